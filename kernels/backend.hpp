@@ -1,0 +1,34 @@
+// The choice between back ends, with the reason for it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "kernels/module.hpp"
+
+namespace lockstep {
+
+enum class BackendRequest : std::uint8_t { automatic, scalar, simd, cuda };
+
+/// By the names that flags and configuration use.
+const std::map<std::string, BackendRequest>& backend_requests();
+
+struct Compute {
+  BackendRequest backend = BackendRequest::automatic;
+  int threads = 0;  ///< 0 is one for each core that this process may use.
+};
+
+struct Backend {
+  std::string name;
+  std::string detail;
+  std::string fallback_reason;  ///< Why `auto` took nothing faster. Empty for one asked for by name.
+  const Kernel* kernel = nullptr;
+  int threads = 1;
+};
+
+/// Chooses for a job of `sets` parameter sets. Throws std::runtime_error, with the reason, when the
+/// back end asked for cannot run.
+Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets);
+
+}  // namespace lockstep

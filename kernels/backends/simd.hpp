@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernels/block.hpp"
+#include "strategy/bundled/all.hpp"
+
+namespace lockstep {
+
+// In the order of BundledStrategies. They are data, so reading them runs no AVX2 instruction.
+extern const Kernel* const portable_kernels;
+extern const Kernel* const avx2_kernels;
+
+template <class Real, template <class> class... Strategies>
+constexpr auto make_kernels(StrategyList<Strategies...> /*list*/) {
+  return std::array{make_kernel<Strategies, Real>()...};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "strategy/candle.hpp"
+#include "strategy/lanes.hpp"
+
+namespace lockstep {
+
+/// Drawdown and daily returns of an equity curve, in constant space. It divides only at a new peak
+/// and at the end of a day.
+template <class Real>
+struct EquityStats {
+  Real equity;
+  Real peak;
+  Real trough;  ///< The lowest equity since the peak.
+  Real max_drawdown = 0.0;
+
+  Real day_start_equity;
+  Real daily_mean = 0.0;
+  Real daily_squared_deviations = 0.0;
+  Real daily_squared_losses = 0.0;
+  double days = 0;
+
+  LOCKSTEP_FN explicit EquityStats(const Real& initial)
+      : equity(initial), peak(initial), trough(initial), day_start_equity(initial) {}
+
+  LOCKSTEP_FN void record(const Real& value) {
+    equity = value;
+    trough = lesser(trough, value);
+    const auto new_peak = value > peak;
+    if (any_lane(new_peak)) [[unlikely]] {
+      // Harmless in lanes without a new peak: their fall so far can only deepen.
+      measure_fall();
+      peak = select(new_peak, value, peak);
+      trough = select(new_peak, value, trough);
+    }
+  }
+
+  /// Brings max_drawdown up to date.
+  LOCKSTEP_FN void measure_fall() { max_drawdown = greater(max_drawdown, (peak - trough) / peak); }
+
+  /// Welford's update, which keeps the variance exact when returns barely differ.
+  LOCKSTEP_FN void end_day() {
+    const Real change = equity / day_start_equity - 1.0;
+    const Real deviation = change - daily_mean;
+    const Real loss = lesser(change, Real(0.0));
+    days += 1;
+    daily_mean += deviation * (1.0 / days);
+    daily_squared_deviations += deviation * (change - daily_mean);
+    daily_squared_losses += loss * loss;
+    day_start_equity = equity;
+  }
+};
+
+LOCKSTEP_FN Millis end_of_day(Millis time) { return (time / millis_per_day + 1) * millis_per_day; }
+
+}  // namespace lockstep

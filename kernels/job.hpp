@@ -1,0 +1,48 @@
+// What goes into the candle loop and what comes out: plain data that can be copied to a device.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/terms.hpp"
+#include "kernels/trade.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep {
+
+/// False for the placeholder that stands where a pair has no candle. See Market.
+LOCKSTEP_FN bool exists(const Candle& candle) { return is_defined(candle.open); }
+
+struct Job {
+  const Candle* candles = nullptr;          ///< [row][pair]
+  const Instrument* instruments = nullptr;  ///< [pair]
+  std::size_t rows = 0;
+  std::size_t warmup_rows = 0;  ///< The first rows, which make no trades.
+  int pairs = 0;
+  Terms terms;
+};
+
+/// The sums that one parameter set leaves behind. Metrics are derived from them.
+struct Summary {
+  double final_equity = 0;
+  double max_drawdown = 0;
+  double trades = 0;
+  double wins = 0;
+  double skipped_entries = 0;
+  double gross_profit = 0;
+  double gross_loss = 0;
+  double fees = 0;
+  double days = 0;
+  double daily_mean = 0;
+  double daily_squared_deviations = 0;
+  double daily_squared_losses = 0;
+};
+
+/// Room for the trades of a run's first parameter set. `count` runs on past `capacity`, so that the
+/// caller learns how much room to bring.
+struct TradeLog {
+  Trade* trades = nullptr;
+  std::size_t capacity = 0;
+  std::size_t count = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/job.hpp"
+
+namespace lockstep {
+
+/// One pair's candles, oldest first.
+struct Series {
+  std::string pair;
+  std::vector<Candle> candles;
+  Instrument instrument;
+};
+
+/// Several pairs on one time line: a row for each time at which any of them has a candle. Where a
+/// pair has none, a placeholder stands that only carries its last close, for valuation.
+class Market {
+ public:
+  explicit Market(std::vector<Series> series);
+
+  const std::vector<std::string>& pairs() const { return pairs_; }
+  const std::vector<Instrument>& instruments() const { return instruments_; }
+  std::size_t rows() const { return candles_.size() / pairs_.size(); }
+  std::span<const Candle> row(std::size_t index) const {
+    return std::span(candles_).subspan(index * pairs_.size(), pairs_.size());
+  }
+  Millis time(std::size_t index) const { return row(index).front().time; }
+
+  /// The first row at or after `moment`, or rows() when there is none.
+  std::size_t row_from(Millis moment) const;
+
+  /// A job that warms up before row `first` and trades up to, but not including, row `end`.
+  Job job(const Terms& terms, std::size_t first, std::size_t end) const;
+
+ private:
+  std::vector<std::string> pairs_;
+  std::vector<Instrument> instruments_;
+  std::vector<Candle> candles_;
+};
+
+}  // namespace lockstep

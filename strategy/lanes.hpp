@@ -1,0 +1,43 @@
+// The operations that work alike on a double and on a Pack of them. Code written with these runs
+// live, in SIMD lanes and in a GPU thread, and gives the same bits in each.
+#pragma once
+
+#include <limits>
+#include <utility>
+
+#ifdef __CUDACC__
+#define LOCKSTEP_FN __host__ __device__ __forceinline__
+#else
+// Always inlined: an out-of-line copy compiled for AVX2 could be linked into the portable path.
+#define LOCKSTEP_FN inline __attribute__((always_inline))
+#endif
+
+namespace lockstep {
+
+/// What comparing two Reals gives: `bool` for a double, one truth value a lane for a Pack.
+template <class Real>
+using Mask = decltype(std::declval<Real>() < std::declval<Real>());
+
+/// A value that is not there, such as a warming indicator's. It is neither above nor below anything.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+LOCKSTEP_FN double select(bool condition, double yes, double no) { return condition ? yes : no; }
+LOCKSTEP_FN bool any_lane(bool condition) { return condition; }
+LOCKSTEP_FN double lesser(double a, double b) { return a < b ? a : b; }
+LOCKSTEP_FN double greater(double a, double b) { return a > b ? a : b; }
+LOCKSTEP_FN double round_down(double value) { return __builtin_floor(value); }
+
+template <class Real>
+LOCKSTEP_FN Mask<Real> is_defined(const Real& value) {
+  return value == value;  // NOLINT(misc-redundant-expression): false for NaN alone
+}
+
+template <class Real>
+inline constexpr int lane_count = sizeof(Real) / sizeof(double);
+
+// Access to single lanes, for the candle loop. A strategy has no use for it.
+LOCKSTEP_FN double lane(double value, int /*index*/) { return value; }
+LOCKSTEP_FN bool lane(bool condition, int /*index*/) { return condition; }
+LOCKSTEP_FN void set_lane(double& value, int /*index*/, double to) { value = to; }
+
+}  // namespace lockstep

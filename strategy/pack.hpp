@@ -1,0 +1,120 @@
+// The lane type: several doubles, one parameter set each, that compute as one.
+//
+// `Isa` names the vector type and supplies `blend` and `any_set` for it. Each back end declares its
+// Isa in an unnamed namespace, which keeps all code built on it away from the other back ends.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "strategy/lanes.hpp"
+
+namespace lockstep {
+
+// Unrolled at once, so that a Pack is taken apart into registers before other optimisations run.
+#define LOCKSTEP_EACH_REGISTER(i) _Pragma("GCC unroll 8") for (int i = 0; (i) < Registers; ++(i))
+
+template <class Isa, int Registers>
+struct PackMask {
+  using Bits = typename Isa::Bits;
+  Bits part[Registers];
+
+  PackMask() = default;
+  LOCKSTEP_FN PackMask(bool all) {
+    LOCKSTEP_EACH_REGISTER(i) part[i] = Bits{} - static_cast<std::int64_t>(all);
+  }
+
+  friend LOCKSTEP_FN PackMask operator&&(PackMask a, const PackMask& b) {
+    LOCKSTEP_EACH_REGISTER(i) a.part[i] &= b.part[i];
+    return a;
+  }
+  friend LOCKSTEP_FN PackMask operator||(PackMask a, const PackMask& b) {
+    LOCKSTEP_EACH_REGISTER(i) a.part[i] |= b.part[i];
+    return a;
+  }
+  friend LOCKSTEP_FN PackMask operator!(PackMask a) {
+    LOCKSTEP_EACH_REGISTER(i) a.part[i] = ~a.part[i];
+    return a;
+  }
+  friend LOCKSTEP_FN bool any_lane(const PackMask& mask) {
+    Bits merged{};
+    LOCKSTEP_EACH_REGISTER(i) merged |= mask.part[i];
+    return Isa::any_set(merged);
+  }
+  friend LOCKSTEP_FN bool lane(const PackMask& mask, int index) {
+    return mask.part[index / Isa::width][index % Isa::width] != 0;
+  }
+};
+
+/// More than one register a value lets independent operations hide each other's latency.
+template <class Isa, int Registers>
+struct Pack {
+  using Vector = typename Isa::Vector;
+  using Condition = PackMask<Isa, Registers>;
+  Vector part[Registers];
+
+  Pack() = default;
+  LOCKSTEP_FN Pack(double all) {
+    // Subtracting zero broadcasts, and unlike adding it keeps the sign of -0.
+    LOCKSTEP_EACH_REGISTER(i) part[i] = all - Vector{};
+  }
+
+#define LOCKSTEP_LANEWISE(Result, name, expression)              \
+  friend LOCKSTEP_FN Result name(const Pack& x, const Pack& y) { \
+    Result result;                                               \
+    LOCKSTEP_EACH_REGISTER(i) {                                  \
+      const Vector a = x.part[i];                                \
+      const Vector b = y.part[i];                                \
+      result.part[i] = (expression);                             \
+    }                                                            \
+    return result;                                               \
+  }
+  // clang-format off
+  LOCKSTEP_LANEWISE(Pack, operator+, a + b)
+  LOCKSTEP_LANEWISE(Pack, operator-, a - b)
+  LOCKSTEP_LANEWISE(Pack, operator*, a * b)
+  LOCKSTEP_LANEWISE(Pack, operator/, a / b)
+  LOCKSTEP_LANEWISE(Pack, lesser, a < b ? a : b)
+  LOCKSTEP_LANEWISE(Pack, greater, a > b ? a : b)
+  LOCKSTEP_LANEWISE(Condition, operator<, a < b)
+  LOCKSTEP_LANEWISE(Condition, operator<=, a <= b)
+  LOCKSTEP_LANEWISE(Condition, operator>, a > b)
+  LOCKSTEP_LANEWISE(Condition, operator>=, a >= b)
+  LOCKSTEP_LANEWISE(Condition, operator==, a == b)
+  LOCKSTEP_LANEWISE(Condition, operator!=, a != b)
+  // clang-format on
+#undef LOCKSTEP_LANEWISE
+
+  friend LOCKSTEP_FN Pack operator-(Pack value) {
+    LOCKSTEP_EACH_REGISTER(i) value.part[i] = -value.part[i];
+    return value;
+  }
+  LOCKSTEP_FN Pack& operator+=(const Pack& other) { return *this = *this + other; }
+  LOCKSTEP_FN Pack& operator-=(const Pack& other) { return *this = *this - other; }
+
+  friend LOCKSTEP_FN Pack round_down(Pack value) {
+    LOCKSTEP_EACH_REGISTER(i) {
+      for (int j = 0; j < Isa::width; ++j) value.part[i][j] = __builtin_floor(value.part[i][j]);
+    }
+    return value;
+  }
+  friend LOCKSTEP_FN double lane(Pack value, int index) {
+    return value.part[index / Isa::width][index % Isa::width];
+  }
+  friend LOCKSTEP_FN void set_lane(Pack& value, int index, double to) {
+    value.part[index / Isa::width][index % Isa::width] = to;
+  }
+};
+
+/// The condition alone fixes the type, so either choice may be a plain number.
+template <class Isa, int Registers>
+LOCKSTEP_FN Pack<Isa, Registers> select(const PackMask<Isa, Registers>& condition,
+                                        const std::type_identity_t<Pack<Isa, Registers>>& yes,
+                                        std::type_identity_t<Pack<Isa, Registers>> no) {
+  LOCKSTEP_EACH_REGISTER(i) no.part[i] = Isa::blend(condition.part[i], yes.part[i], no.part[i]);
+  return no;
+}
+
+#undef LOCKSTEP_EACH_REGISTER
+
+}  // namespace lockstep
