@@ -64,7 +64,7 @@ struct Account {
     const Real profit = select(exit.fills, value - fee - book.cost, 0.0);
     const Real closed = select(exit.fills, 1.0, 0.0);
 
-    if (log != nullptr && lane(exit.fills, 0)) {
+    if (log != nullptr && lane(closed, 0) > 0) {
       trade.signal_time = static_cast<Millis>(lane(book.signal_time, 0));
       trade.entry_time = static_cast<Millis>(lane(book.position.entry_time, 0));
       trade.entry_price = lane(book.position.entry_price, 0);
@@ -72,8 +72,8 @@ struct Account {
       trade.quantity = lane(book.position.quantity, 0);
       trade.fees = lane(both_fees, 0);
       trade.profit = lane(profit, 0);
-      if (lane(exit.at_stop, 0)) trade.reason = ExitReason::stop;
-      if (lane(exit.at_target, 0)) trade.reason = ExitReason::target;
+      if (lane(select(exit.at_stop, 1.0, 0.0), 0) > 0) trade.reason = ExitReason::stop;
+      if (lane(select(exit.at_target, 1.0, 0.0), 0) > 0) trade.reason = ExitReason::target;
       if (log->count < log->capacity) log->trades[log->count] = trade;
       ++log->count;
     }

@@ -39,14 +39,6 @@ Backend simd_backend(const StrategyModule& strategy) {
 
 }  // namespace
 
-const std::map<std::string, BackendRequest>& backend_requests() {
-  static const std::map<std::string, BackendRequest> names{{"auto", BackendRequest::automatic},
-                                                           {"scalar", BackendRequest::scalar},
-                                                           {"simd", BackendRequest::simd},
-                                                           {"cuda", BackendRequest::cuda}};
-  return names;
-}
-
 Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets) {
   if (compute.backend == BackendRequest::cuda) {
     throw std::runtime_error(std::string("cannot run on cuda: ") + why_no_cuda +

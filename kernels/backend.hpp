@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 
 #include "kernels/module.hpp"
@@ -10,9 +9,6 @@
 namespace lockstep {
 
 enum class BackendRequest : std::uint8_t { automatic, scalar, simd, cuda };
-
-/// By the names that flags and configuration use.
-const std::map<std::string, BackendRequest>& backend_requests();
 
 struct Compute {
   BackendRequest backend = BackendRequest::automatic;
@@ -22,7 +18,8 @@ struct Compute {
 struct Backend {
   std::string name;
   std::string detail;
-  std::string fallback_reason;  ///< Why `auto` took nothing faster. Empty for one asked for by name.
+  std::string
+      fallback_reason;  ///< Why `auto` took nothing faster. Empty for one asked for by name.
   const Kernel* kernel = nullptr;
   int threads = 1;
 };

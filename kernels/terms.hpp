@@ -19,8 +19,8 @@ struct Terms {
   bool operator==(const Terms&) const = default;
 };
 
-/// A price tick or a lot step, held as whole units over a power of ten. A multiple of it is then one
-/// correctly rounded division, and so the very double that its decimal text reads as.
+/// A price tick or a lot step, held as whole units over a power of ten. A multiple of it is then
+/// one correctly rounded division, and so the very double that its decimal text reads as.
 struct Step {
   double units = 0;  ///< 0 turns rounding off.
   double scale = 1;

@@ -18,7 +18,8 @@ namespace lockstep {
 template <class Real>
 using Mask = decltype(std::declval<Real>() < std::declval<Real>());
 
-/// A value that is not there, such as a warming indicator's. It is neither above nor below anything.
+/// A value that is not there, such as a warming indicator's. It is neither above nor below
+/// anything.
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 LOCKSTEP_FN double select(bool condition, double yes, double no) { return condition ? yes : no; }
@@ -37,7 +38,6 @@ inline constexpr int lane_count = sizeof(Real) / sizeof(double);
 
 // Access to single lanes, for the candle loop. A strategy has no use for it.
 LOCKSTEP_FN double lane(double value, int /*index*/) { return value; }
-LOCKSTEP_FN bool lane(bool condition, int /*index*/) { return condition; }
 LOCKSTEP_FN void set_lane(double& value, int /*index*/, double to) { value = to; }
 
 }  // namespace lockstep

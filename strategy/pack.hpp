@@ -4,7 +4,6 @@
 // Isa in an unnamed namespace, which keeps all code built on it away from the other back ends.
 #pragma once
 
-#include <cstdint>
 #include <type_traits>
 
 #include "strategy/lanes.hpp"
@@ -16,13 +15,11 @@ namespace lockstep {
 
 template <class Isa, int Registers>
 struct PackMask {
-  using Bits = typename Isa::Bits;
-  Bits part[Registers];
+  using Part = typename Isa::Bits;
+  Part part[Registers];
 
   PackMask() = default;
-  LOCKSTEP_FN PackMask(bool all) {
-    LOCKSTEP_EACH_REGISTER(i) part[i] = Bits{} - static_cast<std::int64_t>(all);
-  }
+  LOCKSTEP_FN PackMask(bool all) { LOCKSTEP_EACH_REGISTER(i) part[i] = all ? ~Part{} : Part{}; }
 
   friend LOCKSTEP_FN PackMask operator&&(PackMask a, const PackMask& b) {
     LOCKSTEP_EACH_REGISTER(i) a.part[i] &= b.part[i];
@@ -37,37 +34,34 @@ struct PackMask {
     return a;
   }
   friend LOCKSTEP_FN bool any_lane(const PackMask& mask) {
-    Bits merged{};
+    Part merged{};
     LOCKSTEP_EACH_REGISTER(i) merged |= mask.part[i];
     return Isa::any_set(merged);
-  }
-  friend LOCKSTEP_FN bool lane(const PackMask& mask, int index) {
-    return mask.part[index / Isa::width][index % Isa::width] != 0;
   }
 };
 
 /// More than one register a value lets independent operations hide each other's latency.
 template <class Isa, int Registers>
 struct Pack {
-  using Vector = typename Isa::Vector;
+  using Part = typename Isa::Vector;
   using Condition = PackMask<Isa, Registers>;
-  Vector part[Registers];
+  Part part[Registers];
 
   Pack() = default;
   LOCKSTEP_FN Pack(double all) {
     // Subtracting zero broadcasts, and unlike adding it keeps the sign of -0.
-    LOCKSTEP_EACH_REGISTER(i) part[i] = all - Vector{};
+    LOCKSTEP_EACH_REGISTER(i) part[i] = all - Part{};
   }
 
-#define LOCKSTEP_LANEWISE(Result, name, expression)              \
-  friend LOCKSTEP_FN Result name(const Pack& x, const Pack& y) { \
-    Result result;                                               \
-    LOCKSTEP_EACH_REGISTER(i) {                                  \
-      const Vector a = x.part[i];                                \
-      const Vector b = y.part[i];                                \
-      result.part[i] = (expression);                             \
-    }                                                            \
-    return result;                                               \
+#define LOCKSTEP_LANEWISE(Result, name, expression)                           \
+  friend LOCKSTEP_FN Result name(const Pack& x, const Pack& y) {              \
+    Result result;                                                            \
+    LOCKSTEP_EACH_REGISTER(i) {                                               \
+      const Part a = x.part[i];                                               \
+      const Part b = y.part[i];                                               \
+      result.part[i] = __builtin_bit_cast(typename Result::Part, expression); \
+    }                                                                         \
+    return result;                                                            \
   }
   // clang-format off
   LOCKSTEP_LANEWISE(Pack, operator+, a + b)

@@ -9,7 +9,8 @@ template <template <class> class S, bool OnePair>
 __global__ void run_sets(Job job, Block all) {
   const std::size_t set = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (set >= static_cast<std::size_t>(all.sets)) return;
-  Block own{.params = all.params + set * param_count<S>, .sets = 1, .summaries = all.summaries + set};
+  Block own{
+      .params = all.params + set * param_count<S>, .sets = 1, .summaries = all.summaries + set};
   if constexpr (OnePair) {
     run_one_pair<S, double>(job, own);
   } else {

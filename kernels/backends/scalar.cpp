@@ -11,28 +11,31 @@ namespace {
 template <template <class> class S>
 constexpr Stepper make_stepper() {
   using State = S<double>;
-  return {
-      .state_size = sizeof(State),
-      .start = [](void* state, const double* params) {
-        new (state) State(make_strategy<S, double>({.params = params, .sets = 1}));
-      },
-      .warmup = [](const double* params) {
-        return static_cast<std::size_t>(
-            make_strategy<S, double>({.params = params, .sets = 1}).warmup());
-      },
-      .decide = [](void* state, const Candle& candle, const Position<double>& position) {
-        Orders<double> orders;
-        static_cast<State*>(state)->on_candle(candle, position, orders);
-        drop_impossible(orders, position);
-        return orders;
-      },
-      .resume = [](const Job& job, void* states, Book<double>* books, Account<double>& account,
-                   TradeLog* log) {
-        EquityStats<double> stats(job.terms.cash);
-        Loop<S, double, false> loop(job, static_cast<State*>(states), books, account, log);
-        loop.warm_up();
-        loop.trade(stats, false);
-      }};
+  return {.state_size = sizeof(State),
+          .start =
+              [](void* state, const double* params) {
+                new (state) State(make_strategy<S, double>({.params = params, .sets = 1}));
+              },
+          .warmup =
+              [](const double* params) {
+                return static_cast<std::size_t>(
+                    make_strategy<S, double>({.params = params, .sets = 1}).warmup());
+              },
+          .decide =
+              [](void* state, const Candle& candle, const Position<double>& position) {
+                Orders<double> orders;
+                static_cast<State*>(state)->on_candle(candle, position, orders);
+                drop_impossible(orders, position);
+                return orders;
+              },
+          .resume =
+              [](const Job& job, void* states, Book<double>* books, Account<double>& account,
+                 TradeLog* log) {
+                EquityStats<double> stats(job.terms.cash);
+                Loop<S, double, false> loop(job, static_cast<State*>(states), books, account, log);
+                loop.warm_up();
+                loop.trade(stats, false);
+              }};
 }
 
 template <template <class> class S>

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backtest/metrics.hpp"
+#include "backtest/settings.hpp"
+#include "kernels/backend.hpp"
+
+namespace lockstep {
+
+struct BacktestResult {
+  Backend backend;
+  Metrics metrics;
+  std::vector<Trade> trades;
+  std::string digest;
+};
+
+BacktestResult backtest(const StrategyChoice& strategy, const Job& job, const Compute& compute);
+
+/// The candles that a job trades, over all its pairs.
+std::size_t traded_candles(const Job& job);
+
+}  // namespace lockstep

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "kernels/job.hpp"
+
+namespace lockstep {
+
+class Digest;
+
+/// Defined in docs/fills.md. A figure that has no value is `undefined`.
+struct Metrics {
+  double trades;
+  double final_equity;
+  double total_return;
+  double max_drawdown;
+  double sharpe;
+  double sortino;
+  double win_rate;
+  double profit_factor;
+  double fees;
+  double skipped_entries;
+};
+
+enum class Unit : std::uint8_t { count, money, fraction, ratio };
+
+struct MetricField {
+  std::string_view name;
+  double Metrics::* value;
+  Unit unit;
+  bool lower_is_better = false;
+};
+
+/// The names in JSON and CSV, in the order of the columns.
+inline constexpr std::array metric_fields{
+    MetricField{"trades", &Metrics::trades, Unit::count},
+    MetricField{"final_equity", &Metrics::final_equity, Unit::money},
+    MetricField{"total_return", &Metrics::total_return, Unit::fraction},
+    MetricField{"max_drawdown", &Metrics::max_drawdown, Unit::fraction, true},
+    MetricField{"sharpe", &Metrics::sharpe, Unit::ratio},
+    MetricField{"sortino", &Metrics::sortino, Unit::ratio},
+    MetricField{"win_rate", &Metrics::win_rate, Unit::fraction},
+    MetricField{"profit_factor", &Metrics::profit_factor, Unit::ratio},
+    MetricField{"fees", &Metrics::fees, Unit::money, true},
+    MetricField{"skipped_entries", &Metrics::skipped_entries, Unit::count, true}};
+
+const MetricField& metric_named(std::string_view name);
+
+/// `job` must trade at least one row.
+Metrics derive_metrics(const Summary& summary, const Job& job);
+
+void add_to(Digest& digest, const Metrics& metrics);
+
+}  // namespace lockstep

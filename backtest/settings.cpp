@@ -1,0 +1,73 @@
+#include "backtest/settings.hpp"
+
+#include <cmath>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+
+StrategyChoice StrategyChoice::named(std::string_view name) {
+  std::vector<std::string> known;
+  for (const StrategyModule& module : bundled_strategies()) {
+    known.emplace_back(module.name);
+    if (module.name != name) continue;
+    StrategyChoice choice{.module = &module};
+    for (const Param& param : module.params) choice.params.push_back(param.initial);
+    return choice;
+  }
+  throw InputError("there is no strategy {}; {}", excerpt(name), suggest(name, known));
+}
+
+void StrategyChoice::set(std::string_view name, double value) {
+  const std::size_t index = param_index(*module, name);
+  check_param(module->params[index], value);
+  params[index] = value;
+}
+
+std::size_t param_index(const StrategyModule& strategy, std::string_view name) {
+  std::vector<std::string> known;
+  for (const Param& param : strategy.params) {
+    if (param.name == name) return known.size();
+    known.emplace_back(param.name);
+  }
+  throw InputError("{} has no parameter {}; {}", strategy.name, excerpt(name),
+                   suggest(name, known));
+}
+
+void check_param(const Param& param, double value) {
+  const bool in_range = value >= param.min && value <= param.max;
+  if (in_range && (!param.whole || value == std::floor(value))) return;
+  throw InputError("{} cannot be {}; give a {}number from {} to {}", param.name, value,
+                   param.whole ? "whole " : "", param.min, param.max);
+}
+
+std::span<const TermSetting> term_settings() {
+  constexpr Terms defaults;
+  static constexpr std::array settings{
+      TermSetting{float_param("cash", defaults.cash, 0.0001, 1e15), "Cash at the start",
+                  [](Terms& terms, double value) { terms.cash = value; }},
+      TermSetting{float_param("stake", defaults.stake, 0, 1e15),
+                  "Spent on each entry, fee included; 0 is free cash / free slots",
+                  [](Terms& terms, double value) { terms.stake = value; }},
+      TermSetting{int_param("max_open", defaults.max_open, 0, 100'000),
+                  "Most positions open at once; 0 is one a pair",
+                  [](Terms& terms, double value) { terms.max_open = static_cast<int>(value); }},
+      TermSetting{float_param("fee", defaults.taker_fee, 0, 0.1),
+                  "Fraction of traded value, on each side",
+                  [](Terms& terms, double value) { terms.maker_fee = terms.taker_fee = value; }},
+      TermSetting{float_param("slippage", defaults.slippage, 0, 0.1),
+                  "Fraction of the price, half the spread included",
+                  [](Terms& terms, double value) { terms.slippage = value; }}};
+  return settings;
+}
+
+void check_terms(const Terms& terms) {
+  if (terms.stake > terms.cash) {
+    throw InputError("a stake of {} is more than the cash, {}; lower stake or raise cash",
+                     terms.stake, terms.cash);
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,5 @@
+lockstep_layer(base decimal.cpp digest.cpp temporary_folder.cpp text.cpp time.cpp)
+target_link_libraries(
+  lockstep_base
+  PUBLIC lockstep_strategy fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers date::date OpenSSL::Crypto)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+/// An exact decimal of any length, for orders and the ledger. Nothing that it does rounds, which is
+/// why it has no division.
+class Decimal {
+ public:
+  Decimal() = default;
+
+  /// The shortest decimal that reads back as `value`. Throws std::domain_error unless it is finite.
+  static Decimal from(double value);
+
+  /// Reads digits with an optional minus sign and point.
+  static std::optional<Decimal> parse(std::string_view text);
+
+  /// With no exponent and no trailing zeros.
+  std::string text() const;
+  double to_double() const;
+
+  friend Decimal operator+(const Decimal& left, const Decimal& right);
+  friend Decimal operator-(const Decimal& left, const Decimal& right);
+  friend Decimal operator*(const Decimal& left, const Decimal& right);
+  friend std::strong_ordering operator<=>(const Decimal& left, const Decimal& right);
+  friend bool operator==(const Decimal& left, const Decimal& right) {
+    return std::is_eq(left <=> right);
+  }
+  Decimal& operator+=(const Decimal& other) { return *this = *this + other; }
+  Decimal& operator-=(const Decimal& other) { return *this = *this - other; }
+
+ private:
+  // Behind a pointer, so that Boost.Multiprecision is compiled once. Null is zero.
+  struct Value;
+  explicit Decimal(Value value);
+  const Value& value() const;
+
+  std::shared_ptr<const Value> value_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "base/json_fwd.hpp"
+#include "base/time.hpp"
+
+namespace lockstep {
+
+/// Bytes that are not UTF-8, as a file name may hold, become U+FFFD and do not fail the output.
+inline std::string to_text(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+inline Json time_or_null(const std::optional<Millis>& time) {
+  return time ? Json(format_time(*time)) : Json();
+}
+
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+}  // namespace lockstep
