@@ -1,0 +1,16 @@
+lockstep_layer(
+  exchange
+  transport/websocket.cpp transport/http_client.cpp transport/http_server.cpp transport/socket.cpp
+  transport/address.cpp transport/async.cpp transport/loop_thread.cpp transport/message.cpp
+  transport/tls.cpp
+  binance/protocol.cpp binance/spot.cpp binance/stream.cpp
+  data/candle_check.cpp data/candle_csv.cpp data/dataset.cpp data/generated.cpp data/line_reader.cpp
+  feed/feed.cpp feed/sequencer.cpp
+  paper/paper_broker.cpp
+  sim/binance_client.cpp sim/binance_wire.cpp sim/replay.cpp sim/simulator.cpp
+  pair.cpp venues.cpp)
+target_link_libraries(
+  lockstep_exchange
+  PUBLIC lockstep_base lockstep_kernels Boost::headers spdlog::spdlog
+  PRIVATE OpenSSL::SSL ZLIB::ZLIB)
+target_compile_definitions(lockstep_exchange PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")

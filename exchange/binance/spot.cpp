@@ -1,0 +1,175 @@
+#include "exchange/binance/spot.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <spdlog/spdlog.h>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "exchange/binance/protocol.hpp"
+#include "exchange/binance/stream.hpp"
+#include "exchange/transport/http_client.hpp"
+#include "exchange/venue.hpp"
+
+namespace lockstep::binance {
+namespace {
+
+TransportError refusal(const Url& host, std::string_view path, const HttpResponse& reply) {
+  std::string_view meaning;
+  if (reply.status == 403) meaning = " (blocked by its firewall)";
+  if (reply.status == 418) meaning = " (this address is banned for a while)";
+  if (reply.status == 429) meaning = " (too many requests)";
+  if (reply.status == 451) meaning = " (it does not serve this region)";
+
+  constexpr std::int64_t longest_ban = 3 * millis_per_day / millis_per_second;
+  std::int64_t wait = reply.status == 418 || reply.status == 429 ? 60 : 0;
+  if (const auto header = reply.headers.find("retry-after"); header != reply.headers.end()) {
+    wait = std::clamp<std::int64_t>(parse_integer(header->second).value_or(wait), 0, longest_ban);
+  }
+  return TransportError(fmt::format("{} answered {} with HTTP {}{}: {}", host.address.text(), path,
+                                    reply.status, meaning, excerpt(reply.body)),
+                        std::chrono::seconds(wait));
+}
+
+class Spot final : public Venue {
+ public:
+  explicit Spot(VenueConfig config)
+      : config_(std::move(config)),
+        tls_(config_.rest.tls || config_.stream.tls ? client_tls(config_.ca_file) : nullptr),
+        rest_(config_.rest, tls_) {
+    for (const std::string& pair : config_.pairs) symbols_.push_back(symbol_of(pair));
+  }
+
+  Task<std::vector<Instrument>> instruments() override {
+    constexpr std::size_t symbols_at_once = 50;
+    std::map<std::string, SymbolInfo> known;
+    auto batches = in_batches(symbols_, symbols_at_once);
+    while (!batches.empty()) {
+      const std::vector<std::string> batch = std::move(batches.back());
+      batches.pop_back();
+      const std::string target = "/api/v3/exchangeInfo?symbols=" + percent_encode(to_text(batch));
+      const HttpResponse reply = co_await rest_.get(target);
+      if (reply.status != 400 || parse_error_code(reply.body) != bad_symbol) {
+        known.merge(parsed(reply, "exchangeInfo", parse_exchange_info));
+      } else if (batch.size() > 1) {
+        // One unknown symbol fails the call without being named, so ask again in halves.
+        for (auto& half : in_batches(batch, (batch.size() + 1) / 2)) batches.push_back(half);
+      }
+    }
+    co_return in_pair_order(known);
+  }
+
+  Task<MarketClock> clock() override {
+    const std::string target = "/api/v3/time";
+    const HttpResponse reply = co_await rest_.get(target);
+    const MarketClock clock = parsed(reply, "time", parse_time_reply);
+    replay_ = clock.replay;
+    co_return clock;
+  }
+
+  Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) override {
+    const std::string interval = format_duration(config_.timeframe);
+    std::vector<Candle> all;
+    while (from < to) {
+      const std::string target =
+          fmt::format("/api/v3/klines?symbol={}&interval={}&startTime={}&endTime={}&limit={}",
+                      percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
+      const HttpResponse reply = co_await rest_.get(target);
+      if (reply.status == 400 && parse_error_code(reply.body) == bad_interval) {
+        throw InputError("the venue has no {} candles ({}); change market.timeframe", interval,
+                         excerpt(reply.body));
+      }
+      const std::vector<Candle> page = parsed(reply, "klines", parse_klines);
+      std::ranges::copy_if(page, std::back_inserter(all), [&](const Candle& candle) {
+        return candle.time >= from && candle.time < to;
+      });
+      if (page.size() < klines_a_page || page.back().time < from) break;
+      from = page.back().time + config_.timeframe;
+    }
+    co_return all;
+  }
+
+  Task<std::shared_ptr<MarketStream>> open_stream(bool with_quotes) override {
+    co_await clock();  // Tells a replay from the real thing.
+    const Subscription subscription{symbols_, config_.timeframe, with_quotes, replay_};
+    co_return co_await open_market_stream(config_.stream, tls_, subscription);
+  }
+
+  Millis candle_open(Millis time) const override {
+    // Weeks start on Monday, and 1970 began on a Thursday.
+    const Millis shift = config_.timeframe == millis_per_week ? 3 * millis_per_day : 0;
+    return time - (time + shift) % config_.timeframe;
+  }
+
+ private:
+  template <class Result>
+  Result parsed(const HttpResponse& reply, std::string_view call,
+                Result (*parse)(std::string_view)) const {
+    if (reply.status != 200) throw refusal(config_.rest, call, reply);
+    try {
+      return parse(reply.body);
+    } catch (const BadPayload& error) {
+      throw TransportError(fmt::format("{} gave a malformed reply to {} ({}): {}",
+                                       config_.rest.address.text(), call, error.what(),
+                                       excerpt(reply.body)));
+    }
+  }
+
+  std::vector<Instrument> in_pair_order(const std::map<std::string, SymbolInfo>& known) const {
+    std::vector<Instrument> instruments;
+    for (const std::string& pair : config_.pairs) {
+      const auto info = known.find(symbol_of(pair));
+      if (info == known.end()) {
+        throw InputError("{} has no pair {}; correct it in market.pairs",
+                         config_.rest.address.text(), pair);
+      }
+      if (info->second.status != "TRADING") {
+        spdlog::warn("venue: {} is not trading; its status is {}", pair,
+                     excerpt(info->second.status));
+      }
+      instruments.push_back(info->second.instrument);
+    }
+    return instruments;
+  }
+
+  VenueConfig config_;
+  TlsContext tls_;
+  HttpClient rest_;
+  std::vector<std::string> symbols_;
+  bool replay_ = false;
+};
+
+}  // namespace
+
+void check_settings(const VenueConfig& config) {
+  // A connection carries 1,024 streams, and each pair takes two.
+  constexpr std::size_t most_pairs = 500;
+  if (config.pairs.size() > most_pairs) {
+    throw InputError("{} pairs are too many for one connection; list at most {}",
+                     config.pairs.size(), most_pairs);
+  }
+  std::set<std::string> symbols;
+  for (const std::string& pair : config.pairs) {
+    if (!symbols.insert(symbol_of(pair)).second) {
+      throw InputError("two pairs have the symbol {}; keep one", symbol_of(pair));
+    }
+  }
+
+  // A simulator serves whatever timeframe its files have.
+  if (config.rest.address.host.find("binance.") == std::string::npos) return;
+  const std::vector<std::string> intervals{"1s", "1m", "3m", "5m",  "15m", "30m", "1h", "2h",
+                                           "4h", "6h", "8h", "12h", "1d",  "3d",  "1w"};
+  const std::string interval = format_duration(config.timeframe);
+  if (std::ranges::count(intervals, interval) == 0) {
+    throw InputError("Binance has no {} candles; choose from {}", interval, join(intervals));
+  }
+}
+
+std::shared_ptr<Venue> make_spot(const VenueConfig& config) {
+  check_settings(config);
+  return std::make_shared<Spot>(config);
+}
+
+}  // namespace lockstep::binance

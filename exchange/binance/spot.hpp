@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "exchange/venues.hpp"
+
+namespace lockstep::binance {
+
+void check_settings(const VenueConfig& config);
+
+/// The market-data adapter for Binance Spot. It needs no key.
+std::shared_ptr<Venue> make_spot(const VenueConfig& config);
+
+}  // namespace lockstep::binance

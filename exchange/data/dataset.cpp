@@ -1,0 +1,94 @@
+#include "exchange/data/dataset.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
+#include "exchange/data/candle_csv.hpp"
+#include "exchange/pair.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string bare_name(const std::filesystem::path& file) {
+  return (file.extension() == ".gz" ? file.stem() : file).stem().string();
+}
+
+std::optional<Millis> timeframe_in_name(const std::filesystem::path& file) {
+  const std::string name = bare_name(file);
+  const auto parts = split(name, '-');
+  return parts.size() > 1 ? parse_duration(parts[1]) : std::nullopt;
+}
+
+Millis timeframe_of(const std::filesystem::path& file, const std::vector<Candle>& candles) {
+  if (candles.size() == 1) {
+    if (const auto named = timeframe_in_name(file)) return *named;
+    throw InputError(
+        "{}: one candle does not tell its timeframe; name the file like BTC_USDT-5m.csv",
+        file.string());
+  }
+  Millis shortest = end_of_time;
+  for (std::size_t index = 1; index < candles.size(); ++index) {
+    shortest = std::min(shortest, candles[index].time - candles[index - 1].time);
+  }
+  return shortest;
+}
+
+}  // namespace
+
+std::string pair_of_file(const std::filesystem::path& file) {
+  std::string name = bare_name(file);
+  const std::string_view symbol = split(name, '-').front();
+  const auto assets = split(symbol, '_');
+  const bool two_assets = assets.size() == 2 && !assets[0].empty() && !assets[1].empty();
+  const bool has_timeframe = timeframe_in_name(file).has_value();
+  if (two_assets && (has_timeframe || upper_case(symbol) == symbol)) {
+    return upper_case(fmt::format("{}/{}", assets[0], assets[1]));
+  }
+  return has_timeframe && !symbol.empty() ? std::string(symbol) : name;
+}
+
+Dataset load_dataset(std::span<const std::filesystem::path> files) {
+  Dataset dataset;
+  std::vector<std::string> pairs;
+  for (const std::filesystem::path& file : files) {
+    Series series{.pair = pair_of_file(file), .candles = read_candle_csv(file)};
+    const Millis timeframe = timeframe_of(file, series.candles);
+    if (dataset.timeframe != 0 && timeframe != dataset.timeframe) {
+      throw InputError("{} has {} candles and {} has {}; give files of one timeframe",
+                       files.front().string(), format_duration(dataset.timeframe), file.string(),
+                       format_duration(timeframe));
+    }
+    dataset.timeframe = timeframe;
+    pairs.push_back(series.pair);
+    blaming(file.string(), [&] { check_pairs(pairs); });
+    dataset.series.push_back(std::move(series));
+  }
+  return dataset;
+}
+
+void fill_gaps(Dataset& dataset) {
+  constexpr Millis most_candles = 100'000'000;
+  const Millis step = dataset.timeframe;
+  for (Series& series : dataset.series) {
+    const Millis count = (series.candles.back().time - series.candles.front().time) / step + 1;
+    if (count > most_candles) {
+      throw InputError("filling the gaps of {} would make {} candles of {}; look for a wrong time",
+                       series.pair, count, format_duration(step));
+    }
+    std::vector<Candle> filled;
+    filled.reserve(count);
+    for (const Candle& candle : series.candles) {
+      while (!filled.empty() && filled.back().time + 2 * step <= candle.time) {
+        const double close = filled.back().close;
+        filled.push_back({filled.back().time + step, close, close, close, close, 0});
+      }
+      filled.push_back(candle);
+    }
+    series.candles = std::move(filled);
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/market.hpp"
+
+namespace lockstep {
+
+/// Pairs on one timeframe that can share a wallet.
+struct Dataset {
+  std::vector<Series> series;
+  Millis timeframe = 0;
+};
+
+/// One pair a file. The timeframe is the shortest step between candles.
+Dataset load_dataset(std::span<const std::filesystem::path> files);
+
+/// "BTC/USDT" for BTC_USDT-5m.csv.gz. A name that does not tell two assets is kept as it is.
+std::string pair_of_file(const std::filesystem::path& file);
+
+/// Puts a flat candle at the previous close, with no volume, into each hole.
+void fill_gaps(Dataset& dataset);
+
+}  // namespace lockstep

@@ -1,0 +1,48 @@
+#include "exchange/feed/sequencer.hpp"
+
+#include <algorithm>
+
+namespace lockstep {
+
+Sequencer::Sequencer(std::size_t pairs, Millis timeframe, Millis first)
+    : pairs_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
+
+bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
+  if (candle.time < next_) return false;
+  Bar& bar = waiting_[candle.time];
+  bar.time = candle.time;
+  bar.candles.resize(pairs_);
+  if (bar.candles[pair]) return false;
+  bar.candles[pair] = candle;
+  bar.recovered = bar.recovered || recovered;
+  return true;
+}
+
+void Sequencer::settle(Millis time) { settled_ = std::max(settled_, time); }
+
+std::optional<Bar> Sequencer::pop() {
+  if (waiting_.empty()) return std::nullopt;
+  const Bar& first = waiting_.begin()->second;
+  const bool ready =
+      first.time < settled_ ||
+      (first.time <= awaited() &&
+       std::ranges::all_of(first.candles, [](const auto& candle) { return candle.has_value(); }));
+  if (!ready) return std::nullopt;
+  next_ = first.time + timeframe_;
+  return std::move(waiting_.extract(waiting_.begin()).mapped());
+}
+
+Millis Sequencer::awaited() const {
+  const Millis settled_ahead = std::max<Millis>(0, settled_ - next_);
+  return next_ + (settled_ahead + timeframe_ - 1) / timeframe_ * timeframe_;
+}
+
+bool Sequencer::lacks(int pair, Millis from, Millis to) const {
+  for (Millis time = from; time < to; time += timeframe_) {
+    const auto bar = waiting_.find(time);
+    if (bar == waiting_.end() || !bar->second.candles[pair]) return true;
+  }
+  return false;
+}
+
+}  // namespace lockstep

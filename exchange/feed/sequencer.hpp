@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+
+#include "exchange/market_events.hpp"
+
+namespace lockstep {
+
+/// Turns candles that come late, twice or not at all into bars that come once and in order. No I/O.
+class Sequencer {
+ public:
+  /// `first` is the open of the first bar wanted.
+  Sequencer(std::size_t pairs, Millis timeframe, Millis first);
+
+  /// False for a candle that it has, or whose bar has gone.
+  bool add(int pair, const Candle& candle, bool recovered);
+
+  /// Declares that the venue has no more candles opening before `time`: the rest are holes.
+  void settle(Millis time);
+
+  /// The next bar, if it is whole or settled.
+  std::optional<Bar> pop();
+
+  /// The open that follows the last bar popped.
+  Millis next() const { return next_; }
+  /// The open of the first bar that is neither popped nor settled.
+  Millis awaited() const;
+  /// Whether some candle of `pair` that would open in [from, to) is not here.
+  bool lacks(int pair, Millis from, Millis to) const;
+
+ private:
+  std::size_t pairs_;
+  Millis timeframe_;
+  Millis next_;
+  Millis settled_;
+  std::map<Millis, Bar> waiting_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,30 @@
+#include "exchange/pair.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+
+namespace lockstep {
+
+std::string_view base_asset(std::string_view pair) { return pair.substr(0, pair.find('/')); }
+
+std::string_view quote_asset(std::string_view pair) {
+  const std::size_t slash = pair.find('/');
+  return slash == std::string_view::npos ? std::string_view{} : pair.substr(slash + 1);
+}
+
+void check_pairs(std::span<const std::string> pairs) {
+  std::set<std::string_view> seen;
+  std::string_view first_quoted;
+  for (const std::string& pair : pairs) {
+    if (!seen.insert(pair).second) throw InputError("{} is given twice; keep one", pair);
+    if (quote_asset(pair).empty()) continue;
+    if (first_quoted.empty()) first_quoted = pair;
+    if (quote_asset(pair) != quote_asset(first_quoted)) {
+      throw InputError("{} and {} cannot share one wallet; choose pairs with one quote currency",
+                       first_quoted, pair);
+    }
+  }
+}
+
+}  // namespace lockstep

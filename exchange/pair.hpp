@@ -1,0 +1,17 @@
+// Pairs are written BASE/QUOTE. One named after a file that does not tell its assets has no slash.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+std::string_view base_asset(std::string_view pair);
+/// Empty when the name does not tell.
+std::string_view quote_asset(std::string_view pair);
+
+/// Throws an InputError unless the pairs all differ and can share one wallet.
+void check_pairs(std::span<const std::string> pairs);
+
+}  // namespace lockstep

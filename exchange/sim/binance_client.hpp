@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "exchange/transport/websocket.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep::binance {
+
+/// The simulator's side of one market-stream connection: what it follows, and how far it has got.
+class StreamClient {
+ public:
+  /// Throws a TransportError for a path that is not a stream's.
+  StreamClient(const HttpRequest& upgrade, WebSocket socket);
+
+  /// Reads and answers one control message.
+  Task<> serve_message();
+
+  bool follows(std::string_view stream) const { return streams_.contains(stream); }
+  void publish(std::string_view stream, const std::string& payload);
+  WebSocket& socket() { return socket_; }
+
+  /// Nothing until its first acknowledgement.
+  std::optional<Millis> acknowledged() const { return acknowledged_; }
+
+ private:
+  void answer(const std::string& text);
+
+  WebSocket socket_;
+  bool combined_;
+  std::set<std::string, std::less<>> streams_;
+  std::optional<Millis> acknowledged_;
+};
+
+}  // namespace lockstep::binance

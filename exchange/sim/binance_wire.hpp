@@ -1,0 +1,19 @@
+// A replay in the words of Binance Spot: REST replies and stream payloads. No I/O.
+#pragma once
+
+#include <string>
+
+#include "exchange/sim/replay.hpp"
+#include "exchange/transport/message.hpp"
+
+namespace lockstep::binance {
+
+HttpResponse answer_rest(const Replay& replay, const MarketClock& clock,
+                         const HttpRequest& request);
+
+std::string kline_payload(const std::string& symbol, Millis timeframe, const Candle& candle,
+                          bool closed, Millis now);
+std::string quote_payload(const std::string& symbol, const Quote& quote, std::size_t update);
+std::string step_payload(const ReplayStep& step);
+
+}  // namespace lockstep::binance

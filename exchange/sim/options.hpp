@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "exchange/transport/address.hpp"
+#include "exchange/transport/tls.hpp"
+
+namespace lockstep {
+
+/// Each happens at every so many closes, and 0 is never.
+struct Faults {
+  std::size_t cut = 0;       ///< Streams are cut just before the closing frames.
+  std::size_t drop = 0;      ///< The closing frames are not sent.
+  std::size_t garbage = 0;   ///< Malformed frames come before them.
+  std::size_t oversize = 0;  ///< A frame of 2 MiB comes before them.
+};
+
+struct SimulatorOptions {
+  Address listen{"127.0.0.1", 0};
+  TlsContext tls;
+  double speed = 0;  ///< Market time per wall time. 0 is as fast as clients acknowledge.
+  std::size_t history = 0;
+  double spread = 0.0002;
+  bool start_at_first_client = false;
+  std::chrono::milliseconds ping_interval{20'000};
+  Faults faults;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "exchange/market_events.hpp"
+#include "kernels/market.hpp"
+
+namespace lockstep {
+
+/// Recorded candles played as a market, one event at a time. It knows no protocol and no wall
+/// clock.
+///
+/// The price walks through each candle in three straight legs: from the open to the low, the high
+/// and the close, or to the high first when the candle falls.
+class Replay {
+ public:
+  /// The first `history` rows are already past. `spread` is a fraction of the price.
+  Replay(Market market, Millis timeframe, std::size_t history, int quotes_a_leg, double spread);
+
+  const Market& market() const { return market_; }
+  Millis timeframe() const { return timeframe_; }
+
+  /// The rows before it have closed.
+  std::size_t forming_row() const { return row_; }
+  bool finished() const { return row_ == market_.rows(); }
+
+  /// When the latest event happened and the next is due. Equal once the replay is finished.
+  Millis reached() const { return reached_; }
+  Millis next_due() const;
+
+  enum class Event : std::uint8_t { quote, turn, close };
+  /// A turn is a quote that ends a leg.
+  Event advance();
+
+  /// The forming candle as far as it has got, which gives nothing of its future away.
+  std::optional<Candle> forming(int pair) const;
+  /// Nothing before the pair's first price.
+  std::optional<Quote> quote(int pair) const;
+
+ private:
+  int quotes_a_candle() const { return 3 * quotes_a_leg_ + 1; }
+  double price_at(const Candle& candle, int quote) const;
+
+  Market market_;
+  Millis timeframe_;
+  int quotes_a_leg_;
+  double spread_;
+  std::size_t row_;
+  int quotes_made_ = 0;
+  Millis reached_ = 0;
+};
+
+}  // namespace lockstep

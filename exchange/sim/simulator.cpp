@@ -1,0 +1,216 @@
+#include "exchange/sim/simulator.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include <spdlog/spdlog.h>
+
+#include "base/time.hpp"
+#include "exchange/binance/protocol.hpp"
+#include "exchange/sim/binance_client.hpp"
+#include "exchange/sim/binance_wire.hpp"
+#include "exchange/transport/http_server.hpp"
+#include "exchange/transport/loop_thread.hpp"
+
+namespace lockstep {
+namespace {
+
+using WallMillis = std::chrono::duration<double, std::milli>;
+
+/// About one quote a wall millisecond at most, and one a market second at most.
+int quotes_a_leg(Millis timeframe, double speed) {
+  constexpr double fewest = 4;
+  constexpr double most = 100;
+  const double wall_millis = speed == 0 ? 0 : static_cast<double>(timeframe) / speed;
+  const double wanted = std::min(wall_millis, static_cast<double>(timeframe / millis_per_second));
+  return static_cast<int>(std::clamp(wanted / 3, fewest, most));
+}
+
+}  // namespace
+
+class Simulator::Server {
+ public:
+  Server(Market market, Millis timeframe, const SimulatorOptions& options)
+      : options_(options),
+        replay_(std::move(market), timeframe, options.history,
+                quotes_a_leg(timeframe, options.speed), options.spread) {
+    for (const std::string& pair : replay_.market().pairs()) {
+      const std::string symbol = binance::symbol_of(pair);
+      names_.push_back(
+          {symbol, binance::kline_stream(symbol, timeframe), binance::quote_stream(symbol)});
+    }
+    const HttpServer http(
+        loop_.executor(), options.listen,
+        {.request =
+             [this](const HttpRequest& request) {
+               return binance::answer_rest(replay_, clock(), request);
+             },
+         .websocket = [this](const HttpRequest& upgrade,
+                             const WebSocket& socket) { return serve({upgrade, socket}); }},
+        options.tls);
+    const Url url{.tls = options.tls != nullptr, .address = http.address()};
+    venue_ = {.name = "binance",
+              .rest = url,
+              .stream = url,
+              .pairs = replay_.market().pairs(),
+              .timeframe = timeframe};
+    if (!options.start_at_first_client) start_clock();
+    loop_.start();
+  }
+  ~Server() { loop_.stop(); }
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  const VenueConfig& venue() const { return venue_; }
+
+ private:
+  struct Names {
+    std::string symbol;
+    std::string klines;
+    std::string quotes;
+  };
+
+  bool stepped() const { return options_.speed == 0; }
+
+  MarketClock clock() const {
+    Millis now = stepped() ? replay_.next_due() : replay_.reached();
+    if (started_ && replay_.next_due() > now) {
+      // Never past an event that is still to be sent, or REST and the streams would disagree.
+      const double elapsed = WallMillis(SteadyClock::now() - *started_).count() * options_.speed;
+      now = static_cast<Millis>(std::clamp(static_cast<double>(origin_) + elapsed,
+                                           static_cast<double>(now),
+                                           static_cast<double>(replay_.next_due() - 1)));
+    }
+    return {.now = now, .replay = true, .speed = options_.speed};
+  }
+
+  void start_clock() {
+    if (stepped() || started_) return;
+    started_ = SteadyClock::now();
+    origin_ = replay_.reached();
+    spawn(loop_.executor(), play_by_the_clock(*started_));
+  }
+
+  Task<> play_by_the_clock(SteadyClock::time_point started) {
+    while (!replay_.finished()) {
+      const WallMillis due(static_cast<double>(replay_.next_due() - origin_) / options_.speed);
+      co_await sleep_until(started + duration_cast<SteadyClock::duration>(due));
+      play_event();
+    }
+  }
+
+  /// A client takes part in the pacing from its first acknowledgement. With none, the replay waits.
+  void play_if_acknowledged() {
+    if (!stepped() || replay_.finished()) return;
+    std::optional<Millis> slowest;
+    for (const binance::StreamClient& client : clients_) {
+      if (const auto time = client.acknowledged())
+        slowest = std::min(*time, slowest.value_or(*time));
+    }
+    if (!slowest || *slowest < clock().now) return;
+    while (play_event() != Replay::Event::close) {
+    }
+  }
+
+  Task<> serve(binance::StreamClient joining) {
+    const auto client = clients_.insert(clients_.end(), std::move(joining));
+    client->socket().keep_pinging(options_.ping_interval);
+    start_clock();
+    if (client->follows(binance::replay_stream)) client->publish(binance::replay_stream, step());
+    try {
+      for (;;) {
+        co_await client->serve_message();
+        play_if_acknowledged();
+      }
+    } catch (const TransportError& error) {
+      spdlog::debug("exchange: a stream ended: {}", error.what());
+      client->socket().cut(error.what());
+    }
+    clients_.erase(client);
+    play_if_acknowledged();
+  }
+
+  Replay::Event play_event() {
+    const Replay::Event event = replay_.advance();
+    if (event == Replay::Event::close) {
+      send_close();
+      return event;
+    }
+    for (int pair = 0; std::cmp_less(pair, names_.size()); ++pair) {
+      if (!exists(replay_.market().row(replay_.forming_row())[pair])) continue;
+      publish(names_[pair].quotes, [&] {
+        return binance::quote_payload(names_[pair].symbol, replay_.quote(pair).value(), ++updates_);
+      });
+      if (event == Replay::Event::turn && !stepped()) {
+        send_kline(pair, replay_.forming(pair).value(), false);
+      }
+    }
+    return event;
+  }
+
+  void send_close() {
+    const auto due = [closes = replay_.forming_row() - options_.history](std::size_t every) {
+      return every > 0 && closes % every == 0;
+    };
+    const Faults& faults = options_.faults;
+    for (binance::StreamClient& client : clients_) {
+      if (due(faults.cut)) client.socket().cut("a fault was asked for");
+      if (due(faults.garbage)) {
+        client.socket().send(R"({"stream":"cut short","data":{"e":"kli)");
+        client.socket().send(R"({"e":"kline","k":{"t":"yesterday"}})");
+      }
+      if (due(faults.oversize))
+        client.socket().send(std::string(2 * WebSocket::largest_message, ' '));
+    }
+
+    const bool dropped = due(faults.drop);
+    const auto row = replay_.market().row(replay_.forming_row() - 1);
+    for (int pair = 0; std::cmp_less(pair, row.size()) && !dropped; ++pair) {
+      if (exists(row[pair])) send_kline(pair, row[pair], true);
+    }
+    // With the step gone too, only a client's own deadline can notice the loss.
+    if (!dropped || stepped() || replay_.finished()) {
+      publish(binance::replay_stream, [&] { return step(); });
+    }
+    if (replay_.finished()) spdlog::info("exchange: the replay has reached its end");
+  }
+
+  void send_kline(int pair, const Candle& candle, bool closed) {
+    publish(names_[pair].klines, [&] {
+      return binance::kline_payload(names_[pair].symbol, replay_.timeframe(), candle, closed,
+                                    replay_.reached());
+    });
+  }
+
+  std::string step() const { return binance::step_payload({clock().now, replay_.finished()}); }
+
+  /// Makes the payload only if someone follows the stream.
+  template <class MakePayload>
+  void publish(std::string_view stream, const MakePayload& make_payload) {
+    std::string payload;
+    for (binance::StreamClient& client : clients_) {
+      if (!client.follows(stream)) continue;
+      if (payload.empty()) payload = make_payload();
+      client.publish(stream, payload);
+    }
+  }
+
+  LoopThread loop_;
+  SimulatorOptions options_;
+  Replay replay_;
+  std::vector<Names> names_;
+  VenueConfig venue_;
+  std::list<binance::StreamClient> clients_;
+  std::optional<SteadyClock::time_point> started_;
+  Millis origin_ = 0;
+  std::size_t updates_ = 0;
+};
+
+Simulator::Simulator(Market market, Millis timeframe, const SimulatorOptions& options)
+    : server_(std::make_unique<Server>(std::move(market), timeframe, options)) {}
+
+Simulator::~Simulator() = default;
+
+const VenueConfig& Simulator::venue() const { return server_->venue(); }
+
+}  // namespace lockstep

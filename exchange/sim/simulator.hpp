@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "exchange/sim/options.hpp"
+#include "exchange/venues.hpp"
+#include "kernels/market.hpp"
+
+namespace lockstep {
+
+/// `lockstep exchange`: replays candles over HTTP and websockets as Binance Spot would send them.
+/// It serves on a thread of its own, from construction to destruction.
+class Simulator {
+ public:
+  Simulator(Market market, Millis timeframe, const SimulatorOptions& options);
+  ~Simulator();
+  Simulator(const Simulator&) = delete;
+  Simulator& operator=(const Simulator&) = delete;
+
+  /// The settings with which a daemon trades all that is served here.
+  const VenueConfig& venue() const;
+
+ private:
+  class Server;
+  std::unique_ptr<Server> server_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+// Where to connect and where to listen. Parsing throws an InputError with the mend.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+struct Address {
+  std::string host;
+  std::uint16_t port = 0;
+
+  /// HOST:PORT, with an IPv6 host in brackets. Port 0 lets the system choose.
+  static Address parse(std::string_view text);
+  std::string text() const;
+  bool is_loopback() const;
+};
+
+struct Url {
+  bool tls = false;
+  Address address;
+  std::string path;  ///< Empty, or with a slash at the start and none at the end.
+
+  /// `scheme` is "http" or "ws"; its secure form is accepted too.
+  static Url parse(std::string_view text, std::string_view scheme);
+  /// For the Host header: without the port when that is the scheme's own.
+  std::string authority() const;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,136 @@
+#include "exchange/transport/http_server.hpp"
+
+#include <system_error>
+
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <boost/beast/websocket/rfc6455.hpp>
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+#include "exchange/transport/socket.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+constexpr std::chrono::seconds idle_timeout{30};
+constexpr std::uint32_t largest_header = 16'384;
+constexpr std::size_t largest_body = 65'536;
+constexpr long most_connections = 256;
+
+/// Shared by the listener and each connection, so its use count tells how many there are.
+struct Service {
+  HttpHandlers handlers;
+  TlsContext tls;
+};
+
+HttpRequest translate(const http::request<http::string_body>& message) {
+  HttpRequest request = HttpRequest::from_target(message.method_string(), message.target());
+  for (const auto& field : message) {
+    request.headers[lower_case(field.name_string())] = std::string(field.value());
+  }
+  return request;
+}
+
+HttpResponse answer(const Service& service, HttpRequest request) {
+  if (request.method == "HEAD") request.method = "GET";
+  try {
+    return service.handlers.request(request);
+  } catch (const std::exception& error) {
+    spdlog::error("cannot answer {}: {}", excerpt(request.path), error.what());
+    return HttpResponse::json(500, R"({"error":"internal error; see the log"})");
+  }
+}
+
+HttpResponse refusal(const error_code& error) {
+  if (error == http::error::header_limit) {
+    return HttpResponse::json(431, R"({"error":"the header is too large"})");
+  }
+  if (error == http::error::body_limit) {
+    return HttpResponse::json(413, R"({"error":"the body is too large"})");
+  }
+  return HttpResponse::json(400, R"({"error":"the request is not valid HTTP"})");
+}
+
+Task<> converse(std::shared_ptr<Service> service, Socket socket) {
+  boost::beast::flat_buffer buffer;
+  for (bool keep_alive = true; keep_alive;) {
+    error_code error;
+    auto token = asio::redirect_error(asio::use_awaitable, error);
+    http::request_parser<http::string_body> parser;
+    parser.header_limit(largest_header);
+    parser.body_limit(largest_body);
+    socket.arm(idle_timeout);
+    co_await http::async_read(socket, buffer, parser, token);
+    if (error && !parser.got_some()) co_return;
+
+    if (!error && service->handlers.websocket &&
+        boost::beast::websocket::is_upgrade(parser.get())) {
+      socket.disarm();
+      const HttpRequest upgrade = translate(parser.get());
+      WebSocket websocket = co_await WebSocket::accept(socket, upgrade);
+      co_await service->handlers.websocket(upgrade, websocket);
+      co_return;
+    }
+
+    HttpResponse response = error ? refusal(error) : answer(*service, translate(parser.get()));
+    keep_alive = !error && parser.get().keep_alive();
+    http::response<http::string_body> reply;
+    reply.result(response.status);
+    for (const auto& [name, value] : response.headers) reply.set(name, value);
+    reply.body() = std::move(response.body);
+    reply.keep_alive(keep_alive);
+    reply.prepare_payload();
+    if (parser.get().method() == http::verb::head) reply.body().clear();
+    co_await http::async_write(socket, reply, token);
+    if (error) co_return;
+  }
+}
+
+Task<> serve(std::shared_ptr<Service> service, tcp::socket peer) {
+  try {
+    const Socket socket = co_await Socket::accept(std::move(peer), service->tls, idle_timeout);
+    co_await converse(std::move(service), socket);
+  } catch (const TransportError& error) {
+    spdlog::debug("a client left: {}", error.what());
+  }
+}
+
+Task<> listen(std::shared_ptr<Service> service, tcp::acceptor acceptor) {
+  for (;;) {
+    error_code error;
+    tcp::socket peer =
+        co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
+    if (error) {
+      // Most likely out of descriptors, which trying again at once would only spin on.
+      spdlog::warn("cannot accept a connection: {}", error.message());
+      co_await sleep_until(SteadyClock::now() + std::chrono::seconds(1));
+    } else if (service.use_count() <= most_connections) {
+      spawn(acceptor.get_executor(), serve(service, std::move(peer)));
+    }
+  }
+}
+
+}  // namespace
+
+HttpServer::HttpServer(const Executor& executor, const Address& address, HttpHandlers handlers,
+                       TlsContext tls) {
+  try {
+    const auto endpoints =
+        tcp::resolver(executor).resolve(address.host, std::to_string(address.port));
+    tcp::acceptor acceptor(executor, endpoints.begin()->endpoint());
+    address_ = {address.host, acceptor.local_endpoint().port()};
+    auto service = std::make_shared<Service>(Service{std::move(handlers), std::move(tls)});
+    spawn(executor, listen(std::move(service), std::move(acceptor)));
+  } catch (const boost::system::system_error& error) {
+    throw std::system_error(error.code(), "cannot listen on " + address.text());
+  }
+}
+
+}  // namespace lockstep

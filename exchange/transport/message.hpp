@@ -1,0 +1,44 @@
+// HTTP messages, free of Beast.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+using TextMap = std::map<std::string, std::string, std::less<>>;
+
+struct HttpRequest {
+  std::string method;
+  std::string path;  ///< Decoded, like the query.
+  TextMap query;
+  TextMap headers;  ///< With names in lower case.
+
+  static HttpRequest from_target(std::string_view method, std::string_view target);
+};
+
+struct HttpResponse {
+  unsigned status = 200;
+  std::string body;
+  TextMap headers;  ///< With names in lower case.
+
+  static HttpResponse json(unsigned status, std::string body) {
+    return {status, std::move(body), {{"content-type", "application/json"}}};
+  }
+};
+
+/// Leaves letters, digits and -_.~ as they are.
+std::string percent_encode(std::string_view text);
+
+/// A peer could not be reached or understood. The message names the cause; trying again may work.
+struct TransportError : std::runtime_error {
+  explicit TransportError(const std::string& cause, std::chrono::seconds wait = {})
+      : std::runtime_error(cause), retry_after(wait) {}
+
+  std::chrono::seconds retry_after;  ///< How long the peer asked to be left alone.
+};
+
+}  // namespace lockstep

@@ -1,0 +1,44 @@
+// What an adapter offers. Every call may throw a TransportError, after which it can be made again.
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "exchange/market_events.hpp"
+#include "exchange/transport/async.hpp"
+#include "kernels/terms.hpp"
+
+namespace lockstep {
+
+using StreamEvent = std::variant<ClosedCandle, Quote, ReplayStep>;
+
+class MarketStream {
+ public:
+  virtual ~MarketStream() = default;
+
+  /// Frames that cannot be understood are logged and passed over.
+  virtual Task<StreamEvent> next() = 0;
+  /// Lets a replay that waits go on from `now`.
+  virtual void acknowledge(Millis now) = 0;
+  virtual void close() = 0;
+};
+
+/// Bound to a list of pairs and a timeframe.
+class Venue {
+ public:
+  virtual ~Venue() = default;
+
+  /// One a pair. Throws an InputError for a pair or timeframe that the venue does not have.
+  virtual Task<std::vector<Instrument>> instruments() = 0;
+  virtual Task<MarketClock> clock() = 0;
+  /// The candles that open in [from, to), oldest first. The caller keeps `to` clear of the one that
+  /// is still forming.
+  virtual Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) = 0;
+  virtual Task<std::shared_ptr<MarketStream>> open_stream(bool with_quotes) = 0;
+
+  /// The open of the candle that holds `time`.
+  virtual Millis candle_open(Millis time) const = 0;
+};
+
+}  // namespace lockstep

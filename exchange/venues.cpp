@@ -1,0 +1,22 @@
+#include "exchange/venues.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "exchange/binance/spot.hpp"
+
+namespace lockstep {
+
+VenueConfig VenueConfig::named(std::string_view name) {
+  if (name != "binance") {
+    throw InputError("there is no venue {}; {}", excerpt(name), suggest(name, {"binance"}));
+  }
+  return {.name = std::string(name),
+          .rest = Url::parse("https://data-api.binance.vision", "http"),
+          .stream = Url::parse("wss://data-stream.binance.vision", "ws")};
+}
+
+void check_venue(const VenueConfig& config) { binance::check_settings(config); }
+
+std::shared_ptr<Venue> make_venue(const VenueConfig& config) { return binance::make_spot(config); }
+
+}  // namespace lockstep
