@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(lockstep VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/Layer.cmake)
+
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(SQLite3 3.37 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus 3 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Each layer uses only those above it here. See docs/architecture.md.
+add_subdirectory(strategy)
+add_subdirectory(kernels)
+add_subdirectory(base)
+add_subdirectory(backtest)
+add_subdirectory(exchange)
+add_subdirectory(daemon)
+add_subdirectory(cli)

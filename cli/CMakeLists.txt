@@ -1,0 +1,10 @@
+lockstep_layer(
+  cli
+  command.cpp backtest.cpp check.cpp demo.cpp exchange.cpp run.cpp status.cpp sweep.cpp
+  experiment.cpp output_file.cpp progress_bar.cpp replay_flags.cpp shared_flags.cpp stop_signal.cpp)
+target_link_libraries(lockstep_cli PUBLIC lockstep_daemon PRIVATE CLI11::CLI11)
+target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
+
+add_executable(lockstep main.cpp)
+target_link_libraries(lockstep PRIVATE lockstep_cli)
+set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "strategy/param.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own name
+class App;
+}
+
+namespace lockstep {
+
+/// Declares one command's flags, and keeps CLI11 to one source file. Each `use` runs when its flag
+/// is given, in the order of declaration, and an InputError from it is blamed on that flag.
+class Command {
+ public:
+  using UseText = std::function<void(const std::string&)>;
+
+  struct Flag {
+    std::string name;
+    std::string value;  ///< What the help calls the value.
+    std::string help;
+    bool repeatable = false;
+    bool required = false;
+    std::string environment;
+  };
+
+  explicit Command(CLI::App& app) : app_(&app) {}
+
+  void text(const Flag& flag, const UseText& use);
+  /// The flag is the range's name, with hyphens.
+  void number(const Param& range, const std::string& help, const std::function<void(double)>& use);
+  void toggle(const std::string& name, const std::string& help, bool& value);
+
+  /// Runs once all flags are in.
+  void run(std::function<void()> action);
+
+  /// A home for the flags' values that lasts as long as the command.
+  template <class Options>
+  Options& options() {
+    const auto kept = std::make_shared<Options>();
+    options_ = kept;
+    return *kept;
+  }
+
+ private:
+  CLI::App* app_;
+  std::shared_ptr<void> options_;
+};
+
+/// Parses the arguments and runs the command that they name. Throws an InputError for wrong usage.
+void dispatch(int argc, const char* const* argv);
+
+void declare_backtest(Command& command);
+void declare_check(Command& command);
+void declare_demo(Command& command);
+void declare_exchange(Command& command);
+void declare_run(Command& command);
+void declare_status(Command& command);
+void declare_sweep(Command& command);
+
+}  // namespace lockstep

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <iostream>
+#include <system_error>
+
+#include <spdlog/spdlog.h>
+
+#include "backtest/output.hpp"
+#include "base/json.hpp"
+#include "base/temporary_folder.hpp"
+#include "cli/output_file.hpp"
+#include "cli/replay_flags.hpp"
+#include "cli/stop_signal.hpp"
+#include "daemon/daemon.hpp"
+#include "daemon/describe.hpp"
+#include "daemon/journal/reader.hpp"
+#include "exchange/sim/simulator.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Options {
+  ReplayFlags replay;
+  TradingFlags trading;
+  Config config;
+  bool listen_given = false;
+  std::filesystem::path trades;
+  bool exit_when_done = false;
+};
+
+/// Loads the market, and sets the daemon up to see all of its history, as a backtest would.
+std::unique_ptr<Simulator> start_exchange(const ReplayFlags& replay, Config& config) {
+  Dataset data = replay.data.load();
+  Market market(std::move(data.series));
+  SimulatorOptions settings = replay.options_for(market, data.timeframe);
+  settings.start_at_first_client = true;
+  const Millis history = market.time(settings.history) - market.time(0);
+  config.warmup_candles = (history + data.timeframe - 1) / data.timeframe;
+  config.evaluation.every = std::max(millis_per_hour, 50 * data.timeframe);
+
+  if (auto journal = JournalReader::open_if_present(config.state)) {
+    // The replay picks up where the last demo on this folder stopped.
+    const std::size_t next = market.row_from(journal->next_candle().value_or(0));
+    settings.history = std::max(settings.history, next);
+  }
+  spdlog::info("replaying {} candles {}", market.rows() - settings.history,
+               describe_speed(settings.speed));
+  auto simulator = std::make_unique<Simulator>(std::move(market), data.timeframe, settings);
+  config.venue = simulator->venue();
+  return simulator;
+}
+
+std::unique_ptr<Daemon> start_daemon(const Options& options, Config config) {
+  DaemonOptions daemon{.exit_when_done = options.exit_when_done};
+  if (!options.trading.json) {
+    daemon.announce = [](const std::string& line) { std::cout << line << '\n' << std::flush; };
+  }
+  try {
+    return std::make_unique<Daemon>(config, daemon);
+  } catch (const std::system_error& error) {
+    if (options.listen_given || error.code() != std::errc::address_in_use) throw;
+    config.listen.port = 0;
+    return std::make_unique<Daemon>(config, daemon);
+  }
+}
+
+void write_journalled_trades(std::ostream& out, const std::filesystem::path& state) {
+  std::vector<Trade> trades;
+  std::vector<std::string> pairs;
+  for (const NamedTrade& named : JournalReader(state).trades()) {
+    trades.push_back(named.trade);
+    trades.back().pair = static_cast<int>(pairs.size());
+    pairs.push_back(named.pair);
+  }
+  write_trades_csv(out, trades, pairs);
+}
+
+void run(const Options& options) {
+  check_terms(options.trading.terms);
+  check_output(options.trades, options.replay.data.files);
+  const StopSignal stop;
+  Config config = options.config;
+  config.strategy = options.trading.strategy;
+  config.terms = options.trading.terms;
+  config.evaluation.compute = options.trading.compute;
+  std::optional<TemporaryFolder> scratch;
+  if (config.state.empty()) config.state = scratch.emplace().path();
+
+  const auto exchange = start_exchange(options.replay, config);
+  const auto daemon = start_daemon(options, config);
+  (options.trading.json ? std::cerr : std::cout)
+      << fmt::format(
+             "Paper-trading {0} with {1} against a simulated exchange. Ctrl-C stops it.\n"
+             "  In a browser   http://{2}/\n"
+             "  In a terminal  lockstep status --url http://{2}\n"
+             "  As JSON        http://{2}/api/v1/status\n\n",
+             join(config.venue.pairs), config.strategy.module->name, daemon->api_address().text())
+      << std::flush;
+  daemon->run(stop.token());
+
+  write_output(options.trades,
+               [&](std::ostream& out) { write_journalled_trades(out, config.state); });
+  const Json status = daemon->status();
+  std::cout << (options.trading.json ? to_text(status, 2) + '\n' : '\n' + describe_status(status));
+  if (const Json& cause = status.at("evaluation_error"); !cause.is_null()) {
+    throw std::runtime_error("the last evaluation failed: " + cause.get<std::string>());
+  }
+}
+
+}  // namespace
+
+void declare_demo(Command& command) {
+  auto& options = command.options<Options>();
+  options.replay.declare(command);
+  options.trading.declare(command);
+  command.text({"--paper-fills", "MODE", "quotes (default), or candle for the backtester's rules"},
+               [&](const auto& name) { options.config.fills = from_name<PaperFills>(name); });
+  command.text({"--listen", "HOST:PORT",
+                fmt::format("Where to serve the API (default {})", default_api_address)},
+               [&](const auto& text) {
+                 options.config.listen = Address::parse(text);
+                 options.listen_given = true;
+               });
+  command.text(
+      {"--state", "DIR", "Keep the journal there, and resume from it (default: discard it)"},
+      [&](const auto& path) { options.config.state = path; });
+  command.text({"--trades", "FILE.csv", "Write the closed trades there at exit"},
+               [&](const auto& path) { options.trades = path; });
+  command.toggle("--exit-when-done", "Exit after the last candle and a last evaluation",
+                 options.exit_when_done);
+  command.run([&] { run(options); });
+}
+
+}  // namespace lockstep

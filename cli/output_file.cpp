@@ -1,0 +1,56 @@
+#include "cli/output_file.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A pipe, a terminal or a link such as /dev/stdout must be written to, and not replaced.
+bool is_written_in_place(const fs::path& path) {
+  const fs::file_status status = fs::symlink_status(path);
+  return exists(status) && !is_regular_file(status);
+}
+
+}  // namespace
+
+void check_output(const fs::path& path, std::span<const fs::path> inputs) {
+  if (path.empty()) return;
+  for (const fs::path& input : inputs) {
+    std::error_code one_is_missing;
+    if (equivalent(path, input, one_is_missing)) {
+      throw InputError("{} is also an input; choose another name for the output", path.string());
+    }
+  }
+  if (is_directory(path)) throw InputError("{} is a folder; name a file", path.string());
+  const fs::path needed = is_written_in_place(path) ? path : absolute(path).parent_path();
+  if (access(needed.c_str(), W_OK) != 0) {
+    throw InputError("{} cannot be written ({}); choose another path", path.string(),
+                     std::generic_category().message(errno));
+  }
+}
+
+void write_output(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  if (path.empty()) return;
+  const bool in_place = is_written_in_place(path);
+  const fs::path written =
+      in_place ? path : fs::path(fmt::format("{}.{}.part", path.string(), getpid()));
+  std::ofstream out(written);
+  write(out);
+  out.close();
+  if (!out) {
+    const int cause = errno;
+    if (!in_place) remove(written);
+    throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
+  }
+  if (!in_place) rename(written, path);
+}
+
+}  // namespace lockstep

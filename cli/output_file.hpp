@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <span>
+
+namespace lockstep {
+
+/// Throws an InputError, before any work is spent, for a path that cannot be written or is one of
+/// the inputs. An empty path stands for no output.
+void check_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
+
+/// Replaces the file only once all of it is written.
+void write_output(const std::filesystem::path& path,
+                  const std::function<void(std::ostream&)>& write);
+
+}  // namespace lockstep

@@ -1,0 +1,82 @@
+#include "cli/replay_flags.hpp"
+
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+double speed_of(const std::string& text) {
+  if (text == "max") return 0;
+  const auto speed = parse_number(text);
+  if (speed && *speed >= 0.001 && *speed <= 1e12) return *speed;
+  throw InputError("{} is not a speed; give max, or a multiple of real time such as 60",
+                   excerpt(text));
+}
+
+void add_fault(Faults& faults, const std::string& text) {
+  const std::map<std::string_view, std::size_t*> kinds{{"cut", &faults.cut},
+                                                       {"drop", &faults.drop},
+                                                       {"garbage", &faults.garbage},
+                                                       {"oversize", &faults.oversize}};
+  const auto sides = split(text, '=');
+  const auto kind = kinds.find(sides.front());
+  if (kind == kinds.end()) {
+    throw InputError("there is no fault {}; {}", excerpt(sides.front()),
+                     suggest(sides.front(), keys_of(kinds)));
+  }
+  const auto every = sides.size() == 2 ? parse_integer(sides[1]) : std::nullopt;
+  if (!every || *every < 1)
+    throw InputError("say how many candles apart, as in {}=500", kind->first);
+  *kind->second = *every;
+}
+
+}  // namespace
+
+void ReplayFlags::declare(Command& command) {
+  data.declare(command, false);
+  command.text({"--speed", "N|max", "Multiple of real time (default: 10 candles a second)"},
+               [this](const auto& text) { speed = speed_of(text); });
+  command.text(
+      {"--history", "N", "Candles already past at the start (default 1000; 0 with --data)"},
+      [this](const auto& text) {
+        const auto count = parse_integer(text);
+        if (!count || *count < 0) {
+          throw InputError("{} is not a count; give 0 or more", excerpt(text));
+        }
+        history = *count;
+      });
+  command.number(float_param("spread", simulator.spread, 0, 0.1),
+                 "Between bid and ask, as a fraction of the price",
+                 [this](double spread) { simulator.spread = spread; });
+  command.text({.name = "--fault",
+                .value = "KIND=N",
+                .help = "Every N candles: cut, drop, garbage or oversize",
+                .repeatable = true},
+               [this](const auto& text) { add_fault(simulator.faults, text); });
+}
+
+SimulatorOptions ReplayFlags::options_for(const Market& market, Millis timeframe) const {
+  constexpr double wall_millis_a_candle = 100;
+  constexpr std::size_t generated_history = 1000;
+  if (history && data.from)
+    throw InputError("--history and --from both say where to start; keep one");
+
+  SimulatorOptions options = simulator;
+  options.speed = speed.value_or(static_cast<double>(timeframe) / wall_millis_a_candle);
+  options.history = history.value_or(data.files.empty() ? generated_history : 0);
+  if (data.from) options.history = market.row_from(*data.from);
+  if (options.history >= market.rows()) {
+    throw InputError("a history of {} candles leaves none of the {} to replay; lower --history",
+                     options.history, market.rows());
+  }
+  return options;
+}
+
+std::string describe_speed(double speed) {
+  return speed == 0 ? "as fast as the daemon follows" : fmt::format("at {} times real time", speed);
+}
+
+}  // namespace lockstep

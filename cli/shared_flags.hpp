@@ -1,0 +1,40 @@
+// The flags that several commands have, and what they add up to.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "backtest/settings.hpp"
+#include "cli/command.hpp"
+#include "exchange/data/dataset.hpp"
+#include "kernels/backend.hpp"
+
+namespace lockstep {
+
+struct DataFlags {
+  std::vector<std::filesystem::path> files;
+  std::optional<Millis> from;
+  std::optional<Millis> to;
+  bool fill_gaps = false;
+  std::uint64_t seed = 1;
+  Instrument instrument;
+
+  /// Where no file is required, none means a generated market.
+  void declare(Command& command, bool files_required);
+
+  /// Ends at --to, and has at least one candle from --from on.
+  Dataset load() const;
+};
+
+struct TradingFlags {
+  StrategyChoice strategy = StrategyChoice::named("ema_cross");
+  Terms terms;
+  Compute compute;
+  bool json = false;
+
+  void declare(Command& command);
+};
+
+}  // namespace lockstep

@@ -1,0 +1,15 @@
+lockstep_layer(
+  daemon
+  daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
+  api/api.cpp api/listings.cpp api/pages.cpp
+  config/config.cpp config/section.cpp
+  engine/engine.cpp engine/holding.cpp engine/order_state.cpp
+  evaluation/evaluate.cpp evaluation/evaluator.cpp evaluation/matcher.cpp evaluation/shadow.cpp
+  evaluation/shadow_checkpoint.cpp
+  journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp
+  journal/sqlite.cpp)
+target_link_libraries(
+  lockstep_daemon
+  PUBLIC lockstep_backtest lockstep_exchange
+  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus)
+target_compile_definitions(lockstep_daemon PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,21 @@
+// The journal's lists as JSON, a page at a time and newest first.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/json_fwd.hpp"
+#include "daemon/journal/sqlite.hpp"
+
+namespace lockstep {
+
+struct Page {
+  std::int64_t before;  ///< The `next` of the page before.
+  std::int64_t limit;
+};
+
+/// `{name: [...], "next": cursor or null}` for orders, trades, equity, evaluations, matches or
+/// notices.
+Json list_page(Database& journal, std::string_view name, const Page& page);
+
+}  // namespace lockstep

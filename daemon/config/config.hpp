@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+
+#include "backtest/settings.hpp"
+#include "base/time.hpp"
+#include "exchange/paper/paper_fills.hpp"
+#include "exchange/venues.hpp"
+#include "kernels/backend.hpp"
+
+namespace lockstep {
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+template <>
+inline constexpr std::array enum_names<LogLevel>{"debug", "info", "warning", "error"};
+
+struct EvaluationConfig {
+  Millis every = millis_per_hour;       ///< In market time.
+  Millis window = 30 * millis_per_day;  ///< What the neighbouring parameters are ranked on.
+  Compute compute;
+};
+
+inline constexpr std::string_view default_api_address = "127.0.0.1:8787";
+
+/// Explained, key by key, in examples/paper.toml.
+struct Config {
+  std::filesystem::path state;
+  VenueConfig venue;
+  std::size_t warmup_candles = 1000;
+  Millis candle_deadline = 5 * millis_per_second;
+  StrategyChoice strategy;
+  Terms terms;
+  PaperFills fills = PaperFills::quotes;
+  EvaluationConfig evaluation;
+  Address listen = Address::parse(default_api_address);
+  LogLevel log_level = LogLevel::info;
+};
+
+/// What evaluations will run on. Throws std::runtime_error when the one configured cannot run.
+Backend evaluation_backend(const Config& config);
+
+/// Throws an InputError with the file, the line and the mend. Paths in the file are taken from the
+/// file's own folder.
+Config load_config(const std::filesystem::path& file);
+
+}  // namespace lockstep

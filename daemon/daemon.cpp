@@ -1,0 +1,249 @@
+#include "daemon/daemon.hpp"
+
+#include <algorithm>
+
+#include <boost/asio/io_context.hpp>
+#include <spdlog/spdlog.h>
+
+#include "base/json.hpp"
+#include "daemon/api/api.hpp"
+#include "daemon/describe.hpp"
+#include "daemon/epochs.hpp"
+#include "daemon/evaluation/evaluator.hpp"
+#include "daemon/trader.hpp"
+#include "exchange/feed/feed.hpp"
+#include "exchange/paper/paper_broker.hpp"
+
+namespace lockstep {
+
+class Daemon::Parts final : FeedListener {
+ public:
+  Parts(Config config, DaemonOptions options)
+      : config_(std::move(config)),
+        options_(std::move(options)),
+        board_(config_),
+        venue_(make_venue(config_.venue)),
+        journal_(config_.state),
+        reader_(config_.state),
+        feed_(*venue_, *this,
+              {.pairs = config_.venue.pairs.size(),
+               .timeframe = config_.venue.timeframe,
+               .quotes = config_.fills == PaperFills::quotes,
+               .grace = config_.candle_deadline}),
+        evaluator_(loop_.get_executor(), config_.state, config_.evaluation,
+                   {.before_start = [this] { flush(); },
+                    .on_result = [this](const auto& record) { on_evaluation(record); },
+                    .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
+        api_(config_.listen, config_.state, board_) {
+    if (!options_.announce) options_.announce = [](const auto& line) { spdlog::info("{}", line); };
+    check_continuity(reader_, config_);
+    show_journal();
+  }
+
+  void run(const std::stop_token& stop) {
+    // The loop stops between two events, so it never leaves one half handled.
+    const std::stop_callback on_stop(stop, [this] { loop_.stop(); });
+    const auto stay = asio::make_work_guard(loop_);
+    note("started", "Lockstep " LOCKSTEP_VERSION);
+    spawn(loop_.get_executor(), trade());
+    loop_.run();
+
+    flush();
+    note("stopped", "cleanly", Journal::Durability::synced);
+    board_.update([](Status& status) {
+      if (status.state != RunState::finished) status.state = RunState::stopped;
+    });
+  }
+
+  const Api& api() const { return api_; }
+  const StatusBoard& board() const { return board_; }
+
+ private:
+  /// What the last run left, so that the API tells the truth while the venue is out of reach.
+  void show_journal() {
+    if (const auto epoch = reader_.latest_epoch()) {
+      const AccountView view =
+          AccountView::of(epoch->settings, reader_.engine_state(epoch->settings));
+      board_.update([&](Status& status) { status.account = view; });
+    }
+    if (Json evaluation = reader_.latest_evaluation(); !evaluation.is_null()) {
+      const auto shared = std::make_shared<const Json>(std::move(evaluation));
+      board_.update([&](Status& status) { status.evaluation = shared; });
+    }
+  }
+
+  Task<> trade() {
+    Settings settings{.pairs = config_.venue.pairs,
+                      .timeframe = config_.venue.timeframe,
+                      .strategy = config_.strategy,
+                      .code_id = std::string(config_.strategy.module->code_id),
+                      .terms = config_.terms,
+                      .fills = config_.fills};
+    settings.instruments = co_await feed_.instruments();
+    const MarketClock present = co_await feed_.present();
+    settings.market = config_.venue.name + (present.replay ? " replay" : "");
+    if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles)) {
+      co_await begin_epoch(*epoch, present.now);
+    }
+
+    const auto make_broker = [&settings](Broker::Sink sink) {
+      return std::make_unique<PaperBroker>(settings.fills, settings.terms, settings.instruments,
+                                           std::move(sink));
+    };
+    trader_ = std::make_unique<Trader>(journal_, settings, reader_.engine_state(settings),
+                                       make_broker, [this](const auto& record) { report(record); });
+    trader_->recover();
+    flush();
+    co_await feed_.run(reader_.next_candle().value_or(present.now));
+  }
+
+  Task<> begin_epoch(Epoch epoch, Millis present) {
+    const std::size_t needed = epoch.settings.strategy.warmup();
+    const std::vector<std::string>& pairs = epoch.settings.pairs;
+    const Millis from = epoch.start - epoch.warmup;
+    // A replay that was restarted may not have reached the epoch's start again.
+    const Millis to = std::min(epoch.start, present);
+    for (int pair = 0; std::cmp_less(pair, pairs.size()); ++pair) {
+      const std::vector<Candle> candles = co_await feed_.history(pair, from, to);
+      journal_.keep_candles(pairs[pair], candles);
+      if (candles.size() < needed) {
+        spdlog::warn(
+            "{}: the venue has {} of the {} candles that warm the strategy up, so its "
+            "first signal will wait for the rest",
+            pairs[pair], candles.size(), needed);
+      }
+    }
+    journal_.begin_epoch(epoch, warm_strategies(reader_, epoch, epoch.start));
+    if (epoch.id > 1) {
+      spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
+                   format_time(epoch.start));
+    }
+  }
+
+  void on_bar(const Bar& bar) override {
+    trader_->on_bar(bar);
+    flush_soon();
+    evaluator_.on_bar(bar.time + config_.venue.timeframe);
+  }
+
+  void on_quote(const Quote& quote, Millis candle) override {
+    trader_->on_quote(quote, candle);
+    if (trader_->has_unwritten()) flush_soon();
+  }
+
+  void on_connected() override {
+    spdlog::info("venue: connected to {}", config_.venue.stream.address.text());
+    if (std::exchange(in_outage_, false)) note("reconnected", config_.venue.stream.address.text());
+    flush();
+    board_.update([](Status& status) {
+      status.state = RunState::running;
+      status.venue_error.clear();
+    });
+  }
+
+  void on_outage(const std::string& cause) override {
+    const bool is_new = !std::exchange(in_outage_, true);
+    if (is_new) note("outage", cause);
+    board_.update([&](Status& status) {
+      status.state = RunState::disconnected;
+      status.venue_error = cause;
+      status.outages += is_new ? 1 : 0;
+    });
+  }
+
+  void on_replay_finished() override {
+    const auto done = [this] {
+      spdlog::info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
+      board_.update([](Status& status) { status.state = RunState::finished; });
+      if (options_.exit_when_done) loop_.stop();
+    };
+    if (trader_->engine().state().last_bar) {
+      evaluator_.finish(done);
+    } else {
+      done();
+    }
+  }
+
+  void on_evaluation(const EvaluationRecord& record) {
+    journal_.add_evaluation(record);
+    const auto result = std::make_shared<const Json>(Json::parse(record.result));
+    board_.update([&](Status& status) {
+      status.evaluation = result;
+      status.evaluation_error.clear();
+    });
+    options_.announce(describe_evaluation(*result, config_.terms.cash));
+  }
+
+  void on_evaluation_failure(const std::string& cause) {
+    spdlog::error("the evaluation failed: {}", cause);
+    note("evaluation_failed", cause);
+    board_.update([&](Status& status) { status.evaluation_error = cause; });
+  }
+
+  void report(const Record& record) {
+    if (const auto line = describe_trading(record, trader_->engine().settings())) {
+      options_.announce(*line);
+    } else if (const auto* notice = std::get_if<Notice>(&record)) {
+      spdlog::info("{}", notice->text);
+    } else if (const auto* change = std::get_if<OrderChanged>(&record)) {
+      const OrderTicket& order = change->order.ticket;
+      spdlog::log(
+          change->event == OrderEvent::rejected ? spdlog::level::warn : spdlog::level::debug,
+          "order {} ({}): {} {}", order.client_id, name_of(order.role), name_of(change->event),
+          change->note);
+      flush_soon();
+    }
+  }
+
+  void note(std::string kind, std::string text,
+            Journal::Durability durability = Journal::Durability::written) {
+    const Record notice = Notice{std::move(kind), std::move(text)};
+    journal_.commit({&notice, 1}, {}, durability);
+  }
+
+  /// Commits what the trader holds back, and only then shows it.
+  void flush() {
+    if (!trader_) return;
+    trader_->flush();
+    const Engine& engine = trader_->engine();
+    AccountView view = AccountView::of(engine.settings(), engine.state());
+    board_.update([&](Status& status) { std::swap(status.account, view); });
+  }
+
+  void flush_soon() {
+    if (!std::exchange(flush_due_, true)) spawn(loop_.get_executor(), flush_after_a_moment());
+  }
+
+  Task<> flush_after_a_moment() {
+    co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(20));
+    flush_due_ = false;
+    flush();
+  }
+
+  asio::io_context loop_{1};
+  Config config_;
+  DaemonOptions options_;
+  StatusBoard board_;
+  std::shared_ptr<Venue> venue_;
+  Journal journal_;
+  JournalReader reader_;
+  Feed feed_;
+  std::unique_ptr<Trader> trader_;
+  Evaluator evaluator_;
+  Api api_;
+  bool flush_due_ = false;
+  bool in_outage_ = false;
+};
+
+Daemon::Daemon(const Config& config, DaemonOptions options)
+    : parts_(std::make_unique<Parts>(config, std::move(options))) {}
+
+Daemon::~Daemon() = default;
+
+void Daemon::run(const std::stop_token& stop) { parts_->run(stop); }
+
+const Address& Daemon::api_address() const { return parts_->api().address(); }
+
+Json Daemon::status() const { return parts_->board().status_json(); }
+
+}  // namespace lockstep

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "base/json_fwd.hpp"
+#include "daemon/config/config.hpp"
+
+namespace lockstep {
+
+struct DaemonOptions {
+  /// Stop once a replay has ended and been evaluated, instead of staying up to be queried.
+  bool exit_when_done = false;
+  /// Takes a line for each trade and evaluation. By default they are logged.
+  std::function<void(const std::string&)> announce;
+};
+
+/// Joins the feed, the trader, the evaluator and the REST API on one event loop.
+class Daemon {
+ public:
+  /// Takes the state folder and starts to listen, but does not connect to the venue yet.
+  Daemon(const Config& config, DaemonOptions options);
+  ~Daemon();
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+
+  /// Trades on the calling thread until stopped. After an exception, all that matters is
+  /// journalled.
+  void run(const std::stop_token& stop);
+
+  const Address& api_address() const;
+  /// The object of /api/v1/status. Any thread may ask.
+  Json status() const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lockstep

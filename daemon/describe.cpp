@@ -1,0 +1,102 @@
+#include "daemon/describe.hpp"
+
+#include "backtest/names.hpp"
+#include "backtest/output.hpp"
+#include "base/json.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string text(const Json& object, const char* key) {
+  const Json& value = object.at(key);
+  return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+std::string describe_counts(const Json& alignment) {
+  return fmt::format("{} matched ({} identical), {} live only, {} backtest only",
+                     text(alignment, "matched"), text(alignment, "identical"),
+                     text(alignment, "live_only"), text(alignment, "backtest_only"));
+}
+
+std::string describe_profits(const Json& alignment, double scale) {
+  return fmt::format("{} live, {} in the backtest",
+                     describe_money(alignment.at("live_profit"), scale),
+                     describe_money(alignment.at("backtest_profit"), scale));
+}
+
+std::string describe_rank(const Json& neighbours) {
+  return fmt::format("rank {} of {}", text(neighbours, "rank"), text(neighbours, "sets"));
+}
+
+std::string describe_set(const Json& set) {
+  return fmt::format("{:+.2f}% with {}", 100 * set.at("metrics").at("total_return").get<double>(),
+                     describe_params(set.at("params")));
+}
+
+}  // namespace
+
+std::optional<std::string> describe_trading(const Record& record, const Settings& settings) {
+  const auto* booked = std::get_if<FillBooked>(&record);
+  if (booked != nullptr && booked->order.ticket.role == OrderRole::entry) {
+    const Fill& fill = booked->fill;
+    return fmt::format("{}  bought {:.8g} {} at {:.8g}", format_time(fill.time),
+                       fill.quantity.to_double(), settings.pairs[booked->order.ticket.pair],
+                       fill.price.to_double());
+  }
+  if (const auto* closed = std::get_if<TradeClosed>(&record)) {
+    const Trade& trade = closed->trade;
+    return fmt::format("{}  sold {:.8g} {} at {:.8g} ({}), profit {}", format_time(trade.exit_time),
+                       trade.quantity, settings.pairs[trade.pair], trade.exit_price,
+                       name_of(trade.reason), describe_money(trade.profit, settings.terms.cash));
+  }
+  return std::nullopt;
+}
+
+std::string describe_evaluation(const Json& evaluation, double cash) {
+  const Json& alignment = evaluation.at("alignment");
+  const Json& neighbours = evaluation.at("neighbours");
+  return fmt::format("{}  evaluation {}: {}; profit {}{}", text(evaluation, "last_candle"),
+                     text(evaluation, "id"), describe_counts(alignment),
+                     describe_profits(alignment, cash),
+                     neighbours.is_null() ? "" : "; parameters " + describe_rank(neighbours));
+}
+
+std::string describe_status(const Json& status) {
+  std::string page;
+  const auto line = [&](std::string_view label, const std::string& value) {
+    page += fmt::format("{:<13}{}\n", label, value);
+  };
+  const auto if_set = [&](const char* key, std::string_view lead) {
+    return status.at(key).is_null() ? "" : fmt::format("{}{}", lead, text(status, key));
+  };
+  const double cash = status.at("terms").at("cash");
+
+  line("State", text(status, "state") + if_set("venue_error", ": "));
+  line("Trading", fmt::format("{} {} on {}; {} mode, {} fills",
+                              join(status.at("pairs").get<std::vector<std::string>>()),
+                              text(status, "timeframe"), text(status, "venue"),
+                              text(status, "mode"), text(status, "paper_fills")));
+  line("Strategy", text(status, "strategy") + " " + describe_params(status.at("params")));
+  line("Terms", describe_terms(terms_from_json(status.at("terms"))));
+  line("Candles", text(status, "candles") + if_set("last_candle", ", the latest at "));
+  line("Equity",
+       fmt::format("{} ({:+.2f}%), of which {} is cash", describe_money(status.at("equity"), cash),
+                   100 * (status.at("equity").get<double>() / cash - 1),
+                   describe_money(status.at("cash"), cash)));
+  line("Trades", fmt::format("{} closed, {} open", text(status, "closed_trades"),
+                             text(status, "open_positions")));
+  line("Evaluations", text(status, "evaluations") + if_set("evaluated_through", ", through ") +
+                          if_set("evaluation_error", "; the latest failed: "));
+  line("Alignment", describe_counts(status.at("alignment")));
+  line("Profit", describe_profits(status.at("alignment"), cash));
+  if (const Json& neighbours = status.at("neighbours"); !neighbours.is_null()) {
+    line("Neighbours",
+         fmt::format("{} since {}", describe_rank(neighbours), text(neighbours, "from")));
+    line("  live", describe_set(neighbours.at("live")));
+    line("  best", describe_set(neighbours.at("best")));
+  }
+  line("Back end", describe_backend(status.at("backend")));
+  return page;
+}
+
+}  // namespace lockstep

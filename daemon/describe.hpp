@@ -1,0 +1,22 @@
+// The daemon's doings in words for people.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/json_fwd.hpp"
+#include "daemon/engine/state.hpp"
+#include "daemon/settings.hpp"
+
+namespace lockstep {
+
+/// One line for a purchase or a closed trade, and nothing for other records.
+std::optional<std::string> describe_trading(const Record& record, const Settings& settings);
+
+/// `cash` is the account's at the start.
+std::string describe_evaluation(const Json& evaluation, double cash);
+
+/// Several lines, from the object of /api/v1/status.
+std::string describe_status(const Json& status);
+
+}  // namespace lockstep

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "daemon/engine/state.hpp"
+#include "daemon/settings.hpp"
+
+namespace lockstep {
+
+/// The trading logic: (state, event) → actions, with no I/O and no clock but the events' own.
+///
+/// The strategy's answer at each close becomes the pair's plan. After every event the pair's orders
+/// are compared with that plan and moved one step toward it, so a restart in any state carries on.
+class Engine {
+ public:
+  Engine(Settings settings, EngineState state);
+
+  /// The first event: asks after each order that was working when the last run ended.
+  Actions start();
+  Actions on_bar(const Bar& bar);
+  /// Throws std::logic_error for a report that cannot be true.
+  Actions on_broker(const BrokerEvent& event);
+
+  const Settings& settings() const { return settings_; }
+  const EngineState& state() const { return state_; }
+
+ private:
+  struct Working {
+    std::array<Order*, enum_names<OrderRole>.size()> by_role{};
+    bool refused = false;  ///< An order was rejected, so nothing is tried until the next close.
+
+    Order*& operator[](OrderRole role) { return by_role.at(static_cast<std::size_t>(role)); }
+  };
+
+  void decide(int pair, const Candle& candle, bool late);
+  void set_plan(int pair, const Plan& plan);
+
+  void handle(const OrderAccepted& event);
+  void handle(const OrderCancelled& event);
+  void handle(const OrderRejected& event);
+  void handle(const Fill& fill);
+  void handle(const Offer& offer);
+  Decimal size_entry(int pair, double price);
+
+  void converge(int pair);
+  void keep_level(int pair, OrderRole role, double level);
+  void place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
+  void cancel(Order& order);
+  void apply(Order& order, OrderEvent event, const std::string& note = {});
+  Order& order_with(OrderId id);
+  void forget_old_orders();
+
+  Settings settings_;
+  EngineState state_;
+  std::vector<Working> working_;  ///< [pair], pointing into state_.orders
+  double cash_;    ///< state_.cash, converted once for each fill and not for each bar.
+  Millis candle_;  ///< The open of the candle that the latest event belongs to.
+  Actions actions_;
+};
+
+}  // namespace lockstep

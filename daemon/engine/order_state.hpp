@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "base/names.hpp"
+
+namespace lockstep {
+
+enum class OrderState : std::uint8_t {
+  pending,  ///< Journalled and sent, with no answer yet.
+  open,
+  partly_filled,
+  cancelling,
+  unknown,  ///< Contact was lost. Only the broker's answer ends this.
+  filled,
+  cancelled,
+  rejected,
+};
+
+template <>
+inline constexpr std::array enum_names<OrderState>{
+    "pending", "open", "partly_filled", "cancelling", "unknown", "filled", "cancelled", "rejected"};
+
+enum class OrderEvent : std::uint8_t {
+  placed,
+  accepted,
+  partly_filled,
+  filled,
+  cancel_sent,
+  cancelled,
+  rejected,
+  contact_lost,
+};
+
+template <>
+inline constexpr std::array enum_names<OrderEvent>{"placed",   "accepted",    "partly_filled",
+                                                   "filled",   "cancel_sent", "cancelled",
+                                                   "rejected", "contact_lost"};
+
+/// Nothing for a pair that cannot happen.
+std::optional<OrderState> next_state(OrderState state, OrderEvent event);
+
+constexpr bool is_final(OrderState state) {
+  return state == OrderState::filled || state == OrderState::cancelled ||
+         state == OrderState::rejected;
+}
+
+/// It rests at the broker, and no question about it is unanswered.
+constexpr bool is_resting(OrderState state) {
+  return state == OrderState::open || state == OrderState::partly_filled;
+}
+
+}  // namespace lockstep

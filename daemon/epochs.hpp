@@ -1,0 +1,24 @@
+// Starting on a journal that may have been written under other settings.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "daemon/config/config.hpp"
+#include "daemon/journal/reader.hpp"
+
+namespace lockstep {
+
+/// Throws an InputError for a change that no new epoch can absorb: another timeframe, starting cash
+/// or quote currency, or the removal of a pair that is still held.
+void check_continuity(JournalReader& journal, const Config& config);
+
+/// The epoch to begin, or nothing when the latest one has these settings. `present` is where
+/// trading starts in an empty journal.
+std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
+                                std::size_t warmup_candles);
+
+/// The epoch's strategies, having seen the kept candles of one warm-up's length before `until`.
+std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until);
+
+}  // namespace lockstep

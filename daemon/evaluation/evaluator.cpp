@@ -1,0 +1,78 @@
+#include "daemon/evaluation/evaluator.hpp"
+
+#include <boost/asio/post.hpp>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "daemon/evaluation/evaluate.hpp"
+
+namespace lockstep {
+namespace {
+
+/// On Linux a priority belongs to one thread, and passes to the threads that it starts.
+void lower_priority() {
+  constexpr int lowest = 19;
+  if (setpriority(PRIO_PROCESS, gettid(), lowest) != 0) {
+    spdlog::debug("evaluation runs at normal priority, which could not be lowered");
+  }
+}
+
+}  // namespace
+
+Evaluator::Evaluator(Executor loop, std::filesystem::path state_folder,
+                     const EvaluationConfig& config, Callbacks callbacks)
+    : loop_(std::move(loop)),
+      state_folder_(std::move(state_folder)),
+      config_(config),
+      callbacks_(std::move(callbacks)) {}
+
+void Evaluator::on_bar(Millis close) {
+  const Millis period = close / config_.every;
+  if (running_ || period == evaluated_period_ || SteadyClock::now() < resting_until_) return;
+  evaluated_period_ = period;
+  start();
+}
+
+void Evaluator::finish(std::function<void()> done) {
+  done_ = std::move(done);
+  if (!running_) start();
+}
+
+void Evaluator::start() {
+  callbacks_.before_start();
+  running_ = true;
+  last_is_running_ = done_ != nullptr;
+  worker_ = std::jthread([this](const std::stop_token& stop) {
+    lower_priority();
+    std::optional<EvaluationRecord> record;
+    std::string failure;
+    try {
+      record = evaluate(state_folder_, config_, stop);
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    asio::post(loop_, [this, record = std::move(record), failure] { conclude(record, failure); });
+  });
+}
+
+void Evaluator::conclude(const std::optional<EvaluationRecord>& record,
+                         const std::string& failure) {
+  // A fast replay passes many periods a second, and evaluating each would only slow it down.
+  constexpr std::chrono::seconds rest{2};
+  running_ = false;
+  resting_until_ = SteadyClock::now() + rest;
+  if (record) {
+    callbacks_.on_result(*record);
+  } else {
+    callbacks_.on_failure(failure);
+  }
+
+  if (last_is_running_) {
+    done_();
+  } else if (done_) {
+    start();
+  }
+}
+
+}  // namespace lockstep

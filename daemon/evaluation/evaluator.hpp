@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <thread>
+
+#include "daemon/config/config.hpp"
+#include "daemon/journal/journal.hpp"
+#include "exchange/transport/async.hpp"
+
+namespace lockstep {
+
+/// Decides when to evaluate, and does it on a low-priority thread. There is never more than one
+/// evaluation, running or queued. Its methods and callbacks all run on the loop.
+class Evaluator {
+ public:
+  struct Callbacks {
+    std::function<void()> before_start;  ///< Commits what the evaluation should see.
+    std::function<void(const EvaluationRecord&)> on_result;
+    std::function<void(const std::string&)> on_failure;
+  };
+
+  Evaluator(Executor loop, std::filesystem::path state_folder, const EvaluationConfig& config,
+            Callbacks callbacks);
+
+  /// Evaluates after the first bar of a run, and then whenever `close` enters a new period.
+  void on_bar(Millis close);
+
+  /// Evaluates all that has been traded, and then calls `done`, also after a failure.
+  void finish(std::function<void()> done);
+
+ private:
+  void start();
+  void conclude(const std::optional<EvaluationRecord>& record, const std::string& failure);
+
+  Executor loop_;
+  std::filesystem::path state_folder_;
+  EvaluationConfig config_;
+  Callbacks callbacks_;
+  std::optional<Millis> evaluated_period_;
+  SteadyClock::time_point resting_until_;
+  bool running_ = false;
+  bool last_is_running_ = false;
+  std::function<void()> done_;
+  std::jthread worker_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,124 @@
+#include "daemon/journal/journal.hpp"
+
+#include "backtest/names.hpp"
+#include "base/json.hpp"
+#include "daemon/journal/schema.hpp"
+
+namespace lockstep {
+namespace {
+
+void insert_candle(Database& database, const std::string& pair, const Candle& candle) {
+  database.run("INSERT INTO candles VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+               candle.time, pair, candle.open, candle.high, candle.low, candle.close,
+               candle.volume);
+}
+
+struct RecordWriter {
+  Database* database;
+  std::span<const std::string> pairs;
+  Millis now;
+
+  void operator()(const BarDecided& record) const {
+    const Bar& bar = record.bar;
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      if (const auto& candle = bar.candles[pair]) insert_candle(*database, pairs[pair], *candle);
+    }
+    database->run("INSERT INTO equity VALUES (?, ?, ?)", bar.time, record.cash, record.equity);
+    database->run("UPDATE checkpoint SET last_bar = ?, candles = ?, strategies = ?", bar.time,
+                  record.candles, record.strategies);
+  }
+
+  void operator()(const PlanChanged& record) const {
+    const Plan& plan = record.plan;
+    database->run("REPLACE INTO plans VALUES (?, ?, ?, ?, ?)", pairs[record.pair], plan.enter,
+                  plan.exit, plan.stop_fraction, plan.target_fraction);
+  }
+
+  void operator()(const OrderChanged& record) const {
+    const Order& order = record.order;
+    const OrderTicket& ticket = order.ticket;
+    database->run(
+        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+        " SET state = excluded.state, filled = excluded.filled, working = excluded.working",
+        ticket.id, ticket.client_id, order.position, pairs[ticket.pair], name_of(ticket.role),
+        ticket.quantity, ticket.price, ticket.time, order.signal_time, name_of(order.state),
+        order.filled, !is_final(order.state));
+    database->run("INSERT INTO order_events VALUES (NULL, ?, ?, ?, ?, ?)", ticket.id, now,
+                  name_of(record.event), name_of(order.state), record.note);
+  }
+
+  void operator()(const FillBooked& record) const {
+    const Fill& fill = record.fill;
+    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", fill.order, fill.venue_id,
+                  fill.time, fill.quantity, fill.price, fill.fee, record.cash_after);
+    database->run("INSERT INTO open_positions VALUES (?) ON CONFLICT DO NOTHING",
+                  record.order.position);
+  }
+
+  void operator()(const TradeClosed& record) const {
+    const Trade& trade = record.trade;
+    database->run("INSERT INTO trades VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  record.position, pairs[trade.pair], trade.signal_time, trade.entry_time,
+                  trade.exit_time, trade.entry_price, trade.exit_price, trade.quantity, trade.fees,
+                  trade.profit, name_of(trade.reason));
+    database->run("DELETE FROM open_positions WHERE position = ?", record.position);
+  }
+
+  void operator()(const Notice& notice) const {
+    database->run("INSERT INTO notices VALUES (NULL, ?, ?, ?)", now, notice.kind, notice.text);
+  }
+};
+
+}  // namespace
+
+Journal::Journal(const std::filesystem::path& state_folder)
+    : lock_(state_folder), database_(journal_file(state_folder), Database::Access::write) {
+  migrate(database_, journal_file(state_folder));
+}
+
+template <class Work>
+void Journal::transact(Durability durability, const Work& work) {
+  if (durability != durability_) {
+    // Not a kept statement: SQLite may apply this pragma when it is prepared, not when it is run.
+    database_.script(durability == Durability::synced ? "PRAGMA synchronous = FULL"
+                                                      : "PRAGMA synchronous = NORMAL");
+    durability_ = durability;
+  }
+  database_.transact(work);
+}
+
+void Journal::commit(std::span<const Record> records, std::span<const std::string> pairs,
+                     Durability durability) {
+  const RecordWriter writer{&database_, pairs, wall_time()};
+  transact(durability, [&] {
+    for (const Record& record : records) std::visit(writer, record);
+  });
+}
+
+void Journal::keep_candles(const std::string& pair, std::span<const Candle> candles) {
+  transact(Durability::written, [&] {
+    for (const Candle& candle : candles) insert_candle(database_, pair, candle);
+  });
+}
+
+void Journal::begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies) {
+  transact(Durability::synced, [&] {
+    database_.run("INSERT INTO epochs VALUES (?, ?, ?, ?)", epoch.id, epoch.start, epoch.warmup,
+                  to_text(settings_json(epoch.settings)));
+    database_.run("UPDATE checkpoint SET strategies = ?", strategies);
+    database_.run("DELETE FROM plans WHERE pair NOT IN (SELECT value FROM json_each(?))",
+                  to_text(epoch.settings.pairs));
+  });
+}
+
+void Journal::add_evaluation(const EvaluationRecord& evaluation) {
+  transact(Durability::written, [&] {
+    database_.run("INSERT INTO evaluations VALUES (?, ?)", evaluation.id, evaluation.result);
+    for (const std::string& match : evaluation.matches) {
+      database_.run("INSERT INTO matches VALUES (NULL, ?, ?)", evaluation.id, match);
+    }
+    database_.run("REPLACE INTO shadow VALUES (1, ?)", evaluation.shadow);
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "daemon/engine/state.hpp"
+#include "daemon/journal/folder_lock.hpp"
+#include "daemon/journal/sqlite.hpp"
+#include "daemon/settings.hpp"
+
+namespace lockstep {
+
+/// What a finished evaluation leaves in the journal.
+struct EvaluationRecord {
+  std::int64_t id = 0;
+  std::string result;                ///< JSON
+  std::vector<std::string> matches;  ///< JSON
+  std::vector<std::byte> shadow;
+};
+
+/// The one connection that writes the journal. It holds the state folder's lock. Each call is one
+/// transaction.
+class Journal {
+ public:
+  /// Any commit survives the death of the process. A synced one survives a power cut too.
+  enum class Durability : std::uint8_t { written, synced };
+
+  /// Creates the folder and the journal where they are missing.
+  explicit Journal(const std::filesystem::path& state_folder);
+
+  /// `pairs` names the pairs that the records number.
+  void commit(std::span<const Record> records, std::span<const std::string> pairs,
+              Durability durability);
+
+  /// Candles that are kept already stay as they are.
+  void keep_candles(const std::string& pair, std::span<const Candle> candles);
+
+  void begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies);
+  void add_evaluation(const EvaluationRecord& evaluation);
+
+ private:
+  template <class Work>
+  void transact(Durability durability, const Work& work);
+
+  FolderLock lock_;
+  Database database_;
+  std::optional<Durability> durability_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "daemon/engine/state.hpp"
+#include "daemon/journal/sqlite.hpp"
+#include "daemon/settings.hpp"
+#include "kernels/market.hpp"
+
+namespace lockstep {
+
+/// A trade with its pair's name, which outlives its place in any one list of pairs.
+struct NamedTrade {
+  std::string pair;
+  Trade trade;
+  std::int64_t id = 0;  ///< In the journal, for a live trade.
+};
+
+/// A pair, and the candle at whose close its entry was asked for.
+using Signal = std::pair<std::string, Millis>;
+
+/// A read-only connection to the journal. Each thread has its own.
+class JournalReader {
+ public:
+  explicit JournalReader(const std::filesystem::path& state_folder);
+
+  /// Nothing for a folder in which no daemon has run.
+  static std::optional<JournalReader> open_if_present(const std::filesystem::path& state_folder);
+
+  /// Those from `first_id` on.
+  std::vector<Epoch> epochs(std::int64_t first_id);
+  std::optional<Epoch> latest_epoch();
+  std::optional<Millis> trading_start();
+  std::optional<Millis> last_bar();
+  /// The open of the first candle that is still to be traded. Nothing before the first epoch.
+  std::optional<Millis> next_candle();
+
+  /// The kept candles that open in [from, to).
+  Market market(const Settings& settings, Millis from, Millis to);
+
+  /// `settings` are those of the latest epoch.
+  EngineState engine_state(const Settings& settings);
+
+  std::vector<NamedTrade> trades(std::int64_t after_id = 0);
+  /// The signals whose positions are open or about to be.
+  std::set<Signal> open_signals();
+  /// The pairs with an open position or a working order.
+  std::set<std::string> busy_pairs();
+
+  /// Empty before the first evaluation.
+  std::vector<std::byte> shadow_checkpoint();
+  /// Null before the first evaluation.
+  Json latest_evaluation();
+
+  Database& database() { return database_; }
+
+ private:
+  void load_orders(const Settings& settings, EngineState& state);
+  void load_holdings(const Settings& settings, EngineState& state);
+
+  Database database_;
+};
+
+}  // namespace lockstep

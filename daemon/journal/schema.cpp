@@ -1,0 +1,160 @@
+#include "daemon/journal/schema.hpp"
+
+#include <array>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::int64_t application_id = 0x4C6F636B;  // "Lock"
+
+// The format's version is the number of these that have run. A released one never changes.
+// Times are milliseconds since 1970, and amounts held as TEXT are exact decimals.
+constexpr std::array migrations{R"sql(
+CREATE TABLE checkpoint (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  bot_id TEXT NOT NULL,
+  last_bar INTEGER,
+  candles INTEGER NOT NULL,
+  strategies BLOB  -- fits the code of the latest epoch
+) STRICT;
+INSERT INTO checkpoint (id, bot_id, candles) VALUES (1, lower(hex(randomblob(5))), 0);
+
+CREATE TABLE shadow (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  checkpoint BLOB NOT NULL  -- CBOR, with a version of its own
+) STRICT;
+
+CREATE TABLE epochs (
+  id INTEGER PRIMARY KEY,
+  start_time INTEGER NOT NULL,
+  warmup INTEGER NOT NULL,
+  settings TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE candles (
+  time INTEGER NOT NULL,
+  pair TEXT NOT NULL,
+  open REAL NOT NULL,
+  high REAL NOT NULL,
+  low REAL NOT NULL,
+  close REAL NOT NULL,
+  volume REAL NOT NULL,
+  PRIMARY KEY (time, pair)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE equity (time INTEGER PRIMARY KEY, cash REAL NOT NULL, equity REAL NOT NULL) STRICT;
+
+CREATE TABLE plans (
+  pair TEXT PRIMARY KEY,
+  enter_signal_time INTEGER,
+  exit INTEGER NOT NULL,
+  stop_fraction REAL NOT NULL,
+  target_fraction REAL NOT NULL
+) STRICT;
+
+CREATE TABLE orders (
+  id INTEGER PRIMARY KEY,
+  client_id TEXT NOT NULL UNIQUE,
+  position INTEGER NOT NULL REFERENCES orders,
+  pair TEXT NOT NULL,
+  role TEXT NOT NULL,
+  quantity TEXT NOT NULL,
+  price TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  signal_time INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  filled TEXT NOT NULL,
+  working INTEGER NOT NULL
+) STRICT;
+CREATE INDEX orders_by_position ON orders (position);
+CREATE INDEX working_orders ON orders (id) WHERE working;
+
+CREATE TABLE order_events (
+  id INTEGER PRIMARY KEY,
+  order_id INTEGER NOT NULL REFERENCES orders,
+  wall_time INTEGER NOT NULL,
+  event TEXT NOT NULL,
+  state TEXT NOT NULL,
+  note TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE fills (
+  id INTEGER PRIMARY KEY,
+  order_id INTEGER NOT NULL REFERENCES orders,
+  venue_id TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  quantity TEXT NOT NULL,
+  price TEXT NOT NULL,
+  fee TEXT NOT NULL,
+  cash_after TEXT NOT NULL,
+  UNIQUE (order_id, venue_id)
+) STRICT;
+
+CREATE TABLE open_positions (position INTEGER PRIMARY KEY REFERENCES orders) STRICT;
+
+CREATE TABLE trades (
+  id INTEGER PRIMARY KEY,
+  position INTEGER NOT NULL UNIQUE REFERENCES orders,
+  pair TEXT NOT NULL,
+  signal_time INTEGER NOT NULL,
+  entry_time INTEGER NOT NULL,
+  exit_time INTEGER NOT NULL,
+  entry_price REAL NOT NULL,
+  exit_price REAL NOT NULL,
+  quantity REAL NOT NULL,
+  fees REAL NOT NULL,
+  profit REAL NOT NULL,
+  exit_reason TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE evaluations (id INTEGER PRIMARY KEY, result TEXT NOT NULL) STRICT;
+
+CREATE TABLE matches (
+  id INTEGER PRIMARY KEY,
+  evaluation INTEGER NOT NULL REFERENCES evaluations,
+  result TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE notices (
+  id INTEGER PRIMARY KEY,
+  wall_time INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  text TEXT NOT NULL
+) STRICT;
+)sql"};
+
+}  // namespace
+
+std::filesystem::path journal_file(const std::filesystem::path& state_folder) {
+  return state_folder / "journal.sqlite";
+}
+
+std::int64_t journal_version(Database& database, const std::filesystem::path& file) {
+  if (database.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
+  if (database.integer("PRAGMA application_id") != application_id) {
+    throw InputError("{} is not a Lockstep journal; choose another state folder", file.string());
+  }
+  const std::int64_t version = database.integer("PRAGMA user_version").value_or(0);
+  if (std::cmp_greater(version, migrations.size())) {
+    throw InputError("{} has format {}, and this Lockstep reads up to {}; use a newer Lockstep",
+                     file.string(), version, migrations.size());
+  }
+  return version;
+}
+
+void migrate(Database& database, const std::filesystem::path& file) {
+  const std::size_t version = journal_version(database, file);
+  database.script("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON");
+  if (version == migrations.size()) return;
+  database.transact([&] {
+    for (const char* migration : std::span(migrations).subspan(version)) database.script(migration);
+    database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                application_id, migrations.size())
+                        .c_str());
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,88 @@
+#include "daemon/status.hpp"
+
+#include "backtest/output.hpp"
+#include "base/json.hpp"
+#include "daemon/evaluation/matcher.hpp"
+
+namespace lockstep {
+
+AccountView AccountView::of(const Settings& settings, const EngineState& state) {
+  const double cash = state.cash.to_double();
+  AccountView view{.last_bar = state.last_bar,
+                   .candles = state.candles,
+                   .closed_trades = state.closed_trades,
+                   .cash = cash,
+                   .equity = cash + state.positions_value()};
+  for (std::size_t pair = 0; pair < state.pairs.size(); ++pair) {
+    const PairState& own = state.pairs[pair];
+    if (!own.holding) continue;
+    view.positions.push_back({settings.pairs[pair], *own.holding, own.last_close,
+                              own.levels(settings.instruments[pair])});
+  }
+  return view;
+}
+
+StatusBoard::StatusBoard(Config config)
+    : config_(std::move(config)), backend_(evaluation_backend(config_)) {
+  status_.account.cash = status_.account.equity = config_.terms.cash;
+}
+
+Status StatusBoard::copy() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+Json StatusBoard::status_json() const {
+  const Status status = copy();
+  const AccountView& account = status.account;
+  const auto evaluated = [&](const char* key, const Json& before_any = nullptr) {
+    return status.evaluation ? status.evaluation->at(key) : before_any;
+  };
+  const StrategyModule& strategy = *config_.strategy.module;
+  return {{"mode", "paper"},
+          {"state", name_of(status.state)},
+          {"venue_error", text_or_null(status.venue_error)},
+          {"outages", status.outages},
+          {"venue", config_.venue.name},
+          {"pairs", config_.venue.pairs},
+          {"timeframe", format_duration(config_.venue.timeframe)},
+          {"strategy", strategy.name},
+          {"params", params_json(strategy, config_.strategy.params)},
+          {"terms", terms_json(config_.terms)},
+          {"paper_fills", name_of(config_.fills)},
+          {"last_candle", time_or_null(account.last_bar)},
+          {"candles", account.candles},
+          {"cash", account.cash},
+          {"equity", account.equity},
+          {"open_positions", account.positions.size()},
+          {"closed_trades", account.closed_trades},
+          {"evaluations", evaluated("id", 0)},
+          {"evaluation_error", text_or_null(status.evaluation_error)},
+          {"evaluated_through", evaluated("last_candle")},
+          {"backend", backend_json(backend_)},
+          {"digest", evaluated("digest")},
+          {"alignment", evaluated("alignment", alignment_json({}))},
+          {"neighbours", evaluated("neighbours")}};
+}
+
+Json StatusBoard::positions_json() const {
+  const Status status = copy();
+  const auto level = [](double price) { return is_defined(price) ? Json(price) : Json(); };
+  Json list = Json::array();
+  for (const auto& [pair, holding, last_close, levels] : status.account.positions) {
+    const Position<double>& position = holding.position();
+    list.push_back({{"position", holding.id()},
+                    {"pair", pair},
+                    {"side", "long"},
+                    {"quantity", position.quantity},
+                    {"entry_time", format_time(static_cast<Millis>(position.entry_time))},
+                    {"entry_price", position.entry_price},
+                    {"stop", level(levels.stop)},
+                    {"target", level(levels.target)},
+                    {"last_close", last_close},
+                    {"profit", holding.cash_flow().to_double() + position.quantity * last_close}});
+  }
+  return {{"positions", list}};
+}
+
+}  // namespace lockstep

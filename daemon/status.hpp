@@ -1,0 +1,75 @@
+// What the daemon shows of itself. The loop writes it, and other threads read copies.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/engine/state.hpp"
+#include "daemon/settings.hpp"
+
+namespace lockstep {
+
+enum class RunState : std::uint8_t { starting, running, disconnected, finished, stopped };
+
+template <>
+inline constexpr std::array enum_names<RunState>{"starting", "running", "disconnected", "finished",
+                                                 "stopped"};
+
+/// The account, as of the engine's latest event.
+struct AccountView {
+  struct OpenPosition {
+    std::string pair;
+    Holding holding;
+    double last_close;
+    Levels<double> levels;
+  };
+
+  std::optional<Millis> last_bar;
+  std::int64_t candles = 0;
+  std::int64_t closed_trades = 0;
+  double cash = 0;
+  double equity = 0;
+  std::vector<OpenPosition> positions;
+
+  static AccountView of(const Settings& settings, const EngineState& state);
+};
+
+struct Status {
+  RunState state = RunState::starting;
+  std::string venue_error;       ///< Why it is disconnected.
+  std::string evaluation_error;  ///< Why the latest evaluation failed.
+  std::int64_t outages = 0;
+  AccountView account;
+  std::shared_ptr<const Json> evaluation;  ///< The latest, if there is one.
+};
+
+class StatusBoard {
+ public:
+  /// Throws std::runtime_error when the configured back end cannot run.
+  explicit StatusBoard(Config config);
+
+  template <class Change>
+  void update(const Change& change) {
+    const std::lock_guard lock(mutex_);
+    change(status_);
+  }
+
+  Json status_json() const;
+  Json positions_json() const;
+
+ private:
+  Status copy() const;
+
+  Config config_;
+  Backend backend_;
+  mutable std::mutex mutex_;
+  Status status_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,78 @@
+#include "daemon/trader.hpp"
+
+#include <algorithm>
+
+namespace lockstep {
+
+Trader::Trader(Journal& journal, Settings settings, EngineState state,
+               const MakeBroker& make_broker, Observer observer)
+    : journal_(journal),
+      engine_(std::move(settings), std::move(state)),
+      observer_(std::move(observer)),
+      broker_(make_broker([this](const BrokerEvent& event) { receive(event); })) {}
+
+void Trader::recover() { perform(engine_.start()); }
+
+void Trader::on_bar(const Bar& bar) {
+  broker_->observe(bar);
+  perform(engine_.on_bar(bar));
+}
+
+void Trader::on_quote(const Quote& quote, Millis candle) { broker_->observe(quote, candle); }
+
+void Trader::flush(Journal::Durability durability) {
+  if (unwritten_.empty()) return;
+  journal_.commit(unwritten_, engine_.settings().pairs, durability);
+  const std::vector<Record> written = std::exchange(unwritten_, {});
+  if (observer_) std::ranges::for_each(written, observer_);
+}
+
+/// A broker may answer from inside a request. Such answers queue, so the engine sees one at a time.
+void Trader::receive(const BrokerEvent& event) {
+  if (performing_) {
+    inbox_.push_back(event);
+  } else {
+    perform(engine_.on_broker(event));
+  }
+}
+
+void Trader::perform(Actions actions) {
+  constexpr std::size_t most_unwritten = 1000;
+  performing_ = true;
+  bool touched_an_order = false;
+  for (;;) {
+    for (Record& record : actions.records) {
+      touched_an_order = touched_an_order || std::holds_alternative<OrderChanged>(record);
+      unwritten_.push_back(std::move(record));
+    }
+    // A cancel or a query that the journal has lost does no harm: recovery asks after the order.
+    if (std::ranges::count(actions.requests, Request::Kind::place, &Request::kind) > 0) {
+      flush(Journal::Durability::synced);
+    } else if (!actions.requests.empty()) {
+      flush();
+    }
+    for (const Request& request : actions.requests) send(request);
+
+    if (inbox_.empty()) break;
+    actions = engine_.on_broker(inbox_.front());
+    inbox_.pop_front();
+  }
+  if (touched_an_order || unwritten_.size() >= most_unwritten) flush();
+  performing_ = false;
+}
+
+void Trader::send(const Request& request) {
+  switch (request.kind) {
+    case Request::Kind::place:
+      broker_->place(request.order);
+      break;
+    case Request::Kind::cancel:
+      broker_->cancel(request.order);
+      break;
+    case Request::Kind::query:
+      broker_->query(request.order);
+      break;
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "daemon/engine/engine.hpp"
+#include "daemon/journal/journal.hpp"
+
+namespace lockstep {
+
+/// Carries out the engine's actions, and so keeps the rule that all recovery rests on: an order is
+/// in the journal, synced, before the broker hears of it. It needs no event loop.
+class Trader {
+ public:
+  using MakeBroker = std::function<std::unique_ptr<Broker>(Broker::Sink)>;
+  /// Told of each record once it is committed.
+  using Observer = std::function<void(const Record&)>;
+
+  Trader(Journal& journal, Settings settings, EngineState state, const MakeBroker& make_broker,
+         Observer observer = {});
+  Trader(const Trader&) = delete;
+  Trader& operator=(const Trader&) = delete;
+  ~Trader() = default;
+
+  /// Settles the orders that the last run left working. Call it first.
+  void recover();
+  void on_bar(const Bar& bar);
+  void on_quote(const Quote& quote, Millis candle);
+
+  /// Bars that lead to no order wait for the next commit, so that a catch-up or a replay is not
+  /// held to one transaction a candle. One that is lost is fetched and decided again, the same way.
+  bool has_unwritten() const { return !unwritten_.empty(); }
+  void flush(Journal::Durability durability = Journal::Durability::written);
+
+  const Engine& engine() const { return engine_; }
+
+ private:
+  void perform(Actions actions);
+  void receive(const BrokerEvent& event);
+  void send(const Request& request);
+
+  Journal& journal_;
+  Engine engine_;
+  Observer observer_;
+  std::vector<Record> unwritten_;
+  std::deque<BrokerEvent> inbox_;
+  bool performing_ = false;
+  std::unique_ptr<Broker> broker_;
+};
+
+}  // namespace lockstep
