@@ -14,6 +14,7 @@
 #include "daemon/describe.hpp"
 #include "daemon/journal/reader.hpp"
 #include "exchange/sim/simulator.hpp"
+#include "exchange/transport/event_loop.hpp"
 
 namespace lockstep {
 namespace {
@@ -28,14 +29,15 @@ struct Options {
 };
 
 /// Loads the market, and sets the daemon up to see all of its history, as a backtest would.
-std::unique_ptr<Simulator> start_exchange(const ReplayFlags& replay, Config& config) {
+std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const ReplayFlags& replay,
+                                          Config& config) {
   Dataset data = replay.data.load();
   Market market(std::move(data.series));
   SimulatorOptions settings = replay.options_for(market, data.timeframe);
   settings.start_at_first_client = true;
   const Millis history = market.time(settings.history) - market.time(0);
   config.warmup_candles = (history + data.timeframe - 1) / data.timeframe;
-  config.evaluation.every = std::max(millis_per_hour, 50 * data.timeframe);
+  config.evaluation.every = std::max(millis_per_hour, 100 * data.timeframe);
 
   if (auto journal = JournalReader::open_if_present(config.state)) {
     // The replay picks up where the last demo on this folder stopped.
@@ -44,22 +46,23 @@ std::unique_ptr<Simulator> start_exchange(const ReplayFlags& replay, Config& con
   }
   spdlog::info("replaying {} candles {}", market.rows() - settings.history,
                describe_speed(settings.speed));
-  auto simulator = std::make_unique<Simulator>(std::move(market), data.timeframe, settings);
+  auto simulator =
+      std::make_unique<Simulator>(loop.executor(), std::move(market), data.timeframe, settings);
   config.venue = simulator->venue();
   return simulator;
 }
 
-std::unique_ptr<Daemon> start_daemon(const Options& options, Config config) {
+std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const Options& options, Config config) {
   DaemonOptions daemon{.exit_when_done = options.exit_when_done};
   if (!options.trading.json) {
     daemon.announce = [](const std::string& line) { std::cout << line << '\n' << std::flush; };
   }
   try {
-    return std::make_unique<Daemon>(config, daemon);
+    return std::make_unique<Daemon>(loop, config, daemon);
   } catch (const std::system_error& error) {
     if (options.listen_given || error.code() != std::errc::address_in_use) throw;
     config.listen.port = 0;
-    return std::make_unique<Daemon>(config, daemon);
+    return std::make_unique<Daemon>(loop, config, daemon);
   }
 }
 
@@ -85,8 +88,10 @@ void run(const Options& options) {
   std::optional<TemporaryFolder> scratch;
   if (config.state.empty()) config.state = scratch.emplace().path();
 
-  const auto exchange = start_exchange(options.replay, config);
-  const auto daemon = start_daemon(options, config);
+  // The two take turns, so one loop serves both and spares them waking each other's core.
+  EventLoop loop;
+  const auto exchange = start_exchange(loop, options.replay, config);
+  const auto daemon = start_daemon(loop, options, config);
   (options.trading.json ? std::cerr : std::cout)
       << fmt::format(
              "Paper-trading {0} with {1} against a simulated exchange. Ctrl-C stops it.\n"

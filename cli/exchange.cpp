@@ -6,6 +6,7 @@
 #include "cli/replay_flags.hpp"
 #include "cli/stop_signal.hpp"
 #include "exchange/sim/simulator.hpp"
+#include "exchange/transport/event_loop.hpp"
 
 namespace lockstep {
 namespace {
@@ -31,8 +32,9 @@ void run(const Options& options) {
   const std::size_t candles = market.rows() - settings.history;
   const Millis start = market.time(settings.history);
 
-  StopSignal stop;
-  const Simulator simulator(std::move(market), data.timeframe, settings);
+  const StopSignal stop;
+  EventLoop loop;
+  const Simulator simulator(loop.executor(), std::move(market), data.timeframe, settings);
   const VenueConfig& venue = simulator.venue();
   std::cout << fmt::format(
                    "# Replaying {0} candles from {1} {2}.\n"
@@ -43,7 +45,7 @@ void run(const Options& options) {
                    to_text(venue.pairs), format_duration(venue.timeframe), settings.tls ? "s" : "",
                    venue.rest.address.text())
             << std::flush;
-  stop.wait();
+  loop.run(stop.token());
 }
 
 }  // namespace

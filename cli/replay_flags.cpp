@@ -37,7 +37,7 @@ void add_fault(Faults& faults, const std::string& text) {
 
 void ReplayFlags::declare(Command& command) {
   data.declare(command, false);
-  command.text({"--speed", "N|max", "Multiple of real time (default: 10 candles a second)"},
+  command.text({"--speed", "N|max", "Multiple of real time (default: 20 candles a second)"},
                [this](const auto& text) { speed = speed_of(text); });
   command.text(
       {"--history", "N", "Candles already past at the start (default 1000; 0 with --data)"},
@@ -59,7 +59,7 @@ void ReplayFlags::declare(Command& command) {
 }
 
 SimulatorOptions ReplayFlags::options_for(const Market& market, Millis timeframe) const {
-  constexpr double wall_millis_a_candle = 100;
+  constexpr double wall_millis_a_candle = 50;
   constexpr std::size_t generated_history = 1000;
   if (history && data.from)
     throw InputError("--history and --from both say where to start; keep one");

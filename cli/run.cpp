@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/stop_signal.hpp"
 #include "daemon/daemon.hpp"
+#include "exchange/transport/event_loop.hpp"
 
 namespace lockstep {
 namespace {
@@ -17,7 +18,8 @@ void run(const Options& options) {
   spdlog::set_level(spdlog::level::from_str(std::string(name_of(config.log_level))));
 
   const StopSignal stop;
-  Daemon daemon(config, {.exit_when_done = options.exit_when_done});
+  EventLoop loop;
+  Daemon daemon(loop, config, {.exit_when_done = options.exit_when_done});
   spdlog::info("paper-trading {} with {}; the journal is in {}, and the API at http://{}/",
                join(config.venue.pairs), config.strategy.module->name, config.state.string(),
                daemon.api_address().text());

@@ -23,7 +23,6 @@ StopSignal::StopSignal() {
 }
 
 StopSignal::~StopSignal() {
-  if (!listener_.joinable()) return;
   pthread_kill(listener_.native_handle(), SIGINT);
   listener_.join();
 }

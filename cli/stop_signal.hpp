@@ -15,7 +15,6 @@ class StopSignal {
   StopSignal& operator=(const StopSignal&) = delete;
 
   std::stop_token token() const { return source_.get_token(); }
-  void wait() { listener_.join(); }
 
  private:
   std::stop_source source_;

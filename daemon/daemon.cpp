@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <boost/asio/io_context.hpp>
 #include <spdlog/spdlog.h>
 
 #include "base/json.hpp"
@@ -18,8 +17,9 @@ namespace lockstep {
 
 class Daemon::Parts final : FeedListener {
  public:
-  Parts(Config config, DaemonOptions options)
-      : config_(std::move(config)),
+  Parts(EventLoop& loop, Config config, DaemonOptions options)
+      : loop_(loop),
+        config_(std::move(config)),
         options_(std::move(options)),
         board_(config_),
         venue_(make_venue(config_.venue)),
@@ -30,7 +30,7 @@ class Daemon::Parts final : FeedListener {
                .timeframe = config_.venue.timeframe,
                .quotes = config_.fills == PaperFills::quotes,
                .grace = config_.candle_deadline}),
-        evaluator_(loop_.get_executor(), config_.state, config_.evaluation,
+        evaluator_(loop_.executor(), config_.state, config_.evaluation,
                    {.before_start = [this] { flush(); },
                     .on_result = [this](const auto& record) { on_evaluation(record); },
                     .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
@@ -41,12 +41,9 @@ class Daemon::Parts final : FeedListener {
   }
 
   void run(const std::stop_token& stop) {
-    // The loop stops between two events, so it never leaves one half handled.
-    const std::stop_callback on_stop(stop, [this] { loop_.stop(); });
-    const auto stay = asio::make_work_guard(loop_);
     note("started", "Lockstep " LOCKSTEP_VERSION);
-    spawn(loop_.get_executor(), trade());
-    loop_.run();
+    spawn(loop_.executor(), trade());
+    loop_.run(stop);
 
     flush();
     note("stopped", "cleanly", Journal::Durability::synced);
@@ -211,7 +208,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void flush_soon() {
-    if (!std::exchange(flush_due_, true)) spawn(loop_.get_executor(), flush_after_a_moment());
+    if (!std::exchange(flush_due_, true)) spawn(loop_.executor(), flush_after_a_moment());
   }
 
   Task<> flush_after_a_moment() {
@@ -220,7 +217,7 @@ class Daemon::Parts final : FeedListener {
     flush();
   }
 
-  asio::io_context loop_{1};
+  EventLoop& loop_;
   Config config_;
   DaemonOptions options_;
   StatusBoard board_;
@@ -235,8 +232,8 @@ class Daemon::Parts final : FeedListener {
   bool in_outage_ = false;
 };
 
-Daemon::Daemon(const Config& config, DaemonOptions options)
-    : parts_(std::make_unique<Parts>(config, std::move(options))) {}
+Daemon::Daemon(EventLoop& loop, const Config& config, DaemonOptions options)
+    : parts_(std::make_unique<Parts>(loop, config, std::move(options))) {}
 
 Daemon::~Daemon() = default;
 

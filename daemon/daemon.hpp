@@ -10,6 +10,8 @@
 
 namespace lockstep {
 
+class EventLoop;
+
 struct DaemonOptions {
   /// Stop once a replay has ended and been evaluated, instead of staying up to be queried.
   bool exit_when_done = false;
@@ -21,12 +23,12 @@ struct DaemonOptions {
 class Daemon {
  public:
   /// Takes the state folder and starts to listen, but does not connect to the venue yet.
-  Daemon(const Config& config, DaemonOptions options);
+  Daemon(EventLoop& loop, const Config& config, DaemonOptions options);
   ~Daemon();
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
 
-  /// Trades on the calling thread until stopped. After an exception, all that matters is
+  /// Runs the loop, and trades until stopped. After an exception, all that matters is
   /// journalled.
   void run(const std::stop_token& stop);
 

@@ -1,7 +1,7 @@
 lockstep_layer(
   exchange
   transport/websocket.cpp transport/http_client.cpp transport/http_server.cpp transport/socket.cpp
-  transport/address.cpp transport/async.cpp transport/loop_thread.cpp transport/message.cpp
+  transport/address.cpp transport/async.cpp transport/event_loop.cpp transport/message.cpp
   transport/tls.cpp
   binance/protocol.cpp binance/spot.cpp binance/stream.cpp
   data/candle_check.cpp data/candle_csv.cpp data/dataset.cpp data/generated.cpp data/line_reader.cpp

@@ -7,7 +7,7 @@
 
 #include "daemon/journal/reader.hpp"
 #include "daemon/status.hpp"
-#include "exchange/transport/loop_thread.hpp"
+#include "exchange/transport/event_loop.hpp"
 #include "exchange/transport/message.hpp"
 
 namespace lockstep {
@@ -38,7 +38,7 @@ class Api {
   HttpResponse health() const;
   Json openapi() const;
 
-  LoopThread loop_;
+  EventLoop loop_;
   JournalReader journal_;
   const StatusBoard& board_;
   std::vector<Route> routes_;

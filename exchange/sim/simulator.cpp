@@ -10,7 +10,6 @@
 #include "exchange/sim/binance_client.hpp"
 #include "exchange/sim/binance_wire.hpp"
 #include "exchange/transport/http_server.hpp"
-#include "exchange/transport/loop_thread.hpp"
 
 namespace lockstep {
 namespace {
@@ -30,8 +29,9 @@ int quotes_a_leg(Millis timeframe, double speed) {
 
 class Simulator::Server {
  public:
-  Server(Market market, Millis timeframe, const SimulatorOptions& options)
-      : options_(options),
+  Server(Executor executor, Market market, Millis timeframe, const SimulatorOptions& options)
+      : executor_(std::move(executor)),
+        options_(options),
         replay_(std::move(market), timeframe, options.history,
                 quotes_a_leg(timeframe, options.speed), options.spread) {
     for (const std::string& pair : replay_.market().pairs()) {
@@ -40,7 +40,7 @@ class Simulator::Server {
           {symbol, binance::kline_stream(symbol, timeframe), binance::quote_stream(symbol)});
     }
     const HttpServer http(
-        loop_.executor(), options.listen,
+        executor_, options.listen,
         {.request =
              [this](const HttpRequest& request) {
                return binance::answer_rest(replay_, clock(), request);
@@ -55,9 +55,8 @@ class Simulator::Server {
               .pairs = replay_.market().pairs(),
               .timeframe = timeframe};
     if (!options.start_at_first_client) start_clock();
-    loop_.start();
   }
-  ~Server() { loop_.stop(); }
+  ~Server() = default;
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
@@ -88,7 +87,7 @@ class Simulator::Server {
     if (stepped() || started_) return;
     started_ = SteadyClock::now();
     origin_ = replay_.reached();
-    spawn(loop_.executor(), play_by_the_clock(*started_));
+    spawn(executor_, play_by_the_clock(*started_));
   }
 
   Task<> play_by_the_clock(SteadyClock::time_point started) {
@@ -195,7 +194,7 @@ class Simulator::Server {
     }
   }
 
-  LoopThread loop_;
+  Executor executor_;
   SimulatorOptions options_;
   Replay replay_;
   std::vector<Names> names_;
@@ -206,8 +205,9 @@ class Simulator::Server {
   std::size_t updates_ = 0;
 };
 
-Simulator::Simulator(Market market, Millis timeframe, const SimulatorOptions& options)
-    : server_(std::make_unique<Server>(std::move(market), timeframe, options)) {}
+Simulator::Simulator(const Executor& executor, Market market, Millis timeframe,
+                     const SimulatorOptions& options)
+    : server_(std::make_unique<Server>(executor, std::move(market), timeframe, options)) {}
 
 Simulator::~Simulator() = default;
 

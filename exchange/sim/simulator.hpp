@@ -3,16 +3,17 @@
 #include <memory>
 
 #include "exchange/sim/options.hpp"
+#include "exchange/transport/async.hpp"
 #include "exchange/venues.hpp"
 #include "kernels/market.hpp"
 
 namespace lockstep {
 
 /// `lockstep exchange`: replays candles over HTTP and websockets as Binance Spot would send them.
-/// It serves on a thread of its own, from construction to destruction.
 class Simulator {
  public:
-  Simulator(Market market, Millis timeframe, const SimulatorOptions& options);
+  Simulator(const Executor& executor, Market market, Millis timeframe,
+            const SimulatorOptions& options);
   ~Simulator();
   Simulator(const Simulator&) = delete;
   Simulator& operator=(const Simulator&) = delete;

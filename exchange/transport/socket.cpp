@@ -33,6 +33,7 @@ struct Socket::Connection {
   asio::steady_timer deadline{plain.get_executor()};
   std::optional<asio::ssl::stream<tcp::socket&>> secure;
   bool timed_out = false;
+  bool more_follows = false;
 
   explicit Connection(tcp::socket socket) : plain(std::move(socket)) {}
 
@@ -127,6 +128,8 @@ void Socket::arm(SteadyClock::duration timeout) {
 
 void Socket::disarm() { connection_->deadline.expires_at(SteadyClock::time_point::max()); }
 
+void Socket::set_more_follows(bool more) { connection_->more_follows = more; }
+
 std::string Socket::explain(const error_code& error) const {
   if (connection_->timed_out) return "no answer in time";
   if (error == asio::error::eof || error == asio::ssl::error::stream_truncated) {
@@ -151,7 +154,8 @@ void Socket::write(const Pieces<asio::const_buffer>& pieces, Handler handler) {
   if (connection_->secure) {
     connection_->secure->async_write_some(pieces, std::move(done));
   } else {
-    connection_->plain.async_write_some(pieces, std::move(done));
+    connection_->plain.async_send(pieces, connection_->more_follows ? MSG_MORE : 0,
+                                  std::move(done));
   }
 }
 

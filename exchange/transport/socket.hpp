@@ -36,6 +36,9 @@ class Socket {
   void arm(SteadyClock::duration timeout);
   void disarm();
 
+  /// While set, the kernel holds plain writes back for the next, so a burst wakes the peer once.
+  void set_more_follows(bool more);
+
   /// The cause of a failed operation, in words.
   std::string explain(const boost::system::error_code& error) const;
 

@@ -115,7 +115,10 @@ void WebSocket::send(std::string text) {
 }
 
 Task<> WebSocket::write_queue(std::shared_ptr<Connection> connection) {
+  // The sender may be about to queue more.
+  co_await asio::post(connection->stream.get_executor(), asio::use_awaitable);
   while (!connection->outgoing.empty()) {
+    connection->stream.next_layer().set_more_follows(connection->outgoing.size() > 1);
     const std::string& text = connection->outgoing.front();
     error_code error;
     co_await connection->stream.async_write(asio::buffer(text),

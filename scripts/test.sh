@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Builds everything and runs the tests. Usage: scripts/test.sh [PRESET [CTEST ARGUMENTS...]]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+preset=${1:-release}
+scripts/build.sh "$preset" all
+ctest --preset "$preset" --parallel "$(nproc)" "${@:2}"
