@@ -33,6 +33,7 @@ constexpr std::array listings{
 void refuse_unknown_words(CLI::App& app, std::span<const char* const> words) {
   if (words.empty() || std::string_view(words.front()).starts_with('-')) return;
   std::vector<std::string> known;
+  known.reserve(listings.size());
   for (const Listing& listing : listings) known.emplace_back(listing.name);
   if (std::ranges::count(known, words.front()) == 0) {
     throw InputError("there is no command {}; {}", excerpt(words.front()),

@@ -65,7 +65,7 @@ LOCKSTEP_FN void run_one_pair(const Job& job, const Block& block) {
 template <template <class> class S, class Real>
 LOCKSTEP_FN void run_portfolio(const Job& job, const Block& block) {
   auto* books = static_cast<Book<Real>*>(block.workspace);
-  auto* strategies = static_cast<S<Real>*>(static_cast<void*>(books + job.pairs));
+  auto* strategies = reinterpret_cast<S<Real>*>(books + job.pairs);
   for (int pair = 0; pair < job.pairs; ++pair) {
     new (books + pair) Book<Real>;
     new (strategies + pair) S<Real>(make_strategy<S, Real>(block));

@@ -34,7 +34,9 @@ LOCKSTEP_FN Mask<Real> is_defined(const Real& value) {
 }
 
 template <class Real>
-inline constexpr int lane_count = sizeof(Real) / sizeof(double);
+inline constexpr int lane_count = Real::lanes;
+template <>
+inline constexpr int lane_count<double> = 1;
 
 // Access to single lanes, for the candle loop. A strategy has no use for it.
 LOCKSTEP_FN double lane(double value, int /*index*/) { return value; }

@@ -66,8 +66,10 @@ class Database {
   template <class... Values>
   Rows query(std::string_view sql, const Values&... values) {
     Rows rows(prepared(sql));
-    [[maybe_unused]] int index = 0;
-    (rows.bind(++index, values), ...);
+    if constexpr (sizeof...(values) > 0) {
+      int index = 0;
+      (rows.bind(++index, values), ...);
+    }
     return rows;
   }
 

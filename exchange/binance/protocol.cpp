@@ -40,10 +40,7 @@ Millis time_of(const json& value) {
   return value.get<Millis>();
 }
 
-const json& list_of(const json& value) {
-  if (!value.is_array()) throw BadPayload("a list was expected");
-  return value;
-}
+const json::array_t& list_of(const json& value) { return value.get_ref<const json::array_t&>(); }
 
 Candle checked(const Candle& candle) {
   if (const auto fault = candle_fault(candle)) throw BadPayload(*fault);
@@ -70,10 +67,11 @@ Instrument read_filters(const json& filters) {
 }
 
 KlineFrame read_kline(const json& kline) {
-  return {text_of(kline.at("s")), text_of(kline.at("i")),
-          checked({time_of(kline.at("t")), amount_of(kline.at("o")), amount_of(kline.at("h")),
-                   amount_of(kline.at("l")), amount_of(kline.at("c")), amount_of(kline.at("v"))}),
-          kline.at("x").get<bool>()};
+  const Candle candle{time_of(kline.at("t")),   amount_of(kline.at("o")), amount_of(kline.at("h")),
+                      amount_of(kline.at("l")), amount_of(kline.at("c")), amount_of(kline.at("v"))};
+  const bool closed = kline.at("x").get<bool>();
+  return {text_of(kline.at("s")), text_of(kline.at("i")), closed ? checked(candle) : candle,
+          closed};
 }
 
 Frame read_quote(const json& data) {

@@ -45,7 +45,8 @@ class Stream final : public MarketStream {
     } catch (const BadPayload& error) {
       // A flood of them must not fill the disk.
       constexpr std::size_t always_logged = 10;
-      if (++malformed_ <= always_logged || std::has_single_bit(malformed_)) {
+      ++malformed_;
+      if (malformed_ <= always_logged || std::has_single_bit(malformed_)) {
         spdlog::warn("venue: ignored malformed frame {} ({}): {}", malformed_, error.what(),
                      excerpt(text));
       }

@@ -39,7 +39,7 @@ Millis timeframe_of(const std::filesystem::path& file, const std::vector<Candle>
 }  // namespace
 
 std::string pair_of_file(const std::filesystem::path& file) {
-  std::string name = bare_name(file);
+  const std::string name = bare_name(file);
   const std::string_view symbol = split(name, '-').front();
   const auto assets = split(symbol, '_');
   const bool two_assets = assets.size() == 2 && !assets[0].empty() && !assets[1].empty();

@@ -22,7 +22,7 @@ struct ApiError : std::runtime_error {
 
 /// With no exponent, and with every digit that the double needs to read back the same.
 std::string amount(double value) {
-  std::string text = fmt::format("{}", value);
+  const std::string text = fmt::format("{}", value);
   return text.find('e') == std::string::npos ? text : Decimal::from(value).text();
 }
 

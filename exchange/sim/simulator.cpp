@@ -21,7 +21,7 @@ int quotes_a_leg(Millis timeframe, double speed) {
   constexpr double fewest = 4;
   constexpr double most = 100;
   const double wall_millis = speed == 0 ? 0 : static_cast<double>(timeframe) / speed;
-  const double wanted = std::min(wall_millis, static_cast<double>(timeframe / millis_per_second));
+  const double wanted = std::min(wall_millis, static_cast<double>(timeframe) / millis_per_second);
   return static_cast<int>(std::clamp(wanted / 3, fewest, most));
 }
 

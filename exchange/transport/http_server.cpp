@@ -74,7 +74,7 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
         boost::beast::websocket::is_upgrade(parser.get())) {
       socket.disarm();
       const HttpRequest upgrade = translate(parser.get());
-      WebSocket websocket = co_await WebSocket::accept(socket, upgrade);
+      const WebSocket websocket = co_await WebSocket::accept(socket, upgrade);
       co_await service->handlers.websocket(upgrade, websocket);
       co_return;
     }

@@ -18,8 +18,8 @@ namespace beast = boost::beast;
 namespace websocket = beast::websocket;
 using boost::system::error_code;
 
-// Beast finds these two by argument-dependent lookup.
-void beast_close_socket(Socket& socket) { socket.close(); }  // NOLINT(misc-use-internal-linkage)
+// NOLINTBEGIN(misc-use-internal-linkage): Beast finds these by argument-dependent lookup
+void beast_close_socket(Socket& socket) { socket.close(); }
 
 template <class Handler>
 void async_teardown(beast::role_type /*role*/, Socket& socket, Handler&& handler) {
@@ -27,6 +27,7 @@ void async_teardown(beast::role_type /*role*/, Socket& socket, Handler&& handler
   asio::post(socket.get_executor(),
              beast::bind_front_handler(std::forward<Handler>(handler), error_code{}));
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 constexpr std::chrono::seconds handshake_timeout{10};

@@ -1,0 +1,102 @@
+#include "daemon/config/config.hpp"
+
+#include "support/catch.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::test {
+namespace {
+
+// Five lines, ending inside [market].
+constexpr std::string_view least =
+    "[strategy]\nname = \"ema_cross\"\n[market]\npairs = [\"BTC/USDT\"]\ntimeframe = \"5m\"\n";
+
+}  // namespace
+
+TEST_CASE("the example shows the defaults, and names Binance's public data hosts") {
+  const Scratch scratch;
+  const Config defaults = load_config(scratch.write("least.toml", std::string(least)));
+  const Config example = load_config(LOCKSTEP_SOURCE "/examples/paper.toml");
+  CHECK(example.terms == defaults.terms);
+  CHECK(example.strategy.params == defaults.strategy.params);
+  CHECK(example.warmup_candles == defaults.warmup_candles);
+  CHECK(example.candle_deadline == defaults.candle_deadline);
+  CHECK(example.evaluation.every == defaults.evaluation.every);
+  CHECK(example.evaluation.window == defaults.evaluation.window);
+  CHECK(example.listen.text() == defaults.listen.text());
+  CHECK(defaults.fills == PaperFills::quotes);
+  CHECK(defaults.listen.is_loopback());
+  CHECK(defaults.state == scratch / "state");
+  CHECK((example.venue.rest.tls && example.venue.stream.tls));
+  CHECK(example.venue.rest.address.text() == "data-api.binance.vision:443");
+  CHECK(example.venue.stream.address.text() == "data-stream.binance.vision:443");
+}
+
+TEST_CASE("every key is read") {
+  const Scratch scratch;
+  const Config config = load_config(scratch.write("all.toml",
+                                                  "\xEF\xBB\xBF"
+                                                  R"(
+    state = "a/b"
+    strategy = {name = "ema_cross", params = {fast = 5, stop = 0.25}}
+    account = {cash = 50, stake = 5, max_open = 2, fee = 0.002, slippage = 0}
+    paper.fills = "candle"
+    evaluation = {every = "2h", window = "1w", backend = "scalar", threads = 3}
+    api.listen = "[::1]:1"
+    log.level = "debug"
+    [market]
+    pairs = ["eth/btc"]
+    timeframe = "7m"
+    warmup_candles = 9
+    candle_deadline = "8s"
+    rest_url = "http://127.0.0.1:1"
+    stream_url = "wss://127.0.0.1:2"
+  )"));
+  CHECK(config.state == scratch / "a/b");
+  CHECK(config.strategy.params == std::vector<double>{5, 26, 0.25, 0});
+  CHECK(config.terms == Terms{50, 5, 2, 0.002, 0.002, 0});
+  CHECK(config.fills == PaperFills::candle);
+  CHECK((config.evaluation.every == 7'200'000 && config.evaluation.window == 604'800'000));
+  CHECK(evaluation_backend(config).detail == "1 lane, 3 threads");
+  CHECK((config.listen.port == 1 && config.log_level == LogLevel::debug));
+  CHECK(config.venue.pairs == std::vector<std::string>{"ETH/BTC"});
+  CHECK((config.venue.timeframe == 420'000 && config.candle_deadline == 8000));
+  CHECK((config.warmup_candles == 9 && config.venue.stream.address.port == 2));
+}
+
+TEST_CASE("a wrong configuration is refused with its line and the mend") {
+  const auto more = [](const std::string& lines) { return std::string(least) + lines; };
+  const auto [content, message] = GENERATE_COPY(table<std::string, std::string>({
+      {more("pair = 1"), ":6: unknown key 'pair' in [market]; did you mean 'pairs'?"},
+      {more("[acount]"), ":6: unknown key 'acount'; did you mean 'account'?"},
+      {more("[strategy.params]\nperiod = 1"),
+       ":7: unknown key 'period' in [strategy.params]; choose"},
+      {more("[strategy.params]\nfast = 1"),
+       ":7: strategy.params.fast: fast cannot be 1; give a whole"},
+      {more("[strategy.params]\nfast = 2.5"), ":7: strategy.params.fast: fast cannot be 2.5"},
+      {more("[account]\nfee = nan"), ":7: account.fee: fee cannot be nan"},
+      {more("[account]\nfee = \"0.1\""), ":7: account.fee: must be a number"},
+      {more("[account]\nstake = 20000"), ":7: account.stake: a stake of 20000 is more than"},
+      {more("[paper]\nfills = \"candles\""),
+       ":7: paper.fills: 'candles' is not known; did you mean"},
+      {more("[evaluation]\nevery = 60"), ":7: evaluation.every: must be text"},
+      {more("[api]\nlisten = \"8080\""), ":7: api.listen: '8080' is not an address"},
+      {more("venue = \"kraken\""), ":6: market.venue: there is no venue 'kraken'"},
+      {more("rest_url = \"http://127.0.0.1:1\""), ":3: market.stream_url: is missing"},
+      {more("ca_file = \"none.pem\""), ":6: market.ca_file: "},
+      {more("venue = binance"), ":6: "},
+      {"mode = \"live\"", ":1: mode: 'live' is not available"},
+      {"market = 5", ":1: market: must be a table"},
+      {"", ":1: market.pairs: is missing; add pairs = "},
+      {"[market]\ntimeframe = \"7m\"\npairs = [\"A/B\"]",
+       ":2: market.timeframe: Binance has no 7m"},
+      {"[market]\ntimeframe = \"5m\"\npairs = []", ":3: market.pairs: must be a list"},
+      {"[market]\ntimeframe = \"5m\"\npairs = [\"AB\"]", ":3: market.pairs: 'AB' is not a pair"},
+      {"[market]\ntimeframe = \"5m\"\npairs = [\"A/B\", \"A/C\"]", ":3: market.pairs: A/B and A/C"},
+  }));
+  const Scratch scratch;
+  const std::string file = scratch.write("a.toml", content);
+  CHECK_THROWS_AS(load_config(file), InputError);
+  CHECK_THROWS_WITH(load_config(file), has(file + message));
+}
+
+}  // namespace lockstep::test

@@ -1,0 +1,121 @@
+#include "daemon/engine/engine.hpp"
+
+#include "kernels/run.hpp"
+#include "support/catch.hpp"
+#include "support/desk.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// An engine that has just sent an entry for 10 at 100, and wants its stop at 90.
+class Entering {
+ public:
+  Entering() : engine_(make_engine()) {
+    for (const double price : {30, 20, 10, 100}) close_at(price);
+    REQUIRE(tell(Offer{0, hour(4), 100}) == "place entry 10;");
+  }
+
+  std::string close_at(double price) {
+    const Candle candle{hour(bars_++), price, price, price, price};
+    return requests(engine_.on_bar({candle.time, {candle}}));
+  }
+  std::string tell(const BrokerEvent& event) { return requests(engine_.on_broker(event)); }
+  std::string fill(OrderId order, const std::string& id, double quantity, double price) {
+    return tell(Fill{order, id, hour(bars_), Decimal::from(quantity), Decimal::from(price), {}});
+  }
+  const EngineState& state() const { return engine_.state(); }
+
+ private:
+  static Engine make_engine() {
+    const Scenario scenario{{{"A"}}, {.cash = 1000, .taker_fee = 0}, ema_cross(2, 3, 0.1)};
+    return {settings_of(scenario, PaperFills::quotes),
+            {.cash = Decimal::from(1000),
+             .pairs = std::vector<PairState>(1),
+             .strategies = fresh_states(*scenario.strategy.module, scenario.strategy.params, 1)}};
+  }
+
+  static std::string requests(const Actions& actions) {
+    std::string text;
+    for (const auto& [kind, order] : actions.requests) {
+      text += fmt::format("{} {} {};", kind == Request::Kind::place ? "place" : "cancel",
+                          name_of(order.role), order.quantity.text());
+    }
+    return text;
+  }
+
+  Engine engine_;
+  Millis bars_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("only the broker's answer ends an unknown order, and nothing revives an ended one") {
+  for (const char* event_name : enum_names<OrderEvent>) {
+    const auto event = from_name<OrderEvent>(event_name);
+    CAPTURE(event_name);
+    const bool ours = event == OrderEvent::placed || event == OrderEvent::cancel_sent ||
+                      event == OrderEvent::contact_lost;
+    const OrderState after = next_state(OrderState::unknown, event).value_or(OrderState::unknown);
+    CHECK((after == OrderState::unknown) == ours);
+    for (const OrderState ended :
+         {OrderState::filled, OrderState::cancelled, OrderState::rejected}) {
+      CHECK(is_final(next_state(ended, event).value_or(ended)));
+    }
+  }
+  CHECK(next_state(OrderState::cancelled, OrderEvent::filled) == OrderState::filled);
+  CHECK_FALSE(next_state(OrderState::rejected, OrderEvent::filled).has_value());
+}
+
+TEST_CASE_METHOD(Entering, "an accepted entry is no position until it fills") {
+  CHECK(tell(OrderAccepted{1}).empty());
+  CHECK_FALSE(state().pairs[0].holding.has_value());
+  CHECK(state().cash.text() == "1000");
+}
+
+TEST_CASE_METHOD(Entering, "a fill may overtake its acknowledgement, and counts once") {
+  CHECK(fill(1, "a", 10, 100) == "place stop 10;");
+  CHECK(fill(1, "a", 10, 100).empty());
+  CHECK(tell(OrderAccepted{1}).empty());
+  CHECK(state().cash.text() == "0");
+  CHECK(state().orders.at(2).ticket.price.text() == "90");
+}
+
+TEST_CASE_METHOD(Entering, "partial fills add up, and the stop covers what was bought") {
+  CHECK(fill(1, "a", 1, 96).empty());
+  CHECK(fill(1, "b", 3, 100).empty());
+  CHECK(tell(OrderCancelled{1}) == "place stop 4;");
+  CHECK(state().cash.text() == "604");
+  CHECK(state().orders.at(2).ticket.price.to_double() == about(99 * 0.9));
+}
+
+TEST_CASE_METHOD(Entering, "an exit waits for the stop to be cancelled") {
+  fill(1, "a", 10, 100);
+  tell(OrderAccepted{2});
+  CHECK(close_at(10) == "cancel stop 10;");
+
+  SECTION("and then sells what is left") {
+    CHECK(fill(2, "b", 4, 90).empty());
+    CHECK(close_at(10).empty());
+    CHECK(tell(OrderCancelled{2}) == "place exit 6;");
+  }
+  SECTION("and is dropped when the stop fills first") {
+    CHECK(fill(2, "b", 10, 90).empty());
+    CHECK(state().closed_trades == 1);
+    CHECK(state().cash.text() == "900");
+  }
+}
+
+TEST_CASE_METHOD(Entering, "a rejected stop is tried again at the next close, and not in a loop") {
+  fill(1, "a", 10, 100);
+  CHECK(tell(OrderRejected{2, "no"}).empty());
+  CHECK(close_at(100) == "place stop 10;");
+}
+
+TEST_CASE_METHOD(Entering, "a report that cannot be true stops the engine") {
+  CHECK_THROWS_WITH(fill(1, "a", 11, 100), has("does not fit"));
+  CHECK_THROWS_WITH(tell(OrderAccepted{9}), has("not known"));
+  tell(OrderRejected{1, "no"});
+  CHECK_THROWS_WITH(tell(OrderAccepted{1}), has("is rejected"));
+}
+
+}  // namespace lockstep::test

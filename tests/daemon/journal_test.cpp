@@ -1,0 +1,72 @@
+#include "daemon/epochs.hpp"
+#include "daemon/journal/schema.hpp"
+#include "support/catch.hpp"
+#include "support/desk.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::test {
+
+TEST_CASE("a state folder takes one writer at a time") {
+  const Scratch scratch;
+  {
+    const Journal first(scratch / "state");
+    CHECK_THROWS_WITH(Journal(scratch / "state"), has("another daemon"));
+  }
+  CHECK_NOTHROW(Journal(scratch / "state"));
+}
+
+TEST_CASE("a journal that is newer or foreign is refused and left alone") {
+  const Scratch scratch;
+  const std::string folder = scratch / "state";
+  {
+    const Journal created(folder);
+  }
+  const auto [change, message] = GENERATE(std::pair("PRAGMA user_version = 2", "newer Lockstep"),
+                                          std::pair("PRAGMA application_id = 0", "not a Lockstep"));
+  Database(journal_file(folder), Database::Access::write).script(change);
+  const std::string before = read_file(journal_file(folder));
+  CHECK_THROWS_WITH(Journal(folder), has(message));
+  CHECK_THROWS_WITH(JournalReader::open_if_present(folder), has(message));
+  CHECK(read_file(journal_file(folder)) == before);
+}
+
+TEST_CASE("a commit that fails leaves none of its records") {
+  const Scratch scratch;
+  Journal journal(scratch / "state");
+  const std::vector<std::string> pairs{"A"};
+  const std::vector<Record> records{Notice{"kind", "'); DROP TABLE notices; --"},
+                                    TradeClosed{99, {}}};
+  CHECK_THROWS_WITH(journal.commit(records, pairs, Journal::Durability::synced),
+                    has("FOREIGN KEY"));
+  journal.commit(std::span(records).first(1), pairs, Journal::Durability::written);
+  CHECK(JournalReader(scratch / "state").database().integer("SELECT count(*) FROM notices") == 1);
+}
+
+TEST_CASE("changes that would falsify the journal or orphan a position are refused") {
+  Series held{"A/USDT"};
+  for (const double price : {30, 20, 10, 100, 100}) {
+    held.candles.push_back({hour(std::ssize(held.candles)), price, price, price, price});
+  }
+  const Scenario scenario{{held, {"B/USDT"}}, {}, ema_cross(2, 3)};
+  Settings settings = settings_of(scenario, PaperFills::candle);
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings);
+  desk.play(bars_of(Market(scenario.series)));
+
+  const auto check = [&](const std::vector<std::string>& pairs, Millis hours, double cash) {
+    check_continuity(
+        desk.reader(),
+        {.venue = {.pairs = pairs, .timeframe = hours * millis_per_hour}, .terms = {.cash = cash}});
+  };
+  CHECK_NOTHROW(check({"C/USDT", "A/USDT"}, 1, 10'000));
+  CHECK_THROWS_WITH(check({"B/USDT"}, 1, 10'000), has("A/USDT has an open position"));
+  CHECK_THROWS_WITH(check({"A/USDT"}, 4, 10'000), has("timeframe 1h, not 4h"));
+  CHECK_THROWS_WITH(check({"A/USDT"}, 1, 500), has("cash 10000, not 500"));
+  CHECK_THROWS_WITH(check({"A/EUR"}, 1, 10'000), has("quote currency"));
+
+  CHECK_FALSE(plan_epoch(desk.reader(), settings, hour(99), 10).has_value());
+  settings.market = "another";
+  CHECK_THROWS_WITH(plan_epoch(desk.reader(), settings, hour(99), 10), has("market test"));
+}
+
+}  // namespace lockstep::test

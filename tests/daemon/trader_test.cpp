@@ -1,0 +1,152 @@
+#include <random>
+
+#include "backtest/backtest.hpp"
+#include "base/json.hpp"
+#include "support/desk.hpp"
+#include "support/files.hpp"
+#include "support/same_trades.hpp"
+
+namespace lockstep::test {
+namespace {
+
+struct Crash : std::exception {};
+
+std::vector<Trade> backtest_trades(const Scenario& scenario) {
+  const Market market(scenario.series);
+  auto trades =
+      backtest(scenario.strategy, market.job(scenario.terms, 0, market.rows()), {}).trades;
+  std::erase_if(trades, [](const Trade& trade) { return trade.reason == ExitReason::end_of_data; });
+  return trades;
+}
+
+/// Quote fills, 1000 in cash and no fees. The closes so far ask for an entry, with levels 10% away.
+class Quoting {
+ public:
+  Quoting() { restart(); }
+
+  void restart() {
+    const Terms terms{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0.05};
+    desk_.reset();
+    desk_ = std::make_unique<Desk>(
+        scratch_ / "state",
+        settings_of({{{"A"}}, terms, ema_cross(2, 3, 0.1, 0.1)}, PaperFills::quotes));
+  }
+  void close(Candle candle, Millis age = 0) {
+    candle.time = hour(bars_++);
+    desk_->play(std::vector<Bar>{{candle.time, {candle}, age, age > 0}});
+  }
+  void signal(Millis age = 0) {
+    for (const double price : {30, 20, 10, 100}) close({0, price, price, price, price}, age);
+  }
+  void quote(double bid, double ask) { desk_->trader().on_quote({0, bid, ask}, hour(bars_)); }
+  std::vector<Trade> trades() { return desk_->trades(); }
+  std::int64_t count(const std::string& rows) {
+    return desk_->reader().database().integer("SELECT count(*) FROM " + rows).value_or(-1);
+  }
+
+ private:
+  Scratch scratch_;
+  std::unique_ptr<Desk> desk_;
+  Millis bars_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("with candle fills the daemon makes the backtest's trades") {
+  const unsigned seed = GENERATE(range(0U, 40U));
+  CAPTURE(seed);
+  const Scenario scenario = random_scenario(seed, 300);
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+  desk.play(bars_of(Market(scenario.series)));
+  check_same_trades(desk.trades(), backtest_trades(scenario));
+  CHECK(desk.trader().engine().state().cash >= Decimal());
+}
+
+TEST_CASE("a crash at any commit or send loses and doubles nothing") {
+  const unsigned seed = GENERATE(range(0U, 24U));
+  CAPTURE(seed);
+  const Scenario scenario = random_scenario(seed, 200);
+  const std::vector<Bar> bars = bars_of(Market(scenario.series));
+  const Scratch scratch;
+  std::mt19937 random(seed);
+  const auto maybe_crash = [&](unsigned one_in) {
+    if (random() % one_in == 0) throw Crash();
+  };
+  const auto before_send = [&](const OrderTicket& order) {
+    REQUIRE(JournalReader(scratch / "state")
+                .database()
+                .integer("SELECT id FROM orders WHERE client_id = ?", order.client_id) == order.id);
+    maybe_crash(6);
+  };
+
+  for (int crashes = 0;; ++crashes) {
+    try {
+      Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle), before_send,
+                [&](const Record&) { maybe_crash(25); });
+      if (crashes % 5 == 0 && desk.reader().last_bar()) desk.evaluate();
+      desk.play(bars);
+
+      const std::vector<Trade> expected = backtest_trades(scenario);
+      check_same_trades(desk.trades(), expected);
+      const Json alignment = desk.evaluate()["alignment"];
+      CHECK(alignment["identical"] == expected.size());
+      CHECK((alignment["live_only"] == 0 && alignment["backtest_only"] == 0));
+      CHECK(crashes > 5);
+      break;
+    } catch (const Crash&) {
+      continue;
+    }
+  }
+}
+
+TEST_CASE_METHOD(Quoting, "quote fills buy at the ask and sell at the bid") {
+  signal();
+  quote(99, 100);
+  close({0, 95, 95, 10, 10});
+  quote(95, 96);
+  REQUIRE(trades().size() == 1);
+  CHECK(trades()[0] ==
+        Trade{0, hour(3), hour(4), hour(5), 100, 95, 10, 0, -50, ExitReason::signal});
+  CHECK(count("orders WHERE state = 'cancelled'") == 2);
+}
+
+TEST_CASE_METHOD(Quoting, "resting orders survive a restart and follow the bid") {
+  signal();
+  quote(99, 100);
+  restart();
+  quote(90.5, 91);
+  quote(110, 120);
+  CHECK(trades().empty());
+
+  const auto [bid, price] = GENERATE(std::pair(88.0, 88.0), std::pair(115.0, 100 * 1.1));
+  quote(bid, bid + 1);
+  CHECK(trades().at(0).exit_price == price);
+  CHECK(count("orders") == 3);
+  CHECK(count("orders WHERE working") == 0);
+}
+
+TEST_CASE_METHOD(Quoting, "a stop that was passed during an outage fills as it would at a venue") {
+  signal();
+  quote(99, 100);
+  close({0, 100, 101, 85, 100}, millis_per_hour);
+  CHECK(trades().at(0).exit_price == 90);
+  CHECK(trades().at(0).reason == ExitReason::stop);
+}
+
+TEST_CASE_METHOD(Quoting, "a signal that comes late makes no entry") {
+  signal(millis_per_minute);
+  quote(99, 100);
+  CHECK(count("orders") == 0);
+  CHECK(count("notices WHERE text LIKE '%came late%'") == 1);
+}
+
+TEST_CASE_METHOD(Quoting, "an entry that finds no quote lapses at the next close") {
+  signal();
+  close({0, 100, 100, 100, 100});
+  quote(99, 100);
+  CHECK(count("orders") == 0);
+  CHECK(count("notices WHERE text LIKE '%no quote%'") == 1);
+}
+
+}  // namespace lockstep::test

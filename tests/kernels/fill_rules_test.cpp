@@ -1,0 +1,173 @@
+// docs/fills.md, rule by rule, with figures worked out on paper.
+#include "kernels/block.hpp"
+#include "kernels/run.hpp"
+#include "support/catch.hpp"
+#include "support/markets.hpp"
+
+namespace lockstep::test {
+namespace {
+
+// A candle's volume tells the strategy below what to ask for at its close.
+constexpr double hold = 0;
+constexpr double buy = 1;
+constexpr double sell = 2;
+constexpr double both = 3;
+
+template <class Real>
+struct Scripted {
+  static constexpr const char* name = "scripted";
+  static constexpr std::array params{float_param("stop", 0, 0, 1), float_param("target", 0, 0, 1)};
+  Real stop;
+  Real target;
+
+  Scripted(Real stop_fraction, Real target_fraction)
+      : stop(stop_fraction), target(target_fraction) {}
+  Real warmup() const { return 0.0; }
+  void on_candle(const Candle& candle, const Position<Real>& /*position*/, Orders<Real>& orders) {
+    orders.enter_long(candle.volume == buy || candle.volume == both);
+    orders.exit(candle.volume == sell || candle.volume == both);
+    orders.protect(stop, target);
+  }
+};
+
+Candle flat(Millis index, double price, double ask = hold) {
+  return {hour(index), price, price, price, price, ask};
+}
+
+constexpr Terms costless{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0};
+
+Run play(std::vector<Series> series, const Terms& terms, std::array<double, 2> levels = {},
+         std::size_t first = 0) {
+  static constexpr Kernel kernel = make_kernel<Scripted, double>();
+  const Market market(std::move(series));
+  return run_set({.kernel = &kernel}, market.job(terms, first, market.rows()), levels);
+}
+
+}  // namespace
+
+TEST_CASE("signals fill at the next open, with slippage and a fee on each side") {
+  const Terms terms{.cash = 1030.2, .maker_fee = 0, .taker_fee = 0.01, .slippage = 0.02};
+  const Run run = play({{"A", {flat(0, 90, buy), flat(1, 100, sell), flat(5, 150)}}}, terms);
+  REQUIRE(run.trades.size() == 1);
+  const Trade& trade = run.trades[0];
+  CHECK(trade.signal_time == hour(0));
+  CHECK(trade.entry_time == hour(1));
+  CHECK(trade.exit_time == hour(5));
+  CHECK(trade.entry_price == about(102));
+  CHECK(trade.quantity == about(10));
+  CHECK(trade.exit_price == about(147));
+  CHECK(trade.fees == about(10.2 + 14.7));
+  CHECK(trade.profit == about(450 - 24.9));
+  CHECK(run.summary.final_equity == about(1470 - 14.7));
+}
+
+TEST_CASE("stops and targets take the worse outcome") {
+  // Bought at 100: the stop is at 75 and the target at 150. Selling at market costs 1%.
+  struct Case {
+    const char* what;
+    Candle candle;
+    double ask_before;
+    ExitReason reason;
+    double price;
+  };
+  using enum ExitReason;
+  const Case given = GENERATE(
+      Case{"a touch of the stop fills", {hour(2), 100, 100, 75, 90}, hold, stop, 74.25},
+      Case{
+          "a touch of the target does not", {hour(2), 100, 150, 90, 120}, hold, end_of_data, 118.8},
+      Case{"the target fills at its price", {hour(2), 100, 151, 90, 120}, hold, target, 150},
+      Case{"the stop wins a candle with both", {hour(2), 100, 160, 70, 160}, hold, stop, 74.25},
+      Case{"a gap under the stop", {hour(2), 60, 160, 50, 90}, hold, stop, 59.4},
+      Case{"a gap over the target", {hour(2), 200, 200, 50, 90}, hold, target, 198},
+      Case{"a gap just over the target", {hour(2), 151, 151, 140, 140}, hold, target, 150},
+      Case{"a signal comes before a gap", {hour(2), 60, 60, 60, 60}, sell, signal, 59.4});
+  CAPTURE(given.what);
+  Terms terms = costless;
+  terms.slippage = 0.01;
+  const Series series{"A",
+                      {flat(0, 99, buy), flat(1, 99, given.ask_before), given.candle},
+                      {.tick = Step::of(0.05)}};
+  const Run run = play({series}, terms, {0.25, 0.5});
+  REQUIRE(run.trades.size() == 1);
+  CHECK(run.trades[0].entry_price == 100);
+  CHECK(run.trades[0].reason == given.reason);
+  CHECK(run.trades[0].exit_price == given.price);
+}
+
+TEST_CASE("a target can fill on the entry's candle, and pays the maker fee") {
+  Terms terms = costless;
+  terms.maker_fee = 0.01;
+  const Run run =
+      play({{"A", {flat(0, 100, buy), {hour(1), 100, 160, 100, 100}}}}, terms, {0, 0.5});
+  REQUIRE(run.trades.size() == 1);
+  CHECK(run.trades[0].exit_time == hour(1));
+  CHECK(run.trades[0].fees == about(15));
+}
+
+TEST_CASE("an entry asked for while a position is open is ignored") {
+  const Run run =
+      play({{"A", {flat(0, 100, both), flat(1, 100, both), flat(2, 110), flat(3, 120)}}}, costless);
+  REQUIRE(run.trades.size() == 1);
+  CHECK(run.trades[0].exit_time == hour(2));
+  CHECK(run.summary.final_equity == about(1100));
+}
+
+TEST_CASE("warm-up candles make no trades") {
+  const Run run = play({{"A", {flat(0, 100, buy), flat(1, 100), flat(2, 200)}}}, costless, {}, 1);
+  CHECK(run.trades.empty());
+}
+
+TEST_CASE("a slot freed at the open is usable at once, and one freed inside the candle is not") {
+  Terms terms = costless;
+  terms.max_open = 1;
+  const Series waiting{"A", {flat(0, 10), flat(1, 10, buy), flat(2, 10)}};
+
+  const Run at_open =
+      play({waiting, {"B", {flat(0, 100, buy), flat(1, 100, sell), flat(2, 50)}}}, terms);
+  REQUIRE(at_open.trades.size() == 2);
+  CHECK(at_open.trades[1].quantity == about(50));
+
+  const Run inside =
+      play({waiting, {"B", {flat(0, 100, buy), flat(1, 100), {hour(2), 100, 100, 50, 50}}}}, terms,
+           {0.25, 0});
+  CHECK(inside.trades.size() == 1);
+  CHECK(inside.summary.skipped_entries == 1);
+}
+
+TEST_CASE("a pair with a hole is valued at its last close, and acts on its next candle") {
+  const Run run = play({{"A", {flat(0, 100, buy), flat(2, 100), flat(3, 80)}},
+                        {"B", {flat(0, 1), flat(1, 1), flat(4, 1), flat(5, 1)}}},
+                       costless);
+  REQUIRE(run.trades.size() == 1);
+  CHECK(run.trades[0].entry_time == hour(2));
+  CHECK(run.trades[0].exit_time == hour(3));
+  CHECK(run.trades[0].quantity == about(5));
+  CHECK(run.summary.max_drawdown == about(0.1));
+}
+
+TEST_CASE("sizes round down to the lot, and entries that cannot be made are counted") {
+  const std::vector<Candle> candles{flat(0, 300, buy), flat(1, 300)};
+  CHECK(play({{"A", candles, {.lot = Step::of(0.1)}}}, costless).trades.at(0).quantity == 3.3);
+  CHECK(play({{"A", candles, {.min_quantity = 4}}}, costless).summary.skipped_entries == 1);
+  CHECK(play({{"A", candles, {.min_value = 1001}}}, costless).summary.skipped_entries == 1);
+
+  Terms terms = costless;
+  terms.stake = 600;
+  const Run run = play({{"A", candles}, {"B", candles}}, terms);
+  CHECK(run.trades.at(0).quantity == about(2));
+  CHECK(run.summary.skipped_entries == 1);
+}
+
+TEST_CASE("a step lands on the decimal, and forgives a millionth of itself") {
+  const Step cent = Step::of(0.01);
+  CHECK(cent.down(16541.779) == 16541.77);
+  CHECK(cent.up(16541.771) == 16541.78);
+  CHECK(cent.down(0.29 - 1e-9) == 0.29);
+  CHECK(cent.up(0.29 + 1e-9) == 0.29);
+  CHECK(cent.down(0.29 - 1e-7) == 0.28);
+  CHECK(Step::of(1e-8).down(0.000006389) == 0.00000638);
+  CHECK(Step::of(25).up(101.0) == 125);
+  CHECK(Step::of(0).down(1.2345) == 1.2345);
+}
+
+}  // namespace lockstep::test

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "support/markets.hpp"
+
+namespace lockstep::test {
+
+struct Expected {
+  std::vector<Trade> trades;
+  double final_equity = 0;
+  double max_drawdown = 0;
+};
+
+/// `ema_cross` under docs/fills.md, written the slow and obvious way. It shares no code with the
+/// loop.
+Expected reference_backtest(const Scenario& scenario);
+
+}  // namespace lockstep::test
