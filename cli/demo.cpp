@@ -28,6 +28,29 @@ struct Options {
   bool exit_when_done = false;
 };
 
+/// The row at which the last demo on this state folder stopped, which must have played this market.
+std::size_t row_to_resume(const std::filesystem::path& state, const Market& market) {
+  auto journal = JournalReader::open_if_present(state);
+  const auto epoch = journal ? journal->latest_epoch() : std::nullopt;
+  if (!epoch) return 0;
+  const Millis next = journal->next_candle().value_or(0);
+  const Millis last = next - epoch->settings.timeframe;
+  const Settings same_pairs{.pairs = market.pairs(), .instruments = market.instruments()};
+  const Market kept = journal->market(same_pairs, last, next);
+  const std::size_t row = market.row_from(last);
+  if (kept.rows() > 0 && row < market.rows() && market.time(row) == last &&
+      !std::ranges::equal(
+          kept.row(0), market.row(row),
+          [](const Candle& one, const Candle& other) {
+            return !exists(one) || !exists(other) || one == other;
+          })) {
+    throw InputError(
+        "{} was traded on other candles; give the same --data or --seed, or a new --state",
+        state.string());
+  }
+  return market.row_from(next);
+}
+
 /// Loads the market, and sets the daemon up to see all of its history, as a backtest would.
 std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const ReplayFlags& replay,
                                           Config& config) {
@@ -39,11 +62,7 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const ReplayFlags& re
   config.warmup_candles = (history + data.timeframe - 1) / data.timeframe;
   config.evaluation.every = std::max(millis_per_hour, 100 * data.timeframe);
 
-  if (auto journal = JournalReader::open_if_present(config.state)) {
-    // The replay picks up where the last demo on this folder stopped.
-    const std::size_t next = market.row_from(journal->next_candle().value_or(0));
-    settings.history = std::max(settings.history, next);
-  }
+  settings.history = std::max(settings.history, row_to_resume(config.state, market));
   spdlog::info("replaying {} candles {}", market.rows() - settings.history,
                describe_speed(settings.speed));
   auto simulator =

@@ -19,24 +19,22 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::size_t total, std::string unit)
-    : total_(total), unit_(std::move(unit)), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(std::string label)
+    : label_(std::move(label)), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
   if (on_terminal_) std::cerr << erase_line;
 }
 
-void ProgressBar::show(std::size_t done) {
-  constexpr std::size_t width = 24;
-  if (!on_terminal_ || done == 0 || Clock::now() < next_draw_) return;
+void ProgressBar::show(double share) {
+  constexpr int width = 24;
+  if (!on_terminal_ || share <= 0 || Clock::now() < next_draw_) return;
   next_draw_ = Clock::now() + std::chrono::milliseconds(100);
 
   const double seconds = std::chrono::duration<double>(Clock::now() - started_).count();
-  const double rate = static_cast<double>(done) / seconds;
-  const std::string line =
-      fmt::format("[{:<{}}] {:3}%  {}/{} {}  {:.0f}/s  {:.0f} s left",
-                  std::string(width * done / total_, '#'), width, 100 * done / total_, done, total_,
-                  unit_, rate, static_cast<double>(total_ - done) / rate);
+  const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {}, {:.0f} s left",
+                                       std::string(static_cast<std::size_t>(width * share), '#'),
+                                       width, 100 * share, label_, seconds * (1 - share) / share);
   // A line that wraps cannot be erased.
   std::cerr << erase_line + line.substr(0, terminal_width() - 1);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
 #include <string>
 
 namespace lockstep {
@@ -9,18 +8,18 @@ namespace lockstep {
 /// Drawn on standard error when that is a terminal, and erased when the work ends.
 class ProgressBar {
  public:
-  ProgressBar(std::size_t total, std::string unit);
+  explicit ProgressBar(std::string label);
   ~ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
-  void show(std::size_t done);
+  /// `share` runs from 0 to 1.
+  void show(double share);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::size_t total_;
-  std::string unit_;
+  std::string label_;
   bool on_terminal_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_draw_ = started_;

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 
 namespace lockstep {
 namespace {
@@ -63,6 +64,14 @@ SimulatorOptions ReplayFlags::options_for(const Market& market, Millis timeframe
   constexpr std::size_t generated_history = 1000;
   if (history && data.from)
     throw InputError("--history and --from both say where to start; keep one");
+
+  for (std::size_t row = 1; row < market.rows(); ++row) {
+    if ((market.time(row) - market.time(0)) % timeframe == 0) continue;
+    throw InputError(
+        "the candle of {} is off the {} grid of the first, so no venue could send it; give candles "
+        "at even steps in UTC",
+        format_time(market.time(row)), format_duration(timeframe));
+  }
 
   SimulatorOptions options = simulator;
   options.speed = speed.value_or(static_cast<double>(timeframe) / wall_millis_a_candle);

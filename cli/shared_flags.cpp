@@ -4,6 +4,7 @@
 
 #include "backtest/names.hpp"
 #include "base/time.hpp"
+#include "cli/progress_bar.hpp"
 #include "exchange/data/generated.hpp"
 
 namespace lockstep {
@@ -12,6 +13,11 @@ namespace {
 Millis time_of(const std::string& text) {
   if (const auto time = parse_time(text)) return *time;
   throw InputError("{} is not a time; write 2024-01-31 or 2024-01-31T12:00:00Z", excerpt(text));
+}
+
+Dataset read_showing_progress(const std::vector<std::filesystem::path>& files) {
+  ProgressBar bar("reading candles");
+  return load_dataset(files, [&](double share) { bar.show(share); });
 }
 
 }  // namespace
@@ -42,7 +48,8 @@ void DataFlags::declare(Command& command, bool files_required) {
 Dataset DataFlags::load() const {
   constexpr std::size_t generated_candles = 20'000;
   if (from && to && *from >= *to) throw InputError("--from must be earlier than --to");
-  Dataset dataset = files.empty() ? generate_market(seed, generated_candles) : load_dataset(files);
+  Dataset dataset =
+      files.empty() ? generate_market(seed, generated_candles) : read_showing_progress(files);
   if (fill_gaps) lockstep::fill_gaps(dataset);
 
   Millis first = end_of_time;

@@ -58,9 +58,11 @@ void run(const Options& options) {
   experiment.check_warmup(warmup);
 
   const SweepResult result = [&] {
-    ProgressBar bar(sets.size(), "sets");
+    ProgressBar bar(fmt::format("sweeping {} sets", sets.size()));
     return sweep(strategy, sets, experiment.job(), options.trading.compute,
-                 {.on_progress = [&](std::size_t done) { bar.show(done); }});
+                 {.on_progress = [&](std::size_t done) {
+                   bar.show(static_cast<double>(done) / static_cast<double>(sets.size()));
+                 }});
   }();
   write_output(options.out,
                [&](std::ostream& out) { write_sweep_csv(out, strategy, sets, result); });

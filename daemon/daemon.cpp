@@ -79,6 +79,7 @@ class Daemon::Parts final : FeedListener {
     settings.instruments = co_await feed_.instruments();
     const MarketClock present = co_await feed_.present();
     settings.market = config_.venue.name + (present.replay ? " replay" : "");
+    board_.update([&](Status& status) { status.replay = present.replay; });
     if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles)) {
       co_await begin_epoch(*epoch, present.now);
     }
@@ -119,12 +120,13 @@ class Daemon::Parts final : FeedListener {
 
   void on_bar(const Bar& bar) override {
     trader_->on_bar(bar);
+    if (!std::exchange(stale_because_, {}).empty() && !in_outage_) show_connected();
     flush_soon();
     evaluator_.on_bar(bar.time + config_.venue.timeframe);
   }
 
-  void on_quote(const Quote& quote, Millis candle) override {
-    trader_->on_quote(quote, candle);
+  void on_quote(const Quote& quote) override {
+    trader_->on_quote(quote);
     if (trader_->has_unwritten()) flush_soon();
   }
 
@@ -132,9 +134,21 @@ class Daemon::Parts final : FeedListener {
     spdlog::info("venue: connected to {}", config_.venue.stream.address.text());
     if (std::exchange(in_outage_, false)) note("reconnected", config_.venue.stream.address.text());
     flush();
-    board_.update([](Status& status) {
-      status.state = RunState::running;
-      status.venue_error.clear();
+    show_connected();
+  }
+
+  void on_stale(Millis open) override {
+    if (!stale_because_.empty()) return;
+    stale_because_ = fmt::format("the venue has had no candle from {} on", format_time(open));
+    spdlog::warn("{}", stale_because_);
+    note("stale", stale_because_);
+    show_connected();
+  }
+
+  void show_connected() {
+    board_.update([&](Status& status) {
+      status.state = stale_because_.empty() ? RunState::running : RunState::stale;
+      status.venue_error = stale_because_;
     });
   }
 
@@ -230,6 +244,7 @@ class Daemon::Parts final : FeedListener {
   Api api_;
   bool flush_due_ = false;
   bool in_outage_ = false;
+  std::string stale_because_;
 };
 
 Daemon::Daemon(EventLoop& loop, const Config& config, DaemonOptions options)

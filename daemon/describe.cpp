@@ -72,10 +72,12 @@ std::string describe_status(const Json& status) {
   const double cash = status.at("terms").at("cash");
 
   line("State", text(status, "state") + if_set("venue_error", ": "));
-  line("Trading", fmt::format("{} {} on {}; {} mode, {} fills",
-                              join(status.at("pairs").get<std::vector<std::string>>()),
-                              text(status, "timeframe"), text(status, "venue"),
-                              text(status, "mode"), text(status, "paper_fills")));
+  line("Trading",
+       fmt::format("{} {} on {}; {} mode, {} fills",
+                   join(status.at("pairs").get<std::vector<std::string>>()),
+                   text(status, "timeframe"),
+                   text(status, "venue") + (status.at("replay") == true ? " (simulated)" : ""),
+                   text(status, "mode"), text(status, "paper_fills")));
   line("Strategy", text(status, "strategy") + " " + describe_params(status.at("params")));
   line("Terms", describe_terms(terms_from_json(status.at("terms"))));
   line("Candles", text(status, "candles") + if_set("last_candle", ", the latest at "));

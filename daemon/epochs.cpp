@@ -33,8 +33,10 @@ void check_continuity(JournalReader& journal, const Config& config) {
                 quote_asset(pairs.front()));
     for (const std::string& pair : journal.busy_pairs()) {
       if (std::ranges::count(pairs, pair) == 0) {
-        throw InputError("{} has an open position; keep it among the pairs until that has closed",
-                         pair);
+        throw InputError(
+            "{} has an open position; keep it among the pairs until that has closed, or choose a "
+            "new state folder",
+            pair);
       }
     }
   });

@@ -44,6 +44,7 @@ Json StatusBoard::status_json() const {
           {"venue_error", text_or_null(status.venue_error)},
           {"outages", status.outages},
           {"venue", config_.venue.name},
+          {"replay", status.replay},
           {"pairs", config_.venue.pairs},
           {"timeframe", format_duration(config_.venue.timeframe)},
           {"strategy", strategy.name},

@@ -15,11 +15,11 @@
 
 namespace lockstep {
 
-enum class RunState : std::uint8_t { starting, running, disconnected, finished, stopped };
+enum class RunState : std::uint8_t { starting, running, stale, disconnected, finished, stopped };
 
 template <>
-inline constexpr std::array enum_names<RunState>{"starting", "running", "disconnected", "finished",
-                                                 "stopped"};
+inline constexpr std::array enum_names<RunState>{"starting",     "running",  "stale",
+                                                 "disconnected", "finished", "stopped"};
 
 /// The account, as of the engine's latest event.
 struct AccountView {
@@ -42,9 +42,10 @@ struct AccountView {
 
 struct Status {
   RunState state = RunState::starting;
-  std::string venue_error;       ///< Why it is disconnected.
+  std::string venue_error;       ///< Why it is stale or disconnected.
   std::string evaluation_error;  ///< Why the latest evaluation failed.
   std::int64_t outages = 0;
+  bool replay = false;
   AccountView account;
   std::shared_ptr<const Json> evaluation;  ///< The latest, if there is one.
 };

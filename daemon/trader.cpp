@@ -18,7 +18,7 @@ void Trader::on_bar(const Bar& bar) {
   perform(engine_.on_bar(bar));
 }
 
-void Trader::on_quote(const Quote& quote, Millis candle) { broker_->observe(quote, candle); }
+void Trader::on_quote(const Quote& quote) { broker_->observe(quote); }
 
 void Trader::flush(Journal::Durability durability) {
   if (unwritten_.empty()) return;
@@ -39,10 +39,11 @@ void Trader::receive(const BrokerEvent& event) {
 void Trader::perform(Actions actions) {
   constexpr std::size_t most_unwritten = 1000;
   performing_ = true;
-  bool touched_an_order = false;
+  bool urgent = false;
   for (;;) {
     for (Record& record : actions.records) {
-      touched_an_order = touched_an_order || std::holds_alternative<OrderChanged>(record);
+      urgent = urgent || std::holds_alternative<OrderChanged>(record) ||
+               std::holds_alternative<PlanChanged>(record);
       unwritten_.push_back(std::move(record));
     }
     // A cancel or a query that the journal has lost does no harm: recovery asks after the order.
@@ -57,7 +58,7 @@ void Trader::perform(Actions actions) {
     actions = engine_.on_broker(inbox_.front());
     inbox_.pop_front();
   }
-  if (touched_an_order || unwritten_.size() >= most_unwritten) flush();
+  if (urgent || unwritten_.size() >= most_unwritten) flush();
   performing_ = false;
 }
 

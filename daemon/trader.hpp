@@ -27,9 +27,9 @@ class Trader {
   /// Settles the orders that the last run left working. Call it first.
   void recover();
   void on_bar(const Bar& bar);
-  void on_quote(const Quote& quote, Millis candle);
+  void on_quote(const Quote& quote);
 
-  /// Bars that lead to no order wait for the next commit, so that a catch-up or a replay is not
+  /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not
   /// held to one transaction a candle. One that is lost is fetched and decided again, the same way.
   bool has_unwritten() const { return !unwritten_.empty(); }
   void flush(Journal::Durability durability = Journal::Durability::written);

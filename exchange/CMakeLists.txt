@@ -5,7 +5,8 @@ lockstep_layer(
   transport/tls.cpp
   binance/protocol.cpp binance/spot.cpp binance/stream.cpp
   data/candle_check.cpp data/candle_csv.cpp data/dataset.cpp data/generated.cpp data/line_reader.cpp
-  feed/feed.cpp feed/sequencer.cpp
+  data/number_style.cpp
+  feed/feed.cpp feed/sequencer.cpp feed/venue_clock.cpp
   paper/paper_broker.cpp
   sim/binance_client.cpp sim/binance_wire.cpp sim/replay.cpp sim/simulator.cpp
   pair.cpp venues.cpp)

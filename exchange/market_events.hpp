@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/time.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
@@ -13,14 +14,27 @@ struct Bar {
   Millis time = 0;
   std::vector<std::optional<Candle>> candles;  ///< [pair]; empty where the venue has a hole.
   Millis age = 0;                              ///< Market time from its close to its delivery.
-  bool recovered = false;  ///< The stream missed some of it, so its quotes may be missed too.
+  bool recovered = false;  ///< The stream missed part of it, and so perhaps some quotes.
 };
 
 struct Quote {
   int pair = 0;
   double bid = 0;
   double ask = 0;
+  // The feed adds these two.
+  Millis candle = 0;       ///< The open of the candle that is forming.
+  Millis into_candle = 0;  ///< Market time since that open.
 };
+
+/// The pair has no bid or no ask, as happens around a listing or a halt.
+struct EmptyBook {
+  int pair = 0;
+};
+
+/// Whether a signal or a price of this age is too old to trade on.
+constexpr bool is_late(Millis age, Millis timeframe) {
+  return age >= timeframe || age >= millis_per_minute;
+}
 
 struct ClosedCandle {
   int pair = 0;

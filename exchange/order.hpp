@@ -56,6 +56,7 @@ struct Offer {
   int pair = 0;
   Millis time = 0;
   double price = 0;
+  Millis delay = 0;  ///< Market time since the candle of `time` opened.
 };
 
 using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, Offer>;
@@ -74,7 +75,7 @@ class Broker {
 
   /// Each is called before the strategy sees the market data.
   virtual void observe(const Bar& bar) = 0;
-  virtual void observe(const Quote& quote, Millis candle) = 0;
+  virtual void observe(const Quote& quote) = 0;
 };
 
 }  // namespace lockstep

@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-using StreamEvent = std::variant<ClosedCandle, Quote, ReplayStep>;
+using StreamEvent = std::variant<ClosedCandle, Quote, EmptyBook, ReplayStep>;
 
 class MarketStream {
  public:

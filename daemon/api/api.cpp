@@ -83,7 +83,8 @@ void Api::add_routes() {
       {"/api/v1/equity", "Cash and equity at each close", list("equity"), true},
       {"/api/v1/evaluations", "Finished self-evaluations", list("evaluations"), true},
       {"/api/v1/alignment", "Live trades against the backtest's, one by one", alignment, true},
-      {"/api/v1/notices", "Starts, stops, outages and skipped entries", list("notices"), true},
+      {"/api/v1/notices", "Starts, stops, outages, holes and skipped entries", list("notices"),
+       true},
       {"/api/v1/openapi.json", "This document",
        [this](const HttpRequest&) { return reply(openapi()); }},
       {"/healthz", "200 while candles are arriving, and otherwise 503",
@@ -145,7 +146,8 @@ Json Api::openapi() const {
       get["responses"]["400"] = {{"description", "A parameter is wrong"}};
     }
   }
-  paths["/healthz"]["get"]["responses"]["503"] = {{"description", "Starting or disconnected"}};
+  paths["/healthz"]["get"]["responses"]["503"] = {
+      {"description", "Starting, stale or disconnected"}};
   return {{"openapi", "3.0.3"},
           {"info", {{"title", "Lockstep"}, {"version", LOCKSTEP_VERSION}}},
           {"paths", paths}};

@@ -23,6 +23,7 @@ Engine::Engine(Settings settings, EngineState state)
 }
 
 Actions Engine::start() {
+  for (Working& pair : working_) pair.catching_up = settings_.fills != PaperFills::candle;
   for (auto& [id, order] : state_.orders) {
     apply(order, OrderEvent::contact_lost, "the daemon was restarted");
     actions_.requests.push_back({Request::Kind::query, order.ticket});
@@ -36,11 +37,18 @@ Actions Engine::on_bar(const Bar& bar) {
     throw std::logic_error(fmt::format("the bar of {} came out of order", format_time(bar.time)));
   }
   // Candle fills happen at the next open however late it is learnt. A live price has moved on.
-  const bool late = settings_.fills != PaperFills::candle &&
-                    bar.age >= std::min(settings_.timeframe, millis_per_minute);
+  const bool late = settings_.fills != PaperFills::candle && is_late(bar.age, settings_.timeframe);
   state_.last_bar = candle_ = bar.time;
   for (int pair = 0; std::cmp_less(pair, working_.size()); ++pair) {
-    if (const auto& candle = bar.candles.at(pair)) decide(pair, *candle, late);
+    const auto& candle = bar.candles.at(pair);
+    const bool was_in_hole = std::exchange(working_[pair].in_hole, !candle);
+    if (candle) {
+      decide(pair, *candle, late);
+    } else if (!was_in_hole) {
+      actions_.records.emplace_back(
+          Notice{"hole", fmt::format("{}: the venue has no candle for {}", settings_.pairs[pair],
+                                     format_time(bar.time))});
+    }
   }
   actions_.records.emplace_back(
       BarDecided{bar, cash_, cash_ + state_.positions_value(), state_.candles, state_.strategies});
@@ -66,23 +74,26 @@ void Engine::decide(int pair, const Candle& candle, bool late) {
   Plan plan{.exit = orders.exiting || own.plan.exit,
             .stop_fraction = orders.stop_fraction,
             .target_fraction = orders.target_fraction};
-  const auto skip = [&](Millis signal, std::string_view why) {
-    actions_.records.emplace_back(
-        Notice{"entry_skipped", fmt::format("{}: the entry signalled on the candle of {} {}",
-                                            settings_.pairs[pair], format_time(signal), why)});
-  };
-  if (own.plan.enter) skip(*own.plan.enter, "lapsed, because no quote came");
-  if (orders.entering && late) skip(candle.time, "is skipped, because that candle came late");
+  if (own.plan.enter) skip_entry(pair, *own.plan.enter, "no quote came");
+  if (orders.entering && late) skip_entry(pair, candle.time, "that candle came late");
   if (orders.entering && !late) plan.enter = candle.time;
 
   const bool was_refused = std::exchange(working_[pair].refused, false);
-  if (plan == own.plan && !was_refused) return;
+  const bool was_catching_up = std::exchange(working_[pair].catching_up, late);
+  if (plan == own.plan && !was_refused && !was_catching_up) return;
   set_plan(pair, plan);
   converge(pair);
 }
 
+void Engine::skip_entry(int pair, Millis signal, std::string_view why) {
+  actions_.records.emplace_back(
+      Notice{"entry_skipped",
+             fmt::format("{}: the entry signalled on the candle of {} is skipped, because {}",
+                         settings_.pairs[pair], format_time(signal), why)});
+}
+
 void Engine::set_plan(int pair, const Plan& plan) {
-  state_.pairs[pair].plan = plan;
+  if (std::exchange(state_.pairs[pair].plan, plan) == plan) return;
   actions_.records.emplace_back(PlanChanged{pair, plan});
 }
 
@@ -100,8 +111,17 @@ void Engine::handle(const OrderCancelled& event) {
 
 void Engine::handle(const OrderRejected& event) {
   Order& order = order_with(event.order);
+  const int pair = order.ticket.pair;
+  const bool never_arrived = order.state == OrderState::unknown;
   apply(order, OrderEvent::rejected, event.reason);
-  working_[order.ticket.pair].refused = true;
+  if (never_arrived && order.ticket.role == OrderRole::entry) {
+    // The signal stands, and is sized afresh at the next offer unless that comes too late.
+    Plan plan = state_.pairs[pair].plan;
+    plan.enter = order.signal_time;
+    set_plan(pair, plan);
+  } else {
+    working_[pair].refused = true;
+  }
 }
 
 void Engine::handle(const Fill& fill) {
@@ -142,26 +162,23 @@ void Engine::handle(const Fill& fill) {
 
 void Engine::handle(const Offer& offer) {
   candle_ = offer.time;
-  Plan plan = state_.pairs.at(offer.pair).plan;
+  const int pair = offer.pair;
+  if (std::exchange(working_.at(pair).catching_up, false)) converge(pair);
+  Plan plan = state_.pairs[pair].plan;
   if (!plan.enter) return;
 
-  const bool busy = state_.pairs[offer.pair].holding ||
-                    std::ranges::any_of(working_[offer.pair].by_role,
-                                        [](const Order* order) { return order != nullptr; });
-  const Decimal quantity = busy ? Decimal() : size_entry(offer.pair, offer.price);
-  if (quantity > Decimal()) {
-    place(offer.pair, OrderRole::entry, quantity, Decimal::from(offer.price));
+  if (is_late(offer.delay, settings_.timeframe)) {
+    skip_entry(pair, *plan.enter, "no quote came in time");
+  } else if (state_.pairs[pair].holding || working_[pair].by_role != Working{}.by_role) {
+    skip_entry(pair, *plan.enter, "earlier orders are still working");
+  } else if (const Decimal quantity = size_entry(pair, offer.price); quantity > Decimal()) {
+    place(pair, OrderRole::entry, quantity, Decimal::from(offer.price));
   } else {
-    actions_.records.emplace_back(Notice{
-        "entry_skipped",
-        fmt::format("{}: the entry at {} is skipped, because {}", settings_.pairs[offer.pair],
-                    format_time(offer.time),
-                    busy
-                        ? "earlier orders are still working"
-                        : "no slot is free, or the cash does not reach the stake or the minimum")});
+    skip_entry(pair, *plan.enter,
+               "no slot is free, or the cash does not reach the stake or the minimum");
   }
   plan.enter.reset();
-  set_plan(offer.pair, plan);
+  set_plan(pair, plan);
 }
 
 Decimal Engine::size_entry(int pair, double price) {
@@ -195,6 +212,7 @@ void Engine::converge(int pair) {
     return order != nullptr && !is_resting(order->state);
   });
   if (unanswered || working.refused || working[OrderRole::entry] != nullptr) return;
+  if (working.catching_up && own.holding) return;
 
   const bool leaving = own.plan.exit || working[OrderRole::exit] != nullptr;
   const Levels<double> wanted =

@@ -28,12 +28,17 @@ class Engine {
  private:
   struct Working {
     std::array<Order*, enum_names<OrderRole>.size()> by_role{};
-    bool refused = false;  ///< An order was rejected, so nothing is tried until the next close.
+    /// An order was rejected, so nothing is tried until the next close.
+    bool refused = false;
+    /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
+    bool catching_up = false;
+    bool in_hole = false;
 
     Order*& operator[](OrderRole role) { return by_role.at(static_cast<std::size_t>(role)); }
   };
 
   void decide(int pair, const Candle& candle, bool late);
+  void skip_entry(int pair, Millis signal, std::string_view why);
   void set_plan(int pair, const Plan& plan);
 
   void handle(const OrderAccepted& event);

@@ -76,8 +76,8 @@ KlineFrame read_kline(const json& kline) {
 
 Frame read_quote(const json& data) {
   QuoteFrame quote{text_of(data.at("s")), amount_of(data.at("b")), amount_of(data.at("a"))};
-  // One side of the book is empty, as it is around a listing or a halt.
-  if (quote.bid == 0 || quote.ask == 0) return OtherFrame{};
+  if (quote.is_empty()) return quote;
+  if (!is_price(quote.bid) || !is_price(quote.ask)) throw BadPayload("a price is out of range");
   if (quote.bid > quote.ask) throw BadPayload("the bid is above the ask");
   return quote;
 }

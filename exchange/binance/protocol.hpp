@@ -57,6 +57,8 @@ struct QuoteFrame {
   std::string symbol;
   double bid = 0;
   double ask = 0;
+
+  bool is_empty() const { return bid == 0 || ask == 0; }
 };
 struct ShutdownFrame {};
 struct OtherFrame {};

@@ -23,14 +23,11 @@ TransportError refusal(const Url& host, std::string_view path, const HttpRespons
   if (reply.status == 429) meaning = " (too many requests)";
   if (reply.status == 451) meaning = " (it does not serve this region)";
 
-  constexpr std::int64_t longest_ban = 3 * millis_per_day / millis_per_second;
-  std::int64_t wait = reply.status == 418 || reply.status == 429 ? 60 : 0;
-  if (const auto header = reply.headers.find("retry-after"); header != reply.headers.end()) {
-    wait = std::clamp<std::int64_t>(parse_integer(header->second).value_or(wait), 0, longest_ban);
-  }
-  return TransportError(fmt::format("{} answered {} with HTTP {}{}: {}", host.address.text(), path,
-                                    reply.status, meaning, excerpt(reply.body)),
-                        std::chrono::seconds(wait));
+  const auto retry_after = reply.headers.find("retry-after");
+  return TransportError(
+      fmt::format("{} answered {} with HTTP {}{}: {}", host.address.text(), path, reply.status,
+                  meaning, excerpt(reply.body)),
+      wait_asked(reply.status, retry_after == reply.headers.end() ? "" : retry_after->second));
 }
 
 class Spot final : public Venue {

@@ -60,6 +60,7 @@ class Stream final : public MarketStream {
       return ClosedCandle{pair_of(kline->symbol), kline->candle};
     }
     if (const auto* quote = std::get_if<QuoteFrame>(&frame)) {
+      if (quote->is_empty()) return EmptyBook{pair_of(quote->symbol)};
       return Quote{pair_of(quote->symbol), quote->bid, quote->ask};
     }
     if (const auto* step = std::get_if<ReplayStep>(&frame); step != nullptr && replay_)

@@ -9,9 +9,6 @@
 namespace lockstep {
 
 std::optional<std::string> candle_fault(const Candle& candle) {
-  // Wide enough for any market, and narrow enough that no product of prices overflows.
-  constexpr double least_price = 1e-18;
-  constexpr double most_price = 1e18;
   if (candle.time < 0 || candle.time >= end_of_time) {
     return fmt::format("time {} is not between the years 1970 and 9999", candle.time);
   }
@@ -19,7 +16,7 @@ std::optional<std::string> candle_fault(const Candle& candle) {
     return fmt::format("high {} is under low {}", candle.high, candle.low);
   }
   if (candle.low <= 0) return fmt::format("low {} is not above 0", candle.low);
-  if (candle.low < least_price || candle.high > most_price) {
+  if (!is_price(candle.low) || !is_price(candle.high)) {
     return fmt::format("prices must lie between {} and {}", least_price, most_price);
   }
   for (const auto& [name, price] : {std::pair("open", candle.open), {"close", candle.close}}) {

@@ -10,6 +10,7 @@
 #include "base/time.hpp"
 #include "exchange/data/candle_check.hpp"
 #include "exchange/data/line_reader.hpp"
+#include "exchange/data/number_style.hpp"
 
 namespace lockstep {
 namespace {
@@ -144,17 +145,17 @@ class RowParser {
         excerpt(text));
   }
 
-  double number(std::size_t column, std::string_view name) const {
-    const std::string_view text = cells_[column];
-    if (const auto value = parse_number(text)) return *value;
-    throw InputError("{} {} is not a number; {}", name, excerpt(text),
-                     text.find(',') == std::string_view::npos
-                         ? "correct or remove the row"
-                         : "write it with a decimal point and no thousands separator");
+  double number(std::size_t column, std::string_view name) {
+    try {
+      return numbers_.read(cells_[column]);
+    } catch (const InputError& error) {
+      throw InputError("{} {}", name, error.what());
+    }
   }
 
   Layout layout_;
   Cells cells_;
+  NumberStyle numbers_;
 };
 
 /// Takes rows oldest first or newest first, and a row said twice as said once.
@@ -174,12 +175,14 @@ void append_in_order(std::vector<Candle>& candles, const Candle& candle) {
 
 }  // namespace
 
-std::vector<Candle> read_candle_csv(const std::filesystem::path& path) {
+std::vector<Candle> read_candle_csv(const std::filesystem::path& path, const OnBytes& on_bytes) {
+  constexpr std::size_t lines_between_reports = 4096;
   constexpr std::size_t most_title_lines = 20;
   LineReader reader(path);
   std::optional<RowParser> parser;
   std::vector<Candle> candles;
   while (const auto line = reader.next()) {
+    if (on_bytes && reader.line_number() % lines_between_reports == 0) on_bytes(reader.position());
     try {
       if (parser) {
         if (const auto candle = parser->parse(*line)) append_in_order(candles, *candle);

@@ -1,6 +1,7 @@
 #include "exchange/data/dataset.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "base/error.hpp"
@@ -29,11 +30,15 @@ Millis timeframe_of(const std::filesystem::path& file, const std::vector<Candle>
         "{}: one candle does not tell its timeframe; name the file like BTC_USDT-5m.csv",
         file.string());
   }
-  Millis shortest = end_of_time;
+  std::map<Millis, std::size_t> steps;
   for (std::size_t index = 1; index < candles.size(); ++index) {
-    shortest = std::min(shortest, candles[index].time - candles[index - 1].time);
+    ++steps[candles[index].time - candles[index - 1].time];
   }
-  return shortest;
+  // A thin market's usual step is several candles. A day of 23 hours is summer time.
+  const Millis shortest = steps.begin()->first;
+  const Millis usual =
+      std::ranges::max_element(steps, {}, [](const auto& step) { return step.second; })->first;
+  return usual % shortest == 0 ? shortest : usual;
 }
 
 }  // namespace
@@ -50,11 +55,19 @@ std::string pair_of_file(const std::filesystem::path& file) {
   return has_timeframe && !symbol.empty() ? std::string(symbol) : name;
 }
 
-Dataset load_dataset(std::span<const std::filesystem::path> files) {
+Dataset load_dataset(std::span<const std::filesystem::path> files,
+                     const std::function<void(double)>& on_progress) {
   Dataset dataset;
   std::vector<std::string> pairs;
   for (const std::filesystem::path& file : files) {
-    Series series{.pair = pair_of_file(file), .candles = read_candle_csv(file)};
+    std::error_code no_size;  // A pipe has none, and a missing file is reported by the reader.
+    const auto size = static_cast<double>(file_size(file, no_size));
+    const auto on_bytes = [&](std::size_t bytes) {
+      if (!on_progress || no_size) return;
+      const double share = std::min(1.0, static_cast<double>(bytes) / size);
+      on_progress((static_cast<double>(pairs.size()) + share) / static_cast<double>(files.size()));
+    };
+    Series series{.pair = pair_of_file(file), .candles = read_candle_csv(file, on_bytes)};
     const Millis timeframe = timeframe_of(file, series.candles);
     if (dataset.timeframe != 0 && timeframe != dataset.timeframe) {
       throw InputError("{} has {} candles and {} has {}; give files of one timeframe",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,8 +16,10 @@ struct Dataset {
   Millis timeframe = 0;
 };
 
-/// One pair a file. The timeframe is the shortest step between candles.
-Dataset load_dataset(std::span<const std::filesystem::path> files);
+/// One pair a file. `on_progress` is told the
+/// share that has been read.
+Dataset load_dataset(std::span<const std::filesystem::path> files,
+                     const std::function<void(double)>& on_progress = {});
 
 /// "BTC/USDT" for BTC_USDT-5m.csv.gz. A name that does not tell two assets is kept as it is.
 std::string pair_of_file(const std::filesystem::path& file);

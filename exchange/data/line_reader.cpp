@@ -48,6 +48,8 @@ bool LineReader::read_more() {
   return count > 0;
 }
 
+std::size_t LineReader::position() const { return std::max<z_off_t>(0, gzoffset(file_.get())); }
+
 std::optional<std::string_view> LineReader::next() {
   for (bool more = true;; more = read_more()) {
     if (after_carriage_return_ && consumed_ < buffer_.size()) {

@@ -24,6 +24,9 @@ class LineReader {
   /// Of the line last returned, from 1.
   std::size_t line_number() const { return line_number_; }
 
+  /// How far into the file it has read, in bytes as they are stored.
+  std::size_t position() const;
+
  private:
   bool read_more();
 

@@ -8,6 +8,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/time.hpp"
+#include "exchange/feed/venue_clock.hpp"
 
 namespace lockstep {
 
@@ -15,24 +16,21 @@ using std::chrono::milliseconds;
 
 /// What lasts as long as one connection.
 struct Feed::Session {
-  asio::steady_timer alarm;  ///< Wakes follow(), at a deadline or when cancelled.
-  std::shared_ptr<MarketStream> stream;
-  std::optional<std::string> lost_because;
-
-  MarketClock clock;
-  SteadyClock::time_point clock_read_at;
-  Millis now = 0;                  ///< The latest market time that the venue has shown.
-  std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
-
   struct LatestQuote {
     Quote quote;
+    Millis time;
     bool delivered;
   };
+
+  std::shared_ptr<MarketStream> stream;
+  VenueClock clock;
+  asio::steady_timer alarm;  ///< Wakes follow(), at a deadline or when cancelled.
   std::vector<std::optional<LatestQuote>> quotes;  ///< [pair]
+  Millis opened_at = clock.now();
+  std::optional<std::string> lost_because;
+  std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
   int silent_deadlines = 0;
   bool in_step = false;  ///< The first catch-up is done.
-
-  Session(const Executor& executor, std::size_t pairs) : alarm(executor), quotes(pairs) {}
 };
 
 Feed::Feed(Venue& venue, FeedListener& listener, const FeedOptions& options)
@@ -71,7 +69,7 @@ Task<std::vector<Instrument>> Feed::instruments() {
 Task<MarketClock> Feed::present() {
   const auto ask = [this] { return venue_.clock(); };
   MarketClock clock = co_await insist<MarketClock>(ask);
-  clock.now = venue_.candle_open(final_by(clock));
+  clock.now = venue_.candle_open(VenueClock(clock, options_.grace).final_by());
   co_return clock;
 }
 
@@ -80,69 +78,95 @@ Task<std::vector<Candle>> Feed::history(int pair, Millis from, Millis to) {
 }
 
 Task<> Feed::run(Millis first) {
-  // A real venue bans those who connect too often, so there a connection must last to count as
-  // good.
+  // A real venue bans those who connect too often, so there a connection must last to count.
   constexpr std::chrono::seconds good_connection{30};
   sequencer_ = Sequencer(options_.pairs, options_.timeframe, first);
-  const Executor executor = co_await asio::this_coro::executor;
-  for (;;) {
-    const auto session = std::make_shared<Session>(executor, options_.pairs);
+  for (bool finished = false; !finished;) {
     const auto started = SteadyClock::now();
     const Millis next_before = sequencer_.next();
+    std::shared_ptr<Session> session;
     std::optional<TransportError> failure;
     try {
+      session = co_await connect();
       co_await follow(session);
+      finished = true;
     } catch (const TransportError& error) {
       failure = error;
     }
-    if (session->stream) session->stream->close();
-    if (!failure) break;
-
-    const bool was_good = session->clock.replay ? sequencer_.next() > next_before
-                                                : SteadyClock::now() - started > good_connection;
-    if (was_good && session->in_step) backoff_.reset();
-    co_await recover_from(*failure);
+    if (session) {
+      session->stream->close();
+      const bool was_good = session->clock.replay()
+                                ? sequencer_.next() > next_before
+                                : SteadyClock::now() - started > good_connection;
+      if (was_good && session->in_step) backoff_.reset();
+    }
+    if (failure) co_await recover_from(*failure);
   }
   listener_.on_replay_finished();
 }
 
-Task<> Feed::follow(std::shared_ptr<Session> session) {
-  constexpr int most_silent_deadlines = 2;
+Task<std::shared_ptr<Feed::Session>> Feed::connect() {
+  const Executor executor = co_await asio::this_coro::executor;
   // The stream comes first, so that no candle can close unseen between the two.
-  session->stream = co_await venue_.open_stream(options_.quotes);
-  co_await read_clock(session.get());
-  spawn(session->alarm.get_executor(), read(session));
-  if (session->now < sequencer_.next()) {
+  const std::shared_ptr<MarketStream> stream = co_await venue_.open_stream(options_.quotes);
+  const VenueClock clock = co_await read_clock();
+  if (clock.now() < sequencer_.next()) {
     spdlog::warn("venue: its clock, at {}, is behind the journal; trading waits for {}",
-                 format_time(session->now), format_time(sequencer_.next()));
+                 format_time(clock.now()), format_time(sequencer_.next()));
   }
-  co_await backfill(session.get(), final_by(session->clock));
+  auto session = std::make_shared<Session>(stream, clock, asio::steady_timer(executor));
+  session->quotes.resize(options_.pairs);
+  co_return session;
+}
+
+Task<> Feed::follow(std::shared_ptr<Session> session) {
+  spawn(session->alarm.get_executor(), read(session));
+  co_await backfill(session.get(), session->clock.final_by(), session->clock.complete_by());
   session->in_step = true;
   listener_.on_connected();
   deliver(*session);
 
   for (;;) {
+    const auto deadline = session->clock.deadline(sequencer_.awaited() + options_.timeframe);
     if (session->step && behind(session->step->now)) {
-      co_await backfill(session.get(), session->step->now);
+      co_await backfill(session.get(), session->step->now, session->step->now);
     } else if (session->step && session->step->last) {
       co_return;
     } else if (session->lost_because) {
       throw TransportError("the stream was lost: " + *session->lost_because);
-    } else if (SteadyClock::now() >= deadline(*session)) {
-      const Millis overdue = sequencer_.awaited();
-      co_await read_clock(session.get());
-      const std::size_t recovered = co_await backfill(session.get(), final_by(session->clock));
-      if (recovered == 0) continue;
-      spdlog::warn("venue: the candle of {} missed its deadline, and was fetched over REST",
-                   format_time(overdue));
-      if (++session->silent_deadlines == most_silent_deadlines) {
-        throw TransportError("the stream is open but has stopped sending candles");
-      }
+    } else if (SteadyClock::now() >= deadline) {
+      co_await chase_overdue(session.get());
     } else {
       boost::system::error_code woken;
-      session->alarm.expires_at(deadline(*session));
+      session->alarm.expires_at(deadline);
       co_await session->alarm.async_wait(asio::redirect_error(asio::use_awaitable, woken));
     }
+  }
+}
+
+/// An open connection proves nothing: only the candles that it delivers do.
+Task<> Feed::chase_overdue(Session* session) {
+  constexpr int most_silent_deadlines = 2;
+  const Millis overdue = sequencer_.awaited();
+  const Millis close = overdue + options_.timeframe;
+  const Millis shown = session->clock.now();
+  session->clock = co_await read_clock();
+  const VenueClock& clock = session->clock;
+  if (clock.replay()) session->clock.advance_to(shown);
+  const std::size_t recovered = co_await backfill(session, clock.final_by(), clock.complete_by());
+  if (close <= session->opened_at) co_return;
+
+  const bool none_came = sequencer_.next() <= overdue && sequencer_.awaited() > overdue;
+  if (recovered > 0) {
+    spdlog::warn("venue: the candle of {} missed its deadline, and was fetched over REST",
+                 format_time(overdue));
+  } else if (none_came) {
+    listener_.on_stale(overdue);
+  }
+  // A replay is silent through the holes in its files, with nothing wrong.
+  if (recovered > 0 || (none_came && !clock.replay())) ++session->silent_deadlines;
+  if (session->silent_deadlines == most_silent_deadlines) {
+    throw TransportError("the stream is open but has stopped sending candles");
   }
 }
 
@@ -150,7 +174,7 @@ Task<> Feed::read(std::shared_ptr<Session> session) {
   try {
     for (;;) {
       const StreamEvent event = co_await session->stream->next();
-      handle(*session, event);
+      std::visit([&](const auto& specific) { handle(*session, specific); }, event);
     }
   } catch (const TransportError& error) {
     session->lost_because = error.what();
@@ -159,106 +183,99 @@ Task<> Feed::read(std::shared_ptr<Session> session) {
   }
 }
 
-Task<> Feed::read_clock(Session* session) {
-  session->clock = co_await venue_.clock();
-  session->clock_read_at = SteadyClock::now();
-  session->now = std::max(session->now, session->clock.now);
+Task<VenueClock> Feed::read_clock() {
+  const MarketClock reading = co_await venue_.clock();
+  // An earlier reading that was wrongly ahead must not leave candles to come written off as holes.
+  if (!reading.replay) sequencer_.reopen_from(reading.now - options_.timeframe + 1);
+  co_return VenueClock(reading, options_.grace);
 }
 
-/// Fetches what is missing of the candles closed by that time, and returns how many there were.
-Task<std::size_t> Feed::backfill(Session* session, Millis closed_by) {
+/// Fetches what is missing of the candles closed by `final_by`, and returns how many there were.
+/// Those closed by `complete_by` that are still missing become holes.
+Task<std::size_t> Feed::backfill(Session* session, Millis final_by, Millis complete_by) {
   // In slices, so that memory stays small and progress is kept however long the daemon was away.
   const Millis slice = 1000 * options_.timeframe;
-  const Millis end = closed_by - options_.timeframe + 1;
+  const Millis end = final_by - options_.timeframe + 1;
   std::size_t recovered = 0;
-  while (sequencer_.awaited() < end) {
-    const Millis to = std::min(end, sequencer_.awaited() + slice);
-    // Not from awaited(): a candle that the venue lacked at its deadline may have come since.
+  for (Millis done = sequencer_.awaited(); done < end;) {
+    const Millis to = std::min(end, done + slice);
+    // Not from `done`: a candle that the venue lacked at its deadline may have come since.
     const Millis from = std::max(sequencer_.next(), to - slice);
     for (int pair = 0; std::cmp_less(pair, options_.pairs); ++pair) {
       if (!sequencer_.lacks(pair, from, to)) continue;
       const std::vector<Candle> candles = co_await venue_.candles(pair, from, to);
       for (const Candle& candle : candles) recovered += sequencer_.add(pair, candle, true) ? 1 : 0;
     }
-    sequencer_.settle(to);
+    sequencer_.settle(std::min(to, complete_by - options_.timeframe + 1));
     deliver(*session);
+    done = std::max(to, sequencer_.awaited());
   }
   co_return recovered;
 }
 
-void Feed::handle(Session& session, const StreamEvent& event) {
-  if (const auto* quote = std::get_if<Quote>(&event)) {
-    const bool current =
-        session.in_step && !behind(session.now) && session.now >= sequencer_.next();
-    session.quotes[quote->pair] = {*quote, current};
-    if (current) listener_.on_quote(*quote, sequencer_.awaited());
+void Feed::handle(Session& session, const Quote& quote) {
+  const Millis now = session.clock.now();
+  const bool current = session.in_step && !behind(now) && now >= sequencer_.next();
+  session.quotes[quote.pair] = {quote, now, current};
+  if (current) offer(quote, now);
+}
+
+void Feed::handle(Session& session, const EmptyBook& book) { session.quotes[book.pair].reset(); }
+
+void Feed::handle(Session& session, const ClosedCandle& closed) {
+  const Millis open = closed.candle.time;
+  const Millis close = open + options_.timeframe;
+  // One wrong time would displace a real candle, or make every later one look late.
+  const bool on_grid =
+      session.clock.replay() || (open - sequencer_.next()) % options_.timeframe == 0;
+  if (!on_grid || !session.clock.plausible(close)) {
+    spdlog::warn("venue: ignored a candle that cannot have opened at {}", format_time(open));
     return;
   }
-  if (const auto* closed = std::get_if<ClosedCandle>(&event)) {
-    const Millis close = closed->candle.time + options_.timeframe;
-    if (!plausible(session, close)) {
-      spdlog::warn("venue: ignored a candle from the future, {}", format_time(closed->candle.time));
-      return;
-    }
-    session.silent_deadlines = 0;
-    session.now = std::max(session.now, close);
-    sequencer_.add(closed->pair, closed->candle, false);
-  } else {
-    session.step = std::get<ReplayStep>(event);
-    session.now = std::max(session.now, session.step->now);
-    if (session.step->last || behind(session.step->now)) session.alarm.cancel();
-  }
+  session.silent_deadlines = 0;
+  session.clock.advance_to(close);
+  sequencer_.add(closed.pair, closed.candle, false);
+  deliver(session);
+}
+
+void Feed::handle(Session& session, const ReplayStep& step) {
+  session.step = step;
+  session.clock.advance_to(step.now);
+  if (step.last || behind(step.now)) session.alarm.cancel();
   deliver(session);
 }
 
 /// Hands on the bars that are ready and, once none is overdue, what had to wait for them.
 void Feed::deliver(Session& session) {
+  const Millis now = session.clock.now();
   bool any_bar = false;
   while (auto bar = sequencer_.pop()) {
-    bar->age = std::max<Millis>(0, session.now - bar->time - options_.timeframe);
+    bar->age = std::max<Millis>(0, now - bar->time - options_.timeframe);
+    bar->recovered = bar->recovered || bar->time < session.opened_at;
     listener_.on_bar(*bar);
     any_bar = true;
   }
-  if (!session.in_step || behind(session.now)) return;
+  if (!session.in_step || behind(now)) return;
 
+  // A quiet pair's last quote stands for a while. In a replay the next open is about to replace it.
+  const bool repeat = any_bar && !session.clock.replay();
   for (auto& latest : session.quotes) {
-    // A quiet pair's last quote still stands. In a replay the next open is about to replace it.
-    const bool repeat = any_bar && !session.clock.replay;
-    if (!latest || session.now < sequencer_.next() || (latest->delivered && !repeat)) continue;
+    if (!latest || now < sequencer_.next() || (latest->delivered && !repeat)) continue;
     latest->delivered = true;
-    listener_.on_quote(latest->quote, sequencer_.awaited());
+    if (!is_late(now - latest->time, options_.timeframe)) offer(latest->quote, now);
   }
   if (session.step && !session.step->last) {
-    if (session.clock.speed == 0) session.stream->acknowledge(session.step->now);
+    if (session.clock.stepped()) session.stream->acknowledge(session.step->now);
     session.step.reset();
   }
 }
 
+void Feed::offer(Quote quote, Millis now) {
+  quote.candle = sequencer_.awaited();
+  quote.into_candle = std::max<Millis>(0, now - quote.candle);
+  listener_.on_quote(quote);
+}
+
 bool Feed::behind(Millis now) const { return sequencer_.awaited() + options_.timeframe <= now; }
-
-/// A wrong time in one frame would otherwise make every later candle look late.
-bool Feed::plausible(const Session& session, Millis close) const {
-  if (session.clock.replay) return true;
-  const auto elapsed = duration_cast<milliseconds>(SteadyClock::now() - session.clock_read_at);
-  return close <= session.clock.now + elapsed.count() + options_.grace;
-}
-
-/// REST may still show a candle that has only just closed without its last trades.
-Millis Feed::final_by(const MarketClock& clock) const {
-  return clock.replay ? clock.now : clock.now - options_.grace / 2;
-}
-
-SteadyClock::time_point Feed::deadline(const Session& session) const {
-  // However fast a replay runs, its frames need some wall time to arrive.
-  constexpr double shortest_grace = 500;
-  constexpr double longest_wait = 1e12;
-  const MarketClock& clock = session.clock;
-  if (clock.speed == 0) return SteadyClock::now() + std::chrono::hours(1);
-  const auto until_close =
-      static_cast<double>(sequencer_.awaited() + options_.timeframe - clock.now);
-  const double grace = std::max(static_cast<double>(options_.grace) / clock.speed, shortest_grace);
-  const double wait = std::min(until_close / clock.speed + grace, longest_wait);
-  return session.clock_read_at + milliseconds(static_cast<Millis>(wait));
-}
 
 }  // namespace lockstep

@@ -12,17 +12,21 @@
 
 namespace lockstep {
 
+class VenueClock;
+
 class FeedListener {
  public:
   virtual ~FeedListener() = default;
 
   /// Each bar comes once, in order. A replay goes on only after this has returned.
   virtual void on_bar(const Bar& bar) = 0;
-  /// `candle` is the open of the one forming. No quote comes while a bar is overdue.
-  virtual void on_quote(const Quote& quote, Millis candle) = 0;
+  /// No quote comes while a bar is overdue.
+  virtual void on_quote(const Quote& quote) = 0;
   /// Connected, with every closed candle delivered.
   virtual void on_connected() = 0;
   virtual void on_outage(const std::string& cause) = 0;
+  /// Neither the stream nor REST has any pair's candle for `open`, which is overdue.
+  virtual void on_stale(Millis open) = 0;
   virtual void on_replay_finished() = 0;
 };
 
@@ -55,16 +59,20 @@ class Feed {
   Task<Result> insist(Attempt attempt);
   Task<> recover_from(TransportError error);
 
+  Task<std::shared_ptr<Session>> connect();
   Task<> follow(std::shared_ptr<Session> session);
+  Task<> chase_overdue(Session* session);
   Task<> read(std::shared_ptr<Session> session);
-  Task<> read_clock(Session* session);
-  Task<std::size_t> backfill(Session* session, Millis closed_by);
-  void handle(Session& session, const StreamEvent& event);
+  Task<VenueClock> read_clock();
+  Task<std::size_t> backfill(Session* session, Millis final_by, Millis complete_by);
+
+  void handle(Session& session, const Quote& quote);
+  static void handle(Session& session, const EmptyBook& book);
+  void handle(Session& session, const ClosedCandle& closed);
+  void handle(Session& session, const ReplayStep& step);
   void deliver(Session& session);
+  void offer(Quote quote, Millis now);
   bool behind(Millis now) const;
-  bool plausible(const Session& session, Millis close) const;
-  Millis final_by(const MarketClock& clock) const;
-  SteadyClock::time_point deadline(const Session& session) const;
 
   Venue& venue_;
   FeedListener& listener_;

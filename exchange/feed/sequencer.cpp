@@ -20,6 +20,8 @@ bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
 
 void Sequencer::settle(Millis time) { settled_ = std::max(settled_, time); }
 
+void Sequencer::reopen_from(Millis time) { settled_ = std::min(settled_, time); }
+
 std::optional<Bar> Sequencer::pop() {
   if (waiting_.empty()) return std::nullopt;
   const Bar& first = waiting_.begin()->second;

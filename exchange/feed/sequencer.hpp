@@ -20,6 +20,9 @@ class Sequencer {
   /// Declares that the venue has no more candles opening before `time`: the rest are holes.
   void settle(Millis time);
 
+  /// Takes that back for the candles that open from `time` on.
+  void reopen_from(Millis time);
+
   /// The next bar, if it is whole or settled.
   std::optional<Bar> pop();
 

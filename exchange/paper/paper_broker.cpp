@@ -74,16 +74,18 @@ void PaperBroker::observe(const Bar& bar) {
   }
 }
 
-void PaperBroker::observe(const Quote& quote, Millis candle) {
+void PaperBroker::observe(const Quote& quote) {
   if (fills_ != PaperFills::quotes) return;
   Resting& resting = resting_[quote.pair];
   const bool asked = resting[OrderRole::exit].has_value();
   const bool at_stop = !asked && resting.levels.stopped_at(quote.bid);
   const bool at_target = !asked && resting.levels.target_passed_at(quote.bid);
-  sell(quote.pair, candle,
+  sell(quote.pair, quote.candle,
        {asked || at_stop || at_target, at_stop, at_target,
         at_target ? resting.levels.target : quote.bid});
-  offer(quote.pair, candle, quote.ask);
+  offer({quote.pair, quote.candle, quote.ask, quote.into_candle});
+  // The offer may have released an exit that was held back during an outage.
+  fill(quote.pair, OrderRole::exit, quote.candle, quote.bid, terms_.taker_fee);
 }
 
 /// The loop's three passes. A bar may be resolved again after a crash part-way through it, so the
@@ -96,7 +98,7 @@ void PaperBroker::resolve_by_candle_rules(const Bar& bar) {
                       terms_, instruments_[pair]));
   });
   for_each_candle(bar, [&](int pair, const Candle& candle) {
-    offer(pair, bar.time, buy_price(candle.open, terms_, instruments_[pair]));
+    offer({pair, bar.time, buy_price(candle.open, terms_, instruments_[pair])});
   });
   for_each_candle(bar, [&](int pair, const Candle& candle) {
     sell(pair, bar.time, exit_inside(candle, resting_[pair].levels, terms_, instruments_[pair]));
@@ -116,9 +118,9 @@ void PaperBroker::resolve_missed_protection(const Bar& bar) {
   });
 }
 
-void PaperBroker::offer(int pair, Millis time, double price) {
-  sink_(Offer{pair, time, price});
-  fill(pair, OrderRole::entry, time, price, terms_.taker_fee);
+void PaperBroker::offer(const Offer& offer) {
+  sink_(offer);
+  fill(offer.pair, OrderRole::entry, offer.time, offer.price, terms_.taker_fee);
 }
 
 void PaperBroker::sell(int pair, Millis time, const Exit<double>& exit) {

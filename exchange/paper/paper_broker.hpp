@@ -20,7 +20,7 @@ class PaperBroker final : public Broker {
   void cancel(const OrderTicket& order) override;
   void query(const OrderTicket& order) override;
   void observe(const Bar& bar) override;
-  void observe(const Quote& quote, Millis candle) override;
+  void observe(const Quote& quote) override;
 
  private:
   /// A pair's resting orders, at most one in each role.
@@ -38,7 +38,7 @@ class PaperBroker final : public Broker {
 
   void resolve_by_candle_rules(const Bar& bar);
   void resolve_missed_protection(const Bar& bar);
-  void offer(int pair, Millis time, double price);
+  void offer(const Offer& offer);
   void sell(int pair, Millis time, const Exit<double>& exit);
   void fill(int pair, OrderRole role, Millis time, double price, double fee_rate);
 

@@ -153,7 +153,7 @@ class Simulator::Server {
     };
     const Faults& faults = options_.faults;
     for (binance::StreamClient& client : clients_) {
-      if (due(faults.cut)) client.socket().cut("a fault was asked for");
+      if (due(faults.cut)) client.socket().cut_when_sent("a fault was asked for");
       if (due(faults.garbage)) {
         client.socket().send(R"({"stream":"cut short","data":{"e":"kli)");
         client.socket().send(R"({"e":"kline","k":{"t":"yesterday"}})");

@@ -1,5 +1,6 @@
 #include "exchange/transport/message.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 
@@ -35,6 +36,12 @@ HttpRequest HttpRequest::from_target(std::string_view method, std::string_view t
         equals == std::string_view::npos ? "" : percent_decode(entry.substr(equals + 1));
   }
   return request;
+}
+
+std::chrono::seconds wait_asked(unsigned status, std::string_view header) {
+  constexpr std::chrono::seconds longest = std::chrono::days(3);
+  const std::int64_t unsaid = status == 418 || status == 429 ? 60 : 0;
+  return std::clamp(std::chrono::seconds(parse_integer(header).value_or(unsaid)), {}, longest);
 }
 
 std::string percent_encode(std::string_view text) {

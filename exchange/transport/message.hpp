@@ -33,6 +33,9 @@ struct HttpResponse {
 /// Leaves letters, digits and -_.~ as they are.
 std::string percent_encode(std::string_view text);
 
+/// How long a refusal asks to be left alone. `header` is its Retry-After, and may be empty.
+std::chrono::seconds wait_asked(unsigned status, std::string_view header);
+
 /// A peer could not be reached or understood. The message names the cause; trying again may work.
 struct TransportError : std::runtime_error {
   explicit TransportError(const std::string& cause, std::chrono::seconds wait = {})

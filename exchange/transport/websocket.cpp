@@ -39,7 +39,7 @@ struct WebSocket::Connection {
   std::deque<std::string> outgoing;
   std::size_t backlog = 0;
   int unanswered_pings = 0;
-  std::string cut_because;
+  std::string cut_because;  ///< Once set, no more is read or queued.
 
   Connection(Socket socket, SteadyClock::duration silence) : stream(std::move(socket)) {
     stream.read_message_max(largest_message);
@@ -74,7 +74,8 @@ Task<WebSocket> WebSocket::connect(Url url, std::string target, TlsContext tls,
                                               asio::redirect_error(asio::use_awaitable, error));
   if (error == websocket::error::upgrade_declined) {
     throw TransportError(fmt::format("{} refused the websocket with HTTP {}", url.address.text(),
-                                     reply.result_int()));
+                                     reply.result_int()),
+                         wait_asked(reply.result_int(), reply[beast::http::field::retry_after]));
   }
   if (error) {
     throw TransportError(fmt::format("the websocket handshake with {} failed: {}",
@@ -131,6 +132,7 @@ Task<> WebSocket::write_queue(std::shared_ptr<Connection> connection) {
     connection->backlog -= text.size();
     connection->outgoing.pop_front();
   }
+  if (!connection->cut_because.empty()) connection->stream.next_layer().close();
 }
 
 void WebSocket::keep_pinging(SteadyClock::duration interval) {
@@ -162,5 +164,10 @@ Task<> WebSocket::ping_until_closed(std::weak_ptr<Connection> weak,
 }
 
 void WebSocket::cut(const std::string& cause) { connection_->cut(cause); }
+
+void WebSocket::cut_when_sent(const std::string& cause) {
+  if (connection_->cut_because.empty()) connection_->cut_because = cause;
+  if (connection_->outgoing.empty()) cut(cause);
+}
 
 }  // namespace lockstep

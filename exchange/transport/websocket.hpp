@@ -35,6 +35,8 @@ class WebSocket {
 
   /// Drops the connection, with no closing handshake. `cause` is what read() then reports.
   void cut(const std::string& cause);
+  /// The same, once what is queued has been written. Later messages are dropped.
+  void cut_when_sent(const std::string& cause);
 
  private:
   struct Connection;

@@ -104,10 +104,11 @@ TEST_CASE("the range includes its start and not its end, and a short warm-up is 
 
 TEST_CASE("a sweep draws its progress on a terminal, and nowhere else") {
   const Scratch scratch;
-  const std::string data = scratch.write_candles("a.csv", rough_series(1, "A", 200).candles);
+  const std::string data = scratch.write_candles("a.csv", rough_series(1, "A", 5000).candles);
   const std::string command =
       "'" LOCKSTEP_PROGRAM "' sweep --threads 1 --grid fast=2:99 --data " + data;
-  CHECK_THAT(run_program({"-qec", command, "/dev/null"}, "script").out, has("/98 sets"));
+  CHECK_THAT(run_program({"-qec", command, "/dev/null"}, "script").out,
+             has("%  reading candles") && has("%  sweeping 98 sets"));
   CHECK(run_program({"-c", command}, "sh").err.empty());
 }
 

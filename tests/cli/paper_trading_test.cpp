@@ -138,6 +138,17 @@ TEST_CASE("with quote fills the gap to the backtest is the spread") {
   CHECK(alignment["causes"]["unexplained"] == gap);
 }
 
+TEST_CASE("with quote fills a cut connection loses no trade") {
+  const auto trades = [](const Words& faults) {
+    const Scratch scratch;
+    return run_for_json(full_speed_demo(scratch) + faults +
+                        Words{"--to", "2024-01-05", "--set", "fast=2", "slow=4"})["closed_trades"];
+  };
+  const Json undisturbed = trades({});
+  CHECK(undisturbed > 10);
+  CHECK(trades({"--fault", "cut=5"}) == undisturbed);
+}
+
 TEST_CASE("a stopped demo resumes from its state folder") {
   const Scratch scratch;
   const Words flags = generated_data(scratch, 2000);
@@ -146,6 +157,9 @@ TEST_CASE("a stopped demo resumes from its state folder") {
   const Json whole = run_for_json(demo);
   check_against_backtest(scratch / "state", flags);
   CHECK(run_for_json(demo)["closed_trades"] == whole["closed_trades"]);
+
+  scratch.write_candles("A_USDT-1h.csv", rough_series(9, "", 2000).candles);
+  CHECK_THAT(run_program(demo).err, has("was traded on other candles"));
 }
 
 TEST_CASE("a daemon killed again and again still makes the backtest's trades") {
@@ -177,6 +191,19 @@ TEST_CASE("the daemon trades over TLS once it trusts the certificate, and says w
   REQUIRE(run_program({"run", "--exit-when-done", "--config", trusting}).status == 0);
   check_against_backtest(scratch / "state",
                          data + Words{"--set", "fast=20", "slow=100", "stop=0.02", "target=0.04"});
+}
+
+TEST_CASE("a venue with no candles shows as stale, and not as healthy") {
+  const Scratch scratch;
+  const std::vector<Candle> candles{
+      {hour(0), 1, 1, 1, 1}, {hour(1), 1, 1, 1, 1}, {hour(900'000), 1, 1, 1, 1}};
+  Process demo(
+      {"demo", "--listen", "127.0.0.1:0", "--data", scratch.write_candles("a.csv", candles)});
+  const std::string url = demo.url();
+  wait_until("staleness", [&] { return get_json(url, "/healthz")["state"] == "stale"; });
+  CHECK(get_json(url, "/healthz")["venue_error"] ==
+        "the venue has had no candle from 2024-01-01T02:00:00Z on");
+  CHECK(demo.stop(SIGTERM) == 0);
 }
 
 TEST_CASE("a daemon has its state folder to itself, and stops cleanly on SIGTERM") {

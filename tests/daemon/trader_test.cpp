@@ -24,12 +24,12 @@ class Quoting {
  public:
   Quoting() { restart(); }
 
-  void restart() {
+  void restart(const Desk::BeforeSend& before_send = {}) {
     const Terms terms{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0.05};
     desk_.reset();
     desk_ = std::make_unique<Desk>(
         scratch_ / "state",
-        settings_of({{{"A"}}, terms, ema_cross(2, 3, 0.1, 0.1)}, PaperFills::quotes));
+        settings_of({{{"A"}}, terms, ema_cross(2, 3, 0.1, 0.1)}, PaperFills::quotes), before_send);
   }
   void close(Candle candle, Millis age = 0) {
     candle.time = hour(bars_++);
@@ -38,7 +38,9 @@ class Quoting {
   void signal(Millis age = 0) {
     for (const double price : {30, 20, 10, 100}) close({0, price, price, price, price}, age);
   }
-  void quote(double bid, double ask) { desk_->trader().on_quote({0, bid, ask}, hour(bars_)); }
+  void quote(double bid, double ask, Millis delay = 0) {
+    desk_->trader().on_quote({0, bid, ask, hour(bars_), delay});
+  }
   std::vector<Trade> trades() { return desk_->trades(); }
   std::int64_t count(const std::string& rows) {
     return desk_->reader().database().integer("SELECT count(*) FROM " + rows).value_or(-1);
@@ -132,6 +134,39 @@ TEST_CASE_METHOD(Quoting, "a stop that was passed during an outage fills as it w
   close({0, 100, 101, 85, 100}, millis_per_hour);
   CHECK(trades().at(0).exit_price == 90);
   CHECK(trades().at(0).reason == ExitReason::stop);
+}
+
+TEST_CASE_METHOD(Quoting,
+                 "an exit signal from an outage leaves the stop in place until the present") {
+  signal();
+  quote(99, 100);
+  for (int candle = 0; candle < 5; ++candle) close({0, 100, 100, 100, 100});
+  close({0, 100, 100, 91, 91}, 3 * millis_per_hour);
+  close({0, 91, 91, 91, 91}, 2 * millis_per_hour);
+  if (GENERATE(false, true)) restart();
+
+  SECTION("so a later missed candle can still reach it") {
+    close({0, 91, 91, 50, 50}, millis_per_hour);
+    CHECK(trades().at(0).exit_price == 90);
+  }
+  SECTION("and is carried out at the first quote") {
+    quote(93, 94);
+    CHECK(trades().at(0).exit_price == 93);
+  }
+  CHECK(count("orders WHERE working") == 0);
+}
+
+TEST_CASE_METHOD(Quoting,
+                 "an entry that a crash kept from the broker is sized again, unless too late") {
+  signal();
+  restart([](const OrderTicket&) { throw Crash(); });
+  CHECK_THROWS_AS(quote(99, 100), Crash);
+  restart();
+  const bool late = GENERATE(false, true);
+  quote(124, 125, late ? millis_per_minute : 0);
+  CHECK(count("orders WHERE state = 'rejected'") == 1);
+  CHECK(count("fills") == (late ? 0 : 1));
+  CHECK(count("fills WHERE quantity != '8'") == 0);
 }
 
 TEST_CASE_METHOD(Quoting, "a signal that comes late makes no entry") {

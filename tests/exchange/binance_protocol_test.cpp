@@ -64,8 +64,9 @@ TEST_CASE("a malformed frame is reported, whatever is wrong with it") {
        {std::string(), std::string("{"), std::string("7"), std::string(R"({"stream":"x"})"),
         std::string(R"({"e":5})"), std::string(R"({"s":"AB","b":"2","a":"1"})"),
         std::string(R"({"s":"AB","b":"nan","a":"1"})"), std::string(R"({"error":{"code":2}})"),
-        kline("60000", R"("0.5")"), kline("60000", "3"), kline("-1", R"("3")"),
-        kline("1e300", R"("3")"), std::string(200'000, '[') + std::string(200'000, ']')}) {
+        std::string(R"({"s":"AB","b":"1e-310","a":"1e-310"})"), kline("60000", R"("0.5")"),
+        kline("60000", "3"), kline("-1", R"("3")"), kline("1e300", R"("3")"),
+        std::string(200'000, '[') + std::string(200'000, ']')}) {
     CAPTURE(excerpt(text));
     CHECK_THROWS_AS(parse_frame(text), BadPayload);
   }

@@ -2,6 +2,7 @@
 #include "exchange/data/candle_check.hpp"
 #include "exchange/data/candle_csv.hpp"
 #include "exchange/data/generated.hpp"
+#include "exchange/data/number_style.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"
@@ -29,6 +30,23 @@ TEST_CASE("a candle file reads the same however it was saved") {
   const Scratch scratch;
   CHECK(read_candle_csv(scratch.write("a.csv", content)) ==
         std::vector<Candle>{{hour(0), 2, 4, 1, 3.5, 9}, {hour(1), 3, 5, 2, 4, 0}});
+}
+
+TEST_CASE("a file's numbers keep to one style, and are never guessed") {
+  const auto read = [](const std::vector<std::string>& texts) {
+    NumberStyle style;
+    std::vector<double> values;
+    values.reserve(texts.size());
+    for (const std::string& text : texts) values.push_back(style.read(text));
+    return values;
+  };
+  CHECK(read({"7", "16,541.77", "1,234", "1.234"}) == std::vector{7.0, 16541.77, 1234.0, 1.234});
+  CHECK(read({"7", "16541,77", "1,234", "1.234"}) == std::vector{7.0, 16541.77, 1.234, 1234.0});
+  CHECK(read({"0,125", "1.000.000,5", "1,5E-3"}) == std::vector{0.125, 1000000.5, 0.0015});
+  CHECK_THROWS_WITH(read({"7", "1,234"}), has("could be 1.234 or 1234"));
+  CHECK_THROWS_WITH(read({"1.234", "2,5"}), has("use one style"));
+  CHECK_THROWS_WITH(read({"2,5", "2.5"}), has("use one style"));
+  CHECK_THROWS_WITH(read({"1,23,4"}), has("not a number"));
 }
 
 TEST_CASE("a broken candle file is refused with its line and the mend") {
@@ -93,6 +111,19 @@ TEST_CASE("files must share a timeframe and a wallet") {
   CHECK_THROWS_WITH(load_with(file("B_USD-4h.csv", 4)), has("one timeframe"));
   CHECK_THROWS_WITH(load_with(file("B_EUR-1h.csv", 1)), has("one quote currency"));
   CHECK_THROWS_WITH(load_with(file("A_USD.csv", 1)), has("given twice"));
+}
+
+TEST_CASE("the timeframe is found in thin markets and across summer time") {
+  const auto hours_of = [](const std::vector<Millis>& opens) {
+    std::vector<Candle> candles;
+    candles.reserve(opens.size());
+    for (const Millis open : opens) candles.push_back({hour(open), 1, 1, 1, 1});
+    const Scratch scratch;
+    const std::filesystem::path file = scratch.write_candles("a.csv", candles);
+    return load_dataset({&file, 1}).timeframe / millis_per_hour;
+  };
+  CHECK(hours_of({0, 3, 6, 7, 10}) == 1);
+  CHECK(hours_of({0, 24, 48, 71, 95}) == 24);
 }
 
 TEST_CASE("gaps are filled flat at the previous close") {

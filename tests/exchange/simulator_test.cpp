@@ -53,15 +53,14 @@ TEST_CASE("at full speed quotes walk through one candle for each acknowledgement
   Driver driver;
   WebSocket socket =
       driver.await(WebSocket::connect(simulator->venue().stream, "/ws/abusdt@bookTicker", nullptr));
-  const auto say = [&](const std::string& text) { driver.call([&] { socket.send(text); }); };
   const auto hear = [&] { return Json::parse(driver.await(socket.read())); };
 
-  say(R"({"method":"SUBSCRIBE","params":["abusdt@kline_1h"],"id":7})");
+  socket.send(R"({"method":"SUBSCRIBE","params":["abusdt@kline_1h"],"id":7})");
   CHECK(hear() == Json::parse(R"({"result":null,"id":7})"));
-  say("{");
+  socket.send("{");
   CHECK(hear()["error"]["code"] == 3);
 
-  say(fmt::format(R"({{"method":"REPLAY_ACK","params":[{}]}})", hour(0)));
+  socket.send(fmt::format(R"({{"method":"REPLAY_ACK","params":[{}]}})", hour(0)));
   for (const double price : {100, 99, 98, 97, 96, 100, 104, 108, 112, 111, 110, 109, 108}) {
     const Json quote = hear();
     CHECK(std::stod(quote["b"].get<std::string>()) == about(price * 0.99));
@@ -71,7 +70,7 @@ TEST_CASE("at full speed quotes walk through one candle for each acknowledgement
   CHECK((kline["x"] == true && kline["t"] == hour(0) && kline["h"] == "112"));
 
   // The answer comes next, so nothing of the second candle was sent before it.
-  say(R"({"method":"LIST_SUBSCRIPTIONS","id":8})");
+  socket.send(R"({"method":"LIST_SUBSCRIPTIONS","id":8})");
   CHECK(hear()["result"].size() == 2);
   CHECK(get(simulator, "time")["serverTime"] == hour(1));
 }

@@ -23,6 +23,11 @@ Task<> echo_messages(HttpRequest upgrade, WebSocket socket) {
   }
 }
 
+Task<> send_later(WebSocket socket) {
+  co_await sleep_until(SteadyClock::now() + milliseconds(1000));
+  socket.send("still here");
+}
+
 HttpHandlers echo() { return {echo_query, echo_messages}; }
 
 int remember_name(SSL* session, int* /*alert*/, void* seen) {
@@ -100,6 +105,20 @@ TEST_CASE("a failed connection names its cause") {
   CHECK_THROWS_WITH(driver.await(client.get("/")), has("no answer in time"));
 }
 
+TEST_CASE("a refused websocket passes on how long to wait") {
+  const auto refuse = [](const HttpRequest&) {
+    return HttpResponse{429, "", {{"retry-after", "17"}}};
+  };
+  const Background<HttpServer> server(any_port(), HttpHandlers{refuse});
+  std::chrono::seconds wait{};
+  try {
+    Driver().await(WebSocket::connect({false, server->address()}, "/", nullptr));
+  } catch (const TransportError& error) {
+    wait = error.retry_after;
+  }
+  CHECK(wait.count() == 17);
+}
+
 TEST_CASE("a kept connection that the server has dropped is replaced unnoticed") {
   std::optional<Background<HttpServer>> server(std::in_place, any_port(), echo());
   const Address address = (*server)->address();
@@ -117,7 +136,8 @@ TEST_CASE("a websocket ends with its cause") {
 
   SECTION("an oversized frame") {
     WebSocket socket = driver.await(WebSocket::connect(url, "/", nullptr));
-    driver.call([&] { socket.send("small"), socket.send("big"); });
+    socket.send("small");
+    socket.send("big");
     CHECK(driver.await(socket.read()) == "small");
     CHECK_THROWS_WITH(driver.await(socket.read()), has("oversized frame"));
   }
@@ -137,10 +157,7 @@ TEST_CASE("a reading websocket answers pings, and so stays connected") {
   Driver driver;
   WebSocket socket =
       driver.await(WebSocket::connect({false, server->address()}, "/pinging", nullptr));
-  const std::jthread later([&] {
-    std::this_thread::sleep_for(milliseconds(1000));
-    driver.call([&] { socket.send("still here"); });
-  });
+  driver.start(send_later(socket));
   CHECK(driver.await(socket.read()) == "still here");
 }
 

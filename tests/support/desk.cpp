@@ -20,7 +20,7 @@ class WatchedBroker final : public Broker {
   void cancel(const OrderTicket& order) override { paper_.cancel(watched(order)); }
   void query(const OrderTicket& order) override { paper_.query(watched(order)); }
   void observe(const Bar& bar) override { paper_.observe(bar); }
-  void observe(const Quote& quote, Millis candle) override { paper_.observe(quote, candle); }
+  void observe(const Quote& quote) override { paper_.observe(quote); }
 
  private:
   OrderTicket watched(OrderTicket order) const {

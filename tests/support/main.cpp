@@ -5,4 +5,10 @@
 #include <catch2/catch.hpp>
 #endif
 
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+#include <spdlog/spdlog.h>
+
+int main(int argc, char** argv) {
+  // Made before any thread: ThreadSanitizer cannot see the guard on its first use in libspdlog.
+  spdlog::default_logger();
+  return Catch::Session().run(argc, argv);
+}

@@ -1,20 +1,24 @@
 #include "support/network.hpp"
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/use_future.hpp>
+#include <boost/asio/io_context.hpp>
 
 #include "support/process.hpp"
 
 namespace lockstep::test {
 
+Driver::Driver() : loop_(std::make_shared<asio::io_context>(1)) {}
+
 void Driver::finish(Task<> task) {
-  asio::co_spawn(loop_.executor(), std::move(task), asio::use_future).get();
+  std::optional<std::exception_ptr> outcome;
+  asio::co_spawn(*loop_, std::move(task),
+                 [&](const std::exception_ptr& error) { outcome = error; });
+  loop_->restart();
+  while (!outcome) loop_->run_one();
+  if (*outcome) std::rethrow_exception(*outcome);
 }
 
-void Driver::call(const std::function<void()>& action) {
-  asio::post(loop_.executor(), asio::use_future(action)).get();
-}
+void Driver::start(Task<> task) { spawn(loop_->get_executor(), std::move(task)); }
 
 Certificate make_certificate(const Scratch& scratch, const std::string& name) {
   Certificate made{scratch / (name + ".pem"), scratch / (name + ".key")};

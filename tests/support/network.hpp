@@ -14,7 +14,7 @@ namespace lockstep::test {
 /// Runs coroutines one after another, for tests that read as plain code.
 class Driver {
  public:
-  Driver() { loop_.start(); }
+  Driver();
 
   template <class Result>
   Result await(Task<Result> task) {
@@ -23,8 +23,8 @@ class Driver {
     return std::move(result).value();
   }
   void finish(Task<> task);
-  /// Runs `action` on the loop's thread.
-  void call(const std::function<void()>& action);
+  /// Runs alongside later tasks.
+  void start(Task<> task);
 
  private:
   template <class Result>
@@ -32,7 +32,7 @@ class Driver {
     result->emplace(co_await std::move(task));
   }
 
-  EventLoop loop_;
+  std::shared_ptr<asio::io_context> loop_;
 };
 
 /// Something that serves on a thread of its own for as long as it lives.

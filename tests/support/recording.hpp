@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+
+#include "exchange/feed/feed.hpp"
+#include "exchange/transport/event_loop.hpp"
+#include "exchange/venues.hpp"
+#include "support/catch.hpp"
+
+namespace lockstep::test {
+
+/// A feed that runs until its replay ends or `enough` says so, and keeps all that it is told.
+struct Recording final : FeedListener {
+  EventLoop loop;
+  std::shared_ptr<Venue> venue;
+  Feed feed;
+  std::vector<Bar> bars;
+  std::vector<std::string> outages;
+  std::vector<Quote> quotes;
+  std::vector<Millis> stale;
+  std::function<bool()> enough = [] { return false; };
+
+  explicit Recording(const VenueConfig& config, Millis grace = 5000)
+      : venue(make_venue(config)),
+        feed(*venue, *this, {config.pairs.size(), config.timeframe, true, grace}) {}
+
+  void run(Millis first) {
+    spawn(loop.executor(), feed.run(first));
+    loop.run();
+  }
+
+  std::vector<Candle> candles(std::size_t pair) const {
+    std::vector<Candle> found;
+    for (const Bar& bar : bars) {
+      if (const auto& candle = bar.candles[pair]) found.push_back(*candle);
+    }
+    return found;
+  }
+
+  void on_bar(const Bar& bar) override {
+    bars.push_back(bar);
+    if (enough()) loop.stop();
+  }
+  void on_quote(const Quote& quote) override {
+    quotes.push_back(quote);
+    if (!bars.empty()) REQUIRE(quote.candle > bars.back().time);
+  }
+  void on_connected() override {}
+  void on_outage(const std::string& cause) override {
+    outages.push_back(cause);
+    if (enough()) loop.stop();
+  }
+  void on_stale(Millis open) override { stale.push_back(open); }
+  void on_replay_finished() override { loop.stop(); }
+};
+
+}  // namespace lockstep::test
