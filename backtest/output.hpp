@@ -25,7 +25,7 @@ std::string describe_terms(const Terms& terms);
 /// With the decimals that suit an account of size `cash`: two for 10,000, and more for 1 BTC.
 std::string describe_money(double amount, double cash);
 std::string describe_metric(const MetricField& field, const Metrics& metrics, double cash);
-/// From backend_json(): "simd (AVX2, 8 lanes, 2 threads)", and the fallback reason.
+/// From backend_json(): "simd (AVX2, 16 lanes, 2 threads)", and the fallback reason.
 std::string describe_backend(const Json& backend);
 
 /// `pairs` names each Trade::pair.

@@ -123,7 +123,6 @@ class Loop {
       Book<Real>& book = books_[pair];
       Orders<Real> orders;
       strategies_[pair].on_candle(row[pair], book.position, orders);
-      drop_impossible(orders, book.position);
       book.decided_at = row->time;
 
       const bool moves_levels = any_lane(orders.stop_fraction != book.orders.stop_fraction ||
@@ -133,9 +132,10 @@ class Loop {
         book.levels = levels_for(book.position, orders, job_.instruments[pair]);
       }
       if (any_lane(orders.entering || orders.exiting)) [[unlikely]] {
+        drop_impossible(orders, book.position);
         book.orders.entering = orders.entering;
         book.orders.exiting = orders.exiting;
-        book.has_orders = true;
+        book.has_orders = any_lane(orders.entering || orders.exiting);
       }
     }
   }

@@ -10,7 +10,7 @@ namespace {
 struct Avx2 {
   static constexpr int width = 4;
   using Vector = double __attribute__((vector_size(32)));
-  using Bits = decltype(Vector{} < Vector{});
+  using Bits = int __attribute__((vector_size(32)));
 
   LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {
     return _mm256_blendv_pd(no, yes, __builtin_bit_cast(Vector, mask));
@@ -20,7 +20,9 @@ struct Avx2 {
   }
 };
 
-constexpr auto kernels = make_kernels<Pack<Avx2, 2>>(BundledStrategies{});
+// Of two to four registers a value, four measured fastest: more lanes share each mispredicted
+// branch.
+constexpr auto kernels = make_kernels<Pack<Avx2, 4>>(BundledStrategies{});
 
 }  // namespace
 

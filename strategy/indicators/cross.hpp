@@ -16,9 +16,13 @@ class Cross {
  public:
   LOCKSTEP_FN Crossed<Real> operator()(const Real& series, const Real& other) {
     const Real lead = series - other;
-    const Crossed<Real> crossed{lead > 0.0 && lead_ <= 0.0, lead < 0.0 && lead_ >= 0.0};
+    const Real before = lead_;
     lead_ = lead;
-    return crossed;
+    // Nearly always the lead has kept its sign, which one product shows.
+    if (!any_lane(!(lead * before > 0.0))) [[likely]] {
+      return {false, false};
+    }
+    return {lead > 0.0 && before <= 0.0, lead < 0.0 && before >= 0.0};
   }
 
  private:
