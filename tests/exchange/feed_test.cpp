@@ -67,6 +67,7 @@ TEST_CASE("history and a long absence are fetched in pages") {
 
 TEST_CASE("more pairs than fit a URL are all followed, and an unknown one is named") {
   std::vector<Series> series;
+  series.reserve(120);
   for (unsigned pair = 0; pair < 120; ++pair) {
     series.push_back(rough_series(pair, fmt::format("P{}/USDT", pair), 3));
   }

@@ -18,7 +18,7 @@ Task<> echo_messages(HttpRequest upgrade, WebSocket socket) {
   if (upgrade.path == "/pinging") socket.keep_pinging(milliseconds(100));
   if (upgrade.path == "/deaf") co_await sleep_until(SteadyClock::now() + std::chrono::hours(1));
   for (;;) {
-    std::string text = co_await socket.read();
+    const std::string text = co_await socket.read();
     socket.send(text == "big" ? std::string(WebSocket::largest_message + 1, 'x') : text);
   }
 }
