@@ -1,6 +1,7 @@
 #include "daemon/trader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lockstep {
 

@@ -1,6 +1,7 @@
 #include "exchange/feed/feed.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>

@@ -1,5 +1,6 @@
 #include "backtest/backtest.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <sstream>

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "base/decimal.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"

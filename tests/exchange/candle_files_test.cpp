@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "exchange/data/candle_check.hpp"
 #include "exchange/data/candle_csv.hpp"

@@ -1,4 +1,6 @@
 // The feed against a venue that keeps real time, has no replay extension, and misbehaves.
+#include <thread>
+
 #include <fmt/core.h>
 
 #include "base/text.hpp"
