@@ -76,15 +76,13 @@ void PaperBroker::observe(const Bar& bar) {
 
 void PaperBroker::observe(const Quote& quote) {
   if (fills_ != PaperFills::quotes) return;
-  Resting& resting = resting_[quote.pair];
-  const bool asked = resting[OrderRole::exit].has_value();
-  const bool at_stop = !asked && resting.levels.stopped_at(quote.bid);
-  const bool at_target = !asked && resting.levels.target_passed_at(quote.bid);
+  const Levels<double>& levels = resting_[quote.pair].levels;
+  const bool at_stop = levels.stopped_at(quote.bid);
+  const bool at_target = levels.target_passed_at(quote.bid);
   sell(quote.pair, quote.candle,
-       {asked || at_stop || at_target, at_stop, at_target,
-        at_target ? resting.levels.target : quote.bid});
+       {at_stop || at_target, at_stop, at_target, at_target ? levels.target : quote.bid});
   offer({quote.pair, quote.candle, quote.ask, quote.into_candle});
-  // The offer may have released an exit that was held back during an outage.
+  // Last, because the offer may release an exit that was held back during an outage.
   fill(quote.pair, OrderRole::exit, quote.candle, quote.bid, terms_.taker_fee);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 
 #include "exchange/transport/address.hpp"
@@ -23,7 +22,6 @@ struct SimulatorOptions {
   std::size_t history = 0;
   double spread = 0.0002;
   bool start_at_first_client = false;
-  std::chrono::milliseconds ping_interval{20'000};
   Faults faults;
 };
 

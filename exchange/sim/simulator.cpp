@@ -17,6 +17,8 @@ namespace {
 
 using WallMillis = std::chrono::duration<double, std::milli>;
 
+constexpr std::chrono::seconds ping_interval{20};
+
 /// About one quote a wall millisecond at most, and one a market second at most.
 int quotes_a_leg(Millis timeframe, double speed) {
   constexpr double fewest = 4;
@@ -88,13 +90,13 @@ class Simulator::Server {
     if (stepped() || started_) return;
     started_ = SteadyClock::now();
     origin_ = replay_.reached();
-    spawn(executor_, play_by_the_clock(*started_));
+    spawn(executor_, play_by_the_clock());
   }
 
-  Task<> play_by_the_clock(SteadyClock::time_point started) {
+  Task<> play_by_the_clock() {
     while (!replay_.finished()) {
       const WallMillis due(static_cast<double>(replay_.next_due() - origin_) / options_.speed);
-      co_await sleep_until(started + duration_cast<SteadyClock::duration>(due));
+      co_await sleep_until(*started_ + duration_cast<SteadyClock::duration>(due));
       play_event();
     }
   }
@@ -114,7 +116,7 @@ class Simulator::Server {
 
   Task<> serve(binance::StreamClient joining) {
     const auto client = clients_.insert(clients_.end(), std::move(joining));
-    client->socket().keep_pinging(options_.ping_interval);
+    client->socket().keep_pinging(ping_interval);
     start_clock();
     if (client->follows(binance::replay_stream)) client->publish(binance::replay_stream, step());
     try {
