@@ -1,0 +1,22 @@
+// Every indicator. docs/indicators.md is their reference.
+#pragma once
+
+#include "strategy/indicators/adx.hpp"
+#include "strategy/indicators/atr.hpp"
+#include "strategy/indicators/averages.hpp"
+#include "strategy/indicators/bands.hpp"
+#include "strategy/indicators/cci.hpp"
+#include "strategy/indicators/cross.hpp"
+#include "strategy/indicators/ema.hpp"
+#include "strategy/indicators/extremes.hpp"
+#include "strategy/indicators/lag.hpp"
+#include "strategy/indicators/macd.hpp"
+#include "strategy/indicators/mfi.hpp"
+#include "strategy/indicators/obv.hpp"
+#include "strategy/indicators/resample.hpp"
+#include "strategy/indicators/rsi.hpp"
+#include "strategy/indicators/sar.hpp"
+#include "strategy/indicators/stochastic.hpp"
+#include "strategy/indicators/supertrend.hpp"
+#include "strategy/indicators/variance.hpp"
+#include "strategy/indicators/vwap.hpp"

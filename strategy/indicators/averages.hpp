@@ -1,0 +1,124 @@
+// Simple, weighted and Hull moving averages.
+#pragma once
+
+#include "strategy/indicators/sliding.hpp"
+
+namespace lockstep {
+
+enum class Weights : bool { equal, linear };
+
+template <class Real, Weights Weighting>
+class WindowMean {
+ public:
+  LOCKSTEP_FN WindowMean(Setup<Real>& setup, const Real& period)
+      : sliding_(setup, period), share_(1.0 / warmup()), newest_share_(2.0 / (warmup() + 1.0)) {}
+
+  template <class Input>
+  LOCKSTEP_FN Real operator()(const Input& input) {
+    const Real leaving = sliding_.slide(input);
+    if constexpr (is_weighted) weighted_ += (input - mean_) * newest_share_;
+    mean_ += (input - leaving) * share_;
+
+    const Real square = mean_ * mean_;
+    peak_square_ = greater(square, peak_square_);
+    const auto sound = square >= peak_square_ * least_share_of_peak_square;
+    if (sliding_.needs_care(sound)) [[unlikely]] {
+      recount(sliding_.stale(sound));
+    }
+
+    if (sliding_.window().apply(AnyRepeat{}) || sliding_.ages().least() == 1) [[unlikely]] {
+      settle_flat_lanes(input);
+    } else {
+      repeating_ = false;
+    }
+    return is_weighted ? weighted_ : mean_;
+  }
+
+  LOCKSTEP_FN Real warmup() const { return sliding_.period(); }
+
+  /// The mean distance of the window's values from `centre`. Takes a pass over the window.
+  LOCKSTEP_FN Real mean_distance(const Real& centre) {
+    Real sum = 0.0;
+    for (int age = 0; age < sliding_.ages().most(); ++age) {
+      sum += select(age < warmup(), absolute(sliding_.window().at(age) - centre), 0.0);
+    }
+    return sum * share_;
+  }
+
+ private:
+  static constexpr bool is_weighted = Weighting == Weights::linear;
+  /// A mean that has shrunk to a thousandth has lost ten bits.
+  static constexpr double least_share_of_peak_square = 0x1p-20;
+
+  struct AnyRepeat {
+    template <class Values>
+    LOCKSTEP_FN bool operator()(const Values& values) const {
+      return any_lane(values.at(0) == values.at(1));
+    }
+  };
+
+  LOCKSTEP_FN void recount(const Mask<Real>& stale) {
+    if (!any_lane(stale)) return;
+    const Real period = warmup();
+    Real sum = 0.0;
+    Real weighted_sum = 0.0;
+    for (int age = 0; any_lane(stale && age < period); ++age) {
+      sum += select(age < period, sliding_.window().at(age), 0.0);
+      if constexpr (is_weighted) weighted_sum += select(age < period, sum, 0.0);
+    }
+    mean_ = select(stale, sum / period, mean_);
+    if constexpr (is_weighted) {
+      weighted_ = select(stale, weighted_sum / (0.5 * period * (period + 1.0)), weighted_);
+    }
+    peak_square_ = select(stale, mean_ * mean_, peak_square_);
+  }
+
+  /// The mean of equal values is that value to the bit, or a price would cross its own average.
+  LOCKSTEP_FN void settle_flat_lanes(const Real& input) {
+    const Real run_before = repeating_ ? run_ : Real(1.0);
+    run_ = select(input == sliding_.window().at(1), run_before + 1.0, 1.0);
+    repeating_ = true;
+    const auto flat = run_ >= warmup();
+    mean_ = select(flat, input, mean_);
+    if constexpr (is_weighted) weighted_ = select(flat, input, weighted_);
+  }
+
+  Sliding<Real> sliding_;
+  Real share_;
+  Real newest_share_;
+  Real mean_ = undefined;
+  Real weighted_ = undefined;
+  Real peak_square_ = 0.0;  ///< Since the last recount.
+  Real run_ = 1.0;          ///< How many of the latest inputs are equal; 1 unless `repeating_`.
+  bool repeating_ = false;
+};
+
+/// The mean of the latest `period` inputs.
+template <class Real>
+using Sma = WindowMean<Real, Weights::equal>;
+
+/// Weighs the newest input by `period` and the oldest by 1.
+template <class Real>
+using Wma = WindowMean<Real, Weights::linear>;
+
+/// WMA(2 WMA(period / 2) - WMA(period), sqrt(period)), with the periods rounded down.
+template <class Real>
+class Hull {
+ public:
+  LOCKSTEP_FN Hull(Setup<Real>& setup, const Real& period)
+      : half_(setup, 0.5 * period), whole_(setup, period), root_(setup, square_root(period)) {}
+
+  template <class Input>
+  LOCKSTEP_FN Real operator()(const Input& input) {
+    return root_(2.0 * half_(input) - whole_(input));
+  }
+
+  LOCKSTEP_FN Real warmup() const { return whole_.warmup() + root_.warmup() - 1.0; }
+
+ private:
+  Wma<Real> half_;
+  Wma<Real> whole_;
+  Wma<Real> root_;
+};
+
+}  // namespace lockstep

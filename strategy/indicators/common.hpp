@@ -1,0 +1,46 @@
+// Small pieces of arithmetic that several indicators share.
+#pragma once
+
+#include "strategy/lanes.hpp"
+#include "strategy/window.hpp"
+
+namespace lockstep {
+
+/// Rounded down, and from 1 to longest_window.
+template <class Real>
+LOCKSTEP_FN Real whole_period(const Real& period) {
+  return lesser(greater(round_down(period), 1.0), longest_window);
+}
+
+/// `value`, but undefined where `other` is.
+template <class Real>
+LOCKSTEP_FN Real defined_with(const Real& value, const Real& other) {
+  return select(is_defined(other), value, undefined);
+}
+
+/// A share of nothing is 0, as in TA-Lib.
+template <class Real>
+LOCKSTEP_FN Real percent(const Real& part, const Real& whole) {
+  return select(whole == 0.0, defined_with(Real(0.0), part), 100.0 * (part / whole));
+}
+
+template <class High, class Low, class Close>
+LOCKSTEP_FN auto typical_price(const High& high, const Low& low, const Close& close) {
+  return (high + low + close) / 3.0;
+}
+
+/// Gives the input before this one.
+template <class Real>
+class Previous {
+ public:
+  LOCKSTEP_FN Real operator()(const Real& input) {
+    const Real before = last_;
+    last_ = input;
+    return before;
+  }
+
+ private:
+  Real last_ = undefined;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "strategy/candle.hpp"
+#include "strategy/lanes.hpp"
+
+namespace lockstep {
+
+/// On-balance volume: the first volume, then each added on a rise and taken off on a fall.
+template <class Real>
+class Obv {
+ public:
+  LOCKSTEP_FN Real operator()(const Real& close, const Real& volume) {
+    const auto defined = is_defined(close + volume);
+    const Real flow = select(close == close_, 0.0, select(close < close_, -volume, volume));
+    total_ += select(defined, flow, 0.0);
+    close_ = select(defined, close, close_);
+    return select(defined, total_, undefined);
+  }
+  LOCKSTEP_FN Real operator()(const Candle& candle) { return (*this)(candle.close, candle.volume); }
+
+  LOCKSTEP_FN Real warmup() const { return 1.0; }
+
+ private:
+  Real close_ = undefined;
+  Real total_ = 0.0;
+};
+
+}  // namespace lockstep

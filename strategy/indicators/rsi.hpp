@@ -1,0 +1,28 @@
+#pragma once
+
+#include "strategy/indicators/smoothing.hpp"
+
+namespace lockstep {
+
+/// Relative strength index: smoothed gains as a percentage of smoothed gains and losses.
+template <class Real>
+class Rsi {
+ public:
+  LOCKSTEP_FN explicit Rsi(const Real& period) : gains_(period), losses_(period) {}
+
+  LOCKSTEP_FN Real operator()(const Real& input) {
+    const Real change = input - previous_(input);
+    const Real gain = greater(0.0, change);
+    const Real gains = gains_(gain);
+    return percent(gains, gains + losses_(gain - change));
+  }
+
+  LOCKSTEP_FN Real warmup() const { return gains_.warmup() + 1.0; }
+
+ private:
+  Previous<Real> previous_;
+  Wilder<Real> gains_;
+  Wilder<Real> losses_;
+};
+
+}  // namespace lockstep
