@@ -1,0 +1,57 @@
+"""What every contender is asked to compute, and what it hands back."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+CASH = 10_000.0
+FEE = 0.001
+SLIPPAGE = 0.0005
+
+ParameterSet = tuple[int, ...]
+"""The swept values, in the order of the grid."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    strategy: str
+    files: tuple[Path, ...]
+    grid: Mapping[str, range]
+    fixed: Mapping[str, float]
+    max_open: int = 1
+
+    def sets(self) -> list[ParameterSet]:
+        return list(itertools.product(*self.grid.values()))
+
+
+class Outcome(NamedTuple):
+    trades: int
+    final_equity: float
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    candles: int
+    outcomes: Mapping[ParameterSet, Outcome]
+
+    @property
+    def rate(self) -> float:
+        """Candle evaluations a second."""
+        return self.candles * len(self.outcomes) / self.seconds
+
+
+Prepare = Callable[[Workload], Callable[[], Run]]
+"""Loads and compiles, which is not timed, and returns what makes one timed run."""
+
+
+def spread_over(values: range, count: int) -> range:
+    """About `count` of `values`, from the middles of equal parts."""
+    stride = max(1, len(values) // count)
+    return values[stride // 2 :: stride]
+
+
+class BenchmarkError(Exception):
+    """The benchmark cannot go on; the message is for the user."""
