@@ -1,2 +1,3 @@
-lockstep_layer(backtest backtest.cpp grid.cpp metrics.cpp output.cpp settings.cpp sweep.cpp)
+lockstep_layer(backtest backtest.cpp grid.cpp inputs.cpp metrics.cpp output.cpp pair_list.cpp
+               screen.cpp settings.cpp sweep.cpp modules/loader.cpp)
 target_link_libraries(lockstep_backtest PUBLIC lockstep_base lockstep_kernels)

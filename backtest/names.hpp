@@ -14,4 +14,14 @@ inline constexpr std::array enum_names<ExitReason>{"signal", "stop", "target", "
 template <>
 inline constexpr std::array enum_names<BackendRequest>{"auto", "scalar", "simd", "cuda"};
 
+template <>
+inline constexpr std::array enum_names<Simd>{"portable", "neon", "avx2", "avx512"};
+
+constexpr std::string_view side_name(double side) { return side < 0 ? "short" : "long"; }
+
+/// Empty for none.
+inline std::string tag_name(const StrategyModule& strategy, int tag) {
+  return tag >= 0 && tag < std::ssize(strategy.tags) ? strategy.tags[tag] : "";
+}
+
 }  // namespace lockstep

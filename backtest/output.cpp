@@ -45,7 +45,7 @@ Json metrics_json(const Metrics& metrics) {
 }
 
 Json params_json(const StrategyModule& strategy, std::span<const double> params) {
-  Json json;
+  Json json = Json::object();
   for (std::size_t index = 0; index < params.size(); ++index) {
     const Param& param = strategy.params[index];
     json[param.name] = number_json(params[index], param.whole);
@@ -60,9 +60,17 @@ Json set_json(const StrategyModule& strategy, const ParamSets& sets, const Sweep
 }
 
 Json terms_json(const Terms& terms) {
-  return {{"cash", terms.cash},           {"stake", terms.stake},
-          {"max_open", terms.max_open},   {"maker_fee", terms.maker_fee},
-          {"taker_fee", terms.taker_fee}, {"slippage", terms.slippage}};
+  return {{"cash", terms.cash},
+          {"stake", terms.stake},
+          {"max_open", terms.max_open},
+          {"maker_fee", terms.maker_fee},
+          {"taker_fee", terms.taker_fee},
+          {"slippage", terms.slippage},
+          {"spread", terms.spread},
+          {"estimate_spread", terms.estimate_spread},
+          {"liquidity", terms.liquidity},
+          {"long_holding_cost", terms.long_holding_cost},
+          {"short_holding_cost", terms.short_holding_cost}};
 }
 
 Terms terms_from_json(const Json& json) {
@@ -71,7 +79,12 @@ Terms terms_from_json(const Json& json) {
           .max_open = json.at("max_open"),
           .maker_fee = json.at("maker_fee"),
           .taker_fee = json.at("taker_fee"),
-          .slippage = json.at("slippage")};
+          .slippage = json.at("slippage"),
+          .spread = json.at("spread"),
+          .estimate_spread = json.at("estimate_spread"),
+          .liquidity = json.at("liquidity"),
+          .long_holding_cost = json.at("long_holding_cost"),
+          .short_holding_cost = json.at("short_holding_cost")};
 }
 
 std::string describe_params(const Json& params) {
@@ -83,11 +96,22 @@ std::string describe_params(const Json& params) {
 }
 
 std::string describe_terms(const Terms& terms) {
-  return fmt::format(
-      "cash {}, stake {}, {}, fee {}, slippage {}", terms.cash,
-      terms.stake > 0 ? fmt::to_string(terms.stake) : "free cash / free slots",
+  std::vector<std::string> parts{
+      fmt::format("cash {}", terms.cash),
+      "stake " + (terms.stake > 0 ? fmt::to_string(terms.stake) : "free cash / free slots"),
       terms.max_open > 0 ? fmt::format("at most {} open", terms.max_open) : "one slot a pair",
-      terms.taker_fee, terms.slippage);
+      terms.maker_fee == terms.taker_fee
+          ? fmt::format("fee {}", terms.taker_fee)
+          : fmt::format("maker fee {}, taker fee {}", terms.maker_fee, terms.taker_fee),
+      fmt::format("slippage {}", terms.slippage)};
+  if (terms.estimate_spread) parts.emplace_back("spread estimated");
+  for (const auto& [label, value] : {std::pair("spread", terms.spread),
+                                     {"liquidity", terms.liquidity},
+                                     {"long holding cost", terms.long_holding_cost},
+                                     {"short holding cost", terms.short_holding_cost}}) {
+    if (value > 0) parts.push_back(fmt::format("{} {}", label, value));
+  }
+  return join(parts);
 }
 
 std::string describe_money(double amount, double cash) {
@@ -110,14 +134,21 @@ std::string describe_backend(const Json& backend) {
                      reason.is_null() ? "" : "; " + reason.get<std::string>());
 }
 
-void write_trades_csv(std::ostream& out, std::span<const Trade> trades,
-                      std::span<const std::string> pairs) {
-  out << "pair,side,entry_time,exit_time,entry_price,exit_price,quantity,fees,profit,exit_reason\n";
+std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string_view entry_tag,
+                          std::string_view exit_tag) {
+  return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}", csv_text(pair), side_name(trade.side),
+                     format_time(trade.entry_time), format_time(trade.exit_time), trade.entry_price,
+                     trade.exit_price, trade.quantity, trade.fees, trade.profit,
+                     name_of(trade.reason), csv_text(entry_tag), csv_text(exit_tag));
+}
+
+void write_trades_csv(std::ostream& out, const StrategyModule& strategy,
+                      std::span<const Trade> trades, std::span<const std::string> pairs) {
+  out << trades_csv_header << '\n';
   for (const Trade& trade : trades) {
-    out << fmt::format("{},long,{},{},{},{},{},{},{},{}\n", csv_text(pairs[trade.pair]),
-                       format_time(trade.entry_time), format_time(trade.exit_time),
-                       trade.entry_price, trade.exit_price, trade.quantity, trade.fees,
-                       trade.profit, name_of(trade.reason));
+    out << trade_csv_row(trade, pairs[trade.pair], tag_name(strategy, trade.entry_tag),
+                         tag_name(strategy, trade.exit_tag))
+        << '\n';
   }
 }
 

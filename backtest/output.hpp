@@ -28,9 +28,16 @@ std::string describe_metric(const MetricField& field, const Metrics& metrics, do
 /// From backend_json(): "simd (AVX2, 16 lanes, 2 threads)", and the fallback reason.
 std::string describe_backend(const Json& backend);
 
+/// The columns that every file of trades starts with.
+inline constexpr std::string_view trades_csv_header =
+    "pair,side,entry_time,exit_time,entry_price,exit_price,quantity,fees,profit,exit_reason,"
+    "entry_tag,exit_tag";
+std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string_view entry_tag,
+                          std::string_view exit_tag);
+
 /// `pairs` names each Trade::pair.
-void write_trades_csv(std::ostream& out, std::span<const Trade> trades,
-                      std::span<const std::string> pairs);
+void write_trades_csv(std::ostream& out, const StrategyModule& strategy,
+                      std::span<const Trade> trades, std::span<const std::string> pairs);
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
                      const SweepResult& result);
 

@@ -3,21 +3,26 @@
 #include <cmath>
 #include <string>
 
+#include "backtest/modules/loader.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
 
 StrategyChoice StrategyChoice::named(std::string_view name) {
+  if (is_strategy_path(name)) return of(load_strategy(name));
   std::vector<std::string> known;
   for (const StrategyModule& module : bundled_strategies()) {
     known.emplace_back(module.name);
-    if (module.name != name) continue;
-    StrategyChoice choice{.module = &module};
-    for (const Param& param : module.params) choice.params.push_back(param.initial);
-    return choice;
+    if (module.name == name) return of(module);
   }
   throw InputError("there is no strategy {}; {}", excerpt(name), suggest(name, known));
+}
+
+StrategyChoice StrategyChoice::of(const StrategyModule& module) {
+  StrategyChoice choice{.module = &module};
+  for (const Param& param : module.params) choice.params.push_back(param.initial);
+  return choice;
 }
 
 void StrategyChoice::set(std::string_view name, double value) {
@@ -57,9 +62,24 @@ std::span<const TermSetting> term_settings() {
       TermSetting{float_param("fee", defaults.taker_fee, 0, 0.1),
                   "Fraction of traded value, on each side",
                   [](Terms& terms, double value) { terms.maker_fee = terms.taker_fee = value; }},
+      TermSetting{float_param("maker_fee", defaults.maker_fee, -0.01, 0.1),
+                  "The fee on targets and limit entries alone",
+                  [](Terms& terms, double value) { terms.maker_fee = value; }},
+      TermSetting{float_param("taker_fee", defaults.taker_fee, 0, 0.1),
+                  "The fee on all other fills alone",
+                  [](Terms& terms, double value) { terms.taker_fee = value; }},
       TermSetting{float_param("slippage", defaults.slippage, 0, 0.1),
-                  "Fraction of the price, half the spread included",
-                  [](Terms& terms, double value) { terms.slippage = value; }}};
+                  "Fraction of the price that a market order loses, beyond half the spread",
+                  [](Terms& terms, double value) { terms.slippage = value; }},
+      TermSetting{float_param("liquidity", defaults.liquidity, 0, 1000),
+                  "The largest entry, as a share of the previous candle's volume; 0 is no limit",
+                  [](Terms& terms, double value) { terms.liquidity = value; }},
+      TermSetting{float_param("short_holding_cost", defaults.short_holding_cost, 0, 100),
+                  "What a short costs a year, as a fraction of its value at entry",
+                  [](Terms& terms, double value) { terms.short_holding_cost = value; }},
+      TermSetting{float_param("long_holding_cost", defaults.long_holding_cost, 0, 100),
+                  "The same for a long, as on a margin account",
+                  [](Terms& terms, double value) { terms.long_holding_cost = value; }}};
   return settings;
 }
 

@@ -16,13 +16,18 @@ struct StrategyChoice {
   const StrategyModule* module = nullptr;
   std::vector<double> params;
 
-  /// The bundled strategy of that name, with its defaults.
+  /// A bundled strategy, or the source or module at that path, with its defaults.
   static StrategyChoice named(std::string_view name);
+
+  /// With its defaults.
+  static StrategyChoice of(const StrategyModule& module);
 
   void set(std::string_view name, double value);
 
   /// How many earlier candles the strategy needs before it can act on the first.
-  std::size_t warmup() const { return module->stepper.warmup(params.data()); }
+  std::size_t warmup(Millis timeframe) const {
+    return module->stepper.warmup(params.data(), timeframe);
+  }
 };
 
 std::size_t param_index(const StrategyModule& strategy, std::string_view name);
@@ -36,6 +41,8 @@ struct TermSetting {
 };
 
 std::span<const TermSetting> term_settings();
+
+inline constexpr Param spread_range = float_param("spread", 0, 0, 0.1);
 
 /// Checks what no single setting shows.
 void check_terms(const Terms& terms);

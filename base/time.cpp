@@ -9,6 +9,7 @@
 #include <date/date.h>
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
@@ -101,6 +102,12 @@ std::optional<Millis> parse_duration(std::string_view text) {
   const auto count = parse_integer(text.substr(0, text.size() - 1));
   if (unit == units.end() || !count || *count <= 0 || *count > largest_count) return std::nullopt;
   return *count * unit->second;
+}
+
+Millis duration_of(std::string_view text) {
+  if (const auto length = parse_duration(text)) return *length;
+  throw InputError("{} is not a length of time; write it like 30s, 5m, 4h, 1d or 1w",
+                   excerpt(text));
 }
 
 }  // namespace lockstep

@@ -8,11 +8,6 @@
 
 namespace lockstep {
 
-inline constexpr Millis millis_per_second = 1000;
-inline constexpr Millis millis_per_minute = 60 * millis_per_second;
-inline constexpr Millis millis_per_hour = 60 * millis_per_minute;
-inline constexpr Millis millis_per_week = 7 * millis_per_day;
-
 /// The start of the year 10000. Every time that comes from outside is checked to lie before it.
 inline constexpr Millis end_of_time = 253'402'300'800'000;
 
@@ -28,5 +23,7 @@ std::optional<Millis> parse_time(std::string_view text);
 /// Lengths of time are written as timeframes are: 30s, 5m, 4h, 1d, 1w.
 std::string format_duration(Millis length);
 std::optional<Millis> parse_duration(std::string_view text);
+/// Throws an InputError for what parse_duration() refuses.
+Millis duration_of(std::string_view text);
 
 }  // namespace lockstep

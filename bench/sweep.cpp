@@ -45,7 +45,8 @@ void race(std::vector<Contender>& contenders) {
 }
 
 int run(const std::vector<std::filesystem::path>& files) {
-  const Market market((files.empty() ? generate_market(1, 176'585) : load_dataset(files)).series);
+  const Dataset dataset = files.empty() ? generate_market(1, 176'585) : load_dataset(files);
+  const Market market(dataset.series, dataset.timeframe);
   const Job job = market.job({}, 0, market.rows());
   if (job.pairs != 1 || job.rows < 1000)
     throw std::runtime_error("give one file of 1000 candles or more");
@@ -71,8 +72,13 @@ int run(const std::vector<std::filesystem::path>& files) {
       on(choose_backend(strategy, {BackendRequest::scalar, 1}, sets.size())),
       {"plain loop for this strategy alone", plain},
       on(choose_backend(strategy, {BackendRequest::simd, 1}, sets.size())),
-      on(choose_backend(strategy, {BackendRequest::simd, 2}, sets.size())),
-      on({.name = "simd", .detail = "portable, 1 thread", .kernel = &strategy.portable})};
+      on(choose_backend(strategy, {BackendRequest::simd, 2}, sets.size()))};
+  std::vector<Simd> slower = usable_simd();
+  slower.pop_back();
+  for (const Simd simd : slower) {
+    contenders.push_back(
+        on(choose_backend(strategy, {BackendRequest::simd, 1, simd}, sets.size())));
+  }
   race(contenders);
 
   std::cout << fmt::format("{} sets on {} candles, best of {} rounds\n\n{:<38}{:>12}{:>12}\n",

@@ -1,7 +1,7 @@
 lockstep_layer(
   cli
   command.cpp backtest.cpp check.cpp demo.cpp exchange.cpp run.cpp status.cpp sweep.cpp
-  experiment.cpp output_file.cpp progress_bar.cpp replay_flags.cpp shared_flags.cpp stop_signal.cpp)
+  experiment.cpp market_flags.cpp output_file.cpp progress_bar.cpp replay_flags.cpp shared_flags.cpp stop_signal.cpp)
 target_link_libraries(lockstep_cli PUBLIC lockstep_daemon PRIVATE CLI11::CLI11)
 target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 

@@ -12,9 +12,7 @@
 namespace lockstep {
 namespace {
 
-struct Options {
-  DataFlags data;
-  TradingFlags trading;
+struct Options : ExperimentFlags {
   std::filesystem::path trades;
 };
 
@@ -40,14 +38,14 @@ void print_summary(const BacktestResult& result, double cash) {
 }
 
 void run(const Options& options) {
-  check_output(options.trades, options.data.files);
+  check_output(options.trades, options.files());
   const StrategyChoice& strategy = options.trading.strategy;
-  const Experiment experiment(options.data, options.trading);
-  experiment.check_warmup(strategy.warmup());
+  const Experiment experiment(options);
+  experiment.check_warmup(strategy.warmup(experiment.market().timeframe()));
 
   const BacktestResult result = backtest(strategy, experiment.job(), options.trading.compute);
   write_output(options.trades, [&](std::ostream& out) {
-    write_trades_csv(out, result.trades, experiment.market().pairs());
+    write_trades_csv(out, *strategy.module, result.trades, experiment.market().pairs());
   });
 
   const Json params = params_json(*strategy.module, strategy.params);
@@ -68,8 +66,7 @@ void run(const Options& options) {
 
 void declare_backtest(Command& command) {
   auto& options = command.options<Options>();
-  options.data.declare(command, true);
-  options.trading.declare(command);
+  options.declare(command);
   command.text({"--trades", "FILE.csv", "Write the trades there"},
                [&](const auto& path) { options.trades = path; });
   command.run([&] { run(options); });

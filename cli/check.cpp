@@ -18,13 +18,15 @@ void run(const std::filesystem::path& file) {
   std::cout << fmt::format(
       "{} is valid.\n"
       "Market    {} {} from {} and {}\n"
+      "Pairs     {}\n"
       "Strategy  {} {}\n"
       "Terms     {}; paper trading with {} fills\n"
       "Evaluate  every {} on {}\n"
       "State     {} ({})\n"
       "API       http://{}/\n",
-      file.string(), join(config.venue.pairs), format_duration(config.venue.timeframe),
-      config.venue.rest.address.text(), config.venue.stream.address.text(), strategy.name,
+      file.string(), join(config.pairs), format_duration(config.venue.timeframe),
+      config.venue.rest.address.text(), config.venue.stream.address.text(),
+      describe_pair_list(config.pair_list), strategy.name,
       describe_params(params_json(strategy, config.strategy.params)), describe_terms(config.terms),
       name_of(config.fills), format_duration(config.evaluation.every),
       describe_backend(backend_json(backend)), config.state.string(),

@@ -7,6 +7,7 @@
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "base/temporary_folder.hpp"
+#include "cli/market_flags.hpp"
 #include "cli/output_file.hpp"
 #include "cli/replay_flags.hpp"
 #include "cli/stop_signal.hpp"
@@ -21,6 +22,7 @@ namespace {
 
 struct Options {
   ReplayFlags replay;
+  MarketFlags market;
   TradingFlags trading;
   Config config;
   bool listen_given = false;
@@ -35,7 +37,9 @@ std::size_t row_to_resume(const std::filesystem::path& state, const Market& mark
   if (!epoch) return 0;
   const Millis next = journal->next_candle().value_or(0);
   const Millis last = next - epoch->settings.timeframe;
-  const Settings same_pairs{.pairs = market.pairs(), .instruments = market.instruments()};
+  const Settings same_pairs{.pairs = market.pairs(),
+                            .instruments = market.instruments(),
+                            .timeframe = market.timeframe()};
   const Market kept = journal->market(same_pairs, last, next);
   const std::size_t row = market.row_from(last);
   if (kept.rows() > 0 && row < market.rows() && market.time(row) == last &&
@@ -52,11 +56,24 @@ std::size_t row_to_resume(const std::filesystem::path& state, const Market& mark
 }
 
 /// Loads the market, and sets the daemon up to see all of its history, as a backtest would.
-std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const ReplayFlags& replay,
-                                          Config& config) {
-  Dataset data = replay.data.load();
-  Market market(std::move(data.series));
-  SimulatorOptions settings = replay.options_for(market, data.timeframe);
+std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const Options& options, Config& config) {
+  const StrategyModule& strategy = *config.strategy.module;
+  Inputs inputs = options.market.load(options.replay.data, strategy);
+  Dataset& data = inputs.traded;
+  config.pair_list = inputs.pair_list;
+  config.column_files = options.market.column_files;
+  for (const Series& series : data.series) config.pairs.push_back(series.pair);
+  for (std::size_t other = 0; other < inputs.others.size(); ++other) {
+    Series& series = inputs.others[other];
+    series.pair = strategy.other_pairs[other];
+    if (std::ranges::count(data.series, series.pair, &Series::pair) == 0) {
+      data.series.push_back(std::move(series));
+    }
+  }
+
+  Market market(std::move(data.series), data.timeframe);
+  SimulatorOptions settings = options.replay.options_for(market);
+  if (config.terms.spread > 0) settings.spread = config.terms.spread;
   settings.start_at_first_client = true;
   const Millis history = market.time(settings.history) - market.time(0);
   config.warmup_candles = (history + data.timeframe - 1) / data.timeframe;
@@ -86,19 +103,15 @@ std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const Options& options, Co
 }
 
 void write_journalled_trades(std::ostream& out, const std::filesystem::path& state) {
-  std::vector<Trade> trades;
-  std::vector<std::string> pairs;
+  out << trades_csv_header << '\n';
   for (const NamedTrade& named : JournalReader(state).trades()) {
-    trades.push_back(named.trade);
-    trades.back().pair = static_cast<int>(pairs.size());
-    pairs.push_back(named.pair);
+    out << trade_csv_row(named.trade, named.pair, named.entry_tag, named.exit_tag) << '\n';
   }
-  write_trades_csv(out, trades, pairs);
 }
 
 void run(const Options& options) {
   check_terms(options.trading.terms);
-  check_output(options.trades, options.replay.data.files);
+  check_output(options.trades, options.market.files(options.replay.data));
   const StopSignal stop;
   Config config = options.config;
   config.strategy = options.trading.strategy;
@@ -109,7 +122,7 @@ void run(const Options& options) {
 
   // The two take turns, so one loop serves both and spares them waking each other's core.
   EventLoop loop;
-  const auto exchange = start_exchange(loop, options.replay, config);
+  const auto exchange = start_exchange(loop, options, config);
   const auto daemon = start_daemon(loop, options, config);
   (options.trading.json ? std::cerr : std::cout)
       << fmt::format(
@@ -117,7 +130,7 @@ void run(const Options& options) {
              "  In a browser   http://{2}/\n"
              "  In a terminal  lockstep status --url http://{2}\n"
              "  As JSON        http://{2}/api/v1/status\n\n",
-             join(config.venue.pairs), config.strategy.module->name, daemon->api_address().text())
+             join(config.pairs), config.strategy.module->name, daemon->api_address().text())
       << std::flush;
   daemon->run(stop.token());
 
@@ -136,6 +149,7 @@ void declare_demo(Command& command) {
   auto& options = command.options<Options>();
   options.replay.declare(command);
   options.trading.declare(command);
+  options.market.declare(command);
   command.text({"--paper-fills", "MODE", "quotes (default), or candle for the backtester's rules"},
                [&](const auto& name) { options.config.fills = from_name<PaperFills>(name); });
   command.text({"--listen", "HOST:PORT",

@@ -25,8 +25,8 @@ void run(const Options& options) {
     throw InputError("--tls-cert and --tls-key go together; give both");
   }
   Dataset data = options.replay.data.load();
-  Market market(std::move(data.series));
-  SimulatorOptions settings = options.replay.options_for(market, data.timeframe);
+  Market market(std::move(data.series), data.timeframe);
+  SimulatorOptions settings = options.replay.options_for(market);
   settings.listen = options.listen;
   if (!options.key.empty()) settings.tls = server_tls(options.certificate, options.key);
   const std::size_t candles = market.rows() - settings.history;
@@ -55,6 +55,10 @@ void declare_exchange(Command& command) {
   command.text({"--venue", "NAME", "Whose protocol to speak (default binance)"},
                [](const auto& name) { VenueConfig::named(name); });
   options.replay.declare(command);
+  Param spread = spread_range;
+  spread.initial = options.replay.simulator.spread;
+  command.number(spread, "Between bid and ask, as a fraction of the price",
+                 [&](double value) { options.replay.simulator.spread = value; });
   command.text(
       {"--listen", "HOST:PORT", fmt::format("Where to serve (default {})", default_address)},
       [&](const auto& text) { options.listen = Address::parse(text); });

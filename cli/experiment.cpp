@@ -1,24 +1,82 @@
 #include "cli/experiment.hpp"
 
+#include <algorithm>
+
 #include <spdlog/spdlog.h>
 
 #include "backtest/backtest.hpp"
+#include "backtest/inputs.hpp"
+#include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
+#include "backtest/screen.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
 
-Experiment::Experiment(const DataFlags& data, const TradingFlags& trading)
-    : Experiment(data.load(), data.from, trading) {}
+void ExperimentFlags::declare(Command& command) {
+  data.declare(command, true);
+  trading.declare(command);
+  market.declare(command);
+  command.text({.name = "--detail",
+                .value = "FILE",
+                .help = "Finer candles of the same pairs, to tell what came first in a candle",
+                .repeatable = true},
+               [this](const auto& file) { detail_files.emplace_back(file); });
+}
 
-Experiment::Experiment(Dataset dataset, std::optional<Millis> from, TradingFlags trading)
-    : trading_(std::move(trading)),
-      timeframe_(dataset.timeframe),
-      market_(std::move(dataset.series)),
-      first_row_(market_.row_from(from.value_or(0))),
-      has_from_(from.has_value()) {
+std::vector<std::filesystem::path> ExperimentFlags::files() const {
+  std::vector<std::filesystem::path> all = market.files(data);
+  all.insert(all.end(), detail_files.begin(), detail_files.end());
+  if (is_strategy_path(trading.strategy_text)) all.emplace_back(trading.strategy_text);
+  return all;
+}
+
+Experiment::Experiment(const ExperimentFlags& flags)
+    : Experiment(flags, flags.market.load(flags.data, *flags.trading.strategy.module)) {}
+
+Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
+    : trading_(flags.trading),
+      pair_list_(inputs.pair_list),
+      market_(std::move(inputs.traded.series), inputs.traded.timeframe),
+      first_row_(market_.row_from(flags.data.from.value_or(0))),
+      has_from_(flags.data.from.has_value()) {
   check_terms(trading_.terms);
+  market_.extras.others = align_others(market_, inputs.others);
+  market_.extras.columns =
+      align_columns(market_, trading_.strategy.module->columns, inputs.columns);
+  screen_pairs();
+  if (!flags.detail_files.empty()) blaming("--detail", [&] { load_details(flags.detail_files); });
+}
+
+void Experiment::screen_pairs() {
+  Screen screen(pair_list_, trading_.terms, market_.pairs(), market_.timeframe());
+  market_.extras.outlooks = screen.follow(market_);
+  if (market_.time(first_row_) - market_.time(0) < screen.warmup()) {
+    spdlog::warn(
+        "the pair list or the spread has its full history only from {}; give that as --from",
+        format_time(market_.time(0) + screen.warmup()));
+  }
+}
+
+void Experiment::load_details(const std::vector<std::filesystem::path>& files) {
+  const Dataset finer = load_dataset(files);
+  detail_timeframe_ = finer.timeframe;
+  if (finer.timeframe >= market_.timeframe() || market_.timeframe() % finer.timeframe != 0) {
+    throw InputError("{} candles do not divide those of --data, which are {}; give finer ones",
+                     format_duration(finer.timeframe), format_duration(market_.timeframe()));
+  }
+  for (const Series& series : finer.series) {
+    if (std::ranges::count(market_.pairs(), series.pair) > 0) continue;
+    throw InputError("{} is not traded; name the file after one of {}", series.pair,
+                     join(market_.pairs()));
+  }
+  if (const std::size_t without = attach_details(market_, finer.series); without > 0) {
+    spdlog::warn(
+        "--detail: {} candles have no finer ones with the same high and low, and take the worse "
+        "outcome",
+        without);
+  }
 }
 
 void Experiment::check_warmup(std::size_t needed) const {
@@ -43,10 +101,12 @@ void Experiment::check_warmup(std::size_t needed) const {
 Json Experiment::json(const Backend& backend) const {
   return {{"strategy", trading_.strategy.module->name},
           {"pairs", market_.pairs()},
-          {"timeframe", format_duration(timeframe_)},
+          {"timeframe", format_duration(market_.timeframe())},
           {"first", format_time(market_.time(first_row_))},
           {"last", format_time(market_.time(market_.rows() - 1))},
           {"candles", traded_candles(job())},
+          {"detail", detail_timeframe_ > 0 ? Json(format_duration(detail_timeframe_)) : Json()},
+          {"pair_list", pair_list_json(pair_list_)},
           {"terms", terms_json(trading_.terms)},
           {"backend", backend_json(backend)}};
 }
@@ -55,9 +115,9 @@ std::string Experiment::describe(const Backend& backend, const Json& params) con
   return fmt::format(
       "Strategy  {} {}\nData      {} {}: {} candles from {} to {}\nTerms     {}\nBack end  {}\n",
       trading_.strategy.module->name, describe_params(params), join(market_.pairs()),
-      format_duration(timeframe_), traded_candles(job()), format_time(market_.time(first_row_)),
-      format_time(market_.time(market_.rows() - 1)), describe_terms(trading_.terms),
-      describe_backend(backend_json(backend)));
+      format_duration(market_.timeframe()), traded_candles(job()),
+      format_time(market_.time(first_row_)), format_time(market_.time(market_.rows() - 1)),
+      describe_terms(trading_.terms), describe_backend(backend_json(backend)));
 }
 
 }  // namespace lockstep

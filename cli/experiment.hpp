@@ -3,14 +3,25 @@
 #include <string>
 
 #include "base/json_fwd.hpp"
-#include "cli/shared_flags.hpp"
+#include "cli/market_flags.hpp"
 
 namespace lockstep {
+
+struct ExperimentFlags {
+  DataFlags data;
+  MarketFlags market;
+  TradingFlags trading;
+  std::vector<std::filesystem::path> detail_files;
+
+  void declare(Command& command);
+  /// Every file that is read, so that none is overwritten.
+  std::vector<std::filesystem::path> files() const;
+};
 
 /// The candles and terms of a backtest or a sweep.
 class Experiment {
  public:
-  Experiment(const DataFlags& data, const TradingFlags& trading);
+  explicit Experiment(const ExperimentFlags& flags);
 
   const Market& market() const { return market_; }
   Job job() const { return market_.job(trading_.terms, first_row_, market_.rows()); }
@@ -23,13 +34,16 @@ class Experiment {
   std::string describe(const Backend& backend, const Json& params) const;
 
  private:
-  Experiment(Dataset dataset, std::optional<Millis> from, TradingFlags trading);
+  Experiment(const ExperimentFlags& flags, Inputs inputs);
+  void screen_pairs();
+  void load_details(const std::vector<std::filesystem::path>& files);
 
   TradingFlags trading_;
-  Millis timeframe_;
+  PairListRules pair_list_;
   Market market_;
   std::size_t first_row_;
   bool has_from_;
+  Millis detail_timeframe_ = 0;
 };
 
 }  // namespace lockstep

@@ -49,9 +49,6 @@ void ReplayFlags::declare(Command& command) {
         }
         history = *count;
       });
-  command.number(float_param("spread", simulator.spread, 0, 0.1),
-                 "Between bid and ask, as a fraction of the price",
-                 [this](double spread) { simulator.spread = spread; });
   command.text({.name = "--fault",
                 .value = "KIND=N",
                 .help = "Every N candles: cut, drop, garbage or oversize",
@@ -59,7 +56,8 @@ void ReplayFlags::declare(Command& command) {
                [this](const auto& text) { add_fault(simulator.faults, text); });
 }
 
-SimulatorOptions ReplayFlags::options_for(const Market& market, Millis timeframe) const {
+SimulatorOptions ReplayFlags::options_for(const Market& market) const {
+  const Millis timeframe = market.timeframe();
   constexpr double wall_millis_a_candle = 50;
   constexpr std::size_t generated_history = 1000;
   if (history && data.from)

@@ -17,7 +17,7 @@ struct ReplayFlags {
   void declare(Command& command);
 
   /// `simulator`, with the speed and the history settled for this data.
-  SimulatorOptions options_for(const Market& market, Millis timeframe) const;
+  SimulatorOptions options_for(const Market& market) const;
 };
 
 std::string describe_speed(double speed);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backtest/names.hpp"
+#include "backtest/pair_list.hpp"
 #include "base/time.hpp"
 #include "cli/progress_bar.hpp"
 #include "exchange/data/generated.hpp"
@@ -35,7 +36,7 @@ void DataFlags::declare(Command& command, bool files_required) {
   command.text({"--to", "TIME", "Stop before this candle"},
                [this](const auto& text) { to = time_of(text); });
   command.toggle("--fill-gaps", "Put a flat candle into each hole", fill_gaps);
-  command.number({"seed", 1, 0, 9e15, true}, "Seed of a generated market",
+  command.number(seed_range, "Seed of a generated market and of shuffled pairs",
                  [this](double value) { seed = static_cast<std::uint64_t>(value); });
   command.number(float_param("tick", 0, 0, 1e6), "Round prices to this step",
                  [this](double size) { instrument.tick = Step::of(size); });
@@ -52,15 +53,9 @@ Dataset DataFlags::load() const {
       files.empty() ? generate_market(seed, generated_candles) : read_showing_progress(files);
   if (fill_gaps) lockstep::fill_gaps(dataset);
 
-  Millis first = end_of_time;
-  Millis last = 0;
-  bool any_in_range = false;
+  check_range(dataset);
   for (Series& series : dataset.series) {
-    first = std::min(first, series.candles.front().time);
-    last = std::max(last, series.candles.back().time);
     std::erase_if(series.candles, [&](const Candle& candle) { return to && candle.time >= *to; });
-    any_in_range |= !series.candles.empty() && series.candles.back().time >= from.value_or(0);
-
     series.instrument = instrument;
     if (std::ranges::any_of(series.candles, [&](const Candle& candle) {
           return candle.low < instrument.tick.size();
@@ -69,16 +64,33 @@ Dataset DataFlags::load() const {
                        instrument.tick.size(), series.pair);
     }
   }
-  if (!any_in_range) {
-    throw InputError("no candle lies within --from and --to; the data runs from {} to {}",
-                     format_time(first), format_time(last));
-  }
   return dataset;
 }
 
+void DataFlags::check_range(const Dataset& dataset) const {
+  Millis first = end_of_time;
+  Millis last = 0;
+  for (const Series& series : dataset.series) {
+    const auto traded =
+        std::ranges::lower_bound(series.candles, from.value_or(0), {}, &Candle::time);
+    if (traded != series.candles.end() && traded->time < to.value_or(end_of_time)) return;
+    if (series.candles.empty()) continue;
+    first = std::min(first, series.candles.front().time);
+    last = std::max(last, series.candles.back().time);
+  }
+  throw InputError("no candle lies within --from and --to{}",
+                   first > last ? ""
+                                : fmt::format("; the data runs from {} to {}", format_time(first),
+                                              format_time(last)));
+}
+
 void TradingFlags::declare(Command& command) {
-  command.text({"--strategy", "NAME", "A bundled strategy (default ema_cross)"},
-               [this](const auto& name) { strategy = StrategyChoice::named(name); });
+  command.text(
+      {"--strategy", "NAME|PATH", "A bundled strategy (default ema_cross), or your .hpp or .so"},
+      [this](const auto& name) {
+        strategy = StrategyChoice::named(name);
+        strategy_text = name;
+      });
   command.text({.name = "--set",
                 .value = "NAME=VALUE",
                 .help = "A parameter of the strategy",
@@ -95,11 +107,18 @@ void TradingFlags::declare(Command& command) {
     command.number(setting.range, setting.help,
                    [this, &setting](double value) { setting.apply(terms, value); });
   }
+  command.number(spread_range, "Between bid and ask, as a fraction of the price",
+                 [this](double spread) { terms.spread = spread; });
+  command.toggle("--estimate-spread",
+                 "Estimate it from earlier candles, with --spread as the least",
+                 terms.estimate_spread);
   command.text({.name = "--backend",
                 .value = "NAME",
                 .help = "auto (default), scalar, simd or cuda",
                 .environment = "LOCKSTEP_BACKEND"},
                [this](const auto& name) { compute.backend = from_name<BackendRequest>(name); });
+  command.text({"--simd", "NAME", "avx512, avx2, neon or portable (default: the fastest here)"},
+               [this](const auto& name) { compute.simd = from_name<Simd>(name); });
   command.number(threads_range, "Threads to compute on; 0 is all cores",
                  [this](double count) { compute.threads = static_cast<int>(count); });
   command.toggle("--json", "Print one JSON object and nothing else", json);

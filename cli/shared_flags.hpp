@@ -26,10 +26,12 @@ struct DataFlags {
 
   /// Ends at --to, and has at least one candle from --from on.
   Dataset load() const;
+  void check_range(const Dataset& dataset) const;
 };
 
 struct TradingFlags {
   StrategyChoice strategy = StrategyChoice::named("ema_cross");
+  std::string strategy_text = "ema_cross";  ///< As it was given.
   Terms terms;
   Compute compute;
   bool json = false;

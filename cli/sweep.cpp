@@ -16,9 +16,7 @@
 namespace lockstep {
 namespace {
 
-struct Options {
-  DataFlags data;
-  TradingFlags trading;
+struct Options : ExperimentFlags {
   std::vector<Axis> axes;
   const MetricField* objective = &metric_named("total_return");
   std::filesystem::path out;
@@ -47,13 +45,14 @@ void print_best(const Options& options, const ParamSets& sets, const SweepResult
 }
 
 void run(const Options& options) {
-  check_output(options.out, options.data.files);
+  check_output(options.out, options.files());
   const StrategyModule& strategy = *options.trading.strategy.module;
   const ParamSets sets = expand_grid(options.trading.strategy, options.axes);
-  const Experiment experiment(options.data, options.trading);
+  const Experiment experiment(options);
   std::size_t warmup = 0;
   for (std::size_t set = 0; set < sets.size(); ++set) {
-    warmup = std::max(warmup, strategy.stepper.warmup(sets[set].data()));
+    warmup = std::max(warmup,
+                      strategy.stepper.warmup(sets[set].data(), experiment.market().timeframe()));
   }
   experiment.check_warmup(warmup);
 
@@ -91,8 +90,7 @@ void run(const Options& options) {
 
 void declare_sweep(Command& command) {
   auto& options = command.options<Options>();
-  options.data.declare(command, true);
-  options.trading.declare(command);
+  options.declare(command);
   command.text({.name = "--grid",
                 .value = "NAME=FIRST:LAST[:STEP]",
                 .help = "A parameter's values, both ends included",

@@ -21,7 +21,7 @@ option(LOCKSTEP_WERROR "Treat compiler warnings as errors" OFF)
 set(LOCKSTEP_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 # A fused multiply-add rounds once where other back ends round twice, and one bit can flip a trade.
-add_compile_options(-ffp-contract=off)
+add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
 # GCC takes the frame allocator of Asio's coroutines for a mismatch when it inlines one half of it.

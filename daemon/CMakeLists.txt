@@ -1,9 +1,9 @@
 lockstep_layer(
   daemon
-  daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
+  briefing.cpp daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
   api/api.cpp api/listings.cpp api/pages.cpp
   config/config.cpp config/section.cpp
-  engine/engine.cpp engine/holding.cpp engine/order_state.cpp
+  engine/engine.cpp engine/fills.cpp engine/holding.cpp engine/order_state.cpp
   evaluation/evaluate.cpp evaluation/evaluator.cpp evaluation/matcher.cpp evaluation/shadow.cpp
   evaluation/shadow_checkpoint.cpp
   journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp

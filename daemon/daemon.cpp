@@ -22,6 +22,7 @@ class Daemon::Parts final : FeedListener {
       : loop_(loop),
         config_(std::move(config)),
         options_(std::move(options)),
+        columns_(config_.column_files, *config_.strategy.module, config_.pairs),
         board_(config_),
         venue_(make_venue(config_.venue)),
         journal_(config_.state),
@@ -71,34 +72,36 @@ class Daemon::Parts final : FeedListener {
   }
 
   Task<> trade() {
-    Settings settings{.pairs = config_.venue.pairs,
+    Settings settings{.pairs = config_.pairs,
                       .timeframe = config_.venue.timeframe,
                       .strategy = config_.strategy,
                       .code_id = std::string(config_.strategy.module->code_id),
                       .terms = config_.terms,
-                      .fills = config_.fills};
+                      .fills = config_.fills,
+                      .pair_list = config_.pair_list};
     settings.instruments = co_await feed_.instruments();
+    settings.instruments.resize(settings.pairs.size());
     const MarketClock present = co_await feed_.present();
     settings.market = config_.venue.name + (present.replay ? " replay" : "");
     board_.update([&](Status& status) { status.replay = present.replay; });
     if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles)) {
-      co_await begin_epoch(*epoch, present.now);
+      co_await start_epoch(*epoch, present.now);
     }
 
     const auto make_broker = [&settings](Broker::Sink sink) {
       return std::make_unique<PaperBroker>(settings.fills, settings.terms, settings.instruments,
                                            std::move(sink));
     };
-    trader_ = std::make_unique<Trader>(journal_, settings, reader_.engine_state(settings),
-                                       make_broker, [this](const auto& record) { report(record); });
+    trader_ = std::make_unique<Trader>(journal_, reader_, settings, columns_, make_broker,
+                                       [this](const auto& record) { report(record); });
     trader_->recover();
     flush();
     co_await feed_.run(reader_.next_candle().value_or(present.now));
   }
 
-  Task<> begin_epoch(Epoch epoch, Millis present) {
-    const std::size_t needed = epoch.settings.strategy.warmup();
-    const std::vector<std::string>& pairs = epoch.settings.pairs;
+  Task<> start_epoch(Epoch epoch, Millis present) {
+    const std::size_t needed = epoch.settings.strategy.warmup(epoch.settings.timeframe);
+    const std::vector<std::string>& pairs = config_.venue.pairs;
     const Millis from = epoch.start - epoch.warmup;
     // A replay that was restarted may not have reached the epoch's start again.
     const Millis to = std::min(epoch.start, present);
@@ -112,7 +115,7 @@ class Daemon::Parts final : FeedListener {
             pairs[pair], candles.size(), needed);
       }
     }
-    journal_.begin_epoch(epoch, warm_strategies(reader_, epoch, epoch.start));
+    begin_epoch(journal_, reader_, epoch, columns_);
     if (epoch.id > 1) {
       spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
                    format_time(epoch.start));
@@ -210,7 +213,7 @@ class Daemon::Parts final : FeedListener {
   void note(std::string kind, std::string text,
             Journal::Durability durability = Journal::Durability::written) {
     const Record notice = Notice{std::move(kind), std::move(text)};
-    journal_.commit({&notice, 1}, {}, durability);
+    journal_.commit({&notice, 1}, {}, {}, durability);
   }
 
   /// Commits what the trader holds back, and only then shows it.
@@ -235,6 +238,7 @@ class Daemon::Parts final : FeedListener {
   EventLoop& loop_;
   Config config_;
   DaemonOptions options_;
+  ColumnFiles columns_;
   StatusBoard board_;
   std::shared_ptr<Venue> venue_;
   Journal journal_;

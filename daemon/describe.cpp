@@ -36,18 +36,20 @@ std::string describe_set(const Json& set) {
 }  // namespace
 
 std::optional<std::string> describe_trading(const Record& record, const Settings& settings) {
-  const auto* booked = std::get_if<FillBooked>(&record);
-  if (booked != nullptr && booked->order.ticket.role == OrderRole::entry) {
+  if (const auto* booked = std::get_if<FillBooked>(&record)) {
     const Fill& fill = booked->fill;
-    return fmt::format("{}  bought {:.8g} {} at {:.8g}", format_time(fill.time),
-                       fill.quantity.to_double(), settings.pairs[booked->order.ticket.pair],
-                       fill.price.to_double());
+    const OrderTicket& order = booked->order.ticket;
+    const std::string& tag = booked->order.tag;
+    return fmt::format("{}  {} {:.8g} {} at {:.8g} ({}{})", format_time(fill.time),
+                       order.buys() ? "bought" : "sold", fill.quantity.to_double(),
+                       settings.pairs[order.pair], fill.price.to_double(), name_of(order.role),
+                       tag.empty() ? "" : ": " + tag);
   }
   if (const auto* closed = std::get_if<TradeClosed>(&record)) {
     const Trade& trade = closed->trade;
-    return fmt::format("{}  sold {:.8g} {} at {:.8g} ({}), profit {}", format_time(trade.exit_time),
-                       trade.quantity, settings.pairs[trade.pair], trade.exit_price,
-                       name_of(trade.reason), describe_money(trade.profit, settings.terms.cash));
+    return fmt::format("{}  closed the {} in {}, profit {}", format_time(trade.exit_time),
+                       side_name(trade.side), settings.pairs[trade.pair],
+                       describe_money(trade.profit, settings.terms.cash));
   }
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 
 #include "base/json.hpp"
 #include "exchange/pair.hpp"
-#include "kernels/run.hpp"
+#include "kernels/states.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,7 +24,7 @@ void check_continuity(JournalReader& journal, const Config& config) {
   const auto latest = journal.latest_epoch();
   if (!latest) return;
   const Settings& before = latest->settings;
-  const std::vector<std::string>& pairs = config.venue.pairs;
+  const std::vector<std::string>& pairs = config.pairs;
   blaming(config.state.string(), [&] {
     demand_same("the timeframe", format_duration(before.timeframe),
                 format_duration(config.venue.timeframe));
@@ -47,26 +47,53 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   const auto latest = journal.latest_epoch();
   if (latest) {
     demand_same("the market", latest->settings.market, settings.market);
-    if (settings_json(latest->settings) == settings_json(settings)) return std::nullopt;
+    const bool still_loads = latest->settings.strategy.module != nullptr;
+    if (still_loads && settings_json(latest->settings) == settings_json(settings))
+      return std::nullopt;
   }
   const Millis start = journal.next_candle().value_or(present);
-  const auto candles = static_cast<Millis>(std::max(warmup_candles, settings.strategy.warmup()));
+  const Millis timeframe = settings.timeframe;
+  const Screen screen(settings.pair_list, settings.terms, settings.pairs, timeframe);
+  const Millis candles =
+      std::max(static_cast<Millis>(std::max(warmup_candles, settings.strategy.warmup(timeframe))),
+               (screen.warmup() + timeframe - 1) / timeframe);
   return Epoch{.id = latest ? latest->id + 1 : 1,
                .start = start,
-               .warmup = std::min(start, candles * settings.timeframe),
+               .warmup = std::min(start / timeframe, candles) * timeframe,
                .settings = settings};
 }
 
-std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until) {
+std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until,
+                                       std::span<const Holdings<double>> held) {
   const Settings& settings = epoch.settings;
-  const StrategyChoice& strategy = settings.strategy;
+  const StrategyModule& strategy = *settings.strategy.module;
   const std::size_t pairs = settings.pairs.size();
-  const Market market = journal.market(settings, until - epoch.warmup, until);
-  Progress progress{.cash = settings.terms.cash,
-                    .books = std::vector<Book<double>>(pairs),
-                    .states = fresh_states(*strategy.module, strategy.params, pairs)};
-  resume(*strategy.module, market.job(settings.terms, market.rows(), market.rows()), progress);
-  return std::move(progress.states);
+  const Market market = briefed_market(journal, settings, until - epoch.warmup, until);
+  StrategyStates states(strategy, settings.strategy.params, settings.timeframe, pairs);
+  for (std::size_t row = 0; row < market.rows(); ++row) {
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      const Candle& candle = market.row(row)[pair];
+      if (!exists(candle)) continue;
+      const Context context(
+          candle, settings.timeframe,
+          market.extras.others.data() + row * strategy.other_pairs.size(),
+          market.extras.columns.data() + (row * pairs + pair) * strategy.columns.size());
+      const bool was_open = static_cast<double>(candle.time) >= held[pair].entry_time;
+      states.decide(pair, context, was_open ? held[pair] : Holdings<double>{}, settings.terms);
+    }
+  }
+  return states.save();
+}
+
+void begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                 ColumnFiles& columns) {
+  const Settings& settings = epoch.settings;
+  keep_module(*settings.strategy.module, reader.folder());
+  journal.keep_columns(settings, epoch.start - epoch.warmup, epoch.start,
+                       [&](Millis close) { return columns.values_before(close); });
+  std::vector<Holdings<double>> held;
+  for (const PairState& pair : reader.engine_state(settings).pairs) held.push_back(pair.held({}));
+  journal.begin_epoch(epoch, warm_strategies(reader, epoch, epoch.start, held));
 }
 
 }  // namespace lockstep

@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <vector>
 
+#include "daemon/briefing.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/journal/reader.hpp"
+#include "daemon/journal/journal.hpp"
 
 namespace lockstep {
 
@@ -19,6 +20,11 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
                                 std::size_t warmup_candles);
 
 /// The epoch's strategies, having seen the kept candles of one warm-up's length before `until`.
-std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until);
+/// Each is shown its pair's position in `held` from the entry on, so that a trail is not lost.
+std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until,
+                                       std::span<const Holdings<double>> held);
+
+/// Journals the epoch, with its strategies warmed on the kept candles and these columns.
+void begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch, ColumnFiles& columns);
 
 }  // namespace lockstep

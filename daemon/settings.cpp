@@ -1,9 +1,50 @@
 #include "daemon/settings.hpp"
 
+#include <algorithm>
+
+#include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path kept_module(const fs::path& state_folder, std::string_view code_id) {
+  return state_folder / "strategies" / fmt::format("{}.so", code_id);
+}
+
+StrategyChoice strategy_of(const Json& json, const fs::path& state_folder) {
+  if (json.at("bundled")) return StrategyChoice::named(json.at("strategy").get<std::string>());
+  const std::string code_id = json.at("code");
+  if (const StrategyModule* loaded = loaded_strategy(code_id)) return StrategyChoice::of(*loaded);
+  try {
+    return StrategyChoice::of(load_strategy(kept_module(state_folder, code_id)));
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+void keep_module(const StrategyModule& strategy, const fs::path& state_folder) {
+  const fs::path kept = kept_module(state_folder, strategy.code_id);
+  if (module_file(strategy).empty() || exists(kept)) return;
+  const fs::path partial = fs::path(kept).replace_extension(".partial");
+  create_directories(kept.parent_path());
+  copy_file(module_file(strategy), partial, fs::copy_options::overwrite_existing);
+  rename(partial, kept);
+}
+
+std::vector<std::string> feed_pairs(std::vector<std::string> traded,
+                                    const StrategyModule& strategy) {
+  for (const char* pair : strategy.other_pairs) {
+    if (std::ranges::find(traded, pair) == traded.end()) traded.emplace_back(pair);
+  }
+  return traded;
+}
 
 Json settings_json(const Settings& settings) {
   Json instruments = Json::array();
@@ -20,23 +61,27 @@ Json settings_json(const Settings& settings) {
           {"timeframe", settings.timeframe},
           {"strategy", strategy.name},
           {"params", params_json(strategy, settings.strategy.params)},
+          {"bundled", module_file(strategy).empty()},
           {"code", settings.code_id},
           {"terms", terms_json(settings.terms)},
-          {"fills", name_of(settings.fills)}};
+          {"fills", name_of(settings.fills)},
+          {"pair_list", pair_list_json(settings.pair_list)}};
 }
 
-Settings settings_from_json(const Json& json) {
+Settings settings_from_json(const Json& json, const fs::path& state_folder) {
   Settings settings{.market = json.at("market"),
                     .pairs = json.at("pairs"),
                     .timeframe = json.at("timeframe"),
-                    .strategy = StrategyChoice::named(json.at("strategy").get<std::string>()),
+                    .strategy = strategy_of(json, state_folder),
                     .code_id = json.at("code"),
                     .terms = terms_from_json(json.at("terms")),
-                    .fills = from_name<PaperFills>(json.at("fills").get<std::string>())};
+                    .fills = from_name<PaperFills>(json.at("fills").get<std::string>()),
+                    .pair_list = pair_list_from_json(json.at("pair_list"))};
   for (const Json& instrument : json.at("instruments")) {
     settings.instruments.push_back({Step::of(instrument.at("tick")), Step::of(instrument.at("lot")),
                                     instrument.at("min_quantity"), instrument.at("min_value")});
   }
+  if (settings.strategy.module == nullptr) return settings;
   for (const auto& param : json.at("params").items()) {
     settings.strategy.set(param.key(), param.value());
   }

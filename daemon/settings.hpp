@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "backtest/pair_list.hpp"
 #include "backtest/settings.hpp"
 #include "base/json_fwd.hpp"
 #include "exchange/paper/paper_fills.hpp"
@@ -20,10 +22,20 @@ struct Settings {
   std::string code_id;
   Terms terms;
   PaperFills fills = PaperFills::quotes;
+  PairListRules pair_list;
 };
 
 Json settings_json(const Settings& settings);
-Settings settings_from_json(const Json& json);
+/// The strategy's module is null when it is a user's, and its kept copy no longer loads.
+Settings settings_from_json(const Json& json, const std::filesystem::path& state_folder);
+
+/// Copies a user's module into the state folder, so that its epochs can be evaluated after it has
+/// been replaced.
+void keep_module(const StrategyModule& strategy, const std::filesystem::path& state_folder);
+
+/// The pairs whose candles are needed: the traded ones, and then those that are only watched.
+std::vector<std::string> feed_pairs(std::vector<std::string> traded,
+                                    const StrategyModule& strategy);
 
 /// A period traded under one set of settings. It lasts until the next one starts.
 struct Epoch {

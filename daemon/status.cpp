@@ -1,5 +1,6 @@
 #include "daemon/status.hpp"
 
+#include "backtest/names.hpp"
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "daemon/evaluation/matcher.hpp"
@@ -16,8 +17,7 @@ AccountView AccountView::of(const Settings& settings, const EngineState& state) 
   for (std::size_t pair = 0; pair < state.pairs.size(); ++pair) {
     const PairState& own = state.pairs[pair];
     if (!own.holding) continue;
-    view.positions.push_back({settings.pairs[pair], *own.holding, own.last_close,
-                              own.levels(settings.instruments[pair])});
+    view.positions.push_back({settings.pairs[pair], *own.holding, own.last_close, own.plan.levels});
   }
   return view;
 }
@@ -45,7 +45,8 @@ Json StatusBoard::status_json() const {
           {"outages", status.outages},
           {"venue", config_.venue.name},
           {"replay", status.replay},
-          {"pairs", config_.venue.pairs},
+          {"pairs", config_.pairs},
+          {"pair_list", pair_list_json(config_.pair_list)},
           {"timeframe", format_duration(config_.venue.timeframe)},
           {"strategy", strategy.name},
           {"params", params_json(strategy, config_.strategy.params)},
@@ -68,20 +69,21 @@ Json StatusBoard::status_json() const {
 
 Json StatusBoard::positions_json() const {
   const Status status = copy();
-  const auto level = [](double price) { return is_defined(price) ? Json(price) : Json(); };
+  const auto level = [](double price) { return price > 0 ? Json(price) : Json(); };
   Json list = Json::array();
   for (const auto& [pair, holding, last_close, levels] : status.account.positions) {
-    const Position<double>& position = holding.position();
+    const Holdings<double>& position = holding.trip().held;
     list.push_back({{"position", holding.id()},
                     {"pair", pair},
-                    {"side", "long"},
+                    {"side", side_name(position.side)},
+                    {"entry_tag", text_or_null(holding.entry_tag())},
                     {"quantity", position.quantity},
                     {"entry_time", format_time(static_cast<Millis>(position.entry_time))},
                     {"entry_price", position.entry_price},
                     {"stop", level(levels.stop)},
                     {"target", level(levels.target)},
                     {"last_close", last_close},
-                    {"profit", holding.cash_flow().to_double() + position.quantity * last_close}});
+                    {"profit", holding.cash_flow().to_double() + holding.value_at(last_close)}});
   }
   return {{"positions", list}};
 }

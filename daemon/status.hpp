@@ -27,7 +27,7 @@ struct AccountView {
     std::string pair;
     Holding holding;
     double last_close;
-    Levels<double> levels;
+    Levels levels;
   };
 
   std::optional<Millis> last_bar;

@@ -5,25 +5,32 @@
 
 namespace lockstep {
 
-Trader::Trader(Journal& journal, Settings settings, EngineState state,
-               const MakeBroker& make_broker, Observer observer)
+Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings,
+               ColumnFiles columns, const MakeBroker& make_broker, Observer observer)
     : journal_(journal),
-      engine_(std::move(settings), std::move(state)),
+      briefer_(reader, settings, std::move(columns)),
+      engine_(settings, reader.engine_state(settings)),
       observer_(std::move(observer)),
       broker_(make_broker([this](const BrokerEvent& event) { receive(event); })) {}
 
 void Trader::recover() { perform(engine_.start()); }
 
-void Trader::on_bar(const Bar& bar) {
+void Trader::on_bar(const Bar& fed) {
+  const Bar bar = briefer_.brief(fed);
   broker_->observe(bar);
   perform(engine_.on_bar(bar));
 }
 
-void Trader::on_quote(const Quote& quote) { broker_->observe(quote); }
+void Trader::on_quote(const Quote& quote) {
+  if (quote.pair < std::ssize(engine_.settings().pairs)) broker_->observe(quote);
+}
 
 void Trader::flush(Journal::Durability durability) {
   if (unwritten_.empty()) return;
-  journal_.commit(unwritten_, engine_.settings().pairs, durability);
+  const bool has_bar = std::ranges::any_of(
+      unwritten_, [](const Record& record) { return std::holds_alternative<BarDecided>(record); });
+  journal_.commit(unwritten_, engine_.settings(),
+                  has_bar ? engine_.strategies().save() : std::vector<std::byte>(), durability);
   const std::vector<Record> written = std::exchange(unwritten_, {});
   if (observer_) std::ranges::for_each(written, observer_);
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "daemon/briefing.hpp"
 #include "daemon/engine/engine.hpp"
 #include "daemon/journal/journal.hpp"
 
@@ -18,15 +19,17 @@ class Trader {
   /// Told of each record once it is committed.
   using Observer = std::function<void(const Record&)>;
 
-  Trader(Journal& journal, Settings settings, EngineState state, const MakeBroker& make_broker,
-         Observer observer = {});
+  /// Continues from the journal, whose latest epoch has these settings.
+  Trader(Journal& journal, JournalReader& reader, const Settings& settings, ColumnFiles columns,
+         const MakeBroker& make_broker, Observer observer = {});
   Trader(const Trader&) = delete;
   Trader& operator=(const Trader&) = delete;
   ~Trader() = default;
 
   /// Settles the orders that the last run left working. Call it first.
   void recover();
-  void on_bar(const Bar& bar);
+  /// Both number the pairs as feed_pairs() does.
+  void on_bar(const Bar& fed);
   void on_quote(const Quote& quote);
 
   /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not
@@ -42,6 +45,7 @@ class Trader {
   void send(const Request& request);
 
   Journal& journal_;
+  Briefer briefer_;
   Engine engine_;
   Observer observer_;
   std::vector<Record> unwritten_;

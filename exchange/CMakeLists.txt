@@ -4,8 +4,9 @@ lockstep_layer(
   transport/address.cpp transport/async.cpp transport/event_loop.cpp transport/message.cpp
   transport/tls.cpp
   binance/protocol.cpp binance/spot.cpp binance/stream.cpp
-  data/candle_check.cpp data/candle_csv.cpp data/dataset.cpp data/generated.cpp data/line_reader.cpp
-  data/number_style.cpp
+  data/candle_check.cpp data/candle_csv.cpp data/column_csv.cpp data/csv_header.cpp
+  data/dataset.cpp data/generated.cpp data/line_reader.cpp
+  data/number_style.cpp data/pair_file.cpp
   feed/feed.cpp feed/sequencer.cpp feed/venue_clock.cpp
   paper/paper_broker.cpp
   sim/binance_client.cpp sim/binance_wire.cpp sim/replay.cpp sim/simulator.cpp

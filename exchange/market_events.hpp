@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "kernels/terms.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
@@ -15,6 +16,11 @@ struct Bar {
   std::vector<std::optional<Candle>> candles;  ///< [pair]; empty where the venue has a hole.
   Millis age = 0;                              ///< Market time from its close to its delivery.
   bool recovered = false;  ///< The stream missed part of it, and so perhaps some quotes.
+
+  // The daemon adds these: one row of MarketExtras.
+  std::vector<Candle> others;
+  std::vector<double> columns;
+  std::vector<Outlook> outlooks;
 };
 
 struct Quote {

@@ -13,8 +13,8 @@
 
 namespace lockstep {
 
-/// An entry is a market buy and an exit a market sell. A stop sells at market once its price is
-/// reached, and a target is a limit sell.
+/// An entry opens or adds to a position, and the others close all or part of it: an exit at market,
+/// a stop at market once its price is reached, and a target at its limit.
 enum class OrderRole : std::uint8_t { entry, exit, stop, target };
 
 template <>
@@ -28,8 +28,12 @@ struct OrderTicket {
   int pair = 0;
   OrderRole role = OrderRole::entry;
   Decimal quantity;
-  Decimal price;    ///< For an entry, the price that it was sized at. 0 for an exit.
+  Decimal price;    ///< For a market entry, the price that it was sized at. 0 for an exit.
   Millis time = 0;  ///< The open of the candle in which, or at whose close, it was placed.
+  double side = 1;  ///< Of the position: -1 for a short.
+  bool is_limit = false;
+
+  bool buys() const { return (role == OrderRole::entry) == (side > 0); }
 };
 
 struct Fill {
@@ -51,11 +55,12 @@ struct OrderRejected {
   OrderId order = 0;
   std::string reason;
 };
-/// The pair can be bought at this price now, which is what sizing an entry waits for.
+/// The pair can be traded at these prices now, which is what sizing an entry waits for.
 struct Offer {
   int pair = 0;
   Millis time = 0;
-  double price = 0;
+  double bid = 0;
+  double ask = 0;
   Millis delay = 0;  ///< Market time since the candle of `time` opened.
 };
 

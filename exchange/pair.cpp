@@ -1,8 +1,10 @@
 #include "exchange/pair.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 
@@ -11,6 +13,16 @@ std::string_view base_asset(std::string_view pair) { return pair.substr(0, pair.
 std::string_view quote_asset(std::string_view pair) {
   const std::size_t slash = pair.find('/');
   return slash == std::string_view::npos ? std::string_view{} : pair.substr(slash + 1);
+}
+
+std::string pair_of_text(std::string_view text) {
+  const auto assets = split(text, '/');
+  const bool blank_inside =
+      std::ranges::any_of(text, [](unsigned char letter) { return letter <= ' '; });
+  if (assets.size() != 2 || assets[0].empty() || assets[1].empty() || blank_inside) {
+    throw InputError("{} is not a pair; write it like BTC/USDT", excerpt(text));
+  }
+  return upper_case(text);
 }
 
 void check_pairs(std::span<const std::string> pairs) {

@@ -11,6 +11,9 @@ std::string_view base_asset(std::string_view pair);
 /// Empty when the name does not tell.
 std::string_view quote_asset(std::string_view pair);
 
+/// In capitals. Throws an InputError unless it is written BASE/QUOTE.
+std::string pair_of_text(std::string_view text);
+
 /// Throws an InputError unless the pairs all differ and can share one wallet.
 void check_pairs(std::span<const std::string> pairs);
 

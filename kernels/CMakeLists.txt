@@ -8,17 +8,19 @@ endif()
 
 find_package(Threads REQUIRED)
 
-lockstep_layer(kernels backend.cpp market.cpp run.cpp terms.cpp backends/portable.cpp
-               backends/scalar.cpp)
+lockstep_layer(kernels backend.cpp ledger_store.cpp market.cpp run.cpp states.cpp terms.cpp
+               backends/portable.cpp backends/scalar.cpp)
 target_link_libraries(lockstep_kernels PUBLIC lockstep_strategy Threads::Threads)
 if(NOT LOCKSTEP_SANITIZE)
   target_compile_options(lockstep_kernels PRIVATE -O3)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_sources(lockstep_kernels PRIVATE backends/avx2.cpp)
+  target_sources(lockstep_kernels PRIVATE backends/avx2.cpp backends/avx512.cpp)
   set_source_files_properties(backends/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-  target_compile_definitions(lockstep_kernels PRIVATE LOCKSTEP_HAS_AVX2)
+  set_source_files_properties(backends/avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512dq")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  target_sources(lockstep_kernels PRIVATE backends/neon.cpp)
 endif()
 
 # A saved strategy state is raw bytes, so it fits only the source and the processor that wrote it.

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "kernels/module.hpp"
 
@@ -12,7 +14,8 @@ enum class BackendRequest : std::uint8_t { automatic, scalar, simd, cuda };
 
 struct Compute {
   BackendRequest backend = BackendRequest::automatic;
-  int threads = 0;  ///< 0 is one for each core that this process may use.
+  int threads = 0;           ///< 0 is one for each core that this process may use.
+  std::optional<Simd> simd;  ///< By default, the fastest that the processor has.
 };
 
 struct Backend {
@@ -23,6 +26,9 @@ struct Backend {
   const Kernel* kernel = nullptr;
   int threads = 1;
 };
+
+/// Those that this processor can run, slowest first.
+std::vector<Simd> usable_simd();
 
 /// Chooses for a job of `sets` parameter sets. Throws std::runtime_error, with the reason, when the
 /// back end asked for cannot run.

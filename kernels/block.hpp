@@ -20,34 +20,54 @@ LOCKSTEP_FN Real gather_param(const Block& block, std::size_t param, std::size_t
   return value;
 }
 
-template <template <class> class S, class Real, std::size_t... Index>
-LOCKSTEP_FN S<Real> make_strategy(const Block& block, std::index_sequence<Index...> /*params*/) {
-  return S<Real>(gather_param<Real>(block, Index, sizeof...(Index))...);
+template <class S, class Real, std::size_t... Index>
+LOCKSTEP_FN void construct(void* place, [[maybe_unused]] const Block& block, Setup<Real>& setup,
+                           std::index_sequence<Index...> /*params*/) {
+  if constexpr (constructs_from<S, Real, Setup<Real>&>) {
+    new (place) S(setup, gather_param<Real>(block, Index, sizeof...(Index))...);
+  } else {
+    new (place) S(gather_param<Real>(block, Index, sizeof...(Index))...);
+  }
 }
 
-template <template <class> class S, class Real>
-LOCKSTEP_FN S<Real> make_strategy(const Block& block) {
-  return make_strategy<S, Real>(block, std::make_index_sequence<param_count<S>>{});
+/// Not inlined: a constructor runs once, and is the larger part of a strategy's code.
+template <class S, class Real>
+LOCKSTEP_OUT_OF_LINE void construct(void* place, const Block& block, Setup<Real>& setup) {
+  construct<S>(place, block, setup, std::make_index_sequence<params_count<S>>{});
 }
 
-template <template <class> class S, class Real, bool OnePair>
-LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, S<Real>* strategies,
-                                   Book<Real>* books) {
-  Account<Real> account(job.terms.cash);
+/// A strategy by value, whose address goes nowhere, so that it can be kept in registers.
+template <class S, class Real>
+LOCKSTEP_FN S make_strategy(const Block& block, Setup<Real>& setup) {
+  alignas(S) unsigned char bytes[sizeof(S)];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+  construct<S>(bytes, block, setup);
+  return *__builtin_launder(reinterpret_cast<const S*>(bytes));
+}
+
+template <class S, class Real>
+LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
+  Setup<Real> setup(timeframe);
+  make_strategy<S>(block, setup);
+  return setup.taken();
+}
+
+template <class S, class Real, LoopKind Kind>
+LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, S* strategies) {
   EquityStats<Real> stats(job.terms.cash);
-  Loop<S, Real, OnePair> loop(job, strategies, books, account, block.log);
+  Loop<S, Real, Kind> loop(job, strategies, *block.ledger, block.sets);
   loop.warm_up();
   loop.trade(stats, true);
 
   for (int set = 0; set < block.sets; ++set) {
+    const Account& account = block.ledger->accounts[set];
     block.summaries[set] = {.final_equity = lane(stats.equity, set),
                             .max_drawdown = lane(stats.max_drawdown, set),
-                            .trades = lane(account.trades, set),
-                            .wins = lane(account.wins, set),
-                            .skipped_entries = lane(account.skipped_entries, set),
-                            .gross_profit = lane(account.gross_profit, set),
-                            .gross_loss = lane(account.gross_loss, set),
-                            .fees = lane(account.fees, set),
+                            .trades = account.trades,
+                            .wins = account.wins,
+                            .skipped_entries = account.skipped_entries,
+                            .gross_profit = account.gross_profit,
+                            .gross_loss = account.gross_loss,
+                            .fees = account.fees,
                             .days = stats.days,
                             .daily_mean = lane(stats.daily_mean, set),
                             .daily_squared_deviations = lane(stats.daily_squared_deviations, set),
@@ -55,37 +75,29 @@ LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, S<Real>* 
   }
 }
 
-template <template <class> class S, class Real>
+template <class S, class Real>
 LOCKSTEP_FN void run_one_pair(const Job& job, const Block& block) {
-  S<Real> strategy = make_strategy<S, Real>(block);
-  Book<Real> book;
-  run_and_summarise<S, Real, true>(job, block, &strategy, &book);
+  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
+  S strategy = make_strategy<S>(block, setup);
+  run_and_summarise<S, Real, LoopKind::one_pair>(job, block, &strategy);
 }
 
-template <template <class> class S, class Real>
+template <class S, class Real>
 LOCKSTEP_FN void run_portfolio(const Job& job, const Block& block) {
-  auto* books = static_cast<Book<Real>*>(block.workspace);
-  auto* strategies = reinterpret_cast<S<Real>*>(books + job.pairs);
-  for (int pair = 0; pair < job.pairs; ++pair) {
-    new (books + pair) Book<Real>;
-    new (strategies + pair) S<Real>(make_strategy<S, Real>(block));
-  }
-  run_and_summarise<S, Real, false>(job, block, strategies, books);
+  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
+  S* const strategies = static_cast<S*>(block.states);
+  for (int pair = 0; pair < job.pairs; ++pair) construct<S>(strategies + pair, block, setup);
+  run_and_summarise<S, Real, LoopKind::portfolio>(job, block, strategies);
 }
 
-template <template <class> class S, class Real>
-inline constexpr std::size_t workspace_per_pair = sizeof(Book<Real>) + sizeof(S<Real>);
-
-template <template <class> class S, class Real>
-  requires Strategy<S>
+template <class S, class Real>
 constexpr Kernel make_kernel() {
-  static_assert(alignof(S<Real>) <= alignof(Book<Real>));
-  static_assert(alignof(Book<Real>) <= workspace_alignment);
-  // The job is passed by value, so the compiler knows that no store in the loop can change it.
+  static_assert(alignof(S) <= pack_alignment && alignof(Real) <= pack_alignment);
   return {.lanes = lane_count<Real>,
-          .workspace_per_pair = workspace_per_pair<S, Real>,
-          .one_pair = [](Job job, Block block) { run_one_pair<S, Real>(job, block); },
-          .portfolio = [](Job job, Block block) { run_portfolio<S, Real>(job, block); }};
+          .state_size = sizeof(S),
+          .window_slots = &window_slots<S, Real>,
+          .one_pair = &run_one_pair<S, Real>,
+          .portfolio = &run_portfolio<S, Real>};
 }
 
 }  // namespace lockstep

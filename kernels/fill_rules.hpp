@@ -1,100 +1,147 @@
 // Which orders fill in a candle, at what price and in what size: docs/fills.md as code. The candle
-// loop, the engine and the paper broker all call these.
+// loop, the engine and the paper broker all call these. A side is 1 for long and -1 for short.
 #pragma once
 
-#include "kernels/terms.hpp"
-#include "strategy/candle.hpp"
-#include "strategy/lanes.hpp"
+#include "kernels/plan.hpp"
+#include "kernels/trade.hpp"
 #include "strategy/orders.hpp"
-#include "strategy/position.hpp"
 
 namespace lockstep {
 
-/// The prices at which a position leaves. One that is off is undefined.
-template <class Real>
-struct Levels {
-  Real stop = undefined;
-  Real target = undefined;
-
-  LOCKSTEP_FN Mask<Real> stopped_at(double price) const { return price <= stop; }
-  /// A touch is not a fill: the target may be last in the queue at its price.
-  LOCKSTEP_FN Mask<Real> target_passed_at(double price) const { return price > target; }
+/// An exit at a stop or a target, or none when its price is 0.
+struct LevelExit {
+  double price = 0;
+  ExitReason reason = ExitReason::signal;
 };
 
-template <class Real>
-struct Exit {
-  Mask<Real> fills;
-  Mask<Real> at_stop;
-  Mask<Real> at_target;
-  Real price;
+/// What an entry can draw on.
+struct Means {
+  double free_cash = 0;
+  double free_slots = 0;
+  double equity = 0;  ///< At the latest close.
 };
 
-/// Drops an entry asked for while a position is open, and an exit asked for while none is.
-template <class Real>
-LOCKSTEP_FN void drop_impossible(Orders<Real>& orders, const Position<Real>& position) {
-  const auto open = position.is_open();
-  orders.entering = orders.entering && !open;
-  orders.exiting = orders.exiting && open;
+LOCKSTEP_FN ExitCosts exit_costs(const Terms& terms) {
+  const double slip = terms.slip(terms.spread);
+  return {terms.maker_fee, terms.taker_fee + slip + terms.taker_fee * slip};
 }
 
-template <class Real>
-LOCKSTEP_FN Levels<Real> levels_for(const Position<Real>& position, const Orders<Real>& orders,
-                                    const Instrument& instrument) {
-  const auto open = position.is_open();
-  const Real stop = instrument.tick.down(position.entry_price * (1.0 - orders.stop_fraction));
-  const Real target = instrument.tick.down(position.entry_price * (1.0 + orders.target_fraction));
-  return {select(open && orders.stop_fraction > 0.0, stop, undefined),
-          select(open && orders.target_fraction > 0.0, target, undefined)};
+LOCKSTEP_FN bool reaches_stop(const Levels& levels, double side, double price) {
+  return levels.stop > 0 && side * price <= side * levels.stop;
 }
 
-LOCKSTEP_FN double buy_price(double quoted, const Terms& terms, const Instrument& instrument) {
-  return instrument.tick.up(quoted * (1.0 + terms.slippage));
+/// A touch is not a fill: a limit order may be last in the queue at its price.
+LOCKSTEP_FN bool passes_target(const Levels& levels, double side, double price) {
+  return levels.target > 0 && side * price > side * levels.target;
+}
+LOCKSTEP_FN bool passes_limit(double limit, double side, double price) {
+  return side * price < side * limit;
 }
 
-template <class Real>
-LOCKSTEP_FN Real sell_price(const Real& quoted, const Terms& terms, const Instrument& instrument) {
-  return instrument.tick.down(quoted * (1.0 - terms.slippage));
+LOCKSTEP_FN double worst_price(const Candle& candle, double side) {
+  return side > 0 ? candle.low : candle.high;
 }
 
-template <class Real>
-LOCKSTEP_FN Exit<Real> exit_at_open(const Candle& candle, const Mask<Real>& asked,
-                                    const Levels<Real>& levels, const Terms& terms,
-                                    const Instrument& instrument) {
-  const Mask<Real> at_stop = !asked && levels.stopped_at(candle.open);
-  const Mask<Real> at_target = !asked && !at_stop && levels.target_passed_at(candle.open);
-  const Real market = sell_price(candle.open, terms, instrument);
-  return {asked || at_stop || at_target, at_stop, at_target,
-          select(at_target, greater(levels.target, market), market)};
-}
+/// The rules for one pair on one candle.
+class FillRules {
+ public:
+  LOCKSTEP_FN FillRules(const Terms& terms, const Instrument& instrument, double slip)
+      : terms_(&terms), instrument_(&instrument), slip_(slip) {}
 
-/// A candle cannot tell which of its extremes came first, so the stop wins.
-template <class Real>
-LOCKSTEP_FN Exit<Real> exit_inside(const Candle& candle, const Levels<Real>& levels,
-                                   const Terms& terms, const Instrument& instrument) {
-  const Mask<Real> at_stop = levels.stopped_at(candle.low);
-  const Mask<Real> at_target = !at_stop && levels.target_passed_at(candle.high);
-  return {at_stop || at_target, at_stop, at_target,
-          select(at_stop, sell_price(levels.stop, terms, instrument), levels.target)};
-}
+  /// `direction` is 1 to buy and -1 to sell.
+  LOCKSTEP_FN double at_market(double direction, double quoted) const {
+    return instrument_->tick.toward(direction, quoted * (1.0 + direction * slip_));
+  }
 
-template <class Real>
-LOCKSTEP_FN Real exit_fee_rate(const Exit<Real>& exit, const Terms& terms) {
-  return select(exit.at_target, terms.maker_fee, terms.taker_fee);
-}
+  LOCKSTEP_FN LevelExit exit_at_open(const Candle& candle, const Levels& levels,
+                                     double side) const {
+    if (reaches_stop(levels, side, candle.open)) {
+      return {at_market(-side, candle.open), ExitReason::stop};
+    }
+    if (!passes_target(levels, side, candle.open)) return {};
+    return {side * greater(side * levels.target, side * at_market(-side, candle.open)),
+            ExitReason::target};
+  }
 
-/// How much an entry at `price` buys: 0 when it lacks a slot, the cash, or the venue's minimum.
-template <class Real>
-LOCKSTEP_FN Real entry_quantity(const Real& cash, const Real& free_slots, double price,
-                                const Terms& terms, const Instrument& instrument) {
-  // Ten stakes of a tenth must fit, whatever rounding has left of the cash.
-  constexpr double rounding_allowance = 1.0 + 1e-12;
-  const Real wanted = terms.stake > 0 ? Real(terms.stake) : cash / greater(free_slots, Real(1.0));
-  const Real stake = lesser(wanted, cash);
-  const Real quantity = instrument.lot.down(stake / (price * (1.0 + terms.taker_fee)));
-  const auto possible = free_slots > 0.0 && wanted <= cash * rounding_allowance && quantity > 0.0 &&
-                        quantity >= instrument.min_quantity &&
-                        quantity * price >= instrument.min_value;
-  return select(possible, quantity, 0.0);
-}
+  /// A candle cannot tell which of its extremes came first, so the stop wins.
+  LOCKSTEP_FN LevelExit exit_inside(const Candle& candle, const Levels& levels, double side) const {
+    if (reaches_stop(levels, side, worst_price(candle, side))) {
+      return {at_market(-side, levels.stop), ExitReason::stop};
+    }
+    if (!passes_target(levels, side, worst_price(candle, -side))) return {};
+    return {levels.target, ExitReason::target};
+  }
+
+  /// 0 when the limit entry does not fill.
+  LOCKSTEP_FN double limit_fill(const Candle& candle, double limit, double side) const {
+    if (!passes_limit(limit, side, worst_price(candle, side))) return 0;
+    return side * lesser(side * limit, side * at_market(side, candle.open));
+  }
+
+  /// The levels of an entry that fills at `price`. Neither lies on the wrong side of that.
+  LOCKSTEP_FN Levels first_levels(const Entry& entry, double price) const {
+    const Position<double> position{
+        {.side = entry.side, .entry_price = price, .entry_fee = terms_->fee_rate(entry.limit > 0)}};
+    const ExitCosts costs = exit_costs(*terms_);
+    return Levels::rounded(nearest(entry.stop, position, -1, costs.at_market),
+                           nearest(entry.target, position, 1, costs.at_target), entry.side,
+                           instrument_->tick);
+  }
+
+  /// How much an entry at `price` takes: 0 when it lacks a slot, the cash or the venue's minimum.
+  /// `held_stop` is the stop of the position that an addition adds to.
+  LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
+                                    const Means& means) const {
+    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0) return 0;
+    if (!entry.adds && means.free_slots <= 0) return 0;
+    const double unit_cost = price * (1.0 + terms_->fee_rate(entry.limit > 0));
+
+    double stake = means.free_cash;
+    if (entry.size > 0) stake = lesser(stake, entry.size * means.equity);
+    if (entry.risk > 0) {
+      const double stop = entry.adds ? held_stop : first_levels(entry, price).stop;
+      const double distance = entry.side * (price - stop);
+      if (stop <= 0 || distance <= 0) return 0;
+      stake = lesser(stake, entry.risk * means.equity / distance * unit_cost);
+    }
+    if (entry.size == 0 && entry.risk == 0) stake = default_stake(means);
+
+    double quantity = stake / unit_cost;
+    if (terms_->liquidity > 0) quantity = lesser(quantity, terms_->liquidity * entry.signal_volume);
+    quantity = instrument_->lot.down(quantity);
+    return instrument_->accepts(quantity, price) ? quantity : 0;
+  }
+
+ private:
+  LOCKSTEP_FN double default_stake(const Means& means) const {
+    // Ten stakes of a tenth must fit, whatever rounding has left of the cash.
+    constexpr double rounding_allowance = 1.0 + 1e-12;
+    const double fixed = terms_->stake;
+    if (fixed == 0)
+      return means.free_slots > 1 ? means.free_cash / means.free_slots : means.free_cash;
+    return fixed <= means.free_cash * rounding_allowance ? lesser(fixed, means.free_cash) : 0;
+  }
+
+  /// `way` is 1 for a level in the position's favour, and -1 for one against it.
+  LOCKSTEP_FN static double nearest(const Bracket& bracket, const Position<double>& position,
+                                    double way, double exit_cost) {
+    const double sign = way * position.side;
+    Wish<double> level;
+    if (bracket.fraction > 0)
+      level.keep_least(sign * position.price_at_gain(way * bracket.fraction));
+    if (bracket.distance > 0) {
+      level.keep_least(sign * position.price_at_distance(way * bracket.distance));
+    }
+    if (bracket.price > 0) level.keep_least(sign * bracket.price);
+    if (bracket.has_profit) {
+      level.keep_least(sign * position.price_at_profit(bracket.profit, exit_cost));
+    }
+    return level.given ? sign * greater(level.value, sign * position.entry_price) : 0;
+  }
+
+  const Terms* terms_;
+  const Instrument* instrument_;
+  double slip_;
+};
 
 }  // namespace lockstep

@@ -15,10 +15,24 @@ LOCKSTEP_FN bool exists(const Candle& candle) { return is_defined(candle.open); 
 struct Job {
   const Candle* candles = nullptr;          ///< [row][pair]
   const Instrument* instruments = nullptr;  ///< [pair]
+  // Rows before `first_row` are not seen, and those before `warmup_rows` make no trades.
+  std::size_t first_row = 0;
+  std::size_t warmup_rows = 0;
   std::size_t rows = 0;
-  std::size_t warmup_rows = 0;  ///< The first rows, which make no trades.
   int pairs = 0;
+  Millis timeframe = 0;
   Terms terms;
+
+  // Each is null where it is not used. See MarketExtras.
+  const Candle* others = nullptr;
+  const double* columns = nullptr;
+  const Outlook* outlooks = nullptr;
+  const Candle* details = nullptr;
+  const std::size_t* detail_starts = nullptr;
+
+  LOCKSTEP_FN Outlook outlook(std::size_t row, int pair) const {
+    return outlooks != nullptr ? outlooks[row * pairs + pair] : Outlook{terms.spread, pair};
+  }
 };
 
 /// The sums that one parameter set leaves behind. Metrics are derived from them.
@@ -43,6 +57,12 @@ struct TradeLog {
   Trade* trades = nullptr;
   std::size_t capacity = 0;
   std::size_t count = 0;
+};
+
+/// Room for what one parameter set's run looked like, from the first row that trades.
+struct Recording {
+  double* equity = nullptr;  ///< [row]
+  double* traces = nullptr;  ///< [row][pair][trace]
 };
 
 }  // namespace lockstep

@@ -3,148 +3,187 @@
 // results cannot depend on which parameter sets share a Pack.
 #pragma once
 
-#include "kernels/account.hpp"
 #include "kernels/equity_stats.hpp"
-#include "strategy/strategy.hpp"
+#include "kernels/fill_rules.hpp"
+#include "kernels/ledger.hpp"
+#include "kernels/traits.hpp"
+#ifdef __CUDACC__
+#include "kernels/settle.hpp"
+#endif
 
 namespace lockstep {
 
-/// With `OnePair` the loops over pairs vanish, and the state can live in registers.
-template <template <class> class S, class Real, bool OnePair>
+enum class LoopKind : unsigned char {
+  one_pair,  ///< The loops over pairs vanish, and the strategy's state can live in registers.
+  portfolio,
+  recording,  ///< A portfolio that fills a Recording.
+};
+
+template <class S, class Real, LoopKind Kind>
 class Loop {
  public:
-  /// `strategies` and `books` hold one element a pair. `log` may be null.
-  LOCKSTEP_FN Loop(const Job& job, S<Real>* strategies, Book<Real>* books, Account<Real>& account,
-                   TradeLog* log)
-      : job_(job), strategies_(strategies), books_(books), account_(account), log_(log) {}
+  /// `strategies` holds one for each pair. Only the first `sets` lanes trade.
+  LOCKSTEP_FN Loop(const Job& job, S* strategies, const Ledger& ledger, int sets,
+                   const Recording& recording = {})
+      : job_(job),
+        settled_(job),
+        strategies_(strategies),
+        ledger_(ledger),
+        cash_(reinterpret_cast<const Real*>(ledger.cash)),
+        holdings_(reinterpret_cast<const Holdings<Real>*>(ledger.holdings)),
+        attention_(ledger.attention),
+        in_use_(~LaneSet{0} >> (64 - sets)),
+        costs_(exit_costs(job.terms)),
+        recording_(recording) {}
 
   /// Shows the strategies the warm-up rows, and discards what they ask for.
   LOCKSTEP_FN void warm_up() {
-    for (std::size_t index = 0; index < job_.warmup_rows; ++index) {
-      const Candle* row = row_at(index);
+    for (std::size_t row = job_.first_row; row < job_.warmup_rows; ++row) {
       for (int pair = 0; pair < pairs(); ++pair) {
-        if (!present(row[pair])) continue;
-        Orders<Real> discarded;
-        strategies_[pair].on_candle(row[pair], Position<Real>{}, discarded);
+        if (!present(candle(row, pair))) continue;
+        const Position<Real> flat = position_at(row, pair);
+        LongShortOrders<Real> discarded(flat, costs_, nullptr);
+        strategies_[pair].on_candle(context(row, pair), flat, discarded);
       }
     }
   }
 
   /// Trades the other rows. `liquidate` closes what is open after the last of them.
   LOCKSTEP_FN void trade(EquityStats<Real>& stats, bool liquidate) {
-    const Candle* row = row_at(job_.warmup_rows);
-    const Candle* const end = row_at(job_.rows);
-    while (row != end) {
-      const Millis day_end = end_of_day(row->time);
+    bool fills_due = true;
+    for (std::size_t row = job_.warmup_rows; row != job_.rows;) {
+      const Millis day_end = end_of_day(candle(row, 0).time);
       do {
-        if (something_fills(row)) [[unlikely]] {
-          fill(row);
-        }
-        if (row + pairs() == end && liquidate) [[unlikely]] {
-          close_all(row);
+        const bool last = row + 1 == job_.rows;
+        if (fills_due || last) [[unlikely]] {
+          settle_row(row, stats.equity, last && liquidate);
         }
         stats.record(equity(row));
-        decide(row);
-        row += pairs();
-      } while (row != end && row->time < day_end);
+        if constexpr (Kind == LoopKind::recording) {
+          if (recording_.equity != nullptr)
+            recording_.equity[row - job_.warmup_rows] = stats.equity;
+        }
+        fills_due = false;
+        for (int pair = 0; pair < pairs(); ++pair) fills_due |= decide(row, pair, last);
+      } while (++row != job_.rows && candle(row, 0).time < day_end);
       stats.end_day();
     }
     stats.measure_fall();
   }
 
  private:
-  LOCKSTEP_FN int pairs() const { return OnePair ? 1 : job_.pairs; }
-  LOCKSTEP_FN static bool present(const Candle& candle) { return OnePair || exists(candle); }
-  LOCKSTEP_FN const Candle* row_at(std::size_t index) const {
-    return job_.candles + index * pairs();
+  static constexpr bool one_pair = Kind == LoopKind::one_pair;
+  static constexpr bool shorts = goes_short<S, Real>;
+
+  LOCKSTEP_FN int pairs() const { return one_pair ? 1 : job_.pairs; }
+  LOCKSTEP_FN static bool present(const Candle& candle) { return one_pair || exists(candle); }
+  LOCKSTEP_FN std::size_t cell(std::size_t row, int pair) const { return row * pairs() + pair; }
+  LOCKSTEP_FN const Candle& candle(std::size_t row, int pair) const {
+    return job_.candles[cell(row, pair)];
   }
 
-  LOCKSTEP_FN static bool reaches_a_level(const Book<Real>& book, const Candle& candle) {
-    return any_lane(book.levels.stopped_at(candle.low) ||
-                    book.levels.target_passed_at(candle.high));
+  LOCKSTEP_FN Context context(std::size_t row, int pair) const {
+    return {candle(row, pair), job_.timeframe, job_.others + row * other_pairs_count<S>,
+            job_.columns + cell(row, pair) * columns_count<S>};
   }
 
-  LOCKSTEP_FN bool something_fills(const Candle* row) const {
-    for (int pair = 0; pair < pairs(); ++pair) {
-      if (books_[pair].has_orders || reaches_a_level(books_[pair], row[pair])) return true;
-    }
-    return false;
+  /// Field by field, so that the compiler drops those that the strategy does not read.
+  LOCKSTEP_FN Position<Real> position_at(std::size_t row, int pair) const {
+    const Holdings<Real>& held = holdings_[pair];
+    return {{held.quantity, shorts ? held.side : Real(1.0), held.entry_price, held.entry_time,
+             held.entry_fee, held.by_limit, held.entries, held.waiting, held.last_exit_time,
+             held.last_profit},
+            static_cast<double>(candle(row, pair).time + job_.timeframe)};
   }
 
-  LOCKSTEP_FN void fill(const Candle* row) {
-    for (int pair = 0; pair < pairs(); ++pair) {
-      if (!present(row[pair])) continue;
-      const Book<Real>& book = books_[pair];
-      leave(pair, row->time, ExitReason::signal,
-            exit_at_open(row[pair], book.orders.exiting, book.levels, job_.terms,
-                         job_.instruments[pair]));
-    }
-    for (int pair = 0; pair < pairs(); ++pair) {
-      if (!present(row[pair])) continue;
-      Book<Real>& book = books_[pair];
-      if (any_lane(book.orders.entering)) account_.enter(book, row[pair], job_, pair);
-      book.orders.entering = false;
-      book.orders.exiting = false;
-      book.has_orders = false;
-    }
-    for (int pair = 0; pair < pairs(); ++pair) {
-      if (!reaches_a_level(books_[pair], row[pair])) continue;
-      leave(pair, row->time, ExitReason::signal,
-            exit_inside(row[pair], books_[pair].levels, job_.terms, job_.instruments[pair]));
-    }
+  LOCKSTEP_FN void settle_row(std::size_t row, const Real& equity_before, bool liquidate) const {
+    *reinterpret_cast<Real*>(ledger_.equity) = equity_before;
+#ifdef __CUDACC__
+    settle(ledger_, settled_, row, liquidate);
+#else
+    ledger_.settle(ledger_, settled_, row, liquidate);
+#endif
   }
 
-  LOCKSTEP_FN void close_all(const Candle* row) {
+  LOCKSTEP_FN Real equity(std::size_t row) const {
+    Real total = *cash_;
     for (int pair = 0; pair < pairs(); ++pair) {
-      const Book<Real>& book = books_[pair];
-      const Real price = sell_price(row[pair].close, job_.terms, job_.instruments[pair]);
-      leave(pair, present(row[pair]) ? row->time : book.decided_at, ExitReason::end_of_data,
-            {book.position.is_open(), false, false, price});
-    }
-  }
-
-  LOCKSTEP_FN void leave(int pair, Millis time, ExitReason reason, const Exit<Real>& exit) {
-    if (!any_lane(exit.fills)) return;
-    account_.leave(books_[pair], exit, job_.terms,
-                   {.pair = pair, .exit_time = time, .reason = reason}, log_);
-  }
-
-  LOCKSTEP_FN Real equity(const Candle* row) const {
-    Real total = account_.cash;
-    for (int pair = 0; pair < pairs(); ++pair) {
-      total += books_[pair].position.quantity * row[pair].close;
+      const Holdings<Real>& held = holdings_[pair];
+      total += (shorts ? held.side * held.quantity : held.quantity) * candle(row, pair).close;
     }
     return total;
   }
 
-  LOCKSTEP_FN void decide(const Candle* row) {
-    for (int pair = 0; pair < pairs(); ++pair) {
-      if (!present(row[pair])) continue;
-      Book<Real>& book = books_[pair];
-      Orders<Real> orders;
-      strategies_[pair].on_candle(row[pair], book.position, orders);
-      book.decided_at = row->time;
+  /// Calls the strategy, and returns whether the next row needs settling for this pair. Nearly
+  /// always nothing can come of its wishes on the next candle, and they are forgotten unread.
+  LOCKSTEP_FN bool decide(std::size_t row, int pair, bool last) {
+    Attention& attention = attention_[pair];
+    const Candle& next = candle(last ? row : row + 1, pair);
+    if (!present(candle(row, pair))) return attention.due != 0 && present(next);
 
-      const bool moves_levels = any_lane(orders.stop_fraction != book.orders.stop_fraction ||
-                                         orders.target_fraction != book.orders.target_fraction);
-      if (moves_levels) [[unlikely]] {
-        book.orders.protect(orders.stop_fraction, orders.target_fraction);
-        book.levels = levels_for(book.position, orders, job_.instruments[pair]);
-      }
-      if (any_lane(orders.entering || orders.exiting)) [[unlikely]] {
-        drop_impossible(orders, book.position);
-        book.orders.entering = orders.entering;
-        book.orders.exiting = orders.exiting;
-        book.has_orders = any_lane(orders.entering || orders.exiting);
-      }
+    const Position<Real> position = position_at(row, pair);
+    LongShortOrders<Real> orders(position, costs_, traces_at(row, pair));
+    strategies_[pair].on_candle(context(row, pair), position, orders);
+
+    const Wishes<Real>& wishes = orders.wishes();
+    const Mask<Real> due = may_fill(wishes, position, next, attention.tick);
+    const bool next_is_unknown = last || !present(next);
+    if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
+      return false;
+    }
+    const LaneSet open = next_is_unknown ? lanes_of(position.is_open()) : 0;
+    attention.due = (lanes_of(due) | attention.resting | open) & in_use_;
+    revise_plans(wishes, row, pair);
+    return true;
+  }
+
+  /// It may say yes in vain. A tick's allowance stands in for the rounding of the levels.
+  LOCKSTEP_FN static Mask<Real> may_fill(const Wishes<Real>& wishes, const Position<Real>& position,
+                                         const Candle& next, double tick) {
+    const double low = next.low - tick;
+    const double high = next.high + tick;
+    const Mask<Real> is_short = shorts ? position.is_short() : Mask<Real>(false);
+    Mask<Real> while_open = wishes.exiting || wishes.reducing || wishes.adding;
+    if (wishes.signed_stop.given) {
+      const Real worst = shorts ? select(is_short, -high, low) : Real(low);
+      while_open = while_open || worst <= wishes.signed_stop.value;
+    }
+    if (wishes.signed_target.given) {
+      const Real best = shorts ? select(is_short, -low, high) : Real(high);
+      while_open = while_open || best > wishes.signed_target.value;
+    }
+    const Mask<Real> open = position.is_open();
+    const Mask<Real> enters =
+        (wishes.going_long && (!open || is_short)) || (wishes.going_short && !is_short);
+    return (open && while_open) || (enters && !wishes.blocked);
+  }
+
+  LOCKSTEP_FN void revise_plans(const Wishes<Real>& wishes, std::size_t row, int pair) const {
+    const LaneReader<Real> asked_in(wishes);
+    const bool listed = job_.outlook(row, pair).listed;
+    for (LaneSet lanes = attention_[pair].due; lanes != 0;) {
+      const int index = take_lane(lanes);
+      Book& book = ledger_.book(pair, index);
+      book.plan.revise(asked_in(index), book.trip.held, candle(row, pair), listed,
+                       job_.instruments[pair]);
     }
   }
 
-  const Job& job_;
-  S<Real>* strategies_;
-  Book<Real>* books_;
-  Account<Real>& account_;
-  TradeLog* log_;
+  LOCKSTEP_FN double* traces_at(std::size_t row, int pair) const {
+    if (Kind != LoopKind::recording || recording_.traces == nullptr) return nullptr;
+    return recording_.traces + cell(row - job_.warmup_rows, pair) * traces_count<S>;
+  }
+
+  Job job_;  ///< A copy that no call can change, so that it may stay in registers.
+  const Job& settled_;
+  S* strategies_;
+  const Ledger& ledger_;
+  const Real* cash_;
+  const Holdings<Real>* holdings_;
+  Attention* attention_;
+  LaneSet in_use_;
+  ExitCosts costs_;
+  Recording recording_;
 };
 
 }  // namespace lockstep

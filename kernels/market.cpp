@@ -10,6 +10,9 @@ namespace {
 std::vector<Candle> interleave(const std::vector<Series>& series) {
   constexpr Millis never = std::numeric_limits<Millis>::max();
   std::vector<Candle> rows;
+  std::size_t longest = 0;
+  for (const Series& one : series) longest = std::max(longest, one.candles.size());
+  rows.reserve(longest * series.size());
   std::vector<std::size_t> taken(series.size());
   const auto next_time = [&](std::size_t pair) {
     const auto& candles = series[pair].candles;
@@ -34,7 +37,7 @@ std::vector<Candle> interleave(const std::vector<Series>& series) {
 
 }  // namespace
 
-Market::Market(std::vector<Series> series) {
+Market::Market(std::vector<Series> series, Millis timeframe) : timeframe_(timeframe) {
   if (series.empty()) throw std::invalid_argument("a market needs at least one pair");
   for (const Series& one : series) {
     pairs_.push_back(one.pair);
@@ -50,12 +53,19 @@ std::size_t Market::row_from(Millis moment) const {
 
 Job Market::job(const Terms& terms, std::size_t first, std::size_t end) const {
   if (first > end || end > rows()) throw std::out_of_range("a job's rows lie outside its market");
+  const auto if_any = [](const auto& values) { return values.empty() ? nullptr : values.data(); };
   return {.candles = candles_.data(),
           .instruments = instruments_.data(),
-          .rows = end,
           .warmup_rows = first,
+          .rows = end,
           .pairs = static_cast<int>(pairs_.size()),
-          .terms = terms};
+          .timeframe = timeframe_,
+          .terms = terms,
+          .others = if_any(extras.others),
+          .columns = if_any(extras.columns),
+          .outlooks = if_any(extras.outlooks),
+          .details = if_any(extras.details),
+          .detail_starts = if_any(extras.detail_starts)};
 }
 
 }  // namespace lockstep

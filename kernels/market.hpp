@@ -15,11 +15,36 @@ struct Series {
   Instrument instrument;
 };
 
+struct Stamped {
+  Millis time = 0;
+  double value = 0;
+};
+
+/// A column of other data, such as a funding rate, oldest first.
+struct ColumnSeries {
+  std::string name;
+  std::string pair;  ///< Empty for values that all pairs share.
+  std::vector<Stamped> values;
+};
+
+/// What a market may hold beside the candles that are traded. Each is empty where it is not used.
+struct MarketExtras {
+  std::vector<Candle> others;              ///< [row][pair that the strategy watches]
+  std::vector<double> columns;             ///< [row][pair][column of the strategy]
+  std::vector<Outlook> outlooks;           ///< [row][pair]
+  std::vector<Candle> details;             ///< The finer candles of each candle, one after another.
+  std::vector<std::size_t> detail_starts;  ///< [row][pair], and one more for the end.
+};
+
 /// Several pairs on one time line: a row for each time at which any of them has a candle. Where a
 /// pair has none, a placeholder stands that only carries its last close, for valuation.
 class Market {
  public:
-  explicit Market(std::vector<Series> series);
+  Market(std::vector<Series> series, Millis timeframe);
+
+  MarketExtras extras;
+
+  Millis timeframe() const { return timeframe_; }
 
   const std::vector<std::string>& pairs() const { return pairs_; }
   const std::vector<Instrument>& instruments() const { return instruments_; }
@@ -36,6 +61,7 @@ class Market {
   Job job(const Terms& terms, std::size_t first, std::size_t end) const;
 
  private:
+  Millis timeframe_;
   std::vector<std::string> pairs_;
   std::vector<Instrument> instruments_;
   std::vector<Candle> candles_;

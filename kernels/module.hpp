@@ -1,53 +1,71 @@
 // A compiled strategy, as the rest of the program sees it: tables of functions, and no templates.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
-#include "kernels/account.hpp"
 #include "kernels/job.hpp"
+#include "kernels/ledger.hpp"
+#include "strategy/context.hpp"
+#include "strategy/orders.hpp"
 #include "strategy/param.hpp"
 
 namespace lockstep {
 
-inline constexpr std::size_t workspace_alignment = 64;
+inline constexpr std::size_t pack_alignment = 64;
 
-/// Up to one kernel's width of parameter sets, and where their results go.
+/// Up to one kernel's width of parameter sets, their memory, and where their results go.
 struct Block {
   const double* params = nullptr;  ///< [set][parameter]
   int sets = 0;
   Summary* summaries = nullptr;  ///< [set]
-  void* workspace = nullptr;     ///< Kernel::workspace_per_pair bytes for each pair.
-  TradeLog* log = nullptr;
+  const Ledger* ledger = nullptr;
+  void* states = nullptr;   ///< Kernel::state_size bytes for each pair.
+  double* arena = nullptr;  ///< [pair][window slot][lane], all undefined.
 };
 
 /// One strategy's candle loop, built for one instruction set.
 struct Kernel {
   int lanes;
-  std::size_t workspace_per_pair;
-  void (*one_pair)(Job, Block);
-  void (*portfolio)(Job, Block);
+  std::size_t state_size;
+  /// For one pair. Of the block, only the parameters count.
+  std::size_t (*window_slots)(const Block&, Millis timeframe);
+  void (*one_pair)(const Job&, const Block&);
+  void (*portfolio)(const Job&, const Block&);
 };
 
-/// One instance of a strategy at a time, held by the caller as `state_size` bytes.
+/// One parameter set at a time, on states that the caller holds. See StrategyStates.
 struct Stepper {
-  std::size_t state_size;
-  void (*start)(void* state, const double* params);
-  std::size_t (*warmup)(const double* params);
-  Orders<double> (*decide)(void* state, const Candle&, const Position<double>&);
-  /// Continues a backtest with one state and one book a pair, and leaves its positions open.
-  void (*resume)(const Job&, void* states, Book<double>*, Account<double>&, TradeLog*);
+  void (*start)(void* state, double* arena, const double* params, Millis timeframe);
+  std::size_t (*warmup)(const double* params, Millis timeframe);
+  Asked (*decide)(void* state, const Context&, const Position<double>&, const ExitCosts&);
+  /// Takes the ledger and one state a pair through the job's rows.
+  void (*run)(const Job&, void* states, const Ledger&, const Recording&, bool liquidate);
 };
+
+/// From the slowest to the fastest.
+enum class Simd : std::uint8_t { portable, neon, avx2, avx512 };
+inline constexpr std::size_t simd_count = 4;
+
+using NameList = std::span<const char* const>;
 
 struct StrategyModule {
   std::string_view name;
+  std::string_view about;
   std::string_view code_id;  ///< Changes with the source. Saved states fit only the same id.
   std::span<const Param> params;
+  NameList tags;
+  NameList traces;
+  NameList other_pairs;
+  NameList columns;
+  bool goes_short = false;
+  bool has_lanes = true;  ///< False for one written with plain doubles.
   Stepper stepper;
   Kernel scalar;
-  Kernel portable;
-  const Kernel* avx2;  ///< Null where the build is not for x86-64.
+  std::array<const Kernel*, simd_count> simd{};  ///< [Simd]; null for those that were not built.
 };
 
 std::span<const StrategyModule> bundled_strategies();

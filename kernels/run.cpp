@@ -2,30 +2,35 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
+#include <future>
+
+#include "kernels/states.hpp"
 
 namespace lockstep {
 namespace {
 
-/// Runs blocks of one job, with the memory that a portfolio needs. One for each thread.
+/// Runs blocks of one job, with the memory that they need. One for each thread.
 class BlockRunner {
  public:
-  BlockRunner(const Kernel& kernel, const Job& job)
-      : kernel_(&kernel),
-        job_(job),
-        workspace_(kernel.workspace_per_pair * job.pairs / sizeof(Line) + 1) {}
+  BlockRunner(const Kernel& kernel, const Job& job) : kernel_(&kernel), job_(&job) {
+    states_.assign(kernel.state_size * job.pairs / sizeof(double), 0);
+  }
 
-  void run(Block block) {
-    block.workspace = workspace_.data();
-    (job_.pairs == 1 ? kernel_->one_pair : kernel_->portfolio)(job_, block);
+  void run(Block block, TradeLog* log = nullptr) {
+    const std::size_t slots = kernel_->window_slots(block, job_->timeframe);
+    arena_.assign(slots * job_->pairs * kernel_->lanes, undefined);
+    block.ledger = &ledger_.open(*job_, kernel_->lanes, log);
+    block.states = states_.data();
+    block.arena = arena_.data();
+    (job_->pairs == 1 ? kernel_->one_pair : kernel_->portfolio)(*job_, block);
   }
 
  private:
-  struct alignas(workspace_alignment) Line {};
-
   const Kernel* kernel_;
-  Job job_;
-  std::vector<Line> workspace_;
+  const Job* job_;
+  LedgerStore ledger_;
+  AlignedDoubles states_;
+  AlignedDoubles arena_;
 };
 
 /// The loop cannot allocate, so a run whose trades outgrow the first guess is made again.
@@ -61,18 +66,17 @@ std::vector<Summary> run_sets(const Backend& backend, const Job& job, const Para
     done.fetch_add(count, std::memory_order_relaxed);
     return true;
   };
-  {
-    std::vector<std::jthread> helpers;
-    for (std::size_t index = 1; index < runners.size(); ++index) {
-      helpers.emplace_back([&, index] {
-        while (run_next_block(runners[index])) {
-        }
-      });
-    }
-    while (run_next_block(runners.front())) {
-      if (supervision.on_progress) supervision.on_progress(done.load(std::memory_order_relaxed));
-    }
+  std::vector<std::future<void>> helpers;
+  for (std::size_t index = 1; index < runners.size(); ++index) {
+    helpers.push_back(std::async(std::launch::async, [&, index] {
+      while (run_next_block(runners[index])) {
+      }
+    }));
   }
+  while (run_next_block(runners.front())) {
+    if (supervision.on_progress) supervision.on_progress(done.load(std::memory_order_relaxed));
+  }
+  for (std::future<void>& helper : helpers) helper.get();
   if (done != summaries.size()) throw Cancelled();
   return summaries;
 }
@@ -81,36 +85,37 @@ Run run_set(const Backend& backend, const Job& job, std::span<const double> para
   BlockRunner runner(*backend.kernel, job);
   Run run;
   run.trades = collect_trades([&](TradeLog& log) {
-    runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary, .log = &log});
+    runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary}, &log);
   });
   return run;
 }
 
-std::vector<std::byte> fresh_states(const StrategyModule& strategy, std::span<const double> params,
-                                    std::size_t pairs) {
-  const std::size_t size = strategy.stepper.state_size;
-  std::vector<std::byte> states(size * pairs);
-  for (std::size_t pair = 0; pair < pairs; ++pair) {
-    strategy.stepper.start(&states[pair * size], params.data());
-  }
-  return states;
+Curves record(const StrategyModule& strategy, const Job& job, std::span<const double> params,
+              bool with_traces) {
+  const std::size_t rows = job.rows - job.warmup_rows;
+  Curves curves;
+  curves.equity.resize(rows);
+  if (with_traces) curves.traces.assign(rows * job.pairs * strategy.traces.size(), undefined);
+  LedgerStore store;
+  StrategyStates(strategy, params, job.timeframe, job.pairs)
+      .run(job, store.open(job, 1, nullptr),
+           {curves.equity.data(), curves.traces.empty() ? nullptr : curves.traces.data()}, true);
+  return curves;
 }
 
-std::vector<Trade> resume(const StrategyModule& strategy, const Job& job, Progress& progress) {
-  const std::size_t pairs = job.pairs;
-  if (progress.books.size() != pairs ||
-      progress.states.size() != pairs * strategy.stepper.state_size) {
-    throw std::invalid_argument("a saved backtest does not fit its strategy and pairs");
+std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
+                          std::span<const double> params, Progress& progress) {
+  if (std::ssize(progress.books) != job.pairs) {
+    throw std::invalid_argument("a saved backtest does not fit its pairs");
   }
   const Progress before = progress;
   return collect_trades([&](TradeLog& log) {
-    progress = before;
-    Account<double> account(progress.cash);
-    for (const Book<double>& book : progress.books) {
-      if (book.position.is_open()) account.open_positions += 1;
-    }
-    strategy.stepper.resume(job, progress.states.data(), progress.books.data(), account, &log);
-    progress.cash = account.cash;
+    LedgerStore store;
+    const Ledger& ledger = store.reopen(job, before.books, before.cash, before.equity, &log);
+    StrategyStates states(strategy, params, job.timeframe, job.pairs, before.states);
+    states.run(job, ledger, {}, false);
+    progress = {
+        *ledger.cash, *ledger.equity, {ledger.books, ledger.books + job.pairs}, states.save()};
   });
 }
 

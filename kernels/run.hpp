@@ -16,7 +16,7 @@ struct ParamSets {
   std::size_t params = 0;  ///< Values in each set.
   std::vector<double> values;
 
-  std::size_t size() const { return values.size() / params; }
+  std::size_t size() const { return params == 0 ? 1 : values.size() / params; }
   std::span<const double> operator[](std::size_t set) const {
     return std::span(values).subspan(set * params, params);
   }
@@ -43,18 +43,25 @@ struct Run {
 
 Run run_set(const Backend& backend, const Job& job, std::span<const double> params);
 
+/// From the first row that trades.
+struct Curves {
+  std::vector<double> equity;  ///< [row]
+  std::vector<double> traces;  ///< [row][pair][trace]; undefined where none was given.
+};
+
+Curves record(const StrategyModule& strategy, const Job& job, std::span<const double> params,
+              bool with_traces);
+
 /// A backtest between two candles, which can be saved and continued.
 struct Progress {
   double cash = 0;
-  std::vector<Book<double>> books;  ///< [pair]
-  std::vector<std::byte> states;    ///< [pair][Stepper::state_size]
+  double equity = 0;
+  std::vector<Book> books;        ///< [pair]
+  std::vector<std::byte> states;  ///< From StrategyStates::save(), or empty at the start.
 };
 
-/// The states of `pairs` strategies that have seen no candle.
-std::vector<std::byte> fresh_states(const StrategyModule& strategy, std::span<const double> params,
-                                    std::size_t pairs);
-
 /// Continues `progress` through the job's rows, and returns the trades that closed in them.
-std::vector<Trade> resume(const StrategyModule& strategy, const Job& job, Progress& progress);
+std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
+                          std::span<const double> params, Progress& progress);
 
 }  // namespace lockstep

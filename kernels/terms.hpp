@@ -11,8 +11,16 @@ struct Terms {
   int max_open = 0;  ///< 0 is as many slots as pairs.
   double maker_fee = 0.001;
   double taker_fee = 0.001;
-  double slippage = 0.0005;  ///< Includes half the spread.
+  double slippage = 0.0005;
+  double spread = 0;             ///< Between bid and ask, as a fraction of the price.
+  bool estimate_spread = false;  ///< From earlier candles, with `spread` as the least.
+  double liquidity = 0;  ///< The largest entry, as a share of the last candle's volume. 0 is off.
+  double long_holding_cost = 0;  ///< A year, as a fraction of the value at entry.
+  double short_holding_cost = 0;
 
+  LOCKSTEP_FN double fee_rate(bool is_limit) const { return is_limit ? maker_fee : taker_fee; }
+  /// How much worse than the candle's price a market order fills.
+  LOCKSTEP_FN double slip(double quoted_spread) const { return slippage + quoted_spread / 2; }
   LOCKSTEP_FN int slots(int pairs) const {
     return max_open > 0 && max_open < pairs ? max_open : pairs;
   }
@@ -26,17 +34,16 @@ struct Step {
   double scale = 1;
 
   static Step of(double size);
-  double size() const { return units / scale; }
+  LOCKSTEP_FN double size() const { return units / scale; }
 
-  template <class Real>
-  LOCKSTEP_FN Real down(const Real& value) const {
+  LOCKSTEP_FN double down(double value) const {
     constexpr double on_step_within = 1e-6;
     if (units == 0) return value;
     return round_down(value * scale / units + on_step_within) * units / scale;
   }
-  template <class Real>
-  LOCKSTEP_FN Real up(const Real& value) const {
-    return -down(-value);
+  /// Up for a `direction` of 1, and down for -1.
+  LOCKSTEP_FN double toward(double direction, double value) const {
+    return units == 0 ? value : -direction * down(-direction * value);
   }
   bool operator==(const Step&) const = default;
 };
@@ -48,7 +55,19 @@ struct Instrument {
   double min_quantity = 0;
   double min_value = 0;
 
+  LOCKSTEP_FN bool accepts(double quantity, double price) const {
+    return quantity > 0 && quantity >= min_quantity && quantity * price >= min_value;
+  }
   bool operator==(const Instrument&) const = default;
+};
+
+/// What earlier candles say of a pair's next one.
+struct Outlook {
+  double spread = 0;
+  int pair_at_this_turn = 0;  ///< Entries are made in turns, and there is one turn a pair.
+  bool listed = true;         ///< Its signals may open positions.
+
+  bool operator==(const Outlook&) const = default;
 };
 
 }  // namespace lockstep

@@ -8,7 +8,8 @@ namespace lockstep {
 
 enum class ExitReason : std::uint8_t { signal, stop, target, end_of_data };
 
-/// A closed round trip. Each time is the open of the candle in which the thing happened.
+/// A closed round trip. Each time is the open of the candle in which the thing happened. With
+/// additions and partial exits, prices are weighted averages and the exit is the last one.
 struct Trade {
   int pair = 0;
   Millis signal_time = 0;  ///< The candle at whose close the entry was asked for.
@@ -17,9 +18,13 @@ struct Trade {
   double entry_price = 0;
   double exit_price = 0;
   double quantity = 0;
-  double fees = 0;
+  double fees = 0;    ///< Holding cost included.
   double profit = 0;  ///< After fees.
   ExitReason reason = ExitReason::signal;
+  double side = 1;     ///< -1 for a short.
+  int entry_tag = -1;  ///< A place among the strategy's tags, or -1.
+  int exit_tag = -1;
+  double risk = 0;  ///< What the way to the first stop would have cost. 0 when it had none.
 
   bool operator==(const Trade&) const = default;
 };

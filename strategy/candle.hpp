@@ -7,7 +7,11 @@ namespace lockstep {
 /// Milliseconds: since 1970 UTC for a moment, or a plain length of time.
 using Millis = std::int64_t;
 
-inline constexpr Millis millis_per_day = 86'400'000;
+inline constexpr Millis millis_per_second = 1000;
+inline constexpr Millis millis_per_minute = 60 * millis_per_second;
+inline constexpr Millis millis_per_hour = 60 * millis_per_minute;
+inline constexpr Millis millis_per_day = 24 * millis_per_hour;
+inline constexpr Millis millis_per_week = 7 * millis_per_day;
 
 /// A closed candle. Its time is its open.
 struct Candle {

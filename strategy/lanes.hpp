@@ -7,9 +7,11 @@
 
 #ifdef __CUDACC__
 #define LOCKSTEP_FN __host__ __device__ __forceinline__
+#define LOCKSTEP_OUT_OF_LINE __host__ __device__ __noinline__
 #else
 // Always inlined: an out-of-line copy compiled for AVX2 could be linked into the portable path.
 #define LOCKSTEP_FN inline __attribute__((always_inline))
+#define LOCKSTEP_OUT_OF_LINE __attribute__((noinline))
 #endif
 
 namespace lockstep {
@@ -27,6 +29,7 @@ LOCKSTEP_FN bool any_lane(bool condition) { return condition; }
 LOCKSTEP_FN double lesser(double a, double b) { return a < b ? a : b; }
 LOCKSTEP_FN double greater(double a, double b) { return a > b ? a : b; }
 LOCKSTEP_FN double round_down(double value) { return __builtin_floor(value); }
+LOCKSTEP_FN double square_root(double value) { return __builtin_sqrt(value); }
 
 template <class Real>
 LOCKSTEP_FN Mask<Real> is_defined(const Real& value) {
@@ -34,11 +37,21 @@ LOCKSTEP_FN Mask<Real> is_defined(const Real& value) {
 }
 
 template <class Real>
+LOCKSTEP_FN Real absolute(const Real& value) {
+  return greater(value, 0.0 - value);
+}
+
+// The rest gives access to single lanes, for the library. A strategy has no use for it.
+
+template <class Real>
 inline constexpr int lane_count = Real::lanes;
 template <>
 inline constexpr int lane_count<double> = 1;
 
-// Access to single lanes, for the candle loop. A strategy has no use for it.
+/// One bit a lane.
+using LaneSet = unsigned long long;
+
+LOCKSTEP_FN LaneSet lanes_of(bool condition) { return condition ? 1 : 0; }
 LOCKSTEP_FN double lane(double value, int /*index*/) { return value; }
 LOCKSTEP_FN void set_lane(double& value, int /*index*/, double to) { value = to; }
 

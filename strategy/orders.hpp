@@ -1,29 +1,134 @@
 #pragma once
 
-#include "strategy/lanes.hpp"
+#include "strategy/names.hpp"
+#include "strategy/position.hpp"
+#include "strategy/wishes.hpp"
 
 namespace lockstep {
 
-/// What a strategy asks for at a candle's close. It starts empty at every close, acts from the
-/// pair's next candle, and holds through that candle alone.
+/// What leaving a position costs, as fractions of its value.
+struct ExitCosts {
+  double at_target = 0;
+  double at_market = 0;
+};
+
+/// What a strategy asks for at a candle's close. It starts empty at every close, and acts from the
+/// pair's next candle. The order of the calls does not matter, but for which tag counts: the first.
 template <class Real>
-struct Orders {
-  Mask<Real> entering = false;
-  Mask<Real> exiting = false;
-  Real stop_fraction = 0.0;
-  Real target_fraction = 0.0;
+class Orders {
+ public:
+  LOCKSTEP_FN Orders(const Position<Real>& position, const ExitCosts& costs, double* traces)
+      : position_(&position), costs_(costs), traces_(traces) {}
 
-  /// Buys at the next open. Ignored while a position is open.
-  LOCKSTEP_FN void enter_long(const Mask<Real>& when) { entering = entering || when; }
-
-  /// Sells the position at the next open. Ignored while there is none.
-  LOCKSTEP_FN void exit(const Mask<Real>& when) { exiting = exiting || when; }
-
-  /// Sets a stop and a target, as fractions of the entry's fill price. 0 leaves one off.
-  LOCKSTEP_FN void protect(const Real& stop, const Real& target) {
-    stop_fraction = stop;
-    target_fraction = target;
+  /// Buys at the next open. It is ignored while long, and closes a short first.
+  LOCKSTEP_FN void enter_long(const Mask<Real>& when, Tag tag = {}) {
+    ask(wishes_.going_long, wishes_.long_tag, when, tag);
   }
+  LOCKSTEP_FN void enter_short(const Mask<Real>& /*when*/, Tag /*tag*/ = {}) {
+    static_assert(sizeof(Real) == 0,
+                  "to go short, on_candle must take LongShortOrders<Real>& in place of "
+                  "Orders<Real>&");
+  }
+  /// Adds to the open position at the next open.
+  LOCKSTEP_FN void add(const Mask<Real>& when) { wishes_.adding = wishes_.adding || when; }
+  /// Drops this close's entries and additions.
+  LOCKSTEP_FN void block_entries(const Mask<Real>& when) {
+    wishes_.blocked = wishes_.blocked || when;
+  }
+
+  /// Closes the position at the next open, or cancels a limit entry that rests.
+  LOCKSTEP_FN void exit(const Mask<Real>& when, Tag tag = {}) {
+    ask(wishes_.exiting, wishes_.exit_tag, when, tag);
+  }
+  /// Closes `share` of the position, from 0 to 1, at the next open.
+  LOCKSTEP_FN void reduce(const Mask<Real>& when, const Real& share, Tag tag = {}) {
+    wishes_.reduce_share.set_where(when && !wishes_.reducing, share);
+    ask(wishes_.reducing, wishes_.reduce_tag, when, tag);
+  }
+
+  /// Makes this close's entry a limit order, which rests for `candles` of the pair's candles.
+  LOCKSTEP_FN void limit(const Real& price, const Real& candles = 1.0) {
+    wishes_.limit.set(price);
+    wishes_.limit_candles.set(candles);
+  }
+  /// Stakes this fraction of equity on an entry or an addition, as far as free cash goes.
+  LOCKSTEP_FN void size(const Real& fraction) { wishes_.size.set(fraction); }
+  /// Stakes so much that the way to the stop costs this fraction of equity.
+  LOCKSTEP_FN void risk(const Real& fraction) { wishes_.risk.set(fraction); }
+
+  // Levels hold through the next candle, for the open position and for this close's entry. Of
+  // several stops the nearest counts, and so of targets. 0 and undefined leave one off.
+
+  /// As a fraction of the entry price.
+  LOCKSTEP_FN void stop_loss(const Real& fraction) {
+    entry_stop().by_fraction(fraction);
+    position_stop(position_->price_at_gain(-if_positive(fraction)));
+  }
+  LOCKSTEP_FN void take_profit(const Real& fraction) {
+    entry_target().by_fraction(fraction);
+    position_target(position_->price_at_gain(if_positive(fraction)));
+  }
+  LOCKSTEP_FN void protect(const Real& stop, const Real& target) {
+    stop_loss(stop);
+    take_profit(target);
+  }
+  LOCKSTEP_FN void stop_at(const Real& price) {
+    entry_stop().at_price(price);
+    position_stop(if_positive(price));
+  }
+  LOCKSTEP_FN void target_at(const Real& price) {
+    entry_target().at_price(price);
+    position_target(if_positive(price));
+  }
+
+  // The two halves of those, for exit pieces: a level that follows the open position must not pass
+  // to the entry that reverses it.
+  LOCKSTEP_FN EntryLevel<Real>& entry_stop() { return wishes_.entry_stop; }
+  LOCKSTEP_FN EntryLevel<Real>& entry_target() { return wishes_.entry_target; }
+  LOCKSTEP_FN void position_stop(const Real& price) {
+    wishes_.signed_stop.keep_greatest(position_->side * price);
+  }
+  LOCKSTEP_FN void position_target(const Real& price) {
+    wishes_.signed_target.keep_least(position_->side * price);
+  }
+
+  /// Shows the value in a backtest's traces and chart. Elsewhere it compiles to nothing.
+  LOCKSTEP_FN void trace(Trace name, const Real& value) {
+    if (traces_ != nullptr) traces_[name.index] = lane(value, 0);
+  }
+
+  LOCKSTEP_FN const Position<Real>& position() const { return *position_; }
+  LOCKSTEP_FN const ExitCosts& costs() const { return costs_; }
+  LOCKSTEP_FN const Wishes<Real>& wishes() const { return wishes_; }
+
+ protected:
+  LOCKSTEP_FN void ask_short(const Mask<Real>& when, Tag tag) {
+    ask(wishes_.going_short, wishes_.short_tag, when, tag);
+  }
+
+ private:
+  LOCKSTEP_FN static void ask(Mask<Real>& asked, Wish<Real>& its_tag, const Mask<Real>& when,
+                              Tag tag) {
+    if (tag.index >= 0) its_tag.set_where(when && !asked, static_cast<double>(tag.index));
+    asked = asked || when;
+  }
+
+  const Position<Real>* position_;
+  ExitCosts costs_;
+  double* traces_;
+  Wishes<Real> wishes_;
+};
+
+/// A strategy says that it may go short by taking this.
+template <class Real>
+class LongShortOrders : public Orders<Real> {
+ public:
+  LOCKSTEP_FN LongShortOrders(const Position<Real>& position, const ExitCosts& costs,
+                              double* traces)
+      : Orders<Real>(position, costs, traces) {}
+
+  /// Sells at the next open. It is ignored while short, and closes a long first.
+  LOCKSTEP_FN void enter_short(const Mask<Real>& when, Tag tag = {}) { this->ask_short(when, tag); }
 };
 
 }  // namespace lockstep

@@ -1,8 +1,8 @@
 // The lane type: several doubles, one parameter set each, that compute as one.
 //
-// `Isa` names the vector type and supplies `blend` and `any_set` for it. Each back end declares its
-// Isa in an unnamed namespace, which keeps all code built on it away from the other back ends.
-// For the same reason nothing here calls the standard library, whose functions all back ends share.
+// `Isa` names the vector type and supplies the few operations that differ between instruction sets.
+// Each is declared in an unnamed namespace, which keeps all code built on it away from the other
+// back ends. For the same reason nothing here calls the standard library, which all of them share.
 #pragma once
 
 #include <type_traits>
@@ -20,24 +20,44 @@ struct PackMask {
   Part part[Registers];  // NOLINT(modernize-avoid-c-arrays): see the top
 
   PackMask() = default;
-  LOCKSTEP_FN PackMask(bool all) { LOCKSTEP_FOR_EACH_I part[i] = all ? ~Part{} : Part{}; }
+  LOCKSTEP_FN PackMask(bool all) { LOCKSTEP_FOR_EACH_I part[i] = all ? Part(~Part{}) : Part{}; }
 
-  friend LOCKSTEP_FN PackMask operator&&(PackMask a, const PackMask& b) {
-    LOCKSTEP_FOR_EACH_I a.part[i] &= b.part[i];
-    return a;
+  explicit operator bool() const {
+    static_assert(Registers == 0,
+                  "a comparison of Reals has one answer for each parameter set, so it cannot steer "
+                  "an if or a ?:; pass it to orders or to select(condition, yes, no), or write the "
+                  "strategy with plain double");
+    return false;
   }
-  friend LOCKSTEP_FN PackMask operator||(PackMask a, const PackMask& b) {
-    LOCKSTEP_FOR_EACH_I a.part[i] |= b.part[i];
-    return a;
+
+  LOCKSTEP_FN PackMask& operator&=(const PackMask& other) {
+    LOCKSTEP_FOR_EACH_I part[i] &= other.part[i];
+    return *this;
   }
+  LOCKSTEP_FN PackMask& operator|=(const PackMask& other) {
+    LOCKSTEP_FOR_EACH_I part[i] |= other.part[i];
+    return *this;
+  }
+  friend LOCKSTEP_FN PackMask operator&&(PackMask a, const PackMask& b) { return a &= b; }
+  friend LOCKSTEP_FN PackMask operator&&(PackMask a, bool b) { return a &= b; }
+  friend LOCKSTEP_FN PackMask operator&&(bool a, PackMask b) { return b &= a; }
+  friend LOCKSTEP_FN PackMask operator||(PackMask a, const PackMask& b) { return a |= b; }
+  friend LOCKSTEP_FN PackMask operator||(PackMask a, bool b) { return a |= b; }
+  friend LOCKSTEP_FN PackMask operator||(bool a, PackMask b) { return b |= a; }
   friend LOCKSTEP_FN PackMask operator!(PackMask a) {
-    LOCKSTEP_FOR_EACH_I a.part[i] = ~a.part[i];
+    LOCKSTEP_FOR_EACH_I a.part[i] = Part(~a.part[i]);
     return a;
   }
+
   friend LOCKSTEP_FN bool any_lane(const PackMask& mask) {
     Part merged{};
     LOCKSTEP_FOR_EACH_I merged |= mask.part[i];
-    return Isa::any_set(merged);
+    return Isa::lanes_of(merged) != 0;
+  }
+  friend LOCKSTEP_FN LaneSet lanes_of(const PackMask& mask) {
+    LaneSet all = 0;
+    LOCKSTEP_FOR_EACH_I all |= Isa::lanes_of(mask.part[i]) << (i * Isa::width);
+    return all;
   }
 };
 
@@ -55,38 +75,40 @@ struct Pack {
     LOCKSTEP_FOR_EACH_I part[i] = all - Part{};
   }
 
-#define LOCKSTEP_LANEWISE(Result, name, expression)                           \
-  friend LOCKSTEP_FN Result name(const Pack& x, const Pack& y) {              \
-    Result result;                                                            \
-    LOCKSTEP_FOR_EACH_I {                                                     \
-      const Part a = x.part[i];                                               \
-      const Part b = y.part[i];                                               \
-      result.part[i] = __builtin_bit_cast(typename Result::Part, expression); \
-    }                                                                         \
-    return result;                                                            \
+#define LOCKSTEP_LANEWISE(Result, name, expression)              \
+  friend LOCKSTEP_FN Result name(const Pack& x, const Pack& y) { \
+    Result result;                                               \
+    LOCKSTEP_FOR_EACH_I {                                        \
+      const Part a = x.part[i];                                  \
+      const Part b = y.part[i];                                  \
+      result.part[i] = (expression);                             \
+    }                                                            \
+    return result;                                               \
   }
   // clang-format off
   LOCKSTEP_LANEWISE(Pack, operator+, a + b)
   LOCKSTEP_LANEWISE(Pack, operator-, a - b)
   LOCKSTEP_LANEWISE(Pack, operator*, a * b)
   LOCKSTEP_LANEWISE(Pack, operator/, a / b)
-  LOCKSTEP_LANEWISE(Pack, lesser, a < b ? a : b)
-  LOCKSTEP_LANEWISE(Pack, greater, a > b ? a : b)
-  LOCKSTEP_LANEWISE(Condition, operator<, a < b)
-  LOCKSTEP_LANEWISE(Condition, operator<=, a <= b)
-  LOCKSTEP_LANEWISE(Condition, operator>, a > b)
-  LOCKSTEP_LANEWISE(Condition, operator>=, a >= b)
-  LOCKSTEP_LANEWISE(Condition, operator==, a == b)
-  LOCKSTEP_LANEWISE(Condition, operator!=, a != b)
+  LOCKSTEP_LANEWISE(Pack, lesser, Isa::lesser(a, b))
+  LOCKSTEP_LANEWISE(Pack, greater, Isa::greater(a, b))
+  LOCKSTEP_LANEWISE(Condition, operator<, Isa::below(a, b))
+  LOCKSTEP_LANEWISE(Condition, operator<=, Isa::at_most(a, b))
+  LOCKSTEP_LANEWISE(Condition, operator>, Isa::below(b, a))
+  LOCKSTEP_LANEWISE(Condition, operator>=, Isa::at_most(b, a))
+  LOCKSTEP_LANEWISE(Condition, operator==, Isa::equal(a, b))
   // clang-format on
 #undef LOCKSTEP_LANEWISE
 
+  friend LOCKSTEP_FN Condition operator!=(const Pack& x, const Pack& y) { return !(x == y); }
   friend LOCKSTEP_FN Pack operator-(Pack value) {
     LOCKSTEP_FOR_EACH_I value.part[i] = -value.part[i];
     return value;
   }
   LOCKSTEP_FN Pack& operator+=(const Pack& other) { return *this = *this + other; }
   LOCKSTEP_FN Pack& operator-=(const Pack& other) { return *this = *this - other; }
+  LOCKSTEP_FN Pack& operator*=(const Pack& other) { return *this = *this * other; }
+  LOCKSTEP_FN Pack& operator/=(const Pack& other) { return *this = *this / other; }
 
   friend LOCKSTEP_FN Pack round_down(Pack value) {
     LOCKSTEP_FOR_EACH_I {
@@ -94,11 +116,30 @@ struct Pack {
     }
     return value;
   }
+  friend LOCKSTEP_FN Pack square_root(Pack value) {
+    LOCKSTEP_FOR_EACH_I value.part[i] = Isa::square_root(value.part[i]);
+    return value;
+  }
+
   friend LOCKSTEP_FN double lane(Pack value, int index) {
     return value.part[index / Isa::width][index % Isa::width];
   }
   friend LOCKSTEP_FN void set_lane(Pack& value, int index, double to) {
     value.part[index / Isa::width][index % Isa::width] = to;
+  }
+
+  /// Lane n is `values[(shift + offsets[n]) & wrap]`.
+  LOCKSTEP_FN static Pack gather(const double* values, const int* offsets, int shift, int wrap) {
+    Pack result;
+    LOCKSTEP_FOR_EACH_I {
+      Part part{};
+#pragma GCC unroll 8
+      for (int j = 0; j < Isa::width; ++j) {
+        part[j] = values[static_cast<unsigned>((shift + offsets[i * Isa::width + j]) & wrap)];
+      }
+      result.part[i] = part;
+    }
+    return result;
   }
 };
 
@@ -109,6 +150,18 @@ LOCKSTEP_FN Pack<Isa, Registers> select(const PackMask<Isa, Registers>& conditio
                                         std::type_identity_t<Pack<Isa, Registers>> no) {
   LOCKSTEP_FOR_EACH_I no.part[i] = Isa::blend(condition.part[i], yes.part[i], no.part[i]);
   return no;
+}
+
+/// For a condition on the candle alone, which all lanes share.
+template <class Isa, int Registers>
+LOCKSTEP_FN Pack<Isa, Registers> select(bool condition, const Pack<Isa, Registers>& yes,
+                                        const std::type_identity_t<Pack<Isa, Registers>>& no) {
+  return condition ? yes : no;
+}
+template <class Isa, int Registers>
+LOCKSTEP_FN Pack<Isa, Registers> select(bool condition, double yes,
+                                        const Pack<Isa, Registers>& no) {
+  return select(condition, Pack<Isa, Registers>(yes), no);
 }
 
 #undef LOCKSTEP_FOR_EACH_I

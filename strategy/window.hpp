@@ -109,7 +109,9 @@ class Window {
     // What a sweep in steps of one gives.
     Real values;
     const double* from = newest + ages.least();
+#ifndef __CUDACC__
 #pragma GCC unroll 8
+#endif
     for (auto& part : values.part) {
       __builtin_memcpy(&part, from, sizeof(part));
       from += sizeof(part) / sizeof(double);

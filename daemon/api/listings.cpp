@@ -55,11 +55,14 @@ Json list_page(Database& journal, std::string_view name, const Page& page) {
   // Each list is a table of its name, paged by rowid.
   static const std::map<std::string_view, std::string_view> columns{
       {"orders",
-       "id, client_id, position, pair, role, iif(role = 'entry', 'buy', 'sell') AS side, quantity,"
-       " nullif(price, '0') AS price, time, state, filled"},
+       "id, client_id, position, pair, role,"
+       " iif((role = 'entry') = (position_side = 'long'), 'buy', 'sell') AS side,"
+       " CASE WHEN is_limit THEN 'limit' WHEN role = 'stop' THEN 'stop' ELSE 'market' END AS type,"
+       " quantity, nullif(price, '0') AS price, time, state, filled, nullif(tag, '') AS tag"},
       {"trades",
-       "id, position, pair, 'long' AS side, signal_time, entry_time, exit_time, entry_price,"
-       " exit_price, quantity, fees, profit, exit_reason"},
+       "id, position, pair, side, signal_time, entry_time, exit_time, entry_price, exit_price,"
+       " quantity, fees, profit, exit_reason, nullif(entry_tag, '') AS entry_tag,"
+       " nullif(exit_tag, '') AS exit_tag"},
       {"equity", "time, cash, equity"},
       {"evaluations", "result"},
       {"matches", "id, evaluation, result"},

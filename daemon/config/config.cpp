@@ -3,9 +3,14 @@
 #include <algorithm>
 
 #include "backtest/grid.hpp"
+#include "backtest/inputs.hpp"
+#include "backtest/modules/loader.hpp"
 #include "backtest/names.hpp"
 #include "daemon/config/section.hpp"
+#include "daemon/settings.hpp"
+#include "exchange/data/column_csv.hpp"
 #include "exchange/data/line_reader.hpp"
+#include "exchange/data/pair_file.hpp"
 #include "exchange/pair.hpp"
 #include "exchange/transport/tls.hpp"
 
@@ -32,12 +37,6 @@ toml::table parse_file(const fs::path& file) {
   }
 }
 
-Millis duration_of(const std::string& text) {
-  if (const auto length = parse_duration(text)) return *length;
-  throw InputError("{} is not a length of time; write it like 30s, 5m, 4h, 1d or 1w",
-                   excerpt(text));
-}
-
 fs::path path_of(const std::string& text, const fs::path& folder) {
   if (text.empty() || text.starts_with('~') || text.find('\0') != std::string::npos) {
     throw InputError("{} is not a usable path; write it out in full", excerpt(text));
@@ -47,23 +46,16 @@ fs::path path_of(const std::string& text, const fs::path& folder) {
 
 std::vector<std::string> pairs_of(const std::vector<std::string>& texts) {
   std::vector<std::string> pairs;
-  for (const std::string& text : texts) {
-    const auto assets = split(text, '/');
-    const bool blank_inside =
-        std::ranges::any_of(text, [](unsigned char letter) { return letter <= ' '; });
-    if (assets.size() != 2 || assets[0].empty() || assets[1].empty() || blank_inside) {
-      throw InputError("{} is not a pair; write it like BTC/USDT", excerpt(text));
-    }
-    pairs.push_back(upper_case(text));
-  }
+  pairs.reserve(texts.size());
+  for (const std::string& text : texts) pairs.push_back(pair_of_text(text));
   check_pairs(pairs);
   return pairs;
 }
 
 void read_market(const Section& top, const fs::path& folder, Config& config) {
   const Section market =
-      top.section("market", {"venue", "pairs", "timeframe", "warmup_candles", "candle_deadline",
-                             "rest_url", "stream_url", "ca_file"});
+      top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
+                             "candle_deadline", "rest_url", "stream_url", "ca_file"});
   VenueConfig& venue = config.venue;
   venue = VenueConfig::named(default_venue);
   market.text("venue", [&](const auto& name) { venue = VenueConfig::named(name); });
@@ -78,14 +70,19 @@ void read_market(const Section& top, const fs::path& folder, Config& config) {
     client_tls(venue.ca_file);
   });
 
-  market.require("pairs", R"(["BTC/USDT"])");
+  if (!market.has("pair_file")) market.require("pairs", R"(["BTC/USDT"])");
   market.require("timeframe", R"("5m")");
   market.text("timeframe", [&](const auto& text) {
     venue.timeframe = duration_of(text);
     check_venue(venue);
   });
   market.texts("pairs", [&](const auto& texts) {
-    venue.pairs = pairs_of(texts);
+    venue.pairs = config.pairs = pairs_of(texts);
+    check_venue(venue);
+  });
+  market.text("pair_file", [&](const auto& path) {
+    if (market.has("pairs")) throw InputError("market.pairs says the same thing; keep one");
+    venue.pairs = config.pairs = pairs_of(read_pair_file(path_of(path, folder)));
     check_venue(venue);
   });
   market.number(int_param("warmup_candles", 0, 0, 1'000'000),
@@ -94,10 +91,34 @@ void read_market(const Section& top, const fs::path& folder, Config& config) {
               [&](const auto& text) { config.candle_deadline = duration_of(text); });
 }
 
-void read_strategy(const Section& top, StrategyChoice& choice) {
-  const Section strategy = top.section("strategy", {"name", "params"});
+void read_pair_list(const Section& top, PairListRules& rules) {
+  const Section list =
+      top.section("pair_list", {"order", "top", "min_age", "volume_window", "refresh", "seed"});
+  list.text("order", [&](const auto& name) { rules.order = from_name<PairOrder>(name); });
+  list.number(top_range, [&](double count) { rules.top = static_cast<int>(count); });
+  list.text("min_age", [&](const auto& text) { rules.min_age = duration_of(text); });
+  list.text("volume_window", [&](const auto& text) { rules.volume_window = duration_of(text); });
+  list.text("refresh", [&](const auto& text) { rules.refresh = duration_of(text); });
+  list.number(seed_range, [&](double seed) { rules.seed = static_cast<std::uint64_t>(seed); });
+}
+
+void read_strategy(const Section& top, const fs::path& folder, Config& config) {
+  StrategyChoice& choice = config.strategy;
+  const Section strategy = top.section("strategy", {"name", "columns", "params"});
   strategy.require("name", R"("ema_cross")");
-  strategy.text("name", [&](const auto& name) { choice = StrategyChoice::named(name); });
+  strategy.text("name", [&](const auto& name) {
+    choice = StrategyChoice::named(is_strategy_path(name) ? path_of(name, folder).string() : name);
+    for (const char* pair : choice.module->other_pairs) pair_of_text(pair);
+    config.venue.pairs = feed_pairs(config.pairs, *choice.module);
+    check_venue(config.venue);
+  });
+  strategy.texts("columns", [&](const auto& paths) {
+    for (const std::string& path : paths) config.column_files.push_back(path_of(path, folder));
+  });
+  strategy.check("columns", [&] {
+    check_columns(*choice.module, config.pairs,
+                  read_column_files(config.column_files, choice.module->columns));
+  });
 
   std::vector<std::string> known;
   for (const Param& param : choice.module->params) known.emplace_back(param.name);
@@ -108,12 +129,14 @@ void read_strategy(const Section& top, StrategyChoice& choice) {
 }
 
 void read_account(const Section& top, Terms& terms) {
-  std::vector<std::string> known;
+  std::vector<std::string> known{"spread", "estimate_spread"};
   for (const TermSetting& setting : term_settings()) known.emplace_back(setting.range.name);
   const Section account = top.section("account", known);
   for (const TermSetting& setting : term_settings()) {
     account.number(setting.range, [&](double value) { setting.apply(terms, value); });
   }
+  account.number(spread_range, [&](double spread) { terms.spread = spread; });
+  account.toggle("estimate_spread", [&](bool on) { terms.estimate_spread = on; });
   account.check("stake", [&] { check_terms(terms); });
 }
 
@@ -137,9 +160,9 @@ Backend evaluation_backend(const Config& config) {
 
 Config load_config(const fs::path& file) {
   const toml::table document = parse_file(file);
-  const Section top(
-      file.string(), "", document,
-      {"mode", "state", "market", "strategy", "account", "paper", "evaluation", "api", "log"});
+  const Section top(file.string(), "", document,
+                    {"mode", "state", "market", "pair_list", "strategy", "account", "paper",
+                     "evaluation", "api", "log"});
   const fs::path folder = file.parent_path();
 
   Config config{.state = folder / "state"};
@@ -151,7 +174,8 @@ Config load_config(const fs::path& file) {
   });
   top.text("state", [&](const auto& path) { config.state = path_of(path, folder); });
   read_market(top, folder, config);
-  read_strategy(top, config.strategy);
+  read_pair_list(top, config.pair_list);
+  read_strategy(top, folder, config);
   read_account(top, config.terms);
   read_evaluation(top, config.evaluation);
   top.section("paper", {"fills"}).text("fills", [&](const auto& name) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 
+#include "backtest/pair_list.hpp"
 #include "backtest/settings.hpp"
 #include "base/time.hpp"
 #include "exchange/paper/paper_fills.hpp"
@@ -27,7 +28,10 @@ inline constexpr std::string_view default_api_address = "127.0.0.1:8787";
 /// Explained, key by key, in examples/paper.toml.
 struct Config {
   std::filesystem::path state;
-  VenueConfig venue;
+  VenueConfig venue;  ///< Its pairs are feed_pairs().
+  std::vector<std::string> pairs;
+  PairListRules pair_list;
+  std::vector<std::filesystem::path> column_files;
   std::size_t warmup_candles = 1000;
   Millis candle_deadline = 5 * millis_per_second;
   StrategyChoice strategy;

@@ -56,6 +56,15 @@ void Section::texts(std::string_view key, const Use<std::vector<std::string>>& u
   });
 }
 
+void Section::toggle(std::string_view key, const Use<bool>& use) const {
+  if (!has(key)) return;
+  check(key, [&] {
+    const auto* value = table_->get_as<bool>(key);
+    if (value == nullptr) throw InputError("must be true or false, without quotes");
+    use(value->get());
+  });
+}
+
 void Section::number(const Param& range, const Use<double>& use) const {
   if (!has(range.name)) return;
   check(range.name, [&] {

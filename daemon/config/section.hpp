@@ -30,6 +30,7 @@ class Section {
 
   void text(std::string_view key, const Use<std::string>& use) const;
   void texts(std::string_view key, const Use<std::vector<std::string>>& use) const;
+  void toggle(std::string_view key, const Use<bool>& use) const;
   /// Reads the key that `range` names.
   void number(const Param& range, const Use<double>& use) const;
 

@@ -1,24 +1,24 @@
 #include "daemon/engine/engine.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 #include <utility>
 
+#include "backtest/names.hpp"
 #include "base/time.hpp"
-#include "kernels/fill_rules.hpp"
 
 namespace lockstep {
 
 Engine::Engine(Settings settings, EngineState state)
     : settings_(std::move(settings)),
       state_(std::move(state)),
+      strategies_(*settings_.strategy.module, settings_.strategy.params, settings_.timeframe,
+                  settings_.pairs.size(), state_.strategies),
       working_(settings_.pairs.size()),
       cash_(state_.cash.to_double()),
       candle_(state_.last_bar.value_or(0)) {
-  if (state_.pairs.size() != working_.size() ||
-      state_.strategies.size() != working_.size() * settings_.strategy.module->stepper.state_size) {
-    throw std::invalid_argument("the saved state does not fit the strategy and its pairs");
+  if (state_.pairs.size() != working_.size()) {
+    throw std::invalid_argument("the saved state does not fit the pairs");
   }
 }
 
@@ -43,15 +43,15 @@ Actions Engine::on_bar(const Bar& bar) {
     const auto& candle = bar.candles.at(pair);
     const bool was_in_hole = std::exchange(working_[pair].in_hole, !candle);
     if (candle) {
-      decide(pair, *candle, late);
+      decide(pair, bar, late);
     } else if (!was_in_hole) {
       actions_.records.emplace_back(
           Notice{"hole", fmt::format("{}: the venue has no candle for {}", settings_.pairs[pair],
                                      format_time(bar.time))});
     }
   }
-  actions_.records.emplace_back(
-      BarDecided{bar, cash_, cash_ + state_.positions_value(), state_.candles, state_.strategies});
+  state_.equity = cash_ + state_.positions_value();
+  actions_.records.emplace_back(BarDecided{bar, cash_, state_.equity, state_.candles});
   forget_old_orders();
   return std::exchange(actions_, {});
 }
@@ -61,22 +61,26 @@ Actions Engine::on_broker(const BrokerEvent& event) {
   return std::exchange(actions_, {});
 }
 
-void Engine::decide(int pair, const Candle& candle, bool late) {
+void Engine::decide(int pair, const Bar& bar, bool late) {
   PairState& own = state_.pairs[pair];
-  const Stepper& stepper = settings_.strategy.module->stepper;
-  const Orders<double> orders =
-      stepper.decide(&state_.strategies[pair * stepper.state_size], candle,
-                     own.holding ? own.holding->position() : Position<double>{});
+  const Candle& candle = *bar.candles[pair];
   own.last_close = candle.close;
   ++state_.candles;
 
-  // An exit stays wanted until it is done. An entry lapses at the next close.
-  Plan plan{.exit = orders.exiting || own.plan.exit,
-            .stop_fraction = orders.stop_fraction,
-            .target_fraction = orders.target_fraction};
-  if (own.plan.enter) skip_entry(pair, *own.plan.enter, "no quote came");
-  if (orders.entering && late) skip_entry(pair, candle.time, "that candle came late");
-  if (orders.entering && !late) plan.enter = candle.time;
+  Plan plan = own.plan;
+  if (plan.entry.placed) {
+    plan.age_entry();
+  } else if (plan.entry.side != 0) {
+    skip_entry(pair, plan, "no quote came");
+  }
+  const Holdings<double> held = own.held(plan.entry);
+  const Context context(candle, settings_.timeframe, bar.others.data(),
+                        bar.columns.data() + pair * settings_.strategy.module->columns.size());
+  plan.revise(strategies_.decide(pair, context, held, settings_.terms), held, candle,
+              bar.outlooks.empty() || bar.outlooks[pair].listed, settings_.instruments[pair]);
+  if (late && plan.entry.side != 0 && !plan.entry.placed) {
+    skip_entry(pair, plan, "that candle came late");
+  }
 
   const bool was_refused = std::exchange(working_[pair].refused, false);
   const bool was_catching_up = std::exchange(working_[pair].catching_up, late);
@@ -85,11 +89,12 @@ void Engine::decide(int pair, const Candle& candle, bool late) {
   converge(pair);
 }
 
-void Engine::skip_entry(int pair, Millis signal, std::string_view why) {
+void Engine::skip_entry(int pair, Plan& plan, std::string_view why) {
+  plan.drop_entry();
   actions_.records.emplace_back(
       Notice{"entry_skipped",
              fmt::format("{}: the entry signalled on the candle of {} is skipped, because {}",
-                         settings_.pairs[pair], format_time(signal), why)});
+                         settings_.pairs[pair], format_time(plan.entry.signal_time), why)});
 }
 
 void Engine::set_plan(int pair, const Plan& plan) {
@@ -114,95 +119,15 @@ void Engine::handle(const OrderRejected& event) {
   const int pair = order.ticket.pair;
   const bool never_arrived = order.state == OrderState::unknown;
   apply(order, OrderEvent::rejected, event.reason);
+  Plan plan = state_.pairs[pair].plan;
   if (never_arrived && order.ticket.role == OrderRole::entry) {
     // The signal stands, and is sized afresh at the next offer unless that comes too late.
-    Plan plan = state_.pairs[pair].plan;
-    plan.enter = order.signal_time;
-    set_plan(pair, plan);
+    plan.entry.placed = false;
   } else {
+    if (order.ticket.role == OrderRole::entry && plan.entry.placed) plan.drop_entry();
     working_[pair].refused = true;
   }
-}
-
-void Engine::handle(const Fill& fill) {
-  Order& order = order_with(fill.order);
-  if (order.fill_ids.contains(fill.venue_id)) return;
-  const int pair = order.ticket.pair;
-  PairState& own = state_.pairs[pair];
-  if (order.filled + fill.quantity > order.ticket.quantity ||
-      (own.holding ? own.holding->id() != order.position : order.ticket.role != OrderRole::entry)) {
-    throw std::logic_error(
-        fmt::format("fill {} does not fit order {}", fill.venue_id, order.ticket.client_id));
-  }
-  candle_ = fill.time;
-  order.fill_ids.insert(fill.venue_id);
-  order.filled += fill.quantity;
-  apply(order,
-        order.filled == order.ticket.quantity ? OrderEvent::filled : OrderEvent::partly_filled);
-
-  if (!own.holding) {
-    own.holding.emplace(order.position, order.signal_time);
-    own.last_close = fill.price.to_double();
-  }
-  state_.cash += own.holding->book(order.ticket.role, fill);
-  cash_ = state_.cash.to_double();
-  actions_.records.emplace_back(FillBooked{order, fill, state_.cash});
-
-  if (own.holding->quantity() == Decimal()) {
-    actions_.records.emplace_back(
-        TradeClosed{order.position, own.holding->as_trade(order.ticket, fill)});
-    ++state_.closed_trades;
-    own.holding.reset();
-    Plan plan = own.plan;
-    plan.exit = false;
-    set_plan(pair, plan);
-  }
-  converge(pair);
-}
-
-void Engine::handle(const Offer& offer) {
-  candle_ = offer.time;
-  const int pair = offer.pair;
-  if (std::exchange(working_.at(pair).catching_up, false)) converge(pair);
-  Plan plan = state_.pairs[pair].plan;
-  if (!plan.enter) return;
-
-  if (is_late(offer.delay, settings_.timeframe)) {
-    skip_entry(pair, *plan.enter, "no quote came in time");
-  } else if (state_.pairs[pair].holding || working_[pair].by_role != Working{}.by_role) {
-    skip_entry(pair, *plan.enter, "earlier orders are still working");
-  } else if (const Decimal quantity = size_entry(pair, offer.price); quantity > Decimal()) {
-    place(pair, OrderRole::entry, quantity, Decimal::from(offer.price));
-  } else {
-    skip_entry(pair, *plan.enter,
-               "no slot is free, or the cash does not reach the stake or the minimum");
-  }
-  plan.enter.reset();
   set_plan(pair, plan);
-}
-
-Decimal Engine::size_entry(int pair, double price) {
-  const Decimal with_fee = Decimal::from(1) + Decimal::from(settings_.terms.taker_fee);
-  Decimal free_cash = state_.cash;
-  double free_slots = settings_.terms.slots(static_cast<int>(working_.size()));
-  for (std::size_t other = 0; other < working_.size(); ++other) {
-    const Order* entry = working_[other][OrderRole::entry];
-    if (entry != nullptr || state_.pairs[other].holding) free_slots -= 1;
-    if (entry != nullptr) {
-      free_cash -= (entry->ticket.quantity - entry->filled) * entry->ticket.price * with_fee;
-    }
-  }
-
-  const Instrument& instrument = settings_.instruments[pair];
-  double quantity =
-      entry_quantity(free_cash.to_double(), free_slots, price, settings_.terms, instrument);
-  // Spending everything in doubles can overdraw an exact ledger in the last digit.
-  const Decimal unit_cost = Decimal::from(price) * with_fee;
-  while (instrument.lot.units == 0 && quantity > 0 &&
-         Decimal::from(quantity) * unit_cost > free_cash) {
-    quantity = std::nextafter(quantity, 0.0);
-  }
-  return Decimal::from(quantity);
 }
 
 void Engine::converge(int pair) {
@@ -211,30 +136,37 @@ void Engine::converge(int pair) {
   const bool unanswered = std::ranges::any_of(working.by_role, [](const Order* order) {
     return order != nullptr && !is_resting(order->state);
   });
-  if (unanswered || working.refused || working[OrderRole::entry] != nullptr) return;
-  if (working.catching_up && own.holding) return;
+  if (unanswered || working.refused) return;
+  if (working.catching_up && (own.holding || working[OrderRole::entry] != nullptr)) return;
+  if (Order* const entry = working[OrderRole::entry]) {
+    if (!own.plan.entry.placed) cancel(*entry);
+    return;
+  }
 
-  const bool leaving = own.plan.exit || working[OrderRole::exit] != nullptr;
-  const Levels<double> wanted =
-      leaving ? Levels<double>{} : own.levels(settings_.instruments[pair]);
-  keep_level(pair, OrderRole::stop, wanted.stop);
-  keep_level(pair, OrderRole::target, wanted.target);
+  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
+  const Decimal kept = own.plan.exit ? std::min(held, Decimal::from(own.plan.keep)) : held;
+  keep_level(pair, OrderRole::stop, own.plan.levels.stop, kept);
+  keep_level(pair, OrderRole::target, own.plan.levels.target, kept);
 
-  // The exit waits until the stop and the target are gone, or both it and one of them might fill.
-  if (own.holding && leaving && working.by_role == Working{}.by_role) {
-    place(pair, OrderRole::exit, own.holding->quantity(), Decimal());
+  // The exit waits until the stop and the target cover only the rest, or too much might be closed.
+  const auto covers_more = [&](OrderRole role) {
+    return working[role] != nullptr &&
+           working[role]->ticket.quantity - working[role]->filled > kept;
+  };
+  if (kept < held && working[OrderRole::exit] == nullptr && !covers_more(OrderRole::stop) &&
+      !covers_more(OrderRole::target)) {
+    place(pair, OrderRole::exit, held - kept, Decimal());
   }
 }
 
 /// An order at the wrong level is cancelled first, and its successor placed once that is confirmed.
-void Engine::keep_level(int pair, OrderRole role, double level) {
-  const auto& holding = state_.pairs[pair].holding;
-  const bool wanted = holding && is_defined(level);
+void Engine::keep_level(int pair, OrderRole role, double level, const Decimal& quantity) {
+  const bool wanted = level > 0 && quantity > Decimal();
   Order* const order = working_[pair][role];
   if (order == nullptr) {
-    if (wanted) place(pair, role, holding->quantity(), Decimal::from(level));
+    if (wanted) place(pair, role, quantity, Decimal::from(level));
   } else if (!wanted || order->ticket.price != Decimal::from(level) ||
-             order->ticket.quantity - order->filled != holding->quantity()) {
+             order->ticket.quantity - order->filled != quantity) {
     cancel(*order);
   }
 }
@@ -245,8 +177,15 @@ void Engine::place(int pair, OrderRole role, const Decimal& quantity, const Deci
   Order& order = state_.orders[id];
   order.ticket = {id,     fmt::format("ls-{}-{}", state_.bot_id, id), pair, role, quantity, price,
                   candle_};
+  const Entry& entry = own.plan.entry;
+  const StrategyModule& strategy = *settings_.strategy.module;
+  order.ticket.side = own.holding ? own.holding->trip().held.side : entry.side;
+  order.ticket.is_limit =
+      role == OrderRole::target || (role == OrderRole::entry && entry.limit > 0);
   order.position = own.holding ? own.holding->id() : id;
-  order.signal_time = own.holding ? own.holding->signal_time() : own.plan.enter.value_or(candle_);
+  order.signal_time = own.holding ? own.holding->signal_time() : entry.signal_time;
+  if (!own.holding) order.tag = tag_name(strategy, entry.tag);
+  if (role == OrderRole::exit) order.tag = tag_name(strategy, own.plan.exit_tag);
   apply(order, OrderEvent::placed);
   actions_.requests.push_back({Request::Kind::place, order.ticket});
 }

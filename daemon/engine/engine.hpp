@@ -5,6 +5,7 @@
 
 #include "daemon/engine/state.hpp"
 #include "daemon/settings.hpp"
+#include "kernels/states.hpp"
 
 namespace lockstep {
 
@@ -24,6 +25,7 @@ class Engine {
 
   const Settings& settings() const { return settings_; }
   const EngineState& state() const { return state_; }
+  const StrategyStates& strategies() const { return strategies_; }
 
  private:
   struct Working {
@@ -37,19 +39,23 @@ class Engine {
     Order*& operator[](OrderRole role) { return by_role.at(static_cast<std::size_t>(role)); }
   };
 
-  void decide(int pair, const Candle& candle, bool late);
-  void skip_entry(int pair, Millis signal, std::string_view why);
+  void decide(int pair, const Bar& bar, bool late);
+  void skip_entry(int pair, Plan& plan, std::string_view why);
   void set_plan(int pair, const Plan& plan);
 
   void handle(const OrderAccepted& event);
   void handle(const OrderCancelled& event);
   void handle(const OrderRejected& event);
-  void handle(const Fill& fill);
+  void handle(const Fill& reported);
   void handle(const Offer& offer);
   Decimal size_entry(int pair, double price);
+  Plan after_entry(const Order& order) const;
+  Plan after_exit(const Order& order);
+  /// For sizes and levels. Prices are the broker's, so there is no slippage in it.
+  FillRules rules(int pair) const { return {settings_.terms, settings_.instruments[pair], 0}; }
 
   void converge(int pair);
-  void keep_level(int pair, OrderRole role, double level);
+  void keep_level(int pair, OrderRole role, double level, const Decimal& quantity);
   void place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
   void cancel(Order& order);
   void apply(Order& order, OrderEvent event, const std::string& note = {});
@@ -58,6 +64,7 @@ class Engine {
 
   Settings settings_;
   EngineState state_;
+  StrategyStates strategies_;
   std::vector<Working> working_;  ///< [pair], pointing into state_.orders
   double cash_;    ///< state_.cash, converted once for each fill and not for each bar.
   Millis candle_;  ///< The open of the candle that the latest event belongs to.

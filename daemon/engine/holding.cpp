@@ -1,48 +1,45 @@
 #include "daemon/engine/holding.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 namespace lockstep {
 
-void Holding::Side::add(const Fill& fill) {
-  quantity += fill.quantity;
-  value += fill.quantity * fill.price;
-  // Dividing could move a price that all fills share by a bit, and the stop with it.
-  const bool one_price = value == quantity * fill.price;
-  average_price = one_price ? fill.price.to_double() : value.to_double() / quantity.to_double();
-}
-
-Decimal Holding::book(OrderRole role, const Fill& fill) {
-  const Decimal before = cash_flow();
-  if (role == OrderRole::entry) {
-    if (bought_.quantity == Decimal()) position_.entry_time = static_cast<double>(fill.time);
-    bought_.add(fill);
-  } else if (fill.quantity <= quantity()) {
-    sold_.add(fill);
+Decimal Holding::book(const OrderTicket& order, const Fill& fill, const Terms& terms) {
+  const double quantity = fill.quantity.to_double();
+  const double price = fill.price.to_double();
+  const double fee = fill.fee.to_double();
+  if (order.role == OrderRole::entry) {
+    if (latest_entry_ == 0) {
+      trip_.begin(order.pair, order.side, signal_time_, fill.time);
+      trip_.held.entry_fee = terms.fee_rate(order.is_limit);
+      trip_.held.by_limit = order.is_limit ? 1 : 0;
+    }
+    if (std::exchange(latest_entry_, order.id) != order.id) trip_.held.entries += 1;
+    quantity_ += fill.quantity;
+    trip_.enter(quantity, price, fee, fill.time, quantity_.to_double());
+  } else if (fill.quantity <= quantity_) {
+    quantity_ -= fill.quantity;
+    trip_.leave(quantity, price, fee, fill.time, quantity_.to_double());
   } else {
-    throw std::logic_error(fmt::format("fill {} sells {}, and only {} is held", fill.venue_id,
-                                       fill.quantity.text(), quantity().text()));
+    throw std::logic_error(fmt::format("fill {} closes {}, and only {} is held", fill.venue_id,
+                                       fill.quantity.text(), quantity_.text()));
   }
+  const Decimal value = fill.quantity * fill.price;
+  const Decimal change = (order.buys() ? Decimal() - value : value) - fill.fee;
   fees_ += fill.fee;
-  position_.quantity = quantity().to_double();
-  position_.entry_price = bought_.average_price;
-  return cash_flow() - before;
+  cash_flow_ += change;
+  return change;
 }
 
-Trade Holding::as_trade(const OrderTicket& order, const Fill& last) const {
-  ExitReason reason = ExitReason::signal;
-  if (order.role == OrderRole::stop) reason = ExitReason::stop;
-  if (order.role == OrderRole::target) reason = ExitReason::target;
-  return {.pair = order.pair,
-          .signal_time = signal_time_,
-          .entry_time = static_cast<Millis>(position_.entry_time),
-          .exit_time = last.time,
-          .entry_price = bought_.average_price,
-          .exit_price = sold_.average_price,
-          .quantity = bought_.quantity.to_double(),
-          .fees = fees_.to_double(),
-          .profit = cash_flow().to_double(),
-          .reason = reason};
+Trade Holding::as_trade(const OrderTicket& last) const {
+  Trade trade = trip_.trade;
+  trade.pair = last.pair;
+  trade.fees = fees_.to_double();
+  trade.profit = cash_flow_.to_double();
+  if (last.role == OrderRole::stop) trade.reason = ExitReason::stop;
+  if (last.role == OrderRole::target) trade.reason = ExitReason::target;
+  return trade;
 }
 
 }  // namespace lockstep

@@ -1,46 +1,43 @@
 #pragma once
 
 #include "exchange/order.hpp"
-#include "kernels/trade.hpp"
-#include "strategy/position.hpp"
+#include "kernels/round_trip.hpp"
 
 namespace lockstep {
 
 /// An open position, made of its fills and nothing else.
 class Holding {
  public:
-  /// A position is known by the id of its entry order.
-  Holding(OrderId id, Millis signal_time) : id_(id), signal_time_(signal_time) {}
+  /// A position is known by the id of its first entry order.
+  Holding(OrderId id, Millis signal_time, std::string entry_tag)
+      : id_(id), signal_time_(signal_time), entry_tag_(std::move(entry_tag)) {}
 
-  /// Returns the change in cash. Throws std::logic_error for a sale of more than is held.
-  Decimal book(OrderRole role, const Fill& fill);
+  /// Returns the change in cash. Throws std::logic_error for an exit of more than is held.
+  Decimal book(const OrderTicket& order, const Fill& fill, const Terms& terms);
 
   OrderId id() const { return id_; }
   Millis signal_time() const { return signal_time_; }
-  Decimal quantity() const { return bought_.quantity - sold_.quantity; }
-  /// As the strategy sees it.
-  const Position<double>& position() const { return position_; }
+  const std::string& entry_tag() const { return entry_tag_; }
+  const Decimal& quantity() const { return quantity_; }
+  /// In doubles, by the backtest's arithmetic.
+  const RoundTrip& trip() const { return trip_; }
   /// What its fills have brought in so far, less what they have cost.
-  Decimal cash_flow() const { return sold_.value - bought_.value - fees_; }
+  const Decimal& cash_flow() const { return cash_flow_; }
+  /// What closing it at `price` would add to the cash, before the fee.
+  double value_at(double price) const { return trip_.held.side * trip_.held.quantity * price; }
 
-  /// Once `last` has sold the rest.
-  Trade as_trade(const OrderTicket& order, const Fill& last) const;
+  /// Once `last` has closed it.
+  Trade as_trade(const OrderTicket& last) const;
 
  private:
-  struct Side {
-    Decimal quantity;
-    Decimal value;
-    double average_price = 0;
-
-    void add(const Fill& fill);
-  };
-
   OrderId id_;
   Millis signal_time_;
-  Side bought_;
-  Side sold_;
+  std::string entry_tag_;
+  OrderId latest_entry_ = 0;
+  Decimal quantity_;
+  Decimal cash_flow_;
   Decimal fees_;
-  Position<double> position_;
+  RoundTrip trip_;
 };
 
 }  // namespace lockstep

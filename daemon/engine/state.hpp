@@ -23,47 +23,42 @@ struct Order {
   OrderState state = OrderState::pending;
   Decimal filled;
   std::set<std::string> fill_ids;
-};
-
-/// What the strategy wants for a pair and has not yet got.
-struct Plan {
-  std::optional<Millis> enter;  ///< The candle at whose close the entry was asked for.
-  bool exit = false;
-  double stop_fraction = 0;
-  double target_fraction = 0;
-
-  bool operator==(const Plan&) const = default;
+  std::string tag;
 };
 
 struct PairState {
   Plan plan;
   std::optional<Holding> holding;
   double last_close = 0;  ///< The entry price, until a candle has closed since the entry.
+  double last_exit_time = undefined;
+  double last_profit = undefined;
 
-  /// Where the plan wants the stop and the target.
-  Levels<double> levels(const Instrument& instrument) const {
-    if (!holding) return {};
-    return levels_for(
-        holding->position(),
-        {.stop_fraction = plan.stop_fraction, .target_fraction = plan.target_fraction}, instrument);
+  /// As the strategy sees it, with `entry` as the plan's.
+  Holdings<double> held(const Entry& entry) const {
+    Holdings<double> seen = holding ? holding->trip().held : Holdings<double>{};
+    seen.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
+    seen.last_exit_time = last_exit_time;
+    seen.last_profit = last_profit;
+    return seen;
   }
 };
 
 struct EngineState {
   std::string bot_id;  ///< Keeps client ids apart from those of other state folders.
   OrderId last_order = 0;
-  Decimal cash;
+  Decimal cash;       ///< It holds the proceeds of shorts.
+  double equity = 0;  ///< At the last bar.
   std::optional<Millis> last_bar;
   std::int64_t candles = 0;
   std::int64_t closed_trades = 0;
   std::vector<PairState> pairs;
-  std::vector<std::byte> strategies;  ///< [pair][Stepper::state_size]
+  std::vector<std::byte> strategies;  ///< As saved when the engine started.
   std::map<OrderId, Order> orders;    ///< The working ones, and the latest that have ended.
 
   double positions_value() const {
     double total = 0;
     for (const PairState& pair : pairs) {
-      if (pair.holding) total += pair.holding->position().quantity * pair.last_close;
+      if (pair.holding) total += pair.holding->value_at(pair.last_close);
     }
     return total;
   }
@@ -74,7 +69,6 @@ struct BarDecided {
   double cash;
   double equity;
   std::int64_t candles;
-  std::vector<std::byte> strategies;
 };
 struct PlanChanged {
   int pair;
@@ -93,6 +87,8 @@ struct FillBooked {
 struct TradeClosed {
   OrderId position;
   Trade trade;
+  std::string entry_tag;
+  std::string exit_tag;
 };
 /// Something that happened, or did not, and left no other trace.
 struct Notice {

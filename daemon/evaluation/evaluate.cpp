@@ -6,6 +6,7 @@
 #include "backtest/grid.hpp"
 #include "backtest/output.hpp"
 #include "base/json.hpp"
+#include "daemon/briefing.hpp"
 #include "daemon/evaluation/shadow.hpp"
 
 namespace lockstep {
@@ -49,7 +50,8 @@ void rank_neighbours(JournalReader& journal, const Snapshot& snapshot,
   const Millis from = std::max(snapshot.trading_start,
                                end - std::clamp(config.window, settings.timeframe, longest));
 
-  const Market market = journal.market(settings, from - std::min(epoch.warmup, longest), end);
+  const Market market =
+      briefed_market(journal, settings, from - std::min(epoch.warmup, longest), end);
   const std::size_t first = market.row_from(from);
   const ParamSets sets = neighbourhood(settings.strategy);
   if (first == market.rows()) {

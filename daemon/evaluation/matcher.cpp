@@ -1,5 +1,6 @@
 #include "daemon/evaluation/matcher.hpp"
 
+#include <cmath>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -13,7 +14,8 @@ namespace {
 Json trade_json(const std::optional<NamedTrade>& named) {
   if (!named) return nullptr;
   const Trade& trade = named->trade;
-  return {{"entry_time", format_time(trade.entry_time)},
+  return {{"side", side_name(trade.side)},
+          {"entry_time", format_time(trade.entry_time)},
           {"exit_time", format_time(trade.exit_time)},
           {"entry_price", trade.entry_price},
           {"exit_price", trade.exit_price},
@@ -37,11 +39,19 @@ void count(Alignment& totals, const Match& match) {
 }  // namespace
 
 bool Match::identical() const {
+  if (!live || !backtest) return false;
   const auto facts = [](const Trade& trade) {
-    return std::tuple(trade.entry_time, trade.exit_time, trade.entry_price, trade.exit_price,
-                      trade.reason);
+    return std::tuple(trade.side, trade.entry_time, trade.exit_time, trade.reason);
   };
-  return live && backtest && facts(live->trade) == facts(backtest->trade);
+  // An average over several fills is weighted by quantities, and the exact ledger's differ from the
+  // backtest's in their last digits.
+  const auto same = [&](double Trade::* price) {
+    constexpr double last_digits = 1e-12;
+    return std::abs(live->trade.*price - backtest->trade.*price) <=
+           last_digits * live->trade.*price;
+  };
+  return facts(live->trade) == facts(backtest->trade) && same(&Trade::entry_price) &&
+         same(&Trade::exit_price);
 }
 
 std::vector<Match> Matcher::update(const std::vector<NamedTrade>& live,

@@ -2,22 +2,22 @@
 // too.
 #include <algorithm>
 
-#include "base/json.hpp"
 #include "daemon/evaluation/shadow.hpp"
+#include "daemon/journal/plan_json.hpp"
 
 namespace lockstep {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by argument-dependent lookup
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position<double>, quantity, entry_price, entry_time)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Levels<double>, stop, target)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders<double>, entering, exiting, stop_fraction,
-                                   target_fraction)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Book<double>, position, cost, entry_fee, signal_time, levels,
-                                   orders, has_orders, decided_at)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, books, states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holdings<double>, quantity, side, entry_price, entry_time,
+                                   entry_fee, by_limit, entries, waiting, last_exit_time,
+                                   last_profit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trade, signal_time, entry_time, exit_time, entry_price,
-                                   exit_price, quantity, fees, profit, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedTrade, pair, trade, id)
+                                   exit_price, quantity, fees, profit, reason, side, entry_tag,
+                                   exit_tag, risk)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, held, trade, left, last_fill_time)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Book, trip, plan, resting_quantity, reserved_cash)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, equity, books, states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedTrade, pair, trade, id, entry_tag, exit_tag)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alignment, matched, identical, live_only, backtest_only,
                                    live_profit, backtest_profit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Matcher, totals, waiting_live, waiting_backtest)

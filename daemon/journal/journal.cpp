@@ -1,7 +1,7 @@
 #include "daemon/journal/journal.hpp"
 
 #include "backtest/names.hpp"
-#include "base/json.hpp"
+#include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/schema.hpp"
 
 namespace lockstep {
@@ -13,8 +13,20 @@ void insert_candle(Database& database, const std::string& pair, const Candle& ca
                candle.volume);
 }
 
+/// SQLite stores an undefined value as null.
+void insert_columns(Database& database, const Settings& settings, Millis time,
+                    std::span<const double> values) {
+  const NameList names = settings.strategy.module->columns;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    database.run("INSERT INTO column_values VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", time,
+                 settings.pairs[index / names.size()],
+                 std::string_view(names[index % names.size()]), values[index]);
+  }
+}
+
 struct RecordWriter {
   Database* database;
+  const Settings* settings;
   std::span<const std::string> pairs;
   Millis now;
 
@@ -23,26 +35,34 @@ struct RecordWriter {
     for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
       if (const auto& candle = bar.candles[pair]) insert_candle(*database, pairs[pair], *candle);
     }
+    for (std::size_t other = 0; other < bar.others.size(); ++other) {
+      const Candle& candle = bar.others[other];
+      if (candle.time != bar.time) continue;
+      insert_candle(*database, settings->strategy.module->other_pairs[other], candle);
+    }
+    insert_columns(*database, *settings, bar.time, bar.columns);
     database->run("INSERT INTO equity VALUES (?, ?, ?)", bar.time, record.cash, record.equity);
-    database->run("UPDATE checkpoint SET last_bar = ?, candles = ?, strategies = ?", bar.time,
-                  record.candles, record.strategies);
+    database->run("UPDATE checkpoint SET last_bar = ?, candles = ?", bar.time, record.candles);
   }
 
   void operator()(const PlanChanged& record) const {
-    const Plan& plan = record.plan;
-    database->run("REPLACE INTO plans VALUES (?, ?, ?, ?, ?)", pairs[record.pair], plan.enter,
-                  plan.exit, plan.stop_fraction, plan.target_fraction);
+    const Entry& entry = record.plan.entry;
+    const bool opens = entry.side != 0 && !entry.adds;
+    database->run("REPLACE INTO plans VALUES (?, ?, ?)", pairs[record.pair],
+                  opens ? std::optional(entry.signal_time) : std::nullopt,
+                  nlohmann::json(record.plan).dump());
   }
 
   void operator()(const OrderChanged& record) const {
     const Order& order = record.order;
     const OrderTicket& ticket = order.ticket;
     database->run(
-        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
-        " SET state = excluded.state, filled = excluded.filled, working = excluded.working",
+        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
+        " DO UPDATE SET state = excluded.state, filled = excluded.filled, working = "
+        "excluded.working",
         ticket.id, ticket.client_id, order.position, pairs[ticket.pair], name_of(ticket.role),
         ticket.quantity, ticket.price, ticket.time, order.signal_time, name_of(order.state),
-        order.filled, !is_final(order.state));
+        order.filled, !is_final(order.state), side_name(ticket.side), ticket.is_limit, order.tag);
     database->run("INSERT INTO order_events VALUES (NULL, ?, ?, ?, ?, ?)", ticket.id, now,
                   name_of(record.event), name_of(order.state), record.note);
   }
@@ -57,10 +77,11 @@ struct RecordWriter {
 
   void operator()(const TradeClosed& record) const {
     const Trade& trade = record.trade;
-    database->run("INSERT INTO trades VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    database->run("INSERT INTO trades VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   record.position, pairs[trade.pair], trade.signal_time, trade.entry_time,
                   trade.exit_time, trade.entry_price, trade.exit_price, trade.quantity, trade.fees,
-                  trade.profit, name_of(trade.reason));
+                  trade.profit, name_of(trade.reason), side_name(trade.side), record.entry_tag,
+                  record.exit_tag);
     database->run("DELETE FROM open_positions WHERE position = ?", record.position);
   }
 
@@ -87,11 +108,22 @@ void Journal::transact(Durability durability, const Work& work) {
   database_.transact(work);
 }
 
-void Journal::commit(std::span<const Record> records, std::span<const std::string> pairs,
-                     Durability durability) {
-  const RecordWriter writer{&database_, pairs, wall_time()};
+void Journal::commit(std::span<const Record> records, const Settings& settings,
+                     std::span<const std::byte> strategies, Durability durability) {
+  const RecordWriter writer{&database_, &settings, settings.pairs, wall_time()};
   transact(durability, [&] {
     for (const Record& record : records) std::visit(writer, record);
+    if (!strategies.empty()) database_.run("UPDATE checkpoint SET strategies = ?", strategies);
+  });
+}
+
+void Journal::keep_columns(const Settings& settings, Millis from, Millis to,
+                           const std::function<std::vector<double>(Millis)>& values_before) {
+  if (settings.strategy.module->columns.empty()) return;
+  transact(Durability::written, [&] {
+    for (Millis time = to - settings.timeframe; time >= from; time -= settings.timeframe) {
+      insert_columns(database_, settings, time, values_before(time + settings.timeframe));
+    }
   });
 }
 

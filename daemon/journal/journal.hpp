@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,12 +31,16 @@ class Journal {
   /// Creates the folder and the journal where they are missing.
   explicit Journal(const std::filesystem::path& state_folder);
 
-  /// `pairs` names the pairs that the records number.
-  void commit(std::span<const Record> records, std::span<const std::string> pairs,
-              Durability durability);
+  /// `strategies` are the states after the last bar among the records, or empty when there is none.
+  void commit(std::span<const Record> records, const Settings& settings,
+              std::span<const std::byte> strategies, Durability durability);
 
   /// Candles that are kept already stay as they are.
   void keep_candles(const std::string& pair, std::span<const Candle> candles);
+
+  /// The same for the columns of the candles that open in [from, to).
+  void keep_columns(const Settings& settings, Millis from, Millis to,
+                    const std::function<std::vector<double>(Millis close)>& values_before);
 
   void begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies);
   void add_evaluation(const EvaluationRecord& evaluation);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "backtest/names.hpp"
-#include "base/json.hpp"
+#include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/schema.hpp"
 
 namespace lockstep {
@@ -18,10 +18,33 @@ int pair_index(const Settings& settings, const std::string& pair) {
   return static_cast<int>(found - settings.pairs.begin());
 }
 
+Candle candle_at(const Rows& row, int first) {
+  return {row.integer(first),  row.real(first + 1), row.real(first + 2),
+          row.real(first + 3), row.real(first + 4), row.real(first + 5)};
+}
+
+double side_at(const Rows& row, int column) { return row.text(column) == side_name(-1) ? -1 : 1; }
+
+constexpr std::string_view order_columns =
+    "o.id, o.client_id, o.pair, o.role, o.quantity, o.price, o.time, o.position_side, o.is_limit, "
+    "o.position, o.signal_time, o.state, o.filled, o.tag";
+constexpr int after_order_columns = 14;
+
+Order order_of(const Rows& row, const Settings& settings) {
+  return {.ticket = {row.integer(0), row.text(1), pair_index(settings, row.text(2)),
+                     from_name<OrderRole>(row.text(3)), row.decimal(4), row.decimal(5),
+                     row.integer(6), side_at(row, 7), row.integer(8) != 0},
+          .position = row.integer(9),
+          .signal_time = row.integer(10),
+          .state = from_name<OrderState>(row.text(11)),
+          .filled = row.decimal(12),
+          .tag = row.text(13)};
+}
+
 }  // namespace
 
 JournalReader::JournalReader(const std::filesystem::path& state_folder)
-    : database_(journal_file(state_folder), Database::Access::read) {}
+    : folder_(state_folder), database_(journal_file(state_folder), Database::Access::read) {}
 
 std::optional<JournalReader> JournalReader::open_if_present(
     const std::filesystem::path& state_folder) {
@@ -39,7 +62,7 @@ std::vector<Epoch> JournalReader::epochs(std::int64_t first_id) {
            first_id);
        rows.next();) {
     epochs.push_back({rows.integer(0), rows.integer(1), rows.integer(2),
-                      settings_from_json(Json::parse(rows.text(3)))});
+                      settings_from_json(Json::parse(rows.text(3)), folder_)});
   }
   return epochs;
 }
@@ -76,16 +99,50 @@ Market JournalReader::market(const Settings& settings, Millis from, Millis to) {
                                    from, to);
        rows.next();) {
     if (const auto place = places.find(rows.text(0)); place != places.end()) {
-      series[place->second].candles.push_back(
-          {rows.integer(1), rows.real(2), rows.real(3), rows.real(4), rows.real(5), rows.real(6)});
+      series[place->second].candles.push_back(candle_at(rows, 1));
     }
   }
-  return Market(std::move(series));
+  return {std::move(series), settings.timeframe};
+}
+
+Series JournalReader::series(const std::string& pair, Millis from, Millis to) {
+  const auto before = database_.integer(
+      "SELECT time FROM candles WHERE time < ? AND pair = ? ORDER BY time DESC LIMIT 1", from,
+      pair);
+  Series series{.pair = pair};
+  for (Rows rows = database_.query("SELECT time, open, high, low, close, volume FROM candles "
+                                   "WHERE time >= ? AND time < ? AND pair = ? ORDER BY time",
+                                   before.value_or(from), to, pair);
+       rows.next();) {
+    series.candles.push_back(candle_at(rows, 0));
+  }
+  return series;
+}
+
+std::vector<ColumnSeries> JournalReader::columns(Millis from, Millis to) {
+  std::vector<ColumnSeries> columns;
+  for (Rows rows = database_.query("SELECT name, pair, time, value FROM column_values "
+                                   "WHERE time >= ? AND time < ? ORDER BY name, pair, time",
+                                   from, to);
+       rows.next();) {
+    if (columns.empty() || columns.back().name != rows.text(0) ||
+        columns.back().pair != rows.text(1)) {
+      columns.push_back({rows.text(0), rows.text(1)});
+    }
+    const bool missing = rows.type(3) == Rows::Type::null;
+    columns.back().values.push_back({rows.integer(2), missing ? undefined : rows.real(3)});
+  }
+  return columns;
+}
+
+std::optional<Millis> JournalReader::first_candle(const std::string& pair) {
+  return database_.integer("SELECT time FROM candles WHERE pair = ? ORDER BY time LIMIT 1", pair);
 }
 
 EngineState JournalReader::engine_state(const Settings& settings) {
   EngineState state{.last_order = database_.integer("SELECT max(id) FROM orders").value_or(0),
                     .cash = Decimal::from(settings.terms.cash),
+                    .equity = settings.terms.cash,
                     .closed_trades = database_.integer("SELECT max(id) FROM trades").value_or(0),
                     .pairs = std::vector<PairState>(settings.pairs.size())};
   if (Rows row = database_.query("SELECT bot_id, last_bar, candles, strategies FROM checkpoint");
@@ -99,31 +156,38 @@ EngineState JournalReader::engine_state(const Settings& settings) {
       row.next()) {
     state.cash = row.decimal(0);
   }
-  for (Rows rows = database_.query(
-           "SELECT pair, enter_signal_time, exit, stop_fraction, target_fraction FROM plans");
-       rows.next();) {
-    state.pairs[pair_index(settings, rows.text(0))].plan = {
-        rows.maybe_integer(1), rows.integer(2) != 0, rows.real(3), rows.real(4)};
+  if (Rows row = database_.query("SELECT equity FROM equity ORDER BY time DESC LIMIT 1");
+      row.next()) {
+    state.equity = row.real(0);
   }
+  load_pairs(settings, state);
   load_orders(settings, state);
   load_holdings(settings, state);
   return state;
 }
 
+void JournalReader::load_pairs(const Settings& settings, EngineState& state) {
+  for (std::size_t index = 0; index < state.pairs.size(); ++index) {
+    const std::string& name = settings.pairs[index];
+    PairState& pair = state.pairs[index];
+    if (Rows row = database_.query("SELECT plan FROM plans WHERE pair = ?", name); row.next()) {
+      pair.plan = nlohmann::json::parse(row.text(0)).get<Plan>();
+    }
+    if (Rows row = database_.query(
+            "SELECT exit_time, profit FROM trades WHERE pair = ? ORDER BY id DESC LIMIT 1", name);
+        row.next()) {
+      pair.last_exit_time = row.real(0);
+      pair.last_profit = row.real(1);
+    }
+  }
+}
+
 void JournalReader::load_orders(const Settings& settings, EngineState& state) {
   for (Rows rows =
-           database_.query("SELECT id, client_id, pair, role, quantity, price, time, "
-                           "position, signal_time, state, filled FROM orders WHERE working");
+           database_.query(fmt::format("SELECT {} FROM orders o WHERE working", order_columns));
        rows.next();) {
     const OrderId id = rows.integer(0);
-    Order& order = state.orders[id];
-    order = {.ticket = {id, rows.text(1), pair_index(settings, rows.text(2)),
-                        from_name<OrderRole>(rows.text(3)), rows.decimal(4), rows.decimal(5),
-                        rows.integer(6)},
-             .position = rows.integer(7),
-             .signal_time = rows.integer(8),
-             .state = from_name<OrderState>(rows.text(9)),
-             .filled = rows.decimal(10)};
+    Order& order = state.orders[id] = order_of(rows, settings);
     for (Rows fills = database_.query("SELECT venue_id FROM fills WHERE order_id = ?", id);
          fills.next();) {
       order.fill_ids.insert(fills.text(0));
@@ -133,20 +197,23 @@ void JournalReader::load_orders(const Settings& settings, EngineState& state) {
 
 void JournalReader::load_holdings(const Settings& settings, EngineState& state) {
   // CROSS JOIN fixes the order of the tables, so that the few open positions lead.
-  for (Rows rows = database_.query(
-           "SELECT o.pair, o.position, o.signal_time, o.role, o.id, f.venue_id, f.time, f.quantity,"
-           " f.price, f.fee FROM open_positions p CROSS JOIN orders o ON o.position = p.position"
-           " CROSS JOIN fills f ON f.order_id = o.id ORDER BY f.id");
+  for (Rows rows = database_.query(fmt::format(
+           "SELECT {}, f.venue_id, f.time, f.quantity, f.price, f.fee FROM open_positions p"
+           " CROSS JOIN orders o ON o.position = p.position"
+           " CROSS JOIN fills f ON f.order_id = o.id ORDER BY f.id",
+           order_columns));
        rows.next();) {
-    PairState& pair = state.pairs[pair_index(settings, rows.text(0))];
-    if (!pair.holding) pair.holding.emplace(rows.integer(1), rows.integer(2));
-    const Fill fill{rows.integer(4), rows.text(5),    rows.integer(6),
-                    rows.decimal(7), rows.decimal(8), rows.decimal(9)};
-    pair.holding->book(from_name<OrderRole>(rows.text(3)), fill);
+    const Order order = order_of(rows, settings);
+    PairState& pair = state.pairs[order.ticket.pair];
+    if (!pair.holding) pair.holding.emplace(order.position, order.signal_time, order.tag);
+    constexpr int first = after_order_columns;
+    const Fill fill{order.ticket.id,         rows.text(first),        rows.integer(first + 1),
+                    rows.decimal(first + 2), rows.decimal(first + 3), rows.decimal(first + 4)};
+    pair.holding->book(order.ticket, fill, settings.terms);
 
     Rows close = database_.query(
         "SELECT close FROM candles WHERE time >= ? AND pair = ? ORDER BY time DESC LIMIT 1",
-        fill.time, rows.text(0));
+        pair.holding->trip().trade.entry_time, settings.pairs[order.ticket.pair]);
     pair.last_close = close.next() ? close.real(0) : fill.price.to_double();
   }
 }
@@ -155,14 +222,17 @@ std::vector<NamedTrade> JournalReader::trades(std::int64_t after_id) {
   std::vector<NamedTrade> trades;
   for (Rows rows = database_.query(
            "SELECT pair, signal_time, entry_time, exit_time, entry_price, exit_price, quantity, "
-           "fees, profit, exit_reason, id FROM trades WHERE id > ? ORDER BY id",
+           "fees, profit, exit_reason, side, id, entry_tag, exit_tag FROM trades WHERE id > ? "
+           "ORDER BY id",
            after_id);
        rows.next();) {
-    trades.push_back(
-        {rows.text(0),
-         {0, rows.integer(1), rows.integer(2), rows.integer(3), rows.real(4), rows.real(5),
-          rows.real(6), rows.real(7), rows.real(8), from_name<ExitReason>(rows.text(9))},
-         rows.integer(10)});
+    trades.push_back({rows.text(0),
+                      {0, rows.integer(1), rows.integer(2), rows.integer(3), rows.real(4),
+                       rows.real(5), rows.real(6), rows.real(7), rows.real(8),
+                       from_name<ExitReason>(rows.text(9)), side_at(rows, 10)},
+                      rows.integer(11),
+                      rows.text(12),
+                      rows.text(13)});
   }
   return trades;
 }

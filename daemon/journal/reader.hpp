@@ -18,6 +18,8 @@ struct NamedTrade {
   std::string pair;
   Trade trade;
   std::int64_t id = 0;  ///< In the journal, for a live trade.
+  std::string entry_tag;
+  std::string exit_tag;
 };
 
 /// A pair, and the candle at whose close its entry was asked for.
@@ -42,6 +44,11 @@ class JournalReader {
   /// The kept candles that open in [from, to).
   Market market(const Settings& settings, Millis from, Millis to);
 
+  /// The same for one pair, and its last one before those.
+  Series series(const std::string& pair, Millis from, Millis to);
+  std::vector<ColumnSeries> columns(Millis from, Millis to);
+  std::optional<Millis> first_candle(const std::string& pair);
+
   /// `settings` are those of the latest epoch.
   EngineState engine_state(const Settings& settings);
 
@@ -56,12 +63,15 @@ class JournalReader {
   /// Null before the first evaluation.
   Json latest_evaluation();
 
+  const std::filesystem::path& folder() const { return folder_; }
   Database& database() { return database_; }
 
  private:
+  void load_pairs(const Settings& settings, EngineState& state);
   void load_orders(const Settings& settings, EngineState& state);
   void load_holdings(const Settings& settings, EngineState& state);
 
+  std::filesystem::path folder_;
   Database database_;
 };
 

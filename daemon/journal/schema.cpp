@@ -45,14 +45,20 @@ CREATE TABLE candles (
   PRIMARY KEY (time, pair)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE column_values (
+  time INTEGER NOT NULL,  -- of the candle at whose close the strategy was shown the value
+  pair TEXT NOT NULL,
+  name TEXT NOT NULL,
+  value REAL,
+  PRIMARY KEY (time, pair, name)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE equity (time INTEGER PRIMARY KEY, cash REAL NOT NULL, equity REAL NOT NULL) STRICT;
 
 CREATE TABLE plans (
   pair TEXT PRIMARY KEY,
   enter_signal_time INTEGER,
-  exit INTEGER NOT NULL,
-  stop_fraction REAL NOT NULL,
-  target_fraction REAL NOT NULL
+  plan TEXT NOT NULL  -- JSON
 ) STRICT;
 
 CREATE TABLE orders (
@@ -67,7 +73,10 @@ CREATE TABLE orders (
   signal_time INTEGER NOT NULL,
   state TEXT NOT NULL,
   filled TEXT NOT NULL,
-  working INTEGER NOT NULL
+  working INTEGER NOT NULL,
+  position_side TEXT NOT NULL,
+  is_limit INTEGER NOT NULL,
+  tag TEXT NOT NULL
 ) STRICT;
 CREATE INDEX orders_by_position ON orders (position);
 CREATE INDEX working_orders ON orders (id) WHERE working;
@@ -107,8 +116,12 @@ CREATE TABLE trades (
   quantity REAL NOT NULL,
   fees REAL NOT NULL,
   profit REAL NOT NULL,
-  exit_reason TEXT NOT NULL
+  exit_reason TEXT NOT NULL,
+  side TEXT NOT NULL,
+  entry_tag TEXT NOT NULL,
+  exit_tag TEXT NOT NULL
 ) STRICT;
+CREATE INDEX trades_by_pair ON trades (pair, id);
 
 CREATE TABLE evaluations (id INTEGER PRIMARY KEY, result TEXT NOT NULL) STRICT;
 

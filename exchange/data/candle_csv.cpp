@@ -9,123 +9,41 @@
 #include "base/text.hpp"
 #include "base/time.hpp"
 #include "exchange/data/candle_check.hpp"
+#include "exchange/data/csv_header.hpp"
 #include "exchange/data/line_reader.hpp"
 #include "exchange/data/number_style.hpp"
 
 namespace lockstep {
 namespace {
 
-using Cells = std::vector<std::string_view>;
-
-/// No cell that matters holds a quote, so quotes only hide separators and are then dropped.
-void split_cells(std::string_view line, char separator, Cells& cells) {
-  cells.clear();
-  bool in_quotes = false;
-  std::size_t start = 0;
-  for (std::size_t index = 0; index <= line.size(); ++index) {
-    if (index < line.size()) {
-      if (line[index] == '"') in_quotes = !in_quotes;
-      if (line[index] != separator || in_quotes) continue;
-    }
-    std::string_view cell = trim(line.substr(start, index - start));
-    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) {
-      cell = trim(cell.substr(1, cell.size() - 2));
-    }
-    cells.push_back(cell);
-    start = index + 1;
-  }
-}
-
-struct Layout {
-  char separator;
-  std::size_t width;  ///< Cells up to the last that has a name.
-  std::size_t time;
-  std::optional<std::size_t> time_of_day;  ///< Where `time` is the date alone.
-  std::array<std::size_t, 4> prices;
-  std::optional<std::size_t> volume;
-};
-
 constexpr std::array price_names{"open", "high", "low", "close"};
 
-class Header {
- public:
-  Header(std::string_view line, char separator) : separator_(separator) {
-    Cells cells;
-    split_cells(line, separator, cells);
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    for (const std::string_view cell : cells) {
-      std::string name = lower_case(cell);
-      std::erase_if(name, [](char letter) { return letter == '<' || letter == '>'; });
-      std::ranges::replace(name, ' ', '_');
-      names_.push_back(std::move(name));
-    }
-  }
-
-  bool names_prices() const {
-    return std::ranges::count_if(price_names, [&](auto name) { return find(name).has_value(); }) >=
-           2;
-  }
-
-  Layout layout() const {
-    Layout layout{.separator = separator_, .width = names_.size(), .volume = find("volume")};
-    if (!layout.volume) layout.volume = find("vol");
-    for (std::size_t index = 0; index < price_names.size(); ++index) {
-      layout.prices.at(index) = require({price_names.at(index)});
-    }
-    layout.time = require({"timestamp", "open_time", "datetime", "date", "time"});
-    if (names_[layout.time] == "date") layout.time_of_day = find("time");
-    return layout;
-  }
-
- private:
-  std::optional<std::size_t> find(std::string_view name) const {
-    if (std::ranges::count(names_, name) > 1) {
-      throw InputError("the header has two columns named {}; rename one", name);
-    }
-    const auto found = std::ranges::find(names_, name);
-    return found == names_.end() ? std::nullopt : std::optional(found - names_.begin());
-  }
-
-  std::size_t require(const std::vector<std::string>& spellings) const {
-    for (const std::string& name : spellings) {
-      if (const auto column = find(name)) return *column;
-    }
-    throw InputError("the header lacks a column; name one {}", join(spellings, " or "));
-  }
-
-  char separator_;
-  std::vector<std::string> names_;
-};
-
-std::optional<Layout> as_header(std::string_view line) {
-  for (const char separator : {',', ';', '\t', '|'}) {
-    const Header header(line, separator);
-    if (header.names_prices()) return header.layout();
+std::optional<CsvHeader> as_header(std::string_view line) {
+  for (const char separator : csv_separators) {
+    CsvHeader header(line, separator);
+    const auto is_there = [&](const char* name) { return header.find(name).has_value(); };
+    if (std::ranges::count_if(price_names, is_there) >= 2) return header;
   }
   return std::nullopt;
 }
 
 class RowParser {
  public:
-  explicit RowParser(const Layout& layout) : layout_(layout) {}
+  explicit RowParser(const CsvHeader& header)
+      : header_(header),
+        prices_{header.require({"open"}), header.require({"high"}), header.require({"low"}),
+                header.require({"close"})},
+        volume_(header.find("volume") ? header.find("volume") : header.find("vol")),
+        time_(header) {}
 
   /// Nothing for an empty row.
   std::optional<Candle> parse(std::string_view line) {
-    split_cells(line, layout_.separator, cells_);
-    const std::size_t written = cells_.size();
-    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-    if (cells_.empty()) return std::nullopt;
-    if (written < layout_.width || cells_.size() > layout_.width) {
-      throw InputError("the row has {} cells and the header {}; correct or remove the row", written,
-                       layout_.width);
-    }
-    cells_.resize(layout_.width);
-
+    if (!header_.split(line, cells_)) return std::nullopt;
     const auto price = [&](std::size_t index) {
-      return number(layout_.prices.at(index), price_names.at(index));
+      return number(prices_.at(index), price_names.at(index));
     };
-    const Candle candle{time(),   price(0), price(1),
-                        price(2), price(3), layout_.volume ? number(*layout_.volume, "volume") : 0};
+    const Candle candle{time_.read(cells_), price(0), price(1),
+                        price(2),           price(3), volume_ ? number(*volume_, "volume") : 0};
     if (const auto fault = candle_fault(candle)) {
       throw InputError("{}; correct or remove the row", *fault);
     }
@@ -133,18 +51,6 @@ class RowParser {
   }
 
  private:
-  Millis time() const {
-    std::string_view text = cells_[layout_.time];
-    std::string joined;
-    if (layout_.time_of_day)
-      text = joined = fmt::format("{} {}", text, cells_[*layout_.time_of_day]);
-    if (const auto time = parse_time(text)) return *time;
-    throw InputError(
-        "{} is not a time; write it as 2024-01-31T12:00:00Z, or as seconds or milliseconds since "
-        "1970",
-        excerpt(text));
-  }
-
   double number(std::size_t column, std::string_view name) {
     try {
       return numbers_.read(cells_[column]);
@@ -153,7 +59,10 @@ class RowParser {
     }
   }
 
-  Layout layout_;
+  CsvHeader header_;
+  std::array<std::size_t, 4> prices_;
+  std::optional<std::size_t> volume_;
+  TimeColumn time_;
   Cells cells_;
   NumberStyle numbers_;
 };
@@ -177,7 +86,6 @@ void append_in_order(std::vector<Candle>& candles, const Candle& candle) {
 
 std::vector<Candle> read_candle_csv(const std::filesystem::path& path, const OnBytes& on_bytes) {
   constexpr std::size_t lines_between_reports = 4096;
-  constexpr std::size_t most_title_lines = 20;
   LineReader reader(path);
   std::optional<RowParser> parser;
   std::vector<Candle> candles;
@@ -186,8 +94,8 @@ std::vector<Candle> read_candle_csv(const std::filesystem::path& path, const OnB
     try {
       if (parser) {
         if (const auto candle = parser->parse(*line)) append_in_order(candles, *candle);
-      } else if (const auto layout = as_header(*line)) {
-        parser.emplace(*layout);
+      } else if (const auto header = as_header(*line)) {
+        parser.emplace(*header);
       } else if (reader.line_number() > most_title_lines) {
         break;
       }

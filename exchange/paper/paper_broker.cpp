@@ -16,17 +16,20 @@ void for_each_candle(const Bar& bar, const Action& action) {
 
 void PaperBroker::Resting::set(OrderRole role, const std::optional<OrderTicket>& order) {
   (*this)[role] = order;
-  if (role == OrderRole::stop) levels.stop = order ? order->price.to_double() : undefined;
-  if (role == OrderRole::target) levels.target = order ? order->price.to_double() : undefined;
+  const double price = order ? order->price.to_double() : 0;
+  if (role == OrderRole::stop) levels.stop = price;
+  if (role == OrderRole::target) levels.target = price;
+  if (role == OrderRole::entry) limit = order && order->is_limit ? price : 0;
+  if (order) side = order->side;
 }
 
-Levels<double> PaperBroker::Resting::levels_before(Millis time) {
+Levels PaperBroker::Resting::levels_before(Millis time) {
   const auto old_enough = [&](OrderRole role) {
     const auto& order = (*this)[role];
     return order && order->time < time;
   };
-  return {old_enough(OrderRole::stop) ? levels.stop : undefined,
-          old_enough(OrderRole::target) ? levels.target : undefined};
+  return {old_enough(OrderRole::stop) ? levels.stop : 0,
+          old_enough(OrderRole::target) ? levels.target : 0};
 }
 
 PaperBroker::PaperBroker(PaperFills fills, const Terms& terms, std::vector<Instrument> instruments,
@@ -35,10 +38,7 @@ PaperBroker::PaperBroker(PaperFills fills, const Terms& terms, std::vector<Instr
       terms_(terms),
       instruments_(std::move(instruments)),
       sink_(std::move(sink)),
-      resting_(instruments_.size()) {
-  // A live bid already holds what slippage stands for.
-  if (fills == PaperFills::quotes) terms_.slippage = 0;
-}
+      resting_(instruments_.size()) {}
 
 void PaperBroker::place(const OrderTicket& order) {
   Resting& resting = resting_[order.pair];
@@ -59,7 +59,7 @@ void PaperBroker::cancel(const OrderTicket& order) {
 }
 
 void PaperBroker::query(const OrderTicket& order) {
-  if (fills_ == PaperFills::quotes && order.role == OrderRole::entry) {
+  if (fills_ == PaperFills::quotes && order.role == OrderRole::entry && !order.is_limit) {
     sink_(OrderRejected{order.id, "the quote that it was sized at has gone"});
   } else {
     place(order);
@@ -70,20 +70,37 @@ void PaperBroker::observe(const Bar& bar) {
   if (fills_ == PaperFills::candle) {
     resolve_by_candle_rules(bar);
   } else if (bar.recovered) {
-    resolve_missed_protection(bar);
+    resolve_missed_orders(bar);
   }
 }
 
 void PaperBroker::observe(const Quote& quote) {
   if (fills_ != PaperFills::quotes) return;
-  const Levels<double>& levels = resting_[quote.pair].levels;
-  const bool at_stop = levels.stopped_at(quote.bid);
-  const bool at_target = levels.target_passed_at(quote.bid);
-  sell(quote.pair, quote.candle,
-       {at_stop || at_target, at_stop, at_target, at_target ? levels.target : quote.bid});
-  offer({quote.pair, quote.candle, quote.ask, quote.into_candle});
-  // Last, because the offer may release an exit that was held back during an outage.
-  fill(quote.pair, OrderRole::exit, quote.candle, quote.bid, terms_.taker_fee);
+  const Resting& resting = resting_[quote.pair];
+  const auto to_enter = [&] { return resting.side > 0 ? quote.ask : quote.bid; };
+  const auto to_leave = [&] { return resting.side > 0 ? quote.bid : quote.ask; };
+  const auto limit_fills = [&] {
+    return resting.limit > 0 && passes_limit(resting.limit, resting.side, to_enter());
+  };
+
+  if (reaches_stop(resting.levels, resting.side, to_leave())) {
+    fill(quote.pair, OrderRole::stop, quote.candle, to_leave());
+  } else if (passes_target(resting.levels, resting.side, to_leave())) {
+    fill(quote.pair, OrderRole::target, quote.candle, resting.levels.target);
+  }
+  if (limit_fills()) fill(quote.pair, OrderRole::entry, quote.candle, resting.limit);
+  // Before the offer for a reversal, and after it for an exit that an outage has held back.
+  fill(quote.pair, OrderRole::exit, quote.candle, to_leave());
+  sink_(Offer{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
+  fill(quote.pair, OrderRole::exit, quote.candle, to_leave());
+  if (resting.limit == 0 || limit_fills())
+    fill(quote.pair, OrderRole::entry, quote.candle, to_enter());
+}
+
+/// A live quote already holds what slippage and the spread stand for.
+FillRules PaperBroker::rules(const Bar& bar, int pair) const {
+  const double spread = bar.outlooks.empty() ? terms_.spread : bar.outlooks[pair].spread;
+  return {terms_, instruments_[pair], fills_ == PaperFills::candle ? terms_.slip(spread) : 0};
 }
 
 /// The loop's three passes. A bar may be resolved again after a crash part-way through it, so the
@@ -91,54 +108,66 @@ void PaperBroker::observe(const Quote& quote) {
 void PaperBroker::resolve_by_candle_rules(const Bar& bar) {
   for_each_candle(bar, [&](int pair, const Candle& candle) {
     Resting& resting = resting_[pair];
-    sell(pair, bar.time,
-         exit_at_open(candle, resting[OrderRole::exit].has_value(), resting.levels_before(bar.time),
-                      terms_, instruments_[pair]));
+    const FillRules own = rules(bar, pair);
+    fill(pair, OrderRole::exit, bar.time, own.at_market(-resting.side, candle.open));
+    fill(pair, bar.time, own.exit_at_open(candle, resting.levels_before(bar.time), resting.side));
   });
+  for (int turn = 0; turn < std::ssize(bar.candles); ++turn) {
+    const int pair = bar.outlooks.empty() ? turn : bar.outlooks[turn].pair_at_this_turn;
+    const auto& candle = bar.candles[pair];
+    if (!candle) continue;
+    const FillRules own = rules(bar, pair);
+    sink_(Offer{pair, bar.time, own.at_market(-1, candle->open), own.at_market(1, candle->open)});
+    const Resting& resting = resting_[pair];
+    if (resting.limit > 0) continue;
+    fill(pair, OrderRole::entry, bar.time, own.at_market(resting.side, candle->open));
+  }
   for_each_candle(bar, [&](int pair, const Candle& candle) {
-    offer({pair, bar.time, buy_price(candle.open, terms_, instruments_[pair])});
-  });
-  for_each_candle(bar, [&](int pair, const Candle& candle) {
-    sell(pair, bar.time, exit_inside(candle, resting_[pair].levels, terms_, instruments_[pair]));
+    const Resting& resting = resting_[pair];
+    fill_limit(bar, pair);
+    fill(pair, bar.time, rules(bar, pair).exit_inside(candle, resting.levels, resting.side));
   });
 }
 
 /// A venue would have triggered resting orders while no quotes came. Only the candle can tell
 /// where.
-void PaperBroker::resolve_missed_protection(const Bar& bar) {
+void PaperBroker::resolve_missed_orders(const Bar& bar) {
   for_each_candle(bar, [&](int pair, const Candle& candle) {
     Resting& resting = resting_[pair];
-    const Instrument& instrument = instruments_[pair];
-    sell(pair, bar.time,
-         exit_at_open(candle, false, resting.levels_before(bar.time), terms_, instrument));
-    sell(pair, bar.time,
-         exit_inside(candle, resting.levels_before(bar.time + 1), terms_, instrument));
+    const FillRules own = rules(bar, pair);
+    fill(pair, bar.time, own.exit_at_open(candle, resting.levels_before(bar.time), resting.side));
+    fill(pair, bar.time,
+         own.exit_inside(candle, resting.levels_before(bar.time + 1), resting.side));
+    if (const auto& entry = resting[OrderRole::entry]; entry && entry->time <= bar.time) {
+      fill_limit(bar, pair);
+    }
   });
 }
 
-void PaperBroker::offer(const Offer& offer) {
-  sink_(offer);
-  fill(offer.pair, OrderRole::entry, offer.time, offer.price, terms_.taker_fee);
+void PaperBroker::fill_limit(const Bar& bar, int pair) {
+  const Resting& resting = resting_[pair];
+  if (resting.limit == 0) return;
+  const double price = rules(bar, pair).limit_fill(*bar.candles[pair], resting.limit, resting.side);
+  if (price > 0) fill(pair, OrderRole::entry, bar.time, price);
 }
 
-void PaperBroker::sell(int pair, Millis time, const Exit<double>& exit) {
-  if (!exit.fills) return;
-  OrderRole role = OrderRole::exit;
-  if (exit.at_stop) role = OrderRole::stop;
-  if (exit.at_target) role = OrderRole::target;
-  fill(pair, role, time, exit.price, exit_fee_rate(exit, terms_));
+void PaperBroker::fill(int pair, Millis time, const LevelExit& exit) {
+  if (exit.price == 0) return;
+  fill(pair, exit.reason == ExitReason::stop ? OrderRole::stop : OrderRole::target, time,
+       exit.price);
 }
 
-void PaperBroker::fill(int pair, OrderRole role, Millis time, double price, double fee_rate) {
+void PaperBroker::fill(int pair, OrderRole role, Millis time, double price) {
   const auto& order = resting_[pair][role];
   if (!order) return;
   const Decimal exact_price = Decimal::from(price);
+  const Decimal fee_rate = Decimal::from(terms_.fee_rate(order->is_limit));
   const Fill fill{.order = order->id,
                   .venue_id = "paper-" + order->client_id,
                   .time = time,
                   .quantity = order->quantity,
                   .price = exact_price,
-                  .fee = order->quantity * exact_price * Decimal::from(fee_rate)};
+                  .fee = order->quantity * exact_price * fee_rate};
   resting_[pair].set(role, std::nullopt);
   sink_(fill);
 }

@@ -26,21 +26,25 @@ class PaperBroker final : public Broker {
   /// A pair's resting orders, at most one in each role.
   struct Resting {
     std::array<std::optional<OrderTicket>, enum_names<OrderRole>.size()> by_role;
-    Levels<double> levels;
+    Levels levels;
+    double limit = 0;  ///< Of the entry.
+    double side = 1;
 
     std::optional<OrderTicket>& operator[](OrderRole role) {
       return by_role.at(static_cast<std::size_t>(role));
     }
     void set(OrderRole role, const std::optional<OrderTicket>& order);
     /// The levels of the orders placed in candles that opened before `time`.
-    Levels<double> levels_before(Millis time);
+    Levels levels_before(Millis time);
   };
 
+  FillRules rules(const Bar& bar, int pair) const;
   void resolve_by_candle_rules(const Bar& bar);
-  void resolve_missed_protection(const Bar& bar);
-  void offer(const Offer& offer);
-  void sell(int pair, Millis time, const Exit<double>& exit);
-  void fill(int pair, OrderRole role, Millis time, double price, double fee_rate);
+  void resolve_missed_orders(const Bar& bar);
+  void fill_limit(const Bar& bar, int pair);
+  void fill(int pair, Millis time, const LevelExit& exit);
+  /// Does nothing when there is no such order.
+  void fill(int pair, OrderRole role, Millis time, double price);
 
   PaperFills fills_;
   Terms terms_;

@@ -4,10 +4,12 @@
 
 namespace lockstep {
 
-/// Buys when the fast average crosses above the slow one, and sells when it crosses below.
 template <class Real>
 struct EmaCross {
   static constexpr const char* name = "ema_cross";
+  static constexpr const char* about =
+      "Buys when the fast average crosses above the slow one, and sells when it crosses below";
+  static constexpr auto traces = trace_names("fast", "slow");
   static constexpr std::array params{int_param("fast", 12, 2, 1000), int_param("slow", 26, 2, 2000),
                                      float_param("stop", 0, 0, 0.5),
                                      float_param("target", 0, 0, 5)};
@@ -22,14 +24,18 @@ struct EmaCross {
                        const Real& target_fraction)
       : fast(fast_period), slow(slow_period), stop(stop_fraction), target(target_fraction) {}
 
-  LOCKSTEP_FN Real warmup() const { return greater(fast.period(), slow.period()); }
+  LOCKSTEP_FN Real warmup() const { return greater(fast.warmup(), slow.warmup()); }
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& /*position*/,
                              Orders<Real>& orders) {
-    const auto crossed = cross(fast(candle.close), slow(candle.close));
+    const Real fast_average = fast(candle.close);
+    const Real slow_average = slow(candle.close);
+    const auto crossed = cross(fast_average, slow_average);
     orders.enter_long(crossed.above);
     orders.exit(crossed.below);
     orders.protect(stop, target);
+    orders.trace(traces["fast"], fast_average);
+    orders.trace(traces["slow"], slow_average);
   }
 };
 

@@ -19,13 +19,9 @@ class WindowMean {
     if constexpr (is_weighted) weighted_ += (input - mean_) * newest_share_;
     mean_ += (input - leaving) * share_;
 
-    const Real square = mean_ * mean_;
-    peak_square_ = greater(square, peak_square_);
-    const auto sound = square >= peak_square_ * least_share_of_peak_square;
-    if (sliding_.needs_care(sound)) [[unlikely]] {
-      recount(sliding_.stale(sound));
+    if (sliding_.needs_care(mean_ >= safe_from_ && mean_ <= safe_to_)) [[unlikely]] {
+      keep_precision();
     }
-
     if (sliding_.window().apply(AnyRepeat{}) || sliding_.ages().least() == 1) [[unlikely]] {
       settle_flat_lanes(input);
     } else {
@@ -36,19 +32,10 @@ class WindowMean {
 
   LOCKSTEP_FN Real warmup() const { return sliding_.period(); }
 
-  /// The mean distance of the window's values from `centre`. Takes a pass over the window.
-  LOCKSTEP_FN Real mean_distance(const Real& centre) {
-    Real sum = 0.0;
-    for (int age = 0; age < sliding_.ages().most(); ++age) {
-      sum += select(age < warmup(), absolute(sliding_.window().at(age) - centre), 0.0);
-    }
-    return sum * share_;
-  }
-
  private:
   static constexpr bool is_weighted = Weighting == Weights::linear;
   /// A mean that has shrunk to a thousandth has lost ten bits.
-  static constexpr double least_share_of_peak_square = 0x1p-20;
+  static constexpr double least_share_of_ceiling = 0x1p-11;
 
   struct AnyRepeat {
     template <class Values>
@@ -56,6 +43,16 @@ class WindowMean {
       return any_lane(values.at(0) == values.at(1));
     }
   };
+
+  /// Also sets the range of the mean in which this would find nothing to do.
+  LOCKSTEP_FN void keep_precision() {
+    const Real size = absolute(mean_);
+    ceiling_ = select(size > ceiling_, 2.0 * size, ceiling_);
+    recount(sliding_.stale(size >= ceiling_ * least_share_of_ceiling));
+    const Real least = ceiling_ * least_share_of_ceiling;
+    safe_from_ = select(mean_ < 0.0, -ceiling_, least);
+    safe_to_ = select(mean_ < 0.0, -least, ceiling_);
+  }
 
   LOCKSTEP_FN void recount(const Mask<Real>& stale) {
     if (!any_lane(stale)) return;
@@ -70,7 +67,7 @@ class WindowMean {
     if constexpr (is_weighted) {
       weighted_ = select(stale, weighted_sum / (0.5 * period * (period + 1.0)), weighted_);
     }
-    peak_square_ = select(stale, mean_ * mean_, peak_square_);
+    ceiling_ = select(stale, 2.0 * absolute(mean_), ceiling_);
   }
 
   /// The mean of equal values is that value to the bit, or a price would cross its own average.
@@ -88,8 +85,10 @@ class WindowMean {
   Real newest_share_;
   Real mean_ = undefined;
   Real weighted_ = undefined;
-  Real peak_square_ = 0.0;  ///< Since the last recount.
-  Real run_ = 1.0;          ///< How many of the latest inputs are equal; 1 unless `repeating_`.
+  Real ceiling_ = 0.0;  ///< No mean since the last recount was larger in size.
+  Real safe_from_ = 0.0;
+  Real safe_to_ = 0.0;
+  Real run_ = 1.0;  ///< How many of the latest inputs are equal; 1 unless `repeating_`.
   bool repeating_ = false;
 };
 

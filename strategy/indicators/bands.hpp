@@ -5,6 +5,7 @@
 #include "strategy/indicators/atr.hpp"
 #include "strategy/indicators/ema.hpp"
 #include "strategy/indicators/extremes.hpp"
+#include "strategy/indicators/late_start.hpp"
 #include "strategy/indicators/variance.hpp"
 
 namespace lockstep {
@@ -61,16 +62,20 @@ class Donchian {
   Lowest<Real> lowest_;
 };
 
-/// The EMA of the close, and a multiple of the ATR to either side.
+/// The EMA of the typical price, and a multiple of the ATR to either side.
 template <class Real>
 class Keltner {
  public:
   LOCKSTEP_FN Keltner(const Real& period, const Real& atr_period, const Real& multiple)
-      : ema_(period), atr_(atr_period), multiple_(multiple) {}
+      : ema_(period),
+        atr_(atr_period),
+        multiple_(multiple),
+        late_price_(warmup() - ema_.warmup()),
+        late_close_(warmup() - atr_.warmup()) {}
 
   LOCKSTEP_FN Band<Real> operator()(const Real& high, const Real& low, const Real& close) {
-    const Real reach = multiple_ * atr_(high, low, close);
-    const Real middle = defined_with(ema_(close), reach);
+    const Real reach = multiple_ * atr_(high, low, late_close_(close));
+    const Real middle = defined_with(ema_(late_price_(typical_price(high, low, close))), reach);
     return {middle - reach, middle, middle + reach};
   }
   LOCKSTEP_FN Band<Real> operator()(const Candle& candle) {
@@ -83,6 +88,8 @@ class Keltner {
   Ema<Real> ema_;
   Atr<Real> atr_;
   Real multiple_;
+  LateStart<Real> late_price_;
+  LateStart<Real> late_close_;
 };
 
 }  // namespace lockstep

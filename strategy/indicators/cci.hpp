@@ -1,7 +1,8 @@
 #pragma once
 
 #include "strategy/candle.hpp"
-#include "strategy/indicators/averages.hpp"
+#include "strategy/indicators/common.hpp"
+#include "strategy/window.hpp"
 
 namespace lockstep {
 
@@ -10,22 +11,38 @@ namespace lockstep {
 template <class Real>
 class Cci {
  public:
-  LOCKSTEP_FN Cci(Setup<Real>& setup, const Real& period) : mean_(setup, period) {}
+  LOCKSTEP_FN Cci(Setup<Real>& setup, const Real& period)
+      : period_(whole_period(period)),
+        length_(Ages<Real>(period_).most()),
+        window_(setup, length_ - 1) {}
 
   template <class High, class Low, class Close>
   LOCKSTEP_FN Real operator()(const High& high, const Low& low, const Close& close) {
     const auto price = typical_price(high, low, close);
-    const Real mean = mean_(price);
-    return percent(price - mean, 1.5 * mean_.mean_distance(mean));
+    window_.push(price);
+    // Measured from the newest price, which keeps the digits that a quiet market needs.
+    Real sum = 0.0;
+    for (int age = 0; age < length_; ++age) {
+      sum += select(age < period_, window_.at(age) - price, 0.0);
+    }
+    const Real mean = sum / period_;
+    Real distance = 0.0;
+    for (int age = 0; age < length_; ++age) {
+      distance += select(age < period_, absolute(window_.at(age) - price - mean), 0.0);
+    }
+    const auto at_mean = clear_difference(price + mean, Real(price)) == 0.0;
+    return select(at_mean, 0.0, percent(-mean, 1.5 * distance / period_));
   }
   LOCKSTEP_FN Real operator()(const Candle& candle) {
     return (*this)(candle.high, candle.low, candle.close);
   }
 
-  LOCKSTEP_FN Real warmup() const { return mean_.warmup(); }
+  LOCKSTEP_FN Real warmup() const { return period_; }
 
  private:
-  Sma<Real> mean_;
+  Real period_;
+  int length_;
+  Window<Real> window_;
 };
 
 }  // namespace lockstep

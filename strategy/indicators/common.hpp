@@ -1,6 +1,7 @@
 // Small pieces of arithmetic that several indicators share.
 #pragma once
 
+#include "strategy/candle.hpp"
 #include "strategy/lanes.hpp"
 #include "strategy/window.hpp"
 
@@ -24,9 +25,23 @@ LOCKSTEP_FN Real percent(const Real& part, const Real& whole) {
   return select(whole == 0.0, defined_with(Real(0.0), part), 100.0 * (part / whole));
 }
 
+/// `a - b`, or 0 where that is no more than rounding. Without this, whether two prices tie would
+/// depend on the order in which each was added up.
+template <class Real>
+LOCKSTEP_FN Real clear_difference(const Real& a, const Real& b) {
+  return select(absolute(a - b) <= 1e-14 * (absolute(a) + absolute(b)), 0.0, a - b);
+}
+
 template <class High, class Low, class Close>
 LOCKSTEP_FN auto typical_price(const High& high, const Low& low, const Close& close) {
   return (high + low + close) / 3.0;
+}
+
+/// When the UTC hour, day, week or other length that holds `time` began. Weeks begin on Monday.
+LOCKSTEP_FN Millis start_of(Millis time, Millis length) {
+  // 1970 began on a Thursday.
+  const Millis shift = length % millis_per_week == 0 ? 3 * millis_per_day : 0;
+  return time - (time + shift) % length;
 }
 
 /// Gives the input before this one.

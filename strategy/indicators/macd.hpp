@@ -1,6 +1,7 @@
 #pragma once
 
 #include "strategy/indicators/ema.hpp"
+#include "strategy/indicators/late_start.hpp"
 
 namespace lockstep {
 
@@ -12,7 +13,7 @@ struct MacdLines {
 };
 
 /// The fast EMA less the slow one, an EMA of that, and the gap between the two. As in TA-Lib, the
-/// shorter period is the fast one, and it starts late, so that both EMAs are seeded on one candle.
+/// shorter period is the fast one.
 template <class Real>
 class Macd {
  public:
@@ -20,17 +21,10 @@ class Macd {
       : fast_(lesser(fast, slow)),
         slow_(greater(fast, slow)),
         signal_(signal),
-        to_skip_(slow_.warmup() - fast_.warmup()) {}
+        late_(slow_.warmup() - fast_.warmup()) {}
 
   LOCKSTEP_FN MacdLines<Real> operator()(const Real& input) {
-    Real fast_input = input;
-    if (warming_) [[unlikely]] {
-      const auto skips = to_skip_ > 0.0 && is_defined(input);
-      fast_input = select(skips, undefined, input);
-      to_skip_ -= select(skips, 1.0, 0.0);
-      warming_ = any_lane(to_skip_ > 0.0);
-    }
-    const Real line = fast_(fast_input) - slow_(input);
+    const Real line = fast_(late_(input)) - slow_(input);
     const Real signal = signal_(line);
     return {defined_with(line, signal), signal, line - signal};
   }
@@ -41,8 +35,7 @@ class Macd {
   Ema<Real> fast_;
   Ema<Real> slow_;
   Ema<Real> signal_;
-  Real to_skip_;
-  bool warming_ = true;
+  LateStart<Real> late_;
 };
 
 }  // namespace lockstep

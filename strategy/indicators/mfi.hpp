@@ -25,7 +25,7 @@ class Mfi {
 
  private:
   LOCKSTEP_FN Real of_price(const Real& price, const Real& volume) {
-    const Real change = price - previous_(price);
+    const Real change = clear_difference(price, previous_(price));
     const Real money = price * volume;
     const Real none = defined_with(Real(0.0), change + money);
     const Real inflow = inflow_(select(change > 0.0, money, none));

@@ -4,7 +4,8 @@
 
 namespace lockstep {
 
-/// Relative strength index: smoothed gains as a percentage of smoothed gains and losses.
+/// Relative strength index: smoothed gains as a percentage of smoothed gains and losses. It is 50
+/// until the input first moves.
 template <class Real>
 class Rsi {
  public:
@@ -14,7 +15,8 @@ class Rsi {
     const Real change = input - previous_(input);
     const Real gain = greater(0.0, change);
     const Real gains = gains_(gain);
-    return percent(gains, gains + losses_(gain - change));
+    const Real moves = gains + losses_(gain - change);
+    return select(moves == 0.0, 50.0, 100.0 * (gains / moves));
   }
 
   LOCKSTEP_FN Real warmup() const { return gains_.warmup() + 1.0; }

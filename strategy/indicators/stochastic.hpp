@@ -23,7 +23,7 @@ class FastStochastic {
   LOCKSTEP_FN StochasticLines<Real> operator()(const High& high, const Low& low,
                                                const Real& close) {
     const Band<Real> range = range_(high, low);
-    const Real k = percent(close - range.lower, range.upper - range.lower);
+    const Real k = percent(close - range.lower, clear_difference(range.upper, range.lower));
     const Real d = d_(k);
     return {defined_with(k, d), d};
   }

@@ -7,7 +7,7 @@
 namespace lockstep {
 
 /// Two levels a multiple of the ATR from the candle's middle, each of which only tightens until a
-/// close passes it. The trend turns when a close passes the level in force, and starts as falling.
+/// close passes it. The trend turns when a close passes the level in force, and starts as rising.
 template <class Real>
 class Supertrend {
  public:
@@ -44,7 +44,7 @@ class Supertrend {
   Previous<Real> previous_close_;
   Real lower_ = undefined;
   Real upper_ = undefined;
-  Mask<Real> rising_ = false;
+  Mask<Real> rising_ = true;
 };
 
 }  // namespace lockstep

@@ -10,11 +10,11 @@ namespace lockstep {
 template <class Real>
 class Vwap {
  public:
-  LOCKSTEP_FN explicit Vwap(Millis length = millis_per_day) : length_(length) {}
+  LOCKSTEP_FN explicit Vwap(Millis length = millis_per_day) : length_(length > 0 ? length : 1) {}
 
   LOCKSTEP_FN Real operator()(Millis time, const Real& price, const Real& volume) {
     if (time >= end_) [[unlikely]] {
-      end_ = time - time % length_ + length_;
+      end_ = start_of(time, length_) + length_;
       money_ = 0.0;
       volume_ = 0.0;
     }

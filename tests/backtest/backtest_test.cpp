@@ -23,7 +23,7 @@ Metrics metrics_of_holding(const std::vector<std::pair<Millis, double>>& day_clo
   for (const auto& [day, price] : day_closes) {
     series.candles.push_back({hour(24 * day), price, price, price, price});
   }
-  const Market market({series});
+  const Market market({series}, millis_per_hour);
   const Terms terms{.taker_fee = 0, .slippage = 0};
   return backtest(ema_cross(2, 3), market.job(terms, 0, market.rows()), {}).metrics;
 }
@@ -102,7 +102,8 @@ TEST_CASE("ranking puts undefined figures last, and lets ties share a rank") {
 
 TEST_CASE("a pair's name stays text in a spreadsheet") {
   std::ostringstream out;
-  write_trades_csv(out, std::vector<Trade>(1), std::vector<std::string>{"=SUM(1,\"2\")"});
+  write_trades_csv(out, *ema_cross(2, 3).module, std::vector<Trade>(1),
+                   std::vector<std::string>{"=SUM(1,\"2\")"});
   CHECK_THAT(out.str(), has("\n\"'=SUM(1,\"\"2\"\")\",long,"));
 }
 

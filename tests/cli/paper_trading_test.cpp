@@ -122,11 +122,11 @@ TEST_CASE("the demo trades a portfolio as the backtest does, through every fault
   check_against_backtest(scratch / "state", flags);
 }
 
-TEST_CASE("with quote fills the gap to the backtest is the spread") {
+TEST_CASE("quote fills pay the spread as the backtest does, and none of its slippage") {
   const Scratch scratch;
   const Json status =
       run_for_json(full_speed_demo(scratch) + Words{"--to", "2024-01-12", "--spread", "0.002",
-                                                    "--slippage", "0", "--stake", "1000"});
+                                                    "--slippage", "0.001", "--stake", "1000"});
   const Json& alignment = status["alignment"];
   const double trades = status["closed_trades"];
   REQUIRE(trades > 10);
@@ -134,7 +134,7 @@ TEST_CASE("with quote fills the gap to the backtest is the spread") {
   CHECK(alignment["identical"] == 0);
   const double gap =
       alignment["live_profit"].get<double>() - alignment["backtest_profit"].get<double>();
-  CHECK(gap == Approx(-0.002 * 1000 * trades).epsilon(0.02));
+  CHECK(gap == Approx(2 * 0.001 * 1000 * trades).epsilon(0.02));
   CHECK(alignment["causes"]["unexplained"] == gap);
 }
 

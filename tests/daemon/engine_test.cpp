@@ -1,6 +1,5 @@
 #include "daemon/engine/engine.hpp"
 
-#include "kernels/run.hpp"
 #include "support/catch.hpp"
 #include "support/desk.hpp"
 
@@ -12,7 +11,7 @@ class Entering {
  public:
   Entering() : engine_(make_engine()) {
     for (const double price : {30, 20, 10, 100}) close_at(price);
-    REQUIRE(tell(Offer{0, hour(4), 100}) == "place entry 10;");
+    REQUIRE(tell(Offer{0, hour(4), 100, 100}) == "place entry 10;");
   }
 
   std::string close_at(double price) {
@@ -29,9 +28,7 @@ class Entering {
   static Engine make_engine() {
     const Scenario scenario{{{"A"}}, {.cash = 1000, .taker_fee = 0}, ema_cross(2, 3, 0.1)};
     return {settings_of(scenario, PaperFills::quotes),
-            {.cash = Decimal::from(1000),
-             .pairs = std::vector<PairState>(1),
-             .strategies = fresh_states(*scenario.strategy.module, scenario.strategy.params, 1)}};
+            {.cash = Decimal::from(1000), .pairs = std::vector<PairState>(1)}};
   }
 
   static std::string requests(const Actions& actions) {

@@ -33,12 +33,12 @@ TEST_CASE("a journal that is newer or foreign is refused and left alone") {
 TEST_CASE("a commit that fails leaves none of its records") {
   const Scratch scratch;
   Journal journal(scratch / "state");
-  const std::vector<std::string> pairs{"A"};
+  const Settings settings = settings_of({{{"A"}}, {}, ema_cross(2, 3)}, PaperFills::candle);
   const std::vector<Record> records{Notice{"kind", "'); DROP TABLE notices; --"},
                                     TradeClosed{99, {}}};
-  CHECK_THROWS_WITH(journal.commit(records, pairs, Journal::Durability::synced),
+  CHECK_THROWS_WITH(journal.commit(records, settings, {}, Journal::Durability::synced),
                     has("FOREIGN KEY"));
-  journal.commit(std::span(records).first(1), pairs, Journal::Durability::written);
+  journal.commit(std::span(records).first(1), settings, {}, Journal::Durability::written);
   CHECK(JournalReader(scratch / "state").database().integer("SELECT count(*) FROM notices") == 1);
 }
 
@@ -51,12 +51,12 @@ TEST_CASE("changes that would falsify the journal or orphan a position are refus
   Settings settings = settings_of(scenario, PaperFills::candle);
   const Scratch scratch;
   Desk desk(scratch / "state", settings);
-  desk.play(bars_of(Market(scenario.series)));
+  desk.play(bars_of(Market(scenario.series, millis_per_hour)));
 
   const auto check = [&](const std::vector<std::string>& pairs, Millis hours, double cash) {
     check_continuity(
         desk.reader(),
-        {.venue = {.pairs = pairs, .timeframe = hours * millis_per_hour}, .terms = {.cash = cash}});
+        {.venue = {.timeframe = hours * millis_per_hour}, .pairs = pairs, .terms = {.cash = cash}});
   };
   CHECK_NOTHROW(check({"C/USDT", "A/USDT"}, 1, 10'000));
   CHECK_THROWS_WITH(check({"B/USDT"}, 1, 10'000), has("A/USDT has an open position"));

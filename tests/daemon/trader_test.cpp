@@ -12,7 +12,7 @@ namespace {
 struct Crash : std::exception {};
 
 std::vector<Trade> backtest_trades(const Scenario& scenario) {
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   auto trades =
       backtest(scenario.strategy, market.job(scenario.terms, 0, market.rows()), {}).trades;
   std::erase_if(trades, [](const Trade& trade) { return trade.reason == ExitReason::end_of_data; });
@@ -60,7 +60,7 @@ TEST_CASE("with candle fills the daemon makes the backtest's trades") {
   const Scenario scenario = random_scenario(seed, 300);
   const Scratch scratch;
   Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-  desk.play(bars_of(Market(scenario.series)));
+  desk.play(bars_of(Market(scenario.series, millis_per_hour)));
   check_same_trades(desk.trades(), backtest_trades(scenario));
   CHECK(desk.trader().engine().state().cash >= Decimal());
 }
@@ -69,7 +69,7 @@ TEST_CASE("a crash at any commit or send loses and doubles nothing") {
   const unsigned seed = GENERATE(range(0U, 24U));
   CAPTURE(seed);
   const Scenario scenario = random_scenario(seed, 200);
-  const std::vector<Bar> bars = bars_of(Market(scenario.series));
+  const std::vector<Bar> bars = bars_of(Market(scenario.series, millis_per_hour));
   const Scratch scratch;
   std::mt19937 random(seed);
   const auto maybe_crash = [&](unsigned one_in) {

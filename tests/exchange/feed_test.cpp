@@ -38,7 +38,7 @@ TEST_CASE("every candle arrives once and in order, through faults and holes") {
   const std::vector series{rough_series(1, "AB/USDT", 300, 0.1),
                            rough_series(2, "CD/USDT", 300, 0.3)};
   const Background<Simulator> simulator(
-      Market(series), millis_per_hour,
+      Market(series, millis_per_hour), millis_per_hour,
       SimulatorOptions{.speed = speed, .start_at_first_client = true, .faults = faults});
 
   Recording recording(simulator->venue());
@@ -53,7 +53,7 @@ TEST_CASE("every candle arrives once and in order, through faults and holes") {
 
 TEST_CASE("history and a long absence are fetched in pages") {
   const Series series = rough_series(1, "AB/USDT", 3500, 0.05);
-  const Background<Simulator> simulator(Market({series}), millis_per_hour,
+  const Background<Simulator> simulator(Market({series}, millis_per_hour), millis_per_hour,
                                         SimulatorOptions{.history = 3200});
   Driver driver;
   const auto venue = make_venue(simulator->venue());
@@ -74,7 +74,8 @@ TEST_CASE("more pairs than fit a URL are all followed, and an unknown one is nam
     series.push_back(rough_series(pair, fmt::format("P{}/USDT", pair), 3));
   }
   series.back().instrument = {Step::of(0.01), Step::of(0.5), 1, 10};
-  const Background<Simulator> simulator(Market(series), millis_per_hour, SimulatorOptions{});
+  const Background<Simulator> simulator(Market(series, millis_per_hour), millis_per_hour,
+                                        SimulatorOptions{});
   Recording recording(simulator->venue());
   recording.run(hour(0));
   CHECK(recording.candles(119) == series[119].candles);

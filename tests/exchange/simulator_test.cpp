@@ -17,7 +17,7 @@ Json get(const Background<Simulator>& simulator, const std::string& call) {
 
 TEST_CASE("the simulator pages klines as Binance does, and hides the future") {
   const Series series = rough_series(1, "AB/USDT", 1500);
-  const Background<Simulator> simulator(Market({series}), millis_per_hour,
+  const Background<Simulator> simulator(Market({series}, millis_per_hour), millis_per_hour,
                                         SimulatorOptions{.history = 1200});
   const auto opens = [&](const std::string& query) {
     std::vector<Millis> times;
@@ -48,7 +48,7 @@ TEST_CASE("the simulator pages klines as Binance does, and hides the future") {
 
 TEST_CASE("at full speed quotes walk through one candle for each acknowledgement") {
   const Series series{"AB/USDT", {{hour(0), 100, 112, 96, 108, 1}, {hour(1), 1, 1, 1, 1, 1}}};
-  const Background<Simulator> simulator(Market({series}), millis_per_hour,
+  const Background<Simulator> simulator(Market({series}, millis_per_hour), millis_per_hour,
                                         SimulatorOptions{.spread = 0.02});
   Driver driver;
   WebSocket socket =
@@ -78,7 +78,7 @@ TEST_CASE("at full speed quotes walk through one candle for each acknowledgement
 TEST_CASE("a forming candle shows only what has happened") {
   const Series series{"AB/USDT", {{hour(0), 100, 112, 96, 98, 12}}};
   const Background<Simulator> simulator(
-      Market({series}), millis_per_hour,
+      Market({series}, millis_per_hour), millis_per_hour,
       SimulatorOptions{.speed = 100'000, .start_at_first_client = true});
   Driver driver;
   WebSocket socket = driver.await(

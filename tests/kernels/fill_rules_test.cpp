@@ -38,8 +38,8 @@ constexpr Terms costless{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage
 
 Run play(std::vector<Series> series, const Terms& terms, std::array<double, 2> levels = {},
          std::size_t first = 0) {
-  static constexpr Kernel kernel = make_kernel<Scripted, double>();
-  const Market market(std::move(series));
+  static constexpr Kernel kernel = make_kernel<Scripted<double>, double>();
+  const Market market(std::move(series), millis_per_hour);
   return run_set({.kernel = &kernel}, market.job(terms, first, market.rows()), levels);
 }
 
@@ -161,12 +161,12 @@ TEST_CASE("sizes round down to the lot, and entries that cannot be made are coun
 TEST_CASE("a step lands on the decimal, and forgives a millionth of itself") {
   const Step cent = Step::of(0.01);
   CHECK(cent.down(16541.779) == 16541.77);
-  CHECK(cent.up(16541.771) == 16541.78);
+  CHECK(cent.toward(1, 16541.771) == 16541.78);
   CHECK(cent.down(0.29 - 1e-9) == 0.29);
-  CHECK(cent.up(0.29 + 1e-9) == 0.29);
+  CHECK(cent.toward(1, 0.29 + 1e-9) == 0.29);
   CHECK(cent.down(0.29 - 1e-7) == 0.28);
   CHECK(Step::of(1e-8).down(0.000006389) == 0.00000638);
-  CHECK(Step::of(25).up(101.0) == 125);
+  CHECK(Step::of(25).toward(1, 101.0) == 125);
   CHECK(Step::of(0).down(1.2345) == 1.2345);
 }
 

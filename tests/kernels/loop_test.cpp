@@ -32,7 +32,7 @@ TEST_CASE("the loop agrees with a plain reading of the rules") {
   const unsigned seed = GENERATE(range(0U, 150U));
   CAPTURE(seed);
   const Scenario scenario = random_scenario(seed, 500);
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   const Run run = run_scalar(scenario, market, market.rows());
   const Expected expected = reference_backtest(scenario);
 
@@ -49,7 +49,7 @@ TEST_CASE("every back end and thread count gives the same bits") {
   CAPTURE(seed);
   const Scenario scenario = random_scenario(seed, 400);
   const StrategyModule& strategy = *scenario.strategy.module;
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   const Job job = market.job(scenario.terms, seed % 2 == 0 ? 0 : 30, market.rows());
   // 135 sets fill no whole number of packs, and a pack mixes levels that are on and off.
   const ParamSets sets = expand_grid(
@@ -58,7 +58,7 @@ TEST_CASE("every back end and thread count gives the same bits") {
   const std::vector<Summary> scalar = run_sets({.kernel = &strategy.scalar}, job, sets);
 
   const Kernel* widest = choose_backend(strategy, {BackendRequest::simd}, 2).kernel;
-  for (const Kernel* kernel : {&strategy.scalar, &strategy.portable, widest}) {
+  for (const Kernel* kernel : {&strategy.scalar, strategy.simd.front(), widest}) {
     for (const int threads : {1, 3}) {
       CAPTURE(kernel->lanes, threads);
       const auto summaries = run_sets({.kernel = kernel, .threads = threads}, job, sets);
@@ -72,7 +72,7 @@ TEST_CASE("every back end and thread count gives the same bits") {
 TEST_CASE("cutting off the future changes no earlier trade") {
   const unsigned seed = GENERATE(range(0U, 20U));
   const Scenario scenario = random_scenario(seed, 500);
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   std::vector<Trade> whole = before_the_end(run_scalar(scenario, market, market.rows()));
   std::erase_if(whole, [&](const Trade& trade) { return trade.exit_time >= market.time(300); });
   CHECK(before_the_end(run_scalar(scenario, market, 300)) == whole);
@@ -82,16 +82,16 @@ TEST_CASE("a backtest resumed in slices makes the trades of an unbroken one") {
   const unsigned seed = GENERATE(range(0U, 20U));
   const Scenario scenario = random_scenario(seed, 500);
   const StrategyModule& strategy = *scenario.strategy.module;
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   const std::size_t pairs = market.pairs().size();
 
-  Progress progress{scenario.terms.cash, std::vector<Book<double>>(pairs),
-                    fresh_states(strategy, scenario.strategy.params, pairs)};
+  Progress progress{scenario.terms.cash, scenario.terms.cash, std::vector<Book>(pairs)};
   std::vector<Trade> trades;
   for (std::size_t row = 0; row < market.rows(); row += seed + 1) {
     Job slice = market.job(scenario.terms, 0, std::min<std::size_t>(seed + 1, market.rows() - row));
     slice.candles = market.row(row).data();
-    std::ranges::copy(resume(strategy, slice, progress), std::back_inserter(trades));
+    std::ranges::copy(resume(strategy, slice, scenario.strategy.params, progress),
+                      std::back_inserter(trades));
   }
   CHECK(trades == before_the_end(run_scalar(scenario, market, market.rows())));
 }
@@ -99,7 +99,7 @@ TEST_CASE("a backtest resumed in slices makes the trades of an unbroken one") {
 TEST_CASE("a run keeps all its trades, however many") {
   const Scenario scenario{
       {rough_series(1, "A", 60'000)}, {.taker_fee = 0, .slippage = 0}, ema_cross(2, 3)};
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   const Run run = run_scalar(scenario, market, market.rows());
   REQUIRE(run.trades.size() > 5000);
   check_same_trades(run.trades, reference_backtest(scenario).trades);
@@ -107,7 +107,7 @@ TEST_CASE("a run keeps all its trades, however many") {
 
 TEST_CASE("a sweep can be stopped") {
   const Scenario scenario = random_scenario(0, 100);
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   std::stop_source stop;
   const Supervision supervision{[&](std::size_t) { stop.request_stop(); }, stop.get_token()};
   CHECK_THROWS_AS(run_sets({.kernel = &scenario.strategy.module->scalar},

@@ -1,6 +1,7 @@
+#include "strategy/indicators.hpp"
+
 #include <cmath>
 
-#include "strategy/strategy.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {
@@ -20,6 +21,38 @@ TEST_CASE("an EMA of an EMA starts counting when its input is defined") {
   for (const double close : {2, 4, 9}) CHECK(std::isnan(outer(inner(close))));
   CHECK(outer(inner(7)) == 5.5);
   CHECK(outer(inner(2)) == about(4.5));
+}
+
+TEST_CASE("an EMA passes over an undefined input") {
+  Ema<double> ema(3);
+  for (const double close : {2.0, undefined, 4.0}) CHECK(std::isnan(ema(close)));
+  CHECK(ema(9) == 5);
+  CHECK(std::isnan(ema(undefined)));
+  CHECK(ema(7) == 6);
+}
+
+TEST_CASE("the SAR starts on the second candle, and turns to the extreme of the trend") {
+  Sar<double> sar(0.25, 0.5);
+  CHECK_FALSE(sar(12, 8).rising);
+  const auto check = [&](double high, double low, double level, bool rising) {
+    const Trend<double> trend = sar(high, low);
+    CHECK(trend.level == level);
+    CHECK(trend.rising == rising);
+  };
+  check(16, 11, 8, true);
+  check(20, 15, 10, true);
+  check(19, 11, 20, false);
+}
+
+TEST_CASE("a VWAP of weeks starts again on Monday") {
+  constexpr Millis monday = 1'704'067'200'000;  // 2024-01-01
+  Vwap<double> vwap(millis_per_week);
+  CHECK(vwap(monday - millis_per_day, 100, 5) == 100);
+  CHECK(vwap(monday, 7, 0) == 7);
+  CHECK(vwap(monday + millis_per_day, 10, 1) == 10);
+  CHECK(std::isnan(vwap(monday + 2 * millis_per_day, undefined, 1)));
+  CHECK(vwap(monday + 6 * millis_per_day, 20, 3) == 17.5);
+  CHECK(vwap(monday + 7 * millis_per_day, 30, 1) == 30);
 }
 
 TEST_CASE("a cross needs both candles defined, and may start from a tie") {

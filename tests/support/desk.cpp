@@ -35,7 +35,7 @@ class WatchedBroker final : public Broker {
 }  // namespace
 
 Settings settings_of(const Scenario& scenario, PaperFills fills) {
-  const Market market(scenario.series);
+  const Market market(scenario.series, millis_per_hour);
   return {.market = "test",
           .pairs = market.pairs(),
           .instruments = market.instruments(),
@@ -61,13 +61,14 @@ Desk::Desk(const std::filesystem::path& folder, const Settings& settings, Before
            Trader::Observer observer)
     : folder_(folder), journal_(folder), reader_(folder) {
   if (const auto epoch = plan_epoch(reader_, settings, new_year, 1000)) {
-    journal_.begin_epoch(*epoch, warm_strategies(reader_, *epoch, epoch->start));
+    ColumnFiles none;
+    begin_epoch(journal_, reader_, *epoch, none);
   }
   const auto make_broker = [&](Broker::Sink sink) {
     return std::make_unique<WatchedBroker>(settings, std::move(sink), std::move(before_send));
   };
-  trader_ = std::make_unique<Trader>(journal_, settings, reader_.engine_state(settings),
-                                     make_broker, std::move(observer));
+  trader_ = std::make_unique<Trader>(journal_, reader_, settings, ColumnFiles(), make_broker,
+                                     std::move(observer));
   trader_->recover();
 }
 

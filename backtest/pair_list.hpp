@@ -1,0 +1,39 @@
+// Which pairs may open positions, and in what order. See docs/portfolios.md.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "base/json_fwd.hpp"
+#include "base/names.hpp"
+#include "strategy/candle.hpp"
+#include "strategy/param.hpp"
+
+namespace lockstep {
+
+enum class PairOrder : std::uint8_t { listed, volume, shuffle, round_robin };
+
+template <>
+inline constexpr std::array enum_names<PairOrder>{"listed", "volume", "shuffle", "round_robin"};
+
+struct PairListRules {
+  PairOrder order = PairOrder::listed;
+  int top = 0;  ///< Only so many of the order may enter. 0 is all.
+  Millis min_age = 0;
+  Millis volume_window = 7 * millis_per_day;
+  Millis refresh = millis_per_day;
+  std::uint64_t seed = 1;
+
+  bool is_static() const { return order == PairOrder::listed && top == 0 && min_age == 0; }
+  bool operator==(const PairListRules&) const = default;
+};
+
+inline constexpr Param top_range = int_param("top", 0, 0, 100'000);
+inline constexpr Param seed_range{"seed", 1, 0, 9e15, true};
+
+Json pair_list_json(const PairListRules& rules);
+PairListRules pair_list_from_json(const Json& json);
+std::string describe_pair_list(const PairListRules& rules);
+
+}  // namespace lockstep

@@ -1,0 +1,135 @@
+#include "cli/market_flags.hpp"
+
+#include <algorithm>
+
+#include "backtest/inputs.hpp"
+#include "base/time.hpp"
+#include "exchange/data/column_csv.hpp"
+#include "exchange/data/pair_file.hpp"
+#include "exchange/pair.hpp"
+
+namespace lockstep {
+namespace {
+
+const Series* find_pair(const std::vector<Series>& all, std::string_view pair) {
+  const auto found = std::ranges::find(all, upper_case(pair),
+                                       [](const Series& one) { return upper_case(one.pair); });
+  return found == all.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> names_of(const std::vector<Series>& all) {
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Series::pair);
+  return names;
+}
+
+std::vector<Series> choose(const std::vector<Series>& all, const std::vector<std::string>& pairs) {
+  std::vector<Series> chosen;
+  for (const std::string& pair : pairs) {
+    const Series* series = find_pair(all, pair);
+    if (series == nullptr) {
+      throw InputError("--data has no candles of {}; {}", excerpt(pair),
+                       suggest(pair, names_of(all)));
+    }
+    chosen.push_back(*series);
+  }
+  check_pairs(names_of(chosen));
+  return chosen;
+}
+
+std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files,
+                                 const DataFlags& data, Millis timeframe, NameList wanted) {
+  std::vector<Series> watched;
+  for (const auto& file : files) {
+    Dataset one = load_dataset({&file, 1});
+    const std::string& pair = one.series.front().pair;
+    if (one.timeframe != timeframe) {
+      throw InputError("{} has {} candles and --data has {}; give files of one timeframe",
+                       file.string(), format_duration(one.timeframe), format_duration(timeframe));
+    }
+    if (std::ranges::count(wanted, upper_case(pair), upper_case) == 0) {
+      throw InputError("--watch: the strategy has no {} among its other_pairs", pair);
+    }
+    if (data.fill_gaps) fill_gaps(one);
+    std::erase_if(one.series.front().candles,
+                  [&](const Candle& candle) { return data.to && candle.time >= *data.to; });
+    watched.push_back(std::move(one.series.front()));
+  }
+  return watched;
+}
+
+}  // namespace
+
+void MarketFlags::declare(Command& command) {
+  command.text({.name = "--pairs",
+                .value = "PAIR",
+                .help = "Trade only these of --data, in this order",
+                .repeatable = true},
+               [this](const auto& text) {
+                 for (const std::string_view pair : split(text, ','))
+                   pairs.emplace_back(trim(pair));
+               });
+  command.text({"--pair-file", "FILE", "The same, from a file with one pair a line"},
+               [this](const auto& file) {
+                 if (!pairs.empty()) throw InputError("--pairs says the same thing; keep one");
+                 pair_file = file;
+                 pairs = read_pair_file(file);
+               });
+  command.text({"--pair-order", "ORDER", "listed (default), volume, shuffle or round_robin"},
+               [this](const auto& name) { pair_list.order = from_name<PairOrder>(name); });
+  command.number(top_range, "Only the first N pairs of that order may enter; 0 is all",
+                 [this](double count) { pair_list.top = static_cast<int>(count); });
+  command.text(
+      {"--min-age", "TIME", "A pair may enter this long after its first candle, as in 10d"},
+      [this](const auto& text) { pair_list.min_age = duration_of(text); });
+  command.text({"--volume-window", "TIME", "The period whose volume ranks the pairs (default 7d)"},
+               [this](const auto& text) { pair_list.volume_window = duration_of(text); });
+  command.text({"--refresh", "TIME", "How often the pairs are chosen (default 1d)"},
+               [this](const auto& text) { pair_list.refresh = duration_of(text); });
+  command.text({.name = "--watch",
+                .value = "FILE",
+                .help = "Candles of a pair that the strategy reads and does not trade",
+                .repeatable = true},
+               [this](const auto& file) { watched_files.emplace_back(file); });
+  command.text({.name = "--columns",
+                .value = "FILE",
+                .help = "A CSV of timestamped values that the strategy reads",
+                .repeatable = true},
+               [this](const auto& file) { column_files.emplace_back(file); });
+}
+
+Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) const {
+  Inputs inputs{.traded = data.load(), .pair_list = pair_list};
+  inputs.pair_list.seed = data.seed;
+  std::vector<Series>& series = inputs.traded.series;
+
+  const auto watched =
+      load_watched(watched_files, data, inputs.traded.timeframe, strategy.other_pairs);
+  for (const char* pair : strategy.other_pairs) {
+    const Series* found = find_pair(series, pair);
+    if (found == nullptr) found = find_pair(watched, pair);
+    if (found == nullptr) {
+      throw InputError("{} reads the candles of {}; give their file with --watch", strategy.name,
+                       pair);
+    }
+    inputs.others.push_back(*found);
+  }
+  if (!pairs.empty()) {
+    series = choose(series, pairs);
+    data.check_range(inputs.traded);
+  }
+
+  inputs.columns = read_column_files(column_files, strategy.columns);
+  blaming("--columns", [&] { check_columns(strategy, names_of(series), inputs.columns); });
+  return inputs;
+}
+
+std::vector<std::filesystem::path> MarketFlags::files(const DataFlags& data) const {
+  std::vector<std::filesystem::path> all = data.files;
+  all.insert(all.end(), watched_files.begin(), watched_files.end());
+  all.insert(all.end(), column_files.begin(), column_files.end());
+  if (!pair_file.empty()) all.push_back(pair_file);
+  return all;
+}
+
+}  // namespace lockstep

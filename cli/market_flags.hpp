@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "backtest/pair_list.hpp"
+#include "cli/shared_flags.hpp"
+
+namespace lockstep {
+
+/// All that a strategy is run on.
+struct Inputs {
+  Dataset traded;
+  std::vector<Series> others;  ///< The pairs that the strategy watches, in its order.
+  std::vector<ColumnSeries> columns;
+  PairListRules pair_list;
+};
+
+/// Which of the data is traded, and what else the strategy reads.
+struct MarketFlags {
+  std::vector<std::string> pairs;  ///< Empty for all.
+  std::filesystem::path pair_file;
+  PairListRules pair_list;
+  std::vector<std::filesystem::path> watched_files;
+  std::vector<std::filesystem::path> column_files;
+
+  void declare(Command& command);
+  Inputs load(const DataFlags& data, const StrategyModule& strategy) const;
+
+  /// Every file that it or `data` reads.
+  std::vector<std::filesystem::path> files(const DataFlags& data) const;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,104 @@
+#include "daemon/briefing.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "exchange/data/column_csv.hpp"
+
+namespace lockstep {
+namespace {
+
+/// As it would stand after following every kept candle that opens before `until`.
+Screen screen_at(JournalReader& journal, const Settings& settings, Millis until) {
+  Screen screen(settings.pair_list, settings.terms, settings.pairs, settings.timeframe);
+  if (!screen.is_needed()) return screen;
+  for (std::size_t pair = 0; pair < settings.pairs.size(); ++pair) {
+    if (const auto first = journal.first_candle(settings.pairs[pair])) {
+      screen.note_first_candle(pair, *first);
+    }
+  }
+  screen.follow(journal.market(settings, until - screen.reach(), until));
+  return screen;
+}
+
+}  // namespace
+
+ColumnFiles::ColumnFiles(std::vector<std::filesystem::path> files, const StrategyModule& strategy,
+                         std::vector<std::string> pairs)
+    : files_(std::move(files)), strategy_(&strategy), pairs_(std::move(pairs)) {
+  read();
+}
+
+std::vector<std::filesystem::file_time_type> ColumnFiles::stamps() const {
+  std::vector<std::filesystem::file_time_type> times;
+  for (const std::filesystem::path& file : files_) {
+    std::error_code reported_by_the_reader;
+    times.push_back(last_write_time(file, reported_by_the_reader));
+  }
+  return times;
+}
+
+void ColumnFiles::read() {
+  read_at_ = stamps();
+  std::vector<ColumnSeries> columns = read_column_files(files_, strategy_->columns);
+  check_columns(*strategy_, pairs_, columns);
+  columns_ = std::move(columns);
+}
+
+std::vector<double> ColumnFiles::values_before(Millis close) {
+  std::vector<double> values;
+  if (files_.empty()) return values;
+  try {
+    if (stamps() != read_at_) read();
+  } catch (const InputError& error) {
+    spdlog::warn("{}; the columns stay as they were last read", error.what());
+  }
+  ColumnLookup(strategy_->columns, pairs_, columns_).append_values(close, values);
+  return values;
+}
+
+Briefer::Briefer(JournalReader& journal, const Settings& settings, ColumnFiles columns)
+    : traded_(settings.pairs.size()),
+      timeframe_(settings.timeframe),
+      screen_(screen_at(journal, settings, journal.next_candle().value_or(0))),
+      columns_(std::move(columns)) {
+  const StrategyModule& strategy = *settings.strategy.module;
+  const std::vector<std::string> fed = feed_pairs(settings.pairs, strategy);
+  const Millis next = journal.next_candle().value_or(0);
+  for (const char* pair : strategy.other_pairs) {
+    places_of_others_.push_back(std::ranges::find(fed, pair) - fed.begin());
+    const Series latest = journal.series(pair, next, next);
+    others_.push_back(latest.candles.empty() ? no_candle_yet : latest.candles.back());
+  }
+}
+
+Bar Briefer::brief(Bar bar) {
+  for (std::size_t other = 0; other < others_.size(); ++other) {
+    others_[other] = bar.candles.at(places_of_others_[other]).value_or(others_[other]);
+  }
+  bar.candles.resize(traded_);
+  bar.others = others_;
+  bar.columns = columns_.values_before(bar.time + timeframe_);
+  if (screen_.is_needed()) {
+    std::vector<Candle> row;
+    row.reserve(traded_);
+    for (const auto& candle : bar.candles)
+      row.push_back(candle.value_or(Candle{bar.time, undefined}));
+    bar.outlooks = screen_.next(row);
+  }
+  return bar;
+}
+
+Market briefed_market(JournalReader& journal, const Settings& settings, Millis from, Millis to) {
+  const StrategyModule& strategy = *settings.strategy.module;
+  Market market = journal.market(settings, from, to);
+  std::vector<Series> others;
+  for (const char* pair : strategy.other_pairs) others.push_back(journal.series(pair, from, to));
+  market.extras = {.others = align_others(market, others),
+                   .columns = align_columns(market, strategy.columns, journal.columns(from, to)),
+                   .outlooks = screen_at(journal, settings, from).follow(market)};
+  return market;
+}
+
+}  // namespace lockstep

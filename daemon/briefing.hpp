@@ -1,0 +1,57 @@
+// What a strategy is told beside its own candle: the pairs that it watches, its columns, and the
+// pair list. Live it is added to each bar, and for a backtest it is read back from the journal.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "backtest/inputs.hpp"
+#include "backtest/screen.hpp"
+#include "daemon/journal/reader.hpp"
+
+namespace lockstep {
+
+/// Files of columns, which another program may add to while the daemon runs.
+class ColumnFiles {
+ public:
+  ColumnFiles() = default;
+  /// Throws an InputError unless they hold the strategy's columns for these pairs.
+  ColumnFiles(std::vector<std::filesystem::path> files, const StrategyModule& strategy,
+              std::vector<std::string> pairs);
+
+  /// [pair][column] at a close. A file that has changed is read again, and one that cannot be is
+  /// logged and leaves the earlier values in place.
+  std::vector<double> values_before(Millis close);
+
+ private:
+  std::vector<std::filesystem::file_time_type> stamps() const;
+  void read();
+
+  std::vector<std::filesystem::path> files_;
+  const StrategyModule* strategy_ = nullptr;
+  std::vector<std::string> pairs_;
+  std::vector<std::filesystem::file_time_type> read_at_;
+  std::vector<ColumnSeries> columns_;
+};
+
+class Briefer {
+ public:
+  /// Continues from the journal's last bar.
+  Briefer(JournalReader& journal, const Settings& settings, ColumnFiles columns);
+
+  /// Takes a bar of feed_pairs(), and returns one of the traded pairs with all the rest filled in.
+  Bar brief(Bar bar);
+
+ private:
+  std::size_t traded_;
+  Millis timeframe_;
+  Screen screen_;
+  ColumnFiles columns_;
+  std::vector<std::size_t> places_of_others_;
+  std::vector<Candle> others_;
+};
+
+/// The kept candles that open in [from, to), with their extras.
+Market briefed_market(JournalReader& journal, const Settings& settings, Millis from, Millis to);
+
+}  // namespace lockstep

@@ -1,0 +1,15 @@
+// A Plan with named fields, for the journal and for the checkpoint of the shadow.
+#pragma once
+
+#include "base/json.hpp"
+#include "kernels/plan.hpp"
+
+namespace lockstep {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Levels, stop, target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bracket, fraction, distance, price, profit, has_profit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, side, adds, placed, tag, signal_time, signal_volume,
+                                   limit, size, risk, candles_left, stop, target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entry, exit, exit_tag, keep, levels)
+
+}  // namespace lockstep

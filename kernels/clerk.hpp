@@ -1,0 +1,196 @@
+#pragma once
+
+#include "kernels/fill_rules.hpp"
+#include "kernels/ledger.hpp"
+
+namespace lockstep {
+
+/// Carries out one lane's plan for one pair on one candle, a step of docs/fills.md at a time.
+class Clerk {
+ public:
+  LOCKSTEP_FN Clerk(const Ledger& ledger, const Job& job, std::size_t row, int pair, int lane)
+      : ledger_(ledger),
+        job_(job),
+        cell_(row * job.pairs + pair),
+        pair_(pair),
+        lane_(lane),
+        candle_(job.candles[cell_]),
+        rules_(job.terms, job.instruments[pair], job.terms.slip(job.outlook(row, pair).spread)),
+        account_(ledger.accounts[lane]),
+        book_(ledger.book(pair, lane)),
+        trip_(book_.trip),
+        plan_(book_.plan) {}
+
+  /// A limit entry that was called off frees its cash and slot, even where the pair has no candle.
+  LOCKSTEP_FN void release_called_off() {
+    if (book_.resting_quantity > 0 && !plan_.entry.placed) release();
+  }
+
+  LOCKSTEP_FN void exit_at_open() {
+    if (!trip_.is_open()) return;
+    if (plan_.exit) {
+      plan_.exit = false;
+      leave(rules_.at_market(-trip_.held.side, candle_.open), ExitReason::signal, plan_.keep,
+            candle_.time);
+      if (!trip_.is_open()) return;
+    }
+    leave_at(rules_.exit_at_open(candle_, plan_.levels, trip_.held.side));
+  }
+
+  LOCKSTEP_FN void enter_at_open() {
+    Entry& entry = plan_.entry;
+    if (entry.side == 0 || entry.placed) return;
+    const bool is_limit = entry.limit > 0;
+    const double price = is_limit ? entry.limit : rules_.at_market(entry.side, candle_.open);
+    const double quantity = rules_.entry_quantity(entry, price, plan_.levels.stop, means());
+    if (quantity == 0) {
+      account_.skipped_entries += 1;
+      plan_.drop_entry();
+    } else if (is_limit) {
+      reserve(quantity, quantity * price * (1.0 + job_.terms.fee_rate(true)));
+    } else {
+      enter(quantity, price);
+    }
+  }
+
+  LOCKSTEP_FN void trade_inside() {
+    const Candle* first = &candle_;
+    const Candle* end = first + 1;
+    if (job_.details != nullptr && job_.detail_starts[cell_] < job_.detail_starts[cell_ + 1]) {
+      first = job_.details + job_.detail_starts[cell_];
+      end = job_.details + job_.detail_starts[cell_ + 1];
+    }
+    for (const Candle* part = first; part != end; ++part) {
+      if (part != first && trip_.is_open()) {
+        leave_at(rules_.exit_at_open(*part, plan_.levels, trip_.held.side));
+      }
+      if (trip_.is_open()) {
+        leave_at(rules_.exit_inside(*part, plan_.levels, trip_.held.side));
+      } else if (plan_.entry.placed) {
+        try_limit(*part);
+      }
+    }
+    if (plan_.entry.placed) {
+      plan_.age_entry();
+      release_called_off();
+    }
+  }
+
+  LOCKSTEP_FN void close_at_end() {
+    if (!trip_.is_open()) return;
+    const Candle* last = &candle_;
+    while (!exists(*last) && last - job_.candles >= job_.pairs) last -= job_.pairs;
+    leave(rules_.at_market(-trip_.held.side, last->close), ExitReason::end_of_data, 0, last->time);
+  }
+
+ private:
+  LOCKSTEP_FN Means means() const {
+    double free_cash = ledger_.cash[lane_];
+    for (int pair = 0; account_.books_tying_cash > 0 && pair < job_.pairs; ++pair) {
+      const Book& book = ledger_.book(pair, lane_);
+      free_cash -= book.trip.tied_cash() + book.reserved_cash;
+    }
+    return {free_cash, static_cast<double>(job_.terms.slots(job_.pairs) - account_.slots_taken),
+            ledger_.equity[lane_]};
+  }
+
+  LOCKSTEP_FN void reserve(double quantity, double cash) {
+    book_.resting_quantity = quantity;
+    book_.reserved_cash = cash;
+    plan_.entry.placed = true;
+    trip_.held.waiting = plan_.entry.side;
+    ++account_.slots_taken;
+    ++account_.books_tying_cash;
+    ledger_.attention[pair_].resting |= LaneSet{1} << lane_;
+  }
+
+  LOCKSTEP_FN void release() {
+    book_.resting_quantity = book_.reserved_cash = trip_.held.waiting = 0;
+    --account_.slots_taken;
+    --account_.books_tying_cash;
+    ledger_.attention[pair_].resting &= ~(LaneSet{1} << lane_);
+  }
+
+  /// On the candle of its fill the price was moving against it, so only its stop can trigger.
+  LOCKSTEP_FN void try_limit(const Candle& candle) {
+    const double price = rules_.limit_fill(candle, plan_.entry.limit, plan_.entry.side);
+    if (price == 0) return;
+    const double quantity = book_.resting_quantity;
+    release();
+    enter(quantity, price);
+    leave_at(rules_.exit_inside(candle, {.stop = plan_.levels.stop}, trip_.held.side));
+  }
+
+  LOCKSTEP_FN void enter(double quantity, double price) {
+    const Entry& entry = plan_.entry;
+    const double fee_rate = job_.terms.fee_rate(entry.limit > 0);
+    const double fee = quantity * price * fee_rate + trip_.holding_cost(job_.terms, candle_.time);
+    double after = quantity;
+    if (entry.adds) {
+      after = job_.instruments[pair_].lot.down(trip_.held.quantity + quantity);
+    } else {
+      trip_.begin(pair_, entry.side, entry.signal_time, candle_.time);
+      trip_.trade.entry_tag = entry.tag;
+      trip_.held.entry_fee = fee_rate;
+      trip_.held.by_limit = entry.limit > 0 ? 1 : 0;
+      plan_.levels = rules_.first_levels(entry, price);
+      ++account_.slots_taken;
+      if (entry.side < 0) ++account_.books_tying_cash;
+    }
+    trip_.held.entries += 1;
+    if (plan_.levels.stop > 0) {
+      trip_.trade.risk += quantity * greater(entry.side * (price - plan_.levels.stop), 0);
+    }
+    ledger_.cash[lane_] += trip_.enter(quantity, price, fee, candle_.time, after);
+    plan_.drop_entry();
+  }
+
+  LOCKSTEP_FN void leave_at(const LevelExit& exit) {
+    if (exit.price > 0) leave(exit.price, exit.reason, 0, candle_.time);
+  }
+
+  LOCKSTEP_FN void leave(double price, ExitReason reason, double keep, Millis time) {
+    const double held = trip_.held.quantity;
+    const double quantity = keep > 0 ? job_.instruments[pair_].lot.down(held - keep) : held;
+    const double fee = quantity * price * job_.terms.fee_rate(reason == ExitReason::target) +
+                       trip_.holding_cost(job_.terms, time);
+    ledger_.cash[lane_] += trip_.leave(quantity, price, fee, time, keep);
+    if (keep > 0) return;
+
+    Trade& trade = trip_.trade;
+    trade.reason = reason;
+    trade.exit_tag = reason == ExitReason::signal ? plan_.exit_tag : -1;
+    plan_.position_closed();
+    count(trade);
+  }
+
+  LOCKSTEP_FN void count(const Trade& trade) {
+    --account_.slots_taken;
+    if (trade.side < 0) --account_.books_tying_cash;
+    account_.trades += 1;
+    account_.wins += static_cast<double>(trade.profit > 0);
+    const double gain = greater(trade.profit, 0);
+    account_.gross_profit += gain;
+    account_.gross_loss += gain - trade.profit;
+    account_.fees += trade.fees;
+
+    TradeLog* const log = ledger_.log;
+    if (log == nullptr || lane_ != 0) return;
+    if (log->count < log->capacity) log->trades[log->count] = trade;
+    ++log->count;
+  }
+
+  const Ledger& ledger_;
+  const Job& job_;
+  std::size_t cell_;
+  int pair_;
+  int lane_;
+  const Candle& candle_;
+  FillRules rules_;
+  Account& account_;
+  Book& book_;
+  RoundTrip& trip_;
+  Plan& plan_;
+};
+
+}  // namespace lockstep

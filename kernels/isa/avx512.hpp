@@ -1,0 +1,35 @@
+// Needs -mavx512f -mavx512dq.
+#pragma once
+
+#include <immintrin.h>
+
+#include "strategy/pack.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Avx512 {
+  static constexpr int width = 8;
+  using Vector = double __attribute__((vector_size(64)));
+  using Bits = __mmask8;
+  // The unmasked intrinsics of GCC 12 draw false warnings of uninitialised values.
+  static constexpr Bits all = 0xFF;
+
+  LOCKSTEP_FN static Bits below(Vector a, Vector b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
+  LOCKSTEP_FN static Bits at_most(Vector a, Vector b) {
+    return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+  }
+  LOCKSTEP_FN static Bits equal(Vector a, Vector b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
+  LOCKSTEP_FN static Vector lesser(Vector a, Vector b) { return _mm512_maskz_min_pd(all, a, b); }
+  LOCKSTEP_FN static Vector greater(Vector a, Vector b) { return _mm512_maskz_max_pd(all, a, b); }
+  LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {
+    return _mm512_mask_blend_pd(mask, no, yes);
+  }
+  LOCKSTEP_FN static LaneSet lanes_of(Bits mask) { return mask; }
+  LOCKSTEP_FN static Vector square_root(Vector value) { return _mm512_maskz_sqrt_pd(all, value); }
+};
+
+using Avx512Pack = Pack<Avx512, 4>;
+
+}  // namespace
+}  // namespace lockstep

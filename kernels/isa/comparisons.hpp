@@ -1,0 +1,20 @@
+#pragma once
+
+#include "strategy/lanes.hpp"
+
+namespace lockstep {
+
+/// For instruction sets whose comparisons fill a vector. `Isa` only keeps each one's copy apart.
+template <class Isa, class VectorType, class BitsType>
+struct VectorComparisons {
+  using Vector = VectorType;
+  using Bits = BitsType;
+
+  LOCKSTEP_FN static Bits below(Vector a, Vector b) { return __builtin_bit_cast(Bits, a < b); }
+  LOCKSTEP_FN static Bits at_most(Vector a, Vector b) { return __builtin_bit_cast(Bits, a <= b); }
+  LOCKSTEP_FN static Bits equal(Vector a, Vector b) { return __builtin_bit_cast(Bits, a == b); }
+  LOCKSTEP_FN static Vector lesser(Vector a, Vector b) { return a < b ? a : b; }
+  LOCKSTEP_FN static Vector greater(Vector a, Vector b) { return a > b ? a : b; }
+};
+
+}  // namespace lockstep

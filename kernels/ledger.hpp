@@ -1,0 +1,75 @@
+// The books of the parameter sets that share a pack. Fills are rare and full of cases, so they are
+// booked one lane at a time, by settle(). The loop reads what it needs of them in whole packs.
+#pragma once
+
+#include "kernels/job.hpp"
+#include "kernels/plan.hpp"
+#include "kernels/round_trip.hpp"
+
+namespace lockstep {
+
+struct Book {
+  RoundTrip trip;
+  Plan plan;
+  double resting_quantity = 0;  ///< Of a placed limit entry.
+  double reserved_cash = 0;     ///< For it.
+};
+
+struct Account {
+  int slots_taken = 0;
+  int books_tying_cash = 0;
+  double trades = 0;
+  double wins = 0;
+  double skipped_entries = 0;
+  double gross_profit = 0;
+  double gross_loss = 0;
+  double fees = 0;
+};
+
+/// The lanes in which something may fill on a pair's next candle.
+struct Attention {
+  LaneSet due = 0;
+  LaneSet resting = 0;  ///< A limit entry rests, so they are due on every candle.
+  double tick = 0;      ///< How near to a level a price must come to make a lane due.
+};
+
+struct Ledger {
+  int lanes = 0;
+  Account* accounts = nullptr;     ///< [lane]
+  Book* books = nullptr;           ///< [pair][lane]
+  Attention* attention = nullptr;  ///< [pair]
+  // These are aligned, to be read as packs.
+  double* cash = nullptr;      ///< [lane]. It holds the proceeds of shorts.
+  double* equity = nullptr;    ///< [lane], at the close before the row that is settled.
+  double* holdings = nullptr;  ///< [pair][field of Holdings][lane]
+
+  TradeLog* log = nullptr;  ///< Takes the first lane's trades.
+  /// Compiled once, into the program, however many strategies and back ends there are.
+  void (*settle)(const Ledger&, const Job&, std::size_t row, bool liquidate) = nullptr;
+
+  static constexpr int holdings_fields = sizeof(Holdings<double>) / sizeof(double);
+
+  LOCKSTEP_FN Book& book(int pair, int lane) const { return books[pair * lanes + lane]; }
+
+  /// Shows the loop a book's position.
+  LOCKSTEP_FN void publish(int pair, int lane) const {
+    const auto* from = reinterpret_cast<const char*>(&book(pair, lane).trip.held);
+    double* const to = holdings + std::ptrdiff_t{pair} * holdings_fields * lanes + lane;
+    for (std::ptrdiff_t field = 0; field < holdings_fields; ++field) {
+      __builtin_memcpy(to + field * lanes, from + field * sizeof(double), sizeof(double));
+    }
+  }
+};
+
+/// Takes the lowest lane out of the set.
+LOCKSTEP_FN int take_lane(LaneSet& lanes) {
+#ifdef __CUDA_ARCH__
+  const int lowest = 0;
+#else
+  const int lowest = __builtin_ctzll(lanes);
+#endif
+  lanes &= lanes - 1;
+  return lowest;
+}
+
+}  // namespace lockstep

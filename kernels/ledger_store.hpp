@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/module.hpp"
+
+namespace lockstep {
+
+/// Doubles that start on a pack's boundary.
+class AlignedDoubles {
+ public:
+  void assign(std::size_t count, double value);
+  double* data() { return reinterpret_cast<double*>(lines_.data()); }
+
+ private:
+  struct alignas(pack_alignment) Line {
+    std::array<double, pack_alignment / sizeof(double)> values;
+  };
+  std::vector<Line> lines_;
+};
+
+/// The memory behind a Ledger.
+class LedgerStore {
+ public:
+  /// Every lane flat, with the job's starting cash.
+  const Ledger& open(const Job& job, int lanes, TradeLog* log);
+
+  /// One lane, as an earlier run left it. `books` has one for each pair.
+  const Ledger& reopen(const Job& job, std::span<const Book> books, double cash, double equity,
+                       TradeLog* log);
+
+ private:
+  std::vector<Account> accounts_;
+  std::vector<Book> books_;
+  std::vector<Attention> attention_;
+  AlignedDoubles cash_;
+  AlignedDoubles equity_;
+  AlignedDoubles holdings_;
+  Ledger ledger_;
+};
+
+}  // namespace lockstep

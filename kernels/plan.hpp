@@ -1,0 +1,209 @@
+// What a strategy wants for one pair and one parameter set, and has not yet got. The candle loop
+// and the daemon's engine both keep one, and revise it here.
+#pragma once
+
+#include "kernels/terms.hpp"
+#include "strategy/position.hpp"
+#include "strategy/wishes.hpp"
+
+namespace lockstep {
+
+/// The prices at which a position leaves. 0 is off.
+struct Levels {
+  double stop = 0;
+  double target = 0;
+
+  /// On the tick, against a trader on that side.
+  LOCKSTEP_FN static Levels rounded(double stop, double target, double side, const Step& tick) {
+    constexpr double highest_price = 1e100;
+    const auto round = [&](double price) {
+      return price > 0 && price < highest_price ? tick.toward(-side, price) : 0;
+    };
+    return {round(stop), round(target)};
+  }
+  bool operator==(const Levels&) const = default;
+};
+
+/// One lane of an EntryLevel. 0 is off, but for `profit`.
+struct Bracket {
+  double fraction = 0;
+  double distance = 0;
+  double price = 0;
+  double profit = 0;
+  bool has_profit = false;
+
+  bool operator==(const Bracket&) const = default;
+};
+
+struct Entry {
+  double side = 0;  ///< 0 when there is no entry.
+  bool adds = false;
+  bool placed = false;  ///< Its limit order has been sized, and rests.
+  int tag = -1;
+  Millis signal_time = 0;  ///< The candle at whose close it was asked for.
+  double signal_volume = 0;
+  // For these three 0 is not asked for, and -1 is asked for with no usable value.
+  double limit = 0;
+  double size = 0;
+  double risk = 0;
+  double candles_left = 0;
+  Bracket stop;
+  Bracket target;
+
+  bool operator==(const Entry&) const = default;
+};
+
+/// One lane of a strategy's Wishes.
+struct Asked {
+  Entry entry;  ///< `adds` when it asks for an addition, and `side` when for an entry.
+  bool exit = false;
+  double reduce_share = 0;
+  int exit_tag = -1;
+  double signed_stop = undefined;
+  double signed_target = undefined;
+};
+
+template <class Real>
+class LaneReader {
+ public:
+  LOCKSTEP_FN explicit LaneReader(const Wishes<Real>& wishes)
+      : wishes_(wishes),
+        long_(lanes_of(wishes.going_long && !wishes.going_short && !wishes.blocked)),
+        short_(lanes_of(wishes.going_short && !wishes.going_long && !wishes.blocked)),
+        adding_(lanes_of(wishes.adding && !wishes.blocked)),
+        exiting_(lanes_of(wishes.exiting)),
+        reducing_(lanes_of(wishes.reducing)) {}
+
+  LOCKSTEP_FN Asked operator()(int index) const {
+    const auto has = [index](LaneSet lanes) { return ((lanes >> index) & 1U) != 0; };
+    Asked asked{.exit = has(exiting_),
+                .signed_stop = wishes_.signed_stop.in_lane(index),
+                .signed_target = wishes_.signed_target.in_lane(index)};
+    if (asked.exit) {
+      asked.exit_tag = tag(wishes_.exit_tag, index);
+    } else if (has(reducing_)) {
+      asked.reduce_share = or_zero(wishes_.reduce_share, index);
+      asked.exit_tag = tag(wishes_.reduce_tag, index);
+    }
+    if (has(long_ | short_ | adding_)) {
+      const bool is_short = has(short_);
+      asked.entry = {.side = is_short ? -1.0 : static_cast<double>(has(long_)),
+                     .adds = has(adding_),
+                     .tag = is_short ? tag(wishes_.short_tag, index) : tag(wishes_.long_tag, index),
+                     .limit = amount(wishes_.limit, index),
+                     .size = amount(wishes_.size, index),
+                     .risk = amount(wishes_.risk, index),
+                     .candles_left = or_zero(wishes_.limit_candles, index),
+                     .stop = bracket(wishes_.entry_stop, !is_short, index),
+                     .target = bracket(wishes_.entry_target, is_short, index)};
+    }
+    return asked;
+  }
+
+ private:
+  LOCKSTEP_FN static double usable(double value, double otherwise) {
+    constexpr double largest = 1e100;
+    return value > 0 && value < largest ? value : otherwise;
+  }
+  LOCKSTEP_FN static double or_zero(const Wish<Real>& wish, int index) {
+    return usable(wish.in_lane(index), 0);
+  }
+  LOCKSTEP_FN static double amount(const Wish<Real>& wish, int index) {
+    return wish.given ? usable(wish.in_lane(index), -1) : 0;
+  }
+  LOCKSTEP_FN static int tag(const Wish<Real>& wish, int index) {
+    return static_cast<int>(greater(wish.in_lane(index), -1));
+  }
+  LOCKSTEP_FN static Bracket bracket(const EntryLevel<Real>& level, bool below_entry, int index) {
+    const double profit = level.profit.in_lane(index);
+    const bool has_profit = is_defined(profit - profit);
+    return {or_zero(level.fraction, index), or_zero(level.distance, index),
+            below_entry ? or_zero(level.highest, index) : or_zero(level.lowest, index),
+            has_profit ? profit : 0, has_profit};
+  }
+
+  const Wishes<Real>& wishes_;
+  LaneSet long_;
+  LaneSet short_;
+  LaneSet adding_;
+  LaneSet exiting_;
+  LaneSet reducing_;
+};
+
+struct Plan {
+  Entry entry;
+  bool exit = false;
+  int exit_tag = -1;
+  double keep = 0;  ///< The quantity that the exit leaves open.
+  Levels levels;    ///< Of the open position.
+
+  /// Takes in what was asked at the close of `candle`. An exit stays wanted until it is done, and a
+  /// placed limit entry until it fills, expires or is called off.
+  LOCKSTEP_FN void revise(const Asked& asked, const Holdings<double>& held, const Candle& candle,
+                          bool listed, const Instrument& instrument) {
+    const double side = asked.entry.side;
+    const bool open = held.quantity > 0;
+    const bool reverses = open && side == -held.side;
+    if (open) {
+      levels = Levels::rounded(held.side * asked.signed_stop, held.side * asked.signed_target,
+                               held.side, instrument.tick);
+      if (asked.exit || reverses) {
+        ask_exit(0, asked.exit ? asked.exit_tag : -1);
+      } else if (asked.reduce_share > 0 && !exit) {
+        reduce(asked, held.quantity, candle.close, instrument);
+      }
+    }
+
+    if (entry.placed && !asked.exit && side != -entry.side) return;
+    const bool opens = side != 0 && listed && (!open || reverses);
+    const bool adds = asked.entry.adds && open && !exit;
+    if (opens || adds) {
+      entry = asked.entry;
+      entry.adds = adds;
+      entry.side = adds ? held.side : side;
+      entry.signal_time = candle.time;
+      entry.signal_volume = candle.volume;
+      if (adds) entry.limit = 0;
+      if (entry.limit > 0) entry.limit = instrument.tick.toward(side, entry.limit);
+    } else {
+      drop_entry();
+    }
+  }
+
+  LOCKSTEP_FN void drop_entry() {
+    entry.side = 0;
+    entry.placed = false;
+  }
+
+  /// A candle has closed, and the placed limit entry did not fill in it.
+  LOCKSTEP_FN void age_entry() {
+    entry.candles_left -= 1;
+    if (entry.candles_left <= 0) drop_entry();
+  }
+
+  LOCKSTEP_FN void position_closed() {
+    exit = false;
+    levels = {};
+    if (entry.adds) drop_entry();
+  }
+
+  bool operator==(const Plan&) const = default;
+
+ private:
+  LOCKSTEP_FN void ask_exit(double quantity_to_keep, int tag) {
+    exit = true;
+    keep = quantity_to_keep;
+    exit_tag = tag;
+  }
+
+  /// A part that is too small to sell stays, and a rest that is too small to sell later goes too.
+  LOCKSTEP_FN void reduce(const Asked& asked, double quantity, double price,
+                          const Instrument& instrument) {
+    const double part = instrument.lot.down(quantity * lesser(asked.reduce_share, 1));
+    const double rest = instrument.lot.down(quantity - part);
+    if (!instrument.accepts(part, price)) return;
+    ask_exit(instrument.accepts(rest, price) ? rest : 0, asked.exit_tag);
+  }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernels/terms.hpp"
+#include "kernels/trade.hpp"
+#include "strategy/position.hpp"
+
+namespace lockstep {
+
+/// A position from its first fill to its last, as the strategy sees it and as a Trade. The loop and
+/// the engine both average their prices here.
+struct RoundTrip {
+  Holdings<double> held;
+  Trade trade;  ///< So far. Until it closes, its profit is the cash that its fills have moved.
+  double left = 0;
+  Millis last_fill_time = 0;
+
+  LOCKSTEP_FN bool is_open() const { return held.quantity > 0; }
+
+  /// Call it before the first fill.
+  LOCKSTEP_FN void begin(int pair, double side, Millis signal_time, Millis time) {
+    trade = {.pair = pair, .signal_time = signal_time, .entry_time = time, .side = side};
+    held.side = side;
+    held.entry_time = static_cast<double>(time);
+    left = 0;
+  }
+
+  /// What holding has cost since the last fill. Each fill pays it, as part of its fee.
+  LOCKSTEP_FN double holding_cost(const Terms& terms, Millis time) const {
+    constexpr double year = 365.25 * millis_per_day;
+    const double rate = held.side > 0 ? terms.long_holding_cost : terms.short_holding_cost;
+    if (rate == 0 || !is_open()) return 0;
+    return held.quantity * held.entry_price * rate * static_cast<double>(time - last_fill_time) /
+           year;
+  }
+
+  /// Each takes the quantity that is held afterwards, and returns the change in cash.
+  LOCKSTEP_FN double enter(double quantity, double price, double fee, Millis time, double after) {
+    held.entry_price = average(held.quantity, held.entry_price, quantity, price);
+    trade.entry_price = average(trade.quantity, trade.entry_price, quantity, price);
+    trade.quantity += quantity;
+    return book(-held.side * quantity * price, fee, time, after);
+  }
+  LOCKSTEP_FN double leave(double quantity, double price, double fee, Millis time, double after) {
+    trade.exit_price = average(left, trade.exit_price, quantity, price);
+    trade.exit_time = time;
+    left += quantity;
+    const double change = book(held.side * quantity * price, fee, time, after);
+    if (after == 0)
+      held = {.last_exit_time = static_cast<double>(time), .last_profit = trade.profit};
+    return change;
+  }
+
+  /// The cash that a short keeps from use: its proceeds, and its stake as security.
+  LOCKSTEP_FN double tied_cash() const {
+    return held.side < 0 ? 2 * held.quantity * held.entry_price : 0;
+  }
+
+ private:
+  LOCKSTEP_FN static double average(double weight, double mean, double quantity, double price) {
+    if (weight == 0 || mean == price) return price;
+    return (weight * mean + quantity * price) / (weight + quantity);
+  }
+
+  LOCKSTEP_FN double book(double proceeds, double fee, Millis time, double after) {
+    held.quantity = after;
+    last_fill_time = time;
+    trade.fees += fee;
+    trade.profit += proceeds - fee;
+    return proceeds - fee;
+  }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "kernels/clerk.hpp"
+
+namespace lockstep {
+
+/// Makes the fills of one row, in the lanes that are due.
+class Settlement {
+ public:
+  LOCKSTEP_FN Settlement(const Ledger& ledger, const Job& job, std::size_t row)
+      : ledger_(ledger), job_(job), row_(row) {}
+
+  LOCKSTEP_FN void fill() const {
+    if (job_.pairs == 1) {
+      // With no wallet to share, a lane can take all its steps at once.
+      visit(0, exits | entries | inside);
+      return;
+    }
+    for (int pair = 0; pair < job_.pairs; ++pair) visit(pair, exits);
+    for (int turn = 0; turn < job_.pairs; ++turn) {
+      visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
+    }
+    for (int pair = 0; pair < job_.pairs; ++pair) visit(pair, inside);
+  }
+
+  LOCKSTEP_FN void close_all() const {
+    for (int pair = 0; pair < job_.pairs; ++pair) {
+      for (int lane = 0; lane < ledger_.lanes; ++lane) {
+        Clerk(ledger_, job_, row_, pair, lane).close_at_end();
+        ledger_.publish(pair, lane);
+      }
+    }
+  }
+
+ private:
+  static constexpr unsigned exits = 1;
+  static constexpr unsigned entries = 2;
+  static constexpr unsigned inside = 4;
+
+  LOCKSTEP_FN void visit(int pair, unsigned steps) const {
+    Attention& attention = ledger_.attention[pair];
+    if (attention.due == 0) return;
+    const bool present = exists(job_.candles[row_ * job_.pairs + pair]);
+    for (LaneSet lanes = present ? attention.due : attention.resting; lanes != 0;) {
+      const int lane = take_lane(lanes);
+      Clerk clerk(ledger_, job_, row_, pair, lane);
+      if ((steps & exits) != 0) clerk.release_called_off();
+      if (!present) continue;
+      if ((steps & exits) != 0) clerk.exit_at_open();
+      if ((steps & entries) != 0) clerk.enter_at_open();
+      if ((steps & inside) != 0) {
+        clerk.trade_inside();
+        ledger_.publish(pair, lane);
+      }
+    }
+    if (present && (steps & inside) != 0) attention.due = 0;
+  }
+
+  const Ledger& ledger_;
+  const Job& job_;
+  std::size_t row_;
+};
+
+/// `liquidate` closes what is open after the row.
+LOCKSTEP_FN void settle(const Ledger& ledger, const Job& job, std::size_t row, bool liquidate) {
+  const Settlement settlement(ledger, job, row);
+  settlement.fill();
+  if (liquidate) settlement.close_all();
+}
+
+}  // namespace lockstep

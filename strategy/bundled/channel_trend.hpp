@@ -1,0 +1,56 @@
+#pragma once
+
+#include "strategy/strategy.hpp"
+
+namespace lockstep {
+
+template <class Real>
+struct ChannelTrend {
+  static constexpr const char* name = "channel_trend";
+  static constexpr const char* about =
+      "Buys a new high above the average in a calm market, and sells at a new low";
+  static constexpr auto traces = trace_names("top", "bottom", "mean");
+  static constexpr std::array params{
+      int_param("entry", 55, 1, 5000), int_param("exit", 20, 1, 5000),
+      int_param("trend", 200, 2, 5000), float_param("calm", 0.05, 0, 1),
+      float_param("stop", 0.03, 0, 0.5)};
+
+  Highest<Real> highest;
+  Lowest<Real> lowest;
+  Bollinger<Real> trend;
+  Real calm;
+  Real stop;
+  // The channel as it stood before this candle.
+  Real top = undefined;
+  Real bottom = undefined;
+
+  LOCKSTEP_FN ChannelTrend(Setup<Real>& setup, const Real& entry_period, const Real& exit_period,
+                           const Real& trend_period, const Real& calm_below,
+                           const Real& stop_fraction)
+      : highest(setup, entry_period),
+        lowest(setup, exit_period),
+        trend(setup, trend_period, 1.0),
+        calm(calm_below),
+        stop(stop_fraction) {}
+
+  LOCKSTEP_FN Real warmup() const {
+    return greater(greater(highest.warmup(), lowest.warmup()), trend.warmup());
+  }
+
+  LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& /*position*/,
+                             Orders<Real>& orders) {
+    const Band<Real> band = trend(candle.close);
+    const auto is_calm = band.upper - band.middle < calm * band.middle;
+    orders.enter_long(candle.close > top && candle.close > band.middle && is_calm);
+    orders.exit(candle.close < bottom);
+    orders.stop_loss(stop);
+
+    orders.trace(traces["top"], top);
+    orders.trace(traces["bottom"], bottom);
+    orders.trace(traces["mean"], band.middle);
+    top = highest(candle.high);
+    bottom = lowest(candle.low);
+  }
+};
+
+}  // namespace lockstep

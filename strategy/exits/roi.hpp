@@ -1,0 +1,66 @@
+// Targets that come down the longer a position is held.
+#pragma once
+
+#include "strategy/orders.hpp"
+
+namespace lockstep {
+
+template <class Real>
+struct RoiStep {
+  Real minutes;  ///< Held. Steps come in rising order of these.
+  Real profit;   ///< After fees, as a fraction of the stake. 0 is break-even.
+};
+
+template <class Real, int Steps, bool Interpolated>
+class RoiCurve {
+ public:
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): lets a table be written as {{0, 0.04}, {30, 0.02}}
+  LOCKSTEP_FN RoiCurve(const RoiStep<Real> (&steps)[Steps]) {
+    for (int step = 0; step < Steps; ++step) {
+      const RoiStep<Real>& own = steps[step];
+      const RoiStep<Real>& next = steps[step + 1 < Steps ? step + 1 : step];
+      const Real length = (next.minutes - own.minutes) * minute;
+      pieces_[step] = {own.minutes * minute, own.profit,
+                       select(length > 0.0, (next.profit - own.profit) / length, 0.0)};
+    }
+  }
+
+  LOCKSTEP_FN void operator()(Orders<Real>& orders) const {
+    const Position<Real>& position = orders.position();
+    const Real profit = after(position.now - position.entry_time);
+    orders.position_target(position.price_at_profit(profit, orders.costs().at_target));
+    orders.entry_target().at_profit(after(0.0));
+  }
+
+ private:
+  static constexpr double minute = millis_per_minute;
+
+  struct Piece {
+    Real from;
+    Real profit;
+    Real slope;
+  };
+
+  LOCKSTEP_FN Real after(const Real& held) const {
+    Real profit = undefined;
+#pragma GCC unroll 8
+    for (const Piece& piece : pieces_) {
+      const Real own =
+          Interpolated ? piece.profit + piece.slope * (held - piece.from) : piece.profit;
+      profit = select(held >= piece.from, own, profit);
+    }
+    return profit;
+  }
+
+  Piece pieces_[Steps];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+};
+
+/// The target is the profit of the latest step that has been reached.
+template <class Real, int Steps>
+using RoiTable = RoiCurve<Real, Steps, false>;
+
+/// The target moves in a straight line from each step to the next.
+template <class Real, int Steps>
+using TimeWeightedRoi = RoiCurve<Real, Steps, true>;
+
+}  // namespace lockstep

@@ -1,0 +1,97 @@
+// Stops that a strategy calls at every close. Several can be used together: the nearest counts.
+#pragma once
+
+#include "strategy/orders.hpp"
+
+namespace lockstep {
+
+/// The best price that the open position has seen, and undefined while there is none. The extreme
+/// of the candle in which a limit entry filled is left out, as it may have come before the fill.
+template <class Real>
+class BestPrice {
+ public:
+  LOCKSTEP_FN Real operator()(const Candle& candle, const Position<Real>& position) {
+    const Real& side = position.side;
+    const Real extreme = select(position.is_short(), -candle.low, candle.high);
+    const auto same = position.entry_time == entry_time_;
+    signed_best_ = greater(select(same || position.by_limit == 0.0, extreme, side * candle.close),
+                           select(same, signed_best_, side * position.entry_price));
+    entry_time_ = position.entry_time;
+    return side * signed_best_;
+  }
+
+ private:
+  Real signed_best_ = undefined;
+  Real entry_time_ = undefined;
+};
+
+/// Follows the best price at a fraction of it, once that has gained `activation` on the entry.
+template <class Real>
+class TrailingStop {
+ public:
+  LOCKSTEP_FN explicit TrailingStop(const Real& fraction, const Real& activation = 0.0)
+      : fraction_(if_positive(fraction)), activation_(activation) {}
+
+  LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders) {
+    const Position<Real>& position = orders.position();
+    const Real best = best_(candle, position);
+    const auto active = position.side * (best - position.price_at_gain(activation_)) >= 0.0;
+    orders.position_stop(select(active, best * (1.0 - position.side * fraction_), undefined));
+    orders.entry_stop().by_fraction(select(activation_ > 0.0, undefined, fraction_));
+  }
+
+ private:
+  BestPrice<Real> best_;
+  Real fraction_;
+  Real activation_;
+};
+
+/// Once the best price has gained `trigger`, stops where the trade makes `profit` after costs.
+template <class Real>
+class BreakEven {
+ public:
+  LOCKSTEP_FN explicit BreakEven(const Real& trigger, const Real& profit = 0.0)
+      : trigger_(if_positive(trigger)), profit_(profit) {}
+
+  LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders) {
+    const Position<Real>& position = orders.position();
+    const Real best = best_(candle, position);
+    const auto active = position.side * (best - position.price_at_gain(trigger_)) >= 0.0;
+    orders.position_stop(
+        select(active, position.price_at_profit(profit_, orders.costs().at_market), undefined));
+  }
+
+ private:
+  BestPrice<Real> best_;
+  Real trigger_;
+  Real profit_;
+};
+
+/// A stop at `multiple` times the range that the strategy gave when it asked for the entry. The
+/// range is usually an Atr's.
+template <class Real>
+class AtrStop {
+ public:
+  LOCKSTEP_FN explicit AtrStop(const Real& multiple) : multiple_(multiple) {}
+
+  LOCKSTEP_FN void operator()(const Real& range, Orders<Real>& orders) {
+    const Position<Real>& position = orders.position();
+    held_ = select(position.entry_time == entry_time_, held_, offered_);
+    entry_time_ = position.entry_time;
+    const Real distance = if_positive(range * multiple_);
+    // A position taken over from other settings may be older than the range.
+    held_ = select(is_defined(held_), held_, distance);
+    offered_ = select(position.is_waiting(), offered_, distance);
+
+    orders.position_stop(position.price_at_distance(-held_));
+    orders.entry_stop().by_distance(distance);
+  }
+
+ private:
+  Real multiple_;
+  Real offered_ = undefined;
+  Real held_ = undefined;
+  Real entry_time_ = undefined;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "strategy/orders.hpp"
+
+namespace lockstep {
+
+/// Exits once a position has been held for `minutes`. 0 is off.
+template <class Real>
+class TimeOut {
+ public:
+  LOCKSTEP_FN explicit TimeOut(const Real& minutes)
+      : longest_(if_positive(minutes) * static_cast<double>(millis_per_minute)) {}
+
+  LOCKSTEP_FN void operator()(Orders<Real>& orders, Tag tag = {}) const {
+    const Position<Real>& position = orders.position();
+    orders.exit(position.now - position.entry_time >= longest_, tag);
+  }
+
+ private:
+  Real longest_;
+};
+
+/// Blocks entries for `minutes` from the open of the candle in which a losing trade closed.
+template <class Real>
+class CoolDown {
+ public:
+  LOCKSTEP_FN explicit CoolDown(const Real& minutes)
+      : length_(minutes * static_cast<double>(millis_per_minute)) {}
+
+  LOCKSTEP_FN void operator()(Orders<Real>& orders) const {
+    const Position<Real>& position = orders.position();
+    orders.block_entries(position.last_profit < 0.0 &&
+                         position.now - position.last_exit_time < length_);
+  }
+
+ private:
+  Real length_;
+};
+
+}  // namespace lockstep

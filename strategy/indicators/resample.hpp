@@ -1,0 +1,79 @@
+#pragma once
+
+#include "strategy/context.hpp"
+
+namespace lockstep {
+
+/// Builds the candles of a higher timeframe, aligned to UTC, with weeks from Monday:
+///   for (const Candle& closed : four_hours(candle)) trend = average(closed.close);
+/// Each comes once, as soon as it is known to have closed. One whose last part is missing comes
+/// with the next candle that exists. A first one that began before the data is left out.
+class Resample {
+ public:
+  /// Two close together when a hole ends on the last part of one.
+  class Closed {
+   public:
+    LOCKSTEP_FN const Candle* begin() const { return candles_; }
+    LOCKSTEP_FN const Candle* end() const { return candles_ + count_; }
+
+   private:
+    friend class Resample;
+    Candle candles_[2];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+    int count_ = 0;
+  };
+
+  LOCKSTEP_FN explicit Resample(Millis length) : length_(length > 0 ? length : 1) {}
+
+  LOCKSTEP_FN const Closed& operator()(const Context& candle) {
+    return (*this)(candle, candle.timeframe());
+  }
+
+  /// For another pair's candles. One that it has seen already is passed over.
+  LOCKSTEP_FN const Closed& operator()(const Candle& candle, Millis timeframe) {
+    closed_.count_ = 0;
+    if (candle.time < next_ || !is_defined(candle.open)) return closed_;
+    if (forming_ && candle.time >= partial_.time + length_) finish();
+    if (forming_) {
+      partial_.high = greater(partial_.high, candle.high);
+      partial_.low = lesser(partial_.low, candle.low);
+      partial_.close = candle.close;
+      partial_.volume += candle.volume;
+    } else {
+      begin(candle);
+    }
+    next_ = candle.time + 1;
+    if (candle.time + timeframe >= partial_.time + length_) finish();
+    return closed_;
+  }
+
+  /// How many candles of `timeframe` are sure to close `count` of these.
+  template <class Real>
+  LOCKSTEP_FN Real warmup(const Real& count, Millis timeframe) const {
+    const Millis parts = (length_ + timeframe - 1) / timeframe;
+    return (count + 1.0) * static_cast<double>(parts);
+  }
+
+ private:
+  LOCKSTEP_FN void begin(const Candle& candle) {
+    // 1970 began on a Thursday.
+    const Millis shift = length_ % millis_per_week == 0 ? 3 * millis_per_day : 0;
+    partial_ = candle;
+    partial_.time -= (candle.time + shift) % length_;
+    whole_ = next_ > 0 || partial_.time == candle.time;
+    forming_ = true;
+  }
+
+  LOCKSTEP_FN void finish() {
+    if (whole_) closed_.candles_[closed_.count_++] = partial_;
+    forming_ = false;
+  }
+
+  Millis length_;
+  Millis next_ = 0;
+  Candle partial_;
+  Closed closed_;
+  bool forming_ = false;
+  bool whole_ = false;
+};
+
+}  // namespace lockstep

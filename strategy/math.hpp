@@ -1,0 +1,88 @@
+// The logarithm and the exponential, with the same bits on every back end, which those of libm and
+// CUDA do not have.
+#pragma once
+
+#include "strategy/lanes.hpp"
+
+namespace lockstep {
+namespace math_detail {
+
+inline constexpr double infinity = __builtin_inf();
+// The first has so few bits that its product with an exponent is exact.
+inline constexpr double ln2_head = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers)
+inline constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
+inline constexpr int fraction_bits = 52;
+inline constexpr int exponent_bias = 1023;
+
+template <class To, class From>
+LOCKSTEP_FN To same_bits(From from) {
+  To to = 0;
+  __builtin_memcpy(&to, &from, sizeof(to));
+  return to;
+}
+
+/// For exponents of normal numbers.
+LOCKSTEP_FN double two_to_the(int exponent) {
+  return same_bits<double>(static_cast<long long>(exponent + exponent_bias) << fraction_bits);
+}
+
+/// Of a positive, finite number: 2^k m, with m within a factor of sqrt 2 of 1, has the logarithm
+/// k ln 2 + 2 atanh((m - 1) / (m + 1)).
+LOCKSTEP_FN double log_of_finite(double value) {
+  const int lift = value < two_to_the(1 - exponent_bias) ? fraction_bits : 0;
+  const auto bits = same_bits<long long>(value * two_to_the(lift));
+  const long long twos = (bits - same_bits<long long>(0x1.6a09e667f3bcdp-1)) >> fraction_bits;
+  const double excess = same_bits<double>(bits - (twos << fraction_bits)) - 1.0;
+
+  const double ratio = excess / (2.0 + excess);
+  double series = 0;
+  for (int odd = 21; odd > 1; odd -= 2) series = (series + 2.0 / odd) * (ratio * ratio);
+  const auto exponent = static_cast<double>(twos - lift);
+  return exponent * ln2_head + (excess - (ratio * (excess - series) - exponent * ln2_tail));
+}
+
+/// e^(k ln 2 + r) is 2^k e^r, and Taylor's series is short for the small r.
+LOCKSTEP_FN double exponential_of_moderate(double value) {
+  const double twos = round_down(value * (1.0 / (ln2_head + ln2_tail)) + 0.5);
+  const double rest = (value - twos * ln2_head) - twos * ln2_tail;
+  double series = 1;
+  for (int term = 13; term > 1; --term) series = 1.0 + series * (rest * (1.0 / term));
+  // In two steps, because 2^k itself may be out of range.
+  const int half = static_cast<int>(twos) / 2;
+  return (1.0 + series * rest) * two_to_the(half) * two_to_the(static_cast<int>(twos) - half);
+}
+
+}  // namespace math_detail
+
+/// Minus infinity at 0, and undefined below.
+LOCKSTEP_FN double natural_log(double value) {
+  if (value == 0.0) return -math_detail::infinity;
+  if (value == math_detail::infinity) return value;
+  return value > 0.0 ? math_detail::log_of_finite(value) : undefined;
+}
+
+LOCKSTEP_FN double exponential(double value) {
+  if (!is_defined(value)) return undefined;
+  // Past these bounds the result is 0 or infinity already.
+  return math_detail::exponential_of_moderate(lesser(greater(value, -750.0), 710.0));
+}
+
+template <class Real>
+  requires(Real::lanes > 1)
+LOCKSTEP_FN Real natural_log(Real value) {
+  for (int index = 0; index < Real::lanes; ++index) {
+    set_lane(value, index, natural_log(lane(value, index)));
+  }
+  return value;
+}
+
+template <class Real>
+  requires(Real::lanes > 1)
+LOCKSTEP_FN Real exponential(Real value) {
+  for (int index = 0; index < Real::lanes; ++index) {
+    set_lane(value, index, exponential(lane(value, index)));
+  }
+  return value;
+}
+
+}  // namespace lockstep
