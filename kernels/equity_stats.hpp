@@ -35,6 +35,12 @@ struct EquityStats {
     }
   }
 
+  /// Stands for several values, of which none is above the peak.
+  LOCKSTEP_FN void record_below_peak(const Real& lowest, const Real& last) {
+    equity = last;
+    trough = lesser(trough, lowest);
+  }
+
   /// Brings max_drawdown up to date.
   LOCKSTEP_FN void measure_fall() { max_drawdown = greater(max_drawdown, (peak - trough) / peak); }
 

@@ -106,6 +106,10 @@ class FillRules {
     }
     if (entry.size == 0 && entry.risk == 0) stake = default_stake(means);
 
+    // What rounding leaves of spent cash differs between doubles and the daemon's exact ledger.
+    constexpr double crumbs = 1e-9;
+    if (stake < crumbs * means.equity) return 0;
+
     double quantity = stake / unit_cost;
     if (terms_->liquidity > 0) quantity = lesser(quantity, terms_->liquidity * entry.signal_volume);
     quantity = instrument_->lot.down(quantity);

@@ -41,7 +41,7 @@ class Loop {
     for (std::size_t row = job_.first_row; row < job_.warmup_rows; ++row) {
       for (int pair = 0; pair < pairs(); ++pair) {
         if (!present(candle(row, pair))) continue;
-        const Position<Real> flat = position_at(row, pair);
+        const Position<Real> flat{held_in(pair), close_time(row)};
         LongShortOrders<Real> discarded(flat, costs_, nullptr);
         strategies_[pair].on_candle(context(row, pair), flat, discarded);
       }
@@ -55,17 +55,13 @@ class Loop {
       const Millis day_end = end_of_day(candle(row, 0).time);
       do {
         const bool last = row + 1 == job_.rows;
-        if (fills_due || last) [[unlikely]] {
-          settle_row(row, stats.equity, last && liquidate);
+        if (fills_due || last) settle_row(row, stats.equity, last && liquidate);
+        if constexpr (one_pair) {
+          fills_due = coast(row, day_end, stats);
+        } else {
+          fills_due = step(row++, stats);
         }
-        stats.record(equity(row));
-        if constexpr (Kind == LoopKind::recording) {
-          if (recording_.equity != nullptr)
-            recording_.equity[row - job_.warmup_rows] = stats.equity;
-        }
-        fills_due = false;
-        for (int pair = 0; pair < pairs(); ++pair) fills_due |= decide(row, pair, last);
-      } while (++row != job_.rows && candle(row, 0).time < day_end);
+      } while (row != job_.rows && candle(row, 0).time < day_end);
       stats.end_day();
     }
     stats.measure_fall();
@@ -88,12 +84,59 @@ class Loop {
   }
 
   /// Field by field, so that the compiler drops those that the strategy does not read.
-  LOCKSTEP_FN Position<Real> position_at(std::size_t row, int pair) const {
+  LOCKSTEP_FN Holdings<Real> held_in(int pair) const {
     const Holdings<Real>& held = holdings_[pair];
-    return {{held.quantity, shorts ? held.side : Real(1.0), held.entry_price, held.entry_time,
-             held.entry_fee, held.by_limit, held.entries, held.waiting, held.last_exit_time,
-             held.last_profit},
-            static_cast<double>(candle(row, pair).time + job_.timeframe)};
+    return {copy_of(held.quantity),       shorts ? copy_of(held.side) : Real(1.0),
+            copy_of(held.entry_price),    copy_of(held.entry_time),
+            copy_of(held.entry_fee),      copy_of(held.by_limit),
+            copy_of(held.entries),        copy_of(held.waiting),
+            copy_of(held.last_exit_time), copy_of(held.last_profit)};
+  }
+  LOCKSTEP_FN double close_time(std::size_t row) const {
+    return static_cast<double>(candle(row, 0).time + job_.timeframe);
+  }
+
+  /// Values a portfolio at the row's close and calls its strategies. Returns whether fills are due.
+  LOCKSTEP_FN bool step(std::size_t row, EquityStats<Real>& stats) {
+    stats.record(equity(row));
+    if constexpr (Kind == LoopKind::recording) {
+      if (recording_.equity != nullptr) recording_.equity[row - job_.warmup_rows] = stats.equity;
+    }
+    const bool last = row + 1 == job_.rows;
+    bool due = false;
+    for (int pair = 0; pair < pairs(); ++pair) {
+      due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_[pair], last);
+    }
+    return due;
+  }
+
+  /// The same for one pair, from `row` until the next has fills due, begins a day or is the last.
+  /// The position stays as it is, so the compiler lifts what follows from it out of the loop.
+  LOCKSTEP_FN bool coast(std::size_t& row, Millis day_end, EquityStats<Real>& stats) {
+    const std::size_t first = row;
+    const bool last = row + 1 == job_.rows;
+    const Attention attention = attention_[0];
+    Position<Real> position{held_in(0)};
+    double lowest = candle(row, 0).close;
+    double highest = lowest;
+    bool due = false;
+    do {
+      lowest = lesser(lowest, candle(row, 0).close);
+      highest = greater(highest, candle(row, 0).close);
+      position.now = close_time(row);
+      due = decide(row++, 0, position, attention, last);
+    } while (!due && row + 1 < job_.rows && candle(row, 0).time < day_end);
+
+    // Equity rises or falls with the close, rounding included. So unless it makes a new peak, its
+    // lowest point stands for all of these rows.
+    const Real at_lowest = *cash_ + value_at(0, lowest);
+    const Real at_highest = *cash_ + value_at(0, highest);
+    if (any_lane(greater(at_lowest, at_highest) > stats.peak)) {
+      for (std::size_t each = first; each != row; ++each) stats.record(equity(each));
+    } else {
+      stats.record_below_peak(lesser(at_lowest, at_highest), equity(row - 1));
+    }
+    return due;
   }
 
   LOCKSTEP_FN void settle_row(std::size_t row, const Real& equity_before, bool liquidate) const {
@@ -105,23 +148,23 @@ class Loop {
 #endif
   }
 
+  LOCKSTEP_FN Real value_at(int pair, double price) const {
+    const Holdings<Real>& held = holdings_[pair];
+    return (shorts ? held.side * held.quantity : copy_of(held.quantity)) * price;
+  }
   LOCKSTEP_FN Real equity(std::size_t row) const {
-    Real total = *cash_;
-    for (int pair = 0; pair < pairs(); ++pair) {
-      const Holdings<Real>& held = holdings_[pair];
-      total += (shorts ? held.side * held.quantity : held.quantity) * candle(row, pair).close;
-    }
+    Real total = copy_of(*cash_);
+    for (int pair = 0; pair < pairs(); ++pair) total += value_at(pair, candle(row, pair).close);
     return total;
   }
 
   /// Calls the strategy, and returns whether the next row needs settling for this pair. Nearly
   /// always nothing can come of its wishes on the next candle, and they are forgotten unread.
-  LOCKSTEP_FN bool decide(std::size_t row, int pair, bool last) {
-    Attention& attention = attention_[pair];
+  LOCKSTEP_FN bool decide(std::size_t row, int pair, const Position<Real>& position,
+                          const Attention& attention, bool last) {
     const Candle& next = candle(last ? row : row + 1, pair);
     if (!present(candle(row, pair))) return attention.due != 0 && present(next);
 
-    const Position<Real> position = position_at(row, pair);
     LongShortOrders<Real> orders(position, costs_, traces_at(row, pair));
     strategies_[pair].on_candle(context(row, pair), position, orders);
 
@@ -132,7 +175,7 @@ class Loop {
       return false;
     }
     const LaneSet open = next_is_unknown ? lanes_of(position.is_open()) : 0;
-    attention.due = (lanes_of(due) | attention.resting | open) & in_use_;
+    attention_[pair].due = (lanes_of(due) | attention.resting | open) & in_use_;
     revise_plans(wishes, row, pair);
     return true;
   }
@@ -143,19 +186,20 @@ class Loop {
     const double low = next.low - tick;
     const double high = next.high + tick;
     const Mask<Real> is_short = shorts ? position.is_short() : Mask<Real>(false);
-    Mask<Real> while_open = wishes.exiting || wishes.reducing || wishes.adding;
-    if (wishes.signed_stop.given) {
-      const Real worst = shorts ? select(is_short, -high, low) : Real(low);
-      while_open = while_open || worst <= wishes.signed_stop.value;
-    }
-    if (wishes.signed_target.given) {
-      const Real best = shorts ? select(is_short, -low, high) : Real(high);
-      while_open = while_open || best > wishes.signed_target.value;
-    }
     const Mask<Real> open = position.is_open();
     const Mask<Real> enters =
         (wishes.going_long && (!open || is_short)) || (wishes.going_short && !is_short);
-    return (open && while_open) || (enters && !wishes.blocked);
+    Mask<Real> due = (open && (wishes.exiting || wishes.reducing || wishes.adding)) ||
+                     (enters && !wishes.blocked);
+    if (wishes.signed_stop.given) {
+      const Real worst = shorts ? select(is_short, -high, low) : Real(low);
+      due = due || (open && worst <= wishes.signed_stop.value);
+    }
+    if (wishes.signed_target.given) {
+      const Real best = shorts ? select(is_short, -low, high) : Real(high);
+      due = due || (open && best > wishes.signed_target.value);
+    }
+    return due;
   }
 
   LOCKSTEP_FN void revise_plans(const Wishes<Real>& wishes, std::size_t row, int pair) const {

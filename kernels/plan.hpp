@@ -32,6 +32,13 @@ struct Bracket {
   double profit = 0;
   bool has_profit = false;
 
+  LOCKSTEP_FN void copy(const Bracket& other) {
+    fraction = other.fraction;
+    distance = other.distance;
+    price = other.price;
+    profit = other.profit;
+    has_profit = other.has_profit;
+  }
   bool operator==(const Bracket&) const = default;
 };
 
@@ -50,6 +57,17 @@ struct Entry {
   Bracket stop;
   Bracket target;
 
+  /// What the strategy chose, field by field: a copy of the whole would wait for its own stores.
+  LOCKSTEP_FN void copy(const Entry& asked) {
+    placed = false;
+    tag = asked.tag;
+    limit = asked.limit;
+    size = asked.size;
+    risk = asked.risk;
+    candles_left = asked.candles_left;
+    stop.copy(asked.stop);
+    target.copy(asked.target);
+  }
   bool operator==(const Entry&) const = default;
 };
 
@@ -158,7 +176,7 @@ struct Plan {
     const bool opens = side != 0 && listed && (!open || reverses);
     const bool adds = asked.entry.adds && open && !exit;
     if (opens || adds) {
-      entry = asked.entry;
+      entry.copy(asked.entry);
       entry.adds = adds;
       entry.side = adds ? held.side : side;
       entry.signal_time = candle.time;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "strategy/lanes.hpp"
 
@@ -121,8 +122,20 @@ struct Pack {
     return value;
   }
 
-  friend LOCKSTEP_FN double lane(Pack value, int index) {
-    return value.part[index / Isa::width][index % Isa::width];
+  /// A copy by parts. GCC leaves a copy of the whole in memory.
+  friend LOCKSTEP_FN Pack copy_of(const Pack& value) {
+    Pack copy;
+    LOCKSTEP_FOR_EACH_I copy.part[i] = value.part[i];
+    return copy;
+  }
+  friend LOCKSTEP_FN double lane(const Pack& value, int index) {
+    // Through a copy, since a Pack that is indexed by a variable cannot live in registers.
+    double each[lanes];  // NOLINT(modernize-avoid-c-arrays): see the top
+    LOCKSTEP_FOR_EACH_I {
+      const Part part = value.part[i];
+      __builtin_memcpy(each + i * Isa::width, &part, sizeof(Part));
+    }
+    return each[index];
   }
   friend LOCKSTEP_FN void set_lane(Pack& value, int index, double to) {
     value.part[index / Isa::width][index % Isa::width] = to;
@@ -132,14 +145,17 @@ struct Pack {
   LOCKSTEP_FN static Pack gather(const double* values, const int* offsets, int shift, int wrap) {
     Pack result;
     LOCKSTEP_FOR_EACH_I {
-      Part part{};
-#pragma GCC unroll 8
-      for (int j = 0; j < Isa::width; ++j) {
-        part[j] = values[static_cast<unsigned>((shift + offsets[i * Isa::width + j]) & wrap)];
-      }
-      result.part[i] = part;
+      result.part[i] = gather_part(values, offsets + i * Isa::width, shift, wrap,
+                                   std::make_integer_sequence<int, Isa::width>{});
     }
     return result;
+  }
+
+ private:
+  template <int... Lane>
+  LOCKSTEP_FN static Part gather_part(const double* values, const int* offsets, int shift, int wrap,
+                                      std::integer_sequence<int, Lane...> /*lanes*/) {
+    return Part{values[static_cast<unsigned>((shift + offsets[Lane]) & wrap)]...};
   }
 };
 

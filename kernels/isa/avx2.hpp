@@ -26,7 +26,7 @@ struct Avx2 : VectorComparisons<Avx2, Avx2Vector, Avx2Bits> {
   LOCKSTEP_FN static Vector square_root(Vector value) { return _mm256_sqrt_pd(value); }
 };
 
-using Avx2Pack = Pack<Avx2, 4>;
+using Avx2Pack = Pack<Avx2, 2>;
 
 }  // namespace
 }  // namespace lockstep

@@ -29,7 +29,7 @@ struct Avx512 {
   LOCKSTEP_FN static Vector square_root(Vector value) { return _mm512_maskz_sqrt_pd(all, value); }
 };
 
-using Avx512Pack = Pack<Avx512, 4>;
+using Avx512Pack = Pack<Avx512, 2>;
 
 }  // namespace
 }  // namespace lockstep

@@ -17,7 +17,7 @@ struct ChannelTrend {
 
   Highest<Real> highest;
   Lowest<Real> lowest;
-  Bollinger<Real> trend;
+  Variance<Real> trend;
   Real calm;
   Real stop;
   // The channel as it stood before this candle.
@@ -29,7 +29,7 @@ struct ChannelTrend {
                            const Real& stop_fraction)
       : highest(setup, entry_period),
         lowest(setup, exit_period),
-        trend(setup, trend_period, 1.0),
+        trend(setup, trend_period),
         calm(calm_below),
         stop(stop_fraction) {}
 
@@ -39,15 +39,16 @@ struct ChannelTrend {
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& /*position*/,
                              Orders<Real>& orders) {
-    const Band<Real> band = trend(candle.close);
-    const auto is_calm = band.upper - band.middle < calm * band.middle;
-    orders.enter_long(candle.close > top && candle.close > band.middle && is_calm);
+    const Real variance = trend(candle.close);
+    const Real mean = trend.mean();
+    const auto is_calm = variance < (calm * mean) * (calm * mean);
+    orders.enter_long(candle.close > top && candle.close > mean && is_calm);
     orders.exit(candle.close < bottom);
     orders.stop_loss(stop);
 
     orders.trace(traces["top"], top);
     orders.trace(traces["bottom"], bottom);
-    orders.trace(traces["mean"], band.middle);
+    orders.trace(traces["mean"], mean);
     top = highest(candle.high);
     bottom = lowest(candle.low);
   }

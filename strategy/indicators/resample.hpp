@@ -1,6 +1,7 @@
 #pragma once
 
 #include "strategy/context.hpp"
+#include "strategy/indicators/common.hpp"
 
 namespace lockstep {
 
@@ -55,10 +56,8 @@ class Resample {
 
  private:
   LOCKSTEP_FN void begin(const Candle& candle) {
-    // 1970 began on a Thursday.
-    const Millis shift = length_ % millis_per_week == 0 ? 3 * millis_per_day : 0;
     partial_ = candle;
-    partial_.time -= (candle.time + shift) % length_;
+    partial_.time = start_of(candle.time, length_);
     whole_ = next_ > 0 || partial_.time == candle.time;
     forming_ = true;
   }

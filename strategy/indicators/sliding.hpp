@@ -42,7 +42,7 @@ class Sliding {
   LOCKSTEP_FN Window<Real>& window() { return window_; }
 
  private:
-  static constexpr unsigned calls_between_recounts = 512;
+  static constexpr unsigned calls_between_recounts = 2048;
 
   Filling<Real> filling_;
   Ages<Real> ages_;
