@@ -33,7 +33,7 @@ TEST_CASE("trades that the daemon missed show as the backtest's alone") {
   const Scenario scenario{{rough_series(1, "A", 300)}, {}, ema_cross(3, 7)};
   const Scratch scratch;
   Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
-  desk.play(bars_of(Market(scenario.series, millis_per_hour)));
+  desk.play(bars_of(scenario.market()));
   const Json alignment = desk.evaluate()["alignment"];
   CHECK(alignment["matched"] == 0);
   CHECK(alignment["backtest_only"] > 10);
@@ -42,7 +42,7 @@ TEST_CASE("trades that the daemon missed show as the backtest's alone") {
 
 TEST_CASE("the live parameters are ranked as separate backtests would rank them") {
   const Scenario scenario{{rough_series(2, "A", 1000)}, {}, ema_cross(4, 20)};
-  const Market market(scenario.series, millis_per_hour);
+  const Market market = scenario.market();
   const Scratch scratch;
   Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
   desk.play(bars_of(market));
@@ -66,7 +66,7 @@ TEST_CASE("each epoch is evaluated with the settings that it traded under") {
   const unsigned seed = GENERATE(range(0U, 12U));
   CAPTURE(seed);
   Scenario scenario = random_scenario(seed, 600);
-  const std::vector<Bar> bars = bars_of(Market(scenario.series, millis_per_hour));
+  const std::vector<Bar> bars = bars_of(scenario.market());
   const Scratch scratch;
   for (std::size_t epoch = 1; epoch <= 4; ++epoch) {
     Settings settings = settings_of(scenario, PaperFills::candle);

@@ -51,7 +51,7 @@ TEST_CASE("changes that would falsify the journal or orphan a position are refus
   Settings settings = settings_of(scenario, PaperFills::candle);
   const Scratch scratch;
   Desk desk(scratch / "state", settings);
-  desk.play(bars_of(Market(scenario.series, millis_per_hour)));
+  desk.play(bars_of(scenario.market()));
 
   const auto check = [&](const std::vector<std::string>& pairs, Millis hours, double cash) {
     check_continuity(

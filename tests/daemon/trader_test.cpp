@@ -1,23 +1,9 @@
-#include <random>
-
-#include "backtest/backtest.hpp"
-#include "base/json.hpp"
+#include "support/catch.hpp"
 #include "support/desk.hpp"
 #include "support/files.hpp"
-#include "support/same_trades.hpp"
 
 namespace lockstep::test {
 namespace {
-
-struct Crash : std::exception {};
-
-std::vector<Trade> backtest_trades(const Scenario& scenario) {
-  const Market market(scenario.series, millis_per_hour);
-  auto trades =
-      backtest(scenario.strategy, market.job(scenario.terms, 0, market.rows()), {}).trades;
-  std::erase_if(trades, [](const Trade& trade) { return trade.reason == ExitReason::end_of_data; });
-  return trades;
-}
 
 /// Quote fills, 1000 in cash and no fees. The closes so far ask for an entry, with levels 10% away.
 class Quoting {
@@ -53,54 +39,6 @@ class Quoting {
 };
 
 }  // namespace
-
-TEST_CASE("with candle fills the daemon makes the backtest's trades") {
-  const unsigned seed = GENERATE(range(0U, 40U));
-  CAPTURE(seed);
-  const Scenario scenario = random_scenario(seed, 300);
-  const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-  desk.play(bars_of(Market(scenario.series, millis_per_hour)));
-  check_same_trades(desk.trades(), backtest_trades(scenario));
-  CHECK(desk.trader().engine().state().cash >= Decimal());
-}
-
-TEST_CASE("a crash at any commit or send loses and doubles nothing") {
-  const unsigned seed = GENERATE(range(0U, 24U));
-  CAPTURE(seed);
-  const Scenario scenario = random_scenario(seed, 200);
-  const std::vector<Bar> bars = bars_of(Market(scenario.series, millis_per_hour));
-  const Scratch scratch;
-  std::mt19937 random(seed);
-  const auto maybe_crash = [&](unsigned one_in) {
-    if (random() % one_in == 0) throw Crash();
-  };
-  const auto before_send = [&](const OrderTicket& order) {
-    REQUIRE(JournalReader(scratch / "state")
-                .database()
-                .integer("SELECT id FROM orders WHERE client_id = ?", order.client_id) == order.id);
-    maybe_crash(6);
-  };
-
-  for (int crashes = 0;; ++crashes) {
-    try {
-      Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle), before_send,
-                [&](const Record&) { maybe_crash(25); });
-      if (crashes % 5 == 0 && desk.reader().last_bar()) desk.evaluate();
-      desk.play(bars);
-
-      const std::vector<Trade> expected = backtest_trades(scenario);
-      check_same_trades(desk.trades(), expected);
-      const Json alignment = desk.evaluate()["alignment"];
-      CHECK(alignment["identical"] == expected.size());
-      CHECK((alignment["live_only"] == 0 && alignment["backtest_only"] == 0));
-      CHECK(crashes > 5);
-      break;
-    } catch (const Crash&) {
-      continue;
-    }
-  }
-}
 
 TEST_CASE_METHOD(Quoting, "quote fills buy at the ask and sell at the bid") {
   signal();

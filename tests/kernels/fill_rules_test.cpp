@@ -1,8 +1,6 @@
 // docs/fills.md, rule by rule, with figures worked out on paper.
-#include "kernels/block.hpp"
-#include "kernels/run.hpp"
 #include "support/catch.hpp"
-#include "support/markets.hpp"
+#include "support/scripted.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -13,34 +11,21 @@ constexpr double buy = 1;
 constexpr double sell = 2;
 constexpr double both = 3;
 
-template <class Real>
-struct Scripted {
-  static constexpr const char* name = "scripted";
-  static constexpr std::array params{float_param("stop", 0, 0, 1), float_param("target", 0, 0, 1)};
-  Real stop;
-  Real target;
-
-  Scripted(Real stop_fraction, Real target_fraction)
-      : stop(stop_fraction), target(target_fraction) {}
-  Real warmup() const { return 0.0; }
-  void on_candle(const Candle& candle, const Position<Real>& /*position*/, Orders<Real>& orders) {
-    orders.enter_long(candle.volume == buy || candle.volume == both);
-    orders.exit(candle.volume == sell || candle.volume == both);
-    orders.protect(stop, target);
-  }
-};
-
 Candle flat(Millis index, double price, double ask = hold) {
   return {hour(index), price, price, price, price, ask};
 }
 
-constexpr Terms costless{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0};
-
 Run play(std::vector<Series> series, const Terms& terms, std::array<double, 2> levels = {},
          std::size_t first = 0) {
-  static constexpr Kernel kernel = make_kernel<Scripted<double>, double>();
-  const Market market(std::move(series), millis_per_hour);
-  return run_set({.kernel = &kernel}, market.job(terms, first, market.rows()), levels);
+  return play_script(
+      Market(std::move(series), millis_per_hour), terms,
+      [&](const Close& close) {
+        const double ask = close.candle.volume;
+        close.orders.enter_long(ask == buy || ask == both);
+        close.orders.exit(ask == sell || ask == both);
+        close.orders.protect(levels[0], levels[1]);
+      },
+      first);
 }
 
 }  // namespace

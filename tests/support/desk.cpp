@@ -35,7 +35,7 @@ class WatchedBroker final : public Broker {
 }  // namespace
 
 Settings settings_of(const Scenario& scenario, PaperFills fills) {
-  const Market market(scenario.series, millis_per_hour);
+  const Market market = scenario.market();
   return {.market = "test",
           .pairs = market.pairs(),
           .instruments = market.instruments(),
@@ -43,7 +43,8 @@ Settings settings_of(const Scenario& scenario, PaperFills fills) {
           .strategy = scenario.strategy,
           .code_id = std::string(scenario.strategy.module->code_id),
           .terms = scenario.terms,
-          .fills = fills};
+          .fills = fills,
+          .pair_list = scenario.pair_list};
 }
 
 std::vector<Bar> bars_of(const Market& market) {
@@ -88,9 +89,15 @@ Json Desk::evaluate() {
 
 std::vector<Trade> Desk::trades() {
   const std::vector<std::string>& pairs = trader_->engine().settings().pairs;
+  const auto tag_named = [&](std::string_view name) {
+    const NameList tags = trader_->engine().settings().strategy.module->tags;
+    return name.empty() ? -1 : static_cast<int>(std::ranges::find(tags, name) - tags.begin());
+  };
   std::vector<Trade> trades;
   for (NamedTrade& named : reader_.trades()) {
     named.trade.pair = static_cast<int>(std::ranges::find(pairs, named.pair) - pairs.begin());
+    named.trade.entry_tag = tag_named(named.entry_tag);
+    named.trade.exit_tag = tag_named(named.exit_tag);
     trades.push_back(named.trade);
   }
   return trades;

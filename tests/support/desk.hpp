@@ -11,6 +11,9 @@
 
 namespace lockstep::test {
 
+/// Thrown from a hook, to stop a Desk where a process might die.
+struct Crash : std::exception {};
+
 Settings settings_of(const Scenario& scenario, PaperFills fills);
 std::vector<Bar> bars_of(const Market& market);
 
@@ -28,7 +31,7 @@ class Desk {
   void play(std::span<const Bar> bars);
   /// Runs and journals an evaluation, and returns its result.
   Json evaluate();
-  /// With each Trade::pair set by the settings' list.
+  /// With each pair and tag numbered as the settings do.
   std::vector<Trade> trades();
 
   Trader& trader() { return *trader_; }

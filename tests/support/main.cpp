@@ -5,10 +5,13 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include <cstdlib>
+
 #include <spdlog/spdlog.h>
 
 int main(int argc, char** argv) {
   // Made before any thread: ThreadSanitizer cannot see the guard on its first use in libspdlog.
   spdlog::default_logger();
+  setenv("LOCKSTEP_CACHE", LOCKSTEP_TEST_CACHE, 1);  // NOLINT(concurrency-mt-unsafe): as above
   return Catch::Session().run(argc, argv);
 }

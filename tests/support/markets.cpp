@@ -1,29 +1,10 @@
 #include "support/markets.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <random>
 
+#include "backtest/screen.hpp"
+
 namespace lockstep::test {
-
-Series rough_series(unsigned seed, const std::string& pair, int hours, double holes) {
-  std::mt19937 random(seed);
-  const auto uniform = [&] { return static_cast<double>(random()) / std::mt19937::max(); };
-  const auto moved = [&](double price, double by) {
-    return std::round(price * (1 + by) * 100) / 100;
-  };
-
-  Series series{.pair = pair};
-  double close = 200;
-  for (int index = 0; index < hours; ++index) {
-    const double open = uniform() < 0.2 ? moved(close, 0.06 * (uniform() - 0.5)) : close;
-    close = moved(open, 0.03 * (uniform() - 0.5) + (200 - open) / 20'000);
-    const double high = moved(std::max(open, close), 0.015 * uniform());
-    const double low = moved(std::min(open, close), -0.015 * uniform());
-    if (uniform() >= holes) series.candles.push_back({hour(index), open, high, low, close, 10});
-  }
-  return series;
-}
 
 StrategyChoice ema_cross(double fast, double slow, double stop, double target) {
   StrategyChoice choice = StrategyChoice::named("ema_cross");
@@ -55,6 +36,30 @@ Scenario random_scenario(unsigned seed, int hours) {
     scenario.series.push_back(std::move(series));
   }
   return scenario;
+}
+
+Scenario random_scenario(const StrategyModule& strategy, unsigned seed, int hours) {
+  Scenario scenario = random_scenario(seed, hours);
+  scenario.strategy = {&strategy, scattered_sets(strategy, seed, 1).values};
+  std::mt19937 random(~seed);
+  const auto sometimes = [&](double value) { return random() % 3 == 0 ? value : 0; };
+  scenario.terms.spread = sometimes(0.001);
+  scenario.terms.estimate_spread = sometimes(1) > 0;
+  scenario.terms.liquidity = sometimes(1.5);
+  scenario.terms.long_holding_cost = sometimes(0.2);
+  scenario.terms.short_holding_cost = sometimes(0.5);
+  scenario.pair_list = {.order = static_cast<PairOrder>(random() % enum_names<PairOrder>.size()),
+                        .top = static_cast<int>(sometimes(2)),
+                        .min_age = static_cast<Millis>(sometimes(millis_per_day)),
+                        .volume_window = 2 * millis_per_day};
+  for (Series& series : scenario.series) series.instrument.min_value /= 10;
+  return scenario;
+}
+
+Market Scenario::market() const {
+  Market market(series, millis_per_hour);
+  market.extras.outlooks = Screen(pair_list, terms, market.pairs(), millis_per_hour).follow(market);
+  return market;
 }
 
 }  // namespace lockstep::test

@@ -7,7 +7,7 @@
 
 namespace lockstep::test {
 
-/// Prices must be the very same doubles. Amounts may differ as sums do in another order.
+/// Amounts may differ as sums do in another order, and so may prices that they are the weights of.
 inline void check_same_trades(const std::vector<Trade>& actual,
                               const std::vector<Trade>& expected) {
   REQUIRE(actual.size() == expected.size());
@@ -19,12 +19,20 @@ inline void check_same_trades(const std::vector<Trade>& actual,
     REQUIRE(got.entry_time == wanted.entry_time);
     REQUIRE(got.exit_time == wanted.exit_time);
     REQUIRE(got.reason == wanted.reason);
-    REQUIRE(got.entry_price == wanted.entry_price);
-    REQUIRE(got.exit_price == wanted.exit_price);
+    REQUIRE(got.side == wanted.side);
+    REQUIRE(got.entry_tag == wanted.entry_tag);
+    REQUIRE(got.exit_tag == wanted.exit_tag);
+    REQUIRE(got.entry_price == Approx(wanted.entry_price).epsilon(1e-13));
+    REQUIRE(got.exit_price == Approx(wanted.exit_price).epsilon(1e-13));
     REQUIRE(got.quantity == about(wanted.quantity));
     REQUIRE(got.fees == about(wanted.fees));
     REQUIRE(got.profit == about(wanted.profit));
   }
+}
+
+inline std::vector<Trade> before_the_end(std::vector<Trade> trades) {
+  std::erase_if(trades, [](const Trade& trade) { return trade.reason == ExitReason::end_of_data; });
+  return trades;
 }
 
 }  // namespace lockstep::test

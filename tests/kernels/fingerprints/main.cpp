@@ -1,0 +1,67 @@
+// Checks each bundled strategy, on each back end that this processor has, against a pinned digest.
+// Other tests show that the results are right; this one, that all back ends have not moved
+// together.
+#include <cstdint>
+#include <iostream>
+#include <map>
+
+#include "support/rough.hpp"
+
+namespace lockstep::test {
+namespace {
+
+std::uint64_t pinned(std::string_view strategy) {
+  const std::map<std::string_view, std::uint64_t> digests{
+      {"ema_cross", 0x5057DBE0A86E22EBU},      {"ema_roi", 0xED1D2EF99CF624F0U},
+      {"band_reversion", 0x719B44418AB0FA23U}, {"channel_trend", 0xECC770782FEB7B28U},
+      {"gold_breakout", 0xFA62B76173F10632U},  {"trend_pyramid", 0x76167E9A958F9C6U}};
+  return digests.at(strategy);
+}
+
+/// FNV-1a of the summaries of 37 sets, on one pair and on a portfolio.
+std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend) {
+  constexpr Terms terms{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1};
+  Series stepped = rough_series(2, "B", 2500, 0.05);
+  stepped.instrument = {Step::of(0.05), Step::of(0.01), 0.01, 10};
+  const Series plain = rough_series(1, "A", 2500);
+
+  std::uint64_t digest = 0xCBF29CE484222325U;
+  for (const auto& series : {std::vector{plain}, {plain, stepped, rough_series(3, "C", 900)}}) {
+    const Market market(series, millis_per_hour);
+    const std::vector<Summary> summaries =
+        run_sets(backend, market.job(terms, 50, market.rows()), scattered_sets(strategy, 1, 37));
+    for (const std::byte byte : as_bytes(std::span(summaries))) {
+      digest = (digest ^ static_cast<std::uint64_t>(byte)) * 0x100000001B3U;
+    }
+  }
+  return digest;
+}
+
+bool check_all() {
+  std::vector<Compute> computes{{BackendRequest::scalar, 1}};
+  for (const Simd simd : usable_simd()) computes.push_back({BackendRequest::simd, 1, simd});
+  bool all_fit = true;
+  for (const StrategyModule& strategy : bundled_strategies()) {
+    for (const Compute& compute : computes) {
+      const Backend backend = choose_backend(strategy, compute, 1);
+      const std::uint64_t digest = digest_of(strategy, backend);
+      const bool fits = digest == pinned(strategy.name);
+      std::cout << (fits ? "ok      " : "DIFFERS ") << strategy.name << " 0x" << std::hex << digest
+                << " on " << backend.detail << '\n';
+      all_fit = all_fit && fits;
+    }
+  }
+  return all_fit;
+}
+
+}  // namespace
+}  // namespace lockstep::test
+
+int main() {
+  try {
+    return lockstep::test::check_all() ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,126 @@
+// The exit pieces through the real loop, with figures worked out on paper.
+#include "support/catch.hpp"
+#include "support/scripted.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// Enters at the second candle's open, and calls `pieces` at every close.
+Trade trade_with(const std::vector<Prices>& prices, const Script& pieces, double side = 1,
+                 const Terms& terms = costless) {
+  const auto script = [&](const Close& close) {
+    close.orders.enter_long(close.is(0) && side > 0);
+    close.orders.enter_short(close.is(0) && side < 0);
+    pieces(close);
+  };
+  return play_script(prices, script, terms).trades.at(0);
+}
+
+}  // namespace
+
+TEST_CASE("a trailing stop follows the best price from the next candle on") {
+  TrailingStop<double> trail(0.1);
+  const auto piece = [&](const Close& close) { trail(close.candle, close.orders); };
+  SECTION("long") {
+    const Trade trade = trade_with({{100}, {100, 150, 95, 140}, {140}, {140, 140, 100}}, piece);
+    CHECK(trade.exit_time == hour(3));
+    CHECK(trade.exit_price == about(135));
+  }
+  SECTION("short") {
+    CHECK(trade_with({{100}, {100, 105, 50, 52}, {52, 70, 52}}, piece, -1).exit_price == about(55));
+  }
+  SECTION("and guards the entry's own candle") {
+    CHECK(trade_with({{100}, {100, 100, 80}}, piece).exit_price == about(90));
+  }
+}
+
+TEST_CASE("a trailing stop waits for its activation") {
+  TrailingStop<double> trail(0.1, 0.25);
+  const Trade trade = trade_with({{100}, {100, 120, 60}, {100, 130, 60, 120}, {120, 120, 60}},
+                                 [&](const Close& close) { trail(close.candle, close.orders); });
+  CHECK(trade.exit_time == hour(3));
+  CHECK(trade.exit_price == about(117));
+}
+
+TEST_CASE("a trail does not pass to the entry that reverses its position") {
+  TrailingStop<double> trail(0.5);
+  const Run run = play_script({{100}, {100}, {100}, {100, 160, 100}}, [&](const Close& close) {
+    close.orders.enter_long(close.is(0));
+    close.orders.enter_short(close.is(1));
+    trail(close.candle, close.orders);
+  });
+  CHECK(run.trades.at(1).exit_time == hour(3));
+  CHECK(run.trades.at(1).exit_price == about(150));
+}
+
+TEST_CASE("a break-even stop gives back the fees and the slippage") {
+  const double side = GENERATE(1.0, -1.0);
+  BreakEven<double> break_even(0.1);
+  const double best = 100 + side * 20;
+  const Trade trade =
+      trade_with({{100}, {100, 103, 97}, {best}, {best, 130, 70}},
+                 [&](const Close& close) { break_even(close.candle, close.orders); }, side,
+                 {.cash = 1000, .taker_fee = 0.002, .slippage = 0.001});
+  CHECK(trade.reason == ExitReason::stop);
+  CHECK(trade.exit_time == hour(3));
+  CHECK(trade.profit == Approx(0.002).margin(0.0021));
+}
+
+TEST_CASE("an ATR stop keeps the range that it was entered with") {
+  AtrStop<double> stop(2);
+  const Trade trade =
+      trade_with({{100}, {100}, {100, 100, 95}, {100, 100, 80}},
+                 [&](const Close& close) { stop(close.is(0) ? 4 : 1, close.orders); });
+  CHECK(trade.exit_price == about(92));
+  CHECK(trade.risk == about(80));
+}
+
+TEST_CASE("an ROI table steps down, and a time-weighted one slides") {
+  const std::vector<Prices> prices{{100}, {100, 109, 100}, {100, 109, 100}, {100, 109, 100}};
+  const RoiTable<double, 2> table({{0, 0.1}, {120, 0.02}});
+  const Trade stepped = trade_with(prices, [&](const Close& close) { table(close.orders); });
+  CHECK(stepped.exit_time == hour(3));
+  CHECK(stepped.exit_price == about(102));
+
+  const TimeWeightedRoi<double, 2> line({{0, 0.1}, {120, 0.02}});
+  const Trade slid = trade_with(prices, [&](const Close& close) { line(close.orders); });
+  CHECK(slid.exit_time == hour(2));
+  CHECK(slid.exit_price == about(106));
+}
+
+TEST_CASE("an ROI is a share of the stake after both fees") {
+  const double side = GENERATE(1.0, -1.0);
+  const double profit = GENERATE(0.0, 0.05);
+  const RoiTable<double, 1> table({{0, profit}});
+  const Trade trade =
+      trade_with({{100}, {100, 120, 80}}, [&](const Close& close) { table(close.orders); }, side,
+                 {.cash = 1000, .maker_fee = 0.004, .taker_fee = 0.01});
+  CHECK(trade.profit == about(1000 * profit));
+}
+
+TEST_CASE("the nearest of several stops counts") {
+  const Trade trade = trade_with({{100}, {100}, {100, 100, 10}}, [](const Close& close) {
+    close.orders.stop_loss(0.2);
+    close.orders.stop_at(85);
+    close.orders.stop_at(undefined);
+    close.orders.stop_loss(0);
+  });
+  CHECK(trade.exit_price == 85);
+}
+
+TEST_CASE("a time-out exits, and a cool-down follows a loss alone") {
+  const double later = GENERATE(90.0, 110.0);
+  const TimeOut<double> time_out(120);
+  const CoolDown<double> cool_down(180);
+  std::vector<Prices> prices(9, {later});
+  prices[1] = {100};
+  const Run run = play_script(prices, [&](const Close& close) {
+    close.orders.enter_long(true);
+    time_out(close.orders);
+    cool_down(close.orders);
+  });
+  CHECK(run.trades.at(0).exit_time == hour(3));
+  CHECK(run.trades.at(1).entry_time == hour(later < 100 ? 6 : 4));
+}
+
+}  // namespace lockstep::test
