@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(lockstep VERSION 0.1.0 LANGUAGES CXX)
 
+include(cmake/Embed.cmake)
 include(cmake/Layer.cmake)
 
 find_package(Boost 1.81 REQUIRED CONFIG)

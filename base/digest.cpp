@@ -31,6 +31,11 @@ void Digest::add(double value) {
   check(EVP_DigestUpdate(context_.get(), &bits, sizeof bits));
 }
 
+void Digest::add_text(std::string_view text) {
+  add(static_cast<double>(text.size()));
+  check(EVP_DigestUpdate(context_.get(), text.data(), text.size()));
+}
+
 std::string Digest::finish() {
   constexpr std::size_t bytes_kept = 16;
   std::array<unsigned char, EVP_MAX_MD_SIZE> hash{};

@@ -2,16 +2,19 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 struct evp_md_ctx_st;
 
 namespace lockstep {
 
-/// A fingerprint of a sequence of numbers: SHA-256 of their little-endian bits, cut to 128 bits.
+/// A fingerprint of numbers and texts: SHA-256 of their little-endian bits, cut to 128 bits.
 class Digest {
  public:
   Digest();
   void add(double value);
+  /// With its length, so that texts cannot run together.
+  void add_text(std::string_view text);
   std::string finish();
 
  private:

@@ -24,47 +24,62 @@ constexpr std::array listings{
             declare_demo},
     Listing{"backtest", "Run a strategy over candle files", declare_backtest},
     Listing{"sweep", "Backtest every parameter set of a grid", declare_sweep},
+    Listing{"strategy", "List strategies, start your own, or build it into a module",
+            declare_strategy},
     Listing{"run", "Run the trading daemon", declare_run},
     Listing{"check", "Check a configuration file, without connecting", declare_check},
     Listing{"status", "Show what a running daemon is doing", declare_status},
     Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange}};
 
 /// CLI11 would first complain of whatever the misspelt word has left missing.
-void refuse_unknown_words(CLI::App& app, std::span<const char* const> words) {
-  if (words.empty() || std::string_view(words.front()).starts_with('-')) return;
+void refuse_unknown_words(const CLI::App& app, const std::string& command,
+                          std::span<const char* const> words) {
+  const std::string prefix = command.empty() ? "" : command + " ";
   std::vector<std::string> known;
-  known.reserve(listings.size());
-  for (const Listing& listing : listings) known.emplace_back(listing.name);
-  if (std::ranges::count(known, words.front()) == 0) {
-    throw InputError("there is no command {}; {}", excerpt(words.front()),
-                     suggest(words.front(), known));
+  for (const CLI::App* choice : app.get_subcommands({})) known.push_back(choice->get_name());
+  if (!known.empty()) {
+    if (words.empty()) {
+      throw InputError("name a {}command\n\n{}", prefix,
+                       app.help(command.empty() ? "" : "lockstep"));
+    }
+    const std::string name = words.front();
+    if (name.starts_with('-')) return;
+    if (std::ranges::count(known, name) == 0) {
+      throw InputError("there is no {}command {}; {}", prefix, excerpt(name), suggest(name, known));
+    }
+    refuse_unknown_words(*app.get_subcommand(name), prefix + name, words.subspan(1));
+    return;
   }
 
-  known.clear();
-  for (const CLI::Option* flag : app.get_subcommand(words.front())->get_options()) {
-    known.push_back(flag->get_name());
+  for (const CLI::Option* flag : app.get_options()) {
+    if (flag->nonpositional()) known.push_back(flag->get_name());
   }
   for (const std::string_view word : words) {
+    if (word == "--") return;
     const std::string_view flag = split(word, '=').front();
     if (flag.starts_with("--") && std::ranges::count(known, flag) == 0) {
-      throw InputError("{} has no flag {}; {}", words.front(), excerpt(flag), suggest(flag, known));
+      throw InputError("{} has no flag {}; {}", command, excerpt(flag), suggest(flag, known));
     }
   }
 }
 
 }  // namespace
 
-void Command::text(const Flag& flag, const UseText& use) {
-  const std::string place =
-      flag.environment.empty() ? flag.name : fmt::format("{} or {}", flag.name, flag.environment);
-  const auto use_each = [place, use](const CLI::results_t& values) {
-    for (const std::string& value : values) blaming(place, [&] { use(value); });
+void Command::argument(const Flag& flag, const UseText& use) {
+  const auto use_each = [use](const CLI::results_t& values) {
+    for (const std::string& value : values) use(value);
     return true;
   };
   CLI::Option* option = app_->add_option(flag.name, use_each, flag.help);
   option->type_name(flag.value)->required(flag.required);
   if (flag.repeatable) option->expected(1, -1)->allow_extra_args();
   if (!flag.environment.empty()) option->envname(flag.environment);
+}
+
+void Command::text(const Flag& flag, const UseText& use) {
+  const std::string place =
+      flag.environment.empty() ? flag.name : fmt::format("{} or {}", flag.name, flag.environment);
+  argument(flag, [place, use](const std::string& value) { blaming(place, [&] { use(value); }); });
 }
 
 void Command::number(const Param& range, const std::string& help,
@@ -84,6 +99,11 @@ void Command::toggle(const std::string& name, const std::string& help, bool& val
   app_->add_flag(name, value, help);
 }
 
+Command Command::subcommand(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(1);
+  return Command(*app_->add_subcommand(name, summary));
+}
+
 void Command::run(std::function<void()> action) {
   app_->callback([keep = options_, action = std::move(action)] { action(); });
 }
@@ -91,14 +111,12 @@ void Command::run(std::function<void()> action) {
 void dispatch(int argc, const char* const* argv) {
   CLI::App app("A trading daemon with a backtester running beside it.", "lockstep");
   app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
-  app.require_subcommand(1);
   for (const Listing& listing : listings) {
-    Command command(*app.add_subcommand(listing.name, listing.summary));
+    Command command = Command(app).subcommand(listing.name, listing.summary);
     listing.declare(command);
   }
 
-  if (argc < 2) throw InputError("name a command\n\n{}", app.help());
-  refuse_unknown_words(app, std::span(argv, argc).subspan(1));
+  refuse_unknown_words(app, "", std::span(argv, argc).subspan(1));
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

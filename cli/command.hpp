@@ -30,9 +30,14 @@ class Command {
   explicit Command(CLI::App& app) : app_(&app) {}
 
   void text(const Flag& flag, const UseText& use);
+  /// One that is known by its place. Its `name` has no hyphens, and its errors need no blame.
+  void argument(const Flag& flag, const UseText& use);
   /// The flag is the range's name, with hyphens.
   void number(const Param& range, const std::string& help, const std::function<void(double)>& use);
   void toggle(const std::string& name, const std::string& help, bool& value);
+
+  /// Users must then name one of them.
+  Command subcommand(const std::string& name, const std::string& summary);
 
   /// Runs once all flags are in.
   void run(std::function<void()> action);
@@ -59,6 +64,7 @@ void declare_demo(Command& command);
 void declare_exchange(Command& command);
 void declare_run(Command& command);
 void declare_status(Command& command);
+void declare_strategy(Command& command);
 void declare_sweep(Command& command);
 
 }  // namespace lockstep

@@ -1,12 +1,12 @@
 #include "cli/output_file.hpp"
 
 #include <cerrno>
-#include <fstream>
 #include <system_error>
 
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace lockstep {
 namespace {
@@ -39,18 +39,11 @@ void check_output(const fs::path& path, std::span<const fs::path> inputs) {
 
 void write_output(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   if (path.empty()) return;
-  const bool in_place = is_written_in_place(path);
-  const fs::path written =
-      in_place ? path : fs::path(fmt::format("{}.{}.part", path.string(), getpid()));
-  std::ofstream out(written);
-  write(out);
-  out.close();
-  if (!out) {
-    const int cause = errno;
-    if (!in_place) remove(written);
-    throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
+  if (is_written_in_place(path)) {
+    write_file(path, write);
+  } else {
+    replace_file(path, write);
   }
-  if (!in_place) rename(written, path);
 }
 
 }  // namespace lockstep

@@ -24,7 +24,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
 endif()
 
 # A saved strategy state is raw bytes, so it fits only the source and the processor that wrote it.
-file(GLOB_RECURSE strategy_headers CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/../strategy/*.hpp)
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
+file(GLOB_RECURSE strategy_headers CONFIGURE_DEPENDS ${root}/strategy/*.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${strategy_headers})
 set(code_id ${CMAKE_SYSTEM_PROCESSOR})
 foreach(header IN LISTS strategy_headers)

@@ -66,6 +66,9 @@ struct StrategyModule {
   Stepper stepper;
   Kernel scalar;
   std::array<const Kernel*, simd_count> simd{};  ///< [Simd]; null for those that were not built.
+  /// Takes the place of `simd` in a user's strategy, whose kernels are compiled or loaded on
+  /// demand.
+  const Kernel* (*open_simd)(const StrategyModule&, Simd) = nullptr;
 };
 
 std::span<const StrategyModule> bundled_strategies();

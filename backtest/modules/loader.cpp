@@ -1,19 +1,130 @@
 #include "backtest/modules/loader.hpp"
 
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "backtest/modules/builder.hpp"
+#include "backtest/modules/declarations.hpp"
+#include "backtest/modules/elf.hpp"
+#include "backtest/modules/staleness.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Loaded {
+  fs::path given;
+  Image image;
+  std::optional<Builder> builder;  ///< For one that came from source.
+  fs::path file;
+  StrategyModule strategy;
+  std::array<const Kernel*, simd_count> opened{};
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::list<Loaded> all;
+
+  template <class Test>
+  Loaded* find(const Test& test) {
+    const std::scoped_lock lock(mutex);
+    const auto found = std::ranges::find_if(all, test);
+    return found == all.end() ? nullptr : &*found;
+  }
+  Loaded* holder_of(const StrategyModule& strategy) {
+    return find([&](const Loaded& loaded) { return &loaded.strategy == &strategy; });
+  }
+};
+
+Registry& registry() {
+  static Registry one;
+  return one;
+}
+
+const Kernel* open_simd(const StrategyModule& strategy, Simd simd) {
+  // Apart from the registry's, so that no one waits for a compiler to look a strategy up.
+  static std::mutex opening;
+  const std::scoped_lock lock(opening);
+  Loaded& loaded = *registry().holder_of(strategy);
+  const Kernel*& kernel = loaded.opened.at(static_cast<std::size_t>(simd));
+  const Variant* variant = variant_for(simd);
+  if (kernel != nullptr || variant == nullptr) return kernel;
+
+  const std::string compiled = loaded.builder ? loaded.builder->library(*variant) : "";
+  blaming(loaded.given.string(), [&] {
+    const auto image = loaded.builder ? Image(compiled) : loaded.image.carried(*variant);
+    if (image) kernel = image->open().entry->kernel;
+  });
+  return kernel;
+}
+
+const Loaded& adopt(const fs::path& given, Image image, std::optional<Builder> builder) {
+  const Loaded* known = registry().find([&](const Loaded& loaded) {
+    return loaded.given == given && loaded.strategy.code_id == image.stamp().code_id;
+  });
+  if (known != nullptr) return *known;
+
+  const Image::Opened opened = blaming(given.string(), [&] { return image.open(); });
+  if (builder) check_declarations(*opened.entry->strategy, builder->source().main);
+  const std::scoped_lock lock(registry().mutex);
+  Loaded& loaded = registry().all.emplace_back(
+      Loaded{given, std::move(image), std::move(builder), opened.file, *opened.entry->strategy});
+  loaded.strategy.code_id = loaded.image.stamp().code_id;
+  loaded.strategy.open_simd = open_simd;
+  return loaded;
+}
+
+const Loaded& load(const fs::path& file) {
+  std::string bytes = read_bytes(file);
+  if (file.extension() == ".so" || is_elf(bytes)) {
+    Image image = blaming(file.string(), [&] { return Image(std::move(bytes)); });
+    refuse_if_stale(image.stamp(), file);
+    return adopt(file, std::move(image), std::nullopt);
+  }
+  if (bytes.find('\0') != std::string::npos) {
+    throw InputError("{}: is neither C++ in UTF-8 nor a strategy module", file.string());
+  }
+  Builder builder(file);
+  Image image(builder.library(variants().front()));
+  return adopt(file, std::move(image), std::move(builder));
+}
+
+}  // namespace
 
 bool is_strategy_path(std::string_view name) {
   return name.find_first_of("./") != std::string_view::npos;
 }
 
-const StrategyModule& load_strategy(const std::filesystem::path& file) {
-  throw InputError("{}: this build runs bundled strategies only", file.string());
+const StrategyModule& load_strategy(const fs::path& file) { return load(file).strategy; }
+
+const StrategyModule* loaded_strategy(std::string_view code_id) {
+  const Loaded* found =
+      registry().find([&](const Loaded& loaded) { return loaded.strategy.code_id == code_id; });
+  return found == nullptr ? nullptr : &found->strategy;
 }
 
-const StrategyModule* loaded_strategy(std::string_view /*code_id*/) { return nullptr; }
+fs::path module_file(const StrategyModule& strategy) {
+  const Loaded* loaded = registry().holder_of(strategy);
+  return loaded == nullptr ? fs::path() : loaded->file;
+}
 
-std::filesystem::path module_file(const StrategyModule& /*strategy*/) { return {}; }
+BuiltModule build_module(const fs::path& source) {
+  const Loaded& loaded = load(source);
+  if (!loaded.builder)
+    throw InputError("{}: is a module already; name its source", source.string());
+  const auto built = variants().first(loaded.strategy.has_lanes ? variants().size() : 1);
+  BuiltModule module{.strategy = &loaded.strategy,
+                     .bytes = loaded.builder->bundle(built.subspan(1))};
+  for (const Variant& variant : built) module.variants.emplace_back(variant.name);
+  const Source& read = loaded.builder->source();
+  for (const Source::File& file : read.files) {
+    module.sources.push_back(read.main.parent_path() / file.name);
+  }
+  return module;
+}
 
 }  // namespace lockstep

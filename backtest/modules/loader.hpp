@@ -2,7 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernels/module.hpp"
 
@@ -12,13 +14,24 @@ namespace lockstep {
 bool is_strategy_path(std::string_view name);
 
 /// It stays loaded, and any thread may ask. Throws an InputError for a file that is missing, does
-/// not compile, is no module or is stale.
+/// not compile, is no module or is stale. A SIMD kernel is compiled or opened when it is chosen.
 const StrategyModule& load_strategy(const std::filesystem::path& file);
 
 /// Null unless this process has loaded it.
 const StrategyModule* loaded_strategy(std::string_view code_id);
 
-/// The module's own file. Empty for a bundled strategy.
+/// A path from which this process can copy the module as it was loaded. Empty for a bundled
+/// strategy.
 std::filesystem::path module_file(const StrategyModule& strategy);
+
+struct BuiltModule {
+  const StrategyModule* strategy;
+  std::vector<std::filesystem::path> sources;
+  std::vector<std::string> variants;
+  std::string bytes;
+};
+
+/// A module with every variant of this architecture that the strategy can have.
+BuiltModule build_module(const std::filesystem::path& source);
 
 }  // namespace lockstep

@@ -70,3 +70,5 @@ struct BandReversion {
 };
 
 }  // namespace lockstep
+
+LOCKSTEP_STRATEGY(lockstep::BandReversion);

@@ -55,3 +55,5 @@ struct ChannelTrend {
 };
 
 }  // namespace lockstep
+
+LOCKSTEP_STRATEGY(lockstep::ChannelTrend);

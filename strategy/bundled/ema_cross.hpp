@@ -40,3 +40,5 @@ struct EmaCross {
 };
 
 }  // namespace lockstep
+
+LOCKSTEP_STRATEGY(lockstep::EmaCross);

@@ -37,3 +37,5 @@ struct EmaRoi {
 };
 
 }  // namespace lockstep
+
+LOCKSTEP_STRATEGY(lockstep::EmaRoi);

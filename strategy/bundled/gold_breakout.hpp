@@ -79,3 +79,5 @@ struct GoldBreakout {
 };
 
 }  // namespace lockstep
+
+LOCKSTEP_STRATEGY(lockstep::GoldBreakout);

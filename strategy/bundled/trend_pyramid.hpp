@@ -56,3 +56,5 @@ struct TrendPyramid {
 };
 
 }  // namespace lockstep
+
+LOCKSTEP_STRATEGY(lockstep::TrendPyramid);

@@ -1,0 +1,138 @@
+#include "backtest/modules/builder.hpp"
+
+#include <future>
+
+#include <spdlog/spdlog.h>
+
+#include "backtest/modules/compiler.hpp"
+#include "backtest/modules/diagnosis.hpp"
+#include "backtest/modules/elf.hpp"
+#include "base/child_process.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Names the files that the source included when it was last compiled, one a line.
+constexpr const char* file_list = "files.txt";
+
+fs::path cache_folder() {
+  const fs::path own = environment_variable("LOCKSTEP_CACHE");
+  if (!own.empty()) return absolute(own);
+  const fs::path caches = environment_variable("XDG_CACHE_HOME");
+  if (caches.is_absolute()) return caches / "lockstep";
+  const fs::path home = environment_variable("HOME");
+  if (home.is_absolute()) return home / ".cache" / "lockstep";
+  throw InputError("there is no folder for compiled strategies; set LOCKSTEP_CACHE or HOME");
+}
+
+/// One that a crash has left incomplete counts as missing.
+std::optional<std::string> cached(const fs::path& file) {
+  try {
+    std::string bytes = read_bytes(file);
+    elf_sections(bytes);
+    return bytes;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Builder::Builder(const fs::path& file) : given_(file) {
+  const fs::path main = canonical(absolute(file).parent_path()) / file.filename();
+  if (main.string().find_first_of("\"\\\n") != std::string::npos) {
+    throw InputError("{}: compilers cannot take a path with a \", a \\ or a line break; rename it",
+                     main.string());
+  }
+  Digest place;
+  place.add_text(main.string());
+  folder_ = cache_folder() / "strategies" / place.finish();
+  if (recall(main)) return;
+
+  source_.main = main;
+  std::vector<fs::path> names;
+  reporting_failure(
+      [&] { names = blaming(given_.string(), [] { return Compiler(); }).files_of(main); });
+  source_ = Source::read(main, names);
+  keep(folder_ / file_list, join({names.begin(), names.end()}, "\n"));
+}
+
+/// The list may be out of date only if one of its files has changed, and then so has the code_id.
+bool Builder::recall(const fs::path& main) {
+  std::error_code unreachable;
+  if (!exists(folder_ / file_list, unreachable)) return false;
+  const std::string list = read_bytes(folder_ / file_list);
+  const auto names = split(list, '\n');
+  source_ = Source::read(main, {names.begin(), names.end()});
+  return exists(entry(variants().front(), "so"));
+}
+
+fs::path Builder::entry(const Variant& variant, std::string_view extension) const {
+  return folder_ / fmt::format("{}-{}.{}", source_.code_id(), variant.name, extension);
+}
+
+std::string Builder::object(const Variant& variant) const {
+  if (auto bytes = cached(entry(variant, "o"))) return std::move(*bytes);
+  const Compiler compiler = blaming(given_.string(), [] { return Compiler(); });
+  spdlog::info("compiling {} ({})", given_.string(), variant.name);
+  std::string bytes;
+  reporting_failure([&] { bytes = compiler.compile(source_.main, variant); });
+  if (source_.read_again(source_.main).files != source_.files) {
+    throw InputError("{}: was changed while in use; run the command again", given_.string());
+  }
+  keep(entry(variant, "o"), bytes);
+  return bytes;
+}
+
+std::string Builder::library(const Variant& variant) const {
+  if (auto bytes = cached(entry(variant, "so"))) return std::move(*bytes);
+  const std::string compiled = object(variant);
+  std::string bytes;
+  reporting_failure([&] { bytes = Compiler().link(compiled, {stamp_section(source_)}); });
+  keep(entry(variant, "so"), bytes);
+  return bytes;
+}
+
+std::string Builder::bundle(std::span<const Variant> others) const {
+  std::vector<std::future<std::string>> libraries;
+  for (const Variant& variant : others) {
+    libraries.push_back(std::async(std::launch::async, [&] { return library(variant); }));
+  }
+  Sections sections{stamp_section(source_)};
+  for (std::size_t index = 0; index < others.size(); ++index) {
+    sections.emplace(section_name(others[index]), libraries[index].get());
+  }
+  const std::string compiled = object(variants().front());
+  std::string bytes;
+  reporting_failure([&] { bytes = Compiler().link(compiled, sections); });
+  return bytes;
+}
+
+void Builder::keep(const fs::path& file, std::string_view bytes) const {
+  try {
+    create_directories(folder_);
+    replace_file(file, bytes);
+  } catch (const std::system_error& error) {
+    throw InputError("the cache {} cannot be written ({}); set LOCKSTEP_CACHE to another folder",
+                     cache_folder().string(), error.code().message());
+  }
+}
+
+void Builder::reporting_failure(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const CompileFailure& failure) {
+    const fs::path log = folder_ / "errors.txt";
+    keep(log, failure.what());
+    throw InputError("{}\nAll that the compiler said is in {}",
+                     diagnose(failure.what(), source_.main), log.string());
+  }
+}
+
+}  // namespace lockstep

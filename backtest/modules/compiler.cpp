@@ -1,0 +1,142 @@
+#include "backtest/modules/compiler.hpp"
+
+#include <algorithm>
+
+#include "base/child_process.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* without_a_compiler =
+    "or run lockstep strategy build on a machine that has one, and use the .so here";
+
+/// CXX may put a launcher first, as in "ccache g++".
+std::vector<std::string> command_in(const std::string& cxx) {
+  if (const auto program = find_program(cxx)) return {program->string()};
+  std::vector<std::string> words;
+  for (const std::string_view word : split(cxx, ' ')) {
+    if (word.empty()) continue;
+    if (word.starts_with('-')) {
+      throw InputError("CXX holds the flag {}, which could change results; name only the compiler",
+                       excerpt(word));
+    }
+    const auto program = find_program(word);
+    if (!program) {
+      throw InputError("there is no C++ compiler {}, which CXX names; correct CXX, {}",
+                       excerpt(word), without_a_compiler);
+    }
+    words.push_back(program->string());
+  }
+  return words;
+}
+
+std::vector<std::string> find_compiler() {
+  const std::string cxx(trim(environment_variable("CXX")));
+  if (!cxx.empty()) return command_in(cxx);
+  for (const char* name : {"c++", "g++", "clang++"}) {
+    if (const auto program = find_program(name)) return {program->string()};
+  }
+  throw InputError(
+      "there is no C++ compiler: CXX is not set, and PATH has no c++, g++ or clang++; install g++, "
+      "{}",
+      without_a_compiler);
+}
+
+/// The words of a rule that a compiler wrote for make.
+std::vector<std::string> words_of_rule(std::string_view rule) {
+  std::vector<std::string> words(1);
+  for (std::size_t at = 0; at < rule.size(); ++at) {
+    const std::string_view two = rule.substr(at, 2);
+    if (two == "\\ " || two == "\\\t" || two == "\\#" || two == "$$") {
+      words.back() += rule[++at];
+    } else if (two == "\\\n" || rule[at] == ' ' || rule[at] == '\n') {
+      words.emplace_back();
+    } else {
+      words.back() += rule[at];
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+Compiler::Compiler() : command_(find_compiler()) {
+  for (const EmbeddedFile& header : library_headers()) {
+    put(fs::path("lockstep") / header.name, header.bytes);
+  }
+}
+
+std::vector<fs::path> Compiler::files_of(const fs::path& main) const {
+  std::vector<fs::path> files{main.filename()};
+  for (const fs::path file : words_of_rule(run_on_source(main, "", {"-MM"}))) {
+    // Those in the scratch folder are named from there.
+    if (!file.is_absolute()) continue;
+    const fs::path name = file.lexically_relative(main.parent_path());
+    if (std::ranges::count(files, name) == 0) files.push_back(name);
+  }
+  return files;
+}
+
+std::string Compiler::compile(const fs::path& main, const Variant& variant) const {
+  Words flags = variant.flags;
+  flags.emplace_back("-c");
+  return run_on_source(main, variant.unit, flags);
+}
+
+std::string Compiler::link(const std::string& object, const Sections& sections) const {
+  std::string assembly = ".section .note.GNU-stack,\"\",%progbits\n";
+  for (const auto& [name, bytes] : sections) {
+    put(name, bytes);
+    assembly += fmt::format(".section {0},\"a\",%progbits\n.incbin \"{0}\"\n", name);
+  }
+  put("sections.s", assembly);
+  put("strategy.o", object);
+  // Hidden visibility alone leaves the standard library's templates exported.
+  put("exports.map", fmt::format("{{ global: {}; local: *; }};\n", module_entry_name));
+  return run({"-shared", "strategy.o", "sections.s", "-Wl,--version-script=exports.map",
+              "-Wl,--as-needed", "-Wl,--no-undefined"});
+}
+
+void Compiler::put(const fs::path& name, std::string_view bytes) const {
+  const fs::path file = folder_.path() / name;
+  create_directories(file.parent_path());
+  replace_file(file, bytes);
+}
+
+std::string Compiler::run(const Words& arguments) const {
+  constexpr int last_own_status = 125;
+  Words words = command_;
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  words.insert(words.end(), {"-o", "made"});
+  const fs::path made = folder_.path() / "made";
+  remove(made);
+  const ChildResult result = run_child(words, folder_.path());
+  if (result.status == 0 && exists(made)) return read_bytes(made);
+  if (result.status > last_own_status) {
+    throw std::runtime_error(fmt::format("the compiler {} was stopped, with status {}\n{}",
+                                         command_.back(), result.status, result.output));
+  }
+  if (result.output.empty()) {
+    throw InputError("{} made nothing and said nothing; set CXX to a C++20 compiler",
+                     command_.back());
+  }
+  throw CompileFailure(result.output);
+}
+
+/// The user's path is an argument of its own, and never part of a source.
+std::string Compiler::run_on_source(const fs::path& main, std::string_view unit,
+                                    const Words& flags) const {
+  put("unit.cpp", unit);
+  Words words = common_flags();
+  words.insert(words.end(), flags.begin(), flags.end());
+  words.insert(words.end(), {"-Ilockstep", "-include", "lockstep/kernels/user/prelude.hpp",
+                             "-include", main.string(), "unit.cpp"});
+  return run(words);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "backtest/modules/image.hpp"
+#include "base/temporary_folder.hpp"
+
+namespace lockstep {
+
+/// Its message is all that the compiler printed.
+struct CompileFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The user's C++ compiler, in a scratch folder that holds Lockstep's headers. For one thread.
+class Compiler {
+ public:
+  /// Throws an InputError when there is none.
+  Compiler();
+
+  /// The file itself and what it includes, but for libraries, from its folder. `main` is absolute.
+  std::vector<std::filesystem::path> files_of(const std::filesystem::path& main) const;
+
+  // These two return the bytes of what they made.
+  std::string compile(const std::filesystem::path& main, const Variant& variant) const;
+  std::string link(const std::string& object, const Sections& sections) const;
+
+ private:
+  using Words = std::vector<std::string>;
+
+  void put(const std::filesystem::path& name, std::string_view bytes) const;
+  /// Returns the file that it wrote.
+  std::string run(const Words& arguments) const;
+  std::string run_on_source(const std::filesystem::path& main, std::string_view unit,
+                            const Words& flags) const;
+
+  Words command_;
+  TemporaryFolder folder_;
+};
+
+}  // namespace lockstep

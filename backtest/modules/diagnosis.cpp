@@ -1,0 +1,169 @@
+#include "backtest/modules/diagnosis.hpp"
+
+#include <algorithm>
+#include <array>
+#include <regex>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "backtest/modules/place.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Lines = std::span<const std::string>;
+
+/// Regular expressions recurse, so what they search is cut to a safe length.
+constexpr std::size_t longest_line = 2000;
+
+/// A known mistake: patterns of the compiler's words and of the user's line, and what to say.
+struct Mistake {
+  const char* error;
+  const char* code;
+  const char* message;
+};
+
+constexpr std::array mistakes{
+    Mistake{"this_name_is_not_in_its_list", "",
+            "a name in [\"...\"] is not in its list; correct it, or add it to tag_names, "
+            "trace_names, pair_names or column_names"},
+    Mistake{
+        "Real|no matching function|not a member of 'std'|no member named .* in namespace 'std'|not "
+        "declared",
+        R"((std::|[^\w.:])(f?max|f?min|clamp|f?abs|sqrt|floor|ceil|round|log\w*|exp|pow|isnan)(<\w+>)?\()",
+        "the standard library's mathematics does not take a Real; use greater, lesser, "
+        "absolute, square_root, round_down, natural_log, exponential or is_defined"},
+    Mistake{"(convert|conversion) .*Mask<Real>.* to '(const )?bool", "",
+            "a comparison of Reals has one answer for each parameter set, so it is no bool; keep "
+            "it in a Mask<Real> or an auto"},
+    Mistake{"(convert|conversion|cast'?) .*'(const )?Real'.* to (type )?'(const )?(double|int)", "",
+            "a Real has one value for each parameter set, so it is no double or int; keep it in a "
+            "Real"},
+    Mistake{
+        R"(no matching (function|constructor) .*'(?!.*Setup)(Window|Sma|Wma|Hull|Highest|Lowest|Extreme|Lag|Roc|Variance|StdDev|Bollinger|Donchian|\w+Stochastic|Cci|Mfi))",
+        "^(?!.*setup)",
+        "an indicator with a window takes the constructor's Setup<Real>& first, as in "
+        "average(setup, period)"},
+    Mistake{
+        "^(?!.*member)(?=.*(declar|name a "
+        "type)).*'(int_param|float_param|LOCKSTEP_FN|std|Context|Candle)'",
+        "",
+        R"(Lockstep's names are unknown here; start the file with #include "strategy/strategy.hpp" and using namespace lockstep;)"},
+    Mistake{"kind_of", "LOCKSTEP_STRATEGY",
+            "LOCKSTEP_STRATEGY takes the name of a struct above it, or of a template with the one "
+            "parameter Real"}};
+
+bool matches(const std::string& text, const char* pattern) {
+  return std::regex_search(text, std::regex(pattern));
+}
+
+/// With the types spelt as the user spells them.
+std::string simplify(std::string text) {
+  static const std::array<std::pair<std::regex, const char*>, 7> rewrites{
+      {{std::regex(R"(lockstep::|\{anonymous\}::|\(anonymous namespace\)::)"), ""},
+       {std::regex(R"( [{(]aka '[^']*'[})]| \[with .*\]| \[-[fW][^\]]*\])"), ""},
+       {std::regex(R"((Pack<\w+, \d+>::)?Condition\b|PackMask<\w+, \d+>)"), "Mask<Real>"},
+       {std::regex(R"(Pack<\w+, \d+> ?)"), "Real"},
+       {std::regex(R"(^static.assert(ion)? failed( due to requirement '.*')?:? )"), ""},
+       // Clang 14 quotes the message of a static_assert.
+       {std::regex(R"re(^"(.*)"$)re"), "$1"},
+       {std::regex(R"(\\")"), "\""}}};
+  for (const auto& [pattern, replacement] : rewrites) {
+    text = std::regex_replace(text, pattern, replacement);
+  }
+  return text;
+}
+
+/// Without quoted code.
+std::vector<std::string> messages_in(std::string_view output) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(output, '\n')) {
+    if (!line.empty() && !line.starts_with(' ')) lines.emplace_back(line.substr(0, longest_line));
+  }
+  return lines;
+}
+
+bool is_error(const std::string& line) {
+  return mentions(line, " error: ") || mentions(line, "undefined reference to ");
+}
+
+/// Lockstep's headers have relative paths, and the system's lie under an include folder.
+std::optional<Place> users_place(const std::string& line, const fs::path& main) {
+  static const std::regex located(R"(^(/.*?):(\d+):\d+: )");
+  std::smatch match;
+  if (!std::regex_search(line, match, located)) return std::nullopt;
+  const std::string file = match[1];
+  const bool is_own = file.starts_with(main.parent_path().string()) || !mentions(file, "/include/");
+  if (!is_own || !fs::is_regular_file(file)) return std::nullopt;
+  return Place::at(file, std::stoul(match[2]));
+}
+
+/// GCC tells how it came to an error before it, and Clang after it.
+std::optional<Place> blame(Lines lines, std::size_t error, const fs::path& main) {
+  if (auto place = users_place(lines[error], main)) return place;
+  std::size_t first = error;
+  while (first > 0 && !matches(lines[first - 1], ": (warning|note): ")) --first;
+  for (std::size_t index = first; index < lines.size(); ++index) {
+    const std::string& line = lines[index];
+    if (index > error && is_error(line)) break;
+    if (!matches(line, "required from|expansion of|requested here|in call to")) continue;
+    if (auto place = users_place(line, main)) return place;
+  }
+  return std::nullopt;
+}
+
+/// See kernels/user/contract.hpp.
+std::string report_contract(const std::string& message, const fs::path& main) {
+  const std::size_t colon = message.find(": ");
+  const std::string word = message.substr(0, colon);
+  const std::string pattern =
+      word == "heap" ? R"(std::(vector|deque|list|queue|string|function|\w*map|\w*set|\w+_ptr)\b)"
+                     : R"((^|\s))" + word + R"(\b)";
+  const auto place = Place::find(main, [&](std::string_view line) {
+    return matches(std::string(line.substr(0, longest_line)), pattern.c_str());
+  });
+  return place.value_or(Place::of_strategy(main)).report(message.substr(colon + 2));
+}
+
+std::string explain(Lines lines, std::size_t error, const std::string& message,
+                    const Place& place) {
+  constexpr std::size_t longest_message = 400;
+  std::string words = message;
+  for (std::size_t index = error + 1; index < lines.size() && !is_error(lines[index]); ++index) {
+    if (mentions(lines[index], "this_name_is_not_in_its_list")) words += lines[index];
+  }
+  for (const Mistake& mistake : mistakes) {
+    if (matches(words, mistake.error) &&
+        matches(" " + place.code.substr(0, longest_line), mistake.code)) {
+      return mistake.message;
+    }
+  }
+  return message.substr(0, longest_message);
+}
+
+}  // namespace
+
+std::string diagnose(std::string_view compiler_output, const fs::path& main) {
+  const std::vector<std::string> lines = messages_in(compiler_output);
+  const auto found = std::ranges::find_if(lines, is_error);
+  if (found == lines.end()) {
+    return fmt::format("{}: the compiler failed: {}", main.string(),
+                       lines.empty() ? "" : lines.front());
+  }
+  const std::size_t error = found - lines.begin();
+  const std::size_t start = found->find("error: ");
+  const std::string message = simplify(
+      found->substr(start == std::string::npos ? found->find("undefined ref") : start + 7));
+
+  if (mentions(*found, "kernels/user/") && matches(message, R"(^\w+: )")) {
+    return report_contract(message, main);
+  }
+  const Place place = blame(lines, error, main).value_or(Place::of_strategy(main));
+  return place.report(explain(lines, error, message, place));
+}
+
+}  // namespace lockstep

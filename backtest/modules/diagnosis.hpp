@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+/// The first error of all that GCC or Clang printed, at the user's line that caused it, with the
+/// mend where one is known. `main` is absolute, as the compiler was given it.
+std::string diagnose(std::string_view compiler_output, const std::filesystem::path& main);
+
+}  // namespace lockstep

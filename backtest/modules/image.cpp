@@ -1,0 +1,94 @@
+#include "backtest/modules/image.hpp"
+
+#include <cerrno>
+#include <ostream>
+#include <system_error>
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "backtest/modules/elf.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr const char* stamp_name = ".lockstep.stamp";
+
+Stamp parse_stamp(std::string_view text) {
+  try {
+    const Json json = Json::parse(text);
+    Stamp stamp{json.at("abi"), json.at("recipe"), json.at("code")};
+    stamp.source.main = json.at("source").get<std::string>();
+    for (const Json& file : json.at("files")) {
+      stamp.source.files.push_back({file.at("name").get<std::string>(), file.at("hash")});
+    }
+    return stamp;
+  } catch (const Json::exception&) {
+    throw InputError("has a damaged stamp; copy it or build it again");
+  }
+}
+
+std::filesystem::path copy_into_memory(std::string_view bytes) {
+  const int descriptor = memfd_create("lockstep-strategy", MFD_CLOEXEC);
+  // Copies of it take these permissions.
+  if (descriptor < 0 || fchmod(descriptor, 0644) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot load a strategy into memory");
+  }
+  std::filesystem::path file = fmt::format("/proc/self/fd/{}", descriptor);
+  write_file(file, [&](std::ostream& out) { out << bytes; });
+  return file;
+}
+
+}  // namespace
+
+Sections::value_type stamp_section(const Source& source) {
+  Json files = Json::array();
+  for (const Source::File& file : source.files) {
+    files.push_back({{"name", file.name.string()}, {"hash", file.hash}});
+  }
+  return {stamp_name, to_text({{"abi", module_abi},
+                               {"recipe", recipe_id()},
+                               {"code", source.code_id()},
+                               {"source", source.main.string()},
+                               {"files", files}})};
+}
+
+std::string section_name(const Variant& variant) {
+  return fmt::format(".lockstep.{}", variant.name);
+}
+
+Image::Image(std::string bytes) : bytes_(std::move(bytes)) {
+  const auto sections = elf_sections(bytes_);
+  const auto stamp = sections.find(stamp_name);
+  if (stamp == sections.end()) {
+    throw InputError(
+        "is a library or program, but not a strategy module; make one with lockstep strategy build "
+        "FILE.hpp");
+  }
+  stamp_ = parse_stamp(stamp->second);
+}
+
+std::optional<Image> Image::carried(const Variant& variant) const {
+  const auto sections = elf_sections(bytes_);
+  const auto found = sections.find(section_name(variant));
+  if (found == sections.end()) return std::nullopt;
+  return Image(std::string(found->second));
+}
+
+Image::Opened Image::open() const {
+  const std::filesystem::path file = copy_into_memory(bytes_);
+  void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const symbol = library == nullptr ? nullptr : dlsym(library, module_entry_name);
+  if (symbol == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread
+    throw InputError("cannot be loaded ({}); build it on a system no newer than this one",
+                     dlerror());
+  }
+  return {reinterpret_cast<decltype(&lockstep_module_v1)>(symbol)(), file};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+/// A line of a user's file.
+struct Place {
+  std::filesystem::path file;
+  std::size_t line = 0;
+  std::string code;
+
+  static Place at(const std::filesystem::path& file, std::size_t line);
+  /// The first line that passes the test once its comment is taken off.
+  static std::optional<Place> find(const std::filesystem::path& file,
+                                   const std::function<bool(std::string_view)>& test);
+  /// The line of LOCKSTEP_STRATEGY, or else the last: for faults of the strategy as a whole.
+  static Place of_strategy(const std::filesystem::path& file);
+
+  /// "file:line: message", and the code below.
+  std::string report(std::string_view message) const;
+};
+
+inline bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,37 @@
+// What Lockstep puts into a user's module: its headers, the flags, and one unit for each variant.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/embedded.hpp"
+#include "kernels/module.hpp"
+
+namespace lockstep {
+
+/// One build of a strategy's loop. Each is linked into a library of its own, which is opened only
+/// where it can run. So no function or initialiser of one can ever stand in for another's.
+struct Variant {
+  std::string_view name;
+  std::optional<Simd> simd;
+  std::vector<std::string> flags;
+  std::string unit;  ///< The source that follows the user's.
+};
+
+/// Those of this architecture. The scalar one is first.
+std::span<const Variant> variants();
+const Variant* variant_for(Simd simd);
+
+/// For every variant.
+std::vector<std::string> common_flags();
+
+/// The headers of strategy/ and kernels/.
+EmbeddedFiles library_headers();
+
+/// A hash of all of the above.
+const std::string& recipe_id();
+
+}  // namespace lockstep

@@ -1,0 +1,49 @@
+#include <map>
+
+#include "base/json.hpp"
+#include "support/author.hpp"
+#include "support/catch.hpp"
+
+namespace lockstep::test {
+namespace {
+
+std::vector<std::string> tutorial_blocks(const std::string& language) {
+  const std::string page = read_file(LOCKSTEP_SOURCE "/docs/tutorial.md");
+  const std::string opening = "```" + language + "\n";
+  std::vector<std::string> blocks;
+  for (std::size_t at = page.find(opening); at != std::string::npos; at = page.find(opening, at)) {
+    at += opening.size();
+    blocks.push_back(page.substr(at, page.find("```", at) - at));
+  }
+  return blocks;
+}
+
+}  // namespace
+
+TEST_CASE("every strategy of the tutorial compiles and trades") {
+  const Author author;
+  std::map<std::string, Json> results;
+  for (const std::string& code : tutorial_blocks("cpp")) {
+    REQUIRE(code.starts_with("// "));
+    const std::string file = code.substr(3, code.find('\n') - 3);
+    CAPTURE(file);
+    author.folder.write(file, code);
+    results[file] = author.json(backtest_of(file) + Words{"--data", "BTC_USDT-1h.csv"});
+    CHECK(results[file]["metrics"]["trades"] > 10);
+  }
+  CHECK(results.size() == 3);
+  CHECK(results.at("dip.hpp")["digest"] == results.at("plain_dip.hpp")["digest"]);
+
+  const Json plain = author.json(sweep_of("plain_dip.hpp", "period=50:90"));
+  const Json lanes = author.json(sweep_of("dip.hpp", "period=50:90"));
+  CHECK_THAT(plain["backend"]["fallback_reason"], has("no SIMD path"));
+  CHECK(lanes["backend"]["name"] == "simd");
+  CHECK(lanes["digest"] == plain["digest"]);
+
+  // From the source and on one lane, which spares building every variant.
+  author.folder.write("paper.toml", replaced(tutorial_blocks("toml").at(0), ".so", ".hpp") +
+                                        "[evaluation]\nbackend = \"scalar\"\n");
+  CHECK_THAT(author.run({"check", "--config", "paper.toml"}).out, has("trend_dip trend=40"));
+}
+
+}  // namespace lockstep::test
