@@ -22,42 +22,40 @@ constexpr std::size_t longest_line = 2000;
 
 /// A known mistake: patterns of the compiler's words and of the user's line, and what to say.
 struct Mistake {
-  const char* error;
-  const char* code;
-  const char* message;
+  std::string error;
+  std::string code;
+  std::string message;
 };
 
-constexpr std::array mistakes{
-    Mistake{"this_name_is_not_in_its_list", "",
-            "a name in [\"...\"] is not in its list; correct it, or add it to tag_names, "
-            "trace_names, pair_names or column_names"},
-    Mistake{
-        "Real|no matching function|not a member of 'std'|no member named .* in namespace 'std'|not "
-        "declared",
-        R"((std::|[^\w.:])(f?max|f?min|clamp|f?abs|sqrt|floor|ceil|round|log\w*|exp|pow|isnan)(<\w+>)?\()",
-        "the standard library's mathematics does not take a Real; use greater, lesser, "
-        "absolute, square_root, round_down, natural_log, exponential or is_defined"},
-    Mistake{"(convert|conversion) .*Mask<Real>.* to '(const )?bool", "",
-            "a comparison of Reals has one answer for each parameter set, so it is no bool; keep "
-            "it in a Mask<Real> or an auto"},
-    Mistake{"(convert|conversion|cast'?) .*'(const )?Real'.* to (type )?'(const )?(double|int)", "",
-            "a Real has one value for each parameter set, so it is no double or int; keep it in a "
-            "Real"},
-    Mistake{
-        R"(no matching (function|constructor) .*'(?!.*Setup)(Window|Sma|Wma|Hull|Highest|Lowest|Extreme|Lag|Roc|Variance|StdDev|Bollinger|Donchian|\w+Stochastic|Cci|Mfi))",
-        "^(?!.*setup)",
-        "an indicator with a window takes the constructor's Setup<Real>& first, as in "
-        "average(setup, period)"},
-    Mistake{
-        "^(?!.*member)(?=.*(declar|name a "
-        "type)).*'(int_param|float_param|LOCKSTEP_FN|std|Context|Candle)'",
-        "",
-        R"(Lockstep's names are unknown here; start the file with #include "strategy/strategy.hpp" and using namespace lockstep;)"},
-    Mistake{"kind_of", "LOCKSTEP_STRATEGY",
-            "LOCKSTEP_STRATEGY takes the name of a struct above it, or of a template with the one "
-            "parameter Real"}};
+std::vector<Mistake> known_mistakes() {
+  const std::string maths = "(f?max|f?min|clamp|f?abs|sqrt|floor|ceil|round|log|exp|pow|isnan)";
+  const std::string windowed =
+      R"((Window|Sma|Wma|Hull|Highest|Lowest|Extreme|Lag|Roc|Variance|StdDev|Bollinger|)"
+      R"(Donchian|\w+Stochastic|Cci|Mfi))";
+  return {
+      {"this_name_is_not_in_its_list", "",
+       "a name in [\"...\"] is not in its list; correct it, or add it to tag_names, trace_names, "
+       "pair_names or column_names"},
+      {"cannot steer|convert .*Real|'" + maths + "['(<]", R"((std::|[^\w.:]))" + maths + "[(<]",
+       "the standard library's mathematics does not take a Real; use greater, lesser, absolute, "
+       "square_root, round_down, natural_log, exponential or is_defined"},
+      {"(convert|conversion) .*Mask<Real>.* to '(const )?bool", "",
+       "a comparison of Reals has one answer for each parameter set, so it is no bool; keep it in "
+       "a Mask<Real> or an auto"},
+      {"(convert|conversion|cast'?) .*'(const )?Real'.* to (type )?'(const )?(double|int)", "",
+       "a Real has one value for each parameter set, so it is no double or int; keep it in a Real"},
+      {"no matching (function|constructor) [^']*'" + windowed + "(?!.*operator)", "^(?!.*setup)",
+       "an indicator with a window takes the constructor's Setup<Real>& first, as in "
+       "average(setup, period)"},
+      {"^(?=.*(declar|a type|type name))[^']*'(int_param|LOCKSTEP_FN|std|array|Context)'", "",
+       "Lockstep's names are unknown here; start the file with #include \"strategy/strategy.hpp\" "
+       "and using namespace lockstep;"},
+      {"kind_of", "LOCKSTEP_STRATEGY",
+       "LOCKSTEP_STRATEGY takes the name of a struct above it, or of a template with the one "
+       "parameter Real"}};
+}
 
-bool matches(const std::string& text, const char* pattern) {
+bool matches(const std::string& text, const std::string& pattern) {
   return std::regex_search(text, std::regex(pattern));
 }
 
@@ -124,7 +122,7 @@ std::string report_contract(const std::string& message, const fs::path& main) {
       word == "heap" ? R"(std::(vector|deque|list|queue|string|function|\w*map|\w*set|\w+_ptr)\b)"
                      : R"((^|\s))" + word + R"(\b)";
   const auto place = Place::find(main, [&](std::string_view line) {
-    return matches(std::string(line.substr(0, longest_line)), pattern.c_str());
+    return matches(std::string(line.substr(0, longest_line)), pattern);
   });
   return place.value_or(Place::of_strategy(main)).report(message.substr(colon + 2));
 }
@@ -136,7 +134,7 @@ std::string explain(Lines lines, std::size_t error, const std::string& message,
   for (std::size_t index = error + 1; index < lines.size() && !is_error(lines[index]); ++index) {
     if (mentions(lines[index], "this_name_is_not_in_its_list")) words += lines[index];
   }
-  for (const Mistake& mistake : mistakes) {
+  for (const Mistake& mistake : known_mistakes()) {
     if (matches(words, mistake.error) &&
         matches(" " + place.code.substr(0, longest_line), mistake.code)) {
       return mistake.message;
