@@ -103,7 +103,7 @@ ChildResult run_child(std::vector<std::string> words, const fs::path& folder) {
 }
 
 std::string shell_word(const fs::path& path) {
-  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
+  std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("_-+./").find(static_cast<char>(letter)) != std::string_view::npos;

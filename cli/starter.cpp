@@ -5,12 +5,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "base/embedded.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
-
-EmbeddedFiles starter_files();
 
 namespace {
 

@@ -27,7 +27,8 @@ std::string_view part_of(std::string_view bytes, std::size_t offset, std::size_t
 template <class Header>
 Header header_at(std::string_view bytes, std::size_t offset) {
   Header header{};
-  std::memcpy(&header, part_of(bytes, offset, sizeof header).data(), sizeof header);
+  const std::string_view part = part_of(bytes, offset, sizeof header);
+  std::memcpy(&header, part.data(), part.size());
   return header;
 }
 

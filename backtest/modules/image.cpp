@@ -84,9 +84,8 @@ Image::Opened Image::open() const {
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const symbol = library == nullptr ? nullptr : dlsym(library, module_entry_name);
   if (symbol == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread
-    throw InputError("cannot be loaded ({}); build it on a system no newer than this one",
-                     dlerror());
+    const char* const cause = dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own
+    throw InputError("cannot be loaded ({}); build it on a system no newer than this one", cause);
   }
   return {reinterpret_cast<decltype(&lockstep_module_v1)>(symbol)(), file};
 }
