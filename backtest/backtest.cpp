@@ -18,7 +18,8 @@ BacktestResult backtest(const StrategyChoice& strategy, const Job& job, const Co
     for (const double value :
          {static_cast<double>(trade.pair), static_cast<double>(trade.entry_time),
           static_cast<double>(trade.exit_time), trade.entry_price, trade.exit_price, trade.quantity,
-          trade.fees, trade.profit, static_cast<double>(trade.reason)}) {
+          trade.fees, trade.profit, static_cast<double>(trade.reason), trade.side,
+          static_cast<double>(trade.entry_tag), static_cast<double>(trade.exit_tag)}) {
       digest.add(value);
     }
   }

@@ -7,13 +7,14 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "strategy/math.hpp"
 
 namespace lockstep {
 namespace {
 
-double ratio(double numerator, double denominator) {
-  return denominator > 0 ? numerator / denominator : undefined;
-}
+constexpr double days_a_year = 365.25;
+
+double if_finite(double value) { return std::isfinite(value) ? value : undefined; }
 
 /// Fewer than 365.25 for a market that closes.
 double trading_days_a_year(const Summary& summary, const Job& job) {
@@ -21,10 +22,21 @@ double trading_days_a_year(const Summary& summary, const Job& job) {
     return job.candles[row * job.pairs].time / millis_per_day;
   };
   const Millis calendar_days = day_of(job.rows - 1) - day_of(job.warmup_rows) + 1;
-  return 365.25 * summary.days / static_cast<double>(calendar_days);
+  return days_a_year * summary.days / static_cast<double>(calendar_days);
+}
+
+double compound_annual_growth(double growth, const Job& job) {
+  const Millis length = job.candles[(job.rows - 1) * job.pairs].time + job.timeframe -
+                        job.candles[job.warmup_rows * job.pairs].time;
+  const double years = static_cast<double>(length) / (days_a_year * millis_per_day);
+  return if_finite(exponential(natural_log(growth) / years) - 1);
 }
 
 }  // namespace
+
+double ratio(double numerator, double denominator) {
+  return denominator > 0 ? if_finite(numerator / denominator) : undefined;
+}
 
 const MetricField& metric_named(std::string_view name) {
   std::vector<std::string> known;
@@ -39,6 +51,7 @@ Metrics derive_metrics(const Summary& summary, const Job& job) {
   const double yearly_mean = summary.daily_mean * std::sqrt(trading_days_a_year(summary, job));
   const double deviation = std::sqrt(ratio(summary.daily_squared_deviations, summary.days - 1));
   const double downside = std::sqrt(ratio(summary.daily_squared_losses, summary.days));
+  const double cagr = compound_annual_growth(summary.final_equity / job.terms.cash, job);
   return {.trades = summary.trades,
           .final_equity = summary.final_equity,
           .total_return = summary.final_equity / job.terms.cash - 1,
@@ -48,7 +61,10 @@ Metrics derive_metrics(const Summary& summary, const Job& job) {
           .win_rate = ratio(summary.wins, summary.trades),
           .profit_factor = ratio(summary.gross_profit, summary.gross_loss),
           .fees = summary.fees,
-          .skipped_entries = summary.skipped_entries};
+          .skipped_entries = summary.skipped_entries,
+          .cagr = cagr,
+          .calmar = ratio(cagr, summary.max_drawdown),
+          .expectancy = ratio(summary.gross_profit - summary.gross_loss, summary.trades)};
 }
 
 void add_to(Digest& digest, const Metrics& metrics) {

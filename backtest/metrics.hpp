@@ -10,7 +10,7 @@ namespace lockstep {
 
 class Digest;
 
-/// Defined in docs/fills.md. A figure that has no value is `undefined`.
+/// Defined in docs/fills.md and docs/reports.md. A figure that has no value is `undefined`.
 struct Metrics {
   double trades;
   double final_equity;
@@ -22,9 +22,12 @@ struct Metrics {
   double profit_factor;
   double fees;
   double skipped_entries;
+  double cagr;
+  double calmar;
+  double expectancy;
 };
 
-enum class Unit : std::uint8_t { count, money, fraction, ratio };
+enum class Unit : std::uint8_t { count, money, fraction, ratio, seconds };
 
 struct MetricField {
   std::string_view name;
@@ -44,9 +47,19 @@ inline constexpr std::array metric_fields{
     MetricField{"win_rate", &Metrics::win_rate, Unit::fraction},
     MetricField{"profit_factor", &Metrics::profit_factor, Unit::ratio},
     MetricField{"fees", &Metrics::fees, Unit::money, true},
-    MetricField{"skipped_entries", &Metrics::skipped_entries, Unit::count, true}};
+    MetricField{"skipped_entries", &Metrics::skipped_entries, Unit::count, true},
+    MetricField{"cagr", &Metrics::cagr, Unit::fraction},
+    MetricField{"calmar", &Metrics::calmar, Unit::ratio},
+    MetricField{"expectancy", &Metrics::expectancy, Unit::money}};
 
 const MetricField& metric_named(std::string_view name);
+
+/// Undefined unless there is something positive to divide by, and the quotient is finite.
+double ratio(double numerator, double denominator);
+
+constexpr double seconds_of(Millis length) {
+  return static_cast<double>(length) / millis_per_second;
+}
 
 /// `job` must trade at least one row.
 Metrics derive_metrics(const Summary& summary, const Job& job);

@@ -17,7 +17,21 @@ Json number_json(double value, bool whole) {
   return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
-/// A pair may be named after any file, and a spreadsheet must not take that for a formula.
+std::string describe_seconds(double seconds) {
+  const auto minutes = std::llround(seconds / 60);
+  const auto hours = minutes / 60;
+  if (hours >= 24) return fmt::format("{}d {}h", hours / 24, hours % 24);
+  if (hours >= 1) return fmt::format("{}h {}m", hours, minutes % 60);
+  return seconds >= 60 ? fmt::format("{}m", minutes) : fmt::format("{:.0f}s", seconds);
+}
+
+/// A few good days make an annual figure of any length.
+std::string two_decimals(double value) {
+  return std::abs(value) < 1e7 ? fmt::format("{:.2f}", value) : fmt::format("{:.2e}", value);
+}
+
+}  // namespace
+
 std::string csv_text(std::string_view text) {
   const bool formula = text.find_first_of("=+-@\t\r") == 0;
   if (!formula && text.find_first_of(",;\"\r\n") == std::string_view::npos) {
@@ -28,7 +42,9 @@ std::string csv_text(std::string_view text) {
   return cell + '"';
 }
 
-}  // namespace
+std::string csv_number(double value) { return is_defined(value) ? fmt::to_string(value) : ""; }
+
+Json figure_json(double value, Unit unit) { return number_json(value, unit == Unit::count); }
 
 Json backend_json(const Backend& backend) {
   return {{"name", backend.name},
@@ -39,7 +55,7 @@ Json backend_json(const Backend& backend) {
 Json metrics_json(const Metrics& metrics) {
   Json json;
   for (const MetricField& field : metric_fields) {
-    json[std::string(field.name)] = number_json(metrics.*field.value, field.unit == Unit::count);
+    json[std::string(field.name)] = figure_json(metrics.*field.value, field.unit);
   }
   return json;
 }
@@ -87,6 +103,22 @@ Terms terms_from_json(const Json& json) {
           .short_holding_cost = json.at("short_holding_cost")};
 }
 
+Json instrument_json(const Instrument& instrument) {
+  return {{"tick", instrument.tick.size()},
+          {"lot", instrument.lot.size()},
+          {"min_order", instrument.min_value}};
+}
+
+std::string describe_instrument(const Instrument& instrument) {
+  std::vector<std::string> parts;
+  for (const auto& [label, value] : {std::pair("tick", instrument.tick.size()),
+                                     {"lot", instrument.lot.size()},
+                                     {"minimum order", instrument.min_value}}) {
+    if (value > 0) parts.push_back(fmt::format("{} {}", label, value));
+  }
+  return parts.empty() ? "none: nothing is rounded, and no order is too small" : join(parts);
+}
+
 std::string describe_params(const Json& params) {
   std::vector<std::string> parts;
   for (const auto& entry : params.items()) {
@@ -114,17 +146,20 @@ std::string describe_terms(const Terms& terms) {
   return join(parts);
 }
 
-std::string describe_money(double amount, double cash) {
-  const int decimals = std::max(2, 5 - static_cast<int>(std::floor(std::log10(cash))));
-  return fmt::format("{:.{}f}", amount, decimals);
+int money_decimals(double cash) {
+  return std::max(2, 5 - static_cast<int>(std::floor(std::log10(cash))));
 }
 
-std::string describe_metric(const MetricField& field, const Metrics& metrics, double cash) {
-  const double value = metrics.*field.value;
-  if (!is_defined(value)) return "undefined";
-  if (field.unit == Unit::money) return describe_money(value, cash);
-  if (field.unit == Unit::fraction) return fmt::format("{:.2f}%", 100 * value);
-  return fmt::format("{:.{}f}", value, field.unit == Unit::count ? 0 : 2);
+std::string describe_money(double amount, double cash) {
+  return fmt::format("{:.{}f}", amount, money_decimals(cash));
+}
+
+std::string describe_figure(double value, Unit unit, double cash) {
+  if (!is_defined(value)) return "-";
+  if (unit == Unit::money) return describe_money(value, cash);
+  if (unit == Unit::fraction) return two_decimals(100 * value) + '%';
+  if (unit == Unit::seconds) return describe_seconds(value);
+  return unit == Unit::count ? fmt::format("{:.0f}", value) : two_decimals(value);
 }
 
 std::string describe_backend(const Json& backend) {
@@ -142,16 +177,6 @@ std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string
                      name_of(trade.reason), csv_text(entry_tag), csv_text(exit_tag));
 }
 
-void write_trades_csv(std::ostream& out, const StrategyModule& strategy,
-                      std::span<const Trade> trades, std::span<const std::string> pairs) {
-  out << trades_csv_header << '\n';
-  for (const Trade& trade : trades) {
-    out << trade_csv_row(trade, pairs[trade.pair], tag_name(strategy, trade.entry_tag),
-                         tag_name(strategy, trade.exit_tag))
-        << '\n';
-  }
-}
-
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
                      const SweepResult& result) {
   std::vector<std::string> cells;
@@ -163,8 +188,7 @@ void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const Pa
     cells.clear();
     for (const double value : sets[set]) cells.push_back(fmt::to_string(value));
     for (const MetricField& field : metric_fields) {
-      const double value = result.metrics[set].*field.value;
-      cells.push_back(is_defined(value) ? fmt::to_string(value) : "");
+      cells.push_back(csv_number(result.metrics[set].*field.value));
     }
     out << join(cells, ",") << '\n';
   }

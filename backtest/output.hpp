@@ -10,6 +10,7 @@
 
 namespace lockstep {
 
+Json figure_json(double value, Unit unit);
 Json backend_json(const Backend& backend);
 Json metrics_json(const Metrics& metrics);
 Json params_json(const StrategyModule& strategy, std::span<const double> params);
@@ -18,15 +19,24 @@ Json set_json(const StrategyModule& strategy, const ParamSets& sets, const Sweep
               std::size_t set);
 Json terms_json(const Terms& terms);
 Terms terms_from_json(const Json& json);
+Json instrument_json(const Instrument& instrument);
 
 /// As flags would set them: "fast=20 slow=100".
 std::string describe_params(const Json& params);
 std::string describe_terms(const Terms& terms);
-/// With the decimals that suit an account of size `cash`: two for 10,000, and more for 1 BTC.
+std::string describe_instrument(const Instrument& instrument);
+/// The decimals that suit an account of size `cash`: two for 10,000, and more for 1 BTC.
+int money_decimals(double cash);
 std::string describe_money(double amount, double cash);
-std::string describe_metric(const MetricField& field, const Metrics& metrics, double cash);
+/// A dash when it is undefined.
+std::string describe_figure(double value, Unit unit, double cash);
 /// From backend_json(): "simd (AVX2, 16 lanes, 2 threads)", and the fallback reason.
 std::string describe_backend(const Json& backend);
+
+/// A pair may be named after any file, and a spreadsheet must not take that for a formula.
+std::string csv_text(std::string_view text);
+/// Empty when it is undefined.
+std::string csv_number(double value);
 
 /// The columns that every file of trades starts with.
 inline constexpr std::string_view trades_csv_header =
@@ -35,9 +45,6 @@ inline constexpr std::string_view trades_csv_header =
 std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string_view entry_tag,
                           std::string_view exit_tag);
 
-/// `pairs` names each Trade::pair.
-void write_trades_csv(std::ostream& out, const StrategyModule& strategy,
-                      std::span<const Trade> trades, std::span<const std::string> pairs);
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
                      const SweepResult& result);
 

@@ -1,7 +1,7 @@
 lockstep_layer(
   cli
   command.cpp backtest.cpp check.cpp demo.cpp exchange.cpp run.cpp status.cpp strategy.cpp sweep.cpp
-  starter.cpp
+  manifest.cpp recorded.cpp rerun.cpp starter.cpp
   experiment.cpp market_flags.cpp output_file.cpp progress_bar.cpp replay_flags.cpp shared_flags.cpp stop_signal.cpp)
 target_link_libraries(lockstep_cli PUBLIC lockstep_daemon PRIVATE Boost::headers CLI11::CLI11)
 lockstep_embed(lockstep_cli starter_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR} FILES starter.hpp.in)

@@ -26,6 +26,7 @@ constexpr std::array listings{
     Listing{"sweep", "Backtest every parameter set of a grid", declare_sweep},
     Listing{"strategy", "List strategies, start your own, or build it into a module",
             declare_strategy},
+    Listing{"rerun", "Run a saved result again, and compare the digests", declare_rerun},
     Listing{"run", "Run the trading daemon", declare_run},
     Listing{"check", "Check a configuration file, without connecting", declare_check},
     Listing{"status", "Show what a running daemon is doing", declare_status},

@@ -62,6 +62,7 @@ void declare_backtest(Command& command);
 void declare_check(Command& command);
 void declare_demo(Command& command);
 void declare_exchange(Command& command);
+void declare_rerun(Command& command);
 void declare_run(Command& command);
 void declare_status(Command& command);
 void declare_strategy(Command& command);

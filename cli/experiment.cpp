@@ -1,6 +1,7 @@
 #include "cli/experiment.hpp"
 
 #include <algorithm>
+#include <iostream>
 
 #include <spdlog/spdlog.h>
 
@@ -32,6 +33,10 @@ std::vector<std::filesystem::path> ExperimentFlags::files() const {
   return all;
 }
 
+void Printout::print(bool as_json) const {
+  std::cout << (as_json ? to_text(json, 2) + '\n' : text);
+}
+
 Experiment::Experiment(const ExperimentFlags& flags)
     : Experiment(flags, flags.market.load(flags.data, *flags.trading.strategy.module)) {}
 
@@ -40,7 +45,8 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
       pair_list_(inputs.pair_list),
       market_(std::move(inputs.traded.series), inputs.traded.timeframe),
       first_row_(market_.row_from(flags.data.from.value_or(0))),
-      has_from_(flags.data.from.has_value()) {
+      has_from_(flags.data.from.has_value()),
+      fill_gaps_(flags.data.fill_gaps) {
   check_terms(trading_.terms);
   market_.extras.others = align_others(market_, inputs.others);
   market_.extras.columns =
@@ -71,11 +77,12 @@ void Experiment::load_details(const std::vector<std::filesystem::path>& files) {
     throw InputError("{} is not traded; name the file after one of {}", series.pair,
                      join(market_.pairs()));
   }
-  if (const std::size_t without = attach_details(market_, finer.series); without > 0) {
+  without_detail_ = attach_details(market_, finer.series);
+  if (without_detail_ > 0) {
     spdlog::warn(
         "--detail: {} candles have no finer ones with the same high and low, and take the worse "
         "outcome",
-        without);
+        without_detail_);
   }
 }
 
@@ -106,18 +113,35 @@ Json Experiment::json(const Backend& backend) const {
           {"last", format_time(market_.time(market_.rows() - 1))},
           {"candles", traded_candles(job())},
           {"detail", detail_timeframe_ > 0 ? Json(format_duration(detail_timeframe_)) : Json()},
+          {"fill_gaps", fill_gaps_},
+          {"instrument", instrument_json(market_.instruments().front())},
           {"pair_list", pair_list_json(pair_list_)},
           {"terms", terms_json(trading_.terms)},
           {"backend", backend_json(backend)}};
 }
 
-std::string Experiment::describe(const Backend& backend, const Json& params) const {
+std::string Experiment::describe_detail() const {
+  if (detail_timeframe_ == 0) return "none: where a candle reaches both, the stop beats the target";
   return fmt::format(
-      "Strategy  {} {}\nData      {} {}: {} candles from {} to {}\nTerms     {}\nBack end  {}\n",
-      trading_.strategy.module->name, describe_params(params), join(market_.pairs()),
-      format_duration(market_.timeframe()), traded_candles(job()),
-      format_time(market_.time(first_row_)), format_time(market_.time(market_.rows() - 1)),
-      describe_terms(trading_.terms), describe_backend(backend_json(backend)));
+      "{} candles tell what came first; {} candles lack them and take the worse outcome",
+      format_duration(detail_timeframe_), without_detail_);
+}
+
+std::vector<Fact> Experiment::facts(const Backend& backend, const Json& params) const {
+  return {
+      {"Strategy", fmt::format("{} {}", trading_.strategy.module->name, describe_params(params))},
+      {"Data", fmt::format("{} {}: {} candles from {} to {}", join(market_.pairs()),
+                           format_duration(market_.timeframe()), traded_candles(job()),
+                           format_time(market_.time(first_row_)),
+                           format_time(market_.time(market_.rows() - 1)))},
+      {"Gaps", fill_gaps_ ? "filled with flat candles" : "kept: orders wait for the next candle"},
+      {"Pairs", describe_pair_list(pair_list_)},
+      {"Terms", describe_terms(trading_.terms)},
+      {"Steps", describe_instrument(market_.instruments().front())},
+      {"Fills",
+       "at the next open; stops slip and gap; limits and targets must be passed, not touched"},
+      {"Detail", describe_detail()},
+      {"Back end", describe_backend(backend_json(backend))}};
 }
 
 }  // namespace lockstep

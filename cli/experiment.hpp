@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "base/json_fwd.hpp"
+#include "backtest/report/text.hpp"
+#include "base/json.hpp"
 #include "cli/market_flags.hpp"
 
 namespace lockstep {
@@ -18,6 +19,14 @@ struct ExperimentFlags {
   std::vector<std::filesystem::path> files() const;
 };
 
+/// A result, for programs and for people.
+struct Printout {  // NOLINT(bugprone-exception-escape): Json's destructor allocates
+  Json json;
+  std::string text;
+
+  void print(bool as_json) const;
+};
+
 /// The candles and terms of a backtest or a sweep.
 class Experiment {
  public:
@@ -31,10 +40,11 @@ class Experiment {
 
   /// What was run on what: the start of the result's JSON, and the top of its text.
   Json json(const Backend& backend) const;
-  std::string describe(const Backend& backend, const Json& params) const;
+  std::vector<Fact> facts(const Backend& backend, const Json& params) const;
 
  private:
   Experiment(const ExperimentFlags& flags, Inputs inputs);
+  std::string describe_detail() const;
   void screen_pairs();
   void load_details(const std::vector<std::filesystem::path>& files);
 
@@ -43,7 +53,9 @@ class Experiment {
   Market market_;
   std::size_t first_row_;
   bool has_from_;
+  bool fill_gaps_;
   Millis detail_timeframe_ = 0;
+  std::size_t without_detail_ = 0;
 };
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 #include "cli/output_file.hpp"
 
 #include <cerrno>
+#include <set>
 #include <system_error>
 
 #include <unistd.h>
@@ -34,6 +35,17 @@ void check_output(const fs::path& path, std::span<const fs::path> inputs) {
   if (access(needed.c_str(), W_OK) != 0) {
     throw InputError("{} cannot be written ({}); choose another path", path.string(),
                      std::generic_category().message(errno));
+  }
+}
+
+void check_outputs(std::span<const fs::path> paths, std::span<const fs::path> inputs) {
+  std::set<fs::path> taken;
+  for (const fs::path& path : paths) {
+    check_output(path, inputs);
+    if (path.empty() || is_other(path)) continue;
+    if (!taken.insert(weakly_canonical(absolute(path))).second) {
+      throw InputError("{} is named for two outputs; give each its own file", path.string());
+    }
   }
 }
 

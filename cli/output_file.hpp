@@ -11,6 +11,10 @@ namespace lockstep {
 /// the inputs. An empty path stands for no output.
 void check_output(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
 
+/// The same for several, no two of which may be one file.
+void check_outputs(std::span<const std::filesystem::path> paths,
+                   std::span<const std::filesystem::path> inputs);
+
 /// Replaces the file only once all of it is written.
 void write_output(const std::filesystem::path& path,
                   const std::function<void(std::ostream&)>& write);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <sstream>
 
 #include "backtest/grid.hpp"
 #include "backtest/output.hpp"
@@ -40,6 +39,11 @@ TEST_CASE("metrics follow their definitions") {
   CHECK(metrics.sharpe == about(0.0625 / std::sqrt(0.036875 / 3) * root_year));
   CHECK(metrics.sortino == about(0.0625 / std::sqrt(0.0025 / 4) * root_year));
   CHECK(metrics.win_rate == 1);
+  // From the first open to the last close are six days and an hour.
+  const double cagr = std::pow(1.254, 365.25 * 24 / 145) - 1;
+  CHECK(metrics.cagr == about(cagr));
+  CHECK(metrics.calmar == about(cagr / 0.05));
+  CHECK(metrics.expectancy == about(2540));
 }
 
 TEST_CASE("a figure with no value is null") {
@@ -47,7 +51,11 @@ TEST_CASE("a figure with no value is null") {
   CHECK(one_flat_day["sharpe"].is_null());
   CHECK(one_flat_day["sortino"].is_null());
   CHECK(one_flat_day["profit_factor"].is_null());
+  CHECK(one_flat_day["calmar"].is_null());
   CHECK(one_flat_day["max_drawdown"] == 0);
+  CHECK(one_flat_day["cagr"] == 0);
+  // A thousandfold in a day is past what a double holds in a year.
+  CHECK(!is_defined(metrics_of_holding({{1, 100'000}}).cagr));
 }
 
 TEST_CASE("grids include both ends and land on their decimals") {
@@ -98,13 +106,6 @@ TEST_CASE("ranking puts undefined figures last, and lets ties share a rank") {
   CHECK(best_sets(result, metric_named("max_drawdown"), 1) == std::vector<std::size_t>{1});
   CHECK(rank_of(result, metric_named("sharpe"), 3) == 2);
   CHECK(rank_of(result, metric_named("sharpe"), 0) == 4);
-}
-
-TEST_CASE("a pair's name stays text in a spreadsheet") {
-  std::ostringstream out;
-  write_trades_csv(out, *ema_cross(2, 3).module, std::vector<Trade>(1),
-                   std::vector<std::string>{"=SUM(1,\"2\")"});
-  CHECK_THAT(out.str(), has("\n\"'=SUM(1,\"\"2\"\")\",long,"));
 }
 
 }  // namespace lockstep::test

@@ -1,0 +1,15 @@
+// A backtest's CSV files. Numbers read back to the same double, and an undefined one is empty.
+#pragma once
+
+#include <iosfwd>
+
+#include "backtest/report/analysis.hpp"
+
+namespace lockstep {
+
+void write_trades_csv(std::ostream& out, const Analysis& analysis);
+
+/// One row for each candle of each pair. `analysis` must have its traces.
+void write_traces_csv(std::ostream& out, const Analysis& analysis);
+
+}  // namespace lockstep

@@ -1,0 +1,12 @@
+// Embedded by CMakeLists.txt, which lists the scripts in the order in which they run.
+#pragma once
+
+#include "base/embedded.hpp"
+
+namespace lockstep {
+
+EmbeddedFiles report_files();
+EmbeddedFiles dygraphs_files();
+EmbeddedFiles dygraphs_licence();
+
+}  // namespace lockstep

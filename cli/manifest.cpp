@@ -1,0 +1,156 @@
+#include "cli/manifest.hpp"
+
+#include "backtest/modules/loader.hpp"
+#include "backtest/output.hpp"
+#include "cli/recorded.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Raised when a manifest of the last format would be misread.
+constexpr int manifest_format = 1;
+
+using Paths = std::vector<std::filesystem::path>;
+
+Json file_records(const Paths& files) {
+  Json records = Json::array();
+  for (const auto& file : files) records.push_back(file_record(file));
+  return records;
+}
+
+Paths find_files(const Json& manifest, const char* key, FileFinder& finder) {
+  Paths files;
+  read_key(manifest, key, [&](const Json& records) {
+    for (const Json& record : records.get_ref<const Json::array_t&>()) {
+      files.push_back(finder.find(record));
+    }
+  });
+  return files;
+}
+
+double read_number(const Json& object, const Param& range) {
+  double number = 0;
+  read_key(object, range.name, [&](double value) { number = value; });
+  check_param(range, number);
+  return number;
+}
+
+std::optional<Millis> read_time(const Json& manifest, const char* key) {
+  std::optional<Millis> time;
+  read_key(manifest, key, [&](const Json& text) {
+    if (text.is_null()) return;
+    time = parse_time(text.get<std::string>());
+    if (!time) throw InputError("{} is not a time", excerpt(text.get<std::string>()));
+  });
+  return time;
+}
+
+Terms read_terms(const Json& json) {
+  for (const TermSetting& setting : term_settings()) {
+    // It stands there as the maker's and the taker's.
+    if (std::string_view(setting.range.name) != "fee") read_number(json, setting.range);
+  }
+  read_number(json, spread_range);
+  return terms_from_json(json);
+}
+
+DataFlags read_data(const Json& manifest, FileFinder& finder) {
+  DataFlags data{.files = find_files(manifest, "data", finder),
+                 .from = read_time(manifest, "from"),
+                 .to = read_time(manifest, "to")};
+  if (data.files.empty()) throw InputError("data names no file");
+  read_key(manifest, "fill_gaps", [&](bool fill) { data.fill_gaps = fill; });
+  read_key(manifest, "instrument", [&](const Json& steps) {
+    const auto size = [&](const char* key) {
+      return read_number(steps, float_param(key, 0, 0, 1e12));
+    };
+    data.instrument = {.tick = Step::of(size("tick")),
+                       .lot = Step::of(size("lot")),
+                       .min_value = size("min_order")};
+  });
+  return data;
+}
+
+std::string find_strategy(const Json& strategy, FileFinder& finder) {
+  if (!strategy.at("file").is_null()) return finder.find(strategy.at("file")).string();
+  std::string name = strategy.at("name");
+  // A path here would be loaded with no hash to check.
+  if (is_strategy_path(name)) throw InputError("{} is not a bundled strategy", excerpt(name));
+  return name;
+}
+
+}  // namespace
+
+Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
+  const TradingFlags& trading = flags.trading;
+  const StrategyModule& strategy = *trading.strategy.module;
+  const bool is_file = is_strategy_path(trading.strategy_text);
+  PairListRules pair_list = flags.market.pair_list;
+  pair_list.seed = flags.data.seed;
+  return {{"format", manifest_format},
+          {"lockstep", LOCKSTEP_VERSION},
+          {"command", command},
+          {"strategy",
+           {{"name", strategy.name},
+            {"code_id", strategy.code_id},
+            {"file", is_file ? file_record(trading.strategy_text) : Json()}}},
+          {"params", params_json(strategy, trading.strategy.params)},
+          {"data", file_records(flags.data.files)},
+          {"detail", file_records(flags.detail_files)},
+          {"watch", file_records(flags.market.watched_files)},
+          {"columns", file_records(flags.market.column_files)},
+          {"from", time_or_null(flags.data.from)},
+          {"to", time_or_null(flags.data.to)},
+          {"fill_gaps", flags.data.fill_gaps},
+          {"instrument", instrument_json(flags.data.instrument)},
+          {"pairs", flags.market.pairs},
+          {"pair_list", pair_list_json(pair_list)},
+          {"terms", terms_json(trading.terms)}};
+}
+
+ExperimentFlags read_manifest(const Json& manifest, FileFinder& finder) {
+  read_key(manifest, "format", [](const Json& format) {
+    if (format == manifest_format) return;
+    throw InputError("this Lockstep reads format {}, not {}; use the version that wrote it",
+                     manifest_format, excerpt(to_text(format)));
+  });
+  ExperimentFlags flags{.data = read_data(manifest, finder)};
+  flags.detail_files = find_files(manifest, "detail", finder);
+  flags.market.watched_files = find_files(manifest, "watch", finder);
+  flags.market.column_files = find_files(manifest, "columns", finder);
+  read_key(manifest, "pairs",
+           [&](const std::vector<std::string>& pairs) { flags.market.pairs = pairs; });
+  read_key(manifest, "pair_list", [&](const Json& rules) {
+    read_number(rules, top_range);
+    flags.data.seed = static_cast<std::uint64_t>(read_number(rules, seed_range));
+    flags.market.pair_list = pair_list_from_json(rules);
+    if (rules.at("refresh").is_null() || rules.at("volume_window").is_null()) {
+      throw InputError("refresh and volume_window must be lengths of time");
+    }
+  });
+  read_key(manifest, "terms", [&](const Json& terms) { flags.trading.terms = read_terms(terms); });
+  read_key(manifest, "strategy", [&](const Json& strategy) {
+    flags.trading.strategy_text = find_strategy(strategy, finder);
+  });
+  return flags;
+}
+
+bool load_recorded_strategy(const Json& manifest, TradingFlags& trading) {
+  bool same_code = false;
+  read_key(manifest, "strategy", [&](const Json& strategy) {
+    const std::string code_id = strategy.at("code_id");
+    trading.strategy = StrategyChoice::named(trading.strategy_text);
+    same_code = code_id == trading.strategy.module->code_id;
+  });
+  return same_code;
+}
+
+void set_recorded_params(const Json& manifest, StrategyChoice& strategy) {
+  read_key(manifest, "params", [&](const Json& params) {
+    for (const auto& [name, value] : params.get_ref<const Json::object_t&>()) {
+      strategy.set(name, value.get<double>());
+    }
+  });
+}
+
+}  // namespace lockstep

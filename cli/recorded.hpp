@@ -1,0 +1,51 @@
+// Reading what an earlier run recorded: its result, and the files that it was made from.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+
+namespace lockstep {
+
+/// From a result's JSON or an HTML report. It has a `manifest` and a `digest`.
+Json read_result(const std::filesystem::path& file);
+
+/// Hands `use` the value at `key`. Whatever is wrong with it becomes an InputError with the key.
+template <class Use>
+void read_key(const Json& object, const char* key, const Use& use) {
+  if (!object.contains(key)) throw InputError("{} is missing", key);
+  blaming(key, [&] {
+    try {
+      use(object.at(key));
+    } catch (const Json::exception& error) {
+      const std::string_view message = error.what();
+      throw InputError("{}", message.substr(message.find(' ') + 1));
+    }
+  });
+}
+
+/// Its absolute `path` and its `hash`, which is null for a pipe.
+Json file_record(const std::filesystem::path& file);
+
+/// Finds recorded files again, and notes those that have changed.
+class FileFinder {
+ public:
+  /// A file is looked for by its name in `first_folders`, at its path, and then in `last_folder`.
+  FileFinder(std::vector<std::filesystem::path> first_folders, std::filesystem::path last_folder);
+
+  /// The first with the recorded hash, or else the first. Throws an InputError when there is none.
+  std::filesystem::path find(const Json& record);
+
+  /// A sentence for each file that was found, but not with its hash.
+  const std::vector<std::string>& changes() const { return changes_; }
+
+ private:
+  std::vector<std::filesystem::path> first_folders_;
+  std::filesystem::path last_folder_;
+  std::vector<std::string> changes_;
+};
+
+}  // namespace lockstep
