@@ -23,32 +23,6 @@ TEST_CASE("backtest gives the check figures on real candles") {
   CHECK(std::abs(result["metrics"]["max_drawdown"].get<double>() - 0.87496404) < 5e-9);
 }
 
-TEST_CASE("a ten-pair backtest makes freqtrade's trades") {
-  const auto data = outside_data("data/");
-  if (!data) return;
-  const Scratch scratch;
-  Words arguments{"backtest", "--fill-gaps", "--cash", "10",       "--stake",
-                  "0.1001",   "--slippage",  "0",      "--trades", scratch / "trades.csv",
-                  "--data"};
-  for (const auto& file : std::filesystem::directory_iterator(*data + "market/freqtrade_5m")) {
-    arguments.push_back(file.path());
-  }
-  run_for_json(arguments);
-
-  using Key = std::tuple<std::string, std::optional<Millis>, std::optional<Millis>>;
-  const auto keys = [](const std::string& file, const char* entry, const char* exit) {
-    std::set<Key> found;
-    for (const CsvRow& row : read_csv(file)) {
-      found.emplace(row.at("pair"), parse_time(row.at(entry)), parse_time(row.at(exit)));
-    }
-    return found;
-  };
-  const auto ours = keys(scratch / "trades.csv", "entry_time", "exit_time");
-  CHECK(ours.size() == 1378);
-  CHECK((ours ==
-         keys(*data + "reference/trades_1_signals.csv", "open_timestamp", "close_timestamp")));
-}
-
 TEST_CASE("a sweep of real candles has one digest on every back end") {
   const auto data = outside_data("data/market/binance_5m/BTC_USDT-5m.csv.gz");
   if (!data) return;

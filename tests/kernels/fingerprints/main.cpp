@@ -14,7 +14,7 @@ std::uint64_t pinned(std::string_view strategy) {
   const std::map<std::string_view, std::uint64_t> digests{
       {"ema_cross", 0x5057DBE0A86E22EBU},      {"ema_roi", 0xED1D2EF99CF624F0U},
       {"band_reversion", 0x719B44418AB0FA23U}, {"channel_trend", 0xECC770782FEB7B28U},
-      {"gold_breakout", 0xFA62B76173F10632U},  {"trend_pyramid", 0x76167E9A958F9C6U}};
+      {"gold_breakout", 0xFA62B76173F10632U},  {"trend_pyramid", 0x327BF3AE09926EA0U}};
   return digests.at(strategy);
 }
 

@@ -1,0 +1,191 @@
+// What must hold for any strategy on any market, in the loop and in the daemon.
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <random>
+
+#include "base/json.hpp"
+#include "support/desk.hpp"
+#include "support/files.hpp"
+#include "support/same_trades.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// Calls `check` with so many seeded scenarios of each bundled strategy, and of the restless one.
+/// It returns the number of trades that it saw, so that no strategy passes by standing still.
+template <class Check>
+void for_scenarios(unsigned seeds, int hours, const Check& check) {
+  std::vector<const StrategyModule*> strategies;
+  for (const StrategyModule& strategy : bundled_strategies()) strategies.push_back(&strategy);
+  strategies.push_back(
+      StrategyChoice::named(LOCKSTEP_SOURCE "/tests/strategies/restless.hpp").module);
+  for (const StrategyModule* strategy : strategies) {
+    const unsigned rounds = strategy == strategies.back() ? 3 * seeds : seeds;
+    std::size_t trades = 0;
+    CAPTURE(strategy->name);
+    for (unsigned seed = 0; seed < rounds; ++seed) {
+      CAPTURE(seed);
+      trades += check(random_scenario(*strategy, seed, hours), seed);
+    }
+    CHECK(trades > rounds);
+  }
+}
+
+Run run_on(const Kernel& kernel, const Scenario& scenario) {
+  const Market market = scenario.market();
+  return run_set({.kernel = &kernel}, market.job(scenario.terms, 0, market.rows()),
+                 scenario.strategy.params);
+}
+Run run_of(const Scenario& scenario) { return run_on(scenario.strategy.module->scalar, scenario); }
+
+Curves curves_of(const Scenario& scenario) {
+  const Market market = scenario.market();
+  return record(*scenario.strategy.module, market.job(scenario.terms, 0, market.rows()),
+                scenario.strategy.params, true);
+}
+
+bool same_bits(const Summary& left, const Summary& right) {
+  using Bits = std::array<std::uint64_t, sizeof(Summary) / sizeof(double)>;
+  return std::bit_cast<Bits>(left) == std::bit_cast<Bits>(right);
+}
+
+/// Whether `whole` starts with all but the last `unsure` values of `part`.
+bool starts_with(const std::vector<double>& whole, const std::vector<double>& part,
+                 std::ptrdiff_t unsure) {
+  return std::equal(part.begin(), part.end() - unsure, whole.begin(), [](double one, double other) {
+    return one == other || (!is_defined(one) && !is_defined(other));
+  });
+}
+
+}  // namespace
+
+TEST_CASE("every back end, width and thread count gives the same bits") {
+  for_scenarios(12, 700, [](const Scenario& scenario, unsigned seed) {
+    const StrategyModule& strategy = *scenario.strategy.module;
+    const Market market = scenario.market();
+    const Job job = market.job(scenario.terms, seed % 2 == 0 ? 0 : 30, market.rows());
+    // They fill no whole number of packs.
+    const ParamSets sets = scattered_sets(strategy, seed, 53);
+    const std::vector<Summary> expected = run_sets({.kernel = &strategy.scalar}, job, sets);
+    const std::vector<Trade> trades = run_of(scenario).trades;
+    for (const Simd simd : usable_simd()) {
+      const Kernel* kernel = choose_backend(strategy, {BackendRequest::simd, 1, simd}, 2).kernel;
+      const int threads = 1 + static_cast<int>(seed % 4);
+      CAPTURE(simd, threads);
+      CHECK(std::ranges::equal(run_sets({.kernel = kernel, .threads = threads}, job, sets),
+                               expected, same_bits));
+      CHECK(run_on(*kernel, scenario).trades == trades);
+    }
+    return trades.size();
+  });
+}
+
+TEST_CASE("cutting off the future changes no earlier trade, equity or traced value") {
+  for_scenarios(20, 700, [](const Scenario& scenario, unsigned seed) {
+    const Millis cut = hour(400 + 7 * seed % 200);
+    Scenario past = scenario;
+    for (Series& series : past.series) {
+      std::erase_if(series.candles, [&](const Candle& candle) { return candle.time >= cut; });
+    }
+    std::vector<Trade> earlier = before_the_end(run_of(scenario).trades);
+    std::erase_if(earlier, [&](const Trade& trade) { return trade.exit_time >= cut; });
+    CHECK(before_the_end(run_of(past).trades) == earlier);
+
+    // The last row differs, since what is open is closed there.
+    const Curves whole = curves_of(scenario);
+    const Curves part = curves_of(past);
+    CHECK(starts_with(whole.equity, part.equity, 1));
+    CHECK(starts_with(whole.traces, part.traces, 0));
+    return earlier.size();
+  });
+}
+
+TEST_CASE("profits add up to the change in equity, whose curve has the summary's drawdown") {
+  for_scenarios(30, 700, [](const Scenario& scenario, unsigned /*seed*/) {
+    const Run run = run_of(scenario);
+    double equity = scenario.terms.cash;
+    for (const Trade& trade : run.trades) {
+      const double gross = trade.side * trade.quantity * (trade.exit_price - trade.entry_price);
+      CHECK(trade.profit == about(gross - trade.fees));
+      equity += trade.profit;
+    }
+    CHECK(run.summary.final_equity == about(equity));
+
+    double peak = scenario.terms.cash;
+    double drawdown = 0;
+    for (const double value : curves_of(scenario).equity) {
+      peak = std::max(peak, value);
+      drawdown = std::max(drawdown, (peak - value) / peak);
+    }
+    CHECK(run.summary.max_drawdown == drawdown);
+    return run.trades.size();
+  });
+}
+
+TEST_CASE("a backtest resumed in slices makes the trades of an unbroken one") {
+  for_scenarios(10, 700, [](const Scenario& scenario, unsigned seed) {
+    const Market market = scenario.market();
+    const double cash = scenario.terms.cash;
+    Progress progress{cash, cash, std::vector<Book>(market.pairs().size())};
+    std::vector<Trade> trades;
+    for (std::size_t row = 0; row < market.rows(); row += seed + 1) {
+      Job slice = market.job(scenario.terms, row, std::min(row + seed + 1, market.rows()));
+      slice.first_row = row;
+      std::ranges::copy(
+          resume(*scenario.strategy.module, slice, scenario.strategy.params, progress),
+          std::back_inserter(trades));
+    }
+    CHECK(trades == before_the_end(run_of(scenario).trades));
+    return trades.size();
+  });
+}
+
+TEST_CASE("with candle fills the daemon makes the backtest's trades") {
+  for_scenarios(12, 500, [](const Scenario& scenario, unsigned /*seed*/) {
+    const Scratch scratch;
+    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+    desk.play(bars_of(scenario.market()));
+    check_same_trades(desk.trades(), before_the_end(run_of(scenario).trades));
+    return desk.trades().size();
+  });
+}
+
+TEST_CASE("a crash at any commit or send loses and doubles nothing") {
+  int crashes = 0;
+  for_scenarios(4, 400, [&](const Scenario& scenario, unsigned seed) {
+    const std::vector<Bar> bars = bars_of(scenario.market());
+    const Scratch scratch;
+    std::mt19937 random(seed);
+    const auto maybe_crash = [&](unsigned one_in) {
+      if (random() % one_in == 0) throw Crash();
+    };
+    const auto before_send = [&](const OrderTicket& order) {
+      REQUIRE(JournalReader(scratch / "state")
+                  .database()
+                  .integer("SELECT id FROM orders WHERE client_id = ?", order.client_id) ==
+              order.id);
+      maybe_crash(12);
+    };
+    for (;; ++crashes) {
+      try {
+        Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle), before_send,
+                  [&](const Record&) { maybe_crash(50); });
+        if (crashes % 20 == 0 && desk.reader().last_bar()) desk.evaluate();
+        desk.play(bars);
+
+        const std::vector<Trade> expected = before_the_end(run_of(scenario).trades);
+        check_same_trades(desk.trades(), expected);
+        const Json alignment = desk.evaluate()["alignment"];
+        CHECK(alignment["identical"] == expected.size());
+        CHECK((alignment["live_only"] == 0 && alignment["backtest_only"] == 0));
+        return expected.size();
+      } catch (const Crash&) {
+        continue;
+      }
+    }
+  });
+  CHECK(crashes > 200);
+}
+
+}  // namespace lockstep::test
