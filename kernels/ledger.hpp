@@ -31,6 +31,7 @@ struct Attention {
   LaneSet due = 0;
   LaneSet resting = 0;  ///< A limit entry rests, so they are due on every candle.
   double tick = 0;      ///< How near to a level a price must come to make a lane due.
+  int next_due = -1;    ///< A later pair, while a row is settled.
 };
 
 struct Ledger {

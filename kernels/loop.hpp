@@ -3,6 +3,8 @@
 // results cannot depend on which parameter sets share a Pack.
 #pragma once
 
+#include <cstdint>
+
 #include "kernels/equity_stats.hpp"
 #include "kernels/fill_rules.hpp"
 #include "kernels/ledger.hpp"
@@ -162,6 +164,13 @@ class Loop {
   /// always nothing can come of its wishes on the next candle, and they are forgotten unread.
   LOCKSTEP_FN bool decide(std::size_t row, int pair, const Position<Real>& position,
                           const Attention& attention, bool last) {
+#ifndef __CUDA_ARCH__
+    // Candles that outgrow the cache would else be waited for at every page.
+    constexpr std::uintptr_t bytes_ahead = 3072;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end, where no pointer may
+    __builtin_prefetch(reinterpret_cast<const void*>(
+        reinterpret_cast<std::uintptr_t>(&candle(row, pair)) + bytes_ahead));
+#endif
     const Candle& next = candle(last ? row : row + 1, pair);
     if (!present(candle(row, pair))) return attention.due != 0 && present(next);
 

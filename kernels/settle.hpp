@@ -16,11 +16,21 @@ class Settlement {
       visit(0, exits | entries | inside);
       return;
     }
-    for (int pair = 0; pair < job_.pairs; ++pair) visit(pair, exits);
-    for (int turn = 0; turn < job_.pairs; ++turn) {
-      visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
+    // With many pairs, most rows have a few that are due. They are chained with no branch.
+    int first = -1;
+    for (int pair = job_.pairs - 1; pair >= 0; --pair) {
+      ledger_.attention[pair].next_due = first;
+      first = ledger_.attention[pair].due != 0 ? pair : first;
     }
-    for (int pair = 0; pair < job_.pairs; ++pair) visit(pair, inside);
+    visit_chain(first, exits);
+    if (job_.outlooks == nullptr) {
+      visit_chain(first, entries);
+    } else {
+      for (int turn = 0; turn < job_.pairs; ++turn) {
+        visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
+      }
+    }
+    visit_chain(first, inside);
   }
 
   LOCKSTEP_FN void close_all() const {
@@ -36,6 +46,10 @@ class Settlement {
   static constexpr unsigned exits = 1;
   static constexpr unsigned entries = 2;
   static constexpr unsigned inside = 4;
+
+  LOCKSTEP_FN void visit_chain(int first, unsigned steps) const {
+    for (int pair = first; pair >= 0; pair = ledger_.attention[pair].next_due) visit(pair, steps);
+  }
 
   LOCKSTEP_FN void visit(int pair, unsigned steps) const {
     Attention& attention = ledger_.attention[pair];
