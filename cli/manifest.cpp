@@ -61,12 +61,9 @@ DataFlags read_data(const Json& manifest, FileFinder& finder) {
   if (data.files.empty()) throw InputError("data names no file");
   read_key(manifest, "fill_gaps", [&](bool fill) { data.fill_gaps = fill; });
   read_key(manifest, "instrument", [&](const Json& steps) {
-    const auto size = [&](const char* key) {
-      return read_number(steps, float_param(key, 0, 0, 1e12));
-    };
-    data.instrument = {.tick = Step::of(size("tick")),
-                       .lot = Step::of(size("lot")),
-                       .min_value = size("min_order")};
+    data.instrument = {.tick = Step::of(read_number(steps, tick_range)),
+                       .lot = Step::of(read_number(steps, lot_range)),
+                       .min_value = read_number(steps, min_order_range)};
   });
   return data;
 }

@@ -100,14 +100,7 @@ void declare_rerun(Command& command) {
                });
   command.toggle("--allow-changes", "Go on although a file or the strategy's code has changed",
                  options.allow_changes);
-  command.text(
-      {.name = "--backend",
-       .value = "NAME",
-       .help = "As for backtest; it changes no result",
-       .environment = "LOCKSTEP_BACKEND"},
-      [&](const auto& name) { options.compute.backend = from_name<BackendRequest>(name); });
-  command.number(threads_range, "Threads to compute on; 0 is all cores",
-                 [&](double count) { options.compute.threads = static_cast<int>(count); });
+  declare_compute(command, options.compute);
   command.toggle("--json", "Print one JSON object and nothing else", options.json);
   command.run([&] { run(options); });
 }

@@ -38,11 +38,11 @@ void DataFlags::declare(Command& command, bool files_required) {
   command.toggle("--fill-gaps", "Put a flat candle into each hole", fill_gaps);
   command.number(seed_range, "Seed of a generated market and of shuffled pairs",
                  [this](double value) { seed = static_cast<std::uint64_t>(value); });
-  command.number(float_param("tick", 0, 0, 1e6), "Round prices to this step",
+  command.number(tick_range, "Round prices to this step",
                  [this](double size) { instrument.tick = Step::of(size); });
-  command.number(float_param("lot", 0, 0, 1e9), "Round quantities down to this step",
+  command.number(lot_range, "Round quantities down to this step",
                  [this](double size) { instrument.lot = Step::of(size); });
-  command.number(float_param("min_order", 0, 0, 1e12), "Skip entries worth less than this",
+  command.number(min_order_range, "Skip entries worth less than this",
                  [this](double value) { instrument.min_value = value; });
 }
 
@@ -84,6 +84,18 @@ void DataFlags::check_range(const Dataset& dataset) const {
                                               format_time(last)));
 }
 
+void declare_compute(Command& command, Compute& compute) {
+  command.text({.name = "--backend",
+                .value = "NAME",
+                .help = "auto (default), scalar, simd or cuda",
+                .environment = "LOCKSTEP_BACKEND"},
+               [&](const auto& name) { compute.backend = from_name<BackendRequest>(name); });
+  command.text({"--simd", "NAME", "avx512, avx2, neon or portable (default: the fastest here)"},
+               [&](const auto& name) { compute.simd = from_name<Simd>(name); });
+  command.number(threads_range, "Threads to compute on; 0 is all cores",
+                 [&](double count) { compute.threads = static_cast<int>(count); });
+}
+
 void TradingFlags::declare(Command& command) {
   command.text(
       {"--strategy", "NAME|PATH", "A bundled strategy (default ema_cross), or your .hpp or .so"},
@@ -112,15 +124,7 @@ void TradingFlags::declare(Command& command) {
   command.toggle("--estimate-spread",
                  "Estimate it from earlier candles, with --spread as the least",
                  terms.estimate_spread);
-  command.text({.name = "--backend",
-                .value = "NAME",
-                .help = "auto (default), scalar, simd or cuda",
-                .environment = "LOCKSTEP_BACKEND"},
-               [this](const auto& name) { compute.backend = from_name<BackendRequest>(name); });
-  command.text({"--simd", "NAME", "avx512, avx2, neon or portable (default: the fastest here)"},
-               [this](const auto& name) { compute.simd = from_name<Simd>(name); });
-  command.number(threads_range, "Threads to compute on; 0 is all cores",
-                 [this](double count) { compute.threads = static_cast<int>(count); });
+  declare_compute(command, compute);
   command.toggle("--json", "Print one JSON object and nothing else", json);
 }
 

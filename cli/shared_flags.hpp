@@ -13,6 +13,10 @@
 
 namespace lockstep {
 
+inline constexpr Param tick_range = float_param("tick", 0, 0, 1e6);
+inline constexpr Param lot_range = float_param("lot", 0, 0, 1e9);
+inline constexpr Param min_order_range = float_param("min_order", 0, 0, 1e12);
+
 struct DataFlags {
   std::vector<std::filesystem::path> files;
   std::optional<Millis> from;
@@ -28,6 +32,8 @@ struct DataFlags {
   Dataset load() const;
   void check_range(const Dataset& dataset) const;
 };
+
+void declare_compute(Command& command, Compute& compute);
 
 struct TradingFlags {
   StrategyChoice strategy = StrategyChoice::named("ema_cross");

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <spdlog/spdlog.h>
+
 #include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
+#include "base/files.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
@@ -22,7 +25,8 @@ StrategyChoice strategy_of(const Json& json, const fs::path& state_folder) {
   if (const StrategyModule* loaded = loaded_strategy(code_id)) return StrategyChoice::of(*loaded);
   try {
     return StrategyChoice::of(load_strategy(kept_module(state_folder, code_id)));
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
+    spdlog::warn("the present strategy stands in for an earlier one: {}", error.what());
     return {};
   }
 }
@@ -31,11 +35,9 @@ StrategyChoice strategy_of(const Json& json, const fs::path& state_folder) {
 
 void keep_module(const StrategyModule& strategy, const fs::path& state_folder) {
   const fs::path kept = kept_module(state_folder, strategy.code_id);
-  if (module_file(strategy).empty() || exists(kept)) return;
-  const fs::path partial = fs::path(kept).replace_extension(".partial");
+  if (module_file(strategy).empty()) return;
   create_directories(kept.parent_path());
-  copy_file(module_file(strategy), partial, fs::copy_options::overwrite_existing);
-  rename(partial, kept);
+  replace_file(kept, read_bytes(module_file(strategy)));
 }
 
 std::vector<std::string> feed_pairs(std::vector<std::string> traded,

@@ -124,7 +124,7 @@ template <class Real>
 class LongShortOrders : public Orders<Real> {
  public:
   LOCKSTEP_FN LongShortOrders(const Position<Real>& position, const ExitCosts& costs,
-                              double* traces)
+                              double* traces)  // NOLINT(readability-non-const-parameter)
       : Orders<Real>(position, costs, traces) {}
 
   /// Sells at the next open. It is ignored while short, and closes a long first.
