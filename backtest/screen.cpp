@@ -48,8 +48,7 @@ void Screen::note_first_candle(std::size_t pair, Millis time) {
   first_candles_[pair] = std::min(first_candles_[pair], time);
 }
 
-const std::vector<Outlook>& Screen::next(std::span<const Candle> row) {
-  const Millis time = row.front().time;
+const std::vector<Outlook>& Screen::before(Millis time) {
   if (!rules_.is_static() && time / rules_.refresh != list_period_) {
     list_period_ = time / rules_.refresh;
     choose_pairs(list_period_ * rules_.refresh);
@@ -58,6 +57,11 @@ const std::vector<Outlook>& Screen::next(std::span<const Candle> row) {
     spread_day_ = time / millis_per_day;
     estimate_spreads(time);
   }
+  return outlooks_;
+}
+
+const std::vector<Outlook>& Screen::next(std::span<const Candle> row) {
+  before(row.front().time);
   for (std::size_t pair = 0; pair < row.size(); ++pair) {
     if (exists(row[pair])) observe(pair, row[pair]);
   }

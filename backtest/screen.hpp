@@ -26,6 +26,9 @@ class Screen {
 
   void note_first_candle(std::size_t pair, Millis time);
 
+  /// The outlooks of a row that is still to come at `time`.
+  const std::vector<Outlook>& before(Millis time);
+
   /// Call it with each row in turn. Placeholders stand where a pair has no candle.
   const std::vector<Outlook>& next(std::span<const Candle> row);
 

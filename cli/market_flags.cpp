@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <spdlog/spdlog.h>
+
 #include "backtest/inputs.hpp"
 #include "base/time.hpp"
 #include "exchange/data/column_csv.hpp"
@@ -58,6 +60,24 @@ std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files
   return watched;
 }
 
+void warn_unless_covering(const Series& watched, const std::vector<Series>& traded, Millis from) {
+  Millis first = end_of_time;
+  Millis last = 0;
+  for (const Series& series : traded) {
+    if (series.candles.empty()) continue;
+    first = std::min(first, std::max(from, series.candles.front().time));
+    last = std::max(last, series.candles.back().time);
+  }
+  if (watched.candles.empty() || watched.candles.front().time > first) {
+    spdlog::warn("{} has no candle yet at {}, so the strategy first sees its prices as undefined",
+                 watched.pair, format_time(first));
+  }
+  if (!watched.candles.empty() && watched.candles.back().time < last) {
+    spdlog::warn("{} ends at {}, so the strategy sees that candle again until {}", watched.pair,
+                 format_time(watched.candles.back().time), format_time(last));
+  }
+}
+
 }  // namespace
 
 void MarketFlags::declare(Command& command) {
@@ -112,6 +132,8 @@ Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) 
       throw InputError("{} reads the candles of {}; give their file with --watch", strategy.name,
                        pair);
     }
+    check_same_grid(series.front(), *found, inputs.traded.timeframe);
+    warn_unless_covering(*found, series, data.from.value_or(0));
     inputs.others.push_back(*found);
   }
   if (!pairs.empty()) {

@@ -61,14 +61,14 @@ std::vector<double> ColumnFiles::values_before(Millis close) {
 Briefer::Briefer(JournalReader& journal, const Settings& settings, ColumnFiles columns)
     : traded_(settings.pairs.size()),
       timeframe_(settings.timeframe),
-      screen_(screen_at(journal, settings, journal.next_candle().value_or(0))),
+      forming_(journal.next_candle().value_or(0)),
+      screen_(screen_at(journal, settings, forming_)),
       columns_(std::move(columns)) {
   const StrategyModule& strategy = *settings.strategy.module;
   const std::vector<std::string> fed = feed_pairs(settings.pairs, strategy);
-  const Millis next = journal.next_candle().value_or(0);
   for (const char* pair : strategy.other_pairs) {
     places_of_others_.push_back(std::ranges::find(fed, pair) - fed.begin());
-    const Series latest = journal.series(pair, next, next);
+    const Series latest = journal.series(pair, forming_, forming_);
     others_.push_back(latest.candles.empty() ? no_candle_yet : latest.candles.back());
   }
 }
@@ -78,6 +78,7 @@ Bar Briefer::brief(Bar bar) {
     others_[other] = bar.candles.at(places_of_others_[other]).value_or(others_[other]);
   }
   bar.candles.resize(traded_);
+  forming_ = bar.time + timeframe_;
   bar.others = others_;
   bar.columns = columns_.values_before(bar.time + timeframe_);
   if (screen_.is_needed()) {
@@ -88,6 +89,13 @@ Bar Briefer::brief(Bar bar) {
     bar.outlooks = screen_.next(row);
   }
   return bar;
+}
+
+std::vector<int> Briefer::turns() {
+  std::vector<int> pairs;
+  for (const Outlook& outlook : screen_.before(forming_))
+    pairs.push_back(outlook.pair_at_this_turn);
+  return pairs;
 }
 
 Market briefed_market(JournalReader& journal, const Settings& settings, Millis from, Millis to) {

@@ -42,9 +42,13 @@ class Briefer {
   /// Takes a bar of feed_pairs(), and returns one of the traded pairs with all the rest filled in.
   Bar brief(Bar bar);
 
+  /// The order in which the pairs may enter in the candle that is forming.
+  std::vector<int> turns();
+
  private:
   std::size_t traded_;
   Millis timeframe_;
+  Millis forming_;
   Screen screen_;
   ColumnFiles columns_;
   std::vector<std::size_t> places_of_others_;

@@ -13,11 +13,15 @@ Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings
       observer_(std::move(observer)),
       broker_(make_broker([this](const BrokerEvent& event) { receive(event); })) {}
 
-void Trader::recover() { perform(engine_.start()); }
+void Trader::recover() {
+  engine_.set_turns(briefer_.turns());
+  perform(engine_.start());
+}
 
 void Trader::on_bar(const Bar& fed) {
   const Bar bar = briefer_.brief(fed);
   broker_->observe(bar);
+  engine_.set_turns(briefer_.turns());
   perform(engine_.on_bar(bar));
 }
 

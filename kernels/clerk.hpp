@@ -99,6 +99,7 @@ class Clerk {
     book_.reserved_cash = cash;
     plan_.entry.placed = true;
     trip_.held.waiting = plan_.entry.side;
+    trip_.held.signal_time = static_cast<double>(plan_.entry.signal_time);
     ++account_.slots_taken;
     ++account_.books_tying_cash;
     ledger_.attention[pair_].resting |= LaneSet{1} << lane_;
@@ -106,6 +107,7 @@ class Clerk {
 
   LOCKSTEP_FN void release() {
     book_.resting_quantity = book_.reserved_cash = trip_.held.waiting = 0;
+    trip_.held.signal_time = undefined;
     --account_.slots_taken;
     --account_.books_tying_cash;
     ledger_.attention[pair_].resting &= ~(LaneSet{1} << lane_);

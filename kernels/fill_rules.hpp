@@ -93,7 +93,9 @@ class FillRules {
   LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
                                     const Means& means) const {
     if (entry.limit < 0 || entry.size < 0 || entry.risk < 0) return 0;
-    if (!entry.adds && means.free_slots <= 0) return 0;
+    const bool stopped_already =
+        entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0;
+    if (!entry.adds && (means.free_slots <= 0 || stopped_already)) return 0;
     const double unit_cost = price * (1.0 + terms_->fee_rate(entry.limit > 0));
 
     double stake = means.free_cash;

@@ -71,7 +71,8 @@ class Loop {
 
  private:
   static constexpr bool one_pair = Kind == LoopKind::one_pair;
-  static constexpr bool shorts = goes_short<S, Real>;
+  /// A run that is resumed may hold a short from another strategy.
+  static constexpr bool shorts = goes_short<S, Real> || Kind == LoopKind::recording;
 
   LOCKSTEP_FN int pairs() const { return one_pair ? 1 : job_.pairs; }
   LOCKSTEP_FN static bool present(const Candle& candle) { return one_pair || exists(candle); }
@@ -88,11 +89,12 @@ class Loop {
   /// Field by field, so that the compiler drops those that the strategy does not read.
   LOCKSTEP_FN Holdings<Real> held_in(int pair) const {
     const Holdings<Real>& held = holdings_[pair];
-    return {copy_of(held.quantity),       shorts ? copy_of(held.side) : Real(1.0),
-            copy_of(held.entry_price),    copy_of(held.entry_time),
-            copy_of(held.entry_fee),      copy_of(held.by_limit),
-            copy_of(held.entries),        copy_of(held.waiting),
-            copy_of(held.last_exit_time), copy_of(held.last_profit)};
+    return {copy_of(held.quantity),    shorts ? copy_of(held.side) : Real(1.0),
+            copy_of(held.entry_price), copy_of(held.entry_time),
+            copy_of(held.entry_fee),   copy_of(held.by_limit),
+            copy_of(held.entries),     copy_of(held.waiting),
+            copy_of(held.signal_time), copy_of(held.last_exit_time),
+            copy_of(held.last_profit)};
   }
   LOCKSTEP_FN double close_time(std::size_t row) const {
     return static_cast<double>(candle(row, 0).time + job_.timeframe);

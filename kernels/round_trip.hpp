@@ -21,6 +21,7 @@ struct RoundTrip {
     trade = {.pair = pair, .signal_time = signal_time, .entry_time = time, .side = side};
     held.side = side;
     held.entry_time = static_cast<double>(time);
+    held.signal_time = static_cast<double>(signal_time);
     left = 0;
   }
 
@@ -45,9 +46,16 @@ struct RoundTrip {
     trade.exit_time = time;
     left += quantity;
     const double change = book(held.side * quantity * price, fee, time, after);
-    if (after == 0)
+    if (after == 0) {
+      trade.profit = without_noise(trade.profit);
       held = {.last_exit_time = static_cast<double>(time), .last_profit = trade.profit};
+    }
     return change;
+  }
+
+  /// A trade that broke even is neither a win nor a loss, whichever way its sums were rounded.
+  LOCKSTEP_FN double without_noise(double profit) const {
+    return absolute(profit) < 1e-12 * trade.quantity * trade.entry_price ? 0 : profit;
   }
 
   /// The cash that a short keeps from use: its proceeds, and its stake as security.

@@ -59,8 +59,9 @@ class Orders {
   // Levels hold through the next candle, for the open position and for this close's entry. Of
   // several stops the nearest counts, and so of targets. 0 and undefined leave one off.
 
-  /// As a fraction of the entry price.
-  LOCKSTEP_FN void stop_loss(const Real& fraction) {
+  /// As a fraction of the entry price. Some write a stop with a minus, so its sign is ignored.
+  LOCKSTEP_FN void stop_loss(const Real& signed_fraction) {
+    const Real fraction = absolute(signed_fraction);
     entry_stop().by_fraction(fraction);
     position_stop(position_->price_at_gain(-if_positive(fraction)));
   }

@@ -16,6 +16,7 @@ struct Holdings {
   Real by_limit = 0.0;              ///< 1 when a limit order opened it.
   Real entries = 0.0;               ///< 1, and one more for each addition.
   Real waiting = 0.0;               ///< The side of a limit entry that rests, or 0.
+  Real signal_time = undefined;     ///< The candle at whose close it, or that entry, was asked for.
   Real last_exit_time = undefined;  ///< The open of the candle in which the last trade closed.
   Real last_profit = undefined;     ///< That trade's, after fees.
 };

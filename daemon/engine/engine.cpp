@@ -41,6 +41,7 @@ Actions Engine::on_bar(const Bar& bar) {
   state_.last_bar = candle_ = bar.time;
   for (int pair = 0; std::cmp_less(pair, working_.size()); ++pair) {
     const auto& candle = bar.candles.at(pair);
+    working_[pair].held_back.reset();
     const bool was_in_hole = std::exchange(working_[pair].in_hole, !candle);
     if (candle) {
       decide(pair, bar, late);
@@ -58,6 +59,7 @@ Actions Engine::on_bar(const Bar& bar) {
 
 Actions Engine::on_broker(const BrokerEvent& event) {
   std::visit([this](const auto& specific) { handle(specific); }, event);
+  release_entries();
   return std::exchange(actions_, {});
 }
 

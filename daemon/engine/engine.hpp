@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "daemon/engine/state.hpp"
@@ -19,6 +21,8 @@ class Engine {
 
   /// The first event: asks after each order that was working when the last run ended.
   Actions start();
+  /// The order of the pairs, for entries that compete for cash and slots at live prices.
+  void set_turns(std::vector<int> pairs) { turns_ = std::move(pairs); }
   Actions on_bar(const Bar& bar);
   /// Throws std::logic_error for a report that cannot be true.
   Actions on_broker(const BrokerEvent& event);
@@ -35,6 +39,7 @@ class Engine {
     /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
     bool catching_up = false;
     bool in_hole = false;
+    std::optional<Offer> held_back;  ///< Its latest, while its entry waits for its turn.
 
     Order*& operator[](OrderRole role) { return by_role.at(static_cast<std::size_t>(role)); }
   };
@@ -48,6 +53,8 @@ class Engine {
   void handle(const OrderRejected& event);
   void handle(const Fill& reported);
   void handle(const Offer& offer);
+  bool must_wait(int pair) const;
+  void release_entries();
   Decimal size_entry(int pair, double price);
   Plan after_entry(const Order& order) const;
   Plan after_exit(const Order& order);
@@ -68,6 +75,9 @@ class Engine {
   std::vector<Working> working_;  ///< [pair], pointing into state_.orders
   double cash_;    ///< state_.cash, converted once for each fill and not for each bar.
   Millis candle_;  ///< The open of the candle that the latest event belongs to.
+  std::vector<int> turns_;
+  Millis delay_ = 0;  ///< Of the latest offer.
+  bool any_held_back_ = false;
   Actions actions_;
 };
 

@@ -1,4 +1,5 @@
 // The half of the engine that sizes entries and books fills.
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
@@ -9,8 +10,10 @@ namespace lockstep {
 
 void Engine::handle(const Offer& offer) {
   candle_ = offer.time;
+  delay_ = offer.delay;
   const int pair = offer.pair;
   Working& working = working_.at(pair);
+  working.held_back.reset();
   if (std::exchange(working.catching_up, false)) converge(pair);
   const PairState& own = state_.pairs[pair];
   if (own.plan.entry.side == 0 || own.plan.entry.placed) return;
@@ -26,14 +29,45 @@ void Engine::handle(const Offer& offer) {
   } else if (in_the_way) {
     // A reversal waits for its exit, until the next offer.
     return;
+  } else if (must_wait(pair)) {
+    working.held_back = offer;
+    any_held_back_ = true;
   } else if (const Decimal quantity = size_entry(pair, price); quantity > Decimal()) {
     place(pair, OrderRole::entry, quantity, Decimal::from(price));
     entry.placed = true;
   } else {
-    skip_entry(pair, plan,
-               "no slot is free, or it has no size that the cash and the minimum allow");
+    skip_entry(
+        pair, plan,
+        "no slot is free, the price has passed its stop, or no size fits the cash and the minimum");
   }
   set_plan(pair, plan);
+}
+
+/// Quotes come in any order. As in a backtest, exits go first and then entries in turn, but a pair
+/// whose quote is slow to come holds the others up only for a while.
+bool Engine::must_wait(int pair) const {
+  constexpr Millis patience = 10 * millis_per_second;
+  if (settings_.fills == PaperFills::candle ||
+      delay_ >= std::min(patience, settings_.timeframe / 2)) {
+    return false;
+  }
+  bool earlier = true;
+  return std::ranges::any_of(turns_, [&](int other) {
+    earlier = earlier && other != pair;
+    const Plan& plan = state_.pairs[other].plan;
+    const bool can_act = other != pair && !working_[other].in_hole && !working_[other].refused;
+    return can_act && (plan.exit || (earlier && plan.entry.side != 0 && !plan.entry.placed));
+  });
+}
+
+void Engine::release_entries() {
+  if (!std::exchange(any_held_back_, false)) return;
+  for (const int pair : turns_) {
+    if (std::optional<Offer> offer = working_[pair].held_back) {
+      offer->delay = delay_;
+      handle(*offer);
+    }
+  }
 }
 
 Decimal Engine::size_entry(int pair, double price) {

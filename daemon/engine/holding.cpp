@@ -36,7 +36,7 @@ Trade Holding::as_trade(const OrderTicket& last) const {
   Trade trade = trip_.trade;
   trade.pair = last.pair;
   trade.fees = fees_.to_double();
-  trade.profit = cash_flow_.to_double();
+  trade.profit = trip_.without_noise(cash_flow_.to_double());
   if (last.role == OrderRole::stop) trade.reason = ExitReason::stop;
   if (last.role == OrderRole::target) trade.reason = ExitReason::target;
   return trade;

@@ -37,6 +37,7 @@ struct PairState {
   Holdings<double> held(const Entry& entry) const {
     Holdings<double> seen = holding ? holding->trip().held : Holdings<double>{};
     seen.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
+    if (seen.waiting != 0) seen.signal_time = static_cast<double>(entry.signal_time);
     seen.last_exit_time = last_exit_time;
     seen.last_profit = last_profit;
     return seen;

@@ -9,8 +9,8 @@ namespace lockstep {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by argument-dependent lookup
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holdings<double>, quantity, side, entry_price, entry_time,
-                                   entry_fee, by_limit, entries, waiting, last_exit_time,
-                                   last_profit)
+                                   entry_fee, by_limit, entries, waiting, signal_time,
+                                   last_exit_time, last_profit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trade, signal_time, entry_time, exit_time, entry_price,
                                    exit_price, quantity, fees, profit, reason, side, entry_tag,
                                    exit_tag, risk)

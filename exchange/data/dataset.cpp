@@ -55,6 +55,20 @@ std::string pair_of_file(const std::filesystem::path& file) {
   return has_timeframe && !symbol.empty() ? std::string(symbol) : name;
 }
 
+void check_same_grid(const Series& one, const Series& other, Millis timeframe) {
+  auto theirs = other.candles.begin();
+  for (const Candle& ours : one.candles) {
+    while (theirs != other.candles.end() && theirs->time < ours.time) ++theirs;
+    if (theirs == other.candles.end()) return;
+    // Summer time makes some days an hour short, which is no overlap.
+    const Millis slack = timeframe >= millis_per_day ? millis_per_hour : 0;
+    if (theirs->time == ours.time || theirs->time >= ours.time + timeframe - slack) continue;
+    throw InputError(
+        "{} has a candle at {}, inside {}'s of {}; give files whose candles begin together",
+        other.pair, format_time(theirs->time), one.pair, format_time(ours.time));
+  }
+}
+
 Dataset load_dataset(std::span<const std::filesystem::path> files,
                      const std::function<void(double)>& on_progress) {
   Dataset dataset;
@@ -77,6 +91,7 @@ Dataset load_dataset(std::span<const std::filesystem::path> files,
     dataset.timeframe = timeframe;
     pairs.push_back(series.pair);
     blaming(file.string(), [&] { check_pairs(pairs); });
+    if (!dataset.series.empty()) check_same_grid(dataset.series.front(), series, timeframe);
     dataset.series.push_back(std::move(series));
   }
   return dataset;

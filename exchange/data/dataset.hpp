@@ -24,6 +24,10 @@ Dataset load_dataset(std::span<const std::filesystem::path> files,
 /// "BTC/USDT" for BTC_USDT-5m.csv.gz. A name that does not tell two assets is kept as it is.
 std::string pair_of_file(const std::filesystem::path& file);
 
+/// Throws an InputError when a candle of one begins inside a candle of the other, which would let
+/// one pair act on what the other has not closed yet.
+void check_same_grid(const Series& one, const Series& other, Millis timeframe);
+
 /// Puts a flat candle at the previous close, with no volume, into each hole.
 void fill_gaps(Dataset& dataset);
 

@@ -47,6 +47,8 @@ void PaperBroker::place(const OrderTicket& order) {
     return;
   }
   resting.set(order.role, order);
+  if (fills_ == PaperFills::quotes && order.role == OrderRole::entry)
+    new_entries_.push_back(order.pair);
   sink_(OrderAccepted{order.id});
 }
 
@@ -76,25 +78,36 @@ void PaperBroker::observe(const Bar& bar) {
 
 void PaperBroker::observe(const Quote& quote) {
   if (fills_ != PaperFills::quotes) return;
-  const Resting& resting = resting_[quote.pair];
+  Resting& resting = resting_[quote.pair];
+  resting.latest = quote;
   const auto to_enter = [&] { return resting.side > 0 ? quote.ask : quote.bid; };
   const auto to_leave = [&] { return resting.side > 0 ? quote.bid : quote.ask; };
-  const auto limit_fills = [&] {
-    return resting.limit > 0 && passes_limit(resting.limit, resting.side, to_enter());
-  };
 
   if (reaches_stop(resting.levels, resting.side, to_leave())) {
     fill(quote.pair, OrderRole::stop, quote.candle, to_leave());
   } else if (passes_target(resting.levels, resting.side, to_leave())) {
     fill(quote.pair, OrderRole::target, quote.candle, resting.levels.target);
   }
-  if (limit_fills()) fill(quote.pair, OrderRole::entry, quote.candle, resting.limit);
+  if (resting.limit > 0 && passes_limit(resting.limit, resting.side, to_enter())) {
+    fill(quote.pair, OrderRole::entry, quote.candle, resting.limit);
+  }
   // Before the offer for a reversal, and after it for an exit that an outage has held back.
   fill(quote.pair, OrderRole::exit, quote.candle, to_leave());
   sink_(Offer{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
   fill(quote.pair, OrderRole::exit, quote.candle, to_leave());
-  if (resting.limit == 0 || limit_fills())
-    fill(quote.pair, OrderRole::entry, quote.candle, to_enter());
+  fill_new_entries(quote.candle);
+}
+
+/// An entry that has waited for its turn is placed on another pair's quote, and fills at its own.
+void PaperBroker::fill_new_entries(Millis candle) {
+  while (!new_entries_.empty()) {
+    const int pair = new_entries_.front();
+    new_entries_.erase(new_entries_.begin());
+    const Resting& resting = resting_[pair];
+    const double price = resting.side > 0 ? resting.latest.ask : resting.latest.bid;
+    const bool fills = resting.limit == 0 || passes_limit(resting.limit, resting.side, price);
+    if (resting.latest.candle == candle && fills) fill(pair, OrderRole::entry, candle, price);
+  }
 }
 
 /// A live quote already holds what slippage and the spread stand for.

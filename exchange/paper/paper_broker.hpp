@@ -29,6 +29,7 @@ class PaperBroker final : public Broker {
     Levels levels;
     double limit = 0;  ///< Of the entry.
     double side = 1;
+    Quote latest;
 
     std::optional<OrderTicket>& operator[](OrderRole role) {
       return by_role.at(static_cast<std::size_t>(role));
@@ -41,6 +42,7 @@ class PaperBroker final : public Broker {
   FillRules rules(const Bar& bar, int pair) const;
   void resolve_by_candle_rules(const Bar& bar);
   void resolve_missed_orders(const Bar& bar);
+  void fill_new_entries(Millis candle);
   void fill_limit(const Bar& bar, int pair);
   void fill(int pair, Millis time, const LevelExit& exit);
   /// Does nothing when there is no such order.
@@ -51,6 +53,7 @@ class PaperBroker final : public Broker {
   std::vector<Instrument> instruments_;
   Sink sink_;
   std::vector<Resting> resting_;
+  std::vector<int> new_entries_;  ///< Their pairs. With quote fills only.
 };
 
 }  // namespace lockstep

@@ -7,7 +7,7 @@ namespace lockstep {
 
 template <class Real>
 struct RoiStep {
-  Real minutes;  ///< Held. Steps come in rising order of these.
+  Real minutes;  ///< Held. Steps may come in any order.
   Real profit;   ///< After fees, as a fraction of the stake. 0 is break-even.
 };
 
@@ -17,11 +17,16 @@ class RoiCurve {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): lets a table be written as {{0, 0.04}, {30, 0.02}}
   LOCKSTEP_FN RoiCurve(const RoiStep<Real> (&steps)[Steps]) {
     for (int step = 0; step < Steps; ++step) {
-      const RoiStep<Real>& own = steps[step];
-      const RoiStep<Real>& next = steps[step + 1 < Steps ? step + 1 : step];
-      const Real length = (next.minutes - own.minutes) * minute;
-      pieces_[step] = {own.minutes * minute, own.profit,
-                       select(length > 0.0, (next.profit - own.profit) / length, 0.0)};
+      // A loss of everything would be a target at 0, which is none.
+      constexpr double worst = -0.99;
+      pieces_[step] = {steps[step].minutes * minute, greater(Real(worst), steps[step].profit), 0.0};
+      for (int at = step; at > 0; --at) put_in_order(pieces_[at - 1], pieces_[at]);
+    }
+    for (int step = 0; step + 1 < Steps; ++step) {
+      Piece& own = pieces_[step];
+      const Piece& next = pieces_[step + 1];
+      const Real length = next.from - own.from;
+      own.slope = select(length > 0.0, (next.profit - own.profit) / length, 0.0);
     }
   }
 
@@ -40,6 +45,13 @@ class RoiCurve {
     Real profit;
     Real slope;
   };
+
+  LOCKSTEP_FN static void put_in_order(Piece& first, Piece& second) {
+    const auto swap = second.from < first.from;
+    const Piece was = first;
+    first = {select(swap, second.from, was.from), select(swap, second.profit, was.profit), 0.0};
+    second = {select(swap, was.from, second.from), select(swap, was.profit, second.profit), 0.0};
+  }
 
   LOCKSTEP_FN Real after(const Real& held) const {
     Real profit = undefined;

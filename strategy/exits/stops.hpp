@@ -30,7 +30,7 @@ template <class Real>
 class TrailingStop {
  public:
   LOCKSTEP_FN explicit TrailingStop(const Real& fraction, const Real& activation = 0.0)
-      : fraction_(if_positive(fraction)), activation_(activation) {}
+      : fraction_(if_positive(absolute(fraction))), activation_(activation) {}
 
   LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders) {
     const Position<Real>& position = orders.position();
@@ -76,12 +76,13 @@ class AtrStop {
 
   LOCKSTEP_FN void operator()(const Real& range, Orders<Real>& orders) {
     const Position<Real>& position = orders.position();
-    held_ = select(position.entry_time == entry_time_, held_, offered_);
-    entry_time_ = position.entry_time;
+    // An entry shows, filled or resting, at the close after the one that asked for it.
+    held_ = select(position.signal_time == signal_time_, held_, offered_);
+    signal_time_ = position.signal_time;
     const Real distance = if_positive(range * multiple_);
     // A position taken over from other settings may be older than the range.
     held_ = select(is_defined(held_), held_, distance);
-    offered_ = select(position.is_waiting(), offered_, distance);
+    offered_ = distance;
 
     orders.position_stop(position.price_at_distance(-held_));
     orders.entry_stop().by_distance(distance);
@@ -91,7 +92,7 @@ class AtrStop {
   Real multiple_;
   Real offered_ = undefined;
   Real held_ = undefined;
-  Real entry_time_ = undefined;
+  Real signal_time_ = undefined;
 };
 
 }  // namespace lockstep

@@ -88,4 +88,19 @@ TEST_CASE("each epoch is evaluated with the settings that it traded under") {
   }
 }
 
+TEST_CASE("a short that a long-only strategy takes over is evaluated as one") {
+  Scenario scenario{{rough_series(4, "A", 900)}, {}, StrategyChoice::named("gold_breakout")};
+  const std::vector<Bar> bars = bars_of(scenario.market());
+  const Scratch scratch;
+  {
+    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+    const PairState& pair = desk.trader().engine().state().pairs[0];
+    for (std::size_t count = 0; pair.held({}).side > 0; ++count) desk.play({&bars.at(count), 1});
+  }
+  scenario.strategy = ema_cross(50, 100, 0.03, 0.03);
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+  desk.play(bars);
+  CHECK(desk.evaluate()["alignment"]["identical"] == desk.trades().size());
+}
+
 }  // namespace lockstep::test

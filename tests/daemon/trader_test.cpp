@@ -1,6 +1,10 @@
-#include "support/catch.hpp"
+#include <algorithm>
+
+#include "backtest/backtest.hpp"
 #include "support/desk.hpp"
 #include "support/files.hpp"
+#include "support/same_trades.hpp"
+#include "support/scripted.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -49,6 +53,41 @@ TEST_CASE_METHOD(Quoting, "quote fills buy at the ask and sell at the bid") {
   CHECK(trades()[0] ==
         Trade{0, hour(3), hour(4), hour(5), 100, 95, 10, 0, -50, ExitReason::signal});
   CHECK(count("orders WHERE state = 'cancelled'") == 2);
+}
+
+TEST_CASE("with quote fills exits go first and entries in turn, in whatever order quotes come") {
+  std::vector<Series> series{rough_series(1, "A", 600), rough_series(2, "B", 600),
+                             rough_series(3, "C", 600)};
+  Scenario scenario{series, {.max_open = 1, .slippage = 0}, ema_cross(2, 3)};
+  scenario.pair_list.order = GENERATE(PairOrder::listed, PairOrder::shuffle, PairOrder::volume);
+  const Market market = scenario.market();
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  std::array pairs{0, 1, 2};
+  for (const Bar& bar : bars_of(market)) {
+    std::ranges::next_permutation(pairs);
+    for (const int pair : pairs) {
+      const double open = bar.candles[pair].value_or(Candle{}).open;
+      desk.trader().on_quote({pair, open, open, bar.time});
+    }
+    desk.play({&bar, 1});
+  }
+  const Job job = market.job(scenario.terms, 0, market.rows());
+  const auto expected = before_the_end(backtest(scenario.strategy, job, {}).trades);
+  REQUIRE(expected.size() > 50);
+  check_same_trades(desk.trades(), expected);
+}
+
+TEST_CASE("an entry waits only a while for an earlier pair's quote") {
+  const Series rising = hourly({{30}, {20}, {10}, {100}});
+  const Scenario scenario{{rising, {"B", rising.candles}}, {}, ema_cross(2, 3)};
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  desk.play(bars_of(scenario.market()));
+  for (const Millis seconds : {0, 9, 10}) {
+    desk.trader().on_quote({1, 99, 100, hour(4), seconds * millis_per_second});
+    CHECK(desk.trader().engine().state().pairs[1].holding.has_value() == (seconds == 10));
+  }
 }
 
 TEST_CASE_METHOD(Quoting, "resting orders survive a restart and follow the bid") {

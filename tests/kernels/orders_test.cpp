@@ -132,6 +132,7 @@ TEST_CASE("an entry is sized by a fraction of equity, or by the way to its stop"
   CHECK(quantity(0.1, 0.01, 95) == about(1));
   CHECK(quantity(0, 0.01, 99.9) == about(10));
   CHECK(quantity(0, 0.01, 0) == -1);
+  CHECK(quantity(0, 0, 101) == -1);
   CHECK(quantity(undefined, 0, 0) == -1);
 }
 

@@ -13,6 +13,8 @@ struct Restless {
   Real state;
   Real reach;
   TrailingStop<Real> trail;
+  AtrStop<Real> range_stop{3.0};
+  RoiTable<Real, 1> break_even{{{180.0, 0.0}}};
   CoolDown<Real> cool_down{120.0};
 
   LOCKSTEP_FN Restless(const Real& seed, const Real& level_reach)
@@ -43,6 +45,8 @@ struct Restless {
     if (minute % 180 == 0) orders.limit(candle.close * (1.0 + offset), 4.0 * draw());
     if (minute % 120 == 0) orders.size(0.5 * draw());
     if (minute % 300 == 0) orders.risk(0.01 * draw());
+    range_stop(candle.high - candle.low, orders);
+    if (day_of_week(candle.time) < 2) break_even(orders);
     if (minute < 900) trail(candle, orders);
     if (minute % 420 != 0) orders.take_profit(3.0 * reach * draw());
     if (minute > 1200) orders.stop_at(candle.close * (1.0 - position.side * 2.0 * reach * draw()));

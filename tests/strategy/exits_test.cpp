@@ -75,6 +75,30 @@ TEST_CASE("an ATR stop keeps the range that it was entered with") {
   CHECK(trade.risk == about(80));
 }
 
+TEST_CASE("an ATR stop takes the range of the entry that replaces a resting one") {
+  const bool replaced = GENERATE(false, true);
+  AtrStop<double> stop(1);
+  const Run run =
+      play_script({{100}, {100}, {100, 100, 89}, {100, 130, 10}}, [&](const Close& close) {
+        close.orders.enter_long(close.is(0));
+        if (close.is(0)) close.orders.limit(90, 5);
+        close.orders.enter_short(replaced && close.is(1));
+        stop(close.is(0) ? 20 : 2, close.orders);
+      });
+  CHECK(run.trades.at(0).exit_price == about(replaced ? 102 : 70));
+}
+
+TEST_CASE("freqtrade's ways of writing stops and ROI tables mean the same here") {
+  const std::vector<Prices> prices{{100}, {100, 109, 96}, {100, 109, 94}, {101}, {99}};
+  CHECK(trade_with(prices, [](const Close& close) { close.orders.stop_loss(-0.05); }).exit_price ==
+        about(95));
+  const TimeWeightedRoi<double, 3> falling({{240, 0.0}, {120, 0.02}, {0, 0.1}});
+  CHECK(trade_with(prices, [&](const Close& close) { falling(close.orders); }).exit_price ==
+        about(106));
+  const RoiTable<double, 2> forced({{120, -1}, {0, 0.5}});
+  CHECK(trade_with(prices, [&](const Close& close) { forced(close.orders); }).exit_price == 101);
+}
+
 TEST_CASE("an ROI table steps down, and a time-weighted one slides") {
   const std::vector<Prices> prices{{100}, {100, 109, 100}, {100, 109, 100}, {100, 109, 100}};
   const RoiTable<double, 2> table({{0, 0.1}, {120, 0.02}});
@@ -96,6 +120,7 @@ TEST_CASE("an ROI is a share of the stake after both fees") {
       trade_with({{100}, {100, 120, 80}}, [&](const Close& close) { table(close.orders); }, side,
                  {.cash = 1000, .maker_fee = 0.004, .taker_fee = 0.01});
   CHECK(trade.profit == about(1000 * profit));
+  CHECK((trade.profit == 0) == (profit == 0));
 }
 
 TEST_CASE("the nearest of several stops counts") {
