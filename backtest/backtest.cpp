@@ -9,6 +9,7 @@ namespace lockstep {
 
 BacktestResult backtest(const StrategyChoice& strategy, const Job& job, const Compute& compute) {
   Backend backend = choose_backend(*strategy.module, compute, 1);
+  if (backend.gpu) backend.detail += "; the trades are listed by the CPU run that checks it";
   Run run = run_set(backend, job, strategy.params);
   const Metrics metrics = derive_metrics(run.summary, job);
 

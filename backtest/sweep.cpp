@@ -5,7 +5,9 @@
 #include <limits>
 #include <numeric>
 
+#include "backtest/backtest.hpp"
 #include "base/digest.hpp"
+#include "kernels/cuda/gpus.hpp"
 
 namespace lockstep {
 namespace {
@@ -16,17 +18,39 @@ double badness(const Metrics& metrics, const MetricField& objective) {
   return objective.lower_is_better ? value : -value;
 }
 
+bool may_move_to_cpu(const Compute& compute, const DeviceError& error) {
+  const bool wrong_bits = dynamic_cast<const BitsDiffer*>(&error) != nullptr;
+  return compute.must_finish || (compute.backend == BackendRequest::automatic && !wrong_bits);
+}
+
 }  // namespace
 
 SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const Job& job,
-                  const Compute& compute, const Supervision& supervision) {
+                  const Compute& compute, const MetricField& objective, Supervision supervision) {
   using Clock = std::chrono::steady_clock;
-  SweepResult result{.backend = choose_backend(strategy, compute, sets.size())};
+  SweepResult result{.backend =
+                         choose_backend(strategy, compute, sets.size(), traded_candles(job))};
+  const auto derive = [&](std::span<const Summary> summaries) {
+    result.metrics.clear();
+    result.metrics.reserve(summaries.size());
+    for (const Summary& summary : summaries) result.metrics.push_back(derive_metrics(summary, job));
+  };
+  supervision.winner = [&](std::span<const Summary> summaries) {
+    derive(summaries);
+    return best_sets(result, objective, 1).front();
+  };
+
   const auto started = Clock::now();
-  result.metrics.reserve(sets.size());
-  for (const Summary& summary : run_sets(result.backend, job, sets, supervision)) {
-    result.metrics.push_back(derive_metrics(summary, job));
+  std::vector<Summary> summaries;
+  try {
+    summaries = run_sets(result.backend, job, sets, supervision);
+  } catch (const DeviceError& error) {
+    if (!may_move_to_cpu(compute, error)) throw;
+    result.backend = in_place_of_gpu(strategy, compute, sets.size(), error.what());
+    summaries = run_sets(result.backend, job, sets, supervision);
   }
+  // A GPU's job has had its metrics derived, to find the winner.
+  if (!result.backend.gpu) derive(summaries);
   result.seconds = std::chrono::duration<double>(Clock::now() - started).count();
 
   Digest digest;

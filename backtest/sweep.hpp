@@ -15,8 +15,11 @@ struct SweepResult {
   std::string digest;
 };
 
+/// On a GPU, the best set by `objective` is among those that the CPU checks. After a device error
+/// `auto` does the job again on the CPU, and says why. Bits that differ fail it.
 SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const Job& job,
-                  const Compute& compute, const Supervision& supervision = {});
+                  const Compute& compute, const MetricField& objective,
+                  Supervision supervision = {});
 
 /// The sets, best first, at most `count` of them. Ties keep their order; undefined figures go last.
 std::vector<std::size_t> best_sets(const SweepResult& result, const MetricField& objective,

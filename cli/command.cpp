@@ -29,6 +29,8 @@ constexpr std::array listings{
     Listing{"rerun", "Run a saved result again, and compare the digests", declare_rerun},
     Listing{"run", "Run the trading daemon", declare_run},
     Listing{"check", "Check a configuration file, without connecting", declare_check},
+    Listing{"doctor", "Show which back ends can run here, and why the others cannot",
+            declare_doctor},
     Listing{"status", "Show what a running daemon is doing", declare_status},
     Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange}};
 

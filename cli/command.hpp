@@ -61,6 +61,7 @@ void dispatch(int argc, const char* const* argv);
 void declare_backtest(Command& command);
 void declare_check(Command& command);
 void declare_demo(Command& command);
+void declare_doctor(Command& command);
 void declare_exchange(Command& command);
 void declare_rerun(Command& command);
 void declare_run(Command& command);

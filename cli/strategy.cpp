@@ -127,15 +127,20 @@ void build(const Options& options) {
   const StrategyModule& strategy = *module.strategy;
   if (options.json) {
     Json json = strategy_json(strategy);
-    json.update({{"module", out.string()}, {"variants", module.variants}});
+    json.update({{"module", out.string()},
+                 {"variants", module.variants.names},
+                 {"why_no_cuda", text_or_null(module.variants.why_no_cuda)}});
     std::cout << to_text(json, 2) << '\n';
     return;
   }
   std::cout << fmt::format(
       "Module    {}\nStrategy  {}\nVariants  {}{}\nIdentity  {}\n", out.string(), strategy.name,
-      join(module.variants),
+      join(module.variants.names),
       strategy.has_lanes ? "" : " (it is written with plain double, so it has no SIMD path)",
       strategy.code_id);
+  if (const std::string& why = module.variants.why_no_cuda; !why.empty()) {
+    std::cout << "No CUDA   " << why << '\n';
+  }
 }
 
 Options& declare_action(Command& command, void (*action)(const Options&)) {

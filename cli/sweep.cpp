@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "backtest/output.hpp"
 #include "cli/manifest.hpp"
@@ -88,11 +89,12 @@ Printout run_sweep(const ExperimentFlags& flags, const SweepPlan& plan,
 
   const SweepResult result = [&] {
     ProgressBar bar(fmt::format("sweeping {} sets", sets.size()));
-    return sweep(strategy, sets, experiment.job(), flags.trading.compute,
+    return sweep(strategy, sets, experiment.job(), flags.trading.compute, *plan.objective,
                  {.on_progress = [&](std::size_t done) {
                    bar.show(static_cast<double>(done) / static_cast<double>(sets.size()));
                  }});
   }();
+  if (result.backend.wanted_gpu) spdlog::warn("{}", result.backend.fallback_reason);
   write_output(out_file, [&](std::ostream& out) { write_sweep_csv(out, strategy, sets, result); });
 
   const std::size_t best = best_sets(result, *plan.objective, 1).front();

@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "daemon/api/api.hpp"
 #include "daemon/describe.hpp"
@@ -44,6 +45,7 @@ class Daemon::Parts final : FeedListener {
 
   void run(const std::stop_token& stop) {
     note("started", "Lockstep " LOCKSTEP_VERSION);
+    spdlog::info("evaluating on {}", describe_backend(board_.status_json().at("backend")));
     spawn(loop_.executor(), trade());
     loop_.run(stop);
 
@@ -182,8 +184,14 @@ class Daemon::Parts final : FeedListener {
   void on_evaluation(const EvaluationRecord& record) {
     journal_.add_evaluation(record);
     const auto result = std::make_shared<const Json>(Json::parse(record.result));
+    const auto backend = std::make_shared<const Json>(result->at("backend"));
+    if (backend->at("name") != board_.status_json().at("backend").at("name")) {
+      spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
+      note("backend_changed", describe_backend(*backend));
+    }
     board_.update([&](Status& status) {
       status.evaluation = result;
+      status.backend = backend;
       status.evaluation_error.clear();
     });
     options_.announce(describe_evaluation(*result, config_.terms.cash));

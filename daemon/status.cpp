@@ -22,8 +22,8 @@ AccountView AccountView::of(const Settings& settings, const EngineState& state) 
   return view;
 }
 
-StatusBoard::StatusBoard(Config config)
-    : config_(std::move(config)), backend_(evaluation_backend(config_)) {
+StatusBoard::StatusBoard(Config config) : config_(std::move(config)) {
+  status_.backend = std::make_shared<const Json>(backend_json(evaluation_backend(config_)));
   status_.account.cash = status_.account.equity = config_.terms.cash;
 }
 
@@ -61,7 +61,7 @@ Json StatusBoard::status_json() const {
           {"evaluations", evaluated("id", 0)},
           {"evaluation_error", text_or_null(status.evaluation_error)},
           {"evaluated_through", evaluated("last_candle")},
-          {"backend", backend_json(backend_)},
+          {"backend", *status.backend},
           {"digest", evaluated("digest")},
           {"alignment", evaluated("alignment", alignment_json({}))},
           {"neighbours", evaluated("neighbours")}};

@@ -48,6 +48,7 @@ struct Status {
   bool replay = false;
   AccountView account;
   std::shared_ptr<const Json> evaluation;  ///< The latest, if there is one.
+  std::shared_ptr<const Json> backend;     ///< That of this run's latest evaluation, or its first.
 };
 
 class StatusBoard {
@@ -68,7 +69,6 @@ class StatusBoard {
   Status copy() const;
 
   Config config_;
-  Backend backend_;
   mutable std::mutex mutex_;
   Status status_;
 };

@@ -36,28 +36,4 @@ string(SUBSTRING ${code_id} 0 16 code_id)
 set_source_files_properties(backends/scalar.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOCKSTEP_CODE_ID="${code_id}")
 
-option(LOCKSTEP_CUDA "Compile the candle loop with nvcc too, where there is one" ON)
-find_program(LOCKSTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
-if(LOCKSTEP_CUDA AND LOCKSTEP_NVCC AND NOT DEFINED LOCKSTEP_NVCC_STATUS)
-  # An nvcc that is too old, or refuses this g++, must not fail a build that has no need of it.
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.cu "#include <concepts>\n__global__ void probe() {}\n")
-  execute_process(COMMAND ${LOCKSTEP_NVCC} -std=c++20 -arch=sm_75 -ptx probe.cu
-                  WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-                  RESULT_VARIABLE status ERROR_VARIABLE complaint)
-  set(LOCKSTEP_NVCC_STATUS ${status} CACHE INTERNAL "0 when nvcc can compile C++20")
-  if(NOT status EQUAL 0)
-    message(WARNING "The loop is not compiled for CUDA, as ${LOCKSTEP_NVCC} fails: ${complaint}")
-  endif()
-endif()
-if(LOCKSTEP_CUDA AND LOCKSTEP_NVCC_STATUS EQUAL 0)
-  set(ptx ${CMAKE_BINARY_DIR}/loop.ptx)
-  add_custom_command(
-    OUTPUT ${ptx}
-    COMMAND ${LOCKSTEP_NVCC} -std=c++20 -arch=sm_75 --fmad=false --Werror=cross-execution-space-call
-            -I${CMAKE_BINARY_DIR}/layers/strategy -I${CMAKE_BINARY_DIR}/layers/kernels -MD -MF
-            ${ptx}.d -ptx ${CMAKE_CURRENT_SOURCE_DIR}/backends/cuda.cu -o ${ptx}
-    DEPENDS backends/cuda.cu
-    DEPFILE ${ptx}.d
-    COMMENT "Compiling the candle loop with nvcc")
-  add_custom_target(lockstep_ptx ALL DEPENDS ${ptx})
-endif()
+add_subdirectory(cuda)

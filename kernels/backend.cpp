@@ -6,12 +6,13 @@
 
 #include <sched.h>
 
+#include "kernels/cuda/gpus.hpp"
+
 namespace lockstep {
 namespace {
 
-constexpr const char* why_no_cuda = "this version of Lockstep has no CUDA back end";
-
 constexpr std::array<const char*, simd_count> simd_titles{"portable", "NEON", "AVX2", "AVX-512"};
+constexpr const char* no_cuda = "cannot run on cuda: ";
 constexpr const char* why_no_lanes =
     "the strategy is written with plain double, so it has no SIMD path";
 
@@ -55,34 +56,68 @@ Backend simd_backend(const StrategyModule& strategy, std::optional<Simd> wanted)
                            ": this processor lacks it, or the strategy was not built for it");
 }
 
-Backend automatic_backend(const StrategyModule& strategy, std::optional<Simd> wanted,
-                          std::size_t sets) {
-  const auto because = [](Backend backend, const char* reason) {
-    backend.fallback_reason = reason;
-    return backend;
+std::size_t wanted_threads(const Compute& compute) {
+  return compute.threads > 0 ? compute.threads : usable_cores();
+}
+
+Backend with_threads(Backend backend, const Compute& compute, std::size_t sets) {
+  const std::size_t lanes = backend.kernel->lanes;
+  const std::size_t blocks = std::max<std::size_t>(1, (sets + lanes - 1) / lanes);
+  backend.threads = static_cast<int>(std::min(wanted_threads(compute), blocks));
+  backend.detail +=
+      ", " + std::to_string(backend.threads) + (backend.threads == 1 ? " thread" : " threads");
+  return backend;
+}
+
+Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
+                    const std::string& why_no_gpu) {
+  const auto because = [&](Backend backend, const std::string& reason) {
+    backend.fallback_reason =
+        reason + (reason.empty() || why_no_gpu.empty() ? "" : "; ") + why_no_gpu;
+    return with_threads(backend, compute, sets);
   };
   const Backend scalar = scalar_backend(strategy);
   if (!strategy.has_lanes) return because(scalar, why_no_lanes);
   if (sets == 1) return because(scalar, "one parameter set gains nothing from lanes");
-  const Backend simd = wanted ? simd_backend(strategy, wanted) : fastest_simd(strategy, wanted);
-  if (simd.kernel != nullptr) return because(simd, why_no_cuda);
+  const Backend simd =
+      compute.simd ? simd_backend(strategy, compute.simd) : fastest_simd(strategy, std::nullopt);
+  if (simd.kernel != nullptr) return because(simd, "");
   return because(scalar, "the module has no SIMD variant; lockstep strategy build makes them all");
 }
 
-Backend requested_backend(const StrategyModule& strategy, const Compute& compute,
-                          std::size_t sets) {
-  switch (compute.backend) {
-    case BackendRequest::automatic:
-      return automatic_backend(strategy, compute.simd, sets);
-    case BackendRequest::scalar:
-      return scalar_backend(strategy);
-    case BackendRequest::simd:
-      return simd_backend(strategy, compute.simd);
-    case BackendRequest::cuda:
-      break;
+/// The GPUs are asked first, so that no strategy is compiled for a machine that has none.
+Backend cuda_backend(const StrategyModule& strategy, const Compute& compute) {
+  Gpus& gpus = compute.gpus != nullptr ? *compute.gpus : Gpus::installed();
+  const Gpus::Survey survey = gpus.survey();
+  if (survey.usable.empty()) throw DeviceError(survey.problem);
+  Backend backend{.name = "cuda",
+                  .kernel = &strategy.scalar,
+                  .gpu = GpuChoice{&gpus, &strategy, strategy.open_cuda(strategy)}};
+  for (const std::string& name : survey.usable) {
+    backend.detail += (backend.detail.empty() ? "" : ", ") + name;
   }
-  throw std::runtime_error(std::string("cannot run on cuda: ") + why_no_cuda +
-                           "; choose auto, simd or scalar");
+  if (!survey.problem.empty()) backend.detail += "; not used: " + survey.problem;
+  return backend;
+}
+
+/// A thread on a GPU is far slower than a core, so it takes many sets as well as much work.
+bool is_worth_a_gpu(const Compute& compute, std::size_t sets, std::size_t candles) {
+  constexpr std::size_t fewest_sets = 1024;
+  return sets >= fewest_sets && sets * candles >= compute.least_gpu_work * wanted_threads(compute);
+}
+
+Backend automatic_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
+                          std::size_t candles) {
+  if (compute.simd) return cpu_backend(strategy, compute, sets, "");
+  if (!is_worth_a_gpu(compute, sets, candles)) {
+    return cpu_backend(strategy, compute, sets,
+                       sets == 1 ? "" : "the job is too small to gain from CUDA");
+  }
+  try {
+    return cuda_backend(strategy, compute);
+  } catch (const std::runtime_error& error) {
+    return in_place_of_gpu(strategy, compute, sets, error.what());
+  }
 }
 
 }  // namespace
@@ -100,14 +135,30 @@ std::vector<Simd> usable_simd() {
   return usable;
 }
 
-Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets) {
-  Backend backend = requested_backend(strategy, compute, sets);
-  const std::size_t lanes = backend.kernel->lanes;
-  const std::size_t blocks = std::max<std::size_t>(1, (sets + lanes - 1) / lanes);
-  const std::size_t wanted = compute.threads > 0 ? compute.threads : usable_cores();
-  backend.threads = static_cast<int>(std::min(wanted, blocks));
-  backend.detail +=
-      ", " + std::to_string(backend.threads) + (backend.threads == 1 ? " thread" : " threads");
+Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
+                       std::size_t candles) {
+  switch (compute.backend) {
+    case BackendRequest::automatic:
+      return automatic_backend(strategy, compute, sets, candles);
+    case BackendRequest::scalar:
+      return with_threads(scalar_backend(strategy), compute, sets);
+    case BackendRequest::simd:
+      return with_threads(simd_backend(strategy, compute.simd), compute, sets);
+    case BackendRequest::cuda:
+      break;
+  }
+  try {
+    return cuda_backend(strategy, compute);
+  } catch (const std::runtime_error& error) {
+    if (compute.must_finish) return in_place_of_gpu(strategy, compute, sets, error.what());
+    throw DeviceError(no_cuda + std::string(error.what()));
+  }
+}
+
+Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
+                        const std::string& reason) {
+  Backend backend = cpu_backend(strategy, compute, sets, no_cuda + reason);
+  backend.wanted_gpu = true;
   return backend;
 }
 

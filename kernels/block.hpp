@@ -46,15 +46,15 @@ LOCKSTEP_FN S make_strategy(const Block& block, Setup<Real>& setup) {
 
 template <class S, class Real>
 LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
-  Setup<Real> setup(timeframe);
+  Setup<Real> setup(timeframe, nullptr, block.windows);
   make_strategy<S>(block, setup);
   return setup.taken();
 }
 
-template <class S, class Real, LoopKind Kind>
-LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, S* strategies) {
+template <class Real, LoopKind Kind, class Machine>
+LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, const Machine& machine) {
   EquityStats<Real> stats(job.terms.cash);
-  Loop<S, Real, Kind> loop(job, strategies, *block.ledger, block.sets);
+  Loop<Machine, Real, Kind> loop(job, machine, *block.ledger, block.sets);
   loop.warm_up();
   loop.trade(stats, true);
 
@@ -79,7 +79,7 @@ template <class S, class Real>
 LOCKSTEP_FN void run_one_pair(const Job& job, const Block& block) {
   Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
   S strategy = make_strategy<S>(block, setup);
-  run_and_summarise<S, Real, LoopKind::one_pair>(job, block, &strategy);
+  run_and_summarise<Real, LoopKind::one_pair>(job, block, OnCpu<S>{&strategy});
 }
 
 template <class S, class Real>
@@ -87,7 +87,7 @@ LOCKSTEP_FN void run_portfolio(const Job& job, const Block& block) {
   Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
   S* const strategies = static_cast<S*>(block.states);
   for (int pair = 0; pair < job.pairs; ++pair) construct<S>(strategies + pair, block, setup);
-  run_and_summarise<S, Real, LoopKind::portfolio>(job, block, strategies);
+  run_and_summarise<Real, LoopKind::portfolio>(job, block, OnCpu<S>{strategies});
 }
 
 template <class S, class Real>

@@ -102,7 +102,7 @@ class Clerk {
     trip_.held.signal_time = static_cast<double>(plan_.entry.signal_time);
     ++account_.slots_taken;
     ++account_.books_tying_cash;
-    ledger_.attention[pair_].resting |= LaneSet{1} << lane_;
+    ledger_.attention_to(pair_).resting |= LaneSet{1} << lane_;
   }
 
   LOCKSTEP_FN void release() {
@@ -110,7 +110,7 @@ class Clerk {
     trip_.held.signal_time = undefined;
     --account_.slots_taken;
     --account_.books_tying_cash;
-    ledger_.attention[pair_].resting &= ~(LaneSet{1} << lane_);
+    ledger_.attention_to(pair_).resting &= ~(LaneSet{1} << lane_);
   }
 
   /// On the candle of its fill the price was moving against it, so only its stop can trigger.

@@ -36,6 +36,8 @@ struct Attention {
 
 struct Ledger {
   int lanes = 0;
+  /// On a GPU, the attention and holdings of so many threads lie in turns.
+  int spacing = 1;
   Account* accounts = nullptr;     ///< [lane]
   Book* books = nullptr;           ///< [pair][lane]
   Attention* attention = nullptr;  ///< [pair]
@@ -52,12 +54,30 @@ struct Ledger {
 
   LOCKSTEP_FN Book& book(int pair, int lane) const { return books[pair * lanes + lane]; }
 
+  LOCKSTEP_FN Attention& attention_to(int pair) const { return attention[pair * spacing]; }
+
+  /// Starts every lane with the job's cash and nothing else.
+  LOCKSTEP_FN void clear(const Job& job) const {
+    for (int lane = 0; lane < lanes; ++lane) {
+      accounts[lane] = {};
+      cash[lane] = equity[lane] = job.terms.cash;
+    }
+    for (int pair = 0; pair < job.pairs; ++pair) {
+      attention_to(pair) = {.tick = job.instruments[pair].tick.size()};
+      for (int lane = 0; lane < lanes; ++lane) {
+        book(pair, lane) = {};
+        publish(pair, lane);
+      }
+    }
+  }
+
   /// Shows the loop a book's position.
   LOCKSTEP_FN void publish(int pair, int lane) const {
     const auto* from = reinterpret_cast<const char*>(&book(pair, lane).trip.held);
-    double* const to = holdings + std::ptrdiff_t{pair} * holdings_fields * lanes + lane;
+    const std::ptrdiff_t step = std::ptrdiff_t{lanes} * spacing;
+    double* const to = holdings + step * pair * holdings_fields + lane;
     for (std::ptrdiff_t field = 0; field < holdings_fields; ++field) {
-      __builtin_memcpy(to + field * lanes, from + field * sizeof(double), sizeof(double));
+      __builtin_memcpy(to + field * step, from + field * sizeof(double), sizeof(double));
     }
   }
 };

@@ -14,12 +14,9 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
   const std::size_t books = std::size_t{1} * job.pairs * lanes;
   accounts_.assign(lanes, {});
   books_.assign(books, {});
-  attention_.clear();
-  for (int pair = 0; pair < job.pairs; ++pair) {
-    attention_.push_back({.tick = job.instruments[pair].tick.size()});
-  }
-  cash_.assign(lanes, job.terms.cash);
-  equity_.assign(lanes, job.terms.cash);
+  attention_.assign(job.pairs, {});
+  cash_.assign(lanes, 0);
+  equity_.assign(lanes, 0);
   holdings_.assign(books * Ledger::holdings_fields, 0);
   ledger_ = {.lanes = lanes,
              .accounts = accounts_.data(),
@@ -29,10 +26,8 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
              .equity = equity_.data(),
              .holdings = holdings_.data(),
              .log = log,
-             .settle = &settle};
-  for (int pair = 0; pair < job.pairs; ++pair) {
-    for (int lane = 0; lane < lanes; ++lane) ledger_.publish(pair, lane);
-  }
+             .settle = job.pairs == 1 ? &settle<true> : &settle<false>};
+  ledger_.clear(job);
   return ledger_;
 }
 

@@ -9,9 +9,6 @@
 #include "kernels/fill_rules.hpp"
 #include "kernels/ledger.hpp"
 #include "kernels/traits.hpp"
-#ifdef __CUDACC__
-#include "kernels/settle.hpp"
-#endif
 
 namespace lockstep {
 
@@ -21,18 +18,39 @@ enum class LoopKind : unsigned char {
   recording,  ///< A portfolio that fills a Recording.
 };
 
-template <class S, class Real, LoopKind Kind>
+/// How the loop reaches each pair's strategy, and its ledger, on a CPU. See cuda/thread.hpp too.
+template <class S>
+struct OnCpu {
+  using Strategy = S;
+  static constexpr bool coasts = true;
+  static constexpr int spacing = 1;  ///< The ledger's.
+
+  S* strategies;
+
+  template <class Real>
+  LOCKSTEP_FN void on_candle(int pair, const Context& candle, const Position<Real>& position,
+                             LongShortOrders<Real>& orders) const {
+    strategies[pair].on_candle(candle, position, orders);
+  }
+  LOCKSTEP_FN static void settle(const Ledger& ledger, const Job& job, std::size_t row,
+                                 bool liquidate) {
+    ledger.settle(ledger, job, row, liquidate);
+  }
+  LOCKSTEP_FN static void wait_for_neighbours() {}
+};
+
+template <class Machine, class Real, LoopKind Kind>
 class Loop {
  public:
-  /// `strategies` holds one for each pair. Only the first `sets` lanes trade.
-  LOCKSTEP_FN Loop(const Job& job, S* strategies, const Ledger& ledger, int sets,
+  /// Only the first `sets` lanes trade.
+  LOCKSTEP_FN Loop(const Job& job, const Machine& machine, const Ledger& ledger, int sets,
                    const Recording& recording = {})
       : job_(job),
         settled_(job),
-        strategies_(strategies),
+        machine_(machine),
         ledger_(ledger),
         cash_(reinterpret_cast<const Real*>(ledger.cash)),
-        holdings_(reinterpret_cast<const Holdings<Real>*>(ledger.holdings)),
+        holdings_(reinterpret_cast<const Real*>(ledger.holdings)),
         attention_(ledger.attention),
         in_use_(~LaneSet{0} >> (64 - sets)),
         costs_(exit_costs(job.terms)),
@@ -45,7 +63,7 @@ class Loop {
         if (!present(candle(row, pair))) continue;
         const Position<Real> flat{held_in(pair), close_time(row)};
         LongShortOrders<Real> discarded(flat, costs_, nullptr);
-        strategies_[pair].on_candle(context(row, pair), flat, discarded);
+        machine_.on_candle(pair, context(row, pair), flat, discarded);
       }
     }
   }
@@ -58,7 +76,7 @@ class Loop {
       do {
         const bool last = row + 1 == job_.rows;
         if (fills_due || last) settle_row(row, stats.equity, last && liquidate);
-        if constexpr (one_pair) {
+        if constexpr (one_pair && Machine::coasts) {
           fills_due = coast(row, day_end, stats);
         } else {
           fills_due = step(row++, stats);
@@ -70,6 +88,7 @@ class Loop {
   }
 
  private:
+  using S = typename Machine::Strategy;
   static constexpr bool one_pair = Kind == LoopKind::one_pair;
   /// A run that is resumed may hold a short from another strategy.
   static constexpr bool shorts = goes_short<S, Real> || Kind == LoopKind::recording;
@@ -88,20 +107,27 @@ class Loop {
 
   /// Field by field, so that the compiler drops those that the strategy does not read.
   LOCKSTEP_FN Holdings<Real> held_in(int pair) const {
-    const Holdings<Real>& held = holdings_[pair];
-    return {copy_of(held.quantity),    shorts ? copy_of(held.side) : Real(1.0),
-            copy_of(held.entry_price), copy_of(held.entry_time),
-            copy_of(held.entry_fee),   copy_of(held.by_limit),
-            copy_of(held.entries),     copy_of(held.waiting),
-            copy_of(held.signal_time), copy_of(held.last_exit_time),
-            copy_of(held.last_profit)};
+    static_assert(Ledger::holdings_fields == 11);
+    return {field(pair, 0), shorts ? field(pair, 1) : Real(1.0),
+            field(pair, 2), field(pair, 3),
+            field(pair, 4), field(pair, 5),
+            field(pair, 6), field(pair, 7),
+            field(pair, 8), field(pair, 9),
+            field(pair, 10)};
+  }
+  LOCKSTEP_FN Real field(int pair, int index) const {
+    return copy_of(holdings_[(pair * Ledger::holdings_fields + index) * Machine::spacing]);
+  }
+  LOCKSTEP_FN Attention& attention_to(int pair) const {
+    return attention_[pair * Machine::spacing];
   }
   LOCKSTEP_FN double close_time(std::size_t row) const {
     return static_cast<double>(candle(row, 0).time + job_.timeframe);
   }
 
-  /// Values a portfolio at the row's close and calls its strategies. Returns whether fills are due.
+  /// Values the account at the row's close and calls the strategies. Returns whether fills are due.
   LOCKSTEP_FN bool step(std::size_t row, EquityStats<Real>& stats) {
+    Machine::wait_for_neighbours();
     stats.record(equity(row));
     if constexpr (Kind == LoopKind::recording) {
       if (recording_.equity != nullptr) recording_.equity[row - job_.warmup_rows] = stats.equity;
@@ -109,7 +135,7 @@ class Loop {
     const bool last = row + 1 == job_.rows;
     bool due = false;
     for (int pair = 0; pair < pairs(); ++pair) {
-      due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_[pair], last);
+      due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last);
     }
     return due;
   }
@@ -119,7 +145,7 @@ class Loop {
   LOCKSTEP_FN bool coast(std::size_t& row, Millis day_end, EquityStats<Real>& stats) {
     const std::size_t first = row;
     const bool last = row + 1 == job_.rows;
-    const Attention attention = attention_[0];
+    const Attention attention = attention_to(0);
     Position<Real> position{held_in(0)};
     double lowest = candle(row, 0).close;
     double highest = lowest;
@@ -145,16 +171,12 @@ class Loop {
 
   LOCKSTEP_FN void settle_row(std::size_t row, const Real& equity_before, bool liquidate) const {
     *reinterpret_cast<Real*>(ledger_.equity) = equity_before;
-#ifdef __CUDACC__
-    settle(ledger_, settled_, row, liquidate);
-#else
-    ledger_.settle(ledger_, settled_, row, liquidate);
-#endif
+    Machine::settle(ledger_, settled_, row, liquidate);
   }
 
   LOCKSTEP_FN Real value_at(int pair, double price) const {
-    const Holdings<Real>& held = holdings_[pair];
-    return (shorts ? held.side * held.quantity : copy_of(held.quantity)) * price;
+    const Holdings<Real> held = held_in(pair);
+    return (shorts ? held.side * held.quantity : held.quantity) * price;
   }
   LOCKSTEP_FN Real equity(std::size_t row) const {
     Real total = copy_of(*cash_);
@@ -177,7 +199,7 @@ class Loop {
     if (!present(candle(row, pair))) return attention.due != 0 && present(next);
 
     LongShortOrders<Real> orders(position, costs_, traces_at(row, pair));
-    strategies_[pair].on_candle(context(row, pair), position, orders);
+    machine_.on_candle(pair, context(row, pair), position, orders);
 
     const Wishes<Real>& wishes = orders.wishes();
     const Mask<Real> due = may_fill(wishes, position, next, attention.tick);
@@ -186,7 +208,7 @@ class Loop {
       return false;
     }
     const LaneSet open = next_is_unknown ? lanes_of(position.is_open()) : 0;
-    attention_[pair].due = (lanes_of(due) | attention.resting | open) & in_use_;
+    attention_to(pair).due = (lanes_of(due) | attention.resting | open) & in_use_;
     revise_plans(wishes, row, pair);
     return true;
   }
@@ -216,7 +238,7 @@ class Loop {
   LOCKSTEP_FN void revise_plans(const Wishes<Real>& wishes, std::size_t row, int pair) const {
     const LaneReader<Real> asked_in(wishes);
     const bool listed = job_.outlook(row, pair).listed;
-    for (LaneSet lanes = attention_[pair].due; lanes != 0;) {
+    for (LaneSet lanes = attention_to(pair).due; lanes != 0;) {
       const int index = take_lane(lanes);
       Book& book = ledger_.book(pair, index);
       book.plan.revise(asked_in(index), book.trip.held, candle(row, pair), listed,
@@ -231,10 +253,10 @@ class Loop {
 
   Job job_;  ///< A copy that no call can change, so that it may stay in registers.
   const Job& settled_;
-  S* strategies_;
+  Machine machine_;
   const Ledger& ledger_;
   const Real* cash_;
-  const Holdings<Real>* holdings_;
+  const Real* holdings_;
   Attention* attention_;
   LaneSet in_use_;
   ExitCosts costs_;

@@ -30,8 +30,8 @@ constexpr Stepper make_stepper() {
               [](const Job& job, void* states, const Ledger& ledger, const Recording& recording,
                  bool liquidate) {
                 EquityStats<double> stats(*ledger.equity);
-                Loop<S, double, LoopKind::recording> loop(job, static_cast<S*>(states), ledger, 1,
-                                                          recording);
+                Loop<OnCpu<S>, double, LoopKind::recording> loop(job, {static_cast<S*>(states)},
+                                                                 ledger, 1, recording);
                 loop.warm_up();
                 loop.trade(stats, liquidate);
                 *ledger.equity = stats.equity;

@@ -12,6 +12,7 @@
 #include "strategy/context.hpp"
 #include "strategy/orders.hpp"
 #include "strategy/param.hpp"
+#include "strategy/setup.hpp"
 
 namespace lockstep {
 
@@ -23,15 +24,16 @@ struct Block {
   int sets = 0;
   Summary* summaries = nullptr;  ///< [set]
   const Ledger* ledger = nullptr;
-  void* states = nullptr;   ///< Kernel::state_size bytes for each pair.
-  double* arena = nullptr;  ///< [pair][window slot][lane], all undefined.
+  void* states = nullptr;         ///< Kernel::state_size bytes for each pair.
+  double* arena = nullptr;        ///< [pair][window slot][lane], all undefined.
+  WindowPlan* windows = nullptr;  ///< For Kernel::window_slots to use and to widen.
 };
 
 /// One strategy's candle loop, built for one instruction set.
 struct Kernel {
   int lanes;
   std::size_t state_size;
-  /// For one pair. Of the block, only the parameters count.
+  /// For one pair. Of the block, only the parameters and the window plan count.
   std::size_t (*window_slots)(const Block&, Millis timeframe);
   void (*one_pair)(const Job&, const Block&);
   void (*portfolio)(const Job&, const Block&);
@@ -49,6 +51,12 @@ struct Stepper {
 /// From the slowest to the fastest.
 enum class Simd : std::uint8_t { portable, neon, avx2, avx512 };
 inline constexpr std::size_t simd_count = 4;
+
+/// A strategy's kernels for GPUs. Both stay for as long as the process does.
+struct CudaCode {
+  std::string_view image;  ///< A fat binary.
+  std::string_view name;   ///< The middle of its kernels' names.
+};
 
 using NameList = std::span<const char* const>;
 
@@ -69,6 +77,8 @@ struct StrategyModule {
   /// Takes the place of `simd` in a user's strategy, whose kernels are compiled or loaded on
   /// demand.
   const Kernel* (*open_simd)(const StrategyModule&, Simd) = nullptr;
+  /// Throws std::runtime_error, with the reason, when the strategy has no such variant.
+  CudaCode (*open_cuda)(const StrategyModule&) = nullptr;
 };
 
 std::span<const StrategyModule> bundled_strategies();

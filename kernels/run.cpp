@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <future>
 
+#include "kernels/cuda/gpus.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -48,8 +50,24 @@ std::vector<Trade> collect_trades(const Attempt& attempt) {
 
 }  // namespace
 
+bool same_bits(const Summary& one, const Summary& other) {
+  using Figures = std::array<double, sizeof(Summary) / sizeof(double)>;
+  return std::ranges::equal(
+      std::bit_cast<Figures>(one), std::bit_cast<Figures>(other), [](double left, double right) {
+        return std::bit_cast<std::uint64_t>(left) == std::bit_cast<std::uint64_t>(right) ||
+               (!is_defined(left) && !is_defined(right));
+      });
+}
+
+std::size_t richest(std::span<const Summary> summaries) {
+  return std::ranges::max_element(summaries, {}, &Summary::final_equity) - summaries.begin();
+}
+
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision) {
+  if (const auto& gpu = backend.gpu) {
+    return gpu->gpus->run(*gpu->strategy, gpu->code, job, sets, supervision);
+  }
   const std::size_t lanes = backend.kernel->lanes;
   std::vector<Summary> summaries(sets.size());
   std::vector<BlockRunner> runners(backend.threads, BlockRunner(*backend.kernel, job));
@@ -87,6 +105,9 @@ Run run_set(const Backend& backend, const Job& job, std::span<const double> para
   run.trades = collect_trades([&](TradeLog& log) {
     runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary}, &log);
   });
+  if (backend.gpu) {
+    run.summary = run_sets(backend, job, {params.size(), {params.begin(), params.end()}}).front();
+  }
   return run;
 }
 

@@ -22,17 +22,26 @@ struct ParamSets {
   }
 };
 
+/// Whether all figures have the same bits. NaNs count as the same, since processors differ in them.
+bool same_bits(const Summary& one, const Summary& other);
+
+/// The first of those that end with the most equity.
+std::size_t richest(std::span<const Summary> summaries);
+
 struct Supervision {
   /// Told, on the calling thread, how many sets are done.
   std::function<void(std::size_t)> on_progress;
   std::stop_token stop;
+  /// The set that the caller will take for the best. A GPU's result for it is checked on the CPU.
+  std::function<std::size_t(std::span<const Summary>)> winner = richest;
 };
 
 struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("the job was cancelled") {}
 };
 
-/// One summary a set, in their order. Throws Cancelled when stopped.
+/// One summary a set, in their order. Throws Cancelled when stopped, and a DeviceError when a GPU
+/// fails.
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision = {});
 
@@ -41,6 +50,7 @@ struct Run {
   std::vector<Trade> trades;  ///< In the order in which they closed.
 };
 
+/// Only summaries come back from a GPU, so there the trades are those of the run that checks it.
 Run run_set(const Backend& backend, const Job& job, std::span<const double> params);
 
 /// From the first row that trades.

@@ -10,17 +10,15 @@ class Settlement {
   LOCKSTEP_FN Settlement(const Ledger& ledger, const Job& job, std::size_t row)
       : ledger_(ledger), job_(job), row_(row) {}
 
-  LOCKSTEP_FN void fill() const {
-    if (job_.pairs == 1) {
-      // With no wallet to share, a lane can take all its steps at once.
-      visit(0, exits | entries | inside);
-      return;
-    }
+  /// With no wallet to share, a lane can take all its steps at once.
+  LOCKSTEP_FN void fill_one_pair() const { visit(0, exits | entries | inside); }
+
+  LOCKSTEP_FN void fill_portfolio() const {
     // With many pairs, most rows have a few that are due. They are chained with no branch.
     int first = -1;
     for (int pair = job_.pairs - 1; pair >= 0; --pair) {
-      ledger_.attention[pair].next_due = first;
-      first = ledger_.attention[pair].due != 0 ? pair : first;
+      ledger_.attention_to(pair).next_due = first;
+      first = ledger_.attention_to(pair).due != 0 ? pair : first;
     }
     visit_chain(first, exits);
     if (job_.outlooks == nullptr) {
@@ -48,11 +46,12 @@ class Settlement {
   static constexpr unsigned inside = 4;
 
   LOCKSTEP_FN void visit_chain(int first, unsigned steps) const {
-    for (int pair = first; pair >= 0; pair = ledger_.attention[pair].next_due) visit(pair, steps);
+    for (int pair = first; pair >= 0; pair = ledger_.attention_to(pair).next_due)
+      visit(pair, steps);
   }
 
   LOCKSTEP_FN void visit(int pair, unsigned steps) const {
-    Attention& attention = ledger_.attention[pair];
+    Attention& attention = ledger_.attention_to(pair);
     if (attention.due == 0) return;
     const bool present = exists(job_.candles[row_ * job_.pairs + pair]);
     for (LaneSet lanes = present ? attention.due : attention.resting; lanes != 0;) {
@@ -76,9 +75,15 @@ class Settlement {
 };
 
 /// `liquidate` closes what is open after the row.
-LOCKSTEP_FN void settle(const Ledger& ledger, const Job& job, std::size_t row, bool liquidate) {
+template <bool OnePair>
+LOCKSTEP_OUT_OF_LINE void settle(const Ledger& ledger, const Job& job, std::size_t row,
+                                 bool liquidate) {
   const Settlement settlement(ledger, job, row);
-  settlement.fill();
+  if constexpr (OnePair) {
+    settlement.fill_one_pair();
+  } else {
+    settlement.fill_portfolio();
+  }
   if (liquidate) settlement.close_all();
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, configures and builds. Usage: scripts/build.sh [PRESET [TARGET]]
-# PRESET is release (the default), asan or tsan. LOCKSTEP_WERROR=ON makes warnings errors.
+# PRESET is release (the default), quick, asan or tsan. LOCKSTEP_WERROR=ON makes warnings errors.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 preset=${1:-release}

@@ -5,10 +5,13 @@
 #include <limits>
 #include <utility>
 
+#define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #ifdef __CUDACC__
+#define LOCKSTEP_UNROLL(most) LOCKSTEP_PRAGMA(unroll most)
 #define LOCKSTEP_FN __host__ __device__ __forceinline__
 #define LOCKSTEP_OUT_OF_LINE __host__ __device__ __noinline__
 #else
+#define LOCKSTEP_UNROLL(most) LOCKSTEP_PRAGMA(GCC unroll most)
 // Always inlined: an out-of-line copy compiled for AVX2 could be linked into the portable path.
 #define LOCKSTEP_FN inline __attribute__((always_inline))
 #define LOCKSTEP_OUT_OF_LINE __attribute__((noinline))

@@ -13,7 +13,7 @@
 namespace lockstep {
 
 // Unrolled at once, so that a Pack is taken apart into registers before other optimisations run.
-#define LOCKSTEP_FOR_EACH_I _Pragma("GCC unroll 8") for (int i = 0; i < Registers; ++i)
+#define LOCKSTEP_FOR_EACH_I LOCKSTEP_UNROLL(8) for (int i = 0; i < Registers; ++i)
 
 template <class Isa, int Registers>
 struct PackMask {

@@ -44,8 +44,9 @@ class Ages {
 template <class Real, class Value, int Copies>
 class Ring {
  public:
-  LOCKSTEP_FN Ring(Setup<Real>& setup, int oldest_age) {
-    while (wrap_ < oldest_age) wrap_ = 2 * wrap_ + 1;
+  LOCKSTEP_FN Ring(Setup<Real>& setup, int oldest_age) : spacing_(setup.spacing()) {
+    const int room = setup.room_for(oldest_age);
+    while (wrap_ < room) wrap_ = 2 * wrap_ + 1;
     constexpr int to_a_slot = lane_count<Real> / lane_count<Value>;
     slots_ = reinterpret_cast<Value*>(setup.take((Copies * capacity() - 1) / to_a_slot + 1));
   }
@@ -59,14 +60,16 @@ class Ring {
     store(newest_, value);
   }
   LOCKSTEP_FN void put(int age, const Value& value) { store((newest_ + age) & wrap_, value); }
-  LOCKSTEP_FN Value at(int age) const { return slots_[(newest_ + age) & wrap_]; }
+  LOCKSTEP_FN Value at(int age) const { return slots_[place((newest_ + age) & wrap_)]; }
 
  private:
   LOCKSTEP_FN void store(int slot, const Value& value) {
-    for (int copy = 0; copy < Copies; ++copy) slots_[slot + copy * capacity()] = value;
+    for (int copy = 0; copy < Copies; ++copy) slots_[place(slot + copy * capacity())] = value;
   }
+  LOCKSTEP_FN int place(int slot) const { return lane_count<Real> == 1 ? slot * spacing_ : slot; }
 
   Value* slots_;
+  int spacing_;
   int wrap_ = 0;  ///< The capacity, a power of two, less one.
   int newest_ = 0;
 };
@@ -109,9 +112,7 @@ class Window {
     // What a sweep in steps of one gives.
     Real values;
     const double* from = newest + ages.least();
-#ifndef __CUDACC__
-#pragma GCC unroll 8
-#endif
+    LOCKSTEP_UNROLL(8)
     for (auto& part : values.part) {
       __builtin_memcpy(&part, from, sizeof(part));
       from += sizeof(part) / sizeof(double);

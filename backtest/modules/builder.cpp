@@ -83,9 +83,7 @@ std::string Builder::object(const Variant& variant) const {
   spdlog::info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   reporting_failure([&] { bytes = compiler.compile(source_.main, variant); });
-  if (source_.read_again(source_.main).files != source_.files) {
-    throw InputError("{}: was changed while in use; run the command again", given_.string());
-  }
+  check_unchanged();
   keep(entry(variant, "o"), bytes);
   return bytes;
 }
@@ -99,12 +97,42 @@ std::string Builder::library(const Variant& variant) const {
   return bytes;
 }
 
-std::string Builder::bundle(std::span<const Variant> others) const {
+std::string Builder::device_code() const {
+  const Variant variant = cuda_variant();
+  Digest flags;
+  for (const std::string& flag : variant.flags) flags.add_text(flag);
+  const fs::path file = entry(variant, flags.finish().substr(0, 8) + ".fatbin");
+  if (std::string bytes = exists(file) ? read_bytes(file) : ""; is_whole_fatbin(bytes))
+    return bytes;
+
+  spdlog::info("compiling {} ({})", given_.string(), variant.name);
+  std::string bytes;
+  try {
+    bytes = Compiler().compile_for_gpu(source_.main);
+  } catch (const CompileFailure& failure) {
+    const fs::path log = folder_ / "cuda-errors.txt";
+    keep(log, failure.what());
+    throw std::runtime_error(fmt::format("{} (all that nvcc said is in {})",
+                                         diagnose_nvcc(failure.what()), log.string()));
+  }
+  check_unchanged();
+  keep(file, bytes);
+  return bytes;
+}
+
+void Builder::check_unchanged() const {
+  if (source_.read_again(source_.main).files != source_.files) {
+    throw InputError("{}: was changed while in use; run the command again", given_.string());
+  }
+}
+
+std::string Builder::bundle(std::span<const Variant> others, const std::string& device_code) const {
   std::vector<std::future<std::string>> libraries;
   for (const Variant& variant : others) {
     libraries.push_back(std::async(std::launch::async, [&] { return library(variant); }));
   }
   Sections sections{stamp_section(source_)};
+  if (!device_code.empty()) sections.emplace(section_name(cuda_variant()), device_code);
   for (std::size_t index = 0; index < others.size(); ++index) {
     sections.emplace(section_name(others[index]), libraries[index].get());
   }

@@ -20,13 +20,16 @@ class Builder {
 
   /// The bytes of a module with that variant alone.
   std::string library(const Variant& variant) const;
-  /// The bytes of the scalar module, carrying these other variants.
-  std::string bundle(std::span<const Variant> others) const;
+  /// The CUDA variant. Throws std::runtime_error, with the reason, when there can be none.
+  std::string device_code() const;
+  /// The bytes of the scalar module, carrying these other variants and any device code.
+  std::string bundle(std::span<const Variant> others, const std::string& device_code) const;
 
  private:
   std::filesystem::path entry(const Variant& variant, std::string_view extension) const;
   bool recall(const std::filesystem::path& main);
   std::string object(const Variant& variant) const;
+  void check_unchanged() const;
   void keep(const std::filesystem::path& file, std::string_view bytes) const;
   /// Turns the compiler's pages into a short report, and keeps them in a log.
   void reporting_failure(const std::function<void()>& work) const;

@@ -47,6 +47,14 @@ std::vector<std::string> find_compiler() {
       without_a_compiler);
 }
 
+fs::path find_nvcc() {
+  const std::string named = environment_variable("CUDACXX");
+  auto program = find_program(named.empty() ? "nvcc" : named);
+  if (!program && named.empty()) program = find_program("/usr/local/cuda/bin/nvcc");
+  if (program) return *program;
+  throw std::runtime_error("there is no nvcc to compile it with; put one on PATH or in CUDACXX");
+}
+
 /// The words of a rule that a compiler wrote for make.
 std::vector<std::string> words_of_rule(std::string_view rule) {
   std::vector<std::string> words(1);
@@ -88,6 +96,21 @@ std::string Compiler::compile(const fs::path& main, const Variant& variant) cons
   return run_on_source(main, variant.unit, flags);
 }
 
+std::string Compiler::compile_for_gpu(const fs::path& main) const {
+  const Variant variant = cuda_variant();
+  if (variant.flags.empty()) {
+    throw std::runtime_error("this Lockstep was built without the CUDA Toolkit");
+  }
+  // nvcc starts its own steps through a shell, so the user's path is not among its arguments.
+  // The builder has refused the characters that could end this line.
+  put("unit.cu", fmt::format("#include <kernels/user/prelude.hpp>\n#include \"{}\"\n{}",
+                             main.string(), variant.unit));
+  Words words = variant.flags;
+  words.insert(words.end(), {fmt::format("-DLOCKSTEP_KERNELS=lockstep_{}", user_kernels_name),
+                             "--threads=0", "-Ilockstep", "unit.cu"});
+  return run({find_nvcc().string()}, words);
+}
+
 std::string Compiler::link(const std::string& object, const Sections& sections) const {
   std::string assembly = ".section .note.GNU-stack,\"\",%progbits\n";
   for (const auto& [name, bytes] : sections) {
@@ -98,8 +121,8 @@ std::string Compiler::link(const std::string& object, const Sections& sections) 
   put("strategy.o", object);
   // Hidden visibility alone leaves the standard library's templates exported.
   put("exports.map", fmt::format("{{ global: {}; local: *; }};\n", module_entry_name));
-  return run({"-shared", "strategy.o", "sections.s", "-Wl,--version-script=exports.map",
-              "-Wl,--as-needed", "-Wl,--no-undefined"});
+  return run(command_, {"-shared", "strategy.o", "sections.s", "-Wl,--version-script=exports.map",
+                        "-Wl,--as-needed", "-Wl,--no-undefined"});
 }
 
 void Compiler::put(const fs::path& name, std::string_view bytes) const {
@@ -108,22 +131,23 @@ void Compiler::put(const fs::path& name, std::string_view bytes) const {
   replace_file(file, bytes);
 }
 
-std::string Compiler::run(const Words& arguments) const {
+std::string Compiler::run(const Words& command, const Words& arguments) const {
   constexpr int last_own_status = 125;
-  Words words = command_;
+  constexpr int nvcc_failure = 255;
+  Words words = command;
   words.insert(words.end(), arguments.begin(), arguments.end());
   words.insert(words.end(), {"-o", "made"});
   const fs::path made = folder_.path() / "made";
   remove(made);
   const ChildResult result = run_child(words, folder_.path());
   if (result.status == 0 && exists(made)) return read_bytes(made);
-  if (result.status > last_own_status) {
+  if (result.status > last_own_status && result.status != nvcc_failure) {
     throw std::runtime_error(fmt::format("the compiler {} was stopped, with status {}\n{}",
-                                         command_.back(), result.status, result.output));
+                                         command.back(), result.status, result.output));
   }
   if (result.output.empty()) {
     throw InputError("{} made nothing and said nothing; set CXX to a C++20 compiler",
-                     command_.back());
+                     command.back());
   }
   throw CompileFailure(result.output);
 }
@@ -136,7 +160,7 @@ std::string Compiler::run_on_source(const fs::path& main, std::string_view unit,
   words.insert(words.end(), flags.begin(), flags.end());
   words.insert(words.end(), {"-Ilockstep", "-include", "lockstep/kernels/user/prelude.hpp",
                              "-include", main.string(), "unit.cpp"});
-  return run(words);
+  return run(command_, words);
 }
 
 }  // namespace lockstep

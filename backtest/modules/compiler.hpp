@@ -24,6 +24,9 @@ class Compiler {
   /// The file itself and what it includes, but for libraries, from its folder. `main` is absolute.
   std::vector<std::filesystem::path> files_of(const std::filesystem::path& main) const;
 
+  /// Throws std::runtime_error when there is no nvcc.
+  std::string compile_for_gpu(const std::filesystem::path& main) const;
+
   // These two return the bytes of what they made.
   std::string compile(const std::filesystem::path& main, const Variant& variant) const;
   std::string link(const std::string& object, const Sections& sections) const;
@@ -33,7 +36,7 @@ class Compiler {
 
   void put(const std::filesystem::path& name, std::string_view bytes) const;
   /// Returns the file that it wrote.
-  std::string run(const Words& arguments) const;
+  std::string run(const Words& command, const Words& arguments) const;
   std::string run_on_source(const std::filesystem::path& main, std::string_view unit,
                             const Words& flags) const;
 

@@ -164,4 +164,15 @@ std::string diagnose(std::string_view compiler_output, const fs::path& main) {
   return place.report(explain(lines, error, message, place));
 }
 
+std::string diagnose_nvcc(std::string_view output) {
+  constexpr std::string_view host_call = "calling a __host__ function(\"";
+  const auto lines = split(output, '\n');
+  const auto error = std::ranges::find_if(lines, [](auto line) { return mentions(line, "error"); });
+  const std::string_view line = error == lines.end() ? lines.front() : *error;
+  if (!mentions(line, host_call)) return std::string(line.substr(0, longest_line));
+  const std::string_view name = line.substr(line.find(host_call) + host_call.size());
+  return fmt::format("{} is not compiled for a GPU; if it is yours, put LOCKSTEP_FN before it",
+                     name.substr(0, name.find_first_of("(\"")));
+}
+
 }  // namespace lockstep

@@ -1,6 +1,8 @@
 #include "backtest/modules/image.hpp"
 
 #include <cerrno>
+#include <cstdint>
+#include <cstring>
 #include <ostream>
 #include <system_error>
 
@@ -61,6 +63,18 @@ std::string section_name(const Variant& variant) {
   return fmt::format(".lockstep.{}", variant.name);
 }
 
+bool is_whole_fatbin(std::string_view bytes) {
+  struct {
+    std::uint32_t magic;
+    std::uint16_t version;
+    std::uint16_t own_bytes;
+    std::uint64_t other_bytes;
+  } header{};
+  if (bytes.size() < sizeof header) return false;
+  std::memcpy(&header, bytes.data(), sizeof header);
+  return header.magic == 0xBA55ED50 && header.own_bytes + header.other_bytes == bytes.size();
+}
+
 Image::Image(std::string bytes) : bytes_(std::move(bytes)) {
   const auto sections = elf_sections(bytes_);
   const auto stamp = sections.find(stamp_name);
@@ -72,11 +86,10 @@ Image::Image(std::string bytes) : bytes_(std::move(bytes)) {
   stamp_ = parse_stamp(stamp->second);
 }
 
-std::optional<Image> Image::carried(const Variant& variant) const {
+std::string Image::carried(const Variant& variant) const {
   const auto sections = elf_sections(bytes_);
   const auto found = sections.find(section_name(variant));
-  if (found == sections.end()) return std::nullopt;
-  return Image(std::string(found->second));
+  return found == sections.end() ? "" : std::string(found->second);
 }
 
 Image::Opened Image::open() const {

@@ -28,13 +28,17 @@ using Sections = std::map<std::string, std::string>;
 Sections::value_type stamp_section(const Source& source);
 std::string section_name(const Variant& variant);
 
+/// The driver is given no length, and reads as far as the header says.
+bool is_whole_fatbin(std::string_view bytes);
+
 class Image {
  public:
   /// Throws an InputError for what is no module of any version.
   explicit Image(std::string bytes);
 
   const Stamp& stamp() const { return stamp_; }
-  std::optional<Image> carried(const Variant& variant) const;
+  /// Empty for a variant that it does not carry.
+  std::string carried(const Variant& variant) const;
 
   struct Opened {
     const ModuleEntry* entry;

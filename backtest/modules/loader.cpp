@@ -23,6 +23,7 @@ struct Loaded {
   fs::path file;
   StrategyModule strategy;
   std::array<const Kernel*, simd_count> opened{};
+  std::string device_code;
 };
 
 struct Registry {
@@ -45,21 +46,39 @@ Registry& registry() {
   return one;
 }
 
+/// Apart from the registry's, so that no one waits for a compiler to look a strategy up.
+std::mutex& opening() {
+  static std::mutex one;
+  return one;
+}
+
 const Kernel* open_simd(const StrategyModule& strategy, Simd simd) {
-  // Apart from the registry's, so that no one waits for a compiler to look a strategy up.
-  static std::mutex opening;
-  const std::scoped_lock lock(opening);
+  const std::scoped_lock lock(opening());
   Loaded& loaded = *registry().holder_of(strategy);
   const Kernel*& kernel = loaded.opened.at(static_cast<std::size_t>(simd));
   const Variant* variant = variant_for(simd);
   if (kernel != nullptr || variant == nullptr) return kernel;
 
-  const std::string compiled = loaded.builder ? loaded.builder->library(*variant) : "";
-  blaming(loaded.given.string(), [&] {
-    const auto image = loaded.builder ? Image(compiled) : loaded.image.carried(*variant);
-    if (image) kernel = image->open().entry->kernel;
-  });
+  const std::string bytes =
+      loaded.builder ? loaded.builder->library(*variant) : loaded.image.carried(*variant);
+  if (bytes.empty()) return nullptr;
+  blaming(loaded.given.string(), [&] { kernel = Image(bytes).open().entry->kernel; });
   return kernel;
+}
+
+CudaCode open_cuda(const StrategyModule& strategy) {
+  const std::scoped_lock lock(opening());
+  Loaded& loaded = *registry().holder_of(strategy);
+  std::string& code = loaded.device_code;
+  if (code.empty()) {
+    code = loaded.builder ? loaded.builder->device_code() : loaded.image.carried(cuda_variant());
+  }
+  if (!is_whole_fatbin(code)) {
+    throw std::runtime_error(
+        fmt::format("{} has no CUDA variant; run lockstep strategy build where nvcc is installed",
+                    loaded.given.string()));
+  }
+  return {code, user_kernels_name};
 }
 
 const Loaded& adopt(const fs::path& given, Image image, std::optional<Builder> builder) {
@@ -75,6 +94,7 @@ const Loaded& adopt(const fs::path& given, Image image, std::optional<Builder> b
       Loaded{given, std::move(image), std::move(builder), opened.file, *opened.entry->strategy});
   loaded.strategy.code_id = loaded.image.stamp().code_id;
   loaded.strategy.open_simd = open_simd;
+  loaded.strategy.open_cuda = open_cuda;
   return loaded;
 }
 
@@ -112,14 +132,30 @@ fs::path module_file(const StrategyModule& strategy) {
   return loaded == nullptr ? fs::path() : loaded->file;
 }
 
+Variants variants_of(const StrategyModule& strategy) {
+  const Loaded* loaded = registry().holder_of(strategy);
+  const bool is_built = loaded != nullptr && !loaded->builder;
+  Variants found;
+  for (const Variant& variant : variants()) {
+    const bool has = is_built ? !loaded->image.carried(variant).empty() : strategy.has_lanes;
+    if (has || !variant.simd) found.names.emplace_back(variant.name);
+  }
+  try {
+    strategy.open_cuda(strategy);
+    found.names.emplace_back(cuda_variant().name);
+  } catch (const std::runtime_error& error) {
+    found.why_no_cuda = error.what();
+  }
+  return found;
+}
+
 BuiltModule build_module(const fs::path& source) {
   const Loaded& loaded = load(source);
   if (!loaded.builder)
     throw InputError("{}: is a module already; name its source", source.string());
   const auto built = variants().first(loaded.strategy.has_lanes ? variants().size() : 1);
-  BuiltModule module{.strategy = &loaded.strategy,
-                     .bytes = loaded.builder->bundle(built.subspan(1))};
-  for (const Variant& variant : built) module.variants.emplace_back(variant.name);
+  BuiltModule module{.strategy = &loaded.strategy, .variants = variants_of(loaded.strategy)};
+  module.bytes = loaded.builder->bundle(built.subspan(1), loaded.device_code);
   const Source& read = loaded.builder->source();
   for (const Source::File& file : read.files) {
     module.sources.push_back(read.main.parent_path() / file.name);

@@ -24,10 +24,18 @@ const StrategyModule* loaded_strategy(std::string_view code_id);
 /// strategy.
 std::filesystem::path module_file(const StrategyModule& strategy);
 
+struct Variants {
+  std::vector<std::string> names;
+  std::string why_no_cuda;
+};
+
+/// Those that a module carries or a source can be compiled to, whether or not they can run here.
+Variants variants_of(const StrategyModule& strategy);
+
 struct BuiltModule {
   const StrategyModule* strategy;
   std::vector<std::filesystem::path> sources;
-  std::vector<std::string> variants;
+  Variants variants;
   std::string bytes;
 };
 

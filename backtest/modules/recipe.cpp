@@ -6,6 +6,7 @@
 
 #include "backtest/names.hpp"
 #include "base/digest.hpp"
+#include "kernels/cuda/gpus.hpp"
 #include "kernels/user/entry.hpp"
 
 namespace lockstep {
@@ -62,6 +63,10 @@ std::vector<std::string> common_flags() {
       "-march=armv8-a",
 #endif
   };
+}
+
+Variant cuda_variant() {
+  return {.name = "cuda", .flags = nvcc_flags(), .unit = "#include <kernels/user/cuda_unit.hpp>\n"};
 }
 
 const std::string& recipe_id() {

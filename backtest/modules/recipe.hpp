@@ -25,7 +25,12 @@ struct Variant {
 std::span<const Variant> variants();
 const Variant* variant_for(Simd simd);
 
-/// For every variant.
+/// Device code alone, and no library. It has no part in the identity, so that a build without CUDA
+/// loads the same modules.
+Variant cuda_variant();
+inline constexpr std::string_view user_kernels_name = "user";
+
+/// For every variant but that.
 std::vector<std::string> common_flags();
 
 /// The headers of strategy/ and kernels/.

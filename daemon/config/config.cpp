@@ -155,7 +155,8 @@ void read_evaluation(const Section& top, EvaluationConfig& config) {
 
 Backend evaluation_backend(const Config& config) {
   return choose_backend(*config.strategy.module, config.evaluation.compute,
-                        neighbourhood(config.strategy).size());
+                        neighbourhood(config.strategy).size(),
+                        config.pairs.size() * (config.evaluation.window / config.venue.timeframe));
 }
 
 Config load_config(const fs::path& file) {

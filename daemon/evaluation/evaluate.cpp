@@ -54,16 +54,18 @@ void rank_neighbours(JournalReader& journal, const Snapshot& snapshot,
       briefed_market(journal, settings, from - std::min(epoch.warmup, longest), end);
   const std::size_t first = market.row_from(from);
   const ParamSets sets = neighbourhood(settings.strategy);
+  Compute compute = config.compute;
+  compute.must_finish = true;
   if (first == market.rows()) {
     // Every pair is new, and none has a candle in the window.
-    result["backend"] = backend_json(choose_backend(strategy, config.compute, sets.size()));
+    result["backend"] = backend_json(choose_backend(strategy, compute, sets.size()));
     result["digest"] = result["neighbours"] = nullptr;
     return;
   }
-  const SweepResult swept = sweep(strategy, sets, market.job(settings.terms, first, market.rows()),
-                                  config.compute, {.stop = stop});
-
   const MetricField& objective = metric_named("total_return");
+  const SweepResult swept = sweep(strategy, sets, market.job(settings.terms, first, market.rows()),
+                                  compute, objective, {.stop = stop});
+
   result["backend"] = backend_json(swept.backend);
   result["digest"] = swept.digest;
   result["neighbours"] = {

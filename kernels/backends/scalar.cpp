@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "kernels/backends/simd.hpp"
+#include "kernels/cuda/gpus.hpp"
 #include "kernels/make_module.hpp"
 
 namespace lockstep {
@@ -21,6 +22,7 @@ std::vector<StrategyModule> make_modules(StrategyList<Strategies...> /*list*/) {
 #elif defined(__aarch64__)
   attach(Simd::neon, neon_kernels);
 #endif
+  for (StrategyModule& module : modules) module.open_cuda = bundled_cuda_code;
   return modules;
 }
 

@@ -55,7 +55,7 @@ class RoiCurve {
 
   LOCKSTEP_FN Real after(const Real& held) const {
     Real profit = undefined;
-#pragma GCC unroll 8
+    LOCKSTEP_UNROLL(8)
     for (const Piece& piece : pieces_) {
       const Real own =
           Interpolated ? piece.profit + piece.slope * (held - piece.from) : piece.profit;

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include "backtest/modules/loader.hpp"
+#include "backtest/settings.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "kernels/backend.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Options {
+  std::vector<const StrategyModule*> strategies;
+  bool json = false;
+};
+
+Json try_backend(const char* name, BackendRequest request) {
+  constexpr std::size_t sets_for_every_core = 1'000'000;
+  Json json{{"name", name}, {"available", false}, {"detail", nullptr}, {"reason", nullptr}};
+  try {
+    json["detail"] =
+        choose_backend(bundled_strategies().front(), {request}, sets_for_every_core).detail;
+    json["available"] = true;
+  } catch (const std::runtime_error& error) {
+    json["reason"] = error.what();
+  }
+  return json;
+}
+
+Json module_json(const StrategyModule& strategy) {
+  const Variants variants = variants_of(strategy);
+  return {{"name", strategy.name},
+          {"backends", variants.names},
+          {"why_no_cuda", text_or_null(variants.why_no_cuda)}};
+}
+
+void print(const Json& backends, const Json& modules) {
+  std::cout << "Back ends\n";
+  for (const Json& backend : backends) {
+    const bool available = backend.at("available");
+    std::cout << fmt::format("  {:<8}{:<5}{}\n", backend.at("name").get<std::string>(),
+                             available ? "yes" : "no",
+                             backend.at(available ? "detail" : "reason").get<std::string>());
+  }
+  std::cout << "\nStrategies, and what each is built for\n";
+  for (const Json& module : modules) {
+    const Json& why = module.at("why_no_cuda");
+    std::cout << fmt::format("  {:<16} {}{}\n", module.at("name").get<std::string>(),
+                             join(module.at("backends").get<std::vector<std::string>>()),
+                             why.is_null() ? "" : "; no cuda: " + why.get<std::string>());
+  }
+}
+
+void run(const Options& options) {
+  const Json backends = Json::array({try_backend("scalar", BackendRequest::scalar),
+                                     try_backend("simd", BackendRequest::simd),
+                                     try_backend("cuda", BackendRequest::cuda)});
+  Json modules = Json::array();
+  for (const StrategyModule& strategy : bundled_strategies())
+    modules.push_back(module_json(strategy));
+  for (const StrategyModule* strategy : options.strategies)
+    modules.push_back(module_json(*strategy));
+  if (options.json) {
+    std::cout << to_text({{"backends", backends}, {"modules", modules}}, 2) << '\n';
+  } else {
+    print(backends, modules);
+  }
+}
+
+}  // namespace
+
+void declare_doctor(Command& command) {
+  auto& options = command.options<Options>();
+  command.text({.name = "--strategy",
+                .value = "PATH",
+                .help = "Also list the back ends of your .hpp or .so",
+                .repeatable = true},
+               [&](const auto& name) {
+                 const StrategyModule* strategy = StrategyChoice::named(name).module;
+                 if (is_strategy_path(name)) options.strategies.push_back(strategy);
+               });
+  command.toggle("--json", "Print one JSON object and nothing else", options.json);
+  command.run([&] { run(options); });
+}
+
+}  // namespace lockstep

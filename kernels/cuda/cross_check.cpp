@@ -1,0 +1,69 @@
+#include "kernels/cuda/cross_check.hpp"
+
+#include <numeric>
+#include <random>
+#include <sstream>
+
+#include "kernels/cuda/gpus.hpp"
+#include "kernels/market.hpp"
+
+namespace lockstep {
+
+void cross_check(const SharedWork& work, std::span<const std::size_t> sets) {
+  ParamSets chosen{.params = work.sets.params};
+  for (const std::size_t set : sets) {
+    chosen.values.insert(chosen.values.end(), work.sets[set].begin(), work.sets[set].end());
+  }
+  const std::vector<Summary> expected =
+      run_sets({.kernel = &work.strategy.scalar}, work.job, chosen, {.stop = work.stop});
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    const Summary& got = work.summaries[sets[index]];
+    if (same_bits(got, expected[index])) continue;
+    std::ostringstream text;
+    text.precision(17);
+    text << "the GPU's result for " << work.strategy.name << " differs from the CPU's:";
+    for (std::size_t param = 0; param < chosen.params; ++param) {
+      text << ' ' << work.strategy.params[param].name << '=' << chosen[index][param];
+    }
+    text << " ends with equity " << got.final_equity << " against " << expected[index].final_equity
+         << ". Either the GPU is faulty, or the strategy uses something that differs there, such "
+            "as std::log or a member with no value";
+    throw BitsDiffer(text.str());
+  }
+}
+
+std::vector<std::size_t> sample_of(std::size_t sets) {
+  constexpr std::size_t count = 6;
+  std::vector<std::size_t> sample(std::min(sets, count));
+  std::iota(sample.begin(), sample.end(), 0);
+  if (sets <= count) return sample;
+  std::mt19937_64 random(sets);
+  for (std::size_t& set : sample) set = random() % sets;
+  sample.front() = 0;
+  sample.back() = sets - 1;
+  return sample;
+}
+
+void probe(GpuEvaluator& evaluator) {
+  Series series{"probe"};
+  for (Millis index = 0; index < 500; ++index) {
+    const auto price = [](Millis at) { return 100 + static_cast<double>(at * at % 101) / 7; };
+    series.candles.push_back({index * millis_per_hour, price(index), 120, 95, price(index + 1), 1});
+  }
+  const Market market({series}, millis_per_hour);
+  const Job job = market.job({}, 0, market.rows());
+  const StrategyModule& ema_cross = bundled_strategies().front();
+  ParamSets sets{.params = ema_cross.params.size()};
+  for (int fast = 2; fast < 42; ++fast) {
+    sets.values.insert(sets.values.end(), {1.0 * fast, 50, 0.1, 0.15});
+  }
+
+  SharedWork work{ema_cross, bundled_cuda_code(ema_cross), job, sets};
+  work.prepare();
+  evaluator.run(work);
+  std::vector<std::size_t> all(sets.size());
+  std::iota(all.begin(), all.end(), 0);
+  cross_check(work, all);
+}
+
+}  // namespace lockstep

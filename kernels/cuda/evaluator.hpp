@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+
+#include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/resident.hpp"
+#include "kernels/run.hpp"
+
+namespace lockstep {
+
+/// One job, from which every GPU claims batches until none is left.
+struct SharedWork {
+  const StrategyModule& strategy;
+  CudaCode code;
+  const Job& job;
+  const ParamSets& sets;
+  std::size_t devices = 1;
+  std::stop_token stop;
+
+  WindowPlan windows;
+  Layout layout;
+  std::vector<Summary> summaries;
+  std::atomic<std::size_t> claimed = 0;
+  std::atomic<std::size_t> done = 0;
+  std::atomic<bool> failed = false;
+
+  /// Fills in the windows, the layout and room for the summaries.
+  void prepare();
+};
+
+/// One GPU's part in jobs. Its memory only grows, and one thread at a time may use it.
+class GpuEvaluator {
+ public:
+  GpuEvaluator(const Driver& driver, int ordinal);
+  GpuEvaluator(const GpuEvaluator&) = delete;
+  GpuEvaluator& operator=(const GpuEvaluator&) = delete;
+  ~GpuEvaluator() = default;
+
+  const std::string& name() const { return device_.facts().name; }
+
+  /// However it ends, nothing is pending afterwards.
+  void run(SharedWork& work, const std::function<void(std::size_t)>& on_progress = {});
+
+ private:
+  void* kernel_for(const SharedWork& work);
+  std::size_t batch_size(const SharedWork& work) const;
+  Launch make_room(const SharedWork& work, std::size_t batch);
+  void send(void* kernel, const Launch& launch, SharedWork& work, std::size_t first);
+
+  Device device_;
+  Staging staging_;
+  ResidentJob resident_;
+  std::map<const char*, Handle> modules_;  ///< By the address of their image.
+  Handle scratch_;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,95 @@
+#include "kernels/cuda/gpus.hpp"
+
+#include <algorithm>
+#include <future>
+#include <list>
+#include <mutex>
+
+#include "kernels/cuda/cross_check.hpp"
+
+namespace lockstep {
+
+struct Gpus::State {
+  std::string library;
+  std::mutex mutex;
+  bool probed = false;
+  std::list<GpuEvaluator> evaluators;
+  Survey survey;
+
+  void probe_once() {
+    if (std::exchange(probed, true)) return;
+    try {
+      const Driver driver(library);
+      const int devices = driver.devices();
+      if (devices == 0) survey.problem = "the NVIDIA driver sees no GPU";
+      for (int ordinal = 0; ordinal < devices; ++ordinal) try_device(driver, ordinal);
+    } catch (const DeviceError& error) {
+      survey.problem = error.what();
+    }
+  }
+
+  void try_device(const Driver& driver, int ordinal) {
+    try {
+      std::list<GpuEvaluator> candidate;
+      probe(candidate.emplace_back(driver, ordinal));
+      survey.usable.push_back(candidate.front().name());
+      evaluators.splice(evaluators.end(), candidate);
+    } catch (const DeviceError& error) {
+      survey.problem += (survey.problem.empty() ? "GPU " : "; GPU ") + std::to_string(ordinal) +
+                        ": " + error.what();
+    }
+  }
+
+  /// The first GPU is fed by the calling thread, which so can tell of the progress.
+  void share_out(SharedWork& work, const Supervision& supervision) {
+    std::vector<std::future<void>> helpers;
+    for (auto other = std::next(evaluators.begin()); other != evaluators.end(); ++other) {
+      helpers.push_back(std::async(std::launch::async, [&work, other] { other->run(work); }));
+    }
+    evaluators.front().run(work, supervision.on_progress);
+    for (std::future<void>& helper : helpers) helper.get();
+    if (work.done != work.sets.size()) throw Cancelled();
+  }
+};
+
+Gpus::Gpus(std::string driver_library) : state_(std::make_unique<State>()) {
+  state_->library = std::move(driver_library);
+}
+
+Gpus::~Gpus() = default;
+
+Gpus& Gpus::installed() {
+  // Never destroyed, because at exit the driver may have shut down first.
+  static Gpus* const gpus = new Gpus("libcuda.so.1");
+  return *gpus;
+}
+
+Gpus::Survey Gpus::survey() {
+  const std::scoped_lock lock(state_->mutex);
+  state_->probe_once();
+  return state_->survey;
+}
+
+std::vector<Summary> Gpus::run(const StrategyModule& strategy, const CudaCode& code, const Job& job,
+                               const ParamSets& sets, const Supervision& supervision) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->probe_once();
+  if (state_->survey.usable.empty()) throw DeviceError(state_->survey.problem);
+  if (sets.size() == 0) return {};
+
+  SharedWork work{strategy, code, job, sets, state_->evaluators.size(), supervision.stop};
+  work.prepare();
+  try {
+    state_->share_out(work, supervision);
+    std::vector<std::size_t> checked = sample_of(sets.size());
+    checked.push_back(supervision.winner(work.summaries));
+    cross_check(work, checked);
+  } catch (const DeviceError& error) {
+    // A context that has failed stays so, and giving its memory back would only fail too.
+    if (error.lasting) state_->survey = {.problem = std::string("earlier, ") + error.what()};
+    throw;
+  }
+  return std::move(work.summaries);
+}
+
+}  // namespace lockstep

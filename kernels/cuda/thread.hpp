@@ -1,0 +1,172 @@
+// One GPU thread's work: one parameter set through the candle loop. It also compiles for the host,
+// where the tests run it.
+#pragma once
+
+#include "kernels/block.hpp"
+#include "kernels/cuda/launch.hpp"
+#include "kernels/settle.hpp"
+
+namespace lockstep {
+
+template <bool OnePair>
+struct OnGpu {
+  /// The threads of a warp keep to one row, and read its candle together.
+  static constexpr bool coasts = false;
+
+  LOCKSTEP_FN static void settle(const Ledger& ledger, const Job& job, std::size_t row,
+                                 bool liquidate) {
+    lockstep::settle<OnePair>(ledger, job, row, liquidate);
+  }
+  LOCKSTEP_FN static void wait_for_neighbours() {
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+#endif
+  }
+};
+
+template <class S>
+struct OnePairOnGpu : OnGpu<true> {
+  using Strategy = S;
+  static constexpr int spacing = 1;
+
+  S* strategy;
+
+  LOCKSTEP_FN void on_candle(int /*pair*/, const Context& candle, const Position<double>& position,
+                             LongShortOrders<double>& orders) const {
+    strategy->on_candle(candle, position, orders);
+  }
+};
+
+/// A strategy's words lie apart, so it is gathered for each call. The compiler drops the loads of
+/// those that the call does not read, and the stores of those that it does not write.
+template <class S>
+struct PortfolioOnGpu : OnGpu<false> {
+  using Strategy = S;
+  using Word = unsigned long long;
+  static constexpr int spacing = warp_threads;
+  static constexpr std::size_t words = Layout::words_of(sizeof(S));
+
+  struct Gathered {
+    alignas(S) alignas(Word) Word all[words];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+  };
+
+  Word* states;
+
+  LOCKSTEP_FN Word& word(int pair, std::size_t index) const {
+    return states[(pair * words + index) * spacing];
+  }
+
+  LOCKSTEP_FN void start(int pair, const Block& block, Setup<double>& setup) const {
+    const S strategy = make_strategy<S>(block, setup);
+    const Gathered made = words_in(strategy);
+    for (std::size_t index = 0; index < words; ++index) word(pair, index) = made.all[index];
+  }
+
+  LOCKSTEP_FN void on_candle(int pair, const Context& candle, const Position<double>& position,
+                             LongShortOrders<double>& orders) const {
+    Gathered before;
+    LOCKSTEP_UNROLL(256)
+    for (std::size_t index = 0; index < words; ++index) before.all[index] = word(pair, index);
+    alignas(S) unsigned char bytes[sizeof(S)];  // NOLINT(modernize-avoid-c-arrays)
+    __builtin_memcpy(bytes, &before, sizeof(S));
+    S& strategy = *__builtin_launder(reinterpret_cast<S*>(bytes));
+    strategy.on_candle(candle, position, orders);
+
+    const Gathered after = words_in(strategy);
+    LOCKSTEP_UNROLL(256)
+    for (std::size_t index = 0; index < words; ++index) {
+      if (after.all[index] != before.all[index]) word(pair, index) = after.all[index];
+    }
+  }
+
+  LOCKSTEP_FN static Gathered words_in(const S& strategy) {
+    Gathered gathered{};
+    __builtin_memcpy(&gathered, &strategy, sizeof(S));
+    return gathered;
+  }
+};
+
+template <class S>
+class GpuThread {
+ public:
+  LOCKSTEP_FN GpuThread(const Launch& launch, std::size_t set)
+      : launch_(launch),
+        set_(set),
+        turn_(set % warp_threads),
+        warp_(launch.workspace + (set - turn_) * launch.layout.words) {
+    for (std::size_t slot = 0; slot < launch.layout.holdings; ++slot) *in_turns(slot) = undefined;
+  }
+
+  LOCKSTEP_FN void run_one_pair() const {
+    Book book;
+    Attention attention;
+    double holdings[Ledger::holdings_fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+    WindowPlan windows = launch_.windows;
+    Setup<double> setup(launch_.job.timeframe, in_turns(0), &windows, warp_threads);
+    S strategy = make_strategy<S>(block(), setup);
+    run<LoopKind::one_pair>(OnePairOnGpu<S>{{}, &strategy}, &book, &attention, holdings);
+  }
+
+  LOCKSTEP_FN void run_portfolio() const {
+    const Layout& layout = launch_.layout;
+    const int pairs = launch_.job.pairs;
+    using Word = typename PortfolioOnGpu<S>::Word;
+    const PortfolioOnGpu<S> machine{{}, reinterpret_cast<Word*>(in_turns(layout.states))};
+    WindowPlan windows = launch_.windows;
+    for (int pair = 0; pair < pairs; ++pair) {
+      Setup<double> setup(launch_.job.timeframe, in_turns(layout.holdings / pairs * pair), &windows,
+                          warp_threads);
+      machine.start(pair, block(), setup);
+    }
+    run<LoopKind::portfolio>(machine, part<Book>(layout.books) + turn_ * pairs,
+                             part<Attention>(layout.attention) + turn_, in_turns(layout.holdings));
+  }
+
+ private:
+  template <class Element>
+  LOCKSTEP_FN Element* part(std::size_t word) const {
+    return reinterpret_cast<Element*>(warp_ + word * warp_threads);
+  }
+  LOCKSTEP_FN double* in_turns(std::size_t word) const { return part<double>(word) + turn_; }
+
+  LOCKSTEP_FN Block block(const Ledger* ledger = nullptr) const {
+    return {launch_.params + set_ * params_count<S>, 1, launch_.summaries + set_, ledger};
+  }
+
+  template <LoopKind Kind, class Machine>
+  LOCKSTEP_FN void run(const Machine& machine, Book* books, Attention* attention,
+                       double* holdings) const {
+    Account account;
+    double cash = 0;
+    double equity = 0;
+    const Ledger ledger{.lanes = 1,
+                        .spacing = Machine::spacing,
+                        .accounts = &account,
+                        .books = books,
+                        .attention = attention,
+                        .cash = &cash,
+                        .equity = &equity,
+                        .holdings = holdings};
+    ledger.clear(launch_.job);
+    run_and_summarise<double, Kind>(launch_.job, block(&ledger), machine);
+  }
+
+  const Launch& launch_;
+  std::size_t set_;
+  std::size_t turn_;  ///< Its place in its warp.
+  double* warp_;
+};
+
+/// A kernel's whole body. Threads beyond the last set do nothing.
+template <class S, LoopKind Kind>
+LOCKSTEP_FN void run_gpu_thread(const Launch& launch, unsigned block, unsigned thread) {
+  const std::size_t set = std::size_t{block} * block_threads + thread;
+  if (set >= launch.sets) return;
+  if constexpr (Kind == LoopKind::one_pair) {
+    GpuThread<S>(launch, set).run_one_pair();
+  } else {
+    GpuThread<S>(launch, set).run_portfolio();
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,1 @@
+#include "kernels/user/cuda_unit.hpp"
