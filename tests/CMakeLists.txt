@@ -23,9 +23,25 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT LOCKSTEP_SANITIZE)
   set_tests_properties("NEON gives the pinned digests under qemu"
                        PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " COST 100)
 endif()
-add_subdirectory(kernels/fingerprints)
+add_subdirectory(kernels/standalone)
 add_test(NAME "every back end gives the pinned digests" COMMAND lockstep_fingerprints)
-if(TARGET lockstep_ptx)
-  add_test(NAME "nvcc fuses no operation of the loop"
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_ptx.sh ${CMAKE_BINARY_DIR}/loop.ptx)
+
+if(TARGET lockstep_cuda)
+  add_subdirectory(kernels/stand_in)
+  set(stand_in_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/kernels/stand_in)
+  target_link_libraries(lockstep_tests PRIVATE lockstep_stand_in)
+  set_source_files_properties(
+    kernels/cuda_test.cpp cli/cuda_test.cpp
+    PROPERTIES COMPILE_DEFINITIONS
+               "LOCKSTEP_STAND_IN=\"$<TARGET_FILE:lockstep_stand_in>\";LOCKSTEP_STAND_IN_PATH=\"${stand_in_path}\"")
+
+  add_test(NAME "nvcc fuses and approximates no operation"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_device_code.sh
+                   ${CMAKE_BINARY_DIR}/kernels/cuda)
+  add_test(NAME "the GPU's check of awkward inputs passes on the stand-in"
+           COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_bits>)
+  add_test(NAME "the GPU's benchmark runs on the stand-in"
+           COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_speed> 3)
+  add_test(NAME "the stand-in gives the pinned digests"
+           COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_fingerprints> cuda)
 endif()

@@ -127,14 +127,4 @@ TEST_CASE("wrong usage and bad input exit with status 2 and the mend") {
   }
 }
 
-TEST_CASE("a back end that cannot run fails the job, and never falls back in silence") {
-  const Scratch scratch;
-  const Outcome outcome =
-      run_program({"LOCKSTEP_BACKEND=cuda", LOCKSTEP_PROGRAM, "backtest", "--data",
-                   scratch.write_candles("a.csv", rough_series(1, "A", 50).candles)},
-                  "env");
-  CHECK(outcome.status == 1);
-  CHECK_THAT(outcome.err, has("no CUDA back end"));
-}
-
 }  // namespace lockstep::test

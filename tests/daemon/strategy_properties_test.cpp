@@ -1,6 +1,5 @@
 // What must hold for any strategy on any market, in the loop and in the daemon.
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <random>
 
@@ -12,14 +11,11 @@
 namespace lockstep::test {
 namespace {
 
-/// Calls `check` with so many seeded scenarios of each bundled strategy, and of the restless one.
+/// Calls `check` with so many seeded scenarios of each strategy.
 /// It returns the number of trades that it saw, so that no strategy passes by standing still.
 template <class Check>
 void for_scenarios(unsigned seeds, int hours, const Check& check) {
-  std::vector<const StrategyModule*> strategies;
-  for (const StrategyModule& strategy : bundled_strategies()) strategies.push_back(&strategy);
-  strategies.push_back(
-      StrategyChoice::named(LOCKSTEP_SOURCE "/tests/strategies/restless.hpp").module);
+  const std::vector<const StrategyModule*> strategies = strategies_under_test();
   for (const StrategyModule* strategy : strategies) {
     const unsigned rounds = strategy == strategies.back() ? 3 * seeds : seeds;
     std::size_t trades = 0;
@@ -43,11 +39,6 @@ Curves curves_of(const Scenario& scenario) {
   const Market market = scenario.market();
   return record(*scenario.strategy.module, market.job(scenario.terms, 0, market.rows()),
                 scenario.strategy.params, true);
-}
-
-bool same_bits(const Summary& left, const Summary& right) {
-  using Bits = std::array<std::uint64_t, sizeof(Summary) / sizeof(double)>;
-  return std::bit_cast<Bits>(left) == std::bit_cast<Bits>(right);
 }
 
 /// Whether `whole` starts with all but the last `unsure` values of `part`.

@@ -56,7 +56,6 @@ TEST_CASE("the choice of back end says why it took nothing faster") {
   CHECK_THAT(choose_backend(strategy, {}, 100).fallback_reason, has("CUDA"));
   CHECK(choose_backend(strategy, {BackendRequest::scalar}, 100).fallback_reason.empty());
   CHECK(choose_backend(strategy, {BackendRequest::scalar, 8}, 3).threads == 3);
-  CHECK_THROWS_WITH(choose_backend(strategy, {BackendRequest::cuda}, 100), has("no CUDA back end"));
 }
 
 }  // namespace lockstep::test

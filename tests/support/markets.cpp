@@ -12,6 +12,14 @@ StrategyChoice ema_cross(double fast, double slow, double stop, double target) {
   return choice;
 }
 
+std::vector<const StrategyModule*> strategies_under_test() {
+  std::vector<const StrategyModule*> strategies;
+  for (const StrategyModule& strategy : bundled_strategies()) strategies.push_back(&strategy);
+  strategies.push_back(
+      StrategyChoice::named(LOCKSTEP_SOURCE "/tests/strategies/restless.hpp").module);
+  return strategies;
+}
+
 Scenario random_scenario(unsigned seed, int hours) {
   std::mt19937 random(seed);
   const auto one_of = [&](std::vector<double> choices) {

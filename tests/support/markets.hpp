@@ -12,6 +12,9 @@ namespace lockstep::test {
 
 StrategyChoice ema_cross(double fast, double slow, double stop = 0, double target = 0);
 
+/// The bundled ones, and last tests/strategies/restless.hpp.
+std::vector<const StrategyModule*> strategies_under_test();
+
 struct Scenario {
   std::vector<Series> series;
   Terms terms;

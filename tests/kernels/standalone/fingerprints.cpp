@@ -1,6 +1,7 @@
 // Checks each bundled strategy, on each back end that this processor has, against a pinned digest.
 // Other tests show that the results are right; this one, that all back ends have not moved
 // together.
+// Usage: lockstep_fingerprints [cuda]
 #include <cstdint>
 #include <iostream>
 #include <map>
@@ -37,9 +38,10 @@ std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend) 
   return digest;
 }
 
-bool check_all() {
+bool check_all(bool with_cuda) {
   std::vector<Compute> computes{{BackendRequest::scalar, 1}};
   for (const Simd simd : usable_simd()) computes.push_back({BackendRequest::simd, 1, simd});
+  if (with_cuda) computes.push_back({BackendRequest::cuda});
   bool all_fit = true;
   for (const StrategyModule& strategy : bundled_strategies()) {
     for (const Compute& compute : computes) {
@@ -57,9 +59,9 @@ bool check_all() {
 }  // namespace
 }  // namespace lockstep::test
 
-int main() {
+int main(int argc, char** argv) {
   try {
-    return lockstep::test::check_all() ? 0 : 1;
+    return lockstep::test::check_all(argc > 1 && argv[1] == std::string_view("cuda")) ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Checks and times the CUDA back end on this machine's GPUs. It needs CMake, a C++20 compiler and
+# the CUDA Toolkit, and installs nothing. Exit status 0 means that every check ran and passed.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+PATH=$PATH:/usr/local/cuda/bin
+build=build-gpu-check
+
+if ! capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>&1); then
+  echo "There is no GPU to check: $capabilities" >&2
+  exit 1
+fi
+architectures=$(tr -d . <<<"$capabilities" | sort -nu | paste -sd ';')
+nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
+nvcc --version | grep release
+
+echo "== Building for sm_$architectures"
+cmake -S tests/kernels/standalone -B $build --log-level=WARNING \
+  "-DLOCKSTEP_CUDA_ARCHITECTURES=$architectures"
+cmake --build $build --parallel "$(nproc)" | tail -n 1
+
+# Each step runs whatever became of the others, so that one visit to a GPU shows all.
+failed=()
+step() {
+  echo "== $1 (at $SECONDS s)"
+  "${@:2}" || failed+=("$1")
+}
+step "Registers and spills" tests/kernels/check_device_code.sh $build/kernels/cuda
+step "Pinned digests" timeout 30 $build/lockstep_fingerprints cuda
+step "Equal bits" timeout 60 $build/lockstep_gpu_bits
+step "Speed" timeout 120 $build/lockstep_gpu_speed
+for tool in memcheck initcheck synccheck; do
+  step "compute-sanitizer $tool" \
+    timeout 50 compute-sanitizer --tool $tool --error-exitcode 1 $build/lockstep_gpu_bits small
+done
+
+if ((${#failed[@]} > 0)); then
+  printf 'FAILED: %s\n' "${failed[@]}"
+  exit 1
+fi
+echo "All checks passed in $SECONDS s."

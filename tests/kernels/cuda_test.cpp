@@ -1,0 +1,267 @@
+// The host's side of the CUDA back end, and the kernel body, on the stand-in for the driver.
+#ifdef LOCKSTEP_STAND_IN
+
+#include <algorithm>
+#include <set>
+
+#include "backtest/backtest.hpp"
+#include "backtest/sweep.hpp"
+#include "kernels/cuda/gpus.hpp"
+#include "kernels/stand_in/controls.hpp"
+#include "support/catch.hpp"
+#include "support/markets.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// Ends by checking that the driver was used as it should be, and got all back.
+class StandIn {
+ public:
+  StandIn() { reset(); }
+  StandIn(const StandIn&) = delete;
+  StandIn& operator=(const StandIn&) = delete;
+  ~StandIn() { reset(); }
+
+  static stand_in::Controls& driver() { return stand_in::controls(); }
+  Gpus& gpus() { return *gpus_; }
+  Compute cuda() { return {.backend = BackendRequest::cuda, .gpus = &gpus()}; }
+
+  void reset() {
+    driver().failing_call = 0;
+    gpus_ = std::make_unique<Gpus>(LOCKSTEP_STAND_IN);
+    CHECK(driver().misuse.empty());
+    CHECK(driver().resources == 0);
+    driver() = {};
+  }
+
+  /// Forgets what the probe did.
+  void probe() {
+    REQUIRE(gpus().survey().problem.empty());
+    driver().calls.clear();
+    driver().batches.clear();
+    driver().launches_on.clear();
+    driver().bytes_in = 0;
+  }
+
+  /// Returns the number of trades.
+  double check_same(const Scenario& scenario, int sets, const Supervision& supervision = {}) {
+    const StrategyModule& strategy = *scenario.strategy.module;
+    const Market market = scenario.market();
+    const Job job = market.job(scenario.terms, sets % 2, market.rows());
+    const ParamSets all = scattered_sets(strategy, sets, sets);
+    const auto got = run_sets(choose_backend(strategy, cuda(), all.size()), job, all, supervision);
+    CHECK(std::ranges::equal(got, run_sets({.kernel = &strategy.scalar}, job, all), same_bits));
+    return got.back().trades;
+  }
+
+  /// Batches are then one block long.
+  static void make_slow() {
+    driver().multiprocessors = 1;
+    driver().double_slowdown = 1'000'000;
+  }
+
+ private:
+  std::unique_ptr<Gpus> gpus_;
+};
+
+Scenario windowed(unsigned seed) {
+  return random_scenario(*StrategyChoice::named("channel_trend").module, seed, 400);
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(StandIn, "the kernel body gives the scalar back end's bits") {
+  for (const StrategyModule* strategy : strategies_under_test()) {
+    double trades = 0;
+    for (unsigned seed = 0; seed < 9; ++seed) {
+      CAPTURE(strategy->name, seed);
+      trades += check_same(random_scenario(*strategy, seed, 700), 1 + 19 * static_cast<int>(seed));
+    }
+    CHECK(trades > 0);
+  }
+}
+
+TEST_CASE_METHOD(StandIn, "each thread owns its words, and a warp's lie side by side") {
+  const unsigned pairs = GENERATE(1U, 3U);
+  probe();
+  driver().audit = true;
+  check_same(windowed(pairs - 1), 40);
+  // Each pair has windows of at least 128 + 32 + 512 slots, and 38 threads have a neighbour.
+  CHECK(driver().words_in_turns >= std::size_t{38} * pairs * 672);
+}
+
+TEST_CASE_METHOD(StandIn, "batches are short, and nothing is allocated or awaited between them") {
+  make_slow();
+  probe();
+  std::vector<std::size_t> progress;
+  check_same(windowed(1), 1000,
+             {.on_progress = [&](std::size_t done) { progress.push_back(done); }});
+  CHECK(driver().batches == std::vector<std::size_t>{128, 128, 128, 128, 128, 128, 128, 104});
+  CHECK(progress == std::vector<std::size_t>{128, 256, 384, 512, 640, 1000});
+
+  const std::vector<std::string>& calls = driver().calls;
+  const auto first = std::ranges::find(calls, "cuLaunchKernel");
+  CHECK(std::set(first, calls.end()) == std::set<std::string>{"cuMemcpyHtoDAsync", "cuLaunchKernel",
+                                                              "cuMemcpyDtoHAsync", "cuEventRecord",
+                                                              "cuEventSynchronize"});
+  // The ring is full before the host first waits for a buffer.
+  CHECK(std::count(first, std::find(first, calls.end(), "cuEventSynchronize"), *first) == 3);
+}
+
+TEST_CASE_METHOD(StandIn, "batches fit the free memory, and a job that cannot fit says so") {
+  driver().memory = 2'000'000;
+  probe();
+  check_same(windowed(1), 300);
+  CHECK(driver().batches.size() > 2);
+
+  Scenario large = windowed(0);
+  large.series.resize(12, large.series.front());
+  CHECK_THROWS_WITH(check_same(large, 300), has("32 parameter sets of this job need"));
+  check_same(windowed(0), 10);
+}
+
+TEST_CASE_METHOD(StandIn, "several GPUs share a job, and one that fails its probe is left out") {
+  driver().devices = 3;
+  driver().failing_name = "cuModuleLoadData";
+  driver().failing_call = 2;
+  CHECK_THAT(choose_backend(bundled_strategies().front(), cuda(), 1).detail,
+             has("not a GPU, test stand-in, not a GPU; not used: GPU 1: cuModuleLoadData failed"));
+  make_slow();
+  driver().launches_on.clear();
+  // Which thread claims a batch is up to the scheduler.
+  const auto used = [] {
+    return std::set(driver().launches_on.begin(), driver().launches_on.end());
+  };
+  for (int round = 0; round < 200 && used().size() < 2; ++round) check_same(windowed(2), 600);
+  CHECK(used() == std::set{0, 2});
+}
+
+TEST_CASE_METHOD(StandIn, "candles stay on the device, and only new or revised ones are sent") {
+  Scenario scenario{{rough_series(1, "A", 30'000)}, {}, ema_cross(2, 3)};
+  std::vector<Candle>& candles = scenario.series[0].candles;
+  const std::vector<Candle> all = candles;
+  probe();
+  const auto candles_sent = [&] {
+    check_same(scenario, 1);
+    return std::exchange(driver().bytes_in, 0) / sizeof(Candle);
+  };
+  candles.resize(25'000);
+  CHECK(candles_sent() >= 25'000);
+  CHECK(candles_sent() == 0);
+
+  candles[12'345].close = candles[12'345].low = 1;
+  CHECK(candles_sent() < 100);
+  candles.assign(all.begin(), all.begin() + 25'010);
+  CHECK(candles_sent() < 200);
+  candles.assign(all.begin() + 500, all.begin() + 25'510);
+  CHECK(candles_sent() < 600);
+  candles.assign(all.begin() + 4'000, all.end());
+  candles_sent();
+  candles = all;
+  candles_sent();
+}
+
+TEST_CASE_METHOD(StandIn, "a failure of any call is reported, and leaks or reuses nothing") {
+  const auto attempt = [&](int failing_call) {
+    reset();
+    make_slow();
+    driver().failing_call = failing_call;
+    check_same(Scenario{{rough_series(1, "A", 60)}, {}, ema_cross(2, 3)}, 600);
+  };
+  attempt(0);
+  const std::vector<std::string> calls = driver().calls;
+  REQUIRE(calls.size() > 60);
+  for (int call = 1; call <= std::ssize(calls); ++call) {
+    const std::string& name = calls[call - 1];
+    // Those of cleaning up cannot throw.
+    if (name == "cuCtxSetCurrent" || name.starts_with("cuMemFree")) continue;
+    CAPTURE(call);
+    CHECK_THROWS_WITH(attempt(call), has(name) && has("a failure of the stand-in"));
+    CHECK_THAT(gpus().survey().problem, has(name));
+  }
+}
+
+TEST_CASE_METHOD(StandIn, "a job that is stopped or throws leaves the GPU fit for the next") {
+  make_slow();
+  probe();
+  std::stop_source stop;
+  CHECK_THROWS_AS(
+      check_same(windowed(1), 2000, {[&](std::size_t) { stop.request_stop(); }, stop.get_token()}),
+      Cancelled);
+  CHECK(driver().batches.size() == 4);
+  CHECK_THROWS_AS(check_same(windowed(2), 2000, {[](std::size_t) { throw std::bad_cast(); }}),
+                  std::bad_cast);
+  check_same(windowed(2), 200);
+}
+
+TEST_CASE_METHOD(StandIn, "the probe keeps the reason why no GPU is usable") {
+  const auto problem = [&](const std::function<void()>& spoil) {
+    reset();
+    spoil();
+    CHECK(gpus().survey().usable.empty());
+    return gpus().survey().problem;
+  };
+  CHECK_THAT(problem([] { driver().devices = 0; }), has("sees no GPU"));
+  CHECK_THAT(problem([] { driver().capability = 61; }), has("sm_61"));
+  CHECK_THAT(problem([] { driver().driver_version = 10'020; }), has("update the driver"));
+  CHECK_THAT(problem([] { driver().faulty_launch = 1; }), has("differs from the CPU's"));
+  CHECK_THAT(Gpus("libno-such-driver.so").survey().problem, has("there is no NVIDIA driver"));
+  CHECK_THAT(Gpus("libm.so.6").survey().problem, has("too old"));
+}
+
+TEST_CASE_METHOD(StandIn, "auto leaves the driver alone for a small job, and uses it for a large") {
+  const StrategyModule& strategy = bundled_strategies().front();
+  const Compute automatic{.threads = 2, .gpus = &gpus()};
+  CHECK_THAT(choose_backend(strategy, automatic, 4096, 176'585).fallback_reason, has("too small"));
+  CHECK(choose_backend(strategy, automatic, 100, 1'000'000'000).name == "simd");
+  CHECK(driver().calls.empty());
+
+  driver().devices = GENERATE(0, 1);
+  const Backend large = choose_backend(strategy, automatic, 100'000, 176'585);
+  CHECK(large.name == (driver().devices == 0 ? "simd" : "cuda"));
+  CHECK(large.fallback_reason ==
+        (driver().devices == 0 ? "cannot run on cuda: the NVIDIA driver sees no GPU" : ""));
+}
+
+TEST_CASE_METHOD(StandIn, "one wrong bit in the winner fails the job") {
+  const Market market({rough_series(1, "A", 300)}, millis_per_hour);
+  const Job job = market.job({}, 0, market.rows());
+  const StrategyModule& strategy = bundled_strategies().front();
+  const ParamSets sets = scattered_sets(strategy, 1, 500);
+  const MetricField& objective = metric_named(GENERATE("sharpe", "trades"));
+  const SweepResult right = sweep(strategy, sets, job, {BackendRequest::scalar}, objective);
+  CHECK(sweep(strategy, sets, job, cuda(), objective).digest == right.digest);
+
+  driver().faulty_launch = 1;
+  driver().faulty_set = static_cast<int>(best_sets(right, objective, 1).front());
+  CHECK_THROWS_AS(sweep(strategy, sets, job, cuda(), objective), BitsDiffer);
+  CHECK(gpus().survey().usable.empty());
+}
+
+TEST_CASE_METHOD(StandIn,
+                 "auto finishes on the CPU after a device error, but not after wrong bits") {
+  const Market market({rough_series(1, "A", 50)}, millis_per_hour);
+  const Job job = market.job({}, 0, market.rows());
+  const StrategyModule& strategy = bundled_strategies().front();
+  const ParamSets sets = scattered_sets(strategy, 1, 2000);
+  const MetricField& objective = metric_named("sharpe");
+  const Compute automatic{.least_gpu_work = 1, .gpus = &gpus()};
+  probe();
+
+  SECTION("a device error") {
+    driver().failing_name = "cuEventSynchronize";
+    driver().failing_call = 2;
+    const SweepResult result = sweep(strategy, sets, job, automatic, objective);
+    CHECK(result.backend.name == "simd");
+    CHECK_THAT(result.backend.fallback_reason, has("cuEventSynchronize failed"));
+    CHECK(result.digest == sweep(strategy, sets, job, {BackendRequest::scalar}, objective).digest);
+  }
+  SECTION("wrong bits") {
+    driver().faulty_launch = 1;
+    CHECK_THROWS_AS(sweep(strategy, sets, job, automatic, objective), BitsDiffer);
+  }
+}
+
+}  // namespace lockstep::test
+
+#endif

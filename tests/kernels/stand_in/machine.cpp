@@ -1,0 +1,124 @@
+#include "kernels/stand_in/machine.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <span>
+
+namespace lockstep::stand_in {
+namespace {
+
+constexpr std::byte rubbish{0x5A};
+constexpr std::size_t fence = 512;
+
+bool is_rubbish(std::span<const std::byte> bytes) {
+  return std::ranges::all_of(bytes, [](std::byte byte) { return byte == rubbish; });
+}
+
+bool lies_on_device(const Memory& memory, const HostKernel& kernel, const Launch& launch) {
+  const Job& job = launch.job;
+  const std::size_t cells = job.rows * job.pairs;
+  const auto holds = [&](const auto* values, std::size_t count) {
+    return values == nullptr || count == 0 || memory.holds(values, count * sizeof(*values));
+  };
+  return holds(job.candles, cells) && holds(job.instruments, job.pairs) &&
+         holds(job.others, job.rows) && holds(job.columns, cells) && holds(job.outlooks, cells) &&
+         holds(job.detail_starts, cells + 1) &&
+         (job.details == nullptr || holds(job.details, job.detail_starts[cells])) &&
+         holds(launch.params, launch.sets * kernel.params) &&
+         holds(launch.summaries, launch.sets) &&
+         holds(launch.workspace, launch.layout.bytes_for(launch.sets) / sizeof(double));
+}
+
+/// Threads run here one after another, so two that shared a word would not show it in a result.
+void audit(const HostKernel& kernel, const Launch& launch) {
+  const std::span workspace(reinterpret_cast<std::byte*>(launch.workspace),
+                            launch.layout.bytes_for(launch.sets));
+  std::vector<int> owners(workspace.size() / sizeof(double), -1);
+  for (unsigned set = 0; set < launch.sets; ++set) {
+    std::ranges::fill(workspace, rubbish);
+    kernel.body(launch, set / block_threads, set % block_threads);
+    for (std::size_t word = 0; word < owners.size(); ++word) {
+      if (is_rubbish(workspace.subspan(word * sizeof(double), sizeof(double)))) continue;
+      expect(owners[word] < 0, "two threads write one word");
+      owners[word] = static_cast<int>(set);
+    }
+  }
+  for (std::size_t word = 0; word + 1 < owners.size(); ++word) {
+    if (owners[word] >= 0 && owners[word + 1] == owners[word] + 1) ++controls().words_in_turns;
+  }
+}
+
+int number_in(const char* variable) {
+  const char* const text = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): none is set
+  return text == nullptr ? 0 : std::stoi(text);
+}
+
+}  // namespace
+
+Controls& controls() {
+  static auto* const one = new Controls{.failing_name = "cuLaunchKernel",
+                                        .failing_call = number_in("STAND_IN_FAILING_LAUNCH"),
+                                        .faulty_launch = number_in("STAND_IN_FAULTY_LAUNCH")};
+  return *one;
+}
+
+void expect(bool holds, const std::string& otherwise) {
+  if (holds) return;
+  std::cerr << "MISUSE: " << otherwise << '\n';
+  controls().misuse.push_back(otherwise);
+}
+
+std::byte* Memory::allocate(std::size_t bytes) {
+  std::vector<std::byte> block(bytes + fence, rubbish);
+  std::byte* const start = block.data();
+  blocks_.emplace(start, std::move(block));
+  return start;
+}
+
+void Memory::free(const void* start) {
+  expect(blocks_.erase(static_cast<const std::byte*>(start)) == 1, "freeing what is not its own");
+}
+
+bool Memory::holds(const void* start, std::size_t bytes) const {
+  const auto* const first = static_cast<const std::byte*>(start);
+  auto block = blocks_.upper_bound(first);
+  if (block == blocks_.begin()) return false;
+  --block;
+  return first + bytes <= block->first + block->second.size() - fence;
+}
+
+bool Memory::fences_stand() const {
+  return std::ranges::all_of(
+      blocks_, [](const auto& block) { return is_rubbish(std::span(block.second).last(fence)); });
+}
+
+std::size_t Memory::used() const {
+  std::size_t bytes = 0;
+  for (const auto& [start, block] : blocks_) bytes += block.size() - fence;
+  return bytes;
+}
+
+void Context::finish(std::size_t count) {
+  for (; finished < count; ++finished) {
+    waiting.front()();
+    waiting.pop_front();
+  }
+}
+
+void run_grid(const Context& context, const HostKernel& kernel, const Launch& launch,
+              unsigned blocks, unsigned threads) {
+  if (!lies_on_device(context.device, kernel, launch)) {
+    expect(false, "a kernel is given memory that is not the device's");
+    return;
+  }
+  if (controls().audit) audit(kernel, launch);
+  // Backwards, since a GPU promises no order.
+  for (unsigned block = blocks; block-- > 0;) {
+    for (unsigned thread = threads; thread-- > 0;) kernel.body(launch, block, thread);
+  }
+  expect(context.device.fences_stand(), "a kernel writes past its memory");
+}
+
+}  // namespace lockstep::stand_in
