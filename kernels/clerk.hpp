@@ -38,7 +38,7 @@ class Clerk {
   }
 
   LOCKSTEP_FN void enter_at_open() {
-    Entry& entry = plan_.entry;
+    const Entry& entry = plan_.entry;
     if (entry.side == 0 || entry.placed) return;
     const bool is_limit = entry.limit > 0;
     const double price = is_limit ? entry.limit : rules_.at_market(entry.side, candle_.open);

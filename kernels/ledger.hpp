@@ -54,7 +54,9 @@ struct Ledger {
 
   LOCKSTEP_FN Book& book(int pair, int lane) const { return books[pair * lanes + lane]; }
 
-  LOCKSTEP_FN Attention& attention_to(int pair) const { return attention[pair * spacing]; }
+  LOCKSTEP_FN Attention& attention_to(int pair) const {
+    return attention[std::ptrdiff_t{pair} * spacing];
+  }
 
   /// Starts every lane with the job's cash and nothing else.
   LOCKSTEP_FN void clear(const Job& job) const {

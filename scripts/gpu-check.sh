@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/local/cuda/bin
-build=build-gpu-check
+build="build-gpu-check"
 
 if ! capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>&1); then
   echo "There is no GPU to check: $capabilities" >&2
@@ -13,6 +13,7 @@ fi
 architectures=$(tr -d . <<<"$capabilities" | sort -nu | paste -sd ';')
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
 nvcc --version | grep release
+command -v compute-sanitizer >/dev/null || echo "There is no compute-sanitizer, so its steps will fail."
 
 echo "== Building for sm_$architectures"
 cmake -S tests/kernels/standalone -B $build --log-level=WARNING \

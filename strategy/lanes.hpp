@@ -29,8 +29,20 @@ inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 LOCKSTEP_FN double select(bool condition, double yes, double no) { return condition ? yes : no; }
 LOCKSTEP_FN bool any_lane(bool condition) { return condition; }
+#ifdef __CUDA_ARCH__
+// Spelt out, because nvcc would use its minimum and maximum, which treat -0 otherwise.
+LOCKSTEP_FN double lesser(double a, double b) {
+  asm("{ .reg .pred p; setp.lt.f64 p, %1, %0; selp.f64 %0, %1, %0, p; }" : "+d"(b) : "d"(a));
+  return b;
+}
+LOCKSTEP_FN double greater(double a, double b) {
+  asm("{ .reg .pred p; setp.gt.f64 p, %1, %0; selp.f64 %0, %1, %0, p; }" : "+d"(b) : "d"(a));
+  return b;
+}
+#else
 LOCKSTEP_FN double lesser(double a, double b) { return a < b ? a : b; }
 LOCKSTEP_FN double greater(double a, double b) { return a > b ? a : b; }
+#endif
 LOCKSTEP_FN double round_down(double value) { return __builtin_floor(value); }
 LOCKSTEP_FN double square_root(double value) { return __builtin_sqrt(value); }
 

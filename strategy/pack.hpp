@@ -132,8 +132,8 @@ struct Pack {
     // Through a copy, since a Pack that is indexed by a variable cannot live in registers.
     double each[lanes];  // NOLINT(modernize-avoid-c-arrays): see the top
     LOCKSTEP_FOR_EACH_I {
-      const Part part = value.part[i];
-      __builtin_memcpy(each + i * Isa::width, &part, sizeof(Part));
+      const Part own = value.part[i];
+      __builtin_memcpy(each + i * Isa::width, &own, sizeof(Part));
     }
     return each[index];
   }

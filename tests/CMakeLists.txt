@@ -10,6 +10,15 @@ target_compile_definitions(lockstep_tests PRIVATE LOCKSTEP_PROGRAM="$<TARGET_FIL
                                                   LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOCKSTEP_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+# Each folder is one unit, because the compiler and clang-tidy spend most of their time on headers.
+set_target_properties(lockstep_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+configure_file(.clang-tidy .clang-tidy COPYONLY)
 # Optimising the tests would take longer than running them.
 target_compile_options(lockstep_tests PRIVATE -O0)
 catch_discover_tests(lockstep_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
@@ -30,10 +39,9 @@ if(TARGET lockstep_cuda)
   add_subdirectory(kernels/stand_in)
   set(stand_in_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/kernels/stand_in)
   target_link_libraries(lockstep_tests PRIVATE lockstep_stand_in)
-  set_source_files_properties(
-    kernels/cuda_test.cpp cli/cuda_test.cpp
-    PROPERTIES COMPILE_DEFINITIONS
-               "LOCKSTEP_STAND_IN=\"$<TARGET_FILE:lockstep_stand_in>\";LOCKSTEP_STAND_IN_PATH=\"${stand_in_path}\"")
+  target_compile_definitions(
+    lockstep_tests PRIVATE LOCKSTEP_STAND_IN="$<TARGET_FILE:lockstep_stand_in>"
+                           LOCKSTEP_STAND_IN_PATH="${stand_in_path}")
 
   add_test(NAME "nvcc fuses and approximates no operation"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_device_code.sh

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backtest/modules/place.hpp"
 #include "base/child_process.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -53,6 +54,21 @@ fs::path find_nvcc() {
   if (!program && named.empty()) program = find_program("/usr/local/cuda/bin/nvcc");
   if (program) return *program;
   throw std::runtime_error("there is no nvcc to compile it with; put one on PATH or in CUDACXX");
+}
+
+/// nvcc accepts both of these in silence.
+void audit_ptx(std::string_view ptx) {
+  if (mentions(ptx, "trap;")) {
+    throw std::runtime_error(
+        "it uses something that exists only on the host, such as a table outside the strategy; "
+        "make "
+        "that a member");
+  }
+  if (mentions(ptx, "fma.r") || mentions(ptx, ".approx.")) {
+    throw std::runtime_error(
+        "it uses a function such as std::log, whose bits differ on a GPU; use natural_log, "
+        "exponential and square_root");
+  }
 }
 
 /// The words of a rule that a compiler wrote for make.
@@ -107,8 +123,10 @@ std::string Compiler::compile_for_gpu(const fs::path& main) const {
                              main.string(), variant.unit));
   Words words = variant.flags;
   words.insert(words.end(), {fmt::format("-DLOCKSTEP_KERNELS=lockstep_{}", user_kernels_name),
-                             "--threads=0", "-Ilockstep", "unit.cu"});
-  return run({find_nvcc().string()}, words);
+                             "--threads=0", "--keep", "-Ilockstep", "unit.cu"});
+  std::string image = run({find_nvcc().string()}, words);
+  audit_ptx(read_bytes(folder_.path() / "unit.ptx"));
+  return image;
 }
 
 std::string Compiler::link(const std::string& object, const Sections& sections) const {

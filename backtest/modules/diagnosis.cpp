@@ -166,8 +166,12 @@ std::string diagnose(std::string_view compiler_output, const fs::path& main) {
 
 std::string diagnose_nvcc(std::string_view output) {
   constexpr std::string_view host_call = "calling a __host__ function(\"";
+  if (!mentions(output, host_call) && mentions(output, "calling a __host__ function")) {
+    return "its constructor is not compiled for a GPU; put LOCKSTEP_FN before it";
+  }
   const auto lines = split(output, '\n');
-  const auto error = std::ranges::find_if(lines, [](auto line) { return mentions(line, "error"); });
+  const auto error = std::ranges::find_if(
+      lines, [](auto line) { return mentions(line, "error") || mentions(line, "Error"); });
   const std::string_view line = error == lines.end() ? lines.front() : *error;
   if (!mentions(line, host_call)) return std::string(line.substr(0, longest_line));
   const std::string_view name = line.substr(line.find(host_call) + host_call.size());

@@ -80,7 +80,8 @@ std::optional<Quote> Replay::quote(int pair) const {
   if (price == 0) return std::nullopt;
   const Step& tick = market_.instruments()[pair].tick;
   const Step step = tick.units > 0 ? tick : fine_step(price);
-  return Quote{pair, step.down(price * (1 - spread_ / 2)), step.toward(1, price * (1 + spread_ / 2))};
+  return Quote{pair, step.down(price * (1 - spread_ / 2)),
+               step.toward(1, price * (1 + spread_ / 2))};
 }
 
 }  // namespace lockstep

@@ -44,6 +44,7 @@ struct DriverCalls {
 
 // The header turns some names into those of their latest version, before they are quoted.
 #define LOCKSTEP_QUOTED(name) #name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the member
 #define LOCKSTEP_CALL(member, name) \
   Checked<decltype(name)> member { this, LOCKSTEP_QUOTED(name) }
   LOCKSTEP_CALL(error_text, cuGetErrorString);

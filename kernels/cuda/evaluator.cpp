@@ -1,6 +1,7 @@
 #include "kernels/cuda/evaluator.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cuda/gpus.hpp"
 
@@ -31,6 +32,14 @@ void SharedWork::prepare() {
   summaries.resize(sets.size());
 }
 
+std::optional<std::size_t> SharedWork::claim(std::size_t batch, bool is_first) {
+  const std::scoped_lock lock(claiming);
+  if (is_first) ++devices_served;
+  const std::size_t kept = is_first ? 0 : (devices - devices_served) * batch;
+  if (failed || stop.stop_requested() || claimed + kept >= sets.size()) return std::nullopt;
+  return std::exchange(claimed, claimed + batch);
+}
+
 GpuEvaluator::GpuEvaluator(const Driver& driver, int ordinal)
     : device_(driver, ordinal), staging_(device_) {}
 
@@ -49,12 +58,14 @@ void GpuEvaluator::run(SharedWork& work, const std::function<void(std::size_t)>&
     Launch launch = make_room(work, batch);
     launch.job = job;
 
-    while (!work.failed && !work.stop.stop_requested()) {
-      const std::size_t first = work.claimed.fetch_add(batch);
-      if (first >= work.sets.size()) break;
-      launch.sets = std::min(batch, work.sets.size() - first);
-      send(kernel, launch, work, first);
+    // Each buffer is taken first, so that a batch is claimed only when there is room to send it.
+    for (bool is_first = true;; is_first = false) {
+      std::byte* const buffer = staging_.take();
       count_delivered();
+      const auto first = work.claim(batch, is_first);
+      if (!first) break;
+      launch.sets = std::min(batch, work.sets.size() - *first);
+      send(kernel, launch, buffer, work, *first);
     }
     staging_.finish();
     count_delivered();
@@ -80,7 +91,9 @@ std::size_t GpuEvaluator::batch_size(const SharedWork& work) const {
   const Device::Facts& facts = device_.facts();
   const std::size_t candles = (work.job.rows - work.job.first_row) * work.job.pairs;
   const std::size_t slowdown = std::max(facts.double_slowdown / 2, 1);
-  const std::size_t blocks_each = evaluations / slowdown / (candles + 1) / block_threads;
+  std::size_t blocks_each = evaluations / slowdown / (candles + 1) / block_threads;
+  // Whole waves leave no multiprocessor half idle.
+  if (blocks_each > resident_blocks) blocks_each -= blocks_each % resident_blocks;
   const std::size_t in_time =
       std::max<std::size_t>(blocks_each, 1) * block_threads * facts.multiprocessors;
 
@@ -120,10 +133,10 @@ Launch GpuEvaluator::make_room(const SharedWork& work, std::size_t batch) {
           .workspace = reinterpret_cast<double*>(start + copied)};
 }
 
-void GpuEvaluator::send(void* kernel, const Launch& launch, SharedWork& work, std::size_t first) {
+void GpuEvaluator::send(void* kernel, const Launch& launch, std::byte* buffer, SharedWork& work,
+                        std::size_t first) {
   const auto summaries = as_writable_bytes(std::span(work.summaries).subspan(first, launch.sets));
   const auto params = as_bytes(std::span(work.sets[first].data(), launch.sets * work.sets.params));
-  std::byte* const buffer = staging_.take();
   if (!params.empty()) {
     std::ranges::copy(params, buffer + summaries.size());
     device_.copy_in(launch.params, buffer + summaries.size(), params.size());

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <map>
+#include <mutex>
+#include <optional>
 
 #include "kernels/cuda/launch.hpp"
 #include "kernels/cuda/resident.hpp"
@@ -21,12 +23,19 @@ struct SharedWork {
   WindowPlan windows;
   Layout layout;
   std::vector<Summary> summaries;
-  std::atomic<std::size_t> claimed = 0;
   std::atomic<std::size_t> done = 0;
   std::atomic<bool> failed = false;
 
   /// Fills in the windows, the layout and room for the summaries.
   void prepare();
+
+  /// The first of up to `batch` sets, if any are left. A batch is kept for each GPU that has had
+  /// none, so that the first to be ready does not queue them all.
+  std::optional<std::size_t> claim(std::size_t batch, bool is_first);
+
+  std::mutex claiming;
+  std::size_t claimed = 0;
+  std::size_t devices_served = 0;
 };
 
 /// One GPU's part in jobs. Its memory only grows, and one thread at a time may use it.
@@ -46,7 +55,8 @@ class GpuEvaluator {
   void* kernel_for(const SharedWork& work);
   std::size_t batch_size(const SharedWork& work) const;
   Launch make_room(const SharedWork& work, std::size_t batch);
-  void send(void* kernel, const Launch& launch, SharedWork& work, std::size_t first);
+  void send(void* kernel, const Launch& launch, std::byte* buffer, SharedWork& work,
+            std::size_t first);
 
   Device device_;
   Staging staging_;

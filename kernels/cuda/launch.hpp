@@ -8,6 +8,9 @@ namespace lockstep {
 
 inline constexpr int warp_threads = 32;
 inline constexpr int block_threads = 128;
+/// On a multiprocessor at once. That allows 128 registers; left to itself, ptxas spills the
+/// strategy.
+inline constexpr int resident_blocks = 4;
 
 /// Where a thread keeps what does not fit its registers, counted in 8-byte words. The threads of a
 /// warp share one stretch of memory. What they all touch on every candle lies in turns, a word of

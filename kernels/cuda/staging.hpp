@@ -41,7 +41,7 @@ class Staging {
   };
 
   const Device* device_;
-  std::array<Slot, 3> slots_;
+  std::array<Slot, 2> slots_;
   std::size_t bytes_ = 0;
   std::size_t taken_ = 0;
   std::size_t delivered_ = 0;

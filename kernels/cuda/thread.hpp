@@ -135,7 +135,7 @@ class GpuThread {
 
   template <LoopKind Kind, class Machine>
   LOCKSTEP_FN void run(const Machine& machine, Book* books, Attention* attention,
-                       double* holdings) const {
+                       double* holdings) const {  // NOLINT(readability-non-const-parameter)
     Account account;
     double cash = 0;
     double equity = 0;

@@ -6,7 +6,7 @@ namespace lockstep {
 
 /// For instruction sets whose comparisons fill a vector. `Isa` only keeps each one's copy apart.
 template <class Isa, class VectorType, class BitsType>
-struct VectorComparisons {
+struct VectorComparisons {  // NOLINT(bugprone-crtp-constructor-accessibility): it is never built
   using Vector = VectorType;
   using Bits = BitsType;
 

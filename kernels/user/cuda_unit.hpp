@@ -4,13 +4,12 @@
 #include "kernels/cuda/thread.hpp"
 #include "kernels/user/contract.hpp"
 
-// Four blocks to a multiprocessor allow 128 registers. Left to itself, ptxas spills the strategy.
 #define LOCKSTEP_JOINED(first, second) first##second
-#define LOCKSTEP_KERNEL(prefix, suffix, kind)                                            \
-  extern "C" __global__ void __launch_bounds__(lockstep::block_threads, 4)               \
-      LOCKSTEP_JOINED(prefix, suffix)(const __grid_constant__ lockstep::Launch launch) { \
-    using Strategy = lockstep_unit::KindAt<lockstep_unit::OwnLevel>::With<double>;       \
-    lockstep::run_gpu_thread<Strategy, kind>(launch, blockIdx.x, threadIdx.x);           \
+#define LOCKSTEP_KERNEL(prefix, suffix, kind)                                                      \
+  extern "C" __global__ void __launch_bounds__(lockstep::block_threads, lockstep::resident_blocks) \
+      LOCKSTEP_JOINED(prefix, suffix)(const __grid_constant__ lockstep::Launch launch) {           \
+    using Strategy = lockstep_unit::KindAt<lockstep_unit::OwnLevel>::With<double>;                 \
+    lockstep::run_gpu_thread<Strategy, kind>(launch, blockIdx.x, threadIdx.x);                     \
   }
 
 LOCKSTEP_KERNEL(LOCKSTEP_KERNELS, _one_pair, lockstep::LoopKind::one_pair)

@@ -13,12 +13,12 @@
 namespace lockstep::test {
 namespace {
 
-using Prices = std::vector<std::vector<double>>;
+using PriceRows = std::vector<std::vector<double>>;
 
 constexpr Millis day(Millis count) { return hour(24 * (24 + count)); }  // From 25 January.
 
 /// Each is an open, high, low and close, or one price for all four, or none for a hole.
-Series daily(const std::string& pair, const Prices& all) {
+Series daily(const std::string& pair, const PriceRows& all) {
   Series series{pair};
   for (Millis index = 0; index < std::ssize(all); ++index) {
     std::vector<double> prices = all[index];
@@ -183,7 +183,7 @@ TEST_CASE("buy-and-hold keeps a late pair's share in cash, and its last close th
 }
 
 TEST_CASE("exposure counts a candle once, and not one that was left at its open") {
-  const Market market({daily("A", Prices(10, {1}))}, millis_per_day);
+  const Market market({daily("A", PriceRows(10, {1}))}, millis_per_day);
   const std::vector<Trade> trades{
       {.entry_time = day(2), .exit_time = day(5)},
       {.entry_time = day(3), .exit_time = day(4), .reason = ExitReason::stop},

@@ -112,6 +112,33 @@ LOCKSTEP_STRATEGY(Plain);
   CHECK(author.json(build)["variants"] == Json::array({"scalar", "cuda"}));
 }
 
+TEST_CASE("what nvcc would compile wrongly gets no CUDA variant, and a reason") {
+  const auto [mark, stop, reason] = GENERATE(table<std::string, std::string, std::string>(
+      {{"LOCKSTEP_FN", "std::log(candle.close) / 100", "std::log"},
+       {"LOCKSTEP_FN", "stop_on(candle.time % 2)", "only on the host"},
+       {"", "0.1", "its constructor"}}));
+  const Author author;
+  author.folder.write("odd.hpp", R"(#include <cmath>
+#include "strategy/strategy.hpp"
+using namespace lockstep;
+constexpr std::array stops{0.01, 0.02};
+constexpr double stop_on(long index) { return stops[index]; }
+struct Odd {
+  static constexpr const char* name = "odd";
+  static constexpr std::array params{float_param("level", 1, 0, 9)};
+  double level;
+  )" + mark + R"( Odd(double given) : level(given) {}
+  double warmup() const { return 0; }
+  LOCKSTEP_FN void on_candle(const Candle& candle, const Position<double>&, Orders<double>& orders) {
+    orders.enter_long(candle.close > level);
+    orders.stop_loss()" + stop + R"();
+  }
+};
+LOCKSTEP_STRATEGY(Odd);
+)");
+  CHECK_THAT(author.json({"strategy", "build", "odd.hpp"})["why_no_cuda"], has(reason));
+}
+
 TEST_CASE("a GPU that fails in a job which asked for it fails the job") {
   const auto [fault, said] = GENERATE(
       table<std::string, std::string>({{"STAND_IN_FAILING_LAUNCH=2", "cuLaunchKernel failed"},

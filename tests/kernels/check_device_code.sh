@@ -8,8 +8,9 @@ for image in "$1"/*.fatbin; do
   grep -q 'entry lockstep_.*_portfolio' "$ptx"
   grep -q 'mul\.rn\.f64' "$ptx"
   # Equal bits need each operation rounded by itself, in double precision. The assembler may fuse
-  # those that name no rounding.
-  if grep -E '\b(fma|mad)\.[a-z.]*f[0-9]|\.(approx|ftz|full|f32)\b|\b(add|sub|mul)\.f64' "$ptx"; then
+  # those that name no rounding. min and max differ on -0, and a trap stands for code that nvcc
+  # could not compile.
+  if grep -E '\b(fma|mad)\.[a-z.]*f[0-9]|\.(approx|ftz|full|f32)\b|\b(add|sub|mul|min|max)\.f64|trap;' "$ptx"; then
     echo "$ptx has the fused, fusable or approximate operations above." >&2
     exit 1
   fi

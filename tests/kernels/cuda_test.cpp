@@ -97,7 +97,7 @@ TEST_CASE_METHOD(StandIn, "batches are short, and nothing is allocated or awaite
   check_same(windowed(1), 1000,
              {.on_progress = [&](std::size_t done) { progress.push_back(done); }});
   CHECK(driver().batches == std::vector<std::size_t>{128, 128, 128, 128, 128, 128, 128, 104});
-  CHECK(progress == std::vector<std::size_t>{128, 256, 384, 512, 640, 1000});
+  CHECK(progress == std::vector<std::size_t>{128, 256, 384, 512, 640, 768, 896, 1000});
 
   const std::vector<std::string>& calls = driver().calls;
   const auto first = std::ranges::find(calls, "cuLaunchKernel");
@@ -105,7 +105,7 @@ TEST_CASE_METHOD(StandIn, "batches are short, and nothing is allocated or awaite
                                                               "cuMemcpyDtoHAsync", "cuEventRecord",
                                                               "cuEventSynchronize"});
   // The ring is full before the host first waits for a buffer.
-  CHECK(std::count(first, std::find(first, calls.end(), "cuEventSynchronize"), *first) == 3);
+  CHECK(std::count(first, std::find(first, calls.end(), "cuEventSynchronize"), *first) == 2);
 }
 
 TEST_CASE_METHOD(StandIn, "batches fit the free memory, and a job that cannot fit says so") {
@@ -128,12 +128,8 @@ TEST_CASE_METHOD(StandIn, "several GPUs share a job, and one that fails its prob
              has("not a GPU, test stand-in, not a GPU; not used: GPU 1: cuModuleLoadData failed"));
   make_slow();
   driver().launches_on.clear();
-  // Which thread claims a batch is up to the scheduler.
-  const auto used = [] {
-    return std::set(driver().launches_on.begin(), driver().launches_on.end());
-  };
-  for (int round = 0; round < 200 && used().size() < 2; ++round) check_same(windowed(2), 600);
-  CHECK(used() == std::set{0, 2});
+  check_same(windowed(2), GENERATE(64, 600));
+  CHECK(std::set(driver().launches_on.begin(), driver().launches_on.end()) == std::set{0, 2});
 }
 
 TEST_CASE_METHOD(StandIn, "candles stay on the device, and only new or revised ones are sent") {
@@ -188,7 +184,7 @@ TEST_CASE_METHOD(StandIn, "a job that is stopped or throws leaves the GPU fit fo
   CHECK_THROWS_AS(
       check_same(windowed(1), 2000, {[&](std::size_t) { stop.request_stop(); }, stop.get_token()}),
       Cancelled);
-  CHECK(driver().batches.size() == 4);
+  CHECK(driver().batches.size() == 2);
   CHECK_THROWS_AS(check_same(windowed(2), 2000, {[](std::size_t) { throw std::bad_cast(); }}),
                   std::bad_cast);
   check_same(windowed(2), 200);
