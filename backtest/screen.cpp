@@ -102,13 +102,14 @@ void Screen::sort_candidates(std::vector<int>& candidates, Millis time) const {
   if (rules_.order == PairOrder::volume) {
     std::vector<double> volumes(pairs_.size());
     for (const int pair : candidates) volumes[pair] = volumes_.before(time, pair).sum;
-    std::ranges::stable_sort(candidates, std::greater(), [&](int pair) { return volumes[pair]; });
+    std::ranges::sort(candidates, {}, [&](int pair) { return std::pair(-volumes[pair], pair); });
   } else if (rules_.order == PairOrder::shuffle) {
-    std::ranges::stable_sort(candidates, {}, [&](int pair) {
+    const auto lot_of = [&](int pair) {
       return std::accumulate(
           pairs_[pair].begin(), pairs_[pair].end(), mixed(mixed(0, rules_.seed), time),
           [](std::uint64_t state, unsigned char byte) { return mixed(state, byte); });
-    });
+    };
+    std::ranges::sort(candidates, {}, [&](int pair) { return std::pair(lot_of(pair), pair); });
   } else if (rules_.order == PairOrder::round_robin && !candidates.empty()) {
     const Millis turns = list_period_ * std::max(rules_.top, 1);
     std::ranges::rotate(candidates, candidates.begin() + turns % std::ssize(candidates));

@@ -20,7 +20,9 @@ key=$({
 } | sed "s|$PWD||g" | sha256sum | cut -d ' ' -f 1)
 [[ -e $cache/$key ]] && exit 0
 
-if ! report=$(clang-tidy-19 -p build --quiet "$file" 2>&1); then
+# The analyser gives up on a function after a tenth of its usual steps, to keep within CI's time.
+budget=(--extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=20000})
+if ! report=$(clang-tidy-19 -p build --quiet "${budget[@]}" "$file" 2>&1); then
   echo "$report" >&2
   exit 1
 fi

@@ -44,9 +44,10 @@ struct DriverCalls {
 
 // The header turns some names into those of their latest version, before they are quoted.
 #define LOCKSTEP_QUOTED(name) #name
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the member
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the member
 #define LOCKSTEP_CALL(member, name) \
   Checked<decltype(name)> member { this, LOCKSTEP_QUOTED(name) }
+  // NOLINTEND(bugprone-macro-parentheses)
   LOCKSTEP_CALL(error_text, cuGetErrorString);
   LOCKSTEP_CALL(init, cuInit);
   LOCKSTEP_CALL(version, cuDriverGetVersion);

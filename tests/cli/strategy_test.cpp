@@ -150,8 +150,8 @@ TEST_CASE("a source is compiled again only when it or a file that it includes ha
 
   write_holder(author, 9);
   CHECK(code_id(author, file) == first_id);
-  for (const auto& entry : fs::recursive_directory_iterator(author.folder / "cache")) {
-    if (entry.path().extension() == ".so") fs::resize_file(entry, entry.file_size() / 2);
+  for (const auto& kept : fs::recursive_directory_iterator(author.folder / "cache")) {
+    if (kept.path().extension() == ".so") fs::resize_file(kept, kept.file_size() / 2);
   }
   CHECK(author.json(backtest_of(file))["digest"] == first["digest"]);
 }

@@ -56,8 +56,8 @@ TEST_CASE_METHOD(Quoting, "quote fills buy at the ask and sell at the bid") {
 }
 
 TEST_CASE("with quote fills exits go first and entries in turn, in whatever order quotes come") {
-  std::vector<Series> series{rough_series(1, "A", 600), rough_series(2, "B", 600),
-                             rough_series(3, "C", 600)};
+  const std::vector<Series> series{rough_series(1, "A", 600), rough_series(2, "B", 600),
+                                   rough_series(3, "C", 600)};
   Scenario scenario{series, {.max_open = 1, .slippage = 0}, ema_cross(2, 3)};
   scenario.pair_list.order = GENERATE(PairOrder::listed, PairOrder::shuffle, PairOrder::volume);
   const Market market = scenario.market();
