@@ -49,8 +49,8 @@ class RoiCurve {
   LOCKSTEP_FN static void put_in_order(Piece& first, Piece& second) {
     const auto swap = second.from < first.from;
     const Piece was = first;
-    first = {select(swap, second.from, was.from), select(swap, second.profit, was.profit), 0.0};
-    second = {select(swap, was.from, second.from), select(swap, was.profit, second.profit), 0.0};
+    first = {lesser(second.from, was.from), select(swap, second.profit, was.profit), 0.0};
+    second = {greater(was.from, second.from), select(swap, was.profit, second.profit), 0.0};
   }
 
   LOCKSTEP_FN Real after(const Real& held) const {
