@@ -120,9 +120,7 @@ def main() -> None:
     jobs: list[tuple[Path, tuple[int, ...]]] = [(here / GENERATED, (2, 5, 14, 50))]
     jobs += [(options.data_root / name, (3, 14, 200)) for name in REAL]
     for file, periods in jobs:
-        text = fixture(
-            file, periods if options.every_row else periods[1:], options.every_row
-        )
+        text = fixture(file, periods if options.every_row else periods[1:], options.every_row)
         (options.into / f"{file.name.split('.')[0]}.txt").write_text(text)
 
 
