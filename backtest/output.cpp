@@ -86,7 +86,8 @@ Json terms_json(const Terms& terms) {
           {"estimate_spread", terms.estimate_spread},
           {"liquidity", terms.liquidity},
           {"long_holding_cost", terms.long_holding_cost},
-          {"short_holding_cost", terms.short_holding_cost}};
+          {"short_holding_cost", terms.short_holding_cost},
+          {"long_only", terms.long_only}};
 }
 
 Terms terms_from_json(const Json& json) {
@@ -100,7 +101,8 @@ Terms terms_from_json(const Json& json) {
           .estimate_spread = json.at("estimate_spread"),
           .liquidity = json.at("liquidity"),
           .long_holding_cost = json.at("long_holding_cost"),
-          .short_holding_cost = json.at("short_holding_cost")};
+          .short_holding_cost = json.at("short_holding_cost"),
+          .long_only = json.at("long_only")};
 }
 
 Json instrument_json(const Instrument& instrument) {
@@ -136,6 +138,7 @@ std::string describe_terms(const Terms& terms) {
           ? fmt::format("fee {}", terms.taker_fee)
           : fmt::format("maker fee {}, taker fee {}", terms.maker_fee, terms.taker_fee),
       fmt::format("slippage {}", terms.slippage)};
+  if (terms.long_only) parts.emplace_back("long only");
   if (terms.estimate_spread) parts.emplace_back("spread estimated");
   for (const auto& [label, value] : {std::pair("spread", terms.spread),
                                      {"liquidity", terms.liquidity},

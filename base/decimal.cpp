@@ -21,7 +21,9 @@ struct Decimal::Value {
   Integer digits;
   unsigned places = 0;
 
-  Integer digits_at(unsigned wanted) const { return digits * pow(Integer(10), wanted - places); }
+  Integer digits_at(unsigned wanted) const {
+    return wanted == places ? digits : digits * pow(Integer(10), wanted - places);
+  }
 };
 
 Decimal::Decimal(Value value) {
@@ -84,6 +86,13 @@ double Decimal::to_double() const {
   return result;
 }
 
+Decimal Decimal::truncated(const Decimal& step) const {
+  if (step.value().digits == 0) return *this;
+  const unsigned places = std::max(value().places, step.value().places);
+  const Integer digits = value().digits_at(places);
+  return Decimal({digits - digits % step.value().digits_at(places), places});
+}
+
 Decimal operator+(const Decimal& left, const Decimal& right) {
   const unsigned places = std::max(left.value().places, right.value().places);
   return Decimal({left.value().digits_at(places) + right.value().digits_at(places), places});
@@ -99,7 +108,8 @@ Decimal operator*(const Decimal& left, const Decimal& right) {
 }
 
 std::strong_ordering operator<=>(const Decimal& left, const Decimal& right) {
-  return (left - right).value().digits.sign() <=> 0;
+  const unsigned places = std::max(left.value().places, right.value().places);
+  return left.value().digits_at(places).compare(right.value().digits_at(places)) <=> 0;
 }
 
 }  // namespace lockstep

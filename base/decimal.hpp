@@ -8,8 +8,8 @@
 
 namespace lockstep {
 
-/// An exact decimal of any length, for orders and the ledger. Nothing that it does rounds, which is
-/// why it has no division.
+/// An exact decimal of any length, for orders and the ledger. It rounds only when asked to, which
+/// is why it has no division.
 class Decimal {
  public:
   Decimal() = default;
@@ -23,6 +23,9 @@ class Decimal {
   /// With no exponent and no trailing zeros.
   std::string text() const;
   double to_double() const;
+
+  /// The nearest multiple of `step` toward zero. A step of 0 changes nothing.
+  Decimal truncated(const Decimal& step) const;
 
   friend Decimal operator+(const Decimal& left, const Decimal& right);
   friend Decimal operator-(const Decimal& left, const Decimal& right);

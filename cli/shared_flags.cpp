@@ -121,6 +121,8 @@ void TradingFlags::declare(Command& command) {
   }
   command.number(spread_range, "Between bid and ask, as a fraction of the price",
                  [this](double spread) { terms.spread = spread; });
+  command.toggle("--long-only", "Open no shorts; a short signal still closes a long",
+                 terms.long_only);
   command.toggle("--estimate-spread",
                  "Estimate it from earlier candles, with --spread as the least",
                  terms.estimate_spread);

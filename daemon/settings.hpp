@@ -12,6 +12,11 @@
 
 namespace lockstep {
 
+enum class Mode : std::uint8_t { paper, live };
+
+template <>
+inline constexpr std::array enum_names<Mode>{"paper", "live"};
+
 /// All that decides which trades are made.
 struct Settings {
   std::string market;  ///< The venue's name, with " replay" after it for a simulator.
@@ -23,6 +28,7 @@ struct Settings {
   Terms terms;
   PaperFills fills = PaperFills::quotes;
   PairListRules pair_list;
+  Mode mode = Mode::paper;
 };
 
 Json settings_json(const Settings& settings);

@@ -3,7 +3,7 @@ lockstep_layer(
   transport/websocket.cpp transport/http_client.cpp transport/http_server.cpp transport/socket.cpp
   transport/address.cpp transport/async.cpp transport/event_loop.cpp transport/message.cpp
   transport/tls.cpp
-  binance/protocol.cpp binance/spot.cpp binance/stream.cpp
+  binance/protocol.cpp binance/signer.cpp binance/spot.cpp binance/stream.cpp
   data/candle_check.cpp data/candle_csv.cpp data/column_csv.cpp data/csv_header.cpp
   data/dataset.cpp data/generated.cpp data/line_reader.cpp
   data/number_style.cpp data/pair_file.cpp

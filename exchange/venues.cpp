@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "exchange/binance/signer.hpp"
 #include "exchange/binance/spot.hpp"
 
 namespace lockstep {
@@ -13,6 +14,12 @@ VenueConfig VenueConfig::named(std::string_view name) {
   return {.name = std::string(name),
           .rest = Url::parse("https://data-api.binance.vision", "http"),
           .stream = Url::parse("wss://data-stream.binance.vision", "ws")};
+}
+
+void VenueConfig::use_host(std::string_view host_name) { binance::use_host(*this, host_name); }
+
+void check_account(const AccountConfig& account) {
+  const binance::Signer signer(account.api_secret);
 }
 
 void check_venue(const VenueConfig& config) { binance::check_settings(config); }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/secret.hpp"
 #include "exchange/transport/address.hpp"
 #include "strategy/candle.hpp"
 
@@ -20,15 +21,34 @@ struct VenueConfig {
   std::filesystem::path ca_file;  ///< Empty for the system's authorities.
   std::vector<std::string> pairs;
   Millis timeframe = 0;
+  std::string host = "live";  ///< The name of its set of hosts, each of which has its own accounts.
+  Url account_stream;         ///< For live trading.
 
   /// With the venue's public data hosts. Throws an InputError for an unknown name.
   static VenueConfig named(std::string_view name);
+  /// Takes the hosts of that name, which serve accounts too. Throws an InputError for an unknown
+  /// one.
+  void use_host(std::string_view host_name);
+};
+
+/// What live trading needs beyond market data.
+struct AccountConfig {
+  Secret api_key;
+  Secret api_secret;  ///< An HMAC secret, or an Ed25519 private key in PEM format.
+  /// How long after its signing the venue may still act on a request.
+  Millis recv_window = 5 * millis_per_second;
+  /// An unanswered order that the venue has not heard of for this long never reached it.
+  Millis give_up_after = 20 * millis_per_second;
+  Millis reconcile_every = 30 * millis_per_second;
 };
 
 inline constexpr std::string_view default_venue = "binance";
 
 /// Throws an InputError for settings that the venue is known not to serve. Connects to nothing.
 void check_venue(const VenueConfig& config);
+
+/// The same for keys that cannot sign.
+void check_account(const AccountConfig& account);
 
 std::shared_ptr<Venue> make_venue(const VenueConfig& config);
 

@@ -93,6 +93,7 @@ class FillRules {
   LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
                                     const Means& means) const {
     if (entry.limit < 0 || entry.size < 0 || entry.risk < 0) return 0;
+    if (entry.side < 0 && terms_->long_only) return 0;
     const bool stopped_already =
         entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0;
     if (!entry.adds && (means.free_slots <= 0 || stopped_already)) return 0;

@@ -17,6 +17,7 @@ struct Terms {
   double liquidity = 0;  ///< The largest entry, as a share of the last candle's volume. 0 is off.
   double long_holding_cost = 0;  ///< A year, as a fraction of the value at entry.
   double short_holding_cost = 0;
+  bool long_only = false;  ///< A short signal still closes a long, and opens nothing.
 
   LOCKSTEP_FN double fee_rate(bool is_limit) const { return is_limit ? maker_fee : taker_fee; }
   /// How much worse than the candle's price a market order fills.

@@ -129,7 +129,7 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
 }
 
 void read_account(const Section& top, Terms& terms) {
-  std::vector<std::string> known{"spread", "estimate_spread"};
+  std::vector<std::string> known{"spread", "estimate_spread", "long_only"};
   for (const TermSetting& setting : term_settings()) known.emplace_back(setting.range.name);
   const Section account = top.section("account", known);
   for (const TermSetting& setting : term_settings()) {
@@ -137,6 +137,7 @@ void read_account(const Section& top, Terms& terms) {
   }
   account.number(spread_range, [&](double spread) { terms.spread = spread; });
   account.toggle("estimate_spread", [&](bool on) { terms.estimate_spread = on; });
+  account.toggle("long_only", [&](bool on) { terms.long_only = on; });
   account.check("stake", [&] { check_terms(terms); });
 }
 

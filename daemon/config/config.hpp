@@ -6,6 +6,8 @@
 #include "backtest/pair_list.hpp"
 #include "backtest/settings.hpp"
 #include "base/time.hpp"
+#include "daemon/engine/risk_limits.hpp"
+#include "daemon/settings.hpp"
 #include "exchange/paper/paper_fills.hpp"
 #include "exchange/venues.hpp"
 #include "kernels/backend.hpp"
@@ -25,8 +27,9 @@ struct EvaluationConfig {
 
 inline constexpr std::string_view default_api_address = "127.0.0.1:8787";
 
-/// Explained, key by key, in examples/paper.toml.
+/// Explained, key by key, in examples/paper.toml and examples/live.toml.
 struct Config {
+  Mode mode = Mode::paper;
   std::filesystem::path state;
   VenueConfig venue;  ///< Its pairs are feed_pairs().
   std::vector<std::string> pairs;
@@ -37,6 +40,8 @@ struct Config {
   StrategyChoice strategy;
   Terms terms;
   PaperFills fills = PaperFills::quotes;
+  AccountConfig account;  ///< In live mode.
+  RiskLimits risk;
   EvaluationConfig evaluation;
   Address listen = Address::parse(default_api_address);
   LogLevel log_level = LogLevel::info;

@@ -140,6 +140,24 @@ class Spot final : public Venue {
 
 }  // namespace
 
+void use_host(VenueConfig& config, std::string_view name) {
+  static const std::map<std::string_view, std::array<const char*, 3>> hosts{
+      {"live", {"api.binance.com", "stream.binance.com", "ws-api.binance.com"}},
+      {"demo", {"demo-api.binance.com", "demo-stream.binance.com", "demo-ws-api.binance.com"}},
+      {"testnet",
+       {"testnet.binance.vision", "stream.testnet.binance.vision",
+        "ws-api.testnet.binance.vision"}}};
+  const auto found = hosts.find(name);
+  if (found == hosts.end()) {
+    throw InputError("there is no host {}; {}", excerpt(name), suggest(name, keys_of(hosts)));
+  }
+  const auto [rest, stream, account_stream] = found->second;
+  config.host = name;
+  config.rest = Url::parse(fmt::format("https://{}", rest), "http");
+  config.stream = Url::parse(fmt::format("wss://{}", stream), "ws");
+  config.account_stream = Url::parse(fmt::format("wss://{}", account_stream), "ws");
+}
+
 void check_settings(const VenueConfig& config) {
   // A connection carries 1,024 streams, and each pair takes two.
   constexpr std::size_t most_pairs = 500;

@@ -6,6 +6,7 @@
 
 namespace lockstep::binance {
 
+void use_host(VenueConfig& config, std::string_view name);
 void check_settings(const VenueConfig& config);
 
 /// The market-data adapter for Binance Spot. It needs no key.

@@ -19,8 +19,20 @@ namespace http = boost::beast::http;
 
 constexpr std::size_t largest_reply = std::size_t{32} << 20U;
 
-Task<> fetch_into(HttpClient* client, std::string target, HttpResponse* response) {
-  *response = co_await client->get(std::move(target));
+Task<> fetch_into(HttpClient* client, HttpRequest request, HttpResponse* response) {
+  *response = co_await client->send(std::move(request));
+}
+
+http::request<http::string_body> translate(const Url& base, const HttpRequest& request) {
+  http::request<http::string_body> message;
+  message.method_string(request.method);
+  message.target(base.path + request.target);
+  message.set(http::field::host, base.authority());
+  message.set(http::field::user_agent, "lockstep/" LOCKSTEP_VERSION);
+  for (const auto& [name, value] : request.headers) message.set(name, value);
+  message.body() = request.body;
+  message.prepare_payload();
+  return message;
 }
 
 }  // namespace
@@ -30,17 +42,31 @@ HttpClient::HttpClient(Url base, TlsContext tls, SteadyClock::duration timeout)
   if (base_.tls && !tls_) tls_ = client_tls();
 }
 
-Task<HttpResponse> HttpClient::get(std::string target) {
-  http::request<http::empty_body> request(http::verb::get, base_.path + target, 11);
-  request.set(http::field::host, base_.authority());
-  request.set(http::field::user_agent, "lockstep/" LOCKSTEP_VERSION);
+std::shared_ptr<Socket> HttpClient::take_idle() {
+  while (!idle_.empty()) {
+    std::shared_ptr<Socket> socket = std::move(idle_.back());
+    idle_.pop_back();
+    if (!socket->is_spoiled()) return socket;
+  }
+  return nullptr;
+}
 
+Task<HttpResponse> HttpClient::get(std::string target) {
+  return send({.method = "GET", .target = std::move(target)});
+}
+
+Task<HttpResponse> HttpClient::send(HttpRequest request) {
+  const auto message = translate(base_, request);
   for (;;) {
-    std::shared_ptr<Socket> socket = std::exchange(idle_, nullptr);
+    std::shared_ptr<Socket> socket = take_idle();
     const bool reused = socket != nullptr;
-    if (!reused) {
-      Socket connected = co_await Socket::connect(base_, tls_, timeout_);
-      socket = std::make_shared<Socket>(std::move(connected));
+    try {
+      if (!reused) {
+        Socket connected = co_await Socket::connect(base_, tls_, timeout_);
+        socket = std::make_shared<Socket>(std::move(connected));
+      }
+    } catch (const TransportError& error) {
+      throw NotSent(error.what());
     }
 
     boost::system::error_code error;
@@ -49,18 +75,22 @@ Task<HttpResponse> HttpClient::get(std::string target) {
     http::response_parser<http::string_body> parser;
     parser.body_limit(largest_reply);
     socket->arm(timeout_);
-    co_await http::async_write(*socket, request, token);
+    co_await http::async_write(*socket, message, token);
     if (!error) co_await http::async_read(*socket, buffer, parser, token);
     socket->disarm();
     // Servers close idle connections without notice, and a GET is safe to repeat.
-    if (error && reused) continue;
+    if (error && reused) {
+      idle_.clear();
+      if (request.method == "GET") continue;
+    }
     if (error) {
-      throw TransportError(fmt::format("GET {} from {} failed: {}", split(target, '?').front(),
-                                       base_.address.text(), socket->explain(error)));
+      throw TransportError(fmt::format("{} {} at {} failed: {}", request.method,
+                                       split(request.target, '?').front(), base_.address.text(),
+                                       socket->explain(error)));
     }
 
     auto reply = parser.release();
-    if (reply.keep_alive()) idle_ = socket;
+    if (reply.keep_alive()) idle_.push_back(socket);
     HttpResponse response{reply.result_int(), std::move(reply.body())};
     for (const auto& field : reply) {
       response.headers[lower_case(field.name_string())] = std::string(field.value());
@@ -70,10 +100,14 @@ Task<HttpResponse> HttpClient::get(std::string target) {
 }
 
 HttpResponse fetch(const Url& base, const std::string& target, const TlsContext& tls) {
+  return fetch(base, HttpRequest::from_target("GET", target), tls);
+}
+
+HttpResponse fetch(const Url& base, const HttpRequest& request, const TlsContext& tls) {
   asio::io_context loop(1);
   HttpClient client(base, tls);
   HttpResponse response;
-  spawn(loop.get_executor(), fetch_into(&client, target, &response));
+  spawn(loop.get_executor(), fetch_into(&client, request, &response));
   loop.run();
   return response;
 }

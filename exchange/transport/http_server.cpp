@@ -35,6 +35,7 @@ HttpRequest translate(const http::request<http::string_body>& message) {
   for (const auto& field : message) {
     request.headers[lower_case(field.name_string())] = std::string(field.value());
   }
+  request.body = message.body();
   return request;
 }
 
@@ -80,6 +81,11 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
     }
 
     HttpResponse response = error ? refusal(error) : answer(*service, translate(parser.get()));
+    if (response.delay.count() > 0) co_await sleep_until(SteadyClock::now() + response.delay);
+    if (response.hang_up) {
+      socket.close();
+      co_return;
+    }
     keep_alive = !error && parser.get().keep_alive();
     http::response<http::string_body> reply;
     reply.result(response.status);

@@ -27,15 +27,22 @@ std::string percent_decode(std::string_view text) {
 
 HttpRequest HttpRequest::from_target(std::string_view method, std::string_view target) {
   const std::size_t question = target.find('?');
-  HttpRequest request{std::string(method), percent_decode(target.substr(0, question))};
-  if (question == std::string_view::npos) return request;
-  for (const std::string_view entry : split(target.substr(question + 1), '&')) {
+  return {
+      .method = std::string(method),
+      .path = percent_decode(target.substr(0, question)),
+      .query = parse_query(question == std::string_view::npos ? "" : target.substr(question + 1)),
+      .target = std::string(target)};
+}
+
+TextMap parse_query(std::string_view text) {
+  TextMap values;
+  for (const std::string_view entry : split(text, '&')) {
     if (entry.empty()) continue;
     const std::size_t equals = entry.find('=');
-    request.query[percent_decode(entry.substr(0, equals))] =
+    values[percent_decode(entry.substr(0, equals))] =
         equals == std::string_view::npos ? "" : percent_decode(entry.substr(equals + 1));
   }
-  return request;
+  return values;
 }
 
 std::chrono::seconds wait_asked(unsigned status, std::string_view header) {

@@ -15,7 +15,9 @@ struct HttpRequest {
   std::string method;
   std::string path;  ///< Decoded, like the query.
   TextMap query;
-  TextMap headers;  ///< With names in lower case.
+  TextMap headers;     ///< With names in lower case.
+  std::string target;  ///< The path and the query as sent, which is what signatures cover.
+  std::string body;
 
   static HttpRequest from_target(std::string_view method, std::string_view target);
 };
@@ -24,6 +26,9 @@ struct HttpResponse {
   unsigned status = 200;
   std::string body;
   TextMap headers;  ///< With names in lower case.
+  // For a server that imitates faults.
+  std::chrono::milliseconds delay{};
+  bool hang_up = false;  ///< The connection is closed in place of the reply.
 
   static HttpResponse json(unsigned status, std::string body) {
     return {status, std::move(body), {{"content-type", "application/json"}}};
@@ -32,6 +37,9 @@ struct HttpResponse {
 
 /// Leaves letters, digits and -_.~ as they are.
 std::string percent_encode(std::string_view text);
+
+/// Reads `a=1&b=2`, as a query or a form body has it.
+TextMap parse_query(std::string_view text);
 
 /// How long a refusal asks to be left alone. `header` is its Retry-After, and may be empty.
 std::chrono::seconds wait_asked(unsigned status, std::string_view header);
@@ -42,6 +50,11 @@ struct TransportError : std::runtime_error {
       : std::runtime_error(cause), retry_after(wait) {}
 
   std::chrono::seconds retry_after;  ///< How long the peer asked to be left alone.
+};
+
+/// No connection could be made, so the peer cannot have acted on the request.
+struct NotSent : TransportError {
+  using TransportError::TransportError;
 };
 
 }  // namespace lockstep

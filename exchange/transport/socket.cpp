@@ -8,6 +8,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <fmt/core.h>
 #include <openssl/x509v3.h>
+#include <poll.h>
 
 #include "exchange/transport/message.hpp"
 
@@ -127,6 +128,11 @@ void Socket::arm(SteadyClock::duration timeout) {
 }
 
 void Socket::disarm() { connection_->deadline.expires_at(SteadyClock::time_point::max()); }
+
+bool Socket::is_spoiled() const {
+  pollfd watched{.fd = connection_->plain.native_handle(), .events = POLLIN};
+  return !connection_->plain.is_open() || poll(&watched, 1, 0) != 0;
+}
 
 void Socket::set_more_follows(bool more) { connection_->more_follows = more; }
 

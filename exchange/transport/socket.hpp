@@ -36,6 +36,9 @@ class Socket {
   void arm(SteadyClock::duration timeout);
   void disarm();
 
+  /// For an idle connection: whether the peer has closed it, or sent what nobody asked for.
+  bool is_spoiled() const;
+
   /// While set, the kernel holds plain writes back for the next, so a burst wakes the peer once.
   void set_more_follows(bool more);
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/secret.hpp"
+
+struct evp_pkey_st;
+
+namespace lockstep::binance {
+
+/// Signs with Ed25519 when the secret is a PEM private key, and otherwise with HMAC-SHA256.
+class Signer {
+ public:
+  /// Throws an InputError, which quotes nothing of the secret, for a key of another kind.
+  explicit Signer(const Secret& secret);
+
+  /// In hex for HMAC, and in base64 for Ed25519.
+  std::string sign(std::string_view payload) const;
+
+ private:
+  std::shared_ptr<evp_pkey_st> key_;
+  bool hmac_;
+};
+
+}  // namespace lockstep::binance
