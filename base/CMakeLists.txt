@@ -1,4 +1,4 @@
-lockstep_layer(base child_process.cpp decimal.cpp digest.cpp files.cpp temporary_folder.cpp text.cpp time.cpp)
+lockstep_layer(base child_process.cpp decimal.cpp digest.cpp files.cpp secret.cpp temporary_folder.cpp text.cpp time.cpp)
 target_link_libraries(
   lockstep_base
   PUBLIC lockstep_strategy fmt::fmt nlohmann_json::nlohmann_json

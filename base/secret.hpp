@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace lockstep {
@@ -11,11 +12,22 @@ class Secret {
   Secret() = default;
   explicit Secret(std::string text) : text_(std::move(text)) {}
 
+  /// 256 bits, in hex.
+  static Secret random();
+
+  /// Takes the same time wherever the two differ.
+  bool matches(std::string_view guess) const;
+
   bool empty() const { return text_.empty(); }
+  bool is_pem() const { return text_.find("-----BEGIN") != std::string::npos; }
   const std::string& reveal() const { return text_; }
 
  private:
   std::string text_;
 };
+
+/// For quoting text in which a key may have been pasted by mistake: hides each long run of letters
+/// and digits.
+std::string without_keys(std::string_view text);
 
 }  // namespace lockstep

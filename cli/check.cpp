@@ -1,14 +1,59 @@
 #include <iostream>
 
+#include <fmt/format.h>
+
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "cli/command.hpp"
+#include "daemon/api/contact.hpp"
 #include "daemon/epochs.hpp"
 
 namespace lockstep {
 namespace {
 
-void run(const std::filesystem::path& file) {
+std::string describe_mode(const Config& config) {
+  if (config.mode == Mode::paper) {
+    return fmt::format("paper trading with {} fills; no order is sent", name_of(config.fills));
+  }
+  const VenueConfig& venue = config.venue;
+  const AccountConfig& account = config.account;
+  return fmt::format(
+      "live on the {} hosts{}\n"
+      "Account   orders to {}, reports from {}\n"
+      "Key       {}\n"
+      "Timing    recv_window {}, give_up_after {}, reconcile_every {}",
+      venue.host, venue.host == "live" ? ", with REAL MONEY" : "", venue.rest.address.text(),
+      venue.account_stream.address.text(), account.api_secret.is_pem() ? "Ed25519" : "HMAC",
+      format_duration(account.recv_window), format_duration(account.give_up_after),
+      format_duration(account.reconcile_every));
+}
+
+std::string describe_limits(const RiskLimits& risk) {
+  std::vector<std::string> parts;
+  const auto add = [&](const char* name, double limit, const std::string& shown) {
+    if (limit > 0) parts.push_back(fmt::format("{} {}", name, shown));
+  };
+  const auto percent = [](double fraction) { return fmt::format("{:g}%", 100 * fraction); };
+  add("max_order", risk.max_order, fmt::to_string(risk.max_order));
+  add("max_position", risk.max_position, fmt::to_string(risk.max_position));
+  add("max_daily_loss", risk.max_daily_loss, percent(risk.max_daily_loss));
+  add("max_drawdown", risk.max_drawdown, percent(risk.max_drawdown));
+  add("max_orders_a_minute", risk.max_orders_a_minute, fmt::to_string(risk.max_orders_a_minute));
+  add("price_band", risk.price_band, percent(risk.price_band));
+  add("max_signal_age", static_cast<double>(risk.max_signal_age),
+      format_duration(risk.max_signal_age));
+  return parts.empty() ? "no limits" : join(parts);
+}
+
+std::string describe_access(const Config& config) {
+  return fmt::format(
+      "{} the token {}{}",
+      config.listen.is_loopback() ? "control needs" : "reading and control need",
+      config.api_token.empty() ? "in " + token_file(config.state).string() : "of api.token",
+      config.api_hosts.empty() ? "" : "; also known as " + join(config.api_hosts));
+}
+
+void check_config(const std::filesystem::path& file) {
   const Config config = load_config(file);
   const StrategyModule& strategy = *config.strategy.module;
   const Backend backend = evaluation_backend(config);
@@ -17,20 +62,22 @@ void run(const std::filesystem::path& file) {
 
   std::cout << fmt::format(
       "{} is valid.\n"
+      "Mode      {}\n"
       "Market    {} {} from {} and {}\n"
       "Pairs     {}\n"
       "Strategy  {} {}\n"
-      "Terms     {}; paper trading with {} fills\n"
+      "Terms     {}\n"
+      "Risk      {}\n"
       "Evaluate  every {} on {}\n"
       "State     {} ({})\n"
-      "API       http://{}/\n",
-      file.string(), join(config.pairs), format_duration(config.venue.timeframe),
-      config.venue.rest.address.text(), config.venue.stream.address.text(),
-      describe_pair_list(config.pair_list), strategy.name,
+      "API       http://{}/; {}\n",
+      file.string(), describe_mode(config), join(config.pairs),
+      format_duration(config.venue.timeframe), config.venue.rest.address.text(),
+      config.venue.stream.address.text(), describe_pair_list(config.pair_list), strategy.name,
       describe_params(params_json(strategy, config.strategy.params)), describe_terms(config.terms),
-      name_of(config.fills), format_duration(config.evaluation.every),
+      describe_limits(config.risk), format_duration(config.evaluation.every),
       describe_backend(backend_json(backend)), config.state.string(),
-      journal ? "continues its journal" : "new", config.listen.text());
+      journal ? "continues its journal" : "new", config.listen.text(), describe_access(config));
 }
 
 }  // namespace
@@ -39,7 +86,7 @@ void declare_check(Command& command) {
   auto& file = command.options<std::filesystem::path>();
   command.text({.name = "--config", .value = "FILE", .help = "A TOML file", .required = true},
                [&](const auto& path) { file = path; });
-  command.run([&] { run(file); });
+  command.run([&] { check_config(file); });
 }
 
 }  // namespace lockstep

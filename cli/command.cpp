@@ -9,6 +9,7 @@
 #include "backtest/settings.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "daemon/api/control.hpp"
 
 namespace lockstep {
 namespace {
@@ -117,6 +118,10 @@ void dispatch(int argc, const char* const* argv) {
   for (const Listing& listing : listings) {
     Command command = Command(app).subcommand(listing.name, listing.summary);
     listing.declare(command);
+  }
+  for (const Control& control : controls) {
+    Command command = Command(app).subcommand(std::string(name_of(control.kind)), control.summary);
+    declare_control(command, control);
   }
 
   refuse_unknown_words(app, "", std::span(argv, argc).subspan(1));

@@ -12,6 +12,8 @@ class App;
 
 namespace lockstep {
 
+struct Control;
+
 /// Declares one command's flags, and keeps CLI11 to one source file. Each `use` runs when its flag
 /// is given, in the order of declaration, and an InputError from it is blamed on that flag.
 class Command {
@@ -60,6 +62,7 @@ void dispatch(int argc, const char* const* argv);
 
 void declare_backtest(Command& command);
 void declare_check(Command& command);
+void declare_control(Command& command, const Control& control);
 void declare_demo(Command& command);
 void declare_doctor(Command& command);
 void declare_exchange(Command& command);

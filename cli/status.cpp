@@ -1,47 +1,35 @@
 #include <iostream>
 
 #include "base/json.hpp"
-#include "cli/command.hpp"
-#include "daemon/config/config.hpp"
+#include "cli/daemon_client.hpp"
 #include "daemon/describe.hpp"
-#include "exchange/transport/http_client.hpp"
 
 namespace lockstep {
 namespace {
 
-struct Options {
-  Url url{.address = Address::parse(default_api_address)};
+struct StatusOptions {
+  DaemonClient daemon;
   bool json = false;
 };
 
-void run(const Options& options) {
-  HttpResponse reply;
+void show_status(const StatusOptions& options) {
+  const Json status = options.daemon.get("/api/v1/status");
   try {
-    reply = fetch(options.url, "/api/v1/status");
-  } catch (const TransportError& error) {
-    throw std::runtime_error(
-        fmt::format("{}; is the daemon running, and at this --url?", error.what()));
-  }
-  try {
-    const Json status = Json::parse(reply.body);
     const std::string page = describe_status(status);
     std::cout << (options.json ? to_text(status, 2) + '\n' : page);
-  } catch (const Json::exception&) {
-    throw std::runtime_error(fmt::format("{} did not answer as a Lockstep daemon does: HTTP {}, {}",
-                                         options.url.address.text(), reply.status,
-                                         excerpt(reply.body)));
+  } catch (const Json::exception& error) {
+    throw std::runtime_error(fmt::format(
+        "the answer is not the status of a Lockstep daemon of this version: {}", error.what()));
   }
 }
 
 }  // namespace
 
 void declare_status(Command& command) {
-  auto& options = command.options<Options>();
-  command.text(
-      {"--url", "URL", fmt::format("The daemon's (default http://{})", default_api_address)},
-      [&](const auto& text) { options.url = Url::parse(text, "http"); });
+  auto& options = command.options<StatusOptions>();
+  options.daemon.declare(command);
   command.toggle("--json", "Print the object of /api/v1/status", options.json);
-  command.run([&] { run(options); });
+  command.run([&] { show_status(options); });
 }
 
 }  // namespace lockstep

@@ -1,8 +1,8 @@
 lockstep_layer(
   daemon
   briefing.cpp daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
-  api/api.cpp api/listings.cpp api/pages.cpp
-  config/config.cpp config/section.cpp
+  api/access.cpp api/api.cpp api/contact.cpp api/control.cpp api/listings.cpp api/pages.cpp
+  config/config.cpp config/live.cpp config/secret_source.cpp config/section.cpp
   engine/engine.cpp engine/fills.cpp engine/holding.cpp engine/order_state.cpp
   evaluation/evaluate.cpp evaluation/evaluator.cpp evaluation/matcher.cpp evaluation/shadow.cpp
   evaluation/shadow_checkpoint.cpp

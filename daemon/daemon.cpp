@@ -37,7 +37,9 @@ class Daemon::Parts final : FeedListener {
                    {.before_start = [this] { flush(); },
                     .on_result = [this](const auto& record) { on_evaluation(record); },
                     .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
-        api_(config_.listen, config_.state, board_) {
+        api_(config_, board_, [](const Instruction&) -> std::string {
+          throw std::runtime_error("this daemon takes no instructions");
+        }) {
     if (!options_.announce) options_.announce = [](const auto& line) { spdlog::info("{}", line); };
     check_continuity(reader_, config_);
     show_journal();

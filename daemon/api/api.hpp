@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/api/access.hpp"
+#include "daemon/api/control.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/status.hpp"
 #include "exchange/transport/event_loop.hpp"
@@ -12,12 +14,17 @@
 
 namespace lockstep {
 
-/// The REST reads. They have a thread and a journal connection of their own, so no client can delay
+/// The REST API. It has a thread and a journal connection of its own, so no client can delay
 /// trading.
 class Api {
  public:
-  /// Throws std::system_error when it cannot listen.
-  Api(const Address& listen, const std::filesystem::path& state_folder, const StatusBoard& board);
+  /// Runs on the API's thread, blocks until the instruction is journalled, and returns a sentence
+  /// for the operator. It throws an InputError to refuse, and another std::runtime_error when the
+  /// daemon cannot take an instruction now. ~Api waits for a call that is under way.
+  using Instruct = std::function<std::string(const Instruction&)>;
+
+  /// The journal must exist. Throws std::system_error when it cannot listen.
+  Api(const Config& config, const StatusBoard& board, Instruct instruct);
   ~Api();
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
@@ -35,12 +42,18 @@ class Api {
 
   void add_routes();
   HttpResponse answer(const HttpRequest& request) const;
-  HttpResponse health() const;
+  HttpResponse answer_read(const Route& route, const HttpRequest& request) const;
+  HttpResponse answer_control(const Control& control, const HttpRequest& request) const;
+  HttpResponse health(const HttpRequest& request) const;
   Json openapi() const;
 
   EventLoop loop_;
+  std::filesystem::path state_folder_;
+  std::vector<std::string> pairs_;
   JournalReader journal_;
   const StatusBoard& board_;
+  Instruct instruct_;
+  Access access_;
   std::vector<Route> routes_;
   Address address_;
 };

@@ -6,6 +6,9 @@
 #include "backtest/inputs.hpp"
 #include "backtest/modules/loader.hpp"
 #include "backtest/names.hpp"
+#include "daemon/config/live.hpp"
+#include "daemon/config/path.hpp"
+#include "daemon/config/secret_source.hpp"
 #include "daemon/config/section.hpp"
 #include "daemon/settings.hpp"
 #include "exchange/data/column_csv.hpp"
@@ -18,6 +21,12 @@ namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// toml++ quotes what it could not read, which may be a pasted key.
+std::string describe_syntax_error(const toml::parse_error& error) {
+  const std::string_view description = error.description();
+  return without_keys(description.substr(0, description.find(", saw ")));
+}
 
 toml::table parse_file(const fs::path& file) {
   constexpr std::size_t largest_file = std::size_t{1} << 20U;
@@ -33,16 +42,24 @@ toml::table parse_file(const fs::path& file) {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw InputError("{}:{}: {}; correct the TOML there (text needs straight quotes)",
-                     file.string(), error.source().begin.line, error.description());
+                     file.string(), error.source().begin.line, describe_syntax_error(error));
   }
 }
 
-fs::path path_of(const std::string& text, const fs::path& folder) {
-  if (text.empty() || text.starts_with('~') || text.find('\0') != std::string::npos) {
-    throw InputError("{} is not a usable path; write it out in full", excerpt(text));
-  }
-  return (folder / text).lexically_normal();
+Section top_of(const fs::path& file, const toml::table& document) {
+  return {file.string(),
+          "",
+          document,
+          {"mode", "state", "market", "pair_list", "strategy", "account", "risk", "paper", "live",
+           "evaluation", "api", "log"}};
 }
+
+Section market_section(const Section& top) {
+  return top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
+                                "candle_deadline", "rest_url", "stream_url", "ca_file"});
+}
+
+Section api_section(const Section& top) { return top.section("api", {"listen", "token", "hosts"}); }
 
 std::vector<std::string> pairs_of(const std::vector<std::string>& texts) {
   std::vector<std::string> pairs;
@@ -52,10 +69,7 @@ std::vector<std::string> pairs_of(const std::vector<std::string>& texts) {
   return pairs;
 }
 
-void read_market(const Section& top, const fs::path& folder, Config& config) {
-  const Section market =
-      top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
-                             "candle_deadline", "rest_url", "stream_url", "ca_file"});
+void read_market(const Section& market, const fs::path& folder, Config& config) {
   VenueConfig& venue = config.venue;
   venue = VenueConfig::named(default_venue);
   market.text("venue", [&](const auto& name) { venue = VenueConfig::named(name); });
@@ -128,7 +142,8 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   }
 }
 
-void read_account(const Section& top, Terms& terms) {
+void read_account(const Section& top, Config& config) {
+  Terms& terms = config.terms;
   std::vector<std::string> known{"spread", "estimate_spread", "long_only"};
   for (const TermSetting& setting : term_settings()) known.emplace_back(setting.range.name);
   const Section account = top.section("account", known);
@@ -138,7 +153,59 @@ void read_account(const Section& top, Terms& terms) {
   account.number(spread_range, [&](double spread) { terms.spread = spread; });
   account.toggle("estimate_spread", [&](bool on) { terms.estimate_spread = on; });
   account.toggle("long_only", [&](bool on) { terms.long_only = on; });
+  if (config.mode == Mode::live) check_live_account(account, config);
   account.check("stake", [&] { check_terms(terms); });
+}
+
+void read_risk(const Section& top, RiskLimits& limits) {
+  const Section risk =
+      top.section("risk", {"max_order", "max_position", "max_daily_loss", "max_drawdown",
+                           "max_orders_a_minute", "price_band", "max_signal_age"});
+  const auto read = [&](const char* key, double largest, double& limit) {
+    risk.number(float_param(key, 0, 0, largest), [&](double value) { limit = value; });
+  };
+  read("max_order", 1e15, limits.max_order);
+  read("max_position", 1e15, limits.max_position);
+  // 1 is refused: as a fraction it could never be reached, so it was meant as 1%.
+  read("max_daily_loss", 0.99, limits.max_daily_loss);
+  read("max_drawdown", 0.99, limits.max_drawdown);
+  read("price_band", 0.99, limits.price_band);
+  risk.number(int_param("max_orders_a_minute", 0, 0, 100'000),
+              [&](double count) { limits.max_orders_a_minute = static_cast<int>(count); });
+  risk.text("max_signal_age", [&](const auto& text) { limits.max_signal_age = duration_of(text); });
+}
+
+DaemonPlace read_place(const Section& top, const fs::path& folder) {
+  DaemonPlace place{.state = folder / "state"};
+  top.text("state", [&](const auto& path) { place.state = path_of(path, folder); });
+  api_section(top).text("listen", [&](const auto& text) { place.listen = Address::parse(text); });
+  return place;
+}
+
+Secret read_api_token(const Section& top, const fs::path& folder) {
+  Secret token;
+  api_section(top).text("token", [&](const auto& source) {
+    token = read_secret(source, folder);
+    check_token(token);
+  });
+  return token;
+}
+
+void read_api_hosts(const Section& top, std::vector<std::string>& hosts) {
+  api_section(top).texts("hosts", [&](const auto& names) {
+    for (const std::string& name : names) {
+      const std::string host = lower_case(name);
+      const bool is_ipv6 = std::ranges::count(host, ':') > 1;
+      const char* letters =
+          is_ipv6 ? "0123456789abcdef:." : "0123456789abcdefghijklmnopqrstuvwxyz-_.";
+      if (host.empty() || host.find_first_not_of(letters) != std::string::npos) {
+        throw InputError(
+            "{} is not a host; write it like bot.example.org, with no scheme, port or *",
+            excerpt(name));
+      }
+      hosts.push_back(host);
+    }
+  });
 }
 
 void read_evaluation(const Section& top, EvaluationConfig& config) {
@@ -162,34 +229,45 @@ Backend evaluation_backend(const Config& config) {
 
 Config load_config(const fs::path& file) {
   const toml::table document = parse_file(file);
-  const Section top(file.string(), "", document,
-                    {"mode", "state", "market", "pair_list", "strategy", "account", "paper",
-                     "evaluation", "api", "log"});
+  const Section top = top_of(file, document);
   const fs::path folder = file.parent_path();
 
-  Config config{.state = folder / "state"};
-  top.text("mode", [](const auto& mode) {
-    if (mode != "paper") {
-      throw InputError(R"({} is not available; this version trades with mode = "paper" only)",
-                       excerpt(mode));
-    }
-  });
-  top.text("state", [&](const auto& path) { config.state = path_of(path, folder); });
-  read_market(top, folder, config);
+  const DaemonPlace place = read_place(top, folder);
+  Config config{.state = place.state, .listen = place.listen};
+  top.text("mode", [&](const auto& name) { config.mode = from_name<Mode>(name); });
+  read_market(market_section(top), folder, config);
+  // Secrets leave the environment before the strategy's compiler could inherit them.
+  if (config.mode == Mode::live) {
+    read_live(top, market_section(top), folder, config);
+  } else {
+    top.refuse(
+        "live",
+        R"(has no effect in paper mode; remove it, or set mode = "live" to send real orders)");
+  }
+  config.api_token = read_api_token(top, folder);
+  read_api_hosts(top, config.api_hosts);
   read_pair_list(top, config.pair_list);
   read_strategy(top, folder, config);
-  read_account(top, config.terms);
+  read_account(top, config);
+  read_risk(top, config.risk);
   read_evaluation(top, config.evaluation);
   top.section("paper", {"fills"}).text("fills", [&](const auto& name) {
     config.fills = from_name<PaperFills>(name);
-  });
-  top.section("api", {"listen"}).text("listen", [&](const auto& address) {
-    config.listen = Address::parse(address);
   });
   top.section("log", {"level"}).text("level", [&](const auto& name) {
     config.log_level = from_name<LogLevel>(name);
   });
   return config;
+}
+
+DaemonPlace load_daemon_place(const fs::path& file) {
+  const toml::table document = parse_file(file);
+  return read_place(top_of(file, document), file.parent_path());
+}
+
+Secret load_api_token(const fs::path& file) {
+  const toml::table document = parse_file(file);
+  return read_api_token(top_of(file, document), file.parent_path());
 }
 
 }  // namespace lockstep

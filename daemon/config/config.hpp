@@ -44,6 +44,8 @@ struct Config {
   RiskLimits risk;
   EvaluationConfig evaluation;
   Address listen = Address::parse(default_api_address);
+  Secret api_token;                    ///< Empty for the one that the state folder keeps.
+  std::vector<std::string> api_hosts;  ///< Further names of the API, in lower case.
   LogLevel log_level = LogLevel::info;
 };
 
@@ -53,5 +55,16 @@ Backend evaluation_backend(const Config& config);
 /// Throws an InputError with the file, the line and the mend. Paths in the file are taken from the
 /// file's own folder.
 Config load_config(const std::filesystem::path& file);
+
+// For clients of the daemon that a file configures. These read neither keys nor the strategy.
+
+struct DaemonPlace {
+  std::filesystem::path state;
+  Address listen = Address::parse(default_api_address);
+};
+
+DaemonPlace load_daemon_place(const std::filesystem::path& file);
+/// Empty when the file names none.
+Secret load_api_token(const std::filesystem::path& file);
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 
 #include "backtest/settings.hpp"
 #include "base/error.hpp"
+#include "base/secret.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
@@ -14,7 +15,7 @@ Section::Section(std::string file, std::string name, const toml::table& table,
   for (const auto& [key, value] : table) {
     if (std::ranges::count(known, key.str()) > 0) continue;
     throw InputError("{}:{}: unknown key {}{}; {}", file_, key.source().begin.line,
-                     excerpt(key.str()), name_.empty() ? "" : " in [" + name_ + "]",
+                     excerpt(without_keys(key.str())), name_.empty() ? "" : " in [" + name_ + "]",
                      suggest(key.str(), known));
   }
 }
@@ -30,7 +31,15 @@ Section Section::section(const std::string& key, const std::vector<std::string>&
 
 void Section::require(std::string_view key, std::string_view example) const {
   check(key, [&] {
-    if (!has(key)) throw InputError("is missing; add {} = {} under [{}]", key, example, name_);
+    if (has(key)) return;
+    throw InputError("is missing; add {} = {} {}", key, example,
+                     name_.empty() ? "above the first table" : "under [" + name_ + "]");
+  });
+}
+
+void Section::refuse(std::string_view key, std::string_view reason) const {
+  check(key, [&] {
+    if (has(key)) throw InputError("{}", reason);
   });
 }
 

@@ -27,6 +27,7 @@ class Section {
 
   bool has(std::string_view key) const { return table_->contains(key); }
   void require(std::string_view key, std::string_view example) const;
+  void refuse(std::string_view key, std::string_view reason) const;
 
   void text(std::string_view key, const Use<std::string>& use) const;
   void texts(std::string_view key, const Use<std::vector<std::string>>& use) const;

@@ -86,10 +86,14 @@ TEST_CASE_METHOD(Finished, "lists come in pages, newest first") {
 
 TEST_CASE_METHOD(Finished, "each route of the OpenAPI document answers, and names stay text") {
   const Json paths = get("openapi.json")["paths"];
-  CHECK(paths.size() == 12);
+  CHECK(paths.size() == 19);
   for (const auto& path : paths.items()) {
     CAPTURE(path.key());
     const HttpResponse reply = raw(path.key());
+    if (path.value().contains("post")) {
+      CHECK((reply.status == 405 && reply.headers.at("allow") == "POST"));
+      continue;
+    }
     CHECK(reply.status == 200);
     CHECK(path.value()["get"]["responses"]["200"]["content"].contains(
         reply.headers.at("content-type")));

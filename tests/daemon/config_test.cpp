@@ -23,6 +23,7 @@ TEST_CASE("the example shows the defaults, and names Binance's public data hosts
   CHECK(example.evaluation.every == defaults.evaluation.every);
   CHECK(example.evaluation.window == defaults.evaluation.window);
   CHECK(example.listen.text() == defaults.listen.text());
+  CHECK((defaults.mode == Mode::paper && example.mode == Mode::paper));
   CHECK(defaults.fills == PaperFills::quotes);
   CHECK(defaults.listen.is_loopback());
   CHECK(defaults.state == scratch / "state");
@@ -41,8 +42,16 @@ TEST_CASE("every key is read") {
     account = {cash = 50, stake = 5, max_open = 2, fee = 0.002, slippage = 0}
     paper.fills = "candle"
     evaluation = {every = "2h", window = "1w", backend = "scalar", threads = 3}
-    api.listen = "[::1]:1"
+    api = {listen = "[::1]:1", hosts = ["Bot.Example.org", "fd00::1"]}
     log.level = "debug"
+    [risk]
+    max_order = 1
+    max_position = 2
+    max_daily_loss = 0.3
+    max_drawdown = 0.4
+    max_orders_a_minute = 5
+    price_band = 0.6
+    max_signal_age = "7s"
     [market]
     pairs = ["eth/btc"]
     timeframe = "7m"
@@ -61,6 +70,11 @@ TEST_CASE("every key is read") {
   CHECK(config.venue.pairs == std::vector<std::string>{"ETH/BTC"});
   CHECK((config.venue.timeframe == 420'000 && config.candle_deadline == 8000));
   CHECK((config.warmup_candles == 9 && config.venue.stream.address.port == 2));
+  CHECK(config.api_hosts == std::vector<std::string>{"bot.example.org", "fd00::1"});
+  const RiskLimits& risk = config.risk;
+  CHECK((risk.max_order == 1 && risk.max_position == 2 && risk.max_daily_loss == 0.3));
+  CHECK((risk.max_drawdown == 0.4 && risk.max_orders_a_minute == 5 && risk.price_band == 0.6));
+  CHECK(risk.max_signal_age == 7000);
 }
 
 TEST_CASE("a wrong configuration is refused with its line and the mend") {
@@ -84,7 +98,12 @@ TEST_CASE("a wrong configuration is refused with its line and the mend") {
       {more("rest_url = \"http://127.0.0.1:1\""), ":3: market.stream_url: is missing"},
       {more("ca_file = \"none.pem\""), ":6: market.ca_file: "},
       {more("venue = binance"), ":6: "},
-      {"mode = \"live\"", ":1: mode: 'live' is not available"},
+      {"mode = \"real\"", ":1: mode: 'real' is not known; choose from paper, live"},
+      {more("[live]\nhost = \"demo\""), ":6: live: has no effect in paper mode"},
+      {more("[risk]\nmax_drawdown = 10"), ":7: risk.max_drawdown: max_drawdown cannot be 10"},
+      {more("[risk]\nmax_order = -1"), ":7: risk.max_order: max_order cannot be -1"},
+      {more("[risk]\nmax_signal_age = \"30\""), ":7: risk.max_signal_age: '30' is not a length"},
+      {more("[api]\nhosts = [\"a.org:80\"]"), ":7: api.hosts: 'a.org:80' is not a host"},
       {"market = 5", ":1: market: must be a table"},
       {"", ":1: market.pairs: is missing; add pairs = "},
       {"[market]\ntimeframe = \"7m\"\npairs = [\"A/B\"]",

@@ -1,0 +1,123 @@
+#include "cli/daemon_client.hpp"
+
+#include "base/child_process.hpp"
+#include "base/json.hpp"
+#include "daemon/api/access.hpp"
+#include "daemon/api/contact.hpp"
+#include "daemon/config/config.hpp"
+#include "daemon/config/secret_source.hpp"
+#include "exchange/transport/http_client.hpp"
+
+namespace lockstep {
+namespace {
+
+Url url_to_reach(Address listen) {
+  if (is_wildcard(listen)) listen.host = listen.host == "::" ? "::1" : "127.0.0.1";
+  return {.address = listen};
+}
+
+HttpResponse ask_daemon(const Url& url, const HttpRequest& request) {
+  try {
+    return fetch(url, request);
+  } catch (const TransportError& error) {
+    const bool may_have_acted =
+        request.method != "GET" && dynamic_cast<const NotSent*>(&error) == nullptr;
+    throw std::runtime_error(fmt::format(
+        "{}; {}", error.what(),
+        may_have_acted ? "the daemon may have taken the instruction, so see `lockstep status`"
+                       : "is the daemon running, and at this address?"));
+  }
+}
+
+Json daemon_answer(const Url& url, const HttpResponse& reply) {
+  Json body = Json::parse(reply.body, nullptr, false);
+  if (body.is_object() && reply.status == 200) return body;
+  if (!body.contains("error") || !body.at("error").is_string()) {
+    throw std::runtime_error(fmt::format("{} did not answer as a Lockstep daemon does: HTTP {}, {}",
+                                         url.address.text(), reply.status, excerpt(reply.body)));
+  }
+  if (reply.status == 401) {
+    throw InputError(
+        "the daemon at {} has another token; give its own with --config or --token-file",
+        url.address.text());
+  }
+  const auto cause = body.at("error").get<std::string>();
+  if (reply.status < 500) throw InputError("{}", cause);
+  throw std::runtime_error(cause);
+}
+
+}  // namespace
+
+void DaemonClient::declare(Command& command) {
+  command.text({"--config", "FILE", "The daemon's configuration, to find its address and token"},
+               [this](const auto& path) { config_ = path; });
+  command.text({"--state", "DIR", "Or its state folder, for the same"}, [this](const auto& path) {
+    if (!config_.empty()) throw InputError("--config names the state folder too; keep one");
+    state_ = path;
+  });
+  command.text(
+      {"--url", "URL", fmt::format("The daemon's (default http://{})", default_api_address)},
+      [this](const auto& text) { url_ = Url::parse(text, "http"); });
+  command.text({"--token-file", "FILE", "Holds the token, which may also be in LOCKSTEP_TOKEN"},
+               [this](const auto& path) { token_file_ = path; });
+}
+
+Json DaemonClient::get(const std::string& path) const {
+  const Url daemon = url();
+  HttpRequest request{.method = "GET", .target = path};
+  HttpResponse reply = ask_daemon(daemon, request);
+  // Only now, so that whoever may read without the token need not be able to find it.
+  if (reply.status == 401) {
+    authorise(request);
+    reply = ask_daemon(daemon, request);
+  }
+  return daemon_answer(daemon, reply);
+}
+
+Json DaemonClient::post(const std::string& path, const Json& body) const {
+  const Url daemon = url();
+  HttpRequest request{.method = "POST",
+                      .headers = {{"content-type", "application/json"}},
+                      .target = path,
+                      .body = to_text(body)};
+  authorise(request);
+  return daemon_answer(daemon, ask_daemon(daemon, request));
+}
+
+Url DaemonClient::url() const {
+  if (url_) return *url_;
+  if (config_.empty() && state_.empty()) return url_to_reach(Address::parse(default_api_address));
+  const DaemonPlace place = config_.empty() ? DaemonPlace{state_, {}} : load_daemon_place(config_);
+  if (const auto posted = posted_address(place.state)) return url_to_reach(*posted);
+  if (place.listen.port != 0) return url_to_reach(place.listen);
+  throw std::runtime_error(
+      fmt::format("found no address in {}; is the daemon running, and on this state folder?",
+                  place.state.string()));
+}
+
+Secret DaemonClient::token() const {
+  if (!token_file_.empty()) return read_token(token_file_);
+  if (!environment_variable("LOCKSTEP_TOKEN").empty()) {
+    Secret token = read_secret("env:LOCKSTEP_TOKEN", {});
+    blaming("LOCKSTEP_TOKEN", [&] { check_token(token); });
+    return token;
+  }
+  if (config_.empty() && state_.empty()) {
+    throw InputError(
+        "the daemon's token is needed; give --config, --state or --token-file, or set "
+        "LOCKSTEP_TOKEN");
+  }
+  return blaming(
+      "the daemon's token is needed, and --token-file or LOCKSTEP_TOKEN can give it", [&] {
+        if (config_.empty()) return read_token(token_file(state_));
+        const Secret configured = load_api_token(config_);
+        return configured.empty() ? read_token(token_file(load_daemon_place(config_).state))
+                                  : configured;
+      });
+}
+
+void DaemonClient::authorise(HttpRequest& request) const {
+  request.headers["authorization"] = "Bearer " + token().reveal();
+}
+
+}  // namespace lockstep

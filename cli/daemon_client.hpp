@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/json_fwd.hpp"
+#include "base/secret.hpp"
+#include "cli/command.hpp"
+#include "exchange/transport/address.hpp"
+#include "exchange/transport/message.hpp"
+
+namespace lockstep {
+
+/// Finds a running daemon and its token from a command's flags, and talks to it. A refusal or a
+/// missing token is an InputError, and any other failure a std::runtime_error.
+class DaemonClient {
+ public:
+  void declare(Command& command);
+
+  Json get(const std::string& path) const;
+  Json post(const std::string& path, const Json& body) const;
+
+ private:
+  Url url() const;
+  Secret token() const;
+  void authorise(HttpRequest& request) const;
+
+  std::filesystem::path config_;
+  std::filesystem::path state_;
+  std::filesystem::path token_file_;
+  std::optional<Url> url_;
+};
+
+}  // namespace lockstep
