@@ -10,6 +10,10 @@ lockstep_layer(
   feed/feed.cpp feed/sequencer.cpp feed/venue_clock.cpp
   paper/paper_broker.cpp
   sim/binance_client.cpp sim/binance_wire.cpp sim/replay.cpp sim/simulator.cpp
+  sim/account/books.cpp sim/account/history.cpp sim/account/key_check.cpp
+  sim/account/order_rules.cpp sim/account/params.cpp sim/account/payloads.cpp
+  sim/account/rate_limiter.cpp sim/account/rest_api.cpp sim/account/routes.cpp
+  sim/account/simulated_account.cpp sim/account/websocket_api.cpp
   pair.cpp venues.cpp)
 target_link_libraries(
   lockstep_exchange

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <random>
+
+#include "base/names.hpp"
+
+namespace lockstep::sim {
+
+enum class Fault : std::uint8_t {
+  lost_reply,
+  slow_reply,
+  server_error,
+  overload,
+  lag,
+  cancel_race,
+  split_fill,
+  partial_fill,
+  expire,
+  refuse_stop,
+  stop_fails,
+  venue_cancel,
+  rate_limit,
+  clock,
+  drop_event,
+  cut_user_stream,
+  shutdown,
+  terminate
+};
+
+}  // namespace lockstep::sim
+
+template <>
+inline constexpr std::array lockstep::enum_names<lockstep::sim::Fault>{
+    "lost_reply", "slow_reply",   "server_error", "overload",        "lag",        "cancel_race",
+    "split_fill", "partial_fill", "expire",       "refuse_stop",     "stop_fails", "venue_cancel",
+    "rate_limit", "clock",        "drop_event",   "cut_user_stream", "shutdown",   "terminate"};
+
+namespace lockstep::sim {
+
+/// Decides when a fault strikes, and is the account's only source of randomness.
+class FaultDice {
+ public:
+  explicit FaultDice(std::uint32_t seed) : random_(seed) {}
+
+  void set_chance(Fault fault, double chance) { setting(fault).chance = chance; }
+  void inject(Fault fault, int times) { setting(fault).injected += times; }
+  void clear() { settings_ = {}; }
+
+  /// Call it once at each opportunity.
+  bool strikes(Fault fault) {
+    if (take_injected(fault)) return true;
+    const double chance = setting(fault).chance;
+    return chance > 0 && static_cast<double>(random_()) < chance * 0x1p32;
+  }
+
+  bool take_injected(Fault fault) {
+    if (setting(fault).injected == 0) return false;
+    --setting(fault).injected;
+    return true;
+  }
+
+  /// Both ends included. The standard distributions differ between libraries.
+  int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
+
+ private:
+  struct Setting {
+    double chance = 0;
+    std::int64_t injected = 0;
+  };
+
+  Setting& setting(Fault fault) { return settings_.at(static_cast<std::size_t>(fault)); }
+
+  std::mt19937 random_;
+  std::array<Setting, enum_names<Fault>.size()> settings_{};
+};
+
+}  // namespace lockstep::sim
