@@ -1,10 +1,12 @@
 #include <iostream>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cli/replay_flags.hpp"
 #include "cli/stop_signal.hpp"
+#include "exchange/pair.hpp"
 #include "exchange/sim/simulator.hpp"
 #include "exchange/transport/event_loop.hpp"
 
@@ -12,15 +14,96 @@ namespace lockstep {
 namespace {
 
 constexpr std::string_view default_address = "127.0.0.1:9080";
+constexpr double default_cash = 10'000;
 
 struct Options {
   ReplayFlags replay;
   Address listen = Address::parse(default_address);
   std::filesystem::path certificate;
   std::filesystem::path key;
+  bool fees_in_bnb = false;
+  bool no_market_stops = false;
+
+  /// Any of the account's flags opens it.
+  sim::AccountOptions& account() {
+    std::optional<sim::AccountOptions>& opened = replay.simulator.account;
+    if (!opened) opened = sim::AccountOptions{};
+    return *opened;
+  }
 };
 
-void run(const Options& options) {
+void add_balance(sim::AccountOptions& account, const std::string& text) {
+  const auto sides = split(text, '=');
+  const auto amount = sides.size() == 2 ? Decimal::parse(trim(sides[1])) : std::nullopt;
+  const std::string asset = upper_case(trim(sides.front()));
+  if (asset.empty() || !amount || *amount < Decimal()) {
+    throw InputError("{} is not a balance; write it like USDT=10000", excerpt(text));
+  }
+  if (!account.balances.emplace(asset, *amount).second) {
+    throw InputError("{} is given twice; keep one", excerpt(asset));
+  }
+}
+
+void declare_account(Command& command, Options& options) {
+  command.text(
+      {"--api-key", "KEY", "Open an account with this key. Make one up: others can see it"},
+      [&](const auto& key) { options.account().api_key = key; });
+  command.text({"--api-secret", "SECRET", "The account's HMAC secret"},
+               [&](const auto& secret) { options.account().api_secret = secret; });
+  command.text(
+      {"--api-public-key", "FILE.pem", "The account's Ed25519 public key, in place of that"},
+      [&](const auto& file) {
+        std::string& secret = options.account().api_secret;
+        if (!secret.empty()) throw InputError("--api-secret is given too; keep one");
+        secret = read_bytes(file);
+        if (!Secret(secret).is_pem()) throw InputError("{} is not in PEM format", file);
+      });
+  command.text({.name = "--balance",
+                .value = "ASSET=AMOUNT",
+                .help = fmt::format("What it holds (default: {} of the quote asset)", default_cash),
+                .repeatable = true},
+               [&](const auto& text) { add_balance(options.account(), text); });
+
+  const sim::AccountOptions usual;
+  const auto fee = [&](const char* name) {
+    return float_param(name, usual.taker_fee.to_double(), 0, 0.1);
+  };
+  command.number(fee("fee"), "Its fee, as a fraction of a fill", [&](double rate) {
+    options.account().maker_fee = options.account().taker_fee = Decimal::from(rate);
+  });
+  command.number(fee("maker_fee"), "For orders that rested",
+                 [&](double rate) { options.account().maker_fee = Decimal::from(rate); });
+  command.number(fee("taker_fee"), "For all others",
+                 [&](double rate) { options.account().taker_fee = Decimal::from(rate); });
+  command.toggle("--fees-in-bnb", "Charge fees in BNB while it has enough", options.fees_in_bnb);
+  command.toggle("--no-market-stops", "Take only stops that have a limit price",
+                 options.no_market_stops);
+
+  constexpr int most = 1'000'000'000;
+  // Below this, some requests could never be made.
+  constexpr int heaviest_request = 80;
+  command.number(int_param("weight_limit", usual.weight_limit, heaviest_request, most),
+                 "Request weight a minute",
+                 [&](double limit) { options.account().weight_limit = static_cast<int>(limit); });
+  command.number(int_param("order_limit", usual.order_limit, 1, most), "New orders in 10 seconds",
+                 [&](double limit) { options.account().order_limit = static_cast<int>(limit); });
+  command.number(int_param("uid", static_cast<int>(usual.uid), 1, most), "The account's number",
+                 [&](double uid) { options.account().uid = static_cast<std::int64_t>(uid); });
+}
+
+void settle_account(Options& options) {
+  if (options.fees_in_bnb) options.account().fees_in_bnb = true;
+  if (options.no_market_stops) options.account().market_stops = false;
+  if (!options.replay.simulator.account) return;
+  sim::AccountOptions& account = options.account();
+  if (account.api_key.empty() || account.api_secret.empty()) {
+    throw InputError("an account needs --api-key, and --api-secret or --api-public-key");
+  }
+  account.seed = static_cast<std::uint32_t>(options.replay.data.seed);
+}
+
+void run(Options& options) {
+  settle_account(options);
   if (options.certificate.empty() != options.key.empty()) {
     throw InputError("--tls-cert and --tls-key go together; give both");
   }
@@ -28,6 +111,10 @@ void run(const Options& options) {
   Market market(std::move(data.series), data.timeframe);
   SimulatorOptions settings = options.replay.options_for(market);
   settings.listen = options.listen;
+  if (settings.account && settings.account->balances.empty()) {
+    settings.account->balances.emplace(quote_asset(market.pairs().front()),
+                                       Decimal::from(default_cash));
+  }
   if (!options.key.empty()) settings.tls = server_tls(options.certificate, options.key);
   const std::size_t candles = market.rows() - settings.history;
   const Millis start = market.time(settings.history);
@@ -37,14 +124,18 @@ void run(const Options& options) {
   const Simulator simulator(loop.executor(), std::move(market), data.timeframe, settings);
   const VenueConfig& venue = simulator.venue();
   std::cout << fmt::format(
-                   "# Replaying {0} candles from {1} {2}.\n"
-                   "# To trade them, give the daemon's configuration this section:\n"
-                   "[market]\npairs = {3}\ntimeframe = \"{4}\"\n"
-                   "rest_url = \"http{5}://{6}\"\nstream_url = \"ws{5}://{6}\"\n",
-                   candles, format_time(start), describe_speed(settings.speed),
-                   to_text(venue.pairs), format_duration(venue.timeframe), settings.tls ? "s" : "",
-                   venue.rest.address.text())
-            << std::flush;
+      "# Replaying {0} candles from {1} {2}.\n"
+      "# To trade them, give the daemon's configuration {7}:\n"
+      "[market]\npairs = {3}\ntimeframe = \"{4}\"\n"
+      "rest_url = \"http{5}://{6}\"\nstream_url = \"ws{5}://{6}\"\n",
+      candles, format_time(start), describe_speed(settings.speed), to_text(venue.pairs),
+      format_duration(venue.timeframe), settings.tls ? "s" : "", venue.rest.address.text(),
+      settings.account ? "these sections" : "this section");
+  if (settings.account) {
+    std::cout << fmt::format("[live]\naccount_url = \"ws{}://{}\"\n", settings.tls ? "s" : "",
+                             venue.account_stream.address.text());
+  }
+  std::cout << std::flush;
   loop.run(stop.token());
 }
 
@@ -66,6 +157,12 @@ void declare_exchange(Command& command) {
                [&](const auto& path) { options.certificate = path; });
   command.text({"--tls-key", "FILE.pem", "The certificate's private key"},
                [&](const auto& path) { options.key = path; });
+  command.text({"--connection-life", "LENGTH", "Cut each websocket after this long (default 24h)"},
+               [&](const auto& text) {
+                 options.replay.simulator.connection_life =
+                     std::chrono::milliseconds(duration_of(text));
+               });
+  declare_account(command, options);
   command.run([&] { run(options); });
 }
 

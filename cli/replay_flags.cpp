@@ -1,10 +1,12 @@
 #include "cli/replay_flags.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
+#include "exchange/sim/account/faults.hpp"
 
 namespace lockstep {
 namespace {
@@ -17,21 +19,31 @@ double speed_of(const std::string& text) {
                    excerpt(text));
 }
 
-void add_fault(Faults& faults, const std::string& text) {
-  const std::map<std::string_view, std::size_t*> kinds{{"cut", &faults.cut},
-                                                       {"drop", &faults.drop},
-                                                       {"garbage", &faults.garbage},
-                                                       {"oversize", &faults.oversize}};
+void add_fault(SimulatorOptions& options, const std::string& text) {
+  const std::map<std::string_view, std::size_t*> stream_faults{
+      {"cut", &options.faults.cut},
+      {"drop", &options.faults.drop},
+      {"garbage", &options.faults.garbage},
+      {"oversize", &options.faults.oversize},
+      {"restart", &options.faults.restart}};
+  std::vector<std::string> names = keys_of(stream_faults);
+  names.insert(names.end(), enum_names<sim::Fault>.begin(), enum_names<sim::Fault>.end());
   const auto sides = split(text, '=');
-  const auto kind = kinds.find(sides.front());
-  if (kind == kinds.end()) {
-    throw InputError("there is no fault {}; {}", excerpt(sides.front()),
-                     suggest(sides.front(), keys_of(kinds)));
+  const std::string name(sides.front());
+  if (std::ranges::find(names, name) == names.end()) {
+    throw InputError("there is no fault {}; {}", excerpt(name), suggest(name, names));
   }
   const auto every = sides.size() == 2 ? parse_integer(sides[1]) : std::nullopt;
-  if (!every || *every < 1)
-    throw InputError("say how many candles apart, as in {}=500", kind->first);
-  *kind->second = *every;
+  const bool of_streams = stream_faults.contains(name);
+  if (!every || *every < 1) {
+    throw InputError("say how many {} apart, as in {}=500",
+                     of_streams ? "candles" : "opportunities", name);
+  }
+  if (of_streams) {
+    *stream_faults.at(name) = *every;
+  } else {
+    options.account_faults[name] = 1.0 / static_cast<double>(*every);
+  }
 }
 
 }  // namespace
@@ -51,9 +63,10 @@ void ReplayFlags::declare(Command& command) {
       });
   command.text({.name = "--fault",
                 .value = "KIND=N",
-                .help = "Every N candles: cut, drop, garbage or oversize",
+                .help = "Every N candles: cut, drop, garbage, oversize or restart. With an "
+                        "account, one of its faults, once in about N opportunities",
                 .repeatable = true},
-               [this](const auto& text) { add_fault(simulator.faults, text); });
+               [this](const auto& text) { add_fault(simulator, text); });
 }
 
 SimulatorOptions ReplayFlags::options_for(const Market& market) const {
@@ -62,6 +75,10 @@ SimulatorOptions ReplayFlags::options_for(const Market& market) const {
   constexpr std::size_t generated_history = 1000;
   if (history && data.from)
     throw InputError("--history and --from both say where to start; keep one");
+  if (!simulator.account && !simulator.account_faults.empty()) {
+    throw InputError("--fault {} needs an account, which `lockstep exchange --api-key` opens",
+                     simulator.account_faults.begin()->first);
+  }
 
   for (std::size_t row = 1; row < market.rows(); ++row) {
     if ((market.time(row) - market.time(0)) % timeframe == 0) continue;

@@ -9,7 +9,8 @@ lockstep_layer(
   data/number_style.cpp data/pair_file.cpp
   feed/feed.cpp feed/sequencer.cpp feed/venue_clock.cpp
   paper/paper_broker.cpp
-  sim/binance_client.cpp sim/binance_wire.cpp sim/replay.cpp sim/simulator.cpp
+  sim/binance_client.cpp sim/binance_wire.cpp sim/control.cpp sim/replay.cpp sim/simulator.cpp
+  sim/usual_steps.cpp
   sim/account/books.cpp sim/account/history.cpp sim/account/key_check.cpp
   sim/account/order_rules.cpp sim/account/params.cpp sim/account/payloads.cpp
   sim/account/rate_limiter.cpp sim/account/rest_api.cpp sim/account/routes.cpp

@@ -30,13 +30,14 @@ StreamClient::StreamClient(const HttpRequest& upgrade, WebSocket socket)
   }
 }
 
-Task<> StreamClient::serve_message() {
+Task<bool> StreamClient::serve_message() {
   const std::string text = co_await socket_.read();
-  answer(text);
+  const bool counts = answer(text);
   if (streams_.size() > most_streams) throw TransportError("too many streams were asked for");
+  co_return counts;
 }
 
-void StreamClient::answer(const std::string& text) {
+bool StreamClient::answer(const std::string& text) {
   const auto message = nlohmann::json::parse(text, nullptr, false);
   const auto id = message.find("id");
   const auto reply = [&](const char* key, const Json& value) {
@@ -45,13 +46,15 @@ void StreamClient::answer(const std::string& text) {
   };
   if (message.is_discarded()) {
     reply("error", {{"code", 3}, {"msg", "Invalid JSON"}});
-    return;
+    return true;
   }
   try {
     const auto method = message.at("method").get<std::string>();
     if (method == replay_ack_method) {
       acknowledged_ = message.at("params").at(0).get<Millis>();
-    } else if (method == "LIST_SUBSCRIPTIONS") {
+      return false;
+    }
+    if (method == "LIST_SUBSCRIPTIONS") {
       reply("result", streams_);
     } else if (method == "SUBSCRIBE" || method == "UNSUBSCRIBE") {
       for (const auto& name : message.at("params").get<std::vector<std::string>>()) {
@@ -65,6 +68,7 @@ void StreamClient::answer(const std::string& text) {
   } catch (const nlohmann::json::exception&) {
     reply("error", {{"code", 2}, {"msg", "Invalid request"}});
   }
+  return true;
 }
 
 void StreamClient::publish(std::string_view stream, const std::string& payload) {

@@ -15,8 +15,8 @@ class StreamClient {
   /// Throws a TransportError for a path that is not a stream's.
   StreamClient(const HttpRequest& upgrade, WebSocket socket);
 
-  /// Reads and answers one control message.
-  Task<> serve_message();
+  /// Reads and answers one control message. False for an acknowledgement, which no limit counts.
+  Task<bool> serve_message();
 
   bool follows(std::string_view stream) const { return streams_.contains(stream); }
   void publish(std::string_view stream, const std::string& payload);
@@ -26,7 +26,7 @@ class StreamClient {
   std::optional<Millis> acknowledged() const { return acknowledged_; }
 
  private:
-  void answer(const std::string& text);
+  bool answer(const std::string& text);
 
   WebSocket socket_;
   bool combined_;

@@ -66,8 +66,8 @@ class Rest {
     for (std::size_t seen = 0; first + seen < last && candles.size() < limit; ++seen) {
       const std::size_t row = start ? first + seen : last - 1 - seen;
       const auto candle =
-          row < replay_.forming_row() ? market_.row(row)[pair] : replay_.forming(pair);
-      if (candle && exists(*candle)) candles.push_back(*candle);
+          row < replay_.forming_row() ? replay_.closed(row, pair) : replay_.forming(pair);
+      if (candle) candles.push_back(*candle);
     }
     if (!start) std::ranges::reverse(candles);
 
@@ -100,10 +100,11 @@ class Rest {
  private:
   std::string symbol(int pair) const { return symbol_of(market_.pairs()[pair]); }
   int pair_count() const { return static_cast<int>(market_.pairs().size()); }
+  bool is_listed(int pair) const { return replay_.listing(pair) != Replay::Listing::delisted; }
 
   int pair_of(std::string_view wanted) const {
     for (int pair = 0; pair < pair_count(); ++pair) {
-      if (symbol(pair) == wanted) return pair;
+      if (symbol(pair) == wanted && is_listed(pair)) return pair;
     }
     throw ApiError(bad_symbol, "Invalid symbol.");
   }
@@ -131,6 +132,7 @@ class Rest {
     if (!query_.contains("symbols")) {
       pairs.resize(pair_count());
       std::iota(pairs.begin(), pairs.end(), 0);
+      std::erase_if(pairs, [&](int pair) { return !is_listed(pair); });
       return pairs;
     }
     const auto names = nlohmann::json::parse(required("symbols"), nullptr, false);
@@ -144,7 +146,7 @@ class Rest {
 
   Json symbol_info(int pair) const {
     const std::string& name = market_.pairs()[pair];
-    const Instrument& instrument = market_.instruments()[pair];
+    const Instrument& instrument = replay_.instrument(pair);
     const Json filters{{{"filterType", "PRICE_FILTER"},
                         {"minPrice", "0"},
                         {"maxPrice", "0"},
@@ -198,7 +200,8 @@ HttpResponse answer_rest(const Replay& replay, const MarketClock& clock,
   } catch (const ApiError& error) {
     return error_reply(400, error.code, error.what());
   }
-  return error_reply(404, -1020, "This simulator serves market data only.");
+  return error_reply(404, -1020,
+                     "This simulator has no such route. Signed routes and /sim/ need --api-key.");
 }
 
 // Stream payloads are formatted directly, because a replay at full speed makes millions.
@@ -216,6 +219,10 @@ std::string kline_payload(const std::string& symbol, Millis timeframe, const Can
 std::string quote_payload(const std::string& symbol, const Quote& quote, std::size_t update) {
   return fmt::format(R"({{"u":{0},"s":{1},"b":"{2}","B":"{4}","a":"{3}","A":"{4}"}})", update,
                      to_text(symbol), amount(quote.bid), amount(quote.ask), quoted_size);
+}
+
+std::string shutdown_payload(Millis now) {
+  return fmt::format(R"({{"e":"serverShutdown","E":{}}})", now);
 }
 
 std::string step_payload(const ReplayStep& step) {

@@ -14,6 +14,7 @@ HttpResponse answer_rest(const Replay& replay, const MarketClock& clock,
 std::string kline_payload(const std::string& symbol, Millis timeframe, const Candle& candle,
                           bool closed, Millis now);
 std::string quote_payload(const std::string& symbol, const Quote& quote, std::size_t update);
+std::string shutdown_payload(Millis now);
 std::string step_payload(const ReplayStep& step);
 
 }  // namespace lockstep::binance

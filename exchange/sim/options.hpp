@@ -1,7 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <optional>
 
+#include "exchange/sim/account/simulated_account.hpp"
 #include "exchange/transport/address.hpp"
 #include "exchange/transport/tls.hpp"
 
@@ -13,6 +16,7 @@ struct Faults {
   std::size_t drop = 0;      ///< The closing frames are not sent.
   std::size_t garbage = 0;   ///< Malformed frames come before them.
   std::size_t oversize = 0;  ///< A frame of 2 MiB comes before them.
+  std::size_t restart = 0;   ///< As `cut`, but announced by serverShutdown.
 };
 
 struct SimulatorOptions {
@@ -23,6 +27,9 @@ struct SimulatorOptions {
   double spread = 0.0002;
   bool start_at_first_client = false;
   Faults faults;
+  std::optional<sim::AccountOptions> account;
+  std::map<std::string, double> account_faults;  ///< The chance of each, by name.
+  std::chrono::milliseconds connection_life = std::chrono::hours(24);
 };
 
 }  // namespace lockstep

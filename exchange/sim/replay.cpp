@@ -31,6 +31,7 @@ Replay::Replay(Market market, Millis timeframe, std::size_t history, int quotes_
       row_(history) {
   if (history > market_.rows()) throw std::out_of_range("the history is longer than the market");
   reached_ = finished() ? market_.time(row_ - 1) + timeframe_ : market_.time(row_);
+  for (const Instrument& instrument : market_.instruments()) pairs_.push_back({instrument});
 }
 
 Millis Replay::next_due() const {
@@ -41,6 +42,9 @@ Millis Replay::next_due() const {
 Replay::Event Replay::advance() {
   reached_ = next_due();
   if (quotes_made_ == quotes_a_candle()) {
+    for (PairState& pair : pairs_) {
+      if (pair.listing != Listing::trading) pair.lost_rows.insert(row_);
+    }
     ++row_;
     quotes_made_ = 0;
     return Event::close;
@@ -58,8 +62,14 @@ double Replay::price_at(const Candle& candle, int quote) const {
   return std::clamp(fine_step(price).down(price), candle.low, candle.high);
 }
 
+std::optional<Candle> Replay::closed(std::size_t row, int pair) const {
+  const Candle& candle = market_.row(row)[pair];
+  if (!exists(candle) || pairs_[pair].lost_rows.contains(row)) return std::nullopt;
+  return candle;
+}
+
 std::optional<Candle> Replay::forming(int pair) const {
-  if (finished() || quotes_made_ == 0) return std::nullopt;
+  if (finished() || quotes_made_ == 0 || listing(pair) != Listing::trading) return std::nullopt;
   const Candle& whole = market_.row(row_)[pair];
   if (!exists(whole)) return std::nullopt;
 
@@ -77,8 +87,8 @@ std::optional<Candle> Replay::forming(int pair) const {
 std::optional<Quote> Replay::quote(int pair) const {
   double price = row_ > 0 ? market_.row(row_ - 1)[pair].close : 0;
   if (const auto part = forming(pair)) price = part->close;
-  if (price == 0) return std::nullopt;
-  const Step& tick = market_.instruments()[pair].tick;
+  if (price == 0 || listing(pair) != Listing::trading) return std::nullopt;
+  const Step& tick = instrument(pair).tick;
   const Step step = tick.units > 0 ? tick : fine_step(price);
   return Quote{pair, step.down(price * (1 - spread_ / 2)),
                step.toward(1, price * (1 + spread_ / 2))};

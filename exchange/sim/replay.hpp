@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 
 #include "exchange/market_events.hpp"
 #include "kernels/market.hpp"
@@ -33,16 +34,33 @@ class Replay {
   /// A turn is a quote that ends a leg.
   Event advance();
 
+  /// A pair that is not trading has no quotes, and loses each candle that closes meanwhile.
+  enum class Listing : std::uint8_t { trading, halted, delisted };
+  Listing listing(int pair) const { return pairs_[pair].listing; }
+  void set_listing(int pair, Listing listing) { pairs_.at(pair).listing = listing; }
+
+  const Instrument& instrument(int pair) const { return pairs_[pair].instrument; }
+  void set_instrument(int pair, const Instrument& rules) { pairs_.at(pair).instrument = rules; }
+
+  /// Of a row before the forming one. Nothing for a hole.
+  std::optional<Candle> closed(std::size_t row, int pair) const;
   /// The forming candle as far as it has got, which gives nothing of its future away.
   std::optional<Candle> forming(int pair) const;
   /// Nothing before the pair's first price.
   std::optional<Quote> quote(int pair) const;
 
  private:
+  struct PairState {
+    Instrument instrument;
+    Listing listing = Listing::trading;
+    std::set<std::size_t> lost_rows;
+  };
+
   int quotes_a_candle() const { return 3 * quotes_a_leg_ + 1; }
   double price_at(const Candle& candle, int quote) const;
 
   Market market_;
+  std::vector<PairState> pairs_;
   Millis timeframe_;
   int quotes_a_leg_;
   double spread_;

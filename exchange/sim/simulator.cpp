@@ -10,6 +10,9 @@
 #include "exchange/binance/protocol.hpp"
 #include "exchange/sim/binance_client.hpp"
 #include "exchange/sim/binance_wire.hpp"
+#include "exchange/sim/connection_limits.hpp"
+#include "exchange/sim/control.hpp"
+#include "exchange/sim/usual_steps.hpp"
 #include "exchange/transport/http_server.hpp"
 
 namespace lockstep {
@@ -17,7 +20,7 @@ namespace {
 
 using WallMillis = std::chrono::duration<double, std::milli>;
 
-constexpr std::chrono::seconds ping_interval{20};
+constexpr std::string_view account_path = "/ws-api/v3";
 
 /// About one quote a wall millisecond at most, and one a market second at most.
 int quotes_a_leg(Millis timeframe, double speed) {
@@ -42,21 +45,23 @@ class Simulator::Server {
       names_.push_back(
           {symbol, binance::kline_stream(symbol, timeframe), binance::quote_stream(symbol)});
     }
+    if (options.account) open_account();
     const HttpServer http(
         executor_, options.listen,
-        {.request =
-             [this](const HttpRequest& request) {
-               return binance::answer_rest(replay_, clock(), request);
-             },
-         .websocket = [this](const HttpRequest& upgrade,
-                             const WebSocket& socket) { return serve({upgrade, socket}); }},
+        {.request = [this](const HttpRequest& request) { return answer(request); },
+         .websocket =
+             [this](const HttpRequest& upgrade, const WebSocket& socket) {
+               return account_ && upgrade.path == account_path ? serve_account(socket)
+                                                               : serve({upgrade, socket});
+             }},
         options.tls);
     const Url url{.tls = options.tls != nullptr, .address = http.address()};
     venue_ = {.name = "binance",
               .rest = url,
               .stream = url,
               .pairs = replay_.market().pairs(),
-              .timeframe = timeframe};
+              .timeframe = timeframe,
+              .account_stream = url};
     if (!options.start_at_first_client) start_clock();
   }
   ~Server() = default;
@@ -72,13 +77,49 @@ class Simulator::Server {
     std::string quotes;
   };
 
+  void open_account() {
+    const Market& market = replay_.market();
+    std::vector<Instrument> instruments;
+    for (int pair = 0; std::cmp_less(pair, names_.size()); ++pair) {
+      replay_.set_instrument(pair, instruments.emplace_back(with_usual_steps(market, pair)));
+    }
+    account_.emplace(*options_.account, market.pairs(), instruments, wall_time);
+    account_->serve_market_data([this](const HttpRequest& request) {
+      return binance::answer_rest(replay_, clock(), request);
+    });
+    for (const auto& [name, chance] : options_.account_faults) account_->set_fault(name, chance);
+    for (int pair = 0; std::cmp_less(pair, names_.size()); ++pair) quote_to_account(pair);
+  }
+
+  void quote_to_account(int pair) {
+    if (!account_) return;
+    if (const auto quote = replay_.quote(pair)) {
+      account_->quote(pair, quote->bid, quote->ask, replay_.reached());
+    }
+  }
+
+  HttpResponse answer(const HttpRequest& request) {
+    if (!account_) return binance::answer_rest(replay_, clock(), request);
+    account_->set_clock(clock());
+    if (!request.path.starts_with("/sim/")) return account_->answer(request);
+    return answer_control({.replay = replay_,
+                           .account = *account_,
+                           .faults = options_.faults,
+                           .requote = [this](int pair) { quote_to_account(pair); },
+                           .freeze = [this] { frozen_at_ = running_time(); },
+                           .resume = [this] { resume(); }},
+                          request);
+  }
+
   bool stepped() const { return options_.speed == 0; }
+  /// The wall clock, which stands still while the market is frozen.
+  SteadyClock::time_point running_time() const { return frozen_at_.value_or(SteadyClock::now()); }
 
   MarketClock clock() const {
     Millis now = stepped() ? replay_.next_due() : replay_.reached();
     if (started_ && replay_.next_due() > now) {
       // Never past an event that is still to be sent, or REST and the streams would disagree.
-      const double elapsed = WallMillis(SteadyClock::now() - *started_).count() * options_.speed;
+      const double elapsed = WallMillis(running_time() - *started_).count() * options_.speed;
       now = static_cast<Millis>(std::clamp(static_cast<double>(origin_) + elapsed,
                                            static_cast<double>(now),
                                            static_cast<double>(replay_.next_due() - 1)));
@@ -88,22 +129,32 @@ class Simulator::Server {
 
   void start_clock() {
     if (stepped() || started_) return;
-    started_ = SteadyClock::now();
+    started_ = running_time();
     origin_ = replay_.reached();
-    spawn(executor_, play_by_the_clock());
+    if (!frozen_at_) spawn(executor_, play_by_the_clock(++player_));
   }
 
-  Task<> play_by_the_clock() {
+  void resume() {
+    const auto frozen_at = std::exchange(frozen_at_, std::nullopt);
+    if (frozen_at && started_) {
+      *started_ += SteadyClock::now() - *frozen_at;
+      spawn(executor_, play_by_the_clock(++player_));
+    }
+    play_if_acknowledged();
+  }
+
+  Task<> play_by_the_clock(std::size_t player) {
     while (!replay_.finished()) {
       const WallMillis due(static_cast<double>(replay_.next_due() - origin_) / options_.speed);
       co_await sleep_until(*started_ + duration_cast<SteadyClock::duration>(due));
+      if (frozen_at_ || player != player_) co_return;
       play_event();
     }
   }
 
   /// A client takes part in the pacing from its first acknowledgement. With none, the replay waits.
   void play_if_acknowledged() {
-    if (!stepped() || replay_.finished()) return;
+    if (!stepped() || frozen_at_ || replay_.finished()) return;
     std::optional<Millis> slowest;
     for (const binance::StreamClient& client : clients_) {
       if (const auto time = client.acknowledged())
@@ -116,12 +167,13 @@ class Simulator::Server {
 
   Task<> serve(binance::StreamClient joining) {
     const auto client = clients_.insert(clients_.end(), std::move(joining));
-    client->socket().keep_pinging(ping_interval);
+    ConnectionLimits limits(executor_, client->socket(), options_.connection_life);
     start_clock();
     if (client->follows(binance::replay_stream)) client->publish(binance::replay_stream, step());
     try {
       for (;;) {
-        co_await client->serve_message();
+        const bool counts = co_await client->serve_message();
+        if (counts) limits.count_message();
         play_if_acknowledged();
       }
     } catch (const TransportError& error) {
@@ -132,6 +184,25 @@ class Simulator::Server {
     play_if_acknowledged();
   }
 
+  Task<> serve_account(WebSocket socket) {
+    ConnectionLimits limits(executor_, socket, options_.connection_life);
+    const int connection =
+        account_->connect([socket](const std::string& text) mutable { socket.send(text); },
+                          [socket]() mutable { socket.cut_when_sent("a fault was asked for"); });
+    try {
+      for (;;) {
+        const std::string text = co_await socket.read();
+        limits.count_message();
+        account_->set_clock(clock());
+        account_->receive(connection, text);
+      }
+    } catch (const TransportError& error) {
+      spdlog::debug("exchange: a user stream ended: {}", error.what());
+      socket.cut_when_sent(error.what());
+    }
+    account_->disconnect(connection);
+  }
+
   Replay::Event play_event() {
     const Replay::Event event = replay_.advance();
     if (event == Replay::Event::close) {
@@ -139,7 +210,11 @@ class Simulator::Server {
       return event;
     }
     for (int pair = 0; std::cmp_less(pair, names_.size()); ++pair) {
-      if (!exists(replay_.market().row(replay_.forming_row())[pair])) continue;
+      if (!exists(replay_.market().row(replay_.forming_row())[pair]) ||
+          replay_.listing(pair) != Replay::Listing::trading) {
+        continue;
+      }
+      quote_to_account(pair);
       publish(names_[pair].quotes, [&] {
         return binance::quote_payload(names_[pair].symbol, replay_.quote(pair).value(), ++updates_);
       });
@@ -156,7 +231,12 @@ class Simulator::Server {
     };
     const Faults& faults = options_.faults;
     for (binance::StreamClient& client : clients_) {
-      if (due(faults.cut)) client.socket().cut_when_sent("a fault was asked for");
+      if (due(faults.restart)) {
+        client.publish("!serverShutdown", binance::shutdown_payload(replay_.reached()));
+      }
+      if (due(faults.cut) || due(faults.restart)) {
+        client.socket().cut_when_sent("a fault was asked for");
+      }
       if (due(faults.garbage)) {
         client.socket().send(R"({"stream":"cut short","data":{"e":"kli)");
         client.socket().send(R"({"e":"kline","k":{"t":"yesterday"}})");
@@ -166,9 +246,10 @@ class Simulator::Server {
     }
 
     const bool dropped = due(faults.drop);
-    const auto row = replay_.market().row(replay_.forming_row() - 1);
-    for (int pair = 0; std::cmp_less(pair, row.size()) && !dropped; ++pair) {
-      if (exists(row[pair])) send_kline(pair, row[pair], true);
+    for (int pair = 0; std::cmp_less(pair, names_.size()) && !dropped; ++pair) {
+      if (const auto candle = replay_.closed(replay_.forming_row() - 1, pair)) {
+        send_kline(pair, *candle, true);
+      }
     }
     // With the step gone too, only a client's own deadline can notice the loss.
     if (!dropped || stepped() || replay_.finished()) {
@@ -200,10 +281,13 @@ class Simulator::Server {
   Executor executor_;
   SimulatorOptions options_;
   Replay replay_;
+  std::optional<sim::SimulatedAccount> account_;
   std::vector<Names> names_;
   VenueConfig venue_;
   std::list<binance::StreamClient> clients_;
   std::optional<SteadyClock::time_point> started_;
+  std::optional<SteadyClock::time_point> frozen_at_;
+  std::size_t player_ = 0;  ///< One from before a freeze may still be asleep.
   Millis origin_ = 0;
   std::size_t updates_ = 0;
 };

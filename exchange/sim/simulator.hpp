@@ -9,7 +9,8 @@
 
 namespace lockstep {
 
-/// `lockstep exchange`: replays candles over HTTP and websockets as Binance Spot would send them.
+/// `lockstep exchange`: replays candles over HTTP and websockets as Binance Spot would send them,
+/// and trades for one account if it is given one.
 class Simulator {
  public:
   Simulator(const Executor& executor, Market market, Millis timeframe,

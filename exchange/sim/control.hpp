@@ -1,0 +1,22 @@
+// The routes under /sim/, which change the simulator while it runs. Binance has none of them.
+#pragma once
+
+#include <functional>
+
+#include "exchange/sim/options.hpp"
+#include "exchange/sim/replay.hpp"
+
+namespace lockstep {
+
+struct Controls {
+  Replay& replay;
+  sim::SimulatedAccount& account;
+  Faults& faults;
+  std::function<void(int pair)> requote;  ///< Gives the account the replay's present quote.
+  std::function<void()> freeze;
+  std::function<void()> resume;
+};
+
+HttpResponse answer_control(const Controls& controls, const HttpRequest& request);
+
+}  // namespace lockstep

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/market.hpp"
+
+namespace lockstep {
+
+/// The pair's instrument, in which each filter that is 0 is what a venue would set at its prices.
+Instrument with_usual_steps(const Market& market, int pair);
+
+}  // namespace lockstep
