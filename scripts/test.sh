@@ -5,5 +5,6 @@ cd "$(dirname "$0")/.."
 preset=${1:-release}
 if [[ $(uname -m) == x86_64 ]]; then scripts/packages.sh g++-aarch64-linux-gnu qemu-user; fi
 scripts/packages.sh chromium || echo "Without Chromium, the browser test is skipped." >&2
+tests/ccxt/install.sh
 scripts/build.sh "$preset" all
 ctest --preset "$preset" --parallel "$(nproc)" "${@:2}"

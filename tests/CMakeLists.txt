@@ -23,6 +23,11 @@ configure_file(.clang-tidy .clang-tidy COPYONLY)
 target_compile_options(lockstep_tests PRIVATE -O0)
 catch_discover_tests(lockstep_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
+add_test(NAME "ccxt trades on the simulated exchange"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ccxt/run.sh $<TARGET_FILE:lockstep>)
+set_tests_properties("ccxt trades on the simulated exchange"
+                     PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT LOCKSTEP_SANITIZE)
   add_test(NAME "no AVX code can be linked into the portable path"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_avx_symbols.sh
