@@ -104,7 +104,7 @@ HttpResponse refusal(unsigned status, std::string_view message) {
 }  // namespace
 
 HttpResponse answer_control(const Controls& controls, const HttpRequest& request) {
-  const std::map<std::string_view, void (*)(const Controls&, Params&)> routes{
+  const std::map<std::string_view, std::function<void(const Controls&, Params&)>> routes{
       {"/sim/fault", switch_fault},  {"/sim/clear", clear_faults}, {"/sim/status", set_status},
       {"/sim/filters", set_filters}, {"/sim/transfer", transfer},  {"/sim/freeze", freeze},
       {"/sim/resume", resume}};
