@@ -36,20 +36,17 @@ Json read_fields(const Control& control, std::string_view body) {
   return fields;
 }
 
-Decimal amount_of_number(const Json& number) {
-  if (number.is_number_integer()) return Decimal::parse(number.dump()).value();
-  const auto value = number.get<double>();
+std::string text_of_number(double value) {
   if (parse_number(fmt::format("{:.{}g}", value, std::numeric_limits<double>::digits10)) != value) {
     throw InputError("has more digits than a JSON number keeps; put it in quotes");
   }
-  return Decimal::from(value);
+  return Decimal::from(value).text();
 }
 
 Decimal read_amount(const Json& field) {
   constexpr std::size_t longest = 40;
-  const std::string text = field.is_number()   ? amount_of_number(field).text()
-                           : field.is_string() ? field.get<std::string>()
-                                               : field.dump();
+  std::string text = field.is_string() ? field.get<std::string>() : field.dump();
+  if (field.is_number_float()) text = text_of_number(field.get<double>());
   const auto amount = text.size() <= longest ? Decimal::parse(text) : std::nullopt;
   if (!amount) throw InputError("{} is not an amount; write it like 1234.56", excerpt(text));
   if (*amount < Decimal()) throw InputError("cannot be negative");

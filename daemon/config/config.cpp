@@ -1,6 +1,7 @@
 #include "daemon/config/config.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "backtest/grid.hpp"
 #include "backtest/inputs.hpp"
@@ -22,10 +23,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// toml++ quotes what it could not read, which may be a pasted key.
+/// toml++ quotes what it could not read, which may be a pasted key, or else a mark that is hard to
+/// see.
 std::string describe_syntax_error(const toml::parse_error& error) {
   const std::string_view description = error.description();
-  return without_keys(description.substr(0, description.find(", saw ")));
+  constexpr std::string_view quote = ", saw '";
+  const std::size_t at = std::min(description.find(quote), description.size());
+  const std::string_view seen = description.substr(std::min(at + quote.size(), description.size()));
+  const bool saw_letter = !seen.empty() && std::isalnum(static_cast<unsigned char>(seen[0])) != 0;
+  return without_keys(saw_letter ? description.substr(0, at) : description);
 }
 
 toml::table parse_file(const fs::path& file) {

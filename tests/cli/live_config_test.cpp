@@ -124,6 +124,8 @@ TEST_CASE_METHOD(LiveFiles, "a key pasted into the configuration is refused and 
     CHECK_THAT(refusal({{source, pasted}}), has(message));
   }
   CHECK_THAT(refusal({{source, "98765432109876543210987"}}), !has("98765"));
+  CHECK_THAT(refusal({{source, "tZ" + secret}}), !has("tZ"));
+  CHECK_THAT(refusal({{source, "\xC2\xA0" + source}}), has(R"(saw '\u00A0')"));
 }
 
 TEST_CASE_METHOD(LiveFiles, "a key's file holds the value alone, as any editor saves it") {
