@@ -2,7 +2,7 @@
 # Runs clang-format, shellcheck, ruff, mypy and clang-tidy on all code. Needs a configured build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/packages.sh clang-19 clang-format-19 clang-tidy-19 git jq python3-venv shellcheck
+scripts/packages.sh clang-19 clang-format-19 clang-tidy-19 git python3-venv shellcheck
 
 venv=${XDG_CACHE_HOME:-$HOME/.cache}/lockstep/lint-venv
 if ! cmp -s bench/requirements-lint.txt "$venv/installed.txt"; then
@@ -18,6 +18,5 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.py' | xargs -0 "$venv/bin/ruff" check --quiet
 files '*.py' | xargs -0 "$venv/bin/ruff" format --check --quiet
 files '*.py' ':!tests/' | xargs -0 "$venv/bin/mypy" --no-error-summary
-jq -j '.[].file + "\u0000"' build/compile_commands.json |
-  xargs -0 -n 1 -P "$(nproc)" scripts/tidy-file.sh
+scripts/tidy.py
 echo "The linters found nothing."
