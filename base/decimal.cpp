@@ -27,6 +27,7 @@ struct Decimal::Value {
 };
 
 Decimal::Decimal(Value value) {
+  if (value.digits == 0) return;
   while (value.places > 0 && value.digits % 10 == 0) {
     value.digits /= 10;
     --value.places;

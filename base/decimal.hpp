@@ -23,6 +23,7 @@ class Decimal {
   /// With no exponent and no trailing zeros.
   std::string text() const;
   double to_double() const;
+  bool is_zero() const { return value_ == nullptr; }
 
   /// The nearest multiple of `step` toward zero. A step of 0 changes nothing.
   Decimal truncated(const Decimal& step) const;

@@ -20,7 +20,10 @@ void run(const Options& options) {
   const StopSignal stop;
   EventLoop loop;
   Daemon daemon(loop, config, {.exit_when_done = options.exit_when_done});
-  spdlog::info("paper-trading {} with {}; the journal is in {}, and the API at http://{}/",
+  spdlog::info("{} {} with {}; the journal is in {}, and the API at http://{}/",
+               config.mode == Mode::live
+                   ? fmt::format("sending real orders to {} for", config.venue.rest.address.text())
+                   : "paper-trading",
                join(config.venue.pairs), config.strategy.module->name, config.state.string(),
                daemon.api_address().text());
   daemon.run(stop.token());

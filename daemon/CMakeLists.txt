@@ -1,13 +1,14 @@
 lockstep_layer(
   daemon
-  briefing.cpp daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
+  briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
   api/access.cpp api/api.cpp api/contact.cpp api/control.cpp api/listings.cpp api/pages.cpp
   config/config.cpp config/live.cpp config/secret_source.cpp config/section.cpp
-  engine/engine.cpp engine/fills.cpp engine/holding.cpp engine/order_state.cpp
+  engine/control.cpp engine/converge.cpp engine/engine.cpp engine/entries.cpp engine/fills.cpp
+  engine/holding.cpp engine/order_state.cpp engine/reconcile.cpp engine/risk.cpp
   evaluation/evaluate.cpp evaluation/evaluator.cpp evaluation/matcher.cpp evaluation/shadow.cpp
   evaluation/shadow_checkpoint.cpp
   journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp
-  journal/sqlite.cpp)
+  journal/disk_reserve.cpp journal/sqlite.cpp)
 target_link_libraries(
   lockstep_daemon
   PUBLIC lockstep_backtest lockstep_exchange

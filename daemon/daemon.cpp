@@ -8,11 +8,14 @@
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "daemon/api/api.hpp"
+#include "daemon/call_on.hpp"
 #include "daemon/describe.hpp"
 #include "daemon/epochs.hpp"
 #include "daemon/evaluation/evaluator.hpp"
 #include "daemon/trader.hpp"
 #include "exchange/feed/feed.hpp"
+#include "exchange/feed/rules_watch.hpp"
+#include "exchange/live_broker.hpp"
 #include "exchange/paper/paper_broker.hpp"
 
 namespace lockstep {
@@ -37,8 +40,8 @@ class Daemon::Parts final : FeedListener {
                    {.before_start = [this] { flush(); },
                     .on_result = [this](const auto& record) { on_evaluation(record); },
                     .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
-        api_(config_, board_, [](const Instruction&) -> std::string {
-          throw std::runtime_error("this daemon takes no instructions");
+        api_(config_, board_, [this](const Instruction& instruction) {
+          return call_on(loop_.executor(), [this, instruction] { return instruct(instruction); });
         }) {
     if (!options_.announce) options_.announce = [](const auto& line) { spdlog::info("{}", line); };
     check_continuity(reader_, config_);
@@ -47,7 +50,7 @@ class Daemon::Parts final : FeedListener {
 
   void run(const std::stop_token& stop) {
     note("started", "Lockstep " LOCKSTEP_VERSION);
-    spdlog::info("evaluating on {}", describe_backend(board_.status_json().at("backend")));
+    spdlog::info("evaluating on {}", describe_backend(*board_.copy().backend));
     spawn(loop_.executor(), trade());
     loop_.run(stop);
 
@@ -76,31 +79,71 @@ class Daemon::Parts final : FeedListener {
   }
 
   Task<> trade() {
-    Settings settings{.pairs = config_.pairs,
-                      .timeframe = config_.venue.timeframe,
-                      .strategy = config_.strategy,
-                      .code_id = std::string(config_.strategy.module->code_id),
-                      .terms = config_.terms,
-                      .fills = config_.fills,
-                      .pair_list = config_.pair_list};
-    settings.instruments = co_await feed_.instruments();
-    settings.instruments.resize(settings.pairs.size());
+    const VenueRules rules = co_await feed_.rules();
     const MarketClock present = co_await feed_.present();
-    settings.market = config_.venue.name + (present.replay ? " replay" : "");
+    const Settings settings = settings_for(config_, reader_, rules, present);
     board_.update([&](Status& status) { status.replay = present.replay; });
     if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles)) {
       co_await start_epoch(*epoch, present.now);
     }
 
-    const auto make_broker = [&settings](Broker::Sink sink) {
-      return std::make_unique<PaperBroker>(settings.fills, settings.terms, settings.instruments,
-                                           std::move(sink));
-    };
-    trader_ = std::make_unique<Trader>(journal_, reader_, settings, columns_, make_broker,
-                                       [this](const auto& record) { report(record); });
-    trader_->recover();
+    keep_reserve();
+    trader_ = std::make_unique<Trader>(
+        journal_, reader_, settings, config_.risk, columns_,
+        [&](const std::string& prefix, Broker::Sink sink) {
+          return make_broker(settings, prefix, std::move(sink));
+        },
+        [this](const auto& record) { report(record); });
+    feed_.observe(rules);
+    trader_->recover(rules);
     flush();
+    trading_ = true;
+    spawn(loop_.executor(), rules_watch_.run(rules));
+    // What filled while the daemon was down should be known before the missed candles are decided.
+    const auto patience =
+        SteadyClock::now() + std::chrono::milliseconds(config_.account.recv_window);
+    while (trader_->engine().has_unknown_orders() && SteadyClock::now() < patience) {
+      co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(5));
+    }
     co_await feed_.run(reader_.next_candle().value_or(present.now));
+  }
+
+  std::shared_ptr<Broker> make_broker(const Settings& settings, const std::string& prefix,
+                                      Broker::Sink sink) {
+    if (settings.mode == Mode::paper) {
+      return std::make_shared<PaperBroker>(settings.fills, settings.terms, settings.instruments,
+                                           std::move(sink));
+    }
+    return make_live_broker(loop_.executor(), config_.venue, config_.account, prefix,
+                            [this, pass_on = std::move(sink)](const BrokerEvent& event) {
+                              pass_on(event);
+                              if (!std::holds_alternative<Offer>(event)) flush_soon();
+                            });
+  }
+
+  void keep_reserve() {
+    if (config_.mode == Mode::live) journal_.keep_reserve();
+  }
+
+  void on_rules(const VenueRules& rules) {
+    keep_reserve();
+    feed_.observe(rules);
+    trader_->on_rules(rules);
+    flush();
+  }
+
+  /// Only a refusal goes back to the operator. Any other failure ends the daemon, as it would
+  /// anywhere.
+  Reply instruct(const Instruction& instruction) {
+    if (!trader_)
+      return std::make_exception_ptr(std::runtime_error("the daemon is still starting"));
+    try {
+      std::string done = trader_->instruct(instruction);
+      flush();
+      return done;
+    } catch (const InputError&) {
+      return std::current_exception();
+    }
   }
 
   Task<> start_epoch(Epoch epoch, Millis present) {
@@ -187,7 +230,7 @@ class Daemon::Parts final : FeedListener {
     journal_.add_evaluation(record);
     const auto result = std::make_shared<const Json>(Json::parse(record.result));
     const auto backend = std::make_shared<const Json>(result->at("backend"));
-    if (backend->at("name") != board_.status_json().at("backend").at("name")) {
+    if (backend->at("name") != board_.copy().backend->at("name")) {
       spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
       note("backend_changed", describe_backend(*backend));
     }
@@ -209,13 +252,17 @@ class Daemon::Parts final : FeedListener {
     if (const auto line = describe_trading(record, trader_->engine().settings())) {
       options_.announce(*line);
     } else if (const auto* notice = std::get_if<Notice>(&record)) {
-      spdlog::info("{}", notice->text);
+      spdlog::log(notice->is_alert ? spdlog::level::warn : spdlog::level::info, "{}", notice->text);
+      if (notice->kind == "hole") rules_watch_.look_soon();
     } else if (const auto* change = std::get_if<OrderChanged>(&record)) {
       const OrderTicket& order = change->order.ticket;
-      spdlog::log(
-          change->event == OrderEvent::rejected ? spdlog::level::warn : spdlog::level::debug,
-          "order {} ({}): {} {}", order.client_id, name_of(order.role), name_of(change->event),
-          change->note);
+      const bool is_refusal =
+          change->event == OrderEvent::rejected || change->event == OrderEvent::cancel_refused;
+      const bool is_in_doubt = change->event == OrderEvent::contact_lost && trading_;
+      if (is_refusal) rules_watch_.look_soon();
+      spdlog::log(is_refusal || is_in_doubt ? spdlog::level::warn : spdlog::level::debug,
+                  "order {} ({}): {} {}", order.client_id, name_of(order.role),
+                  name_of(change->event), change->note);
       flush_soon();
     }
   }
@@ -230,8 +277,7 @@ class Daemon::Parts final : FeedListener {
   void flush() {
     if (!trader_) return;
     trader_->flush();
-    const Engine& engine = trader_->engine();
-    AccountView view = AccountView::of(engine.settings(), engine.state());
+    AccountView view = AccountView::of(trader_->engine());
     board_.update([&](Status& status) { std::swap(status.account, view); });
   }
 
@@ -254,9 +300,11 @@ class Daemon::Parts final : FeedListener {
   Journal journal_;
   JournalReader reader_;
   Feed feed_;
+  RulesWatch rules_watch_{*venue_, [this](const VenueRules& rules) { on_rules(rules); }};
   std::unique_ptr<Trader> trader_;
   Evaluator evaluator_;
   Api api_;
+  bool trading_ = false;
   bool flush_due_ = false;
   bool in_outage_ = false;
   std::string stale_because_;

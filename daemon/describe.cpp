@@ -3,6 +3,7 @@
 #include "backtest/names.hpp"
 #include "backtest/output.hpp"
 #include "base/json.hpp"
+#include "exchange/pair.hpp"
 
 namespace lockstep {
 namespace {
@@ -75,11 +76,16 @@ std::string describe_status(const Json& status) {
 
   line("State", text(status, "state") + if_set("venue_error", ": "));
   line("Trading",
-       fmt::format("{} {} on {}; {} mode, {} fills",
-                   join(status.at("pairs").get<std::vector<std::string>>()),
+       fmt::format("{} {} on {}; {}", join(status.at("pairs").get<std::vector<std::string>>()),
                    text(status, "timeframe"),
                    text(status, "venue") + (status.at("replay") == true ? " (simulated)" : ""),
-                   text(status, "mode"), text(status, "paper_fills")));
+                   status.at("mode") == "live"
+                       ? "real orders, " + text(status, "host") + " host"
+                       : "paper mode, " + text(status, "paper_fills") + " fills"));
+  for (const Json& block : status.at("entry_blocks")) line("No entries", block);
+  for (const Json& alert : status.at("alerts")) line("Alert", alert);
+  if (const Json& blocked = status.at("blocked_pairs"); !blocked.empty())
+    line("Blocked", join(blocked));
   line("Strategy", text(status, "strategy") + " " + describe_params(status.at("params")));
   line("Terms", describe_terms(terms_from_json(status.at("terms"))));
   line("Candles", text(status, "candles") + if_set("last_candle", ", the latest at "));
@@ -87,6 +93,14 @@ std::string describe_status(const Json& status) {
        fmt::format("{} ({:+.2f}%), of which {} is cash", describe_money(status.at("equity"), cash),
                    100 * (status.at("equity").get<double>() / cash - 1),
                    describe_money(status.at("cash"), cash)));
+  for (const auto& [label, key] : {std::pair("Dust", "dust"), {"Other fees", "outside_fees"}}) {
+    std::vector<std::string> amounts;
+    for (const auto& item : status.at(key).items()) {
+      amounts.push_back(
+          fmt::format("{} {}", item.value().get<std::string>(), base_asset(item.key())));
+    }
+    if (!amounts.empty()) line(label, join(amounts));
+  }
   line("Trades", fmt::format("{} closed, {} open", text(status, "closed_trades"),
                              text(status, "open_positions")));
   line("Evaluations", text(status, "evaluations") + if_set("evaluated_through", ", through ") +

@@ -26,6 +26,7 @@ void check_continuity(JournalReader& journal, const Config& config) {
   const Settings& before = latest->settings;
   const std::vector<std::string>& pairs = config.pairs;
   blaming(config.state.string(), [&] {
+    demand_same("the mode", name_of(before.mode), name_of(config.mode));
     demand_same("the timeframe", format_duration(before.timeframe),
                 format_duration(config.venue.timeframe));
     demand_same("cash", before.terms.cash, config.terms.cash);
@@ -40,6 +41,42 @@ void check_continuity(JournalReader& journal, const Config& config) {
       }
     }
   });
+}
+
+Settings settings_for(const Config& config, JournalReader& journal, const VenueRules& rules,
+                      const MarketClock& clock) {
+  const bool is_live = config.mode == Mode::live;
+  if (is_live && clock.speed == 0) {
+    throw InputError(
+        "real orders need a running clock; give `lockstep exchange` a --speed other than max");
+  }
+  Settings settings{.market = config.venue.name,
+                    .pairs = config.pairs,
+                    .timeframe = config.venue.timeframe,
+                    .strategy = config.strategy,
+                    .code_id = std::string(config.strategy.module->code_id),
+                    .terms = config.terms,
+                    .fills = config.fills,
+                    .pair_list = config.pair_list,
+                    .mode = config.mode};
+  if (clock.replay || is_live)
+    settings.market += " " + (clock.replay ? "replay" : config.venue.host);
+
+  const auto latest = journal.latest_epoch();
+  const Settings before = latest ? latest->settings : Settings();
+  for (std::size_t pair = 0; pair < rules.pairs.size(); ++pair) {
+    const std::string& name = config.venue.pairs[pair];
+    Instrument& instrument = settings.instruments.emplace_back(rules.pairs[pair].instrument);
+    if (rules.pairs[pair].closed_as != Listing::unlisted) continue;
+    if (const auto known = std::ranges::find(before.pairs, name); known != before.pairs.end()) {
+      instrument = before.instruments[known - before.pairs.begin()];
+    } else if (!journal.first_candle(name)) {
+      throw InputError("{} has no pair {}; correct it in market.pairs",
+                       config.venue.rest.address.text(), name);
+    }
+  }
+  settings.instruments.resize(settings.pairs.size());
+  return settings;
 }
 
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,

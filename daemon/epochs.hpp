@@ -10,9 +10,15 @@
 
 namespace lockstep {
 
-/// Throws an InputError for a change that no new epoch can absorb: another timeframe, starting cash
-/// or quote currency, or the removal of a pair that is still held.
+/// Throws an InputError for a change that no new epoch can absorb: another mode, timeframe,
+/// starting cash or quote currency, or the removal of a pair that is still held.
 void check_continuity(JournalReader& journal, const Config& config);
+
+/// The settings to trade under. A pair that the venue has dropped keeps the steps that it had.
+/// Throws an InputError for one that was never there, and for a replay that real orders cannot keep
+/// up with.
+Settings settings_for(const Config& config, JournalReader& journal, const VenueRules& rules,
+                      const MarketClock& clock);
 
 /// The epoch to begin, or nothing when the latest one has these settings. `present` is where
 /// trading starts in an empty journal.

@@ -57,7 +57,8 @@ Json settings_json(const Settings& settings) {
                            {"min_value", instrument.min_value}});
   }
   const StrategyModule& strategy = *settings.strategy.module;
-  return {{"market", settings.market},
+  return {{"mode", name_of(settings.mode)},
+          {"market", settings.market},
           {"pairs", settings.pairs},
           {"instruments", instruments},
           {"timeframe", settings.timeframe},
@@ -78,7 +79,8 @@ Settings settings_from_json(const Json& json, const fs::path& state_folder) {
                     .code_id = json.at("code"),
                     .terms = terms_from_json(json.at("terms")),
                     .fills = from_name<PaperFills>(json.at("fills").get<std::string>()),
-                    .pair_list = pair_list_from_json(json.at("pair_list"))};
+                    .pair_list = pair_list_from_json(json.at("pair_list")),
+                    .mode = from_name<Mode>(json.at("mode").get<std::string>())};
   for (const Json& instrument : json.at("instruments")) {
     settings.instruments.push_back({Step::of(instrument.at("tick")), Step::of(instrument.at("lot")),
                                     instrument.at("min_quantity"), instrument.at("min_value")});

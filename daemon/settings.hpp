@@ -19,7 +19,8 @@ inline constexpr std::array enum_names<Mode>{"paper", "live"};
 
 /// All that decides which trades are made.
 struct Settings {
-  std::string market;  ///< The venue's name, with " replay" after it for a simulator.
+  std::string
+      market;  ///< The venue's name, then its host's in live mode, or "replay" for a simulator.
   std::vector<std::string> pairs;
   std::vector<Instrument> instruments;  ///< [pair]
   Millis timeframe = 0;

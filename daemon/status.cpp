@@ -13,12 +13,26 @@ AccountView AccountView::of(const Settings& settings, const EngineState& state) 
                    .candles = state.candles,
                    .closed_trades = state.closed_trades,
                    .cash = cash,
-                   .equity = cash + state.positions_value()};
+                   .equity = cash + state.other_value(),
+                   .outside_fees = state.outside_fees,
+                   .controls = state.controls};
   for (std::size_t pair = 0; pair < state.pairs.size(); ++pair) {
     const PairState& own = state.pairs[pair];
+    if (!own.dust.is_zero()) view.dust[settings.pairs[pair]] = own.dust;
     if (!own.holding) continue;
     view.positions.push_back({settings.pairs[pair], *own.holding, own.last_close, own.plan.levels});
   }
+  return view;
+}
+
+AccountView AccountView::of(const Engine& engine) {
+  AccountView view = of(engine.settings(), engine.state());
+  auto position = view.positions.begin();
+  for (int pair = 0; pair < std::ssize(engine.state().pairs); ++pair) {
+    if (engine.state().pairs[pair].holding) (position++)->protection = engine.protection(pair);
+  }
+  view.entry_blocks = engine.entry_blocks();
+  view.alerts = engine.alerts();
   return view;
 }
 
@@ -39,11 +53,17 @@ Json StatusBoard::status_json() const {
     return status.evaluation ? status.evaluation->at(key) : before_any;
   };
   const StrategyModule& strategy = *config_.strategy.module;
-  return {{"mode", "paper"},
+  const bool is_live = config_.mode == Mode::live;
+  Json dust = Json::object();
+  for (const auto& [pair, quantity] : account.dust) dust[pair] = quantity.text();
+  Json outside_fees = Json::object();
+  for (const auto& [asset, fee] : account.outside_fees) outside_fees[asset] = fee.amount.text();
+  return {{"mode", name_of(config_.mode)},
           {"state", name_of(status.state)},
           {"venue_error", text_or_null(status.venue_error)},
           {"outages", status.outages},
           {"venue", config_.venue.name},
+          {"host", is_live ? Json(config_.venue.host) : Json()},
           {"replay", status.replay},
           {"pairs", config_.pairs},
           {"pair_list", pair_list_json(config_.pair_list)},
@@ -51,11 +71,17 @@ Json StatusBoard::status_json() const {
           {"strategy", strategy.name},
           {"params", params_json(strategy, config_.strategy.params)},
           {"terms", terms_json(config_.terms)},
-          {"paper_fills", name_of(config_.fills)},
+          {"paper_fills", is_live ? Json() : Json(name_of(config_.fills))},
+          {"paused", !account.controls.paused.empty()},
+          {"blocked_pairs", account.controls.blocked_pairs},
+          {"entry_blocks", account.entry_blocks},
+          {"alerts", account.alerts},
           {"last_candle", time_or_null(account.last_bar)},
           {"candles", account.candles},
           {"cash", account.cash},
           {"equity", account.equity},
+          {"dust", dust},
+          {"outside_fees", outside_fees},
           {"open_positions", account.positions.size()},
           {"closed_trades", account.closed_trades},
           {"evaluations", evaluated("id", 0)},
@@ -71,7 +97,7 @@ Json StatusBoard::positions_json() const {
   const Status status = copy();
   const auto level = [](double price) { return price > 0 ? Json(price) : Json(); };
   Json list = Json::array();
-  for (const auto& [pair, holding, last_close, levels] : status.account.positions) {
+  for (const auto& [pair, holding, last_close, levels, protection] : status.account.positions) {
     const Holdings<double>& position = holding.trip().held;
     list.push_back({{"position", holding.id()},
                     {"pair", pair},
@@ -82,8 +108,9 @@ Json StatusBoard::positions_json() const {
                     {"entry_price", position.entry_price},
                     {"stop", level(levels.stop)},
                     {"target", level(levels.target)},
+                    {"protection", protection ? Json(name_of(*protection)) : Json()},
                     {"last_close", last_close},
-                    {"profit", holding.cash_flow().to_double() + holding.value_at(last_close)}});
+                    {"profit", holding.profit_at(last_close)}});
   }
   return {{"positions", list}};
 }

@@ -10,7 +10,7 @@
 
 #include "base/json_fwd.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/engine/state.hpp"
+#include "daemon/engine/engine.hpp"
 #include "daemon/settings.hpp"
 
 namespace lockstep {
@@ -28,6 +28,7 @@ struct AccountView {
     Holding holding;
     double last_close;
     Levels levels;
+    std::optional<Protection> protection;  ///< Not known until the engine runs.
   };
 
   std::optional<Millis> last_bar;
@@ -36,8 +37,14 @@ struct AccountView {
   double cash = 0;
   double equity = 0;
   std::vector<OpenPosition> positions;
+  std::map<std::string, Decimal> dust;  ///< By pair.
+  std::map<std::string, OutsideFee> outside_fees;
+  Controls controls;
+  std::vector<std::string> entry_blocks;
+  std::vector<std::string> alerts;
 
   static AccountView of(const Settings& settings, const EngineState& state);
+  static AccountView of(const Engine& engine);
 };
 
 struct Status {
@@ -62,12 +69,11 @@ class StatusBoard {
     change(status_);
   }
 
+  Status copy() const;
   Json status_json() const;
   Json positions_json() const;
 
  private:
-  Status copy() const;
-
   Config config_;
   mutable std::mutex mutex_;
   Status status_;

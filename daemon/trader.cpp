@@ -4,18 +4,31 @@
 #include <utility>
 
 namespace lockstep {
+namespace {
+
+/// The rest come again when their bar is decided again.
+bool is_urgent(const Record& record) {
+  if (const auto* notice = std::get_if<Notice>(&record)) return notice->is_alert;
+  return !std::holds_alternative<BarDecided>(record) &&
+         !std::holds_alternative<ControlsChanged>(record);
+}
+
+}  // namespace
 
 Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings,
-               ColumnFiles columns, const MakeBroker& make_broker, Observer observer)
+               const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
+               Observer observer)
     : journal_(journal),
       briefer_(reader, settings, std::move(columns)),
-      engine_(settings, reader.engine_state(settings)),
+      engine_(settings, reader.engine_state(settings), limits),
       observer_(std::move(observer)),
-      broker_(make_broker([this](const BrokerEvent& event) { receive(event); })) {}
+      broker_(make_broker(engine_.state().order_prefix(),
+                          [this](const BrokerEvent& event) { receive(event); })) {}
 
-void Trader::recover() {
+void Trader::recover(const VenueRules& rules) {
+  broker_->observe(rules);
   engine_.set_turns(briefer_.turns());
-  perform(engine_.start());
+  perform(engine_.start(rules));
 }
 
 void Trader::on_bar(const Bar& fed) {
@@ -27,6 +40,20 @@ void Trader::on_bar(const Bar& fed) {
 
 void Trader::on_quote(const Quote& quote) {
   if (quote.pair < std::ssize(engine_.settings().pairs)) broker_->observe(quote);
+}
+
+void Trader::on_rules(const VenueRules& rules) {
+  broker_->observe(rules);
+  perform(engine_.on_rules(rules));
+}
+
+std::string Trader::instruct(const Instruction& instruction) {
+  Actions actions = engine_.on_instruction(instruction);
+  std::string done = std::get<Notice>(actions.records.front()).text;
+  std::ranges::move(std::exchange(actions.records, {}), std::back_inserter(unwritten_));
+  flush(Journal::Durability::synced);
+  perform(std::move(actions));
+  return done;
 }
 
 void Trader::flush(Journal::Durability durability) {
@@ -54,8 +81,7 @@ void Trader::perform(Actions actions) {
   bool urgent = false;
   for (;;) {
     for (Record& record : actions.records) {
-      urgent = urgent || std::holds_alternative<OrderChanged>(record) ||
-               std::holds_alternative<PlanChanged>(record);
+      urgent = urgent || is_urgent(record);
       unwritten_.push_back(std::move(record));
     }
     // A cancel or a query that the journal has lost does no harm: recovery asks after the order.
@@ -64,20 +90,48 @@ void Trader::perform(Actions actions) {
     } else if (!actions.requests.empty()) {
       flush();
     }
-    for (const Request& request : actions.requests) send(request);
+    for (const Request& request : actions.requests) {
+      if (journal_.has_room() || !withhold(request)) send(request);
+    }
 
-    if (inbox_.empty()) break;
-    actions = engine_.on_broker(inbox_.front());
-    inbox_.pop_front();
+    if (had_room_ != journal_.has_room()) {
+      had_room_ = !had_room_;
+      actions = engine_.on_journal_room(had_room_);
+    } else if (!inbox_.empty()) {
+      actions = engine_.on_broker(inbox_.front());
+      inbox_.pop_front();
+    } else {
+      break;
+    }
   }
   if (urgent || unwritten_.size() >= most_unwritten) flush();
   performing_ = false;
 }
 
+/// The disk filled as this request was journalled. The next write may fail for good, so nothing is
+/// begun that needs one to end safely.
+bool Trader::withhold(const Request& request) {
+  const OrderTicket& order = request.order;
+  const std::string reason = "the journal's disk is full";
+  if (request.kind == Request::Kind::place && order.role == OrderRole::entry) {
+    inbox_.emplace_back(OrderRejected{order.id, reason});
+  } else if (request.kind == Request::Kind::cancel && order.role != OrderRole::entry &&
+             engine_.state().pairs[order.pair].holding) {
+    inbox_.emplace_back(CancelRefused{order.id, reason});
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void Trader::send(const Request& request) {
   switch (request.kind) {
     case Request::Kind::place:
-      broker_->place(request.order);
+      if (request.linked) {
+        broker_->place_linked(request.order, *request.linked);
+      } else {
+        broker_->place(request.order);
+      }
       break;
     case Request::Kind::cancel:
       broker_->cancel(request.order);

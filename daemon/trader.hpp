@@ -15,22 +15,27 @@ namespace lockstep {
 /// in the journal, synced, before the broker hears of it. It needs no event loop.
 class Trader {
  public:
-  using MakeBroker = std::function<std::unique_ptr<Broker>(Broker::Sink)>;
+  /// It is given what every client id starts with.
+  using MakeBroker = std::function<std::shared_ptr<Broker>(const std::string&, Broker::Sink)>;
   /// Told of each record once it is committed.
   using Observer = std::function<void(const Record&)>;
 
   /// Continues from the journal, whose latest epoch has these settings.
-  Trader(Journal& journal, JournalReader& reader, const Settings& settings, ColumnFiles columns,
-         const MakeBroker& make_broker, Observer observer = {});
+  Trader(Journal& journal, JournalReader& reader, const Settings& settings,
+         const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
+         Observer observer = {});
   Trader(const Trader&) = delete;
   Trader& operator=(const Trader&) = delete;
   ~Trader() = default;
 
   /// Settles the orders that the last run left working. Call it first.
-  void recover();
-  /// Both number the pairs as feed_pairs() does.
+  void recover(const VenueRules& rules);
+  /// These number the pairs as feed_pairs() does.
   void on_bar(const Bar& fed);
   void on_quote(const Quote& quote);
+  void on_rules(const VenueRules& rules);
+  /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
+  std::string instruct(const Instruction& instruction);
 
   /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not
   /// held to one transaction a candle. One that is lost is fetched and decided again, the same way.
@@ -43,6 +48,7 @@ class Trader {
   void perform(Actions actions);
   void receive(const BrokerEvent& event);
   void send(const Request& request);
+  bool withhold(const Request& request);
 
   Journal& journal_;
   Briefer briefer_;
@@ -51,7 +57,8 @@ class Trader {
   std::vector<Record> unwritten_;
   std::deque<BrokerEvent> inbox_;
   bool performing_ = false;
-  std::unique_ptr<Broker> broker_;
+  bool had_room_ = true;
+  std::shared_ptr<Broker> broker_;
 };
 
 }  // namespace lockstep

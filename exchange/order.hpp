@@ -4,12 +4,16 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <variant>
 
 #include "base/decimal.hpp"
 #include "base/names.hpp"
 #include "exchange/market_events.hpp"
+#include "exchange/venue_rules.hpp"
 
 namespace lockstep {
 
@@ -22,18 +26,25 @@ inline constexpr std::array enum_names<OrderRole>{"entry", "exit", "stop", "targ
 
 using OrderId = std::int64_t;
 
+/// How far beyond its stop the limit lies, as a fraction, where a stop must have one.
+inline constexpr double stop_limit_room = 0.01;
+
 struct OrderTicket {
   OrderId id = 0;
   std::string client_id;  ///< Its name at the venue, never used for another order.
   int pair = 0;
   OrderRole role = OrderRole::entry;
   Decimal quantity;
-  Decimal price;    ///< For a market entry, the price that it was sized at. 0 for an exit.
+  /// For a market entry, the price that it was sized at. 0 for an exit, and for a stop or a target
+  /// that leaves at once because the price has passed it.
+  Decimal price;
   Millis time = 0;  ///< The open of the candle in which, or at whose close, it was placed.
   double side = 1;  ///< Of the position: -1 for a short.
   bool is_limit = false;
+  std::string venue_id;  ///< Once a venue has acknowledged it.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
+  bool at_market() const { return role == OrderRole::entry ? !is_limit : price == Decimal(); }
 };
 
 struct Fill {
@@ -42,16 +53,35 @@ struct Fill {
   Millis time = 0;       ///< The open of the candle in which it happened.
   Decimal quantity;
   Decimal price;
-  Decimal fee;  ///< In the quote currency.
+  Decimal fee;
+  std::string fee_asset;                ///< Empty for the quote currency.
+  std::optional<Decimal> stated_value;  ///< A venue may round it.
+
+  Decimal value() const { return stated_value ? *stated_value : quantity * price; }
 };
 
 struct OrderAccepted {
   OrderId order = 0;
+  std::string venue_id;
 };
+/// It has ended short of its quantity, for whatever cause, and all its fills have been reported.
 struct OrderCancelled {
   OrderId order = 0;
 };
 struct OrderRejected {
+  enum class Why : std::uint8_t { refused, never_arrived, level_passed };
+
+  OrderId order = 0;
+  std::string reason;
+  Why why = Why::refused;
+};
+/// A request about it may or may not have been carried out. The broker is finding out which.
+struct OrderUnknown {
+  OrderId order = 0;
+  std::string cause;
+};
+/// It still rests.
+struct CancelRefused {
   OrderId order = 0;
   std::string reason;
 };
@@ -64,7 +94,23 @@ struct Offer {
   Millis delay = 0;  ///< Market time since the candle of `time` opened.
 };
 
-using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, Offer>;
+/// Whose account the keys open. It comes before anything is asked or said of an order.
+struct AccountNamed {
+  std::string id;
+};
+struct Contact {
+  std::string trouble;  ///< Empty once the venue answers again, and has been reconciled with.
+};
+/// The venue's own view of the account.
+struct Statement {
+  std::map<std::string, Decimal, std::less<>> balances;  ///< Free and locked together.
+  /// The pairs whose latest fills the balances may show before, or after, they were reported.
+  std::set<int> unsettled;
+  std::vector<std::string> mismatched_orders;  ///< In words.
+};
+
+using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown,
+                                 CancelRefused, Fill, Offer, AccountNamed, Contact, Statement>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {
@@ -74,13 +120,16 @@ class Broker {
   virtual ~Broker() = default;
 
   virtual void place(const OrderTicket& order) = 0;
+  /// Both are for the same quantity, which at most one of them may sell.
+  virtual void place_linked(const OrderTicket& stop, const OrderTicket& target) = 0;
   virtual void cancel(const OrderTicket& order) = 0;
   /// Asks what became of an order from before a restart.
   virtual void query(const OrderTicket& order) = 0;
 
-  /// Each is called before the strategy sees the market data.
+  /// Each is called before the engine sees it.
   virtual void observe(const Bar& bar) = 0;
   virtual void observe(const Quote& quote) = 0;
+  virtual void observe(const VenueRules& rules) = 0;
 };
 
 }  // namespace lockstep

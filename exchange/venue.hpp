@@ -7,7 +7,7 @@
 
 #include "exchange/market_events.hpp"
 #include "exchange/transport/async.hpp"
-#include "kernels/terms.hpp"
+#include "exchange/venue_rules.hpp"
 
 namespace lockstep {
 
@@ -29,11 +29,10 @@ class Venue {
  public:
   virtual ~Venue() = default;
 
-  /// One a pair. Throws an InputError for a pair or timeframe that the venue does not have.
-  virtual Task<std::vector<Instrument>> instruments() = 0;
+  virtual Task<VenueRules> rules() = 0;
   virtual Task<MarketClock> clock() = 0;
   /// The candles that open in [from, to), oldest first. The caller keeps `to` clear of the one that
-  /// is still forming.
+  /// is still forming. Throws an InputError for a timeframe that the venue does not have.
   virtual Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) = 0;
   virtual Task<std::shared_ptr<MarketStream>> open_stream(bool with_quotes) = 0;
 

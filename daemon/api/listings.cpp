@@ -41,7 +41,8 @@ Json row_json(const Rows& row, int first_column) {
 Json fills_of(Database& journal, std::int64_t order) {
   Json fills = Json::array();
   for (Rows rows = journal.query(
-           "SELECT venue_id, time, quantity, price, fee FROM fills WHERE order_id = ? ORDER BY id",
+           "SELECT venue_id, time, quantity, price, value, fee, nullif(fee_asset, '') AS fee_asset"
+           " FROM fills WHERE order_id = ? ORDER BY id",
            order);
        rows.next();) {
     fills.push_back(row_json(rows, 0));
@@ -55,9 +56,10 @@ Json list_page(Database& journal, std::string_view name, const Page& page) {
   // Each list is a table of its name, paged by rowid.
   static const std::map<std::string_view, std::string_view> columns{
       {"orders",
-       "id, client_id, position, pair, role,"
+       "id, client_id, nullif(venue_id, '') AS venue_id, position, pair, role,"
        " iif((role = 'entry') = (position_side = 'long'), 'buy', 'sell') AS side,"
-       " CASE WHEN is_limit THEN 'limit' WHEN role = 'stop' THEN 'stop' ELSE 'market' END AS type,"
+       " CASE WHEN is_limit THEN 'limit' WHEN role = 'stop' AND price != '0' THEN 'stop'"
+       " ELSE 'market' END AS type,"
        " quantity, nullif(price, '0') AS price, time, state, filled, nullif(tag, '') AS tag"},
       {"trades",
        "id, position, pair, side, signal_time, entry_time, exit_time, entry_price, exit_price,"

@@ -25,6 +25,9 @@ std::string prometheus_page(const Json& status) {
   };
   const Json& alignment = status.at("alignment");
   metric("connected", "1 while candles are arriving.", status.at("state") == "running" ? 1 : 0);
+  metric("entries_blocked", "1 while no pair may enter.",
+         status.at("entry_blocks").empty() ? 0 : 1);
+  metric("alerts", "Matters that an operator should look into.", status.at("alerts").size());
   metric("outages_total", "Times that the venue was lost in this run.", status.at("outages"));
   metric("candles_total", "Candles decided, over all pairs.", status.at("candles"));
   metric("equity", "Cash and open positions, in the quote currency.", status.at("equity"));

@@ -9,26 +9,33 @@
 
 namespace lockstep {
 
-Engine::Engine(Settings settings, EngineState state)
+Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
     : settings_(std::move(settings)),
       state_(std::move(state)),
       strategies_(*settings_.strategy.module, settings_.strategy.params, settings_.timeframe,
                   settings_.pairs.size(), state_.strategies),
+      risk_(limits),
       working_(settings_.pairs.size()),
       cash_(state_.cash.to_double()),
-      candle_(state_.last_bar.value_or(0)) {
+      candle_(state_.last_bar.value_or(0)),
+      trouble_(is_live() ? "the venue has not answered yet" : ""),
+      reconciled_(!is_live()) {
   if (state_.pairs.size() != working_.size()) {
     throw std::invalid_argument("the saved state does not fit the pairs");
   }
 }
 
-Actions Engine::start() {
-  for (Working& pair : working_) pair.catching_up = settings_.fills != PaperFills::candle;
+Actions Engine::start(const VenueRules& rules) {
   for (auto& [id, order] : state_.orders) {
     apply(order, OrderEvent::contact_lost, "the daemon was restarted");
     actions_.requests.push_back({Request::Kind::query, order.ticket});
   }
-  for (int pair = 0; std::cmp_less(pair, working_.size()); ++pair) converge(pair);
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    working_[pair].catching_up = settings_.fills != PaperFills::candle;
+    working_[pair].bid = state_.pairs[pair].last_close;
+    set_listing(pair, rules.pairs.at(pair));
+    converge(pair);
+  }
   return std::exchange(actions_, {});
 }
 
@@ -39,19 +46,20 @@ Actions Engine::on_bar(const Bar& bar) {
   // Candle fills happen at the next open however late it is learnt. A live price has moved on.
   const bool late = settings_.fills != PaperFills::candle && is_late(bar.age, settings_.timeframe);
   state_.last_bar = candle_ = bar.time;
-  for (int pair = 0; std::cmp_less(pair, working_.size()); ++pair) {
+  delay_ = settings_.timeframe + bar.age;
+  for (int pair = 0; pair < pair_count(); ++pair) {
     const auto& candle = bar.candles.at(pair);
     working_[pair].held_back.reset();
     const bool was_in_hole = std::exchange(working_[pair].in_hole, !candle);
     if (candle) {
       decide(pair, bar, late);
     } else if (!was_in_hole) {
-      actions_.records.emplace_back(
-          Notice{"hole", fmt::format("{}: the venue has no candle for {}", settings_.pairs[pair],
-                                     format_time(bar.time))});
+      note("hole", fmt::format("{}: the venue has no candle for {}", settings_.pairs[pair],
+                               format_time(bar.time)));
     }
   }
-  state_.equity = cash_ + state_.positions_value();
+  state_.equity = cash_ + state_.other_value();
+  review_risk(bar.time + settings_.timeframe);
   actions_.records.emplace_back(BarDecided{bar, cash_, state_.equity, state_.candles});
   forget_old_orders();
   return std::exchange(actions_, {});
@@ -65,38 +73,42 @@ Actions Engine::on_broker(const BrokerEvent& event) {
 
 void Engine::decide(int pair, const Bar& bar, bool late) {
   PairState& own = state_.pairs[pair];
+  Working& working = working_[pair];
   const Candle& candle = *bar.candles[pair];
-  own.last_close = candle.close;
+  working.bid = own.last_close = candle.close;
   ++state_.candles;
 
   Plan plan = own.plan;
   if (plan.entry.placed) {
     plan.age_entry();
   } else if (plan.entry.side != 0) {
-    skip_entry(pair, plan, "no quote came");
+    const std::vector<std::string> blocks = entry_blocks();
+    skip_entry(pair, plan, blocks.empty() ? "no quote came" : blocks.front());
   }
   const Holdings<double> held = own.held(plan.entry);
   const Context context(candle, settings_.timeframe, bar.others.data(),
                         bar.columns.data() + pair * settings_.strategy.module->columns.size());
-  plan.revise(strategies_.decide(pair, context, held, settings_.terms), held, candle,
-              bar.outlooks.empty() || bar.outlooks[pair].listed, settings_.instruments[pair]);
+  const Asked asked = strategies_.decide(pair, context, held, settings_.terms);
+  plan.revise(asked, held, candle, bar.outlooks.empty() || bar.outlooks[pair].listed,
+              settings_.instruments[pair]);
+  // An entry may have filled unseen, or fill as it is cancelled. What it bought must then go.
+  const Order* const entry = working[OrderRole::entry];
+  if (entry != nullptr && !own.holding && (asked.exit || asked.entry.side == -entry->ticket.side)) {
+    leave_whole(plan, asked.exit_tag);
+  }
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, "that candle came late");
   }
 
-  const bool was_refused = std::exchange(working_[pair].refused, false);
-  const bool was_catching_up = std::exchange(working_[pair].catching_up, late);
-  if (plan == own.plan && !was_refused && !was_catching_up) return;
+  const bool was_refused = forgive(pair);
+  const bool was_catching_up = std::exchange(working.catching_up, late);
+  if (plan == own.plan && !was_refused && !was_catching_up && !(is_live() && own.holding)) return;
   set_plan(pair, plan);
   converge(pair);
 }
 
-void Engine::skip_entry(int pair, Plan& plan, std::string_view why) {
-  plan.drop_entry();
-  actions_.records.emplace_back(
-      Notice{"entry_skipped",
-             fmt::format("{}: the entry signalled on the candle of {} is skipped, because {}",
-                         settings_.pairs[pair], format_time(plan.entry.signal_time), why)});
+void Engine::note(std::string kind, std::string text, bool is_alert) {
+  actions_.records.emplace_back(Notice{std::move(kind), std::move(text), is_alert});
 }
 
 void Engine::set_plan(int pair, const Plan& plan) {
@@ -106,88 +118,119 @@ void Engine::set_plan(int pair, const Plan& plan) {
 
 void Engine::handle(const OrderAccepted& event) {
   Order& order = order_with(event.order);
+  order.ticket.venue_id = event.venue_id;
   apply(order, OrderEvent::accepted);
+  if (order.ticket.role != OrderRole::entry &&
+      !working_[order.ticket.pair].setbacks.any_refusal()) {
+    working_[order.ticket.pair].setbacks.reason.clear();
+  }
   converge(order.ticket.pair);
 }
 
 void Engine::handle(const OrderCancelled& event) {
   Order& order = order_with(event.order);
+  const OrderTicket& ticket = order.ticket;
+  const bool was_working = !is_final(order.state);
   apply(order, OrderEvent::cancelled);
-  converge(order.ticket.pair);
+  if (!was_working) return;
+  Setbacks& setbacks = working_[ticket.pair].setbacks;
+  if (ticket.role == OrderRole::entry) {
+    end_entry(ticket.pair, false);
+  } else if (ticket.at_market() && order.filled == Decimal()) {
+    setbacks.exit_refused = true;
+    setbacks.reason = "its market order ended with no fill";
+  } else if (ticket.role == OrderRole::stop && order.filled > Decimal() && is_live()) {
+    pass_level(ticket.pair, OrderRole::stop);
+  }
+  converge(ticket.pair);
 }
 
 void Engine::handle(const OrderRejected& event) {
+  using Why = OrderRejected::Why;
   Order& order = order_with(event.order);
-  const int pair = order.ticket.pair;
-  const bool never_arrived = order.state == OrderState::unknown;
+  const OrderTicket& ticket = order.ticket;
+  Working& working = working_[ticket.pair];
+  Setbacks& setbacks = working.setbacks;
   apply(order, OrderEvent::rejected, event.reason);
-  Plan plan = state_.pairs[pair].plan;
-  if (never_arrived && order.ticket.role == OrderRole::entry) {
+  if (ticket.role == OrderRole::entry) {
+    end_entry(ticket.pair, event.why == Why::never_arrived);
+  } else if (event.why == Why::level_passed && !ticket.at_market()) {
+    // The refusal of a linked pair need not say which level it was. Newer levels get their own try.
+    const Levels& sent = working.sent;
+    const Levels now = levels_on_tick(ticket.pair);
+    const bool is_stop =
+        sent.target == 0 || (sent.stop > 0 && 2 * working.bid < sent.stop + sent.target);
+    if ((sent.stop == 0 || sent.stop == now.stop) &&
+        (sent.target == 0 || sent.target == now.target)) {
+      pass_level(ticket.pair, is_stop ? OrderRole::stop : OrderRole::target);
+    }
+  } else if (event.why != Why::never_arrived) {
+    setbacks.reason = event.reason;
+    if (ticket.at_market()) {
+      setbacks.exit_refused = true;
+    } else if (ticket.role == OrderRole::target) {
+      setbacks.refused_target = ticket.price.to_double();
+    } else if (working.sent.target == 0) {
+      // One that was refused along with a target is first tried alone.
+      setbacks.stop_refused = true;
+    }
+  }
+  converge(ticket.pair);
+}
+
+void Engine::handle(const OrderUnknown& event) {
+  apply(order_with(event.order), OrderEvent::contact_lost, event.cause);
+}
+
+void Engine::handle(const CancelRefused& event) {
+  Order& order = order_with(event.order);
+  apply(order, OrderEvent::cancel_refused, event.reason);
+  Setbacks& setbacks = working_[order.ticket.pair].setbacks;
+  setbacks.cancel_refused = true;
+  setbacks.reason = event.reason;
+  converge(order.ticket.pair);
+}
+
+/// The pair's entry order has ended short of its quantity.
+void Engine::end_entry(int pair, bool may_try_again) {
+  const PairState& own = state_.pairs[pair];
+  Plan plan = own.plan;
+  if (plan.entry.placed && may_try_again && plan.entry.signal_time == state_.last_bar) {
     // The signal stands, and is sized afresh at the next offer unless that comes too late.
     plan.entry.placed = false;
-  } else {
-    if (order.ticket.role == OrderRole::entry && plan.entry.placed) plan.drop_entry();
-    working_[pair].refused = true;
+  } else if (plan.entry.placed) {
+    plan.drop_entry();
   }
+  if (!own.holding) plan.exit = false;
   set_plan(pair, plan);
 }
 
-void Engine::converge(int pair) {
-  Working& working = working_[pair];
-  const PairState& own = state_.pairs[pair];
-  const bool unanswered = std::ranges::any_of(working.by_role, [](const Order* order) {
-    return order != nullptr && !is_resting(order->state);
-  });
-  if (unanswered || working.refused) return;
-  if (working.catching_up && (own.holding || working[OrderRole::entry] != nullptr)) return;
-  if (Order* const entry = working[OrderRole::entry]) {
-    if (!own.plan.entry.placed) cancel(*entry);
-    return;
-  }
-
-  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
-  const Decimal kept = own.plan.exit ? std::min(held, Decimal::from(own.plan.keep)) : held;
-  keep_level(pair, OrderRole::stop, own.plan.levels.stop, kept);
-  keep_level(pair, OrderRole::target, own.plan.levels.target, kept);
-
-  // The exit waits until the stop and the target cover only the rest, or too much might be closed.
-  const auto covers_more = [&](OrderRole role) {
-    return working[role] != nullptr &&
-           working[role]->ticket.quantity - working[role]->filled > kept;
-  };
-  if (kept < held && working[OrderRole::exit] == nullptr && !covers_more(OrderRole::stop) &&
-      !covers_more(OrderRole::target)) {
-    place(pair, OrderRole::exit, held - kept, Decimal());
-  }
-}
-
-/// An order at the wrong level is cancelled first, and its successor placed once that is confirmed.
-void Engine::keep_level(int pair, OrderRole role, double level, const Decimal& quantity) {
-  const bool wanted = level > 0 && quantity > Decimal();
-  Order* const order = working_[pair][role];
-  if (order == nullptr) {
-    if (wanted) place(pair, role, quantity, Decimal::from(level));
-  } else if (!wanted || order->ticket.price != Decimal::from(level) ||
-             order->ticket.quantity - order->filled != quantity) {
-    cancel(*order);
-  }
-}
-
-void Engine::place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price) {
+Order& Engine::create(int pair, OrderRole role, const Decimal& quantity, const Decimal& price) {
   const OrderId id = ++state_.last_order;
   const PairState& own = state_.pairs[pair];
   Order& order = state_.orders[id];
-  order.ticket = {id,     fmt::format("ls-{}-{}", state_.bot_id, id), pair, role, quantity, price,
-                  candle_};
+  // With the time, a journal that is restored from a backup does not use a name again.
+  const std::string client_id =
+      fmt::format("{}{}-{:x}", state_.order_prefix(), id, candle_ / millis_per_second);
+  order.ticket = {id, client_id, pair, role, quantity, price, candle_};
   const Entry& entry = own.plan.entry;
   const StrategyModule& strategy = *settings_.strategy.module;
   order.ticket.side = own.holding ? own.holding->trip().held.side : entry.side;
   order.ticket.is_limit =
-      role == OrderRole::target || (role == OrderRole::entry && entry.limit > 0);
+      role == OrderRole::entry ? entry.limit > 0 : role == OrderRole::target && price != Decimal();
   order.position = own.holding ? own.holding->id() : id;
   order.signal_time = own.holding ? own.holding->signal_time() : entry.signal_time;
   if (!own.holding) order.tag = tag_name(strategy, entry.tag);
-  if (role == OrderRole::exit) order.tag = tag_name(strategy, own.plan.exit_tag);
+  if (role == OrderRole::exit) {
+    const int tag = own.plan.exit_tag;
+    order.tag = tag == operators_tag ? "operator" : tag_name(strategy, tag);
+  }
+  risk_.count_order(candle_ + delay_);
+  return order;
+}
+
+void Engine::place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price) {
+  Order& order = create(pair, role, quantity, price);
   apply(order, OrderEvent::placed);
   actions_.requests.push_back({Request::Kind::place, order.ticket});
 }
@@ -204,7 +247,8 @@ void Engine::apply(Order& order, OrderEvent event, const std::string& note) {
                                        order.ticket.client_id, name_of(order.state),
                                        name_of(event)));
   }
-  order.state = *next;
+  const bool has_fills = *next == OrderState::open && order.filled > Decimal();
+  order.state = has_fills ? OrderState::partly_filled : *next;
   Order*& slot = working_[order.ticket.pair][order.ticket.role];
   if (!is_final(*next)) {
     slot = &order;
@@ -220,6 +264,11 @@ Order& Engine::order_with(OrderId id) {
     throw std::logic_error(fmt::format("the broker reports on order {}, which is not known", id));
   }
   return found->second;
+}
+
+bool Engine::has_unknown_orders() const {
+  return std::ranges::any_of(
+      state_.orders, [](const auto& entry) { return entry.second.state == OrderState::unknown; });
 }
 
 /// Ended orders are kept for a while, because a report on one may still be on its way.

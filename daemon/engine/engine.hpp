@@ -2,14 +2,27 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "daemon/engine/instruction.hpp"
 #include "daemon/engine/state.hpp"
 #include "daemon/settings.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
+
+/// Who carries a position's stop out.
+enum class Protection : std::uint8_t {
+  no_stop,    ///< The strategy has set none.
+  resting,    ///< The broker.
+  watched,    ///< The daemon, for as long as it runs and has quotes.
+  too_small,  ///< Nobody: the position is under the venue's minimum.
+};
+
+template <>
+inline constexpr std::array enum_names<Protection>{"no_stop", "resting", "watched", "too_small"};
 
 /// The trading logic: (state, event) → actions, with no I/O and no clock but the events' own.
 ///
@@ -17,67 +30,155 @@ namespace lockstep {
 /// are compared with that plan and moved one step toward it, so a restart in any state carries on.
 class Engine {
  public:
-  Engine(Settings settings, EngineState state);
+  Engine(Settings settings, EngineState state, const RiskLimits& limits = {});
 
   /// The first event: asks after each order that was working when the last run ended.
-  Actions start();
+  Actions start(const VenueRules& rules);
   /// The order of the pairs, for entries that compete for cash and slots at live prices.
   void set_turns(std::vector<int> pairs) { turns_ = std::move(pairs); }
   Actions on_bar(const Bar& bar);
-  /// Throws std::logic_error for a report that cannot be true.
+  /// Throws std::logic_error for a report that cannot be true, and an InputError for another
+  /// account.
   Actions on_broker(const BrokerEvent& event);
+  Actions on_rules(const VenueRules& rules);
+  /// Throws an InputError, with nothing changed, for one that cannot be carried out. The first of
+  /// the records is a Notice that says what was done.
+  Actions on_instruction(const Instruction& instruction);
+  /// While the journal is short of room, no entry is made and no stop is taken away.
+  Actions on_journal_room(bool has_room);
 
   const Settings& settings() const { return settings_; }
   const EngineState& state() const { return state_; }
   const StrategyStates& strategies() const { return strategies_; }
 
+  /// Why no pair may enter just now. Empty when they may.
+  std::vector<std::string> entry_blocks() const;
+  /// What an operator should look into.
+  std::vector<std::string> alerts() const;
+  Protection protection(int pair) const;
+  bool has_unknown_orders() const;
+
  private:
+  /// What has gone wrong with a position's orders. Each refusal holds until the next close or
+  /// statement, so that nothing is tried in a loop.
+  struct Setbacks {
+    bool stop_refused = false;
+    bool exit_refused = false;
+    bool cancel_refused = false;
+    std::string reason;
+    double refused_target = 0;  ///< The daemon watches this level itself.
+    /// The price has passed this level with no order to act on it, so the position leaves at
+    /// market.
+    std::optional<OrderRole> passed;
+
+    bool any_refusal() const { return stop_refused || exit_refused || cancel_refused; }
+  };
+
   struct Working {
     std::array<Order*, enum_names<OrderRole>.size()> by_role{};
-    /// An order was rejected, so nothing is tried until the next close.
-    bool refused = false;
+    Listing listing;
+    Levels sent;  ///< Those of the latest stop and target that were placed.
+    Setbacks setbacks;
+    Decimal missing;  ///< What the venue lacks of the position.
+    double bid = 0;   ///< The latest price that a long could be sold at.
     /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
     bool catching_up = false;
     bool in_hole = false;
     std::optional<Offer> held_back;  ///< Its latest, while its entry waits for its turn.
 
     Order*& operator[](OrderRole role) { return by_role.at(static_cast<std::size_t>(role)); }
+    const Order* operator[](OrderRole role) const {
+      return by_role.at(static_cast<std::size_t>(role));
+    }
+    bool is_idle() const { return by_role == decltype(by_role){}; }
+    /// The most that its working orders may still close.
+    Decimal committed() const;
   };
 
-  void decide(int pair, const Bar& bar, bool late);
-  void skip_entry(int pair, Plan& plan, std::string_view why);
-  void set_plan(int pair, const Plan& plan);
+  bool is_live() const { return settings_.mode == Mode::live; }
+  int pair_count() const { return static_cast<int>(working_.size()); }
+  /// For sizes and levels. Prices are the broker's, so there is no slippage in it.
+  FillRules rules(int pair) const { return {settings_.terms, settings_.instruments[pair], 0}; }
+  void note(std::string kind, std::string text, bool is_alert = false);
 
+  // engine.cpp: closes, and the life of an order
+  void decide(int pair, const Bar& bar, bool late);
+  void set_plan(int pair, const Plan& plan);
   void handle(const OrderAccepted& event);
   void handle(const OrderCancelled& event);
   void handle(const OrderRejected& event);
-  void handle(const Fill& reported);
-  void handle(const Offer& offer);
-  bool must_wait(int pair) const;
-  void release_entries();
-  Decimal size_entry(int pair, double price);
-  Plan after_entry(const Order& order) const;
-  Plan after_exit(const Order& order);
-  /// For sizes and levels. Prices are the broker's, so there is no slippage in it.
-  FillRules rules(int pair) const { return {settings_.terms, settings_.instruments[pair], 0}; }
-
-  void converge(int pair);
-  void keep_level(int pair, OrderRole role, double level, const Decimal& quantity);
+  void handle(const OrderUnknown& event);
+  void handle(const CancelRefused& event);
+  void end_entry(int pair, bool may_try_again);
+  Order& create(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
   void place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
   void cancel(Order& order);
   void apply(Order& order, OrderEvent event, const std::string& note = {});
   Order& order_with(OrderId id);
   void forget_old_orders();
 
+  // entries.cpp
+  void handle(const Offer& offer);
+  void enter(const Offer& offer);
+  void skip_entry(int pair, Plan& plan, std::string_view why);
+  std::string objection(const Offer& offer, double price) const;
+  bool must_wait(int pair) const;
+  void release_entries();
+  Decimal size_entry(int pair, double price) const;
+  double within_limits(int pair, double quantity, double price) const;
+
+  // converge.cpp
+  void converge(int pair);
+  void converge_entry(int pair);
+  void converge_exits(int pair);
+  bool keep_levels(int pair, const Decimal& quantity);
+  Levels levels_on_tick(int pair) const;
+  Decimal sellable(int pair, const Decimal& quantity) const;
+  void watch_levels(int pair);
+  void pass_level(int pair, OrderRole level);
+  bool forgive(int pair);
+
+  // fills.cpp
+  void handle(const Fill& reported);
+  Plan after_entry(const Order& order, bool opened) const;
+  Plan after_exit(const Order& order) const;
+  void close_if_done(int pair);
+  void set_dust(int pair, const Decimal& dust);
+
+  // reconcile.cpp
+  bool set_listing(int pair, Listing listing);
+  void handle(const AccountNamed& event);
+  void handle(const Contact& event);
+  void handle(const Statement& statement);
+  void update_differences();
+  std::string describe_closed(int pair) const;
+
+  // control.cpp
+  std::string carry_out(const Instruction& instruction);
+  std::string accept_sale(int pair, const Instruction& instruction);
+  bool close_position(int pair);
+  std::string exit_caveat() const;
+  void review_risk(Millis now);
+  void set_controls(const Controls& controls);
+  std::vector<std::string> lasting_blocks() const;
+
   Settings settings_;
   EngineState state_;
   StrategyStates strategies_;
+  Risk risk_;
   std::vector<Working> working_;  ///< [pair], pointing into state_.orders
   double cash_;    ///< state_.cash, converted once for each fill and not for each bar.
   Millis candle_;  ///< The open of the candle that the latest event belongs to.
   std::vector<int> turns_;
   Millis delay_ = 0;  ///< Of the latest offer.
   bool any_held_back_ = false;
+  bool journal_has_room_ = true;
+
+  std::string trouble_;  ///< With the broker.
+  bool reconciled_;      ///< A statement of this run has covered every pair.
+  Decimal missing_cash_;
+  std::vector<std::string> mismatched_orders_;
+  std::vector<std::string> differences_;  ///< Between the venue and the books, in words.
   Actions actions_;
 };
 

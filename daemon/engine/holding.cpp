@@ -3,42 +3,80 @@
 #include <stdexcept>
 #include <utility>
 
+#include "daemon/engine/state.hpp"
+#include "exchange/pair.hpp"
+
 namespace lockstep {
 
-Decimal Holding::book(const OrderTicket& order, const Fill& fill, const Terms& terms) {
-  const double quantity = fill.quantity.to_double();
-  const double price = fill.price.to_double();
-  const double fee = fill.fee.to_double();
-  if (order.role == OrderRole::entry) {
-    if (latest_entry_ == 0) {
-      trip_.begin(order.pair, order.side, signal_time_, fill.time);
-      trip_.held.entry_fee = terms.fee_rate(order.is_limit);
-      trip_.held.by_limit = order.is_limit ? 1 : 0;
-    }
-    if (std::exchange(latest_entry_, order.id) != order.id) trip_.held.entries += 1;
-    quantity_ += fill.quantity;
-    trip_.enter(quantity, price, fee, fill.time, quantity_.to_double());
-  } else if (fill.quantity <= quantity_) {
-    quantity_ -= fill.quantity;
-    trip_.leave(quantity, price, fee, fill.time, quantity_.to_double());
-  } else {
+Holding::Holding(const Order& entry, std::string_view pair, Decimal dust)
+    : id_(entry.position),
+      signal_time_(entry.signal_time),
+      entry_tag_(entry.tag),
+      base_asset_(base_asset(pair)),
+      dust_(std::move(dust)),
+      quantity_(dust_) {}
+
+Holding::Booked Holding::book(const Order& order, const Fill& fill, const Terms& terms) {
+  const OrderTicket& ticket = order.ticket;
+  const bool is_entry = ticket.role == OrderRole::entry;
+  if (!is_entry && fill.quantity > quantity_) {
     throw std::logic_error(fmt::format("fill {} closes {}, and only {} is held", fill.venue_id,
                                        fill.quantity.text(), quantity_.text()));
   }
-  const Decimal value = fill.quantity * fill.price;
-  const Decimal change = (order.buys() ? Decimal() - value : value) - fill.fee;
-  fees_ += fill.fee;
-  cash_flow_ += change;
-  return change;
+  Booked booked{ticket.buys() ? Decimal() - fill.value() : fill.value()};
+  Decimal fee = fill.fee;
+  if (fill.fee_asset.empty()) {
+    booked.cash -= fee;
+  } else if (is_entry && fill.fee_asset == base_asset_) {
+    quantity_ -= fee;
+    fee = fee * fill.price;
+  } else if (fee != Decimal()) {
+    fee = fill.value() * Decimal::from(terms.fee_rate(ticket.is_limit));
+    booked.outside = {fill.fee, fee.to_double()};
+    costs_ += booked.outside.value;
+  }
+  fees_ += fee;
+  cash_flow_ += booked.cash;
+
+  if (is_entry) {
+    enter(ticket, fill, terms, fee.to_double());
+  } else {
+    quantity_ -= fill.quantity;
+    latest_exit_ = ticket.role;
+    exit_tag_ = order.tag;
+    // It stays as it was until it is closed, because its entry order may yet fill further.
+    Holdings<double> held = trip_.held;
+    held.quantity = quantity_.to_double();
+    trip_.leave(fill.quantity.to_double(), fill.price.to_double(), fee.to_double(), fill.time,
+                held.quantity);
+    trip_.held = held;
+  }
+  return booked;
 }
 
-Trade Holding::as_trade(const OrderTicket& last) const {
+void Holding::enter(const OrderTicket& order, const Fill& fill, const Terms& terms, double fee) {
+  const double price = fill.price.to_double();
+  if (latest_entry_ == 0) {
+    trip_.begin(order.pair, order.side, signal_time_, fill.time);
+    trip_.held.entry_fee = terms.fee_rate(order.is_limit);
+    trip_.held.by_limit = order.is_limit ? 1 : 0;
+    costs_ += dust_.to_double() * price;
+  }
+  if (std::exchange(latest_entry_, order.id) != order.id) trip_.held.entries += 1;
+  quantity_ += fill.quantity;
+  trip_.enter(fill.quantity.to_double(), price, fee, fill.time, quantity_.to_double());
+}
+
+Trade Holding::as_trade(double price, Millis time) const {
   Trade trade = trip_.trade;
-  trade.pair = last.pair;
+  if (trip_.left == 0) {
+    trade.exit_price = price;
+    trade.exit_time = time;
+  }
   trade.fees = fees_.to_double();
-  trade.profit = trip_.without_noise(cash_flow_.to_double());
-  if (last.role == OrderRole::stop) trade.reason = ExitReason::stop;
-  if (last.role == OrderRole::target) trade.reason = ExitReason::target;
+  trade.profit = trip_.without_noise(profit_at(trade.exit_price));
+  if (latest_exit_ == OrderRole::stop) trade.reason = ExitReason::stop;
+  if (latest_exit_ == OrderRole::target) trade.reason = ExitReason::target;
   return trade;
 }
 

@@ -1,42 +1,65 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "exchange/order.hpp"
 #include "kernels/round_trip.hpp"
 
 namespace lockstep {
 
-/// An open position, made of its fills and nothing else.
+struct Order;
+
+/// A fee that came out of neither the cash nor the position, such as one paid in BNB.
+struct OutsideFee {
+  Decimal amount;
+  double value = 0;  ///< In the quote currency, at the configured rate.
+};
+
+/// An open position, made of its fills, and of the dust that earlier ones left in its pair.
 class Holding {
  public:
-  /// A position is known by the id of its first entry order.
-  Holding(OrderId id, Millis signal_time, std::string entry_tag)
-      : id_(id), signal_time_(signal_time), entry_tag_(std::move(entry_tag)) {}
+  /// A position is known by the id of `entry`, its first order.
+  Holding(const Order& entry, std::string_view pair, Decimal dust);
 
-  /// Returns the change in cash. Throws std::logic_error for an exit of more than is held.
-  Decimal book(const OrderTicket& order, const Fill& fill, const Terms& terms);
+  struct Booked {
+    Decimal cash;  ///< The change.
+    OutsideFee outside;
+  };
+  /// Throws std::logic_error for an exit of more than is held.
+  Booked book(const Order& order, const Fill& fill, const Terms& terms);
 
   OrderId id() const { return id_; }
   Millis signal_time() const { return signal_time_; }
   const std::string& entry_tag() const { return entry_tag_; }
+  const std::string& exit_tag() const { return exit_tag_; }
+  const Decimal& dust_taken() const { return dust_; }
+  /// After the fees that were charged in coins.
   const Decimal& quantity() const { return quantity_; }
   /// In doubles, by the backtest's arithmetic.
   const RoundTrip& trip() const { return trip_; }
-  /// What its fills have brought in so far, less what they have cost.
-  const Decimal& cash_flow() const { return cash_flow_; }
   /// What closing it at `price` would add to the cash, before the fee.
   double value_at(double price) const { return trip_.held.side * trip_.held.quantity * price; }
+  double profit_at(double price) const { return cash_flow_.to_double() + value_at(price) - costs_; }
 
-  /// Once `last` has closed it.
-  Trade as_trade(const OrderTicket& last) const;
+  /// What could not be sold counts at the exit price. `price` and `time` stand in if nothing was.
+  Trade as_trade(double price, Millis time) const;
 
  private:
+  void enter(const OrderTicket& order, const Fill& fill, const Terms& terms, double fee);
+
   OrderId id_;
   Millis signal_time_;
   std::string entry_tag_;
+  std::string base_asset_;
+  Decimal dust_;
   OrderId latest_entry_ = 0;
+  OrderRole latest_exit_ = OrderRole::exit;
+  std::string exit_tag_;
   Decimal quantity_;
   Decimal cash_flow_;
-  Decimal fees_;
+  Decimal fees_;      ///< All of them, valued in the quote currency.
+  double costs_ = 0;  ///< What it has used that its cash flow does not show.
   RoundTrip trip_;
 };
 

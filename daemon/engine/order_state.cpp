@@ -41,6 +41,7 @@ constexpr auto transitions = std::to_array<Transition>({
     {S::cancelling, E::filled, S::filled},
     {S::cancelling, E::cancelled, S::cancelled},
     {S::cancelling, E::contact_lost, S::unknown},
+    {S::cancelling, E::cancel_refused, S::open},
 
     {S::unknown, E::accepted, S::open},
     {S::unknown, E::partly_filled, S::partly_filled},

@@ -32,12 +32,13 @@ enum class OrderEvent : std::uint8_t {
   cancelled,
   rejected,
   contact_lost,
+  cancel_refused,
 };
 
 template <>
-inline constexpr std::array enum_names<OrderEvent>{"placed",   "accepted",    "partly_filled",
-                                                   "filled",   "cancel_sent", "cancelled",
-                                                   "rejected", "contact_lost"};
+inline constexpr std::array enum_names<OrderEvent>{"placed",   "accepted",     "partly_filled",
+                                                   "filled",   "cancel_sent",  "cancelled",
+                                                   "rejected", "contact_lost", "cancel_refused"};
 
 /// Nothing for a pair that cannot happen.
 std::optional<OrderState> next_state(OrderState state, OrderEvent event);

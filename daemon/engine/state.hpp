@@ -11,6 +11,7 @@
 
 #include "daemon/engine/holding.hpp"
 #include "daemon/engine/order_state.hpp"
+#include "daemon/engine/risk.hpp"
 #include "exchange/order.hpp"
 #include "kernels/fill_rules.hpp"
 
@@ -24,11 +25,23 @@ struct Order {
   Decimal filled;
   std::set<std::string> fill_ids;
   std::string tag;
+
+  Decimal remaining() const { return ticket.quantity - filled; }
 };
+
+/// The exit_tag of an exit that an operator asked for.
+inline constexpr int operators_tag = -2;
+
+inline void leave_whole(Plan& plan, int exit_tag) {
+  plan.exit = true;
+  plan.keep = 0;
+  plan.exit_tag = exit_tag;
+}
 
 struct PairState {
   Plan plan;
   std::optional<Holding> holding;
+  Decimal dust;           ///< What closed positions could not sell. The next one takes it over.
   double last_close = 0;  ///< The entry price, until a candle has closed since the entry.
   double last_exit_time = undefined;
   double last_profit = undefined;
@@ -56,11 +69,20 @@ struct EngineState {
   std::vector<std::byte> strategies;  ///< As saved when the engine started.
   std::map<OrderId, Order> orders;    ///< The working ones, and the latest that have ended.
 
-  double positions_value() const {
+  Controls controls;
+  std::map<std::string, OutsideFee> outside_fees;  ///< By asset, since the journal began.
+
+  /// Every client id starts so.
+  std::string order_prefix() const { return "ls-" + bot_id + "-"; }
+
+  /// What makes the equity differ from the cash.
+  double other_value() const {
     double total = 0;
     for (const PairState& pair : pairs) {
       if (pair.holding) total += pair.holding->value_at(pair.last_close);
+      if (!pair.dust.is_zero()) total += pair.dust.to_double() * pair.last_close;
     }
+    for (const auto& [asset, fee] : outside_fees) total -= fee.value;
     return total;
   }
 };
@@ -84,6 +106,18 @@ struct FillBooked {
   Order order;
   Fill fill;
   Decimal cash_after;
+  Decimal dust_taken;  ///< By its position.
+};
+struct DustChanged {
+  int pair;
+  Decimal dust;
+};
+struct OutsideFeePaid {
+  std::string asset;
+  OutsideFee total;
+};
+struct ControlsChanged {
+  Controls controls;
 };
 struct TradeClosed {
   OrderId position;
@@ -95,14 +129,17 @@ struct TradeClosed {
 struct Notice {
   std::string kind;
   std::string text;
+  bool is_alert = false;
 };
 
-using Record = std::variant<BarDecided, PlanChanged, OrderChanged, FillBooked, TradeClosed, Notice>;
+using Record = std::variant<BarDecided, PlanChanged, OrderChanged, FillBooked, DustChanged,
+                            OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
 
 struct Request {
   enum class Kind : std::uint8_t { place, cancel, query };
   Kind kind;
   OrderTicket order;
+  std::optional<OrderTicket> linked;  ///< The target that is placed with a stop.
 };
 
 /// The records must be committed before any of the requests is sent.

@@ -27,13 +27,14 @@ void insert_columns(Database& database, const Settings& settings, Millis time,
 struct RecordWriter {
   Database* database;
   const Settings* settings;
-  std::span<const std::string> pairs;
   Millis now;
+
+  const std::string& name(std::size_t pair) const { return settings->pairs[pair]; }
 
   void operator()(const BarDecided& record) const {
     const Bar& bar = record.bar;
-    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-      if (const auto& candle = bar.candles[pair]) insert_candle(*database, pairs[pair], *candle);
+    for (std::size_t pair = 0; pair < settings->pairs.size(); ++pair) {
+      if (const auto& candle = bar.candles[pair]) insert_candle(*database, name(pair), *candle);
     }
     for (std::size_t other = 0; other < bar.others.size(); ++other) {
       const Candle& candle = bar.others[other];
@@ -48,7 +49,7 @@ struct RecordWriter {
   void operator()(const PlanChanged& record) const {
     const Entry& entry = record.plan.entry;
     const bool opens = entry.side != 0 && !entry.adds;
-    database->run("REPLACE INTO plans VALUES (?, ?, ?)", pairs[record.pair],
+    database->run("REPLACE INTO plans VALUES (?, ?, ?)", name(record.pair),
                   opens ? std::optional(entry.signal_time) : std::nullopt,
                   nlohmann::json(record.plan).dump());
   }
@@ -57,28 +58,44 @@ struct RecordWriter {
     const Order& order = record.order;
     const OrderTicket& ticket = order.ticket;
     database->run(
-        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
-        " DO UPDATE SET state = excluded.state, filled = excluded.filled, working = "
-        "excluded.working",
-        ticket.id, ticket.client_id, order.position, pairs[ticket.pair], name_of(ticket.role),
+        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT "
+        "(id)"
+        " DO UPDATE SET state = excluded.state, filled = excluded.filled,"
+        " working = excluded.working, venue_id = excluded.venue_id",
+        ticket.id, ticket.client_id, order.position, name(ticket.pair), name_of(ticket.role),
         ticket.quantity, ticket.price, ticket.time, order.signal_time, name_of(order.state),
-        order.filled, !is_final(order.state), side_name(ticket.side), ticket.is_limit, order.tag);
+        order.filled, !is_final(order.state), side_name(ticket.side), ticket.is_limit, order.tag,
+        ticket.venue_id);
     database->run("INSERT INTO order_events VALUES (NULL, ?, ?, ?, ?, ?)", ticket.id, now,
                   name_of(record.event), name_of(order.state), record.note);
   }
 
   void operator()(const FillBooked& record) const {
     const Fill& fill = record.fill;
-    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", fill.order, fill.venue_id,
-                  fill.time, fill.quantity, fill.price, fill.fee, record.cash_after);
-    database->run("INSERT INTO open_positions VALUES (?) ON CONFLICT DO NOTHING",
-                  record.order.position);
+    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", fill.order,
+                  fill.venue_id, fill.time, fill.quantity, fill.price, fill.fee, fill.fee_asset,
+                  fill.value(), record.cash_after);
+    database->run("INSERT INTO open_positions VALUES (?, ?) ON CONFLICT DO NOTHING",
+                  record.order.position, record.dust_taken);
+  }
+
+  void operator()(const DustChanged& record) const {
+    database->run("REPLACE INTO dust VALUES (?, ?)", name(record.pair), record.dust);
+  }
+
+  void operator()(const OutsideFeePaid& record) const {
+    database->run("REPLACE INTO outside_fees VALUES (?, ?, ?)", record.asset, record.total.amount,
+                  record.total.value);
+  }
+
+  void operator()(const ControlsChanged& record) const {
+    database->run("UPDATE checkpoint SET controls = ?", to_text(nlohmann::json(record.controls)));
   }
 
   void operator()(const TradeClosed& record) const {
     const Trade& trade = record.trade;
     database->run("INSERT INTO trades VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  record.position, pairs[trade.pair], trade.signal_time, trade.entry_time,
+                  record.position, name(trade.pair), trade.signal_time, trade.entry_time,
                   trade.exit_time, trade.entry_price, trade.exit_price, trade.quantity, trade.fees,
                   trade.profit, name_of(trade.reason), side_name(trade.side), record.entry_tag,
                   record.exit_tag);
@@ -93,7 +110,9 @@ struct RecordWriter {
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& state_folder)
-    : lock_(state_folder), database_(journal_file(state_folder), Database::Access::write) {
+    : folder_(state_folder),
+      lock_(state_folder),
+      database_(journal_file(state_folder), Database::Access::write) {
   migrate(database_, journal_file(state_folder));
 }
 
@@ -105,12 +124,22 @@ void Journal::transact(Durability durability, const Work& work) {
                                                       : "PRAGMA synchronous = NORMAL");
     durability_ = durability;
   }
-  database_.transact(work);
+  try {
+    database_.transact(work);
+  } catch (const DiskFull&) {
+    if (!reserve_ || !reserve_->release()) throw;
+    database_.transact(work);
+  }
+}
+
+void Journal::keep_reserve() {
+  if (!reserve_) reserve_.emplace(folder_);
+  reserve_->claim();
 }
 
 void Journal::commit(std::span<const Record> records, const Settings& settings,
                      std::span<const std::byte> strategies, Durability durability) {
-  const RecordWriter writer{&database_, &settings, settings.pairs, wall_time()};
+  const RecordWriter writer{&database_, &settings, now()};
   transact(durability, [&] {
     for (const Record& record : records) std::visit(writer, record);
     if (!strategies.empty()) database_.run("UPDATE checkpoint SET strategies = ?", strategies);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/engine/state.hpp"
+#include "daemon/journal/disk_reserve.hpp"
 #include "daemon/journal/folder_lock.hpp"
 #include "daemon/journal/sqlite.hpp"
 #include "daemon/settings.hpp"
@@ -30,10 +31,19 @@ class Journal {
 
   /// Creates the folder and the journal where they are missing.
   explicit Journal(const std::filesystem::path& state_folder);
+  // Tests that imitate a failing journal derive from it.
+  virtual ~Journal() = default;
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+
+  /// Sets disk space aside, if there is plenty. A write that finds the disk full then takes that.
+  void keep_reserve();
+  /// False from then on, until the reserve has been set aside again.
+  virtual bool has_room() const { return !reserve_ || reserve_->is_held(); }
 
   /// `strategies` are the states after the last bar among the records, or empty when there is none.
-  void commit(std::span<const Record> records, const Settings& settings,
-              std::span<const std::byte> strategies, Durability durability);
+  virtual void commit(std::span<const Record> records, const Settings& settings,
+                      std::span<const std::byte> strategies, Durability durability);
 
   /// Candles that are kept already stay as they are.
   void keep_candles(const std::string& pair, std::span<const Candle> candles);
@@ -49,7 +59,11 @@ class Journal {
   template <class Work>
   void transact(Durability durability, const Work& work);
 
+  virtual Millis now() const { return wall_time(); }
+
+  std::filesystem::path folder_;
   FolderLock lock_;
+  std::optional<DiskReserve> reserve_;
   Database database_;
   std::optional<Durability> durability_;
 };

@@ -1,7 +1,8 @@
-// A Plan with named fields, for the journal and for the checkpoint of the shadow.
+// A Plan and the Controls with named fields, for the journal and for the checkpoint of the shadow.
 #pragma once
 
 #include "base/json.hpp"
+#include "daemon/engine/risk.hpp"
 #include "kernels/plan.hpp"
 
 namespace lockstep {
@@ -11,5 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bracket, fraction, distance, price, profit, h
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, side, adds, placed, tag, signal_time, signal_volume,
                                    limit, size, risk, candles_left, stop, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entry, exit, exit_tag, keep, levels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Controls, account, paused, by_drawdown, blocked_pairs,
+                                   peak_equity, day_equity, day, day_halted)
 
 }  // namespace lockstep

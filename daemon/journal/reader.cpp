@@ -27,13 +27,13 @@ double side_at(const Rows& row, int column) { return row.text(column) == side_na
 
 constexpr std::string_view order_columns =
     "o.id, o.client_id, o.pair, o.role, o.quantity, o.price, o.time, o.position_side, o.is_limit, "
-    "o.position, o.signal_time, o.state, o.filled, o.tag";
-constexpr int after_order_columns = 14;
+    "o.position, o.signal_time, o.state, o.filled, o.tag, o.venue_id";
+constexpr int after_order_columns = 15;
 
 Order order_of(const Rows& row, const Settings& settings) {
   return {.ticket = {row.integer(0), row.text(1), pair_index(settings, row.text(2)),
                      from_name<OrderRole>(row.text(3)), row.decimal(4), row.decimal(5),
-                     row.integer(6), side_at(row, 7), row.integer(8) != 0},
+                     row.integer(6), side_at(row, 7), row.integer(8) != 0, row.text(14)},
           .position = row.integer(9),
           .signal_time = row.integer(10),
           .state = from_name<OrderState>(row.text(11)),
@@ -145,12 +145,14 @@ EngineState JournalReader::engine_state(const Settings& settings) {
                     .equity = settings.terms.cash,
                     .closed_trades = database_.integer("SELECT max(id) FROM trades").value_or(0),
                     .pairs = std::vector<PairState>(settings.pairs.size())};
-  if (Rows row = database_.query("SELECT bot_id, last_bar, candles, strategies FROM checkpoint");
+  if (Rows row =
+          database_.query("SELECT bot_id, last_bar, candles, strategies, controls FROM checkpoint");
       row.next()) {
     state.bot_id = row.text(0);
     state.last_bar = row.maybe_integer(1);
     state.candles = row.integer(2);
     state.strategies = row.blob(3);
+    if (row.type(4) != Rows::Type::null) nlohmann::json::parse(row.text(4)).get_to(state.controls);
   }
   if (Rows row = database_.query("SELECT cash_after FROM fills ORDER BY id DESC LIMIT 1");
       row.next()) {
@@ -159,6 +161,9 @@ EngineState JournalReader::engine_state(const Settings& settings) {
   if (Rows row = database_.query("SELECT equity FROM equity ORDER BY time DESC LIMIT 1");
       row.next()) {
     state.equity = row.real(0);
+  }
+  for (Rows rows = database_.query("SELECT asset, amount, value FROM outside_fees"); rows.next();) {
+    state.outside_fees[rows.text(0)] = {rows.decimal(1), rows.real(2)};
   }
   load_pairs(settings, state);
   load_orders(settings, state);
@@ -179,6 +184,14 @@ void JournalReader::load_pairs(const Settings& settings, EngineState& state) {
       pair.last_exit_time = row.real(0);
       pair.last_profit = row.real(1);
     }
+    if (Rows row = database_.query("SELECT quantity FROM dust WHERE pair = ?", name); row.next()) {
+      pair.dust = row.decimal(0);
+    }
+    if (Rows row = database_.query("SELECT close FROM candles WHERE time = ? AND pair = ?",
+                                   state.last_bar, name);
+        row.next()) {
+      pair.last_close = row.real(0);
+    }
   }
 }
 
@@ -198,18 +211,22 @@ void JournalReader::load_orders(const Settings& settings, EngineState& state) {
 void JournalReader::load_holdings(const Settings& settings, EngineState& state) {
   // CROSS JOIN fixes the order of the tables, so that the few open positions lead.
   for (Rows rows = database_.query(fmt::format(
-           "SELECT {}, f.venue_id, f.time, f.quantity, f.price, f.fee FROM open_positions p"
+           "SELECT {}, f.venue_id, f.time, f.quantity, f.price, f.fee, f.fee_asset, f.value,"
+           " p.dust_taken FROM open_positions p"
            " CROSS JOIN orders o ON o.position = p.position"
            " CROSS JOIN fills f ON f.order_id = o.id ORDER BY f.id",
            order_columns));
        rows.next();) {
     const Order order = order_of(rows, settings);
     PairState& pair = state.pairs[order.ticket.pair];
-    if (!pair.holding) pair.holding.emplace(order.position, order.signal_time, order.tag);
     constexpr int first = after_order_columns;
+    if (!pair.holding) {
+      pair.holding.emplace(order, settings.pairs[order.ticket.pair], rows.decimal(first + 7));
+    }
     const Fill fill{order.ticket.id,         rows.text(first),        rows.integer(first + 1),
-                    rows.decimal(first + 2), rows.decimal(first + 3), rows.decimal(first + 4)};
-    pair.holding->book(order.ticket, fill, settings.terms);
+                    rows.decimal(first + 2), rows.decimal(first + 3), rows.decimal(first + 4),
+                    rows.text(first + 5),    rows.decimal(first + 6)};
+    pair.holding->book(order, fill, settings.terms);
 
     Rows close = database_.query(
         "SELECT close FROM candles WHERE time >= ? AND pair = ? ORDER BY time DESC LIMIT 1",

@@ -18,7 +18,8 @@ CREATE TABLE checkpoint (
   bot_id TEXT NOT NULL,
   last_bar INTEGER,
   candles INTEGER NOT NULL,
-  strategies BLOB  -- fits the code of the latest epoch
+  strategies BLOB,  -- fits the code of the latest epoch
+  controls TEXT  -- JSON
 ) STRICT;
 INSERT INTO checkpoint (id, bot_id, candles) VALUES (1, lower(hex(randomblob(5))), 0);
 
@@ -76,7 +77,8 @@ CREATE TABLE orders (
   working INTEGER NOT NULL,
   position_side TEXT NOT NULL,
   is_limit INTEGER NOT NULL,
-  tag TEXT NOT NULL
+  tag TEXT NOT NULL,
+  venue_id TEXT NOT NULL  -- empty until a real venue has acknowledged it
 ) STRICT;
 CREATE INDEX orders_by_position ON orders (position);
 CREATE INDEX working_orders ON orders (id) WHERE working;
@@ -98,11 +100,20 @@ CREATE TABLE fills (
   quantity TEXT NOT NULL,
   price TEXT NOT NULL,
   fee TEXT NOT NULL,
+  fee_asset TEXT NOT NULL,  -- empty for the quote currency
+  value TEXT NOT NULL,
   cash_after TEXT NOT NULL,
   UNIQUE (order_id, venue_id)
 ) STRICT;
 
-CREATE TABLE open_positions (position INTEGER PRIMARY KEY REFERENCES orders) STRICT;
+CREATE TABLE open_positions (
+  position INTEGER PRIMARY KEY REFERENCES orders,
+  dust_taken TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE dust (pair TEXT PRIMARY KEY, quantity TEXT NOT NULL) STRICT;
+
+CREATE TABLE outside_fees (asset TEXT PRIMARY KEY, amount TEXT NOT NULL, value REAL NOT NULL) STRICT;
 
 CREATE TABLE trades (
   id INTEGER PRIMARY KEY,

@@ -11,8 +11,12 @@ namespace lockstep {
 namespace {
 
 [[noreturn]] void fail(sqlite3* handle) {
-  throw std::runtime_error(
-      fmt::format("{}: {}", sqlite3_db_filename(handle, "main"), sqlite3_errmsg(handle)));
+  const std::string message =
+      fmt::format("{}: {}", sqlite3_db_filename(handle, "main"), sqlite3_errmsg(handle));
+  // An exhausted quota, and a full disk found while syncing, show as errors of I/O.
+  const int code = sqlite3_errcode(handle);
+  if (code == SQLITE_FULL || code == SQLITE_IOERR) throw DiskFull(message);
+  throw std::runtime_error(message);
 }
 
 }  // namespace

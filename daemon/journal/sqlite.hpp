@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,10 @@ struct sqlite3;
 struct sqlite3_stmt;
 
 namespace lockstep {
+
+struct DiskFull : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// The rows of one query. Finish with it before running the same SQL again.
 class Rows {

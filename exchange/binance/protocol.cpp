@@ -3,29 +3,13 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "base/time.hpp"
+#include "exchange/binance/payload.hpp"
 #include "exchange/data/candle_check.hpp"
 
 namespace lockstep::binance {
 namespace {
-
-using nlohmann::json;
-
-template <class Reader>
-auto read_json(std::string_view text, const Reader& reader) {
-  const json document = json::parse(text, nullptr, false);
-  if (document.is_discarded()) throw BadPayload("it is not JSON");
-  try {
-    return reader(document);
-  } catch (const json::exception& error) {
-    throw BadPayload(error.what());
-  }
-}
-
-const std::string& text_of(const json& value) { return value.get_ref<const std::string&>(); }
 
 double amount_of(const json& value) {
   const auto number = parse_number(text_of(value));
@@ -33,22 +17,13 @@ double amount_of(const json& value) {
   return *number;
 }
 
-Millis time_of(const json& value) {
-  if (!value.is_number_unsigned() || value.get<std::uint64_t>() >= end_of_time) {
-    throw BadPayload("a time is not in milliseconds");
-  }
-  return value.get<Millis>();
-}
-
-const json::array_t& list_of(const json& value) { return value.get_ref<const json::array_t&>(); }
-
 Candle checked(const Candle& candle) {
   if (const auto fault = candle_fault(candle)) throw BadPayload(*fault);
   return candle;
 }
 
-Instrument read_filters(const json& filters) {
-  Instrument instrument;
+void read_filters(const json& filters, Listing& listing) {
+  Instrument& instrument = listing.instrument;
   double lot = 0;
   for (const json& filter : list_of(filters)) {
     const std::string& type = text_of(filter.at("filterType"));
@@ -58,12 +33,48 @@ Instrument read_filters(const json& filters) {
       // Market orders must meet both, and either may be 0.
       lot = std::max(lot, amount_of(filter.at("stepSize")));
       instrument.min_quantity = std::max(instrument.min_quantity, amount_of(filter.at("minQty")));
+      const double most = filter.contains("maxQty") ? amount_of(filter.at("maxQty")) : 0;
+      if (most > 0 && (listing.max_quantity == 0 || most < listing.max_quantity)) {
+        listing.max_quantity = most;
+      }
     } else if (type == "NOTIONAL" || type == "MIN_NOTIONAL") {
       instrument.min_value = std::max(instrument.min_value, amount_of(filter.at("minNotional")));
     }
   }
   instrument.lot = Step::of(lot);
-  return instrument;
+}
+
+Listing read_listing(const json& symbol) {
+  const std::string& status = text_of(symbol.at("status"));
+  const json types = symbol.value("orderTypes", json::array());
+  Listing listing{.closed_as = status == "TRADING" ? "" : excerpt(status),
+                  .market_stops = std::ranges::count(list_of(types), json("STOP_LOSS")) > 0,
+                  .linked_orders = symbol.value("ocoAllowed", false)};
+  read_filters(symbol.at("filters"), listing);
+  return listing;
+}
+
+std::vector<RateLimit> read_limits(const json& entries) {
+  static const std::map<std::string, Millis> units{{"SECOND", millis_per_second},
+                                                   {"MINUTE", millis_per_minute},
+                                                   {"HOUR", millis_per_hour},
+                                                   {"DAY", millis_per_day}};
+  static const std::map<std::string, std::pair<RateLimit::Of, const char*>> kinds{
+      {"REQUEST_WEIGHT", {RateLimit::Of::weight, "used-weight"}},
+      {"ORDERS", {RateLimit::Of::orders, "order-count"}},
+      {"RAW_REQUESTS", {RateLimit::Of::requests, "raw-requests"}}};
+  std::vector<RateLimit> limits;
+  for (const json& entry : list_of(entries)) {
+    const auto kind = kinds.find(entry.value("rateLimitType", ""));
+    const auto unit = units.find(entry.value("interval", ""));
+    const int count = entry.value("intervalNum", 0);
+    if (kind == kinds.end() || unit == units.end() || count <= 0) continue;
+    const auto [counts, header] = kind->second;
+    limits.push_back(
+        {counts, count * unit->second, entry.at("limit").get<std::int64_t>(),
+         lower_case(fmt::format("x-mbx-{}-{}{}", header, count, unit->first.front()))});
+  }
+  return limits;
 }
 
 KlineFrame read_kline(const json& kline) {
@@ -106,15 +117,29 @@ std::vector<std::vector<std::string>> in_batches(const std::vector<std::string>&
   return batches;
 }
 
-std::map<std::string, SymbolInfo> parse_exchange_info(std::string_view body) {
-  return read_json(body, [](const json& info) {
-    std::map<std::string, SymbolInfo> symbols;
-    for (const json& symbol : list_of(info.at("symbols"))) {
-      symbols[text_of(symbol.at("symbol"))] = {text_of(symbol.at("status")),
-                                               read_filters(symbol.at("filters"))};
+Millis candle_open(Millis time, Millis timeframe) {
+  // Weeks start on Monday, and 1970 began on a Thursday.
+  const Millis shift = timeframe == millis_per_week ? 3 * millis_per_day : 0;
+  return time - (time + shift) % timeframe;
+}
+
+ExchangeInfo parse_exchange_info(std::string_view body) {
+  return read_json(body, [](const json& reply) {
+    ExchangeInfo info{.limits = read_limits(reply.value("rateLimits", json::array()))};
+    for (const json& symbol : list_of(reply.at("symbols"))) {
+      info.symbols[text_of(symbol.at("symbol"))] = read_listing(symbol);
     }
-    return symbols;
+    return info;
   });
+}
+
+VenueRules ExchangeInfo::rules_for(const std::vector<std::string>& pairs) const {
+  VenueRules rules{.limits = limits};
+  for (const std::string& pair : pairs) {
+    const auto found = symbols.find(symbol_of(pair));
+    rules.pairs.push_back(found == symbols.end() ? Listing{Listing::unlisted} : found->second);
+  }
+  return rules;
 }
 
 MarketClock parse_time_reply(std::string_view body) {
@@ -144,10 +169,25 @@ std::vector<Candle> parse_klines(std::string_view body) {
   });
 }
 
-int parse_error_code(std::string_view body) {
+ErrorReply parse_error(std::string_view body) {
   const json reply = json::parse(body, nullptr, false);
   const auto code = reply.find("code");
-  return code != reply.end() && code->is_number_integer() ? code->get<int>() : 0;
+  const auto message = reply.find("msg");
+  if (code == reply.end() || !code->is_number_integer()) return {};
+  return {code->get<int>(),
+          message != reply.end() && message->is_string() ? text_of(*message) : ""};
+}
+
+std::string describe_refusal(const HttpResponse& reply) {
+  std::string_view meaning;
+  if (reply.status == 403) meaning = " (blocked by its firewall)";
+  if (reply.status == 418) meaning = " (this address is banned for a while)";
+  if (reply.status == 429) meaning = " (too many requests)";
+  if (reply.status == 451) meaning = " (it does not serve this region)";
+  const ErrorReply error = parse_error(reply.body);
+  return fmt::format("HTTP {}{}: {}{}", reply.status, meaning,
+                     error.code == 0 ? "" : fmt::format("code {}, ", error.code),
+                     excerpt(error.code == 0 ? reply.body : error.message));
 }
 
 Frame parse_frame(std::string_view text) {

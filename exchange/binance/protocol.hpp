@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "exchange/market_events.hpp"
-#include "kernels/terms.hpp"
+#include "exchange/transport/message.hpp"
+#include "exchange/venue_rules.hpp"
 
 namespace lockstep::binance {
 
@@ -27,6 +28,9 @@ std::string symbol_of(std::string_view pair);
 std::string kline_stream(std::string_view symbol, Millis timeframe);
 std::string quote_stream(std::string_view symbol);
 
+/// The open of the candle that holds `time`.
+Millis candle_open(Millis time, Millis timeframe);
+
 /// For calls that take only so many symbols or streams at once.
 std::vector<std::vector<std::string>> in_batches(const std::vector<std::string>& names,
                                                  std::size_t size);
@@ -36,16 +40,23 @@ struct BadPayload : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct SymbolInfo {
-  std::string status;
-  Instrument instrument;
+struct ExchangeInfo {
+  std::map<std::string, Listing> symbols;
+  std::vector<RateLimit> limits;
+
+  VenueRules rules_for(const std::vector<std::string>& pairs) const;
 };
 
-std::map<std::string, SymbolInfo> parse_exchange_info(std::string_view body);
+ExchangeInfo parse_exchange_info(std::string_view body);
 MarketClock parse_time_reply(std::string_view body);
 std::vector<Candle> parse_klines(std::string_view body);
-/// The `code` of an error reply, or 0 when it has none.
-int parse_error_code(std::string_view body);
+
+struct ErrorReply {
+  int code = 0;  ///< 0 when the body is not one of Binance's errors.
+  std::string message;
+};
+ErrorReply parse_error(std::string_view body);
+std::string describe_refusal(const HttpResponse& reply);
 
 struct KlineFrame {
   std::string symbol;

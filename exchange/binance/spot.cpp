@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -16,20 +14,6 @@
 namespace lockstep::binance {
 namespace {
 
-TransportError refusal(const Url& host, std::string_view path, const HttpResponse& reply) {
-  std::string_view meaning;
-  if (reply.status == 403) meaning = " (blocked by its firewall)";
-  if (reply.status == 418) meaning = " (this address is banned for a while)";
-  if (reply.status == 429) meaning = " (too many requests)";
-  if (reply.status == 451) meaning = " (it does not serve this region)";
-
-  const auto retry_after = reply.headers.find("retry-after");
-  return TransportError(
-      fmt::format("{} answered {} with HTTP {}{}: {}", host.address.text(), path, reply.status,
-                  meaning, excerpt(reply.body)),
-      wait_asked(reply.status, retry_after == reply.headers.end() ? "" : retry_after->second));
-}
-
 class Spot final : public Venue {
  public:
   explicit Spot(VenueConfig config)
@@ -39,23 +23,31 @@ class Spot final : public Venue {
     for (const std::string& pair : config_.pairs) symbols_.push_back(symbol_of(pair));
   }
 
-  Task<std::vector<Instrument>> instruments() override {
+  Task<VenueRules> rules() override {
     constexpr std::size_t symbols_at_once = 50;
-    std::map<std::string, SymbolInfo> known;
-    auto batches = in_batches(symbols_, symbols_at_once);
+    ExchangeInfo known;
+    // Those that were unknown last time go alone, and spare the others the search for them.
+    std::vector<std::string> listed = symbols_;
+    std::erase_if(listed, [&](const std::string& symbol) { return unlisted_.contains(symbol); });
+    auto batches = in_batches(listed, symbols_at_once);
+    for (const std::string& symbol : unlisted_) batches.push_back({symbol});
     while (!batches.empty()) {
       const std::vector<std::string> batch = std::move(batches.back());
       batches.pop_back();
       const std::string target = "/api/v3/exchangeInfo?symbols=" + percent_encode(to_text(batch));
       const HttpResponse reply = co_await rest_.get(target);
-      if (reply.status != 400 || parse_error_code(reply.body) != bad_symbol) {
-        known.merge(parsed(reply, "exchangeInfo", parse_exchange_info));
+      if (reply.status != 400 || parse_error(reply.body).code != bad_symbol) {
+        ExchangeInfo part = parsed(reply, "exchangeInfo", parse_exchange_info);
+        known.symbols.merge(part.symbols);
+        known.limits = std::move(part.limits);
       } else if (batch.size() > 1) {
         // One unknown symbol fails the call without being named, so ask again in halves.
         for (auto& half : in_batches(batch, (batch.size() + 1) / 2)) batches.push_back(half);
+      } else {
+        unlisted_.insert(batch.front());
       }
     }
-    co_return in_pair_order(known);
+    co_return known.rules_for(config_.pairs);
   }
 
   Task<MarketClock> clock() override {
@@ -74,10 +66,12 @@ class Spot final : public Venue {
           fmt::format("/api/v3/klines?symbol={}&interval={}&startTime={}&endTime={}&limit={}",
                       percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
       const HttpResponse reply = co_await rest_.get(target);
-      if (reply.status == 400 && parse_error_code(reply.body) == bad_interval) {
+      if (reply.status == 400 && parse_error(reply.body).code == bad_interval) {
         throw InputError("the venue has no {} candles ({}); change market.timeframe", interval,
                          excerpt(reply.body));
       }
+      // A pair that is delisted has no candles, and must not keep the others waiting.
+      if (reply.status == 400 && parse_error(reply.body).code == bad_symbol) break;
       const std::vector<Candle> page = parsed(reply, "klines", parse_klines);
       std::ranges::copy_if(page, std::back_inserter(all), [&](const Candle& candle) {
         return candle.time >= from && candle.time < to;
@@ -95,16 +89,18 @@ class Spot final : public Venue {
   }
 
   Millis candle_open(Millis time) const override {
-    // Weeks start on Monday, and 1970 began on a Thursday.
-    const Millis shift = config_.timeframe == millis_per_week ? 3 * millis_per_day : 0;
-    return time - (time + shift) % config_.timeframe;
+    return binance::candle_open(time, config_.timeframe);
   }
 
  private:
   template <class Result>
   Result parsed(const HttpResponse& reply, std::string_view call,
                 Result (*parse)(std::string_view)) const {
-    if (reply.status != 200) throw refusal(config_.rest, call, reply);
+    if (reply.status != 200) {
+      throw TransportError(fmt::format("{} answered {} with {}", config_.rest.address.text(), call,
+                                       describe_refusal(reply)),
+                           wait_asked(reply));
+    }
     try {
       return parse(reply.body);
     } catch (const BadPayload& error) {
@@ -114,27 +110,11 @@ class Spot final : public Venue {
     }
   }
 
-  std::vector<Instrument> in_pair_order(const std::map<std::string, SymbolInfo>& known) const {
-    std::vector<Instrument> instruments;
-    for (const std::string& pair : config_.pairs) {
-      const auto info = known.find(symbol_of(pair));
-      if (info == known.end()) {
-        throw InputError("{} has no pair {}; correct it in market.pairs",
-                         config_.rest.address.text(), pair);
-      }
-      if (info->second.status != "TRADING") {
-        spdlog::warn("venue: {} is not trading; its status is {}", pair,
-                     excerpt(info->second.status));
-      }
-      instruments.push_back(info->second.instrument);
-    }
-    return instruments;
-  }
-
   VenueConfig config_;
   TlsContext tls_;
   HttpClient rest_;
   std::vector<std::string> symbols_;
+  std::set<std::string> unlisted_;
   bool replay_ = false;
 };
 

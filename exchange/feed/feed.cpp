@@ -63,8 +63,14 @@ Task<> Feed::recover_from(TransportError error) {
   co_await sleep_until(SteadyClock::now() + wait);
 }
 
-Task<std::vector<Instrument>> Feed::instruments() {
-  return insist<std::vector<Instrument>>([this] { return venue_.instruments(); });
+Task<VenueRules> Feed::rules() {
+  return insist<VenueRules>([this] { return venue_.rules(); });
+}
+
+void Feed::observe(const VenueRules& rules) {
+  for (int pair = 0; std::cmp_less(pair, rules.pairs.size()); ++pair) {
+    sequencer_.set_dormant(pair, !rules.pairs[pair].trades());
+  }
 }
 
 Task<MarketClock> Feed::present() {
@@ -81,7 +87,7 @@ Task<std::vector<Candle>> Feed::history(int pair, Millis from, Millis to) {
 Task<> Feed::run(Millis first) {
   // A real venue bans those who connect too often, so there a connection must last to count.
   constexpr std::chrono::seconds good_connection{30};
-  sequencer_ = Sequencer(options_.pairs, options_.timeframe, first);
+  sequencer_.start_at(first);
   for (bool finished = false; !finished;) {
     const auto started = SteadyClock::now();
     const Millis next_before = sequencer_.next();

@@ -44,10 +44,13 @@ class Feed {
   Feed(Venue& venue, FeedListener& listener, const FeedOptions& options);
 
   // These three try until they succeed, and tell the listener of each failure.
-  Task<std::vector<Instrument>> instruments();
+  Task<VenueRules> rules();
   /// The venue's clock, put back to the open of the first candle that is not yet final.
   Task<MarketClock> present();
   Task<std::vector<Candle>> history(int pair, Millis from, Millis to);
+
+  /// Bars do not wait for the pairs that do not trade.
+  void observe(const VenueRules& rules);
 
   /// Delivers the bars from `first` on. Returns only when a replay ends.
   Task<> run(Millis first);

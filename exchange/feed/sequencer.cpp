@@ -5,13 +5,13 @@
 namespace lockstep {
 
 Sequencer::Sequencer(std::size_t pairs, Millis timeframe, Millis first)
-    : pairs_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
+    : dormant_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
 
 bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
   if (candle.time < next_) return false;
   Bar& bar = waiting_[candle.time];
   bar.time = candle.time;
-  bar.candles.resize(pairs_);
+  bar.candles.resize(dormant_.size());
   if (bar.candles[pair]) return false;
   bar.candles[pair] = candle;
   bar.recovered = bar.recovered || recovered;
@@ -22,14 +22,17 @@ void Sequencer::settle(Millis time) { settled_ = std::max(settled_, time); }
 
 void Sequencer::reopen_from(Millis time) { settled_ = std::min(settled_, time); }
 
+bool Sequencer::is_whole(const Bar& bar) const {
+  for (std::size_t pair = 0; pair < dormant_.size(); ++pair) {
+    if (!bar.candles[pair] && !dormant_[pair]) return false;
+  }
+  return true;
+}
+
 std::optional<Bar> Sequencer::pop() {
   if (waiting_.empty()) return std::nullopt;
   const Bar& first = waiting_.begin()->second;
-  const bool ready =
-      first.time < settled_ ||
-      (first.time <= awaited() &&
-       std::ranges::all_of(first.candles, [](const auto& candle) { return candle.has_value(); }));
-  if (!ready) return std::nullopt;
+  if (first.time >= settled_ && (first.time > awaited() || !is_whole(first))) return std::nullopt;
   next_ = first.time + timeframe_;
   return std::move(waiting_.extract(waiting_.begin()).mapped());
 }

@@ -14,6 +14,10 @@ class Sequencer {
   /// `first` is the open of the first bar wanted.
   Sequencer(std::size_t pairs, Millis timeframe, Millis first);
 
+  void start_at(Millis first) { next_ = settled_ = first; }
+  /// A bar is whole without the candle of a dormant pair.
+  void set_dormant(int pair, bool dormant) { dormant_.at(pair) = dormant; }
+
   /// False for a candle that it has, or whose bar has gone.
   bool add(int pair, const Candle& candle, bool recovered);
 
@@ -34,7 +38,9 @@ class Sequencer {
   bool lacks(int pair, Millis from, Millis to) const;
 
  private:
-  std::size_t pairs_;
+  bool is_whole(const Bar& bar) const;
+
+  std::vector<bool> dormant_;  ///< [pair]
   Millis timeframe_;
   Millis next_;
   Millis settled_;

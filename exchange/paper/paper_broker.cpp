@@ -52,6 +52,11 @@ void PaperBroker::place(const OrderTicket& order) {
   sink_(OrderAccepted{order.id});
 }
 
+void PaperBroker::place_linked(const OrderTicket& stop, const OrderTicket& target) {
+  place(stop);
+  place(target);
+}
+
 void PaperBroker::cancel(const OrderTicket& order) {
   Resting& resting = resting_[order.pair];
   // An order that is gone has filled, and that has been reported.
@@ -62,7 +67,8 @@ void PaperBroker::cancel(const OrderTicket& order) {
 
 void PaperBroker::query(const OrderTicket& order) {
   if (fills_ == PaperFills::quotes && order.role == OrderRole::entry && !order.is_limit) {
-    sink_(OrderRejected{order.id, "the quote that it was sized at has gone"});
+    sink_(OrderRejected{order.id, "the quote that it was sized at has gone",
+                        OrderRejected::Why::never_arrived});
   } else {
     place(order);
   }

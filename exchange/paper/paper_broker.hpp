@@ -17,10 +17,12 @@ class PaperBroker final : public Broker {
   PaperBroker(PaperFills fills, const Terms& terms, std::vector<Instrument> instruments, Sink sink);
 
   void place(const OrderTicket& order) override;
+  void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;
   void query(const OrderTicket& order) override;
   void observe(const Bar& bar) override;
   void observe(const Quote& quote) override;
+  void observe(const VenueRules& /*rules*/) override {}
 
  private:
   /// A pair's resting orders, at most one in each role.

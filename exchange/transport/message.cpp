@@ -51,6 +51,11 @@ std::chrono::seconds wait_asked(unsigned status, std::string_view header) {
   return std::clamp(std::chrono::seconds(parse_integer(header).value_or(unsaid)), {}, longest);
 }
 
+std::chrono::seconds wait_asked(const HttpResponse& reply) {
+  const auto header = reply.headers.find("retry-after");
+  return wait_asked(reply.status, header == reply.headers.end() ? "" : header->second);
+}
+
 std::string percent_encode(std::string_view text) {
   std::string encoded;
   for (const char letter : text) {

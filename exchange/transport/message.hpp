@@ -43,6 +43,7 @@ TextMap parse_query(std::string_view text);
 
 /// How long a refusal asks to be left alone. `header` is its Retry-After, and may be empty.
 std::chrono::seconds wait_asked(unsigned status, std::string_view header);
+std::chrono::seconds wait_asked(const HttpResponse& reply);
 
 /// A peer could not be reached or understood. The message names the cause; trying again may work.
 struct TransportError : std::runtime_error {

@@ -33,7 +33,7 @@ class Entering {
 
   static std::string requests(const Actions& actions) {
     std::string text;
-    for (const auto& [kind, order] : actions.requests) {
+    for (const auto& [kind, order, linked] : actions.requests) {
       text += fmt::format("{} {} {};", kind == Request::Kind::place ? "place" : "cancel",
                           name_of(order.role), order.quantity.text());
     }
@@ -51,7 +51,7 @@ TEST_CASE("only the broker's answer ends an unknown order, and nothing revives a
     const auto event = from_name<OrderEvent>(event_name);
     CAPTURE(event_name);
     const bool ours = event == OrderEvent::placed || event == OrderEvent::cancel_sent ||
-                      event == OrderEvent::contact_lost;
+                      event == OrderEvent::contact_lost || event == OrderEvent::cancel_refused;
     const OrderState after = next_state(OrderState::unknown, event).value_or(OrderState::unknown);
     CHECK((after == OrderState::unknown) == ours);
     for (const OrderState ended :

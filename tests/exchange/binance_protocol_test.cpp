@@ -24,9 +24,9 @@ TEST_CASE("Binance's documented payloads are understood") {
   // The documented kline opens below its own low, which matters only once it has closed.
   CHECK_FALSE(std::get<KlineFrame>(parse_frame(payload("doc_ws_kline.json"))).closed);
 
-  const auto symbols = parse_exchange_info(payload("real_2021_exchange_info.json"));
+  const auto symbols = parse_exchange_info(payload("real_2021_exchange_info.json")).symbols;
   CHECK(symbols.at("ETHBTC").instrument == Instrument{{1, 1e6}, {1, 1e4}, 0.0001, 0.0001});
-  CHECK(symbols.at("BCCBTC").status == "BREAK");
+  CHECK(symbols.at("BCCBTC").closed_as == "'BREAK'");
 }
 
 TEST_CASE("a real capture of Binance's stream is understood") {
@@ -49,7 +49,8 @@ TEST_CASE("the stricter of two filters holds, and unknown ones are passed over")
     "filters":[{"filterType":"FUTURE_FILTER"},{"filterType":"PRICE_FILTER","tickSize":"0.50"},
     {"filterType":"LOT_SIZE","minQty":"0.2","stepSize":"0.1"},
     {"filterType":"MARKET_LOT_SIZE","minQty":"0.3","stepSize":"0.0"},
-    {"filterType":"NOTIONAL","minNotional":"5"}]}]})");
+    {"filterType":"NOTIONAL","minNotional":"5"}]}]})")
+                           .symbols;
   CHECK(symbols.at("AB").instrument == Instrument{{5, 10}, {1, 10}, 0.3, 5});
 }
 

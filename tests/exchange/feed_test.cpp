@@ -83,9 +83,12 @@ TEST_CASE("more pairs than fit a URL are all followed, and an unknown one is nam
 
   Driver driver;
   VenueConfig config = simulator->venue();
-  CHECK(driver.await(make_venue(config)->instruments()).back() == series.back().instrument);
+  CHECK(driver.await(make_venue(config)->rules()).pairs.back().instrument ==
+        series.back().instrument);
   config.pairs[77] = "NONE/USDT";
-  CHECK_THROWS_WITH(driver.await(make_venue(config)->instruments()), has("no pair NONE/USDT"));
+  const VenueRules rules = driver.await(make_venue(config)->rules());
+  CHECK(rules.pairs[77].closed_as == "not listed");
+  CHECK(std::ranges::count_if(rules.pairs, &Listing::trades) == 119);
 }
 
 }  // namespace lockstep::test

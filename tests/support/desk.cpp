@@ -17,10 +17,14 @@ class WatchedBroker final : public Broker {
         before_send_(std::move(before_send)) {}
 
   void place(const OrderTicket& order) override { paper_.place(watched(order)); }
+  void place_linked(const OrderTicket& stop, const OrderTicket& target) override {
+    paper_.place_linked(watched(stop), watched(target));
+  }
   void cancel(const OrderTicket& order) override { paper_.cancel(watched(order)); }
   void query(const OrderTicket& order) override { paper_.query(watched(order)); }
   void observe(const Bar& bar) override { paper_.observe(bar); }
   void observe(const Quote& quote) override { paper_.observe(quote); }
+  void observe(const VenueRules& rules) override { paper_.observe(rules); }
 
  private:
   OrderTicket watched(OrderTicket order) const {
@@ -59,18 +63,18 @@ std::vector<Bar> bars_of(const Market& market) {
 }
 
 Desk::Desk(const std::filesystem::path& folder, const Settings& settings, BeforeSend before_send,
-           Trader::Observer observer)
+           Trader::Observer observer, const RiskLimits& limits)
     : folder_(folder), journal_(folder), reader_(folder) {
   if (const auto epoch = plan_epoch(reader_, settings, new_year, 1000)) {
     ColumnFiles none;
     begin_epoch(journal_, reader_, *epoch, none);
   }
-  const auto make_broker = [&](Broker::Sink sink) {
+  const auto make_broker = [&](const std::string&, Broker::Sink sink) {
     return std::make_unique<WatchedBroker>(settings, std::move(sink), std::move(before_send));
   };
-  trader_ = std::make_unique<Trader>(journal_, reader_, settings, ColumnFiles(), make_broker,
-                                     std::move(observer));
-  trader_->recover();
+  trader_ = std::make_unique<Trader>(journal_, reader_, settings, limits, ColumnFiles(),
+                                     make_broker, std::move(observer));
+  trader_->recover({std::vector<Listing>(settings.pairs.size())});
 }
 
 void Desk::play(std::span<const Bar> bars) {

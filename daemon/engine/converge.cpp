@@ -1,0 +1,180 @@
+// The part of the engine that moves a pair's orders toward its plan.
+#include <algorithm>
+#include <utility>
+
+#include "daemon/engine/engine.hpp"
+
+namespace lockstep {
+namespace {
+
+bool covers(const Order* order, double level, const Decimal& quantity) {
+  if (order == nullptr) return level == 0;
+  return level > 0 && order->ticket.price == Decimal::from(level) && order->remaining() == quantity;
+}
+
+}  // namespace
+
+Decimal Engine::Working::committed() const {
+  const auto remaining = [&](OrderRole role) {
+    return (*this)[role] == nullptr ? Decimal() : (*this)[role]->remaining();
+  };
+  return remaining(OrderRole::exit) +
+         std::max(remaining(OrderRole::stop), remaining(OrderRole::target));
+}
+
+void Engine::converge(int pair) {
+  close_if_done(pair);
+  converge_entry(pair);
+  converge_exits(pair);
+}
+
+void Engine::converge_entry(int pair) {
+  Working& working = working_[pair];
+  const PairState& own = state_.pairs[pair];
+  Order* const entry = working[OrderRole::entry];
+  if (entry == nullptr || !is_resting(entry->state) || own.plan.entry.placed ||
+      working.setbacks.cancel_refused || (working.catching_up && !is_live())) {
+    return;
+  }
+  // Past its time it rests on, for as long as what it has bought is too little to sell.
+  const bool would_strand = own.holding && entry->ticket.is_limit && !own.plan.exit &&
+                            !working.setbacks.passed &&
+                            state_.controls.allows(settings_.pairs[pair]) &&
+                            sellable(pair, own.holding->quantity()) == Decimal();
+  if (!would_strand) cancel(*entry);
+}
+
+void Engine::converge_exits(int pair) {
+  Working& working = working_[pair];
+  const PairState& own = state_.pairs[pair];
+  const Setbacks& setbacks = working.setbacks;
+  const bool must_hear_first = std::ranges::any_of(working.by_role, [](const Order* order) {
+    if (order == nullptr) return false;
+    const OrderTicket& ticket = order->ticket;
+    if (ticket.role == OrderRole::entry) return ticket.at_market() && order->filled > Decimal();
+    return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
+  });
+  if (must_hear_first || !working.listing.trades()) return;
+  // A position that is bare at a real venue cannot wait for the present.
+  const bool is_bare = is_live() && working.committed() == Decimal();
+  if (working.catching_up && own.holding && !is_bare) return;
+
+  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
+  const Decimal present = std::min(held, std::max(held - working.missing, working.committed()));
+  Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
+  if (setbacks.passed) kept = Decimal();
+  if (setbacks.exit_refused) kept = present;
+
+  if (kept == present && kept > Decimal()) {
+    // A stop that is filling is left to finish, and so is an order that could not be placed again.
+    const Order* const stop = working[OrderRole::stop];
+    if ((stop != nullptr && stop->filled > Decimal()) || sellable(pair, kept) == Decimal()) return;
+  }
+  // The exit waits until the stop and the target cover only the rest, or too much might be closed.
+  const Order* const exit = working[OrderRole::exit];
+  const Decimal unsold = exit == nullptr ? kept : std::min(kept, present - exit->remaining());
+  if (!keep_levels(pair, sellable(pair, unsold)) || exit != nullptr) return;
+  if (const Decimal sold = sellable(pair, present - kept); sold > Decimal()) {
+    const bool is_asked_for = !setbacks.passed || (own.plan.exit && own.plan.keep == 0);
+    place(pair, is_asked_for ? OrderRole::exit : *setbacks.passed, sold, Decimal());
+  }
+}
+
+/// The stop and the target rest on the same coins, so they come and go together: if either is
+/// wrong, both are cancelled, and their successors are placed once that is confirmed. Returns false
+/// while wrong ones remain.
+bool Engine::keep_levels(int pair, const Decimal& quantity) {
+  Working& working = working_[pair];
+  const Setbacks& setbacks = working.setbacks;
+  Levels wanted;
+  if (quantity > Decimal() && !setbacks.stop_refused && setbacks.passed != OrderRole::stop) {
+    wanted = levels_on_tick(pair);
+  }
+  if (setbacks.passed || wanted.target == setbacks.refused_target ||
+      (wanted.stop > 0 && !working.listing.linked_orders)) {
+    wanted.target = 0;
+  }
+
+  Order* const stop = working[OrderRole::stop];
+  Order* const target = working[OrderRole::target];
+  if (covers(stop, wanted.stop, quantity) && covers(target, wanted.target, quantity)) return true;
+  if (stop != nullptr || target != nullptr) {
+    if (setbacks.cancel_refused || (!journal_has_room_ && state_.pairs[pair].holding)) return false;
+    if (stop != nullptr) cancel(*stop);
+    if (target != nullptr) cancel(*target);
+    return false;
+  }
+
+  working.sent = wanted;
+  if (wanted.stop > 0) place(pair, OrderRole::stop, quantity, Decimal::from(wanted.stop));
+  if (wanted.target > 0) place(pair, OrderRole::target, quantity, Decimal::from(wanted.target));
+  if (wanted.stop > 0 && wanted.target > 0) {
+    OrderTicket linked = std::move(actions_.requests.back().order);
+    actions_.requests.pop_back();
+    actions_.requests.back().linked = std::move(linked);
+  }
+  return true;
+}
+
+/// The tick may have changed since they were set.
+Levels Engine::levels_on_tick(int pair) const {
+  const Levels& levels = state_.pairs[pair].plan.levels;
+  return is_live()
+             ? Levels::rounded(levels.stop, levels.target, 1, settings_.instruments[pair].tick)
+             : levels;
+}
+
+/// As much of it as the venue takes in one order, which may be none. Paper fills anything.
+Decimal Engine::sellable(int pair, const Decimal& quantity) const {
+  if (!is_live()) return quantity;
+  const Working& working = working_[pair];
+  const Instrument& instrument = settings_.instruments[pair];
+  const double largest = working.listing.max_quantity;
+  const Decimal part = (largest > 0 ? std::min(quantity, Decimal::from(largest)) : quantity)
+                           .truncated(Decimal::from(instrument.lot.size()));
+  return instrument.accepts(part.to_double(), working.bid) ? part : Decimal();
+}
+
+/// Stands in for a stop or a target that does not rest at the venue, and for a stop whose limit the
+/// price has jumped over.
+void Engine::watch_levels(int pair) {
+  Working& working = working_[pair];
+  if (!state_.pairs[pair].holding || working.setbacks.passed == OrderRole::stop) return;
+  Levels unwatched = levels_on_tick(pair);
+  if (working[OrderRole::target] != nullptr || working.setbacks.passed) unwatched.target = 0;
+  if (working[OrderRole::stop] != nullptr) {
+    unwatched.stop *= working.listing.market_stops ? 0 : 1 - stop_limit_room;
+  }
+  const bool is_stop = reaches_stop(unwatched, 1, working.bid);
+  if (!is_stop && !passes_target(unwatched, 1, working.bid)) return;
+  pass_level(pair, is_stop ? OrderRole::stop : OrderRole::target);
+  converge(pair);
+}
+
+void Engine::pass_level(int pair, OrderRole level) {
+  if (!state_.pairs[pair].holding) return;
+  Working& working = working_[pair];
+  if (working.setbacks.passed != OrderRole::stop) working.setbacks.passed = level;
+  Plan plan = state_.pairs[pair].plan;
+  if (plan.entry.placed) plan.drop_entry();
+  set_plan(pair, plan);
+}
+
+/// Lets what was refused be tried again. Returns whether there was any.
+bool Engine::forgive(int pair) {
+  Setbacks& setbacks = working_[pair].setbacks;
+  const bool any = setbacks.any_refusal();
+  setbacks.stop_refused = setbacks.exit_refused = setbacks.cancel_refused = false;
+  return any;
+}
+
+Protection Engine::protection(int pair) const {
+  const PairState& own = state_.pairs[pair];
+  const Order* const stop = working_[pair][OrderRole::stop];
+  if (stop != nullptr && is_resting(stop->state)) return Protection::resting;
+  if (own.holding && sellable(pair, own.holding->quantity()) == Decimal())
+    return Protection::too_small;
+  return own.plan.levels.stop > 0 ? Protection::watched : Protection::no_stop;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,157 @@
+// The part of the engine that decides whether, when and in what size an entry is made.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "daemon/engine/engine.hpp"
+
+namespace lockstep {
+
+void Engine::handle(const Offer& offer) {
+  candle_ = offer.time;
+  delay_ = offer.delay;
+  Working& working = working_.at(offer.pair);
+  working.bid = offer.bid;
+  if (is_live()) watch_levels(offer.pair);
+  if (std::exchange(working.catching_up, false)) converge(offer.pair);
+  enter(offer);
+}
+
+void Engine::enter(const Offer& offer) {
+  const int pair = offer.pair;
+  Working& working = working_[pair];
+  working.held_back.reset();
+  const PairState& own = state_.pairs[pair];
+  if (own.plan.entry.side == 0 || own.plan.entry.placed) return;
+  // Exits since the close may have broken a limit.
+  review_risk(offer.time);
+
+  Plan plan = own.plan;
+  Entry& entry = plan.entry;
+  const bool in_the_way = entry.adds
+                              ? working[OrderRole::entry] != nullptr || working.setbacks.passed
+                              : own.holding || !working.is_idle();
+  const double at_market = entry.side > 0 ? offer.ask : offer.bid;
+  const double price = entry.limit > 0 ? entry.limit : at_market;
+  if (const std::string why = objection(offer, price); !why.empty()) {
+    skip_entry(pair, plan, why);
+  } else if (in_the_way || !trouble_.empty() || !reconciled_) {
+    // A reversal waits for its exit, and any entry for the account, until the next offer.
+    return;
+  } else if (must_wait(pair)) {
+    working.held_back = offer;
+    any_held_back_ = true;
+  } else if (const Decimal quantity = size_entry(pair, price); quantity > Decimal()) {
+    place(pair, OrderRole::entry, quantity, Decimal::from(price));
+    entry.placed = true;
+  } else {
+    skip_entry(pair, plan,
+               "no slot is free, the price has passed its stop, or no size fits the cash, the risk "
+               "limits and the venue's minimum");
+  }
+  set_plan(pair, plan);
+}
+
+void Engine::skip_entry(int pair, Plan& plan, std::string_view why) {
+  plan.drop_entry();
+  note("entry_skipped",
+       fmt::format("{}: the entry signalled on the candle of {} is skipped, because {}",
+                   settings_.pairs[pair], format_time(plan.entry.signal_time), why));
+}
+
+/// Why the entry is given up, or nothing.
+std::string Engine::objection(const Offer& offer, double price) const {
+  const int pair = offer.pair;
+  const PairState& own = state_.pairs[pair];
+  if (own.plan.entry.side < 0 && settings_.terms.long_only) return "the account is long only";
+  if (const auto blocks = lasting_blocks(); !blocks.empty()) return blocks.front();
+  if (state_.controls.blocked_pairs.contains(settings_.pairs[pair])) return "the pair is blocked";
+  if (!working_[pair].listing.trades()) return "the pair is not trading";
+  if (is_late(offer.delay, settings_.timeframe)) {
+    const std::vector<std::string> blocks = entry_blocks();
+    return blocks.empty() ? "no quote came in time" : blocks.front();
+  }
+  return risk_.objection(offer.time + offer.delay, offer.delay, price, own.last_close);
+}
+
+/// Quotes come in any order. As in a backtest, exits go first and then entries in turn, but a pair
+/// whose quote is slow to come holds the others up only for a while.
+bool Engine::must_wait(int pair) const {
+  constexpr Millis patience = 10 * millis_per_second;
+  if (settings_.fills == PaperFills::candle ||
+      delay_ >= std::min(patience, settings_.timeframe / 2)) {
+    return false;
+  }
+  bool earlier = true;
+  return std::ranges::any_of(turns_, [&](int other) {
+    earlier = earlier && other != pair;
+    const Plan& plan = state_.pairs[other].plan;
+    const Working& working = working_[other];
+    const bool can_act = other != pair && !working.in_hole && working.listing.trades() &&
+                         !working.setbacks.any_refusal();
+    return can_act && (plan.exit || (earlier && plan.entry.side != 0 && !plan.entry.placed));
+  });
+}
+
+void Engine::release_entries() {
+  if (!std::exchange(any_held_back_, false)) return;
+  for (const int pair : turns_) {
+    if (std::optional<Offer> offer = working_[pair].held_back) {
+      offer->delay = delay_;
+      enter(*offer);
+    }
+  }
+}
+
+Decimal Engine::size_entry(int pair, double price) const {
+  const auto unit_cost = [&](const Decimal& at, bool is_limit) {
+    return at * (Decimal::from(1) + Decimal::from(settings_.terms.fee_rate(is_limit)));
+  };
+  Decimal free_cash = state_.cash;
+  double free_slots = settings_.terms.slots(pair_count());
+  for (int other = 0; other < pair_count(); ++other) {
+    const Order* entry = working_[other][OrderRole::entry];
+    const auto& holding = state_.pairs[other].holding;
+    if (entry != nullptr || holding) free_slots -= 1;
+    if (holding && holding->trip().held.side < 0) {
+      free_cash -= Decimal::from(holding->trip().tied_cash());
+    }
+    if (entry != nullptr) {
+      free_cash -= entry->remaining() * unit_cost(entry->ticket.price, entry->ticket.is_limit);
+    }
+  }
+
+  const Plan& plan = state_.pairs[pair].plan;
+  double quantity = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop,
+                                               {free_cash.to_double(), free_slots, state_.equity});
+  quantity = within_limits(pair, quantity, price);
+  // Spending everything in doubles can overdraw an exact ledger in the last digit.
+  const Decimal each = unit_cost(Decimal::from(price), plan.entry.limit > 0);
+  while (settings_.instruments[pair].lot.units == 0 && quantity > 0 &&
+         Decimal::from(quantity) * each > free_cash) {
+    quantity = std::nextafter(quantity, 0.0);
+  }
+  return Decimal::from(quantity);
+}
+
+/// Cuts an entry down to the risk limits, and to what the venue would take back in one order.
+double Engine::within_limits(int pair, double quantity, double price) const {
+  const PairState& own = state_.pairs[pair];
+  const Instrument& instrument = settings_.instruments[pair];
+  const double held = own.holding ? own.holding->trip().held.quantity : 0;
+  double most = risk_.largest_entry(held * price) / price;
+  if (const double largest = working_[pair].listing.max_quantity; largest > 0) {
+    most = std::min(most, largest - held - own.dust.to_double());
+  }
+  if (quantity > most) quantity = instrument.lot.down(most);
+  if (!instrument.accepts(quantity, price)) return 0;
+  if (!is_live() || own.holding) return quantity;
+
+  const Entry& entry = own.plan.entry;
+  const double after_fee = quantity * (1 - settings_.terms.fee_rate(entry.limit > 0));
+  const double stop = rules(pair).first_levels(entry, price).stop;
+  const double lowest = (stop > 0 ? stop : price) * (1 - stop_limit_room);
+  return instrument.accepts(instrument.lot.down(after_fee), lowest) ? quantity : 0;
+}
+
+}  // namespace lockstep

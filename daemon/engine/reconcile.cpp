@@ -1,0 +1,121 @@
+// The part of the engine that holds its books against what the venue says. It invents no fill.
+#include <algorithm>
+#include <utility>
+
+#include "daemon/engine/engine.hpp"
+#include "exchange/pair.hpp"
+
+namespace lockstep {
+
+Actions Engine::on_rules(const VenueRules& rules) {
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    if (!set_listing(pair, rules.pairs.at(pair))) continue;
+    forgive(pair);
+    working_[pair].setbacks.refused_target = 0;
+    converge(pair);
+  }
+  return std::exchange(actions_, {});
+}
+
+/// Returns whether anything has changed.
+bool Engine::set_listing(int pair, Listing listing) {
+  // Paper trading keeps the steps of its epoch, and has every kind of order.
+  if (!is_live()) listing = {listing.closed_as};
+  const Listing before = std::exchange(working_[pair].listing, listing);
+  const std::string& name = settings_.pairs[pair];
+  if (listing.closed_as != before.closed_as) {
+    note("listing", listing.trades() ? name + " is trading again" : describe_closed(pair),
+         !listing.trades());
+  }
+  Instrument& instrument = settings_.instruments[pair];
+  if (is_live() && listing.trades() && instrument != listing.instrument) {
+    instrument = listing.instrument;
+    note("listing", name + ": the venue has changed its tick, lot or minimum");
+  }
+  return listing != before;
+}
+
+std::string Engine::describe_closed(int pair) const {
+  return fmt::format(
+      "{} is not trading (it is {}){}", settings_.pairs[pair], working_[pair].listing.closed_as,
+      state_.pairs[pair].holding ? ", so its position cannot be closed or its stop moved" : "");
+}
+
+void Engine::handle(const AccountNamed& event) {
+  Controls controls = state_.controls;
+  if (!controls.account.empty() && controls.account != event.id) {
+    throw InputError(
+        "the state folder has traded the account {}, and the key opens the account {}; use a key "
+        "of the first, or a new state folder",
+        controls.account, event.id);
+  }
+  controls.account = event.id;
+  set_controls(controls);
+}
+
+void Engine::handle(const Contact& event) {
+  const bool was_well = std::exchange(trouble_, event.trouble).empty();
+  if (trouble_.empty()) {
+    if (!was_well) note("account", "the account is in reach");
+  } else {
+    note("account", "entries wait, because " + trouble_, true);
+  }
+}
+
+/// The user's own coins may lie beside the daemon's, so only a lack is a difference.
+void Engine::handle(const Statement& statement) {
+  const auto lack = [&](std::string_view asset, const Decimal& booked) {
+    const auto balance = statement.balances.find(asset);
+    return std::max(Decimal(),
+                    balance == statement.balances.end() ? booked : booked - balance->second);
+  };
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    const PairState& own = state_.pairs[pair];
+    Working& working = working_[pair];
+    const Decimal before = working.missing;
+    if (!statement.unsettled.contains(pair)) {
+      const std::string_view asset = base_asset(settings_.pairs[pair]);
+      working.missing = own.holding ? lack(asset, own.holding->quantity()) : Decimal();
+      // Venues offer to convert dust, and people do.
+      if (const Decimal gone = lack(asset, own.dust); gone != Decimal()) {
+        note("dust", fmt::format("{} {} of dust has left the account, and is written off",
+                                 gone.text(), asset));
+        set_dust(pair, own.dust - gone);
+      }
+    }
+    if (forgive(pair) || working.missing != before) converge(pair);
+  }
+  if (statement.unsettled.empty()) {
+    missing_cash_ = lack(quote_asset(settings_.pairs.front()), state_.cash);
+    reconciled_ = true;
+  }
+  mismatched_orders_ = statement.mismatched_orders;
+  update_differences();
+}
+
+void Engine::update_differences() {
+  std::vector<std::string> found = mismatched_orders_;
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    if (working_[pair].missing == Decimal()) continue;
+    found.push_back(fmt::format(
+        "the venue lacks {1} {2} of the position in {0}; put that back, or, if it was sold by "
+        "hand, "
+        "run `lockstep accept-sale {0} --proceeds AMOUNT`",
+        settings_.pairs[pair], working_[pair].missing.text(), base_asset(settings_.pairs[pair])));
+  }
+  if (missing_cash_ != Decimal()) {
+    found.push_back(fmt::format(
+        "the venue lacks {} {} of the daemon's cash; move that to the spot wallet, or flatten and "
+        "start a new state folder with a smaller account.cash",
+        missing_cash_.text(), quote_asset(settings_.pairs.front())));
+  }
+  for (const std::string& difference : found) {
+    if (std::ranges::count(differences_, difference) > 0) continue;
+    note("difference", "entries are blocked, because " + difference, true);
+  }
+  if (found.empty() && !differences_.empty())
+    note("difference", "the venue and the books agree again");
+  differences_ = std::move(found);
+}
+
+}  // namespace lockstep

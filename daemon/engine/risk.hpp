@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <set>
+#include <string>
+
+#include "daemon/engine/risk_limits.hpp"
+
+namespace lockstep {
+
+/// What operators and the risk limits have decided. It is journalled whole.
+struct Controls {
+  std::string account;  ///< At the venue, in live trading.
+  std::string paused;   ///< Why. Empty while it is not.
+  bool by_drawdown = false;
+  std::set<std::string> blocked_pairs;
+  // Each is kept only while its limit is on. 0 starts afresh.
+  double peak_equity = 0;
+  double day_equity = 0;  ///< At the start of `day`.
+  Millis day = 0;         ///< Since 1970.
+  bool day_halted = false;
+
+  bool allows(const std::string& pair) const {
+    return paused.empty() && !day_halted && !blocked_pairs.contains(pair);
+  }
+  bool operator==(const Controls&) const = default;
+};
+
+/// Applies the limits. Times are market times.
+class Risk {
+ public:
+  explicit Risk(const RiskLimits& limits) : limits_(limits) {}
+
+  /// False when review() has nothing to do.
+  bool follows_equity(const Controls& controls) const {
+    return limits_.max_daily_loss > 0 || limits_.max_drawdown > 0 || controls.day != 0 ||
+           controls.peak_equity != 0;
+  }
+  /// Follows the equity. Returns, in words, the limit that it has just broken, if any.
+  std::string review(Controls& controls, Millis now, double equity) const;
+  void count_order(Millis now);
+
+  /// Why an entry may not be made, or nothing. `age` is its signal's.
+  std::string objection(Millis now, Millis age, double price, double last_close) const;
+  /// The most that an entry may be worth, when `held` is the worth of what it adds to.
+  double largest_entry(double held) const;
+
+ private:
+  RiskLimits limits_;
+  std::deque<Millis> recent_orders_;  ///< At most as many as are allowed in a minute.
+};
+
+}  // namespace lockstep

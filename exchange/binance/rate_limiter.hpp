@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "exchange/transport/message.hpp"
+#include "exchange/venue_rules.hpp"
+
+namespace lockstep::binance {
+
+/// From the most urgent on. Each may use less of a limit than the one before, and is sent after it.
+enum class Urgency : std::uint8_t { exit, query, entry, routine };
+
+struct Cost {
+  std::int64_t weight = 1;
+  std::int64_t orders = 0;
+};
+
+/// Keeps count as the venue does. Times are by the venue's clock.
+class RateLimiter {
+ public:
+  void set_limits(const std::vector<RateLimit>& limits);
+
+  bool allows(const Cost& cost, Urgency urgency, Millis now) const;
+  void spend(const Cost& cost, Millis now);
+  /// The venue's counts include other programs'. `sent` is when the request left.
+  void observe(const TextMap& headers, Millis sent);
+
+ private:
+  struct Counter {
+    RateLimit limit;
+    Millis window = 0;  ///< The number of the one that `used` belongs to.
+    std::int64_t used = 0;
+
+    std::int64_t used_at(Millis now) const { return now / limit.window == window ? used : 0; }
+    std::int64_t amount(const Cost& cost) const;
+  };
+
+  std::vector<Counter> counters_;
+};
+
+}  // namespace lockstep::binance

@@ -1,0 +1,186 @@
+#include "exchange/binance/spot_broker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lockstep::binance {
+namespace {
+
+/// How far the venue's queries are taken to lag behind its matching.
+Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
+
+}  // namespace
+
+SpotBroker::SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account,
+                       std::string prefix, Sink sink)
+    : wire_(wire),
+      account_(account),
+      prefix_(std::move(prefix)),
+      sink_(std::move(sink)),
+      listings_(venue.pairs.size()),
+      rest_(wire, account, [this] { step(); }),
+      tracker_(wire, rest_, venue, account.give_up_after, events_),
+      stream_(wire, rest_,
+              {.order = [this](const OrderReport& report) { tracker_.absorb(report); },
+               .reconcile = [this] { reconcile_now(); },
+               .after_event = [this] { step(); }}),
+      follow_up_(lag_of(account)) {}
+
+void SpotBroker::place(const OrderTicket& order) {
+  Params params;
+  if (order.at_market()) {
+    params = {{"type", "MARKET"}};
+  } else if (order.is_limit) {
+    params = {{"type", "LIMIT"}, {"timeInForce", "GTC"}, {"price", order.price.text()}};
+  } else {
+    params = stop_params(order, false);
+  }
+  params.insert(params.end(), {{"side", order.buys() ? "BUY" : "SELL"},
+                               {"quantity", order.quantity.text()},
+                               {"newClientOrderId", order.client_id},
+                               {"newOrderRespType", "FULL"}});
+  tracker_.place({order}, "order", std::move(params));
+  step();
+}
+
+void SpotBroker::place_linked(const OrderTicket& stop, const OrderTicket& target) {
+  Params params = stop_params(stop, true);
+  params.insert(params.end(), {{"belowClientOrderId", stop.client_id},
+                               {"aboveType", "LIMIT_MAKER"},
+                               {"abovePrice", target.price.text()},
+                               {"aboveClientOrderId", target.client_id},
+                               {"side", "SELL"},
+                               {"quantity", stop.quantity.text()},
+                               {"newOrderRespType", "RESULT"}});
+  tracker_.place({stop, target}, "orderList/oco", std::move(params));
+  step();
+}
+
+Params SpotBroker::stop_params(const OrderTicket& stop, bool in_list) const {
+  const Listing& listing = listings_[stop.pair];
+  Params params{
+      {in_list ? "belowType" : "type", listing.market_stops ? "STOP_LOSS" : "STOP_LOSS_LIMIT"},
+      {in_list ? "belowStopPrice" : "stopPrice", stop.price.text()}};
+  if (listing.market_stops) return params;
+  const Decimal limit = (stop.price * Decimal::from(1 - stop_limit_room))
+                            .truncated(Decimal::from(listing.instrument.tick.size()));
+  params.emplace_back(in_list ? "belowPrice" : "price", limit.text());
+  params.emplace_back(in_list ? "belowTimeInForce" : "timeInForce", "GTC");
+  return params;
+}
+
+void SpotBroker::cancel(const OrderTicket& order) {
+  tracker_.cancel(order);
+  step();
+}
+
+void SpotBroker::query(const OrderTicket& order) { tracker_.adopt(order); }
+
+void SpotBroker::observe(const Quote& quote) {
+  events_.emplace_back(Offer{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
+  deliver();
+}
+
+void SpotBroker::observe(const VenueRules& rules) {
+  listings_ = rules.pairs;
+  rest_.set_limits(rules.limits);
+}
+
+void SpotBroker::step() {
+  if (tracker_.take_missed_news() && stream_.is_subscribed())
+    stream_.replace("it did not tell of a fill");
+  const bool was_cut_off = std::exchange(cut_off_, !rest_.trouble().empty());
+  if (cut_off_ && !was_cut_off) reconcile_now();
+  if (!round_ && wire_.now() >= round_due_) start_round();
+  if (account_named_) tracker_.pump();
+  rest_.pump();
+  stream_.pump();
+  tell_of_contact();
+  deliver();
+}
+
+void SpotBroker::reconcile_now() {
+  ++causes_;
+  round_due_ = 0;
+}
+
+/// Ever less soon, until a round finds all at rest.
+void SpotBroker::reconcile_soon() {
+  const Millis due = wire_.now() + follow_up_;
+  if (due >= round_due_) return;
+  round_due_ = due;
+  follow_up_ = std::min(2 * follow_up_, account_.reconcile_every);
+}
+
+/// The balances come first, so that the orders' later state explains whatever they show.
+void SpotBroker::start_round() {
+  round_ = {wire_.now(), causes_};
+  round_due_ = wire_.now() + account_.reconcile_every;
+  rest_.call({"GET",
+              "account",
+              {{"omitZeroBalances", "true"}},
+              account_named_ ? Urgency::routine : Urgency::query,
+              {.weight = 20},
+              [this](const Answer& answer) { on_account(answer); }});
+}
+
+void SpotBroker::on_account(const Answer& answer) {
+  if (fails_round(answer)) return;
+  round_->account = parse_account(answer.body);
+  if (!std::exchange(account_named_, true)) events_.emplace_back(AccountNamed{round_->account.id});
+  rest_.call(
+      {"GET", "openOrders", {}, Urgency::routine, {.weight = 80}, [this](const Answer& orders) {
+         on_open_orders(orders);
+       }});
+}
+
+void SpotBroker::on_open_orders(const Answer& answer) {
+  if (fails_round(answer)) return;
+  auto found = tracker_.compare(parse_orders(answer.body), round_->started - lag_of(account_),
+                                prefix_, covered_ == causes_);
+  round_trouble_ = round_->account.can_trade ? "" : "the venue says that the account cannot trade";
+  covered_ = round_->cause;
+  if (!found.unsettled.empty() || !stream_.is_subscribed()) {
+    reconcile_soon();
+  } else if (wire_.now() - troubled_at_ > account_.reconcile_every) {
+    follow_up_ = lag_of(account_);
+  }
+  events_.emplace_back(Statement{std::move(round_->account.balances), std::move(found.unsettled),
+                                 std::move(found.mismatches)});
+  round_.reset();
+}
+
+bool SpotBroker::fails_round(const Answer& answer) {
+  if (answer.kind == Answer::Kind::done) return false;
+  round_.reset();
+  round_trouble_ = "the account cannot be read: " + answer.cause;
+  reconcile_soon();
+  return true;
+}
+
+void SpotBroker::tell_of_contact() {
+  std::string trouble = rest_.trouble();
+  if (trouble.empty()) trouble = round_trouble_;
+  if (trouble.empty()) trouble = stream_.trouble();
+  if (trouble.empty() && (!stream_.is_subscribed() || covered_ != causes_)) return;
+  if (told_ != trouble) events_.emplace_back(Contact{*(told_ = trouble)});
+}
+
+/// Last in each step, because the sink calls back in.
+void SpotBroker::deliver() {
+  if (std::exchange(delivering_, true)) return;
+  while (!events_.empty()) {
+    const BrokerEvent event = std::move(events_.front());
+    events_.pop_front();
+    // The next statement is when the engine tries again.
+    if (std::holds_alternative<OrderRejected>(event) ||
+        std::holds_alternative<CancelRefused>(event)) {
+      troubled_at_ = wire_.now();
+      reconcile_soon();
+    }
+    sink_(event);
+  }
+  delivering_ = false;
+}
+
+}  // namespace lockstep::binance

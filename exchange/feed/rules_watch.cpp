@@ -1,0 +1,33 @@
+#include "exchange/feed/rules_watch.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "exchange/transport/message.hpp"
+
+namespace lockstep {
+
+Task<> RulesWatch::run(VenueRules rules) {
+  using std::chrono::seconds;
+  // Many pairs take several heavy calls.
+  const seconds least(1 + std::ssize(rules.pairs) / 25);
+  for (seconds rest = least;;) {
+    const seconds usual(std::ranges::all_of(rules.pairs, &Listing::trades) ? 60 : 15);
+    const auto due = SteadyClock::now() + usual;
+    co_await sleep_until(SteadyClock::now() + rest);
+    while (!suspicious_ && SteadyClock::now() < due)
+      co_await sleep_until(SteadyClock::now() + seconds(1));
+    suspicious_ = false;
+    rest = least;
+    try {
+      rules = co_await venue_.rules();
+    } catch (const TransportError& error) {
+      spdlog::debug("venue: its rules stay as last read: {}", error.what());
+      rest = std::max(least, error.retry_after);
+    }
+    listener_(rules);
+  }
+}
+
+}  // namespace lockstep

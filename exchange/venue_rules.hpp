@@ -1,0 +1,41 @@
+// What a venue allows just now. It can change while the daemon runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/terms.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep {
+
+struct Listing {
+  static constexpr const char* unlisted = "not listed";
+
+  std::string
+      closed_as;  ///< The venue's word for why the pair does not trade. Empty while it does.
+  Instrument instrument;
+  double max_quantity = 0;    ///< Of one order. 0 is no limit.
+  bool market_stops = true;   ///< Otherwise a stop becomes a limit order.
+  bool linked_orders = true;  ///< A stop and a target can rest on the same coins.
+
+  bool trades() const { return closed_as.empty(); }
+  bool operator==(const Listing&) const = default;
+};
+
+/// A count that starts again at each multiple of its window.
+struct RateLimit {
+  enum class Of : std::uint8_t { weight, orders, requests };
+
+  Of counts = Of::weight;
+  Millis window = 0;
+  std::int64_t most = 0;
+  std::string header;  ///< In which replies tell the count so far.
+};
+
+struct VenueRules {
+  std::vector<Listing> pairs;
+  std::vector<RateLimit> limits;
+};
+
+}  // namespace lockstep
