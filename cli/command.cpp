@@ -119,7 +119,7 @@ void dispatch(int argc, const char* const* argv) {
     Command command = Command(app).subcommand(listing.name, listing.summary);
     listing.declare(command);
   }
-  for (const Control& control : controls) {
+  for (const Control& control : control_routes) {
     Command command = Command(app).subcommand(std::string(name_of(control.kind)), control.summary);
     declare_control(command, control);
   }

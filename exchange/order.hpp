@@ -26,9 +26,6 @@ inline constexpr std::array enum_names<OrderRole>{"entry", "exit", "stop", "targ
 
 using OrderId = std::int64_t;
 
-/// How far beyond its stop the limit lies, as a fraction, where a stop must have one.
-inline constexpr double stop_limit_room = 0.01;
-
 struct OrderTicket {
   OrderId id = 0;
   std::string client_id;  ///< Its name at the venue, never used for another order.
@@ -44,7 +41,7 @@ struct OrderTicket {
   std::string venue_id;  ///< Once a venue has acknowledged it.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
-  bool at_market() const { return role == OrderRole::entry ? !is_limit : price == Decimal(); }
+  bool at_market() const { return role == OrderRole::entry ? !is_limit : price.is_zero(); }
 };
 
 struct Fill {

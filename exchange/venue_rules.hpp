@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/decimal.hpp"
 #include "kernels/terms.hpp"
 #include "strategy/candle.hpp"
 
@@ -20,7 +21,11 @@ struct Listing {
   bool linked_orders = true;  ///< A stop and a target can rest on the same coins.
 
   bool trades() const { return closed_as.empty(); }
-  bool operator==(const Listing&) const = default;
+  /// The limit of a stop that must have one: 1% under it, on the tick.
+  Decimal limit_of_stop(double stop) const {
+    return (Decimal::from(stop) * Decimal::from(0.99))
+        .truncated(Decimal::from(instrument.tick.size()));
+  }
 };
 
 /// A count that starts again at each multiple of its window.

@@ -37,6 +37,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT LOCKSTEP_SANITIZE)
   set_tests_properties("NEON gives the pinned digests under qemu"
                        PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " COST 100)
 endif()
+add_subdirectory(daemon/simulation)
+target_link_libraries(lockstep_tests PRIVATE lockstep_rehearsal)
+add_test(NAME "200 simulated lives lose and double no order" COMMAND lockstep_simulation 1 200)
+set_tests_properties("200 simulated lives lose and double no order"
+                     PROPERTIES ENVIRONMENT LOCKSTEP_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
 add_subdirectory(kernels/standalone)
 add_test(NAME "every back end gives the pinned digests" COMMAND lockstep_fingerprints)
 

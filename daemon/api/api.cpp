@@ -129,10 +129,10 @@ HttpResponse Api::answer(const HttpRequest& request) const {
   if (!access_.knows_origin(request)) {
     return failure(403, "the Origin header is foreign; if that site is yours, add it to api.hosts");
   }
-  const auto* control = std::ranges::find(controls, request.path, &Control::path);
+  const auto* control = std::ranges::find(control_routes, request.path, &Control::path);
   const auto route = std::ranges::find(routes_, request.path, &Route::path);
   try {
-    if (control != controls.end()) return answer_control(*control, request);
+    if (control != control_routes.end()) return answer_control(*control, request);
     if (route != routes_.end()) return answer_read(*route, request);
   } catch (const InputError& error) {
     return failure(400, error.what());
@@ -204,7 +204,8 @@ Json Api::openapi() const {
       get["responses"]["400"] = {{"description", "A parameter is wrong"}};
     }
   }
-  for (const Control& control : controls) paths[control.path()]["post"] = describe_control(control);
+  for (const Control& control : control_routes)
+    paths[control.path()]["post"] = describe_control(control);
   for (Json& path : paths) {
     for (Json& operation : path) {
       operation["responses"]["403"] = {{"description", "The Host or Origin header is foreign"}};

@@ -20,7 +20,7 @@ struct Control {
   std::string path() const { return "/api/v1/" + std::string(name_of(kind)); }
 };
 
-inline constexpr std::array controls{
+inline constexpr std::array control_routes{
     Control{Instruction::Kind::pause, "Stop entering; exits go on"},
     Control{Instruction::Kind::resume, "Enter again after a pause, or a halt by a risk limit"},
     Control{Instruction::Kind::flatten, "Pause, and close every position at market"},

@@ -96,7 +96,7 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
     throw InputError("{} has no long position", name);
   const Decimal held = own.holding->quantity();
   const Decimal quantity =
-      instruction.quantity.value_or(working.missing == Decimal() ? held : working.missing);
+      instruction.quantity.value_or(working.missing.is_zero() ? held : working.missing);
   if (quantity <= Decimal() || quantity > held) {
     throw InputError("the position in {} is {}, so {} cannot have been sold", name, held.text(),
                      quantity.text());
@@ -108,7 +108,7 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
   }
 
   working.missing = std::max(Decimal(), working.missing - quantity);
-  if (sellable(pair, held - quantity) == Decimal()) {
+  if (sellable(pair, held - quantity).is_zero()) {
     Plan plan = own.plan;
     leave_whole(plan, operators_tag);
     set_plan(pair, plan);
@@ -196,8 +196,7 @@ std::vector<std::string> Engine::alerts() const {
                                    name, working.setbacks.reason));
     }
     if (protection(pair) == Protection::too_small) {
-      alerts.push_back(
-          name + ": the position is under the venue's minimum, and cannot be sold or given a stop");
+      alerts.push_back(name + ": the position is too small for the venue to take a stop for it");
     }
   }
   return alerts;

@@ -40,7 +40,7 @@ void Engine::converge_entry(int pair) {
   const bool would_strand = own.holding && entry->ticket.is_limit && !own.plan.exit &&
                             !working.setbacks.passed &&
                             state_.controls.allows(settings_.pairs[pair]) &&
-                            sellable(pair, own.holding->quantity()) == Decimal();
+                            coverable(pair, own.holding->quantity()).is_zero();
   if (!would_strand) cancel(*entry);
 }
 
@@ -56,7 +56,7 @@ void Engine::converge_exits(int pair) {
   });
   if (must_hear_first || !working.listing.trades()) return;
   // A position that is bare at a real venue cannot wait for the present.
-  const bool is_bare = is_live() && working.committed() == Decimal();
+  const bool is_bare = is_live() && working.committed().is_zero();
   if (working.catching_up && own.holding && !is_bare) return;
 
   const Decimal held = own.holding ? own.holding->quantity() : Decimal();
@@ -68,12 +68,12 @@ void Engine::converge_exits(int pair) {
   if (kept == present && kept > Decimal()) {
     // A stop that is filling is left to finish, and so is an order that could not be placed again.
     const Order* const stop = working[OrderRole::stop];
-    if ((stop != nullptr && stop->filled > Decimal()) || sellable(pair, kept) == Decimal()) return;
+    if ((stop != nullptr && stop->filled > Decimal()) || coverable(pair, kept).is_zero()) return;
   }
   // The exit waits until the stop and the target cover only the rest, or too much might be closed.
   const Order* const exit = working[OrderRole::exit];
   const Decimal unsold = exit == nullptr ? kept : std::min(kept, present - exit->remaining());
-  if (!keep_levels(pair, sellable(pair, unsold)) || exit != nullptr) return;
+  if (!keep_levels(pair, coverable(pair, unsold)) || exit != nullptr) return;
   if (const Decimal sold = sellable(pair, present - kept); sold > Decimal()) {
     const bool is_asked_for = !setbacks.passed || (own.plan.exit && own.plan.keep == 0);
     place(pair, is_asked_for ? OrderRole::exit : *setbacks.passed, sold, Decimal());
@@ -135,6 +135,17 @@ Decimal Engine::sellable(int pair, const Decimal& quantity) const {
   return instrument.accepts(part.to_double(), working.bid) ? part : Decimal();
 }
 
+/// The same for its stop, which must meet the minimum at its own limit, where it has one.
+Decimal Engine::coverable(int pair, const Decimal& quantity) const {
+  const Listing& listing = working_[pair].listing;
+  const Decimal part = sellable(pair, quantity);
+  const double stop = levels_on_tick(pair).stop;
+  if (listing.market_stops || stop == 0) return part;
+  return part * listing.limit_of_stop(stop) >= Decimal::from(listing.instrument.min_value)
+             ? part
+             : Decimal();
+}
+
 /// Stands in for a stop or a target that does not rest at the venue, and for a stop whose limit the
 /// price has jumped over.
 void Engine::watch_levels(int pair) {
@@ -142,8 +153,9 @@ void Engine::watch_levels(int pair) {
   if (!state_.pairs[pair].holding || working.setbacks.passed == OrderRole::stop) return;
   Levels unwatched = levels_on_tick(pair);
   if (working[OrderRole::target] != nullptr || working.setbacks.passed) unwatched.target = 0;
-  if (working[OrderRole::stop] != nullptr) {
-    unwatched.stop *= working.listing.market_stops ? 0 : 1 - stop_limit_room;
+  if (working[OrderRole::stop] != nullptr && working.bid <= unwatched.stop) {
+    const Listing& listing = working.listing;
+    unwatched.stop = listing.market_stops ? 0 : listing.limit_of_stop(unwatched.stop).to_double();
   }
   const bool is_stop = reaches_stop(unwatched, 1, working.bid);
   if (!is_stop && !passes_target(unwatched, 1, working.bid)) return;
@@ -172,7 +184,7 @@ Protection Engine::protection(int pair) const {
   const PairState& own = state_.pairs[pair];
   const Order* const stop = working_[pair][OrderRole::stop];
   if (stop != nullptr && is_resting(stop->state)) return Protection::resting;
-  if (own.holding && sellable(pair, own.holding->quantity()) == Decimal())
+  if (own.holding && coverable(pair, own.holding->quantity()).is_zero())
     return Protection::too_small;
   return own.plan.levels.stop > 0 ? Protection::watched : Protection::no_stop;
 }

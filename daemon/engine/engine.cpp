@@ -136,7 +136,7 @@ void Engine::handle(const OrderCancelled& event) {
   Setbacks& setbacks = working_[ticket.pair].setbacks;
   if (ticket.role == OrderRole::entry) {
     end_entry(ticket.pair, false);
-  } else if (ticket.at_market() && order.filled == Decimal()) {
+  } else if (ticket.at_market() && order.filled.is_zero()) {
     setbacks.exit_refused = true;
     setbacks.reason = "its market order ended with no fill";
   } else if (ticket.role == OrderRole::stop && order.filled > Decimal() && is_live()) {

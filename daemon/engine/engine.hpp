@@ -134,6 +134,7 @@ class Engine {
   bool keep_levels(int pair, const Decimal& quantity);
   Levels levels_on_tick(int pair) const;
   Decimal sellable(int pair, const Decimal& quantity) const;
+  Decimal coverable(int pair, const Decimal& quantity) const;
   void watch_levels(int pair);
   void pass_level(int pair, OrderRole level);
   bool forgive(int pair);

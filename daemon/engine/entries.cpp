@@ -150,7 +150,7 @@ double Engine::within_limits(int pair, double quantity, double price) const {
   const Entry& entry = own.plan.entry;
   const double after_fee = quantity * (1 - settings_.terms.fee_rate(entry.limit > 0));
   const double stop = rules(pair).first_levels(entry, price).stop;
-  const double lowest = (stop > 0 ? stop : price) * (1 - stop_limit_room);
+  const double lowest = working_[pair].listing.limit_of_stop(stop > 0 ? stop : price).to_double();
   return instrument.accepts(instrument.lot.down(after_fee), lowest) ? quantity : 0;
 }
 

@@ -91,7 +91,7 @@ void Engine::close_if_done(int pair) {
   const bool is_leaving = (plan.exit && plan.keep == 0) || working.setbacks.passed;
   if (working[OrderRole::entry] != nullptr || (rest != Decimal() && !is_leaving)) return;
   const bool is_dust =
-      rest == Decimal() || rest < Decimal::from(settings_.instruments[pair].lot.size());
+      rest.is_zero() || rest < Decimal::from(settings_.instruments[pair].lot.size());
   if (!is_dust && (!working.is_idle() || sellable(pair, rest) != Decimal())) return;
 
   Trade trade = own.holding->as_trade(working.bid, candle_);

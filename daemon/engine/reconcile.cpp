@@ -17,7 +17,7 @@ Actions Engine::on_rules(const VenueRules& rules) {
   return std::exchange(actions_, {});
 }
 
-/// Returns whether anything has changed.
+/// Returns whether its status or its steps have changed.
 bool Engine::set_listing(int pair, Listing listing) {
   // Paper trading keeps the steps of its epoch, and has every kind of order.
   if (!is_live()) listing = {listing.closed_as};
@@ -32,7 +32,7 @@ bool Engine::set_listing(int pair, Listing listing) {
     instrument = listing.instrument;
     note("listing", name + ": the venue has changed its tick, lot or minimum");
   }
-  return listing != before;
+  return listing.closed_as != before.closed_as || listing.instrument != before.instrument;
 }
 
 std::string Engine::describe_closed(int pair) const {
@@ -96,7 +96,7 @@ void Engine::handle(const Statement& statement) {
 void Engine::update_differences() {
   std::vector<std::string> found = mismatched_orders_;
   for (int pair = 0; pair < pair_count(); ++pair) {
-    if (working_[pair].missing == Decimal()) continue;
+    if (working_[pair].missing.is_zero()) continue;
     found.push_back(fmt::format(
         "the venue lacks {1} {2} of the position in {0}; put that back, or, if it was sold by "
         "hand, "

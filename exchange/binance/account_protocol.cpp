@@ -23,7 +23,7 @@ std::int64_t id_of(const json& value) {
 }
 
 TradeReport traded(TradeReport trade) {
-  if (trade.quantity == Decimal() || trade.price == Decimal()) throw BadPayload("a trade is empty");
+  if (trade.quantity.is_zero() || trade.price.is_zero()) throw BadPayload("a trade is empty");
   return trade;
 }
 

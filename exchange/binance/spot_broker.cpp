@@ -62,9 +62,8 @@ Params SpotBroker::stop_params(const OrderTicket& stop, bool in_list) const {
       {in_list ? "belowType" : "type", listing.market_stops ? "STOP_LOSS" : "STOP_LOSS_LIMIT"},
       {in_list ? "belowStopPrice" : "stopPrice", stop.price.text()}};
   if (listing.market_stops) return params;
-  const Decimal limit = (stop.price * Decimal::from(1 - stop_limit_room))
-                            .truncated(Decimal::from(listing.instrument.tick.size()));
-  params.emplace_back(in_list ? "belowPrice" : "price", limit.text());
+  params.emplace_back(in_list ? "belowPrice" : "price",
+                      listing.limit_of_stop(stop.price.to_double()).text());
   params.emplace_back(in_list ? "belowTimeInForce" : "timeInForce", "GTC");
   return params;
 }

@@ -141,7 +141,8 @@ TEST_CASE_METHOD(RecordingApi, "control needs the token, which is private and ou
     CHECK(reply.status == 401);
     CHECK_THAT(reply.headers.at("www-authenticate"), has("Bearer"));
   }
-  for (const Control& control : controls) CHECK(send("POST", control.path(), {}).status == 401);
+  for (const Control& control : control_routes)
+    CHECK(send("POST", control.path(), {}).status == 401);
   CHECK(taken().empty());
   CHECK(send("GET", "/api/v1/status", {}).status == 200);
 

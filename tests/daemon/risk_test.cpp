@@ -1,0 +1,126 @@
+// Each limit, in paper and in live trading alike.
+#include "daemon/live_fixture.hpp"
+#include "support/desk.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// No fees, 1000 in cash and a stake of 500, at a price of 100.
+class Limited {
+ public:
+  explicit Limited(const RiskLimits& limits) : is_live_(GENERATE(false, true)) {
+    live_.stage = {.terms = {.cash = 1000, .stake = 500, .maker_fee = 0, .taker_fee = 0},
+                   .limits = limits};
+    live_.stage.account.maker_fee = live_.stage.account.taker_fee = Decimal();
+    live_.begin();
+    restart();
+  }
+
+  void restart() {
+    if (is_live_) {
+      live_.restart();
+      return;
+    }
+    Settings settings = live_.world->settings();
+    settings.mode = Mode::paper;
+    desk_.reset();
+    desk_.emplace(scratch_ / "state", settings, nullptr, nullptr, live_.stage.limits);
+  }
+
+  /// The candle closes at `close`, and the next quote, `seconds` later, asks `ask`.
+  void signal(const Cue& cue, double close = 100, double ask = 100, Millis seconds = 0) {
+    const double bid = (Decimal::from(ask) - Decimal::from(0.01)).to_double();
+    if (is_live_) {
+      live_.quote(close);
+      live_.world->close({cue});
+      live_.world->wait(100 * seconds);
+      live_.quote(bid);
+      return;
+    }
+    const Millis time = hour(bars_++);
+    desk_->trader().on_bar({time, {cue.as_candle(time, close)}});
+    desk_->trader().on_quote({0, bid, ask, hour(bars_), seconds * millis_per_second});
+    desk_->trader().flush();
+  }
+
+  void resume() {
+    const Instruction instruction{Instruction::Kind::resume};
+    is_live_ ? live_.world->instruct(instruction) : desk_->trader().instruct(instruction);
+  }
+  const Engine& engine() { return is_live_ ? live_.world->engine() : desk_->trader().engine(); }
+  std::string held() {
+    const auto& holding = engine().state().pairs[0].holding;
+    return holding ? holding->quantity().text() : "0";
+  }
+
+ private:
+  bool is_live_;
+  Live live_;
+  Scratch scratch_;
+  std::optional<Desk> desk_;
+  Millis bars_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("entries are cut down to the largest order and position") {
+  Limited desk({.max_order = 300, .max_position = 450});
+  desk.signal({.enter = true});
+  CHECK(desk.held() == "3");
+  desk.signal({.add = true});
+  desk.signal({.add = true});
+  CHECK(desk.held() == "4.5");
+}
+
+TEST_CASE("a day's loss stops entries until midnight, and never an exit") {
+  Limited desk({.max_daily_loss = 0.05});
+  desk.signal({.enter = true});
+  desk.signal({}, 90.5, 90.5);
+  CHECK(desk.engine().entry_blocks().empty());
+  desk.signal({}, 89, 89);
+  desk.restart();
+  desk.signal({.exit = true});
+  for (int candle = 4; candle < 23; ++candle) desk.signal({.enter = true});
+  CHECK(desk.held() == "0");
+  desk.signal({.enter = true});
+  CHECK(desk.held() == "5");
+}
+
+TEST_CASE("a drawdown from the peak pauses the daemon until it is resumed") {
+  Limited desk({.max_drawdown = 0.1});
+  desk.signal({.enter = true});
+  desk.signal({}, 200, 200);
+  desk.restart();
+  desk.signal({}, 171, 171);
+  CHECK(desk.engine().entry_blocks().empty());
+  desk.signal({.exit = true}, 169, 169);
+  desk.restart();
+  desk.signal({.enter = true});
+  CHECK(desk.held() == "0");
+  CHECK_THAT(desk.engine().entry_blocks().at(0), has("peak of 1500 to 1345"));
+  desk.resume();
+  desk.signal({.enter = true});
+  CHECK(desk.held() == "5");
+}
+
+TEST_CASE("an entry is skipped outside the price band, and on a stale signal") {
+  Limited desk({.price_band = 0.02, .max_signal_age = 20 * millis_per_second});
+  desk.signal({.enter = true}, 100, 102.5);
+  desk.signal({.enter = true}, 100, 97.5);
+  desk.signal({.enter = true}, 100, 100, 21);
+  CHECK(desk.held() == "0");
+  desk.signal({.enter = true}, 101.5, 100, 19);
+  CHECK(desk.held() == "5");
+}
+
+TEST_CASE("every order counts toward the order rate, which holds back entries alone") {
+  Limited desk({.max_orders_a_minute = 2});
+  desk.signal({.enter = true, .stop = 90, .target = 110});
+  CHECK(desk.engine().protection(0) == Protection::resting);
+  desk.signal({.add = true, .stop = 91, .target = 110});
+  CHECK(desk.held() == "5");
+  desk.signal({.add = true, .stop = 91, .target = 110});
+  CHECK(desk.held() == "10");
+}
+
+}  // namespace lockstep::test
