@@ -171,6 +171,7 @@ class Daemon::Parts final : FeedListener {
 
   void on_bar(const Bar& bar) override {
     trader_->on_bar(bar);
+    if (options_.on_decided) options_.on_decided(bar.time);
     if (!std::exchange(stale_because_, {}).empty() && !in_outage_) show_connected();
     flush_soon();
     evaluator_.on_bar(bar.time + config_.venue.timeframe);

@@ -17,6 +17,8 @@ struct DaemonOptions {
   bool exit_when_done = false;
   /// Takes a line for each trade and evaluation. By default they are logged.
   std::function<void(const std::string&)> announce;
+  /// For benchmarks: every pair's strategy has seen the candle that opened then.
+  std::function<void(Millis open)> on_decided;
 };
 
 /// Joins the feed, the trader, the evaluator and the REST API on one event loop.

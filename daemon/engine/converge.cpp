@@ -55,11 +55,12 @@ void Engine::converge_exits(int pair) {
     return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
   });
   if (must_hear_first || !working.listing.trades()) return;
-  // A position that is bare at a real venue cannot wait for the present.
-  const bool is_bare = is_live() && working.committed().is_zero();
-  if (working.catching_up && own.holding && !is_bare) return;
-
   const Decimal held = own.holding ? own.holding->quantity() : Decimal();
+  // Coins that are bare at a real venue cannot wait for the present.
+  if (working.catching_up && own.holding &&
+      (!is_live() || working.committed() >= sellable(pair, held)))
+    return;
+
   const Decimal present = std::min(held, std::max(held - working.missing, working.committed()));
   Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
   if (setbacks.passed) kept = Decimal();

@@ -31,7 +31,7 @@ Actions Engine::start(const VenueRules& rules) {
     actions_.requests.push_back({Request::Kind::query, order.ticket});
   }
   for (int pair = 0; pair < pair_count(); ++pair) {
-    working_[pair].catching_up = settings_.fills != PaperFills::candle;
+    working_[pair].catching_up = !is_live() && settings_.fills != PaperFills::candle;
     working_[pair].bid = state_.pairs[pair].last_close;
     set_listing(pair, rules.pairs.at(pair));
     converge(pair);

@@ -1,24 +1,19 @@
 #include "daemon/evaluation/evaluator.hpp"
 
 #include <boost/asio/post.hpp>
+#include <sched.h>
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "daemon/evaluation/evaluate.hpp"
 
 namespace lockstep {
-namespace {
 
-/// On Linux a priority belongs to one thread, and passes to the threads that it starts.
-void lower_priority() {
-  constexpr int lowest = 19;
-  if (setpriority(PRIO_PROCESS, gettid(), lowest) != 0) {
+void yield_to_trading() {
+  const sched_param none{};
+  if (sched_setscheduler(0, SCHED_IDLE, &none) != 0) {
     spdlog::debug("evaluation runs at normal priority, which could not be lowered");
   }
 }
-
-}  // namespace
 
 Evaluator::Evaluator(Executor loop, std::filesystem::path state_folder,
                      const EvaluationConfig& config, Callbacks callbacks)
@@ -44,7 +39,7 @@ void Evaluator::start() {
   running_ = true;
   last_is_running_ = done_ != nullptr;
   worker_ = std::jthread([this](const std::stop_token& stop) {
-    lower_priority();
+    yield_to_trading();
     std::optional<EvaluationRecord> record;
     std::string failure;
     try {

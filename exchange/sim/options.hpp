@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include "exchange/sim/account/simulated_account.hpp"
@@ -30,6 +31,9 @@ struct SimulatorOptions {
   std::optional<sim::AccountOptions> account;
   std::map<std::string, double> account_faults;  ///< The chance of each, by name.
   std::chrono::milliseconds connection_life = std::chrono::hours(24);
+  // For benchmarks.
+  std::function<void(Millis open)> before_close;
+  std::function<void(const HttpRequest&)> on_request;
 };
 
 }  // namespace lockstep

@@ -99,6 +99,7 @@ class Simulator::Server {
   }
 
   HttpResponse answer(const HttpRequest& request) {
+    if (options_.on_request) options_.on_request(request);
     if (!account_) return binance::answer_rest(replay_, clock(), request);
     account_->set_clock(clock());
     if (!request.path.starts_with("/sim/")) return account_->answer(request);
@@ -226,6 +227,8 @@ class Simulator::Server {
   }
 
   void send_close() {
+    if (options_.before_close)
+      options_.before_close(replay_.market().time(replay_.forming_row() - 1));
     const auto due = [closes = replay_.forming_row() - options_.history](std::size_t every) {
       return every > 0 && closes % every == 0;
     };

@@ -15,7 +15,7 @@ TEST_CASE("the simulation catches a daemon that sends before it journals") {
     const Life life = live_a_life({.seed = seed, .journal_after_sending = true});
     faults += join(life.faults);
   }
-  CHECK_THAT(faults, has("doubled: the venue has") && has("lost: the journal lacks"));
+  CHECK_THAT(faults, has("lost: the journal lacks") && has("more than the venue"));
 }
 
 TEST_CASE_METHOD(Live, "a stop and a target move together") {
@@ -146,6 +146,7 @@ TEST_CASE_METHOD(Live, "on a full disk no entry is sent and no stop is taken awa
   CHECK_THAT(world->engine().entry_blocks().at(0), has("disk is full"));
   world->disk_is_full = false;
   signal({.stop = 96});
+  quote(99.99);
   CHECK(count("trades") == 1);
 }
 

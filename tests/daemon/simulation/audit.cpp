@@ -22,18 +22,18 @@ class Auditor {
         settings_(journal.latest_epoch().value().settings),
         state_(journal.engine_state(settings_)) {}
 
-  std::vector<std::string> run(const Expected& expected) {
+  std::vector<std::string> run(const Known& known) {
     for (std::size_t pair = 0; pair < settings_.pairs.size(); ++pair) {
       const std::string symbol = binance::symbol_of(settings_.pairs[pair]);
       const Json info = ask_("exchangeInfo?symbol=" + symbol);
       const std::vector<Json> orders = orders_of(symbol);
       check_orders(settings_.pairs[pair], orders);
-      check_stop(
-          state_.pairs[pair], orders, binance::parse_exchange_info(info.dump()).symbols.at(symbol),
-          amount(ask_("ticker/bookTicker?symbol=" + symbol), "bidPrice"),
-          expected.stops.empty() ? state_.pairs[pair].plan.levels.stop : expected.stops[pair]);
+      check_stop(state_.pairs[pair], orders,
+                 binance::parse_exchange_info(info.dump()).symbols.at(symbol),
+                 amount(ask_("ticker/bookTicker?symbol=" + symbol), "bidPrice"),
+                 known.stops.empty() ? state_.pairs[pair].plan.levels.stop : known.stops[pair]);
     }
-    check_balances(expected.own);
+    check_balances(known.own);
     return faults_;
   }
 
@@ -140,9 +140,8 @@ class Auditor {
 
 }  // namespace
 
-std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask,
-                               const Expected& expected) {
-  return Auditor(journal, ask).run(expected);
+std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask, const Known& known) {
+  return Auditor(journal, ask).run(known);
 }
 
 std::string dump(JournalReader& journal, const std::vector<std::string>& tables) {

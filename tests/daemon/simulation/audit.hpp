@@ -14,15 +14,14 @@ namespace lockstep::test {
 /// Makes a signed GET, such as "allOrders?symbol=AB".
 using AskVenue = std::function<Json(const std::string&)>;
 
-struct Expected {
+struct Known {
   std::map<std::string, Decimal> own;  ///< What the account held beside the daemon's cash.
   std::vector<double> stops;           ///< [pair]. Without them, those of the journalled plans.
 };
 
 /// What is wrong, in words: orders lost or doubled, books that differ in any decimal, and sellable
 /// positions with no stop at the venue.
-std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask,
-                               const Expected& expected);
+std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask, const Known& known);
 
 /// The rows of these tables, as text.
 std::string dump(JournalReader& journal, const std::vector<std::string>& tables);

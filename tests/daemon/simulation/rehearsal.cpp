@@ -37,13 +37,14 @@ class Rehearsal::FragileJournal final : public Journal {
   bool has_room() const override { return has_room_; }
 
   void commit(std::span<const Record> records, const Settings& settings,
-              std::span<const std::byte> strategies, Durability /*durability*/) override {
+              std::span<const std::byte> strategies, Durability durability) override {
     owner_.may_crash();
-    std::pair batch{std::vector(records.begin(), records.end()),
-                    std::vector(strategies.begin(), strategies.end())};
-    if (owner_.stage_.journal_after_sending) std::swap(batch, held_back_);
+    held_back_.insert(held_back_.end(), records.begin(), records.end());
+    if (!strategies.empty()) strategies_.assign(strategies.begin(), strategies.end());
+    if (owner_.stage_.journal_after_sending && durability == Durability::synced) return;
     // A sync makes no difference to a process that is killed.
-    Journal::commit(batch.first, settings, batch.second, Durability::written);
+    Journal::commit(std::exchange(held_back_, {}), settings, std::exchange(strategies_, {}),
+                    Durability::written);
     has_room_ = !owner_.disk_is_full;
     owner_.may_crash();
   }
@@ -52,7 +53,8 @@ class Rehearsal::FragileJournal final : public Journal {
   Millis now() const override { return owner_.agenda_.now(); }
 
   const Rehearsal& owner_;
-  std::pair<std::vector<Record>, std::vector<std::byte>> held_back_;
+  std::vector<Record> held_back_;
+  std::vector<std::byte> strategies_;
   bool has_room_ = true;
 };
 

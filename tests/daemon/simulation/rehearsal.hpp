@@ -35,7 +35,7 @@ struct Stage {
   sim::AccountOptions account;
   std::map<std::string, Decimal> own;
   std::uint32_t seed = 1;
-  /// A planted fault: each commit reaches the disk only with the next, after its orders have left.
+  /// A planted fault: a new order reaches the disk only with the next commit, after it has left.
   bool journal_after_sending = false;
 };
 

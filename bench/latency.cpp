@@ -1,0 +1,212 @@
+// Times a live daemon from a closing frame to its decision and to its order, over TLS, while sweeps
+// at the evaluator's priority keep every core busy.
+// Usage: latency CERTIFICATE.pem KEY.pem, for 127.0.0.1. The journal goes under $TMPDIR.
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include <spdlog/spdlog.h>
+
+#include "backtest/grid.hpp"
+#include "backtest/sweep.hpp"
+#include "base/temporary_folder.hpp"
+#include "daemon/daemon.hpp"
+#include "daemon/evaluation/evaluator.hpp"
+#include "daemon/journal/journal.hpp"
+#include "exchange/sim/simulator.hpp"
+#include "exchange/transport/event_loop.hpp"
+
+namespace lockstep {
+namespace {
+
+using Moment = SteadyClock::time_point;
+
+constexpr Millis timeframe = 12 * millis_per_second;
+constexpr std::size_t history = 10;
+constexpr std::size_t settling = 5;  ///< Closes that are not counted, while connections are made.
+
+class Sample {
+ public:
+  void add(Moment from, Moment to) {
+    millis_.push_back(std::chrono::duration<double, std::milli>(to - from).count());
+  }
+
+  double at(double share) {
+    if (millis_.empty()) throw std::runtime_error("nothing was measured");
+    std::ranges::sort(millis_);
+    return millis_[static_cast<std::size_t>(share * static_cast<double>(millis_.size() - 1))];
+  }
+  void print(std::string_view label) {
+    std::cout << fmt::format("{:<34}{:>7}{:>9.3f}{:>9.3f}{:>9.3f}\n", label, millis_.size(),
+                             at(0.5), at(0.99), at(1));
+  }
+
+ private:
+  std::vector<double> millis_;
+};
+
+/// Each pair's fast average crosses its slow one at every other close.
+Market zigzag(std::size_t pairs, std::size_t candles) {
+  std::vector<Series> series;
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    Series& own =
+        series.emplace_back(Series{.pair = fmt::format("P{}/USDT", pair),
+                                   .instrument = {Step::of(0.01), Step::of(0.001), 0.001, 5}});
+    for (std::size_t row = 0; row < candles; ++row) {
+      const double price = (row + pair) % 4 < 2 ? 100 : 101;
+      own.candles.push_back({1'704'067'200'000 + static_cast<Millis>(row) * timeframe, price, price,
+                             price, price, 1});
+    }
+  }
+  return {std::move(series), timeframe};
+}
+
+StrategyChoice quick_cross() {
+  StrategyChoice strategy = StrategyChoice::named("ema_cross");
+  strategy.params = {2, 3, 0, 0};
+  return strategy;
+}
+
+void keep_cores_busy(const std::stop_token& stop) {
+  yield_to_trading();
+  const Market market = zigzag(1, 20'000);
+  StrategyChoice strategy = StrategyChoice::named("ema_cross");
+  strategy.params = {20, 100, 0.02, 0.04};
+  while (!stop.stop_requested())
+    sweep(*strategy.module, neighbourhood(strategy), market.job({}, 0, market.rows()),
+          {.backend = BackendRequest::simd}, metric_named("total_return"));
+}
+
+struct Timings {
+  Sample decision;
+  Sample order;
+  Sample sync;
+};
+
+/// What the venue's and the daemon's threads have seen.
+class Stopwatch {
+ public:
+  void on_close(Millis open) {
+    const std::lock_guard lock(mutex_);
+    latest_ = closes_[open] = SteadyClock::now();
+    awaits_order_ = true;
+  }
+  void on_decided(Millis open) {
+    const Moment now = SteadyClock::now();
+    const std::lock_guard lock(mutex_);
+    if (closes_.size() > settling && closes_.contains(open))
+      timings.decision.add(closes_[open], now);
+  }
+  void on_request(const HttpRequest& request) {
+    const Moment now = SteadyClock::now();
+    const std::lock_guard lock(mutex_);
+    if (request.method == "POST" && std::exchange(awaits_order_, false) &&
+        closes_.size() > settling)
+      timings.order.add(latest_, now);
+  }
+  /// Whether the latest close's order, if any, is well out of the way.
+  bool is_quiet(SteadyClock::duration period) {
+    const std::lock_guard lock(mutex_);
+    const auto since = SteadyClock::now() - latest_;
+    return since > period / 2 && since < period * 3 / 4;
+  }
+
+  Timings timings;
+
+ private:
+  std::mutex mutex_;
+  std::map<Millis, Moment> closes_;
+  Moment latest_;
+  bool awaits_order_ = false;
+};
+
+/// A synced commit of its own between the closes, so that both meet the same disk.
+void time_syncs(const std::stop_token& stop, Stopwatch& watch, std::chrono::milliseconds period) {
+  const TemporaryFolder folder;
+  Journal journal(folder.path());
+  const Record record = Notice{"benchmark", "a sync"};
+  while (!stop.stop_requested()) {
+    std::this_thread::sleep_for(period / 4);
+    if (!watch.is_quiet(period)) continue;
+    const Moment start = SteadyClock::now();
+    journal.commit({&record, 1}, {}, {}, Journal::Durability::synced);
+    watch.timings.sync.add(start, SteadyClock::now());
+  }
+}
+
+Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds period,
+                const char* certificate, const char* key) {
+  Stopwatch watch;
+  const TemporaryFolder state;
+  EventLoop venue_loop;
+  const Simulator venue(
+      venue_loop.executor(), zigzag(pairs, history + settling + closes), timeframe,
+      {.tls = server_tls(certificate, key),
+       .speed = static_cast<double>(timeframe) / static_cast<double>(period.count()),
+       .history = history,
+       .start_at_first_client = true,
+       .account = sim::AccountOptions{.api_key = "key",
+                                      .api_secret = "secret",
+                                      .balances = {{"USDT", Decimal::from(1e6)}},
+                                      .weight_limit = 1'000'000,
+                                      .order_limit = 1'000'000},
+       .before_close = [&](Millis open) { watch.on_close(open); },
+       .on_request = [&](const HttpRequest& request) { watch.on_request(request); }});
+  Config config{.mode = Mode::live,
+                .state = state.path(),
+                .venue = venue.venue(),
+                .pairs = venue.venue().pairs,
+                .warmup_candles = history,
+                .strategy = quick_cross(),
+                .terms = {.cash = 1e6, .stake = 100},
+                .account = {Secret("key"), Secret("secret")},
+                .listen = {"127.0.0.1", 0}};
+  config.venue.ca_file = certificate;
+  config.venue.account_stream = config.venue.stream;
+
+  EventLoop loop;
+  Daemon daemon(loop, config,
+                {.exit_when_done = true,
+                 .announce = [](const auto&) {},
+                 .on_decided = [&](Millis open) { watch.on_decided(open); }});
+  venue_loop.start();
+  {
+    const std::jthread load(keep_cores_busy);
+    const std::jthread syncs([&](const std::stop_token& stop) { time_syncs(stop, watch, period); });
+    daemon.run({});
+  }
+  venue_loop.stop();
+  return watch.timings;
+}
+
+bool meets(std::string_view target, double measured, double most) {
+  std::cout << fmt::format("{}: {:.3f} ms against {:.3f}, {}\n", target, measured, most,
+                           measured < most ? "met" : "MISSED");
+  return measured < most;
+}
+
+}  // namespace
+}  // namespace lockstep
+
+int main(int argc, char** argv) try {
+  using namespace lockstep;
+  if (argc != 3) throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem");
+  spdlog::set_level(spdlog::level::err);
+  Timings one = measure(1, 2000, std::chrono::milliseconds(20), argv[1], argv[2]);
+  Timings many = measure(500, 20, std::chrono::milliseconds(1500), argv[1], argv[2]);
+  std::cout << fmt::format("{:<34}{:>7}{:>9}{:>9}{:>9}\n", "Milliseconds", "count", "median", "p99",
+                           "most");
+  one.decision.print("Closing frame to decision");
+  one.order.print("Closing frame to order received");
+  one.sync.print("One journal sync");
+  many.decision.print("500 pairs, to the last decision");
+  const std::array met{meets("Decision, p99", one.decision.at(0.99), 0.5),
+                       meets("Order, p99", one.order.at(0.99), one.sync.at(0.99) + 1),
+                       meets("500 pairs, most", many.decision.at(1), 50)};
+  return std::ranges::count(met, false) == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}
