@@ -170,6 +170,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void on_bar(const Bar& bar) override {
+    keep_reserve();
     trader_->on_bar(bar);
     if (options_.on_decided) options_.on_decided(bar.time);
     if (!std::exchange(stale_because_, {}).empty() && !in_outage_) show_connected();
