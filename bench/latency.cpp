@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include <sched.h>
 #include <spdlog/spdlog.h>
 
 #include "backtest/grid.hpp"
@@ -79,6 +80,20 @@ void keep_cores_busy(const std::stop_token& stop) {
           {.backend = BackendRequest::simd}, metric_named("total_return"));
 }
 
+/// A real venue does not compete for the daemon's core. Threads inherit this; -1 is any core.
+void run_on_core(int rank) {
+  static const cpu_set_t allowed = [] {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    return cores;
+  }();
+  cpu_set_t chosen{};
+  for (int core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed) && (rank < 0 || seen++ == rank)) CPU_SET(core, &chosen);
+  }
+  sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
 struct Timings {
   Sample decision;
   Sample order;
@@ -110,7 +125,7 @@ class Stopwatch {
   bool is_quiet(SteadyClock::duration period) {
     const std::lock_guard lock(mutex_);
     const auto since = SteadyClock::now() - latest_;
-    return since > period / 2 && since < period * 3 / 4;
+    return since > period * 6 / 10 && since < period * 8 / 10;
   }
 
   Timings timings;
@@ -128,7 +143,7 @@ void time_syncs(const std::stop_token& stop, Stopwatch& watch, std::chrono::mill
   Journal journal(folder.path());
   const Record record = Notice{"benchmark", "a sync"};
   while (!stop.stop_requested()) {
-    std::this_thread::sleep_for(period / 4);
+    std::this_thread::sleep_for(period / 5);
     if (!watch.is_quiet(period)) continue;
     const Moment start = SteadyClock::now();
     journal.commit({&record, 1}, {}, {}, Journal::Durability::synced);
@@ -171,11 +186,14 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
                 {.exit_when_done = true,
                  .announce = [](const auto&) {},
                  .on_decided = [&](Millis open) { watch.on_decided(open); }});
-  venue_loop.start();
   {
     const std::jthread load(keep_cores_busy);
+    run_on_core(1);
+    venue_loop.start();
     const std::jthread syncs([&](const std::stop_token& stop) { time_syncs(stop, watch, period); });
+    run_on_core(0);
     daemon.run({});
+    run_on_core(-1);
   }
   venue_loop.stop();
   return watch.timings;
@@ -194,7 +212,7 @@ int main(int argc, char** argv) try {
   using namespace lockstep;
   if (argc != 3) throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem");
   spdlog::set_level(spdlog::level::err);
-  Timings one = measure(1, 2000, std::chrono::milliseconds(20), argv[1], argv[2]);
+  Timings one = measure(1, 2000, std::chrono::milliseconds(50), argv[1], argv[2]);
   Timings many = measure(500, 20, std::chrono::milliseconds(1500), argv[1], argv[2]);
   std::cout << fmt::format("{:<34}{:>7}{:>9}{:>9}{:>9}\n", "Milliseconds", "count", "median", "p99",
                            "most");

@@ -171,11 +171,16 @@ class Daemon::Parts final : FeedListener {
 
   void on_bar(const Bar& bar) override {
     keep_reserve();
-    trader_->on_bar(bar);
-    if (options_.on_decided) options_.on_decided(bar.time);
+    trader_->on_bar(bar, options_.on_decided);
     if (!std::exchange(stale_because_, {}).empty() && !in_outage_) show_connected();
     flush_soon();
-    evaluator_.on_bar(bar.time + config_.venue.timeframe);
+    unevaluated_close_ = bar.time + config_.venue.timeframe;
+    // Real orders go first.
+    if (config_.mode == Mode::paper) evaluate_if_due();
+  }
+
+  void evaluate_if_due() {
+    if (const auto close = std::exchange(unevaluated_close_, {})) evaluator_.on_bar(*close);
   }
 
   void on_quote(const Quote& quote) override {
@@ -216,6 +221,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void on_replay_finished() override {
+    unevaluated_close_.reset();
     const auto done = [this] {
       spdlog::info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
       board_.update([](Status& status) { status.state = RunState::finished; });
@@ -291,6 +297,8 @@ class Daemon::Parts final : FeedListener {
     co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(20));
     flush_due_ = false;
     flush();
+    evaluate_if_due();
+    if (config_.mode == Mode::live) journal_.tidy();
   }
 
   EventLoop& loop_;
@@ -306,6 +314,7 @@ class Daemon::Parts final : FeedListener {
   std::unique_ptr<Trader> trader_;
   Evaluator evaluator_;
   Api api_;
+  std::optional<Millis> unevaluated_close_;
   bool trading_ = false;
   bool flush_due_ = false;
   bool in_outage_ = false;

@@ -7,7 +7,9 @@ namespace lockstep {
 namespace {
 
 /// The rest come again when their bar is decided again.
-bool is_urgent(const Record& record) {
+bool is_urgent(const Record& record, Mode mode) {
+  // A real entry follows its plan at once, and should not wait for a commit of that.
+  if (std::holds_alternative<PlanChanged>(record)) return mode == Mode::paper;
   if (const auto* notice = std::get_if<Notice>(&record)) return notice->is_alert;
   return !std::holds_alternative<BarDecided>(record) &&
          !std::holds_alternative<ControlsChanged>(record);
@@ -31,11 +33,13 @@ void Trader::recover(const VenueRules& rules) {
   perform(engine_.start(rules));
 }
 
-void Trader::on_bar(const Bar& fed) {
+void Trader::on_bar(const Bar& fed, const std::function<void(Millis)>& decided) {
   const Bar bar = briefer_.brief(fed);
   broker_->observe(bar);
   engine_.set_turns(briefer_.turns());
-  perform(engine_.on_bar(bar));
+  Actions actions = engine_.on_bar(bar);
+  if (decided) decided(bar.time);
+  perform(std::move(actions));
 }
 
 void Trader::on_quote(const Quote& quote) {
@@ -81,7 +85,7 @@ void Trader::perform(Actions actions) {
   bool urgent = false;
   for (;;) {
     for (Record& record : actions.records) {
-      urgent = urgent || is_urgent(record);
+      urgent = urgent || is_urgent(record, engine_.settings().mode);
       unwritten_.push_back(std::move(record));
     }
     // A cancel or a query that the journal has lost does no harm: recovery asks after the order.
@@ -116,7 +120,7 @@ bool Trader::withhold(const Request& request) {
   if (request.kind == Request::Kind::place && order.role == OrderRole::entry) {
     inbox_.emplace_back(OrderRejected{order.id, reason});
   } else if (request.kind == Request::Kind::cancel && order.role != OrderRole::entry &&
-             engine_.state().pairs[order.pair].holding) {
+             engine_.has_stop_order(order.pair)) {
     inbox_.emplace_back(CancelRefused{order.id, reason});
   } else {
     return false;

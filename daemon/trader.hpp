@@ -31,7 +31,7 @@ class Trader {
   /// Settles the orders that the last run left working. Call it first.
   void recover(const VenueRules& rules);
   /// These number the pairs as feed_pairs() does.
-  void on_bar(const Bar& fed);
+  void on_bar(const Bar& fed, const std::function<void(Millis open)>& decided = {});
   void on_quote(const Quote& quote);
   void on_rules(const VenueRules& rules);
   /// Returns what was done, once that is synced. Throws an InputError for what cannot be.

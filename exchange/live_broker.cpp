@@ -16,7 +16,9 @@ class NetworkWire final : public binance::Wire {
       : executor_(std::move(executor)),
         stream_url_(venue.account_stream),
         tls_(venue.rest.tls || stream_url_.tls ? client_tls(venue.ca_file) : nullptr),
-        rest_(venue.rest, tls_, std::chrono::milliseconds(account.give_up_after / 2)) {}
+        rest_(venue.rest, tls_, std::chrono::milliseconds(account.give_up_after / 2)) {
+    rest_.share_quiet_time(venue.quiet_until);
+  }
 
   Millis now() const override {
     return duration_cast<std::chrono::milliseconds>(SteadyClock::now().time_since_epoch()).count();
@@ -56,7 +58,9 @@ class NetworkWire final : public binance::Wire {
     try {
       outcome.reply = co_await rest_.send(std::move(request));
     } catch (const NotSent& error) {
-      outcome = {.failure = error.what(), .may_have_arrived = false};
+      outcome = {.failure = error.what(),
+                 .may_have_arrived = false,
+                 .wait = std::chrono::milliseconds(error.retry_after).count()};
     } catch (const TransportError& error) {
       outcome.failure = error.what();
     }

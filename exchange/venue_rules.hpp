@@ -16,8 +16,13 @@ struct Listing {
   std::string
       closed_as;  ///< The venue's word for why the pair does not trade. Empty while it does.
   Instrument instrument;
-  double max_quantity = 0;    ///< Of one order. 0 is no limit.
-  bool market_stops = true;   ///< Otherwise a stop becomes a limit order.
+  // Of one order. 0 is no limit.
+  double max_quantity = 0;
+  double max_value = 0;
+  double min_price = 0;
+  double lowest_sale = 0;  ///< The least limit of a sale, as a fraction of the market's price.
+  bool market_stops = true;
+  bool limit_stops = true;    ///< Used where there are no market stops.
   bool linked_orders = true;  ///< A stop and a target can rest on the same coins.
 
   bool trades() const { return closed_as.empty(); }
@@ -25,6 +30,12 @@ struct Listing {
   Decimal limit_of_stop(double stop) const {
     return (Decimal::from(stop) * Decimal::from(0.99))
         .truncated(Decimal::from(instrument.tick.size()));
+  }
+  /// Whether it would take a stop at that level while the market is at `price`.
+  bool takes_stop(double stop, double price) const {
+    if (market_stops) return stop >= min_price;
+    const double limit = limit_of_stop(stop).to_double();
+    return limit_stops && limit >= min_price && limit >= lowest_sale * price;
   }
 };
 

@@ -1,6 +1,7 @@
 // The venues that Lockstep knows, by name. This is all that the daemon sees of them.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -23,6 +24,9 @@ struct VenueConfig {
   Millis timeframe = 0;
   std::string host = "live";  ///< The name of its set of hosts, each of which has its own accounts.
   Url account_stream;         ///< For live trading.
+  /// Market data and orders count against one address, so a refusal of either quiets both.
+  std::shared_ptr<std::chrono::steady_clock::time_point> quiet_until =
+      std::make_shared<std::chrono::steady_clock::time_point>();
 
   /// With the venue's public data hosts. Throws an InputError for an unknown name.
   static VenueConfig named(std::string_view name);

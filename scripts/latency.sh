@@ -3,7 +3,6 @@
 # and exits with status 1 when a target is missed. Point TMPDIR at the disk that the journal will use.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/packages.sh openssl
 scripts/build.sh release lockstep_bench_latency
 keys=$(mktemp -d)
 trap 'rm -r "$keys"' EXIT

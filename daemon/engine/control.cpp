@@ -101,12 +101,50 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
     throw InputError("the position in {} is {}, so {} cannot have been sold", name, held.text(),
                      quantity.text());
   }
-  if (working[OrderRole::exit] != nullptr || quantity > held - working.committed()) {
+  Controls controls = state_.controls;
+  const std::string sale = fmt::format("the sale of {} of {} for {}", quantity.text(), name,
+                                       instruction.proceeds.text());
+  if (!controls.hand_sales.emplace(name, HandSale{quantity.text(), instruction.proceeds.text()})
+           .second) {
     throw InputError(
-        "the daemon's own orders still hold {} of the position in {}; `lockstep close` sells that",
-        working.committed().text(), name);
+        "a sale of {} has been accepted already, and waits for its stop to be cancelled", name);
   }
+  set_controls(controls);
+  forgive(pair);
+  working.catching_up = false;
+  converge(pair);
+  return state_.controls.hand_sales.contains(name)
+             ? sale + " will be booked once its stop and target are cancelled"
+             : "booked " + sale;
+}
 
+Decimal Engine::sold_by_hand(int pair) const {
+  const auto sale = state_.controls.hand_sales.find(settings_.pairs[pair]);
+  return sale == state_.controls.hand_sales.end() ? Decimal()
+                                                  : Decimal::parse(sale->second.quantity).value();
+}
+
+void Engine::book_hand_sale(int pair) {
+  const Decimal quantity = sold_by_hand(pair);
+  if (quantity.is_zero()) return;
+  const PairState& own = state_.pairs[pair];
+  Working& working = working_[pair];
+  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
+  if (quantity <= held &&
+      (working[OrderRole::exit] != nullptr || quantity > held - working.committed()))
+    return;
+
+  Controls controls = state_.controls;
+  const Decimal proceeds =
+      Decimal::parse(controls.hand_sales.extract(settings_.pairs[pair]).mapped().proceeds).value();
+  set_controls(controls);
+  if (quantity > held) {
+    note("operator",
+         settings_.pairs[pair] +
+             ": the sale by hand is not booked, because the daemon's own order sold first",
+         true);
+    return;
+  }
   working.missing = std::max(Decimal(), working.missing - quantity);
   if (sellable(pair, held - quantity).is_zero()) {
     Plan plan = own.plan;
@@ -116,16 +154,13 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
   Order& order = create(pair, OrderRole::exit, quantity, Decimal());
   order.tag = "sold by hand";
   apply(order, OrderEvent::placed, "booked by an operator, and never sent");
-  forgive(pair);
   handle(Fill{.order = order.ticket.id,
               .venue_id = "by hand",
               .time = std::max(candle_, own.holding->trip().last_fill_time),
               .quantity = quantity,
-              .price = Decimal::from(instruction.proceeds.to_double() / quantity.to_double()),
-              .stated_value = instruction.proceeds});
+              .price = Decimal::from(proceeds.to_double() / quantity.to_double()),
+              .stated_value = proceeds});
   update_differences();
-  return fmt::format("booked the sale of {} of {} for {}", quantity.text(), name,
-                     instruction.proceeds.text());
 }
 
 Actions Engine::on_journal_room(bool has_room) {
@@ -134,8 +169,9 @@ Actions Engine::on_journal_room(bool has_room) {
        has_room ? "the journal has room again"
                 : fmt::format("entries are blocked, because {}", short_of_room),
        !has_room);
-  for (int pair = 0; has_room && pair < pair_count(); ++pair) {
-    forgive(pair);
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    if (has_room) forgive(pair);
+    if (!has_room) withdraw_entry(pair);
     converge(pair);
   }
   return std::exchange(actions_, {});
@@ -157,9 +193,7 @@ void Engine::set_controls(const Controls& controls) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     const std::string& name = settings_.pairs[pair];
     if (controls.allows(name) || !before.allows(name)) continue;
-    Plan plan = state_.pairs[pair].plan;
-    if (plan.entry.placed) plan.drop_entry();
-    set_plan(pair, plan);
+    withdraw_entry(pair);
     converge(pair);
   }
 }

@@ -23,6 +23,7 @@ Decimal Engine::Working::committed() const {
 }
 
 void Engine::converge(int pair) {
+  book_hand_sale(pair);
   close_if_done(pair);
   converge_entry(pair);
   converge_exits(pair);
@@ -61,12 +62,13 @@ void Engine::converge_exits(int pair) {
       (!is_live() || working.committed() >= sellable(pair, held)))
     return;
 
-  const Decimal present = std::min(held, std::max(held - working.missing, working.committed()));
+  const Decimal present =
+      std::min(held - sold_by_hand(pair), std::max(held - working.missing, working.committed()));
   Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
   if (setbacks.passed) kept = Decimal();
   if (setbacks.exit_refused) kept = present;
 
-  if (kept == present && kept > Decimal()) {
+  if (kept == present && kept > Decimal() && sold_by_hand(pair).is_zero()) {
     // A stop that is filling is left to finish, and so is an order that could not be placed again.
     const Order* const stop = working[OrderRole::stop];
     if ((stop != nullptr && stop->filled > Decimal()) || coverable(pair, kept).is_zero()) return;
@@ -91,7 +93,7 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   if (quantity > Decimal() && !setbacks.stop_refused && setbacks.passed != OrderRole::stop) {
     wanted = levels_on_tick(pair);
   }
-  if (setbacks.passed || wanted.target == setbacks.refused_target ||
+  if (setbacks.passed || setbacks.target.bars(wanted.target) ||
       (wanted.stop > 0 && !working.listing.linked_orders)) {
     wanted.target = 0;
   }
@@ -100,7 +102,7 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   Order* const target = working[OrderRole::target];
   if (covers(stop, wanted.stop, quantity) && covers(target, wanted.target, quantity)) return true;
   if (stop != nullptr || target != nullptr) {
-    if (setbacks.cancel_refused || (!journal_has_room_ && state_.pairs[pair].holding)) return false;
+    if (setbacks.cancel_refused || (!journal_has_room_ && has_stop_order(pair))) return false;
     if (stop != nullptr) cancel(*stop);
     if (target != nullptr) cancel(*target);
     return false;
@@ -133,7 +135,9 @@ Decimal Engine::sellable(int pair, const Decimal& quantity) const {
   const double largest = working.listing.max_quantity;
   const Decimal part = (largest > 0 ? std::min(quantity, Decimal::from(largest)) : quantity)
                            .truncated(Decimal::from(instrument.lot.size()));
-  return instrument.accepts(part.to_double(), working.bid) ? part : Decimal();
+  const bool is_enough = part > Decimal() && part >= Decimal::from(instrument.min_quantity) &&
+                         part * Decimal::from(working.bid) >= Decimal::from(instrument.min_value);
+  return is_enough ? part : Decimal();
 }
 
 /// The same for its stop, which must meet the minimum at its own limit, where it has one.
@@ -168,6 +172,10 @@ void Engine::pass_level(int pair, OrderRole level) {
   if (!state_.pairs[pair].holding) return;
   Working& working = working_[pair];
   if (working.setbacks.passed != OrderRole::stop) working.setbacks.passed = level;
+  withdraw_entry(pair);
+}
+
+void Engine::withdraw_entry(int pair) {
   Plan plan = state_.pairs[pair].plan;
   if (plan.entry.placed) plan.drop_entry();
   set_plan(pair, plan);
@@ -178,15 +186,22 @@ bool Engine::forgive(int pair) {
   Setbacks& setbacks = working_[pair].setbacks;
   const bool any = setbacks.any_refusal();
   setbacks.stop_refused = setbacks.exit_refused = setbacks.cancel_refused = false;
+  setbacks.unasked_ends = 0;
   return any;
 }
 
 Protection Engine::protection(int pair) const {
   const PairState& own = state_.pairs[pair];
-  const Order* const stop = working_[pair][OrderRole::stop];
-  if (stop != nullptr && is_resting(stop->state)) return Protection::resting;
-  if (own.holding && coverable(pair, own.holding->quantity()).is_zero())
-    return Protection::too_small;
+  if (!own.holding) return Protection::no_stop;
+  const Working& working = working_[pair];
+  const Order* const stop = working[OrderRole::stop];
+  const Decimal& held = own.holding->quantity();
+  if (stop != nullptr && is_resting(stop->state) &&
+      working.committed() >=
+          held.truncated(Decimal::from(settings_.instruments[pair].lot.size()))) {
+    return Protection::resting;
+  }
+  if (coverable(pair, held).is_zero()) return Protection::too_small;
   return own.plan.levels.stop > 0 ? Protection::watched : Protection::no_stop;
 }
 

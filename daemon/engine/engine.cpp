@@ -85,16 +85,20 @@ void Engine::decide(int pair, const Bar& bar, bool late) {
     const std::vector<std::string> blocks = entry_blocks();
     skip_entry(pair, plan, blocks.empty() ? "no quote came" : blocks.front());
   }
-  const Holdings<double> held = own.held(plan.entry);
   const Context context(candle, settings_.timeframe, bar.others.data(),
                         bar.columns.data() + pair * settings_.strategy.module->columns.size());
+  const Holdings<double> held = own.held(plan.entry, bar.time);
   const Asked asked = strategies_.decide(pair, context, held, settings_.terms);
-  plan.revise(asked, held, candle, bar.outlooks.empty() || bar.outlooks[pair].listed,
-              settings_.instruments[pair]);
+  const bool is_before_fill = own.holding && bar.time < own.holding->trip().trade.entry_time;
+  if (!is_before_fill) {
+    plan.revise(asked, held, candle, bar.outlooks.empty() || bar.outlooks[pair].listed,
+                settings_.instruments[pair]);
+  }
   // An entry may have filled unseen, or fill as it is cancelled. What it bought must then go.
   const Order* const entry = working[OrderRole::entry];
-  if (entry != nullptr && !own.holding && (asked.exit || asked.entry.side == -entry->ticket.side)) {
-    leave_whole(plan, asked.exit_tag);
+  if (is_before_fill || (entry != nullptr && !own.holding)) {
+    const double side = is_before_fill ? own.holding->trip().held.side : entry->ticket.side;
+    if (asked.exit || asked.entry.side == -side) leave_whole(plan, asked.exit_tag);
   }
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, "that candle came late");
@@ -128,12 +132,15 @@ void Engine::handle(const OrderAccepted& event) {
 }
 
 void Engine::handle(const OrderCancelled& event) {
+  constexpr int most_unasked_ends = 4;
   Order& order = order_with(event.order);
   const OrderTicket& ticket = order.ticket;
   const bool was_working = !is_final(order.state);
+  const bool was_unasked = is_resting(order.state);
   apply(order, OrderEvent::cancelled);
   if (!was_working) return;
   Setbacks& setbacks = working_[ticket.pair].setbacks;
+  if (ticket.role == OrderRole::stop) setbacks.cancel_refused = false;
   if (ticket.role == OrderRole::entry) {
     end_entry(ticket.pair, false);
   } else if (ticket.at_market() && order.filled.is_zero()) {
@@ -141,6 +148,10 @@ void Engine::handle(const OrderCancelled& event) {
     setbacks.reason = "its market order ended with no fill";
   } else if (ticket.role == OrderRole::stop && order.filled > Decimal() && is_live()) {
     pass_level(ticket.pair, OrderRole::stop);
+  } else if (was_unasked && order.filled.is_zero() && ++setbacks.unasked_ends > most_unasked_ends) {
+    setbacks.reason = "the venue, or someone at it, keeps ending them";
+    if (ticket.role == OrderRole::target) setbacks.target.note(ticket.price.to_double());
+    setbacks.stop_refused = setbacks.stop_refused || ticket.role == OrderRole::stop;
   }
   converge(ticket.pair);
 }
@@ -169,7 +180,7 @@ void Engine::handle(const OrderRejected& event) {
     if (ticket.at_market()) {
       setbacks.exit_refused = true;
     } else if (ticket.role == OrderRole::target) {
-      setbacks.refused_target = ticket.price.to_double();
+      setbacks.target.note(ticket.price.to_double());
     } else if (working.sent.target == 0) {
       // One that was refused along with a target is first tried alone.
       setbacks.stop_refused = true;

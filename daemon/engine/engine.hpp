@@ -56,17 +56,35 @@ class Engine {
   /// What an operator should look into.
   std::vector<std::string> alerts() const;
   Protection protection(int pair) const;
+  bool has_stop_order(int pair) const {
+    return state_.pairs[pair].holding && working_[pair][OrderRole::stop] != nullptr;
+  }
   bool has_unknown_orders() const;
 
  private:
+  /// A target that the daemon watches itself. Another try takes the stop away for a moment, so each
+  /// waits for twice as many statements as the last.
+  struct RefusedTarget {
+    double level = 0;
+    int times = 0;
+    std::int64_t statements_left = 0;
+
+    void note(double refused) {
+      times = std::exchange(level, refused) == refused ? std::min(times + 1, 20) : 0;
+      statements_left = std::int64_t{1} << times;
+    }
+    bool bars(double target) const { return statements_left > 0 && target == level; }
+  };
+
   /// What has gone wrong with a position's orders. Each refusal holds until the next close or
   /// statement, so that nothing is tried in a loop.
   struct Setbacks {
     bool stop_refused = false;
     bool exit_refused = false;
     bool cancel_refused = false;
+    int unasked_ends = 0;  ///< Of stops and targets, with no fill in between.
     std::string reason;
-    double refused_target = 0;  ///< The daemon watches this level itself.
+    RefusedTarget target;
     /// The price has passed this level with no order to act on it, so the position leaves at
     /// market.
     std::optional<OrderRole> passed;
@@ -137,6 +155,7 @@ class Engine {
   Decimal coverable(int pair, const Decimal& quantity) const;
   void watch_levels(int pair);
   void pass_level(int pair, OrderRole level);
+  void withdraw_entry(int pair);
   bool forgive(int pair);
 
   // fills.cpp
@@ -157,6 +176,8 @@ class Engine {
   // control.cpp
   std::string carry_out(const Instruction& instruction);
   std::string accept_sale(int pair, const Instruction& instruction);
+  Decimal sold_by_hand(int pair) const;
+  void book_hand_sale(int pair);
   bool close_position(int pair);
   std::string exit_caveat() const;
   void review_risk(Millis now);

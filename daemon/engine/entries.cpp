@@ -45,9 +45,10 @@ void Engine::enter(const Offer& offer) {
     place(pair, OrderRole::entry, quantity, Decimal::from(price));
     entry.placed = true;
   } else {
-    skip_entry(pair, plan,
-               "no slot is free, the price has passed its stop, or no size fits the cash, the risk "
-               "limits and the venue's minimum");
+    skip_entry(
+        pair, plan,
+        "no slot is free, its stop is passed or outside the venue's filters, or no size fits "
+        "the cash, the risk limits and the venue's minimum");
   }
   set_plan(pair, plan);
 }
@@ -140,8 +141,9 @@ double Engine::within_limits(int pair, double quantity, double price) const {
   const Instrument& instrument = settings_.instruments[pair];
   const double held = own.holding ? own.holding->trip().held.quantity : 0;
   double most = risk_.largest_entry(held * price) / price;
-  if (const double largest = working_[pair].listing.max_quantity; largest > 0) {
-    most = std::min(most, largest - held - own.dust.to_double());
+  const Listing& listing = working_[pair].listing;
+  for (const double largest : {listing.max_quantity, listing.max_value / price}) {
+    if (largest > 0) most = std::min(most, largest - held - own.dust.to_double());
   }
   if (quantity > most) quantity = instrument.lot.down(most);
   if (!instrument.accepts(quantity, price)) return 0;
@@ -150,7 +152,8 @@ double Engine::within_limits(int pair, double quantity, double price) const {
   const Entry& entry = own.plan.entry;
   const double after_fee = quantity * (1 - settings_.terms.fee_rate(entry.limit > 0));
   const double stop = rules(pair).first_levels(entry, price).stop;
-  const double lowest = working_[pair].listing.limit_of_stop(stop > 0 ? stop : price).to_double();
+  if (stop > 0 && !listing.takes_stop(stop, price)) return 0;
+  const double lowest = listing.limit_of_stop(stop > 0 ? stop : price).to_double();
   return instrument.accepts(instrument.lot.down(after_fee), lowest) ? quantity : 0;
 }
 

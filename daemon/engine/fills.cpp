@@ -21,6 +21,7 @@ void Engine::handle(const Fill& reported) {
   if (!is_live()) candle_ = reported.time;
   order.fill_ids.insert(reported.venue_id);
   order.filled += reported.quantity;
+  working_[pair].setbacks.unasked_ends = 0;
   apply(order,
         order.filled == order.ticket.quantity ? OrderEvent::filled : OrderEvent::partly_filled);
 

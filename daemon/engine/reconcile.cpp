@@ -11,7 +11,7 @@ Actions Engine::on_rules(const VenueRules& rules) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     if (!set_listing(pair, rules.pairs.at(pair))) continue;
     forgive(pair);
-    working_[pair].setbacks.refused_target = 0;
+    working_[pair].setbacks.target = {};
     converge(pair);
   }
   return std::exchange(actions_, {});
@@ -83,7 +83,8 @@ void Engine::handle(const Statement& statement) {
         set_dust(pair, own.dust - gone);
       }
     }
-    if (forgive(pair) || working.missing != before) converge(pair);
+    const bool target_is_due = --working.setbacks.target.statements_left == 0;
+    if (forgive(pair) || target_is_due || working.missing != before) converge(pair);
   }
   if (statement.unsettled.empty()) {
     missing_cash_ = lack(quote_asset(settings_.pairs.front()), state_.cash);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 
@@ -8,12 +9,21 @@
 
 namespace lockstep {
 
+/// Accepted, and to be booked once no order of the daemon's rests on those coins. Exact decimals.
+struct HandSale {
+  std::string quantity;
+  std::string proceeds;
+
+  bool operator==(const HandSale&) const = default;
+};
+
 /// What operators and the risk limits have decided. It is journalled whole.
 struct Controls {
   std::string account;  ///< At the venue, in live trading.
   std::string paused;   ///< Why. Empty while it is not.
   bool by_drawdown = false;
   std::set<std::string> blocked_pairs;
+  std::map<std::string, HandSale> hand_sales;  ///< By pair.
   // Each is kept only while its limit is on. 0 starts afresh.
   double peak_equity = 0;
   double day_equity = 0;  ///< At the start of `day`.

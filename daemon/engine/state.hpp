@@ -46,9 +46,11 @@ struct PairState {
   double last_exit_time = undefined;
   double last_profit = undefined;
 
-  /// As the strategy sees it, with `entry` as the plan's.
-  Holdings<double> held(const Entry& entry) const {
-    Holdings<double> seen = holding ? holding->trip().held : Holdings<double>{};
+  /// As the strategy sees it, with `entry` as the plan's, at the close of the candle that opened at
+  /// `time`. A missed candle may be decided after a later fill has been adopted.
+  Holdings<double> held(const Entry& entry, Millis time = end_of_time) const {
+    const bool is_open = holding && time >= holding->trip().trade.entry_time;
+    Holdings<double> seen = is_open ? holding->trip().held : Holdings<double>{};
     seen.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
     if (seen.waiting != 0) seen.signal_time = static_cast<double>(entry.signal_time);
     seen.last_exit_time = last_exit_time;

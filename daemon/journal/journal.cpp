@@ -124,12 +124,25 @@ void Journal::transact(Durability durability, const Work& work) {
                                                       : "PRAGMA synchronous = NORMAL");
     durability_ = durability;
   }
+  ++untidied_commits_;
+  with_reserve([&] { database_.transact(work); });
+}
+
+template <class Write>
+void Journal::with_reserve(const Write& write) {
   try {
-    database_.transact(work);
+    write();
   } catch (const DiskFull&) {
     if (!reserve_ || !reserve_->release()) throw;
-    database_.transact(work);
+    write();
   }
+}
+
+void Journal::tidy() {
+  constexpr int commits_between = 50;
+  if (untidied_commits_ < commits_between) return;
+  untidied_commits_ = 0;
+  with_reserve([&] { restart_log(database_); });
 }
 
 void Journal::keep_reserve() {

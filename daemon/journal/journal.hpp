@@ -45,6 +45,11 @@ class Journal {
   virtual void commit(std::span<const Record> records, const Settings& settings,
                       std::span<const std::byte> strategies, Durability durability);
 
+  /// Does now what SQLite would otherwise do inside some later commit, perhaps an order's: moves
+  /// the log into the database, and starts it again. That takes three syncs, so most calls do
+  /// nothing.
+  void tidy();
+
   /// Candles that are kept already stay as they are.
   void keep_candles(const std::string& pair, std::span<const Candle> candles);
 
@@ -58,6 +63,8 @@ class Journal {
  private:
   template <class Work>
   void transact(Durability durability, const Work& work);
+  template <class Write>
+  void with_reserve(const Write& write);
 
   virtual Millis now() const { return wall_time(); }
 
@@ -66,6 +73,7 @@ class Journal {
   std::optional<DiskReserve> reserve_;
   Database database_;
   std::optional<Durability> durability_;
+  int untidied_commits_ = 0;
 };
 
 }  // namespace lockstep

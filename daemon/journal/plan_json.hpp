@@ -12,7 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bracket, fraction, distance, price, profit, h
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, side, adds, placed, tag, signal_time, signal_volume,
                                    limit, size, risk, candles_left, stop, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entry, exit, exit_tag, keep, levels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandSale, quantity, proceeds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Controls, account, paused, by_drawdown, blocked_pairs,
-                                   peak_equity, day_equity, day, day_halted)
+                                   hand_sales, peak_equity, day_equity, day, day_halted)
 
 }  // namespace lockstep

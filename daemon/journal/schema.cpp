@@ -169,6 +169,12 @@ std::int64_t journal_version(Database& database, const std::filesystem::path& fi
   return version;
 }
 
+void restart_log(Database& database) {
+  database.script(
+      fmt::format("PRAGMA wal_checkpoint(PASSIVE); PRAGMA application_id = {}", application_id)
+          .c_str());
+}
+
 void migrate(Database& database, const std::filesystem::path& file) {
   const std::size_t version = journal_version(database, file);
   database.script("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON");

@@ -81,7 +81,7 @@ void OrderTracker::pump() {
   for (std::list<Tracked>& orders : orders_) {
     for (Tracked& order : orders) {
       // One at a time, because cancelling a leg of a list ends the other too.
-      if (order.cancel_wanted && !order.ended &&
+      if (order.cancel_wanted && !order.ended && now >= order.cancel_at &&
           std::ranges::none_of(orders, &Tracked::cancelling)) {
         send_cancel(order);
       }
@@ -157,9 +157,11 @@ void OrderTracker::call(Tracked& order, Call call, Handler handler) {
   } else {
     call.params.emplace_back("orderId", ticket.venue_id);
   }
-  call.answered = [this, handler, pair = ticket.pair, id = ticket.id,
-                   sent = wire_.now()](const Answer& answer) {
-    if (Tracked* const tracked = find(pair, id)) (this->*handler)(*tracked, answer, sent);
+  call.answered = [this, handler, pair = ticket.pair, id = ticket.id](const Answer& answer) {
+    if (Tracked* const tracked = find(pair, id)) (this->*handler)(*tracked, answer);
+    // The reply to a cancel tells of the list's other leg too, whatever has become of this one.
+    if (handler != &OrderTracker::on_cancelled || answer.kind != Answer::Kind::done) return;
+    for (const OrderReport& report : parse_orders(answer.body)) absorb(report);
   };
   rest_.call(std::move(call));
 }
@@ -169,9 +171,10 @@ void OrderTracker::send_cancel(Tracked& order) {
   order.cancelling = true;
   // A stop is not taken away unless the limits have room for what replaces it.
   const std::int64_t successors = order.ticket.role == OrderRole::entry ? 0 : 2;
-  call(order,
-       {.method = "DELETE", .path = "order", .urgency = Urgency::exit, .orders_after = successors},
-       &OrderTracker::on_cancelled);
+  call(
+      order,
+      {.method = "DELETE", .path = "order", .urgency = Urgency::cancel, .orders_after = successors},
+      &OrderTracker::on_cancelled);
 }
 
 void OrderTracker::ask(Tracked& order) {
@@ -203,12 +206,12 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
       events_.emplace_back(OrderRejected{ticket.id, answer.cause, why_rejected(answer)});
       forget(*order);
     } else {
-      doubt(*order, answer.cause.empty() ? "the reply does not tell of it" : answer.cause);
+      doubt(*order, answer);
     }
   }
 }
 
-void OrderTracker::on_cancelled(Tracked& order, const Answer& answer, Millis /*sent*/) {
+void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
   const auto reports =
       answer.kind == Answer::Kind::done ? parse_orders(answer.body) : std::vector<OrderReport>();
   order.cancelling = false;
@@ -220,13 +223,13 @@ void OrderTracker::on_cancelled(Tracked& order, const Answer& answer, Millis /*s
     order.cancel_refusal = answer.cause;
     order.doubted = true;
   } else if (!order.ended) {
-    doubt(order, answer.cause);
+    doubt(order, answer);
+    order.cancel_at = wire_.now() + order.cancel_backoff.next().count();
   }
   conclude(order);
-  for (const OrderReport& report : reports) absorb(report);
 }
 
-void OrderTracker::on_status(Tracked& order, const Answer& answer, Millis sent) {
+void OrderTracker::on_status(Tracked& order, const Answer& answer) {
   order.asking = false;
   order.ask_at = wire_.now() + order.backoff.next().count();
   if (answer.kind == Answer::Kind::done) {
@@ -245,19 +248,21 @@ void OrderTracker::on_status(Tracked& order, const Answer& answer, Millis sent) 
     // A delisting ends all orders. A fill that it hides shows in the balances.
     order.ended = true;
   } else if (answer.error.code == no_such_order) {
-    const bool is_absent = ++order.times_not_found >= proofs_of_absence && sent >= order.give_up_at;
+    const bool is_absent =
+        ++order.times_not_found >= proofs_of_absence && answer.signed_at >= order.give_up_at;
     if (is_absent && order.ticket.venue_id.empty()) {
       events_.emplace_back(
           OrderRejected{order.ticket.id, "it never reached the venue", Why::never_arrived});
       forget(order);
       return;
     }
-    if (sent < order.give_up_at) order.ask_at = std::min(order.ask_at, order.give_up_at);
+    if (answer.signed_at < order.give_up_at)
+      order.ask_at = std::min(order.ask_at, order.give_up_at);
   }
   conclude(order);
 }
 
-void OrderTracker::on_trades(Tracked& order, const Answer& answer, Millis /*sent*/) {
+void OrderTracker::on_trades(Tracked& order, const Answer& answer) {
   order.asking = false;
   order.ask_at = wire_.now() + order.backoff.next().count();
   if (answer.kind == Answer::Kind::done) {
@@ -300,11 +305,12 @@ void OrderTracker::book(Tracked& order, const TradeReport& trade) {
                             .stated_value = trade.value});
 }
 
-void OrderTracker::doubt(Tracked& order, const std::string& cause) {
+void OrderTracker::doubt(Tracked& order, const Answer& answer) {
   order.announced = false;
   order.doubted = true;
-  order.give_up_at = wire_.now() + give_up_after_;
-  events_.emplace_back(OrderUnknown{order.ticket.id, cause});
+  order.give_up_at = answer.signed_at + give_up_after_;
+  events_.emplace_back(OrderUnknown{
+      order.ticket.id, answer.cause.empty() ? "the reply does not tell of it" : answer.cause});
 }
 
 void OrderTracker::conclude(Tracked& order) {

@@ -51,6 +51,8 @@ class OrderTracker {
     bool placing = false;
     bool cancel_wanted = false;
     bool cancelling = false;
+    Millis cancel_at = 0;
+    Backoff cancel_backoff{1};
     std::string cancel_refusal;
 
     // The most that any report has shown.
@@ -70,7 +72,7 @@ class OrderTracker {
 
     bool needs_asking() const { return doubted || reported < executed; }
   };
-  using Handler = void (OrderTracker::*)(Tracked&, const Answer&, Millis sent);
+  using Handler = void (OrderTracker::*)(Tracked&, const Answer&);
 
   Tracked* find(int pair, OrderId id);
   Tracked* find(const OrderReport& report);
@@ -79,13 +81,13 @@ class OrderTracker {
   void ask(Tracked& order);
 
   void on_placed(const std::vector<OrderTicket>& orders, const Answer& answer);
-  void on_cancelled(Tracked& order, const Answer& answer, Millis sent);
-  void on_status(Tracked& order, const Answer& answer, Millis sent);
-  void on_trades(Tracked& order, const Answer& answer, Millis sent);
+  void on_cancelled(Tracked& order, const Answer& answer);
+  void on_status(Tracked& order, const Answer& answer);
+  void on_trades(Tracked& order, const Answer& answer);
 
   void merge(Tracked& order, const OrderReport& report);
   void book(Tracked& order, const TradeReport& trade);
-  void doubt(Tracked& order, const std::string& cause);
+  void doubt(Tracked& order, const Answer& answer);
   /// These two may forget the order.
   void conclude(Tracked& order);
   void forget(Tracked& order);

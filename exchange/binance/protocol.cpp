@@ -27,18 +27,26 @@ void read_filters(const json& filters, Listing& listing) {
   double lot = 0;
   for (const json& filter : list_of(filters)) {
     const std::string& type = text_of(filter.at("filterType"));
+    const auto or_zero = [&](const char* key) {
+      return filter.contains(key) ? amount_of(filter.at(key)) : 0;
+    };
     if (type == "PRICE_FILTER") {
+      listing.min_price = or_zero("minPrice");
       instrument.tick = Step::of(amount_of(filter.at("tickSize")));
     } else if (type == "LOT_SIZE" || type == "MARKET_LOT_SIZE") {
       // Market orders must meet both, and either may be 0.
       lot = std::max(lot, amount_of(filter.at("stepSize")));
       instrument.min_quantity = std::max(instrument.min_quantity, amount_of(filter.at("minQty")));
-      const double most = filter.contains("maxQty") ? amount_of(filter.at("maxQty")) : 0;
+      const double most = or_zero("maxQty");
       if (most > 0 && (listing.max_quantity == 0 || most < listing.max_quantity)) {
         listing.max_quantity = most;
       }
     } else if (type == "NOTIONAL" || type == "MIN_NOTIONAL") {
       instrument.min_value = std::max(instrument.min_value, amount_of(filter.at("minNotional")));
+      if (type == "NOTIONAL") listing.max_value = or_zero("maxNotional");
+    } else if (type.starts_with("PERCENT_PRICE")) {
+      listing.lowest_sale =
+          std::max({listing.lowest_sale, or_zero("multiplierDown"), or_zero("askMultiplierDown")});
     }
   }
   instrument.lot = Step::of(lot);
@@ -47,8 +55,14 @@ void read_filters(const json& filters, Listing& listing) {
 Listing read_listing(const json& symbol) {
   const std::string& status = text_of(symbol.at("status"));
   const json types = symbol.value("orderTypes", json::array());
-  Listing listing{.closed_as = status == "TRADING" ? "" : excerpt(status),
-                  .market_stops = std::ranges::count(list_of(types), json("STOP_LOSS")) > 0,
+  const auto has_type = [&](const char* type) {
+    return std::ranges::count(list_of(types), json(type)) > 0;
+  };
+  const char* if_trading =
+      symbol.value("isSpotTradingAllowed", true) ? "" : "closed to spot trading";
+  Listing listing{.closed_as = status == "TRADING" ? if_trading : excerpt(status),
+                  .market_stops = has_type("STOP_LOSS"),
+                  .limit_stops = has_type("STOP_LOSS_LIMIT"),
                   .linked_orders = symbol.value("ocoAllowed", false)};
   read_filters(symbol.at("filters"), listing);
   return listing;

@@ -11,7 +11,7 @@ namespace {
 double share_of(RateLimit::Of counts, Urgency urgency) {
   // Each entry is followed by a stop and a target.
   if (counts == RateLimit::Of::orders && urgency == Urgency::entry) return 1.0 / 3;
-  constexpr std::array shares{1.0, 0.9, 0.8, 0.6};
+  constexpr std::array shares{1.0, 0.95, 0.9, 0.8, 0.6};
   return shares.at(static_cast<std::size_t>(urgency));
 }
 
@@ -34,10 +34,12 @@ void RateLimiter::set_limits(const std::vector<RateLimit>& limits) {
   counters_ = std::move(counters);
 }
 
-bool RateLimiter::allows(const Cost& cost, Urgency urgency, Millis now) const {
+bool RateLimiter::allows(const Cost& cost, Urgency urgency, Millis now,
+                         std::int64_t promised) const {
   return std::ranges::all_of(counters_, [&](const Counter& counter) {
     const std::int64_t amount = counter.amount(cost);
-    const std::int64_t used = counter.used_at(now);
+    const std::int64_t used =
+        counter.used_at(now) + (counter.limit.counts == RateLimit::Of::orders ? promised : 0);
     const double room =
         share_of(counter.limit.counts, urgency) * static_cast<double>(counter.limit.most);
     // A call that is larger than its share must still go some time.

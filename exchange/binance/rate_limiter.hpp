@@ -8,7 +8,7 @@
 namespace lockstep::binance {
 
 /// From the most urgent on. Each may use less of a limit than the one before, and is sent after it.
-enum class Urgency : std::uint8_t { exit, query, entry, routine };
+enum class Urgency : std::uint8_t { exit, cancel, query, entry, routine };
 
 struct Cost {
   std::int64_t weight = 1;
@@ -20,7 +20,8 @@ class RateLimiter {
  public:
   void set_limits(const std::vector<RateLimit>& limits);
 
-  bool allows(const Cost& cost, Urgency urgency, Millis now) const;
+  /// `promised` orders count as made already.
+  bool allows(const Cost& cost, Urgency urgency, Millis now, std::int64_t promised = 0) const;
   void spend(const Cost& cost, Millis now);
   /// The venue's counts include other programs'. `sent` is when the request left.
   void observe(const TextMap& headers, Millis sent);

@@ -14,6 +14,11 @@ bool is_among(int code, std::initializer_list<int> codes) {
   return std::ranges::find(codes, code) != codes.end();
 }
 
+bool refuses_key(const HttpResponse& reply) {
+  return reply.status == 401 ||
+         is_among(parse_error(reply.body).code, {-1002, -1022, -2014, -2015});
+}
+
 Answer answer_of(const Wire::Outcome& outcome) {
   if (!outcome.reply) return {.kind = Answer::Kind::unknown, .cause = outcome.failure};
   const HttpResponse& reply = *outcome.reply;
@@ -31,7 +36,8 @@ void hand_over(const Call& call, const Answer& answer) {
     call.answered(answer);
   } catch (const BadPayload& error) {
     call.answered({.kind = Answer::Kind::unknown,
-                   .cause = fmt::format("the reply is malformed ({})", error.what())});
+                   .cause = fmt::format("the reply is malformed ({})", error.what()),
+                   .signed_at = answer.signed_at});
   }
 }
 
@@ -70,8 +76,10 @@ void SignedRest::pump() {
     if (under_way_ >= most_under_way - (call.urgency == Urgency::exit ? 0 : kept_for_exits)) break;
     const Millis now = wire_.now() + *offset_;
     const auto current = next++;
-    if (limiter_.allows({call.cost.weight, call.cost.orders + call.orders_after}, call.urgency,
-                        now)) {
+    const Cost cost{call.cost.weight, call.cost.orders + call.orders_after};
+    if ((call.method == "GET" || may_write_) &&
+        limiter_.allows(cost, call.urgency, now,
+                        call.urgency == Urgency::exit ? 0 : promised_orders_)) {
       send(queue_.extract(current), now);
     }
   }
@@ -126,28 +134,43 @@ void SignedRest::send(Queue::node_type node, Millis timestamp) {
                                             percent_encode(signer_.sign(query)))};
   limiter_.spend(call.cost, timestamp);
   ++under_way_;
+  promised_orders_ += call.orders_after;
+  node.mapped().signed_at = wire_.now();
   wire_.send(std::move(request),
              [this, timestamp,
               sent = std::make_shared<Queue::node_type>(std::move(node))](const auto& outcome) {
-               --under_way_;
                if (outcome.reply) limiter_.observe(outcome.reply->headers, timestamp);
-               if (note_setback(outcome)) {
-                 queue_.insert(std::move(*sent));
-               } else {
-                 const Answer answer = answer_of(outcome);
-                 if (answer.kind != Answer::Kind::unknown) {
-                   trouble_.clear();
-                   backoff_.reset();
-                 }
-                 hand_over(sent->mapped().call, answer);
-               }
-               after_reply_();
+               conclude(std::move(*sent), outcome);
              });
+}
+
+void SignedRest::conclude(Queue::node_type node, const Wire::Outcome& outcome) {
+  const Call& call = node.mapped().call;
+  const std::int64_t promised = call.orders_after;
+  const bool is_write = call.method != "GET";
+  --under_way_;
+  if (note_setback(outcome)) {
+    // A key that may read and not trade would otherwise seem mended by each read.
+    if (is_write && outcome.reply && refuses_key(*outcome.reply))
+      distrust_until_ = wire_.now() + millis_per_minute;
+    queue_.insert(std::move(node));
+  } else {
+    Answer answer = answer_of(outcome);
+    answer.signed_at = node.mapped().signed_at;
+    if (answer.kind != Answer::Kind::unknown && (is_write || wire_.now() >= distrust_until_)) {
+      trouble_.clear();
+      backoff_.reset();
+    }
+    hand_over(call, answer);
+  }
+  // The successors are asked for in here.
+  after_reply_();
+  promised_orders_ -= promised;
 }
 
 bool SignedRest::note_setback(const Wire::Outcome& outcome) {
   if (!outcome.reply) {
-    if (!outcome.may_have_arrived) back_off(outcome.failure);
+    if (!outcome.may_have_arrived) back_off(outcome.failure, outcome.wait);
     return !outcome.may_have_arrived;
   }
   const HttpResponse& reply = *outcome.reply;
@@ -159,7 +182,7 @@ bool SignedRest::note_setback(const Wire::Outcome& outcome) {
     back_off(describe_refusal(reply));
   } else if (is_among(status, {403, 418, 429, 451}) || is_among(code, {-1003, -1015})) {
     back_off(describe_refusal(reply), std::chrono::milliseconds(wait_asked(reply)).count());
-  } else if (status == 401 || is_among(code, {-1002, -1022, -2014, -2015})) {
+  } else if (refuses_key(reply)) {
     back_off(
         "the venue refuses the key; check it, its secret, its permission to trade, its list of "
         "addresses and live.host: " +

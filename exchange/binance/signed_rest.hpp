@@ -28,7 +28,8 @@ struct Answer {
   Kind kind = Kind::done;
   std::string body;
   ErrorReply error;
-  std::string cause;  ///< In words, unless it is done.
+  std::string cause;     ///< In words, unless it is done.
+  Millis signed_at = 0;  ///< By the wire's clock.
 };
 
 using Params = std::vector<std::pair<std::string_view, std::string>>;
@@ -41,7 +42,8 @@ struct Call {
   Cost cost;
   /// A BadPayload from it has it called again, with the outcome unknown.
   std::function<void(const Answer&)> answered;
-  /// Orders that will follow it at once. It waits until the limits have room for them too.
+  /// Orders that will follow it at once. It waits until the limits have room for them, and keeps
+  /// that.
   std::int64_t orders_after = 0;
 };
 
@@ -54,6 +56,8 @@ class SignedRest {
 
   void set_limits(const std::vector<RateLimit>& limits) { limiter_.set_limits(limits); }
   void call(Call call);
+  /// Until this, only reads are sent.
+  void allow_writes() { may_write_ = true; }
   /// Sends what may go now.
   void pump();
 
@@ -71,12 +75,14 @@ class SignedRest {
   struct Waiting {
     Call call;
     Millis since;
+    Millis signed_at = 0;
   };
   using Queue = std::map<Place, Waiting>;
 
   void drop_lapsed();
   void read_clock();
   void send(Queue::node_type node, Millis timestamp);
+  void conclude(Queue::node_type node, const Wire::Outcome& outcome);
   /// True when the request cannot have been acted on, and is worth making again.
   bool note_setback(const Wire::Outcome& outcome);
   void back_off(std::string cause, Millis at_least = 0);
@@ -89,6 +95,9 @@ class SignedRest {
   Queue queue_;
   std::int64_t calls_ = 0;
   int under_way_ = 0;
+  std::int64_t promised_orders_ = 0;
+  bool may_write_ = false;
+  Millis distrust_until_ = 0;
   std::optional<Millis> offset_;  ///< The venue's clock less the wire's.
   Millis clock_due_ = 0;
   bool reading_clock_ = false;

@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "exchange/binance/protocol.hpp"
+#include "exchange/binance/rate_limiter.hpp"
 #include "exchange/binance/stream.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/venue.hpp"
@@ -20,6 +21,7 @@ class Spot final : public Venue {
       : config_(std::move(config)),
         tls_(config_.rest.tls || config_.stream.tls ? client_tls(config_.ca_file) : nullptr),
         rest_(config_.rest, tls_) {
+    rest_.share_quiet_time(config_.quiet_until);
     for (const std::string& pair : config_.pairs) symbols_.push_back(symbol_of(pair));
   }
 
@@ -35,11 +37,12 @@ class Spot final : public Venue {
       const std::vector<std::string> batch = std::move(batches.back());
       batches.pop_back();
       const std::string target = "/api/v3/exchangeInfo?symbols=" + percent_encode(to_text(batch));
-      const HttpResponse reply = co_await rest_.get(target);
+      const HttpResponse reply = co_await get(target, 20);
       if (reply.status != 400 || parse_error(reply.body).code != bad_symbol) {
         ExchangeInfo part = parsed(reply, "exchangeInfo", parse_exchange_info);
         known.symbols.merge(part.symbols);
         known.limits = std::move(part.limits);
+        limiter_.set_limits(known.limits);
       } else if (batch.size() > 1) {
         // One unknown symbol fails the call without being named, so ask again in halves.
         for (auto& half : in_batches(batch, (batch.size() + 1) / 2)) batches.push_back(half);
@@ -52,7 +55,7 @@ class Spot final : public Venue {
 
   Task<MarketClock> clock() override {
     const std::string target = "/api/v3/time";
-    const HttpResponse reply = co_await rest_.get(target);
+    const HttpResponse reply = co_await get(target, 1);
     const MarketClock clock = parsed(reply, "time", parse_time_reply);
     replay_ = clock.replay;
     co_return clock;
@@ -65,7 +68,7 @@ class Spot final : public Venue {
       const std::string target =
           fmt::format("/api/v3/klines?symbol={}&interval={}&startTime={}&endTime={}&limit={}",
                       percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
-      const HttpResponse reply = co_await rest_.get(target);
+      const HttpResponse reply = co_await get(target, 2);
       if (reply.status == 400 && parse_error(reply.body).code == bad_interval) {
         throw InputError("the venue has no {} candles ({}); change market.timeframe", interval,
                          excerpt(reply.body));
@@ -93,6 +96,18 @@ class Spot final : public Venue {
   }
 
  private:
+  /// A long backfill leaves some of the weight for exits. The replies count the broker's use too.
+  Task<HttpResponse> get(std::string target, std::int64_t weight) {
+    while (!limiter_.allows({weight}, Urgency::entry, wall_time())) {
+      co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(250));
+    }
+    const Millis sent = wall_time();
+    limiter_.spend({weight}, sent);
+    HttpResponse reply = co_await rest_.get(std::move(target));
+    limiter_.observe(reply.headers, sent);
+    co_return reply;
+  }
+
   template <class Result>
   Result parsed(const HttpResponse& reply, std::string_view call,
                 Result (*parse)(std::string_view)) const {
@@ -113,6 +128,7 @@ class Spot final : public Venue {
   VenueConfig config_;
   TlsContext tls_;
   HttpClient rest_;
+  RateLimiter limiter_;
   std::vector<std::string> symbols_;
   std::set<std::string> unlisted_;
   bool replay_ = false;

@@ -178,6 +178,8 @@ void SpotBroker::deliver() {
       reconcile_soon();
     }
     sink_(event);
+    // The sink has not objected to the account.
+    if (std::holds_alternative<AccountNamed>(event)) rest_.allow_writes();
   }
   delivering_ = false;
 }

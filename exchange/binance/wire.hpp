@@ -17,6 +17,7 @@ class Wire {
     std::optional<HttpResponse> reply;
     std::string failure;  ///< Why there is none.
     bool may_have_arrived = true;
+    Millis wait = 0;  ///< Before which another try is of no use.
   };
 
   struct StreamHandlers {

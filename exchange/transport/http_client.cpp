@@ -43,10 +43,12 @@ HttpClient::HttpClient(Url base, TlsContext tls, SteadyClock::duration timeout)
 }
 
 std::shared_ptr<Socket> HttpClient::take_idle() {
+  // Routers forget a quiet connection and tell neither end.
+  constexpr std::chrono::seconds longest_idle{25};
   while (!idle_.empty()) {
-    std::shared_ptr<Socket> socket = std::move(idle_.back());
+    const auto [socket, since] = std::move(idle_.back());
     idle_.pop_back();
-    if (!socket->is_spoiled()) return socket;
+    if (SteadyClock::now() - since < longest_idle && !socket->is_spoiled()) return socket;
   }
   return nullptr;
 }
@@ -56,6 +58,10 @@ Task<HttpResponse> HttpClient::get(std::string target) {
 }
 
 Task<HttpResponse> HttpClient::send(HttpRequest request) {
+  if (quiet_until_ && SteadyClock::now() < *quiet_until_) {
+    throw NotSent(base_.address.text() + " has asked for a pause in requests",
+                  std::chrono::ceil<std::chrono::seconds>(*quiet_until_ - SteadyClock::now()));
+  }
   const auto message = translate(base_, request);
   for (;;) {
     std::shared_ptr<Socket> socket = take_idle();
@@ -90,10 +96,13 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
     }
 
     auto reply = parser.release();
-    if (reply.keep_alive()) idle_.push_back(socket);
+    if (reply.keep_alive()) idle_.emplace_back(socket, SteadyClock::now());
     HttpResponse response{reply.result_int(), std::move(reply.body())};
     for (const auto& field : reply) {
       response.headers[lower_case(field.name_string())] = std::string(field.value());
+    }
+    if (quiet_until_ && (response.status == 418 || response.status == 429)) {
+      *quiet_until_ = std::max(*quiet_until_, SteadyClock::now() + wait_asked(response));
     }
     co_return response;
   }

@@ -24,6 +24,11 @@ class HttpClient {
   /// headers and body. The error is a NotSent when no connection could be made.
   Task<HttpResponse> send(HttpRequest request);
 
+  /// After a 429 or a 418, no client that shares `until` sends anything for as long as was asked.
+  void share_quiet_time(std::shared_ptr<SteadyClock::time_point> until) {
+    quiet_until_ = std::move(until);
+  }
+
   const Url& base() const { return base_; }
 
  private:
@@ -32,7 +37,8 @@ class HttpClient {
   Url base_;
   TlsContext tls_;
   SteadyClock::duration timeout_;
-  std::vector<std::shared_ptr<Socket>> idle_;
+  std::vector<std::pair<std::shared_ptr<Socket>, SteadyClock::time_point>> idle_;  ///< Since when.
+  std::shared_ptr<SteadyClock::time_point> quiet_until_;
 };
 
 /// One request on a loop of its own, for callers that have none.

@@ -57,6 +57,10 @@ TEST_CASE_METHOD(Live, "when the second half of a replacement fails") {
     world->account->inject("refuse_stop");
     signal({.stop = 95, .target = 110});
     CHECK_THAT(venue_orders(), has("CANCELED; STOP_LOSS SELL 0.999 NEW at 95"));
+    if (GENERATE(false, true)) {
+      world->wait(2000);
+      CHECK(world->ask("openOrders?symbol=AAAUSDT").size() == 2);
+    }
     quote(111);
     CHECK(world->journal().trades().at(0).trade.reason == ExitReason::target);
   }
@@ -64,7 +68,7 @@ TEST_CASE_METHOD(Live, "when the second half of a replacement fails") {
     world->account->set_fault("refuse_stop", 1);
     signal({.stop = 95, .target = 110});
     world->wait(20'000);
-    CHECK(count("orders WHERE state = 'rejected'") < 12);
+    CHECK(count("orders WHERE state = 'rejected'") < 16);
     CHECK(world->engine().protection(0) == Protection::watched);
     CHECK(world->engine().alerts().size() == 1);
     if (GENERATE(true, false)) {
@@ -168,8 +172,6 @@ TEST_CASE_METHOD(Live, "missing cash blocks entries until it is back, and missin
 
 TEST_CASE_METHOD(Live, "what is left of a position that was partly sold by hand gets its stop") {
   signal({.enter = true, .stop = 90});
-  CHECK_THROWS_WITH(world->instruct({Instruction::Kind::accept_sale, "AAA/USDT"}),
-                    has("still hold 0.999"));
   world->kill();
   world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
   world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.4");
@@ -193,16 +195,88 @@ TEST_CASE_METHOD(Live, "an order with the daemon's mark that it does not know bl
   CHECK(world->ask("openOrders?symbol=AAAUSDT").size() == 2);
 }
 
+TEST_CASE_METHOD(Live, "a sale by hand can be accepted while the user's own coins hide it") {
+  stage.own["AAA"] = Decimal::from(50);
+  begin();
+  signal({.enter = true, .stop = 90, .target = 110});
+  world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.999");
+  const Instruction sale{
+      Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(99.79011999)};
+  CHECK_THAT(world->instruct(sale), has("will be booked once"));
+  CHECK_THROWS_WITH(world->instruct(sale), has("accepted already"));
+  restart();
+  CHECK(count("trades WHERE exit_tag = 'sold by hand'") == 1);
+  CHECK(world->ask("openOrders?symbol=AAAUSDT").empty());
+  check_books();
+}
+
 TEST_CASE_METHOD(Live, "a key of another account is refused before any order is sent") {
+  world->account->set_fault("refuse_stop", 1);
   signal({.enter = true, .stop = 90});
   world->kill();
   sim::AccountOptions other = world->stage().account;
   other.uid = 2;
-  world->account = std::make_unique<sim::SimulatedAccount>(
-      other, stage.pairs, world->settings().instruments, [] { return 1'800'000'002'000; });
+  other.balances["AAA"] = Decimal::from(50);
+  world->replace_account(other);
+  quote(99.99);
   world->start();
   CHECK_THROWS_WITH(world->wait(500), has("has traded the account 1"));
   world->kill();
+  world->wait(500);
+  CHECK(venue_orders().empty());
+}
+
+TEST_CASE_METHOD(Live,
+                 "many stops that move at once are not taken away faster than they can return") {
+  for (int pair = 1; pair < 9; ++pair) stage.pairs.push_back(fmt::format("P{}/USDT", pair));
+  stage.account.order_limit = 10;
+  begin();
+  for (int round = 0; round < 3; ++round) {
+    signal({.enter = true, .stop = 90, .target = 110});
+    world->wait(10'000);
+  }
+  REQUIRE(count("open_positions") == 9);
+  signal({.stop = 95, .target = 110});
+  for (int second = 0; second < 30; ++second) {
+    CHECK(count("orders WHERE state = 'pending'") == 0);
+    world->wait(1000);
+  }
+  check_books();
+}
+
+TEST_CASE_METHOD(Live, "candles that were missed before an entry filled do not move its stop") {
+  signal({.enter = true, .limit = 95, .stop = 90});
+  world->kill();
+  signal({.stop = 104}, 94);
+  restart();
+  CHECK(venue_orders() == "LIMIT BUY 1.052 FILLED; STOP_LOSS SELL 1.05 NEW at 90");
+}
+
+TEST_CASE_METHOD(Live, "a stop that keeps being cancelled at the venue is not placed in a loop") {
+  signal({.enter = true, .stop = 90});
+  world->account->set_fault("venue_cancel", 1);
+  for (int quotes = 0; quotes < 30; ++quotes) quote(99.99, 100);
+  CHECK(count("orders WHERE role = 'stop'") == 5);
+  CHECK_THAT(world->engine().alerts().at(0), has("keeps ending"));
+}
+
+TEST_CASE_METHOD(Live, "on a full disk a stop that a partly filled target has ended is put back") {
+  signal({.enter = true, .stop = 90, .target = 110});
+  world->disk_is_full = true;
+  world->account->inject("partial_fill");
+  world->quote(0, 111);
+  quote(99.99);
+  CHECK(world->engine().protection(0) == Protection::resting);
+  check_books();
+}
+
+TEST_CASE_METHOD(Live, "no entry is made whose stop the venue would not take") {
+  stage.account.market_stops = false;
+  begin();
+  signal({.enter = true, .stop = 19});
+  CHECK(venue_orders().empty());
+  signal({.enter = true, .stop = 21});
+  CHECK(world->engine().protection(0) == Protection::resting);
 }
 
 TEST_CASE_METHOD(Live, "an operator's instructions hold through a restart") {

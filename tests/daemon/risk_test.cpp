@@ -117,7 +117,7 @@ TEST_CASE("every order counts toward the order rate, which holds back entries al
   Limited desk({.max_orders_a_minute = 2});
   desk.signal({.enter = true, .stop = 90, .target = 110});
   CHECK(desk.engine().protection(0) == Protection::resting);
-  desk.signal({.add = true, .stop = 91, .target = 110});
+  desk.signal({.add = true, .stop = 91, .target = 110}, 100, 100, 5);
   CHECK(desk.held() == "5");
   desk.signal({.add = true, .stop = 91, .target = 110});
   CHECK(desk.held() == "10");

@@ -87,7 +87,7 @@ Rehearsal::Rehearsal(Stage stage)
                 .terms = stage_.terms,
                 .mode = Mode::live},
       venue_{.pairs = stage_.pairs, .timeframe = millis_per_hour},
-      keys_{Secret("rehearsalkey"), Secret("rehearsalsecret"), 2000, 4000, 5000},
+      keys_{Secret("rehearsalkey"), Secret("rehearsalsecret"), 2000, 6000, 5000},
       bids_(stage_.pairs.size()),
       candle_began_(agenda_.now()) {
   sim::AccountOptions& options = stage_.account;
@@ -96,8 +96,7 @@ Rehearsal::Rehearsal(Stage stage)
   options.seed = stage_.seed;
   options.balances = stage_.own;
   options.balances["USDT"] += Decimal::from(stage_.terms.cash);
-  account = std::make_unique<sim::SimulatedAccount>(options, stage_.pairs, settings_.instruments,
-                                                    [this] { return agenda_.now(); });
+  replace_account(options);
   for (int pair = 0; pair < std::ssize(bids_); ++pair) quote(pair, 100);
   read_rules();
 
@@ -110,6 +109,11 @@ Rehearsal::Rehearsal(Stage stage)
 }
 
 Rehearsal::~Rehearsal() = default;
+
+void Rehearsal::replace_account(const sim::AccountOptions& options) {
+  account = std::make_unique<sim::SimulatedAccount>(options, stage_.pairs, settings_.instruments,
+                                                    [this] { return agenda_.now(); });
+}
 
 template <class Action>
 void Rehearsal::guarded(const Action& action) {

@@ -60,6 +60,9 @@ class Rehearsal {
   void close(const std::vector<Cue>& cues);
   std::string instruct(const Instruction& instruction);
 
+  /// Only while the daemon is down.
+  void replace_account(const sim::AccountOptions& options);
+
   /// A request of the account's owner, such as "POST order?symbol=...". Throws unless it succeeds.
   Json by_hand(std::string_view method, const std::string& call);
   /// The same for a GET, which may be of market data.
