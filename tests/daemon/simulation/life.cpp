@@ -128,6 +128,11 @@ class Story {
     for (int pair = 0; pair < 2; ++pair) world_.account->set_status(pair, "TRADING");
     world_.start();
     world_.instruct({Instruction::Kind::resume});
+    // The daemon sits a ban out, although the venue has lifted it.
+    for (int minute = 0;
+         minute < 10 && join(world_.engine().entry_blocks()).find("418") != std::string::npos;
+         ++minute)
+      rest(60);
     rest(60);
   }
 
