@@ -11,11 +11,14 @@ namespace {
 struct ControlOptions {
   DaemonClient daemon;
   TextMap fields;
+  bool force = false;
   bool json = false;
 };
 
 void send_instruction(const Control& control, const ControlOptions& options) {
-  const Json reply = options.daemon.post(control.path(), options.fields);
+  Json body = options.fields;
+  if (options.force) body["force"] = true;
+  const Json reply = options.daemon.post(control.path(), body);
   if (!reply.contains("message")) {
     throw std::runtime_error("the answer is not that of a Lockstep daemon: " +
                              excerpt(to_text(reply)));
@@ -42,6 +45,8 @@ void declare_control(Command& command, const Control& control) {
     command.text({"--quantity", "Q",
                   "How much was sold (default: what the venue lacks, or else the whole position)"},
                  into("quantity"));
+    command.toggle("--force", "Take proceeds that are far from the market, such as 0",
+                   options.force);
   }
   options.daemon.declare(command);
   command.toggle("--json", "Print the daemon's reply as JSON", options.json);

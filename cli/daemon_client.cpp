@@ -1,5 +1,9 @@
 #include "cli/daemon_client.hpp"
 
+#include <cerrno>
+
+#include <unistd.h>
+
 #include "base/child_process.hpp"
 #include "base/json.hpp"
 #include "daemon/api/access.hpp"
@@ -29,7 +33,7 @@ HttpResponse ask_daemon(const Url& url, const HttpRequest& request) {
   }
 }
 
-Json daemon_answer(const Url& url, const HttpResponse& reply) {
+Json daemon_answer(const Url& url, const HttpResponse& reply, std::string_view token_source) {
   Json body = Json::parse(reply.body, nullptr, false);
   if (body.is_object() && reply.status == 200) return body;
   if (!body.contains("error") || !body.at("error").is_string()) {
@@ -37,9 +41,8 @@ Json daemon_answer(const Url& url, const HttpResponse& reply) {
                                          url.address.text(), reply.status, excerpt(reply.body)));
   }
   if (reply.status == 401) {
-    throw InputError(
-        "the daemon at {} has another token; give its own with --config or --token-file",
-        url.address.text());
+    throw InputError("the daemon at {} has another token than that of {}", url.address.text(),
+                     token_source);
   }
   const auto cause = body.at("error").get<std::string>();
   if (reply.status < 500) throw InputError("{}", cause);
@@ -71,7 +74,7 @@ Json DaemonClient::get(const std::string& path) const {
     authorise(request);
     reply = ask_daemon(daemon, request);
   }
-  return daemon_answer(daemon, reply);
+  return daemon_answer(daemon, reply, token_source());
 }
 
 Json DaemonClient::post(const std::string& path, const Json& body) const {
@@ -81,7 +84,7 @@ Json DaemonClient::post(const std::string& path, const Json& body) const {
                       .target = path,
                       .body = to_text(body)};
   authorise(request);
-  return daemon_answer(daemon, ask_daemon(daemon, request));
+  return daemon_answer(daemon, ask_daemon(daemon, request), token_source());
 }
 
 Url DaemonClient::url() const {
@@ -89,7 +92,9 @@ Url DaemonClient::url() const {
   if (config_.empty() && state_.empty()) return url_to_reach(Address::parse(default_api_address));
   const DaemonPlace place = config_.empty() ? DaemonPlace{state_, {}} : load_daemon_place(config_);
   if (const auto posted = posted_address(place.state)) return url_to_reach(*posted);
-  if (place.listen.port != 0) return url_to_reach(place.listen);
+  // Where the folder can be seen to hold no address, whoever listens is some other daemon.
+  if (place.listen.port != 0 && access(place.state.c_str(), X_OK) != 0 && errno == EACCES)
+    return url_to_reach(place.listen);
   throw std::runtime_error(
       fmt::format("found no address in {}; is the daemon running, and on this state folder?",
                   place.state.string()));
@@ -114,6 +119,14 @@ Secret DaemonClient::token() const {
         return configured.empty() ? read_token(token_file(load_daemon_place(config_).state))
                                   : configured;
       });
+}
+
+std::string DaemonClient::token_source() const {
+  if (!token_file_.empty()) return token_file_.string();
+  if (!environment_variable("LOCKSTEP_TOKEN").empty()) {
+    return "LOCKSTEP_TOKEN, which comes before --config and --state";
+  }
+  return (config_.empty() ? state_ : config_).string();
 }
 
 void DaemonClient::authorise(HttpRequest& request) const {

@@ -24,6 +24,7 @@ class DaemonClient {
  private:
   Url url() const;
   Secret token() const;
+  std::string token_source() const;
   void authorise(HttpRequest& request) const;
 
   std::filesystem::path config_;

@@ -15,7 +15,10 @@ struct StatusOptions {
 void show_status(const StatusOptions& options) {
   const Json status = options.daemon.get("/api/v1/status");
   try {
-    const std::string page = describe_status(status);
+    const Json positions = status.at("open_positions") == 0 || options.json
+                               ? Json::array()
+                               : options.daemon.get("/api/v1/positions").at("positions");
+    const std::string page = describe_status(status, &positions);
     std::cout << (options.json ? to_text(status, 2) + '\n' : page);
   } catch (const Json::exception& error) {
     throw std::runtime_error(fmt::format(

@@ -263,14 +263,20 @@ class Daemon::Parts final : FeedListener {
       spdlog::log(notice->is_alert ? spdlog::level::warn : spdlog::level::info, "{}", notice->text);
       if (notice->kind == "hole") rules_watch_.look_soon();
     } else if (const auto* change = std::get_if<OrderChanged>(&record)) {
-      const OrderTicket& order = change->order.ticket;
-      const bool is_refusal =
-          change->event == OrderEvent::rejected || change->event == OrderEvent::cancel_refused;
-      const bool is_in_doubt = change->event == OrderEvent::contact_lost && trading_;
+      const OrderEvent event = change->event;
+      const bool is_refusal = event == OrderEvent::rejected || event == OrderEvent::cancel_refused;
       if (is_refusal) rules_watch_.look_soon();
-      spdlog::log(is_refusal || is_in_doubt ? spdlog::level::warn : spdlog::level::debug,
-                  "order {} ({}): {} {}", order.client_id, name_of(order.role),
-                  name_of(change->event), change->note);
+      auto level = spdlog::level::debug;
+      if (is_refusal || (event == OrderEvent::contact_lost && trading_)) {
+        level = spdlog::level::warn;
+      } else if (config_.mode == Mode::live && !change->order.ticket.at_market() &&
+                 (event == OrderEvent::accepted ||
+                  (event == OrderEvent::cancelled && !change->note.empty()))) {
+        level = spdlog::level::info;
+      }
+      if (spdlog::should_log(level)) {
+        spdlog::log(level, "{}", describe_order(*change, trader_->engine().settings()));
+      }
       flush_soon();
     }
   }

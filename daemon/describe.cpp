@@ -34,6 +34,17 @@ std::string describe_set(const Json& set) {
                      describe_params(set.at("params")));
 }
 
+std::string describe_position(const Json& position, double scale) {
+  const Json& stop = position.at("stop");
+  return fmt::format(
+      "{} {:.8g} {} at {:.8g}, profit {}, {}", text(position, "side"),
+      position.at("quantity").get<double>(), text(position, "pair"),
+      position.at("entry_price").get<double>(), describe_money(position.at("profit"), scale),
+      stop.is_null()
+          ? "no stop"
+          : fmt::format("stop {:.8g} ({})", stop.get<double>(), text(position, "protection")));
+}
+
 }  // namespace
 
 std::optional<std::string> describe_trading(const Record& record, const Settings& settings) {
@@ -55,6 +66,18 @@ std::optional<std::string> describe_trading(const Record& record, const Settings
   return std::nullopt;
 }
 
+std::string describe_order(const OrderChanged& change, const Settings& settings) {
+  constexpr std::array events{"is sent",    "is accepted",        "has partly filled",
+                              "has filled", "is being cancelled", "is cancelled",
+                              "is refused", "is in doubt",        "cannot be cancelled"};
+  static_assert(events.size() == enum_names<OrderEvent>.size());
+  const OrderTicket& order = change.order.ticket;
+  return fmt::format("{}: the {} order{} ({}) {}{}{}", settings.pairs[order.pair],
+                     name_of(order.role), order.at_market() ? "" : " at " + order.price.text(),
+                     order.client_id, events.at(static_cast<std::size_t>(change.event)),
+                     change.note.empty() ? "" : ": ", change.note);
+}
+
 std::string describe_evaluation(const Json& evaluation, double cash) {
   const Json& alignment = evaluation.at("alignment");
   const Json& neighbours = evaluation.at("neighbours");
@@ -64,7 +87,7 @@ std::string describe_evaluation(const Json& evaluation, double cash) {
                      neighbours.is_null() ? "" : "; parameters " + describe_rank(neighbours));
 }
 
-std::string describe_status(const Json& status) {
+std::string describe_status(const Json& status, const Json* positions) {
   std::string page;
   const auto line = [&](std::string_view label, const std::string& value) {
     page += fmt::format("{:<13}{}\n", label, value);
@@ -103,6 +126,9 @@ std::string describe_status(const Json& status) {
   }
   line("Trades", fmt::format("{} closed, {} open", text(status, "closed_trades"),
                              text(status, "open_positions")));
+  if (positions != nullptr) {
+    for (const Json& position : *positions) line("  open", describe_position(position, cash));
+  }
   line("Evaluations", text(status, "evaluations") + if_set("evaluated_through", ", through ") +
                           if_set("evaluation_error", "; the latest failed: "));
   line("Alignment", describe_counts(status.at("alignment")));

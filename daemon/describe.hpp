@@ -13,10 +13,12 @@ namespace lockstep {
 /// One line for a purchase or a closed trade, and nothing for other records.
 std::optional<std::string> describe_trading(const Record& record, const Settings& settings);
 
+std::string describe_order(const OrderChanged& change, const Settings& settings);
+
 /// `cash` is the account's at the start.
 std::string describe_evaluation(const Json& evaluation, double cash);
 
 /// Several lines, from the object of /api/v1/status.
-std::string describe_status(const Json& status);
+std::string describe_status(const Json& status, const Json* positions = nullptr);
 
 }  // namespace lockstep

@@ -33,6 +33,7 @@ AccountView AccountView::of(const Engine& engine) {
   }
   view.entry_blocks = engine.entry_blocks();
   view.alerts = engine.alerts();
+  view.trouble = engine.trouble();
   return view;
 }
 
@@ -61,6 +62,7 @@ Json StatusBoard::status_json() const {
   return {{"mode", name_of(config_.mode)},
           {"state", name_of(status.state)},
           {"venue_error", text_or_null(status.venue_error)},
+          {"account_error", text_or_null(account.trouble)},
           {"outages", status.outages},
           {"venue", config_.venue.name},
           {"host", is_live ? Json(config_.venue.host) : Json()},

@@ -113,7 +113,7 @@ void Api::add_routes() {
        list("notices"), true},
       {"/api/v1/openapi.json", "This document",
        [this](const HttpRequest&) { return reply(openapi()); }},
-      {"/healthz", "200 while candles are arriving, and otherwise 503",
+      {"/healthz", "200 while candles arrive and the account is in reach, and otherwise 503",
        [this](const HttpRequest& request) { return health(request); }},
       {"/metrics", "Prometheus metrics",
        [this](const HttpRequest&) {
@@ -173,9 +173,13 @@ HttpResponse Api::answer_control(const Control& control, const HttpRequest& requ
 HttpResponse Api::health(const HttpRequest& request) const {
   const Json status = board_.status_json();
   const Json& state = status.at("state");
-  const unsigned code = state == "running" || state == "finished" ? 200 : 503;
+  const Json& trouble = status.at("account_error");
+  const unsigned code =
+      (state == "running" && trouble.is_null()) || state == "finished" ? 200 : 503;
   if (!access_.grants(Access::Right::read, request)) return reply(Json::object(), code);
-  return reply({{"state", state}, {"venue_error", status.at("venue_error")}}, code);
+  return reply(
+      {{"state", state}, {"venue_error", status.at("venue_error")}, {"account_error", trouble}},
+      code);
 }
 
 Json Api::openapi() const {
@@ -214,7 +218,7 @@ Json Api::openapi() const {
     }
   }
   paths["/healthz"]["get"]["responses"]["503"] = {
-      {"description", "Starting, stale or disconnected"}};
+      {"description", "Starting, stale, disconnected, or without its account"}};
   const Json schemes{{"bearer", {{"type", "http"}, {"scheme", "bearer"}}},
                      {"basic", {{"type", "http"}, {"scheme", "basic"}}}};
   return {{"openapi", "3.0.3"},

@@ -63,7 +63,7 @@ void post_address(const fs::path& state_folder, const Address& address) {
     replace_file(address_file(state_folder), address.text() + '\n');
   } catch (const std::system_error& error) {
     withdraw_address(state_folder);
-    spdlog::warn("{}; commands will need --config or --url to find this daemon", error.what());
+    spdlog::warn("{}; commands will need --url to find this daemon", error.what());
   }
 }
 

@@ -11,7 +11,7 @@ namespace lockstep {
 namespace {
 
 std::vector<std::string> field_names(const Control& control) {
-  if (control.takes_amounts()) return {"pair", "proceeds", "quantity"};
+  if (control.takes_amounts()) return {"pair", "proceeds", "quantity", "force"};
   if (control.takes_pair) return {"pair"};
   return {};
 }
@@ -76,6 +76,9 @@ Instruction read_instruction(const Control& control, std::string_view body,
     instruction.quantity = blaming("quantity", [&] { return read_amount(fields.at("quantity")); });
     if (instruction.quantity == Decimal()) throw InputError("quantity: must be more than 0");
   }
+  const Json force = fields.value("force", Json(false));
+  if (!force.is_boolean()) throw InputError("force: must be true or false");
+  instruction.force = force;
   return instruction;
 }
 
@@ -101,6 +104,8 @@ Json describe_control(const Control& control) {
     schema["properties"]["proceeds"] = amount;
     amount["description"] = "More than 0. By default what the venue lacks, or else the position";
     schema["properties"]["quantity"] = amount;
+    schema["properties"]["force"] = {
+        {"type", "boolean"}, {"description", "Takes proceeds that are far from the market"}};
     schema["required"].push_back("proceeds");
   }
   operation["requestBody"]["required"] = true;

@@ -1,4 +1,4 @@
-// The part of the engine that obeys operators and risk limits, and says what holds entries back.
+// The part of the engine that obeys operators and risk limits.
 #include <algorithm>
 #include <utility>
 
@@ -8,9 +8,6 @@ namespace lockstep {
 namespace {
 
 using Kind = Instruction::Kind;
-
-constexpr const char* short_of_room =
-    "the journal's disk is full; stops stay where they are until there is room";
 
 int pair_named(const Settings& settings, const std::string& name) {
   const auto found = std::ranges::find(settings.pairs, upper_case(name), upper_case);
@@ -29,43 +26,52 @@ Actions Engine::on_instruction(const Instruction& instruction) {
 }
 
 std::string Engine::carry_out(const Instruction& instruction) {
-  Controls controls = state_.controls;
-  if (instruction.kind == Kind::resume) {
-    // Only a limit that was broken is measured afresh.
-    controls.paused.clear();
-    if (std::exchange(controls.by_drawdown, false)) controls.peak_equity = 0;
-    if (std::exchange(controls.day_halted, false)) controls.day_equity = 0;
-    set_controls(controls);
-    const std::vector<std::string> blocks = entry_blocks();
-    return blocks.empty() ? "resumed"
-                          : "resumed, but entries still wait, because " + blocks.front();
-  }
+  if (instruction.kind == Kind::resume) return resume();
   if (instruction.kind == Kind::pause || instruction.kind == Kind::flatten) {
-    if (controls.paused.empty()) controls.paused = "an operator asked for it";
-    set_controls(controls);
-    if (instruction.kind == Kind::pause) return "paused; open positions are still managed";
-    int closing = 0;
-    for (int pair = 0; pair < pair_count(); ++pair) closing += close_position(pair) ? 1 : 0;
-    return fmt::format("paused, and closing {} position{} at market{}", closing,
-                       closing == 1 ? "" : "s", closing == 0 ? "" : exit_caveat());
+    return pause(instruction.kind == Kind::flatten);
   }
-
   const int pair = pair_named(settings_, instruction.pair);
   const std::string& name = settings_.pairs[pair];
   if (instruction.kind == Kind::accept_sale) return accept_sale(pair, instruction);
-  if (instruction.kind == Kind::close) {
-    if (!close_position(pair)) throw InputError("{} has no position", name);
-    if (!working_[pair].listing.trades()) return name + " will be closed once it trades again";
-    return fmt::format("closing {} at market{}", name, exit_caveat());
-  }
-  if (instruction.kind == Kind::block) {
-    controls.blocked_pairs.insert(name);
-  } else {
-    controls.blocked_pairs.erase(name);
+  if (instruction.kind != Kind::close) return set_blocked(name, instruction.kind == Kind::block);
+  if (!close_position(pair)) throw InputError("{} has no position", name);
+  if (!working_[pair].listing.trades()) return name + " will be closed once it trades again";
+  return fmt::format("closing {} at market{}", name, exit_caveat());
+}
+
+std::string Engine::resume() {
+  Controls controls = state_.controls;
+  // Only a limit that was broken is measured afresh.
+  controls.paused.clear();
+  if (std::exchange(controls.by_drawdown, false)) controls.peak_equity = 0;
+  if (std::exchange(controls.day_halted, false)) controls.day_equity = 0;
+  const std::string done = controls == state_.controls ? "it was not paused" : "resumed";
+  set_controls(controls);
+  const std::vector<std::string> blocks = entry_blocks();
+  return blocks.empty() ? done : done + ", but entries still wait, because " + blocks.front();
+}
+
+std::string Engine::pause(bool flatten) {
+  Controls controls = state_.controls;
+  if (controls.paused.empty()) controls.paused = "an operator asked for it";
+  set_controls(controls);
+  if (!flatten) return "paused; open positions are still managed";
+  int closing = 0;
+  for (int pair = 0; pair < pair_count(); ++pair) closing += close_position(pair) ? 1 : 0;
+  if (closing == 0) return "paused; there is no position to close";
+  return fmt::format("paused, and closing {} position{} at market{}", closing,
+                     closing == 1 ? "" : "s", exit_caveat());
+}
+
+std::string Engine::set_blocked(const std::string& pair, bool blocked) {
+  Controls controls = state_.controls;
+  if (blocked) {
+    controls.blocked_pairs.insert(pair);
+  } else if (controls.blocked_pairs.erase(pair) == 0) {
+    return pair + " was not blocked";
   }
   set_controls(controls);
-  return name + (instruction.kind == Kind::block ? " is blocked; a position in it is still managed"
-                                                 : " is not blocked");
+  return pair + (blocked ? " is blocked; a position in it is still managed" : " is unblocked");
 }
 
 std::string Engine::exit_caveat() const {
@@ -86,81 +92,6 @@ bool Engine::close_position(int pair) {
   if (is_live()) working.catching_up = false;
   converge(pair);
   return true;
-}
-
-std::string Engine::accept_sale(int pair, const Instruction& instruction) {
-  const PairState& own = state_.pairs[pair];
-  Working& working = working_[pair];
-  const std::string& name = settings_.pairs[pair];
-  if (!own.holding || own.holding->trip().held.side < 0)
-    throw InputError("{} has no long position", name);
-  const Decimal held = own.holding->quantity();
-  const Decimal quantity =
-      instruction.quantity.value_or(working.missing.is_zero() ? held : working.missing);
-  if (quantity <= Decimal() || quantity > held) {
-    throw InputError("the position in {} is {}, so {} cannot have been sold", name, held.text(),
-                     quantity.text());
-  }
-  Controls controls = state_.controls;
-  const std::string sale = fmt::format("the sale of {} of {} for {}", quantity.text(), name,
-                                       instruction.proceeds.text());
-  if (!controls.hand_sales.emplace(name, HandSale{quantity.text(), instruction.proceeds.text()})
-           .second) {
-    throw InputError(
-        "a sale of {} has been accepted already, and waits for its stop to be cancelled", name);
-  }
-  set_controls(controls);
-  forgive(pair);
-  working.catching_up = false;
-  converge(pair);
-  return state_.controls.hand_sales.contains(name)
-             ? sale + " will be booked once its stop and target are cancelled"
-             : "booked " + sale;
-}
-
-Decimal Engine::sold_by_hand(int pair) const {
-  const auto sale = state_.controls.hand_sales.find(settings_.pairs[pair]);
-  return sale == state_.controls.hand_sales.end() ? Decimal()
-                                                  : Decimal::parse(sale->second.quantity).value();
-}
-
-void Engine::book_hand_sale(int pair) {
-  const Decimal quantity = sold_by_hand(pair);
-  if (quantity.is_zero()) return;
-  const PairState& own = state_.pairs[pair];
-  Working& working = working_[pair];
-  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
-  if (quantity <= held &&
-      (working[OrderRole::exit] != nullptr || quantity > held - working.committed()))
-    return;
-
-  Controls controls = state_.controls;
-  const Decimal proceeds =
-      Decimal::parse(controls.hand_sales.extract(settings_.pairs[pair]).mapped().proceeds).value();
-  set_controls(controls);
-  if (quantity > held) {
-    note("operator",
-         settings_.pairs[pair] +
-             ": the sale by hand is not booked, because the daemon's own order sold first",
-         true);
-    return;
-  }
-  working.missing = std::max(Decimal(), working.missing - quantity);
-  if (sellable(pair, held - quantity).is_zero()) {
-    Plan plan = own.plan;
-    leave_whole(plan, operators_tag);
-    set_plan(pair, plan);
-  }
-  Order& order = create(pair, OrderRole::exit, quantity, Decimal());
-  order.tag = "sold by hand";
-  apply(order, OrderEvent::placed, "booked by an operator, and never sent");
-  handle(Fill{.order = order.ticket.id,
-              .venue_id = "by hand",
-              .time = std::max(candle_, own.holding->trip().last_fill_time),
-              .quantity = quantity,
-              .price = Decimal::from(proceeds.to_double() / quantity.to_double()),
-              .stated_value = proceeds});
-  update_differences();
 }
 
 Actions Engine::on_journal_room(bool has_room) {
@@ -196,44 +127,6 @@ void Engine::set_controls(const Controls& controls) {
     withdraw_entry(pair);
     converge(pair);
   }
-}
-
-/// Those that an entry does not wait out.
-std::vector<std::string> Engine::lasting_blocks() const {
-  std::vector<std::string> blocks = differences_;
-  const Controls& controls = state_.controls;
-  if (!controls.paused.empty()) blocks.push_back("the daemon is paused: " + controls.paused);
-  if (controls.day_halted) blocks.emplace_back("today's loss has reached risk.max_daily_loss");
-  if (!journal_has_room_) blocks.emplace_back(short_of_room);
-  return blocks;
-}
-
-std::vector<std::string> Engine::entry_blocks() const {
-  std::vector<std::string> blocks = lasting_blocks();
-  if (!trouble_.empty()) {
-    blocks.push_back(trouble_);
-  } else if (!reconciled_) {
-    blocks.emplace_back("the account has not been reconciled yet");
-  }
-  return blocks;
-}
-
-std::vector<std::string> Engine::alerts() const {
-  std::vector<std::string> alerts;
-  for (int pair = 0; pair < pair_count(); ++pair) {
-    const Working& working = working_[pair];
-    const std::string& name = settings_.pairs[pair];
-    if (!working.listing.trades()) alerts.push_back(describe_closed(pair));
-    if (!state_.pairs[pair].holding) continue;
-    if (!working.setbacks.reason.empty()) {
-      alerts.push_back(fmt::format("{}: an order that closes or protects the position failed: {}",
-                                   name, working.setbacks.reason));
-    }
-    if (protection(pair) == Protection::too_small) {
-      alerts.push_back(name + ": the position is too small for the venue to take a stop for it");
-    }
-  }
-  return alerts;
 }
 
 }  // namespace lockstep

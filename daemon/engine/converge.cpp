@@ -45,23 +45,27 @@ void Engine::converge_entry(int pair) {
   if (!would_strand) cancel(*entry);
 }
 
-void Engine::converge_exits(int pair) {
-  Working& working = working_[pair];
-  const PairState& own = state_.pairs[pair];
-  const Setbacks& setbacks = working.setbacks;
+bool Engine::exits_must_wait(int pair) const {
+  const Working& working = working_[pair];
   const bool must_hear_first = std::ranges::any_of(working.by_role, [](const Order* order) {
     if (order == nullptr) return false;
     const OrderTicket& ticket = order->ticket;
     if (ticket.role == OrderRole::entry) return ticket.at_market() && order->filled > Decimal();
     return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
   });
-  if (must_hear_first || !working.listing.trades()) return;
-  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
+  if (must_hear_first || !working.listing.trades()) return true;
   // Coins that are bare at a real venue cannot wait for the present.
-  if (working.catching_up && own.holding &&
-      (!is_live() || working.committed() >= sellable(pair, held)))
-    return;
+  const auto& holding = state_.pairs[pair].holding;
+  return working.catching_up && holding &&
+         (!is_live() || working.committed() >= sellable(pair, holding->quantity()));
+}
 
+void Engine::converge_exits(int pair) {
+  if (exits_must_wait(pair)) return;
+  Working& working = working_[pair];
+  const PairState& own = state_.pairs[pair];
+  const Setbacks& setbacks = working.setbacks;
+  const Decimal held = own.holding ? own.holding->quantity() : Decimal();
   const Decimal present =
       std::min(held - sold_by_hand(pair), std::max(held - working.missing, working.committed()));
   Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
@@ -201,8 +205,10 @@ Protection Engine::protection(int pair) const {
           held.truncated(Decimal::from(settings_.instruments[pair].lot.size()))) {
     return Protection::resting;
   }
+  if (stop != nullptr && !is_resting(stop->state)) return Protection::unknown;
   if (coverable(pair, held).is_zero()) return Protection::too_small;
-  return own.plan.levels.stop > 0 ? Protection::watched : Protection::no_stop;
+  if (own.plan.levels.stop == 0) return Protection::no_stop;
+  return trouble_.empty() && working.listing.trades() ? Protection::watched : Protection::bare;
 }
 
 }  // namespace lockstep

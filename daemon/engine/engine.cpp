@@ -100,6 +100,7 @@ void Engine::decide(int pair, const Bar& bar, bool late) {
     const double side = is_before_fill ? own.holding->trip().held.side : entry->ticket.side;
     if (asked.exit || asked.entry.side == -side) leave_whole(plan, asked.exit_tag);
   }
+  if (own.plan.exit && own.plan.exit_tag == operators_tag) plan.exit_tag = operators_tag;
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, "that candle came late");
   }
@@ -137,7 +138,7 @@ void Engine::handle(const OrderCancelled& event) {
   const OrderTicket& ticket = order.ticket;
   const bool was_working = !is_final(order.state);
   const bool was_unasked = is_resting(order.state);
-  apply(order, OrderEvent::cancelled);
+  apply(order, OrderEvent::cancelled, was_unasked ? "the daemon did not ask for that" : "");
   if (!was_working) return;
   Setbacks& setbacks = working_[ticket.pair].setbacks;
   if (ticket.role == OrderRole::stop) setbacks.cancel_refused = false;
@@ -216,6 +217,11 @@ void Engine::end_entry(int pair, bool may_try_again) {
   set_plan(pair, plan);
 }
 
+std::string Engine::exit_tag(int pair) const {
+  const int tag = state_.pairs[pair].plan.exit_tag;
+  return tag == operators_tag ? "operator" : std::string(tag_name(*settings_.strategy.module, tag));
+}
+
 Order& Engine::create(int pair, OrderRole role, const Decimal& quantity, const Decimal& price) {
   const OrderId id = ++state_.last_order;
   const PairState& own = state_.pairs[pair];
@@ -232,10 +238,7 @@ Order& Engine::create(int pair, OrderRole role, const Decimal& quantity, const D
   order.position = own.holding ? own.holding->id() : id;
   order.signal_time = own.holding ? own.holding->signal_time() : entry.signal_time;
   if (!own.holding) order.tag = tag_name(strategy, entry.tag);
-  if (role == OrderRole::exit) {
-    const int tag = own.plan.exit_tag;
-    order.tag = tag == operators_tag ? "operator" : tag_name(strategy, tag);
-  }
+  if (role == OrderRole::exit) order.tag = exit_tag(pair);
   risk_.count_order(candle_ + delay_);
   return order;
 }

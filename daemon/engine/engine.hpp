@@ -19,10 +19,13 @@ enum class Protection : std::uint8_t {
   resting,    ///< The broker.
   watched,    ///< The daemon, for as long as it runs and has quotes.
   too_small,  ///< Nobody: the position is under the venue's minimum.
+  unknown,    ///< The broker has not yet said whether it has the stop.
+  bare,       ///< Nobody: no stop rests, and the daemon cannot sell just now.
 };
 
 template <>
-inline constexpr std::array enum_names<Protection>{"no_stop", "resting", "watched", "too_small"};
+inline constexpr std::array enum_names<Protection>{"no_stop",   "resting", "watched",
+                                                   "too_small", "unknown", "bare"};
 
 /// The trading logic: (state, event) → actions, with no I/O and no clock but the events' own.
 ///
@@ -55,6 +58,8 @@ class Engine {
   std::vector<std::string> entry_blocks() const;
   /// What an operator should look into.
   std::vector<std::string> alerts() const;
+  /// Why the account is out of reach. Empty when it is not.
+  const std::string& trouble() const { return trouble_; }
   Protection protection(int pair) const;
   bool has_stop_order(int pair) const {
     return state_.pairs[pair].holding && working_[pair][OrderRole::stop] != nullptr;
@@ -62,6 +67,9 @@ class Engine {
   bool has_unknown_orders() const;
 
  private:
+  static constexpr const char* short_of_room =
+      "the journal's disk is full; stops stay where they are until there is room";
+
   /// A target that the daemon watches itself. Another try takes the stop away for a moment, so each
   /// waits for twice as many statements as the last.
   struct RefusedTarget {
@@ -128,6 +136,7 @@ class Engine {
   void handle(const OrderUnknown& event);
   void handle(const CancelRefused& event);
   void end_entry(int pair, bool may_try_again);
+  std::string exit_tag(int pair) const;
   Order& create(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
   void place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
   void cancel(Order& order);
@@ -142,13 +151,19 @@ class Engine {
   std::string objection(const Offer& offer, double price) const;
   bool must_wait(int pair) const;
   void release_entries();
-  Decimal size_entry(int pair, double price) const;
+  struct Sized {
+    Decimal quantity;
+    std::string_view why_none;
+  };
+  Sized size_entry(int pair, double price) const;
   double within_limits(int pair, double quantity, double price) const;
+  std::string_view objection_to_stop(int pair, double quantity, double price) const;
 
   // converge.cpp
   void converge(int pair);
   void converge_entry(int pair);
   void converge_exits(int pair);
+  bool exits_must_wait(int pair) const;
   bool keep_levels(int pair, const Decimal& quantity);
   Levels levels_on_tick(int pair) const;
   Decimal sellable(int pair, const Decimal& quantity) const;
@@ -173,16 +188,25 @@ class Engine {
   void update_differences();
   std::string describe_closed(int pair) const;
 
-  // control.cpp
-  std::string carry_out(const Instruction& instruction);
+  // hand_sales.cpp
   std::string accept_sale(int pair, const Instruction& instruction);
+  void check_sale(int pair, const Decimal& quantity, const Instruction& instruction) const;
   Decimal sold_by_hand(int pair) const;
   void book_hand_sale(int pair);
+
+  // alerts.cpp
+  std::vector<std::string> lasting_blocks() const;
+  std::vector<std::string> alerts_of_position(int pair) const;
+
+  // control.cpp
+  std::string carry_out(const Instruction& instruction);
+  std::string resume();
+  std::string pause(bool flatten);
+  std::string set_blocked(const std::string& pair, bool blocked);
   bool close_position(int pair);
   std::string exit_caveat() const;
   void review_risk(Millis now);
   void set_controls(const Controls& controls);
-  std::vector<std::string> lasting_blocks() const;
 
   Settings settings_;
   EngineState state_;

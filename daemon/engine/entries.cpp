@@ -6,6 +6,18 @@
 #include "daemon/engine/engine.hpp"
 
 namespace lockstep {
+namespace {
+
+/// Why FillRules::entry_quantity gave 0.
+std::string_view why_no_quantity(const Entry& entry, double price, double free_slots) {
+  if (!entry.adds && free_slots <= 0) return "no slot is free";
+  if (entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0) {
+    return "the price has passed its stop";
+  }
+  return "the free cash does not cover its stake, or that is under the venue's minimum";
+}
+
+}  // namespace
 
 void Engine::handle(const Offer& offer) {
   candle_ = offer.time;
@@ -41,14 +53,11 @@ void Engine::enter(const Offer& offer) {
   } else if (must_wait(pair)) {
     working.held_back = offer;
     any_held_back_ = true;
-  } else if (const Decimal quantity = size_entry(pair, price); quantity > Decimal()) {
-    place(pair, OrderRole::entry, quantity, Decimal::from(price));
+  } else if (const Sized sized = size_entry(pair, price); sized.why_none.empty()) {
+    place(pair, OrderRole::entry, sized.quantity, Decimal::from(price));
     entry.placed = true;
   } else {
-    skip_entry(
-        pair, plan,
-        "no slot is free, its stop is passed or outside the venue's filters, or no size fits "
-        "the cash, the risk limits and the venue's minimum");
+    skip_entry(pair, plan, sized.why_none);
   }
   set_plan(pair, plan);
 }
@@ -104,7 +113,7 @@ void Engine::release_entries() {
   }
 }
 
-Decimal Engine::size_entry(int pair, double price) const {
+Engine::Sized Engine::size_entry(int pair, double price) const {
   const auto unit_cost = [&](const Decimal& at, bool is_limit) {
     return at * (Decimal::from(1) + Decimal::from(settings_.terms.fee_rate(is_limit)));
   };
@@ -125,14 +134,18 @@ Decimal Engine::size_entry(int pair, double price) const {
   const Plan& plan = state_.pairs[pair].plan;
   double quantity = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop,
                                                {free_cash.to_double(), free_slots, state_.equity});
+  if (quantity == 0) return {{}, why_no_quantity(plan.entry, price, free_slots)};
   quantity = within_limits(pair, quantity, price);
+  if (quantity == 0)
+    return {{}, "the largest order or position leaves less than the venue's minimum"};
+  if (const auto why = objection_to_stop(pair, quantity, price); !why.empty()) return {{}, why};
   // Spending everything in doubles can overdraw an exact ledger in the last digit.
   const Decimal each = unit_cost(Decimal::from(price), plan.entry.limit > 0);
   while (settings_.instruments[pair].lot.units == 0 && quantity > 0 &&
          Decimal::from(quantity) * each > free_cash) {
     quantity = std::nextafter(quantity, 0.0);
   }
-  return Decimal::from(quantity);
+  return {Decimal::from(quantity), {}};
 }
 
 /// Cuts an entry down to the risk limits, and to what the venue would take back in one order.
@@ -146,15 +159,22 @@ double Engine::within_limits(int pair, double quantity, double price) const {
     if (largest > 0) most = std::min(most, largest - held - own.dust.to_double());
   }
   if (quantity > most) quantity = instrument.lot.down(most);
-  if (!instrument.accepts(quantity, price)) return 0;
-  if (!is_live() || own.holding) return quantity;
+  return instrument.accepts(quantity, price) ? quantity : 0;
+}
 
+std::string_view Engine::objection_to_stop(int pair, double quantity, double price) const {
+  const PairState& own = state_.pairs[pair];
+  if (!is_live() || own.holding) return {};
+  const Instrument& instrument = settings_.instruments[pair];
+  const Listing& listing = working_[pair].listing;
   const Entry& entry = own.plan.entry;
   const double after_fee = quantity * (1 - settings_.terms.fee_rate(entry.limit > 0));
   const double stop = rules(pair).first_levels(entry, price).stop;
-  if (stop > 0 && !listing.takes_stop(stop, price)) return 0;
+  if (stop > 0 && !listing.takes_stop(stop, price)) return "the venue takes no stop so far away";
   const double lowest = listing.limit_of_stop(stop > 0 ? stop : price).to_double();
-  return instrument.accepts(instrument.lot.down(after_fee), lowest) ? quantity : 0;
+  return instrument.accepts(instrument.lot.down(after_fee), lowest)
+             ? ""
+             : "its stop or exit would be under the venue's minimum";
 }
 
 }  // namespace lockstep

@@ -97,8 +97,10 @@ void Engine::close_if_done(int pair) {
 
   Trade trade = own.holding->as_trade(working.bid, candle_);
   trade.pair = pair;
+  const bool sold_nothing = own.holding->trip().left == 0;
   actions_.records.emplace_back(
-      TradeClosed{own.holding->id(), trade, own.holding->entry_tag(), own.holding->exit_tag()});
+      TradeClosed{own.holding->id(), trade, own.holding->entry_tag(),
+                  sold_nothing && plan.exit ? exit_tag(pair) : own.holding->exit_tag()});
   if (!is_dust) {
     note("stranded",
          fmt::format(

@@ -26,8 +26,9 @@ struct Instruction {
   std::string pair;  ///< For close and those after it.
   // For accept_sale.
   std::optional<Decimal>
-      quantity;      ///< By default what the venue lacks, or else the whole position.
-  Decimal proceeds;  ///< In the quote currency, after fees.
+      quantity;        ///< By default what the venue lacks, or else the whole position.
+  Decimal proceeds;    ///< In the quote currency, after fees.
+  bool force = false;  ///< Takes proceeds that are far from the market.
 };
 
 template <>

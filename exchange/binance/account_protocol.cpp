@@ -67,7 +67,7 @@ void read_order_or_list(const json& item, std::vector<OrderReport>& reports) {
 
 OrderReport read_execution(const json& event) {
   const bool names_original =
-      event.contains("C") && event.at("C").is_string() && event.at("C") != "";
+      event.contains("C") && event.at("C").is_string() && !text_of(event.at("C")).empty();
   OrderReport report{text_of(event.at("s")), std::to_string(id_of(event.at("i"))),
                      text_of(event.at(names_original ? "C" : "c")), text_of(event.at("X")),
                      exact_amount(event.at("z"))};

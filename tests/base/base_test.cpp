@@ -13,6 +13,8 @@ TEST_CASE("decimals are exact") {
   CHECK((tenth + Decimal::from(0.2)).text() == "0.3");
   CHECK((tenth - Decimal::from(0.35)).text() == "-0.25");
   CHECK((tenth - tenth).text() == "0");
+  CHECK(Decimal::from(0.3).truncated(tenth).text() == "0.3");
+  CHECK(Decimal::from(0.99).truncated(Decimal::from(0.25)).text() == "0.75");
   CHECK((Decimal::from(123456789.12345678) * Decimal::from(1e-20)).text() ==
         "0.0000000000012345678912345678");
   CHECK((Decimal::from(1e15) * Decimal::from(1e15) + tenth).text() ==

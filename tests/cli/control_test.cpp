@@ -69,6 +69,7 @@ class RecordingApi {
     if (!told.pair.empty()) parts.push_back(told.pair);
     if (told.kind == Instruction::Kind::accept_sale) parts.push_back(told.proceeds.text());
     if (told.quantity) parts.push_back(told.quantity->text());
+    if (told.force) parts.emplace_back("by force");
     const std::lock_guard lock(mutex_);
     return "took " + taken_.emplace_back(join(parts, " "));
   }
@@ -217,10 +218,10 @@ TEST_CASE_METHOD(RecordingApi, "commands find the daemon and its token in each w
   for (const char* name : {"close", "block", "unblock"}) {
     command({name, "btc/usdt", "--url", url()}, token());
   }
-  command(
-      {"accept-sale", "A/B", "--proceeds", "10.50", "--quantity", "0.1", "--config", config_path});
+  command({"accept-sale", "A/B", "--proceeds", "10.50", "--quantity", "0.1", "--force", "--config",
+           config_path});
   CHECK(taken() == Words{"pause", "resume", "flatten", "close BTC/USDT", "block BTC/USDT",
-                         "unblock BTC/USDT", "accept-sale A/B 10.5 0.1"});
+                         "unblock BTC/USDT", "accept-sale A/B 10.5 0.1 by force"});
 
   scratch.write("bot.toml", "api.token = 'file:gone'");
   CHECK(run_for_json({"status", "--config", config_path})["state"] == "starting");
@@ -239,12 +240,15 @@ TEST_CASE_METHOD(RecordingApi, "a command's exit status tells a refusal from an 
   expect(command(Words{"flatten", "BTC/USDT"} + found), 2, "not expected");
   expect(command(Words{"accept-sale", "A/B", "--proceeds", "1,5"} + found), 2, "not an amount");
   expect(command({"pause", "--url", address}), 2, "token is needed");
-  expect(command({"pause", "--url", address}, "another-daemon-s-token"), 2, "has another token");
+  expect(command({"pause", "--url", address}, "another-daemon-s-token"), 2,
+         "has another token than that of LOCKSTEP_TOKEN");
   CHECK(taken().empty());
 
   stop();
   expect(command({"pause", "--url", address}, token()), 1, "is the daemon running");
   expect(command({"pause", "--state", scratch / "state"}), 1, "is the daemon running");
+  scratch.write("bot.toml", "api.listen = '127.0.0.1:1'");
+  expect(command(Words{"status"} + found), 1, "found no address");
 }
 
 TEST_CASE("the daemon logs where its token is, and never the token") {

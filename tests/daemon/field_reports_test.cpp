@@ -190,6 +190,7 @@ TEST_CASE_METHOD(Live, "an entry is not timed out while what it has bought is to
   const std::string stranded = held();
   signal({.exit = true});
   CHECK(venue_orders() == "LIMIT BUY 0.063 CANCELED");
+  CHECK_THAT(world->engine().alerts().at(0), has("is left under the venue's minimum"));
   CHECK(count("notices WHERE kind = 'stranded'") == 1);
   CHECK(count("trades") == 1);
   CHECK(world->engine().state().pairs[0].dust.text() == stranded);

@@ -177,6 +177,11 @@ TEST_CASE_METHOD(Live, "what is left of a position that was partly sold by hand 
   world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.4");
   restart();
   CHECK_THAT(venue_orders(), has("STOP_LOSS SELL 0.599 NEW at 90"));
+  for (const double slip : {0.0, 3.9956004, 99.99}) {
+    CHECK_THROWS_WITH(
+        world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(slip)}),
+        has("add --force"));
+  }
   world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(39.956004)});
   CHECK(held() == "0.599");
   check_books();
@@ -204,6 +209,7 @@ TEST_CASE_METHOD(Live, "a sale by hand can be accepted while the user's own coin
       Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(99.79011999)};
   CHECK_THAT(world->instruct(sale), has("will be booked once"));
   CHECK_THROWS_WITH(world->instruct(sale), has("accepted already"));
+  CHECK_THAT(world->engine().alerts().back(), has("a sale by hand is booked once"));
   restart();
   CHECK(count("trades WHERE exit_tag = 'sold by hand'") == 1);
   CHECK(world->ask("openOrders?symbol=AAAUSDT").empty());
@@ -275,8 +281,39 @@ TEST_CASE_METHOD(Live, "no entry is made whose stop the venue would not take") {
   begin();
   signal({.enter = true, .stop = 19});
   CHECK(venue_orders().empty());
+  CHECK(count("notices WHERE text LIKE '%takes no stop so far away'") == 1);
   signal({.enter = true, .stop = 21});
   CHECK(world->engine().protection(0) == Protection::resting);
+}
+
+TEST_CASE_METHOD(Live, "a position that nothing guards is an alert") {
+  const auto alerts = [&] { return join(world->engine().alerts()); };
+  SECTION("without a stop") {
+    signal({.enter = true});
+    CHECK_THAT(alerts(), has("has set no stop"));
+  }
+  SECTION("until the venue has answered for its stop") {
+    signal({.enter = true, .stop = 90});
+    world->kill();
+    world->start();
+    CHECK(world->engine().protection(0) == Protection::unknown);
+    CHECK_THAT(alerts(), has("has not said whether"));
+    world->wait(4000);
+    CHECK(alerts().empty());
+  }
+}
+
+TEST_CASE_METHOD(Live, "coins that are lost can be written off, and a close keeps its tag") {
+  signal({.enter = true, .stop = 90});
+  if (GENERATE(true, false)) {
+    world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal(), true});
+    world->wait(1000);
+    CHECK(world->journal().trades().at(0).trade.profit == about(-100));
+  } else {
+    world->instruct({Instruction::Kind::close, "AAA/USDT"});
+    signal({.exit = true});
+    CHECK(world->journal().trades().at(0).exit_tag == "operator");
+  }
 }
 
 TEST_CASE_METHOD(Live, "an operator's instructions hold through a restart") {

@@ -8,6 +8,14 @@
 
 namespace lockstep::test {
 
+TEST_CASE("a bar does not wait for a dormant pair") {
+  Sequencer sequencer(2, 10, 100);
+  sequencer.add(0, {.time = 100}, false);
+  CHECK_FALSE(sequencer.pop());
+  sequencer.set_dormant(1, true);
+  CHECK(sequencer.pop().value_or(Bar{}).time == 100);
+}
+
 TEST_CASE("the sequencer gives each bar once and in order") {
   Sequencer sequencer(2, 10, 100);
   const auto popped = [&] { return sequencer.pop().value_or(Bar{.time = -1}).time; };

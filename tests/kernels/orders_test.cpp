@@ -73,6 +73,18 @@ TEST_CASE("a reversal is an exit and then an entry, and both sides at once are n
   CHECK(run.summary.final_equity == about(1500 + 10 * 30));
 }
 
+TEST_CASE("on a long-only account a short signal closes a long, and opens nothing") {
+  Terms terms = costless;
+  terms.long_only = true;
+  const auto script = [](const Close& close) {
+    close.orders.enter_long(close.is(0));
+    close.orders.enter_short(close.is(1) || close.is(2));
+  };
+  const Run run = play_script({{100}, {100}, {150}, {150}, {120}}, script, terms);
+  CHECK(run.trades.size() == 1);
+  CHECK(run.summary.final_equity == about(1500));
+}
+
 TEST_CASE("a limit entry fills below its price until it expires") {
   const auto [second, third, fourth, price] = GENERATE(table<Prices, Prices, Prices, double>({
       {{100, 100, 95}, {100}, {100}, 0},
