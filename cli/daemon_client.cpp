@@ -67,6 +67,7 @@ void DaemonClient::declare(Command& command) {
 
 Json DaemonClient::get(const std::string& path) const {
   const Url daemon = url();
+  const std::string source = token_source();
   HttpRequest request{.method = "GET", .target = path};
   HttpResponse reply = ask_daemon(daemon, request);
   // Only now, so that whoever may read without the token need not be able to find it.
@@ -74,17 +75,18 @@ Json DaemonClient::get(const std::string& path) const {
     authorise(request);
     reply = ask_daemon(daemon, request);
   }
-  return daemon_answer(daemon, reply, token_source());
+  return daemon_answer(daemon, reply, source);
 }
 
 Json DaemonClient::post(const std::string& path, const Json& body) const {
   const Url daemon = url();
+  const std::string source = token_source();
   HttpRequest request{.method = "POST",
                       .headers = {{"content-type", "application/json"}},
                       .target = path,
                       .body = to_text(body)};
   authorise(request);
-  return daemon_answer(daemon, ask_daemon(daemon, request), token_source());
+  return daemon_answer(daemon, ask_daemon(daemon, request), source);
 }
 
 Url DaemonClient::url() const {
@@ -121,6 +123,7 @@ Secret DaemonClient::token() const {
       });
 }
 
+/// Ask before the token is read, which takes it out of the environment.
 std::string DaemonClient::token_source() const {
   if (!token_file_.empty()) return token_file_.string();
   if (!environment_variable("LOCKSTEP_TOKEN").empty()) {
