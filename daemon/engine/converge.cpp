@@ -144,12 +144,12 @@ Decimal Engine::sellable(int pair, const Decimal& quantity) const {
   return is_enough ? part : Decimal();
 }
 
-/// The same for its stop, which must meet the minimum at its own limit, where it has one.
+/// The same for its stop, which must meet the minimum at its own price, or limit.
 Decimal Engine::coverable(int pair, const Decimal& quantity) const {
   const Listing& listing = working_[pair].listing;
   const Decimal part = sellable(pair, quantity);
   const double stop = levels_on_tick(pair).stop;
-  if (listing.market_stops || stop == 0) return part;
+  if (stop == 0) return part;
   return part * listing.limit_of_stop(stop) >= Decimal::from(listing.instrument.min_value)
              ? part
              : Decimal();

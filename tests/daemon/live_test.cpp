@@ -286,6 +286,14 @@ TEST_CASE_METHOD(Live, "no entry is made whose stop the venue would not take") {
   CHECK(world->engine().protection(0) == Protection::resting);
 }
 
+TEST_CASE_METHOD(Live, "a stop stays where its successor would be under the venue's minimum") {
+  stage.instrument.min_value = 85;
+  begin();
+  signal({.enter = true, .stop = 90});
+  signal({.stop = 80});
+  CHECK(venue_orders() == "MARKET BUY 1 FILLED; STOP_LOSS SELL 0.999 NEW at 90");
+}
+
 TEST_CASE_METHOD(Live, "a position that nothing guards is an alert") {
   const auto alerts = [&] { return join(world->engine().alerts()); };
   SECTION("without a stop") {

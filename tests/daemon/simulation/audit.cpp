@@ -98,7 +98,7 @@ class Auditor {
     const Decimal tick = Decimal::from(instrument.tick.size());
     const Decimal price = Decimal::from(level).truncated(tick);
     const Decimal lowest =
-        listing.market_stops ? bid : (price * Decimal::from(0.99)).truncated(tick);
+        listing.market_stops ? price : (price * Decimal::from(0.99)).truncated(tick);
     const bool is_sellable =
         quantity * std::min(bid, lowest) >= Decimal::from(instrument.min_value);
     int stops = 0;
