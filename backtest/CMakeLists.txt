@@ -1,5 +1,12 @@
 lockstep_layer(backtest backtest.cpp grid.cpp inputs.cpp metrics.cpp output.cpp pair_list.cpp
-               screen.cpp settings.cpp sweep.cpp)
-target_link_libraries(lockstep_backtest PUBLIC lockstep_base lockstep_kernels)
+               param_file.cpp screen.cpp settings.cpp sweep.cpp
+               luck/assessment.cpp luck/monte_carlo.cpp luck/overfitting.cpp luck/statistics.cpp
+               luck/survey.cpp luck/verdict.cpp luck/walk_forward.cpp
+               search/differential_evolution.cpp search/formula.cpp search/nsga2.cpp
+               search/objective.cpp search/optimiser.cpp search/sampler.cpp search/search.cpp
+               search/space.cpp search/study.cpp search/study_plan.cpp search/study_run.cpp
+               search/testbed.cpp)
+target_link_libraries(lockstep_backtest PUBLIC lockstep_base lockstep_kernels
+                      PRIVATE Boost::headers muparser::muparser)
 add_subdirectory(modules)
 add_subdirectory(report)

@@ -94,16 +94,17 @@ ParamSets expand_grid(const StrategyChoice& base, const std::vector<Axis>& axes)
       set[axis.param] = axis.values[rest % axis.values.size()];
       rest /= axis.values.size();
     }
-    sets.values.insert(sets.values.end(), set.begin(), set.end());
+    sets.add(set);
   }
   return sets;
 }
 
-ParamSets neighbourhood(const StrategyChoice& centre) {
+ParamSets neighbourhood(const StrategyChoice& centre, std::span<const std::size_t> varied) {
   constexpr double most_combinations = 4096;
   std::vector<Axis> axes;
   axes.reserve(centre.params.size());
   for (std::size_t index = 0; index < centre.params.size(); ++index) {
+    if (!varied.empty() && std::ranges::count(varied, index) == 0) continue;
     axes.push_back(values_around(index, centre.module->params[index], centre.params[index]));
   }
 
@@ -112,7 +113,7 @@ ParamSets neighbourhood(const StrategyChoice& centre) {
     const ParamSets grid = expand_grid(centre, some_axes);
     for (std::size_t index = 0; index < grid.size(); ++index) {
       if (std::ranges::equal(grid[index], centre.params)) continue;
-      sets.values.insert(sets.values.end(), grid[index].begin(), grid[index].end());
+      sets.add(grid[index]);
     }
   };
   if (count_sets(axes) <= most_combinations) {

@@ -24,7 +24,8 @@ Axis parse_axis(const StrategyModule& strategy, std::string_view text);
 ParamSets expand_grid(const StrategyChoice& base, const std::vector<Axis>& axes);
 
 /// `centre` first, then the sets around it: each parameter 10% and 20% up and down, in every
-/// combination where that is at most a few thousand sets, and otherwise one at a time.
-ParamSets neighbourhood(const StrategyChoice& centre);
+/// combination where that is at most a few thousand sets, and otherwise one at a time. If `varied`
+/// names any parameters, the others stay.
+ParamSets neighbourhood(const StrategyChoice& centre, std::span<const std::size_t> varied = {});
 
 }  // namespace lockstep

@@ -1,5 +1,6 @@
 #include "backtest/metrics.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -12,25 +13,9 @@
 namespace lockstep {
 namespace {
 
-constexpr double days_a_year = 365.25;
+constexpr double calendar_days_a_year = 365.25;
 
 double if_finite(double value) { return std::isfinite(value) ? value : undefined; }
-
-/// Fewer than 365.25 for a market that closes.
-double trading_days_a_year(const Summary& summary, const Job& job) {
-  const auto day_of = [&](std::size_t row) {
-    return job.candles[row * job.pairs].time / millis_per_day;
-  };
-  const Millis calendar_days = day_of(job.rows - 1) - day_of(job.warmup_rows) + 1;
-  return days_a_year * summary.days / static_cast<double>(calendar_days);
-}
-
-double compound_annual_growth(double growth, const Job& job) {
-  const Millis length = job.candles[(job.rows - 1) * job.pairs].time + job.timeframe -
-                        job.candles[job.warmup_rows * job.pairs].time;
-  const double years = static_cast<double>(length) / (days_a_year * millis_per_day);
-  return if_finite(exponential(natural_log(growth) / years) - 1);
-}
 
 }  // namespace
 
@@ -47,14 +32,46 @@ const MetricField& metric_named(std::string_view name) {
   throw InputError("there is no metric {}; {}", excerpt(name), suggest(name, known));
 }
 
-Metrics derive_metrics(const Summary& summary, const Job& job) {
-  const double yearly_mean = summary.daily_mean * std::sqrt(trading_days_a_year(summary, job));
+Extent Extent::of(const Job& job) {
+  const Millis first = job.candles[job.warmup_rows * job.pairs].time;
+  const Millis last = job.candles[(job.rows - 1) * job.pairs].time;
+  return {job.terms.cash, last + job.timeframe - first,
+          last / millis_per_day - first / millis_per_day + 1};
+}
+
+double Extent::days_a_year(double traded_days) const {
+  return calendar_days_a_year * traded_days / static_cast<double>(calendar_days);
+}
+
+Summary chained(const Summary& earlier, const Summary& later, double cash) {
+  const double days = earlier.days + later.days;
+  const double step = later.daily_mean - earlier.daily_mean;
+  return {.final_equity = std::max(earlier.final_equity, 0.0) * (later.final_equity / cash),
+          .max_drawdown = std::max(earlier.max_drawdown, later.max_drawdown),
+          .trades = earlier.trades + later.trades,
+          .wins = earlier.wins + later.wins,
+          .skipped_entries = earlier.skipped_entries + later.skipped_entries,
+          .gross_profit = earlier.gross_profit + later.gross_profit,
+          .gross_loss = earlier.gross_loss + later.gross_loss,
+          .fees = earlier.fees + later.fees,
+          .days = days,
+          .daily_mean = earlier.daily_mean + step * later.days / days,
+          .daily_squared_deviations = earlier.daily_squared_deviations +
+                                      later.daily_squared_deviations +
+                                      step * step * earlier.days * later.days / days,
+          .daily_squared_losses = earlier.daily_squared_losses + later.daily_squared_losses};
+}
+
+Metrics derive_metrics(const Summary& summary, const Extent& extent) {
+  const double yearly_mean = summary.daily_mean * std::sqrt(extent.days_a_year(summary.days));
   const double deviation = std::sqrt(ratio(summary.daily_squared_deviations, summary.days - 1));
   const double downside = std::sqrt(ratio(summary.daily_squared_losses, summary.days));
-  const double cagr = compound_annual_growth(summary.final_equity / job.terms.cash, job);
+  const double years = static_cast<double>(extent.length) / (calendar_days_a_year * millis_per_day);
+  const double cagr =
+      if_finite(exponential(natural_log(summary.final_equity / extent.cash) / years) - 1);
   return {.trades = summary.trades,
           .final_equity = summary.final_equity,
-          .total_return = summary.final_equity / job.terms.cash - 1,
+          .total_return = summary.final_equity / extent.cash - 1,
           .max_drawdown = summary.max_drawdown,
           .sharpe = ratio(yearly_mean, deviation),
           .sortino = ratio(yearly_mean, downside),

@@ -61,8 +61,29 @@ constexpr double seconds_of(Millis length) {
   return static_cast<double>(length) / millis_per_second;
 }
 
-/// `job` must trade at least one row.
-Metrics derive_metrics(const Summary& summary, const Job& job);
+/// What a summary is a summary of.
+struct Extent {
+  double cash = 0;
+  Millis length = 0;
+  Millis calendar_days = 0;
+
+  /// `job` must trade at least one row.
+  static Extent of(const Job& job);
+  Extent operator+(const Extent& later) const {
+    return {later.cash, length + later.length, calendar_days + later.calendar_days};
+  }
+  /// Fewer than 365.25 for a market that closes.
+  double days_a_year(double traded_days) const;
+};
+
+/// Two runs that each began with `cash`, as one. Their returns compound, and the drawdown is the
+/// deeper of the two.
+Summary chained(const Summary& earlier, const Summary& later, double cash);
+
+Metrics derive_metrics(const Summary& summary, const Extent& extent);
+inline Metrics derive_metrics(const Summary& summary, const Job& job) {
+  return derive_metrics(summary, Extent::of(job));
+}
 
 void add_to(Digest& digest, const Metrics& metrics);
 

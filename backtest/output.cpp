@@ -60,10 +60,16 @@ Json metrics_json(const Metrics& metrics) {
   return json;
 }
 
+double figure_in(const Json& json) { return json.is_null() ? undefined : json.get<double>(); }
+
 Json params_json(const StrategyModule& strategy, std::span<const double> params) {
+  return params_json(strategy.params, params);
+}
+
+Json params_json(std::span<const Param> declared, std::span<const double> params) {
   Json json = Json::object();
   for (std::size_t index = 0; index < params.size(); ++index) {
-    const Param& param = strategy.params[index];
+    const Param& param = declared[index];
     json[param.name] = number_json(params[index], param.whole);
   }
   return json;
@@ -180,19 +186,31 @@ std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string
                      name_of(trade.reason), csv_text(entry_tag), csv_text(exit_tag));
 }
 
+std::string metrics_csv_header() {
+  std::vector<std::string> cells;
+  cells.reserve(metric_fields.size());
+  for (const MetricField& field : metric_fields) cells.emplace_back(field.name);
+  return join(cells, ",");
+}
+
+std::string metrics_csv(const Metrics& metrics) {
+  std::vector<std::string> cells;
+  cells.reserve(metric_fields.size());
+  for (const MetricField& field : metric_fields) cells.push_back(csv_number(metrics.*field.value));
+  return join(cells, ",");
+}
+
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
                      const SweepResult& result) {
   std::vector<std::string> cells;
   for (const Param& param : strategy.params) cells.push_back(csv_text(param.name));
-  for (const MetricField& field : metric_fields) cells.emplace_back(field.name);
+  cells.push_back(metrics_csv_header());
   out << join(cells, ",") << '\n';
 
   for (std::size_t set = 0; set < sets.size(); ++set) {
     cells.clear();
     for (const double value : sets[set]) cells.push_back(fmt::to_string(value));
-    for (const MetricField& field : metric_fields) {
-      cells.push_back(csv_number(result.metrics[set].*field.value));
-    }
+    cells.push_back(metrics_csv(result.metrics[set]));
     out << join(cells, ",") << '\n';
   }
 }

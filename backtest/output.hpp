@@ -13,6 +13,9 @@ namespace lockstep {
 Json figure_json(double value, Unit unit);
 Json backend_json(const Backend& backend);
 Json metrics_json(const Metrics& metrics);
+/// Undefined for null.
+double figure_in(const Json& json);
+Json params_json(std::span<const Param> declared, std::span<const double> params);
 Json params_json(const StrategyModule& strategy, std::span<const double> params);
 /// One set of a sweep: its `params` and its `metrics`.
 Json set_json(const StrategyModule& strategy, const ParamSets& sets, const SweepResult& result,
@@ -44,6 +47,9 @@ inline constexpr std::string_view trades_csv_header =
     "entry_tag,exit_tag";
 std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string_view entry_tag,
                           std::string_view exit_tag);
+
+std::string metrics_csv_header();
+std::string metrics_csv(const Metrics& metrics);
 
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
                      const SweepResult& result);

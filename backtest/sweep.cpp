@@ -25,6 +25,18 @@ bool may_move_to_cpu(const Compute& compute, const DeviceError& error) {
 
 }  // namespace
 
+std::vector<Summary> run_or_fall_back(Backend& backend, const StrategyModule& strategy,
+                                      const Compute& compute, const Job& job, const ParamSets& sets,
+                                      const Supervision& supervision) {
+  try {
+    return run_sets(backend, job, sets, supervision);
+  } catch (const DeviceError& error) {
+    if (!may_move_to_cpu(compute, error)) throw;
+    backend = in_place_of_gpu(strategy, compute, sets.size(), error.what());
+    return run_sets(backend, job, sets, supervision);
+  }
+}
+
 SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const Job& job,
                   const Compute& compute, const MetricField& objective, Supervision supervision) {
   using Clock = std::chrono::steady_clock;
@@ -41,14 +53,8 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
   };
 
   const auto started = Clock::now();
-  std::vector<Summary> summaries;
-  try {
-    summaries = run_sets(result.backend, job, sets, supervision);
-  } catch (const DeviceError& error) {
-    if (!may_move_to_cpu(compute, error)) throw;
-    result.backend = in_place_of_gpu(strategy, compute, sets.size(), error.what());
-    summaries = run_sets(result.backend, job, sets, supervision);
-  }
+  const std::vector<Summary> summaries =
+      run_or_fall_back(result.backend, strategy, compute, job, sets, supervision);
   // A GPU's job has had its metrics derived, to find the winner.
   if (!result.backend.gpu) derive(summaries);
   result.seconds = std::chrono::duration<double>(Clock::now() - started).count();

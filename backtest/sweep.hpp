@@ -15,8 +15,13 @@ struct SweepResult {
   std::string digest;
 };
 
-/// On a GPU, the best set by `objective` is among those that the CPU checks. After a device error
-/// `auto` does the job again on the CPU, and says why. Bits that differ fail it.
+/// After a device error `auto` does the job again on the CPU, and `backend` then says why. Bits
+/// that differ fail it.
+std::vector<Summary> run_or_fall_back(Backend& backend, const StrategyModule& strategy,
+                                      const Compute& compute, const Job& job, const ParamSets& sets,
+                                      const Supervision& supervision);
+
+/// On a GPU, the best set by `objective` is among those that the CPU checks.
 SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const Job& job,
                   const Compute& compute, const MetricField& objective,
                   Supervision supervision = {});

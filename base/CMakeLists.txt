@@ -1,5 +1,6 @@
-lockstep_layer(base child_process.cpp decimal.cpp digest.cpp files.cpp secret.cpp temporary_folder.cpp text.cpp time.cpp)
+lockstep_layer(base child_process.cpp decimal.cpp digest.cpp files.cpp secret.cpp sqlite.cpp
+               temporary_folder.cpp text.cpp time.cpp)
 target_link_libraries(
   lockstep_base
   PUBLIC lockstep_strategy fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers date::date OpenSSL::Crypto)
+  PRIVATE Boost::headers date::date OpenSSL::Crypto SQLite::SQLite3)

@@ -86,6 +86,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string escape_html(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+    escaped += special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+  }
+  return escaped;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 120;
   std::string result = "'";

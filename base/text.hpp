@@ -22,6 +22,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// In quotes, cut short and with other than printable ASCII escaped, so that it is safe in a log.
 std::string excerpt(std::string_view text);
 
+std::string escape_html(std::string_view text);
+
 /// The mend for an unknown name: the nearest of `known` if one is near, and otherwise all of them.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known);
 

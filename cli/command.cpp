@@ -25,6 +25,14 @@ constexpr std::array listings{
             declare_demo},
     Listing{"backtest", "Run a strategy over candle files", declare_backtest},
     Listing{"sweep", "Backtest every parameter set of a grid", declare_sweep},
+    Listing{"optimize", "Search for the best parameters, and say whether they are luck",
+            declare_optimize},
+    Listing{"study", "Show, list and export a search's trials, and write its winner",
+            declare_study},
+    Listing{"walkforward", "Search window after window, and trade each winner on unseen candles",
+            declare_walkforward},
+    Listing{"montecarlo", "Run a strategy on many price paths that might have been",
+            declare_montecarlo},
     Listing{"strategy", "List strategies, start your own, or build it into a module",
             declare_strategy},
     Listing{"rerun", "Run a saved result again, and compare the digests", declare_rerun},
@@ -69,6 +77,15 @@ void refuse_unknown_words(const CLI::App& app, const std::string& command,
 
 }  // namespace
 
+double number_in(const Param& range, const std::string& word) {
+  const auto value = parse_number(word);
+  if (!value)
+    throw InputError("{} is not a number; write it like {}", excerpt(word),
+                     range.whole ? "100" : "0.5");
+  check_param(range, *value);
+  return *value;
+}
+
 void Command::argument(const Flag& flag, const UseText& use) {
   const auto use_each = [use](const CLI::results_t& values) {
     for (const std::string& value : values) use(value);
@@ -91,16 +108,19 @@ void Command::number(const Param& range, const std::string& help,
   std::string name = fmt::format("--{}", range.name);
   std::ranges::replace(name, '_', '-');
   text({name, range.whole ? "N" : "X", fmt::format("{} (default {})", help, range.initial)},
-       [range, use](const std::string& word) {
-         const auto value = parse_number(word);
-         if (!value) throw InputError("{} is not a number; write it like 0.5", excerpt(word));
-         check_param(range, *value);
-         use(*value);
-       });
+       [range, use](const std::string& word) { use(number_in(range, word)); });
 }
 
 void Command::toggle(const std::string& name, const std::string& help, bool& value) {
   app_->add_flag(name, value, help);
+}
+
+std::vector<std::string> Command::given() const {
+  std::vector<std::string> names;
+  for (const CLI::Option* flag : app_->get_options()) {
+    if (flag->count() > 0) names.push_back(flag->get_name());
+  }
+  return names;
 }
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {

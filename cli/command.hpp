@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "strategy/param.hpp"
 
@@ -38,6 +39,9 @@ class Command {
   void number(const Param& range, const std::string& help, const std::function<void(double)>& use);
   void toggle(const std::string& name, const std::string& help, bool& value);
 
+  /// The flags that were given. A copy of the command may ask once it runs.
+  std::vector<std::string> given() const;
+
   /// Users must then name one of them.
   Command subcommand(const std::string& name, const std::string& summary);
 
@@ -57,6 +61,9 @@ class Command {
   std::shared_ptr<void> options_;
 };
 
+/// Throws an InputError for a word that is not a number within the range.
+double number_in(const Param& range, const std::string& word);
+
 /// Parses the arguments and runs the command that they name. Throws an InputError for wrong usage.
 void dispatch(int argc, const char* const* argv);
 
@@ -66,10 +73,14 @@ void declare_control(Command& command, const Control& control);
 void declare_demo(Command& command);
 void declare_doctor(Command& command);
 void declare_exchange(Command& command);
+void declare_montecarlo(Command& command);
+void declare_optimize(Command& command);
 void declare_rerun(Command& command);
 void declare_run(Command& command);
 void declare_status(Command& command);
 void declare_strategy(Command& command);
+void declare_study(Command& command);
 void declare_sweep(Command& command);
+void declare_walkforward(Command& command);
 
 }  // namespace lockstep

@@ -15,8 +15,8 @@
 
 namespace lockstep {
 
-void ExperimentFlags::declare(Command& command) {
-  data.declare(command, true);
+void ExperimentFlags::declare(Command& command, std::string_view default_data) {
+  data.declare(command, default_data);
   trading.declare(command);
   market.declare(command);
   command.text({.name = "--detail",
@@ -29,6 +29,7 @@ void ExperimentFlags::declare(Command& command) {
 std::vector<std::filesystem::path> ExperimentFlags::files() const {
   std::vector<std::filesystem::path> all = market.files(data);
   all.insert(all.end(), detail_files.begin(), detail_files.end());
+  if (!trading.params_file.empty()) all.push_back(trading.params_file);
   if (is_strategy_path(trading.strategy_text)) all.emplace_back(trading.strategy_text);
   return all;
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "backtest/report/text.hpp"
+#include "backtest/search/testbed.hpp"
 #include "base/json.hpp"
 #include "cli/market_flags.hpp"
 
@@ -14,7 +15,7 @@ struct ExperimentFlags {
   TradingFlags trading;
   std::vector<std::filesystem::path> detail_files;
 
-  void declare(Command& command);
+  void declare(Command& command, std::string_view default_data = {});
   /// Every file that is read, so that none is overwritten.
   std::vector<std::filesystem::path> files() const;
 };
@@ -27,13 +28,18 @@ struct Printout {  // NOLINT(bugprone-exception-escape): Json's destructor alloc
   void print(bool as_json) const;
 };
 
-/// The candles and terms of a backtest or a sweep.
+/// The candles and terms of a backtest, a sweep or a search.
 class Experiment {
  public:
   explicit Experiment(const ExperimentFlags& flags);
 
   const Market& market() const { return market_; }
   Job job() const { return market_.job(trading_.terms, first_row_, market_.rows()); }
+
+  RowRange rows() const { return {first_row_, market_.rows()}; }
+  Testbed testbed(const std::stop_token& stop = {}) const {
+    return {trading_.strategy, &market_, trading_.terms, trading_.compute, stop};
+  }
 
   /// Warns of each pair that has fewer than `needed` candles before --from.
   void check_warmup(std::size_t needed) const;

@@ -14,7 +14,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   /// `share` runs from 0 to 1.
-  void show(double share);
+  void show(double share, std::string_view news = {});
 
  private:
   using Clock = std::chrono::steady_clock;

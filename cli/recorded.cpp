@@ -73,8 +73,10 @@ Json file_record(const fs::path& file) {
           {"hash", can_be_read_again(file) ? Json(hash_of(file)) : Json()}};
 }
 
-FileFinder::FileFinder(std::vector<fs::path> first_folders, fs::path last_folder)
-    : first_folders_(std::move(first_folders)), last_folder_(std::move(last_folder)) {}
+FileFinder::FileFinder(std::vector<fs::path> first_folders, fs::path last_folder, std::string mend)
+    : first_folders_(std::move(first_folders)),
+      last_folder_(std::move(last_folder)),
+      mend_(std::move(mend)) {}
 
 fs::path FileFinder::find(const Json& record) {
   const fs::path recorded = record.at("path").get<std::string>();
@@ -86,9 +88,8 @@ fs::path FileFinder::find(const Json& record) {
   places.push_back(last_folder_ / recorded.filename());
   std::erase_if(places, [](const fs::path& place) { return !can_be_read_again(place); });
   if (places.empty()) {
-    throw InputError("{} {}; give the folder that holds a file {} with --look-in",
-                     recorded.string(), hash.is_null() ? "was a pipe" : "is not there",
-                     excerpt(recorded.filename().string()));
+    throw InputError("{} {}; {}", recorded.string(), hash.is_null() ? "was a pipe" : "is not there",
+                     mend_);
   }
 
   for (const fs::path& place : places) {

@@ -34,7 +34,8 @@ Json file_record(const std::filesystem::path& file);
 class FileFinder {
  public:
   /// A file is looked for by its name in `first_folders`, at its path, and then in `last_folder`.
-  FileFinder(std::vector<std::filesystem::path> first_folders, std::filesystem::path last_folder);
+  FileFinder(std::vector<std::filesystem::path> first_folders, std::filesystem::path last_folder,
+             std::string mend = "give the folder that holds it with --look-in");
 
   /// The first with the recorded hash, or else the first. Throws an InputError when there is none.
   std::filesystem::path find(const Json& record);
@@ -45,6 +46,7 @@ class FileFinder {
  private:
   std::vector<std::filesystem::path> first_folders_;
   std::filesystem::path last_folder_;
+  std::string mend_;  ///< For a file that is nowhere.
   std::vector<std::string> changes_;
 };
 

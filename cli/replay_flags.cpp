@@ -49,7 +49,7 @@ void add_fault(SimulatorOptions& options, const std::string& text) {
 }  // namespace
 
 void ReplayFlags::declare(Command& command) {
-  data.declare(command, false);
+  data.declare(command, "a generated market");
   command.text({"--speed", "N|max", "Multiple of real time (default: 20 candles a second)"},
                [this](const auto& text) { speed = speed_of(text); });
   command.text(

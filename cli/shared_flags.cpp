@@ -4,17 +4,13 @@
 
 #include "backtest/names.hpp"
 #include "backtest/pair_list.hpp"
+#include "backtest/param_file.hpp"
 #include "base/time.hpp"
 #include "cli/progress_bar.hpp"
 #include "exchange/data/generated.hpp"
 
 namespace lockstep {
 namespace {
-
-Millis time_of(const std::string& text) {
-  if (const auto time = parse_time(text)) return *time;
-  throw InputError("{} is not a time; write 2024-01-31 or 2024-01-31T12:00:00Z", excerpt(text));
-}
 
 Dataset read_showing_progress(const std::vector<std::filesystem::path>& files) {
   ProgressBar bar("reading candles");
@@ -23,20 +19,26 @@ Dataset read_showing_progress(const std::vector<std::filesystem::path>& files) {
 
 }  // namespace
 
-void DataFlags::declare(Command& command, bool files_required) {
-  command.text({.name = "--data",
-                .value = "FILE",
-                .help = std::string("Candles in CSV or CSV.gz, one pair a file") +
-                        (files_required ? "" : " (default: a generated market)"),
-                .repeatable = true,
-                .required = files_required},
-               [this](const auto& file) { files.emplace_back(file); });
+Millis time_of(const std::string& text) {
+  if (const auto time = parse_time(text)) return *time;
+  throw InputError("{} is not a time; write 2024-01-31 or 2024-01-31T12:00:00Z", excerpt(text));
+}
+
+void DataFlags::declare(Command& command, std::string_view by_default) {
+  command.text(
+      {.name = "--data",
+       .value = "FILE",
+       .help = fmt::format("Candles in CSV or CSV.gz, one pair a file{}",
+                           by_default.empty() ? "" : fmt::format(" (default: {})", by_default)),
+       .repeatable = true,
+       .required = by_default.empty()},
+      [this](const auto& file) { files.emplace_back(file); });
   command.text({"--from", "TIME", "First candle to trade; earlier ones warm the strategy up"},
                [this](const auto& text) { from = time_of(text); });
   command.text({"--to", "TIME", "Stop before this candle"},
                [this](const auto& text) { to = time_of(text); });
   command.toggle("--fill-gaps", "Put a flat candle into each hole", fill_gaps);
-  command.number(seed_range, "Seed of a generated market and of shuffled pairs",
+  command.number(seed_range, "Seed of whatever is random",
                  [this](double value) { seed = static_cast<std::uint64_t>(value); });
   command.number(tick_range, "Round prices to this step",
                  [this](double size) { instrument.tick = Step::of(size); });
@@ -103,6 +105,11 @@ void TradingFlags::declare(Command& command) {
         strategy = StrategyChoice::named(name);
         strategy_text = name;
       });
+  command.text({"--params", "FILE.json", "Its parameters, as `optimize --out` writes them"},
+               [this](const auto& file) {
+                 read_param_file(file, strategy);
+                 params_file = file;
+               });
   command.text({.name = "--set",
                 .value = "NAME=VALUE",
                 .help = "A parameter of the strategy",
@@ -114,6 +121,7 @@ void TradingFlags::declare(Command& command) {
                    throw InputError("{} is not name=number; write it like fast=20", excerpt(text));
                  }
                  strategy.set(trim(sides[0]), *value);
+                 fixed.emplace(trim(sides[0]));
                });
   for (const TermSetting& setting : term_settings()) {
     command.number(setting.range, setting.help,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "backtest/settings.hpp"
@@ -17,6 +18,9 @@ inline constexpr Param tick_range = float_param("tick", 0, 0, 1e6);
 inline constexpr Param lot_range = float_param("lot", 0, 0, 1e9);
 inline constexpr Param min_order_range = float_param("min_order", 0, 0, 1e12);
 
+/// Throws an InputError for what is not a time.
+Millis time_of(const std::string& text);
+
 struct DataFlags {
   std::vector<std::filesystem::path> files;
   std::optional<Millis> from;
@@ -25,10 +29,11 @@ struct DataFlags {
   std::uint64_t seed = 1;
   Instrument instrument;
 
-  /// Where no file is required, none means a generated market.
-  void declare(Command& command, bool files_required);
+  /// A file is required unless `by_default` says what stands in.
+  void declare(Command& command, std::string_view by_default = {});
 
-  /// Ends at --to, and has at least one candle from --from on.
+  /// A generated market, if there is no file. Ends at --to, and has at least one candle from --from
+  /// on.
   Dataset load() const;
   void check_range(const Dataset& dataset) const;
 };
@@ -38,6 +43,8 @@ void declare_compute(Command& command, Compute& compute);
 struct TradingFlags {
   StrategyChoice strategy = StrategyChoice::named("ema_cross");
   std::string strategy_text = "ema_cross";  ///< As it was given.
+  std::filesystem::path params_file;
+  std::set<std::string> fixed;  ///< The parameters that --set names.
   Terms terms;
   Compute compute;
   bool json = false;

@@ -23,7 +23,7 @@ std::string describe_best(const TradingFlags& trading, const SweepPlan& plan, co
                           const SweepResult& result) {
   constexpr std::size_t shown = 10;
   std::vector<const MetricField*> fields{plan.objective};
-  for (const char* name : {"total_return", "max_drawdown", "sharpe", "trades"}) {
+  for (const std::string& name : headline_names({})) {
     if (name != plan.objective->name) fields.push_back(&metric_named(name));
   }
   TextRows rows(1);

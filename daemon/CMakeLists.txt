@@ -9,9 +9,9 @@ lockstep_layer(
   evaluation/evaluate.cpp evaluation/evaluator.cpp evaluation/matcher.cpp evaluation/shadow.cpp
   evaluation/shadow_checkpoint.cpp
   journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp
-  journal/disk_reserve.cpp journal/sqlite.cpp)
+  journal/disk_reserve.cpp)
 target_link_libraries(
   lockstep_daemon
   PUBLIC lockstep_backtest lockstep_exchange
-  PRIVATE SQLite::SQLite3 tomlplusplus::tomlplusplus)
+  PRIVATE tomlplusplus::tomlplusplus)
 target_compile_definitions(lockstep_daemon PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")

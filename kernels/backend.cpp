@@ -155,6 +155,16 @@ Backend choose_backend(const StrategyModule& strategy, const Compute& compute, s
   }
 }
 
+Backend without_lanes(Backend backend, const StrategyModule& strategy, const Compute& compute,
+                      std::size_t sets) {
+  if (backend.name != "simd" || compute.backend == BackendRequest::simd) return backend;
+  Backend scalar = with_threads(scalar_backend(strategy), compute, sets);
+  scalar.wanted_gpu = backend.wanted_gpu;
+  scalar.fallback_reason = "lanes share their candles, so paths gain nothing from them";
+  if (!backend.fallback_reason.empty()) scalar.fallback_reason += "; " + backend.fallback_reason;
+  return scalar;
+}
+
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                         const std::string& reason) {
   Backend backend = cpu_backend(strategy, compute, sets, no_cuda + reason);

@@ -51,6 +51,10 @@ std::vector<Simd> usable_simd();
 Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                        std::size_t candles = 0);
 
+/// For a job on random paths: scalar in place of SIMD, unless that was asked for by name.
+Backend without_lanes(Backend backend, const StrategyModule& strategy, const Compute& compute,
+                      std::size_t sets);
+
 /// The fastest on the CPU, for a job that a GPU could not do.
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                         const std::string& reason);

@@ -54,6 +54,7 @@ LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
 template <class Real, LoopKind Kind, class Machine>
 LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, const Machine& machine) {
   EquityStats<Real> stats(job.terms.cash);
+  stats.daily_returns = block.daily_returns;
   Loop<Machine, Real, Kind> loop(job, machine, *block.ledger, block.sets);
   loop.warm_up();
   loop.trade(stats, true);

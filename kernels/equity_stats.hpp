@@ -19,6 +19,7 @@ struct EquityStats {
   Real daily_squared_deviations = 0.0;
   Real daily_squared_losses = 0.0;
   double days = 0;
+  double* daily_returns = nullptr;  ///< Where the next day's goes, if anywhere.
 
   LOCKSTEP_FN explicit EquityStats(const Real& initial)
       : equity(initial), peak(initial), trough(initial), day_start_equity(initial) {}
@@ -54,6 +55,10 @@ struct EquityStats {
     daily_squared_deviations += deviation * (change - daily_mean);
     daily_squared_losses += loss * loss;
     day_start_equity = equity;
+    if (daily_returns != nullptr) [[unlikely]] {
+      *reinterpret_cast<Real*>(daily_returns) = change;
+      daily_returns += lane_count<Real>;
+    }
   }
 };
 

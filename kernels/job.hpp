@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/terms.hpp"
 #include "kernels/trade.hpp"
@@ -11,6 +12,23 @@ namespace lockstep {
 
 /// False for the placeholder that stands where a pair has no candle. See Market.
 LOCKSTEP_FN bool exists(const Candle& candle) { return is_defined(candle.open); }
+
+enum class PathModel : std::uint8_t { bootstrap, gbm, real };
+
+/// Has each parameter set of a job trade a random path of its own. See paths.hpp.
+struct RandomPaths {
+  PathModel model = PathModel::real;
+  std::uint32_t first = 0;  ///< The number of the first set's path.
+  std::uint64_t seed = 0;
+  int others = 0;  ///< How many pairs the strategy watches.
+  int columns = 0;
+  std::uint64_t restart_below = 0;  ///< For bootstrap: 2^32 over the mean length of a block.
+  /// For gbm, a row a series: the mean and deviation of its log returns, and then its row of the
+  /// Cholesky factor of their correlations.
+  const double* motion = nullptr;
+
+  LOCKSTEP_FN static std::size_t motion_width(std::size_t series) { return series + 2; }
+};
 
 struct Job {
   const Candle* candles = nullptr;          ///< [row][pair]
@@ -29,6 +47,11 @@ struct Job {
   const Outlook* outlooks = nullptr;
   const Candle* details = nullptr;
   const std::size_t* detail_starts = nullptr;
+
+  RandomPaths paths;
+
+  /// Whether the loop for a single pair can run it.
+  LOCKSTEP_FN bool is_one_real_pair() const { return pairs == 1 && paths.model == PathModel::real; }
 
   LOCKSTEP_FN Outlook outlook(std::size_t row, int pair) const {
     return outlooks != nullptr ? outlooks[row * pairs + pair] : Outlook{terms.spread, pair};

@@ -24,9 +24,10 @@ struct Block {
   int sets = 0;
   Summary* summaries = nullptr;  ///< [set]
   const Ledger* ledger = nullptr;
-  void* states = nullptr;         ///< Kernel::state_size bytes for each pair.
-  double* arena = nullptr;        ///< [pair][window slot][lane], all undefined.
-  WindowPlan* windows = nullptr;  ///< For Kernel::window_slots to use and to widen.
+  void* states = nullptr;           ///< Kernel::state_size bytes for each pair.
+  double* arena = nullptr;          ///< [pair][window slot][lane], all undefined.
+  WindowPlan* windows = nullptr;    ///< For Kernel::window_slots to use and to widen.
+  double* daily_returns = nullptr;  ///< [day][lane], if they are wanted.
 };
 
 /// One strategy's candle loop, built for one instruction set.

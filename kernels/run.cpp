@@ -6,6 +6,8 @@
 #include <future>
 
 #include "kernels/cuda/gpus.hpp"
+#include "kernels/equity_stats.hpp"
+#include "kernels/paths.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -18,13 +20,31 @@ class BlockRunner {
     states_.assign(kernel.state_size * job.pairs / sizeof(double), 0);
   }
 
-  void run(Block block, TradeLog* log = nullptr) {
-    const std::size_t slots = kernel_->window_slots(block, job_->timeframe);
-    arena_.assign(slots * job_->pairs * kernel_->lanes, undefined);
-    block.ledger = &ledger_.open(*job_, kernel_->lanes, log);
+  /// `first` is the number of the block's first set.
+  void run(Block block, std::size_t first, TradeLog* log = nullptr) {
+    Job job = *job_;
+    if (job.paths.model != PathModel::real) {
+      path_.resize(PathMaker::room_for(job) * sizeof(double));
+      job = PathMaker(*job_, first, path_.data()).draw();
+    }
+    const std::size_t slots = kernel_->window_slots(block, job.timeframe);
+    arena_.assign(slots * job.pairs * kernel_->lanes, undefined);
+    block.ledger = &ledger_.open(job, kernel_->lanes, log);
     block.states = states_.data();
     block.arena = arena_.data();
-    (job_->pairs == 1 ? kernel_->one_pair : kernel_->portfolio)(*job_, block);
+    (job.pairs == 1 ? kernel_->one_pair : kernel_->portfolio)(job, block);
+  }
+
+  void run_by_day(Block block, std::size_t first, DailyReturns& daily) {
+    const std::size_t lanes = kernel_->lanes;
+    days_.assign(daily.days * lanes, 0);
+    block.daily_returns = days_.data();
+    run(block, first);
+    for (int lane = 0; lane < block.sets; ++lane) {
+      for (std::size_t day = 0; day < daily.days; ++day) {
+        daily.values[(first + lane) * daily.days + day] = block.daily_returns[day * lanes + lane];
+      }
+    }
   }
 
  private:
@@ -33,7 +53,46 @@ class BlockRunner {
   LedgerStore ledger_;
   AlignedDoubles states_;
   AlignedDoubles arena_;
+  AlignedDoubles days_;
+  std::vector<std::byte> path_;
 };
+
+std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const ParamSets& sets,
+                                const Supervision& supervision, DailyReturns* daily) {
+  // Lanes share their candles.
+  const std::size_t lanes = job.paths.model == PathModel::real ? backend.kernel->lanes : 1;
+  std::vector<Summary> summaries(sets.size());
+  std::vector<BlockRunner> runners(backend.threads, BlockRunner(*backend.kernel, job));
+  std::atomic<std::size_t> claimed = 0;
+  std::atomic<std::size_t> done = 0;
+
+  const auto run_next_block = [&](BlockRunner& runner) {
+    const std::size_t first = claimed.fetch_add(lanes, std::memory_order_relaxed);
+    if (first >= summaries.size() || supervision.stop.stop_requested()) return false;
+    const std::size_t count = std::min(lanes, summaries.size() - first);
+    const Block block{sets[first].data(), static_cast<int>(count), &summaries[first]};
+    if (daily != nullptr) {
+      runner.run_by_day(block, first, *daily);
+    } else {
+      runner.run(block, first);
+    }
+    done.fetch_add(count, std::memory_order_relaxed);
+    return true;
+  };
+  std::vector<std::future<void>> helpers;
+  for (std::size_t index = 1; index < runners.size(); ++index) {
+    helpers.push_back(std::async(std::launch::async, [&, index] {
+      while (run_next_block(runners[index])) {
+      }
+    }));
+  }
+  while (run_next_block(runners.front())) {
+    if (supervision.on_progress) supervision.on_progress(done.load(std::memory_order_relaxed));
+  }
+  for (std::future<void>& helper : helpers) helper.get();
+  if (done != summaries.size()) throw Cancelled();
+  return summaries;
+}
 
 /// The loop cannot allocate, so a run whose trades outgrow the first guess is made again.
 template <class Attempt>
@@ -68,42 +127,29 @@ std::vector<Summary> run_sets(const Backend& backend, const Job& job, const Para
   if (const auto& gpu = backend.gpu) {
     return gpu->gpus->run(*gpu->strategy, gpu->code, job, sets, supervision);
   }
-  const std::size_t lanes = backend.kernel->lanes;
-  std::vector<Summary> summaries(sets.size());
-  std::vector<BlockRunner> runners(backend.threads, BlockRunner(*backend.kernel, job));
-  std::atomic<std::size_t> claimed = 0;
-  std::atomic<std::size_t> done = 0;
+  return run_on_cpu(backend, job, sets, supervision, nullptr);
+}
 
-  const auto run_next_block = [&](BlockRunner& runner) {
-    const std::size_t first = claimed.fetch_add(lanes, std::memory_order_relaxed);
-    if (first >= summaries.size() || supervision.stop.stop_requested()) return false;
-    const std::size_t count = std::min(lanes, summaries.size() - first);
-    runner.run({.params = sets[first].data(),
-                .sets = static_cast<int>(count),
-                .summaries = &summaries[first]});
-    done.fetch_add(count, std::memory_order_relaxed);
-    return true;
-  };
-  std::vector<std::future<void>> helpers;
-  for (std::size_t index = 1; index < runners.size(); ++index) {
-    helpers.push_back(std::async(std::launch::async, [&, index] {
-      while (run_next_block(runners[index])) {
-      }
-    }));
+DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSets& sets,
+                           const Supervision& supervision) {
+  DailyReturns daily;
+  Millis day_end = 0;
+  for (std::size_t row = job.warmup_rows; row < job.rows; ++row) {
+    const Millis time = job.candles[row * job.pairs].time;
+    if (daily.days > 0 && time < day_end) continue;
+    day_end = end_of_day(time);
+    ++daily.days;
   }
-  while (run_next_block(runners.front())) {
-    if (supervision.on_progress) supervision.on_progress(done.load(std::memory_order_relaxed));
-  }
-  for (std::future<void>& helper : helpers) helper.get();
-  if (done != summaries.size()) throw Cancelled();
-  return summaries;
+  daily.values.resize(daily.days * sets.size());
+  run_on_cpu(backend, job, sets, supervision, &daily);
+  return daily;
 }
 
 Run run_set(const Backend& backend, const Job& job, std::span<const double> params) {
   BlockRunner runner(*backend.kernel, job);
   Run run;
   run.trades = collect_trades([&](TradeLog& log) {
-    runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary}, &log);
+    runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary}, 0, &log);
   });
   if (backend.gpu) {
     run.summary = run_sets(backend, job, {params.size(), {params.begin(), params.end()}}).front();

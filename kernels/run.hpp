@@ -15,8 +15,10 @@ namespace lockstep {
 struct ParamSets {
   std::size_t params = 0;  ///< Values in each set.
   std::vector<double> values;
+  std::size_t empty_sets = 1;  ///< How many there are, of a strategy with no parameters.
 
-  std::size_t size() const { return params == 0 ? 1 : values.size() / params; }
+  std::size_t size() const { return params == 0 ? empty_sets : values.size() / params; }
+  void add(std::span<const double> set) { values.insert(values.end(), set.begin(), set.end()); }
   std::span<const double> operator[](std::size_t set) const {
     return std::span(values).subspan(set * params, params);
   }
@@ -44,6 +46,19 @@ struct Cancelled : std::runtime_error {
 /// fails.
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision = {});
+
+struct DailyReturns {
+  std::size_t days = 0;
+  std::vector<double> values;  ///< [set][day]
+
+  std::span<const double> operator[](std::size_t set) const {
+    return std::span(values).subspan(set * days, days);
+  }
+};
+
+/// The returns that Summary sums up, one for each day with a candle. Always on the CPU.
+DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSets& sets,
+                           const Supervision& supervision = {});
 
 struct Run {
   Summary summary;

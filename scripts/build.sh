@@ -9,8 +9,8 @@ target=${2:-lockstep}
 # Debian 12's libboost-dev is 1.74, which is too old, so Boost is asked for by its version.
 scripts/packages.sh g++ cmake ninja-build ccache ca-certificates openssl catch2 \
   'libboost1.83-dev|libboost1.81-dev|libboost-dev' libcli11-dev libhowardhinnant-date-dev \
-  libjs-dygraphs libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev \
-  zlib1g-dev
+  libjs-dygraphs libmuparser-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
+  nlohmann-json3-dev zlib1g-dev
 
 # A compiler can take 1.5 GiB, so memory may allow fewer jobs than there are cores.
 memory_jobs=$(awk '/^MemTotal/ { print int($2 / 1500000) + 1 }' /proc/meminfo)

@@ -1,5 +1,7 @@
 target_sources(lockstep_backtest PRIVATE analysis.cpp breakdowns.cpp chart_data.cpp csv.cpp
-                                         curves.cpp excursion.cpp overview.cpp page.cpp tally.cpp text.cpp)
+                                         curves.cpp document.cpp excursion.cpp luck_report.cpp
+                                         overview.cpp page.cpp plots.cpp study_report.cpp tally.cpp
+                                         text.cpp)
 target_link_libraries(lockstep_backtest PRIVATE OpenSSL::Crypto ZLIB::ZLIB)
 
 lockstep_embed(lockstep_backtest report_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/page

@@ -21,7 +21,6 @@ constexpr std::string_view head = R"(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
-<title>Lockstep backtest</title>
 )";
 
 std::string data_tag(std::string_view id) {
@@ -72,9 +71,13 @@ Json words_of(std::span<const Fact> facts, const Overview& overview) {
 
 }  // namespace
 
+std::string page_head(std::string_view title) {
+  return fmt::format("{}<title>{}</title>\n", head, escape_html(title));
+}
+
 void write_page(std::ostream& out, const Json& result, std::span<const Fact> facts,
                 const Overview& overview, const Analysis& analysis) {
-  out << head;
+  out << page_head("Lockstep backtest");
   write_data(out, "result", result);
   write_files(out, ".css", "<style>\n", "</style>\n");
   out << "</head>\n<body>\n";

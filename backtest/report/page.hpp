@@ -9,6 +9,9 @@
 
 namespace lockstep {
 
+/// The start of a page that may load nothing, with its head left open.
+std::string page_head(std::string_view title);
+
 /// `result` is the backtest's JSON. `analysis` must have its traces.
 void write_page(std::ostream& out, const Json& result, std::span<const Fact> facts,
                 const Overview& overview, const Analysis& analysis);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "backtest/output.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
 
@@ -69,6 +70,19 @@ std::string describe_deepest_drawdown(const Overview& overview) {
   return fmt::format("The deepest fall ran from {} to {}, and was {}.", format_time(spell->peak),
                      format_time(spell->trough),
                      spell->recovered ? "made up on " + format_time(spell->end) : "not made up");
+}
+
+std::vector<std::string> headline_names(std::vector<std::string> first) {
+  first.insert(first.end(), {"total_return", "max_drawdown", "sharpe", "trades"});
+  return first;
+}
+
+std::vector<std::string> headline_cells(std::vector<std::string> first, const Json& metrics,
+                                        double cash) {
+  for (const std::string& name : headline_names({})) {
+    first.push_back(describe_figure(figure_in(metrics.at(name)), metric_named(name).unit, cash));
+  }
+  return first;
 }
 
 std::string describe_facts(std::span<const Fact> facts) {

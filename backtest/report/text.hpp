@@ -24,6 +24,11 @@ TextRows breakdown_cells(const Breakdown& breakdown, double cash);
 /// When the deepest drawdown was, or nothing if equity never fell.
 std::string describe_deepest_drawdown(const Overview& overview);
 
+/// `first`, and then the few metrics that tables of many results show. `metrics` is their JSON.
+std::vector<std::string> headline_names(std::vector<std::string> first);
+std::vector<std::string> headline_cells(std::vector<std::string> first, const Json& metrics,
+                                        double cash);
+
 std::string describe_facts(std::span<const Fact> facts);
 /// The first column to the left, and the others to the right.
 std::string describe_table(const TextRows& rows);

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/json_fwd.hpp"
-#include "daemon/journal/sqlite.hpp"
+#include "base/sqlite.hpp"
 
 namespace lockstep {
 

@@ -1,21 +1,10 @@
 #include "daemon/api/pages.hpp"
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "daemon/describe.hpp"
 
 namespace lockstep {
-namespace {
-
-std::string escape_html(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    escaped += special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-  }
-  return escaped;
-}
-
-}  // namespace
 
 std::string prometheus_page(const Json& status) {
   std::string page;

@@ -7,6 +7,7 @@
 #include "backtest/inputs.hpp"
 #include "backtest/modules/loader.hpp"
 #include "backtest/names.hpp"
+#include "backtest/param_file.hpp"
 #include "daemon/config/live.hpp"
 #include "daemon/config/path.hpp"
 #include "daemon/config/secret_source.hpp"
@@ -124,7 +125,7 @@ void read_pair_list(const Section& top, PairListRules& rules) {
 
 void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   StrategyChoice& choice = config.strategy;
-  const Section strategy = top.section("strategy", {"name", "columns", "params"});
+  const Section strategy = top.section("strategy", {"name", "columns", "params_file", "params"});
   strategy.require("name", R"("ema_cross")");
   strategy.text("name", [&](const auto& name) {
     choice = StrategyChoice::named(is_strategy_path(name) ? path_of(name, folder).string() : name);
@@ -140,10 +141,14 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
                   read_column_files(config.column_files, choice.module->columns));
   });
 
+  strategy.text("params_file",
+                [&](const auto& path) { read_param_file(path_of(path, folder), choice); });
   std::vector<std::string> known;
   for (const Param& param : choice.module->params) known.emplace_back(param.name);
   const Section params = strategy.section("params", known);
   for (const Param& param : choice.module->params) {
+    if (strategy.has("params_file"))
+      params.refuse(param.name, "strategy.params_file gives the parameters; keep one of the two");
     params.number(param, [&](double value) { choice.set(param.name, value); });
   }
 }

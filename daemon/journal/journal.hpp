@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "base/sqlite.hpp"
 #include "daemon/engine/state.hpp"
 #include "daemon/journal/disk_reserve.hpp"
 #include "daemon/journal/folder_lock.hpp"
-#include "daemon/journal/sqlite.hpp"
 #include "daemon/settings.hpp"
 
 namespace lockstep {

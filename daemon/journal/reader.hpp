@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/sqlite.hpp"
 #include "daemon/engine/state.hpp"
-#include "daemon/journal/sqlite.hpp"
 #include "daemon/settings.hpp"
 #include "kernels/market.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "daemon/journal/sqlite.hpp"
+#include "base/sqlite.hpp"
 
 namespace lockstep {
 

@@ -10,22 +10,22 @@
 namespace lockstep {
 
 void cross_check(const SharedWork& work, std::span<const std::size_t> sets) {
-  ParamSets chosen{.params = work.sets.params};
   for (const std::size_t set : sets) {
-    chosen.values.insert(chosen.values.end(), work.sets[set].begin(), work.sets[set].end());
-  }
-  const std::vector<Summary> expected =
-      run_sets({.kernel = &work.strategy.scalar}, work.job, chosen, {.stop = work.stop});
-  for (std::size_t index = 0; index < expected.size(); ++index) {
-    const Summary& got = work.summaries[sets[index]];
-    if (same_bits(got, expected[index])) continue;
+    Job job = work.job;
+    job.paths.first += low_word(set);
+    ParamSets chosen{.params = work.sets.params};
+    chosen.add(work.sets[set]);
+    const Summary expected =
+        run_sets({.kernel = &work.strategy.scalar}, job, chosen, {.stop = work.stop}).front();
+    const Summary& got = work.summaries[set];
+    if (same_bits(got, expected)) continue;
     std::ostringstream text;
     text.precision(17);
     text << "the GPU's result for " << work.strategy.name << " differs from the CPU's:";
     for (std::size_t param = 0; param < chosen.params; ++param) {
-      text << ' ' << work.strategy.params[param].name << '=' << chosen[index][param];
+      text << ' ' << work.strategy.params[param].name << '=' << chosen.values[param];
     }
-    text << " ends with equity " << got.final_equity << " against " << expected[index].final_equity
+    text << " ends with equity " << got.final_equity << " against " << expected.final_equity
          << ". Either the GPU is faulty, or the strategy uses something that differs there, such "
             "as std::log or a member with no value";
     throw BitsDiffer(text.str());

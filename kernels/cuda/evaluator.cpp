@@ -28,7 +28,7 @@ void SharedWork::prepare() {
   for (int pass = 0; slots > 0 && pass < 2; ++pass) {
     for (std::size_t set = 0; set < sets.size(); ++set) slots = std::max(slots, slots_of(set));
   }
-  layout = Layout::of(job.pairs, slots, strategy.scalar.state_size);
+  layout = Layout::of(job, slots, strategy.scalar.state_size);
   summaries.resize(sets.size());
 }
 
@@ -65,6 +65,7 @@ void GpuEvaluator::run(SharedWork& work, const std::function<void(std::size_t)>&
       const auto first = work.claim(batch, is_first);
       if (!first) break;
       launch.sets = std::min(batch, work.sets.size() - *first);
+      launch.job.paths.first = job.paths.first + low_word(*first);
       send(kernel, launch, buffer, work, *first);
     }
     staging_.finish();
@@ -81,7 +82,7 @@ void* GpuEvaluator::kernel_for(const SharedWork& work) {
   Handle& module = modules_[work.code.image.data()];
   if (!module) module = device_.load(work.code.image);
   return device_.kernel(module, "lockstep_" + std::string(work.code.name) +
-                                    (work.job.pairs == 1 ? "_one_pair" : "_portfolio"));
+                                    (work.job.is_one_real_pair() ? "_one_pair" : "_portfolio"));
 }
 
 std::size_t GpuEvaluator::batch_size(const SharedWork& work) const {

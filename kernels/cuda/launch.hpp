@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/ledger.hpp"
+#include "kernels/paths.hpp"
 #include "strategy/setup.hpp"
 
 namespace lockstep {
@@ -20,16 +21,18 @@ struct Layout {
   std::size_t states = 0;
   std::size_t attention = 0;
   std::size_t books = 0;
+  std::size_t path = 0;  ///< A random one, which lies whole.
   std::size_t words = 0;
 
   /// One pair's ledger and strategy are the thread's own variables, and take none of it.
-  static Layout of(int pairs, std::size_t window_slots, std::size_t state_size) {
-    const std::size_t kept = pairs > 1 ? pairs : 0;
-    Layout layout{.holdings = window_slots * pairs};
+  static Layout of(const Job& job, std::size_t window_slots, std::size_t state_size) {
+    const std::size_t kept = job.is_one_real_pair() ? 0 : job.pairs;
+    Layout layout{.holdings = window_slots * job.pairs};
     layout.states = layout.holdings + kept * Ledger::holdings_fields;
     layout.attention = layout.states + kept * words_of(state_size);
     layout.books = layout.attention + kept * words_of(sizeof(Attention));
-    layout.words = layout.books + kept * words_of(sizeof(Book));
+    layout.path = layout.books + kept * words_of(sizeof(Book));
+    layout.words = layout.path + PathMaker::room_for(job);
     return layout;
   }
 

@@ -62,6 +62,8 @@ Job ResidentJob::update(const Device& device, Staging& staging, const StrategyMo
   move(others_[3], job.outlooks, cells);
   move(others_[4], job.details, job.details == nullptr ? 0 : job.detail_starts[cells]);
   move(others_[5], job.detail_starts, cells + 1);
+  const std::size_t series = job.pairs + job.paths.others;
+  move(others_[6], job.paths.motion, series * RandomPaths::motion_width(series));
   return job;
 }
 

@@ -104,7 +104,8 @@ class GpuThread {
     WindowPlan windows = launch_.windows;
     Setup<double> setup(launch_.job.timeframe, in_turns(0), &windows, warp_threads);
     S strategy = make_strategy<S>(block(), setup);
-    run<LoopKind::one_pair>(OnePairOnGpu<S>{{}, &strategy}, &book, &attention, holdings);
+    run<LoopKind::one_pair>(launch_.job, OnePairOnGpu<S>{{}, &strategy}, &book, &attention,
+                            holdings);
   }
 
   LOCKSTEP_FN void run_portfolio() const {
@@ -118,7 +119,8 @@ class GpuThread {
                           warp_threads);
       machine.start(pair, block(), setup);
     }
-    run<LoopKind::portfolio>(machine, part<Book>(layout.books) + turn_ * pairs,
+    const Job job = layout.words == layout.path ? launch_.job : draw_path();
+    run<LoopKind::portfolio>(job, machine, part<Book>(layout.books) + turn_ * pairs,
                              part<Attention>(layout.attention) + turn_, in_turns(layout.holdings));
   }
 
@@ -129,12 +131,18 @@ class GpuThread {
   }
   LOCKSTEP_FN double* in_turns(std::size_t word) const { return part<double>(word) + turn_; }
 
+  LOCKSTEP_OUT_OF_LINE Job draw_path() const {
+    const Layout& layout = launch_.layout;
+    double* const room = part<double>(layout.path) + turn_ * (layout.words - layout.path);
+    return PathMaker(launch_.job, set_, room).draw();
+  }
+
   LOCKSTEP_FN Block block(const Ledger* ledger = nullptr) const {
     return {launch_.params + set_ * params_count<S>, 1, launch_.summaries + set_, ledger};
   }
 
   template <LoopKind Kind, class Machine>
-  LOCKSTEP_FN void run(const Machine& machine, Book* books, Attention* attention,
+  LOCKSTEP_FN void run(const Job& job, const Machine& machine, Book* books, Attention* attention,
                        double* holdings) const {  // NOLINT(readability-non-const-parameter)
     Account account;
     double cash = 0;
@@ -147,8 +155,8 @@ class GpuThread {
                         .cash = &cash,
                         .equity = &equity,
                         .holdings = holdings};
-    ledger.clear(launch_.job);
-    run_and_summarise<double, Kind>(launch_.job, block(&ledger), machine);
+    ledger.clear(job);
+    run_and_summarise<double, Kind>(job, block(&ledger), machine);
   }
 
   const Launch& launch_;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iostream>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -7,6 +6,7 @@
 #include "backtest/report/page.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "support/browser.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"
@@ -16,24 +16,6 @@ namespace {
 
 std::string hostile(const std::string& name) {
   return name + R"(</script><img src=x onerror="injected=true"><!--<script>&amp;')";
-}
-
-/// What report_page_probe.js saw in a browser that can reach nothing.
-Json seen_in(const std::string& browser, const std::string& page) {
-  const Scratch scratch;
-  const std::string probe = read_file(LOCKSTEP_SOURCE "/tests/backtest/report_page_probe.js");
-  const Outcome outcome = run_program(
-      {"--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-       "--disable-component-update", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND",
-       "--user-data-dir=" + scratch / "profile", "--window-size=1200,1400",
-       "--virtual-time-budget=60000", "--dump-dom",
-       "file://" + scratch.write("report.html", page + "<script>" + probe + "</script>")},
-      browser);
-  const std::string tag = R"(<script id="probe" type="application/json">)";
-  const std::size_t start = outcome.out.find(tag);
-  INFO(outcome.err);
-  REQUIRE(start != std::string::npos);
-  return Json::parse(split(std::string_view(outcome.out).substr(start + tag.size()), '<').front());
 }
 
 void check_charts(const Json& seen, const Analysis& analysis) {
@@ -60,11 +42,7 @@ void check_charts(const Json& seen, const Analysis& analysis) {
 }  // namespace
 
 TEST_CASE("a browser draws a report's charts, zooms them together, and shows names as text") {
-  const Outcome found = run_program({"-c", "command -v chromium"}, "sh");
-  if (found.status != 0) {
-    std::cout << "SKIPPED: chromium is not installed\n";
-    return;
-  }
+  if (!has_browser()) return;
   const std::array names{hostile("strategy"), hostile("in"), hostile("out"), hostile("line"),
                          hostile("rsi")};
   const std::array tags{names[1].c_str(), "half", names[2].c_str()};
@@ -89,7 +67,8 @@ TEST_CASE("a browser draws a report's charts, zooms them together, and shows nam
   write_page(page, result, std::array{Fact{"Strategy", names[0]}}, overview_of(analysis), analysis);
   CHECK(Json::parse(result_in_page(page.str())) == result);
 
-  const Json seen = seen_in(std::string(trim(found.out)), page.str());
+  const Json seen = seen_in_browser(
+      page.str(), read_file(LOCKSTEP_SOURCE "/tests/backtest/report_page_probe.js"));
   REQUIRE(seen["failure"].get<std::string>().empty());
   CHECK(seen["errors"] == Json::array());
   check_charts(seen, analysis);

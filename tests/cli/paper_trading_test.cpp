@@ -122,6 +122,17 @@ TEST_CASE("the demo trades a portfolio as the backtest does, through every fault
   check_against_backtest(scratch / "state", flags);
 }
 
+TEST_CASE("the daemon trades a study's winner as its trial did") {
+  const Scratch scratch;
+  const Words data = generated_data(scratch, 3000);
+  run_for_json(Words{"optimize", "--trials", "200", "--space", "fast=2:9", "slow=10:30",
+                     "stop=0.01:0.1", "--out", scratch / "winner.json"} +
+               data);
+  const Words flags = data + Words{"--params", scratch / "winner.json"};
+  run_for_json(full_speed_demo(scratch) + Words{"--paper-fills", "candle"} + flags);
+  check_against_backtest(scratch / "state", flags);
+}
+
 TEST_CASE("quote fills pay the spread as the backtest does, and none of its slippage") {
   const Scratch scratch;
   const Json status =

@@ -1,5 +1,7 @@
 #include "daemon/config/config.hpp"
 
+#include <map>
+
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -11,6 +13,29 @@ constexpr std::string_view least =
     "[strategy]\nname = \"ema_cross\"\n[market]\npairs = [\"BTC/USDT\"]\ntimeframe = \"5m\"\n";
 
 }  // namespace
+
+TEST_CASE("a parameter file stands in for the table of parameters") {
+  const Scratch scratch;
+  const auto load = [&](const std::string& params, const std::string& more = "") {
+    scratch.write("best.json", params);
+    const std::string text =
+        "[strategy]\nparams_file = 'best.json'\n" + more + std::string(least.substr(11));
+    return load_config(scratch.write("bot.toml", text)).strategy.params;
+  };
+  const std::string good = R"({"strategy": "ema_cross", "params": {"slow": 90, "stop": 0.0125}})";
+  CHECK(load(good) == std::vector{12.0, 90.0, 0.0125, 0.0});
+  CHECK_THROWS_WITH(load(good, "params.fast = 3\n"), has("keep one of the two"));
+  for (const auto& [params, cause] : std::map<std::string, std::string>{
+           {R"({"strategy": "other", "params": {}})", "is for the strategy 'other'"},
+           {R"({"format": 2, "params": {}})", "reads format 1"},
+           {R"({"params": {"fast": 1.5}})", "fast"},
+           {R"({"params": {"fsat": 5}})", "fsat"},
+           {R"({"params": {"fast": "5"}})", "must be a number"},
+           {R"({"params": {"fast": 5, "fast": 6}})", "given twice"},
+           {R"({"params": {"fast": 5)", "not a parameter file"}}) {
+    CHECK_THROWS_WITH(load(params), has("best.json") && has(cause));
+  }
+}
 
 TEST_CASE("the example shows the defaults, and names Binance's public data hosts") {
   const Scratch scratch;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "backtest/backtest.hpp"
+#include "backtest/luck/monte_carlo.hpp"
 #include "backtest/sweep.hpp"
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/stand_in/controls.hpp"
@@ -69,6 +70,20 @@ Scenario windowed(unsigned seed) {
 }
 
 }  // namespace
+
+TEST_CASE_METHOD(StandIn, "GPU threads draw the CPU's random paths, batch after batch") {
+  make_slow();
+  const Scenario scenario = windowed(GENERATE(1U, 2U, 3U));
+  const Market market = scenario.market();
+  const MonteCarloSettings settings{.model = GENERATE(PathModel::bootstrap, PathModel::gbm),
+                                    .paths = 150};
+  const MonteCarlo on_gpu({scenario.strategy, &market, scenario.terms, cuda()}, {9, market.rows()},
+                          settings);
+  CHECK((on_gpu.backend.name == "cuda" && driver().batches.back() == 22));
+  CHECK(on_gpu.digest ==
+        MonteCarlo({scenario.strategy, &market, scenario.terms}, {9, market.rows()}, settings)
+            .digest);
+}
 
 TEST_CASE_METHOD(StandIn, "the kernel body gives the scalar back end's bits") {
   for (const StrategyModule* strategy : strategies_under_test()) {

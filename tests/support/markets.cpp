@@ -1,10 +1,27 @@
 #include "support/markets.hpp"
 
+#include <cmath>
 #include <random>
 
 #include "backtest/screen.hpp"
 
 namespace lockstep::test {
+
+Series walking_series(unsigned seed, int hours, const Walk& walk) {
+  std::mt19937_64 bits(seed);
+  std::normal_distribution<double> normal;
+  Series series{"WALK/USDT"};
+  double price = 100;
+  double trend = walk.trend;
+  for (int at = 0; at < hours; ++at) {
+    if (bits() % 200 == 0) trend = -trend;
+    const double open = price;
+    price *= std::exp(walk.drift + trend + walk.volatility * normal(bits));
+    series.candles.push_back(
+        {hour(at), open, std::max(open, price), std::min(open, price), price, 1});
+  }
+  return series;
+}
 
 StrategyChoice ema_cross(double fast, double slow, double stop, double target) {
   StrategyChoice choice = StrategyChoice::named("ema_cross");

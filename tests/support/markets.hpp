@@ -12,6 +12,16 @@ namespace lockstep::test {
 
 StrategyChoice ema_cross(double fast, double slow, double stop = 0, double target = 0);
 
+struct Walk {
+  double volatility = 0.005;  ///< Of an hour's log return.
+  double drift = 0;
+  /// A further drift, whose sign flips about every 200 hours: an edge for a trend follower.
+  double trend = 0;
+};
+
+/// Hourly candles of a random walk.
+Series walking_series(unsigned seed, int hours, const Walk& walk);
+
 /// The bundled ones, and last tests/strategies/restless.hpp.
 std::vector<const StrategyModule*> strategies_under_test();
 

@@ -26,6 +26,7 @@ bool lies_on_device(const Memory& memory, const HostKernel& kernel, const Launch
          holds(job.others, job.rows) && holds(job.columns, cells) && holds(job.outlooks, cells) &&
          holds(job.detail_starts, cells + 1) &&
          (job.details == nullptr || holds(job.details, job.detail_starts[cells])) &&
+         (job.paths.motion == nullptr || holds(job.paths.motion, job.pairs)) &&
          holds(launch.params, launch.sets * kernel.params) &&
          holds(launch.summaries, launch.sets) &&
          holds(launch.workspace, launch.layout.bytes_for(launch.sets) / sizeof(double));

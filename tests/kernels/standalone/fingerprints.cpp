@@ -15,12 +15,20 @@ std::uint64_t pinned(std::string_view strategy) {
   const std::map<std::string_view, std::uint64_t> digests{
       {"ema_cross", 0x5057DBE0A86E22EBU},      {"ema_roi", 0xED1D2EF99CF624F0U},
       {"band_reversion", 0x719B44418AB0FA23U}, {"channel_trend", 0xECC770782FEB7B28U},
-      {"gold_breakout", 0xFA62B76173F10632U},  {"trend_pyramid", 0x327BF3AE09926EA0U}};
+      {"gold_breakout", 0xFA62B76173F10632U},  {"trend_pyramid", 0x327BF3AE09926EA0U},
+      {"random paths", 0xAA13AB6707EDE56EU}};
   return digests.at(strategy);
 }
 
+void mix_in(std::uint64_t& digest, const std::vector<Summary>& summaries) {
+  for (const std::byte byte : as_bytes(std::span(summaries))) {
+    digest = (digest ^ static_cast<std::uint64_t>(byte)) * 0x100000001B3U;
+  }
+}
+
 /// FNV-1a of the summaries of 37 sets, on one pair and on a portfolio.
-std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend) {
+std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend,
+                        const RandomPaths& paths = {}) {
   constexpr Terms terms{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1};
   Series stepped = rough_series(2, "B", 2500, 0.05);
   stepped.instrument = {Step::of(0.05), Step::of(0.01), 0.01, 10};
@@ -29,13 +37,28 @@ std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend) 
   std::uint64_t digest = 0xCBF29CE484222325U;
   for (const auto& series : {std::vector{plain}, {plain, stepped, rough_series(3, "C", 900)}}) {
     const Market market(series, millis_per_hour);
-    const std::vector<Summary> summaries =
-        run_sets(backend, market.job(terms, 50, market.rows()), scattered_sets(strategy, 1, 37));
-    for (const std::byte byte : as_bytes(std::span(summaries))) {
-      digest = (digest ^ static_cast<std::uint64_t>(byte)) * 0x100000001B3U;
-    }
+    Job job = market.job(terms, 50, market.rows());
+    job.paths = paths;
+    mix_in(digest, run_sets(backend, job, scattered_sets(strategy, 1, 37)));
   }
   return digest;
+}
+
+std::uint64_t digest_on_paths(const StrategyModule& strategy, const Backend& backend) {
+  // For three series. One alone reads the first three numbers.
+  static constexpr std::array motion{1e-4, 0.01, 1.0,   0.0,  0.0, 0.0, 0.02, 0.6,
+                                     0.8,  0.0,  -1e-4, 0.01, 0.0, 0.6, 0.8};
+  return digest_of(strategy, backend,
+                   {.model = PathModel::bootstrap, .seed = 7, .restart_below = 1U << 27U}) ^
+         digest_of(strategy, backend,
+                   {.model = PathModel::gbm, .first = 1000, .seed = 7, .motion = motion.data()});
+}
+
+bool report(std::string_view name, std::uint64_t digest, const Backend& backend) {
+  const bool fits = digest == pinned(name);
+  std::cout << (fits ? "ok      " : "DIFFERS ") << name << " 0x" << std::hex << digest << " on "
+            << backend.detail << '\n';
+  return fits;
 }
 
 bool check_all(bool with_cuda) {
@@ -46,11 +69,9 @@ bool check_all(bool with_cuda) {
   for (const StrategyModule& strategy : bundled_strategies()) {
     for (const Compute& compute : computes) {
       const Backend backend = choose_backend(strategy, compute, 1);
-      const std::uint64_t digest = digest_of(strategy, backend);
-      const bool fits = digest == pinned(strategy.name);
-      std::cout << (fits ? "ok      " : "DIFFERS ") << strategy.name << " 0x" << std::hex << digest
-                << " on " << backend.detail << '\n';
-      all_fit = all_fit && fits;
+      all_fit = report(strategy.name, digest_of(strategy, backend), backend) && all_fit;
+      if (strategy.name != "channel_trend") continue;
+      all_fit = report("random paths", digest_on_paths(strategy, backend), backend) && all_fit;
     }
   }
   return all_fit;

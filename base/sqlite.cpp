@@ -1,5 +1,6 @@
-#include "daemon/journal/sqlite.hpp"
+#include "base/sqlite.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -61,6 +62,11 @@ std::optional<std::int64_t> Rows::maybe_integer(int column) const {
 }
 
 double Rows::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
+
+double Rows::figure(int column) const {
+  const double value = real(column);
+  return value == 0 && type(column) == Type::null ? std::nan("") : value;
+}
 
 std::string Rows::text(int column) const {
   const auto* first = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));

@@ -41,6 +41,8 @@ class Rows {
   std::int64_t integer(int column) const;
   std::optional<std::int64_t> maybe_integer(int column) const;
   double real(int column) const;
+  /// NaN for null, which is how SQLite stores it.
+  double figure(int column) const;
   std::string text(int column) const;
   Decimal decimal(int column) const;
   std::vector<std::byte> blob(int column) const;
@@ -81,6 +83,15 @@ class Database {
   template <class... Values>
   void run(std::string_view sql, const Values&... values) {
     query(sql, values...).next();
+  }
+
+  /// With `numbers` as its last values.
+  template <class... Values>
+  void run_with(std::span<const double> numbers, std::string_view sql, const Values&... values) {
+    Rows rows = query(sql, values...);
+    int index = sizeof...(values);
+    for (const double number : numbers) rows.bind(++index, number);
+    rows.next();
   }
 
   /// The first column of the first row, unless there is none or it is null.

@@ -1,0 +1,167 @@
+#include "backtest/luck/walk_forward.hpp"
+
+#include "backtest/luck/statistics.hpp"
+#include "backtest/report/curves.hpp"
+#include "backtest/search/optimiser.hpp"
+#include "base/digest.hpp"
+#include "base/time.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Turns times into rows, within a range.
+struct Ruler {
+  const Market& market;
+  RowRange rows;
+
+  Millis start() const { return market.time(rows.first); }
+  Millis end() const { return market.time(rows.end - 1) + market.timeframe(); }
+  RowRange between(Millis from, Millis to) const {
+    const std::size_t first = std::clamp(market.row_from(from), rows.first, rows.end);
+    return {first, std::clamp(market.row_from(to), first, rows.end)};
+  }
+  /// In whole days where that is many, and otherwise in candles.
+  Millis share(Millis parts) const {
+    const Millis length = (end() - start()) / parts;
+    const Millis unit = length > 10 * millis_per_day ? std::max(millis_per_day, market.timeframe())
+                                                     : market.timeframe();
+    return std::max(length / unit, Millis{1}) * unit;
+  }
+};
+
+std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing, Millis embargo) {
+  constexpr Millis most_windows = 10'000;
+  const Millis test = windowing.test.value_or(ruler.share(8));
+  const Millis train = windowing.train.value_or(3 * test);
+  if (std::min(train, test) < ruler.market.timeframe() ||
+      (ruler.end() - ruler.start()) / test > most_windows) {
+    throw InputError(
+        "--train and --test must be a candle long at least, and make at most {} windows",
+        most_windows);
+  }
+  std::vector<Split> splits;
+  for (Millis from = ruler.start() + train + embargo; from < ruler.end(); from += test) {
+    const Millis train_from =
+        windowing.scheme == Scheme::anchored ? ruler.start() : from - embargo - train;
+    Split split{{ruler.between(train_from, from - embargo)}, ruler.between(from, from + test)};
+    if (split.test.size() == 0) continue;
+    // Where a hole leaves nothing to search, or little time is left, the last winner trades on.
+    const bool is_stub = 4 * (ruler.end() - from) < test;
+    if (!splits.empty() && (is_stub || rows_in(split.train) == 0)) {
+      splits.back().test.end = split.test.end;
+    } else if (rows_in(split.train) > 0) {
+      splits.push_back(std::move(split));
+    }
+  }
+  if (splits.empty()) {
+    throw InputError(
+        "the candles span {}, which leaves nothing to test after {} of search and {} of embargo; "
+        "shorten --train",
+        format_duration(ruler.end() - ruler.start()), format_duration(train),
+        embargo > 0 ? format_duration(embargo) : "none");
+  }
+  return splits;
+}
+
+/// No trade of a search can reach into its test, because each range closes its own.
+std::vector<Split> purged_folds(const Ruler& ruler, std::size_t folds, Millis embargo) {
+  std::vector<Split> splits;
+  for (const Period& fold : split_period({ruler.rows}, folds)) {
+    const Ruler test{ruler.market, fold.front()};
+    Period train{ruler.between(ruler.start(), test.start() - embargo),
+                 ruler.between(test.end() + embargo, ruler.end())};
+    std::erase_if(train, [](const RowRange& range) { return range.size() == 0; });
+    if (train.empty())
+      throw InputError("an embargo of {} leaves nothing to search; shorten it",
+                       format_duration(embargo));
+    splits.push_back({std::move(train), test.rows});
+  }
+  return splits;
+}
+
+/// Of equity that is recorded at each row from `first` on.
+std::vector<double> returns_by_day(const Market& market, std::size_t first,
+                                   std::span<const double> equity, double cash) {
+  std::vector<double> returns;
+  const auto day_of = [&](std::size_t row) { return market.time(first + row) / millis_per_day; };
+  for (std::size_t row = 0; row < equity.size(); ++row) {
+    if (row + 1 < equity.size() && day_of(row + 1) == day_of(row)) continue;
+    returns.push_back(cash > 0 ? equity[row] / cash - 1 : 0);
+    cash = equity[row];
+  }
+  return returns;
+}
+
+}  // namespace
+
+std::vector<Split> make_splits(const Market& market, const RowRange& rows,
+                               const Windowing& windowing) {
+  const Ruler ruler{market, rows};
+  const Millis embargo = windowing.embargo.value_or(ruler.share(100));
+  return windowing.scheme == Scheme::kfold ? purged_folds(ruler, windowing.kfolds, embargo)
+                                           : forward_splits(ruler, windowing, embargo);
+}
+
+WalkForward::WalkForward(const Testbed& testbed, const StudyPlan& plan,
+                         std::span<const Split> splits, std::size_t trials,
+                         const std::function<void(double)>& progress)
+    : tested{splits.front().test.first, splits.back().test.end} {
+  for (const Split& split : splits) {
+    WalkStep step{split};
+    Optimiser optimiser(testbed, plan, split.train);
+    optimiser.run(trials, [&](const std::vector<Trial>& batch) {
+      for (const Trial& trial : batch) step.winner.consider(trial);
+      trials_made += batch.size();
+      if (progress) {
+        progress(static_cast<double>(steps.size() * trials + batch.back().number) /
+                 static_cast<double>(splits.size() * trials));
+      }
+    });
+    backend = optimiser.backend();
+    steps.push_back(std::move(step));
+  }
+  stitch(testbed);
+}
+
+void WalkForward::stitch(const Testbed& testbed) {
+  const StrategyModule& strategy = *testbed.strategy.module;
+  const double cash = testbed.terms.cash;
+  Summary whole{.final_equity = cash};
+  std::vector<double> train_sharpes;
+  Digest all;
+  for (WalkStep& step : steps) {
+    const Job job = testbed.job(step.split.test);
+    const Trial& winner = step.winner.trial;
+    std::vector<double> own(step.split.test.size(), cash);
+    Summary summary{.final_equity = cash,
+                    .days = static_cast<double>(
+                        returns_by_day(*testbed.market, job.warmup_rows, own, cash).size())};
+    if (step.winner.exists()) {
+      own = record(strategy, job, winner.params, false).equity;
+      summary = run_set({.kernel = &strategy.scalar}, job, winner.params).summary;
+      if (is_defined(winner.metrics.sharpe)) train_sharpes.push_back(winner.metrics.sharpe);
+    }
+    const double scale = std::max(whole.final_equity, 0.0) / cash;
+    for (const double value : own) equity.push_back(scale * value);
+    whole = chained(whole, summary, cash);
+    step.tested = derive_metrics(summary, job);
+    for (const double value : winner.params) all.add(value);
+    add_to(all, step.tested);
+  }
+  whole.max_drawdown = std::ranges::max(drawdowns(equity, cash));
+  metrics = derive_metrics(whole, testbed.job(tested));
+  mean_train_sharpe = mean_of(train_sharpes);
+  digest = all.finish();
+
+  const std::vector<double> returns = returns_by_day(*testbed.market, tested.first, equity, cash);
+  probability = probabilistic_sharpe(ReturnShape::of(returns), 0);
+  verdict.check_evidence(metrics.trades, static_cast<double>(returns.size()));
+  verdict.reasons.push_back({"out_of_sample",
+                             probability >= wanted_confidence && metrics.total_return > 0,
+                             fmt::format("The tests return {:+.2f}%. The chance that their true "
+                                         "Sharpe ratio is above 0 is {}; it takes {} and a profit.",
+                                         100 * metrics.total_return, describe_chance(probability),
+                                         describe_chance(wanted_confidence))});
+}
+
+}  // namespace lockstep

@@ -1,0 +1,22 @@
+// Walk-forward and Monte Carlo results, as JSON, CSV and chapters.
+#pragma once
+
+#include "backtest/luck/monte_carlo.hpp"
+#include "backtest/luck/walk_forward.hpp"
+#include "backtest/report/document.hpp"
+
+namespace lockstep {
+
+/// `from` and `to`, as those flags would give it.
+Json range_json(const Testbed& testbed, const RowRange& range);
+
+Json walk_forward_json(const Testbed& testbed, const WalkForward& walk);
+Chapter walk_forward_chapter(const Testbed& testbed, const WalkForward& walk);
+void write_equity_csv(std::ostream& out, const Market& market, const WalkForward& walk);
+
+Json monte_carlo_json(const MonteCarlo& result);
+Chapter monte_carlo_chapter(const Testbed& testbed, const RowRange& rows, const MonteCarlo& result,
+                            bool with_fan);
+void write_paths_csv(std::ostream& out, const MonteCarlo& result);
+
+}  // namespace lockstep

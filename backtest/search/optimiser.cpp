@@ -1,0 +1,151 @@
+#include "backtest/search/optimiser.hpp"
+
+#include <algorithm>
+
+#include "base/json.hpp"
+#include "base/stopwatch.hpp"
+
+namespace lockstep {
+namespace {
+
+// A batch is what a crash can lose, and what must fit in memory.
+constexpr double seconds_a_batch = 0.25;
+constexpr std::size_t largest_batch = 131'072;
+
+}  // namespace
+
+Optimiser::Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period)
+    : testbed_(&testbed),
+      plan_(&plan),
+      period_(std::move(period)),
+      asked_(plan.searches.size()),
+      backend_{.kernel = &testbed.strategy.module->scalar} {
+  if (plan.needs_folds()) folds_ = split_period(period_, plan.settings.folds);
+  for (std::size_t number = 0; number < plan.searches.size(); ++number)
+    searches_.emplace_back(plan, number);
+}
+
+void Optimiser::run(std::size_t total, const std::function<void(std::vector<Trial>)>& take) {
+  const std::size_t round_size = plan_->round_size();
+  const bool needs_feedback = plan_->needs_feedback();
+  const std::size_t left = total - std::min(total, trials_);
+  backend_ = testbed_->backend_for(needs_feedback ? round_size : std::max(left, round_size),
+                                   rows_in(period_));
+
+  for (std::size_t rounds = needs_feedback ? 1 : least_rounds(); trials_ < total;) {
+    const std::size_t room = total - trials_;
+    const Json before = room < round_size ? checkpoint() : Json();
+    const Stopwatch batch;
+    std::vector<Trial> trials = ask(std::clamp<std::size_t>(room / round_size, 1, rounds));
+    sampling_seconds_ += batch.seconds();
+    if (trials.empty()) return;
+    const bool is_cut_short = trials.size() > room;
+    trials.resize(std::min(trials.size(), room));
+    evaluate(trials);
+    if (is_cut_short) {
+      restore(before);
+      take(std::move(trials));
+      return;
+    }
+
+    trials_ += trials.size();
+    if (needs_feedback) {
+      const Stopwatch telling;
+      tell(trials);
+      sampling_seconds_ += telling.seconds();
+    } else if (batch.seconds() < seconds_a_batch && 2 * rounds * round_size <= largest_batch) {
+      rounds *= 2;
+    }
+    take(std::move(trials));
+  }
+}
+
+/// Enough to keep the back end busy, however long a set takes.
+std::size_t Optimiser::least_rounds() const {
+  const std::size_t sets =
+      backend_.gpu ? largest_batch : std::size_t{4} * backend_.threads * backend_.kernel->lanes;
+  return std::max<std::size_t>(1, sets / plan_->round_size());
+}
+
+/// The searches take turns within a round, so that they share one that is cut short.
+std::vector<Trial> Optimiser::ask(std::size_t rounds) {
+  std::vector<Trial> trials;
+  trials.reserve(rounds * plan_->round_size());
+  for (std::size_t round = 0; round < rounds; ++round) {
+    std::ranges::transform(searches_, asked_.begin(), &Search::ask);
+    for (std::size_t place = 0; place < plan_->settings.population; ++place) {
+      for (std::size_t search = 0; search < searches_.size(); ++search) {
+        if (place >= asked_[search].size()) continue;
+        trials.push_back(
+            {trials_ + trials.size() + 1, search, plan_->space.params_at(asked_[search][place])});
+      }
+    }
+  }
+  return trials;
+}
+
+void Optimiser::evaluate(std::span<Trial> trials) {
+  ParamSets sets{.params = testbed_->strategy.params.size()};
+  for (const Trial& trial : trials) sets.add(trial.params);
+  const std::vector<Metrics> whole = testbed_->evaluate(backend_, sets, period_);
+  std::vector<Metrics> by_fold(trials.size() * folds_.size());
+  for (std::size_t fold = 0; fold < folds_.size(); ++fold) {
+    const std::vector<Metrics> metrics = testbed_->evaluate(backend_, sets, folds_[fold]);
+    for (std::size_t set = 0; set < trials.size(); ++set)
+      by_fold[set * folds_.size() + fold] = metrics[set];
+  }
+  for (std::size_t set = 0; set < trials.size(); ++set) {
+    Trial& trial = trials[set];
+    trial.metrics = whole[set];
+    trial.scores.clear();
+    for (const Objective& objective : plan_->objectives) {
+      trial.scores.push_back(
+          objective.score(trial.params, trial.metrics,
+                          std::span(by_fold).subspan(set * folds_.size(), folds_.size())));
+    }
+    trial.failure = failure_of(trial);
+  }
+}
+
+std::string Optimiser::failure_of(const Trial& trial) const {
+  if (trial.metrics.trades == 0) return "it made no trade";
+  for (const Formula& constraint : plan_->constraints) {
+    if (!constraint.holds(trial.params, trial.metrics)) return "it breaks " + constraint.text();
+  }
+  for (const std::size_t objective : plan_->searches[trial.search].objectives) {
+    if (!is_defined(trial.scores[objective]))
+      return plan_->objectives[objective].name() + " is undefined";
+  }
+  return {};
+}
+
+void Optimiser::tell(std::span<const Trial> round) {
+  std::vector<std::vector<Scored>> told(searches_.size());
+  for (const Trial& trial : round) {
+    std::vector<Scored>& own = told[trial.search];
+    Scored scored{std::move(asked_[trial.search][own.size()])};
+    for (const std::size_t objective : plan_->searches[trial.search].objectives) {
+      scored.scores.push_back(trial.failure.empty()
+                                  ? std::max(trial.scores[objective], Scored::failed)
+                                  : Scored::failed);
+    }
+    own.push_back(std::move(scored));
+  }
+  for (std::size_t search = 0; search < searches_.size(); ++search)
+    searches_[search].tell(told[search]);
+}
+
+Json Optimiser::checkpoint() const {
+  Json searches = Json::array();
+  for (const Search& search : searches_) searches.push_back(search.save());
+  return {{"trials", trials_}, {"searches", std::move(searches)}};
+}
+
+void Optimiser::restore(const Json& checkpoint) {
+  trials_ = checkpoint.at("trials");
+  for (std::size_t search = 0; search < searches_.size(); ++search) {
+    searches_[search].load(checkpoint.at("searches").at(search));
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,78 @@
+#include <spdlog/spdlog.h>
+
+#include "backtest/output.hpp"
+#include "backtest/report/luck_report.hpp"
+#include "cli/experiment.hpp"
+#include "cli/output_file.hpp"
+#include "cli/progress_bar.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Options : ExperimentFlags {
+  MonteCarloSettings settings;
+  std::filesystem::path out;
+  std::filesystem::path report;
+};
+
+void monte_carlo(const Options& options) {
+  MonteCarloSettings settings = options.settings;
+  settings.seed = options.data.seed;
+  if (settings.block && settings.model == PathModel::gbm)
+    throw InputError("--block is for --model bootstrap; leave it out");
+  if (!options.detail_files.empty())
+    throw InputError("--detail: random paths have no finer candles; leave it out");
+  check_outputs(std::array{options.out, options.report}, options.files());
+  const Experiment experiment(options);
+  const Testbed testbed = experiment.testbed();
+  experiment.check_warmup(testbed.strategy.warmup(experiment.market().timeframe()));
+  const MonteCarlo result = [&] {
+    ProgressBar bar(fmt::format("{} paths", settings.paths));
+    return MonteCarlo(testbed, experiment.rows(), settings, [&](std::size_t done) {
+      bar.show(static_cast<double>(done) / static_cast<double>(settings.paths));
+    });
+  }();
+  if (result.backend.wanted_gpu) spdlog::warn("{}", result.backend.fallback_reason);
+
+  const Json params = params_json(*testbed.strategy.module, testbed.strategy.params);
+  Document document{
+      fmt::format("A Monte Carlo of {}", testbed.strategy.module->name),
+      experiment.facts(result.backend, params),
+      {monte_carlo_chapter(testbed, experiment.rows(), result, !options.report.empty())}};
+  document.facts.push_back({"Paths", fmt::format("{} in {:.2f} s, from seed {}", settings.paths,
+                                                 result.seconds, settings.seed)});
+  document.facts.push_back({"Digest", result.digest});
+  write_output(options.out, [&](std::ostream& out) { write_paths_csv(out, result); });
+  write_output(options.report, [&](std::ostream& out) { document.write_page(out); });
+
+  Json json = experiment.json(result.backend);
+  json["params"] = params;
+  json.update(monte_carlo_json(result));
+  Printout{std::move(json), document.text()}.print(options.trading.json);
+}
+
+}  // namespace
+
+void declare_montecarlo(Command& command) {
+  auto& options = command.options<Options>();
+  MonteCarloSettings& settings = options.settings;
+  options.declare(command);
+  command.text(
+      {"--model", "NAME",
+       "bootstrap (default): blocks of the real candles; or gbm: geometric Brownian motion"},
+      [&](const auto& name) { settings.model = from_name<PathModel>(name); });
+  command.number(paths_range, "How many paths",
+                 [&](double count) { settings.paths = static_cast<std::size_t>(count); });
+  command.text(
+      {"--block", "X", "The mean length of a block, in candles (default: estimated)"},
+      [&](const auto& text) { settings.block = number_in(float_param("block", 1, 1, 1e9), text); });
+  command.number(ruin_range, "The drawdown that counts as ruin",
+                 [&](double share) { settings.ruin = share; });
+  command.text({"--out", "FILE.csv", "Write each path's metrics there"},
+               [&](const auto& path) { options.out = path; });
+  command.text({"--report", "FILE.html", "Write a page with the fan of equity there"},
+               [&](const auto& path) { options.report = path; });
+  command.run([&] { monte_carlo(options); });
+}
+
+}  // namespace lockstep

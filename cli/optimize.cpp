@@ -1,0 +1,317 @@
+#include <spdlog/spdlog.h>
+
+#include "backtest/output.hpp"
+#include "backtest/report/luck_report.hpp"
+#include "backtest/report/study_report.hpp"
+#include "backtest/search/study_run.hpp"
+#include "base/stopwatch.hpp"
+#include "base/temporary_folder.hpp"
+#include "cli/manifest.hpp"
+#include "cli/output_file.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/resumption.hpp"
+#include "cli/search_flags.hpp"
+#include "cli/stop_signal.hpp"
+#include "cli/study.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t default_trials = 10'000;
+
+struct Options : ExperimentFlags {
+  SearchFlags search;
+  fs::path study;
+  bool resume = false;
+  std::optional<std::string> holdout;
+  fs::path seed_from;
+  fs::path out;
+  fs::path report;
+  std::vector<std::string> given;
+
+  bool gave(std::string_view flag) const { return std::ranges::count(given, flag) > 0; }
+};
+
+/// The first row of the hold-out, from a share or a time.
+std::size_t holdout_row(const Experiment& experiment, const std::string& text) {
+  const RowRange rows = experiment.rows();
+  const auto share = parse_number(text);
+  if (share == 0) return rows.end;
+  if (share && (*share < 0 || (*share >= 1 && *share < 1e6))) {
+    throw InputError("{} is not a share; write 0.2 for the last fifth, or a time", excerpt(text));
+  }
+  const std::size_t row =
+      share && *share < 1
+          ? rows.end - static_cast<std::size_t>(*share * static_cast<double>(rows.size()))
+          : experiment.market().row_from(time_of(text));
+  if (row <= rows.first || row >= rows.end) {
+    throw InputError("{} leaves no candle to {}", excerpt(text),
+                     row >= rows.end ? "hold out" : "search");
+  }
+  return row;
+}
+
+ExperimentFlags flags_for(const Options& options, Study* resumed) {
+  if (options.data.files.empty() && resumed == nullptr)
+    throw InputError("--data is required, except to --resume a study");
+  ExperimentFlags flags = static_cast<const ExperimentFlags&>(options);
+  if (resumed == nullptr) return flags;
+  if (!options.data.files.empty()) {
+    if (!options.gave("--seed")) flags.data.seed = resumed->note("settings").at("seed");
+    return flags;
+  }
+  for (const std::string& flag : options.given) {
+    constexpr std::array alone{"--study", "--resume",  "--trials", "--out",    "--report",
+                               "--json",  "--backend", "--simd",   "--threads"};
+    if (std::ranges::count(alone, flag) == 0) {
+      throw InputError(
+          "without --data, all settings come from the study; leave out {}, or repeat the whole "
+          "command",
+          flag);
+    }
+  }
+  flags = recorded_flags(resumed->note("experiment").at("manifest"), options.study);
+  flags.trading.compute = options.trading.compute;
+  return flags;
+}
+
+/// The candles, plan and periods of a study, new or resumed.
+struct Setting {
+  Setting(const Options& options, Study* resumed)
+      : flags(flags_for(options, resumed)),
+        plan(resumed == nullptr ? options.search.plan(flags, default_trials)
+                                : resumed_plan(options, *resumed)),
+        experiment(flags) {
+    std::string held = plan.searches.size() > 1 ? "0.2" : "0";
+    const Json stored = resumed == nullptr ? Json() : resumed->note("experiment");
+    if (resumed != nullptr) held = stored.at("holdout").is_null() ? "0" : stored.at("holdout");
+    const std::size_t row = blaming(
+        "--holdout", [&] { return holdout_row(experiment, options.holdout.value_or(held)); });
+    searched = {experiment.rows().first, row};
+    holdout = {row, experiment.rows().end};
+    if (!options.seed_from.empty()) {
+      blaming("--seed-from", [&] {
+        seed_from(options.seed_from, flags.trading.strategy, holdout_from(), plan.settings);
+      });
+    }
+    if (plan.needs_folds()) split_period({searched}, plan.settings.folds);
+    if (resumed != nullptr) {
+      refuse_differences(resumed->note("settings"), plan.settings.json());
+      refuse_differences({{"holdout", stored.at("holdout")}},
+                         {{"holdout", time_or_null(holdout_from())}});
+    }
+    total = options.search.trials(plan, default_trials);
+    if (resumed != nullptr && !options.search.given_trials) {
+      const Json wanted = resumed->note("total");
+      total = std::max(wanted.is_null() ? total : wanted.get<std::size_t>(), resumed->count());
+    }
+  }
+
+  StudyPlan resumed_plan(const Options& options, Study& study) const {
+    const Json stored = study.note("experiment").at("manifest");
+    const Json now = manifest_json("optimize", flags);
+    refuse_differences({{"seed", study.note("settings").at("seed")}}, {{"seed", flags.data.seed}});
+    refuse_differences({{"strategy", stored.at("strategy")}}, now);
+    refuse_differences(stored, now);
+    if (options.search.given_trials.value_or(study.count()) < study.count()) {
+      throw InputError("--trials is the study's total, and it has {} already; give more",
+                       study.count());
+    }
+    return {options.search.applied_to(SearchSettings::from(study.note("settings"))),
+            flags.trading.strategy};
+  }
+
+  std::optional<Millis> holdout_from() const {
+    return holdout.size() > 0 ? std::optional(experiment.market().time(holdout.first))
+                              : std::nullopt;
+  }
+
+  ExperimentFlags flags;
+  StudyPlan plan;
+  Experiment experiment;
+  RowRange searched;
+  RowRange holdout;
+  std::size_t total = 0;
+};
+
+StudyRun search(Study& study, const Setting& setting, const Testbed& testbed) {
+  const std::size_t stored = study.count();
+  const Objective& objective = setting.plan.objectives.front();
+  ProgressBar bar(fmt::format("{} trials", setting.total));
+  const Stopwatch running;
+  const auto show = [&](std::size_t made, const Leader& leader) {
+    bar.show(
+        static_cast<double>(made) /
+            static_cast<double>(std::max<std::size_t>(setting.total - stored, 1)),
+        fmt::format(", {:.0f}/s, best {}", static_cast<double>(made) / running.seconds(),
+                    leader.exists()
+                        ? fmt::format("{:.4g}", objective.value_of(leader.trial.scores.front()))
+                        : "none"));
+  };
+  return run_study(study, testbed, setting.plan, setting.searched, setting.total, show);
+}
+
+std::vector<Fact> facts_of(const Setting& setting, const StudyRun& run, const Survey& survey) {
+  std::vector<Fact> facts = setting.experiment.facts(
+      run.backend, fixed_params(setting.plan, setting.flags.trading.strategy));
+  std::ranges::move(plan_facts(setting.plan), std::back_inserter(facts));
+  const auto from = setting.holdout_from();
+  facts.push_back(
+      {"Hold-out", from ? fmt::format("from {0}; backtest with --to {0} for a trial's figures",
+                                      format_time(*from))
+                        : "none; --holdout 0.2 would keep the last fifth unseen"});
+  facts.push_back({"Trials", fmt::format("{}, of which {} now, in {:.2f} s", survey.trials,
+                                         run.new_trials, run.seconds)});
+  facts.push_back({"Digest", survey.digest});
+  return facts;
+}
+
+/// A small walk-forward of the same search, and a Monte Carlo of its winner.
+void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
+                       const Survey& survey) {
+  constexpr std::size_t most_trials = 2000;
+  ProgressBar bar("walking forward for the report");
+  SearchSettings settings = setting.plan.settings;
+  // They were chosen with the tests in view.
+  settings.first_sets.clear();
+  const std::size_t trials = std::min(survey.trials, most_trials);
+  settings.grid_levels = std::min(
+      settings.grid_levels, setting.plan.space.levels_within(trials / settings.searches.size()));
+  const bool has_grid =
+      std::ranges::count(setting.plan.searches, SamplerKind::grid, &SearchPlan::sampler) > 0;
+  try {
+    const WalkForward walk(testbed, StudyPlan(settings, testbed.strategy),
+                           make_splits(*testbed.market, setting.searched, {}),
+                           has_grid ? survey.trials : trials,
+                           [&](double share) { bar.show(share); });
+    page.chapters.push_back(walk_forward_chapter(testbed, walk));
+  } catch (const InputError&) {
+    page.chapters.push_back({"Walk-forward", {"There are too few candles for it."}});
+  }
+  testbed.strategy.params = survey.leader.trial.params;
+  const MonteCarlo paths(testbed, setting.searched, {.paths = 500, .seed = settings.seed});
+  page.chapters.push_back(monte_carlo_chapter(testbed, setting.searched, paths, true));
+  page.chapters.back().paragraphs.emplace_back(
+      "These paths are made of the candles that the winner was chosen on, so they flatter it.");
+}
+
+void report(const Options& options, const Setting& setting, const Testbed& testbed, Study& study,
+            const StudyRun& run) {
+  const Stopwatch judging;
+  const Survey survey(study, setting.plan, !options.report.empty());
+  if (!survey.leader.exists()) {
+    std::vector<std::string> reasons;
+    for (const auto& [reason, count] : survey.failures)
+      reasons.push_back(fmt::format("{} because {}", count, reason));
+    throw std::runtime_error(survey.trials == 0 ? "no set of the grid meets the constraints"
+                                                : fmt::format("none of the {} trials can win: {}",
+                                                              survey.trials, join(reasons)));
+  }
+  const Assessment assessment(testbed, setting.plan, survey, setting.searched, setting.holdout);
+
+  Json json = setting.experiment.json(run.backend);
+  json.update(study_json(study, setting.plan, survey, assessment));
+  if (setting.holdout.size() > 0) json["holdout"].update(range_json(testbed, setting.holdout));
+  json.update({{"searched", range_json(testbed, setting.searched)},
+               {"settings", setting.plan.settings.json()},
+               {"seconds", run.seconds},
+               {"timing",
+                {{"sampling", run.sampling_seconds},
+                 {"storage", run.storage_seconds},
+                 {"tenths", run.seconds_by_tenth},
+                 {"luck", judging.seconds()}}}});
+  const StudyResult result{json, facts_of(setting, run, survey)};
+  result.store_in(study);
+  write_params(options.out, study, survey.leader.trial);
+  if (!options.report.empty()) {
+    Document page = result.document();
+    std::ranges::rotate(page.chapters, page.chapters.end() - 1);
+    page.chapters.push_back(heat_map_chapter(setting.plan, survey));
+    page.chapters.push_back(scatter_chapter(assessment));
+    add_further_tests(page, setting, testbed, survey);
+    write_output(options.report, [&](std::ostream& out) { page.write_page(out); });
+  }
+  Printout{std::move(json), result.document().text()}.print(options.trading.json);
+}
+
+void optimize(const Options& options) {
+  if (options.resume && options.study.empty())
+    throw InputError("--resume needs the --study to go on with");
+  std::optional<TemporaryFolder> folder;
+  const fs::path file =
+      options.study.empty() ? folder.emplace().path() / "study.db" : options.study;
+  std::vector<fs::path> inputs = options.files();
+  inputs.push_back(options.seed_from);
+  check_outputs(std::array{file, options.out, options.report}, inputs);
+
+  std::optional<Study> study;
+  if (exists(file)) study.emplace(file, Database::Access::write);
+  const bool is_resumed = study && !study->is_new();
+  if (is_resumed && !options.resume) {
+    throw InputError("{} is a study already; add --resume to go on with it, or choose another name",
+                     file.string());
+  }
+  if (options.resume && !is_resumed) {
+    if (options.data.files.empty())
+      throw InputError("there is no study {} to resume", file.string());
+    spdlog::warn("there is no study {} yet, so it is begun", file.string());
+  }
+  const Setting setting(options, is_resumed ? &*study : nullptr);
+  check_outputs(std::array{options.out, options.report}, setting.flags.files());
+  const StrategyModule& strategy = *setting.flags.trading.strategy.module;
+  check_warmup(setting.experiment, setting.plan, strategy);
+  // So that constraints that cannot be met leave no study behind.
+  if (!is_resumed) Search(setting.plan, 0).ask();
+
+  const StopSignal signal;
+  const Testbed testbed = setting.experiment.testbed(signal.token());
+  if (!study) study.emplace(file, Database::Access::write);
+  if (!is_resumed) {
+    study->begin(strategy, setting.plan,
+                 {{"manifest", manifest_json("optimize", setting.flags)},
+                  {"searched", range_json(testbed, setting.searched)},
+                  {"holdout", time_or_null(setting.holdout_from())}});
+  }
+  study->set_note("total", setting.total);
+  try {
+    const StudyRun run = search(*study, setting, testbed);
+    if (run.backend.wanted_gpu) spdlog::warn("{}", run.backend.fallback_reason);
+    report(options, setting, testbed, *study, run);
+  } catch (const Cancelled&) {
+    throw std::runtime_error(fmt::format(
+        "stopped after {} trials; {}", study->count(),
+        folder ? "with --study FILE they would have been kept"
+               : fmt::format("go on with `lockstep optimize --study {} --resume`", file.string())));
+  }
+}
+
+}  // namespace
+
+void declare_optimize(Command& command) {
+  auto& options = command.options<Options>();
+  options.declare(command, "those of the study that is resumed");
+  options.search.declare(
+      command, fmt::format("The study's total (default {}, or all of a grid)", default_trials));
+  command.text({"--study", "FILE", "Keep the trials in this SQLite file, saved as they are made"},
+               [&](const auto& path) { options.study = path; });
+  command.toggle("--resume", "Go on with that study, or give it more trials", options.resume);
+  command.text(
+      {"--holdout", "SHARE|TIME",
+       "The last candles, which the search never sees (default 0, and 0.2 for several searches)"},
+      [&](const auto& text) { options.holdout = text; });
+  command.text({"--seed-from", "STUDY", "Start from the best trials of an earlier study"},
+               [&](const auto& path) { options.seed_from = path; });
+  command.text({"--out", "FILE.json", "Write the winner's parameters there"},
+               [&](const auto& path) { options.out = path; });
+  command.text(
+      {"--report", "FILE.html", "Write a page with charts, a walk-forward and a Monte Carlo there"},
+      [&](const auto& path) { options.report = path; });
+  command.run([&options, flags = command] {
+    options.given = flags.given();
+    optimize(options);
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,107 @@
+#include "cli/resumption.hpp"
+
+#include <algorithm>
+
+#include "cli/manifest.hpp"
+#include "cli/recorded.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file_record(const Json& json) { return json.contains("path") && json.contains("hash"); }
+
+std::string file_name(const Json& record) {
+  return fs::path(record.at("path").get<std::string>()).filename();
+}
+
+void find_differences(const std::string& name, const Json& stored, const Json& now,
+                      std::vector<std::string>& found) {
+  if (is_file_record(stored) && is_file_record(now)) {
+    // It may have moved, but its name says which pair it is.
+    if (file_name(stored) != file_name(now)) {
+      found.push_back(fmt::format("{} was {}, and is {}", name, file_name(stored), file_name(now)));
+    } else if (stored.at("hash") != now.at("hash")) {
+      found.push_back(fmt::format("{} {} has changed", name, file_name(now)));
+    }
+  } else if (stored.is_array() && !stored.empty() && is_file_record(stored.front())) {
+    if (stored.size() != now.size())
+      found.push_back(fmt::format("{} was {} file{}, and is {}", name, stored.size(),
+                                  stored.size() == 1 ? "" : "s", now.size()));
+    for (std::size_t at = 0; stored.size() == now.size() && at < now.size(); ++at)
+      find_differences(name, stored[at], now[at], found);
+  } else if (stored.is_object() && now.is_object()) {
+    for (const auto& [key, value] : stored.get_ref<const Json::object_t&>()) {
+      // A study outlasts an upgrade, if its trials still give their figures.
+      if (key == "lockstep" || key == "code_id" || !now.contains(key)) continue;
+      find_differences(name.empty() ? key : fmt::format("{} {}", name, key), value, now.at(key),
+                       found);
+    }
+  } else if (stored != now) {
+    found.push_back(name == "first_sets"
+                        ? "--seed-from gives other sets"
+                        : fmt::format("{} was {}, and is {}", name, to_text(stored), to_text(now)));
+  }
+}
+
+}  // namespace
+
+ExperimentFlags recorded_flags(const Json& manifest, const fs::path& study_file) {
+  FileFinder finder({}, absolute(study_file).parent_path(),
+                    "repeat the first command, with its new place");
+  ExperimentFlags flags = read_manifest(manifest, finder);
+  // Before the strategy is loaded, since that runs its code.
+  if (!finder.changes().empty()) {
+    throw InputError("{}, so the study cannot go on; start a new one",
+                     join(finder.changes(), "; "));
+  }
+  load_recorded_strategy(manifest, flags.trading);
+  set_recorded_params(manifest, flags.trading.strategy);
+  return flags;
+}
+
+void refuse_differences(const Json& stored, const Json& now) {
+  std::vector<std::string> found;
+  find_differences("", stored, now, found);
+  if (found.empty()) return;
+  throw InputError("the study was made otherwise: {}; put that back, or start a new study",
+                   join(found, "; "));
+}
+
+void seed_from(const fs::path& earlier, const StrategyChoice& strategy,
+               std::optional<Millis> unseen_from, SearchSettings& settings) {
+  constexpr std::size_t considered = 1000;
+  constexpr std::size_t most_seeds = 16;
+  Study study(earlier, Database::Access::read);
+  if (study.strategy_name() != strategy.module->name) {
+    throw InputError("{} is a study of {}, and not of {}", earlier.string(),
+                     excerpt(study.strategy_name()), strategy.module->name);
+  }
+  const std::string seen_until = study.note("experiment").at("searched").at("to");
+  if (unseen_from && time_of(seen_until) > *unseen_from) {
+    throw InputError(
+        "{} has searched the candles up to {}, so a hold-out from {} would not be unseen; start it "
+        "later, or give --holdout 0",
+        earlier.string(), seen_until, format_time(*unseen_from));
+  }
+  settings.first_sets.clear();
+  for (const Trial& trial : study.best(considered)) {
+    std::vector<double> params = strategy.params;
+    for (std::size_t own = 0; own < params.size(); ++own) {
+      const std::string_view name = strategy.module->params[own].name;
+      const auto found = std::ranges::find(study.params(), name, &Param::name);
+      if (found != study.params().end()) params[own] = trial.params[found - study.params().begin()];
+    }
+    if (settings.first_sets.size() < most_seeds &&
+        std::ranges::count(settings.first_sets, params) == 0) {
+      settings.first_sets.push_back(std::move(params));
+    }
+  }
+  if (settings.first_sets.empty())
+    throw InputError("{} has no trial that succeeded", earlier.string());
+  settings.earlier_trials =
+      study.count() + SearchSettings::from(study.note("settings")).earlier_trials;
+}
+
+}  // namespace lockstep

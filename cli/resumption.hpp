@@ -1,0 +1,20 @@
+// What a study must have in common with the command that continues it, or that it seeds.
+#pragma once
+
+#include "backtest/search/study.hpp"
+#include "cli/experiment.hpp"
+
+namespace lockstep {
+
+/// The flags that made a study. Its files are looked for where they were, and then beside it.
+ExperimentFlags recorded_flags(const Json& manifest, const std::filesystem::path& study_file);
+
+/// Throws an InputError that names each difference between two manifests, or two sets of settings.
+void refuse_differences(const Json& stored, const Json& now);
+
+/// Has a search start from the best of an earlier study, whose trials then count as its own.
+/// `unseen_from` is the start of its hold-out, if it has one.
+void seed_from(const std::filesystem::path& earlier, const StrategyChoice& strategy,
+               std::optional<Millis> unseen_from, SearchSettings& settings);
+
+}  // namespace lockstep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backtest/report/document.hpp"
+#include "backtest/search/study.hpp"
+#include "base/json.hpp"
+
+namespace lockstep {
+
+/// What `optimize` printed, as its study keeps it.
+struct StudyResult {  // NOLINT(bugprone-exception-escape): Json's destructor allocates
+  Json json;
+  std::vector<Fact> facts;
+
+  /// None if there have been trials since.
+  static std::optional<StudyResult> stored_in(Study& study);
+  void store_in(Study& study) const;
+  /// The verdict comes last.
+  Document document() const;
+};
+
+/// An empty path stands for no output.
+void write_params(const std::filesystem::path& file, Study& study, const Trial& trial);
+
+}  // namespace lockstep

@@ -1,0 +1,99 @@
+#include <spdlog/spdlog.h>
+
+#include "backtest/report/luck_report.hpp"
+#include "cli/output_file.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/search_flags.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t default_trials = 2000;
+
+struct Options : ExperimentFlags {
+  SearchFlags search;
+  Windowing windowing;
+  bool anchored = false;
+  std::filesystem::path out;
+  std::filesystem::path report;
+};
+
+std::string describe_windows(const Testbed& testbed, Scheme scheme, std::span<const Split> splits) {
+  const Split& first = splits.front();
+  const auto length = [&](const RowRange& range) {
+    return format_duration(testbed.end_time(range) - testbed.market->time(range.first));
+  };
+  if (scheme == Scheme::kfold)
+    return fmt::format("{} purged folds, each searched on all the rest", splits.size());
+  return fmt::format("{} {}; the first searches {} and tests {}", splits.size(), name_of(scheme),
+                     length(first.train.front()), length(first.test));
+}
+
+void walk_forward(const Options& options) {
+  Windowing windowing = options.windowing;
+  if (windowing.scheme == Scheme::kfold &&
+      (options.anchored || windowing.train || windowing.test)) {
+    throw InputError("--kfold sets the windows; leave out --train, --test and --anchored");
+  }
+  if (options.anchored) windowing.scheme = Scheme::anchored;
+  check_outputs(std::array{options.out, options.report}, options.files());
+  const StudyPlan plan = options.search.plan(options, default_trials);
+  const Experiment experiment(options);
+  const Testbed testbed = experiment.testbed();
+  check_warmup(experiment, plan, *testbed.strategy.module);
+  const std::vector<Split> splits = make_splits(experiment.market(), experiment.rows(), windowing);
+  const WalkForward walk = [&] {
+    ProgressBar bar(fmt::format("{} windows", splits.size()));
+    return WalkForward(testbed, plan, splits, options.search.trials(plan, default_trials),
+                       [&](double share) { bar.show(share); });
+  }();
+  if (walk.backend.wanted_gpu) spdlog::warn("{}", walk.backend.fallback_reason);
+
+  Document document{fmt::format("A walk-forward of {}", testbed.strategy.module->name),
+                    experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
+                    {walk_forward_chapter(testbed, walk),
+                     verdict_chapter(walk.verdict.json(), "What the tests earn")}};
+  std::ranges::move(plan_facts(plan), std::back_inserter(document.facts));
+  document.facts.push_back({"Windows", describe_windows(testbed, windowing.scheme, splits)});
+  document.facts.push_back({"Digest", walk.digest});
+  write_output(options.out,
+               [&](std::ostream& out) { write_equity_csv(out, experiment.market(), walk); });
+  write_output(options.report, [&](std::ostream& out) { document.write_page(out); });
+
+  Json json = experiment.json(walk.backend);
+  json.update({{"scheme", name_of(windowing.scheme)}, {"settings", plan.settings.json()}});
+  json.update(walk_forward_json(testbed, walk));
+  Printout{std::move(json), document.text()}.print(options.trading.json);
+}
+
+}  // namespace
+
+void declare_walkforward(Command& command) {
+  auto& options = command.options<Options>();
+  Windowing& windowing = options.windowing;
+  options.declare(command);
+  options.search.declare(
+      command, fmt::format("For each window (default {}, or all of a grid)", default_trials));
+  command.text({"--train", "LENGTH", "What each search sees, such as 365d (default: three tests)"},
+               [&](const auto& text) { windowing.train = duration_of(text); });
+  command.text(
+      {"--test", "LENGTH", "How long each winner trades (default: an eighth of the candles)"},
+      [&](const auto& text) { windowing.test = duration_of(text); });
+  command.text(
+      {"--embargo", "LENGTH",
+       "Left out between a search and its test, or 0 (default: a hundredth of the candles)"},
+      [&](const auto& text) { windowing.embargo = text == "0" ? 0 : duration_of(text); });
+  command.toggle("--anchored", "Start every search at the first candle", options.anchored);
+  command.text({"--kfold", "N", "Cross-validate on so many purged folds instead"},
+               [&](const auto& text) {
+                 windowing.scheme = Scheme::kfold;
+                 windowing.kfolds = static_cast<std::size_t>(number_in(folds_range, text));
+               });
+  command.text({"--out", "FILE.csv", "Write the stitched equity there"},
+               [&](const auto& path) { options.out = path; });
+  command.text({"--report", "FILE.html", "Write a page with its chart there"},
+               [&](const auto& path) { options.report = path; });
+  command.run([&] { walk_forward(options); });
+}
+
+}  // namespace lockstep
