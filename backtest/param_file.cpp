@@ -1,5 +1,6 @@
 #include "backtest/param_file.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "base/error.hpp"
@@ -24,7 +25,15 @@ Json parse_strictly(const std::string& text) {
     }
     return true;
   };
-  return Json::parse(text, inspect, false);
+  try {
+    return Json::parse(text, inspect);
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
+    throw InputError("this is not a parameter file: its JSON breaks in line {}",
+                     1 + std::ranges::count(before, '\n'));
+  } catch (const Json::out_of_range&) {
+    throw InputError("a number is too large");
+  }
 }
 
 }  // namespace
@@ -46,15 +55,22 @@ void read_param_file(const std::filesystem::path& file, StrategyChoice& strategy
       throw InputError("it has format {}, and this Lockstep reads format {}",
                        excerpt(to_text(format)), param_file_format);
     }
+    const std::vector<std::string> known{"format", "strategy", "params",
+                                         "trial",  "searched", "metrics"};
+    for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
+      if (std::ranges::count(known, key) == 0)
+        throw InputError("unknown key {}; {}", excerpt(key), suggest(key, known));
+    }
     const Json own_name = strategy.module->name;
     if (const Json name = json.value("strategy", own_name); name != own_name) {
-      throw InputError("it is for the strategy {}, and not for {}",
+      throw InputError("it is for the strategy {}, and not for {}; name that strategy too",
                        excerpt(name.is_string() ? name.get<std::string>() : to_text(name)),
                        strategy.module->name);
     }
     for (const auto& [name, value] : json.at("params").get_ref<const Json::object_t&>()) {
       if (!value.is_number())
-        throw InputError("{} must be a number, with no quotes", excerpt(name));
+        throw InputError("{} must be a number{}", excerpt(name),
+                         value.is_string() ? ", with no quotes" : "");
       strategy.set(name, value.get<double>());
     }
   });

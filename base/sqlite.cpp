@@ -17,7 +17,8 @@ namespace {
   // An exhausted quota, and a full disk found while syncing, show as errors of I/O.
   const int code = sqlite3_errcode(handle);
   if (code == SQLITE_FULL || code == SQLITE_IOERR) throw DiskFull(message);
-  throw std::runtime_error(message);
+  throw std::runtime_error(code == SQLITE_BUSY ? message + "; another program is using it"
+                                               : message);
 }
 
 }  // namespace

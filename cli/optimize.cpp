@@ -42,6 +42,10 @@ std::size_t holdout_row(const Experiment& experiment, const std::string& text) {
   if (share && (*share < 0 || (*share >= 1 && *share < 1e6))) {
     throw InputError("{} is not a share; write 0.2 for the last fifth, or a time", excerpt(text));
   }
+  if (!share && !parse_time(text)) {
+    throw InputError("{} is neither a share, such as 0.2, nor a time, such as 2024-01-01",
+                     excerpt(text));
+  }
   const std::size_t row =
       share && *share < 1
           ? rows.end - static_cast<std::size_t>(*share * static_cast<double>(rows.size()))
@@ -162,8 +166,12 @@ std::vector<Fact> facts_of(const Setting& setting, const StudyRun& run, const Su
       {"Hold-out", from ? fmt::format("from {0}; backtest with --to {0} for a trial's figures",
                                       format_time(*from))
                         : "none; --holdout 0.2 would keep the last fifth unseen"});
-  facts.push_back({"Trials", fmt::format("{}, of which {} now, in {:.2f} s", survey.trials,
-                                         run.new_trials, run.seconds)});
+  std::string trials = std::to_string(survey.trials);
+  if (run.new_trials > 0) {
+    trials += run.new_trials < survey.trials ? fmt::format(", the last {}", run.new_trials) : "";
+    trials += fmt::format(" in {:.2f} s", run.seconds);
+  }
+  facts.push_back({"Trials", trials});
   facts.push_back({"Digest", survey.digest});
   return facts;
 }
@@ -179,12 +187,19 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
   const std::size_t trials = std::min(survey.trials, most_trials);
   settings.grid_levels = std::min(
       settings.grid_levels, setting.plan.space.levels_within(trials / settings.searches.size()));
-  const bool has_grid =
-      std::ranges::count(setting.plan.searches, SamplerKind::grid, &SearchPlan::sampler) > 0;
+  // The first corner of a larger grid would not stand for it.
+  if (setting.plan.space.grid_size(settings.grid_levels) *
+          static_cast<double>(settings.searches.size()) >
+      static_cast<double>(trials)) {
+    for (std::size_t search = 0; search < settings.searches.size(); ++search) {
+      std::string& text = settings.searches[search];
+      if (setting.plan.searches[search].sampler == SamplerKind::grid)
+        text.replace(0, text.find(':'), "sobol");
+    }
+  }
   try {
     const WalkForward walk(testbed, StudyPlan(settings, testbed.strategy),
-                           make_splits(*testbed.market, setting.searched, {}),
-                           has_grid ? survey.trials : trials,
+                           make_splits(*testbed.market, setting.searched, {}), trials,
                            [&](double share) { bar.show(share); });
     page.chapters.push_back(walk_forward_chapter(testbed, walk));
   } catch (const InputError&) {
@@ -193,21 +208,17 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
   testbed.strategy.params = survey.leader.trial.params;
   const MonteCarlo paths(testbed, setting.searched, {.paths = 500, .seed = settings.seed});
   page.chapters.push_back(monte_carlo_chapter(testbed, setting.searched, paths, true));
-  page.chapters.back().paragraphs.emplace_back(
-      "These paths are made of the candles that the winner was chosen on, so they flatter it.");
 }
 
 void report(const Options& options, const Setting& setting, const Testbed& testbed, Study& study,
             const StudyRun& run) {
   const Stopwatch judging;
   const Survey survey(study, setting.plan, !options.report.empty());
-  if (!survey.leader.exists()) {
-    std::vector<std::string> reasons;
-    for (const auto& [reason, count] : survey.failures)
-      reasons.push_back(fmt::format("{} because {}", count, reason));
-    throw std::runtime_error(survey.trials == 0 ? "no set of the grid meets the constraints"
-                                                : fmt::format("none of the {} trials can win: {}",
-                                                              survey.trials, join(reasons)));
+  if (!survey.leader.exists())
+    throw std::runtime_error(describe_failures(survey.trials, survey.failures));
+  if (options.resume && options.search.given_trials > survey.trials) {
+    spdlog::warn("the grid is used up after {} trials; a finer one needs a new study",
+                 survey.trials);
   }
   const Assessment assessment(testbed, setting.plan, survey, setting.searched, setting.holdout);
 
@@ -244,7 +255,8 @@ void optimize(const Options& options) {
       options.study.empty() ? folder.emplace().path() / "study.db" : options.study;
   std::vector<fs::path> inputs = options.files();
   inputs.push_back(options.seed_from);
-  check_outputs(std::array{file, options.out, options.report}, inputs);
+  inputs.push_back(file);
+  check_outputs(std::array{exists(file) ? fs::path() : file, options.out, options.report}, inputs);
 
   std::optional<Study> study;
   if (exists(file)) study.emplace(file, Database::Access::write);

@@ -1,6 +1,8 @@
 #include "cli/output_file.hpp"
 
 #include <cerrno>
+#include <fstream>
+#include <iomanip>
 #include <set>
 #include <system_error>
 
@@ -20,6 +22,12 @@ bool is_written_in_place(const fs::path& path) {
   return exists(status) && !is_regular_file(status);
 }
 
+bool is_database(const fs::path& path) {
+  std::string first_word;
+  if (!is_written_in_place(path)) std::ifstream(path) >> std::setw(6) >> first_word;
+  return first_word == "SQLite";
+}
+
 }  // namespace
 
 void check_output(const fs::path& path, std::span<const fs::path> inputs) {
@@ -31,6 +39,11 @@ void check_output(const fs::path& path, std::span<const fs::path> inputs) {
     }
   }
   if (is_directory(path)) throw InputError("{} is a folder; name a file", path.string());
+  if (is_database(path)) {
+    throw InputError(
+        "{} is a study, a journal or another database; choose another name for the output",
+        path.string());
+  }
   const fs::path needed = is_written_in_place(path) ? path : absolute(path).parent_path();
   if (access(needed.c_str(), W_OK) != 0) {
     throw InputError("{} cannot be written ({}); choose another path", path.string(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backtest/luck/statistics.hpp"
 #include "cli/manifest.hpp"
 #include "cli/recorded.hpp"
 
@@ -78,12 +79,14 @@ void seed_from(const fs::path& earlier, const StrategyChoice& strategy,
     throw InputError("{} is a study of {}, and not of {}", earlier.string(),
                      excerpt(study.strategy_name()), strategy.module->name);
   }
-  const std::string seen_until = study.note("experiment").at("searched").at("to");
-  if (unseen_from && time_of(seen_until) > *unseen_from) {
+  const SearchSettings inherited = SearchSettings::from(study.note("settings"));
+  const std::string searched_to = study.note("experiment").at("searched").at("to");
+  settings.seen_until = std::max(inherited.seen_until, time_of(searched_to));
+  if (unseen_from && settings.seen_until > *unseen_from) {
     throw InputError(
-        "{} has searched the candles up to {}, so a hold-out from {} would not be unseen; start it "
+        "{} rests on the candles up to {}, so a hold-out from {} would not be unseen; start it "
         "later, or give --holdout 0",
-        earlier.string(), seen_until, format_time(*unseen_from));
+        earlier.string(), format_time(settings.seen_until), format_time(*unseen_from));
   }
   settings.first_sets.clear();
   for (const Trial& trial : study.best(considered)) {
@@ -100,8 +103,13 @@ void seed_from(const fs::path& earlier, const StrategyChoice& strategy,
   }
   if (settings.first_sets.empty())
     throw InputError("{} has no trial that succeeded", earlier.string());
-  settings.earlier_trials =
-      study.count() + SearchSettings::from(study.note("settings")).earlier_trials;
+  settings.earlier_trials = study.count() + inherited.earlier_trials;
+  // A study that has no verdict yet is taken at its worst: all trials independent.
+  const Json result = study.note("result");
+  const Json luck = result.is_null() ? Json() : result.at("json").at("luck").at("luck_errors");
+  settings.earlier_luck =
+      luck.is_null() ? expected_best_sharpe(static_cast<double>(settings.earlier_trials), 1)
+                     : luck.get<double>();
 }
 
 }  // namespace lockstep

@@ -100,11 +100,21 @@ StudyPlan SearchFlags::plan(const ExperimentFlags& flags, std::size_t default_tr
       throw InputError("{} is both in --set and in --space; keep one", dimension.name());
     }
   }
-  if (std::ranges::count(plan.searches, SamplerKind::grid, &SearchPlan::sampler) == 0) return plan;
+  if (!trading.params_file.empty() && space_.empty()) {
+    throw InputError(
+        "--params gives what is not searched, and all is; name what to search with --space, or "
+        "start from a study with --seed-from");
+  }
+  if (std::ranges::count(plan.searches, SamplerKind::grid, &SearchPlan::sampler) == 0) {
+    if (plan.distinct_sets() < static_cast<double>(given_trials.value_or(default_trials))) {
+      spdlog::warn(
+          "the space has fewer sets ({}) than there are trials; --sampler grid would try each once",
+          plan.distinct_sets());
+    }
+    return plan;
+  }
 
-  const bool is_countable = std::ranges::all_of(plan.space.dimensions(), &Dimension::count);
-  const bool takes_all = !given_trials && is_grid_alone(plan) && is_countable &&
-                         plan.space.grid_size(most_sets) <= most_sets;
+  const bool takes_all = !given_trials && is_grid_alone(plan) && plan.distinct_sets() <= most_sets;
   const std::size_t share =
       takes_all ? most_sets : given_trials.value_or(default_trials) / plan.searches.size();
   plan.settings.grid_levels = plan.space.levels_within(share);
@@ -150,6 +160,10 @@ std::vector<Fact> plan_facts(const StudyPlan& plan) {
                    settings.earlier_trials > 0 ? fmt::format("; from the best of {} earlier trials",
                                                              settings.earlier_trials)
                                                : "")}};
+  if (const double size = plan.space.grid_size(settings.grid_levels);
+      is_grid_alone(plan) && size < plan.distinct_sets()) {
+    facts.front().text += fmt::format("; ranges are cut into {} levels", settings.grid_levels);
+  }
   if (!settings.constraints.empty())
     facts.push_back({"Only if", join(settings.constraints, " and ")});
   return facts;

@@ -40,7 +40,10 @@ class Selection {
       throw InputError("--search: the study has {}: {}", study.searches().size(),
                        join(study.searches()));
     }
-    if (!options.rank) return;
+    if (!options.rank) {
+      if (options.search) stored_score_ = own_objective(*options.search - 1);
+      return;
+    }
     const Objective asked =
         blaming("--rank", [&] { return Objective(*options.rank, study.params()); });
     const std::vector<Objective>& own = study.objectives();
@@ -71,21 +74,32 @@ class Selection {
     });
   }
 
+  /// As users know it, if it is not among the study's objectives.
+  std::optional<double> rank_value(const Trial& trial) const {
+    if (!formula_) return std::nullopt;
+    return formula_->value_of(formula_->score(trial.params, trial.metrics));
+  }
+
   Study study;
 
  private:
+  std::size_t own_objective(std::size_t search) const {
+    const std::string& text = study.searches()[search];
+    const std::string name(trim(split_objectives(text.substr(text.find(':') + 1)).front()));
+    return std::ranges::find(study.objectives(), name, &Objective::name) -
+           study.objectives().begin();
+  }
+
   const Options* options_;
   std::vector<Formula> conditions_;
   std::size_t stored_score_ = 0;
   std::optional<Objective> formula_;
 };
 
-Printout listing(Study& study, const std::vector<Trial>& trials) {
-  Json list = Json::array();
-  for (const Trial& trial : trials) list.push_back(trial_json(study, trial));
+Printout listing(Study& study, const Json& list) {
   const double cash = study.note("experiment").at("manifest").at("terms").at("cash");
   return {{{"strategy", study.strategy_name()}, {"trials", study.count()}, {"list", list}},
-          trials.empty() ? "No trial matches.\n" : describe_table(trial_table(list, cash))};
+          list.empty() ? "No trial matches.\n" : describe_table(trial_table(list, cash))};
 }
 
 void show(const Options& options) {
@@ -94,8 +108,9 @@ void show(const Options& options) {
     Printout{result->json, result->document().text()}.print(options.json);
     return;
   }
-  const Printout leader = listing(study, study.best(1));
-  const Json& list = leader.json.at("list");
+  Json list = Json::array();
+  for (const Trial& trial : study.best(1)) list.push_back(trial_json(study, trial));
+  const Printout leader = listing(study, list);
   Printout{
       {{"strategy", study.strategy_name()},
        {"trials", study.count()},
@@ -109,8 +124,14 @@ void show(const Options& options) {
 
 void list(const Options& options) {
   Selection selection(options);
-  listing(selection.study, selection.best(options.limit.value_or(listed_by_default), true))
-      .print(options.json);
+  Json list = Json::array();
+  for (const Trial& trial : selection.best(options.limit.value_or(listed_by_default), true)) {
+    Json& item = list.emplace_back(trial_json(selection.study, trial));
+    if (const auto value = selection.rank_value(trial)) {
+      item["objectives"][options.rank.value_or("")] = figure_json(*value, Unit::ratio);
+    }
+  }
+  listing(selection.study, list).print(options.json);
 }
 
 void write_csv(std::ostream& out, Selection& selection, const Options& options) {
@@ -180,7 +201,8 @@ Options& declare_choosing(Command& command, void (*run)(const Options&)) {
                 .repeatable = true},
                [&](const auto& text) { options.conditions.push_back(text); });
   command.text(
-      {"--rank", "FORMULA", "What the best is best at (default: the study's first objective)"},
+      {"--rank", "FORMULA",
+       "What the best is best at (default: the first objective of the study, or of --search)"},
       [&](const auto& text) { options.rank = text; });
   const auto ordinal = [&command](const char* name, const char* help,
                                   std::optional<std::size_t>& number) {

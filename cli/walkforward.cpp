@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include "backtest/luck/survey.hpp"
 #include "backtest/report/luck_report.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
@@ -47,12 +48,15 @@ void walk_forward(const Options& options) {
     return WalkForward(testbed, plan, splits, options.search.trials(plan, default_trials),
                        [&](double share) { bar.show(share); });
   }();
+  if (std::ranges::none_of(walk.steps, &Leader::exists, &WalkStep::winner)) {
+    throw std::runtime_error(describe_failures(walk.trials_made, walk.failures));
+  }
   if (walk.backend.wanted_gpu) spdlog::warn("{}", walk.backend.fallback_reason);
 
-  Document document{fmt::format("A walk-forward of {}", testbed.strategy.module->name),
-                    experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
-                    {walk_forward_chapter(testbed, walk),
-                     verdict_chapter(walk.verdict.json(), "What the tests earn")}};
+  Document document{
+      fmt::format("A walk-forward of {}", testbed.strategy.module->name),
+      experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
+      {walk_forward_chapter(testbed, walk), verdict_chapter(walk.verdict.json(), "The search")}};
   std::ranges::move(plan_facts(plan), std::back_inserter(document.facts));
   document.facts.push_back({"Windows", describe_windows(testbed, windowing.scheme, splits)});
   document.facts.push_back({"Digest", walk.digest});

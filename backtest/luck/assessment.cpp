@@ -34,7 +34,7 @@ std::vector<Trial> spread_sample(const Testbed& testbed, const StudyPlan& plan, 
   std::vector<Trial> sample;
   Optimiser(testbed, spread, {searched}).run(count, [&](std::vector<Trial> trials) {
     for (Trial& trial : trials) {
-      if (trial.failure.empty()) sample.push_back(std::move(trial));
+      if (trial.metrics.trades > 0) sample.push_back(std::move(trial));
     }
   });
   return sample;
@@ -79,8 +79,10 @@ Assessment::Assessment(const Testbed& testbed, const StudyPlan& plan, const Surv
         spread_sample(testbed, plan, std::min(survey.trials, Survey::largest_sample), searched);
   if (sample.size() < 2) sample = survey.sample;
 
-  deflation.trials = static_cast<double>(survey.trials + plan.settings.earlier_trials);
-  weigh_sample(testbed, sample, winner, searched);
+  // A set that is tried again is no new chance.
+  deflation.trials = std::min(static_cast<double>(survey.trials), plan.distinct_sets()) +
+                     static_cast<double>(plan.settings.earlier_trials);
+  weigh_sample(testbed, sample, winner, searched, plan.settings.earlier_luck);
   neighbours = try_neighbours(testbed, plan, winner, searched);
   searches.resize(survey.searches.size());
   if (holdout.size() > 0)
@@ -90,7 +92,7 @@ Assessment::Assessment(const Testbed& testbed, const StudyPlan& plan, const Surv
 }
 
 void Assessment::weigh_sample(const Testbed& testbed, std::span<const Trial> sample,
-                              const Trial& winner, const RowRange& searched) {
+                              const Trial& winner, const RowRange& searched, double earlier_luck) {
   constexpr std::size_t sets_at_once = 1024;
   const DailyReturns own = testbed.daily(one_set(winner.params), searched);
   days_ = static_cast<double>(own.days);
@@ -125,7 +127,11 @@ void Assessment::weigh_sample(const Testbed& testbed, std::span<const Trial> sam
   deflation.correlation = std::clamp(correlation.value(), 0.0, 1.0);
   deflation.independent_trials =
       deflation.correlation + (1 - deflation.correlation) * deflation.trials;
-  const double bar = expected_best_sharpe(deflation.independent_trials, variance);
+  // A search that refines an earlier winner looks narrow, but that winner was picked from many.
+  const double error = 1 / std::sqrt(days_ - 1);
+  const double bar =
+      std::fmax(expected_best_sharpe(deflation.independent_trials, variance), earlier_luck * error);
+  deflation.bar_in_errors = bar / error;
   const ReturnShape shape = ReturnShape::of(own[0]);
   deflation.bar = to_annual * bar;
   deflation.probability = probabilistic_sharpe(shape, bar);
@@ -155,21 +161,22 @@ void Assessment::judge(const Trial& winner) {
   verdict.check_evidence(winner.metrics.trades, days_);
   verdict.reasons.push_back(
       {"deflated_sharpe", deflation.probability >= wanted_confidence,
-       fmt::format("Its Sharpe ratio is {:.2f}, and luck would give the best of {} trials {:.2f}. "
-                   "The chance "
-                   "that it is truly above that is {}; it takes {}.",
-                   sharpe, deflation.trials, deflation.bar, describe_chance(deflation.probability),
-                   describe_chance(wanted_confidence))});
+       fmt::format(
+           "Its Sharpe ratio is {:.2f}, and luck would give the best of {} trials ({:.0f} "
+           "independent) {:.2f}. The chance that it is truly above that is {}; it takes {}.",
+           sharpe, deflation.trials, deflation.independent_trials, deflation.bar,
+           describe_chance(deflation.probability), describe_chance(wanted_confidence))});
   if (overfitting) {
     // Where nearly every choice wins, it does no harm that the choice is arbitrary.
     const bool passed =
         overfitting->probability < 0.5 || overfitting->loss_probability <= 1 - wanted_confidence;
-    verdict.reasons.push_back({"overfitting", passed,
-                               fmt::format("The best set on half of the days is no better than the "
-                                           "median on the other half in {} "
-                                           "of splits, and loses there in {}.",
-                                           describe_chance(overfitting->probability),
-                                           describe_chance(overfitting->loss_probability))});
+    verdict.reasons.push_back(
+        {"overfitting", passed,
+         fmt::format("The probability of overfitting is {}, and the best set on half of the days "
+                     "loses on the other half in {} of splits; it takes under 50% of the first, or "
+                     "at most 5% of the second.",
+                     describe_chance(overfitting->probability),
+                     describe_chance(overfitting->loss_probability))});
   }
   if (neighbours.sets > 0) {
     const bool passed = neighbours.median_sharpe > std::max(0.0, sharpe / 2);

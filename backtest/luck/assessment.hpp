@@ -15,7 +15,8 @@ struct Deflation {
   double trials = 0;
   double independent_trials = 0;
   double correlation = 0;
-  double bar = undefined;  ///< What the best of them would reach by luck.
+  double bar = undefined;            ///< What the best of them would reach by luck.
+  double bar_in_errors = undefined;  ///< The same in standard errors, for periods of any length.
   double probability = undefined;
   double days_needed = undefined;
 };
@@ -52,7 +53,7 @@ struct Assessment {
 
  private:
   void weigh_sample(const Testbed& testbed, std::span<const Trial> sample, const Trial& winner,
-                    const RowRange& searched);
+                    const RowRange& searched, double earlier_luck);
   void try_holdout(const Testbed& testbed, std::span<const Trial> sample, const Survey& survey,
                    const RowRange& holdout);
   void judge(const Trial& winner);

@@ -34,21 +34,30 @@ double estimate_block(const Job& job) {
   return std::max(1.0, std::round(std::max(of_returns, best_block_length(returns))));
 }
 
-/// Centres the returns and scales them to length 1, with 0 in holes. Gives their mean and
-/// deviation.
-std::pair<double, double> standardise(std::vector<double>& returns) {
-  double count = 0;
-  double sum = 0;
-  for (const double change : returns) {
-    count += is_defined(change) ? 1 : 0;
-    sum += is_defined(change) ? change : 0;
+/// Centres the returns, and gives their mean and deviation. Holes stay undefined.
+std::pair<double, double> centre(std::vector<double>& returns) {
+  std::vector<double> present = returns;
+  std::erase_if(present, [](double change) { return !is_defined(change); });
+  if (present.empty()) return {};
+  const double mean = mean_of(present);
+  double squares = 0;
+  for (const double change : present) squares += (change - mean) * (change - mean);
+  for (double& change : returns) change -= mean;
+  return {mean, std::sqrt(squares / std::max(static_cast<double>(present.size()) - 1, 1.0))};
+}
+
+/// Of centred series, in the rows that both have.
+double correlation(std::span<const double> one, std::span<const double> other) {
+  double products = 0;
+  double own_squares = 0;
+  double other_squares = 0;
+  for (std::size_t row = 0; row < one.size(); ++row) {
+    if (!is_defined(one[row] + other[row])) continue;
+    products += one[row] * other[row];
+    own_squares += one[row] * one[row];
+    other_squares += other[row] * other[row];
   }
-  const double mean = sum / std::max(count, 1.0);
-  for (double& change : returns) change = is_defined(change) ? change - mean : 0;
-  const double length =
-      std::sqrt(std::inner_product(returns.begin(), returns.end(), returns.begin(), 0.0));
-  for (double& change : returns) change = length > 0 ? change / length : 0;
-  return {mean, length / std::sqrt(std::max(count - 1, 1.0))};
+  return products == 0 ? 0 : products / std::sqrt(own_squares * other_squares);
 }
 
 std::vector<double> estimate_motion(const Job& job) {
@@ -60,12 +69,12 @@ std::vector<double> estimate_motion(const Job& job) {
     std::vector<double>& own = returns[series];
     for (std::size_t row = job.warmup_rows; row < job.rows; ++row)
       own.push_back(log_return(job, row, static_cast<int>(series)));
-    std::tie(motion[series * width], motion[series * width + 1]) = standardise(own);
+    std::tie(motion[series * width], motion[series * width + 1]) = centre(own);
 
     double* const factor = &motion[series * width + 2];
     for (std::size_t other = 0; other <= series; ++other) {
       const double* const others = &motion[other * width + 2];
-      const double rest = std::inner_product(own.begin(), own.end(), returns[other].begin(), 0.0) -
+      const double rest = correlation(own, returns[other]) -
                           std::inner_product(factor, factor + other, others, 0.0);
       // A series that the earlier ones explain whole has no shock of its own.
       if (other == series) {
@@ -74,6 +83,9 @@ std::vector<double> estimate_motion(const Job& job) {
         factor[other] = rest / others[other];
       }
     }
+    // Correlations from different periods need not fit together. The volatility is what must hold.
+    const double length = std::sqrt(std::inner_product(factor, factor + series + 1, factor, 0.0));
+    for (std::size_t other = 0; other <= series && length > 1; ++other) factor[other] /= length;
   }
   return motion;
 }

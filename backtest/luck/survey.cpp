@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "backtest/luck/statistics.hpp"
 #include "base/digest.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -84,6 +87,19 @@ void add_to_sample(std::vector<Trial>& sample, const Trial& trial, std::size_t s
 
 }  // namespace
 
+std::string describe_failures(std::size_t trials,
+                              const std::map<std::string, std::size_t>& failures) {
+  if (trials == 0) return "no set of the grid meets the constraints";
+  std::vector<std::string> reasons;
+  std::size_t others = trials;
+  for (const auto& [reason, count] : failures) {
+    reasons.push_back(fmt::format("{} ({})", reason, count));
+    others -= count;
+  }
+  if (others > 0) reasons.push_back(fmt::format("the first objective is undefined ({})", others));
+  return fmt::format("none of the {} trials can win: {}", trials, join(reasons, "; "));
+}
+
 Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
   for (const SearchPlan& search : plan.searches)
     searches.push_back({.leader = {search.objectives.front()}});
@@ -101,6 +117,8 @@ Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
 
     SearchSurvey& search = searches[trial.search];
     ++search.trials;
+    // Failed ones too, or a constraint on results would hide what the winner was picked from.
+    if (trial.metrics.trades > 0) add_to_sample(sample, trial, ++contenders, draws);
     if (!trial.failure.empty()) {
       ++failures[trial.failure];
       return;
@@ -109,7 +127,6 @@ Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
     search.leader.consider(trial);
     const std::vector<std::size_t>& objectives = plan.searches[trial.search].objectives;
     if (objectives.size() > 1) add_to_front(search.front, trial, objectives);
-    add_to_sample(sample, trial, ++contenders, draws);
     if (mapper && trial.can_win()) mapper->add(trial);
   });
   digest = all.finish();

@@ -22,6 +22,10 @@ struct SearchSurvey {
   std::vector<Trial> front;  ///< With several objectives: those that none dominates.
 };
 
+/// Why none of them can win.
+std::string describe_failures(std::size_t trials,
+                              const std::map<std::string, std::size_t>& failures);
+
 struct Survey {
   Survey(Study& study, const StudyPlan& plan, bool with_heat_maps);
 
@@ -32,7 +36,7 @@ struct Survey {
   std::map<std::string, std::size_t> failures;
   Leader leader;
   std::vector<SearchSurvey> searches;
-  /// Seeded, of the trials that can win, and in no order that means anything.
+  /// Seeded, of the trials that traded, and in no order that means anything.
   std::vector<Trial> sample;
   std::vector<HeatMap> heat_maps;  ///< The few in which the score varies most.
 };

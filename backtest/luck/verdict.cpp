@@ -10,11 +10,13 @@ namespace lockstep {
 
 void Verdict::check_evidence(double trades, double days) {
   const bool is_enough = trades >= fewest_observations && days >= fewest_observations;
-  reasons.push_back(
-      {"evidence", is_enough,
-       fmt::format("{} trades in {} days are {} to judge by{}.", trades, days,
-                   is_enough ? "enough" : "too few",
-                   is_enough ? "" : fmt::format("; it takes {} of each", fewest_observations))});
+  reasons.push_back({"evidence", is_enough,
+                     fmt::format("Trades ({}) and days ({}) are {} to judge by{}.", trades, days,
+                                 is_enough ? "enough" : "too few",
+                                 is_enough ? ""
+                                           : fmt::format("; it takes {} of each. --min-trades, or "
+                                                         "a narrower --space, gives more trades",
+                                                         fewest_observations))});
 }
 
 Json Verdict::json() const {

@@ -36,7 +36,8 @@ std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing
   if (std::min(train, test) < ruler.market.timeframe() ||
       (ruler.end() - ruler.start()) / test > most_windows) {
     throw InputError(
-        "--train and --test must be a candle long at least, and make at most {} windows",
+        "--train and --test must be a candle long at least (m is minutes), and make at most {} "
+        "windows",
         most_windows);
   }
   std::vector<Split> splits;
@@ -56,7 +57,7 @@ std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing
   if (splits.empty()) {
     throw InputError(
         "the candles span {}, which leaves nothing to test after {} of search and {} of embargo; "
-        "shorten --train",
+        "shorten --train or --embargo",
         format_duration(ruler.end() - ruler.start()), format_duration(train),
         embargo > 0 ? format_duration(embargo) : "none");
   }
@@ -110,7 +111,10 @@ WalkForward::WalkForward(const Testbed& testbed, const StudyPlan& plan,
     WalkStep step{split};
     Optimiser optimiser(testbed, plan, split.train);
     optimiser.run(trials, [&](const std::vector<Trial>& batch) {
-      for (const Trial& trial : batch) step.winner.consider(trial);
+      for (const Trial& trial : batch) {
+        step.winner.consider(trial);
+        if (!trial.failure.empty()) ++failures[trial.failure];
+      }
       trials_made += batch.size();
       if (progress) {
         progress(static_cast<double>(steps.size() * trials + batch.back().number) /

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "backtest/luck/verdict.hpp"
@@ -48,6 +49,7 @@ struct WalkForward {
 
   Backend backend;
   std::size_t trials_made = 0;
+  std::map<std::string, std::size_t> failures;
   std::vector<WalkStep> steps;
   RowRange tested;
   std::vector<double> equity;  ///< [tested row], with each test's returns compounded on the last's.

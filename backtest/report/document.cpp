@@ -68,9 +68,10 @@ void Document::write_page(std::ostream& out) const {
 }
 
 Chapter verdict_chapter(const Json& verdict, std::string_view subject) {
-  Chapter chapter{verdict.at("approved") == true
-                      ? fmt::format("Verdict: approved. {} is unlikely to be luck.", subject)
-                      : fmt::format("Verdict: not approved. {} may well be luck.", subject)};
+  Chapter chapter{
+      verdict.at("approved") == true
+          ? fmt::format("Verdict: approved. {} shows an edge beyond luck.", subject)
+          : fmt::format("Verdict: not approved. {} shows no edge beyond luck.", subject)};
   for (const Json& reason : verdict.at("reasons"))
     chapter.findings.push_back({reason.at("passed"), reason.at("text")});
   return chapter;

@@ -156,6 +156,17 @@ Chapter monte_carlo_chapter(const Testbed& testbed, const RowRange& rows, const 
                   "more, is {:.1f}%.",
                   100 * chance_of_loss(result), 100 * result.settings.ruin,
                   100 * risk_of_ruin(result))};
+  if (result.real.trades < fewest_observations) {
+    chapter.paragraphs.push_back(
+        fmt::format("That says little: it takes {} trades, and the real candles give {}.",
+                    fewest_observations, result.real.trades));
+  }
+  if (result.settings.model == PathModel::bootstrap) {
+    chapter.paragraphs.emplace_back(
+        3 * result.block > static_cast<double>(rows.size())
+            ? "The blocks are so long that the paths hardly differ from the real candles."
+            : "If its parameters were chosen on these candles, the paths flatter it.");
+  }
   chapter.table = {headline_names({"percentile"})};
   for (const int percent : reported_percentiles) {
     chapter.table.push_back(

@@ -44,6 +44,7 @@ Json luck_json(const Assessment& assessment) {
   const auto& overfitting = assessment.overfitting;
   return {{"deflated_sharpe", deflation.probability},
           {"luck_sharpe", deflation.bar},
+          {"luck_errors", deflation.bar_in_errors},
           {"trials", static_cast<std::size_t>(deflation.trials)},
           {"independent_trials", deflation.independent_trials},
           {"correlation", deflation.correlation},
@@ -141,7 +142,7 @@ TextRows trial_table(const Json& trials, double cash) {
       cells.push_back(fmt::format("{}", value.get<double>()));
     }
     for (const auto& [name, value] : trial.at("objectives").get_ref<const Json::object_t&>()) {
-      if (std::ranges::count(shown_anyway, name) > 0) continue;
+      if (name == "return" || std::ranges::count(shown_anyway, name) > 0) continue;
       names.push_back(name);
       cells.push_back(value.is_null() ? "-" : fmt::format("{:.4g}", value.get<double>()));
     }

@@ -56,9 +56,30 @@ void refuse_assignment(std::string_view text) {
   }
 }
 
+/// muparser would compare the first truth with the rest, and that always holds.
+void refuse_chained_comparison(std::string_view text) {
+  std::vector<int> comparisons(1);  // [depth of brackets]
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto is_among = [&](std::string_view letters) {
+      return letters.find(text[at]) != std::string_view::npos;
+    };
+    if (is_among("(")) comparisons.push_back(0);
+    if (is_among(")") && comparisons.size() > 1) comparisons.pop_back();
+    if (is_among("&|?:,")) comparisons.back() = 0;
+    if (!is_among("<>=!")) continue;
+    if (++comparisons.back() > 1) {
+      throw InputError("{} compares twice in a row; write it like 5 < fast && fast < 10",
+                       excerpt(text));
+    }
+    if (text.substr(at + 1, 1) == "=") ++at;
+  }
+}
+
 void define_functions(mu::Parser& parser) {
   parser.ClearFun();
   parser.ClearConst();
+  parser.DefineOprtChars("%");
+  parser.DefinePostfixOprt("%", +[](double value) { return value / 100; });
   parser.DefineFun("abs", +[](double value) { return std::abs(value); });
   parser.DefineFun("sqrt", +[](double value) { return std::sqrt(value); });
   parser.DefineFun("log", +[](double value) { return natural_log(value); });
@@ -77,6 +98,12 @@ struct Formula::Compiled {
 Formula::Formula(std::string text, std::span<const Param> params)
     : text_(std::move(text)), compiled_(std::make_shared<Compiled>()) {
   refuse_assignment(text_);
+  refuse_chained_comparison(text_);
+  if (trim(text_).empty()) throw InputError("the formula is empty");
+  if (text_.find("worst(") != std::string::npos || text_.find("median(") != std::string::npos) {
+    throw InputError(
+        "worst() and median() go around a whole objective, as in worst(sharpe - max_drawdown)");
+  }
   mu::Parser& parser = compiled_->parser;
   try {
     // It would reorder the arithmetic.

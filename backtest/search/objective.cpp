@@ -26,11 +26,6 @@ std::string formula_in(std::string_view text) {
     text.remove_prefix(text.find('(') + 1);
     text.remove_suffix(1);
   }
-  if (text.find("worst(") != std::string_view::npos ||
-      text.find("median(") != std::string_view::npos) {
-    throw InputError(
-        "worst() and median() go around a whole objective, as in worst(sharpe - max_drawdown)");
-  }
   return std::string(trim(text));
 }
 

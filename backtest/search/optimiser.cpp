@@ -113,8 +113,11 @@ std::string Optimiser::failure_of(const Trial& trial) const {
     if (!constraint.holds(trial.params, trial.metrics)) return "it breaks " + constraint.text();
   }
   for (const std::size_t objective : plan_->searches[trial.search].objectives) {
-    if (!is_defined(trial.scores[objective]))
-      return plan_->objectives[objective].name() + " is undefined";
+    if (!is_defined(trial.scores[objective])) {
+      const Objective& own = plan_->objectives[objective];
+      return own.name() + (own.needs_folds() ? " is undefined in a fold, as in one with no trade"
+                                             : " is undefined");
+    }
   }
   return {};
 }

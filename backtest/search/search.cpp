@@ -91,17 +91,24 @@ void Search::fit_box() {
     }
     const Interval limits = settings.widen ? plan_->space.dimensions()[axis].limits() : Interval{};
     const double best = at(elite_.front());
+    // Beyond the given range it strides, or a narrowed box would only creep.
+    const auto step = [&](bool is_at_edge) {
+      return is_at_edge ? std::max(width, 1.0) / 2 : width / 2;
+    };
     if (best < before.low + margin * width)
-      after.low = std::max(limits.low, before.low - width / 2);
+      after.low = std::max(limits.low, before.low - step(before.low <= 0));
     if (best > before.high - margin * width)
-      after.high = std::min(limits.high, before.high + width / 2);
+      after.high = std::min(limits.high, before.high + step(before.high >= 1));
     box_[axis] = after;
+    // A population that has gathered at the old edge would be slow to reach the new ground.
+    if (after.low < std::min(before.low, 0.0) || after.high > std::max(before.high, 1.0))
+      sampler_->restart();
   }
 }
 
 void Search::restart() {
   sampler_->restart();
-  box_.assign(box_.size(), {});
+  for (Interval& side : box_) side = {std::min(side.low, 0.0), std::max(side.high, 1.0)};
   elite_.clear();
   best_.clear();
   idle_rounds_ = 0;

@@ -29,8 +29,9 @@ class Search {
   std::size_t rounds_ = 0;
   std::size_t restarts_ = 0;
 
+  Box box_;  ///< A restart undoes its narrowing.
+
   // Since the latest restart.
-  Box box_;
   std::vector<Scored> elite_;  ///< By the first objective, the best first.
   std::vector<double> best_;   ///< [objective]
   std::size_t idle_rounds_ = 0;

@@ -16,7 +16,7 @@ double value_of(const Param& param, std::string_view text) {
   if (!value) {
     throw InputError(
         "{} is not a number; write name=low:high, name=low:high:log, name=first:last:step or "
-        "name=a,b,c",
+        "name=a,b,c, with spaces between parameters",
         excerpt(text));
   }
   check_param(param, *value);
@@ -46,6 +46,9 @@ Dimension::Dimension(const StrategyModule& strategy, std::string_view text)
     } else if (parts.size() == 2 || logarithmic_) {
       read_range(parts[0], parts[1]);
     } else {
+      for (const auto part : parts) {
+        if (!parse_number(trim(part))) value_of(param_, part);
+      }
       choices_ = parse_axis(strategy, text).values;
     }
   }

@@ -181,12 +181,17 @@ void Study::scan(const std::function<void(const Trial&)>& visit) {
 }
 
 std::vector<Trial> Study::best(std::size_t most, const std::function<double(const Trial&)>& rank) {
+  constexpr std::size_t most_compared = 1000;
   std::map<std::pair<double, std::size_t>, Trial> kept;
   scan([&](const Trial& trial) {
     const std::pair place(-rank(trial), trial.number);
     if (!is_defined(place.first) || most == 0 ||
         (kept.size() == most && place > kept.rbegin()->first))
       return;
+    for (auto tied = kept.lower_bound({place.first, 0});
+         tied != kept.end() && tied->first.first == place.first && most <= most_compared; ++tied) {
+      if (tied->second.params == trial.params) return;
+    }
     kept.emplace(place, trial);
     if (kept.size() > most) kept.erase(std::prev(kept.end()));
   });

@@ -41,7 +41,8 @@ class Study {
   void add(std::span<const Trial> trials, const Json& checkpoint);
   /// In the order in which they were made.
   void scan(const std::function<void(const Trial&)>& visit);
-  /// The best by `rank`, best first. Those for which it is undefined are left out.
+  /// The best by `rank`, best first. Those for which it is undefined are left out, and from a list
+  /// of up to 1,000 so is a set that was tried before.
   std::vector<Trial> best(std::size_t most, const std::function<double(const Trial&)>& rank);
   /// By the study's first objective.
   std::vector<Trial> best(std::size_t most);

@@ -1,6 +1,7 @@
 #include "backtest/search/study_plan.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/json.hpp"
 
@@ -42,14 +43,17 @@ Json SearchSettings::json() const {
           {"seed", seed},
           {"grid_levels", grid_levels},
           {"first_sets", first_sets},
-          {"earlier_trials", earlier_trials}};
+          {"earlier_trials", earlier_trials},
+          {"earlier_luck", earlier_luck},
+          {"seen_until", seen_until}};
 }
 
 SearchSettings SearchSettings::from(const Json& json) {
-  return {json.at("space"),       json.at("searches"),   json.at("constraints"),
-          json.at("population"),  json.at("folds"),      json.at("patience"),
-          json.at("narrow"),      json.at("widen"),      json.at("seed"),
-          json.at("grid_levels"), json.at("first_sets"), json.at("earlier_trials")};
+  return {json.at("space"),        json.at("searches"),   json.at("constraints"),
+          json.at("population"),   json.at("folds"),      json.at("patience"),
+          json.at("narrow"),       json.at("widen"),      json.at("seed"),
+          json.at("grid_levels"),  json.at("first_sets"), json.at("earlier_trials"),
+          json.at("earlier_luck"), json.at("seen_until")};
 }
 
 StudyPlan::StudyPlan(SearchSettings given, const StrategyChoice& strategy)
@@ -81,6 +85,13 @@ bool StudyPlan::needs_feedback() const {
 
 bool StudyPlan::needs_folds() const {
   return std::ranges::any_of(objectives, &Objective::needs_folds);
+}
+
+double StudyPlan::distinct_sets() const {
+  const bool is_countable =
+      !settings.widen && std::ranges::all_of(space.dimensions(), &Dimension::count);
+  return is_countable ? space.grid_size(std::numeric_limits<std::size_t>::max())
+                      : std::numeric_limits<double>::infinity();
 }
 
 bool StudyPlan::allows(std::span<const double> params) const {

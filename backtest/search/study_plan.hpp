@@ -30,6 +30,8 @@ struct SearchSettings {
   std::vector<std::vector<double>>
       first_sets;                  ///< An earlier study's best, which each search tries first.
   std::size_t earlier_trials = 0;  ///< What it took to find those.
+  double earlier_luck = 0;         ///< What chance gave the best of so many, in standard errors.
+  Millis seen_until = 0;           ///< The end of the candles that they were chosen on.
 
   Json json() const;
   static SearchSettings from(const Json& json);
@@ -49,6 +51,8 @@ struct StudyPlan {
   /// Whether a round must wait for the results of the one before.
   bool needs_feedback() const;
   bool needs_folds() const;
+  /// How many sets the space holds. Infinite if a range is real, or may widen.
+  double distinct_sets() const;
   std::size_t round_size() const { return settings.population * searches.size(); }
   /// By the constraints that read no metric. A set that they refuse is never tried.
   bool allows(std::span<const double> params) const;

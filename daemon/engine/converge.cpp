@@ -150,9 +150,8 @@ Decimal Engine::coverable(int pair, const Decimal& quantity) const {
   const Decimal part = sellable(pair, quantity);
   const double stop = levels_on_tick(pair).stop;
   if (stop == 0) return part;
-  return part * listing.limit_of_stop(stop) >= Decimal::from(listing.instrument.min_value)
-             ? part
-             : Decimal();
+  const Decimal price = listing.market_stops ? Decimal::from(stop) : listing.limit_of_stop(stop);
+  return part * price >= Decimal::from(listing.instrument.min_value) ? part : Decimal();
 }
 
 /// Stands in for a stop or a target that does not rest at the venue, and for a stop whose limit the

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <iostream>
 
 #include "backtest/luck/assessment.hpp"
 #include "backtest/luck/statistics.hpp"
@@ -57,7 +58,7 @@ TEST_CASE("the verdict refuses noise and approves a planted edge") {
     noise += is_approved(seed, {}, search, {.maker_fee = 0, .taker_fee = 0, .slippage = 0}) ? 1 : 0;
     edges += is_approved(seed + 50, trending, search, {}) ? 1 : 0;
   }
-  CAPTURE(search);
+  std::cout << fmt::format("{}: {} of 50 noises and {} of 50 edges\n", search, noise, edges);
   CHECK(noise <= 5);
   CHECK(edges >= 40);
 }

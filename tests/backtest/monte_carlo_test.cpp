@@ -128,6 +128,19 @@ TEST_CASE("Brownian paths have the real drift, volatility and correlation, and a
   CHECK(mean_of(ranges) == Approx(1.595769 * Walk{}.volatility).epsilon(0.02));
 }
 
+TEST_CASE("a pair that was listed late keeps its correlation") {
+  const Series whole = walking_series(1, 4000, {});
+  Series late = whole;
+  late.candles.erase(late.candles.begin(), late.candles.begin() + 3000);
+  const Market market({whole, late}, millis_per_hour);
+  const DrawnPath path(market, 0, {.model = PathModel::gbm});
+  const auto growth = [&](int series) {
+    return std::log(series_candle(path.job, 3500, series).close /
+                    series_candle(path.job, 3500, series).open);
+  };
+  CHECK(growth(1) == Approx(growth(0)).margin(0.2 * Walk{}.volatility));
+}
+
 TEST_CASE("paths keep holes and late listings sound") {
   Series late = rough_series(3, "C", 300, 0.1);
   late.candles.erase(late.candles.begin(), late.candles.begin() + 150);

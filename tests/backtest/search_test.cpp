@@ -97,6 +97,7 @@ TEST_CASE("a wrong plan is refused with its cause") {
                                           {"de:worst(sharpe) + worst(fees)", "whole objective"}}) {
     refused({.searches = {search}}, cause);
   }
+  refused({.constraints = {"5 < fast <= 10"}}, "compares twice");
   refused({.constraints = {"fast = 3"}}, "lone =");
   refused({.constraints = {"stop < 0,5"}}, "comma");
   refused({.searches = {"grid:sharpe"}, .narrow = true}, "a grid stays");
@@ -117,6 +118,7 @@ TEST_CASE("objectives read metrics, parameters and folds") {
   CHECK(score("max_drawdown") == -0.2);
   CHECK(score("sharpe * sqrt(min(trades, 100)) - slow / fast") == 4);
   CHECK(score("trades >= 10 && fast != 4 ? 2^3 : 0") == 8);
+  CHECK(score("(max_drawdown < 30%) + (return > 50%*2) + 25%") == 1.25);
   CHECK(score("worst(sharpe)") == -1);
   CHECK(score("worst(max_drawdown)") == -0.3);
   CHECK(score(" median (2 * (sharpe))") == 1);

@@ -126,7 +126,11 @@ TEST_CASE_METHOD(Searching, "a file that is no study is left as it is") {
           "meets the constraints");
   CHECK_FALSE(std::filesystem::exists(scratch / "none.db"));
   refused(command + Words{"--min-trades", "9999", "--trials", "50"},
-          "50 because it breaks trades >= 9999", 1);
+          "it breaks trades >= 9999 (50)", 1);
+  refused(Words{"walkforward", "--min-trades", "9999", "--trials", "8"} + data, "it breaks trades",
+          1);
+  refused(command + Words{"--out", study}, "another database");
+  CHECK(read_file(study) == before);
 }
 
 TEST_CASE_METHOD(Searching, "the search never sees its hold-out, and nor does one that it seeds") {
@@ -145,6 +149,29 @@ TEST_CASE_METHOD(Searching, "the search never sees its hold-out, and nor does on
   CHECK(heir["best"]["params"] == found["best"]["params"]);
   CHECK(heir["luck"]["trials"] == 508);
   refused(seeded + Words{"2024-06-01"}, "would not be unseen");
+  const std::string second = scratch / "second.db";
+  run_for_json(command + Words{"--seed-from", study, "--trials", "8", "--to", "2024-06-01",
+                               "--study", second});
+  refused(command + Words{"--seed-from", second, "--holdout", "2024-06-01"}, "would not be unseen");
+}
+
+TEST_CASE_METHOD(Searching, "neither refining a winner nor a constraint lowers the bar of luck") {
+  const auto bar = [](const Words& words) {
+    return run_for_json(words)["luck"]["luck_sharpe"].get<double>();
+  };
+  const double wide = bar(kept + Words{"--trials", "256"});
+  CHECK(wide > 1);
+  CHECK(bar(command + Words{"--trials", "256", "--constraint", "sharpe > 3"}) == wide);
+  const Words narrow =
+      Words{"optimize", "--space", "fast=20:22", "slow=100:110", "--trials", "32"} + data;
+  CHECK(bar(narrow) < wide / 2);
+  CHECK(bar(narrow + Words{"--seed-from", study}) == about(wide));
+}
+
+TEST_CASE_METHOD(Searching, "a set that is tried again is counted and listed once") {
+  CHECK(run_for_json(Words{"optimize", "--space", "fast=5:8", "--trials", "100", "--study", study} +
+                     data)["luck"]["trials"] == 4);
+  CHECK(run_for_json({"study", "list", study})["list"].size() == 4);
 }
 
 TEST_CASE_METHOD(Searching, "trials are listed, filtered, ranked and exported") {
@@ -154,6 +181,8 @@ TEST_CASE_METHOD(Searching, "trials are listed, filtered, ranked and exported") 
   CHECK(found["searches"][1]["trials"] == 128);
   CHECK(found["searches"][0]["holdout"]["percentile"] >
         found["searches"][1]["holdout"]["percentile"]);
+  CHECK(run_for_json({"study", "best", study, "--search", "2"})["trial"] ==
+        found["searches"][1]["best"]["trial"]);
   REQUIRE(run_program({"study", "export", study, "--out", scratch / "all.csv"}).status == 0);
   const auto rows = read_csv(scratch / "all.csv");
   REQUIRE(rows.size() == 256);

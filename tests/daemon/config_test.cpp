@@ -27,6 +27,7 @@ TEST_CASE("a parameter file stands in for the table of parameters") {
   CHECK_THROWS_WITH(load(good, "params.fast = 3\n"), has("keep one of the two"));
   for (const auto& [params, cause] : std::map<std::string, std::string>{
            {R"({"strategy": "other", "params": {}})", "is for the strategy 'other'"},
+           {R"({"stratgy": "other", "params": {}})", "unknown key 'stratgy'"},
            {R"({"format": 2, "params": {}})", "reads format 1"},
            {R"({"params": {"fast": 1.5}})", "fast"},
            {R"({"params": {"fsat": 5}})", "fsat"},

@@ -292,6 +292,8 @@ TEST_CASE_METHOD(Live, "a stop stays where its successor would be under the venu
   signal({.enter = true, .stop = 90});
   signal({.stop = 80});
   CHECK(venue_orders() == "MARKET BUY 1 FILLED; STOP_LOSS SELL 0.999 NEW at 90");
+  signal({.stop = 85.1});
+  CHECK_THAT(venue_orders(), has("NEW at 85.1"));
 }
 
 TEST_CASE_METHOD(Live, "a position that nothing guards is an alert") {

@@ -10,15 +10,23 @@ namespace lockstep::test {
 Series walking_series(unsigned seed, int hours, const Walk& walk) {
   std::mt19937_64 bits(seed);
   std::normal_distribution<double> normal;
+  std::exponential_distribution<double> exponential;
   Series series{"WALK/USDT"};
   double price = 100;
   double trend = walk.trend;
   for (int at = 0; at < hours; ++at) {
     if (bits() % 200 == 0) trend = -trend;
     const double open = price;
-    price *= std::exp(walk.drift + trend + walk.volatility * normal(bits));
-    series.candles.push_back(
-        {hour(at), open, std::max(open, price), std::min(open, price), price, 1});
+    const double change = walk.drift + trend + walk.volatility * normal(bits);
+    price *= std::exp(change);
+    // The extremes of a Brownian bridge. Without wicks a tight stop would be a free option.
+    const auto extreme = [&](double way) {
+      const double variance = walk.volatility * walk.volatility;
+      const double reach = std::sqrt(change * change + 2 * variance * exponential(bits));
+      return open * std::exp((change + way * reach) / 2);
+    };
+    series.candles.push_back({hour(at), open, std::max({open, price, extreme(1)}),
+                              std::min({open, price, extreme(-1)}), price, 1});
   }
   return series;
 }
