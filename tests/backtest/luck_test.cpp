@@ -128,7 +128,13 @@ TEST_CASE("a walk-forward chooses without its tests, and stitches their backtest
   const WalkForward changed = walk(Market({series}, millis_per_hour));
   CHECK(changed.steps[1].winner.trial.params == forward.steps[1].winner.trial.params);
   CHECK(changed.steps[2].winner.trial.params != forward.steps[2].winner.trial.params);
-  CHECK_FALSE(walk(Market({noise}, millis_per_hour)).verdict.approves());
+
+  int approved = 0;
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    const Market aimless({walking_series(seed, two_years / 2, {})}, millis_per_hour);
+    approved += walk(aimless).verdict.approves() ? 1 : 0;
+  }
+  CHECK(approved <= 2);
 }
 
 }  // namespace lockstep::test

@@ -91,7 +91,7 @@ TEST_CASE("a wrong plan is refused with its cause") {
                                           {"cma:sharpe", "not known"},
                                           {"de:sharp", "sharpe"},
                                           {"de:sharpe,fees", "take nsga2"},
-                                          {"de:", "cannot be read"},
+                                          {"de:", "is empty"},
                                           {"de:sharpe +", "cannot be read"},
                                           {"de:sin(1)", "cannot be read"},
                                           {"de:worst(sharpe) + worst(fees)", "whole objective"}}) {
