@@ -33,7 +33,53 @@ std::span<const Candle> parts_of(const Candle& whole, Millis timeframe, const Se
   return same_range ? parts : std::span<const Candle>{};
 }
 
+/// Appends a row's `count` values from the `first` on, of a table that has `width` in each row.
+template <class Value>
+void copy_cells(const std::vector<Value>& table, std::size_t row, std::size_t width,
+                std::size_t first, std::size_t count, std::vector<Value>& to) {
+  const auto cells = std::span(table).subspan(row * width + first, count);
+  to.insert(to.end(), cells.begin(), cells.end());
+}
+
+Market part_of(const Market& market, std::size_t first_row, std::size_t end_row,
+               std::size_t first_pair, std::size_t pairs) {
+  std::vector<Series> series;
+  for (std::size_t pair = first_pair; pair < first_pair + pairs; ++pair) {
+    series.push_back({.pair = market.pairs()[pair], .instrument = market.instruments()[pair]});
+  }
+  const MarketExtras& all = market.extras;
+  const std::size_t width = market.pairs().size();
+  MarketExtras extras;
+  for (std::size_t row = first_row; row < end_row; ++row) {
+    const auto candles = market.row(row).subspan(first_pair, pairs);
+    if (std::ranges::none_of(candles, exists)) continue;
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      if (exists(candles[pair])) series[pair].candles.push_back(candles[pair]);
+    }
+    const std::size_t others = all.others.size() / market.rows();
+    const std::size_t columns = all.columns.size() / market.rows() / width;
+    copy_cells(all.others, row, others, 0, others, extras.others);
+    copy_cells(all.columns, row, width * columns, first_pair * columns, pairs * columns,
+               extras.columns);
+    if (!all.outlooks.empty())
+      copy_cells(all.outlooks, row, width, first_pair, pairs, extras.outlooks);
+  }
+  Market part(std::move(series), market.timeframe());
+  part.extras = std::move(extras);
+  return part;
+}
+
 }  // namespace
+
+Market rows_of(const Market& market, std::size_t first, std::size_t end) {
+  return part_of(market, first, end, 0, market.pairs().size());
+}
+
+Market pair_alone(const Market& market, std::size_t pair) {
+  Market alone = part_of(market, 0, market.rows(), pair, 1);
+  for (Outlook& outlook : alone.extras.outlooks) outlook = {outlook.spread};
+  return alone;
+}
 
 std::vector<Candle> align_others(const Market& market, std::span<const Series> others) {
   std::vector<Candle> aligned;

@@ -38,6 +38,11 @@ class ColumnLookup {
 std::vector<double> align_columns(const Market& market, NameList names,
                                   std::span<const ColumnSeries> columns);
 
+/// A copy of those rows, with their extras but for the details.
+Market rows_of(const Market& market, std::size_t first, std::size_t end);
+/// The same for the rows in which the pair has a candle. It is always listed, and at full weight.
+Market pair_alone(const Market& market, std::size_t pair);
+
 /// Sets the market's details from finer candles of some or all of its pairs. Returns how many of
 /// its candles are left without, because the finer ones are missing or do not span the same range.
 std::size_t attach_details(Market& market, std::span<const Series> finer);

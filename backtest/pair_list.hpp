@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "base/json_fwd.hpp"
@@ -17,6 +18,9 @@ enum class PairOrder : std::uint8_t { listed, volume, shuffle, round_robin };
 template <>
 inline constexpr std::array enum_names<PairOrder>{"listed", "volume", "shuffle", "round_robin"};
 
+/// What a pair's stakes are scaled by, where that is not 1. A pair with 0 may not enter.
+using PairWeights = std::map<std::string, double>;
+
 struct PairListRules {
   PairOrder order = PairOrder::listed;
   int top = 0;  ///< Only so many of the order may enter. 0 is all.
@@ -24,8 +28,15 @@ struct PairListRules {
   Millis volume_window = 7 * millis_per_day;
   Millis refresh = millis_per_day;
   std::uint64_t seed = 1;
+  PairWeights weights;  ///< From a policy's feedback.
 
-  bool is_static() const { return order == PairOrder::listed && top == 0 && min_age == 0; }
+  double weight_of(const std::string& pair) const {
+    const auto found = weights.find(pair);
+    return found == weights.end() ? 1 : found->second;
+  }
+  bool is_static() const {
+    return order == PairOrder::listed && top == 0 && min_age == 0 && weights.empty();
+  }
   bool operator==(const PairListRules&) const = default;
 };
 

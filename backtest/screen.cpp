@@ -31,7 +31,9 @@ Screen::Screen(const PairListRules& rules, const Terms& terms, std::vector<std::
       latest_(pairs_.size(), {.time = -end_of_time}),
       volumes_(pairs_.size(), rules.refresh, rules.volume_window),
       bounces_(pairs_.size(), millis_per_day, spread_window) {
-  for (int pair = 0; pair < std::ssize(pairs_); ++pair) outlooks_.push_back({terms.spread, pair});
+  for (int pair = 0; pair < std::ssize(pairs_); ++pair) {
+    outlooks_.push_back({terms.spread, pair, true, rules.weight_of(pairs_[pair])});
+  }
 }
 
 Millis Screen::reach() const {
@@ -86,7 +88,7 @@ void Screen::choose_pairs(Millis time) {
     const bool old_enough = rules_.min_age == 0 || first_candles_[pair] <= time - rules_.min_age;
     // One that has stopped trading, or not begun, must not keep another from a limited place.
     const bool trading = rules_.top == 0 || volumes_.before(time, pair).count > 0;
-    (old_enough && trading ? candidates : others).push_back(pair);
+    (old_enough && trading && outlooks_[pair].weight > 0 ? candidates : others).push_back(pair);
   }
   sort_candidates(candidates, time);
   const auto places = rules_.top > 0 ? std::min<std::ptrdiff_t>(rules_.top, std::ssize(candidates))

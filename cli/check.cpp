@@ -45,6 +45,13 @@ std::string describe_limits(const RiskLimits& risk) {
   return parts.empty() ? "no limits" : join(parts);
 }
 
+std::string describe_channels(const AlertConfig& alerts) {
+  std::vector<std::string> parts;
+  for (const Channel& channel : alerts.channels)
+    parts.push_back(fmt::format("{} at {}", name_of(channel.kind), channel.host.authority()));
+  return parts.empty() ? "to the log alone" : join(parts);
+}
+
 std::string describe_access(const Config& config) {
   return fmt::format(
       "{} the token {}{}",
@@ -69,6 +76,8 @@ void check_config(const std::filesystem::path& file) {
       "Terms     {}\n"
       "Risk      {}\n"
       "Evaluate  every {} on {}\n"
+      "Adapt     {}\n"
+      "Alerts    {}\n"
       "State     {} ({})\n"
       "API       http://{}/; {}\n",
       file.string(), describe_mode(config), join(config.pairs),
@@ -76,7 +85,8 @@ void check_config(const std::filesystem::path& file) {
       config.venue.stream.address.text(), describe_pair_list(config.pair_list), strategy.name,
       describe_params(params_json(strategy, config.strategy.params)), describe_terms(config.terms),
       describe_limits(config.risk), format_duration(config.evaluation.every),
-      describe_backend(backend_json(backend)), config.state.string(),
+      describe_backend(backend_json(backend)), describe_policy(config.policy, config.strategy),
+      describe_channels(config.alerts), config.state.string(),
       journal ? "continues its journal" : "new", config.listen.text(), describe_access(config));
 }
 

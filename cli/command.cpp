@@ -41,6 +41,9 @@ constexpr std::array listings{
     Listing{"doctor", "Show which back ends can run here, and why the others cannot",
             declare_doctor},
     Listing{"status", "Show what a running daemon is doing", declare_status},
+    Listing{"explain", "Tell why live trades differ from the backtest's", declare_explain},
+    Listing{"calibration", "Show what trading has really cost, and export that for backtests",
+            declare_calibration},
     Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange}};
 
 /// CLI11 would first complain of whatever the misspelt word has left missing.

@@ -68,11 +68,13 @@ double number_in(const Param& range, const std::string& word);
 void dispatch(int argc, const char* const* argv);
 
 void declare_backtest(Command& command);
+void declare_calibration(Command& command);
 void declare_check(Command& command);
 void declare_control(Command& command, const Control& control);
 void declare_demo(Command& command);
 void declare_doctor(Command& command);
 void declare_exchange(Command& command);
+void declare_explain(Command& command);
 void declare_montecarlo(Command& command);
 void declare_optimize(Command& command);
 void declare_rerun(Command& command);

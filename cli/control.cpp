@@ -36,6 +36,9 @@ void declare_control(Command& command, const Control& control) {
   if (control.takes_pair) {
     command.argument({.name = "PAIR", .help = "Such as BTC/USDT", .required = true}, into("pair"));
   }
+  if (control.takes_round()) {
+    command.argument({.name = "ROUND", .help = "Its round (default: the latest)"}, into("round"));
+  }
   if (control.takes_amounts()) {
     command.text({.name = "--proceeds",
                   .value = "X",

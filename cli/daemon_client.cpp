@@ -65,6 +65,13 @@ void DaemonClient::declare(Command& command) {
                [this](const auto& path) { token_file_ = path; });
 }
 
+std::optional<std::filesystem::path> DaemonClient::readable_state() const {
+  if (url_ || (config_.empty() && state_.empty())) return std::nullopt;
+  const std::filesystem::path folder = config_.empty() ? state_ : load_daemon_place(config_).state;
+  if (access(folder.c_str(), R_OK | X_OK) != 0 && errno == EACCES) return std::nullopt;
+  return folder;
+}
+
 Json DaemonClient::get(const std::string& path) const {
   const Url daemon = url();
   const std::string source = token_source();

@@ -18,6 +18,9 @@ class DaemonClient {
  public:
   void declare(Command& command);
 
+  /// The state folder, if the flags name it and no URL, and this user may look into it.
+  std::optional<std::filesystem::path> readable_state() const;
+
   Json get(const std::string& path) const;
   Json post(const std::string& path, const Json& body) const;
 

@@ -11,6 +11,7 @@
 #include "cli/output_file.hpp"
 #include "cli/replay_flags.hpp"
 #include "cli/stop_signal.hpp"
+#include "daemon/api/contact.hpp"
 #include "daemon/daemon.hpp"
 #include "daemon/describe.hpp"
 #include "daemon/journal/reader.hpp"
@@ -28,7 +29,18 @@ struct Options {
   bool listen_given = false;
   std::filesystem::path trades;
   bool exit_when_done = false;
+  std::filesystem::path policy;
+  bool keeps_costs = false;
 };
+
+/// The plain demo lasts a minute or two, so its rounds come daily, and its venue errs now and then.
+void show_everything(Options& options) {
+  options.replay.simulator.faults.revise = 40;
+  options.config.policy = {.every = millis_per_day,
+                           .train = 2 * millis_per_day,
+                           .probation = millis_per_day,
+                           .search = "sobol:return"};
+}
 
 /// The row at which the last demo on this state folder stopped, which must have played this market.
 std::size_t row_to_resume(const std::filesystem::path& state, const Market& market) {
@@ -117,6 +129,8 @@ void run(const Options& options) {
   config.strategy = options.trading.strategy;
   config.terms = options.trading.terms;
   config.evaluation.compute = options.trading.compute;
+  config.evaluation.calibrate = !options.keeps_costs;
+  if (!options.policy.empty()) config.policy = load_policy(options.policy, config.strategy);
   std::optional<TemporaryFolder> scratch;
   if (config.state.empty()) config.state = scratch.emplace().path();
 
@@ -127,10 +141,12 @@ void run(const Options& options) {
   (options.trading.json ? std::cerr : std::cout)
       << fmt::format(
              "Paper-trading {0} with {1} against a simulated exchange. Ctrl-C stops it.\n"
-             "  In a browser   http://{2}/\n"
+             "  In a browser   http://{2}/#token={3}\n"
              "  In a terminal  lockstep status --url http://{2}\n"
+             "                 lockstep explain --url http://{2}\n"
              "  As JSON        http://{2}/api/v1/status\n\n",
-             join(config.pairs), config.strategy.module->name, daemon->api_address().text())
+             join(config.pairs), config.strategy.module->name, daemon->api_address().text(),
+             keep_token(config.state).reveal())
       << std::flush;
   daemon->run(stop.token());
 
@@ -165,7 +181,16 @@ void declare_demo(Command& command) {
                [&](const auto& path) { options.trades = path; });
   command.toggle("--exit-when-done", "Exit after the last candle and a last evaluation",
                  options.exit_when_done);
-  command.run([&] { run(options); });
+  command.text({"--policy", "FILE.toml", "Adapt by that file's [adapt] and [feedback]"},
+               [&](const auto& path) { options.policy = path; });
+  command.toggle("--no-calibration", "Let the backtest keep the assumed costs",
+                 options.keeps_costs);
+  command.run([&options, flags = command] {
+    constexpr std::array own_market{"--data", "--speed", "--fault", "--paper-fills"};
+    const std::vector<std::string> given = flags.given();
+    if (std::ranges::find_first_of(given, own_market) == given.end()) show_everything(options);
+    run(options);
+  });
 }
 
 }  // namespace lockstep

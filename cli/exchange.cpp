@@ -75,6 +75,9 @@ void declare_account(Command& command, Options& options) {
                  [&](double rate) { options.account().maker_fee = Decimal::from(rate); });
   command.number(fee("taker_fee"), "For all others",
                  [&](double rate) { options.account().taker_fee = Decimal::from(rate); });
+  command.number(float_param("slippage", 0, 0, 0.1),
+                 "How far beyond the bid or ask a market order fills",
+                 [&](double share) { options.account().slippage = share; });
   command.toggle("--fees-in-bnb", "Charge fees in BNB while it has enough", options.fees_in_bnb);
   command.toggle("--no-market-stops", "Take only stops that have a limit price",
                  options.no_market_stops);

@@ -30,6 +30,7 @@ std::vector<std::filesystem::path> ExperimentFlags::files() const {
   std::vector<std::filesystem::path> all = market.files(data);
   all.insert(all.end(), detail_files.begin(), detail_files.end());
   if (!trading.params_file.empty()) all.push_back(trading.params_file);
+  if (!trading.cost_file.empty()) all.push_back(trading.cost_file);
   if (is_strategy_path(trading.strategy_text)) all.emplace_back(trading.strategy_text);
   return all;
 }

@@ -34,6 +34,7 @@ class Experiment {
   explicit Experiment(const ExperimentFlags& flags);
 
   const Market& market() const { return market_; }
+  const PairListRules& pair_list() const { return pair_list_; }
   Job job() const { return market_.job(trading_.terms, first_row_, market_.rows()); }
 
   RowRange rows() const { return {first_row_, market_.rows()}; }

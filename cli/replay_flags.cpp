@@ -21,11 +21,9 @@ double speed_of(const std::string& text) {
 
 void add_fault(SimulatorOptions& options, const std::string& text) {
   const std::map<std::string_view, std::size_t*> stream_faults{
-      {"cut", &options.faults.cut},
-      {"drop", &options.faults.drop},
-      {"garbage", &options.faults.garbage},
-      {"oversize", &options.faults.oversize},
-      {"restart", &options.faults.restart}};
+      {"cut", &options.faults.cut},         {"drop", &options.faults.drop},
+      {"garbage", &options.faults.garbage}, {"oversize", &options.faults.oversize},
+      {"restart", &options.faults.restart}, {"revise", &options.faults.revise}};
   std::vector<std::string> names = keys_of(stream_faults);
   names.insert(names.end(), enum_names<sim::Fault>.begin(), enum_names<sim::Fault>.end());
   const auto sides = split(text, '=');
@@ -63,7 +61,7 @@ void ReplayFlags::declare(Command& command) {
       });
   command.text({.name = "--fault",
                 .value = "KIND=N",
-                .help = "Every N candles: cut, drop, garbage, oversize or restart. With an "
+                .help = "Every N candles: cut, drop, garbage, oversize, restart or revise. With an "
                         "account, one of its faults, once in about N opportunities",
                 .repeatable = true},
                [this](const auto& text) { add_fault(simulator, text); });

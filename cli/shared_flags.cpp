@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backtest/cost_file.hpp"
 #include "backtest/names.hpp"
 #include "backtest/pair_list.hpp"
 #include "backtest/param_file.hpp"
@@ -123,6 +124,12 @@ void TradingFlags::declare(Command& command) {
                  strategy.set(trim(sides[0]), *value);
                  fixed.emplace(trim(sides[0]));
                });
+  command.text(
+      {"--costs", "FILE.json", "Measured costs, as `lockstep calibration --out` writes them"},
+      [this](const auto& file) {
+        read_cost_file(file, terms);
+        cost_file = file;
+      });
   for (const TermSetting& setting : term_settings()) {
     command.number(setting.range, setting.help,
                    [this, &setting](double value) { setting.apply(terms, value); });

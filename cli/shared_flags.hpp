@@ -44,6 +44,7 @@ struct TradingFlags {
   StrategyChoice strategy = StrategyChoice::named("ema_cross");
   std::string strategy_text = "ema_cross";  ///< As it was given.
   std::filesystem::path params_file;
+  std::filesystem::path cost_file;
   std::set<std::string> fixed;  ///< The parameters that --set names.
   Terms terms;
   Compute compute;

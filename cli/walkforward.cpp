@@ -3,6 +3,7 @@
 #include "backtest/luck/survey.hpp"
 #include "backtest/report/luck_report.hpp"
 #include "cli/output_file.hpp"
+#include "cli/policy_walk.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/search_flags.hpp"
 
@@ -17,7 +18,20 @@ struct Options : ExperimentFlags {
   bool anchored = false;
   std::filesystem::path out;
   std::filesystem::path report;
+  std::filesystem::path policy;
+  std::filesystem::path trades;
 };
+
+void follow_policy(const Options& options, const std::vector<std::string>& given) {
+  constexpr std::array own_windows{
+      "--space",      "--sampler", "--objective",  "--search",   "--trials", "--constraint",
+      "--min-trades", "--folds",   "--population", "--patience", "--narrow", "--widen",
+      "--train",      "--test",    "--embargo",    "--anchored", "--kfold"};
+  if (const auto flag = std::ranges::find_first_of(given, own_windows); flag != given.end()) {
+    throw InputError("--policy sets the search and its windows; leave out {}", *flag);
+  }
+  walk_by_policy(options, {options.policy, options.out, options.trades, options.report});
+}
 
 std::string describe_windows(const Testbed& testbed, Scheme scheme, std::span<const Split> splits) {
   const Split& first = splits.front();
@@ -31,6 +45,7 @@ std::string describe_windows(const Testbed& testbed, Scheme scheme, std::span<co
 }
 
 void walk_forward(const Options& options) {
+  if (!options.trades.empty()) throw InputError("--trades is for --policy; leave it out");
   Windowing windowing = options.windowing;
   if (windowing.scheme == Scheme::kfold &&
       (options.anchored || windowing.train || windowing.test)) {
@@ -97,7 +112,19 @@ void declare_walkforward(Command& command) {
                [&](const auto& path) { options.out = path; });
   command.text({"--report", "FILE.html", "Write a page with its chart there"},
                [&](const auto& path) { options.report = path; });
-  command.run([&] { walk_forward(options); });
+  command.text(
+      {"--policy", "FILE.toml",
+       "Adapt as a daemon with that file's [adapt] and [feedback] would, in place of windows"},
+      [&](const auto& path) { options.policy = path; });
+  command.text({"--trades", "FILE.csv", "With --policy, write the closed trades there"},
+               [&](const auto& path) { options.trades = path; });
+  command.run([&options, flags = command] {
+    if (options.policy.empty()) {
+      walk_forward(options);
+    } else {
+      follow_policy(options, flags.given());
+    }
+  });
 }
 
 }  // namespace lockstep

@@ -1,13 +1,19 @@
 lockstep_layer(
   daemon
-  briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp settings.cpp status.cpp trader.cpp
-  api/access.cpp api/api.cpp api/contact.cpp api/control.cpp api/listings.cpp api/pages.cpp
-  config/config.cpp config/live.cpp config/secret_source.cpp config/section.cpp
+  briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp explanation.cpp settings.cpp status.cpp
+  trader.cpp
+  adapt/tuner.cpp alerts/channel.cpp alerts/herald.cpp alerts/notifier.cpp
+  api/access.cpp api/api.cpp api/charts.cpp api/contact.cpp api/control.cpp api/dashboard.cpp
+  api/listings.cpp api/metrics.cpp api/openapi.cpp
+  config/config.cpp config/live.cpp config/oversight.cpp config/secret_source.cpp config/section.cpp
   engine/alerts.cpp engine/control.cpp engine/converge.cpp engine/engine.cpp engine/entries.cpp
   engine/fills.cpp engine/hand_sales.cpp engine/holding.cpp engine/order_state.cpp
   engine/reconcile.cpp engine/risk.cpp
-  evaluation/evaluate.cpp evaluation/evaluator.cpp evaluation/matcher.cpp evaluation/shadow.cpp
-  evaluation/shadow_checkpoint.cpp
+  evaluation/calibration.cpp evaluation/casebook.cpp evaluation/checkpoint.cpp
+  evaluation/decision_check.cpp evaluation/evaluate.cpp evaluation/evaluator.cpp
+  evaluation/evidence.cpp evaluation/follower.cpp evaluation/ghost.cpp evaluation/guards.cpp
+  evaluation/neighbours.cpp evaluation/refetch.cpp evaluation/reruns.cpp evaluation/shadow.cpp
+  evaluation/story.cpp
   journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp
   journal/disk_reserve.cpp)
 target_link_libraries(
@@ -15,3 +21,6 @@ target_link_libraries(
   PUBLIC lockstep_backtest lockstep_exchange
   PRIVATE tomlplusplus::tomlplusplus)
 target_compile_definitions(lockstep_daemon PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
+lockstep_embed(lockstep_daemon schema_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api FILES schemas.json)
+lockstep_embed(lockstep_daemon dashboard_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api/dashboard
+               FILES body.html style.css client.js charts.js panels.js main.js)

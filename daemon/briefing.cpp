@@ -91,6 +91,10 @@ Bar Briefer::brief(Bar bar) {
   return bar;
 }
 
+void Briefer::screen_by(JournalReader& journal, const Settings& settings) {
+  screen_ = screen_at(journal, settings, forming_);
+}
+
 std::vector<int> Briefer::turns() {
   std::vector<int> pairs;
   for (const Outlook& outlook : screen_.before(forming_))

@@ -42,6 +42,9 @@ class Briefer {
   /// Takes a bar of feed_pairs(), and returns one of the traded pairs with all the rest filled in.
   Bar brief(Bar bar);
 
+  /// Goes on with that pair list.
+  void screen_by(JournalReader& journal, const Settings& settings);
+
   /// The order in which the pairs may enter in the candle that is forming.
   std::vector<int> turns();
 

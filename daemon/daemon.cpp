@@ -7,11 +7,16 @@
 
 #include "backtest/output.hpp"
 #include "base/json.hpp"
+#include "daemon/adapt/tuner.hpp"
+#include "daemon/alerts/herald.hpp"
 #include "daemon/api/api.hpp"
+#include "daemon/api/listings.hpp"
 #include "daemon/call_on.hpp"
 #include "daemon/describe.hpp"
 #include "daemon/epochs.hpp"
+#include "daemon/evaluation/evaluate.hpp"
 #include "daemon/evaluation/evaluator.hpp"
+#include "daemon/evaluation/refetch.hpp"
 #include "daemon/trader.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/feed/rules_watch.hpp"
@@ -28,6 +33,7 @@ class Daemon::Parts final : FeedListener {
         options_(std::move(options)),
         columns_(config_.column_files, *config_.strategy.module, config_.pairs),
         board_(config_),
+        herald_(config_.alerts),
         venue_(make_venue(config_.venue)),
         journal_(config_.state),
         reader_(config_.state),
@@ -37,7 +43,7 @@ class Daemon::Parts final : FeedListener {
                .quotes = config_.fills == PaperFills::quotes,
                .grace = config_.candle_deadline}),
         evaluator_(loop_.executor(), config_.state, config_.evaluation,
-                   {.before_start = [this] { flush(); },
+                   {.prepare = [this] { return prepare_evaluation(); },
                     .on_result = [this](const auto& record) { on_evaluation(record); },
                     .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
         api_(config_, board_, [this](const Instruction& instruction) {
@@ -49,13 +55,26 @@ class Daemon::Parts final : FeedListener {
   }
 
   void run(const std::stop_token& stop) {
-    note("started", "Lockstep " LOCKSTEP_VERSION);
+    const bool has_crashed =
+        reader_.database().integer(
+            "SELECT kind != 'stopped' FROM notices ORDER BY id DESC LIMIT 1") == 1;
+    note("started", fmt::format("Lockstep " LOCKSTEP_VERSION "{}",
+                                has_crashed ? ", after a run that did not stop cleanly" : ""));
     spdlog::info("evaluating on {}", describe_backend(*board_.copy().backend));
     spawn(loop_.executor(), trade());
-    loop_.run(stop);
+    try {
+      loop_.run(stop);
+    } catch (const std::exception& error) {
+      herald_.tell(Notice{"stopped", error.what(), true}, {});
+      throw;
+    }
 
     flush();
-    note("stopped", "cleanly", Journal::Durability::synced);
+    const bool has_doubts = trader_ && trader_->engine().has_unknown_orders();
+    const char* const doubts =
+        "with an order in doubt, which may have filled and have no stop until the next start";
+    if (has_doubts) spdlog::warn("stopping {}", doubts);
+    note("stopped", has_doubts ? doubts : "cleanly", Journal::Durability::synced);
     board_.update([](Status& status) {
       if (status.state != RunState::finished) status.state = RunState::stopped;
     });
@@ -71,11 +90,43 @@ class Daemon::Parts final : FeedListener {
       const AccountView view =
           AccountView::of(epoch->settings, reader_.engine_state(epoch->settings));
       board_.update([&](Status& status) { status.account = view; });
+      if (!epoch->settings.promoted.empty() &&
+          epoch->settings.configured == named_params(config_.strategy))
+        show_adaptation(epoch->settings);
     }
     if (Json evaluation = reader_.latest_evaluation(); !evaluation.is_null()) {
       const auto shared = std::make_shared<const Json>(std::move(evaluation));
       board_.update([&](Status& status) { status.evaluation = shared; });
     }
+  }
+
+  void show_adaptation(const Settings& settings) {
+    if (settings.strategy.module == nullptr) return;
+    const auto params = std::make_shared<const Json>(
+        params_json(*settings.strategy.module, settings.strategy.params));
+    const Json rounds = list_page(reader_.database(), "rounds", {end_of_time, 1}).at("rounds");
+    const auto round = rounds.empty() ? nullptr : std::make_shared<const Json>(rounds.front());
+    board_.update([&](Status& status) {
+      status.params = params;
+      status.weights = settings.pair_list.weights;
+      status.round = round;
+    });
+  }
+
+  void start_tuner(const MarketClock& clock) {
+    const auto on_change = [this](const Notice& notice) {
+      show_adaptation(trader_->engine().settings());
+      if (notice.kind.empty()) return;
+      note(notice.kind, notice.text);
+      options_.announce(notice.text);
+    };
+    // Nothing that candle fills make depends on when they are made.
+    const bool can_wait = clock.replay && (clock.speed == 0 || config_.fills == PaperFills::candle);
+    tuner_ = std::make_unique<Tuner>(
+        config_,
+        Tuner::Surroundings{loop_.executor(), journal_, reader_, *trader_, can_wait, on_change});
+    show_adaptation(trader_->engine().settings());
+    if (reader_.last_bar()) tuner_->reach(reader_.next_candle().value_or(0));
   }
 
   Task<> trade() {
@@ -97,6 +148,7 @@ class Daemon::Parts final : FeedListener {
     feed_.observe(rules);
     trader_->recover(rules);
     flush();
+    start_tuner(present);
     trading_ = true;
     spawn(loop_.executor(), rules_watch_.run(rules));
     // What filled while the daemon was down should be known before the missed candles are decided.
@@ -135,9 +187,10 @@ class Daemon::Parts final : FeedListener {
   /// Only a refusal goes back to the operator. Any other failure ends the daemon, as it would
   /// anywhere.
   Reply instruct(const Instruction& instruction) {
-    if (!trader_)
-      return std::make_exception_ptr(std::runtime_error("the daemon is still starting"));
+    if (!tuner_) return std::make_exception_ptr(std::runtime_error("the daemon is still starting"));
     try {
+      if (instruction.kind == Instruction::Kind::approve) return tuner_->approve(instruction.round);
+      if (instruction.kind == Instruction::Kind::rollback) return tuner_->roll_back();
       std::string done = trader_->instruct(instruction);
       flush();
       return done;
@@ -171,10 +224,17 @@ class Daemon::Parts final : FeedListener {
 
   void on_bar(const Bar& bar) override {
     keep_reserve();
+    const Millis close = bar.time + config_.venue.timeframe;
+    tuner_->reach(bar.time);
     trader_->on_bar(bar, options_.on_decided);
+    tuner_->reach(close);
+    herald_.on_bar(close, [this] {
+      flush();
+      return board_.status_json();
+    });
     if (!std::exchange(stale_because_, {}).empty() && !in_outage_) show_connected();
     flush_soon();
-    unevaluated_close_ = bar.time + config_.venue.timeframe;
+    unevaluated_close_ = close;
     // Real orders go first.
     if (config_.mode == Mode::paper) evaluate_if_due();
   }
@@ -234,9 +294,35 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
+  Task<PairCandles> prepare_evaluation() {
+    const Millis timeframe = config_.venue.timeframe;
+    const Millis end = trader_->engine().state().last_bar.value_or(0) + timeframe;
+    const auto latest = board_.copy().evaluation;
+    const Millis seen =
+        latest ? parse_time(latest->at("last_candle").get<std::string>()).value_or(0) : 0;
+    PairCandles candles = co_await refetch(venue_.get(), config_.venue.pairs, timeframe,
+                                           seen - (revisable_candles - 1) * timeframe, end);
+    flush();
+    co_return candles;
+  }
+
+  void act_on_guards(const Json& guards) {
+    for (const Json& guard : guards) {
+      if (guard.at("new") != true) continue;
+      const std::string why = guard.at("text");
+      spdlog::warn("{}", why);
+      note("guard", why);
+      if (guard.at("action") == name_of(GuardAction::pause))
+        instruct({.guard = why + "; `lockstep resume` lifts that"});
+    }
+  }
+
   void on_evaluation(const EvaluationRecord& record) {
-    journal_.add_evaluation(record);
     const auto result = std::make_shared<const Json>(Json::parse(record.result));
+    // First, so that no crash can leave a guard tripped and its pause undone.
+    act_on_guards(result->at("guards"));
+    journal_.add_evaluation(record);
+    if (!record.revisions.empty()) note("revised", describe_revisions(record.revisions));
     const auto backend = std::make_shared<const Json>(result->at("backend"));
     if (backend->at("name") != board_.copy().backend->at("name")) {
       spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
@@ -257,6 +343,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void report(const Record& record) {
+    herald_.tell(record, trader_->engine().settings());
     if (const auto line = describe_trading(record, trader_->engine().settings())) {
       options_.announce(*line);
     } else if (const auto* notice = std::get_if<Notice>(&record)) {
@@ -285,6 +372,7 @@ class Daemon::Parts final : FeedListener {
             Journal::Durability durability = Journal::Durability::written) {
     const Record notice = Notice{std::move(kind), std::move(text)};
     journal_.commit({&notice, 1}, {}, {}, durability);
+    herald_.tell(notice, {});
   }
 
   /// Commits what the trader holds back, and only then shows it.
@@ -312,12 +400,14 @@ class Daemon::Parts final : FeedListener {
   DaemonOptions options_;
   ColumnFiles columns_;
   StatusBoard board_;
+  Herald herald_;
   std::shared_ptr<Venue> venue_;
   Journal journal_;
   JournalReader reader_;
   Feed feed_;
   RulesWatch rules_watch_{*venue_, [this](const VenueRules& rules) { on_rules(rules); }};
   std::unique_ptr<Trader> trader_;
+  std::unique_ptr<Tuner> tuner_;
   Evaluator evaluator_;
   Api api_;
   std::optional<Millis> unevaluated_close_;

@@ -45,6 +45,44 @@ std::string describe_position(const Json& position, double scale) {
           : fmt::format("stop {:.8g} ({})", stop.get<double>(), text(position, "protection")));
 }
 
+std::string labelled(std::string_view label, const std::string& value) {
+  return fmt::format("{:<13}{}\n", label, value);
+}
+
+std::string if_set(const Json& status, const char* key, std::string_view lead) {
+  return status.at(key).is_null() ? "" : fmt::format("{}{}", lead, text(status, key));
+}
+
+std::string describe_oversight(const Json& status) {
+  std::string page;
+  const auto line = [&](std::string_view label, const std::string& value) {
+    page += labelled(label, value);
+  };
+  const double cash = status.at("terms").at("cash");
+  line("Evaluations", text(status, "evaluations") +
+                          if_set(status, "evaluated_through", ", through ") +
+                          if_set(status, "evaluation_error", "; the latest failed: "));
+  line("Agreement", text(status.at("agreement"), "text"));
+  line("Alignment", describe_counts(status.at("alignment")));
+  line("Profit", describe_profits(status.at("alignment"), cash));
+  if (const Json& neighbours = status.at("neighbours"); !neighbours.is_null()) {
+    line("Neighbours",
+         fmt::format("{} since {}", describe_rank(neighbours), text(neighbours, "from")));
+    line("  live", describe_set(neighbours.at("live")));
+    line("  best", describe_set(neighbours.at("best")));
+  }
+  if (const Json& round = status.at("adaptation").at("round");
+      !round.is_null() && !round.at("challenger").is_null()) {
+    line("Challenger",
+         fmt::format("{} in round {}, {}: {}", describe_params(round.at("challenger").at("params")),
+                     text(round, "id"),
+                     round.at("state") == "kept" ? "not promoted" : text(round, "state"),
+                     text(round, "reason")));
+  }
+  line("Back end", describe_backend(status.at("backend")));
+  return page;
+}
+
 }  // namespace
 
 std::optional<std::string> describe_trading(const Record& record, const Settings& settings) {
@@ -78,6 +116,13 @@ std::string describe_order(const OrderChanged& change, const Settings& settings)
                      change.note.empty() ? "" : ": ", change.note);
 }
 
+std::string describe_revisions(const PairCandles& revisions) {
+  const auto& [pair, candle] = revisions.front();
+  return fmt::format(
+      "the venue has revised the candle of {} in {}{}", format_time(candle.time), pair,
+      revisions.size() > 1 ? fmt::format(", and {} more", revisions.size() - 1) : "");
+}
+
 std::string describe_evaluation(const Json& evaluation, double cash) {
   const Json& alignment = evaluation.at("alignment");
   const Json& neighbours = evaluation.at("neighbours");
@@ -90,14 +135,11 @@ std::string describe_evaluation(const Json& evaluation, double cash) {
 std::string describe_status(const Json& status, const Json* positions) {
   std::string page;
   const auto line = [&](std::string_view label, const std::string& value) {
-    page += fmt::format("{:<13}{}\n", label, value);
-  };
-  const auto if_set = [&](const char* key, std::string_view lead) {
-    return status.at(key).is_null() ? "" : fmt::format("{}{}", lead, text(status, key));
+    page += labelled(label, value);
   };
   const double cash = status.at("terms").at("cash");
 
-  line("State", text(status, "state") + if_set("venue_error", ": "));
+  line("State", text(status, "state") + if_set(status, "venue_error", ": "));
   line("Trading",
        fmt::format("{} {} on {}; {}", join(status.at("pairs").get<std::vector<std::string>>()),
                    text(status, "timeframe"),
@@ -110,8 +152,10 @@ std::string describe_status(const Json& status, const Json* positions) {
   if (const Json& blocked = status.at("blocked_pairs"); !blocked.empty())
     line("Blocked", join(blocked));
   line("Strategy", text(status, "strategy") + " " + describe_params(status.at("params")));
+  if (const Json& weights = status.at("adaptation").at("weights"); !weights.empty())
+    line("Weights", describe_params(weights));
   line("Terms", describe_terms(terms_from_json(status.at("terms"))));
-  line("Candles", text(status, "candles") + if_set("last_candle", ", the latest at "));
+  line("Candles", text(status, "candles") + if_set(status, "last_candle", ", the latest at "));
   line("Equity",
        fmt::format("{} ({:+.2f}%), of which {} is cash", describe_money(status.at("equity"), cash),
                    100 * (status.at("equity").get<double>() / cash - 1),
@@ -129,18 +173,7 @@ std::string describe_status(const Json& status, const Json* positions) {
   if (positions != nullptr) {
     for (const Json& position : *positions) line("  open", describe_position(position, cash));
   }
-  line("Evaluations", text(status, "evaluations") + if_set("evaluated_through", ", through ") +
-                          if_set("evaluation_error", "; the latest failed: "));
-  line("Alignment", describe_counts(status.at("alignment")));
-  line("Profit", describe_profits(status.at("alignment"), cash));
-  if (const Json& neighbours = status.at("neighbours"); !neighbours.is_null()) {
-    line("Neighbours",
-         fmt::format("{} since {}", describe_rank(neighbours), text(neighbours, "from")));
-    line("  live", describe_set(neighbours.at("live")));
-    line("  best", describe_set(neighbours.at("best")));
-  }
-  line("Back end", describe_backend(status.at("backend")));
-  return page;
+  return page + describe_oversight(status);
 }
 
 }  // namespace lockstep

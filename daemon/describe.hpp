@@ -6,7 +6,7 @@
 
 #include "base/json_fwd.hpp"
 #include "daemon/engine/state.hpp"
-#include "daemon/settings.hpp"
+#include "daemon/journal/journal.hpp"
 
 namespace lockstep {
 
@@ -20,5 +20,8 @@ std::string describe_evaluation(const Json& evaluation, double cash);
 
 /// Several lines, from the object of /api/v1/status.
 std::string describe_status(const Json& status, const Json* positions = nullptr);
+
+/// There must be one.
+std::string describe_revisions(const PairCandles& revisions);
 
 }  // namespace lockstep

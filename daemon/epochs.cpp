@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "backtest/adapt/warming.hpp"
 #include "base/json.hpp"
 #include "exchange/pair.hpp"
-#include "kernels/states.hpp"
 
 namespace lockstep {
 namespace {
@@ -16,6 +16,23 @@ void demand_same(std::string_view key, const Value& journalled, const Value& con
       "the state folder was started with {} {}, not {}; put that back, or choose a new state "
       "folder",
       key, journalled, configured);
+}
+
+/// A promotion holds until the configured parameters change, and weights while feedback is on.
+void carry_adaptation(const Settings& before, const Policy& policy, Settings& settings) {
+  for (const auto& [pair, weight] : before.pair_list.weights) {
+    if (policy.feedback.window > 0 && std::ranges::count(settings.pairs, pair) > 0) {
+      settings.pair_list.weights[pair] = weight;
+    }
+  }
+  const StrategyModule* const earlier = before.strategy.module;
+  if (earlier != nullptr && earlier->name != settings.strategy.module->name) return;
+  if (before.promoted.empty() || before.configured != named_params(settings.strategy)) return;
+  blaming("the promoted parameters no longer fit; change strategy.params to replace them", [&] {
+    for (const auto& [name, value] : before.promoted) settings.strategy.set(name, value);
+  });
+  settings.configured = before.configured;
+  settings.promoted = before.promoted;
 }
 
 }  // namespace
@@ -76,6 +93,7 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
     }
   }
   settings.instruments.resize(settings.pairs.size());
+  carry_adaptation(before, config.policy, settings);
   return settings;
 }
 
@@ -100,37 +118,33 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
                .settings = settings};
 }
 
-std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until,
-                                       std::span<const Holdings<double>> held) {
+Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until) {
+  return briefed_market(journal, epoch.settings, until - epoch.warmup, until);
+}
+
+Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch) {
   const Settings& settings = epoch.settings;
-  const StrategyModule& strategy = *settings.strategy.module;
-  const std::size_t pairs = settings.pairs.size();
-  const Market market = briefed_market(journal, settings, until - epoch.warmup, until);
-  StrategyStates states(strategy, settings.strategy.params, settings.timeframe, pairs);
-  for (std::size_t row = 0; row < market.rows(); ++row) {
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      const Candle& candle = market.row(row)[pair];
-      if (!exists(candle)) continue;
-      const Context context(
-          candle, settings.timeframe,
-          market.extras.others.data() + row * strategy.other_pairs.size(),
-          market.extras.columns.data() + (row * pairs + pair) * strategy.columns.size());
-      const bool was_open = static_cast<double>(candle.time) >= held[pair].entry_time;
-      states.decide(pair, context, was_open ? held[pair] : Holdings<double>{}, settings.terms);
-    }
+  const std::vector<PairState> pairs = reader.engine_state(settings).pairs;
+  std::vector<Holdings<double>> held(pairs.size());
+  std::ranges::transform(pairs, held.begin(), [](const PairState& pair) { return pair.held({}); });
+  Warmed warmed =
+      warm_up(warmup_market(reader, epoch, epoch.start), settings.strategy, settings.terms, held);
+  Takeover takeover{std::move(warmed.states)};
+  for (int pair = 0; epoch.is_promotion && pair < std::ssize(pairs); ++pair) {
+    Plan plan = pairs[pair].plan;
+    hand_over(plan, held[pair], warmed.stances[pair]);
+    if (plan != pairs[pair].plan) takeover.plans.push_back({pair, plan});
   }
-  return states.save();
+  journal.begin_epoch(epoch, takeover.strategies, held, takeover.plans);
+  return takeover;
 }
 
 void begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
                  ColumnFiles& columns) {
-  const Settings& settings = epoch.settings;
-  keep_module(*settings.strategy.module, reader.folder());
-  journal.keep_columns(settings, epoch.start - epoch.warmup, epoch.start,
+  keep_module(*epoch.settings.strategy.module, reader.folder());
+  journal.keep_columns(epoch.settings, epoch.start - epoch.warmup, epoch.start,
                        [&](Millis close) { return columns.values_before(close); });
-  std::vector<Holdings<double>> held;
-  for (const PairState& pair : reader.engine_state(settings).pairs) held.push_back(pair.held({}));
-  journal.begin_epoch(epoch, warm_strategies(reader, epoch, epoch.start, held));
+  journal_epoch(journal, reader, epoch);
 }
 
 }  // namespace lockstep

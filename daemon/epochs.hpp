@@ -25,12 +25,13 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
                                 std::size_t warmup_candles);
 
-/// The epoch's strategies, having seen the kept candles of one warm-up's length before `until`.
-/// Each is shown its pair's position in `held` from the entry on, so that a trail is not lost.
-std::vector<std::byte> warm_strategies(JournalReader& journal, const Epoch& epoch, Millis until,
-                                       std::span<const Holdings<double>> held);
+/// The kept candles of one warm-up's length before `until`.
+Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until);
 
-/// Journals the epoch, with its strategies warmed on the kept candles and these columns.
+/// Journals the epoch with its strategies warmed on the kept candles.
+Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch);
+
+/// The same at a start, when its module and the columns of its warm-up must be kept first.
 void begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch, ColumnFiles& columns);
 
 }  // namespace lockstep

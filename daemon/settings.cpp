@@ -48,6 +48,18 @@ std::vector<std::string> feed_pairs(std::vector<std::string> traded,
   return traded;
 }
 
+Settings Settings::alone(const std::string& pair) const {
+  return {.pairs = {pair},
+          .instruments = {instruments.at(std::ranges::find(pairs, pair) - pairs.begin())},
+          .timeframe = timeframe,
+          .strategy = strategy,
+          .terms = terms};
+}
+
+std::map<std::string, double> named_params(const StrategyChoice& strategy) {
+  return params_json(*strategy.module, strategy.params);
+}
+
 Json settings_json(const Settings& settings) {
   Json instruments = Json::array();
   for (const Instrument& instrument : settings.instruments) {
@@ -68,7 +80,10 @@ Json settings_json(const Settings& settings) {
           {"code", settings.code_id},
           {"terms", terms_json(settings.terms)},
           {"fills", name_of(settings.fills)},
-          {"pair_list", pair_list_json(settings.pair_list)}};
+          {"pair_list", pair_list_json(settings.pair_list)},
+          {"weights", settings.pair_list.weights},
+          {"configured", settings.configured},
+          {"promoted", settings.promoted}};
 }
 
 Settings settings_from_json(const Json& json, const fs::path& state_folder) {
@@ -80,7 +95,10 @@ Settings settings_from_json(const Json& json, const fs::path& state_folder) {
                     .terms = terms_from_json(json.at("terms")),
                     .fills = from_name<PaperFills>(json.at("fills").get<std::string>()),
                     .pair_list = pair_list_from_json(json.at("pair_list")),
-                    .mode = from_name<Mode>(json.at("mode").get<std::string>())};
+                    .mode = from_name<Mode>(json.at("mode").get<std::string>()),
+                    .configured = json.at("configured"),
+                    .promoted = json.at("promoted")};
+  json.at("weights").get_to(settings.pair_list.weights);
   for (const Json& instrument : json.at("instruments")) {
     settings.instruments.push_back({Step::of(instrument.at("tick")), Step::of(instrument.at("lot")),
                                     instrument.at("min_quantity"), instrument.at("min_value")});

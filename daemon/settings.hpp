@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,15 @@ struct Settings {
   PaperFills fills = PaperFills::quotes;
   PairListRules pair_list;
   Mode mode = Mode::paper;
+  /// While promoted parameters stand in for the configured ones: both, by name.
+  std::map<std::string, double> configured;
+  std::map<std::string, double> promoted;
+
+  /// As if that pair were the only one, and always listed.
+  Settings alone(const std::string& pair) const;
 };
+
+std::map<std::string, double> named_params(const StrategyChoice& strategy);
 
 Json settings_json(const Settings& settings);
 /// The strategy's module is null when it is a user's, and its kept copy no longer loads.
@@ -50,6 +59,8 @@ struct Epoch {
   Millis start = 0;   ///< The open of its first candle.
   Millis warmup = 0;  ///< How long before that the candles begin that warm its strategies.
   Settings settings;
+  Millis due = start;         ///< Earlier than that for a promotion that came late.
+  bool is_promotion = false;  ///< Or a rollback. See hand_over().
 };
 
 }  // namespace lockstep

@@ -3,7 +3,8 @@
 #include "backtest/names.hpp"
 #include "backtest/output.hpp"
 #include "base/json.hpp"
-#include "daemon/evaluation/matcher.hpp"
+#include "daemon/evaluation/casebook.hpp"
+#include "daemon/explanation.hpp"
 
 namespace lockstep {
 
@@ -39,6 +40,8 @@ AccountView AccountView::of(const Engine& engine) {
 
 StatusBoard::StatusBoard(Config config) : config_(std::move(config)) {
   status_.backend = std::make_shared<const Json>(backend_json(evaluation_backend(config_)));
+  status_.params =
+      std::make_shared<const Json>(params_json(*config_.strategy.module, config_.strategy.params));
   status_.account.cash = status_.account.equity = config_.terms.cash;
 }
 
@@ -59,40 +62,55 @@ Json StatusBoard::status_json() const {
   for (const auto& [pair, quantity] : account.dust) dust[pair] = quantity.text();
   Json outside_fees = Json::object();
   for (const auto& [asset, fee] : account.outside_fees) outside_fees[asset] = fee.amount.text();
-  return {{"mode", name_of(config_.mode)},
-          {"state", name_of(status.state)},
-          {"venue_error", text_or_null(status.venue_error)},
-          {"account_error", text_or_null(account.trouble)},
-          {"outages", status.outages},
-          {"venue", config_.venue.name},
-          {"host", is_live ? Json(config_.venue.host) : Json()},
-          {"replay", status.replay},
-          {"pairs", config_.pairs},
-          {"pair_list", pair_list_json(config_.pair_list)},
-          {"timeframe", format_duration(config_.venue.timeframe)},
-          {"strategy", strategy.name},
-          {"params", params_json(strategy, config_.strategy.params)},
-          {"terms", terms_json(config_.terms)},
-          {"paper_fills", is_live ? Json() : Json(name_of(config_.fills))},
-          {"paused", !account.controls.paused.empty()},
-          {"blocked_pairs", account.controls.blocked_pairs},
-          {"entry_blocks", account.entry_blocks},
-          {"alerts", account.alerts},
-          {"last_candle", time_or_null(account.last_bar)},
-          {"candles", account.candles},
-          {"cash", account.cash},
-          {"equity", account.equity},
-          {"dust", dust},
-          {"outside_fees", outside_fees},
-          {"open_positions", account.positions.size()},
-          {"closed_trades", account.closed_trades},
-          {"evaluations", evaluated("id", 0)},
-          {"evaluation_error", text_or_null(status.evaluation_error)},
-          {"evaluated_through", evaluated("last_candle")},
-          {"backend", *status.backend},
-          {"digest", evaluated("digest")},
-          {"alignment", evaluated("alignment", alignment_json({}))},
-          {"neighbours", evaluated("neighbours")}};
+  std::vector<std::string> alerts = account.alerts;
+  for (const Json& guard : evaluated("guards")) {
+    if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
+  }
+  Json json{{"mode", name_of(config_.mode)},
+            {"state", name_of(status.state)},
+            {"venue_error", text_or_null(status.venue_error)},
+            {"account_error", text_or_null(account.trouble)},
+            {"outages", status.outages},
+            {"venue", config_.venue.name},
+            {"host", is_live ? Json(config_.venue.host) : Json()},
+            {"replay", status.replay},
+            {"pairs", config_.pairs},
+            {"pair_list", pair_list_json(config_.pair_list)},
+            {"timeframe", format_duration(config_.venue.timeframe)},
+            {"strategy", strategy.name},
+            {"params", *status.params},
+            {"terms", terms_json(config_.terms)},
+            {"paper_fills", is_live ? Json() : Json(name_of(config_.fills))},
+            {"paused", !account.controls.paused.empty()},
+            {"blocked_pairs", account.controls.blocked_pairs},
+            {"entry_blocks", account.entry_blocks},
+            {"alerts", alerts},
+            {"last_candle", time_or_null(account.last_bar)},
+            {"candles", account.candles},
+            {"cash", account.cash},
+            {"equity", account.equity},
+            {"dust", dust},
+            {"outside_fees", outside_fees},
+            {"open_positions", account.positions.size()},
+            {"closed_trades", account.closed_trades},
+            {"evaluations", evaluated("id", 0)},
+            {"evaluation_error", text_or_null(status.evaluation_error)},
+            {"evaluated_through", evaluated("last_candle")},
+            {"backend", *status.backend},
+            {"digest", evaluated("digest")},
+            {"alignment", evaluated("alignment", Alignment().json())},
+            {"decisions", evaluated("decisions")},
+            {"revised_candles", evaluated("revised_candles", 0)},
+            {"calibration", evaluated("calibration")},
+            {"guards", evaluated("guards")},
+            {"neighbours", evaluated("neighbours")},
+            {"adaptation",
+             {{"mode", name_of(config_.policy.mode)},
+              {"configured", params_json(strategy, config_.strategy.params)},
+              {"weights", status.weights},
+              {"round", status.round ? *status.round : Json()}}}};
+  json["agreement"] = agreement_of(json);
+  return json;
 }
 
 Json StatusBoard::positions_json() const {

@@ -57,6 +57,9 @@ struct Status {
   AccountView account;
   std::shared_ptr<const Json> evaluation;  ///< The latest, if there is one.
   std::shared_ptr<const Json> backend;     ///< That of this run's latest evaluation, or its first.
+  std::shared_ptr<const Json> params;      ///< Those in force.
+  PairWeights weights;
+  std::shared_ptr<const Json> round;  ///< The latest, if there is one.
 };
 
 class StatusBoard {

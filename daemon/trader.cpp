@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/epochs.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -12,6 +14,8 @@ bool is_urgent(const Record& record, Mode mode) {
   if (std::holds_alternative<PlanChanged>(record)) return mode == Mode::paper;
   if (const auto* notice = std::get_if<Notice>(&record)) return notice->is_alert;
   return !std::holds_alternative<BarDecided>(record) &&
+         !std::holds_alternative<EntryWeighed>(record) &&
+         !std::holds_alternative<EntryStopped>(record) &&
          !std::holds_alternative<ControlsChanged>(record);
 }
 
@@ -58,6 +62,14 @@ std::string Trader::instruct(const Instruction& instruction) {
   flush(Journal::Durability::synced);
   perform(std::move(actions));
   return done;
+}
+
+void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch) {
+  flush();
+  Actions actions = engine_.take_over(epoch.settings, journal_epoch(journal_, reader, epoch));
+  briefer_.screen_by(reader, epoch.settings);
+  engine_.set_turns(briefer_.turns());
+  perform(std::move(actions));
 }
 
 void Trader::flush(Journal::Durability durability) {

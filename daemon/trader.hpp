@@ -36,6 +36,8 @@ class Trader {
   void on_rules(const VenueRules& rules);
   /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
   std::string instruct(const Instruction& instruction);
+  /// One that differs from the latest in its parameters and weights alone.
+  void begin_epoch(JournalReader& reader, const Epoch& epoch);
 
   /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not
   /// held to one transaction a candle. One that is lost is fetched and decided again, the same way.

@@ -15,7 +15,8 @@ struct Bar {
   Millis time = 0;
   std::vector<std::optional<Candle>> candles;  ///< [pair]; empty where the venue has a hole.
   Millis age = 0;                              ///< Market time from its close to its delivery.
-  bool recovered = false;  ///< The stream missed part of it, and so perhaps some quotes.
+  bool recovered = false;    ///< The stream missed part of it, and so perhaps some quotes.
+  bool interrupted = false;  ///< Because the daemon was not connected for all of it.
 
   // The daemon adds these: one row of MarketExtras.
   std::vector<Candle> others;

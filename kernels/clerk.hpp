@@ -91,7 +91,7 @@ class Clerk {
       free_cash -= book.trip.tied_cash() + book.reserved_cash;
     }
     return {free_cash, static_cast<double>(job_.terms.slots(job_.pairs) - account_.slots_taken),
-            ledger_.equity[lane_]};
+            ledger_.equity[lane_], job_.outlooks != nullptr ? job_.outlooks[cell_].weight : 1};
   }
 
   LOCKSTEP_FN void reserve(double quantity, double cash) {

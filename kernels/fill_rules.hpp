@@ -19,6 +19,7 @@ struct Means {
   double free_cash = 0;
   double free_slots = 0;
   double equity = 0;  ///< At the latest close.
+  double weight = 1;  ///< The pair's.
 };
 
 LOCKSTEP_FN ExitCosts exit_costs(const Terms& terms) {
@@ -108,6 +109,7 @@ class FillRules {
       stake = lesser(stake, entry.risk * means.equity / distance * unit_cost);
     }
     if (entry.size == 0 && entry.risk == 0) stake = default_stake(means);
+    stake *= means.weight;
 
     // What rounding leaves of spent cash differs between doubles and the daemon's exact ledger.
     constexpr double crumbs = 1e-9;

@@ -28,7 +28,8 @@ std::vector<Candle> interleave(const std::vector<Series>& series) {
       if (next_time(pair) == time) {
         rows.push_back(candles[taken[pair]++]);
       } else {
-        const double last_close = taken[pair] > 0 ? candles[taken[pair] - 1].close : 0;
+        const double last_close =
+            taken[pair] > 0 ? candles[taken[pair] - 1].close : series[pair].close_before;
         rows.push_back({time, undefined, undefined, undefined, last_close, 0});
       }
     }

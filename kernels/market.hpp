@@ -13,6 +13,7 @@ struct Series {
   std::string pair;
   std::vector<Candle> candles;
   Instrument instrument;
+  double close_before = 0;  ///< Values a position until its first candle.
 };
 
 struct Stamped {

@@ -171,16 +171,23 @@ Curves record(const StrategyModule& strategy, const Job& job, std::span<const do
 }
 
 std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
-                          std::span<const double> params, Progress& progress) {
+                          std::span<const double> params, Progress& progress,
+                          std::vector<double>* equity) {
   if (std::ssize(progress.books) != job.pairs) {
     throw std::invalid_argument("a saved backtest does not fit its pairs");
+  }
+  Recording recording;
+  if (equity != nullptr) {
+    const std::size_t earlier = equity->size();
+    equity->resize(earlier + job.rows - job.warmup_rows);
+    recording.equity = equity->data() + earlier;
   }
   const Progress before = progress;
   return collect_trades([&](TradeLog& log) {
     LedgerStore store;
     const Ledger& ledger = store.reopen(job, before.books, before.cash, before.equity, &log);
     StrategyStates states(strategy, params, job.timeframe, job.pairs, before.states);
-    states.run(job, ledger, {}, false);
+    states.run(job, ledger, recording, false);
     progress = {
         *ledger.cash, *ledger.equity, {ledger.books, ledger.books + job.pairs}, states.save()};
   });

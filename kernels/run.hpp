@@ -85,8 +85,10 @@ struct Progress {
   std::vector<std::byte> states;  ///< From StrategyStates::save(), or empty at the start.
 };
 
-/// Continues `progress` through the job's rows, and returns the trades that closed in them.
+/// Continues `progress` through the job's rows, and returns the trades that closed in them. Each
+/// row's equity is appended to `equity`.
 std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
-                          std::span<const double> params, Progress& progress);
+                          std::span<const double> params, Progress& progress,
+                          std::vector<double>* equity = nullptr);
 
 }  // namespace lockstep

@@ -67,6 +67,7 @@ struct Outlook {
   double spread = 0;
   int pair_at_this_turn = 0;  ///< Entries are made in turns, and there is one turn a pair.
   bool listed = true;         ///< Its signals may open positions.
+  double weight = 1;          ///< Scales its stakes.
 
   bool operator==(const Outlook&) const = default;
 };

@@ -2,14 +2,9 @@
 # Runs clang-format, shellcheck, ruff, mypy and clang-tidy on all code. Needs a configured build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/packages.sh clang-19 clang-format-19 clang-tidy-19 git python3-venv shellcheck
+scripts/packages.sh clang-19 clang-format-19 clang-tidy-19 git shellcheck
 
-venv=${XDG_CACHE_HOME:-$HOME/.cache}/lockstep/lint-venv
-if ! cmp -s bench/requirements-lint.txt "$venv/installed.txt"; then
-  python3 -m venv --clear "$venv"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check -r bench/requirements-lint.txt
-  cp bench/requirements-lint.txt "$venv/installed.txt"
-fi
+venv=$(scripts/venv.sh lint bench/requirements-lint.txt)
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 

@@ -28,6 +28,10 @@ add_test(NAME "ccxt trades on the simulated exchange"
 set_tests_properties("ccxt trades on the simulated exchange"
                      PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
+set(web_test "the dashboard, the OpenAPI document and the metrics pass outside tools")
+add_test(NAME "${web_test}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/web/run.sh $<TARGET_FILE:lockstep>)
+set_tests_properties("${web_test}" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " COST 50)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT LOCKSTEP_SANITIZE)
   add_test(NAME "no AVX code can be linked into the portable path"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_avx_symbols.sh

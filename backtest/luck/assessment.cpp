@@ -60,13 +60,6 @@ Neighbours try_neighbours(const Testbed& testbed, const StudyPlan& plan, const T
           profitable / static_cast<double>(sets.size())};
 }
 
-double variance_of(std::span<const double> values) {
-  const double mean = mean_of(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return ratio(squares, static_cast<double>(values.size()) - 1);
-}
-
 }  // namespace
 
 Assessment::Assessment(const Testbed& testbed, const StudyPlan& plan, const Survey& survey,

@@ -41,6 +41,13 @@ double mean_of(std::span<const double> values) {
                static_cast<double>(values.size()));
 }
 
+double variance_of(std::span<const double> values) {
+  const double mean = mean_of(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return values.size() > 1 ? squares / static_cast<double>(values.size() - 1) : std::nan("");
+}
+
 ReturnShape ReturnShape::of(std::span<const double> returns) {
   const auto count = static_cast<double>(returns.size());
   const double mean = mean_of(returns);

@@ -13,6 +13,8 @@ inline std::size_t spread_index(std::size_t nth, std::size_t shown, std::size_t 
   return shown > 1 ? nth * (count - 1) / (shown - 1) : 0;
 }
 double mean_of(std::span<const double> values);
+/// Of a sample. Undefined for fewer than two.
+double variance_of(std::span<const double> values);
 
 struct ReturnShape {
   double sharpe = 0;

@@ -6,16 +6,16 @@
 #include <spdlog/spdlog.h>
 
 #include "base/json.hpp"
+#include "daemon/api/charts.hpp"
 #include "daemon/api/contact.hpp"
+#include "daemon/api/dashboard.hpp"
 #include "daemon/api/listings.hpp"
-#include "daemon/api/pages.hpp"
+#include "daemon/api/metrics.hpp"
+#include "daemon/explanation.hpp"
 #include "exchange/transport/http_server.hpp"
 
 namespace lockstep {
 namespace {
-
-constexpr std::int64_t default_limit = 100;
-constexpr std::int64_t largest_limit = 10'000;
 
 HttpResponse reply(const Json& body, unsigned status = 200) {
   return HttpResponse::json(status, to_text(body) + '\n');
@@ -33,15 +33,15 @@ HttpResponse token_wanted(std::string_view scheme) {
 }
 
 Page page_of(const TextMap& query) {
-  Page page{.before = std::numeric_limits<std::int64_t>::max(), .limit = default_limit};
+  Page page{.before = std::numeric_limits<std::int64_t>::max(), .limit = default_page_limit};
   for (const auto& [name, text] : query) {
     const auto value = parse_integer(text);
     if (name == "before") {
       if (!value) throw InputError("before must be the `next` of the page before");
       page.before = *value;
     } else if (name == "limit") {
-      if (!value || *value < 1 || *value > largest_limit) {
-        throw InputError("limit must be a whole number from 1 to {}", largest_limit);
+      if (!value || *value < 1 || *value > largest_page_limit) {
+        throw InputError("limit must be a whole number from 1 to {}", largest_page_limit);
       }
       page.limit = *value;
     } else {
@@ -52,17 +52,27 @@ Page page_of(const TextMap& query) {
   return page;
 }
 
+std::string sole_parameter(const TextMap& query, const std::string& known) {
+  for (const auto& [name, text] : query) {
+    if (name != known)
+      throw InputError("unknown parameter {}; {}", excerpt(name), suggest(name, {known}));
+  }
+  return query.empty() ? "" : query.begin()->second;
+}
+
 }  // namespace
 
 Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
     : state_folder_(config.state),
       pairs_(config.pairs),
+      timeframe_(config.venue.timeframe),
       journal_(config.state),
       board_(board),
       instruct_(std::move(instruct)),
       access_(config.listen, config.api_hosts,
               config.api_token.empty() ? keep_token(config.state) : config.api_token) {
   add_routes();
+  add_list_routes();
   const auto handler = [this](const HttpRequest& request) {
     HttpResponse response = answer(request);
     response.headers["cache-control"] = "no-store";
@@ -83,43 +93,62 @@ Api::~Api() {
 }
 
 void Api::add_routes() {
-  const auto list = [this](const char* name) {
-    return [this, name](const HttpRequest& request) {
+  const auto candles = [this](const HttpRequest& request) {
+    const std::string pair = sole_parameter(request.query, "pair");
+    if (!pair.empty() && std::ranges::count(pairs_, pair) == 0) {
+      throw InputError("{} is not traded here; {}", excerpt(pair), suggest(pair, pairs_));
+    }
+    return reply(pair_chart(journal_.database(), pair.empty() ? pairs_.front() : pair, timeframe_));
+  };
+  const auto explain = [this](const HttpRequest& request) {
+    return reply(explanation(journal_.database(), sole_parameter(request.query, "trade")));
+  };
+  routes_ = {{"/", "The dashboard", [](const HttpRequest&) { return dashboard_page(); }, "", "",
+              "text/html; charset=utf-8"},
+             {"/api/v1/status", "State, account and the latest evaluation",
+              [this](const HttpRequest&) { return reply(board_.status_json()); }, "Status"},
+             {"/api/v1/positions", "Open positions",
+              [this](const HttpRequest&) { return reply(board_.positions_json()); }, "Positions"},
+             {"/api/v1/explanation", "The gap between live and backtest, or one trade's, in words",
+              explain, "Explanation", "trade"},
+             {"/api/v1/charts/equity", "Live and backtest equity at up to 401 moments",
+              [this](const HttpRequest&) { return reply(equity_chart(journal_.database())); },
+              "EquityChart"},
+             {"/api/v1/charts/candles", "A pair's latest candles, with the trades of both sides",
+              candles, "CandleChart", "pair"},
+             {"/api/v1/openapi.json", "This document",
+              [this](const HttpRequest&) {
+                return reply(openapi_document(routes_, access_.reading_is_open()));
+              }},
+             {"/healthz", "200 while candles arrive and the account is in reach, and otherwise 503",
+              [this](const HttpRequest& request) { return health(request); }, "Health"},
+             {"/metrics", "Prometheus metrics",
+              [this](const HttpRequest&) {
+                return HttpResponse{.body = prometheus_page(board_.status_json())};
+              },
+              "", "", "text/plain; version=0.0.4"}};
+}
+
+void Api::add_list_routes() {
+  const auto add = [this](const char* name, const char* summary, const char* schema) {
+    const auto list = [this, name](const HttpRequest& request) {
       return reply(list_page(journal_.database(), name, page_of(request.query)));
     };
+    routes_.push_back({fmt::format("/api/v1/{}", name), summary, list, schema});
   };
+  add("orders", "Orders with their fills", "OrderPage");
+  add("trades", "Closed trades", "TradePage");
+  add("equity", "Cash and equity at each close, and the backtest's", "EquityPage");
+  add("evaluations", "Finished self-evaluations", "EvaluationPage");
+  add("rounds", "Searches for a challenger, and what became of each", "RoundPage");
+  add("notices", "Starts, stops, outages, skipped entries, instructions and alerts", "NoticePage");
   const auto alignment = [this](const HttpRequest& request) {
     Json body = board_.status_json().at("alignment");
     body.update(list_page(journal_.database(), "matches", page_of(request.query)));
     return reply(body);
   };
-  const auto home = [this](const HttpRequest&) {
-    std::vector<std::string> paths;
-    for (const Route& route : std::span(routes_).subspan(1)) paths.push_back(route.path);
-    return HttpResponse{.body = status_page(board_.status_json(), paths)};
-  };
-  routes_ = {
-      {"/", "The status, for a browser", home, false, "text/html; charset=utf-8"},
-      {"/api/v1/status", "State, account and the latest evaluation",
-       [this](const HttpRequest&) { return reply(board_.status_json()); }},
-      {"/api/v1/positions", "Open positions",
-       [this](const HttpRequest&) { return reply(board_.positions_json()); }},
-      {"/api/v1/orders", "Orders with their fills", list("orders"), true},
-      {"/api/v1/trades", "Closed trades", list("trades"), true},
-      {"/api/v1/equity", "Cash and equity at each close", list("equity"), true},
-      {"/api/v1/evaluations", "Finished self-evaluations", list("evaluations"), true},
-      {"/api/v1/alignment", "Live trades against the backtest's, one by one", alignment, true},
-      {"/api/v1/notices", "Starts, stops, outages, skipped entries, instructions and alerts",
-       list("notices"), true},
-      {"/api/v1/openapi.json", "This document",
-       [this](const HttpRequest&) { return reply(openapi()); }},
-      {"/healthz", "200 while candles arrive and the account is in reach, and otherwise 503",
-       [this](const HttpRequest& request) { return health(request); }},
-      {"/metrics", "Prometheus metrics",
-       [this](const HttpRequest&) {
-         return HttpResponse{.body = prometheus_page(board_.status_json())};
-       },
-       false, "text/plain; version=0.0.4"}};
+  routes_.push_back({"/api/v1/alignment", "Live trades against the backtest's, one by one",
+                     alignment, "AlignmentPage"});
 }
 
 HttpResponse Api::answer(const HttpRequest& request) const {
@@ -180,51 +209,6 @@ HttpResponse Api::health(const HttpRequest& request) const {
   return reply(
       {{"state", state}, {"venue_error", status.at("venue_error")}, {"account_error", trouble}},
       code);
-}
-
-Json Api::openapi() const {
-  const Json paging{{{"name", "limit"},
-                     {"in", "query"},
-                     {"schema",
-                      {{"type", "integer"},
-                       {"minimum", 1},
-                       {"maximum", largest_limit},
-                       {"default", default_limit}}}},
-                    {{"name", "before"},
-                     {"in", "query"},
-                     {"description", "The `next` of the page before"},
-                     {"schema", {{"type", "integer"}}}}};
-  Json paths;
-  for (const Route& route : routes_) {
-    Json& get = paths[route.path]["get"];
-    get["summary"] = route.summary;
-    get["responses"]["200"] = {{"description", "OK"},
-                               {"content", {{route.content_type, Json::object()}}}};
-    if (!access_.reading_is_open() && route.path != "/healthz") {
-      get["security"] = Json::parse(R"([{"bearer": []}, {"basic": []}])");
-    }
-    if (route.paged) {
-      get["parameters"] = paging;
-      get["responses"]["400"] = {{"description", "A parameter is wrong"}};
-    }
-  }
-  for (const Control& control : control_routes)
-    paths[control.path()]["post"] = describe_control(control);
-  for (Json& path : paths) {
-    for (Json& operation : path) {
-      operation["responses"]["403"] = {{"description", "The Host or Origin header is foreign"}};
-      if (!operation.contains("security")) continue;
-      operation["responses"]["401"] = {{"description", "The token is missing or wrong"}};
-    }
-  }
-  paths["/healthz"]["get"]["responses"]["503"] = {
-      {"description", "Starting, stale, disconnected, or without its account"}};
-  const Json schemes{{"bearer", {{"type", "http"}, {"scheme", "bearer"}}},
-                     {"basic", {{"type", "http"}, {"scheme", "basic"}}}};
-  return {{"openapi", "3.0.3"},
-          {"info", {{"title", "Lockstep"}, {"version", LOCKSTEP_VERSION}}},
-          {"paths", paths},
-          {"components", {{"securitySchemes", schemes}}}};
 }
 
 }  // namespace lockstep

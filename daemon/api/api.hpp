@@ -7,6 +7,7 @@
 
 #include "daemon/api/access.hpp"
 #include "daemon/api/control.hpp"
+#include "daemon/api/openapi.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/status.hpp"
 #include "exchange/transport/event_loop.hpp"
@@ -32,24 +33,17 @@ class Api {
   const Address& address() const { return address_; }
 
  private:
-  struct Route {
-    std::string path;
-    std::string summary;
-    std::function<HttpResponse(const HttpRequest&)> answer;
-    bool paged = false;
-    std::string content_type = "application/json";
-  };
-
   void add_routes();
   HttpResponse answer(const HttpRequest& request) const;
   HttpResponse answer_read(const Route& route, const HttpRequest& request) const;
   HttpResponse answer_control(const Control& control, const HttpRequest& request) const;
   HttpResponse health(const HttpRequest& request) const;
-  Json openapi() const;
+  void add_list_routes();
 
   EventLoop loop_;
   std::filesystem::path state_folder_;
   std::vector<std::string> pairs_;
+  Millis timeframe_;
   JournalReader journal_;
   const StatusBoard& board_;
   Instruct instruct_;

@@ -13,6 +13,7 @@ namespace {
 std::vector<std::string> field_names(const Control& control) {
   if (control.takes_amounts()) return {"pair", "proceeds", "quantity", "force"};
   if (control.takes_pair) return {"pair"};
+  if (control.takes_round()) return {"round"};
   return {};
 }
 
@@ -59,6 +60,11 @@ Instruction read_instruction(const Control& control, std::string_view body,
                              std::span<const std::string> pairs) {
   const Json fields = read_fields(control, body);
   Instruction instruction{.kind = control.kind};
+  if (fields.contains("round")) {
+    const Json& round = fields.at("round");
+    instruction.round = parse_integer(round.is_string() ? round.get<std::string>() : round.dump());
+    if (!instruction.round) throw InputError("round: must be the id of a round");
+  }
   if (!control.takes_pair) return instruction;
 
   if (!fields.contains("pair") || !fields.at("pair").is_string()) {
@@ -92,6 +98,11 @@ Json describe_control(const Control& control) {
       "409": {"description": "Refused; nothing has changed"},
       "503": {"description": "The daemon cannot take it now"}}})");
   operation["summary"] = control.summary;
+  if (control.takes_round()) {
+    operation["requestBody"]["content"]["application/json"]["schema"] = Json::parse(R"({
+      "type": "object", "additionalProperties": false,
+      "properties": {"round": {"type": "integer", "description": "By default the latest"}}})");
+  }
   if (!control.takes_pair) return operation;
 
   Json schema = Json::parse(R"({

@@ -17,6 +17,7 @@ struct Control {
   bool takes_pair = false;
 
   bool takes_amounts() const { return kind == Instruction::Kind::accept_sale; }
+  bool takes_round() const { return kind == Instruction::Kind::approve; }
   std::string path() const { return "/api/v1/" + std::string(name_of(kind)); }
 };
 
@@ -27,7 +28,9 @@ inline constexpr std::array control_routes{
     Control{Instruction::Kind::close, "Close one pair's position at market", true},
     Control{Instruction::Kind::block, "Stop entering one pair", true},
     Control{Instruction::Kind::unblock, "Enter a blocked pair again", true},
-    Control{Instruction::Kind::accept_sale, "Book a position's coins as sold by hand", true}};
+    Control{Instruction::Kind::accept_sale, "Book a position's coins as sold by hand", true},
+    Control{Instruction::Kind::approve, "Promote the challenger that is proposed"},
+    Control{Instruction::Kind::rollback, "Go back to the parameters before the latest promotion"}};
 
 /// From a request's body. Throws an InputError that names the field at fault. One of `pairs` is
 /// taken as it is written, since a replay's may have no slash.

@@ -39,18 +39,19 @@ Json row_json(const Rows& row, int first_column) {
 }
 
 Json fills_of(Database& journal, std::int64_t order) {
-  Json fills = Json::array();
-  for (Rows rows = journal.query(
-           "SELECT venue_id, time, quantity, price, value, fee, nullif(fee_asset, '') AS fee_asset"
-           " FROM fills WHERE order_id = ? ORDER BY id",
-           order);
-       rows.next();) {
-    fills.push_back(row_json(rows, 0));
-  }
-  return fills;
+  return rows_json(journal.query(
+      "SELECT venue_id, time, quantity, price, value, fee, nullif(fee_asset, '') AS fee_asset"
+      " FROM fills WHERE order_id = ? ORDER BY id",
+      order));
 }
 
 }  // namespace
+
+Json rows_json(Rows rows) {
+  Json all = Json::array();
+  while (rows.next()) all.push_back(row_json(rows, 0));
+  return all;
+}
 
 Json list_page(Database& journal, std::string_view name, const Page& page) {
   // Each list is a table of its name, paged by rowid.
@@ -65,7 +66,10 @@ Json list_page(Database& journal, std::string_view name, const Page& page) {
        "id, position, pair, side, signal_time, entry_time, exit_time, entry_price, exit_price,"
        " quantity, fees, profit, exit_reason, nullif(entry_tag, '') AS entry_tag,"
        " nullif(exit_tag, '') AS exit_tag"},
-      {"equity", "time, cash, equity"},
+      {"equity",
+       "time, cash, equity, (SELECT b.equity FROM backtest_equity b WHERE b.time = equity.time) AS "
+       "backtest"},
+      {"rounds", "id, state, result"},
       {"evaluations", "result"},
       {"matches", "id, evaluation, result"},
       {"notices", "id, wall_time AS time, kind, text"}};

@@ -14,8 +14,11 @@ struct Page {
   std::int64_t limit;
 };
 
-/// `{name: [...], "next": cursor or null}` for orders, trades, equity, evaluations, matches or
-/// notices.
+/// `{name: [...], "next": cursor or null}` for orders, trades, equity, evaluations, matches,
+/// rounds or notices.
 Json list_page(Database& journal, std::string_view name, const Page& page);
+
+/// An object for each row.
+Json rows_json(Rows rows);
 
 }  // namespace lockstep

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cctype>
 
+#include <spdlog/spdlog.h>
+
 #include "backtest/grid.hpp"
 #include "backtest/inputs.hpp"
 #include "backtest/modules/loader.hpp"
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
 #include "daemon/config/live.hpp"
+#include "daemon/config/oversight.hpp"
 #include "daemon/config/path.hpp"
 #include "daemon/config/secret_source.hpp"
 #include "daemon/config/section.hpp"
@@ -58,7 +61,7 @@ Section top_of(const fs::path& file, const toml::table& document) {
           "",
           document,
           {"mode", "state", "market", "pair_list", "strategy", "account", "risk", "paper", "live",
-           "evaluation", "api", "log"}};
+           "evaluation", "guard", "adapt", "feedback", "alerts", "api", "log"}};
 }
 
 Section market_section(const Section& top) {
@@ -219,17 +222,6 @@ void read_api_hosts(const Section& top, std::vector<std::string>& hosts) {
   });
 }
 
-void read_evaluation(const Section& top, EvaluationConfig& config) {
-  const Section evaluation = top.section("evaluation", {"every", "window", "backend", "threads"});
-  evaluation.text("every", [&](const auto& text) { config.every = duration_of(text); });
-  evaluation.text("window", [&](const auto& text) { config.window = duration_of(text); });
-  evaluation.text("backend", [&](const auto& name) {
-    config.compute.backend = from_name<BackendRequest>(name);
-  });
-  evaluation.number(threads_range,
-                    [&](double count) { config.compute.threads = static_cast<int>(count); });
-}
-
 }  // namespace
 
 Backend evaluation_backend(const Config& config) {
@@ -256,12 +248,14 @@ Config load_config(const fs::path& file) {
         R"(has no effect in paper mode; remove it, or set mode = "live" to send real orders)");
   }
   config.api_token = read_api_token(top, folder);
+  config.alerts = read_alerts(top, folder);
   read_api_hosts(top, config.api_hosts);
   read_pair_list(top, config.pair_list);
   read_strategy(top, folder, config);
   read_account(top, config);
   read_risk(top, config.risk);
   read_evaluation(top, config.evaluation);
+  config.policy = read_policy(top, config.strategy);
   top.section("paper", {"fills"}).text("fills", [&](const auto& name) {
     config.fills = from_name<PaperFills>(name);
   });
@@ -269,6 +263,17 @@ Config load_config(const fs::path& file) {
     config.log_level = from_name<LogLevel>(name);
   });
   return config;
+}
+
+Policy load_policy(const fs::path& file, const StrategyChoice& strategy) {
+  const toml::table document = parse_file(file);
+  if (document.contains("strategy") || document.contains("account")) {
+    spdlog::warn(
+        "only [adapt] and [feedback] of {} are read; the strategy, its parameters and the costs "
+        "come from the flags",
+        file.string());
+  }
+  return read_policy(top_of(file, document), strategy);
 }
 
 DaemonPlace load_daemon_place(const fs::path& file) {

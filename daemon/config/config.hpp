@@ -3,9 +3,11 @@
 #include <array>
 #include <filesystem>
 
+#include "backtest/adapt/policy.hpp"
 #include "backtest/pair_list.hpp"
 #include "backtest/settings.hpp"
 #include "base/time.hpp"
+#include "daemon/alerts/channel.hpp"
 #include "daemon/engine/risk_limits.hpp"
 #include "daemon/settings.hpp"
 #include "exchange/paper/paper_fills.hpp"
@@ -19,10 +21,28 @@ enum class LogLevel : std::uint8_t { debug, info, warning, error };
 template <>
 inline constexpr std::array enum_names<LogLevel>{"debug", "info", "warning", "error"};
 
+enum class GuardAction : std::uint8_t { off, alert, pause };
+
+template <>
+inline constexpr std::array enum_names<GuardAction>{"off", "alert", "pause"};
+
+struct GuardConfig {
+  GuardAction mismatch = GuardAction::alert;
+  GuardAction gap = GuardAction::alert;
+  GuardAction drawdown = GuardAction::alert;
+  double max_gap = 0.02;  ///< Of the starting cash.
+  double band = 0.99;     ///< The share of Monte Carlo paths that the band holds.
+};
+
 struct EvaluationConfig {
-  Millis every = millis_per_hour;       ///< In market time.
-  Millis window = 30 * millis_per_day;  ///< What the neighbouring parameters are ranked on.
+  Millis every = millis_per_hour;  ///< In market time.
+  Millis window =
+      30 *
+      millis_per_day;  ///< What the neighbouring parameters are ranked on, and the guards look at.
   Compute compute;
+  double budget = 0.25;  ///< The most of the time that evaluations may take.
+  bool calibrate = true;
+  GuardConfig guards;
 };
 
 inline constexpr std::string_view default_api_address = "127.0.0.1:8787";
@@ -47,6 +67,8 @@ struct Config {
   Secret api_token;                    ///< Empty for the one that the state folder keeps.
   std::vector<std::string> api_hosts;  ///< Further names of the API, in lower case.
   LogLevel log_level = LogLevel::info;
+  Policy policy;
+  AlertConfig alerts;
 };
 
 /// What evaluations will run on. Throws std::runtime_error when the one configured cannot run.
@@ -55,6 +77,9 @@ Backend evaluation_backend(const Config& config);
 /// Throws an InputError with the file, the line and the mend. Paths in the file are taken from the
 /// file's own folder.
 Config load_config(const std::filesystem::path& file);
+
+/// Its [adapt] and [feedback] alone.
+Policy load_policy(const std::filesystem::path& file, const StrategyChoice& strategy);
 
 // For clients of the daemon that a file configures. These read neither keys nor the strategy.
 

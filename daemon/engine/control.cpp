@@ -21,14 +21,15 @@ int pair_named(const Settings& settings, const std::string& name) {
 
 Actions Engine::on_instruction(const Instruction& instruction) {
   std::string done = carry_out(instruction);
-  actions_.records.insert(actions_.records.begin(), Notice{"operator", std::move(done)});
+  actions_.records.insert(actions_.records.begin(),
+                          Notice{instruction.guard.empty() ? "operator" : "risk", std::move(done)});
   return std::exchange(actions_, {});
 }
 
 std::string Engine::carry_out(const Instruction& instruction) {
   if (instruction.kind == Kind::resume) return resume();
   if (instruction.kind == Kind::pause || instruction.kind == Kind::flatten) {
-    return pause(instruction.kind == Kind::flatten);
+    return pause(instruction);
   }
   const int pair = pair_named(settings_, instruction.pair);
   const std::string& name = settings_.pairs[pair];
@@ -43,6 +44,7 @@ std::string Engine::resume() {
   Controls controls = state_.controls;
   // Only a limit that was broken is measured afresh.
   controls.paused.clear();
+  controls.by_guard = false;
   if (std::exchange(controls.by_drawdown, false)) controls.peak_equity = 0;
   if (std::exchange(controls.day_halted, false)) controls.day_equity = 0;
   const std::string done = controls == state_.controls ? "it was not paused" : "resumed";
@@ -51,11 +53,14 @@ std::string Engine::resume() {
   return blocks.empty() ? done : done + ", but entries still wait, because " + blocks.front();
 }
 
-std::string Engine::pause(bool flatten) {
+std::string Engine::pause(const Instruction& instruction) {
   Controls controls = state_.controls;
-  if (controls.paused.empty()) controls.paused = "an operator asked for it";
+  if (controls.paused.empty()) {
+    controls.by_guard = !instruction.guard.empty();
+    controls.paused = controls.by_guard ? instruction.guard : "an operator asked for it";
+  }
   set_controls(controls);
-  if (!flatten) return "paused; open positions are still managed";
+  if (instruction.kind != Kind::flatten) return "paused; open positions are still managed";
   int closing = 0;
   for (int pair = 0; pair < pair_count(); ++pair) closing += close_position(pair) ? 1 : 0;
   if (closing == 0) return "paused; there is no position to close";
@@ -84,6 +89,9 @@ bool Engine::close_position(int pair) {
   Working& working = working_[pair];
   if (!state_.pairs[pair].holding && working[OrderRole::entry] == nullptr) return false;
   Plan plan = state_.pairs[pair].plan;
+  const Objection closed{Cause::operator_action, "an operator closed the position"};
+  note_stopped_entry(pair, closed);
+  if (plan.entry.side != 0 && !plan.entry.placed) skip_entry(pair, plan, closed);
   plan.drop_entry();
   leave_whole(plan, operators_tag);
   set_plan(pair, plan);
@@ -124,6 +132,9 @@ void Engine::set_controls(const Controls& controls) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     const std::string& name = settings_.pairs[pair];
     if (controls.allows(name) || !before.allows(name)) continue;
+    note_stopped_entry(pair, controls.blocked_pairs.contains(name)
+                                 ? Objection{Cause::operator_action, "the pair is blocked"}
+                                 : objection_of_blocks({}));
     withdraw_entry(pair);
     converge(pair);
   }

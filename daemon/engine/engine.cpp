@@ -6,14 +6,28 @@
 
 #include "backtest/names.hpp"
 #include "base/time.hpp"
+#include "daemon/engine/decision.hpp"
 
 namespace lockstep {
+namespace {
+
+std::unique_ptr<StrategyStates> restored(const Settings& settings,
+                                         std::span<const std::byte> saved) {
+  return std::make_unique<StrategyStates>(*settings.strategy.module, settings.strategy.params,
+                                          settings.timeframe, settings.pairs.size(), saved);
+}
+
+bool have_same_bits(const Holdings<double>& one, const Holdings<double>& other) {
+  using Words = std::array<std::uint64_t, Ledger::holdings_fields>;
+  return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
+}
+
+}  // namespace
 
 Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
     : settings_(std::move(settings)),
       state_(std::move(state)),
-      strategies_(*settings_.strategy.module, settings_.strategy.params, settings_.timeframe,
-                  settings_.pairs.size(), state_.strategies),
+      strategies_(restored(settings_, state_.strategies)),
       risk_(limits),
       working_(settings_.pairs.size()),
       cash_(state_.cash.to_double()),
@@ -39,6 +53,25 @@ Actions Engine::start(const VenueRules& rules) {
   return std::exchange(actions_, {});
 }
 
+Actions Engine::take_over(const Settings& settings, const Takeover& takeover) {
+  settings_.strategy = settings.strategy;
+  settings_.pair_list = settings.pair_list;
+  strategies_ = restored(settings_, takeover.strategies);
+  for (Working& working : working_) working.shown.reset();
+  for (const auto& [pair, plan] : takeover.plans) {
+    note("promotion",
+         settings_.pairs[pair] +
+             ": the new parameters would not hold or enter this position, so it is given up");
+    set_plan(pair, plan);
+    converge(pair);
+  }
+  return std::exchange(actions_, {});
+}
+
+Cause Engine::cause_of_delay() const {
+  return was_away_ || !trouble_.empty() || !reconciled_ ? Cause::downtime : Cause::stale_data;
+}
+
 Actions Engine::on_bar(const Bar& bar) {
   if (state_.last_bar && bar.time <= *state_.last_bar) {
     throw std::logic_error(fmt::format("the bar of {} came out of order", format_time(bar.time)));
@@ -47,12 +80,18 @@ Actions Engine::on_bar(const Bar& bar) {
   const bool late = settings_.fills != PaperFills::candle && is_late(bar.age, settings_.timeframe);
   state_.last_bar = candle_ = bar.time;
   delay_ = settings_.timeframe + bar.age;
+  was_away_ = bar.interrupted;
+  BarDecided record{.bar = bar, .decisions = std::vector<std::uint32_t>(working_.size())};
+  const bool cannot_act = late || !trouble_.empty();
+  if (settings_.fills != PaperFills::candle && (cannot_act || bar.recovered)) {
+    record.lapse = {cause_of_delay(), cannot_act};
+  }
   for (int pair = 0; pair < pair_count(); ++pair) {
     const auto& candle = bar.candles.at(pair);
     working_[pair].held_back.reset();
     const bool was_in_hole = std::exchange(working_[pair].in_hole, !candle);
     if (candle) {
-      decide(pair, bar, late);
+      decide(pair, record, late);
     } else if (!was_in_hole) {
       note("hole", fmt::format("{}: the venue has no candle for {}", settings_.pairs[pair],
                                format_time(bar.time)));
@@ -60,7 +99,10 @@ Actions Engine::on_bar(const Bar& bar) {
   }
   state_.equity = cash_ + state_.other_value();
   review_risk(bar.time + settings_.timeframe);
-  actions_.records.emplace_back(BarDecided{bar, cash_, state_.equity, state_.candles});
+  record.cash = cash_;
+  record.equity = state_.equity;
+  record.candles = state_.candles;
+  actions_.records.emplace_back(std::move(record));
   forget_old_orders();
   return std::exchange(actions_, {});
 }
@@ -71,7 +113,8 @@ Actions Engine::on_broker(const BrokerEvent& event) {
   return std::exchange(actions_, {});
 }
 
-void Engine::decide(int pair, const Bar& bar, bool late) {
+void Engine::decide(int pair, BarDecided& record, bool late) {
+  const Bar& bar = record.bar;
   PairState& own = state_.pairs[pair];
   Working& working = working_[pair];
   const Candle& candle = *bar.candles[pair];
@@ -82,13 +125,16 @@ void Engine::decide(int pair, const Bar& bar, bool late) {
   if (plan.entry.placed) {
     plan.age_entry();
   } else if (plan.entry.side != 0) {
-    const std::vector<std::string> blocks = entry_blocks();
-    skip_entry(pair, plan, blocks.empty() ? "no quote came" : blocks.front());
+    skip_entry(pair, plan, objection_of_blocks("no quote came"));
   }
   const Context context(candle, settings_.timeframe, bar.others.data(),
                         bar.columns.data() + pair * settings_.strategy.module->columns.size());
   const Holdings<double> held = own.held(plan.entry, bar.time);
-  const Asked asked = strategies_.decide(pair, context, held, settings_.terms);
+  const Asked asked = strategies_->decide(pair, context, held, settings_.terms);
+  record.decisions[pair] = fingerprint_of(decision_of(asked, held, candle));
+  if (!working.shown || !have_same_bits(*working.shown, held)) {
+    record.holdings.emplace_back(pair, working.shown.emplace(held));
+  }
   const bool is_before_fill = own.holding && bar.time < own.holding->trip().trade.entry_time;
   if (!is_before_fill) {
     plan.revise(asked, held, candle, bar.outlooks.empty() || bar.outlooks[pair].listed,
@@ -102,7 +148,7 @@ void Engine::decide(int pair, const Bar& bar, bool late) {
   }
   if (own.plan.exit && own.plan.exit_tag == operators_tag) plan.exit_tag = operators_tag;
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
-    skip_entry(pair, plan, "that candle came late");
+    skip_entry(pair, plan, {cause_of_delay(), "that candle came late"});
   }
 
   const bool was_refused = forgive(pair);
@@ -165,7 +211,9 @@ void Engine::handle(const OrderRejected& event) {
   Setbacks& setbacks = working.setbacks;
   apply(order, OrderEvent::rejected, event.reason);
   if (ticket.role == OrderRole::entry) {
-    end_entry(ticket.pair, event.why == Why::never_arrived);
+    const bool is_lost = event.why == Why::never_arrived;
+    note_stopped_entry(ticket.pair, {is_lost ? Cause::downtime : Cause::rejection, event.reason});
+    end_entry(ticket.pair, is_lost);
   } else if (event.why == Why::level_passed && !ticket.at_market()) {
     // The refusal of a linked pair need not say which level it was. Newer levels get their own try.
     const Levels& sent = working.sent;
@@ -219,7 +267,8 @@ void Engine::end_entry(int pair, bool may_try_again) {
 
 std::string Engine::exit_tag(int pair) const {
   const int tag = state_.pairs[pair].plan.exit_tag;
-  return tag == operators_tag ? "operator" : std::string(tag_name(*settings_.strategy.module, tag));
+  return tag == operators_tag ? operators_exit
+                              : std::string(tag_name(*settings_.strategy.module, tag));
 }
 
 Order& Engine::create(int pair, OrderRole role, const Decimal& quantity, const Decimal& price) {
@@ -269,7 +318,7 @@ void Engine::apply(Order& order, OrderEvent event, const std::string& note) {
   } else if (slot == &order) {
     slot = nullptr;
   }
-  actions_.records.emplace_back(OrderChanged{order, event, note});
+  actions_.records.emplace_back(OrderChanged{order, event, note, candle_});
 }
 
 Order& Engine::order_with(OrderId id) {

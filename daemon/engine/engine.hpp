@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -47,12 +48,14 @@ class Engine {
   /// Throws an InputError, with nothing changed, for one that cannot be carried out. The first of
   /// the records is a Notice that says what was done.
   Actions on_instruction(const Instruction& instruction);
+  /// Goes on with the parameters and weights of `settings`.
+  Actions take_over(const Settings& settings, const Takeover& takeover);
   /// While the journal is short of room, no entry is made and no stop is taken away.
   Actions on_journal_room(bool has_room);
 
   const Settings& settings() const { return settings_; }
   const EngineState& state() const { return state_; }
-  const StrategyStates& strategies() const { return strategies_; }
+  const StrategyStates& strategies() const { return *strategies_; }
 
   /// Why no pair may enter just now. Empty when they may.
   std::vector<std::string> entry_blocks() const;
@@ -107,6 +110,8 @@ class Engine {
     Setbacks setbacks;
     Decimal missing;  ///< What the venue lacks of the position.
     double bid = 0;   ///< The latest price that a long could be sold at.
+    double spread = undefined;
+    std::optional<Holdings<double>> shown;  ///< To the strategy, as last journalled.
     /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
     bool catching_up = false;
     bool in_hole = false;
@@ -128,7 +133,9 @@ class Engine {
   void note(std::string kind, std::string text, bool is_alert = false);
 
   // engine.cpp: closes, and the life of an order
-  void decide(int pair, const Bar& bar, bool late);
+  void decide(int pair, BarDecided& record, bool late);
+  /// Of a delay just now.
+  Cause cause_of_delay() const;
   void set_plan(int pair, const Plan& plan);
   void handle(const OrderAccepted& event);
   void handle(const OrderCancelled& event);
@@ -147,15 +154,25 @@ class Engine {
   // entries.cpp
   void handle(const Offer& offer);
   void enter(const Offer& offer);
-  void skip_entry(int pair, Plan& plan, std::string_view why);
-  std::string objection(const Offer& offer, double price) const;
+  struct Objection {
+    Cause cause;
+    std::string why;
+  };
+  void skip_entry(int pair, Plan& plan, const Objection& objection);
+  void note_stopped_entry(int pair, const Objection& objection);
+  std::optional<Objection> objection(const Offer& offer, double price) const;
+  Objection objection_of_blocks(std::string otherwise) const;
   bool must_wait(int pair) const;
   void release_entries();
   struct Sized {
     Decimal quantity;
     std::string_view why_none;
+    double unlimited = 0;
+    Cause cause = Cause::size_and_rounding;
   };
-  Sized size_entry(int pair, double price) const;
+  Decimal free_cash() const;
+  Means means_for(int pair) const;
+  Sized size_entry(int pair, double price, const Means& means) const;
   double within_limits(int pair, double quantity, double price) const;
   std::string_view objection_to_stop(int pair, double quantity, double price) const;
 
@@ -201,7 +218,7 @@ class Engine {
   // control.cpp
   std::string carry_out(const Instruction& instruction);
   std::string resume();
-  std::string pause(bool flatten);
+  std::string pause(const Instruction& instruction);
   std::string set_blocked(const std::string& pair, bool blocked);
   bool close_position(int pair);
   std::string exit_caveat() const;
@@ -210,7 +227,7 @@ class Engine {
 
   Settings settings_;
   EngineState state_;
-  StrategyStates strategies_;
+  std::unique_ptr<StrategyStates> strategies_;
   Risk risk_;
   std::vector<Working> working_;  ///< [pair], pointing into state_.orders
   double cash_;    ///< state_.cash, converted once for each fill and not for each bar.
@@ -219,6 +236,7 @@ class Engine {
   Millis delay_ = 0;  ///< Of the latest offer.
   bool any_held_back_ = false;
   bool journal_has_room_ = true;
+  bool was_away_ = true;  ///< Since the open of the latest bar.
 
   std::string trouble_;  ///< With the broker.
   bool reconciled_;      ///< A statement of this run has covered every pair.

@@ -8,6 +8,10 @@
 namespace lockstep {
 namespace {
 
+Decimal unit_cost(const Terms& terms, const Decimal& price, bool is_limit) {
+  return price * (Decimal::from(1) + Decimal::from(terms.fee_rate(is_limit)));
+}
+
 /// Why FillRules::entry_quantity gave 0.
 std::string_view why_no_quantity(const Entry& entry, double price, double free_slots) {
   if (!entry.adds && free_slots <= 0) return "no slot is free";
@@ -24,6 +28,7 @@ void Engine::handle(const Offer& offer) {
   delay_ = offer.delay;
   Working& working = working_.at(offer.pair);
   working.bid = offer.bid;
+  working.spread = 2 * (offer.ask - offer.bid) / (offer.ask + offer.bid);
   if (is_live()) watch_levels(offer.pair);
   if (std::exchange(working.catching_up, false)) converge(offer.pair);
   enter(offer);
@@ -45,43 +50,73 @@ void Engine::enter(const Offer& offer) {
                               : own.holding || !working.is_idle();
   const double at_market = entry.side > 0 ? offer.ask : offer.bid;
   const double price = entry.limit > 0 ? entry.limit : at_market;
-  if (const std::string why = objection(offer, price); !why.empty()) {
-    skip_entry(pair, plan, why);
+  if (const auto against = objection(offer, price)) {
+    skip_entry(pair, plan, *against);
   } else if (in_the_way || !trouble_.empty() || !reconciled_) {
     // A reversal waits for its exit, and any entry for the account, until the next offer.
     return;
   } else if (must_wait(pair)) {
     working.held_back = offer;
     any_held_back_ = true;
-  } else if (const Sized sized = size_entry(pair, price); sized.why_none.empty()) {
-    place(pair, OrderRole::entry, sized.quantity, Decimal::from(price));
-    entry.placed = true;
   } else {
-    skip_entry(pair, plan, sized.why_none);
+    const Means means = means_for(pair);
+    if (const Sized sized = size_entry(pair, price, means); sized.why_none.empty()) {
+      place(pair, OrderRole::entry, sized.quantity, Decimal::from(price));
+      actions_.records.emplace_back(EntryWeighed{pair, entry, means, sized.unlimited,
+                                                 state_.last_order,
+                                                 settings_.instruments[pair].lot.size()});
+      entry.placed = true;
+    } else {
+      skip_entry(pair, plan, {sized.cause, std::string(sized.why_none)});
+    }
   }
   set_plan(pair, plan);
 }
 
-void Engine::skip_entry(int pair, Plan& plan, std::string_view why) {
+void Engine::skip_entry(int pair, Plan& plan, const Objection& objection) {
+  const Millis signal_time = plan.entry.signal_time;
+  actions_.records.emplace_back(EntryWeighed{pair, plan.entry, means_for(pair)});
+  actions_.records.emplace_back(EntryStopped{pair, signal_time, objection.cause, objection.why});
   plan.drop_entry();
   note("entry_skipped",
        fmt::format("{}: the entry signalled on the candle of {} is skipped, because {}",
-                   settings_.pairs[pair], format_time(plan.entry.signal_time), why));
+                   settings_.pairs[pair], format_time(signal_time), objection.why));
+}
+
+/// For one whose order has been placed.
+void Engine::note_stopped_entry(int pair, const Objection& objection) {
+  const Entry& entry = state_.pairs[pair].plan.entry;
+  if (!entry.placed) return;
+  actions_.records.emplace_back(
+      EntryStopped{pair, entry.signal_time, objection.cause, objection.why});
 }
 
 /// Why the entry is given up, or nothing.
-std::string Engine::objection(const Offer& offer, double price) const {
+std::optional<Engine::Objection> Engine::objection(const Offer& offer, double price) const {
   const int pair = offer.pair;
   const PairState& own = state_.pairs[pair];
-  if (own.plan.entry.side < 0 && settings_.terms.long_only) return "the account is long only";
-  if (const auto blocks = lasting_blocks(); !blocks.empty()) return blocks.front();
-  if (state_.controls.blocked_pairs.contains(settings_.pairs[pair])) return "the pair is blocked";
-  if (!working_[pair].listing.trades()) return "the pair is not trading";
-  if (is_late(offer.delay, settings_.timeframe)) {
-    const std::vector<std::string> blocks = entry_blocks();
-    return blocks.empty() ? "no quote came in time" : blocks.front();
-  }
-  return risk_.objection(offer.time + offer.delay, offer.delay, price, own.last_close);
+  if (own.plan.entry.side < 0 && settings_.terms.long_only)
+    return {{Cause::risk_block, "the account is long only"}};
+  if (!lasting_blocks().empty()) return objection_of_blocks({});
+  if (state_.controls.blocked_pairs.contains(settings_.pairs[pair]))
+    return {{Cause::operator_action, "the pair is blocked"}};
+  if (!working_[pair].listing.trades()) return {{Cause::rejection, "the pair is not trading"}};
+  if (is_late(offer.delay, settings_.timeframe))
+    return objection_of_blocks("no quote came in time");
+  std::string why = risk_.objection(offer.time + offer.delay, offer.delay, price, own.last_close);
+  if (why.empty()) return std::nullopt;
+  return {{Cause::risk_block, std::move(why)}};
+}
+
+Engine::Objection Engine::objection_of_blocks(std::string otherwise) const {
+  const std::vector<std::string> blocks = entry_blocks();
+  if (blocks.empty() && has_unknown_orders()) return {Cause::downtime, "an order is in doubt"};
+  if (blocks.empty()) return {cause_of_delay(), std::move(otherwise)};
+  if (lasting_blocks().empty()) return {Cause::downtime, blocks.front()};
+  const Controls& controls = state_.controls;
+  const bool by_operator = differences_.empty() && !controls.paused.empty() &&
+                           !controls.by_drawdown && !controls.by_guard;
+  return {by_operator ? Cause::operator_action : Cause::risk_block, blocks.front()};
 }
 
 /// Quotes come in any order. As in a backtest, exits go first and then entries in turn, but a pair
@@ -113,39 +148,50 @@ void Engine::release_entries() {
   }
 }
 
-Engine::Sized Engine::size_entry(int pair, double price) const {
-  const auto unit_cost = [&](const Decimal& at, bool is_limit) {
-    return at * (Decimal::from(1) + Decimal::from(settings_.terms.fee_rate(is_limit)));
-  };
-  Decimal free_cash = state_.cash;
-  double free_slots = settings_.terms.slots(pair_count());
-  for (int other = 0; other < pair_count(); ++other) {
-    const Order* entry = working_[other][OrderRole::entry];
-    const auto& holding = state_.pairs[other].holding;
-    if (entry != nullptr || holding) free_slots -= 1;
-    if (holding && holding->trip().held.side < 0) {
-      free_cash -= Decimal::from(holding->trip().tied_cash());
-    }
-    if (entry != nullptr) {
-      free_cash -= entry->remaining() * unit_cost(entry->ticket.price, entry->ticket.is_limit);
+Decimal Engine::free_cash() const {
+  Decimal cash = state_.cash;
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    const auto& holding = state_.pairs[pair].holding;
+    if (holding && holding->trip().held.side < 0)
+      cash -= Decimal::from(holding->trip().tied_cash());
+    if (const Order* entry = working_[pair][OrderRole::entry]) {
+      cash -= entry->remaining() *
+              unit_cost(settings_.terms, entry->ticket.price, entry->ticket.is_limit);
     }
   }
+  return cash;
+}
 
-  const Plan& plan = state_.pairs[pair].plan;
-  double quantity = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop,
-                                               {free_cash.to_double(), free_slots, state_.equity});
-  if (quantity == 0) return {{}, why_no_quantity(plan.entry, price, free_slots)};
-  quantity = within_limits(pair, quantity, price);
-  if (quantity == 0)
-    return {{}, "the largest order or position leaves less than the venue's minimum"};
-  if (const auto why = objection_to_stop(pair, quantity, price); !why.empty()) return {{}, why};
-  // Spending everything in doubles can overdraw an exact ledger in the last digit.
-  const Decimal each = unit_cost(Decimal::from(price), plan.entry.limit > 0);
-  while (settings_.instruments[pair].lot.units == 0 && quantity > 0 &&
-         Decimal::from(quantity) * each > free_cash) {
-    quantity = std::nextafter(quantity, 0.0);
+Means Engine::means_for(int pair) const {
+  Means means{free_cash().to_double(), static_cast<double>(settings_.terms.slots(pair_count())),
+              state_.equity, settings_.pair_list.weight_of(settings_.pairs[pair])};
+  for (int other = 0; other < pair_count(); ++other) {
+    if (working_[other][OrderRole::entry] != nullptr || state_.pairs[other].holding)
+      means.free_slots -= 1;
   }
-  return {Decimal::from(quantity), {}};
+  return means;
+}
+
+Engine::Sized Engine::size_entry(int pair, double price, const Means& means) const {
+  const Plan& plan = state_.pairs[pair].plan;
+  const double unlimited = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop, means);
+  if (unlimited == 0) return {{}, why_no_quantity(plan.entry, price, means.free_slots)};
+  double quantity = within_limits(pair, unlimited, price);
+  if (quantity == 0) {
+    return {{},
+            "the largest order or position leaves less than the venue's minimum",
+            unlimited,
+            Cause::risk_block};
+  }
+  if (const auto why = objection_to_stop(pair, quantity, price); !why.empty()) return {{}, why};
+  if (settings_.instruments[pair].lot.units == 0) {
+    // Spending everything in doubles can overdraw an exact ledger in the last digit.
+    const Decimal each = unit_cost(settings_.terms, Decimal::from(price), plan.entry.limit > 0);
+    const Decimal cash = free_cash();
+    while (quantity > 0 && Decimal::from(quantity) * each > cash)
+      quantity = std::nextafter(quantity, 0.0);
+  }
+  return {Decimal::from(quantity), {}, unlimited};
 }
 
 /// Cuts an entry down to the risk limits, and to what the venue would take back in one order.

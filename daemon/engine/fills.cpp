@@ -32,11 +32,16 @@ void Engine::handle(const Fill& reported) {
     set_dust(pair, Decimal());
   }
   Fill fill = reported;
-  fill.fee += Decimal::from(own.holding->trip().holding_cost(settings_.terms, fill.time));
+  const double holding_cost = own.holding->trip().holding_cost(settings_.terms, fill.time);
+  fill.fee += Decimal::from(holding_cost);
   const Holding::Booked booked = own.holding->book(order, fill, settings_.terms);
   state_.cash += booked.cash;
   cash_ = state_.cash.to_double();
-  actions_.records.emplace_back(FillBooked{order, fill, state_.cash, own.holding->dust_taken()});
+  const bool tells_rate = booked.outside.amount.is_zero() && order.tag != sale_by_hand;
+  actions_.records.emplace_back(
+      FillBooked{order, fill, state_.cash, own.holding->dust_taken(), booked.fee,
+                 tells_rate ? (booked.fee - holding_cost) / fill.value().to_double() : undefined,
+                 working_[pair].spread});
   if (booked.outside.amount != Decimal()) {
     OutsideFee& total = state_.outside_fees[fill.fee_asset];
     total = {total.amount + booked.outside.amount, total.value + booked.outside.value};
@@ -100,7 +105,8 @@ void Engine::close_if_done(int pair) {
   const bool sold_nothing = own.holding->trip().left == 0;
   actions_.records.emplace_back(
       TradeClosed{own.holding->id(), trade, own.holding->entry_tag(),
-                  sold_nothing && plan.exit ? exit_tag(pair) : own.holding->exit_tag()});
+                  sold_nothing && plan.exit ? exit_tag(pair) : own.holding->exit_tag(),
+                  own.holding->dust_taken()});
   if (!is_dust) {
     note("stranded",
          fmt::format(

@@ -92,7 +92,7 @@ void Engine::book_hand_sale(int pair) {
     set_plan(pair, plan);
   }
   Order& order = create(pair, OrderRole::exit, quantity, Decimal());
-  order.tag = "sold by hand";
+  order.tag = sale_by_hand;
   apply(order, OrderEvent::placed, "booked by an operator, and never sent");
   handle(Fill{.order = order.ticket.id,
               .venue_id = "by hand",

@@ -36,6 +36,7 @@ Holding::Booked Holding::book(const Order& order, const Fill& fill, const Terms&
     costs_ += booked.outside.value;
   }
   fees_ += fee;
+  booked.fee = fee.to_double();
   cash_flow_ += booked.cash;
 
   if (is_entry) {

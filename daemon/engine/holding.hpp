@@ -25,6 +25,7 @@ class Holding {
   struct Booked {
     Decimal cash;  ///< The change.
     OutsideFee outside;
+    double fee = 0;  ///< Valued in the quote currency.
   };
   /// Throws std::logic_error for an exit of more than is held.
   Booked book(const Order& order, const Fill& fill, const Terms& terms);

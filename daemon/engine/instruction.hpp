@@ -20,19 +20,25 @@ struct Instruction {
     block,    ///< Pauses one pair.
     unblock,
     accept_sale,  ///< Books coins of a position as sold outside the daemon.
+    // These two are the tuner's, and not the engine's.
+    approve,
+    rollback,
   };
 
   Kind kind = Kind::pause;
-  std::string pair;  ///< For close and those after it.
+  std::string pair;  ///< From close to accept_sale.
   // For accept_sale.
   std::optional<Decimal>
       quantity;        ///< By default what the venue lacks, or else the whole position.
   Decimal proceeds;    ///< In the quote currency, after fees.
   bool force = false;  ///< Takes proceeds that are far from the market.
+  std::optional<std::int64_t> round;  ///< For approve. By default the latest.
+  std::string guard;                  ///< For a pause that is a guard's: why.
 };
 
 template <>
-inline constexpr std::array enum_names<Instruction::Kind>{"pause", "resume",  "flatten",    "close",
-                                                          "block", "unblock", "accept-sale"};
+inline constexpr std::array enum_names<Instruction::Kind>{"pause",       "resume",  "flatten",
+                                                          "close",       "block",   "unblock",
+                                                          "accept-sale", "approve", "rollback"};
 
 }  // namespace lockstep

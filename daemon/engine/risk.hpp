@@ -22,6 +22,7 @@ struct Controls {
   std::string account;  ///< At the venue, in live trading.
   std::string paused;   ///< Why. Empty while it is not.
   bool by_drawdown = false;
+  bool by_guard = false;
   std::set<std::string> blocked_pairs;
   std::map<std::string, HandSale> hand_sales;  ///< By pair.
   // Each is kept only while its limit is on. 0 starts afresh.

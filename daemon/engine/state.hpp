@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "daemon/engine/cause.hpp"
 #include "daemon/engine/holding.hpp"
 #include "daemon/engine/order_state.hpp"
 #include "daemon/engine/risk.hpp"
@@ -31,6 +32,9 @@ struct Order {
 
 /// The exit_tag of an exit that an operator asked for.
 inline constexpr int operators_tag = -2;
+/// The tags of such orders.
+inline constexpr const char* operators_exit = "operator";
+inline constexpr const char* sale_by_hand = "sold by hand";
 
 inline void leave_whole(Plan& plan, int exit_tag) {
   plan.exit = true;
@@ -94,21 +98,49 @@ struct BarDecided {
   double cash;
   double equity;
   std::int64_t candles;
+  std::optional<Lapse> lapse;
+  std::vector<std::uint32_t> decisions;  ///< [pair]; see fingerprint_of().
+  /// What the strategy was shown, for the pairs in which that has changed.
+  std::vector<std::pair<int, Holdings<double>>> holdings;
+};
+/// An entry was sized, or would have been.
+struct EntryWeighed {
+  int pair;
+  Entry entry;
+  Means means;
+  double sized = 0;  ///< Before the limits. 0 if it did not come to that.
+  OrderId order = 0;
+  double lot = 0;
+};
+struct EntryStopped {
+  int pair;
+  Millis signal_time;
+  Cause cause;
+  std::string reason;
 };
 struct PlanChanged {
   int pair;
   Plan plan;
 };
+/// What a new epoch starts with.
+struct Takeover {
+  std::vector<std::byte> strategies;
+  std::vector<PlanChanged> plans;
+};
 struct OrderChanged {
   Order order;
   OrderEvent event;
   std::string note;
+  Millis candle = 0;
 };
 struct FillBooked {
   Order order;
   Fill fill;
   Decimal cash_after;
-  Decimal dust_taken;  ///< By its position.
+  Decimal dust_taken;           ///< By its position.
+  double fee_value = 0;         ///< In the quote currency.
+  double fee_rate = undefined;  ///< The venue's own, where it can be told.
+  double spread = undefined;    ///< Of the latest quote.
 };
 struct DustChanged {
   int pair;
@@ -126,6 +158,7 @@ struct TradeClosed {
   Trade trade;
   std::string entry_tag;
   std::string exit_tag;
+  Decimal dust_taken;
 };
 /// Something that happened, or did not, and left no other trace.
 struct Notice {
@@ -134,8 +167,9 @@ struct Notice {
   bool is_alert = false;
 };
 
-using Record = std::variant<BarDecided, PlanChanged, OrderChanged, FillBooked, DustChanged,
-                            OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
+using Record =
+    std::variant<BarDecided, EntryWeighed, EntryStopped, PlanChanged, OrderChanged, FillBooked,
+                 DustChanged, OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
 
 struct Request {
   enum class Kind : std::uint8_t { place, cancel, query };

@@ -1,111 +1,174 @@
 #include "daemon/evaluation/evaluate.hpp"
 
 #include <algorithm>
-#include <chrono>
 
-#include "backtest/grid.hpp"
-#include "backtest/output.hpp"
 #include "base/json.hpp"
-#include "daemon/briefing.hpp"
-#include "daemon/evaluation/shadow.hpp"
+#include "base/stopwatch.hpp"
+#include "daemon/evaluation/checkpoint.hpp"
+#include "daemon/evaluation/neighbours.hpp"
 
 namespace lockstep {
 namespace {
 
-struct Snapshot {
-  Shadow shadow;
-  std::vector<Epoch> epochs;  ///< From the shadow's own.
-  Millis trading_start = 0;
-  Millis last_bar = 0;
-  std::vector<NamedTrade> new_trades;
-  std::set<Signal> open_signals;
-};
-
-/// Candles are read later: those up to the last bar no longer change.
-Snapshot take_snapshot(JournalReader& journal) {
-  Snapshot snapshot;
-  journal.database().transact([&] {
-    const auto last_bar = journal.last_bar();
-    if (!last_bar) throw std::logic_error("no candle has been traded yet");
-    snapshot.last_bar = *last_bar;
-    snapshot.shadow = load_shadow(journal.shadow_checkpoint());
-    snapshot.epochs = journal.epochs(snapshot.shadow.epoch);
-    snapshot.trading_start = journal.trading_start().value_or(0);
-    snapshot.new_trades = journal.trades(snapshot.shadow.last_live_trade);
-    snapshot.open_signals = journal.open_signals();
-  });
-  return snapshot;
+std::set<Signal> united(std::set<Signal> one, std::set<Signal> other) {
+  one.merge(other);
+  return one;
 }
 
-/// Adds `backend`, `digest` and `neighbours` to the result.
-void rank_neighbours(JournalReader& journal, const Snapshot& snapshot,
-                     const EvaluationConfig& config, const std::stop_token& stop, Json& result) {
-  constexpr std::size_t most_candles = 1'000'000;
-  const Epoch& epoch = snapshot.epochs.back();
-  const Settings& settings = epoch.settings;
-  const StrategyModule& strategy = *settings.strategy.module;
-  const Millis end = snapshot.last_bar + settings.timeframe;
-  const Millis longest =
-      settings.timeframe * static_cast<Millis>(most_candles / settings.pairs.size());
-  const Millis from = std::max(snapshot.trading_start,
-                               end - std::clamp(config.window, settings.timeframe, longest));
-
-  const Market market =
-      briefed_market(journal, settings, from - std::min(epoch.warmup, longest), end);
-  const std::size_t first = market.row_from(from);
-  const ParamSets sets = neighbourhood(settings.strategy);
-  Compute compute = config.compute;
-  compute.must_finish = true;
-  if (first == market.rows()) {
-    // Every pair is new, and none has a candle in the window.
-    result["backend"] = backend_json(choose_backend(strategy, compute, sets.size()));
-    result["digest"] = result["neighbours"] = nullptr;
-    return;
+class Evaluation {
+ public:
+  Evaluation(const std::filesystem::path& folder, const EvaluationConfig& config,
+             std::stop_token stop)
+      : config_(config), stop_(std::move(stop)), journal_(folder), revised_journal_(folder) {
+    journal_.database().transact([&] { take_snapshot(); });
   }
-  const MetricField& objective = metric_named("total_return");
-  const SweepResult swept = sweep(strategy, sets, market.job(settings.terms, first, market.rows()),
-                                  compute, objective, {.stop = stop});
 
-  result["backend"] = backend_json(swept.backend);
-  result["digest"] = swept.digest;
-  result["neighbours"] = {
-      {"from", format_time(market.time(first))},
-      {"objective", objective.name},
-      {"sets", sets.size()},
-      {"rank", rank_of(swept, objective, 0)},
-      {"live", set_json(strategy, sets, swept, 0)},
-      {"best", set_json(strategy, sets, swept, best_sets(swept, objective, 1).front())}};
-}
+  EvaluationRecord run(const PairCandles& refetched) {
+    const Stopwatch running;
+    const Settings& settings = epochs_.back().settings;
+    // Candle fills are the assumed costs, so they have nothing to teach.
+    const bool can_measure = settings.fills != PaperFills::candle;
+    Calibrator costs(journal_, settings.timeframe, config_.calibrate && can_measure);
+    const std::int64_t earlier_mismatches = state_.decisions.mismatches;
+    record_.id = ++state_.evaluations;
+    find_revisions(refetched);
+    explain_trades(costs);
+    const Json ranking =
+        rank_neighbours(journal_, epochs_.back(), end_, config_, state_.decisions, stop_);
+
+    const DecisionCheck& decisions = state_.decisions;
+    const Alignment totals = state_.casebook.totals();
+    const Guards::Findings findings{decisions.mismatches - earlier_mismatches,
+                                    decisions.first_mismatch, totals.unintended_gap()};
+    Json result{
+        {"id", record_.id},
+        {"time", format_time(wall_time())},
+        {"last_candle", format_time(end_ - settings.timeframe)},
+        {"epoch", state_.followed.epoch},
+        {"alignment", totals.json()},
+        {"decisions",
+         {{"checked", decisions.checked},
+          {"mismatches", decisions.mismatches},
+          {"first_mismatch", text_or_null(decisions.first_mismatch)}}},
+        {"revised_candles", state_.revised_candles},
+        {"calibration",
+         (can_measure ? measure_costs(journal_, settings.timeframe, end_) : MeasuredCosts())
+             .json()},
+        {"guards", state_.guards.review(journal_, epochs_.back(), end_, findings, config_, stop_)}};
+    result.update(ranking);
+    record_.checkpoint = state_.save();
+    result["seconds"] = running.seconds();
+    record_.result = to_text(result);
+    return std::move(record_);
+  }
+
+ private:
+  /// The rest is read later: what concerns closed trades and candles no longer changes.
+  void take_snapshot() {
+    const auto last_bar = journal_.last_bar();
+    if (!last_bar) throw std::logic_error("no candle has been traded yet");
+    state_ = Checkpoint::load(journal_.shadow_checkpoint());
+    std::int64_t oldest = state_.revised.epoch;
+    for (const auto& [signal, own] : state_.casebook.cases) {
+      if (own.anchor.epoch > 0) oldest = std::min(oldest, own.anchor.epoch);
+    }
+    epochs_ = journal_.epochs(oldest);
+    for (Epoch& epoch : epochs_) {
+      // An upgrade has made that module stale. What replaced it is the nearest thing.
+      if (epoch.settings.strategy.module == nullptr)
+        epoch.settings.strategy = epochs_.back().settings.strategy;
+    }
+    end_ = *last_bar + epochs_.back().settings.timeframe;
+    live_trades_ = journal_.trades(state_.last_live_trade);
+    live_signals_ = journal_.open_signals();
+  }
+
+  void find_revisions(const PairCandles& refetched) {
+    Millis oldest = state_.revised.next;
+    for (const Epoch& epoch : epochs_)
+      oldest = std::min(oldest, state_.revised.next - epoch.warmup);
+    Revisions revisions = journal_.revisions(oldest);
+    Database& database = journal_.database();
+    for (const auto& [pair, candle] : refetched) {
+      if (candle.time >= end_ || candle.time < epochs_.front().start) continue;
+      const auto known = revisions.find({pair, candle.time});
+      const bool is_same = known != revisions.end()
+                               ? known->second == candle
+                               : database.integer(
+                                     "SELECT (open, high, low, close, volume) = (?, ?, ?, ?, ?) "
+                                     "FROM candles WHERE time = ? AND pair = ?",
+                                     candle.open, candle.high, candle.low, candle.close,
+                                     candle.volume, candle.time, pair) == 1;
+      if (is_same) continue;
+      revisions[{pair, candle.time}] = candle;
+      record_.revisions.emplace_back(pair, candle);
+      ++state_.revised_candles;
+    }
+    revised_journal_.see_instead(std::move(revisions));
+  }
+
+  void explain_trades(Calibrator& costs) {
+    Casebook& casebook = state_.casebook;
+    casebook.file(&Case::live, live_trades_);
+    if (!live_trades_.empty()) state_.last_live_trade = live_trades_.back().id;
+    casebook.file(&Case::followed,
+                  state_.followed.advance(journal_, epochs_, end_, costs, stop_).closed);
+
+    const std::set<Signal> open = united(live_signals_, state_.followed.open_signals());
+    std::set<Signal> signals = open;
+    for (const auto& [signal, own] : casebook.cases) signals.insert(signal);
+    for (auto& [signal, anchor] :
+         state_.decisions.advance(journal_, epochs_, end_, signals, stop_)) {
+      casebook.cases[signal].anchor = std::move(anchor);
+    }
+
+    std::vector<Epoch> punctual = epochs_;
+    for (std::size_t index = 1; index < punctual.size(); ++index) {
+      punctual[index].start = std::max(punctual[index].due, punctual[index - 1].start);
+    }
+    const Millis final_before = end_ - revisable_candles * epochs_.back().settings.timeframe;
+    std::set<Signal> open_elsewhere =
+        trade_revised(&Case::revised, state_.revised, epochs_, final_before, costs);
+    open_elsewhere.merge(
+        trade_revised(&Case::backtest, state_.backtest, punctual, final_before, costs));
+    record_.matches = casebook.settle({journal_, epochs_, costs, end_}, open, open_elsewhere);
+    casebook.retire(final_before);
+  }
+
+  /// Moves `base` up to `final_before`, and trades a copy of it on from there. Returns what that
+  /// has open at the end.
+  std::set<Signal> trade_revised(Casebook::Side side, Shadow& base, std::span<const Epoch> epochs,
+                                 Millis final_before, Calibrator& costs) {
+    state_.casebook.rewind(side, base.next);
+    const auto advance = [&](Shadow& shadow, Millis end) {
+      const Shadow::Stretch stretch = shadow.advance(revised_journal_, epochs, end, costs, stop_);
+      state_.casebook.file(side, stretch.closed);
+      if (side == &Case::backtest)
+        std::ranges::copy(stretch.equity, std::back_inserter(record_.backtest_equity));
+    };
+    advance(base, final_before);
+    Shadow provisional = base;
+    advance(provisional, end_);
+    return provisional.open_signals();
+  }
+
+  EvaluationConfig config_;
+  std::stop_token stop_;
+  JournalReader journal_;
+  JournalReader revised_journal_;
+  Checkpoint state_;
+  std::vector<Epoch> epochs_;  ///< From the oldest that is still needed.
+  Millis end_ = 0;
+  std::vector<NamedTrade> live_trades_;
+  std::set<Signal> live_signals_;
+  EvaluationRecord record_;
+};
 
 }  // namespace
 
 EvaluationRecord evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
-                          const std::stop_token& stop) {
-  const auto started = std::chrono::steady_clock::now();
-  JournalReader journal(state_folder);
-  Snapshot snapshot = take_snapshot(journal);
-  Shadow& shadow = snapshot.shadow;
-
-  const Millis end = snapshot.last_bar + snapshot.epochs.back().settings.timeframe;
-  const std::vector<NamedTrade> backtest = shadow.advance(journal, snapshot.epochs, end, stop);
-  EvaluationRecord record{.id = ++shadow.evaluations};
-  for (const Match& match : shadow.matcher.update(snapshot.new_trades, backtest,
-                                                  snapshot.open_signals, shadow.open_signals())) {
-    record.matches.push_back(to_text(match_json(match)));
-  }
-  if (!snapshot.new_trades.empty()) shadow.last_live_trade = snapshot.new_trades.back().id;
-  record.shadow = save_shadow(shadow);
-
-  Json result{{"id", record.id},
-              {"time", format_time(wall_time())},
-              {"last_candle", format_time(snapshot.last_bar)},
-              {"epoch", shadow.epoch},
-              {"alignment", alignment_json(shadow.matcher)}};
-  rank_neighbours(journal, snapshot, config, stop, result);
-  result["seconds"] =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  record.result = to_text(result);
-  return record;
+                          const PairCandles& refetched, const std::stop_token& stop) {
+  return Evaluation(state_folder, config, stop).run(refetched);
 }
 
 }  // namespace lockstep

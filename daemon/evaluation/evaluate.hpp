@@ -8,11 +8,16 @@
 
 namespace lockstep {
 
-/// Brings the shadow up to the journal's last bar, matches its trades with the live ones, and ranks
-/// the live parameters among their neighbours. It reads a snapshot through a connection of its own
-/// and writes nothing, so any thread may run it. The journal must hold a bar. Throws Cancelled when
-/// stopped.
+/// A revision counts if it is found within so many candles after the previous evaluation saw it.
+inline constexpr Millis revisable_candles = 100;
+
+/// Checks the decisions up to the journal's last bar, explains the trades that have closed,
+/// measures the costs, reviews the guards, and ranks the live parameters. `refetched` are recent
+/// candles as the venue gives them now.
+///
+/// It reads through connections of its own and writes nothing, so any thread may run it. The
+/// journal must hold a bar. Throws Cancelled when stopped.
 EvaluationRecord evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
-                          const std::stop_token& stop = {});
+                          const PairCandles& refetched = {}, const std::stop_token& stop = {});
 
 }  // namespace lockstep

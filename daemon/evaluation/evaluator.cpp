@@ -1,5 +1,7 @@
 #include "daemon/evaluation/evaluator.hpp"
 
+#include <algorithm>
+
 #include <boost/asio/post.hpp>
 #include <sched.h>
 #include <spdlog/spdlog.h>
@@ -35,15 +37,20 @@ void Evaluator::finish(std::function<void()> done) {
 }
 
 void Evaluator::start() {
-  callbacks_.before_start();
   running_ = true;
   last_is_running_ = done_ != nullptr;
-  worker_ = std::jthread([this](const std::stop_token& stop) {
+  spawn(loop_, prepare_and_run());
+}
+
+Task<> Evaluator::prepare_and_run() {
+  PairCandles refetched = co_await callbacks_.prepare();
+  started_ = SteadyClock::now();
+  worker_ = std::jthread([this, candles = std::move(refetched)](const std::stop_token& stop) {
     yield_to_trading();
     std::optional<EvaluationRecord> record;
     std::string failure;
     try {
-      record = evaluate(state_folder_, config_, stop);
+      record = evaluate(state_folder_, config_, candles, stop);
     } catch (const std::exception& error) {
       failure = error.what();
     }
@@ -54,9 +61,11 @@ void Evaluator::start() {
 void Evaluator::conclude(const std::optional<EvaluationRecord>& record,
                          const std::string& failure) {
   // A fast replay passes many periods a second, and evaluating each would only slow it down.
-  constexpr std::chrono::seconds rest{2};
+  constexpr SteadyClock::duration least_rest = std::chrono::seconds(2);
+  const auto now = SteadyClock::now();
   running_ = false;
-  resting_until_ = SteadyClock::now() + rest;
+  resting_until_ = now + std::max(least_rest, duration_cast<SteadyClock::duration>(
+                                                  (now - started_) * (1 / config_.budget - 1)));
   if (record) {
     callbacks_.on_result(*record);
   } else {

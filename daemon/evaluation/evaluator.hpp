@@ -19,7 +19,8 @@ void yield_to_trading();
 class Evaluator {
  public:
   struct Callbacks {
-    std::function<void()> before_start;  ///< Commits what the evaluation should see.
+    /// Commits what the evaluation should see, and fetches the latest candles again.
+    std::function<Task<PairCandles>()> prepare;
     std::function<void(const EvaluationRecord&)> on_result;
     std::function<void(const std::string&)> on_failure;
   };
@@ -35,6 +36,7 @@ class Evaluator {
 
  private:
   void start();
+  Task<> prepare_and_run();
   void conclude(const std::optional<EvaluationRecord>& record, const std::string& failure);
 
   Executor loop_;
@@ -42,6 +44,7 @@ class Evaluator {
   EvaluationConfig config_;
   Callbacks callbacks_;
   std::optional<Millis> evaluated_period_;
+  SteadyClock::time_point started_;
   SteadyClock::time_point resting_until_;
   bool running_ = false;
   bool last_is_running_ = false;

@@ -2,47 +2,50 @@
 
 #include <algorithm>
 
+#include "backtest/adapt/warming.hpp"
 #include "backtest/names.hpp"
 #include "daemon/epochs.hpp"
 
 namespace lockstep {
 
-std::vector<NamedTrade> Shadow::advance(JournalReader& journal, std::span<const Epoch> epochs,
-                                        Millis end, const std::stop_token& stop) {
-  constexpr std::size_t candles_at_once = 200'000;
-  std::vector<NamedTrade> closed;
-  for (std::size_t index = 0; index < epochs.size(); ++index) {
-    Epoch current = epochs[index];
-    // An upgrade has made that module stale. What replaced it is the nearest thing.
-    if (current.settings.strategy.module == nullptr) {
-      current.settings.strategy = epochs.back().settings.strategy;
-    }
-    const Settings& settings = current.settings;
-    const StrategyModule& strategy = *settings.strategy.module;
-    if (current.id != epoch || code_id != strategy.code_id) adopt(journal, current);
+Shadow::Stretch Shadow::advance(JournalReader& journal, std::span<const Epoch> epochs, Millis end,
+                                Calibrator& costs, const std::stop_token& stop) {
+  Stretch stretch;
+  follow(
+      epochs, end, stop, [&](const Epoch& current) { adopt(journal, current); },
+      [&](const Epoch& current, Millis from, Millis to) {
+        trade(briefed_market(journal, current.settings, from, to), current.settings, costs,
+              stretch);
+      });
+  return stretch;
+}
 
-    const Millis epoch_end = index + 1 < epochs.size() ? epochs[index + 1].start : end;
-    const Millis slice = settings.timeframe * static_cast<Millis>(candles_at_once / pairs.size());
-    while (next < epoch_end) {
-      if (stop.stop_requested()) throw Cancelled();
-      const Millis until = std::min(epoch_end, next + slice);
-      const Market market = briefed_market(journal, settings, next, until);
-      const Job job = market.job(settings.terms, 0, market.rows());
-      for (const Trade& trade : resume(strategy, job, settings.strategy.params, progress)) {
-        closed.push_back({pairs[trade.pair], trade, 0, tag_name(strategy, trade.entry_tag),
-                          tag_name(strategy, trade.exit_tag)});
-      }
-      next = until;
+void Shadow::trade(Market market, const Settings& settings, Calibrator& costs, Stretch& stretch) {
+  const StrategyModule& strategy = *settings.strategy.module;
+  std::vector<double> equity;
+  for (std::size_t first = 0, end = 0; first < market.rows(); first = end) {
+    end = market.row_from(costs.next_change(market.time(first)));
+    Job job = market.job(costs.terms_at(settings.terms, market.time(first)), first, end);
+    job.first_row = first;
+    std::vector<Outlook>& outlooks = market.extras.outlooks;
+    for (std::size_t cell = first * pairs.size();
+         cell < std::min(end * pairs.size(), outlooks.size()); ++cell) {
+      outlooks[cell].spread = spread_under(job.terms, outlooks[cell]);
+    }
+    for (const Trade& trade : resume(strategy, job, settings.strategy.params, progress, &equity)) {
+      stretch.closed.push_back({pairs[trade.pair], trade, 0, tag_name(strategy, trade.entry_tag),
+                                tag_name(strategy, trade.exit_tag)});
     }
   }
-  return closed;
+  for (std::size_t row = 0; row < market.rows(); ++row) {
+    stretch.equity.push_back({market.time(row), equity[row]});
+  }
 }
 
 /// Warms the strategies as the daemon did, and carries the positions over.
 void Shadow::adopt(JournalReader& journal, const Epoch& current) {
   const Settings& settings = current.settings;
   if (epoch == 0) progress.cash = progress.equity = settings.terms.cash;
-  if (epoch != current.id) next = current.start;
 
   std::vector<Book> books(settings.pairs.size());
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
@@ -55,13 +58,10 @@ void Shadow::adopt(JournalReader& journal, const Epoch& current) {
       progress.cash -= book.trip.trade.profit;
     }
   }
-  std::vector<Holdings<double>> held(books.size());
-  std::ranges::transform(books, held.begin(), [](const Book& book) { return book.trip.held; });
   progress.books = std::move(books);
-  progress.states = warm_strategies(journal, current, next, held);
+  take_over(progress, warmup_market(journal, current, next), settings.strategy, settings.terms,
+            current.is_promotion && epoch != current.id);
   pairs = settings.pairs;
-  epoch = current.id;
-  code_id = settings.strategy.module->code_id;
 }
 
 std::set<Signal> Shadow::open_signals() const {

@@ -24,6 +24,12 @@ void insert_columns(Database& database, const Settings& settings, Millis time,
   }
 }
 
+void insert_holdings(Database& database, const std::string& pair, Millis time,
+                     const Holdings<double>& held) {
+  database.run("REPLACE INTO holdings VALUES (?, ?, ?)", pair, time,
+               std::span<const std::byte>(std::as_bytes(std::span(&held, 1))));
+}
+
 struct RecordWriter {
   Database* database;
   const Settings* settings;
@@ -42,8 +48,26 @@ struct RecordWriter {
       insert_candle(*database, settings->strategy.module->other_pairs[other], candle);
     }
     insert_columns(*database, *settings, bar.time, bar.columns);
-    database->run("INSERT INTO equity VALUES (?, ?, ?)", bar.time, record.cash, record.equity);
+    for (const auto& [pair, held] : record.holdings)
+      insert_holdings(*database, name(pair), bar.time, held);
+    database->run("INSERT INTO equity VALUES (?, ?, ?, ?, ?, ?)", bar.time, record.cash,
+                  record.equity, record.lapse ? name_of(record.lapse->cause) : "",
+                  record.lapse && record.lapse->is_late,
+                  std::as_bytes(std::span(record.decisions)));
     database->run("UPDATE checkpoint SET last_bar = ?, candles = ?", bar.time, record.candles);
+  }
+
+  void operator()(const EntryWeighed& record) const {
+    const Means& means = record.means;
+    database->run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?)",
+                  name(record.pair), record.entry.signal_time, record.entry.adds, means.free_cash,
+                  means.free_slots, means.equity, means.weight, record.sized, record.order,
+                  record.lot);
+  }
+
+  void operator()(const EntryStopped& record) const {
+    database->run("UPDATE entries SET cause = ?, reason = ? WHERE pair = ? AND signal_time = ?",
+                  name_of(record.cause), record.reason, name(record.pair), record.signal_time);
   }
 
   void operator()(const PlanChanged& record) const {
@@ -66,15 +90,16 @@ struct RecordWriter {
         ticket.quantity, ticket.price, ticket.time, order.signal_time, name_of(order.state),
         order.filled, !is_final(order.state), side_name(ticket.side), ticket.is_limit, order.tag,
         ticket.venue_id);
-    database->run("INSERT INTO order_events VALUES (NULL, ?, ?, ?, ?, ?)", ticket.id, now,
-                  name_of(record.event), name_of(order.state), record.note);
+    database->run("INSERT INTO order_events VALUES (NULL, ?, ?, ?, ?, ?, ?)", ticket.id, now,
+                  name_of(record.event), name_of(order.state), record.note, record.candle);
   }
 
   void operator()(const FillBooked& record) const {
     const Fill& fill = record.fill;
-    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", fill.order,
+    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", fill.order,
                   fill.venue_id, fill.time, fill.quantity, fill.price, fill.fee, fill.fee_asset,
-                  fill.value(), record.cash_after);
+                  fill.value(), record.cash_after, record.fee_value, record.fee_rate,
+                  record.spread);
     database->run("INSERT INTO open_positions VALUES (?, ?) ON CONFLICT DO NOTHING",
                   record.order.position, record.dust_taken);
   }
@@ -94,11 +119,11 @@ struct RecordWriter {
 
   void operator()(const TradeClosed& record) const {
     const Trade& trade = record.trade;
-    database->run("INSERT INTO trades VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    database->run("INSERT INTO trades VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   record.position, name(trade.pair), trade.signal_time, trade.entry_time,
                   trade.exit_time, trade.entry_price, trade.exit_price, trade.quantity, trade.fees,
                   trade.profit, name_of(trade.reason), side_name(trade.side), record.entry_tag,
-                  record.exit_tag);
+                  record.exit_tag, record.dust_taken);
     database->run("DELETE FROM open_positions WHERE position = ?", record.position);
   }
 
@@ -175,10 +200,17 @@ void Journal::keep_candles(const std::string& pair, std::span<const Candle> cand
   });
 }
 
-void Journal::begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies) {
+void Journal::begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies,
+                          std::span<const Holdings<double>> held,
+                          std::span<const PlanChanged> plans) {
   transact(Durability::synced, [&] {
-    database_.run("INSERT INTO epochs VALUES (?, ?, ?, ?)", epoch.id, epoch.start, epoch.warmup,
-                  to_text(settings_json(epoch.settings)));
+    database_.run("INSERT INTO epochs VALUES (?, ?, ?, ?, ?, ?)", epoch.id, epoch.start,
+                  epoch.warmup, to_text(settings_json(epoch.settings)), epoch.due,
+                  epoch.is_promotion);
+    for (const PlanChanged& plan : plans) RecordWriter{&database_, &epoch.settings, now()}(plan);
+    for (std::size_t pair = 0; pair < held.size(); ++pair) {
+      insert_holdings(database_, epoch.settings.pairs[pair], epoch.start - 1, held[pair]);
+    }
     database_.run("UPDATE checkpoint SET strategies = ?", strategies);
     database_.run("DELETE FROM plans WHERE pair NOT IN (SELECT value FROM json_each(?))",
                   to_text(epoch.settings.pairs));
@@ -188,10 +220,33 @@ void Journal::begin_epoch(const Epoch& epoch, std::span<const std::byte> strateg
 void Journal::add_evaluation(const EvaluationRecord& evaluation) {
   transact(Durability::written, [&] {
     database_.run("INSERT INTO evaluations VALUES (?, ?)", evaluation.id, evaluation.result);
-    for (const std::string& match : evaluation.matches) {
-      database_.run("INSERT INTO matches VALUES (NULL, ?, ?)", evaluation.id, match);
+    for (const EvaluationRecord::Match& match : evaluation.matches) {
+      if (match.result.empty()) {
+        database_.run("DELETE FROM matches WHERE pair = ? AND signal_time = ?", match.pair,
+                      match.signal_time);
+        continue;
+      }
+      database_.run(
+          "INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+          " evaluation = excluded.evaluation, trade_id = excluded.trade_id, result = "
+          "excluded.result",
+          evaluation.id, match.pair, match.signal_time, match.trade_id, match.result);
     }
-    database_.run("REPLACE INTO shadow VALUES (1, ?)", evaluation.shadow);
+    for (const auto& [pair, candle] : evaluation.revisions) {
+      database_.run("REPLACE INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?)", candle.time, pair,
+                    candle.open, candle.high, candle.low, candle.close, candle.volume);
+    }
+    for (const Stamped& equity : evaluation.backtest_equity) {
+      database_.run("REPLACE INTO backtest_equity VALUES (?, ?)", equity.time, equity.value);
+    }
+    database_.run("REPLACE INTO shadow VALUES (1, ?)", evaluation.checkpoint);
+  });
+}
+
+void Journal::keep_round(const RoundRecord& round) {
+  transact(Durability::synced, [&] {
+    database_.run("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", round.id, round.time, round.state,
+                  round.due, round.result);
   });
 }
 

@@ -11,15 +11,36 @@
 #include "daemon/journal/disk_reserve.hpp"
 #include "daemon/journal/folder_lock.hpp"
 #include "daemon/settings.hpp"
+#include "kernels/market.hpp"
 
 namespace lockstep {
 
+/// Candles by pair.
+using PairCandles = std::vector<std::pair<std::string, Candle>>;
+
 /// What a finished evaluation leaves in the journal.
 struct EvaluationRecord {
+  struct Match {
+    std::string pair;
+    Millis signal_time = 0;
+    std::int64_t trade_id = 0;
+    std::string result;  ///< JSON. Empty for one that no longer exists.
+  };
+
   std::int64_t id = 0;
-  std::string result;                ///< JSON
-  std::vector<std::string> matches;  ///< JSON
-  std::vector<std::byte> shadow;
+  std::string result;  ///< JSON
+  std::vector<Match> matches;
+  PairCandles revisions;
+  std::vector<Stamped> backtest_equity;
+  std::vector<std::byte> checkpoint;
+};
+
+struct RoundRecord {
+  std::int64_t id = 0;
+  Millis time = 0;
+  std::string state;
+  std::optional<Millis> due;
+  std::string result;  ///< JSON
 };
 
 /// The one connection that writes the journal. It holds the state folder's lock. Each call is one
@@ -57,8 +78,11 @@ class Journal {
   void keep_columns(const Settings& settings, Millis from, Millis to,
                     const std::function<std::vector<double>(Millis close)>& values_before);
 
-  void begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies);
+  void begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies,
+                   std::span<const Holdings<double>> held, std::span<const PlanChanged> plans);
   void add_evaluation(const EvaluationRecord& evaluation);
+  /// Adds it, or replaces the one of its id.
+  void keep_round(const RoundRecord& round);
 
  private:
   template <class Work>

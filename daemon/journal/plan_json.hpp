@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, side, adds, placed, tag, signal_time, 
                                    limit, size, risk, candles_left, stop, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entry, exit, exit_tag, keep, levels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandSale, quantity, proceeds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Controls, account, paused, by_drawdown, blocked_pairs,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Controls, account, paused, by_drawdown, by_guard, blocked_pairs,
                                    hand_sales, peak_equity, day_equity, day, day_halted)
 
 }  // namespace lockstep

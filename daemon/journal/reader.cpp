@@ -58,11 +58,13 @@ std::optional<JournalReader> JournalReader::open_if_present(
 std::vector<Epoch> JournalReader::epochs(std::int64_t first_id) {
   std::vector<Epoch> epochs;
   for (Rows rows = database_.query(
-           "SELECT id, start_time, warmup, settings FROM epochs WHERE id >= ? ORDER BY id",
+           "SELECT id, start_time, warmup, settings, due_time, is_promotion FROM epochs "
+           "WHERE id >= ? ORDER BY id",
            first_id);
        rows.next();) {
     epochs.push_back({rows.integer(0), rows.integer(1), rows.integer(2),
-                      settings_from_json(Json::parse(rows.text(3)), folder_)});
+                      settings_from_json(Json::parse(rows.text(3)), folder_), rows.integer(4),
+                      rows.integer(5) != 0});
   }
   return epochs;
 }
@@ -94,15 +96,52 @@ Market JournalReader::market(const Settings& settings, Millis from, Millis to) {
     places[pair] = series.size();
     series.push_back({.pair = pair, .instrument = settings.instruments.at(series.size())});
   }
-  for (Rows rows = database_.query("SELECT pair, time, open, high, low, close, volume FROM candles "
-                                   "WHERE time >= ? AND time < ? ORDER BY time",
-                                   from, to);
+  for (Rows rows =
+           database_.query("SELECT pair, time, open, high, low, close, volume FROM candles "
+                           "WHERE time >= ?1 AND time < ?2 AND (?3 OR pair = ?4) ORDER BY time",
+                           from, to, series.size() > 1, settings.pairs.front());
        rows.next();) {
     if (const auto place = places.find(rows.text(0)); place != places.end()) {
       series[place->second].candles.push_back(candle_at(rows, 1));
     }
   }
+  constexpr Millis longest_hole = 1000;
+  for (Series& one : series) {
+    revise(one, from, to);
+    if (series.size() == 1 ||
+        (!one.candles.empty() && one.candles.front().time < from + settings.timeframe))
+      continue;
+    Rows last = database_.query(
+        "SELECT close FROM candles WHERE time < ? AND time >= ? AND pair = ? ORDER BY time DESC "
+        "LIMIT 1",
+        from, from - longest_hole * settings.timeframe, one.pair);
+    if (last.next()) one.close_before = last.real(0);
+  }
   return {std::move(series), settings.timeframe};
+}
+
+void JournalReader::revise(Series& series, Millis from, Millis to) const {
+  const auto end = revisions_.lower_bound({series.pair, std::max(from, to)});
+  for (auto revision = revisions_.lower_bound({series.pair, from}); revision != end; ++revision) {
+    const Candle& candle = revision->second;
+    const auto place = std::ranges::lower_bound(series.candles, candle.time, {}, &Candle::time);
+    if (place != series.candles.end() && place->time == candle.time) {
+      *place = candle;
+    } else {
+      series.candles.insert(place, candle);
+    }
+  }
+}
+
+Revisions JournalReader::revisions(Millis from) {
+  Revisions found;
+  for (Rows rows = database_.query(
+           "SELECT pair, time, open, high, low, close, volume FROM revisions WHERE time >= ?",
+           from);
+       rows.next();) {
+    found[{rows.text(0), rows.integer(1)}] = candle_at(rows, 1);
+  }
+  return found;
 }
 
 Series JournalReader::series(const std::string& pair, Millis from, Millis to) {
@@ -116,6 +155,7 @@ Series JournalReader::series(const std::string& pair, Millis from, Millis to) {
        rows.next();) {
     series.candles.push_back(candle_at(rows, 0));
   }
+  revise(series, before.value_or(from), to);
   return series;
 }
 
@@ -137,6 +177,10 @@ std::vector<ColumnSeries> JournalReader::columns(Millis from, Millis to) {
 
 std::optional<Millis> JournalReader::first_candle(const std::string& pair) {
   return database_.integer("SELECT time FROM candles WHERE pair = ? ORDER BY time LIMIT 1", pair);
+}
+
+std::optional<Millis> JournalReader::first_candle() {
+  return database_.integer("SELECT min(time) FROM candles");
 }
 
 EngineState JournalReader::engine_state(const Settings& settings) {
@@ -179,7 +223,8 @@ void JournalReader::load_pairs(const Settings& settings, EngineState& state) {
       pair.plan = nlohmann::json::parse(row.text(0)).get<Plan>();
     }
     if (Rows row = database_.query(
-            "SELECT exit_time, profit FROM trades WHERE pair = ? ORDER BY id DESC LIMIT 1", name);
+            "SELECT exit_time, profit FROM trades WHERE pair = ? ORDER BY signal_time DESC LIMIT 1",
+            name);
         row.next()) {
       pair.last_exit_time = row.real(0);
       pair.last_profit = row.real(1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,6 +26,9 @@ struct NamedTrade {
 /// A pair, and the candle at whose close its entry was asked for.
 using Signal = std::pair<std::string, Millis>;
 
+/// By pair and time.
+using Revisions = std::map<Signal, Candle>;
+
 /// A read-only connection to the journal. Each thread has its own.
 class JournalReader {
  public:
@@ -41,6 +45,11 @@ class JournalReader {
   /// The open of the first candle that is still to be traded. Nothing before the first epoch.
   std::optional<Millis> next_candle();
 
+  /// From now on this reader gives those candles in place of the kept ones, or beside them.
+  void see_instead(Revisions revisions) { revisions_ = std::move(revisions); }
+  /// Those from that time on.
+  Revisions revisions(Millis from);
+
   /// The kept candles that open in [from, to).
   Market market(const Settings& settings, Millis from, Millis to);
 
@@ -48,6 +57,7 @@ class JournalReader {
   Series series(const std::string& pair, Millis from, Millis to);
   std::vector<ColumnSeries> columns(Millis from, Millis to);
   std::optional<Millis> first_candle(const std::string& pair);
+  std::optional<Millis> first_candle();
 
   /// `settings` are those of the latest epoch.
   EngineState engine_state(const Settings& settings);
@@ -67,12 +77,14 @@ class JournalReader {
   Database& database() { return database_; }
 
  private:
+  void revise(Series& series, Millis from, Millis to) const;
   void load_pairs(const Settings& settings, EngineState& state);
   void load_orders(const Settings& settings, EngineState& state);
   void load_holdings(const Settings& settings, EngineState& state);
 
   std::filesystem::path folder_;
   Database database_;
+  Revisions revisions_;
 };
 
 }  // namespace lockstep

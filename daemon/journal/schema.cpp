@@ -32,7 +32,9 @@ CREATE TABLE epochs (
   id INTEGER PRIMARY KEY,
   start_time INTEGER NOT NULL,
   warmup INTEGER NOT NULL,
-  settings TEXT NOT NULL
+  settings TEXT NOT NULL,
+  due_time INTEGER NOT NULL,
+  is_promotion INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE candles (
@@ -54,7 +56,52 @@ CREATE TABLE column_values (
   PRIMARY KEY (time, pair, name)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE equity (time INTEGER PRIMARY KEY, cash REAL NOT NULL, equity REAL NOT NULL) STRICT;
+-- As the venue gave them later. `candles` keeps what was traded on.
+CREATE TABLE revisions (
+  time INTEGER NOT NULL,
+  pair TEXT NOT NULL,
+  open REAL NOT NULL,
+  high REAL NOT NULL,
+  low REAL NOT NULL,
+  close REAL NOT NULL,
+  volume REAL NOT NULL,
+  PRIMARY KEY (time, pair)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE equity (
+  time INTEGER PRIMARY KEY,
+  cash REAL NOT NULL,
+  equity REAL NOT NULL,
+  lapse TEXT NOT NULL,  -- a cause, or empty
+  late INTEGER NOT NULL,
+  decisions BLOB NOT NULL  -- a 32-bit fingerprint for each pair of the epoch
+) STRICT;
+
+CREATE TABLE backtest_equity (time INTEGER PRIMARY KEY, equity REAL NOT NULL) STRICT;
+
+-- What the strategy was shown from that candle on. Just before an epoch, what it was warmed with.
+CREATE TABLE holdings (
+  pair TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  held BLOB NOT NULL,  -- the doubles of a Holdings
+  PRIMARY KEY (pair, time)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE entries (
+  pair TEXT NOT NULL,
+  signal_time INTEGER NOT NULL,
+  adds INTEGER NOT NULL,
+  free_cash REAL NOT NULL,
+  free_slots REAL NOT NULL,
+  equity REAL NOT NULL,
+  weight REAL NOT NULL,
+  sized REAL NOT NULL,
+  order_id INTEGER NOT NULL,  -- 0 when it was skipped
+  cause TEXT NOT NULL,  -- of its being skipped, refused or withdrawn, or empty
+  reason TEXT NOT NULL,
+  lot REAL NOT NULL,
+  PRIMARY KEY (pair, signal_time)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE plans (
   pair TEXT PRIMARY KEY,
@@ -89,8 +136,10 @@ CREATE TABLE order_events (
   wall_time INTEGER NOT NULL,
   event TEXT NOT NULL,
   state TEXT NOT NULL,
-  note TEXT NOT NULL
+  note TEXT NOT NULL,
+  time INTEGER NOT NULL  -- of the candle in which, or at whose close, it happened
 ) STRICT;
+CREATE INDEX events_by_order ON order_events (order_id);
 
 CREATE TABLE fills (
   id INTEGER PRIMARY KEY,
@@ -103,8 +152,12 @@ CREATE TABLE fills (
   fee_asset TEXT NOT NULL,  -- empty for the quote currency
   value TEXT NOT NULL,
   cash_after TEXT NOT NULL,
+  fee_value REAL NOT NULL,
+  fee_rate REAL,
+  spread REAL,
   UNIQUE (order_id, venue_id)
 ) STRICT;
+CREATE INDEX fills_by_time ON fills (time);
 
 CREATE TABLE open_positions (
   position INTEGER PRIMARY KEY REFERENCES orders,
@@ -130,15 +183,29 @@ CREATE TABLE trades (
   exit_reason TEXT NOT NULL,
   side TEXT NOT NULL,
   entry_tag TEXT NOT NULL,
-  exit_tag TEXT NOT NULL
+  exit_tag TEXT NOT NULL,
+  dust_taken TEXT NOT NULL
 ) STRICT;
-CREATE INDEX trades_by_pair ON trades (pair, id);
+CREATE INDEX trades_by_pair ON trades (pair, signal_time);
 
 CREATE TABLE evaluations (id INTEGER PRIMARY KEY, result TEXT NOT NULL) STRICT;
 
 CREATE TABLE matches (
   id INTEGER PRIMARY KEY,
   evaluation INTEGER NOT NULL REFERENCES evaluations,
+  pair TEXT NOT NULL,
+  signal_time INTEGER NOT NULL,
+  trade_id INTEGER NOT NULL,  -- 0 without a live trade
+  result TEXT NOT NULL,
+  UNIQUE (pair, signal_time)
+) STRICT;
+CREATE INDEX matches_by_trade ON matches (trade_id);
+
+CREATE TABLE rounds (
+  id INTEGER PRIMARY KEY,
+  time INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  due_time INTEGER,  -- null once nothing of it is still to take effect
   result TEXT NOT NULL
 ) STRICT;
 

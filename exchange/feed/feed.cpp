@@ -258,7 +258,8 @@ void Feed::deliver(Session& session) {
   bool any_bar = false;
   while (auto bar = sequencer_.pop()) {
     bar->age = std::max<Millis>(0, now - bar->time - options_.timeframe);
-    bar->recovered = bar->recovered || bar->time < session.opened_at;
+    bar->interrupted = bar->time < session.opened_at;
+    bar->recovered = bar->recovered || bar->interrupted;
     listener_.on_bar(*bar);
     any_bar = true;
   }

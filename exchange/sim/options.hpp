@@ -18,6 +18,7 @@ struct Faults {
   std::size_t garbage = 0;   ///< Malformed frames come before them.
   std::size_t oversize = 0;  ///< A frame of 2 MiB comes before them.
   std::size_t restart = 0;   ///< As `cut`, but announced by serverShutdown.
+  std::size_t revise = 0;    ///< The closing frames are wrong, and REST has the right candles.
 };
 
 struct SimulatorOptions {

@@ -250,7 +250,9 @@ class Simulator::Server {
 
     const bool dropped = due(faults.drop);
     for (int pair = 0; std::cmp_less(pair, names_.size()) && !dropped; ++pair) {
-      if (const auto candle = replay_.closed(replay_.forming_row() - 1, pair)) {
+      if (auto candle = replay_.closed(replay_.forming_row() - 1, pair)) {
+        if (due(faults.revise))
+          candle->close = candle->close < candle->open ? candle->high : candle->low;
         send_kline(pair, *candle, true);
       }
     }

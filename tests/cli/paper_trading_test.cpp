@@ -135,9 +135,9 @@ TEST_CASE("the daemon trades a study's winner as its trial did") {
 
 TEST_CASE("quote fills pay the spread as the backtest does, and none of its slippage") {
   const Scratch scratch;
-  const Json status =
-      run_for_json(full_speed_demo(scratch) + Words{"--to", "2024-01-12", "--spread", "0.002",
-                                                    "--slippage", "0.001", "--stake", "1000"});
+  const Json status = run_for_json(full_speed_demo(scratch) +
+                                   Words{"--to", "2024-01-12", "--spread", "0.002", "--slippage",
+                                         "0.001", "--stake", "1000", "--no-calibration"});
   const Json& alignment = status["alignment"];
   const double trades = status["closed_trades"];
   REQUIRE(trades > 10);
@@ -146,7 +146,8 @@ TEST_CASE("quote fills pay the spread as the backtest does, and none of its slip
   const double gap =
       alignment["live_profit"].get<double>() - alignment["backtest_profit"].get<double>();
   CHECK(gap == Approx(2 * 0.001 * 1000 * trades).epsilon(0.02));
-  CHECK(alignment["causes"]["unexplained"] == gap);
+  CHECK(alignment["causes"]["entry_slippage"].get<double>() == Approx(gap / 2).epsilon(0.02));
+  CHECK(std::abs(alignment["causes"]["unexplained"].get<double>()) < 1e-6);
 }
 
 TEST_CASE("with quote fills a cut connection loses no trade") {

@@ -38,11 +38,40 @@ TEST_CASE("a parameter file stands in for the table of parameters") {
   }
 }
 
+TEST_CASE("mistakes in guards, policies and alerts are refused by their key") {
+  const Scratch scratch;
+  scratch.write("hook", "hooks.example/SECRET");
+  for (const auto& [keys, cause] : std::map<std::string, std::string>{
+           {"guard.gap = 'stop'", "guard.gap"},
+           {"guard.max_gap = 2", "guard.max_gap"},
+           {"adapt.every = '1h'", "must be shorter"},
+           {"adapt.space = ['fsat=2:9']", "adapt.space"},
+           {"adapt.search = 'sobol:shrape'", "adapt.search"},
+           {"adapt.constraints = ['fast <']", "adapt.constraints"},
+           {"feedback.drop_below = -0.2", "window"},
+           {"alerts.slack = 'https://hooks.example/SECRET'", "never hold it"},
+           {"alerts.slack = 'file:hook'", "must hold a URL"},
+           {"alerts.telegram_chat = '1'", "telegram_token"},
+           {"alerts.topics = ['trade']", "trades"}}) {
+    CHECK_THROWS_WITH(load_config(scratch.write("bot.toml", keys + '\n' + std::string(least))),
+                      has(cause) && !has("SECRET"));
+  }
+  scratch.write("token", "123:abc");
+  const Config config = load_config(scratch.write(
+      "bot.toml",
+      "alerts = {telegram_token = 'file:token', telegram_chat = '-7'}\n" + std::string(least)));
+  CHECK(config.alerts.channels.at(0).target.reveal() == "/bot123:abc/sendMessage");
+  CHECK(config.policy.ranges(config.strategy) ==
+        std::vector<std::string>{"fast=6:24", "slow=13:52"});
+}
+
 TEST_CASE("the example shows the defaults, and names Binance's public data hosts") {
   const Scratch scratch;
   const Config defaults = load_config(scratch.write("least.toml", std::string(least)));
   const Config example = load_config(LOCKSTEP_SOURCE "/examples/paper.toml");
   CHECK(example.terms == defaults.terms);
+  CHECK(describe_policy(example.policy, example.strategy) ==
+        describe_policy(defaults.policy, defaults.strategy));
   CHECK(example.strategy.params == defaults.strategy.params);
   CHECK(example.warmup_candles == defaults.warmup_candles);
   CHECK(example.candle_deadline == defaults.candle_deadline);

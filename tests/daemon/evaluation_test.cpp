@@ -1,6 +1,8 @@
 #include "backtest/backtest.hpp"
 #include "base/json.hpp"
-#include "daemon/evaluation/matcher.hpp"
+#include "daemon/epochs.hpp"
+#include "daemon/journal/schema.hpp"
+#include "exchange/sim/replay.hpp"
 #include "support/catch.hpp"
 #include "support/desk.hpp"
 #include "support/files.hpp"
@@ -8,36 +10,177 @@
 namespace lockstep::test {
 namespace {
 
-NamedTrade trade_of(const std::string& pair, Millis signal, double profit) {
-  return {pair, {.signal_time = signal, .exit_price = profit, .profit = profit}};
+double sizes_of_causes(const Json& alignment) {
+  double sizes = 0;
+  for (const Json& amount : alignment["causes"]) sizes += std::abs(amount.get<double>());
+  return sizes;
+}
+
+/// With the simulator's quotes, and an evaluation after every so many candles.
+Json evaluate_on_quotes(const Scenario& scenario, std::size_t every) {
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  const std::vector<Bar> bars = bars_of(scenario.market());
+  for (Replay replay(scenario.market(), millis_per_hour, 0, 4, 0.002); !replay.finished();) {
+    const Bar& bar = bars[replay.forming_row()];
+    if (replay.advance() == Replay::Event::close) {
+      desk.play({&bar, 1});
+      if (replay.forming_row() % every == 0) desk.evaluate();
+      continue;
+    }
+    for (int pair = 0; pair < std::ssize(bar.candles); ++pair) {
+      if (!bar.candles[pair]) continue;
+      const Quote quote = replay.quote(pair).value();
+      desk.trader().on_quote({pair, quote.bid, quote.ask, bar.time, replay.reached() - bar.time});
+    }
+  }
+  return desk.evaluate();
 }
 
 }  // namespace
 
-TEST_CASE("trades are matched by their signal, and wait while the other side is open") {
-  Matcher matcher;
-  const auto settled = matcher.update(
-      {trade_of("A", 1, 5), trade_of("A", 2, 7), trade_of("B", 3, 1), trade_of("A", 4, 9)},
-      {trade_of("A", 1, 5), trade_of("A", 2, 6), trade_of("A", 3, 2), trade_of("B", 5, 4)},
-      {{"B", 5}}, {{"A", 4}});
-  CHECK(settled.size() == 4);
-  CHECK(alignment_json(matcher) == Json::parse(R"({"matched":2,"identical":1,"live_only":1,
-    "backtest_only":1,"waiting":2,"live_profit":13,"backtest_profit":13,"causes":{"unexplained":0}})"));
-
-  matcher.update({trade_of("B", 5, 3)}, {}, {}, {});
-  CHECK(alignment_json(matcher) == Json::parse(R"({"matched":3,"identical":1,"live_only":2,
-    "backtest_only":1,"waiting":0,"live_profit":25,"backtest_profit":17,"causes":{"unexplained":8}})"));
+TEST_CASE("with candle fills every decision agrees, and no cause has any amount") {
+  const unsigned seed = GENERATE(range(0U, 6U));
+  for (const StrategyModule* strategy : strategies_under_test()) {
+    CAPTURE(seed, strategy->name);
+    const Scenario scenario = random_scenario(*strategy, seed, 400);
+    const std::vector<Bar> bars = bars_of(scenario.market());
+    const Scratch scratch;
+    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+    desk.play(std::span(bars).first(170));
+    desk.evaluate();
+    desk.play(bars);
+    const Json result = desk.evaluate();
+    CAPTURE(result.dump());
+    CHECK(result["decisions"]["checked"] == desk.trader().engine().state().candles);
+    CHECK(result["decisions"]["mismatches"] == 0);
+    CHECK(result["alignment"]["identical"] == desk.trades().size());
+    CHECK(sizes_of_causes(result["alignment"]) < 1e-8 * scenario.terms.cash);
+  }
 }
 
-TEST_CASE("trades that the daemon missed show as the backtest's alone") {
-  const Scenario scenario{{rough_series(1, "A", 300)}, {}, ema_cross(3, 7)};
+TEST_CASE("with quote fills every strategy's gap is explained, however often it is evaluated") {
+  const unsigned seed = GENERATE(range(0U, 6U));
+  for (const StrategyModule* strategy : strategies_under_test()) {
+    CAPTURE(seed, strategy->name);
+    const Scenario scenario = random_scenario(*strategy, seed, 400);
+    const Json once = evaluate_on_quotes(scenario, 1000);
+    const Json& alignment = once["alignment"];
+    CAPTURE(alignment.dump());
+    CHECK(once["decisions"]["mismatches"] == 0);
+    CHECK(std::abs(alignment["causes"]["unexplained"].get<double>()) <=
+          0.01 * sizes_of_causes(alignment));
+    if (seed > 1) continue;
+    const Json often = evaluate_on_quotes(scenario, 37)["alignment"];
+    CHECK(often["matched"] == alignment["matched"]);
+    for (const char* cause : enum_names<Cause>) {
+      CHECK(often["causes"][cause].get<double>() ==
+            Approx(alignment["causes"][cause].get<double>()).margin(1e-7));
+    }
+  }
+}
+
+TEST_CASE("trades for which no quote came show as the backtest's alone") {
+  const Scenario scenario{{rough_series(1, "A", 300)}, {.stake = 100}, ema_cross(3, 7)};
   const Scratch scratch;
   Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
   desk.play(bars_of(scenario.market()));
   const Json alignment = desk.evaluate()["alignment"];
   CHECK(alignment["matched"] == 0);
   CHECK(alignment["backtest_only"] > 10);
-  CHECK(alignment["causes"]["unexplained"] == -alignment["backtest_profit"].get<double>());
+  CHECK(alignment["causes"]["stale_data"] == about(-alignment["backtest_profit"].get<double>()));
+}
+
+TEST_CASE("a decision that differs in one bit is found, named and guarded against") {
+  const Scenario scenario{{rough_series(1, "A", 300)}, {}, ema_cross(3, 7, 0.5)};
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+  desk.play(bars_of(scenario.market()));
+  Database journal(journal_file(scratch / "state"), Database::Access::write);
+  const Trade trade = std::ranges::max(
+      desk.trades(), {}, [](const Trade& one) { return one.exit_time - one.entry_time; });
+  Holdings<double> held{.quantity = trade.quantity,
+                        .entry_price = std::nextafter(trade.entry_price, 0)};
+  journal.run("UPDATE holdings SET held = ? WHERE time = ?", std::as_bytes(std::span(&held, 1)),
+              trade.entry_time);
+  const Json result = desk.evaluate();
+  CHECK(result["decisions"]["mismatches"] ==
+        (trade.exit_time - trade.entry_time) / millis_per_hour);
+  CHECK_THAT(result["decisions"]["first_mismatch"].get<std::string>(),
+             has(format_time(trade.entry_time)) && has("a stop at"));
+  CHECK(result["guards"]["mismatch"]["new"] == true);
+  const Json later = desk.evaluate()["guards"]["mismatch"];
+  CHECK((later["tripped"] == true && later["new"] == false));
+}
+
+TEST_CASE(
+    "a position whose exit the promoted parameters gave before they took over leaves at once") {
+  Series series{"A"};
+  for (const double price : {50, 40, 30, 20, 10, 10, 10, 10, 100, 100, 100, 100, 100, 80, 79, 78}) {
+    series.candles.push_back({hour(std::ssize(series.candles)), price, price, price, price, 1});
+  }
+  const Scenario scenario{{series}, {}, ema_cross(4, 7)};
+  const std::vector<Bar> bars = bars_of(scenario.market());
+  const auto [slow, leaves] = GENERATE(std::pair(3, true), std::pair(8, false));
+  const Scratch scratch;
+  Settings settings = settings_of(scenario, PaperFills::candle);
+  Desk desk(scratch / "state", settings);
+  desk.play(std::span(bars).first(14));
+  REQUIRE(desk.trader().engine().state().pairs[0].holding.has_value());
+  settings.strategy = ema_cross(2, slow);
+  desk.trader().begin_epoch(desk.reader(),
+                            {2, hour(14), hour(14) - hour(0), settings, hour(14), true});
+  desk.play(bars);
+  REQUIRE(desk.trades().size() == (leaves ? 1 : 0));
+  if (leaves) CHECK(desk.trades().front().exit_time == hour(14));
+  CHECK(desk.evaluate()["alignment"]["identical"] == desk.trades().size());
+}
+
+TEST_CASE("the backtest pays the measured spread under a pair list too") {
+  Scenario scenario{
+      {rough_series(1, "A", 900), rough_series(2, "B", 900)}, {.stake = 100}, ema_cross(3, 7)};
+  const double plain = evaluate_on_quotes(scenario, 1000)["alignment"]["backtest_profit"];
+  scenario.pair_list.order = PairOrder::shuffle;
+  CHECK(evaluate_on_quotes(scenario, 1000)["alignment"]["backtest_profit"] == about(plain));
+}
+
+TEST_CASE("a promotion that comes late shows under that name") {
+  const Scenario scenario{{rough_series(1, "A", 400)}, {.stake = 100}, ema_cross(3, 7)};
+  const std::vector<Bar> bars = bars_of(scenario.market());
+  const auto promoted_at = [&](std::size_t row) {
+    const Scratch scratch;
+    Settings settings = settings_of(scenario, PaperFills::candle);
+    Desk desk(scratch / "state", settings);
+    desk.play(std::span(bars).first(row));
+    desk.evaluate();
+    settings.strategy = ema_cross(8, 30);
+    desk.trader().begin_epoch(desk.reader(),
+                              {2, bars[row].time, hour(200) - hour(0), settings, bars[200].time});
+    desk.play(bars);
+    return desk.evaluate()["alignment"];
+  };
+  const double on_time = promoted_at(200)["live_profit"];
+  const Json late = promoted_at(260);
+  CHECK(late["backtest_profit"] == about(on_time));
+  CHECK(late["causes"]["late_promotion"] == about(late["live_profit"].get<double>() - on_time));
+  CHECK(sizes_of_causes(late) == about(std::abs(late["live_profit"].get<double>() - on_time)));
+  CHECK(sizes_of_causes(late) > 1);
+}
+
+TEST_CASE("a drawdown beyond what the earlier candles could give trips its guard") {
+  const bool crashes = GENERATE(false, true);
+  Series series = walking_series(5, 1500, {.trend = 0.001});
+  for (std::size_t row = 1400; crashes && row < series.candles.size(); ++row) {
+    const double price = series.candles[1399].close * (row % 6 < 3 ? 1.1 : 0.9);
+    series.candles[row] = {series.candles[row].time, price, price, price, price, 1};
+  }
+  const Scenario scenario{{series}, {}, ema_cross(3, 7)};
+  const Scratch scratch;
+  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+  desk.play(bars_of(scenario.market()));
+  const Json guard = desk.evaluate()["guards"]["drawdown"];
+  CHECK(guard["limit"] > 0.01);
+  CHECK(guard["tripped"] == crashes);
 }
 
 TEST_CASE("the live parameters are ranked as separate backtests would rank them") {

@@ -195,10 +195,15 @@ void Books::admit(std::span<const Order> orders, const Decimal& funds) {
     if (order.client_id.empty()) continue;
     if (find_open(order.pair, {.client_id = order.client_id}) != nullptr) throw duplicate_order();
   }
-  if (funds > wallet_.free(asset_spent(orders.front()))) {
+  const bool slips = orders.front().type == OrderType::market && orders.front().side == Side::buy;
+  if (funds * Decimal::from(slips ? 1 + options_.slippage : 1) >
+      wallet_.free(asset_spent(orders.front()))) {
     throw order_rejected("Account has insufficient balance for requested action.");
   }
   if (std::ranges::any_of(orders, &Order::has_trigger) && dice_.strikes(Fault::refuse_stop)) {
+    throw order_rejected("New order rejected.");
+  }
+  if (orders.front().type == OrderType::market && dice_.strikes(Fault::refuse_order)) {
     throw order_rejected("New order rejected.");
   }
 }
@@ -254,8 +259,17 @@ void Books::start_working(Order& order) {
   }
 }
 
+Decimal Books::taker_price(const Order& order) const {
+  const Symbol& symbol = symbols_[order.pair];
+  const double touch = symbol.touch(order.side);
+  if (options_.slippage == 0 || !order.price.is_zero()) return Decimal::from(touch);
+  const double way = order.side == Side::buy ? 1 : -1;
+  return Decimal::from(touch * (1 + way * options_.slippage))
+      .truncated(std::max(symbol.tick, smallest_amount()));
+}
+
 void Books::take(Order& order) {
-  const Decimal price = Decimal::from(symbols_[order.pair].touch(order.side));
+  const Decimal price = taker_price(order);
   const bool may_run_dry =
       order.type != OrderType::limit && order.time_in_force != TimeInForce::fok;
   const bool runs_dry = may_run_dry && dice_.strikes(Fault::expire);

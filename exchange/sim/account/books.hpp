@@ -79,6 +79,7 @@ class Books {
   void match(Order& order);
   void trigger(Order& order);
   void start_working(Order& order);
+  Decimal taker_price(const Order& order) const;
   void take(Order& order);
   void fill(Order& order, const Decimal& quantity, const Decimal& price, bool maker);
   void charge_fee(const Order& order, Trade& trade);

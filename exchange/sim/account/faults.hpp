@@ -26,16 +26,18 @@ enum class Fault : std::uint8_t {
   drop_event,
   cut_user_stream,
   shutdown,
-  terminate
+  terminate,
+  refuse_order
 };
 
 }  // namespace lockstep::sim
 
 template <>
 inline constexpr std::array lockstep::enum_names<lockstep::sim::Fault>{
-    "lost_reply", "slow_reply",   "server_error", "overload",        "lag",        "cancel_race",
-    "split_fill", "partial_fill", "expire",       "refuse_stop",     "stop_fails", "venue_cancel",
-    "rate_limit", "clock",        "drop_event",   "cut_user_stream", "shutdown",   "terminate"};
+    "lost_reply",      "slow_reply",   "server_error", "overload",    "lag",
+    "cancel_race",     "split_fill",   "partial_fill", "expire",      "refuse_stop",
+    "stop_fails",      "venue_cancel", "rate_limit",   "clock",       "drop_event",
+    "cut_user_stream", "shutdown",     "terminate",    "refuse_order"};
 
 namespace lockstep::sim {
 

@@ -26,6 +26,7 @@ struct AccountOptions {
   int order_limit = 50;      ///< In 10 seconds.
   std::int64_t uid = 1;
   std::uint32_t seed = 1;
+  double slippage = 0;  ///< How far beyond the bid or the ask an order with no limit fills.
 };
 
 /// One account at Binance Spot, with no I/O and no clock of its own: the same calls and seed give

@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "daemon/epochs.hpp"
+#include "daemon/evaluation/evaluate.hpp"
 #include "daemon/journal/schema.hpp"
 #include "exchange/binance/spot_broker.hpp"
 
@@ -62,6 +63,7 @@ struct Rehearsal::Process {
   FragileJournal journal;
   SimulatedWire wire;
   Millis started;
+  Millis first_candle;  ///< The one that was forming then.
   std::shared_ptr<binance::SpotBroker> broker;
   std::optional<Trader> trader;
   bool is_fed = false;
@@ -72,7 +74,8 @@ struct Rehearsal::Process {
       : journal(owner),
         wire(owner.agenda_, *owner.account, owner.weather, owner.dice,
              [&owner] { owner.may_crash(); }),
-        started(owner.agenda_.now()) {}
+        started(owner.agenda_.now()),
+        first_candle(first_open + std::ssize(owner.bars_) * millis_per_hour) {}
 };
 
 Rehearsal::Rehearsal(Stage stage)
@@ -82,14 +85,14 @@ Rehearsal::Rehearsal(Stage stage)
                 .pairs = stage_.pairs,
                 .instruments = std::vector(stage_.pairs.size(), stage_.instrument),
                 .timeframe = millis_per_hour,
-                .strategy = obedient(),
-                .code_id = std::string(obedient().module->code_id),
+                .strategy = stage_.strategy.module != nullptr ? stage_.strategy : obedient(),
                 .terms = stage_.terms,
                 .mode = Mode::live},
       venue_{.pairs = stage_.pairs, .timeframe = millis_per_hour},
       keys_{Secret("rehearsalkey"), Secret("rehearsalsecret"), 2000, 6000, 5000},
       bids_(stage_.pairs.size()),
       candle_began_(agenda_.now()) {
+  settings_.code_id = settings_.strategy.module->code_id;
   sim::AccountOptions& options = stage_.account;
   options.api_key = keys_.api_key.reveal();
   options.api_secret = keys_.api_secret.reveal();
@@ -169,10 +172,11 @@ void Rehearsal::read_rules() {
 }
 
 void Rehearsal::deliver_bars() {
-  if (!process_ || !process_->is_fed || weather.cut_off) return;
+  if (!process_ || !process_->is_fed || weather.cut_off || feed_is_silent) return;
   const auto last = engine().state().last_bar;
   for (Bar bar : std::span(bars_).subspan(last ? (*last - first_open) / millis_per_hour + 1 : 0)) {
     bar.age = market_time() - bar.time - millis_per_hour;
+    bar.recovered = bar.interrupted = bar.time <= process_->first_candle;
     process_->trader->on_bar(bar);
   }
 }
@@ -188,26 +192,40 @@ void Rehearsal::wait(Millis wall_time) {
 }
 
 void Rehearsal::quote(int pair, double bid) {
-  const double ask =
-      (Decimal::from(bid) + Decimal::from(stage_.instrument.tick.size())).to_double();
+  quote(pair, bid, (Decimal::from(bid) + Decimal::from(stage_.instrument.tick.size())).to_double());
+}
+
+void Rehearsal::quote(int pair, double bid, double ask) {
   const Millis now = market_time();
   bids_[pair] = bid;
   account->quote(pair, bid, ask, now);
   guarded([&] {
     deliver_bars();
-    if (!process_ || !process_->is_fed || weather.cut_off) return;
+    if (!process_ || !process_->is_fed || weather.cut_off || feed_is_silent) return;
     process_->trader->on_quote(
         {pair, bid, ask, now - now % millis_per_hour, now % millis_per_hour});
   });
 }
 
 void Rehearsal::close(const std::vector<Cue>& cues) {
-  Bar bar{.time = first_open + std::ssize(bars_) * millis_per_hour};
-  for (const Cue& cue : cues)
-    bar.candles.emplace_back(cue.as_candle(bar.time, bids_.at(bar.candles.size())));
-  bars_.push_back(bar);
+  const Millis time = first_open + std::ssize(bars_) * millis_per_hour;
+  std::vector<Candle> candles;
+  candles.reserve(cues.size());
+  for (const Cue& cue : cues) candles.push_back(cue.as_candle(time, bids_.at(candles.size())));
+  close_with(candles);
+}
+
+void Rehearsal::close_with(const std::vector<Candle>& candles) {
+  bars_.push_back({candles.front().time, {candles.begin(), candles.end()}});
   candle_began_ = agenda_.now();
   guarded([&] { deliver_bars(); });
+}
+
+Json Rehearsal::evaluate(const EvaluationConfig& config, const PairCandles& refetched) {
+  process_->trader.value().flush();
+  const EvaluationRecord record = lockstep::evaluate(folder_.path(), config, refetched);
+  process_->journal.add_evaluation(record);
+  return Json::parse(record.result);
 }
 
 std::string Rehearsal::instruct(const Instruction& instruction) {

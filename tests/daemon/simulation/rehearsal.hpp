@@ -6,6 +6,7 @@
 
 #include "base/json_fwd.hpp"
 #include "base/temporary_folder.hpp"
+#include "daemon/config/config.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/simulation/network.hpp"
 #include "daemon/trader.hpp"
@@ -37,6 +38,7 @@ struct Stage {
   std::uint32_t seed = 1;
   /// A planted fault: a new order reaches the disk only with the next commit, after it has left.
   bool journal_after_sending = false;
+  StrategyChoice strategy;  ///< By default the one that obeys cues.
 };
 
 /// The real engine, journal and Binance adapter against a simulated account, in simulated time.
@@ -56,8 +58,12 @@ class Rehearsal {
   void wait(Millis wall_time);
   /// The ask is a tick higher.
   void quote(int pair, double bid);
+  void quote(int pair, double bid, double ask);
   /// Closes a candle for every pair, at its latest bid.
   void close(const std::vector<Cue>& cues);
+  void close_with(const std::vector<Candle>& candles);
+  /// Runs and journals an evaluation, and returns its result.
+  Json evaluate(const EvaluationConfig& config, const PairCandles& refetched);
   std::string instruct(const Instruction& instruction);
 
   /// Only while the daemon is down.
@@ -80,6 +86,7 @@ class Rehearsal {
   /// How long after such a crash it starts again.
   std::function<Millis()> downtime = [] { return 100; };
   bool disk_is_full = false;
+  bool feed_is_silent = false;
 
  private:
   struct Process;

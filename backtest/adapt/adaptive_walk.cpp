@@ -1,0 +1,80 @@
+#include "backtest/adapt/adaptive_walk.hpp"
+
+#include <algorithm>
+
+#include "backtest/adapt/warming.hpp"
+#include "backtest/inputs.hpp"
+#include "backtest/screen.hpp"
+
+namespace lockstep {
+
+AdaptiveWalk::AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_list,
+                           const Policy& policy, const RowRange& rows,
+                           const std::function<void(double)>& progress)
+    : testbed_(testbed),
+      policy_(policy),
+      market_(*testbed.market),
+      regime_{testbed.strategy, pair_list},
+      progress_{testbed.terms.cash, testbed.terms.cash, std::vector<Book>(market_.pairs().size())},
+      traded_(rows.first),
+      latest_round_(policy.round_at(market_.time(rows.first) - 1)) {
+  take_over(progress_, rows_of(market_, 0, rows.first), regime_.strategy, testbed.terms, false);
+  for (std::size_t row = rows.first; row < rows.end; ++row) {
+    const std::size_t held_before = rounds.size();
+    reach(market_.time(row), row);
+    reach(market_.time(row) + market_.timeframe(), row + 1);
+    if (progress && rounds.size() > held_before) {
+      progress(static_cast<double>(row - rows.first) / static_cast<double>(rows.size()));
+    }
+  }
+  trade_until(rows.end);
+}
+
+Market AdaptiveWalk::between(Millis from, Millis to) const {
+  return rows_of(*testbed_.market, market_.row_from(from), market_.row_from(to));
+}
+
+void AdaptiveWalk::reach(Millis now, std::size_t next_row) {
+  take_over_if_due(now, next_row);
+  const Millis time = policy_.round_at(now);
+  if (time <= latest_round_) return;
+  latest_round_ = time;
+  const History history{market_.time(0), market_.timeframe(),
+                        [this](Millis from, Millis to) { return between(from, to); }};
+  if (!policy_.can_search(time, history.first) && !policy_.can_weigh(time, history.first)) return;
+  rounds.emplace_back(policy_, testbed_, regime_.strategy, history, time);
+  has_pending_round_ = true;
+  take_over_if_due(now, next_row);
+}
+
+void AdaptiveWalk::take_over_if_due(Millis now, std::size_t next_row) {
+  if (!has_pending_round_ || now < rounds.back().time + policy_.lag) return;
+  has_pending_round_ = false;
+  const Round& round = rounds.back();
+  if (!round.won && round.weights == regime_.pair_list.weights) return;
+
+  trade_until(next_row);
+  const Millis timeframe = market_.timeframe();
+  const Millis start = std::max(market_.time(next_row - 1) + timeframe, round.time + policy_.lag);
+  if (round.won) {
+    regime_.strategy.params = round.challenger.trial.params;
+    promotions.push_back(start);
+  }
+  regime_.pair_list.weights = round.weights;
+  market_.extras.outlooks =
+      Screen(regime_.pair_list, testbed_.terms, market_.pairs(), timeframe).follow(market_);
+  take_over(progress_, between(start - takeover_warmup(regime_.strategy, timeframe), start),
+            regime_.strategy, testbed_.terms, round.won);
+}
+
+void AdaptiveWalk::trade_until(std::size_t row) {
+  if (row == traded_) return;
+  Job job = market_.job(testbed_.terms, traded_, row);
+  job.first_row = traded_;
+  std::ranges::copy(
+      resume(*regime_.strategy.module, job, regime_.strategy.params, progress_, &equity),
+      std::back_inserter(trades));
+  traded_ = row;
+}
+
+}  // namespace lockstep

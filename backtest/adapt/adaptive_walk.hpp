@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "backtest/adapt/round.hpp"
+
+namespace lockstep {
+
+/// One unbroken backtest that follows a policy as the daemon would, with every proposal approved.
+/// What is open at the end stays open.
+class AdaptiveWalk {
+ public:
+  /// `progress` is told the share that is done.
+  AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_list, const Policy& policy,
+               const RowRange& rows, const std::function<void(double)>& progress = {});
+
+  std::vector<Round> rounds;
+  std::vector<Millis> promotions;  ///< When each challenger took over.
+  std::vector<Trade> trades;
+  std::vector<double> equity;  ///< [row]
+
+ private:
+  void reach(Millis now, std::size_t next_row);
+  void take_over_if_due(Millis now, std::size_t next_row);
+  void trade_until(std::size_t row);
+  Market between(Millis from, Millis to) const;
+
+  Testbed testbed_;
+  Policy policy_;
+  Market market_;  ///< With the outlooks of the regime.
+  Regime regime_;
+  Progress progress_;
+  std::size_t traded_;
+  Millis latest_round_;
+  bool has_pending_round_ = false;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,81 @@
+#include "backtest/adapt/policy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/time.hpp"
+
+namespace lockstep {
+
+namespace {
+
+/// Two periods that swap places, such as those of a fast and a slow average, make another strategy.
+std::vector<std::string> keeping_order(const StrategyChoice& configured) {
+  const auto is_period = [](const Param& param) {
+    return param.whole && std::ranges::count(metric_fields, param.name, &MetricField::name) == 0;
+  };
+  const std::span<const Param> params = configured.module->params;
+  std::vector<std::string> constraints;
+  for (std::size_t low = 0; low < params.size(); ++low) {
+    for (std::size_t high = 0; high < params.size(); ++high) {
+      if (is_period(params[low]) && is_period(params[high]) &&
+          configured.params[low] < configured.params[high]) {
+        constraints.push_back(fmt::format("{} < {}", params[low].name, params[high].name));
+      }
+    }
+  }
+  return constraints;
+}
+
+}  // namespace
+
+/// A 0 stays 0 and nothing else becomes it, so a promotion neither adds nor removes a stop.
+std::vector<std::string> Policy::ranges(const StrategyChoice& configured) const {
+  if (!space.empty()) return space;
+  std::vector<std::string> around;
+  for (std::size_t index = 0; index < configured.params.size(); ++index) {
+    const Param& param = configured.module->params[index];
+    const double value = configured.params[index];
+    const double half = param.whole ? std::round(value / 2) : value / 2;
+    const double low = std::max(param.min, std::min(half, 2 * value));
+    const double high = std::min(param.max, std::max(half, 2 * value));
+    if (low < high) around.push_back(fmt::format("{}={}:{}", param.name, low, high));
+  }
+  return around;
+}
+
+StudyPlan Policy::plan(const StrategyChoice& configured) const {
+  StudyPlan made({.space = ranges(configured),
+                  .searches = {search},
+                  .constraints = space.empty() && constraints.empty() ? keeping_order(configured)
+                                                                      : constraints,
+                  .seed = seed},
+                 configured);
+  made.settings.grid_levels = made.space.levels_within(trials);
+  return made;
+}
+
+std::string describe_policy(const Policy& policy, const StrategyChoice& configured) {
+  const std::vector<std::string> ranges = policy.ranges(configured);
+  std::string text =
+      policy.mode == AdaptMode::off || ranges.empty()
+          ? "no search"
+          : fmt::format(
+                "{}; every {}, {} trials of {} in {} on {}, then {} of probation and a lag of {}",
+                name_of(policy.mode), format_duration(policy.every), policy.trials, policy.search,
+                join(ranges, " "), format_duration(policy.train), format_duration(policy.probation),
+                format_duration(policy.lag));
+  if (const Feedback& feedback = policy.feedback; feedback.window > 0) {
+    text += fmt::format("; a pair that loses over {} has weight {}, and is dropped below {:g}%",
+                        format_duration(feedback.window), feedback.losing_weight,
+                        100 * feedback.drop_below);
+  }
+  return text;
+}
+
+Millis takeover_warmup(const StrategyChoice& strategy, Millis timeframe) {
+  constexpr std::size_t fewest_candles = 1000;
+  return timeframe * static_cast<Millis>(std::max(fewest_candles, strategy.warmup(timeframe)));
+}
+
+}  // namespace lockstep

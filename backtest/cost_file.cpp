@@ -1,0 +1,94 @@
+#include "backtest/cost_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include "backtest/json_file.hpp"
+#include "backtest/luck/statistics.hpp"
+#include "backtest/settings.hpp"
+#include "base/json.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Cost {
+  const char* name;
+  Estimate MeasuredCosts::* estimate;
+  double Terms::* term;
+};
+
+constexpr std::array costs{Cost{"slippage", &MeasuredCosts::slippage, &Terms::slippage},
+                           Cost{"spread", &MeasuredCosts::spread, &Terms::spread},
+                           Cost{"maker_fee", &MeasuredCosts::maker_fee, &Terms::maker_fee},
+                           Cost{"taker_fee", &MeasuredCosts::taker_fee, &Terms::taker_fee}};
+
+Param range_of(const Cost& cost) {
+  for (const TermSetting& setting : term_settings()) {
+    if (std::string_view(setting.range.name) == cost.name) return setting.range;
+  }
+  return spread_range;
+}
+
+/// To a millionth of a basis point, so that a fee of 0.001 reads as that.
+double tidy(double fraction) { return std::round(fraction * 1e10) / 1e10 + 0.0; }
+
+Json estimate_json(const Estimate& estimate) {
+  return {{"value", estimate.value}, {"error", estimate.error}, {"samples", estimate.samples}};
+}
+
+}  // namespace
+
+Estimate Estimate::of(std::vector<double> values) {
+  std::erase_if(values, [](double one) { return !std::isfinite(one); });
+  if (values.empty()) return {};
+  Estimate estimate{.value = tidy(mean_of(values)), .samples = values.size()};
+  const auto count = static_cast<double>(values.size());
+  if (count > 1) {
+    estimate.error = tidy(quantile(boost::math::students_t(count - 1), 0.975) *
+                          std::sqrt(variance_of(values) / count));
+  }
+  return estimate;
+}
+
+Terms MeasuredCosts::applied_to(Terms terms) const {
+  for (const Cost& cost : costs) {
+    const Estimate& estimate = this->*cost.estimate;
+    const Param range = range_of(cost);
+    if (estimate.is_usable()) terms.*cost.term = std::clamp(estimate.value, range.min, range.max);
+  }
+  return terms;
+}
+
+Json MeasuredCosts::json() const {
+  Json file{{"format", 1}, {"costs", Json::object()}};
+  const Terms terms = applied_to({});
+  for (const Cost& cost : costs) {
+    if ((this->*cost.estimate).is_usable()) file["costs"][cost.name] = terms.*cost.term;
+    file["estimates"][cost.name] = estimate_json(this->*cost.estimate);
+  }
+  file["estimates"]["stop_slippage"] = estimate_json(stop_slippage);
+  return file;
+}
+
+void read_cost_file(const std::filesystem::path& file, Terms& terms) {
+  const JsonFileKind kind{"cost file", "costs", R"("slippage": 0.0012)", {"estimates"}};
+  read_json_file(
+      file, kind,
+      [](const Json& json) {
+        if (json.at("costs").empty()) throw InputError("it has no cost");
+      },
+      [&](const std::string& name, double value) {
+        const auto* const cost = std::ranges::find(costs, name, &Cost::name);
+        if (cost == costs.end()) {
+          throw InputError("{} is not a cost; write slippage, spread, maker_fee or taker_fee",
+                           excerpt(name));
+        }
+        check_param(range_of(*cost), value);
+        terms.*cost->term = value;
+      });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "daemon/alerts/notifier.hpp"
+#include "daemon/status.hpp"
+
+namespace lockstep {
+
+/// Decides which of the daemon's events are alerts, and words them.
+class Herald {
+ public:
+  explicit Herald(const AlertConfig& config)
+      : is_heard_(!config.channels.empty()), notifier_(config) {}
+
+  void tell(const Record& record, const Settings& settings);
+  /// Sums up the day when `close` has entered the next.
+  void on_bar(Millis close, const std::function<Json()>& status);
+
+ private:
+  bool is_heard_;
+  Notifier notifier_;
+  std::optional<Millis> day_;
+  double equity_ = 0;  ///< At the start of that day, or of this run.
+  std::int64_t closed_trades_ = 0;
+};
+
+}  // namespace lockstep

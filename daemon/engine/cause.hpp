@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/names.hpp"
+
+namespace lockstep {
+
+/// Why a live trade differs from the backtest's, in the order in which the facts are changed.
+enum class Cause : std::uint8_t {
+  late_promotion,
+  revised_candle,
+  knock_on,
+  entry_slippage,
+  size_and_rounding,
+  downtime,
+  stale_data,
+  risk_block,
+  rejection,
+  operator_action,
+  missed_fill,
+  exit_slippage,
+  fees,
+  unexplained,
+};
+
+template <>
+inline constexpr std::array enum_names<Cause>{
+    "late_promotion", "revised_candle", "knock_on",   "entry_slippage", "size_and_rounding",
+    "downtime",       "stale_data",     "risk_block", "rejection",      "operator_action",
+    "missed_fill",    "exit_slippage",  "fees",       "unexplained"};
+
+inline constexpr std::size_t cause_count = enum_names<Cause>.size();
+
+/// The daemon could not follow a candle as it formed.
+struct Lapse {
+  Cause cause = Cause::downtime;
+  bool is_late = false;  ///< Nor could it act on the close in time.
+};
+
+}  // namespace lockstep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "daemon/evaluation/casebook.hpp"
+#include "daemon/evaluation/guards.hpp"
+#include "daemon/evaluation/shadow.hpp"
+
+namespace lockstep {
+
+/// All that one evaluation hands to the next, so that none has to look at the whole history.
+struct Checkpoint {
+  std::int64_t evaluations = 0;
+  std::int64_t last_live_trade = 0;  ///< The id of the last one that was filed.
+  std::int64_t revised_candles = 0;
+  /// The three sides of a Case. The first two stay behind, where no more revisions are looked for.
+  Shadow backtest;
+  Shadow revised;
+  Shadow followed;
+  DecisionCheck decisions;
+  Casebook casebook;
+  Guards guards;
+
+  std::vector<std::byte> save() const;
+  /// No bytes give one that has not started.
+  static Checkpoint load(std::span<const std::byte> bytes);
+};
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <stop_token>
+#include <string>
+
+#include "daemon/settings.hpp"
+
+namespace lockstep {
+
+/// How far something has got that goes through the journal's candles, epoch by epoch.
+struct Follower {
+  std::int64_t epoch = 0;  ///< 0 before it has started.
+  Millis next = 0;         ///< It has seen the candles that open before this.
+  std::string code_id;     ///< What its states of the strategy fit.
+
+  /// Goes on to `end`. `adopt` is called when its states must be made anew for the candles from
+  /// `next` on, and `take` with each slice of time. Throws Cancelled when stopped.
+  void follow(std::span<const Epoch> epochs, Millis end, const std::stop_token& stop,
+              const std::function<void(const Epoch&)>& adopt,
+              const std::function<void(const Epoch&, Millis from, Millis to)>& take);
+};
+
+}  // namespace lockstep

@@ -1,0 +1,307 @@
+#include "daemon/evaluation/ghost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backtest/adapt/warming.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Those of the fills, as one.
+template <class Condition>
+std::optional<LiveFill> merged(std::span<const LiveFill> fills, const Condition& counts) {
+  std::optional<LiveFill> all;
+  for (const LiveFill& fill : fills) {
+    if (!counts(fill)) continue;
+    if (!all) {
+      all = fill;
+      continue;
+    }
+    all->price += (fill.price - all->price) * fill.quantity / (all->quantity + fill.quantity);
+    all->quantity += fill.quantity;
+    all->fee += fill.fee;
+    all->fee_in_coins += fill.fee_in_coins;
+  }
+  return all;
+}
+
+ExitReason reason_of(OrderRole role) {
+  if (role == OrderRole::stop) return ExitReason::stop;
+  return role == OrderRole::target ? ExitReason::target : ExitReason::signal;
+}
+
+OrderRole role_of(ExitReason reason) {
+  if (reason == ExitReason::stop) return OrderRole::stop;
+  return reason == ExitReason::target ? OrderRole::target : OrderRole::exit;
+}
+
+}  // namespace
+
+Ghost::Ghost(const Evidence& evidence, Cause through, const Entry& entry, const Means& unjournalled)
+    : evidence_(&evidence), through_(through), first_means_(unjournalled) {
+  books_.trip.held = evidence.before;
+  books_.plan.entry = entry;
+  if (const auto live = evidence.entries.find(entry.signal_time); live != evidence.entries.end()) {
+    first_means_ = live->second.means;
+  }
+}
+
+Holdings<double> Ghost::held() const {
+  Holdings<double> held = books_.trip.held;
+  if (const Entry& entry = books_.plan.entry; entry.placed && entry.limit > 0) {
+    held.waiting = entry.side;
+    held.signal_time = static_cast<double>(entry.signal_time);
+  }
+  return held;
+}
+
+bool Ghost::is_over(Millis time) const {
+  if (books_.has_entered) return !books_.trip.is_open();
+  return books_.plan.entry.side == 0 &&
+         std::ranges::none_of(evidence_->fills, [&](const LiveFill& fill) {
+           return books_.is_copied && fill.order == books_.live_order && fill.time > time;
+         });
+}
+
+std::optional<Trade> Ghost::outcome() const {
+  return books_.has_entered ? std::optional(books_.trip.trade) : std::nullopt;
+}
+
+void Ghost::remark_on(Cause cause, const std::string& text) {
+  if (cause == through_ && remark_.empty()) remark_ = text;
+}
+
+void Ghost::revise(const Asked& asked, const Candle& candle, const Instrument& instrument) {
+  Plan& plan = books_.plan;
+  earlier_levels_ = plan.levels;
+  plan.revise(asked, held(), candle, false, instrument);
+}
+
+void Ghost::hand_over(double stance) { lockstep::hand_over(books_.plan, held(), stance); }
+
+void Ghost::close_at(const Candle& candle) {
+  RoundTrip& trip = books_.trip;
+  if (!trip.is_open()) return;
+  trip.leave(trip.held.quantity, candle.close, 0, candle.time, 0);
+  trip.trade.reason = ExitReason::end_of_data;
+}
+
+void Ghost::trade(const Candle& candle, Millis previous, const Conditions& conditions) {
+  const auto& [terms, reckoned, instrument, spread] = conditions;
+  const Turn turn{candle,
+                  terms,
+                  reckoned,
+                  instrument,
+                  FillRules(terms, instrument, terms.slip(spread)),
+                  FillRules(reckoned, instrument, 0),
+                  evidence_->fills_in(candle.time)};
+  books_.exits.clear();
+  books_.levels_met = books_.plan.levels;
+  const Books before = books_;
+  trade_by_rules(turn);
+  if (!books_.has_entered || !is_disturbed(turn, previous)) return;
+  books_ = before;
+  trade_as_journalled(turn);
+}
+
+/// The steps of docs/fills.md.
+void Ghost::trade_by_rules(const Turn& turn) {
+  const RoundTrip& trip = books_.trip;
+  Plan& plan = books_.plan;
+  if (trip.is_open() && std::exchange(plan.exit, false)) {
+    leave_by_rule(turn, {turn.rules.at_market(-trip.held.side, turn.candle.open)}, plan.keep);
+  }
+  if (trip.is_open())
+    leave_by_rule(turn, turn.rules.exit_at_open(turn.candle, plan.levels, trip.held.side));
+  if (books_.has_entered && !trip.is_open()) return;
+
+  const bool by_limit = !trip.is_open() && plan.entry.limit > 0;
+  make_entry(turn);
+  if (!trip.is_open()) return;
+  books_.levels_met = plan.levels;
+  const Levels levels{plan.levels.stop, by_limit ? 0 : plan.levels.target};
+  leave_by_rule(turn, turn.rules.exit_inside(turn.candle, levels, trip.held.side));
+}
+
+/// The exits are the daemon's, and those that the plan wants and it did not make stay wanted.
+void Ghost::trade_as_journalled(const Turn& turn) {
+  const bool was_open = books_.trip.is_open();
+  const auto copy_exits = [&](bool at_the_open) {
+    for (const LiveFill& fill : turn.live) {
+      if (fill.role == OrderRole::entry || !books_.trip.is_open() ||
+          (fill.by_operator && !knows(Cause::operator_action)) ||
+          at_the_open != (was_open && fill.role == OrderRole::exit && !fill.by_operator)) {
+        continue;
+      }
+      if (fill.role == OrderRole::exit && books_.plan.keep > 0) books_.plan.exit = false;
+      leave(turn, fill.role, books_.trip.held.quantity * (1 - fill.share), fill.price, &fill);
+    }
+  };
+  copy_exits(true);
+  if (books_.trip.is_open() || !books_.has_entered) make_entry(turn);
+  copy_exits(false);
+}
+
+void Ghost::make_entry(const Turn& turn) {
+  Plan& plan = books_.plan;
+  if (plan.entry.side != 0 && !plan.entry.placed) place_entry(turn);
+  const auto live =
+      merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
+  if (books_.is_copied) {
+    if (live && books_.scale > 0) enter(turn, books_.scale * live->quantity, live->price, &*live);
+  } else if (plan.entry.placed) {
+    const double price = plan.entry.limit > 0
+                             ? turn.rules.limit_fill(turn.candle, plan.entry.limit, plan.entry.side)
+                             : turn.rules.at_market(plan.entry.side, turn.candle.open);
+    if (price > 0) {
+      enter(turn, books_.quantity, live && knows(Cause::entry_slippage) ? live->price : price,
+            live ? &*live : nullptr);
+    }
+  }
+  if (plan.entry.placed && plan.entry.limit > 0) {
+    plan.age_entry();
+  } else {
+    plan.drop_entry();
+  }
+}
+
+void Ghost::place_entry(const Turn& turn) {
+  Entry& entry = books_.plan.entry;
+  const auto found = evidence_->entries.find(entry.signal_time);
+  const LiveEntry unknown{
+      .means = {first_means_.free_cash + books_.trip.trade.profit - books_.trip.tied_cash(),
+                first_means_.free_slots - (entry.adds ? 1 : 0), first_means_.equity,
+                first_means_.weight}};
+  const LiveEntry& live = found == evidence_->entries.end() ? unknown : found->second;
+  const LiveOrder* const order = evidence_->order(live.order);
+  books_.entry = entry;
+  books_.live_order = live.order;
+  books_.is_copied =
+      live.cause ? knows(*live.cause) : order != nullptr && knows(Cause::missed_fill);
+  if (live.cause) remark_on(*live.cause, live.reason);
+
+  const auto filled =
+      merged(turn.live, [&](const LiveFill& fill) { return fill.order == live.order; });
+  double price = filled && knows(Cause::entry_slippage)
+                     ? filled->price
+                     : turn.rules.at_market(entry.side, turn.candle.open);
+  if (entry.limit > 0) price = entry.limit;
+  books_.quantity = turn.rules.entry_quantity(entry, price, books_.plan.levels.stop, live.means);
+  if (order != nullptr && knows(Cause::size_and_rounding)) {
+    // Worked out afresh, so that a wrong size is not taken for rounding.
+    const Instrument steps{turn.instrument.tick, Step::of(live.lot)};
+    books_.quantity = FillRules(turn.reckoned, steps, 0)
+                          .entry_quantity(entry, order->price, books_.plan.levels.stop, live.means);
+    if (knows(Cause::risk_block)) books_.quantity *= std::min(order->quantity / live.sized, 1.0);
+    books_.scale = books_.quantity / order->quantity;
+  }
+  entry.placed = books_.is_copied ? order != nullptr : books_.quantity > 0;
+}
+
+void Ghost::enter(const Turn& turn, double quantity, double price, const LiveFill* live) {
+  RoundTrip& trip = books_.trip;
+  const Entry& entry = books_.entry;
+  const Millis time = turn.candle.time;
+  const double rate = turn.terms.fee_rate(entry.limit > 0);
+  double fee = quantity * price * rate + trip.holding_cost(turn.terms, time);
+  if (!std::exchange(books_.has_entered, true)) {
+    trip.begin(0, entry.side, entry.signal_time, time);
+    trip.held.entry_fee = turn.reckoned.fee_rate(entry.limit > 0);
+    trip.held.by_limit = entry.limit > 0 ? 1 : 0;
+    books_.plan.levels = turn.reckoning.first_levels(entry, price);
+    if (knows(Cause::size_and_rounding)) quantity += evidence_->dust_taken;
+  }
+  if (std::exchange(books_.counted_signal, entry.signal_time) != entry.signal_time)
+    trip.held.entries += 1;
+  double after = trip.held.quantity + quantity;
+  if (live != nullptr && knows(Cause::fees)) {
+    fee = live->fee_in_coins > 0 ? 0 : live->fee;
+    after -= live->fee_in_coins;
+    trip.trade.fees += live->fee - fee;
+  }
+  trip.enter(quantity, price, fee, time, after);
+  books_.plan.drop_entry();
+}
+
+void Ghost::leave_by_rule(const Turn& turn, const LevelExit& exit, double keep) {
+  if (exit.price == 0) return;
+  const OrderRole role = role_of(exit.reason);
+  const auto live = merged(
+      turn.live, [&](const LiveFill& fill) { return fill.role == role && !fill.by_operator; });
+  leave(turn, role, keep, live && knows(Cause::exit_slippage) ? live->price : exit.price,
+        live ? &*live : nullptr);
+}
+
+void Ghost::leave(const Turn& turn, OrderRole role, double kept, double price,
+                  const LiveFill* live) {
+  RoundTrip& trip = books_.trip;
+  const double quantity = trip.held.quantity - kept;
+  const double fee = live != nullptr && knows(Cause::fees)
+                         ? live->fee
+                         : quantity * price * turn.terms.fee_rate(role == OrderRole::target) +
+                               trip.holding_cost(turn.terms, turn.candle.time);
+  trip.leave(quantity, price, fee, turn.candle.time, kept);
+  trip.trade.reason = reason_of(role);
+  books_.exits.insert(role);
+}
+
+/// Whether a fact that it knows kept the daemon from the exits that the rules have just made.
+bool Ghost::is_disturbed(const Turn& turn, Millis previous) {
+  const Millis time = turn.candle.time;
+  std::set<OrderRole> live_exits;
+  bool has_closed = false;
+  for (const LiveFill& fill : turn.live) {
+    if (fill.by_operator) return knows(Cause::operator_action);
+    if (fill.role != OrderRole::entry) live_exits.insert(fill.role);
+    has_closed = has_closed || fill.share == 1;
+  }
+  if (live_exits.empty() && books_.exits.empty()) return false;
+  if (const Lapse* const before = evidence_->lapse_in(previous);
+      before != nullptr && before->is_late) {
+    return knows(before->cause);
+  }
+  if (live_exits == books_.exits && has_closed != books_.trip.is_open()) return false;
+  if (const Lapse* const during = evidence_->lapse_in(time)) return knows(during->cause);
+  for (const Trouble& trouble : evidence_->troubles) {
+    if (trouble.first > time || trouble.last < previous || !knows(trouble.cause)) continue;
+    remark_on(trouble.cause, trouble.note);
+    return true;
+  }
+  return knows(Cause::missed_fill) && venue_decided(turn, live_exits);
+}
+
+/// Whether the daemon had the very orders that the plan wants, so that only their fills differ.
+bool Ghost::venue_decided(const Turn& turn, const std::set<OrderRole>& live_exits) const {
+  // An exit waits for the stop and the target to be cancelled, and either may fill first.
+  const bool has_lost_race = std::ranges::any_of(turn.live, [&](const LiveFill& fill) {
+    return fill.role != OrderRole::entry && evidence_->order(fill.order)->was_called_off;
+  });
+  const auto was_placed = [&](OrderRole role) {
+    if (role == OrderRole::exit && has_lost_race) return true;
+    return live_exits.contains(role) ||
+           std::ranges::any_of(evidence_->orders, [&](const LiveOrder& order) {
+             return order.role == role && order.time <= turn.candle.time &&
+                    order.ended >= turn.candle.time &&
+                    (role == OrderRole::exit || is_own_level(turn, role, order.price));
+           });
+  };
+  const auto was_wanted = [&](const LiveFill& fill) {
+    return fill.role == OrderRole::entry || books_.exits.contains(fill.role) ||
+           (fill.role != OrderRole::exit && is_own_level(turn, fill.role, fill.level));
+  };
+  return std::ranges::all_of(books_.exits, was_placed) &&
+         std::ranges::all_of(turn.live, was_wanted);
+}
+
+/// An order with no price leaves at market, because its level was passed.
+bool Ghost::is_own_level(const Turn& turn, OrderRole role, double price) const {
+  return std::ranges::any_of(
+      std::array{books_.levels_met, earlier_levels_}, [&](const Levels& levels) {
+        const double own = role == OrderRole::stop ? levels.stop : levels.target;
+        return own > 0 &&
+               (price == 0 || std::abs(price - own) <= turn.instrument.tick.size() + 1e-9 * own);
+      });
+}
+
+}  // namespace lockstep

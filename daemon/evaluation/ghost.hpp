@@ -1,0 +1,84 @@
+#pragma once
+
+#include "daemon/evaluation/evidence.hpp"
+#include "kernels/fill_rules.hpp"
+
+namespace lockstep {
+
+/// One trade, made again by the fill rules, but for the facts that it takes from the journal: those
+/// of every cause up to `through`. It takes none that the journal has no evidence of.
+class Ghost {
+ public:
+  /// `unjournalled` sizes an entry of which the journal knows nothing.
+  Ghost(const Evidence& evidence, Cause through, const Entry& entry, const Means& unjournalled);
+
+  struct Conditions {
+    Terms terms;     ///< That fills are made on.
+    Terms reckoned;  ///< That levels are set by.
+    Instrument instrument;
+    double spread = 0;
+  };
+  /// Makes the candle's fills. `previous` is the open of the candle before it.
+  void trade(const Candle& candle, Millis previous, const Conditions& conditions);
+  /// Takes what the strategy asked at its close.
+  void revise(const Asked& asked, const Candle& candle, const Instrument& instrument);
+  void hand_over(double stance);
+  void close_at(const Candle& candle);
+
+  Holdings<double> held() const;
+  bool is_over(Millis time) const;
+  /// Nothing if it never entered.
+  std::optional<Trade> outcome() const;
+  /// What the journal says of the fact `through`, if that was used.
+  const std::string& remark() const { return remark_; }
+
+ private:
+  struct Turn {
+    const Candle& candle;
+    const Terms& terms;
+    const Terms& reckoned;
+    const Instrument& instrument;
+    FillRules rules;
+    FillRules reckoning;
+    std::vector<LiveFill> live;
+  };
+
+  /// What a candle changes.
+  struct Books {
+    RoundTrip trip;
+    Plan plan;
+    Entry entry;  ///< The latest that was placed. It may fill after the plan has let it go.
+    double quantity = 0;
+    OrderId live_order = 0;
+    bool is_copied = false;  ///< Its fills are those of that order.
+    double scale = 1;        ///< Its quantity over that order's.
+    Millis counted_signal = -1;
+    bool has_entered = false;
+    std::set<OrderRole> exits;  ///< In the latest candle.
+    Levels levels_met;
+  };
+
+  bool knows(Cause cause) const { return cause <= through_; }
+  void remark_on(Cause cause, const std::string& text);
+
+  void trade_by_rules(const Turn& turn);
+  void trade_as_journalled(const Turn& turn);
+  void place_entry(const Turn& turn);
+  void make_entry(const Turn& turn);
+  void enter(const Turn& turn, double quantity, double price, const LiveFill* live);
+  void leave_by_rule(const Turn& turn, const LevelExit& exit, double keep = 0);
+  void leave(const Turn& turn, OrderRole role, double kept, double price, const LiveFill* live);
+
+  bool is_disturbed(const Turn& turn, Millis previous);
+  bool venue_decided(const Turn& turn, const std::set<OrderRole>& live_exits) const;
+  bool is_own_level(const Turn& turn, OrderRole role, double price) const;
+
+  const Evidence* evidence_;
+  Cause through_;
+  Means first_means_;
+  Books books_;
+  Levels earlier_levels_;  ///< Before the latest close. The venue has them until they are replaced.
+  std::string remark_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,114 @@
+#include "daemon/evaluation/guards.hpp"
+
+#include <algorithm>
+
+#include "backtest/luck/monte_carlo.hpp"
+#include "backtest/report/curves.hpp"
+#include "base/json.hpp"
+#include "daemon/briefing.hpp"
+
+namespace lockstep {
+namespace {
+
+/// The entry of that moment, once those before the window are forgotten.
+template <class Value>
+Value& entry_in(std::map<Millis, Value>& history, Millis now, Millis window, Value first) {
+  const Millis step = std::max<Millis>(window / 30, 1);
+  history.erase(history.begin(), history.lower_bound(now - window));
+  return history.try_emplace(now / step * step, first).first->second;
+}
+
+double live_drawdown(JournalReader& journal, Millis from, Millis to) {
+  std::vector<double> equity;
+  for (Rows rows = journal.database().query(
+           "SELECT equity FROM equity WHERE time >= ? AND time < ? ORDER BY time", from, to);
+       rows.next();) {
+    equity.push_back(rows.real(0));
+  }
+  return equity.empty() ? 0 : std::ranges::max(drawdowns(equity, equity.front()));
+}
+
+}  // namespace
+
+/// How far live profit has fallen behind the backtest's, from where it stood best in the window.
+double Guards::fall_behind(Millis end, Millis window, double gap) {
+  double best = gaps.empty() ? 0 : gaps.rbegin()->second;
+  double& latest = entry_in(gaps, end, window, gaps.empty() ? 0 : gap);
+  latest = std::max(latest, gap);
+  for (const auto& [time, earlier] : gaps) best = std::max(best, earlier);
+  return best - gap;
+}
+
+/// The paths are made of the period before the one that is judged, which could else excuse itself.
+void Guards::draw_band(JournalReader& journal, const Epoch& epoch, Millis end,
+                       const EvaluationConfig& config, const std::stop_token& stop) {
+  constexpr Millis fewest_candles = 200;
+  constexpr Millis most_candles = 250'000;
+  const Settings& settings = epoch.settings;
+  const Millis timeframe = settings.timeframe;
+  const Millis warmup = timeframe * static_cast<Millis>(settings.strategy.warmup(timeframe));
+  band = undefined;
+  band_length = std::min({config.window, (end - journal.first_candle().value_or(end) - warmup) / 2,
+                          timeframe * (most_candles / std::ssize(settings.pairs))}) /
+                timeframe * timeframe;
+  if (band_length < fewest_candles * timeframe) return;
+
+  const Millis to = end - band_length;
+  const Market market = briefed_market(journal, settings, to - band_length - warmup, to);
+  const RowRange rows{market.row_from(to - band_length), market.rows()};
+  if (std::cmp_less(rows.size(), fewest_candles / 2)) return;
+  Compute compute = config.compute;
+  compute.must_finish = true;
+  const MonteCarlo paths({settings.strategy, &market, settings.terms, compute, stop}, rows,
+                         {.paths = 200});
+  // A strategy that hardly traded then says nothing of its drawdowns.
+  if (paths.percentile_of(&Metrics::trades, 0.5) < 5) return;
+  band = paths.percentile_of(&Metrics::max_drawdown, config.guards.band);
+}
+
+Json Guards::review(JournalReader& journal, const Epoch& epoch, Millis end,
+                    const Findings& findings, const EvaluationConfig& config,
+                    const std::stop_token& stop) {
+  const GuardConfig& guards = config.guards;
+  Json all;
+  const auto judge = [&](const char* name, GuardAction action, double value, double limit,
+                         const std::string& text) {
+    const bool is_tripped = action != GuardAction::off && value > limit;
+    const bool is_new = is_tripped && tripped.insert(name).second;
+    if (!is_tripped) tripped.erase(name);
+    all[name] = {
+        {"action", name_of(action)}, {"value", value}, {"limit", limit},
+        {"tripped", is_tripped},     {"new", is_new},  {"text", is_tripped ? Json(text) : Json()}};
+  };
+
+  entry_in<std::int64_t>(mismatches, end, config.window, 0) += findings.new_mismatches;
+  std::int64_t recent = 0;
+  for (const auto& [time, count] : mismatches) recent += count;
+  // A fresh outbreak acts again, though the last one is still shown.
+  if (!std::exchange(had_new_mismatches, findings.new_mismatches > 0) && had_new_mismatches)
+    tripped.erase("mismatch");
+  judge("mismatch", guards.mismatch, static_cast<double>(recent), 0,
+        "the daemon and the backtest have decided differently; first seen in " + findings.mismatch);
+
+  const double behind = fall_behind(end, config.window, findings.gap) / epoch.settings.terms.cash;
+  judge("gap", guards.gap, behind, guards.max_gap,
+        fmt::format("live profit has fallen behind the backtest's by {:.2f}% of the starting cash, "
+                    "past guard.max_gap; see `lockstep explain`",
+                    100 * behind));
+
+  if (guards.drawdown == GuardAction::off) {
+    band = undefined;
+    band_day = -1;
+  } else if (std::exchange(band_day, end / millis_per_day) != end / millis_per_day) {
+    draw_band(journal, epoch, end, config, stop);
+  }
+  const double fall =
+      live_drawdown(journal, end - (is_defined(band) ? band_length : config.window), end);
+  judge("drawdown", guards.drawdown, fall, band,
+        fmt::format("the live drawdown of {:.2f}% is beyond the {:.2f}% that {:g}% of Monte Carlo "
+                    "paths stay within",
+                    100 * fall, 100 * band, 100 * guards.band));
+  return all;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,58 @@
+#include "daemon/evaluation/neighbours.hpp"
+
+#include <algorithm>
+
+#include "backtest/grid.hpp"
+#include "backtest/output.hpp"
+#include "base/json.hpp"
+#include "daemon/briefing.hpp"
+
+namespace lockstep {
+
+Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
+                     const EvaluationConfig& config, DecisionCheck& decisions,
+                     const std::stop_token& stop) {
+  constexpr std::size_t most_candles = 1'000'000;
+  Json result;
+  const Settings& settings = epoch.settings;
+  const StrategyModule& strategy = *settings.strategy.module;
+  const Millis longest =
+      settings.timeframe * static_cast<Millis>(most_candles / settings.pairs.size());
+  const Millis from = std::max(journal.trading_start().value_or(0),
+                               end - std::clamp(config.window, settings.timeframe, longest));
+
+  const Market market =
+      briefed_market(journal, settings, from - std::min(epoch.warmup, longest), end);
+  const std::size_t first = market.row_from(from);
+  const ParamSets sets = neighbourhood(settings.strategy);
+  Compute compute = config.compute;
+  compute.must_finish = true;
+  if (first == market.rows()) {
+    // Every pair is new, and none has a candle in the window.
+    result["backend"] = backend_json(choose_backend(strategy, compute, sets.size()));
+    result["digest"] = result["neighbours"] = nullptr;
+    return result;
+  }
+  const MetricField& objective = metric_named("total_return");
+  const Job job = market.job(settings.terms, first, market.rows());
+  const SweepResult swept = sweep(strategy, sets, job, compute, objective, {.stop = stop});
+  const Metrics alone =
+      derive_metrics(run_set({.kernel = &strategy.scalar}, job, sets[0]).summary, job);
+  if (to_text(metrics_json(alone)) != to_text(metrics_json(swept.metrics.front()))) {
+    decisions.note_mismatch(
+        "a backtest of the live parameters, whose figures depend on the back end");
+  }
+
+  result["backend"] = backend_json(swept.backend);
+  result["digest"] = swept.digest;
+  result["neighbours"] = {
+      {"from", format_time(market.time(first))},
+      {"objective", objective.name},
+      {"sets", sets.size()},
+      {"rank", rank_of(swept, objective, 0)},
+      {"live", set_json(strategy, sets, swept, 0)},
+      {"best", set_json(strategy, sets, swept, best_sets(swept, objective, 1).front())}};
+  return result;
+}
+
+}  // namespace lockstep

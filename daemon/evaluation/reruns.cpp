@@ -1,0 +1,107 @@
+#include "daemon/evaluation/reruns.hpp"
+
+#include <algorithm>
+
+#include "backtest/adapt/warming.hpp"
+#include "daemon/epochs.hpp"
+#include "daemon/evaluation/ghost.hpp"
+#include "kernels/states.hpp"
+
+namespace lockstep {
+namespace {
+
+/// The pair's candles in one epoch.
+struct Leg {
+  Epoch epoch;
+  Market market;
+  std::optional<Market> warmup;  ///< Unless the anchor's state goes on.
+};
+
+struct Course {
+  std::vector<Leg> legs;
+  bool is_cut_off = false;  ///< The pair was removed, so no more of its candles will come.
+};
+
+Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anchor, Millis until) {
+  Course course;
+  for (std::size_t index = 0; index < bench.epochs.size(); ++index) {
+    Epoch epoch = bench.epochs[index];
+    if (epoch.id < anchor.epoch || epoch.start >= until) continue;
+    course.is_cut_off = std::ranges::count(epoch.settings.pairs, signal.first) == 0;
+    if (course.is_cut_off) break;
+    epoch.settings = epoch.settings.alone(signal.first);
+    const Millis from = std::max(epoch.start, signal.second + 1);
+    const Millis to =
+        index + 1 < bench.epochs.size() ? std::min(until, bench.epochs[index + 1].start) : until;
+    Leg& leg = course.legs.emplace_back(
+        Leg{epoch, briefed_market(bench.journal, epoch.settings, from, to)});
+    if (epoch.id != anchor.epoch || epoch.settings.strategy.module->code_id != anchor.code_id) {
+      leg.warmup = warmup_market(bench.journal, epoch, from);
+    }
+  }
+  return course;
+}
+
+/// Returns whether the ghost's trade came to its end.
+bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& anchor,
+              Calibrator& costs) {
+  Candle latest{anchor.entry.signal_time};
+  for (const auto& [epoch, market, warmup] : course.legs) {
+    const Settings& settings = epoch.settings;
+    const StrategyModule& strategy = *settings.strategy.module;
+    const Instrument& instrument = settings.instruments.front();
+    const Warmed warmed =
+        warmup ? warm_up(*warmup, settings.strategy, settings.terms, std::array{ghost.held()})
+               : Warmed{anchor.state};
+    if (epoch.is_promotion && epoch.id != anchor.epoch) ghost.hand_over(warmed.stances.front());
+    StrategyStates states(strategy, settings.strategy.params, settings.timeframe, 1, warmed.states);
+    for (std::size_t row = 0; row < market.rows(); ++row) {
+      const Candle& candle = market.row(row).front();
+      const Terms assumed = costs.terms_at(settings.terms, candle.time);
+      // The daemon sets its levels by the configured costs, whatever they have turned out to be.
+      const Terms& reckoned = through >= Cause::entry_slippage ? settings.terms : assumed;
+      const double spread = spread_under(assumed, market.job(assumed, 0, 0).outlook(row, 0));
+      ghost.trade(candle, latest.time, {assumed, reckoned, instrument, spread});
+      latest = candle;
+      if (ghost.is_over(candle.time)) return true;
+      ghost.revise(states.decide(0, context_at(market, strategy, row, 0), ghost.held(), reckoned),
+                   candle, instrument);
+    }
+  }
+  if (course.is_cut_off) ghost.close_at(latest);
+  return course.is_cut_off;
+}
+
+}  // namespace
+
+std::vector<Rerun> rerun_trade(const Workbench& bench, const Signal& signal, const Anchor& anchor,
+                               const std::optional<NamedTrade>& followed, Millis closed) {
+  std::vector<Rerun> reruns;
+  for (auto cause = static_cast<int>(Cause::knock_on); cause <= static_cast<int>(Cause::fees);
+       ++cause) {
+    reruns.push_back({static_cast<Cause>(cause)});
+  }
+  if (anchor.entry.side == 0) return reruns;
+
+  const Millis timeframe = bench.epochs.back().settings.timeframe;
+  const double stake = followed ? followed->trade.quantity * followed->trade.entry_price : 0;
+  for (Millis length = closed + 2 * timeframe - signal.second;; length *= 4) {
+    const Millis until = std::min(bench.end, signal.second + length);
+    const Course course = course_of(bench, signal, anchor, until);
+    const Evidence evidence(bench.journal, signal, until);
+    Entry entry = anchor.entry;
+    if (entry.limit > 0)
+      entry.limit =
+          course.legs.at(0).market.instruments().front().tick.toward(entry.side, entry.limit);
+    const bool are_over = std::ranges::all_of(reruns, [&](Rerun& rerun) {
+      Ghost ghost(evidence, rerun.cause, entry, {stake, 1, stake});
+      const bool is_over = play_out(ghost, rerun.cause, course, anchor, bench.costs);
+      rerun = {rerun.cause, ghost.outcome(), ghost.remark()};
+      return is_over;
+    });
+    if (are_over) return reruns;
+    if (until == bench.end) return {};
+  }
+}
+
+}  // namespace lockstep
