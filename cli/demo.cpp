@@ -138,15 +138,16 @@ void run(const Options& options) {
   EventLoop loop;
   const auto exchange = start_exchange(loop, options, config);
   const auto daemon = start_daemon(loop, options, config);
+  // Only a token that dies with this demo is printed.
+  const std::string unlock = scratch ? "#token=" + keep_token(config.state).reveal() : "";
   (options.trading.json ? std::cerr : std::cout)
       << fmt::format(
              "Paper-trading {0} with {1} against a simulated exchange. Ctrl-C stops it.\n"
-             "  In a browser   http://{2}/#token={3}\n"
+             "  In a browser   http://{2}/{3}\n"
              "  In a terminal  lockstep status --url http://{2}\n"
              "                 lockstep explain --url http://{2}\n"
              "  As JSON        http://{2}/api/v1/status\n\n",
-             join(config.pairs), config.strategy.module->name, daemon->api_address().text(),
-             keep_token(config.state).reveal())
+             join(config.pairs), config.strategy.module->name, daemon->api_address().text(), unlock)
       << std::flush;
   daemon->run(stop.token());
 

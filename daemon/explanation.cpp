@@ -100,7 +100,7 @@ Json one_trade(Database& journal, const std::string& trade, double cash) {
 
 Json all_trades(Database& journal, double cash) {
   Rows latest = journal.query("SELECT result FROM evaluations ORDER BY id DESC LIMIT 1");
-  if (!latest.next()) throw InputError("nothing has been evaluated yet");
+  if (!latest.next()) return {{"text", "Nothing has been evaluated yet.\n"}};
   const Json evaluation = Json::parse(latest.text(0));
   const Json& alignment = evaluation.at("alignment");
   std::string text = fmt::format(

@@ -28,9 +28,11 @@ class Demo:
         with tempfile.NamedTemporaryFile() as out:
             self.process = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL)
             test.addCleanup(self.stop)
-            pattern = r"(http://\S+)/#token=(\w+)"
+            pattern = r"(http://\S+)/(?:#token=(\w+))?(?=\n)"
             found = self.wait(lambda: re.search(pattern, Path(out.name).read_text()))
         self.link, self.url, self.token = found[0], found[1], found[2]
+        if "--state" in flags:
+            self.token = Path(flags[flags.index("--state") + 1], "api.token").read_text().strip()
 
     def stop(self):
         self.process.terminate()
