@@ -169,15 +169,16 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
                                       .order_limit = 1'000'000},
        .before_close = [&](Millis open) { watch.on_close(open); },
        .on_request = [&](const HttpRequest& request) { watch.on_request(request); }});
-  Config config{.mode = Mode::live,
-                .state = state.path(),
-                .venue = venue.venue(),
-                .pairs = venue.venue().pairs,
-                .warmup_candles = history,
-                .strategy = quick_cross(),
-                .terms = {.cash = 1e6, .stake = 100},
-                .account = {Secret("key"), Secret("secret")},
-                .listen = {"127.0.0.1", 0}};
+  Config config;
+  config.mode = Mode::live;
+  config.state = state.path();
+  config.venue = venue.venue();
+  config.pairs = config.venue.pairs;
+  config.warmup_candles = history;
+  config.strategy = quick_cross();
+  config.terms = {.cash = 1e6, .stake = 100};
+  config.account = {Secret("key"), Secret("secret")};
+  config.listen.port = 0;
   config.venue.ca_file = certificate;
   config.venue.account_stream = config.venue.stream;
 

@@ -180,7 +180,8 @@ COUNT_LIVE_AND_BACKTEST_PIXELS = """(id) => {
   const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
   const counts = [0, 0];
   for (let at = 0; at < data.length; at += 4) {
-    if (data[at + 3] && Math.abs(data[at] - data[at + 2]) > 100) counts[+(data[at] > data[at + 2])]++;
+    const warmth = data[at] - data[at + 2];
+    if (data[at + 3] && Math.abs(warmth) > 100) counts[warmth > 0 ? 1 : 0]++;
   }
   return counts;
 }"""
