@@ -47,6 +47,7 @@ std::string describe_limits(const RiskLimits& risk) {
 
 std::string describe_channels(const AlertConfig& alerts) {
   std::vector<std::string> parts;
+  parts.reserve(alerts.channels.size());
   for (const Channel& channel : alerts.channels)
     parts.push_back(fmt::format("{} at {}", name_of(channel.kind), channel.host.authority()));
   return parts.empty() ? "to the log alone" : join(parts);

@@ -107,7 +107,8 @@ class PathMaker {
 
   LOCKSTEP_FN void leave_hole(std::size_t row, int series) const {
     const bool is_watched = series >= real_.pairs;
-    const double last = row > 0 ? made(row - 1, series).close : (is_watched ? undefined : 0);
+    const double at_first = is_watched ? undefined : 0;
+    const double last = row > 0 ? made(row - 1, series).close : at_first;
     made(row, series) = is_watched && row > 0
                             ? made(row - 1, series)
                             : Candle{time_of(row), undefined, undefined, undefined, last, 0};

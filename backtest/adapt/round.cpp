@@ -9,9 +9,9 @@
 
 namespace lockstep {
 
-Round::Round(const Policy& policy, Testbed setting, const StrategyChoice& in_force,
-             const History& history, Millis at)
-    : time(at), incumbent(in_force), reason("no search was made") {
+Round::Round(const Policy& policy, Testbed setting, StrategyChoice in_force, const History& history,
+             Millis at)
+    : time(at), incumbent(std::move(in_force)), reason("no search was made") {
   if (policy.can_search(time, history.first) && !policy.ranges(setting.strategy).empty()) {
     challenge(policy, setting, history);
   }

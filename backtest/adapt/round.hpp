@@ -27,8 +27,8 @@ struct History {
 
 struct Round {
   /// `setting` has the configured strategy, and needs no market. Throws Cancelled when stopped.
-  Round(const Policy& policy, Testbed setting, const StrategyChoice& in_force,
-        const History& history, Millis at);
+  Round(const Policy& policy, Testbed setting, StrategyChoice in_force, const History& history,
+        Millis at);
 
   Json json() const;
 

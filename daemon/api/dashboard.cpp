@@ -6,11 +6,9 @@
 
 #include "backtest/report/page_files.hpp"
 #include "base/text.hpp"
+#include "daemon/api/embedded_files.hpp"
 
 namespace lockstep {
-
-/// Embedded by CMakeLists.txt, which lists the scripts in the order in which they run.
-EmbeddedFiles dashboard_files();
 
 namespace {
 

@@ -1,12 +1,10 @@
 #include "daemon/api/openapi.hpp"
 
-#include "base/embedded.hpp"
 #include "base/json.hpp"
 #include "daemon/api/control.hpp"
+#include "daemon/api/embedded_files.hpp"
 
 namespace lockstep {
-
-EmbeddedFiles schema_files();
 
 namespace {
 

@@ -31,6 +31,11 @@ int quotes_a_leg(Millis timeframe, double speed) {
   return static_cast<int>(std::clamp(wanted / 3, fewest, most));
 }
 
+Candle with_wrong_close(Candle candle) {
+  candle.close = candle.close < candle.open ? candle.high : candle.low;
+  return candle;
+}
+
 }  // namespace
 
 class Simulator::Server {
@@ -250,10 +255,8 @@ class Simulator::Server {
 
     const bool dropped = due(faults.drop);
     for (int pair = 0; std::cmp_less(pair, names_.size()) && !dropped; ++pair) {
-      if (auto candle = replay_.closed(replay_.forming_row() - 1, pair)) {
-        if (due(faults.revise))
-          candle->close = candle->close < candle->open ? candle->high : candle->low;
-        send_kline(pair, *candle, true);
+      if (const auto candle = replay_.closed(replay_.forming_row() - 1, pair)) {
+        send_kline(pair, due(faults.revise) ? with_wrong_close(*candle) : *candle, true);
       }
     }
     // With the step gone too, only a client's own deadline can notice the loss.
