@@ -67,7 +67,7 @@ void DaemonClient::declare(Command& command) {
 
 std::optional<std::filesystem::path> DaemonClient::readable_state() const {
   if (url_ || (config_.empty() && state_.empty())) return std::nullopt;
-  const std::filesystem::path folder = config_.empty() ? state_ : load_daemon_place(config_).state;
+  std::filesystem::path folder = config_.empty() ? state_ : load_daemon_place(config_).state;
   if (access(folder.c_str(), R_OK | X_OK) != 0 && errno == EACCES) return std::nullopt;
   return folder;
 }

@@ -17,19 +17,24 @@ std::string file_name(const Json& record) {
   return fs::path(record.at("path").get<std::string>()).filename();
 }
 
+/// It may have moved, but its name says which pair it is.
+void compare_files(const std::string& name, const Json& stored, const Json& now,
+                   std::vector<std::string>& found) {
+  if (file_name(stored) != file_name(now)) {
+    found.push_back(fmt::format("{} was {}, and is {}", name, file_name(stored), file_name(now)));
+  } else if (stored.at("hash") != now.at("hash")) {
+    found.push_back(fmt::format("{} {} has changed", name, file_name(now)));
+  }
+}
+
 void find_differences(const std::string& name, const Json& stored, const Json& now,
                       std::vector<std::string>& found) {
   if (is_file_record(stored) && is_file_record(now)) {
-    // It may have moved, but its name says which pair it is.
-    if (file_name(stored) != file_name(now)) {
-      found.push_back(fmt::format("{} was {}, and is {}", name, file_name(stored), file_name(now)));
-    } else if (stored.at("hash") != now.at("hash")) {
-      found.push_back(fmt::format("{} {} has changed", name, file_name(now)));
-    }
+    compare_files(name, stored, now, found);
   } else if (stored.is_array() && !stored.empty() && is_file_record(stored.front())) {
     if (stored.size() != now.size())
-      found.push_back(fmt::format("{} was {} file{}, and is {}", name, stored.size(),
-                                  stored.size() == 1 ? "" : "s", now.size()));
+      found.push_back(fmt::format("the number of files of {} was {}, and is {}", name,
+                                  stored.size(), now.size()));
     for (std::size_t at = 0; stored.size() == now.size() && at < now.size(); ++at)
       find_differences(name, stored[at], now[at], found);
   } else if (stored.is_object() && now.is_object()) {

@@ -118,22 +118,25 @@ def tidy(
     return run("clang-tidy-19", "--quiet", file, "--", *flags, *options)
 
 
-def faulted_together(sources: list[Source]) -> tuple[list[Source], str]:
-    """The sources that their unit faults, and the first error. Both are empty if it passes."""
+def faulted_together(sources: list[Source]) -> tuple[list[Source], str, bool]:
+    """The sources that their unit faults, the first error, and whether the others have passed."""
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         unit = Path(folder) / "unit.cpp"
         first_lines = paste(sources, unit)
         flags = (*sources[0].flags, *(f"-iquote{source.path.parent}" for source in sources))
         result = tidy(unit, (*flags, "-ferror-limit=0"), UNIT_ANALYSER)
     if result.returncode == 0:
-        return [], ""
+        return [], "", True
     lines = re.findall(r"/unit\.cpp:(\d+):\d+: error:", result.stdout)
+    # After a compiler's error, or one in a header, the others have not been judged.
+    is_whole = 0 < len(lines) == result.stdout.count(": error:")
+    is_whole &= "[clang-diagnostic-error" not in result.stdout
     # A clash with a header is reported there, and only its note is in the unit.
     lines = lines or re.findall(r"/unit\.cpp:(\d+):\d+: note:", result.stdout)
     faulted = {bisect_right(first_lines, int(line)) - 1 for line in lines}
     first_error = re.search(r"error: (.*)", result.stdout)
     cause = first_error[1] if first_error else f"exit status {result.returncode}"
-    return [sources[index] for index in sorted(faulted)] or sources, cause
+    return [sources[index] for index in sorted(faulted)] or sources, cause, is_whole
 
 
 def passes_alone(source: Source) -> bool:
@@ -148,16 +151,17 @@ def passes_alone(source: Source) -> bool:
 def passes(sources: list[Source]) -> bool:
     """Stops at the first source that fails alone, since a header's fault would fail them all."""
     while len(sources) > 1:
-        faulted, cause = faulted_together(sources)
+        faulted, cause, others_passed = faulted_together(sources)
+        others = [source for source in sources if source not in faulted]
+        for source in others if others_passed else []:
+            source.pass_mark.touch()
         if not faulted:
-            for source in sources:
-                source.pass_mark.touch()
             return True
         names = ", ".join(os.path.relpath(source.path, ROOT) for source in faulted)
         print(f"Checking {names} alone, which is slower, because of: {cause}", file=sys.stderr)
         if not all(map(passes_alone, faulted)):
             return False
-        sources = [source for source in sources if source not in faulted]
+        sources = [] if others_passed else others
     return all(map(passes_alone, sources))
 
 

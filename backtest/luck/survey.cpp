@@ -64,9 +64,9 @@ class HeatMapper {
 
 void add_to_front(std::vector<Trial>& front, const Trial& trial,
                   std::span<const std::size_t> objectives) {
-  const auto covers = [&](const Trial& one, const Trial& other) {
+  const auto covers = [&](const Trial& better, const Trial& worse) {
     return std::ranges::all_of(objectives, [&](std::size_t objective) {
-      return one.scores[objective] >= other.scores[objective];
+      return better.scores[objective] >= worse.scores[objective];
     });
   };
   if (std::ranges::any_of(front, [&](const Trial& other) { return covers(other, trial); })) return;

@@ -147,7 +147,7 @@ Decimal Engine::sellable(int pair, const Decimal& quantity) const {
 /// The same for its stop, which must meet the minimum at its own price, or limit.
 Decimal Engine::coverable(int pair, const Decimal& quantity) const {
   const Listing& listing = working_[pair].listing;
-  const Decimal part = sellable(pair, quantity);
+  Decimal part = sellable(pair, quantity);
   const double stop = levels_on_tick(pair).stop;
   if (stop == 0) return part;
   const Decimal price = listing.market_stops ? Decimal::from(stop) : listing.limit_of_stop(stop);

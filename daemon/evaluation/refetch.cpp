@@ -9,7 +9,7 @@ namespace lockstep {
 Task<PairCandles> refetch(Venue* venue, std::vector<std::string> pairs, Millis timeframe,
                           Millis from, Millis to) {
   constexpr Millis most_candles = 999;
-  const Millis first = std::max(from, std::max<Millis>(to - most_candles * timeframe, 0));
+  const Millis first = std::max(from, to - std::min(to, most_candles * timeframe));
   PairCandles all;
   try {
     for (int pair = 0; pair < std::ssize(pairs); ++pair) {

@@ -120,6 +120,7 @@ TEST_CASE("Brownian paths have the real drift, volatility and correlation, and a
   CHECK(correlation_of(path, 0, 1) == Approx(std::sqrt(0.5)).margin(0.02));
   CHECK(correlation_of(path, 0, 2) == Approx(1));
   std::vector<double> ranges;
+  ranges.reserve(path.job.rows);
   for (std::size_t row = 0; row < path.job.rows; ++row) {
     ranges.push_back(
         std::log(series_candle(path.job, row, 0).high / series_candle(path.job, row, 0).low));

@@ -196,7 +196,7 @@ TEST_CASE("a live daemon survives 100 SIGKILLs with no order lost or doubled") {
   await_candles(*daemon, 60);
   wait_until("a position", [&] { return exchange.count("open_positions") > 0; });
   exchange.control("freeze");
-  CHECK(exchange.faults() == std::vector<std::string>{});
+  CHECK_THAT(join(exchange.faults()), Catch::Matchers::Equals(""));
   CHECK(exchange.count("fills") > 20);
   logs += daemon->err() + live_status(*daemon).dump() +
           get_json(daemon->url(), "/api/v1/notices?limit=10000").dump();
@@ -247,7 +247,7 @@ TEST_CASE("flatten sells everything, and the pause outlasts the process") {
   const std::int64_t orders = exchange.count("orders");
   await_candles(*daemon, 30);
   CHECK(exchange.count("orders") == orders);
-  CHECK(exchange.faults() == std::vector<std::string>{});
+  CHECK_THAT(join(exchange.faults()), Catch::Matchers::Equals(""));
   CHECK_THAT(tell({"status"}).out, has("No entries   the daemon is paused"));
   CHECK(tell({"close", "A/USDT"}).status == 2);
   CHECK(tell({"resume"}).status == 0);

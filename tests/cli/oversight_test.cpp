@@ -137,7 +137,7 @@ TEST_CASE_METHOD(Overseen,
   };
 
   const Json waiting = after(1, {"rollback"}, 2);
-  const Json configured = waiting["params"];
+  const Json& configured = waiting["params"];
   CHECK((configured["fast"] == 6 && waiting["adaptation"]["round"]["state"] == "proposed"));
   CHECK(after(2, {"approve", "99"}, 2)["params"] == configured);
   CHECK(after(3, {"approve"})["params"] == (*winner)["challenger"]["params"]);

@@ -83,7 +83,7 @@ TEST_CASE("a kill at any write or send of a life loses and doubles nothing") {
     const Life life = live_a_life({seed, 6, point});
     CAPTURE(point);
     CHECK(life.crashes == 1);
-    CHECK(life.faults == std::vector<std::string>{});
+    CHECK_THAT(join(life.faults), Catch::Matchers::Equals(""));
   }
 }
 

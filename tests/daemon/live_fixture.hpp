@@ -22,7 +22,7 @@ struct Live {
     world->start();
     world->wait(500);
   }
-  void restart() {
+  void restart() const {
     world->kill();
     world->start();
     world->wait(4000);
@@ -62,7 +62,7 @@ struct Live {
   void check_books() const {
     world->wait(1500);
     const auto ask = [&](const std::string& call) { return world->ask(call); };
-    CHECK(audit(world->journal(), ask, {stage.own}) == std::vector<std::string>{});
+    CHECK_THAT(join(audit(world->journal(), ask, {stage.own})), Catch::Matchers::Equals(""));
   }
 };
 
