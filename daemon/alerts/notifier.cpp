@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
 
 #include "base/json.hpp"
@@ -141,11 +140,13 @@ Notifier::~Notifier() {
 void Notifier::send(Topic topic, std::string_view text) {
   if (outboxes_.empty() || !config_.topics.contains(topic)) return;
   undelivered_ += outboxes_.size();
-  asio::post(loop_.executor(),
-             [this, alert = Alert{topic, wall_time(),
-                                  std::string(text.substr(0, Channel::longest_text))}] {
-               for (Outbox& outbox : outboxes_) outbox.add(alert);
-             });
+  spawn(loop_.executor(),
+        hand_in({topic, wall_time(), std::string(text.substr(0, Channel::longest_text))}));
+}
+
+Task<> Notifier::hand_in(Alert alert) {
+  for (Outbox& outbox : outboxes_) outbox.add(alert);
+  co_return;
 }
 
 }  // namespace lockstep

@@ -24,6 +24,8 @@ class Notifier {
  private:
   class Outbox;
 
+  Task<> hand_in(Alert alert);
+
   AlertConfig config_;
   EventLoop loop_;
   std::atomic<std::size_t> undelivered_ = 0;
