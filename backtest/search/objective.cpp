@@ -32,8 +32,9 @@ std::string formula_in(std::string_view text) {
 }  // namespace
 
 Objective::Objective(std::string_view text, std::span<const Param> params)
-    : name_(trim(text)), across_(Across::nothing), formula_(formula_in(name_), params) {
-  if (is_call(name_, "worst")) across_ = Across::worst;
+    : name_(trim(text)),
+      across_(is_call(name_, "worst") ? Across::worst : Across::nothing),
+      formula_(formula_in(name_), params) {
   if (is_call(name_, "median")) across_ = Across::median;
   const auto* const field = std::ranges::find(metric_fields, formula_.text(), &MetricField::name);
   if (field != metric_fields.end() && field->lower_is_better) sign_ = -1;
