@@ -39,17 +39,23 @@ Axis values_around(std::size_t index, const Param& param, double centre) {
 
 Axis parse_axis(const StrategyModule& strategy, std::string_view text) {
   const auto sides = split(text, '=');
-  const auto parts = split(sides.back(), ':');
+  const bool is_list = sides.back().find(':') == std::string_view::npos;
+  const auto parts = split(sides.back(), is_list ? ',' : ':');
   std::vector<double> numbers;
   for (const std::string_view part : parts) {
     if (const auto number = parse_number(trim(part))) numbers.push_back(*number);
   }
-  if (sides.size() != 2 || parts.size() < 2 || parts.size() > 3 || numbers.size() != parts.size()) {
-    throw InputError("write a grid as name=first:last or name=first:last:step, such as fast=5:50");
+  if (sides.size() != 2 || (!is_list && parts.size() > 3) || numbers.size() != parts.size()) {
+    throw InputError(
+        "write a grid as name=first:last, name=first:last:step or name=a,b,c, such as fast=5:50");
   }
 
   Axis axis{.param = param_index(strategy, trim(sides.front()))};
   const Param& param = strategy.params[axis.param];
+  if (is_list) {
+    for (const double value : numbers) check_param(param, value);
+    return {axis.param, numbers};
+  }
   const double first = numbers[0];
   const double last = numbers[1];
   const double step = numbers.size() == 3 ? numbers[2] : 1;

@@ -17,7 +17,7 @@ struct Axis {
   std::vector<double> values;
 };
 
-/// Reads `name=first:last[:step]`, which includes both ends.
+/// Reads `name=first:last[:step]`, which includes both ends, or `name=a,b,c`.
 Axis parse_axis(const StrategyModule& strategy, std::string_view text);
 
 /// Every combination, with the last axis changing fastest and the rest as in `base`.

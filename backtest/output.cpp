@@ -201,7 +201,7 @@ std::string metrics_csv(const Metrics& metrics) {
 }
 
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
-                     const SweepResult& result) {
+                     std::span<const Metrics> metrics) {
   std::vector<std::string> cells;
   for (const Param& param : strategy.params) cells.push_back(csv_text(param.name));
   cells.push_back(metrics_csv_header());
@@ -210,7 +210,7 @@ void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const Pa
   for (std::size_t set = 0; set < sets.size(); ++set) {
     cells.clear();
     for (const double value : sets[set]) cells.push_back(fmt::to_string(value));
-    cells.push_back(metrics_csv(result.metrics[set]));
+    cells.push_back(metrics_csv(metrics[set]));
     out << join(cells, ",") << '\n';
   }
 }

@@ -52,6 +52,6 @@ std::string metrics_csv_header();
 std::string metrics_csv(const Metrics& metrics);
 
 void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
-                     const SweepResult& result);
+                     std::span<const Metrics> metrics);
 
 }  // namespace lockstep

@@ -59,10 +59,14 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
   if (!result.backend.gpu) derive(summaries);
   result.seconds = std::chrono::duration<double>(Clock::now() - started).count();
 
-  Digest digest;
-  for (const Metrics& metrics : result.metrics) add_to(digest, metrics);
-  result.digest = digest.finish();
+  result.digest = digest_of(result.metrics);
   return result;
+}
+
+std::string digest_of(std::span<const Metrics> all) {
+  Digest digest;
+  for (const Metrics& metrics : all) add_to(digest, metrics);
+  return digest.finish();
 }
 
 std::vector<std::size_t> best_sets(const SweepResult& result, const MetricField& objective,

@@ -26,6 +26,8 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
                   const Compute& compute, const MetricField& objective,
                   Supervision supervision = {});
 
+std::string digest_of(std::span<const Metrics> all);
+
 /// The sets, best first, at most `count` of them. Ties keep their order; undefined figures go last.
 std::vector<std::size_t> best_sets(const SweepResult& result, const MetricField& objective,
                                    std::size_t count);

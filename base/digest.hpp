@@ -21,4 +21,7 @@ class Digest {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+/// As sha256sum prints it.
+std::string sha256_of(std::string_view bytes);
+
 }  // namespace lockstep

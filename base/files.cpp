@@ -4,6 +4,8 @@
 #include <fstream>
 #include <system_error>
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -26,6 +28,25 @@ int try_writing(const fs::path& file, const std::function<void(std::ostream&)>& 
   throw std::system_error(cause, std::generic_category(), "cannot write " + file.string());
 }
 
+/// Leaves nothing behind if it fails.
+void write_partial(const fs::path& file, const fs::path& partial,
+                   const std::function<void(std::ostream&)>& write) {
+  try {
+    if (const int cause = try_writing(partial, write)) cannot_write(file, cause);
+  } catch (...) {
+    std::error_code never_made;
+    remove(partial, never_made);
+    throw;
+  }
+}
+
+void sync_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int cause = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  if (cause != 0) cannot_write(path, cause);
+}
+
 }  // namespace
 
 std::string read_bytes(const fs::path& file) {
@@ -46,16 +67,42 @@ void write_file(const fs::path& file, const std::function<void(std::ostream&)>& 
 
 void replace_file(const fs::path& file, const std::function<void(std::ostream&)>& write) {
   const fs::path partial = fmt::format("{}.{}.part", file.string(), gettid());
-  if (const int cause = try_writing(partial, write)) {
-    std::error_code never_made;
-    remove(partial, never_made);
-    cannot_write(file, cause);
-  }
+  write_partial(file, partial, write);
   rename(partial, file);
 }
 
 void replace_file(const fs::path& file, std::string_view bytes) {
   replace_file(file, [&](std::ostream& out) { out << bytes; });
+}
+
+void replace_durably(const fs::path& file, const fs::path& partial,
+                     const std::function<void(std::ostream&)>& write) {
+  write_partial(file, partial, write);
+  sync_to_disk(partial);
+  rename(partial, file);
+  sync_to_disk(absolute(file).parent_path());
+}
+
+FileLock::FileLock(const fs::path& folder, std::string_view name) {
+  std::error_code error;
+  create_directories(folder, error);
+  if (!error) {
+    file_.reset(std::fopen((folder / name).c_str(), "ae"));
+    if (!file_) error.assign(errno, std::generic_category());
+  }
+  if (error) {
+    throw InputError("the folder {} cannot be used ({}); choose one that you can write to",
+                     folder.string(), error.message());
+  }
+}
+
+bool FileLock::take(bool waits) const {
+  while (flock(fileno(file_.get()), waits ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return false;
+    if (errno != EINTR)
+      throw std::system_error(errno, std::generic_category(), "cannot lock a folder");
+  }
+  return true;
 }
 
 }  // namespace lockstep

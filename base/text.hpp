@@ -19,6 +19,9 @@ std::string upper_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
+/// "1 row" or "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
 /// In quotes, cut short and with other than printable ASCII escaped, so that it is safe in a log.
 std::string excerpt(std::string_view text);
 

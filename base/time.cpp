@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <cmath>
-#include <sstream>
 
 #include <date/date.h>
 #include <fmt/core.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/written_time.hpp"
 
 namespace lockstep {
 namespace {
@@ -22,53 +21,6 @@ constexpr std::array<std::pair<char, Millis>, 5> units{{{'w', millis_per_week},
                                                         {'h', millis_per_hour},
                                                         {'m', millis_per_minute},
                                                         {'s', millis_per_second}}};
-
-std::optional<Millis> from_epoch_count(std::int64_t count) {
-  // Under 1e8 seconds is before 1973: sooner a row number or a date than a time.
-  if (count < 100'000'000) return std::nullopt;
-  if (count < 100'000'000'000) return count * millis_per_second;
-  while (count >= 100'000'000'000'000) count /= 1000;
-  return count;
-}
-
-std::optional<Millis> from_calendar(std::string_view text) {
-  constexpr std::size_t date_length = 10;
-  if (text.size() < date_length || text[4] != text[7]) return std::nullopt;
-  if (std::string_view("-/.").find(text[4]) == std::string_view::npos) return std::nullopt;
-  for (const std::string_view utc : {"Z", "z", "UTC"}) {
-    if (text.ends_with(utc)) text = trim(text.substr(0, text.size() - utc.size()));
-  }
-  std::string plain(text);
-  if (plain.size() < date_length) return std::nullopt;
-  plain[4] = plain[7] = '-';
-  if (plain.size() > date_length && plain[date_length] == 'T') plain[date_length] = ' ';
-
-  for (const char* format : {"%F %T", "%F %T %Ez", "%F", "%F %R", "%F %T %z", "%F %R %Ez"}) {
-    std::istringstream stream(plain);
-    date::sys_time<std::chrono::microseconds> time;
-    date::from_stream(stream, format, time);
-    if (!stream.fail() && stream.peek() == std::char_traits<char>::eof()) {
-      return date::floor<std::chrono::milliseconds>(time).time_since_epoch().count();
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Millis> read_any_time(std::string_view text) {
-  constexpr std::size_t compact_date_length = 8;
-  if (const auto count = parse_integer(text)) {
-    if (text.size() != compact_date_length) return from_epoch_count(*count);
-    return from_calendar(
-        fmt::format("{}-{}-{}", text.substr(0, 4), text.substr(4, 2), text.substr(6, 2)));
-  }
-  // A count that passed through a floating-point column. One with an exponent has lost digits.
-  const std::size_t point = text.find('.');
-  if (point != std::string_view::npos &&
-      text.find_first_not_of('0', point + 1) == std::string_view::npos) {
-    if (const auto count = parse_integer(text.substr(0, point))) return from_epoch_count(*count);
-  }
-  return from_calendar(text);
-}
 
 }  // namespace
 
@@ -84,8 +36,16 @@ std::string format_time(Millis time) {
 }
 
 std::optional<Millis> parse_time(std::string_view text) {
-  const auto time = read_any_time(text);
-  return time && *time >= 0 && *time < end_of_time ? time : std::nullopt;
+  const auto time = scan_time(text);
+  const bool is_clear = time && time->shape != DateShape::either;
+  if (!is_clear || time->value < 0 || time->value >= end_of_time) return std::nullopt;
+  return time->value;
+}
+
+Millis candle_open(Millis time, Millis timeframe) {
+  // 1970 began on a Thursday.
+  const Millis shift = timeframe % millis_per_week == 0 ? 3 * millis_per_day : 0;
+  return time - (time + shift) % timeframe;
 }
 
 std::string format_duration(Millis length) {

@@ -16,9 +16,11 @@ Millis wall_time();
 /// ISO 8601 in UTC, with milliseconds only where there are some.
 std::string format_time(Millis time);
 
-/// Reads a year-first date with an optional time and offset (UTC without one), or seconds,
-/// milliseconds, microseconds or nanoseconds since 1970, told apart by their size.
+/// What scan_time() reads, in UTC unless it names a zone. Its day and month must be beyond doubt.
 std::optional<Millis> parse_time(std::string_view text);
+
+/// The open of the candle that holds `time`, on the grid of UTC. Weeks begin on Monday.
+Millis candle_open(Millis time, Millis timeframe);
 
 /// Lengths of time are written as timeframes are: 30s, 5m, 4h, 1d, 1w.
 std::string format_duration(Millis length);

@@ -1,14 +1,26 @@
 lockstep_layer(
   cli
-  command.cpp backtest.cpp check.cpp demo.cpp doctor.cpp exchange.cpp run.cpp status.cpp strategy.cpp sweep.cpp
-  montecarlo.cpp optimize.cpp resumption.cpp search_flags.cpp study.cpp walkforward.cpp
-  control.cpp daemon_client.cpp explain.cpp policy_walk.cpp
-  manifest.cpp recorded.cpp rerun.cpp starter.cpp
-  experiment.cpp market_flags.cpp output_file.cpp progress_bar.cpp replay_flags.cpp shared_flags.cpp stop_signal.cpp)
-target_link_libraries(lockstep_cli PUBLIC lockstep_daemon PRIVATE Boost::headers CLI11::CLI11)
+  dispatch.cpp check.cpp control.cpp daemon_client.cpp data_export.cpp data_show.cpp data_store.cpp
+  demo.cpp doctor.cpp exchange.cpp explain.cpp policy_walk.cpp replay_flags.cpp rerun.cpp run.cpp
+  starter.cpp status.cpp strategy.cpp walkforward.cpp)
+target_link_libraries(lockstep_cli PUBLIC lockstep_research lockstep_daemon PRIVATE Boost::headers)
 lockstep_embed(lockstep_cli starter_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR} FILES starter.hpp.in)
 target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
+
+# The commands that need no daemon and no network. Python runs them too.
+add_library(
+  lockstep_research STATIC
+  command.cpp backtest.cpp data.cpp experiment.cpp manifest.cpp market_flags.cpp montecarlo.cpp
+  optimize.cpp output_file.cpp progress_bar.cpp recorded.cpp resumption.cpp search_flags.cpp
+  shared_flags.cpp source_flags.cpp stop_signal.cpp study.cpp sweep.cpp)
+target_include_directories(lockstep_research PUBLIC ${CMAKE_BINARY_DIR}/layers/cli)
+target_link_libraries(lockstep_research PUBLIC lockstep_backtest lockstep_data
+                      PRIVATE Boost::headers CLI11::CLI11)
+target_compile_definitions(lockstep_research PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 add_executable(lockstep main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+if(TARGET lockstep_arrow)
+  add_dependencies(lockstep lockstep_arrow)
+endif()

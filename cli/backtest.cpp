@@ -13,10 +13,6 @@
 namespace lockstep {
 namespace {
 
-struct Options : ExperimentFlags {
-  BacktestFiles outputs;
-};
-
 Json count_reasons(const std::vector<Trade>& trades) {
   std::map<std::string, std::size_t> counts;
   for (const char* name : enum_names<ExitReason>) counts[name] = 0;
@@ -26,7 +22,8 @@ Json count_reasons(const std::vector<Trade>& trades) {
 
 }  // namespace
 
-Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files) {
+Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files,
+                      const std::function<void(const Analysis&)>& on_analysis) {
   check_outputs(std::array{files.trades, files.traces, files.report}, flags.files());
   const StrategyChoice& strategy = flags.trading.strategy;
   const Experiment experiment(flags);
@@ -37,13 +34,21 @@ Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files) 
                           backtest(strategy, experiment.job(), flags.trading.compute),
                           !files.traces.empty() || !files.report.empty());
   const BacktestResult& result = analysis.result;
+  if (on_analysis) on_analysis(analysis);
   const Overview overview = overview_of(analysis);
   const Json params = params_json(*strategy.module, strategy.params);
   std::vector<Fact> facts = experiment.facts(result.backend, params);
+  // Only columns with times of their own can be kept from a strategy until they are known.
+  const bool is_unchecked = !flags.market.given_columns.empty();
+  if (is_unchecked)
+    facts.push_back(
+        {"Lookahead",
+         "UNCHECKED: the signals were made outside the engine, and may know the future"});
   facts.push_back({"Digest", result.digest});
 
   Json json = experiment.json(result.backend);
   json.update({{"params", params},
+               {"lookahead_checked", !is_unchecked},
                {"metrics", metrics_json(result.metrics)},
                {"exit_reasons", count_reasons(result.trades)}});
   json.update(overview_json(overview));
@@ -56,15 +61,19 @@ Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files) 
   return {std::move(json), describe_facts(facts) + '\n' + describe_overview(overview)};
 }
 
-void declare_backtest(Command& command) {
-  auto& options = command.options<Options>();
-  options.declare(command);
+void BacktestFlags::declare(Command& command) {
+  ExperimentFlags::declare(command);
   command.text({"--trades", "FILE.csv", "Write the trades there"},
-               [&](const auto& path) { options.outputs.trades = path; });
+               [this](const auto& path) { outputs.trades = path; });
   command.text({"--traces", "FILE.csv", "Write each candle's equity and traced values there"},
-               [&](const auto& path) { options.outputs.traces = path; });
+               [this](const auto& path) { outputs.traces = path; });
   command.text({"--report", "FILE.html", "Write a page with charts there"},
-               [&](const auto& path) { options.outputs.report = path; });
+               [this](const auto& path) { outputs.report = path; });
+}
+
+void declare_backtest(Command& command) {
+  auto& options = command.options<BacktestFlags>();
+  options.declare(command);
   command.run([&] { run_backtest(options, options.outputs).print(options.trading.json); });
 }
 

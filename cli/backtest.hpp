@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backtest/report/analysis.hpp"
 #include "cli/experiment.hpp"
 
 namespace lockstep {
@@ -11,6 +12,13 @@ struct BacktestFiles {
   std::filesystem::path report;
 };
 
-Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files = {});
+struct BacktestFlags : ExperimentFlags {
+  BacktestFiles outputs;
+
+  void declare(Command& command);
+};
+
+Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files = {},
+                      const std::function<void(const Analysis&)>& on_analysis = {});
 
 }  // namespace lockstep

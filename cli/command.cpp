@@ -1,7 +1,6 @@
 #include "cli/command.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include <CLI/CLI.hpp>
@@ -9,42 +8,9 @@
 #include "backtest/settings.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "daemon/api/control.hpp"
 
 namespace lockstep {
 namespace {
-
-struct Listing {
-  const char* name;
-  const char* summary;
-  void (*declare)(Command&);
-};
-
-constexpr std::array listings{
-    Listing{"demo", "Paper-trade against a simulated exchange, with nothing to set up",
-            declare_demo},
-    Listing{"backtest", "Run a strategy over candle files", declare_backtest},
-    Listing{"sweep", "Backtest every parameter set of a grid", declare_sweep},
-    Listing{"optimize", "Search for the best parameters, and say whether they are luck",
-            declare_optimize},
-    Listing{"study", "Show, list and export a search's trials, and write its winner",
-            declare_study},
-    Listing{"walkforward", "Search window after window, and trade each winner on unseen candles",
-            declare_walkforward},
-    Listing{"montecarlo", "Run a strategy on many price paths that might have been",
-            declare_montecarlo},
-    Listing{"strategy", "List strategies, start your own, or build it into a module",
-            declare_strategy},
-    Listing{"rerun", "Run a saved result again, and compare the digests", declare_rerun},
-    Listing{"run", "Run the trading daemon", declare_run},
-    Listing{"check", "Check a configuration file, without connecting", declare_check},
-    Listing{"doctor", "Show which back ends can run here, and why the others cannot",
-            declare_doctor},
-    Listing{"status", "Show what a running daemon is doing", declare_status},
-    Listing{"explain", "Tell why live trades differ from the backtest's", declare_explain},
-    Listing{"calibration", "Show what trading has really cost, and export that for backtests",
-            declare_calibration},
-    Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange}};
 
 /// CLI11 would first complain of whatever the misspelt word has left missing.
 void refuse_unknown_words(const CLI::App& app, const std::string& command,
@@ -131,25 +97,28 @@ Command Command::subcommand(const std::string& name, const std::string& summary)
   return Command(*app_->add_subcommand(name, summary));
 }
 
+void Command::before_run(std::function<void()> step) { steps_.push_back(std::move(step)); }
+
 void Command::run(std::function<void()> action) {
-  app_->callback([keep = options_, action = std::move(action)] { action(); });
+  steps_.push_back(std::move(action));
+  app_->callback([keep = options_, steps = std::move(steps_)] {
+    for (const auto& step : steps) step();
+  });
 }
 
-void dispatch(int argc, const char* const* argv) {
+void run_command(const std::string& name, std::span<const char* const> words,
+                 const std::function<void(Command&)>& declare) {
   CLI::App app("A trading daemon with a backtester running beside it.", "lockstep");
-  app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
-  for (const Listing& listing : listings) {
-    Command command = Command(app).subcommand(listing.name, listing.summary);
-    listing.declare(command);
-  }
-  for (const Control& control : control_routes) {
-    Command command = Command(app).subcommand(std::string(name_of(control.kind)), control.summary);
-    declare_control(command, control);
-  }
+  if (name.empty())
+    app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
+  else
+    app.set_help_flag();
+  Command command(app);
+  declare(command);
 
-  refuse_unknown_words(app, "", std::span(argv, argc).subspan(1));
+  refuse_unknown_words(app, name, words);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
   } catch (const CLI::ParseError& error) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,8 @@ class Command {
   /// Users must then name one of them.
   Command subcommand(const std::string& name, const std::string& summary);
 
-  /// Runs once all flags are in.
+  /// Both run once all flags are in.
+  void before_run(std::function<void()> step);
   void run(std::function<void()> action);
 
   /// A home for the flags' values that lasts as long as the command.
@@ -59,18 +61,25 @@ class Command {
  private:
   CLI::App* app_;
   std::shared_ptr<void> options_;
+  std::vector<std::function<void()>> steps_;
 };
 
 /// Throws an InputError for a word that is not a number within the range.
 double number_in(const Param& range, const std::string& word);
 
-/// Parses the arguments and runs the command that they name. Throws an InputError for wrong usage.
+/// Parses the words and runs the command. Throws an InputError for wrong usage. `name` is empty for
+/// the program itself.
+void run_command(const std::string& name, std::span<const char* const> words,
+                 const std::function<void(Command&)>& declare);
+
+/// The same for the program's arguments, which name one of its commands.
 void dispatch(int argc, const char* const* argv);
 
 void declare_backtest(Command& command);
 void declare_calibration(Command& command);
 void declare_check(Command& command);
 void declare_control(Command& command, const Control& control);
+void declare_data(Command& command);
 void declare_demo(Command& command);
 void declare_doctor(Command& command);
 void declare_exchange(Command& command);

@@ -166,7 +166,13 @@ void declare_demo(Command& command) {
   auto& options = command.options<Options>();
   options.replay.declare(command);
   options.trading.declare(command);
-  options.market.declare(command);
+  options.market.declare(command, options.replay.data);
+  command.before_run([&] {
+    DataFlags& data = options.replay.data;
+    // --pairs alone chooses from the generated market.
+    if (data.is_given() || data.request.wanted.timeframe)
+      options.market.settle(data, *options.trading.strategy.module);
+  });
   command.text({"--paper-fills", "MODE", "quotes (default), or candle for the backtester's rules"},
                [&](const auto& name) { options.config.fills = from_name<PaperFills>(name); });
   command.text({"--listen", "HOST:PORT",
@@ -187,7 +193,7 @@ void declare_demo(Command& command) {
   command.toggle("--no-calibration", "Let the backtest keep the assumed costs",
                  options.keeps_costs);
   command.run([&options, flags = command] {
-    constexpr std::array own_market{"--data", "--speed", "--fault", "--paper-fills"};
+    constexpr std::array own_market{"--data", "--timeframe", "--speed", "--fault", "--paper-fills"};
     const std::vector<std::string> given = flags.given();
     if (std::ranges::find_first_of(given, own_market) == given.end()) show_everything(options);
     run(options);

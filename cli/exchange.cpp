@@ -149,6 +149,7 @@ void declare_exchange(Command& command) {
   command.text({"--venue", "NAME", "Whose protocol to speak (default binance)"},
                [](const auto& name) { VenueConfig::named(name); });
   options.replay.declare(command);
+  command.before_run([&] { options.replay.data.settle(); });
   Param spread = spread_range;
   spread.initial = options.replay.simulator.spread;
   command.number(spread, "Between bid and ask, as a fraction of the price",

@@ -15,15 +15,21 @@
 
 namespace lockstep {
 
-void ExperimentFlags::declare(Command& command, std::string_view default_data) {
-  data.declare(command, default_data);
+void ExperimentFlags::declare(Command& command, bool needs_data) {
+  data.declare(command, "the store's candles of --pairs");
   trading.declare(command);
-  market.declare(command);
+  market.declare(command, data);
   command.text({.name = "--detail",
                 .value = "FILE",
                 .help = "Finer candles of the same pairs, to tell what came first in a candle",
                 .repeatable = true},
                [this](const auto& file) { detail_files.emplace_back(file); });
+  command.before_run([this, needs_data] {
+    market.settle(data, *trading.strategy.module);
+    if (needs_data && !data.is_given())
+      throw InputError("--data is required, or else --pairs for candles of the store");
+    detail_files = expand_folders(detail_files, {market.pairs}, data.notes);
+  });
 }
 
 std::vector<std::filesystem::path> ExperimentFlags::files() const {
@@ -54,7 +60,8 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
   market_.extras.columns =
       align_columns(market_, trading_.strategy.module->columns, inputs.columns);
   screen_pairs();
-  if (!flags.detail_files.empty()) blaming("--detail", [&] { load_details(flags.detail_files); });
+  if (!flags.detail_files.empty())
+    blaming("--detail", [&] { load_details(flags.data.load_beside(flags.detail_files)); });
 }
 
 void Experiment::screen_pairs() {
@@ -67,8 +74,7 @@ void Experiment::screen_pairs() {
   }
 }
 
-void Experiment::load_details(const std::vector<std::filesystem::path>& files) {
-  const Dataset finer = load_dataset(files);
+void Experiment::load_details(const Dataset& finer) {
   detail_timeframe_ = finer.timeframe;
   if (finer.timeframe >= market_.timeframe() || market_.timeframe() % finer.timeframe != 0) {
     throw InputError("{} candles do not divide those of --data, which are {}; give finer ones",

@@ -15,7 +15,7 @@ struct ExperimentFlags {
   TradingFlags trading;
   std::vector<std::filesystem::path> detail_files;
 
-  void declare(Command& command, std::string_view default_data = {});
+  void declare(Command& command, bool needs_data = true);
   /// Every file that is read, so that none is overwritten.
   std::vector<std::filesystem::path> files() const;
 };
@@ -53,7 +53,7 @@ class Experiment {
   Experiment(const ExperimentFlags& flags, Inputs inputs);
   std::string describe_detail() const;
   void screen_pairs();
-  void load_details(const std::vector<std::filesystem::path>& files);
+  void load_details(const Dataset& finer);
 
   TradingFlags trading_;
   PairListRules pair_list_;

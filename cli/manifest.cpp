@@ -3,6 +3,8 @@
 #include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
 #include "cli/recorded.hpp"
+#include "exchange/data/file_name.hpp"
+#include "exchange/store/block.hpp"
 
 namespace lockstep {
 namespace {
@@ -12,10 +14,47 @@ constexpr int manifest_format = 1;
 
 using Paths = std::vector<std::filesystem::path>;
 
-Json file_records(const Paths& files) {
+Json file_records(const Paths& files, Millis until = end_of_time) {
   Json records = Json::array();
-  for (const auto& file : files) records.push_back(file_record(file));
+  for (const auto& file : files) records.push_back(file_record(file, until));
   return records;
+}
+
+/// Candles from Python have no file to be found again, and a study still knows them by their hash.
+Json data_records(const DataFlags& data) {
+  if (!data.in_memory) return file_records(data.files, data.to.value_or(end_of_time));
+  Json records = Json::array();
+  for (const CandleRun& run : *data.in_memory) {
+    records.push_back({{"path", fmt::format("<frame {}>", file_stem_for(run.pair, run.timeframe))},
+                       {"hash", fmt::format("{:016x}", fingerprint_of(run.candles))}});
+  }
+  return records;
+}
+
+Json reading_json(const DataRequest& request) {
+  const ReadRules& rules = request.rules;
+  return {{"timeframe",
+           request.wanted.timeframe ? Json(format_duration(*request.wanted.timeframe)) : Json()},
+          {"timezone", rules.zone ? Json(rules.zone->name()) : Json()},
+          {"date_order", name_of(rules.date_order)},
+          {"decimal", name_of(rules.decimal)},
+          {"duplicates", name_of(rules.duplicates)},
+          {"skip_bad_rows", rules.skip_bad_rows},
+          {"pairs", request.wanted.pairs}};
+}
+
+DataRequest request_from(const Json& json) {
+  DataRequest request{
+      .wanted = {json.at("pairs")},
+      .rules = {.date_order = from_name<DateOrder>(json.at("date_order").get<std::string>()),
+                .decimal = from_name<DecimalMark>(json.at("decimal").get<std::string>()),
+                .duplicates = from_name<Duplicates>(json.at("duplicates").get<std::string>()),
+                .skip_bad_rows = json.at("skip_bad_rows")}};
+  if (!json.at("timeframe").is_null())
+    request.wanted.timeframe = duration_of(json.at("timeframe").get<std::string>());
+  if (!json.at("timezone").is_null())
+    request.rules.zone.emplace(json.at("timezone").get<std::string>());
+  return request;
 }
 
 Paths find_files(const Json& manifest, const char* key, FileFinder& finder) {
@@ -55,9 +94,10 @@ Terms read_terms(const Json& json) {
 }
 
 DataFlags read_data(const Json& manifest, FileFinder& finder) {
-  DataFlags data{.files = find_files(manifest, "data", finder),
-                 .from = read_time(manifest, "from"),
-                 .to = read_time(manifest, "to")};
+  DataFlags data{{.files = find_files(manifest, "data", finder),
+                  .from = read_time(manifest, "from"),
+                  .to = read_time(manifest, "to")}};
+  read_key(manifest, "reading", [&](const Json& json) { data.request = request_from(json); });
   if (data.files.empty()) throw InputError("data names no file");
   read_key(manifest, "fill_gaps", [&](bool fill) { data.fill_gaps = fill; });
   read_key(manifest, "instrument", [&](const Json& steps) {
@@ -82,6 +122,7 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
   const TradingFlags& trading = flags.trading;
   const StrategyModule& strategy = *trading.strategy.module;
   const bool is_file = is_strategy_path(trading.strategy_text);
+  const Millis until = flags.data.to.value_or(end_of_time);
   PairListRules pair_list = flags.market.pair_list;
   pair_list.seed = flags.data.seed;
   return {{"format", manifest_format},
@@ -92,9 +133,10 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
             {"code_id", strategy.code_id},
             {"file", is_file ? file_record(trading.strategy_text) : Json()}}},
           {"params", params_json(strategy, trading.strategy.params)},
-          {"data", file_records(flags.data.files)},
-          {"detail", file_records(flags.detail_files)},
-          {"watch", file_records(flags.market.watched_files)},
+          {"data", data_records(flags.data)},
+          {"reading", reading_json(flags.data.request)},
+          {"detail", file_records(flags.detail_files, until)},
+          {"watch", file_records(flags.market.watched_files, until)},
           {"columns", file_records(flags.market.column_files)},
           {"from", time_or_null(flags.data.from)},
           {"to", time_or_null(flags.data.to)},

@@ -6,6 +6,7 @@
 
 #include "backtest/inputs.hpp"
 #include "base/time.hpp"
+#include "exchange/data/candle_file.hpp"
 #include "exchange/data/column_csv.hpp"
 #include "exchange/data/pair_file.hpp"
 #include "exchange/pair.hpp"
@@ -25,39 +26,62 @@ std::vector<std::string> names_of(const std::vector<Series>& all) {
   return names;
 }
 
-std::vector<Series> choose(const std::vector<Series>& all, const std::vector<std::string>& pairs) {
-  std::vector<Series> chosen;
+std::vector<Series> choose(std::vector<Series> all, const std::vector<std::string>& pairs) {
+  std::vector<std::string> names;
   for (const std::string& pair : pairs) {
     const Series* series = find_pair(all, pair);
     if (series == nullptr) {
       throw InputError("--data has no candles of {}; {}", excerpt(pair),
                        suggest(pair, names_of(all)));
     }
-    chosen.push_back(*series);
+    names.push_back(series->pair);
   }
-  check_pairs(names_of(chosen));
+  check_pairs(names);
+  std::vector<Series> chosen;
+  chosen.reserve(names.size());
+  for (const std::string& name : names)
+    chosen.push_back(std::move(*std::ranges::find(all, name, &Series::pair)));
   return chosen;
 }
 
+/// They need not share a wallet.
 std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files,
                                  const DataFlags& data, Millis timeframe, NameList wanted) {
+  std::vector<Note> notes;
+  const DataRequest request{{{wanted.begin(), wanted.end()}, data.request.wanted.timeframe},
+                            data.request.rules};
   std::vector<Series> watched;
-  for (const auto& file : files) {
-    Dataset one = load_dataset({&file, 1});
-    const std::string& pair = one.series.front().pair;
-    if (one.timeframe != timeframe) {
+  for (CandleRun& run : read_runs(files, request, notes)) {
+    if (run.timeframe != timeframe) {
       throw InputError("{} has {} candles and --data has {}; give files of one timeframe",
-                       file.string(), format_duration(one.timeframe), format_duration(timeframe));
+                       run.origin, format_duration(run.timeframe), format_duration(timeframe));
     }
-    if (std::ranges::count(wanted, upper_case(pair), upper_case) == 0) {
-      throw InputError("--watch: the strategy has no {} among its other_pairs", pair);
+    if (std::ranges::count(wanted, upper_case(run.pair), upper_case) == 0) {
+      throw InputError("--watch: the strategy has no {} among its other_pairs", run.pair);
     }
+    Dataset one{.timeframe = timeframe};
+    one.series.push_back({run.pair, std::move(run.candles)});
     if (data.fill_gaps) fill_gaps(one);
     std::erase_if(one.series.front().candles,
                   [&](const Candle& candle) { return data.to && candle.time >= *data.to; });
     watched.push_back(std::move(one.series.front()));
   }
+  log_warnings(notes);
   return watched;
+}
+
+/// A store grows, so a result that rests on it must say where it ended.
+void pin_end(DataFlags& data) {
+  Millis end = 0;
+  for (const std::filesystem::path& file : data.files) {
+    if (kind_of(file) != FileKind::stored) return;
+    const SeriesIndex index = SeriesFile(file).index();
+    if (index.blocks.empty()) return;
+    const Millis close = index.blocks.back().last + index.timeframe;
+    const Millis timeframe = data.request.wanted.timeframe.value_or(index.timeframe);
+    end = std::max(end, timeframe == index.timeframe ? close : candle_open(close, timeframe));
+  }
+  if (end > data.from.value_or(0)) data.to = std::min(data.to.value_or(end), end);
 }
 
 void warn_unless_covering(const Series& watched, const std::vector<Series>& traded, Millis from) {
@@ -80,21 +104,19 @@ void warn_unless_covering(const Series& watched, const std::vector<Series>& trad
 
 }  // namespace
 
-void MarketFlags::declare(Command& command) {
+void MarketFlags::declare(Command& command, DataFlags& data) {
   command.text({.name = "--pairs",
                 .value = "PAIR",
-                .help = "Trade only these of --data, in this order",
+                .help = "Trade these, in this order; with no --data, from the store",
                 .repeatable = true},
-               [this](const auto& text) {
-                 for (const std::string_view pair : split(text, ','))
-                   pairs.emplace_back(trim(pair));
-               });
+               [this](const auto& text) { add_pairs(pairs, text); });
   command.text({"--pair-file", "FILE", "The same, from a file with one pair a line"},
                [this](const auto& file) {
                  if (!pairs.empty()) throw InputError("--pairs says the same thing; keep one");
                  pair_file = file;
                  pairs = read_pair_file(file);
                });
+  data.store.declare(command, which_source_help);
   command.text({"--pair-order", "ORDER", "listed (default), volume, shuffle or round_robin"},
                [this](const auto& name) { pair_list.order = from_name<PairOrder>(name); });
   command.number(top_range, "Only the first N pairs of that order may enter; 0 is all",
@@ -118,6 +140,23 @@ void MarketFlags::declare(Command& command) {
                [this](const auto& file) { column_files.emplace_back(file); });
 }
 
+void MarketFlags::settle(DataFlags& data, const StrategyModule& strategy) {
+  const std::vector<std::string> others(strategy.other_pairs.begin(), strategy.other_pairs.end());
+  Wanted& wanted = data.request.wanted;
+  wanted.pairs = pairs;
+  // A folder may hold the watched pairs too.
+  if (data.is_given() && !pairs.empty())
+    wanted.pairs.insert(wanted.pairs.end(), others.begin(), others.end());
+  data.settle();
+  pin_end(data);
+  watched_files = expand_folders(watched_files, {others, wanted.timeframe}, data.notes);
+  if (!data.is_from_store || !watched_files.empty()) return;
+  for (const std::string& pair : others) {
+    if (std::ranges::count(pairs, upper_case(pair), upper_case) == 0)
+      watched_files.push_back(data.stored_file(pair));
+  }
+}
+
 Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) const {
   Inputs inputs{.traded = data.load(), .pair_list = pair_list};
   inputs.pair_list.seed = data.seed;
@@ -137,11 +176,12 @@ Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) 
     inputs.others.push_back(*found);
   }
   if (!pairs.empty()) {
-    series = choose(series, pairs);
+    series = choose(std::move(series), pairs);
     data.check_range(inputs.traded);
   }
 
-  inputs.columns = read_column_files(column_files, strategy.columns);
+  inputs.columns =
+      given_columns.empty() ? read_column_files(column_files, strategy.columns) : given_columns;
   blaming("--columns", [&] { check_columns(strategy, names_of(series), inputs.columns); });
   return inputs;
 }

@@ -25,7 +25,11 @@ struct MarketFlags {
   std::vector<std::filesystem::path> watched_files;
   std::vector<std::filesystem::path> column_files;
 
-  void declare(Command& command);
+  std::vector<ColumnSeries> given_columns;  ///< In place of files, from Python.
+
+  void declare(Command& command, DataFlags& data);
+  /// Once all flags are in: finds the files of folders and of the store.
+  void settle(DataFlags& data, const StrategyModule& strategy);
   Inputs load(const DataFlags& data, const StrategyModule& strategy) const;
 
   /// Every file that it or `data` reads.

@@ -1,21 +1,16 @@
+#include "cli/montecarlo.hpp"
+
 #include <spdlog/spdlog.h>
 
 #include "backtest/output.hpp"
 #include "backtest/report/luck_report.hpp"
-#include "cli/experiment.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
 
 namespace lockstep {
-namespace {
 
-struct Options : ExperimentFlags {
-  MonteCarloSettings settings;
-  std::filesystem::path out;
-  std::filesystem::path report;
-};
-
-void monte_carlo(const Options& options) {
+Printout run_monte_carlo(const MonteCarloFlags& options, const std::stop_token& stop,
+                         std::vector<Metrics>* paths) {
   MonteCarloSettings settings = options.settings;
   settings.seed = options.data.seed;
   if (settings.block && settings.model == PathModel::gbm)
@@ -24,7 +19,7 @@ void monte_carlo(const Options& options) {
     throw InputError("--detail: random paths have no finer candles; leave it out");
   check_outputs(std::array{options.out, options.report}, options.files());
   const Experiment experiment(options);
-  const Testbed testbed = experiment.testbed();
+  const Testbed testbed = experiment.testbed(stop);
   experiment.check_warmup(testbed.strategy.warmup(experiment.market().timeframe()));
   const MonteCarlo result = [&] {
     ProgressBar bar(fmt::format("{} paths", settings.paths));
@@ -48,15 +43,12 @@ void monte_carlo(const Options& options) {
   Json json = experiment.json(result.backend);
   json["params"] = params;
   json.update(monte_carlo_json(result));
-  Printout{std::move(json), document.text()}.print(options.trading.json);
+  if (paths != nullptr) *paths = result.paths;
+  return {std::move(json), document.text()};
 }
 
-}  // namespace
-
-void declare_montecarlo(Command& command) {
-  auto& options = command.options<Options>();
-  MonteCarloSettings& settings = options.settings;
-  options.declare(command);
+void MonteCarloFlags::declare(Command& command) {
+  ExperimentFlags::declare(command);
   command.text(
       {"--model", "NAME",
        "bootstrap (default): blocks of the real candles; or gbm: geometric Brownian motion"},
@@ -69,10 +61,15 @@ void declare_montecarlo(Command& command) {
   command.number(ruin_range, "The drawdown that counts as ruin",
                  [&](double share) { settings.ruin = share; });
   command.text({"--out", "FILE.csv", "Write each path's metrics there"},
-               [&](const auto& path) { options.out = path; });
+               [&](const auto& path) { out = path; });
   command.text({"--report", "FILE.html", "Write a page with the fan of equity there"},
-               [&](const auto& path) { options.report = path; });
-  command.run([&] { monte_carlo(options); });
+               [&](const auto& path) { report = path; });
+}
+
+void declare_montecarlo(Command& command) {
+  auto& options = command.options<MonteCarloFlags>();
+  options.declare(command);
+  command.run([&] { run_monte_carlo(options).print(options.trading.json); });
 }
 
 }  // namespace lockstep

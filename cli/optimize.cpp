@@ -1,3 +1,5 @@
+#include "cli/optimize.hpp"
+
 #include <spdlog/spdlog.h>
 
 #include "backtest/output.hpp"
@@ -10,7 +12,6 @@
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/resumption.hpp"
-#include "cli/search_flags.hpp"
 #include "cli/stop_signal.hpp"
 #include "cli/study.hpp"
 
@@ -20,19 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t default_trials = 10'000;
-
-struct Options : ExperimentFlags {
-  SearchFlags search;
-  fs::path study;
-  bool resume = false;
-  std::optional<std::string> holdout;
-  fs::path seed_from;
-  fs::path out;
-  fs::path report;
-  std::vector<std::string> given;
-
-  bool gave(std::string_view flag) const { return std::ranges::count(given, flag) > 0; }
-};
 
 /// The first row of the hold-out, from a share or a time.
 std::size_t holdout_row(const Experiment& experiment, const std::string& text) {
@@ -57,12 +45,13 @@ std::size_t holdout_row(const Experiment& experiment, const std::string& text) {
   return row;
 }
 
-ExperimentFlags flags_for(const Options& options, Study* resumed) {
-  if (options.data.files.empty() && resumed == nullptr)
-    throw InputError("--data is required, except to --resume a study");
+ExperimentFlags flags_for(const OptimizeFlags& options, Study* resumed) {
+  if (!options.data.is_given() && resumed == nullptr)
+    throw InputError(
+        "--data is required, or else --pairs for candles of the store, except to --resume a study");
   ExperimentFlags flags = static_cast<const ExperimentFlags&>(options);
   if (resumed == nullptr) return flags;
-  if (!options.data.files.empty()) {
+  if (options.data.is_given()) {
     if (!options.gave("--seed")) flags.data.seed = resumed->note("settings").at("seed");
     return flags;
   }
@@ -83,7 +72,7 @@ ExperimentFlags flags_for(const Options& options, Study* resumed) {
 
 /// The candles, plan and periods of a study, new or resumed.
 struct Setting {
-  Setting(const Options& options, Study* resumed)
+  Setting(const OptimizeFlags& options, Study* resumed)
       : flags(flags_for(options, resumed)),
         plan(resumed == nullptr ? options.search.plan(flags, default_trials)
                                 : resumed_plan(options, *resumed)),
@@ -96,6 +85,8 @@ struct Setting {
     searched = {experiment.rows().first, row};
     holdout = {row, experiment.rows().end};
     if (!options.seed_from.empty()) {
+      if (options.search.proposer != nullptr)
+        throw InputError("--seed-from serves only Lockstep's own samplers");
       blaming("--seed-from", [&] {
         seed_from(options.seed_from, flags.trading.strategy, holdout_from(), plan.settings);
       });
@@ -113,7 +104,7 @@ struct Setting {
     }
   }
 
-  StudyPlan resumed_plan(const Options& options, Study& study) const {
+  StudyPlan resumed_plan(const OptimizeFlags& options, Study& study) const {
     const Json stored = study.note("experiment").at("manifest");
     const Json now = manifest_json("optimize", flags);
     refuse_differences({{"seed", study.note("settings").at("seed")}}, {{"seed", flags.data.seed}});
@@ -140,7 +131,7 @@ struct Setting {
   std::size_t total = 0;
 };
 
-StudyRun search(Study& study, const Setting& setting, const Testbed& testbed) {
+StudyRun search(Study& study, const Setting& setting, const Testbed& testbed, const Farm& farm) {
   const std::size_t stored = study.count();
   const Objective& objective = setting.plan.objectives.front();
   ProgressBar bar(fmt::format("{} trials", setting.total));
@@ -154,7 +145,7 @@ StudyRun search(Study& study, const Setting& setting, const Testbed& testbed) {
                         ? fmt::format("{:.4g}", objective.value_of(leader.trial.scores.front()))
                         : "none"));
   };
-  return run_study(study, testbed, setting.plan, setting.searched, setting.total, show);
+  return run_study(study, testbed, setting.plan, setting.searched, setting.total, show, farm);
 }
 
 std::vector<Fact> facts_of(const Setting& setting, const StudyRun& run, const Survey& survey) {
@@ -187,6 +178,9 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
   const std::size_t trials = std::min(survey.trials, most_trials);
   settings.grid_levels = std::min(
       settings.grid_levels, setting.plan.space.levels_within(trials / settings.searches.size()));
+  // Another program's optimiser serves the one study alone.
+  const bool is_driven = std::exchange(settings.proposer, nullptr) != nullptr;
+  if (is_driven) settings.searches.front().replace(0, outside_sampler.size(), "sobol");
   // The first corner of a larger grid would not stand for it.
   if (setting.plan.space.grid_size(settings.grid_levels) *
           static_cast<double>(settings.searches.size()) >
@@ -202,6 +196,8 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
                            make_splits(*testbed.market, setting.searched, {}), trials,
                            [&](double share) { bar.show(share); });
     page.chapters.push_back(walk_forward_chapter(testbed, walk));
+    if (is_driven)
+      page.chapters.back().title += ", with sobol in the place of the study's optimiser";
   } catch (const InputError&) {
     page.chapters.push_back({"Walk-forward", {"There are too few candles for it."}});
   }
@@ -210,13 +206,14 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
   page.chapters.push_back(monte_carlo_chapter(testbed, setting.searched, paths, true));
 }
 
-void report(const Options& options, const Setting& setting, const Testbed& testbed, Study& study,
-            const StudyRun& run) {
+Printout report(const OptimizeFlags& options, const Setting& setting, const Testbed& testbed,
+                Study& study, const StudyRun& run) {
   const Stopwatch judging;
   const Survey survey(study, setting.plan, !options.report.empty());
   if (!survey.leader.exists())
     throw std::runtime_error(describe_failures(survey.trials, survey.failures));
-  if (options.resume && options.search.given_trials > survey.trials) {
+  if (options.resume && options.search.proposer == nullptr &&
+      options.search.given_trials > survey.trials) {
     spdlog::warn("the grid is used up after {} trials; a finer one needs a new study",
                  survey.trials);
   }
@@ -244,10 +241,13 @@ void report(const Options& options, const Setting& setting, const Testbed& testb
     add_further_tests(page, setting, testbed, survey);
     write_output(options.report, [&](std::ostream& out) { page.write_page(out); });
   }
-  Printout{std::move(json), result.document().text()}.print(options.trading.json);
+  return {std::move(json), result.document().text()};
 }
 
-void optimize(const Options& options) {
+}  // namespace
+
+Printout run_optimize(const OptimizeFlags& options, const std::function<std::stop_token()>& listen,
+                      const Farm& farm) {
   if (options.resume && options.study.empty())
     throw InputError("--resume needs the --study to go on with");
   std::optional<TemporaryFolder> folder;
@@ -266,8 +266,7 @@ void optimize(const Options& options) {
                      file.string());
   }
   if (options.resume && !is_resumed) {
-    if (options.data.files.empty())
-      throw InputError("there is no study {} to resume", file.string());
+    if (!options.data.is_given()) throw InputError("there is no study {} to resume", file.string());
     spdlog::warn("there is no study {} yet, so it is begun", file.string());
   }
   const Setting setting(options, is_resumed ? &*study : nullptr);
@@ -277,8 +276,7 @@ void optimize(const Options& options) {
   // So that constraints that cannot be met leave no study behind.
   if (!is_resumed) Search(setting.plan, 0).ask();
 
-  const StopSignal signal;
-  const Testbed testbed = setting.experiment.testbed(signal.token());
+  const Testbed testbed = setting.experiment.testbed(listen());
   if (!study) study.emplace(file, Database::Access::write);
   if (!is_resumed) {
     study->begin(strategy, setting.plan,
@@ -288,9 +286,9 @@ void optimize(const Options& options) {
   }
   study->set_note("total", setting.total);
   try {
-    const StudyRun run = search(*study, setting, testbed);
+    const StudyRun run = search(*study, setting, testbed, farm);
     if (run.backend.wanted_gpu) spdlog::warn("{}", run.backend.fallback_reason);
-    report(options, setting, testbed, *study, run);
+    return report(options, setting, testbed, *study, run);
   } catch (const Cancelled&) {
     throw std::runtime_error(fmt::format(
         "stopped after {} trials; {}", study->count(),
@@ -299,30 +297,33 @@ void optimize(const Options& options) {
   }
 }
 
-}  // namespace
-
-void declare_optimize(Command& command) {
-  auto& options = command.options<Options>();
-  options.declare(command, "those of the study that is resumed");
-  options.search.declare(
-      command, fmt::format("The study's total (default {}, or all of a grid)", default_trials));
+void OptimizeFlags::declare(Command& command) {
+  ExperimentFlags::declare(command, false);
+  search.declare(command,
+                 fmt::format("The study's total (default {}, or all of a grid)", default_trials));
   command.text({"--study", "FILE", "Keep the trials in this SQLite file, saved as they are made"},
-               [&](const auto& path) { options.study = path; });
-  command.toggle("--resume", "Go on with that study, or give it more trials", options.resume);
+               [&](const auto& path) { study = path; });
+  command.toggle("--resume", "Go on with that study, or give it more trials", resume);
   command.text(
       {"--holdout", "SHARE|TIME",
        "The last candles, which the search never sees (default 0, and 0.2 for several searches)"},
-      [&](const auto& text) { options.holdout = text; });
+      [&](const auto& text) { holdout = text; });
   command.text({"--seed-from", "STUDY", "Start from the best trials of an earlier study"},
-               [&](const auto& path) { options.seed_from = path; });
+               [&](const auto& path) { seed_from = path; });
   command.text({"--out", "FILE.json", "Write the winner's parameters there"},
-               [&](const auto& path) { options.out = path; });
+               [&](const auto& path) { out = path; });
   command.text(
       {"--report", "FILE.html", "Write a page with charts, a walk-forward and a Monte Carlo there"},
-      [&](const auto& path) { options.report = path; });
-  command.run([&options, flags = command] {
-    options.given = flags.given();
-    optimize(options);
+      [&](const auto& path) { report = path; });
+  command.before_run([this, flags = command] { given = flags.given(); });
+}
+
+void declare_optimize(Command& command) {
+  auto& options = command.options<OptimizeFlags>();
+  options.declare(command);
+  command.run([&] {
+    std::optional<StopSignal> signal;
+    run_optimize(options, [&] { return signal.emplace().token(); }).print(options.trading.json);
   });
 }
 

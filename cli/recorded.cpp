@@ -7,6 +7,8 @@
 #include "backtest/report/page.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "exchange/data/candle_file.hpp"
+#include "exchange/store/series_file.hpp"
 
 namespace lockstep {
 namespace {
@@ -35,7 +37,8 @@ bool can_be_read_again(const fs::path& file) {
   return is_regular_file(file, out_of_reach);
 }
 
-std::string hash_of(const fs::path& file) {
+std::string hash_of(const fs::path& file, Millis until) {
+  if (kind_of(file) == FileKind::stored) return SeriesFile(file).fingerprint(until);
   Digest digest;
   read_pieces(file, [&](std::string_view piece) {
     digest.add_text(piece);
@@ -63,14 +66,16 @@ Json read_result(const fs::path& file) {
   return result;
 }
 
-Json file_record(const fs::path& file) {
+Json file_record(const fs::path& file, Millis until) {
   fs::path path;
   // ".." stays, because after a link it does not undo the step before it.
   for (const fs::path& step : absolute(file)) {
     if (step != ".") path /= step;
   }
-  return {{"path", path.string()},
-          {"hash", can_be_read_again(file) ? Json(hash_of(file)) : Json()}};
+  Json record{{"path", path.string()},
+              {"hash", can_be_read_again(file) ? Json(hash_of(file, until)) : Json()}};
+  if (kind_of(file) == FileKind::stored) record["until"] = until;
+  return record;
 }
 
 FileFinder::FileFinder(std::vector<fs::path> first_folders, fs::path last_folder, std::string mend)
@@ -81,6 +86,9 @@ FileFinder::FileFinder(std::vector<fs::path> first_folders, fs::path last_folder
 fs::path FileFinder::find(const Json& record) {
   const fs::path recorded = record.at("path").get<std::string>();
   const Json& hash = record.at("hash");
+  if (recorded.string().starts_with("<frame ")) {
+    throw InputError("its candles came from a frame in Python; repeat that call");
+  }
   std::vector<fs::path> places;
   places.reserve(first_folders_.size() + 2);
   for (const fs::path& folder : first_folders_) places.push_back(folder / recorded.filename());
@@ -93,7 +101,7 @@ fs::path FileFinder::find(const Json& record) {
   }
 
   for (const fs::path& place : places) {
-    if (hash == hash_of(place)) return absolute(place);
+    if (hash == hash_of(place, record.value("until", end_of_time))) return absolute(place);
   }
   changes_.push_back(places.front().string() +
                      (hash.is_null() ? " has no recorded hash" : " has changed"));

@@ -27,8 +27,9 @@ void read_key(const Json& object, const char* key, const Use& use) {
   });
 }
 
-/// Its absolute `path` and its `hash`, which is null for a pipe.
-Json file_record(const std::filesystem::path& file);
+/// Its absolute `path` and its `hash`, which is null for a pipe. That of a store's file covers only
+/// the candles before `until`.
+Json file_record(const std::filesystem::path& file, Millis until = end_of_time);
 
 /// Finds recorded files again, and notes those that have changed.
 class FileFinder {

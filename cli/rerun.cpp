@@ -67,7 +67,7 @@ void run(const Options& options) {
   for (const std::string& change : replay.changes) spdlog::warn("{}", change);
 
   Printout printout =
-      replay.sweep ? run_sweep(replay.flags, *replay.sweep) : run_backtest(replay.flags);
+      replay.sweep ? run_sweep(replay.flags, *replay.sweep).printout : run_backtest(replay.flags);
   const bool same = printout.json["digest"] == recorded["digest"];
   printout.json["rerun"] = {
       {"same", same}, {"recorded_digest", recorded["digest"]}, {"changes", replay.changes}};

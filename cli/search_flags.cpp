@@ -78,6 +78,11 @@ SearchSettings SearchFlags::applied_to(SearchSettings settings) const {
     settings.searches = {sampler_.value_or(before.substr(0, colon)) + ':' +
                          objective_.value_or(before.substr(colon + 1))};
   }
+  settings.proposer = proposer;
+  if (proposer != nullptr) {
+    std::string& search = settings.searches.front();
+    search.replace(0, search.find(':'), outside_sampler);
+  }
   settings.population = population_.value_or(settings.population);
   settings.folds = folds_.value_or(settings.folds);
   settings.patience = patience_.value_or(settings.patience);

@@ -18,6 +18,7 @@ class SearchFlags {
   std::size_t trials(const StudyPlan& plan, std::size_t by_default) const;
 
   std::optional<std::size_t> given_trials;
+  Proposer* proposer = nullptr;  ///< In the place of a sampler, from Python.
 
  private:
   std::vector<std::string> space_;

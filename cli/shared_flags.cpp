@@ -7,33 +7,18 @@
 #include "backtest/pair_list.hpp"
 #include "backtest/param_file.hpp"
 #include "base/time.hpp"
-#include "cli/progress_bar.hpp"
 #include "exchange/data/generated.hpp"
 
 namespace lockstep {
-namespace {
-
-Dataset read_showing_progress(const std::vector<std::filesystem::path>& files) {
-  ProgressBar bar("reading candles");
-  return load_dataset(files, [&](double share) { bar.show(share); });
-}
-
-}  // namespace
-
-Millis time_of(const std::string& text) {
-  if (const auto time = parse_time(text)) return *time;
-  throw InputError("{} is not a time; write 2024-01-31 or 2024-01-31T12:00:00Z", excerpt(text));
-}
 
 void DataFlags::declare(Command& command, std::string_view by_default) {
-  command.text(
-      {.name = "--data",
-       .value = "FILE",
-       .help = fmt::format("Candles in CSV or CSV.gz, one pair a file{}",
-                           by_default.empty() ? "" : fmt::format(" (default: {})", by_default)),
-       .repeatable = true,
-       .required = by_default.empty()},
-      [this](const auto& file) { files.emplace_back(file); });
+  command.text({.name = "--data",
+                .value = "FILE",
+                .help = fmt::format("Candle files, zips or folders (default: {})", by_default),
+                .repeatable = true},
+               [this](const auto& file) { files.emplace_back(file); });
+  declare_timeframe(command);
+  declare_rules(command);
   command.text({"--from", "TIME", "First candle to trade; earlier ones warm the strategy up"},
                [this](const auto& text) { from = time_of(text); });
   command.text({"--to", "TIME", "Stop before this candle"},
@@ -51,9 +36,14 @@ void DataFlags::declare(Command& command, std::string_view by_default) {
 
 Dataset DataFlags::load() const {
   constexpr std::size_t generated_candles = 20'000;
-  if (from && to && *from >= *to) throw InputError("--from must be earlier than --to");
+  std::vector<Note> all_notes;
   Dataset dataset =
-      files.empty() ? generate_market(seed, generated_candles) : read_showing_progress(files);
+      is_given() ? dataset_of(read(all_notes)) : generate_market(seed, generated_candles);
+  log_warnings(all_notes);
+  if (request.wanted.timeframe.value_or(dataset.timeframe) != dataset.timeframe) {
+    throw InputError("--timeframe: the generated market has {} candles; give --data",
+                     format_duration(dataset.timeframe));
+  }
   if (fill_gaps) lockstep::fill_gaps(dataset);
 
   check_range(dataset);
@@ -68,6 +58,10 @@ Dataset DataFlags::load() const {
     }
   }
   return dataset;
+}
+
+Dataset DataFlags::load_beside(std::span<const std::filesystem::path> others) const {
+  return load_dataset(others, {.rules = request.rules});
 }
 
 void DataFlags::check_range(const Dataset& dataset) const {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backtest/settings.hpp"
-#include "cli/command.hpp"
+#include "cli/source_flags.hpp"
 #include "exchange/data/dataset.hpp"
 #include "kernels/backend.hpp"
 
@@ -18,23 +18,19 @@ inline constexpr Param tick_range = float_param("tick", 0, 0, 1e6);
 inline constexpr Param lot_range = float_param("lot", 0, 0, 1e9);
 inline constexpr Param min_order_range = float_param("min_order", 0, 0, 1e12);
 
-/// Throws an InputError for what is not a time.
-Millis time_of(const std::string& text);
-
-struct DataFlags {
-  std::vector<std::filesystem::path> files;
-  std::optional<Millis> from;
-  std::optional<Millis> to;
+struct DataFlags : SourceFlags {
   bool fill_gaps = false;
   std::uint64_t seed = 1;
   Instrument instrument;
 
-  /// A file is required unless `by_default` says what stands in.
-  void declare(Command& command, std::string_view by_default = {});
+  /// `by_default` says what stands in for the files.
+  void declare(Command& command, std::string_view by_default);
 
   /// A generated market, if there is no file. Ends at --to, and has at least one candle from --from
   /// on.
   Dataset load() const;
+  /// Other candles, such as finer ones, by the same rules.
+  Dataset load_beside(std::span<const std::filesystem::path> others) const;
   void check_range(const Dataset& dataset) const;
 };
 

@@ -244,6 +244,12 @@ Document StudyResult::document() const {
   return made;
 }
 
+void write_trials_csv(std::ostream& out, const fs::path& study) {
+  const Options options{.file = study};
+  Selection selection(options);
+  write_csv(out, selection, options);
+}
+
 void write_params(const fs::path& file, Study& study, const Trial& trial) {
   write_output(file, [&](std::ostream& out) {
     out << to_text(trial_as_param_file(study, trial), 2) << '\n';

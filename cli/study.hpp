@@ -18,6 +18,9 @@ struct StudyResult {  // NOLINT(bugprone-exception-escape): Json's destructor al
   Document document() const;
 };
 
+/// All of them, as `study export` does.
+void write_trials_csv(std::ostream& out, const std::filesystem::path& study);
+
 /// An empty path stands for no output.
 void write_params(const std::filesystem::path& file, Study& study, const Trial& trial);
 

@@ -6,6 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "backtest/output.hpp"
+#include "base/stopwatch.hpp"
 #include "cli/manifest.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
@@ -13,11 +14,6 @@
 
 namespace lockstep {
 namespace {
-
-struct Options : ExperimentFlags {
-  SweepPlan plan;
-  std::filesystem::path out;
-};
 
 std::string describe_best(const TradingFlags& trading, const SweepPlan& plan, const ParamSets& sets,
                           const SweepResult& result) {
@@ -55,7 +51,31 @@ std::vector<Fact> facts_of(const Experiment& experiment, const StrategyChoice& s
   return facts;
 }
 
+SweepResult compute(const Experiment& experiment, const SweepPlan& plan, const ParamSets& sets,
+                    const SweepHooks& hooks) {
+  const Testbed testbed = experiment.testbed(hooks.stop);
+  if (hooks.farm) {
+    const Stopwatch running;
+    SweepResult result;
+    result.metrics = hooks.farm(testbed, result.backend, sets, {experiment.rows()});
+    result.seconds = running.seconds();
+    result.digest = digest_of(result.metrics);
+    return result;
+  }
+  ProgressBar bar(fmt::format("sweeping {} sets", sets.size()));
+  const auto show = [&](std::size_t done) {
+    bar.show(static_cast<double>(done) / static_cast<double>(sets.size()));
+  };
+  return sweep(*testbed.strategy.module, sets, experiment.job(), testbed.compute, *plan.objective,
+               {.on_progress = show, .stop = hooks.stop});
+}
+
 }  // namespace
+
+void SweepPlan::declare_objective(Command& command) {
+  command.text({"--objective", "METRIC", "What the best set is best at (default total_return)"},
+               [this](const auto& name) { objective = &metric_named(name); });
+}
 
 void SweepPlan::add_grid(const StrategyModule& strategy, const std::string& text) {
   axes.push_back(parse_axis(strategy, text));
@@ -72,30 +92,17 @@ SweepPlan SweepPlan::recorded(const Json& manifest, const StrategyModule& strate
   return plan;
 }
 
-Printout run_sweep(const ExperimentFlags& flags, const SweepPlan& plan,
-                   const std::filesystem::path& out_file) {
-  check_output(out_file, flags.files());
-  const StrategyModule& strategy = *flags.trading.strategy.module;
-  const ParamSets sets = expand_grid(flags.trading.strategy, plan.axes);
-  const Experiment experiment(flags);
+SweepOutcome sweep_sets(const Experiment& experiment, const TradingFlags& trading,
+                        const SweepPlan& plan, ParamSets sets, const SweepHooks& hooks) {
+  const StrategyModule& strategy = *trading.strategy.module;
   std::size_t warmup = 0;
   for (std::size_t set = 0; set < sets.size(); ++set) {
     warmup = std::max(warmup,
                       strategy.stepper.warmup(sets[set].data(), experiment.market().timeframe()));
   }
   experiment.check_warmup(warmup);
-  Json manifest = manifest_json("sweep", flags);
-  manifest.update({{"grid", plan.grids}, {"objective", plan.objective->name}});
-
-  const SweepResult result = [&] {
-    ProgressBar bar(fmt::format("sweeping {} sets", sets.size()));
-    return sweep(strategy, sets, experiment.job(), flags.trading.compute, *plan.objective,
-                 {.on_progress = [&](std::size_t done) {
-                   bar.show(static_cast<double>(done) / static_cast<double>(sets.size()));
-                 }});
-  }();
+  SweepResult result = compute(experiment, plan, sets, hooks);
   if (result.backend.wanted_gpu) spdlog::warn("{}", result.backend.fallback_reason);
-  write_output(out_file, [&](std::ostream& out) { write_sweep_csv(out, strategy, sets, result); });
 
   const std::size_t best = best_sets(result, *plan.objective, 1).front();
   Json json = experiment.json(result.backend);
@@ -103,28 +110,52 @@ Printout run_sweep(const ExperimentFlags& flags, const SweepPlan& plan,
                {"seconds", result.seconds},
                {"objective", plan.objective->name},
                {"best", set_json(strategy, sets, result, best)},
-               {"digest", result.digest},
-               {"manifest", manifest}});
-  return {std::move(json),
-          describe_facts(facts_of(experiment, flags.trading.strategy, plan, result)) + '\n' +
-              describe_best(flags.trading, plan, sets, result)};
+               {"digest", result.digest}});
+  std::string text = describe_facts(facts_of(experiment, trading.strategy, plan, result)) + '\n' +
+                     describe_best(trading, plan, sets, result);
+  return {{std::move(json), std::move(text)}, std::move(sets), std::move(result.metrics)};
+}
+
+SweepOutcome run_sweep(const ExperimentFlags& flags, const SweepPlan& plan,
+                       const std::filesystem::path& out_file, const SweepHooks& hooks) {
+  check_output(out_file, flags.files());
+  const StrategyModule& strategy = *flags.trading.strategy.module;
+  for (const Axis& axis : plan.axes) {
+    const char* const name = strategy.params[axis.param].name;
+    if (flags.trading.fixed.contains(name))
+      throw InputError("{} is both in --set and in --grid; keep one", name);
+  }
+  ParamSets sets = expand_grid(flags.trading.strategy, plan.axes);
+  const Experiment experiment(flags);
+  Json manifest = manifest_json("sweep", flags);
+  manifest.update({{"grid", plan.grids}, {"objective", plan.objective->name}});
+
+  SweepOutcome outcome = sweep_sets(experiment, flags.trading, plan, std::move(sets), hooks);
+  outcome.printout.json["manifest"] = std::move(manifest);
+  write_output(out_file, [&](std::ostream& out) {
+    write_sweep_csv(out, strategy, outcome.sets, outcome.metrics);
+  });
+  return outcome;
+}
+
+void SweepFlags::declare(Command& command) {
+  ExperimentFlags::declare(command);
+  command.text({.name = "--grid",
+                .value = "NAME=FIRST:LAST[:STEP]",
+                .help = "A parameter's values, both ends included; or a list, as in fast=5,8,13",
+                .repeatable = true,
+                .required = true},
+               [this](const auto& text) { plan.add_grid(*trading.strategy.module, text); });
+  plan.declare_objective(command);
+  command.text({"--out", "FILE.csv", "Write every set and its metrics there"},
+               [this](const auto& path) { out = path; });
 }
 
 void declare_sweep(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<SweepFlags>();
   options.declare(command);
-  command.text(
-      {.name = "--grid",
-       .value = "NAME=FIRST:LAST[:STEP]",
-       .help = "A parameter's values, both ends included",
-       .repeatable = true,
-       .required = true},
-      [&](const auto& text) { options.plan.add_grid(*options.trading.strategy.module, text); });
-  command.text({"--objective", "METRIC", "What the best set is best at (default total_return)"},
-               [&](const auto& name) { options.plan.objective = &metric_named(name); });
-  command.text({"--out", "FILE.csv", "Write every set and its metrics there"},
-               [&](const auto& path) { options.out = path; });
-  command.run([&] { run_sweep(options, options.plan, options.out).print(options.trading.json); });
+  command.run(
+      [&] { run_sweep(options, options.plan, options.out).printout.print(options.trading.json); });
 }
 
 }  // namespace lockstep

@@ -18,6 +18,7 @@
 #include "daemon/evaluation/evaluator.hpp"
 #include "daemon/evaluation/refetch.hpp"
 #include "daemon/trader.hpp"
+#include "daemon/warm_up.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/feed/rules_watch.hpp"
 #include "exchange/live_broker.hpp"
@@ -202,11 +203,10 @@ class Daemon::Parts final : FeedListener {
   Task<> start_epoch(Epoch epoch, Millis present) {
     const std::size_t needed = epoch.settings.strategy.warmup(epoch.settings.timeframe);
     const std::vector<std::string>& pairs = config_.venue.pairs;
-    const Millis from = epoch.start - epoch.warmup;
     // A replay that was restarted may not have reached the epoch's start again.
-    const Millis to = std::min(epoch.start, present);
+    const TimeSpan span{epoch.start - epoch.warmup, std::min(epoch.start, present)};
     for (int pair = 0; std::cmp_less(pair, pairs.size()); ++pair) {
-      const std::vector<Candle> candles = co_await feed_.history(pair, from, to);
+      const std::vector<Candle> candles = co_await warm_up_candles(&config_, &feed_, pair, span);
       journal_.keep_candles(pairs[pair], candles);
       if (candles.size() < needed) {
         spdlog::warn(

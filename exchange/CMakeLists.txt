@@ -3,12 +3,9 @@ lockstep_layer(
   transport/websocket.cpp transport/http_client.cpp transport/http_server.cpp transport/socket.cpp
   transport/address.cpp transport/async.cpp transport/event_loop.cpp transport/message.cpp
   transport/tls.cpp
-  binance/account_protocol.cpp binance/order_tracker.cpp binance/protocol.cpp
+  binance/account_protocol.cpp binance/bulk_files.cpp binance/order_tracker.cpp binance/protocol.cpp
   binance/rate_limiter.cpp binance/signed_rest.cpp binance/signer.cpp binance/spot.cpp
   binance/spot_broker.cpp binance/stream.cpp binance/user_stream.cpp
-  data/candle_check.cpp data/candle_csv.cpp data/column_csv.cpp data/csv_header.cpp
-  data/dataset.cpp data/generated.cpp data/line_reader.cpp
-  data/number_style.cpp data/pair_file.cpp
   feed/feed.cpp feed/rules_watch.cpp feed/sequencer.cpp feed/venue_clock.cpp
   paper/paper_broker.cpp
   sim/binance_client.cpp sim/binance_wire.cpp sim/control.cpp sim/replay.cpp sim/simulator.cpp
@@ -17,9 +14,27 @@ lockstep_layer(
   sim/account/order_rules.cpp sim/account/params.cpp sim/account/payloads.cpp
   sim/account/rate_limiter.cpp sim/account/rest_api.cpp sim/account/routes.cpp
   sim/account/simulated_account.cpp sim/account/websocket_api.cpp
-  live_broker.cpp pair.cpp venues.cpp)
+  download.cpp live_broker.cpp venues.cpp)
 target_link_libraries(
   lockstep_exchange
-  PUBLIC lockstep_base lockstep_kernels Boost::headers spdlog::spdlog
-  PRIVATE OpenSSL::SSL ZLIB::ZLIB)
+  PUBLIC lockstep_data Boost::headers
+  PRIVATE OpenSSL::SSL)
 target_compile_definitions(lockstep_exchange PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
+
+# The part that needs no network, and all that Python takes of this layer.
+add_library(
+  lockstep_data STATIC
+  data/arrow_part.cpp data/bytes.cpp data/candle_check.cpp data/candle_csv.cpp data/candle_file.cpp
+  data/candle_json.cpp data/candle_order.cpp data/candle_rows.cpp data/candle_table.cpp
+  data/candle_writer.cpp data/column_csv.cpp data/column_names.cpp data/csv_cells.cpp
+  data/dataset.cpp data/file_name.cpp data/folder.cpp data/generated.cpp data/candle_run.cpp
+  data/line_reader.cpp data/number_style.cpp data/pair_file.cpp data/quality.cpp data/resample.cpp
+  data/row_parser.cpp data/text_source.cpp data/zip.cpp
+  store/block.cpp store/series_file.cpp store/spans.cpp store/store.cpp
+  pair.cpp)
+target_include_directories(lockstep_data PUBLIC ${CMAKE_BINARY_DIR}/layers/exchange)
+target_link_libraries(
+  lockstep_data
+  PUBLIC lockstep_base lockstep_kernels spdlog::spdlog
+  PRIVATE LibArchive::LibArchive ZLIB::ZLIB zstd::libzstd_shared ${CMAKE_DL_LIBS})
+add_subdirectory(data/arrow)

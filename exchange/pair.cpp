@@ -12,7 +12,8 @@ std::string_view base_asset(std::string_view pair) { return pair.substr(0, pair.
 
 std::string_view quote_asset(std::string_view pair) {
   const std::size_t slash = pair.find('/');
-  return slash == std::string_view::npos ? std::string_view{} : pair.substr(slash + 1);
+  if (slash == std::string_view::npos) return {};
+  return split(pair.substr(slash + 1), ':').front();
 }
 
 std::string pair_of_text(std::string_view text) {

@@ -1,4 +1,5 @@
 // Pairs are written BASE/QUOTE. One named after a file that does not tell its assets has no slash.
+// A future's name ends in the asset that it settles in: BTC/USDT:USDT.
 #pragma once
 
 #include <span>

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 
 namespace lockstep {
 
+class Archive;
 class Venue;
 
 struct VenueConfig {
@@ -24,6 +26,7 @@ struct VenueConfig {
   Millis timeframe = 0;
   std::string host = "live";  ///< The name of its set of hosts, each of which has its own accounts.
   Url account_stream;         ///< For live trading.
+  std::optional<Url> archive;  ///< Of its bulk files.
   /// Market data and orders count against one address, so a refusal of either quiets both.
   std::shared_ptr<std::chrono::steady_clock::time_point> quiet_until =
       std::make_shared<std::chrono::steady_clock::time_point>();
@@ -33,6 +36,9 @@ struct VenueConfig {
   /// Takes the hosts of that name, which serve accounts too. Throws an InputError for an unknown
   /// one.
   void use_host(std::string_view host_name);
+
+  /// What the store files its candles under. A test host or a simulator has prices of its own.
+  std::string source() const;
 };
 
 /// What live trading needs beyond market data.
@@ -55,5 +61,7 @@ void check_venue(const VenueConfig& config);
 void check_account(const AccountConfig& account);
 
 std::shared_ptr<Venue> make_venue(const VenueConfig& config);
+/// Null without bulk files.
+std::shared_ptr<Archive> make_archive(const VenueConfig& config);
 
 }  // namespace lockstep

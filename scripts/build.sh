@@ -6,15 +6,28 @@ cd "$(dirname "$0")/.."
 preset=${1:-release}
 target=${2:-lockstep}
 
-# Debian 12's libboost-dev is 1.74, which is too old, so Boost is asked for by its version.
-scripts/packages.sh g++ cmake ninja-build ccache ca-certificates openssl catch2 \
-  'libboost1.83-dev|libboost1.81-dev|libboost-dev' libcli11-dev libhowardhinnant-date-dev \
-  libjs-dygraphs libmuparser-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev \
-  nlohmann-json3-dev zlib1g-dev
+scripts/setup.sh
+
+# Debian has no package of Apache Arrow. LOCKSTEP_ARROW names another copy, and none if it is empty.
+if [[ -v LOCKSTEP_ARROW ]]; then
+  arrow=$LOCKSTEP_ARROW
+elif venv=$(scripts/venv.sh arrow scripts/requirements-arrow.txt); then
+  arrow=$(echo "$venv"/lib/python*/site-packages/pyarrow)
+else
+  echo "Without Apache Arrow, this build will not read Feather and Parquet." >&2
+  arrow=
+fi
+
+# The Python module is built for its tests, where their environment is installed.
+python=(-DLOCKSTEP_PYTHON=OFF)
+if [[ $preset != *san ]] && venv=$(tests/python/install.sh --existing); then
+  python=(-DLOCKSTEP_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
+fi
 
 # A compiler can take 1.5 GiB, so memory may allow fewer jobs than there are cores.
 memory_jobs=$(awk '/^MemTotal/ { print int($2 / 1500000) + 1 }' /proc/meminfo)
 jobs=$(($(nproc) < memory_jobs ? $(nproc) : memory_jobs))
 
-cmake --preset "$preset" --log-level=WARNING "-DLOCKSTEP_WERROR=${LOCKSTEP_WERROR:-OFF}" >&2
+cmake --preset "$preset" --log-level=WARNING "-DLOCKSTEP_WERROR=${LOCKSTEP_WERROR:-OFF}" \
+  "-DLOCKSTEP_ARROW=$arrow" "${python[@]}" >&2
 cmake --build --preset "$preset" --target "$target" --parallel "$jobs" >&2

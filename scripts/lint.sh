@@ -10,8 +10,11 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 files '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
-files '*.py' | xargs -0 "$venv/bin/ruff" check --quiet
-files '*.py' | xargs -0 "$venv/bin/ruff" format --check --quiet
-files '*.py' ':!tests/' | xargs -0 "$venv/bin/mypy" --no-error-summary
+files '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" check --quiet
+files '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" format --check --quiet
+files '*.py' ':!tests/' ':!python/' | xargs -0 "$venv/bin/mypy" --no-error-summary
+# The package is checked against its dependencies' own types.
+MYPYPATH=python "$venv/bin/mypy" --no-error-summary --cache-dir .cache/mypy-package -p lockstep \
+  --python-executable "$(tests/python/install.sh)/bin/python"
 scripts/tidy.py
 echo "The linters found nothing."

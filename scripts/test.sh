@@ -6,6 +6,7 @@ preset=${1:-release}
 if [[ $(uname -m) == x86_64 ]]; then scripts/packages.sh g++-aarch64-linux-gnu qemu-user; fi
 scripts/packages.sh chromium || echo "Without Chromium, the browser test is skipped." >&2
 tests/ccxt/install.sh
+tests/python/install.sh >/dev/null
 tests/web/install.sh || echo "Without its tools, the test of the dashboard is skipped." >&2
 scripts/build.sh "$preset" all
 ctest --preset "$preset" --parallel "$(nproc)" "${@:2}"

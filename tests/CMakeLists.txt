@@ -32,6 +32,18 @@ set(web_test "the dashboard, the OpenAPI document and the metrics pass outside t
 add_test(NAME "${web_test}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/web/run.sh $<TARGET_FILE:lockstep>)
 set_tests_properties("${web_test}" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " COST 50)
 
+if(LOCKSTEP_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  set(python_environment PYTHONPATH=${CMAKE_BINARY_DIR}/python LOCKSTEP_PROGRAM=$<TARGET_FILE:lockstep>
+                         LOCKSTEP_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    add_test(NAME ${file} COMMAND env ${python_environment} ${Python_EXECUTABLE} -m pytest -q ${file}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${file} PROPERTIES COST 60)
+  endforeach()
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT LOCKSTEP_SANITIZE)
   add_test(NAME "no AVX code can be linked into the portable path"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_avx_symbols.sh

@@ -149,6 +149,12 @@ Variants variants_of(const StrategyModule& strategy) {
   return found;
 }
 
+std::string portable_module(const StrategyModule& strategy) {
+  const Loaded* loaded = registry().holder_of(strategy);
+  if (loaded == nullptr) return "";
+  return loaded->builder ? build_module(loaded->given).bytes : read_bytes(loaded->given);
+}
+
 BuiltModule build_module(const fs::path& source) {
   const Loaded& loaded = load(source);
   if (!loaded.builder)

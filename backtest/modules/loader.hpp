@@ -42,4 +42,8 @@ struct BuiltModule {
 /// A module with every variant of this architecture that the strategy can have.
 BuiltModule build_module(const std::filesystem::path& source);
 
+/// A module with all its variants, for a machine that has neither its source nor a compiler. Empty
+/// for a bundled strategy.
+std::string portable_module(const StrategyModule& strategy);
+
 }  // namespace lockstep

@@ -14,10 +14,11 @@ constexpr std::size_t largest_batch = 131'072;
 
 }  // namespace
 
-Optimiser::Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period)
+Optimiser::Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period, Farm farm)
     : testbed_(&testbed),
       plan_(&plan),
       period_(std::move(period)),
+      farm_(std::move(farm)),
       asked_(plan.searches.size()),
       backend_{.kernel = &testbed.strategy.module->scalar} {
   if (plan.needs_folds()) folds_ = split_period(period_, plan.settings.folds);
@@ -29,14 +30,17 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
   const std::size_t round_size = plan_->round_size();
   const bool needs_feedback = plan_->needs_feedback();
   const std::size_t left = total - std::min(total, trials_);
-  backend_ = testbed_->backend_for(needs_feedback ? round_size : std::max(left, round_size),
-                                   rows_in(period_));
+  if (!farm_)
+    backend_ = testbed_->backend_for(needs_feedback ? round_size : std::max(left, round_size),
+                                     rows_in(period_));
 
   for (std::size_t rounds = needs_feedback ? 1 : least_rounds(); trials_ < total;) {
     const std::size_t room = total - trials_;
     const Json before = room < round_size ? checkpoint() : Json();
     const Stopwatch batch;
-    std::vector<Trial> trials = ask(std::clamp<std::size_t>(room / round_size, 1, rounds));
+    std::vector<Trial> trials = plan_->settings.proposer != nullptr
+                                    ? ask_outside(std::min(room, round_size))
+                                    : ask(std::clamp<std::size_t>(room / round_size, 1, rounds));
     sampling_seconds_ += batch.seconds();
     if (trials.empty()) return;
     const bool is_cut_short = trials.size() > room;
@@ -62,6 +66,8 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
 
 /// Enough to keep the back end busy, however long a set takes.
 std::size_t Optimiser::least_rounds() const {
+  constexpr std::size_t batch_for_a_farm = 16'384;
+  if (farm_) return std::max<std::size_t>(1, batch_for_a_farm / plan_->round_size());
   const std::size_t sets =
       backend_.gpu ? largest_batch : std::size_t{4} * backend_.threads * backend_.kernel->lanes;
   return std::max<std::size_t>(1, sets / plan_->round_size());
@@ -84,13 +90,35 @@ std::vector<Trial> Optimiser::ask(std::size_t rounds) {
   return trials;
 }
 
+std::vector<Trial> Optimiser::ask_outside(std::size_t count) const {
+  if (testbed_->stop.stop_requested()) throw Cancelled();
+  const std::vector<Dimension>& dimensions = plan_->space.dimensions();
+  std::vector<Trial> trials;
+  for (const std::vector<double>& values : plan_->settings.proposer->ask(count)) {
+    if (trials.size() == count)
+      throw InputError("the optimiser was asked for {} sets, and gave more", count);
+    std::vector<double> params = testbed_->strategy.params;
+    for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
+      check_param(dimensions[axis].param(), values.at(axis));
+      params[dimensions[axis].index()] = values[axis];
+    }
+    trials.push_back({trials_ + trials.size() + 1, 0, std::move(params)});
+  }
+  return trials;
+}
+
+std::vector<Metrics> Optimiser::measure(const ParamSets& sets, const Period& period) {
+  return farm_ ? farm_(*testbed_, backend_, sets, period)
+               : testbed_->evaluate(backend_, sets, period);
+}
+
 void Optimiser::evaluate(std::span<Trial> trials) {
   ParamSets sets{.params = testbed_->strategy.params.size()};
   for (const Trial& trial : trials) sets.add(trial.params);
-  const std::vector<Metrics> whole = testbed_->evaluate(backend_, sets, period_);
+  const std::vector<Metrics> whole = measure(sets, period_);
   std::vector<Metrics> by_fold(trials.size() * folds_.size());
   for (std::size_t fold = 0; fold < folds_.size(); ++fold) {
-    const std::vector<Metrics> metrics = testbed_->evaluate(backend_, sets, folds_[fold]);
+    const std::vector<Metrics> metrics = measure(sets, folds_[fold]);
     for (std::size_t set = 0; set < trials.size(); ++set)
       by_fold[set * folds_.size() + fold] = metrics[set];
   }
@@ -123,6 +151,10 @@ std::string Optimiser::failure_of(const Trial& trial) const {
 }
 
 void Optimiser::tell(std::span<const Trial> round) {
+  if (plan_->settings.proposer != nullptr) {
+    plan_->settings.proposer->tell(round);
+    return;
+  }
   std::vector<std::vector<Scored>> told(searches_.size());
   for (const Trial& trial : round) {
     std::vector<Scored>& own = told[trial.search];

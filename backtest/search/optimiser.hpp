@@ -13,7 +13,7 @@ namespace lockstep {
 class Optimiser {
  public:
   /// Both must outlive it.
-  Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period);
+  Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period, Farm farm = {});
 
   /// Goes on until there are `total` trials, or its grids run out. Throws Cancelled when stopped.
   /// `take` gets each batch, and may call checkpoint().
@@ -31,6 +31,8 @@ class Optimiser {
 
  private:
   std::vector<Trial> ask(std::size_t rounds);
+  std::vector<Trial> ask_outside(std::size_t count) const;
+  std::vector<Metrics> measure(const ParamSets& sets, const Period& period);
   void tell(std::span<const Trial> round);
   std::string failure_of(const Trial& trial) const;
   std::size_t least_rounds() const;
@@ -38,6 +40,7 @@ class Optimiser {
   const Testbed* testbed_;
   const StudyPlan* plan_;
   Period period_;
+  Farm farm_;
   std::vector<Period> folds_;
   std::vector<Search> searches_;
   std::vector<std::vector<Point>> asked_;  ///< [search], in the latest round.

@@ -145,6 +145,7 @@ std::unique_ptr<Sampler> make_sampler(SamplerKind kind, const Space& space, std:
   switch (kind) {
     case SamplerKind::grid:
       return std::make_unique<GridSampler>(space.grid(grid_levels));
+    case SamplerKind::outside:
     case SamplerKind::random:
       return std::make_unique<RandomSampler>(draws);
     case SamplerKind::sobol:

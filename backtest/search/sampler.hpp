@@ -12,14 +12,15 @@
 
 namespace lockstep {
 
-enum class SamplerKind : std::uint8_t { grid, random, sobol, de, nsga2 };
+/// Users cannot choose `outside`, which stands for a Proposer.
+enum class SamplerKind : std::uint8_t { grid, random, sobol, de, nsga2, outside };
 
 template <>
 inline constexpr std::array enum_names<SamplerKind>{"grid", "random", "sobol", "de", "nsga2"};
 
 /// Whether what it is told changes what it asks.
 constexpr bool learns(SamplerKind kind) {
-  return kind == SamplerKind::de || kind == SamplerKind::nsga2;
+  return kind == SamplerKind::de || kind == SamplerKind::nsga2 || kind == SamplerKind::outside;
 }
 
 /// A point that has been tried.

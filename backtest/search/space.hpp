@@ -31,6 +31,9 @@ class Dimension {
 
   std::size_t index() const { return index_; }  ///< Of its parameter.
   const char* name() const { return param_.name; }
+  const Param& param() const { return param_; }
+  bool is_logarithmic() const { return logarithmic_; }
+  const std::vector<double>& choices() const { return choices_; }
   /// How many values it has, or 0 if it is continuous.
   std::size_t count() const;
   bool is_listed() const { return !choices_.empty(); }

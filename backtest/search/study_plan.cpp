@@ -14,8 +14,10 @@ SearchPlan read_search(const std::string& text, std::span<const Param> params,
   if (colon == std::string::npos) {
     throw InputError("{} is not a search; write sampler:objective, as in de:sharpe", excerpt(text));
   }
-  SearchPlan search{text, blaming("sampler", [&] {
-                      return from_name<SamplerKind>(trim(text.substr(0, colon)));
+  const std::string_view sampler = trim(std::string_view(text).substr(0, colon));
+  SearchPlan search{text,
+                    sampler == outside_sampler ? SamplerKind::outside : blaming("sampler", [&] {
+                      return from_name<SamplerKind>(sampler);
                     })};
   for (const std::string& part : split_objectives(text.substr(colon + 1))) {
     Objective objective = blaming("objective", [&] { return Objective(part, params); });
@@ -63,6 +65,10 @@ StudyPlan::StudyPlan(SearchSettings given, const StrategyChoice& strategy)
   const std::span<const Param> params = strategy.module->params;
   for (const std::string& text : settings.searches) {
     searches.push_back(read_search(text, params, objectives));
+    if (searches.back().sampler == SamplerKind::outside && settings.proposer == nullptr) {
+      throw InputError(
+          "this search is driven by an optimiser in Python; go on with it there, with its sampler");
+    }
     if (searches.back().sampler == SamplerKind::nsga2 && settings.population > largest_for_nsga2) {
       throw InputError(
           "nsga2 compares all of a population with each other; keep --population within {}",
@@ -72,6 +78,10 @@ StudyPlan::StudyPlan(SearchSettings given, const StrategyChoice& strategy)
       throw InputError(
           "a grid stays as it is; leave out --narrow and --widen, or take another sampler");
     }
+  }
+  if (settings.proposer != nullptr && (searches.size() > 1 || settings.narrow || settings.widen)) {
+    throw InputError(
+        "an optimiser from outside searches alone; leave out --search, --narrow and --widen");
   }
   for (const std::string& text : settings.constraints) {
     constraints.push_back(blaming("--constraint", [&] { return Formula(text, params); }));

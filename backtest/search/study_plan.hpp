@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backtest/search/objective.hpp"
+#include "backtest/search/proposer.hpp"
 #include "backtest/search/sampler.hpp"
 
 namespace lockstep {
@@ -32,6 +33,7 @@ struct SearchSettings {
   std::size_t earlier_trials = 0;  ///< What it took to find those.
   double earlier_luck = 0;         ///< What chance gave the best of so many, in standard errors.
   Millis seen_until = 0;           ///< The end of the candles that they were chosen on.
+  Proposer* proposer = nullptr;    ///< For the sampler `outside`. It is not stored.
 
   Json json() const;
   static SearchSettings from(const Json& json);

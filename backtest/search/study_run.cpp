@@ -83,14 +83,17 @@ Leader check_stored_trials(Study& study, Optimiser& optimiser) {
 }  // namespace
 
 StudyRun run_study(Study& study, const Testbed& testbed, const StudyPlan& plan,
-                   const RowRange& rows, std::size_t total, const StudyProgress& progress) {
-  Optimiser optimiser(testbed, plan, {rows});
+                   const RowRange& rows, std::size_t total, const StudyProgress& progress,
+                   const Farm& farm) {
+  Optimiser optimiser(testbed, plan, {rows}, farm);
   const std::size_t stored = study.count();
   Leader leader;
   if (stored > 0) {
     optimiser.restore(study.note("checkpoint"));
     leader = check_stored_trials(study, optimiser);
   }
+
+  if (plan.settings.proposer != nullptr) plan.settings.proposer->start(plan, study);
 
   StudyRun run;
   StudyWriter writer(study, optimiser);

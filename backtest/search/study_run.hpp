@@ -20,6 +20,7 @@ using StudyProgress = std::function<void(std::size_t, const Leader&)>;
 /// Brings the study up to `total` trials, saving as it goes. Throws an InputError if its stored
 /// trials now give other figures, and Cancelled when stopped, with all finished batches saved.
 StudyRun run_study(Study& study, const Testbed& testbed, const StudyPlan& plan,
-                   const RowRange& rows, std::size_t total, const StudyProgress& progress = {});
+                   const RowRange& rows, std::size_t total, const StudyProgress& progress = {},
+                   const Farm& farm = {});
 
 }  // namespace lockstep

@@ -47,6 +47,10 @@ struct Testbed {
   DailyReturns daily(const ParamSets& sets, const RowRange& range) const;
 };
 
+/// Testbed::evaluate() on other machines. It says in the Backend what ran.
+using Farm =
+    std::function<std::vector<Metrics>(const Testbed&, Backend&, const ParamSets&, const Period&)>;
+
 ParamSets one_set(std::span<const double> params);
 
 }  // namespace lockstep

@@ -20,6 +20,7 @@
 #include "exchange/data/line_reader.hpp"
 #include "exchange/data/pair_file.hpp"
 #include "exchange/pair.hpp"
+#include "exchange/store/store.hpp"
 #include "exchange/transport/tls.hpp"
 
 namespace lockstep {
@@ -65,8 +66,9 @@ Section top_of(const fs::path& file, const toml::table& document) {
 }
 
 Section market_section(const Section& top) {
-  return top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
-                                "candle_deadline", "rest_url", "stream_url", "ca_file"});
+  return top.section(
+      "market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles", "candle_deadline",
+                 "rest_url", "stream_url", "ca_file", "store", "store_source"});
 }
 
 Section api_section(const Section& top) { return top.section("api", {"listen", "token", "hosts"}); }
@@ -111,6 +113,9 @@ void read_market(const Section& market, const fs::path& folder, Config& config) 
   });
   market.number(int_param("warmup_candles", 0, 0, 1'000'000),
                 [&](double count) { config.warmup_candles = static_cast<std::size_t>(count); });
+  market.text("store", [&](const auto& path) { config.store = path_of(path, folder); });
+  market.text("store_source",
+              [&](const auto& name) { config.store_source = source_of_text(name); });
   market.text("candle_deadline",
               [&](const auto& text) { config.candle_deadline = duration_of(text); });
 }

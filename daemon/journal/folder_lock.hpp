@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
+
+#include "base/files.hpp"
 
 namespace lockstep {
 
@@ -13,7 +13,7 @@ class FolderLock {
   explicit FolderLock(const std::filesystem::path& folder);
 
  private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  FileLock lock_;
 };
 
 }  // namespace lockstep

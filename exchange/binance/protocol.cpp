@@ -131,12 +131,6 @@ std::vector<std::vector<std::string>> in_batches(const std::vector<std::string>&
   return batches;
 }
 
-Millis candle_open(Millis time, Millis timeframe) {
-  // Weeks start on Monday, and 1970 began on a Thursday.
-  const Millis shift = timeframe == millis_per_week ? 3 * millis_per_day : 0;
-  return time - (time + shift) % timeframe;
-}
-
 ExchangeInfo parse_exchange_info(std::string_view body) {
   return read_json(body, [](const json& reply) {
     ExchangeInfo info{.limits = read_limits(reply.value("rateLimits", json::array()))};

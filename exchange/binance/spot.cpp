@@ -92,7 +92,7 @@ class Spot final : public Venue {
   }
 
   Millis candle_open(Millis time) const override {
-    return binance::candle_open(time, config_.timeframe);
+    return lockstep::candle_open(time, config_.timeframe);
   }
 
  private:

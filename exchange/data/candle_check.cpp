@@ -9,6 +9,7 @@
 namespace lockstep {
 
 std::optional<std::string> candle_fault(const Candle& candle) {
+  if (is_sound_candle(candle)) return std::nullopt;
   if (candle.time < 0 || candle.time >= end_of_time) {
     return fmt::format("time {} is not between the years 1970 and 9999", candle.time);
   }
@@ -25,8 +26,8 @@ std::optional<std::string> candle_fault(const Candle& candle) {
                          candle.high);
     }
   }
-  if (candle.volume < 0) return fmt::format("volume {} is negative", candle.volume);
-  return std::nullopt;
+  return candle.volume < 0 ? fmt::format("volume {} is negative", candle.volume)
+                           : "a value is not a number";
 }
 
 }  // namespace lockstep

@@ -1,119 +1,202 @@
 #include "exchange/data/candle_csv.hpp"
 
 #include <algorithm>
-#include <array>
-#include <optional>
+#include <deque>
 #include <string>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/time.hpp"
-#include "exchange/data/candle_check.hpp"
-#include "exchange/data/csv_header.hpp"
+#include "exchange/data/file_name.hpp"
 #include "exchange/data/line_reader.hpp"
-#include "exchange/data/number_style.hpp"
+#include "exchange/data/row_parser.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr std::array price_names{"open", "high", "low", "close"};
+struct Row {
+  std::size_t number = 0;
+  std::string text;
+};
 
-std::optional<CsvHeader> as_header(std::string_view line) {
-  for (const char separator : csv_separators) {
-    CsvHeader header(line, separator);
-    const auto is_there = [&](const char* name) { return header.find(name).has_value(); };
-    if (std::ranges::count_if(price_names, is_there) >= 2) return header;
+/// The header, or the first row of a file that has none.
+struct Start {
+  Row row;
+  char separator = ',';
+  std::optional<CandleColumns> by_place;
+  std::size_t titles = 0;
+};
+
+/// Splits the next row, which goes on through further lines while a quote is open.
+std::optional<std::string_view> next_row(LineReader& lines, char separator, Cells& cells,
+                                         std::string& joined) {
+  const auto line = lines.next();
+  if (!line || split_cells(*line, separator, cells)) return line;
+  const std::size_t first = lines.line_number();
+  joined = *line;
+  while (const auto more = lines.next()) {
+    joined.append("\n").append(*more);
+    if (joined.size() > longest_line) break;
+    if (more->find('"') != std::string_view::npos && split_cells(joined, separator, cells))
+      return joined;
   }
-  return std::nullopt;
+  throw InputError("{}:{}: a quote is opened and never closed; remove it", lines.text().name(),
+                   first);
 }
 
-class RowParser {
- public:
-  explicit RowParser(const CsvHeader& header)
-      : header_(header),
-        prices_{header.require({"open"}), header.require({"high"}), header.require({"low"}),
-                header.require({"close"})},
-        volume_(header.find("volume") ? header.find("volume") : header.find("vol")),
-        time_(header) {}
+/// Words above each cell of the first row are a header, and reading by place could then swap
+/// prices.
+void refuse_unknown_header(const Row& above, const Start& start, std::size_t width,
+                           const std::string& name) {
+  Cells cells;
+  if (!split_cells(above.text, start.separator, cells) || filled_width(cells) + 1 < width) return;
+  if (scan_time(cells.front())) {
+    throw InputError("{}:{}: the row is neither a header nor a candle; correct or remove it", name,
+                     above.number);
+  }
+  throw InputError("{}:{}: the header does not name open, high, low and close; rename its columns",
+                   name, above.number);
+}
 
-  /// Nothing for an empty row.
-  std::optional<Candle> parse(std::string_view line) {
-    if (!header_.split(line, cells_)) return std::nullopt;
-    const auto price = [&](std::size_t index) {
-      return number(prices_.at(index), price_names.at(index));
-    };
-    const Candle candle{time_.read(cells_), price(0), price(1),
-                        price(2),           price(3), volume_ ? number(*volume_, "volume") : 0};
-    if (const auto fault = candle_fault(candle)) {
-      throw InputError("{}; correct or remove the row", *fault);
+Start find_start(LineReader& lines) {
+  const std::string& name = lines.text().name();
+  Start start;
+  Row above;
+  Cells cells;
+  while (const auto line = lines.next()) {
+    if (line->find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
+    start.row = {lines.line_number(), std::string(*line)};
+    for (const char separator : csv_separators) {
+      start.separator = separator;
+      if (!split_cells(*line, separator, cells)) continue;
+      const auto is_header = [&] { return CandleColumns::are_meant(ColumnNames(cells)); };
+      if (blaming(fmt::format("{}:{}", name, start.row.number), is_header)) return start;
+      start.by_place = columns_by_place(cells);
+      if (!start.by_place) continue;
+      refuse_unknown_header(above, start, filled_width(cells), name);
+      return start;
     }
-    return candle;
+    above = start.row;
+    if (++start.titles > most_title_lines) break;
+  }
+  throw NotCandles(
+      "{}:1: there is no header, and no row of a time and four prices; start the file with "
+      "timestamp,open,high,low,close,volume",
+      name);
+}
+
+class CsvReader {
+ public:
+  CsvReader(TextSource text, Reading& reading)
+      : lines_(std::move(text)),
+        reading_(&reading),
+        rows_(reading, ":"),
+        start_(find_start(lines_)) {}
+
+  std::vector<Candle> read() {
+    constexpr std::size_t sampled = 1000;
+    constexpr std::size_t lines_between_reports = 4096;
+    if (start_.titles > 0)
+      reading_->remark(
+          fmt::format("passed over {} above the candles", counted(start_.titles, "line")));
+    std::deque<Row> first_rows;
+    if (start_.by_place) first_rows.push_back(start_.row);
+    while (first_rows.size() < sampled) {
+      const auto text = next_row(lines_, start_.separator, cells_, joined_);
+      if (!text) break;
+      first_rows.push_back({lines_.line_number(), std::string(*text)});
+    }
+    std::vector<Cells> sample(first_rows.size());
+    for (std::size_t row = 0; row < sample.size(); ++row)
+      split_cells(first_rows[row].text, start_.separator, sample[row]);
+
+    split_cells(start_.row.text, start_.separator, cells_);
+    RowParser parser = start_.by_place ? parser_by_place(sample) : parser_by_header(sample);
+    for (std::size_t row = 0; row < sample.size(); ++row) {
+      if (!parser.parse(first_rows[row].number, sample[row], rows_))
+        pass_words(first_rows[row].number, sample[row]);
+    }
+    while (next_row(lines_, start_.separator, cells_, joined_)) {
+      const std::size_t number = lines_.line_number();
+      if (number % lines_between_reports == 0) rows_.reached(lines_.text().share_read());
+      if (!parser.parse(number, cells_, rows_)) pass_words(number, cells_);
+    }
+    return rows_.finish();
   }
 
  private:
-  double number(std::size_t column, std::string_view name) {
-    try {
-      return numbers_.read(cells_[column]);
-    } catch (const InputError& error) {
-      throw InputError("{} {}", name, error.what());
-    }
+  RowParser parser_by_place(std::span<const Cells> sample) {
+    constexpr std::size_t binance_width = 12;
+    constexpr std::size_t histdata_time = std::string_view("20240131 120000").size();
+    const std::size_t width = filled_width(cells_);
+    columns_ = *start_.by_place;
+    const bool is_histdata = cells_[0].size() == histdata_time && cells_[0][8] == ' ';
+    if (is_histdata || is_named_as_histdata(reading_->name))
+      rows_.assume_zone(TimeZone("UTC-5"), "as HistData writes them");
+    reading_->notes.push_back(
+        {reading_->name,
+         fmt::format("has no header, and is read as time, open, high, low, close{}",
+                     columns_.volume ? ", volume" : ""),
+         width != binance_width && width > columns_.prices.back() + 3});
+    return {columns_, width, sample, *reading_};
   }
 
-  CsvHeader header_;
-  std::array<std::size_t, 4> prices_;
-  std::optional<std::size_t> volume_;
-  TimeColumn time_;
+  RowParser parser_by_header(std::span<const Cells> sample) {
+    cells_.resize(filled_width(cells_));
+    const ColumnNames names(cells_);
+    blaming(rows_.place(start_.row.number), [&] {
+      const auto column = CandleColumns::symbol_in(names);
+      const auto whole = std::ranges::find_if(
+          sample, [&](const Cells& row) { return filled_width(row) > column; });
+      symbol_ = column && whole != sample.end() ? (*whole)[*column] : pair_of_file(reading_->name);
+      columns_ = CandleColumns::in(names, symbol_);
+    });
+    take_zone_from(names);
+    return {columns_, names.size(), sample, *reading_};
+  }
+
+  /// Dukascopy heads its times "Gmt time" or "Time (EET)".
+  void take_zone_from(const ColumnNames& names) {
+    const std::size_t column = columns_.time.clock.value_or(columns_.time.time);
+    const std::string& name = names.plain(column);
+    const std::string zone = name == "gmt_time" || name == "utc" ? "UTC" : names.unit(column);
+    if (const auto named = TimeZone::find(zone)) rows_.assume_zone(*named, "as the header says");
+  }
+
+  /// Such as units, a footer, or the header of a file that was appended.
+  void pass_words(std::size_t number, const Cells& cells) {
+    const ColumnNames names(cells);
+    blaming(rows_.place(number), [&] {
+      if (!CandleColumns::are_meant(names)) return;
+      const CandleColumns other = CandleColumns::in(names, symbol_);
+      if (other.prices == columns_.prices && other.volume == columns_.volume) return;
+      throw InputError(
+          "a second header puts the columns in another order; give each part a file of its own");
+    });
+    rows_.pass_over(number, "of words", excerpt(cells.front()));
+  }
+
+  LineReader lines_;
+  Reading* reading_;
+  CandleRows rows_;
+  Start start_;
+  CandleColumns columns_;
+  std::string symbol_;
   Cells cells_;
-  NumberStyle numbers_;
+  std::string joined_;
 };
-
-/// Takes rows oldest first or newest first, and a row said twice as said once.
-void append_in_order(std::vector<Candle>& candles, const Candle& candle) {
-  if (!candles.empty() && candle.time == candles.back().time) {
-    if (candle == candles.back()) return;
-    throw InputError("{} comes twice, with different values; remove the wrong row",
-                     format_time(candle.time));
-  }
-  if (candles.size() >= 2 &&
-      (candle.time > candles.back().time) != (candles[1].time > candles[0].time)) {
-    throw InputError("{} is out of order after {}; sort the rows by time", format_time(candle.time),
-                     format_time(candles.back().time));
-  }
-  candles.push_back(candle);
-}
 
 }  // namespace
 
-std::vector<Candle> read_candle_csv(const std::filesystem::path& path, const OnBytes& on_bytes) {
-  constexpr std::size_t lines_between_reports = 4096;
-  LineReader reader(path);
-  std::optional<RowParser> parser;
-  std::vector<Candle> candles;
-  while (const auto line = reader.next()) {
-    if (on_bytes && reader.line_number() % lines_between_reports == 0) on_bytes(reader.position());
-    try {
-      if (parser) {
-        if (const auto candle = parser->parse(*line)) append_in_order(candles, *candle);
-      } else if (const auto header = as_header(*line)) {
-        parser.emplace(*header);
-      } else if (reader.line_number() > most_title_lines) {
-        break;
-      }
-    } catch (const InputError& error) {
-      throw InputError("{}:{}: {}", path.string(), reader.line_number(), error.what());
-    }
+std::vector<Candle> read_candle_csv(TextSource text, Reading& reading) {
+  return CsvReader(std::move(text), reading).read();
+}
+
+bool begins_as_candle_csv(TextSource text) {
+  LineReader lines(std::move(text));
+  try {
+    find_start(lines);
+    return true;
+  } catch (const NotCandles&) {
+    return false;
   }
-  if (!parser) {
-    throw InputError(
-        "{}:1: there is no header; start the file with timestamp,open,high,low,close,volume",
-        path.string());
-  }
-  if (candles.empty()) {
-    throw InputError("{}:{}: there are no candles; add rows under the header", path.string(),
-                     reader.line_number());
-  }
-  if (candles.front().time > candles.back().time) std::ranges::reverse(candles);
-  return candles;
 }
 
 }  // namespace lockstep

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <vector>
 
+#include "exchange/data/reading.hpp"
+#include "exchange/data/text_source.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
 
-/// Told now and then how many bytes have been read.
-using OnBytes = std::function<void(std::size_t)>;
+/// Reads the CSV of docs/data.md, oldest first. Throws an InputError with the file, the line and
+/// the mend.
+std::vector<Candle> read_candle_csv(TextSource text, Reading& reading);
 
-/// Reads the CSV or CSV.gz of docs/backtesting.md, oldest first. Throws an InputError with the
-/// file, the line and the mend.
-std::vector<Candle> read_candle_csv(const std::filesystem::path& path,
-                                    const OnBytes& on_bytes = {});
+/// Whether it begins as candles do. Later rows are not looked at.
+bool begins_as_candle_csv(TextSource text);
 
 }  // namespace lockstep

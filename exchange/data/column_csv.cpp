@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
-#include "exchange/data/csv_header.hpp"
+#include "exchange/data/csv_cells.hpp"
 #include "exchange/data/line_reader.hpp"
 #include "exchange/data/number_style.hpp"
 
@@ -17,42 +17,51 @@ using Names = std::span<const char* const>;
 /// By column and pair, and then by time.
 using Values = std::map<std::pair<std::string, std::string>, std::map<Millis, double>>;
 
-std::optional<CsvHeader> as_header(std::string_view line, Names names) {
-  for (const char separator : csv_separators) {
-    CsvHeader header(line, separator);
-    const auto is_there = [&](const char* name) { return header.find(name).has_value(); };
-    if (header.has_time() && std::ranges::any_of(names, is_there)) return header;
-  }
-  return std::nullopt;
-}
-
 class RowParser {
  public:
-  RowParser(const CsvHeader& header, Names names)
-      : header_(header), time_(header), pair_(header.find("pair")) {
-    for (const char* name : names) {
-      if (const auto column = header.find(name)) wanted_.emplace_back(name, *column);
+  /// None unless the line names a time and one of the columns.
+  static std::optional<RowParser> of_header(std::string_view line, Names names) {
+    for (const char separator : csv_separators) {
+      RowParser parser;
+      parser.separator_ = separator;
+      split_cells(line, separator, parser.cells_);
+      parser.width_ = filled_width(parser.cells_);
+      const ColumnNames header(parser.cells_);
+      for (const char* name : names) {
+        if (const auto column = header.find({name})) parser.wanted_.emplace_back(name, *column);
+      }
+      const auto time = TimeColumns::in(header);
+      if (!time || parser.wanted_.empty()) continue;
+      parser.time_ = *time;
+      parser.pair_ = header.find({"pair"});
+      return parser;
     }
+    return std::nullopt;
   }
 
   void parse(std::string_view line, Values& values) {
-    if (!header_.split(line, cells_)) return;
-    const Millis time = time_.read(cells_);
+    if (!split_cells(line, separator_, cells_)) throw InputError("a quote is not closed");
+    if (filled_width(cells_) == 0) return;
+    check_width(cells_, width_);
+    const WrittenTime time = read_time(cells_, time_);
+    if (time.shape != DateShape::plain) {
+      throw InputError("{} does not begin with its year", excerpt(cells_[time_.time]));
+    }
     const std::string pair = pair_ ? upper_case(cells_[*pair_]) : "";
     for (const auto& wanted : wanted_) {
       const std::string_view cell = cells_[wanted.second];
       if (cell.empty()) continue;
       const double value = blaming(wanted.first, [&] { return numbers_.read(cell); });
-      if (values[{wanted.first, pair}].emplace(time, value).first->second != value) {
-        throw InputError("{} has two values for {}; remove the wrong row", wanted.first,
-                         format_time(time));
+      if (values[{wanted.first, pair}].emplace(time.value, value).first->second != value) {
+        throw InputError("{} has two values for {}", wanted.first, format_time(time.value));
       }
     }
   }
 
  private:
-  CsvHeader header_;
-  TimeColumn time_;
+  char separator_ = ',';
+  std::size_t width_ = 0;
+  TimeColumns time_;
   std::optional<std::size_t> pair_;
   std::vector<std::pair<std::string, std::size_t>> wanted_;
   Cells cells_;
@@ -67,11 +76,12 @@ void read_file(const std::filesystem::path& file, Names names, Values& values) {
     try {
       if (parser) {
         parser->parse(*line, values);
-      } else if (const auto header = as_header(*line, names)) {
-        parser.emplace(*header, names);
+      } else {
+        parser = RowParser::of_header(*line, names);
       }
     } catch (const InputError& error) {
-      throw InputError("{}:{}: {}", file.string(), reader.line_number(), error.what());
+      throw InputError("{}:{}: {}; correct or remove the row", file.string(), reader.line_number(),
+                       error.what());
     }
   }
   if (parser) return;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "exchange/data/candle_run.hpp"
 #include "kernels/market.hpp"
 
 namespace lockstep {
@@ -16,13 +16,11 @@ struct Dataset {
   Millis timeframe = 0;
 };
 
-/// One pair a file. `on_progress` is told the
-/// share that has been read.
-Dataset load_dataset(std::span<const std::filesystem::path> files,
-                     const std::function<void(double)>& on_progress = {});
+/// Of at least one. Throws an InputError unless they can be traded together.
+Dataset dataset_of(std::vector<CandleRun> runs);
 
-/// "BTC/USDT" for BTC_USDT-5m.csv.gz. A name that does not tell two assets is kept as it is.
-std::string pair_of_file(const std::filesystem::path& file);
+/// Logs the warnings of the reading.
+Dataset load_dataset(std::span<const std::filesystem::path> files, const DataRequest& request = {});
 
 /// Throws an InputError when a candle of one begins inside a candle of the other, which would let
 /// one pair act on what the other has not closed yet.

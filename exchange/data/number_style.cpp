@@ -1,29 +1,42 @@
 #include "exchange/data/number_style.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
 namespace {
 
-std::optional<double> read_with(char mark, std::string_view text) {
-  const char grouping = mark == '.' ? ',' : '.';
-  if (mark == '.' && text.find(grouping) == std::string_view::npos) return parse_number(text);
+/// Without a currency's sign, and with `grouping` for every other mark of thousands.
+std::string bare_number(std::string_view text, char grouping) {
+  for (const std::string_view sign : {"$", "€", "£", "¥", " ", "\u00A0"}) {
+    if (text.starts_with(sign)) text.remove_prefix(sign.size());
+    if (text.ends_with(sign)) text.remove_suffix(sign.size());
+  }
+  std::string bare(text);
+  for (const std::string_view mark : {" ", "'", "’", "\u00A0", "\u202F"}) {
+    for (std::size_t at = bare.find(mark); at != std::string::npos; at = bare.find(mark, at))
+      bare.replace(at, mark.size(), 1, grouping);
+  }
+  return bare;
+}
 
-  const std::size_t whole = std::min(text.find(mark), text.size());
-  const auto groups = split(text.substr(0, whole), grouping);
+std::optional<double> read_with(DecimalMark style, std::string_view text) {
+  const char mark = style == DecimalMark::point ? '.' : ',';
+  const char grouping = mark == '.' ? ',' : '.';
+  if (mark == '.') {
+    if (const auto value = parse_number(text)) return value;
+  }
+  std::string plain = bare_number(text, grouping);
+  const std::size_t whole = std::min(plain.find(mark), plain.size());
+  const auto groups = split(std::string_view(plain).substr(0, whole), grouping);
   const auto is_thousands = [](std::string_view group) { return group.size() == 3; };
   const std::string_view lead = groups.front();
   const bool grouped_well =
       groups.size() == 1 || (!lead.empty() && lead.size() <= 3 && !lead.starts_with('0') &&
                              std::all_of(groups.begin() + 1, groups.end(), is_thousands));
-  if (!grouped_well || text.find(grouping, whole) != std::string_view::npos) return std::nullopt;
-
-  std::string plain(text);
+  if (!grouped_well || plain.find(grouping, whole) != std::string::npos) return std::nullopt;
   std::erase(plain, grouping);
   std::ranges::replace(plain, mark, '.');
   return parse_number(plain);
@@ -31,29 +44,40 @@ std::optional<double> read_with(char mark, std::string_view text) {
 
 }  // namespace
 
+bool NumberStyle::is_number(std::string_view text) {
+  return read_with(DecimalMark::point, text) || read_with(DecimalMark::comma, text);
+}
+
+void NumberStyle::learn_from(std::string_view text) {
+  if (mark_ != DecimalMark::automatic || text.find_first_of(".,") == std::string_view::npos) return;
+  const bool with_point = read_with(DecimalMark::point, text).has_value();
+  const bool with_comma = read_with(DecimalMark::comma, text).has_value();
+  if (with_point != with_comma) mark_ = with_point ? DecimalMark::point : DecimalMark::comma;
+}
+
 double NumberStyle::read(std::string_view text) {
-  if (decimal_mark_ != 0) {
-    if (const auto value = read_with(decimal_mark_, text)) return *value;
+  if (mark_ == DecimalMark::point) {
+    if (const auto value = parse_number(text)) return *value;
   }
-  const auto with_point = read_with('.', text);
-  const auto with_comma = read_with(',', text);
-  if (!with_point && !with_comma) {
-    throw InputError("{} is not a number; correct or remove the row", excerpt(text));
+  learn_from(text);
+  if (mark_ == DecimalMark::automatic) {
+    if (text.find(',') != std::string_view::npos && read_with(DecimalMark::point, text)) {
+      throw AmbiguousNumber("{} could be {} or {}", excerpt(text),
+                            read_with(DecimalMark::comma, text).value_or(0),
+                            read_with(DecimalMark::point, text).value_or(0));
+    }
+    // A lone point is a decimal point unless the file has shown otherwise, as in nearly every CSV.
+    if (text.find('.') != std::string_view::npos && read_with(DecimalMark::point, text))
+      mark_ = DecimalMark::point;
   }
-  if (decimal_mark_ != 0) {
-    throw InputError(
-        "{} does not mark its decimals with '{}', as earlier numbers do; use one style",
-        excerpt(text), decimal_mark_);
+  const bool has_commas = mark_ == DecimalMark::comma;
+  if (const auto value = read_with(has_commas ? DecimalMark::comma : DecimalMark::point, text))
+    return *value;
+  if (read_with(has_commas ? DecimalMark::point : DecimalMark::comma, text)) {
+    throw InputError("{} does not mark its decimals with a {}, as the rest do", excerpt(text),
+                     name_of(mark_));
   }
-  if (with_point == with_comma) return *with_point;
-  // A lone point is a decimal point unless the file has shown otherwise, as in nearly every CSV.
-  if (with_point && with_comma && text.find(',') != std::string_view::npos) {
-    throw InputError(
-        "{} could be {} or {}; save the file with decimal points and no thousands mark",
-        excerpt(text), *with_comma, *with_point);
-  }
-  decimal_mark_ = with_point ? '.' : ',';
-  return with_point ? *with_point : *with_comma;
+  throw InputError("{} is not a number", excerpt(text));
 }
 
 }  // namespace lockstep

@@ -1,19 +1,35 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
+
+#include "exchange/data/reading.hpp"
 
 namespace lockstep {
 
 /// Reads the numbers of one file, which marks decimals with a point or with a comma throughout, and
-/// may group thousands with the other. The first number that can be read only one way settles
-/// which.
+/// may group thousands with the other, a space or an apostrophe.
 class NumberStyle {
  public:
-  /// Throws an InputError for what is no number, is in the other style, or could be in either.
+  explicit NumberStyle(DecimalMark mark = DecimalMark::automatic) : mark_(mark) {}
+
+  /// The first number that can be read only one way settles the style.
+  void learn_from(std::string_view text);
+  DecimalMark mark() const { return mark_; }
+
+  /// Throws an InputError for what is no number or is in the other style, and an AmbiguousNumber
+  /// for one that could be in either.
   double read(std::string_view text);
 
+  /// In either style.
+  static bool is_number(std::string_view text);
+
  private:
-  char decimal_mark_ = 0;
+  DecimalMark mark_;
+};
+
+struct AmbiguousNumber : InputError {
+  using InputError::InputError;
 };
 
 }  // namespace lockstep

@@ -99,7 +99,6 @@ TEST_CASE("wrong usage and bad input exit with status 2 and the mend") {
       {{"backtest"}, "--data is required"},
       {{"backtest", "--dta", good}, "did you mean '--data'?"},
       {{"backtest", "--data", scratch / "none.csv"}, "none.csv: cannot be opened"},
-      {{"backtest", "--data", scratch / "."}, "cannot be read"},
       {{"backtest", "--data", broken}, "b.csv:2: high 1 is under low 3"},
       {backtest + Words{"--set", "fats=3"}, "--set: ema_cross has no parameter 'fats'"},
       {backtest + Words{"--set", "fast=0"}, "--set: fast cannot be 0; give a whole number from 2"},

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "exchange/data/candle_csv.hpp"
+#include "exchange/data/dataset.hpp"
 #include "strategy/talib/panel.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -61,7 +61,8 @@ void check_period(const std::vector<Candle>& candles, int period, const Expected
 }
 
 void check_file(const std::filesystem::path& file) {
-  const std::vector<Candle> candles = read_candle_csv(file);
+  const std::vector<Candle> candles =
+      load_dataset(std::array{std::filesystem::path(file)}).series.front().candles;
   const auto by_period = read_fixture(file.stem().stem().string());
   REQUIRE(by_period.size() >= 2);
   for (const auto& [period, fixture] : by_period) check_period(candles, period, fixture);

@@ -13,5 +13,7 @@ int main(int argc, char** argv) {
   // Made before any thread: ThreadSanitizer cannot see the guard on its first use in libspdlog.
   spdlog::default_logger();
   setenv("LOCKSTEP_CACHE", LOCKSTEP_TEST_CACHE, 1);  // NOLINT(concurrency-mt-unsafe): as above
+  // The tester's own candles must not warm a daemon up.
+  setenv("LOCKSTEP_STORE", LOCKSTEP_TEST_CACHE "/no-store", 1);  // NOLINT(concurrency-mt-unsafe)
   return Catch::Session().run(argc, argv);
 }

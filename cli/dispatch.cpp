@@ -1,0 +1,58 @@
+#include <array>
+#include <span>
+
+#include "cli/command.hpp"
+#include "daemon/api/control.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Listing {
+  const char* name;
+  const char* summary;
+  void (*declare)(Command&);
+};
+
+constexpr std::array listings{
+    Listing{"demo", "Paper-trade against a simulated exchange, with nothing to set up",
+            declare_demo},
+    Listing{"backtest", "Run a strategy over candle files", declare_backtest},
+    Listing{"sweep", "Backtest every parameter set of a grid", declare_sweep},
+    Listing{"optimize", "Search for the best parameters, and say whether they are luck",
+            declare_optimize},
+    Listing{"study", "Show, list and export a search's trials, and write its winner",
+            declare_study},
+    Listing{"walkforward", "Search window after window, and trade each winner on unseen candles",
+            declare_walkforward},
+    Listing{"montecarlo", "Run a strategy on many price paths that might have been",
+            declare_montecarlo},
+    Listing{"data", "Inspect, import, download and export candles", declare_data},
+    Listing{"strategy", "List strategies, start your own, or build it into a module",
+            declare_strategy},
+    Listing{"rerun", "Run a saved result again, and compare the digests", declare_rerun},
+    Listing{"run", "Run the trading daemon", declare_run},
+    Listing{"check", "Check a configuration file, without connecting", declare_check},
+    Listing{"doctor", "Show which back ends can run here, and why the others cannot",
+            declare_doctor},
+    Listing{"status", "Show what a running daemon is doing", declare_status},
+    Listing{"explain", "Tell why live trades differ from the backtest's", declare_explain},
+    Listing{"calibration", "Show what trading has really cost, and export that for backtests",
+            declare_calibration},
+    Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange}};
+
+}  // namespace
+
+void dispatch(int argc, const char* const* argv) {
+  run_command("", std::span(argv, argc).subspan(1), [](Command& program) {
+    for (const Listing& listing : listings) {
+      Command command = program.subcommand(listing.name, listing.summary);
+      listing.declare(command);
+    }
+    for (const Control& control : control_routes) {
+      Command command = program.subcommand(std::string(name_of(control.kind)), control.summary);
+      declare_control(command, control);
+    }
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exchange/transport/async.hpp"
+#include "exchange/transport/message.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep {
+
+struct WrongChecksum : TransportError {
+  using TransportError::TransportError;
+};
+
+/// A venue's bulk files of history, for one timeframe.
+class Archive {
+ public:
+  enum class Period : std::uint8_t { month, day };
+
+  virtual ~Archive() = default;
+
+  /// Of the period that begins at `start`. None if there is no such file. Throws a TransportError
+  /// when the host fails or a checksum does not match, and an InputError for a file that is wrong.
+  virtual Task<std::optional<std::vector<Candle>>> candles(std::string pair, Period period,
+                                                           Millis start) = 0;
+};
+
+}  // namespace lockstep

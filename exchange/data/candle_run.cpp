@@ -1,0 +1,264 @@
+#include "exchange/data/candle_run.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <spdlog/spdlog.h>
+
+#include "base/time.hpp"
+#include "exchange/data/candle_file.hpp"
+#include "exchange/data/candle_order.hpp"
+#include "exchange/data/candle_table.hpp"
+#include "exchange/data/file_name.hpp"
+#include "exchange/data/resample.hpp"
+#include "exchange/store/series_file.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A thin market's usual step is several candles. A day of 23 hours is summer time.
+Millis timeframe_of(const std::vector<Candle>& candles) {
+  std::map<Millis, std::size_t> steps;
+  auto latest = steps.end();
+  for (std::size_t index = 1; index < candles.size(); ++index) {
+    const Millis step = candles[index].time - candles[index - 1].time;
+    if (latest == steps.end() || latest->first != step) latest = steps.try_emplace(step).first;
+    ++latest->second;
+  }
+  const Millis shortest = steps.begin()->first;
+  const Millis usual =
+      std::ranges::max_element(steps, {}, [](const auto& step) { return step.second; })->first;
+  const bool are_days = shortest >= millis_per_day - millis_per_hour && shortest < millis_per_day;
+  if (are_days) return millis_per_day;
+  return usual % shortest == 0 ? shortest : usual;
+}
+
+class Gatherer {
+ public:
+  Gatherer(const DataRequest& request, std::vector<Note>& notes)
+      : request_(&request), notes_(&notes) {}
+
+  /// Its reading is the share from `begun` to `ended` of the work.
+  void add_file(const fs::path& file, double begun, double ended) {
+    on_progress_ = [this, begun, ended](double share) {
+      if (request_->on_progress) request_->on_progress(begun + share * (ended - begun));
+    };
+    on_progress_(0);
+    const FileKind kind = kind_of(file);
+    if (kind == FileKind::zip) {
+      add_zip(file);
+    } else if (kind == FileKind::stored) {
+      SeriesFile stored(file);
+      if (stored.index().count() == 0)
+        throw InputError("{}: there are no candles; download some", file.string());
+      pieces_.push_back(
+          {{stored.index().pair, stored.index().timeframe, stored.read(), file.string()}});
+    } else {
+      add(file.string(), pair_of_file(file), timeframe_in_name(file),
+          [&](Reading& reading) { return read_candle_file(file, reading); });
+    }
+  }
+
+  void add_frame(const Frame& frame) {
+    bool is_as_given = false;
+    add(frame.pair, frame.pair, std::nullopt, [&](Reading& reading) {
+      std::vector<Candle> candles = read_candle_table(frame.table, reading);
+      is_as_given = !reading.was_reordered && candles.size() == frame.table.rows;
+      return candles;
+    });
+    pieces_.back().run.is_row_for_row = is_as_given;
+  }
+
+  std::vector<CandleRun> finish() {
+    for (Piece& piece : pieces_) {
+      if (!request_->pair.empty()) piece.run.pair = request_->pair;
+    }
+    // First by name, since a short piece of a thin market does not show its timeframe.
+    join_if(
+        [](const Piece& one, const Piece& other) { return one.named && one.named == other.named; });
+    for (Piece& piece : pieces_) settle_timeframe(piece);
+    join_if([](const Piece& one, const Piece& other) {
+      return one.run.timeframe == other.run.timeframe;
+    });
+    std::vector<CandleRun> all;
+    all.reserve(pieces_.size());
+    for (Piece& piece : pieces_) all.push_back(std::move(piece.run));
+    if (request_->wanted.timeframe) bring_to_timeframe(all, *request_->wanted.timeframe);
+    return all;
+  }
+
+ private:
+  struct Piece {
+    CandleRun run;  ///< Its timeframe is 0 until it is known.
+    std::optional<Millis> named;
+  };
+
+  void keep_notes(const Reading& reading) {
+    notes_->insert(notes_->end(), reading.notes.begin(), reading.notes.end());
+  }
+
+  void add(const std::string& name, const std::string& pair, std::optional<Millis> named,
+           const std::function<std::vector<Candle>(Reading&)>& read) {
+    Reading reading{name, request_->rules, on_progress_};
+    pieces_.push_back({{pair, 0, read(reading), name}, named});
+    keep_notes(reading);
+  }
+
+  void add_zip(const fs::path& file) {
+    Reading container{.name = file.string()};
+    const auto open = [&] { return blaming(container.name, [&] { return Zip::of_file(file); }); };
+    const auto next = [&](Zip& zip) { return blaming(container.name, [&] { return zip.next(); }); };
+    std::vector<fs::path> names;
+    for (Zip zip = open(); const auto name = next(zip);) names.emplace_back(*name);
+    // A zip that is named after its pair has been chosen already.
+    names = choose_by_name(std::move(names), pair_in_name(file) ? Wanted{} : request_->wanted,
+                           container);
+    const std::size_t before = pieces_.size();
+    for (Zip zip = open(); const auto member = next(zip);) {
+      if (!std::ranges::binary_search(names, fs::path(*member))) continue;
+      const std::string name = fmt::format("{}/{}", container.name, *member);
+      const fs::path teller = pair_in_name(name) || !pair_in_name(file) ? fs::path(name) : file;
+      try {
+        add(name, pair_of_file(teller), timeframe_in_name(teller), [&](Reading& reading) {
+          return read_candle_text(TextSource(blaming(name, [&] { return zip.open(); }), name),
+                                  reading);
+        });
+      } catch (const NotCandles&) {
+        if (must_hold_candles(name) || names.size() == 1) throw;
+        container.remark(fmt::format("passed over {}, which holds no candles", excerpt(*member)));
+      }
+    }
+    if (pieces_.size() == before) {
+      throw InputError(
+          "{}: the zip has no CSV or JSON file of candles{}; if it is a spreadsheet, save it as "
+          "CSV",
+          container.name,
+          request_->wanted.pairs.empty() ? "" : " of " + join(request_->wanted.pairs, " or "));
+    }
+    keep_notes(container);
+  }
+
+  void settle_timeframe(Piece& piece) const {
+    CandleRun& run = piece.run;
+    if (run.timeframe != 0) return;
+    if (run.candles.size() > 1) {
+      run.timeframe = timeframe_of(run.candles);
+    } else if (const auto told = piece.named ? piece.named : request_->wanted.timeframe) {
+      run.timeframe = *told;
+    } else {
+      throw InputError("{}: one candle does not tell its timeframe; give --timeframe", run.origin);
+    }
+    if (run.timeframe % millis_per_second != 0) {
+      throw InputError(
+          "{}: its times are {} apart, which is no timeframe; is the time column right?",
+          run.origin, format_duration(run.timeframe));
+    }
+  }
+
+  void join_if(const std::function<bool(const Piece&, const Piece&)>& belong) {
+    std::vector<std::vector<Piece>> groups;
+    for (Piece& piece : pieces_) {
+      auto group = std::ranges::find_if(groups, [&](const std::vector<Piece>& others) {
+        return others.front().run.pair == piece.run.pair && belong(others.front(), piece);
+      });
+      if (group == groups.end()) group = groups.emplace(groups.end());
+      group->push_back(std::move(piece));
+    }
+    pieces_.clear();
+    for (std::vector<Piece>& group : groups) {
+      if (group.size() > 1) join_into_first(group);
+      pieces_.push_back(std::move(group.front()));
+    }
+  }
+
+  void join_into_first(std::vector<Piece>& group) {
+    std::size_t total = 0;
+    for (const Piece& piece : group) total += piece.run.candles.size();
+    Reading joining{fmt::format("{} and {}", group.front().run.origin,
+                                group.size() == 2 ? group.back().run.origin
+                                                  : fmt::format("{} more files", group.size() - 1)),
+                    request_->rules};
+    if (total > most_candles)
+      throw InputError("{}: hold more than {} candles; give fewer", joining.name, most_candles);
+    std::vector<Candle> all;
+    all.reserve(total);
+    for (Piece& piece : group) {
+      const std::vector<Candle> own = std::move(piece.run.candles);
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    put_in_order(all, joining);
+    group.front().run.candles = std::move(all);
+    keep_notes(joining);
+  }
+
+  void bring_to_timeframe(std::vector<CandleRun>& all, Millis wanted) {
+    std::map<std::string, std::vector<Millis>> offered;
+    for (const CandleRun& run : all) offered[run.pair].push_back(run.timeframe);
+    std::erase_if(all, [&](const CandleRun& run) {
+      const auto best = best_timeframe(offered[run.pair], wanted);
+      if (!best) {
+        throw InputError(
+            "{}: {} candles cannot be made of {} ones; give another --timeframe, or finer candles",
+            run.origin, format_duration(wanted), format_duration(run.timeframe));
+      }
+      if (run.timeframe != best)
+        notes_->push_back({run.origin, "passed over for another timeframe", false});
+      return run.timeframe != best;
+    });
+    for (CandleRun& run : all) {
+      if (run.timeframe == wanted) continue;
+      Reading reading{.name = run.origin};
+      run.is_row_for_row = false;
+      run.candles = resample(run.candles, std::exchange(run.timeframe, wanted), wanted, reading);
+      keep_notes(reading);
+    }
+  }
+
+  const DataRequest* request_;
+  std::vector<Note>* notes_;
+  std::function<void(double)> on_progress_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+std::vector<CandleRun> read_runs(std::span<const fs::path> files, const DataRequest& request,
+                                 std::vector<Note>& notes) {
+  Gatherer gatherer(request, notes);
+  const auto share = [&](std::size_t done) {
+    return static_cast<double>(done) / static_cast<double>(files.size());
+  };
+  for (std::size_t index = 0; index < files.size(); ++index)
+    gatherer.add_file(files[index], share(index), share(index + 1));
+  return gatherer.finish();
+}
+
+std::vector<CandleRun> read_runs(std::span<const Frame> frames, const DataRequest& request,
+                                 std::vector<Note>& notes) {
+  Gatherer gatherer(request, notes);
+  for (const Frame& frame : frames) gatherer.add_frame(frame);
+  return gatherer.finish();
+}
+
+std::vector<std::string> describe_notes(std::span<const Note> notes) {
+  std::map<std::string_view, std::size_t> unsaid;
+  for (const Note& note : notes) ++unsaid[note.text];
+  std::vector<std::string> lines;
+  for (const Note& note : notes) {
+    const std::size_t files = std::exchange(unsaid[note.text], 0);
+    if (files == 0) continue;
+    lines.push_back(fmt::format(
+        "{}{}: {}", note.file, files > 1 ? fmt::format(" and {} more", files - 1) : "", note.text));
+  }
+  return lines;
+}
+
+void log_warnings(std::span<const Note> notes) {
+  std::vector<Note> warnings;
+  std::ranges::copy_if(notes, std::back_inserter(warnings), &Note::is_warning);
+  for (const std::string& line : describe_notes(warnings)) spdlog::warn("{}", line);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "exchange/store/store.hpp"
+#include "exchange/venues.hpp"
+
+namespace lockstep {
+
+struct DownloadRequest {
+  VenueConfig venue;  ///< With the pairs and the timeframe.
+  std::string source;
+  std::optional<Millis> from;  ///< By default where the store begins, or else a year ago.
+  std::optional<Millis> to;
+  /// Told the share that is done, and what is being fetched.
+  std::function<void(double, const std::string&)> on_progress;
+};
+
+struct Downloaded {
+  std::string pair;
+  std::size_t new_candles = 0;
+  std::size_t bulk_files = 0;
+};
+
+/// Fetches what the store lacks, and saves it a month at a time, so that a second call goes on
+/// where the first ended. Throws when the venue stays out of reach.
+std::vector<Downloaded> download(const Store& store, const DownloadRequest& request);
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+# The module lands beside links to the package's sources, so build/python is a usable PYTHONPATH.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/bridge.cpp native/module.cpp native/signals.cpp)
+target_link_libraries(_native PRIVATE lockstep_research)
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+target_compile_definitions(_native PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY lockstep)
+install(TARGETS _native LIBRARY DESTINATION lockstep COMPONENT python EXCLUDE_FROM_ALL)
+
+# nanobind's own sources are not ours to warn of or to lint.
+get_target_property(linked _native LINK_LIBRARIES)
+list(FILTER linked INCLUDE REGEX "^nanobind")
+target_compile_options(${linked} PRIVATE -w)
+set_target_properties(${linked} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lockstep)
+file(GLOB sources CONFIGURE_DEPENDS lockstep/*.py)
+foreach(source IN LISTS sources)
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${CMAKE_CURRENT_BINARY_DIR}/lockstep/${name} SYMBOLIC)
+endforeach()

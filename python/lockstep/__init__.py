@@ -1,0 +1,34 @@
+"""Lockstep's backtester from Python: the program's own engine, with frames in and out."""
+
+from lockstep._backtests import Backtester, backtest, backtest_signals, evaluate, montecarlo, sweep
+from lockstep._calls import InputError
+from lockstep._files import read_candles, read_trials, write_candles, write_trials
+from lockstep._native import version as _version
+from lockstep._results import Backtest, MonteCarlo, Result, Study, Sweep
+from lockstep._search import Dimension, Goal, Optimiser, Outcome, optimize
+
+__version__: str = _version
+
+__all__ = [
+    "Backtest",
+    "Backtester",
+    "Dimension",
+    "Goal",
+    "InputError",
+    "MonteCarlo",
+    "Optimiser",
+    "Outcome",
+    "Result",
+    "Study",
+    "Sweep",
+    "backtest",
+    "backtest_signals",
+    "evaluate",
+    "montecarlo",
+    "optimize",
+    "read_candles",
+    "read_trials",
+    "sweep",
+    "write_candles",
+    "write_trials",
+]

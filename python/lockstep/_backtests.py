@@ -1,0 +1,212 @@
+"""Backtests, sweeps and Monte Carlo."""
+
+import io
+import json
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+import numpy as np
+import pandas as pd
+
+from lockstep import _native
+from lockstep._calls import InputError, assignments, run, words_of
+from lockstep._cluster import cluster_for
+from lockstep._files import frame_of_csv
+from lockstep._frames import Data, call_with, is_by_pair, sources_of, times_of
+from lockstep._options import (
+    BacktestOptions,
+    MonteCarloOptions,
+    Options,
+    Params,
+    Path,
+    SweepOptions,
+    Values,
+)
+from lockstep._results import Backtest, MonteCarlo, Sweep, metrics_frame, parsed
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def backtest(
+    strategy: Path,
+    data: Data = None,
+    params: Params | None = None,
+    **options: Unpack[BacktestOptions],
+) -> Backtest:
+    """Runs a bundled strategy, or your .hpp or .so, over the candles."""
+    flags = {"strategy": strategy, "set": assignments(params), **options}
+    return _backtest(call_with("backtest", data, flags), [])
+
+
+def _backtest(call: _native.Call, signals: list[bytes]) -> Backtest:
+    texts, trades_csv, times, equity = run(call, lambda: _native.backtest(call, signals))
+    words = ("pair", "side", "exit_reason", "entry_tag", "exit_tag")
+    trades = frame_of_csv(io.StringIO(trades_csv), words)
+    for name in trades.columns.difference(words):
+        is_time = name.endswith("_time")
+        column = trades[name]
+        trades[name] = (
+            pd.to_datetime(column, utc=True).dt.as_unit("ms") if is_time else column.astype(float)
+        )
+    opens = times_of(np.frombuffer(times, np.int64))
+    curve = pd.Series(np.frombuffer(equity), opens, name="equity", copy=True)
+    return Backtest(*parsed(texts), trades, curve)
+
+
+def _signal_bytes(name: str, signal: Any, frame: pd.DataFrame) -> bytes:
+    if signal is None:
+        return np.zeros(len(frame)).tobytes()
+    if isinstance(signal, pd.Series) and not signal.index.equals(frame.index):
+        raise InputError(f"`{name}` has another index than the candles; align it, or give an array")
+    values = np.asarray(signal)
+    if values.shape != (len(frame),):
+        raise InputError(f"`{name}` has shape {values.shape}, and there are {len(frame)} candles")
+    if pd.isna(values).any() or not np.isin(values, (0, 1)).all():
+        raise InputError(f"`{name}` must hold only True and False; after shift(), use fill_value")
+    return values.astype(np.float64).tobytes()
+
+
+def backtest_signals(
+    data: Data,
+    entries: Any = None,
+    exits: Any = None,
+    *,
+    short_entries: Any = None,
+    short_exits: Any = None,
+    stop: float = 0,
+    target: float = 0,
+    **options: Unpack[BacktestOptions],
+) -> Backtest:
+    """Trades ready-made signals: True at a candle acts at the next open.
+
+    Nothing checks that they were made without the future, and the result says so. For frames by
+    pair, each signal is a mapping or a DataFrame by pair too.
+    """
+    files, frames = sources_of(data)
+    if files or not frames:
+        raise InputError("signals go by row, so give the frame that they were made from")
+    if entries is None and short_entries is None:
+        raise InputError("give `entries` or `short_entries`")
+    named = {
+        "entries": entries,
+        "exits": exits,
+        "short_entries": short_entries,
+        "short_exits": short_exits,
+    }
+    signals = []
+    for pair, frame in frames.items():
+        for name, signal in named.items():
+            is_split = is_by_pair(data) and signal is not None
+            if is_split and (not isinstance(signal, Mapping | pd.DataFrame) or pair not in signal):
+                raise InputError(f"`{name}` has nothing for {pair}; give it by pair, as `data` is")
+            signals.append(_signal_bytes(name, signal[pair] if is_split else signal, frame))
+    flags = {"set": assignments({"stop": stop, "target": target}), **options}
+    return _backtest(call_with("backtest_signals", frames, flags), signals)
+
+
+def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
+    found, summary = parsed(texts)
+    example = found["best"]["params"]
+    values = np.frombuffer(sets).reshape(found["sets"], len(example))
+    params = pd.DataFrame(values, columns=list(example))
+    params = params.astype({name: type(value) for name, value in example.items()})
+    return Sweep(found, summary, pd.concat([params, metrics_frame(metrics)], axis=1))
+
+
+def sweep(
+    strategy: Path,
+    data: Data,
+    grid: Mapping[str, Values],
+    params: Params | None = None,
+    *,
+    client: "Client | None" = None,
+    **options: Unpack[SweepOptions],
+) -> Sweep:
+    """Backtests every combination of the grid's values, such as {"fast": range(5, 50)}."""
+    with cluster_for(client, options) as (cluster, own_options):
+        flags = {"strategy": strategy, "set": assignments(params), "grid": assignments(grid)}
+        call = call_with("sweep", data, flags | own_options)
+        return _sweep_of(*run(call, lambda: _native.sweep(call, cluster)))
+
+
+class Backtester:
+    """Keeps the candles loaded, and with a client on its workers, from batch to batch."""
+
+    def __init__(
+        self,
+        strategy: Path,
+        data: Data = None,
+        params: Params | None = None,
+        *,
+        client: "Client | None" = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._cluster_scope = cluster_for(client, options)
+        self._cluster, own_options = self._cluster_scope.__enter__()
+        flags = {"strategy": strategy, "set": assignments(params)} | own_options
+        call = call_with("evaluate", data, flags)
+        self._bench = run(call, lambda: _native.Bench(call))
+
+    @property
+    def params(self) -> dict[str, float]:
+        """What a set has where it names no value."""
+        return dict(json.loads(self._bench.params()))
+
+    def evaluate(
+        self,
+        sets: pd.DataFrame | Mapping[str, Any] | Iterable[Params],
+        objective: str = "total_return",
+    ) -> Sweep:
+        """Backtests each set: the rows of a frame or of columns, or a list of dicts."""
+        if not isinstance(sets, pd.DataFrame | Mapping):
+            base = self.params
+            sets = pd.DataFrame([base | dict(one) for one in sets])
+        try:
+            table = sets if isinstance(sets, pd.DataFrame) else pd.DataFrame(dict(sets))
+            values = table.to_numpy(np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"`sets` must be a table of numbers: {error}") from None
+        if len(table) == 0:
+            raise InputError("`sets` is empty; give at least one parameter set")
+        names = [str(name) for name in table.columns]
+        call = _native.Call("evaluate", words_of({"objective": objective}), {})
+        arguments = (call, names, len(table), values.tobytes(), self._cluster)
+        return _sweep_of(*run(call, lambda: self._bench.evaluate(*arguments)))
+
+    def close(self) -> None:
+        """Frees the workers' copies of the candles."""
+        self._cluster_scope.__exit__(None, None, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def evaluate(
+    strategy: Path,
+    data: Data,
+    sets: pd.DataFrame | Mapping[str, Any] | Iterable[Params],
+    params: Params | None = None,
+    *,
+    objective: str = "total_return",
+    client: "Client | None" = None,
+    **options: Unpack[Options],
+) -> Sweep:
+    """Backtests a batch of parameter sets. For many batches, keep a Backtester."""
+    with Backtester(strategy, data, params, client=client, **options) as backtester:
+        return backtester.evaluate(sets, objective)
+
+
+def montecarlo(
+    strategy: Path,
+    data: Data = None,
+    params: Params | None = None,
+    **options: Unpack[MonteCarloOptions],
+) -> MonteCarlo:
+    """Runs the strategy on many price paths that might have been."""
+    call = call_with("montecarlo", data, {"strategy": strategy, "set": assignments(params), **options})
+    texts, paths = run(call, lambda: _native.montecarlo(call))
+    return MonteCarlo(*parsed(texts), metrics_frame(paths))

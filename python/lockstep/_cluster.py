@@ -1,0 +1,99 @@
+"""The client's side of a job on Dask."""
+
+import json
+import math
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# These choose what the workers compute on.
+_WORKER_OPTIONS = ("backend", "simd", "threads")
+# Enough to even out the workers, and to keep a lost chunk small.
+_CHUNKS_A_THREAD = 8
+_SMALLEST_CHUNK = 16
+_LARGEST_CHUNK = 131_072
+
+
+def _describe(backends: list[dict[str, Any]]) -> tuple[str, str]:
+    counts = Counter(f"{backend['name']} ({backend['detail']})" for backend in backends)
+    reasons = {backend["fallback_reason"] for backend in backends} - {None}
+    detail = "; ".join(f"{count} chunks on {name}" for name, count in counts.most_common())
+    return detail, "; ".join(sorted(reasons))
+
+
+class Cluster:
+    """The engine calls start() once, and then evaluate() for each batch."""
+
+    def __init__(self, client: "Client", options: dict[str, object]) -> None:
+        self._client: Any = client
+        self._options = options
+        self._name = f"lockstep-{uuid.uuid4().hex}"
+        self.is_started = False
+
+    def start(self, parcel: bytes, strategy: str, module: bytes) -> None:
+        from lockstep._worker import Residence
+
+        # The scheduler hands a plugin to each worker once, and also to those that join later.
+        self.is_started = True
+        plugin = Residence(parcel, strategy, module, self._options)
+        self._client.register_plugin(plugin, name=self._name)
+
+    def evaluate(
+        self, values: bytes, count: int, period: bytes, is_stopped: Callable[[], bool]
+    ) -> tuple[bytes, str, str] | None:
+        """Each set's metrics, and what computed them. None when it is stopped."""
+        from distributed import wait
+
+        from lockstep._worker import evaluate_chunk
+
+        threads = max(1, sum(self._client.nthreads().values()))
+        size = math.ceil(count / threads / _CHUNKS_A_THREAD / _SMALLEST_CHUNK) * _SMALLEST_CHUNK
+        size = min(size, _LARGEST_CHUNK)
+        width = len(values) // count
+        chunks = [
+            (self._name, values[first * width : (first + size) * width], min(size, count - first))
+            for first in range(0, count, size)
+        ]
+        futures = [
+            self._client.submit(evaluate_chunk, *chunk, period, pure=False) for chunk in chunks
+        ]
+        try:
+            # Each is fetched as it ends, so that a lost worker takes no finished work with it.
+            results: dict[Any, tuple[bytes, str]] = {}
+            while waiting := [future for future in futures if future.key not in results]:
+                if is_stopped():
+                    return None
+                with suppress(TimeoutError):
+                    done = list(wait(waiting, 0.1, "FIRST_COMPLETED").done)  # type: ignore[no-untyped-call]
+                    results.update(zip((one.key for one in done), self._client.gather(done), strict=True))
+        finally:
+            self._client.cancel(futures)
+        ordered = [results[future.key] for future in futures]
+        backends = [json.loads(backend) for _, backend in ordered]
+        return b"".join(metrics for metrics, _ in ordered), *_describe(backends)
+
+    def close(self) -> None:
+        if self.is_started and self._client.status == "running":
+            self.is_started = False
+            self._client.unregister_worker_plugin(self._name)
+
+
+@contextmanager
+def cluster_for(
+    client: "Client | None", options: Mapping[str, object]
+) -> Iterator[tuple[Cluster | None, dict[str, object]]]:
+    """The cluster, if there is a client, and the options that are left for this process."""
+    if client is None:
+        yield None, dict(options)
+        return
+    theirs = {key: value for key, value in options.items() if key in _WORKER_OPTIONS}
+    cluster = Cluster(client, theirs)
+    try:
+        yield cluster, {key: value for key, value in options.items() if key not in theirs}
+    finally:
+        cluster.close()

@@ -1,0 +1,141 @@
+"""Frames, arrays and Arrow tables, as the columns that the engine reads."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lockstep import _arrays, _native
+from lockstep._calls import InputError, words_of
+
+# A frame, an array, an Arrow table, a path, several paths, or frames by their pairs.
+Data: TypeAlias = Any
+
+_BY_PLACE = ("timestamp", "open", "high", "low", "close", "volume")
+_CANDLE = np.dtype([("timestamp", "i8"), *((name, "f8") for name in _BY_PLACE[1:])])
+# What pandas itself calls an index in Arrow files, so the engine knows it as a time.
+_INDEX = "__index_level_0__"
+_UNNAMED_PAIR = "DATA"
+
+
+class Table:
+    """Converts a column only when the engine asks for it."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._columns: list[pd.Series[Any] | pd.Index[Any]] = [
+            frame.iloc[:, place] for place in range(frame.shape[1])
+        ]
+        self.names = [str(name) for name in frame.columns.get_level_values(0)]
+        self.rows = len(frame)
+        index = frame.index
+        if isinstance(index, pd.MultiIndex):
+            self._columns += [index.get_level_values(level) for level in range(index.nlevels)]
+            self.names += [str(name or _INDEX) for name in index.names]
+        elif not isinstance(index, pd.RangeIndex):
+            self._columns.append(index)
+            self.names.append(_INDEX)
+
+    def column(self, place: int) -> tuple[str, bytes | list[str]]:
+        values = pd.Series(self._columns[place])
+        if isinstance(values.dtype, pd.PeriodDtype):
+            values = values.dt.start_time
+        if values.dtype.kind == "M":
+            times = pd.DatetimeIndex(values)
+            kind = "local_times" if times.tz is None else "zoned_times"
+            return kind, times.to_numpy("datetime64[ms]").tobytes()
+        if values.dtype.kind in "iuf":
+            return "numbers", values.to_numpy(np.float64, na_value=np.nan).tobytes()
+        return "texts", ["" if pd.isna(value) else str(value) for value in values]
+
+
+def frame_of(data: Data) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, np.ndarray):
+        if data.dtype.names:
+            return pd.DataFrame(data)
+        if data.ndim != 2 or data.shape[1] not in (5, 6):
+            raise InputError(
+                f"an array of shape {data.shape} is no candles; give it the columns "
+                "time, open, high, low, close and, if you have it, volume"
+            )
+        if data.dtype.kind == "f" and data.dtype.itemsize < 8:
+            raise InputError(f"{data.dtype} cannot hold a time exactly; give an array of float64")
+        return pd.DataFrame(data, columns=list(_BY_PLACE[: data.shape[1]]))
+    if isinstance(data, Mapping):
+        return pd.DataFrame(dict(data))
+    if hasattr(data, "__arrow_c_stream__"):
+        frame: pd.DataFrame = _arrays.need("pyarrow", "arrow").table(data).to_pandas()
+        return frame
+    raise InputError(
+        f"a {type(data).__name__} is no candles; give a DataFrame, an array, an Arrow table or a path"
+    )
+
+
+def read_arrow_file(file: bytes, is_parquet: bool) -> Table:
+    arrow = _arrays.need("pyarrow", "arrow")
+    path = os.fsdecode(file)
+    try:
+        with arrow.OSFile(path) as source:
+            if is_parquet:
+                table = _arrays.need("pyarrow.parquet", "arrow").ParquetFile(source).read()
+            else:
+                table = arrow.ipc.open_file(source).read_all()
+        return Table(table.to_pandas(ignore_metadata=True))
+    except (arrow.ArrowException, OSError) as error:
+        raise InputError(f"{path}: Arrow cannot read it ({error})") from None
+
+
+def is_by_pair(data: Data) -> bool:
+    """As opposed to a mapping of columns."""
+    return isinstance(data, Mapping) and not any(str(key).lower() == "close" for key in data)
+
+
+def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
+    """The files for the engine to read, or else the frames by their pairs."""
+    if data is None:
+        return [], {}
+    if is_by_pair(data):
+        if not data:
+            raise InputError("`data` has no pair")
+        return [], {str(pair): frame_of(one) for pair, one in data.items()}
+    if isinstance(data, str | os.PathLike):
+        data = [data]
+    if not isinstance(data, Sequence) or not all(isinstance(x, str | os.PathLike) for x in data):
+        frame = frame_of(np.asarray(data) if isinstance(data, list) else data)
+        return [], {str(frame.attrs.get("pair", _UNNAMED_PAIR)): frame}
+    paths = [os.fspath(path) for path in data]
+    if not any(map(_arrays.is_array_file, paths)):
+        return paths, {}
+    if not all(map(_arrays.is_array_file, paths)):
+        raise InputError("Zarr and HDF5 do not mix with other files; pass read_candles() of each")
+    frames = {}
+    for path in paths:
+        frame = _arrays.read(path)
+        pair = frame.attrs.get("pair") or _native.pair_of_file(os.fsencode(path.rstrip("/")))
+        if frames.setdefault(pair, frame) is not frame:
+            raise InputError(f"{path}: {pair} is given twice; keep one")
+    return [], frames
+
+
+def call_with(function: str, data: Data, options: Mapping[str, object]) -> _native.Call:
+    files, frames = sources_of(data)
+    tables = {pair: Table(frame) for pair, frame in frames.items()}
+    if function == "read_candles":
+        words = words_of(options) + ([b"--", *map(os.fsencode, files)] if files else [])
+    else:
+        words = words_of({**options, "data": files})
+    return _native.Call(function, words, tables)
+
+
+def times_of(millis: Any) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(millis.astype("datetime64[ms]"), name="timestamp").tz_localize("UTC")
+
+
+def candle_frame(pair: str, timeframe: str, candles: bytes) -> pd.DataFrame:
+    rows = np.frombuffer(candles, _CANDLE)
+    frame = pd.DataFrame({name: rows[name] for name in _BY_PLACE[1:]}, times_of(rows["timestamp"]))
+    frame.attrs = {"pair": pair, "timeframe": timeframe}
+    return frame

@@ -1,0 +1,47 @@
+"""What runs on a Dask worker."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from distributed import WorkerPlugin, get_worker
+
+from lockstep import _native
+from lockstep._calls import words_of
+
+
+class Residence(WorkerPlugin):
+    """Keeps one job's candles and strategy on a worker."""
+
+    def __init__(
+        self, parcel: bytes, strategy: str, module: bytes, options: dict[str, object]
+    ) -> None:
+        self._job = (parcel, strategy, module)
+        # Dask gives a worker a task for each of its threads.
+        self._options = {"threads": 1, **options}
+        self.engine: _native.Worker | Exception = RuntimeError("the worker has not been set up")
+
+    def setup(self, worker: Any) -> None:
+        parcel, strategy, module = self._job
+        call = _native.Call("worker", words_of(self._options), {})
+        with tempfile.TemporaryDirectory(prefix="lockstep-") as folder:
+            file = Path(folder, "strategy.so")
+            file.write_bytes(module)
+            try:
+                self.engine = _native.Worker(call, parcel, str(file) if module else strategy)
+            except (ValueError, RuntimeError) as error:
+                # Raised here, it would keep a new worker from starting at all.
+                self.engine = error
+        self._job = (b"", strategy, b"")
+
+    def teardown(self, worker: Any) -> None:
+        if not isinstance(self.engine, Exception):
+            self.engine.stop()
+
+
+def evaluate_chunk(name: str, values: bytes, count: int, period: bytes) -> tuple[bytes, str]:
+    residence = get_worker().plugins[name]
+    assert isinstance(residence, Residence)
+    if isinstance(residence.engine, Exception):
+        raise residence.engine
+    return residence.engine.evaluate(values, count, period)

@@ -1,0 +1,53 @@
+// Python's objects as the engine's, and back. Whatever calls into Python takes the GIL itself.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <nanobind/nanobind.h>
+
+#include "backtest/search/proposer.hpp"
+#include "backtest/search/testbed.hpp"
+#include "exchange/data/table.hpp"
+
+namespace lockstep {
+
+namespace nb = nanobind;
+
+/// Arrays cross as bytes, which NumPy reads and writes in one step.
+template <class Value>
+nb::bytes bytes_of(const std::vector<Value>& values) {
+  return nb::bytes(values.data(), values.size() * sizeof(Value));
+}
+
+template <class Value>
+std::vector<Value> values_in(nb::handle object) {
+  const auto bytes = nb::cast<nb::bytes>(object);
+  std::vector<Value> values(bytes.size() / sizeof(Value));
+  if (!values.empty())
+    std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(Value));
+  return values;
+}
+
+/// A file's name need not be UTF-8.
+nb::str text_of(std::string_view text);
+
+/// Of a `lockstep._frames.Table`.
+Table table_of(nb::handle table);
+
+/// Makes Feather and Parquet files go through pyarrow.
+void use_pyarrow();
+
+/// Of a `lockstep._cluster.Cluster`. Empty for None.
+Farm farm_of(nb::handle cluster);
+
+/// Of a `lockstep._search.Bridge`. Null for None.
+std::shared_ptr<Proposer> proposer_of(nb::handle bridge);
+
+/// Sends the engine's log to the logger "lockstep".
+void log_to_python();
+
+}  // namespace lockstep

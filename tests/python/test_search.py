@@ -1,0 +1,84 @@
+import os
+import subprocess
+
+import optuna
+import pytest
+from conftest import cli, random_candles
+
+import lockstep
+from lockstep.optuna import OptunaDriver
+
+SPACE = {"fast": "2:40", "slow": "20:200:log", "stop": [0, 0.01], "target": "0:0.1"}
+
+
+def test_a_study_is_the_programs(frame, csv):
+    space = ("--space", "fast=2:40", "slow=20:200:log", "stop=0,0.01", "target=0:0.1")
+    expected = cli("optimize", "--data", csv, *space, "--sampler", "de", "--trials", 200)
+    study = lockstep.optimize("ema_cross", frame, SPACE, sampler="de", trials=200)
+    assert (study.digest, study.verdict) == (expected["digest"], expected["verdict"])
+    assert study.trials.sharpe.max() == study.best_metrics["sharpe"]
+
+
+def test_optunas_trials_go_into_an_ordinary_study(csv, tmp_path):
+    file = tmp_path / "study.db"
+    settings = {"study": file, "population": 16, "constraint": "fast < slow", "holdout": 0.2}
+    driver = OptunaDriver()
+    study = lockstep.optimize("ema_cross", csv, SPACE, sampler=driver, trials=70, report=tmp_path / "r.html", **settings)
+    assert [trial.params for trial in driver.study.trials] == study.trials[list(SPACE)].to_dict("records")
+    assert driver.study.best_params == study.best_params
+    sets = [f"{name}={value}" for name, value in study.best_params.items()]
+    alone = cli("backtest", "--data", csv, "--set", *sets, "--to", study.json["searched"]["to"])
+    assert driver.study.best_value == alone["metrics"]["sharpe"]
+    assert cli("study", "show", file)["verdict"] == study.verdict
+    assert study.json["luck"]["trials"] == 70
+    assert "Walk-forward" in (tmp_path / "r.html").read_text()
+
+    fresh = OptunaDriver()
+    more = lockstep.optimize("ema_cross", csv, SPACE, sampler=fresh, trials=90, resume=True, **settings)
+    assert more.trials[:70].equals(study.trials)
+    assert len(fresh.study.trials) == len(more.trials) == 90
+    words = ["optimize", "--study", file, "--resume", "--trials", "100"]
+    refused = subprocess.run([os.environ["LOCKSTEP_PROGRAM"], *words], capture_output=True)
+    assert (refused.returncode, b"in Python" in refused.stderr) == (2, True)
+
+
+def test_optuna_is_told_which_way_each_objective_goes(frame):
+    driver = OptunaDriver()
+    lockstep.optimize("ema_cross", frame, SPACE, sampler=driver, objective="sharpe,max_drawdown", trials=20)
+    assert [direction.name for direction in driver.study.directions] == ["MAXIMIZE", "MINIMIZE"]
+    assert all(trial.values[1] > 0 for trial in driver.study.best_trials)
+    with pytest.raises(lockstep.InputError, match="directions"):
+        lockstep.optimize("ema_cross", frame, SPACE, sampler=OptunaDriver(optuna.create_study(direction="minimize")))
+
+
+class Listed:
+    def __init__(self, *batches):
+        self.batches = iter(batches)
+        self.told = []
+
+    def start(self, space, goals, earlier):
+        self.told += earlier
+
+    def ask(self, count):
+        batch = next(self.batches, [])
+        if isinstance(batch, Exception):
+            raise batch
+        return [{"fast": fast} for fast in batch]
+
+    def tell(self, outcomes):
+        self.told += outcomes
+
+
+def test_any_optimiser_plugs_in_and_its_failure_loses_no_trial(frame, tmp_path):
+    def search(sampler, data=frame, **more):
+        return lockstep.optimize("ema_cross", data, {"fast": "2:20"}, sampler=sampler, study=tmp_path / "s.db", **more)
+
+    with pytest.raises(ZeroDivisionError):
+        search(Listed([3, 4], ZeroDivisionError()))
+    resumed = Listed([5])
+    assert list(search(resumed, resume=True).trials.fast) == [3, 4, 5]
+    assert [outcome.params["fast"] for outcome in resumed.told] == [3, 4, 5]
+    with pytest.raises(lockstep.InputError, match="outside"):
+        search(Listed([21]), resume=True)
+    with pytest.raises(lockstep.InputError, match="has changed"):
+        search(Listed([6]), random_candles(3000, seed=2), resume=True)
