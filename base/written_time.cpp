@@ -19,6 +19,7 @@ constexpr bool is_letter(char letter) { return (letter | ' ') >= 'a' && (letter 
 struct Scanner {
   std::string_view rest;
 
+  bool is_at_word() const { return !rest.empty() && is_letter(rest.front()); }
   std::string_view take(std::size_t count) {
     const std::string_view taken = rest.substr(0, count);
     rest.remove_prefix(taken.size());
@@ -106,8 +107,8 @@ std::optional<WrittenTime> scan_date(Scanner& text) {
     text.skip(marks);
     return text.digits(most);
   };
-  if (text.word_of(weekdays)) text.skip(marks);
-  if (const auto month = scan_month_name(text)) {
+  if (text.is_at_word() && text.word_of(weekdays)) text.skip(marks);
+  if (const auto month = text.is_at_word() ? scan_month_name(text) : std::nullopt) {
     const int day = value_of(next_digits(2));
     const std::string_view year = next_digits(4);
     return year.size() == 4 ? date_of(year, *month, day) : std::nullopt;
@@ -119,7 +120,7 @@ std::optional<WrittenTime> scan_date(Scanner& text) {
   const char mark = text.one_of("-/. ");
   if (mark == 0 || (first.size() > 2 && first.size() != 4)) return std::nullopt;
   text.skip(" ");
-  const auto named = scan_month_name(text);
+  const auto named = text.is_at_word() ? scan_month_name(text) : std::nullopt;
   const int second = named ? *named : value_of(text.digits(2));
   if (!named && (mark == ' ' || !text.rest.starts_with(mark))) return std::nullopt;
   if (first.size() == 4) return date_of(first, second, value_of(next_digits(2)));

@@ -66,12 +66,14 @@ def main() -> None:
         }
         rounds = [[measure(*words) for words in cases.values()] for _ in range(RUNS)]
         stored = next(folder.glob("*/*.candles")).stat().st_size
-        print(f"{count} candles: {millis.stat().st_size >> 20} MiB of CSV, {stored >> 20} MiB stored")
+        print(
+            f"{count} candles: {millis.stat().st_size >> 20} MiB of CSV, {stored >> 20} MiB stored"
+        )
         seconds = [statistics.median(run[0] for run in runs) for runs in zip(*rounds, strict=True)]
         for place, case in enumerate(cases):
             memory = max(runs[place][1] for runs in rounds) / (count * BYTES_A_CANDLE)
             print(
-                f"{case:28}{seconds[place]:6.2f} s, {seconds[place] / seconds[0]:.2f} of pyarrow's; "
+                f"{case:28}{seconds[place]:6.2f} s, {seconds[place] / seconds[0]:.2f} of pyarrow; "
                 f"{memory:.2f} times their size as doubles"
             )
 

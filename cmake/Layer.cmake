@@ -12,7 +12,7 @@ add_compile_options(-fno-semantic-interposition)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-# Only the candle loop gains from -O3, and asks for it itself.
+# The few loops that gain from -O3 ask for it themselves.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_program(CCACHE_PROGRAM ccache)

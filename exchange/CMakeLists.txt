@@ -37,4 +37,7 @@ target_link_libraries(
   lockstep_data
   PUBLIC lockstep_base lockstep_kernels spdlog::spdlog
   PRIVATE LibArchive::LibArchive ZLIB::ZLIB zstd::libzstd_shared ${CMAKE_DL_LIBS})
+if(NOT LOCKSTEP_SANITIZE)
+  set_source_files_properties(store/block.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 add_subdirectory(data/arrow)

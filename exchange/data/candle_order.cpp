@@ -1,7 +1,10 @@
 #include "exchange/data/candle_order.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
+
+#include <sys/mman.h>
 
 #include "base/time.hpp"
 
@@ -58,6 +61,15 @@ void drop_repeats(std::vector<Candle>& candles, Reading& reading) {
 }
 
 }  // namespace
+
+void reserve_candles(std::vector<Candle>& candles, std::size_t count) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  candles.reserve(count);
+  void* start = candles.data();
+  std::size_t room = candles.capacity() * sizeof(Candle);
+  if (std::align(huge_page, huge_page, start, room) != nullptr)
+    madvise(start, room / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 void put_in_order(std::vector<Candle>& candles, Reading& reading) {
   const bool rises = std::ranges::is_sorted(candles, {}, &Candle::time);

@@ -4,7 +4,6 @@
 
 #include "base/time.hpp"
 #include "exchange/data/candle_check.hpp"
-#include "exchange/data/candle_order.hpp"
 
 namespace lockstep {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/written_time.hpp"
-#include "exchange/data/reading.hpp"
+#include "exchange/data/candle_order.hpp"
 
 namespace lockstep {
 
@@ -27,7 +27,7 @@ class CandleRows {
   void refuse(std::size_t row, std::string_view fault);
   /// For a vendor's or a header's zone. One that the user gave still comes first.
   void assume_zone(const TimeZone& zone, std::string why);
-  void reserve(std::size_t rows) { candles_.reserve(std::min(rows, most_candles)); }
+  void reserve(std::size_t rows) { reserve_candles(candles_, std::min(rows, most_candles)); }
   /// Reports progress, and makes room for the rest.
   void reached(double share);
 

@@ -183,7 +183,7 @@ class Gatherer {
     if (total > most_candles)
       throw InputError("{}: hold more than {} candles; give fewer", joining.name, most_candles);
     std::vector<Candle> all;
-    all.reserve(total);
+    reserve_candles(all, total);
     for (Piece& piece : group) {
       const std::vector<Candle> own = std::move(piece.run.candles);
       all.insert(all.end(), own.begin(), own.end());

@@ -1,6 +1,7 @@
 #include "exchange/data/number_style.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "base/text.hpp"
@@ -42,6 +43,26 @@ std::optional<double> read_with(DecimalMark style, std::string_view text) {
   return parse_number(plain);
 }
 
+/// The usual cell, quicker than by from_chars: up to 15 digits and a power of ten are
+/// both exact doubles, so their quotient is the nearest one. Negative for any other text.
+double short_decimal(std::string_view text, char mark) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (text.empty() || text.size() >= powers.size() || text.back() == mark) return -1;
+  std::int64_t digits = 0;
+  std::size_t decimals = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] >= '0' && text[at] <= '9') {
+      digits = 10 * digits + (text[at] - '0');
+    } else if (text[at] == mark && decimals == 0) {
+      decimals = text.size() - at - 1;
+    } else {
+      return -1;
+    }
+  }
+  return static_cast<double>(digits) / powers[decimals];
+}
+
 }  // namespace
 
 bool NumberStyle::is_number(std::string_view text) {
@@ -56,8 +77,10 @@ void NumberStyle::learn_from(std::string_view text) {
 }
 
 double NumberStyle::read(std::string_view text) {
-  if (mark_ == DecimalMark::point) {
-    if (const auto value = parse_number(text)) return *value;
+  if (mark_ != DecimalMark::automatic) {
+    if (const double value = short_decimal(text, mark_ == DecimalMark::point ? '.' : ',');
+        value >= 0)
+      return value;
   }
   learn_from(text);
   if (mark_ == DecimalMark::automatic) {

@@ -8,7 +8,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "exchange/data/candle_check.hpp"
-#include "exchange/data/reading.hpp"
+#include "exchange/data/candle_order.hpp"
 #include "exchange/store/block.hpp"
 
 namespace lockstep {
@@ -118,8 +118,8 @@ std::vector<Candle> SeriesFile::read(const TimeSpan& span) {
   const auto first = std::ranges::lower_bound(blocks, span.from, {}, &BlockEntry::last);
   const auto end = std::ranges::lower_bound(blocks, span.to, {}, &BlockEntry::first);
   std::vector<Candle> candles;
-  candles.reserve(
-      std::min(index_.count(), std::max<std::ptrdiff_t>(0, end - first) * candles_a_block));
+  reserve_candles(candles, std::min(index_.count(),
+                                    std::max<std::ptrdiff_t>(0, end - first) * candles_a_block));
   BlockUnpacker unpacker;
   for (auto block = first; block < end; ++block) {
     if (!unpacker.unpack(packed_block(block - blocks.begin()), block->count, candles) ||

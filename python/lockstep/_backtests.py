@@ -41,7 +41,7 @@ def backtest(
 
 def _backtest(call: _native.Call, signals: list[bytes]) -> Backtest:
     texts, trades_csv, times, equity = run(call, lambda: _native.backtest(call, signals))
-    words = ("pair", "side", "exit_reason", "entry_tag", "exit_tag")
+    words = ["pair", "side", "exit_reason", "entry_tag", "exit_tag"]
     trades = frame_of_csv(io.StringIO(trades_csv), words)
     for name in trades.columns.difference(words):
         is_time = name.endswith("_time")
@@ -207,6 +207,8 @@ def montecarlo(
     **options: Unpack[MonteCarloOptions],
 ) -> MonteCarlo:
     """Runs the strategy on many price paths that might have been."""
-    call = call_with("montecarlo", data, {"strategy": strategy, "set": assignments(params), **options})
+    call = call_with(
+        "montecarlo", data, {"strategy": strategy, "set": assignments(params), **options}
+    )
     texts, paths = run(call, lambda: _native.montecarlo(call))
     return MonteCarlo(*parsed(texts), metrics_frame(paths))

@@ -17,6 +17,8 @@ _WORKER_OPTIONS = ("backend", "simd", "threads")
 _CHUNKS_A_THREAD = 8
 _SMALLEST_CHUNK = 16
 _LARGEST_CHUNK = 131_072
+# A GPU needs a set for each of its threads.
+_SMALLEST_CHUNK_FOR_A_GPU = 16_384
 
 
 def _describe(backends: list[dict[str, Any]]) -> tuple[str, str]:
@@ -33,15 +35,17 @@ class Cluster:
         self._client: Any = client
         self._options = options
         self._name = f"lockstep-{uuid.uuid4().hex}"
+        self._has_gpu = False
         self.is_started = False
 
     def start(self, parcel: bytes, strategy: str, module: bytes) -> None:
-        from lockstep._worker import Residence
+        from lockstep._worker import Residence, has_gpu
 
         # The scheduler hands a plugin to each worker once, and also to those that join later.
         self.is_started = True
         plugin = Residence(parcel, strategy, module, self._options)
         self._client.register_plugin(plugin, name=self._name)
+        self._has_gpu = any(self._client.run(has_gpu, self._name, on_error="ignore").values())
 
     def evaluate(
         self, values: bytes, count: int, period: bytes, is_stopped: Callable[[], bool]
@@ -53,7 +57,7 @@ class Cluster:
 
         threads = max(1, sum(self._client.nthreads().values()))
         size = math.ceil(count / threads / _CHUNKS_A_THREAD / _SMALLEST_CHUNK) * _SMALLEST_CHUNK
-        size = min(size, _LARGEST_CHUNK)
+        size = min(max(size, _SMALLEST_CHUNK_FOR_A_GPU if self._has_gpu else 0), _LARGEST_CHUNK)
         width = len(values) // count
         chunks = [
             (self._name, values[first * width : (first + size) * width], min(size, count - first))
@@ -70,7 +74,9 @@ class Cluster:
                     return None
                 with suppress(TimeoutError):
                     done = list(wait(waiting, 0.1, "FIRST_COMPLETED").done)  # type: ignore[no-untyped-call]
-                    results.update(zip((one.key for one in done), self._client.gather(done), strict=True))
+                    results.update(
+                        zip((one.key for one in done), self._client.gather(done), strict=True)
+                    )
         finally:
             self._client.cancel(futures)
         ordered = [results[future.key] for future in futures]

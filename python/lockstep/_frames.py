@@ -70,7 +70,7 @@ def frame_of(data: Data) -> pd.DataFrame:
         frame: pd.DataFrame = _arrays.need("pyarrow", "arrow").table(data).to_pandas()
         return frame
     raise InputError(
-        f"a {type(data).__name__} is no candles; give a DataFrame, an array, an Arrow table or a path"
+        f"a {type(data).__name__} is no candles; give a frame, an array, an Arrow table or a path"
     )
 
 
@@ -111,7 +111,7 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
         return paths, {}
     if not all(map(_arrays.is_array_file, paths)):
         raise InputError("Zarr and HDF5 do not mix with other files; pass read_candles() of each")
-    frames = {}
+    frames: dict[str, pd.DataFrame] = {}
     for path in paths:
         frame = _arrays.read(path)
         pair = frame.attrs.get("pair") or _native.pair_of_file(os.fsencode(path.rstrip("/")))

@@ -39,9 +39,17 @@ class Residence(WorkerPlugin):
             self.engine.stop()
 
 
-def evaluate_chunk(name: str, values: bytes, count: int, period: bytes) -> tuple[bytes, str]:
-    residence = get_worker().plugins[name]
+def _engine(worker: Any, name: str) -> _native.Worker:
+    residence = worker.plugins[name]
     assert isinstance(residence, Residence)
     if isinstance(residence.engine, Exception):
         raise residence.engine
-    return residence.engine.evaluate(values, count, period)
+    return residence.engine
+
+
+def has_gpu(name: str, dask_worker: Any) -> bool:
+    return _engine(dask_worker, name).has_gpu()
+
+
+def evaluate_chunk(name: str, values: bytes, count: int, period: bytes) -> tuple[bytes, str]:
+    return _engine(get_worker(), name).evaluate(values, count, period)

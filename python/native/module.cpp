@@ -237,6 +237,11 @@ class Worker {
     return nb::make_tuple(bytes_of(metrics), to_text(backend_json(backend)));
   }
 
+  bool has_gpu() const {
+    const nb::gil_scoped_release free;
+    return testbed_.backend_for(most_sets, 1).gpu.has_value();
+  }
+
   void stop() { stop_.request_stop(); }
 
  private:
@@ -275,6 +280,7 @@ void define(nb::module_& module) {
   nb::class_<Worker>(module, "Worker")
       .def(nb::init<const Call&, const nb::bytes&, const std::string&>())
       .def("evaluate", &Worker::evaluate)
+      .def("has_gpu", &Worker::has_gpu)
       .def("stop", &Worker::stop);
   module.def("backtest", backtest_call);
   module.def("sweep", sweep_call, nb::arg(), optional);

@@ -100,6 +100,18 @@ TEST_CASE("a file's numbers keep to one style, and are never guessed") {
   CHECK_THROWS_WITH(read({"1,23,4"}), has("not a number"));
 }
 
+TEST_CASE("a number is the double that strtod makes of it") {
+  std::mt19937_64 random(1);
+  NumberStyle style(DecimalMark::point);
+  std::size_t wrong = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text = std::to_string(random() >> (random() % 60));
+    text.insert(random() % text.size(), ".");
+    if (style.read(text) != std::strtod(text.c_str(), nullptr)) ++wrong;
+  }
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("a broken candle file is refused with its line and the mend") {
   const std::string good = "1704067200,2,4,1,3,9\n";
   const auto [content, message] = GENERATE_COPY(table<std::string, std::string>({

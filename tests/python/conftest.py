@@ -48,5 +48,7 @@ def csv(frame, tmp_path):
 
 @pytest.fixture
 def header(tmp_path):
-    subprocess.run([os.environ["LOCKSTEP_PROGRAM"], "strategy", "new", tmp_path / "mine.hpp"], check=True)
+    subprocess.run(
+        [os.environ["LOCKSTEP_PROGRAM"], "strategy", "new", tmp_path / "mine.hpp"], check=True
+    )
     return tmp_path / "mine.hpp"

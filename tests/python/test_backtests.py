@@ -33,9 +33,15 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_candles_in_any_shape_give_the_programs_digest(frame, csv, shape):
-    expected = cli("backtest", "--data", csv, "--set", "fast=8", "--fee", "0.002", "--to", "2024-04-01")
+    expected = cli(
+        "backtest", "--data", csv, "--set", "fast=8", "--fee", "0.002", "--to", "2024-04-01"
+    )
     result = lockstep.backtest(
-        "ema_cross", SHAPES[shape](frame), params={"fast": 8}, fee=0.002, end=pd.Timestamp("2024-04-01")
+        "ema_cross",
+        SHAPES[shape](frame),
+        params={"fast": 8},
+        fee=0.002,
+        end=pd.Timestamp("2024-04-01"),
     )
     assert result.digest == expected["digest"]
     assert result.metrics == expected["metrics"]
@@ -48,7 +54,9 @@ def test_trades_and_equity_add_up(frame):
     assert result.equity.index.equals(frame.index)
     assert result.equity.iloc[-1] == pytest.approx(10_000 + result.trades.profit.sum())
     own = result.trades[result.trades.pair == "NA/USD"]
-    assert own.entry_price.to_numpy() == pytest.approx(frame.open[own.entry_time].to_numpy() * 1.0005)
+    assert own.entry_price.to_numpy() == pytest.approx(
+        frame.open[own.entry_time].to_numpy() * 1.0005
+    )
     assert result.lookahead_checked
 
 
@@ -77,7 +85,9 @@ def test_a_sweep_and_a_batch_give_the_programs_table(frame, csv, tmp_path):
 def test_monte_carlo_gives_the_programs_digest(frame, csv):
     result = lockstep.montecarlo("ema_cross", frame, paths=50, seed=3)
     assert result.digest == cli("montecarlo", "--data", csv, "--paths", 50, "--seed", 3)["digest"]
-    assert result.paths.total_return.median() == pytest.approx(result.json["percentiles"]["50"]["total_return"])
+    assert result.paths.total_return.median() == pytest.approx(
+        result.json["percentiles"]["50"]["total_return"]
+    )
 
 
 def test_a_users_header_gives_the_programs_digest(frame, csv, header):
@@ -90,11 +100,18 @@ def test_signals_fill_at_the_next_open_and_are_labelled(frame, tmp_path):
     entries, exits, shorts = np.zeros((3, len(frame)), bool)
     entries[10] = exits[20] = shorts[30] = exits[35] = True
     result = lockstep.backtest_signals(
-        frame, entries, exits, short_entries=shorts, short_exits=frame.index == frame.index[40], report=tmp_path / "r.html"
+        frame,
+        entries,
+        exits,
+        short_entries=shorts,
+        short_exits=frame.index == frame.index[40],
+        report=tmp_path / "r.html",
     )
     assert list(result.trades.side) == ["long", "short"]
     assert list(result.trades.exit_time) == list(frame.index[[21, 41]])
-    assert list(result.trades.entry_price) == pytest.approx([frame.open.iloc[11] * 1.0005, frame.open.iloc[31] * 0.9995])
+    assert list(result.trades.entry_price) == pytest.approx(
+        [frame.open.iloc[11] * 1.0005, frame.open.iloc[31] * 0.9995]
+    )
     assert not result.lookahead_checked
     assert "UNCHECKED" in repr(result)
     assert "UNCHECKED" in (tmp_path / "r.html").read_text()
@@ -105,7 +122,9 @@ def test_a_strategys_own_signals_give_its_digest(frame, tmp_path):
     traces = pd.read_csv(tmp_path / "traces.csv")
     gap = (traces.fast - traces.slow).to_numpy()
     before = np.r_[np.nan, gap[:-1]]
-    result = lockstep.backtest_signals(frame, (gap > 0) & (before <= 0), (gap < 0) & (before >= 0), stop=0.005)
+    result = lockstep.backtest_signals(
+        frame, (gap > 0) & (before <= 0), (gap < 0) & (before >= 0), stop=0.005
+    )
     assert "stop" in set(own.trades.exit_reason)
     assert result.digest == own.digest
 
@@ -118,7 +137,10 @@ def test_a_strategys_own_signals_give_its_digest(frame, tmp_path):
         (lambda f: lockstep.backtest("ema_cross", f, max_opne=1), "did you mean `max_open`"),
         (lambda f: lockstep.backtest("ema_cross", f.drop(columns="low")), "name one low"),
         (lambda f: lockstep.backtest("ema_cross", f.reset_index(drop=True)), "name one timestamp"),
-        (lambda f: lockstep.backtest("ema_cross", f.assign(low=np.nan)), "row 1: low is nan.*`skip_bad_rows`"),
+        (
+            lambda f: lockstep.backtest("ema_cross", f.assign(low=np.nan)),
+            "row 1: low is nan.*`skip_bad_rows`",
+        ),
         (lambda f: lockstep.backtest("ema_cross", f[:0]), "no candles"),
         (lambda f: lockstep.backtest("ema_cross", 7), "is no candles"),
         (lambda f: lockstep.backtest("ema_cross", as_array(f).astype("f4")), "float64"),
@@ -143,7 +165,9 @@ def test_what_is_assumed_is_logged(frame, caplog):
 
 def test_other_threads_run_beside_a_sweep_and_ctrl_c_stops_it():
     """Left alone, the sweep would outlast the test's time limit many times over."""
-    backtester = lockstep.Backtester("ema_cross", random_candles(1_000_000, step="1min"), backend="scalar")
+    backtester = lockstep.Backtester(
+        "ema_cross", random_candles(1_000_000, step="1min"), backend="scalar"
+    )
     sets = {"fast": np.full(1_000_000, 5)}
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

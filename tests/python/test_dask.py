@@ -44,7 +44,13 @@ def plugins(client):
 def test_a_portfolio_sweep_has_the_digest_of_one_process(client):
     holed = random_candles(2500, 2)
     data = {"A/USD": random_candles(3000), "B/USD": holed.drop(holed.index[600:700:2])}
-    terms = {"max_open": 1, "pair_order": "volume", "estimate_spread": True, "tick": 0.01, "start": "2024-01-20"}
+    terms = {
+        "max_open": 1,
+        "pair_order": "volume",
+        "estimate_spread": True,
+        "tick": 0.01,
+        "start": "2024-01-20",
+    }
     result = lockstep.sweep("ema_cross", data, GRID, client=client, **terms)
     assert result.backend["name"] == "dask"
     assert result.digest == lockstep.sweep("ema_cross", data, GRID, **terms).digest
@@ -71,7 +77,10 @@ def test_candles_go_to_each_worker_once(client, frame):
 
 def test_a_users_header_runs_on_workers(client, frame, header):
     sets = [lockstep.Backtester(header, frame).params] * 40
-    assert lockstep.evaluate(header, frame, sets, client=client).digest == lockstep.evaluate(header, frame, sets).digest
+    assert (
+        lockstep.evaluate(header, frame, sets, client=client).digest
+        == lockstep.evaluate(header, frame, sets).digest
+    )
 
 
 def test_a_workers_refusal_reaches_the_caller(client, frame):
@@ -80,7 +89,7 @@ def test_a_workers_refusal_reaches_the_caller(client, frame):
 
 
 class Killer(SchedulerPlugin):
-    """Kills the first worker that finishes a chunk, and counts the chunks that are handed out again."""
+    """Kills the first worker that finishes a chunk, and counts the chunks that go back."""
 
     def __init__(self, pids):
         self.pids = pids
@@ -115,7 +124,13 @@ def test_ctrl_c_frees_the_workers(client, frame):
 
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
-        lockstep.sweep("ema_cross", long_frame, {"fast": "2:1000", "slow": "2:1000"}, client=client, backend="scalar")
+        lockstep.sweep(
+            "ema_cross",
+            long_frame,
+            {"fast": "2:1000", "slow": "2:1000"},
+            client=client,
+            backend="scalar",
+        )
     assert len(lockstep.sweep("ema_cross", frame, GRID, client=client).table) == 1024
 
 

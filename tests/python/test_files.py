@@ -22,7 +22,13 @@ def test_candles_and_trials_come_back_as_they_were_written(frame, tmp_path, suff
     assert_same(lockstep.read_candles(file), frame)
     assert lockstep.read_candles(file).attrs == {"pair": "ABC/USDT", "timeframe": "1h"}
 
-    study = lockstep.optimize("ema_cross", frame, trials=64, objective="total_return / max_drawdown", constraint="sharpe > -2")
+    study = lockstep.optimize(
+        "ema_cross",
+        frame,
+        trials=64,
+        objective="total_return / max_drawdown",
+        constraint="sharpe > -2",
+    )
     assert study.trials.failure.nunique() > 1
     lockstep.write_trials(study.trials, tmp_path / f"trials.{suffix}")
     assert_same(lockstep.read_trials(tmp_path / f"trials.{suffix}"), study.trials)
@@ -65,7 +71,9 @@ def test_the_program_and_pandas_read_each_others_arrow_files(frame, csv, tmp_pat
         assert cli("backtest", "--data", file, *flags)["digest"] == digest
 
     file.write_bytes(file.read_bytes()[:-100])
-    done = subprocess.run([os.environ["LOCKSTEP_PROGRAM"], "data", "show", file], capture_output=True)
+    done = subprocess.run(
+        [os.environ["LOCKSTEP_PROGRAM"], "data", "show", file], capture_output=True
+    )
     assert (done.returncode, b"Arrow cannot read it" in done.stderr) == (2, True)
     with pytest.raises(lockstep.InputError, match="Arrow cannot read it"):
         lockstep.read_candles(file)

@@ -23,8 +23,12 @@ def test_optunas_trials_go_into_an_ordinary_study(csv, tmp_path):
     file = tmp_path / "study.db"
     settings = {"study": file, "population": 16, "constraint": "fast < slow", "holdout": 0.2}
     driver = OptunaDriver()
-    study = lockstep.optimize("ema_cross", csv, SPACE, sampler=driver, trials=70, report=tmp_path / "r.html", **settings)
-    assert [trial.params for trial in driver.study.trials] == study.trials[list(SPACE)].to_dict("records")
+    study = lockstep.optimize(
+        "ema_cross", csv, SPACE, sampler=driver, trials=70, report=tmp_path / "r.html", **settings
+    )
+    assert [trial.params for trial in driver.study.trials] == study.trials[list(SPACE)].to_dict(
+        "records"
+    )
     assert driver.study.best_params == study.best_params
     sets = [f"{name}={value}" for name, value in study.best_params.items()]
     alone = cli("backtest", "--data", csv, "--set", *sets, "--to", study.json["searched"]["to"])
@@ -34,7 +38,9 @@ def test_optunas_trials_go_into_an_ordinary_study(csv, tmp_path):
     assert "Walk-forward" in (tmp_path / "r.html").read_text()
 
     fresh = OptunaDriver()
-    more = lockstep.optimize("ema_cross", csv, SPACE, sampler=fresh, trials=90, resume=True, **settings)
+    more = lockstep.optimize(
+        "ema_cross", csv, SPACE, sampler=fresh, trials=90, resume=True, **settings
+    )
     assert more.trials[:70].equals(study.trials)
     assert len(fresh.study.trials) == len(more.trials) == 90
     words = ["optimize", "--study", file, "--resume", "--trials", "100"]
@@ -44,11 +50,18 @@ def test_optunas_trials_go_into_an_ordinary_study(csv, tmp_path):
 
 def test_optuna_is_told_which_way_each_objective_goes(frame):
     driver = OptunaDriver()
-    lockstep.optimize("ema_cross", frame, SPACE, sampler=driver, objective="sharpe,max_drawdown", trials=20)
+    lockstep.optimize(
+        "ema_cross", frame, SPACE, sampler=driver, objective="sharpe,max_drawdown", trials=20
+    )
     assert [direction.name for direction in driver.study.directions] == ["MAXIMIZE", "MINIMIZE"]
     assert all(trial.values[1] > 0 for trial in driver.study.best_trials)
     with pytest.raises(lockstep.InputError, match="directions"):
-        lockstep.optimize("ema_cross", frame, SPACE, sampler=OptunaDriver(optuna.create_study(direction="minimize")))
+        lockstep.optimize(
+            "ema_cross",
+            frame,
+            SPACE,
+            sampler=OptunaDriver(optuna.create_study(direction="minimize")),
+        )
 
 
 class Listed:
@@ -71,7 +84,9 @@ class Listed:
 
 def test_any_optimiser_plugs_in_and_its_failure_loses_no_trial(frame, tmp_path):
     def search(sampler, data=frame, **more):
-        return lockstep.optimize("ema_cross", data, {"fast": "2:20"}, sampler=sampler, study=tmp_path / "s.db", **more)
+        return lockstep.optimize(
+            "ema_cross", data, {"fast": "2:20"}, sampler=sampler, study=tmp_path / "s.db", **more
+        )
 
     with pytest.raises(ZeroDivisionError):
         search(Listed([3, 4], ZeroDivisionError()))
