@@ -147,7 +147,8 @@ std::optional<Millis> scan_clock(Scanner& text) {
   }
   auto [hour, minute, second] = parts;
   Scanner ahead = text;
-  ahead.one_of(" -");
+  // Newer systems put a narrow space before AM and PM.
+  ahead.skip(" -\xC2\xA0\xE2\x80\xAF");
   if (const auto half = ahead.word_of(halves)) {
     if (hour < 1 || hour > 12) return std::nullopt;
     hour = hour % 12 + 12 * *half;
@@ -162,7 +163,7 @@ std::optional<WrittenTime> scan_calendar(std::string_view written) {
   Scanner text{written};
   auto time = scan_date(text);
   if (!time) return std::nullopt;
-  text.skip(" ,_");
+  text.skip(" ,_\xC2\xA0");
   if (text.one_of("Tt") != 0 || (!text.rest.empty() && is_digit(text.rest.front()))) {
     const auto clock = scan_clock(text);
     if (!clock) return std::nullopt;

@@ -61,7 +61,11 @@ void print(const Store& store, const Json& series, bool as_json) {
   std::cout << describe_table(rows);
 }
 
-void import_files(const CandleFlags& flags) {
+struct ImportFlags : CandleFlags {
+  bool replace = false;
+};
+
+void import_files(const ImportFlags& flags) {
   if (flags.is_from_store && !flags.request.wanted.timeframe)
     throw InputError("name a FILE to import");
   const Store store = flags.store.open();
@@ -77,7 +81,7 @@ void import_files(const CandleFlags& flags) {
     const Millis timeframe = run.timeframe;
     Reading reading{fmt::format("{} in the store and in {}", pair, run.origin),
                     flags.request.rules};
-    const std::size_t added = store.add(source, std::move(run), reading);
+    const std::size_t added = store.add(source, std::move(run), reading, {}, flags.replace);
     log_warnings(reading.notes);
     series.push_back(updated_json(store, source, pair, timeframe, added));
   }
@@ -124,13 +128,15 @@ void download_pairs(const DownloadFlags& flags) {
 }  // namespace
 
 void declare_data_import(Command& command) {
-  auto& flags = command.options<CandleFlags>();
+  auto& flags = command.options<ImportFlags>();
   flags.declare(command, "What to file them under (default imported), such as binance");
   command.text({"--pair", "PAIR", "The pair of all the files, where their names do not tell"},
                [&](const auto& text) {
                  flags.request.pair = text.find('/') == std::string::npos ? std::string(trim(text))
                                                                           : pair_of_text(text);
                });
+  command.toggle("--replace", "Drop what the store has of that source, pair and timeframe",
+                 flags.replace);
   command.run([&] { import_files(flags); });
 }
 

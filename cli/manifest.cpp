@@ -14,15 +14,16 @@ constexpr int manifest_format = 1;
 
 using Paths = std::vector<std::filesystem::path>;
 
-Json file_records(const Paths& files, Millis until = end_of_time) {
+Json file_records(const Paths& files, const TimeSpan& stored = {0, end_of_time}) {
   Json records = Json::array();
-  for (const auto& file : files) records.push_back(file_record(file, until));
+  for (const auto& file : files) records.push_back(file_record(file, stored));
   return records;
 }
 
 /// Candles from Python have no file to be found again, and a study still knows them by their hash.
 Json data_records(const DataFlags& data) {
-  if (!data.in_memory) return file_records(data.files, data.to.value_or(end_of_time));
+  if (!data.in_memory)
+    return file_records(data.files, {data.request.stored_from, data.to.value_or(end_of_time)});
   Json records = Json::array();
   for (const CandleRun& run : *data.in_memory) {
     records.push_back({{"path", fmt::format("<frame {}>", file_stem_for(run.pair, run.timeframe))},
@@ -40,7 +41,18 @@ Json reading_json(const DataRequest& request) {
           {"decimal", name_of(rules.decimal)},
           {"duplicates", name_of(rules.duplicates)},
           {"skip_bad_rows", rules.skip_bad_rows},
+          {"stored_from", format_time(request.stored_from)},
           {"pairs", request.wanted.pairs}};
+}
+
+std::optional<Millis> read_time(const Json& manifest, const char* key) {
+  std::optional<Millis> time;
+  read_key(manifest, key, [&](const Json& text) {
+    if (text.is_null()) return;
+    time = parse_time(text.get<std::string>());
+    if (!time) throw InputError("{} is not a time", excerpt(text.get<std::string>()));
+  });
+  return time;
 }
 
 DataRequest request_from(const Json& json) {
@@ -50,6 +62,7 @@ DataRequest request_from(const Json& json) {
                 .decimal = from_name<DecimalMark>(json.at("decimal").get<std::string>()),
                 .duplicates = from_name<Duplicates>(json.at("duplicates").get<std::string>()),
                 .skip_bad_rows = json.at("skip_bad_rows")}};
+  request.stored_from = read_time(json, "stored_from").value_or(0);
   if (!json.at("timeframe").is_null())
     request.wanted.timeframe = duration_of(json.at("timeframe").get<std::string>());
   if (!json.at("timezone").is_null())
@@ -72,16 +85,6 @@ double read_number(const Json& object, const Param& range) {
   read_key(object, range.name, [&](double value) { number = value; });
   check_param(range, number);
   return number;
-}
-
-std::optional<Millis> read_time(const Json& manifest, const char* key) {
-  std::optional<Millis> time;
-  read_key(manifest, key, [&](const Json& text) {
-    if (text.is_null()) return;
-    time = parse_time(text.get<std::string>());
-    if (!time) throw InputError("{} is not a time", excerpt(text.get<std::string>()));
-  });
-  return time;
 }
 
 Terms read_terms(const Json& json) {
@@ -122,7 +125,7 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
   const TradingFlags& trading = flags.trading;
   const StrategyModule& strategy = *trading.strategy.module;
   const bool is_file = is_strategy_path(trading.strategy_text);
-  const Millis until = flags.data.to.value_or(end_of_time);
+  const TimeSpan stored{0, flags.data.to.value_or(end_of_time)};
   PairListRules pair_list = flags.market.pair_list;
   pair_list.seed = flags.data.seed;
   return {{"format", manifest_format},
@@ -135,8 +138,8 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
           {"params", params_json(strategy, trading.strategy.params)},
           {"data", data_records(flags.data)},
           {"reading", reading_json(flags.data.request)},
-          {"detail", file_records(flags.detail_files, until)},
-          {"watch", file_records(flags.market.watched_files, until)},
+          {"detail", file_records(flags.detail_files, stored)},
+          {"watch", file_records(flags.market.watched_files, stored)},
           {"columns", file_records(flags.market.column_files)},
           {"from", time_or_null(flags.data.from)},
           {"to", time_or_null(flags.data.to)},

@@ -70,17 +70,20 @@ std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files
   return watched;
 }
 
-/// A store grows, so a result that rests on it must say where it ended.
-void pin_end(DataFlags& data) {
+/// A store grows, so a result that rests on it must say where it began and ended.
+void pin_range(DataFlags& data) {
+  Millis start = end_of_time;
   Millis end = 0;
   for (const std::filesystem::path& file : data.files) {
     if (kind_of(file) != FileKind::stored) return;
     const SeriesIndex index = SeriesFile(file).index();
     if (index.blocks.empty()) return;
+    start = std::min(start, index.blocks.front().first);
     const Millis close = index.blocks.back().last + index.timeframe;
     const Millis timeframe = data.request.wanted.timeframe.value_or(index.timeframe);
     end = std::max(end, timeframe == index.timeframe ? close : candle_open(close, timeframe));
   }
+  if (end > 0) data.request.stored_from = start;
   if (end > data.from.value_or(0)) data.to = std::min(data.to.value_or(end), end);
 }
 
@@ -148,7 +151,7 @@ void MarketFlags::settle(DataFlags& data, const StrategyModule& strategy) {
   if (data.is_given() && !pairs.empty())
     wanted.pairs.insert(wanted.pairs.end(), others.begin(), others.end());
   data.settle();
-  pin_end(data);
+  pin_range(data);
   watched_files = expand_folders(watched_files, {others, wanted.timeframe}, data.notes);
   if (!data.is_from_store || !watched_files.empty()) return;
   for (const std::string& pair : others) {

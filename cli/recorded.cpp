@@ -37,8 +37,8 @@ bool can_be_read_again(const fs::path& file) {
   return is_regular_file(file, out_of_reach);
 }
 
-std::string hash_of(const fs::path& file, Millis until) {
-  if (kind_of(file) == FileKind::stored) return SeriesFile(file).fingerprint(until);
+std::string hash_of(const fs::path& file, const TimeSpan& stored) {
+  if (kind_of(file) == FileKind::stored) return SeriesFile(file).fingerprint(stored);
   Digest digest;
   read_pieces(file, [&](std::string_view piece) {
     digest.add_text(piece);
@@ -66,15 +66,15 @@ Json read_result(const fs::path& file) {
   return result;
 }
 
-Json file_record(const fs::path& file, Millis until) {
+Json file_record(const fs::path& file, const TimeSpan& stored) {
   fs::path path;
   // ".." stays, because after a link it does not undo the step before it.
   for (const fs::path& step : absolute(file)) {
     if (step != ".") path /= step;
   }
   Json record{{"path", path.string()},
-              {"hash", can_be_read_again(file) ? Json(hash_of(file, until)) : Json()}};
-  if (kind_of(file) == FileKind::stored) record["until"] = until;
+              {"hash", can_be_read_again(file) ? Json(hash_of(file, stored)) : Json()}};
+  if (kind_of(file) == FileKind::stored) record["span"] = {stored.from, stored.to};
   return record;
 }
 
@@ -100,8 +100,9 @@ fs::path FileFinder::find(const Json& record) {
                      mend_);
   }
 
+  const Json span = record.value("span", Json{0, end_of_time});
   for (const fs::path& place : places) {
-    if (hash == hash_of(place, record.value("until", end_of_time))) return absolute(place);
+    if (hash == hash_of(place, {span.at(0), span.at(1)})) return absolute(place);
   }
   changes_.push_back(places.front().string() +
                      (hash.is_null() ? " has no recorded hash" : " has changed"));

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "exchange/store/spans.hpp"
 
 namespace lockstep {
 
@@ -28,8 +29,8 @@ void read_key(const Json& object, const char* key, const Use& use) {
 }
 
 /// Its absolute `path` and its `hash`, which is null for a pipe. That of a store's file covers only
-/// the candles before `until`.
-Json file_record(const std::filesystem::path& file, Millis until = end_of_time);
+/// the candles within `stored`.
+Json file_record(const std::filesystem::path& file, const TimeSpan& stored = {0, end_of_time});
 
 /// Finds recorded files again, and notes those that have changed.
 class FileFinder {

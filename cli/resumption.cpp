@@ -22,7 +22,7 @@ void compare_files(const std::string& name, const Json& stored, const Json& now,
                    std::vector<std::string>& found) {
   if (file_name(stored) != file_name(now)) {
     found.push_back(fmt::format("{} was {}, and is {}", name, file_name(stored), file_name(now)));
-  } else if (stored.value("until", Json()) == now.value("until", Json()) &&
+  } else if (stored.value("span", Json()) == now.value("span", Json()) &&
              stored.at("hash") != now.at("hash")) {
     found.push_back(fmt::format("{} {} has changed", name, file_name(now)));
   }

@@ -152,16 +152,19 @@ Variants variants_of(const StrategyModule& strategy) {
 std::string portable_module(const StrategyModule& strategy) {
   const Loaded* loaded = registry().holder_of(strategy);
   if (loaded == nullptr) return "";
-  return loaded->builder ? build_module(loaded->given).bytes : read_bytes(loaded->given);
+  if (!loaded->builder) return read_bytes(loaded->file);
+  // It makes the device code, where there can be any.
+  variants_of(strategy);
+  const auto built = variants().first(strategy.has_lanes ? variants().size() : 1);
+  return loaded->builder->bundle(built.subspan(1), loaded->device_code);
 }
 
 BuiltModule build_module(const fs::path& source) {
   const Loaded& loaded = load(source);
   if (!loaded.builder)
     throw InputError("{}: is a module already; name its source", source.string());
-  const auto built = variants().first(loaded.strategy.has_lanes ? variants().size() : 1);
   BuiltModule module{.strategy = &loaded.strategy, .variants = variants_of(loaded.strategy)};
-  module.bytes = loaded.builder->bundle(built.subspan(1), loaded.device_code);
+  module.bytes = portable_module(loaded.strategy);
   const Source& read = loaded.builder->source();
   for (const Source::File& file : read.files) {
     module.sources.push_back(read.main.parent_path() / file.name);

@@ -70,7 +70,7 @@ class Spot final : public Venue {
                       percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
       const HttpResponse reply = co_await get(target, 2);
       if (reply.status == 400 && parse_error(reply.body).code == bad_interval) {
-        throw InputError("the venue has no {} candles ({}); change market.timeframe", interval,
+        throw InputError("the venue has no {} candles ({}); choose another timeframe", interval,
                          excerpt(reply.body));
       }
       // A pair that is delisted has no candles, and must not keep the others waiting.

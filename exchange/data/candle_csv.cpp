@@ -109,6 +109,12 @@ class CsvReader {
 
     split_cells(start_.row.text, start_.separator, cells_);
     RowParser parser = start_.by_place ? parser_by_place(sample) : parser_by_header(sample);
+    if (parser.guesses_point()) {
+      reading_->notes.push_back(
+          {reading_->name,
+           "the points in numbers are read as decimal points; --decimal comma makes them thousands",
+           start_.separator == ';'});
+    }
     for (std::size_t row = 0; row < sample.size(); ++row) {
       if (!parser.parse(first_rows[row].number, sample[row], rows_))
         pass_words(first_rows[row].number, sample[row]);
@@ -143,8 +149,10 @@ class CsvReader {
     const ColumnNames names(cells_);
     blaming(rows_.place(start_.row.number), [&] {
       const auto column = CandleColumns::symbol_in(names);
-      const auto whole = std::ranges::find_if(
-          sample, [&](const Cells& row) { return filled_width(row) > column; });
+      const auto is_candle = [&](const Cells& row) {
+        return filled_width(row) > column && std::ranges::any_of(row, NumberStyle::is_number);
+      };
+      const auto whole = std::ranges::find_if(sample, is_candle);
       symbol_ = column && whole != sample.end() ? (*whole)[*column] : pair_of_file(reading_->name);
       columns_ = CandleColumns::in(names, symbol_);
     });

@@ -159,6 +159,9 @@ std::vector<Candle> CandleRows::finish() {
     throw InputError("{}: there are no candles; {}", reading_->name,
                      passed.empty() ? "add rows under the header" : join(passed, "; "));
   }
+  if (missing_volumes_ > 0)
+    reading_->warn(fmt::format("the volume is missing in {}, and is 0 there",
+                               counted(missing_volumes_, "row")));
   settle_times();
   unsettled_ = {};
   put_in_order(candles_, *reading_);

@@ -23,6 +23,7 @@ class CandleRows {
   void add(std::size_t row, const WrittenTime& time, Candle candle);
   /// `kind` reads as in "passed over 3 rows <kind>".
   void pass_over(std::size_t row, const char* kind, std::string_view text = {});
+  void miss_volume() { ++missing_volumes_; }
   /// Throws, unless bad rows are to be skipped.
   void refuse(std::size_t row, std::string_view fault);
   /// For a vendor's or a header's zone. One that the user gave still comes first.
@@ -54,6 +55,7 @@ class CandleRows {
   std::vector<Candle> candles_;
   std::vector<Unsettled> unsettled_;           ///< Up to the last row that needs it.
   std::array<std::size_t, 4> first_row_of_{};  ///< [DateShape]; 0 for none.
+  std::size_t missing_volumes_ = 0;
   bool all_dotted_ = true;
   bool has_local_clock_ = false;
   std::optional<TimeZone> assumed_zone_;

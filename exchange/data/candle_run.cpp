@@ -18,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A thin market's usual step is several candles. A day of 23 hours is summer time.
-Millis timeframe_of(const std::vector<Candle>& candles) {
+/// The usual step, unless shorter ones are common, as in a thin market.
+Millis timeframe_of(const std::vector<Candle>& candles, std::optional<Millis> named,
+                    Reading& reading) {
   std::map<Millis, std::size_t> steps;
   auto latest = steps.end();
   for (std::size_t index = 1; index < candles.size(); ++index) {
@@ -30,9 +31,19 @@ Millis timeframe_of(const std::vector<Candle>& candles) {
   const Millis shortest = steps.begin()->first;
   const Millis usual =
       std::ranges::max_element(steps, {}, [](const auto& step) { return step.second; })->first;
-  const bool are_days = shortest >= millis_per_day - millis_per_hour && shortest < millis_per_day;
-  if (are_days) return millis_per_day;
-  return usual % shortest == 0 ? shortest : usual;
+  if (shortest >= millis_per_day - millis_per_hour && shortest < millis_per_day)
+    return millis_per_day;
+  std::size_t odd = 0;
+  for (const auto& [step, count] : steps) odd += step % usual == 0 ? 0 : count;
+  const bool is_thin =
+      usual % shortest == 0 && (named == shortest || (named != usual && 20 * odd > candles.size()));
+  if (is_thin) return shortest;
+  // Summer time takes an hour from a candle.
+  if (shortest < usual && shortest != usual - millis_per_hour) {
+    reading.warn(fmt::format("its candles are read as {}, though some are only {} apart",
+                             format_duration(usual), format_duration(shortest)));
+  }
+  return usual;
 }
 
 class Gatherer {
@@ -51,10 +62,10 @@ class Gatherer {
       add_zip(file);
     } else if (kind == FileKind::stored) {
       SeriesFile stored(file);
-      if (stored.index().count() == 0)
+      if (stored.index().count() == 0 || stored.index().blocks.back().last < request_->stored_from)
         throw InputError("{}: there are no candles; download some", file.string());
-      pieces_.push_back(
-          {{stored.index().pair, stored.index().timeframe, stored.read(), file.string()}});
+      pieces_.push_back({{stored.index().pair, stored.index().timeframe,
+                          stored.read({request_->stored_from, end_of_time}), file.string()}});
     } else {
       add(file.string(), pair_of_file(file), timeframe_in_name(file),
           [&](Reading& reading) { return read_candle_file(file, reading); });
@@ -119,6 +130,8 @@ class Gatherer {
     for (Zip zip = open(); const auto member = next(zip);) {
       if (!std::ranges::binary_search(names, fs::path(*member))) continue;
       const std::string name = fmt::format("{}/{}", container.name, *member);
+      if (!is_named_as_text(name))
+        throw InputError("{}: only CSV and JSON are read inside a zip; unpack it", name);
       const fs::path teller = pair_in_name(name) || !pair_in_name(file) ? fs::path(name) : file;
       try {
         add(name, pair_of_file(teller), timeframe_in_name(teller), [&](Reading& reading) {
@@ -140,11 +153,13 @@ class Gatherer {
     keep_notes(container);
   }
 
-  void settle_timeframe(Piece& piece) const {
+  void settle_timeframe(Piece& piece) {
     CandleRun& run = piece.run;
     if (run.timeframe != 0) return;
     if (run.candles.size() > 1) {
-      run.timeframe = timeframe_of(run.candles);
+      Reading reading{.name = run.origin};
+      run.timeframe = timeframe_of(run.candles, piece.named, reading);
+      keep_notes(reading);
     } else if (const auto told = piece.named ? piece.named : request_->wanted.timeframe) {
       run.timeframe = *told;
     } else {
@@ -204,7 +219,7 @@ class Gatherer {
             run.origin, format_duration(wanted), format_duration(run.timeframe));
       }
       if (run.timeframe != best)
-        notes_->push_back({run.origin, "passed over for another timeframe", false});
+        notes_->push_back({run.origin, "passed over for another timeframe", best != wanted});
       return run.timeframe != best;
     });
     for (CandleRun& run : all) {

@@ -29,7 +29,8 @@ struct Frame {
 struct DataRequest {
   Wanted wanted;
   ReadRules rules;
-  std::string pair;  ///< For all the files, in place of what their names tell.
+  std::string pair;        ///< For all the files, in place of what their names tell.
+  Millis stored_from = 0;  ///< Of a file of the store, earlier candles are not read.
   std::function<void(double)> on_progress;
 };
 

@@ -113,7 +113,9 @@ std::vector<Candle> read_candle_table(const Table& table, Reading& reading) {
   CandleRows rows(reading, ": row ");
   rows.reserve(table.rows);
   for (std::size_t row = 0; row < table.rows; ++row) {
-    const std::array values{open[row], high[row], low[row], close[row], columns.volumes[row]};
+    const bool has_volume = !std::isnan(columns.volumes[row]);
+    const std::array values{open[row], high[row], low[row], close[row],
+                            has_volume ? columns.volumes[row] : 0};
     if (std::all_of(values.begin(), values.end() - 1,
                     [](double price) { return std::isnan(price); })) {
       rows.pass_over(row + 1, "with no prices");
@@ -131,6 +133,7 @@ std::vector<Candle> read_candle_table(const Table& table, Reading& reading) {
       rows.refuse(row + 1, error.what());
       continue;
     }
+    if (!has_volume) rows.miss_volume();
     rows.add(row + 1, time, {0, values[0], values[1], values[2], values[3], values[4]});
   }
   return rows.finish();

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "base/time.hpp"
 #include "exchange/data/arrow_part.hpp"
 
 namespace lockstep {
@@ -18,8 +19,12 @@ void write_text(std::span<const Candle> candles, bool as_json,
   std::string text = as_json ? "[" : "timestamp,open,high,low,close,volume\n";
   for (const Candle& candle : candles) {
     if (as_json) text += &candle == candles.data() ? "[" : ",[";
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{}{}", candle.time, candle.open,
-                   candle.high, candle.low, candle.close, candle.volume, as_json ? ']' : '\n');
+    // So small a count would be read back as seconds.
+    constexpr Millis least_count = 100'000'000'000;
+    text += candle.time < least_count && !as_json ? format_time(candle.time)
+                                                  : std::to_string(candle.time);
+    fmt::format_to(std::back_inserter(text), ",{},{},{},{},{}{}", candle.open, candle.high,
+                   candle.low, candle.close, candle.volume, as_json ? ']' : '\n');
     if (text.size() < piece) continue;
     write(text, false);
     text.clear();

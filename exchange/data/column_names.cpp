@@ -103,6 +103,12 @@ CandleColumns CandleColumns::in(const ColumnNames& names, std::string_view symbo
   CandleColumns columns{.volume = find_volume(names, symbol),
                         .tick_volume = names.find({"tickvol", "tick_volume"}),
                         .symbol = symbol_in(names)};
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const bool is_plain = !columns.volume || !names.plain(*columns.volume).starts_with("volume_");
+    if (is_plain && names.plain(column).starts_with("volume_") &&
+        names.plain(column) != "volume_ma")
+      columns.other_volume = names.plain(column);
+  }
   for (std::size_t index = 0; index < price_names.size(); ++index) {
     const auto column = find_price(names, price_names.at(index));
     if (!column) throw InputError("the header lacks a column; name one {}", price_names.at(index));
@@ -123,6 +129,9 @@ void CandleColumns::settle_volume(bool has_volume, Reading& reading) {
     reading.remark("the count of ticks stands for the volume");
   }
   if (!volume) reading.warn("no column is named volume, so volumes are 0");
+  if (!other_volume.empty())
+    reading.warn(fmt::format("the column {} is not read; if it is the base asset's, name it volume",
+                             excerpt(other_volume)));
 }
 
 }  // namespace lockstep

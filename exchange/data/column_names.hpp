@@ -46,6 +46,7 @@ struct CandleColumns {
   std::optional<std::size_t> volume;
   std::optional<std::size_t> tick_volume;  ///< Stands in for a volume that is always 0.
   std::optional<std::size_t> symbol;
+  std::string other_volume;  ///< One that could be meant, and is not read.
 
   /// Whether enough prices are named for these to be meant as candles.
   static bool are_meant(const ColumnNames& names);

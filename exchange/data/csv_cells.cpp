@@ -65,15 +65,20 @@ WrittenTime read_time(const Cells& cells, const TimeColumns& columns) {
   std::string joined;
   if (columns.clock && !cells[*columns.clock].empty()) {
     const std::string_view clock = cells[*columns.clock];
-    // Spreadsheets drop the zeros in front of 000500, and add them behind a date.
+    // Spreadsheets drop the zeros in front of 093000, and add them behind a date.
     const bool is_count =
         std::ranges::all_of(clock, [](char letter) { return letter >= '0' && letter <= '9'; });
+    if (is_count && clock.size() < 4 && clock != "0") {
+      throw InputError("{} is no clear time of day, such as 09:30 or 093000", excerpt(clock));
+    }
     const auto date = scan_time(text);
     const auto whole = clock.size() > 8 ? scan_time(clock) : std::nullopt;
     if (whole && date) return *whole;
     if (date && date->has_clock && text.find_first_of(" T") != nowhere)
       text = text.substr(0, text.find_first_of(" T"));
-    text = joined = fmt::format("{} {:0>{}}", text, clock, is_count ? 6 : 1);
+    text = joined =
+        fmt::format("{} {:0>{}}", text, clock,
+                    is_count && clock.size() != 4 && (clock.size() > 4 || clock == "0") ? 6 : 1);
   }
   if (const auto time = scan_time(text)) return *time;
   throw InputError("{} is not a time, such as 2024-01-31T12:00:00Z or 1706702400", excerpt(text));

@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
+constexpr std::size_t text_extensions = 4;
 constexpr std::array extensions{".csv",   ".tsv",     ".txt", ".json",   ".feather",
                                 ".arrow", ".parquet", ".zip", ".candles"};
 
@@ -80,7 +81,7 @@ std::optional<Named> split_symbol(const std::string& word, bool is_binance) {
   const std::size_t letters = symbol.find_last_not_of("0123456789") + 1;
   const std::string minutes = symbol.substr(letters);
   symbol.resize(letters);
-  for (const std::size_t least_base : {3, 1}) {
+  for (const std::size_t least_base : {is_binance ? 2 : 3, 1}) {
     for (const std::string_view quote : std::span(quotes).subspan(is_binance ? 0 : 3)) {
       if (!symbol.ends_with(quote) || symbol.size() < quote.size() + least_base ||
           symbol.size() < 5)
@@ -94,8 +95,8 @@ std::optional<Named> split_symbol(const std::string& word, bool is_binance) {
 
 std::optional<Named> find_pair(const std::string& name) {
   const Words words = words_of(name);
-  const bool is_binance =
-      timeframe_after_hyphen(name) || lower_case(name).find("binance") != std::string::npos;
+  const bool is_binance = (timeframe_after_hyphen(name) && std::ranges::count(name, '-') >= 3) ||
+                          lower_case(name).find("binance") != std::string::npos;
   const auto is_quote = [&](std::size_t at) {
     return at < words.size() && std::ranges::count(quotes, words[at]) > 0;
   };
@@ -124,9 +125,21 @@ std::optional<std::string> pair_in_name(const fs::path& file) {
   const std::string symbol(split(name, '-').front());
   const auto assets = split(symbol, '_');
   const bool has_timeframe = timeframe_after_hyphen(name).has_value();
+  // Dukascopy's USA30.IDXUSD.
+  if (const std::size_t end = name.find("_Candlestick"), dot = name.find('.');
+      end != std::string::npos && dot < end && dot + 3 < end) {
+    return upper_case(name.substr(0, dot) + '/' + name.substr(end - 3, 3));
+  }
   const bool is_in_capitals = upper_case(symbol) == symbol;
+  const auto is_asset = [](std::string_view word) {
+    const auto is_mark = [](unsigned char letter) {
+      return letter < 128 && std::isalnum(letter) == 0;
+    };
+    return !word.empty() && std::ranges::none_of(word, is_mark) && !parse_integer(word);
+  };
   const bool has_two_assets =
-      assets.size() == 2 && !assets[0].empty() && !assets[1].empty() &&
+      assets.size() == 2 && std::ranges::all_of(assets, is_asset) &&
+      (is_in_capitals || lower_case(symbol) == symbol) &&
       !timeframe_of_word(std::string(assets[1])) &&
       (assets[1].size() <= 5 || !split_symbol(std::string(assets[1]), false));
   const auto as_two_assets = [&] { return upper_case(fmt::format("{}/{}", assets[0], assets[1])); };
@@ -156,16 +169,23 @@ std::string file_stem_for(std::string_view pair, Millis timeframe) {
   return stem + '-' + format_duration(timeframe);
 }
 
+bool is_other_data(const fs::path& file) {
+  const std::string name = bare_name(file) + '-';
+  constexpr std::array kinds{"-trades-", "-aggTrades-", "-funding_rate-",
+                             "-mark-",   "-index-",     "-premiumIndex-"};
+  return file.extension() == ".CHECKSUM" || std::ranges::any_of(kinds, [&](const char* kind) {
+           return name.find(kind) != std::string::npos;
+         });
+}
+
+bool is_named_as_text(const fs::path& file) {
+  return std::ranges::count(std::span(extensions).first(text_extensions),
+                            lower_case(file.extension().string())) > 0;
+}
+
 bool may_hold_candles(const fs::path& file) {
-  const std::string name = bare_name(file);
-  // freqtrade's and Binance's other data.
-  constexpr std::array other_data{"-trades", "-aggTrades", "-funding_rate",
-                                  "-mark",   "-index",     "-premiumIndex"};
-  const auto is_other = [&](const std::string& kind) {
-    return (name + '-').find(kind + '-') != std::string::npos;
-  };
   return std::ranges::count(extensions, lower_case(unzipped(file).extension().string())) > 0 &&
-         std::ranges::none_of(other_data, is_other);
+         !is_other_data(file);
 }
 
 bool is_named_as_histdata(const fs::path& file) {

@@ -23,6 +23,10 @@ std::string file_stem_for(std::string_view pair, Millis timeframe);
 /// Whether a folder's file of this name is worth opening.
 bool may_hold_candles(const std::filesystem::path& file);
 
+/// What freqtrade and Binance keep beside candles, such as trades.
+bool is_other_data(const std::filesystem::path& file);
+
+bool is_named_as_text(const std::filesystem::path& file);
 bool is_named_as_histdata(const std::filesystem::path& file);
 
 }  // namespace lockstep

@@ -28,7 +28,8 @@ bool begins_as_candles(const fs::path& file) {
 }
 
 /// Links to folders are not followed, since they can form a ring.
-void list_files(const fs::path& folder, Paths& files, std::vector<Note>& notes) {
+void list_files(const fs::path& folder, const Wanted& wanted, Paths& files,
+                std::vector<Note>& notes) {
   std::error_code error;
   Paths own;
   Paths subfolders;
@@ -47,11 +48,15 @@ void list_files(const fs::path& folder, Paths& files, std::vector<Note>& notes) 
   };
   std::erase_if(own, holds_none);
   files.insert(files.end(), own.begin(), own.end());
-  if (std::ranges::none_of(own, may_hold_candles)) {
-    for (const fs::path& subfolder : subfolders) list_files(subfolder, files, notes);
-  } else if (!subfolders.empty()) {
-    notes.push_back(
-        {folder.string(), "has candle files, so its subfolders were passed over", false});
+  // freqtrade keeps futures below spot pairs, and they are seldom meant together.
+  const bool goes_deeper = !wanted.pairs.empty() || std::ranges::none_of(own, may_hold_candles);
+  for (const fs::path& subfolder : subfolders) {
+    if (goes_deeper)
+      list_files(subfolder, wanted, files, notes);
+    else
+      notes.push_back(
+          {subfolder.string(),
+           "passed over, as the folder above has candle files; name it, or give --pairs"});
   }
 }
 
@@ -72,17 +77,20 @@ bool must_hold_candles(const fs::path& file) {
 
 Paths choose_by_name(Paths names, const Wanted& wanted, Reading& container) {
   std::ranges::sort(names);
-  const auto drop = [&](const char* why, const auto& is_unwanted) {
+  const auto drop = [&](const char* why, bool is_warning, const auto& is_unwanted) {
     Paths dropped;
     std::ranges::copy_if(names, std::back_inserter(dropped), is_unwanted);
     std::erase_if(names, is_unwanted);
     if (!dropped.empty())
-      container.remark(fmt::format("passed over {} {}", name_some(dropped), why));
+      container.notes.push_back(
+          {container.name, fmt::format("passed over {} {}", name_some(dropped), why), is_warning});
   };
-  drop("of other kinds", [](const fs::path& name) {
-    return name.filename().string().starts_with('.') || !may_hold_candles(name);
+  drop("of other kinds", false, [](const fs::path& name) {
+    return name.filename().string().starts_with('.') || is_other_data(name) ||
+           (!may_hold_candles(name) && !timeframe_in_name(name));
   });
-  drop("of other pairs", [&](const fs::path& name) {
+  drop("in a format that is not read", true, std::not_fn(may_hold_candles));
+  drop("of other pairs", false, [&](const fs::path& name) {
     const bool may_be_any = lower_case(name.extension().string()) == ".zip" && !pair_in_name(name);
     return !wanted.pairs.empty() && !may_be_any &&
            std::ranges::count(wanted.pairs, upper_case(pair_of_file(name)), upper_case) == 0;
@@ -93,7 +101,10 @@ Paths choose_by_name(Paths names, const Wanted& wanted, Reading& container) {
     if (const auto timeframe = timeframe_in_name(name))
       offered[pair_of_file(name)].push_back(*timeframe);
   }
-  drop("of other timeframes", [&](const fs::path& name) {
+  const bool is_resampled = std::ranges::any_of(offered, [&](const auto& pair) {
+    return best_timeframe(pair.second, *wanted.timeframe) != wanted.timeframe;
+  });
+  drop("of other timeframes", is_resampled, [&](const fs::path& name) {
     const auto timeframe = timeframe_in_name(name);
     const auto best = best_timeframe(offered[pair_of_file(name)], *wanted.timeframe);
     // With none that fits they stay, so that the pair is refused and not lost.
@@ -113,7 +124,7 @@ Paths expand_folders(std::span<const fs::path> paths, const Wanted& wanted,
     }
     Reading folder{.name = path.string()};
     Paths found;
-    list_files(path, found, notes);
+    list_files(path, wanted, found, notes);
     found = choose_by_name(std::move(found), wanted, folder);
     if (found.empty()) {
       throw InputError("{}: the folder has no candle file{}", path.string(),

@@ -12,15 +12,27 @@ bool is_missing(std::string_view cell) {
   return std::ranges::count(words, lower_case(cell)) > 0;
 }
 
+/// 202401311200 and 2024013112, which could also be counts since 1970.
+std::optional<WrittenTime> as_compact_time(std::string_view cell) {
+  if ((cell.size() != 10 && cell.size() != 12) ||
+      !(cell.starts_with("19") || cell.starts_with("20")))
+    return std::nullopt;
+  return parse_integer(cell) ? scan_time(fmt::format("{} {}", cell.substr(0, 8), cell.substr(8)))
+                             : std::nullopt;
+}
+
 }  // namespace
 
-RowParser::RowParser(CandleColumns columns, std::size_t width, std::span<const Cells> sample,
+RowParser::RowParser(const CandleColumns& columns, std::size_t width, std::span<const Cells> sample,
                      Reading& reading)
     : columns_(columns), width_(width), numbers_(reading.rules.decimal) {
   bool has_volume = false;
+  std::size_t compact_times = 0;
   for (const Cells& cells : sample) {
     if (cells.size() < width) continue;
     for (const std::size_t column : columns.prices) numbers_.learn_from(cells[column]);
+    compact_times += as_compact_time(cells[columns.time.time]) ? 1 : 0;
+    has_points_ = has_points_ || cells[columns.prices.back()].find('.') != std::string_view::npos;
     if (!columns.volume) continue;
     numbers_.learn_from(cells[*columns.volume]);
     has_volume =
@@ -28,6 +40,7 @@ RowParser::RowParser(CandleColumns columns, std::size_t width, std::span<const C
   }
   if (reading.rules.decimal != numbers_.mark() && numbers_.mark() == DecimalMark::comma)
     reading.remark("numbers have decimal commas");
+  has_compact_times_ = compact_times > 1 && 10 * compact_times >= 9 * sample.size();
   columns_.settle_volume(has_volume, reading);
 }
 
@@ -37,7 +50,8 @@ Candle RowParser::read_values(const Cells& cells) {
   try {
     for (; index < price_names.size(); ++index)
       values.at(index) = numbers_.read(cells[columns_.prices.at(index)]);
-    if (columns_.volume) values.back() = numbers_.read(cells[*columns_.volume]);
+    if (columns_.volume && !is_missing(cells[*columns_.volume]))
+      values.back() = numbers_.read(cells[*columns_.volume]);
   } catch (const AmbiguousNumber&) {
     throw;
   } catch (const InputError& error) {
@@ -58,7 +72,11 @@ bool RowParser::parse(std::size_t row, const Cells& cells, CandleRows& rows) {
       rows.pass_over(row, "with no prices");
       return true;
     }
-    time = read_time(cells, columns_.time);
+    const auto compact =
+        has_compact_times_ ? as_compact_time(cells[columns_.time.time]) : std::nullopt;
+    if (has_compact_times_ && !compact)
+      throw InputError("{} is not a time like the others", excerpt(cells[columns_.time.time]));
+    time = compact ? *compact : read_time(cells, columns_.time);
     candle = read_values(cells);
   } catch (const AmbiguousNumber& error) {
     throw InputError("{}: {}; give --decimal comma or point", rows.place(row), error.what());
@@ -78,6 +96,8 @@ bool RowParser::parse(std::size_t row, const Cells& cells, CandleRows& rows) {
                        rows.place(row), excerpt(symbol), excerpt(symbol_));
     }
   }
+  if (candle.volume == 0 && columns_.volume && is_missing(cells[*columns_.volume]))
+    rows.miss_volume();
   rows.add(row, time, candle);
   return true;
 }

@@ -13,8 +13,11 @@ namespace lockstep {
 class RowParser {
  public:
   /// `sample` is the first rows, which settle the style of numbers and the choice of a volume.
-  RowParser(CandleColumns columns, std::size_t width, std::span<const Cells> sample,
+  RowParser(const CandleColumns& columns, std::size_t width, std::span<const Cells> sample,
             Reading& reading);
+
+  /// Before any row: whether all the sample's numbers are like 42.100.
+  bool guesses_point() const { return has_points_ && numbers_.mark() == DecimalMark::automatic; }
 
   /// Returns false, and does nothing, for a row that is all words.
   bool parse(std::size_t row, const Cells& cells, CandleRows& rows);
@@ -25,6 +28,8 @@ class RowParser {
   CandleColumns columns_;
   std::size_t width_;
   NumberStyle numbers_;
+  bool has_points_ = false;
+  bool has_compact_times_ = false;
   std::string symbol_;
 };
 

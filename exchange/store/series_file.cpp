@@ -132,11 +132,14 @@ std::vector<Candle> SeriesFile::read(const TimeSpan& span) {
   return candles;
 }
 
-std::string SeriesFile::fingerprint(Millis until) {
+std::string SeriesFile::fingerprint(const TimeSpan& span) {
   std::uint64_t sum = 0;
   for (const BlockEntry& block : index_.blocks) {
-    if (block.first >= until) break;
-    sum += block.last < until ? block.fingerprint : fingerprint_of(read({block.first, until}));
+    const TimeSpan part{std::max(block.first, span.from), std::min(block.last + 1, span.to)};
+    if (part == TimeSpan{block.first, block.last + 1})
+      sum += block.fingerprint;
+    else if (part.from < part.to)
+      sum += fingerprint_of(read(part));
   }
   return fmt::format("{:016x}", sum);
 }

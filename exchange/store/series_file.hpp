@@ -41,8 +41,8 @@ class SeriesFile {
   const SeriesIndex& index() const { return index_; }
   std::vector<Candle> read(const TimeSpan& span = {0, end_of_time});
   std::string packed_block(std::size_t block);
-  /// Of the candles before `until`, so that later ones can be added.
-  std::string fingerprint(Millis until);
+  /// Of the candles within `span`, so that others can be added.
+  std::string fingerprint(const TimeSpan& span);
 
  private:
   [[noreturn]] void refuse(std::string_view fault) const;

@@ -1,7 +1,8 @@
 #include "exchange/store/store.hpp"
 
 #include <algorithm>
-#include <set>
+
+#include <spdlog/spdlog.h>
 
 #include "base/child_process.hpp"
 #include "base/files.hpp"
@@ -24,6 +25,36 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   }
   std::ranges::sort(entries);
   return entries;
+}
+
+/// Candles that begin a little apart come from two readings of one clock.
+void refuse_overlaps(std::span<const Candle> stored, const CandleRun& run, const Reading& reading) {
+  auto near = stored.begin();
+  for (const Candle& candle : run.candles) {
+    while (near != stored.end() && 2 * (candle.time - near->time) > run.timeframe) ++near;
+    if (near == stored.end()) return;
+    if (near->time == candle.time || 2 * (near->time - candle.time) > run.timeframe) continue;
+    throw InputError(
+        "{}: the candle of {} overlaps the stored one of {}; check the time zone, and import with "
+        "--replace or another --source",
+        reading.name, format_time(candle.time), format_time(near->time));
+  }
+}
+
+/// In order, with a stored candle before a new one of its time that differs.
+std::vector<Candle> merged(std::vector<Candle> stored, std::vector<Candle> fresh) {
+  auto known = stored.begin();
+  std::size_t kept = 0;
+  for (const Candle& candle : fresh) {
+    while (known != stored.end() && known->time < candle.time) ++known;
+    if (known == stored.end() || *known != candle) fresh[kept++] = candle;
+  }
+  fresh.resize(kept);
+  if (stored.empty() || fresh.empty()) return std::move(stored.empty() ? fresh : stored);
+  std::vector<Candle> all;
+  reserve_candles(all, stored.size() + fresh.size());
+  std::ranges::merge(stored, fresh, std::back_inserter(all), {}, &Candle::time, &Candle::time);
+  return all;
 }
 
 /// A file's next state. Only the blocks that new candles touch are packed again.
@@ -49,8 +80,8 @@ class Rewrite {
       }
     };
     if (!run.candles.empty()) {
-      const Millis first = run.candles.front().time;
-      const Millis last = run.candles.back().time;
+      const Millis first = run.candles.front().time - run.timeframe / 2;
+      const Millis last = run.candles.back().time + run.timeframe / 2;
       // A short block just before is taken in, or each small update would leave one.
       const auto next = std::ranges::lower_bound(before.blocks, first, {}, &BlockEntry::last);
       const auto touched =
@@ -60,8 +91,9 @@ class Rewrite {
                     last + 1};
       for (; block < before.blocks.size() && before.blocks[block].first <= last; ++block)
         span.to = std::max(span.to, before.blocks[block].last + 1);
-      const std::vector<Candle> stored = old->read(span);
-      run.candles.insert(run.candles.begin(), stored.begin(), stored.end());
+      std::vector<Candle> stored = old->read(span);
+      refuse_overlaps(stored, run, reading);
+      run.candles = merged(std::move(stored), std::move(run.candles));
       put_in_order(run.candles, reading);
       append_candles(run.candles);
     }
@@ -156,18 +188,35 @@ StoredSeries Store::find(std::string_view pair, std::optional<Millis> timeframe,
   }
   if (!timeframe && found.size() > 1)
     throw InputError("the store has {} as {}; choose with --timeframe", pair, join(held));
-  return *std::ranges::max_element(
-      found, {}, [](const StoredSeries& series) { return series.index.timeframe; });
+  const auto length = [&](const StoredSeries& series) {
+    const SeriesIndex& index = series.index;
+    return (index.blocks.back().last + index.timeframe - index.blocks.front().first) /
+           timeframe.value_or(1);
+  };
+  const auto longest = std::ranges::max_element(found, {}, [&](const StoredSeries& series) {
+    return std::pair(length(series), series.index.timeframe);
+  });
+  const auto exact = std::ranges::find_if(
+      found, [&](const StoredSeries& series) { return series.index.timeframe == timeframe; });
+  if (exact == found.end()) return *longest;
+  if (length(*longest) > length(*exact) + 1) {
+    spdlog::warn(
+        "{}: the store's {} candles span less time than its {} ones; to make them of those, give "
+        "--data {}",
+        pair, format_duration(*timeframe), format_duration(longest->index.timeframe),
+        longest->file.string());
+  }
+  return *exact;
 }
 
 std::size_t Store::add(std::string_view source, CandleRun run, Reading& reading,
-                       std::vector<TimeSpan> asked) const {
+                       std::vector<TimeSpan> asked, bool replaces) const {
   run.pair = upper_case(run.pair);
   const fs::path file = file_of(source, run.pair, run.timeframe);
   const FileLock lock = blaming("the store", [&] { return FileLock(file.parent_path(), ".lock"); });
   lock.wait();
   std::optional<SeriesFile> old;
-  if (exists(file)) old.emplace(file);
+  if (!replaces && exists(file)) old.emplace(file);
   const std::size_t before = old ? old->index().count() : 0;
   Rewrite next(std::move(old), std::move(run), reading);
   if (next.index.count() > most_candles)

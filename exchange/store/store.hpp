@@ -37,15 +37,15 @@ class Store {
   std::vector<StoredSeries> list(std::string_view pair = {},
                                  std::vector<std::string>* faults = nullptr) const;
 
-  /// The file that the timeframe is best made from. Throws an InputError when there is none, or
-  /// when `source` or `timeframe` is left out and there is a choice.
+  /// The file of that timeframe, or else the longest that it can be made from. Throws an InputError
+  /// when there is none, or when `source` or `timeframe` is left out and there is a choice.
   StoredSeries find(std::string_view pair, std::optional<Millis> timeframe,
                     std::string_view source) const;
 
   /// All or nothing, also through a crash. `asked` joins SeriesIndex::asked. For the rule on
   /// duplicates, the stored candle is the first. Returns how many candles are new.
   std::size_t add(std::string_view source, CandleRun run, Reading& reading,
-                  std::vector<TimeSpan> asked = {}) const;
+                  std::vector<TimeSpan> asked = {}, bool replaces = false) const;
 
  private:
   std::filesystem::path folder_;

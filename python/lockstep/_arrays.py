@@ -46,10 +46,12 @@ def _group(path: Path, mode: str) -> Iterator[Any]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, kind: str) -> Iterator[Path]:
     """Gives a place to write to, which takes the place of `path` once all is written."""
-    if path.is_dir() and not (_is_zarr(path) and _is_own_zarr(path)):
-        raise InputError(f"{path} is a folder that Lockstep did not write; choose another name")
+    if path.is_dir() and not _is_zarr(path):
+        raise InputError(f"{path} is a folder; choose another name")
+    if is_array_file(path) and path.exists() and not _holds_only(path, kind):
+        raise InputError(f"{path} holds what Lockstep did not write as {kind}; choose another name")
     if not path.parent.is_dir():
         raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
     scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
@@ -64,10 +66,11 @@ def replacing(path: Path) -> Iterator[Path]:
         shutil.rmtree(scratch)
 
 
-def _is_own_zarr(path: Path) -> bool:
+def _holds_only(path: Path, kind: str) -> bool:
     try:
         with _group(path, "r") as group:
-            return "lockstep_format" in group.attrs
+            own = {_array_name(name) for name in group.attrs.get("columns", [])}
+            return bool(group.attrs.get("lockstep_kind") == kind and set(group) <= own)
     except (OSError, ValueError):
         return False
 
@@ -97,18 +100,23 @@ def _write_column(group: Any, is_zarr: bool, name: str, column: "pd.Series[Any]"
         array.attrs["units"] = _EPOCH_MILLIS
 
 
-def write(frame: pd.DataFrame, path: Path) -> None:
+def write(frame: pd.DataFrame, path: Path, kind: str) -> None:
     with _group(path, "w") as group:
         group.attrs["lockstep_format"] = _FORMAT
+        group.attrs["lockstep_kind"] = kind
         group.attrs["columns"] = [str(name) for name in frame.columns]
         group.attrs.update({key: frame.attrs[key] for key in ("pair",) if key in frame.attrs})
         for name, column in frame.items():
             _write_column(group, _is_zarr(path), _array_name(str(name)), column)
 
 
+def _text(attribute: object) -> str:
+    return attribute.decode() if isinstance(attribute, bytes) else str(attribute)
+
+
 def _read_column(array: Any) -> Any:
     values = array.asstr()[:] if array.dtype == object and hasattr(array, "asstr") else array[:]
-    unit, since, origin = str(array.attrs.get("units", "")).partition(" since ")
+    unit, since, origin = _text(array.attrs.get("units", "")).partition(" since ")
     if since:
         return pd.Timestamp(origin) + pd.to_timedelta(values, unit=unit)  # type: ignore[call-overload]
     return values.astype(object) if values.dtype.kind == "T" else values
@@ -129,7 +137,7 @@ def read(path: str | Path) -> pd.DataFrame:
                 )
             frame = pd.DataFrame({name: _read_column(group[key]) for name, key in names.items()})
             if "pair" in group.attrs:
-                frame.attrs["pair"] = str(group.attrs["pair"])
+                frame.attrs["pair"] = _text(group.attrs["pair"])
             return frame
     except InputError:
         raise

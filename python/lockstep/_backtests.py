@@ -1,5 +1,6 @@
 """Backtests, sweeps and Monte Carlo."""
 
+import dataclasses
 import io
 import json
 from collections.abc import Iterable, Mapping
@@ -9,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from lockstep import _native
-from lockstep._calls import InputError, assignments, run, words_of
-from lockstep._cluster import cluster_for
+from lockstep._calls import InputError, assignments, run, strategy_flags, words_of
+from lockstep._cluster import cluster_for, freeing
 from lockstep._files import frame_of_csv
 from lockstep._frames import Data, call_with, is_by_pair, sources_of, times_of
 from lockstep._options import (
@@ -31,11 +32,11 @@ if TYPE_CHECKING:
 def backtest(
     strategy: Path,
     data: Data = None,
-    params: Params | None = None,
+    params: Params | Path | None = None,
     **options: Unpack[BacktestOptions],
 ) -> Backtest:
     """Runs a bundled strategy, or your .hpp or .so, over the candles."""
-    flags = {"strategy": strategy, "set": assignments(params), **options}
+    flags = {**strategy_flags(strategy, params), **options}
     return _backtest(call_with("backtest", data, flags), [])
 
 
@@ -88,6 +89,8 @@ def backtest_signals(
         raise InputError("signals go by row, so give the frame that they were made from")
     if entries is None and short_entries is None:
         raise InputError("give `entries` or `short_entries`")
+    if clash := {"strategy", "params", "columns"} & set(options):
+        raise InputError(f"the signals are the strategy; leave out `{clash.pop()}`")
     named = {
         "entries": entries,
         "exits": exits,
@@ -118,14 +121,15 @@ def sweep(
     strategy: Path,
     data: Data,
     grid: Mapping[str, Values],
-    params: Params | None = None,
+    params: Params | Path | None = None,
     *,
     client: "Client | None" = None,
     **options: Unpack[SweepOptions],
 ) -> Sweep:
     """Backtests every combination of the grid's values, such as {"fast": range(5, 50)}."""
-    with cluster_for(client, options) as (cluster, own_options):
-        flags = {"strategy": strategy, "set": assignments(params), "grid": assignments(grid)}
+    cluster, own_options = cluster_for(client, options)
+    with freeing(cluster):
+        flags = {**strategy_flags(strategy, params), "grid": assignments(grid)}
         call = call_with("sweep", data, flags | own_options)
         return _sweep_of(*run(call, lambda: _native.sweep(call, cluster)))
 
@@ -137,14 +141,13 @@ class Backtester:
         self,
         strategy: Path,
         data: Data = None,
-        params: Params | None = None,
+        params: Params | Path | None = None,
         *,
         client: "Client | None" = None,
         **options: Unpack[Options],
     ) -> None:
-        self._cluster_scope = cluster_for(client, options)
-        self._cluster, own_options = self._cluster_scope.__enter__()
-        flags = {"strategy": strategy, "set": assignments(params)} | own_options
+        self._cluster, own_options = cluster_for(client, options)
+        flags = strategy_flags(strategy, params) | own_options
         call = call_with("evaluate", data, flags)
         self._bench = run(call, lambda: _native.Bench(call))
 
@@ -170,13 +173,17 @@ class Backtester:
         if len(table) == 0:
             raise InputError("`sets` is empty; give at least one parameter set")
         names = [str(name) for name in table.columns]
+        if len(set(names)) < len(names):
+            raise InputError(f"`sets` names a parameter twice: {names}")
         call = _native.Call("evaluate", words_of({"objective": objective}), {})
         arguments = (call, names, len(table), values.tobytes(), self._cluster)
-        return _sweep_of(*run(call, lambda: self._bench.evaluate(*arguments)))
+        result = _sweep_of(*run(call, lambda: self._bench.evaluate(*arguments)))
+        return dataclasses.replace(result, table=result.table.set_axis(table.index))
 
     def close(self) -> None:
         """Frees the workers' copies of the candles."""
-        self._cluster_scope.__exit__(None, None, None)
+        if self._cluster:
+            self._cluster.close()
 
     def __enter__(self) -> Self:
         return self
@@ -189,7 +196,7 @@ def evaluate(
     strategy: Path,
     data: Data,
     sets: pd.DataFrame | Mapping[str, Any] | Iterable[Params],
-    params: Params | None = None,
+    params: Params | Path | None = None,
     *,
     objective: str = "total_return",
     client: "Client | None" = None,
@@ -203,12 +210,10 @@ def evaluate(
 def montecarlo(
     strategy: Path,
     data: Data = None,
-    params: Params | None = None,
+    params: Params | Path | None = None,
     **options: Unpack[MonteCarloOptions],
 ) -> MonteCarlo:
     """Runs the strategy on many price paths that might have been."""
-    call = call_with(
-        "montecarlo", data, {"strategy": strategy, "set": assignments(params), **options}
-    )
+    call = call_with("montecarlo", data, {**strategy_flags(strategy, params), **options})
     texts, paths = run(call, lambda: _native.montecarlo(call))
     return MonteCarlo(*parsed(texts), metrics_frame(paths))

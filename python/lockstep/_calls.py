@@ -4,14 +4,15 @@ import datetime
 import logging
 import os
 import re
+import threading
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
 import numpy as np
 
 from lockstep import _native
-from lockstep._options import Values
+from lockstep._options import Params, Path, Values
 
 _Result = TypeVar("_Result")
 
@@ -20,6 +21,7 @@ _FLAG_OF_KEYWORD = {"start": "from", "end": "to"}
 _KEYWORD_OF_FLAG = {"from": "start", "to": "end", "set": "params"}
 
 _logger = logging.getLogger("lockstep")
+_this_thread = threading.local()
 
 
 class InputError(ValueError):
@@ -33,6 +35,7 @@ def in_python_words(message: str) -> str:
         return f"`{_KEYWORD_OF_FLAG.get(flag[1], flag[1].replace('-', '_'))}`"
 
     message = message.replace("; see --help", "").replace("has no flag", "has no keyword")
+    message = re.sub(r"; choose from --.*", "; see docs/python.md", message)
     message = re.sub(r"'(--[a-z-]+)'", r"\1", message)
     return re.sub(r"(?<![^\s(])--([a-z][a-z-]*)", keyword, message)
 
@@ -59,7 +62,15 @@ def assignments(values: Mapping[str, float | Values] | None) -> list[str]:
             return ",".join(map(text_of, value))
         return text_of(value)
 
-    return [f"{name}={written(value)}" for name, value in (values or {}).items()]
+    return [
+        f"{name}={written(value)}" for name, value in ({} if values is None else values).items()
+    ]
+
+
+def strategy_flags(strategy: Path, params: Params | Path | None) -> dict[str, object]:
+    if isinstance(params, str | os.PathLike):
+        return {"strategy": strategy, "params": params}
+    return {"strategy": strategy, "set": assignments(params)}
 
 
 def words_of(options: Mapping[str, object]) -> list[bytes]:
@@ -77,14 +88,37 @@ def words_of(options: Mapping[str, object]) -> list[bytes]:
     return [os.fsencode(word) for word in words]
 
 
+def raise_if_stopped() -> None:
+    """For Python code that the engine calls, and that may take long."""
+    if getattr(_this_thread, "stopped", threading.Event()).is_set():
+        raise KeyboardInterrupt
+
+
 def run(call: _native.Call, work: Callable[[], _Result]) -> _Result:
-    """On a thread of its own, since Python hears signals only between its own steps."""
-    with ThreadPoolExecutor(1, "lockstep") as pool:
+    """Beside the main thread, which alone hears signals, and only between its own steps."""
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    future: Future[_Result] = Future()
+    stopped = threading.Event()
+
+    def work_aside() -> None:
+        _this_thread.stopped = stopped
         try:
-            future = pool.submit(work)
-            while not wait([future], timeout=0.1).done:
-                pass
-        except BaseException:
-            call.stop()
-            raise
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    try:
+        threading.Thread(target=work_aside, name="lockstep").start()
+    except RuntimeError:
+        # No thread starts while Python shuts down.
+        return work()
+    try:
+        while not wait([future], timeout=0.1).done:
+            pass
+    except BaseException:
+        stopped.set()
+        call.stop()
+        wait([future])
+        raise
     return future.result()

@@ -2,11 +2,14 @@
 
 import json
 import math
+import queue
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
+
+from lockstep._calls import log
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -39,10 +42,13 @@ class Cluster:
         self.is_started = False
 
     def start(self, parcel: bytes, strategy: str, module: bytes) -> None:
-        from lockstep._worker import Residence, has_gpu
+        from lockstep._worker import Janitor, Residence, has_gpu
 
         # The scheduler hands a plugin to each worker once, and also to those that join later.
         self.is_started = True
+        if not self._client.nthreads():
+            log(True, "the Dask cluster has no worker yet, so the job waits for one")
+        self._client.register_plugin(Janitor(self._name, self._client.id), name=self._name)
         plugin = Residence(parcel, strategy, module, self._options)
         self._client.register_plugin(plugin, name=self._name)
         self._has_gpu = any(self._client.run(has_gpu, self._name, on_error="ignore").values())
@@ -51,8 +57,6 @@ class Cluster:
         self, values: bytes, count: int, period: bytes, is_stopped: Callable[[], bool]
     ) -> tuple[bytes, str, str] | None:
         """Each set's metrics, and what computed them. None when it is stopped."""
-        from distributed import wait
-
         from lockstep._worker import evaluate_chunk
 
         threads = max(1, sum(self._client.nthreads().values()))
@@ -66,17 +70,21 @@ class Cluster:
         futures = [
             self._client.submit(evaluate_chunk, *chunk, period, pure=False) for chunk in chunks
         ]
+        ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        results: dict[Any, tuple[bytes, str]] = {}
         try:
+            for future in futures:
+                future.add_done_callback(ended.put)
             # Each is fetched as it ends, so that a lost worker takes no finished work with it.
-            results: dict[Any, tuple[bytes, str]] = {}
-            while waiting := [future for future in futures if future.key not in results]:
+            while len(results) < len(futures):
                 if is_stopped():
                     return None
-                with suppress(TimeoutError):
-                    done = list(wait(waiting, 0.1, "FIRST_COMPLETED").done)  # type: ignore[no-untyped-call]
-                    results.update(
-                        zip((one.key for one in done), self._client.gather(done), strict=True)
-                    )
+                with suppress(queue.Empty):
+                    future = ended.get(timeout=0.1)
+                    try:
+                        results[future.key] = future.result(timeout=1)
+                    except TimeoutError:
+                        ended.put(future)
         finally:
             self._client.cancel(futures)
         ordered = [results[future.key] for future in futures]
@@ -87,19 +95,19 @@ class Cluster:
         if self.is_started and self._client.status == "running":
             self.is_started = False
             self._client.unregister_worker_plugin(self._name)
+            self._client.unregister_scheduler_plugin(self._name)
 
 
-@contextmanager
 def cluster_for(
     client: "Client | None", options: Mapping[str, object]
-) -> Iterator[tuple[Cluster | None, dict[str, object]]]:
+) -> tuple[Cluster | None, dict[str, object]]:
     """The cluster, if there is a client, and the options that are left for this process."""
     if client is None:
-        yield None, dict(options)
-        return
+        return None, dict(options)
     theirs = {key: value for key, value in options.items() if key in _WORKER_OPTIONS}
-    cluster = Cluster(client, theirs)
-    try:
-        yield cluster, {key: value for key, value in options.items() if key not in theirs}
-    finally:
-        cluster.close()
+    ours = {key: value for key, value in options.items() if key not in theirs}
+    return Cluster(client, theirs), ours
+
+
+def freeing(cluster: Cluster | None) -> AbstractContextManager[object]:
+    return closing(cluster) if cluster else nullcontext()

@@ -28,8 +28,8 @@ def read_candles(data: Data = None, **options: Unpack[ReadOptions]) -> pd.DataFr
 
 
 def write_candles(data: Data, path: Path) -> None:
-    """As .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
-    _write_table(read_candles(data).reset_index(names="date"), pathlib.Path(path))
+    """The six columns alone, as .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
+    _write_table(read_candles(data).reset_index(names="date"), pathlib.Path(path), "candles")
 
 
 def frame_of_csv(source: io.StringIO | pathlib.Path, texts: Iterable[str]) -> pd.DataFrame:
@@ -62,13 +62,13 @@ def read_trials(path: Path) -> pd.DataFrame:
 
 def write_trials(table: pd.DataFrame, path: Path) -> None:
     """A study's or a sweep's table, without its index, in the formats of write_candles()."""
-    _write_table(table.reset_index(drop=True), pathlib.Path(path))
+    _write_table(table.reset_index(drop=True), pathlib.Path(path), "trials")
 
 
-def _write_table(frame: pd.DataFrame, path: pathlib.Path) -> None:
-    with _arrays.replacing(path) as partial:
+def _write_table(frame: pd.DataFrame, path: pathlib.Path, kind: str) -> None:
+    with _arrays.replacing(path, kind) as partial:
         if _arrays.is_array_file(path):
-            _arrays.write(frame, partial)
+            _arrays.write(frame, partial, kind)
         elif path.suffix == ".parquet":
             frame.to_parquet(partial)
         elif path.suffix == ".feather":

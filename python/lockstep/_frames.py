@@ -66,7 +66,11 @@ def frame_of(data: Data) -> pd.DataFrame:
         return pd.DataFrame(data, columns=list(_BY_PLACE[: data.shape[1]]))
     if isinstance(data, Mapping):
         return pd.DataFrame(dict(data))
-    if hasattr(data, "__arrow_c_stream__"):
+    if isinstance(data, str | os.PathLike):
+        raise InputError(
+            f"{data} is a path; give a list of paths, or read_candles() of each by pair"
+        )
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.Series):
         frame: pd.DataFrame = _arrays.need("pyarrow", "arrow").table(data).to_pandas()
         return frame
     raise InputError(
@@ -121,6 +125,15 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
 
 
 def call_with(function: str, data: Data, options: Mapping[str, object]) -> _native.Call:
+    for keyword in ("trades", "traces", "report", "out", "watch", "detail", "columns"):
+        path = options.get(keyword)
+        if not isinstance(path, str | os.PathLike):
+            continue
+        is_output = keyword in ("trades", "traces", "report", "out")
+        is_arrow = os.fspath(path).endswith((".parquet", ".feather"))
+        if _arrays.is_array_file(os.fspath(path)) or (is_output and is_arrow):
+            mend = "pass the result's table to write_trials()" if is_output else "convert it"
+            raise InputError(f"`{keyword}` cannot be a file of that kind; {mend}")
     files, frames = sources_of(data)
     tables = {pair: Table(frame) for pair, frame in frames.items()}
     if function == "read_candles":

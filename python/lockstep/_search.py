@@ -1,15 +1,15 @@
 """Studies, by Lockstep's samplers or by any optimiser that can ask and tell."""
 
 import json
-import os
+import pathlib
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from lockstep import _arrays, _native
-from lockstep._calls import InputError, assignments, run
-from lockstep._cluster import cluster_for
+from lockstep._calls import InputError, assignments, run, strategy_flags
+from lockstep._cluster import cluster_for, freeing
 from lockstep._files import read_trials
 from lockstep._frames import Data, call_with
 from lockstep._options import Params, Path, SearchOptions, Values
@@ -71,12 +71,14 @@ class Bridge:
     def __init__(self, optimiser: Optimiser) -> None:
         self._optimiser = optimiser
         self._space: list[Dimension] = []
+        self.is_started = False
 
     def start(self, text: str) -> None:
         space, goals, earlier = json.loads(text)
         self._space = [Dimension(**one) for one in space]
         outcomes = [self._outcome(trial) for trial in earlier]
         self._optimiser.start(self._space, [Goal(**one) for one in goals], outcomes)
+        self.is_started = True
 
     def ask(self, count: int) -> list[list[float]]:
         sets = list(self._optimiser.ask(count))
@@ -95,6 +97,22 @@ class Bridge:
         return Outcome(params, values, trial["failure"])
 
 
+def _bridge_to(sampler: str | Optimiser | None, seed: int) -> Bridge | None:
+    if sampler in ("optuna", "tpe"):
+        _arrays.need("optuna", "optuna")
+        from lockstep.optuna import OptunaDriver
+
+        sampler = OptunaDriver(seed=seed)
+    if sampler is None or isinstance(sampler, str):
+        return None
+    if not all(hasattr(sampler, method) for method in ("start", "ask", "tell")):
+        raise InputError(
+            f"a {type(sampler).__name__} has no start, ask and tell; for Optuna's, pass "
+            "OptunaDriver(optuna.create_study(sampler=..., direction=...))"
+        )
+    return Bridge(sampler)
+
+
 def _space_words(space: Mapping[str, Values | None]) -> list[str]:
     words = []
     for name, values in space.items():
@@ -110,7 +128,7 @@ def optimize(
     strategy: Path,
     data: Data = None,
     space: Mapping[str, Values | None] | None = None,
-    params: Params | None = None,
+    params: Params | Path | None = None,
     *,
     sampler: str | Optimiser | None = None,
     study: Path | None = None,
@@ -122,26 +140,26 @@ def optimize(
     `space` is as in {"fast": "5:50", "stop": [0, 0.02], "slow": None}, where None is the declared
     range. `sampler` is one of the program's, "optuna", or an Optimiser.
     """
-    if sampler == "optuna":
-        _arrays.need("optuna", "optuna")
-        from lockstep.optuna import OptunaDriver
-
-        sampler = OptunaDriver(seed=options.get("seed", 1))
-    bridge = None if sampler is None or isinstance(sampler, str) else Bridge(sampler)
-    if bridge and not options.get("resume"):
+    bridge = _bridge_to(sampler, options.get("seed", 1))
+    is_new = study is None or not pathlib.Path(study).exists()
+    if bridge and is_new:
         options.setdefault("trials", _TRIALS_FROM_OUTSIDE)
-    with (
-        tempfile.TemporaryDirectory(prefix="lockstep-") as folder,
-        cluster_for(client, options) as (cluster, own_options),
-    ):
-        file = os.fspath(study or f"{folder}/study.db")
-        flags: dict[str, object] = {
-            "strategy": strategy,
-            "set": assignments(params),
+    if data is None and not options.get("pairs"):
+        raise InputError("give `data`, or `pairs` of the store; to resume, repeat the whole call")
+    cluster, own_options = cluster_for(client, options)
+    with tempfile.TemporaryDirectory(prefix="lockstep-") as folder, freeing(cluster):
+        file = pathlib.Path(study or f"{folder}/study.db")
+        flags = strategy_flags(strategy, params) | {
             "space": _space_words(space or {}),
             "sampler": None if bridge else sampler,
             "study": file,
         }
         call = call_with("optimize", data, flags | own_options)
-        texts = run(call, lambda: _native.optimize(call, bridge, cluster))
+        try:
+            texts = run(call, lambda: _native.optimize(call, bridge, cluster))
+        except Exception:
+            # An optimiser that refuses to start must not leave an empty study in the way.
+            if is_new and bridge and not bridge.is_started:
+                file.unlink(missing_ok=True)
+            raise
         return Study(*parsed(texts), read_trials(file))

@@ -1,10 +1,10 @@
-"""What runs on a Dask worker."""
+"""What runs on Dask's workers and its scheduler."""
 
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from distributed import WorkerPlugin, get_worker
+from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 
 from lockstep import _native
 from lockstep._calls import words_of
@@ -37,6 +37,23 @@ class Residence(WorkerPlugin):
     def teardown(self, worker: Any) -> None:
         if not isinstance(self.engine, Exception):
             self.engine.stop()
+
+
+class Janitor(SchedulerPlugin):
+    """Clears a job away when its client has gone without doing so."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name = name
+        self._client = client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            scheduler.loop.add_callback(self._clear, scheduler)
+
+    async def _clear(self, scheduler: Any) -> None:
+        scheduler.remove_plugin(self.name)
+        if self.name in scheduler.worker_plugins:
+            await scheduler.unregister_worker_plugin(None, self.name)
 
 
 def _engine(worker: Any, name: str) -> _native.Worker:

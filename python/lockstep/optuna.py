@@ -12,7 +12,7 @@ from optuna.distributions import (
 )
 from optuna.trial import TrialState
 
-from lockstep._calls import InputError
+from lockstep._calls import InputError, raise_if_stopped
 from lockstep._search import Dimension, Goal, Outcome
 
 
@@ -41,6 +41,8 @@ class OptunaDriver:
         self._seed = seed
         self._space: dict[str, BaseDistribution] = {}
         self._asked: list[optuna.Trial] = []
+        self._unstored: list[dict[str, float]] = []
+        self._is_exhausted = False
 
     def start(
         self, space: Sequence[Dimension], goals: Sequence[Goal], earlier: Sequence[Outcome]
@@ -52,12 +54,14 @@ class OptunaDriver:
             self.study = optuna.create_study(sampler=sampler, directions=directions)
         if [direction.name.lower() for direction in self.study.directions] != directions:
             raise InputError(f"Optuna's study must have directions={directions}")
+        for left in self.study.get_trials(False, (TrialState.RUNNING,)):
+            self.study.tell(left.number, state=TrialState.FAIL)
         known = self.study.get_trials(False, (TrialState.COMPLETE, TrialState.PRUNED))
-        if len(known) > len(earlier):
-            raise InputError(
-                f"Optuna's study has {len(known)} trials and Lockstep's {len(earlier)}, so the "
-                "verdict would not count them all; resume that study, or begin both anew"
-            )
+        if any(one.params != other.params for one, other in zip(known, earlier, strict=False)):
+            raise InputError("Optuna's study has other trials than Lockstep's; give a new one")
+        # After a crash Optuna may be ahead. The verdict must count all that it has seen.
+        self._unstored = [trial.params for trial in known[len(earlier) :]]
+        self._is_exhausted = False
         self._space = {dimension.name: _distribution(dimension) for dimension in space}
         self.study.add_trials(
             optuna.trial.create_trial(
@@ -71,10 +75,22 @@ class OptunaDriver:
 
     def ask(self, count: int) -> list[dict[str, float]]:
         assert self.study is not None
-        self._asked = [self.study.ask(self._space) for _ in range(count)]
+        self._asked = []
+        if self._unstored or self._is_exhausted:
+            again, self._unstored = self._unstored[:count], self._unstored[count:]
+            return again
+        for _ in range(count):
+            raise_if_stopped()
+            self._asked.append(self.study.ask(self._space))
         return [trial.params for trial in self._asked]
 
     def tell(self, outcomes: Sequence[Outcome]) -> None:
         assert self.study is not None
-        for trial, outcome in zip(self._asked, outcomes, strict=True):
-            self.study.tell(trial, outcome.values, _state(outcome))
+        for trial, outcome in zip(self._asked, outcomes, strict=False):
+            try:
+                self.study.tell(trial, outcome.values, _state(outcome))
+            except RuntimeError as error:
+                # How a sampler such as the grid says that it has no more.
+                if "Study.stop" not in str(error):
+                    raise
+                self._is_exhausted = True

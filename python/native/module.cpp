@@ -74,8 +74,8 @@ void obey_signals(BacktestFlags& flags, const std::vector<std::vector<double>>& 
     if (!run.is_row_for_row) {
       throw InputError(
           "{}: signals go by row, and its rows are out of order, repeated, empty or resampled; "
-          "pass it "
-          "through read_candles() first",
+          "make the "
+          "signals from what read_candles() gives",
           run.pair);
     }
     for (const char* name : names) {

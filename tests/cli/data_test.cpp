@@ -93,21 +93,43 @@ TEST_CASE("a result from the store can be run again after the store has grown") 
                        "--store", scratch / "store"} +
                  more);
   };
-  import(wavy_hours(0, 1001), {});
+  import(wavy_hours(10, 1001), {});
   const Words backtest{"backtest",    "--store", scratch / "store", "--pairs", "A/B",
                        "--timeframe", "2h"};
   const Json result = run_for_json(backtest);
-  CHECK(result["candles"] == 500);
+  CHECK(result["candles"] == 495);
   const Words rerun{"rerun", scratch.write("result.json", to_text(result))};
-  import(wavy_hours(1001, 1200), {});
+  import(wavy_hours(0, 1200), {});
   CHECK(run_for_json(rerun)["rerun"]["same"] == true);
-  import({{hour(5), 1, 1, 1, 1, 1}}, {"--duplicates", "last", "--timeframe", "1h"});
+  import({{hour(15), 1, 1, 1, 1, 1}}, {"--duplicates", "last", "--timeframe", "1h"});
   CHECK_THAT(run_program(rerun).err, has("has changed"));
 
   import(wavy_hours(0, 10), {"--source", "other"});
   CHECK_THAT(run_program(backtest).err, has("choose with --source"));
   CHECK(run_for_json(backtest + Words{"--source", "imported"})["candles"] == 600);
   CHECK(run_for_json({"data", "list", "--store", scratch / "store"})["series"].size() == 2);
+}
+
+TEST_CASE(
+    "an import in another zone does not double the stored candles, nor a short one hide them") {
+  const Scratch scratch;
+  const Words store{"--store", scratch / "store"};
+  const Words import =
+      Words{"data", "import",
+            scratch.write("A_USD.csv",
+                          "date,open,high,low,close\n2024-01-02,1,1,1,1\n2024-01-03,1,1,1,1\n")} +
+      store;
+  run_for_json(import);
+  const Words in_athens = import + Words{"--timezone", "Europe/Athens"};
+  CHECK_THAT(run_program(in_athens).err, has("overlaps the stored one") && has("--replace"));
+  const Json replaced = run_for_json(in_athens + Words{"--replace"})["series"][0];
+  CHECK(replaced["candles"] == 2);
+  CHECK(replaced["first"] == "2024-01-01T22:00:00Z");
+
+  run_for_json(Words{"data", "import", scratch.write_candles("A_USD-1h.csv", wavy_hours(0, 960))} +
+               store);
+  CHECK(run_for_json(Words{"data", "show", "--pairs", "A/USD", "--timeframe", "2d"} +
+                     store)["candles"] >= 19);
 }
 
 TEST_CASE("a result records how its files were read") {

@@ -52,6 +52,11 @@ TEST_CASE("a candle file reads the same however it was saved") {
                   "\"3.5\",\"a, b\",1,4,2,9,2024-01-01 00:00\r 4 ,,2,5,3,0,2024-01-01 01:00\r"),
       std::string("<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<VOL>\n"
                   "2024.01.01\t00:00:00\t2\t4\t1\t3.5\t9\n2024.01.01\t01:00:00\t3\t5\t2\t4\t0\n"),
+      with_header("1/1/2024\u00A012:00\u202FAM,2,4,1,3.5,9\n1704070800,3,5,2,4,NaN"),
+      with_header("202401010000,2,4,1,3.5,9\n202401010100,3,5,2,4,0"),
+      with_header("2024010100,2,4,1,3.5,9\n2024010101,3,5,2,4,0"),
+      std::string(
+          "date,time,open,high,low,close,vol\n20240101,0,2,4,1,3.5,9\n20240101,0100,3,5,2,4,0"),
       std::string("2024.01.01,00:00,2,4,1,3.5,9\n2024.01.01,01:00,3,5,2,4,0\n"),
       std::string(
           "1704067200000000,2,4,1,3.5,9,1,2,3,4,5,0\n1704070800000,3,5,2,4,0,1,2,3,4,5,0\n"),
@@ -62,7 +67,7 @@ TEST_CASE("a candle file reads the same however it was saved") {
           "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\t<VOL>\n"
           "2024.01.01\t00:00:00\t2\t4\t1\t3.5\t9\t0\n2024.01.01\t01:00:00\t3\t5\t2\t4\t0\t0\n"),
       std::string(
-          "date,symbol,open,high,low,close,volume,Volume BTC\n"
+          "date,symbol,open,high,low,close,volume,Volume BTC\nUTC,text,USD,USD,USD,USD,USD,BTC\n"
           "2024-01-01 01-AM,BTCUSD,3,5,2,4,0,0\n2024-01-01 12-AM,BTCUSD,2,4,1,3.5,31.5,9\n"),
       std::string("Price,Close,High,Low,Open,Volume\nTicker,X,X,X,X,X\nDatetime,,,,,\n"
                   "2024-01-01 00:00:00+00:00,3.5,4,1,2,9\n2024-01-01 01:00:00+00:00,4,5,2,3,0\n"),
@@ -118,7 +123,7 @@ TEST_CASE("a broken candle file is refused with its line and the mend") {
       {with_header(good + "1704070800,2,1,4,3,9"), ":3: high 1 is under low 4; correct or remove"},
       {with_header("1704067200,2,4,1,abc,9"), ":2: close 'abc' is not a number; correct"},
       {with_header("1704067200,nan,4,1,3,9"), ":2: open 'nan' is not a number"},
-      {with_header("1704067200,2,4,1,3,"), ":2: volume '' is not a number"},
+      {with_header("1704067200,2,4,1,3,x"), ":2: volume 'x' is not a number"},
       {with_header("1704067200,2,4,1,5,9"), ":2: close 5 lies outside"},
       {with_header("1704067200,2,4,0,3,9"), ":2: low 0 is not above 0"},
       {with_header("1704067200,2,4,1,3,-1"), ":2: volume -1 is negative"},
@@ -254,6 +259,11 @@ TEST_CASE("a file's name tells its pair and its timeframe") {
       {"GBPJPYm_M15_202401020000_202406282345.csv", "GBP/JPY", "15m"},
       {"BINANCE_ETHUSDT, 1D.csv", "ETH/USDT", "1d"},
       {"BTC-USD.csv", "BTC/USD", ""},
+      {"USA30.IDXUSD_Candlestick_1_Hour_BID_01.01.2024-31.01.2024.csv", "USA30/USD", ""},
+      {"BATS_AAPL, 60.csv", "BATS_AAPL, 60", ""},
+      {"AAPL_2023.csv", "AAPL_2023", ""},
+      {"SHIBUSD-1h.csv", "SHIB/USD", "1h"},
+      {"OPBUSD-1h-2023-01.zip", "OP/BUSD", "1h"},
       {"SPY.csv", "SPY", ""},
       {"my_prices.csv", "my_prices", ""},
   }));
@@ -286,6 +296,9 @@ TEST_CASE("the timeframe is found in thin markets and across summer time") {
   };
   CHECK(hours_of({0, 3, 6, 7, 10}) == 1);
   CHECK(hours_of({0, 24, 48, 71, 95}) == 24);
+  std::vector<Millis> two_hours(100);
+  std::ranges::generate(two_hours, [at = 0]() mutable { return at += at == 50 ? 1 : 2; });
+  CHECK(hours_of(two_hours) == 2);
 }
 
 TEST_CASE("gaps are filled flat at the previous close") {

@@ -71,14 +71,14 @@ TEST_CASE("a conflict changes nothing, and later candles leave a fingerprint as 
   const Scratch scratch;
   const Store store(scratch / "store");
   add_hours(store, flat_hours(0, 20'000, 1));
-  const std::string before = stored_hours(store).fingerprint(hour(20'000));
+  const std::string before = stored_hours(store).fingerprint({0, hour(20'000)});
   CHECK_THROWS_WITH(add_hours(store, flat_hours(19'999, 20'005, 2)), has("--duplicates"));
   CHECK(stored_hours(store).index().count() == 20'000);
   for (Millis at = 20'000; at < 20'010; ++at) add_hours(store, flat_hours(at, at + 1, 1));
   CHECK(stored_hours(store).index().blocks.size() == 2);
-  CHECK(stored_hours(store).fingerprint(hour(20'000)) == before);
+  CHECK(stored_hours(store).fingerprint({0, hour(20'000)}) == before);
   add_hours(store, flat_hours(5, 6, 2), Duplicates::last);
-  CHECK(stored_hours(store).fingerprint(hour(20'000)) != before);
+  CHECK(stored_hours(store).fingerprint({0, hour(20'000)}) != before);
 }
 
 TEST_CASE("writers at once lose none of each other's candles") {

@@ -86,9 +86,8 @@ void run_reader(char reader, unsigned choice, std::string_view input) {
     read_column_files(std::array{file_holding(input)}, std::array{"funding"});
   } else {
     candles = read_text(input, rules_of(choice));
-    // A count of milliseconds that small would be read back as seconds.
-    if (candles.front().time >= 100'000'000'000 && candles.back().time < 10'000'000'000'000)
-      check_accepted(candles);
+    // Far later, a count of milliseconds would be read back as a date.
+    if (candles.back().time < 10'000'000'000'000) check_accepted(candles);
   }
 }
 

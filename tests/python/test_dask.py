@@ -75,6 +75,16 @@ def test_candles_go_to_each_worker_once(client, frame):
         assert len(first) == 2
 
 
+def test_a_client_that_leaves_takes_its_candles_with_it(client, frame):
+    with Client(client.cluster, set_as_default=False) as guest:
+        lockstep.Backtester("ema_cross", frame, client=guest).evaluate({"fast": [5]})
+        assert len(plugins(client)) == 2
+    deadline = time.monotonic() + 60
+    while plugins(client):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 def test_a_users_header_runs_on_workers(client, frame, header):
     sets = [lockstep.Backtester(header, frame).params] * 40
     assert (

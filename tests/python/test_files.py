@@ -2,6 +2,7 @@ import os
 import subprocess
 
 import h5py
+import numpy as np
 import pandas as pd
 import pytest
 import zarr
@@ -40,7 +41,7 @@ def test_zarr_and_hdf5_are_plain_to_their_own_libraries(frame, tmp_path):
     assert list(zarr.open_group(tmp_path / "a.zarr")["close"][:]) == list(frame.close)
     with h5py.File(tmp_path / "EURUSD.h5", "w") as file:
         file["time"] = range(len(frame))
-        file["time"].attrs["units"] = "hours since 2024-01-01T00:00:00Z"
+        file["time"].attrs["units"] = np.bytes_("hours since 2024-01-01T00:00:00Z")
         for name in frame:
             file[name.upper()] = frame[name].to_numpy()
     assert_same(lockstep.read_candles(tmp_path / "EURUSD.h5"), frame)
@@ -87,3 +88,14 @@ def test_the_store_resamples_as_pandas_does(frame, csv, timeframe, rule):
     grouped = frame.resample(rule, closed="left", label="left")
     whole = grouped.agg(how)[grouped.size() == grouped.size().max()]
     pd.testing.assert_frame_equal(found, whole, check_freq=False, rtol=1e-12)
+
+
+@pytest.mark.parametrize("suffix", ["zarr", "h5"])
+def test_candles_are_not_lost_to_another_output(frame, tmp_path, suffix):
+    file = tmp_path / f"a.{suffix}"
+    lockstep.write_candles(frame, file)
+    with pytest.raises(lockstep.InputError, match="did not write as trials"):
+        lockstep.write_trials(pd.DataFrame({"fast": [1]}), file)
+    with pytest.raises(lockstep.InputError, match="`trades` cannot be"):
+        lockstep.backtest("ema_cross", file, trades=file)
+    assert_same(lockstep.read_candles(file), frame)

@@ -97,3 +97,20 @@ def test_any_optimiser_plugs_in_and_its_failure_loses_no_trial(frame, tmp_path):
         search(Listed([21]), resume=True)
     with pytest.raises(lockstep.InputError, match="has changed"):
         search(Listed([6]), random_candles(3000, seed=2), resume=True)
+
+
+def test_optuna_may_be_ahead_after_a_crash_and_may_run_out(frame, tmp_path):
+    def search(optuna_study, **more):
+        driver = OptunaDriver(optuna_study)
+        space = {"fast": [3, 5, 8, 13]}
+        return lockstep.optimize("ema_cross", frame, space, sampler=driver, resume=True, **more)
+
+    with pytest.raises(lockstep.InputError, match="directions"):
+        search(optuna.create_study(), study=tmp_path / "s.db")
+    assert not (tmp_path / "s.db").exists()
+    grid = optuna.samplers.GridSampler({"fast": [3, 5, 8, 13]})
+    ahead = optuna.create_study(sampler=grid, direction="maximize")
+    seen = list(search(ahead, trials=3).trials.fast)
+    fast = list(search(ahead, trials=4, study=tmp_path / "s.db").trials.fast)
+    assert (fast[:3], sorted(fast)) == (seen, [3, 5, 8, 13])
+    assert len(ahead.trials) == 4
