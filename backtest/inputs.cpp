@@ -63,6 +63,9 @@ Market part_of(const Market& market, std::size_t first_row, std::size_t end_row,
                extras.columns);
     if (!all.outlooks.empty())
       copy_cells(all.outlooks, row, width, first_pair, pairs, extras.outlooks);
+    if (!all.sides.empty())
+      copy_cells(all.sides, row, 2 * width, 2 * first_pair, 2 * pairs, extras.sides);
+    if (!all.rates.empty()) copy_cells(all.rates, row, width, first_pair, pairs, extras.rates);
   }
   Market part(std::move(series), market.timeframe());
   part.extras = std::move(extras);

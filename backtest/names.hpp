@@ -9,7 +9,8 @@
 namespace lockstep {
 
 template <>
-inline constexpr std::array enum_names<ExitReason>{"signal", "stop", "target", "end_of_data"};
+inline constexpr std::array enum_names<ExitReason>{"signal", "stop", "target", "end_of_data",
+                                                   "closeout"};
 
 template <>
 inline constexpr std::array enum_names<BackendRequest>{"auto", "scalar", "simd", "cuda"};

@@ -93,7 +93,9 @@ Json terms_json(const Terms& terms) {
           {"liquidity", terms.liquidity},
           {"long_holding_cost", terms.long_holding_cost},
           {"short_holding_cost", terms.short_holding_cost},
-          {"long_only", terms.long_only}};
+          {"long_only", terms.long_only},
+          {"leverage", terms.leverage},
+          {"maintenance_margin", terms.maintenance_margin}};
 }
 
 Terms terms_from_json(const Json& json) {
@@ -108,7 +110,9 @@ Terms terms_from_json(const Json& json) {
           .liquidity = json.at("liquidity"),
           .long_holding_cost = json.at("long_holding_cost"),
           .short_holding_cost = json.at("short_holding_cost"),
-          .long_only = json.at("long_only")};
+          .long_only = json.at("long_only"),
+          .leverage = json.at("leverage"),
+          .maintenance_margin = json.at("maintenance_margin")};
 }
 
 Json instrument_json(const Instrument& instrument) {
@@ -144,13 +148,17 @@ std::string describe_terms(const Terms& terms) {
           ? fmt::format("fee {}", terms.taker_fee)
           : fmt::format("maker fee {}, taker fee {}", terms.maker_fee, terms.taker_fee),
       fmt::format("slippage {}", terms.slippage)};
+  if (terms.on_margin()) {
+    parts.push_back(fmt::format("leverage {}, closed out when equity is {:g} of the value held",
+                                terms.leverage, terms.closeout_level()));
+  }
   if (terms.long_only) parts.emplace_back("long only");
   if (terms.estimate_spread) parts.emplace_back("spread estimated");
   for (const auto& [label, value] : {std::pair("spread", terms.spread),
                                      {"liquidity", terms.liquidity},
                                      {"long holding cost", terms.long_holding_cost},
                                      {"short holding cost", terms.short_holding_cost}}) {
-    if (value > 0) parts.push_back(fmt::format("{} {}", label, value));
+    if (value != 0) parts.push_back(fmt::format("{} {}", label, value));
   }
   return join(parts);
 }

@@ -36,12 +36,14 @@ void take(std::string_view& bytes, Values& values) {
 }
 
 void for_each_extra(auto& extras, const auto& visit) {
-  auto& [others, columns, outlooks, details, detail_starts] = extras;
+  auto& [others, columns, outlooks, details, detail_starts, sides, rates] = extras;
   visit(others);
   visit(columns);
   visit(outlooks);
   visit(details);
   visit(detail_starts);
+  visit(sides);
+  visit(rates);
 }
 
 struct Heading {

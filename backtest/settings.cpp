@@ -74,16 +74,37 @@ std::span<const TermSetting> term_settings() {
       TermSetting{float_param("liquidity", defaults.liquidity, 0, 1000),
                   "The largest entry, as a share of the previous candle's volume; 0 is no limit",
                   [](Terms& terms, double value) { terms.liquidity = value; }},
-      TermSetting{float_param("short_holding_cost", defaults.short_holding_cost, 0, 100),
-                  "What a short costs a year, as a fraction of its value at entry",
-                  [](Terms& terms, double value) { terms.short_holding_cost = value; }},
-      TermSetting{float_param("long_holding_cost", defaults.long_holding_cost, 0, 100),
-                  "The same for a long, as on a margin account",
-                  [](Terms& terms, double value) { terms.long_holding_cost = value; }}};
+      TermSetting{
+          float_param("short_holding_cost", defaults.short_holding_cost, -1, 100),
+          "What a short costs a year, as a fraction of its value at entry; on margin, by the night",
+          [](Terms& terms, double value) { terms.short_holding_cost = value; }},
+      TermSetting{float_param("long_holding_cost", defaults.long_holding_cost, -1, 100),
+                  "The same for a long. Either is negative where it is earned",
+                  [](Terms& terms, double value) { terms.long_holding_cost = value; }},
+      TermSetting{float_param("leverage", defaults.leverage, 0, 1000),
+                  "A position's value over its stake, on a margin account; 0 is a cash account",
+                  [](Terms& terms, double value) { terms.leverage = value; }},
+      TermSetting{float_param("maintenance_margin", defaults.maintenance_margin, 0, 0.99),
+                  "All is closed out when equity falls to this share of the value held; 0 is half "
+                  "the margin",
+                  [](Terms& terms, double value) { terms.maintenance_margin = value; }}};
   return settings;
 }
 
 void check_terms(const Terms& terms) {
+  if (terms.on_margin() && terms.leverage < 1) {
+    throw InputError("a leverage of {} is under 1; for 20 to 1, give 20", terms.leverage);
+  }
+  if (terms.maintenance_margin > 0 && !terms.on_margin()) {
+    throw InputError(
+        "a cash account has no maintenance margin; give a leverage, or leave that out");
+  }
+  if (terms.maintenance_margin >= terms.margin_rate()) {
+    throw InputError(
+        "a maintenance margin of {} would close each position as it opens; give less than 1 / "
+        "leverage, {:g}",
+        terms.maintenance_margin, terms.margin_rate());
+  }
   if (terms.stake > terms.cash) {
     throw InputError("a stake of {} is more than the cash, {}; lower stake or raise cash",
                      terms.stake, terms.cash);

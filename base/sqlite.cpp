@@ -89,13 +89,7 @@ void Rows::bind_integer(int index, std::int64_t value) {
   check(sqlite3_bind_int64(statement_.get(), index, value));
 }
 
-void Rows::bind(int index, const std::optional<std::int64_t>& value) {
-  if (value) {
-    bind_integer(index, *value);
-  } else {
-    check(sqlite3_bind_null(statement_.get(), index));
-  }
-}
+void Rows::bind_null(int index) { check(sqlite3_bind_null(statement_.get(), index)); }
 
 void Rows::bind(int index, double value) {
   check(sqlite3_bind_double(statement_.get(), index, value));

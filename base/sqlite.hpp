@@ -51,12 +51,20 @@ class Rows {
   friend class Database;
 
   void bind(int index, std::integral auto value) { bind_integer(index, value); }
-  void bind(int index, const std::optional<std::int64_t>& value);
+  template <class Value>
+  void bind(int index, const std::optional<Value>& value) {
+    if (value) {
+      bind(index, *value);
+    } else {
+      bind_null(index);
+    }
+  }
   void bind(int index, double value);
   void bind(int index, std::string_view value);
   void bind(int index, const Decimal& value) { bind(index, value.text()); }
   void bind(int index, std::span<const std::byte> value);
   void bind_integer(int index, std::int64_t value);
+  void bind_null(int index);
   void check(int result) const;
 
   /// Resets the statement when done with it. The Database finalises it.

@@ -17,13 +17,14 @@ std::string describe_mode(const Config& config) {
   }
   const VenueConfig& venue = config.venue;
   const AccountConfig& account = config.account;
+  const char* const key = account.api_secret.is_pem() ? "Ed25519" : "HMAC";
   return fmt::format(
       "live on the {} hosts{}\n"
       "Account   orders to {}, reports from {}\n"
       "Key       {}\n"
       "Timing    recv_window {}, give_up_after {}, reconcile_every {}",
       venue.host, venue.host == "live" ? ", with REAL MONEY" : "", venue.rest.address.text(),
-      venue.account_stream.address.text(), account.api_secret.is_pem() ? "Ed25519" : "HMAC",
+      venue.account_stream.address.text(), venue.needs_token ? "the token of market.token" : key,
       format_duration(account.recv_window), format_duration(account.give_up_after),
       format_duration(account.reconcile_every));
 }
@@ -84,7 +85,8 @@ void check_config(const std::filesystem::path& file) {
       file.string(), describe_mode(config), join(config.pairs),
       format_duration(config.venue.timeframe), config.venue.rest.address.text(),
       config.venue.stream.address.text(), describe_pair_list(config.pair_list), strategy.name,
-      describe_params(params_json(strategy, config.strategy.params)), describe_terms(config.terms),
+      describe_params(params_json(strategy, config.strategy.params)),
+      describe_terms(config.terms) + (config.currency.empty() ? "" : "; in " + config.currency),
       describe_limits(config.risk), format_duration(config.evaluation.every),
       describe_backend(backend_json(backend)), describe_policy(config.policy, config.strategy),
       describe_channels(config.alerts), config.state.string(),

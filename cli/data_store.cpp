@@ -8,6 +8,7 @@
 #include "base/json.hpp"
 #include "cli/data.hpp"
 #include "cli/progress_bar.hpp"
+#include "daemon/config/secret_source.hpp"
 #include "exchange/data/pair_file.hpp"
 #include "exchange/download.hpp"
 #include "exchange/pair.hpp"
@@ -98,6 +99,8 @@ struct DownloadFlags {
 void download_pairs(const DownloadFlags& flags) {
   DownloadRequest request = flags.request;
   if (request.venue.pairs.empty()) throw InputError("give --pairs or --pair-file");
+  if (request.venue.needs_token && request.venue.token.empty())
+    throw InputError("{} needs --token", request.venue.name);
   if (request.from && request.to && *request.from >= *request.to)
     throw InputError("--from must be earlier than --to");
   request.source = flags.store.source.empty() ? request.venue.source() : flags.store.source;
@@ -113,6 +116,13 @@ void download_pairs(const DownloadFlags& flags) {
         spdlog::info("{:.0f}% done; fetching {}", 100 * share, what);
     };
     results = download(store, request);
+    for (const char* side : {"bid", "ask"}) {
+      if (!request.venue.has_bid_and_ask) break;
+      DownloadRequest of_side = request;
+      of_side.venue.candle_side = side;
+      of_side.source += fmt::format("/{}", side);
+      download(store, of_side);
+    }
   }
   Json series = Json::array();
   for (const Downloaded& result : results) {
@@ -162,7 +172,7 @@ void declare_data_list(Command& command) {
 void declare_data_download(Command& command) {
   auto& flags = command.options<DownloadFlags>();
   VenueConfig& venue = flags.request.venue;
-  command.text({"--venue", "NAME", "binance (default)"},
+  command.text({"--venue", "NAME", "binance (default) or oanda"},
                [&](const auto& name) { venue = VenueConfig::named(name); });
   command.text({.name = "--pairs", .value = "PAIR", .help = "Such as BTC/USDT", .repeatable = true},
                [&](const auto& text) {
@@ -182,6 +192,19 @@ void declare_data_download(Command& command) {
       [&](const auto& text) { flags.request.from = time_of(text); });
   command.text({"--to", "TIME", "Stop before this candle (default: now)"},
                [&](const auto& text) { flags.request.to = time_of(text); });
+  command.text({"--token", "SOURCE", "For oanda: file:PATH or env:NAME"}, [&](const auto& source) {
+    if (!venue.needs_token)
+      throw InputError("the market data of {} is public; leave it out", venue.name);
+    venue.token = read_secret(source, {});
+    check_bare_word(venue.token);
+  });
+  command.text({"--account", "ID", "For oanda, where the token opens several"},
+               [&](const auto& id) { venue.account = id; });
+  command.text({"--host", "NAME", "For oanda: practice (default) or live"}, [&](const auto& name) {
+    if (!venue.needs_token)
+      throw InputError("{} has one host of market data; leave it out", venue.name);
+    venue.use_host(name);
+  });
   // With only one of the two set, half of the candles would come from the real venue unnoticed.
   command.text({"--rest-url", "URL", "Another host, such as `lockstep exchange`"},
                [&](const auto& url) {
@@ -193,6 +216,8 @@ void declare_data_download(Command& command) {
       {"--bulk-url", "URL", "That host's bulk files (default: none)"}, [&](const auto& url) {
         if (!flags.has_own_rest)
           throw InputError("give --rest-url too, or the rest would come from the real venue");
+        if (!VenueConfig::named(venue.name).archive)
+          throw InputError("{} has no bulk files", venue.name);
         venue.archive = Url::parse(url, "http");
       });
   command.text({"--ca-file", "FILE", "Trust these certificates, and not the system's"},

@@ -83,6 +83,11 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const Options& option
     }
   }
 
+  for (Series& series : inputs.rates) {
+    if (std::ranges::count(data.series, series.pair, &Series::pair) == 0)
+      data.series.push_back(std::move(series));
+  }
+
   Market market(std::move(data.series), data.timeframe);
   SimulatorOptions settings = options.replay.options_for(market);
   if (config.terms.spread > 0) settings.spread = config.terms.spread;
@@ -122,12 +127,14 @@ void write_journalled_trades(std::ostream& out, const std::filesystem::path& sta
 }
 
 void run(const Options& options) {
-  check_terms(options.trading.terms);
   check_output(options.trades, options.market.files(options.replay.data));
   const StopSignal stop;
   Config config = options.config;
   config.strategy = options.trading.strategy;
   config.terms = options.trading.terms;
+  config.currency = options.market.currency;
+  options.market.adjust(config.terms);
+  check_terms(config.terms);
   config.evaluation.compute = options.trading.compute;
   config.evaluation.calibrate = !options.keeps_costs;
   if (!options.policy.empty()) config.policy = load_policy(options.policy, config.strategy);

@@ -21,6 +21,7 @@ struct Options {
   Address listen = Address::parse(default_address);
   std::filesystem::path certificate;
   std::filesystem::path key;
+
   bool fees_in_bnb = false;
   bool no_market_stops = false;
 
@@ -46,7 +47,8 @@ void add_balance(sim::AccountOptions& account, const std::string& text) {
 
 void declare_account(Command& command, Options& options) {
   command.text(
-      {"--api-key", "KEY", "Open an account with this key. Make one up: others can see it"},
+      {"--api-key", "KEY",
+       "Open an account with this key; for oanda, the token. Make one up: others can see it"},
       [&](const auto& key) { options.account().api_key = key; });
   command.text({"--api-secret", "SECRET", "The account's HMAC secret"},
                [&](const auto& secret) { options.account().api_secret = secret; });
@@ -94,6 +96,19 @@ void declare_account(Command& command, Options& options) {
                  [&](double uid) { options.account().uid = static_cast<std::int64_t>(uid); });
 }
 
+/// That venue always has an account, which its token opens.
+void settle_token_account(Options& options, const std::vector<std::string>& given) {
+  for (const char* flag :
+       {"--api-secret", "--api-public-key", "--maker-fee", "--taker-fee", "--fees-in-bnb",
+        "--no-market-stops", "--weight-limit", "--order-limit", "--uid"}) {
+    if (std::ranges::count(given, flag) > 0)
+      throw InputError("{} has no effect at {}; leave it out", flag,
+                       options.replay.simulator.venue);
+  }
+  if (std::ranges::count(given, "--fee") == 0) options.account().taker_fee = {};
+  options.account().seed = static_cast<std::uint32_t>(options.replay.data.seed);
+}
+
 void settle_account(Options& options) {
   if (options.fees_in_bnb) options.account().fees_in_bnb = true;
   if (options.no_market_stops) options.account().market_stops = false;
@@ -106,7 +121,6 @@ void settle_account(Options& options) {
 }
 
 void run(Options& options) {
-  settle_account(options);
   if (options.certificate.empty() != options.key.empty()) {
     throw InputError("--tls-cert and --tls-key go together; give both");
   }
@@ -130,11 +144,17 @@ void run(Options& options) {
       "# Replaying {0} candles from {1} {2}.\n"
       "# To trade them, give the daemon's configuration {7}:\n"
       "[market]\npairs = {3}\ntimeframe = \"{4}\"\n"
-      "rest_url = \"http{5}://{6}\"\nstream_url = \"ws{5}://{6}\"\n",
+      "rest_url = \"http{5}://{6}\"\nstream_url = \"{8}{5}://{6}\"\n",
       candles, format_time(start), describe_speed(settings.speed), to_text(venue.pairs),
       format_duration(venue.timeframe), settings.tls ? "s" : "", venue.rest.address.text(),
-      settings.account ? "these sections" : "this section");
-  if (settings.account) {
+      settings.account && !venue.needs_token ? "these sections" : "this section",
+      venue.stream_scheme);
+  if (venue.needs_token) {
+    std::cout << fmt::format(
+        "venue = \"{}\"\n# A file that holds {}.\ntoken = \"file:venue.token\"\n", venue.name,
+        settings.account->api_key.empty() ? "any word" : "the --api-key");
+  }
+  if (settings.account && !venue.needs_token) {
     std::cout << fmt::format("[live]\naccount_url = \"ws{}://{}\"\n", settings.tls ? "s" : "",
                              venue.account_stream.address.text());
   }
@@ -146,8 +166,9 @@ void run(Options& options) {
 
 void declare_exchange(Command& command) {
   auto& options = command.options<Options>();
-  command.text({"--venue", "NAME", "Whose protocol to speak (default binance)"},
-               [](const auto& name) { VenueConfig::named(name); });
+  command.text(
+      {"--venue", "NAME", "Whose protocol to speak: binance (default) or oanda"},
+      [&](const auto& name) { options.replay.simulator.venue = VenueConfig::named(name).name; });
   options.replay.declare(command);
   command.before_run([&] { options.replay.data.settle(); });
   Param spread = spread_range;
@@ -166,8 +187,19 @@ void declare_exchange(Command& command) {
                  options.replay.simulator.connection_life =
                      std::chrono::milliseconds(duration_of(text));
                });
+  command.number(
+      int_param("connection_limit", 0, 0, 1000),
+      "For oanda: new connections a second, of which the real one takes 2",
+      [&](double limit) { options.replay.simulator.connection_limit = static_cast<int>(limit); });
   declare_account(command, options);
-  command.run([&] { run(options); });
+  command.run([&options, flags = command] {
+    if (VenueConfig::named(options.replay.simulator.venue).needs_token) {
+      settle_token_account(options, flags.given());
+    } else {
+      settle_account(options);
+    }
+    run(options);
+  });
 }
 
 }  // namespace lockstep

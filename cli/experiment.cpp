@@ -10,10 +10,32 @@
 #include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
 #include "backtest/screen.hpp"
+#include "backtest/sides.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "exchange/conversion.hpp"
 
 namespace lockstep {
+
+namespace {
+
+void find_sides(ExperimentFlags& flags) {
+  if (flags.bid_files.empty() != flags.ask_files.empty())
+    throw InputError("--bid and --ask go together; give both");
+  if (!flags.bid_files.empty() && (flags.mid_only || !flags.detail_files.empty())) {
+    throw InputError("--bid and --ask cannot stand beside --mid-only or --detail; keep one way");
+  }
+  if (!flags.data.is_from_store || !flags.bid_files.empty() || flags.mid_only ||
+      !flags.detail_files.empty())
+    return;
+  for (const std::filesystem::path& file : flags.data.files) {
+    if (!exists(file_of_side(file, "bid")) || !exists(file_of_side(file, "ask"))) continue;
+    flags.bid_files.push_back(file_of_side(file, "bid"));
+    flags.ask_files.push_back(file_of_side(file, "ask"));
+  }
+}
+
+}  // namespace
 
 void ExperimentFlags::declare(Command& command, bool needs_data) {
   data.declare(command, "the store's candles of --pairs");
@@ -24,17 +46,30 @@ void ExperimentFlags::declare(Command& command, bool needs_data) {
                 .help = "Finer candles of the same pairs, to tell what came first in a candle",
                 .repeatable = true},
                [this](const auto& file) { detail_files.emplace_back(file); });
+  command.text({.name = "--bid",
+                .value = "FILE",
+                .help = "Bid candles of the same pairs, on which sales fill (default: the store's, "
+                        "if it has any)",
+                .repeatable = true},
+               [this](const auto& file) { bid_files.emplace_back(file); });
+  command.text(
+      {.name = "--ask", .value = "FILE", .help = "The same for purchases", .repeatable = true},
+      [this](const auto& file) { ask_files.emplace_back(file); });
+  command.toggle("--mid-only", "Leave the store's bid and ask candles unused", mid_only);
   command.before_run([this, needs_data] {
+    market.adjust(trading.terms);
     market.settle(data, *trading.strategy.module);
     if (needs_data && !data.is_given())
       throw InputError("--data is required, or else --pairs for candles of the store");
     detail_files = expand_folders(detail_files, {market.pairs}, data.notes);
+    find_sides(*this);
   });
 }
 
 std::vector<std::filesystem::path> ExperimentFlags::files() const {
   std::vector<std::filesystem::path> all = market.files(data);
-  all.insert(all.end(), detail_files.begin(), detail_files.end());
+  for (const auto* more : {&detail_files, &bid_files, &ask_files})
+    all.insert(all.end(), more->begin(), more->end());
   if (!trading.params_file.empty()) all.push_back(trading.params_file);
   if (!trading.cost_file.empty()) all.push_back(trading.cost_file);
   if (is_strategy_path(trading.strategy_text)) all.emplace_back(trading.strategy_text);
@@ -54,11 +89,14 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
       market_(std::move(inputs.traded.series), inputs.traded.timeframe),
       first_row_(market_.row_from(flags.data.from.value_or(0))),
       has_from_(flags.data.from.has_value()),
-      fill_gaps_(flags.data.fill_gaps) {
+      fill_gaps_(flags.data.fill_gaps),
+      currency_(flags.market.currency) {
   check_terms(trading_.terms);
   market_.extras.others = align_others(market_, inputs.others);
   market_.extras.columns =
       align_columns(market_, trading_.strategy.module->columns, inputs.columns);
+  market_.extras.rates = Conversion(market_.pairs(), currency_).follow(market_, inputs.rates);
+  if (!flags.bid_files.empty()) blaming("--bid and --ask", [&] { load_sides(flags); });
   screen_pairs();
   if (!flags.detail_files.empty())
     blaming("--detail", [&] { load_details(flags.data.load_beside(flags.detail_files)); });
@@ -94,6 +132,44 @@ void Experiment::load_details(const Dataset& finer) {
   }
 }
 
+void Experiment::load_sides(const ExperimentFlags& flags) {
+  const auto load = [&](const std::vector<std::filesystem::path>& files) {
+    Dataset side = load_dataset(
+        files, {.wanted = {.timeframe = market_.timeframe()}, .rules = flags.data.request.rules});
+    for (Series& series : side.series) {
+      // A store grows, and the mean spread must not move with it.
+      std::erase_if(series.candles, [&](const Candle& candle) {
+        return candle.time < market_.time(0) || candle.time > market_.time(market_.rows() - 1);
+      });
+      if (std::ranges::count(market_.pairs(), series.pair) > 0) continue;
+      throw InputError("{} is not traded; name the file after one of {}", series.pair,
+                       join(market_.pairs()));
+    }
+    return std::move(side.series);
+  };
+  const std::vector<Series> bids = load(flags.bid_files);
+  const std::vector<Series> asks = load(flags.ask_files);
+  const double measured = mean_spread(bids, asks);
+  double& spread = trading_.terms.spread;
+  if (spread == 0) spread = measured;
+  without_sides_ = attach_sides(market_, bids, asks, spread);
+  if (without_sides_ > 0) {
+    spdlog::warn("{} candles lack a bid or an ask, and take a spread of {:.3g}", without_sides_,
+                 spread);
+  }
+}
+
+std::string Experiment::describe_prices() const {
+  std::string text =
+      market_.extras.sides.empty()
+          ? "one candle serves both sides"
+          : fmt::format(
+                "sales fill on bid candles and purchases on ask candles; {} candles lack them",
+                without_sides_);
+  if (!currency_.empty()) text += "; money is in " + currency_;
+  return text;
+}
+
 void Experiment::check_warmup(std::size_t needed) const {
   for (std::size_t pair = 0; pair < market_.pairs().size(); ++pair) {
     std::size_t earlier = 0;
@@ -122,6 +198,8 @@ Json Experiment::json(const Backend& backend) const {
           {"candles", traded_candles(job())},
           {"detail", detail_timeframe_ > 0 ? Json(format_duration(detail_timeframe_)) : Json()},
           {"fill_gaps", fill_gaps_},
+          {"bid_and_ask", !market_.extras.sides.empty()},
+          {"currency", text_or_null(currency_)},
           {"instrument", instrument_json(market_.instruments().front())},
           {"pair_list", pair_list_json(pair_list_)},
           {"terms", terms_json(trading_.terms)},
@@ -148,6 +226,7 @@ std::vector<Fact> Experiment::facts(const Backend& backend, const Json& params) 
       {"Steps", describe_instrument(market_.instruments().front())},
       {"Fills",
        "at the next open; stops slip and gap; limits and targets must be passed, not touched"},
+      {"Prices", describe_prices()},
       {"Detail", describe_detail()},
       {"Back end", describe_backend(backend_json(backend))}};
 }

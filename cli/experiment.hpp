@@ -14,6 +14,9 @@ struct ExperimentFlags {
   MarketFlags market;
   TradingFlags trading;
   std::vector<std::filesystem::path> detail_files;
+  std::vector<std::filesystem::path> bid_files;
+  std::vector<std::filesystem::path> ask_files;
+  bool mid_only = false;
 
   void declare(Command& command, bool needs_data = true);
   /// Every file that is read, so that none is overwritten.
@@ -54,6 +57,8 @@ class Experiment {
   std::string describe_detail() const;
   void screen_pairs();
   void load_details(const Dataset& finer);
+  void load_sides(const ExperimentFlags& flags);
+  std::string describe_prices() const;
 
   TradingFlags trading_;
   PairListRules pair_list_;
@@ -63,6 +68,8 @@ class Experiment {
   bool fill_gaps_;
   Millis detail_timeframe_ = 0;
   std::size_t without_detail_ = 0;
+  std::size_t without_sides_ = 0;
+  std::string currency_;
 };
 
 }  // namespace lockstep

@@ -139,6 +139,9 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
           {"data", data_records(flags.data)},
           {"reading", reading_json(flags.data.request)},
           {"detail", file_records(flags.detail_files, stored)},
+          {"bid", file_records(flags.bid_files, stored)},
+          {"ask", file_records(flags.ask_files, stored)},
+          {"currency", flags.market.currency},
           {"watch", file_records(flags.market.watched_files, stored)},
           {"columns", file_records(flags.market.column_files)},
           {"from", time_or_null(flags.data.from)},
@@ -158,6 +161,9 @@ ExperimentFlags read_manifest(const Json& manifest, FileFinder& finder) {
   });
   ExperimentFlags flags{.data = read_data(manifest, finder)};
   flags.detail_files = find_files(manifest, "detail", finder);
+  flags.bid_files = find_files(manifest, "bid", finder);
+  flags.ask_files = find_files(manifest, "ask", finder);
+  read_key(manifest, "currency", [&](const std::string& name) { flags.market.currency = name; });
   flags.market.watched_files = find_files(manifest, "watch", finder);
   flags.market.column_files = find_files(manifest, "columns", finder);
   read_key(manifest, "pairs",

@@ -6,6 +6,7 @@
 
 #include "backtest/inputs.hpp"
 #include "base/time.hpp"
+#include "exchange/conversion.hpp"
 #include "exchange/data/candle_file.hpp"
 #include "exchange/data/column_csv.hpp"
 #include "exchange/data/pair_file.hpp"
@@ -46,10 +47,10 @@ std::vector<Series> choose(std::vector<Series> all, const std::vector<std::strin
 
 /// They need not share a wallet.
 std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files,
-                                 const DataFlags& data, Millis timeframe, NameList wanted) {
+                                 const DataFlags& data, Millis timeframe,
+                                 const std::vector<std::string>& wanted) {
   std::vector<Note> notes;
-  const DataRequest request{{{wanted.begin(), wanted.end()}, data.request.wanted.timeframe},
-                            data.request.rules};
+  const DataRequest request{{wanted, data.request.wanted.timeframe}, data.request.rules};
   std::vector<Series> watched;
   for (CandleRun& run : read_runs(files, request, notes)) {
     if (run.timeframe != timeframe) {
@@ -57,7 +58,9 @@ std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files
                        run.origin, format_duration(run.timeframe), format_duration(timeframe));
     }
     if (std::ranges::count(wanted, upper_case(run.pair), upper_case) == 0) {
-      throw InputError("--watch: the strategy has no {} among its other_pairs", run.pair);
+      throw InputError(
+          "--watch: the strategy has no {} among its other_pairs, nor does --currency need it",
+          run.pair);
     }
     Dataset one{.timeframe = timeframe};
     one.series.push_back({run.pair, std::move(run.candles)});
@@ -96,11 +99,11 @@ void warn_unless_covering(const Series& watched, const std::vector<Series>& trad
     last = std::max(last, series.candles.back().time);
   }
   if (watched.candles.empty() || watched.candles.front().time > first) {
-    spdlog::warn("{} has no candle yet at {}, so the strategy first sees its prices as undefined",
-                 watched.pair, format_time(first));
+    spdlog::warn("{} has no candle yet at {}, so its prices are undefined at first", watched.pair,
+                 format_time(first));
   }
   if (!watched.candles.empty() && watched.candles.back().time < last) {
-    spdlog::warn("{} ends at {}, so the strategy sees that candle again until {}", watched.pair,
+    spdlog::warn("{} ends at {}, so its last candle stands until {}", watched.pair,
                  format_time(watched.candles.back().time), format_time(last));
   }
 }
@@ -133,7 +136,7 @@ void MarketFlags::declare(Command& command, DataFlags& data) {
                [this](const auto& text) { pair_list.refresh = duration_of(text); });
   command.text({.name = "--watch",
                 .value = "FILE",
-                .help = "Candles of a pair that the strategy reads and does not trade",
+                .help = "Candles of a pair that is not traded, for the strategy or for --currency",
                 .repeatable = true},
                [this](const auto& file) { watched_files.emplace_back(file); });
   command.text({.name = "--columns",
@@ -141,10 +144,18 @@ void MarketFlags::declare(Command& command, DataFlags& data) {
                 .help = "A CSV of timestamped values that the strategy reads",
                 .repeatable = true},
                [this](const auto& file) { column_files.emplace_back(file); });
+  command.text({"--currency", "NAME", "The account's, where profit is to be converted to it"},
+               [this](const auto& name) { currency = currency_of_text(name); });
+}
+
+void MarketFlags::adjust(Terms& terms) const {
+  if (!currency.empty() && !terms.on_margin()) terms.leverage = 1;
 }
 
 void MarketFlags::settle(DataFlags& data, const StrategyModule& strategy) {
-  const std::vector<std::string> others(strategy.other_pairs.begin(), strategy.other_pairs.end());
+  std::vector<std::string> named = pairs;
+  std::ranges::transform(named, named.begin(), upper_case);
+  const std::vector<std::string> others = watched_pairs(strategy.other_pairs, named, currency);
   Wanted& wanted = data.request.wanted;
   wanted.pairs = pairs;
   // A folder may hold the watched pairs too.
@@ -155,8 +166,9 @@ void MarketFlags::settle(DataFlags& data, const StrategyModule& strategy) {
   watched_files = expand_folders(watched_files, {others, wanted.timeframe}, data.notes);
   if (!data.is_from_store || !watched_files.empty()) return;
   for (const std::string& pair : others) {
-    if (std::ranges::count(pairs, upper_case(pair), upper_case) == 0)
-      watched_files.push_back(data.stored_file(pair));
+    if (std::ranges::count(named, upper_case(pair)) > 0) continue;
+    named.push_back(upper_case(pair));
+    watched_files.push_back(data.stored_file(pair));
   }
 }
 
@@ -165,23 +177,27 @@ Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) 
   inputs.pair_list.seed = data.seed;
   std::vector<Series>& series = inputs.traded.series;
 
-  const auto watched =
-      load_watched(watched_files, data, inputs.traded.timeframe, strategy.other_pairs);
-  for (const char* pair : strategy.other_pairs) {
+  std::vector<std::string> traded = pairs.empty() ? names_of(series) : pairs;
+  std::ranges::transform(traded, traded.begin(), upper_case);
+  const std::vector<std::string> beside = watched_pairs(strategy.other_pairs, traded, currency);
+  const auto watched = load_watched(watched_files, data, inputs.traded.timeframe, beside);
+  for (const std::string& pair : beside) {
+    const bool is_read = inputs.others.size() < strategy.other_pairs.size();
     const Series* found = find_pair(series, pair);
     if (found == nullptr) found = find_pair(watched, pair);
     if (found == nullptr) {
-      throw InputError("{} reads the candles of {}; give their file with --watch", strategy.name,
-                       pair);
+      throw InputError("{} reads the candles of {}; give their file with --watch",
+                       is_read ? strategy.name : "--currency", pair);
     }
     check_same_grid(series.front(), *found, inputs.traded.timeframe);
     warn_unless_covering(*found, series, data.from.value_or(0));
-    inputs.others.push_back(*found);
+    (is_read ? inputs.others : inputs.rates).push_back(*found);
   }
   if (!pairs.empty()) {
     series = choose(std::move(series), pairs);
     data.check_range(inputs.traded);
   }
+  if (currency.empty()) check_one_wallet(traded);
 
   inputs.columns =
       given_columns.empty() ? read_column_files(column_files, strategy.columns) : given_columns;

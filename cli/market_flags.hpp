@@ -15,6 +15,7 @@ struct Inputs {
   std::vector<Series> others;  ///< The pairs that the strategy watches, in its order.
   std::vector<ColumnSeries> columns;
   PairListRules pair_list;
+  std::vector<Series> rates;  ///< Of Conversion::sources().
 };
 
 /// Which of the data is traded, and what else the strategy reads.
@@ -24,10 +25,13 @@ struct MarketFlags {
   PairListRules pair_list;
   std::vector<std::filesystem::path> watched_files;
   std::vector<std::filesystem::path> column_files;
+  std::string currency;  ///< The account's. Empty for the pairs' quote currency.
 
   std::vector<ColumnSeries> given_columns;  ///< In place of files, from Python.
 
   void declare(Command& command, DataFlags& data);
+  /// Once all flags are in: only a margin account can be in another currency.
+  void adjust(Terms& terms) const;
   /// Once all flags are in: finds the files of folders and of the store.
   void settle(DataFlags& data, const StrategyModule& strategy);
   Inputs load(const DataFlags& data, const StrategyModule& strategy) const;

@@ -63,20 +63,30 @@ Briefer::Briefer(JournalReader& journal, const Settings& settings, ColumnFiles c
       timeframe_(settings.timeframe),
       forming_(journal.next_candle().value_or(0)),
       screen_(screen_at(journal, settings, forming_)),
-      columns_(std::move(columns)) {
+      columns_(std::move(columns)),
+      conversion_(settings.pairs, settings.currency) {
   const StrategyModule& strategy = *settings.strategy.module;
-  const std::vector<std::string> fed = feed_pairs(settings.pairs, strategy);
-  for (const char* pair : strategy.other_pairs) {
+  const std::vector<std::string> fed = feed_pairs(settings.pairs, strategy, settings.currency);
+  for (const std::string& pair :
+       watched_pairs(strategy.other_pairs, settings.pairs, settings.currency)) {
     places_of_others_.push_back(std::ranges::find(fed, pair) - fed.begin());
     const Series latest = journal.series(pair, forming_, forming_);
     others_.push_back(latest.candles.empty() ? no_candle_yet : latest.candles.back());
   }
+  follow_rates();
+}
+
+void Briefer::follow_rates() {
+  const auto sources = std::span(others_).last(conversion_.sources().size());
+  for (std::size_t source = 0; source < sources.size(); ++source)
+    conversion_.observe(source, sources[source].close);
 }
 
 Bar Briefer::brief(Bar bar) {
   for (std::size_t other = 0; other < others_.size(); ++other) {
     others_[other] = bar.candles.at(places_of_others_[other]).value_or(others_[other]);
   }
+  follow_rates();
   bar.candles.resize(traded_);
   forming_ = bar.time + timeframe_;
   bar.others = others_;
@@ -107,9 +117,14 @@ Market briefed_market(JournalReader& journal, const Settings& settings, Millis f
   Market market = journal.market(settings, from, to);
   std::vector<Series> others;
   for (const char* pair : strategy.other_pairs) others.push_back(journal.series(pair, from, to));
+  Conversion conversion(settings.pairs, settings.currency);
+  std::vector<Series> sources;
+  for (const std::string& pair : conversion.sources())
+    sources.push_back(journal.series(pair, from, to));
   market.extras = {.others = align_others(market, others),
                    .columns = align_columns(market, strategy.columns, journal.columns(from, to)),
-                   .outlooks = screen_at(journal, settings, from).follow(market)};
+                   .outlooks = screen_at(journal, settings, from).follow(market),
+                   .rates = conversion.follow(market, sources)};
   return market;
 }
 

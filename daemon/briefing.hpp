@@ -8,6 +8,7 @@
 #include "backtest/inputs.hpp"
 #include "backtest/screen.hpp"
 #include "daemon/journal/reader.hpp"
+#include "exchange/conversion.hpp"
 
 namespace lockstep {
 
@@ -47,15 +48,20 @@ class Briefer {
 
   /// The order in which the pairs may enter in the candle that is forming.
   std::vector<int> turns();
+  /// For that candle too.
+  double rate(std::size_t pair) const { return conversion_.rate(pair); }
 
  private:
+  void follow_rates();
+
   std::size_t traded_;
   Millis timeframe_;
   Millis forming_;
   Screen screen_;
   ColumnFiles columns_;
   std::vector<std::size_t> places_of_others_;
-  std::vector<Candle> others_;
+  std::vector<Candle> others_;  ///< The latest of each of watched_pairs().
+  Conversion conversion_;
 };
 
 /// The kept candles that open in [from, to), with their extras.

@@ -21,7 +21,7 @@
 #include "daemon/warm_up.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/feed/rules_watch.hpp"
-#include "exchange/live_broker.hpp"
+#include "exchange/network_broker.hpp"
 #include "exchange/paper/paper_broker.hpp"
 
 namespace lockstep {
@@ -135,7 +135,8 @@ class Daemon::Parts final : FeedListener {
     const MarketClock present = co_await feed_.present();
     const Settings settings = settings_for(config_, reader_, rules, present);
     board_.update([&](Status& status) { status.replay = present.replay; });
-    if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles)) {
+    if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles,
+                                      config_.venue.has_hours)) {
       co_await start_epoch(*epoch, present.now);
     }
 
@@ -247,6 +248,9 @@ class Daemon::Parts final : FeedListener {
     trader_->on_quote(quote);
     if (trader_->has_unwritten()) flush_soon();
   }
+
+  void on_closed(int pair) override { trader_->on_closed(pair); }
+  void on_step(const std::function<void()>& go_on) override { trader_->when_settled(go_on); }
 
   void on_connected() override {
     spdlog::info("venue: connected to {}", config_.venue.stream.address.text());

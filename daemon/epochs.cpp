@@ -47,8 +47,12 @@ void check_continuity(JournalReader& journal, const Config& config) {
     demand_same("the timeframe", format_duration(before.timeframe),
                 format_duration(config.venue.timeframe));
     demand_same("cash", before.terms.cash, config.terms.cash);
-    demand_same("the quote currency", quote_asset(before.pairs.front()),
-                quote_asset(pairs.front()));
+    demand_same("the currency", before.account_currency(),
+                currency_of_account(pairs, config.currency));
+    const auto kind = [](const Terms& terms) {
+      return std::string_view(terms.on_margin() ? "margin" : "cash");
+    };
+    demand_same("an account on", kind(before.terms), kind(config.terms));
     for (const std::string& pair : journal.busy_pairs()) {
       if (std::ranges::count(pairs, pair) == 0) {
         throw InputError(
@@ -63,7 +67,7 @@ void check_continuity(JournalReader& journal, const Config& config) {
 Settings settings_for(const Config& config, JournalReader& journal, const VenueRules& rules,
                       const MarketClock& clock) {
   const bool is_live = config.mode == Mode::live;
-  if (is_live && clock.speed == 0) {
+  if (is_live && clock.speed == 0 && !config.venue.trades_in_steps) {
     throw InputError(
         "real orders need a running clock; give `lockstep exchange` a --speed other than max");
   }
@@ -75,7 +79,8 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
                     .terms = config.terms,
                     .fills = config.fills,
                     .pair_list = config.pair_list,
-                    .mode = config.mode};
+                    .mode = config.mode,
+                    .currency = config.currency};
   if (clock.replay || is_live)
     settings.market += " " + (clock.replay ? "replay" : config.venue.host);
 
@@ -84,6 +89,11 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
   for (std::size_t pair = 0; pair < rules.pairs.size(); ++pair) {
     const std::string& name = config.venue.pairs[pair];
     Instrument& instrument = settings.instruments.emplace_back(rules.pairs[pair].instrument);
+    const double most = rules.pairs[pair].max_leverage;
+    if (pair < config.pairs.size() && most > 0 && config.terms.leverage > most) {
+      throw InputError("the venue gives {} a leverage of {:g} at most; lower account.leverage",
+                       name, most);
+    }
     if (rules.pairs[pair].closed_as != Listing::unlisted) continue;
     if (const auto known = std::ranges::find(before.pairs, name); known != before.pairs.end()) {
       instrument = before.instruments[known - before.pairs.begin()];
@@ -98,7 +108,7 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
 }
 
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
-                                std::size_t warmup_candles) {
+                                std::size_t warmup_candles, bool has_hours) {
   const auto latest = journal.latest_epoch();
   if (latest) {
     demand_same("the market", latest->settings.market, settings.market);
@@ -109,9 +119,12 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   const Millis start = journal.next_candle().value_or(present);
   const Millis timeframe = settings.timeframe;
   const Screen screen(settings.pair_list, settings.terms, settings.pairs, timeframe);
-  const Millis candles =
+  Millis candles =
       std::max(static_cast<Millis>(std::max(warmup_candles, settings.strategy.warmup(timeframe))),
                (screen.warmup() + timeframe - 1) / timeframe);
+  // Weekends, breaks and holidays have no candles.
+  if (has_hours)
+    candles += candles / 2 + 5 * millis_per_day / std::max(timeframe, millis_per_minute);
   return Epoch{.id = latest ? latest->id + 1 : 1,
                .start = start,
                .warmup = std::min(start / timeframe, candles) * timeframe,

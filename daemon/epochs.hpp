@@ -23,7 +23,7 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
 /// The epoch to begin, or nothing when the latest one has these settings. `present` is where
 /// trading starts in an empty journal.
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
-                                std::size_t warmup_candles);
+                                std::size_t warmup_candles, bool has_hours = false);
 
 /// The kept candles of one warm-up's length before `until`.
 Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until);

@@ -8,6 +8,8 @@
 #include "backtest/output.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "exchange/conversion.hpp"
+#include "exchange/pair.hpp"
 
 namespace lockstep {
 
@@ -40,9 +42,13 @@ void keep_module(const StrategyModule& strategy, const fs::path& state_folder) {
   replace_file(kept, read_bytes(module_file(strategy)));
 }
 
-std::vector<std::string> feed_pairs(std::vector<std::string> traded,
-                                    const StrategyModule& strategy) {
-  for (const char* pair : strategy.other_pairs) {
+std::string currency_of_account(const std::vector<std::string>& pairs, const std::string& named) {
+  return named.empty() ? std::string(quote_asset(pairs.front())) : named;
+}
+
+std::vector<std::string> feed_pairs(std::vector<std::string> traded, const StrategyModule& strategy,
+                                    std::string_view currency) {
+  for (const std::string& pair : watched_pairs(strategy.other_pairs, traded, currency)) {
     if (std::ranges::find(traded, pair) == traded.end()) traded.emplace_back(pair);
   }
   return traded;
@@ -53,7 +59,8 @@ Settings Settings::alone(const std::string& pair) const {
           .instruments = {instruments.at(std::ranges::find(pairs, pair) - pairs.begin())},
           .timeframe = timeframe,
           .strategy = strategy,
-          .terms = terms};
+          .terms = terms,
+          .currency = currency};
 }
 
 std::map<std::string, double> named_params(const StrategyChoice& strategy) {
@@ -83,7 +90,8 @@ Json settings_json(const Settings& settings) {
           {"pair_list", pair_list_json(settings.pair_list)},
           {"weights", settings.pair_list.weights},
           {"configured", settings.configured},
-          {"promoted", settings.promoted}};
+          {"promoted", settings.promoted},
+          {"currency", settings.currency}};
 }
 
 Settings settings_from_json(const Json& json, const fs::path& state_folder) {
@@ -97,7 +105,8 @@ Settings settings_from_json(const Json& json, const fs::path& state_folder) {
                     .pair_list = pair_list_from_json(json.at("pair_list")),
                     .mode = from_name<Mode>(json.at("mode").get<std::string>()),
                     .configured = json.at("configured"),
-                    .promoted = json.at("promoted")};
+                    .promoted = json.at("promoted"),
+                    .currency = json.at("currency")};
   json.at("weights").get_to(settings.pair_list.weights);
   for (const Json& instrument : json.at("instruments")) {
     settings.instruments.push_back({Step::of(instrument.at("tick")), Step::of(instrument.at("lot")),

@@ -18,6 +18,9 @@ enum class Mode : std::uint8_t { paper, live };
 template <>
 inline constexpr std::array enum_names<Mode>{"paper", "live"};
 
+/// `named`, or without one the pairs' quote currency.
+std::string currency_of_account(const std::vector<std::string>& pairs, const std::string& named);
+
 /// All that decides which trades are made.
 struct Settings {
   std::string
@@ -34,6 +37,9 @@ struct Settings {
   /// While promoted parameters stand in for the configured ones: both, by name.
   std::map<std::string, double> configured;
   std::map<std::string, double> promoted;
+  std::string currency;  ///< The account's. Empty for the pairs' quote currency.
+
+  std::string account_currency() const { return currency_of_account(pairs, currency); }
 
   /// As if that pair were the only one, and always listed.
   Settings alone(const std::string& pair) const;
@@ -50,8 +56,8 @@ Settings settings_from_json(const Json& json, const std::filesystem::path& state
 void keep_module(const StrategyModule& strategy, const std::filesystem::path& state_folder);
 
 /// The pairs whose candles are needed: the traded ones, and then those that are only watched.
-std::vector<std::string> feed_pairs(std::vector<std::string> traded,
-                                    const StrategyModule& strategy);
+std::vector<std::string> feed_pairs(std::vector<std::string> traded, const StrategyModule& strategy,
+                                    std::string_view currency);
 
 /// A period traded under one set of settings. It lasts until the next one starts.
 struct Epoch {

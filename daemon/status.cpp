@@ -80,6 +80,7 @@ Json StatusBoard::status_json() const {
             {"strategy", strategy.name},
             {"params", *status.params},
             {"terms", terms_json(config_.terms)},
+            {"currency", currency_of_account(config_.pairs, config_.currency)},
             {"paper_fills", is_live ? Json() : Json(name_of(config_.fills))},
             {"paused", !account.controls.paused.empty()},
             {"blocked_pairs", account.controls.blocked_pairs},

@@ -31,7 +31,14 @@ Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings
       broker_(make_broker(engine_.state().order_prefix(),
                           [this](const BrokerEvent& event) { receive(event); })) {}
 
+void Trader::pass_rates() {
+  for (int pair = 0; pair < std::ssize(engine_.settings().pairs); ++pair)
+    engine_.set_rate(pair, briefer_.rate(pair));
+}
+
 void Trader::recover(const VenueRules& rules) {
+  broker_->resume(engine_.state().bookmark);
+  pass_rates();
   broker_->observe(rules);
   engine_.set_turns(briefer_.turns());
   perform(engine_.start(rules));
@@ -42,12 +49,17 @@ void Trader::on_bar(const Bar& fed, const std::function<void(Millis)>& decided) 
   broker_->observe(bar);
   engine_.set_turns(briefer_.turns());
   Actions actions = engine_.on_bar(bar);
+  pass_rates();
   if (decided) decided(bar.time);
   perform(std::move(actions));
 }
 
 void Trader::on_quote(const Quote& quote) {
   if (quote.pair < std::ssize(engine_.settings().pairs)) broker_->observe(quote);
+}
+
+void Trader::on_closed(int pair) {
+  if (pair < std::ssize(engine_.settings().pairs)) engine_.on_closed(pair);
 }
 
 void Trader::on_rules(const VenueRules& rules) {
@@ -131,8 +143,8 @@ bool Trader::withhold(const Request& request) {
   const std::string reason = "the journal's disk is full";
   if (request.kind == Request::Kind::place && order.role == OrderRole::entry) {
     inbox_.emplace_back(OrderRejected{order.id, reason});
-  } else if (request.kind == Request::Kind::cancel && order.role != OrderRole::entry &&
-             engine_.has_stop_order(order.pair)) {
+  } else if ((request.kind == Request::Kind::cancel || request.kind == Request::Kind::retire) &&
+             order.role != OrderRole::entry && engine_.has_stop_order(order.pair)) {
     inbox_.emplace_back(CancelRefused{order.id, reason});
   } else {
     return false;
@@ -151,6 +163,9 @@ void Trader::send(const Request& request) {
       break;
     case Request::Kind::cancel:
       broker_->cancel(request.order);
+      break;
+    case Request::Kind::retire:
+      broker_->retire(request.order);
       break;
     case Request::Kind::query:
       broker_->query(request.order);

@@ -33,7 +33,9 @@ class Trader {
   /// These number the pairs as feed_pairs() does.
   void on_bar(const Bar& fed, const std::function<void(Millis open)>& decided = {});
   void on_quote(const Quote& quote);
+  void on_closed(int pair);
   void on_rules(const VenueRules& rules);
+  void when_settled(const std::function<void()>& go_on) { broker_->when_settled(go_on); }
   /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
   std::string instruct(const Instruction& instruction);
   /// One that differs from the latest in its parameters and weights alone.
@@ -47,6 +49,7 @@ class Trader {
   const Engine& engine() const { return engine_; }
 
  private:
+  void pass_rates();
   void perform(Actions actions);
   void receive(const BrokerEvent& event);
   void send(const Request& request);

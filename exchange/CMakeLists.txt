@@ -2,19 +2,23 @@ lockstep_layer(
   exchange
   transport/websocket.cpp transport/http_client.cpp transport/http_server.cpp transport/socket.cpp
   transport/address.cpp transport/async.cpp transport/event_loop.cpp transport/message.cpp
-  transport/tls.cpp
+  transport/chunked_reply.cpp transport/tls.cpp
   binance/account_protocol.cpp binance/bulk_files.cpp binance/order_tracker.cpp binance/protocol.cpp
   binance/rate_limiter.cpp binance/signed_rest.cpp binance/signer.cpp binance/spot.cpp
   binance/spot_broker.cpp binance/stream.cpp binance/user_stream.cpp
   feed/feed.cpp feed/rules_watch.cpp feed/sequencer.cpp feed/venue_clock.cpp
+  oanda/broker.cpp oanda/doorbell.cpp oanda/market.cpp oanda/price_stream.cpp oanda/protocol.cpp
+  oanda/rest.cpp oanda/trade_book.cpp oanda/transactions.cpp
   paper/paper_broker.cpp
   sim/binance_client.cpp sim/binance_wire.cpp sim/control.cpp sim/replay.cpp sim/simulator.cpp
-  sim/usual_steps.cpp
+  sim/binance_server.cpp sim/pacer.cpp sim/usual_steps.cpp
+  sim/oanda/account.cpp sim/oanda/books.cpp sim/oanda/order_form.cpp sim/oanda/server.cpp
+  sim/oanda/refusal.cpp sim/oanda/views.cpp sim/oanda/wire.cpp
   sim/account/books.cpp sim/account/history.cpp sim/account/key_check.cpp
   sim/account/order_rules.cpp sim/account/params.cpp sim/account/payloads.cpp
   sim/account/rate_limiter.cpp sim/account/rest_api.cpp sim/account/routes.cpp
   sim/account/simulated_account.cpp sim/account/websocket_api.cpp
-  download.cpp live_broker.cpp venues.cpp)
+  bad_payload.cpp download.cpp live_broker.cpp network_broker.cpp venues.cpp)
 target_link_libraries(
   lockstep_exchange
   PUBLIC lockstep_data Boost::headers
@@ -31,7 +35,7 @@ add_library(
   data/line_reader.cpp data/number_style.cpp data/pair_file.cpp data/quality.cpp data/resample.cpp
   data/row_parser.cpp data/text_source.cpp data/zip.cpp
   store/block.cpp store/series_file.cpp store/spans.cpp store/store.cpp
-  pair.cpp)
+  conversion.cpp pair.cpp)
 target_include_directories(lockstep_data PUBLIC ${CMAKE_BINARY_DIR}/layers/exchange)
 target_link_libraries(
   lockstep_data

@@ -1,18 +1,51 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 
 #include "exchange/order.hpp"
-#include "exchange/transport/async.hpp"
 #include "exchange/venues.hpp"
+#include "exchange/wire.hpp"
 
 namespace lockstep {
 
-/// The broker of the configured venue, at work on `executor`, which must stop before it is
-/// destroyed. The client ids of this daemon's orders, and of no others, start with `prefix`.
-std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueConfig& venue,
-                                         const AccountConfig& account, std::string prefix,
-                                         Broker::Sink sink);
+/// Real orders at one venue. It does no I/O and reads no clock but through its wire.
+class LiveBroker : public Broker {
+ public:
+  explicit LiveBroker(Sink sink) : sink_(std::move(sink)) {}
+  LiveBroker(const LiveBroker&) = delete;
+  LiveBroker& operator=(const LiveBroker&) = delete;
+  ~LiveBroker() override = default;
+
+  /// Does what has come due. Call it several times a second.
+  virtual void step() = 0;
+
+  void observe(const Bar& /*bar*/) override {}
+  void observe(const Quote& quote) override;
+  void observe(const VenueRules& /*rules*/) override {}
+
+ protected:
+  std::deque<BrokerEvent>& events() { return events_; }
+  bool is_delivering() const { return delivering_; }
+  /// Last in each step, because the sink calls back in.
+  void deliver();
+  /// The sink has taken it without objecting.
+  virtual void delivered(const BrokerEvent& event) = 0;
+
+ private:
+  Sink sink_;
+  std::deque<BrokerEvent> events_;
+  bool delivering_ = false;
+};
+
+/// For Adapter::make_broker.
+template <class Kind>
+std::shared_ptr<LiveBroker> make_shared_broker(Wire& wire, const VenueConfig& venue,
+                                               const AccountConfig& account,
+                                               const std::string& prefix,
+                                               const Broker::Sink& sink) {
+  return std::make_shared<Kind>(wire, venue, account, prefix, sink);
+}
 
 }  // namespace lockstep

@@ -30,12 +30,19 @@ struct Quote {
   double ask = 0;
   // The feed adds these two.
   Millis candle = 0;       ///< The open of the candle that is forming.
-  Millis into_candle = 0;  ///< Market time since that open.
+  Millis into_candle = 0;  ///< Market time since that open, or since the market opened within it.
 };
 
 /// The pair has no bid or no ask, as happens around a listing or a halt.
 struct EmptyBook {
   int pair = 0;
+};
+
+/// The pair's market has closed or opened, as it does for a weekend or a daily break.
+struct MarketHours {
+  int pair = 0;
+  bool is_open = true;
+  Millis time = 0;
 };
 
 /// Whether a signal or a price of this age is too old to trade on.

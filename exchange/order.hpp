@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "base/decimal.hpp"
 #include "base/names.hpp"
@@ -39,6 +40,7 @@ struct OrderTicket {
   double side = 1;  ///< Of the position: -1 for a short.
   bool is_limit = false;
   std::string venue_id;  ///< Once a venue has acknowledged it.
+  Decimal stop;          ///< Of an entry, for a venue that attaches it as it fills. 0 is none.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
   bool at_market() const { return role == OrderRole::entry ? !is_limit : price.is_zero(); }
@@ -53,6 +55,11 @@ struct Fill {
   Decimal fee;
   std::string fee_asset;                ///< Empty for the quote currency.
   std::optional<Decimal> stated_value;  ///< A venue may round it.
+  /// On margin: the profit that it settled. A venue that states it has its fee and holding cost in
+  /// the account's currency too.
+  std::optional<Decimal> realized;
+  double rate = undefined;  ///< At which that was converted.
+  Decimal holding_cost;
 
   Decimal value() const { return stated_value ? *stated_value : quantity * price; }
 };
@@ -91,9 +98,34 @@ struct Offer {
   Millis delay = 0;  ///< Market time since the candle of `time` opened.
 };
 
+/// Part of a position was closed by something other than a working order.
+struct VenueExit {
+  enum class By : std::uint8_t { stop, target, hand, closeout };
+
+  int pair = 0;
+  By by = By::hand;
+  Decimal level;
+  Fill fill;
+};
+/// What a position was paid for the night, in the account's currency. Mostly negative.
+struct Financing {
+  int pair = 0;
+  Millis time = 0;
+  Decimal amount;
+};
+using Posting =
+    std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit, Financing>;
+/// A stretch of a venue's log. It is journalled in one commit with the bookmark, from which the
+/// broker goes on after a restart, so that nothing in it is missed or booked twice.
+struct Postings {
+  std::vector<Posting> entries;
+  std::string bookmark;
+};
+
 /// Whose account the keys open. It comes before anything is asked or said of an order.
 struct AccountNamed {
   std::string id;
+  std::string currency;  ///< Of a margin account.
 };
 struct Contact {
   std::string trouble;  ///< Empty once the venue answers again, and has been reconciled with.
@@ -104,10 +136,13 @@ struct Statement {
   /// The pairs whose latest fills the balances may show before, or after, they were reported.
   std::set<int> unsettled;
   std::vector<std::string> mismatched_orders;  ///< In words.
+  /// On margin, where all trades in a pair net: the pairs with a position that is not the daemon's.
+  std::set<int> shared_pairs;
 };
 
-using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown,
-                                 CancelRefused, Fill, Offer, AccountNamed, Contact, Statement>;
+using BrokerEvent =
+    std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown, CancelRefused, Fill,
+                 Offer, AccountNamed, Contact, Statement, Postings>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {
@@ -120,6 +155,11 @@ class Broker {
   /// Both are for the same quantity, which at most one of them may sell.
   virtual void place_linked(const OrderTicket& stop, const OrderTicket& target) = 0;
   virtual void cancel(const OrderTicket& order) = 0;
+  /// Ends a stop or a target that a successor or an exit is about to follow. A venue that moves
+  /// levels in place may keep it until then, and reports a fill meanwhile as a VenueExit.
+  virtual void retire(const OrderTicket& order) { cancel(order); }
+  /// Before any other call: that of the last Postings, or empty.
+  virtual void resume(const std::string& /*bookmark*/) {}
   /// Asks what became of an order from before a restart.
   virtual void query(const OrderTicket& order) = 0;
 
@@ -127,6 +167,9 @@ class Broker {
   virtual void observe(const Bar& bar) = 0;
   virtual void observe(const Quote& quote) = 0;
   virtual void observe(const VenueRules& rules) = 0;
+
+  /// For a replay that waits: calls `go_on` once the venue's news is in and nothing is under way.
+  virtual void when_settled(const std::function<void()>& go_on) { go_on(); }
 };
 
 }  // namespace lockstep

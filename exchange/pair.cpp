@@ -28,14 +28,21 @@ std::string pair_of_text(std::string_view text) {
 
 void check_pairs(std::span<const std::string> pairs) {
   std::set<std::string_view> seen;
-  std::string_view first_quoted;
   for (const std::string& pair : pairs) {
     if (!seen.insert(pair).second) throw InputError("{} is given twice; keep one", pair);
+  }
+}
+
+void check_one_wallet(std::span<const std::string> pairs) {
+  std::string_view first_quoted;
+  for (const std::string& pair : pairs) {
     if (quote_asset(pair).empty()) continue;
     if (first_quoted.empty()) first_quoted = pair;
     if (quote_asset(pair) != quote_asset(first_quoted)) {
-      throw InputError("{} and {} cannot share one wallet; choose pairs with one quote currency",
-                       first_quoted, pair);
+      throw InputError(
+          "{} and {} cannot share one wallet; choose pairs with one quote currency, or give the "
+          "account a currency",
+          first_quoted, pair);
     }
   }
 }

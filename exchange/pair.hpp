@@ -15,7 +15,9 @@ std::string_view quote_asset(std::string_view pair);
 /// In capitals. Throws an InputError unless it is written BASE/QUOTE.
 std::string pair_of_text(std::string_view text);
 
-/// Throws an InputError unless the pairs all differ and can share one wallet.
+/// Throws an InputError for a pair that is given twice.
 void check_pairs(std::span<const std::string> pairs);
+/// The same for pairs of several quote currencies.
+void check_one_wallet(std::span<const std::string> pairs);
 
 }  // namespace lockstep

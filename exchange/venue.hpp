@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-using StreamEvent = std::variant<ClosedCandle, Quote, EmptyBook, ReplayStep>;
+using StreamEvent = std::variant<ClosedCandle, Quote, EmptyBook, MarketHours, ReplayStep>;
 
 class MarketStream {
  public:
@@ -38,6 +38,9 @@ class Venue {
 
   /// The open of the candle that holds `time`.
   virtual Millis candle_open(Millis time) const = 0;
+
+  /// Whether all its markets are closed by the calendar, so that it may be down for maintenance.
+  virtual bool is_off_hours(Millis /*time*/) const { return false; }
 };
 
 }  // namespace lockstep

@@ -24,6 +24,8 @@ struct Listing {
   bool market_stops = true;
   bool limit_stops = true;    ///< Used where there are no market stops.
   bool linked_orders = true;  ///< A stop and a target can rest on the same coins.
+  bool has_hours = false;     ///< Its market closes now and then, and says so with MarketHours.
+  double max_leverage = 0;    ///< 0 in a cash account.
 
   bool trades() const { return closed_as.empty(); }
   /// The limit of a stop that must have one: 1% under it, on the tick.

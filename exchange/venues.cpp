@@ -4,23 +4,29 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "exchange/binance/bulk_files.hpp"
-#include "exchange/binance/signer.hpp"
 #include "exchange/binance/spot.hpp"
+#include "exchange/oanda/market.hpp"
 
 namespace lockstep {
 
-VenueConfig VenueConfig::named(std::string_view name) {
-  if (name != "binance") {
-    throw InputError("there is no venue {}; {}", excerpt(name), suggest(name, {"binance"}));
+const Adapter& adapter_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Adapter* adapter : {&binance::adapter(), &oanda::adapter()}) {
+    if (adapter->name == name) return *adapter;
+    names.emplace_back(adapter->name);
   }
-  return {.name = std::string(name),
-          .rest = Url::parse("https://data-api.binance.vision", "http"),
-          .stream = Url::parse("wss://data-stream.binance.vision", "ws"),
-          .archive = Url::parse("https://data.binance.vision", "http")};
+  throw InputError("there is no venue {}; {}", excerpt(name), suggest(name, names));
 }
 
-void VenueConfig::use_host(std::string_view host_name) { binance::use_host(*this, host_name); }
+VenueConfig VenueConfig::named(std::string_view name) {
+  VenueConfig config{.name = std::string(name)};
+  adapter_named(name).set_defaults(config);
+  return config;
+}
+
+void VenueConfig::use_host(std::string_view host_name) {
+  adapter_named(name).use_host(*this, host_name);
+}
 
 std::string VenueConfig::source() const {
   VenueConfig usual = named(name);
@@ -33,16 +39,19 @@ std::string VenueConfig::source() const {
   return name + '@' + place;
 }
 
-void check_account(const AccountConfig& account) {
-  const binance::Signer signer(account.api_secret);
+void check_account(const VenueConfig& config, const AccountConfig& account) {
+  if (const auto check = adapter_named(config.name).check_account) check(account);
 }
 
-void check_venue(const VenueConfig& config) { binance::check_settings(config); }
+void check_venue(const VenueConfig& config) { adapter_named(config.name).check(config); }
 
-std::shared_ptr<Venue> make_venue(const VenueConfig& config) { return binance::make_spot(config); }
+std::shared_ptr<Venue> make_venue(const VenueConfig& config) {
+  check_venue(config);
+  return adapter_named(config.name).make_venue(config);
+}
 
 std::shared_ptr<Archive> make_archive(const VenueConfig& config) {
-  return config.archive ? binance::make_bulk_files(config) : nullptr;
+  return config.archive ? adapter_named(config.name).make_archive(config) : nullptr;
 }
 
 }  // namespace lockstep

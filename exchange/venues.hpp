@@ -10,6 +10,7 @@
 
 #include "base/secret.hpp"
 #include "exchange/transport/address.hpp"
+#include "exchange/transport/connection_pace.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
@@ -27,9 +28,25 @@ struct VenueConfig {
   std::string host = "live";  ///< The name of its set of hosts, each of which has its own accounts.
   Url account_stream;         ///< For live trading.
   std::optional<Url> archive;  ///< Of its bulk files.
+  Secret token;                ///< Where market data needs one.
+  std::string account;         ///< Empty for the token's only one.
+  std::string candle_side;     ///< "bid" or "ask", in place of mid prices.
+
+  // What the venue is like.
+  std::string_view stream_scheme = "ws";
+  bool needs_token = false;  ///< It then opens the account too, in place of keys.
+  bool on_margin = false;
+  bool has_hours = false;        ///< Its markets close for weekends.
+  bool has_bid_and_ask = false;  ///< As candles.
+  bool trades_in_steps = false;  ///< Its broker can follow a replay that waits.
+  std::optional<double> usual_fee;
+  Millis candle_deadline = 5 * millis_per_second;  ///< By default.
+
   /// Market data and orders count against one address, so a refusal of either quiets both.
   std::shared_ptr<std::chrono::steady_clock::time_point> quiet_until =
       std::make_shared<std::chrono::steady_clock::time_point>();
+
+  std::shared_ptr<ConnectionPace> connections = std::make_shared<ConnectionPace>();
 
   /// With the venue's public data hosts. Throws an InputError for an unknown name.
   static VenueConfig named(std::string_view name);
@@ -58,7 +75,7 @@ inline constexpr std::string_view default_venue = "binance";
 void check_venue(const VenueConfig& config);
 
 /// The same for keys that cannot sign.
-void check_account(const AccountConfig& account);
+void check_account(const VenueConfig& config, const AccountConfig& account);
 
 std::shared_ptr<Venue> make_venue(const VenueConfig& config);
 /// Null without bulk files.

@@ -15,7 +15,8 @@ class Clerk {
         pair_(pair),
         lane_(lane),
         candle_(job.candles[cell_]),
-        rules_(job.terms, job.instruments[pair], job.terms.slip(job.outlook(row, pair).spread)),
+        rules_(job.terms, job.instruments[pair],
+               job.terms.slip(job.sides != nullptr ? 0 : job.outlook(row, pair).spread)),
         account_(ledger.accounts[lane]),
         book_(ledger.book(pair, lane)),
         trip_(book_.trip),
@@ -28,33 +29,35 @@ class Clerk {
 
   LOCKSTEP_FN void exit_at_open() {
     if (!trip_.is_open()) return;
+    const Candle& candle = for_exit();
     if (plan_.exit) {
       plan_.exit = false;
-      leave(rules_.at_market(-trip_.held.side, candle_.open), ExitReason::signal, plan_.keep,
+      leave(rules_.at_market(-trip_.held.side, candle.open), ExitReason::signal, plan_.keep,
             candle_.time);
       if (!trip_.is_open()) return;
     }
-    leave_at(rules_.exit_at_open(candle_, plan_.levels, trip_.held.side));
+    leave_at(rules_.exit_at_open(candle, plan_.levels, trip_.held.side));
   }
 
   LOCKSTEP_FN void enter_at_open() {
     const Entry& entry = plan_.entry;
     if (entry.side == 0 || entry.placed) return;
     const bool is_limit = entry.limit > 0;
-    const double price = is_limit ? entry.limit : rules_.at_market(entry.side, candle_.open);
+    const double price =
+        is_limit ? entry.limit : rules_.at_market(entry.side, job_.side(cell_, entry.side).open);
     const double quantity = rules_.entry_quantity(entry, price, plan_.levels.stop, means());
     if (quantity == 0) {
       account_.skipped_entries += 1;
       plan_.drop_entry();
     } else if (is_limit) {
-      reserve(quantity, quantity * price * (1.0 + job_.terms.fee_rate(true)));
+      reserve(quantity, stake_for(job_.terms, quantity * price, true, job_.rate(cell_)));
     } else {
       enter(quantity, price);
     }
   }
 
   LOCKSTEP_FN void trade_inside() {
-    const Candle* first = &candle_;
+    const Candle* first = trip_.is_open() ? &for_exit() : &job_.side(cell_, plan_.entry.side);
     const Candle* end = first + 1;
     if (job_.details != nullptr && job_.detail_starts[cell_] < job_.detail_starts[cell_ + 1]) {
       first = job_.details + job_.detail_starts[cell_];
@@ -78,20 +81,56 @@ class Clerk {
 
   LOCKSTEP_FN void close_at_end() {
     if (!trip_.is_open()) return;
-    const Candle* last = &candle_;
-    while (!exists(*last) && last - job_.candles >= job_.pairs) last -= job_.pairs;
-    leave(rules_.at_market(-trip_.held.side, last->close), ExitReason::end_of_data, 0, last->time);
+    const std::size_t pairs = job_.pairs;
+    std::size_t cell = cell_;
+    while (!exists(job_.candles[cell]) && cell >= pairs) cell -= pairs;
+    const Candle& last = job_.side(cell, -trip_.held.side);
+    leave(rules_.at_market(-trip_.held.side, last.close), ExitReason::end_of_data, 0, last.time);
+  }
+
+  /// The position's price, `along` the way from the open to the worst that it meets unstopped.
+  LOCKSTEP_FN double price_along(double along) const {
+    if (!exists(candle_)) return candle_.close;
+    const Candle& candle = for_exit();
+    const double side = trip_.held.side;
+    double worst = worst_price(candle, side);
+    // The plan of a lane that is not due is out of date, and its stop is not reached.
+    const bool is_due = ((ledger_.attention_to(pair_).due >> lane_) & 1U) != 0;
+    if (is_due && reaches_stop(plan_.levels, side, worst)) {
+      worst = side * lesser(side * plan_.levels.stop, side * candle.open);
+    }
+    return candle.open + along * (worst - candle.open);
+  }
+
+  /// What the position adds to equity there, less the margin that it must keep.
+  LOCKSTEP_FN double surplus_along(double along) const {
+    if (!trip_.is_open()) return 0;
+    const double price = price_along(along);
+    const double held = trip_.held.quantity;
+    return (trip_.gain(held, price) - job_.terms.closeout_level() * held * price) *
+           job_.rate(cell_);
+  }
+
+  /// A pair that has no candle cannot be traded.
+  LOCKSTEP_FN void close_out(double along) {
+    if (!trip_.is_open() || !exists(candle_)) return;
+    leave(rules_.at_market(-trip_.held.side, price_along(along)), ExitReason::closeout, 0,
+          candle_.time);
   }
 
  private:
+  LOCKSTEP_FN const Candle& for_exit() const { return job_.side(cell_, -trip_.held.side); }
+  LOCKSTEP_FN bool ties_cash(double side) const { return side < 0 || job_.terms.on_margin(); }
+
   LOCKSTEP_FN Means means() const {
-    double free_cash = ledger_.cash[lane_];
+    double free_cash = usable_cash(job_.terms, ledger_.cash[lane_], ledger_.equity[lane_]);
     for (int pair = 0; account_.books_tying_cash > 0 && pair < job_.pairs; ++pair) {
       const Book& book = ledger_.book(pair, lane_);
       free_cash -= book.trip.tied_cash() + book.reserved_cash;
     }
     return {free_cash, static_cast<double>(job_.terms.slots(job_.pairs) - account_.slots_taken),
-            ledger_.equity[lane_], job_.outlooks != nullptr ? job_.outlooks[cell_].weight : 1};
+            ledger_.equity[lane_], job_.outlooks != nullptr ? job_.outlooks[cell_].weight : 1,
+            job_.rate(cell_)};
   }
 
   LOCKSTEP_FN void reserve(double quantity, double cash) {
@@ -120,13 +159,16 @@ class Clerk {
     const double quantity = book_.resting_quantity;
     release();
     enter(quantity, price);
-    leave_at(rules_.exit_inside(candle, {.stop = plan_.levels.stop}, trip_.held.side));
+    leave_at(rules_.exit_inside(job_.sides != nullptr ? for_exit() : candle,
+                                {.stop = plan_.levels.stop}, trip_.held.side));
   }
 
   LOCKSTEP_FN void enter(double quantity, double price) {
     const Entry& entry = plan_.entry;
     const double fee_rate = job_.terms.fee_rate(entry.limit > 0);
-    const double fee = quantity * price * fee_rate + trip_.holding_cost(job_.terms, candle_.time);
+    const double rate = job_.rate(cell_);
+    const double fee =
+        quantity * price * rate * fee_rate + trip_.holding_cost(job_.terms, candle_.time, rate);
     double after = quantity;
     if (entry.adds) {
       after = job_.instruments[pair_].lot.down(trip_.held.quantity + quantity);
@@ -137,13 +179,14 @@ class Clerk {
       trip_.held.by_limit = entry.limit > 0 ? 1 : 0;
       plan_.levels = rules_.first_levels(entry, price);
       ++account_.slots_taken;
-      if (entry.side < 0) ++account_.books_tying_cash;
+      if (ties_cash(entry.side)) ++account_.books_tying_cash;
     }
     trip_.held.entries += 1;
     if (plan_.levels.stop > 0) {
-      trip_.trade.risk += quantity * greater(entry.side * (price - plan_.levels.stop), 0);
+      trip_.trade.risk += quantity * rate * greater(entry.side * (price - plan_.levels.stop), 0);
     }
-    ledger_.cash[lane_] += trip_.enter(quantity, price, fee, candle_.time, after);
+    ledger_.cash[lane_] +=
+        trip_.enter(quantity, price, fee, candle_.time, after, Footing::of(job_.terms, rate));
     plan_.drop_entry();
   }
 
@@ -154,9 +197,11 @@ class Clerk {
   LOCKSTEP_FN void leave(double price, ExitReason reason, double keep, Millis time) {
     const double held = trip_.held.quantity;
     const double quantity = keep > 0 ? job_.instruments[pair_].lot.down(held - keep) : held;
-    const double fee = quantity * price * job_.terms.fee_rate(reason == ExitReason::target) +
-                       trip_.holding_cost(job_.terms, time);
-    ledger_.cash[lane_] += trip_.leave(quantity, price, fee, time, keep);
+    const double rate = job_.rate(cell_);
+    const double fee = quantity * price * rate * job_.terms.fee_rate(reason == ExitReason::target) +
+                       trip_.holding_cost(job_.terms, time, rate);
+    ledger_.cash[lane_] +=
+        trip_.leave(quantity, price, fee, time, keep, Footing::of(job_.terms, rate));
     if (keep > 0) return;
 
     Trade& trade = trip_.trade;
@@ -168,7 +213,7 @@ class Clerk {
 
   LOCKSTEP_FN void count(const Trade& trade) {
     --account_.slots_taken;
-    if (trade.side < 0) --account_.books_tying_cash;
+    if (ties_cash(trade.side)) --account_.books_tying_cash;
     account_.trades += 1;
     account_.wins += static_cast<double>(trade.profit > 0);
     const double gain = greater(trade.profit, 0);

@@ -20,7 +20,18 @@ struct Means {
   double free_slots = 0;
   double equity = 0;  ///< At the latest close.
   double weight = 1;  ///< The pair's.
+  double rate = 1;    ///< See Footing. Undefined while it is not known.
 };
+
+/// An open loss cannot be staked.
+LOCKSTEP_FN double usable_cash(const Terms& terms, double cash, double equity) {
+  return terms.on_margin() ? lesser(cash, equity) : cash;
+}
+
+/// What a purchase of that value takes of the free cash, its fee included.
+LOCKSTEP_FN double stake_for(const Terms& terms, double value, bool is_limit, double rate) {
+  return value * rate * (terms.margin_rate() + terms.fee_rate(is_limit));
+}
 
 LOCKSTEP_FN ExitCosts exit_costs(const Terms& terms) {
   const double slip = terms.slip(terms.spread);
@@ -93,12 +104,12 @@ class FillRules {
   /// `held_stop` is the stop of the position that an addition adds to.
   LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
                                     const Means& means) const {
-    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0) return 0;
+    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0 || !is_defined(means.rate)) return 0;
     if (entry.side < 0 && terms_->long_only) return 0;
     const bool stopped_already =
         entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0;
     if (!entry.adds && (means.free_slots <= 0 || stopped_already)) return 0;
-    const double unit_cost = price * (1.0 + terms_->fee_rate(entry.limit > 0));
+    const double unit_cost = stake_for(*terms_, price, entry.limit > 0, means.rate);
 
     double stake = means.free_cash;
     if (entry.size > 0) stake = lesser(stake, entry.size * means.equity);
@@ -106,14 +117,14 @@ class FillRules {
       const double stop = entry.adds ? held_stop : first_levels(entry, price).stop;
       const double distance = entry.side * (price - stop);
       if (stop <= 0 || distance <= 0) return 0;
-      stake = lesser(stake, entry.risk * means.equity / distance * unit_cost);
+      stake = lesser(stake, entry.risk * means.equity / (distance * means.rate) * unit_cost);
     }
     if (entry.size == 0 && entry.risk == 0) stake = default_stake(means);
     stake *= means.weight;
 
     // What rounding leaves of spent cash differs between doubles and the daemon's exact ledger.
     constexpr double crumbs = 1e-9;
-    if (stake < crumbs * means.equity) return 0;
+    if (stake <= 0 || stake < crumbs * means.equity) return 0;
 
     double quantity = stake / unit_cost;
     if (terms_->liquidity > 0) quantity = lesser(quantity, terms_->liquidity * entry.signal_volume);

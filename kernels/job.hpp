@@ -47,11 +47,24 @@ struct Job {
   const Outlook* outlooks = nullptr;
   const Candle* details = nullptr;
   const std::size_t* detail_starts = nullptr;
+  const Candle* sides = nullptr;
+  const double* rates = nullptr;
 
   RandomPaths paths;
 
-  /// Whether the loop for a single pair can run it.
-  LOCKSTEP_FN bool is_one_real_pair() const { return pairs == 1 && paths.model == PathModel::real; }
+  /// Whether the loop for a single pair can run it, once any path has been drawn.
+  LOCKSTEP_FN bool is_one_plain_pair() const {
+    return pairs == 1 && !terms.on_margin() && sides == nullptr;
+  }
+  LOCKSTEP_FN bool is_one_real_pair() const {
+    return is_one_plain_pair() && paths.model == PathModel::real;
+  }
+
+  /// The candle on which a cell buys, for a `direction` of 1, or sells.
+  LOCKSTEP_FN const Candle& side(std::size_t cell, double direction) const {
+    return sides != nullptr ? sides[2 * cell + (direction > 0 ? 1 : 0)] : candles[cell];
+  }
+  LOCKSTEP_FN double rate(std::size_t cell) const { return rates != nullptr ? rates[cell] : 1; }
 
   LOCKSTEP_FN Outlook outlook(std::size_t row, int pair) const {
     return outlooks != nullptr ? outlooks[row * pairs + pair] : Outlook{terms.spread, pair};

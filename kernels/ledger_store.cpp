@@ -26,7 +26,7 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
              .equity = equity_.data(),
              .holdings = holdings_.data(),
              .log = log,
-             .settle = job.pairs == 1 ? &settle<true> : &settle<false>};
+             .settle = job.pairs == 1 && !job.terms.on_margin() ? &settle<true> : &settle<false>};
   ledger_.clear(job);
   return ledger_;
 }

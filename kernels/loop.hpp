@@ -93,6 +93,7 @@ class Loop {
   /// A run that is resumed may hold a short from another strategy.
   static constexpr bool shorts = goes_short<S, Real> || Kind == LoopKind::recording;
 
+  LOCKSTEP_FN bool on_margin() const { return !one_pair && job_.terms.on_margin(); }
   LOCKSTEP_FN int pairs() const { return one_pair ? 1 : job_.pairs; }
   LOCKSTEP_FN static bool present(const Candle& candle) { return one_pair || exists(candle); }
   LOCKSTEP_FN std::size_t cell(std::size_t row, int pair) const { return row * pairs() + pair; }
@@ -137,7 +138,23 @@ class Loop {
     for (int pair = 0; pair < pairs(); ++pair) {
       due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last);
     }
-    return due;
+    return due || (on_margin() && !last && may_close_out(row + 1));
+  }
+
+  /// It may say yes in vain.
+  LOCKSTEP_FN bool may_close_out(std::size_t row) const {
+    const double level = 1.001 * job_.terms.closeout_level();
+    Real surplus = copy_of(*cash_);
+    for (int pair = 0; pair < pairs(); ++pair) {
+      const Candle& next = candle(row, pair);
+      const double low = exists(next) ? job_.side(cell(row, pair), -1).low : next.close;
+      const double high = exists(next) ? job_.side(cell(row, pair), 1).high : next.close;
+      const Real quantity = held_in(pair).quantity;
+      const Real kept = quantity * (level * high * job_.rate(cell(row, pair)));
+      surplus += lesser(gain_at(row, pair, low), gain_at(row, pair, high)) -
+                 select(quantity > 0.0, kept, Real(0.0));
+    }
+    return any_lane(surplus <= 0.0);
   }
 
   /// The same for one pair, from `row` until the next has fills due, begins a day or is the last.
@@ -178,8 +195,18 @@ class Loop {
     const Holdings<Real> held = held_in(pair);
     return (shorts ? held.side * held.quantity : held.quantity) * price;
   }
+  LOCKSTEP_FN Real gain_at(std::size_t row, int pair, double price) const {
+    const Holdings<Real> held = held_in(pair);
+    const Real gain = held.side * held.quantity * (Real(price) - held.entry_price);
+    return select(held.quantity > 0.0, gain * job_.rate(cell(row, pair)), Real(0.0));
+  }
   LOCKSTEP_FN Real equity(std::size_t row) const {
     Real total = copy_of(*cash_);
+    if (on_margin()) {
+      for (int pair = 0; pair < pairs(); ++pair)
+        total += gain_at(row, pair, candle(row, pair).close);
+      return total;
+    }
     for (int pair = 0; pair < pairs(); ++pair) total += value_at(pair, candle(row, pair).close);
     return total;
   }
@@ -195,14 +222,17 @@ class Loop {
     __builtin_prefetch(reinterpret_cast<const void*>(
         reinterpret_cast<std::uintptr_t>(&candle(row, pair)) + bytes_ahead));
 #endif
-    const Candle& next = candle(last ? row : row + 1, pair);
+    const std::size_t next_cell = cell(last ? row : row + 1, pair);
+    const Candle& next = job_.candles[next_cell];
     if (!present(candle(row, pair))) return attention.due != 0 && present(next);
 
     LongShortOrders<Real> orders(position, costs_, traces_at(row, pair));
     machine_.on_candle(pair, context(row, pair), position, orders);
 
     const Wishes<Real>& wishes = orders.wishes();
-    const Mask<Real> due = may_fill(wishes, position, next, attention.tick);
+    const Mask<Real> due = may_fill(
+        wishes, position, (one_pair ? next : job_.side(next_cell, -1)).low - attention.tick,
+        (one_pair ? next : job_.side(next_cell, 1)).high + attention.tick);
     const bool next_is_unknown = last || !present(next);
     if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
       return false;
@@ -215,9 +245,7 @@ class Loop {
 
   /// It may say yes in vain. A tick's allowance stands in for the rounding of the levels.
   LOCKSTEP_FN static Mask<Real> may_fill(const Wishes<Real>& wishes, const Position<Real>& position,
-                                         const Candle& next, double tick) {
-    const double low = next.low - tick;
-    const double high = next.high + tick;
+                                         double low, double high) {
     const Mask<Real> is_short = shorts ? position.is_short() : Mask<Real>(false);
     const Mask<Real> open = position.is_open();
     const Mask<Real> enters =

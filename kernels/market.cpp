@@ -66,7 +66,9 @@ Job Market::job(const Terms& terms, std::size_t first, std::size_t end) const {
           .columns = if_any(extras.columns),
           .outlooks = if_any(extras.outlooks),
           .details = if_any(extras.details),
-          .detail_starts = if_any(extras.detail_starts)};
+          .detail_starts = if_any(extras.detail_starts),
+          .sides = if_any(extras.sides),
+          .rates = if_any(extras.rates)};
 }
 
 }  // namespace lockstep

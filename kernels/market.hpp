@@ -35,6 +35,8 @@ struct MarketExtras {
   std::vector<Outlook> outlooks;           ///< [row][pair]
   std::vector<Candle> details;             ///< The finer candles of each candle, one after another.
   std::vector<std::size_t> detail_starts;  ///< [row][pair], and one more for the end.
+  std::vector<Candle> sides;               ///< [row][pair][bid, ask]
+  std::vector<double> rates;  ///< [row][pair], as known at the row's open. See Footing.
 };
 
 /// Several pairs on one time line: a row for each time at which any of them has a candle. Where a

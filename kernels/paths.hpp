@@ -79,7 +79,7 @@ class PathMaker {
     job.others = others_;
     job.columns = columns_;
     if (job.outlooks != nullptr) job.outlooks = outlooks_;
-    job.details = nullptr;
+    job.details = job.sides = nullptr;
     return job;
   }
 

@@ -1,10 +1,22 @@
 #pragma once
 
+#include "kernels/rollover.hpp"
 #include "kernels/terms.hpp"
 #include "kernels/trade.hpp"
 #include "strategy/position.hpp"
 
 namespace lockstep {
+
+/// How a fill moves the cash. In a cash account its whole value does. On margin only its profit
+/// does, and a share of its value is set aside.
+struct Footing {
+  double margin_rate = 0;  ///< 0 in a cash account.
+  double rate = 1;         ///< What a unit of the quote currency is worth in the account's.
+
+  LOCKSTEP_FN static Footing of(const Terms& terms, double rate) {
+    return {terms.on_margin() ? terms.margin_rate() : 0, rate};
+  }
+};
 
 /// A position from its first fill to its last, as the strategy sees it and as a Trade. The loop and
 /// the engine both average their prices here.
@@ -13,6 +25,7 @@ struct RoundTrip {
   Trade trade;  ///< So far. Until it closes, its profit is the cash that its fills have moved.
   double left = 0;
   Millis last_fill_time = 0;
+  double margin = 0;  ///< Set aside at its entries. 0 in a cash account.
 
   LOCKSTEP_FN bool is_open() const { return held.quantity > 0; }
 
@@ -26,26 +39,41 @@ struct RoundTrip {
   }
 
   /// What holding has cost since the last fill. Each fill pays it, as part of its fee.
-  LOCKSTEP_FN double holding_cost(const Terms& terms, Millis time) const {
+  LOCKSTEP_FN double holding_cost(const Terms& terms, Millis time, double rate) const {
     constexpr double year = 365.25 * millis_per_day;
-    const double rate = held.side > 0 ? terms.long_holding_cost : terms.short_holding_cost;
-    if (rate == 0 || !is_open()) return 0;
-    return held.quantity * held.entry_price * rate * static_cast<double>(time - last_fill_time) /
-           year;
+    const double yearly = held.side > 0 ? terms.long_holding_cost : terms.short_holding_cost;
+    if (yearly == 0 || !is_open()) return 0;
+    const double cost = held.quantity * held.entry_price * rate * yearly;
+    if (!terms.on_margin()) return cost * static_cast<double>(time - last_fill_time) / year;
+    return cost * static_cast<double>(rollovers_by(time) - rollovers_by(last_fill_time)) / 365;
+  }
+
+  /// What so much of it has made at `price`, in the quote currency.
+  LOCKSTEP_FN double gain(double quantity, double price) const {
+    return held.side * quantity * (price - held.entry_price);
   }
 
   /// Each takes the quantity that is held afterwards, and returns the change in cash.
-  LOCKSTEP_FN double enter(double quantity, double price, double fee, Millis time, double after) {
+  LOCKSTEP_FN double enter(double quantity, double price, double fee, Millis time, double after,
+                           const Footing& footing = {}) {
     held.entry_price = average(held.quantity, held.entry_price, quantity, price);
     trade.entry_price = average(trade.quantity, trade.entry_price, quantity, price);
     trade.quantity += quantity;
-    return book(-held.side * quantity * price, fee, time, after);
+    if (footing.margin_rate == 0) return book(-held.side * quantity * price, fee, time, after);
+    margin += quantity * price * footing.rate * footing.margin_rate;
+    return book(0, fee, time, after);
   }
-  LOCKSTEP_FN double leave(double quantity, double price, double fee, Millis time, double after) {
+  LOCKSTEP_FN double leave(double quantity, double price, double fee, Millis time, double after,
+                           const Footing& footing = {}) {
     trade.exit_price = average(left, trade.exit_price, quantity, price);
     trade.exit_time = time;
     left += quantity;
-    const double change = book(held.side * quantity * price, fee, time, after);
+    double proceeds = held.side * quantity * price;
+    if (footing.margin_rate > 0) {
+      proceeds = gain(quantity, price) * footing.rate;
+      margin = after > 0 ? margin * after / held.quantity : 0;
+    }
+    const double change = book(proceeds, fee, time, after);
     if (after == 0) {
       trade.profit = without_noise(trade.profit);
       held = {.last_exit_time = static_cast<double>(time), .last_profit = trade.profit};
@@ -58,8 +86,9 @@ struct RoundTrip {
     return absolute(profit) < 1e-12 * trade.quantity * trade.entry_price ? 0 : profit;
   }
 
-  /// The cash that a short keeps from use: its proceeds, and its stake as security.
+  /// The cash that it keeps from use: its margin, or else a short's proceeds and its stake.
   LOCKSTEP_FN double tied_cash() const {
+    if (margin > 0) return margin;
     return held.side < 0 ? 2 * held.quantity * held.entry_price : 0;
   }
 

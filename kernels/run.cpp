@@ -32,7 +32,7 @@ class BlockRunner {
     block.ledger = &ledger_.open(job, kernel_->lanes, log);
     block.states = states_.data();
     block.arena = arena_.data();
-    (job.pairs == 1 ? kernel_->one_pair : kernel_->portfolio)(job, block);
+    (job.is_one_plain_pair() ? kernel_->one_pair : kernel_->portfolio)(job, block);
   }
 
   void run_by_day(Block block, std::size_t first, DailyReturns& daily) {

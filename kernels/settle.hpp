@@ -28,6 +28,7 @@ class Settlement {
         visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
       }
     }
+    for (int lane = 0; job_.terms.on_margin() && lane < ledger_.lanes; ++lane) check_margin(lane);
     visit_chain(first, inside);
   }
 
@@ -44,6 +45,24 @@ class Settlement {
   static constexpr unsigned exits = 1;
   static constexpr unsigned entries = 2;
   static constexpr unsigned inside = 4;
+
+  /// All positions are taken to move against the account at once, as the worse outcome.
+  LOCKSTEP_FN void check_margin(int lane) const {
+    if (ledger_.accounts[lane].slots_taken == 0) return;
+    double at_open = ledger_.cash[lane];
+    double at_worst = at_open;
+    for (int pair = 0; pair < job_.pairs; ++pair) {
+      const Clerk clerk(ledger_, job_, row_, pair, lane);
+      at_open += clerk.surplus_along(0);
+      at_worst += clerk.surplus_along(1);
+    }
+    if (at_open > 0 && at_worst > 0) return;
+    const double along = at_open > 0 ? at_open / (at_open - at_worst) : 0;
+    for (int pair = 0; pair < job_.pairs; ++pair) {
+      Clerk(ledger_, job_, row_, pair, lane).close_out(along);
+      ledger_.publish(pair, lane);
+    }
+  }
 
   LOCKSTEP_FN void visit_chain(int first, unsigned steps) const {
     for (int pair = first; pair >= 0; pair = ledger_.attention_to(pair).next_due)

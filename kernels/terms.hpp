@@ -15,9 +15,20 @@ struct Terms {
   double spread = 0;             ///< Between bid and ask, as a fraction of the price.
   bool estimate_spread = false;  ///< From earlier candles, with `spread` as the least.
   double liquidity = 0;  ///< The largest entry, as a share of the last candle's volume. 0 is off.
-  double long_holding_cost = 0;  ///< A year, as a fraction of the value at entry.
+  double long_holding_cost = 0;  ///< A year, of the value at entry. Negative where it is earned.
   double short_holding_cost = 0;
-  bool long_only = false;  ///< A short signal still closes a long, and opens nothing.
+  bool long_only = false;         ///< A short signal still closes a long, and opens nothing.
+  double leverage = 0;            ///< A position's value over its stake. 0 is a cash account.
+  double maintenance_margin = 0;  ///< 0 is half the margin. See closeout_level().
+
+  LOCKSTEP_FN bool on_margin() const { return leverage > 0; }
+  /// The share of a position's value that it keeps from other use.
+  LOCKSTEP_FN double margin_rate() const { return on_margin() ? 1 / leverage : 1; }
+  /// All positions are closed when equity falls to this share of their value. 0 is never.
+  LOCKSTEP_FN double closeout_level() const {
+    if (!on_margin()) return 0;
+    return maintenance_margin > 0 ? maintenance_margin : margin_rate() / 2;
+  }
 
   LOCKSTEP_FN double fee_rate(bool is_limit) const { return is_limit ? maker_fee : taker_fee; }
   /// How much worse than the candle's price a market order fills.

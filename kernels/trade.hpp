@@ -6,7 +6,7 @@
 
 namespace lockstep {
 
-enum class ExitReason : std::uint8_t { signal, stop, target, end_of_data };
+enum class ExitReason : std::uint8_t { signal, stop, target, end_of_data, closeout };
 
 /// A closed round trip. Each time is the open of the candle in which the thing happened. With
 /// additions and partial exits, prices are weighted averages and the exit is the last one.

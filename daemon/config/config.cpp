@@ -16,6 +16,7 @@
 #include "daemon/config/secret_source.hpp"
 #include "daemon/config/section.hpp"
 #include "daemon/settings.hpp"
+#include "exchange/conversion.hpp"
 #include "exchange/data/column_csv.hpp"
 #include "exchange/data/line_reader.hpp"
 #include "exchange/data/pair_file.hpp"
@@ -66,9 +67,9 @@ Section top_of(const fs::path& file, const toml::table& document) {
 }
 
 Section market_section(const Section& top) {
-  return top.section(
-      "market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles", "candle_deadline",
-                 "rest_url", "stream_url", "ca_file", "store", "store_source"});
+  return top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
+                                "candle_deadline", "rest_url", "stream_url", "ca_file", "store",
+                                "store_source", "token", "account", "host"});
 }
 
 Section api_section(const Section& top) { return top.section("api", {"listen", "token", "hosts"}); }
@@ -81,16 +82,37 @@ std::vector<std::string> pairs_of(const std::vector<std::string>& texts) {
   return pairs;
 }
 
+void read_market_access(const Section& market, const fs::path& folder, VenueConfig& venue) {
+  if (!venue.needs_token) {
+    for (const char* key : {"token", "account", "host"})
+      market.refuse(key, "has no effect at this venue, whose market data is public; remove it");
+    return;
+  }
+  market.require("token", R"("file:venue.token")");
+  market.text("token", [&](const auto& source) {
+    venue.token = read_secret(source, folder);
+    check_bare_word(venue.token);
+  });
+  market.text("account", [&](const auto& id) { venue.account = id; });
+  if (market.has("rest_url")) market.refuse("host", "cannot stand beside URLs; keep one way");
+  market.text("host", [&](const auto& name) { venue.use_host(name); });
+}
+
 void read_market(const Section& market, const fs::path& folder, Config& config) {
   VenueConfig& venue = config.venue;
   venue = VenueConfig::named(default_venue);
   market.text("venue", [&](const auto& name) { venue = VenueConfig::named(name); });
 
+  config.candle_deadline = venue.candle_deadline;
+  read_market_access(market, folder, venue);
+
   // With only one of them set, half of the data would come from the real venue unnoticed.
-  if (market.has("rest_url")) market.require("stream_url", R"("ws://127.0.0.1:9080")");
+  if (market.has("rest_url"))
+    market.require("stream_url", fmt::format(R"("{}://127.0.0.1:9080")", venue.stream_scheme));
   if (market.has("stream_url")) market.require("rest_url", R"("http://127.0.0.1:9080")");
   market.text("rest_url", [&](const auto& url) { venue.rest = Url::parse(url, "http"); });
-  market.text("stream_url", [&](const auto& url) { venue.stream = Url::parse(url, "ws"); });
+  market.text("stream_url",
+              [&](const auto& url) { venue.stream = Url::parse(url, venue.stream_scheme); });
   market.text("ca_file", [&](const auto& path) {
     venue.ca_file = path_of(path, folder);
     client_tls(venue.ca_file);
@@ -138,7 +160,7 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   strategy.text("name", [&](const auto& name) {
     choice = StrategyChoice::named(is_strategy_path(name) ? path_of(name, folder).string() : name);
     for (const char* pair : choice.module->other_pairs) pair_of_text(pair);
-    config.venue.pairs = feed_pairs(config.pairs, *choice.module);
+    config.venue.pairs = feed_pairs(config.pairs, *choice.module, {});
     check_venue(config.venue);
   });
   strategy.texts("columns", [&](const auto& paths) {
@@ -163,17 +185,27 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
 
 void read_account(const Section& top, Config& config) {
   Terms& terms = config.terms;
-  std::vector<std::string> known{"spread", "estimate_spread", "long_only"};
+  std::vector<std::string> known{"spread", "estimate_spread", "long_only", "currency"};
   for (const TermSetting& setting : term_settings()) known.emplace_back(setting.range.name);
   const Section account = top.section("account", known);
+  if (config.venue.usual_fee) terms.maker_fee = terms.taker_fee = *config.venue.usual_fee;
   for (const TermSetting& setting : term_settings()) {
     account.number(setting.range, [&](double value) { setting.apply(terms, value); });
   }
   account.number(spread_range, [&](double spread) { terms.spread = spread; });
   account.toggle("estimate_spread", [&](bool on) { terms.estimate_spread = on; });
   account.toggle("long_only", [&](bool on) { terms.long_only = on; });
+  account.text("currency", [&](const auto& name) {
+    config.currency = currency_of_text(name);
+    config.venue.pairs = feed_pairs(config.pairs, *config.strategy.module, config.currency);
+    check_venue(config.venue);
+  });
+  if (config.currency.empty())
+    market_section(top).check("pairs", [&] { check_one_wallet(config.pairs); });
+  if (!terms.on_margin() && (config.venue.on_margin || !config.currency.empty()))
+    terms.leverage = 1;
   if (config.mode == Mode::live) check_live_account(account, config);
-  account.check("stake", [&] { check_terms(terms); });
+  account.check(terms.stake > terms.cash ? "stake" : "leverage", [&] { check_terms(terms); });
 }
 
 void read_risk(const Section& top, RiskLimits& limits) {

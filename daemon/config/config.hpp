@@ -61,6 +61,7 @@ struct Config {
   Millis candle_deadline = 5 * millis_per_second;
   StrategyChoice strategy;
   Terms terms;
+  std::string currency;  ///< The account's. Empty for the pairs' quote currency.
   PaperFills fills = PaperFills::quotes;
   AccountConfig account;  ///< In live mode.
   RiskLimits risk;

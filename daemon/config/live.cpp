@@ -5,12 +5,6 @@
 namespace lockstep {
 namespace {
 
-void refuse_plain(const Url& url, std::string_view secure_scheme) {
-  if (url.tls || url.address.is_loopback()) return;
-  throw InputError("the key would travel to {} unencrypted; write {}://, or use 127.0.0.1",
-                   url.address.host, secure_scheme);
-}
-
 void read_hosts(const Section& live, const Section& market, VenueConfig& venue) {
   if (!market.has("rest_url") && !live.has("account_url")) {
     live.require("host", R"("demo", "testnet" or "live")");
@@ -31,7 +25,23 @@ void read_hosts(const Section& live, const Section& market, VenueConfig& venue) 
   venue.host = "custom";
 }
 
-void read_keys(const Section& live, const std::filesystem::path& folder, AccountConfig& account) {
+/// The token and the hosts of market data serve the account too.
+void read_token_hosts(const Section& live, const Section& market, VenueConfig& venue) {
+  for (const char* key : {"host", "account_url", "api_key", "api_secret"}) {
+    live.refuse(key,
+                "has no effect at this venue, where market.token and market.host open the account; "
+                "remove it");
+  }
+  venue.account_stream = venue.stream;
+  if (market.has("rest_url")) {
+    venue.host = "custom";
+  } else {
+    market.require("host", R"("practice")");
+  }
+}
+
+void read_keys(const Section& live, const std::filesystem::path& folder, Config& config) {
+  AccountConfig& account = config.account;
   live.require("api_key", R"("file:api.key")");
   live.require("api_secret", R"("file:api.secret")");
   live.text("api_key", [&](const auto& source) {
@@ -43,7 +53,7 @@ void read_keys(const Section& live, const std::filesystem::path& folder, Account
     if (account.api_secret.matches(account.api_key.reveal())) {
       throw InputError("is the same as api_key; give the secret that belongs to that key");
     }
-    check_account(account);
+    check_account(config.venue, account);
     if (!account.api_secret.is_pem()) check_bare_word(account.api_secret);
   });
 }
@@ -85,8 +95,12 @@ void read_live(const Section& top, const Section& market, const std::filesystem:
   top.require("state", R"("live-state")");
   const Section live = top.section("live", {"host", "account_url", "api_key", "api_secret",
                                             "recv_window", "give_up_after", "reconcile_every"});
-  read_hosts(live, market, config.venue);
-  read_keys(live, folder, config.account);
+  if (config.venue.needs_token) {
+    read_token_hosts(live, market, config.venue);
+  } else {
+    read_hosts(live, market, config.venue);
+    read_keys(live, folder, config);
+  }
   read_timing(live, config.venue, config.account);
 }
 
@@ -96,9 +110,14 @@ void check_live_account(const Section& account, const Config& config) {
     throw InputError(
         "is missing; under [account], set cash to the capital that the bot may trade with");
   });
+  if (config.venue.on_margin) return;
+  if (config.terms.on_margin()) {
+    for (const char* key : {"leverage", "currency"})
+      account.refuse(key, "needs a margin account, and this venue's is for cash; remove it");
+  }
   for (const auto& [key, cost] : {std::pair("long_holding_cost", config.terms.long_holding_cost),
                                   {"short_holding_cost", config.terms.short_holding_cost}}) {
-    if (cost > 0) account.refuse(key, "is not charged on a spot account; remove it");
+    if (cost != 0) account.refuse(key, "is not charged on a spot account; remove it");
   }
   account.check("long_only", [&] {
     if (!config.strategy.module->goes_short || config.terms.long_only) return;

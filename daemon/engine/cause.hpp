@@ -19,17 +19,21 @@ enum class Cause : std::uint8_t {
   risk_block,
   rejection,
   operator_action,
+  margin_closeout,
   missed_fill,
   exit_slippage,
   fees,
+  financing,
+  conversion,
   unexplained,
 };
 
 template <>
 inline constexpr std::array enum_names<Cause>{
-    "late_promotion", "revised_candle", "knock_on",   "entry_slippage", "size_and_rounding",
-    "downtime",       "stale_data",     "risk_block", "rejection",      "operator_action",
-    "missed_fill",    "exit_slippage",  "fees",       "unexplained"};
+    "late_promotion",  "revised_candle", "knock_on",      "entry_slippage", "size_and_rounding",
+    "downtime",        "stale_data",     "risk_block",    "rejection",      "operator_action",
+    "margin_closeout", "missed_fill",    "exit_slippage", "fees",           "financing",
+    "conversion",      "unexplained"};
 
 inline constexpr std::size_t cause_count = enum_names<Cause>.size();
 

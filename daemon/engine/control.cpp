@@ -37,6 +37,7 @@ std::string Engine::carry_out(const Instruction& instruction) {
   if (instruction.kind != Kind::close) return set_blocked(name, instruction.kind == Kind::block);
   if (!close_position(pair)) throw InputError("{} has no position", name);
   if (!working_[pair].listing.trades()) return name + " will be closed once it trades again";
+  if (working_[pair].is_closed) return name + " will be closed once its market opens";
   return fmt::format("closing {} at market{}", name, exit_caveat());
 }
 
@@ -81,6 +82,8 @@ std::string Engine::set_blocked(const std::string& pair, bool blocked) {
 
 std::string Engine::exit_caveat() const {
   if (!journal_has_room_) return ", once the journal's disk has room";
+  if (std::ranges::any_of(working_, &Working::is_closed))
+    return ", where the market is open and else once it opens";
   return trouble_.empty() ? "" : ", though " + trouble_;
 }
 

@@ -25,6 +25,7 @@ Decimal Engine::Working::committed() const {
 void Engine::converge(int pair) {
   book_hand_sale(pair);
   close_if_done(pair);
+  if (is_posting_) return;
   converge_entry(pair);
   converge_exits(pair);
 }
@@ -70,7 +71,7 @@ void Engine::converge_exits(int pair) {
       std::min(held - sold_by_hand(pair), std::max(held - working.missing, working.committed()));
   Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
   if (setbacks.passed) kept = Decimal();
-  if (setbacks.exit_refused) kept = present;
+  if (setbacks.exit_refused || (is_live() && working.is_closed)) kept = present;
 
   if (kept == present && kept > Decimal() && sold_by_hand(pair).is_zero()) {
     // A stop that is filling is left to finish, and so is an order that could not be placed again.
@@ -107,8 +108,14 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   if (covers(stop, wanted.stop, quantity) && covers(target, wanted.target, quantity)) return true;
   if (stop != nullptr || target != nullptr) {
     if (setbacks.cancel_refused || (!journal_has_room_ && has_stop_order(pair))) return false;
-    if (stop != nullptr) cancel(*stop);
-    if (target != nullptr) cancel(*target);
+    const Plan& plan = state_.pairs[pair].plan;
+    const bool stays = quantity > Decimal() && !(plan.exit && plan.keep == 0);
+    for (const auto& [order, level] :
+         {std::pair(stop, plan.levels.stop), {target, plan.levels.target}}) {
+      const bool is_dropped = level == 0 && stays;
+      if (order != nullptr)
+        cancel(*order, is_dropped ? Request::Kind::cancel : Request::Kind::retire);
+    }
     return false;
   }
 
@@ -126,9 +133,9 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
 /// The tick may have changed since they were set.
 Levels Engine::levels_on_tick(int pair) const {
   const Levels& levels = state_.pairs[pair].plan.levels;
-  return is_live()
-             ? Levels::rounded(levels.stop, levels.target, 1, settings_.instruments[pair].tick)
-             : levels;
+  return is_live() ? Levels::rounded(levels.stop, levels.target, side_of(pair),
+                                     settings_.instruments[pair].tick)
+                   : levels;
 }
 
 /// As much of it as the venue takes in one order, which may be none. Paper fills anything.
@@ -161,12 +168,14 @@ void Engine::watch_levels(int pair) {
   if (!state_.pairs[pair].holding || working.setbacks.passed == OrderRole::stop) return;
   Levels unwatched = levels_on_tick(pair);
   if (working[OrderRole::target] != nullptr || working.setbacks.passed) unwatched.target = 0;
-  if (working[OrderRole::stop] != nullptr && working.bid <= unwatched.stop) {
+  const double side = side_of(pair);
+  const double price = exit_price(pair);
+  if (working[OrderRole::stop] != nullptr && reaches_stop(unwatched, side, price)) {
     const Listing& listing = working.listing;
     unwatched.stop = listing.market_stops ? 0 : listing.limit_of_stop(unwatched.stop).to_double();
   }
-  const bool is_stop = reaches_stop(unwatched, 1, working.bid);
-  if (!is_stop && !passes_target(unwatched, 1, working.bid)) return;
+  const bool is_stop = reaches_stop(unwatched, side, price);
+  if (!is_stop && !passes_target(unwatched, side, price)) return;
   pass_level(pair, is_stop ? OrderRole::stop : OrderRole::target);
   converge(pair);
 }

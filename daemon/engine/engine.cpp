@@ -46,7 +46,8 @@ Actions Engine::start(const VenueRules& rules) {
   }
   for (int pair = 0; pair < pair_count(); ++pair) {
     working_[pair].catching_up = !is_live() && settings_.fills != PaperFills::candle;
-    working_[pair].bid = state_.pairs[pair].last_close;
+    working_[pair].bid = working_[pair].ask = state_.pairs[pair].last_close;
+    working_[pair].is_closed = is_live() && rules.pairs.at(pair).has_hours;
     set_listing(pair, rules.pairs.at(pair));
     converge(pair);
   }
@@ -66,6 +67,16 @@ Actions Engine::take_over(const Settings& settings, const Takeover& takeover) {
     converge(pair);
   }
   return std::exchange(actions_, {});
+}
+
+void Engine::set_rate(int pair, double rate) {
+  working_.at(pair).rate = rate;
+  if (auto& holding = state_.pairs[pair].holding) holding->set_rate(rate);
+}
+
+double Engine::side_of(int pair) const {
+  const auto& holding = state_.pairs[pair].holding;
+  return holding ? holding->trip().held.side : 1;
 }
 
 Cause Engine::cause_of_delay() const {
@@ -92,13 +103,14 @@ Actions Engine::on_bar(const Bar& bar) {
     const bool was_in_hole = std::exchange(working_[pair].in_hole, !candle);
     if (candle) {
       decide(pair, record, late);
-    } else if (!was_in_hole) {
+    } else if (!was_in_hole && !working_[pair].listing.has_hours) {
       note("hole", fmt::format("{}: the venue has no candle for {}", settings_.pairs[pair],
                                format_time(bar.time)));
     }
   }
   state_.equity = cash_ + state_.other_value();
   review_risk(bar.time + settings_.timeframe);
+  check_paper_margin();
   record.cash = cash_;
   record.equity = state_.equity;
   record.candles = state_.candles;
@@ -118,7 +130,7 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   PairState& own = state_.pairs[pair];
   Working& working = working_[pair];
   const Candle& candle = *bar.candles[pair];
-  working.bid = own.last_close = candle.close;
+  working.bid = working.ask = own.last_close = candle.close;
   ++state_.candles;
 
   Plan plan = own.plan;
@@ -146,7 +158,7 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
     const double side = is_before_fill ? own.holding->trip().held.side : entry->ticket.side;
     if (asked.exit || asked.entry.side == -side) leave_whole(plan, asked.exit_tag);
   }
-  if (own.plan.exit && own.plan.exit_tag == operators_tag) plan.exit_tag = operators_tag;
+  if (own.plan.exit && own.plan.exit_tag <= operators_tag) plan.exit_tag = own.plan.exit_tag;
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, {cause_of_delay(), "that candle came late"});
   }
@@ -190,7 +202,7 @@ void Engine::handle(const OrderCancelled& event) {
   if (ticket.role == OrderRole::stop) setbacks.cancel_refused = false;
   if (ticket.role == OrderRole::entry) {
     end_entry(ticket.pair, false);
-  } else if (ticket.at_market() && order.filled.is_zero()) {
+  } else if (ticket.at_market() && order.filled.is_zero() && state_.pairs[ticket.pair].holding) {
     setbacks.exit_refused = true;
     setbacks.reason = "its market order ended with no fill";
   } else if (ticket.role == OrderRole::stop && order.filled > Decimal() && is_live()) {
@@ -219,12 +231,14 @@ void Engine::handle(const OrderRejected& event) {
     const Levels& sent = working.sent;
     const Levels now = levels_on_tick(ticket.pair);
     const bool is_stop =
-        sent.target == 0 || (sent.stop > 0 && 2 * working.bid < sent.stop + sent.target);
+        sent.target == 0 ||
+        (sent.stop > 0 &&
+         ticket.side * (2 * exit_price(ticket.pair) - sent.stop - sent.target) < 0);
     if ((sent.stop == 0 || sent.stop == now.stop) &&
         (sent.target == 0 || sent.target == now.target)) {
       pass_level(ticket.pair, is_stop ? OrderRole::stop : OrderRole::target);
     }
-  } else if (event.why != Why::never_arrived) {
+  } else if (event.why != Why::never_arrived && state_.pairs[ticket.pair].holding) {
     setbacks.reason = event.reason;
     if (ticket.at_market()) {
       setbacks.exit_refused = true;
@@ -267,6 +281,7 @@ void Engine::end_entry(int pair, bool may_try_again) {
 
 std::string Engine::exit_tag(int pair) const {
   const int tag = state_.pairs[pair].plan.exit_tag;
+  if (tag == closeout_tag) return margin_closeout;
   return tag == operators_tag ? operators_exit
                               : std::string(tag_name(*settings_.strategy.module, tag));
 }
@@ -287,6 +302,11 @@ Order& Engine::create(int pair, OrderRole role, const Decimal& quantity, const D
   order.position = own.holding ? own.holding->id() : id;
   order.signal_time = own.holding ? own.holding->signal_time() : entry.signal_time;
   if (!own.holding) order.tag = tag_name(strategy, entry.tag);
+  if (role == OrderRole::entry && is_live()) {
+    order.ticket.stop =
+        Decimal::from(own.holding ? levels_on_tick(pair).stop
+                                  : rules(pair).first_levels(entry, price.to_double()).stop);
+  }
   if (role == OrderRole::exit) order.tag = exit_tag(pair);
   risk_.count_order(candle_ + delay_);
   return order;
@@ -298,9 +318,9 @@ void Engine::place(int pair, OrderRole role, const Decimal& quantity, const Deci
   actions_.requests.push_back({Request::Kind::place, order.ticket});
 }
 
-void Engine::cancel(Order& order) {
+void Engine::cancel(Order& order, Request::Kind kind) {
   apply(order, OrderEvent::cancel_sent);
-  actions_.requests.push_back({Request::Kind::cancel, order.ticket});
+  actions_.requests.push_back({kind, order.ticket});
 }
 
 void Engine::apply(Order& order, OrderEvent event, const std::string& note) {
@@ -313,9 +333,10 @@ void Engine::apply(Order& order, OrderEvent event, const std::string& note) {
   const bool has_fills = *next == OrderState::open && order.filled > Decimal();
   order.state = has_fills ? OrderState::partly_filled : *next;
   Order*& slot = working_[order.ticket.pair][order.ticket.role];
-  if (!is_final(*next)) {
+  // An order that only records what the venue did may pass through beside a working one.
+  if (!is_final(*next) && slot == nullptr) {
     slot = &order;
-  } else if (slot == &order) {
+  } else if (is_final(*next) && slot == &order) {
     slot = nullptr;
   }
   actions_.records.emplace_back(OrderChanged{order, event, note, candle_});

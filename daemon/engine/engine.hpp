@@ -40,6 +40,10 @@ class Engine {
   Actions start(const VenueRules& rules);
   /// The order of the pairs, for entries that compete for cash and slots at live prices.
   void set_turns(std::vector<int> pairs) { turns_ = std::move(pairs); }
+  /// What a unit of the pair's quote currency is worth in the account's, until the next close.
+  void set_rate(int pair, double rate);
+  /// No order at market is sent until the pair's next offer.
+  void on_closed(int pair) { working_.at(pair).is_closed = true; }
   Actions on_bar(const Bar& bar);
   /// Throws std::logic_error for a report that cannot be true, and an InputError for another
   /// account.
@@ -62,7 +66,7 @@ class Engine {
   /// What an operator should look into.
   std::vector<std::string> alerts() const;
   /// Why the account is out of reach. Empty when it is not.
-  const std::string& trouble() const { return trouble_; }
+  std::string trouble() const { return is_trouble_excused_ ? "" : trouble_; }
   Protection protection(int pair) const;
   bool has_stop_order(int pair) const {
     return state_.pairs[pair].holding && working_[pair][OrderRole::stop] != nullptr;
@@ -110,6 +114,9 @@ class Engine {
     Setbacks setbacks;
     Decimal missing;  ///< What the venue lacks of the position.
     double bid = 0;   ///< The latest price that a long could be sold at.
+    double ask = 0;
+    double rate = 1;
+    bool is_closed = false;  ///< Or, where markets close, not yet known to be open.
     double spread = undefined;
     std::optional<Holdings<double>> shown;  ///< To the strategy, as last journalled.
     /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
@@ -130,6 +137,12 @@ class Engine {
   int pair_count() const { return static_cast<int>(working_.size()); }
   /// For sizes and levels. Prices are the broker's, so there is no slippage in it.
   FillRules rules(int pair) const { return {settings_.terms, settings_.instruments[pair], 0}; }
+  /// Of the position, and 1 without one.
+  double side_of(int pair) const;
+  /// The latest at which the position could be left.
+  double exit_price(int pair) const {
+    return side_of(pair) > 0 ? working_[pair].bid : working_[pair].ask;
+  }
   void note(std::string kind, std::string text, bool is_alert = false);
 
   // engine.cpp: closes, and the life of an order
@@ -146,7 +159,7 @@ class Engine {
   std::string exit_tag(int pair) const;
   Order& create(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
   void place(int pair, OrderRole role, const Decimal& quantity, const Decimal& price);
-  void cancel(Order& order);
+  void cancel(Order& order, Request::Kind kind = Request::Kind::cancel);
   void apply(Order& order, OrderEvent event, const std::string& note = {});
   Order& order_with(OrderId id);
   void forget_old_orders();
@@ -192,16 +205,24 @@ class Engine {
 
   // fills.cpp
   void handle(const Fill& reported);
+  Fill valued(Fill fill, const Order& order) const;
   Plan after_entry(const Order& order, bool opened) const;
   Plan after_exit(const Order& order) const;
   void close_if_done(int pair);
   void set_dust(int pair, const Decimal& dust);
+
+  // margin.cpp
+  void handle(const Postings& postings);
+  void handle(const VenueExit& exit);
+  void handle(const Financing& financing);
+  void check_paper_margin();
 
   // reconcile.cpp
   bool set_listing(int pair, Listing listing);
   void handle(const AccountNamed& event);
   void handle(const Contact& event);
   void handle(const Statement& statement);
+  void compare_coins(int pair, const Statement& statement);
   void update_differences();
   std::string describe_closed(int pair) const;
 
@@ -235,11 +256,13 @@ class Engine {
   std::vector<int> turns_;
   Millis delay_ = 0;  ///< Of the latest offer.
   bool any_held_back_ = false;
+  bool is_posting_ = false;  ///< No order is placed until all of a stretch of the log is in.
   bool journal_has_room_ = true;
   bool was_away_ = true;  ///< Since the open of the latest bar.
 
-  std::string trouble_;  ///< With the broker.
-  bool reconciled_;      ///< A statement of this run has covered every pair.
+  std::string trouble_;              ///< With the broker.
+  bool is_trouble_excused_ = false;  ///< A venue may be down until one of its markets opens.
+  bool reconciled_;                  ///< A statement of this run has covered every pair.
   Decimal missing_cash_;
   std::vector<std::string> mismatched_orders_;
   std::vector<std::string> differences_;  ///< Between the venue and the books, in words.

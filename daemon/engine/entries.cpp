@@ -8,13 +8,15 @@
 namespace lockstep {
 namespace {
 
-Decimal unit_cost(const Terms& terms, const Decimal& price, bool is_limit) {
+Decimal unit_cost(const Terms& terms, const Decimal& price, bool is_limit, double rate) {
+  if (terms.on_margin()) return Decimal::from(stake_for(terms, price.to_double(), is_limit, rate));
   return price * (Decimal::from(1) + Decimal::from(terms.fee_rate(is_limit)));
 }
 
 /// Why FillRules::entry_quantity gave 0.
-std::string_view why_no_quantity(const Entry& entry, double price, double free_slots) {
-  if (!entry.adds && free_slots <= 0) return "no slot is free";
+std::string_view why_no_quantity(const Entry& entry, double price, const Means& means) {
+  if (!entry.adds && means.free_slots <= 0) return "no slot is free";
+  if (!is_defined(means.rate)) return "no candle has yet given the rate to the account's currency";
   if (entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0) {
     return "the price has passed its stop";
   }
@@ -28,9 +30,13 @@ void Engine::handle(const Offer& offer) {
   delay_ = offer.delay;
   Working& working = working_.at(offer.pair);
   working.bid = offer.bid;
+  working.ask = offer.ask;
+  const bool has_opened = std::exchange(working.is_closed, false) && is_live();
+  if (is_trouble_excused_) handle(Contact{trouble_});
   working.spread = 2 * (offer.ask - offer.bid) / (offer.ask + offer.bid);
   if (is_live()) watch_levels(offer.pair);
-  if (std::exchange(working.catching_up, false)) converge(offer.pair);
+  if (std::exchange(working.catching_up, false) || has_opened) converge(offer.pair);
+  if (settings_.fills != PaperFills::candle) check_paper_margin();
   enter(offer);
 }
 
@@ -132,8 +138,8 @@ bool Engine::must_wait(int pair) const {
     earlier = earlier && other != pair;
     const Plan& plan = state_.pairs[other].plan;
     const Working& working = working_[other];
-    const bool can_act = other != pair && !working.in_hole && working.listing.trades() &&
-                         !working.setbacks.any_refusal();
+    const bool can_act = other != pair && !working.in_hole && !working.is_closed &&
+                         working.listing.trades() && !working.setbacks.any_refusal();
     return can_act && (plan.exit || (earlier && plan.entry.side != 0 && !plan.entry.placed));
   });
 }
@@ -150,13 +156,15 @@ void Engine::release_entries() {
 
 Decimal Engine::free_cash() const {
   Decimal cash = state_.cash;
+  if (settings_.terms.on_margin())
+    cash = Decimal::from(usable_cash(settings_.terms, cash_, state_.equity));
   for (int pair = 0; pair < pair_count(); ++pair) {
     const auto& holding = state_.pairs[pair].holding;
-    if (holding && holding->trip().held.side < 0)
+    if (holding && holding->trip().tied_cash() > 0)
       cash -= Decimal::from(holding->trip().tied_cash());
     if (const Order* entry = working_[pair][OrderRole::entry]) {
-      cash -= entry->remaining() *
-              unit_cost(settings_.terms, entry->ticket.price, entry->ticket.is_limit);
+      cash -= entry->remaining() * unit_cost(settings_.terms, entry->ticket.price,
+                                             entry->ticket.is_limit, working_[pair].rate);
     }
   }
   return cash;
@@ -164,7 +172,8 @@ Decimal Engine::free_cash() const {
 
 Means Engine::means_for(int pair) const {
   Means means{free_cash().to_double(), static_cast<double>(settings_.terms.slots(pair_count())),
-              state_.equity, settings_.pair_list.weight_of(settings_.pairs[pair])};
+              state_.equity, settings_.pair_list.weight_of(settings_.pairs[pair]),
+              working_[pair].rate};
   for (int other = 0; other < pair_count(); ++other) {
     if (working_[other][OrderRole::entry] != nullptr || state_.pairs[other].holding)
       means.free_slots -= 1;
@@ -175,7 +184,7 @@ Means Engine::means_for(int pair) const {
 Engine::Sized Engine::size_entry(int pair, double price, const Means& means) const {
   const Plan& plan = state_.pairs[pair].plan;
   const double unlimited = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop, means);
-  if (unlimited == 0) return {{}, why_no_quantity(plan.entry, price, means.free_slots)};
+  if (unlimited == 0) return {{}, why_no_quantity(plan.entry, price, means)};
   double quantity = within_limits(pair, unlimited, price);
   if (quantity == 0) {
     return {{},
@@ -184,9 +193,9 @@ Engine::Sized Engine::size_entry(int pair, double price, const Means& means) con
             Cause::risk_block};
   }
   if (const auto why = objection_to_stop(pair, quantity, price); !why.empty()) return {{}, why};
-  if (settings_.instruments[pair].lot.units == 0) {
+  if (settings_.instruments[pair].lot.units == 0 && !settings_.terms.on_margin()) {
     // Spending everything in doubles can overdraw an exact ledger in the last digit.
-    const Decimal each = unit_cost(settings_.terms, Decimal::from(price), plan.entry.limit > 0);
+    const Decimal each = unit_cost(settings_.terms, Decimal::from(price), plan.entry.limit > 0, 1);
     const Decimal cash = free_cash();
     while (quantity > 0 && Decimal::from(quantity) * each > cash)
       quantity = std::nextafter(quantity, 0.0);
@@ -199,7 +208,8 @@ double Engine::within_limits(int pair, double quantity, double price) const {
   const PairState& own = state_.pairs[pair];
   const Instrument& instrument = settings_.instruments[pair];
   const double held = own.holding ? own.holding->trip().held.quantity : 0;
-  double most = risk_.largest_entry(held * price) / price;
+  const double worth = price * working_[pair].rate;
+  double most = risk_.largest_entry(held * worth) / worth;
   const Listing& listing = working_[pair].listing;
   for (const double largest : {listing.max_quantity, listing.max_value / price}) {
     if (largest > 0) most = std::min(most, largest - held - own.dust.to_double());
@@ -210,7 +220,7 @@ double Engine::within_limits(int pair, double quantity, double price) const {
 
 std::string_view Engine::objection_to_stop(int pair, double quantity, double price) const {
   const PairState& own = state_.pairs[pair];
-  if (!is_live() || own.holding) return {};
+  if (!is_live() || own.holding || settings_.terms.on_margin()) return {};
   const Instrument& instrument = settings_.instruments[pair];
   const Listing& listing = working_[pair].listing;
   const Entry& entry = own.plan.entry;

@@ -28,19 +28,18 @@ void Engine::handle(const Fill& reported) {
   const bool opens = !own.holding;
   if (opens) {
     own.holding.emplace(order, settings_.pairs[pair], own.dust);
-    working_[pair].bid = own.last_close = reported.price.to_double();
+    working_[pair].bid = working_[pair].ask = own.last_close = reported.price.to_double();
     set_dust(pair, Decimal());
   }
-  Fill fill = reported;
-  const double holding_cost = own.holding->trip().holding_cost(settings_.terms, fill.time);
-  fill.fee += Decimal::from(holding_cost);
+  const Fill fill = valued(reported, order);
   const Holding::Booked booked = own.holding->book(order, fill, settings_.terms);
+  own.holding->set_rate(working_[pair].rate);
   state_.cash += booked.cash;
   cash_ = state_.cash.to_double();
   const bool tells_rate = booked.outside.amount.is_zero() && order.tag != sale_by_hand;
   actions_.records.emplace_back(
       FillBooked{order, fill, state_.cash, own.holding->dust_taken(), booked.fee,
-                 tells_rate ? (booked.fee - holding_cost) / fill.value().to_double() : undefined,
+                 tells_rate ? booked.fee / (fill.value().to_double() * fill.rate) : undefined,
                  working_[pair].spread});
   if (booked.outside.amount != Decimal()) {
     OutsideFee& total = state_.outside_fees[fill.fee_asset];
@@ -51,6 +50,21 @@ void Engine::handle(const Fill& reported) {
   set_plan(pair,
            order.ticket.role == OrderRole::entry ? after_entry(order, opens) : after_exit(order));
   converge(pair);
+}
+
+/// Works out what a real venue would have stated.
+Fill Engine::valued(Fill fill, const Order& order) const {
+  const int pair = order.ticket.pair;
+  if (!is_defined(fill.rate)) fill.rate = is_defined(working_[pair].rate) ? working_[pair].rate : 1;
+  if (fill.realized) return fill;
+  const RoundTrip& trip = state_.pairs[pair].holding->trip();
+  fill.holding_cost = Decimal::from(trip.holding_cost(settings_.terms, fill.time, fill.rate));
+  if (!settings_.terms.on_margin()) return fill;
+  fill.fee = Decimal::from(fill.fee.to_double() * fill.rate);
+  const bool is_entry = order.ticket.role == OrderRole::entry;
+  fill.realized = Decimal::from(
+      is_entry ? 0 : trip.gain(fill.quantity.to_double(), fill.price.to_double()) * fill.rate);
+  return fill;
 }
 
 Plan Engine::after_entry(const Order& order, bool opened) const {
@@ -100,7 +114,7 @@ void Engine::close_if_done(int pair) {
       rest.is_zero() || rest < Decimal::from(settings_.instruments[pair].lot.size());
   if (!is_dust && (!working.is_idle() || sellable(pair, rest) != Decimal())) return;
 
-  Trade trade = own.holding->as_trade(working.bid, candle_);
+  Trade trade = own.holding->as_trade(exit_price(pair), candle_);
   trade.pair = pair;
   const bool sold_nothing = own.holding->trip().left == 0;
   actions_.records.emplace_back(

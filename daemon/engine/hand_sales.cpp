@@ -9,6 +9,9 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
   const PairState& own = state_.pairs[pair];
   Working& working = working_[pair];
   const std::string& name = settings_.pairs[pair];
+  if (settings_.terms.on_margin()) {
+    throw InputError("on a margin account, what is closed by hand is booked by itself");
+  }
   if (!own.holding || own.holding->trip().held.side < 0)
     throw InputError("{} has no long position", name);
   const Decimal held = own.holding->quantity();

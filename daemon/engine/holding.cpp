@@ -23,7 +23,9 @@ Holding::Booked Holding::book(const Order& order, const Fill& fill, const Terms&
     throw std::logic_error(fmt::format("fill {} closes {}, and only {} is held", fill.venue_id,
                                        fill.quantity.text(), quantity_.text()));
   }
-  Booked booked{ticket.buys() ? Decimal() - fill.value() : fill.value()};
+  on_margin_ = terms.on_margin();
+  set_rate(fill.rate);
+  Booked booked{fill.realized.value_or(ticket.buys() ? Decimal() - fill.value() : fill.value())};
   Decimal fee = fill.fee;
   if (fill.fee_asset.empty()) {
     booked.cash -= fee;
@@ -35,8 +37,10 @@ Holding::Booked Holding::book(const Order& order, const Fill& fill, const Terms&
     booked.outside = {fill.fee, fee.to_double()};
     costs_ += booked.outside.value;
   }
-  fees_ += fee;
   booked.fee = fee.to_double();
+  booked.cash -= fill.holding_cost;
+  fee += fill.holding_cost;
+  fees_ += fee;
   cash_flow_ += booked.cash;
 
   if (is_entry) {
@@ -49,7 +53,7 @@ Holding::Booked Holding::book(const Order& order, const Fill& fill, const Terms&
     Holdings<double> held = trip_.held;
     held.quantity = quantity_.to_double();
     trip_.leave(fill.quantity.to_double(), fill.price.to_double(), fee.to_double(), fill.time,
-                held.quantity);
+                held.quantity, Footing::of(terms, rate_));
     trip_.held = held;
   }
   return booked;
@@ -65,7 +69,22 @@ void Holding::enter(const OrderTicket& order, const Fill& fill, const Terms& ter
   }
   if (std::exchange(latest_entry_, order.id) != order.id) trip_.held.entries += 1;
   quantity_ += fill.quantity;
-  trip_.enter(fill.quantity.to_double(), price, fee, fill.time, quantity_.to_double());
+  trip_.enter(fill.quantity.to_double(), price, fee, fill.time, quantity_.to_double(),
+              Footing::of(terms, rate_));
+}
+
+void Holding::finance(const Decimal& amount) {
+  cash_flow_ += amount;
+  fees_ -= amount;
+}
+
+void Holding::set_rate(double rate) {
+  if (is_defined(rate)) rate_ = rate;
+}
+
+double Holding::value_at(double price) const {
+  const Holdings<double>& held = trip_.held;
+  return on_margin_ ? trip_.gain(held.quantity, price) * rate_ : held.side * held.quantity * price;
 }
 
 Trade Holding::as_trade(double price, Millis time) const {
@@ -78,6 +97,8 @@ Trade Holding::as_trade(double price, Millis time) const {
   trade.profit = trip_.without_noise(profit_at(trade.exit_price));
   if (latest_exit_ == OrderRole::stop) trade.reason = ExitReason::stop;
   if (latest_exit_ == OrderRole::target) trade.reason = ExitReason::target;
+  if (latest_exit_ == OrderRole::exit && exit_tag_ == margin_closeout)
+    trade.reason = ExitReason::closeout;
   return trade;
 }
 

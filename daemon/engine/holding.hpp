@@ -10,7 +10,8 @@ namespace lockstep {
 
 struct Order;
 
-/// A fee that came out of neither the cash nor the position, such as one paid in BNB.
+/// A fee that came out of neither the cash nor the position, such as one paid in a venue's own
+/// coin.
 struct OutsideFee {
   Decimal amount;
   double value = 0;  ///< In the quote currency, at the configured rate.
@@ -25,10 +26,15 @@ class Holding {
   struct Booked {
     Decimal cash;  ///< The change.
     OutsideFee outside;
-    double fee = 0;  ///< Valued in the quote currency.
+    double fee = 0;  ///< Valued in the account's currency, without the holding cost.
   };
-  /// Throws std::logic_error for an exit of more than is held.
+  /// Takes a fill with its rate and, on margin, its profit. Throws std::logic_error for an exit of
+  /// more than is held.
   Booked book(const Order& order, const Fill& fill, const Terms& terms);
+
+  void finance(const Decimal& amount);
+  /// The rate at which it is valued. One that is undefined changes nothing.
+  void set_rate(double rate);
 
   OrderId id() const { return id_; }
   Millis signal_time() const { return signal_time_; }
@@ -40,7 +46,7 @@ class Holding {
   /// In doubles, by the backtest's arithmetic.
   const RoundTrip& trip() const { return trip_; }
   /// What closing it at `price` would add to the cash, before the fee.
-  double value_at(double price) const { return trip_.held.side * trip_.held.quantity * price; }
+  double value_at(double price) const;
   double profit_at(double price) const { return cash_flow_.to_double() + value_at(price) - costs_; }
 
   /// What could not be sold counts at the exit price. `price` and `time` stand in if nothing was.
@@ -62,6 +68,8 @@ class Holding {
   Decimal fees_;      ///< All of them, valued in the quote currency.
   double costs_ = 0;  ///< What it has used that its cash flow does not show.
   RoundTrip trip_;
+  bool on_margin_ = false;
+  double rate_ = 1;
 };
 
 }  // namespace lockstep

@@ -7,6 +7,17 @@
 
 namespace lockstep {
 
+namespace {
+
+/// The user's own money may lie beside the daemon's, so only a lack is a difference.
+Decimal lack_of(const Statement& statement, std::string_view asset, const Decimal& booked) {
+  const auto balance = statement.balances.find(asset);
+  return std::max(Decimal(),
+                  balance == statement.balances.end() ? booked : booked - balance->second);
+}
+
+}  // namespace
+
 Actions Engine::on_rules(const VenueRules& rules) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     if (!set_listing(pair, rules.pairs.at(pair))) continue;
@@ -20,7 +31,7 @@ Actions Engine::on_rules(const VenueRules& rules) {
 /// Returns whether its status or its steps have changed.
 bool Engine::set_listing(int pair, Listing listing) {
   // Paper trading keeps the steps of its epoch, and has every kind of order.
-  if (!is_live()) listing = {listing.closed_as};
+  if (!is_live()) listing = {.closed_as = listing.closed_as, .has_hours = listing.has_hours};
   const Listing before = std::exchange(working_[pair].listing, listing);
   const std::string& name = settings_.pairs[pair];
   if (listing.closed_as != before.closed_as) {
@@ -49,48 +60,62 @@ void Engine::handle(const AccountNamed& event) {
         "of the first, or a new state folder",
         controls.account, event.id);
   }
+  if (!event.currency.empty() && event.currency != settings_.account_currency()) {
+    throw InputError(
+        "the account {0} is kept in {1}, not {2}; set currency = \"{1}\" under [account], and "
+        "choose a new state folder",
+        event.id, event.currency, settings_.account_currency());
+  }
   controls.account = event.id;
   set_controls(controls);
 }
 
 void Engine::handle(const Contact& event) {
-  const bool was_well = std::exchange(trouble_, event.trouble).empty();
-  if (trouble_.empty()) {
-    if (!was_well) note("account", "the account is in reach");
-  } else {
+  const bool was_well = trouble().empty();
+  trouble_ = event.trouble;
+  is_trouble_excused_ = was_well && reconciled_ && !trouble_.empty() &&
+                        std::ranges::all_of(working_, &Working::is_closed);
+  if (!trouble().empty()) {
     note("account", "entries wait, because " + trouble_, true);
+  } else if (!was_well) {
+    note("account", "the account is in reach");
   }
 }
 
-/// The user's own coins may lie beside the daemon's, so only a lack is a difference.
+void Engine::compare_coins(int pair, const Statement& statement) {
+  const PairState& own = state_.pairs[pair];
+  const std::string_view asset = base_asset(settings_.pairs[pair]);
+  working_[pair].missing =
+      own.holding ? lack_of(statement, asset, own.holding->quantity()) : Decimal();
+  // Venues offer to convert dust, and people do.
+  if (const Decimal gone = lack_of(statement, asset, own.dust); gone != Decimal()) {
+    note("dust",
+         fmt::format("{} {} of dust has left the account, and is written off", gone.text(), asset));
+    set_dust(pair, own.dust - gone);
+  }
+}
+
 void Engine::handle(const Statement& statement) {
-  const auto lack = [&](std::string_view asset, const Decimal& booked) {
-    const auto balance = statement.balances.find(asset);
-    return std::max(Decimal(),
-                    balance == statement.balances.end() ? booked : booked - balance->second);
-  };
   for (int pair = 0; pair < pair_count(); ++pair) {
-    const PairState& own = state_.pairs[pair];
     Working& working = working_[pair];
     const Decimal before = working.missing;
-    if (!statement.unsettled.contains(pair)) {
-      const std::string_view asset = base_asset(settings_.pairs[pair]);
-      working.missing = own.holding ? lack(asset, own.holding->quantity()) : Decimal();
-      // Venues offer to convert dust, and people do.
-      if (const Decimal gone = lack(asset, own.dust); gone != Decimal()) {
-        note("dust", fmt::format("{} {} of dust has left the account, and is written off",
-                                 gone.text(), asset));
-        set_dust(pair, own.dust - gone);
-      }
-    }
+    if (!settings_.terms.on_margin() && !statement.unsettled.contains(pair))
+      compare_coins(pair, statement);
     const bool target_is_due = --working.setbacks.target.statements_left == 0;
     if (forgive(pair) || target_is_due || working.missing != before) converge(pair);
   }
   if (statement.unsettled.empty()) {
-    missing_cash_ = lack(quote_asset(settings_.pairs.front()), state_.cash);
+    missing_cash_ = lack_of(statement, settings_.account_currency(), state_.cash);
     reconciled_ = true;
   }
   mismatched_orders_ = statement.mismatched_orders;
+  for (const int pair : statement.shared_pairs) {
+    if (pair >= pair_count()) continue;
+    mismatched_orders_.push_back(
+        fmt::format("the account has a position in {} that is not the daemon's; close it, or give "
+                    "the daemon an account of its own",
+                    settings_.pairs[pair]));
+  }
   update_differences();
 }
 
@@ -106,9 +131,9 @@ void Engine::update_differences() {
   }
   if (missing_cash_ != Decimal()) {
     found.push_back(fmt::format(
-        "the venue lacks {} {} of the daemon's cash; move that to the spot wallet, or flatten and "
+        "the venue lacks {} {} of the daemon's cash; move that to its account, or flatten and "
         "start a new state folder with a smaller account.cash",
-        missing_cash_.text(), quote_asset(settings_.pairs.front())));
+        missing_cash_.text(), settings_.account_currency()));
   }
   for (const std::string& difference : found) {
     if (std::ranges::count(differences_, difference) > 0) continue;

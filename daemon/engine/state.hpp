@@ -32,9 +32,11 @@ struct Order {
 
 /// The exit_tag of an exit that an operator asked for.
 inline constexpr int operators_tag = -2;
+inline constexpr int closeout_tag = -3;
 /// The tags of such orders.
 inline constexpr const char* operators_exit = "operator";
 inline constexpr const char* sale_by_hand = "sold by hand";
+inline constexpr const char* margin_closeout = "margin close-out";
 
 inline void leave_whole(Plan& plan, int exit_tag) {
   plan.exit = true;
@@ -66,7 +68,7 @@ struct PairState {
 struct EngineState {
   std::string bot_id;  ///< Keeps client ids apart from those of other state folders.
   OrderId last_order = 0;
-  Decimal cash;       ///< It holds the proceeds of shorts.
+  Decimal cash;       ///< It holds the proceeds of shorts. On margin, it is the balance.
   double equity = 0;  ///< At the last bar.
   std::optional<Millis> last_bar;
   std::int64_t candles = 0;
@@ -75,6 +77,7 @@ struct EngineState {
   std::vector<std::byte> strategies;  ///< As saved when the engine started.
   std::map<OrderId, Order> orders;    ///< The working ones, and the latest that have ended.
 
+  std::string bookmark;  ///< The broker's, as the engine started.
   Controls controls;
   std::map<std::string, OutsideFee> outside_fees;  ///< By asset, since the journal began.
 
@@ -138,9 +141,17 @@ struct FillBooked {
   Fill fill;
   Decimal cash_after;
   Decimal dust_taken;           ///< By its position.
-  double fee_value = 0;         ///< In the quote currency.
+  double fee_value = 0;         ///< In the account's currency, without the holding cost.
   double fee_rate = undefined;  ///< The venue's own, where it can be told.
   double spread = undefined;    ///< Of the latest quote.
+};
+struct FinancingBooked {
+  OrderId position;
+  Financing financing;
+  Decimal cash_after;
+};
+struct BookmarkMoved {
+  std::string bookmark;
 };
 struct DustChanged {
   int pair;
@@ -167,12 +178,12 @@ struct Notice {
   bool is_alert = false;
 };
 
-using Record =
-    std::variant<BarDecided, EntryWeighed, EntryStopped, PlanChanged, OrderChanged, FillBooked,
-                 DustChanged, OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
+using Record = std::variant<BarDecided, EntryWeighed, EntryStopped, PlanChanged, OrderChanged,
+                            FillBooked, FinancingBooked, BookmarkMoved, DustChanged, OutsideFeePaid,
+                            TradeClosed, ControlsChanged, Notice>;
 
 struct Request {
-  enum class Kind : std::uint8_t { place, cancel, query };
+  enum class Kind : std::uint8_t { place, cancel, retire, query };
   Kind kind;
   OrderTicket order;
   std::optional<OrderTicket> linked;  ///< The target that is placed with a stop.

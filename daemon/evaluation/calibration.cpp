@@ -11,13 +11,14 @@ MeasuredCosts measure_costs(JournalReader& journal, Millis timeframe, Millis tim
   Rows orders = journal.database().query(
       R"sql(
       SELECT o.role, o.position_side, o.is_limit, o.price + 0, f.price, f.fee_rate, f.spread, c.open,
-        o.tag IN (?3, ?4) OR EXISTS (SELECT 1 FROM equity e WHERE e.time BETWEEN f.time - ?2 AND f.time AND e.lapse != '')
+        o.tag IN (?3, ?4, ?5) OR EXISTS (SELECT 1 FROM equity e WHERE e.time BETWEEN f.time - ?2 AND f.time AND e.lapse != '')
       FROM (SELECT order_id, min(time) AS time, total(value) / total(quantity) AS price,
               avg(fee_rate) AS fee_rate, avg(spread) AS spread
             FROM (SELECT * FROM fills WHERE time < ?1 ORDER BY time DESC LIMIT 200) GROUP BY order_id) f
       CROSS JOIN orders o ON o.id = f.order_id
       CROSS JOIN candles c ON c.time = f.time AND c.pair = o.pair)sql",
-      time, timeframe, std::string_view(operators_exit), std::string_view(sale_by_hand));
+      time, timeframe, std::string_view(operators_exit), std::string_view(sale_by_hand),
+      std::string_view(margin_closeout));
   std::vector<double> slippage;
   std::vector<double> stop_slippage;
   std::vector<double> spread;

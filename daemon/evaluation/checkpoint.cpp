@@ -45,7 +45,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holdings<double>, quantity, side, entry_price
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trade, signal_time, entry_time, exit_time, entry_price,
                                    exit_price, quantity, fees, profit, reason, side, entry_tag,
                                    exit_tag, risk)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, held, trade, left, last_fill_time)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, held, trade, left, last_fill_time, margin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Book, trip, plan, resting_quantity, reserved_cash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, equity, books, states)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedTrade, pair, trade, id, entry_tag, exit_tag)

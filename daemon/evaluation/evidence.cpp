@@ -36,13 +36,13 @@ Evidence::Evidence(JournalReader& journal, const Signal& signal, Millis end) {
 
 void Evidence::load_entries(Database& journal, const Signal& signal, Millis until) {
   for (Rows rows = journal.query("SELECT signal_time, free_cash, free_slots, equity, weight, "
-                                 "sized, order_id, cause, reason, lot"
+                                 "sized, order_id, cause, reason, lot, rate"
                                  " FROM entries WHERE pair = ?1 AND signal_time BETWEEN ?2 AND ?3 "
                                  "AND adds = (signal_time > ?2)",
                                  signal.first, signal.second, until);
        rows.next();) {
     LiveEntry& entry = entries[rows.integer(0)];
-    entry = {.means = {rows.real(1), rows.real(2), rows.real(3), rows.real(4)},
+    entry = {.means = {rows.real(1), rows.real(2), rows.real(3), rows.real(4), rows.figure(10)},
              .sized = rows.real(5),
              .lot = rows.real(9),
              .order = rows.integer(6),
@@ -84,18 +84,26 @@ void Evidence::load_orders(Database& journal, OrderId position, const std::strin
                       rows.real(3), rows.real(4)});
     load_events(journal, orders.back());
   }
-  for (Rows rows =
-           journal.query("SELECT f.time, o.id, o.role, o.price + 0, f.quantity + 0, f.value / "
-                         "(f.quantity + 0.0), f.fee_value,"
-                         " iif(f.fee_asset = ? AND o.role = 'entry', f.fee + 0, 0), o.tag IN (?, ?)"
-                         " FROM orders o CROSS JOIN fills f ON f.order_id = o.id WHERE o.position "
-                         "= ? ORDER BY f.time, f.id",
-                         base_asset(pair), std::string_view(operators_exit),
-                         std::string_view(sale_by_hand), position);
+  for (Rows rows = journal.query(
+           "SELECT f.time, o.id, o.role, o.price + 0, f.quantity + 0, f.value / "
+           "(f.quantity + 0.0), f.fee_value,"
+           " iif(f.fee_asset = ? AND o.role = 'entry', f.fee + 0, 0), f.rate, o.tag IN (?, ?), "
+           "o.tag = ?, f.holding_cost + 0"
+           " FROM orders o CROSS JOIN fills f ON f.order_id = o.id WHERE o.position "
+           "= ? ORDER BY f.time, f.id",
+           base_asset(pair), std::string_view(operators_exit), std::string_view(sale_by_hand),
+           std::string_view(margin_closeout), position);
        rows.next();) {
     fills.push_back({rows.integer(0), rows.integer(1), from_name<OrderRole>(rows.text(2)),
                      rows.real(3), rows.real(4), rows.real(5), rows.real(6), rows.real(7),
-                     rows.integer(8) != 0});
+                     rows.real(8)});
+    if (rows.integer(9) != 0) fills.back().forced_by = Cause::operator_action;
+    if (rows.integer(10) != 0) fills.back().forced_by = Cause::margin_closeout;
+    holding_cost += rows.real(11);
+  }
+  if (Rows row = journal.query("SELECT total(amount) FROM financing WHERE position = ?", position);
+      row.next()) {
+    holding_cost -= row.real(0);
   }
 }
 

@@ -16,10 +16,11 @@ struct LiveFill {
   double level = 0;  ///< Its order's price.
   double quantity = 0;
   double price = 0;
-  double fee = 0;           ///< Valued in the quote currency.
+  double fee = 0;           ///< Valued in the account's currency.
   double fee_in_coins = 0;  ///< The same, where it came out of the position.
-  bool by_operator = false;
-  double share = 0;  ///< For an exit: of what was held.
+  double rate = 1;
+  std::optional<Cause> forced_by;  ///< An operator, or the lack of margin.
+  double share = 0;                ///< For an exit: of what was held.
 };
 
 struct LiveOrder {
@@ -63,6 +64,7 @@ struct Evidence {
   std::vector<LiveFill> fills;  ///< In the order of time.
   std::map<Millis, Lapse> lapses;
   double dust_taken = 0;
+  double holding_cost = 0;  ///< Of the whole trade.
   Holdings<double> before;  ///< Flat, after the pair's earlier trade.
 
  private:

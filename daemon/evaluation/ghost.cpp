@@ -83,20 +83,22 @@ void Ghost::hand_over(double stance) { lockstep::hand_over(books_.plan, held(), 
 void Ghost::close_at(const Candle& candle) {
   RoundTrip& trip = books_.trip;
   if (!trip.is_open()) return;
-  trip.leave(trip.held.quantity, candle.close, 0, candle.time, 0);
+  trip.leave(trip.held.quantity, candle.close, 0, candle.time, 0, books_.footing);
   trip.trade.reason = ExitReason::end_of_data;
 }
 
 void Ghost::trade(const Candle& candle, Millis previous, const Conditions& conditions) {
-  const auto& [terms, reckoned, instrument, spread] = conditions;
+  const auto& [terms, reckoned, instrument, spread, rate] = conditions;
   const Turn turn{candle,
                   terms,
                   reckoned,
                   instrument,
                   FillRules(terms, instrument, terms.slip(spread)),
                   FillRules(reckoned, instrument, 0),
-                  evidence_->fills_in(candle.time)};
+                  evidence_->fills_in(candle.time),
+                  rate};
   books_.exits.clear();
+  books_.footing = Footing::of(terms, rate);
   books_.levels_met = books_.plan.levels;
   const Books before = books_;
   trade_by_rules(turn);
@@ -119,6 +121,11 @@ void Ghost::trade_by_rules(const Turn& turn) {
   const bool by_limit = !trip.is_open() && plan.entry.limit > 0;
   make_entry(turn);
   if (!trip.is_open()) return;
+  if (closeout_ && closeout_->exit_time == turn.candle.time && !knows(Cause::margin_closeout)) {
+    leave(turn, OrderRole::exit, 0, closeout_->exit_price, nullptr);
+    books_.trip.trade.reason = ExitReason::closeout;
+    return;
+  }
   books_.levels_met = plan.levels;
   const Levels levels{plan.levels.stop, by_limit ? 0 : plan.levels.target};
   leave_by_rule(turn, turn.rules.exit_inside(turn.candle, levels, trip.held.side));
@@ -130,8 +137,8 @@ void Ghost::trade_as_journalled(const Turn& turn) {
   const auto copy_exits = [&](bool at_the_open) {
     for (const LiveFill& fill : turn.live) {
       if (fill.role == OrderRole::entry || !books_.trip.is_open() ||
-          (fill.by_operator && !knows(Cause::operator_action)) ||
-          at_the_open != (was_open && fill.role == OrderRole::exit && !fill.by_operator)) {
+          (fill.forced_by && !knows(*fill.forced_by)) ||
+          at_the_open != (was_open && fill.role == OrderRole::exit && !fill.forced_by)) {
         continue;
       }
       if (fill.role == OrderRole::exit && books_.plan.keep > 0) books_.plan.exit = false;
@@ -172,7 +179,7 @@ void Ghost::place_entry(const Turn& turn) {
   const LiveEntry unknown{
       .means = {first_means_.free_cash + books_.trip.trade.profit - books_.trip.tied_cash(),
                 first_means_.free_slots - (entry.adds ? 1 : 0), first_means_.equity,
-                first_means_.weight}};
+                first_means_.weight, turn.rate}};
   const LiveEntry& live = found == evidence_->entries.end() ? unknown : found->second;
   const LiveOrder* const order = evidence_->order(live.order);
   books_.entry = entry;
@@ -203,8 +210,8 @@ void Ghost::enter(const Turn& turn, double quantity, double price, const LiveFil
   RoundTrip& trip = books_.trip;
   const Entry& entry = books_.entry;
   const Millis time = turn.candle.time;
-  const double rate = turn.terms.fee_rate(entry.limit > 0);
-  double fee = quantity * price * rate + trip.holding_cost(turn.terms, time);
+  const double holding = holding_cost(turn, false);
+  double fee = quantity * price * turn.rate * turn.terms.fee_rate(entry.limit > 0);
   if (!std::exchange(books_.has_entered, true)) {
     trip.begin(0, entry.side, entry.signal_time, time);
     trip.held.entry_fee = turn.reckoned.fee_rate(entry.limit > 0);
@@ -220,15 +227,15 @@ void Ghost::enter(const Turn& turn, double quantity, double price, const LiveFil
     after -= live->fee_in_coins;
     trip.trade.fees += live->fee - fee;
   }
-  trip.enter(quantity, price, fee, time, after);
+  trip.enter(quantity, price, fee + holding, time, after, books_.footing);
   books_.plan.drop_entry();
 }
 
 void Ghost::leave_by_rule(const Turn& turn, const LevelExit& exit, double keep) {
   if (exit.price == 0) return;
   const OrderRole role = role_of(exit.reason);
-  const auto live = merged(
-      turn.live, [&](const LiveFill& fill) { return fill.role == role && !fill.by_operator; });
+  const auto live =
+      merged(turn.live, [&](const LiveFill& fill) { return fill.role == role && !fill.forced_by; });
   leave(turn, role, keep, live && knows(Cause::exit_slippage) ? live->price : exit.price,
         live ? &*live : nullptr);
 }
@@ -237,13 +244,23 @@ void Ghost::leave(const Turn& turn, OrderRole role, double kept, double price,
                   const LiveFill* live) {
   RoundTrip& trip = books_.trip;
   const double quantity = trip.held.quantity - kept;
-  const double fee = live != nullptr && knows(Cause::fees)
-                         ? live->fee
-                         : quantity * price * turn.terms.fee_rate(role == OrderRole::target) +
-                               trip.holding_cost(turn.terms, turn.candle.time);
-  trip.leave(quantity, price, fee, turn.candle.time, kept);
-  trip.trade.reason = reason_of(role);
+  const double fee =
+      live != nullptr && knows(Cause::fees)
+          ? live->fee
+          : quantity * price * turn.rate * turn.terms.fee_rate(role == OrderRole::target);
+  const double rate = live != nullptr && knows(Cause::conversion) ? live->rate : turn.rate;
+  trip.leave(quantity, price, fee + holding_cost(turn, kept == 0), turn.candle.time, kept,
+             Footing::of(turn.terms, rate));
+  const bool is_closeout = live != nullptr && live->forced_by == Cause::margin_closeout;
+  trip.trade.reason = is_closeout ? ExitReason::closeout : reason_of(role);
   books_.exits.insert(role);
+}
+
+/// What a fill pays of it. The journal's is known only for the whole trade.
+double Ghost::holding_cost(const Turn& turn, bool closes) const {
+  if (knows(Cause::financing) && !evidence_->fills.empty())
+    return closes ? evidence_->holding_cost : 0;
+  return books_.trip.holding_cost(turn.terms, turn.candle.time, turn.rate);
 }
 
 /// Whether a fact that it knows kept the daemon from the exits that the rules have just made.
@@ -252,7 +269,7 @@ bool Ghost::is_disturbed(const Turn& turn, Millis previous) {
   std::set<OrderRole> live_exits;
   bool has_closed = false;
   for (const LiveFill& fill : turn.live) {
-    if (fill.by_operator) return knows(Cause::operator_action);
+    if (fill.forced_by) return knows(*fill.forced_by);
     if (fill.role != OrderRole::entry) live_exits.insert(fill.role);
     has_closed = has_closed || fill.share == 1;
   }

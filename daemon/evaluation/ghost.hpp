@@ -17,11 +17,14 @@ class Ghost {
     Terms reckoned;  ///< That levels are set by.
     Instrument instrument;
     double spread = 0;
+    double rate = 1;
   };
   /// Makes the candle's fills. `previous` is the open of the candle before it.
   void trade(const Candle& candle, Millis previous, const Conditions& conditions);
   /// Takes what the strategy asked at its close.
   void revise(const Asked& asked, const Candle& candle, const Instrument& instrument);
+  /// The backtest was closed out at the end of this trade, which one pair alone cannot show.
+  void expect_closeout(const Trade& trade) { closeout_ = trade; }
   void hand_over(double stance);
   void close_at(const Candle& candle);
 
@@ -41,6 +44,7 @@ class Ghost {
     FillRules rules;
     FillRules reckoning;
     std::vector<LiveFill> live;
+    double rate;
   };
 
   /// What a candle changes.
@@ -56,6 +60,7 @@ class Ghost {
     bool has_entered = false;
     std::set<OrderRole> exits;  ///< In the latest candle.
     Levels levels_met;
+    Footing footing;
   };
 
   bool knows(Cause cause) const { return cause <= through_; }
@@ -69,6 +74,8 @@ class Ghost {
   void leave_by_rule(const Turn& turn, const LevelExit& exit, double keep = 0);
   void leave(const Turn& turn, OrderRole role, double kept, double price, const LiveFill* live);
 
+  double holding_cost(const Turn& turn, bool closes) const;
+
   bool is_disturbed(const Turn& turn, Millis previous);
   bool venue_decided(const Turn& turn, const std::set<OrderRole>& live_exits) const;
   bool is_own_level(const Turn& turn, OrderRole role, double price) const;
@@ -79,6 +86,7 @@ class Ghost {
   Books books_;
   Levels earlier_levels_;  ///< Before the latest close. The venue has them until they are replaced.
   std::string remark_;
+  std::optional<Trade> closeout_;
 };
 
 }  // namespace lockstep

@@ -60,8 +60,9 @@ bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& a
       const Terms assumed = costs.terms_at(settings.terms, candle.time);
       // The daemon sets its levels by the configured costs, whatever they have turned out to be.
       const Terms& reckoned = through >= Cause::entry_slippage ? settings.terms : assumed;
-      const double spread = spread_under(assumed, market.job(assumed, 0, 0).outlook(row, 0));
-      ghost.trade(candle, latest.time, {assumed, reckoned, instrument, spread});
+      const Job job = market.job(assumed, 0, 0);
+      const double spread = spread_under(assumed, job.outlook(row, 0));
+      ghost.trade(candle, latest.time, {assumed, reckoned, instrument, spread, job.rate(row)});
       latest = candle;
       if (ghost.is_over(candle.time)) return true;
       ghost.revise(states.decide(0, context_at(market, strategy, row, 0), ghost.held(), reckoned),
@@ -77,14 +78,14 @@ bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& a
 std::vector<Rerun> rerun_trade(const Workbench& bench, const Signal& signal, const Anchor& anchor,
                                const std::optional<NamedTrade>& followed, Millis closed) {
   std::vector<Rerun> reruns;
-  for (auto cause = static_cast<int>(Cause::knock_on); cause <= static_cast<int>(Cause::fees);
+  for (auto cause = static_cast<int>(Cause::knock_on); cause <= static_cast<int>(Cause::conversion);
        ++cause) {
     reruns.push_back({static_cast<Cause>(cause)});
   }
   if (anchor.entry.side == 0) return reruns;
 
   const Millis timeframe = bench.epochs.back().settings.timeframe;
-  const double stake = followed ? followed->trade.quantity * followed->trade.entry_price : 0;
+  const double value = followed ? followed->trade.quantity * followed->trade.entry_price : 0;
   for (Millis length = closed + 2 * timeframe - signal.second;; length *= 4) {
     const Millis until = std::min(bench.end, signal.second + length);
     const Course course = course_of(bench, signal, anchor, until);
@@ -93,8 +94,13 @@ std::vector<Rerun> rerun_trade(const Workbench& bench, const Signal& signal, con
     if (entry.limit > 0)
       entry.limit =
           course.legs.at(0).market.instruments().front().tick.toward(entry.side, entry.limit);
+    const bool has_rates = !course.legs.empty() && !course.legs.front().market.extras.rates.empty();
+    const double stake = value * bench.epochs.back().settings.terms.margin_rate() *
+                         (has_rates ? course.legs.front().market.extras.rates.front() : 1);
     const bool are_over = std::ranges::all_of(reruns, [&](Rerun& rerun) {
       Ghost ghost(evidence, rerun.cause, entry, {stake, 1, stake});
+      if (followed && followed->trade.reason == ExitReason::closeout)
+        ghost.expect_closeout(followed->trade);
       const bool is_over = play_out(ghost, rerun.cause, course, anchor, bench.costs);
       rerun = {rerun.cause, ghost.outcome(), ghost.remark()};
       return is_over;

@@ -20,9 +20,12 @@ constexpr std::array facts{
     "A risk limit or a guard held it back",
     "The venue refused an order",
     "An operator stepped in",
+    "The account ran short of margin, and was closed out",
     "The venue filled orders otherwise than the candles imply",
     "The exit filled at another price",
     "The venue charged other fees, or took them in coins",
+    "Holding it cost or earned another amount",
+    "Its profit was converted at another rate",
     "Nothing in the journal accounts for the rest"};
 static_assert(facts.size() == cause_count);
 

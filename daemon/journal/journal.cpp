@@ -3,6 +3,7 @@
 #include "backtest/names.hpp"
 #include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/schema.hpp"
+#include "exchange/conversion.hpp"
 
 namespace lockstep {
 namespace {
@@ -42,10 +43,14 @@ struct RecordWriter {
     for (std::size_t pair = 0; pair < settings->pairs.size(); ++pair) {
       if (const auto& candle = bar.candles[pair]) insert_candle(*database, name(pair), *candle);
     }
+    const std::vector<std::string> watched =
+        bar.others.empty() ? std::vector<std::string>()
+                           : watched_pairs(settings->strategy.module->other_pairs, settings->pairs,
+                                           settings->currency);
     for (std::size_t other = 0; other < bar.others.size(); ++other) {
       const Candle& candle = bar.others[other];
       if (candle.time != bar.time) continue;
-      insert_candle(*database, settings->strategy.module->other_pairs[other], candle);
+      insert_candle(*database, watched[other], candle);
     }
     insert_columns(*database, *settings, bar.time, bar.columns);
     for (const auto& [pair, held] : record.holdings)
@@ -59,10 +64,10 @@ struct RecordWriter {
 
   void operator()(const EntryWeighed& record) const {
     const Means& means = record.means;
-    database->run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?)",
+    database->run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?)",
                   name(record.pair), record.entry.signal_time, record.entry.adds, means.free_cash,
                   means.free_slots, means.equity, means.weight, record.sized, record.order,
-                  record.lot);
+                  record.lot, means.rate);
   }
 
   void operator()(const EntryStopped& record) const {
@@ -96,12 +101,25 @@ struct RecordWriter {
 
   void operator()(const FillBooked& record) const {
     const Fill& fill = record.fill;
-    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", fill.order,
-                  fill.venue_id, fill.time, fill.quantity, fill.price, fill.fee, fill.fee_asset,
-                  fill.value(), record.cash_after, record.fee_value, record.fee_rate,
-                  record.spread);
+    database->run("INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  fill.order, fill.venue_id, fill.time, fill.quantity, fill.price, fill.fee,
+                  fill.fee_asset, fill.value(), record.cash_after, record.fee_value,
+                  record.fee_rate, record.spread,
+                  fill.realized ? std::optional(fill.realized->text()) : std::nullopt, fill.rate,
+                  fill.holding_cost);
+    database->run("UPDATE checkpoint SET cash = ?", record.cash_after);
     database->run("INSERT INTO open_positions VALUES (?, ?) ON CONFLICT DO NOTHING",
                   record.order.position, record.dust_taken);
+  }
+
+  void operator()(const FinancingBooked& record) const {
+    database->run("INSERT INTO financing VALUES (NULL, ?, ?, ?)", record.position,
+                  record.financing.time, record.financing.amount);
+    database->run("UPDATE checkpoint SET cash = ?", record.cash_after);
+  }
+
+  void operator()(const BookmarkMoved& record) const {
+    database->run("UPDATE checkpoint SET bookmark = ?", record.bookmark);
   }
 
   void operator()(const DustChanged& record) const {

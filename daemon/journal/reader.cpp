@@ -189,18 +189,16 @@ EngineState JournalReader::engine_state(const Settings& settings) {
                     .equity = settings.terms.cash,
                     .closed_trades = database_.integer("SELECT max(id) FROM trades").value_or(0),
                     .pairs = std::vector<PairState>(settings.pairs.size())};
-  if (Rows row =
-          database_.query("SELECT bot_id, last_bar, candles, strategies, controls FROM checkpoint");
+  if (Rows row = database_.query(
+          "SELECT bot_id, last_bar, candles, strategies, controls, cash, bookmark FROM checkpoint");
       row.next()) {
     state.bot_id = row.text(0);
     state.last_bar = row.maybe_integer(1);
     state.candles = row.integer(2);
     state.strategies = row.blob(3);
     if (row.type(4) != Rows::Type::null) nlohmann::json::parse(row.text(4)).get_to(state.controls);
-  }
-  if (Rows row = database_.query("SELECT cash_after FROM fills ORDER BY id DESC LIMIT 1");
-      row.next()) {
-    state.cash = row.decimal(0);
+    if (row.type(5) != Rows::Type::null) state.cash = row.decimal(5);
+    state.bookmark = row.text(6);
   }
   if (Rows row = database_.query("SELECT equity FROM equity ORDER BY time DESC LIMIT 1");
       row.next()) {
@@ -257,7 +255,7 @@ void JournalReader::load_holdings(const Settings& settings, EngineState& state) 
   // CROSS JOIN fixes the order of the tables, so that the few open positions lead.
   for (Rows rows = database_.query(fmt::format(
            "SELECT {}, f.venue_id, f.time, f.quantity, f.price, f.fee, f.fee_asset, f.value,"
-           " p.dust_taken FROM open_positions p"
+           " p.dust_taken, f.realized, f.rate, f.holding_cost FROM open_positions p"
            " CROSS JOIN orders o ON o.position = p.position"
            " CROSS JOIN fills f ON f.order_id = o.id ORDER BY f.id",
            order_columns));
@@ -267,10 +265,25 @@ void JournalReader::load_holdings(const Settings& settings, EngineState& state) 
     constexpr int first = after_order_columns;
     if (!pair.holding) {
       pair.holding.emplace(order, settings.pairs[order.ticket.pair], rows.decimal(first + 7));
+      for (Rows posted =
+               database_.query("SELECT amount FROM financing WHERE position = ?", order.position);
+           posted.next();) {
+        pair.holding->finance(posted.decimal(0));
+      }
     }
-    const Fill fill{order.ticket.id,         rows.text(first),        rows.integer(first + 1),
-                    rows.decimal(first + 2), rows.decimal(first + 3), rows.decimal(first + 4),
-                    rows.text(first + 5),    rows.decimal(first + 6)};
+    const Fill fill{order.ticket.id,
+                    rows.text(first),
+                    rows.integer(first + 1),
+                    rows.decimal(first + 2),
+                    rows.decimal(first + 3),
+                    rows.decimal(first + 4),
+                    rows.text(first + 5),
+                    rows.decimal(first + 6),
+                    rows.type(first + 8) == Rows::Type::null
+                        ? std::nullopt
+                        : std::optional(rows.decimal(first + 8)),
+                    rows.real(first + 9),
+                    rows.decimal(first + 10)};
     pair.holding->book(order, fill, settings.terms);
 
     Rows close = database_.query(

@@ -19,7 +19,9 @@ CREATE TABLE checkpoint (
   last_bar INTEGER,
   candles INTEGER NOT NULL,
   strategies BLOB,  -- fits the code of the latest epoch
-  controls TEXT  -- JSON
+  controls TEXT,  -- JSON
+  cash TEXT,  -- null until it has moved
+  bookmark TEXT NOT NULL DEFAULT ''  -- the broker's place in the venue's log
 ) STRICT;
 INSERT INTO checkpoint (id, bot_id, candles) VALUES (1, lower(hex(randomblob(5))), 0);
 
@@ -100,6 +102,7 @@ CREATE TABLE entries (
   cause TEXT NOT NULL,  -- of its being skipped, refused or withdrawn, or empty
   reason TEXT NOT NULL,
   lot REAL NOT NULL,
+  rate REAL,  -- of conversion
   PRIMARY KEY (pair, signal_time)
 ) STRICT, WITHOUT ROWID;
 
@@ -155,9 +158,20 @@ CREATE TABLE fills (
   fee_value REAL NOT NULL,
   fee_rate REAL,
   spread REAL,
+  realized TEXT,  -- on margin, in the account's currency
+  rate REAL NOT NULL,
+  holding_cost TEXT NOT NULL,
   UNIQUE (order_id, venue_id)
 ) STRICT;
 CREATE INDEX fills_by_time ON fills (time);
+
+CREATE TABLE financing (
+  id INTEGER PRIMARY KEY,
+  position INTEGER NOT NULL REFERENCES orders,
+  time INTEGER NOT NULL,
+  amount TEXT NOT NULL  -- as a venue posted it; negative where it was paid
+) STRICT;
+CREATE INDEX financing_by_position ON financing (position);
 
 CREATE TABLE open_positions (
   position INTEGER PRIMARY KEY REFERENCES orders,

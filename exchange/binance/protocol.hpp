@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "exchange/bad_payload.hpp"
 #include "exchange/market_events.hpp"
 #include "exchange/transport/message.hpp"
 #include "exchange/venue_rules.hpp"
@@ -31,11 +32,6 @@ std::string quote_stream(std::string_view symbol);
 /// For calls that take only so many symbols or streams at once.
 std::vector<std::vector<std::string>> in_batches(const std::vector<std::string>& names,
                                                  std::size_t size);
-
-/// Thrown by every parser here.
-struct BadPayload : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct ExchangeInfo {
   std::map<std::string, Listing> symbols;

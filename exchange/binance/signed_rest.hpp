@@ -11,9 +11,9 @@
 #include "exchange/binance/protocol.hpp"
 #include "exchange/binance/rate_limiter.hpp"
 #include "exchange/binance/signer.hpp"
-#include "exchange/binance/wire.hpp"
 #include "exchange/transport/backoff.hpp"
 #include "exchange/venues.hpp"
+#include "exchange/wire.hpp"
 
 namespace lockstep::binance {
 

@@ -6,8 +6,10 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "exchange/binance/bulk_files.hpp"
 #include "exchange/binance/protocol.hpp"
 #include "exchange/binance/rate_limiter.hpp"
+#include "exchange/binance/spot_broker.hpp"
 #include "exchange/binance/stream.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/venue.hpp"
@@ -134,8 +136,6 @@ class Spot final : public Venue {
   bool replay_ = false;
 };
 
-}  // namespace
-
 void use_host(VenueConfig& config, std::string_view name) {
   static const std::map<std::string_view, std::array<const char*, 3>> hosts{
       {"live", {"api.binance.com", "stream.binance.com", "ws-api.binance.com"}},
@@ -178,9 +178,28 @@ void check_settings(const VenueConfig& config) {
   }
 }
 
-std::shared_ptr<Venue> make_spot(const VenueConfig& config) {
-  check_settings(config);
-  return std::make_shared<Spot>(config);
+void set_defaults(VenueConfig& config) {
+  config.rest = Url::parse("https://data-api.binance.vision", "http");
+  config.stream = Url::parse("wss://data-stream.binance.vision", "ws");
+  config.archive = Url::parse("https://data.binance.vision", "http");
+}
+
+}  // namespace
+
+const Adapter& adapter() {
+  static const Adapter own{
+      .name = "binance",
+      .set_defaults = set_defaults,
+      .use_host = use_host,
+      .check = check_settings,
+      .make_venue = [](const VenueConfig& config) -> std::shared_ptr<Venue> {
+        return std::make_shared<Spot>(config);
+      },
+      .make_broker = make_shared_broker<SpotBroker>,
+      .check_account =
+          [](const AccountConfig& account) { const Signer signer(account.api_secret); },
+      .make_archive = make_bulk_files};
+  return own;
 }
 
 }  // namespace lockstep::binance

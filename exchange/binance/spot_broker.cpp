@@ -13,13 +13,14 @@ Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
 
 SpotBroker::SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account,
                        std::string prefix, Sink sink)
-    : wire_(wire),
+    : LiveBroker(std::move(sink)),
+      wire_(wire),
       account_(account),
       prefix_(std::move(prefix)),
-      sink_(std::move(sink)),
+
       listings_(venue.pairs.size()),
       rest_(wire, account, [this] { step(); }),
-      tracker_(wire, rest_, venue, account.give_up_after, events_),
+      tracker_(wire, rest_, venue, account.give_up_after, events()),
       stream_(wire, rest_,
               {.order = [this](const OrderReport& report) { tracker_.absorb(report); },
                .reconcile = [this] { reconcile_now(); },
@@ -75,11 +76,6 @@ void SpotBroker::cancel(const OrderTicket& order) {
 
 void SpotBroker::query(const OrderTicket& order) { tracker_.adopt(order); }
 
-void SpotBroker::observe(const Quote& quote) {
-  events_.emplace_back(Offer{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
-  deliver();
-}
-
 void SpotBroker::observe(const VenueRules& rules) {
   listings_ = rules.pairs;
   rest_.set_limits(rules.limits);
@@ -126,7 +122,7 @@ void SpotBroker::start_round() {
 void SpotBroker::on_account(const Answer& answer) {
   if (fails_round(answer)) return;
   round_->account = parse_account(answer.body);
-  if (!std::exchange(account_named_, true)) events_.emplace_back(AccountNamed{round_->account.id});
+  if (!std::exchange(account_named_, true)) events().emplace_back(AccountNamed{round_->account.id});
   rest_.call(
       {"GET", "openOrders", {}, Urgency::routine, {.weight = 80}, [this](const Answer& orders) {
          on_open_orders(orders);
@@ -144,8 +140,8 @@ void SpotBroker::on_open_orders(const Answer& answer) {
   } else if (wire_.now() - troubled_at_ > account_.reconcile_every) {
     follow_up_ = lag_of(account_);
   }
-  events_.emplace_back(Statement{std::move(round_->account.balances), std::move(found.unsettled),
-                                 std::move(found.mismatches)});
+  events().emplace_back(Statement{std::move(round_->account.balances), std::move(found.unsettled),
+                                  std::move(found.mismatches)});
   round_.reset();
 }
 
@@ -162,26 +158,17 @@ void SpotBroker::tell_of_contact() {
   if (trouble.empty()) trouble = round_trouble_;
   if (trouble.empty()) trouble = stream_.trouble();
   if (trouble.empty() && (!stream_.is_subscribed() || covered_ != causes_)) return;
-  if (told_ != trouble) events_.emplace_back(Contact{*(told_ = trouble)});
+  if (told_ != trouble) events().emplace_back(Contact{*(told_ = trouble)});
 }
 
-/// Last in each step, because the sink calls back in.
-void SpotBroker::deliver() {
-  if (std::exchange(delivering_, true)) return;
-  while (!events_.empty()) {
-    const BrokerEvent event = std::move(events_.front());
-    events_.pop_front();
-    // The next statement is when the engine tries again.
-    if (std::holds_alternative<OrderRejected>(event) ||
-        std::holds_alternative<CancelRefused>(event)) {
-      troubled_at_ = wire_.now();
-      reconcile_soon();
-    }
-    sink_(event);
-    // The sink has not objected to the account.
-    if (std::holds_alternative<AccountNamed>(event)) rest_.allow_writes();
+void SpotBroker::delivered(const BrokerEvent& event) {
+  // The next statement is when the engine tries again.
+  if (std::holds_alternative<OrderRejected>(event) ||
+      std::holds_alternative<CancelRefused>(event)) {
+    troubled_at_ = wire_.now();
+    reconcile_soon();
   }
-  delivering_ = false;
+  if (std::holds_alternative<AccountNamed>(event)) rest_.allow_writes();
 }
 
 }  // namespace lockstep::binance

@@ -1,34 +1,28 @@
 #pragma once
 
-#include <deque>
 #include <string>
 #include <vector>
 
 #include "exchange/binance/order_tracker.hpp"
 #include "exchange/binance/user_stream.hpp"
+#include "exchange/live_broker.hpp"
 
 namespace lockstep::binance {
 
-/// Real orders on Binance Spot. It does no I/O and reads no clock but through its wire.
-class SpotBroker final : public Broker {
+/// Real orders on Binance Spot.
+class SpotBroker final : public LiveBroker {
  public:
-  /// The client ids of this daemon's orders, and of no others, start with `prefix`.
   SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account, std::string prefix,
              Sink sink);
-  SpotBroker(const SpotBroker&) = delete;
-  SpotBroker& operator=(const SpotBroker&) = delete;
-  ~SpotBroker() override = default;
 
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;
   void query(const OrderTicket& order) override;
-  void observe(const Bar& /*bar*/) override {}
-  void observe(const Quote& quote) override;
+  using LiveBroker::observe;
   void observe(const VenueRules& rules) override;
 
-  /// Does what has come due. Call it several times a second.
-  void step();
+  void step() override;
 
  private:
   struct Round {
@@ -45,15 +39,14 @@ class SpotBroker final : public Broker {
   void on_open_orders(const Answer& answer);
   bool fails_round(const Answer& answer);
   void tell_of_contact();
-  void deliver();
+  void delivered(const BrokerEvent& event) override;
 
   Wire& wire_;
   AccountConfig account_;
   std::string prefix_;
-  Sink sink_;
+
   std::vector<Listing> listings_;
-  std::deque<BrokerEvent> events_;
-  bool delivering_ = false;
+
   SignedRest rest_;
   OrderTracker tracker_;
   UserStream stream_;

@@ -1,6 +1,5 @@
 #include "exchange/binance/stream.hpp"
 
-#include <bit>
 #include <map>
 #include <optional>
 
@@ -43,13 +42,7 @@ class Stream final : public MarketStream {
     try {
       return translate(parse_frame(text));
     } catch (const BadPayload& error) {
-      // A flood of them must not fill the disk.
-      constexpr std::size_t always_logged = 10;
-      ++malformed_;
-      if (malformed_ <= always_logged || std::has_single_bit(malformed_)) {
-        spdlog::warn("venue: ignored malformed frame {} ({}): {}", malformed_, error.what(),
-                     excerpt(text));
-      }
+      malformed_.note(error, text);
       return std::nullopt;
     }
   }
@@ -81,7 +74,7 @@ class Stream final : public MarketStream {
   std::string interval_;
   bool replay_;
   std::map<std::string, int> pairs_;
-  std::size_t malformed_ = 0;
+  MalformedFrames malformed_;
 };
 
 std::vector<std::string> stream_names(const Subscription& subscription) {

@@ -22,7 +22,8 @@ void UserStream::pump() {
   if (!rest_.venue_time() || !rest_.trouble().empty()) return;
   state_ = State::opening;
   due_ = wire_.now() + time_to_subscribe;
-  wire_.open_stream({.opened = [this] { subscribe(); },
+  wire_.open_stream({.target = "/ws-api/v3?returnRateLimits=false"},
+                    {.opened = [this] { subscribe(); },
                      .received =
                          [this](const std::string& text) {
                            receive(text);

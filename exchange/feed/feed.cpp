@@ -57,9 +57,11 @@ Task<Result> Feed::insist(Attempt attempt) {
 
 Task<> Feed::recover_from(TransportError error) {
   const milliseconds wait = std::max<milliseconds>(backoff_.next(), error.retry_after);
-  spdlog::warn("venue: {}; trying again in {:.1f} s", error.what(),
-               std::chrono::duration<double>(wait).count());
-  listener_.on_outage(error.what());
+  const bool is_expected = is_real_time_ && venue_.is_off_hours(wall_time());
+  spdlog::log(is_expected ? spdlog::level::debug : spdlog::level::warn,
+              "venue: {}; trying again in {:.1f} s", error.what(),
+              std::chrono::duration<double>(wait).count());
+  if (!is_expected) listener_.on_outage(error.what());
   co_await sleep_until(SteadyClock::now() + wait);
 }
 
@@ -76,6 +78,7 @@ void Feed::observe(const VenueRules& rules) {
 Task<MarketClock> Feed::present() {
   const auto ask = [this] { return venue_.clock(); };
   MarketClock clock = co_await insist<MarketClock>(ask);
+  is_real_time_ = !clock.replay;
   clock.now = venue_.candle_open(VenueClock(clock, options_.grace).final_by());
   co_return clock;
 }
@@ -121,6 +124,8 @@ Task<std::shared_ptr<Feed::Session>> Feed::connect() {
     spdlog::warn("venue: its clock, at {}, is behind the journal; trading waits for {}",
                  format_time(clock.now()), format_time(sequencer_.next()));
   }
+  // What was heard on another connection may be out of date.
+  sequencer_.hours() = TradingHours(options_.pairs);
   auto session = std::make_shared<Session>(stream, clock, asio::steady_timer(executor));
   session->quotes.resize(options_.pairs);
   co_return session;
@@ -163,7 +168,9 @@ Task<> Feed::chase_overdue(Session* session) {
   const std::size_t recovered = co_await backfill(session, clock.final_by(), clock.complete_by());
   if (close <= session->opened_at) co_return;
 
-  const bool none_came = sequencer_.next() <= overdue && sequencer_.awaited() > overdue;
+  const bool none_came = sequencer_.next() <= overdue && sequencer_.awaited() > overdue &&
+                         !sequencer_.hours().excuses(overdue, close) &&
+                         (clock.replay() || !venue_.is_off_hours(overdue));
   if (recovered > 0) {
     spdlog::warn("venue: the candle of {} missed its deadline, and was fetched over REST",
                  format_time(overdue));
@@ -192,6 +199,7 @@ Task<> Feed::read(std::shared_ptr<Session> session) {
 
 Task<VenueClock> Feed::read_clock() {
   const MarketClock reading = co_await venue_.clock();
+  is_real_time_ = !reading.replay;
   // An earlier reading that was wrongly ahead must not leave candles to come written off as holes.
   if (!reading.replay) sequencer_.reopen_from(reading.now - options_.timeframe + 1);
   co_return VenueClock(reading, options_.grace);
@@ -228,6 +236,20 @@ void Feed::handle(Session& session, const Quote& quote) {
 }
 
 void Feed::handle(Session& session, const EmptyBook& book) { session.quotes[book.pair].reset(); }
+
+void Feed::handle(Session& session, const MarketHours& hours) {
+  sequencer_.hours().observe(hours);
+  if (hours.is_open) {
+    // Else the first quotes would wait for the deadline of a candle that cannot come.
+    if (session.in_step && is_real_time_) {
+      sequencer_.settle_pause(hours.time);
+      deliver(session);
+    }
+    return;
+  }
+  session.quotes[hours.pair].reset();
+  listener_.on_closed(hours.pair);
+}
 
 void Feed::handle(Session& session, const ClosedCandle& closed) {
   const Millis open = closed.candle.time;
@@ -273,14 +295,18 @@ void Feed::deliver(Session& session) {
     if (!is_late(now - latest->time, options_.timeframe)) offer(latest->quote, now);
   }
   if (session.step && !session.step->last) {
-    if (session.clock.stepped()) session.stream->acknowledge(session.step->now);
+    if (session.clock.stepped()) {
+      listener_.on_step(
+          [stream = session.stream, time = session.step->now] { stream->acknowledge(time); });
+    }
     session.step.reset();
   }
 }
 
 void Feed::offer(Quote quote, Millis now) {
   quote.candle = sequencer_.awaited();
-  quote.into_candle = std::max<Millis>(0, now - quote.candle);
+  quote.into_candle =
+      std::max<Millis>(0, now - std::max(quote.candle, sequencer_.hours().opened_at(quote.pair)));
   listener_.on_quote(quote);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ class FeedListener {
   virtual void on_bar(const Bar& bar) = 0;
   /// No quote comes while a bar is overdue.
   virtual void on_quote(const Quote& quote) = 0;
+  /// The pair's market has closed. Its next quote says that it has opened.
+  virtual void on_closed(int /*pair*/) {}
+  /// A replay that waits goes on when `go_on` is called.
+  virtual void on_step(const std::function<void()>& go_on) { go_on(); }
   /// Connected, with every closed candle delivered.
   virtual void on_connected() = 0;
   virtual void on_outage(const std::string& cause) = 0;
@@ -71,6 +76,7 @@ class Feed {
 
   void handle(Session& session, const Quote& quote);
   static void handle(Session& session, const EmptyBook& book);
+  void handle(Session& session, const MarketHours& hours);
   void handle(Session& session, const ClosedCandle& closed);
   void handle(Session& session, const ReplayStep& step);
   void deliver(Session& session);
@@ -81,6 +87,7 @@ class Feed {
   FeedListener& listener_;
   FeedOptions options_;
   Backoff backoff_;
+  bool is_real_time_ = false;  ///< Known once the venue has told its clock.
   Sequencer sequencer_;
 };
 

@@ -5,7 +5,7 @@
 namespace lockstep {
 
 Sequencer::Sequencer(std::size_t pairs, Millis timeframe, Millis first)
-    : dormant_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
+    : dormant_(pairs), hours_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
 
 bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
   if (candle.time < next_) return false;
@@ -20,11 +20,23 @@ bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
 
 void Sequencer::settle(Millis time) { settled_ = std::max(settled_, time); }
 
+void Sequencer::settle_pause(Millis now) {
+  const Millis long_enough = std::min(timeframe_, millis_per_minute);
+  for (Millis close = awaited() + timeframe_; close <= now; close += timeframe_) {
+    for (std::size_t pair = 0; pair < dormant_.size(); ++pair) {
+      if (!dormant_[pair] && !hours_.was_closed(pair, close - long_enough, close)) return;
+    }
+    settle(close);
+  }
+}
+
 void Sequencer::reopen_from(Millis time) { settled_ = std::min(settled_, time); }
 
 bool Sequencer::is_whole(const Bar& bar) const {
   for (std::size_t pair = 0; pair < dormant_.size(); ++pair) {
-    if (!bar.candles[pair] && !dormant_[pair]) return false;
+    if (!bar.candles[pair] && !dormant_[pair] &&
+        !hours_.was_closed(pair, bar.time, bar.time + timeframe_))
+      return false;
   }
   return true;
 }

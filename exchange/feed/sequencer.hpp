@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "exchange/feed/trading_hours.hpp"
 #include "exchange/market_events.hpp"
 
 namespace lockstep {
@@ -18,11 +19,17 @@ class Sequencer {
   /// A bar is whole without the candle of a dormant pair.
   void set_dormant(int pair, bool dormant) { dormant_.at(pair) = dormant; }
 
+  /// And without that of a pair whose market was closed.
+  TradingHours& hours() { return hours_; }
+
   /// False for a candle that it has, or whose bar has gone.
   bool add(int pair, const Candle& candle, bool recovered);
 
   /// Declares that the venue has no more candles opening before `time`: the rest are holes.
   void settle(Millis time);
+
+  /// The same for the candles at whose end every market had long been closed, as far as `now`.
+  void settle_pause(Millis now);
 
   /// Takes that back for the candles that open from `time` on.
   void reopen_from(Millis time);
@@ -41,6 +48,7 @@ class Sequencer {
   bool is_whole(const Bar& bar) const;
 
   std::vector<bool> dormant_;  ///< [pair]
+  TradingHours hours_;
   Millis timeframe_;
   Millis next_;
   Millis settled_;

@@ -5,6 +5,7 @@
 #include "exchange/binance/protocol.hpp"
 #include "exchange/sim/account/json_writer.hpp"
 #include "exchange/sim/account/params.hpp"
+#include "exchange/sim/account/records.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,4 +1,4 @@
-// The routes under /sim/, which change the simulator while it runs. Binance has none of them.
+// The routes under /sim/, which change the simulator while it runs. A real venue has none of them.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@ namespace lockstep {
 
 struct Controls {
   Replay& replay;
-  sim::SimulatedAccount& account;
+  sim::Account& account;
   Faults& faults;
   std::function<void(int pair)> requote;  ///< Gives the account the replay's present quote.
   std::function<void()> freeze;

@@ -3,9 +3,10 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 
-#include "exchange/sim/account/simulated_account.hpp"
+#include "exchange/sim/account.hpp"
 #include "exchange/transport/address.hpp"
 #include "exchange/transport/tls.hpp"
 
@@ -21,7 +22,13 @@ struct Faults {
   std::size_t revise = 0;    ///< The closing frames are wrong, and REST has the right candles.
 };
 
+constexpr bool is_fault_due(std::size_t every, std::size_t closes) {
+  return every > 0 && closes % every == 0;
+}
+
 struct SimulatorOptions {
+  std::string venue = "binance";
+
   Address listen{"127.0.0.1", 0};
   TlsContext tls;
   double speed = 0;  ///< Market time per wall time. 0 is as fast as clients acknowledge.
@@ -32,7 +39,8 @@ struct SimulatorOptions {
   std::optional<sim::AccountOptions> account;
   std::map<std::string, double> account_faults;  ///< The chance of each, by name.
   std::chrono::milliseconds connection_life = std::chrono::hours(24);
-  // For benchmarks.
+  int connection_limit = 0;  ///< New ones a second. 0 is any number.
+                             // For benchmarks.
   std::function<void(Millis open)> before_close;
   std::function<void(const HttpRequest&)> on_request;
 };

@@ -26,6 +26,9 @@ class Replay {
   std::size_t forming_row() const { return row_; }
   bool finished() const { return row_ == market_.rows(); }
 
+  /// How many the forming candle has had.
+  int quotes_made() const { return quotes_made_; }
+
   /// When the latest event happened and the next is due. Equal once the replay is finished.
   Millis reached() const { return reached_; }
   Millis next_due() const;

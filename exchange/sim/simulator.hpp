@@ -9,7 +9,9 @@
 
 namespace lockstep {
 
-/// `lockstep exchange`: replays candles over HTTP and websockets as Binance Spot would send them,
+class VenueServer;
+
+/// `lockstep exchange`: replays candles as a venue would send them,
 /// and trades for one account if it is given one.
 class Simulator {
  public:
@@ -23,8 +25,7 @@ class Simulator {
   const VenueConfig& venue() const;
 
  private:
-  class Server;
-  std::unique_ptr<Server> server_;
+  std::unique_ptr<VenueServer> server_;
 };
 
 }  // namespace lockstep

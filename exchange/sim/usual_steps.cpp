@@ -40,4 +40,10 @@ Instrument with_usual_steps(const Market& market, int pair) {
   return instrument;
 }
 
+Instrument with_whole_units(const Market& market, int pair) {
+  const Step& given = market.instruments()[pair].lot;
+  const Step lot = given.units > 0 ? given : Step{1, 1};
+  return {.tick = with_usual_steps(market, pair).tick, .lot = lot, .min_quantity = lot.size()};
+}
+
 }  // namespace lockstep

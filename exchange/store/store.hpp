@@ -21,6 +21,13 @@ struct StoredSeries {
 /// Throws an InputError unless it can name a folder of the store.
 std::string source_of_text(std::string_view text);
 
+/// Where the "bid" or "ask" candles lie that go with a stored file. A source named "oanda/bid"
+/// writes there.
+inline std::filesystem::path file_of_side(const std::filesystem::path& file,
+                                          std::string_view side) {
+  return file.parent_path() / side / file.filename();
+}
+
 /// A folder of candles, by source, pair and timeframe. Processes may read and write it at once.
 class Store {
  public:

@@ -75,4 +75,10 @@ std::string Url::authority() const {
   return address.port == usual_port(tls) ? full.substr(0, full.rfind(':')) : full;
 }
 
+void refuse_plain(const Url& url, std::string_view secure_scheme) {
+  if (url.tls || url.address.is_loopback()) return;
+  throw InputError("the key would travel to {} unencrypted; write {}://, or use 127.0.0.1",
+                   url.address.host, secure_scheme);
+}
+
 }  // namespace lockstep

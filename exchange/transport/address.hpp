@@ -28,4 +28,7 @@ struct Url {
   std::string authority() const;
 };
 
+/// Throws an InputError where a key would cross a network unencrypted.
+void refuse_plain(const Url& url, std::string_view secure_scheme);
+
 }  // namespace lockstep

@@ -1,5 +1,6 @@
 #include "exchange/transport/http_client.hpp"
 
+#include <limits>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -10,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "exchange/transport/line_stream.hpp"
 #include "exchange/transport/socket.hpp"
 
 namespace lockstep {
@@ -68,6 +70,7 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
     const bool reused = socket != nullptr;
     try {
       if (!reused) {
+        if (pace_) co_await sleep_until(pace_->take_turn());
         Socket connected = co_await Socket::connect(base_, tls_, timeout_);
         socket = std::make_shared<Socket>(std::move(connected));
       }
@@ -120,5 +123,65 @@ HttpResponse fetch(const Url& base, const HttpRequest& request, const TlsContext
   loop.run();
   return response;
 }
+
+// Here, so that Beast's parser is compiled once for both.
+struct LineStream::Connection {
+  Socket socket;
+  SteadyClock::duration silence;
+  boost::beast::flat_buffer buffer;
+  http::response_parser<http::string_body> parser;
+};
+
+Task<LineStream> LineStream::open(Url url, HttpRequest request, TlsContext tls,
+                                  SteadyClock::duration silence) {
+  const Socket socket = co_await Socket::connect(url, tls, silence);
+  const auto connection = std::make_shared<Connection>(socket, silence);
+  connection->parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+  boost::system::error_code error;
+  auto token = asio::redirect_error(asio::use_awaitable, error);
+  const auto message = translate(url, request);
+  connection->socket.arm(silence);
+  co_await http::async_write(connection->socket, message, token);
+  if (!error)
+    co_await http::async_read_header(connection->socket, connection->buffer, connection->parser,
+                                     token);
+  connection->socket.disarm();
+  if (error) {
+    throw TransportError(fmt::format("the stream at {} did not open: {}", url.address.text(),
+                                     socket.explain(error)));
+  }
+  const auto& reply = connection->parser.get();
+  if (reply.result_int() != 200) {
+    throw TransportError(fmt::format("the stream at {} was refused with status {}",
+                                     url.address.text(), reply.result_int()),
+                         wait_asked(reply.result_int(), reply[http::field::retry_after]));
+  }
+  co_return LineStream(connection);
+}
+
+Task<std::string> LineStream::read() {
+  const std::shared_ptr<Connection> connection = connection_;
+  // The parser appends to it, and lines are taken from its front.
+  std::string& text = connection->parser.get().body();
+  for (;;) {
+    const std::size_t end = text.find('\n');
+    if (std::min(end, text.size()) > longest_line) throw TransportError("a line is too long");
+    if (end != std::string::npos) {
+      std::string line(trim(std::string_view(text).substr(0, end)));
+      text.erase(0, end + 1);
+      if (!line.empty()) co_return line;
+      continue;
+    }
+    if (connection->parser.is_done()) throw TransportError("the venue ended it");
+    boost::system::error_code error;
+    connection->socket.arm(connection->silence);
+    co_await http::async_read_some(connection->socket, connection->buffer, connection->parser,
+                                   asio::redirect_error(asio::use_awaitable, error));
+    connection->socket.disarm();
+    if (error) throw TransportError(connection->socket.explain(error));
+  }
+}
+
+void LineStream::cut() { connection_->socket.close(); }
 
 }  // namespace lockstep

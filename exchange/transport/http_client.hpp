@@ -6,6 +6,7 @@
 
 #include "exchange/transport/address.hpp"
 #include "exchange/transport/async.hpp"
+#include "exchange/transport/connection_pace.hpp"
 #include "exchange/transport/message.hpp"
 #include "exchange/transport/tls.hpp"
 
@@ -29,6 +30,8 @@ class HttpClient {
     quiet_until_ = std::move(until);
   }
 
+  void share_pace(std::shared_ptr<ConnectionPace> pace) { pace_ = std::move(pace); }
+
   const Url& base() const { return base_; }
 
  private:
@@ -39,6 +42,7 @@ class HttpClient {
   SteadyClock::duration timeout_;
   std::vector<std::pair<std::shared_ptr<Socket>, SteadyClock::time_point>> idle_;  ///< Since when.
   std::shared_ptr<SteadyClock::time_point> quiet_until_;
+  std::shared_ptr<ConnectionPace> pace_;
 };
 
 /// One request on a loop of its own, for callers that have none.

@@ -39,7 +39,8 @@ HttpRequest translate(const http::request<http::string_body>& message) {
   return request;
 }
 
-HttpResponse answer(const Service& service, HttpRequest request) {
+HttpResponse answer(const Service& service, HttpRequest request, bool is_first) {
+  request.opens_connection = is_first;
   if (request.method == "HEAD") request.method = "GET";
   try {
     return service.handlers.request(request);
@@ -61,7 +62,7 @@ HttpResponse refusal(const error_code& error) {
 
 Task<> converse(std::shared_ptr<Service> service, Socket socket) {
   boost::beast::flat_buffer buffer;
-  for (bool keep_alive = true; keep_alive;) {
+  for (bool keep_alive = true, is_first = true; keep_alive; is_first = false) {
     error_code error;
     auto token = asio::redirect_error(asio::use_awaitable, error);
     http::request_parser<http::string_body> parser;
@@ -80,10 +81,18 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
       co_return;
     }
 
-    HttpResponse response = error ? refusal(error) : answer(*service, translate(parser.get()));
+    HttpResponse response =
+        error ? refusal(error) : answer(*service, translate(parser.get()), is_first);
     if (response.delay.count() > 0) co_await sleep_until(SteadyClock::now() + response.delay);
     if (response.hang_up) {
       socket.close();
+      co_return;
+    }
+    if (service->handlers.chunked && response.headers.contains("transfer-encoding")) {
+      socket.disarm();
+      const HttpRequest request = translate(parser.get());
+      const ChunkedReply reply(socket, response.headers);
+      co_await service->handlers.chunked(request, reply);
       co_return;
     }
     keep_alive = !error && parser.get().keep_alive();

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "exchange/transport/line_stream.hpp"
 #include "exchange/transport/websocket.hpp"
 
 namespace lockstep {
@@ -12,6 +13,8 @@ struct HttpHandlers {
   std::function<HttpResponse(const HttpRequest&)> request;
   /// Optional. Runs for as long as the websocket is wanted; a TransportError just ends it.
   std::function<Task<>(HttpRequest, WebSocket)> websocket;
+  /// Optional. Takes over where `request` has answered with "transfer-encoding: chunked".
+  std::function<Task<>(HttpRequest, ChunkedReply)> chunked;
 };
 
 /// Serves on `executor` until its loop stops. Sizes, idle time and connections are bounded.

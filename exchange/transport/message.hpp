@@ -18,6 +18,7 @@ struct HttpRequest {
   TextMap headers;     ///< With names in lower case.
   std::string target;  ///< The path and the query as sent, which is what signatures cover.
   std::string body;
+  bool opens_connection = false;  ///< For a server: it is the first on its connection.
 
   static HttpRequest from_target(std::string_view method, std::string_view target);
 };

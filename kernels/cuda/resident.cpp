@@ -64,6 +64,8 @@ Job ResidentJob::update(const Device& device, Staging& staging, const StrategyMo
   move(others_[5], job.detail_starts, cells + 1);
   const std::size_t series = job.pairs + job.paths.others;
   move(others_[6], job.paths.motion, series * RandomPaths::motion_width(series));
+  move(others_[7], job.sides, 2 * cells);
+  move(others_[8], job.rates, cells);
   return job;
 }
 

@@ -41,6 +41,9 @@ class Options(ReadOptions, total=False):
     long_holding_cost: float
     short_holding_cost: float
     long_only: bool
+    leverage: float
+    maintenance_margin: float
+    currency: str
     costs: Path
     tick: float
     lot: float
@@ -54,6 +57,9 @@ class Options(ReadOptions, total=False):
     watch: Path | Sequence[Path]
     columns: Path | Sequence[Path]
     detail: Path | Sequence[Path]
+    bid: Path | Sequence[Path]
+    ask: Path | Sequence[Path]
+    mid_only: bool
     backend: Literal["auto", "scalar", "simd", "cuda"]
     simd: str
     threads: int

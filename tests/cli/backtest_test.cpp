@@ -18,7 +18,7 @@ TEST_CASE("backtest gives the check figures on real candles") {
   CHECK(result["candles"] == 176'585);
   CHECK(result["metrics"]["trades"] == 1312);
   CHECK(result["exit_reasons"] ==
-        Json::parse(R"({"end_of_data":1,"signal":1225,"stop":19,"target":67})"));
+        Json::parse(R"({"closeout":0,"end_of_data":1,"signal":1225,"stop":19,"target":67})"));
   CHECK(std::abs(result["metrics"]["final_equity"].get<double>() - 1335.99807438) < 5e-9);
   CHECK(std::abs(result["metrics"]["max_drawdown"].get<double>() - 0.87496404) < 5e-9);
 }

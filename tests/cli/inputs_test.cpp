@@ -15,6 +15,9 @@ TEST_CASE("a pair file chooses and orders the pairs") {
   CHECK(author.json(both)["pairs"] == Json::array({"BTC/USDT", "ETH/USDT"}));
   author.folder.write("pairs.txt", "BTC/USDT\nETH/USD\n");
   CHECK_THAT(author.refusal(both), has("did you mean 'ETH/USDT'"));
+  author.folder.write("ETH_EUR-1h.csv", read_file(author.folder / "ETH_USDT-1h.csv"));
+  CHECK_THAT(author.refusal(backtest_of("ema_cross") + Words{"--data", "ETH_EUR-1h.csv"}),
+             has("one quote currency"));
 }
 
 TEST_CASE("pairs whose candles overlap are refused") {

@@ -165,7 +165,8 @@ TEST_CASE("a wrong configuration is refused with its line and the mend") {
        ":2: market.timeframe: Binance has no 7m"},
       {"[market]\ntimeframe = \"5m\"\npairs = []", ":3: market.pairs: must be a list"},
       {"[market]\ntimeframe = \"5m\"\npairs = [\"AB\"]", ":3: market.pairs: 'AB' is not a pair"},
-      {"[market]\ntimeframe = \"5m\"\npairs = [\"A/B\", \"A/C\"]", ":3: market.pairs: A/B and A/C"},
+      {"[market]\ntimeframe = \"5m\"\npairs = [\"A/B\", \"A/C\"]\n[strategy]\nname = \"ema_cross\"",
+       ":3: market.pairs: A/B and A/C"},
   }));
   const Scratch scratch;
   const std::string file = scratch.write("a.toml", content);

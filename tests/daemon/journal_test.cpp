@@ -62,7 +62,7 @@ TEST_CASE("changes that would falsify the journal or orphan a position are refus
   CHECK_THROWS_WITH(check({"B/USDT"}, 1, 10'000), has("A/USDT has an open position"));
   CHECK_THROWS_WITH(check({"A/USDT"}, 4, 10'000), has("timeframe 1h, not 4h"));
   CHECK_THROWS_WITH(check({"A/USDT"}, 1, 500), has("cash 10000, not 500"));
-  CHECK_THROWS_WITH(check({"A/EUR"}, 1, 10'000), has("quote currency"));
+  CHECK_THROWS_WITH(check({"A/EUR"}, 1, 10'000), has("currency USDT, not EUR"));
 
   CHECK_FALSE(plan_epoch(desk.reader(), settings, hour(99), 10).has_value());
   settings.market = "another";

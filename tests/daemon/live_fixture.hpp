@@ -1,12 +1,26 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "daemon/simulation/audit.hpp"
 #include "daemon/simulation/life.hpp"
+#include "daemon/simulation/margin_audit.hpp"
 #include "daemon/simulation/rehearsal.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {
+
+/// 1000 USD on margin, whose stake buys ten AAA at 100. There is no fee.
+inline Stage margin_stage() {
+  return {.pairs = {"AAA/USD"},
+          .instrument = {Step::of(0.01), Step::of(1), 1},
+          .terms = {.cash = 1000,
+                    .stake = 100,
+                    .maker_fee = 0,
+                    .taker_fee = 0,
+                    .slippage = 0,
+                    .leverage = 10},
+          .account = {.taker_fee = {}},
+          .venue = "oanda"};
+}
 
 /// A live daemon with 1000 USDT, whose stake buys one AAA at the ask of 100. The fee is 0.1%.
 struct Live {
@@ -62,7 +76,9 @@ struct Live {
   void check_books() const {
     world->wait(1500);
     const auto ask = [&](const std::string& call) { return world->ask(call); };
-    CHECK_THAT(join(audit(world->journal(), ask, {stage.own})), Catch::Matchers::Equals(""));
+    CHECK_THAT(
+        join((stage.terms.on_margin() ? audit_margin : audit)(world->journal(), ask, {stage.own})),
+        Catch::Matchers::Equals(""));
   }
 };
 

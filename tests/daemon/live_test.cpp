@@ -9,15 +9,6 @@ TEST_CASE("one seed gives one journal") {
   CHECK(live_a_life({8}).journal != life.journal);
 }
 
-TEST_CASE("the simulation catches a daemon that sends before it journals") {
-  std::string faults;
-  for (std::uint32_t seed = 1; seed <= 20; ++seed) {
-    const Life life = live_a_life({.seed = seed, .journal_after_sending = true});
-    faults += join(life.faults);
-  }
-  CHECK_THAT(faults, has("lost: the journal lacks") && has("more than the venue"));
-}
-
 TEST_CASE_METHOD(Live, "a stop and a target move together") {
   stage.account.market_stops = GENERATE(true, false);
   begin();

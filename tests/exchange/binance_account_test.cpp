@@ -144,13 +144,13 @@ TEST_CASE("a malformed payload of an account is reported") {
   };
   CHECK(binance::parse_trades(trade(R"("1")")).size() == 1);
   for (const char* quantity : {R"("0")", R"("-1")", R"("1e3")", "1", "null"}) {
-    CHECK_THROWS_AS(binance::parse_trades(trade(quantity)), binance::BadPayload);
+    CHECK_THROWS_AS(binance::parse_trades(trade(quantity)), BadPayload);
   }
   for (const char* text :
        {"", "<html>", "7", "{}", "[3]", R"({"symbol":"A","orderId":-1,"clientOrderId":"x"})"}) {
-    CHECK_THROWS_AS(binance::parse_orders(text), binance::BadPayload);
-    CHECK_THROWS_AS(binance::parse_account(text), binance::BadPayload);
-    CHECK_THROWS_AS(binance::parse_user_frame(text), binance::BadPayload);
+    CHECK_THROWS_AS(binance::parse_orders(text), BadPayload);
+    CHECK_THROWS_AS(binance::parse_account(text), BadPayload);
+    CHECK_THROWS_AS(binance::parse_user_frame(text), BadPayload);
   }
 }
 

@@ -271,7 +271,7 @@ TEST_CASE("a file's name tells its pair and its timeframe") {
   CHECK(timeframe_in_name(name) == parse_duration(timeframe));
 }
 
-TEST_CASE("files must share a timeframe and a wallet") {
+TEST_CASE("files must share a timeframe") {
   const Scratch scratch;
   const auto file = [&](const std::string& name, Millis hours) {
     return scratch.write_candles(name, {{hour(0), 1, 1, 1, 1}, {hour(hours), 1, 1, 1, 1}});
@@ -281,7 +281,7 @@ TEST_CASE("files must share a timeframe and a wallet") {
   };
   CHECK(load_with(file("B_USD-1h.csv", 1)).timeframe == millis_per_hour);
   CHECK_THROWS_WITH(load_with(file("B_USD-4h.csv", 4)), has("one timeframe"));
-  CHECK_THROWS_WITH(load_with(file("B_EUR-1h.csv", 1)), has("one quote currency"));
+
   CHECK(load_with(file("A_USD.csv", 1)).series.size() == 1);
 }
 

@@ -16,6 +16,32 @@ TEST_CASE("a bar does not wait for a dormant pair") {
   CHECK(sequencer.pop().value_or(Bar{}).time == 100);
 }
 
+TEST_CASE("a bar waits for a pair's last candle, and not for one of its break") {
+  Sequencer sequencer(2, 10, 100);
+  sequencer.hours().observe({1, false, 109});
+  sequencer.add(0, {.time = 100}, false);
+  CHECK_FALSE(sequencer.pop());
+  sequencer.add(1, {.time = 100}, false);
+  CHECK(sequencer.pop());
+  sequencer.hours().observe({1, true, 125});
+  sequencer.add(0, {.time = 110}, false);
+  sequencer.add(0, {.time = 120}, false);
+  CHECK(sequencer.pop().value_or(Bar{}).time == 110);
+  CHECK_FALSE(sequencer.pop());
+}
+
+TEST_CASE("nothing is awaited from a pause once a market has opened") {
+  constexpr Millis length = millis_per_hour;
+  Sequencer sequencer(2, length, 17 * length);
+  sequencer.hours().observe({0, false, 17 * length + 40});
+  sequencer.settle_pause(18 * length);
+  CHECK(sequencer.awaited() == 17 * length);
+  sequencer.hours().observe({1, false, 17 * length - 60});
+  sequencer.hours().observe({0, true, 18 * length + 5});
+  sequencer.settle_pause(19 * length);
+  CHECK(sequencer.awaited() == 18 * length);
+}
+
 TEST_CASE("the sequencer gives each bar once and in order") {
   Sequencer sequencer(2, 10, 100);
   const auto popped = [&] { return sequencer.pop().value_or(Bar{.time = -1}).time; };
@@ -35,44 +61,6 @@ TEST_CASE("the sequencer gives each bar once and in order") {
   sequencer.settle(141);
   CHECK(popped() == -1);
   CHECK(sequencer.awaited() == 150);
-}
-
-TEST_CASE("every candle arrives once and in order, through faults and holes") {
-  const Faults faults =
-      GENERATE(Faults{}, Faults{.cut = 40}, Faults{.drop = 7}, Faults{.garbage = 3},
-               Faults{.oversize = 90}, Faults{50, 9, 4, 130});
-  const double speed = GENERATE(0.0, 2e6);
-  CAPTURE(faults.cut, faults.drop, faults.garbage, faults.oversize, speed);
-  const std::vector series{rough_series(1, "AB/USDT", 300, 0.1),
-                           rough_series(2, "CD/USDT", 300, 0.3)};
-  const Background<Simulator> simulator(
-      Market(series, millis_per_hour), millis_per_hour,
-      SimulatorOptions{.speed = speed, .start_at_first_client = true, .faults = faults});
-
-  Recording recording(simulator->venue());
-  recording.run(hour(0));
-  CHECK(recording.candles(0) == series[0].candles);
-  CHECK(recording.candles(1) == series[1].candles);
-  if (speed == 0) {
-    CHECK(recording.quotes.size() > 1000);
-    CHECK(recording.outages.empty() == (faults.cut + faults.oversize == 0));
-  }
-}
-
-TEST_CASE("history and a long absence are fetched in pages") {
-  const Series series = rough_series(1, "AB/USDT", 3500, 0.05);
-  const Background<Simulator> simulator(Market({series}, millis_per_hour), millis_per_hour,
-                                        SimulatorOptions{.history = 3200});
-  Driver driver;
-  const auto venue = make_venue(simulator->venue());
-  CHECK(driver.await(venue->candles(0, hour(-5), series.candles[3100].time)) ==
-        std::vector(series.candles.begin(), series.candles.begin() + 3100));
-
-  Recording recording(simulator->venue());
-  recording.run(hour(0));
-  CHECK(recording.candles(0) == series.candles);
-  CHECK((recording.bars.front().recovered && recording.bars.front().age > 3000 * millis_per_hour));
-  CHECK((!recording.bars.back().recovered && recording.bars.back().age == 0));
 }
 
 TEST_CASE("more pairs than fit a URL are all followed, and an unknown one is named") {

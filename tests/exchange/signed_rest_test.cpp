@@ -11,7 +11,7 @@ namespace lockstep::test {
 namespace {
 
 /// Answers reads as an account with one open stop does, and every write with `refusal`.
-class StubbornVenue final : public binance::Wire {
+class StubbornVenue final : public Wire {
  public:
   explicit StubbornVenue(HttpResponse refusal) : refusal_(std::move(refusal)) {}
 
@@ -22,7 +22,7 @@ class StubbornVenue final : public binance::Wire {
     replies_.emplace_back(std::move(done),
                           request.method == "GET" ? read(request.target) : refusal_);
   }
-  void open_stream(StreamHandlers /*handlers*/) override {}
+  void open_stream(HttpRequest /*request*/, StreamHandlers /*handlers*/) override {}
   void write_stream(std::string /*text*/) override {}
   void close_stream() override {}
 

@@ -10,11 +10,12 @@ struct Obedient {
   static double warmup() { return 0; }
 
   static void on_candle(const Candle& candle, const Position<double>& /*position*/,
-                        Orders<double>& orders) {
+                        LongShortOrders<double>& orders) {
     const auto wished = [&](unsigned wish) {
       return (static_cast<unsigned>(candle.volume) & wish) != 0;
     };
     orders.enter_long(wished(1));
+    orders.enter_short(wished(128));
     orders.exit(wished(2));
     orders.add(wished(4));
     orders.reduce(wished(8), 0.5);

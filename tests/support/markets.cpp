@@ -86,6 +86,7 @@ Scenario random_scenario(const StrategyModule& strategy, unsigned seed, int hour
                         .min_age = static_cast<Millis>(sometimes(millis_per_day)),
                         .volume_window = 2 * millis_per_day};
   for (Series& series : scenario.series) series.instrument.min_value /= 10;
+  scenario.terms.leverage = sometimes(3);
   return scenario;
 }
 

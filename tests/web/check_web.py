@@ -130,7 +130,7 @@ class Web(unittest.TestCase):
         expect(page.locator("#notices")).to_contain_text("has revised")
         page.locator("#matches summary").last.click()
         expect(page.locator("#matches [open]")).to_contain_text("instead of")
-        expect(page.locator("#causes .cause")).to_have_count(14)
+        expect(page.locator("#causes .cause")).to_have_count(17)
         for chart in ("equity", "candles"):
             # The latest candles do not always hold a closed trade.
             demo.wait(lambda id=chart: min(page.evaluate(COUNT_LIVE_AND_BACKTEST_PIXELS, id)) > 10)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <random>
@@ -27,27 +28,42 @@ enum class Fault : std::uint8_t {
   cut_user_stream,
   shutdown,
   terminate,
-  refuse_order
+  refuse_order,
+  silent_stream
 };
 
 }  // namespace lockstep::sim
 
 template <>
 inline constexpr std::array lockstep::enum_names<lockstep::sim::Fault>{
-    "lost_reply",      "slow_reply",   "server_error", "overload",    "lag",
-    "cancel_race",     "split_fill",   "partial_fill", "expire",      "refuse_stop",
-    "stop_fails",      "venue_cancel", "rate_limit",   "clock",       "drop_event",
-    "cut_user_stream", "shutdown",     "terminate",    "refuse_order"};
+    "lost_reply",      "slow_reply",   "server_error", "overload",     "lag",
+    "cancel_race",     "split_fill",   "partial_fill", "expire",       "refuse_stop",
+    "stop_fails",      "venue_cancel", "rate_limit",   "clock",        "drop_event",
+    "cut_user_stream", "shutdown",     "terminate",    "refuse_order", "silent_stream"};
 
 namespace lockstep::sim {
+
+/// Throws an InputError for an unknown name, or one of those that the venue `lacks`.
+inline Fault fault_named(std::string_view name, std::initializer_list<Fault> lacks) {
+  const auto fault = from_name<Fault>(name);
+  if (std::ranges::count(lacks, fault) > 0) throw InputError("this venue has no fault {}", name);
+  return fault;
+}
 
 /// Decides when a fault strikes, and is the account's only source of randomness.
 class FaultDice {
  public:
   explicit FaultDice(std::uint32_t seed) : random_(seed) {}
 
-  void set_chance(Fault fault, double chance) { setting(fault).chance = chance; }
-  void inject(Fault fault, int times) { setting(fault).injected += times; }
+  void set_chance(Fault fault, double chance) {
+    const bool is_chance = chance >= 0 && chance <= 1;
+    if (!is_chance) throw InputError("{} is not a chance; give 0 to 1", chance);
+    setting(fault).chance = chance;
+  }
+  void inject(Fault fault, int times) {
+    if (times < 0) throw InputError("{} is not a count; give 0 or more", times);
+    setting(fault).injected += times;
+  }
   void clear() { settings_ = {}; }
 
   /// Call it once at each opportunity.

@@ -81,16 +81,11 @@ void SimulatedAccount::receive(int connection, std::string_view text) {
 void SimulatedAccount::disconnect(int connection) { parts_->websockets.disconnect(connection); }
 
 void SimulatedAccount::set_fault(std::string_view name, double chance) {
-  const auto fault = from_name<Fault>(name);
-  const bool is_chance = chance >= 0 && chance <= 1;
-  if (!is_chance) throw InputError("{} is not a chance; give 0 to 1", chance);
-  parts_->back_end.dice.set_chance(fault, chance);
+  parts_->back_end.dice.set_chance(fault_named(name, {Fault::silent_stream}), chance);
 }
 
 void SimulatedAccount::inject(std::string_view name, int times) {
-  const auto fault = from_name<Fault>(name);
-  if (times < 0) throw InputError("{} is not a count; give 0 or more", times);
-  parts_->back_end.dice.inject(fault, times);
+  parts_->back_end.dice.inject(fault_named(name, {Fault::silent_stream}), times);
 }
 
 void SimulatedAccount::clear_faults() {

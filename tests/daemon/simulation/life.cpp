@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/json.hpp"
-#include "daemon/simulation/audit.hpp"
+#include "daemon/simulation/margin_audit.hpp"
 #include "daemon/simulation/rehearsal.hpp"
 
 namespace lockstep::test {
@@ -15,6 +15,17 @@ Stage random_stage(const LifeOptions& options) {
   Stage stage{.pairs = {"AAA/USDT", "BBB/USDT"},
               .seed = options.seed,
               .journal_after_sending = options.journal_after_sending};
+  if (options.venue == "oanda") {
+    stage.venue = options.venue;
+    stage.pairs = {"AAA/USD", "EUR/USD"};
+    stage.currency = dice.chance(0.5) ? "EUR" : "USD";
+    stage.instrument = {Step::of(0.01), Step::of(1), 1};
+    stage.own = {{stage.currency, Decimal::from(77)}};
+    // With all of it staked, a bad move closes the account out.
+    stage.terms = dice.chance(0.3) ? Terms{.cash = 1000, .leverage = 19}
+                                   : Terms{.cash = 1000, .stake = 200, .leverage = 5};
+    return stage;
+  }
   // Near the venue's minimum, partial fills strand coins.
   stage.terms.stake = dice.chance(0.3) ? 12 : 200;
   stage.account.fees_in_bnb = dice.chance(0.3);
@@ -31,9 +42,7 @@ class Story {
 
   Life play() {
     try {
-      world_.by_hand("POST",
-                     "order?symbol=AAAUSDT&side=SELL&type=LIMIT&timeInForce=GTC&quantity=1&price="
-                     "450&newClientOrderId=mine");
+      place_own_order();
       let_faults_begin();
       world_.start();
       for (int candle = 0; candle < options_.candles; ++candle) play_candle();
@@ -51,18 +60,49 @@ class Story {
   }
 
  private:
+  bool on_margin() const { return world_.stage().terms.on_margin(); }
+
+  void place_own_order() {
+    if (on_margin()) {
+      world_.by_hand(
+          "POST", "/orders",
+          R"({"order":{"type":"LIMIT","instrument":"AAA_USD","units":"-1","price":"4500","clientExtensions":{"id":"mine"}}})");
+    } else {
+      world_.by_hand("POST",
+                     "order?symbol=AAAUSDT&side=SELL&type=LIMIT&timeInForce=GTC&quantity=1&price="
+                     "450&newClientOrderId=mine");
+    }
+  }
+
+  bool own_order_rests() {
+    return on_margin()
+               ? world_.ask("/orders/@mine").at("order").at("state") == "PENDING"
+               : world_.ask("order?symbol=AAAUSDT&origClientOrderId=mine").at("status") == "NEW";
+  }
+
+  /// Of the position, as far as it is known.
+  double side_in(int pair) const {
+    if (!world_.is_running()) return 1;
+    const auto& holding = world_.engine().state().pairs[pair].holding;
+    return holding ? holding->trip().held.side : 1;
+  }
+
   /// Each life has only some kinds, so that the others do not drown them.
   void let_faults_begin() {
     const auto some = [&](double most) { return dice_.chance(0.5) ? most * dice_.fraction() : 0; };
     world_.weather = {.drop = some(0.1), .delay = some(0.2), .repeat = some(0.3)};
-    for (const char* fault : {"cancel_race", "split_fill", "partial_fill", "expire"})
-      world_.account->set_fault(fault, some(0.7));
-    for (const char* fault : {"lag", "refuse_stop", "stop_fails", "drop_event"})
-      world_.account->set_fault(fault, some(0.3));
-    for (const char* fault : {"lost_reply", "server_error", "overload"})
-      world_.account->set_fault(fault, some(0.1));
-    for (const char* fault : {"rate_limit", "clock", "cut_user_stream", "shutdown", "terminate"}) {
-      world_.account->set_fault(fault, some(0.02));
+    const auto set = [&](double most, const std::vector<const char*>& faults) {
+      for (const char* fault : faults) world_.account->set_fault(fault, some(most));
+    };
+    if (on_margin()) {
+      set(0.3, {"expire", "refuse_order", "refuse_stop", "drop_event"});
+      set(0.1, {"lost_reply", "slow_reply", "server_error", "overload"});
+      set(0.02, {"rate_limit", "cut_user_stream", "silent_stream"});
+    } else {
+      set(0.7, {"cancel_race", "split_fill", "partial_fill", "expire"});
+      set(0.3, {"lag", "refuse_stop", "stop_fails", "drop_event"});
+      set(0.1, {"lost_reply", "server_error", "overload"});
+      set(0.02, {"rate_limit", "clock", "cut_user_stream", "shutdown", "terminate"});
     }
     venue_cancels_ = some(0.02);
     world_.account->set_fault("venue_cancel", venue_cancels_);
@@ -96,10 +136,16 @@ class Story {
       const Cue before = cues_[pair];
       Cue& cue = cues_[pair] = {dice_.chance(0.5), dice_.chance(0.12), dice_.chance(0.15),
                                 dice_.chance(0.1)};
-      if (dice_.chance(0.4)) cue.limit = moved(bid, -0.01, 0.002);
+      double side = 1;
+      if (on_margin()) {
+        cue.go_short = dice_.chance(0.4) && std::exchange(cue.enter, false);
+        side = cue.go_short || (!cue.enter && side_in(pair) < 0) ? -1 : 1;
+      }
+      if (dice_.chance(0.4)) cue.limit = moved(bid, -0.01 * side, 0.002 * side);
       // Now and then a level lies beyond the price already.
-      cue.stop = dice_.chance(0.3) && before.stop > 0 ? before.stop : moved(bid, -0.05, 0.002);
-      cue.target = dice_.chance(0.5) ? before.target : moved(bid, -0.002, 0.04);
+      cue.stop = dice_.chance(0.3) && before.stop > 0 ? before.stop
+                                                      : moved(bid, -0.05 * side, 0.002 * side);
+      cue.target = dice_.chance(0.5) ? before.target : moved(bid, -0.002 * side, 0.04 * side);
       if (dice_.chance(0.2)) cue.target = 0;
     }
     world_.close(cues_);
@@ -108,16 +154,28 @@ class Story {
   void surprise() {
     const int pair = static_cast<int>(dice_.below(2));
     world_.weather.cut_off = world_.disk_is_full = false;
-    for (int each = 0; each < 2; ++each) world_.account->set_status(each, "TRADING");
+    for (int each = 0; each < 2; ++each) world_.set_open(each, true);
     const std::int64_t kind = dice_.below(10);
     if (kind == 0) world_.weather.cut_off = true;
     if (kind == 1) world_.weather.stream_is_deaf = true;
     if (kind == 2) world_.disk_is_full = true;
     if (kind == 3) world_.account->set_status(pair, dice_.chance(0.5) ? "HALT" : "CANCEL_ONLY");
-    if (kind == 4)
+    if (kind == 3 && on_margin() && dice_.chance(0.7)) world_.set_open(pair, false);
+    if (kind == 4 && on_margin()) close_by_hand(pair);
+    if (kind == 4 && !on_margin())
       world_.account->set_instrument(pair, {Step::of(0.05), Step::of(0.002), 0.002, 5});
     if (kind == 5) world_.instruct({Instruction::Kind::flatten});
     if (kind >= 5) world_.instruct({Instruction::Kind::resume});
+  }
+
+  void close_by_hand(int pair) {
+    const Json units{
+        {side_in(pair) > 0 ? "longUnits" : "shortUnits", dice_.chance(0.5) ? "ALL" : "1"}};
+    try {
+      world_.by_hand("PUT", pair == 0 ? "/positions/AAA_USD/close" : "/positions/EUR_USD/close",
+                     units.dump());
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): there may be none
+    }
   }
 
   void let_faults_stop() {
@@ -125,7 +183,7 @@ class Story {
     world_.weather = {};
     world_.disk_is_full = false;
     world_.account->clear_faults();
-    for (int pair = 0; pair < 2; ++pair) world_.account->set_status(pair, "TRADING");
+    for (int pair = 0; pair < 2; ++pair) world_.set_open(pair, true);
     world_.start();
     world_.instruct({Instruction::Kind::resume});
     // The daemon sits a ban out, although the venue has lifted it.
@@ -145,8 +203,8 @@ class Story {
 
   void check(const char* when, std::vector<double> stops = {}) {
     const auto ask = [&](const std::string& call) { return world_.ask(call); };
-    std::vector<std::string> faults =
-        audit(world_.journal(), ask, {world_.stage().own, std::move(stops)});
+    std::vector<std::string> faults = (on_margin() ? audit_margin : audit)(
+        world_.journal(), ask, {world_.stage().own, std::move(stops)});
     std::ranges::copy(world_.engine().entry_blocks(), std::back_inserter(faults));
     for (const std::string& fault : faults)
       life_.faults.push_back(fmt::format("{}: {}", when, fault));
@@ -164,12 +222,14 @@ class Story {
     if (books() != before) life_.faults.emplace_back("a second recovery changed the books");
 
     // These stops are known here, where the first check had to take the journal's word for them.
-    const std::vector stops{moved(bids_[0], -0.05, -0.02), moved(bids_[1], -0.05, -0.02)};
-    world_.close({{.stop = stops[0]}, {.stop = stops[1], .target = moved(bids_[1], 0.02, 0.05)}});
+    const std::vector stops{moved(bids_[0], -0.05 * side_in(0), -0.02 * side_in(0)),
+                            moved(bids_[1], -0.05 * side_in(1), -0.02 * side_in(1))};
+    world_.close(
+        {{.stop = stops[0]},
+         {.stop = stops[1], .target = moved(bids_[1], 0.02 * side_in(1), 0.05 * side_in(1))}});
     rest(4);
     check("a candle later", stops);
-    if (venue_cancels_ == 0 &&
-        world_.ask("order?symbol=AAAUSDT&origClientOrderId=mine").at("status") != "NEW") {
+    if (venue_cancels_ == 0 && !own_order_rests()) {
       life_.faults.emplace_back("the user's own order was touched");
     }
   }

@@ -13,6 +13,7 @@ struct LifeOptions {
   /// Crashes at this one of its journal writes and sends, in place of at random ones.
   std::optional<std::int64_t> crash_at;
   bool journal_after_sending = false;  ///< See Stage.
+  std::string venue = "binance";
 };
 
 struct Life {

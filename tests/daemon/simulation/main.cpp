@@ -1,4 +1,4 @@
-// Usage: lockstep_simulation FIRST_SEED LAST_SEED. One seed alone also prints its journal.
+// Usage: lockstep_simulation FIRST_SEED LAST_SEED [VENUE]. One seed alone also prints its journal.
 #include <iostream>
 
 #include <fmt/core.h>
@@ -8,16 +8,17 @@
 
 int main(int argc, char** argv) try {
   using namespace lockstep;
-  const auto first = argc == 3 ? parse_integer(argv[1]) : std::nullopt;
-  const auto last = argc == 3 ? parse_integer(argv[2]) : std::nullopt;
+  const auto first = argc >= 3 ? parse_integer(argv[1]) : std::nullopt;
+  const auto last = argc >= 3 ? parse_integer(argv[2]) : std::nullopt;
   if (!first || !last || *first > *last) {
-    std::cerr << "usage: lockstep_simulation FIRST_SEED LAST_SEED\n";
+    std::cerr << "usage: lockstep_simulation FIRST_SEED LAST_SEED [VENUE]\n";
     return 2;
   }
   test::Life total;
   int failures = 0;
   for (std::int64_t seed = *first; seed <= *last; ++seed) {
-    const test::Life life = test::live_a_life({static_cast<std::uint32_t>(seed)});
+    const test::Life life = test::live_a_life(
+        {.seed = static_cast<std::uint32_t>(seed), .venue = argc > 3 ? argv[3] : "binance"});
     if (first == last) std::cout << life.journal;
     for (const std::string& fault : life.faults)
       std::cout << fmt::format("seed {}: {}\n", seed, fault) << std::flush;

@@ -12,8 +12,8 @@ std::function<void()> Agenda::take(Millis end) {
   return std::move(next.mapped());
 }
 
-SimulatedWire::SimulatedWire(Agenda& agenda, sim::SimulatedAccount& account, Weather& weather,
-                             Dice& dice, std::function<void()> may_crash)
+SimulatedWire::SimulatedWire(Agenda& agenda, sim::Account& account, Weather& weather, Dice& dice,
+                             std::function<void()> may_crash)
     : agenda_(agenda),
       account_(account),
       weather_(weather),
@@ -64,7 +64,7 @@ void SimulatedWire::on_stream(Millis wait, std::function<void(Stream&)> action) 
   });
 }
 
-void SimulatedWire::open_stream(StreamHandlers handlers) {
+void SimulatedWire::open_stream(HttpRequest /*request*/, StreamHandlers handlers) {
   weather_.stream_is_deaf = false;
   stream_ = std::make_shared<Stream>(std::move(handlers));
   const auto lose = [this] {

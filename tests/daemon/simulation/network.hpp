@@ -6,8 +6,8 @@
 #include <memory>
 #include <random>
 
-#include "exchange/binance/wire.hpp"
-#include "exchange/sim/account/simulated_account.hpp"
+#include "exchange/sim/account.hpp"
+#include "exchange/wire.hpp"
 
 namespace lockstep::test {
 
@@ -49,10 +49,10 @@ struct Weather {
 };
 
 /// One process's wire. What it has sent still arrives when it is gone; its replies do not.
-class SimulatedWire final : public binance::Wire {
+class SimulatedWire final : public Wire {
  public:
   /// `may_crash` is called before and after each message leaves.
-  SimulatedWire(Agenda& agenda, sim::SimulatedAccount& account, Weather& weather, Dice& dice,
+  SimulatedWire(Agenda& agenda, sim::Account& account, Weather& weather, Dice& dice,
                 std::function<void()> may_crash);
   SimulatedWire(const SimulatedWire&) = delete;
   SimulatedWire& operator=(const SimulatedWire&) = delete;
@@ -60,7 +60,7 @@ class SimulatedWire final : public binance::Wire {
 
   Millis now() const override { return agenda_.now() % 1'000'000'000; }
   void send(HttpRequest request, std::function<void(const Outcome&)> done) override;
-  void open_stream(StreamHandlers handlers) override;
+  void open_stream(HttpRequest request, StreamHandlers handlers) override;
   void write_stream(std::string text) override;
   void close_stream() override;
 
@@ -76,7 +76,7 @@ class SimulatedWire final : public binance::Wire {
   void carry_event(const std::string& text);
 
   Agenda& agenda_;
-  sim::SimulatedAccount& account_;
+  sim::Account& account_;
   Weather& weather_;
   Dice& dice_;
   std::function<void()> may_crash_;

@@ -4,7 +4,14 @@
 #include "daemon/epochs.hpp"
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/journal/schema.hpp"
-#include "exchange/binance/spot_broker.hpp"
+#include "exchange/adapter.hpp"
+#include "exchange/binance/protocol.hpp"
+#include "exchange/binance/signer.hpp"
+#include "exchange/live_broker.hpp"
+#include "exchange/oanda/protocol.hpp"
+#include "exchange/sim/account/simulated_account.hpp"
+#include "exchange/sim/oanda/account.hpp"
+#include "exchange/sim/oanda/refusal.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -24,11 +31,12 @@ const StrategyChoice& obedient() {
 Candle Cue::as_candle(Millis time, double close) const {
   double wishes = 0;
   double worth = 1;
-  for (const bool wished : {enter, exit, add, halve, limit > 0, stop > 0, target > 0}) {
+  for (const bool wished : {enter, exit, add, halve, limit > 0, stop > 0, target > 0, go_short}) {
     wishes += wished ? worth : 0;
     worth *= 2;
   }
-  return {time, limit, target, stop, close, wishes};
+  const auto or_close = [&](double price) { return price > 0 ? price : close; };
+  return {time, or_close(limit), or_close(target), or_close(stop), close, wishes};
 }
 
 class Rehearsal::FragileJournal final : public Journal {
@@ -64,7 +72,7 @@ struct Rehearsal::Process {
   SimulatedWire wire;
   Millis started;
   Millis first_candle;  ///< The one that was forming then.
-  std::shared_ptr<binance::SpotBroker> broker;
+  std::shared_ptr<LiveBroker> broker;
   std::optional<Trader> trader;
   bool is_fed = false;
   int ticks = 0;
@@ -87,8 +95,12 @@ Rehearsal::Rehearsal(Stage stage)
                 .timeframe = millis_per_hour,
                 .strategy = stage_.strategy.module != nullptr ? stage_.strategy : obedient(),
                 .terms = stage_.terms,
-                .mode = Mode::live},
-      venue_{.pairs = stage_.pairs, .timeframe = millis_per_hour},
+                .mode = Mode::live,
+                .currency = stage_.currency},
+      venue_{.name = stage_.venue,
+             .pairs = stage_.pairs,
+             .timeframe = millis_per_hour,
+             .token = Secret("rehearsalkey")},
       keys_{Secret("rehearsalkey"), Secret("rehearsalsecret"), 2000, 6000, 5000},
       bids_(stage_.pairs.size()),
       candle_began_(agenda_.now()) {
@@ -98,7 +110,7 @@ Rehearsal::Rehearsal(Stage stage)
   options.api_secret = keys_.api_secret.reveal();
   options.seed = stage_.seed;
   options.balances = stage_.own;
-  options.balances["USDT"] += Decimal::from(stage_.terms.cash);
+  options.balances[settings_.account_currency()] += Decimal::from(stage_.terms.cash);
   replace_account(options);
   for (int pair = 0; pair < std::ssize(bids_); ++pair) quote(pair, 100);
   read_rules();
@@ -114,8 +126,14 @@ Rehearsal::Rehearsal(Stage stage)
 Rehearsal::~Rehearsal() = default;
 
 void Rehearsal::replace_account(const sim::AccountOptions& options) {
-  account = std::make_unique<sim::SimulatedAccount>(options, stage_.pairs, settings_.instruments,
-                                                    [this] { return agenda_.now(); });
+  const auto clock = [this] { return agenda_.now(); };
+  if (stage_.venue == "oanda") {
+    account = std::make_unique<oanda::SimulatedAccount>(options, stage_.pairs,
+                                                        settings_.instruments, clock);
+  } else {
+    account = std::make_unique<sim::SimulatedAccount>(options, stage_.pairs, settings_.instruments,
+                                                      clock);
+  }
 }
 
 template <class Action>
@@ -135,9 +153,9 @@ void Rehearsal::may_crash() const {
 void Rehearsal::start() {
   if (process_) return;
   process_ = std::make_unique<Process>(*this);
-  const auto make_broker = [this](const std::string& prefix, Broker::Sink sink) {
-    return process_->broker = std::make_shared<binance::SpotBroker>(process_->wire, venue_, keys_,
-                                                                    prefix, std::move(sink));
+  const auto make_broker = [this](const std::string& prefix, const Broker::Sink& sink) {
+    return process_->broker =
+               adapter_named(stage_.venue).make_broker(process_->wire, venue_, keys_, prefix, sink);
   };
   process_->trader.emplace(process_->journal, *reader_, settings_, stage_.limits, ColumnFiles(),
                            make_broker);
@@ -165,6 +183,10 @@ void Rehearsal::tick(const std::weak_ptr<bool>& alive) {
 }
 
 void Rehearsal::read_rules() {
+  if (stage_.venue == "oanda") {
+    rules_.pairs.assign(stage_.pairs.size(), {.instrument = stage_.instrument, .has_hours = true});
+    return;
+  }
   const HttpResponse reply =
       account->answer(HttpRequest::from_target("GET", "/api/v3/exchangeInfo"));
   if (reply.status == 200 && !reply.hang_up)
@@ -196,6 +218,7 @@ void Rehearsal::quote(int pair, double bid) {
 }
 
 void Rehearsal::quote(int pair, double bid, double ask) {
+  if (closed_.contains(pair)) return;
   const Millis now = market_time();
   bids_[pair] = bid;
   account->quote(pair, bid, ask, now);
@@ -205,6 +228,15 @@ void Rehearsal::quote(int pair, double bid, double ask) {
     process_->trader->on_quote(
         {pair, bid, ask, now - now % millis_per_hour, now % millis_per_hour});
   });
+}
+
+void Rehearsal::set_open(int pair, bool is_open) {
+  account->set_status(pair, is_open ? "TRADING" : "HALT");
+  if (is_open) {
+    closed_.erase(pair);
+  } else if (closed_.insert(pair).second && process_) {
+    process_->trader.value().on_closed(pair);
+  }
 }
 
 void Rehearsal::close(const std::vector<Cue>& cues) {
@@ -234,7 +266,14 @@ std::string Rehearsal::instruct(const Instruction& instruction) {
   return done;
 }
 
-Json Rehearsal::by_hand(std::string_view method, const std::string& call) {
+Json Rehearsal::by_hand(std::string_view method, const std::string& call, const std::string& body) {
+  if (stage_.venue == "oanda") {
+    const HttpResponse reply = account->answer(oanda::request_with(
+        venue_.token, std::string(method),
+        fmt::format("/v3/accounts/{}{}", oanda::simulated_account, call), body));
+    if (reply.status > 201) throw std::runtime_error(call + ": " + reply.body);
+    return Json::parse(reply.body);
+  }
   const std::string query =
       fmt::format("{}&timestamp={}", call.substr(call.find('?') + 1), agenda_.now());
   HttpRequest request = HttpRequest::from_target(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Cue {
   double limit = 0;  ///< It rests for two candles.
   double stop = 0;
   double target = 0;
+  bool go_short = false;
 
   Candle as_candle(Millis time, double close) const;
 };
@@ -39,9 +41,11 @@ struct Stage {
   /// A planted fault: a new order reaches the disk only with the next commit, after it has left.
   bool journal_after_sending = false;
   StrategyChoice strategy;  ///< By default the one that obeys cues.
+  std::string venue = "binance";
+  std::string currency;
 };
 
-/// The real engine, journal and Binance adapter against a simulated account, in simulated time.
+/// The real engine, journal and adapter against a simulated account, in simulated time.
 /// Candles are an hour long, and market time runs ten times as fast as the wall clock within one.
 class Rehearsal {
  public:
@@ -59,6 +63,8 @@ class Rehearsal {
   /// The ask is a tick higher.
   void quote(int pair, double bid);
   void quote(int pair, double bid, double ask);
+  /// The venue's market, of which the daemon is told.
+  void set_open(int pair, bool is_open);
   /// Closes a candle for every pair, at its latest bid.
   void close(const std::vector<Cue>& cues);
   void close_with(const std::vector<Candle>& candles);
@@ -70,7 +76,7 @@ class Rehearsal {
   void replace_account(const sim::AccountOptions& options);
 
   /// A request of the account's owner, such as "POST order?symbol=...". Throws unless it succeeds.
-  Json by_hand(std::string_view method, const std::string& call);
+  Json by_hand(std::string_view method, const std::string& call, const std::string& body = {});
   /// The same for a GET, which may be of market data.
   Json ask(const std::string& call);
   const Engine& engine() const;
@@ -80,7 +86,7 @@ class Rehearsal {
 
   Dice dice;
   Weather weather;
-  std::unique_ptr<sim::SimulatedAccount> account;
+  std::unique_ptr<sim::Account> account;
   /// Asked before and after each journal write and each send.
   std::function<bool()> crashes_here = [] { return false; };
   /// How long after such a crash it starts again.
@@ -109,6 +115,7 @@ class Rehearsal {
   Agenda agenda_;
   std::vector<Bar> bars_;
   std::vector<double> bids_;
+  std::set<int> closed_;
   Millis candle_began_;  ///< By the wall clock.
   std::unique_ptr<JournalReader> reader_;
   std::unique_ptr<Process> process_;

@@ -7,9 +7,9 @@
 #include "exchange/transport/message.hpp"
 #include "strategy/candle.hpp"
 
-namespace lockstep::binance {
+namespace lockstep {
 
-/// All that the live broker needs of the world, so that it runs under a simulated clock and network
+/// All that a live broker needs of the world, so that it runs under a simulated clock and network
 /// too. No handler is called from inside one of these calls.
 class Wire {
  public:
@@ -32,10 +32,10 @@ class Wire {
   virtual Millis now() const = 0;
   virtual void send(HttpRequest request, std::function<void(const Outcome&)> done) = 0;
 
-  /// The WebSocket API, one connection at a time. Closing it silences its handlers.
-  virtual void open_stream(StreamHandlers handlers) = 0;
+  /// The account's stream, one connection at a time. Closing it silences its handlers.
+  virtual void open_stream(HttpRequest request, StreamHandlers handlers) = 0;
   virtual void write_stream(std::string text) = 0;
   virtual void close_stream() = 0;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "base/time.hpp"
+#include "exchange/market_events.hpp"
+
+namespace lockstep {
+
+/// When each pair's market was last closed, by the venue's own word.
+class TradingHours {
+ public:
+  explicit TradingHours(std::size_t pairs) : pauses_(pairs) {}
+
+  void observe(const MarketHours& news) {
+    Pause& pause = pauses_.at(news.pair);
+    pause = news.is_open ? Pause{pause.from, news.time} : Pause{news.time, end_of_time};
+  }
+
+  /// Whether the pair was closed for all of the candle, which then cannot exist.
+  bool was_closed(std::size_t pair, Millis open, Millis close) const {
+    return pauses_[pair].from < open && close <= pauses_[pair].until;
+  }
+
+  /// Whether every pair was closed for some of it.
+  bool excuses(Millis open, Millis close) const {
+    return std::ranges::all_of(
+        pauses_, [&](const Pause& pause) { return pause.from < close && open < pause.until; });
+  }
+
+  /// 0 if it has not been seen to open.
+  Millis opened_at(int pair) const {
+    return pauses_[pair].until == end_of_time ? 0 : pauses_[pair].until;
+  }
+
+ private:
+  struct Pause {
+    Millis from = 0;
+    Millis until = 0;
+  };
+
+  std::vector<Pause> pauses_;
+};
+
+}  // namespace lockstep

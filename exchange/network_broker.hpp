@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "exchange/order.hpp"
+#include "exchange/transport/async.hpp"
+#include "exchange/venues.hpp"
+
+namespace lockstep {
+
+/// The broker of the configured venue, at work on `executor`, which must stop before it is
+/// destroyed. The client ids of this daemon's orders, and of no others, start with `prefix`.
+std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueConfig& venue,
+                                         const AccountConfig& account, const std::string& prefix,
+                                         const Broker::Sink& sink);
+
+}  // namespace lockstep

@@ -1,0 +1,274 @@
+#include "exchange/oanda/trade_book.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "base/time.hpp"
+#include "exchange/oanda/protocol.hpp"
+#include "exchange/payload.hpp"
+
+namespace lockstep::oanda {
+
+using Kind = Transaction::Kind;
+using nlohmann::json;
+
+TradeBook::TradeBook(const VenueConfig& venue)
+    : instruments_(venue.pairs.size()), timeframe_(venue.timeframe) {
+  std::ranges::transform(venue.pairs, instruments_.begin(), instrument_of);
+}
+
+std::string TradeBook::bookmark() const {
+  const auto level_json = [](const Level& level) {
+    return json{{"order", level.order}, {"price", level.price.text()}};
+  };
+  json trades = json::array();
+  for (const auto& [id, trade] : trades_) {
+    trades.push_back({{"id", id},
+                      {"instrument", trade.instrument},
+                      {"units", trade.units.text()},
+                      {"stop", level_json(trade.stop)},
+                      {"target", level_json(trade.target)}});
+  }
+  return json{{"transaction", cursor_.value_or(0)}, {"trades", trades}}.dump();
+}
+
+void TradeBook::resume(const std::string& bookmark) {
+  if (bookmark.empty()) return;
+  const auto amount = [](const json& text) { return Decimal::parse(text_of(text)).value(); };
+  const auto level = [&](const json& saved) {
+    return Level{saved.at("order"), amount(saved.at("price"))};
+  };
+  const json saved = json::parse(bookmark);
+  cursor_ = saved.at("transaction").get<TransactionId>();
+  for (const json& trade : saved.at("trades")) {
+    trades_[trade.at("id")] = {trade.at("instrument"), amount(trade.at("units")),
+                               level(trade.at("stop")), level(trade.at("target"))};
+  }
+}
+
+Postings TradeBook::read(const std::vector<Transaction>& transactions) {
+  for (const Transaction& transaction : transactions) {
+    if (transaction.id <= cursor_) continue;
+    take(transaction);
+    cursor_ = transaction.id;
+  }
+  return {std::exchange(posted_, {}), bookmark()};
+}
+
+int TradeBook::pair_of(const std::string& instrument) const {
+  return static_cast<int>(std::ranges::find(instruments_, instrument) - instruments_.begin());
+}
+
+bool TradeBook::holds(int pair) const {
+  return std::ranges::any_of(
+      trades_, [&](const auto& entry) { return entry.second.instrument == instrument(pair); });
+}
+
+std::optional<TransactionId> TradeBook::trade_to_amend(const Followed& level) const {
+  for (const auto& [id, trade] : trades_) {
+    if (trade.instrument != instrument(level.ticket.pair)) continue;
+    const Level& resting = trade.level(level.ticket.role);
+    if (level.cancel_wanted ? resting.order != 0 : resting.price != level.ticket.price) return id;
+  }
+  return std::nullopt;
+}
+
+TransactionId TradeBook::order_of(const Followed& level) const {
+  for (const auto& [id, trade] : trades_) {
+    if (trade.instrument == instrument(level.ticket.pair))
+      return trade.level(level.ticket.role).order;
+  }
+  return 0;
+}
+
+Followed* TradeBook::find(const Transaction& transaction) {
+  for (auto& [id, order] : orders) {
+    if (order.is_level()) continue;
+    if (order.ticket.client_id == transaction.client_id || order.venue_id == transaction.order)
+      return &order;
+  }
+  return nullptr;
+}
+
+void TradeBook::announce(Followed& order, TransactionId venue_id) {
+  if (!std::exchange(order.announced, true))
+    posted_.emplace_back(OrderAccepted{order.ticket.id, std::to_string(venue_id)});
+}
+
+void TradeBook::take(const Transaction& transaction) {
+  switch (transaction.kind) {
+    case Kind::order:
+      if (Followed* const order = find(transaction)) {
+        order->venue_id = transaction.id;
+        // One at market may yet be cancelled, which is a refusal.
+        if (order->ticket.is_limit) announce(*order, transaction.id);
+      }
+      break;
+    case Kind::stop:
+    case Kind::target:
+      if (const auto own = trades_.find(transaction.trade); own != trades_.end()) {
+        (transaction.kind == Kind::stop ? own->second.stop : own->second.target) = {
+            transaction.id, transaction.price};
+      }
+      break;
+    case Kind::reject:
+    case Kind::cancel:
+      take_end(transaction);
+      break;
+    case Kind::fill:
+      take_fill(transaction);
+      break;
+    case Kind::financing:
+      take_financing(transaction);
+      break;
+    case Kind::other:
+      break;
+  }
+}
+
+void TradeBook::take_end(const Transaction& end) {
+  for (auto& [id, trade] : trades_) {
+    if (trade.stop.order == end.order) trade.stop = {};
+    if (trade.target.order == end.order) trade.target = {};
+  }
+  const Followed* const order = find(end);
+  if (order == nullptr) return;
+  const OrderId id = order->ticket.id;
+  if (order->announced) {
+    posted_.emplace_back(OrderCancelled{id});
+  } else {
+    posted_.emplace_back(OrderRejected{id, "the venue ended it with " + excerpt(end.reason)});
+  }
+  orders.erase(id);
+}
+
+Fill TradeBook::fill_of(const Transaction& fill, const TradePart& part) const {
+  return {.venue_id = fmt::format("{}/{}", fill.id, part.trade),
+          .time = candle_open(fill.time, timeframe_),
+          .quantity = part.units,
+          .price = part.price,
+          .realized = part.realized,
+          .rate = part.realized > Decimal() ? fill.gain_rate : fill.loss_rate,
+          .holding_cost = Decimal() - part.financing};
+}
+
+void TradeBook::take_fill(const Transaction& fill) {
+  Followed* const order = find(fill);
+  const bool is_entry = order != nullptr && order->ticket.role == OrderRole::entry;
+  Decimal commission = fill.commission;
+  Decimal filled;
+  const auto post = [&](Fill own) {
+    announce(*order, fill.order);
+    own.order = order->ticket.id;
+    filled += own.quantity;
+    posted_.emplace_back(std::move(own));
+  };
+  for (const TradePart& part : fill.parts) {
+    const auto own = trades_.find(part.trade);
+    if (own == trades_.end()) continue;
+    Fill exit = fill_of(fill, part);
+    exit.fee = std::exchange(commission, {});
+    if (order != nullptr && !is_entry) {
+      post(std::move(exit));
+    } else {
+      take_unasked_exit(fill, part, std::move(exit));
+    }
+    own->second.units -= part.units;
+    if (own->second.units <= Decimal()) trades_.erase(own);
+  }
+  if (is_entry && fill.opened) {
+    trades_[fill.opened->trade] = {fill.opened->instrument, fill.opened->units};
+    Fill entry = fill_of(fill, *fill.opened);
+    entry.fee = commission;
+    post(std::move(entry));
+  } else if (fill.opened) {
+    shared_.insert(pair_of(fill.opened->instrument));
+    has_intrusion_ = true;
+  }
+  if (order == nullptr) return;
+  const OrderId id = order->ticket.id;
+  if (filled < order->ticket.quantity) posted_.emplace_back(OrderCancelled{id});
+  orders.erase(id);
+}
+
+void TradeBook::take_unasked_exit(const Transaction& fill, const TradePart& part, Fill exit) {
+  using By = VenueExit::By;
+  const OwnTrade& trade = trades_.at(part.trade);
+  const int pair = pair_of(trade.instrument);
+  if (fill.order != trade.stop.order && fill.order != trade.target.order) {
+    const bool is_closeout = fill.reason == "MARKET_ORDER_MARGIN_CLOSEOUT";
+    posted_.emplace_back(
+        VenueExit{pair, is_closeout ? By::closeout : By::hand, {}, std::move(exit)});
+    return;
+  }
+  const OrderRole role = fill.order == trade.stop.order ? OrderRole::stop : OrderRole::target;
+  const Decimal& level = trade.level(role).price;
+  const auto wanted = std::ranges::find_if(orders, [&](const auto& entry) {
+    const OrderTicket& ticket = entry.second.ticket;
+    return ticket.pair == pair && ticket.role == role && ticket.price == level &&
+           ticket.quantity == part.units;
+  });
+  if (wanted == orders.end()) {
+    posted_.emplace_back(
+        VenueExit{pair, role == OrderRole::stop ? By::stop : By::target, level, std::move(exit)});
+    return;
+  }
+  announce(wanted->second, fill.order);
+  exit.order = wanted->first;
+  posted_.emplace_back(std::move(exit));
+  orders.erase(wanted);
+}
+
+void TradeBook::take_financing(const Transaction& daily) {
+  for (const TradePart& part : daily.parts) {
+    const int pair = pair_of(part.instrument);
+    const bool is_ours = part.trade != 0 ? trades_.contains(part.trade)
+                                         : std::cmp_less(pair, instruments_.size()) && holds(pair);
+    if (is_ours) posted_.emplace_back(Financing{pair, daily.time, part.financing});
+  }
+}
+
+void TradeBook::see_others(const Snapshot& snapshot) {
+  shared_.clear();
+  for (const TradePart& trade : snapshot.trades) {
+    if (!trades_.contains(trade.trade)) shared_.insert(pair_of(trade.instrument));
+  }
+}
+
+std::optional<std::pair<TransactionId, Decimal>> TradeBook::trade_to_close(
+    const OrderTicket& order) const {
+  if (order.role == OrderRole::entry || !shared_.contains(order.pair)) return std::nullopt;
+  for (const auto& [id, trade] : trades_) {
+    if (trade.instrument == instrument(order.pair))
+      return std::pair(id, std::min(trade.units, order.quantity));
+  }
+  return std::nullopt;
+}
+
+Statement TradeBook::compare(const Snapshot& snapshot, std::string_view prefix) const {
+  Statement statement{.balances = {{snapshot.currency, snapshot.balance}}};
+  statement.shared_pairs = shared_;
+  for (const auto& [id, trade] : trades_) {
+    const auto theirs = std::ranges::find(snapshot.trades, id, &TradePart::trade);
+    const Decimal units = theirs == snapshot.trades.end() ? Decimal() : theirs->units;
+    if (units == trade.units) continue;
+    statement.mismatched_orders.push_back(
+        fmt::format("the venue has {} units in the trade {}, and its log leaves {}; close that "
+                    "trade, and start a new state folder",
+                    units.text(), id, trade.units.text()));
+  }
+  for (const std::string& name : snapshot.pending) {
+    const auto is_it = [&](const auto& entry) { return entry.second.ticket.client_id == name; };
+    if (!name.starts_with(prefix) || std::ranges::any_of(orders, is_it)) continue;
+    statement.mismatched_orders.push_back(
+        fmt::format("the venue has the pending order {}, which bears this daemon's mark and is not "
+                    "working in its journal; cancel it at the venue",
+                    excerpt(name)));
+  }
+  return statement;
+}
+
+}  // namespace lockstep::oanda

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "exchange/oanda/transactions.hpp"
+#include "exchange/venues.hpp"
+
+namespace lockstep::oanda {
+
+/// One of the engine's working orders.
+struct Followed {
+  OrderTicket ticket;
+  TransactionId venue_id = 0;  ///< Once it is known to have arrived.
+  bool announced = false;      ///< The engine knows that the venue has it.
+  bool unsent = false;
+  bool cancel_wanted = false;
+  Millis deadline = 0;  ///< For its sending, and then for its arrival.
+  Millis next_try = 0;
+  // Of the latest change to a level.
+  TransactionId amended = 0;
+  int repeats = 0;  ///< On that trade.
+  std::string refusal;
+
+  /// The engine has one for a position, and the venue one for each of its trades.
+  bool is_level() const { return ticket.role != OrderRole::entry && !ticket.at_market(); }
+};
+
+/// The daemon's own trades, as the account's log has them. The log is the only source of fills:
+/// replies and the stream just say that there is more of it to read.
+class TradeBook {
+ public:
+  explicit TradeBook(const VenueConfig& venue);
+
+  std::map<OrderId, Followed> orders;
+
+  /// Nothing until it has been started or resumed.
+  std::optional<TransactionId> cursor() const { return cursor_; }
+  void start_at(TransactionId id) { cursor_ = id; }
+  void resume(const std::string& bookmark);
+  std::string bookmark() const;
+
+  /// Takes those after the cursor, and forgets the orders that they end.
+  Postings read(const std::vector<Transaction>& transactions);
+
+  const std::string& instrument(int pair) const { return instruments_.at(pair); }
+  bool holds(int pair) const;
+  /// A trade whose stop or target is not as `level` wants it.
+  std::optional<TransactionId> trade_to_amend(const Followed& level) const;
+  /// The venue's id of the first trade's.
+  TransactionId order_of(const Followed& level) const;
+
+  /// Notes the pairs in which the account has trades that are not known to be the daemon's.
+  void see_others(const Snapshot& snapshot);
+  /// Whether the log has shown such a trade opening since the last call.
+  bool take_intrusion() { return std::exchange(has_intrusion_, false); }
+  /// An order that reduces takes the oldest trade, whoever's it is. So in such a pair an exit must
+  /// name its trade, which this gives with the units to close.
+  std::optional<std::pair<TransactionId, Decimal>> trade_to_close(const OrderTicket& order) const;
+
+  /// `snapshot` is as of the cursor. Our client ids start with `prefix`.
+  Statement compare(const Snapshot& snapshot, std::string_view prefix) const;
+
+ private:
+  struct Level {
+    TransactionId order = 0;
+    Decimal price;
+  };
+  struct OwnTrade {
+    std::string instrument;
+    Decimal units;
+    Level stop;
+    Level target;
+
+    const Level& level(OrderRole role) const { return role == OrderRole::stop ? stop : target; }
+  };
+
+  int pair_of(const std::string& instrument) const;
+  Followed* find(const Transaction& transaction);
+  Fill fill_of(const Transaction& fill, const TradePart& part) const;
+  void announce(Followed& order, TransactionId venue_id);
+
+  void take(const Transaction& transaction);
+  void take_end(const Transaction& end);
+  void take_fill(const Transaction& fill);
+  void take_unasked_exit(const Transaction& fill, const TradePart& part, Fill exit);
+  void take_financing(const Transaction& daily);
+
+  std::vector<std::string> instruments_;  ///< [pair]
+  Millis timeframe_;
+  std::optional<TransactionId> cursor_;
+  std::map<TransactionId, OwnTrade> trades_;
+  std::set<int> shared_;
+  bool has_intrusion_ = false;
+  std::vector<Posting> posted_;
+};
+
+}  // namespace lockstep::oanda

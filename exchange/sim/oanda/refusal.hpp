@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "exchange/transport/message.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep::oanda {
+
+inline constexpr std::string_view simulated_account = "101-001-1000000-001";
+
+/// Becomes a reply with that status and an errorMessage.
+struct Refusal : std::runtime_error {
+  Refusal(unsigned number, const std::string& message, std::string name = {})
+      : std::runtime_error(message), status(number), code(std::move(name)) {}
+
+  HttpResponse reply() const;
+
+  unsigned status;
+  std::string code;  ///< Its errorCode, if it has one.
+};
+
+[[noreturn]] void refuse_value(std::string_view name);
+
+/// Throws a Refusal unless the request bears the token. An empty one lets any in.
+void check_token(const HttpRequest& request, std::string_view token);
+
+/// With nine decimals.
+std::string rfc3339(Millis time);
+
+}  // namespace lockstep::oanda

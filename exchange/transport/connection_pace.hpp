@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace lockstep {
+
+/// Spaces out the new connections of all who share it.
+struct ConnectionPace {
+  using Clock = std::chrono::steady_clock;
+
+  Clock::duration gap{};
+  Clock::time_point next;
+
+  /// When the caller may connect.
+  Clock::time_point take_turn() {
+    const Clock::time_point turn =
+        gap == Clock::duration() ? Clock::now() : std::max(Clock::now(), next);
+    next = turn + gap;
+    return turn;
+  }
+};
+
+}  // namespace lockstep
