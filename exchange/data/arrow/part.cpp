@@ -1,7 +1,9 @@
 // The one source that includes Apache Arrow. It is built as lockstep-arrow.so.
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <limits>
+#include <mutex>
 #include <stdexcept>
 
 #include <arrow/api.h>
@@ -26,10 +28,18 @@ Value take(arrow::Result<Value> result) {
   return std::move(result).ValueUnsafe();
 }
 
+/// Arrow's I/O threads may free a buffer after the read has returned, so a pool is never destroyed.
+arrow::MemoryPool& lasting_pool(std::int64_t most_bytes) {
+  static std::mutex mutex;
+  static auto& pools = *new std::deque<arrow::CappedMemoryPool>;
+  const std::lock_guard lock(mutex);
+  return pools.emplace_back(arrow::system_memory_pool(), most_bytes);
+}
+
 /// Its memory is bounded, since a small file can declare any size.
 struct OpenTable {
-  OpenTable(const std::filesystem::path& path, TableFormat format, std::int64_t most_bytes)
-      : pool(arrow::system_memory_pool(), most_bytes) {
+  OpenTable(const std::filesystem::path& path, TableFormat format, std::int64_t most_bytes) {
+    arrow::MemoryPool& pool = lasting_pool(most_bytes);
     const auto file = take(arrow::io::ReadableFile::Open(path.string(), &pool));
     if (format == TableFormat::parquet) {
       table = take(take(parquet::arrow::OpenFile(file, &pool))->ReadTable());
@@ -42,7 +52,6 @@ struct OpenTable {
     check(table->ValidateFull());
   }
 
-  arrow::CappedMemoryPool pool;
   std::shared_ptr<arrow::Table> table;
 };
 
