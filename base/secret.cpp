@@ -13,7 +13,7 @@
 namespace lockstep {
 namespace {
 
-auto sha256_of(std::string_view text) {
+auto raw_sha256_of(std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
   if (SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data()) ==
       nullptr) {
@@ -34,8 +34,8 @@ Secret Secret::random() {
 
 bool Secret::matches(std::string_view guess) const {
   // Hashes have one length, so a guess of the wrong length ends no sooner.
-  const auto own = sha256_of(text_);
-  return CRYPTO_memcmp(own.data(), sha256_of(guess).data(), own.size()) == 0;
+  const auto own = raw_sha256_of(text_);
+  return CRYPTO_memcmp(own.data(), raw_sha256_of(guess).data(), own.size()) == 0;
 }
 
 std::string without_keys(std::string_view text) {

@@ -185,7 +185,8 @@ std::optional<WrittenTime> scan_calendar(std::string_view written) {
 
 std::optional<Millis> from_epoch_count(double count) {
   // Under 1e8 seconds is before 1973: sooner a row number or a date than a time.
-  if (!(count >= 1e8 && count < 1e20)) return std::nullopt;
+  const bool is_plausible = count >= 1e8 && count < 1e20;
+  if (!is_plausible) return std::nullopt;
   if (count < 1e11) return std::llround(count * millis_per_second);
   while (count >= 1e14) count /= 1000;
   return std::llround(count);

@@ -37,6 +37,14 @@ http::request<http::string_body> translate(const Url& base, const HttpRequest& r
   return message;
 }
 
+HttpResponse response_of(http::response<http::string_body> reply) {
+  HttpResponse response{reply.result_int(), std::move(reply.body())};
+  for (const auto& field : reply) {
+    response.headers[lower_case(field.name_string())] = std::string(field.value());
+  }
+  return response;
+}
+
 }  // namespace
 
 HttpClient::HttpClient(Url base, TlsContext tls, SteadyClock::duration timeout)
@@ -68,9 +76,9 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
   for (;;) {
     std::shared_ptr<Socket> socket = take_idle();
     const bool reused = socket != nullptr;
+    if (!reused && pace_) co_await sleep_until(pace_->take_turn());
     try {
       if (!reused) {
-        if (pace_) co_await sleep_until(pace_->take_turn());
         Socket connected = co_await Socket::connect(base_, tls_, timeout_);
         socket = std::make_shared<Socket>(std::move(connected));
       }
@@ -100,10 +108,7 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
 
     auto reply = parser.release();
     if (reply.keep_alive()) idle_.emplace_back(socket, SteadyClock::now());
-    HttpResponse response{reply.result_int(), std::move(reply.body())};
-    for (const auto& field : reply) {
-      response.headers[lower_case(field.name_string())] = std::string(field.value());
-    }
+    HttpResponse response = response_of(std::move(reply));
     if (quiet_until_ && (response.status == 418 || response.status == 429)) {
       *quiet_until_ = std::max(*quiet_until_, SteadyClock::now() + wait_asked(response));
     }

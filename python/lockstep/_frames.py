@@ -125,7 +125,17 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
 
 
 def call_with(function: str, data: Data, options: Mapping[str, object]) -> _native.Call:
-    for keyword in ("trades", "traces", "report", "out", "watch", "detail", "columns", "bid", "ask"):
+    for keyword in (
+        "trades",
+        "traces",
+        "report",
+        "out",
+        "watch",
+        "detail",
+        "columns",
+        "bid",
+        "ask",
+    ):
         path = options.get(keyword)
         if not isinstance(path, str | os.PathLike):
             continue

@@ -89,6 +89,7 @@ class PythonLog final : public spdlog::sinks::base_sink<spdlog::details::null_mu
 }  // namespace
 
 nb::str text_of(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size follows
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

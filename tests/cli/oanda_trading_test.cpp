@@ -43,7 +43,7 @@ class AtOanda {
   }
 
   /// Trades live to the replay's end, and gives the last status.
-  Json trade_live(const std::string& account, int kills = 0) {
+  Json trade_live(const std::string& account, int kills = 0) const {
     const std::string file =
         config("mode = 'live'\n",
                "[strategy]\nname = 'gold_breakout'\n[live]\nrecv_window = '1s'\ngive_up_after = "
@@ -104,7 +104,7 @@ TEST_CASE("paper trading at OANDA, long and short over weekends, makes the backt
   const std::vector<Candle> candles = with_market_hours(rough_series(5, "A", 1700).candles);
   const std::string file = scratch.write_candles("XAU_USD-1h.csv", candles);
   const Words steps{"--tick", "0.0001", "--lot", "0.01"};
-  AtOanda venue(file, steps + Words{"--speed", "max", "--fault", "cut=300"});
+  const AtOanda venue(file, steps + Words{"--speed", "max", "--fault", "cut=300"});
   Process daemon({"run", "--config",
                   venue.config("",
                                "[strategy]\nname = 'gold_breakout'\n[paper]\nfills = "
@@ -146,8 +146,8 @@ TEST_CASE(
   for (Millis at = 58; at < 62; ++at) add(at, 121);
   for (Millis at = 110; at < 114; ++at) add(at, 90);
   const Scratch scratch;
-  AtOanda venue(scratch.write_candles("XAU_USD-1h.csv", candles),
-                {"--speed", "max", "--spread", "0"});
+  const AtOanda venue(scratch.write_candles("XAU_USD-1h.csv", candles),
+                      {"--speed", "max", "--spread", "0"});
   Process daemon({"run", "--config",
                   venue.config("",
                                "[strategy]\nname = 'ema_cross'\n[strategy.params]\nfast = 2\nslow "

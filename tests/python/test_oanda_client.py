@@ -7,14 +7,30 @@ import subprocess
 import oandapyV20
 import pytest
 from oandapyV20.contrib.requests import LimitOrderRequest, MarketOrderRequest, StopLossDetails
-from oandapyV20.endpoints import accounts, instruments, orders, positions, pricing, trades, transactions
+from oandapyV20.endpoints import (
+    accounts,
+    instruments,
+    orders,
+    positions,
+    pricing,
+    trades,
+    transactions,
+)
 from oandapyV20.oandapyV20 import TRADING_ENVIRONMENTS
 
 
 @pytest.fixture
 def connect(frame, tmp_path, monkeypatch):
     frame.round(3).to_csv(tmp_path / "XAU_USD-1h.csv")
-    words = ["exchange", "--venue", "oanda", "--data", tmp_path / "XAU_USD-1h.csv", "--tick", "0.001"]
+    words = [
+        "exchange",
+        "--venue",
+        "oanda",
+        "--data",
+        tmp_path / "XAU_USD-1h.csv",
+        "--tick",
+        "0.001",
+    ]
     words += ["--history", "1000", "--speed", "36000", "--api-key", "made-up"]
     command = [os.environ["LOCKSTEP_PROGRAM"], *words, "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as exchange:
@@ -38,7 +54,9 @@ def test_it_reads_candles(connect, frame):
     found = candles(api, price="MBA", count=3, **start)
     assert [float(one["mid"]["c"]) for one in found] == list(frame.close.round(3)[24:27])
     assert found[0]["time"] == "2024-01-02T00:00:00.000000000Z"
-    assert all(float(one["bid"]["l"]) < float(one["mid"]["l"]) < float(one["ask"]["l"]) for one in found)
+    assert all(
+        float(one["bid"]["l"]) < float(one["mid"]["l"]) < float(one["ask"]["l"]) for one in found
+    )
     assert candles(api, count=1, includeFirst=False, **start)[0]["time"] == found[1]["time"]
     assert len(candles(api, to="2024-01-02T05:00:00Z", **start)) == 5
     latest = candles(api)

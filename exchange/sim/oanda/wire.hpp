@@ -41,7 +41,7 @@ class MarketView {
   };
 
   std::string parameter(std::string_view name, std::string_view by_default = {}) const;
-  Window window(Millis now, Millis length) const;
+  Window window(Millis now, Millis timeframe) const;
   Millis length_asked() const;
   std::function<Millis(Millis)> aligner(Millis length) const;
   int pair_named(std::string_view instrument) const;

@@ -131,24 +131,26 @@ class Story {
       world_.wait(1 + dice_.below(1500));
       if (dice_.chance(0.04)) surprise();
     }
-    for (int pair = 0; pair < 2; ++pair) {
-      const double bid = bids_.at(pair);
-      const Cue before = cues_[pair];
-      Cue& cue = cues_[pair] = {dice_.chance(0.5), dice_.chance(0.12), dice_.chance(0.15),
-                                dice_.chance(0.1)};
-      double side = 1;
-      if (on_margin()) {
-        cue.go_short = dice_.chance(0.4) && std::exchange(cue.enter, false);
-        side = cue.go_short || (!cue.enter && side_in(pair) < 0) ? -1 : 1;
-      }
-      if (dice_.chance(0.4)) cue.limit = moved(bid, -0.01 * side, 0.002 * side);
-      // Now and then a level lies beyond the price already.
-      cue.stop = dice_.chance(0.3) && before.stop > 0 ? before.stop
-                                                      : moved(bid, -0.05 * side, 0.002 * side);
-      cue.target = dice_.chance(0.5) ? before.target : moved(bid, -0.002 * side, 0.04 * side);
-      if (dice_.chance(0.2)) cue.target = 0;
-    }
+    for (int pair = 0; pair < 2; ++pair) draw_cue(pair);
     world_.close(cues_);
+  }
+
+  void draw_cue(int pair) {
+    const double bid = bids_.at(pair);
+    const Cue before = cues_[pair];
+    Cue& cue = cues_[pair] = {dice_.chance(0.5), dice_.chance(0.12), dice_.chance(0.15),
+                              dice_.chance(0.1)};
+    double side = 1;
+    if (on_margin()) {
+      cue.go_short = dice_.chance(0.4) && std::exchange(cue.enter, false);
+      side = cue.go_short || (!cue.enter && side_in(pair) < 0) ? -1 : 1;
+    }
+    if (dice_.chance(0.4)) cue.limit = moved(bid, -0.01 * side, 0.002 * side);
+    // Now and then a level lies beyond the price already.
+    cue.stop =
+        dice_.chance(0.3) && before.stop > 0 ? before.stop : moved(bid, -0.05 * side, 0.002 * side);
+    cue.target = dice_.chance(0.5) ? before.target : moved(bid, -0.002 * side, 0.04 * side);
+    if (dice_.chance(0.2)) cue.target = 0;
   }
 
   void surprise() {
