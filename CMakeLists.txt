@@ -18,6 +18,7 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
+find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 
 # Each layer uses only those above it here. See docs/architecture.md.
 add_subdirectory(strategy)
@@ -27,6 +28,9 @@ add_subdirectory(backtest)
 add_subdirectory(exchange)
 add_subdirectory(daemon)
 add_subdirectory(cli)
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 
 option(LOCKSTEP_PYTHON "Build the Python module, for a Python_EXECUTABLE that has nanobind" OFF)
 if(LOCKSTEP_PYTHON)

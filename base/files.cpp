@@ -78,9 +78,13 @@ void replace_file(const fs::path& file, std::string_view bytes) {
 void replace_durably(const fs::path& file, const fs::path& partial,
                      const std::function<void(std::ostream&)>& write) {
   write_partial(file, partial, write);
+  rename_durably(partial, file);
+}
+
+void rename_durably(const fs::path& partial, const fs::path& name) {
   sync_to_disk(partial);
-  rename(partial, file);
-  sync_to_disk(absolute(file).parent_path());
+  rename(partial, name);
+  sync_to_disk(absolute(name).parent_path());
 }
 
 FileLock::FileLock(const fs::path& folder, std::string_view name) {
@@ -90,6 +94,8 @@ FileLock::FileLock(const fs::path& folder, std::string_view name) {
     file_.reset(std::fopen((folder / name).c_str(), "ae"));
     if (!file_) error.assign(errno, std::generic_category());
   }
+  if (error == std::errc::no_space_on_device || error == std::errc::io_error)
+    throw std::system_error(error, folder.string());
   if (error) {
     throw InputError("the folder {} cannot be used ({}); choose one that you can write to",
                      folder.string(), error.message());

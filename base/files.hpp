@@ -25,6 +25,9 @@ void replace_file(const std::filesystem::path& file, std::string_view bytes);
 void replace_durably(const std::filesystem::path& file, const std::filesystem::path& partial,
                      const std::function<void(std::ostream&)>& write);
 
+/// Gives a finished file or folder its name, through a power cut.
+void rename_durably(const std::filesystem::path& partial, const std::filesystem::path& name);
+
 /// A lock between processes, which ends with this object or with its process.
 class FileLock {
  public:

@@ -1,5 +1,6 @@
 // Times a live daemon from a closing frame to its decision and to its order, over TLS, while sweeps
 // at the evaluator's priority keep every core busy.
+// In one more run wrk asks for the status as fast as it can.
 // Usage: latency CERTIFICATE.pem KEY.pem, for 127.0.0.1. The journal goes under $TMPDIR.
 #include <algorithm>
 #include <iostream>
@@ -12,6 +13,7 @@
 
 #include "backtest/grid.hpp"
 #include "backtest/sweep.hpp"
+#include "base/child_process.hpp"
 #include "base/temporary_folder.hpp"
 #include "daemon/daemon.hpp"
 #include "daemon/evaluation/evaluator.hpp"
@@ -98,6 +100,7 @@ struct Timings {
   Sample decision;
   Sample order;
   Sample sync;
+  double requests_a_second = 0;
 };
 
 /// What the venue's and the daemon's threads have seen.
@@ -151,7 +154,26 @@ void time_syncs(const std::stop_token& stop, Stopwatch& watch, std::chrono::mill
   }
 }
 
-Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds period,
+/// wrk stands for clients on other machines, so it takes only what time the daemon leaves.
+double requests_a_second(const Address& api, std::chrono::seconds length) {
+  const TemporaryFolder folder;
+  const std::string said = run_child({find_program("env").value(), "chrt", "--idle", "0", "wrk",
+                                      "-t1", "-c32", fmt::format("-d{}s", length.count()),
+                                      fmt::format("http://{}/api/v1/status", api.text())},
+                                     folder.path())
+                               .output;
+  constexpr std::string_view label = "Requests/sec:";
+  const std::size_t place = said.find(label);
+  if (place == std::string::npos || said.find("Non-2xx") != std::string::npos) {
+    std::cerr << said;
+    return 0;
+  }
+  return std::stod(said.substr(place + label.size()));
+}
+
+enum class Load : std::uint8_t { sweeps, requests };
+
+Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds period, Load kind,
                 const char* certificate, const char* key) {
   Stopwatch watch;
   const TemporaryFolder state;
@@ -188,7 +210,14 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
                  .announce = [](const auto&) {},
                  .on_decided = [&](Millis open) { watch.on_decided(open); }});
   {
-    const std::jthread load(keep_cores_busy);
+    const std::jthread load([&](const std::stop_token& stop) {
+      if (kind == Load::sweeps) {
+        keep_cores_busy(stop);
+        return;
+      }
+      watch.timings.requests_a_second = requests_a_second(
+          daemon.api_address(), duration_cast<std::chrono::seconds>(period * (settling + closes)));
+    });
     run_on_core(1);
     venue_loop.start();
     const std::jthread syncs([&](const std::stop_token& stop) { time_syncs(stop, watch, period); });
@@ -213,15 +242,21 @@ int main(int argc, char** argv) try {
   using namespace lockstep;
   if (argc != 3) throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem");
   spdlog::set_level(spdlog::level::err);
-  Timings one = measure(1, 2000, std::chrono::milliseconds(50), argv[1], argv[2]);
-  Timings many = measure(500, 20, std::chrono::milliseconds(1500), argv[1], argv[2]);
+  Timings one = measure(1, 2000, std::chrono::milliseconds(50), Load::sweeps, argv[1], argv[2]);
+  Timings asked = measure(1, 1000, std::chrono::milliseconds(50), Load::requests, argv[1], argv[2]);
+  Timings many = measure(500, 20, std::chrono::milliseconds(1500), Load::sweeps, argv[1], argv[2]);
   std::cout << fmt::format("{:<34}{:>7}{:>9}{:>9}{:>9}\n", "Milliseconds", "count", "median", "p99",
                            "most");
   one.decision.print("Closing frame to decision");
   one.order.print("Closing frame to order received");
   one.sync.print("One journal sync");
   many.decision.print("500 pairs, to the last decision");
-  const std::array met{meets("Decision, p99", one.decision.at(0.99), 0.5),
+  asked.decision.print("Under wrk, to decision");
+  std::cout << fmt::format("Status requests a second: {:.0f} against 5000\n",
+                           asked.requests_a_second);
+  const std::array met{asked.requests_a_second >= 5000,
+                       meets("Decision under wrk, p99", asked.decision.at(0.99), 0.5),
+                       meets("Decision, p99", one.decision.at(0.99), 0.5),
                        meets("Order, p99", one.order.at(0.99), one.sync.at(0.99) + 1),
                        meets("500 pairs, most", many.decision.at(1), 50)};
   return std::ranges::count(met, false) == 0 ? 0 : 1;

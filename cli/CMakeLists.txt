@@ -1,10 +1,12 @@
 lockstep_layer(
   cli
   dispatch.cpp check.cpp control.cpp daemon_client.cpp data_export.cpp data_show.cpp data_store.cpp
-  demo.cpp doctor.cpp exchange.cpp explain.cpp policy_walk.cpp replay_flags.cpp rerun.cpp run.cpp
-  starter.cpp status.cpp strategy.cpp walkforward.cpp)
+  demo.cpp doctor.cpp exchange.cpp explain.cpp init.cpp journal.cpp logging.cpp manual.cpp
+  policy_walk.cpp replay_flags.cpp rerun.cpp run.cpp starter.cpp status.cpp strategy.cpp
+  templates.cpp walkforward.cpp)
 target_link_libraries(lockstep_cli PUBLIC lockstep_research lockstep_daemon PRIVATE Boost::headers)
-lockstep_embed(lockstep_cli starter_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR} FILES starter.hpp.in)
+lockstep_embed(lockstep_cli template_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/templates
+               FILES completion.bash.in first.toml.in lockstep.1.in starter.hpp.in)
 target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 # The commands that need no daemon and no network. Python runs them too.
@@ -23,4 +25,8 @@ target_link_libraries(lockstep PRIVATE lockstep_cli)
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 if(TARGET lockstep_arrow)
   add_dependencies(lockstep lockstep_arrow)
+endif()
+if(NOT SKBUILD)
+  add_custom_command(TARGET lockstep POST_BUILD WORKING_DIRECTORY ${CMAKE_BINARY_DIR}
+                     COMMAND lockstep manual > lockstep.1 COMMAND lockstep completion > lockstep.bash)
 endif()

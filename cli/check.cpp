@@ -6,7 +6,7 @@
 #include "base/json.hpp"
 #include "cli/command.hpp"
 #include "daemon/api/contact.hpp"
-#include "daemon/epochs.hpp"
+#include "daemon/service/trial.hpp"
 
 namespace lockstep {
 namespace {
@@ -66,8 +66,7 @@ void check_config(const std::filesystem::path& file) {
   const Config config = load_config(file);
   const StrategyModule& strategy = *config.strategy.module;
   const Backend backend = evaluation_backend(config);
-  auto journal = JournalReader::open_if_present(config.state);
-  if (journal) check_continuity(*journal, config);
+  const std::string journal = try_journal(config);
 
   std::cout << fmt::format(
       "{} is valid.\n"
@@ -89,8 +88,8 @@ void check_config(const std::filesystem::path& file) {
       describe_terms(config.terms) + (config.currency.empty() ? "" : "; in " + config.currency),
       describe_limits(config.risk), format_duration(config.evaluation.every),
       describe_backend(backend_json(backend)), describe_policy(config.policy, config.strategy),
-      describe_channels(config.alerts), config.state.string(),
-      journal ? "continues its journal" : "new", config.listen.text(), describe_access(config));
+      describe_channels(config.alerts), config.state.string(), journal, config.listen.text(),
+      describe_access(config));
 }
 
 }  // namespace

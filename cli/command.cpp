@@ -44,6 +44,21 @@ void refuse_unknown_words(const CLI::App& app, const std::string& command,
   }
 }
 
+void outline(const CLI::App& app, const std::string& words, std::vector<Command::Outline>& all) {
+  Command::Outline own{words, app.get_description()};
+  for (const CLI::Option* flag : app.get_options()) {
+    if (flag == app.get_help_ptr()) continue;
+    own.flags.push_back({flag->get_name(),
+                         flag->get_expected_max() == 0 ? "" : flag->get_type_name(),
+                         flag->get_description(), flag->get_expected_max() > 1,
+                         flag->get_required(), flag->get_envname()});
+  }
+  const auto under = app.get_subcommands({});
+  for (const CLI::App* command : under) own.subcommands.push_back(command->get_name());
+  all.push_back(std::move(own));
+  for (const CLI::App* command : under) outline(*command, words + ' ' + command->get_name(), all);
+}
+
 }  // namespace
 
 double number_in(const Param& range, const std::string& word) {
@@ -90,6 +105,14 @@ std::vector<std::string> Command::given() const {
     if (flag->count() > 0) names.push_back(flag->get_name());
   }
   return names;
+}
+
+std::vector<Command::Outline> Command::outline_program() const {
+  const CLI::App* program = app_;
+  while (program->get_parent() != nullptr) program = program->get_parent();
+  std::vector<Outline> all;
+  outline(*program, program->get_name(), all);
+  return all;
 }
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {

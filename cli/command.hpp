@@ -31,6 +31,13 @@ class Command {
     std::string environment;
   };
 
+  struct Outline {
+    std::string words;  ///< Such as "lockstep data show".
+    std::string summary;
+    std::vector<Flag> flags;
+    std::vector<std::string> subcommands;
+  };
+
   explicit Command(CLI::App& app) : app_(&app) {}
 
   void text(const Flag& flag, const UseText& use);
@@ -42,6 +49,9 @@ class Command {
 
   /// The flags that were given. A copy of the command may ask once it runs.
   std::vector<std::string> given() const;
+
+  /// Every command of the program, each before those under it.
+  std::vector<Outline> outline_program() const;
 
   /// Users must then name one of them.
   Command subcommand(const std::string& name, const std::string& summary);
@@ -76,14 +86,18 @@ void run_command(const std::string& name, std::span<const char* const> words,
 void dispatch(int argc, const char* const* argv);
 
 void declare_backtest(Command& command);
+void declare_backup(Command& command);
 void declare_calibration(Command& command);
 void declare_check(Command& command);
+void declare_completion(Command& command);
 void declare_control(Command& command, const Control& control);
 void declare_data(Command& command);
 void declare_demo(Command& command);
 void declare_doctor(Command& command);
 void declare_exchange(Command& command);
 void declare_explain(Command& command);
+void declare_init(Command& command);
+void declare_manual(Command& command);
 void declare_montecarlo(Command& command);
 void declare_optimize(Command& command);
 void declare_rerun(Command& command);
@@ -92,6 +106,7 @@ void declare_status(Command& command);
 void declare_strategy(Command& command);
 void declare_study(Command& command);
 void declare_sweep(Command& command);
+void declare_trades(Command& command);
 void declare_walkforward(Command& command);
 
 }  // namespace lockstep

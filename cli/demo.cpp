@@ -7,6 +7,7 @@
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "base/temporary_folder.hpp"
+#include "cli/journal.hpp"
 #include "cli/market_flags.hpp"
 #include "cli/output_file.hpp"
 #include "cli/replay_flags.hpp"
@@ -119,17 +120,11 @@ std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const Options& options, Co
   }
 }
 
-void write_journalled_trades(std::ostream& out, const std::filesystem::path& state) {
-  out << trades_csv_header << '\n';
-  for (const NamedTrade& named : JournalReader(state).trades()) {
-    out << trade_csv_row(named.trade, named.pair, named.entry_tag, named.exit_tag) << '\n';
-  }
-}
-
 void run(const Options& options) {
   check_output(options.trades, options.market.files(options.replay.data));
   const StopSignal stop;
   Config config = options.config;
+  config.keep.reset();
   config.strategy = options.trading.strategy;
   config.terms = options.trading.terms;
   config.currency = options.market.currency;
@@ -158,8 +153,10 @@ void run(const Options& options) {
       << std::flush;
   daemon->run(stop.token());
 
-  write_output(options.trades,
-               [&](std::ostream& out) { write_journalled_trades(out, config.state); });
+  write_output(options.trades, [&](std::ostream& out) {
+    JournalReader journal(config.state);
+    write_trades_csv(out, journal);
+  });
   const Json status = daemon->status();
   std::cout << (options.trading.json ? to_text(status, 2) + '\n' : '\n' + describe_status(status));
   if (const Json& cause = status.at("evaluation_error"); !cause.is_null()) {

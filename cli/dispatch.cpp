@@ -30,15 +30,21 @@ constexpr std::array listings{
     Listing{"strategy", "List strategies, start your own, or build it into a module",
             declare_strategy},
     Listing{"rerun", "Run a saved result again, and compare the digests", declare_rerun},
+    Listing{"init", "Write a first configuration, for paper trading", declare_init},
     Listing{"run", "Run the trading daemon", declare_run},
-    Listing{"check", "Check a configuration file, without connecting", declare_check},
-    Listing{"doctor", "Show which back ends can run here, and why the others cannot",
+    Listing{"check", "Try a configuration, its strategy and its journal, without connecting",
+            declare_check},
+    Listing{"doctor", "Check back ends, and a configuration's clock, venue, keys and disk",
             declare_doctor},
     Listing{"status", "Show what a running daemon is doing", declare_status},
     Listing{"explain", "Tell why live trades differ from the backtest's", declare_explain},
     Listing{"calibration", "Show what trading has really cost, and export that for backtests",
             declare_calibration},
-    Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange}};
+    Listing{"trades", "Export the daemon's closed trades as CSV", declare_trades},
+    Listing{"backup", "Copy the daemon's journal, also while it runs", declare_backup},
+    Listing{"exchange", "Replay candles as an exchange, to rehearse on", declare_exchange},
+    Listing{"manual", "Print the man page, for `man -l -`", declare_manual},
+    Listing{"completion", "Print the completion script for Bash", declare_completion}};
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "daemon/service/checkup.hpp"
 #include "kernels/backend.hpp"
 
 namespace lockstep {
@@ -15,6 +16,7 @@ namespace {
 
 struct Options {
   std::vector<const StrategyModule*> strategies;
+  std::filesystem::path config;
   bool json = false;
 };
 
@@ -55,6 +57,32 @@ void print(const Json& backends, const Json& modules) {
   }
 }
 
+Json checks_json(const std::vector<Checked>& checks) {
+  Json all = Json::array();
+  for (const auto& [name, finding] : checks)
+    all.push_back({{"name", name}, {"result", name_of(finding.health)}, {"detail", finding.text}});
+  return all;
+}
+
+void print(const std::vector<Checked>& checks) {
+  std::cout << "\nChecks\n";
+  if (checks.empty())
+    std::cout << "  --config FILE checks its journal, disk, clock, venue and keys\n";
+  for (const auto& [name, finding] : checks)
+    std::cout << fmt::format("  {:<15}{:<9}{}\n", name, name_of(finding.health), finding.text);
+}
+
+/// A wrong configuration is wrong input. Anything else that fails is a failed job.
+void fail_with(const std::vector<Checked>& checks) {
+  std::vector<std::string> failed;
+  for (const auto& [name, finding] : checks) {
+    if (finding.health == Health::failed) failed.push_back(name);
+  }
+  if (failed.empty()) return;
+  if (failed.front() == checks.front().name) throw InputError("{}", checks.front().finding.text);
+  throw std::runtime_error("these checks failed: " + join(failed));
+}
+
 void run(const Options& options) {
   const Json backends = Json::array({try_backend("scalar", BackendRequest::scalar),
                                      try_backend("simd", BackendRequest::simd),
@@ -64,11 +92,18 @@ void run(const Options& options) {
     modules.push_back(module_json(strategy));
   for (const StrategyModule* strategy : options.strategies)
     modules.push_back(module_json(*strategy));
+  const auto checks = options.config.empty() ? std::vector<Checked>() : check_up(options.config);
   if (options.json) {
-    std::cout << to_text({{"backends", backends}, {"modules", modules}}, 2) << '\n';
+    std::cout << to_text({{"backends", backends},
+                          {"modules", modules},
+                          {"checks", checks_json(checks)}},
+                         2)
+              << '\n';
   } else {
     print(backends, modules);
+    print(checks);
   }
+  fail_with(checks);
 }
 
 }  // namespace
@@ -83,6 +118,9 @@ void declare_doctor(Command& command) {
                  const StrategyModule* strategy = StrategyChoice::named(name).module;
                  if (is_strategy_path(name)) options.strategies.push_back(strategy);
                });
+  command.text(
+      {"--config", "FILE", "Also check this configuration. It asks the venue, and places no order"},
+      [&](const auto& path) { options.config = path; });
   command.toggle("--json", "Print one JSON object and nothing else", options.json);
   command.run([&] { run(options); });
 }

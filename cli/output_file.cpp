@@ -1,6 +1,7 @@
 #include "cli/output_file.hpp"
 
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
 #include <iomanip>
 #include <set>
@@ -69,6 +70,22 @@ void write_output(const fs::path& path, const std::function<void(std::ostream&)>
   } else {
     replace_file(path, write);
   }
+}
+
+void write_new_file(const fs::path& path, const std::string& text) {
+  std::FILE* const file = std::fopen(path.c_str(), "wx");
+  if (file == nullptr && errno == EEXIST) {
+    throw InputError("{} exists already; choose another name", path.string());
+  }
+  if (file == nullptr) {
+    throw InputError("{} cannot be written ({}); choose another path", path.string(),
+                     std::generic_category().message(errno));
+  }
+  const bool written = std::fputs(text.c_str(), file) >= 0;
+  if (std::fclose(file) == 0 && written) return;
+  const int cause = errno;
+  remove(path);
+  throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
 }
 
 }  // namespace lockstep

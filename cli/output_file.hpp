@@ -4,6 +4,7 @@
 #include <functional>
 #include <iosfwd>
 #include <span>
+#include <string>
 
 namespace lockstep {
 
@@ -18,5 +19,8 @@ void check_outputs(std::span<const std::filesystem::path> paths,
 /// Replaces the file only once all of it is written.
 void write_output(const std::filesystem::path& path,
                   const std::function<void(std::ostream&)>& write);
+
+/// Fails if anything has that name, even something that appears at the same moment.
+void write_new_file(const std::filesystem::path& path, const std::string& text);
 
 }  // namespace lockstep

@@ -2,8 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/stop_signal.hpp"
-#include "daemon/daemon.hpp"
-#include "exchange/transport/event_loop.hpp"
+#include "daemon/service/service.hpp"
 
 namespace lockstep {
 namespace {
@@ -14,19 +13,9 @@ struct Options {
 };
 
 void run(const Options& options) {
-  const Config config = load_config(options.config);
-  spdlog::set_level(spdlog::level::from_str(std::string(name_of(config.log_level))));
-
-  const StopSignal stop;
-  EventLoop loop;
-  Daemon daemon(loop, config, {.exit_when_done = options.exit_when_done});
-  spdlog::info("{} {} with {}; the journal is in {}, and the API at http://{}/",
-               config.mode == Mode::live
-                   ? fmt::format("sending real orders to {} for", config.venue.rest.address.text())
-                   : "paper-trading",
-               join(config.venue.pairs), config.strategy.module->name, config.state.string(),
-               daemon.api_address().text());
-  daemon.run(stop.token());
+  StopSignal signal(StopSignal::HangUp::is_noted);
+  run_service(options.config, {.exit_when_done = options.exit_when_done}, signal.token(),
+              [&] { return signal.take_hang_up(); });
   spdlog::info("stopped");
 }
 

@@ -3,9 +3,8 @@
 #include <cctype>
 #include <vector>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "base/text.hpp"
+#include "cli/templates.hpp"
 
 namespace lockstep {
 
@@ -36,10 +35,7 @@ std::string starter_strategy(const std::filesystem::path& file) {
   // The suffix keeps rsi.hpp from clashing with the library's Rsi.
   if (!type.ends_with("Strategy")) type += "Strategy";
 
-  std::string source(starter_files().front().bytes);
-  boost::replace_all(source, "@name@", join(words, "_"));
-  boost::replace_all(source, "@Struct@", type);
-  return source;
+  return filled_template("starter.hpp.in", {{"name", join(words, "_")}, {"Struct", type}});
 }
 
 }  // namespace lockstep

@@ -1,7 +1,4 @@
-#include <cerrno>
-#include <cstdio>
 #include <iostream>
-#include <system_error>
 
 #include "backtest/modules/loader.hpp"
 #include "backtest/settings.hpp"
@@ -75,23 +72,6 @@ void list(const Options& options) {
     std::cout << "These are examples, and no profit is claimed for them. Start your own with: "
                  "lockstep strategy new my.hpp\n";
   }
-}
-
-/// Fails if anything has that name, even something that appears at the same moment.
-void write_new_file(const fs::path& path, const std::string& text) {
-  std::FILE* const file = std::fopen(path.c_str(), "wx");
-  if (file == nullptr && errno == EEXIST) {
-    throw InputError("{} exists already; choose another name", path.string());
-  }
-  if (file == nullptr) {
-    throw InputError("{} cannot be written ({}); choose another path", path.string(),
-                     std::generic_category().message(errno));
-  }
-  const bool written = std::fputs(text.c_str(), file) >= 0;
-  if (std::fclose(file) == 0 && written) return;
-  const int cause = errno;
-  remove(path);
-  throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
 }
 
 void create(const Options& options) {

@@ -1,11 +1,12 @@
 lockstep_layer(
   daemon
   briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp explanation.cpp settings.cpp status.cpp
-  trader.cpp warm_up.cpp
+  retention.cpp trader.cpp warm_up.cpp
   adapt/tuner.cpp alerts/channel.cpp alerts/herald.cpp alerts/notifier.cpp
   api/access.cpp api/api.cpp api/charts.cpp api/contact.cpp api/control.cpp api/dashboard.cpp
   api/listings.cpp api/metrics.cpp api/openapi.cpp
-  config/config.cpp config/live.cpp config/oversight.cpp config/secret_source.cpp config/section.cpp
+  config/changes.cpp config/config.cpp config/live.cpp config/oversight.cpp
+  config/secret_source.cpp config/section.cpp
   engine/alerts.cpp engine/control.cpp engine/converge.cpp engine/engine.cpp engine/entries.cpp
   engine/fills.cpp engine/hand_sales.cpp engine/holding.cpp engine/margin.cpp engine/order_state.cpp
   engine/reconcile.cpp engine/risk.cpp
@@ -15,11 +16,12 @@ lockstep_layer(
   evaluation/neighbours.cpp evaluation/refetch.cpp evaluation/reruns.cpp evaluation/shadow.cpp
   evaluation/story.cpp
   journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp
-  journal/disk_reserve.cpp)
+  journal/backup.cpp journal/disk_reserve.cpp journal/pruning.cpp
+  service/checkup.cpp service/probe.cpp service/service.cpp service/systemd.cpp service/trial.cpp)
 target_link_libraries(
   lockstep_daemon
   PUBLIC lockstep_backtest lockstep_exchange
-  PRIVATE tomlplusplus::tomlplusplus)
+  PRIVATE tomlplusplus::tomlplusplus ${SYSTEMD_LIBRARY})
 target_compile_definitions(lockstep_daemon PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 lockstep_embed(lockstep_daemon schema_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api FILES schemas.json)
 lockstep_embed(lockstep_daemon dashboard_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api/dashboard

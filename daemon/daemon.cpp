@@ -12,11 +12,13 @@
 #include "daemon/api/api.hpp"
 #include "daemon/api/listings.hpp"
 #include "daemon/call_on.hpp"
+#include "daemon/config/changes.hpp"
 #include "daemon/describe.hpp"
 #include "daemon/epochs.hpp"
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/evaluation/evaluator.hpp"
 #include "daemon/evaluation/refetch.hpp"
+#include "daemon/retention.hpp"
 #include "daemon/trader.hpp"
 #include "daemon/warm_up.hpp"
 #include "exchange/feed/feed.hpp"
@@ -30,7 +32,7 @@ class Daemon::Parts final : FeedListener {
  public:
   Parts(EventLoop& loop, Config config, DaemonOptions options)
       : loop_(loop),
-        config_(std::move(config)),
+        config_(with_held_pairs(std::move(config))),
         options_(std::move(options)),
         columns_(config_.column_files, *config_.strategy.module, config_.pairs),
         board_(config_),
@@ -62,6 +64,12 @@ class Daemon::Parts final : FeedListener {
     note("started", fmt::format("Lockstep " LOCKSTEP_VERSION "{}",
                                 has_crashed ? ", after a run that did not stop cleanly" : ""));
     spdlog::info("evaluating on {}", describe_backend(*board_.copy().backend));
+    for (const std::string& pair : config_.leaving) {
+      spdlog::warn(
+          "{} is no longer among the pairs, but is still held; it is managed until it has closed, "
+          "and makes no entry",
+          pair);
+    }
     spawn(loop_.executor(), trade());
     try {
       loop_.run(stop);
@@ -81,6 +89,55 @@ class Daemon::Parts final : FeedListener {
     });
   }
 
+  bool reconfigure(const Config& given) {
+    flush();
+    Config next = with_held_pairs(given);
+    if (!tuner_ || next.leaving != config_.leaving || !ConfigChanges(config_, next).fit_in_place())
+      return false;
+    const std::optional<Epoch> before = reader_.latest_epoch();
+    if (!before) return false;
+    const auto epoch = plan_epoch(reader_, retuned(before->settings, next), 0, next.warmup_candles,
+                                  next.venue.has_hours);
+    const auto lacks_candles = [&](const std::string& pair) {
+      return std::max(reader_.first_candle(), reader_.first_candle(pair)) >
+             epoch->start - epoch->warmup;
+    };
+    if (epoch && epoch->warmup > before->warmup &&
+        std::ranges::any_of(config_.venue.pairs, lacks_candles))
+      return false;
+    api_.configure(next);
+
+    next.venue = config_.venue;
+    config_ = std::move(next);
+    trader_->set_limits(config_.risk);
+    if (epoch) trader_->begin_epoch(reader_, *epoch);
+    tuner_->configure(config_);
+    evaluator_.configure(config_.evaluation);
+    herald_.configure(config_.alerts);
+    pruner_.prune_before(0);
+    const auto shown = std::make_shared<const Config>(config_);
+    board_.update([&](Status& status) { status.config = shown; });
+    show_adaptation(trader_->engine().settings());
+    flush();
+    return true;
+  }
+
+  void note_reload(const std::string& changes) {
+    spdlog::info("reloaded: {}", changes);
+    note("reloaded", changes);
+    board_.update([](Status& status) { status.reload_error.clear(); });
+  }
+
+  void note_refused_reload(const std::string& cause) {
+    spdlog::error("the configuration stays as it was: {}", cause);
+    note("reload_refused", cause);
+    board_.update([&](Status& status) { status.reload_error = cause; });
+  }
+
+  bool is_ready() {
+    is_ready_ = is_ready_ || (has_connected_ && trader_->engine().trouble().empty());
+    return is_ready_;
+  }
   const Api& api() const { return api_; }
   const StatusBoard& board() const { return board_; }
 
@@ -216,7 +273,11 @@ class Daemon::Parts final : FeedListener {
             pairs[pair], candles.size(), needed);
       }
     }
-    begin_epoch(journal_, reader_, epoch, columns_);
+    for (const PlanChanged& change : begin_epoch(journal_, reader_, epoch, columns_).plans) {
+      const std::string text = describe_given_up(epoch.settings.pairs[change.pair]);
+      spdlog::info("{}", text);
+      note("promotion", text);
+    }
     if (epoch.id > 1) {
       spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
                    format_time(epoch.start));
@@ -257,6 +318,7 @@ class Daemon::Parts final : FeedListener {
     if (std::exchange(in_outage_, false)) note("reconnected", config_.venue.stream.address.text());
     flush();
     show_connected();
+    has_connected_ = true;
   }
 
   void on_stale(Millis open) override {
@@ -286,6 +348,7 @@ class Daemon::Parts final : FeedListener {
 
   void on_replay_finished() override {
     unevaluated_close_.reset();
+    is_ready_ = true;
     const auto done = [this] {
       spdlog::info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
       board_.update([](Status& status) { status.state = RunState::finished; });
@@ -338,6 +401,10 @@ class Daemon::Parts final : FeedListener {
       status.evaluation_error.clear();
     });
     options_.announce(describe_evaluation(*result, config_.terms.cash));
+    if (const auto epoch = reader_.latest_epoch()) {
+      pruner_.prune_before(
+          retention_horizon(config_, *epoch, record.needed_from, reader_.last_bar().value_or(0)));
+    }
   }
 
   void on_evaluation_failure(const std::string& cause) {
@@ -412,10 +479,13 @@ class Daemon::Parts final : FeedListener {
   RulesWatch rules_watch_{*venue_, [this](const VenueRules& rules) { on_rules(rules); }};
   std::unique_ptr<Trader> trader_;
   std::unique_ptr<Tuner> tuner_;
+  Pruner pruner_{loop_.executor(), journal_};
   Evaluator evaluator_;
   Api api_;
   std::optional<Millis> unevaluated_close_;
   bool trading_ = false;
+  bool has_connected_ = false;
+  bool is_ready_ = false;
   bool flush_due_ = false;
   bool in_outage_ = false;
   std::string stale_because_;
@@ -427,6 +497,16 @@ Daemon::Daemon(EventLoop& loop, const Config& config, DaemonOptions options)
 Daemon::~Daemon() = default;
 
 void Daemon::run(const std::stop_token& stop) { parts_->run(stop); }
+
+bool Daemon::is_ready() const { return parts_->is_ready(); }
+
+bool Daemon::reconfigure(const Config& config) { return parts_->reconfigure(config); }
+
+void Daemon::note_reload(const std::string& changes) { parts_->note_reload(changes); }
+
+void Daemon::note_refused_reload(const std::string& cause) { parts_->note_refused_reload(cause); }
+
+std::string Daemon::status_line() const { return parts_->board().line(); }
 
 const Address& Daemon::api_address() const { return parts_->api().address(); }
 

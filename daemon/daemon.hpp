@@ -34,9 +34,20 @@ class Daemon {
   /// journalled.
   void run(const std::stop_token& stop);
 
+  // These four are for the loop's thread.
+
+  /// It has recovered, and has once been in reach of its account with no candle missing.
+  bool is_ready() const;
+  /// Takes a changed configuration without a pause, or returns false when that needs a new Daemon.
+  /// Throws an InputError, with nothing changed, for one that is wrong.
+  bool reconfigure(const Config& config);
+  void note_reload(const std::string& changes);
+  void note_refused_reload(const std::string& cause);
+
   const Address& api_address() const;
   /// The object of /api/v1/status. Any thread may ask.
   Json status() const;
+  std::string status_line() const;
 
  private:
   class Parts;

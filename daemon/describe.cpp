@@ -147,6 +147,10 @@ std::string describe_status(const Json& status, const Json* positions) {
                    status.at("mode") == "live"
                        ? "real orders, " + text(status, "host") + " host"
                        : "paper mode, " + text(status, "paper_fills") + " fills"));
+  if (const Json& refusal = status.at("reload_error"); !refusal.is_null())
+    line("Reload", "refused: " + refusal.get<std::string>());
+  if (const Json& leaving = status.at("leaving_pairs"); !leaving.empty())
+    line("Exits only", join(leaving));
   for (const Json& block : status.at("entry_blocks")) line("No entries", block);
   for (const Json& alert : status.at("alerts")) line("Alert", alert);
   if (const Json& blocked = status.at("blocked_pairs"); !blocked.empty())

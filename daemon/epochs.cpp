@@ -22,7 +22,7 @@ void demand_same(std::string_view key, const Value& journalled, const Value& con
 void carry_adaptation(const Settings& before, const Policy& policy, Settings& settings) {
   for (const auto& [pair, weight] : before.pair_list.weights) {
     if (policy.feedback.window > 0 && std::ranges::count(settings.pairs, pair) > 0) {
-      settings.pair_list.weights[pair] = weight;
+      settings.pair_list.weights.try_emplace(pair, weight);
     }
   }
   const StrategyModule* const earlier = before.strategy.module;
@@ -35,7 +35,27 @@ void carry_adaptation(const Settings& before, const Policy& policy, Settings& se
   settings.promoted = before.promoted;
 }
 
+/// New code alone does not count, since every upgrade brings that.
+bool is_another_strategy(const Settings& before, const Settings& settings) {
+  return before.strategy.module != nullptr &&
+         (before.strategy.module->name != settings.strategy.module->name ||
+          named_params(before.strategy) != named_params(settings.strategy));
+}
+
 }  // namespace
+
+Config with_held_pairs(Config config) {
+  auto journal = JournalReader::open_if_present(config.state);
+  if (!journal) return config;
+  for (const std::string& pair : journal->busy_pairs()) {
+    if (std::ranges::count(config.pairs, pair) > 0) continue;
+    config.pairs.push_back(pair);
+    config.leaving.push_back(pair);
+    config.pair_list.weights[pair] = 0;
+    config.venue.pairs = feed_pairs(config.pairs, *config.strategy.module, config.currency);
+  }
+  return config;
+}
 
 void check_continuity(JournalReader& journal, const Config& config) {
   const auto latest = journal.latest_epoch();
@@ -53,14 +73,6 @@ void check_continuity(JournalReader& journal, const Config& config) {
       return std::string_view(terms.on_margin() ? "margin" : "cash");
     };
     demand_same("an account on", kind(before.terms), kind(config.terms));
-    for (const std::string& pair : journal.busy_pairs()) {
-      if (std::ranges::count(pairs, pair) == 0) {
-        throw InputError(
-            "{} has an open position; keep it among the pairs until that has closed, or choose a "
-            "new state folder",
-            pair);
-      }
-    }
   });
 }
 
@@ -107,6 +119,16 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
   return settings;
 }
 
+Settings retuned(const Settings& before, const Config& config) {
+  Settings settings = before;
+  settings.strategy = config.strategy;
+  settings.pair_list = config.pair_list;
+  settings.configured.clear();
+  settings.promoted.clear();
+  carry_adaptation(before, config.policy, settings);
+  return settings;
+}
+
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
                                 std::size_t warmup_candles, bool has_hours) {
   const auto latest = journal.latest_epoch();
@@ -128,7 +150,16 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   return Epoch{.id = latest ? latest->id + 1 : 1,
                .start = start,
                .warmup = std::min(start / timeframe, candles) * timeframe,
-               .settings = settings};
+               .settings = settings,
+               .is_promotion = latest && is_another_strategy(latest->settings, settings)};
+}
+
+Millis lead_of(const Epoch& epoch) {
+  const Settings& settings = epoch.settings;
+  const Screen screen(settings.pair_list, settings.terms, settings.pairs, settings.timeframe);
+  // The week is for the last price before a weekend or a holiday.
+  return std::max(epoch.warmup, takeover_warmup(settings.strategy, settings.timeframe)) +
+         screen.reach() + millis_per_week;
 }
 
 Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until) {
@@ -152,12 +183,12 @@ Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epo
   return takeover;
 }
 
-void begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
-                 ColumnFiles& columns) {
+Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                     ColumnFiles& columns) {
   keep_module(*epoch.settings.strategy.module, reader.folder());
   journal.keep_columns(epoch.settings, epoch.start - epoch.warmup, epoch.start,
                        [&](Millis close) { return columns.values_before(close); });
-  journal_epoch(journal, reader, epoch);
+  return journal_epoch(journal, reader, epoch);
 }
 
 }  // namespace lockstep

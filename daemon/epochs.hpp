@@ -10,8 +10,11 @@
 
 namespace lockstep {
 
+/// With the pairs that it has dropped while its journal still holds them. They may make no entry.
+Config with_held_pairs(Config config);
+
 /// Throws an InputError for a change that no new epoch can absorb: another mode, timeframe,
-/// starting cash or quote currency, or the removal of a pair that is still held.
+/// starting cash or quote currency.
 void check_continuity(JournalReader& journal, const Config& config);
 
 /// The settings to trade under. A pair that the venue has dropped keeps the steps that it had.
@@ -20,10 +23,16 @@ void check_continuity(JournalReader& journal, const Config& config);
 Settings settings_for(const Config& config, JournalReader& journal, const VenueRules& rules,
                       const MarketClock& clock);
 
+/// `before`, with the parameters and the pair list of a configuration that differs in no more.
+Settings retuned(const Settings& before, const Config& config);
+
 /// The epoch to begin, or nothing when the latest one has these settings. `present` is where
 /// trading starts in an empty journal.
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
                                 std::size_t warmup_candles, bool has_hours = false);
+
+/// How long before any of its candles those begin that are read along with it.
+Millis lead_of(const Epoch& epoch);
 
 /// The kept candles of one warm-up's length before `until`.
 Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until);
@@ -32,6 +41,7 @@ Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until);
 Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch);
 
 /// The same at a start, when its module and the columns of its warm-up must be kept first.
-void begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch, ColumnFiles& columns);
+Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                     ColumnFiles& columns);
 
 }  // namespace lockstep

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
@@ -18,13 +20,20 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path kept_module(const fs::path& state_folder, std::string_view code_id) {
-  return state_folder / "strategies" / fmt::format("{}.so", code_id);
+  return kept_modules(state_folder) / fmt::format("{}.so", code_id);
+}
+
+/// A module is code, and whoever owns the state folder could have put it there.
+bool would_lend_root(const fs::path& state_folder) {
+  struct stat facts{};
+  return geteuid() == 0 && (stat(state_folder.c_str(), &facts) != 0 || facts.st_uid != 0);
 }
 
 StrategyChoice strategy_of(const Json& json, const fs::path& state_folder) {
   if (json.at("bundled")) return StrategyChoice::named(json.at("strategy").get<std::string>());
   const std::string code_id = json.at("code");
   if (const StrategyModule* loaded = loaded_strategy(code_id)) return StrategyChoice::of(*loaded);
+  if (would_lend_root(state_folder)) return {};
   try {
     return StrategyChoice::of(load_strategy(kept_module(state_folder, code_id)));
   } catch (const InputError& error) {
@@ -34,6 +43,8 @@ StrategyChoice strategy_of(const Json& json, const fs::path& state_folder) {
 }
 
 }  // namespace
+
+fs::path kept_modules(const fs::path& state_folder) { return state_folder / "strategies"; }
 
 void keep_module(const StrategyModule& strategy, const fs::path& state_folder) {
   const fs::path kept = kept_module(state_folder, strategy.code_id);

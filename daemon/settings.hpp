@@ -51,6 +51,8 @@ Json settings_json(const Settings& settings);
 /// The strategy's module is null when it is a user's, and its kept copy no longer loads.
 Settings settings_from_json(const Json& json, const std::filesystem::path& state_folder);
 
+std::filesystem::path kept_modules(const std::filesystem::path& state_folder);
+
 /// Copies a user's module into the state folder, so that its epochs can be evaluated after it has
 /// been replaced.
 void keep_module(const StrategyModule& strategy, const std::filesystem::path& state_folder);
@@ -66,7 +68,7 @@ struct Epoch {
   Millis warmup = 0;  ///< How long before that the candles begin that warm its strategies.
   Settings settings;
   Millis due = start;         ///< Earlier than that for a promotion that came late.
-  bool is_promotion = false;  ///< Or a rollback. See hand_over().
+  bool is_promotion = false;  ///< Or any other change of strategy. See hand_over().
 };
 
 }  // namespace lockstep

@@ -38,11 +38,12 @@ AccountView AccountView::of(const Engine& engine) {
   return view;
 }
 
-StatusBoard::StatusBoard(Config config) : config_(std::move(config)) {
-  status_.backend = std::make_shared<const Json>(backend_json(evaluation_backend(config_)));
+StatusBoard::StatusBoard(const Config& config) {
+  status_.config = std::make_shared<const Config>(config);
+  status_.backend = std::make_shared<const Json>(backend_json(evaluation_backend(config)));
   status_.params =
-      std::make_shared<const Json>(params_json(*config_.strategy.module, config_.strategy.params));
-  status_.account.cash = status_.account.equity = config_.terms.cash;
+      std::make_shared<const Json>(params_json(*config.strategy.module, config.strategy.params));
+  status_.account.cash = status_.account.equity = config.terms.cash;
 }
 
 Status StatusBoard::copy() const {
@@ -53,11 +54,12 @@ Status StatusBoard::copy() const {
 Json StatusBoard::status_json() const {
   const Status status = copy();
   const AccountView& account = status.account;
+  const Config& config = *status.config;
   const auto evaluated = [&](const char* key, const Json& before_any = nullptr) {
     return status.evaluation ? status.evaluation->at(key) : before_any;
   };
-  const StrategyModule& strategy = *config_.strategy.module;
-  const bool is_live = config_.mode == Mode::live;
+  const StrategyModule& strategy = *config.strategy.module;
+  const bool is_live = config.mode == Mode::live;
   Json dust = Json::object();
   for (const auto& [pair, quantity] : account.dust) dust[pair] = quantity.text();
   Json outside_fees = Json::object();
@@ -66,22 +68,24 @@ Json StatusBoard::status_json() const {
   for (const Json& guard : evaluated("guards")) {
     if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
   }
-  Json json{{"mode", name_of(config_.mode)},
+  Json json{{"mode", name_of(config.mode)},
             {"state", name_of(status.state)},
             {"venue_error", text_or_null(status.venue_error)},
             {"account_error", text_or_null(account.trouble)},
+            {"reload_error", text_or_null(status.reload_error)},
             {"outages", status.outages},
-            {"venue", config_.venue.name},
-            {"host", is_live ? Json(config_.venue.host) : Json()},
+            {"venue", config.venue.name},
+            {"host", is_live ? Json(config.venue.host) : Json()},
             {"replay", status.replay},
-            {"pairs", config_.pairs},
-            {"pair_list", pair_list_json(config_.pair_list)},
-            {"timeframe", format_duration(config_.venue.timeframe)},
+            {"pairs", config.pairs},
+            {"leaving_pairs", config.leaving},
+            {"pair_list", pair_list_json(config.pair_list)},
+            {"timeframe", format_duration(config.venue.timeframe)},
             {"strategy", strategy.name},
             {"params", *status.params},
-            {"terms", terms_json(config_.terms)},
-            {"currency", currency_of_account(config_.pairs, config_.currency)},
-            {"paper_fills", is_live ? Json() : Json(name_of(config_.fills))},
+            {"terms", terms_json(config.terms)},
+            {"currency", currency_of_account(config.pairs, config.currency)},
+            {"paper_fills", is_live ? Json() : Json(name_of(config.fills))},
             {"paused", !account.controls.paused.empty()},
             {"blocked_pairs", account.controls.blocked_pairs},
             {"entry_blocks", account.entry_blocks},
@@ -106,12 +110,30 @@ Json StatusBoard::status_json() const {
             {"guards", evaluated("guards")},
             {"neighbours", evaluated("neighbours")},
             {"adaptation",
-             {{"mode", name_of(config_.policy.mode)},
-              {"configured", params_json(strategy, config_.strategy.params)},
+             {{"mode", name_of(config.policy.mode)},
+              {"configured", params_json(strategy, config.strategy.params)},
               {"weights", status.weights},
               {"round", status.round ? *status.round : Json()}}}};
   json["agreement"] = agreement_of(json);
   return json;
+}
+
+std::string StatusBoard::line() const {
+  const Status status = copy();
+  const AccountView& account = status.account;
+  const Config& config = *status.config;
+  std::string line =
+      fmt::format("{}, {} mode; equity {} {}, {} open, {} closed", name_of(status.state),
+                  name_of(config.mode), describe_money(account.equity, config.terms.cash),
+                  currency_of_account(config.pairs, config.currency), account.positions.size(),
+                  account.closed_trades);
+  if (account.last_bar) line += "; last candle " + format_time(*account.last_bar);
+  for (const std::string* trouble : {&status.venue_error, &account.trouble}) {
+    if (!trouble->empty()) line += "; " + *trouble;
+  }
+  if (!account.controls.paused.empty()) line += "; paused";
+  if (!status.reload_error.empty()) line += "; reload refused: " + status.reload_error;
+  return line;
 }
 
 Json StatusBoard::positions_json() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -49,9 +50,11 @@ struct AccountView {
 };
 
 struct Status {
+  std::shared_ptr<const Config> config;
   RunState state = RunState::starting;
   std::string venue_error;       ///< Why it is stale or disconnected.
   std::string evaluation_error;  ///< Why the latest evaluation failed.
+  std::string reload_error;      ///< Why the latest reload was refused.
   std::int64_t outages = 0;
   bool replay = false;
   AccountView account;
@@ -65,20 +68,25 @@ struct Status {
 class StatusBoard {
  public:
   /// Throws std::runtime_error when the configured back end cannot run.
-  explicit StatusBoard(Config config);
+  explicit StatusBoard(const Config& config);
 
   template <class Change>
   void update(const Change& change) {
     const std::lock_guard lock(mutex_);
     change(status_);
+    ++edition_;
   }
 
+  /// Rises with each update, and takes no lock to read.
+  std::uint64_t edition() const { return edition_; }
   Status copy() const;
   Json status_json() const;
   Json positions_json() const;
+  /// For `systemctl status`.
+  std::string line() const;
 
  private:
-  Config config_;
+  std::atomic<std::uint64_t> edition_ = 1;
   mutable std::mutex mutex_;
   Status status_;
 };

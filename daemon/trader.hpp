@@ -38,8 +38,9 @@ class Trader {
   void when_settled(const std::function<void()>& go_on) { broker_->when_settled(go_on); }
   /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
   std::string instruct(const Instruction& instruction);
-  /// One that differs from the latest in its parameters and weights alone.
+  /// One that differs from the latest in its parameters and pair list alone.
   void begin_epoch(JournalReader& reader, const Epoch& epoch);
+  void set_limits(const RiskLimits& limits) { engine_.set_limits(limits); }
 
   /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not
   /// held to one transaction a candle. One that is lost is fetched and decided again, the same way.

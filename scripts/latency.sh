@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Times a live daemon from a candle's close to its decision and its order. It takes about two minutes,
+# Times a live daemon from a candle's close to its decision and its order. It takes about three minutes,
 # and exits with status 1 when a target is missed. Point TMPDIR at the disk that the journal will use.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+scripts/packages.sh wrk
 scripts/build.sh release lockstep_bench_latency
 keys=$(mktemp -d)
 trap 'rm -r "$keys"' EXIT

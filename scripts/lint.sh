@@ -9,7 +9,7 @@ venv=$(scripts/venv.sh lint bench/requirements-lint.txt)
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 files '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format-19 --dry-run --Werror
-files '*.sh' .ci/run | xargs -0 shellcheck
+files '*.sh' .ci/run systemd/debian | xargs -0 shellcheck
 files '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" check --quiet
 files '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" format --check --quiet
 files '*.py' ':!tests/' ':!python/' | xargs -0 "$venv/bin/mypy" --no-error-summary

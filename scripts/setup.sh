@@ -6,4 +6,4 @@ set -euo pipefail
 exec "$(dirname "$0")/packages.sh" g++ cmake ninja-build ccache ca-certificates openssl catch2 \
   'libboost1.83-dev|libboost1.81-dev|libboost-dev' libarchive-dev libcli11-dev \
   libhowardhinnant-date-dev libjs-dygraphs libmuparser-dev libspdlog-dev libsqlite3-dev libssl-dev \
-  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev python3-dev tzdata zlib1g-dev
+  libsystemd-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev python3-dev tzdata zlib1g-dev

@@ -73,6 +73,19 @@ std::string describe_policy(const Policy& policy, const StrategyChoice& configur
   return text;
 }
 
+Millis Policy::challengers_warmup(const StrategyChoice& configured, Millis timeframe) const {
+  const StudyPlan whole = plan(configured);
+  return takeover_warmup({configured.module, whole.space.params_at(Point(whole.space.size(), 1))},
+                         timeframe);
+}
+
+Millis Policy::reach(const StrategyChoice& configured, Millis timeframe) const {
+  if (mode == AdaptMode::off || ranges(configured).empty())
+    return feedback.window > 0 ? every + feedback.window : 0;
+  return every + std::max(probation + train, feedback.window) +
+         challengers_warmup(configured, timeframe);
+}
+
 Millis takeover_warmup(const StrategyChoice& strategy, Millis timeframe) {
   constexpr std::size_t fewest_candles = 1000;
   return timeframe * static_cast<Millis>(std::max(fewest_candles, strategy.warmup(timeframe)));

@@ -58,6 +58,10 @@ struct Policy {
   std::vector<std::string> ranges(const StrategyChoice& configured) const;
   /// Throws an InputError that names the setting at fault.
   StudyPlan plan(const StrategyChoice& configured) const;
+  /// The warm-up of the challenger that has every parameter at its highest.
+  Millis challengers_warmup(const StrategyChoice& configured, Millis timeframe) const;
+  /// How far back from the present its latest round reads candles.
+  Millis reach(const StrategyChoice& configured, Millis timeframe) const;
 };
 
 std::string describe_policy(const Policy& policy, const StrategyChoice& configured);

@@ -22,11 +22,11 @@ Round::Round(const Policy& policy, Testbed setting, StrategyChoice in_force, con
 
 void Round::challenge(const Policy& policy, Testbed testbed, const History& history) {
   const StudyPlan plan = policy.plan(testbed.strategy);
-  const StrategyChoice slowest{incumbent.module, plan.space.params_at(Point(plan.space.size(), 1))};
+
   const Millis probation_from = time - policy.probation;
   const Millis train_from = probation_from - policy.train;
-  const Market market =
-      history.between(train_from - takeover_warmup(slowest, history.timeframe), time);
+  const Market market = history.between(
+      train_from - policy.challengers_warmup(testbed.strategy, history.timeframe), time);
   testbed.market = &market;
   const RowRange train{market.row_from(train_from), market.row_from(probation_from)};
   const RowRange probation{train.end, market.rows()};

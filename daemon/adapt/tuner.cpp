@@ -52,12 +52,17 @@ std::string describe_weights(const PairWeights& weights) {
 }  // namespace
 
 Tuner::Tuner(const Config& config, Surroundings surroundings)
-    : policy_(config.policy),
-      configured_(config.strategy),
-      compute_(config.evaluation.compute),
-      around_(std::move(surroundings)),
-      latest_time_(policy_.round_at(around_.reader.trading_start().value_or(0) - 1)),
+    : around_(std::move(surroundings)),
+      latest_time_(config.policy.round_at(around_.reader.trading_start().value_or(0) - 1)),
       latest_(latest_round(around_.reader)) {
+  configure(config);
+}
+
+void Tuner::configure(const Config& config) {
+  policy_ = config.policy;
+  configured_ = config.strategy;
+  fixed_weights_ = config.pair_list.weights;
+  compute_ = config.evaluation.compute;
   compute_.must_finish = true;
   if (!latest_) return;
   latest_time_ = std::max(latest_time_, latest_->time);
@@ -147,8 +152,8 @@ void Tuner::take_effect_if_due() {
   const Json result = Json::parse(round.result);
   const Settings& settings = around_.trader.engine().settings();
   const bool promotes = round.state == "scheduled" && still_applies(result);
-  const PairWeights weights =
-      policy_.feedback.window > 0 ? result.at("weights").get<PairWeights>() : PairWeights();
+  PairWeights weights = fixed_weights_;
+  if (policy_.feedback.window > 0) weights.merge(result.at("weights").get<PairWeights>());
   const bool reweighs = weights != settings.pair_list.weights;
   // First, so that after a crash in between this is done again, and then changes nothing.
   begin_epoch(promotes ? params_of(result, "challenger").get<NamedParams>()

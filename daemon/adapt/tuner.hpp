@@ -29,6 +29,9 @@ class Tuner {
 
   Tuner(const Config& config, Surroundings surroundings);
 
+  /// A round that is under way ends as it began.
+  void configure(const Config& config);
+
   /// Call it before and after each bar, with its open and its close.
   void reach(Millis now);
 
@@ -53,6 +56,7 @@ class Tuner {
 
   Policy policy_;
   StrategyChoice configured_;
+  PairWeights fixed_weights_;  ///< No feedback moves these.
   Compute compute_;
   Surroundings around_;
   Millis now_ = 0;

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <future>
+#include <list>
+#include <memory>
+
 #include "daemon/alerts/notifier.hpp"
 #include "daemon/status.hpp"
 
@@ -8,16 +12,18 @@ namespace lockstep {
 /// Decides which of the daemon's events are alerts, and words them.
 class Herald {
  public:
-  explicit Herald(const AlertConfig& config)
-      : is_heard_(!config.channels.empty()), notifier_(config) {}
+  explicit Herald(const AlertConfig& config) { configure(config); }
+
+  void configure(const AlertConfig& config);
 
   void tell(const Record& record, const Settings& settings);
   /// Sums up the day when `close` has entered the next.
   void on_bar(Millis close, const std::function<Json()>& status);
 
  private:
-  bool is_heard_;
-  Notifier notifier_;
+  bool is_heard_ = false;
+  std::unique_ptr<Notifier> notifier_;
+  std::list<std::future<void>> retiring_;  ///< Earlier ones, which deliver what they still have.
   std::optional<Millis> day_;
   double equity_ = 0;  ///< At the start of that day, or of this run.
   std::int64_t closed_trades_ = 0;

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/json.hpp"
 #include "daemon/api/charts.hpp"
@@ -60,7 +63,26 @@ std::string sole_parameter(const TextMap& query, const std::string& known) {
   return query.empty() ? "" : query.begin()->second;
 }
 
+Access access_of(const Config& config) {
+  return {config.listen, config.api_hosts,
+          config.api_token.empty() ? keep_token(config.state) : config.api_token};
+}
+
+/// Not as far down as evaluations go, or a busy machine would keep an operator waiting.
+void give_way_to_trading() {
+  constexpr int niceness = 10;
+  if (setpriority(PRIO_PROCESS, gettid(), niceness) != 0)
+    spdlog::debug("the API runs at normal priority, which could not be lowered");
+}
+
 }  // namespace
+
+struct Api::Snapshot {
+  std::uint64_t edition;
+  Json status;
+  HttpResponse positions;
+  HttpResponse status_reply = reply(status);
+};
 
 Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
     : state_folder_(config.state),
@@ -69,8 +91,7 @@ Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
       journal_(config.state),
       board_(board),
       instruct_(std::move(instruct)),
-      access_(config.listen, config.api_hosts,
-              config.api_token.empty() ? keep_token(config.state) : config.api_token) {
+      access_(access_of(config)) {
   add_routes();
   add_list_routes();
   const auto handler = [this](const HttpRequest& request) {
@@ -84,12 +105,27 @@ Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
     spdlog::warn("the API at {} is not encrypted; reach it through a tunnel or a TLS proxy",
                  address_.text());
   }
+  asio::post(loop_.executor(), give_way_to_trading);
   loop_.start();
 }
 
 Api::~Api() {
   loop_.stop();
   withdraw_address(state_folder_);
+}
+
+void Api::configure(const Config& config) {
+  asio::post(loop_.executor(), [this, access = access_of(config)] { access_ = access; });
+}
+
+/// However many clients ask, the loop meets this thread at the board's lock once for each update.
+const Api::Snapshot& Api::snapshot() const {
+  const std::uint64_t edition = board_.edition();
+  if (!snapshot_ || snapshot_->edition != edition) {
+    snapshot_ = std::make_unique<const Snapshot>(
+        Snapshot{edition, board_.status_json(), reply(board_.positions_json())});
+  }
+  return *snapshot_;
 }
 
 void Api::add_routes() {
@@ -106,9 +142,9 @@ void Api::add_routes() {
   routes_ = {{"/", "The dashboard", [](const HttpRequest&) { return dashboard_page(); }, "", "",
               "text/html; charset=utf-8"},
              {"/api/v1/status", "State, account and the latest evaluation",
-              [this](const HttpRequest&) { return reply(board_.status_json()); }, "Status"},
+              [this](const HttpRequest&) { return snapshot().status_reply; }, "Status"},
              {"/api/v1/positions", "Open positions",
-              [this](const HttpRequest&) { return reply(board_.positions_json()); }, "Positions"},
+              [this](const HttpRequest&) { return snapshot().positions; }, "Positions"},
              {"/api/v1/explanation", "The gap between live and backtest, or one trade's, in words",
               explain, "Explanation", "trade"},
              {"/api/v1/charts/equity", "Live and backtest equity at up to 401 moments",
@@ -124,7 +160,7 @@ void Api::add_routes() {
               [this](const HttpRequest& request) { return health(request); }, "Health"},
              {"/metrics", "Prometheus metrics",
               [this](const HttpRequest&) {
-                return HttpResponse{.body = prometheus_page(board_.status_json())};
+                return HttpResponse{.body = prometheus_page(snapshot().status)};
               },
               "", "", "text/plain; version=0.0.4"}};
 }
@@ -143,7 +179,7 @@ void Api::add_list_routes() {
   add("rounds", "Searches for a challenger, and what became of each", "RoundPage");
   add("notices", "Starts, stops, outages, skipped entries, instructions and alerts", "NoticePage");
   const auto alignment = [this](const HttpRequest& request) {
-    Json body = board_.status_json().at("alignment");
+    Json body = snapshot().status.at("alignment");
     body.update(list_page(journal_.database(), "matches", page_of(request.query)));
     return reply(body);
   };
@@ -200,7 +236,7 @@ HttpResponse Api::answer_control(const Control& control, const HttpRequest& requ
 }
 
 HttpResponse Api::health(const HttpRequest& request) const {
-  const Json status = board_.status_json();
+  const Json& status = snapshot().status;
   const Json& state = status.at("state");
   const Json& trouble = status.at("account_error");
   const unsigned code =

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,14 @@ class Api {
   Api& operator=(const Api&) = delete;
 
   const Address& address() const { return address_; }
+  /// Takes the token and the hosts.
+  void configure(const Config& config);
 
  private:
+  /// The board's answers, which are made once for each of its editions.
+  struct Snapshot;
+
+  const Snapshot& snapshot() const;
   void add_routes();
   HttpResponse answer(const HttpRequest& request) const;
   HttpResponse answer_read(const Route& route, const HttpRequest& request) const;
@@ -46,6 +53,7 @@ class Api {
   Millis timeframe_;
   JournalReader journal_;
   const StatusBoard& board_;
+  mutable std::unique_ptr<const Snapshot> snapshot_;
   Instruct instruct_;
   Access access_;
   std::vector<Route> routes_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <sstream>
 
 #include <spdlog/spdlog.h>
 
@@ -10,6 +11,7 @@
 #include "backtest/modules/loader.hpp"
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
+#include "base/child_process.hpp"
 #include "daemon/config/live.hpp"
 #include "daemon/config/oversight.hpp"
 #include "daemon/config/path.hpp"
@@ -63,7 +65,7 @@ Section top_of(const fs::path& file, const toml::table& document) {
           "",
           document,
           {"mode", "state", "market", "pair_list", "strategy", "account", "risk", "paper", "live",
-           "evaluation", "guard", "adapt", "feedback", "alerts", "api", "log"}};
+           "evaluation", "guard", "adapt", "feedback", "alerts", "api", "journal", "log"}};
 }
 
 Section market_section(const Section& top) {
@@ -226,8 +228,41 @@ void read_risk(const Section& top, RiskLimits& limits) {
   risk.text("max_signal_age", [&](const auto& text) { limits.max_signal_age = duration_of(text); });
 }
 
-DaemonPlace read_place(const Section& top, const fs::path& folder) {
-  DaemonPlace place{.state = folder / "state"};
+void read_retention(const Section& top, std::optional<Millis>& keep) {
+  top.section("journal", {"keep"}).text("keep", [&](const auto& text) {
+    keep = parse_duration(text);
+    if (!keep && text != "forever") {
+      throw InputError(R"({} is not a length of time; write it like "90d", or "forever")",
+                       excerpt(text));
+    }
+  });
+}
+
+void note_written(const toml::table& table, const std::string& prefix,
+                  std::map<std::string, std::string>& written) {
+  for (const auto& [key, value] : table) {
+    const std::string name = prefix + std::string(key.str());
+    if (const toml::table* inner = value.as_table()) {
+      note_written(*inner, name + '.', written);
+    } else {
+      std::ostringstream text;
+      text << toml::node_view<const toml::node>(value);
+      written[name] = text.str();
+    }
+  }
+}
+
+/// A service's own, which is the same for the commands that are run beside it.
+std::optional<fs::path> service_state(const fs::path& file) {
+  const std::string given = environment_variable("STATE_DIRECTORY");
+  if (!given.empty()) return split(given, ':').front();
+  if (!is_service_file(file)) return std::nullopt;
+  return "/var/lib/lockstep" / file.stem();
+}
+
+DaemonPlace read_place(const Section& top, const fs::path& file) {
+  const fs::path folder = file.parent_path();
+  DaemonPlace place{.state = service_state(file).value_or(folder / "state")};
   top.text("state", [&](const auto& path) { place.state = path_of(path, folder); });
   api_section(top).text("listen", [&](const auto& text) { place.listen = Address::parse(text); });
   return place;
@@ -261,6 +296,14 @@ void read_api_hosts(const Section& top, std::vector<std::string>& hosts) {
 
 }  // namespace
 
+bool is_service_file(const fs::path& file) {
+  return absolute(file).lexically_normal().parent_path() == "/etc/lockstep";
+}
+
+void apply_log_level(const Config& config) {
+  spdlog::set_level(spdlog::level::from_str(std::string(name_of(config.log_level))));
+}
+
 Backend evaluation_backend(const Config& config) {
   return choose_backend(*config.strategy.module, config.evaluation.compute,
                         neighbourhood(config.strategy).size(),
@@ -272,12 +315,13 @@ Config load_config(const fs::path& file) {
   const Section top = top_of(file, document);
   const fs::path folder = file.parent_path();
 
-  const DaemonPlace place = read_place(top, folder);
+  const DaemonPlace place = read_place(top, file);
   Config config{.state = place.state, .listen = place.listen};
   top.text("mode", [&](const auto& name) { config.mode = from_name<Mode>(name); });
   read_market(market_section(top), folder, config);
   // Secrets leave the environment before the strategy's compiler could inherit them.
   if (config.mode == Mode::live) {
+    if (!service_state(file)) top.require("state", R"("live-state")");
     read_live(top, market_section(top), folder, config);
   } else {
     top.refuse(
@@ -299,6 +343,8 @@ Config load_config(const fs::path& file) {
   top.section("log", {"level"}).text("level", [&](const auto& name) {
     config.log_level = from_name<LogLevel>(name);
   });
+  read_retention(top, config.keep);
+  note_written(document, "", config.written);
   return config;
 }
 
@@ -315,7 +361,7 @@ Policy load_policy(const fs::path& file, const StrategyChoice& strategy) {
 
 DaemonPlace load_daemon_place(const fs::path& file) {
   const toml::table document = parse_file(file);
-  return read_place(top_of(file, document), file.parent_path());
+  return read_place(top_of(file, document), file);
 }
 
 Secret load_api_token(const fs::path& file) {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <filesystem>
+#include <map>
+#include <optional>
 
 #include "backtest/adapt/policy.hpp"
 #include "backtest/pair_list.hpp"
@@ -53,6 +55,7 @@ struct Config {
   std::filesystem::path state;
   VenueConfig venue;  ///< Its pairs are feed_pairs().
   std::vector<std::string> pairs;
+  std::vector<std::string> leaving;  ///< Those among them that the file no longer names.
   PairListRules pair_list;
   std::vector<std::filesystem::path> column_files;
   std::size_t warmup_candles = 1000;
@@ -72,7 +75,15 @@ struct Config {
   LogLevel log_level = LogLevel::info;
   Policy policy;
   AlertConfig alerts;
+  std::optional<Millis> keep = 90 * millis_per_day;  ///< Empty keeps everything.
+  std::map<std::string, std::string> written;  ///< The file's values as TOML, by their dotted keys.
 };
+
+/// Whether it lies where the systemd units look, which gives it a state folder by its name.
+bool is_service_file(const std::filesystem::path& file);
+
+/// Makes its log level the process's.
+void apply_log_level(const Config& config);
 
 /// What evaluations will run on. Throws std::runtime_error when the one configured cannot run.
 Backend evaluation_backend(const Config& config);

@@ -92,7 +92,7 @@ void read_timing(const Section& live, const VenueConfig& venue, AccountConfig& a
 void read_live(const Section& top, const Section& market, const std::filesystem::path& folder,
                Config& config) {
   top.refuse("paper", R"(has no effect on real orders; remove it, or set mode = "paper")");
-  top.require("state", R"("live-state")");
+
   const Section live = top.section("live", {"host", "account_url", "api_key", "api_secret",
                                             "recv_window", "give_up_after", "reconcile_every"});
   if (config.venue.needs_token) {

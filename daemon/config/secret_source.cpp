@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 #include <spdlog/spdlog.h>
 
@@ -29,23 +30,32 @@ Secret secret_in(const fs::path& file) {
   return Secret(std::string(trim(text)));
 }
 
-Secret read_credential(const std::string& name) {
+/// The units load all of the configuration's `credentials` folder, and systemd prefixes the names.
+Secret read_credential(const std::string& name, const fs::path& config_folder) {
   const std::string folder = environment_variable("CREDENTIALS_DIRECTORY");
   if (name.empty() || name.find('/') != std::string::npos) {
     throw InputError("{} is not a credential's name; for a path, write file:PATH", excerpt(name));
   }
+  const fs::path source = path_of("credentials/" + name, config_folder);
   if (folder.empty()) {
+    if (std::error_code error; exists(source, error) || error) return read_secret_file(source);
     throw InputError(
-        "there is no credential {}, as CREDENTIALS_DIRECTORY is not set; run under systemd with "
-        "LoadCredential=, or use file:PATH",
-        excerpt(name));
+        "there is no credential {}, as CREDENTIALS_DIRECTORY is not set; put it in {}, or use "
+        "file:PATH",
+        excerpt(name), source.string());
   }
-  return secret_in(path_of(name, folder));
+  for (const std::string& loaded : {name, "lockstep_" + name}) {
+    if (const fs::path file = path_of(loaded, folder); exists(file)) return secret_in(file);
+  }
+  throw InputError("the service was started without the credential {}; put it in {}, and restart",
+                   excerpt(name), source.string());
 }
 
-// NOLINTBEGIN(concurrency-mt-unsafe): configuration is read before any thread starts
+// NOLINTBEGIN(concurrency-mt-unsafe): one thread at a time reads a configuration
 Secret take_variable(const std::string& name) {
+  static std::map<std::string, Secret> kept_for_reloads;
   char* const value = std::getenv(name.c_str());
+  if (value == nullptr && kept_for_reloads.contains(name)) return kept_for_reloads.at(name);
   if (value == nullptr || trim(value).empty()) {
     throw InputError("the environment variable {} is not set, or is empty", excerpt(name));
   }
@@ -53,6 +63,7 @@ Secret take_variable(const std::string& name) {
   // unsetenv() alone would leave it in /proc/PID/environ.
   explicit_bzero(value, std::strlen(value));
   unsetenv(name.c_str());
+  kept_for_reloads[name] = secret;
   return secret;
 }
 // NOLINTEND(concurrency-mt-unsafe)
@@ -62,7 +73,7 @@ Secret take_variable(const std::string& name) {
 Secret read_secret(std::string_view source, const fs::path& folder) {
   const std::string name(source.substr(source.find(':') + 1));
   try {
-    if (source.starts_with("credential:")) return read_credential(name);
+    if (source.starts_with("credential:")) return read_credential(name, folder);
     if (source.starts_with("file:")) return read_secret_file(path_of(name, folder));
     if (source.starts_with("env:")) return take_variable(name);
   } catch (const InputError& error) {

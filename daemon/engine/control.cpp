@@ -56,7 +56,9 @@ std::string Engine::resume() {
 
 std::string Engine::pause(const Instruction& instruction) {
   Controls controls = state_.controls;
-  if (controls.paused.empty()) {
+  const bool is_restored = controls.paused.starts_with(restored_from_backup);
+  if (is_restored && instruction.kind != Kind::flatten) return "paused already: " + controls.paused;
+  if (controls.paused.empty() || is_restored) {
     controls.by_guard = !instruction.guard.empty();
     controls.paused = controls.by_guard ? instruction.guard : "an operator asked for it";
   }

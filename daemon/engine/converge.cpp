@@ -12,6 +12,13 @@ bool covers(const Order* order, double level, const Decimal& quantity) {
   return level > 0 && order->ticket.price == Decimal::from(level) && order->remaining() == quantity;
 }
 
+/// A level that the strategy has dropped must go at the venue. Any other is about to be replaced,
+/// or ends with its position.
+Request::Kind withdrawal_of(double level, const Plan& plan, const Decimal& covered) {
+  const bool leaves = covered <= Decimal() || (plan.exit && plan.keep == 0);
+  return level == 0 && !leaves ? Request::Kind::cancel : Request::Kind::retire;
+}
+
 }  // namespace
 
 Decimal Engine::Working::committed() const {
@@ -55,6 +62,8 @@ bool Engine::exits_must_wait(int pair) const {
     return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
   });
   if (must_hear_first || !working.listing.trades()) return true;
+  // The position may have been sold since, and then the coins are not its own.
+  if (state_.controls.paused.starts_with(restored_from_backup)) return true;
   // Coins that are bare at a real venue cannot wait for the present.
   const auto& holding = state_.pairs[pair].holding;
   return working.catching_up && holding &&
@@ -109,13 +118,8 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   if (stop != nullptr || target != nullptr) {
     if (setbacks.cancel_refused || (!journal_has_room_ && has_stop_order(pair))) return false;
     const Plan& plan = state_.pairs[pair].plan;
-    const bool stays = quantity > Decimal() && !(plan.exit && plan.keep == 0);
-    for (const auto& [order, level] :
-         {std::pair(stop, plan.levels.stop), {target, plan.levels.target}}) {
-      const bool is_dropped = level == 0 && stays;
-      if (order != nullptr)
-        cancel(*order, is_dropped ? Request::Kind::cancel : Request::Kind::retire);
-    }
+    if (stop != nullptr) cancel(*stop, withdrawal_of(plan.levels.stop, plan, quantity));
+    if (target != nullptr) cancel(*target, withdrawal_of(plan.levels.target, plan, quantity));
     return false;
   }
 

@@ -24,6 +24,11 @@ bool have_same_bits(const Holdings<double>& one, const Holdings<double>& other) 
 
 }  // namespace
 
+std::string describe_given_up(std::string_view pair) {
+  return fmt::format(
+      "{}: the new parameters would not hold or enter this position, so it is given up", pair);
+}
+
 Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
     : settings_(std::move(settings)),
       state_(std::move(state)),
@@ -60,9 +65,7 @@ Actions Engine::take_over(const Settings& settings, const Takeover& takeover) {
   strategies_ = restored(settings_, takeover.strategies);
   for (Working& working : working_) working.shown.reset();
   for (const auto& [pair, plan] : takeover.plans) {
-    note("promotion",
-         settings_.pairs[pair] +
-             ": the new parameters would not hold or enter this position, so it is given up");
+    note("promotion", describe_given_up(settings_.pairs[pair]));
     set_plan(pair, plan);
     converge(pair);
   }

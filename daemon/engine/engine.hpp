@@ -28,6 +28,9 @@ template <>
 inline constexpr std::array enum_names<Protection>{"no_stop",   "resting", "watched",
                                                    "too_small", "unknown", "bare"};
 
+/// For each plan of a Takeover.
+std::string describe_given_up(std::string_view pair);
+
 /// The trading logic: (state, event) → actions, with no I/O and no clock but the events' own.
 ///
 /// The strategy's answer at each close becomes the pair's plan. After every event the pair's orders
@@ -54,6 +57,8 @@ class Engine {
   Actions on_instruction(const Instruction& instruction);
   /// Goes on with the parameters and weights of `settings`.
   Actions take_over(const Settings& settings, const Takeover& takeover);
+  /// They are applied from the next close or entry on.
+  void set_limits(const RiskLimits& limits) { risk_.set_limits(limits); }
   /// While the journal is short of room, no entry is made and no stop is taken away.
   Actions on_journal_room(bool has_room);
 

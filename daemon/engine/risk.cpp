@@ -9,6 +9,12 @@
 
 namespace lockstep {
 
+void Risk::set_limits(const RiskLimits& limits) {
+  limits_ = limits;
+  while (std::cmp_greater(recent_orders_.size(), limits_.max_orders_a_minute))
+    recent_orders_.pop_front();
+}
+
 std::string Risk::review(Controls& controls, Millis now, double equity) const {
   const Millis day = limits_.max_daily_loss > 0 ? now / millis_per_day : 0;
   if (day == 0 || day > controls.day || controls.day_equity == 0) {

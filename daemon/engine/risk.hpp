@@ -42,6 +42,8 @@ class Risk {
  public:
   explicit Risk(const RiskLimits& limits) : limits_(limits) {}
 
+  void set_limits(const RiskLimits& limits);
+
   /// False when review() has nothing to do.
   bool follows_equity(const Controls& controls) const {
     return limits_.max_daily_loss > 0 || limits_.max_drawdown > 0 || controls.day != 0 ||

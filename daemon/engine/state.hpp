@@ -65,6 +65,9 @@ struct PairState {
   }
 };
 
+/// Starts the reason of a pause that holds exits back too.
+inline constexpr std::string_view restored_from_backup = "this journal is a backup";
+
 struct EngineState {
   std::string bot_id;  ///< Keeps client ids apart from those of other state folders.
   OrderId last_order = 0;

@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/stopwatch.hpp"
+#include "daemon/epochs.hpp"
 #include "daemon/evaluation/checkpoint.hpp"
 #include "daemon/evaluation/neighbours.hpp"
 
@@ -57,6 +58,7 @@ class Evaluation {
         {"guards", state_.guards.review(journal_, epochs_.back(), end_, findings, config_, stop_)}};
     result.update(ranking);
     record_.checkpoint = state_.save();
+    record_.needed_from = needed_from();
     result["seconds"] = running.seconds();
     record_.result = to_text(result);
     return std::move(record_);
@@ -81,6 +83,17 @@ class Evaluation {
     end_ = *last_bar + epochs_.back().settings.timeframe;
     live_trades_ = journal_.trades(state_.last_live_trade);
     live_signals_ = journal_.open_signals();
+  }
+
+  Millis needed_from() const {
+    // The guards judge one window by the one before.
+    Millis first = std::min({end_ - 2 * config_.window, state_.backtest.next, state_.revised.next});
+    for (const auto& [signal, own] : state_.casebook.cases) {
+      if (own.steps.empty()) first = std::min(first, signal.second);
+    }
+    Millis lead = 0;
+    for (const Epoch& epoch : epochs_) lead = std::max(lead, lead_of(epoch));
+    return first - lead;
   }
 
   void find_revisions(const PairCandles& refetched) {

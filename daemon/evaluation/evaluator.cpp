@@ -45,12 +45,13 @@ void Evaluator::start() {
 Task<> Evaluator::prepare_and_run() {
   PairCandles refetched = co_await callbacks_.prepare();
   started_ = SteadyClock::now();
-  worker_ = std::jthread([this, candles = std::move(refetched)](const std::stop_token& stop) {
+  worker_ = std::jthread([this, config = config_,
+                          candles = std::move(refetched)](const std::stop_token& stop) {
     yield_to_trading();
     std::optional<EvaluationRecord> record;
     std::string failure;
     try {
-      record = evaluate(state_folder_, config_, candles, stop);
+      record = evaluate(state_folder_, config, candles, stop);
     } catch (const std::exception& error) {
       failure = error.what();
     }

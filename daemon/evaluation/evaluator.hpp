@@ -28,6 +28,9 @@ class Evaluator {
   Evaluator(Executor loop, std::filesystem::path state_folder, const EvaluationConfig& config,
             Callbacks callbacks);
 
+  /// For the evaluations that start from now on.
+  void configure(const EvaluationConfig& config) { config_ = config; }
+
   /// Evaluates after the first bar of a run, and then whenever `close` enters a new period.
   void on_bar(Millis close);
 

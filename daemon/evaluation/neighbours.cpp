@@ -18,11 +18,13 @@ Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
   const StrategyModule& strategy = *settings.strategy.module;
   const Millis longest =
       settings.timeframe * static_cast<Millis>(most_candles / settings.pairs.size());
-  const Millis from = std::max(journal.trading_start().value_or(0),
-                               end - std::clamp(config.window, settings.timeframe, longest));
+  const Millis warmup = std::min(epoch.warmup, longest);
+  const Millis kept_from =
+      journal.database().integer("SELECT pruned_before FROM checkpoint").value_or(0);
+  const Millis from = std::max({journal.trading_start().value_or(0), kept_from + warmup,
+                                end - std::clamp(config.window, settings.timeframe, longest)});
 
-  const Market market =
-      briefed_market(journal, settings, from - std::min(epoch.warmup, longest), end);
+  const Market market = briefed_market(journal, settings, from - warmup, end);
   const std::size_t first = market.row_from(from);
   const ParamSets sets = neighbourhood(settings.strategy);
   Compute compute = config.compute;

@@ -2,6 +2,7 @@
 
 #include "backtest/names.hpp"
 #include "daemon/journal/plan_json.hpp"
+#include "daemon/journal/pruning.hpp"
 #include "daemon/journal/schema.hpp"
 #include "exchange/conversion.hpp"
 
@@ -259,6 +260,12 @@ void Journal::add_evaluation(const EvaluationRecord& evaluation) {
     }
     database_.run("REPLACE INTO shadow VALUES (1, ?)", evaluation.checkpoint);
   });
+}
+
+bool Journal::prune(Millis horizon) {
+  bool has_more = false;
+  transact(Durability::written, [&] { has_more = prune_slice(database_, horizon); });
+  return has_more;
 }
 
 void Journal::keep_round(const RoundRecord& round) {

@@ -33,6 +33,7 @@ struct EvaluationRecord {
   PairCandles revisions;
   std::vector<Stamped> backtest_equity;
   std::vector<std::byte> checkpoint;
+  Millis needed_from = 0;  ///< No later evaluation reads a candle that opens before this.
 };
 
 struct RoundRecord {
@@ -83,6 +84,8 @@ class Journal {
   void add_evaluation(const EvaluationRecord& evaluation);
   /// Adds it, or replaces the one of its id.
   void keep_round(const RoundRecord& round);
+  /// See prune_slice().
+  bool prune(Millis horizon);
 
  private:
   template <class Work>

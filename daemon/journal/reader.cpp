@@ -4,6 +4,7 @@
 #include <map>
 
 #include "backtest/names.hpp"
+#include "base/time.hpp"
 #include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/schema.hpp"
 
@@ -44,15 +45,31 @@ Order order_of(const Rows& row, const Settings& settings) {
 }  // namespace
 
 JournalReader::JournalReader(const std::filesystem::path& state_folder)
-    : folder_(state_folder), database_(journal_file(state_folder), Database::Access::read) {}
+    : JournalReader(state_folder, journal_file(state_folder)) {}
+
+JournalReader::JournalReader(std::filesystem::path state_folder, const std::filesystem::path& copy)
+    : folder_(std::move(state_folder)), database_(copy, Database::Access::read) {}
 
 std::optional<JournalReader> JournalReader::open_if_present(
     const std::filesystem::path& state_folder) {
   const auto file = journal_file(state_folder);
-  if (!exists(file)) return std::nullopt;
+  std::error_code error;
+  const bool is_there = exists(file, error);
+  if (error) {
+    throw InputError("{} cannot be read ({}); run this as the daemon's user, or as root",
+                     file.string(), error.message());
+  }
+  if (!is_there) return std::nullopt;
   JournalReader reader(state_folder);
   if (journal_version(reader.database_, file) == 0) return std::nullopt;
   return reader;
+}
+
+JournalReader JournalReader::open_existing(const std::filesystem::path& state_folder) {
+  auto reader = open_if_present(state_folder);
+  if (!reader)
+    throw InputError("{} holds no journal; has a daemon run there?", state_folder.string());
+  return std::move(*reader);
 }
 
 std::vector<Epoch> JournalReader::epochs(std::int64_t first_id) {
@@ -176,11 +193,22 @@ std::vector<ColumnSeries> JournalReader::columns(Millis from, Millis to) {
 }
 
 std::optional<Millis> JournalReader::first_candle(const std::string& pair) {
-  return database_.integer("SELECT time FROM candles WHERE pair = ? ORDER BY time LIMIT 1", pair);
+  const auto pruned = database_.integer("SELECT time FROM first_candles WHERE pair = ?", pair);
+  const auto kept = database_.integer(
+      "SELECT time FROM candles WHERE time < ? AND pair = ? ORDER BY time LIMIT 1",
+      pruned.value_or(end_of_time), pair);
+  return kept ? kept : pruned;
 }
 
 std::optional<Millis> JournalReader::first_candle() {
-  return database_.integer("SELECT min(time) FROM candles");
+  return database_.integer(
+      "SELECT max((SELECT min(time) FROM candles), pruned_before) FROM checkpoint");
+}
+
+std::string JournalReader::account() {
+  Rows row =
+      database_.query("SELECT coalesce(json_extract(controls, '$.account'), '') FROM checkpoint");
+  return row.next() ? std::string(row.text(0)) : "";
 }
 
 EngineState JournalReader::engine_state(const Settings& settings) {
@@ -189,8 +217,8 @@ EngineState JournalReader::engine_state(const Settings& settings) {
                     .equity = settings.terms.cash,
                     .closed_trades = database_.integer("SELECT max(id) FROM trades").value_or(0),
                     .pairs = std::vector<PairState>(settings.pairs.size())};
-  if (Rows row = database_.query(
-          "SELECT bot_id, last_bar, candles, strategies, controls, cash, bookmark FROM checkpoint");
+  if (Rows row = database_.query("SELECT bot_id, last_bar, candles, strategies, controls, cash, "
+                                 "bookmark, last_order FROM checkpoint");
       row.next()) {
     state.bot_id = row.text(0);
     state.last_bar = row.maybe_integer(1);
@@ -199,6 +227,7 @@ EngineState JournalReader::engine_state(const Settings& settings) {
     if (row.type(4) != Rows::Type::null) nlohmann::json::parse(row.text(4)).get_to(state.controls);
     if (row.type(5) != Rows::Type::null) state.cash = row.decimal(5);
     state.bookmark = row.text(6);
+    state.last_order = std::max(state.last_order, row.integer(7));
   }
   if (Rows row = database_.query("SELECT equity FROM equity ORDER BY time DESC LIMIT 1");
       row.next()) {

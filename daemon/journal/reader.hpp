@@ -33,9 +33,13 @@ using Revisions = std::map<Signal, Candle>;
 class JournalReader {
  public:
   explicit JournalReader(const std::filesystem::path& state_folder);
+  /// Of a copy of that folder's journal.
+  JournalReader(std::filesystem::path state_folder, const std::filesystem::path& copy);
 
   /// Nothing for a folder in which no daemon has run.
   static std::optional<JournalReader> open_if_present(const std::filesystem::path& state_folder);
+  /// Throws an InputError there instead.
+  static JournalReader open_existing(const std::filesystem::path& state_folder);
 
   /// Those from `first_id` on.
   std::vector<Epoch> epochs(std::int64_t first_id);
@@ -56,13 +60,17 @@ class JournalReader {
   /// The same for one pair, and its last one before those.
   Series series(const std::string& pair, Millis from, Millis to);
   std::vector<ColumnSeries> columns(Millis from, Millis to);
+  /// The pair's very first, which may since have been pruned.
   std::optional<Millis> first_candle(const std::string& pair);
+  /// From here on, none has been.
   std::optional<Millis> first_candle();
 
   /// `settings` are those of the latest epoch.
   EngineState engine_state(const Settings& settings);
 
   std::vector<NamedTrade> trades(std::int64_t after_id = 0);
+  /// The venue's name for the account that it trades. Empty on paper.
+  std::string account();
   /// The signals whose positions are open or about to be.
   std::set<Signal> open_signals();
   /// The pairs with an open position or a working order.

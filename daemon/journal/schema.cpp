@@ -3,7 +3,10 @@
 #include <array>
 #include <utility>
 
+#include <spdlog/spdlog.h>
+
 #include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace lockstep {
 namespace {
@@ -229,6 +232,29 @@ CREATE TABLE notices (
   kind TEXT NOT NULL,
   text TEXT NOT NULL
 ) STRICT;
+)sql",
+                                R"sql(
+ALTER TABLE checkpoint ADD COLUMN pruned_before INTEGER NOT NULL DEFAULT 0;
+-- Order ids go on from above this, and from above every one in `orders`.
+ALTER TABLE checkpoint ADD COLUMN last_order INTEGER NOT NULL DEFAULT 0;
+
+-- Of the pairs that have been pruned.
+CREATE TABLE first_candles (pair TEXT PRIMARY KEY, time INTEGER NOT NULL) STRICT;
+
+-- A match outlives the evaluation that made it.
+CREATE TABLE lasting_matches (
+  id INTEGER PRIMARY KEY,
+  evaluation INTEGER NOT NULL,
+  pair TEXT NOT NULL,
+  signal_time INTEGER NOT NULL,
+  trade_id INTEGER NOT NULL,  -- 0 without a live trade
+  result TEXT NOT NULL,
+  UNIQUE (pair, signal_time)
+) STRICT;
+INSERT INTO lasting_matches SELECT * FROM matches;
+DROP TABLE matches;
+ALTER TABLE lasting_matches RENAME TO matches;
+CREATE INDEX matches_by_trade ON matches (trade_id);
 )sql"};
 
 }  // namespace
@@ -236,6 +262,8 @@ CREATE TABLE notices (
 std::filesystem::path journal_file(const std::filesystem::path& state_folder) {
   return state_folder / "journal.sqlite";
 }
+
+std::int64_t current_journal_version() { return std::ssize(migrations); }
 
 std::int64_t journal_version(Database& database, const std::filesystem::path& file) {
   if (database.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
@@ -250,16 +278,43 @@ std::int64_t journal_version(Database& database, const std::filesystem::path& fi
   return version;
 }
 
+void check_integrity(Database& database, const std::filesystem::path& file) {
+  Rows verdict = database.query("PRAGMA quick_check(1)");
+  if (verdict.next() && verdict.text(0) != "ok") {
+    throw InputError("{} is damaged ({}); restore it from a backup", file.string(),
+                     verdict.text(0));
+  }
+}
+
+void copy_journal(Database& database, const std::filesystem::path& copy) {
+  const std::filesystem::path partial = absolute(copy) += ".partial";
+  remove(partial);
+  try {
+    database.run("VACUUM INTO ?", partial.string());
+  } catch (...) {
+    remove(partial);
+    throw;
+  }
+  rename_durably(partial, copy);
+}
+
 void restart_log(Database& database) {
   database.script(
       fmt::format("PRAGMA wal_checkpoint(PASSIVE); PRAGMA application_id = {}", application_id)
           .c_str());
 }
 
-void migrate(Database& database, const std::filesystem::path& file) {
+void migrate(Database& database, const std::filesystem::path& file, bool keeps_original) {
   const std::size_t version = journal_version(database, file);
-  database.script("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON");
+  database.script(
+      "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216");
   if (version == migrations.size()) return;
+  if (version > 0 && keeps_original) {
+    const auto original = file.parent_path() / fmt::format("journal.format{}.sqlite", version);
+    copy_journal(database, original);
+    spdlog::info("bringing the journal to format {}; {} keeps it as it was", migrations.size(),
+                 original.string());
+  }
   database.transact([&] {
     for (const char* migration : std::span(migrations).subspan(version)) database.script(migration);
     database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",

@@ -14,8 +14,16 @@ const ArrowPart*& host_part() {
   return part;
 }
 
+/// Beside the program in a build folder, and under lib/ once that is installed.
+fs::path part_file() {
+  constexpr const char* name = "lockstep-arrow.so";
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path installed = folder.parent_path() / "lib/lockstep" / name;
+  return !exists(folder / name) && exists(installed) ? installed : folder / name;
+}
+
 const ArrowPart& load_part() {
-  const fs::path file = fs::read_symlink("/proc/self/exe").parent_path() / "lockstep-arrow.so";
+  const fs::path file = part_file();
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   const auto* part = static_cast<const ArrowPart*>(
       library == nullptr ? nullptr : dlsym(library, "lockstep_arrow_part"));

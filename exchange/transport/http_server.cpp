@@ -1,5 +1,6 @@
 #include "exchange/transport/http_server.hpp"
 
+#include <map>
 #include <system_error>
 
 #include <boost/asio/redirect_error.hpp>
@@ -19,16 +20,39 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-constexpr std::chrono::seconds idle_timeout{30};
-constexpr std::uint32_t largest_header = 16'384;
-constexpr std::size_t largest_body = 65'536;
-constexpr long most_connections = 256;
-
 /// Shared by the listener and each connection, so its use count tells how many there are.
 struct Service {
   HttpHandlers handlers;
   TlsContext tls;
+  HttpLimits limits;
+  std::map<std::uint64_t, Socket> exchanges;  ///< Those under way or awaited, oldest first.
+  std::uint64_t exchanges_begun = 0;
 };
+
+/// While it lives, the connection may be closed to make room for a new one.
+class Exchange {
+ public:
+  Exchange(Service& service, const Socket& socket)
+      : service_(service), number_(service.exchanges_begun++) {
+    service.exchanges.emplace(number_, socket);
+  }
+  ~Exchange() { become_stream(); }
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+
+  void become_stream() { service_.exchanges.erase(number_); }
+
+ private:
+  Service& service_;
+  std::uint64_t number_;
+};
+
+/// So that idle connections cannot lock an operator out.
+bool make_room(Service& service) {
+  if (service.exchanges.empty()) return false;
+  service.exchanges.extract(service.exchanges.begin()).mapped().close();
+  return true;
+}
 
 HttpRequest translate(const http::request<http::string_body>& message) {
   HttpRequest request = HttpRequest::from_target(message.method_string(), message.target());
@@ -66,15 +90,17 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
     error_code error;
     auto token = asio::redirect_error(asio::use_awaitable, error);
     http::request_parser<http::string_body> parser;
-    parser.header_limit(largest_header);
-    parser.body_limit(largest_body);
-    socket.arm(idle_timeout);
+    parser.header_limit(service->limits.header_bytes);
+    parser.body_limit(service->limits.body_bytes);
+    socket.arm(service->limits.patience);
+    Exchange exchange(*service, socket);
     co_await http::async_read(socket, buffer, parser, token);
     if (error && !parser.got_some()) co_return;
 
     if (!error && service->handlers.websocket &&
         boost::beast::websocket::is_upgrade(parser.get())) {
       socket.disarm();
+      exchange.become_stream();
       const HttpRequest upgrade = translate(parser.get());
       const WebSocket websocket = co_await WebSocket::accept(socket, upgrade);
       co_await service->handlers.websocket(upgrade, websocket);
@@ -90,6 +116,7 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
     }
     if (service->handlers.chunked && response.headers.contains("transfer-encoding")) {
       socket.disarm();
+      exchange.become_stream();
       const HttpRequest request = translate(parser.get());
       const ChunkedReply reply(socket, response.headers);
       co_await service->handlers.chunked(request, reply);
@@ -110,7 +137,8 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
 
 Task<> serve(std::shared_ptr<Service> service, tcp::socket peer) {
   try {
-    const Socket socket = co_await Socket::accept(std::move(peer), service->tls, idle_timeout);
+    const Socket socket =
+        co_await Socket::accept(std::move(peer), service->tls, service->limits.patience);
     co_await converse(std::move(service), socket);
   } catch (const TransportError& error) {
     spdlog::debug("a client left: {}", error.what());
@@ -126,7 +154,7 @@ Task<> listen(std::shared_ptr<Service> service, tcp::acceptor acceptor) {
       // Most likely out of descriptors, which trying again at once would only spin on.
       spdlog::warn("cannot accept a connection: {}", error.message());
       co_await sleep_until(SteadyClock::now() + std::chrono::seconds(1));
-    } else if (service.use_count() <= most_connections) {
+    } else if (service.use_count() <= service->limits.connections || make_room(*service)) {
       spawn(acceptor.get_executor(), serve(service, std::move(peer)));
     }
   }
@@ -135,13 +163,13 @@ Task<> listen(std::shared_ptr<Service> service, tcp::acceptor acceptor) {
 }  // namespace
 
 HttpServer::HttpServer(const Executor& executor, const Address& address, HttpHandlers handlers,
-                       TlsContext tls) {
+                       TlsContext tls, const HttpLimits& limits) {
   try {
     const auto endpoints =
         tcp::resolver(executor).resolve(address.host, std::to_string(address.port));
     tcp::acceptor acceptor(executor, endpoints.begin()->endpoint());
     address_ = {address.host, acceptor.local_endpoint().port()};
-    auto service = std::make_shared<Service>(Service{std::move(handlers), std::move(tls)});
+    auto service = std::make_shared<Service>(Service{std::move(handlers), std::move(tls), limits});
     spawn(executor, listen(std::move(service), std::move(acceptor)));
   } catch (const boost::system::system_error& error) {
     throw std::system_error(error.code(), "cannot listen on " + address.text());

@@ -17,12 +17,21 @@ struct HttpHandlers {
   std::function<Task<>(HttpRequest, ChunkedReply)> chunked;
 };
 
-/// Serves on `executor` until its loop stops. Sizes, idle time and connections are bounded.
+struct HttpLimits {
+  std::uint32_t header_bytes = 16'384;
+  std::size_t body_bytes = 65'536;
+  /// One more closes the connection whose latest request began, or was awaited, the longest ago.
+  long connections = 256;
+  /// For a client to send a whole request and take the whole answer.
+  SteadyClock::duration patience = std::chrono::seconds(30);
+};
+
+/// Serves on `executor` until its loop stops.
 class HttpServer {
  public:
   /// Listens at once, and throws std::system_error when it cannot. `tls` may be null.
   HttpServer(const Executor& executor, const Address& address, HttpHandlers handlers,
-             TlsContext tls = nullptr);
+             TlsContext tls = nullptr, const HttpLimits& limits = {});
 
   /// With the port that the system chose, where it was asked to.
   const Address& address() const { return address_; }

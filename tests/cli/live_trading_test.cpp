@@ -312,4 +312,56 @@ TEST_CASE("a live daemon whose disk fills stops entering, and starts again when 
   wait_until("another order", [&] { return orders() != before; });
 }
 
+TEST_CASE("a live daemon that starts from an old backup waits for its operator") {
+  const LiveExchange exchange;
+  const Words command = exchange.daemon(crossing_table);
+  const std::string state = exchange.scratch / "state";
+  {
+    Process daemon(command);
+    wait_until("a trade", [&] { return exchange.count("trades") > 0; });
+    const Json copy =
+        run_for_json({"backup", "--state", state, "--out", exchange.scratch / "copy"});
+    wait_until("more orders",
+               [&] { return exchange.count("orders") > copy.at("orders").get<int>() + 6; });
+    REQUIRE(daemon.stop(SIGTERM) == 0);
+  }
+  std::filesystem::remove_all(state);
+  std::filesystem::rename(exchange.scratch / "copy", state);
+  const std::int64_t orders = exchange.count("orders");
+  Process daemon(command);
+  await_candles(daemon, 30);
+  CHECK_THAT(live_status(daemon).at("entry_blocks").dump(), has("backup"));
+  CHECK(exchange.count("orders") == orders);
+  // The ids of the orders that it has missed are not used again.
+  CHECK(exchange.count("checkpoint WHERE last_order > 10000000") == 1);
+}
+
+TEST_CASE("doctor tries the clock, the venue, the keys and the disk, and places no order") {
+  const LiveExchange exchange;
+  const Words doctor{"doctor", "--json", "--config", exchange.daemon(crossing_table).back()};
+  const auto results = [&](int status) {
+    const Outcome outcome = run_program(doctor);
+    CHECK(outcome.status == status);
+    CHECK_FALSE(exchange.gives_keys_away(outcome.out + outcome.err));
+    const Json report = Json::parse(outcome.out);
+    std::map<std::string, std::string> found;
+    for (const Json& check : report.at("checks")) found[check.at("name")] = check.at("result");
+    return found;
+  };
+  auto found = results(0);
+  for (const char* name : {"configuration", "evaluation", "journal", "venue", "keys"})
+    CHECK(found.at(name) == "ok");
+  CHECK(found.at("clock") == "skipped");
+  CHECK(found.at("disk") != "failed");
+  CHECK(exchange.ask("allOrders?symbol=AUSDT").empty());
+  CHECK_FALSE(std::filesystem::exists(exchange.scratch / "state"));
+
+  exchange.scratch.write("api.key", "another0key");
+  CHECK(results(1).at("keys") == "failed");
+  exchange.control("status?symbol=AUSDT&status=DELISTED");
+  CHECK(results(1).at("venue") == "failed");
+  exchange.scratch.write("live.toml", "mode = 1");
+  CHECK(results(2).at("configuration") == "failed");
+}
+
 }  // namespace lockstep::test

@@ -21,7 +21,7 @@ TEST_CASE("a journal that is newer or foreign is refused and left alone") {
   {
     const Journal created(folder);
   }
-  const auto [change, message] = GENERATE(std::pair("PRAGMA user_version = 2", "newer Lockstep"),
+  const auto [change, message] = GENERATE(std::pair("PRAGMA user_version = 3", "newer Lockstep"),
                                           std::pair("PRAGMA application_id = 0", "not a Lockstep"));
   Database(journal_file(folder), Database::Access::write).script(change);
   const std::string before = read_file(journal_file(folder));
@@ -42,7 +42,7 @@ TEST_CASE("a commit that fails leaves none of its records") {
   CHECK(JournalReader(scratch / "state").database().integer("SELECT count(*) FROM notices") == 1);
 }
 
-TEST_CASE("changes that would falsify the journal or orphan a position are refused") {
+TEST_CASE("changes that would falsify the journal are refused") {
   Series held{"A/USDT"};
   for (const double price : {30, 20, 10, 100, 100}) {
     held.candles.push_back({hour(std::ssize(held.candles)), price, price, price, price});
@@ -59,7 +59,9 @@ TEST_CASE("changes that would falsify the journal or orphan a position are refus
         {.venue = {.timeframe = hours * millis_per_hour}, .pairs = pairs, .terms = {.cash = cash}});
   };
   CHECK_NOTHROW(check({"C/USDT", "A/USDT"}, 1, 10'000));
-  CHECK_THROWS_WITH(check({"B/USDT"}, 1, 10'000), has("A/USDT has an open position"));
+  const Config without = with_held_pairs(
+      {.state = scratch / "state", .pairs = {"B/USDT"}, .strategy = settings.strategy});
+  CHECK(without.pairs == std::vector<std::string>{"B/USDT", "A/USDT"});
   CHECK_THROWS_WITH(check({"A/USDT"}, 4, 10'000), has("timeframe 1h, not 4h"));
   CHECK_THROWS_WITH(check({"A/USDT"}, 1, 500), has("cash 10000, not 500"));
   CHECK_THROWS_WITH(check({"A/EUR"}, 1, 10'000), has("currency USDT, not EUR"));

@@ -63,8 +63,12 @@ int Process::wait() {
   return status_.value_or(-1);
 }
 
-int Process::stop(int signal) {
+void Process::send(int signal) {
   if (!ended()) kill(pid_, signal);
+}
+
+int Process::stop(int signal) {
+  send(signal);
   return wait();
 }
 

@@ -30,6 +30,7 @@ class Process {
   /// The exit status, or 128 + the signal that ended it.
   int wait();
   int stop(int signal);
+  void send(int signal);
 
   std::string out() const { return read_file(scratch_ / "out"); }
   std::string err() const { return read_file(scratch_ / "err"); }

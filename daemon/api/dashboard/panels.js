@@ -27,7 +27,7 @@ function fillTable(id, headings, rows, whenEmpty) {
 }
 
 function showHealth(status) {
-  const troubles = [status.venue_error, status.account_error, status.evaluation_error].filter(Boolean);
+  const troubles = [status.venue_error, status.account_error, status.evaluation_error, status.reload_error].filter(Boolean);
   const isWell = ['running', 'finished'].includes(status.state) && !status.paused && !troubles.length;
   byId('state').textContent = status.paused ? `${status.state}, paused` : status.state;
   byId('state').classList.toggle('well', isWell);

@@ -20,3 +20,14 @@ target_include_directories(lockstep_arrow SYSTEM PRIVATE ${LOCKSTEP_ARROW}/inclu
 target_link_libraries(lockstep_arrow PRIVATE lockstep_strategy ${libraries})
 set_target_properties(lockstep_arrow PROPERTIES PREFIX "" OUTPUT_NAME lockstep-arrow
                                                 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+install(TARGETS lockstep_arrow DESTINATION lib/lockstep)
+file(GLOB notices ${LOCKSTEP_ARROW}-*.dist-info/licenses/*.txt ${LOCKSTEP_ARROW}-*.dist-info/*E.txt)
+if(notices)
+  # A wheel's libraries stand alone, so they go along.
+  set_target_properties(lockstep_arrow PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(FILES ${libraries} DESTINATION lib/lockstep)
+  install(FILES ${notices} DESTINATION share/doc/lockstep/apache-arrow)
+else()
+  set_target_properties(lockstep_arrow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()

@@ -1,0 +1,79 @@
+#include "daemon/journal/backup.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/time.hpp"
+#include "daemon/journal/reader.hpp"
+#include "daemon/journal/schema.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The venue goes on after a backup. So a daemon that starts from it must not trade before someone
+/// has compared the two, nor reuse the ids of the orders that it has missed.
+void guard_real_orders(Database& copy, const fs::path& file) {
+  const auto is_live =
+      copy.integer("SELECT json_extract(settings, '$.mode') = 'live' FROM epochs LIMIT 1");
+  if (is_live != 1) return;
+  copy.run("UPDATE checkpoint SET controls = json_set(controls, '$.paused', ?)",
+           fmt::format("{} of {}, so no order is sent until you have compared it with the venue",
+                       restored_from_backup, format_time(wall_time())));
+  if (journal_version(copy, file) < 2) return;
+  copy.run(
+      "UPDATE checkpoint SET last_order = 10000000 + max(last_order, coalesce((SELECT max(id) FROM "
+      "orders), 0))");
+}
+
+BackupSummary fill(JournalReader& journal, const fs::path& folder) {
+  const fs::path file = journal_file(folder);
+  copy_journal(journal.database(), file);
+  // After the journal, since a module is kept before its epoch begins.
+  if (const fs::path modules = kept_modules(journal.folder()); exists(modules)) {
+    create_directory(kept_modules(folder));
+    for (const fs::directory_entry& entry : fs::directory_iterator(modules)) {
+      const fs::path& module = entry.path();
+      if (module.extension() != ".so") continue;
+      const fs::path partial = kept_modules(folder) / "partial";
+      copy_file(module, partial);
+      rename_durably(partial, kept_modules(folder) / module.filename());
+    }
+  }
+  Database copy(file, Database::Access::write);
+  check_integrity(copy, file);
+  guard_real_orders(copy, file);
+  const auto count = [&](const char* table) {
+    return copy.integer(fmt::format("SELECT count(*) FROM {}", table)).value_or(0);
+  };
+  return {count("orders"), count("fills"), count("open_positions"), file_size(file)};
+}
+
+}  // namespace
+
+BackupSummary back_up(const fs::path& state_folder, const fs::path& folder) {
+  JournalReader journal = JournalReader::open_existing(state_folder);
+  const fs::path name = folder.has_filename() ? folder : folder.parent_path();
+  if (exists(symlink_status(name)))
+    throw InputError("{} exists already; name a new folder", name.string());
+  std::string partial = name.string() + ".partial-XXXXXX";
+  if (mkdtemp(partial.data()) == nullptr) {
+    throw InputError("{} cannot be made ({}); choose another path", name.string(),
+                     std::generic_category().message(errno));
+  }
+  try {
+    const BackupSummary summary = fill(journal, partial);
+    rename_durably(partial, name);
+    return summary;
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove_all(partial, ignored);
+    throw;
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,34 @@
+// Looks at what a configuration relies on, and changes nothing.
+#pragma once
+
+#include <array>
+#include <stop_token>
+#include <string>
+
+#include "daemon/config/config.hpp"
+
+namespace lockstep {
+
+enum class Health : std::uint8_t { ok, warning, failed, skipped };
+
+template <>
+inline constexpr std::array enum_names<Health>{"ok", "warning", "failed", "skipped"};
+
+struct Finding {
+  Health health = Health::skipped;
+  std::string text;
+};
+
+struct Probe {
+  Finding clock;
+  Finding venue;
+  Finding keys;
+};
+
+/// Asks the venue for its time and its rules, and in live mode reads the account. It places no
+/// order, and gives up after half a minute.
+Probe probe_venue(const Config& config, const std::stop_token& stop = {});
+
+Finding probe_disk(const std::filesystem::path& state_folder);
+
+}  // namespace lockstep
