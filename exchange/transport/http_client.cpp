@@ -37,6 +37,10 @@ http::request<http::string_body> translate(const Url& base, const HttpRequest& r
   return message;
 }
 
+bool asks_for_quiet(const HttpResponse& response) {
+  return response.status == 418 || response.status == 429;
+}
+
 HttpResponse response_of(http::response<http::string_body> reply) {
   HttpResponse response{reply.result_int(), std::move(reply.body())};
   for (const auto& field : reply) {
@@ -109,7 +113,7 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
     auto reply = parser.release();
     if (reply.keep_alive()) idle_.emplace_back(socket, SteadyClock::now());
     HttpResponse response = response_of(std::move(reply));
-    if (quiet_until_ && (response.status == 418 || response.status == 429)) {
+    if (quiet_until_ && asks_for_quiet(response)) {
       *quiet_until_ = std::max(*quiet_until_, SteadyClock::now() + wait_asked(response));
     }
     co_return response;
