@@ -32,9 +32,9 @@ inside() {
 use_as_newcomer() {
   inside "$1" 'useradd --create-home newcomer
     su --login newcomer --command "set -ex
-      lockstep demo --speed max --exit-when-done --listen 127.0.0.1:0 | tail -n 20
+      lockstep demo --speed max --exit-when-done --listen 127.0.0.1:0 >demo.txt
       lockstep strategy new my.hpp
-      lockstep data export --data /candles.csv --out BTC_USDT-1h.parquet
+      lockstep data export /candles.csv --out BTC_USDT-1h.parquet
       lockstep backtest --strategy my.hpp --data BTC_USDT-1h.parquet"'
 }
 
