@@ -167,8 +167,8 @@ void run_service(const std::filesystem::path& file, const DaemonOptions& options
                  const std::stop_token& stop, const std::function<bool()>& wants_reload) {
   // Left to itself, glibc raises this limit, and each thread then keeps the most that it ever used.
   constexpr int returned_when_freed = 1 << 20;
-  mallopt(M_MMAP_THRESHOLD,
-          returned_when_freed);  // NOLINT(concurrency-mt-unsafe): no other allocates yet
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread allocates yet
+  mallopt(M_MMAP_THRESHOLD, returned_when_freed);
   Service(file, options, wants_reload).run(stop);
 }
 
