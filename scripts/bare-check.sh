@@ -2,7 +2,7 @@
 # Checks the committed tree in two bare Debian 12 roots. In one, the README's commands run on a clone,
 # which is then installed and packaged. The other gets the .deb alone. Run it as root.
 # Usage: scripts/bare-check.sh NEW_FOLDER. It needs 8 GiB there, and takes about 40 minutes on two cores.
-# The roots take this machine's package sources and authorities. SHARE_CCACHE=DIR lends them a cache.
+# The roots take this machine's package sources and authorities.
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")
 mkdir "$1"
@@ -24,8 +24,7 @@ inside() {
   # shellcheck disable=SC2016 # for the inner shell
   unshare --mount --pid --fork --mount-proc="$1/proc" bash -euc '
     mount --rbind /dev "$1/dev"
-    if [[ -n ${SHARE_CCACHE:-} ]]; then mount --bind --mkdir "$SHARE_CCACHE" "$1/root/.cache/ccache"; fi
-    exec chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/usr/sbin CCACHE_BASEDIR=/source \
+    exec chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/usr/sbin \
       DEBIAN_FRONTEND=noninteractive bash -euxc "$2"' _ "$1" "$2"
 }
 
@@ -35,7 +34,8 @@ use_as_newcomer() {
       lockstep demo --speed max --exit-when-done --listen 127.0.0.1:0 >demo.txt
       lockstep strategy new my.hpp
       lockstep data export /candles.csv --out BTC_USDT-1h.parquet
-      lockstep backtest --strategy my.hpp --data BTC_USDT-1h.parquet"'
+      lockstep backtest --strategy my.hpp --data BTC_USDT-1h.parquet --set overbought=100 --trades trades.csv
+      grep -q cross_up trades.csv"'
 }
 
 make_root "$work/clone"
