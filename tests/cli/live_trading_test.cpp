@@ -7,6 +7,7 @@
 #include "daemon/simulation/audit.hpp"
 #include "exchange/binance/signer.hpp"
 #include "exchange/transport/http_client.hpp"
+#include "support/author.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/network.hpp"
@@ -267,6 +268,19 @@ TEST_CASE("a pair that is delisted stops neither the others nor a restart") {
     CHECK_THAT(live_status(*daemon).at("alerts").dump(), has("not listed"));
     daemon.emplace(command);
   }
+}
+
+TEST_CASE("the example of a rehearsal trades on the exchange that it names") {
+  Process exchange({"exchange", "--api-key", "made-up", "--api-secret", "also-made-up", "--speed",
+                    "6000", "--listen", "127.0.0.1:0"});
+  const std::string port = ':' + exchange.await("rest_url = \"http://127.0.0.1:");
+  std::string example = read_file(LOCKSTEP_SOURCE "/examples/rehearsal.toml");
+  for (int url = 0; url < 3; ++url) example = replaced(example, ":9080\"", port);
+  const Scratch scratch;
+  Process daemon({"KEY=made-up", "SECRET=also-made-up", LOCKSTEP_PROGRAM, "run", "--config",
+                  scratch.write("rehearsal.toml", example + "[api]\nlisten = \"127.0.0.1:0\"\n")},
+                 "env");
+  CHECK_THAT(daemon.await("the stop order at "), has("is accepted"));
 }
 
 TEST_CASE("a paper state folder never turns live") {
