@@ -79,7 +79,7 @@ void check_config(const std::filesystem::path& file) {
       "Evaluate  every {} on {}\n"
       "Adapt     {}\n"
       "Alerts    {}\n"
-      "State     {} ({})\n"
+      "State     {} ({}); {}\n"
       "API       http://{}/; {}\n",
       file.string(), describe_mode(config), join(config.pairs),
       format_duration(config.venue.timeframe), config.venue.rest.address.text(),
@@ -88,8 +88,9 @@ void check_config(const std::filesystem::path& file) {
       describe_terms(config.terms) + (config.currency.empty() ? "" : "; in " + config.currency),
       describe_limits(config.risk), format_duration(config.evaluation.every),
       describe_backend(backend_json(backend)), describe_policy(config.policy, config.strategy),
-      describe_channels(config.alerts), config.state.string(), journal, config.listen.text(),
-      describe_access(config));
+      describe_channels(config.alerts), config.state.string(), journal,
+      config.keep ? "thinned out after " + format_duration(*config.keep) : "kept whole",
+      config.listen.text(), describe_access(config));
 }
 
 }  // namespace

@@ -235,6 +235,10 @@ void read_retention(const Section& top, std::optional<Millis>& keep) {
       throw InputError(R"({} is not a length of time; write it like "90d", or "forever")",
                        excerpt(text));
     }
+    if (keep && *keep < millis_per_day) {
+      throw InputError(R"({} is less than a day, and m is minutes; write months like "180d")",
+                       excerpt(text));
+    }
   });
 }
 

@@ -51,7 +51,8 @@ TEST_CASE(
     const std::string config = configure(scratch, exchange,
                                          "[journal]\nkeep = \"1d\"\n[adapt]\nmode = "
                                          "\"off\"\n[evaluation]\nwindow = \"5d\"\nbudget = 1");
-    CHECK_THAT(run_program({"check", "--config", config}).out, has(expected));
+    CHECK_THAT(run_program({"check", "--config", config}).out,
+               has(expected) && has("thinned out after 1d"));
     Process daemon({"run", "--config", config});
     daemon.await("the API stays up");
     wait_until("retention", [&] {

@@ -159,6 +159,7 @@ TEST_CASE("a wrong configuration is refused with its line and the mend") {
       {more("[risk]\nmax_order = -1"), ":7: risk.max_order: max_order cannot be -1"},
       {more("[risk]\nmax_signal_age = \"30\""), ":7: risk.max_signal_age: '30' is not a length"},
       {more("[api]\nhosts = [\"a.org:80\"]"), ":7: api.hosts: 'a.org:80' is not a host"},
+      {more("[journal]\nkeep = \"6m\""), ":7: journal.keep: '6m' is less than a day"},
       {"market = 5", ":1: market: must be a table"},
       {"", ":1: market.pairs: is missing; add pairs = "},
       {"[market]\ntimeframe = \"7m\"\npairs = [\"A/B\"]",
