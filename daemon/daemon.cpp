@@ -10,7 +10,6 @@
 #include "daemon/adapt/tuner.hpp"
 #include "daemon/alerts/herald.hpp"
 #include "daemon/api/api.hpp"
-#include "daemon/api/listings.hpp"
 #include "daemon/call_on.hpp"
 #include "daemon/config/changes.hpp"
 #include "daemon/describe.hpp"
@@ -18,8 +17,10 @@
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/evaluation/evaluator.hpp"
 #include "daemon/evaluation/refetch.hpp"
+#include "daemon/journal_status.hpp"
 #include "daemon/retention.hpp"
 #include "daemon/trader.hpp"
+#include "daemon/venue_health.hpp"
 #include "daemon/warm_up.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/feed/rules_watch.hpp"
@@ -54,7 +55,7 @@ class Daemon::Parts final : FeedListener {
         }) {
     if (!options_.announce) options_.announce = [](const auto& line) { spdlog::info("{}", line); };
     check_continuity(reader_, config_);
-    show_journal();
+    show_last_run(board_, reader_, config_);
   }
 
   void run(const std::stop_token& stop) {
@@ -117,7 +118,7 @@ class Daemon::Parts final : FeedListener {
     pruner_.prune_before(0);
     const auto shown = std::make_shared<const Config>(config_);
     board_.update([&](Status& status) { status.config = shown; });
-    show_adaptation(trader_->engine().settings());
+    show_adaptation(board_, reader_, trader_->engine().settings());
     flush();
     return true;
   }
@@ -135,45 +136,16 @@ class Daemon::Parts final : FeedListener {
   }
 
   bool is_ready() {
-    is_ready_ = is_ready_ || (has_connected_ && trader_->engine().trouble().empty());
+    is_ready_ = is_ready_ || (health_.has_ever_connected() && trader_->engine().trouble().empty());
     return is_ready_;
   }
   const Api& api() const { return api_; }
   const StatusBoard& board() const { return board_; }
 
  private:
-  /// What the last run left, so that the API tells the truth while the venue is out of reach.
-  void show_journal() {
-    if (const auto epoch = reader_.latest_epoch()) {
-      const AccountView view =
-          AccountView::of(epoch->settings, reader_.engine_state(epoch->settings));
-      board_.update([&](Status& status) { status.account = view; });
-      if (!epoch->settings.promoted.empty() &&
-          epoch->settings.configured == named_params(config_.strategy))
-        show_adaptation(epoch->settings);
-    }
-    if (Json evaluation = reader_.latest_evaluation(); !evaluation.is_null()) {
-      const auto shared = std::make_shared<const Json>(std::move(evaluation));
-      board_.update([&](Status& status) { status.evaluation = shared; });
-    }
-  }
-
-  void show_adaptation(const Settings& settings) {
-    if (settings.strategy.module == nullptr) return;
-    const auto params = std::make_shared<const Json>(
-        params_json(*settings.strategy.module, settings.strategy.params));
-    const Json rounds = list_page(reader_.database(), "rounds", {end_of_time, 1}).at("rounds");
-    const auto round = rounds.empty() ? nullptr : std::make_shared<const Json>(rounds.front());
-    board_.update([&](Status& status) {
-      status.params = params;
-      status.weights = settings.pair_list.weights;
-      status.round = round;
-    });
-  }
-
   void start_tuner(const MarketClock& clock) {
     const auto on_change = [this](const Notice& notice) {
-      show_adaptation(trader_->engine().settings());
+      show_adaptation(board_, reader_, trader_->engine().settings());
       if (notice.kind.empty()) return;
       note(notice.kind, notice.text);
       options_.announce(notice.text);
@@ -183,7 +155,7 @@ class Daemon::Parts final : FeedListener {
     tuner_ = std::make_unique<Tuner>(
         config_,
         Tuner::Surroundings{loop_.executor(), journal_, reader_, *trader_, can_wait, on_change});
-    show_adaptation(trader_->engine().settings());
+    show_adaptation(board_, reader_, trader_->engine().settings());
     if (reader_.last_bar()) tuner_->reach(reader_.next_candle().value_or(0));
   }
 
@@ -294,7 +266,7 @@ class Daemon::Parts final : FeedListener {
       flush();
       return board_.status_json();
     });
-    if (!std::exchange(stale_because_, {}).empty() && !in_outage_) show_connected();
+    health_.on_bar();
     flush_soon();
     unevaluated_close_ = close;
     // Real orders go first.
@@ -314,37 +286,11 @@ class Daemon::Parts final : FeedListener {
   void on_step(const std::function<void()>& go_on) override { trader_->when_settled(go_on); }
 
   void on_connected() override {
-    spdlog::info("venue: connected to {}", config_.venue.stream.address.text());
-    if (std::exchange(in_outage_, false)) note("reconnected", config_.venue.stream.address.text());
     flush();
-    show_connected();
-    has_connected_ = true;
+    health_.on_connected(config_.venue.stream.address.text());
   }
-
-  void on_stale(Millis open) override {
-    if (!stale_because_.empty()) return;
-    stale_because_ = fmt::format("the venue has had no candle from {} on", format_time(open));
-    spdlog::warn("{}", stale_because_);
-    note("stale", stale_because_);
-    show_connected();
-  }
-
-  void show_connected() {
-    board_.update([&](Status& status) {
-      status.state = stale_because_.empty() ? RunState::running : RunState::stale;
-      status.venue_error = stale_because_;
-    });
-  }
-
-  void on_outage(const std::string& cause) override {
-    const bool is_new = !std::exchange(in_outage_, true);
-    if (is_new) note("outage", cause);
-    board_.update([&](Status& status) {
-      status.state = RunState::disconnected;
-      status.venue_error = cause;
-      status.outages += is_new ? 1 : 0;
-    });
-  }
+  void on_stale(Millis open) override { health_.on_stale(open); }
+  void on_outage(const std::string& cause) override { health_.on_outage(cause); }
 
   void on_replay_finished() override {
     unevaluated_close_.reset();
@@ -475,6 +421,7 @@ class Daemon::Parts final : FeedListener {
   std::shared_ptr<Venue> venue_;
   Journal journal_;
   JournalReader reader_;
+  VenueHealth health_{board_, [this](const auto& kind, const auto& text) { note(kind, text); }};
   Feed feed_;
   RulesWatch rules_watch_{*venue_, [this](const VenueRules& rules) { on_rules(rules); }};
   std::unique_ptr<Trader> trader_;
@@ -484,11 +431,8 @@ class Daemon::Parts final : FeedListener {
   Api api_;
   std::optional<Millis> unevaluated_close_;
   bool trading_ = false;
-  bool has_connected_ = false;
   bool is_ready_ = false;
   bool flush_due_ = false;
-  bool in_outage_ = false;
-  std::string stale_because_;
 };
 
 Daemon::Daemon(EventLoop& loop, const Config& config, DaemonOptions options)

@@ -1,0 +1,15 @@
+// The parts of the status that are read from the journal.
+#pragma once
+
+#include "daemon/journal/reader.hpp"
+#include "daemon/status.hpp"
+
+namespace lockstep {
+
+/// What the last run left, so that the API tells the truth while the venue is out of reach.
+void show_last_run(StatusBoard& board, JournalReader& journal, const Config& config);
+
+/// The parameters and weights in force, and the latest round.
+void show_adaptation(StatusBoard& board, JournalReader& journal, const Settings& settings);
+
+}  // namespace lockstep
