@@ -124,7 +124,8 @@ def faulted_together(sources: list[Source]) -> tuple[list[Source], str, bool]:
         unit = Path(folder) / "unit.cpp"
         first_lines = paste(sources, unit)
         flags = (*sources[0].flags, *(f"-iquote{source.path.parent}" for source in sources))
-        result = tidy(unit, (*flags, "-ferror-limit=0"), UNIT_ANALYSER)
+        # One source's names are not another's to shadow, and the build warns of real cases.
+        result = tidy(unit, (*flags, "-ferror-limit=0", "-Wno-shadow"), UNIT_ANALYSER)
     if result.returncode == 0:
         return [], "", True
     lines = re.findall(r"/unit\.cpp:(\d+):\d+: error:", result.stdout)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -105,7 +104,7 @@ Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
     spdlog::warn("the API at {} is not encrypted; reach it through a tunnel or a TLS proxy",
                  address_.text());
   }
-  asio::post(loop_.executor(), give_way_to_trading);
+  loop_.post(give_way_to_trading);
   loop_.start();
 }
 
@@ -115,7 +114,7 @@ Api::~Api() {
 }
 
 void Api::configure(const Config& config) {
-  asio::post(loop_.executor(), [this, access = access_of(config)] { access_ = access; });
+  loop_.post([this, access = access_of(config)] { access_ = access; });
 }
 
 /// However many clients ask, the loop meets this thread at the board's lock once for each update.

@@ -10,7 +10,7 @@ namespace lockstep::binance {
 namespace {
 
 std::vector<Candle> read_zip(std::string_view bytes, const std::string& name) {
-  Zip zip = blaming(name, [&] {
+  const Zip zip = blaming(name, [&] {
     Zip opened = Zip::in_memory(bytes);
     if (!opened.next()) throw InputError("the zip is empty");
     return opened;

@@ -2,6 +2,7 @@
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
 
 namespace lockstep {
@@ -11,6 +12,8 @@ EventLoop::EventLoop() : loop_(std::make_unique<asio::io_context>(1)) {}
 EventLoop::~EventLoop() { stop(); }
 
 Executor EventLoop::executor() { return loop_->get_executor(); }
+
+void EventLoop::post(std::function<void()> work) { asio::post(*loop_, std::move(work)); }
 
 void EventLoop::run(const std::stop_token& stop) {
   const std::stop_callback on_stop(stop, [this] { loop_->stop(); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <thread>
@@ -22,6 +23,8 @@ class EventLoop {
   EventLoop& operator=(const EventLoop&) = delete;
 
   Executor executor();
+  /// From any thread.
+  void post(std::function<void()> work);
 
   /// Runs until stopped, which happens between two handlers. An exception from one comes out here.
   void run(const std::stop_token& stop = {});

@@ -153,7 +153,8 @@ HttpResponse SimulatedAccount::create_order(const Json& order) {
     const int pair = pair_named(order.at("instrument").get<std::string>());
     const Json::json_pointer name("/clientExtensions/id");
     for (const auto& [id, pending] : books_.pending()) {
-      if (!order.contains(name) || books_.log()[id - 1].value(name, "") != order.at(name)) continue;
+      if (!order.contains(name) || books_.log()[id - 1].value(name, Json()) != order.at(name))
+        continue;
       throw Refusal(400, "A pending order has that id", "CLIENT_ORDER_ID_ALREADY_EXISTS");
     }
     if (dice_.strikes(Fault::refuse_order))

@@ -307,7 +307,8 @@ namespace lockstep {
 
 std::unique_ptr<VenueServer> serve_as_oanda(const Executor& executor, Market market,
                                             Millis timeframe, const SimulatorOptions& options) {
-  return std::make_unique<oanda::Server>(executor, std::move(market), timeframe, options);
+  using namespace oanda;
+  return std::make_unique<Server>(executor, std::move(market), timeframe, options);
 }
 
 }  // namespace lockstep

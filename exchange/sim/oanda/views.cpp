@@ -85,7 +85,7 @@ Json order_json(const Books& books, Books::Id id) {
   for (const char* key : {"time", "accountID", "batchID", "reason"}) order.erase(key);
   if (books.pending().contains(id)) return order;
   for (const Json& later : std::span(books.log()).subspan(id)) {
-    if (later.value("orderID", "") != order.at("id")) continue;
+    if (later.value("orderID", Json()) != order.at("id")) continue;
     const bool is_fill = later.at("type") == "ORDER_FILL";
     order["state"] = is_fill ? "FILLED" : "CANCELLED";
     order[is_fill ? "fillingTransactionID" : "cancellingTransactionID"] = later.at("id");
