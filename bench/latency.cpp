@@ -16,8 +16,8 @@
 #include "base/child_process.hpp"
 #include "base/temporary_folder.hpp"
 #include "daemon/daemon.hpp"
-#include "daemon/evaluation/evaluator.hpp"
 #include "daemon/journal/journal.hpp"
+#include "daemon/priority.hpp"
 #include "exchange/sim/simulator.hpp"
 #include "exchange/transport/event_loop.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "backtest/output.hpp"
 #include "base/json.hpp"
-#include "daemon/evaluation/evaluator.hpp"
+#include "daemon/priority.hpp"
 
 namespace lockstep {
 namespace {

@@ -4,8 +4,6 @@
 #include <limits>
 
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/json.hpp"
 #include "daemon/api/charts.hpp"
@@ -14,6 +12,7 @@
 #include "daemon/api/listings.hpp"
 #include "daemon/api/metrics.hpp"
 #include "daemon/explanation.hpp"
+#include "daemon/priority.hpp"
 #include "exchange/transport/http_server.hpp"
 
 namespace lockstep {
@@ -67,13 +66,6 @@ Access access_of(const Config& config) {
           config.api_token.empty() ? keep_token(config.state) : config.api_token};
 }
 
-/// Not as far down as evaluations go, or a busy machine would keep an operator waiting.
-void give_way_to_trading() {
-  constexpr int niceness = 10;
-  if (setpriority(PRIO_PROCESS, gettid(), niceness) != 0)
-    spdlog::debug("the API runs at normal priority, which could not be lowered");
-}
-
 }  // namespace
 
 struct Api::Snapshot {
@@ -104,7 +96,7 @@ Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
     spdlog::warn("the API at {} is not encrypted; reach it through a tunnel or a TLS proxy",
                  address_.text());
   }
-  loop_.post(give_way_to_trading);
+  loop_.post(serve_behind_trading);
   loop_.start();
 }
 

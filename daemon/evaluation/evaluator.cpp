@@ -3,19 +3,12 @@
 #include <algorithm>
 
 #include <boost/asio/post.hpp>
-#include <sched.h>
 #include <spdlog/spdlog.h>
 
 #include "daemon/evaluation/evaluate.hpp"
+#include "daemon/priority.hpp"
 
 namespace lockstep {
-
-void yield_to_trading() {
-  const sched_param none{};
-  if (sched_setscheduler(0, SCHED_IDLE, &none) != 0) {
-    spdlog::debug("evaluation runs at normal priority, which could not be lowered");
-  }
-}
 
 Evaluator::Evaluator(Executor loop, std::filesystem::path state_folder,
                      const EvaluationConfig& config, Callbacks callbacks)

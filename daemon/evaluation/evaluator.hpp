@@ -11,9 +11,6 @@
 
 namespace lockstep {
 
-/// From now on this thread, and those that it starts, give way at once to any other that wakes.
-void yield_to_trading();
-
 /// Decides when to evaluate, and does it on a low-priority thread. There is never more than one
 /// evaluation, running or queued. Its methods and callbacks all run on the loop.
 class Evaluator {
