@@ -126,11 +126,14 @@ void MarginBroker::make_next_call() {
   if (account_id_.empty()) {
     get("/v3/accounts",
         [this](const std::string& body) { account_id_ = only_account(parse_account_ids(body)); });
-  } else if (is_named_ && is_behind()) {
-    read_log();
-  } else if (is_named_ && write_next()) {
     return;
-  } else if (!is_named_ || wire_.now() >= statement_due_) {
+  }
+  if (is_named_ && is_behind()) {
+    read_log();
+    return;
+  }
+  if (is_named_ && write_next()) return;
+  if (!is_named_ || wire_.now() >= statement_due_) {
     read_account();
   } else if ((is_waiting || !doorbell_.is_open()) && wire_.now() >= poll_at_) {
     read_log();
