@@ -166,7 +166,7 @@ struct Plan {
       levels = Levels::rounded(held.side * asked.signed_stop, held.side * asked.signed_target,
                                held.side, instrument.tick);
       if (asked.exit || reverses) {
-        ask_exit(0, asked.exit ? asked.exit_tag : -1);
+        leave_whole(asked.exit ? asked.exit_tag : -1);
       } else if (asked.reduce_share > 0 && !exit) {
         reduce(asked, held.quantity, candle.close, instrument);
       }
@@ -187,6 +187,8 @@ struct Plan {
       drop_entry();
     }
   }
+
+  LOCKSTEP_FN void leave_whole(int tag) { ask_exit(0, tag); }
 
   LOCKSTEP_FN void drop_entry() {
     entry.side = 0;

@@ -34,9 +34,7 @@ void hand_over(Plan& plan, const Holdings<double>& held, double stance) {
   if (!is_defined(stance)) return;
   if (plan.entry.side != stance) plan.drop_entry();
   if (held.quantity == 0 || held.side == stance || (plan.exit && plan.keep == 0)) return;
-  plan.exit = true;
-  plan.keep = 0;
-  plan.exit_tag = -1;
+  plan.leave_whole(-1);
 }
 
 void take_over(Progress& progress, const Market& market, const StrategyChoice& strategy,

@@ -98,7 +98,7 @@ bool Engine::close_position(int pair) {
   note_stopped_entry(pair, closed);
   if (plan.entry.side != 0 && !plan.entry.placed) skip_entry(pair, plan, closed);
   plan.drop_entry();
-  leave_whole(plan, operators_tag);
+  plan.leave_whole(operators_tag);
   set_plan(pair, plan);
   forgive(pair);
   // A real venue can sell with no market data.

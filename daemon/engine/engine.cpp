@@ -159,7 +159,7 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   const Order* const entry = working[OrderRole::entry];
   if (is_before_fill || (entry != nullptr && !own.holding)) {
     const double side = is_before_fill ? own.holding->trip().held.side : entry->ticket.side;
-    if (asked.exit || asked.entry.side == -side) leave_whole(plan, asked.exit_tag);
+    if (asked.exit || asked.entry.side == -side) plan.leave_whole(asked.exit_tag);
   }
   if (own.plan.exit && own.plan.exit_tag <= operators_tag) plan.exit_tag = own.plan.exit_tag;
   if (late && plan.entry.side != 0 && !plan.entry.placed) {

@@ -91,7 +91,7 @@ Plan Engine::after_exit(const Order& order) const {
   Plan plan = own.plan;
   if (ticket.role == OrderRole::exit) return plan;
   // A level was reached, so nothing is to be kept, and nothing more bought.
-  if (order.state == OrderState::filled) leave_whole(plan, plan.exit ? plan.exit_tag : -1);
+  if (order.state == OrderState::filled) plan.leave_whole(plan.exit ? plan.exit_tag : -1);
   if (plan.entry.placed) plan.drop_entry();
   return plan;
 }

@@ -91,7 +91,7 @@ void Engine::book_hand_sale(int pair) {
   working.missing = std::max(Decimal(), working.missing - quantity);
   if (sellable(pair, held - quantity).is_zero()) {
     Plan plan = own.plan;
-    leave_whole(plan, operators_tag);
+    plan.leave_whole(operators_tag);
     set_plan(pair, plan);
   }
   Order& order = create(pair, OrderRole::exit, quantity, Decimal());

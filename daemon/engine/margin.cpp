@@ -62,7 +62,7 @@ void Engine::check_paper_margin() {
     Plan plan = state_.pairs[pair].plan;
     if (!state_.pairs[pair].holding || (plan.exit && plan.keep == 0)) continue;
     note("risk", settings_.pairs[pair] + " is closed out for lack of margin", true);
-    leave_whole(plan, closeout_tag);
+    plan.leave_whole(closeout_tag);
     set_plan(pair, plan);
     converge(pair);
   }

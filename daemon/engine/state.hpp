@@ -38,12 +38,6 @@ inline constexpr const char* operators_exit = "operator";
 inline constexpr const char* sale_by_hand = "sold by hand";
 inline constexpr const char* margin_closeout = "margin close-out";
 
-inline void leave_whole(Plan& plan, int exit_tag) {
-  plan.exit = true;
-  plan.keep = 0;
-  plan.exit_tag = exit_tag;
-}
-
 struct PairState {
   Plan plan;
   std::optional<Holding> holding;
