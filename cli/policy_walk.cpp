@@ -4,7 +4,6 @@
 #include <ostream>
 
 #include "backtest/adapt/adaptive_walk.hpp"
-#include "backtest/luck/statistics.hpp"
 #include "backtest/names.hpp"
 #include "backtest/output.hpp"
 #include "backtest/report/curves.hpp"
@@ -71,14 +70,10 @@ Chapter outcome_chapter(const Json& result, double cash) {
 
 std::string equity_svg(const Experiment& experiment, const AdaptiveWalk& walk,
                        const AdaptiveWalk& alone) {
-  TimePlot plot{.curves = {{"Left alone", "other"}, {"Adapted", "main"}}, .marks = walk.promotions};
-  const std::size_t points = std::min<std::size_t>(walk.equity.size(), 1500);
-  for (std::size_t point = 0; point < points; ++point) {
-    const std::size_t row = spread_index(point, points, walk.equity.size());
-    plot.times.push_back(experiment.market().time(experiment.rows().first + row));
-    plot.curves[0].values.push_back(alone.equity[row]);
-    plot.curves[1].values.push_back(walk.equity[row]);
-  }
+  TimePlot plot =
+      plot_over_rows(experiment.market(), experiment.rows().first,
+                     {{"Left alone", "other", alone.equity}, {"Adapted", "main", walk.equity}});
+  plot.marks = walk.promotions;
   return plot.svg();
 }
 

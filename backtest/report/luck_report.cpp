@@ -2,7 +2,6 @@
 
 #include <ostream>
 
-#include "backtest/luck/statistics.hpp"
 #include "backtest/output.hpp"
 #include "backtest/report/curves.hpp"
 #include "backtest/report/plots.hpp"
@@ -12,19 +11,13 @@ namespace lockstep {
 namespace {
 
 std::string walk_forward_svg(const Testbed& testbed, const WalkForward& walk) {
-  constexpr std::size_t most_points = 1500;
   constexpr std::size_t most_marks = 60;
   const Market& market = *testbed.market;
   const std::vector<double> held =
       buy_and_hold(market, walk.tested.first, testbed.terms.cash).equity;
-  TimePlot plot{.curves = {{"Buy and hold", "other"}, {"Out of sample", "main"}}};
-  const std::size_t points = std::min(walk.equity.size(), most_points);
-  for (std::size_t point = 0; point < points; ++point) {
-    const std::size_t row = spread_index(point, points, walk.equity.size());
-    plot.times.push_back(market.time(walk.tested.first + row));
-    plot.curves[0].values.push_back(held[row]);
-    plot.curves[1].values.push_back(walk.equity[row]);
-  }
+  TimePlot plot =
+      plot_over_rows(market, walk.tested.first,
+                     {{"Buy and hold", "other", held}, {"Out of sample", "main", walk.equity}});
   for (const WalkStep& step : walk.steps) {
     if (walk.steps.size() <= most_marks) plot.marks.push_back(market.time(step.split.test.first));
   }

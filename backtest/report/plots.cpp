@@ -145,6 +145,22 @@ std::string TimePlot::svg() const {
   return canvas.finish();
 }
 
+TimePlot plot_over_rows(const Market& market, std::size_t first_row,
+                        std::vector<TimePlot::Curve> lines) {
+  constexpr std::size_t most_points = 1500;
+  std::size_t rows = market.rows() - first_row;
+  for (const TimePlot::Curve& line : lines) rows = std::min(rows, line.values.size());
+  const std::size_t points = std::min(rows, most_points);
+  TimePlot plot{.curves = std::move(lines)};
+  for (std::size_t point = 0; point < points; ++point) {
+    const std::size_t row = spread_index(point, points, rows);
+    plot.times.push_back(market.time(first_row + row));
+    for (TimePlot::Curve& line : plot.curves) line.values[point] = line.values[row];
+  }
+  for (TimePlot::Curve& line : plot.curves) line.values.resize(points);
+  return plot;
+}
+
 std::string scatter_svg(std::span<const double> across, std::span<const double> up,
                         const std::string& across_label, const std::string& up_label) {
   std::vector<double> all(across.begin(), across.end());

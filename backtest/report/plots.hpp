@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backtest/luck/survey.hpp"
+#include "kernels/market.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
@@ -25,6 +26,10 @@ struct TimePlot {
   /// On a logarithmic scale, where all values are positive and far apart.
   std::string svg() const;
 };
+
+/// Thins lines that have a value for each row from `first_row` on. It ends with the shortest.
+TimePlot plot_over_rows(const Market& market, std::size_t first_row,
+                        std::vector<TimePlot::Curve> lines);
 
 /// With the line on which both are equal.
 std::string scatter_svg(std::span<const double> across, std::span<const double> up,
