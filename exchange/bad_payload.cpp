@@ -10,7 +10,8 @@ namespace lockstep {
 
 void MalformedFrames::note(const BadPayload& error, std::string_view frame) {
   constexpr std::size_t always_logged = 10;
-  if (++count_ > always_logged && !std::has_single_bit(count_)) return;
+  ++count_;
+  if (count_ > always_logged && !std::has_single_bit(count_)) return;
   spdlog::warn("venue: ignored malformed frame {} ({}): {}", count_, error.what(), excerpt(frame));
 }
 
