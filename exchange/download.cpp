@@ -217,7 +217,7 @@ class Downloader {
 
 std::vector<Downloaded> download(const Store& store, const DownloadRequest& request) {
   std::vector<Downloaded> results;
-  std::stop_source done;
+  const std::stop_source done;
   EventLoop loop;
   Downloader downloader(store, request);
   const auto work = [](Task<> task, std::stop_source finished) -> Task<> {
