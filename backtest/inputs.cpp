@@ -52,7 +52,9 @@ Market part_of(const Market& market, std::size_t first_row, std::size_t end_row,
   MarketExtras extras;
   for (std::size_t row = first_row; row < end_row; ++row) {
     const auto candles = market.row(row).subspan(first_pair, pairs);
-    if (std::ranges::none_of(candles, exists)) continue;
+    // At -O1, GCC refuses a pointer to a function that is always inlined.
+    if (std::ranges::none_of(candles, [](const Candle& candle) { return exists(candle); }))
+      continue;
     for (std::size_t pair = 0; pair < pairs; ++pair) {
       if (exists(candles[pair])) series[pair].candles.push_back(candles[pair]);
     }
