@@ -77,6 +77,7 @@ class Web(unittest.TestCase):
             args=["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
         page = browser.new_page(viewport={"width": width, "height": 900})
+        page.set_default_timeout(PATIENCE * 1000)
         self.requests, self.errors = [], []
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.errors.append(error))
@@ -115,8 +116,10 @@ class Web(unittest.TestCase):
         return metrics
 
     def test_the_default_demo_shows_everything(self):
-        demo = Demo(self)
+        # The next round would withdraw the second one's proposal, so the replay ends before it.
+        demo = Demo(self, "--to", "2024-01-06T12:00:00Z")
         page = self.open_page(demo.link)
+        expect(page.locator("#state")).to_have_text("finished")
         expect(page.locator("#agreement-text")).to_contain_text("the causes are known")
         self.assertNotIn("token", page.url)
         page.click("#approve")
@@ -132,7 +135,6 @@ class Web(unittest.TestCase):
         expect(page.locator("#matches [open]")).to_contain_text("instead of")
         expect(page.locator("#causes .cause")).to_have_count(17)
         for chart in ("equity", "candles"):
-            # The latest candles do not always hold a closed trade.
             demo.wait(lambda id=chart: min(page.evaluate(COUNT_LIVE_AND_BACKTEST_PIXELS, id)) > 10)
         metrics = self.check_replies(demo)
         self.assertIn('lockstep_profit_gap{cause="entry_slippage"}', metrics)
