@@ -8,6 +8,7 @@ Sequencer::Sequencer(std::size_t pairs, Millis timeframe, Millis first)
     : dormant_(pairs), hours_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
 
 bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
+  if (!recovered) hours_.hear(candle.time + timeframe_);
   if (candle.time < next_) return false;
   Bar& bar = waiting_[candle.time];
   bar.time = candle.time;

@@ -22,7 +22,7 @@ class Sequencer {
   /// And without that of a pair whose market was closed.
   TradingHours& hours() { return hours_; }
 
-  /// False for a candle that it has, or whose bar has gone.
+  /// False for a candle that it has, or whose bar has gone. `recovered` means not from the stream.
   bool add(int pair, const Candle& candle, bool recovered);
 
   /// Declares that the venue has no more candles opening before `time`: the rest are holes.

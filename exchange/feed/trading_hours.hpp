@@ -16,11 +16,16 @@ class TradingHours {
   void observe(const MarketHours& news) {
     Pause& pause = pauses_.at(news.pair);
     pause = news.is_open ? Pause{pause.from, news.time} : Pause{news.time, end_of_time};
+    hear(news.time);
   }
+
+  /// The stream has come as far as `time`. A market may have opened since, with REST the first to
+  /// show it.
+  void hear(Millis time) { heard_ = std::max(heard_, time); }
 
   /// Whether the pair was closed for all of the candle, which then cannot exist.
   bool was_closed(std::size_t pair, Millis open, Millis close) const {
-    return pauses_[pair].from < open && close <= pauses_[pair].until;
+    return pauses_[pair].from < open && close <= std::min(pauses_[pair].until, heard_);
   }
 
   /// Whether every pair was closed for some of it.
@@ -41,6 +46,7 @@ class TradingHours {
   };
 
   std::vector<Pause> pauses_;
+  Millis heard_ = 0;
 };
 
 }  // namespace lockstep

@@ -30,6 +30,19 @@ TEST_CASE("a bar waits for a pair's last candle, and not for one of its break") 
   CHECK_FALSE(sequencer.pop());
 }
 
+TEST_CASE("a break is trusted only as far as the stream has come, when REST runs ahead") {
+  Sequencer sequencer(2, 10, 100);
+  sequencer.hours().observe({1, false, 99});
+  sequencer.add(0, {.time = 100}, true);
+  sequencer.add(0, {.time = 110}, true);
+  CHECK_FALSE(sequencer.pop());
+  sequencer.add(0, {.time = 100}, false);
+  CHECK(sequencer.pop().value_or(Bar{}).time == 100);
+  CHECK_FALSE(sequencer.pop());
+  CHECK(sequencer.add(1, {.time = 110}, true));
+  CHECK(sequencer.pop().value_or(Bar{}).time == 110);
+}
+
 TEST_CASE("nothing is awaited from a pause once a market has opened") {
   constexpr Millis length = millis_per_hour;
   Sequencer sequencer(2, length, 17 * length);
