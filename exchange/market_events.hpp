@@ -45,6 +45,11 @@ struct MarketHours {
   Millis time = 0;
 };
 
+/// The stream has told of every opening before this time. Needed only while a market is closed.
+struct StreamTime {
+  Millis time = 0;
+};
+
 /// Whether a signal or a price of this age is too old to trade on.
 constexpr bool is_late(Millis age, Millis timeframe) {
   return age >= timeframe || age >= millis_per_minute;

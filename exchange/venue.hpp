@@ -11,7 +11,8 @@
 
 namespace lockstep {
 
-using StreamEvent = std::variant<ClosedCandle, Quote, EmptyBook, MarketHours, ReplayStep>;
+using StreamEvent =
+    std::variant<ClosedCandle, Quote, EmptyBook, MarketHours, StreamTime, ReplayStep>;
 
 class MarketStream {
  public:

@@ -113,7 +113,11 @@ void Tuner::start_round(Millis time) {
   is_searching_ = true;
   worker_ = std::jthread([this, hold](const std::stop_token& stop) {
     yield_to_trading();
-    asio::post(around_.loop, [this, outcome = hold(stop)] { conclude(outcome); });
+    asio::post(around_.loop, [this, outcome = hold(stop)] {
+      conclude(outcome);
+      // The next round may have come due meanwhile, with no later bar to start it.
+      reach(now_);
+    });
   });
 }
 

@@ -216,11 +216,13 @@ Task<std::size_t> Feed::backfill(Session* session, Millis final_by, Millis compl
     const Millis to = std::min(end, done + slice);
     // Not from `done`: a candle that the venue lacked at its deadline may have come since.
     const Millis from = std::max(sequencer_.next(), to - slice);
+    sequencer_.begin_fetch(to);
     for (int pair = 0; std::cmp_less(pair, options_.pairs); ++pair) {
       if (!sequencer_.lacks(pair, from, to)) continue;
       const std::vector<Candle> candles = co_await venue_.candles(pair, from, to);
       for (const Candle& candle : candles) recovered += sequencer_.add(pair, candle, true) ? 1 : 0;
     }
+    sequencer_.end_fetch();
     sequencer_.settle(std::min(to, complete_by - options_.timeframe + 1));
     deliver(*session);
     done = std::max(to, sequencer_.awaited());
@@ -251,6 +253,11 @@ void Feed::handle(Session& session, const MarketHours& hours) {
   listener_.on_closed(hours.pair);
 }
 
+void Feed::handle(Session& session, const StreamTime& reached) {
+  sequencer_.hours().hear(reached.time);
+  deliver(session);
+}
+
 void Feed::handle(Session& session, const ClosedCandle& closed) {
   const Millis open = closed.candle.time;
   const Millis close = open + options_.timeframe;
@@ -263,7 +270,10 @@ void Feed::handle(Session& session, const ClosedCandle& closed) {
   }
   session.silent_deadlines = 0;
   session.clock.advance_to(close);
+  const Millis awaited = sequencer_.awaited();
   sequencer_.add(closed.pair, closed.candle, false);
+  // A bar that was written off has a deadline again.
+  if (sequencer_.awaited() < awaited) session.alarm.cancel();
   deliver(session);
 }
 

@@ -77,6 +77,7 @@ class Feed {
   void handle(Session& session, const Quote& quote);
   static void handle(Session& session, const EmptyBook& book);
   void handle(Session& session, const MarketHours& hours);
+  void handle(Session& session, const StreamTime& reached);
   void handle(Session& session, const ClosedCandle& closed);
   void handle(Session& session, const ReplayStep& step);
   void deliver(Session& session);

@@ -8,7 +8,6 @@ Sequencer::Sequencer(std::size_t pairs, Millis timeframe, Millis first)
     : dormant_(pairs), hours_(pairs), timeframe_(timeframe), next_(first), settled_(first) {}
 
 bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
-  if (!recovered) hours_.hear(candle.time + timeframe_);
   if (candle.time < next_) return false;
   Bar& bar = waiting_[candle.time];
   bar.time = candle.time;
@@ -16,6 +15,7 @@ bool Sequencer::add(int pair, const Candle& candle, bool recovered) {
   if (bar.candles[pair]) return false;
   bar.candles[pair] = candle;
   bar.recovered = bar.recovered || recovered;
+  reopen_from(candle.time);
   return true;
 }
 
@@ -35,9 +35,10 @@ void Sequencer::reopen_from(Millis time) { settled_ = std::min(settled_, time); 
 
 bool Sequencer::is_whole(const Bar& bar) const {
   for (std::size_t pair = 0; pair < dormant_.size(); ++pair) {
-    if (!bar.candles[pair] && !dormant_[pair] &&
-        !hours_.was_closed(pair, bar.time, bar.time + timeframe_))
-      return false;
+    if (bar.candles[pair]) continue;
+    const bool is_excused =
+        dormant_[pair] || hours_.was_closed(pair, bar.time, bar.time + timeframe_);
+    if (!is_excused || bar.time < fetching_to_) return false;
   }
   return true;
 }

@@ -22,7 +22,12 @@ class Sequencer {
   /// And without that of a pair whose market was closed.
   TradingHours& hours() { return hours_; }
 
-  /// False for a candle that it has, or whose bar has gone. `recovered` means not from the stream.
+  /// Between these two, REST is asked pair by pair, so a bar before `to` waits for every pair.
+  void begin_fetch(Millis to) { fetching_to_ = to; }
+  void end_fetch() { fetching_to_ = 0; }
+
+  /// False for a candle that it has, or whose bar has gone. One that comes for a settled bar
+  /// unsettles it, since the other pairs' may follow.
   bool add(int pair, const Candle& candle, bool recovered);
 
   /// Declares that the venue has no more candles opening before `time`: the rest are holes.
@@ -52,6 +57,7 @@ class Sequencer {
   Millis timeframe_;
   Millis next_;
   Millis settled_;
+  Millis fetching_to_ = 0;
   std::map<Millis, Bar> waiting_;
 };
 

@@ -50,6 +50,7 @@ class PriceStream final : public MarketStream {
         if (price->tradeable) take(*price);
       } else if (const auto* beat = std::get_if<Heartbeat>(&line)) {
         co_await fetch_closed_candles(beat->time);
+        tell_time(beat->time);
         if (beat->step && is_replay_) {
           client_ = beat->client;
           ready_.emplace_back(*beat->step);
@@ -103,11 +104,18 @@ class PriceStream final : public MarketStream {
       own->closed_since = price.tradeable ? std::nullopt : std::optional(price.time);
       ready_.emplace_back(MarketHours{pair, price.tradeable, price.time});
     }
-    if (!with_quotes_ || !price.tradeable) return;
+    if (!price.tradeable) return;
+    tell_time(price.time);
+    if (!with_quotes_) return;
     if (price.bid == 0 || price.ask == 0)
       ready_.emplace_back(EmptyBook{pair});
     else
       ready_.emplace_back(Quote{pair, price.bid, price.ask});
+  }
+
+  void tell_time(Millis time) {
+    if (std::ranges::any_of(pairs_, [](const Pair& pair) { return pair.closed_since.has_value(); }))
+      ready_.emplace_back(StreamTime{time});
   }
 
   Task<> fetch_closed_candles(Millis now) {

@@ -36,11 +36,21 @@ TEST_CASE("a break is trusted only as far as the stream has come, when REST runs
   sequencer.add(0, {.time = 100}, true);
   sequencer.add(0, {.time = 110}, true);
   CHECK_FALSE(sequencer.pop());
-  sequencer.add(0, {.time = 100}, false);
+  sequencer.hours().hear(110);
   CHECK(sequencer.pop().value_or(Bar{}).time == 100);
   CHECK_FALSE(sequencer.pop());
   CHECK(sequencer.add(1, {.time = 110}, true));
   CHECK(sequencer.pop().value_or(Bar{}).time == 110);
+}
+
+TEST_CASE("a bar waits for a dormant pair while REST is being asked for it") {
+  Sequencer sequencer(2, 10, 100);
+  sequencer.set_dormant(1, true);
+  sequencer.begin_fetch(110);
+  sequencer.add(0, {.time = 100}, true);
+  CHECK_FALSE(sequencer.pop());
+  sequencer.end_fetch();
+  CHECK(sequencer.pop());
 }
 
 TEST_CASE("nothing is awaited from a pause once a market has opened") {

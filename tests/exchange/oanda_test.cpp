@@ -37,6 +37,10 @@ struct ClosingMarket {
                                 parse_time(request.query.at("from")) <= first ? candle : "")};
   }
 
+  static std::string heartbeat() {
+    return fmt::format("{{\"type\":\"HEARTBEAT\",\"time\":\"{}\"}}\n", format_time(wall_time()));
+  }
+
   static std::string price(bool tradeable, Millis time) {
     return fmt::format(
         R"({{"type":"PRICE","instrument":"A_X","time":"{}","tradeable":{},"bids":[{{"price":"2"}}],"asks":[{{"price":"3"}}]}})"
@@ -47,8 +51,7 @@ struct ClosingMarket {
   Task<> speak(ChunkedReply reply) const {
     reply.send(price(false, first + 1));
     while (wall_time() + 200 < reopens) {
-      reply.send(
-          fmt::format("{{\"type\":\"HEARTBEAT\",\"time\":\"{}\"}}\n", format_time(wall_time())));
+      reply.send(heartbeat());
       co_await sleep_until_wall(wall_time() + 100);
     }
     co_await sleep_until_wall(reopens);
@@ -164,6 +167,27 @@ TEST_CASE("a market that closes raises no alarm, and its first price on opening 
   REQUIRE(recording.quotes.size() == 1);
   CHECK(recording.quotes[0].candle == market.first + 2 * five_seconds);
   CHECK(recording.quotes[0].candle + recording.quotes[0].into_candle + 1500 <= wall_time());
+}
+
+TEST_CASE("a bar fetched on connecting does not wait for a pair that the stream shows closed") {
+  // Old enough for REST to give it, and too young to be settled.
+  constexpr Millis grace = 10 * millis_per_minute;
+  const ClosingMarket market{.first = candle_open(wall_time() - grace, five_seconds)};
+  const auto rest = [&](const HttpRequest& request) {
+    if (request.path.ends_with("/A_X/candles")) return HttpResponse{.body = R"({"candles":[]})"};
+    return market.rest(request);
+  };
+  const auto stream = [&](const HttpRequest&, ChunkedReply reply) {
+    reply.send(ClosingMarket::price(false, market.first - 1) + ClosingMarket::heartbeat());
+    reply.cut_when_sent();
+    return reply.pump();
+  };
+  const Background<HttpServer> server(any_port(), HttpHandlers{.request = rest, .chunked = stream});
+  const Url url{false, server->address()};
+  Recording recording({"oanda", url, url, "", {"A/X", "B/X"}, five_seconds}, grace);
+  recording.enough = [&] { return !recording.outages.empty(); };
+  recording.run(market.first);
+  CHECK(recording.candles(1) == std::vector<Candle>{{market.first, 2, 3, 1, 3, 3}});
 }
 
 TEST_CASE("maintenance in a venue's off hours is no outage") {

@@ -104,6 +104,18 @@ TEST_CASE("a candle that REST lacks at its deadline is asked for once more") {
   CHECK(recording.candles(1).at(0).time == first);
 }
 
+TEST_CASE("candles that come after their bar was written off are all kept") {
+  const Millis first = this_second() - 5000;
+  Script script{.rest_lag = millis_per_day};
+  for (const char* symbol : {"AX", "BX"}) script.close(symbol, first, wall_time() + 500);
+  const Background<HttpServer> server(any_port(), script.handlers());
+  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace);
+  recording.enough = [&] { return !recording.bars.empty(); };
+  recording.run(first);
+  CHECK(recording.candles(0).size() == 1);
+  CHECK(recording.candles(1).size() == 1);
+}
+
 TEST_CASE("a candle that lags on the stream has its true age") {
   const Millis first = this_second() - 3000;
   Script script{.rest_lag = millis_per_day};
