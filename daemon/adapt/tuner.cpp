@@ -111,6 +111,7 @@ void Tuner::start_round(Millis time) {
     return;
   }
   is_searching_ = true;
+  retired_ = std::move(worker_);
   worker_ = std::jthread([this, hold](const std::stop_token& stop) {
     yield_to_trading();
     asio::post(around_.loop, [this, outcome = hold(stop)] {

@@ -64,6 +64,8 @@ class Tuner {
   std::optional<RoundRecord> latest_;  ///< Only this one can still be approved or take effect.
   bool is_searching_ = false;
   std::jthread worker_;
+  /// Joined a round later: the loop must not wait for a thread of the lowest priority to end.
+  std::jthread retired_;
 };
 
 }  // namespace lockstep
