@@ -30,6 +30,8 @@ struct Feed::Session {
   Millis opened_at = clock.now();
   std::optional<std::string> lost_because;
   std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
+  /// A very late candle gives the other pairs' time to follow, before its bar is settled.
+  SteadyClock::time_point patient_until;
   int silent_deadlines = 0;
   bool in_step = false;  ///< The first catch-up is done.
 };
@@ -139,7 +141,8 @@ Task<> Feed::follow(std::shared_ptr<Session> session) {
   deliver(*session);
 
   for (;;) {
-    const auto deadline = session->clock.deadline(sequencer_.awaited() + options_.timeframe);
+    const auto deadline = std::max(
+        session->patient_until, session->clock.deadline(sequencer_.awaited() + options_.timeframe));
     if (session->step && behind(session->step->now)) {
       co_await backfill(session.get(), session->step->now, session->step->now);
     } else if (session->step && session->step->last) {
@@ -223,7 +226,8 @@ Task<std::size_t> Feed::backfill(Session* session, Millis final_by, Millis compl
       for (const Candle& candle : candles) recovered += sequencer_.add(pair, candle, true) ? 1 : 0;
     }
     sequencer_.end_fetch();
-    sequencer_.settle(std::min(to, complete_by - options_.timeframe + 1));
+    if (SteadyClock::now() >= session->patient_until)
+      sequencer_.settle(std::min(to, complete_by - options_.timeframe + 1));
     deliver(*session);
     done = std::max(to, sequencer_.awaited());
   }
@@ -271,7 +275,10 @@ void Feed::handle(Session& session, const ClosedCandle& closed) {
   session.silent_deadlines = 0;
   session.clock.advance_to(close);
   const Millis awaited = sequencer_.awaited();
-  sequencer_.add(closed.pair, closed.candle, false);
+  const bool is_new = sequencer_.add(closed.pair, closed.candle, false);
+  const bool is_very_late = is_real_time_ && session.clock.now() > close + 2 * options_.grace;
+  if (is_new && is_very_late && open == sequencer_.awaited())
+    session.patient_until = SteadyClock::now() + milliseconds(options_.grace);
   // A bar that was written off has a deadline again.
   if (sequencer_.awaited() < awaited) session.alarm.cancel();
   deliver(session);
@@ -294,6 +301,7 @@ void Feed::deliver(Session& session) {
     bar->recovered = bar->recovered || bar->interrupted;
     listener_.on_bar(*bar);
     any_bar = true;
+    session.patient_until = {};
   }
   if (!session.in_step || behind(now)) return;
 

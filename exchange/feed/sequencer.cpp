@@ -27,6 +27,9 @@ void Sequencer::settle_pause(Millis now) {
     for (std::size_t pair = 0; pair < dormant_.size(); ++pair) {
       if (!dormant_[pair] && !hours_.was_closed(pair, close - long_enough, close)) return;
     }
+    // One pair has a candle from before the pause, so the others' may be on their way.
+    const auto begun = waiting_.find(close - timeframe_);
+    if (begun != waiting_.end() && !is_whole(begun->second)) return;
     settle(close);
   }
 }

@@ -65,6 +65,18 @@ TEST_CASE("nothing is awaited from a pause once a market has opened") {
   CHECK(sequencer.awaited() == 18 * length);
 }
 
+TEST_CASE("a bar that began before a pause waits for every pair when the market opens") {
+  constexpr Millis hour = millis_per_hour;
+  Sequencer sequencer(2, 2 * hour, 20 * hour);
+  for (const int pair : {0, 1}) sequencer.hours().observe({pair, false, 21 * hour});
+  sequencer.add(0, {.time = 20 * hour}, false);
+  sequencer.hours().observe({0, true, 22 * hour + 5});
+  sequencer.settle_pause(22 * hour + 5);
+  CHECK_FALSE(sequencer.pop());
+  sequencer.add(1, {.time = 20 * hour}, false);
+  CHECK(sequencer.pop());
+}
+
 TEST_CASE("the sequencer gives each bar once and in order") {
   Sequencer sequencer(2, 10, 100);
   const auto popped = [&] { return sequencer.pop().value_or(Bar{.time = -1}).time; };

@@ -105,11 +105,12 @@ TEST_CASE("a candle that REST lacks at its deadline is asked for once more") {
 }
 
 TEST_CASE("candles that come after their bar was written off are all kept") {
-  const Millis first = this_second() - 5000;
+  const Millis first = this_second() - millis_per_minute;
   Script script{.rest_lag = millis_per_day};
-  for (const char* symbol : {"AX", "BX"}) script.close(symbol, first, wall_time() + 500);
+  script.close("AX", first, wall_time() + 500);
+  script.close("BX", first, wall_time() + 800);
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace);
+  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), 10 * millis_per_second);
   recording.enough = [&] { return !recording.bars.empty(); };
   recording.run(first);
   CHECK(recording.candles(0).size() == 1);
