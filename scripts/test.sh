@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 preset=${1:-release}
 if [[ $(uname -m) == x86_64 ]]; then scripts/packages.sh g++-aarch64-linux-gnu qemu-user; fi
 scripts/packages.sh chromium || echo "Without Chromium, the browser test is skipped." >&2
+scripts/packages.sh clang-19 || echo "Without Clang, the test of its errors is skipped." >&2
 scripts/packages.sh man-db procps systemd
 tests/ccxt/install.sh
 tests/python/install.sh >/dev/null
