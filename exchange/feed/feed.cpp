@@ -30,7 +30,7 @@ struct Feed::Session {
   Millis opened_at = clock.now();
   std::optional<std::string> lost_because;
   std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
-  /// A very late candle gives the other pairs' time to follow, before its bar is settled.
+  /// After a very late candle, the other pairs have until then before its bar is settled.
   SteadyClock::time_point patient_until;
   int silent_deadlines = 0;
   bool in_step = false;  ///< The first catch-up is done.
