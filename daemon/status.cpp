@@ -34,6 +34,7 @@ AccountView AccountView::of(const Engine& engine) {
   }
   view.entry_blocks = engine.entry_blocks();
   view.alerts = engine.alerts();
+  view.faults = engine.faults();
   view.trouble = engine.trouble();
   return view;
 }
@@ -90,6 +91,7 @@ Json StatusBoard::status_json() const {
             {"blocked_pairs", account.controls.blocked_pairs},
             {"entry_blocks", account.entry_blocks},
             {"alerts", alerts},
+            {"faults", account.faults},
             {"last_candle", time_or_null(account.last_bar)},
             {"candles", account.candles},
             {"cash", account.cash},

@@ -43,6 +43,7 @@ struct AccountView {
   Controls controls;
   std::vector<std::string> entry_blocks;
   std::vector<std::string> alerts;
+  std::vector<std::string> faults;
   std::string trouble;  ///< Why the account is out of reach.
 
   static AccountView of(const Settings& settings, const EngineState& state);

@@ -147,7 +147,7 @@ void Api::add_routes() {
               [this](const HttpRequest&) {
                 return reply(openapi_document(routes_, access_.reading_is_open()));
               }},
-             {"/healthz", "200 while candles arrive and the account is in reach, and otherwise 503",
+             {"/healthz", "200 while candles arrive, the account is in reach and there is no fault",
               [this](const HttpRequest& request) { return health(request); }, "Health"},
              {"/metrics", "Prometheus metrics",
               [this](const HttpRequest&) {
@@ -230,12 +230,15 @@ HttpResponse Api::health(const HttpRequest& request) const {
   const Json& status = snapshot().status;
   const Json& state = status.at("state");
   const Json& trouble = status.at("account_error");
-  const unsigned code =
-      (state == "running" && trouble.is_null()) || state == "finished" ? 200 : 503;
+  const Json& faults = status.at("faults");
+  const bool is_connected = (state == "running" && trouble.is_null()) || state == "finished";
+  const unsigned code = is_connected && faults.empty() ? 200 : 503;
   if (!access_.grants(Access::Right::read, request)) return reply(Json::object(), code);
-  return reply(
-      {{"state", state}, {"venue_error", status.at("venue_error")}, {"account_error", trouble}},
-      code);
+  return reply({{"state", state},
+                {"venue_error", status.at("venue_error")},
+                {"account_error", trouble},
+                {"faults", faults}},
+               code);
 }
 
 }  // namespace lockstep

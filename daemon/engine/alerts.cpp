@@ -44,6 +44,15 @@ std::vector<std::string> Engine::alerts() const {
   return alerts;
 }
 
+std::vector<std::string> Engine::faults() const {
+  std::vector<std::string> faults;
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    if (protection(pair) == Protection::bare)
+      faults.push_back(settings_.pairs[pair] + ": no stop rests at the venue");
+  }
+  return faults;
+}
+
 std::vector<std::string> Engine::alerts_of_position(int pair) const {
   const Working& working = working_[pair];
   const Plan& plan = state_.pairs[pair].plan;

@@ -70,6 +70,8 @@ class Engine {
   std::vector<std::string> entry_blocks() const;
   /// What an operator should look into.
   std::vector<std::string> alerts() const;
+  /// The alerts that mean money is at risk just now. They fail the health check.
+  std::vector<std::string> faults() const;
   /// Why the account is out of reach. Empty when it is not.
   std::string trouble() const { return is_trouble_excused_ ? "" : trouble_; }
   Protection protection(int pair) const;
