@@ -1,7 +1,7 @@
 lockstep_layer(
   daemon
   briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp explanation.cpp settings.cpp status.cpp
-  journal_status.cpp priority.cpp retention.cpp trader.cpp venue_health.cpp warm_up.cpp
+  journal_status.cpp priority.cpp retention.cpp succession.cpp trader.cpp venue_health.cpp warm_up.cpp
   adapt/tuner.cpp alerts/channel.cpp alerts/herald.cpp alerts/notifier.cpp
   api/access.cpp api/api.cpp api/charts.cpp api/contact.cpp api/control.cpp api/dashboard.cpp
   api/listings.cpp api/metrics.cpp api/openapi.cpp

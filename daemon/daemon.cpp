@@ -101,7 +101,7 @@ class Daemon::Parts final : FeedListener {
                                   next.venue.has_hours);
     const auto lacks_candles = [&](const std::string& pair) {
       return std::max(reader_.first_candle(), reader_.first_candle(pair)) >
-             epoch->start - epoch->warmup;
+             warmup_span(reader_, *epoch, pair).from;
     };
     if (epoch && epoch->warmup > before->warmup &&
         std::ranges::any_of(config_.venue.pairs, lacks_candles))
@@ -233,9 +233,10 @@ class Daemon::Parts final : FeedListener {
   Task<> start_epoch(Epoch epoch, Millis present) {
     const std::size_t needed = epoch.settings.strategy.warmup(epoch.settings.timeframe);
     const std::vector<std::string>& pairs = config_.venue.pairs;
-    // A replay that was restarted may not have reached the epoch's start again.
-    const TimeSpan span{epoch.start - epoch.warmup, std::min(epoch.start, present)};
     for (int pair = 0; std::cmp_less(pair, pairs.size()); ++pair) {
+      TimeSpan span = warmup_span(reader_, epoch, pairs[pair]);
+      // A replay that was restarted may not have reached the epoch's start again.
+      span.to = std::min(span.to, present);
       const std::vector<Candle> candles = co_await warm_up_candles(&config_, &feed_, pair, span);
       journal_.keep_candles(pairs[pair], candles);
       if (candles.size() < needed) {
@@ -245,10 +246,9 @@ class Daemon::Parts final : FeedListener {
             pairs[pair], candles.size(), needed);
       }
     }
-    for (const PlanChanged& change : begin_epoch(journal_, reader_, epoch, columns_).plans) {
-      const std::string text = describe_given_up(epoch.settings.pairs[change.pair]);
-      spdlog::info("{}", text);
-      note("promotion", text);
+    for (const Notice& notice : begin_epoch(journal_, reader_, epoch, columns_).notices) {
+      spdlog::info("{}", notice.text);
+      note(notice.kind, notice.text);
     }
     if (epoch.id > 1) {
       spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,

@@ -2,20 +2,51 @@
 
 #include <algorithm>
 
-#include "backtest/adapt/warming.hpp"
 #include "base/json.hpp"
+#include "daemon/succession.hpp"
 #include "exchange/pair.hpp"
 
 namespace lockstep {
 namespace {
 
 template <class Value>
-void demand_same(std::string_view key, const Value& journalled, const Value& configured) {
+void demand_same(JournalReader& journal, std::string_view key, const Value& journalled,
+                 const Value& configured) {
   if (journalled == configured) return;
   throw InputError(
       "the state folder was started with {} {}, not {}; put that back, or choose a new state "
-      "folder",
-      key, journalled, configured);
+      "folder{}",
+      key, journalled, configured, mention_open(journal.busy_pairs()));
+}
+
+void check_withdrawal(JournalReader& journal, const Settings& before, double capital) {
+  if (capital >= before.terms.cash) return;
+  const EngineState state = journal.engine_state(before);
+  double free = usable_cash(before.terms, state.cash.to_double(), state.equity);
+  for (const PairState& pair : state.pairs)
+    free -= pair.holding ? pair.holding->trip().tied_cash() : 0;
+  if (before.terms.cash - capital <= free) return;
+  throw InputError(
+      "lowering account.cash from {} to {} withdraws more than the {:.8g} that is free; withdraw "
+      "less, or close a position first",
+      before.terms.cash, capital, free);
+}
+
+bool keeps_state(const Epoch& before, const Epoch& epoch, const std::string& pair) {
+  return has_same_strategy(before.settings, epoch.settings) && !epoch.adopted.contains(pair) &&
+         std::ranges::count(before.settings.pairs, pair) > 0;
+}
+
+std::optional<Notice> describe_takeover(const std::string& pair, const Plan& before,
+                                        const Plan& after) {
+  if (after.exit != before.exit || after.keep != before.keep ||
+      after.entry.side != before.entry.side) {
+    return Notice{"promotion",
+                  pair + ": the new parameters would not hold or enter this position, so it is given up"};
+  }
+  if (!after.inherits_stop || after.levels.stop == 0) return std::nullopt;
+  return Notice{"promotion", fmt::format("{}: the stop stays at {}, until the strategy's own is as near",
+                                         pair, after.levels.stop)};
 }
 
 /// A promotion holds until the configured parameters change, and weights while feedback is on.
@@ -63,16 +94,16 @@ void check_continuity(JournalReader& journal, const Config& config) {
   const Settings& before = latest->settings;
   const std::vector<std::string>& pairs = config.pairs;
   blaming(config.state.string(), [&] {
-    demand_same("the mode", name_of(before.mode), name_of(config.mode));
-    demand_same("the timeframe", format_duration(before.timeframe),
+    demand_same(journal, "the mode", name_of(before.mode), name_of(config.mode));
+    demand_same(journal, "the timeframe", format_duration(before.timeframe),
                 format_duration(config.venue.timeframe));
-    demand_same("cash", before.terms.cash, config.terms.cash);
-    demand_same("the currency", before.account_currency(),
+    demand_same(journal, "the currency", before.account_currency(),
                 currency_of_account(pairs, config.currency));
     const auto kind = [](const Terms& terms) {
       return std::string_view(terms.on_margin() ? "margin" : "cash");
     };
-    demand_same("an account on", kind(before.terms), kind(config.terms));
+    demand_same(journal, "an account on", kind(before.terms), kind(config.terms));
+    check_withdrawal(journal, before, config.terms.cash);
   });
 }
 
@@ -132,10 +163,12 @@ Settings retuned(const Settings& before, const Config& config) {
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
                                 std::size_t warmup_candles, bool has_hours) {
   const auto latest = journal.latest_epoch();
+  const std::int64_t id = latest ? latest->id + 1 : 1;
+  std::set<std::string> adopted = journal.adopted_pairs(id);
   if (latest) {
-    demand_same("the market", latest->settings.market, settings.market);
+    demand_same(journal, "the market", latest->settings.market, settings.market);
     const bool still_loads = latest->settings.strategy.module != nullptr;
-    if (still_loads && settings_json(latest->settings) == settings_json(settings))
+    if (still_loads && adopted.empty() && settings_json(latest->settings) == settings_json(settings))
       return std::nullopt;
   }
   const Millis start = journal.next_candle().value_or(present);
@@ -147,11 +180,12 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   // Weekends, breaks and holidays have no candles.
   if (has_hours)
     candles += candles / 2 + 5 * millis_per_day / std::max(timeframe, millis_per_minute);
-  return Epoch{.id = latest ? latest->id + 1 : 1,
+  return Epoch{.id = id,
                .start = start,
                .warmup = std::min(start / timeframe, candles) * timeframe,
                .settings = settings,
-               .is_promotion = latest && is_another_strategy(latest->settings, settings)};
+               .is_promotion = latest && is_another_strategy(latest->settings, settings),
+               .adopted = std::move(adopted)};
 }
 
 Millis lead_of(const Epoch& epoch) {
@@ -162,31 +196,78 @@ Millis lead_of(const Epoch& epoch) {
          screen.reach() + millis_per_week;
 }
 
-Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until) {
-  return briefed_market(journal, epoch.settings, until - epoch.warmup, until);
+TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::string& pair) {
+  TimeSpan span{epoch.start - epoch.warmup, epoch.start};
+  const auto before = journal.latest_epoch();
+  const std::vector<std::string>& traded = epoch.settings.pairs;
+  const bool is_traded = std::ranges::count(traded, pair) > 0;
+  const bool is_watched =
+      !is_traded || std::ranges::count(epoch.settings.strategy.module->other_pairs, pair) > 0;
+  Succession succession(journal, epoch, epoch.start, false);
+  for (std::size_t held = 0; before && held < traded.size(); ++held) {
+    if ((!is_watched && traded[held] != pair) || keeps_state(*before, epoch, traded[held])) continue;
+    const Millis first = succession.first_candle(succession.live_history(held));
+    const Millis kept = std::max(journal.first_candle().value_or(end_of_time),
+                                 journal.first_candle(pair).value_or(end_of_time));
+    if (first < kept) span.from = std::clamp<Millis>(first, 0, span.from);
+  }
+  return span;
+}
+
+Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
+  const Settings& settings = epoch.settings;
+  const std::optional<Epoch> before = journal.latest_epoch();
+  const EngineState state = before ? journal.engine_state(before->settings) : EngineState();
+  const std::vector<std::string> earlier = before ? before->settings.pairs : std::vector<std::string>();
+  std::vector<SavedState> saved;
+  if (before && has_same_strategy(before->settings, settings))
+    saved = split_states(settings.strategy, settings.timeframe, earlier.size(), state.strategies);
+
+  Succession succession(journal, epoch, epoch.start, epoch.is_promotion);
+  Takeover takeover;
+  std::vector<SavedState> states;
+  for (int pair = 0; pair < std::ssize(settings.pairs); ++pair) {
+    const std::string& name = settings.pairs[pair];
+    const std::size_t place = std::ranges::find(earlier, name) - earlier.begin();
+    if (before && keeps_state(*before, epoch, name)) {
+      states.push_back(std::move(saved[place]));
+      continue;
+    }
+    const PairState own = place < earlier.size() ? state.pairs[place] : PairState();
+    Plan plan = own.plan;
+    states.push_back(succession.take_over(pair, succession.live_history(pair), own.held({}), plan));
+    if (plan == own.plan) continue;
+    takeover.plans.push_back({pair, plan});
+    if (auto notice = describe_takeover(name, own.plan, plan))
+      takeover.notices.push_back(std::move(*notice));
+  }
+  takeover.strategies = join_states(settings.strategy, settings.timeframe, states);
+  return takeover;
 }
 
 Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch) {
-  const Settings& settings = epoch.settings;
-  const std::vector<PairState> pairs = reader.engine_state(settings).pairs;
-  std::vector<Holdings<double>> held(pairs.size());
-  std::ranges::transform(pairs, held.begin(), [](const PairState& pair) { return pair.held({}); });
-  Warmed warmed =
-      warm_up(warmup_market(reader, epoch, epoch.start), settings.strategy, settings.terms, held);
-  Takeover takeover{std::move(warmed.states)};
-  for (int pair = 0; epoch.is_promotion && pair < std::ssize(pairs); ++pair) {
-    Plan plan = pairs[pair].plan;
-    hand_over(plan, held[pair], warmed.stances[pair]);
-    if (plan != pairs[pair].plan) takeover.plans.push_back({pair, plan});
+  // Whatever the epoch is for, it is the one that shows the strategy what has been adopted.
+  Epoch whole = epoch;
+  whole.adopted = reader.adopted_pairs(epoch.id);
+  Takeover takeover = prepare_takeover(reader, whole);
+  const double before = epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
+  const Decimal capital = Decimal::from(epoch.settings.terms.cash) - Decimal::from(before);
+  if (!capital.is_zero()) {
+    takeover.notices.push_back({"capital", fmt::format("the capital has gone from {} to {}, which is no profit or loss",
+                                                       before, epoch.settings.terms.cash)});
   }
-  journal.begin_epoch(epoch, takeover.strategies, held, takeover.plans);
+  journal.begin_epoch(epoch, takeover, capital);
   return takeover;
 }
 
 Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
                      ColumnFiles& columns) {
   keep_module(*epoch.settings.strategy.module, reader.folder());
-  journal.keep_columns(epoch.settings, epoch.start - epoch.warmup, epoch.start,
+  Millis from = epoch.start;
+  Succession succession(reader, epoch, epoch.start, false);
+  for (std::size_t pair = 0; pair < epoch.settings.pairs.size(); ++pair)
+    from = std::min(from, succession.first_candle(succession.live_history(pair)));
+  journal.keep_columns(epoch.settings, from, epoch.start,
                        [&](Millis close) { return columns.values_before(close); });
   return journal_epoch(journal, reader, epoch);
 }

@@ -7,14 +7,15 @@
 #include "daemon/briefing.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/journal/journal.hpp"
+#include "exchange/store/spans.hpp"
 
 namespace lockstep {
 
 /// With the pairs that it has dropped while its journal still holds them. They may make no entry.
 Config with_held_pairs(Config config);
 
-/// Throws an InputError for a change that no new epoch can absorb: another mode, timeframe,
-/// starting cash or quote currency.
+/// Throws an InputError for a change that no new epoch can absorb: another mode, timeframe or quote
+/// currency, or the withdrawal of more cash than is free.
 void check_continuity(JournalReader& journal, const Config& config);
 
 /// The settings to trade under. A pair that the venue has dropped keeps the steps that it had.
@@ -34,10 +35,14 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
 /// How long before any of its candles those begin that are read along with it.
 Millis lead_of(const Epoch& epoch);
 
-/// The kept candles of one warm-up's length before `until`.
-Market warmup_market(JournalReader& journal, const Epoch& epoch, Millis until);
+/// The candles that the journal should have of the `pair` of feed_pairs() when the epoch begins.
+TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::string& pair);
 
-/// Journals the epoch with its strategies warmed on the kept candles.
+/// What the epoch would start with. The strategies that do not go on as they are are warmed on the
+/// kept candles.
+Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch);
+
+/// Journals the epoch with that.
 Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch);
 
 /// The same at a start, when its module and the columns of its warm-up must be kept first.

@@ -70,6 +70,7 @@ Settings Settings::alone(const std::string& pair) const {
           .instruments = {instruments.at(std::ranges::find(pairs, pair) - pairs.begin())},
           .timeframe = timeframe,
           .strategy = strategy,
+          .code_id = code_id,
           .terms = terms,
           .currency = currency};
 }

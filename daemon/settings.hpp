@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -68,7 +69,9 @@ struct Epoch {
   Millis warmup = 0;  ///< How long before that the candles begin that warm its strategies.
   Settings settings;
   Millis due = start;         ///< Earlier than that for a promotion that came late.
-  bool is_promotion = false;  ///< Or any other change of strategy. See hand_over().
+  bool is_promotion = false;  ///< Or any other change of strategy.
+  /// The pairs in which the daemon has since adopted positions that the strategy was never shown.
+  std::set<std::string> adopted;
 };
 
 }  // namespace lockstep

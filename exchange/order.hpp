@@ -60,6 +60,8 @@ struct Fill {
   std::optional<Decimal> realized;
   double rate = undefined;  ///< At which that was converted.
   Decimal holding_cost;
+  /// Of a fee in a third asset, in the quote currency. Undefined if that has no known price.
+  double fee_value = undefined;
 
   Decimal value() const { return stated_value ? *stated_value : quantity * price; }
 };

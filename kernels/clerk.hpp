@@ -111,9 +111,8 @@ class Clerk {
            job_.rate(cell_);
   }
 
-  /// A pair that has no candle cannot be traded.
   LOCKSTEP_FN void close_out(double along) {
-    if (!trip_.is_open() || !exists(candle_)) return;
+    if (!trip_.is_open()) return;
     leave(rules_.at_market(-trip_.held.side, price_along(along)), ExitReason::closeout, 0,
           candle_.time);
   }

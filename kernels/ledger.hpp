@@ -44,13 +44,17 @@ struct Ledger {
   // These are aligned, to be read as packs.
   double* cash = nullptr;      ///< [lane]. It holds the proceeds of shorts.
   double* equity = nullptr;    ///< [lane], at the close before the row that is settled.
-  double* holdings = nullptr;  ///< [pair][field of Holdings][lane]
+  double* holdings = nullptr;  ///< [pair][field][lane]
 
   TradeLog* log = nullptr;  ///< Takes the first lane's trades.
   /// Compiled once, into the program, however many strategies and back ends there are.
   void (*settle)(const Ledger&, const Job&, std::size_t row, bool liquidate) = nullptr;
 
   static constexpr int holdings_fields = sizeof(Holdings<double>) / sizeof(double);
+  /// After those of a Holdings comes the position's latest stop, times its side. The loop keeps it
+  /// up to date, which it does not do for the plan of a lane in which nothing can fill.
+  static constexpr int stop_field = holdings_fields;
+  static constexpr int fields = holdings_fields + 1;
 
   LOCKSTEP_FN Book& book(int pair, int lane) const { return books[pair * lanes + lane]; }
 
@@ -75,12 +79,15 @@ struct Ledger {
 
   /// Shows the loop a book's position.
   LOCKSTEP_FN void publish(int pair, int lane) const {
-    const auto* from = reinterpret_cast<const char*>(&book(pair, lane).trip.held);
+    const Book& own = book(pair, lane);
+    const auto* from = reinterpret_cast<const char*>(&own.trip.held);
     const std::ptrdiff_t step = std::ptrdiff_t{lanes} * spacing;
-    double* const to = holdings + step * pair * holdings_fields + lane;
+    double* const to = holdings + step * pair * fields + lane;
     for (std::ptrdiff_t field = 0; field < holdings_fields; ++field) {
       __builtin_memcpy(to + field * step, from + field * sizeof(double), sizeof(double));
     }
+    const double stop = own.plan.levels.stop;
+    to[stop_field * step] = stop > 0 ? own.trip.held.side * stop : undefined;
   }
 };
 

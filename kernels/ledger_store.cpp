@@ -17,7 +17,7 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
   attention_.assign(job.pairs, {});
   cash_.assign(lanes, 0);
   equity_.assign(lanes, 0);
-  holdings_.assign(books * Ledger::holdings_fields, 0);
+  holdings_.assign(books * Ledger::fields, 0);
   ledger_ = {.lanes = lanes,
              .accounts = accounts_.data(),
              .books = books_.data(),

@@ -50,7 +50,7 @@ class Loop {
         machine_(machine),
         ledger_(ledger),
         cash_(reinterpret_cast<const Real*>(ledger.cash)),
-        holdings_(reinterpret_cast<const Real*>(ledger.holdings)),
+        holdings_(reinterpret_cast<Real*>(ledger.holdings)),
         attention_(ledger.attention),
         in_use_(~LaneSet{0} >> (64 - sets)),
         costs_(exit_costs(job.terms)),
@@ -117,7 +117,10 @@ class Loop {
             field(pair, 10)};
   }
   LOCKSTEP_FN Real field(int pair, int index) const {
-    return copy_of(holdings_[(pair * Ledger::holdings_fields + index) * Machine::spacing]);
+    return copy_of(place_of(pair, index));
+  }
+  LOCKSTEP_FN Real& place_of(int pair, int index) const {
+    return holdings_[(pair * Ledger::fields + index) * Machine::spacing];
   }
   LOCKSTEP_FN Attention& attention_to(int pair) const {
     return attention_[pair * Machine::spacing];
@@ -136,7 +139,8 @@ class Loop {
     const bool last = row + 1 == job_.rows;
     bool due = false;
     for (int pair = 0; pair < pairs(); ++pair) {
-      due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last);
+      due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last,
+                    place_of(pair, Ledger::stop_field));
     }
     return due || (on_margin() && !last && may_close_out(row + 1));
   }
@@ -164,6 +168,7 @@ class Loop {
     const bool last = row + 1 == job_.rows;
     const Attention attention = attention_to(0);
     Position<Real> position{held_in(0)};
+    Real stop = field(0, Ledger::stop_field);
     double lowest = candle(row, 0).close;
     double highest = lowest;
     bool due = false;
@@ -171,8 +176,9 @@ class Loop {
       lowest = lesser(lowest, candle(row, 0).close);
       highest = greater(highest, candle(row, 0).close);
       position.now = close_time(row);
-      due = decide(row++, 0, position, attention, last);
+      due = decide(row++, 0, position, attention, last, stop);
     } while (!due && row + 1 < job_.rows && candle(row, 0).time < day_end);
+    place_of(0, Ledger::stop_field) = stop;
 
     // Equity rises or falls with the close, rounding included. So unless it makes a new peak, its
     // lowest point stands for all of these rows.
@@ -212,9 +218,10 @@ class Loop {
   }
 
   /// Calls the strategy, and returns whether the next row needs settling for this pair. Nearly
-  /// always nothing can come of its wishes on the next candle, and they are forgotten unread.
+  /// always nothing can come of its wishes on the next candle, and they are forgotten unread, but
+  /// for the stop, which replaces `signed_stop`.
   LOCKSTEP_FN bool decide(std::size_t row, int pair, const Position<Real>& position,
-                          const Attention& attention, bool last) {
+                          const Attention& attention, bool last, Real& signed_stop) {
 #ifndef __CUDA_ARCH__
     // Candles that outgrow the cache would else be waited for at every page.
     constexpr std::uintptr_t bytes_ahead = 3072;
@@ -230,17 +237,40 @@ class Loop {
     machine_.on_candle(pair, context(row, pair), position, orders);
 
     const Wishes<Real>& wishes = orders.wishes();
-    const Mask<Real> due = may_fill(
-        wishes, position, (one_pair ? next : job_.side(next_cell, -1)).low - attention.tick,
-        (one_pair ? next : job_.side(next_cell, 1)).high + attention.tick);
+    const Real earlier_stop = copy_of(signed_stop);
+    signed_stop = wishes.signed_stop.value;
+    const Mask<Real> keeps_stop =
+        position.is_open() && (wishes.has_unusable_stop || inherits_stop(pair));
+    const Mask<Real> due =
+        keeps_stop ||
+        may_fill(wishes, position, (one_pair ? next : job_.side(next_cell, -1)).low - attention.tick,
+                 (one_pair ? next : job_.side(next_cell, 1)).high + attention.tick);
     const bool next_is_unknown = last || !present(next);
     if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
       return false;
     }
     const LaneSet open = next_is_unknown ? lanes_of(position.is_open()) : 0;
     attention_to(pair).due = (lanes_of(due) | attention.resting | open) & in_use_;
+    if (any_lane(keeps_stop)) [[unlikely]] {
+      recall_stops(lanes_of(keeps_stop) & in_use_, earlier_stop, pair);
+    }
     revise_plans(wishes, row, pair);
     return true;
+  }
+
+  /// Only a run that is resumed can have been taken over.
+  LOCKSTEP_FN bool inherits_stop(int pair) const {
+    return Kind == LoopKind::recording && ledger_.book(pair, 0).plan.inherits_stop;
+  }
+
+  /// Brings the stops of those lanes' plans up to the close before this one.
+  LOCKSTEP_FN void recall_stops(LaneSet lanes, const Real& signed_stops, int pair) const {
+    while (lanes != 0) {
+      const int index = take_lane(lanes);
+      Book& book = ledger_.book(pair, index);
+      const Asked earlier{.signed_stop = lane(signed_stops, index)};
+      book.plan.levels.stop = earlier.levels(book.trip.held.side, job_.instruments[pair].tick).stop;
+    }
   }
 
   /// It may say yes in vain. A tick's allowance stands in for the rounding of the levels.
@@ -284,7 +314,7 @@ class Loop {
   Machine machine_;
   const Ledger& ledger_;
   const Real* cash_;
-  const Real* holdings_;
+  Real* holdings_;
   Attention* attention_;
   LaneSet in_use_;
   ExitCosts costs_;

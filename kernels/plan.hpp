@@ -15,9 +15,8 @@ struct Levels {
 
   /// On the tick, against a trader on that side.
   LOCKSTEP_FN static Levels rounded(double stop, double target, double side, const Step& tick) {
-    constexpr double highest_price = 1e100;
     const auto round = [&](double price) {
-      return price > 0 && price < highest_price ? tick.toward(-side, price) : 0;
+      return price > 0 && price < largest_amount ? tick.toward(-side, price) : 0;
     };
     return {round(stop), round(target)};
   }
@@ -79,7 +78,18 @@ struct Asked {
   int exit_tag = -1;
   double signed_stop = undefined;
   double signed_target = undefined;
+  bool has_unusable_stop = false;
+
+  /// Of a position on that side.
+  LOCKSTEP_FN Levels levels(double side, const Step& tick) const {
+    return Levels::rounded(side * signed_stop, side * signed_target, side, tick);
+  }
 };
+
+/// Whether `stop` would guard a position on that side less closely than `other`. 0 is none.
+LOCKSTEP_FN bool is_looser(double stop, double other, double side) {
+  return other > 0 && (stop == 0 || side * stop < side * other);
+}
 
 template <class Real>
 class LaneReader {
@@ -90,13 +100,15 @@ class LaneReader {
         short_(lanes_of(wishes.going_short && !wishes.going_long && !wishes.blocked)),
         adding_(lanes_of(wishes.adding && !wishes.blocked)),
         exiting_(lanes_of(wishes.exiting)),
-        reducing_(lanes_of(wishes.reducing)) {}
+        reducing_(lanes_of(wishes.reducing)),
+        unusable_stop_(lanes_of(wishes.has_unusable_stop)) {}
 
   LOCKSTEP_FN Asked operator()(int index) const {
     const auto has = [index](LaneSet lanes) { return ((lanes >> index) & 1U) != 0; };
     Asked asked{.exit = has(exiting_),
                 .signed_stop = wishes_.signed_stop.in_lane(index),
-                .signed_target = wishes_.signed_target.in_lane(index)};
+                .signed_target = wishes_.signed_target.in_lane(index),
+                .has_unusable_stop = has(unusable_stop_)};
     if (asked.exit) {
       asked.exit_tag = tag(wishes_.exit_tag, index);
     } else if (has(reducing_)) {
@@ -120,8 +132,7 @@ class LaneReader {
 
  private:
   LOCKSTEP_FN static double usable(double value, double otherwise) {
-    constexpr double largest = 1e100;
-    return value > 0 && value < largest ? value : otherwise;
+    return value > 0 && value < largest_amount ? value : otherwise;
   }
   LOCKSTEP_FN static double or_zero(const Wish<Real>& wish, int index) {
     return usable(wish.in_lane(index), 0);
@@ -146,6 +157,7 @@ class LaneReader {
   LaneSet adding_;
   LaneSet exiting_;
   LaneSet reducing_;
+  LaneSet unusable_stop_;
 };
 
 struct Plan {
@@ -154,6 +166,8 @@ struct Plan {
   int exit_tag = -1;
   double keep = 0;  ///< The quantity that the exit leaves open.
   Levels levels;    ///< Of the open position.
+  /// The stop was set before the strategy took over, and stays until the strategy's own is as near.
+  bool inherits_stop = false;
 
   /// Takes in what was asked at the close of `candle`. An exit stays wanted until it is done, and a
   /// placed limit entry until it fills, expires or is called off.
@@ -163,13 +177,14 @@ struct Plan {
     const bool open = held.quantity > 0;
     const bool reverses = open && side == -held.side;
     if (open) {
-      levels = Levels::rounded(held.side * asked.signed_stop, held.side * asked.signed_target,
-                               held.side, instrument.tick);
+      move_levels(asked, held.side, instrument.tick);
       if (asked.exit || reverses) {
         leave_whole(asked.exit ? asked.exit_tag : -1);
       } else if (asked.reduce_share > 0 && !exit) {
         reduce(asked, held.quantity, candle.close, instrument);
       }
+    } else if (!entry.placed) {
+      inherits_stop = false;
     }
 
     if (entry.placed && !asked.exit && side != -entry.side) return;
@@ -204,12 +219,23 @@ struct Plan {
   LOCKSTEP_FN void position_closed() {
     exit = false;
     levels = {};
+    inherits_stop = false;
     if (entry.adds) drop_entry();
   }
 
   bool operator==(const Plan&) const = default;
 
  private:
+  LOCKSTEP_FN void move_levels(const Asked& asked, double side, const Step& tick) {
+    const double before = levels.stop;
+    levels = asked.levels(side, tick);
+    if (!is_looser(levels.stop, before, side)) {
+      inherits_stop = false;
+    } else if (inherits_stop || asked.has_unusable_stop) {
+      levels.stop = before;
+    }
+  }
+
   LOCKSTEP_FN void ask_exit(double quantity_to_keep, int tag) {
     exit = true;
     keep = quantity_to_keep;

@@ -107,6 +107,29 @@ std::vector<Trade> collect_trades(const Attempt& attempt) {
   }
 }
 
+/// Notes each change of a position after the fills of a row.
+struct HistoryLedger : Ledger {
+  HistoryLedger(const Ledger& ledger, std::span<PositionHistory> of_pairs)
+      : Ledger(ledger), histories(of_pairs), make_fills(std::exchange(settle, &settle_and_note)) {}
+
+  static void settle_and_note(const Ledger& ledger, const Job& job, std::size_t row,
+                              bool liquidate) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): no other ledger calls this
+    const auto& own = static_cast<const HistoryLedger&>(ledger);
+    own.make_fills(ledger, job, row, liquidate);
+    const Millis time = job.candles[row * job.pairs].time;
+    for (int pair = 0; pair < job.pairs; ++pair) {
+      const Holdings<double>& held = ledger.book(pair, 0).trip.held;
+      PositionHistory& history = own.histories[pair];
+      if (!same_bits(held, history.empty() ? Holdings<double>() : history.rbegin()->second))
+        history[time] = held;
+    }
+  }
+
+  std::span<PositionHistory> histories;
+  decltype(settle) make_fills;
+};
+
 }  // namespace
 
 bool same_bits(const Summary& one, const Summary& other) {
@@ -184,13 +207,27 @@ std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
   }
   const Progress before = progress;
   return collect_trades([&](TradeLog& log) {
+    progress.histories = before.histories;
     LedgerStore store;
-    const Ledger& ledger = store.reopen(job, before.books, before.cash, before.equity, &log);
+    const HistoryLedger ledger(store.reopen(job, before.books, before.cash, before.equity, &log),
+                               progress.histories);
     StrategyStates states(strategy, params, job.timeframe, job.pairs, before.states);
     states.run(job, ledger, recording, false);
-    progress = {
-        *ledger.cash, *ledger.equity, {ledger.books, ledger.books + job.pairs}, states.save()};
+    progress.cash = *ledger.cash;
+    progress.equity = *ledger.equity;
+    progress.books.assign(ledger.books, ledger.books + job.pairs);
+    progress.states = states.save();
   });
+}
+
+Holdings<double> held_at(const PositionHistory& history, Millis time) {
+  const auto after = history.upper_bound(time);
+  return after == history.begin() ? Holdings<double>() : std::prev(after)->second;
+}
+
+bool same_bits(const Holdings<double>& one, const Holdings<double>& other) {
+  using Words = std::array<std::uint64_t, Ledger::holdings_fields>;
+  return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
 }
 
 }  // namespace lockstep

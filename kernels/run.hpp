@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <stop_token>
@@ -77,12 +78,20 @@ struct Curves {
 Curves record(const StrategyModule& strategy, const Job& job, std::span<const double> params,
               bool with_traces);
 
+/// What was held in one pair at each close, by the open of the candle from which on that was so.
+using PositionHistory = std::map<Millis, Holdings<double>>;
+
+/// At the close of the candle that opened then.
+Holdings<double> held_at(const PositionHistory& history, Millis time);
+bool same_bits(const Holdings<double>& one, const Holdings<double>& other);
+
 /// A backtest between two candles, which can be saved and continued.
 struct Progress {
   double cash = 0;
   double equity = 0;
   std::vector<Book> books;        ///< [pair]
   std::vector<std::byte> states;  ///< From StrategyStates::save(), or empty at the start.
+  std::vector<PositionHistory> histories = std::vector<PositionHistory>(books.size());  ///< [pair]
 };
 
 /// Continues `progress` through the job's rows, and returns the trades that closed in them. Each

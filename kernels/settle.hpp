@@ -59,6 +59,8 @@ class Settlement {
     if (at_open > 0 && at_worst > 0) return;
     const double along = at_open > 0 ? at_open / (at_open - at_worst) : 0;
     for (int pair = 0; pair < job_.pairs; ++pair) {
+      // A pair that has no candle cannot be traded.
+      if (!exists(job_.candles[row_ * job_.pairs + pair])) continue;
       Clerk(ledger_, job_, row_, pair, lane).close_out(along);
       ledger_.publish(pair, lane);
     }

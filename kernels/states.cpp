@@ -28,6 +28,7 @@ StrategyStates::StrategyStates(const StrategyModule& strategy, std::span<const d
       strategy.scalar.window_slots({.params = params.data(), .sets = 1}, timeframe);
   const std::size_t before_arena = doubles_for(pairs * state_size);
   size_ = (before_arena + pairs * slots) * sizeof(double);
+  windows_size_ = slots * sizeof(double);
   memory_.assign(before_arena + pairs * slots, undefined);
   bytes_ = reinterpret_cast<std::byte*>(memory_.data());
   find_window_addresses(params, timeframe);
@@ -44,7 +45,7 @@ StrategyStates::StrategyStates(const StrategyModule& strategy, std::span<const d
     throw std::invalid_argument("the saved state does not fit the strategy and its pairs");
   }
   std::ranges::copy(saved, bytes_);
-  shift_windows(bytes_, reinterpret_cast<std::uintptr_t>(bytes_));
+  shift_windows(bytes_, pairs_, reinterpret_cast<std::uintptr_t>(bytes_));
 }
 
 /// They are the words that are null in a strategy built with no arena, and point into the arena of
@@ -66,8 +67,8 @@ void StrategyStates::find_window_addresses(std::span<const double> params, Milli
   }
 }
 
-void StrategyStates::shift_windows(std::byte* states, std::uintptr_t by) const {
-  for (std::size_t pair = 0; pair < pairs_; ++pair) {
+void StrategyStates::shift_windows(std::byte* states, std::size_t count, std::uintptr_t by) const {
+  for (std::size_t pair = 0; pair < count; ++pair) {
     std::byte* const state = states + pair * strategy_->scalar.state_size;
     for (const std::size_t offset : window_addresses_) {
       const std::uintptr_t shifted = word_at(state, offset) + by;
@@ -78,8 +79,23 @@ void StrategyStates::shift_windows(std::byte* states, std::uintptr_t by) const {
 
 std::vector<std::byte> StrategyStates::save() const {
   std::vector<std::byte> saved(bytes_, bytes_ + size_);
-  shift_windows(saved.data(), -reinterpret_cast<std::uintptr_t>(bytes_));
+  shift_windows(saved.data(), pairs_, -reinterpret_cast<std::uintptr_t>(bytes_));
   return saved;
+}
+
+std::byte* StrategyStates::windows_of(std::size_t pair) const {
+  return bytes_ + size_ - (pairs_ - pair) * windows_size_;
+}
+
+void StrategyStates::copy_pair(std::size_t pair, const StrategyStates& other,
+                               std::size_t other_pair) {
+  const std::size_t state_size = strategy_->scalar.state_size;
+  std::byte* const state = bytes_ + pair * state_size;
+  std::copy_n(other.bytes_ + other_pair * state_size, state_size, state);
+  std::copy_n(other.windows_of(other_pair), windows_size_, windows_of(pair));
+  shift_windows(state, 1,
+                reinterpret_cast<std::uintptr_t>(windows_of(pair)) -
+                    reinterpret_cast<std::uintptr_t>(other.windows_of(other_pair)));
 }
 
 Asked StrategyStates::decide(std::size_t pair, const Context& candle, const Holdings<double>& held,

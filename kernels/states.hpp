@@ -22,17 +22,22 @@ class StrategyStates {
   /// With no address in it, so that another process can continue from it.
   std::vector<std::byte> save() const;
 
+  /// Has that pair go on as `other` has its `other_pair`. Both are of one strategy and parameters.
+  void copy_pair(std::size_t pair, const StrategyStates& other, std::size_t other_pair);
+
   Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
                const Terms& terms);
   void run(const Job& job, const Ledger& ledger, const Recording& recording, bool liquidate);
 
  private:
   void find_window_addresses(std::span<const double> params, Millis timeframe);
-  void shift_windows(std::byte* states, std::uintptr_t by) const;
+  void shift_windows(std::byte* states, std::size_t count, std::uintptr_t by) const;
+  std::byte* windows_of(std::size_t pair) const;
 
   const StrategyModule* strategy_;
   std::size_t pairs_;
   std::size_t size_ = 0;
+  std::size_t windows_size_ = 0;  ///< Of one pair, in bytes.
   AlignedDoubles memory_;  ///< The states, and after them the arena.
   std::byte* bytes_ = nullptr;
   std::vector<std::size_t> window_addresses_;  ///< Where in a state they lie.

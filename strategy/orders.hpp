@@ -57,13 +57,16 @@ class Orders {
   LOCKSTEP_FN void risk(const Real& fraction) { wishes_.risk.set(fraction); }
 
   // Levels hold through the next candle, for the open position and for this close's entry. Of
-  // several stops the nearest counts, and so of targets. 0 and undefined leave one off.
+  // several stops the nearest counts, and so of targets. 0 leaves one off, and so does undefined.
+  // But while any stop is undefined, negative or infinite, the position's stop cannot move away.
 
   /// As a fraction of the entry price. Some write a stop with a minus, so its sign is ignored.
   LOCKSTEP_FN void stop_loss(const Real& signed_fraction) {
     const Real fraction = absolute(signed_fraction);
     entry_stop().by_fraction(fraction);
-    position_stop(position_->price_at_gain(-if_positive(fraction)));
+    const Real price = position_->price_at_gain(-if_positive(fraction));
+    note_unusable_stop(!(price > 0.0) && fraction != 0.0);
+    position_stop(price);
   }
   LOCKSTEP_FN void take_profit(const Real& fraction) {
     entry_target().by_fraction(fraction);
@@ -75,6 +78,7 @@ class Orders {
   }
   LOCKSTEP_FN void stop_at(const Real& price) {
     entry_stop().at_price(price);
+    note_unusable_stop(!(price >= 0.0));
     position_stop(if_positive(price));
   }
   LOCKSTEP_FN void target_at(const Real& price) {
@@ -87,6 +91,7 @@ class Orders {
   LOCKSTEP_FN EntryLevel<Real>& entry_stop() { return wishes_.entry_stop; }
   LOCKSTEP_FN EntryLevel<Real>& entry_target() { return wishes_.entry_target; }
   LOCKSTEP_FN void position_stop(const Real& price) {
+    note_unusable_stop(price < 0.0 || price >= largest_amount);
     wishes_.signed_stop.keep_greatest(position_->side * price);
   }
   LOCKSTEP_FN void position_target(const Real& price) {
@@ -112,6 +117,10 @@ class Orders {
                               Tag tag) {
     if (tag.index >= 0) its_tag.set_where(when && !asked, static_cast<double>(tag.index));
     asked = asked || when;
+  }
+
+  LOCKSTEP_FN void note_unusable_stop(const Mask<Real>& where) {
+    wishes_.has_unusable_stop = wishes_.has_unusable_stop || where;
   }
 
   const Position<Real>* position_;

@@ -30,6 +30,9 @@ struct Wish {
   LOCKSTEP_FN double in_lane(int index) const { return given ? lane(value, index) : undefined; }
 };
 
+/// Anything greater is no price, size or distance, but a calculation that has gone wrong.
+inline constexpr double largest_amount = 1e100;
+
 /// 0 turns a level off.
 template <class Real>
 LOCKSTEP_FN Real if_positive(const Real& value) {
@@ -79,6 +82,8 @@ struct Wishes {
   // Of the open position, times its side, so that the greater stop is the nearer on both sides.
   Wish<Real> signed_stop;
   Wish<Real> signed_target;
+  /// A stop was asked for at something that is no price. It means nothing while flat.
+  Mask<Real> has_unusable_stop = false;
 };
 
 }  // namespace lockstep

@@ -18,7 +18,8 @@ AdaptiveWalk::AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_lis
       progress_{testbed.terms.cash, testbed.terms.cash, std::vector<Book>(market_.pairs().size())},
       traded_(rows.first),
       latest_round_(policy.round_at(market_.time(rows.first) - 1)) {
-  take_over(progress_, rows_of(market_, 0, rows.first), regime_.strategy, testbed.terms, false);
+  const Millis start = market_.time(rows.first);
+  take_over(start, start - market_.time(0), false);
   for (std::size_t row = rows.first; row < rows.end; ++row) {
     const std::size_t held_before = rounds.size();
     reach(market_.time(row), row);
@@ -56,15 +57,28 @@ void AdaptiveWalk::take_over_if_due(Millis now, std::size_t next_row) {
   trade_until(next_row);
   const Millis timeframe = market_.timeframe();
   const Millis start = std::max(market_.time(next_row - 1) + timeframe, round.time + policy_.lag);
-  if (round.won) {
-    regime_.strategy.params = round.challenger.trial.params;
-    promotions.push_back(start);
-  }
   regime_.pair_list.weights = round.weights;
   market_.extras.outlooks =
       Screen(regime_.pair_list, testbed_.terms, market_.pairs(), timeframe).follow(market_);
-  take_over(progress_, between(start - takeover_warmup(regime_.strategy, timeframe), start),
-            regime_.strategy, testbed_.terms, round.won);
+  if (!round.won) return;
+  regime_.strategy.params = round.challenger.trial.params;
+  promotions.push_back(start);
+  take_over(start, takeover_warmup(regime_.strategy, timeframe), true);
+}
+
+void AdaptiveWalk::take_over(Millis start, Millis warmup, bool is_promotion) {
+  const Successor successor{regime_.strategy, testbed_.terms, start, warmup, is_promotion};
+  Millis first = start;
+  for (const PositionHistory& history : progress_.histories)
+    first = std::min(first, successor.first_candle(history));
+  const Market past = between(first, start);
+  std::vector<SavedState> states;
+  for (std::size_t pair = 0; pair < progress_.books.size(); ++pair) {
+    Book& book = progress_.books[pair];
+    states.push_back(successor.take_over(pair_alone(past, pair), progress_.histories[pair],
+                                         book.trip.held, book.plan));
+  }
+  progress_.states = join_states(regime_.strategy, market_.timeframe(), states);
 }
 
 void AdaptiveWalk::trade_until(std::size_t row) {

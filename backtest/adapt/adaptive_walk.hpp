@@ -22,6 +22,7 @@ class AdaptiveWalk {
  private:
   void reach(Millis now, std::size_t next_row);
   void take_over_if_due(Millis now, std::size_t next_row);
+  void take_over(Millis start, Millis warmup, bool is_promotion);
   void trade_until(std::size_t row);
   Market between(Millis from, Millis to) const;
 

@@ -2,9 +2,36 @@
 
 #include <algorithm>
 
+#include "kernels/fill_rules.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
+namespace {
+
+/// The side that the successor would be on by now, had it traded the pair itself. 0 is flat.
+double side_of_backtest(const Successor& successor, const Market& past, std::size_t first) {
+  const StrategyChoice& strategy = successor.strategy;
+  const std::size_t warm = std::min(past.rows(), first + strategy.warmup(past.timeframe()));
+  if (warm == past.rows()) return 0;
+  Job job = past.job(successor.terms, warm, past.rows());
+  job.first_row = first;
+  Progress progress{job.terms.cash, job.terms.cash, std::vector<Book>(1)};
+  resume(*strategy.module, job, strategy.params, progress);
+  const auto& [trip, plan, resting, reserved] = progress.books.front();
+  if (plan.entry.side != 0) return plan.entry.side;
+  return trip.is_open() && !(plan.exit && plan.keep == 0) ? trip.held.side : 0;
+}
+
+/// The stop that the position would have now, if `asked` was the answer to being shown `shown`.
+double stop_of(const Asked& asked, const Holdings<double>& shown, const Holdings<double>& held,
+               const Terms& terms, const Instrument& instrument) {
+  if (shown.quantity > 0 && shown.entry_time == held.entry_time)
+    return asked.levels(held.side, instrument.tick).stop;
+  if (asked.entry.side != held.side) return 0;
+  return FillRules(terms, instrument, 0).first_levels(asked.entry, held.entry_price).stop;
+}
+
+}  // namespace
 
 Context context_at(const Market& market, const StrategyModule& strategy, std::size_t row,
                    std::size_t pair) {
@@ -14,39 +41,63 @@ Context context_at(const Market& market, const StrategyModule& strategy, std::si
           market.extras.columns.data() + cell * strategy.columns.size()};
 }
 
-Warmed warm_up(const Market& market, const StrategyChoice& strategy, const Terms& terms,
-               std::span<const Holdings<double>> held) {
-  StrategyStates states(*strategy.module, strategy.params, market.timeframe(), held.size());
-  std::vector<double> stances(held.size(), undefined);
-  for (std::size_t row = 0; row < market.rows(); ++row) {
-    for (std::size_t pair = 0; pair < held.size(); ++pair) {
-      if (!exists(market.row(row)[pair])) continue;
-      const bool was_open = static_cast<double>(market.time(row)) >= held[pair].entry_time;
-      const Asked asked = states.decide(pair, context_at(market, *strategy.module, row, pair),
-                                        was_open ? held[pair] : Holdings<double>{}, terms);
-      if (asked.entry.side != 0 || asked.exit) stances[pair] = asked.entry.side;
-    }
+std::vector<SavedState> split_states(const StrategyChoice& strategy, Millis timeframe,
+                                     std::size_t pairs, std::span<const std::byte> saved) {
+  const StrategyStates all(*strategy.module, strategy.params, timeframe, pairs, saved);
+  StrategyStates one(*strategy.module, strategy.params, timeframe, 1);
+  std::vector<SavedState> states;
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    one.copy_pair(0, all, pair);
+    states.push_back(one.save());
   }
-  return {states.save(), std::move(stances)};
+  return states;
 }
 
-void hand_over(Plan& plan, const Holdings<double>& held, double stance) {
-  if (!is_defined(stance)) return;
-  if (plan.entry.side != stance) plan.drop_entry();
-  if (held.quantity == 0 || held.side == stance || (plan.exit && plan.keep == 0)) return;
-  plan.leave_whole(-1);
+std::vector<std::byte> join_states(const StrategyChoice& strategy, Millis timeframe,
+                                   std::span<const SavedState> states) {
+  StrategyStates all(*strategy.module, strategy.params, timeframe, states.size());
+  for (std::size_t pair = 0; pair < states.size(); ++pair) {
+    const StrategyStates one(*strategy.module, strategy.params, timeframe, 1, states[pair]);
+    all.copy_pair(pair, one, 0);
+  }
+  return all.save();
 }
 
-void take_over(Progress& progress, const Market& market, const StrategyChoice& strategy,
-               const Terms& terms, bool is_promotion) {
-  std::vector<Holdings<double>> held(progress.books.size());
-  std::ranges::transform(progress.books, held.begin(),
-                         [](const Book& book) { return book.trip.held; });
-  Warmed warmed = warm_up(market, strategy, terms, held);
-  progress.states = std::move(warmed.states);
-  for (std::size_t pair = 0; is_promotion && pair < held.size(); ++pair) {
-    hand_over(progress.books[pair].plan, held[pair], warmed.stances[pair]);
+Millis Successor::first_candle(const PositionHistory& history) const {
+  const double signal = held_at(history, start - 1).signal_time;
+  return (is_defined(signal) ? std::min(start, static_cast<Millis>(signal)) : start) - warmup;
+}
+
+SavedState Successor::take_over(const Market& past, const PositionHistory& history,
+                                const Holdings<double>& held, Plan& plan) const {
+  StrategyStates states(*strategy.module, strategy.params, past.timeframe(), 1);
+  const std::size_t first = past.row_from(first_candle(history));
+  double stance = undefined;  // The side of its latest entry, or 0 if it has asked to exit since.
+  Holdings<double> shown;
+  Asked asked;
+  for (std::size_t row = first; row < past.rows(); ++row) {
+    if (!exists(past.row(row).front())) continue;
+    shown = held_at(history, past.time(row));
+    asked = states.decide(0, context_at(past, *strategy.module, row, 0), shown, terms);
+    if (asked.entry.side != 0 || asked.exit) stance = asked.entry.side;
   }
+
+  if (held.quantity > 0) {
+    const double stop = stop_of(asked, shown, held, terms, past.instruments().front());
+    plan.inherits_stop = is_looser(stop, plan.levels.stop, held.side) &&
+                         (is_promotion || plan.inherits_stop || !asked.has_unusable_stop);
+  } else if (is_promotion) {
+    plan.inherits_stop = plan.entry.side != 0;
+  }
+  // It may have given its exit before it took over, and never give it again. So what it would not
+  // hold leaves at the next open, and what it would not enter is called off.
+  if (is_promotion && is_defined(stance)) {
+    if (plan.entry.side != stance) plan.drop_entry();
+    const bool is_kept = held.quantity > 0 && !(plan.exit && plan.keep == 0);
+    if (is_kept && held.side != stance && held.side != side_of_backtest(*this, past, first))
+      plan.leave_whole(-1);
+  }
+  return states.save();
 }
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// A strategy that takes over open positions is first shown the past.
+// A strategy that takes over a pair is first shown the past, with the positions as they were.
 #pragma once
 
 #include <span>
@@ -14,25 +14,30 @@ namespace lockstep {
 Context context_at(const Market& market, const StrategyModule& strategy, std::size_t row,
                    std::size_t pair);
 
-struct Warmed {
-  std::vector<std::byte> states;
-  /// [pair]. The side of the latest entry that it asked for, 0 if it has asked for an exit since,
-  /// and undefined if for neither.
-  std::vector<double> stances;
+/// What StrategyStates::save() gives for one pair.
+using SavedState = std::vector<std::byte>;
+
+std::vector<SavedState> split_states(const StrategyChoice& strategy, Millis timeframe,
+                                     std::size_t pairs, std::span<const std::byte> saved);
+std::vector<std::byte> join_states(const StrategyChoice& strategy, Millis timeframe,
+                                   std::span<const SavedState> states);
+
+/// A strategy that is about to take over.
+struct Successor {
+  StrategyChoice strategy;
+  Terms terms;
+  Millis start = 0;           ///< The open of the first candle that it trades.
+  Millis warmup = 0;          ///< How much it must have seen before any signal.
+  bool is_promotion = false;  ///< It is another strategy than before, or has other parameters.
+
+  /// The first candle that it is shown. A strategy may remember what it saw at the signal of its
+  /// position, so it is warmed up before that.
+  Millis first_candle(const PositionHistory& history) const;
+
+  /// Returns its state after `past`, which has one pair's candles up to `start`. The plan of the
+  /// position that is `held` now keeps its stop for as long as the successor's is further away.
+  SavedState take_over(const Market& past, const PositionHistory& history,
+                       const Holdings<double>& held, Plan& plan) const;
 };
-
-/// A strategy for each pair, having seen all of `market`. Each is shown its pair's position in
-/// `held` from the entry on, so that a trail is not lost.
-Warmed warm_up(const Market& market, const StrategyChoice& strategy, const Terms& terms,
-               std::span<const Holdings<double>> held);
-
-/// Promoted parameters may have given their exit before they took over, and never give it again.
-/// So what they would not hold leaves at the next open, and what they would not enter is called
-/// off.
-void hand_over(Plan& plan, const Holdings<double>& held, double stance);
-
-/// Has a backtest go on with that strategy. `market` has the candles that warm it up.
-void take_over(Progress& progress, const Market& market, const StrategyChoice& strategy,
-               const Terms& terms, bool is_promotion);
 
 }  // namespace lockstep

@@ -60,10 +60,11 @@ void Herald::on_bar(Millis close, const std::function<Json()>& status) {
   if (ended == day_ || !is_heard_) return;
   const Json now = status();
   const double equity = now.at("equity");
-  const double before = std::exchange(equity_, equity);
+  const double cash = now.at("terms").at("cash");
+  // Capital that came or went is no profit.
+  const double before = cash + std::exchange(profit_, equity - cash);
   const std::int64_t earlier_trades = std::exchange(closed_trades_, now.at("closed_trades"));
   if (!ended) return;
-  const double cash = now.at("terms").at("cash");
   notifier_->send(Topic::summary,
                   fmt::format("{}: equity {} ({:+.2f}%), trades closed {}, open {}. {}",
                               format_time(*ended * millis_per_day).substr(0, 10),

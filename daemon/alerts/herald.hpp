@@ -25,7 +25,7 @@ class Herald {
   std::unique_ptr<Notifier> notifier_;
   std::list<std::future<void>> retiring_;  ///< Earlier ones, which deliver what they still have.
   std::optional<Millis> day_;
-  double equity_ = 0;  ///< At the start of that day, or of this run.
+  double profit_ = 0;  ///< At the start of that day, or of this run.
   std::int64_t closed_trades_ = 0;
 };
 

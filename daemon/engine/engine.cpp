@@ -17,17 +17,7 @@ std::unique_ptr<StrategyStates> restored(const Settings& settings,
                                           settings.timeframe, settings.pairs.size(), saved);
 }
 
-bool have_same_bits(const Holdings<double>& one, const Holdings<double>& other) {
-  using Words = std::array<std::uint64_t, Ledger::holdings_fields>;
-  return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
-}
-
 }  // namespace
-
-std::string describe_given_up(std::string_view pair) {
-  return fmt::format(
-      "{}: the new parameters would not hold or enter this position, so it is given up", pair);
-}
 
 Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
     : settings_(std::move(settings)),
@@ -64,8 +54,8 @@ Actions Engine::take_over(const Settings& settings, const Takeover& takeover) {
   settings_.pair_list = settings.pair_list;
   strategies_ = restored(settings_, takeover.strategies);
   for (Working& working : working_) working.shown.reset();
+  actions_.records.assign(takeover.notices.begin(), takeover.notices.end());
   for (const auto& [pair, plan] : takeover.plans) {
-    note("promotion", describe_given_up(settings_.pairs[pair]));
     set_plan(pair, plan);
     converge(pair);
   }
@@ -147,7 +137,7 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   const Holdings<double> held = own.held(plan.entry, bar.time);
   const Asked asked = strategies_->decide(pair, context, held, settings_.terms);
   record.decisions[pair] = fingerprint_of(decision_of(asked, held, candle));
-  if (!working.shown || !have_same_bits(*working.shown, held)) {
+  if (!working.shown || !same_bits(*working.shown, held)) {
     record.holdings.emplace_back(pair, working.shown.emplace(held));
   }
   const bool is_before_fill = own.holding && bar.time < own.holding->trip().trade.entry_time;

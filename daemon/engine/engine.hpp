@@ -28,9 +28,6 @@ template <>
 inline constexpr std::array enum_names<Protection>{"no_stop",   "resting", "watched",
                                                    "too_small", "unknown", "bare"};
 
-/// For each plan of a Takeover.
-std::string describe_given_up(std::string_view pair);
-
 /// The trading logic: (state, event) → actions, with no I/O and no clock but the events' own.
 ///
 /// The strategy's answer at each close becomes the pair's plan. After every event the pair's orders

@@ -36,7 +36,8 @@ void Engine::handle(const Fill& reported) {
   own.holding->set_rate(working_[pair].rate);
   state_.cash += booked.cash;
   cash_ = state_.cash.to_double();
-  const bool tells_rate = booked.outside.amount.is_zero() && order.tag != sale_by_hand;
+  const bool tells_rate =
+      (booked.outside.amount.is_zero() || is_defined(fill.fee_value)) && order.tag != sale_by_hand;
   actions_.records.emplace_back(
       FillBooked{order, fill, state_.cash, own.holding->dust_taken(), booked.fee,
                  tells_rate ? booked.fee / (fill.value().to_double() * fill.rate) : undefined,

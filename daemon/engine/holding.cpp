@@ -33,7 +33,9 @@ Holding::Booked Holding::book(const Order& order, const Fill& fill, const Terms&
     quantity_ -= fee;
     fee = fee * fill.price;
   } else if (fee != Decimal()) {
-    fee = fill.value() * Decimal::from(terms.fee_rate(ticket.is_limit));
+    fee = Decimal::from(is_defined(fill.fee_value)
+                            ? fill.fee_value
+                            : fill.value().to_double() * terms.fee_rate(ticket.is_limit));
     booked.outside = {fill.fee, fee.to_double()};
     costs_ += booked.outside.value;
   }

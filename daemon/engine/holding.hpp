@@ -14,7 +14,7 @@ struct Order;
 /// coin.
 struct OutsideFee {
   Decimal amount;
-  double value = 0;  ///< In the quote currency, at the configured rate.
+  double value = 0;  ///< In the quote currency, at the asset's price when it was paid.
 };
 
 /// An open position, made of its fills, and of the dust that earlier ones left in its pair.

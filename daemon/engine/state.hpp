@@ -9,12 +9,14 @@
 #include <variant>
 #include <vector>
 
+#include "base/text.hpp"
 #include "daemon/engine/cause.hpp"
 #include "daemon/engine/holding.hpp"
 #include "daemon/engine/order_state.hpp"
 #include "daemon/engine/risk.hpp"
 #include "exchange/order.hpp"
 #include "kernels/fill_rules.hpp"
+#include "kernels/run.hpp"
 
 namespace lockstep {
 
@@ -93,6 +95,13 @@ struct EngineState {
   }
 };
 
+/// Ends advice to choose a new state folder, which would leave those pairs' positions behind.
+inline std::string mention_open(const std::set<std::string>& pairs) {
+  if (pairs.empty()) return "";
+  return ". This folder still has a position or an order in " +
+         join(std::vector(pairs.begin(), pairs.end())) + ", so run `lockstep flatten` on it first";
+}
+
 struct BarDecided {
   Bar bar;
   double cash;
@@ -102,6 +111,11 @@ struct BarDecided {
   std::vector<std::uint32_t> decisions;  ///< [pair]; see fingerprint_of().
   /// What the strategy was shown, for the pairs in which that has changed.
   std::vector<std::pair<int, Holdings<double>>> holdings;
+};
+/// What was held at closes that the strategy has seen already. It must be shown them again.
+struct HoldingsAdopted {
+  int pair;
+  PositionHistory history;
 };
 /// An entry was sized, or would have been.
 struct EntryWeighed {
@@ -122,10 +136,17 @@ struct PlanChanged {
   int pair;
   Plan plan;
 };
+/// Something that happened, or did not, and left no other trace.
+struct Notice {
+  std::string kind;
+  std::string text;
+  bool is_alert = false;
+};
 /// What a new epoch starts with.
 struct Takeover {
   std::vector<std::byte> strategies;
   std::vector<PlanChanged> plans;
+  std::vector<Notice> notices;  ///< Of what it means for the positions.
 };
 struct OrderChanged {
   Order order;
@@ -168,14 +189,8 @@ struct TradeClosed {
   std::string exit_tag;
   Decimal dust_taken;
 };
-/// Something that happened, or did not, and left no other trace.
-struct Notice {
-  std::string kind;
-  std::string text;
-  bool is_alert = false;
-};
 
-using Record = std::variant<BarDecided, EntryWeighed, EntryStopped, PlanChanged, OrderChanged,
+using Record = std::variant<BarDecided, HoldingsAdopted, EntryWeighed, EntryStopped, PlanChanged, OrderChanged,
                             FillBooked, FinancingBooked, BookmarkMoved, DustChanged, OutsideFeePaid,
                             TradeClosed, ControlsChanged, Notice>;
 

@@ -47,7 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trade, signal_time, entry_time, exit_time, en
                                    exit_tag, risk)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, held, trade, left, last_fill_time, margin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Book, trip, plan, resting_quantity, reserved_cash)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, equity, books, states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, equity, books, states, histories)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedTrade, pair, trade, id, entry_tag, exit_tag)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shadow, epoch, next, code_id, pairs, progress)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DecisionCheck, epoch, next, code_id, states, checked, mismatches,
@@ -66,8 +66,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint, evaluations, last_live_trade, rev
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
-constexpr int checkpoint_version = 1;
+
+constexpr int checkpoint_version = 2;
+
+/// Version 1 has no history of positions. Each open one counts as held unchanged since its entry.
+void add_histories(nlohmann::json& progress) {
+  std::vector<PositionHistory> histories;
+  for (const Book& book : progress.at("books").get<std::vector<Book>>()) {
+    PositionHistory& history = histories.emplace_back();
+    if (book.trip.is_open()) history[book.trip.trade.entry_time] = book.trip.held;
+  }
+  progress["histories"] = histories;
 }
+
+}  // namespace
 
 std::vector<std::byte> Checkpoint::save() const {
   nlohmann::json document = *this;
@@ -78,8 +90,11 @@ std::vector<std::byte> Checkpoint::save() const {
 Checkpoint Checkpoint::load(std::span<const std::byte> bytes) {
   if (bytes.empty()) return {};
   const nlohmann::json cbor = std::vector(bytes.begin(), bytes.end());
-  const auto document = nlohmann::json::from_cbor(cbor.get_binary());
-  if (document.at("version") != checkpoint_version) {
+  auto document = nlohmann::json::from_cbor(cbor.get_binary());
+  if (document.at("version") == 1) {
+    for (const char* shadow : {"backtest", "revised", "followed"})
+      add_histories(document.at(shadow).at("progress"));
+  } else if (document.at("version") != checkpoint_version) {
     throw std::runtime_error("the backtest's checkpoint was written by a newer Lockstep");
   }
   return document.get<Checkpoint>();

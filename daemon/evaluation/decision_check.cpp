@@ -3,37 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backtest/adapt/warming.hpp"
 #include "backtest/inputs.hpp"
+#include "daemon/briefing.hpp"
 #include "daemon/engine/decision.hpp"
-#include "daemon/epochs.hpp"
+#include "daemon/succession.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
 namespace {
-
-/// What the strategy was shown at each of those times, which rise.
-std::vector<Holdings<double>> holdings_shown(JournalReader& journal, const std::string& pair,
-                                             std::span<const Millis> times) {
-  std::vector<Holdings<double>> shown;
-  if (times.empty()) return shown;
-  Holdings<double> held;
-  Rows rows = journal.database().query(
-      "SELECT time, held FROM holdings WHERE pair = ?1 AND time <= ?3 AND time >= coalesce("
-      "(SELECT max(time) FROM holdings WHERE pair = ?1 AND time <= ?2), 0) ORDER BY time",
-      pair, times.front(), times.back());
-  bool has_row = rows.next();
-  for (const Millis time : times) {
-    for (; has_row && rows.integer(0) <= time; has_row = rows.next()) {
-      const std::vector<std::byte> bytes = rows.blob(1);
-      if (bytes.size() != sizeof held)
-        throw std::runtime_error("the journal's holdings are damaged");
-      std::memcpy(static_cast<void*>(&held), bytes.data(), sizeof held);
-    }
-    shown.push_back(held);
-  }
-  return shown;
-}
 
 /// Stands in for the fills: it shows the loop the daemon's position, and takes its plans away.
 struct ImposedLedger : Ledger {
@@ -62,9 +39,11 @@ class PairReplay {
         market_(std::move(market)),
         states_(*settings.strategy.module, settings.strategy.params, settings.timeframe, 1, saved),
         plans_(market_.rows()) {
-    std::vector<Millis> times(market_.rows());
-    for (std::size_t row = 0; row < times.size(); ++row) times[row] = market_.time(row);
-    held_ = holdings_shown(journal, market_.pairs().front(), times);
+    if (market_.rows() == 0) return;
+    const PositionHistory shown = journal.positions_shown(
+        market_.pairs().front(), market_.time(0), market_.time(market_.rows() - 1) + 1);
+    for (std::size_t row = 0; row < market_.rows(); ++row)
+      held_.push_back(held_at(shown, market_.time(row)));
   }
 
   void run(std::size_t first, std::size_t end) {
@@ -183,15 +162,17 @@ std::map<Signal, Anchor> DecisionCheck::advance(JournalReader& journal,
                                                 std::span<const Epoch> epochs, Millis end,
                                                 const std::set<Signal>& signals,
                                                 const std::stop_token& stop) {
-  const auto adopt = [&](const Epoch& current) {
-    const Settings& settings = current.settings;
-    const Market market = warmup_market(journal, current, next);
-    states.clear();
-    for (std::size_t pair = 0; pair < settings.pairs.size(); ++pair) {
-      const std::string& name = settings.pairs[pair];
-      states[name] = warm_up(pair_alone(market, pair), settings.strategy, settings.terms,
-                             holdings_shown(journal, name, std::array{next - 1}))
-                         .states;
+  const auto adopt = [&](const Change& change) {
+    const std::vector<std::string>& pairs = change.epoch.settings.pairs;
+    std::erase_if(states, [&](const auto& entry) {
+      return !change.states_fit || change.epoch.adopted.contains(entry.first) ||
+             std::ranges::count(pairs, entry.first) == 0;
+    });
+    Succession succession(journal, change.epoch, next, false);
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      if (states.contains(pairs[pair])) continue;
+      Plan plan;
+      states[pairs[pair]] = succession.take_over(pair, succession.live_history(pair), {}, plan);
     }
   };
   std::map<Signal, Anchor> anchors;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "kernels/run.hpp"
+#include "daemon/succession.hpp"
 
 namespace lockstep {
 
 void Follower::follow(std::span<const Epoch> epochs, Millis end, const std::stop_token& stop,
-                      const std::function<void(const Epoch&)>& adopt,
+                      const std::function<void(const Change&)>& adopt,
                       const std::function<void(const Epoch&, Millis, Millis)>& take) {
   constexpr std::size_t candles_at_once = 200'000;
   for (std::size_t index = 0; index < epochs.size(); ++index) {
@@ -17,7 +17,10 @@ void Follower::follow(std::span<const Epoch> epochs, Millis end, const std::stop
     if (current.start >= end) return;
     if (current.id != epoch || code_id != settings.strategy.module->code_id) {
       next = std::max(next, current.start);
-      adopt(current);
+      const Epoch* const before = index > 0 && epochs[index - 1].id == epoch ? &epochs[index - 1] : nullptr;
+      adopt({current, before,
+             before != nullptr && code_id == settings.strategy.module->code_id &&
+                 has_same_strategy(before->settings, settings)});
       epoch = current.id;
       code_id = settings.strategy.module->code_id;
     }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backtest/adapt/warming.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -77,8 +75,6 @@ void Ghost::revise(const Asked& asked, const Candle& candle, const Instrument& i
   earlier_levels_ = plan.levels;
   plan.revise(asked, held(), candle, false, instrument);
 }
-
-void Ghost::hand_over(double stance) { lockstep::hand_over(books_.plan, held(), stance); }
 
 void Ghost::close_at(const Candle& candle) {
   RoundTrip& trip = books_.trip;

@@ -25,7 +25,7 @@ class Ghost {
   void revise(const Asked& asked, const Candle& candle, const Instrument& instrument);
   /// The backtest was closed out at the end of this trade, which one pair alone cannot show.
   void expect_closeout(const Trade& trade) { closeout_ = trade; }
-  void hand_over(double stance);
+  Plan& plan() { return books_.plan; }
   void close_at(const Candle& candle);
 
   Holdings<double> held() const;

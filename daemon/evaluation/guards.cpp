@@ -18,12 +18,20 @@ Value& entry_in(std::map<Millis, Value>& history, Millis now, Millis window, Val
   return history.try_emplace(now / step * step, first).first->second;
 }
 
+/// Capital that has been added or withdrawn counts as if that had been so all along.
 double live_drawdown(JournalReader& journal, Millis from, Millis to) {
+  std::map<Millis, double> capital;
+  for (Rows rows = journal.database().query(
+           "SELECT start_time, json_extract(settings, '$.terms.cash') FROM epochs ORDER BY id");
+       rows.next();) {
+    capital[capital.empty() ? 0 : rows.integer(0)] = rows.real(1);
+  }
   std::vector<double> equity;
   for (Rows rows = journal.database().query(
-           "SELECT equity FROM equity WHERE time >= ? AND time < ? ORDER BY time", from, to);
+           "SELECT equity, time FROM equity WHERE time >= ? AND time < ? ORDER BY time", from, to);
        rows.next();) {
-    equity.push_back(rows.real(0));
+    const double then = std::prev(capital.upper_bound(rows.integer(1)))->second;
+    equity.push_back(rows.real(0) + (capital.rbegin()->second - then));
   }
   return equity.empty() ? 0 : std::ranges::max(drawdowns(equity, equity.front()));
 }
@@ -92,7 +100,7 @@ Json Guards::review(JournalReader& journal, const Epoch& epoch, Millis end,
 
   const double behind = fall_behind(end, config.window, findings.gap) / epoch.settings.terms.cash;
   judge("gap", guards.gap, behind, guards.max_gap,
-        fmt::format("live profit has fallen behind the backtest's by {:.2f}% of the starting cash, "
+        fmt::format("live profit has fallen behind the backtest's by {:.2f}% of the capital, "
                     "past guard.max_gap; see `lockstep explain`",
                     100 * behind));
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "backtest/adapt/warming.hpp"
-#include "daemon/epochs.hpp"
+#include "daemon/briefing.hpp"
 #include "daemon/evaluation/ghost.hpp"
+#include "daemon/succession.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -14,11 +14,13 @@ namespace {
 struct Leg {
   Epoch epoch;
   Market market;
-  std::optional<Market> warmup;  ///< Unless the anchor's state goes on.
+  Successor successor;
+  std::optional<Market> past;  ///< Unless the strategy's state goes on.
 };
 
 struct Course {
   std::vector<Leg> legs;
+  PositionHistory earlier;  ///< Up to the signal.
   bool is_cut_off = false;  ///< The pair was removed, so no more of its candles will come.
 };
 
@@ -33,11 +35,19 @@ Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anc
     const Millis from = std::max(epoch.start, signal.second + 1);
     const Millis to =
         index + 1 < bench.epochs.size() ? std::min(until, bench.epochs[index + 1].start) : until;
+    const Settings& settings = epoch.settings;
+    const bool goes_on = course.legs.empty()
+                             ? epoch.id == anchor.epoch && settings.strategy.module->code_id == anchor.code_id
+                             : has_same_strategy(course.legs.back().epoch.settings, settings);
     Leg& leg = course.legs.emplace_back(
-        Leg{epoch, briefed_market(bench.journal, epoch.settings, from, to)});
-    if (epoch.id != anchor.epoch || epoch.settings.strategy.module->code_id != anchor.code_id) {
-      leg.warmup = warmup_market(bench.journal, epoch, from);
-    }
+        Leg{epoch,
+            briefed_market(bench.journal, settings, from, to),
+            {settings.strategy, settings.terms, from, epoch.warmup,
+             epoch.is_promotion && epoch.id != anchor.epoch}});
+    if (goes_on) continue;
+    const Millis first = signal.second - epoch.warmup;
+    leg.past = briefed_market(bench.journal, settings, first, from);
+    course.earlier.merge(bench.journal.positions_held(signal.first, first, signal.second + 1, epoch.id));
   }
   return course;
 }
@@ -46,15 +56,14 @@ Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anc
 bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& anchor,
               Calibrator& costs) {
   Candle latest{anchor.entry.signal_time};
-  for (const auto& [epoch, market, warmup] : course.legs) {
+  PositionHistory history = course.earlier;
+  SavedState state = anchor.state;
+  for (const auto& [epoch, market, successor, past] : course.legs) {
     const Settings& settings = epoch.settings;
     const StrategyModule& strategy = *settings.strategy.module;
     const Instrument& instrument = settings.instruments.front();
-    const Warmed warmed =
-        warmup ? warm_up(*warmup, settings.strategy, settings.terms, std::array{ghost.held()})
-               : Warmed{anchor.state};
-    if (epoch.is_promotion && epoch.id != anchor.epoch) ghost.hand_over(warmed.stances.front());
-    StrategyStates states(strategy, settings.strategy.params, settings.timeframe, 1, warmed.states);
+    if (past) state = successor.take_over(*past, history, ghost.held(), ghost.plan());
+    StrategyStates states(strategy, settings.strategy.params, settings.timeframe, 1, state);
     for (std::size_t row = 0; row < market.rows(); ++row) {
       const Candle& candle = market.row(row).front();
       const Terms assumed = costs.terms_at(settings.terms, candle.time);
@@ -65,9 +74,12 @@ bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& a
       ghost.trade(candle, latest.time, {assumed, reckoned, instrument, spread, job.rate(row)});
       latest = candle;
       if (ghost.is_over(candle.time)) return true;
-      ghost.revise(states.decide(0, context_at(market, strategy, row, 0), ghost.held(), reckoned),
-                   candle, instrument);
+      const Holdings<double> held = ghost.held();
+      if (!same_bits(held, held_at(history, candle.time))) history[candle.time] = held;
+      ghost.revise(states.decide(0, context_at(market, strategy, row, 0), held, reckoned), candle,
+                   instrument);
     }
+    state = states.save();
   }
   if (course.is_cut_off) ghost.close_at(latest);
   return course.is_cut_off;

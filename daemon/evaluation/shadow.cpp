@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "backtest/adapt/warming.hpp"
 #include "backtest/names.hpp"
 #include "daemon/epochs.hpp"
+#include "daemon/succession.hpp"
 
 namespace lockstep {
 
@@ -12,10 +12,12 @@ Shadow::Stretch Shadow::advance(JournalReader& journal, std::span<const Epoch> e
                                 Calibrator& costs, const std::stop_token& stop) {
   Stretch stretch;
   follow(
-      epochs, end, stop, [&](const Epoch& current) { adopt(journal, current); },
+      epochs, end, stop, [&](const Change& change) { adopt(journal, change); },
       [&](const Epoch& current, Millis from, Millis to) {
         trade(briefed_market(journal, current.settings, from, to), current.settings, costs,
               stretch);
+        // A later epoch may well need a longer warm-up.
+        forget_positions(2 * lead_of(current));
       });
   return stretch;
 }
@@ -42,25 +44,47 @@ void Shadow::trade(Market market, const Settings& settings, Calibrator& costs, S
   }
 }
 
-/// Warms the strategies as the daemon did, and carries the positions over.
-void Shadow::adopt(JournalReader& journal, const Epoch& current) {
-  const Settings& settings = current.settings;
-  if (epoch == 0) progress.cash = progress.equity = settings.terms.cash;
+/// Keeps what a strategy would be shown that takes over with that much warm-up.
+void Shadow::forget_positions(Millis lead) {
+  for (PositionHistory& history : progress.histories) {
+    const auto after = history.upper_bound(Successor{.start = next, .warmup = lead}.first_candle(history));
+    if (after != history.begin()) history.erase(history.begin(), std::prev(after));
+  }
+}
 
-  std::vector<Book> books(settings.pairs.size());
+/// Carries the positions over, and the strategies as the daemon did.
+void Shadow::adopt(JournalReader& journal, const Change& change) {
+  const Settings& settings = change.epoch.settings;
+  if (epoch == 0) progress.cash = progress.equity = settings.terms.cash;
+  const double added = change.before != nullptr ? settings.terms.cash - change.before->settings.terms.cash : 0;
+  Progress after{progress.cash + added, progress.equity + added, std::vector<Book>(settings.pairs.size())};
+
+  std::vector<SavedState> saved(pairs.size());
+  if (change.states_fit)
+    saved = split_states(settings.strategy, settings.timeframe, pairs.size(), progress.states);
+  std::vector<std::optional<SavedState>> kept(settings.pairs.size());
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
     const Book& book = progress.books[pair];
-    const auto kept = std::ranges::find(settings.pairs, pairs[pair]);
-    if (kept != settings.pairs.end()) {
-      books[kept - settings.pairs.begin()] = book;
+    const std::size_t place = std::ranges::find(settings.pairs, pairs[pair]) - settings.pairs.begin();
+    if (place < settings.pairs.size()) {
+      after.books[place] = book;
+      after.histories[place] = std::move(progress.histories[pair]);
+      if (change.states_fit) kept[place] = std::move(saved[pair]);
     } else if (book.trip.is_open()) {
       // No more of this pair's candles will come, so the position is undone and makes no trade.
-      progress.cash -= book.trip.trade.profit;
+      after.cash -= book.trip.trade.profit;
     }
   }
-  progress.books = std::move(books);
-  take_over(progress, warmup_market(journal, current, next), settings.strategy, settings.terms,
-            current.is_promotion && epoch != current.id);
+
+  Succession succession(journal, change.epoch, next, change.is_promotion());
+  std::vector<SavedState> states;
+  for (std::size_t pair = 0; pair < settings.pairs.size(); ++pair) {
+    Book& book = after.books[pair];
+    states.push_back(kept[pair] ? std::move(*kept[pair])
+                                : succession.take_over(pair, after.histories[pair], book.trip.held, book.plan));
+  }
+  after.states = join_states(settings.strategy, settings.timeframe, states);
+  progress = std::move(after);
   pairs = settings.pairs;
 }
 

@@ -25,7 +25,8 @@ struct Shadow : Follower {
   std::set<Signal> open_signals() const;
 
  private:
-  void adopt(JournalReader& journal, const Epoch& current);
+  void adopt(JournalReader& journal, const Change& change);
+  void forget_positions(Millis lead);
   void trade(Market market, const Settings& settings, Calibrator& costs, Stretch& stretch);
 };
 

@@ -26,10 +26,23 @@ void insert_columns(Database& database, const Settings& settings, Millis time,
   }
 }
 
-void insert_holdings(Database& database, const std::string& pair, Millis time,
-                     const Holdings<double>& held) {
-  database.run("REPLACE INTO holdings VALUES (?, ?, ?)", pair, time,
-               std::span<const std::byte>(std::as_bytes(std::span(&held, 1))));
+std::span<const std::byte> bytes_of(const Holdings<double>& held) {
+  return std::as_bytes(std::span(&held, 1));
+}
+
+void add_capital(Database& database, const Decimal& capital) {
+  std::optional<std::string> cash;
+  Controls controls;
+  if (Rows row = database.query("SELECT cash, coalesce(controls, '{}') FROM checkpoint");
+      row.next()) {
+    if (row.type(0) != Rows::Type::null) cash = (row.decimal(0) + capital).text();
+    nlohmann::json::parse(row.text(1)).get_to(controls);
+  }
+  for (double* const mark : {&controls.peak_equity, &controls.day_equity}) {
+    if (*mark != 0) *mark += capital.to_double();
+  }
+  database.run("UPDATE checkpoint SET cash = ?, controls = ?", cash,
+               to_text(nlohmann::json(controls)));
 }
 
 struct RecordWriter {
@@ -55,12 +68,21 @@ struct RecordWriter {
     }
     insert_columns(*database, *settings, bar.time, bar.columns);
     for (const auto& [pair, held] : record.holdings)
-      insert_holdings(*database, name(pair), bar.time, held);
+      database->run("REPLACE INTO holdings VALUES (?, ?, ?)", name(pair), bar.time, bytes_of(held));
     database->run("INSERT INTO equity VALUES (?, ?, ?, ?, ?, ?)", bar.time, record.cash,
                   record.equity, record.lapse ? name_of(record.lapse->cause) : "",
                   record.lapse && record.lapse->is_late,
                   std::as_bytes(std::span(record.decisions)));
     database->run("UPDATE checkpoint SET last_bar = ?, candles = ?", bar.time, record.candles);
+  }
+
+  void operator()(const HoldingsAdopted& record) const {
+    for (const auto& [time, held] : record.history) {
+      database->run(
+          "REPLACE INTO adopted_holdings SELECT (SELECT max(id) + 1 FROM epochs), ?, ?, "
+          "coalesce(last_bar, 0), ? FROM checkpoint",
+          name(record.pair), time, bytes_of(held));
+    }
   }
 
   void operator()(const EntryWeighed& record) const {
@@ -219,18 +241,15 @@ void Journal::keep_candles(const std::string& pair, std::span<const Candle> cand
   });
 }
 
-void Journal::begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies,
-                          std::span<const Holdings<double>> held,
-                          std::span<const PlanChanged> plans) {
+void Journal::begin_epoch(const Epoch& epoch, const Takeover& takeover, const Decimal& capital) {
   transact(Durability::synced, [&] {
     database_.run("INSERT INTO epochs VALUES (?, ?, ?, ?, ?, ?)", epoch.id, epoch.start,
                   epoch.warmup, to_text(settings_json(epoch.settings)), epoch.due,
                   epoch.is_promotion);
-    for (const PlanChanged& plan : plans) RecordWriter{&database_, &epoch.settings, now()}(plan);
-    for (std::size_t pair = 0; pair < held.size(); ++pair) {
-      insert_holdings(database_, epoch.settings.pairs[pair], epoch.start - 1, held[pair]);
-    }
-    database_.run("UPDATE checkpoint SET strategies = ?", strategies);
+    for (const PlanChanged& plan : takeover.plans)
+      RecordWriter{&database_, &epoch.settings, now()}(plan);
+    if (!capital.is_zero()) add_capital(database_, capital);
+    database_.run("UPDATE checkpoint SET strategies = ?", takeover.strategies);
     database_.run("DELETE FROM plans WHERE pair NOT IN (SELECT value FROM json_each(?))",
                   to_text(epoch.settings.pairs));
   });

@@ -79,8 +79,8 @@ class Journal {
   void keep_columns(const Settings& settings, Millis from, Millis to,
                     const std::function<std::vector<double>(Millis close)>& values_before);
 
-  void begin_epoch(const Epoch& epoch, std::span<const std::byte> strategies,
-                   std::span<const Holdings<double>> held, std::span<const PlanChanged> plans);
+  /// `capital` is how much the cash grows by, for which the risk limits make allowance.
+  void begin_epoch(const Epoch& epoch, const Takeover& takeover, const Decimal& capital);
   void add_evaluation(const EvaluationRecord& evaluation);
   /// Adds it, or replaces the one of its id.
   void keep_round(const RoundRecord& round);

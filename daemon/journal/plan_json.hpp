@@ -1,4 +1,5 @@
 // A Plan and the Controls with named fields, for the journal and for the checkpoint of the shadow.
+// A field that an earlier format lacks takes its default.
 #pragma once
 
 #include "base/json.hpp"
@@ -11,9 +12,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Levels, stop, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bracket, fraction, distance, price, profit, has_profit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, side, adds, placed, tag, signal_time, signal_volume,
                                    limit, size, risk, candles_left, stop, target)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entry, exit, exit_tag, keep, levels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, entry, exit, exit_tag, keep, levels, inherits_stop)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandSale, quantity, proceeds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Controls, account, paused, by_drawdown, by_guard, blocked_pairs,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Controls, account, paused, by_drawdown, by_guard, blocked_pairs,
                                    hand_sales, peak_equity, day_equity, day, day_halted)
 
 }  // namespace lockstep

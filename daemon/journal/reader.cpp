@@ -1,9 +1,11 @@
 #include "daemon/journal/reader.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "backtest/names.hpp"
+#include "backtest/output.hpp"
 #include "base/time.hpp"
 #include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/schema.hpp"
@@ -22,6 +24,14 @@ int pair_index(const Settings& settings, const std::string& pair) {
 Candle candle_at(const Rows& row, int first) {
   return {row.integer(first),  row.real(first + 1), row.real(first + 2),
           row.real(first + 3), row.real(first + 4), row.real(first + 5)};
+}
+
+Holdings<double> holdings_at(const Rows& row, int column) {
+  Holdings<double> held;
+  const std::vector<std::byte> bytes = row.blob(column);
+  if (bytes.size() != sizeof held) throw std::runtime_error("the journal's holdings are damaged");
+  std::memcpy(static_cast<void*>(&held), bytes.data(), sizeof held);
+  return held;
 }
 
 double side_at(const Rows& row, int column) { return row.text(column) == side_name(-1) ? -1 : 1; }
@@ -81,7 +91,7 @@ std::vector<Epoch> JournalReader::epochs(std::int64_t first_id) {
        rows.next();) {
     epochs.push_back({rows.integer(0), rows.integer(1), rows.integer(2),
                       settings_from_json(Json::parse(rows.text(3)), folder_), rows.integer(4),
-                      rows.integer(5) != 0});
+                      rows.integer(5) != 0, adopted_pairs(rows.integer(0))});
   }
   return epochs;
 }
@@ -205,6 +215,53 @@ std::optional<Millis> JournalReader::first_candle() {
       "SELECT max((SELECT min(time) FROM candles), pruned_before) FROM checkpoint");
 }
 
+PositionHistory JournalReader::positions_shown(const std::string& pair, Millis from, Millis to) {
+  PositionHistory history;
+  for (Rows rows = database_.query(
+           "SELECT time, held FROM holdings WHERE pair = ?1 AND time < ?3 AND time >= coalesce("
+           "(SELECT max(time) FROM holdings WHERE pair = ?1 AND time <= ?2), 0)",
+           pair, from, to);
+       rows.next();) {
+    history[rows.integer(0)] = holdings_at(rows, 1);
+  }
+  return history;
+}
+
+PositionHistory JournalReader::positions_held(const std::string& pair, Millis from, Millis to,
+                                              std::int64_t epoch) {
+  PositionHistory history = positions_shown(pair, from, to);
+  for (Rows rows = database_.query(
+           "SELECT time, last_bar, held FROM adopted_holdings WHERE pair = ? AND epoch <= ? AND "
+           "time < ? ORDER BY epoch, time",
+           pair, epoch, to);
+       rows.next();) {
+    const Millis time = rows.integer(0);
+    history.erase(history.lower_bound(time), history.upper_bound(std::max(time, rows.integer(1))));
+    history[time] = holdings_at(rows, 2);
+  }
+  return history;
+}
+
+std::set<std::string> JournalReader::adopted_pairs(std::int64_t epoch) {
+  std::set<std::string> pairs;
+  // A journal is also read before it is migrated.
+  if (database_.integer("PRAGMA user_version") < 3) return pairs;
+  for (Rows rows = database_.query("SELECT pair FROM adopted_holdings WHERE epoch = ?", epoch);
+       rows.next();) {
+    pairs.insert(rows.text(0));
+  }
+  return pairs;
+}
+
+Terms JournalReader::terms_at(Millis time) {
+  Rows row = database_.query(
+      "SELECT json_extract(settings, '$.terms') FROM epochs WHERE start_time <= ? OR id = 1 "
+      "ORDER BY id DESC LIMIT 1",
+      time);
+  if (!row.next()) throw std::runtime_error("the journal is damaged: it has no epoch");
+  return terms_from_json(Json::parse(row.text(0)));
+}
+
 std::string JournalReader::account() {
   Rows row =
       database_.query("SELECT coalesce(json_extract(controls, '$.account'), '') FROM checkpoint");
@@ -229,9 +286,9 @@ EngineState JournalReader::engine_state(const Settings& settings) {
     state.bookmark = row.text(6);
     state.last_order = std::max(state.last_order, row.integer(7));
   }
-  if (Rows row = database_.query("SELECT equity FROM equity ORDER BY time DESC LIMIT 1");
+  if (Rows row = database_.query("SELECT equity, time FROM equity ORDER BY time DESC LIMIT 1");
       row.next()) {
-    state.equity = row.real(0);
+    state.equity = row.real(0) + (settings.terms.cash - terms_at(row.integer(1)).cash);
   }
   for (Rows rows = database_.query("SELECT asset, amount, value FROM outside_fees"); rows.next();) {
     state.outside_fees[rows.text(0)] = {rows.decimal(1), rows.real(2)};
@@ -284,7 +341,7 @@ void JournalReader::load_holdings(const Settings& settings, EngineState& state) 
   // CROSS JOIN fixes the order of the tables, so that the few open positions lead.
   for (Rows rows = database_.query(fmt::format(
            "SELECT {}, f.venue_id, f.time, f.quantity, f.price, f.fee, f.fee_asset, f.value,"
-           " p.dust_taken, f.realized, f.rate, f.holding_cost FROM open_positions p"
+           " p.dust_taken, f.realized, f.rate, f.holding_cost, f.fee_value FROM open_positions p"
            " CROSS JOIN orders o ON o.position = p.position"
            " CROSS JOIN fills f ON f.order_id = o.id ORDER BY f.id",
            order_columns));
@@ -312,8 +369,9 @@ void JournalReader::load_holdings(const Settings& settings, EngineState& state) 
                         ? std::nullopt
                         : std::optional(rows.decimal(first + 8)),
                     rows.real(first + 9),
-                    rows.decimal(first + 10)};
-    pair.holding->book(order, fill, settings.terms);
+                    rows.decimal(first + 10),
+                    rows.real(first + 11)};
+    pair.holding->book(order, fill, terms_at(fill.time));
 
     Rows close = database_.query(
         "SELECT close FROM candles WHERE time >= ? AND pair = ? ORDER BY time DESC LIMIT 1",

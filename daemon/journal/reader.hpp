@@ -11,6 +11,7 @@
 #include "daemon/engine/state.hpp"
 #include "daemon/settings.hpp"
 #include "kernels/market.hpp"
+#include "kernels/run.hpp"
 
 namespace lockstep {
 
@@ -65,6 +66,16 @@ class JournalReader {
   /// From here on, none has been.
   std::optional<Millis> first_candle();
 
+  /// What the strategy was shown at the closes of the candles that open in [from, to).
+  PositionHistory positions_shown(const std::string& pair, Millis from, Millis to);
+  /// The same, put right by what had been adopted from the venue when that epoch began.
+  PositionHistory positions_held(const std::string& pair, Millis from, Millis to,
+                                 std::int64_t epoch);
+  /// See Epoch::adopted. The epoch need not have begun.
+  std::set<std::string> adopted_pairs(std::int64_t epoch);
+
+  /// The costs and the capital under which that candle was traded.
+  Terms terms_at(Millis time);
   /// `settings` are those of the latest epoch.
   EngineState engine_state(const Settings& settings);
 

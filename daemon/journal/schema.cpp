@@ -255,6 +255,17 @@ INSERT INTO lasting_matches SELECT * FROM matches;
 DROP TABLE matches;
 ALTER TABLE lasting_matches RENAME TO matches;
 CREATE INDEX matches_by_trade ON matches (trade_id);
+)sql",
+                                R"sql(
+-- What was really held while the strategy was shown something else, as the venue's history told.
+CREATE TABLE adopted_holdings (
+  epoch INTEGER NOT NULL,  -- the first whose strategy is warmed with it
+  pair TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  last_bar INTEGER NOT NULL,  -- `holdings` is right again after this
+  held BLOB NOT NULL,
+  PRIMARY KEY (pair, epoch, time)
+) STRICT, WITHOUT ROWID;
 )sql"};
 
 }  // namespace

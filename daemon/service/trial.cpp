@@ -1,6 +1,5 @@
 #include "daemon/service/trial.hpp"
 
-#include "backtest/adapt/warming.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "daemon/briefing.hpp"
@@ -8,15 +7,18 @@
 #include "daemon/epochs.hpp"
 #include "daemon/evaluation/checkpoint.hpp"
 #include "daemon/journal/schema.hpp"
+#include "daemon/succession.hpp"
 
 namespace lockstep {
 namespace {
 
 void try_strategy(JournalReader& journal, Epoch epoch, const Config& config) {
   epoch.settings = retuned(epoch.settings, config);
-  const std::vector<Holdings<double>> flat(epoch.settings.pairs.size());
-  warm_up(warmup_market(journal, epoch, journal.next_candle().value_or(epoch.start)),
-          epoch.settings.strategy, config.terms, flat);
+  Succession succession(journal, epoch, journal.next_candle().value_or(epoch.start), false);
+  for (std::size_t pair = 0; pair < epoch.settings.pairs.size(); ++pair) {
+    Plan plan;
+    succession.take_over(pair, succession.live_history(pair), {}, plan);
+  }
 }
 
 std::string try_current(JournalReader& journal, const Config& config) {

@@ -28,7 +28,7 @@ struct Layout {
   static Layout of(const Job& job, std::size_t window_slots, std::size_t state_size) {
     const std::size_t kept = job.is_one_real_pair() ? 0 : job.pairs;
     Layout layout{.holdings = window_slots * job.pairs};
-    layout.states = layout.holdings + kept * Ledger::holdings_fields;
+    layout.states = layout.holdings + kept * Ledger::fields;
     layout.attention = layout.states + kept * words_of(state_size);
     layout.books = layout.attention + kept * words_of(sizeof(Attention));
     layout.path = layout.books + kept * words_of(sizeof(Book));

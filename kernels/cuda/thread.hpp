@@ -100,7 +100,7 @@ class GpuThread {
   LOCKSTEP_FN void run_one_pair() const {
     Book book;
     Attention attention;
-    double holdings[Ledger::holdings_fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+    double holdings[Ledger::fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
     WindowPlan windows = launch_.windows;
     Setup<double> setup(launch_.job.timeframe, in_turns(0), &windows, warp_threads);
     S strategy = make_strategy<S>(block(), setup);
