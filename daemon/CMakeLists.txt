@@ -7,9 +7,9 @@ lockstep_layer(
   api/listings.cpp api/metrics.cpp api/openapi.cpp
   config/changes.cpp config/config.cpp config/live.cpp config/oversight.cpp
   config/secret_source.cpp config/section.cpp
-  engine/alerts.cpp engine/control.cpp engine/converge.cpp engine/engine.cpp engine/entries.cpp
+  engine/adoption.cpp engine/alerts.cpp engine/control.cpp engine/converge.cpp engine/engine.cpp engine/entries.cpp
   engine/fills.cpp engine/hand_sales.cpp engine/holding.cpp engine/margin.cpp engine/order_state.cpp
-  engine/reconcile.cpp engine/risk.cpp
+  engine/reconcile.cpp engine/risk.cpp engine/stops.cpp
   evaluation/calibration.cpp evaluation/casebook.cpp evaluation/checkpoint.cpp
   evaluation/decision_check.cpp evaluation/evaluate.cpp evaluation/evaluator.cpp
   evaluation/evidence.cpp evaluation/follower.cpp evaluation/ghost.cpp evaluation/guards.cpp

@@ -41,12 +41,14 @@ std::optional<Notice> describe_takeover(const std::string& pair, const Plan& bef
                                         const Plan& after) {
   if (after.exit != before.exit || after.keep != before.keep ||
       after.entry.side != before.entry.side) {
-    return Notice{"promotion",
-                  pair + ": the new parameters would not hold or enter this position, so it is given up"};
+    return Notice{
+        "promotion",
+        pair + ": the new parameters would not hold or enter this position, so it is given up"};
   }
   if (!after.inherits_stop || after.levels.stop == 0) return std::nullopt;
-  return Notice{"promotion", fmt::format("{}: the stop stays at {}, until the strategy's own is as near",
-                                         pair, after.levels.stop)};
+  return Notice{"promotion",
+                fmt::format("{}: the stop stays at {}, until the strategy's own is as near", pair,
+                            after.levels.stop)};
 }
 
 /// A promotion holds until the configured parameters change, and weights while feedback is on.
@@ -168,7 +170,8 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   if (latest) {
     demand_same(journal, "the market", latest->settings.market, settings.market);
     const bool still_loads = latest->settings.strategy.module != nullptr;
-    if (still_loads && adopted.empty() && settings_json(latest->settings) == settings_json(settings))
+    if (still_loads && adopted.empty() &&
+        settings_json(latest->settings) == settings_json(settings))
       return std::nullopt;
   }
   const Millis start = journal.next_candle().value_or(present);
@@ -205,7 +208,8 @@ TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::stri
       !is_traded || std::ranges::count(epoch.settings.strategy.module->other_pairs, pair) > 0;
   Succession succession(journal, epoch, epoch.start, false);
   for (std::size_t held = 0; before && held < traded.size(); ++held) {
-    if ((!is_watched && traded[held] != pair) || keeps_state(*before, epoch, traded[held])) continue;
+    if ((!is_watched && traded[held] != pair) || keeps_state(*before, epoch, traded[held]))
+      continue;
     const Millis first = succession.first_candle(succession.live_history(held));
     const Millis kept = std::max(journal.first_candle().value_or(end_of_time),
                                  journal.first_candle(pair).value_or(end_of_time));
@@ -218,7 +222,8 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   const Settings& settings = epoch.settings;
   const std::optional<Epoch> before = journal.latest_epoch();
   const EngineState state = before ? journal.engine_state(before->settings) : EngineState();
-  const std::vector<std::string> earlier = before ? before->settings.pairs : std::vector<std::string>();
+  const std::vector<std::string> earlier =
+      before ? before->settings.pairs : std::vector<std::string>();
   std::vector<SavedState> saved;
   if (before && has_same_strategy(before->settings, settings))
     saved = split_states(settings.strategy, settings.timeframe, earlier.size(), state.strategies);
@@ -250,11 +255,13 @@ Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epo
   Epoch whole = epoch;
   whole.adopted = reader.adopted_pairs(epoch.id);
   Takeover takeover = prepare_takeover(reader, whole);
-  const double before = epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
+  const double before =
+      epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
   const Decimal capital = Decimal::from(epoch.settings.terms.cash) - Decimal::from(before);
   if (!capital.is_zero()) {
-    takeover.notices.push_back({"capital", fmt::format("the capital has gone from {} to {}, which is no profit or loss",
-                                                       before, epoch.settings.terms.cash)});
+    takeover.notices.push_back(
+        {"capital", fmt::format("the capital has gone from {} to {}, which is no profit or loss",
+                                before, epoch.settings.terms.cash)});
   }
   journal.begin_epoch(epoch, takeover, capital);
   return takeover;

@@ -23,13 +23,13 @@ bool is_urgent(const Record& record, Mode mode) {
 
 Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings,
                const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
-               Observer observer)
+               Observer observer, const OrderMark& mark)
     : journal_(journal),
       briefer_(reader, settings, std::move(columns)),
-      engine_(settings, reader.engine_state(settings), limits),
+      engine_(settings, reader.engine_state(settings), limits, mark),
+      resumption_(reader.resumption(settings)),
       observer_(std::move(observer)),
-      broker_(make_broker(engine_.state().order_prefix(),
-                          [this](const BrokerEvent& event) { receive(event); })) {}
+      broker_(make_broker(engine_.mark(), [this](const BrokerEvent& event) { receive(event); })) {}
 
 void Trader::pass_rates() {
   for (int pair = 0; pair < std::ssize(engine_.settings().pairs); ++pair)
@@ -37,7 +37,7 @@ void Trader::pass_rates() {
 }
 
 void Trader::recover(const VenueRules& rules) {
-  broker_->resume(engine_.state().bookmark);
+  broker_->resume(resumption_);
   pass_rates();
   broker_->observe(rules);
   engine_.set_turns(briefer_.turns());
@@ -67,6 +67,16 @@ void Trader::on_rules(const VenueRules& rules) {
   perform(engine_.on_rules(rules));
 }
 
+void Trader::on_clock(Millis now) {
+  // Each try writes all that is waiting, so they are few.
+  constexpr Millis between_tries = 5 * millis_per_second;
+  if (is_behind_ && now >= retry_at_) {
+    retry_at_ = now + between_tries;
+    commit(Journal::Durability::synced);
+  }
+  perform(engine_.on_clock(now));
+}
+
 std::string Trader::instruct(const Instruction& instruction) {
   Actions actions = engine_.on_instruction(instruction);
   std::string done = std::get<Notice>(actions.records.front()).text;
@@ -78,6 +88,7 @@ std::string Trader::instruct(const Instruction& instruction) {
 
 void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch) {
   flush();
+  if (is_behind_) throw DiskFull("the journal's disk is full");
   Actions actions = engine_.take_over(epoch.settings, journal_epoch(journal_, reader, epoch));
   briefer_.screen_by(reader, epoch.settings);
   engine_.set_turns(briefer_.turns());
@@ -85,13 +96,28 @@ void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch) {
 }
 
 void Trader::flush(Journal::Durability durability) {
-  if (unwritten_.empty()) return;
+  if (!unwritten_.empty() && !is_behind_) commit(durability);
+  const std::vector<Record> news(unwritten_.begin() + static_cast<std::ptrdiff_t>(told_),
+                                 unwritten_.end());
+  told_ = unwritten_.size();
+  if (observer_) std::ranges::for_each(news, observer_);
+}
+
+void Trader::commit(Journal::Durability durability) {
   const bool has_bar = std::ranges::any_of(
       unwritten_, [](const Record& record) { return std::holds_alternative<BarDecided>(record); });
-  journal_.commit(unwritten_, engine_.settings(),
-                  has_bar ? engine_.strategies().save() : std::vector<std::byte>(), durability);
+  try {
+    journal_.commit(unwritten_, engine_.settings(),
+                    has_bar ? engine_.strategies().save() : std::vector<std::byte>(), durability);
+  } catch (const DiskFull&) {
+    if (engine_.settings().mode != Mode::live) throw;
+    is_behind_ = true;
+    return;
+  }
+  is_behind_ = false;
   const std::vector<Record> written = std::exchange(unwritten_, {});
-  if (observer_) std::ranges::for_each(written, observer_);
+  const auto news = std::span(written).subspan(std::exchange(told_, 0));
+  if (observer_) std::ranges::for_each(news, observer_);
 }
 
 /// A broker may answer from inside a request. Such answers queue, so the engine sees one at a time.
@@ -119,10 +145,16 @@ void Trader::perform(Actions actions) {
       flush();
     }
     for (const Request& request : actions.requests) {
-      if (journal_.has_room() || !withhold(request)) send(request);
+      // The disk may have filled as this very entry was journalled.
+      if (!has_room() && request.kind == Request::Kind::place &&
+          request.order.role == OrderRole::entry) {
+        inbox_.emplace_back(OrderRejected{request.order.id, "the journal's disk is full"});
+      } else {
+        send(request);
+      }
     }
 
-    if (had_room_ != journal_.has_room()) {
+    if (had_room_ != has_room()) {
       had_room_ = !had_room_;
       actions = engine_.on_journal_room(had_room_);
     } else if (!inbox_.empty()) {
@@ -132,24 +164,8 @@ void Trader::perform(Actions actions) {
       break;
     }
   }
-  if (urgent || unwritten_.size() >= most_unwritten) flush();
+  if (urgent || unwritten_.size() - told_ >= most_unwritten) flush();
   performing_ = false;
-}
-
-/// The disk filled as this request was journalled. The next write may fail for good, so nothing is
-/// begun that needs one to end safely.
-bool Trader::withhold(const Request& request) {
-  const OrderTicket& order = request.order;
-  const std::string reason = "the journal's disk is full";
-  if (request.kind == Request::Kind::place && order.role == OrderRole::entry) {
-    inbox_.emplace_back(OrderRejected{order.id, reason});
-  } else if ((request.kind == Request::Kind::cancel || request.kind == Request::Kind::retire) &&
-             order.role != OrderRole::entry && engine_.has_stop_order(order.pair)) {
-    inbox_.emplace_back(CancelRefused{order.id, reason});
-  } else {
-    return false;
-  }
-  return true;
 }
 
 void Trader::send(const Request& request) {

@@ -14,6 +14,7 @@
 #include "base/decimal.hpp"
 #include "base/names.hpp"
 #include "exchange/market_events.hpp"
+#include "exchange/order_mark.hpp"
 #include "exchange/venue_rules.hpp"
 
 namespace lockstep {
@@ -115,13 +116,46 @@ struct Financing {
   Millis time = 0;
   Decimal amount;
 };
-using Posting =
-    std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit, Financing>;
+/// An order with the daemon's mark that its journal lacks, as after a restore. It has a negative
+/// id, by which the postings after it in the same stretch tell of it.
+struct OrderFound {
+  OrderTicket ticket;
+  bool opens = false;  ///< It is the first entry of a position.
+  Decimal dust;        ///< What that position must have taken over from earlier ones.
+};
+/// The latest stop and target that such orders have given a position. 0 is no news.
+struct LevelsFound {
+  int pair = 0;
+  Decimal stop;
+  Decimal target;
+};
+/// While the daemon was away and no order of its own rested, someone else sold so many coins. They
+/// may have been the position's.
+struct UnmarkedSale {
+  int pair = 0;
+  Decimal quantity;
+};
+using Posting = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit,
+                             Financing, OrderFound, LevelsFound, UnmarkedSale>;
 /// A stretch of a venue's log. It is journalled in one commit with the bookmark, from which the
 /// broker goes on after a restart, so that nothing in it is missed or booked twice.
 struct Postings {
   std::vector<Posting> entries;
-  std::string bookmark;
+  std::string bookmark;  ///< Empty where the journal's orders serve as one.
+  /// The pairs whose past is now known up to the start. No real order is placed before that.
+  std::vector<int> caught_up;
+};
+
+/// How much of the venue's past the journal knows.
+struct Resumption {
+  std::string bookmark;                    ///< That of the last Postings.
+  std::vector<std::string> latest_orders;  ///< [pair]. The venue's id of each, or empty.
+  Millis since = 0;                        ///< When the journal began.
+};
+
+/// An order with the daemon's mark has been sent by another daemon that is running too.
+struct OtherDaemon {
+  std::string client_id;
 };
 
 /// Whose account the keys open. It comes before anything is asked or said of an order.
@@ -144,7 +178,7 @@ struct Statement {
 
 using BrokerEvent =
     std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown, CancelRefused, Fill,
-                 Offer, AccountNamed, Contact, Statement, Postings>;
+                 Offer, AccountNamed, Contact, Statement, Postings, OtherDaemon>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {
@@ -160,8 +194,8 @@ class Broker {
   /// Ends a stop or a target that a successor or an exit is about to follow. A venue that moves
   /// levels in place may keep it until then, and reports a fill meanwhile as a VenueExit.
   virtual void retire(const OrderTicket& order) { cancel(order); }
-  /// Before any other call: that of the last Postings, or empty.
-  virtual void resume(const std::string& /*bookmark*/) {}
+  /// Before any other call.
+  virtual void resume(const Resumption& /*journalled*/) {}
   /// Asks what became of an order from before a restart.
   virtual void query(const OrderTicket& order) = 0;
 

@@ -33,11 +33,10 @@ struct Listing {
     return (Decimal::from(stop) * Decimal::from(0.99))
         .truncated(Decimal::from(instrument.tick.size()));
   }
-  /// Whether it would take a stop at that level while the market is at `price`.
+  /// Whether its price filters let a stop at that level in while the market is at `price`.
   bool takes_stop(double stop, double price) const {
-    if (market_stops) return stop >= min_price;
-    const double limit = limit_of_stop(stop).to_double();
-    return limit_stops && limit >= min_price && limit >= lowest_sale * price;
+    const double lowest = market_stops ? stop : limit_of_stop(stop).to_double();
+    return (market_stops || limit_stops) && lowest >= min_price && lowest >= lowest_sale * price;
   }
 };
 

@@ -116,9 +116,7 @@ class Loop {
             field(pair, 8), field(pair, 9),
             field(pair, 10)};
   }
-  LOCKSTEP_FN Real field(int pair, int index) const {
-    return copy_of(place_of(pair, index));
-  }
+  LOCKSTEP_FN Real field(int pair, int index) const { return copy_of(place_of(pair, index)); }
   LOCKSTEP_FN Real& place_of(int pair, int index) const {
     return holdings_[(pair * Ledger::fields + index) * Machine::spacing];
   }
@@ -242,9 +240,9 @@ class Loop {
     const Mask<Real> keeps_stop =
         position.is_open() && (wishes.has_unusable_stop || inherits_stop(pair));
     const Mask<Real> due =
-        keeps_stop ||
-        may_fill(wishes, position, (one_pair ? next : job_.side(next_cell, -1)).low - attention.tick,
-                 (one_pair ? next : job_.side(next_cell, 1)).high + attention.tick);
+        keeps_stop || may_fill(wishes, position,
+                               (one_pair ? next : job_.side(next_cell, -1)).low - attention.tick,
+                               (one_pair ? next : job_.side(next_cell, 1)).high + attention.tick);
     const bool next_is_unknown = last || !present(next);
     if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
       return false;

@@ -38,7 +38,7 @@ class StrategyStates {
   std::size_t pairs_;
   std::size_t size_ = 0;
   std::size_t windows_size_ = 0;  ///< Of one pair, in bytes.
-  AlignedDoubles memory_;  ///< The states, and after them the arena.
+  AlignedDoubles memory_;         ///< The states, and after them the arena.
   std::byte* bytes_ = nullptr;
   std::vector<std::size_t> window_addresses_;  ///< Where in a state they lie.
 };

@@ -84,6 +84,7 @@ SavedState Successor::take_over(const Market& past, const PositionHistory& histo
 
   if (held.quantity > 0) {
     const double stop = stop_of(asked, shown, held, terms, past.instruments().front());
+    if (plan.levels.stop == 0) plan.levels.stop = stop;
     plan.inherits_stop = is_looser(stop, plan.levels.stop, held.side) &&
                          (is_promotion || plan.inherits_stop || !asked.has_unusable_stop);
   } else if (is_promotion) {

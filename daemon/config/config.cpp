@@ -213,7 +213,7 @@ void read_account(const Section& top, Config& config) {
 void read_risk(const Section& top, RiskLimits& limits) {
   const Section risk =
       top.section("risk", {"max_order", "max_position", "max_daily_loss", "max_drawdown",
-                           "max_orders_a_minute", "price_band", "max_signal_age"});
+                           "max_orders_a_minute", "price_band", "max_signal_age", "require_stop"});
   const auto read = [&](const char* key, double largest, double& limit) {
     risk.number(float_param(key, 0, 0, largest), [&](double value) { limit = value; });
   };
@@ -226,6 +226,7 @@ void read_risk(const Section& top, RiskLimits& limits) {
   risk.number(int_param("max_orders_a_minute", 0, 0, 100'000),
               [&](double count) { limits.max_orders_a_minute = static_cast<int>(count); });
   risk.text("max_signal_age", [&](const auto& text) { limits.max_signal_age = duration_of(text); });
+  risk.toggle("require_stop", [&](bool is_on) { limits.require_stop = is_on; });
 }
 
 void read_retention(const Section& top, std::optional<Millis>& keep) {
@@ -326,6 +327,7 @@ Config load_config(const fs::path& file) {
   // Secrets leave the environment before the strategy's compiler could inherit them.
   if (config.mode == Mode::live) {
     if (!service_state(file)) top.require("state", R"("live-state")");
+    config.bot_name = weakly_canonical(absolute(file).parent_path()) / file.filename();
     read_live(top, market_section(top), folder, config);
   } else {
     top.refuse(
@@ -338,6 +340,7 @@ Config load_config(const fs::path& file) {
   read_pair_list(top, config.pair_list);
   read_strategy(top, folder, config);
   read_account(top, config);
+  config.risk.require_stop = config.mode == Mode::live;
   read_risk(top, config.risk);
   read_evaluation(top, config.evaluation);
   config.policy = read_policy(top, config.strategy);

@@ -59,6 +59,7 @@ struct Config {
   PairListRules pair_list;
   std::vector<std::filesystem::path> column_files;
   std::size_t warmup_candles = 1000;
+  std::string bot_name;         ///< What OrderMark::bot is made of: live.name, or the file's path.
   std::filesystem::path store;  ///< Empty for the usual one.
   std::string store_source;     ///< Empty for the venue's own.
   Millis candle_deadline = 5 * millis_per_second;

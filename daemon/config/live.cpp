@@ -93,7 +93,7 @@ void read_live(const Section& top, const Section& market, const std::filesystem:
                Config& config) {
   top.refuse("paper", R"(has no effect on real orders; remove it, or set mode = "paper")");
 
-  const Section live = top.section("live", {"host", "account_url", "api_key", "api_secret",
+  const Section live = top.section("live", {"name", "host", "account_url", "api_key", "api_secret",
                                             "recv_window", "give_up_after", "reconcile_every"});
   if (config.venue.needs_token) {
     read_token_hosts(live, market, config.venue);
@@ -102,6 +102,7 @@ void read_live(const Section& top, const Section& market, const std::filesystem:
     read_keys(live, folder, config);
   }
   read_timing(live, config.venue, config.account);
+  live.text("name", [&](const auto& name) { config.bot_name = name; });
 }
 
 void check_live_account(const Section& account, const Config& config) {

@@ -4,10 +4,20 @@
 
 namespace lockstep {
 
+std::string Engine::describe_other_daemon() const {
+  return fmt::format(
+      "the order {} bears this daemon's mark, and it did not send it; stop the other daemon that "
+      "runs "
+      "on a copy of this folder or configuration, leave the stops at the venue, and run `lockstep "
+      "resume`",
+      excerpt(state_.controls.other_daemon));
+}
+
 /// Those that an entry does not wait out.
 std::vector<std::string> Engine::lasting_blocks() const {
   std::vector<std::string> blocks = differences_;
   const Controls& controls = state_.controls;
+  if (!controls.other_daemon.empty()) blocks.push_back(describe_other_daemon());
   if (!controls.paused.empty()) blocks.push_back("the daemon is paused: " + controls.paused);
   if (controls.day_halted) blocks.emplace_back("today's loss has reached risk.max_daily_loss");
   if (!journal_has_room_) blocks.emplace_back(short_of_room);
@@ -18,7 +28,7 @@ std::vector<std::string> Engine::entry_blocks() const {
   std::vector<std::string> blocks = lasting_blocks();
   if (!trouble_.empty()) {
     blocks.push_back(trouble_);
-  } else if (!reconciled_) {
+  } else if (!reconciled_ || !is_caught_up()) {
     blocks.emplace_back("the account has not been reconciled yet");
   }
   return blocks;
@@ -26,6 +36,8 @@ std::vector<std::string> Engine::entry_blocks() const {
 
 std::vector<std::string> Engine::alerts() const {
   std::vector<std::string> alerts;
+  if (!state_.controls.other_daemon.empty()) alerts.push_back(describe_other_daemon());
+  if (!journal_has_room_) alerts.emplace_back(short_of_room);
   for (int pair = 0; pair < pair_count(); ++pair) {
     const PairState& own = state_.pairs[pair];
     const std::string& name = settings_.pairs[pair];
@@ -46,9 +58,11 @@ std::vector<std::string> Engine::alerts() const {
 
 std::vector<std::string> Engine::faults() const {
   std::vector<std::string> faults;
+  if (!journal_has_room_) faults.emplace_back(short_of_room);
   for (int pair = 0; pair < pair_count(); ++pair) {
-    if (protection(pair) == Protection::bare)
-      faults.push_back(settings_.pairs[pair] + ": no stop rests at the venue");
+    const std::string why = working_[pair].is_unprotected ? why_unprotected(pair) : "";
+    if (!why.empty())
+      faults.push_back(fmt::format("{} is unprotected: {}", settings_.pairs[pair], why));
   }
   return faults;
 }
@@ -71,6 +85,25 @@ std::vector<std::string> Engine::alerts_of_position(int pair) const {
     alerts.emplace_back("the venue has not said whether it has the stop");
   } else if (guard == Protection::no_stop && is_live()) {
     alerts.emplace_back("the strategy has set no stop, so nothing guards the position");
+  } else if (working.is_unprotected && guard == Protection::watched) {
+    alerts.push_back(why_unprotected(pair) + ", so the daemon watches the price itself");
+  }
+  if (working.keeps_good_stop) {
+    alerts.push_back(fmt::format("the strategy asks for a stop that is no price, so it stays at {}",
+                                 plan.levels.stop));
+  }
+  if (const Order* const stop = working[OrderRole::stop];
+      stop != nullptr && is_resting(stop->state) && !stop->ticket.at_market()) {
+    const double wanted = levels_on_tick(pair).stop;
+    const bool is_stuck = wanted > 0 && (working.setbacks.stop.bars(wanted) ||
+                                         !can_replace_stop(pair, wanted, stop->remaining()));
+    if (is_stuck && stop->ticket.price != Decimal::from(wanted)) {
+      alerts.push_back(fmt::format("the venue does not take a stop at {}, so the one at {} stays",
+                                   wanted, stop->ticket.price.text()));
+    } else if (is_stuck && plan.exit && plan.keep > 0) {
+      alerts.emplace_back(
+          "a partial exit waits, because the venue would take no stop for the rest");
+    }
   }
   if (!sold_by_hand(pair).is_zero()) {
     alerts.emplace_back("a sale by hand is booked once its stop and target are cancelled");

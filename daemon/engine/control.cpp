@@ -46,19 +46,22 @@ std::string Engine::resume() {
   // Only a limit that was broken is measured afresh.
   controls.paused.clear();
   controls.by_guard = false;
+  controls.other_daemon.clear();
+  controls.doubted_coins.clear();
   if (std::exchange(controls.by_drawdown, false)) controls.peak_equity = 0;
   if (std::exchange(controls.day_halted, false)) controls.day_equity = 0;
   const std::string done = controls == state_.controls ? "it was not paused" : "resumed";
+  const bool had_doubts = !state_.controls.doubted_coins.empty();
   set_controls(controls);
+  update_differences();
+  for (int pair = 0; had_doubts && pair < pair_count(); ++pair) converge(pair);
   const std::vector<std::string> blocks = entry_blocks();
   return blocks.empty() ? done : done + ", but entries still wait, because " + blocks.front();
 }
 
 std::string Engine::pause(const Instruction& instruction) {
   Controls controls = state_.controls;
-  const bool is_restored = controls.paused.starts_with(restored_from_backup);
-  if (is_restored && instruction.kind != Kind::flatten) return "paused already: " + controls.paused;
-  if (controls.paused.empty() || is_restored) {
+  if (controls.paused.empty()) {
     controls.by_guard = !instruction.guard.empty();
     controls.paused = controls.by_guard ? instruction.guard : "an operator asked for it";
   }
@@ -83,7 +86,8 @@ std::string Engine::set_blocked(const std::string& pair, bool blocked) {
 }
 
 std::string Engine::exit_caveat() const {
-  if (!journal_has_room_) return ", once the journal's disk has room";
+  if (!state_.controls.doubted_coins.empty())
+    return ", but for coins that may have been sold by hand";
   if (std::ranges::any_of(working_, &Working::is_closed))
     return ", where the market is open and else once it opens";
   return trouble_.empty() ? "" : ", though " + trouble_;

@@ -30,9 +30,9 @@ Decimal Engine::Working::committed() const {
 }
 
 void Engine::converge(int pair) {
-  book_hand_sale(pair);
+  if (!working_[pair].awaits_history) book_hand_sale(pair);
   close_if_done(pair);
-  if (is_posting_) return;
+  if (is_posting_ || working_[pair].awaits_history) return;
   converge_entry(pair);
   converge_exits(pair);
 }
@@ -47,7 +47,7 @@ void Engine::converge_entry(int pair) {
   }
   // Past its time it rests on, for as long as what it has bought is too little to sell.
   const bool would_strand = own.holding && entry->ticket.is_limit && !own.plan.exit &&
-                            !working.setbacks.passed &&
+                            !working.setbacks.passed && draining_ != Draining::for_good &&
                             state_.controls.allows(settings_.pairs[pair]) &&
                             coverable(pair, own.holding->quantity()).is_zero();
   if (!would_strand) cancel(*entry);
@@ -62,8 +62,6 @@ bool Engine::exits_must_wait(int pair) const {
     return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
   });
   if (must_hear_first || !working.listing.trades()) return true;
-  // The position may have been sold since, and then the coins are not its own.
-  if (state_.controls.paused.starts_with(restored_from_backup)) return true;
   // Coins that are bare at a real venue cannot wait for the present.
   const auto& holding = state_.pairs[pair].holding;
   return working.catching_up && holding &&
@@ -77,7 +75,7 @@ void Engine::converge_exits(int pair) {
   const Setbacks& setbacks = working.setbacks;
   const Decimal held = own.holding ? own.holding->quantity() : Decimal();
   const Decimal present =
-      std::min(held - sold_by_hand(pair), std::max(held - working.missing, working.committed()));
+      std::min(held - sold_by_hand(pair), std::max(held - missing(pair), working.committed()));
   Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
   if (setbacks.passed) kept = Decimal();
   if (setbacks.exit_refused || (is_live() && working.is_closed)) kept = present;
@@ -105,7 +103,7 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   const Setbacks& setbacks = working.setbacks;
   Levels wanted;
   if (quantity > Decimal() && !setbacks.stop_refused && setbacks.passed != OrderRole::stop) {
-    wanted = levels_on_tick(pair);
+    wanted = {stop_to_rest(pair, quantity), levels_on_tick(pair).target};
   }
   if (setbacks.passed || setbacks.target.bars(wanted.target) ||
       (wanted.stop > 0 && !working.listing.linked_orders)) {
@@ -116,7 +114,9 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   Order* const target = working[OrderRole::target];
   if (covers(stop, wanted.stop, quantity) && covers(target, wanted.target, quantity)) return true;
   if (stop != nullptr || target != nullptr) {
-    if (setbacks.cancel_refused || (!journal_has_room_ && has_stop_order(pair))) return false;
+    const bool would_bare = stop != nullptr && wanted.stop > 0 && sold_by_hand(pair).is_zero() &&
+                            !can_replace_stop(pair, wanted.stop, quantity);
+    if (setbacks.cancel_refused || would_bare) return false;
     const Plan& plan = state_.pairs[pair].plan;
     if (stop != nullptr) cancel(*stop, withdrawal_of(plan.levels.stop, plan, quantity));
     if (target != nullptr) cancel(*target, withdrawal_of(plan.levels.target, plan, quantity));
@@ -165,32 +165,6 @@ Decimal Engine::coverable(int pair, const Decimal& quantity) const {
   return part * price >= Decimal::from(listing.instrument.min_value) ? part : Decimal();
 }
 
-/// Stands in for a stop or a target that does not rest at the venue, and for a stop whose limit the
-/// price has jumped over.
-void Engine::watch_levels(int pair) {
-  Working& working = working_[pair];
-  if (!state_.pairs[pair].holding || working.setbacks.passed == OrderRole::stop) return;
-  Levels unwatched = levels_on_tick(pair);
-  if (working[OrderRole::target] != nullptr || working.setbacks.passed) unwatched.target = 0;
-  const double side = side_of(pair);
-  const double price = exit_price(pair);
-  if (working[OrderRole::stop] != nullptr && reaches_stop(unwatched, side, price)) {
-    const Listing& listing = working.listing;
-    unwatched.stop = listing.market_stops ? 0 : listing.limit_of_stop(unwatched.stop).to_double();
-  }
-  const bool is_stop = reaches_stop(unwatched, side, price);
-  if (!is_stop && !passes_target(unwatched, side, price)) return;
-  pass_level(pair, is_stop ? OrderRole::stop : OrderRole::target);
-  converge(pair);
-}
-
-void Engine::pass_level(int pair, OrderRole level) {
-  if (!state_.pairs[pair].holding) return;
-  Working& working = working_[pair];
-  if (working.setbacks.passed != OrderRole::stop) working.setbacks.passed = level;
-  withdraw_entry(pair);
-}
-
 void Engine::withdraw_entry(int pair) {
   Plan plan = state_.pairs[pair].plan;
   if (plan.entry.placed) plan.drop_entry();
@@ -204,23 +178,6 @@ bool Engine::forgive(int pair) {
   setbacks.stop_refused = setbacks.exit_refused = setbacks.cancel_refused = false;
   setbacks.unasked_ends = 0;
   return any;
-}
-
-Protection Engine::protection(int pair) const {
-  const PairState& own = state_.pairs[pair];
-  if (!own.holding) return Protection::no_stop;
-  const Working& working = working_[pair];
-  const Order* const stop = working[OrderRole::stop];
-  const Decimal& held = own.holding->quantity();
-  if (stop != nullptr && is_resting(stop->state) &&
-      working.committed() >=
-          held.truncated(Decimal::from(settings_.instruments[pair].lot.size()))) {
-    return Protection::resting;
-  }
-  if (stop != nullptr && !is_resting(stop->state)) return Protection::unknown;
-  if (coverable(pair, held).is_zero()) return Protection::too_small;
-  if (own.plan.levels.stop == 0) return Protection::no_stop;
-  return trouble_.empty() && working.listing.trades() ? Protection::watched : Protection::bare;
 }
 
 }  // namespace lockstep

@@ -19,9 +19,10 @@ std::unique_ptr<StrategyStates> restored(const Settings& settings,
 
 }  // namespace
 
-Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
+Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits, OrderMark mark)
     : settings_(std::move(settings)),
       state_(std::move(state)),
+      mark_{state_.bot_id, std::move(mark.bot), std::move(mark.run)},
       strategies_(restored(settings_, state_.strategies)),
       risk_(limits),
       working_(settings_.pairs.size()),
@@ -38,8 +39,11 @@ Actions Engine::start(const VenueRules& rules) {
   for (auto& [id, order] : state_.orders) {
     apply(order, OrderEvent::contact_lost, "the daemon was restarted");
     actions_.requests.push_back({Request::Kind::query, order.ticket});
+    if (order.ticket.role == OrderRole::stop && !order.ticket.venue_id.empty())
+      working_[order.ticket.pair].accepted_stop = order.ticket.price.to_double();
   }
   for (int pair = 0; pair < pair_count(); ++pair) {
+    working_[pair].awaits_history = is_live();
     working_[pair].catching_up = !is_live() && settings_.fills != PaperFills::candle;
     working_[pair].bid = working_[pair].ask = state_.pairs[pair].last_close;
     working_[pair].is_closed = is_live() && rules.pairs.at(pair).has_hours;
@@ -134,23 +138,16 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   }
   const Context context(candle, settings_.timeframe, bar.others.data(),
                         bar.columns.data() + pair * settings_.strategy.module->columns.size());
-  const Holdings<double> held = own.held(plan.entry, bar.time);
+  if (!working.adopted.empty() && working.adopted.rbegin()->first <= bar.time)
+    working.adopted.clear();
+  const Holdings<double> held =
+      working.adopted.empty() ? own.held(plan.entry, bar.time) : held_at(working.adopted, bar.time);
   const Asked asked = strategies_->decide(pair, context, held, settings_.terms);
   record.decisions[pair] = fingerprint_of(decision_of(asked, held, candle));
   if (!working.shown || !same_bits(*working.shown, held)) {
     record.holdings.emplace_back(pair, working.shown.emplace(held));
   }
-  const bool is_before_fill = own.holding && bar.time < own.holding->trip().trade.entry_time;
-  if (!is_before_fill) {
-    plan.revise(asked, held, candle, bar.outlooks.empty() || bar.outlooks[pair].listed,
-                settings_.instruments[pair]);
-  }
-  // An entry may have filled unseen, or fill as it is cancelled. What it bought must then go.
-  const Order* const entry = working[OrderRole::entry];
-  if (is_before_fill || (entry != nullptr && !own.holding)) {
-    const double side = is_before_fill ? own.holding->trip().held.side : entry->ticket.side;
-    if (asked.exit || asked.entry.side == -side) plan.leave_whole(asked.exit_tag);
-  }
+  revise(pair, plan, asked, held, bar);
   if (own.plan.exit && own.plan.exit_tag <= operators_tag) plan.exit_tag = own.plan.exit_tag;
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, {cause_of_delay(), "that candle came late"});
@@ -161,6 +158,30 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   if (plan == own.plan && !was_refused && !was_catching_up && !(is_live() && own.holding)) return;
   set_plan(pair, plan);
   converge(pair);
+}
+
+/// The strategy was shown `held`. Where fills have come since, only what still applies is taken.
+void Engine::revise(int pair, Plan& plan, const Asked& asked, const Holdings<double>& held,
+                    const Bar& bar) {
+  const auto& holding = state_.pairs[pair].holding;
+  const Working& working = working_[pair];
+  const auto leave_if_asked = [&](double side) {
+    if (asked.exit || asked.entry.side == -side) plan.leave_whole(asked.exit_tag);
+  };
+  const bool is_before_fill = holding && bar.time < holding->trip().trade.entry_time;
+  if (!is_before_fill && working.adopted.empty()) {
+    plan.revise(asked, held, *bar.candles[pair], bar.outlooks.empty() || bar.outlooks[pair].listed,
+                settings_.instruments[pair]);
+    note_kept_stop(pair, asked, plan);
+    // An entry may have filled unseen, or fill as it is cancelled. What it bought must then go.
+    if (const Order* const entry = working[OrderRole::entry]; entry != nullptr && !holding)
+      leave_if_asked(entry->ticket.side);
+  } else if (holding && bar.time > holding->signal_time()) {
+    leave_if_asked(side_of(pair));
+  } else if (holding && bar.time == holding->signal_time() && plan.levels.stop == 0 &&
+             asked.entry.side == side_of(pair)) {
+    plan.levels = rules(pair).first_levels(asked.entry, holding->trip().held.entry_price);
+  }
 }
 
 void Engine::note(std::string kind, std::string text, bool is_alert) {
@@ -176,10 +197,11 @@ void Engine::handle(const OrderAccepted& event) {
   Order& order = order_with(event.order);
   order.ticket.venue_id = event.venue_id;
   apply(order, OrderEvent::accepted);
-  if (order.ticket.role != OrderRole::entry &&
-      !working_[order.ticket.pair].setbacks.any_refusal()) {
-    working_[order.ticket.pair].setbacks.reason.clear();
-  }
+  Working& working = working_[order.ticket.pair];
+  if (order.ticket.role != OrderRole::entry && !working.setbacks.any_refusal())
+    working.setbacks.reason.clear();
+  if (&order == working[OrderRole::stop] && !order.ticket.at_market())
+    working.accepted_stop = order.ticket.price.to_double();
   converge(order.ticket.pair);
 }
 
@@ -230,6 +252,10 @@ void Engine::handle(const OrderRejected& event) {
     if ((sent.stop == 0 || sent.stop == now.stop) &&
         (sent.target == 0 || sent.target == now.target)) {
       pass_level(ticket.pair, is_stop ? OrderRole::stop : OrderRole::target);
+    } else if (sent.stop == working.accepted_stop && is_stop) {
+      working.accepted_stop = 0;
+    } else if (sent.target == now.target && !is_stop) {
+      pass_level(ticket.pair, OrderRole::target);
     }
   } else if (event.why != Why::never_arrived && state_.pairs[ticket.pair].holding) {
     setbacks.reason = event.reason;
@@ -239,7 +265,13 @@ void Engine::handle(const OrderRejected& event) {
       setbacks.target.note(ticket.price.to_double());
     } else if (working.sent.target == 0) {
       // One that was refused along with a target is first tried alone.
-      setbacks.stop_refused = true;
+      constexpr int most_doublings = 3;
+      const double level = ticket.price.to_double();
+      const bool can_go_back =
+          working.accepted_stop > 0 && working.accepted_stop != level &&
+          can_replace_stop(ticket.pair, working.accepted_stop, ticket.quantity);
+      if (can_go_back) setbacks.stop.note(level, most_doublings);
+      setbacks.stop_refused = !can_go_back;
     }
   }
   converge(ticket.pair);
@@ -283,10 +315,10 @@ Order& Engine::create(int pair, OrderRole role, const Decimal& quantity, const D
   const OrderId id = ++state_.last_order;
   const PairState& own = state_.pairs[pair];
   Order& order = state_.orders[id];
-  // With the time, a journal that is restored from a backup does not use a name again.
-  const std::string client_id =
-      fmt::format("{}{}-{:x}", state_.order_prefix(), id, candle_ / millis_per_second);
-  order.ticket = {id, client_id, pair, role, quantity, price, candle_};
+  constexpr std::array purposes{Purpose::addition, Purpose::exit, Purpose::stop, Purpose::target};
+  const Purpose purpose =
+      own.holding ? purposes.at(static_cast<std::size_t>(role)) : Purpose::opening;
+  order.ticket = {id, mark_.client_id(id, purpose), pair, role, quantity, price, candle_};
   const Entry& entry = own.plan.entry;
   const StrategyModule& strategy = *settings_.strategy.module;
   order.ticket.side = own.holding ? own.holding->trip().held.side : entry.side;

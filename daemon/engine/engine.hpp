@@ -34,7 +34,8 @@ inline constexpr std::array enum_names<Protection>{"no_stop",   "resting", "watc
 /// are compared with that plan and moved one step toward it, so a restart in any state carries on.
 class Engine {
  public:
-  Engine(Settings settings, EngineState state, const RiskLimits& limits = {});
+  /// The mark's folder is filled in from the state.
+  Engine(Settings settings, EngineState state, const RiskLimits& limits = {}, OrderMark mark = {});
 
   /// The first event: asks after each order that was working when the last run ended.
   Actions start(const VenueRules& rules);
@@ -56,10 +57,18 @@ class Engine {
   Actions take_over(const Settings& settings, const Takeover& takeover);
   /// They are applied from the next close or entry on.
   void set_limits(const RiskLimits& limits) { risk_.set_limits(limits); }
-  /// While the journal is short of room, no entry is made and no stop is taken away.
+  /// While the journal is short of room, no entry is made.
   Actions on_journal_room(bool has_room);
+  /// Times how long positions go without a stop. `now` is of any steady clock.
+  Actions on_clock(Millis now);
+  /// The daemon is about to stop, so it makes no more entries. Those that rest are cancelled,
+  /// unless it `comes_back` at once.
+  Actions drain(bool comes_back);
+  /// What it would leave unsafe by stopping now, in words.
+  std::vector<std::string> loose_ends() const;
 
   const Settings& settings() const { return settings_; }
+  const OrderMark& mark() const { return mark_; }
   const EngineState& state() const { return state_; }
   const StrategyStates& strategies() const { return *strategies_; }
 
@@ -72,27 +81,27 @@ class Engine {
   /// Why the account is out of reach. Empty when it is not.
   std::string trouble() const { return is_trouble_excused_ ? "" : trouble_; }
   Protection protection(int pair) const;
-  bool has_stop_order(int pair) const {
-    return state_.pairs[pair].holding && working_[pair][OrderRole::stop] != nullptr;
-  }
+  /// How many have been without a stop at the venue for more than a moment.
+  int unprotected_positions() const;
   bool has_unknown_orders() const;
+  /// The venue has told what happened while the daemon was away.
+  bool is_caught_up() const;
 
  private:
-  static constexpr const char* short_of_room =
-      "the journal's disk is full; stops stay where they are until there is room";
+  static constexpr const char* short_of_room = "the journal's disk is full";
 
-  /// A target that the daemon watches itself. Another try takes the stop away for a moment, so each
+  /// A level that the daemon watches itself. Another try takes the stop away for a moment, so each
   /// waits for twice as many statements as the last.
-  struct RefusedTarget {
+  struct RefusedLevel {
     double level = 0;
     int times = 0;
     std::int64_t statements_left = 0;
 
-    void note(double refused) {
-      times = std::exchange(level, refused) == refused ? std::min(times + 1, 20) : 0;
+    void note(double refused, int most_doublings = 20) {
+      times = std::exchange(level, refused) == refused ? std::min(times + 1, most_doublings) : 0;
       statements_left = std::int64_t{1} << times;
     }
-    bool bars(double target) const { return statements_left > 0 && target == level; }
+    bool bars(double wanted) const { return statements_left > 0 && wanted == level; }
   };
 
   /// What has gone wrong with a position's orders. Each refusal holds until the next close or
@@ -103,7 +112,8 @@ class Engine {
     bool cancel_refused = false;
     int unasked_ends = 0;  ///< Of stops and targets, with no fill in between.
     std::string reason;
-    RefusedTarget target;
+    RefusedLevel stop;
+    RefusedLevel target;
     /// The price has passed this level with no order to act on it, so the position leaves at
     /// market.
     std::optional<OrderRole> passed;
@@ -115,8 +125,16 @@ class Engine {
     std::array<Order*, enum_names<OrderRole>.size()> by_role{};
     Listing listing;
     Levels sent;  ///< Those of the latest stop and target that were placed.
+    /// The latest stop that the venue took for the position. It stands in for one that it refuses.
+    double accepted_stop = 0;
+    bool keeps_good_stop = false;  ///< In place of one that is no price.
+    std::optional<Millis> unprotected_since;
+    bool is_unprotected = false;  ///< For longer than an order takes.
+    bool awaits_history = false;
+    /// What was held at the closes that are still to be decided, where that has been adopted.
+    PositionHistory adopted;
     Setbacks setbacks;
-    Decimal missing;  ///< What the venue lacks of the position.
+    Decimal lacking;  ///< What the venue's balance lacks of the position.
     double bid = 0;   ///< The latest price that a long could be sold at.
     double ask = 0;
     double rate = 1;
@@ -154,6 +172,8 @@ class Engine {
   /// Of a delay just now.
   Cause cause_of_delay() const;
   void set_plan(int pair, const Plan& plan);
+  void revise(int pair, Plan& plan, const Asked& asked, const Holdings<double>& held,
+              const Bar& bar);
   void handle(const OrderAccepted& event);
   void handle(const OrderCancelled& event);
   void handle(const OrderRejected& event);
@@ -174,6 +194,7 @@ class Engine {
   struct Objection {
     Cause cause;
     std::string why;
+    bool is_alert = false;
   };
   void skip_entry(int pair, Plan& plan, const Objection& objection);
   void note_stopped_entry(int pair, const Objection& objection);
@@ -191,6 +212,7 @@ class Engine {
   Means means_for(int pair) const;
   Sized size_entry(int pair, double price, const Means& means) const;
   double within_limits(int pair, double quantity, double price) const;
+  bool lacks_stop(int pair, double price) const;
   std::string_view objection_to_stop(int pair, double quantity, double price) const;
 
   // converge.cpp
@@ -202,10 +224,29 @@ class Engine {
   Levels levels_on_tick(int pair) const;
   Decimal sellable(int pair, const Decimal& quantity) const;
   Decimal coverable(int pair, const Decimal& quantity) const;
-  void watch_levels(int pair);
-  void pass_level(int pair, OrderRole level);
   void withdraw_entry(int pair);
   bool forgive(int pair);
+
+  // stops.cpp
+  bool can_replace_stop(int pair, double stop, const Decimal& quantity) const;
+  double stop_to_rest(int pair, const Decimal& quantity) const;
+  void watch_levels(int pair);
+  void pass_level(int pair, OrderRole level);
+  void note_kept_stop(int pair, const Asked& asked, const Plan& plan);
+  std::string why_unprotected(int pair) const;
+
+  // adoption.cpp
+  struct Adoption;
+  void handle(const Postings& postings);
+  void adopt(const OrderFound& found, Adoption& adoption);
+  bool makes_room_for(const OrderFound& found);
+  void adopt(const Fill& fill, Adoption& adoption);
+  void adopt(const LevelsFound& found, Adoption& adoption);
+  void adopt(const UnmarkedSale& sale, Adoption& adoption);
+  void finish(Adoption& adoption);
+  void doubt_coins(int pair, const Decimal& quantity);
+  Decimal doubted_coins(int pair) const;
+  void handle(const OtherDaemon& event);
 
   // fills.cpp
   void handle(const Fill& reported);
@@ -216,7 +257,6 @@ class Engine {
   void set_dust(int pair, const Decimal& dust);
 
   // margin.cpp
-  void handle(const Postings& postings);
   void handle(const VenueExit& exit);
   void handle(const Financing& financing);
   void check_paper_margin();
@@ -234,9 +274,12 @@ class Engine {
   std::string accept_sale(int pair, const Instruction& instruction);
   void check_sale(int pair, const Decimal& quantity, const Instruction& instruction) const;
   Decimal sold_by_hand(int pair) const;
+  /// Of the position: what the venue lacks, or may have been sold by hand.
+  Decimal missing(int pair) const { return std::max(working_[pair].lacking, doubted_coins(pair)); }
   void book_hand_sale(int pair);
 
   // alerts.cpp
+  std::string describe_other_daemon() const;
   std::vector<std::string> lasting_blocks() const;
   std::vector<std::string> alerts_of_position(int pair) const;
 
@@ -252,6 +295,7 @@ class Engine {
 
   Settings settings_;
   EngineState state_;
+  OrderMark mark_;
   std::unique_ptr<StrategyStates> strategies_;
   Risk risk_;
   std::vector<Working> working_;  ///< [pair], pointing into state_.orders
@@ -262,6 +306,8 @@ class Engine {
   bool any_held_back_ = false;
   bool is_posting_ = false;  ///< No order is placed until all of a stretch of the log is in.
   bool journal_has_room_ = true;
+  enum class Draining : std::uint8_t { no, to_come_back, for_good };
+  Draining draining_ = Draining::no;
   bool was_away_ = true;  ///< Since the open of the latest bar.
 
   std::string trouble_;              ///< With the broker.

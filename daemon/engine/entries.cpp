@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "daemon/engine/engine.hpp"
+#include "daemon/engine/slippage_room.hpp"
 
 namespace lockstep {
 namespace {
@@ -45,7 +46,7 @@ void Engine::enter(const Offer& offer) {
   Working& working = working_[pair];
   working.held_back.reset();
   const PairState& own = state_.pairs[pair];
-  if (own.plan.entry.side == 0 || own.plan.entry.placed) return;
+  if (own.plan.entry.side == 0 || own.plan.entry.placed || draining_ != Draining::no) return;
   // Exits since the close may have broken a limit.
   review_risk(offer.time);
 
@@ -58,7 +59,7 @@ void Engine::enter(const Offer& offer) {
   const double price = entry.limit > 0 ? entry.limit : at_market;
   if (const auto against = objection(offer, price)) {
     skip_entry(pair, plan, *against);
-  } else if (in_the_way || !trouble_.empty() || !reconciled_) {
+  } else if (in_the_way || !trouble_.empty() || !reconciled_ || !is_caught_up()) {
     // A reversal waits for its exit, and any entry for the account, until the next offer.
     return;
   } else if (must_wait(pair)) {
@@ -86,7 +87,8 @@ void Engine::skip_entry(int pair, Plan& plan, const Objection& objection) {
   plan.drop_entry();
   note("entry_skipped",
        fmt::format("{}: the entry signalled on the candle of {} is skipped, because {}",
-                   settings_.pairs[pair], format_time(signal_time), objection.why));
+                   settings_.pairs[pair], format_time(signal_time), objection.why),
+       objection.is_alert);
 }
 
 /// For one whose order has been placed.
@@ -109,6 +111,11 @@ std::optional<Engine::Objection> Engine::objection(const Offer& offer, double pr
   if (!working_[pair].listing.trades()) return {{Cause::rejection, "the pair is not trading"}};
   if (is_late(offer.delay, settings_.timeframe))
     return objection_of_blocks("no quote came in time");
+  if (risk_.requires_stop() && lacks_stop(pair, price)) {
+    return {{Cause::risk_block,
+             "the strategy gives it no stop; give it one, or set require_stop = false under [risk]",
+             true}};
+  }
   std::string why = risk_.objection(offer.time + offer.delay, offer.delay, price, own.last_close);
   if (why.empty()) return std::nullopt;
   return {{Cause::risk_block, std::move(why)}};
@@ -121,7 +128,8 @@ Engine::Objection Engine::objection_of_blocks(std::string otherwise) const {
   if (lasting_blocks().empty()) return {Cause::downtime, blocks.front()};
   const Controls& controls = state_.controls;
   const bool by_operator = differences_.empty() && !controls.paused.empty() &&
-                           !controls.by_drawdown && !controls.by_guard;
+                           !controls.by_drawdown && !controls.by_guard &&
+                           controls.other_daemon.empty();
   return {by_operator ? Cause::operator_action : Cause::risk_block, blocks.front()};
 }
 
@@ -183,7 +191,10 @@ Means Engine::means_for(int pair) const {
 
 Engine::Sized Engine::size_entry(int pair, double price, const Means& means) const {
   const Plan& plan = state_.pairs[pair].plan;
-  const double unlimited = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop, means);
+  double unlimited = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop, means);
+  if (is_live() && unlimited > 0)
+    unlimited = with_room_for_slippage(unlimited, plan.entry, price, means, settings_.terms,
+                                       settings_.instruments[pair]);
   if (unlimited == 0) return {{}, why_no_quantity(plan.entry, price, means)};
   double quantity = within_limits(pair, unlimited, price);
   if (quantity == 0) {
@@ -218,9 +229,21 @@ double Engine::within_limits(int pair, double quantity, double price) const {
   return instrument.accepts(quantity, price) ? quantity : 0;
 }
 
+bool Engine::lacks_stop(int pair, double price) const {
+  const Plan& plan = state_.pairs[pair].plan;
+  return (plan.entry.adds ? plan.levels : rules(pair).first_levels(plan.entry, price)).stop == 0;
+}
+
 std::string_view Engine::objection_to_stop(int pair, double quantity, double price) const {
   const PairState& own = state_.pairs[pair];
-  if (!is_live() || own.holding || settings_.terms.on_margin()) return {};
+  if (!is_live() || settings_.terms.on_margin()) return {};
+  if (own.holding) {
+    const double stop = levels_on_tick(pair).stop;
+    const Decimal whole = own.holding->quantity() + Decimal::from(quantity);
+    return stop == 0 || can_replace_stop(pair, stop, whole)
+               ? ""
+               : "the venue would take no stop for the larger position";
+  }
   const Instrument& instrument = settings_.instruments[pair];
   const Listing& listing = working_[pair].listing;
   const Entry& entry = own.plan.entry;

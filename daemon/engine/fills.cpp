@@ -137,7 +137,11 @@ void Engine::close_if_done(int pair) {
   working.setbacks = {.cancel_refused = working.setbacks.cancel_refused};
   plan.position_closed();
   set_plan(pair, plan);
-  if (std::exchange(working.missing, {}) != Decimal()) update_differences();
+  working.accepted_stop = 0;
+  working.keeps_good_stop = false;
+  if (missing(pair).is_zero()) return;
+  working.lacking = {};
+  doubt_coins(pair, {});
 }
 
 void Engine::set_dust(int pair, const Decimal& dust) {

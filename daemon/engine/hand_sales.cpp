@@ -16,7 +16,7 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
     throw InputError("{} has no long position", name);
   const Decimal held = own.holding->quantity();
   const Decimal quantity =
-      instruction.quantity.value_or(working.missing.is_zero() ? held : working.missing);
+      instruction.quantity.value_or(missing(pair).is_zero() ? held : missing(pair));
   check_sale(pair, quantity, instruction);
   Controls controls = state_.controls;
   const std::string sale = fmt::format("the sale of {} of {} for {}", quantity.text(), name,
@@ -80,6 +80,7 @@ void Engine::book_hand_sale(int pair) {
   Controls controls = state_.controls;
   const Decimal proceeds =
       Decimal::parse(controls.hand_sales.extract(settings_.pairs[pair]).mapped().proceeds).value();
+  controls.doubted_coins.erase(settings_.pairs[pair]);
   set_controls(controls);
   if (quantity > held) {
     note("operator",
@@ -88,7 +89,7 @@ void Engine::book_hand_sale(int pair) {
          true);
     return;
   }
-  working.missing = std::max(Decimal(), working.missing - quantity);
+  working.lacking = std::max(Decimal(), working.lacking - quantity);
   if (sellable(pair, held - quantity).is_zero()) {
     Plan plan = own.plan;
     plan.leave_whole(operators_tag);

@@ -5,16 +5,6 @@
 
 namespace lockstep {
 
-void Engine::handle(const Postings& postings) {
-  is_posting_ = true;
-  for (const Posting& posting : postings.entries) {
-    std::visit([this](const auto& specific) { handle(specific); }, posting);
-  }
-  is_posting_ = false;
-  actions_.records.emplace_back(BookmarkMoved{postings.bookmark});
-  for (int pair = 0; !postings.entries.empty() && pair < pair_count(); ++pair) converge(pair);
-}
-
 void Engine::handle(const VenueExit& exit) {
   using By = VenueExit::By;
   if (!state_.pairs.at(exit.pair).holding) {

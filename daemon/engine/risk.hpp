@@ -25,6 +25,9 @@ struct Controls {
   bool by_guard = false;
   std::set<std::string> blocked_pairs;
   std::map<std::string, HandSale> hand_sales;  ///< By pair.
+  /// By pair: how much of the position may have been sold by hand. An exact decimal.
+  std::map<std::string, std::string> doubted_coins;
+  std::string other_daemon;  ///< The client id of an order that gave one away.
   // Each is kept only while its limit is on. 0 starts afresh.
   double peak_equity = 0;
   double day_equity = 0;  ///< At the start of `day`.
@@ -32,7 +35,7 @@ struct Controls {
   bool day_halted = false;
 
   bool allows(const std::string& pair) const {
-    return paused.empty() && !day_halted && !blocked_pairs.contains(pair);
+    return paused.empty() && other_daemon.empty() && !day_halted && !blocked_pairs.contains(pair);
   }
   bool operator==(const Controls&) const = default;
 };
@@ -43,6 +46,7 @@ class Risk {
   explicit Risk(const RiskLimits& limits) : limits_(limits) {}
 
   void set_limits(const RiskLimits& limits);
+  bool requires_stop() const { return limits_.require_stop; }
 
   /// False when review() has nothing to do.
   bool follows_equity(const Controls& controls) const {

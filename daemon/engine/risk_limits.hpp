@@ -20,6 +20,8 @@ struct RiskLimits {
   /// How long after its signal's close an entry may be made. A minute or a timeframe always
   /// applies.
   Millis max_signal_age = 0;
+  /// An entry with no stop is skipped. A live configuration has it on unless it says otherwise.
+  bool require_stop = false;
 };
 
 }  // namespace lockstep

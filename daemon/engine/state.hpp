@@ -61,11 +61,11 @@ struct PairState {
   }
 };
 
-/// Starts the reason of a pause that holds exits back too.
-inline constexpr std::string_view restored_from_backup = "this journal is a backup";
+/// The note of an order that was found in the venue's history.
+inline constexpr const char* adopted_order = "adopted from the venue's history";
 
 struct EngineState {
-  std::string bot_id;  ///< Keeps client ids apart from those of other state folders.
+  std::string bot_id;  ///< OrderMark::folder
   OrderId last_order = 0;
   Decimal cash;       ///< It holds the proceeds of shorts. On margin, it is the balance.
   double equity = 0;  ///< At the last bar.
@@ -76,12 +76,8 @@ struct EngineState {
   std::vector<std::byte> strategies;  ///< As saved when the engine started.
   std::map<OrderId, Order> orders;    ///< The working ones, and the latest that have ended.
 
-  std::string bookmark;  ///< The broker's, as the engine started.
   Controls controls;
   std::map<std::string, OutsideFee> outside_fees;  ///< By asset, since the journal began.
-
-  /// Every client id starts so.
-  std::string order_prefix() const { return "ls-" + bot_id + "-"; }
 
   /// What makes the equity differ from the cash.
   double other_value() const {
@@ -190,9 +186,9 @@ struct TradeClosed {
   Decimal dust_taken;
 };
 
-using Record = std::variant<BarDecided, HoldingsAdopted, EntryWeighed, EntryStopped, PlanChanged, OrderChanged,
-                            FillBooked, FinancingBooked, BookmarkMoved, DustChanged, OutsideFeePaid,
-                            TradeClosed, ControlsChanged, Notice>;
+using Record = std::variant<BarDecided, HoldingsAdopted, EntryWeighed, EntryStopped, PlanChanged,
+                            OrderChanged, FillBooked, FinancingBooked, BookmarkMoved, DustChanged,
+                            OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
 
 struct Request {
   enum class Kind : std::uint8_t { place, cancel, retire, query };

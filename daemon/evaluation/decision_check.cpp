@@ -40,8 +40,8 @@ class PairReplay {
         states_(*settings.strategy.module, settings.strategy.params, settings.timeframe, 1, saved),
         plans_(market_.rows()) {
     if (market_.rows() == 0) return;
-    const PositionHistory shown = journal.positions_shown(
-        market_.pairs().front(), market_.time(0), market_.time(market_.rows() - 1) + 1);
+    const PositionHistory shown = journal.positions_shown(market_.pairs().front(), market_.time(0),
+                                                          market_.time(market_.rows() - 1) + 1);
     for (std::size_t row = 0; row < market_.rows(); ++row)
       held_.push_back(held_at(shown, market_.time(row)));
   }

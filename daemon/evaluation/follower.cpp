@@ -17,7 +17,8 @@ void Follower::follow(std::span<const Epoch> epochs, Millis end, const std::stop
     if (current.start >= end) return;
     if (current.id != epoch || code_id != settings.strategy.module->code_id) {
       next = std::max(next, current.start);
-      const Epoch* const before = index > 0 && epochs[index - 1].id == epoch ? &epochs[index - 1] : nullptr;
+      const Epoch* const before =
+          index > 0 && epochs[index - 1].id == epoch ? &epochs[index - 1] : nullptr;
       adopt({current, before,
              before != nullptr && code_id == settings.strategy.module->code_id &&
                  has_same_strategy(before->settings, settings)});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "daemon/engine/slippage_room.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -196,6 +198,9 @@ void Ghost::place_entry(const Turn& turn) {
     const Instrument steps{turn.instrument.tick, Step::of(live.lot)};
     books_.quantity = FillRules(turn.reckoned, steps, 0)
                           .entry_quantity(entry, order->price, books_.plan.levels.stop, live.means);
+    const double with_room = with_room_for_slippage(books_.quantity, entry, order->price,
+                                                    live.means, turn.reckoned, steps);
+    if (with_room == live.sized) books_.quantity = with_room;
     if (knows(Cause::risk_block)) books_.quantity *= std::min(order->quantity / live.sized, 1.0);
     books_.scale = books_.quantity / order->quantity;
   }

@@ -36,18 +36,19 @@ Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anc
     const Millis to =
         index + 1 < bench.epochs.size() ? std::min(until, bench.epochs[index + 1].start) : until;
     const Settings& settings = epoch.settings;
-    const bool goes_on = course.legs.empty()
-                             ? epoch.id == anchor.epoch && settings.strategy.module->code_id == anchor.code_id
-                             : has_same_strategy(course.legs.back().epoch.settings, settings);
-    Leg& leg = course.legs.emplace_back(
-        Leg{epoch,
-            briefed_market(bench.journal, settings, from, to),
-            {settings.strategy, settings.terms, from, epoch.warmup,
-             epoch.is_promotion && epoch.id != anchor.epoch}});
+    const bool goes_on =
+        course.legs.empty()
+            ? epoch.id == anchor.epoch && settings.strategy.module->code_id == anchor.code_id
+            : has_same_strategy(course.legs.back().epoch.settings, settings);
+    Leg& leg = course.legs.emplace_back(Leg{epoch,
+                                            briefed_market(bench.journal, settings, from, to),
+                                            {settings.strategy, settings.terms, from, epoch.warmup,
+                                             epoch.is_promotion && epoch.id != anchor.epoch}});
     if (goes_on) continue;
     const Millis first = signal.second - epoch.warmup;
     leg.past = briefed_market(bench.journal, settings, first, from);
-    course.earlier.merge(bench.journal.positions_held(signal.first, first, signal.second + 1, epoch.id));
+    course.earlier.merge(
+        bench.journal.positions_held(signal.first, first, signal.second + 1, epoch.id));
   }
   return course;
 }

@@ -47,7 +47,8 @@ void Shadow::trade(Market market, const Settings& settings, Calibrator& costs, S
 /// Keeps what a strategy would be shown that takes over with that much warm-up.
 void Shadow::forget_positions(Millis lead) {
   for (PositionHistory& history : progress.histories) {
-    const auto after = history.upper_bound(Successor{.start = next, .warmup = lead}.first_candle(history));
+    const auto after =
+        history.upper_bound(Successor{.start = next, .warmup = lead}.first_candle(history));
     if (after != history.begin()) history.erase(history.begin(), std::prev(after));
   }
 }
@@ -56,8 +57,10 @@ void Shadow::forget_positions(Millis lead) {
 void Shadow::adopt(JournalReader& journal, const Change& change) {
   const Settings& settings = change.epoch.settings;
   if (epoch == 0) progress.cash = progress.equity = settings.terms.cash;
-  const double added = change.before != nullptr ? settings.terms.cash - change.before->settings.terms.cash : 0;
-  Progress after{progress.cash + added, progress.equity + added, std::vector<Book>(settings.pairs.size())};
+  const double added =
+      change.before != nullptr ? settings.terms.cash - change.before->settings.terms.cash : 0;
+  Progress after{progress.cash + added, progress.equity + added,
+                 std::vector<Book>(settings.pairs.size())};
 
   std::vector<SavedState> saved(pairs.size());
   if (change.states_fit)
@@ -65,7 +68,8 @@ void Shadow::adopt(JournalReader& journal, const Change& change) {
   std::vector<std::optional<SavedState>> kept(settings.pairs.size());
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
     const Book& book = progress.books[pair];
-    const std::size_t place = std::ranges::find(settings.pairs, pairs[pair]) - settings.pairs.begin();
+    const std::size_t place =
+        std::ranges::find(settings.pairs, pairs[pair]) - settings.pairs.begin();
     if (place < settings.pairs.size()) {
       after.books[place] = book;
       after.histories[place] = std::move(progress.histories[pair]);
@@ -80,8 +84,9 @@ void Shadow::adopt(JournalReader& journal, const Change& change) {
   std::vector<SavedState> states;
   for (std::size_t pair = 0; pair < settings.pairs.size(); ++pair) {
     Book& book = after.books[pair];
-    states.push_back(kept[pair] ? std::move(*kept[pair])
-                                : succession.take_over(pair, after.histories[pair], book.trip.held, book.plan));
+    states.push_back(
+        kept[pair] ? std::move(*kept[pair])
+                   : succession.take_over(pair, after.histories[pair], book.trip.held, book.plan));
   }
   after.states = join_states(settings.strategy, settings.timeframe, states);
   progress = std::move(after);

@@ -15,19 +15,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The venue goes on after a backup. So a daemon that starts from it must not trade before someone
-/// has compared the two, nor reuse the ids of the orders that it has missed.
-void guard_real_orders(Database& copy, const fs::path& file) {
+/// A daemon that starts from a backup adopts what the venue shows, but not what operators have said
+/// since, such as a pause. So it makes no entry until it is resumed.
+void pause_real_entries(Database& copy) {
   const auto is_live =
       copy.integer("SELECT json_extract(settings, '$.mode') = 'live' FROM epochs LIMIT 1");
   if (is_live != 1) return;
-  copy.run("UPDATE checkpoint SET controls = json_set(controls, '$.paused', ?)",
-           fmt::format("{} of {}, so no order is sent until you have compared it with the venue",
-                       restored_from_backup, format_time(wall_time())));
-  if (journal_version(copy, file) < 2) return;
   copy.run(
-      "UPDATE checkpoint SET last_order = 10000000 + max(last_order, coalesce((SELECT max(id) FROM "
-      "orders), 0))");
+      "UPDATE checkpoint SET controls = json_set(controls, '$.paused', ?)",
+      fmt::format("this journal is a backup of {}; check the positions, and run `lockstep resume`",
+                  format_time(wall_time())));
 }
 
 BackupSummary fill(JournalReader& journal, const fs::path& folder) {
@@ -46,7 +43,7 @@ BackupSummary fill(JournalReader& journal, const fs::path& folder) {
   }
   Database copy(file, Database::Access::write);
   check_integrity(copy, file);
-  guard_real_orders(copy, file);
+  pause_real_entries(copy);
   const auto count = [&](const char* table) {
     return copy.integer(fmt::format("SELECT count(*) FROM {}", table)).value_or(0);
   };

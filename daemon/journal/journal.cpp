@@ -208,7 +208,10 @@ void Journal::tidy() {
   constexpr int commits_between = 50;
   if (untidied_commits_ < commits_between) return;
   untidied_commits_ = 0;
-  with_reserve([&] { restart_log(database_); });
+  try {
+    with_reserve([&] { restart_log(database_); });
+  } catch (const DiskFull&) {  // NOLINT(bugprone-empty-catch): the log can stay as it is
+  }
 }
 
 void Journal::keep_reserve() {

@@ -268,6 +268,21 @@ std::string JournalReader::account() {
   return row.next() ? std::string(row.text(0)) : "";
 }
 
+Resumption JournalReader::resumption(const Settings& settings) {
+  Resumption resumption{.latest_orders = std::vector<std::string>(settings.pairs.size()),
+                        .since = trading_start().value_or(0)};
+  if (Rows row = database_.query("SELECT bookmark FROM checkpoint"); row.next())
+    resumption.bookmark = row.text(0);
+  for (Rows rows = database_.query("SELECT pair, max(CAST(venue_id AS INTEGER)) FROM orders "
+                                   "WHERE venue_id != '' GROUP BY pair");
+       rows.next();) {
+    const auto pair = std::ranges::find(settings.pairs, rows.text(0));
+    if (pair != settings.pairs.end())
+      resumption.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
+  }
+  return resumption;
+}
+
 EngineState JournalReader::engine_state(const Settings& settings) {
   EngineState state{.last_order = database_.integer("SELECT max(id) FROM orders").value_or(0),
                     .cash = Decimal::from(settings.terms.cash),
@@ -275,7 +290,7 @@ EngineState JournalReader::engine_state(const Settings& settings) {
                     .closed_trades = database_.integer("SELECT max(id) FROM trades").value_or(0),
                     .pairs = std::vector<PairState>(settings.pairs.size())};
   if (Rows row = database_.query("SELECT bot_id, last_bar, candles, strategies, controls, cash, "
-                                 "bookmark, last_order FROM checkpoint");
+                                 "last_order FROM checkpoint");
       row.next()) {
     state.bot_id = row.text(0);
     state.last_bar = row.maybe_integer(1);
@@ -283,8 +298,7 @@ EngineState JournalReader::engine_state(const Settings& settings) {
     state.strategies = row.blob(3);
     if (row.type(4) != Rows::Type::null) nlohmann::json::parse(row.text(4)).get_to(state.controls);
     if (row.type(5) != Rows::Type::null) state.cash = row.decimal(5);
-    state.bookmark = row.text(6);
-    state.last_order = std::max(state.last_order, row.integer(7));
+    state.last_order = std::max(state.last_order, row.integer(6));
   }
   if (Rows row = database_.query("SELECT equity, time FROM equity ORDER BY time DESC LIMIT 1");
       row.next()) {

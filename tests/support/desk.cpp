@@ -69,7 +69,7 @@ Desk::Desk(const std::filesystem::path& folder, const Settings& settings, Before
     ColumnFiles none;
     begin_epoch(journal_, reader_, *epoch, none);
   }
-  const auto make_broker = [&](const std::string&, Broker::Sink sink) {
+  const auto make_broker = [&](const OrderMark&, Broker::Sink sink) {
     return std::make_unique<WatchedBroker>(settings, std::move(sink), std::move(before_send));
   };
   trader_ = std::make_unique<Trader>(journal_, reader_, settings, limits, ColumnFiles(),

@@ -1,0 +1,203 @@
+// The part of the engine that books a stretch of the venue's log, and so adopts the orders with its
+// mark that the journal lacks.
+#include <algorithm>
+#include <utility>
+
+#include "daemon/engine/engine.hpp"
+#include "exchange/pair.hpp"
+
+namespace lockstep {
+
+/// What has been found in one stretch.
+struct Engine::Adoption {
+  std::map<OrderId, OrderId> ids;  ///< The journal's for the broker's. None for one passed over.
+  std::map<int, int> orders;       ///< How many, by pair.
+  std::map<int, PositionHistory> histories;
+  std::set<int> given_up;  ///< The pairs in which the rest does not fit the books.
+};
+
+void Engine::handle(const Postings& postings) {
+  Adoption adoption;
+  is_posting_ = true;
+  for (Posting posting : postings.entries) {
+    const auto post = [&](auto& entry) {
+      if constexpr (requires { entry.order; }) {
+        if (entry.order < 0) entry.order = adoption.ids[entry.order];
+        if (entry.order == 0) return;
+      }
+      if constexpr (requires { this->adopt(entry, adoption); }) {
+        adopt(entry, adoption);
+      } else {
+        handle(entry);
+      }
+    };
+    std::visit(post, posting);
+    if (const auto* const exit = std::get_if<VenueExit>(&posting))
+      adoption.histories[exit->pair][exit->fill.time] = state_.pairs[exit->pair].held({});
+  }
+  finish(adoption);
+  is_posting_ = false;
+  if (!postings.bookmark.empty()) actions_.records.emplace_back(BookmarkMoved{postings.bookmark});
+  for (const int pair : postings.caught_up) {
+    if (pair >= pair_count()) continue;
+    working_[pair].awaits_history = false;
+    if (postings.entries.empty()) converge(pair);
+  }
+  for (int pair = 0; !postings.entries.empty() && pair < pair_count(); ++pair) converge(pair);
+}
+
+bool Engine::is_caught_up() const {
+  return std::ranges::none_of(working_, &Working::awaits_history);
+}
+
+/// Whether the order can be one of the position that the books hold, or of the next.
+bool Engine::makes_room_for(const OrderFound& found) {
+  const OrderTicket& ticket = found.ticket;
+  const int pair = ticket.pair;
+  const PairState& own = state_.pairs[pair];
+  const Working& working = working_[pair];
+  if (working[ticket.role] != nullptr) return false;
+  if (ticket.role != OrderRole::entry)
+    return own.holding && ticket.quantity <= own.holding->quantity();
+  if (!found.opens) return own.holding && side_of(pair) == ticket.side;
+  if (own.holding && sellable(pair, own.holding->quantity()).is_zero()) {
+    Plan plan = own.plan;
+    plan.leave_whole(-1);
+    set_plan(pair, plan);
+    close_if_done(pair);
+  }
+  if (own.holding && working.is_idle() && !settings_.terms.on_margin())
+    doubt_coins(pair, own.holding->quantity());
+  return !own.holding;
+}
+
+void Engine::adopt(const OrderFound& found, Adoption& adoption) {
+  const OrderTicket& ticket = found.ticket;
+  const int pair = ticket.pair;
+  if (pair >= pair_count() || adoption.given_up.contains(pair)) return;
+  if (!makes_room_for(found)) {
+    adoption.given_up.insert(pair);
+    handle(OtherDaemon{ticket.client_id});
+    return;
+  }
+  const PairState& own = state_.pairs[pair];
+  adoption.histories[pair].try_emplace(0, own.held({}));
+  ++adoption.orders[pair];
+  const Millis signal_time = ticket.time - settings_.timeframe;
+  if (ticket.role == OrderRole::entry) {
+    // The journal may end on the signal of this very entry, which must not be made again.
+    Plan plan = own.plan;
+    if (plan.entry.signal_time != signal_time || plan.entry.side != ticket.side) plan.entry = {};
+    plan.drop_entry();
+    set_plan(pair, plan);
+    if (found.opens && found.dust > own.dust) set_dust(pair, found.dust);
+  }
+  Order& order = create(pair, ticket.role, ticket.quantity, ticket.price);
+  const OrderId id = order.ticket.id;
+  order.ticket = ticket;
+  order.ticket.id = adoption.ids[ticket.id] = id;
+  order.tag.clear();
+  if (found.opens) {
+    order.signal_time = signal_time;
+  } else {
+    order.ticket.side = side_of(pair);
+  }
+  apply(order, OrderEvent::placed, adopted_order);
+  handle(OrderAccepted{id, ticket.venue_id});
+}
+
+void Engine::adopt(const Fill& fill, Adoption& adoption) {
+  const OrderTicket& ticket = order_with(fill.order).ticket;
+  const int pair = ticket.pair;
+  const PairState& own = state_.pairs[pair];
+  PositionHistory& history = adoption.histories[pair];
+  history.try_emplace(0, own.held({}));
+  handle(fill);
+  if (adoption.orders.contains(pair) && own.holding) {
+    working_[pair].bid = working_[pair].ask = fill.price.to_double();
+    // The plan that asked for this exit is lost, and so is whether it was meant to be whole.
+    if (ticket.role != OrderRole::entry && sellable(pair, own.holding->quantity()).is_zero()) {
+      Plan plan = own.plan;
+      plan.leave_whole(plan.exit ? plan.exit_tag : -1);
+      set_plan(pair, plan);
+      close_if_done(pair);
+    }
+  }
+  history[fill.time] = own.held({});
+}
+
+void Engine::adopt(const LevelsFound& found, Adoption& adoption) {
+  if (found.pair >= pair_count() || adoption.given_up.contains(found.pair) ||
+      !state_.pairs[found.pair].holding)
+    return;
+  Plan plan = state_.pairs[found.pair].plan;
+  if (!found.stop.is_zero()) plan.levels.stop = found.stop.to_double();
+  plan.levels.target = found.target.to_double();
+  set_plan(found.pair, plan);
+}
+
+void Engine::adopt(const UnmarkedSale& sale, Adoption& /*adoption*/) {
+  if (sale.pair >= pair_count() || !state_.pairs[sale.pair].holding ||
+      !sold_by_hand(sale.pair).is_zero())
+    return;
+  doubt_coins(sale.pair, std::min(sale.quantity, state_.pairs[sale.pair].holding->quantity()));
+}
+
+void Engine::finish(Adoption& adoption) {
+  for (const auto& [broker_id, id] : adoption.ids) {
+    if (id != 0 && !is_final(order_with(id).state))
+      actions_.requests.push_back({Request::Kind::query, order_with(id).ticket});
+  }
+  for (const auto& [pair, orders] : adoption.orders) {
+    const PairState& own = state_.pairs[pair];
+    PositionHistory& history = adoption.histories[pair];
+    PositionHistory& ahead = working_[pair].adopted;
+    for (const auto& [time, held] : history) {
+      if (time > 0 || ahead.empty()) ahead[time] = held;
+    }
+    history.erase(0);
+    if (state_.last_bar) history.erase(history.upper_bound(*state_.last_bar), history.end());
+    if (!history.empty()) {
+      actions_.records.emplace_back(HoldingsAdopted{pair, std::move(history)});
+      // Until the strategy has been shown the position, it may not know its stop.
+      Plan plan = own.plan;
+      plan.inherits_stop = own.holding.has_value();
+      set_plan(pair, plan);
+    }
+    const std::string& name = settings_.pairs[pair];
+    note("adopted",
+         fmt::format("{}: adopted {} order{} with this daemon's mark that the journal lacked; it "
+                     "now holds {} {}",
+                     name, orders, orders == 1 ? "" : "s",
+                     own.holding ? own.holding->quantity().text() : "no", base_asset(name)),
+         true);
+  }
+}
+
+Decimal Engine::doubted_coins(int pair) const {
+  const auto& doubted = state_.controls.doubted_coins;
+  const auto found = doubted.find(settings_.pairs[pair]);
+  return found == doubted.end() ? Decimal() : Decimal::parse(found->second).value();
+}
+
+/// No order is placed on them, since the coins that are left may be the operator's own.
+void Engine::doubt_coins(int pair, const Decimal& quantity) {
+  Controls controls = state_.controls;
+  if (quantity.is_zero()) {
+    controls.doubted_coins.erase(settings_.pairs[pair]);
+  } else {
+    controls.doubted_coins[settings_.pairs[pair]] = quantity.text();
+  }
+  set_controls(controls);
+  update_differences();
+}
+
+void Engine::handle(const OtherDaemon& event) {
+  if (!state_.controls.other_daemon.empty()) return;
+  Controls controls = state_.controls;
+  controls.other_daemon = event.client_id;
+  set_controls(controls);
+  note("difference", "entries are blocked, because " + describe_other_daemon(), true);
+}
+
+}  // namespace lockstep
