@@ -8,7 +8,8 @@ install(DIRECTORY docs examples DESTINATION share/doc/lockstep
 install(FILES README.md LICENSE DESTINATION share/doc/lockstep)
 install(FILES LICENSE DESTINATION share/doc/lockstep RENAME copyright)
 
-install(FILES systemd/lockstep.service systemd/lockstep@.service DESTINATION lib/systemd/system)
+install(FILES systemd/lockstep.service systemd/lockstep@.service systemd/lockstep-gpu.service
+        DESTINATION lib/systemd/system)
 install(FILES systemd/lockstep.sysusers DESTINATION lib/sysusers.d RENAME lockstep.conf)
 install(FILES systemd/lockstep.tmpfiles DESTINATION lib/tmpfiles.d RENAME lockstep.conf)
 install(FILES systemd/gpu.conf DESTINATION share/lockstep)

@@ -36,6 +36,7 @@ TEST_CASE("the installed units pass systemd's own checks, and differ in their na
       std::regex_replace(general, std::regex("=lockstep run"), "=" + prefix + "/bin/lockstep run");
   std::filesystem::create_directory(scratch / "lockstep@gpu.service.d");
   std::filesystem::copy(prefix + "/share/lockstep/gpu.conf", scratch / "lockstep@gpu.service.d");
+  std::filesystem::copy(units + "lockstep-gpu.service", scratch / "");
   for (const char* name : {"lockstep@plain.service", "lockstep@gpu.service"}) {
     const std::string unit = scratch.write(name, placed);
     const Outcome verified = run_program({"verify", unit}, "systemd-analyze");
@@ -43,6 +44,17 @@ TEST_CASE("the installed units pass systemd's own checks, and differ in their na
     CHECK(verified.status == 0);
     succeed("systemd-analyze", {"security", "--offline=true", "--threshold=20", unit});
   }
+
+  // At this level of logging, systemd prints each unit as it has understood it.
+  const Outcome understood = run_program(
+      {"SYSTEMD_LOG_LEVEL=debug", "systemd-analyze", "verify", scratch / "lockstep@gpu.service"},
+      "env");
+  CHECK_THAT(understood.out, has("Wants: lockstep-gpu.service") &&
+                                 has("After: lockstep-gpu.service") && !has("ExecStartPre"));
+  const Outcome devices =
+      run_program({"verify", scratch / "lockstep-gpu.service"}, "systemd-analyze");
+  CHECK_THAT(devices.out + devices.err, Catch::Matchers::Equals(""));
+  CHECK(devices.status == 0);
 }
 
 TEST_CASE("another CMake project builds a strategy with the installed package") {
