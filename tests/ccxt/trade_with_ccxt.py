@@ -58,6 +58,8 @@ class Guard(unittest.TestCase):
 
 
 class WithHmac(unittest.TestCase):
+    adjusts_clock = False
+
     def make_key(self, folder):
         """Returns the exchange's flags, and the client's secret."""
         return ["--api-secret", "made-up-secret"], "made-up-secret"
@@ -81,6 +83,7 @@ class WithHmac(unittest.TestCase):
 
         # The simulator has no futures, and no wallet or margin routes.
         options = {"fetchMarkets": ["spot"], "fetchCurrencies": False, "fetchMargins": False}
+        options["adjustForTimeDifference"] = self.adjusts_clock
         self.client = ccxt.binance(
             {"apiKey": "made-up", "secret": secret, "enableRateLimit": False, "options": options}
         )
@@ -152,6 +155,16 @@ class WithEd25519(WithHmac):
         subprocess.run(["openssl", "genpkey", "-algorithm", "ed25519", "-out", private], check=True)
         subprocess.run(["openssl", "pkey", "-in", private, "-pubout", "-out", public], check=True)
         return ["--api-public-key", public], private.read_text()
+
+
+class WithAdjustedClock(WithHmac):
+    """It signs by the replay's serverTime, which lies years back."""
+
+    adjusts_clock = True
+
+    def test_follows_server_time(self):
+        self.assertEqual(self.balance("USDT"), (5000, 0))
+        self.assertGreater(self.client.options["timeDifference"], 24 * HOUR)
 
 
 if __name__ == "__main__":

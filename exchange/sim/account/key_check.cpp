@@ -1,5 +1,7 @@
 #include "exchange/sim/account/key_check.hpp"
 
+#include <algorithm>
+
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
@@ -42,6 +44,12 @@ KeyCheck::KeyCheck(std::string api_key, std::string secret)
   if (secret_.find("-----BEGIN") != std::string::npos) public_key_ = read_public_key(secret_);
 }
 
+void KeyCheck::note_time_told(Millis told, Millis server_time) {
+  constexpr std::size_t most_kept = 10'000;
+  offsets_.push_front(told - server_time);
+  if (offsets_.size() > most_kept) offsets_.pop_back();
+}
+
 void KeyCheck::authenticate(std::string_view api_key, std::string_view signed_text, Params& params,
                             Millis server_time) const {
   if (api_key.empty()) throw ApiError(-2014, "API-key format invalid.", 401);
@@ -56,12 +64,14 @@ void KeyCheck::authenticate(std::string_view api_key, std::string_view signed_te
                      : hmac_matches(signed_text, signature))) {
     throw ApiError(-1022, "Signature for this request is not valid.");
   }
-  if (*timestamp >= server_time + millis_per_second) {
-    throw ApiError(-1021, "Timestamp for this request was 1000ms ahead of the server's time.");
-  }
-  if (static_cast<double>(server_time - *timestamp) > window) {
-    throw ApiError(-1021, "Timestamp for this request is outside of the recvWindow.");
-  }
+  const auto fits = [&, sent = *timestamp](Millis offset) {
+    const Millis now = server_time + offset;
+    return sent < now + millis_per_second && static_cast<double>(now - sent) <= window;
+  };
+  if (fits(0) || std::ranges::any_of(offsets_, fits)) return;
+  throw ApiError(-1021, *timestamp > server_time
+                            ? "Timestamp for this request was 1000ms ahead of the server's time."
+                            : "Timestamp for this request is outside of the recvWindow.");
 }
 
 bool KeyCheck::hmac_matches(std::string_view text, std::string_view hex) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,6 +19,10 @@ class KeyCheck {
 
   bool is_ed25519() const { return public_key_ != nullptr; }
 
+  /// A client sets its clock by a `serverTime`, which is market time, and that clock then runs on
+  /// as the wall's does, whatever the replay's speed. From now on a timestamp may follow it too.
+  void note_time_told(Millis told, Millis server_time);
+
   /// Reads `timestamp`, `recvWindow` and `signature`. Throws an ApiError unless all is in order.
   void authenticate(std::string_view api_key, std::string_view signed_text, Params& params,
                     Millis server_time) const;
@@ -29,6 +34,7 @@ class KeyCheck {
   std::string api_key_;
   std::string secret_;
   std::shared_ptr<evp_pkey_st> public_key_;
+  std::deque<Millis> offsets_;  ///< Of the latest times told, from the server's.
 };
 
 }  // namespace lockstep::sim
