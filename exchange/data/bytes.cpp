@@ -1,9 +1,11 @@
 #include "exchange/data/bytes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include "base/error.hpp"
@@ -88,6 +90,26 @@ void check_unpacked_size(std::uint64_t unpacked, std::uint64_t packed) {
 
 std::unique_ptr<ByteSource> open_bytes(const std::filesystem::path& file) {
   return std::make_unique<FileBytes>(file);
+}
+
+std::optional<std::string> gunzip(std::string_view packed, std::size_t most) {
+  constexpr int with_gzip_header = 16;
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + with_gzip_header) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> ender(&stream, inflateEnd);
+  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
+  stream.avail_in = static_cast<uInt>(packed.size());
+  std::string bytes;
+  std::array<char, 16'384> piece{};
+  int status = Z_OK;
+  while (status == Z_OK && bytes.size() <= most) {
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = static_cast<uInt>(piece.size());
+    status = inflate(&stream, Z_NO_FLUSH);
+    bytes.append(piece.data(), piece.size() - stream.avail_out);
+  }
+  if (status != Z_STREAM_END || bytes.size() > most) return std::nullopt;
+  return bytes;
 }
 
 std::unique_ptr<ByteSource> bytes_in_memory(std::string_view bytes) {

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace lockstep {
@@ -28,6 +30,9 @@ class ByteSource {
 
 /// Unpacks on the way if it is gzipped. It may be a pipe.
 std::unique_ptr<ByteSource> open_bytes(const std::filesystem::path& file);
+
+/// Nothing if it is damaged, is cut short, or holds more than `most` bytes.
+std::optional<std::string> gunzip(std::string_view packed, std::size_t most);
 
 /// `bytes` must outlive it.
 std::unique_ptr<ByteSource> bytes_in_memory(std::string_view bytes);

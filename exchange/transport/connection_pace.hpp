@@ -5,6 +5,10 @@
 
 namespace lockstep {
 
+/// A connection that has been idle for this long is not used again, because routers forget a quiet
+/// one and tell neither end.
+inline constexpr std::chrono::seconds longest_idle{25};
+
 /// Spaces out the new connections of all who share it.
 struct ConnectionPace {
   using Clock = std::chrono::steady_clock;

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "exchange/data/bytes.hpp"
 #include "exchange/transport/line_stream.hpp"
 #include "exchange/transport/socket.hpp"
 
@@ -49,6 +50,14 @@ HttpResponse response_of(http::response<http::string_body> reply) {
   return response;
 }
 
+void unpack(HttpResponse& response, const Url& base) {
+  const auto encoding = response.headers.find("content-encoding");
+  if (encoding == response.headers.end() || lower_case(encoding->second) != "gzip") return;
+  auto body = gunzip(response.body, largest_reply);
+  if (!body) throw TransportError(base.address.text() + " sent gzip that is damaged or too large");
+  response.body = std::move(*body);
+}
+
 }  // namespace
 
 HttpClient::HttpClient(Url base, TlsContext tls, SteadyClock::duration timeout)
@@ -57,8 +66,6 @@ HttpClient::HttpClient(Url base, TlsContext tls, SteadyClock::duration timeout)
 }
 
 std::shared_ptr<Socket> HttpClient::take_idle() {
-  // Routers forget a quiet connection and tell neither end.
-  constexpr std::chrono::seconds longest_idle{25};
   while (!idle_.empty()) {
     const auto [socket, since] = std::move(idle_.back());
     idle_.pop_back();
@@ -116,6 +123,7 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
     if (quiet_until_ && asks_for_quiet(response)) {
       *quiet_until_ = std::max(*quiet_until_, SteadyClock::now() + wait_asked(response));
     }
+    unpack(response, base_);
     co_return response;
   }
 }

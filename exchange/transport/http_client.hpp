@@ -19,7 +19,8 @@ class HttpClient {
  public:
   HttpClient(Url base, TlsContext tls, SteadyClock::duration timeout = std::chrono::seconds(10));
 
-  /// Returns a reply of any status. Throws a TransportError when there is none.
+  /// Returns a reply of any status, unpacked if it came as gzip. Throws a TransportError when there
+  /// is none.
   Task<HttpResponse> get(std::string target);
   /// The same for any method, of which only a GET is ever repeated. It sends the request's target,
   /// headers and body. The error is a NotSent when no connection could be made.
