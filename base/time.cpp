@@ -43,8 +43,13 @@ std::optional<Millis> parse_time(std::string_view text) {
 }
 
 Millis candle_open(Millis time, Millis timeframe) {
-  // 1970 began on a Thursday.
-  const Millis shift = timeframe % millis_per_week == 0 ? 3 * millis_per_day : 0;
+  Millis shift = 0;
+  if (timeframe % millis_per_week == 0) {
+    // 1970 began on a Thursday.
+    shift = 3 * millis_per_day;
+  } else if (timeframe % (3 * millis_per_day) == 0) {
+    shift = 2 * millis_per_day;
+  }
   return time - (time + shift) % timeframe;
 }
 

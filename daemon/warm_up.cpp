@@ -36,10 +36,12 @@ Task<std::vector<Candle>> warm_up_candles(const Config* config, Feed* feed, int 
   try {
     if (auto stored = open_stored(*config, name)) {
       candles = stored->read(span);
-      settled = stored->index().asked;
+      // Earlier versions noted Binance's 3d candles as asked for without keeping any.
+      if (!stored->index().blocks.empty()) settled = stored->index().asked;
     }
     if (std::ranges::any_of(candles, [&](const Candle& candle) {
-          return (span.to - candle.time) % timeframe != 0;
+          return (span.to - candle.time) % timeframe != 0 ||
+                 feed->venue().joined_open(candle.time) != candle.time;
         })) {
       throw InputError("the store's candles of {} do not begin when the venue's do", name);
     }

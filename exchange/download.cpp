@@ -7,6 +7,7 @@
 
 #include "exchange/archive.hpp"
 #include "exchange/data/candle_order.hpp"
+#include "exchange/data/resample.hpp"
 #include "exchange/transport/backoff.hpp"
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/venue.hpp"
@@ -98,7 +99,27 @@ class Downloader {
                : std::max<Millis>(0, end - 365 * millis_per_day);
   }
 
+  /// Earlier versions stored OANDA's Sundays as candles of their own, and noted Binance's 3d
+  /// candles as asked for without keeping any.
+  void repair_stored() const {
+    if (timeframe_ < millis_per_day || !exists(file())) return;
+    SeriesFile stored(file());
+    if (stored.index().blocks.empty()) {
+      remove(file());
+      return;
+    }
+    const Candles old = stored.read();
+    Candles joined = join_candles(old, [this](Millis open) { return venue_->joined_open(open); });
+    if (joined == old) return;
+    // Its main part is still to be fetched.
+    if (joined.back().time > old.back().time) joined.pop_back();
+    Reading reading{result_.pair + " in the store"};
+    store_->add(request_->source, {result_.pair, timeframe_, std::move(joined)}, reading,
+                stored.index().asked, true);
+  }
+
   Task<> fetch_pair() {
+    repair_stored();
     const Millis from = request_->from ? *request_->from : default_start();
     const Millis to = std::min(request_->to.value_or(present_), present_);
     for (Millis start = from; start < to; start = month_of(start).to) {

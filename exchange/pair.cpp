@@ -1,6 +1,7 @@
 #include "exchange/pair.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "base/error.hpp"
@@ -24,6 +25,21 @@ std::string pair_of_text(std::string_view text) {
     throw InputError("{} is not a pair; write it like BTC/USDT", excerpt(text));
   }
   return upper_case(text);
+}
+
+void check_spelling(std::string_view pair) {
+  // Only a replay has a pair with no slash, and it serves whatever name its file has.
+  if (pair.find('/') == std::string_view::npos) return;
+  constexpr std::string_view punctuation = "/-_.:";
+  constexpr unsigned char beyond_ascii = 0x80;
+  for (const char letter : pair) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte >= beyond_ascii || std::isalnum(byte) != 0 ||
+        punctuation.find(letter) != std::string_view::npos)
+      continue;
+    throw InputError("{} cannot be a venue's symbol, because of its {}; write it like BTC/USDT",
+                     excerpt(pair), excerpt({&letter, 1}));
+  }
 }
 
 void check_pairs(std::span<const std::string> pairs) {

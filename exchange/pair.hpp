@@ -15,6 +15,9 @@ std::string_view quote_asset(std::string_view pair);
 /// In capitals. Throws an InputError unless it is written BASE/QUOTE.
 std::string pair_of_text(std::string_view text);
 
+/// Throws an InputError for a pair that no venue's symbol could spell.
+void check_spelling(std::string_view pair);
+
 /// Throws an InputError for a pair that is given twice.
 void check_pairs(std::span<const std::string> pairs);
 /// The same for pairs of several quote currencies.

@@ -36,9 +36,15 @@ class Venue {
   /// is still forming. Throws an InputError for a timeframe that the venue does not have.
   virtual Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) = 0;
   virtual Task<std::shared_ptr<MarketStream>> open_stream(bool with_quotes) = 0;
+  /// The present quotes of those pairs that have one, where the stream sends only changes.
+  virtual Task<std::vector<Quote>> quotes(std::vector<int> /*pairs*/) {
+    co_return std::vector<Quote>();
+  }
 
   /// The open of the candle that holds `time`.
   virtual Millis candle_open(Millis time) const = 0;
+  /// The same `open`, unless that interval gets no candle of its own and is part of the next one.
+  virtual Millis joined_open(Millis open) const { return open; }
 
   /// Whether all its markets are closed by the calendar, so that it may be down for maintenance.
   virtual bool is_off_hours(Millis /*time*/) const { return false; }

@@ -17,10 +17,17 @@ struct Listing {
       closed_as;  ///< The venue's word for why the pair does not trade. Empty while it does.
   Instrument instrument;
   // Of one order. 0 is no limit.
-  double max_quantity = 0;
+  double max_quantity = 0;          ///< At market. It can change from minute to minute.
+  double max_resting_quantity = 0;  ///< Of a stop or a limit order, where that is more.
   double max_value = 0;
   double min_price = 0;
-  double lowest_sale = 0;  ///< The least limit of a sale, as a fraction of the market's price.
+  double max_price = 0;
+  // The bands for limits and for the levels of stops, as fractions of the market's price.
+  double lowest_sale = 0;
+  double highest_sale = 0;
+  double lowest_purchase = 0;
+  double highest_purchase = 0;
+  int max_stops = 0;  ///< That may rest at once in this pair, the operator's included.
   bool market_stops = true;
   bool limit_stops = true;    ///< Used where there are no market stops.
   bool linked_orders = true;  ///< A stop and a target can rest on the same coins.

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "exchange/binance/spot.hpp"
 #include "exchange/oanda/market.hpp"
+#include "exchange/pair.hpp"
 
 namespace lockstep {
 
@@ -43,7 +44,10 @@ void check_account(const VenueConfig& config, const AccountConfig& account) {
   if (const auto check = adapter_named(config.name).check_account) check(account);
 }
 
-void check_venue(const VenueConfig& config) { adapter_named(config.name).check(config); }
+void check_venue(const VenueConfig& config) {
+  for (const std::string& pair : config.pairs) check_spelling(pair);
+  adapter_named(config.name).check(config);
+}
 
 std::shared_ptr<Venue> make_venue(const VenueConfig& config) {
   check_venue(config);

@@ -22,34 +22,58 @@ Candle checked(const Candle& candle) {
   return candle;
 }
 
-void read_filters(const json& filters, Listing& listing) {
+/// For upper limits, of which 0 is none.
+void lower_to(double& most, double limit) {
+  if (limit > 0 && (most == 0 || limit < most)) most = limit;
+}
+
+double amount_or_zero(const json& filter, const std::string& key) {
+  return filter.contains(key) ? amount_of(filter.at(key)) : 0;
+}
+
+/// PERCENT_PRICE has one band for both sides, and PERCENT_PRICE_BY_SIDE one for each.
+void read_bands(const json& filter, Listing& listing) {
+  const auto multiplier = [&](const std::string& side, const std::string& way) {
+    return std::max(amount_or_zero(filter, "multiplier" + way),
+                    amount_or_zero(filter, side + "Multiplier" + way));
+  };
+  listing.lowest_sale = std::max(listing.lowest_sale, multiplier("ask", "Down"));
+  listing.lowest_purchase = std::max(listing.lowest_purchase, multiplier("bid", "Down"));
+  lower_to(listing.highest_sale, multiplier("ask", "Up"));
+  lower_to(listing.highest_purchase, multiplier("bid", "Up"));
+}
+
+void read_filters(const json& symbol, Listing& listing) {
   Instrument& instrument = listing.instrument;
   double lot = 0;
-  for (const json& filter : list_of(filters)) {
+  for (const json& filter : list_of(symbol.at("filters"))) {
     const std::string& type = text_of(filter.at("filterType"));
-    const auto or_zero = [&](const char* key) {
-      return filter.contains(key) ? amount_of(filter.at(key)) : 0;
-    };
     if (type == "PRICE_FILTER") {
-      listing.min_price = or_zero("minPrice");
+      listing.min_price = amount_or_zero(filter, "minPrice");
+      listing.max_price = amount_or_zero(filter, "maxPrice");
       instrument.tick = Step::of(amount_of(filter.at("tickSize")));
     } else if (type == "LOT_SIZE" || type == "MARKET_LOT_SIZE") {
       // Market orders must meet both, and either may be 0.
       lot = std::max(lot, amount_of(filter.at("stepSize")));
       instrument.min_quantity = std::max(instrument.min_quantity, amount_of(filter.at("minQty")));
-      const double most = or_zero("maxQty");
-      if (most > 0 && (listing.max_quantity == 0 || most < listing.max_quantity)) {
-        listing.max_quantity = most;
-      }
+      lower_to(type == "LOT_SIZE" ? listing.max_resting_quantity : listing.max_quantity,
+               amount_or_zero(filter, "maxQty"));
     } else if (type == "NOTIONAL" || type == "MIN_NOTIONAL") {
       instrument.min_value = std::max(instrument.min_value, amount_of(filter.at("minNotional")));
-      if (type == "NOTIONAL") listing.max_value = or_zero("maxNotional");
+      lower_to(listing.max_value, amount_or_zero(filter, "maxNotional"));
     } else if (type.starts_with("PERCENT_PRICE")) {
-      listing.lowest_sale =
-          std::max({listing.lowest_sale, or_zero("multiplierDown"), or_zero("askMultiplierDown")});
+      read_bands(filter, listing);
+    } else if (type == "MAX_NUM_ALGO_ORDERS") {
+      listing.max_stops = filter.value("maxNumAlgoOrders", 0);
+    } else if (type == "MAX_ASSET") {
+      const std::string& asset = text_of(filter.at("asset"));
+      const double limit = amount_of(filter.at("limit"));
+      if (asset == symbol.value("baseAsset", "")) lower_to(listing.max_resting_quantity, limit);
+      if (asset == symbol.value("quoteAsset", "")) lower_to(listing.max_value, limit);
     }
   }
   instrument.lot = Step::of(lot);
+  lower_to(listing.max_quantity, listing.max_resting_quantity);
 }
 
 Listing read_listing(const json& symbol) {
@@ -64,7 +88,7 @@ Listing read_listing(const json& symbol) {
                   .market_stops = has_type("STOP_LOSS"),
                   .limit_stops = has_type("STOP_LOSS_LIMIT"),
                   .linked_orders = symbol.value("ocoAllowed", false)};
-  read_filters(symbol.at("filters"), listing);
+  read_filters(symbol, listing);
   return listing;
 }
 
@@ -99,8 +123,8 @@ KlineFrame read_kline(const json& kline) {
           closed};
 }
 
-Frame read_quote(const json& data) {
-  QuoteFrame quote{text_of(data.at("s")), amount_of(data.at("b")), amount_of(data.at("a"))};
+QuoteFrame read_quote(const json& symbol, const json& bid, const json& ask) {
+  QuoteFrame quote{text_of(symbol), amount_of(bid), amount_of(ask)};
   if (quote.is_empty()) return quote;
   if (!is_price(quote.bid) || !is_price(quote.ask)) throw BadPayload("a price is out of range");
   if (quote.bid > quote.ask) throw BadPayload("the bid is above the ask");
@@ -177,6 +201,15 @@ std::vector<Candle> parse_klines(std::string_view body) {
   });
 }
 
+std::vector<QuoteFrame> parse_book_tickers(std::string_view body) {
+  return read_json(body, [](const json& tickers) {
+    std::vector<QuoteFrame> quotes;
+    for (const json& one : list_of(tickers))
+      quotes.push_back(read_quote(one.at("symbol"), one.at("bidPrice"), one.at("askPrice")));
+    return quotes;
+  });
+}
+
 ErrorReply parse_error(std::string_view body) {
   const json reply = json::parse(body, nullptr, false);
   const auto code = reply.find("code");
@@ -204,7 +237,10 @@ Frame parse_frame(std::string_view text) {
     if (!data.is_object()) throw BadPayload("it is not an object");
     if (data.contains("error") || data.contains("code")) throw BadPayload("it reports an error");
     // A bookTicker payload is the one that does not name its event.
-    if (!data.contains("e")) return data.contains("b") ? read_quote(data) : OtherFrame{};
+    if (!data.contains("e")) {
+      if (!data.contains("b")) return OtherFrame{};
+      return read_quote(data.at("s"), data.at("b"), data.at("a"));
+    }
 
     const std::string& event = text_of(data.at("e"));
     if (event == "kline") return read_kline(data.at("k"));

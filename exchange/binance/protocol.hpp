@@ -17,6 +17,7 @@
 namespace lockstep::binance {
 
 inline constexpr std::size_t klines_a_page = 1000;
+inline constexpr int illegal_characters = -1100;
 inline constexpr int bad_interval = -1120;
 inline constexpr int bad_symbol = -1121;
 
@@ -64,6 +65,8 @@ struct QuoteFrame {
 
   bool is_empty() const { return bid == 0 || ask == 0; }
 };
+std::vector<QuoteFrame> parse_book_tickers(std::string_view body);
+
 struct ShutdownFrame {};
 struct OtherFrame {};
 using Frame = std::variant<OtherFrame, KlineFrame, QuoteFrame, ShutdownFrame, ReplayStep>;

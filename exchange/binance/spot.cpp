@@ -17,6 +17,12 @@
 namespace lockstep::binance {
 namespace {
 
+constexpr std::size_t symbols_at_once = 50;
+
+bool is_refused_with(const HttpResponse& reply, int code) {
+  return reply.status == 400 && parse_error(reply.body).code == code;
+}
+
 class Spot final : public Venue {
  public:
   explicit Spot(VenueConfig config)
@@ -28,7 +34,6 @@ class Spot final : public Venue {
   }
 
   Task<VenueRules> rules() override {
-    constexpr std::size_t symbols_at_once = 50;
     ExchangeInfo known;
     // Those that were unknown last time go alone, and spare the others the search for them.
     std::vector<std::string> listed = symbols_;
@@ -38,9 +43,11 @@ class Spot final : public Venue {
     while (!batches.empty()) {
       const std::vector<std::string> batch = std::move(batches.back());
       batches.pop_back();
-      const std::string target = "/api/v3/exchangeInfo?symbols=" + percent_encode(to_text(batch));
+      const std::string target =
+          "/api/v3/exchangeInfo?showPermissionSets=false&symbols=" + percent_encode(to_text(batch));
       const HttpResponse reply = co_await get(target, 20);
-      if (reply.status != 400 || parse_error(reply.body).code != bad_symbol) {
+      if (!is_refused_with(reply, bad_symbol) && !is_refused_with(reply, illegal_characters)) {
+        for (const std::string& symbol : batch) unlisted_.erase(symbol);
         ExchangeInfo part = parsed(reply, "exchangeInfo", parse_exchange_info);
         known.symbols.merge(part.symbols);
         known.limits = std::move(part.limits);
@@ -71,12 +78,14 @@ class Spot final : public Venue {
           fmt::format("/api/v3/klines?symbol={}&interval={}&startTime={}&endTime={}&limit={}",
                       percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
       const HttpResponse reply = co_await get(target, 2);
-      if (reply.status == 400 && parse_error(reply.body).code == bad_interval) {
+      if (is_refused_with(reply, bad_interval)) {
         throw InputError("the venue has no {} candles ({}); choose another timeframe", interval,
                          excerpt(reply.body));
       }
       // A pair that is delisted has no candles, and must not keep the others waiting.
-      if (reply.status == 400 && parse_error(reply.body).code == bad_symbol) break;
+      if (is_refused_with(reply, bad_symbol) ||
+          (is_refused_with(reply, illegal_characters) && unlisted_.contains(symbols_[pair])))
+        break;
       const std::vector<Candle> page = parsed(reply, "klines", parse_klines);
       std::ranges::copy_if(page, std::back_inserter(all), [&](const Candle& candle) {
         return candle.time >= from && candle.time < to;
@@ -93,6 +102,27 @@ class Spot final : public Venue {
     co_return co_await open_market_stream(config_.stream, tls_, subscription);
   }
 
+  Task<std::vector<Quote>> quotes(std::vector<int> pairs) override {
+    std::vector<std::string> wanted;
+    for (const int pair : pairs) {
+      // It would fail the call for the others.
+      if (!unlisted_.contains(symbols_[pair])) wanted.push_back(symbols_[pair]);
+    }
+    const auto batches = in_batches(wanted, symbols_at_once);
+    std::vector<Quote> all;
+    for (const std::vector<std::string>& batch : batches) {
+      const std::string target =
+          "/api/v3/ticker/bookTicker?symbols=" + percent_encode(to_text(batch));
+      const HttpResponse reply = co_await get(target, 4);
+      for (const QuoteFrame& book : parsed(reply, "bookTicker", parse_book_tickers)) {
+        const auto symbol = std::ranges::find(symbols_, book.symbol);
+        if (symbol != symbols_.end() && !book.is_empty())
+          all.push_back({static_cast<int>(symbol - symbols_.begin()), book.bid, book.ask});
+      }
+    }
+    co_return all;
+  }
+
   Millis candle_open(Millis time) const override {
     return lockstep::candle_open(time, config_.timeframe);
   }
@@ -105,7 +135,9 @@ class Spot final : public Venue {
     }
     const Millis sent = wall_time();
     limiter_.spend({weight}, sent);
-    HttpResponse reply = co_await rest_.get(std::move(target));
+    HttpRequest request{.method = "GET", .target = std::move(target)};
+    request.headers["accept-encoding"] = "gzip";
+    HttpResponse reply = co_await rest_.send(std::move(request));
     limiter_.observe(reply.headers, sent);
     co_return reply;
   }
@@ -170,6 +202,12 @@ void check_settings(const VenueConfig& config) {
 
   // A simulator serves whatever timeframe its files have.
   if (config.rest.address.host.find("binance.") == std::string::npos) return;
+  for (const std::string& pair : config.pairs) {
+    if (pair.find(':') != std::string::npos) {
+      throw InputError("{} names a future, and Binance Spot has none; write it like BTC/USDT",
+                       excerpt(pair));
+    }
+  }
   const std::vector<std::string> intervals{"1s", "1m", "3m", "5m",  "15m", "30m", "1h", "2h",
                                            "4h", "6h", "8h", "12h", "1d",  "3d",  "1w"};
   const std::string interval = format_duration(config.timeframe);

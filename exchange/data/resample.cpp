@@ -6,17 +6,11 @@
 
 namespace lockstep {
 
-std::vector<Candle> resample(std::span<const Candle> candles, Millis fine, Millis coarse,
-                             Reading& reading) {
+std::vector<Candle> join_candles(std::span<const Candle> candles,
+                                 const std::function<Millis(Millis)>& open_of) {
   std::vector<Candle> made;
   for (const Candle& candle : candles) {
-    const Millis open = candle_open(candle.time, coarse);
-    if (candle.time + fine > open + coarse) {
-      throw InputError(
-          "{}: the candle of {} lies across two of {}, which begin on the grid of UTC; give finer "
-          "candles",
-          reading.name, format_time(candle.time), format_duration(coarse));
-    }
+    const Millis open = open_of(candle.time);
     if (made.empty() || made.back().time != open) {
       made.push_back(candle);
       made.back().time = open;
@@ -28,6 +22,21 @@ std::vector<Candle> resample(std::span<const Candle> candles, Millis fine, Milli
     whole.close = candle.close;
     whole.volume += candle.volume;
   }
+  return made;
+}
+
+std::vector<Candle> resample(std::span<const Candle> candles, Millis fine, Millis coarse,
+                             Reading& reading) {
+  std::vector<Candle> made = join_candles(candles, [&](Millis time) {
+    const Millis open = candle_open(time, coarse);
+    if (time + fine > open + coarse) {
+      throw InputError(
+          "{}: the candle of {} lies across two of {}, which begin on the grid of UTC; give finer "
+          "candles",
+          reading.name, format_time(time), format_duration(coarse));
+    }
+    return open;
+  });
   reading.remark(
       fmt::format("resampled from {} to {}", format_duration(fine), format_duration(coarse)));
   const auto drop = [&](auto place, const char* what) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -7,6 +8,10 @@
 #include "strategy/candle.hpp"
 
 namespace lockstep {
+
+/// Makes one candle of each run to whose opens `open_of` gives the same time.
+std::vector<Candle> join_candles(std::span<const Candle> candles,
+                                 const std::function<Millis(Millis)>& open_of);
 
 /// Makes candles of `coarse`, a multiple of `fine`, on the grid of UTC. The first and the last are
 /// dropped if the data begins or ends inside them.

@@ -22,11 +22,17 @@ struct Feed::Session {
     Millis time;
     bool delivered;
   };
+  struct Book {
+    bool was_offered = false;  ///< Since the last look for quiet books.
+    /// The latest candle in which a quote was offered, or REST had none.
+    std::optional<Millis> known_in;
+  };
 
   std::shared_ptr<MarketStream> stream;
   VenueClock clock;
   asio::steady_timer alarm;  ///< Wakes follow(), at a deadline or when cancelled.
   std::vector<std::optional<LatestQuote>> quotes;  ///< [pair]
+  std::vector<Book> books;                         ///< [pair]
   Millis opened_at = clock.now();
   std::optional<std::string> lost_because;
   std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
@@ -130,6 +136,7 @@ Task<std::shared_ptr<Feed::Session>> Feed::connect() {
   sequencer_.hours() = TradingHours(options_.pairs);
   auto session = std::make_shared<Session>(stream, clock, asio::steady_timer(executor));
   session->quotes.resize(options_.pairs);
+  session->books.resize(options_.pairs);
   co_return session;
 }
 
@@ -139,6 +146,8 @@ Task<> Feed::follow(std::shared_ptr<Session> session) {
   session->in_step = true;
   listener_.on_connected();
   deliver(*session);
+  if (options_.quotes && !session->clock.stepped())
+    spawn(session->alarm.get_executor(), cover_quiet_books(session));
 
   for (;;) {
     const auto deadline = std::max(
@@ -200,6 +209,58 @@ Task<> Feed::read(std::shared_ptr<Session> session) {
   }
 }
 
+/// A stream sends a quote only when it changes, and entries and exits wait for one.
+Task<> Feed::cover_quiet_books(std::shared_ptr<Session> session) {
+  const milliseconds usual_pause(std::min(millis_per_second, options_.timeframe / 4));
+  Backoff backoff;
+  for (milliseconds pause = usual_pause;;) {
+    co_await sleep_until(SteadyClock::now() + std::exchange(pause, usual_pause));
+    if (session->lost_because) co_return;
+    const std::vector<int> pairs = repeat_quiet_quotes(*session);
+    if (pairs.empty()) continue;
+    const Millis candle = sequencer_.awaited();
+    std::vector<Quote> quotes;
+    try {
+      quotes = co_await venue_.quotes(pairs);
+      backoff.reset();
+    } catch (const TransportError& error) {
+      spdlog::warn("venue: quotes that its stream has not sent cannot be fetched: {}",
+                   error.what());
+      pause = std::max<milliseconds>({usual_pause, backoff.next(), error.retry_after});
+      continue;
+    }
+    if (session->lost_because || sequencer_.awaited() != candle) continue;
+    for (const Quote& quote : quotes) {
+      // What the stream has said meanwhile may be newer.
+      if (!session->books[quote.pair].was_offered && !sequencer_.hours().is_closed(quote.pair))
+        handle(*session, quote);
+    }
+    for (const int pair : pairs) session->books[pair].known_in = candle;
+  }
+}
+
+/// Offers the quotes that still stand again, for as long as an entry may be made: one that follows
+/// an exit or a refusal needs a later offer. Returns the pairs whose quote must be asked for.
+std::vector<int> Feed::repeat_quiet_quotes(Session& session) {
+  const Millis now = session.clock.now();
+  std::vector<int> unknown;
+  for (int pair = 0; takes_quotes(session, now) && std::cmp_less(pair, options_.pairs); ++pair) {
+    Session::Book& book = session.books[pair];
+    if (book.was_offered || sequencer_.is_dormant(pair) || sequencer_.hours().is_closed(pair))
+      continue;
+    const auto& latest = session.quotes[pair];
+    const bool may_enter =
+        !session.clock.replay() && !is_late(into_candle(pair, now), options_.timeframe);
+    if (latest && may_enter && !is_late(now - latest->time, options_.timeframe)) {
+      offer(session, latest->quote, now);
+    } else if (book.known_in != sequencer_.awaited() || (latest && may_enter)) {
+      unknown.push_back(pair);
+    }
+  }
+  for (Session::Book& book : session.books) book.was_offered = false;
+  return unknown;
+}
+
 Task<VenueClock> Feed::read_clock() {
   const MarketClock reading = co_await venue_.clock();
   is_real_time_ = !reading.replay;
@@ -236,9 +297,12 @@ Task<std::size_t> Feed::backfill(Session* session, Millis final_by, Millis compl
 
 void Feed::handle(Session& session, const Quote& quote) {
   const Millis now = session.clock.now();
-  const bool current = session.in_step && !behind(now) && now >= sequencer_.next();
+  // An interval that is part of the next candle has none to wait for.
+  if (const Millis open = sequencer_.awaited(); behind(now) && venue_.joined_open(open) > open)
+    sequencer_.settle(open + options_.timeframe);
+  const bool current = takes_quotes(session, now);
   session.quotes[quote.pair] = {quote, now, current};
-  if (current) offer(quote, now);
+  if (current) offer(session, quote, now);
 }
 
 void Feed::handle(Session& session, const EmptyBook& book) { session.quotes[book.pair].reset(); }
@@ -310,7 +374,7 @@ void Feed::deliver(Session& session) {
   for (auto& latest : session.quotes) {
     if (!latest || now < sequencer_.next() || (latest->delivered && !repeat)) continue;
     latest->delivered = true;
-    if (!is_late(now - latest->time, options_.timeframe)) offer(latest->quote, now);
+    if (!is_late(now - latest->time, options_.timeframe)) offer(session, latest->quote, now);
   }
   if (session.step && !session.step->last) {
     if (session.clock.stepped()) {
@@ -321,11 +385,20 @@ void Feed::deliver(Session& session) {
   }
 }
 
-void Feed::offer(Quote quote, Millis now) {
-  quote.candle = sequencer_.awaited();
-  quote.into_candle =
-      std::max<Millis>(0, now - std::max(quote.candle, sequencer_.hours().opened_at(quote.pair)));
+void Feed::offer(Session& session, Quote quote, Millis now) {
+  session.books[quote.pair] = {true, sequencer_.awaited()};
+  quote.candle = venue_.joined_open(sequencer_.awaited());
+  quote.into_candle = into_candle(quote.pair, now);
   listener_.on_quote(quote);
+}
+
+Millis Feed::into_candle(int pair, Millis now) {
+  return std::max<Millis>(0,
+                          now - std::max(sequencer_.awaited(), sequencer_.hours().opened_at(pair)));
+}
+
+bool Feed::takes_quotes(const Session& session, Millis now) const {
+  return session.in_step && !behind(now) && now >= sequencer_.next();
 }
 
 bool Feed::behind(Millis now) const { return sequencer_.awaited() + options_.timeframe <= now; }

@@ -48,6 +48,8 @@ class Feed {
  public:
   Feed(Venue& venue, FeedListener& listener, const FeedOptions& options);
 
+  const Venue& venue() const { return venue_; }
+
   // These three try until they succeed, and tell the listener of each failure.
   Task<VenueRules> rules();
   /// The venue's clock, put back to the open of the first candle that is not yet final.
@@ -71,6 +73,8 @@ class Feed {
   Task<> follow(std::shared_ptr<Session> session);
   Task<> chase_overdue(Session* session);
   Task<> read(std::shared_ptr<Session> session);
+  Task<> cover_quiet_books(std::shared_ptr<Session> session);
+  std::vector<int> repeat_quiet_quotes(Session& session);
   Task<VenueClock> read_clock();
   Task<std::size_t> backfill(Session* session, Millis final_by, Millis complete_by);
 
@@ -81,7 +85,9 @@ class Feed {
   void handle(Session& session, const ClosedCandle& closed);
   void handle(Session& session, const ReplayStep& step);
   void deliver(Session& session);
-  void offer(Quote quote, Millis now);
+  void offer(Session& session, Quote quote, Millis now);
+  Millis into_candle(int pair, Millis now);
+  bool takes_quotes(const Session& session, Millis now) const;
   bool behind(Millis now) const;
 
   Venue& venue_;

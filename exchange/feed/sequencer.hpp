@@ -18,6 +18,7 @@ class Sequencer {
   void start_at(Millis first) { next_ = settled_ = first; }
   /// A bar is whole without the candle of a dormant pair.
   void set_dormant(int pair, bool dormant) { dormant_.at(pair) = dormant; }
+  bool is_dormant(int pair) const { return dormant_.at(pair); }
 
   /// And without that of a pair whose market was closed.
   TradingHours& hours() { return hours_; }

@@ -34,10 +34,10 @@ class TradingHours {
         pauses_, [&](const Pause& pause) { return pause.from < close && open < pause.until; });
   }
 
+  bool is_closed(int pair) const { return pauses_[pair].until == end_of_time; }
+
   /// 0 if it has not been seen to open.
-  Millis opened_at(int pair) const {
-    return pauses_[pair].until == end_of_time ? 0 : pauses_[pair].until;
-  }
+  Millis opened_at(int pair) const { return is_closed(pair) ? 0 : pauses_[pair].until; }
 
  private:
   struct Pause {

@@ -29,13 +29,11 @@ class MarketData final : public Venue {
   }
 
   Task<MarketClock> clock() override {
-    const std::string account = co_await rest_->account_path();
-    const std::string target = account + "/pricing?" + rest_->instruments_query();
-    const Pricing pricing = co_await rest_->get(target, parse_pricing);
-    if (!pricing.clock) throw TransportError("the venue's prices come without its time");
-    if (pricing.clock->replay) rest_->stop_pacing();
-    if (pricing.clock->speed == 0) rest_->config().connections->gap = {};
-    co_return *pricing.clock;
+    const Pricing now = co_await pricing();
+    if (!now.clock) throw TransportError("the venue's prices come without its time");
+    if (now.clock->replay) rest_->stop_pacing();
+    if (now.clock->speed == 0) rest_->config().connections->gap = {};
+    co_return *now.clock;
   }
 
   Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) override {
@@ -61,12 +59,33 @@ class MarketData final : public Venue {
     co_return co_await open_price_stream(rest_, now, with_quotes);
   }
 
+  Task<std::vector<Quote>> quotes(std::vector<int> pairs) override {
+    const Pricing now = co_await pricing();
+    std::vector<Quote> all;
+    for (const int pair : pairs) {
+      const auto price = std::ranges::find(now.prices, instrument_of(rest_->config().pairs[pair]),
+                                           &Price::instrument);
+      if (price != now.prices.end() && price->tradeable && price->bid > 0 && price->ask > 0)
+        all.push_back({pair, price->bid, price->ask});
+    }
+    co_return all;
+  }
+
   Millis candle_open(Millis time) const override {
     return lockstep::candle_open(time, rest_->config().timeframe);
+  }
+  Millis joined_open(Millis open) const override {
+    return oanda::joined_open(open, rest_->config().timeframe);
   }
   bool is_off_hours(Millis time) const override { return is_weekend(time); }
 
  private:
+  Task<Pricing> pricing() {
+    const std::string account = co_await rest_->account_path();
+    const std::string target = account + "/pricing?" + rest_->instruments_query();
+    co_return co_await rest_->get(target, parse_pricing);
+  }
+
   std::shared_ptr<Rest> rest_;
 };
 

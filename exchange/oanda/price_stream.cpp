@@ -140,12 +140,13 @@ class PriceStream final : public MarketStream {
     constexpr Millis patience = 3 * millis_per_second;
     Pair& own = pairs_[pair];
     for (const Candle& candle : page.complete) {
-      if (candle.time < own.awaited || candle.time + timeframe_ > now) continue;
+      if (candle.time < own.awaited) continue;
+      own.awaited = candle.time;
+      if (candle.time + timeframe_ > now) return;
       ready_.emplace_back(ClosedCandle{pair, candle});
-      own.awaited = candle.time + timeframe_;
+      own.awaited += timeframe_;
     }
-    const bool has_later = !page.complete.empty() && page.complete.back().time >= own.awaited;
-    if (has_later || is_replay_) return;
+    if (is_replay_) return;
     own.awaited =
         std::max(own.awaited, page.forming.value_or(candle_open(now - patience, timeframe_)));
   }

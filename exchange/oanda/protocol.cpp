@@ -10,6 +10,7 @@
 #include "base/time.hpp"
 #include "base/time_zone.hpp"
 #include "exchange/data/candle_check.hpp"
+#include "exchange/data/resample.hpp"
 #include "exchange/payload.hpp"
 
 namespace lockstep::oanda {
@@ -121,11 +122,25 @@ bool is_weekend(Millis time) {
   return time >= five_pm_on(4) && time < five_pm_on(6);
 }
 
+Millis joined_open(Millis open, Millis timeframe) {
+  if (timeframe != millis_per_day) return open;
+  const Millis next = open + millis_per_day;
+  return candle_open(next, millis_per_week) == next ? next : open;
+}
+
 std::vector<std::string> parse_account_ids(std::string_view body) {
   return read_json(body, [](const json& reply) {
     std::vector<std::string> ids;
     for (const json& account : list_of(reply.at("accounts"))) ids.push_back(account.at("id"));
     return ids;
+  });
+}
+
+bool is_linked_to_mt4(std::string_view body, const std::string& account) {
+  return read_json(body, [&](const json& reply) {
+    return std::ranges::any_of(list_of(reply.at("accounts")), [&](const json& one) {
+      return one.at("id") == account && !one.value("mt4AccountID", json()).is_null();
+    });
   });
 }
 
@@ -168,6 +183,18 @@ CandlePage parse_candles(std::string_view body) {
     }
     return page;
   });
+}
+
+CandlePage with_sundays_joined(const CandlePage& page, Millis timeframe) {
+  const auto open_of = [=](Millis open) { return joined_open(open, timeframe); };
+  CandlePage joined{join_candles(page.complete, open_of)};
+  if (page.forming) joined.forming = open_of(*page.forming);
+  if (page.complete.empty()) return joined;
+  const Millis last = joined.complete.back().time;
+  const bool ends_on_sunday = last != page.complete.back().time;
+  if (ends_on_sunday && (joined.forming ? joined.forming == last : page.complete.size() > 1))
+    joined.complete.pop_back();
+  return joined;
 }
 
 Pricing parse_pricing(std::string_view body) {

@@ -42,7 +42,13 @@ std::string only_account(const std::vector<std::string>& ids);
 /// From Friday 17:00 to Sunday 17:00 in New York.
 bool is_weekend(Millis time);
 
+/// On the grid of UTC, the two or three hours after the week's open would be a daily candle of
+/// their own. They count as part of Monday's, whose open this gives for Sunday's.
+Millis joined_open(Millis open, Millis timeframe);
+
 std::vector<std::string> parse_account_ids(std::string_view body);
+/// From the same list of accounts.
+bool is_linked_to_mt4(std::string_view body, const std::string& account);
 
 /// By instrument.
 std::map<std::string, Listing> parse_instruments(std::string_view body);
@@ -53,6 +59,10 @@ struct CandlePage {
 };
 
 CandlePage parse_candles(std::string_view body);
+
+/// Joins by joined_open(). A Sunday at the end is left for a later page, which has its Monday too,
+/// unless it is all that there is.
+CandlePage with_sundays_joined(const CandlePage& page, Millis timeframe);
 
 struct Price {
   std::string instrument;

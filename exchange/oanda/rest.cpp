@@ -65,13 +65,20 @@ Task<CandlePage> Rest::candles(int pair, Millis from, std::size_t count) {
   // Left to itself, the venue begins long candles at 17:00 in New York, which moves with summer
   // time.
   const std::string side = config_.candle_side.empty() ? "mid" : config_.candle_side;
+  const Millis timeframe = config_.timeframe;
+  const Millis before = candle_open(from, timeframe) - timeframe;
+  if (joined_open(before, timeframe) != before) {
+    from = before;
+    count = std::min(count + 1, candles_a_page);
+  }
   const std::string target = fmt::format(
       "/v3/instruments/{}/candles?price={}&granularity={}&from={}&count={}"
       "&dailyAlignment=0&alignmentTimezone=UTC&weeklyAlignment=Monday",
       percent_encode(instrument_of(config_.pairs[pair])), upper_case(side).front(),
       granularity_of(config_.timeframe), percent_encode(format_time(std::max<Millis>(from, 0))),
       count);
-  return get(target, parse_candles);
+  const CandlePage page = co_await get(target, parse_candles);
+  co_return with_sundays_joined(page, timeframe);
 }
 
 TransportError Rest::malformed(std::string_view target, const BadPayload& error,

@@ -34,7 +34,8 @@ class Rest {
   }
   Task<std::string> send(std::string method, std::string target);
 
-  /// At most `count`, from the one that opens at `from`.
+  /// About `count`, from the one that opens at `from`. A Monday that has had no price yet comes as
+  /// complete with its Sunday's, so the caller must leave out those that have not closed.
   Task<CandlePage> candles(int pair, Millis from, std::size_t count);
 
   /// A pair that the account lacks would fail every request that names it.

@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "exchange/store/store.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/transport/http_server.hpp"
 #include "support/catch.hpp"
@@ -168,6 +169,58 @@ TEST_CASE("a download of a pair that the venue does not know stores nothing") {
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, has("does not list ABX/USDT"));
   CHECK_FALSE(std::filesystem::exists(host.scratch / "store"));
+}
+
+TEST_CASE("three-day candles are downloaded, also where an earlier version kept none") {
+  const Scratch scratch;
+  std::vector<Candle> candles;
+  // Binance has one that opens then.
+  const Millis first = parse_time("2017-08-17").value();
+  for (Millis at = 0; at < 31; ++at)
+    candles.push_back({first + 3 * at * millis_per_day, 2, 3, 1, 2, 1});
+  Process exchange({"exchange", "--data", scratch.write_candles("ABC_USDT-3d.csv", candles),
+                    "--history", "30", "--speed", "max", "--listen", "127.0.0.1:0"});
+  candles.pop_back();
+  const Store store(scratch / "store");
+  if (GENERATE(false, true)) {
+    Reading reading{"an earlier version's download"};
+    store.add("binance", {"ABC/USDT", 3 * millis_per_day}, reading, {{0, candles.back().time}});
+  }
+  run_for_json({"data", "download", "--pairs", "ABC/USDT", "--timeframe", "3d", "--from",
+                "2017-08-01", "--rest-url", exchange.url(), "--store", scratch / "store",
+                "--source", "binance"});
+  CHECK(SeriesFile(store.file_of("binance", "ABC/USDT", 3 * millis_per_day)).read() == candles);
+}
+
+TEST_CASE("a symbol that can never be valid is an error in download, check and run") {
+  // What a pair's spelling does not show, the venue does.
+  const auto [pair, words] =
+      GENERATE(std::pair<std::string, std::string>("BT$C/USDT", "cannot be a venue's symbol"),
+               std::pair<std::string, std::string>("BTC/USDT:USDT", "BTC/USDT:USDT"));
+  const Background<HttpServer> server(
+      any_port(), HttpHandlers{[](const HttpRequest& request) {
+        if (request.path == "/api/v3/time")
+          return HttpResponse{200, fmt::format(R"({{"serverTime":{}}})", wall_time())};
+        return HttpResponse{
+            400, R"({"code":-1100,"msg":"Illegal characters found in parameter 'symbols'."})"};
+      }});
+  const std::string host = server->address().text();
+  const Scratch scratch;
+  const std::string market = fmt::format(
+      "state = 'state'\n[strategy]\nname = 'ema_cross'\n[api]\nlisten = '127.0.0.1:0'\n"
+      "[market]\npairs = ['{}']\ntimeframe = '1h'\n",
+      pair);
+  const std::string local =
+      market + fmt::format("rest_url = 'http://{0}'\nstream_url = 'ws://{0}'\n", host);
+  for (const Words& command : {Words{"data", "download", "--pairs", pair, "--timeframe", "1h",
+                                     "--rest-url", "http://" + host, "--store", scratch / "store"},
+                               Words{"check", "--config", scratch.write("real.toml", market)},
+                               Words{"run", "--config", scratch.write("local.toml", local)}}) {
+    const Outcome outcome = run_program(command);
+    CAPTURE(command.front());
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.err, has(words));
+  }
 }
 
 }  // namespace lockstep::test

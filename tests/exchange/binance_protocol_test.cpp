@@ -73,4 +73,32 @@ TEST_CASE("a malformed frame is reported, whatever is wrong with it") {
   }
 }
 
+TEST_CASE("each side's price band, and each kind of order's largest size, is read") {
+  const auto symbols = parse_exchange_info(R"({"symbols":[
+    {"symbol":"AB","status":"TRADING","baseAsset":"A","quoteAsset":"B","filters":[
+      {"filterType":"PRICE_FILTER","tickSize":"1","maxPrice":"1000"},
+      {"filterType":"MARKET_LOT_SIZE","minQty":"0","stepSize":"0","maxQty":"70"},
+      {"filterType":"LOT_SIZE","minQty":"1","stepSize":"1","maxQty":"9000"},
+      {"filterType":"MAX_ASSET","asset":"B","limit":"42"},
+      {"filterType":"NOTIONAL","minNotional":"5","maxNotional":"8000"},
+      {"filterType":"MAX_NUM_ALGO_ORDERS","maxNumAlgoOrders":5},
+      {"filterType":"PERCENT_PRICE_BY_SIDE","bidMultiplierUp":"1.2","bidMultiplierDown":"0.5",
+       "askMultiplierUp":"2","askMultiplierDown":"0.8"}]},
+    {"symbol":"CB","status":"TRADING","baseAsset":"C","quoteAsset":"B","filters":[
+      {"filterType":"MAX_ASSET","asset":"C","limit":"3"},
+      {"filterType":"PERCENT_PRICE","multiplierUp":"5","multiplierDown":"0.2"}]}]})")
+                           .symbols;
+  const auto bands = [](const Listing& of) {
+    return std::vector{of.lowest_sale, of.highest_sale, of.lowest_purchase, of.highest_purchase};
+  };
+  const auto largest = [](const Listing& of) {
+    return std::vector{of.max_quantity, of.max_resting_quantity, of.max_value, of.max_price};
+  };
+  CHECK(bands(symbols.at("AB")) == std::vector{0.8, 2.0, 0.5, 1.2});
+  CHECK(bands(symbols.at("CB")) == std::vector{0.2, 5.0, 0.2, 5.0});
+  CHECK(largest(symbols.at("AB")) == std::vector<double>{70, 9000, 42, 1000});
+  CHECK(largest(symbols.at("CB")) == std::vector<double>{3, 3, 0, 0});
+  CHECK(symbols.at("AB").max_stops == 5);
+}
+
 }  // namespace lockstep::test

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "support/markets.hpp"
 #include "support/network.hpp"
+#include "support/process.hpp"
 #include "support/recording.hpp"
 
 namespace lockstep::test {
@@ -36,6 +37,7 @@ struct Script {
       const Millis error = ++clock_readings == 2 ? first_clock_error : 0;
       return {.body = fmt::format(R"({{"serverTime":{}}})", wall_time() + error)};
     }
+    if (request.path == "/api/v3/ticker/bookTicker") return {.body = "[]"};
     const Millis end =
         std::min<Millis>(wall_time() - 1000 - rest_lag, std::stoll(request.query.at("endTime")));
     std::vector<std::string> rows;
@@ -201,6 +203,38 @@ TEST_CASE("weekly candles open on Monday") {
   VenueConfig config = venue_at(any_port());
   config.timeframe = millis_per_week;
   CHECK(make_venue(config)->candle_open(new_year + 6 * millis_per_day) == new_year);
+}
+
+TEST_CASE("three-day candles open when Binance's do") {
+  VenueConfig config = venue_at(any_port());
+  config.timeframe = 3 * millis_per_day;
+  // Opens in Binance's own files.
+  const Millis open = parse_time(GENERATE("2017-08-17", "2026-01-08")).value();
+  CHECK(make_venue(config)->candle_open(open) == open);
+  CHECK(make_venue(config)->candle_open(open + 3 * millis_per_day - 1) == open);
+}
+
+TEST_CASE("exchangeInfo is asked for without permission sets, and may come as gzip") {
+  const Scratch scratch;
+  const std::string plain =
+      scratch.write("info", std::string(100'000, ' ') +
+                                R"({"symbols":[{"symbol":"AX","status":"TRADING","filters":[]}]})");
+  std::string packed = run_program({"-c", plain}, "gzip").out;
+  const bool is_cut_short = GENERATE(false, true);
+  if (is_cut_short) packed.pop_back();
+  const auto answer = [&](const HttpRequest& request) {
+    const bool asks_for_less = request.query.at("showPermissionSets") == "false" &&
+                               request.headers.at("accept-encoding") == "gzip";
+    return HttpResponse{asks_for_less ? 200U : 400U, packed, {{"content-encoding", "gzip"}}};
+  };
+  const Background<HttpServer> server(any_port(), HttpHandlers{answer});
+  Driver driver;
+  const auto venue = make_venue(venue_at(server->address()));
+  if (is_cut_short) {
+    CHECK_THROWS_WITH(driver.await(venue->rules()), has("gzip that is damaged"));
+  } else {
+    CHECK(driver.await(venue->rules()).pairs.at(0).trades());
+  }
 }
 
 }  // namespace lockstep::test
