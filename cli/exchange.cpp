@@ -80,6 +80,9 @@ void declare_account(Command& command, Options& options) {
   command.number(float_param("slippage", 0, 0, 0.1),
                  "How far beyond the bid or ask a market order fills",
                  [&](double share) { options.account().slippage = share; });
+  command.text(
+      {"--account-kind", "KIND", "For oanda: plain (default), us, mt4 or guaranteed_stops"},
+      [&](const auto& name) { options.account().kind = from_name<sim::AccountKind>(name); });
   command.toggle("--fees-in-bnb", "Charge fees in BNB while it has enough", options.fees_in_bnb);
   command.toggle("--no-market-stops", "Take only stops that have a limit price",
                  options.no_market_stops);
@@ -114,6 +117,8 @@ void settle_account(Options& options) {
   if (options.no_market_stops) options.account().market_stops = false;
   if (!options.replay.simulator.account) return;
   sim::AccountOptions& account = options.account();
+  if (account.kind != sim::AccountKind::plain)
+    throw InputError("--account-kind is for --venue oanda");
   if (account.api_key.empty() || account.api_secret.empty()) {
     throw InputError("an account needs --api-key, and --api-secret or --api-public-key");
   }

@@ -73,7 +73,8 @@ struct OrderCancelled {
   OrderId order = 0;
 };
 struct OrderRejected {
-  enum class Why : std::uint8_t { refused, never_arrived, level_passed };
+  /// With `try_again`, the venue refused it for a cause that a fresh order may not meet.
+  enum class Why : std::uint8_t { refused, never_arrived, level_passed, try_again };
 
   OrderId order = 0;
   std::string reason;

@@ -228,7 +228,7 @@ void Engine::handle(const OrderRejected& event) {
   if (ticket.role == OrderRole::entry) {
     const bool is_lost = event.why == Why::never_arrived;
     note_stopped_entry(ticket.pair, {is_lost ? Cause::downtime : Cause::rejection, event.reason});
-    end_entry(ticket.pair, is_lost);
+    end_entry(ticket.pair, is_lost || event.why == Why::try_again);
   } else if (event.why == Why::level_passed && !ticket.at_market()) {
     // The refusal of a linked pair need not say which level it was. Newer levels get their own try.
     const Levels& sent = working.sent;
@@ -241,7 +241,8 @@ void Engine::handle(const OrderRejected& event) {
         (sent.target == 0 || sent.target == now.target)) {
       pass_level(ticket.pair, is_stop ? OrderRole::stop : OrderRole::target);
     }
-  } else if (event.why != Why::never_arrived && state_.pairs[ticket.pair].holding) {
+  } else if (event.why != Why::never_arrived && event.why != Why::try_again &&
+             state_.pairs[ticket.pair].holding) {
     setbacks.reason = event.reason;
     if (ticket.at_market()) {
       setbacks.exit_refused = true;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "exchange/oanda/protocol.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 using Why = OrderRejected::Why;
 
 constexpr Millis between_tries = millis_per_second;
+/// An order on a new connection would wait for its turn to connect, and then for TLS.
+constexpr Millis keep_warm_every = std::chrono::milliseconds(longest_idle).count() / 2;
 
 std::string cause_of(const Wire::Outcome& outcome) {
   if (!outcome.reply) return outcome.failure;
@@ -123,9 +126,8 @@ void MarginBroker::make_next_call() {
     const Followed& order = entry.second;
     return !order.announced || order.cancel_wanted;
   });
-  if (account_id_.empty()) {
-    get("/v3/accounts",
-        [this](const std::string& body) { account_id_ = only_account(parse_account_ids(body)); });
+  if (!is_chosen_) {
+    choose_account();
     return;
   }
   if (is_named_ && is_behind()) {
@@ -135,7 +137,8 @@ void MarginBroker::make_next_call() {
   if (is_named_ && write_next()) return;
   if (!is_named_ || wire_.now() >= statement_due_) {
     read_account();
-  } else if ((is_waiting || !doorbell_.is_open()) && wire_.now() >= poll_at_) {
+  } else if (((is_waiting || !doorbell_.is_open()) && wire_.now() >= poll_at_) ||
+             wire_.now() >= last_call_ + keep_warm_every) {
     read_log();
   } else if (go_on_ && !is_waiting) {
     std::exchange(go_on_, nullptr)();
@@ -145,6 +148,7 @@ void MarginBroker::make_next_call() {
 void MarginBroker::get(const std::string& target,
                        const std::function<void(const std::string&)>& use) {
   is_busy_ = true;
+  last_call_ = wire_.now();
   wire_.send(request_with(token_, "GET", target), [this, use](const Wire::Outcome& outcome) {
     is_busy_ = false;
     try {
@@ -205,9 +209,28 @@ void MarginBroker::fail(std::string cause, const Wire::Outcome& outcome) {
       wire_.now() + std::max(std::min<Millis>(backoff_.next().count(), longest_pause), asked);
 }
 
+void MarginBroker::choose_account() {
+  get("/v3/accounts", [this](const std::string& body) {
+    if (account_id_.empty()) account_id_ = only_account(parse_account_ids(body));
+    if (is_linked_to_mt4(body, account_id_)) {
+      throw InputError(
+          "the account {} is linked to MetaTrader 4, which forbids the client ids that mark the "
+          "daemon's orders; give it a v20 account that is not linked",
+          excerpt(account_id_));
+    }
+    is_chosen_ = true;
+  });
+}
+
 void MarginBroker::read_account() {
   get(account_path(), [this](const std::string& body) {
     const Snapshot snapshot = parse_snapshot(body);
+    if (!is_named_ && snapshot.needs_guaranteed_stops) {
+      throw InputError(
+          "the account {} requires guaranteed stops, which Lockstep does not place; give it an "
+          "account that takes ordinary ones",
+          excerpt(account_id_));
+    }
     if (is_named_) check_not_reset(snapshot.last, book_.cursor().value_or(0));
     if (!std::exchange(is_named_, true))
       events().emplace_back(AccountNamed{snapshot.id, snapshot.currency});
@@ -317,11 +340,14 @@ bool MarginBroker::write_next() {
 
 /// It is never sent twice, because the venue is not known to refuse the id of an order that has
 /// ended.
-void MarginBroker::send_order(const Followed& order) {
-  const auto trade = book_.trade_to_close(order.ticket);
+void MarginBroker::send_order(Followed& order) {
+  OrderTicket ticket = order.ticket;
+  if (ticket.role == OrderRole::entry) ticket.quantity = book_.units_to_open(ticket);
+  const auto trade = book_.trade_to_close(ticket);
+  order.closes = trade ? trade->first : 0;
   write(trade ? "PUT" : "POST", trade ? fmt::format("/trades/{}/close", trade->first) : "/orders",
         trade ? close_body(trade->second)
-              : order_body(order.ticket, book_.instrument(order.ticket.pair)),
+              : order_body(ticket, book_.instrument(ticket.pair), book_.steps(ticket.pair).tick),
         order.ticket.id, [this](Followed& sent, const Result& result) {
           const OrderId id = sent.ticket.id;
           sent.venue_id = result.order;

@@ -24,6 +24,8 @@ class MarginBroker final : public LiveBroker {
   void retire(const OrderTicket& order) override;
   void query(const OrderTicket& order) override;
   void when_settled(const std::function<void()>& go_on) override;
+  using LiveBroker::observe;
+  void observe(const VenueRules& rules) override { book_.observe(rules); }
   void step() override;
 
  private:
@@ -48,13 +50,14 @@ class MarginBroker final : public LiveBroker {
   void fail(std::string cause, const Wire::Outcome& outcome = {});
 
   void make_next_call();
+  void choose_account();
   void read_account();
   void read_log();
   void conclude(Millis read_from);
   /// Returns whether it has ended.
   bool conclude_level(Followed& level);
   bool write_next();
-  void send_order(const Followed& order);
+  void send_order(Followed& order);
   void amend(const Followed& level, TransactionId trade);
   void tell_of_contact();
 
@@ -66,12 +69,14 @@ class MarginBroker final : public LiveBroker {
   TradeBook book_;
   Doorbell doorbell_;
 
+  bool is_chosen_ = false;
   bool is_named_ = false;
   bool is_busy_ = false;
   std::int64_t looks_asked_ = 1;  ///< A reading of the log answers only those from before it began.
   std::int64_t looks_done_ = 0;
   TransactionId latest_ = 0;  ///< That is known to exist.
   Millis poll_at_ = 0;
+  Millis last_call_ = 0;
   Millis statement_due_ = 0;
   bool has_stated_ = false;
   Millis quiet_until_ = 0;

@@ -32,7 +32,8 @@ std::string TradeBook::bookmark() const {
                       {"stop", level_json(trade.stop)},
                       {"target", level_json(trade.target)}});
   }
-  return json{{"transaction", cursor_.value_or(0)}, {"trades", trades}}.dump();
+  return json{{"transaction", cursor_.value_or(0)}, {"trades", trades}, {"fifo", keeps_fifo_}}
+      .dump();
 }
 
 void TradeBook::resume(const std::string& bookmark) {
@@ -43,6 +44,7 @@ void TradeBook::resume(const std::string& bookmark) {
   };
   const json saved = json::parse(bookmark);
   cursor_ = saved.at("transaction").get<TransactionId>();
+  keeps_fifo_ = saved.value("fifo", false);
   for (const json& trade : saved.at("trades")) {
     trades_[trade.at("id")] = {trade.at("instrument"), amount(trade.at("units")),
                                level(trade.at("stop")), level(trade.at("target"))};
@@ -89,6 +91,9 @@ Followed* TradeBook::find(const Transaction& transaction) {
     if (order.is_level()) continue;
     if (order.ticket.client_id == transaction.client_id || order.venue_id == transaction.order)
       return &order;
+    // The reply that would have given its id was lost.
+    if (order.venue_id == 0 && order.closes != 0 && order.closes == transaction.trade)
+      return &order;
   }
   return nullptr;
 }
@@ -134,20 +139,34 @@ void TradeBook::take_end(const Transaction& end) {
     if (trade.stop.order == end.order) trade.stop = {};
     if (trade.target.order == end.order) trade.target = {};
   }
+  const bool knew_of_fifo = keeps_fifo_;
+  keeps_fifo_ = keeps_fifo_ || end.reason.find("FIFO_VIOLATION") != std::string::npos;
   const Followed* const order = find(end);
   if (order == nullptr) return;
   const OrderId id = order->ticket.id;
   if (order->announced) {
     posted_.emplace_back(OrderCancelled{id});
   } else {
-    posted_.emplace_back(OrderRejected{id, "the venue ended it with " + excerpt(end.reason)});
+    using Why = OrderRejected::Why;
+    const bool may_pass = keeps_fifo_ != knew_of_fifo || may_try_bound_again(order->ticket, end);
+    posted_.emplace_back(OrderRejected{id, "the venue ended it with " + excerpt(end.reason),
+                                       may_pass ? Why::try_again : Why::refused});
   }
   orders.erase(id);
 }
 
+/// An entry that met its bound is sized afresh at the next quote, but not without end.
+bool TradeBook::may_try_bound_again(const OrderTicket& order, const Transaction& end) {
+  constexpr int most_tries = 3;
+  if (end.reason != "BOUNDS_VIOLATION") return false;
+  auto& [candle, tries] = bounds_met_[order.pair];
+  if (std::exchange(candle, order.time) != order.time) tries = 0;
+  return ++tries < most_tries;
+}
+
 Fill TradeBook::fill_of(const Transaction& fill, const TradePart& part) const {
   return {.venue_id = fmt::format("{}/{}", fill.id, part.trade),
-          .time = candle_open(fill.time, timeframe_),
+          .time = joined_open(candle_open(fill.time, timeframe_), timeframe_),
           .quantity = part.units,
           .price = part.price,
           .realized = part.realized,
@@ -240,12 +259,48 @@ void TradeBook::see_others(const Snapshot& snapshot) {
 
 std::optional<std::pair<TransactionId, Decimal>> TradeBook::trade_to_close(
     const OrderTicket& order) const {
-  if (order.role == OrderRole::entry || !shared_.contains(order.pair)) return std::nullopt;
+  if (order.role == OrderRole::entry) return std::nullopt;
+  if (!shared_.contains(order.pair) && !(keeps_fifo_ && would_leave_equal_sizes(order)))
+    return std::nullopt;
+  std::optional<std::pair<TransactionId, Decimal>> chosen;
   for (const auto& [id, trade] : trades_) {
-    if (trade.instrument == instrument(order.pair))
-      return std::pair(id, std::min(trade.units, order.quantity));
+    // What is left of the smallest is like no other.
+    const bool is_better = !chosen || (keeps_fifo_ && trade.units < chosen->second);
+    if (trade.instrument == instrument(order.pair) && is_better) chosen = {id, trade.units};
   }
-  return std::nullopt;
+  if (chosen) chosen->second = std::min(chosen->second, order.quantity);
+  return chosen;
+}
+
+/// Oldest first.
+std::vector<Decimal> TradeBook::sizes_in(int pair) const {
+  std::vector<Decimal> sizes;
+  for (const auto& [id, trade] : trades_) {
+    if (trade.instrument == instrument(pair)) sizes.push_back(trade.units);
+  }
+  return sizes;
+}
+
+bool TradeBook::would_leave_equal_sizes(const OrderTicket& exit) const {
+  const std::vector<Decimal> sizes = sizes_in(exit.pair);
+  Decimal left = exit.quantity;
+  for (auto size = sizes.begin(); size != sizes.end() && left > Decimal(); ++size) {
+    if (left < *size) return std::find(size + 1, sizes.end(), *size - left) != sizes.end();
+    left -= *size;
+  }
+  return false;
+}
+
+Decimal TradeBook::units_to_open(const OrderTicket& entry) const {
+  // Only a market order with a stop finds out in time whether the account has that rule.
+  if (!keeps_fifo_ && !entry.is_limit && !entry.stop.is_zero()) return entry.quantity;
+  const std::vector<Decimal> taken = sizes_in(entry.pair);
+  const Decimal lot = Decimal::from(steps(entry.pair).lot.size());
+  Decimal units = entry.quantity;
+  while (!lot.is_zero() && std::ranges::count(taken, units) > 0) units -= lot;
+  const bool is_enough =
+      units > Decimal() && units >= Decimal::from(steps(entry.pair).min_quantity);
+  return is_enough ? units : entry.quantity;
 }
 
 Statement TradeBook::compare(const Snapshot& snapshot, std::string_view prefix) const {

@@ -21,6 +21,7 @@ struct Followed {
   bool cancel_wanted = false;
   Millis deadline = 0;  ///< For its sending, and then for its arrival.
   Millis next_try = 0;
+  TransactionId closes = 0;  ///< The trade that it names, in place of a client id.
   // Of the latest change to a level.
   TransactionId amended = 0;
   int repeats = 0;  ///< On that trade.
@@ -47,6 +48,9 @@ class TradeBook {
   /// Takes those after the cursor, and forgets the orders that they end.
   Postings read(const std::vector<Transaction>& transactions);
 
+  void observe(const VenueRules& rules) { listings_ = rules.pairs; }
+  const Instrument& steps(int pair) const { return listings_.at(pair).instrument; }
+
   const std::string& instrument(int pair) const { return instruments_.at(pair); }
   bool holds(int pair) const;
   /// A trade whose stop or target is not as `level` wants it.
@@ -58,9 +62,13 @@ class TradeBook {
   void see_others(const Snapshot& snapshot);
   /// Whether the log has shown such a trade opening since the last call.
   bool take_intrusion() { return std::exchange(has_intrusion_, false); }
-  /// An order that reduces takes the oldest trade, whoever's it is. So in such a pair an exit must
-  /// name its trade, which this gives with the units to close.
+  /// An order that reduces takes the oldest trade, whoever's it is and whatever size that leaves.
+  /// Where that would be wrong, an exit must name its trade, which this gives with the units.
   std::optional<std::pair<TransactionId, Decimal>> trade_to_close(const OrderTicket& order) const;
+
+  /// In a US account, trades of one instrument that have a stop or a target must differ in size. So
+  /// an addition may be a step or more smaller than was asked.
+  Decimal units_to_open(const OrderTicket& entry) const;
 
   /// `snapshot` is as of the cursor. Our client ids start with `prefix`.
   Statement compare(const Snapshot& snapshot, std::string_view prefix) const;
@@ -80,6 +88,9 @@ class TradeBook {
   };
 
   int pair_of(const std::string& instrument) const;
+  std::vector<Decimal> sizes_in(int pair) const;
+  bool would_leave_equal_sizes(const OrderTicket& exit) const;
+  bool may_try_bound_again(const OrderTicket& order, const Transaction& end);
   Followed* find(const Transaction& transaction);
   Fill fill_of(const Transaction& fill, const TradePart& part) const;
   void announce(Followed& order, TransactionId venue_id);
@@ -91,11 +102,15 @@ class TradeBook {
   void take_financing(const Transaction& daily);
 
   std::vector<std::string> instruments_;  ///< [pair]
+  std::vector<Listing> listings_;         ///< [pair]
   Millis timeframe_;
   std::optional<TransactionId> cursor_;
   std::map<TransactionId, OwnTrade> trades_;
   std::set<int> shared_;
   bool has_intrusion_ = false;
+  bool keeps_fifo_ = false;  ///< The venue says so only by cancelling an order.
+  /// By pair: the latest candle in which an entry met its bound, and how many did.
+  std::map<int, std::pair<Millis, int>> bounds_met_;
   std::vector<Posting> posted_;
 };
 

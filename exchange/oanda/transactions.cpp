@@ -101,6 +101,8 @@ Transaction transaction_in(const json& one) {
     result.trade = id_in(one.at("tradeID"));
     result.price = amount_or_zero(one, "price");
   }
+  if (result.kind == Kind::order && result.reason == "TRADE_CLOSE" && one.contains("tradeClose"))
+    result.trade = id_in(one.at("tradeClose").at("tradeID"));
   if (result.kind == Kind::fill) read_fill(one, result);
   if (result.kind == Kind::financing) read_financing(one, result);
   return result;
@@ -134,6 +136,8 @@ Snapshot parse_snapshot(std::string_view body) {
     }
     for (const json& order : list_or_none(account, "orders"))
       snapshot.pending.push_back(client_id_in(order));
+    snapshot.needs_guaranteed_stops =
+        account.value("guaranteedStopLossOrderMode", "") == "REQUIRED";
     return snapshot;
   });
 }
@@ -153,7 +157,8 @@ std::string describe_refusal(std::string_view body) {
                       describe_error(body));
 }
 
-std::string order_body(const OrderTicket& order, std::string_view instrument) {
+std::string order_body(const OrderTicket& order, std::string_view instrument, const Step& tick) {
+  constexpr double most_slippage = 0.005;
   const bool is_entry = order.role == OrderRole::entry;
   json body{{"type", order.is_limit ? "LIMIT" : "MARKET"},
             {"instrument", instrument},
@@ -161,7 +166,12 @@ std::string order_body(const OrderTicket& order, std::string_view instrument) {
             {"timeInForce", order.is_limit ? "GTC" : "FOK"},
             {"positionFill", is_entry ? "OPEN_ONLY" : "REDUCE_ONLY"},
             {"clientExtensions", {{"id", order.client_id}}}};
-  if (order.is_limit) body["price"] = order.price.text();
+  if (order.is_limit) {
+    body["price"] = order.price.text();
+  } else if (is_entry) {
+    const double worst = order.price.to_double() * (1 + order.side * most_slippage);
+    body["priceBound"] = Decimal::from(tick.toward(-order.side, worst)).text();
+  }
   if (is_entry && !order.stop.is_zero()) {
     body["stopLossOnFill"] = {{"price", order.stop.text()}, {"timeInForce", "GTC"}};
   }

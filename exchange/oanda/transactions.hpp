@@ -34,9 +34,8 @@ struct Transaction {
   TransactionId order = 0;
   std::string client_id;  ///< Of that order.
 
-  // Of a stop or a target.
-  TransactionId trade = 0;
-  Decimal price;
+  TransactionId trade = 0;  ///< Of a stop, a target, or an order that closes one trade by its id.
+  Decimal price;            ///< Of a stop or a target.
 
   // Of a fill.
   std::optional<TradePart> opened;
@@ -64,6 +63,7 @@ struct Snapshot {
   TransactionId last = 0;
   std::vector<TradePart> trades;
   std::vector<std::string> pending;  ///< The client ids of orders, where they have any.
+  bool needs_guaranteed_stops = false;
 };
 
 /// Of an account, or of its summary, which lists no trade.
@@ -80,8 +80,9 @@ Receipt parse_receipt(std::string_view body);
 /// Its errorCode and its errorMessage, as they are safe in a log.
 std::string describe_refusal(std::string_view body);
 
-/// An entry that never reduces a position, or an exit at market that never opens one.
-std::string order_body(const OrderTicket& order, std::string_view instrument);
+/// An entry that never reduces a position, or an exit at market that never opens one. An entry at
+/// market is bounded near the price that it was sized at. An exit is not, since it must get out.
+std::string order_body(const OrderTicket& order, std::string_view instrument, const Step& tick);
 std::string close_body(const Decimal& units);
 
 /// Moves a trade's stop or target, or with a price of 0 takes it away.

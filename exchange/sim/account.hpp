@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -7,10 +8,14 @@
 #include <string_view>
 
 #include "base/decimal.hpp"
+#include "base/names.hpp"
 #include "exchange/market_events.hpp"
 #include "exchange/transport/message.hpp"
 
 namespace lockstep::sim {
+
+/// At OANDA. docs/oanda.md says what each does.
+enum class AccountKind : std::uint8_t { plain, us, mt4, guaranteed_stops };
 
 struct AccountOptions {
   std::string api_key;     ///< Or the token, where an empty one lets any in.
@@ -25,6 +30,7 @@ struct AccountOptions {
   std::int64_t uid = 1;
   std::uint32_t seed = 1;
   double slippage = 0;  ///< How far beyond the bid or the ask an order with no limit fills.
+  AccountKind kind = AccountKind::plain;
 };
 
 /// One account at a simulated venue, with no I/O and no clock of its own: the same calls and seed
@@ -66,3 +72,7 @@ class Account {
 };
 
 }  // namespace lockstep::sim
+
+template <>
+inline constexpr std::array lockstep::enum_names<lockstep::sim::AccountKind>{"plain", "us", "mt4",
+                                                                             "guaranteed_stops"};

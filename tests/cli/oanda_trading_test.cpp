@@ -216,4 +216,21 @@ TEST_CASE("candles are downloaded from OANDA") {
         run_for_json(backtest + Words{"--mid-only"})["metrics"]["final_equity"]);
 }
 
+TEST_CASE("an OANDA account that is not supported ends the daemon at its start") {
+  const auto [kind, words] = GENERATE(
+      std::pair<std::string, std::string>("mt4", "is linked to MetaTrader 4"),
+      std::pair<std::string, std::string>("guaranteed_stops", "requires guaranteed stops"));
+  const std::string account =
+      GENERATE(std::string(), fmt::format("account = '{}'\n", oanda::simulated_account));
+  const Scratch scratch;
+  const AtOanda venue(scratch.write_candles("XAU_USD-1h.csv", rough_series(5, "A", 20).candles),
+                      {"--speed", "max", "--account-kind", kind});
+  const Outcome outcome = run_program(
+      {"run", "--exit-when-done", "--config",
+       venue.config("mode = 'live'\n",
+                    account + "[strategy]\nname = 'gold_breakout'\n[account]\ncash = 1000\n")});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, has(words));
+}
+
 }  // namespace lockstep::test

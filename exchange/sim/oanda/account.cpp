@@ -92,8 +92,9 @@ HttpResponse SimulatedAccount::route(const HttpRequest& request) {
   const HttpRequest parsed = HttpRequest::from_target(request.method, request.target);
   const auto reply = [](const Json& json) { return HttpResponse::json(200, to_text(json)); };
   if (parsed.path == "/v3/accounts") {
-    return reply(
-        {{"accounts", Json::array({{{"id", simulated_account}, {"tags", Json::array()}}})}});
+    Json account{{"id", simulated_account}, {"tags", Json::array()}};
+    if (books_.kind() == sim::AccountKind::mt4) account["mt4AccountID"] = 1'000'000;
+    return reply({{"accounts", Json::array({account})}});
   }
   if (!parsed.path.starts_with("/v3/accounts/")) refuse_route();
   const std::vector<std::string_view> parts = split(parsed.path, '/');
@@ -207,6 +208,9 @@ void SimulatedAccount::set_levels(Id trade, const Json& body) {
   const auto stop = level("stopLoss");
   const auto target = level("takeProfit");
   if (body.contains("trailingStopLoss")) throw Refusal(400, "The simulator has no trailing stops");
+  const Books::Trade& own = books_.trades().at(trade);
+  if ((stop || target) && books_.breaks_fifo(own.pair, own.units, true, {trade}))
+    throw Refusal(400, "Another trade has the same size", "FIFO_VIOLATION");
   if (dice_.strikes(Fault::refuse_stop))
     throw Refusal(400, "The order cannot be made", "PENDING_ORDERS_ALLOWED_EXCEEDED");
   if (body.contains("takeProfit")) books_.set_level(trade, false, target, "CLIENT_ORDER");

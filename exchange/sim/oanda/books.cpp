@@ -29,6 +29,7 @@ Decimal as_money(double amount) { return Decimal::from(std::round(amount * 1e4) 
 Books::Books(const sim::AccountOptions& options, const std::vector<std::string>& pairs,
              const std::vector<Instrument>& instruments, sim::FaultDice& dice)
     : dice_(dice),
+      kind_(options.kind),
       currency_(options.balances.empty() ? quote_asset(pairs.front())
                                          : options.balances.begin()->first),
       commission_rate_(options.taker_fee),
@@ -258,6 +259,7 @@ std::string Books::objection(int pair, const OrderForm& form, const Decimal& pri
   }
   if (!form.bound.is_zero() && side * (price - form.bound).to_double() > 0)
     return "BOUNDS_VIOLATION";
+  if (std::string against = fifo_objection(pair, form); !against.empty()) return against;
   if (form.position_fill == "REDUCE_ONLY") return opposed.is_zero() ? "NO_POSITION_TO_REDUCE" : "";
   if (form.position_fill == "OPEN_ONLY" && !opposed.is_zero()) return "HEDGING_NOT_ALLOWED";
   const double opens = (size_of(form.units) - opposed).to_double();
@@ -271,6 +273,36 @@ std::string Books::objection(int pair, const OrderForm& form, const Decimal& pri
   };
   if (lies_beyond(form.stop, -side)) return "STOP_LOSS_ON_FILL_LOSS";
   return lies_beyond(form.target, side) ? "TAKE_PROFIT_ON_FILL_LOSS" : "";
+}
+
+bool Books::breaks_fifo(int pair, const Decimal& units, bool has_level,
+                        const std::set<Id>& apart) const {
+  return kind_ == sim::AccountKind::us && std::ranges::any_of(trades_, [&](const auto& entry) {
+           const Trade& other = entry.second;
+           return !apart.contains(entry.first) && other.pair == pair && other.units == units &&
+                  (has_level || other.stop != 0 || other.target != 0);
+         });
+}
+
+std::string Books::fifo_objection(int pair, const OrderForm& form) const {
+  Decimal left = form.units;
+  std::set<Id> reduced;
+  for (const auto& [id, trade] : trades_) {
+    if (trade.pair != pair || sign_of(trade.units) == sign_of(form.units) ||
+        (form.only_trade != 0 && form.only_trade != id))
+      continue;
+    reduced.insert(id);
+    if (size_of(left) < size_of(trade.units)) {
+      const bool has_level = trade.stop != 0 || trade.target != 0;
+      return !left.is_zero() && breaks_fifo(pair, trade.units + left, has_level, reduced)
+                 ? "FIFO_VIOLATION_SAFEGUARD_PARTIAL_CLOSE_VIOLATION"
+                 : "";
+    }
+    left += trade.units;
+  }
+  return breaks_fifo(pair, left, form.stop || form.target, reduced)
+             ? "FIFO_VIOLATION_SAFEGUARD_VIOLATION"
+             : "";
 }
 
 /// Oldest first. Returns what is left of the order's units.

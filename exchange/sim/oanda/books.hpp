@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,7 @@ class Books {
 
   std::vector<Market> markets;
 
+  sim::AccountKind kind() const { return kind_; }
   Millis now() const { return now_; }
   const std::string& currency() const { return currency_; }
   const Decimal& balance() const { return balance_; }
@@ -59,6 +61,8 @@ class Books {
   double unrealized(const Trade& trade) const;
   double unrealized() const;
   double margin_used() const;
+  /// Whether a US account forbids a trade of that size beside the others than `apart`.
+  bool breaks_fifo(int pair, const Decimal& units, bool has_level, const std::set<Id>& apart) const;
 
   /// Posts the financing of each 17:00 in New York on the way.
   void advance_to(Millis time);
@@ -81,6 +85,7 @@ class Books {
   double factor(int pair, double gain) const;
   Decimal market_price(int pair, bool buys) const;
   std::string objection(int pair, const OrderForm& form, const Decimal& price) const;
+  std::string fifo_objection(int pair, const OrderForm& form) const;
   void execute(Id order, int pair, const OrderForm& form, const Decimal& price,
                const std::string& reason);
   Decimal reduce_trades(int pair, const OrderForm& form, const Decimal& price, Json& fill);
@@ -88,6 +93,7 @@ class Books {
   void finance(int days);
 
   sim::FaultDice& dice_;
+  sim::AccountKind kind_;
   std::string currency_;
   Decimal balance_;
   Decimal commission_rate_;

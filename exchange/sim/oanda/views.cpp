@@ -21,6 +21,8 @@ Json summary_json(const Books& books) {
           {"openTradeCount", books.trades().size()},
           {"pendingOrderCount", books.pending().size()},
           {"hedgingEnabled", false},
+          {"guaranteedStopLossOrderMode",
+           books.kind() == sim::AccountKind::guaranteed_stops ? "REQUIRED" : "DISABLED"},
           {"lastTransactionID", std::to_string(books.log().size())}};
 }
 
