@@ -42,17 +42,6 @@ std::optional<Millis> parse_time(std::string_view text) {
   return time->value;
 }
 
-Millis candle_open(Millis time, Millis timeframe) {
-  Millis shift = 0;
-  if (timeframe % millis_per_week == 0) {
-    // 1970 began on a Thursday.
-    shift = 3 * millis_per_day;
-  } else if (timeframe % (3 * millis_per_day) == 0) {
-    shift = 2 * millis_per_day;
-  }
-  return time - (time + shift) % timeframe;
-}
-
 std::string format_duration(Millis length) {
   for (const auto& [letter, size] : units) {
     if (length > 0 && length % size == 0) return fmt::format("{}{}", length / size, letter);

@@ -19,9 +19,8 @@ std::string format_time(Millis time);
 /// What scan_time() reads, in UTC unless it names a zone. Its day and month must be beyond doubt.
 std::optional<Millis> parse_time(std::string_view text);
 
-/// The open of the candle that holds `time`, on the grid of UTC. Weeks begin on Monday, and three
-/// days as at Binance: on days whose number since 1970 leaves 1 when divided by 3.
-Millis candle_open(Millis time, Millis timeframe);
+/// The open of the candle that holds `time`.
+inline Millis candle_open(Millis time, Millis timeframe) { return start_of(time, timeframe); }
 
 /// Lengths of time are written as timeframes are: 30s, 5m, 4h, 1d, 1w.
 std::string format_duration(Millis length);

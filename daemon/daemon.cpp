@@ -172,8 +172,8 @@ class Daemon::Parts final : FeedListener {
     keep_reserve();
     trader_ = std::make_unique<Trader>(
         journal_, reader_, settings, config_.risk, columns_,
-        [&](const std::string& prefix, Broker::Sink sink) {
-          return make_broker(settings, prefix, std::move(sink));
+        [&](const OrderMark& mark, Broker::Sink sink) {
+          return make_broker(settings, mark, std::move(sink));
         },
         [this](const auto& record) { report(record); });
     feed_.observe(rules);
@@ -191,13 +191,13 @@ class Daemon::Parts final : FeedListener {
     co_await feed_.run(reader_.next_candle().value_or(present.now));
   }
 
-  std::shared_ptr<Broker> make_broker(const Settings& settings, const std::string& prefix,
+  std::shared_ptr<Broker> make_broker(const Settings& settings, const OrderMark& mark,
                                       Broker::Sink sink) {
     if (settings.mode == Mode::paper) {
       return std::make_shared<PaperBroker>(settings.fills, settings.terms, settings.instruments,
                                            std::move(sink));
     }
-    return make_live_broker(loop_.executor(), config_.venue, config_.account, prefix,
+    return make_live_broker(loop_.executor(), config_.venue, config_.account, mark,
                             [this, pass_on = std::move(sink)](const BrokerEvent& event) {
                               pass_on(event);
                               if (!std::holds_alternative<Offer>(event)) flush_soon();

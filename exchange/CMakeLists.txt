@@ -8,7 +8,7 @@ lockstep_layer(
   binance/spot_broker.cpp binance/stream.cpp binance/user_stream.cpp
   feed/feed.cpp feed/rules_watch.cpp feed/sequencer.cpp feed/venue_clock.cpp
   oanda/broker.cpp oanda/doorbell.cpp oanda/market.cpp oanda/price_stream.cpp oanda/protocol.cpp
-  oanda/rest.cpp oanda/trade_book.cpp oanda/transactions.cpp
+  oanda/recovery.cpp oanda/rest.cpp oanda/trade_book.cpp oanda/transactions.cpp
   paper/paper_broker.cpp
   sim/binance_client.cpp sim/binance_wire.cpp sim/control.cpp sim/replay.cpp sim/simulator.cpp
   sim/binance_server.cpp sim/pacer.cpp sim/usual_steps.cpp

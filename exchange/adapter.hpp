@@ -18,10 +18,9 @@ struct Adapter {
   void (*use_host)(VenueConfig& config, std::string_view name);
   void (*check)(const VenueConfig& config);
   std::shared_ptr<Venue> (*make_venue)(const VenueConfig& config);
-  /// The client ids of this daemon's orders, and of no others, start with `prefix`.
   std::shared_ptr<LiveBroker> (*make_broker)(Wire& wire, const VenueConfig& config,
                                              const AccountConfig& account,
-                                             const std::string& prefix, const Broker::Sink& sink);
+                                             const OrderMark& mark, const Broker::Sink& sink);
   /// Null where there are no keys.
   void (*check_account)(const AccountConfig& account) = nullptr;
   /// Null without bulk files.

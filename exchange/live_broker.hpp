@@ -43,9 +43,9 @@ class LiveBroker : public Broker {
 template <class Kind>
 std::shared_ptr<LiveBroker> make_shared_broker(Wire& wire, const VenueConfig& venue,
                                                const AccountConfig& account,
-                                               const std::string& prefix,
+                                               const OrderMark& mark,
                                                const Broker::Sink& sink) {
-  return std::make_shared<Kind>(wire, venue, account, prefix, sink);
+  return std::make_shared<Kind>(wire, venue, account, mark, sink);
 }
 
 }  // namespace lockstep

@@ -118,7 +118,7 @@ class NetworkWire final : public Wire {
 }  // namespace
 
 std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueConfig& venue,
-                                         const AccountConfig& account, const std::string& prefix,
+                                         const AccountConfig& account, const OrderMark& mark,
                                          const Broker::Sink& sink) {
   struct Parts {
     std::optional<NetworkWire> wire;
@@ -126,7 +126,7 @@ std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueCo
   };
   const auto parts = std::make_shared<Parts>();
   NetworkWire& wire = parts->wire.emplace(executor, venue, account);
-  parts->broker = adapter_named(venue.name).make_broker(wire, venue, account, prefix, sink);
+  parts->broker = adapter_named(venue.name).make_broker(wire, venue, account, mark, sink);
   LiveBroker& broker = *parts->broker;
   wire.keep_stepping([&broker] { broker.step(); });
   return {parts, &broker};

@@ -10,9 +10,9 @@
 namespace lockstep {
 
 /// The broker of the configured venue, at work on `executor`, which must stop before it is
-/// destroyed. The client ids of this daemon's orders, and of no others, start with `prefix`.
+/// destroyed.
 std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueConfig& venue,
-                                         const AccountConfig& account, const std::string& prefix,
+                                         const AccountConfig& account, const OrderMark& mark,
                                          const Broker::Sink& sink);
 
 }  // namespace lockstep

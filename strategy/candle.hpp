@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "strategy/lanes.hpp"
+
 namespace lockstep {
 
 /// Milliseconds: since 1970 UTC for a moment, or a plain length of time.
@@ -12,6 +14,15 @@ inline constexpr Millis millis_per_minute = 60 * millis_per_second;
 inline constexpr Millis millis_per_hour = 60 * millis_per_minute;
 inline constexpr Millis millis_per_day = 24 * millis_per_hour;
 inline constexpr Millis millis_per_week = 7 * millis_per_day;
+
+/// When the UTC hour, day, week or other length that holds `time` began. Weeks begin on Monday, and
+/// three days as at Binance: on days whose number since 1970 leaves 1 when divided by 3.
+LOCKSTEP_FN Millis start_of(Millis time, Millis length) {
+  Millis shift = length % (3 * millis_per_day) == 0 ? 2 * millis_per_day : 0;
+  // 1970 began on a Thursday.
+  if (length % millis_per_week == 0) shift = 3 * millis_per_day;
+  return time - (time + shift) % length;
+}
 
 /// A closed candle. Its time is its open.
 struct Candle {

@@ -143,11 +143,12 @@ Levels Engine::levels_on_tick(int pair) const {
 }
 
 /// As much of it as the venue takes in one order, which may be none. Paper fills anything.
-Decimal Engine::sellable(int pair, const Decimal& quantity) const {
+Decimal Engine::sellable(int pair, const Decimal& quantity, bool rests) const {
   if (!is_live()) return quantity;
   const Working& working = working_[pair];
   const Instrument& instrument = settings_.instruments[pair];
-  const double largest = working.listing.max_quantity;
+  const Listing& listing = working.listing;
+  const double largest = rests && listing.max_resting_quantity > 0 ? listing.max_resting_quantity : listing.max_quantity;
   const Decimal part = (largest > 0 ? std::min(quantity, Decimal::from(largest)) : quantity)
                            .truncated(Decimal::from(instrument.lot.size()));
   const bool is_enough = part > Decimal() && part >= Decimal::from(instrument.min_quantity) &&
@@ -158,7 +159,7 @@ Decimal Engine::sellable(int pair, const Decimal& quantity) const {
 /// The same for its stop, which must meet the minimum at its own price, or limit.
 Decimal Engine::coverable(int pair, const Decimal& quantity) const {
   const Listing& listing = working_[pair].listing;
-  Decimal part = sellable(pair, quantity);
+  Decimal part = sellable(pair, quantity, true);
   const double stop = levels_on_tick(pair).stop;
   if (stop == 0) return part;
   const Decimal price = listing.market_stops ? Decimal::from(stop) : listing.limit_of_stop(stop);

@@ -222,7 +222,7 @@ class Engine {
   bool exits_must_wait(int pair) const;
   bool keep_levels(int pair, const Decimal& quantity);
   Levels levels_on_tick(int pair) const;
-  Decimal sellable(int pair, const Decimal& quantity) const;
+  Decimal sellable(int pair, const Decimal& quantity, bool rests = false) const;
   Decimal coverable(int pair, const Decimal& quantity) const;
   void withdraw_entry(int pair);
   bool forgive(int pair);

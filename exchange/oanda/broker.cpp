@@ -41,14 +41,13 @@ int urgency_of(const Followed& order) {
 }  // namespace
 
 MarginBroker::MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account,
-                           std::string prefix, Sink sink)
+                           OrderMark mark, Sink sink)
     : LiveBroker(std::move(sink)),
       wire_(wire),
       token_(venue.token),
       account_id_(venue.account),
       timing_(std::move(account)),
-      prefix_(std::move(prefix)),
-      book_(venue),
+      book_(venue, std::move(mark)),
       doorbell_(wire, [this](TransactionId id) {
         if (id == 0) look_again();
         latest_ = std::max(latest_, id);
@@ -234,15 +233,12 @@ void MarginBroker::read_account() {
     if (is_named_) check_not_reset(snapshot.last, book_.cursor().value_or(0));
     if (!std::exchange(is_named_, true))
       events().emplace_back(AccountNamed{snapshot.id, snapshot.currency});
-    if (!book_.cursor()) {
-      book_.start_at(snapshot.last);
-      events().emplace_back(book_.read({}));
-    }
+    if (!book_.cursor()) book_.start_from(snapshot);
     latest_ = std::max(latest_, snapshot.last);
     book_.see_others(snapshot);
     // Else it is asked for again, once the log has been read up to it.
-    if (snapshot.last != book_.cursor()) return;
-    events().emplace_back(book_.compare(snapshot, prefix_));
+    if (snapshot.last != book_.cursor() || book_.is_recovering()) return;
+    events().emplace_back(book_.compare(snapshot));
     statement_due_ = wire_.now() + timing_.reconcile_every;
     has_stated_ = true;
   });
@@ -256,11 +252,14 @@ void MarginBroker::read_log() {
        asked = looks_asked_](const std::string& body) {
         const TransactionPage page = parse_transactions(body);
         check_not_reset(page.last, cursor);
-        Postings postings = book_.read(page.transactions);
+        book_.read(page.transactions);
         if (book_.cursor() == cursor && cursor < std::max(expected, page.last))
           throw BadPayload("its log lags behind");
-        if (book_.cursor() > cursor) events().emplace_back(std::move(postings));
         latest_ = std::max(latest_, page.last);
+        // What happened before the start is told in one piece, so that a crash cannot split it.
+        if (book_.is_recovering() ? book_.cursor() >= page.last : book_.cursor() > cursor)
+          events().emplace_back(book_.take_postings());
+        if (auto other = book_.take_other_daemon()) events().emplace_back(std::move(*other));
         if (book_.take_intrusion()) statement_due_ = wire_.now();
         looks_done_ = asked;
         conclude(began);
@@ -271,6 +270,7 @@ void MarginBroker::read_log() {
 /// That reading began at `read_from`.
 void MarginBroker::conclude(Millis read_from) {
   const bool is_current = is_named_ && !is_busy_ && !is_behind();
+  if (book_.is_recovering()) return;
   const auto has_ended = [&](Followed& order) {
     if (order.is_level()) return is_current && conclude_level(order);
     const bool is_lost = order.unsent

@@ -14,10 +14,10 @@ namespace lockstep::oanda {
 /// so it never acts on a trade that it has not seen the latest of.
 class MarginBroker final : public LiveBroker {
  public:
-  MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account, std::string prefix,
+  MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account, OrderMark mark,
                Sink sink);
 
-  void resume(const std::string& bookmark) override { book_.resume(bookmark); }
+  void resume(const Resumption& journalled) override { book_.resume(journalled.bookmark); }
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;
@@ -65,7 +65,6 @@ class MarginBroker final : public LiveBroker {
   Secret token_;
   std::string account_id_;
   AccountConfig timing_;
-  std::string prefix_;
   TradeBook book_;
   Doorbell doorbell_;
 

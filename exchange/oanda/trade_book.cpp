@@ -15,8 +15,8 @@ namespace lockstep::oanda {
 using Kind = Transaction::Kind;
 using nlohmann::json;
 
-TradeBook::TradeBook(const VenueConfig& venue)
-    : instruments_(venue.pairs.size()), timeframe_(venue.timeframe) {
+TradeBook::TradeBook(const VenueConfig& venue, OrderMark mark)
+    : mark_(std::move(mark)), instruments_(venue.pairs.size()), timeframe_(venue.timeframe) {
   std::ranges::transform(venue.pairs, instruments_.begin(), instrument_of);
 }
 
@@ -51,13 +51,21 @@ void TradeBook::resume(const std::string& bookmark) {
   }
 }
 
-Postings TradeBook::read(const std::vector<Transaction>& transactions) {
+void TradeBook::read(const std::vector<Transaction>& transactions) {
   for (const Transaction& transaction : transactions) {
     if (transaction.id <= cursor_) continue;
     take(transaction);
     cursor_ = transaction.id;
   }
-  return {std::exchange(posted_, {}), bookmark()};
+}
+
+Postings TradeBook::take_postings() {
+  std::vector<int> caught_up;
+  if (std::exchange(is_recovering_, false)) {
+    end_recovery();
+    for (int pair = 0; pair < std::ssize(instruments_); ++pair) caught_up.push_back(pair);
+  }
+  return {std::exchange(posted_, {}), bookmark(), std::move(caught_up)};
 }
 
 int TradeBook::pair_of(const std::string& instrument) const {
@@ -110,6 +118,10 @@ void TradeBook::take(const Transaction& transaction) {
         order->venue_id = transaction.id;
         // One at market may yet be cancelled, which is a refusal.
         if (order->ticket.is_limit) announce(*order, transaction.id);
+      } else if (mark_.is_on(transaction.client_id) && is_recovering_) {
+        found_orders_[transaction.id] = transaction;
+      } else if (mark_.is_on(transaction.client_id) && !mark_.is_from_this_run(transaction.client_id)) {
+        other_daemon_ = {transaction.client_id};
       }
       break;
     case Kind::stop:
@@ -135,6 +147,7 @@ void TradeBook::take(const Transaction& transaction) {
 }
 
 void TradeBook::take_end(const Transaction& end) {
+  found_orders_.erase(end.order);
   for (auto& [id, trade] : trades_) {
     if (trade.stop.order == end.order) trade.stop = {};
     if (trade.target.order == end.order) trade.target = {};
@@ -175,7 +188,8 @@ Fill TradeBook::fill_of(const Transaction& fill, const TradePart& part) const {
 }
 
 void TradeBook::take_fill(const Transaction& fill) {
-  Followed* const order = find(fill);
+  Followed* order = find(fill);
+  if (order == nullptr && is_recovering_ && mark_.is_on(fill.client_id)) order = adopt_filled(fill);
   const bool is_entry = order != nullptr && order->ticket.role == OrderRole::entry;
   Decimal commission = fill.commission;
   Decimal filled;
@@ -303,7 +317,7 @@ Decimal TradeBook::units_to_open(const OrderTicket& entry) const {
   return is_enough ? units : entry.quantity;
 }
 
-Statement TradeBook::compare(const Snapshot& snapshot, std::string_view prefix) const {
+Statement TradeBook::compare(const Snapshot& snapshot) const {
   Statement statement{.balances = {{snapshot.currency, snapshot.balance}}};
   statement.shared_pairs = shared_;
   for (const auto& [id, trade] : trades_) {
@@ -315,12 +329,13 @@ Statement TradeBook::compare(const Snapshot& snapshot, std::string_view prefix) 
                     "trade, and start a new state folder",
                     units.text(), id, trade.units.text()));
   }
-  for (const std::string& name : snapshot.pending) {
+  for (const auto& pending : snapshot.pending) {
+    const std::string& name = pending.second;
     const auto is_it = [&](const auto& entry) { return entry.second.ticket.client_id == name; };
-    if (!name.starts_with(prefix) || std::ranges::any_of(orders, is_it)) continue;
+    if (!mark_.is_on(name) || std::ranges::any_of(orders, is_it)) continue;
     statement.mismatched_orders.push_back(
-        fmt::format("the venue has the pending order {}, which bears this daemon's mark and is not "
-                    "working in its journal; cancel it at the venue",
+        fmt::format("the venue has the pending entry {}, which bears this daemon's mark and is not "
+                    "its own; stop the daemon that sent it, which cancels it",
                     excerpt(name)));
   }
   return statement;

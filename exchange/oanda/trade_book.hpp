@@ -35,18 +35,24 @@ struct Followed {
 /// replies and the stream just say that there is more of it to read.
 class TradeBook {
  public:
-  explicit TradeBook(const VenueConfig& venue);
+  TradeBook(const VenueConfig& venue, OrderMark mark);
 
   std::map<OrderId, Followed> orders;
 
   /// Nothing until it has been started or resumed.
   std::optional<TransactionId> cursor() const { return cursor_; }
-  void start_at(TransactionId id) { cursor_ = id; }
+  /// For a journal with no bookmark: just before the oldest trade or order that may be its own.
+  void start_from(const Snapshot& snapshot);
   void resume(const std::string& bookmark);
   std::string bookmark() const;
 
   /// Takes those after the cursor, and forgets the orders that they end.
-  Postings read(const std::vector<Transaction>& transactions);
+  void read(const std::vector<Transaction>& transactions);
+  /// Until the first Postings are taken, orders with the daemon's mark that it does not follow are
+  /// adopted. Later ones can only be another daemon's.
+  bool is_recovering() const { return is_recovering_; }
+  Postings take_postings();
+  std::optional<OtherDaemon> take_other_daemon() { return std::exchange(other_daemon_, {}); }
 
   void observe(const VenueRules& rules) { listings_ = rules.pairs; }
   const Instrument& steps(int pair) const { return listings_.at(pair).instrument; }
@@ -70,8 +76,8 @@ class TradeBook {
   /// an addition may be a step or more smaller than was asked.
   Decimal units_to_open(const OrderTicket& entry) const;
 
-  /// `snapshot` is as of the cursor. Our client ids start with `prefix`.
-  Statement compare(const Snapshot& snapshot, std::string_view prefix) const;
+  /// `snapshot` is as of the cursor.
+  Statement compare(const Snapshot& snapshot) const;
 
  private:
   struct Level {
@@ -101,6 +107,19 @@ class TradeBook {
   void take_unasked_exit(const Transaction& fill, const TradePart& part, Fill exit);
   void take_financing(const Transaction& daily);
 
+  // recovery.cpp
+  Followed* adopt_filled(const Transaction& fill);
+  Followed* adopt(const Transaction& made, OrderRole role, const Decimal& units);
+  void end_recovery();
+  void retire_levels(int pair);
+
+  OrderMark mark_;
+  bool is_recovering_ = true;
+  std::optional<Snapshot> first_snapshot_;  ///< What had closed by then is not a new journal's.
+  std::map<TransactionId, Transaction> found_orders_;  ///< Those that have not ended.
+  std::set<int> found_in_;
+  OrderId last_found_ = 0;
+  std::optional<OtherDaemon> other_daemon_;
   std::vector<std::string> instruments_;  ///< [pair]
   std::vector<Listing> listings_;         ///< [pair]
   Millis timeframe_;

@@ -97,10 +97,10 @@ Transaction transaction_in(const json& one) {
   const bool is_outcome = result.kind == Kind::cancel || result.kind == Kind::fill;
   result.order = is_outcome ? id_in(one.at("orderID")) : result.id;
   result.client_id = is_outcome ? one.value("clientOrderID", "") : client_id_in(one);
-  if (result.kind == Kind::stop || result.kind == Kind::target) {
-    result.trade = id_in(one.at("tradeID"));
-    result.price = amount_or_zero(one, "price");
-  }
+  if (result.kind == Kind::stop || result.kind == Kind::target) result.trade = id_in(one.at("tradeID"));
+  if (!is_outcome && result.kind != Kind::reject) result.price = amount_or_zero(one, "price");
+  if (result.kind == Kind::order || result.kind == Kind::fill) result.units = amount_or_zero(one, "units");
+  result.instrument = one.value("instrument", "");
   if (result.kind == Kind::order && result.reason == "TRADE_CLOSE" && one.contains("tradeClose"))
     result.trade = id_in(one.at("tradeClose").at("tradeID"));
   if (result.kind == Kind::fill) read_fill(one, result);
@@ -135,7 +135,7 @@ Snapshot parse_snapshot(std::string_view body) {
           {id_in(trade.at("id")), trade.at("instrument"), size_in(trade.at("currentUnits"))});
     }
     for (const json& order : list_or_none(account, "orders"))
-      snapshot.pending.push_back(client_id_in(order));
+      snapshot.pending[id_in(order.at("id"))] = client_id_in(order);
     snapshot.needs_guaranteed_stops =
         account.value("guaranteedStopLossOrderMode", "") == "REQUIRED";
     return snapshot;

@@ -1,6 +1,7 @@
 // What OANDA v20 says of an account, and what it is told, with no I/O.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,11 +32,13 @@ struct Transaction {
   Kind kind = Kind::other;
   Millis time = 0;
   std::string reason;
+  std::string instrument;
   TransactionId order = 0;
   std::string client_id;  ///< Of that order.
 
   TransactionId trade = 0;  ///< Of a stop, a target, or an order that closes one trade by its id.
-  Decimal price;            ///< Of a stop or a target.
+  Decimal price;            ///< Of a stop, a target or a limit order.
+  Decimal units;            ///< Of an order or a fill. Negative for a sale.
 
   // Of a fill.
   std::optional<TradePart> opened;
@@ -62,7 +65,7 @@ struct Snapshot {
   Decimal balance;
   TransactionId last = 0;
   std::vector<TradePart> trades;
-  std::vector<std::string> pending;  ///< The client ids of orders, where they have any.
+  std::map<TransactionId, std::string> pending;  ///< Orders, with their client ids or none.
   bool needs_guaranteed_stops = false;
 };
 

@@ -37,13 +37,6 @@ LOCKSTEP_FN auto typical_price(const High& high, const Low& low, const Close& cl
   return (high + low + close) / 3.0;
 }
 
-/// When the UTC hour, day, week or other length that holds `time` began. Weeks begin on Monday.
-LOCKSTEP_FN Millis start_of(Millis time, Millis length) {
-  // 1970 began on a Thursday.
-  const Millis shift = length % millis_per_week == 0 ? 3 * millis_per_day : 0;
-  return time - (time + shift) % length;
-}
-
 /// Gives the input before this one.
 template <class Real>
 class Previous {

@@ -153,9 +153,9 @@ void Rehearsal::may_crash() const {
 void Rehearsal::start() {
   if (process_) return;
   process_ = std::make_unique<Process>(*this);
-  const auto make_broker = [this](const std::string& prefix, const Broker::Sink& sink) {
+  const auto make_broker = [this](const OrderMark& mark, const Broker::Sink& sink) {
     return process_->broker =
-               adapter_named(stage_.venue).make_broker(process_->wire, venue_, keys_, prefix, sink);
+               adapter_named(stage_.venue).make_broker(process_->wire, venue_, keys_, mark, sink);
   };
   process_->trader.emplace(process_->journal, *reader_, settings_, stage_.limits, ColumnFiles(),
                            make_broker);

@@ -1,0 +1,116 @@
+// The part of the trade book that adopts what the log shows with the daemon's mark, and the journal
+// lacks.
+#include <algorithm>
+
+#include "base/time.hpp"
+#include "exchange/oanda/protocol.hpp"
+#include "exchange/oanda/trade_book.hpp"
+
+namespace lockstep::oanda {
+
+void TradeBook::start_from(const Snapshot& snapshot) {
+  TransactionId first = snapshot.last + 1;
+  for (const TradePart& trade : snapshot.trades) {
+    if (pair_of(trade.instrument) < std::ssize(instruments_)) first = std::min(first, trade.trade);
+  }
+  for (const auto& [id, name] : snapshot.pending) {
+    if (mark_.is_on(name)) first = std::min(first, id);
+  }
+  cursor_ = first - 1;
+  first_snapshot_ = snapshot;
+}
+
+/// Null where the fill is none of this journal's.
+Followed* TradeBook::adopt_filled(const Transaction& fill) {
+  const auto known = found_orders_.extract(fill.order);
+  Transaction made = known.empty() ? Transaction{.id = fill.order, .time = fill.time} : known.mapped();
+  made.client_id = fill.client_id;
+  made.instrument = fill.instrument;
+  made.units = fill.units;
+  if (fill.opened) {
+    const bool has_closed = first_snapshot_ && fill.id <= first_snapshot_->last &&
+                            std::ranges::count(first_snapshot_->trades, fill.opened->trade, &TradePart::trade) == 0;
+    return has_closed ? nullptr : adopt(made, OrderRole::entry, fill.opened->units);
+  }
+  Decimal units;
+  for (const TradePart& part : fill.parts) units += trades_.contains(part.trade) ? part.units : Decimal();
+  return units.is_zero() ? nullptr : adopt(made, OrderRole::exit, units);
+}
+
+/// Null where it must be the order of another daemon that runs beside this one.
+Followed* TradeBook::adopt(const Transaction& made, OrderRole role, const Decimal& units) {
+  const int pair = pair_of(made.instrument);
+  if (pair == std::ssize(instruments_)) return nullptr;
+  const auto purpose = OrderMark::purpose_of(made.client_id);
+  const bool is_entry = role == OrderRole::entry;
+  const bool is_second_position = is_entry && holds(pair) && purpose == Purpose::opening;
+  const bool is_busy = std::ranges::any_of(orders, [&](const auto& entry) {
+    const Followed& order = entry.second;
+    return order.ticket.pair == pair && !order.is_level() && order.venue_id != 0 &&
+           (order.ticket.role == OrderRole::entry) == is_entry;
+  });
+  if (is_second_position || is_busy) {
+    other_daemon_ = {made.client_id};
+    return nullptr;
+  }
+  // A later run has gone on without them.
+  std::erase_if(orders, [&](const auto& entry) {
+    const Followed& order = entry.second;
+    const bool is_lost = order.ticket.pair == pair && !order.is_level() && order.venue_id == 0;
+    if (is_lost)
+      posted_.emplace_back(OrderRejected{entry.first, "it never reached the venue", OrderRejected::Why::never_arrived});
+    return is_lost;
+  });
+  retire_levels(pair);
+  found_in_.insert(pair);
+
+  if (purpose == Purpose::stop) role = OrderRole::stop;
+  if (purpose == Purpose::target) role = OrderRole::target;
+  const OrderTicket ticket{.id = --last_found_,
+                           .client_id = made.client_id,
+                           .pair = pair,
+                           .role = role,
+                           .quantity = units,
+                           .price = made.price,
+                           .time = joined_open(candle_open(made.time, timeframe_), timeframe_),
+                           .side = (made.units > Decimal()) == is_entry ? 1.0 : -1.0,
+                           .is_limit = !made.price.is_zero(),
+                           .venue_id = std::to_string(made.id)};
+  posted_.emplace_back(OrderFound{ticket, is_entry && !holds(pair)});
+  return &(orders[ticket.id] = {.ticket = ticket, .venue_id = made.id, .announced = true});
+}
+
+void TradeBook::retire_levels(int pair) {
+  std::erase_if(orders, [&](const auto& entry) {
+    const bool is_old = entry.second.ticket.pair == pair && entry.second.is_level();
+    if (is_old) posted_.emplace_back(OrderCancelled{entry.first});
+    return is_old;
+  });
+}
+
+void TradeBook::end_recovery() {
+  for (const auto& [id, made] : std::exchange(found_orders_, {})) {
+    if (made.price.is_zero()) continue;
+    // The engine asks after it under an id of its own.
+    const Decimal units = std::max(made.units, Decimal() - made.units);
+    if (const Followed* const order = adopt(made, OrderRole::entry, units)) orders.erase(OrderId{order->ticket.id});
+  }
+  std::set<int> told;
+  for (const auto& entry : trades_) {
+    const OwnTrade& trade = entry.second;
+    const int pair = pair_of(trade.instrument);
+    // A level that the venue had taken has been moved since, by a run that the journal lacks.
+    const bool has_moved = std::ranges::any_of(orders, [&](const auto& followed) {
+      const Followed& level = followed.second;
+      const Decimal& resting = trade.level(level.ticket.role).price;
+      return level.ticket.pair == pair && level.is_level() && level.venue_id != 0 &&
+             !resting.is_zero() && resting != level.ticket.price;
+    });
+    if ((!has_moved && !found_in_.contains(pair)) || !told.insert(pair).second) continue;
+    retire_levels(pair);
+    posted_.emplace_back(LevelsFound{pair, trade.stop.price, trade.target.price});
+  }
+  first_snapshot_.reset();
+}
+
+}  // namespace lockstep::oanda
