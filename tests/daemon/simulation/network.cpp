@@ -45,8 +45,10 @@ void SimulatedWire::send(HttpRequest request, std::function<void(const Outcome&)
   agenda_.after(timeout, [=] { finish({.failure = "no answer in time"}); });
   if (!dice_.chance(weather_.drop)) {
     const bool is_lost = dice_.chance(weather_.drop);
+    // Drawn here, because compilers differ in the order in which they evaluate arguments.
+    const Millis back = latency();
     agenda_.after(latency(), [&agenda = agenda_, &account = account_, &weather = weather_, finish,
-                              is_lost, back = latency(), sent = std::move(request)] {
+                              is_lost, back, sent = std::move(request)] {
       const HttpResponse reply = account.answer(sent);
       if (is_lost || weather.cut_off) return;
       agenda.after(back + reply.delay.count(), [=] {
