@@ -135,6 +135,8 @@ struct Statement {
   std::map<std::string, Decimal, std::less<>> balances;  ///< Free and locked together.
   /// The pairs whose latest fills the balances may show before, or after, they were reported.
   std::set<int> unsettled;
+  /// The pairs whose latest fill is older than the balances, by the venue's own record of both.
+  std::set<int> up_to_date;
   std::vector<std::string> mismatched_orders;  ///< In words.
   /// On margin, where all trades in a pair net: the pairs with a position that is not the daemon's.
   std::set<int> shared_pairs;

@@ -87,7 +87,9 @@ void Engine::compare_coins(int pair, const Statement& statement) {
   const std::string_view asset = base_asset(settings_.pairs[pair]);
   working_[pair].missing =
       own.holding ? lack_of(statement, asset, own.holding->quantity()) : Decimal();
-  // Venues offer to convert dust, and people do.
+  // Venues offer to convert dust, and people do. A write-off is final, so it needs proof that the
+  // balances do not merely lag behind the purchase that left the dust.
+  if (!statement.up_to_date.contains(pair)) return;
   if (const Decimal gone = lack_of(statement, asset, own.dust); gone != Decimal()) {
     note("dust",
          fmt::format("{} {} of dust has left the account, and is written off", gone.text(), asset));

@@ -132,6 +132,7 @@ AccountReport parse_account(std::string_view body) {
       account.balances[text_of(balance.at("asset"))] =
           exact_amount(balance.at("free")) + exact_amount(balance.at("locked"));
     }
+    if (reply.contains("updateTime")) account.updated = time_of(reply.at("updateTime"));
     return account;
   });
 }

@@ -47,6 +47,7 @@ struct AccountReport {
   std::string id;
   bool can_trade = false;
   std::map<std::string, Decimal, std::less<>> balances;  ///< Free and locked together.
+  Millis updated = 0;  ///< The time of the latest change that they show.
 };
 AccountReport parse_account(std::string_view body);
 

@@ -38,7 +38,8 @@ OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venu
       give_up_after_(give_up_after),
       events_(events),
       orders_(venue.pairs.size()),
-      last_fill_(venue.pairs.size()) {
+      last_fill_(venue.pairs.size()),
+      started_(wire.now()) {
   for (const std::string& pair : venue.pairs) pairs_.emplace(symbol_of(pair), pairs_.size());
 }
 
@@ -90,9 +91,11 @@ void OrderTracker::pump() {
   }
 }
 
-OrderTracker::Comparison OrderTracker::compare(const std::vector<OrderReport>& open, Millis since,
-                                               std::string_view prefix, bool listened) {
-  Comparison result;
+Statement OrderTracker::compare(AccountReport account, const std::vector<OrderReport>& open,
+                                Millis since, std::string_view prefix, bool listened) {
+  Statement result{.balances = std::move(account.balances)};
+  // They may then still show orders that ended in the last run, and lack its last fills.
+  const bool may_predate_start = since < started_;
   std::erase_if(forgotten_,
                 [&](const auto& entry) { return entry.second < since - give_up_after_; });
   std::set<OrderId> listed;
@@ -101,7 +104,11 @@ OrderTracker::Comparison OrderTracker::compare(const std::vector<OrderReport>& o
       listed.insert(order->ticket.id);
       merge(*order, report);
     } else if (report.client_id.starts_with(prefix) && !forgotten_.contains(report.client_id)) {
-      result.mismatches.push_back(fmt::format(
+      if (const auto pair = pairs_.find(report.symbol); may_predate_start && pair != pairs_.end()) {
+        result.unsettled.insert(pair->second);
+        continue;
+      }
+      result.mismatched_orders.push_back(fmt::format(
           "the venue has the open order {} in {}, which bears this daemon's mark and is not "
           "working "
           "in its journal; if the journal was restored or copied, cancel that order at the venue",
@@ -109,7 +116,13 @@ OrderTracker::Comparison OrderTracker::compare(const std::vector<OrderReport>& o
     }
   }
   for (int pair = 0; std::cmp_less(pair, orders_.size()); ++pair) {
-    if (last_fill_[pair] >= since) result.unsettled.insert(pair);
+    const auto filled = fill_times_.latest(symbol_of(venue_.pairs[pair]));
+    // Several changes can share a millisecond, so an equal time proves nothing.
+    const bool is_up_to_date = filled ? account.updated > *filled : !may_predate_start;
+    if (is_up_to_date) result.up_to_date.insert(pair);
+    if (last_fill_[pair] >= since || (may_predate_start && filled && !is_up_to_date)) {
+      result.unsettled.insert(pair);
+    }
     for (Tracked& order : orders_[pair]) {
       const bool is_missing = !listed.contains(order.ticket.id);
       if (is_missing && order.announced && !order.doubted) {
@@ -119,7 +132,7 @@ OrderTracker::Comparison OrderTracker::compare(const std::vector<OrderReport>& o
       if (is_missing || order.needs_asking()) result.unsettled.insert(pair);
       if (order.times_not_found >= proofs_of_absence && wire_.now() > order.give_up_at &&
           !order.ticket.venue_id.empty()) {
-        result.mismatches.push_back(fmt::format(
+        result.mismatched_orders.push_back(fmt::format(
             "the venue no longer knows the order {}, which it had accepted; if it has reset the "
             "account, as a test host does, start a new state folder",
             order.ticket.client_id));
@@ -294,6 +307,10 @@ void OrderTracker::book(Tracked& order, const TradeReport& trade) {
   const OrderTicket& ticket = order.ticket;
   order.reported += trade.quantity;
   last_fill_[ticket.pair] = wire_.now();
+  // Ahead of the fill, so that the journal never has that without its time.
+  if (fill_times_.note(symbol_of(venue_.pairs[ticket.pair]), trade.time)) {
+    events_.emplace_back(Postings{.bookmark = fill_times_.bookmark()});
+  }
   const bool in_quote = trade.fee_asset == quote_asset(venue_.pairs[ticket.pair]);
   events_.emplace_back(Fill{.order = ticket.id,
                             .venue_id = std::to_string(trade.id),

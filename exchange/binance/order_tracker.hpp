@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "exchange/binance/account_protocol.hpp"
+#include "exchange/binance/fill_times.hpp"
 #include "exchange/binance/signed_rest.hpp"
 #include "exchange/order.hpp"
 
@@ -25,21 +26,18 @@ class OrderTracker {
   void place(const std::vector<OrderTicket>& orders, std::string_view path, Params params);
   void cancel(const OrderTicket& order);
   void adopt(const OrderTicket& order);
+  void resume(std::string_view bookmark) { fill_times_ = FillTimes(bookmark); }
 
   /// One of an order that is not followed is passed over.
   void absorb(const OrderReport& report);
   /// Makes the calls that are due.
   void pump();
 
-  struct Comparison {
-    std::set<int> unsettled;
-    std::vector<std::string> mismatches;
-  };
-  /// Compares the venue's open orders with these, and asks after those that differ. A pair that has
-  /// had a fill from `since` on is unsettled. Our client ids start with `prefix`. The stream was
+  /// Compares the venue's open orders with these, and asks after those that differ. The account and
+  /// the orders may lag as far back as `since`. Our client ids start with `prefix`. The stream was
   /// `listened` to without a break since the last comparison.
-  Comparison compare(const std::vector<OrderReport>& open, Millis since, std::string_view prefix,
-                     bool listened);
+  Statement compare(AccountReport account, const std::vector<OrderReport>& open, Millis since,
+                    std::string_view prefix, bool listened);
 
   /// Whether, since this was last asked, a fill has been learnt of only by asking for it.
   bool take_missed_news() { return std::exchange(missed_news_, false); }
@@ -101,6 +99,8 @@ class OrderTracker {
   std::vector<std::list<Tracked>> orders_;        ///< [pair]
   std::vector<std::optional<Millis>> last_fill_;  ///< [pair]
   std::map<std::string, Millis> forgotten_;  ///< Lately, so that the venue may still list them.
+  FillTimes fill_times_;
+  Millis started_;
   bool missed_news_ = false;
 };
 

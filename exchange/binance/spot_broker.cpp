@@ -131,8 +131,9 @@ void SpotBroker::on_account(const Answer& answer) {
 
 void SpotBroker::on_open_orders(const Answer& answer) {
   if (fails_round(answer)) return;
-  auto found = tracker_.compare(parse_orders(answer.body), round_->started - lag_of(account_),
-                                prefix_, covered_ == causes_);
+  Statement found =
+      tracker_.compare(round_->account, parse_orders(answer.body),
+                       round_->started - lag_of(account_), prefix_, covered_ == causes_);
   round_trouble_ = round_->account.can_trade ? "" : "the venue says that the account cannot trade";
   covered_ = round_->cause;
   if (!found.unsettled.empty() || !stream_.is_subscribed()) {
@@ -140,8 +141,7 @@ void SpotBroker::on_open_orders(const Answer& answer) {
   } else if (wire_.now() - troubled_at_ > account_.reconcile_every) {
     follow_up_ = lag_of(account_);
   }
-  events().emplace_back(Statement{std::move(round_->account.balances), std::move(found.unsettled),
-                                  std::move(found.mismatches)});
+  events().emplace_back(std::move(found));
   round_.reset();
 }
 

@@ -18,6 +18,7 @@ class SpotBroker final : public LiveBroker {
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;
+  void resume(const std::string& bookmark) override { tracker_.resume(bookmark); }
   void query(const OrderTicket& order) override;
   using LiveBroker::observe;
   void observe(const VenueRules& rules) override;

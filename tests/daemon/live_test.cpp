@@ -150,6 +150,7 @@ TEST_CASE_METHOD(Live, "missing cash blocks entries until it is back, and missin
   begin();
   signal({.enter = true});
   signal({.exit = true});
+  quote(99.99);
   world->account->transfer("AAA", Decimal::from(-0.009));
   world->account->transfer("USDT", Decimal::from(-25));
   world->wait(8000);

@@ -49,7 +49,8 @@ void SimulatedWire::send(HttpRequest request, std::function<void(const Outcome&)
     const Millis back = latency();
     agenda_.after(latency(), [&agenda = agenda_, &account = account_, &weather = weather_, finish,
                               is_lost, back, sent = std::move(request)] {
-      const HttpResponse reply = account.answer(sent);
+      const auto stood_in = weather.stand_in ? weather.stand_in(sent) : std::nullopt;
+      const HttpResponse reply = stood_in ? *stood_in : account.answer(sent);
       if (is_lost || weather.cut_off) return;
       agenda.after(back + reply.delay.count(), [=] {
         finish(reply.hang_up ? Outcome{.failure = "the peer closed the connection"}

@@ -46,6 +46,8 @@ struct Weather {
   double repeat = 0;            ///< Of the stream's events.
   bool cut_off = false;         ///< Nothing connects or arrives.
   bool stream_is_deaf = false;  ///< It stays open and says nothing, until it is opened again.
+  /// May answer a request in the venue's place, as a proxy does. The venue then never sees it.
+  std::function<std::optional<HttpResponse>(const HttpRequest&)> stand_in;
 };
 
 /// One process's wire. What it has sent still arrives when it is gone; its replies do not.
