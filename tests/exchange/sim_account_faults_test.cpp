@@ -46,6 +46,23 @@ TEST_CASE("simulated faults of a request") {
     client.wall += 1;
     held = "10+0";
   }
+  SECTION("order_pause") {
+    client.stop();
+    CHECK(sell_under("order_pause")["code"] == -1015);
+    CHECK((client.last.status == 429 && client.last.headers["retry-after"] == "5"));
+    CHECK(client.cancel("orderId=1")["status"] == "CANCELED");
+    client.wall += 4999;
+    CHECK(client.stop()["code"] == -1015);
+    client.wall += 1;
+    client.market("SELL", "quantity=1");
+  }
+  SECTION("orders_used") {
+    client.account.inject("orders_used");
+    CHECK(client.oco()["code"] == -1015);
+    client.stop();
+    CHECK(client.stop()["code"] == -1015);
+    held = "8+2";
+  }
   SECTION("lag") {
     sell_under("lag");
     client.wall += 999;
@@ -103,9 +120,17 @@ TEST_CASE("simulated faults of matching") {
     CHECK(is_part(executed(1)));
     CHECK(client.holds("AB") == (Decimal::from(10) - executed(1)).text() + "+0");
   }
-  SECTION("stop_fails and venue_cancel") {
-    const auto [fault, reason] = GENERATE(table<std::string, std::string>(
-        {{"stop_fails", "REJECTED"}, {"venue_cancel", "EXCHANGE_CANCELED"}}));
+  SECTION("no_fill") {
+    client.account.inject("no_fill");
+    CHECK(client.market("SELL", "quantity=2")["expiryReason"] ==
+          "EXECUTION_RULE_PRICE_RANGE_EXCEEDED");
+    CHECK(client.holds("AB") == "10+0");
+  }
+  SECTION("stop_fails, stop_expires and venue_cancel") {
+    const auto [fault, reason] = GENERATE(
+        table<std::string, std::string>({{"stop_fails", "REJECTED"},
+                                         {"stop_expires", "EXECUTION_RULE_PRICE_RANGE_EXCEEDED"},
+                                         {"venue_cancel", "EXCHANGE_CANCELED"}}));
     client.account.inject(fault);
     client.oco();
     client.quote(90);

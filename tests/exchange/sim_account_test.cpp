@@ -177,6 +177,9 @@ TEST_CASE("the simulated account refuses bad orders in Binance's words") {
       {"type=STOP_LOSS&quantity=1&stopPrice=101.001", "Filter failure: PRICE_FILTER"},
       {"type=LIMIT_MAKER&quantity=1&price=19.99", "Filter failure: PERCENT_PRICE_BY_SIDE"},
       {"type=LIMIT_MAKER&quantity=1&price=500.01", "Filter failure: PERCENT_PRICE_BY_SIDE"},
+      {"type=STOP_LOSS&quantity=1&stopPrice=500.01", "Filter failure: PERCENT_PRICE_BY_SIDE"},
+      {"type=STOP_LOSS_LIMIT&timeInForce=GTC&quantity=1&price=499&stopPrice=500.01",
+       "Filter failure: PERCENT_PRICE_BY_SIDE"},
       {"type=MARKET&quantity=1.0001", "Filter failure: LOT_SIZE"},
       {"type=MARKET&quantity=0.001", "Filter failure: LOT_SIZE"},
       {"type=MARKET&quantity=90000000001", "Filter failure: MARKET_LOT_SIZE"},
@@ -245,6 +248,40 @@ TEST_CASE("simulated trades and orders come in pages") {
   CHECK(ids("allOrders", "orderId=2&limit=1") == std::vector{2});
   CHECK(client.get("myTrades", "fromId=1&startTime=1")["code"] == -1128);
   CHECK(client.get("allOrders", "startTime=0&endTime=86400001")["code"] == -1127);
+  CHECK(client.get("myTrades", "startTime=0&endTime=86400001")["code"] == -1127);
+  CHECK(client.get("myTrades", "orderId=1&startTime=1")["code"] == -1128);
+  for (const char* route : {"allOrders", "myTrades"}) {
+    CHECK(ids(route, "limit=2") == std::vector{3, 4});
+    CHECK(ids(route, "startTime=5002&limit=2") == std::vector{2, 3});
+    CHECK(ids(route, "endTime=5003&limit=2") == std::vector{2, 3});
+    client.wall += 60'000;
+    CHECK(ids(route, "startTime=0&endTime=86400000") == std::vector{1, 2, 3, 4});
+    CHECK(client.last.headers["x-mbx-used-weight-1m"] == "20");
+  }
+}
+
+TEST_CASE("the simulated price band binds the stop of a list") {
+  SimCustomer client;
+  CHECK(client.oco("abovePrice=110&belowStopPrice=19.99")["code"] == -1013);
+  CHECK(client.oco("abovePrice=110&belowStopPrice=20")["orders"].size() == 2);
+}
+
+TEST_CASE("the simulated order count can be asked for, and falls with each order that fills") {
+  SimCustomer client;
+  const auto counts = [&] {
+    std::vector<int> found;
+    for (const Json& row : client.call("GET", "rateLimit/order", "")) found.push_back(row["count"]);
+    return found;
+  };
+  client.stop();
+  client.limit("SELL", "quantity=1&price=110");
+  CHECK(counts() == std::vector{2, 2});
+  CHECK(client.last.headers["x-mbx-used-weight-1m"] == "40");
+  client.quote(111);
+  client.cancel("orderId=1");
+  CHECK(counts() == std::vector{1, 1});
+  client.wall += 10'000;
+  CHECK(counts() == std::vector{0, 1});
 }
 
 TEST_CASE("the simulated account accepts Binance's signature vectors") {

@@ -269,6 +269,11 @@ Decimal Books::taker_price(const Order& order) const {
 }
 
 void Books::take(Order& order) {
+  if ((order.type == OrderType::market && dice_.strikes(Fault::no_fill)) ||
+      (order.has_trigger() && dice_.strikes(Fault::stop_expires))) {
+    expire(order, "EXECUTION_RULE_PRICE_RANGE_EXCEEDED");
+    return;
+  }
   const Decimal price = taker_price(order);
   const bool may_run_dry =
       order.type != OrderType::limit && order.time_in_force != TimeInForce::fok;

@@ -29,7 +29,11 @@ enum class Fault : std::uint8_t {
   shutdown,
   terminate,
   refuse_order,
-  silent_stream
+  silent_stream,
+  no_fill,
+  stop_expires,
+  order_pause,
+  orders_used
 };
 
 }  // namespace lockstep::sim
@@ -39,7 +43,8 @@ inline constexpr std::array lockstep::enum_names<lockstep::sim::Fault>{
     "lost_reply",      "slow_reply",   "server_error", "overload",     "lag",
     "cancel_race",     "split_fill",   "partial_fill", "expire",       "refuse_stop",
     "stop_fails",      "venue_cancel", "rate_limit",   "clock",        "drop_event",
-    "cut_user_stream", "shutdown",     "terminate",    "refuse_order", "silent_stream"};
+    "cut_user_stream", "shutdown",     "terminate",    "refuse_order", "silent_stream",
+    "no_fill",         "stop_expires", "order_pause",  "orders_used"};
 
 namespace lockstep::sim {
 

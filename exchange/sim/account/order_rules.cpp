@@ -67,11 +67,13 @@ void check_amounts(const Symbol& symbol, const Order& order) {
   require(on_step(order.price, symbol.tick) && on_step(order.stop_price, symbol.tick),
           "PRICE_FILTER");
   const Decimal last = Decimal::from(symbol.last_price());
-  if (order.has_limit()) {
-    require(order.price >= last * Decimal::from(lowest_price_multiple) &&
-                order.price <= last * Decimal::from(highest_price_multiple),
-            "PERCENT_PRICE_BY_SIDE");
-  }
+  const auto is_in_band = [&](const Decimal& price) {
+    return price >= last * Decimal::from(lowest_price_multiple) &&
+           price <= last * Decimal::from(highest_price_multiple);
+  };
+  require((!order.has_limit() || is_in_band(order.price)) &&
+              (!order.has_trigger() || is_in_band(order.stop_price)),
+          "PERCENT_PRICE_BY_SIDE");
   require(order.quantity > Decimal() && order.quantity >= symbol.min_quantity &&
               order.quantity <= Decimal::from(most_quantity) && on_step(order.quantity, symbol.lot),
           "LOT_SIZE");

@@ -232,6 +232,22 @@ JsonText balances_payload(const Balances& balances, const std::array<std::string
   return rows.end();
 }
 
+JsonText limit_payload(const RateWindow& window, std::string_view type, int count,
+                       std::string_view unit, std::optional<Millis> now) {
+  JsonObject json;
+  json.add("rateLimitType", type)
+      .add("interval", unit)
+      .add("intervalNum", count)
+      .add("limit", window.limit());
+  if (now) json.add("count", window.count(*now));
+  return json.end();
+}
+
+void add_order_limits(JsonArray& limits, const RateLimiter& limiter, std::optional<Millis> now) {
+  limits.add(limit_payload(limiter.orders(), "ORDERS", 10, "SECOND", now));
+  limits.add(limit_payload(limiter.daily_orders(), "ORDERS", 1, "DAY", now));
+}
+
 }  // namespace
 
 JsonText outcome_payload(const Symbol& symbol, const Outcome& outcome, Detail detail) {
@@ -326,20 +342,15 @@ JsonText exchange_info_payload(const BackEnd& back_end, const std::vector<int>& 
 
 JsonText rate_limits_payload(const RateLimiter& limiter, std::optional<Millis> now) {
   JsonArray limits;
-  const auto add = [&](const RateWindow& window, std::string_view type, int count,
-                       std::string_view unit) {
-    JsonObject json;
-    json.add("rateLimitType", type)
-        .add("interval", unit)
-        .add("intervalNum", count)
-        .add("limit", window.limit());
-    if (now) json.add("count", window.count(*now));
-    limits.add(json.end());
-  };
-  add(limiter.weight(), "REQUEST_WEIGHT", 1, "MINUTE");
-  add(limiter.orders(), "ORDERS", 10, "SECOND");
-  add(limiter.daily_orders(), "ORDERS", 1, "DAY");
-  add(limiter.requests(), "RAW_REQUESTS", 5, "MINUTE");
+  limits.add(limit_payload(limiter.weight(), "REQUEST_WEIGHT", 1, "MINUTE", now));
+  add_order_limits(limits, limiter, now);
+  limits.add(limit_payload(limiter.requests(), "RAW_REQUESTS", 5, "MINUTE", now));
+  return limits.end();
+}
+
+JsonText order_counts_payload(const RateLimiter& limiter, Millis now) {
+  JsonArray limits;
+  add_order_limits(limits, limiter, now);
   return limits.end();
 }
 

@@ -20,6 +20,7 @@ JsonText time_payload(const BackEnd& back_end);
 JsonText exchange_info_payload(const BackEnd& back_end, const std::vector<int>& pairs);
 /// With the counts at `now`, where that is given.
 JsonText rate_limits_payload(const RateLimiter& limiter, std::optional<Millis> now);
+JsonText order_counts_payload(const RateLimiter& limiter, Millis now);
 /// Left open, for a `data` field.
 JsonObject error_fields(const ApiError& error);
 

@@ -46,6 +46,9 @@ void RateLimiter::admit_orders(int count, Millis now) {
                        interval),
            window.end(now), now);
   };
+  if (now < sanctions_.orders_paused_until) {
+    refuse(-1015, "Too many new orders.", sanctions_.orders_paused_until, now);
+  }
   check(daily_orders_, "1 DAY");
   check(orders_, "10 SECOND");
   orders_.add(count, now);
@@ -55,6 +58,12 @@ void RateLimiter::admit_orders(int count, Millis now) {
 void RateLimiter::hold(Millis length, Millis now) {
   sanctions_.held_until = now + length;
   refuse_weight(sanctions_.held_until, now);
+}
+
+void RateLimiter::use_up_orders(Millis now) {
+  const std::int64_t taken = std::max<std::int64_t>(orders_.limit() - 1 - orders_.count(now), 0);
+  orders_.add(taken, now);
+  daily_orders_.add(taken, now);
 }
 
 void RateLimiter::pardon() { sanctions_ = {}; }

@@ -35,6 +35,10 @@ class RateLimiter {
   void admit_orders(int count, Millis now);
   /// Refuses this request, and all others for `length`, whatever the counts.
   [[noreturn]] void hold(Millis length, Millis now);
+  /// Refuses new orders for `length`, whatever the counts.
+  void pause_orders(Millis length, Millis now) { sanctions_.orders_paused_until = now + length; }
+  /// As another of the account's programs might: leaves room for one order in this window.
+  void use_up_orders(Millis now);
   void pardon();
 
   void add_weight(int weight, Millis now) { weight_.add(weight, now); }
@@ -48,6 +52,7 @@ class RateLimiter {
  private:
   struct Sanctions {
     Millis held_until = 0;
+    Millis orders_paused_until = 0;
     Millis warned_until = 0;
     int warnings_ignored = 0;
     Millis banned_until = 0;

@@ -66,6 +66,7 @@ HttpResponse RestApi::dispatch(const HttpRequest& request) {
   back_end_.limiter.admit_request(route->weight_of(params), now);
   if (route->access != Access::anyone) {
     if (back_end_.dice.strikes(Fault::rate_limit)) back_end_.limiter.hold(millis_per_second, now);
+    if (back_end_.dice.strikes(Fault::orders_used)) back_end_.limiter.use_up_orders(now);
     if (back_end_.dice.strikes(Fault::overload)) {
       throw ApiError(-1008, "Server is currently overloaded with other requests.", 503);
     }
@@ -92,6 +93,9 @@ void RestApi::authenticate(const HttpRequest& request, Params& params) {
 }
 
 HttpResponse RestApi::trade(const Route& route, Params& params) {
+  if (route.method == "POST" && back_end_.dice.strikes(Fault::order_pause)) {
+    back_end_.limiter.pause_orders(5 * millis_per_second, back_end_.wall_clock());
+  }
   HttpResponse response;
   try {
     response = response_of(route.answer(back_end_, params));

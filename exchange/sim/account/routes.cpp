@@ -324,6 +324,11 @@ Reply account(BackEnd& back_end, Params& params) {
   return {account_payload(back_end, omit_zero_balances)};
 }
 
+Reply order_counts(BackEnd& back_end, Params& params) {
+  params.finish();
+  return {order_counts_payload(back_end.limiter, back_end.wall_clock())};
+}
+
 constexpr std::array routes{
     Route{"GET", "/api/v3/ping", Access::anyone, 1, ping},
     Route{"GET", "/api/v3/time", Access::anyone, 1, server_time},
@@ -341,6 +346,7 @@ constexpr std::array routes{
     Route{"GET", "/api/v3/myTrades", Access::reads, 20, my_trades, "orderId", 5},
     Route{"GET", "/api/v3/orderList", Access::reads, 4, query_list},
     Route{"GET", "/api/v3/openOrderList", Access::reads, 6, open_lists},
+    Route{"GET", "/api/v3/rateLimit/order", Access::reads, 40, order_counts},
     Route{"GET", "/api/v3/account", Access::reads, 20, account}};
 
 }  // namespace

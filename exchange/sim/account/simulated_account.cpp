@@ -64,6 +64,8 @@ HttpResponse SimulatedAccount::answer(const HttpRequest& request) {
   const RateLimiter& limiter = parts_->back_end.limiter;
   const Millis now = parts_->back_end.wall_clock();
   response.headers["x-mbx-used-weight-1m"] = std::to_string(limiter.weight().count(now));
+  // Only an order that is accepted is sure to be answered with the order count.
+  if (request.method != "POST" || response.status != 200) return response;
   response.headers["x-mbx-order-count-10s"] = std::to_string(limiter.orders().count(now));
   response.headers["x-mbx-order-count-1d"] = std::to_string(limiter.daily_orders().count(now));
   return response;
