@@ -27,6 +27,15 @@ inline constexpr std::array enum_names<OrderRole>{"entry", "exit", "stop", "targ
 
 using OrderId = std::int64_t;
 
+/// The orders that follow the cancellation of a stop or a target. It must wait for room for them.
+struct Successors {
+  int levels = 0;  ///< Stops and targets.
+  bool exit = false;
+
+  int count() const { return levels + (exit ? 1 : 0); }
+  bool operator==(const Successors&) const = default;
+};
+
 struct OrderTicket {
   OrderId id = 0;
   std::string client_id;  ///< Its name at the venue, never used for another order.
@@ -39,8 +48,9 @@ struct OrderTicket {
   Millis time = 0;  ///< The open of the candle in which, or at whose close, it was placed.
   double side = 1;  ///< Of the position: -1 for a short.
   bool is_limit = false;
-  std::string venue_id;  ///< Once a venue has acknowledged it.
-  Decimal stop;          ///< Of an entry, for a venue that attaches it as it fills. 0 is none.
+  std::string venue_id;   ///< Once a venue has acknowledged it.
+  Decimal stop;           ///< Of an entry, for a venue that attaches it as it fills. 0 is none.
+  Successors successors;  ///< Once it is being cancelled.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
   bool at_market() const { return role == OrderRole::entry ? !is_limit : price.is_zero(); }
@@ -71,6 +81,7 @@ struct OrderAccepted {
 /// It has ended short of its quantity, for whatever cause, and all its fills have been reported.
 struct OrderCancelled {
   OrderId order = 0;
+  bool failed_to_trade = false;  ///< It was due to trade at once, and the venue expired it.
 };
 struct OrderRejected {
   enum class Why : std::uint8_t { refused, never_arrived, level_passed };
@@ -83,6 +94,11 @@ struct OrderRejected {
 struct OrderUnknown {
   OrderId order = 0;
   std::string cause;
+};
+/// The venue shows no trace of a stop whose fate is unknown. It may be placed again as it is,
+/// because the venue refuses a second open order of that name.
+struct StopNotFound {
+  OrderId order = 0;
 };
 /// It still rests.
 struct CancelRefused {
@@ -143,8 +159,8 @@ struct Statement {
 };
 
 using BrokerEvent =
-    std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown, CancelRefused, Fill,
-                 Offer, AccountNamed, Contact, Statement, Postings>;
+    std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown, StopNotFound,
+                 CancelRefused, Fill, Offer, AccountNamed, Contact, Statement, Postings>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {
@@ -156,6 +172,7 @@ class Broker {
   virtual void place(const OrderTicket& order) = 0;
   /// Both are for the same quantity, which at most one of them may sell.
   virtual void place_linked(const OrderTicket& stop, const OrderTicket& target) = 0;
+  /// It may be called again for an order whose successors have changed.
   virtual void cancel(const OrderTicket& order) = 0;
   /// Ends a stop or a target that a successor or an exit is about to follow. A venue that moves
   /// levels in place may keep it until then, and reports a fill meanwhile as a VenueExit.

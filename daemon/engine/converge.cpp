@@ -70,7 +70,39 @@ bool Engine::exits_must_wait(int pair) const {
          (!is_live() || working.committed() >= sellable(pair, holding->quantity()));
 }
 
+/// A move may be waiting for room in the venue's order limit, of which an exit needs less.
+void Engine::put_exit_first(int pair) {
+  Working& working = working_[pair];
+  const Plan& plan = state_.pairs[pair].plan;
+  const bool leaves = (plan.exit && plan.keep == 0) || working.setbacks.passed;
+  if (!is_live() || !leaves || working.setbacks.exit_refused || !journal_has_room_) return;
+  for (Order* const order : {working[OrderRole::stop], working[OrderRole::target]}) {
+    if (order == nullptr || order->state != OrderState::cancelling ||
+        order->ticket.successors.levels == 0) {
+      continue;
+    }
+    order->ticket.successors = {.exit = true};
+    actions_.requests.push_back({Request::Kind::cancel, order->ticket});
+  }
+}
+
+void Engine::handle(const StopNotFound& event) {
+  const Order& stop = order_with(event.order);
+  const int pair = stop.ticket.pair;
+  // After a restore or a sale by hand, the coins may no longer be the position's.
+  if (stop.state != OrderState::unknown || !sold_by_hand(pair).is_zero() ||
+      state_.controls.paused.starts_with(restored_from_backup)) {
+    return;
+  }
+  actions_.requests.push_back({Request::Kind::place, stop.ticket});
+  const Order* const target = working_[pair][OrderRole::target];
+  if (target != nullptr && target->ticket.venue_id.empty()) {
+    actions_.requests.back().linked = target->ticket;
+  }
+}
+
 void Engine::converge_exits(int pair) {
+  put_exit_first(pair);
   if (exits_must_wait(pair)) return;
   Working& working = working_[pair];
   const PairState& own = state_.pairs[pair];
@@ -104,9 +136,11 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   Working& working = working_[pair];
   const Setbacks& setbacks = working.setbacks;
   Levels wanted;
-  if (quantity > Decimal() && !setbacks.stop_refused && setbacks.passed != OrderRole::stop) {
-    wanted = levels_on_tick(pair);
-  }
+  // A stop that has been passed can rest again if its exit failed and the price has come back.
+  const bool can_rest = setbacks.passed != OrderRole::stop ||
+                        (setbacks.exit_refused &&
+                         !reaches_stop(levels_on_tick(pair), side_of(pair), exit_price(pair)));
+  if (quantity > Decimal() && !setbacks.stop_refused && can_rest) wanted = levels_on_tick(pair);
   if (setbacks.passed || setbacks.target.bars(wanted.target) ||
       (wanted.stop > 0 && !working.listing.linked_orders)) {
     wanted.target = 0;
@@ -118,6 +152,11 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
   if (stop != nullptr || target != nullptr) {
     if (setbacks.cancel_refused || (!journal_has_room_ && has_stop_order(pair))) return false;
     const Plan& plan = state_.pairs[pair].plan;
+    for (Order* const order : {stop, target}) {
+      if (order == nullptr) continue;
+      order->ticket.successors = {(wanted.stop > 0 ? 1 : 0) + (wanted.target > 0 ? 1 : 0),
+                                  state_.pairs[pair].holding && quantity < order->remaining()};
+    }
     if (stop != nullptr) cancel(*stop, withdrawal_of(plan.levels.stop, plan, quantity));
     if (target != nullptr) cancel(*target, withdrawal_of(plan.levels.target, plan, quantity));
     return false;

@@ -208,7 +208,8 @@ void Engine::handle(const OrderCancelled& event) {
   } else if (ticket.at_market() && order.filled.is_zero() && state_.pairs[ticket.pair].holding) {
     setbacks.exit_refused = true;
     setbacks.reason = "its market order ended with no fill";
-  } else if (ticket.role == OrderRole::stop && order.filled > Decimal() && is_live()) {
+  } else if (ticket.role == OrderRole::stop && is_live() &&
+             (order.filled > Decimal() || event.failed_to_trade)) {
     pass_level(ticket.pair, OrderRole::stop);
   } else if (was_unasked && order.filled.is_zero() && ++setbacks.unasked_ends > most_unasked_ends) {
     setbacks.reason = "the venue, or someone at it, keeps ending them";
@@ -230,6 +231,8 @@ void Engine::handle(const OrderRejected& event) {
     note_stopped_entry(ticket.pair, {is_lost ? Cause::downtime : Cause::rejection, event.reason});
     end_entry(ticket.pair, is_lost);
   } else if (event.why == Why::level_passed && !ticket.at_market()) {
+    // One that was to guard the position until its exit's next try must not be tried in a loop.
+    if (setbacks.passed == OrderRole::stop) setbacks.stop_refused = true;
     // The refusal of a linked pair need not say which level it was. Newer levels get their own try.
     const Levels& sent = working.sent;
     const Levels now = levels_on_tick(ticket.pair);

@@ -200,6 +200,8 @@ class Engine {
   void converge(int pair);
   void converge_entry(int pair);
   void converge_exits(int pair);
+  void put_exit_first(int pair);
+  void handle(const StopNotFound& event);
   bool exits_must_wait(int pair) const;
   bool keep_levels(int pair, const Decimal& quantity);
   Levels levels_on_tick(int pair) const;

@@ -50,6 +50,7 @@ OrderReport read_order(const json& order) {
   if (!order.contains("status")) return report;
   report.status = text_of(order.at("status"));
   report.executed = exact_amount(order.at("executedQty"));
+  report.expiry_reason = order.value("expiryReason", "");
   if (order.contains("fills")) report.trades = read_fills(order);
   return report;
 }
@@ -71,6 +72,8 @@ OrderReport read_execution(const json& event) {
   OrderReport report{text_of(event.at("s")), std::to_string(id_of(event.at("i"))),
                      text_of(event.at(names_original ? "C" : "c")), text_of(event.at("X")),
                      exact_amount(event.at("z"))};
+  if (event.contains("eR") && event.at("eR").is_string())
+    report.expiry_reason = text_of(event.at("eR"));
   if (event.at("x") != "TRADE") return report;
   const Decimal quantity = exact_amount(event.at("l"));
   const Decimal price = exact_amount(event.at("L"));
@@ -97,6 +100,12 @@ RequestAnswered read_answer(const json& frame) {
 bool OrderReport::has_ended() const {
   constexpr std::array final{"FILLED", "CANCELED", "REJECTED", "EXPIRED", "EXPIRED_IN_MATCH"};
   return std::ranges::find(final, status) != final.end();
+}
+
+bool OrderReport::failed_to_trade() const {
+  constexpr std::array reasons{"REJECTED", "INSUFFICIENT_LIQUIDITY",
+                               "EXECUTION_RULE_PRICE_RANGE_EXCEEDED"};
+  return std::ranges::find(reasons, expiry_reason) != reasons.end();
 }
 
 std::vector<OrderReport> parse_orders(std::string_view body) {
@@ -134,6 +143,18 @@ AccountReport parse_account(std::string_view body) {
     }
     if (reply.contains("updateTime")) account.updated = time_of(reply.at("updateTime"));
     return account;
+  });
+}
+
+TextMap parse_order_counts(std::string_view body) {
+  return read_json(body, [](const json& rows) {
+    TextMap counts;
+    for (const json& row : list_of(rows)) {
+      counts["x-mbx-order-count-" + std::to_string(id_of(row.at("intervalNum"))) +
+             lower_case(text_of(row.at("interval")).substr(0, 1))] =
+          std::to_string(id_of(row.at("count")));
+    }
+    return counts;
   });
 }
 

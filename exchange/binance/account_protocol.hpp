@@ -13,6 +13,10 @@
 
 namespace lockstep::binance {
 
+inline constexpr int bad_back_end_reply = -1006;
+inline constexpr int back_end_timeout = -1007;
+inline constexpr int overloaded = -1008;
+inline constexpr int too_many_orders = -1015;
 inline constexpr int timestamp_refused = -1021;
 inline constexpr int no_such_order = -2013;
 inline constexpr int order_archived = -2026;
@@ -35,8 +39,11 @@ struct OrderReport {
   std::string status;     ///< Empty in a bare acknowledgement.
   Decimal executed;
   std::vector<TradeReport> trades;  ///< Those that came with it, which may not be all.
+  std::string expiry_reason;
 
   bool has_ended() const;
+  /// It expired as it took from the book, or as its trigger was reached.
+  bool failed_to_trade() const;
 };
 
 /// The orders in the reply to a placement, a cancellation or a query, of one order or of a list.
@@ -50,6 +57,9 @@ struct AccountReport {
   Millis updated = 0;  ///< The time of the latest change that they show.
 };
 AccountReport parse_account(std::string_view body);
+
+/// The reply of rateLimit/order, as the headers that would tell the same counts.
+TextMap parse_order_counts(std::string_view body);
 
 /// The time that signatures are judged by, which in a replay is not market time.
 Millis parse_signing_time(std::string_view body);

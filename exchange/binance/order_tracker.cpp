@@ -15,6 +15,8 @@ using Why = OrderRejected::Why;
 constexpr std::size_t trades_a_page = 1000;
 /// Queries lag, so one "does not exist" proves nothing.
 constexpr int proofs_of_absence = 3;
+/// How long the stream and the queries both get to tell of an order that the matching engine had.
+constexpr Millis time_to_show = millis_per_second;
 
 bool says(const Answer& answer, std::string_view words) {
   return answer.error.message.find(words) != std::string::npos;
@@ -28,14 +30,19 @@ Why why_rejected(const Answer& answer) {
              : Why::refused;
 }
 
+bool is_resting_stop(const OrderTicket& order) {
+  return order.role == OrderRole::stop && !order.at_market();
+}
+
 }  // namespace
 
 OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue,
-                           Millis give_up_after, std::deque<BrokerEvent>& events)
+                           const AccountConfig& account, std::deque<BrokerEvent>& events)
     : wire_(wire),
       rest_(rest),
       venue_(venue),
-      give_up_after_(give_up_after),
+      recv_window_(account.recv_window),
+      give_up_after_(account.give_up_after),
       events_(events),
       orders_(venue.pairs.size()),
       last_fill_(venue.pairs.size()),
@@ -47,25 +54,46 @@ void OrderTracker::place(const std::vector<OrderTicket>& orders, std::string_vie
                          Params params) {
   const OrderTicket& first = orders.front();
   for (const OrderTicket& order : orders) {
-    orders_[order.pair].push_back({.ticket = order, .placing = true});
+    if (Tracked* const lost = find(order.pair, order.id)) {
+      lost->placing = lost->repeated = true;
+    } else {
+      orders_[order.pair].push_back({.ticket = order, .placing = true});
+    }
   }
   params.emplace_back("symbol", symbol_of(venue_.pairs[first.pair]));
-  rest_.call({"POST",
-              path,
-              std::move(params),
-              first.role == OrderRole::entry ? Urgency::entry : Urgency::exit,
-              {.orders = std::ssize(orders)},
-              [this, orders](const Answer& answer) { on_placed(orders, answer); }});
+  const bool is_entry = first.role == OrderRole::entry;
+  rest_.call({.method = "POST",
+              .path = path,
+              .params = std::move(params),
+              .urgency = is_entry ? Urgency::entry : Urgency::exit,
+              .cost = {.orders = std::ssize(orders)},
+              .answered = [this, orders](const Answer& answer) { on_placed(orders, answer); },
+              .is_prompt = !is_entry,
+              // An earlier request may turn out to have placed it.
+              .is_wanted =
+                  [this, pair = first.pair, id = first.id] {
+                    const Tracked* const order = find(pair, id);
+                    return order != nullptr && order->ticket.venue_id.empty();
+                  }});
 }
 
 void OrderTracker::cancel(const OrderTicket& order) {
+  Tracked* const tracked = find(order.pair, order.id);
   // For one that is forgotten, the news of its end is on its way.
-  if (Tracked* tracked = find(order.pair, order.id)) tracked->cancel_wanted = true;
+  if (tracked == nullptr) return;
+  tracked->ticket.successors = order.successors;
+  if (!tracked->cancelling && tracked->cancel_refusal.empty()) tracked->cancel_wanted = true;
 }
 
 void OrderTracker::adopt(const OrderTicket& order) {
-  orders_[order.pair].push_back(
-      {.ticket = order, .doubted = true, .give_up_at = wire_.now() + give_up_after_});
+  const Millis now = wire_.now();
+  Tracked& adopted = orders_[order.pair].emplace_back(
+      Tracked{.ticket = order, .doubted = true, .give_up_at = now + give_up_after_});
+  if (order.role == OrderRole::entry || !order.venue_id.empty()) return;
+  // The last run may have sent it just now, and with the longest window.
+  adopted.expires_at = now + longest_life(recv_window_);
+  adopted.search = {.sent_at = now - 1, .lag = time_to_show, .probe_at = adopted.expires_at};
+  if (is_resting_stop(order)) adopted.search.repeat_at = now + shortest_window + time_to_show;
 }
 
 void OrderTracker::absorb(const OrderReport& report) {
@@ -77,14 +105,15 @@ void OrderTracker::absorb(const OrderReport& report) {
   conclude(*order);
 }
 
-void OrderTracker::pump() {
+void OrderTracker::pump(std::optional<Millis> listening_since) {
+  listening_since_ = listening_since;
   const Millis now = wire_.now();
   for (std::list<Tracked>& orders : orders_) {
     for (Tracked& order : orders) {
-      // One at a time, because cancelling a leg of a list ends the other too.
-      if (order.cancel_wanted && !order.ended && now >= order.cancel_at &&
-          std::ranges::none_of(orders, &Tracked::cancelling)) {
-        send_cancel(order);
+      if (order.cancel_wanted && may_cancel(order)) send_cancel(order);
+      if (order.is_lost() && !order.probing && order.search.probe_at &&
+          now >= *order.search.probe_at) {
+        send_probe(order);
       }
       if (order.needs_asking() && !order.asking && now >= order.ask_at) ask(order);
     }
@@ -170,24 +199,60 @@ void OrderTracker::call(Tracked& order, Call call, Handler handler) {
   } else {
     call.params.emplace_back("orderId", ticket.venue_id);
   }
-  call.answered = [this, handler, pair = ticket.pair, id = ticket.id](const Answer& answer) {
+  call.answered = [this, handler, cancels = call.method == "DELETE", pair = ticket.pair,
+                   id = ticket.id](const Answer& answer) {
     if (Tracked* const tracked = find(pair, id)) (this->*handler)(*tracked, answer);
     // The reply to a cancel tells of the list's other leg too, whatever has become of this one.
-    if (handler != &OrderTracker::on_cancelled || answer.kind != Answer::Kind::done) return;
+    if (!cancels || answer.kind != Answer::Kind::done) return;
     for (const OrderReport& report : parse_orders(answer.body)) absorb(report);
   };
   rest_.call(std::move(call));
 }
 
+bool OrderTracker::may_cancel(const Tracked& order) const {
+  const Millis now = wire_.now();
+  if (order.ended || now < order.cancel_at) return false;
+  // While it is open, the venue refuses its other requests as duplicates.
+  if (order.repeated && (order.placing || now < order.expires_at)) return false;
+  // One leg at a time, because cancelling a leg of a list ends the other too.
+  return order.ticket.role == OrderRole::entry ||
+         std::ranges::none_of(orders_[order.ticket.pair], [](const Tracked& other) {
+           return other.cancelling && other.ticket.role != OrderRole::entry;
+         });
+}
+
+/// A stop is not taken away unless the limits have room for what replaces it.
 void OrderTracker::send_cancel(Tracked& order) {
   order.cancel_wanted = false;
   order.cancelling = true;
-  // A stop is not taken away unless the limits have room for what replaces it.
-  const std::int64_t successors = order.ticket.role == OrderRole::entry ? 0 : 2;
-  call(
-      order,
-      {.method = "DELETE", .path = "order", .urgency = Urgency::cancel, .orders_after = successors},
-      &OrderTracker::on_cancelled);
+  const Successors successors = order.ticket.successors;
+  call(order,
+       {.method = "DELETE",
+        .path = "order",
+        .urgency = successors.exit ? Urgency::exit : Urgency::cancel,
+        .orders_after = successors.count(),
+        .is_prompt = successors.exit,
+        .is_wanted =
+            [this, successors, pair = order.ticket.pair, id = order.ticket.id] {
+              const Tracked* const tracked = find(pair, id);
+              return tracked != nullptr && tracked->ticket.successors == successors;
+            }},
+       &OrderTracker::on_cancelled);
+}
+
+void OrderTracker::send_probe(Tracked& order) {
+  order.probing = true;
+  call(order,
+       {.method = "DELETE",
+        .path = "order",
+        .urgency = Urgency::exit,
+        .orders_after = order.ticket.at_market() ? 0 : 1,
+        .is_wanted =
+            [this, pair = order.ticket.pair, id = order.ticket.id] {
+              const Tracked* const tracked = find(pair, id);
+              return tracked != nullptr && tracked->is_lost();
+            }},
+       &OrderTracker::on_probed);
 }
 
 void OrderTracker::ask(Tracked& order) {
@@ -211,27 +276,53 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
   for (const OrderTicket& ticket : orders) {
     Tracked* const order = find(ticket.pair, ticket.id);
     if (order == nullptr) continue;
-    order->placing = false;
+    if (!answer.is_late) order->placing = false;
+    if (answer.kind == Answer::Kind::unknown) {
+      order->expires_at = std::max(order->expires_at, answer.expires_at);
+    }
     if (order->announced) {
       // A market order that has not ended yet must not depend on the stream to do so.
       order->doubted = order->doubted || (ticket.at_market() && !order->ended);
     } else if (is_rejected) {
+      // The refusal of one request says nothing of another.
+      if (order->repeated) continue;
       events_.emplace_back(OrderRejected{ticket.id, answer.cause, why_rejected(answer)});
       forget(*order);
-    } else {
+    } else if (!answer.is_late) {
       doubt(*order, answer);
+      order->search = {};
+      // One that was refused as a duplicate is there, and will be found.
+      if (ticket.role != OrderRole::entry && answer.kind != Answer::Kind::refused) {
+        begin_search(*order, answer);
+      }
     }
   }
 }
 
+void OrderTracker::begin_search(Tracked& order, const Answer& answer) const {
+  // With these the venue says that its back end may have the order, and is behind.
+  const bool is_behind =
+      answer.error.code == bad_back_end_reply || answer.error.code == back_end_timeout;
+  order.search = {.sent_at = answer.signed_at,
+                  .lag = is_behind ? recv_window_ : time_to_show,
+                  .probe_at = order.expires_at};
+  if (!is_resting_stop(order.ticket)) return;
+  order.search.repeat_at =
+      answer.error.code == overloaded ? wire_.now() : answer.window_ends + time_to_show;
+}
+
 void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
+  // It has been asked after since, and may be being cancelled afresh.
+  if (answer.is_late) return;
   const auto reports =
       answer.kind == Answer::Kind::done ? parse_orders(answer.body) : std::vector<OrderReport>();
   order.cancelling = false;
   for (const OrderReport& report : reports) {
     if (find(report) == &order) merge(order, report);
   }
-  if (!order.ended && answer.kind == Answer::Kind::refused) {
+  if (answer.kind == Answer::Kind::lapsed) {
+    order.cancel_wanted = true;
+  } else if (!order.ended && answer.kind == Answer::Kind::refused) {
     // Most likely it has just filled.
     order.cancel_refusal = answer.cause;
     order.doubted = true;
@@ -240,6 +331,20 @@ void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
     order.cancel_at = wire_.now() + order.cancel_backoff.next().count();
   }
   conclude(order);
+}
+
+void OrderTracker::on_probed(Tracked& order, const Answer& answer) {
+  order.probing = false;
+  Search& search = order.search;
+  // It may have been sent again since.
+  if (!search.probe_at || answer.signed_at < order.expires_at) return;
+  if (answer.kind == Answer::Kind::refused && says(answer, "Unknown order")) {
+    search.probe_at.reset();
+    search.not_open_at = wire_.now();
+    order.ask_at = std::min(order.ask_at, absent_from(order));
+  } else {
+    search.probe_at = wire_.now() + order.cancel_backoff.next().count();
+  }
 }
 
 void OrderTracker::on_status(Tracked& order, const Answer& answer) {
@@ -261,18 +366,39 @@ void OrderTracker::on_status(Tracked& order, const Answer& answer) {
     // A delisting ends all orders. A fill that it hides shows in the balances.
     order.ended = true;
   } else if (answer.error.code == no_such_order) {
-    const bool is_absent =
-        ++order.times_not_found >= proofs_of_absence && answer.signed_at >= order.give_up_at;
-    if (is_absent && order.ticket.venue_id.empty()) {
-      events_.emplace_back(
-          OrderRejected{order.ticket.id, "it never reached the venue", Why::never_arrived});
-      forget(order);
-      return;
-    }
-    if (answer.signed_at < order.give_up_at)
-      order.ask_at = std::min(order.ask_at, order.give_up_at);
+    on_not_found(order, answer);
+    return;
   }
   conclude(order);
+}
+
+void OrderTracker::on_not_found(Tracked& order, const Answer& answer) {
+  ++order.times_not_found;
+  const Millis absent = absent_from(order);
+  if (order.is_lost() && order.times_not_found >= proofs_of_absence && answer.signed_at >= absent) {
+    events_.emplace_back(
+        OrderRejected{order.ticket.id, "it never reached the venue", Why::never_arrived});
+    forget(order);
+    return;
+  }
+  if (answer.signed_at < absent) order.ask_at = std::min(order.ask_at, absent);
+  std::optional<Millis>& repeat_at = order.search.repeat_at;
+  if (!order.is_lost() || !repeat_at) return;
+  if (answer.signed_at < *repeat_at) {
+    order.ask_at = std::min(order.ask_at, *repeat_at);
+  } else {
+    repeat_at.reset();
+    events_.emplace_back(StopNotFound{order.ticket.id});
+  }
+}
+
+Millis OrderTracker::absent_from(const Tracked& order) const {
+  const Search& search = order.search;
+  if (!search.not_open_at || !listening_since_) return order.give_up_at;
+  Millis from = *search.not_open_at + search.lag;
+  // Of what happened before the stream was there, only the queries can tell.
+  if (*listening_since_ > search.sent_at) from = std::max(from, *listening_since_ + recv_window_);
+  return std::min(from, order.give_up_at);
 }
 
 void OrderTracker::on_trades(Tracked& order, const Answer& answer) {
@@ -295,6 +421,7 @@ void OrderTracker::merge(Tracked& order, const OrderReport& report) {
   order.times_not_found = 0;
   order.executed = std::max(order.executed, report.executed);
   order.ended = order.ended || report.has_ended();
+  order.failed_to_trade = order.failed_to_trade || report.failed_to_trade();
   if (order.ended) order.doubted = false;
   if (!std::exchange(order.announced, true)) {
     events_.emplace_back(OrderAccepted{order.ticket.id, report.id});
@@ -333,7 +460,11 @@ void OrderTracker::doubt(Tracked& order, const Answer& answer) {
 void OrderTracker::conclude(Tracked& order) {
   if (order.reported < order.ticket.quantity) {
     if (!order.ended || order.reported < order.executed) return;
-    events_.emplace_back(OrderCancelled{order.ticket.id});
+    const OrderTicket& ticket = order.ticket;
+    if (ticket.role != OrderRole::entry && ticket.at_market() && order.reported.is_zero()) {
+      expired_exit_ = true;
+    }
+    events_.emplace_back(OrderCancelled{ticket.id, order.failed_to_trade});
   }
   forget(order);
 }

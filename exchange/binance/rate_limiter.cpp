@@ -22,6 +22,15 @@ std::int64_t RateLimiter::Counter::amount(const Cost& cost) const {
   return limit.counts == RateLimit::Of::weight ? cost.weight : cost.orders;
 }
 
+std::optional<std::int64_t> RateLimiter::Counter::told(const TextMap& headers, Millis sent) const {
+  const auto header = headers.find(limit.header);
+  if (header == headers.end() || sent / limit.window != window) return std::nullopt;
+  const auto count = parse_integer(header->second);
+  return count ? std::optional(
+                     std::clamp<std::int64_t>(*count, 0, std::max<std::int64_t>(limit.most, 0)))
+               : std::nullopt;
+}
+
 void RateLimiter::set_limits(const std::vector<RateLimit>& limits) {
   std::vector<Counter> counters;
   for (const RateLimit& limit : limits) {
@@ -54,14 +63,37 @@ void RateLimiter::spend(const Cost& cost, Millis now) {
   }
 }
 
-void RateLimiter::observe(const TextMap& headers, Millis sent) {
+bool RateLimiter::observe(const TextMap& headers, Millis sent) {
+  bool told_of_orders = false;
   for (Counter& counter : counters_) {
-    const auto header = headers.find(counter.limit.header);
-    if (header == headers.end() || sent / counter.limit.window != counter.window) continue;
-    const std::int64_t told =
-        std::min(parse_integer(header->second).value_or(0), counter.limit.most);
-    counter.used = std::max(counter.used, told);
+    const auto told = counter.told(headers, sent);
+    if (!told) continue;
+    counter.used = std::max(counter.used, *told);
+    told_of_orders = told_of_orders || counter.limit.counts == RateLimit::Of::orders;
   }
+  return told_of_orders;
+}
+
+void RateLimiter::credit_fills(const TextMap& headers, Millis sent, std::int64_t unseen) {
+  for (Counter& counter : counters_) {
+    const auto told = counter.told(headers, sent);
+    if (told && counter.limit.counts == RateLimit::Of::orders) {
+      counter.used = std::min(counter.used, *told + unseen);
+    }
+  }
+}
+
+bool RateLimiter::limits_orders() const {
+  return std::ranges::any_of(counters_, [](const Counter& counter) {
+    return counter.limit.counts == RateLimit::Of::orders;
+  });
+}
+
+bool RateLimiter::order_window_ends(Millis from, Millis to) const {
+  return std::ranges::any_of(counters_, [&](const Counter& counter) {
+    const RateLimit& limit = counter.limit;
+    return limit.counts == RateLimit::Of::orders && from / limit.window < to / limit.window;
+  });
 }
 
 }  // namespace lockstep::binance

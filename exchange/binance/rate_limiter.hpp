@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "exchange/transport/message.hpp"
@@ -24,7 +25,13 @@ class RateLimiter {
   bool allows(const Cost& cost, Urgency urgency, Millis now, std::int64_t promised = 0) const;
   void spend(const Cost& cost, Millis now);
   /// The venue's counts include other programs'. `sent` is when the request left.
-  void observe(const TextMap& headers, Millis sent);
+  /// Returns whether they told of orders.
+  bool observe(const TextMap& headers, Millis sent);
+  /// The count of orders falls as they fill. The headers may lack as many as `unseen` of ours.
+  void credit_fills(const TextMap& headers, Millis sent, std::int64_t unseen);
+  bool limits_orders() const;
+  /// Whether a count of orders starts again between the two times.
+  bool order_window_ends(Millis from, Millis to) const;
 
  private:
   struct Counter {
@@ -34,6 +41,7 @@ class RateLimiter {
 
     std::int64_t used_at(Millis now) const { return now / limit.window == window ? used : 0; }
     std::int64_t amount(const Cost& cost) const;
+    std::optional<std::int64_t> told(const TextMap& headers, Millis sent) const;
   };
 
   std::vector<Counter> counters_;

@@ -20,7 +20,7 @@ SpotBroker::SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig
 
       listings_(venue.pairs.size()),
       rest_(wire, account, [this] { step(); }),
-      tracker_(wire, rest_, venue, account.give_up_after, events()),
+      tracker_(wire, rest_, venue, account, events()),
       stream_(wire, rest_,
               {.order = [this](const OrderReport& report) { tracker_.absorb(report); },
                .reconcile = [this] { reconcile_now(); },
@@ -86,8 +86,9 @@ void SpotBroker::step() {
     stream_.replace("it did not tell of a fill");
   const bool was_cut_off = std::exchange(cut_off_, !rest_.trouble().empty());
   if (cut_off_ && !was_cut_off) reconcile_now();
+  if (tracker_.take_expired_exit()) retry_exit_soon();
   if (!round_ && wire_.now() >= round_due_) start_round();
-  if (account_named_) tracker_.pump();
+  if (account_named_) tracker_.pump(stream_.subscribed_since());
   rest_.pump();
   stream_.pump();
   tell_of_contact();
@@ -105,6 +106,17 @@ void SpotBroker::reconcile_soon() {
   if (due >= round_due_) return;
   round_due_ = due;
   follow_up_ = std::min(2 * follow_up_, account_.reconcile_every);
+}
+
+/// The engine tries again at the next statement. Each try takes the stop away for a moment and uses
+/// up orders, so they slow down while exits keep expiring.
+void SpotBroker::retry_exit_soon() {
+  constexpr Millis shortest = 500;
+  constexpr Millis longest = 4 * millis_per_second;
+  const Millis now = wire_.now();
+  const bool is_new = now - std::exchange(exit_expired_at_, now) > 4 * longest;
+  exit_wait_ = is_new ? shortest : std::clamp(2 * exit_wait_, shortest, longest);
+  round_due_ = std::min(round_due_, now + exit_wait_);
 }
 
 /// The balances come first, so that the orders' later state explains whatever they show.
@@ -155,6 +167,7 @@ bool SpotBroker::fails_round(const Answer& answer) {
 
 void SpotBroker::tell_of_contact() {
   std::string trouble = rest_.trouble();
+  if (trouble.empty()) trouble = rest_.order_trouble();
   if (trouble.empty()) trouble = round_trouble_;
   if (trouble.empty()) trouble = stream_.trouble();
   if (trouble.empty() && (!stream_.is_subscribed() || covered_ != causes_)) return;

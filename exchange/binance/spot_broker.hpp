@@ -35,6 +35,7 @@ class SpotBroker final : public LiveBroker {
   Params stop_params(const OrderTicket& stop, bool in_list) const;
   void reconcile_now();
   void reconcile_soon();
+  void retry_exit_soon();
   void start_round();
   void on_account(const Answer& answer);
   void on_open_orders(const Answer& answer);
@@ -59,6 +60,8 @@ class SpotBroker final : public LiveBroker {
   Millis troubled_at_ = 0;     ///< When an order or a cancellation was last refused.
   std::int64_t causes_ = 0;    ///< Counts the times that news may have been missed.
   std::int64_t covered_ = -1;  ///< The latest of those that a finished round came after.
+  Millis exit_expired_at_ = 0;
+  Millis exit_wait_ = 0;
   bool cut_off_ = false;
   std::string round_trouble_;
   std::optional<std::string> told_;  ///< The latest Contact.

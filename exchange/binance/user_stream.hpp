@@ -25,6 +25,9 @@ class UserStream {
   /// Gives this connection up for a new one.
   void replace(const std::string& cause, Millis wait_at_least = 0);
 
+  std::optional<Millis> subscribed_since() const {
+    return is_subscribed() ? std::optional(subscribed_at_) : std::nullopt;
+  }
   bool is_subscribed() const { return state_ == State::subscribed; }
   /// Why the latest connection ended.
   const std::string& trouble() const { return trouble_; }

@@ -103,6 +103,8 @@ class Story {
       set(0.3, {"lag", "refuse_stop", "stop_fails", "drop_event"});
       set(0.1, {"lost_reply", "server_error", "overload"});
       set(0.02, {"rate_limit", "clock", "cut_user_stream", "shutdown", "terminate"});
+      set(0.3, {"no_fill", "stop_expires"});
+      set(0.03, {"order_pause", "orders_used"});
     }
     venue_cancels_ = some(0.02);
     world_.account->set_fault("venue_cancel", venue_cancels_);

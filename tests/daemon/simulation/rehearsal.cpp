@@ -101,7 +101,8 @@ Rehearsal::Rehearsal(Stage stage)
              .pairs = stage_.pairs,
              .timeframe = millis_per_hour,
              .token = Secret("rehearsalkey")},
-      keys_{Secret("rehearsalkey"), Secret("rehearsalsecret"), 2000, 6000, 5000},
+      keys_{Secret("rehearsalkey"), Secret("rehearsalsecret"), stage_.timing.recv_window,
+            stage_.timing.give_up_after, stage_.timing.reconcile_every},
       bids_(stage_.pairs.size()),
       candle_began_(agenda_.now()) {
   settings_.code_id = settings_.strategy.module->code_id;

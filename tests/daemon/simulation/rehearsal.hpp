@@ -43,6 +43,8 @@ struct Stage {
   StrategyChoice strategy;  ///< By default the one that obeys cues.
   std::string venue = "binance";
   std::string currency;
+  /// The keys are filled in.
+  AccountConfig timing{.recv_window = 2000, .give_up_after = 6000, .reconcile_every = 5000};
 };
 
 /// The real engine, journal and adapter against a simulated account, in simulated time.
