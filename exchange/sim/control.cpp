@@ -31,7 +31,7 @@ std::optional<double> read_number(Params& params, std::string_view name) {
   throw InputError("{} is {}; give a number from 0 to {}", name, excerpt(*text), largest);
 }
 
-void switch_fault(const Controls& controls, Params& params) {
+void switch_fault(const SimulatorControls& controls, Params& params) {
   const std::string name = params.text("name");
   const auto chance = read_number(params, "chance");
   const auto times = params.optional_integer("times");
@@ -45,13 +45,13 @@ void switch_fault(const Controls& controls, Params& params) {
   }
 }
 
-void clear_faults(const Controls& controls, Params& params) {
+void clear_faults(const SimulatorControls& controls, Params& params) {
   params.finish();
   controls.account.clear_faults();
   controls.faults = {};
 }
 
-void set_status(const Controls& controls, Params& params) {
+void set_status(const SimulatorControls& controls, Params& params) {
   const int pair = read_pair(controls.replay, params);
   const std::string status = params.text("status");
   params.finish();
@@ -63,7 +63,7 @@ void set_status(const Controls& controls, Params& params) {
   controls.requote(pair);
 }
 
-void set_filters(const Controls& controls, Params& params) {
+void set_filters(const SimulatorControls& controls, Params& params) {
   const int pair = read_pair(controls.replay, params);
   Instrument instrument = controls.replay.instrument(pair);
   if (const auto tick = read_number(params, "tick")) instrument.tick = Step::of(*tick);
@@ -80,7 +80,7 @@ void set_filters(const Controls& controls, Params& params) {
   controls.requote(pair);
 }
 
-void transfer(const Controls& controls, Params& params) {
+void transfer(const SimulatorControls& controls, Params& params) {
   const std::string asset = upper_case(params.text("asset"));
   const auto amount = Decimal::parse(params.text("amount"));
   if (!amount) throw InputError("write the amount like 0.5, or -0.5 to withdraw");
@@ -88,12 +88,12 @@ void transfer(const Controls& controls, Params& params) {
   controls.account.transfer(asset, *amount);
 }
 
-void freeze(const Controls& controls, Params& params) {
+void freeze(const SimulatorControls& controls, Params& params) {
   params.finish();
   controls.freeze();
 }
 
-void resume(const Controls& controls, Params& params) {
+void resume(const SimulatorControls& controls, Params& params) {
   params.finish();
   controls.resume();
 }
@@ -104,8 +104,8 @@ HttpResponse refusal(unsigned status, std::string_view message) {
 
 }  // namespace
 
-HttpResponse answer_control(const Controls& controls, const HttpRequest& request) {
-  const std::map<std::string_view, std::function<void(const Controls&, Params&)>> routes{
+HttpResponse answer_control(const SimulatorControls& controls, const HttpRequest& request) {
+  const std::map<std::string_view, std::function<void(const SimulatorControls&, Params&)>> routes{
       {"/sim/fault", switch_fault},  {"/sim/clear", clear_faults}, {"/sim/status", set_status},
       {"/sim/filters", set_filters}, {"/sim/transfer", transfer},  {"/sim/freeze", freeze},
       {"/sim/resume", resume}};

@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-struct Controls {
+struct SimulatorControls {
   Replay& replay;
   sim::Account& account;
   Faults& faults;
@@ -17,6 +17,6 @@ struct Controls {
   std::function<void()> resume;
 };
 
-HttpResponse answer_control(const Controls& controls, const HttpRequest& request);
+HttpResponse answer_control(const SimulatorControls& controls, const HttpRequest& request);
 
 }  // namespace lockstep
