@@ -26,6 +26,12 @@ struct OrderMark {
            bot;
   }
 
+  /// For a venue that lists a cancelled order under the name of its cancellation.
+  std::string cancel_id(std::int64_t number, Purpose purpose) const {
+    std::string id = client_id(number, purpose);
+    return id.insert(id.rfind('-'), "c");
+  }
+
   bool is_on(std::string_view id) const {
     return id.starts_with("ls-" + folder + "-") || (purpose_of(id) && id.ends_with(bot));
   }

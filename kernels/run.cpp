@@ -121,7 +121,7 @@ struct HistoryLedger : Ledger {
     for (int pair = 0; pair < job.pairs; ++pair) {
       const Holdings<double>& held = ledger.book(pair, 0).trip.held;
       PositionHistory& history = own.histories[pair];
-      if (!same_bits(held, history.empty() ? Holdings<double>() : history.rbegin()->second))
+      if (!are_identical(held, history.empty() ? Holdings<double>() : history.rbegin()->second))
         history[time] = held;
     }
   }
@@ -225,7 +225,7 @@ Holdings<double> held_at(const PositionHistory& history, Millis time) {
   return after == history.begin() ? Holdings<double>() : std::prev(after)->second;
 }
 
-bool same_bits(const Holdings<double>& one, const Holdings<double>& other) {
+bool are_identical(const Holdings<double>& one, const Holdings<double>& other) {
   using Words = std::array<std::uint64_t, Ledger::holdings_fields>;
   return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
 }

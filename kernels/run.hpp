@@ -83,7 +83,8 @@ using PositionHistory = std::map<Millis, Holdings<double>>;
 
 /// At the close of the candle that opened then.
 Holdings<double> held_at(const PositionHistory& history, Millis time);
-bool same_bits(const Holdings<double>& one, const Holdings<double>& other);
+/// To the bit, so that what is undefined in both counts as the same.
+bool are_identical(const Holdings<double>& one, const Holdings<double>& other);
 
 /// A backtest between two candles, which can be saved and continued.
 struct Progress {

@@ -219,6 +219,8 @@ class Engine {
   void converge(int pair);
   void converge_entry(int pair);
   void converge_exits(int pair);
+  void put_exit_first(int pair);
+  void handle(const StopNotFound& event);
   bool exits_must_wait(int pair) const;
   bool keep_levels(int pair, const Decimal& quantity);
   Levels levels_on_tick(int pair) const;
@@ -269,6 +271,7 @@ class Engine {
   void compare_coins(int pair, const Statement& statement);
   void update_differences();
   std::string describe_closed(int pair) const;
+  std::set<std::string> busy_pairs() const;
 
   // hand_sales.cpp
   std::string accept_sale(int pair, const Instruction& instruction);

@@ -22,7 +22,7 @@ Actions Engine::on_rules(const VenueRules& rules) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     if (!set_listing(pair, rules.pairs.at(pair))) continue;
     forgive(pair);
-    working_[pair].setbacks.target = {};
+    working_[pair].setbacks.stop = working_[pair].setbacks.target = {};
     converge(pair);
   }
   return std::exchange(actions_, {});
@@ -52,19 +52,27 @@ std::string Engine::describe_closed(int pair) const {
       state_.pairs[pair].holding ? ", so its position cannot be closed or its stop moved" : "");
 }
 
+std::set<std::string> Engine::busy_pairs() const {
+  std::set<std::string> pairs;
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    if (state_.pairs[pair].holding || !working_[pair].is_idle()) pairs.insert(settings_.pairs[pair]);
+  }
+  return pairs;
+}
+
 void Engine::handle(const AccountNamed& event) {
   Controls controls = state_.controls;
   if (!controls.account.empty() && controls.account != event.id) {
     throw InputError(
         "the state folder has traded the account {}, and the key opens the account {}; use a key "
-        "of the first, or a new state folder",
-        controls.account, event.id);
+        "of the first, or a new state folder{}",
+        controls.account, event.id, mention_open(busy_pairs()));
   }
   if (!event.currency.empty() && event.currency != settings_.account_currency()) {
     throw InputError(
         "the account {0} is kept in {1}, not {2}; set currency = \"{1}\" under [account], and "
-        "choose a new state folder",
-        event.id, event.currency, settings_.account_currency());
+        "choose a new state folder{3}",
+        event.id, event.currency, settings_.account_currency(), mention_open(busy_pairs()));
   }
   controls.account = event.id;
   set_controls(controls);
@@ -85,9 +93,11 @@ void Engine::handle(const Contact& event) {
 void Engine::compare_coins(int pair, const Statement& statement) {
   const PairState& own = state_.pairs[pair];
   const std::string_view asset = base_asset(settings_.pairs[pair]);
-  working_[pair].missing =
+  working_[pair].lacking =
       own.holding ? lack_of(statement, asset, own.holding->quantity()) : Decimal();
-  // Venues offer to convert dust, and people do.
+  // Venues offer to convert dust, and people do. A write-off is final, so it needs proof that the
+  // balances do not merely lag behind the purchase that left the dust.
+  if (!statement.up_to_date.contains(pair)) return;
   if (const Decimal gone = lack_of(statement, asset, own.dust); gone != Decimal()) {
     note("dust",
          fmt::format("{} {} of dust has left the account, and is written off", gone.text(), asset));
@@ -98,17 +108,21 @@ void Engine::compare_coins(int pair, const Statement& statement) {
 void Engine::handle(const Statement& statement) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     Working& working = working_[pair];
-    const Decimal before = working.missing;
+    const Decimal before = working.lacking;
     if (!settings_.terms.on_margin() && !statement.unsettled.contains(pair))
       compare_coins(pair, statement);
     const bool target_is_due = --working.setbacks.target.statements_left == 0;
-    if (forgive(pair) || target_is_due || working.missing != before) converge(pair);
+    const bool stop_is_due = --working.setbacks.stop.statements_left == 0;
+    if (forgive(pair) || target_is_due || stop_is_due || working.lacking != before) converge(pair);
   }
   if (statement.unsettled.empty()) {
     missing_cash_ = lack_of(statement, settings_.account_currency(), state_.cash);
     reconciled_ = true;
   }
   mismatched_orders_ = statement.mismatched_orders;
+  for (std::string& mismatch : mismatched_orders_) {
+    if (mismatch.ends_with("new state folder")) mismatch += mention_open(busy_pairs());
+  }
   for (const int pair : statement.shared_pairs) {
     if (pair >= pair_count()) continue;
     mismatched_orders_.push_back(
@@ -122,17 +136,23 @@ void Engine::handle(const Statement& statement) {
 void Engine::update_differences() {
   std::vector<std::string> found = mismatched_orders_;
   for (int pair = 0; pair < pair_count(); ++pair) {
-    if (working_[pair].missing.is_zero()) continue;
-    found.push_back(fmt::format(
-        "the venue lacks {1} {2} of the position in {0}; put that back, or, if it was sold by "
-        "hand, "
-        "run `lockstep accept-sale {0} --proceeds AMOUNT`",
-        settings_.pairs[pair], working_[pair].missing.text(), base_asset(settings_.pairs[pair])));
+    const std::string& name = settings_.pairs[pair];
+    if (!working_[pair].lacking.is_zero()) {
+      found.push_back(fmt::format(
+          "the venue lacks {1} {2} of the position in {0}; put that back, or, if it was sold by "
+          "hand, run `lockstep accept-sale {0} --proceeds AMOUNT`",
+          name, working_[pair].lacking.text(), base_asset(name)));
+    } else if (!doubted_coins(pair).is_zero()) {
+      found.push_back(fmt::format(
+          "{1} {2} was sold by hand while the position in {0} had no stop, so no order is placed on "
+          "that much; if it was the position's, run `lockstep accept-sale {0} --proceeds AMOUNT`, "
+          "and if it was your own, `lockstep resume`",
+          name, doubted_coins(pair).text(), base_asset(name)));
+    }
   }
   if (missing_cash_ != Decimal()) {
     found.push_back(fmt::format(
-        "the venue lacks {} {} of the daemon's cash; move that to its account, or flatten and "
-        "start a new state folder with a smaller account.cash",
+        "the venue lacks {} {} of the daemon's cash; move that to its account, or lower account.cash by as much",
         missing_cash_.text(), settings_.account_currency()));
   }
   for (const std::string& difference : found) {

@@ -95,7 +95,7 @@ struct EngineState {
 inline std::string mention_open(const std::set<std::string>& pairs) {
   if (pairs.empty()) return "";
   return ". This folder still has a position or an order in " +
-         join(std::vector(pairs.begin(), pairs.end())) + ", so run `lockstep flatten` on it first";
+         join(std::vector(pairs.begin(), pairs.end())) + ", so close that first";
 }
 
 struct BarDecided {

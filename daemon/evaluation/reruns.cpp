@@ -76,7 +76,7 @@ bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& a
       latest = candle;
       if (ghost.is_over(candle.time)) return true;
       const Holdings<double> held = ghost.held();
-      if (!same_bits(held, held_at(history, candle.time))) history[candle.time] = held;
+      if (!are_identical(held, held_at(history, candle.time))) history[candle.time] = held;
       ghost.revise(states.decide(0, context_at(market, strategy, row, 0), held, reckoned), candle,
                    instrument);
     }

@@ -50,6 +50,8 @@ OrderReport read_order(const json& order) {
   if (!order.contains("status")) return report;
   report.status = text_of(order.at("status"));
   report.executed = exact_amount(order.at("executedQty"));
+  report.expiry_reason = order.value("expiryReason", "");
+  if (order.contains("origClientOrderId")) report.cancel_id = order.value("clientOrderId", "");
   if (order.contains("fills")) report.trades = read_fills(order);
   return report;
 }
@@ -71,6 +73,9 @@ OrderReport read_execution(const json& event) {
   OrderReport report{text_of(event.at("s")), std::to_string(id_of(event.at("i"))),
                      text_of(event.at(names_original ? "C" : "c")), text_of(event.at("X")),
                      exact_amount(event.at("z"))};
+  if (names_original) report.cancel_id = text_of(event.at("c"));
+  if (event.contains("eR") && event.at("eR").is_string())
+    report.expiry_reason = text_of(event.at("eR"));
   if (event.at("x") != "TRADE") return report;
   const Decimal quantity = exact_amount(event.at("l"));
   const Decimal price = exact_amount(event.at("L"));
@@ -99,6 +104,12 @@ bool OrderReport::has_ended() const {
   return std::ranges::find(final, status) != final.end();
 }
 
+bool OrderReport::failed_to_trade() const {
+  constexpr std::array reasons{"REJECTED", "INSUFFICIENT_LIQUIDITY",
+                               "EXECUTION_RULE_PRICE_RANGE_EXCEEDED"};
+  return std::ranges::find(reasons, expiry_reason) != reasons.end();
+}
+
 std::vector<OrderReport> parse_orders(std::string_view body) {
   return read_json(body, [](const json& reply) {
     std::vector<OrderReport> reports;
@@ -124,6 +135,23 @@ std::vector<TradeReport> parse_trades(std::string_view body) {
   });
 }
 
+std::vector<PastOrder> parse_past_orders(std::string_view body) {
+  return read_json(body, [](const json& rows) {
+    std::vector<PastOrder> orders;
+    for (const json& row : list_of(rows)) {
+      orders.push_back({read_order(row), id_of(row.at("orderId")), row.at("side") == "BUY",
+                        text_of(row.at("type")), exact_amount(row.at("origQty")),
+                        exact_amount(row.at("price")), exact_amount(row.at("stopPrice")),
+                        time_of(row.at("time")), time_of(row.at("updateTime"))});
+    }
+    return orders;
+  });
+}
+
+double parse_average_price(std::string_view body) {
+  return read_json(body, [](const json& reply) { return exact_amount(reply.at("price")).to_double(); });
+}
+
 AccountReport parse_account(std::string_view body) {
   return read_json(body, [](const json& reply) {
     AccountReport account{reply.contains("uid") ? std::to_string(id_of(reply.at("uid"))) : "",
@@ -132,7 +160,20 @@ AccountReport parse_account(std::string_view body) {
       account.balances[text_of(balance.at("asset"))] =
           exact_amount(balance.at("free")) + exact_amount(balance.at("locked"));
     }
+    if (reply.contains("updateTime")) account.updated = time_of(reply.at("updateTime"));
     return account;
+  });
+}
+
+TextMap parse_order_counts(std::string_view body) {
+  return read_json(body, [](const json& rows) {
+    TextMap counts;
+    for (const json& row : list_of(rows)) {
+      counts["x-mbx-order-count-" + std::to_string(id_of(row.at("intervalNum"))) +
+             lower_case(text_of(row.at("interval")).substr(0, 1))] =
+          std::to_string(id_of(row.at("count")));
+    }
+    return counts;
   });
 }
 

@@ -39,7 +39,9 @@ http::request<http::string_body> translate(const Url& base, const HttpRequest& r
 }
 
 bool asks_for_quiet(const HttpResponse& response) {
-  return response.status == 418 || response.status == 429;
+  // Binance's -1015 forbids new orders only, which its adapter holds back itself.
+  return response.status == 418 ||
+         (response.status == 429 && response.body.find("-1015") == std::string::npos);
 }
 
 HttpResponse response_of(http::response<http::string_body> reply) {

@@ -78,7 +78,10 @@ JsonText WebSocketApi::call(Connection& connection, std::string_view method, Tex
   back_end_.limiter.admit_request(method == "ping" || method == "time" ? 1 : 2,
                                   back_end_.wall_clock());
   if (method == "ping") return {"{}"};
-  if (method == "time") return time_payload(back_end_);
+  if (method == "time") {
+    back_end_.keys.note_time_told(back_end_.books.time(), back_end_.server_time());
+    return time_payload(back_end_);
+  }
   if (method == "session.status") return session_status(connection);
   if (method == "session.logon") {
     if (!back_end_.keys.is_ed25519())
