@@ -166,8 +166,7 @@ struct Postings {
 /// How much of the venue's past the journal knows.
 struct Resumption {
   std::string bookmark;                    ///< That of the last Postings.
-  std::vector<std::string> latest_orders;  ///< [pair]. The venue's id of each, or empty.
-  Millis since = 0;                        ///< When the journal began.
+  std::vector<std::string> latest_orders;  ///< [traded pair]. The venue's id of each, or empty.
 };
 
 /// An order with the daemon's mark has been sent by another daemon that is running too.

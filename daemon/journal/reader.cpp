@@ -269,8 +269,7 @@ std::string JournalReader::account() {
 }
 
 Resumption JournalReader::resumption(const Settings& settings) {
-  Resumption resumption{.latest_orders = std::vector<std::string>(settings.pairs.size()),
-                        .since = trading_start().value_or(0)};
+  Resumption resumption{.latest_orders = std::vector<std::string>(settings.pairs.size())};
   if (Rows row = database_.query("SELECT bookmark FROM checkpoint"); row.next())
     resumption.bookmark = row.text(0);
   for (Rows rows = database_.query("SELECT pair, max(CAST(venue_id AS INTEGER)) FROM orders "

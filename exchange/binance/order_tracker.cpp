@@ -37,7 +37,7 @@ bool is_resting_stop(const OrderTicket& order) {
 }  // namespace
 
 OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue,
-                           const AccountConfig& account, std::deque<BrokerEvent>& events)
+                           const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events)
     : wire_(wire),
       rest_(rest),
       venue_(venue),
@@ -46,6 +46,9 @@ OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venu
       events_(events),
       orders_(venue.pairs.size()),
       last_fill_(venue.pairs.size()),
+      mark_(std::move(mark)),
+      is_started_(venue.pairs.size()),
+      ids_seen_(venue.pairs.size()),
       started_(wire.now()) {
   for (const std::string& pair : venue.pairs) pairs_.emplace(symbol_of(pair), pairs_.size());
 }
@@ -98,6 +101,7 @@ void OrderTracker::adopt(const OrderTicket& order) {
 
 void OrderTracker::absorb(const OrderReport& report) {
   Tracked* const order = find(report);
+  if (order == nullptr && is_stray(report)) events_.emplace_back(OtherDaemon{report.client_id});
   // The reply to its placement says why.
   if (order == nullptr || (order->placing && report.status == "REJECTED")) return;
   order->suspect = false;
@@ -110,6 +114,7 @@ void OrderTracker::pump(std::optional<Millis> listening_since) {
   const Millis now = wire_.now();
   for (std::list<Tracked>& orders : orders_) {
     for (Tracked& order : orders) {
+      if (!is_started_[order.ticket.pair]) break;
       if (order.cancel_wanted && may_cancel(order)) send_cancel(order);
       if (order.is_lost() && !order.probing && order.search.probe_at &&
           now >= *order.search.probe_at) {
@@ -121,7 +126,7 @@ void OrderTracker::pump(std::optional<Millis> listening_since) {
 }
 
 Statement OrderTracker::compare(AccountReport account, const std::vector<OrderReport>& open,
-                                Millis since, std::string_view prefix, bool listened) {
+                                Millis since, bool listened) {
   Statement result{.balances = std::move(account.balances)};
   // They may then still show orders that ended in the last run, and lack its last fills.
   const bool may_predate_start = since < started_;
@@ -132,20 +137,24 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
     if (Tracked* const order = find(report)) {
       listed.insert(order->ticket.id);
       merge(*order, report);
-    } else if (report.client_id.starts_with(prefix) && !forgotten_.contains(report.client_id)) {
-      if (const auto pair = pairs_.find(report.symbol); may_predate_start && pair != pairs_.end()) {
+    } else if (mark_.is_on(report.client_id) && !forgotten_.contains(report.client_id)) {
+      const auto pair = pairs_.find(report.symbol);
+      const bool is_traded = pair != pairs_.end() && is_started_[pair->second];
+      if (may_predate_start && is_traded) {
         result.unsettled.insert(pair->second);
         continue;
       }
+      if (is_stray(report)) events_.emplace_back(OtherDaemon{report.client_id});
       result.mismatched_orders.push_back(fmt::format(
-          "the venue has the open order {} in {}, which bears this daemon's mark and is not "
-          "working "
-          "in its journal; if the journal was restored or copied, cancel that order at the venue",
-          excerpt(report.client_id), excerpt(report.symbol)));
+          "the venue has the open order {} in {}, which bears this daemon's mark and is not its own; "
+          "it may be a position's only stop, so {}",
+          excerpt(report.client_id), excerpt(report.symbol),
+          is_traded ? "close that position with the daemon that opened it"
+                    : "add its pair to market.pairs, and the position will be adopted"));
     }
   }
   for (int pair = 0; std::cmp_less(pair, orders_.size()); ++pair) {
-    const auto filled = fill_times_.latest(symbol_of(venue_.pairs[pair]));
+    const auto filled = bookmark_.latest_fill(symbol_of(venue_.pairs[pair]));
     // Several changes can share a millisecond, so an equal time proves nothing.
     const bool is_up_to_date = filled ? account.updated > *filled : !may_predate_start;
     if (is_up_to_date) result.up_to_date.insert(pair);
@@ -154,7 +163,7 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
     }
     for (Tracked& order : orders_[pair]) {
       const bool is_missing = !listed.contains(order.ticket.id);
-      if (is_missing && order.announced && !order.doubted) {
+      if (is_missing && order.announced && !order.doubted && !order.ended) {
         order.doubted = true;
         order.suspect = listened;
       }
@@ -180,7 +189,7 @@ OrderTracker::Tracked* OrderTracker::find(int pair, OrderId id) {
 
 OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
   const auto pair = pairs_.find(report.symbol);
-  if (pair == pairs_.end()) return nullptr;
+  if (pair == pairs_.end() || !is_started_[pair->second]) return nullptr;
   for (Tracked& order : orders_[pair->second]) {
     const OrderTicket& own = order.ticket;
     if (own.venue_id.empty() ? own.client_id == report.client_id : own.venue_id == report.id) {
@@ -188,6 +197,48 @@ OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
     }
   }
   return nullptr;
+}
+
+/// Whether an order that is not followed is new, and bears the mark though this run did not send it.
+bool OrderTracker::is_stray(const OrderReport& report) const {
+  const auto pair = pairs_.find(report.symbol);
+  const auto id = parse_integer(report.id);
+  return pair != pairs_.end() && is_started_[pair->second] && mark_.is_on(report.client_id) &&
+         !mark_.is_from_this_run(report.client_id) && !forgotten_.contains(report.client_id) &&
+         id > bookmark_.read_to(report.symbol) && !ids_seen_[pair->second].contains(id.value_or(0));
+}
+
+std::vector<OrderTicket> OrderTracker::followed(int pair) const {
+  std::vector<OrderTicket> tickets;
+  for (const Tracked& order : orders_[pair]) tickets.push_back(order.ticket);
+  return tickets;
+}
+
+std::vector<OrderTicket> OrderTracker::unexplained(int pair) const {
+  std::vector<OrderTicket> tickets;
+  // The legs of a list end together.
+  for (const Tracked& order : orders_[pair]) {
+    if (order.ticket.role != OrderRole::entry && !order.ticket.venue_id.empty()) tickets.push_back(order.ticket);
+  }
+  return tickets;
+}
+
+std::optional<Millis> OrderTracker::unexplained_since(int pair) const {
+  for (const Tracked& order : orders_[pair]) {
+    if (order.unexplained_since) return order.unexplained_since;
+  }
+  return std::nullopt;
+}
+
+void OrderTracker::explain(const OrderTicket& order) {
+  if (Tracked* const tracked = find(order.pair, order.id)) {
+    tracked->is_explained = true;
+    conclude(*tracked);
+  }
+}
+
+void OrderTracker::release(const OrderTicket& order) {
+  if (Tracked* const tracked = find(order.pair, order.id)) forget(*tracked);
 }
 
 /// A call about one order, whose handler runs only if that is still followed.
@@ -198,6 +249,10 @@ void OrderTracker::call(Tracked& order, Call call, Handler handler) {
     call.params.emplace_back("origClientOrderId", ticket.client_id);
   } else {
     call.params.emplace_back("orderId", ticket.venue_id);
+  }
+  if (call.method == "DELETE") {
+    const Purpose purpose = OrderMark::purpose_of(ticket.client_id).value_or(Purpose::exit);
+    call.params.emplace_back("newClientOrderId", mark_.cancel_id(ticket.id, purpose));
   }
   call.answered = [this, handler, cancels = call.method == "DELETE", pair = ticket.pair,
                    id = ticket.id](const Answer& answer) {
@@ -417,7 +472,11 @@ void OrderTracker::on_trades(Tracked& order, const Answer& answer) {
 }
 
 void OrderTracker::merge(Tracked& order, const OrderReport& report) {
-  order.ticket.venue_id = report.id;
+  if (std::exchange(order.ticket.venue_id, report.id).empty()) note_arrival(order.ticket);
+  order.was_cancelled = order.was_cancelled || report.status == "CANCELED";
+  const std::string& canceller = report.cancel_id;
+  if (!canceller.empty() && (!mark_.is_on(canceller) || mark_.is_from_this_run(canceller)))
+    order.is_explained = true;
   order.times_not_found = 0;
   order.executed = std::max(order.executed, report.executed);
   order.ended = order.ended || report.has_ended();
@@ -429,24 +488,43 @@ void OrderTracker::merge(Tracked& order, const OrderReport& report) {
   for (const TradeReport& trade : report.trades) book(order, trade);
 }
 
+void OrderTracker::note_arrival(const OrderTicket& order) {
+  const std::int64_t id = parse_integer(order.venue_id).value_or(0);
+  std::set<std::int64_t>& seen = ids_seen_[order.pair];
+  // Nothing that came before can concern the new position.
+  if (OrderMark::purpose_of(order.client_id) == Purpose::opening) {
+    bookmark_.note_read(symbol_of(venue_.pairs[order.pair]), id);
+    seen.erase(seen.begin(), seen.lower_bound(id));
+  }
+  seen.insert(id);
+}
+
 void OrderTracker::book(Tracked& order, const TradeReport& trade) {
   if (!order.trades.insert(trade.id).second) return;
   const OrderTicket& ticket = order.ticket;
   order.reported += trade.quantity;
-  last_fill_[ticket.pair] = wire_.now();
+  const bool is_latest = bookmark_.latest_fill(symbol_of(venue_.pairs[ticket.pair])) < trade.time;
+  const Fill fill = fill_of(ticket.pair, ticket.id, trade);
   // Ahead of the fill, so that the journal never has that without its time.
-  if (fill_times_.note(symbol_of(venue_.pairs[ticket.pair]), trade.time)) {
-    events_.emplace_back(Postings{.bookmark = fill_times_.bookmark()});
-  }
-  const bool in_quote = trade.fee_asset == quote_asset(venue_.pairs[ticket.pair]);
-  events_.emplace_back(Fill{.order = ticket.id,
-                            .venue_id = std::to_string(trade.id),
-                            .time = candle_open(trade.time, venue_.timeframe),
-                            .quantity = trade.quantity,
-                            .price = trade.price,
-                            .fee = trade.fee,
-                            .fee_asset = in_quote ? "" : trade.fee_asset,
-                            .stated_value = trade.value});
+  if (is_latest) events_.emplace_back(Postings{.bookmark = bookmark_.text()});
+  events_.emplace_back(fill);
+}
+
+Fill OrderTracker::fill_of(int pair, OrderId order, const TradeReport& trade) {
+  last_fill_[pair] = wire_.now();
+  bookmark_.note_fill(symbol_of(venue_.pairs[pair]), trade.time);
+  const bool in_quote = trade.fee_asset == quote_asset(venue_.pairs[pair]);
+  double price = prices_.contains(trade.fee_asset) ? prices_.at(trade.fee_asset) : undefined;
+  if (trade.fee_asset == base_asset(venue_.pairs[pair])) price = trade.price.to_double();
+  return {.order = order,
+          .venue_id = std::to_string(trade.id),
+          .time = candle_open(trade.time, venue_.timeframe),
+          .quantity = trade.quantity,
+          .price = trade.price,
+          .fee = trade.fee,
+          .fee_asset = in_quote ? "" : trade.fee_asset,
+          .stated_value = trade.value,
+          .fee_value = trade.fee.to_double() * price};
 }
 
 void OrderTracker::doubt(Tracked& order, const Answer& answer) {
@@ -461,6 +539,10 @@ void OrderTracker::conclude(Tracked& order) {
   if (order.reported < order.ticket.quantity) {
     if (!order.ended || order.reported < order.executed) return;
     const OrderTicket& ticket = order.ticket;
+    if (ticket.role != OrderRole::entry && order.was_cancelled && !order.is_explained) {
+      if (!order.unexplained_since) order.unexplained_since = wire_.now();
+      return;
+    }
     if (ticket.role != OrderRole::entry && ticket.at_market() && order.reported.is_zero()) {
       expired_exit_ = true;
     }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "exchange/binance/account_protocol.hpp"
-#include "exchange/binance/fill_times.hpp"
+#include "exchange/binance/bookmark.hpp"
 #include "exchange/binance/signed_rest.hpp"
 #include "exchange/order.hpp"
 
@@ -20,14 +20,30 @@ class OrderTracker {
  public:
   /// What it learns goes onto `events`.
   OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue, const AccountConfig& account,
-               std::deque<BrokerEvent>& events);
+               OrderMark mark, std::deque<BrokerEvent>& events);
 
   /// `params` say all of the orders, which are one, or the legs of a list. One that is
   /// followed already is sent again.
   void place(const std::vector<OrderTicket>& orders, std::string_view path, Params params);
   void cancel(const OrderTicket& order);
   void adopt(const OrderTicket& order);
-  void resume(std::string_view bookmark) { fill_times_ = FillTimes(bookmark); }
+  Bookmark& bookmark() { return bookmark_; }
+  const Bookmark& bookmark() const { return bookmark_; }
+  /// For valuing fees: what one of that asset is worth in the quote currency.
+  void set_price(const std::string& asset, double price) { prices_[asset] = price; }
+
+  // These are for the OrderHistory. Nothing is asked or told of a pair's orders until start().
+  void start(int pair) { is_started_.at(pair) = true; }
+  std::vector<OrderTicket> followed(int pair) const;
+  /// The venue's ids of the orders that it has followed since the pair's position was opened.
+  const std::set<std::int64_t>& ids_seen(int pair) const { return ids_seen_.at(pair); }
+  /// The stops and targets that another daemon may have cancelled. Their end is held back.
+  std::vector<OrderTicket> unexplained(int pair) const;
+  std::optional<Millis> unexplained_since(int pair) const;
+  void explain(const OrderTicket& order);
+  /// Forgets one whose end the engine is told of otherwise.
+  void release(const OrderTicket& order);
+  Fill fill_of(int pair, OrderId order, const TradeReport& trade);
 
   /// One of an order that is not followed is passed over.
   void absorb(const OrderReport& report);
@@ -35,10 +51,10 @@ class OrderTracker {
   void pump(std::optional<Millis> listening_since);
 
   /// Compares the venue's open orders with these, and asks after those that differ. The account and
-  /// the orders may lag as far back as `since`. Our client ids start with `prefix`. The stream was
+  /// the orders may lag as far back as `since`. The stream was
   /// `listened` to without a break since the last comparison.
   Statement compare(AccountReport account, const std::vector<OrderReport>& open, Millis since,
-                    std::string_view prefix, bool listened);
+                    bool listened);
 
   /// Whether, since this was last asked, a fill has been learnt of only by asking for it.
   bool take_missed_news() { return std::exchange(missed_news_, false); }
@@ -76,6 +92,9 @@ class OrderTracker {
     Decimal executed;
     bool ended = false;
     bool failed_to_trade = false;
+    bool was_cancelled = false;
+    bool is_explained = false;  ///< That was not by another daemon.
+    std::optional<Millis> unexplained_since;
     Decimal reported;
     std::set<std::int64_t> trades;
     std::int64_t next_page = 0;
@@ -96,6 +115,7 @@ class OrderTracker {
 
   Tracked* find(int pair, OrderId id);
   Tracked* find(const OrderReport& report);
+  bool is_stray(const OrderReport& report) const;
   void call(Tracked& order, Call call, Handler handler);
   bool may_cancel(const Tracked& order) const;
   void send_cancel(Tracked& order);
@@ -110,6 +130,7 @@ class OrderTracker {
   void on_trades(Tracked& order, const Answer& answer);
 
   void merge(Tracked& order, const OrderReport& report);
+  void note_arrival(const OrderTicket& order);
   void book(Tracked& order, const TradeReport& trade);
   void doubt(Tracked& order, const Answer& answer);
   void begin_search(Tracked& order, const Answer& answer) const;
@@ -129,7 +150,11 @@ class OrderTracker {
   std::vector<std::list<Tracked>> orders_;        ///< [pair]
   std::vector<std::optional<Millis>> last_fill_;  ///< [pair]
   std::map<std::string, Millis> forgotten_;  ///< Lately, so that the venue may still list them.
-  FillTimes fill_times_;
+  OrderMark mark_;
+  Bookmark bookmark_;
+  std::map<std::string, double> prices_;
+  std::vector<bool> is_started_;  ///< [pair]
+  std::vector<std::set<std::int64_t>> ids_seen_;  ///< [pair]
   Millis started_;
   std::optional<Millis> listening_since_;
   bool missed_news_ = false;

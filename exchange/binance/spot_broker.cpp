@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "exchange/pair.hpp"
+
 namespace lockstep::binance {
 namespace {
+
+/// The one asset in which the venue takes fees that are not in a pair's own.
+constexpr const char* fee_coin = "BNB";
 
 /// How far the venue's queries are taken to lag behind its matching.
 Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
@@ -12,20 +17,25 @@ Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
 }  // namespace
 
 SpotBroker::SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account,
-                       std::string prefix, Sink sink)
+                       const OrderMark& mark, Sink sink)
     : LiveBroker(std::move(sink)),
       wire_(wire),
       account_(account),
-      prefix_(std::move(prefix)),
-
+      quote_(quote_asset(venue.pairs.front())),
       listings_(venue.pairs.size()),
       rest_(wire, account, [this] { step(); }),
-      tracker_(wire, rest_, venue, account, events()),
+      tracker_(wire, rest_, venue, account, mark, events()),
+      history_(wire, rest_, tracker_, venue, account, mark, events()),
       stream_(wire, rest_,
               {.order = [this](const OrderReport& report) { tracker_.absorb(report); },
                .reconcile = [this] { reconcile_now(); },
                .after_event = [this] { step(); }}),
       follow_up_(lag_of(account)) {}
+
+void SpotBroker::resume(const Resumption& journalled) {
+  tracker_.bookmark() = Bookmark(journalled.bookmark);
+  history_.resume(journalled);
+}
 
 void SpotBroker::place(const OrderTicket& order) {
   Params params;
@@ -88,6 +98,8 @@ void SpotBroker::step() {
   if (cut_off_ && !was_cut_off) reconcile_now();
   if (tracker_.take_expired_exit()) retry_exit_soon();
   if (!round_ && wire_.now() >= round_due_) start_round();
+  if (account_named_ && !awaits_fee_price_) history_.pump(listings_);
+  if (round_ && round_->awaits_history && history_.is_read()) read_open_orders();
   if (account_named_) tracker_.pump(stream_.subscribed_since());
   rest_.pump();
   stream_.pump();
@@ -134,7 +146,28 @@ void SpotBroker::start_round() {
 void SpotBroker::on_account(const Answer& answer) {
   if (fails_round(answer)) return;
   round_->account = parse_account(answer.body);
+  round_->awaits_history = true;
+  if (quote_ != fee_coin && round_->account.balances.contains(fee_coin)) read_fee_price();
   if (!std::exchange(account_named_, true)) events().emplace_back(AccountNamed{round_->account.id});
+}
+
+void SpotBroker::read_fee_price() {
+  awaits_fee_price_ = !account_named_;
+  rest_.call({.method = "GET",
+              .path = "avgPrice",
+              .params = {{"symbol", fee_coin + quote_}},
+              .cost = {.weight = 2},
+              .answered =
+                  [this](const Answer& answer) {
+                    awaits_fee_price_ = false;
+                    if (answer.kind == Answer::Kind::done)
+                      tracker_.set_price(fee_coin, parse_average_price(answer.body));
+                  },
+              .is_public = true});
+}
+
+void SpotBroker::read_open_orders() {
+  round_->awaits_history = false;
   rest_.call(
       {"GET", "openOrders", {}, Urgency::routine, {.weight = 80}, [this](const Answer& orders) {
          on_open_orders(orders);
@@ -145,7 +178,7 @@ void SpotBroker::on_open_orders(const Answer& answer) {
   if (fails_round(answer)) return;
   Statement found =
       tracker_.compare(round_->account, parse_orders(answer.body),
-                       round_->started - lag_of(account_), prefix_, covered_ == causes_);
+                       round_->started - lag_of(account_), covered_ == causes_);
   round_trouble_ = round_->account.can_trade ? "" : "the venue says that the account cannot trade";
   covered_ = round_->cause;
   if (!found.unsettled.empty() || !stream_.is_subscribed()) {
@@ -169,6 +202,7 @@ void SpotBroker::tell_of_contact() {
   std::string trouble = rest_.trouble();
   if (trouble.empty()) trouble = rest_.order_trouble();
   if (trouble.empty()) trouble = round_trouble_;
+  if (trouble.empty() && !history_.is_read()) trouble = history_.trouble();
   if (trouble.empty()) trouble = stream_.trouble();
   if (trouble.empty() && (!stream_.is_subscribed() || covered_ != causes_)) return;
   if (told_ != trouble) events().emplace_back(Contact{*(told_ = trouble)});

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "exchange/binance/order_tracker.hpp"
+#include "exchange/binance/order_history.hpp"
 #include "exchange/binance/user_stream.hpp"
 #include "exchange/live_broker.hpp"
 
@@ -12,13 +12,13 @@ namespace lockstep::binance {
 /// Real orders on Binance Spot.
 class SpotBroker final : public LiveBroker {
  public:
-  SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account, std::string prefix,
+  SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account, const OrderMark& mark,
              Sink sink);
 
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;
-  void resume(const std::string& bookmark) override { tracker_.resume(bookmark); }
+  void resume(const Resumption& journalled) override;
   void query(const OrderTicket& order) override;
   using LiveBroker::observe;
   void observe(const VenueRules& rules) override;
@@ -30,6 +30,7 @@ class SpotBroker final : public LiveBroker {
     Millis started = 0;
     std::int64_t cause = 0;  ///< The value of causes_ when it started.
     AccountReport account;
+    bool awaits_history = false;
   };
 
   Params stop_params(const OrderTicket& stop, bool in_list) const;
@@ -38,6 +39,8 @@ class SpotBroker final : public LiveBroker {
   void retry_exit_soon();
   void start_round();
   void on_account(const Answer& answer);
+  void read_fee_price();
+  void read_open_orders();
   void on_open_orders(const Answer& answer);
   bool fails_round(const Answer& answer);
   void tell_of_contact();
@@ -45,15 +48,16 @@ class SpotBroker final : public LiveBroker {
 
   Wire& wire_;
   AccountConfig account_;
-  std::string prefix_;
-
+  std::string quote_;
   std::vector<Listing> listings_;
 
   SignedRest rest_;
   OrderTracker tracker_;
+  OrderHistory history_;
   UserStream stream_;
 
   bool account_named_ = false;
+  bool awaits_fee_price_ = false;  ///< The first, which the fills of the history need.
   std::optional<Round> round_;
   Millis round_due_ = 0;
   Millis follow_up_;           ///< The wait for the next round that is brought forward.

@@ -329,11 +329,7 @@ void Books::charge_fee(const Order& order, Trade& trade) {
   trade.fee = value_of(buys ? trade.quantity : trade.value, rate);
 
   if (options_.fees_in_bnb && trade.fee_asset != fee_coin) {
-    const auto market = std::ranges::find_if(symbols_, [&](const Symbol& other) {
-      return other.base == fee_coin && other.quote == symbol.quote && other.last_price() > 0;
-    });
-    double price = market == symbols_.end() ? fixed_fee_coin_price : market->last_price();
-    if (symbol.quote == fee_coin) price = 1;
+    const double price = fee_coin_price(symbol.quote);
     const Decimal fee = Decimal::from(nearest_amount((trade.value * rate).to_double() / price));
     if (const Decimal free = wallet_.free(fee_coin); free > Decimal() && fee <= free) {
       trade.fee_asset = fee_coin;
@@ -394,6 +390,14 @@ void Books::race_cancel(Order& order) {
   if (winner.is_open()) fill(winner, winner.remaining(), winner.price, true);
 }
 
+double Books::fee_coin_price(std::string_view quote) const {
+  if (quote == fee_coin) return 1;
+  const auto market = std::ranges::find_if(symbols_, [&](const Symbol& other) {
+    return other.base == fee_coin && other.quote == quote && other.last_price() > 0;
+  });
+  return market == symbols_.end() ? fixed_fee_coin_price : market->last_price();
+}
+
 Outcome Books::withdraw(Order& order, std::string cancel_id) {
   Outcome outcome{.cancel_id = cancel_id.empty() ? new_client_id() : std::move(cancel_id)};
   for (Order& member : books_[order.pair].orders) {
@@ -401,6 +405,7 @@ Outcome Books::withdraw(Order& order, std::string cancel_id) {
     if (!member.is_open()) continue;
     member.status = OrderStatus::canceled;
     unlock(member);
+    member.cancel_id = outcome.cancel_id;
     report(member, Happening::canceled, {}, outcome.cancel_id);
     outcome.orders.push_back(member);
   }

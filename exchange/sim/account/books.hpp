@@ -58,6 +58,8 @@ class Books {
 
   /// Cancelling a leg cancels its list.
   Outcome cancel(int pair, const CancelRequest& request);
+  /// Of BNB, in which fees may be charged.
+  double fee_coin_price(std::string_view quote) const;
   Outcome cancel_list(int pair, const Reference& list, const std::string& cancel_id);
   std::vector<Outcome> cancel_all(int pair);
 

@@ -77,6 +77,7 @@ struct Order {
   Id list = no_id;
   OrderStatus status = OrderStatus::untouched;
   std::string_view expiry_reason;
+  std::string cancel_id;  ///< The history names it so once it has been cancelled.
   Decimal executed;
   Decimal executed_value;
   Decimal locked;  ///< Of the asset that it spends.

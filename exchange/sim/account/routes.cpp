@@ -101,6 +101,14 @@ Reply server_time(BackEnd& back_end, Params& /*params*/) {
   return {time_payload(back_end)};
 }
 
+/// It is the latest price. BNB has one even where it is not traded.
+Reply average_price(BackEnd& back_end, Params& params) {
+  const std::string name = params.optional_text("symbol").value_or("");
+  const double price = name.starts_with("BNB") ? back_end.books.fee_coin_price(name.substr(3))
+                                               : read_symbol(back_end, params).symbol.last_price();
+  return {JsonObject().add("mins", 0).add("price", Decimal::from(price)).add("closeTime", back_end.books.time()).end()};
+}
+
 Reply exchange_info(BackEnd& back_end, Params& params) {
   back_end.keys.note_time_told(back_end.books.time(), back_end.server_time());
   const auto list = params.optional_text("symbols");
@@ -286,7 +294,10 @@ Reply all_orders(BackEnd& back_end, Params& params) {
   return page.of(
       back_end.history.of(named.pair).orders,
       [&](const Order& order) { return page.covers(order.id, order.created); },
-      [&](const Order& order) { return order_payload(named.symbol, order); });
+      [&](Order order) {
+        if (!order.cancel_id.empty()) order.client_id = order.cancel_id;
+        return order_payload(named.symbol, order);
+      });
 }
 
 Reply my_trades(BackEnd& back_end, Params& params) {
@@ -337,6 +348,7 @@ constexpr std::array routes{
     Route{"GET", "/api/v3/ping", Access::anyone, 1, ping},
     Route{"GET", "/api/v3/time", Access::anyone, 1, server_time},
     Route{"GET", "/api/v3/exchangeInfo", Access::anyone, 20, exchange_info},
+    Route{"GET", "/api/v3/avgPrice", Access::anyone, 2, average_price},
     Route{"POST", "/api/v3/order", Access::trades, 1, place_order},
     Route{"POST", "/api/v3/order/cancelReplace", Access::trades, 1, cancel_replace},
     Route{"POST", "/api/v3/orderList/oco", Access::trades, 1, place_list},

@@ -1,0 +1,189 @@
+#include "exchange/binance/order_history.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace lockstep::binance {
+namespace {
+
+constexpr std::size_t rows_a_page = 1000;
+
+}  // namespace
+
+OrderHistory::OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker, const VenueConfig& venue,
+                           const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events)
+    : wire_(wire),
+      rest_(rest),
+      tracker_(tracker),
+      venue_(venue),
+      give_up_after_(account.give_up_after),
+      mark_(std::move(mark)),
+      events_(events),
+      started_(wire.now()),
+      readings_(venue.pairs.size()) {}
+
+void OrderHistory::resume(const Resumption& journalled) {
+  for (std::size_t pair = 0; pair < readings_.size(); ++pair) {
+    if (pair < journalled.latest_orders.size()) {
+      readings_[pair].latest_journalled = parse_integer(journalled.latest_orders[pair]);
+    } else {
+      // The strategy only watches it.
+      readings_[pair].is_first = false;
+    }
+  }
+}
+
+bool OrderHistory::is_read() const { return std::ranges::none_of(readings_, &Reading::is_first); }
+
+void OrderHistory::pump(const std::vector<Listing>& listings) {
+  // A few at a time, so that a long list of pairs does not stand in the way of a stop.
+  constexpr std::ptrdiff_t most_at_once = 4;
+  for (const bool has_orders : {true, false}) {
+    for (int pair = 0; pair < std::ssize(readings_); ++pair) {
+      Reading& reading = readings_[pair];
+      const bool is_wanted = reading.is_first || tracker_.unexplained_since(pair);
+      if (!is_wanted || reading.is_busy || wire_.now() < reading.due ||
+          tracker_.followed(pair).empty() == has_orders) {
+        continue;
+      }
+      if (std::ranges::count_if(readings_, &Reading::is_busy) >= most_at_once) return;
+      reading.instrument = listings.at(pair).instrument;
+      begin(pair);
+    }
+  }
+}
+
+std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
+  return std::max(readings_[pair].latest_journalled, tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])));
+}
+
+void OrderHistory::begin(int pair) {
+  Reading& reading = readings_[pair];
+  reading.is_busy = true;
+  reading.orders.clear();
+  reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
+  // The last of the journal's orders shows since when the position has had none.
+  std::int64_t from = known_through(pair).value_or(0);
+  for (const OrderTicket& order : reading.followed)
+    from = std::min(from, parse_integer(order.venue_id).value_or(from));
+  read_orders(pair, std::max<std::int64_t>(from, 1));
+}
+
+void OrderHistory::call(int pair, std::string_view path, Params params, std::int64_t weight,
+                        const std::function<void(const std::string&)>& use) {
+  params.insert(params.end(), {{"symbol", symbol_of(venue_.pairs[pair])}, {"limit", std::to_string(rows_a_page)}});
+  rest_.call({"GET", path, std::move(params), Urgency::query, {.weight = weight}, [this, pair, use](const Answer& answer) {
+                if (answer.kind == Answer::Kind::done) {
+                  use(answer.body);
+                } else if (answer.error.code == bad_symbol) {
+                  // A pair that is delisted has no history left, and takes no order either.
+                  readings_[pair].orders.clear();
+                  sort_orders(pair);
+                } else {
+                  trouble_ = "the history of orders cannot be read: " + answer.cause;
+                  try_again(pair);
+                }
+              }});
+}
+
+void OrderHistory::read_orders(int pair, std::int64_t from) {
+  call(pair, "allOrders", {{"orderId", std::to_string(from)}}, 20, [this, pair](const std::string& body) {
+    const std::vector<PastOrder> page = parse_past_orders(body);
+    std::ranges::copy(page, std::back_inserter(readings_[pair].orders));
+    if (page.size() == rows_a_page) {
+      read_orders(pair, page.back().number + 1);
+    } else {
+      sort_orders(pair);
+    }
+  });
+}
+
+void OrderHistory::sort_orders(int pair) {
+  Reading& reading = readings_[pair];
+  reading.past = std::make_unique<PastOrders>(
+      PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
+                        known_through(pair), tracker_.ids_seen(pair)},
+      std::move(reading.orders));
+  read_trades(pair);
+}
+
+void OrderHistory::read_trades(int pair) {
+  PastOrder* const order = readings_[pair].past->lacking_trades();
+  if (order == nullptr) {
+    finish(pair);
+    return;
+  }
+  const std::vector<TradeReport>& known = order->report.trades;
+  const Params params{{"orderId", order->report.id}, {"fromId", std::to_string(known.empty() ? 0 : known.back().id + 1)}};
+  call(pair, "myTrades", params, 5, [this, pair, order](const std::string& body) {
+    const std::vector<TradeReport> trades = parse_trades(body);
+    std::ranges::copy(trades, std::back_inserter(order->report.trades));
+    // With none, the trades lag behind the order, or it has filled further since.
+    if (trades.empty()) {
+      try_again(pair);
+    } else {
+      read_trades(pair);
+    }
+  });
+}
+
+void OrderHistory::try_again(int pair) {
+  Reading& reading = readings_[pair];
+  reading.is_busy = false;
+  reading.due = wire_.now() + std::min<Millis>(reading.backoff.next().count(), 2 * millis_per_second);
+}
+
+/// Whether another daemon has cancelled the stop, and may be about to place its next order.
+bool OrderHistory::awaits_successor(int pair) const {
+  const Reading& reading = readings_[pair];
+  const auto since = tracker_.unexplained_since(pair);
+  if (reading.is_first || !since) return false;
+  // Just after a start, it may as well have been a late request of the last run.
+  const Millis patience = *since < started_ + give_up_after_ ? 2 * millis_per_second : give_up_after_;
+  if (wire_.now() >= *since + patience) return false;
+  return std::ranges::any_of(reading.followed, [&](const OrderTicket& ticket) {
+    const PastOrder* const order = reading.past->find(ticket);
+    if (order == nullptr || !order->report.has_ended()) return true;
+    const std::string& name = order->report.client_id;
+    return name != ticket.client_id && mark_.is_on(name) && !mark_.is_from_this_run(name) &&
+           !reading.past->has_stray_sale();
+  });
+}
+
+void OrderHistory::finish(int pair) {
+  if (awaits_successor(pair)) {
+    try_again(pair);
+    return;
+  }
+  Reading& reading = readings_[pair];
+  PastOrders& past = *reading.past;
+  Postings postings{past.postings([&](OrderId id, const TradeReport& trade) { return tracker_.fill_of(pair, id, trade); })};
+  const bool is_adopted = !postings.entries.empty();
+  if (reading.is_first) {
+    if (const Decimal sold = past.unmarked_sales(); !sold.is_zero())
+      postings.entries.emplace_back(UnmarkedSale{pair, sold});
+    postings.caught_up = {pair};
+  }
+  tracker_.bookmark().note_read(symbol_of(venue_.pairs[pair]), past.last_id());
+  postings.bookmark = tracker_.bookmark().text();
+  const PastOrder* const other = reading.is_first ? past.of_other_daemon() : past.first_stray();
+  if (other != nullptr) events_.emplace_back(OtherDaemon{other->report.client_id});
+  events_.emplace_back(std::move(postings));
+
+  for (const OrderTicket& ticket : reading.followed) {
+    const PastOrder* const order = past.find(ticket);
+    const bool has_ended = order != nullptr ? order->report.has_ended() : ticket.venue_id.empty();
+    if (is_adopted && has_ended) {
+      tracker_.release(ticket);
+    } else if (has_ended || !reading.is_first) {
+      tracker_.explain(ticket);
+    }
+  }
+  if (reading.is_first) tracker_.start(pair);
+  reading = {.is_first = false, .latest_journalled = reading.latest_journalled};
+  if (is_read()) trouble_.clear();
+}
+
+}  // namespace lockstep::binance

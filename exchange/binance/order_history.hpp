@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "exchange/binance/order_tracker.hpp"
+#include "exchange/binance/past_orders.hpp"
+
+namespace lockstep::binance {
+
+/// Reads a pair's past orders, and has the engine adopt those with its mark that the journal lacks.
+/// It does so at the start, and when a stop may have been cancelled by another daemon with the same
+/// mark: whichever cancelled it places what follows, so that the two never sell the same coins.
+class OrderHistory {
+ public:
+  OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker, const VenueConfig& venue,
+               const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events);
+
+  void resume(const Resumption& journalled);
+  /// Makes the calls that are due.
+  void pump(const std::vector<Listing>& listings);
+
+  bool is_read() const;
+  /// Why it is not. Empty until a call has failed.
+  const std::string& trouble() const { return trouble_; }
+
+ private:
+  struct Reading {
+    bool is_first = true;
+    bool is_busy = false;
+    Millis due = 0;
+    Backoff backoff{1};
+    std::optional<std::int64_t> latest_journalled;
+    Instrument instrument;
+    std::vector<OrderTicket> followed;
+    std::vector<PastOrder> orders;
+    std::unique_ptr<PastOrders> past;
+  };
+
+  std::optional<std::int64_t> known_through(int pair) const;
+  void begin(int pair);
+  void call(int pair, std::string_view path, Params params, std::int64_t weight,
+            const std::function<void(const std::string& body)>& use);
+  void read_orders(int pair, std::int64_t from);
+  void sort_orders(int pair);
+  void read_trades(int pair);
+  void try_again(int pair);
+  bool awaits_successor(int pair) const;
+  void finish(int pair);
+
+  Wire& wire_;
+  SignedRest& rest_;
+  OrderTracker& tracker_;
+  VenueConfig venue_;
+  Millis give_up_after_;
+  OrderMark mark_;
+  std::deque<BrokerEvent>& events_;
+  Millis started_;
+  std::vector<Reading> readings_;  ///< [pair]
+  std::string trouble_;
+};
+
+}  // namespace lockstep::binance

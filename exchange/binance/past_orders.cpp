@@ -1,0 +1,224 @@
+#include "exchange/binance/past_orders.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/time.hpp"
+
+namespace lockstep::binance {
+namespace {
+
+bool is_stop(const PastOrder& order) { return order.type.starts_with("STOP_LOSS"); }
+bool rests_to_sell(const PastOrder& order) { return !order.buys && !order.report.has_ended(); }
+
+bool is_same(const OrderTicket& ticket, const OrderReport& report) {
+  return ticket.venue_id.empty() ? ticket.client_id == report.client_id : ticket.venue_id == report.id;
+}
+
+/// What it has added to the coins, after the fees that were taken from them.
+Decimal coins_from(const PastOrder& order) {
+  Decimal coins = order.buys ? order.report.executed : Decimal() - order.report.executed;
+  for (const TradeReport& trade : order.report.trades) {
+    if (order.buys && order.report.symbol.starts_with(trade.fee_asset)) coins -= trade.fee;
+  }
+  return coins;
+}
+
+}  // namespace
+
+PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
+    : known_(std::move(known)), orders_(std::move(orders)) {
+  for (PastOrder& order : orders_) {
+    const auto own = std::ranges::find_if(
+        known_.followed, [&](const OrderTicket& ticket) { return is_same(ticket, order.report); });
+    if (own != known_.followed.end()) {
+      followed_.emplace_back(own->id, &order);
+    } else if (is_stray(order)) {
+      strays_.push_back(&order);
+    }
+  }
+  if (!known_.through) skip_earlier_journals();
+
+  // A later run of this daemon would have cancelled that before it did anything but add.
+  const bool is_guarded = std::ranges::any_of(followed_, [](const auto& own) { return rests_to_sell(*own.second); });
+  const auto other = std::ranges::find_if(strays_, [&](const PastOrder* stray) { return !stray->buys || opens(*stray); });
+  if (is_guarded && other != strays_.end()) {
+    of_other_daemon_ = *other;
+    strays_.clear();
+  }
+}
+
+bool PastOrders::is_stray(const PastOrder& order) const {
+  const std::string& name = order.report.client_id;
+  return order.number > known_.through && known_.mark.is_on(name) &&
+         !known_.mark.is_from_this_run(name) && !known_.others.contains(order.number);
+}
+
+bool PastOrders::opens(const PastOrder& order) const {
+  return order.buys && OrderMark::purpose_of(order.report.client_id) == Purpose::opening;
+}
+
+/// Of what the bot did under earlier journals, only its last position can concern this one.
+void PastOrders::skip_earlier_journals() {
+  const OrderMark own_folder{known_.mark.folder, "-"};
+  const auto is_ours = [&](const PastOrder* stray) { return own_folder.is_on(stray->report.client_id); };
+  auto first = std::ranges::find_if(strays_, is_ours);
+  // A journal that has traded has adopted that already.
+  if (first == strays_.end() && known_.followed.empty()) {
+    const auto last = std::find_if(strays_.rbegin(), strays_.rend(), [&](const PastOrder* stray) {
+      return opens(*stray) && (!stray->report.executed.is_zero() || !stray->report.has_ended());
+    });
+    starts_before_journal_ = last != strays_.rend();
+    if (starts_before_journal_) first = std::prev(last.base());
+  }
+  strays_.erase(strays_.begin(), first);
+}
+
+void PastOrders::skip_closed_position() {
+  Decimal coins = Decimal() - unmarked_sales();
+  double price = 0;
+  for (const PastOrder* stray : strays_) {
+    if (!stray->report.has_ended()) return;
+    coins += coins_from(*stray);
+    if (!stray->report.trades.empty()) price = stray->report.trades.back().price.to_double();
+  }
+  const double rest = known_.instrument.lot.down(std::max(coins.to_double(), 0.0));
+  if (rest == 0 || !known_.instrument.accepts(rest, price)) strays_.clear();
+}
+
+bool PastOrders::has_stray_sale() const {
+  return std::ranges::any_of(strays_, [](const PastOrder* stray) {
+    return rests_to_sell(*stray) || (!stray->buys && !stray->report.executed.is_zero());
+  });
+}
+
+std::int64_t PastOrders::last_id() const { return orders_.empty() ? 0 : orders_.back().number; }
+
+const PastOrder* PastOrders::find(const OrderTicket& followed) const {
+  const auto own = std::ranges::find(followed_, followed.id, &std::pair<OrderId, PastOrder*>::first);
+  return own == followed_.end() ? nullptr : own->second;
+}
+
+PastOrder* PastOrders::lacking_trades() const {
+  if (strays_.empty()) return nullptr;
+  std::vector<PastOrder*> all = strays_;
+  for (const auto& own : followed_) all.push_back(own.second);
+  const auto lacking = std::ranges::find_if(all, [](const PastOrder* order) {
+    Decimal traded;
+    for (const TradeReport& trade : order->report.trades) traded += trade.quantity;
+    return traded != order->report.executed;
+  });
+  return lacking == all.end() ? nullptr : *lacking;
+}
+
+OrderFound PastOrders::describe(const PastOrder& stray, OrderId id) const {
+  const OrderReport& report = stray.report;
+  const auto purpose = OrderMark::purpose_of(report.client_id);
+  const bool is_limit = stray.type.starts_with("LIMIT");
+  OrderRole role = OrderRole::exit;
+  // Both legs of a list take the name of the cancellation, so their types count first.
+  if (is_stop(stray) || (!is_limit && purpose == Purpose::stop)) {
+    role = OrderRole::stop;
+  } else if (is_limit || purpose == Purpose::target) {
+    role = OrderRole::target;
+  }
+  Decimal price = is_stop(stray) ? stray.stop_price : stray.price;
+  if (stray.buys && !is_limit && !report.trades.empty()) price = report.trades.front().price;
+  return {{.id = id,
+           .client_id = report.status == "CANCELED" ? report.client_id + "/" + report.id : report.client_id,
+           .pair = known_.pair,
+           .role = stray.buys ? OrderRole::entry : role,
+           .quantity = stray.quantity,
+           .price = price,
+           .time = candle_open(stray.created, known_.timeframe),
+           .is_limit = is_limit,
+           .venue_id = report.id},
+          opens(stray),
+          starts_before_journal_ && &stray == strays_.front() ? dust_before_first() : Decimal()};
+}
+
+/// A position's orders sell the dust of earlier ones along with what it bought.
+Decimal PastOrders::dust_before_first() const {
+  Decimal coins;
+  Decimal dust;
+  for (const PastOrder* stray : strays_) {
+    if (!stray->buys) dust = std::max(dust, stray->quantity - coins);
+    coins += coins_from(*stray);
+  }
+  return dust;
+}
+
+LevelsFound PastOrders::levels() const {
+  LevelsFound found{known_.pair};
+  for (const PastOrder* stray : strays_) {
+    if (opens(*stray) && !stray->report.executed.is_zero()) found.stop = {};
+    if (is_stop(*stray)) found.stop = stray->stop_price;
+    if (rests_to_sell(*stray) && stray->type.starts_with("LIMIT")) found.target = stray->price;
+  }
+  return found;
+}
+
+std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
+  if (starts_before_journal_) skip_closed_position();
+  std::vector<Posting> posted;
+  if (strays_.empty()) return posted;
+  const auto end_if_over = [&](OrderId id, const PastOrder& order) {
+    if (order.report.has_ended() && order.report.executed < order.quantity)
+      posted.emplace_back(OrderCancelled{id});
+  };
+  for (const OrderTicket& ticket : known_.followed) {
+    const PastOrder* const order = find(ticket);
+    if (order != nullptr) {
+      posted.emplace_back(OrderAccepted{ticket.id, order->report.id});
+      if (order->report.trades.empty()) end_if_over(ticket.id, *order);
+    } else if (ticket.venue_id.empty()) {
+      // A later run has gone on without it.
+      posted.emplace_back(OrderRejected{ticket.id, "it never reached the venue", OrderRejected::Why::never_arrived});
+    }
+  }
+
+  std::vector<std::pair<OrderId, PastOrder*>> all = followed_;
+  for (PastOrder* const stray : strays_) all.emplace_back(-std::ssize(all) - 1, stray);
+  struct Traded {
+    OrderId id;
+    const PastOrder* order;
+    const TradeReport* trade;
+  };
+  std::map<std::int64_t, Traded> trades;
+  for (const auto& [id, order] : all) {
+    for (const TradeReport& trade : order->report.trades) trades[trade.id] = {id, order, &trade};
+  }
+  for (const auto& [number, traded] : trades) {
+    const auto& [id, order, trade] = traded;
+    if (id < 0 && trade == &order->report.trades.front()) posted.emplace_back(describe(*order, id));
+    posted.emplace_back(make_fill(id, *trade));
+    if (trade == &order->report.trades.back()) end_if_over(id, *order);
+  }
+  for (const auto& [id, order] : all) {
+    if (id < 0 && order->report.trades.empty() && !order->report.has_ended())
+      posted.emplace_back(describe(*order, id));
+  }
+  posted.emplace_back(levels());
+  return posted;
+}
+
+Decimal PastOrders::unmarked_sales() const {
+  const auto is_ours = [&](const PastOrder& order) {
+    return known_.mark.is_on(order.report.client_id) ||
+           std::ranges::count(followed_, &order, &std::pair<OrderId, PastOrder*>::second) > 0;
+  };
+  Millis bare_from = 0;
+  for (const PastOrder& order : orders_) {
+    if (!is_ours(order)) continue;
+    if (rests_to_sell(order)) return {};
+    bare_from = std::max(bare_from, order.updated);
+  }
+  Decimal sold;
+  for (const PastOrder& order : orders_) {
+    if (!order.buys && !is_ours(order) && order.number > known_.through && order.updated >= bare_from)
+      sold += order.report.executed;
+  }
+  return sold;
+}
+
+}  // namespace lockstep::binance

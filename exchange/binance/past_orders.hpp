@@ -1,0 +1,69 @@
+// What a stretch of one symbol's history means for the daemon, with no I/O.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "exchange/binance/account_protocol.hpp"
+#include "exchange/order.hpp"
+
+namespace lockstep::binance {
+
+/// Sorts the orders into the journal's, the operator's, and the strays: those with the daemon's mark
+/// that the journal lacks.
+class PastOrders {
+ public:
+  struct Known {
+    int pair = 0;
+    Millis timeframe = 0;
+    Instrument instrument;
+    OrderMark mark;
+    std::vector<OrderTicket> followed;
+    /// The journal has every order of its own up to this id. Nothing for a new journal.
+    std::optional<std::int64_t> through;
+    std::set<std::int64_t> others;  ///< Later ones that it has too.
+  };
+  /// `orders` are oldest first.
+  PastOrders(Known known, std::vector<PastOrder> orders);
+  PastOrders(const PastOrders&) = delete;
+  PastOrders& operator=(const PastOrders&) = delete;
+  ~PastOrders() = default;
+
+  const PastOrder* first_stray() const { return strays_.empty() ? nullptr : strays_.front(); }
+  bool has_stray_sale() const;
+  /// A stray that cannot be of the daemon's own position, whose stop or target still rests.
+  const PastOrder* of_other_daemon() const { return of_other_daemon_; }
+  std::int64_t last_id() const;
+  /// Null where the history lacks it.
+  const PastOrder* find(const OrderTicket& followed) const;
+
+  /// One whose trades must be read, and added to its report, before postings() can tell of them.
+  PastOrder* lacking_trades() const;
+
+  using MakeFill = std::function<Fill(OrderId, const TradeReport&)>;
+  /// The strays and the followed orders, in the order of their fills. Empty without strays.
+  std::vector<Posting> postings(const MakeFill& make_fill);
+
+  /// What others have sold since the daemon's last order ended. Nothing while one of them rests.
+  Decimal unmarked_sales() const;
+
+ private:
+  bool is_stray(const PastOrder& order) const;
+  bool opens(const PastOrder& order) const;
+  void skip_earlier_journals();
+  void skip_closed_position();
+  OrderFound describe(const PastOrder& stray, OrderId id) const;
+  Decimal dust_before_first() const;
+  LevelsFound levels() const;
+
+  Known known_;
+  std::vector<PastOrder> orders_;
+  std::vector<PastOrder*> strays_;
+  std::vector<std::pair<OrderId, PastOrder*>> followed_;
+  const PastOrder* of_other_daemon_ = nullptr;
+  bool starts_before_journal_ = false;  ///< The first stray opens a position of an earlier one.
+};
+
+}  // namespace lockstep::binance
