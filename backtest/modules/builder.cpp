@@ -31,6 +31,12 @@ fs::path cache_folder() {
   throw InputError("there is no folder for compiled strategies; set LOCKSTEP_CACHE or HOME");
 }
 
+fs::path folder_for(const fs::path& main) {
+  Digest place;
+  place.add_text(main.string());
+  return cache_folder() / "strategies" / place.finish();
+}
+
 /// One that a crash has left incomplete counts as missing.
 std::optional<std::string> cached(const fs::path& file) {
   try {
@@ -50,9 +56,7 @@ Builder::Builder(const fs::path& file) : given_(file) {
     throw InputError("{}: compilers cannot take a path with a \", a \\ or a line break; rename it",
                      main.string());
   }
-  Digest place;
-  place.add_text(main.string());
-  folder_ = cache_folder() / "strategies" / place.finish();
+  folder_ = folder_for(main);
   if (recall(main)) return;
 
   source_.main = main;
@@ -62,6 +66,9 @@ Builder::Builder(const fs::path& file) : given_(file) {
   source_ = Source::read(main, names);
   keep(folder_ / file_list, join({names.begin(), names.end()}, "\n"));
 }
+
+Builder::Builder(fs::path file, Source source)
+    : given_(std::move(file)), folder_(folder_for(source.main)), source_(std::move(source)) {}
 
 /// The list may be out of date only if one of its files has changed, and then so has the code_id.
 bool Builder::recall(const fs::path& main) {

@@ -15,6 +15,8 @@ class Builder {
  public:
   /// Needs no compiler when the cache has this source.
   explicit Builder(const std::filesystem::path& file);
+  /// For the source as it was read earlier, whatever has become of its files.
+  Builder(std::filesystem::path file, Source source);
 
   const Source& source() const { return source_; }
 

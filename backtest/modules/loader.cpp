@@ -24,6 +24,7 @@ struct Loaded {
   StrategyModule strategy;
   std::array<const Kernel*, simd_count> opened{};
   std::string device_code;
+  std::vector<std::string> libraries = std::vector<std::string>(simd_count);  ///< [Simd]
 };
 
 struct Registry {
@@ -36,8 +37,11 @@ struct Registry {
     const auto found = std::ranges::find_if(all, test);
     return found == all.end() ? nullptr : &*found;
   }
+  /// Also of a copy of the StrategyModule, whose id still points into the loaded one's stamp.
   Loaded* holder_of(const StrategyModule& strategy) {
-    return find([&](const Loaded& loaded) { return &loaded.strategy == &strategy; });
+    return find([&](const Loaded& loaded) {
+      return loaded.strategy.code_id.data() == strategy.code_id.data();
+    });
   }
 };
 
@@ -59,8 +63,9 @@ const Kernel* open_simd(const StrategyModule& strategy, Simd simd) {
   const Variant* variant = variant_for(simd);
   if (kernel != nullptr || variant == nullptr) return kernel;
 
-  const std::string bytes =
-      loaded.builder ? loaded.builder->library(*variant) : loaded.image.carried(*variant);
+  std::string& bytes = loaded.libraries.at(static_cast<std::size_t>(simd));
+  if (bytes.empty())
+    bytes = loaded.builder ? loaded.builder->library(*variant) : loaded.image.carried(*variant);
   if (bytes.empty()) return nullptr;
   blaming(loaded.given.string(), [&] { kernel = Image(bytes).open().entry->kernel; });
   return kernel;
@@ -81,6 +86,17 @@ CudaCode open_cuda(const StrategyModule& strategy) {
   return {code, user_kernels_name};
 }
 
+Loaded& enrol(const fs::path& given, Image image, std::optional<Builder> builder,
+              const Image::Opened& opened) {
+  const std::scoped_lock lock(registry().mutex);
+  Loaded& loaded = registry().all.emplace_back(
+      Loaded{given, std::move(image), std::move(builder), opened.file, *opened.entry->strategy});
+  loaded.strategy.code_id = loaded.image.stamp().code_id;
+  loaded.strategy.open_simd = open_simd;
+  loaded.strategy.open_cuda = open_cuda;
+  return loaded;
+}
+
 const Loaded& adopt(const fs::path& given, Image image, std::optional<Builder> builder) {
   const Loaded* known = registry().find([&](const Loaded& loaded) {
     return loaded.given == given && loaded.strategy.code_id == image.stamp().code_id;
@@ -89,13 +105,7 @@ const Loaded& adopt(const fs::path& given, Image image, std::optional<Builder> b
 
   const Image::Opened opened = blaming(given.string(), [&] { return image.open(); });
   if (builder) check_declarations(*opened.entry->strategy, builder->source().main);
-  const std::scoped_lock lock(registry().mutex);
-  Loaded& loaded = registry().all.emplace_back(
-      Loaded{given, std::move(image), std::move(builder), opened.file, *opened.entry->strategy});
-  loaded.strategy.code_id = loaded.image.stamp().code_id;
-  loaded.strategy.open_simd = open_simd;
-  loaded.strategy.open_cuda = open_cuda;
-  return loaded;
+  return enrol(given, std::move(image), std::move(builder), opened);
 }
 
 const Loaded& load(const fs::path& file) {
@@ -130,6 +140,29 @@ const StrategyModule* loaded_strategy(std::string_view code_id) {
 fs::path module_file(const StrategyModule& strategy) {
   const Loaded* loaded = registry().holder_of(strategy);
   return loaded == nullptr ? fs::path() : loaded->file;
+}
+
+ModuleCopy copy_of(const StrategyModule& strategy, bool with_variants) {
+  const Loaded* loaded = registry().holder_of(strategy);
+  if (loaded == nullptr) return {};
+  ModuleCopy copy{loaded->given.string(), loaded->builder.has_value(), read_bytes(loaded->file),
+                  std::vector<std::string>(simd_count)};
+  if (!with_variants) return copy;
+  const std::scoped_lock lock(opening());
+  copy.libraries = loaded->libraries;
+  copy.device_code = loaded->device_code;
+  return copy;
+}
+
+const StrategyModule& load_copy(const ModuleCopy& copy) {
+  Image image(copy.bytes);
+  std::optional<Builder> builder;
+  if (copy.has_source) builder.emplace(copy.given, image.stamp().source);
+  const Image::Opened opened = blaming(copy.given, [&] { return image.open(); });
+  Loaded& loaded = enrol(copy.given, std::move(image), std::move(builder), opened);
+  loaded.libraries = copy.libraries;
+  loaded.device_code = copy.device_code;
+  return loaded.strategy;
 }
 
 Variants variants_of(const StrategyModule& strategy) {

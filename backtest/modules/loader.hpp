@@ -24,6 +24,19 @@ const StrategyModule* loaded_strategy(std::string_view code_id);
 /// strategy.
 std::filesystem::path module_file(const StrategyModule& strategy);
 
+/// A loaded module, for another process of this program on this machine.
+struct ModuleCopy {
+  std::string given;
+  bool has_source = false;
+  std::string bytes;                   ///< Empty for a bundled strategy.
+  std::vector<std::string> libraries;  ///< [Simd]; empty for those that have not been opened.
+  std::string device_code;
+};
+
+/// With the variants that have been opened so far, it may have to wait for a compiler.
+ModuleCopy copy_of(const StrategyModule& strategy, bool with_variants);
+const StrategyModule& load_copy(const ModuleCopy& copy);
+
 struct Variants {
   std::vector<std::string> names;
   std::string why_no_cuda;
