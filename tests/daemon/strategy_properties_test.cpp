@@ -65,7 +65,8 @@ TEST_CASE("every back end, width and thread count gives the same bits") {
       const int threads = 1 + static_cast<int>(seed % 4);
       CAPTURE(simd, threads);
       CHECK(std::ranges::equal(run_sets({.kernel = kernel, .threads = threads}, job, sets),
-                               expected, same_bits));
+                               expected,
+                               [](auto& one, auto& other) { return same_bits(one, other); }));
       CHECK(run_on(*kernel, scenario).trades == trades);
     }
     return trades.size();
