@@ -18,6 +18,7 @@
 #include "daemon/daemon.hpp"
 #include "daemon/journal/journal.hpp"
 #include "daemon/priority.hpp"
+#include "daemon/workers/serve.hpp"
 #include "exchange/sim/simulator.hpp"
 #include "exchange/transport/event_loop.hpp"
 
@@ -240,6 +241,7 @@ bool meets(std::string_view target, double measured, double most) {
 
 int main(int argc, char** argv) try {
   using namespace lockstep;
+  serve_if_worker(argc, argv);
   if (argc != 3) throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem");
   spdlog::set_level(spdlog::level::err);
   Timings one = measure(1, 2000, std::chrono::milliseconds(50), Load::sweeps, argv[1], argv[2]);

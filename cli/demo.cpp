@@ -159,6 +159,8 @@ void run(const Options& options) {
   });
   const Json status = daemon->status();
   std::cout << (options.trading.json ? to_text(status, 2) + '\n' : '\n' + describe_status(status));
+  if (const std::string fault = daemon->strategy_fault(); !fault.empty())
+    throw std::runtime_error(fault);
   if (const Json& cause = status.at("evaluation_error"); !cause.is_null()) {
     throw std::runtime_error("the last evaluation failed: " + cause.get<std::string>());
   }

@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "daemon/api/control.hpp"
+#include "daemon/workers/serve.hpp"
 
 namespace lockstep {
 namespace {
@@ -49,6 +50,7 @@ constexpr std::array listings{
 }  // namespace
 
 void dispatch(int argc, const char* const* argv) {
+  serve_if_worker(argc, argv);
   run_command("", std::span(argv, argc).subspan(1), [](Command& program) {
     for (const Listing& listing : listings) {
       Command command = program.subcommand(listing.name, listing.summary);

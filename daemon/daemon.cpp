@@ -22,6 +22,8 @@
 #include "daemon/trader.hpp"
 #include "daemon/venue_health.hpp"
 #include "daemon/warm_up.hpp"
+#include "daemon/workers/hosted_strategies.hpp"
+#include "daemon/workers/takeover.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/feed/rules_watch.hpp"
 #include "exchange/network_broker.hpp"
@@ -46,9 +48,9 @@ class Daemon::Parts final : FeedListener {
                .timeframe = config_.venue.timeframe,
                .quotes = config_.fills == PaperFills::quotes,
                .grace = config_.candle_deadline}),
-        evaluator_(loop_.executor(), config_.state, config_.evaluation,
+        evaluator_(loop_.executor(), config_,
                    {.prepare = [this] { return prepare_evaluation(); },
-                    .on_result = [this](const auto& record) { on_evaluation(record); },
+                    .on_result = [this](const auto& evaluated) { on_evaluation(evaluated); },
                     .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
         api_(config_, board_, [this](const Instruction& instruction) {
           return call_on(loop_.executor(), [this, instruction] { return instruct(instruction); });
@@ -59,6 +61,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void run(const std::stop_token& stop) {
+    stop_ = stop;
     const bool has_crashed =
         reader_.database().integer(
             "SELECT kind != 'stopped' FROM notices ORDER BY id DESC LIMIT 1") == 1;
@@ -97,23 +100,25 @@ class Daemon::Parts final : FeedListener {
       return false;
     const std::optional<Epoch> before = reader_.latest_epoch();
     if (!before) return false;
-    const auto epoch = plan_epoch(reader_, retuned(before->settings, next), 0, next.warmup_candles,
-                                  next.venue.has_hours);
+    const auto planned = plan_epoch_in_worker(reader_, retuned(before->settings, next), 0,
+                                              next.warmup_candles, next.venue.has_hours);
+    const Epoch* const epoch = planned ? &planned->epoch : nullptr;
     const auto lacks_candles = [&](const std::string& pair) {
       return std::max(reader_.first_candle(), reader_.first_candle(pair)) >
              warmup_span(reader_, *epoch, pair).from;
     };
-    if (epoch && epoch->warmup > before->warmup &&
+    if (planned && epoch->warmup > before->warmup &&
         std::ranges::any_of(config_.venue.pairs, lacks_candles))
       return false;
+    const std::optional<Takeover> takeover = planned ? warm_up_for_reload(*planned) : std::nullopt;
     api_.configure(next);
 
     next.venue = config_.venue;
     config_ = std::move(next);
     trader_->set_limits(config_.risk);
-    if (epoch) trader_->begin_epoch(reader_, *epoch);
+    if (takeover) trader_->begin_epoch(reader_, *epoch, [&](auto&, auto&) { return *takeover; });
     tuner_->configure(config_);
-    evaluator_.configure(config_.evaluation);
+    evaluator_.configure(config_);
     herald_.configure(config_.alerts);
     pruner_.prune_before(0);
     const auto shown = std::make_shared<const Config>(config_);
@@ -143,6 +148,32 @@ class Daemon::Parts final : FeedListener {
   const StatusBoard& board() const { return board_; }
 
  private:
+  /// The epoch begins even if the strategy fails, so that the positions are still managed.
+  Takeover warm_up_for_start(const PlannedEpoch& planned) {
+    try {
+      Takeover takeover = planned.warm_up(reader_);
+      if (planned.follows_fault) takeover.notices.push_back(recovery_notice());
+      return takeover;
+    } catch (const StrategyFault& fault) {
+      if (options_.needs_sound_strategy) throw InputError("{}", fault.what());
+      failed_warm_up_ = fault.what();
+      return {};
+    }
+  }
+
+  /// A strategy that is as broken as before does not hold up the rest of a reload.
+  std::optional<Takeover> warm_up_for_reload(const PlannedEpoch& planned) {
+    try {
+      return planned.warm_up(reader_);
+    } catch (const StrategyFault& fault) {
+      if (!planned.is_retry) throw InputError("{}", fault.what());
+      spdlog::warn("still, {}", fault.what());
+      return std::nullopt;
+    }
+  }
+
+  bool has_strategy() const { return trader_->engine().strategy_fault().empty(); }
+
   void start_tuner(const MarketClock& clock) {
     const auto on_change = [this](const Notice& notice) {
       show_adaptation(board_, reader_, trader_->engine().settings());
@@ -152,9 +183,9 @@ class Daemon::Parts final : FeedListener {
     };
     // Nothing that candle fills make depends on when they are made.
     const bool can_wait = clock.replay && (clock.speed == 0 || config_.fills == PaperFills::candle);
-    tuner_ = std::make_unique<Tuner>(
-        config_,
-        Tuner::Surroundings{loop_.executor(), journal_, reader_, *trader_, can_wait, on_change});
+    tuner_ =
+        std::make_unique<Tuner>(config_, Tuner::Surroundings{loop_.executor(), journal_, reader_,
+                                                             *trader_, can_wait, on_change, stop_});
     show_adaptation(board_, reader_, trader_->engine().settings());
     if (reader_.last_bar()) tuner_->reach(reader_.next_candle().value_or(0));
   }
@@ -164,9 +195,9 @@ class Daemon::Parts final : FeedListener {
     const MarketClock present = co_await feed_.present();
     const Settings settings = settings_for(config_, reader_, rules, present);
     board_.update([&](Status& status) { status.replay = present.replay; });
-    if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles,
-                                      config_.venue.has_hours)) {
-      co_await start_epoch(*epoch, present.now);
+    if (const auto planned = plan_epoch_in_worker(
+            reader_, settings, present.now, config_.warmup_candles, config_.venue.has_hours)) {
+      co_await start_epoch(*planned, present.now);
     }
 
     keep_reserve();
@@ -175,7 +206,11 @@ class Daemon::Parts final : FeedListener {
         [&](const std::string& prefix, Broker::Sink sink) {
           return make_broker(settings, prefix, std::move(sink));
         },
-        [this](const auto& record) { report(record); });
+        [this](const auto& record) { report(record); },
+        [this](const Settings& current, std::span<const std::byte> saved) {
+          if (!failed_warm_up_.empty()) throw StrategyFault(std::exchange(failed_warm_up_, {}));
+          return strategies_in_worker(current, saved);
+        });
     feed_.observe(rules);
     trader_->recover(rules);
     flush();
@@ -230,8 +265,9 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
-  Task<> start_epoch(Epoch epoch, Millis present) {
-    const std::size_t needed = epoch.settings.strategy.warmup(epoch.settings.timeframe);
+  Task<> start_epoch(PlannedEpoch planned, Millis present) {
+    const Epoch& epoch = planned.epoch;
+    const std::size_t needed = planned.needed_candles;
     const std::vector<std::string>& pairs = config_.venue.pairs;
     for (int pair = 0; std::cmp_less(pair, pairs.size()); ++pair) {
       TimeSpan span = warmup_span(reader_, epoch, pairs[pair]);
@@ -246,11 +282,12 @@ class Daemon::Parts final : FeedListener {
             pairs[pair], candles.size(), needed);
       }
     }
-    for (const Notice& notice : begin_epoch(journal_, reader_, epoch, columns_).notices) {
+    const auto prepare = [&](JournalReader&, const Epoch&) { return warm_up_for_start(planned); };
+    for (const Notice& notice : begin_epoch(journal_, reader_, epoch, columns_, prepare).notices) {
       spdlog::info("{}", notice.text);
-      note(notice.kind, notice.text);
+      note(notice);
     }
-    if (epoch.id > 1) {
+    if (epoch.id > 1 && !planned.is_retry) {
       spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
                    format_time(epoch.start));
     }
@@ -274,7 +311,9 @@ class Daemon::Parts final : FeedListener {
   }
 
   void evaluate_if_due() {
-    if (const auto close = std::exchange(unevaluated_close_, {})) evaluator_.on_bar(*close);
+    const auto close = std::exchange(unevaluated_close_, {});
+    // A strategy that has failed live would only fail there again.
+    if (close && has_strategy()) evaluator_.on_bar(*close);
   }
 
   void on_quote(const Quote& quote) override {
@@ -295,12 +334,13 @@ class Daemon::Parts final : FeedListener {
   void on_replay_finished() override {
     unevaluated_close_.reset();
     is_ready_ = true;
+    flush();
     const auto done = [this] {
       spdlog::info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
       board_.update([](Status& status) { status.state = RunState::finished; });
       if (options_.exit_when_done) loop_.stop();
     };
-    if (trader_->engine().state().last_bar) {
+    if (trader_->engine().state().last_bar && has_strategy()) {
       evaluator_.finish(done);
     } else {
       done();
@@ -330,7 +370,8 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
-  void on_evaluation(const EvaluationRecord& record) {
+  void on_evaluation(const Evaluated& evaluated) {
+    const EvaluationRecord& record = evaluated.record;
     const auto result = std::make_shared<const Json>(Json::parse(record.result));
     // First, so that no crash can leave a guard tripped and its pause undone.
     act_on_guards(result->at("guards"));
@@ -341,16 +382,19 @@ class Daemon::Parts final : FeedListener {
       spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
       note("backend_changed", describe_backend(*backend));
     }
+    for (const std::string& omission : evaluated.omissions) {
+      if (std::ranges::count(board_.copy().omissions, omission) > 0) continue;
+      spdlog::warn("{}", omission);
+      note("evaluation_failed", omission);
+    }
     board_.update([&](Status& status) {
+      status.omissions = evaluated.omissions;
       status.evaluation = result;
       status.backend = backend;
       status.evaluation_error.clear();
     });
     options_.announce(describe_evaluation(*result, config_.terms.cash));
-    if (const auto epoch = reader_.latest_epoch()) {
-      pruner_.prune_before(
-          retention_horizon(config_, *epoch, record.needed_from, reader_.last_bar().value_or(0)));
-    }
+    pruner_.prune_before(evaluated.retention_horizon);
   }
 
   void on_evaluation_failure(const std::string& cause) {
@@ -387,7 +431,10 @@ class Daemon::Parts final : FeedListener {
 
   void note(std::string kind, std::string text,
             Journal::Durability durability = Journal::Durability::written) {
-    const Record notice = Notice{std::move(kind), std::move(text)};
+    note(Notice{std::move(kind), std::move(text)}, durability);
+  }
+
+  void note(const Record& notice, Journal::Durability durability = Journal::Durability::written) {
     journal_.commit({&notice, 1}, {}, {}, durability);
     herald_.tell(notice, {});
   }
@@ -429,6 +476,8 @@ class Daemon::Parts final : FeedListener {
   Pruner pruner_{loop_.executor(), journal_};
   Evaluator evaluator_;
   Api api_;
+  std::stop_token stop_;
+  std::string failed_warm_up_;  ///< The strategy's fault, until the engine has been told of it.
   std::optional<Millis> unevaluated_close_;
   bool trading_ = false;
   bool is_ready_ = false;
@@ -451,6 +500,8 @@ void Daemon::note_reload(const std::string& changes) { parts_->note_reload(chang
 void Daemon::note_refused_reload(const std::string& cause) { parts_->note_refused_reload(cause); }
 
 std::string Daemon::status_line() const { return parts_->board().line(); }
+
+std::string Daemon::strategy_fault() const { return parts_->board().copy().account.strategy_fault; }
 
 const Address& Daemon::api_address() const { return parts_->api().address(); }
 

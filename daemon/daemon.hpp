@@ -19,9 +19,12 @@ struct DaemonOptions {
   std::function<void(const std::string&)> announce;
   /// For benchmarks: every pair's strategy has seen the candle that opened then.
   std::function<void(Millis open)> on_decided;
+  /// Throw an InputError if the strategy fails in its warm-up, instead of going on without it.
+  bool needs_sound_strategy = false;
 };
 
-/// Joins the feed, the trader, the evaluator and the REST API on one event loop.
+/// Joins the feed, the trader, the evaluator and the REST API on one event loop. The strategy runs
+/// in workers, so main() must call serve_if_worker().
 class Daemon {
  public:
   /// Takes the state folder and starts to listen, but does not connect to the venue yet.
@@ -48,6 +51,8 @@ class Daemon {
   /// The object of /api/v1/status. Any thread may ask.
   Json status() const;
   std::string status_line() const;
+  /// Empty unless the strategy has failed.
+  std::string strategy_fault() const;
 
  private:
   class Parts;

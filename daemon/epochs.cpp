@@ -245,11 +245,12 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   return takeover;
 }
 
-Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch) {
+Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                       const PrepareTakeover& prepare) {
   // Whatever the epoch is for, it is the one that shows the strategy what has been adopted.
   Epoch whole = epoch;
   whole.adopted = reader.adopted_pairs(epoch.id);
-  Takeover takeover = prepare_takeover(reader, whole);
+  Takeover takeover = prepare(reader, whole);
   const double before = epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
   const Decimal capital = Decimal::from(epoch.settings.terms.cash) - Decimal::from(before);
   if (!capital.is_zero()) {
@@ -261,7 +262,7 @@ Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epo
 }
 
 Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
-                     ColumnFiles& columns) {
+                     ColumnFiles& columns, const PrepareTakeover& prepare) {
   keep_module(*epoch.settings.strategy.module, reader.folder());
   Millis from = epoch.start;
   Succession succession(reader, epoch, epoch.start, false);
@@ -269,7 +270,7 @@ Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch
     from = std::min(from, succession.first_candle(succession.live_history(pair)));
   journal.keep_columns(epoch.settings, from, epoch.start,
                        [&](Millis close) { return columns.values_before(close); });
-  return journal_epoch(journal, reader, epoch);
+  return journal_epoch(journal, reader, epoch, prepare);
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "daemon/briefing.hpp"
@@ -42,11 +43,14 @@ TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::stri
 /// kept candles.
 Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch);
 
+using PrepareTakeover = std::function<Takeover(JournalReader&, const Epoch&)>;
+
 /// Journals the epoch with that.
-Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch);
+Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                       const PrepareTakeover& prepare = prepare_takeover);
 
 /// The same at a start, when its module and the columns of its warm-up must be kept first.
 Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
-                     ColumnFiles& columns);
+                     ColumnFiles& columns, const PrepareTakeover& prepare = prepare_takeover);
 
 }  // namespace lockstep

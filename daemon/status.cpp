@@ -7,6 +7,20 @@
 #include "daemon/explanation.hpp"
 
 namespace lockstep {
+namespace {
+
+/// A disagreement stays true, but an agreement says nothing of the candles since.
+Json present_agreement(const Status& status, const Json& json) {
+  Json agreement = agreement_of(json);
+  if (agreement.at("level") == "disagree") return agreement;
+  const auto unknown = [](const char* text) { return Json{{"level", "unknown"}, {"text", text}}; };
+  if (!status.account.strategy_fault.empty())
+    return unknown("The strategy has failed, so there is nothing to compare with the backtest.");
+  if (!status.evaluation_error.empty()) return unknown("The latest evaluation has failed.");
+  return agreement;
+}
+
+}  // namespace
 
 AccountView AccountView::of(const Settings& settings, const EngineState& state) {
   const double cash = state.cash.to_double();
@@ -35,6 +49,7 @@ AccountView AccountView::of(const Engine& engine) {
   view.entry_blocks = engine.entry_blocks();
   view.alerts = engine.alerts();
   view.faults = engine.faults();
+  view.strategy_fault = engine.strategy_fault();
   view.trouble = engine.trouble();
   return view;
 }
@@ -69,6 +84,7 @@ Json StatusBoard::status_json() const {
   for (const Json& guard : evaluated("guards")) {
     if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
   }
+  alerts.insert(alerts.end(), status.omissions.begin(), status.omissions.end());
   Json json{{"mode", name_of(config.mode)},
             {"state", name_of(status.state)},
             {"venue_error", text_or_null(status.venue_error)},
@@ -116,7 +132,7 @@ Json StatusBoard::status_json() const {
               {"configured", params_json(strategy, config.strategy.params)},
               {"weights", status.weights},
               {"round", status.round ? *status.round : Json()}}}};
-  json["agreement"] = agreement_of(json);
+  json["agreement"] = present_agreement(status, json);
   return json;
 }
 
@@ -130,7 +146,8 @@ std::string StatusBoard::line() const {
                   currency_of_account(config.pairs, config.currency), account.positions.size(),
                   account.closed_trades);
   if (account.last_bar) line += "; last candle " + format_time(*account.last_bar);
-  for (const std::string* trouble : {&status.venue_error, &account.trouble}) {
+  for (const std::string* trouble :
+       {&status.venue_error, &account.trouble, &account.strategy_fault}) {
     if (!trouble->empty()) line += "; " + *trouble;
   }
   if (!account.controls.paused.empty()) line += "; paused";

@@ -44,6 +44,7 @@ struct AccountView {
   std::vector<std::string> entry_blocks;
   std::vector<std::string> alerts;
   std::vector<std::string> faults;
+  std::string strategy_fault;
   std::string trouble;  ///< Why the account is out of reach.
 
   static AccountView of(const Settings& settings, const EngineState& state);
@@ -53,9 +54,10 @@ struct AccountView {
 struct Status {
   std::shared_ptr<const Config> config;
   RunState state = RunState::starting;
-  std::string venue_error;       ///< Why it is stale or disconnected.
-  std::string evaluation_error;  ///< Why the latest evaluation failed.
-  std::string reload_error;      ///< Why the latest reload was refused.
+  std::string venue_error;             ///< Why it is stale or disconnected.
+  std::string evaluation_error;        ///< Why the latest evaluation failed.
+  std::string reload_error;            ///< Why the latest reload was refused.
+  std::vector<std::string> omissions;  ///< Of the latest evaluation, in words.
   std::int64_t outages = 0;
   bool replay = false;
   AccountView account;

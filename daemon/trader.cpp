@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/epochs.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -23,10 +21,10 @@ bool is_urgent(const Record& record, Mode mode) {
 
 Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings,
                const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
-               Observer observer)
+               Observer observer, Strategies::Make make_strategies)
     : journal_(journal),
       briefer_(reader, settings, std::move(columns)),
-      engine_(settings, reader.engine_state(settings), limits),
+      engine_(settings, reader.engine_state(settings), limits, std::move(make_strategies)),
       observer_(std::move(observer)),
       broker_(make_broker(engine_.state().order_prefix(),
                           [this](const BrokerEvent& event) { receive(event); })) {}
@@ -76,9 +74,11 @@ std::string Trader::instruct(const Instruction& instruction) {
   return done;
 }
 
-void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch) {
+void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch,
+                         const PrepareTakeover& prepare) {
   flush();
-  Actions actions = engine_.take_over(epoch.settings, journal_epoch(journal_, reader, epoch));
+  Actions actions =
+      engine_.take_over(epoch.settings, journal_epoch(journal_, reader, epoch, prepare));
   briefer_.screen_by(reader, epoch.settings);
   engine_.set_turns(briefer_.turns());
   perform(std::move(actions));
@@ -88,8 +88,8 @@ void Trader::flush(Journal::Durability durability) {
   if (unwritten_.empty()) return;
   const bool has_bar = std::ranges::any_of(
       unwritten_, [](const Record& record) { return std::holds_alternative<BarDecided>(record); });
-  journal_.commit(unwritten_, engine_.settings(),
-                  has_bar ? engine_.strategies().save() : std::vector<std::byte>(), durability);
+  const auto strategies = has_bar ? engine_.save_strategies(unwritten_) : std::vector<std::byte>();
+  journal_.commit(unwritten_, engine_.settings(), strategies, durability);
   const std::vector<Record> written = std::exchange(unwritten_, {});
   if (observer_) std::ranges::for_each(written, observer_);
 }

@@ -7,6 +7,7 @@
 
 #include "daemon/briefing.hpp"
 #include "daemon/engine/engine.hpp"
+#include "daemon/epochs.hpp"
 #include "daemon/journal/journal.hpp"
 
 namespace lockstep {
@@ -23,7 +24,7 @@ class Trader {
   /// Continues from the journal, whose latest epoch has these settings.
   Trader(Journal& journal, JournalReader& reader, const Settings& settings,
          const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
-         Observer observer = {});
+         Observer observer = {}, Strategies::Make make_strategies = strategies_in_process);
   Trader(const Trader&) = delete;
   Trader& operator=(const Trader&) = delete;
   ~Trader() = default;
@@ -39,7 +40,8 @@ class Trader {
   /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
   std::string instruct(const Instruction& instruction);
   /// One that differs from the latest in its parameters and pair list alone.
-  void begin_epoch(JournalReader& reader, const Epoch& epoch);
+  void begin_epoch(JournalReader& reader, const Epoch& epoch,
+                   const PrepareTakeover& prepare = prepare_takeover);
   void set_limits(const RiskLimits& limits) { engine_.set_limits(limits); }
 
   /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not

@@ -6,7 +6,8 @@
 
 #include "backtest/output.hpp"
 #include "base/json.hpp"
-#include "daemon/priority.hpp"
+#include "daemon/adapt/round_errand.hpp"
+#include "daemon/workers/takeover.hpp"
 
 namespace lockstep {
 namespace {
@@ -28,16 +29,6 @@ std::optional<RoundRecord> latest_round(JournalReader& journal, const NamedParam
     }
   }
   return std::nullopt;
-}
-
-std::string hold_round(const std::filesystem::path& folder, const Policy& policy,
-                       const Testbed& testbed, Settings settings, Millis time) {
-  JournalReader journal(folder);
-  settings.pair_list.weights.clear();
-  const History history{
-      journal.first_candle().value_or(time), settings.timeframe,
-      [&](Millis from, Millis to) { return briefed_market(journal, settings, from, to); }};
-  return to_text(Round(policy, testbed, settings.strategy, history, time).json());
 }
 
 std::string describe_weights(const PairWeights& weights) {
@@ -84,6 +75,7 @@ bool Tuner::still_applies(const Json& result) const {
 
 void Tuner::reach(Millis now) {
   now_ = now;
+  if (!around_.trader.engine().strategy_fault().empty()) return;
   take_effect_if_due();
   const Millis time = policy_.round_at(now);
   if (time <= latest_time_ || is_searching_) return;
@@ -94,26 +86,23 @@ void Tuner::reach(Millis now) {
 }
 
 void Tuner::start_round(Millis time) {
-  const Settings& settings = around_.trader.engine().settings();
-  const auto hold = [time, settings, folder = around_.reader.folder(), policy = policy_,
-                     testbed = Testbed{configured_, nullptr, settings.terms, compute_}](
-                        const std::stop_token& stop) {
+  const auto hold = [time,
+                     errand = RoundErrand{around_.reader.folder(), time, policy_,
+                                          around_.trader.engine().settings(), configured_.params,
+                                          compute_}](const std::stop_token& stop) {
     try {
-      Testbed stoppable = testbed;
-      stoppable.stop = stop;
-      return Outcome{time, hold_round(folder, policy, stoppable, settings, time)};
+      return Outcome{time, hold_round_in_worker(errand, stop)};
     } catch (const std::exception& error) {
       return Outcome{time, {}, error.what()};
     }
   };
   if (around_.can_wait && policy_.acts_alone()) {
-    conclude(hold({}));
+    const Outcome outcome = hold(around_.stop);
+    if (!around_.stop.stop_requested()) conclude(outcome);
     return;
   }
   is_searching_ = true;
-  retired_ = std::move(worker_);
-  worker_ = std::jthread([this, hold](const std::stop_token& stop) {
-    yield_to_trading();
+  waiter_ = std::jthread([this, hold](const std::stop_token& stop) {
     asio::post(around_.loop, [this, outcome = hold(stop)] {
       conclude(outcome);
       // The next round may have come due meanwhile, with no later bar to start it.
@@ -153,17 +142,24 @@ void Tuner::conclude(const Outcome& outcome) {
 
 void Tuner::take_effect_if_due() {
   if (!latest_ || !latest_->due || now_ < *latest_->due) return;
+  if (!around_.trader.engine().strategy_fault().empty()) return;
   RoundRecord& round = *latest_;
   const Json result = Json::parse(round.result);
   const Settings& settings = around_.trader.engine().settings();
-  const bool promotes = round.state == "scheduled" && still_applies(result);
+  bool promotes = round.state == "scheduled" && still_applies(result);
   PairWeights weights = fixed_weights_;
   if (policy_.feedback.window > 0) weights.merge(result.at("weights").get<PairWeights>());
-  const bool reweighs = weights != settings.pair_list.weights;
+  bool reweighs = weights != settings.pair_list.weights;
   // First, so that after a crash in between this is done again, and then changes nothing.
-  begin_epoch(promotes ? params_of(result, "challenger").get<NamedParams>()
-                       : named_params(settings.strategy),
-              weights, *round.due);
+  try {
+    begin_epoch(promotes ? params_of(result, "challenger").get<NamedParams>()
+                         : named_params(settings.strategy),
+                weights, *round.due);
+  } catch (const InputError& error) {
+    promotes = reweighs = false;
+    around_.on_change({"round_failed",
+                       fmt::format("round {} takes no effect: {}", round.id, error.what()), true});
+  }
   round.due.reset();
   if (round.state == "scheduled") round.state = promotes ? "promoted" : "expired";
   if (promotes) {
@@ -190,10 +186,21 @@ void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, M
   settings.configured = is_promoted ? named_params(configured_) : NamedParams();
   settings.promoted = is_promoted ? params : NamedParams();
   const Millis start = std::max(*next, due);
-  around_.trader.begin_epoch(
-      around_.reader,
-      {before->id + 1, start, takeover_warmup(settings.strategy, settings.timeframe), settings,
-       due > 0 ? due : start, params != named_params(before->settings.strategy)});
+  Epoch epoch{before->id + 1,
+              start,
+              0,
+              settings,
+              due > 0 ? due : start,
+              params != named_params(before->settings.strategy)};
+  try {
+    epoch.warmup = measure_in_worker(settings.strategy, settings.timeframe).at_takeover;
+    around_.trader.begin_epoch(around_.reader, epoch,
+                               [](JournalReader& journal, const Epoch& whole) {
+                                 return warm_up_in_worker(journal, whole);
+                               });
+  } catch (const StrategyFault& fault) {
+    throw InputError("{}", fault.what());
+  }
 }
 
 std::string Tuner::approve(std::optional<std::int64_t> round) {

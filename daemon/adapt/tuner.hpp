@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-/// Follows a policy in the daemon: holds its rounds on a low-priority thread, and has their results
+/// Follows a policy in the daemon: holds its rounds in a low-priority worker, and has their results
 /// take effect between two candles. Its methods and callbacks all run on the loop.
 class Tuner {
  public:
@@ -25,6 +25,7 @@ class Tuner {
     /// Told of each change, after it is journalled. The kind is empty where there is nothing to
     /// say.
     std::function<void(const Notice&)> on_change;
+    std::stop_token stop;  ///< Ends a round that a replay waits for.
   };
 
   Tuner(const Config& config, Surroundings surroundings);
@@ -49,6 +50,7 @@ class Tuner {
   void start_round(Millis time);
   void conclude(const Outcome& outcome);
   void take_effect_if_due();
+  /// Throws an InputError, with nothing changed, when the strategy fails with these parameters.
   void begin_epoch(const std::map<std::string, double>& params, const PairWeights& weights,
                    Millis due);
   bool still_applies(const Json& result) const;
@@ -63,9 +65,7 @@ class Tuner {
   Millis latest_time_;                 ///< Of a round, held or passed over.
   std::optional<RoundRecord> latest_;  ///< Only this one can still be approved or take effect.
   bool is_searching_ = false;
-  std::jthread worker_;
-  /// Joined a round later: the loop must not wait for a thread of the lowest priority to end.
-  std::jthread retired_;
+  std::jthread waiter_;
 };
 
 }  // namespace lockstep

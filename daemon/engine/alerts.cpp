@@ -7,6 +7,7 @@ namespace lockstep {
 /// Those that an entry does not wait out.
 std::vector<std::string> Engine::lasting_blocks() const {
   std::vector<std::string> blocks = differences_;
+  if (!strategies_) blocks.push_back(strategy_fault_);
   const Controls& controls = state_.controls;
   if (!controls.paused.empty()) blocks.push_back("the daemon is paused: " + controls.paused);
   if (controls.day_halted) blocks.emplace_back("today's loss has reached risk.max_daily_loss");
@@ -26,6 +27,7 @@ std::vector<std::string> Engine::entry_blocks() const {
 
 std::vector<std::string> Engine::alerts() const {
   std::vector<std::string> alerts;
+  if (!strategies_) alerts.push_back(strategy_fault_);
   for (int pair = 0; pair < pair_count(); ++pair) {
     const PairState& own = state_.pairs[pair];
     const std::string& name = settings_.pairs[pair];
@@ -46,6 +48,7 @@ std::vector<std::string> Engine::alerts() const {
 
 std::vector<std::string> Engine::faults() const {
   std::vector<std::string> faults;
+  if (!strategies_) faults.push_back(strategy_fault_);
   for (int pair = 0; pair < pair_count(); ++pair) {
     if (protection(pair) == Protection::bare)
       faults.push_back(settings_.pairs[pair] + ": no stop rests at the venue");

@@ -9,20 +9,12 @@
 #include "daemon/engine/decision.hpp"
 
 namespace lockstep {
-namespace {
 
-std::unique_ptr<StrategyStates> restored(const Settings& settings,
-                                         std::span<const std::byte> saved) {
-  return std::make_unique<StrategyStates>(*settings.strategy.module, settings.strategy.params,
-                                          settings.timeframe, settings.pairs.size(), saved);
-}
-
-}  // namespace
-
-Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
+Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits,
+               Strategies::Make make_strategies)
     : settings_(std::move(settings)),
       state_(std::move(state)),
-      strategies_(restored(settings_, state_.strategies)),
+      make_strategies_(std::move(make_strategies)),
       risk_(limits),
       working_(settings_.pairs.size()),
       cash_(state_.cash.to_double()),
@@ -32,6 +24,7 @@ Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits)
   if (state_.pairs.size() != working_.size()) {
     throw std::invalid_argument("the saved state does not fit the pairs");
   }
+  restore_strategies(state_.strategies);
 }
 
 Actions Engine::start(const VenueRules& rules) {
@@ -46,19 +39,21 @@ Actions Engine::start(const VenueRules& rules) {
     set_listing(pair, rules.pairs.at(pair));
     converge(pair);
   }
+  withdraw_entries_without_strategy();
   return std::exchange(actions_, {});
 }
 
 Actions Engine::take_over(const Settings& settings, const Takeover& takeover) {
   settings_.strategy = settings.strategy;
   settings_.pair_list = settings.pair_list;
-  strategies_ = restored(settings_, takeover.strategies);
   for (Working& working : working_) working.shown.reset();
   actions_.records.assign(takeover.notices.begin(), takeover.notices.end());
+  restore_strategies(takeover.strategies);
   for (const auto& [pair, plan] : takeover.plans) {
     set_plan(pair, plan);
     converge(pair);
   }
+  withdraw_entries_without_strategy();
   return std::exchange(actions_, {});
 }
 
@@ -135,11 +130,16 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   const Context context(candle, settings_.timeframe, bar.others.data(),
                         bar.columns.data() + pair * settings_.strategy.module->columns.size());
   const Holdings<double> held = own.held(plan.entry, bar.time);
-  const Asked asked = strategies_->decide(pair, context, held, settings_.terms);
-  record.decisions[pair] = fingerprint_of(decision_of(asked, held, candle));
   if (!working.shown || !same_bits(*working.shown, held)) {
     record.holdings.emplace_back(pair, working.shown.emplace(held));
   }
+  const std::optional<Asked> answer = ask_strategy(pair, context, held);
+  if (!answer) {
+    keep_plan(pair, plan, record, late);
+    return;
+  }
+  const Asked& asked = *answer;
+  record.decisions[pair] = fingerprint_of(decision_of(asked, held, candle));
   const bool is_before_fill = own.holding && bar.time < own.holding->trip().trade.entry_time;
   if (!is_before_fill) {
     plan.revise(asked, held, candle, bar.outlooks.empty() || bar.outlooks[pair].listed,

@@ -9,8 +9,8 @@
 
 #include "daemon/engine/instruction.hpp"
 #include "daemon/engine/state.hpp"
+#include "daemon/engine/strategies.hpp"
 #include "daemon/settings.hpp"
-#include "kernels/states.hpp"
 
 namespace lockstep {
 
@@ -34,7 +34,8 @@ inline constexpr std::array enum_names<Protection>{"no_stop",   "resting", "watc
 /// are compared with that plan and moved one step toward it, so a restart in any state carries on.
 class Engine {
  public:
-  Engine(Settings settings, EngineState state, const RiskLimits& limits = {});
+  Engine(Settings settings, EngineState state, const RiskLimits& limits = {},
+         Strategies::Make make_strategies = strategies_in_process);
 
   /// The first event: asks after each order that was working when the last run ended.
   Actions start(const VenueRules& rules);
@@ -61,7 +62,12 @@ class Engine {
 
   const Settings& settings() const { return settings_; }
   const EngineState& state() const { return state_; }
-  const StrategyStates& strategies() const { return *strategies_; }
+  /// Only while the strategy is sound.
+  const Strategies& strategies() const { return *strategies_; }
+  /// Empty once the strategy has failed. If that is found only now, `records` are told.
+  std::vector<std::byte> save_strategies(std::vector<Record>& records);
+  /// Why the strategy decides nothing until the next take_over(). Empty while it is sound.
+  const std::string& strategy_fault() const { return strategy_fault_; }
 
   /// Why no pair may enter just now. Empty when they may.
   std::vector<std::string> entry_blocks() const;
@@ -168,6 +174,13 @@ class Engine {
   Order& order_with(OrderId id);
   void forget_old_orders();
 
+  // strategy_faults.cpp
+  void restore_strategies(std::span<const std::byte> saved);
+  std::optional<Asked> ask_strategy(int pair, const Context& candle, const Holdings<double>& held);
+  Notice give_up_strategy(std::string fault);
+  void withdraw_entries_without_strategy();
+  void keep_plan(int pair, Plan plan, BarDecided& record, bool late);
+
   // entries.cpp
   void handle(const Offer& offer);
   void enter(const Offer& offer);
@@ -252,7 +265,9 @@ class Engine {
 
   Settings settings_;
   EngineState state_;
-  std::unique_ptr<StrategyStates> strategies_;
+  Strategies::Make make_strategies_;
+  std::unique_ptr<Strategies> strategies_;  ///< Null once it has failed.
+  std::string strategy_fault_;
   Risk risk_;
   std::vector<Working> working_;  ///< [pair], pointing into state_.orders
   double cash_;    ///< state_.cash, converted once for each fill and not for each bar.

@@ -7,6 +7,9 @@
 #include "daemon/epochs.hpp"
 #include "daemon/evaluation/checkpoint.hpp"
 #include "daemon/evaluation/neighbours.hpp"
+#include "daemon/succession.hpp"
+#include "daemon/workers/takeover.hpp"
+#include "daemon/workers/tracing.hpp"
 
 namespace lockstep {
 namespace {
@@ -19,9 +22,15 @@ std::set<Signal> united(std::set<Signal> one, std::set<Signal> other) {
 class Evaluation {
  public:
   Evaluation(const std::filesystem::path& folder, const EvaluationConfig& config,
-             std::stop_token stop)
-      : config_(config), stop_(std::move(stop)), journal_(folder), revised_journal_(folder) {
+             std::stop_token stop, Omissions omissions)
+      : config_(config),
+        stop_(std::move(stop)),
+        omissions_(std::move(omissions)),
+        journal_(folder),
+        revised_journal_(folder) {
     journal_.database().transact([&] { take_snapshot(); });
+    mark_recoveries();
+    prepare_strategies();
   }
 
   EvaluationRecord run(const PairCandles& refetched) {
@@ -34,8 +43,12 @@ class Evaluation {
     record_.id = ++state_.evaluations;
     find_revisions(refetched);
     explain_trades(costs);
-    const Json ranking =
-        rank_neighbours(journal_, epochs_.back(), end_, config_, state_.decisions, stop_);
+    record_.needed_from = needed_from();
+    enter_stage(Stage::neighbours);
+    const Json ranking = omissions_.neighbours ? no_ranking(settings.strategy, config_.compute)
+                                               : rank_neighbours(journal_, epochs_.back(), end_,
+                                                                 config_, state_.decisions, stop_);
+    enter_stage(Stage::band);
 
     const DecisionCheck& decisions = state_.decisions;
     const Alignment totals = state_.casebook.totals();
@@ -58,7 +71,6 @@ class Evaluation {
         {"guards", state_.guards.review(journal_, epochs_.back(), end_, findings, config_, stop_)}};
     result.update(ranking);
     record_.checkpoint = state_.save();
-    record_.needed_from = needed_from();
     result["seconds"] = running.seconds();
     record_.result = to_text(result);
     return std::move(record_);
@@ -83,6 +95,37 @@ class Evaluation {
     end_ = *last_bar + epochs_.back().settings.timeframe;
     live_trades_ = journal_.trades(state_.last_live_trade);
     live_signals_ = journal_.open_signals();
+  }
+
+  /// A strategy that has failed would fail on the same candle again, long after its repair.
+  void prepare_strategies() {
+    const auto has_failed = [&](const StrategyChoice& strategy) {
+      const std::pair name(std::string(strategy.module->code_id),
+                           describe_set(*strategy.module, strategy.params.data()));
+      return std::ranges::count(omissions_.failed_strategies, name) > 0;
+    };
+    for (Epoch& epoch : epochs_)
+      epoch.settings.strategy.module = &traced(*epoch.settings.strategy.module);
+    const StrategyChoice& present = epochs_.back().settings.strategy;
+    if (has_failed(present)) return;
+    // Under an id of its own it is warmed up afresh, even where only its parameters differ.
+    stand_in_id_ = fmt::format("that of epoch {}", epochs_.back().id);
+    stand_in_ = *present.module;
+    stand_in_.code_id = stand_in_id_;
+    for (Epoch& epoch : epochs_) {
+      if (!has_failed(epoch.settings.strategy)) continue;
+      epoch.settings.strategy = {&stand_in_, present.params};
+      epoch.settings.code_id.clear();
+    }
+  }
+
+  /// A strategy is promoted in its own place only after a fault, when the daemon warms it up anew.
+  void mark_recoveries() {
+    for (std::size_t index = 1; index < epochs_.size(); ++index) {
+      Epoch& epoch = epochs_[index];
+      if (epoch.is_promotion && has_same_strategy(epochs_[index - 1].settings, epoch.settings))
+        warm_up_all_pairs(epoch);
+    }
   }
 
   Millis needed_from() const {
@@ -167,6 +210,9 @@ class Evaluation {
 
   EvaluationConfig config_;
   std::stop_token stop_;
+  Omissions omissions_;
+  std::string stand_in_id_;
+  StrategyModule stand_in_{};
   JournalReader journal_;
   JournalReader revised_journal_;
   Checkpoint state_;
@@ -180,8 +226,9 @@ class Evaluation {
 }  // namespace
 
 EvaluationRecord evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
-                          const PairCandles& refetched, const std::stop_token& stop) {
-  return Evaluation(state_folder, config, stop).run(refetched);
+                          const PairCandles& refetched, const std::stop_token& stop,
+                          const Omissions& omissions) {
+  return Evaluation(state_folder, config, stop, omissions).run(refetched);
 }
 
 }  // namespace lockstep

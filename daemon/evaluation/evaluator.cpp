@@ -5,20 +5,18 @@
 #include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
 
-#include "daemon/evaluation/evaluate.hpp"
-#include "daemon/priority.hpp"
-
 namespace lockstep {
 
-Evaluator::Evaluator(Executor loop, std::filesystem::path state_folder,
-                     const EvaluationConfig& config, Callbacks callbacks)
-    : loop_(std::move(loop)),
-      state_folder_(std::move(state_folder)),
-      config_(config),
-      callbacks_(std::move(callbacks)) {}
+Evaluator::Evaluator(Executor loop, Config config, Callbacks callbacks)
+    : loop_(std::move(loop)), config_(std::move(config)), callbacks_(std::move(callbacks)) {}
+
+void Evaluator::configure(const Config& config) {
+  config_ = config;
+  was_reconfigured_ = true;
+}
 
 void Evaluator::on_bar(Millis close) {
-  const Millis period = close / config_.every;
+  const Millis period = close / config_.evaluation.every;
   if (running_ || period == evaluated_period_ || SteadyClock::now() < resting_until_) return;
   evaluated_period_ = period;
   start();
@@ -38,30 +36,34 @@ void Evaluator::start() {
 Task<> Evaluator::prepare_and_run() {
   PairCandles refetched = co_await callbacks_.prepare();
   started_ = SteadyClock::now();
-  worker_ = std::jthread([this, config = config_,
-                          candles = std::move(refetched)](const std::stop_token& stop) {
-    yield_to_trading();
-    std::optional<EvaluationRecord> record;
-    std::string failure;
-    try {
-      record = evaluate(state_folder_, config, candles, stop);
-    } catch (const std::exception& error) {
-      failure = error.what();
-    }
-    asio::post(loop_, [this, record = std::move(record), failure] { conclude(record, failure); });
-  });
+  was_reconfigured_ = false;
+  waiter_ = std::jthread(
+      [this, config = config_, candles = std::move(refetched)](const std::stop_token& stop) {
+        std::optional<Evaluated> evaluated;
+        std::string failure;
+        try {
+          evaluated = evaluate_in_worker(config, candles, stop);
+        } catch (const std::exception& error) {
+          failure = error.what();
+        }
+        asio::post(loop_, [this, outcome = std::move(evaluated), failure]() mutable {
+          conclude(std::move(outcome), failure);
+        });
+      });
 }
 
-void Evaluator::conclude(const std::optional<EvaluationRecord>& record,
-                         const std::string& failure) {
+void Evaluator::conclude(std::optional<Evaluated> evaluated, const std::string& failure) {
   // A fast replay passes many periods a second, and evaluating each would only slow it down.
   constexpr SteadyClock::duration least_rest = std::chrono::seconds(2);
   const auto now = SteadyClock::now();
   running_ = false;
-  resting_until_ = now + std::max(least_rest, duration_cast<SteadyClock::duration>(
-                                                  (now - started_) * (1 / config_.budget - 1)));
-  if (record) {
-    callbacks_.on_result(*record);
+  resting_until_ =
+      now + std::max(least_rest, duration_cast<SteadyClock::duration>(
+                                     (now - started_) * (1 / config_.evaluation.budget - 1)));
+  if (evaluated) {
+    // The new configuration may keep more.
+    if (was_reconfigured_) evaluated->retention_horizon = 0;
+    callbacks_.on_result(*evaluated);
   } else {
     callbacks_.on_failure(failure);
   }

@@ -1,32 +1,29 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <thread>
 
-#include "daemon/config/config.hpp"
-#include "daemon/journal/journal.hpp"
+#include "daemon/evaluation/evaluation_errand.hpp"
 #include "exchange/transport/async.hpp"
 
 namespace lockstep {
 
-/// Decides when to evaluate, and does it on a low-priority thread. There is never more than one
+/// Decides when to evaluate, and has a low-priority worker do it. There is never more than one
 /// evaluation, running or queued. Its methods and callbacks all run on the loop.
 class Evaluator {
  public:
   struct Callbacks {
     /// Commits what the evaluation should see, and fetches the latest candles again.
     std::function<Task<PairCandles>()> prepare;
-    std::function<void(const EvaluationRecord&)> on_result;
+    std::function<void(const Evaluated&)> on_result;
     std::function<void(const std::string&)> on_failure;
   };
 
-  Evaluator(Executor loop, std::filesystem::path state_folder, const EvaluationConfig& config,
-            Callbacks callbacks);
+  Evaluator(Executor loop, Config config, Callbacks callbacks);
 
   /// For the evaluations that start from now on.
-  void configure(const EvaluationConfig& config) { config_ = config; }
+  void configure(const Config& config);
 
   /// Evaluates after the first bar of a run, and then whenever `close` enters a new period.
   void on_bar(Millis close);
@@ -37,19 +34,19 @@ class Evaluator {
  private:
   void start();
   Task<> prepare_and_run();
-  void conclude(const std::optional<EvaluationRecord>& record, const std::string& failure);
+  void conclude(std::optional<Evaluated> evaluated, const std::string& failure);
 
   Executor loop_;
-  std::filesystem::path state_folder_;
-  EvaluationConfig config_;
+  Config config_;
   Callbacks callbacks_;
   std::optional<Millis> evaluated_period_;
   SteadyClock::time_point started_;
   SteadyClock::time_point resting_until_;
   bool running_ = false;
   bool last_is_running_ = false;
+  bool was_reconfigured_ = false;  ///< Since the latest evaluation began.
   std::function<void()> done_;
-  std::jthread worker_;
+  std::jthread waiter_;
 };
 
 }  // namespace lockstep

@@ -9,6 +9,12 @@
 
 namespace lockstep {
 
+Json no_ranking(const StrategyChoice& strategy, Compute compute) {
+  compute.must_finish = true;
+  const Backend backend = choose_backend(*strategy.module, compute, neighbourhood(strategy).size());
+  return {{"backend", backend_json(backend)}, {"digest", nullptr}, {"neighbours", nullptr}};
+}
+
 Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
                      const EvaluationConfig& config, DecisionCheck& decisions,
                      const std::stop_token& stop) {
@@ -29,12 +35,8 @@ Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
   const ParamSets sets = neighbourhood(settings.strategy);
   Compute compute = config.compute;
   compute.must_finish = true;
-  if (first == market.rows()) {
-    // Every pair is new, and none has a candle in the window.
-    result["backend"] = backend_json(choose_backend(strategy, compute, sets.size()));
-    result["digest"] = result["neighbours"] = nullptr;
-    return result;
-  }
+  // Every pair may be new, with no candle in the window.
+  if (first == market.rows()) return no_ranking(settings.strategy, compute);
   const MetricField& objective = metric_named("total_return");
   const Job job = market.job(settings.terms, first, market.rows());
   const SweepResult swept = sweep(strategy, sets, job, compute, objective, {.stop = stop});

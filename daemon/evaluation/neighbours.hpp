@@ -14,4 +14,7 @@ Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
                      const EvaluationConfig& config, DecisionCheck& decisions,
                      const std::stop_token& stop);
 
+/// The same fields where there is no ranking.
+Json no_ranking(const StrategyChoice& strategy, Compute compute);
+
 }  // namespace lockstep

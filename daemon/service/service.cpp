@@ -24,7 +24,7 @@ Config vetted(const std::filesystem::path& file, const Config& present,
     throw InputError("{}: state: another folder needs a restart", file.string());
   evaluation_backend(next);
   if (!ConfigChanges(present, next).fit_in_place()) {
-    try_journal(next);
+    try_journal(next, stop);
     *next.venue.quiet_until = quiet_until;
     const Probe probe = probe_venue(next, stop);
     for (const Finding* finding : {&probe.venue, &probe.keys}) {
@@ -64,6 +64,7 @@ class Service {
     apply_log_level(config_);
     is_reading_ = false;
     EventLoop loop;
+    options_.needs_sound_strategy = fallback_.has_value();
     Daemon daemon(loop, config_, options_);
     spdlog::info("{} {} with {}; the journal is in {}, and the API at http://{}/",
                  config_.mode == Mode::live ? fmt::format("sending real orders to {} for",

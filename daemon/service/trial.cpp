@@ -7,21 +7,30 @@
 #include "daemon/epochs.hpp"
 #include "daemon/evaluation/checkpoint.hpp"
 #include "daemon/journal/schema.hpp"
-#include "daemon/succession.hpp"
+#include "daemon/workers/hosted_strategies.hpp"
+#include "daemon/workers/takeover.hpp"
 
 namespace lockstep {
 namespace {
 
-void try_strategy(JournalReader& journal, Epoch epoch, const Config& config) {
-  epoch.settings = retuned(epoch.settings, config);
-  Succession succession(journal, epoch, journal.next_candle().value_or(epoch.start), false);
-  for (std::size_t pair = 0; pair < epoch.settings.pairs.size(); ++pair) {
-    Plan plan;
-    succession.take_over(pair, succession.live_history(pair), {}, plan);
-  }
+/// A journal as a start would find it: the folder's own, or a migrated copy.
+struct JournalTrial {
+  JournalReader& journal;
+  std::filesystem::path copy;
+  std::stop_token stop;
+};
+
+void try_strategy(const JournalTrial& trial, const Epoch& latest, const Config& config) {
+  Settings settings = retuned(latest.settings, config);
+  settings.code_id = config.strategy.module->code_id;
+  const Millis start = trial.journal.next_candle().value_or(latest.start);
+  Epoch epoch{latest.id + 1, start, latest.warmup, settings};
+  warm_up_all_pairs(epoch);
+  warm_up_in_worker(trial.journal, epoch, trial.copy, trial.stop);
 }
 
-std::string try_current(JournalReader& journal, const Config& config) {
+std::string try_current(const JournalTrial& trial, const Config& config) {
+  JournalReader& journal = trial.journal;
   check_continuity(journal, config);
   const auto epoch = journal.latest_epoch();
   if (!epoch) return "";
@@ -32,20 +41,19 @@ std::string try_current(JournalReader& journal, const Config& config) {
                     return pair.holding.has_value();
                   }));
   if (settings.code_id == config.strategy.module->code_id) {
-    const Engine resumed(settings, std::move(state));
+    const Engine resumed(settings, std::move(state), {}, strategies_in_worker);
   } else {
     found += "; the strategy's code is new, so it will be warmed up again";
   }
   const Config next = with_held_pairs(config);
   const ColumnFiles columns(next.column_files, *next.strategy.module, next.pairs);
-  try_strategy(journal, *epoch, next);
+  try_strategy(trial, *epoch, next);
   Checkpoint::load(journal.shadow_checkpoint());
   return next.leaving.empty() ? found : found + "; kept for their exits: " + join(next.leaving);
 }
 
-}  // namespace
-
-std::string try_journal(const Config& config) {
+std::string try_start(const Config& config, const std::stop_token& stop) {
+  measure_in_worker(config.strategy, config.venue.timeframe);
   auto journal = JournalReader::open_if_present(config.state);
   if (!journal) return "new";
   const std::filesystem::path file = journal_file(config.state);
@@ -53,8 +61,9 @@ std::string try_journal(const Config& config) {
   const std::int64_t version = journal_version(journal->database(), file);
   std::string found = "continues its journal";
   std::optional<TemporaryFolder> scratch;
+  std::filesystem::path copy;
   if (version < current_journal_version()) {
-    const std::filesystem::path copy = journal_file(scratch.emplace().path());
+    copy = journal_file(scratch.emplace().path());
     copy_journal(journal->database(), copy);
     Database database(copy, Database::Access::write);
     migrate(database, copy, false);
@@ -62,8 +71,18 @@ std::string try_journal(const Config& config) {
     found += fmt::format(", once that is migrated from format {} to {}", version,
                          current_journal_version());
   }
-  journal->database().transact([&] { found += try_current(*journal, config); });
+  journal->database().transact([&] { found += try_current({*journal, copy, stop}, config); });
   return found;
+}
+
+}  // namespace
+
+std::string try_journal(const Config& config, const std::stop_token& stop) {
+  try {
+    return try_start(config, stop);
+  } catch (const StrategyFault& fault) {
+    throw InputError("{}", fault.what());
+  }
 }
 
 }  // namespace lockstep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 
 #include "daemon/config/config.hpp"
@@ -8,7 +9,7 @@ namespace lockstep {
 
 /// Does with the journal and the strategy what a start would, but changes nothing, so another
 /// daemon may be running there. Returns in words what a start would find, and throws what it would
-/// throw.
-std::string try_journal(const Config& config);
+/// throw. A fault of the strategy is an InputError.
+std::string try_journal(const Config& config, const std::stop_token& stop = {});
 
 }  // namespace lockstep

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "daemon/engine/state.hpp"
+#include "daemon/settings.hpp"
+
+namespace lockstep {
+
+/// The strategy has crashed, thrown or not returned. The text names it and says which.
+struct StrategyFault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The kinds of the notices between which the strategy decides nothing.
+inline constexpr std::string_view strategy_failed = "strategy_failed";
+inline constexpr std::string_view strategy_recovered = "strategy_recovered";
+
+Notice recovery_notice();
+
+/// What follows the text of a StrategyFault, where it is known.
+std::string describe_place(std::string_view pair, Millis candle);
+
+/// The engine's StrategyStates, wherever they run. Making one and both methods may throw a
+/// StrategyFault, after which it is of no more use.
+class Strategies {
+ public:
+  using Make =
+      std::function<std::unique_ptr<Strategies>(const Settings&, std::span<const std::byte> saved)>;
+
+  Strategies() = default;
+  virtual ~Strategies() = default;
+  Strategies(const Strategies&) = delete;
+  Strategies& operator=(const Strategies&) = delete;
+
+  virtual Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
+                       const Terms& terms) = 0;
+  virtual std::vector<std::byte> save() const = 0;
+};
+
+/// For simulations, whose strategies are trusted.
+std::unique_ptr<Strategies> strategies_in_process(const Settings& settings,
+                                                  std::span<const std::byte> saved);
+
+}  // namespace lockstep

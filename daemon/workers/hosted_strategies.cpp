@@ -1,0 +1,74 @@
+#include "daemon/workers/hosted_strategies.hpp"
+
+#include "daemon/workers/worker.hpp"
+
+namespace lockstep {
+namespace {
+
+class HostedStrategies final : public Strategies {
+ public:
+  HostedStrategies(const Settings& settings, std::span<const std::byte> saved)
+      : worker_(*settings.strategy.module, Worker::Priority::trading),
+        others_(settings.strategy.module->other_pairs.size()),
+        columns_(settings.strategy.module->columns.size()) {
+    worker_.ask(Errand::start, settings.timeframe, settings.strategy.params, settings.pairs.size(),
+                std::vector(saved.begin(), saved.end()));
+  }
+
+  Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
+               const Terms& terms) override {
+    for (int other = 0; other < std::ssize(others_); ++other)
+      others_[other] = candle.other({other});
+    for (int column = 0; column < std::ssize(columns_); ++column)
+      columns_[column] = candle.column({column});
+    const Candle& own = candle;
+    return ask<Asked>(Errand::decide, pair, own, others_, columns_, held, terms);
+  }
+
+  std::vector<std::byte> save() const override { return ask<std::vector<std::byte>>(Errand::save); }
+
+ private:
+  /// These errands cannot fail unless the strategy has damaged the worker's memory.
+  template <class Answer, class... Values>
+  Answer ask(Errand errand, const Values&... values) const {
+    try {
+      return worker_.ask(errand, values...).template take<Answer>();
+    } catch (const StrategyFault&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      throw StrategyFault(std::string("the strategy has damaged its process: ") + error.what());
+    }
+  }
+
+  mutable Worker worker_;
+  std::vector<Candle> others_;
+  std::vector<double> columns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategies> strategies_in_worker(const Settings& settings,
+                                                 std::span<const std::byte> saved) {
+  return std::make_unique<HostedStrategies>(settings, saved);
+}
+
+StrategyHost::StrategyHost(const StrategyModule& strategy, Unpacker& request)
+    : timeframe_(request.take<Millis>()) {
+  const auto params = request.take<std::vector<double>>();
+  const auto pairs = request.take<std::size_t>();
+  const auto saved = request.take<std::vector<std::byte>>();
+  states_ = std::make_unique<StrategyStates>(strategy, params, timeframe_, pairs, saved);
+}
+
+std::string StrategyHost::decide(Unpacker& request) {
+  const auto pair = request.take<std::size_t>();
+  const auto candle = request.take<Candle>();
+  const auto others = request.take<std::vector<Candle>>();
+  const auto columns = request.take<std::vector<double>>();
+  const auto held = request.take<Holdings<double>>();
+  const auto terms = request.take<Terms>();
+  return packed(
+      states_->decide(pair, {candle, timeframe_, others.data(), columns.data()}, held, terms));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,106 @@
+#include "daemon/workers/serve.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+
+#include <spdlog/spdlog.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "daemon/adapt/round_errand.hpp"
+#include "daemon/evaluation/evaluation_errand.hpp"
+#include "daemon/priority.hpp"
+#include "daemon/workers/hosted_strategies.hpp"
+#include "daemon/workers/members.hpp"
+#include "daemon/workers/takeover.hpp"
+#include "daemon/workers/tracing.hpp"
+
+namespace lockstep {
+namespace {
+
+SharedMemory& join_daemon() {
+  struct stat facts{};
+  void* const place = fstat(shared_descriptor, &facts) != 0 || facts.st_size != sizeof(SharedMemory)
+                          ? MAP_FAILED
+                          : mmap(nullptr, sizeof(SharedMemory), PROT_READ | PROT_WRITE, MAP_SHARED,
+                                 shared_descriptor, 0);
+  if (place == MAP_FAILED) throw InputError("{} is for the daemon's own use", worker_argument);
+  close(shared_descriptor);
+  auto& shared = *static_cast<SharedMemory*>(place);
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != shared.daemon) std::_Exit(1);
+  prctl(PR_SET_NAME, "lockstep-worker");
+  // When memory runs out, the kernel should end this process and not the daemon.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  // A worker is ended by a signal, which would lose what a strategy had printed.
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
+  return shared;
+}
+
+class Server {
+ public:
+  std::string answer(Unpacker request) {
+    try {
+      return packed(Ending::done) + run(request);
+    } catch (const InputError& error) {
+      return packed(Ending::input_error, std::string(error.what()));
+    } catch (const std::exception& error) {
+      return packed(Ending::other_error, std::string(error.what()));
+    }
+  }
+
+ private:
+  std::string run(Unpacker& request) {
+    switch (request.take<Errand>()) {
+      case Errand::load:
+        load(request);
+        break;
+      case Errand::measure:
+        return serve_measure(*strategy_, request);
+      case Errand::take_over:
+        return serve_takeover(*strategy_, request);
+      case Errand::start:
+        host_.emplace(*strategy_, request);
+        break;
+      case Errand::decide:
+        return host_->decide(request);
+      case Errand::save:
+        return host_->save();
+      case Errand::evaluate:
+        return serve_evaluation(*strategy_, request);
+      case Errand::round:
+        return serve_round(*strategy_, request);
+    }
+    return {};
+  }
+
+  void load(Unpacker& request) {
+    spdlog::set_level(request.take<spdlog::level::level_enum>());
+    if (request.take<bool>()) yield_to_trading();
+    const auto name = request.take<std::string>();
+    const auto copy = request.take<ModuleCopy>();
+    strategy_ = &traced(copy.bytes.empty() ? *StrategyChoice::named(name).module : load_copy(copy));
+  }
+
+  const StrategyModule* strategy_ = nullptr;
+  std::optional<StrategyHost> host_;
+};
+
+}  // namespace
+
+void serve_if_worker(int argc, const char* const* argv) {
+  if (argc != 2 || std::string_view(argv[1]) != worker_argument) return;
+  SharedMemory& shared = join_daemon();
+  trace_calls_in(shared.calls);
+  Link link_to_daemon(shared.mailbox, Link::End::worker);
+  Server server;
+  for (;;) link_to_daemon.send(server.answer(Unpacker(link_to_daemon.receive())));
+}
+
+}  // namespace lockstep

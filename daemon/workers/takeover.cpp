@@ -1,0 +1,130 @@
+#include "daemon/workers/takeover.hpp"
+
+#include <algorithm>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "daemon/journal/schema.hpp"
+#include "daemon/workers/members.hpp"
+#include "daemon/workers/worker.hpp"
+
+namespace lockstep {
+namespace {
+
+/// A strategy is not told its pair, so a worker knows only the candle.
+std::string find_place(JournalReader& journal, const Settings& settings, const Candle& candle) {
+  std::vector<std::string> pairs;
+  for (const std::string& pair : settings.pairs) {
+    const std::vector<Candle> kept = journal.series(pair, candle.time, candle.time + 1).candles;
+    if (std::ranges::count(kept, candle) > 0) pairs.push_back(pair);
+  }
+  return describe_place(join(pairs, " or "), candle.time);
+}
+
+/// Whether the journal's states of the strategy were never made, or have missed candles.
+bool has_failed_strategy(JournalReader& journal) {
+  return journal.database().integer(
+             "SELECT EXISTS (SELECT 1 FROM epochs) AND (coalesce(length(strategies), 0) = 0 OR"
+             " (SELECT kind FROM notices WHERE kind IN (?1, ?2) ORDER BY id DESC LIMIT 1) IS ?1)"
+             " FROM checkpoint",
+             strategy_failed, strategy_recovered) == 1;
+}
+
+Epoch plan_retry(JournalReader& journal) {
+  const Epoch latest = journal.latest_epoch().value();
+  return {.id = latest.id + 1,
+          .start = journal.next_candle().value_or(latest.start),
+          .warmup = latest.warmup,
+          .settings = latest.settings};
+}
+
+}  // namespace
+
+WarmupNeed measure_in_worker(const StrategyChoice& strategy, Millis timeframe) {
+  try {
+    return Worker(*strategy.module, Worker::Priority::trading)
+        .ask(Errand::measure, strategy.params, timeframe)
+        .take<WarmupNeed>();
+  } catch (const WorkerFault& fault) {
+    throw StrategyFault(fmt::format("{} in its constructor or warmup()", fault.what()));
+  }
+}
+
+std::string serve_measure(const StrategyModule& strategy, Unpacker& request) {
+  const StrategyChoice choice{&strategy, request.take<std::vector<double>>()};
+  const auto timeframe = request.take<Millis>();
+  return packed(WarmupNeed{choice.warmup(timeframe), takeover_warmup(choice, timeframe)});
+}
+
+std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const Settings& settings,
+                                                 Millis present, std::size_t warmup_candles,
+                                                 bool has_hours) {
+  // plan_epoch() would ask the strategy in this process. It is given a worker's answer instead.
+  StrategyModule silent = *settings.strategy.module;
+  silent.stepper.warmup = [](const double*, Millis) { return std::size_t{0}; };
+  Settings silenced = settings;
+  silenced.strategy.module = &silent;
+  const auto plan = [&](std::size_t needed) {
+    return plan_epoch(journal, silenced, present, std::max(warmup_candles, needed), has_hours);
+  };
+
+  PlannedEpoch planned{.follows_fault = has_failed_strategy(journal), .is_retry = !plan(0)};
+  if (planned.is_retry && !planned.follows_fault) return std::nullopt;
+  try {
+    planned.needed_candles = measure_in_worker(settings.strategy, settings.timeframe).candles;
+  } catch (const StrategyFault& fault) {
+    planned.fault = fault.what();
+  }
+  planned.epoch = planned.is_retry ? plan_retry(journal) : plan(planned.needed_candles).value();
+  planned.epoch.settings.strategy.module = settings.strategy.module;
+  if (planned.follows_fault) {
+    // The strategy has missed candles, and perhaps its exit.
+    warm_up_all_pairs(planned.epoch);
+    planned.epoch.is_promotion = true;
+  }
+  return planned;
+}
+
+Takeover PlannedEpoch::warm_up(JournalReader& journal) const {
+  if (!fault.empty()) throw StrategyFault(fault);
+  return warm_up_in_worker(journal, epoch);
+}
+
+void warm_up_all_pairs(Epoch& epoch) {
+  epoch.adopted.insert(epoch.settings.pairs.begin(), epoch.settings.pairs.end());
+}
+
+Takeover warm_up_in_worker(JournalReader& journal, const Epoch& epoch,
+                           const std::filesystem::path& copy, const std::stop_token& stop) {
+  const auto& [id, start, warmup, settings, due, is_promotion, adopted] = epoch;
+  try {
+    return Worker(*settings.strategy.module, Worker::Priority::trading, stop)
+        .ask(Errand::take_over, journal.folder().string(),
+             (copy.empty() ? journal_file(journal.folder()) : copy).string(), id, start, warmup,
+             to_text(settings_json(settings)), due, is_promotion,
+             std::vector(adopted.begin(), adopted.end()))
+        .take<Takeover>();
+  } catch (const WorkerFault& fault) {
+    const std::optional<Candle>& candle = fault.site.candle;
+    throw StrategyFault(fmt::format("{}{} in the warm-up", fault.what(),
+                                    candle ? find_place(journal, settings, *candle) : ""));
+  }
+}
+
+std::string serve_takeover(const StrategyModule& strategy, Unpacker& request) {
+  const auto folder = request.take<std::string>();
+  JournalReader reader(folder, request.take<std::string>());
+  Epoch epoch;
+  epoch.id = request.take<std::int64_t>();
+  epoch.start = request.take<Millis>();
+  epoch.warmup = request.take<Millis>();
+  epoch.settings = settings_from_json(Json::parse(request.take<std::string>()), folder);
+  epoch.settings.strategy.module = &strategy;
+  epoch.due = request.take<Millis>();
+  epoch.is_promotion = request.take<bool>();
+  for (const std::string& pair : request.take<std::vector<std::string>>())
+    epoch.adopted.insert(pair);
+  return packed(prepare_takeover(reader, epoch));
+}
+
+}  // namespace lockstep

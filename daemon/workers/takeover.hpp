@@ -1,0 +1,49 @@
+// The steps of beginning an epoch that run the strategy, each done in a worker.
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+
+#include "daemon/epochs.hpp"
+#include "daemon/workers/packing.hpp"
+
+namespace lockstep {
+
+struct WarmupNeed {
+  std::size_t candles = 0;  ///< StrategyChoice::warmup()
+  Millis at_takeover = 0;   ///< takeover_warmup()
+};
+
+/// Throws a StrategyFault.
+WarmupNeed measure_in_worker(const StrategyChoice& strategy, Millis timeframe);
+
+struct PlannedEpoch {
+  Epoch epoch;
+  bool follows_fault = false;  ///< The latest epoch's strategy has failed.
+  bool is_retry = false;       ///< Only that calls for a new one.
+  std::size_t needed_candles = 0;
+  std::string fault;  ///< Why the strategy could not say how many.
+
+  /// See warm_up_in_worker().
+  Takeover warm_up(JournalReader& journal) const;
+};
+
+/// As plan_epoch(), but a strategy that has failed always needs a new one.
+std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const Settings& settings,
+                                                 Millis present, std::size_t warmup_candles,
+                                                 bool has_hours);
+
+/// Lets no pair's saved state go on into that epoch.
+void warm_up_all_pairs(Epoch& epoch);
+
+/// prepare_takeover(). `copy` is a journal to read in place of the folder's own. Throws a
+/// StrategyFault, and Cancelled when stopped.
+Takeover warm_up_in_worker(JournalReader& journal, const Epoch& epoch,
+                           const std::filesystem::path& copy = {},
+                           const std::stop_token& stop = {});
+
+// The worker's side.
+std::string serve_measure(const StrategyModule& strategy, Unpacker& request);
+std::string serve_takeover(const StrategyModule& strategy, Unpacker& request);
+
+}  // namespace lockstep
