@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "cli/command.hpp"
 #include "daemon/api/contact.hpp"
+#include "daemon/service/stop_check.hpp"
 #include "daemon/service/trial.hpp"
 
 namespace lockstep {
@@ -43,6 +44,7 @@ std::string describe_limits(const RiskLimits& risk) {
   add("price_band", risk.price_band, percent(risk.price_band));
   add("max_signal_age", static_cast<double>(risk.max_signal_age),
       format_duration(risk.max_signal_age));
+  if (risk.require_stop) parts.emplace_back("entries need a stop");
   return parts.empty() ? "no limits" : join(parts);
 }
 
@@ -91,6 +93,9 @@ void check_config(const std::filesystem::path& file) {
       describe_channels(config.alerts), config.state.string(), journal,
       config.keep ? "thinned out after " + format_duration(*config.keep) : "kept whole",
       config.listen.text(), describe_access(config));
+  // No failure, since an upgrade would then leave the positions of a running bot to the old program.
+  if (const std::string stops = check_stops(config); !stops.empty())
+    std::cout << "Warning   " << stops << '\n';
 }
 
 }  // namespace

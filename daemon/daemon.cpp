@@ -1,11 +1,13 @@
 #include "daemon/daemon.hpp"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
 #include <spdlog/spdlog.h>
 
 #include "backtest/output.hpp"
+#include "base/digest.hpp"
 #include "base/json.hpp"
 #include "daemon/adapt/tuner.hpp"
 #include "daemon/alerts/herald.hpp"
@@ -22,12 +24,28 @@
 #include "daemon/trader.hpp"
 #include "daemon/venue_health.hpp"
 #include "daemon/warm_up.hpp"
+#include "daemon/workers/hosted_strategies.hpp"
+#include "daemon/workers/takeover.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/feed/rules_watch.hpp"
 #include "exchange/network_broker.hpp"
 #include "exchange/paper/paper_broker.hpp"
 
 namespace lockstep {
+namespace {
+
+OrderMark draw_mark(const Config& config) {
+  if (config.mode != Mode::live) return {};
+  std::random_device random;
+  return {.bot = sha256_of(config.bot_name).substr(0, OrderMark::bot_size),
+          .run = fmt::format("{:08x}", random()).substr(0, OrderMark::run_size)};
+}
+
+Millis steady_millis() {
+  return duration_cast<std::chrono::milliseconds>(SteadyClock::now().time_since_epoch()).count();
+}
+
+}  // namespace
 
 class Daemon::Parts final : FeedListener {
  public:
@@ -46,9 +64,9 @@ class Daemon::Parts final : FeedListener {
                .timeframe = config_.venue.timeframe,
                .quotes = config_.fills == PaperFills::quotes,
                .grace = config_.candle_deadline}),
-        evaluator_(loop_.executor(), config_.state, config_.evaluation,
+        evaluator_(loop_.executor(), config_,
                    {.prepare = [this] { return prepare_evaluation(); },
-                    .on_result = [this](const auto& record) { on_evaluation(record); },
+                    .on_result = [this](const auto& evaluated) { on_evaluation(evaluated); },
                     .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
         api_(config_, board_, [this](const Instruction& instruction) {
           return call_on(loop_.executor(), [this, instruction] { return instruct(instruction); });
@@ -59,6 +77,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void run(const std::stop_token& stop) {
+    stop_ = stop;
     const bool has_crashed =
         reader_.database().integer(
             "SELECT kind != 'stopped' FROM notices ORDER BY id DESC LIMIT 1") == 1;
@@ -73,47 +92,60 @@ class Daemon::Parts final : FeedListener {
     }
     spawn(loop_.executor(), trade());
     try {
-      loop_.run(stop);
+      const std::stop_callback on_stop(stop, [this] { loop_.post([this] { wind_down(false); }); });
+      loop_.run();
     } catch (const std::exception& error) {
       herald_.tell(Notice{"stopped", error.what(), true}, {});
       throw;
     }
 
     flush();
-    const bool has_doubts = trader_ && trader_->engine().has_unknown_orders();
-    const char* const doubts =
-        "with an order in doubt, which may have filled and have no stop until the next start";
-    if (has_doubts) spdlog::warn("stopping {}", doubts);
-    note("stopped", has_doubts ? doubts : "cleanly", Journal::Durability::synced);
+    const std::string left = join(loose_ends(), "; ");
+    if (!left.empty()) spdlog::warn("stopping, though {}", left);
+    note(Notice{"stopped", left.empty() ? "cleanly" : "stopped, though " + left, !left.empty()},
+         Journal::Durability::synced);
     board_.update([](Status& status) {
       if (status.state != RunState::finished) status.state = RunState::stopped;
     });
   }
 
+  /// Stops the loop once each position's stop rests, or after a while in any case.
+  void wind_down(bool comes_back) {
+    if (!trader_ || config_.mode != Mode::live) {
+      loop_.stop();
+      return;
+    }
+    trader_->drain(comes_back && !stop_.stop_requested());
+    spawn(loop_.executor(), stop_when_drained());
+  }
+
   bool reconfigure(const Config& given) {
     flush();
+    if (trader_ && trader_->is_behind()) throw InputError("the journal's disk is full");
     Config next = with_held_pairs(given);
     if (!tuner_ || next.leaving != config_.leaving || !ConfigChanges(config_, next).fit_in_place())
       return false;
     const std::optional<Epoch> before = reader_.latest_epoch();
     if (!before) return false;
-    const auto epoch = plan_epoch(reader_, retuned(before->settings, next), 0, next.warmup_candles,
-                                  next.venue.has_hours);
+    const auto planned = plan_epoch_in_worker(reader_, retuned(before->settings, next), 0,
+                                              next.warmup_candles, next.venue.has_hours);
+    const Epoch* const epoch = planned ? &planned->epoch : nullptr;
     const auto lacks_candles = [&](const std::string& pair) {
       return std::max(reader_.first_candle(), reader_.first_candle(pair)) >
              warmup_span(reader_, *epoch, pair).from;
     };
-    if (epoch && epoch->warmup > before->warmup &&
+    if (planned && epoch->warmup > before->warmup &&
         std::ranges::any_of(config_.venue.pairs, lacks_candles))
       return false;
+    const std::optional<Takeover> takeover = planned ? warm_up_for_reload(*planned) : std::nullopt;
     api_.configure(next);
 
     next.venue = config_.venue;
     config_ = std::move(next);
     trader_->set_limits(config_.risk);
-    if (epoch) trader_->begin_epoch(reader_, *epoch);
+    if (takeover) trader_->begin_epoch(reader_, *epoch, [&](auto&, auto&) { return *takeover; });
     tuner_->configure(config_);
-    evaluator_.configure(config_.evaluation);
+    evaluator_.configure(config_);
     herald_.configure(config_.alerts);
     pruner_.prune_before(0);
     const auto shown = std::make_shared<const Config>(config_);
@@ -143,6 +175,78 @@ class Daemon::Parts final : FeedListener {
   const StatusBoard& board() const { return board_; }
 
  private:
+  Task<> stop_when_drained() {
+    const auto deadline = SteadyClock::now() + std::chrono::seconds(10);
+    while (!loose_ends().empty() && SteadyClock::now() < deadline)
+      co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(10));
+    loop_.stop();
+  }
+
+  std::vector<std::string> loose_ends() {
+    if (trader_) return trader_->engine().loose_ends();
+    const auto entries = reader_.database().integer("SELECT count(*) FROM orders WHERE working AND role = 'entry'");
+    if (config_.mode != Mode::live || entries == 0) return {};
+    return {"the last run has left an entry that may fill, with no stop until the next start"};
+  }
+
+  /// Real positions need looking after even while the venue says nothing.
+  Task<> watch_positions() {
+    for (;;) {
+      const auto signs = [this] { return std::pair(trader_->engine().unprotected_positions(), trader_->has_room()); };
+      const auto before = signs();
+      trader_->on_clock(steady_millis());
+      if (signs() != before) flush();
+      if (trading_ && has_adopted_ && !is_rewarming_) spawn(loop_.executor(), show_adopted_positions());
+      co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(250));
+    }
+  }
+
+  /// Begins an epoch in which the strategy has seen them from before their signals.
+  Task<> show_adopted_positions() {
+    const auto plan = [this]() -> std::optional<PlannedEpoch> {
+      flush();
+      const std::optional<Epoch> latest = reader_.latest_epoch();
+      if (!latest || trader_->is_behind()) return std::nullopt;
+      has_adopted_ = false;
+      return plan_epoch_in_worker(reader_, latest->settings, 0, config_.warmup_candles, config_.venue.has_hours);
+    };
+    is_rewarming_ = true;
+    if (const auto planned = plan()) co_await fetch_warm_up(*planned, end_of_time);
+    // Candles may have been traded meanwhile.
+    if (const auto planned = plan()) {
+      keep_inputs(journal_, reader_, planned->epoch, columns_);
+      trader_->begin_epoch(reader_, planned->epoch, [&](auto&, auto&) { return warm_up_for_start(*planned); });
+      flush();
+    }
+    is_rewarming_ = false;
+  }
+
+  /// The epoch begins even if the strategy fails, so that the positions are still managed.
+  Takeover warm_up_for_start(const PlannedEpoch& planned) {
+    try {
+      Takeover takeover = planned.warm_up(reader_);
+      if (planned.follows_fault) takeover.notices.push_back(recovery_notice());
+      return takeover;
+    } catch (const StrategyFault& fault) {
+      if (options_.needs_sound_strategy && !trader_) throw InputError("{}", fault.what());
+      failed_warm_up_ = fault.what();
+      return {};
+    }
+  }
+
+  /// A strategy that is as broken as before does not hold up the rest of a reload.
+  std::optional<Takeover> warm_up_for_reload(const PlannedEpoch& planned) {
+    try {
+      return planned.warm_up(reader_);
+    } catch (const StrategyFault& fault) {
+      if (!planned.is_retry) throw InputError("{}", fault.what());
+      spdlog::warn("still, {}", fault.what());
+      return std::nullopt;
+    }
+  }
+
+  bool has_strategy() const { return trader_->engine().strategy_fault().empty(); }
+
   void start_tuner(const MarketClock& clock) {
     const auto on_change = [this](const Notice& notice) {
       show_adaptation(board_, reader_, trader_->engine().settings());
@@ -152,9 +256,9 @@ class Daemon::Parts final : FeedListener {
     };
     // Nothing that candle fills make depends on when they are made.
     const bool can_wait = clock.replay && (clock.speed == 0 || config_.fills == PaperFills::candle);
-    tuner_ = std::make_unique<Tuner>(
-        config_,
-        Tuner::Surroundings{loop_.executor(), journal_, reader_, *trader_, can_wait, on_change});
+    tuner_ =
+        std::make_unique<Tuner>(config_, Tuner::Surroundings{loop_.executor(), journal_, reader_,
+                                                             *trader_, can_wait, on_change, stop_});
     show_adaptation(board_, reader_, trader_->engine().settings());
     if (reader_.last_bar()) tuner_->reach(reader_.next_candle().value_or(0));
   }
@@ -164,9 +268,9 @@ class Daemon::Parts final : FeedListener {
     const MarketClock present = co_await feed_.present();
     const Settings settings = settings_for(config_, reader_, rules, present);
     board_.update([&](Status& status) { status.replay = present.replay; });
-    if (const auto epoch = plan_epoch(reader_, settings, present.now, config_.warmup_candles,
-                                      config_.venue.has_hours)) {
-      co_await start_epoch(*epoch, present.now);
+    if (const auto planned = plan_epoch_in_worker(
+            reader_, settings, present.now, config_.warmup_candles, config_.venue.has_hours)) {
+      co_await start_epoch(*planned, present.now);
     }
 
     keep_reserve();
@@ -175,19 +279,28 @@ class Daemon::Parts final : FeedListener {
         [&](const OrderMark& mark, Broker::Sink sink) {
           return make_broker(settings, mark, std::move(sink));
         },
-        [this](const auto& record) { report(record); });
+        [this](const auto& record) { report(record); },
+        [this](const Settings& current, std::span<const std::byte> saved) {
+          if (!failed_warm_up_.empty()) throw StrategyFault(std::exchange(failed_warm_up_, {}));
+          return strategies_in_worker(current, saved);
+        },
+        draw_mark(config_));
     feed_.observe(rules);
     trader_->recover(rules);
     flush();
     start_tuner(present);
-    trading_ = true;
     spawn(loop_.executor(), rules_watch_.run(rules));
+    if (config_.mode == Mode::live) spawn(loop_.executor(), watch_positions());
     // What filled while the daemon was down should be known before the missed candles are decided.
     const auto patience =
         SteadyClock::now() + std::chrono::milliseconds(config_.account.recv_window);
-    while (trader_->engine().has_unknown_orders() && SteadyClock::now() < patience) {
+    const Engine& engine = trader_->engine();
+    while ((engine.has_unknown_orders() || !engine.is_caught_up()) && SteadyClock::now() < patience) {
       co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(5));
     }
+    flush();
+    if (has_adopted_) co_await show_adopted_positions();
+    trading_ = true;
     co_await feed_.run(reader_.next_candle().value_or(present.now));
   }
 
@@ -220,6 +333,8 @@ class Daemon::Parts final : FeedListener {
   Reply instruct(const Instruction& instruction) {
     if (!tuner_) return std::make_exception_ptr(std::runtime_error("the daemon is still starting"));
     try {
+      if (instruction.kind >= Instruction::Kind::approve && !trader_->has_room())
+        throw InputError("the journal's disk is full");
       if (instruction.kind == Instruction::Kind::approve) return tuner_->approve(instruction.round);
       if (instruction.kind == Instruction::Kind::rollback) return tuner_->roll_back();
       std::string done = trader_->instruct(instruction);
@@ -230,8 +345,9 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
-  Task<> start_epoch(Epoch epoch, Millis present) {
-    const std::size_t needed = epoch.settings.strategy.warmup(epoch.settings.timeframe);
+  Task<> fetch_warm_up(PlannedEpoch planned, Millis present) {
+    const Epoch& epoch = planned.epoch;
+    const std::size_t needed = planned.needed_candles;
     const std::vector<std::string>& pairs = config_.venue.pairs;
     for (int pair = 0; std::cmp_less(pair, pairs.size()); ++pair) {
       TimeSpan span = warmup_span(reader_, epoch, pairs[pair]);
@@ -246,11 +362,18 @@ class Daemon::Parts final : FeedListener {
             pairs[pair], candles.size(), needed);
       }
     }
-    for (const Notice& notice : begin_epoch(journal_, reader_, epoch, columns_).notices) {
+  }
+
+  Task<> start_epoch(PlannedEpoch planned, Millis present) {
+    const Epoch& epoch = planned.epoch;
+    co_await fetch_warm_up(planned, present);
+    keep_inputs(journal_, reader_, epoch, columns_);
+    const auto prepare = [&](JournalReader&, const Epoch&) { return warm_up_for_start(planned); };
+    for (const Notice& notice : journal_epoch(journal_, reader_, epoch, prepare).notices) {
       spdlog::info("{}", notice.text);
-      note(notice.kind, notice.text);
+      note(notice);
     }
-    if (epoch.id > 1) {
+    if (epoch.id > 1 && !planned.is_retry) {
       spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
                    format_time(epoch.start));
     }
@@ -274,7 +397,9 @@ class Daemon::Parts final : FeedListener {
   }
 
   void evaluate_if_due() {
-    if (const auto close = std::exchange(unevaluated_close_, {})) evaluator_.on_bar(*close);
+    const auto close = std::exchange(unevaluated_close_, {});
+    // A strategy that has failed live would only fail there again.
+    if (close && has_strategy() && trader_->has_room()) evaluator_.on_bar(*close);
   }
 
   void on_quote(const Quote& quote) override {
@@ -295,12 +420,13 @@ class Daemon::Parts final : FeedListener {
   void on_replay_finished() override {
     unevaluated_close_.reset();
     is_ready_ = true;
+    flush();
     const auto done = [this] {
       spdlog::info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
       board_.update([](Status& status) { status.state = RunState::finished; });
       if (options_.exit_when_done) loop_.stop();
     };
-    if (trader_->engine().state().last_bar) {
+    if (trader_->engine().state().last_bar && has_strategy()) {
       evaluator_.finish(done);
     } else {
       done();
@@ -330,27 +456,37 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
-  void on_evaluation(const EvaluationRecord& record) {
+  void on_evaluation(const Evaluated& evaluated) {
+    const EvaluationRecord& record = evaluated.record;
     const auto result = std::make_shared<const Json>(Json::parse(record.result));
     // First, so that no crash can leave a guard tripped and its pause undone.
     act_on_guards(result->at("guards"));
-    journal_.add_evaluation(record);
+    try {
+      journal_.add_evaluation(record);
+    } catch (const DiskFull& error) {
+      if (config_.mode != Mode::live) throw;
+      on_evaluation_failure(error.what());
+      return;
+    }
     if (!record.revisions.empty()) note("revised", describe_revisions(record.revisions));
     const auto backend = std::make_shared<const Json>(result->at("backend"));
     if (backend->at("name") != board_.copy().backend->at("name")) {
       spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
       note("backend_changed", describe_backend(*backend));
     }
+    for (const std::string& omission : evaluated.omissions) {
+      if (std::ranges::count(board_.copy().omissions, omission) > 0) continue;
+      spdlog::warn("{}", omission);
+      note("evaluation_failed", omission);
+    }
     board_.update([&](Status& status) {
+      status.omissions = evaluated.omissions;
       status.evaluation = result;
       status.backend = backend;
       status.evaluation_error.clear();
     });
     options_.announce(describe_evaluation(*result, config_.terms.cash));
-    if (const auto epoch = reader_.latest_epoch()) {
-      pruner_.prune_before(
-          retention_horizon(config_, *epoch, record.needed_from, reader_.last_bar().value_or(0)));
-    }
+    pruner_.prune_before(evaluated.retention_horizon);
   }
 
   void on_evaluation_failure(const std::string& cause) {
@@ -360,6 +496,7 @@ class Daemon::Parts final : FeedListener {
   }
 
   void report(const Record& record) {
+    has_adopted_ = has_adopted_ || std::holds_alternative<HoldingsAdopted>(record);
     herald_.tell(record, trader_->engine().settings());
     if (const auto line = describe_trading(record, trader_->engine().settings())) {
       options_.announce(*line);
@@ -387,8 +524,16 @@ class Daemon::Parts final : FeedListener {
 
   void note(std::string kind, std::string text,
             Journal::Durability durability = Journal::Durability::written) {
-    const Record notice = Notice{std::move(kind), std::move(text)};
-    journal_.commit({&notice, 1}, {}, {}, durability);
+    note(Notice{std::move(kind), std::move(text)}, durability);
+  }
+
+  void note(const Record& notice, Journal::Durability durability = Journal::Durability::written) {
+    try {
+      journal_.commit({&notice, 1}, {}, {}, durability);
+    } catch (const DiskFull&) {
+      // Real positions must still be managed, and the log and the alerts have the notice too.
+      if (config_.mode != Mode::live) throw;
+    }
     herald_.tell(notice, {});
   }
 
@@ -429,8 +574,12 @@ class Daemon::Parts final : FeedListener {
   Pruner pruner_{loop_.executor(), journal_};
   Evaluator evaluator_;
   Api api_;
+  std::stop_token stop_;
+  std::string failed_warm_up_;  ///< The strategy's fault, until the engine has been told of it.
   std::optional<Millis> unevaluated_close_;
   bool trading_ = false;
+  bool has_adopted_ = false;  ///< A position that the strategy has still to be shown.
+  bool is_rewarming_ = false;
   bool is_ready_ = false;
   bool flush_due_ = false;
 };
@@ -442,6 +591,8 @@ Daemon::~Daemon() = default;
 
 void Daemon::run(const std::stop_token& stop) { parts_->run(stop); }
 
+void Daemon::stop_for_reload() { parts_->wind_down(true); }
+
 bool Daemon::is_ready() const { return parts_->is_ready(); }
 
 bool Daemon::reconfigure(const Config& config) { return parts_->reconfigure(config); }
@@ -451,6 +602,8 @@ void Daemon::note_reload(const std::string& changes) { parts_->note_reload(chang
 void Daemon::note_refused_reload(const std::string& cause) { parts_->note_refused_reload(cause); }
 
 std::string Daemon::status_line() const { return parts_->board().line(); }
+
+std::string Daemon::strategy_fault() const { return parts_->board().copy().account.strategy_fault; }
 
 const Address& Daemon::api_address() const { return parts_->api().address(); }
 

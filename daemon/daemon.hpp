@@ -19,9 +19,12 @@ struct DaemonOptions {
   std::function<void(const std::string&)> announce;
   /// For benchmarks: every pair's strategy has seen the candle that opened then.
   std::function<void(Millis open)> on_decided;
+  /// Throw an InputError if the strategy fails in its warm-up, instead of going on without it.
+  bool needs_sound_strategy = false;
 };
 
-/// Joins the feed, the trader, the evaluator and the REST API on one event loop.
+/// Joins the feed, the trader, the evaluator and the REST API on one event loop. The strategy runs
+/// in workers, so main() must call serve_if_worker().
 class Daemon {
  public:
   /// Takes the state folder and starts to listen, but does not connect to the venue yet.
@@ -34,8 +37,10 @@ class Daemon {
   /// journalled.
   void run(const std::stop_token& stop);
 
-  // These four are for the loop's thread.
+  // These five are for the loop's thread.
 
+  /// As stopping does, but resting entries stay, for another Daemon is about to take over.
+  void stop_for_reload();
   /// It has recovered, and has once been in reach of its account with no candle missing.
   bool is_ready() const;
   /// Takes a changed configuration without a pause, or returns false when that needs a new Daemon.
@@ -48,6 +53,8 @@ class Daemon {
   /// The object of /api/v1/status. Any thread may ask.
   Json status() const;
   std::string status_line() const;
+  /// Empty unless the strategy has failed.
+  std::string strategy_fault() const;
 
  private:
   class Parts;

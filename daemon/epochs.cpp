@@ -33,7 +33,7 @@ void check_withdrawal(JournalReader& journal, const Settings& before, double cap
 }
 
 bool keeps_state(const Epoch& before, const Epoch& epoch, const std::string& pair) {
-  return has_same_strategy(before.settings, epoch.settings) && !epoch.adopted.contains(pair) &&
+  return has_same_strategy(before, epoch) && !epoch.adopted.contains(pair) &&
          std::ranges::count(before.settings.pairs, pair) > 0;
 }
 
@@ -225,7 +225,8 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   const std::vector<std::string> earlier =
       before ? before->settings.pairs : std::vector<std::string>();
   std::vector<SavedState> saved;
-  if (before && has_same_strategy(before->settings, settings))
+  const auto goes_on = [&](const std::string& pair) { return before && keeps_state(*before, epoch, pair); };
+  if (std::ranges::any_of(settings.pairs, goes_on))
     saved = split_states(settings.strategy, settings.timeframe, earlier.size(), state.strategies);
 
   Succession succession(journal, epoch, epoch.start, epoch.is_promotion);
@@ -234,7 +235,7 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   for (int pair = 0; pair < std::ssize(settings.pairs); ++pair) {
     const std::string& name = settings.pairs[pair];
     const std::size_t place = std::ranges::find(earlier, name) - earlier.begin();
-    if (before && keeps_state(*before, epoch, name)) {
+    if (goes_on(name)) {
       states.push_back(std::move(saved[place]));
       continue;
     }
@@ -250,13 +251,13 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   return takeover;
 }
 
-Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch) {
+Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                       const PrepareTakeover& prepare) {
   // Whatever the epoch is for, it is the one that shows the strategy what has been adopted.
   Epoch whole = epoch;
   whole.adopted = reader.adopted_pairs(epoch.id);
-  Takeover takeover = prepare_takeover(reader, whole);
-  const double before =
-      epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
+  Takeover takeover = prepare(reader, whole);
+  const double before = epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
   const Decimal capital = Decimal::from(epoch.settings.terms.cash) - Decimal::from(before);
   if (!capital.is_zero()) {
     takeover.notices.push_back(
@@ -267,8 +268,7 @@ Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epo
   return takeover;
 }
 
-Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
-                     ColumnFiles& columns) {
+void keep_inputs(Journal& journal, JournalReader& reader, const Epoch& epoch, ColumnFiles& columns) {
   keep_module(*epoch.settings.strategy.module, reader.folder());
   Millis from = epoch.start;
   Succession succession(reader, epoch, epoch.start, false);
@@ -276,7 +276,6 @@ Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch
     from = std::min(from, succession.first_candle(succession.live_history(pair)));
   journal.keep_columns(epoch.settings, from, epoch.start,
                        [&](Millis close) { return columns.values_before(close); });
-  return journal_epoch(journal, reader, epoch);
 }
 
 }  // namespace lockstep

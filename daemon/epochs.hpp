@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "daemon/briefing.hpp"
@@ -42,11 +43,13 @@ TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::stri
 /// kept candles.
 Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch);
 
-/// Journals the epoch with that.
-Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch);
+using PrepareTakeover = std::function<Takeover(JournalReader&, const Epoch&)>;
 
-/// The same at a start, when its module and the columns of its warm-up must be kept first.
-Takeover begin_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
-                     ColumnFiles& columns);
+/// Journals the epoch with that.
+Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                       const PrepareTakeover& prepare = prepare_takeover);
+
+/// Keeps what the epoch needs beside candles: its module, and the columns of its warm-up.
+void keep_inputs(Journal& journal, JournalReader& reader, const Epoch& epoch, ColumnFiles& columns);
 
 }  // namespace lockstep

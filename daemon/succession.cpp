@@ -5,9 +5,11 @@
 
 namespace lockstep {
 
-bool has_same_strategy(const Settings& before, const Settings& after) {
+bool has_same_strategy(const Epoch& earlier, const Epoch& later) {
+  const Settings& before = earlier.settings;
+  const Settings& after = later.settings;
   const StrategyModule* const module = before.strategy.module;
-  return module != nullptr && before.code_id == after.code_id &&
+  return !later.is_promotion && module != nullptr && before.code_id == after.code_id &&
          module->name == after.strategy.module->name &&
          before.strategy.params == after.strategy.params;
 }

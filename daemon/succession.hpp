@@ -9,9 +9,9 @@
 
 namespace lockstep {
 
-/// Whether a state of the strategy is as good under the later settings. Costs, slots, capital and
-/// other pairs do not concern it.
-bool has_same_strategy(const Settings& before, const Settings& after);
+/// Whether a state of the strategy goes on as it is. Costs, slots, capital and other pairs do not
+/// concern it.
+bool has_same_strategy(const Epoch& earlier, const Epoch& later);
 
 class Succession {
  public:

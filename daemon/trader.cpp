@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/epochs.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -23,10 +21,10 @@ bool is_urgent(const Record& record, Mode mode) {
 
 Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings,
                const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
-               Observer observer, const OrderMark& mark)
+               Observer observer, Strategies::Make make_strategies, const OrderMark& mark)
     : journal_(journal),
       briefer_(reader, settings, std::move(columns)),
-      engine_(settings, reader.engine_state(settings), limits, mark),
+      engine_(settings, reader.engine_state(settings), limits, std::move(make_strategies), mark),
       resumption_(reader.resumption(settings)),
       observer_(std::move(observer)),
       broker_(make_broker(engine_.mark(), [this](const BrokerEvent& event) { receive(event); })) {}
@@ -86,10 +84,12 @@ std::string Trader::instruct(const Instruction& instruction) {
   return done;
 }
 
-void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch) {
+void Trader::begin_epoch(JournalReader& reader, const Epoch& epoch,
+                         const PrepareTakeover& prepare) {
   flush();
   if (is_behind_) throw DiskFull("the journal's disk is full");
-  Actions actions = engine_.take_over(epoch.settings, journal_epoch(journal_, reader, epoch));
+  Actions actions =
+      engine_.take_over(epoch.settings, journal_epoch(journal_, reader, epoch, prepare));
   briefer_.screen_by(reader, epoch.settings);
   engine_.set_turns(briefer_.turns());
   perform(std::move(actions));
@@ -106,9 +106,9 @@ void Trader::flush(Journal::Durability durability) {
 void Trader::commit(Journal::Durability durability) {
   const bool has_bar = std::ranges::any_of(
       unwritten_, [](const Record& record) { return std::holds_alternative<BarDecided>(record); });
+  const auto strategies = has_bar ? engine_.save_strategies(unwritten_) : std::vector<std::byte>();
   try {
-    journal_.commit(unwritten_, engine_.settings(),
-                    has_bar ? engine_.strategies().save() : std::vector<std::byte>(), durability);
+    journal_.commit(unwritten_, engine_.settings(), strategies, durability);
   } catch (const DiskFull&) {
     if (engine_.settings().mode != Mode::live) throw;
     is_behind_ = true;

@@ -7,6 +7,7 @@
 
 #include "daemon/briefing.hpp"
 #include "daemon/engine/engine.hpp"
+#include "daemon/epochs.hpp"
 #include "daemon/journal/journal.hpp"
 
 namespace lockstep {
@@ -23,7 +24,8 @@ class Trader {
   /// Continues from the journal, whose latest epoch has these settings.
   Trader(Journal& journal, JournalReader& reader, const Settings& settings,
          const RiskLimits& limits, ColumnFiles columns, const MakeBroker& make_broker,
-         Observer observer = {}, const OrderMark& mark = {});
+         Observer observer = {}, Strategies::Make make_strategies = strategies_in_process,
+         const OrderMark& mark = {});
   Trader(const Trader&) = delete;
   Trader& operator=(const Trader&) = delete;
   ~Trader() = default;
@@ -42,7 +44,8 @@ class Trader {
   /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
   std::string instruct(const Instruction& instruction);
   /// One that differs from the latest in its parameters and pair list at most. It needs has_room().
-  void begin_epoch(JournalReader& reader, const Epoch& epoch);
+  void begin_epoch(JournalReader& reader, const Epoch& epoch,
+                   const PrepareTakeover& prepare = prepare_takeover);
   void set_limits(const RiskLimits& limits) { engine_.set_limits(limits); }
 
   /// Bars that change no plan wait for the next commit, so that a catch-up or a replay is not
@@ -50,6 +53,8 @@ class Trader {
   bool has_unwritten() const { return !unwritten_.empty(); }
   void flush(Journal::Durability durability = Journal::Durability::written);
 
+  /// Records wait for room on the disk, so the journal does not show the present.
+  bool is_behind() const { return is_behind_; }
   bool has_room() const { return journal_.has_room() && !is_behind_; }
   const Engine& engine() const { return engine_; }
 

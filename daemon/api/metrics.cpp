@@ -43,6 +43,9 @@ std::string prometheus_page(const Json& status) {
   metric("equity", "Cash and open positions, in the quote currency.", status.at("equity"));
   metric("cash", "Cash, in the quote currency.", status.at("cash"));
   metric("open_positions", "Positions open now.", status.at("open_positions"));
+  metric("unprotected_positions", "Real positions that have been without a whole stop for 5 seconds.",
+         status.at("unprotected_positions"));
+  metric("faults", "Matters that put money at risk just now.", status.at("faults").size());
   metric("closed_trades_total", "Trades closed.", status.at("closed_trades"));
   metric("evaluations_total", "Self-evaluations finished.", status.at("evaluations"));
   metric("matched_trades_total", "Trades that the backtest made too.", alignment.at("matched"));

@@ -16,6 +16,7 @@ std::string Engine::describe_other_daemon() const {
 /// Those that an entry does not wait out.
 std::vector<std::string> Engine::lasting_blocks() const {
   std::vector<std::string> blocks = differences_;
+  if (!strategies_) blocks.push_back(strategy_fault_);
   const Controls& controls = state_.controls;
   if (!controls.other_daemon.empty()) blocks.push_back(describe_other_daemon());
   if (!controls.paused.empty()) blocks.push_back("the daemon is paused: " + controls.paused);
@@ -38,6 +39,7 @@ std::vector<std::string> Engine::alerts() const {
   std::vector<std::string> alerts;
   if (!state_.controls.other_daemon.empty()) alerts.push_back(describe_other_daemon());
   if (!journal_has_room_) alerts.emplace_back(short_of_room);
+  if (!strategies_) alerts.push_back(strategy_fault_);
   for (int pair = 0; pair < pair_count(); ++pair) {
     const PairState& own = state_.pairs[pair];
     const std::string& name = settings_.pairs[pair];
@@ -59,6 +61,7 @@ std::vector<std::string> Engine::alerts() const {
 std::vector<std::string> Engine::faults() const {
   std::vector<std::string> faults;
   if (!journal_has_room_) faults.emplace_back(short_of_room);
+  if (!strategies_) faults.push_back(strategy_fault_);
   for (int pair = 0; pair < pair_count(); ++pair) {
     const std::string why = working_[pair].is_unprotected ? why_unprotected(pair) : "";
     if (!why.empty())

@@ -9,21 +9,13 @@
 #include "daemon/engine/decision.hpp"
 
 namespace lockstep {
-namespace {
 
-std::unique_ptr<StrategyStates> restored(const Settings& settings,
-                                         std::span<const std::byte> saved) {
-  return std::make_unique<StrategyStates>(*settings.strategy.module, settings.strategy.params,
-                                          settings.timeframe, settings.pairs.size(), saved);
-}
-
-}  // namespace
-
-Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits, OrderMark mark)
+Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits,
+               Strategies::Make make_strategies, OrderMark mark)
     : settings_(std::move(settings)),
       state_(std::move(state)),
       mark_{state_.bot_id, std::move(mark.bot), std::move(mark.run)},
-      strategies_(restored(settings_, state_.strategies)),
+      make_strategies_(std::move(make_strategies)),
       risk_(limits),
       working_(settings_.pairs.size()),
       cash_(state_.cash.to_double()),
@@ -33,6 +25,7 @@ Engine::Engine(Settings settings, EngineState state, const RiskLimits& limits, O
   if (state_.pairs.size() != working_.size()) {
     throw std::invalid_argument("the saved state does not fit the pairs");
   }
+  restore_strategies(state_.strategies);
 }
 
 Actions Engine::start(const VenueRules& rules) {
@@ -50,19 +43,21 @@ Actions Engine::start(const VenueRules& rules) {
     set_listing(pair, rules.pairs.at(pair));
     converge(pair);
   }
+  withdraw_entries_without_strategy();
   return std::exchange(actions_, {});
 }
 
 Actions Engine::take_over(const Settings& settings, const Takeover& takeover) {
   settings_.strategy = settings.strategy;
   settings_.pair_list = settings.pair_list;
-  strategies_ = restored(settings_, takeover.strategies);
   for (Working& working : working_) working.shown.reset();
   actions_.records.assign(takeover.notices.begin(), takeover.notices.end());
+  restore_strategies(takeover.strategies);
   for (const auto& [pair, plan] : takeover.plans) {
     set_plan(pair, plan);
     converge(pair);
   }
+  withdraw_entries_without_strategy();
   return std::exchange(actions_, {});
 }
 
@@ -142,12 +137,16 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
     working.adopted.clear();
   const Holdings<double> held =
       working.adopted.empty() ? own.held(plan.entry, bar.time) : held_at(working.adopted, bar.time);
-  const Asked asked = strategies_->decide(pair, context, held, settings_.terms);
-  record.decisions[pair] = fingerprint_of(decision_of(asked, held, candle));
   if (!working.shown || !are_identical(*working.shown, held)) {
     record.holdings.emplace_back(pair, working.shown.emplace(held));
   }
-  revise(pair, plan, asked, held, bar);
+  const std::optional<Asked> asked = ask_strategy(pair, context, held);
+  if (!asked) {
+    keep_plan(pair, plan, record, late);
+    return;
+  }
+  record.decisions[pair] = fingerprint_of(decision_of(*asked, held, candle));
+  revise(pair, plan, *asked, held, bar);
   if (own.plan.exit && own.plan.exit_tag <= operators_tag) plan.exit_tag = own.plan.exit_tag;
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, {cause_of_delay(), "that candle came late"});

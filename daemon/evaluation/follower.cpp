@@ -21,7 +21,7 @@ void Follower::follow(std::span<const Epoch> epochs, Millis end, const std::stop
           index > 0 && epochs[index - 1].id == epoch ? &epochs[index - 1] : nullptr;
       adopt({current, before,
              before != nullptr && code_id == settings.strategy.module->code_id &&
-                 has_same_strategy(before->settings, settings)});
+                 has_same_strategy(*before, current)});
       epoch = current.id;
       code_id = settings.strategy.module->code_id;
     }

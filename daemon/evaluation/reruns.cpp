@@ -39,7 +39,7 @@ Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anc
     const bool goes_on =
         course.legs.empty()
             ? epoch.id == anchor.epoch && settings.strategy.module->code_id == anchor.code_id
-            : has_same_strategy(course.legs.back().epoch.settings, settings);
+            : has_same_strategy(course.legs.back().epoch, epoch);
     Leg& leg = course.legs.emplace_back(Leg{epoch,
                                             briefed_market(bench.journal, settings, from, to),
                                             {settings.strategy, settings.terms, from, epoch.warmup,

@@ -24,7 +24,7 @@ Config vetted(const std::filesystem::path& file, const Config& present,
     throw InputError("{}: state: another folder needs a restart", file.string());
   evaluation_backend(next);
   if (!ConfigChanges(present, next).fit_in_place()) {
-    try_journal(next);
+    try_journal(next, stop);
     *next.venue.quiet_until = quiet_until;
     const Probe probe = probe_venue(next, stop);
     for (const Finding* finding : {&probe.venue, &probe.keys}) {
@@ -43,6 +43,7 @@ class Service {
         config_(load_config(file_)) {}
 
   void run(const std::stop_token& stop) {
+    check_journal(config_.state);
     for (bool goes_on = true; goes_on;) {
       try {
         run_daemon(stop);
@@ -64,6 +65,7 @@ class Service {
     apply_log_level(config_);
     is_reading_ = false;
     EventLoop loop;
+    options_.needs_sound_strategy = fallback_.has_value();
     Daemon daemon(loop, config_, options_);
     spdlog::info("{} {} with {}; the journal is in {}, and the API at http://{}/",
                  config_.mode == Mode::live ? fmt::format("sending real orders to {} for",
@@ -116,12 +118,14 @@ class Service {
       } catch (const std::exception& error) {
         failure = error.what();
       }
-      asio::post(loop.executor(), [this, &loop, &daemon, next = std::move(next), failure] {
+      asio::post(loop.executor(), [this, &daemon, next = std::move(next), failure] {
         is_reading_ = false;
         if (!next) {
           daemon.note_refused_reload(failure);
         } else if (!adopt(daemon, *next)) {
-          loop.stop();
+          // No other reload may begin while it drains.
+          is_reading_ = true;
+          daemon.stop_for_reload();
         }
       });
     });

@@ -58,15 +58,15 @@ TEST_CASE("a real account's log, read in any two stretches, gives its change in 
   Decimal profit;
   int stops = 0;
   for (const std::size_t end : {cut, log.size()}) {
-    oanda::TradeBook book(venue);
+    oanda::TradeBook book(venue, {});
     book.resume(bookmark);
     for (const oanda::TransactionId id : {537, 544, 551}) {
       book.orders[id] = {
           .ticket = {id, "ours", id == 551 ? 1 : 0, OrderRole::entry, exactly("30000")},
           .venue_id = id};
     }
-    const Postings postings =
-        book.read({log.begin(), log.begin() + static_cast<std::ptrdiff_t>(end)});
+    book.read({log.begin(), log.begin() + static_cast<std::ptrdiff_t>(end)});
+    const Postings postings = book.take_postings();
     bookmark = postings.bookmark;
     for (const Posting& posting : postings.entries) {
       const auto* const exit = std::get_if<VenueExit>(&posting);

@@ -67,7 +67,8 @@ Desk::Desk(const std::filesystem::path& folder, const Settings& settings, Before
     : folder_(folder), journal_(folder), reader_(folder) {
   if (const auto epoch = plan_epoch(reader_, settings, new_year, 1000)) {
     ColumnFiles none;
-    begin_epoch(journal_, reader_, *epoch, none);
+    keep_inputs(journal_, reader_, *epoch, none);
+    journal_epoch(journal_, reader_, *epoch);
   }
   const auto make_broker = [&](const OrderMark&, Broker::Sink sink) {
     return std::make_unique<WatchedBroker>(settings, std::move(sink), std::move(before_send));
