@@ -93,7 +93,8 @@ void check_config(const std::filesystem::path& file) {
       describe_channels(config.alerts), config.state.string(), journal,
       config.keep ? "thinned out after " + format_duration(*config.keep) : "kept whole",
       config.listen.text(), describe_access(config));
-  // No failure, since an upgrade would then leave the positions of a running bot to the old program.
+  // No failure, since an upgrade would then leave the positions of a running bot to the old
+  // program.
   if (const std::string stops = check_stops(config); !stops.empty())
     std::cout << "Warning   " << stops << '\n';
 }

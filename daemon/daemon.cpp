@@ -184,7 +184,8 @@ class Daemon::Parts final : FeedListener {
 
   std::vector<std::string> loose_ends() {
     if (trader_) return trader_->engine().loose_ends();
-    const auto entries = reader_.database().integer("SELECT count(*) FROM orders WHERE working AND role = 'entry'");
+    const auto entries =
+        reader_.database().integer("SELECT count(*) FROM orders WHERE working AND role = 'entry'");
     if (config_.mode != Mode::live || entries == 0) return {};
     return {"the last run has left an entry that may fill, with no stop until the next start"};
   }
@@ -192,11 +193,14 @@ class Daemon::Parts final : FeedListener {
   /// Real positions need looking after even while the venue says nothing.
   Task<> watch_positions() {
     for (;;) {
-      const auto signs = [this] { return std::pair(trader_->engine().unprotected_positions(), trader_->has_room()); };
+      const auto signs = [this] {
+        return std::pair(trader_->engine().unprotected_positions(), trader_->has_room());
+      };
       const auto before = signs();
       trader_->on_clock(steady_millis());
       if (signs() != before) flush();
-      if (trading_ && has_adopted_ && !is_rewarming_) spawn(loop_.executor(), show_adopted_positions());
+      if (trading_ && has_adopted_ && !is_rewarming_)
+        spawn(loop_.executor(), show_adopted_positions());
       co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(250));
     }
   }
@@ -208,14 +212,16 @@ class Daemon::Parts final : FeedListener {
       const std::optional<Epoch> latest = reader_.latest_epoch();
       if (!latest || trader_->is_behind()) return std::nullopt;
       has_adopted_ = false;
-      return plan_epoch_in_worker(reader_, latest->settings, 0, config_.warmup_candles, config_.venue.has_hours);
+      return plan_epoch_in_worker(reader_, latest->settings, 0, config_.warmup_candles,
+                                  config_.venue.has_hours);
     };
     is_rewarming_ = true;
     if (const auto planned = plan()) co_await fetch_warm_up(*planned, end_of_time);
     // Candles may have been traded meanwhile.
     if (const auto planned = plan()) {
       keep_inputs(journal_, reader_, planned->epoch, columns_);
-      trader_->begin_epoch(reader_, planned->epoch, [&](auto&, auto&) { return warm_up_for_start(*planned); });
+      trader_->begin_epoch(reader_, planned->epoch,
+                           [&](auto&, auto&) { return warm_up_for_start(*planned); });
       flush();
     }
     is_rewarming_ = false;
@@ -295,7 +301,8 @@ class Daemon::Parts final : FeedListener {
     const auto patience =
         SteadyClock::now() + std::chrono::milliseconds(config_.account.recv_window);
     const Engine& engine = trader_->engine();
-    while ((engine.has_unknown_orders() || !engine.is_caught_up()) && SteadyClock::now() < patience) {
+    while ((engine.has_unknown_orders() || !engine.is_caught_up()) &&
+           SteadyClock::now() < patience) {
       co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(5));
     }
     flush();

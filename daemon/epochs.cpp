@@ -225,7 +225,9 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   const std::vector<std::string> earlier =
       before ? before->settings.pairs : std::vector<std::string>();
   std::vector<SavedState> saved;
-  const auto goes_on = [&](const std::string& pair) { return before && keeps_state(*before, epoch, pair); };
+  const auto goes_on = [&](const std::string& pair) {
+    return before && keeps_state(*before, epoch, pair);
+  };
   if (std::ranges::any_of(settings.pairs, goes_on))
     saved = split_states(settings.strategy, settings.timeframe, earlier.size(), state.strategies);
 
@@ -257,7 +259,8 @@ Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epo
   Epoch whole = epoch;
   whole.adopted = reader.adopted_pairs(epoch.id);
   Takeover takeover = prepare(reader, whole);
-  const double before = epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
+  const double before =
+      epoch.id > 1 ? reader.terms_at(end_of_time).cash : epoch.settings.terms.cash;
   const Decimal capital = Decimal::from(epoch.settings.terms.cash) - Decimal::from(before);
   if (!capital.is_zero()) {
     takeover.notices.push_back(
@@ -268,7 +271,8 @@ Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epo
   return takeover;
 }
 
-void keep_inputs(Journal& journal, JournalReader& reader, const Epoch& epoch, ColumnFiles& columns) {
+void keep_inputs(Journal& journal, JournalReader& reader, const Epoch& epoch,
+                 ColumnFiles& columns) {
   keep_module(*epoch.settings.strategy.module, reader.folder());
   Millis from = epoch.start;
   Succession succession(reader, epoch, epoch.start, false);

@@ -19,8 +19,8 @@ struct Adapter {
   void (*check)(const VenueConfig& config);
   std::shared_ptr<Venue> (*make_venue)(const VenueConfig& config);
   std::shared_ptr<LiveBroker> (*make_broker)(Wire& wire, const VenueConfig& config,
-                                             const AccountConfig& account,
-                                             const OrderMark& mark, const Broker::Sink& sink);
+                                             const AccountConfig& account, const OrderMark& mark,
+                                             const Broker::Sink& sink);
   /// Null where there are no keys.
   void (*check_account)(const AccountConfig& account) = nullptr;
   /// Null without bulk files.

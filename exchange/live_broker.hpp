@@ -42,8 +42,7 @@ class LiveBroker : public Broker {
 /// For Adapter::make_broker.
 template <class Kind>
 std::shared_ptr<LiveBroker> make_shared_broker(Wire& wire, const VenueConfig& venue,
-                                               const AccountConfig& account,
-                                               const OrderMark& mark,
+                                               const AccountConfig& account, const OrderMark& mark,
                                                const Broker::Sink& sink) {
   return std::make_shared<Kind>(wire, venue, account, mark, sink);
 }

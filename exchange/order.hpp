@@ -194,9 +194,9 @@ struct Statement {
   std::set<int> shared_pairs;
 };
 
-using BrokerEvent =
-    std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown, StopNotFound,
-                 CancelRefused, Fill, Offer, AccountNamed, Contact, Statement, Postings, OtherDaemon>;
+using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown,
+                                 StopNotFound, CancelRefused, Fill, Offer, AccountNamed, Contact,
+                                 Statement, Postings, OtherDaemon>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {

@@ -44,7 +44,8 @@ struct Listing {
   bool takes_stop(double stop, double price) const {
     const double lowest = market_stops ? stop : limit_of_stop(stop).to_double();
     return (market_stops || limit_stops) && lowest >= min_price && lowest >= lowest_sale * price &&
-           (max_price == 0 || stop <= max_price) && (highest_sale == 0 || stop <= highest_sale * price);
+           (max_price == 0 || stop <= max_price) &&
+           (highest_sale == 0 || stop <= highest_sale * price);
   }
 };
 

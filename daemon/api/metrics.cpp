@@ -43,7 +43,8 @@ std::string prometheus_page(const Json& status) {
   metric("equity", "Cash and open positions, in the quote currency.", status.at("equity"));
   metric("cash", "Cash, in the quote currency.", status.at("cash"));
   metric("open_positions", "Positions open now.", status.at("open_positions"));
-  metric("unprotected_positions", "Real positions that have been without a whole stop for 5 seconds.",
+  metric("unprotected_positions",
+         "Real positions that have been without a whole stop for 5 seconds.",
          status.at("unprotected_positions"));
   metric("faults", "Matters that put money at risk just now.", status.at("faults").size());
   metric("closed_trades_total", "Trades closed.", status.at("closed_trades"));

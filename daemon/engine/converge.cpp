@@ -88,7 +88,8 @@ void Engine::handle(const StopNotFound& event) {
   const Order& stop = order_with(event.order);
   const int pair = stop.ticket.pair;
   // After a sale by hand, the coins may no longer be the position's.
-  if (stop.state != OrderState::unknown || !sold_by_hand(pair).is_zero() || !missing(pair).is_zero()) {
+  if (stop.state != OrderState::unknown || !sold_by_hand(pair).is_zero() ||
+      !missing(pair).is_zero()) {
     return;
   }
   actions_.requests.push_back({Request::Kind::place, stop.ticket});
@@ -187,7 +188,8 @@ Decimal Engine::sellable(int pair, const Decimal& quantity, bool rests) const {
   const Working& working = working_[pair];
   const Instrument& instrument = settings_.instruments[pair];
   const Listing& listing = working.listing;
-  const double largest = rests && listing.max_resting_quantity > 0 ? listing.max_resting_quantity : listing.max_quantity;
+  const double largest = rests && listing.max_resting_quantity > 0 ? listing.max_resting_quantity
+                                                                   : listing.max_quantity;
   const Decimal part = (largest > 0 ? std::min(quantity, Decimal::from(largest)) : quantity)
                            .truncated(Decimal::from(instrument.lot.size()));
   const bool is_enough = part > Decimal() && part >= Decimal::from(instrument.min_quantity) &&

@@ -55,7 +55,8 @@ std::string Engine::describe_closed(int pair) const {
 std::set<std::string> Engine::busy_pairs() const {
   std::set<std::string> pairs;
   for (int pair = 0; pair < pair_count(); ++pair) {
-    if (state_.pairs[pair].holding || !working_[pair].is_idle()) pairs.insert(settings_.pairs[pair]);
+    if (state_.pairs[pair].holding || !working_[pair].is_idle())
+      pairs.insert(settings_.pairs[pair]);
   }
   return pairs;
 }
@@ -144,16 +145,18 @@ void Engine::update_differences() {
           name, working_[pair].lacking.text(), base_asset(name)));
     } else if (!doubted_coins(pair).is_zero()) {
       found.push_back(fmt::format(
-          "{1} {2} was sold by hand while the position in {0} had no stop, so no order is placed on "
+          "{1} {2} was sold by hand while the position in {0} had no stop, so no order is placed "
+          "on "
           "that much; if it was the position's, run `lockstep accept-sale {0} --proceeds AMOUNT`, "
           "and if it was your own, `lockstep resume`",
           name, doubted_coins(pair).text(), base_asset(name)));
     }
   }
   if (missing_cash_ != Decimal()) {
-    found.push_back(fmt::format(
-        "the venue lacks {} {} of the daemon's cash; move that to its account, or lower account.cash by as much",
-        missing_cash_.text(), settings_.account_currency()));
+    found.push_back(
+        fmt::format("the venue lacks {} {} of the daemon's cash; move that to its account, or "
+                    "lower account.cash by as much",
+                    missing_cash_.text(), settings_.account_currency()));
   }
   for (const std::string& difference : found) {
     if (std::ranges::count(differences_, difference) > 0) continue;

@@ -29,7 +29,6 @@ class Evaluation {
         journal_(folder),
         revised_journal_(folder) {
     journal_.database().transact([&] { take_snapshot(); });
-    mark_recoveries();
     prepare_strategies();
   }
 
@@ -116,15 +115,6 @@ class Evaluation {
       if (!has_failed(epoch.settings.strategy)) continue;
       epoch.settings.strategy = {&stand_in_, present.params};
       epoch.settings.code_id.clear();
-    }
-  }
-
-  /// A strategy is promoted in its own place only after a fault, when the daemon warms it up anew.
-  void mark_recoveries() {
-    for (std::size_t index = 1; index < epochs_.size(); ++index) {
-      Epoch& epoch = epochs_[index];
-      if (epoch.is_promotion && has_same_strategy(epochs_[index - 1].settings, epoch.settings))
-        warm_up_all_pairs(epoch);
     }
   }
 

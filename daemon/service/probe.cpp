@@ -91,9 +91,11 @@ class Prober {
 
   void read_account(const VenueRules& rules) {
     await(probe_.keys);
-    broker_ = make_live_broker(loop_.executor(), config_.venue, config_.account, "probe-",
-                               [this](const BrokerEvent& event) { hear(event); });
-    broker_->resume("");
+    broker_ =
+        make_live_broker(loop_.executor(), config_.venue, config_.account, {"probe", "-", "-"},
+                         [this](const BrokerEvent& event) { hear(event); });
+    // With no pair to trade, it reads no history.
+    broker_->resume({});
     broker_->observe(rules);
   }
 

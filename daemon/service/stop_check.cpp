@@ -45,7 +45,11 @@ std::string serve_stop_check(const StrategyModule& strategy, Unpacker& request) 
     }
     if (held.quantity == 0) {
       const auto time = static_cast<double>(candle.time);
-      held = {.quantity = 1, .entry_price = candle.close, .entry_time = time + static_cast<double>(timeframe), .entries = 1, .signal_time = time};
+      held = {.quantity = 1,
+              .entry_price = candle.close,
+              .entry_time = time + static_cast<double>(timeframe),
+              .entries = 1,
+              .signal_time = time};
     } else if (is_defined(with_position.signed_stop) || with_position.has_unusable_stop) {
       count.guards_position = true;
     }
@@ -62,15 +66,18 @@ std::string check_stops(const Config& config) {
                 .ask(Errand::check_stops, strategy.params, config.venue.timeframe, config.terms)
                 .take<StopCount>();
   } catch (const StrategyFault& fault) {
-    return fmt::format("its stops could not be checked for risk.require_stop, because on generated candles {}", fault.what());
+    return fmt::format(
+        "its stops could not be checked for risk.require_stop, because on generated candles {}",
+        fault.what());
   }
   if (count.entries > 0 ? count.without_stop == 0 : count.guards_position) return "";
   const bool has_none = count.without_stop == count.entries;
-  return fmt::format(
-      "{} {}, and {} skipped; give it a stop, or set risk.require_stop = false", strategy.module->name,
-      has_none ? "gives its entries no stop"
-               : fmt::format("gave {} of {} trial entries no stop", count.without_stop, count.entries),
-      has_none ? "they will all be" : "such entries will be");
+  return fmt::format("{} {}, and {} skipped; give it a stop, or set risk.require_stop = false",
+                     strategy.module->name,
+                     has_none ? "gives its entries no stop"
+                              : fmt::format("gave {} of {} trial entries no stop",
+                                            count.without_stop, count.entries),
+                     has_none ? "they will all be" : "such entries will be");
 }
 
 }  // namespace lockstep

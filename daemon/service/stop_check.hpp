@@ -8,8 +8,8 @@
 
 namespace lockstep {
 
-/// Tries it on generated candles, in a worker. Returns a warning if risk.require_stop would skip its
-/// entries, and otherwise nothing.
+/// Tries it on generated candles, in a worker. Returns a warning if risk.require_stop would skip
+/// its entries, and otherwise nothing.
 std::string check_stops(const Config& config);
 
 /// The worker's side.

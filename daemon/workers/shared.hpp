@@ -18,7 +18,17 @@ inline constexpr const char* worker_argument = "--worker";
 inline constexpr int shared_descriptor = 3;
 
 /// Starts each request. serve.cpp has the function for each.
-enum class Errand : std::uint8_t { load, measure, check_stops, take_over, start, decide, save, evaluate, round };
+enum class Errand : std::uint8_t {
+  load,
+  measure,
+  check_stops,
+  take_over,
+  start,
+  decide,
+  save,
+  evaluate,
+  round
+};
 
 /// Starts each reply. The last two are followed by the text of an exception.
 enum class Ending : std::uint8_t { done, input_error, other_error };

@@ -149,7 +149,8 @@ std::vector<PastOrder> parse_past_orders(std::string_view body) {
 }
 
 double parse_average_price(std::string_view body) {
-  return read_json(body, [](const json& reply) { return exact_amount(reply.at("price")).to_double(); });
+  return read_json(body,
+                   [](const json& reply) { return exact_amount(reply.at("price")).to_double(); });
 }
 
 AccountReport parse_account(std::string_view body) {

@@ -17,11 +17,15 @@ class Bookmark {
   explicit Bookmark(std::string_view text);
 
   /// By the venue's clock, so that balances which lag behind it can be told from a real lack.
-  std::optional<Millis> latest_fill(const std::string& symbol) const { return find(symbol + ".fill"); }
+  std::optional<Millis> latest_fill(const std::string& symbol) const {
+    return find(symbol + ".fill");
+  }
   void note_fill(const std::string& symbol, Millis time) { raise(symbol + ".fill", time); }
 
   /// The id up to which the history of orders has been read. Nothing if it never has been.
-  std::optional<std::int64_t> read_to(const std::string& symbol) const { return find(symbol + ".order"); }
+  std::optional<std::int64_t> read_to(const std::string& symbol) const {
+    return find(symbol + ".order");
+  }
   void note_read(const std::string& symbol, std::int64_t order) { raise(symbol + ".order", order); }
 
   std::string text() const;

@@ -12,8 +12,9 @@ constexpr std::size_t rows_a_page = 1000;
 
 }  // namespace
 
-OrderHistory::OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker, const VenueConfig& venue,
-                           const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events)
+OrderHistory::OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker,
+                           const VenueConfig& venue, const AccountConfig& account, OrderMark mark,
+                           std::deque<BrokerEvent>& events)
     : wire_(wire),
       rest_(rest),
       tracker_(tracker),
@@ -56,7 +57,8 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
 }
 
 std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
-  return std::max(readings_[pair].latest_journalled, tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])));
+  return std::max(readings_[pair].latest_journalled,
+                  tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])));
 }
 
 void OrderHistory::begin(int pair) {
@@ -73,8 +75,14 @@ void OrderHistory::begin(int pair) {
 
 void OrderHistory::call(int pair, std::string_view path, Params params, std::int64_t weight,
                         const std::function<void(const std::string&)>& use) {
-  params.insert(params.end(), {{"symbol", symbol_of(venue_.pairs[pair])}, {"limit", std::to_string(rows_a_page)}});
-  rest_.call({"GET", path, std::move(params), Urgency::query, {.weight = weight}, [this, pair, use](const Answer& answer) {
+  params.insert(params.end(), {{"symbol", symbol_of(venue_.pairs[pair])},
+                               {"limit", std::to_string(rows_a_page)}});
+  rest_.call({"GET",
+              path,
+              std::move(params),
+              Urgency::query,
+              {.weight = weight},
+              [this, pair, use](const Answer& answer) {
                 if (answer.kind == Answer::Kind::done) {
                   use(answer.body);
                 } else if (answer.error.code == bad_symbol) {
@@ -89,15 +97,16 @@ void OrderHistory::call(int pair, std::string_view path, Params params, std::int
 }
 
 void OrderHistory::read_orders(int pair, std::int64_t from) {
-  call(pair, "allOrders", {{"orderId", std::to_string(from)}}, 20, [this, pair](const std::string& body) {
-    const std::vector<PastOrder> page = parse_past_orders(body);
-    std::ranges::copy(page, std::back_inserter(readings_[pair].orders));
-    if (page.size() == rows_a_page) {
-      read_orders(pair, page.back().number + 1);
-    } else {
-      sort_orders(pair);
-    }
-  });
+  call(pair, "allOrders", {{"orderId", std::to_string(from)}}, 20,
+       [this, pair](const std::string& body) {
+         const std::vector<PastOrder> page = parse_past_orders(body);
+         std::ranges::copy(page, std::back_inserter(readings_[pair].orders));
+         if (page.size() == rows_a_page) {
+           read_orders(pair, page.back().number + 1);
+         } else {
+           sort_orders(pair);
+         }
+       });
 }
 
 void OrderHistory::sort_orders(int pair) {
@@ -116,7 +125,8 @@ void OrderHistory::read_trades(int pair) {
     return;
   }
   const std::vector<TradeReport>& known = order->report.trades;
-  const Params params{{"orderId", order->report.id}, {"fromId", std::to_string(known.empty() ? 0 : known.back().id + 1)}};
+  const Params params{{"orderId", order->report.id},
+                      {"fromId", std::to_string(known.empty() ? 0 : known.back().id + 1)}};
   call(pair, "myTrades", params, 5, [this, pair, order](const std::string& body) {
     const std::vector<TradeReport> trades = parse_trades(body);
     std::ranges::copy(trades, std::back_inserter(order->report.trades));
@@ -132,7 +142,8 @@ void OrderHistory::read_trades(int pair) {
 void OrderHistory::try_again(int pair) {
   Reading& reading = readings_[pair];
   reading.is_busy = false;
-  reading.due = wire_.now() + std::min<Millis>(reading.backoff.next().count(), 2 * millis_per_second);
+  reading.due =
+      wire_.now() + std::min<Millis>(reading.backoff.next().count(), 2 * millis_per_second);
 }
 
 /// Whether another daemon has cancelled the stop, and may be about to place its next order.
@@ -141,7 +152,8 @@ bool OrderHistory::awaits_successor(int pair) const {
   const auto since = tracker_.unexplained_since(pair);
   if (reading.is_first || !since) return false;
   // Just after a start, it may as well have been a late request of the last run.
-  const Millis patience = *since < started_ + give_up_after_ ? 2 * millis_per_second : give_up_after_;
+  const Millis patience =
+      *since < started_ + give_up_after_ ? 2 * millis_per_second : give_up_after_;
   if (wire_.now() >= *since + patience) return false;
   return std::ranges::any_of(reading.followed, [&](const OrderTicket& ticket) {
     const PastOrder* const order = reading.past->find(ticket);
@@ -159,7 +171,8 @@ void OrderHistory::finish(int pair) {
   }
   Reading& reading = readings_[pair];
   PastOrders& past = *reading.past;
-  Postings postings{past.postings([&](OrderId id, const TradeReport& trade) { return tracker_.fill_of(pair, id, trade); })};
+  Postings postings{past.postings(
+      [&](OrderId id, const TradeReport& trade) { return tracker_.fill_of(pair, id, trade); })};
   const bool is_adopted = !postings.entries.empty();
   if (reading.is_first) {
     if (const Decimal sold = past.unmarked_sales(); !sold.is_zero())

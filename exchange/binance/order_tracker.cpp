@@ -37,7 +37,8 @@ bool is_resting_stop(const OrderTicket& order) {
 }  // namespace
 
 OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue,
-                           const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events)
+                           const AccountConfig& account, OrderMark mark,
+                           std::deque<BrokerEvent>& events)
     : wire_(wire),
       rest_(rest),
       venue_(venue),
@@ -146,7 +147,8 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
       }
       if (is_stray(report)) events_.emplace_back(OtherDaemon{report.client_id});
       result.mismatched_orders.push_back(fmt::format(
-          "the venue has the open order {} in {}, which bears this daemon's mark and is not its own; "
+          "the venue has the open order {} in {}, which bears this daemon's mark and is not its "
+          "own; "
           "it may be a position's only stop, so {}",
           excerpt(report.client_id), excerpt(report.symbol),
           is_traded ? "close that position with the daemon that opened it"
@@ -199,7 +201,8 @@ OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
   return nullptr;
 }
 
-/// Whether an order that is not followed is new, and bears the mark though this run did not send it.
+/// Whether an order that is not followed is new, and bears the mark though this run did not send
+/// it.
 bool OrderTracker::is_stray(const OrderReport& report) const {
   const auto pair = pairs_.find(report.symbol);
   const auto id = parse_integer(report.id);
@@ -218,7 +221,8 @@ std::vector<OrderTicket> OrderTracker::unexplained(int pair) const {
   std::vector<OrderTicket> tickets;
   // The legs of a list end together.
   for (const Tracked& order : orders_[pair]) {
-    if (order.ticket.role != OrderRole::entry && !order.ticket.venue_id.empty()) tickets.push_back(order.ticket);
+    if (order.ticket.role != OrderRole::entry && !order.ticket.venue_id.empty())
+      tickets.push_back(order.ticket);
   }
   return tickets;
 }

@@ -153,7 +153,7 @@ class OrderTracker {
   OrderMark mark_;
   Bookmark bookmark_;
   std::map<std::string, double> prices_;
-  std::vector<bool> is_started_;  ///< [pair]
+  std::vector<bool> is_started_;                  ///< [pair]
   std::vector<std::set<std::int64_t>> ids_seen_;  ///< [pair]
   Millis started_;
   std::optional<Millis> listening_since_;

@@ -12,7 +12,8 @@ bool is_stop(const PastOrder& order) { return order.type.starts_with("STOP_LOSS"
 bool rests_to_sell(const PastOrder& order) { return !order.buys && !order.report.has_ended(); }
 
 bool is_same(const OrderTicket& ticket, const OrderReport& report) {
-  return ticket.venue_id.empty() ? ticket.client_id == report.client_id : ticket.venue_id == report.id;
+  return ticket.venue_id.empty() ? ticket.client_id == report.client_id
+                                 : ticket.venue_id == report.id;
 }
 
 /// What it has added to the coins, after the fees that were taken from them.
@@ -40,8 +41,10 @@ PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
   if (!known_.through) skip_earlier_journals();
 
   // A later run of this daemon would have cancelled that before it did anything but add.
-  const bool is_guarded = std::ranges::any_of(followed_, [](const auto& own) { return rests_to_sell(*own.second); });
-  const auto other = std::ranges::find_if(strays_, [&](const PastOrder* stray) { return !stray->buys || opens(*stray); });
+  const bool is_guarded =
+      std::ranges::any_of(followed_, [](const auto& own) { return rests_to_sell(*own.second); });
+  const auto other = std::ranges::find_if(
+      strays_, [&](const PastOrder* stray) { return !stray->buys || opens(*stray); });
   if (is_guarded && other != strays_.end()) {
     of_other_daemon_ = *other;
     strays_.clear();
@@ -61,7 +64,9 @@ bool PastOrders::opens(const PastOrder& order) const {
 /// Of what the bot did under earlier journals, only its last position can concern this one.
 void PastOrders::skip_earlier_journals() {
   const OrderMark own_folder{known_.mark.folder, "-"};
-  const auto is_ours = [&](const PastOrder* stray) { return own_folder.is_on(stray->report.client_id); };
+  const auto is_ours = [&](const PastOrder* stray) {
+    return own_folder.is_on(stray->report.client_id);
+  };
   auto first = std::ranges::find_if(strays_, is_ours);
   // A journal that has traded has adopted that already.
   if (first == strays_.end() && known_.followed.empty()) {
@@ -95,7 +100,8 @@ bool PastOrders::has_stray_sale() const {
 std::int64_t PastOrders::last_id() const { return orders_.empty() ? 0 : orders_.back().number; }
 
 const PastOrder* PastOrders::find(const OrderTicket& followed) const {
-  const auto own = std::ranges::find(followed_, followed.id, &std::pair<OrderId, PastOrder*>::first);
+  const auto own =
+      std::ranges::find(followed_, followed.id, &std::pair<OrderId, PastOrder*>::first);
   return own == followed_.end() ? nullptr : own->second;
 }
 
@@ -125,7 +131,8 @@ OrderFound PastOrders::describe(const PastOrder& stray, OrderId id) const {
   Decimal price = is_stop(stray) ? stray.stop_price : stray.price;
   if (stray.buys && !is_limit && !report.trades.empty()) price = report.trades.front().price;
   return {{.id = id,
-           .client_id = report.status == "CANCELED" ? report.client_id + "/" + report.id : report.client_id,
+           .client_id =
+               report.status == "CANCELED" ? report.client_id + "/" + report.id : report.client_id,
            .pair = known_.pair,
            .role = stray.buys ? OrderRole::entry : role,
            .quantity = stray.quantity,
@@ -173,7 +180,8 @@ std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
       if (order->report.trades.empty()) end_if_over(ticket.id, *order);
     } else if (ticket.venue_id.empty()) {
       // A later run has gone on without it.
-      posted.emplace_back(OrderRejected{ticket.id, "it never reached the venue", OrderRejected::Why::never_arrived});
+      posted.emplace_back(OrderRejected{ticket.id, "it never reached the venue",
+                                        OrderRejected::Why::never_arrived});
     }
   }
 
@@ -215,7 +223,8 @@ Decimal PastOrders::unmarked_sales() const {
   }
   Decimal sold;
   for (const PastOrder& order : orders_) {
-    if (!order.buys && !is_ours(order) && order.number > known_.through && order.updated >= bare_from)
+    if (!order.buys && !is_ours(order) && order.number > known_.through &&
+        order.updated >= bare_from)
       sold += order.report.executed;
   }
   return sold;

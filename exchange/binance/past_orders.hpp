@@ -11,8 +11,8 @@
 
 namespace lockstep::binance {
 
-/// Sorts the orders into the journal's, the operator's, and the strays: those with the daemon's mark
-/// that the journal lacks.
+/// Sorts the orders into the journal's, the operator's, and the strays: those with the daemon's
+/// mark that the journal lacks.
 class PastOrders {
  public:
   struct Known {

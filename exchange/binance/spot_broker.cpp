@@ -176,9 +176,8 @@ void SpotBroker::read_open_orders() {
 
 void SpotBroker::on_open_orders(const Answer& answer) {
   if (fails_round(answer)) return;
-  Statement found =
-      tracker_.compare(round_->account, parse_orders(answer.body),
-                       round_->started - lag_of(account_), covered_ == causes_);
+  Statement found = tracker_.compare(round_->account, parse_orders(answer.body),
+                                     round_->started - lag_of(account_), covered_ == causes_);
   round_trouble_ = round_->account.can_trade ? "" : "the venue says that the account cannot trade";
   covered_ = round_->cause;
   if (!found.unsettled.empty() || !stream_.is_subscribed()) {

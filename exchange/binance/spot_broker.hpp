@@ -12,8 +12,8 @@ namespace lockstep::binance {
 /// Real orders on Binance Spot.
 class SpotBroker final : public LiveBroker {
  public:
-  SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account, const OrderMark& mark,
-             Sink sink);
+  SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account,
+             const OrderMark& mark, Sink sink);
 
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;

@@ -17,7 +17,10 @@ class MarginBroker final : public LiveBroker {
   MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account, OrderMark mark,
                Sink sink);
 
-  void resume(const Resumption& journalled) override { book_.resume(journalled.bookmark); }
+  void resume(const Resumption& journalled) override {
+    book_.resume(journalled.bookmark);
+    book_.set_traded(static_cast<int>(journalled.latest_orders.size()));
+  }
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;

@@ -11,7 +11,7 @@ namespace lockstep::oanda {
 void TradeBook::start_from(const Snapshot& snapshot) {
   TransactionId first = snapshot.last + 1;
   for (const TradePart& trade : snapshot.trades) {
-    if (pair_of(trade.instrument) < std::ssize(instruments_)) first = std::min(first, trade.trade);
+    if (pair_of(trade.instrument) < traded_) first = std::min(first, trade.trade);
   }
   for (const auto& [id, name] : snapshot.pending) {
     if (mark_.is_on(name)) first = std::min(first, id);
@@ -23,24 +23,27 @@ void TradeBook::start_from(const Snapshot& snapshot) {
 /// Null where the fill is none of this journal's.
 Followed* TradeBook::adopt_filled(const Transaction& fill) {
   const auto known = found_orders_.extract(fill.order);
-  Transaction made = known.empty() ? Transaction{.id = fill.order, .time = fill.time} : known.mapped();
+  Transaction made =
+      known.empty() ? Transaction{.id = fill.order, .time = fill.time} : known.mapped();
   made.client_id = fill.client_id;
   made.instrument = fill.instrument;
   made.units = fill.units;
   if (fill.opened) {
-    const bool has_closed = first_snapshot_ && fill.id <= first_snapshot_->last &&
-                            std::ranges::count(first_snapshot_->trades, fill.opened->trade, &TradePart::trade) == 0;
+    const bool has_closed =
+        first_snapshot_ && fill.id <= first_snapshot_->last &&
+        std::ranges::count(first_snapshot_->trades, fill.opened->trade, &TradePart::trade) == 0;
     return has_closed ? nullptr : adopt(made, OrderRole::entry, fill.opened->units);
   }
   Decimal units;
-  for (const TradePart& part : fill.parts) units += trades_.contains(part.trade) ? part.units : Decimal();
+  for (const TradePart& part : fill.parts)
+    units += trades_.contains(part.trade) ? part.units : Decimal();
   return units.is_zero() ? nullptr : adopt(made, OrderRole::exit, units);
 }
 
 /// Null where it must be the order of another daemon that runs beside this one.
 Followed* TradeBook::adopt(const Transaction& made, OrderRole role, const Decimal& units) {
   const int pair = pair_of(made.instrument);
-  if (pair == std::ssize(instruments_)) return nullptr;
+  if (pair >= traded_) return nullptr;
   const auto purpose = OrderMark::purpose_of(made.client_id);
   const bool is_entry = role == OrderRole::entry;
   const bool is_second_position = is_entry && holds(pair) && purpose == Purpose::opening;
@@ -58,7 +61,8 @@ Followed* TradeBook::adopt(const Transaction& made, OrderRole role, const Decima
     const Followed& order = entry.second;
     const bool is_lost = order.ticket.pair == pair && !order.is_level() && order.venue_id == 0;
     if (is_lost)
-      posted_.emplace_back(OrderRejected{entry.first, "it never reached the venue", OrderRejected::Why::never_arrived});
+      posted_.emplace_back(OrderRejected{entry.first, "it never reached the venue",
+                                         OrderRejected::Why::never_arrived});
     return is_lost;
   });
   retire_levels(pair);
@@ -93,7 +97,8 @@ void TradeBook::end_recovery() {
     if (made.price.is_zero()) continue;
     // The engine asks after it under an id of its own.
     const Decimal units = std::max(made.units, Decimal() - made.units);
-    if (const Followed* const order = adopt(made, OrderRole::entry, units)) orders.erase(OrderId{order->ticket.id});
+    if (const Followed* const order = adopt(made, OrderRole::entry, units))
+      orders.erase(OrderId{order->ticket.id});
   }
   std::set<int> told;
   for (const auto& entry : trades_) {

@@ -120,7 +120,8 @@ void TradeBook::take(const Transaction& transaction) {
         if (order->ticket.is_limit) announce(*order, transaction.id);
       } else if (mark_.is_on(transaction.client_id) && is_recovering_) {
         found_orders_[transaction.id] = transaction;
-      } else if (mark_.is_on(transaction.client_id) && !mark_.is_from_this_run(transaction.client_id)) {
+      } else if (mark_.is_on(transaction.client_id) &&
+                 !mark_.is_from_this_run(transaction.client_id)) {
         other_daemon_ = {transaction.client_id};
       }
       break;

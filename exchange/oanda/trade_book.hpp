@@ -45,6 +45,8 @@ class TradeBook {
   void start_from(const Snapshot& snapshot);
   void resume(const std::string& bookmark);
   std::string bookmark() const;
+  /// The pairs after so many are only watched.
+  void set_traded(int pairs) { traded_ = pairs; }
 
   /// Takes those after the cursor, and forgets the orders that they end.
   void read(const std::vector<Transaction>& transactions);
@@ -114,6 +116,7 @@ class TradeBook {
   void retire_levels(int pair);
 
   OrderMark mark_;
+  int traded_ = 0;
   bool is_recovering_ = true;
   std::optional<Snapshot> first_snapshot_;  ///< What had closed by then is not a new journal's.
   std::map<TransactionId, Transaction> found_orders_;  ///< Those that have not ended.

@@ -97,9 +97,11 @@ Transaction transaction_in(const json& one) {
   const bool is_outcome = result.kind == Kind::cancel || result.kind == Kind::fill;
   result.order = is_outcome ? id_in(one.at("orderID")) : result.id;
   result.client_id = is_outcome ? one.value("clientOrderID", "") : client_id_in(one);
-  if (result.kind == Kind::stop || result.kind == Kind::target) result.trade = id_in(one.at("tradeID"));
+  if (result.kind == Kind::stop || result.kind == Kind::target)
+    result.trade = id_in(one.at("tradeID"));
   if (!is_outcome && result.kind != Kind::reject) result.price = amount_or_zero(one, "price");
-  if (result.kind == Kind::order || result.kind == Kind::fill) result.units = amount_or_zero(one, "units");
+  if (result.kind == Kind::order || result.kind == Kind::fill)
+    result.units = amount_or_zero(one, "units");
   result.instrument = one.value("instrument", "");
   if (result.kind == Kind::order && result.reason == "TRADE_CLOSE" && one.contains("tradeClose"))
     result.trade = id_in(one.at("tradeClose").at("tradeID"));

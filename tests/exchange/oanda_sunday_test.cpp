@@ -85,10 +85,10 @@ TEST_CASE("a fill at OANDA on Sunday evening belongs to Monday's candle") {
   oanda::TradeBook book({.pairs = {"AB/USD"}, .timeframe = millis_per_day}, {});
   book.orders[1] = {.ticket = {1, "ours", 0, OrderRole::entry, Decimal::from(1)}, .venue_id = 5};
   book.read({{.id = 6,
-                                        .kind = oanda::Transaction::Kind::fill,
-                                        .time = day_of_year(7) - millis_per_hour,
-                                        .order = 5,
-                                        .opened = {{6, "AB_USD", Decimal::from(1)}}}});
+              .kind = oanda::Transaction::Kind::fill,
+              .time = day_of_year(7) - millis_per_hour,
+              .order = 5,
+              .opened = {{6, "AB_USD", Decimal::from(1)}}}});
   CHECK(std::get<Fill>(book.take_postings().entries.back()).time == day_of_year(7));
 }
 

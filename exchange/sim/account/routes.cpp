@@ -106,7 +106,11 @@ Reply average_price(BackEnd& back_end, Params& params) {
   const std::string name = params.optional_text("symbol").value_or("");
   const double price = name.starts_with("BNB") ? back_end.books.fee_coin_price(name.substr(3))
                                                : read_symbol(back_end, params).symbol.last_price();
-  return {JsonObject().add("mins", 0).add("price", Decimal::from(price)).add("closeTime", back_end.books.time()).end()};
+  return {JsonObject()
+              .add("mins", 0)
+              .add("price", Decimal::from(price))
+              .add("closeTime", back_end.books.time())
+              .end()};
 }
 
 Reply exchange_info(BackEnd& back_end, Params& params) {

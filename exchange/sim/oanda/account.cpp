@@ -13,9 +13,10 @@ using sim::Fault;
 using Id = Books::Id;
 
 Fault own_fault(std::string_view name) {
-  return sim::fault_named(name,
-                          {Fault::lag, Fault::cancel_race, Fault::split_fill, Fault::partial_fill,
-                           Fault::stop_fails, Fault::clock, Fault::shutdown, Fault::terminate, Fault::no_fill, Fault::stop_expires, Fault::order_pause, Fault::orders_used});
+  return sim::fault_named(
+      name, {Fault::lag, Fault::cancel_race, Fault::split_fill, Fault::partial_fill,
+             Fault::stop_fails, Fault::clock, Fault::shutdown, Fault::terminate, Fault::no_fill,
+             Fault::stop_expires, Fault::order_pause, Fault::orders_used});
 }
 
 /// "*" stands for any one word.

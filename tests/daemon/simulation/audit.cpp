@@ -8,11 +8,35 @@
 #include "exchange/pair.hpp"
 
 namespace lockstep::test {
-namespace {
 
 Decimal amount(const Json& object, const char* key) {
   return Decimal::parse(object.at(key).get<std::string>()).value();
 }
+
+std::vector<Json> rows_of(const AskVenue& ask, std::string_view route, const std::string& pair) {
+  const bool are_orders = route == "allOrders";
+  std::vector<Json> rows;
+  for (std::int64_t from = 0;;) {
+    const Json page =
+        ask(fmt::format("{}?symbol={}&limit=1000&{}={}", route, binance::symbol_of(pair),
+                        are_orders ? "orderId" : "fromId", from));
+    rows.insert(rows.end(), page.begin(), page.end());
+    if (page.size() < 1000) return rows;
+    from = page.back().at(are_orders ? "orderId" : "id").get<std::int64_t>() + 1;
+  }
+}
+
+bool is_open(const Json& order) {
+  return order.at("status") == "NEW" || order.at("status") == "PARTIALLY_FILLED";
+}
+
+Decimal coins_of(const Json& trade, std::string_view asset) {
+  const Decimal coins =
+      trade.at("isBuyer") == true ? amount(trade, "qty") : Decimal() - amount(trade, "qty");
+  return trade.at("commissionAsset") == asset ? coins - amount(trade, "commission") : coins;
+}
+
+namespace {
 
 class Auditor {
  public:
@@ -23,17 +47,21 @@ class Auditor {
         state_(journal.engine_state(settings_)) {}
 
   std::vector<std::string> run(const Known& known) {
+    std::map<std::string, Decimal> unbooked = known.own;
     for (std::size_t pair = 0; pair < settings_.pairs.size(); ++pair) {
-      const std::string symbol = binance::symbol_of(settings_.pairs[pair]);
-      const Json info = ask_("exchangeInfo?symbol=" + symbol);
-      const std::vector<Json> orders = orders_of(symbol);
-      check_orders(settings_.pairs[pair], orders);
-      check_stop(state_.pairs[pair], orders,
-                 binance::parse_exchange_info(info.dump()).symbols.at(symbol),
-                 amount(ask_("ticker/bookTicker?symbol=" + symbol), "bidPrice"),
+      const std::string& name = settings_.pairs[pair];
+      const std::string symbol = binance::symbol_of(name);
+      const Listing listing =
+          binance::parse_exchange_info(ask_("exchangeInfo?symbol=" + symbol).dump())
+              .symbols.at(symbol);
+      const Decimal bid = amount(ask_("ticker/bookTicker?symbol=" + symbol), "bidPrice");
+      const std::vector<Json> orders = orders_of(name);
+      const std::set<std::int64_t> earlier = check_orders(name, orders, known);
+      if (!earlier.empty()) count_earlier(name, earlier, bid, listing, unbooked);
+      check_stop(state_.pairs[pair], orders, listing, bid,
                  known.stops.empty() ? state_.pairs[pair].plan.levels.stop : known.stops[pair]);
     }
-    check_balances(known.own);
+    check_balances(std::move(unbooked));
     return faults_;
   }
 
@@ -43,51 +71,92 @@ class Auditor {
     if (!holds) faults_.push_back(fmt::format(otherwise, std::forward<Values>(values)...));
   }
 
-  std::vector<Json> orders_of(const std::string& symbol) const {
-    std::vector<Json> ours;
-    for (std::int64_t from = 1;;) {
-      const Json page =
-          ask_(fmt::format("allOrders?symbol={}&limit=1000&orderId={}", symbol, from));
-      if (page.empty()) return ours;
-      std::ranges::copy_if(page, std::back_inserter(ours), [&](const Json& order) {
-        return order.at("clientOrderId").get<std::string>().starts_with(state_.order_prefix());
-      });
-      from = page.back().at("orderId").get<std::int64_t>() + 1;
-    }
+  /// One that someone else has cancelled has lost its mark.
+  std::vector<Json> orders_of(const std::string& pair) const {
+    std::vector<Json> ours = rows_of(ask_, "allOrders", pair);
+    std::erase_if(ours, [&](const Json& order) {
+      return !order.at("clientOrderId").get<std::string>().starts_with("ls-") &&
+             !journal_.database().integer("SELECT 1 FROM orders WHERE pair = ? AND venue_id = ?",
+                                          pair, order.at("orderId").dump());
+    });
+    return ours;
   }
 
-  static bool is_open(const Json& order) {
-    return order.at("status") == "NEW" || order.at("status") == "PARTIALLY_FILLED";
-  }
-
-  void check_orders(const std::string& pair, const std::vector<Json>& orders) {
-    std::map<std::string, Json> by_name;
+  /// Returns the ids of those from before the journal began.
+  std::set<std::int64_t> check_orders(const std::string& pair, const std::vector<Json>& orders,
+                                      const Known& known) {
+    std::map<std::int64_t, Json> by_id;
+    std::set<std::string> names;
     for (const Json& order : orders) {
       const std::string name = order.at("clientOrderId");
-      demand(by_name.emplace(name, order).second, "doubled: the venue has {} twice", name);
+      demand(order.at("status") == "CANCELED" || names.insert(name).second,
+             "doubled: the venue has {} twice", name);
+      by_id[order.at("orderId")] = order;
     }
     std::set<Millis> entry_candles;
-    for (Rows rows =
-             journal_.database().query("SELECT client_id, state, working, filled, role, time FROM "
-                                       "orders WHERE pair = ? AND tag != 'sold by hand'",
-                                       pair);
+    std::optional<std::int64_t> first;
+    for (Rows rows = journal_.database().query(
+             "SELECT client_id, state, working, filled, role, time, CAST(venue_id AS INTEGER) FROM "
+             "orders WHERE pair = ? AND tag != 'sold by hand'",
+             pair);
          rows.next();) {
       const std::string name = rows.text(0);
       const std::string state = rows.text(1);
-      const auto theirs = by_name.extract(name);
+      const auto theirs = by_id.extract(rows.integer(6));
       demand(theirs.empty() == (state == "rejected"), "lost: {} is {}, and the venue has {}", name,
              state, theirs.empty() ? "none" : "it");
       if (theirs.empty()) continue;
+      first = std::min(first.value_or(theirs.key()), theirs.key());
       const Json& order = theirs.mapped();
       demand(is_open(order) ? state == "open" || state == "partly_filled" : rows.integer(2) == 0,
              "{} is {}, and at the venue {}", name, state, order.at("status").dump());
       demand(rows.decimal(3) == amount(order, "executedQty"),
              "{} has filled {}, and at the venue {}", name, rows.text(3),
              order.at("executedQty").dump());
-      demand(rows.text(4) != "entry" || entry_candles.insert(rows.integer(5)).second,
-             "doubled: {} is its candle's second entry", name);
+      // An adopted order has the time of its arrival, which may be a candle later.
+      demand(
+          rows.text(4) != "entry" || entry_candles.insert(rows.integer(5)).second || known.has_gaps,
+          "doubled: {} is its candle's second entry", name);
     }
-    for (const auto& [name, order] : by_name) demand(false, "lost: the journal lacks {}", name);
+    std::set<std::int64_t> earlier;
+    for (const auto& [id, order] : by_id) {
+      if (known.starts_late && !is_open(order) && (!first || id < *first)) {
+        earlier.insert(id);
+      } else {
+        demand(known.has_gaps && !is_open(order) && amount(order, "executedQty").is_zero(),
+               "lost: the journal lacks {}", order.at("clientOrderId").dump());
+      }
+    }
+    return earlier;
+  }
+
+  /// What they made is now the operator's, and so is their dust unless the journal has adopted it.
+  void count_earlier(const std::string& pair, const std::set<std::int64_t>& earlier,
+                     const Decimal& bid, const Listing& listing,
+                     std::map<std::string, Decimal>& unbooked) {
+    const std::string base(base_asset(pair));
+    Decimal left;
+    for (const Json& trade : rows_of(ask_, "myTrades", pair)) {
+      if (!earlier.contains(trade.at("orderId"))) continue;
+      left += coins_of(trade, base);
+      const Decimal value = amount(trade, "quoteQty");
+      unbooked[std::string(quote_asset(pair))] +=
+          trade.at("isBuyer") == true ? Decimal() - value : value;
+      if (trade.at("commissionAsset") != base)
+        unbooked[trade.at("commissionAsset")] -= amount(trade, "commission");
+    }
+    if (Rows row =
+            journal_.database().query("SELECT dust_taken FROM (SELECT position AS position_of, "
+                                      "dust_taken FROM trades UNION ALL SELECT * FROM "
+                                      "open_positions) JOIN orders ON orders.id = position_of "
+                                      "WHERE pair = ? ORDER BY orders.id LIMIT 1",
+                                      pair);
+        row.next()) {
+      left -= row.decimal(0);
+    }
+    demand(left >= Decimal() && (left * bid).to_double() < 3 * listing.instrument.min_value,
+           "abandoned: {} {} from before the journal began", left.text(), base);
+    unbooked[base] += left;
   }
 
   void check_stop(const PairState& own, const std::vector<Json>& orders, const Listing& listing,

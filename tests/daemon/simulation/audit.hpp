@@ -17,7 +17,16 @@ using AskVenue = std::function<Json(const std::string&)>;
 struct Known {
   std::map<std::string, Decimal> own;  ///< What the account held beside the daemon's cash.
   std::vector<double> stops;           ///< [pair]. Without them, those of the journalled plans.
+  bool has_gaps = false;               ///< The journal may lack orders that ended with no fill.
+  bool starts_late = false;            ///< It may lack the trades that had closed before it began.
 };
+
+Decimal amount(const Json& object, const char* key);
+/// All of a pair's allOrders or myTrades.
+std::vector<Json> rows_of(const AskVenue& ask, std::string_view route, const std::string& pair);
+bool is_open(const Json& order);
+/// What a row of myTrades has added to the coins.
+Decimal coins_of(const Json& trade, std::string_view asset);
 
 /// What is wrong, in words: orders lost or doubled, books that differ in any decimal, and sellable
 /// positions with no stop at the venue.

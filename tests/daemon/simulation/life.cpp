@@ -5,55 +5,99 @@
 
 #include "base/json.hpp"
 #include "daemon/simulation/margin_audit.hpp"
-#include "daemon/simulation/rehearsal.hpp"
+#include "daemon/simulation/operator.hpp"
+#include "daemon/simulation/venue_record.hpp"
 
 namespace lockstep::test {
 namespace {
 
-Stage random_stage(const LifeOptions& options) {
+/// What kind of life a seed has.
+struct Plot {
+  bool is_calm =
+      false;  ///< The venue and the network make no trouble, and the daemon never crashes.
+  bool is_mindful = false;  ///< It trades mindful.hpp, and else obedient.hpp.
+  double acts = 0;          ///< The chance of one in a candle.
+  bool has_gaps = false;    ///< Its journal may be put back, lost, or for a while not written.
+  bool has_second_daemon = false;
+
+  static Plot of(const LifeOptions& options) {
+    if (!options.has_operator) return {};
+    Dice dice(options.seed ^ 0x5BD1E995U);
+    const bool is_calm = dice.chance(0.2);
+    return {is_calm, is_calm || dice.chance(0.5), is_calm || dice.chance(0.7) ? 0.25 : 0,
+            dice.chance(0.6), dice.chance(0.15)};
+  }
+};
+
+Stage random_stage(const LifeOptions& options, const Plot& plot) {
   Dice dice(~options.seed);
-  Stage stage{.pairs = {"AAA/USDT", "BBB/USDT"},
+  Stage stage{.pairs = {"AAA/USDT", "BBB/USDT", "CCC/USDT"},
               .seed = options.seed,
-              .journal_after_sending = options.journal_after_sending};
+              .journal_after_sending = options.journal_after_sending,
+              .strategy = test_strategy(plot.is_mindful ? "mindful" : "obedient"),
+              .forgets_at_changes = options.forgets_at_changes,
+              .spare_pairs = 1};
+  // In a calm life cash never limits an entry, since a new journal starts with the first capital.
+  const double cash = plot.is_calm ? 10'000 : 1000;
   if (options.venue == "oanda") {
     stage.venue = options.venue;
-    stage.pairs = {"AAA/USD", "EUR/USD"};
+    stage.pairs = {"AAA/USD", "EUR/USD", "CCC/USD"};
     stage.currency = dice.chance(0.5) ? "EUR" : "USD";
     stage.instrument = {Step::of(0.01), Step::of(1), 1};
-    stage.own = {{stage.currency, Decimal::from(77)}};
     // With all of it staked, a bad move closes the account out.
-    stage.terms = dice.chance(0.3) ? Terms{.cash = 1000, .leverage = 19}
-                                   : Terms{.cash = 1000, .stake = 200, .leverage = 5};
+    const bool is_all_in = dice.chance(0.3) && !plot.is_calm && !plot.has_gaps;
+    stage.own = {{stage.currency, Decimal::from(is_all_in ? 77 : 7777)}};
+    stage.terms = is_all_in ? Terms{.cash = cash, .leverage = 19}
+                            : Terms{.cash = cash, .stake = 200, .leverage = 5};
+    if (dice.chance(0.3) && !plot.is_calm) stage.account.kind = sim::AccountKind::us;
     return stage;
   }
   // Near the venue's minimum, partial fills strand coins.
-  stage.terms.stake = dice.chance(0.3) ? 12 : 200;
+  stage.terms = {.cash = cash, .stake = dice.chance(0.3) && !plot.is_calm ? 12.0 : 200.0};
   stage.account.fees_in_bnb = dice.chance(0.3);
   stage.account.market_stops = dice.chance(0.7);
-  stage.own = {{"USDT", Decimal::from(77)}, {"AAA", Decimal::from(dice.chance(0.5) ? 50 : 1)}};
+  stage.own = {{"USDT", Decimal::from(777)}, {"AAA", Decimal::from(dice.chance(0.5) ? 50 : 1)}};
   if (stage.account.fees_in_bnb) stage.own["BNB"] = Decimal::from(dice.chance(0.5) ? 1 : 0.002);
   return stage;
 }
 
 class Story {
  public:
-  explicit Story(const LifeOptions& options)
-      : options_(options), world_(random_stage(options)), dice_(options.seed + 0x9E3779B9U) {}
+  Story(const LifeOptions& options, const Plot& plot)
+      : options_(options),
+        plot_(plot),
+        world_(random_stage(options, plot)),
+        operator_(world_, options.seed + 1),
+        dice_(options.seed + 0x9E3779B9U) {
+    operator_.may_replace_journal = plot.has_gaps;
+    operator_.may_cancel_entries = !plot.is_calm;
+  }
 
-  Life play() {
+  /// What the venue has after each candle of a calm life.
+  using Course = std::vector<std::array<VenueRecord, 2>>;
+
+  Course play_unbroken() {
+    is_unbroken_ = true;
+    play_candles();
+    return course_;
+  }
+
+  Life play(const Course& unbroken) {
     try {
-      place_own_order();
-      let_faults_begin();
-      world_.start();
-      for (int candle = 0; candle < options_.candles; ++candle) play_candle();
+      play_candles();
+      compare_with(unbroken);
       let_faults_stop();
       check_outcome();
+      if (plot_.has_second_daemon && life_.faults.empty()) play_with_second_daemon();
     } catch (const std::exception& error) {
       life_.faults.push_back(fmt::format("the daemon stopped: {}", error.what()));
     }
+    std::ranges::copy(operator_.faults, std::back_inserter(life_.faults));
     JournalReader& journal = world_.journal();
     life_.journal = dump(journal, {"orders", "order_events", "fills", "trades", "plans", "dust",
                                    "outside_fees", "equity", "notices"});
+    for (const std::string& act : operator_.acts) life_.journal += "operator | " + act + '\n';
+    life_.acts = std::ssize(operator_.acts);
     life_.orders = journal.database().integer("SELECT count(*) FROM orders").value_or(0);
     life_.fills = journal.database().integer("SELECT count(*) FROM fills").value_or(0);
     return life_;
@@ -61,6 +105,35 @@ class Story {
 
  private:
   bool on_margin() const { return world_.stage().terms.on_margin(); }
+  AskVenue ask() {
+    return [this](const std::string& call) { return world_.ask(call); };
+  }
+  VenueRecord record(int pair, double least_value = 5) {
+    return record_of(ask(), world_.stage().pairs[pair], on_margin(), least_value);
+  }
+
+  void play_candles() {
+    place_own_order();
+    if (!plot_.is_calm) let_faults_begin();
+    world_.start();
+    for (int candle = 0; candle < options_.candles; ++candle) play_candle();
+  }
+
+  void compare_with(const Course& unbroken) {
+    const double lot = world_.stage().instrument.lot.size();
+    for (std::size_t candle = 0; candle < unbroken.size() && life_.faults.empty(); ++candle) {
+      for (int pair = 0; pair < 2; ++pair) {
+        for (const auto part : {&VenueRecord::deals, &VenueRecord::stops}) {
+          const std::string difference = compare_deals(course_.at(candle).at(pair).*part,
+                                                       unbroken[candle].at(pair).*part, lot);
+          if (difference.empty()) continue;
+          life_.faults.push_back(
+              fmt::format("in candle {}, {} has the {} {}", candle, world_.stage().pairs[pair],
+                          part == &VenueRecord::deals ? "fill" : "stop", difference));
+        }
+      }
+    }
+  }
 
   void place_own_order() {
     if (on_margin()) {
@@ -80,11 +153,18 @@ class Story {
                : world_.ask("order?symbol=AAAUSDT&origClientOrderId=mine").at("status") == "NEW";
   }
 
+  /// Null while the daemon is down.
+  const PairState* state_of(int pair) const {
+    if (!world_.is_running()) return nullptr;
+    const std::vector<std::string>& traded = world_.engine().settings().pairs;
+    return &world_.engine().state().pairs.at(std::ranges::find(traded, world_.stage().pairs[pair]) -
+                                             traded.begin());
+  }
+
   /// Of the position, as far as it is known.
   double side_in(int pair) const {
-    if (!world_.is_running()) return 1;
-    const auto& holding = world_.engine().state().pairs[pair].holding;
-    return holding ? holding->trip().held.side : 1;
+    const PairState* const own = state_of(pair);
+    return own != nullptr && own->holding ? own->holding->trip().held.side : 1;
   }
 
   /// Each life has only some kinds, so that the others do not drown them.
@@ -106,7 +186,8 @@ class Story {
       set(0.3, {"no_fill", "stop_expires"});
       set(0.03, {"order_pause", "orders_used"});
     }
-    venue_cancels_ = some(0.02);
+    // An order that the venue cancels loses its mark, so a journal that lacks it cannot adopt it.
+    venue_cancels_ = plot_.has_gaps && !on_margin() ? 0 : some(0.02);
     world_.account->set_fault("venue_cancel", venue_cancels_);
     const double mortality = 0.015 * dice_.fraction();
     world_.crashes_here = [this, mortality] {
@@ -130,11 +211,25 @@ class Story {
         const double reach = dice_.chance(0.03) ? 0.05 : 0.008;
         world_.quote(pair, bids_.at(pair) = moved(bids_.at(pair), -reach, reach));
       }
-      world_.wait(1 + dice_.below(1500));
+      // In a calm life, each quote's orders are through before the next.
+      world_.wait(plot_.is_calm ? 600 : 1 + dice_.below(1500));
+      if (plot_.is_calm) continue;
       if (dice_.chance(0.04)) surprise();
+      if (dice_.chance(plot_.acts / 6)) operator_.act();
     }
+    if (plot_.is_calm) end_calm_candle();
     for (int pair = 0; pair < 2; ++pair) draw_cue(pair);
     world_.close(cues_);
+    if (plot_.is_calm) world_.wait(600);
+  }
+
+  /// The market stands still for an act, which so has no excuse for changing a trade.
+  void end_calm_candle() {
+    if (dice_.chance(plot_.acts)) {
+      if (!is_unbroken_) operator_.act();
+      rest(6);
+    }
+    course_.push_back({record(0), record(1)});
   }
 
   void draw_cue(int pair) {
@@ -153,16 +248,24 @@ class Story {
         dice_.chance(0.3) && before.stop > 0 ? before.stop : moved(bid, -0.05 * side, 0.002 * side);
     cue.target = dice_.chance(0.5) ? before.target : moved(bid, -0.002 * side, 0.04 * side);
     if (dice_.chance(0.2)) cue.target = 0;
+    // Positions last longer, and so grow older than the warm-up.
+    if (plot_.is_mindful && dice_.chance(0.7)) cue.target = 0;
+    // Now and then the stop lies outside the venue's band.
+    const bool may_stray =
+        !plot_.is_mindful && !on_margin() && std::ssize(world_.bars()) + 1 < options_.candles;
+    if (before.stop < 10 && cue.stop == before.stop) cue.stop = moved(bid, -0.05, -0.01);
+    if (may_stray && dice_.chance(0.03)) cue.stop = 5;
   }
 
   void surprise() {
     const int pair = static_cast<int>(dice_.below(2));
-    world_.weather.cut_off = world_.disk_is_full = false;
+    world_.weather.cut_off = false;
+    world_.disk = Disk::has_room;
     for (int each = 0; each < 2; ++each) world_.set_open(each, true);
     const std::int64_t kind = dice_.below(10);
     if (kind == 0) world_.weather.cut_off = true;
     if (kind == 1) world_.weather.stream_is_deaf = true;
-    if (kind == 2) world_.disk_is_full = true;
+    if (kind == 2) world_.disk = plot_.has_gaps ? Disk::full : Disk::has_reserve;
     if (kind == 3) world_.account->set_status(pair, dice_.chance(0.5) ? "HALT" : "CANCEL_ONLY");
     if (kind == 3 && on_margin() && dice_.chance(0.7)) world_.set_open(pair, false);
     if (kind == 4 && on_margin()) close_by_hand(pair);
@@ -185,10 +288,11 @@ class Story {
   void let_faults_stop() {
     world_.crashes_here = [] { return false; };
     world_.weather = {};
-    world_.disk_is_full = false;
+    world_.disk = Disk::has_room;
     world_.account->clear_faults();
     for (int pair = 0; pair < 2; ++pair) world_.set_open(pair, true);
-    world_.start();
+    // One that has crashed comes back by itself.
+    while (!world_.is_running()) world_.wait(500);
     world_.instruct({Instruction::Kind::resume});
     // The daemon sits a ban out, although the venue has lifted it.
     for (int minute = 0;
@@ -205,13 +309,42 @@ class Story {
     }
   }
 
-  void check(const char* when, std::vector<double> stops = {}) {
-    const auto ask = [&](const std::string& call) { return world_.ask(call); };
-    std::vector<std::string> faults = (on_margin() ? audit_margin : audit)(
-        world_.journal(), ask, {world_.stage().own, std::move(stops)});
-    std::ranges::copy(world_.engine().entry_blocks(), std::back_inserter(faults));
+  /// `stops` are by the stage's pairs.
+  void check(const char* when, const std::vector<double>& stops = {}) {
+    const Settings& settings = world_.engine().settings();
+    Known known{world_.stage().own, {}, plot_.has_gaps, operator_.has_lost_journal()};
+    known.own[settings.account_currency()] -=
+        Decimal::from(settings.terms.cash - world_.stage().terms.cash);
+    const std::vector<std::string>& all = world_.stage().pairs;
+    for (std::size_t pair = 0; !stops.empty() && pair < settings.pairs.size(); ++pair)
+      known.stops.push_back(stops.at(std::ranges::find(all, settings.pairs[pair]) - all.begin()));
+    std::vector<std::string> faults =
+        (on_margin() ? audit_margin : audit)(world_.journal(), ask(), known);
+    for (const auto& more : {world_.engine().entry_blocks(), record(0).faults, record(1).faults})
+      faults.insert(faults.end(), more.begin(), more.end());
     for (const std::string& fault : faults)
       life_.faults.push_back(fmt::format("{}: {}", when, fault));
+  }
+
+  /// The stop that mindful.hpp has for the position when it has run unbroken, worked out afresh.
+  double unbroken_stop(int pair) const {
+    const PairState& own = *state_of(pair);
+    if (!own.holding) return 0;
+    const double side = side_in(pair);
+    double stop = 0;
+    for (const Bar& bar : world_.bars()) {
+      const Candle& candle = bar.candles.at(pair).value();
+      const double trail = candle.close * (1 - side * 0.04);
+      if (bar.time == own.holding->signal_time()) stop = candle.low;
+      if (bar.time > own.holding->signal_time() && side * trail > side * stop) stop = trail;
+    }
+    stop = world_.rules().pairs.at(pair).instrument.tick.toward(-side, stop);
+    // An entry that reached the venue a candle late is adopted with that candle's signal, and keeps
+    // the stop of its real one where that is nearer.
+    const double kept = own.plan.levels.stop;
+    return operator_.has_replaced_journal() && own.plan.inherits_stop && side * kept > side * stop
+               ? kept
+               : stop;
   }
 
   void check_outcome() {
@@ -226,29 +359,65 @@ class Story {
     if (books() != before) life_.faults.emplace_back("a second recovery changed the books");
 
     // These stops are known here, where the first check had to take the journal's word for them.
-    const std::vector stops{moved(bids_[0], -0.05 * side_in(0), -0.02 * side_in(0)),
-                            moved(bids_[1], -0.05 * side_in(1), -0.02 * side_in(1))};
+    std::vector stops{moved(bids_[0], -0.05 * side_in(0), -0.02 * side_in(0)),
+                      moved(bids_[1], -0.05 * side_in(1), -0.02 * side_in(1)), 0.0};
     world_.close(
         {{.stop = stops[0]},
-         {.stop = stops[1], .target = moved(bids_[1], 0.02 * side_in(1), 0.05 * side_in(1))}});
+         {.stop = stops[1], .target = moved(bids_[1], 0.02 * side_in(1), 0.05 * side_in(1))},
+         {}});
     rest(4);
+    if (plot_.is_mindful) stops = {unbroken_stop(0), unbroken_stop(1), 0};
     check("a candle later", stops);
     if (venue_cancels_ == 0 && !own_order_rests()) {
       life_.faults.emplace_back("the user's own order was touched");
     }
   }
 
+  /// Its books are no longer the venue's, but it must do no harm, and each must notice the other.
+  void play_with_second_daemon() {
+    const std::array before{record(0).client_ids.size(), record(1).client_ids.size()};
+    const std::array daemons{&world_.daemon(), &world_.start_copy()};
+    operator_.acts.emplace_back("a second daemon");
+    plot_.is_calm = true;
+    plot_.acts = 0;
+    for (int candle = 0; candle < 6; ++candle) play_candle();
+    rest(10);
+    for (int pair = 0; pair < 2; ++pair) {
+      const VenueRecord after = record(pair, 0);
+      for (const std::string& fault : after.faults)
+        life_.faults.push_back("with a second daemon: " + fault);
+      for (std::size_t index = before.at(pair); index < after.client_ids.size(); ++index) {
+        for (const SimulatedDaemon* daemon : daemons) {
+          const std::string& name = after.client_ids[index];
+          if (name.find(daemon->engine().mark().run) == std::string::npos &&
+              name.starts_with("ls-") &&
+              join(daemon->engine().alerts()).find("did not send") == std::string::npos) {
+            life_.faults.push_back("a daemon has not noticed the other's " + name);
+          }
+        }
+      }
+    }
+  }
+
   LifeOptions options_;
+  Plot plot_;
   Rehearsal world_;
+  Operator operator_;
   Dice dice_;  ///< Apart from the world's, so that a crash does not change the market.
   std::array<double, 2> bids_{100, 100};
-  std::vector<Cue> cues_{2};
+  std::vector<Cue> cues_{3};
+  bool is_unbroken_ = false;
+  Course course_;
   double venue_cancels_ = 0;
   Life life_;
 };
 
 }  // namespace
 
-Life live_a_life(const LifeOptions& options) { return Story(options).play(); }
+Life live_a_life(const LifeOptions& options) {
+  const Plot plot = Plot::of(options);
+  return Story(options, plot)
+      .play(plot.is_calm ? Story(options, plot).play_unbroken() : Story::Course());
+}
 
 }  // namespace lockstep::test

@@ -24,11 +24,13 @@ int main(int argc, char** argv) try {
       std::cout << fmt::format("seed {}: {}\n", seed, fault) << std::flush;
     failures += life.faults.empty() ? 0 : 1;
     total.crashes += life.crashes;
+    total.acts += life.acts;
     total.orders += life.orders;
     total.fills += life.fills;
   }
-  std::cout << fmt::format("seeds {} to {}: {} failed; {} orders, {} fills, {} crashes\n", *first,
-                           *last, failures, total.orders, total.fills, total.crashes);
+  std::cout << fmt::format("seeds {} to {}: {} failed; {} orders, {} fills, {} crashes, {} acts\n",
+                           *first, *last, failures, total.orders, total.fills, total.crashes,
+                           total.acts);
   return failures == 0 && total.fills > 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

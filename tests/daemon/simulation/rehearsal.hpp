@@ -1,54 +1,24 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "base/json_fwd.hpp"
-#include "base/temporary_folder.hpp"
-#include "daemon/config/config.hpp"
-#include "daemon/journal/reader.hpp"
 #include "daemon/simulation/network.hpp"
-#include "daemon/trader.hpp"
-#include "exchange/venues.hpp"
+#include "daemon/simulation/simulated_daemon.hpp"
 
 namespace lockstep::test {
 
-/// What a candle can ask of tests/strategies/obedient.hpp.
-struct Cue {
-  bool enter = false;
-  bool exit = false;
-  bool add = false;
-  bool halve = false;
-  double limit = 0;  ///< It rests for two candles.
-  double stop = 0;
-  double target = 0;
-  bool go_short = false;
-
-  Candle as_candle(Millis time, double close) const;
+enum class Disk : std::uint8_t {
+  has_room,
+  has_reserve,  ///< It has filled, and the journal lives on what was set aside.
+  full,
 };
 
-struct Stage {
-  std::vector<std::string> pairs{"AAA/USDT"};
-  Instrument instrument{Step::of(0.01), Step::of(0.001), 0.001, 5};
-  Terms terms{.cash = 1000, .stake = 100};
-  RiskLimits limits;
-  /// The key and the balances are filled in: the daemon's cash, and `own` beside it.
-  sim::AccountOptions account;
-  std::map<std::string, Decimal> own;
-  std::uint32_t seed = 1;
-  /// A planted fault: a new order reaches the disk only with the next commit, after it has left.
-  bool journal_after_sending = false;
-  StrategyChoice strategy;  ///< By default the one that obeys cues.
-  std::string venue = "binance";
-  std::string currency;
-  /// The keys are filled in.
-  AccountConfig timing{.recv_window = 2000, .give_up_after = 6000, .reconcile_every = 5000};
-};
-
-/// The real engine, journal and adapter against a simulated account, in simulated time.
-/// Candles are an hour long, and market time runs ten times as fast as the wall clock within one.
+/// A simulated account, its market and a daemon that trades there, in simulated time. Candles are
+/// an hour long, and market time runs ten times as fast as the wall clock within one.
 class Rehearsal {
  public:
   explicit Rehearsal(Stage stage);
@@ -56,10 +26,19 @@ class Rehearsal {
   Rehearsal(const Rehearsal&) = delete;
   Rehearsal& operator=(const Rehearsal&) = delete;
 
-  void start();
-  /// As SIGKILL would. The market and the venue go on.
-  void kill();
-  bool is_running() const { return process_ != nullptr; }
+  SimulatedDaemon& daemon() { return daemons_.front(); }
+  /// Starts a second one, on a copy of the first one's folder.
+  SimulatedDaemon& start_copy();
+
+  // Those of daemon().
+  void start() { daemon().start(); }
+  void kill() { daemon().kill(); }
+  bool is_running() const { return daemons_.front().is_running(); }
+  Json evaluate(const EvaluationConfig& config, const PairCandles& refetched);
+  std::string instruct(const Instruction& instruction) { return daemon().instruct(instruction); }
+  const Engine& engine() const { return daemons_.front().engine(); }
+  JournalReader& journal() { return daemon().journal(); }
+  const Settings& settings() const { return daemons_.front().settings; }
 
   void wait(Millis wall_time);
   /// The ask is a tick higher.
@@ -70,9 +49,6 @@ class Rehearsal {
   /// Closes a candle for every pair, at its latest bid.
   void close(const std::vector<Cue>& cues);
   void close_with(const std::vector<Candle>& candles);
-  /// Runs and journals an evaluation, and returns its result.
-  Json evaluate(const EvaluationConfig& config, const PairCandles& refetched);
-  std::string instruct(const Instruction& instruction);
 
   /// Only while the daemon is down.
   void replace_account(const sim::AccountOptions& options);
@@ -81,10 +57,8 @@ class Rehearsal {
   Json by_hand(std::string_view method, const std::string& call, const std::string& body = {});
   /// The same for a GET, which may be of market data.
   Json ask(const std::string& call);
-  const Engine& engine() const;
-  JournalReader& journal() { return *reader_; }
   const Stage& stage() const { return stage_; }
-  const Settings& settings() const { return settings_; }
+  const std::vector<Bar>& bars() const { return bars_; }
 
   Dice dice;
   Weather weather;
@@ -93,24 +67,25 @@ class Rehearsal {
   std::function<bool()> crashes_here = [] { return false; };
   /// How long after such a crash it starts again.
   std::function<Millis()> downtime = [] { return 100; };
-  bool disk_is_full = false;
+  bool is_held_down = false;  ///< It does not start again by itself.
+  Disk disk = Disk::has_room;
   bool feed_is_silent = false;
 
- private:
-  struct Process;
-  class FragileJournal;
-
-  template <class Action>
-  void guarded(const Action& action);
-  void may_crash() const;
-  void tick(const std::weak_ptr<bool>& alive);
-  void deliver_bars();
+  // For the daemons.
+  Agenda& agenda() { return agenda_; }
+  const VenueConfig& venue() const { return venue_; }
+  const AccountConfig& keys() const { return keys_; }
   void read_rules();
+  const VenueRules& rules() const { return rules_; }
+  Millis forming_candle() const { return first_open + std::ssize(bars_) * millis_per_hour; }
   Millis market_time() const;
+  std::string draw_run();
+  /// Throws what guarded() takes for that daemon's death.
+  void may_crash(SimulatedDaemon& daemon) const;
+  void guarded(const std::function<void()>& action);
 
+ private:
   Stage stage_;
-  TemporaryFolder folder_;
-  Settings settings_;
   VenueConfig venue_;
   AccountConfig keys_;
   VenueRules rules_;
@@ -119,8 +94,8 @@ class Rehearsal {
   std::vector<double> bids_;
   std::set<int> closed_;
   Millis candle_began_;  ///< By the wall clock.
-  std::unique_ptr<JournalReader> reader_;
-  std::unique_ptr<Process> process_;
+  int runs_ = 0;
+  std::list<SimulatedDaemon> daemons_;
 };
 
 }  // namespace lockstep::test

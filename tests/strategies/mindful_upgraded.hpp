@@ -1,0 +1,2 @@
+// The same strategy as other code, whose saved states do not fit.
+#include "mindful.hpp"
