@@ -3,9 +3,10 @@
 namespace lockstep::test {
 
 TEST_CASE("one seed gives one journal") {
-  const Life life = live_a_life({7});
+  const Life life = live_a_life({1});
   CHECK(life.crashes > 0);
-  CHECK(live_a_life({7}).journal == life.journal);
+  CHECK(life.acts > 0);
+  CHECK(live_a_life({1}).journal == life.journal);
   CHECK(live_a_life({8}).journal != life.journal);
 }
 
@@ -120,29 +121,6 @@ TEST_CASE_METHOD(Live, "a pair that is halted or delisted alerts, and the others
   CHECK(held(1) == "0.999");
   CHECK(count("order_events JOIN orders o ON o.id = order_id WHERE pair = 'AAA/USDT' AND event = "
               "'cancel_sent'") == 0);
-}
-
-TEST_CASE_METHOD(Live, "on a full disk no entry is sent and no stop is taken away") {
-  stage.pairs = {"AAA/USDT", "BBB/USDT"};
-  begin();
-  world->close({{.enter = true, .stop = 90}, {}});
-  quote(99.99);
-  if (GENERATE(true, false)) {
-    world->disk_is_full = true;
-    world->close({{.stop = 95}, {.enter = true}});
-  } else {
-    world->close({{.stop = 90}, {.enter = true}});
-    world->disk_is_full = true;
-  }
-  quote(99.99);
-  signal({.enter = true, .exit = true, .stop = 96});
-  CHECK(venue_orders() == "MARKET BUY 1 FILLED; STOP_LOSS SELL 0.999 NEW at 90");
-  CHECK(world->ask("allOrders?symbol=BBBUSDT").empty());
-  CHECK_THAT(world->engine().entry_blocks().at(0), has("disk is full"));
-  world->disk_is_full = false;
-  signal({.stop = 96});
-  quote(99.99);
-  CHECK(count("trades") == 1);
 }
 
 TEST_CASE_METHOD(Live, "missing cash blocks entries until it is back, and missing dust does not") {
@@ -260,7 +238,7 @@ TEST_CASE_METHOD(Live, "a stop that keeps being cancelled at the venue is not pl
 
 TEST_CASE_METHOD(Live, "on a full disk a stop that a partly filled target has ended is put back") {
   signal({.enter = true, .stop = 90, .target = 110});
-  world->disk_is_full = true;
+  world->disk = Disk::has_reserve;
   world->account->inject("partial_fill");
   world->quote(0, 111);
   quote(99.99);

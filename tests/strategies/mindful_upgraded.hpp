@@ -1,2 +1,4 @@
 // The same strategy as other code, whose saved states do not fit.
-#include "mindful.hpp"
+#include "mindful_rules.hpp"
+
+LOCKSTEP_STRATEGY(Mindful);

@@ -79,18 +79,18 @@ class Story {
   Course play_unbroken() {
     is_unbroken_ = true;
     play_candles();
-    return course_;
+    return unbroken_;
   }
 
-  Life play(const Course& unbroken) {
+  Life play(Course unbroken) {
+    unbroken_ = std::move(unbroken);
     try {
       play_candles();
-      compare_with(unbroken);
       let_faults_stop();
       check_outcome();
       if (plot_.has_second_daemon && life_.faults.empty()) play_with_second_daemon();
     } catch (const std::exception& error) {
-      life_.faults.push_back(fmt::format("the daemon stopped: {}", error.what()));
+      life_.faults.push_back(fmt::format("it ended early: {}", error.what()));
     }
     std::ranges::copy(operator_.faults, std::back_inserter(life_.faults));
     JournalReader& journal = world_.journal();
@@ -119,18 +119,17 @@ class Story {
     for (int candle = 0; candle < options_.candles; ++candle) play_candle();
   }
 
-  void compare_with(const Course& unbroken) {
+  /// Throws at a difference, so that the journal ends there.
+  void compare_with_unbroken() {
+    const std::size_t candle = world_.bars().size();
     const double lot = world_.stage().instrument.lot.size();
-    for (std::size_t candle = 0; candle < unbroken.size() && life_.faults.empty(); ++candle) {
-      for (int pair = 0; pair < 2; ++pair) {
-        for (const auto part : {&VenueRecord::deals, &VenueRecord::stops}) {
-          const std::string difference = compare_deals(course_.at(candle).at(pair).*part,
-                                                       unbroken[candle].at(pair).*part, lot);
-          if (difference.empty()) continue;
-          life_.faults.push_back(
-              fmt::format("in candle {}, {} has the {} {}", candle, world_.stage().pairs[pair],
-                          part == &VenueRecord::deals ? "fill" : "stop", difference));
-        }
+    for (int pair = 0; candle < unbroken_.size() && pair < 2; ++pair) {
+      const VenueRecord now = record(pair);
+      for (const auto part : {&VenueRecord::deals, &VenueRecord::stops}) {
+        const std::string difference = compare_deals(now.*part, unbroken_[candle].at(pair).*part, lot);
+        if (difference.empty()) continue;
+        throw std::runtime_error(fmt::format("in candle {}, {} has the {} {}", candle, world_.stage().pairs[pair],
+                                           part == &VenueRecord::deals ? "fill" : "stop", difference));
       }
     }
   }
@@ -229,7 +228,11 @@ class Story {
       if (!is_unbroken_) operator_.act();
       rest(6);
     }
-    course_.push_back({record(0), record(1)});
+    if (is_unbroken_) {
+      unbroken_.push_back({record(0), record(1)});
+    } else {
+      compare_with_unbroken();
+    }
   }
 
   void draw_cue(int pair) {
@@ -407,7 +410,7 @@ class Story {
   std::array<double, 2> bids_{100, 100};
   std::vector<Cue> cues_{3};
   bool is_unbroken_ = false;
-  Course course_;
+  Course unbroken_;
   double venue_cancels_ = 0;
   Life life_;
 };

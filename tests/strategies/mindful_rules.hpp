@@ -1,6 +1,8 @@
 // Obeys the cues of obedient.hpp, but its stop depends on the whole life of the position: it starts
 // at the low of the signal's candle, and follows every close since. One that has not seen that
 // candle sets none. It also leaves a position that has lost 1.5% on its average price.
+#pragma once
+
 #include "strategy/strategy.hpp"
 
 using namespace lockstep;
@@ -47,5 +49,3 @@ struct Mindful {
     orders.position_stop(stop_of(position));
   }
 };
-
-LOCKSTEP_STRATEGY(Mindful);
