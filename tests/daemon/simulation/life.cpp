@@ -54,6 +54,8 @@ Stage random_stage(const LifeOptions& options, const Plot& plot) {
   }
   // Near the venue's minimum, partial fills strand coins.
   stage.terms = {.cash = cash, .stake = dice.chance(0.3) && !plot.is_calm ? 12.0 : 200.0};
+  // Its candles pass in seconds, so the usual limit would hold reconciliations back.
+  if (plot.is_calm) stage.account.weight_limit *= 100;
   stage.account.fees_in_bnb = dice.chance(0.3);
   stage.account.market_stops = dice.chance(0.7);
   stage.own = {{"USDT", Decimal::from(777)}, {"AAA", Decimal::from(dice.chance(0.5) ? 50 : 1)}};
@@ -94,7 +96,7 @@ class Story {
     }
     std::ranges::copy(operator_.faults, std::back_inserter(life_.faults));
     JournalReader& journal = world_.journal();
-    life_.journal = dump(journal, {"orders", "order_events", "fills", "trades", "plans", "dust",
+    life_.journal = dump(journal, {"candles", "orders", "order_events", "fills", "trades", "plans", "dust",
                                    "outside_fees", "equity", "notices"});
     for (const std::string& act : operator_.acts) life_.journal += "operator | " + act + '\n';
     life_.acts = std::ssize(operator_.acts);
@@ -128,6 +130,7 @@ class Story {
       for (const auto part : {&VenueRecord::deals, &VenueRecord::stops}) {
         const std::string difference = compare_deals(now.*part, unbroken_[candle].at(pair).*part, lot);
         if (difference.empty()) continue;
+        std::ranges::copy(world_.engine().entry_blocks(), std::back_inserter(life_.faults));
         throw std::runtime_error(fmt::format("in candle {}, {} has the {} {}", candle, world_.stage().pairs[pair],
                                            part == &VenueRecord::deals ? "fill" : "stop", difference));
       }

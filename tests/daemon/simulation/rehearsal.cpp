@@ -162,6 +162,7 @@ void Rehearsal::close(const std::vector<Cue>& cues) {
 void Rehearsal::close_with(const std::vector<Candle>& candles) {
   bars_.push_back({candles.front().time, {candles.begin(), candles.end()}});
   candle_began_ = agenda_.now();
+  account->set_clock({.now = market_time(), .speed = 0});
   for (SimulatedDaemon& each : daemons_) guarded([&] { each.deliver_bars(); });
 }
 
