@@ -50,6 +50,15 @@ Json match_json(const Signal& signal, const Case& settled) {
           {"causes", causes}};
 }
 
+bool has_adopted_orders(JournalReader& journal, std::int64_t trade) {
+  return journal.database()
+      .integer(
+          "SELECT 1 FROM trades t CROSS JOIN orders o ON o.position = t.position CROSS JOIN "
+          "order_events e ON e.order_id = o.id WHERE t.id = ? AND e.note = ?",
+          trade, std::string_view(adopted_order))
+      .has_value();
+}
+
 void explain(const Workbench& bench, const Signal& signal, Case& own) {
   const std::vector<Rerun> reruns =
       rerun_trade(bench, signal, own.live || own.followed ? own.anchor : Anchor(), own.followed,
@@ -59,6 +68,12 @@ void explain(const Workbench& bench, const Signal& signal, Case& own) {
   for (const Rerun& rerun : reruns) {
     own.steps.push_back(CauseStep::between(rerun.cause, before, rerun.trade, rerun.remark));
     before = rerun.trade;
+  }
+  // The journal has no record of why such orders were sent.
+  if (own.live && has_adopted_orders(bench.journal, own.live->id)) {
+    own.steps.push_back(CauseStep::between(Cause::downtime, before, bare(own.live),
+                                           "its orders were " + std::string(adopted_order)));
+    before = bare(own.live);
   }
   own.steps.push_back(CauseStep::between(Cause::unexplained, before, bare(own.live)));
   own.anchor = {};

@@ -114,9 +114,10 @@ level = "debug"
   }
 
   /// What is still wrong once the daemon has had half a minute to settle.
-  std::vector<std::string> faults() const {
+  std::vector<std::string> faults(bool has_gaps = false, bool starts_late = false) const {
     JournalReader journal(scratch / "state");
-    const Known known{{{"USDT", Decimal::from(500)}, {"A", Decimal::from(3)}}};
+    const Known known{
+        {{"USDT", Decimal::from(500)}, {"A", Decimal::from(3)}}, {}, has_gaps, starts_late};
     const auto deadline = SteadyClock::now() + std::chrono::seconds(30);
     for (;;) {
       std::this_thread::sleep_for(milliseconds(500));
@@ -293,7 +294,7 @@ TEST_CASE("a paper state folder never turns live") {
   CHECK_THAT(outcome.err, has("the mode paper, not live"));
 }
 
-TEST_CASE("a live daemon whose disk fills stops entering, and starts again when there is room") {
+TEST_CASE("a live daemon whose disk fills still exits, and enters again when there is room") {
   const Words namespaced{"--map-root-user", "--mount", "sh", "-c"};
   const LiveExchange exchange;
   const std::string state = exchange.scratch / "state";
@@ -312,21 +313,30 @@ TEST_CASE("a live daemon whose disk fills stops entering, and starts again when 
   run_program({"if=/dev/zero", "of=" + filler, "bs=1M"}, "dd");
   daemon.await("entries are blocked, because the journal's disk is full");
 
-  const auto orders = [&] {
-    return exchange.ask("allOrders?symbol=AUSDT").dump() +
-           exchange.ask("allOrders?symbol=BUSDT").dump();
+  CHECK(fetch(Url::parse(daemon.url(), "http"), "/healthz").status == 503);
+
+  // Now it takes the reserve's room too.
+  run_program({"if=/dev/zero", "of=" + filler + "2", "bs=4k"}, "dd");
+  const auto purchases = [&] {
+    std::size_t count = 0;
+    for (const char* symbol : {"AUSDT", "BUSDT"}) {
+      for (const Json& order : exchange.ask(std::string("allOrders?symbol=") + symbol))
+        count += order.at("side") == "BUY" ? 1 : 0;
+    }
+    return count;
   };
   await_candles(daemon, 4);
-  const std::string before = orders();
-  await_candles(daemon, 20);
-  CHECK(orders() == before);
-  CHECK(exchange.ask("openOrders?").size() ==
-        2 * live_status(daemon).at("open_positions").get<std::size_t>());
+  const std::size_t before = purchases();
+  wait_until("the exits", [&] { return live_status(daemon).at("open_positions") == 0; });
+  await_candles(daemon, 200);
+  CHECK(purchases() == before);
+  CHECK(exchange.ask("openOrders?").empty());
   std::filesystem::remove(filler);
-  wait_until("another order", [&] { return orders() != before; });
+  std::filesystem::remove(filler + "2");
+  wait_until("another entry", [&] { return purchases() > before; });
 }
 
-TEST_CASE("a live daemon that starts from an old backup waits for its operator") {
+TEST_CASE("a live daemon adopts what the venue did while its journal was restored or lost") {
   const LiveExchange exchange;
   const Words command = exchange.daemon(crossing_table);
   const std::string state = exchange.scratch / "state";
@@ -337,17 +347,81 @@ TEST_CASE("a live daemon that starts from an old backup waits for its operator")
         run_for_json({"backup", "--state", state, "--out", exchange.scratch / "copy"});
     wait_until("more orders",
                [&] { return exchange.count("orders") > copy.at("orders").get<int>() + 6; });
+    wait_until("a position at rest", [&] {
+      exchange.control("freeze");
+      const bool is_held = exchange.faults().empty() && exchange.count("open_positions") > 0;
+      if (!is_held) exchange.control("resume");
+      return is_held;
+    });
     REQUIRE(daemon.stop(SIGTERM) == 0);
   }
+  const std::int64_t held = exchange.count("open_positions");
+  const std::int64_t trades = exchange.count("trades");
+  const bool is_restored = GENERATE(true, false);
   std::filesystem::remove_all(state);
-  std::filesystem::rename(exchange.scratch / "copy", state);
-  const std::int64_t orders = exchange.count("orders");
+  if (is_restored) std::filesystem::rename(exchange.scratch / "copy", state);
   Process daemon(command);
+  daemon.await("that the journal lacked");
+  wait_until("the positions", [&] { return exchange.count("open_positions") == held; });
+  CHECK_THAT(join(exchange.faults(true, !is_restored)), Catch::Matchers::Equals(""));
+  CHECK(exchange.count("trades") == (is_restored ? trades : 0));
+  if (is_restored) CHECK_THAT(live_status(daemon).at("entry_blocks").dump(), has("backup"));
+  exchange.control("resume");
   await_candles(daemon, 30);
-  CHECK_THAT(live_status(daemon).at("entry_blocks").dump(), has("backup"));
-  CHECK(exchange.count("orders") == orders);
-  // The ids of the orders that it has missed are not used again.
-  CHECK(exchange.count("checkpoint WHERE last_order > 10000000") == 1);
+  exchange.control("freeze");
+  CHECK_THAT(join(exchange.faults(true, !is_restored)), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("run refuses a damaged journal, as check does") {
+  const LiveExchange exchange;
+  const Words command = exchange.daemon(crossing_table);
+  {
+    Process daemon(command);
+    wait_until("a trade", [&] { return exchange.count("trades") > 0; });
+    REQUIRE(daemon.stop(SIGTERM) == 0);
+  }
+  Database(exchange.scratch / "state/journal.sqlite", Database::Access::write)
+      .script("PRAGMA ignore_check_constraints = ON; INSERT INTO shadow VALUES (2, x'00')");
+  for (const Words& words : {command, Words{"check", "--config", command.back()}}) {
+    const Outcome outcome = run_program(words);
+    CHECK(outcome.status == 2);
+    CHECK_THAT(outcome.err, has("is damaged"));
+  }
+}
+
+TEST_CASE("by default a live entry needs a stop, and check says so without failing") {
+  const LiveExchange exchange;
+  const std::string stopless = "name = \"ema_cross\"\nparams = {fast = 2, slow = 4, stop = 0}";
+  const auto check = [&](const std::string& table) {
+    const Outcome outcome = run_program({"check", "--config", exchange.daemon(table).back()});
+    CHECK(outcome.status == 0);
+    return outcome.out;
+  };
+  CHECK_THAT(check(crossing_table), !has("require_stop"));
+  CHECK_THAT(check(stopless + "\n[risk]\nrequire_stop = false"), !has("require_stop"));
+  CHECK_THAT(check(stopless), has("gives its entries no stop") && has("risk.require_stop = false"));
+  Process daemon(exchange.daemon(stopless));
+  daemon.await("is skipped, because the strategy gives it no stop");
+  CHECK(exchange.count("orders") == 0);
+}
+
+TEST_CASE("a position with no stop fails /healthz, and is named when the daemon stops") {
+  const LiveExchange exchange;
+  exchange.control("fault?name=refuse_stop&chance=1");
+  Process daemon(exchange.daemon(crossing_table));
+  wait_until("a position at rest", [&] {
+    exchange.control("freeze");
+    const bool is_held = exchange.count("open_positions") > 0;
+    if (!is_held) exchange.control("resume");
+    return is_held;
+  });
+  daemon.await("is unprotected");
+  const Url url = Url::parse(daemon.url(), "http");
+  wait_until("a failed check", [&] { return fetch(url, "/healthz").status == 503; });
+  wait_until("the metric", [&] { return live_status(daemon).at("unprotected_positions") > 0; });
+  CHECK_THAT(fetch(url, "/metrics").body, !has("lockstep_unprotected_positions 0"));
+  CHECK(daemon.stop(SIGTERM) == 0);
+  CHECK_THAT(daemon.err(), has("/USDT is left unprotected"));
 }
 
 TEST_CASE("doctor tries the clock, the venue, the keys and the disk, and places no order") {

@@ -19,7 +19,7 @@ std::int64_t rows_in(const std::string& state, const std::string& rows) {
       .value_or(0);
 }
 
-/// The candles on which journals/format1.sql was traded, as far as row 45.
+/// The candles on which the journals in journals/ were traded, as far as row 45.
 std::vector<Candle> sawtooth() {
   std::vector<Candle> candles;
   for (int row = 0; row < 400; ++row) {
@@ -75,18 +75,19 @@ TEST_CASE(
   check_against_backtest(state, data + configured_params);
 }
 
-TEST_CASE("a journal of format 1 is tried on a copy, migrated whole, and traded on") {
+TEST_CASE("a journal of an older format is tried on a copy, migrated whole, and traded on") {
+  const std::string format = GENERATE("1", "2");
   const Scratch scratch;
   const std::string state = scratch / "state";
   std::filesystem::create_directory(state);
   Database(journal_file(state), Database::Access::write)
-      .script(read_file(LOCKSTEP_SOURCE "/tests/cli/journals/format1.sql").c_str());
+      .script(read_file(LOCKSTEP_SOURCE "/tests/cli/journals/format" + format + ".sql").c_str());
   const std::string before = read_file(journal_file(state));
   const std::string config = scratch.write("bot.toml", R"(
     market = {pairs = ["A/USDT"], timeframe = "1h", rest_url = "http://127.0.0.1:1", stream_url = "ws://127.0.0.1:1"}
     strategy.name = "ema_cross")");
   CHECK_THAT(run_program({"check", "--config", config}).out,
-             has("migrated from format 1") && has("1 open"));
+             has("migrated from format " + format) && has("1 open"));
   CHECK(read_file(journal_file(state)) == before);
 
   const Words flags{"--data", scratch.write_candles("A_USDT-1h.csv", sawtooth()), "--set", "fast=2",
@@ -95,7 +96,7 @@ TEST_CASE("a journal of format 1 is tried on a copy, migrated whole, and traded 
   check_against_backtest(state, flags);
   Database journal(journal_file(state), Database::Access::read);
   CHECK(journal.integer("PRAGMA user_version") == current_journal_version());
-  journal.run("ATTACH ? AS old", state + "/journal.format1.sqlite");
+  journal.run("ATTACH ? AS old", state + "/journal.format" + format + ".sqlite");
   for (const char* table :
        {"order_events", "fills", "trades", "candles", "equity", "notices", "evaluations"}) {
     CAPTURE(table);

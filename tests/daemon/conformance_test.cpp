@@ -74,8 +74,10 @@ TEST_CASE("at every venue, the simulation catches a daemon that sends before it 
   const std::string venue = GENERATE("binance", "oanda");
   std::string faults;
   for (std::uint32_t seed = 1; seed <= 20; ++seed) {
-    faults +=
-        join(live_a_life({.seed = seed, .journal_after_sending = true, .venue = venue}).faults);
+    faults += join(
+        live_a_life(
+            {.seed = seed, .journal_after_sending = true, .venue = venue, .has_operator = false})
+            .faults);
   }
   CHECK_THAT(faults, has("lost: the journal lacks") && has("more than the venue"));
 }

@@ -77,10 +77,12 @@ TEST_CASE_METHOD(Live, "after a restart, an entry that has not filled is no posi
 
 TEST_CASE("a kill at any write or send of a life loses and doubles nothing") {
   const std::uint32_t seed = 12;
-  const std::int64_t points = live_a_life({seed, 6, -1}).crash_points;
+  const std::int64_t points =
+      live_a_life({.seed = seed, .candles = 6, .crash_at = -1, .has_operator = false}).crash_points;
   REQUIRE(points > 100);
   for (std::int64_t point = 0; point < points; ++point) {
-    const Life life = live_a_life({seed, 6, point});
+    const Life life =
+        live_a_life({.seed = seed, .candles = 6, .crash_at = point, .has_operator = false});
     CAPTURE(point);
     CHECK(life.crashes == 1);
     CHECK_THAT(join(life.faults), Catch::Matchers::Equals(""));

@@ -73,12 +73,14 @@ struct Live {
     }
     return join(lines, "; ");
   }
-  void check_books() const {
+  /// See Known.
+  void check_books(const std::vector<double>& stops = {}, bool has_gaps = false,
+                   bool starts_late = false) const {
     world->wait(1500);
     const auto ask = [&](const std::string& call) { return world->ask(call); };
-    CHECK_THAT(
-        join((stage.terms.on_margin() ? audit_margin : audit)(world->journal(), ask, {stage.own})),
-        Catch::Matchers::Equals(""));
+    CHECK_THAT(join((stage.terms.on_margin() ? audit_margin : audit)(
+                   world->journal(), ask, {stage.own, stops, has_gaps, starts_late})),
+               Catch::Matchers::Equals(""));
   }
 };
 

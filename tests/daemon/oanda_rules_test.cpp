@@ -134,7 +134,7 @@ TEST_CASE("with the default timing, OANDA's order connection is never idle for l
   SimulatedWire wire(agenda, account, weather, dice, [&] { last_request = agenda.now(); });
   oanda::MarginBroker broker(
       wire, {.pairs = {"AAA/USD"}, .timeframe = millis_per_hour, .token = Secret("any")}, {},
-      "bot-", [](const BrokerEvent& /*event*/) {});
+      {"bot", "-", "-"}, [](const BrokerEvent& /*event*/) {});
   for (int step = 0; step < 3000; ++step) {
     broker.step();
     // It keeps the heartbeats coming.

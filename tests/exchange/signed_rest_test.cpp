@@ -42,6 +42,7 @@ class StubbornVenue final : public Wire {
         R"({"symbol":"AB","orderId":1,"clientOrderId":"ls-1","status":"NEW","executedQty":"0"})";
     if (target.starts_with("/api/v3/time")) return {200, R"({"serverTime":1000})"};
     if (target.starts_with("/api/v3/account")) return {200, R"({"canTrade":true,"balances":[]})"};
+    if (target.starts_with("/api/v3/allOrders")) return {200, "[]"};
     return {200, target.starts_with("/api/v3/order") ? stop : "[" + stop + "]"};
   }
 
@@ -63,7 +64,7 @@ TEST_CASE("a write that keeps failing is tried ever less often") {
   const OrderTicket stop{1, "ls-1", 0, OrderRole::stop, Decimal::from(1), Decimal::from(90)};
   std::optional<binance::SpotBroker> broker;
   broker.emplace(venue, VenueConfig{.pairs = {"A/B"}, .timeframe = 1},
-                 AccountConfig{Secret("key"), Secret("secret")}, "ls-",
+                 AccountConfig{Secret("key"), Secret("secret")}, OrderMark{"bot", "-", "-"},
                  [&](const BrokerEvent& event) {
                    if (std::holds_alternative<OrderAccepted>(event)) broker->cancel(stop);
                  });

@@ -133,6 +133,37 @@ TEST_CASE("the nearest of several stops counts") {
   CHECK(trade.exit_price == 85);
 }
 
+TEST_CASE("a stop that is no price keeps the last good one, and 0 takes it away") {
+  const double side = GENERATE(1.0, -1.0);
+  const double bad = GENERATE(undefined, -5.0, std::numeric_limits<double>::infinity(), 0.0);
+  const double last = 100 - 40 * side;
+  const Trade trade = trade_with(
+      {{100},
+       {100},
+       {100},
+       {100},
+       {100},
+       {100},
+       {100, std::max(100.0, last), std::min(100.0, last), last}},
+      [&](const Close& close) {
+        // Nothing is near filling at the last good close, so the loop does not revise its plan
+        // then.
+        const double good = 100 - side * (close.is(2) ? 10 : 20);
+        close.orders.stop_at(close.candle.time <= hour(2) ? good : bad);
+      },
+      side);
+  CHECK(trade.exit_price == (bad == 0 ? last : 100 - 10 * side));
+}
+
+TEST_CASE("a stop of more than the whole price keeps the last good one") {
+  const double fraction = GENERATE(2.0, 1.0, undefined);
+  const Trade trade =
+      trade_with({{100}, {100}, {100}, {100}, {100, 100, 60}}, [&](const Close& close) {
+        close.orders.stop_loss(close.candle.time <= hour(1) ? 0.1 : fraction);
+      });
+  CHECK(trade.exit_price == about(90));
+}
+
 TEST_CASE("a time-out exits, and a cool-down follows a loss alone") {
   const double later = GENERATE(90.0, 110.0);
   const TimeOut<double> time_out(120);

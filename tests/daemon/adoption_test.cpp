@@ -1,0 +1,184 @@
+// The journal lacks what the daemon did at the venue, or another daemon bears its mark.
+#include "daemon/journal/backup.hpp"
+#include "daemon/journal/schema.hpp"
+#include "daemon/live_fixture.hpp"
+#include "daemon/simulation/venue_record.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// On either venue, with coins of the operator's that a second sale would take.
+struct Adopting : Live {
+  Scratch scratch;
+
+  void begin_at(std::string_view venue) {
+    if (venue == "oanda") {
+      stage = margin_stage();
+    } else {
+      stage.own["AAA"] = Decimal::from(20);
+    }
+    stage.strategy = test_strategy("mindful");
+    begin();
+  }
+  void take_backup() const { back_up(world->journal().folder(), scratch / "backup"); }
+  void come_back(const std::function<void(SimulatedDaemon&)>& with) const {
+    world->kill();
+    world->wait(8000);
+    with(world->daemon());
+    world->start();
+    world->wait(4000);
+    quote(99.99);
+  }
+  void restore() const {
+    come_back([&](SimulatedDaemon& daemon) { daemon.put_back(scratch / "backup"); });
+  }
+  void lose_journal() const { come_back(&SimulatedDaemon::lose_journal); }
+
+  VenueRecord record() const {
+    const auto ask = [&](const std::string& call) { return world->ask(call); };
+    return record_of(ask, stage.pairs.front(), stage.terms.on_margin(), 5);
+  }
+  /// Such as "+-" for a purchase and a sale.
+  std::string deals() const {
+    std::string signs;
+    for (const Deal& deal : record().deals) signs += deal.quantity > 0 ? '+' : '-';
+    return signs;
+  }
+  double stop() const { return record().stops.size() == 1 ? record().stops.front().price : 0; }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Adopting, "a position that has closed since the backup is not sold again") {
+  begin_at(GENERATE("binance", "oanda"));
+  signal({.enter = true, .stop = 90});
+  take_backup();
+  signal({.exit = true, .stop = 90});
+  restore();
+  CHECK(held() == "0");
+  CHECK_THAT(join(world->engine().entry_blocks()), has("backup"));
+  world->instruct({Instruction::Kind::resume});
+  signal({.exit = true, .stop = 90});
+  CHECK(deals() == "+-");
+  CHECK(count("trades") == 1);
+  check_books({}, true);
+}
+
+TEST_CASE_METHOD(Adopting, "a position that has opened since the backup is adopted with its stop") {
+  begin_at(GENERATE("binance", "oanda"));
+  signal({});
+  take_backup();
+  signal({.enter = true, .stop = 97});
+  signal({.halve = true, .stop = 50});
+  signal({.stop = 50});
+  restore();
+  CHECK(stop() == 97);
+  CHECK(world->engine().protection(0) == Protection::resting);
+  CHECK_THAT(join(world->engine().entry_blocks()), !has("cancel"));
+  world->instruct({Instruction::Kind::resume});
+  signal({.enter = true, .stop = 50});
+  CHECK(deals() == "+-");
+  CHECK(stop() == 97);
+  check_books({97}, true);
+}
+
+TEST_CASE_METHOD(Adopting, "a stop that has moved since the backup is not moved back") {
+  begin_at(GENERATE("binance", "oanda"));
+  signal({.enter = true, .stop = 90});
+  take_backup();
+  quote(103);
+  signal({.stop = 50});
+  REQUIRE(stop() == 98.88);
+  world->feed_is_silent = true;
+  restore();
+  CHECK(stop() == 98.88);
+  world->feed_is_silent = false;
+  quote(98);
+  CHECK(count("trades WHERE exit_reason = 'stop'") == 1);
+  check_books({}, true);
+}
+
+TEST_CASE_METHOD(Adopting, "a new journal adopts the open position, and no earlier trade") {
+  begin_at(GENERATE("binance", "oanda"));
+  signal({.enter = true, .stop = 90});
+  signal({.exit = true}, 105);
+  quote(99.99);
+  const bool is_held = GENERATE(true, false);
+  signal({.enter = is_held, .stop = 97});
+  // The signal is then older than the warm-up.
+  for (int candle = 0; candle < 5; ++candle) signal({.stop = 50});
+  lose_journal();
+  CHECK(count("trades") == 0);
+  CHECK(count("open_positions") == (is_held ? 1 : 0));
+  if (!is_held) CHECK(world->engine().state().cash == Decimal::from(1000));
+  signal({.enter = true, .stop = 96.5});
+  CHECK(deals() == "+-+");
+  CHECK(stop() == (is_held ? 97 : 96.5));
+  CHECK_FALSE(world->engine().state().pairs[0].plan.inherits_stop);
+  signal({.exit = true});
+  CHECK(record().faults.empty());
+  check_books({}, true, true);
+  const Json evaluation = world->evaluate({.compute = {.threads = 1}}, {});
+  CHECK(evaluation["decisions"]["mismatches"] == 0);
+  CHECK(evaluation["alignment"]["causes"]["unexplained"] == Approx(0).margin(1e-6));
+}
+
+TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by hand") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  const auto sell_by_hand = [&](SimulatedDaemon& /*daemon*/) {
+    world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
+    world->by_hand(
+        "POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.999&newClientOrderId=mine");
+  };
+  come_back(sell_by_hand);
+  restart();
+  CHECK(world->ask("openOrders?symbol=AAAUSDT").empty());
+  CHECK_THAT(join(world->engine().entry_blocks()), has("0.999 AAA was sold by hand"));
+  SECTION("they were the position's") {
+    world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(99.79011999)});
+    CHECK(held() == "0");
+    check_books();
+  }
+  SECTION("they were the operator's own") {
+    world->instruct({Instruction::Kind::resume});
+    restart();
+    CHECK(world->engine().protection(0) == Protection::resting);
+  }
+  SECTION("a new journal does not adopt them") {
+    lose_journal();
+    CHECK(held() == "0");
+  }
+  CHECK(world->engine().entry_blocks().empty());
+}
+
+TEST_CASE_METHOD(Adopting,
+                 "a daemon on a copy of the folder is noticed, and nothing is sold twice") {
+  begin_at(GENERATE("binance", "oanda"));
+  const bool is_held = GENERATE(true, false);
+  signal({.enter = is_held, .stop = 90});
+  const SimulatedDaemon& copy = world->start_copy();
+  world->wait(8000);
+  signal({.enter = !is_held, .stop = 90});
+  quote(99.99, 3000);
+  signal({.exit = true, .stop = 90});
+  quote(99.99, 3000);
+  const std::string before = deals();
+  if (is_held) CHECK(before == "+-");
+  signal({.enter = true, .stop = 90});
+  quote(99.99, 3000);
+  signal({.exit = true, .stop = 90});
+  signal({.enter = true, .stop = 90});
+  quote(99.99, 3000);
+  for (const Engine* engine : {&world->engine(), &copy.engine()}) {
+    // One that has won every race has seen no order of the other's, and trades on alone.
+    const bool has_noticed = join(engine->alerts()).find("did not send") != std::string::npos;
+    CHECK((has_noticed || is_held));
+    CHECK(engine->state().pairs[0].holding.has_value() != has_noticed);
+  }
+  CHECK(record().stops.size() <= 1);
+  CHECK_THAT(join(record().faults), !has("operator's coins"));
+}
+
+}  // namespace lockstep::test

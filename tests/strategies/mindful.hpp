@@ -1,0 +1,3 @@
+#include "mindful_rules.hpp"
+
+LOCKSTEP_STRATEGY(Mindful);
