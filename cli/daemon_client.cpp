@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "base/child_process.hpp"
@@ -10,6 +11,7 @@
 #include "daemon/api/contact.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/secret_source.hpp"
+#include "daemon/journal/folder_lock.hpp"
 #include "exchange/transport/http_client.hpp"
 
 namespace lockstep {
@@ -18,6 +20,10 @@ namespace {
 Url url_to_reach(Address listen) {
   if (is_wildcard(listen)) listen.host = listen.host == "::" ? "::1" : "127.0.0.1";
   return {.address = listen};
+}
+
+bool is_forbidden(const std::filesystem::path& folder, int rights) {
+  return access(folder.c_str(), rights) != 0 && errno == EACCES;
 }
 
 HttpResponse ask_daemon(const Url& url, const HttpRequest& request) {
@@ -65,22 +71,52 @@ void DaemonClient::declare(Command& command) {
                [this](const auto& path) { token_file_ = path; });
 }
 
-std::optional<std::filesystem::path> DaemonClient::readable_state() const {
+std::optional<std::filesystem::path> DaemonClient::named_state() const {
   if (url_ || (config_.empty() && state_.empty())) return std::nullopt;
-  std::filesystem::path folder = config_.empty() ? state_ : load_daemon_place(config_).state;
-  if (access(folder.c_str(), R_OK | X_OK) != 0 && errno == EACCES) return std::nullopt;
+  return config_.empty() ? state_ : load_daemon_place(config_).state;
+}
+
+std::optional<std::filesystem::path> DaemonClient::readable_state() const {
+  auto folder = named_state();
+  if (folder && is_forbidden(*folder, R_OK | X_OK)) return std::nullopt;
   return folder;
+}
+
+HttpResponse DaemonClient::ask(const Url& daemon, const HttpRequest& request) const {
+  const auto folder = named_state();
+  if (!folder) return ask_daemon(daemon, request);
+  HttpRequest addressed = request;
+  addressed.target =
+      fmt::format("{}{}{}", folder_prefix, folder_ids(*folder).front(), request.target);
+  HttpResponse reply = ask_daemon(daemon, addressed);
+  if (reply.status != 404 && reply.status != 421) return reply;
+
+  // An older daemon does not know the prefix. While the folder is locked, though, the address in it
+  // is that of the holder.
+  if (reply.status == 404 && FolderLock::is_held(*folder)) return ask_daemon(daemon, request);
+  if (reply.status == 404 && is_forbidden(*folder, X_OK)) {
+    const std::string doubt =
+        fmt::format("the daemon at {} is too old to confirm that it is that of {}",
+                    daemon.address.text(), folder->string());
+    if (request.method != "GET")
+      throw std::runtime_error(doubt + "; run this as its user, or give --url");
+    spdlog::warn("{}", doubt);
+    return ask_daemon(daemon, request);
+  }
+  throw std::runtime_error(fmt::format(
+      "what listens at {} is not the daemon of {}, so nothing was done; is the daemon running?",
+      daemon.address.text(), folder->string()));
 }
 
 Json DaemonClient::get(const std::string& path) const {
   const Url daemon = url();
   const std::string source = token_source();
   HttpRequest request{.method = "GET", .target = path};
-  HttpResponse reply = ask_daemon(daemon, request);
+  HttpResponse reply = ask(daemon, request);
   // Only now, so that whoever may read without the token need not be able to find it.
   if (reply.status == 401) {
     authorise(request);
-    reply = ask_daemon(daemon, request);
+    reply = ask(daemon, request);
   }
   return daemon_answer(daemon, reply, source);
 }
@@ -93,7 +129,7 @@ Json DaemonClient::post(const std::string& path, const Json& body) const {
                       .target = path,
                       .body = to_text(body)};
   authorise(request);
-  return daemon_answer(daemon, ask_daemon(daemon, request), source);
+  return daemon_answer(daemon, ask(daemon, request), source);
 }
 
 Url DaemonClient::url() const {
@@ -102,8 +138,7 @@ Url DaemonClient::url() const {
   const DaemonPlace place = config_.empty() ? DaemonPlace{state_, {}} : load_daemon_place(config_);
   if (const auto posted = posted_address(place.state)) return url_to_reach(*posted);
   // Where the folder can be seen to hold no address, whoever listens is some other daemon.
-  if (place.listen.port != 0 && access(place.state.c_str(), X_OK) != 0 && errno == EACCES)
-    return url_to_reach(place.listen);
+  if (place.listen.port != 0 && is_forbidden(place.state, X_OK)) return url_to_reach(place.listen);
   throw std::runtime_error(
       fmt::format("found no address in {}; is the daemon running, and on this state folder?",
                   place.state.string()));

@@ -12,8 +12,9 @@
 
 namespace lockstep {
 
-/// Finds a running daemon and its token from a command's flags, and talks to it. A refusal or a
-/// missing token is an InputError, and any other failure a std::runtime_error.
+/// Finds a running daemon and its token from a command's flags, and talks to it. Where they name a
+/// state folder and no URL, only that folder's daemon will do. A refusal or a missing token is an
+/// InputError, and any other failure a std::runtime_error.
 class DaemonClient {
  public:
   void declare(Command& command);
@@ -25,6 +26,8 @@ class DaemonClient {
   Json post(const std::string& path, const Json& body) const;
 
  private:
+  std::optional<std::filesystem::path> named_state() const;
+  HttpResponse ask(const Url& daemon, const HttpRequest& request) const;
   Url url() const;
   Secret token() const;
   std::string token_source() const;

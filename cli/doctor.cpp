@@ -17,6 +17,7 @@ namespace {
 struct Options {
   std::vector<const StrategyModule*> strategies;
   std::filesystem::path config;
+  bool test_alerts = false;
   bool json = false;
 };
 
@@ -84,6 +85,8 @@ void fail_with(const std::vector<Checked>& checks) {
 }
 
 void run(const Options& options) {
+  if (options.test_alerts && options.config.empty())
+    throw InputError("--test-alerts needs --config, which names the channels");
   const Json backends = Json::array({try_backend("scalar", BackendRequest::scalar),
                                      try_backend("simd", BackendRequest::simd),
                                      try_backend("cuda", BackendRequest::cuda)});
@@ -92,7 +95,8 @@ void run(const Options& options) {
     modules.push_back(module_json(strategy));
   for (const StrategyModule* strategy : options.strategies)
     modules.push_back(module_json(*strategy));
-  const auto checks = options.config.empty() ? std::vector<Checked>() : check_up(options.config);
+  const auto checks = options.config.empty() ? std::vector<Checked>()
+                                             : check_up(options.config, options.test_alerts);
   if (options.json) {
     std::cout << to_text({{"backends", backends},
                           {"modules", modules},
@@ -121,6 +125,8 @@ void declare_doctor(Command& command) {
   command.text(
       {"--config", "FILE", "Also check this configuration. It asks the venue, and places no order"},
       [&](const auto& path) { options.config = path; });
+  command.toggle("--test-alerts", "Also send a test message to each channel of its [alerts]",
+                 options.test_alerts);
   command.toggle("--json", "Print one JSON object and nothing else", options.json);
   command.run([&] { run(options); });
 }

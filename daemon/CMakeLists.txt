@@ -2,7 +2,10 @@ lockstep_layer(
   daemon
   briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp explanation.cpp settings.cpp status.cpp
   journal_status.cpp priority.cpp retention.cpp succession.cpp trader.cpp venue_health.cpp warm_up.cpp
-  adapt/round_errand.cpp adapt/tuner.cpp alerts/channel.cpp alerts/herald.cpp alerts/notifier.cpp
+  bans.cpp state_file.cpp state_folder.cpp
+  adapt/round_errand.cpp adapt/tuner.cpp
+  alerts/backlog.cpp alerts/channel.cpp alerts/delivery.cpp alerts/herald.cpp alerts/notifier.cpp
+  alerts/outbox.cpp
   api/access.cpp api/api.cpp api/charts.cpp api/contact.cpp api/control.cpp api/dashboard.cpp
   api/listings.cpp api/metrics.cpp api/openapi.cpp
   config/changes.cpp config/config.cpp config/live.cpp config/oversight.cpp

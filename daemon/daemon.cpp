@@ -12,6 +12,7 @@
 #include "daemon/adapt/tuner.hpp"
 #include "daemon/alerts/herald.hpp"
 #include "daemon/api/api.hpp"
+#include "daemon/bans.hpp"
 #include "daemon/call_on.hpp"
 #include "daemon/config/changes.hpp"
 #include "daemon/describe.hpp"
@@ -55,7 +56,6 @@ class Daemon::Parts final : FeedListener {
         options_(std::move(options)),
         columns_(config_.column_files, *config_.strategy.module, config_.pairs),
         board_(config_),
-        herald_(config_.alerts),
         venue_(make_venue(config_.venue)),
         journal_(config_.state),
         reader_(config_.state),
@@ -90,6 +90,7 @@ class Daemon::Parts final : FeedListener {
           "and makes no entry",
           pair);
     }
+    spawn(loop_.executor(), bans_.watch());
     spawn(loop_.executor(), trade());
     try {
       const std::stop_callback on_stop(stop, [this] { loop_.post([this] { wind_down(false); }); });
@@ -569,10 +570,12 @@ class Daemon::Parts final : FeedListener {
   DaemonOptions options_;
   ColumnFiles columns_;
   StatusBoard board_;
-  Herald herald_;
   std::shared_ptr<Venue> venue_;
   Journal journal_;
   JournalReader reader_;
+  // These two write in the state folder, so they follow the journal, which locks it.
+  Herald herald_{config_, board_};
+  Bans bans_{config_.state, config_.venue};
   VenueHealth health_{board_, [this](const auto& kind, const auto& text) { note(kind, text); }};
   Feed feed_;
   RulesWatch rules_watch_{*venue_, [this](const VenueRules& rules) { on_rules(rules); }};

@@ -86,6 +86,7 @@ Json StatusBoard::status_json() const {
     if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
   }
   alerts.insert(alerts.end(), status.omissions.begin(), status.omissions.end());
+  alerts.insert(alerts.end(), status.channel_problems.begin(), status.channel_problems.end());
   Json json{{"mode", name_of(config.mode)},
             {"state", name_of(status.state)},
             {"venue_error", text_or_null(status.venue_error)},

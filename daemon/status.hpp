@@ -55,10 +55,11 @@ struct AccountView {
 struct Status {
   std::shared_ptr<const Config> config;
   RunState state = RunState::starting;
-  std::string venue_error;             ///< Why it is stale or disconnected.
-  std::string evaluation_error;        ///< Why the latest evaluation failed.
-  std::string reload_error;            ///< Why the latest reload was refused.
-  std::vector<std::string> omissions;  ///< Of the latest evaluation, in words.
+  std::string venue_error;                    ///< Why it is stale or disconnected.
+  std::string evaluation_error;               ///< Why the latest evaluation failed.
+  std::string reload_error;                   ///< Why the latest reload was refused.
+  std::vector<std::string> omissions;         ///< Of the latest evaluation, in words.
+  std::vector<std::string> channel_problems;  ///< Of those that alerts go to.
   std::int64_t outages = 0;
   bool replay = false;
   AccountView account;

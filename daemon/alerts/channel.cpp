@@ -57,7 +57,11 @@ std::string Channel::body(std::string_view sender, std::span<const Alert> alerts
   std::string text = fmt::format("{}:", sender);
   Json list = Json::array();
   for (const Alert& alert : alerts) {
-    text += (alerts.size() > 1 ? '\n' : ' ') + alert.text;
+    text += alerts.size() > 1 ? '\n' : ' ';
+    // A chat shows only when a message arrived, which would make old news look new.
+    if (alert.time < wall_time() - millis_per_minute)
+      text += fmt::format("({}) ", format_time(alert.time));
+    text += alert.text;
     list.push_back(
         {{"topic", name_of(alert.topic)}, {"time", format_time(alert.time)}, {"text", alert.text}});
   }

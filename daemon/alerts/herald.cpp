@@ -24,27 +24,27 @@ std::optional<Topic> topic_of(const Notice& notice) {
 
 }  // namespace
 
+Herald::Herald(const Config& config, StatusBoard& board)
+    : is_heard_(!config.alerts.channels.empty()),
+      notifier_(config.alerts, config.state, [&board](const std::vector<std::string>& problems) {
+        board.update([&](Status& status) { status.channel_problems = problems; });
+      }) {}
+
 void Herald::configure(const AlertConfig& config) {
   is_heard_ = !config.channels.empty();
-  auto earlier = std::exchange(notifier_, std::make_unique<Notifier>(config));
-  if (!earlier) return;
-  retiring_.remove_if([](const std::future<void>& task) {
-    return task.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  });
-  retiring_.push_back(std::async(std::launch::async,
-                                 [retired = std::move(earlier)]() mutable { retired.reset(); }));
+  notifier_.configure(config);
 }
 
 void Herald::tell(const Record& record, const Settings& settings) {
   if (!is_heard_) return;
   if (const auto* notice = std::get_if<Notice>(&record)) {
     if (const auto topic = topic_of(*notice))
-      notifier_->send(*topic, fmt::format("{}: {}", notice->kind, notice->text));
+      notifier_.send(*topic, fmt::format("{}: {}", notice->kind, notice->text));
     return;
   }
   if (const auto* change = std::get_if<OrderChanged>(&record)) {
     if (change->event == OrderEvent::rejected)
-      notifier_->send(Topic::guards, describe_order(*change, settings));
+      notifier_.send(Topic::guards, describe_order(*change, settings));
     return;
   }
   // An order that fills in parts is told of once, and an exit by the trade that it closes.
@@ -52,7 +52,7 @@ void Herald::tell(const Record& record, const Settings& settings) {
   if (booked != nullptr &&
       (booked->order.ticket.role != OrderRole::entry || booked->order.fill_ids.size() > 1))
     return;
-  if (const auto line = describe_trading(record, settings)) notifier_->send(Topic::trades, *line);
+  if (const auto line = describe_trading(record, settings)) notifier_.send(Topic::trades, *line);
 }
 
 void Herald::on_bar(Millis close, const std::function<Json()>& status) {
@@ -65,12 +65,12 @@ void Herald::on_bar(Millis close, const std::function<Json()>& status) {
   const double before = cash + std::exchange(profit_, equity - cash);
   const std::int64_t earlier_trades = std::exchange(closed_trades_, now.at("closed_trades"));
   if (!ended) return;
-  notifier_->send(Topic::summary,
-                  fmt::format("{}: equity {} ({:+.2f}%), trades closed {}, open {}. {}",
-                              format_time(*ended * millis_per_day).substr(0, 10),
-                              describe_money(equity, cash), 100 * (equity / before - 1),
-                              closed_trades_ - earlier_trades, to_text(now.at("open_positions")),
-                              now.at("agreement").at("text").get<std::string>()));
+  notifier_.send(Topic::summary,
+                 fmt::format("{}: equity {} ({:+.2f}%), trades closed {}, open {}. {}",
+                             format_time(*ended * millis_per_day).substr(0, 10),
+                             describe_money(equity, cash), 100 * (equity / before - 1),
+                             closed_trades_ - earlier_trades, to_text(now.at("open_positions")),
+                             now.at("agreement").at("text").get<std::string>()));
 }
 
 }  // namespace lockstep

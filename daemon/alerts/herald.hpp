@@ -1,8 +1,7 @@
 #pragma once
 
-#include <future>
-#include <list>
-#include <memory>
+#include <functional>
+#include <optional>
 
 #include "daemon/alerts/notifier.hpp"
 #include "daemon/status.hpp"
@@ -12,7 +11,8 @@ namespace lockstep {
 /// Decides which of the daemon's events are alerts, and words them.
 class Herald {
  public:
-  explicit Herald(const AlertConfig& config) { configure(config); }
+  /// The caller must hold the state folder's lock. The board shows what cannot be delivered.
+  Herald(const Config& config, StatusBoard& board);
 
   void configure(const AlertConfig& config);
 
@@ -21,9 +21,8 @@ class Herald {
   void on_bar(Millis close, const std::function<Json()>& status);
 
  private:
-  bool is_heard_ = false;
-  std::unique_ptr<Notifier> notifier_;
-  std::list<std::future<void>> retiring_;  ///< Earlier ones, which deliver what they still have.
+  bool is_heard_;
+  Notifier notifier_;
   std::optional<Millis> day_;
   double profit_ = 0;  ///< At the start of that day, or of this run.
   std::int64_t closed_trades_ = 0;

@@ -1,35 +1,58 @@
 #pragma once
 
-#include <atomic>
-#include <list>
+#include <functional>
+#include <future>
+#include <memory>
+#include <set>
+#include <vector>
 
 #include "daemon/alerts/channel.hpp"
+#include "daemon/state_file.hpp"
 #include "exchange/transport/event_loop.hpp"
 
 namespace lockstep {
 
+class Backlog;
+class Outbox;
+
 /// Sends alerts from a thread of its own, so that no receiver can delay trading. Each channel gets
-/// at most one message in `pace`, with all that has gathered meanwhile.
+/// at most one message in `pace`, with all that has gathered meanwhile. What has not been delivered
+/// is kept in the state folder, for the next Notifier there.
 class Notifier {
  public:
-  explicit Notifier(AlertConfig config, SteadyClock::duration pace = std::chrono::seconds(3));
-  /// Gives what is still waiting a few seconds.
+  /// Takes all that is wrong with the channels whenever that changes, on the Notifier's thread.
+  using Report = std::function<void(const std::vector<std::string>&)>;
+
+  /// The caller must hold the folder's lock.
+  Notifier(const AlertConfig& config, const std::filesystem::path& state_folder, Report report,
+           SteadyClock::duration pace = std::chrono::seconds(3));
+  /// Gives what is still waiting up to five seconds.
   ~Notifier();
   Notifier(const Notifier&) = delete;
   Notifier& operator=(const Notifier&) = delete;
 
-  /// Returns at once. Any thread may call it.
+  // These two return at once, and any thread may call them.
+
+  /// A channel that stays keeps its waiting alerts, and one that goes loses them.
+  void configure(const AlertConfig& config);
   void send(Topic topic, std::string_view text);
 
  private:
-  class Outbox;
+  std::shared_ptr<Outbox> open_outbox(Backlog backlog);
+  void apply(const AlertConfig& config);
+  void publish_soon();
+  void publish();
+  Task<> finish();
 
-  Task<> hand_in(Alert alert);
-
-  AlertConfig config_;
   EventLoop loop_;
-  std::atomic<std::size_t> undelivered_ = 0;
-  std::list<Outbox> outboxes_;
+  StateFile file_;
+  Report report_;
+  SteadyClock::duration pace_;
+  std::set<Topic> topics_;
+  std::vector<std::shared_ptr<Outbox>> outboxes_;
+  std::vector<std::string> problems_;
+  bool is_publishing_due_ = false;
+  std::promise<void> finished_;
 };
 
 }  // namespace lockstep

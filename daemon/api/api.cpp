@@ -77,6 +77,7 @@ struct Api::Snapshot {
 
 Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
     : state_folder_(config.state),
+      folder_ids_(folder_ids(config.state)),
       pairs_(config.pairs),
       timeframe_(config.venue.timeframe),
       journal_(config.state),
@@ -185,6 +186,20 @@ HttpResponse Api::answer(const HttpRequest& request) const {
   if (!access_.knows_origin(request)) {
     return failure(403, "the Origin header is foreign; if that site is yours, add it to api.hosts");
   }
+  return request.path.starts_with(folder_prefix) ? answer_for_folder(request)
+                                                 : answer_route(request);
+}
+
+HttpResponse Api::answer_for_folder(HttpRequest request) const {
+  const std::string rest = request.path.substr(folder_prefix.size());
+  const std::string id = rest.substr(0, rest.find('/'));
+  if (std::ranges::count(folder_ids_, id) == 0)
+    return failure(421, "this is the daemon of another state folder");
+  request.path = rest.substr(id.size());
+  return answer_route(request);
+}
+
+HttpResponse Api::answer_route(const HttpRequest& request) const {
   const auto* control = std::ranges::find(control_routes, request.path, &Control::path);
   const auto route = std::ranges::find(routes_, request.path, &Route::path);
   try {

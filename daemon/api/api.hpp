@@ -42,6 +42,8 @@ class Api {
   const Snapshot& snapshot() const;
   void add_routes();
   HttpResponse answer(const HttpRequest& request) const;
+  HttpResponse answer_for_folder(HttpRequest request) const;
+  HttpResponse answer_route(const HttpRequest& request) const;
   HttpResponse answer_read(const Route& route, const HttpRequest& request) const;
   HttpResponse answer_control(const Control& control, const HttpRequest& request) const;
   HttpResponse health(const HttpRequest& request) const;
@@ -49,6 +51,7 @@ class Api {
 
   EventLoop loop_;
   std::filesystem::path state_folder_;
+  std::vector<std::string> folder_ids_;
   std::vector<std::string> pairs_;
   Millis timeframe_;
   JournalReader journal_;

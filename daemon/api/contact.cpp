@@ -1,17 +1,16 @@
 #include "daemon/api/contact.hpp"
 
-#include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "daemon/config/secret_source.hpp"
+#include "daemon/state_folder.hpp"
 
 namespace lockstep {
 namespace {
@@ -19,25 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path address_file(const fs::path& state_folder) { return state_folder / "api.address"; }
-
-/// The file has mode 0600 from its first moment, and is whole or absent after a crash.
-void write_private_file(const fs::path& file, std::string_view text) {
-  std::string partial = file.string() + ".XXXXXX";
-  const int descriptor = mkostemp(partial.data(), O_CLOEXEC);
-  if (descriptor < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
-  }
-  errno = ENOSPC;  // A short write sets none.
-  const bool written =
-      write(descriptor, text.data(), text.size()) == std::ssize(text) && fsync(descriptor) == 0;
-  const int cause = errno;
-  close(descriptor);
-  if (!written) {
-    unlink(partial.c_str());
-    throw std::system_error(cause, std::generic_category(), "cannot write " + file.string());
-  }
-  fs::rename(partial, file);
-}
 
 }  // namespace
 
@@ -52,7 +32,7 @@ Secret read_token(const fs::path& file) {
 Secret keep_token(const fs::path& state_folder) {
   const fs::path file = token_file(state_folder);
   if (!exists(file)) {
-    write_private_file(file, Secret::random().reveal() + '\n');
+    replace_private_file(file, Secret::random().reveal() + '\n');
     spdlog::info("the token that controls this daemon is in {}", file.string());
   }
   return read_token(file);
@@ -60,7 +40,7 @@ Secret keep_token(const fs::path& state_folder) {
 
 void post_address(const fs::path& state_folder, const Address& address) {
   try {
-    replace_file(address_file(state_folder), address.text() + '\n');
+    replace_private_file(address_file(state_folder), address.text() + '\n');
   } catch (const std::system_error& error) {
     withdraw_address(state_folder);
     spdlog::warn("{}; commands will need --url to find this daemon", error.what());
@@ -78,6 +58,15 @@ std::optional<Address> posted_address(const fs::path& state_folder) {
   if (!exists(file, unreadable)) return std::nullopt;
   const std::string text = read_bytes(file);
   return blaming(file.string(), [&] { return Address::parse(trim(text)); });
+}
+
+std::vector<std::string> folder_ids(const fs::path& state_folder) {
+  std::vector<std::string> ids;
+  if (struct stat facts{}; stat(state_folder.c_str(), &facts) == 0)
+    ids.push_back(fmt::format("{}-{}", facts.st_dev, facts.st_ino));
+  // For a user who may not even look into the folder above it.
+  ids.push_back(sha256_of((absolute(state_folder) / "").lexically_normal().string()));
+  return ids;
 }
 
 }  // namespace lockstep

@@ -3,6 +3,9 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/secret.hpp"
 #include "exchange/transport/address.hpp"
@@ -21,5 +24,13 @@ Secret keep_token(const std::filesystem::path& state_folder);
 void post_address(const std::filesystem::path& state_folder, const Address& address);
 void withdraw_address(const std::filesystem::path& state_folder);
 std::optional<Address> posted_address(const std::filesystem::path& state_folder);
+
+/// A request for this, an id and a route is answered only by the daemon whose state folder has that
+/// id. It is part of the path, since a daemon that does not know of it would ignore a header.
+inline constexpr std::string_view folder_prefix = "/folder/";
+
+/// The ids that tell a folder from all others, its copies included, with the surest first. There is
+/// always one.
+std::vector<std::string> folder_ids(const std::filesystem::path& state_folder);
 
 }  // namespace lockstep

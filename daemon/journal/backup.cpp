@@ -9,6 +9,7 @@
 #include "base/time.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/journal/schema.hpp"
+#include "daemon/state_folder.hpp"
 
 namespace lockstep {
 namespace {
@@ -64,6 +65,7 @@ BackupSummary back_up(const fs::path& state_folder, const fs::path& folder) {
   }
   try {
     const BackupSummary summary = fill(journal, partial);
+    make_private(partial);
     rename_durably(partial, name);
     return summary;
   } catch (...) {

@@ -14,6 +14,7 @@ struct Checked {
 };
 
 /// All that `lockstep doctor` finds. The file itself comes first, and alone when it is wrong.
-std::vector<Checked> check_up(const std::filesystem::path& config_file);
+/// With `sends_alert`, each channel gets a test message.
+std::vector<Checked> check_up(const std::filesystem::path& config_file, bool sends_alert);
 
 }  // namespace lockstep

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "daemon/bans.hpp"
 #include "daemon/journal/reader.hpp"
 #include "exchange/network_broker.hpp"
 #include "exchange/pair.hpp"
 #include "exchange/transport/event_loop.hpp"
+#include "exchange/transport/message.hpp"
 #include "exchange/venue.hpp"
 
 namespace lockstep {
@@ -26,6 +28,10 @@ class Prober {
     spawn(loop_.executor(), give_up());
     try {
       loop_.run(stop);
+    } catch (const TransportError& error) {
+      *awaited_ = {Health::failed, error.what()};
+      if (error.retry_after.count() > 0)
+        awaited_->text += fmt::format("; try again in {} s", error.retry_after.count());
     } catch (const std::runtime_error& error) {
       *awaited_ = {Health::failed, error.what()};
     }
@@ -134,6 +140,7 @@ class Prober {
 }  // namespace
 
 Probe probe_venue(const Config& config, const std::stop_token& stop) {
+  const Bans obeyed(config.state, config.venue);
   return Prober(config).run(stop);
 }
 

@@ -26,7 +26,7 @@ struct Probe {
 };
 
 /// Asks the venue for its time and its rules, and in live mode reads the account. It places no
-/// order, and gives up after half a minute.
+/// order, obeys a ban that the state folder records, and gives up after half a minute.
 Probe probe_venue(const Config& config, const std::stop_token& stop = {});
 
 Finding probe_disk(const std::filesystem::path& state_folder);

@@ -5,6 +5,7 @@
 #include <boost/asio/post.hpp>
 #include <malloc.h>
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 
 #include "base/json.hpp"
 #include "daemon/config/changes.hpp"
@@ -16,6 +17,10 @@
 namespace lockstep {
 namespace {
 
+bool asks_same_host(const Config& one, const Config& other) {
+  return one.venue.rest.address.text() == other.venue.rest.address.text();
+}
+
 /// Reads the file, and tries all that can be tried while the daemon of `present` trades on.
 Config vetted(const std::filesystem::path& file, const Config& present,
               SteadyClock::time_point quiet_until, const std::stop_token& stop) {
@@ -25,7 +30,7 @@ Config vetted(const std::filesystem::path& file, const Config& present,
   evaluation_backend(next);
   if (!ConfigChanges(present, next).fit_in_place()) {
     try_journal(next, stop);
-    *next.venue.quiet_until = quiet_until;
+    if (asks_same_host(present, next)) *next.venue.quiet_until = quiet_until;
     const Probe probe = probe_venue(next, stop);
     for (const Finding* finding : {&probe.venue, &probe.keys}) {
       if (finding->health == Health::failed) throw InputError("{}", finding->text);
@@ -138,8 +143,9 @@ class Service {
       if (!daemon.reconfigure(next)) {
         spdlog::info("connecting again for {}", changes);
         successor_ = next;
-        // A venue that has asked for quiet has asked the new daemon too.
-        successor_->venue.quiet_until = config_.venue.quiet_until;
+        // A venue that has asked for quiet has asked the new daemon too, even if the disk is full.
+        if (asks_same_host(config_, next))
+          successor_->venue.quiet_until = config_.venue.quiet_until;
         return false;
       }
     } catch (const InputError& error) {
@@ -173,6 +179,8 @@ void run_service(const std::filesystem::path& file, const DaemonOptions& options
   constexpr int returned_when_freed = 1 << 20;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread allocates yet
   mallopt(M_MMAP_THRESHOLD, returned_when_freed);
+  // All that the daemon and its workers write is private, as under the systemd units.
+  umask(S_IRWXG | S_IRWXO);
   Service(file, options, wants_reload).run(stop);
 }
 

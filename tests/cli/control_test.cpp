@@ -4,10 +4,12 @@
 
 #include "base/json.hpp"
 #include "daemon/api/api.hpp"
+#include "daemon/api/contact.hpp"
 #include "daemon/journal/journal.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "support/catch.hpp"
 #include "support/process.hpp"
+#include "support/receiver.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -249,6 +251,46 @@ TEST_CASE_METHOD(RecordingApi, "a command's exit status tells a refusal from an 
   expect(command({"pause", "--state", scratch / "state"}), 1, "is the daemon running");
   scratch.write("bot.toml", "api.listen = '127.0.0.1:1'");
   expect(command(Words{"status"} + found), 1, "found no address");
+}
+
+TEST_CASE_METHOD(RecordingApi, "a command is not obeyed by the daemon of another state folder") {
+  // The copy has this daemon's address and token, as has a killed one whose port was taken over.
+  std::filesystem::copy(scratch / "state", scratch / "copy");
+  const std::string config = scratch.write("copy.toml", "state = 'copy'");
+  for (const Words& words :
+       {Words{"flatten", "--config", config}, Words{"status", "--config", config},
+        Words{"pause", "--state", scratch / "copy"}}) {
+    const Outcome outcome = command(words);
+    CHECK((outcome.status == 1 && outcome.out.empty()));
+    CHECK_THAT(outcome.err, has("is not the daemon of " + scratch / "copy"));
+  }
+  CHECK(taken().empty());
+
+  std::filesystem::create_directory_symlink(scratch / "state", scratch / "link");
+  CHECK(command({"pause", "--state", scratch / "link"}).out == "took pause\n");
+  CHECK(command({"resume", "--config", config, "--url", url()}).out == "took resume\n");
+  const std::string by_path = "/folder/" + folder_ids(scratch / "state/").back();
+  CHECK(send("GET", by_path + "/api/v1/status", {}).status == 200);
+  CHECK(send("POST", by_path + "/api/v1/pause", {}).status == 401);
+}
+
+TEST_CASE("a daemon too old to confirm its folder is instructed only while that is locked") {
+  const Scratch scratch;
+  const HttpResponse unknown{404, R"({"error": "there is no such route"})"};
+  const Receiver old({unknown, {200, R"({"message": "paused"})"}, unknown});
+  const auto pause = [&] {
+    return RecordingApi::command({"pause", "--state", scratch / "state"}, "0123456789abcdef");
+  };
+  {
+    const FolderLock lock(scratch / "state");
+    post_address(scratch / "state", Url::parse(old.url(), "http").address);
+    CHECK(pause().out == "paused\n");
+  }
+  CHECK_THAT(pause().err, has("is not the daemon of"));
+  CHECK(std::ranges::count(old.requests(), "/api/v1/pause", &HttpRequest::path) == 1);
+
+  const FolderLock next(scratch / "state");
+  CHECK_THAT(pause().err, has("found no address"));
 }
 
 TEST_CASE("the daemon logs where its token is, and never the token") {

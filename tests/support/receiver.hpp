@@ -8,7 +8,8 @@
 
 namespace lockstep::test {
 
-/// Takes webhooks on 127.0.0.1. It gives `replies` first, and 200 from then on.
+/// Takes webhooks on 127.0.0.1. It gives `replies` first, and from then on 200 or what
+/// answer_with() has set.
 class Receiver {
  public:
   explicit Receiver(std::deque<HttpResponse> replies = {})
@@ -18,6 +19,10 @@ class Receiver {
                 }}) {}
 
   std::string url() const { return "http://" + server_->address().text(); }
+  void answer_with(HttpResponse reply) {
+    const std::lock_guard lock(mutex_);
+    usual_ = std::move(reply);
+  }
   std::vector<HttpRequest> requests() const {
     const std::lock_guard lock(mutex_);
     return requests_;
@@ -37,7 +42,7 @@ class Receiver {
   HttpResponse answer(const HttpRequest& request) {
     const std::lock_guard lock(mutex_);
     requests_.push_back(request);
-    if (replies_.empty()) return {};
+    if (replies_.empty()) return usual_;
     HttpResponse reply = std::move(replies_.front());
     replies_.pop_front();
     return reply;
@@ -45,6 +50,7 @@ class Receiver {
 
   mutable std::mutex mutex_;
   std::deque<HttpResponse> replies_;
+  HttpResponse usual_;
   std::vector<HttpRequest> requests_;
   Background<HttpServer> server_;
 };
