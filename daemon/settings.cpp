@@ -10,6 +10,7 @@
 #include "backtest/output.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "daemon/state_folder.hpp"
 #include "exchange/conversion.hpp"
 #include "exchange/pair.hpp"
 
@@ -49,8 +50,8 @@ fs::path kept_modules(const fs::path& state_folder) { return state_folder / "str
 void keep_module(const StrategyModule& strategy, const fs::path& state_folder) {
   const fs::path kept = kept_module(state_folder, strategy.code_id);
   if (module_file(strategy).empty()) return;
-  create_directories(kept.parent_path());
-  replace_file(kept, read_bytes(module_file(strategy)));
+  create_private_folder(kept.parent_path());
+  replace_private_file(kept, read_bytes(module_file(strategy)));
 }
 
 std::string currency_of_account(const std::vector<std::string>& pairs, const std::string& named) {

@@ -100,7 +100,7 @@ void Ghost::trade(const Candle& candle, Millis previous, const Conditions& condi
   books_.levels_met = books_.plan.levels;
   const Books before = books_;
   trade_by_rules(turn);
-  if (!books_.has_entered || !is_disturbed(turn, previous)) return;
+  if (!books_.has_entered || !is_disturbed(turn, previous, before.trip.held.quantity)) return;
   books_ = before;
   trade_as_journalled(turn);
 }
@@ -139,8 +139,10 @@ void Ghost::trade_as_journalled(const Turn& turn) {
           at_the_open != (was_open && fill.role == OrderRole::exit && !fill.forced_by)) {
         continue;
       }
-      if (fill.role == OrderRole::exit && books_.plan.keep > 0) books_.plan.exit = false;
-      leave(turn, fill.role, books_.trip.held.quantity * (1 - fill.share), fill.price, &fill);
+      const double kept = books_.trip.held.quantity * (1 - fill.share);
+      Plan& plan = books_.plan;
+      if (plan.keep > 0 && kept <= plan.keep + leeway(turn, plan.keep)) plan.exit = false;
+      leave(turn, fill.role, kept, fill.price, &fill);
     }
   };
   copy_exits(true);
@@ -255,6 +257,12 @@ void Ghost::leave(const Turn& turn, OrderRole role, double kept, double price,
   const bool is_closeout = live != nullptr && live->forced_by == Cause::margin_closeout;
   trip.trade.reason = is_closeout ? ExitReason::closeout : reason_of(role);
   books_.exits.insert(role);
+  books_.kept = kept;
+}
+
+/// By how much rounding, dust and fees in coins can make the daemon's quantity differ from its own.
+double Ghost::leeway(const Turn& turn, double quantity) {
+  return 0.002 * quantity + 2 * turn.instrument.lot.size();
 }
 
 /// What a fill pays of it. The journal's is known only for the whole trade.
@@ -265,21 +273,24 @@ double Ghost::holding_cost(const Turn& turn, bool closes) const {
 }
 
 /// Whether a fact that it knows kept the daemon from the exits that the rules have just made.
-bool Ghost::is_disturbed(const Turn& turn, Millis previous) {
+bool Ghost::is_disturbed(const Turn& turn, Millis previous, double held_before) {
   const Millis time = turn.candle.time;
   std::set<OrderRole> live_exits;
   bool has_closed = false;
+  double kept = held_before;
   for (const LiveFill& fill : turn.live) {
     if (fill.forced_by) return knows(*fill.forced_by);
     if (fill.role != OrderRole::entry) live_exits.insert(fill.role);
     has_closed = has_closed || fill.share == 1;
+    kept *= 1 - fill.share;
   }
   if (live_exits.empty() && books_.exits.empty()) return false;
   if (const Lapse* const before = evidence_->lapse_in(previous);
       before != nullptr && before->is_late) {
     return knows(before->cause);
   }
-  if (live_exits == books_.exits && has_closed != books_.trip.is_open()) return false;
+  const bool keeps_as_much = has_closed || std::abs(kept - books_.kept) <= leeway(turn, held_before);
+  if (live_exits == books_.exits && has_closed != books_.trip.is_open() && keeps_as_much) return false;
   if (const Lapse* const during = evidence_->lapse_in(time)) return knows(during->cause);
   for (const Trouble& trouble : evidence_->troubles) {
     if (trouble.first > time || trouble.last < previous || !knows(trouble.cause)) continue;

@@ -59,6 +59,7 @@ class Ghost {
     Millis counted_signal = -1;
     bool has_entered = false;
     std::set<OrderRole> exits;  ///< In the latest candle.
+    double kept = 0;  ///< By the latest of those.
     Levels levels_met;
     Footing footing;
   };
@@ -76,7 +77,8 @@ class Ghost {
 
   double holding_cost(const Turn& turn, bool closes) const;
 
-  bool is_disturbed(const Turn& turn, Millis previous);
+  bool is_disturbed(const Turn& turn, Millis previous, double held_before);
+  static double leeway(const Turn& turn, double quantity);
   bool venue_decided(const Turn& turn, const std::set<OrderRole>& live_exits) const;
   bool is_own_level(const Turn& turn, OrderRole role, double price) const;
 

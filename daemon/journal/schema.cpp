@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "daemon/state_folder.hpp"
 
 namespace lockstep {
 namespace {
@@ -300,6 +301,7 @@ void check_integrity(Database& database, const std::filesystem::path& file) {
 void copy_journal(Database& database, const std::filesystem::path& copy) {
   const std::filesystem::path partial = absolute(copy) += ".partial";
   remove(partial);
+  create_private_file(partial);
   try {
     database.run("VACUUM INTO ?", partial.string());
   } catch (...) {

@@ -16,7 +16,7 @@ struct Adopting : Live {
     if (venue == "oanda") {
       stage = margin_stage();
     } else {
-      stage.own["AAA"] = Decimal::from(20);
+      stage.own = {{"AAA", Decimal::from(20)}, {"USDT", Decimal::from(50)}};
     }
     stage.strategy = test_strategy("mindful");
     begin();

@@ -79,7 +79,7 @@ TEST_CASE("at every venue, the simulation catches a daemon that sends before it 
             {.seed = seed, .journal_after_sending = true, .venue = venue, .has_operator = false})
             .faults);
   }
-  CHECK_THAT(faults, has("lost: the journal lacks") && has("more than the venue"));
+  CHECK_THAT(faults, has("lost: the journal lacked"));
 }
 
 }  // namespace lockstep::test

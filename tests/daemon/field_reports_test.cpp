@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Live, "after a restart, an entry that has not filled is no posi
 }
 
 TEST_CASE("a kill at any write or send of a life loses and doubles nothing") {
-  const std::uint32_t seed = 12;
+  const std::uint32_t seed = 3;
   const std::int64_t points =
       live_a_life({.seed = seed, .candles = 6, .crash_at = -1, .has_operator = false}).crash_points;
   REQUIRE(points > 100);

@@ -21,7 +21,7 @@ TEST_CASE("a journal that is newer or foreign is refused and left alone") {
   {
     const Journal created(folder);
   }
-  const auto [change, message] = GENERATE(std::pair("PRAGMA user_version = 3", "newer Lockstep"),
+  const auto [change, message] = GENERATE(std::pair("PRAGMA user_version = 99", "newer Lockstep"),
                                           std::pair("PRAGMA application_id = 0", "not a Lockstep"));
   Database(journal_file(folder), Database::Access::write).script(change);
   const std::string before = read_file(journal_file(folder));
@@ -63,7 +63,7 @@ TEST_CASE("changes that would falsify the journal are refused") {
       {.state = scratch / "state", .pairs = {"B/USDT"}, .strategy = settings.strategy});
   CHECK(without.pairs == std::vector<std::string>{"B/USDT", "A/USDT"});
   CHECK_THROWS_WITH(check({"A/USDT"}, 4, 10'000), has("timeframe 1h, not 4h"));
-  CHECK_THROWS_WITH(check({"A/USDT"}, 1, 500), has("cash 10000, not 500"));
+  CHECK_THROWS_WITH(check({"A/USDT"}, 1, 500), has("more than the 5000 that is free"));
   CHECK_THROWS_WITH(check({"A/EUR"}, 1, 10'000), has("currency USDT, not EUR"));
 
   CHECK_FALSE(plan_epoch(desk.reader(), settings, hour(99), 10).has_value());

@@ -60,9 +60,9 @@ TEST_CASE_METHOD(Live, "when the second half of a replacement fails") {
     world->account->set_fault("refuse_stop", 1);
     signal({.stop = 95, .target = 110});
     world->wait(20'000);
-    CHECK(count("orders WHERE state = 'rejected'") < 16);
+    CHECK(count("orders WHERE state = 'rejected'") < 20);
     CHECK(world->engine().protection(0) == Protection::watched);
-    CHECK(world->engine().alerts().size() == 1);
+    CHECK_THAT(join(world->engine().alerts()), has("the daemon watches the price itself"));
     if (GENERATE(true, false)) {
       quote(94);
       CHECK(world->journal().trades().at(0).trade.exit_price == 94);

@@ -103,7 +103,8 @@ TEST_CASE_METHOD(OnMargin, "what the venue closes by itself is booked, with its 
   stage.terms.leverage = 19;
   begin();
   signal({.enter = true});
-  REQUIRE(held() == "190");
+  // 190, less the room for slippage.
+  REQUIRE(held() == "188");
   const bool by_hand = GENERATE(true, false);
   if (by_hand) {
     // It reverses the position, and the short is the user's own.
@@ -113,13 +114,13 @@ TEST_CASE_METHOD(OnMargin, "what the venue closes by itself is booked, with its 
     CHECK_THAT(join(world->engine().entry_blocks()), has("AAA/USD that is not the daemon's"));
   } else {
     quote(97);
-    CHECK(cash() == "430");
+    CHECK(cash() == "436");
     check_books();
     quote(99.99);
     signal({.exit = true});
     signal({});
-    // The backtest never saw 97, and sold its 190 at 99.99.
-    CHECK(causes()["margin_closeout"].get<double>() == about(190 * (97 - 99.99)));
+    // The backtest never saw 97, and sold at 99.99.
+    CHECK(causes()["margin_closeout"].get<double>() == about(188 * (97 - 99.99)));
   }
   const NamedTrade closed = world->journal().trades().at(0);
   CHECK(closed.exit_tag == (by_hand ? sale_by_hand : margin_closeout));

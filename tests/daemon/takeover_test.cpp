@@ -68,6 +68,7 @@ TEST_CASE_METHOD(Changing, "new parameters are shown the position as it was befo
 
 TEST_CASE_METHOD(Changing, "a strategy that takes over cannot loosen or remove the stop") {
   signal({.enter = true, .stop = 97});
+  signal({.stop = 50});
   restart_with([](Settings& settings) {
     settings.strategy = test_strategy("obedient");
     settings.code_id = settings.strategy.module->code_id;

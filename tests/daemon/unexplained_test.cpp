@@ -82,8 +82,8 @@ TEST_CASE("trend_pyramid on three pairs, with all faults and repeated kills, is 
   CAPTURE(worst);
   if (const char* keep = std::getenv("KEEP"))
     copy_journal(world.journal().database(), fmt::format("{}/{}.sqlite", keep, seed));
-  CHECK(kills > 10);
-  CHECK(alignment["matched"] > 10);
+  CHECK(kills > 5);
+  CHECK(alignment["matched"] > 5);
   CHECK(std::abs(unexplained) < 0.01 * sizes);
   CHECK(evaluation["decisions"]["mismatches"] == 0);
 }

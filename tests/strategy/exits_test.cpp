@@ -135,7 +135,7 @@ TEST_CASE("the nearest of several stops counts") {
 
 TEST_CASE("a stop that is no price keeps the last good one, and 0 takes it away") {
   const double side = GENERATE(1.0, -1.0);
-  const double bad = GENERATE(undefined, -5.0, std::numeric_limits<double>::infinity(), 0.0);
+  const double bad = GENERATE(-5.0, undefined, std::numeric_limits<double>::infinity(), 0.0);
   const double last = 100 - 40 * side;
   const Trade trade = trade_with(
       {{100},

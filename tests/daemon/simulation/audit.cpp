@@ -210,7 +210,18 @@ class Auditor {
 }  // namespace
 
 std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask, const Known& known) {
-  return Auditor(journal, ask).run(known);
+  std::vector<std::string> faults = Auditor(journal, ask).run(known);
+  check_adoptions(journal, known, faults);
+  return faults;
+}
+
+void check_adoptions(JournalReader& journal, const Known& known, std::vector<std::string>& faults) {
+  for (Rows rows = journal.database().query(
+           "SELECT client_id FROM orders o JOIN order_events ON order_id = o.id WHERE note = ? AND NOT ?",
+           std::string_view(adopted_order), known.has_gaps);
+       rows.next();) {
+    faults.push_back("lost: the journal lacked " + rows.text(0) + ", and had to adopt it");
+  }
 }
 
 std::string dump(JournalReader& journal, const std::vector<std::string>& tables) {

@@ -32,6 +32,9 @@ Decimal coins_of(const Json& trade, std::string_view asset);
 /// positions with no stop at the venue.
 std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask, const Known& known);
 
+/// A journal with no gaps has each order before the venue does.
+void check_adoptions(JournalReader& journal, const Known& known, std::vector<std::string>& faults);
+
 /// The rows of these tables, as text.
 std::string dump(JournalReader& journal, const std::vector<std::string>& tables);
 

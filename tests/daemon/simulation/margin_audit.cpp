@@ -20,6 +20,7 @@ class MarginAuditor {
   std::vector<std::string> run(const Known& known) {
     const Decimal earlier = check_fills(known);
     check_orders(known);
+    check_adoptions(journal_, known, faults_);
     for (std::size_t pair = 0; pair < settings_.pairs.size(); ++pair) {
       check_position(pair,
                      known.stops.empty() ? state_.pairs[pair].plan.levels.stop : known.stops[pair]);
