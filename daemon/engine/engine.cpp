@@ -151,6 +151,12 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, {cause_of_delay(), "that candle came late"});
   }
+  // The strategy has not seen that one fill, and would so add once more than it means to.
+  const Order* const earlier = working[OrderRole::entry];
+  if (plan.entry.side != 0 && plan.entry.adds && !plan.entry.placed && earlier != nullptr &&
+      earlier->ticket.at_market()) {
+    skip_entry(pair, plan, {Cause::downtime, "an earlier addition is still on its way"});
+  }
 
   const bool was_refused = forgive(pair);
   const bool was_catching_up = std::exchange(working.catching_up, late);

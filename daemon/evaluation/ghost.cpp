@@ -152,7 +152,10 @@ void Ghost::trade_as_journalled(const Turn& turn) {
 
 void Ghost::make_entry(const Turn& turn) {
   Plan& plan = books_.plan;
-  if (plan.entry.side != 0 && !plan.entry.placed) place_entry(turn);
+  if (plan.entry.side != 0 && !plan.entry.placed) {
+    copy_late_fills(turn);
+    place_entry(turn);
+  }
   const auto live =
       merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
   if (books_.is_copied) {
@@ -171,6 +174,15 @@ void Ghost::make_entry(const Turn& turn) {
   } else {
     plan.drop_entry();
   }
+}
+
+/// Those of the order that it has been copying, which is about to give way to a newer entry.
+void Ghost::copy_late_fills(const Turn& turn) {
+  const auto live = merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
+  if (!books_.is_copied || !live || books_.scale <= 0) return;
+  const Entry newer = books_.plan.entry;
+  enter(turn, books_.scale * live->quantity, live->price, &*live);
+  books_.plan.entry = newer;
 }
 
 void Ghost::place_entry(const Turn& turn) {

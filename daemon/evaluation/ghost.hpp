@@ -69,6 +69,7 @@ class Ghost {
 
   void trade_by_rules(const Turn& turn);
   void trade_as_journalled(const Turn& turn);
+  void copy_late_fills(const Turn& turn);
   void place_entry(const Turn& turn);
   void make_entry(const Turn& turn);
   void enter(const Turn& turn, double quantity, double price, const LiveFill* live);

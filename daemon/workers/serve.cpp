@@ -46,7 +46,7 @@ SharedMemory& join_daemon() {
 
 class Server {
  public:
-  std::string answer(Unpacker request) {
+  std::string answer(Unpacker& request) {
     try {
       return packed(Ending::done) + run(request);
     } catch (const InputError& error) {
@@ -103,7 +103,10 @@ void serve_if_worker(int argc, const char* const* argv) {
   trace_calls_in(shared.calls);
   Link link_to_daemon(shared.mailbox, Link::End::worker);
   Server server;
-  for (;;) link_to_daemon.send(server.answer(Unpacker(link_to_daemon.receive())));
+  for (;;) {
+    Unpacker request(link_to_daemon.receive());
+    link_to_daemon.send(server.answer(request));
+  }
 }
 
 }  // namespace lockstep

@@ -68,7 +68,9 @@ std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const S
     return plan_epoch(journal, silenced, present, std::max(warmup_candles, needed), has_hours);
   };
 
-  PlannedEpoch planned{.follows_fault = has_failed_strategy(journal), .is_retry = !plan(0)};
+  PlannedEpoch planned;
+  planned.follows_fault = has_failed_strategy(journal);
+  planned.is_retry = !plan(0);
   if (planned.is_retry && !planned.follows_fault) return std::nullopt;
   try {
     planned.needed_candles = measure_in_worker(settings.strategy, settings.timeframe).candles;

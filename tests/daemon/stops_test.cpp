@@ -165,6 +165,15 @@ TEST_CASE_METHOD(Guarded, "on a full disk no entry is sent, but stops move and e
   check_books({}, true);
 }
 
+TEST_CASE_METHOD(Guarded, "an addition that is in doubt at a close is not made a second time") {
+  signal({.enter = true, .stop = 90});
+  world->close({{.add = true, .stop = 90}});
+  world->quote(0, 99.99);
+  signal({.add = true, .stop = 90});
+  quote(99.99);
+  CHECK(count("orders WHERE role = 'entry'") == 2);
+}
+
 TEST_CASE_METHOD(Guarded, "the default stake leaves room for slippage") {
   stage.terms.stake = 0;
   stage.account.slippage = 0.002;
