@@ -5,7 +5,7 @@ install(TARGETS lockstep DESTINATION bin)
 install(DIRECTORY strategy DESTINATION include/lockstep FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY docs examples DESTINATION share/doc/lockstep
         FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.toml REGEX "state$" EXCLUDE)
-install(FILES README.md LICENSE DESTINATION share/doc/lockstep)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/lockstep)
 install(FILES LICENSE DESTINATION share/doc/lockstep RENAME copyright)
 
 install(FILES systemd/lockstep.service systemd/lockstep@.service systemd/lockstep-gpu.service

@@ -1,7 +1,6 @@
 // Values as bytes, for another process of the very same program. Nothing here is ever stored.
 #pragma once
 
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -83,8 +82,7 @@ class Unpacker {
   }
 
   void copy_to(void* place, std::size_t size) {
-    if (size > 0) std::memcpy(place, bytes_.data() + taken_, within_rest(size));
-    taken_ += size;
+    taken_ += bytes_.copy(static_cast<char*>(place), within_rest(size), taken_);
   }
 
   std::string bytes_;
