@@ -24,7 +24,7 @@ lockstep_layer(
   journal/backup.cpp journal/disk_reserve.cpp journal/pruning.cpp
   service/checkup.cpp service/probe.cpp service/service.cpp service/stop_check.cpp
   service/systemd.cpp service/trial.cpp
-  workers/hosted_strategies.cpp workers/link.cpp workers/serve.cpp workers/takeover.cpp
+  workers/hosted_strategies.cpp workers/link.cpp workers/packing.cpp workers/serve.cpp workers/takeover.cpp
   workers/tracing.cpp workers/usage.cpp workers/worker.cpp)
 target_link_libraries(
   lockstep_daemon

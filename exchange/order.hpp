@@ -137,8 +137,9 @@ struct Financing {
 /// id, by which the postings after it in the same stretch tell of it.
 struct OrderFound {
   OrderTicket ticket;
-  bool opens = false;  ///< It is the first entry of a position.
-  Decimal dust;        ///< What that position must have taken over from earlier ones.
+  /// Whether it is the first entry of a position. Nothing where its id does not say.
+  std::optional<bool> opens = false;
+  Decimal dust;  ///< What that position must have taken over from earlier ones.
 };
 /// The latest stop and target that such orders have given a position. 0 is no news.
 struct LevelsFound {
@@ -146,11 +147,16 @@ struct LevelsFound {
   Decimal stop;
   Decimal target;
 };
-/// While the daemon was away and no order of its own rested, someone else sold so many coins. They
-/// may have been the position's.
+/// While no order of the daemon's rested, someone else sold so many coins. They may have been the
+/// position's.
 struct UnmarkedSale {
   int pair = 0;
   Decimal quantity;
+  Decimal value;
+  Millis time = 0;  ///< The open of the candle of the latest.
+  /// What the daemon's later orders show that it still held, and so how much of the sale it took
+  /// for the position's.
+  std::optional<Decimal> left;
 };
 using Posting = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit,
                              Financing, OrderFound, LevelsFound, UnmarkedSale>;

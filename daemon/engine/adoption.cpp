@@ -50,54 +50,58 @@ bool Engine::is_caught_up() const {
   return std::ranges::none_of(working_, &Working::awaits_history);
 }
 
-/// Whether the order can be one of the position that the books hold, or of the next.
-bool Engine::makes_room_for(const OrderFound& found) {
-  const OrderTicket& ticket = found.ticket;
-  const int pair = ticket.pair;
+/// The plan that asked for the last exit is lost, and so is whether that was meant to be whole.
+void Engine::close_as_dust(int pair) {
   const PairState& own = state_.pairs[pair];
-  const Working& working = working_[pair];
-  if (working[ticket.role] != nullptr) return false;
-  if (ticket.role != OrderRole::entry)
-    return own.holding && ticket.quantity <= own.holding->quantity();
-  if (!found.opens) return own.holding && side_of(pair) == ticket.side;
-  if (own.holding && sellable(pair, own.holding->quantity()).is_zero()) {
-    Plan plan = own.plan;
-    plan.leave_whole(-1);
-    set_plan(pair, plan);
-    close_if_done(pair);
-  }
-  if (own.holding && working.is_idle() && !settings_.terms.on_margin())
-    doubt_coins(pair, own.holding->quantity());
-  return !own.holding;
+  if (!own.holding || !sellable(pair, own.holding->quantity()).is_zero()) return;
+  Plan plan = own.plan;
+  plan.leave_whole(plan.exit ? plan.exit_tag : -1);
+  set_plan(pair, plan);
+  close_if_done(pair);
+}
+
+/// Whether the order can be one of the position that the books hold, or open the next.
+bool Engine::fits(const OrderTicket& found, bool opens) const {
+  const auto& holding = state_.pairs[found.pair].holding;
+  if (working_[found.pair][found.role] != nullptr || opens == holding.has_value()) return false;
+  if (opens) return true;
+  return found.role == OrderRole::entry ? side_of(found.pair) == found.side
+                                        : found.quantity <= holding->quantity();
 }
 
 void Engine::adopt(const OrderFound& found, Adoption& adoption) {
   const OrderTicket& ticket = found.ticket;
   const int pair = ticket.pair;
   if (pair >= pair_count() || adoption.given_up.contains(pair)) return;
-  if (!makes_room_for(found)) {
+  const PairState& own = state_.pairs[pair];
+  const bool is_entry = ticket.role == OrderRole::entry;
+  if (is_entry && found.opens.value_or(true)) close_as_dust(pair);
+  // An addition may have filled just after a stop had sold the rest.
+  const bool opens = is_entry && (found.opens.value_or(false) || !own.holding);
+  if (!fits(ticket, opens)) {
+    if (opens && own.holding && working_[pair].is_idle())
+      doubt_coins(pair, own.holding->quantity());
     adoption.given_up.insert(pair);
     handle(OtherDaemon{ticket.client_id});
     return;
   }
-  const PairState& own = state_.pairs[pair];
   adoption.histories[pair].try_emplace(0, own.held({}));
   ++adoption.orders[pair];
   const Millis signal_time = ticket.time - settings_.timeframe;
-  if (ticket.role == OrderRole::entry) {
+  if (is_entry) {
     // The journal may end on the signal of this very entry, which must not be made again.
     Plan plan = own.plan;
     if (plan.entry.signal_time != signal_time || plan.entry.side != ticket.side) plan.entry = {};
     plan.drop_entry();
     set_plan(pair, plan);
-    if (found.opens && found.dust > own.dust) set_dust(pair, found.dust);
+    if (opens && found.dust > own.dust) set_dust(pair, found.dust);
   }
   Order& order = create(pair, ticket.role, ticket.quantity, ticket.price);
   const OrderId id = order.ticket.id;
   order.ticket = ticket;
   order.ticket.id = adoption.ids[ticket.id] = id;
   order.tag.clear();
-  if (found.opens) {
+  if (opens) {
     order.signal_time = signal_time;
   } else {
     order.ticket.side = side_of(pair);
@@ -115,13 +119,7 @@ void Engine::adopt(const Fill& fill, Adoption& adoption) {
   handle(fill);
   if (adoption.orders.contains(pair) && own.holding) {
     working_[pair].bid = working_[pair].ask = fill.price.to_double();
-    // The plan that asked for this exit is lost, and so is whether it was meant to be whole.
-    if (ticket.role != OrderRole::entry && sellable(pair, own.holding->quantity()).is_zero()) {
-      Plan plan = own.plan;
-      plan.leave_whole(plan.exit ? plan.exit_tag : -1);
-      set_plan(pair, plan);
-      close_if_done(pair);
-    }
+    if (ticket.role != OrderRole::entry) close_as_dust(pair);
   }
   history[fill.time] = own.held({});
 }
@@ -136,11 +134,26 @@ void Engine::adopt(const LevelsFound& found, Adoption& adoption) {
   set_plan(found.pair, plan);
 }
 
-void Engine::adopt(const UnmarkedSale& sale, Adoption& /*adoption*/) {
-  if (sale.pair >= pair_count() || !state_.pairs[sale.pair].holding ||
-      !sold_by_hand(sale.pair).is_zero())
+void Engine::adopt(const UnmarkedSale& sale, Adoption& adoption) {
+  const int pair = sale.pair;
+  if (pair >= pair_count() || !state_.pairs[pair].holding || !sold_by_hand(pair).is_zero() ||
+      (sale.left && adoption.given_up.contains(pair))) {
     return;
-  doubt_coins(sale.pair, std::min(sale.quantity, state_.pairs[sale.pair].holding->quantity()));
+  }
+  const PairState& own = state_.pairs[pair];
+  const Decimal quantity =
+      std::min(sale.quantity, own.holding->quantity() - sale.left.value_or(Decimal()))
+          .truncated(Decimal::from(settings_.instruments[pair].lot.size()));
+  if (!sale.left) {
+    doubt_coins(pair, std::min(sale.quantity, own.holding->quantity()));
+  } else if (quantity > Decimal() && !sellable(pair, quantity).is_zero()) {
+    // The operator had accepted that sale. What they gave as its proceeds is lost.
+    const double price = sale.value.to_double() / sale.quantity.to_double();
+    adoption.histories[pair].try_emplace(0, own.held({}));
+    book_sale(pair, quantity, Decimal::from(price * (1 - settings_.terms.taker_fee)) * quantity,
+              sale.time, adopted_order);
+    adoption.histories[pair][sale.time] = own.held({});
+  }
 }
 
 void Engine::finish(Adoption& adoption) {

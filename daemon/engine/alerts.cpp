@@ -5,6 +5,13 @@
 namespace lockstep {
 
 std::string Engine::describe_other_daemon() const {
+  if (!mark_.is_on(state_.controls.other_daemon)) {
+    return fmt::format(
+        "the order {} is an older Lockstep's, and may be the stop of this bot's own position; "
+        "close "
+        "that with its own state folder, and run `lockstep resume`",
+        excerpt(state_.controls.other_daemon));
+  }
   return fmt::format(
       "the order {} bears this daemon's mark, and it did not send it; stop the other daemon that "
       "runs "
@@ -103,7 +110,7 @@ std::vector<std::string> Engine::alerts_of_position(int pair) const {
     if (is_stuck && stop->ticket.price != Decimal::from(wanted)) {
       alerts.push_back(fmt::format("the venue does not take a stop at {}, so the one at {} stays",
                                    wanted, stop->ticket.price.text()));
-    } else if (is_stuck && plan.exit && plan.keep > 0) {
+    } else if ((is_stuck && plan.exit && plan.keep > 0) || would_strand_rest(pair)) {
       alerts.emplace_back(
           "a partial exit waits, because the venue would take no stop for the rest");
     }

@@ -109,6 +109,7 @@ void Engine::converge_exits(int pair) {
   const Decimal present =
       std::min(held - sold_by_hand(pair), std::max(held - missing(pair), working.committed()));
   Decimal kept = own.plan.exit ? std::min(present, Decimal::from(own.plan.keep)) : present;
+  if (would_strand_rest(pair)) kept = present;
   if (setbacks.passed) kept = Decimal();
   if (setbacks.exit_refused || (is_live() && working.is_closed)) kept = present;
 

@@ -244,6 +244,7 @@ class Engine {
 
   // stops.cpp
   bool can_replace_stop(int pair, double stop, const Decimal& quantity) const;
+  bool would_strand_rest(int pair) const;
   double stop_to_rest(int pair, const Decimal& quantity) const;
   void watch_levels(int pair);
   void pass_level(int pair, OrderRole level);
@@ -254,7 +255,8 @@ class Engine {
   struct Adoption;
   void handle(const Postings& postings);
   void adopt(const OrderFound& found, Adoption& adoption);
-  bool makes_room_for(const OrderFound& found);
+  void close_as_dust(int pair);
+  bool fits(const OrderTicket& found, bool opens) const;
   void adopt(const Fill& fill, Adoption& adoption);
   void adopt(const LevelsFound& found, Adoption& adoption);
   void adopt(const UnmarkedSale& sale, Adoption& adoption);
@@ -293,6 +295,8 @@ class Engine {
   /// Of the position: what the venue lacks, or may have been sold by hand.
   Decimal missing(int pair) const { return std::max(working_[pair].lacking, doubted_coins(pair)); }
   void book_hand_sale(int pair);
+  void book_sale(int pair, const Decimal& quantity, const Decimal& proceeds, Millis time,
+                 const char* note);
 
   // alerts.cpp
   std::string describe_other_daemon() const;

@@ -170,7 +170,9 @@ Decimal Engine::free_cash() const {
     const auto& holding = state_.pairs[pair].holding;
     if (holding && holding->trip().tied_cash() > 0)
       cash -= Decimal::from(holding->trip().tied_cash());
-    if (const Order* entry = working_[pair][OrderRole::entry]) {
+    // An entry that was adopted can be older than the first candle to give a rate.
+    if (const Order* entry = working_[pair][OrderRole::entry];
+        entry != nullptr && is_defined(working_[pair].rate)) {
       cash -= entry->remaining() * unit_cost(settings_.terms, entry->ticket.price,
                                              entry->ticket.is_limit, working_[pair].rate);
     }

@@ -90,21 +90,27 @@ void Engine::book_hand_sale(int pair) {
     return;
   }
   working.lacking = std::max(Decimal(), working.lacking - quantity);
-  if (sellable(pair, held - quantity).is_zero()) {
+  book_sale(pair, quantity, proceeds, candle_, "booked by an operator, and never sent");
+  update_differences();
+}
+
+void Engine::book_sale(int pair, const Decimal& quantity, const Decimal& proceeds, Millis time,
+                       const char* note) {
+  const PairState& own = state_.pairs[pair];
+  if (sellable(pair, own.holding->quantity() - quantity).is_zero()) {
     Plan plan = own.plan;
     plan.leave_whole(operators_tag);
     set_plan(pair, plan);
   }
   Order& order = create(pair, OrderRole::exit, quantity, Decimal());
   order.tag = sale_by_hand;
-  apply(order, OrderEvent::placed, "booked by an operator, and never sent");
+  apply(order, OrderEvent::placed, note);
   handle(Fill{.order = order.ticket.id,
               .venue_id = "by hand",
-              .time = std::max(candle_, own.holding->trip().last_fill_time),
+              .time = std::max(time, own.holding->trip().last_fill_time),
               .quantity = quantity,
               .price = Decimal::from(proceeds.to_double() / quantity.to_double()),
               .stated_value = proceeds});
-  update_differences();
 }
 
 }  // namespace lockstep

@@ -19,6 +19,13 @@ bool Engine::can_replace_stop(int pair, double stop, const Decimal& quantity) co
          (listing.max_value == 0 || quantity.to_double() * stop <= listing.max_value);
 }
 
+/// Whether a partial exit would leave too little for the stop that rests now.
+bool Engine::would_strand_rest(int pair) const {
+  const Plan& plan = state_.pairs[pair].plan;
+  return is_live() && plan.exit && plan.keep > 0 && working_[pair][OrderRole::stop] != nullptr &&
+         coverable(pair, Decimal::from(plan.keep)).is_zero();
+}
+
 /// The plan's, or the last that the venue took where it will not take the plan's.
 double Engine::stop_to_rest(int pair, const Decimal& quantity) const {
   const Working& working = working_[pair];

@@ -178,7 +178,8 @@ void Ghost::make_entry(const Turn& turn) {
 
 /// Those of the order that it has been copying, which is about to give way to a newer entry.
 void Ghost::copy_late_fills(const Turn& turn) {
-  const auto live = merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
+  const auto live =
+      merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
   if (!books_.is_copied || !live || books_.scale <= 0) return;
   const Entry newer = books_.plan.entry;
   enter(turn, books_.scale * live->quantity, live->price, &*live);
@@ -301,8 +302,10 @@ bool Ghost::is_disturbed(const Turn& turn, Millis previous, double held_before) 
       before != nullptr && before->is_late) {
     return knows(before->cause);
   }
-  const bool keeps_as_much = has_closed || std::abs(kept - books_.kept) <= leeway(turn, held_before);
-  if (live_exits == books_.exits && has_closed != books_.trip.is_open() && keeps_as_much) return false;
+  const bool keeps_as_much =
+      has_closed || std::abs(kept - books_.kept) <= leeway(turn, held_before);
+  if (live_exits == books_.exits && has_closed != books_.trip.is_open() && keeps_as_much)
+    return false;
   if (const Lapse* const during = evidence_->lapse_in(time)) return knows(during->cause);
   for (const Trouble& trouble : evidence_->troubles) {
     if (trouble.first > time || trouble.last < previous || !knows(trouble.cause)) continue;

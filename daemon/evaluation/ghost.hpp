@@ -59,7 +59,7 @@ class Ghost {
     Millis counted_signal = -1;
     bool has_entered = false;
     std::set<OrderRole> exits;  ///< In the latest candle.
-    double kept = 0;  ///< By the latest of those.
+    double kept = 0;            ///< By the latest of those.
     Levels levels_met;
     Footing footing;
   };

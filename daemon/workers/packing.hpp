@@ -1,7 +1,6 @@
 // Values as bytes, for another process of the very same program. Nothing here is ever stored.
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -76,14 +75,8 @@ class Unpacker {
     }
   }
 
-  std::size_t within_rest(std::size_t size) const {
-    if (size > bytes_.size() - taken_) throw std::runtime_error("a worker's message is damaged");
-    return size;
-  }
-
-  void copy_to(void* place, std::size_t size) {
-    taken_ += bytes_.copy(static_cast<char*>(place), within_rest(size), taken_);
-  }
+  std::size_t within_rest(std::size_t size) const;
+  void copy_to(void* place, std::size_t size);
 
   std::string bytes_;
   std::size_t taken_ = 0;

@@ -136,13 +136,16 @@ std::vector<TradeReport> parse_trades(std::string_view body) {
 }
 
 std::vector<PastOrder> parse_past_orders(std::string_view body) {
-  return read_json(body, [](const json& rows) {
+  return read_json(body, [](const json& reply) {
     std::vector<PastOrder> orders;
-    for (const json& row : list_of(rows)) {
+    for (const json& row : reply.is_array() ? reply : json::array({reply})) {
+      // It is negative for some very old orders.
+      const auto value = Decimal::parse(text_of(row.at("cummulativeQuoteQty")));
       orders.push_back({read_order(row), id_of(row.at("orderId")), row.at("side") == "BUY",
                         text_of(row.at("type")), exact_amount(row.at("origQty")),
                         exact_amount(row.at("price")), exact_amount(row.at("stopPrice")),
-                        time_of(row.at("time")), time_of(row.at("updateTime"))});
+                        time_of(row.at("time")), time_of(row.at("updateTime")),
+                        std::max(value.value_or(Decimal()), Decimal())});
     }
     return orders;
   });

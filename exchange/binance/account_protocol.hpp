@@ -62,7 +62,9 @@ struct PastOrder {
   Decimal stop_price;
   Millis created = 0;
   Millis updated = 0;
+  Decimal value;  ///< Of its fills.
 };
+/// Of a list of them, or of one.
 std::vector<PastOrder> parse_past_orders(std::string_view body);
 
 double parse_average_price(std::string_view body);

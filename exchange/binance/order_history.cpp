@@ -66,6 +66,13 @@ void OrderHistory::begin(int pair) {
   reading.is_busy = true;
   reading.orders.clear();
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
+  const auto stop = std::ranges::find_if(reading.followed, [](const OrderTicket& order) {
+    return order.role == OrderRole::stop && !order.venue_id.empty();
+  });
+  if (reading.is_first && reading.failures >= 3 && stop != reading.followed.end()) {
+    read_stop(pair, *stop);
+    return;
+  }
   // The last of the journal's orders shows since when the position has had none.
   std::int64_t from = known_through(pair).value_or(0);
   for (const OrderTicket& order : reading.followed)
@@ -75,8 +82,8 @@ void OrderHistory::begin(int pair) {
 
 void OrderHistory::call(int pair, std::string_view path, Params params, std::int64_t weight,
                         const std::function<void(const std::string&)>& use) {
-  params.insert(params.end(), {{"symbol", symbol_of(venue_.pairs[pair])},
-                               {"limit", std::to_string(rows_a_page)}});
+  params.emplace_back("symbol", symbol_of(venue_.pairs[pair]));
+  if (path != "order") params.emplace_back("limit", std::to_string(rows_a_page));
   rest_.call({"GET",
               path,
               std::move(params),
@@ -91,6 +98,7 @@ void OrderHistory::call(int pair, std::string_view path, Params params, std::int
                   sort_orders(pair);
                 } else {
                   trouble_ = "the history of orders cannot be read: " + answer.cause;
+                  ++readings_[pair].failures;
                   try_again(pair);
                 }
               }});
@@ -107,6 +115,20 @@ void OrderHistory::read_orders(int pair, std::int64_t from) {
            sort_orders(pair);
          }
        });
+}
+
+/// Getting out must not wait for a history that cannot be read. While the journal's own stop rests,
+/// no later run can have closed the position.
+void OrderHistory::read_stop(int pair, const OrderTicket& stop) {
+  readings_[pair].failures = 0;
+  call(pair, "order", {{"orderId", stop.venue_id}}, 4, [this, pair](const std::string& body) {
+    readings_[pair].orders = parse_past_orders(body);
+    if (readings_[pair].orders.size() == 1 && !readings_[pair].orders.front().report.has_ended()) {
+      sort_orders(pair);
+    } else {
+      try_again(pair);
+    }
+  });
 }
 
 void OrderHistory::sort_orders(int pair) {
@@ -175,8 +197,7 @@ void OrderHistory::finish(int pair) {
       [&](OrderId id, const TradeReport& trade) { return tracker_.fill_of(pair, id, trade); })};
   const bool is_adopted = !postings.entries.empty();
   if (reading.is_first) {
-    if (const Decimal sold = past.unmarked_sales(); !sold.is_zero())
-      postings.entries.emplace_back(UnmarkedSale{pair, sold});
+    if (const auto sold = past.unsettled_sales()) postings.entries.emplace_back(*sold);
     postings.caught_up = {pair};
   }
   tracker_.bookmark().note_read(symbol_of(venue_.pairs[pair]), past.last_id());

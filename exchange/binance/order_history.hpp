@@ -30,6 +30,7 @@ class OrderHistory {
     bool is_first = true;
     bool is_busy = false;
     Millis due = 0;
+    int failures = 0;
     Backoff backoff{1};
     std::optional<std::int64_t> latest_journalled;
     Instrument instrument;
@@ -43,6 +44,7 @@ class OrderHistory {
   void call(int pair, std::string_view path, Params params, std::int64_t weight,
             const std::function<void(const std::string& body)>& use);
   void read_orders(int pair, std::int64_t from);
+  void read_stop(int pair, const OrderTicket& stop);
   void sort_orders(int pair);
   void read_trades(int pair);
   void try_again(int pair);

@@ -1,7 +1,9 @@
 #include "exchange/binance/past_orders.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <utility>
 
 #include "base/time.hpp"
 
@@ -10,6 +12,10 @@ namespace {
 
 bool is_stop(const PastOrder& order) { return order.type.starts_with("STOP_LOSS"); }
 bool rests_to_sell(const PastOrder& order) { return !order.buys && !order.report.has_ended(); }
+
+bool opens(const PastOrder& order) {
+  return order.buys && OrderMark::purpose_of(order.report.client_id) == Purpose::opening;
+}
 
 bool is_same(const OrderTicket& ticket, const OrderReport& report) {
   return ticket.venue_id.empty() ? ticket.client_id == report.client_id
@@ -57,17 +63,18 @@ bool PastOrders::is_stray(const PastOrder& order) const {
          !known_.mark.is_from_this_run(name) && !known_.others.contains(order.number);
 }
 
-bool PastOrders::opens(const PastOrder& order) const {
-  return order.buys && OrderMark::purpose_of(order.report.client_id) == Purpose::opening;
+bool PastOrders::is_ours(const PastOrder& order) const {
+  return known_.mark.is_on(order.report.client_id) ||
+         std::ranges::count(followed_, &order, &std::pair<OrderId, PastOrder*>::second) > 0;
 }
 
 /// Of what the bot did under earlier journals, only its last position can concern this one.
 void PastOrders::skip_earlier_journals() {
   const OrderMark own_folder{known_.mark.folder, "-"};
-  const auto is_ours = [&](const PastOrder* stray) {
+  const auto is_this_folders = [&](const PastOrder* stray) {
     return own_folder.is_on(stray->report.client_id);
   };
-  auto first = std::ranges::find_if(strays_, is_ours);
+  auto first = std::ranges::find_if(strays_, is_this_folders);
   // A journal that has traded has adopted that already.
   if (first == strays_.end() && known_.followed.empty()) {
     const auto last = std::find_if(strays_.rbegin(), strays_.rend(), [&](const PastOrder* stray) {
@@ -77,18 +84,34 @@ void PastOrders::skip_earlier_journals() {
     if (starts_before_journal_) first = std::prev(last.base());
   }
   strays_.erase(strays_.begin(), first);
+
+  // The ids of journal format 2 do not say which bot's they are.
+  const auto unknown = std::ranges::find_if(orders_, [&](const PastOrder& order) {
+    const std::string& name = order.report.client_id;
+    return rests_to_sell(order) && name.starts_with("ls-") && !OrderMark::purpose_of(name) &&
+           !is_ours(order);
+  });
+  if (unknown != orders_.end()) of_other_daemon_ = &*unknown;
 }
 
 void PastOrders::skip_closed_position() {
-  Decimal coins = Decimal() - unmarked_sales();
+  Decimal coins;
   double price = 0;
   for (const PastOrder* stray : strays_) {
     if (!stray->report.has_ended()) return;
     coins += coins_from(*stray);
     if (!stray->report.trades.empty()) price = stray->report.trades.back().price.to_double();
   }
-  const double rest = known_.instrument.lot.down(std::max(coins.to_double(), 0.0));
-  if (rest == 0 || !known_.instrument.accepts(rest, price)) strays_.clear();
+  const UnmarkedSale settled = settled_sales();
+  coins = std::max(coins - settled.quantity, std::min(coins, settled.left.value_or(coins)));
+  const auto is_dust = [&](const Decimal& amount) {
+    const double rest = known_.instrument.lot.down(std::abs(amount.to_double()));
+    return rest == 0 || !known_.instrument.accepts(rest, price);
+  };
+  // A sale by hand of just that much is no coincidence.
+  const auto sold = unsettled_sales();
+  if (coins <= Decimal() || is_dust(coins) || (sold && is_dust(coins - sold->quantity)))
+    strays_.clear();
 }
 
 bool PastOrders::has_stray_sale() const {
@@ -140,7 +163,7 @@ OrderFound PastOrders::describe(const PastOrder& stray, OrderId id) const {
            .time = candle_open(stray.created, known_.timeframe),
            .is_limit = is_limit,
            .venue_id = report.id},
-          opens(stray),
+          purpose || !stray.buys ? std::optional(opens(stray)) : std::nullopt,
           starts_before_journal_ && &stray == strays_.front() ? dust_before_first() : Decimal()};
 }
 
@@ -196,38 +219,88 @@ std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
   for (const auto& [id, order] : all) {
     for (const TradeReport& trade : order->report.trades) trades[trade.id] = {id, order, &trade};
   }
+  std::int64_t opened =
+      starts_before_journal_ ? strays_.front()->number : known_.through.value_or(0);
+  const auto find_order = [&](const PastOrder& order, OrderId id) {
+    if (opens(order)) {
+      // The daemon had nothing left then, whoever had sold it.
+      UnmarkedSale sold = sales_between(std::exchange(opened, order.number), order.number);
+      sold.left = Decimal();
+      if (!sold.quantity.is_zero()) posted.emplace_back(sold);
+    }
+    posted.emplace_back(describe(order, id));
+  };
   for (const auto& [number, traded] : trades) {
     const auto& [id, order, trade] = traded;
-    if (id < 0 && trade == &order->report.trades.front()) posted.emplace_back(describe(*order, id));
+    if (id < 0 && trade == &order->report.trades.front()) find_order(*order, id);
     posted.emplace_back(make_fill(id, *trade));
     if (trade == &order->report.trades.back()) end_if_over(id, *order);
   }
+  if (const UnmarkedSale sold = settled_sales(); !sold.quantity.is_zero())
+    posted.emplace_back(sold);
   for (const auto& [id, order] : all) {
     if (id < 0 && order->report.trades.empty() && !order->report.has_ended())
-      posted.emplace_back(describe(*order, id));
+      find_order(*order, id);
   }
   posted.emplace_back(levels());
   return posted;
 }
 
-Decimal PastOrders::unmarked_sales() const {
-  const auto is_ours = [&](const PastOrder& order) {
-    return known_.mark.is_on(order.report.client_id) ||
-           std::ranges::count(followed_, &order, &std::pair<OrderId, PastOrder*>::second) > 0;
-  };
-  Millis bare_from = 0;
+UnmarkedSale PastOrders::sales_between(std::int64_t after, std::int64_t before) const {
+  UnmarkedSale sold{known_.pair};
+  Millis guarded_until = 0;
   for (const PastOrder& order : orders_) {
-    if (!is_ours(order)) continue;
-    if (rests_to_sell(order)) return {};
-    bare_from = std::max(bare_from, order.updated);
-  }
-  Decimal sold;
-  for (const PastOrder& order : orders_) {
-    if (!order.buys && !is_ours(order) && order.number > known_.through &&
-        order.updated >= bare_from)
-      sold += order.report.executed;
+    if (order.buys) continue;
+    if (is_ours(order)) {
+      guarded_until =
+          std::max(guarded_until, order.report.has_ended() ? order.updated : end_of_time);
+    } else if (order.number > after && order.number < before && order.updated >= guarded_until &&
+               !order.report.executed.is_zero()) {
+      sold.quantity += order.report.executed;
+      sold.value += order.value;
+      sold.time = candle_open(order.updated, known_.timeframe);
+    }
   }
   return sold;
+}
+
+/// The id after which sales can concern the latest position.
+std::int64_t PastOrders::last_opening() const {
+  std::int64_t opened = known_.through.value_or(0);
+  for (const PastOrder* stray : strays_) {
+    if (opens(*stray) && !stray->report.executed.is_zero()) opened = stray->number;
+  }
+  return opened;
+}
+
+/// The latest stop or target among the strays of that position.
+const PastOrder* PastOrders::last_level() const {
+  const auto last = std::find_if(strays_.rbegin(), strays_.rend(), [](const PastOrder* stray) {
+    return !stray->buys && stray->type != "MARKET";
+  });
+  return last != strays_.rend() && (*last)->number > last_opening() ? *last : nullptr;
+}
+
+/// That order covered all that the daemon then held.
+UnmarkedSale PastOrders::settled_sales() const {
+  const PastOrder* const level = last_level();
+  if (level == nullptr) return {};
+  UnmarkedSale sold = sales_between(last_opening(), level->number);
+  Decimal left = level->quantity;
+  for (const PastOrder* stray : strays_) {
+    // A partial exit is placed just after the stop for the rest.
+    const bool is_beside = stray != level && !stray->buys && !level->report.has_ended();
+    if (stray->number >= level->number && !is_beside) left += coins_from(*stray);
+  }
+  sold.left = std::max(left, Decimal());
+  return sold;
+}
+
+std::optional<UnmarkedSale> PastOrders::unsettled_sales() const {
+  const PastOrder* const level = last_level();
+  const UnmarkedSale sold =
+      sales_between(level != nullptr ? level->number : last_opening(), last_id() + 1);
+  return sold.quantity.is_zero() ? std::nullopt : std::optional(sold);
 }
 
 }  // namespace lockstep::binance

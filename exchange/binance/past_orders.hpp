@@ -46,12 +46,17 @@ class PastOrders {
   /// The strays and the followed orders, in the order of their fills. Empty without strays.
   std::vector<Posting> postings(const MakeFill& make_fill);
 
-  /// What others have sold since the daemon's last order ended. Nothing while one of them rests.
-  Decimal unmarked_sales() const;
+  /// Those that no later order of the daemon's has taken into account.
+  std::optional<UnmarkedSale> unsettled_sales() const;
 
  private:
   bool is_stray(const PastOrder& order) const;
-  bool opens(const PastOrder& order) const;
+  bool is_ours(const PastOrder& order) const;
+  /// Between two ids.
+  UnmarkedSale sales_between(std::int64_t after, std::int64_t before) const;
+  std::int64_t last_opening() const;
+  const PastOrder* last_level() const;
+  UnmarkedSale settled_sales() const;
   void skip_earlier_journals();
   void skip_closed_position();
   OrderFound describe(const PastOrder& stray, OrderId id) const;

@@ -16,7 +16,9 @@ void TradeBook::start_from(const Snapshot& snapshot) {
   for (const auto& [id, name] : snapshot.pending) {
     if (mark_.is_on(name)) first = std::min(first, id);
   }
-  cursor_ = first - 1;
+  // The limit order that opened a trade tells when its signal was, and lies further back.
+  constexpr TransactionId page = 1000;
+  cursor_ = first > snapshot.last ? snapshot.last : std::max<TransactionId>(0, first - page);
   first_snapshot_ = snapshot;
 }
 

@@ -153,6 +153,71 @@ TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by h
   CHECK(world->engine().entry_blocks().empty());
 }
 
+TEST_CASE_METHOD(Adopting, "a sale by hand that the lost journal had accepted is not undone") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 97});
+  take_backup();
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
+    world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.4");
+  });
+  world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(39.956004)});
+  quote(99.99);
+  const int later = GENERATE(range(0, 3));
+  if (later >= 1) signal({.exit = true});
+  if (later == 2) signal({.enter = true, .stop = 96});
+  const std::string before = venue_orders();
+  const std::string was_held = held();
+  if (GENERATE(true, false)) {
+    restore();
+    CHECK(count("orders WHERE tag = 'sold by hand' AND filled = '0.4'") == 1);
+    world->instruct({Instruction::Kind::resume});
+  } else {
+    lose_journal();
+  }
+  signal({.stop = 50});
+  CHECK(held() == was_held);
+  CHECK(venue_orders() == before);
+  CHECK_THAT(join(world->engine().entry_blocks()), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE_METHOD(Adopting,
+                 "orders with the ids of journal format 2 are adopted, or block entries") {
+  begin_at("binance");
+  take_backup();
+  const bool is_restored = GENERATE(true, false);
+  come_back([&](SimulatedDaemon& daemon) {
+    world->by_hand(
+        "POST",
+        "order?symbol=AAAUSDT&side=BUY&type=MARKET&quantity=1&newClientOrderId=ls-bot-1-65920080");
+    world->by_hand("POST",
+                   "order?symbol=AAAUSDT&side=SELL&type=STOP_LOSS&stopPrice=90&quantity=0.999&"
+                   "newClientOrderId=ls-bot-2-65920080");
+    if (is_restored) {
+      daemon.put_back(scratch / "backup");
+    } else {
+      daemon.lose_journal();
+    }
+  });
+  CHECK(held() == (is_restored ? "0.999" : "0"));
+  CHECK_THAT(join(world->engine().entry_blocks()),
+             has(is_restored ? "backup" : "an older Lockstep's"));
+  CHECK(stop() == 90);
+}
+
+TEST_CASE_METHOD(Adopting, "a position can be closed while the venue's history cannot be read") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (request.target.find("allOrders") == std::string::npos) return std::nullopt;
+    return HttpResponse::json(400, R"({"code":-1020,"msg":"This operation is not supported."})");
+  };
+  restart();
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  world->wait(500);
+  CHECK(deals() == "+-");
+}
+
 TEST_CASE_METHOD(Adopting,
                  "a daemon on a copy of the folder is noticed, and nothing is sold twice") {
   begin_at(GENERATE("binance", "oanda"));

@@ -60,6 +60,17 @@ TEST_CASE_METHOD(Guarded, "a stop that the price has left far behind is not touc
   CHECK(world->journal().trades().at(0).trade.reason == ExitReason::target);
 }
 
+TEST_CASE_METHOD(Guarded, "a partial exit waits where the rest would be too small for a stop") {
+  stage.instrument.min_value = 48;
+  begin();
+  signal({.enter = true, .stop = 90});
+  signal({.halve = true, .stop = 90});
+  CHECK(venue_orders() == bought_and_stopped);
+  CHECK_THAT(alerts(), has("a partial exit waits"));
+  signal({.stop = 97});
+  CHECK_THAT(venue_orders(), has("SELL 0.5 NEW at 97; MARKET SELL 0.499 FILLED"));
+}
+
 TEST_CASE_METHOD(Guarded, "when the venue refuses a new stop, the old one goes back at once") {
   signal({.enter = true, .stop = 90});
   world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {

@@ -216,9 +216,9 @@ std::vector<std::string> audit(JournalReader& journal, const AskVenue& ask, cons
 }
 
 void check_adoptions(JournalReader& journal, const Known& known, std::vector<std::string>& faults) {
-  for (Rows rows = journal.database().query(
-           "SELECT client_id FROM orders o JOIN order_events ON order_id = o.id WHERE note = ? AND NOT ?",
-           std::string_view(adopted_order), known.has_gaps);
+  for (Rows rows = journal.database().query("SELECT client_id FROM orders o JOIN order_events ON "
+                                            "order_id = o.id WHERE note = ? AND NOT ?",
+                                            std::string_view(adopted_order), known.has_gaps);
        rows.next();) {
     faults.push_back("lost: the journal lacked " + rows.text(0) + ", and had to adopt it");
   }

@@ -96,8 +96,8 @@ class Story {
     }
     std::ranges::copy(operator_.faults, std::back_inserter(life_.faults));
     JournalReader& journal = world_.journal();
-    life_.journal = dump(journal, {"candles", "orders", "order_events", "fills", "trades", "plans", "dust",
-                                   "outside_fees", "equity", "notices"});
+    life_.journal = dump(journal, {"candles", "orders", "order_events", "fills", "trades", "plans",
+                                   "dust", "outside_fees", "equity", "notices"});
     for (const std::string& act : operator_.acts) life_.journal += "operator | " + act + '\n';
     life_.acts = std::ssize(operator_.acts);
     life_.orders = journal.database().integer("SELECT count(*) FROM orders").value_or(0);
@@ -128,11 +128,13 @@ class Story {
     for (int pair = 0; candle < unbroken_.size() && pair < 2; ++pair) {
       const VenueRecord now = record(pair);
       for (const auto part : {&VenueRecord::deals, &VenueRecord::stops}) {
-        const std::string difference = compare_deals(now.*part, unbroken_[candle].at(pair).*part, lot);
+        const std::string difference =
+            compare_deals(now.*part, unbroken_[candle].at(pair).*part, lot);
         if (difference.empty()) continue;
         std::ranges::copy(world_.engine().entry_blocks(), std::back_inserter(life_.faults));
-        throw std::runtime_error(fmt::format("in candle {}, {} has the {} {}", candle, world_.stage().pairs[pair],
-                                           part == &VenueRecord::deals ? "fill" : "stop", difference));
+        throw std::runtime_error(
+            fmt::format("in candle {}, {} has the {} {}", candle, world_.stage().pairs[pair],
+                        part == &VenueRecord::deals ? "fill" : "stop", difference));
       }
     }
   }

@@ -36,7 +36,7 @@ void Operator::act() {
   if (kind >= 6 && kind <= 9) {
     if (backup_ && dice_.chance(0.8)) {
       replace_journal(true);
-    } else {
+    } else if (world_.engine().is_caught_up()) {
       back_up();
     }
   }

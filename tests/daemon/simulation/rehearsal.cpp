@@ -47,16 +47,17 @@ Rehearsal::Rehearsal(Stage stage)
             stage_.timing.give_up_after, stage_.timing.reconcile_every},
       bids_(stage_.pairs.size()),
       candle_began_(agenda_.now()) {
-  const std::size_t traded = stage_.pairs.size() - stage_.spare_pairs;
-  Settings settings{
-      .market = "rehearsal",
-      .pairs = {stage_.pairs.begin(), stage_.pairs.begin() + static_cast<std::ptrdiff_t>(traded)},
-      .instruments = std::vector(traded, stage_.instrument),
-      .timeframe = millis_per_hour,
-      .strategy = stage_.strategy.module != nullptr ? stage_.strategy : test_strategy("obedient"),
-      .terms = stage_.terms,
-      .mode = Mode::live,
-      .currency = stage_.currency};
+  Settings settings;
+  settings.market = "rehearsal";
+  settings.pairs = stage_.pairs;
+  settings.pairs.resize(stage_.pairs.size() - stage_.spare_pairs);
+  settings.instruments.assign(settings.pairs.size(), stage_.instrument);
+  settings.timeframe = millis_per_hour;
+  settings.strategy =
+      stage_.strategy.module != nullptr ? stage_.strategy : test_strategy("obedient");
+  settings.terms = stage_.terms;
+  settings.mode = Mode::live;
+  settings.currency = stage_.currency;
   settings.code_id = settings.strategy.module->code_id;
   sim::AccountOptions& options = stage_.account;
   options.api_key = keys_.api_key.reveal();
