@@ -44,7 +44,8 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
   for (const bool has_orders : {true, false}) {
     for (int pair = 0; pair < std::ssize(readings_); ++pair) {
       Reading& reading = readings_[pair];
-      const bool is_wanted = reading.is_first || tracker_.unexplained_since(pair);
+      const bool is_wanted =
+          reading.is_first || tracker_.unexplained_since(pair) || tracker_.has_rival_stop(pair);
       if (!is_wanted || reading.is_busy || wire_.now() < reading.due ||
           tracker_.followed(pair).empty() == has_orders) {
         continue;
@@ -57,6 +58,8 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
 }
 
 std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
+  // The rival's own entry may have come just before this daemon's.
+  if (readings_[pair].checks_rival) return readings_[pair].read_at_start;
   return std::max(readings_[pair].latest_journalled,
                   tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])));
 }
@@ -64,6 +67,7 @@ std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
 void OrderHistory::begin(int pair) {
   Reading& reading = readings_[pair];
   reading.is_busy = true;
+  reading.checks_rival = !reading.is_first && !tracker_.unexplained_since(pair);
   reading.orders.clear();
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
   const auto stop = std::ranges::find_if(reading.followed, [](const OrderTicket& order) {
@@ -137,7 +141,12 @@ void OrderHistory::sort_orders(int pair) {
       PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
                         known_through(pair), tracker_.ids_seen(pair)},
       std::move(reading.orders));
-  read_trades(pair);
+  if (reading.checks_rival) {
+    tracker_.settle_rival_stop(pair, reading.past->second_stop());
+    reading.is_busy = false;
+  } else {
+    read_trades(pair);
+  }
 }
 
 void OrderHistory::read_trades(int pair) {
@@ -182,7 +191,7 @@ bool OrderHistory::awaits_successor(int pair) const {
     if (order == nullptr || !order->report.has_ended()) return true;
     const std::string& name = order->report.client_id;
     return name != ticket.client_id && mark_.is_on(name) && !mark_.is_from_this_run(name) &&
-           !reading.past->has_stray_sale();
+           !reading.past->strays_sell(order->quantity - order->report.executed);
   });
 }
 
@@ -216,7 +225,11 @@ void OrderHistory::finish(int pair) {
     }
   }
   if (reading.is_first) tracker_.start(pair);
-  reading = {.is_first = false, .latest_journalled = reading.latest_journalled};
+  const std::int64_t read_at_start =
+      reading.is_first ? known_through(pair).value_or(0) : reading.read_at_start;
+  reading = {.is_first = false,
+             .latest_journalled = reading.latest_journalled,
+             .read_at_start = read_at_start};
   if (is_read()) trouble_.clear();
 }
 

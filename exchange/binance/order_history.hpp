@@ -29,10 +29,12 @@ class OrderHistory {
   struct Reading {
     bool is_first = true;
     bool is_busy = false;
+    bool checks_rival = false;  ///< It adopts nothing, and only looks for a second stop.
     Millis due = 0;
     int failures = 0;
     Backoff backoff{1};
     std::optional<std::int64_t> latest_journalled;
+    std::int64_t read_at_start = 0;  ///< The last id then.
     Instrument instrument;
     std::vector<OrderTicket> followed;
     std::vector<PastOrder> orders;

@@ -102,7 +102,7 @@ void OrderTracker::adopt(const OrderTicket& order) {
 
 void OrderTracker::absorb(const OrderReport& report) {
   Tracked* const order = find(report);
-  if (order == nullptr && is_stray(report)) events_.emplace_back(OtherDaemon{report.client_id});
+  if (order == nullptr && is_stray(report)) meet_stray(report);
   // The reply to its placement says why.
   if (order == nullptr || (order->placing && report.status == "REJECTED")) return;
   order->suspect = false;
@@ -145,7 +145,7 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
         result.unsettled.insert(pair->second);
         continue;
       }
-      if (is_stray(report)) events_.emplace_back(OtherDaemon{report.client_id});
+      if (is_stray(report)) meet_stray(report);
       result.mismatched_orders.push_back(fmt::format(
           "the venue has the open order {} in {}, which bears this daemon's mark and is not its "
           "own; "
@@ -209,6 +209,25 @@ bool OrderTracker::is_stray(const OrderReport& report) const {
   return pair != pairs_.end() && is_started_[pair->second] && mark_.is_on(report.client_id) &&
          !mark_.is_from_this_run(report.client_id) && !forgotten_.contains(report.client_id) &&
          id > bookmark_.read_to(report.symbol) && !ids_seen_[pair->second].contains(id.value_or(0));
+}
+
+void OrderTracker::meet_stray(const OrderReport& stray) {
+  events_.emplace_back(OtherDaemon{stray.client_id});
+  if (stray.has_ended() || OrderMark::purpose_of(stray.client_id) != Purpose::stop) return;
+  const int pair = pairs_.at(stray.symbol);
+  for (const Tracked& order : orders_[pair]) {
+    if (is_resting_stop(order.ticket) &&
+        parse_integer(order.ticket.venue_id) > parse_integer(stray.id))
+      with_rival_stop_.insert(pair);
+  }
+}
+
+void OrderTracker::settle_rival_stop(int pair, std::optional<OrderId> second) {
+  with_rival_stop_.erase(pair);
+  Tracked* const tracked = second ? find(pair, *second) : nullptr;
+  if (tracked == nullptr) return;
+  for (Tracked& leg : orders_[pair]) leg.gives_way = leg.ticket.role != OrderRole::entry;
+  cancel(tracked->ticket);
 }
 
 std::vector<OrderTicket> OrderTracker::followed(int pair) const {
@@ -479,7 +498,8 @@ void OrderTracker::merge(Tracked& order, const OrderReport& report) {
   if (std::exchange(order.ticket.venue_id, report.id).empty()) note_arrival(order.ticket);
   order.was_cancelled = order.was_cancelled || report.status == "CANCELED";
   const std::string& canceller = report.cancel_id;
-  if (!canceller.empty() && (!mark_.is_on(canceller) || mark_.is_from_this_run(canceller)))
+  if (!canceller.empty() && !order.gives_way &&
+      (!mark_.is_on(canceller) || mark_.is_from_this_run(canceller)))
     order.is_explained = true;
   order.times_not_found = 0;
   order.executed = std::max(order.executed, report.executed);

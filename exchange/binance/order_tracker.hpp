@@ -41,6 +41,10 @@ class OrderTracker {
   std::vector<OrderTicket> unexplained(int pair) const;
   std::optional<Millis> unexplained_since(int pair) const;
   void explain(const OrderTicket& order);
+  /// Whether another daemon's stop was there before this one's, and may rest on the same coins.
+  bool has_rival_stop(int pair) const { return with_rival_stop_.contains(pair); }
+  /// Cancels the second stop if there is one, and holds its end back like an unexplained one's.
+  void settle_rival_stop(int pair, std::optional<OrderId> second);
   /// Forgets one whose end the engine is told of otherwise.
   void release(const OrderTicket& order);
   Fill fill_of(int pair, OrderId order, const TradeReport& trade);
@@ -94,6 +98,7 @@ class OrderTracker {
     bool failed_to_trade = false;
     bool was_cancelled = false;
     bool is_explained = false;  ///< That was not by another daemon.
+    bool gives_way = false;
     std::optional<Millis> unexplained_since;
     Decimal reported;
     std::set<std::int64_t> trades;
@@ -116,6 +121,7 @@ class OrderTracker {
   Tracked* find(int pair, OrderId id);
   Tracked* find(const OrderReport& report);
   bool is_stray(const OrderReport& report) const;
+  void meet_stray(const OrderReport& stray);
   void call(Tracked& order, Call call, Handler handler);
   bool may_cancel(const Tracked& order) const;
   void send_cancel(Tracked& order);
@@ -155,6 +161,7 @@ class OrderTracker {
   std::map<std::string, double> prices_;
   std::vector<bool> is_started_;                  ///< [pair]
   std::vector<std::set<std::int64_t>> ids_seen_;  ///< [pair]
+  std::set<int> with_rival_stop_;
   Millis started_;
   std::optional<Millis> listening_since_;
   bool missed_news_ = false;

@@ -52,6 +52,7 @@ PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
   const auto other = std::ranges::find_if(
       strays_, [&](const PastOrder* stray) { return !stray->buys || opens(*stray); });
   if (is_guarded && other != strays_.end()) {
+    second_stop_ = find_second_stop();
     of_other_daemon_ = *other;
     strays_.clear();
   }
@@ -114,10 +115,31 @@ void PastOrders::skip_closed_position() {
     strays_.clear();
 }
 
-bool PastOrders::has_stray_sale() const {
-  return std::ranges::any_of(strays_, [](const PastOrder* stray) {
-    return rests_to_sell(*stray) || (!stray->buys && !stray->report.executed.is_zero());
-  });
+bool PastOrders::strays_sell(const Decimal& quantity) const {
+  Decimal sold;
+  Decimal resting;
+  for (const PastOrder* stray : strays_) {
+    if (!stray->buys) sold += stray->report.executed;
+    // A stop and a target rest on the same coins.
+    if (rests_to_sell(*stray))
+      resting = std::max(resting, stray->quantity - stray->report.executed);
+  }
+  return sold + resting + Decimal::from(known_.instrument.lot.size()) >= quantity;
+}
+
+/// Two daemons that follow one resting entry each put a stop on what it buys.
+std::optional<OrderId> PastOrders::find_second_stop() const {
+  const auto has_bought = [](const PastOrder* stray) {
+    return stray->buys && !stray->report.executed.is_zero();
+  };
+  if (std::ranges::any_of(strays_, has_bought)) return std::nullopt;
+  for (const auto& [id, own] : followed_) {
+    const auto is_earlier = [&own](const PastOrder* stray) {
+      return rests_to_sell(*stray) && is_stop(*stray) && stray->number < own->number;
+    };
+    if (rests_to_sell(*own) && is_stop(*own) && std::ranges::any_of(strays_, is_earlier)) return id;
+  }
+  return std::nullopt;
 }
 
 std::int64_t PastOrders::last_id() const { return orders_.empty() ? 0 : orders_.back().number; }

@@ -32,7 +32,10 @@ class PastOrders {
   ~PastOrders() = default;
 
   const PastOrder* first_stray() const { return strays_.empty() ? nullptr : strays_.front(); }
-  bool has_stray_sale() const;
+  /// Whether they have sold, or rest to sell, that much.
+  bool strays_sell(const Decimal& quantity) const;
+  /// The daemon's own, where another daemon's earlier stop rests on the same coins.
+  std::optional<OrderId> second_stop() const { return second_stop_; }
   /// A stray that cannot be of the daemon's own position, whose stop or target still rests.
   const PastOrder* of_other_daemon() const { return of_other_daemon_; }
   std::int64_t last_id() const;
@@ -52,6 +55,7 @@ class PastOrders {
  private:
   bool is_stray(const PastOrder& order) const;
   bool is_ours(const PastOrder& order) const;
+  std::optional<OrderId> find_second_stop() const;
   /// Between two ids.
   UnmarkedSale sales_between(std::int64_t after, std::int64_t before) const;
   std::int64_t last_opening() const;
@@ -68,6 +72,7 @@ class PastOrders {
   std::vector<PastOrder*> strays_;
   std::vector<std::pair<OrderId, PastOrder*>> followed_;
   const PastOrder* of_other_daemon_ = nullptr;
+  std::optional<OrderId> second_stop_;
   bool starts_before_journal_ = false;  ///< The first stray opens a position of an earlier one.
 };
 

@@ -208,9 +208,9 @@ void SpotBroker::tell_of_contact() {
 }
 
 void SpotBroker::delivered(const BrokerEvent& event) {
-  // The next statement is when the engine tries again.
+  // The next statement is when the engine tries again, and shows what another daemon has left open.
   if (std::holds_alternative<OrderRejected>(event) ||
-      std::holds_alternative<CancelRefused>(event)) {
+      std::holds_alternative<CancelRefused>(event) || std::holds_alternative<OtherDaemon>(event)) {
     troubled_at_ = wire_.now();
     reconcile_soon();
   }

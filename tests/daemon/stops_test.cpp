@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Guarded, "a partial exit waits where the rest would be too smal
   CHECK(venue_orders() == bought_and_stopped);
   CHECK_THAT(alerts(), has("a partial exit waits"));
   signal({.stop = 97});
-  CHECK_THAT(venue_orders(), has("SELL 0.5 NEW at 97; MARKET SELL 0.499 FILLED"));
+  CHECK_THAT(venue_orders(), has("MARKET SELL 0.499 FILLED") && has("SELL 0.5 NEW at 97"));
 }
 
 TEST_CASE_METHOD(Guarded, "when the venue refuses a new stop, the old one goes back at once") {

@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "base/json.hpp"
-#include "daemon/journal/schema.hpp"
 #include "daemon/simulation/rehearsal.hpp"
 #include "exchange/sim/replay.hpp"
 #include "support/catch.hpp"
@@ -12,9 +11,7 @@
 namespace lockstep::test {
 
 TEST_CASE("trend_pyramid on three pairs, with all faults and repeated kills, is explained") {
-  const unsigned seed = GENERATE(range(
-      1U, 1 + (std::getenv("PYRAMIDS") ? static_cast<unsigned>(std::atoi(std::getenv("PYRAMIDS")))
-                                       : 4U)));
+  const unsigned seed = GENERATE(range(1U, 5U));
   CAPTURE(seed);
   Stage stage{.pairs = {"AAA/USDT", "BBB/USDT", "CCC/USDT"},
               .instrument = {Step::of(0.01), Step::of(0.001), 0.001, 5},
@@ -80,8 +77,6 @@ TEST_CASE("trend_pyramid on three pairs, with all faults and repeated kills, is 
     worst = rows.text(0);
   }
   CAPTURE(worst);
-  if (const char* keep = std::getenv("KEEP"))
-    copy_journal(world.journal().database(), fmt::format("{}/{}.sqlite", keep, seed));
   CHECK(kills > 5);
   CHECK(alignment["matched"] > 5);
   CHECK(std::abs(unexplained) < 0.01 * sizes);

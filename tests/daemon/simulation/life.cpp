@@ -98,6 +98,7 @@ class Story {
     JournalReader& journal = world_.journal();
     life_.journal = dump(journal, {"candles", "orders", "order_events", "fills", "trades", "plans",
                                    "dust", "outside_fees", "equity", "notices"});
+    if (!life_.faults.empty() && !on_margin()) life_.journal += orders_at_venue();
     for (const std::string& act : operator_.acts) life_.journal += "operator | " + act + '\n';
     life_.acts = std::ssize(operator_.acts);
     life_.orders = journal.database().integer("SELECT count(*) FROM orders").value_or(0);
@@ -110,8 +111,23 @@ class Story {
   AskVenue ask() {
     return [this](const std::string& call) { return world_.ask(call); };
   }
-  VenueRecord record(int pair, double least_value = 5) {
-    return record_of(ask(), world_.stage().pairs[pair], on_margin(), least_value);
+  VenueRecord record(int pair, const std::optional<Decimal>& shared = std::nullopt) {
+    return record_of(ask(), world_.stage().pairs[pair], on_margin(), shared);
+  }
+
+  /// They show what a second daemon, or a run whose journal is lost, has done.
+  std::string orders_at_venue() {
+    std::string text;
+    for (const std::string& pair : world_.stage().pairs) {
+      for (const Json& order : rows_of(ask(), "allOrders", pair)) {
+        text += "venue";
+        for (const char* key : {"symbol", "orderId", "clientOrderId", "side", "type", "origQty",
+                                "executedQty", "status", "time", "updateTime"})
+          text += " | " + order.at(key).dump();
+        text += '\n';
+      }
+    }
+    return text;
   }
 
   void play_candles() {
@@ -307,7 +323,8 @@ class Story {
          minute < 10 && join(world_.engine().entry_blocks()).find("418") != std::string::npos;
          ++minute)
       rest(60);
-    rest(60);
+    // Restarts may have used up the minute's request weight, by a clock that ran ahead.
+    rest(80);
   }
 
   void rest(int seconds) {
@@ -346,13 +363,15 @@ class Story {
       if (bar.time == own.holding->signal_time()) stop = candle.low;
       if (bar.time > own.holding->signal_time() && side * trail > side * stop) stop = trail;
     }
-    stop = world_.rules().pairs.at(pair).instrument.tick.toward(-side, stop);
-    // An entry that reached the venue a candle late is adopted with that candle's signal, and keeps
-    // the stop of its real one where that is nearer.
-    const double kept = own.plan.levels.stop;
-    return operator_.has_replaced_journal() && own.plan.inherits_stop && side * kept > side * stop
-               ? kept
-               : stop;
+    return world_.rules().pairs.at(pair).instrument.tick.toward(-side, stop);
+  }
+
+  /// An adopted position keeps the stop that it was found with, for as long as that is nearer.
+  double stop_after_adoption(int pair, double asked) const {
+    const Plan& plan = state_of(pair)->plan;
+    const bool is_nearer = side_in(pair) * plan.levels.stop > side_in(pair) * asked;
+    return operator_.has_replaced_journal() && plan.inherits_stop && is_nearer ? plan.levels.stop
+                                                                               : asked;
   }
 
   void check_outcome() {
@@ -374,7 +393,8 @@ class Story {
          {.stop = stops[1], .target = moved(bids_[1], 0.02 * side_in(1), 0.05 * side_in(1))},
          {}});
     rest(4);
-    if (plot_.is_mindful) stops = {unbroken_stop(0), unbroken_stop(1), 0};
+    for (int pair = 0; pair < 2; ++pair)
+      stops[pair] = stop_after_adoption(pair, plot_.is_mindful ? unbroken_stop(pair) : stops[pair]);
     check("a candle later", stops);
     if (venue_cancels_ == 0 && !own_order_rests()) {
       life_.faults.emplace_back("the user's own order was touched");
@@ -383,7 +403,7 @@ class Story {
 
   /// Its books are no longer the venue's, but it must do no harm, and each must notice the other.
   void play_with_second_daemon() {
-    const std::array before{record(0).client_ids.size(), record(1).client_ids.size()};
+    const std::array before{record(0), record(1)};
     const std::array daemons{&world_.daemon(), &world_.start_copy()};
     operator_.acts.emplace_back("a second daemon");
     plot_.is_calm = true;
@@ -391,10 +411,12 @@ class Story {
     for (int candle = 0; candle < 6; ++candle) play_candle();
     rest(10);
     for (int pair = 0; pair < 2; ++pair) {
-      const VenueRecord after = record(pair, 0);
+      // Only a stop's cancellation can settle which of them sells, and a sale leaves up to a lot.
+      const VenueRecord after = record(pair, before.at(pair).without_stop + Decimal::from(0.002));
       for (const std::string& fault : after.faults)
         life_.faults.push_back("with a second daemon: " + fault);
-      for (std::size_t index = before.at(pair); index < after.client_ids.size(); ++index) {
+      for (std::size_t index = before.at(pair).client_ids.size(); index < after.client_ids.size();
+           ++index) {
         for (const SimulatedDaemon* daemon : daemons) {
           const std::string& name = after.client_ids[index];
           if (name.find(daemon->engine().mark().run) == std::string::npos &&

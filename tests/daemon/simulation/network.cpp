@@ -49,9 +49,6 @@ void SimulatedWire::send(HttpRequest request, std::function<void(const Outcome&)
     const Millis back = latency();
     agenda_.after(latency(), [&agenda = agenda_, &account = account_, &weather = weather_, finish,
                               is_lost, back, sent = std::move(request)] {
-      if (getenv("TRACE"))
-        fprintf(stderr, "%ld %s %s\n", agenda.now() % 1000000000, sent.method.c_str(),
-                (sent.path + "?" + sent.target).substr(0, 190).c_str());
       const auto stood_in = weather.stand_in ? weather.stand_in(sent) : std::nullopt;
       const HttpResponse reply = stood_in ? *stood_in : account.answer(sent);
       if (is_lost || weather.cut_off) return;

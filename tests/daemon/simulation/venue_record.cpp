@@ -14,7 +14,9 @@ namespace {
 
 double number_in(const Json& object, const char* key) { return amount(object, key).to_double(); }
 
-VenueRecord spot_record(const AskVenue& ask, const std::string& pair, double least_value) {
+VenueRecord spot_record(const AskVenue& ask, const std::string& pair,
+                        const std::optional<Decimal>& shared) {
+  constexpr double most_dust_value = 20;
   VenueRecord record;
   std::map<std::int64_t, Json> orders;
   for (const Json& order : rows_of(ask, "allOrders", pair)) {
@@ -24,7 +26,7 @@ VenueRecord spot_record(const AskVenue& ask, const std::string& pair, double lea
     if (is_open(order) || !amount(order, "executedQty").is_zero())
       record.client_ids.push_back(name);
   }
-  Decimal coins;
+  Decimal coins = shared.value_or(Decimal());
   std::set<std::int64_t> begun;
   for (const Json& trade : rows_of(ask, "myTrades", pair)) {
     const std::string name = orders.at(trade.at("orderId")).at("clientOrderId");
@@ -32,7 +34,7 @@ VenueRecord spot_record(const AskVenue& ask, const std::string& pair, double lea
     const double price = number_in(trade, "price");
     const bool opens = begun.insert(trade.at("orderId").get<std::int64_t>()).second && buys &&
                        name.at(name.rfind('-') + 1) == 'o' && name.starts_with("ls-");
-    if (opens && least_value > 0 && coins.to_double() * price > 4 * least_value)
+    if (opens && !shared && coins.to_double() * price > most_dust_value)
       record.faults.push_back(
           fmt::format("doubled: {} opens a position beside {}", name, coins.text()));
     coins += coins_of(trade, base_asset(pair));
@@ -42,13 +44,18 @@ VenueRecord spot_record(const AskVenue& ask, const std::string& pair, double lea
   }
   std::set<std::int64_t> lists;
   for (const auto& [id, order] : orders) {
-    if (!is_open(order) || order.at("side") != "SELL") continue;
+    if (!is_open(order)) continue;
     const Decimal left = amount(order, "origQty") - amount(order, "executedQty");
+    if (order.at("side") == "BUY") {
+      record.without_stop += left;
+      continue;
+    }
     const std::int64_t list = order.at("orderListId");
     if (list < 0 || lists.insert(list).second) coins -= left;
     if (order.at("type").get<std::string>().starts_with("STOP_LOSS"))
       record.stops.push_back({0, -left.to_double(), number_in(order, "stopPrice")});
   }
+  record.without_stop += coins;
   if (coins < Decimal())
     record.faults.push_back("open orders would sell the operator's coins in " + pair);
   return record;
@@ -91,9 +98,8 @@ std::string describe_deal(const std::vector<Deal>& deals, std::size_t index) {
 }  // namespace
 
 VenueRecord record_of(const AskVenue& ask, const std::string& pair, bool on_margin,
-                      double least_value) {
-  return on_margin ? margin_record(ask, pair, least_value > 0)
-                   : spot_record(ask, pair, least_value);
+                      const std::optional<Decimal>& shared) {
+  return on_margin ? margin_record(ask, pair, !shared) : spot_record(ask, pair, shared);
 }
 
 std::string compare_deals(const std::vector<Deal>& deals, const std::vector<Deal>& unbroken,

@@ -16,13 +16,14 @@ struct VenueRecord {
   std::vector<Deal> deals;
   std::vector<Deal> stops;
   std::vector<std::string> client_ids;  ///< Of the orders that have traded or are open.
+  Decimal without_stop;  ///< Coins that no order rests on, or that an open order may yet buy.
   /// The operator's coins sold or pledged, and positions opened twice.
   std::vector<std::string> faults;
 };
 
-/// `least_value` is the venue's minimum for an order, and 0 where positions may be opened twice.
+/// `shared` is given where two daemons ran: each may then open a position, and sell those coins.
 VenueRecord record_of(const AskVenue& ask, const std::string& pair, bool on_margin,
-                      double least_value);
+                      const std::optional<Decimal>& shared = std::nullopt);
 
 /// Empty when they have the same candles and prices, and quantities that differ by no more than a
 /// change of fee or the loss of some dust can explain.
