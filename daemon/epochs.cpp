@@ -1,6 +1,7 @@
 #include "daemon/epochs.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/json.hpp"
 #include "daemon/succession.hpp"
@@ -185,10 +186,28 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
     candles += candles / 2 + 5 * millis_per_day / std::max(timeframe, millis_per_minute);
   return Epoch{.id = id,
                .start = start,
-               .warmup = std::min(start / timeframe, candles) * timeframe,
+               .warmup = warmup_for_late_fills(
+                   journal, start, std::min(start / timeframe, candles) * timeframe, timeframe),
                .settings = settings,
                .is_promotion = latest && is_another_strategy(latest->settings, settings),
                .adopted = std::move(adopted)};
+}
+
+Millis warmup_for_late_fills(JournalReader& journal, Millis start, Millis warmup,
+                             Millis timeframe) {
+  constexpr auto every_epoch = std::numeric_limits<std::int64_t>::max();
+  Millis oldest = start;
+  for (Rows rows = journal.database().query(
+           "SELECT pair, signal_time FROM orders WHERE signal_time < ? AND (id IN (SELECT position"
+           " FROM open_positions) OR (working AND id = position))",
+           start - timeframe);
+       rows.next();) {
+    const PositionHistory shown =
+        journal.positions_held(rows.text(0), start - 1, start, every_epoch);
+    if (held_at(shown, start - 1).signal_time != static_cast<double>(rows.integer(1)))
+      oldest = std::min(oldest, rows.integer(1));
+  }
+  return std::min(start, warmup + start - oldest);
 }
 
 Millis lead_of(const Epoch& epoch) {

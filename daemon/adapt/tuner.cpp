@@ -7,6 +7,7 @@
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "daemon/adapt/round_errand.hpp"
+#include "daemon/epochs.hpp"
 #include "daemon/workers/takeover.hpp"
 
 namespace lockstep {
@@ -194,7 +195,9 @@ void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, M
               due > 0 ? due : start,
               params != named_params(before->settings.strategy)};
   try {
-    epoch.warmup = measure_in_worker(settings.strategy, settings.timeframe).at_takeover;
+    epoch.warmup = warmup_for_late_fills(
+        around_.reader, start, measure_in_worker(settings.strategy, settings.timeframe).at_takeover,
+        settings.timeframe);
     around_.trader.begin_epoch(around_.reader, epoch,
                                [](JournalReader& journal, const Epoch& whole) {
                                  return warm_up_in_worker(journal, whole);

@@ -32,9 +32,10 @@ bool has_failed_strategy(JournalReader& journal) {
 
 Epoch plan_retry(JournalReader& journal) {
   const Epoch latest = journal.latest_epoch().value();
+  const Millis start = journal.next_candle().value_or(latest.start);
   return {.id = latest.id + 1,
-          .start = journal.next_candle().value_or(latest.start),
-          .warmup = latest.warmup,
+          .start = start,
+          .warmup = warmup_for_late_fills(journal, start, latest.warmup, latest.settings.timeframe),
           .settings = latest.settings};
 }
 

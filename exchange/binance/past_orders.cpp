@@ -191,11 +191,16 @@ OrderFound PastOrders::describe(const PastOrder& stray, OrderId id) const {
 
 /// A position's orders sell the dust of earlier ones along with what it bought.
 Decimal PastOrders::dust_before_first() const {
-  Decimal coins;
   Decimal dust;
-  for (const PastOrder* stray : strays_) {
-    if (!stray->buys) dust = std::max(dust, stray->quantity - coins);
-    coins += coins_from(*stray);
+  for (const PastOrder* sale : strays_) {
+    if (sale->buys) continue;
+    Decimal coins;
+    for (const PastOrder* earlier : strays_) {
+      // One that was still open, such as the other leg of a list, had not yet sold.
+      if (earlier->number < sale->number && (earlier->buys || earlier->updated < sale->created))
+        coins += coins_from(*earlier);
+    }
+    dust = std::max(dust, sale->quantity - coins);
   }
   return dust;
 }

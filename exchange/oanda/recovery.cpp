@@ -102,6 +102,11 @@ void TradeBook::end_recovery() {
     if (const Followed* const order = adopt(made, OrderRole::entry, units))
       orders.erase(OrderId{order->ticket.id});
   }
+  const auto has_target = [&](int pair) {
+    return std::ranges::any_of(trades_, [&](const auto& entry) {
+      return pair_of(entry.second.instrument) == pair && !entry.second.target.price.is_zero();
+    });
+  };
   std::set<int> told;
   for (const auto& entry : trades_) {
     const OwnTrade& trade = entry.second;
@@ -110,8 +115,10 @@ void TradeBook::end_recovery() {
     const bool has_moved = std::ranges::any_of(orders, [&](const auto& followed) {
       const Followed& level = followed.second;
       const Decimal& resting = trade.level(level.ticket.role).price;
+      // A target that is gone would close the trade if it were put back after the price passed it.
+      const bool is_dropped = level.ticket.role == OrderRole::target && !has_target(pair);
       return level.ticket.pair == pair && level.is_level() && level.venue_id != 0 &&
-             !resting.is_zero() && resting != level.ticket.price;
+             (resting.is_zero() ? is_dropped : resting != level.ticket.price);
     });
     if ((!has_moved && !found_in_.contains(pair)) || !told.insert(pair).second) continue;
     retire_levels(pair);

@@ -99,6 +99,16 @@ TEST_CASE_METHOD(Adopting, "a stop that has moved since the backup is not moved 
   check_books({}, true);
 }
 
+TEST_CASE_METHOD(Adopting, "a target that was dropped since the backup does not come back") {
+  begin_at(GENERATE("binance", "oanda"));
+  signal({.enter = true, .stop = 90, .target = 101});
+  take_backup();
+  signal({.stop = 90});
+  quote(102);
+  restore();
+  CHECK(deals() == "+");
+}
+
 TEST_CASE_METHOD(Adopting, "a new journal adopts the open position, and no earlier trade") {
   begin_at(GENERATE("binance", "oanda"));
   signal({.enter = true, .stop = 90});

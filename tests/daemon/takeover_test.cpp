@@ -52,6 +52,23 @@ TEST_CASE_METHOD(Changing,
   CHECK(world->evaluate({.compute = {.threads = 1}}, {})["decisions"]["mismatches"] == 0);
 }
 
+TEST_CASE_METHOD(Changing, "an upgrade is shown the signal of an entry that has filled unseen") {
+  signal({.enter = true, .limit = 99, .stop = 97});
+  world->weather.cut_off = true;
+  quote(98.5);
+  for (int candle = 0; candle < 6; ++candle) signal({.stop = 50});
+  REQUIRE(held() == "0");
+  restart_with([&](Settings& settings) {
+    settings.strategy = test_strategy("mindful_upgraded");
+    settings.code_id = settings.strategy.module->code_id;
+  });
+  world->weather.cut_off = false;
+  quote(102, 20'000);
+  signal({.stop = 50}, 102);
+  CHECK_THAT(venue_orders(), has("NEW at 97.92"));
+  CHECK(world->evaluate({.compute = {.threads = 1}}, {})["decisions"]["mismatches"] == 0);
+}
+
 TEST_CASE_METHOD(Changing, "new parameters are shown the position as it was before an addition") {
   signal({.enter = true, .stop = 90});
   signal({.stop = 50}, 110);

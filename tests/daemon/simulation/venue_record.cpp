@@ -89,6 +89,20 @@ VenueRecord margin_record(const AskVenue& ask, const std::string& pair, bool ope
   return record;
 }
 
+/// Whether one order or two make a sale can depend on how soon the news of a fill comes.
+std::vector<Deal> joined(const std::vector<Deal>& deals) {
+  std::vector<Deal> whole;
+  for (const Deal& deal : deals) {
+    if (!whole.empty() && whole.back().candle == deal.candle && whole.back().price == deal.price &&
+        whole.back().quantity * deal.quantity > 0) {
+      whole.back().quantity += deal.quantity;
+    } else {
+      whole.push_back(deal);
+    }
+  }
+  return whole;
+}
+
 std::string describe_deal(const std::vector<Deal>& deals, std::size_t index) {
   if (index >= deals.size()) return "none";
   const Deal& deal = deals[index];
@@ -102,8 +116,10 @@ VenueRecord record_of(const AskVenue& ask, const std::string& pair, bool on_marg
   return on_margin ? margin_record(ask, pair, !shared) : spot_record(ask, pair, shared);
 }
 
-std::string compare_deals(const std::vector<Deal>& deals, const std::vector<Deal>& unbroken,
+std::string compare_deals(const std::vector<Deal>& made, const std::vector<Deal>& expected,
                           double lot) {
+  const std::vector<Deal> deals = joined(made);
+  const std::vector<Deal> unbroken = joined(expected);
   const auto is_alike = [&](const Deal& one, const Deal& other) {
     return one.candle == other.candle && one.price == other.price &&
            one.quantity * other.quantity > 0 &&

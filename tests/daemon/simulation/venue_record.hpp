@@ -27,7 +27,7 @@ VenueRecord record_of(const AskVenue& ask, const std::string& pair, bool on_marg
 
 /// Empty when they have the same candles and prices, and quantities that differ by no more than a
 /// change of fee or the loss of some dust can explain.
-std::string compare_deals(const std::vector<Deal>& deals, const std::vector<Deal>& unbroken,
+std::string compare_deals(const std::vector<Deal>& made, const std::vector<Deal>& expected,
                           double lot);
 
 }  // namespace lockstep::test
