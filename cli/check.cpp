@@ -44,8 +44,8 @@ std::string describe_limits(const RiskLimits& risk) {
   add("price_band", risk.price_band, percent(risk.price_band));
   add("max_signal_age", static_cast<double>(risk.max_signal_age),
       format_duration(risk.max_signal_age));
-  if (risk.require_stop) parts.emplace_back("entries need a stop");
-  return parts.empty() ? "no limits" : join(parts);
+  return (parts.empty() ? "no limits" : join(parts)) +
+         (risk.require_stop ? "; entries need a stop" : "");
 }
 
 std::string describe_channels(const AlertConfig& alerts) {

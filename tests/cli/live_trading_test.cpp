@@ -1,5 +1,6 @@
 // Real orders from the real process, to `lockstep exchange` over TLS.
 #include <csignal>
+#include <fstream>
 #include <random>
 #include <thread>
 
@@ -313,7 +314,8 @@ TEST_CASE("a live daemon whose disk fills still exits, and enters again when the
   run_program({"if=/dev/zero", "of=" + filler, "bs=1M"}, "dd");
   daemon.await("entries are blocked, because the journal's disk is full");
 
-  CHECK(fetch(Url::parse(daemon.url(), "http"), "/healthz").status == 503);
+  wait_until("a failed health check",
+             [&] { return fetch(Url::parse(daemon.url(), "http"), "/healthz").status == 503; });
 
   // Now it takes the reserve's room too.
   run_program({"if=/dev/zero", "of=" + filler + "2", "bs=4k"}, "dd");
@@ -380,8 +382,14 @@ TEST_CASE("run refuses a damaged journal, as check does") {
     wait_until("a trade", [&] { return exchange.count("trades") > 0; });
     REQUIRE(daemon.stop(SIGTERM) == 0);
   }
-  Database(exchange.scratch / "state/journal.sqlite", Database::Access::write)
-      .script("PRAGMA ignore_check_constraints = ON; INSERT INTO shadow VALUES (2, x'00')");
+  // A table that no start reads.
+  const std::string file = exchange.scratch / "state/journal.sqlite";
+  const std::int64_t offset = Database(file, Database::Access::write)
+                                  .integer(
+                                      "SELECT (rootpage - 1) * page_size FROM sqlite_schema, "
+                                      "pragma_page_size WHERE name = 'order_events'")
+                                  .value();
+  std::fstream(file, std::ios::in | std::ios::out | std::ios::binary).seekp(offset) << "not a page";
   for (const Words& words : {command, Words{"check", "--config", command.back()}}) {
     const Outcome outcome = run_program(words);
     CHECK(outcome.status == 2);

@@ -67,8 +67,9 @@ TEST_CASE("OANDA's Sunday is part of Monday's candle in history, whatever the st
     store.add("oanda", {"AB/USD", millis_per_day, days_with_sundays()}, reading);
   }
 
-  Recording recording(config.venue);
+  // The venue keeps a connection on the driver's loop, which must outlive it.
   Driver driver;
+  Recording recording(config.venue);
   CHECK(driver.await(warm_up_candles(&config, &recording.feed, 0,
                                      {day_of_year(3), day_of_year(21)})) == days_as_traded());
   CHECK(driver.await(recording.venue->candles(0, day_of_year(7), day_of_year(8))) ==

@@ -49,7 +49,7 @@ struct Restless {
     if (day_of_week(candle.time) < 2) break_even(orders);
     if (minute < 900) trail(candle, orders);
     if (minute % 420 != 0) orders.take_profit(3.0 * reach * draw());
-    if (minute == 960 || minute == 1020) orders.stop_at(undefined);
+    if (minute == 960 || minute == 1020) orders.stop_at(Real(undefined));
     if (minute > 1200) orders.stop_at(candle.close * (1.0 - position.side * 2.0 * reach * draw()));
   }
 };
