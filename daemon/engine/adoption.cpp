@@ -16,25 +16,27 @@ struct Engine::Adoption {
   std::set<int> given_up;  ///< The pairs in which the rest does not fit the books.
 };
 
+void Engine::post(Posting posting, Adoption& adoption) {
+  const auto book = [&](auto& entry) {
+    if constexpr (requires { entry.order; }) {
+      if (entry.order < 0) entry.order = adoption.ids[entry.order];
+      if (entry.order == 0) return;
+    }
+    if constexpr (requires { this->adopt(entry, adoption); }) {
+      adopt(entry, adoption);
+    } else {
+      handle(entry);
+    }
+  };
+  std::visit(book, posting);
+  if (const auto* const exit = std::get_if<VenueExit>(&posting))
+    adoption.histories[exit->pair][exit->fill.time] = state_.pairs[exit->pair].held({});
+}
+
 void Engine::handle(const Postings& postings) {
   Adoption adoption;
   is_posting_ = true;
-  for (Posting posting : postings.entries) {
-    const auto post = [&](auto& entry) {
-      if constexpr (requires { entry.order; }) {
-        if (entry.order < 0) entry.order = adoption.ids[entry.order];
-        if (entry.order == 0) return;
-      }
-      if constexpr (requires { this->adopt(entry, adoption); }) {
-        adopt(entry, adoption);
-      } else {
-        handle(entry);
-      }
-    };
-    std::visit(post, posting);
-    if (const auto* const exit = std::get_if<VenueExit>(&posting))
-      adoption.histories[exit->pair][exit->fill.time] = state_.pairs[exit->pair].held({});
-  }
+  for (const Posting& posting : postings.entries) post(posting, adoption);
   finish(adoption);
   is_posting_ = false;
   if (!postings.bookmark.empty()) actions_.records.emplace_back(BookmarkMoved{postings.bookmark});

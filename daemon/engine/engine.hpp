@@ -254,6 +254,7 @@ class Engine {
   // adoption.cpp
   struct Adoption;
   void handle(const Postings& postings);
+  void post(Posting posting, Adoption& adoption);
   void adopt(const OrderFound& found, Adoption& adoption);
   void close_as_dust(int pair);
   bool fits(const OrderTicket& found, bool opens) const;

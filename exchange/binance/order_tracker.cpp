@@ -139,20 +139,7 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
       listed.insert(order->ticket.id);
       merge(*order, report);
     } else if (mark_.is_on(report.client_id) && !forgotten_.contains(report.client_id)) {
-      const auto pair = pairs_.find(report.symbol);
-      const bool is_traded = pair != pairs_.end() && is_started_[pair->second];
-      if (may_predate_start && is_traded) {
-        result.unsettled.insert(pair->second);
-        continue;
-      }
-      if (is_stray(report)) meet_stray(report);
-      result.mismatched_orders.push_back(fmt::format(
-          "the venue has the open order {} in {}, which bears this daemon's mark and is not its "
-          "own; "
-          "it may be a position's only stop, so {}",
-          excerpt(report.client_id), excerpt(report.symbol),
-          is_traded ? "close that position with the daemon that opened it"
-                    : "add its pair to market.pairs, and the position will be adopted"));
+      note_unfollowed(report, may_predate_start, result);
     }
   }
   for (int pair = 0; std::cmp_less(pair, orders_.size()); ++pair) {
@@ -165,10 +152,7 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
     }
     for (Tracked& order : orders_[pair]) {
       const bool is_missing = !listed.contains(order.ticket.id);
-      if (is_missing && order.announced && !order.doubted && !order.ended) {
-        order.doubted = true;
-        order.suspect = listened;
-      }
+      if (is_missing) note_unlisted(order, listened);
       if (is_missing || order.needs_asking()) result.unsettled.insert(pair);
       if (order.times_not_found >= proofs_of_absence && wire_.now() > order.give_up_at &&
           !order.ticket.venue_id.empty()) {
@@ -180,6 +164,30 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
     }
   }
   return result;
+}
+
+/// Of an open order with the daemon's mark.
+void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ended,
+                                   Statement& statement) {
+  const auto pair = pairs_.find(report.symbol);
+  const bool is_traded = pair != pairs_.end() && is_started_[pair->second];
+  if (may_have_ended && is_traded) {
+    statement.unsettled.insert(pair->second);
+    return;
+  }
+  if (is_stray(report)) meet_stray(report);
+  statement.mismatched_orders.push_back(fmt::format(
+      "the venue has the open order {} in {}, which bears this daemon's mark and is not its own; "
+      "it may be a position's only stop, so {}",
+      excerpt(report.client_id), excerpt(report.symbol),
+      is_traded ? "close that position with the daemon that opened it"
+                : "add its pair to market.pairs, and the position will be adopted"));
+}
+
+void OrderTracker::note_unlisted(Tracked& order, bool listened) {
+  if (!order.announced || order.doubted || order.ended) return;
+  order.doubted = true;
+  order.suspect = listened;
 }
 
 OrderTracker::Tracked* OrderTracker::find(int pair, OrderId id) {

@@ -121,6 +121,8 @@ class OrderTracker {
   Tracked* find(int pair, OrderId id);
   Tracked* find(const OrderReport& report);
   bool is_stray(const OrderReport& report) const;
+  void note_unfollowed(const OrderReport& report, bool may_have_ended, Statement& statement);
+  static void note_unlisted(Tracked& order, bool listened);
   void meet_stray(const OrderReport& stray);
   void call(Tracked& order, Call call, Handler handler);
   bool may_cancel(const Tracked& order) const;

@@ -174,6 +174,7 @@ TEST_CASE("a download of a pair that the venue does not know stores nothing") {
 TEST_CASE("three-day candles are downloaded, also where an earlier version kept none") {
   const Scratch scratch;
   std::vector<Candle> candles;
+  candles.reserve(31);
   // Binance has one that opens then.
   const Millis first = parse_time("2017-08-17").value();
   for (Millis at = 0; at < 31; ++at)

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(BannedBot, "alerts outlast a kill, and the status says why they
     });
   };
   const auto before = first_starts();
-  Process second(run);
+  const Process second(run);
   wait_until("the second start",
              [&] { return join(hook.texts()).find("after a run") != std::string::npos; });
   CHECK(first_starts() > before);
@@ -144,7 +144,7 @@ TEST_CASE_METHOD(BannedBot,
 }
 
 TEST_CASE_METHOD(BannedBot, "a new state folder and its backup are private, whatever the umask") {
-  Process daemon(without_umask(with_config({"run"})), "sh");
+  const Process daemon(without_umask(with_config({"run"})), "sh");
   wait_until("the ban", [&] { return std::filesystem::exists(state + "/bans.json"); });
   CHECK(std::filesystem::exists(state + "/journal.sqlite-wal"));
   check_private(state);

@@ -19,11 +19,11 @@ class QuietVenue final : FeedListener {
         clock_offset_(new_year + into_candle - wall_time()),
         server_(
             any_port(),
-            HttpHandlers{
-                .request = [this](const HttpRequest& request) { return answer(request); },
-                .websocket = [](const HttpRequest&, WebSocket socket) { return listen(socket); },
-                .chunked = [](const HttpRequest&,
-                              const ChunkedReply& reply) { return reply.pump(); }}) {
+            HttpHandlers{.request = [this](const HttpRequest& request) { return answer(request); },
+                         .websocket = [](const HttpRequest&,
+                                         WebSocket socket) { return listen(std::move(socket)); },
+                         .chunked = [](const HttpRequest&,
+                                       const ChunkedReply& reply) { return reply.pump(); }}) {
     const Url url{false, server_->address()};
     venue_ = make_venue({name, url, url, "", {"A/X", "B/X"}, millis_per_week});
   }

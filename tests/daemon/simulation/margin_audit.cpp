@@ -79,6 +79,15 @@ class MarginAuditor {
            !journal_.database().integer("SELECT 1 FROM fills WHERE venue_id LIKE ?", "%/" + trade);
   }
 
+  Decimal earlier_financing(const Json& transaction, const Known& known) {
+    Decimal sum;
+    for (const Json& position : transaction.value("positionFinancings", Json::array())) {
+      for (const Json& part : position.at("openTradeFinancings"))
+        sum += is_earlier(part, known) ? amount(part, "financing") : Decimal();
+    }
+    return sum;
+  }
+
   /// Each trade's part in each fill, at its price. Returns what the earlier trades have made.
   Decimal check_fills(const Known& known) {
     const auto or_zero = [](const Json& object, const char* key) {
@@ -87,10 +96,7 @@ class MarginAuditor {
     Decimal earlier;
     std::multiset<std::string> theirs;
     for (const Json& one : log_) {
-      for (const Json& position : one.value("positionFinancings", Json::array())) {
-        for (const Json& part : position.at("openTradeFinancings"))
-          earlier += is_earlier(part, known) ? amount(part, "financing") : Decimal();
-      }
+      earlier += earlier_financing(one, known);
       Json parts = one.value("tradesClosed", Json::array());
       for (const char* key : {"tradeOpened", "tradeReduced"}) {
         if (one.contains(key)) parts.push_back(one.at(key));

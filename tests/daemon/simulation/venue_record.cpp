@@ -14,6 +14,25 @@ namespace {
 
 double number_in(const Json& object, const char* key) { return amount(object, key).to_double(); }
 
+/// Returns the coins that they rest on.
+Decimal note_open_orders(const std::map<std::int64_t, Json>& orders, VenueRecord& record) {
+  Decimal pledged;
+  std::set<std::int64_t> lists;
+  for (const auto& [id, order] : orders) {
+    if (!is_open(order)) continue;
+    const Decimal left = amount(order, "origQty") - amount(order, "executedQty");
+    if (order.at("side") == "BUY") {
+      record.without_stop += left;
+      continue;
+    }
+    const std::int64_t list = order.at("orderListId");
+    if (list < 0 || lists.insert(list).second) pledged += left;
+    if (order.at("type").get<std::string>().starts_with("STOP_LOSS"))
+      record.stops.push_back({0, -left.to_double(), number_in(order, "stopPrice")});
+  }
+  return pledged;
+}
+
 VenueRecord spot_record(const AskVenue& ask, const std::string& pair,
                         const std::optional<Decimal>& shared) {
   constexpr double most_dust_value = 20;
@@ -42,19 +61,7 @@ VenueRecord spot_record(const AskVenue& ask, const std::string& pair,
     record.deals.push_back({candle_open(trade.at("time"), millis_per_hour),
                             (buys ? 1 : -1) * number_in(trade, "qty"), price});
   }
-  std::set<std::int64_t> lists;
-  for (const auto& [id, order] : orders) {
-    if (!is_open(order)) continue;
-    const Decimal left = amount(order, "origQty") - amount(order, "executedQty");
-    if (order.at("side") == "BUY") {
-      record.without_stop += left;
-      continue;
-    }
-    const std::int64_t list = order.at("orderListId");
-    if (list < 0 || lists.insert(list).second) coins -= left;
-    if (order.at("type").get<std::string>().starts_with("STOP_LOSS"))
-      record.stops.push_back({0, -left.to_double(), number_in(order, "stopPrice")});
-  }
+  coins -= note_open_orders(orders, record);
   record.without_stop += coins;
   if (coins < Decimal())
     record.faults.push_back("open orders would sell the operator's coins in " + pair);
