@@ -173,6 +173,7 @@ struct Postings {
 struct Resumption {
   std::string bookmark;                    ///< That of the last Postings.
   std::vector<std::string> latest_orders;  ///< [traded pair]. The venue's id of each, or empty.
+  std::set<int> held_pairs;
 };
 
 /// An order with the daemon's mark has been sent by another daemon that is running too.

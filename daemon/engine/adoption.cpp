@@ -96,6 +96,8 @@ void Engine::adopt(const OrderFound& found, Adoption& adoption) {
     if (plan.entry.signal_time != signal_time || plan.entry.side != ticket.side) plan.entry = {};
     plan.drop_entry();
     set_plan(pair, plan);
+    // So that the strategy is warmed up again, also where the entry has yet to fill.
+    if (opens) adoption.histories[pair].try_emplace(signal_time, own.held({}));
     if (opens && found.dust > own.dust) set_dust(pair, found.dust);
   }
   Order& order = create(pair, ticket.role, ticket.quantity, ticket.price);

@@ -279,6 +279,12 @@ Resumption JournalReader::resumption(const Settings& settings) {
     if (pair != settings.pairs.end())
       resumption.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
   }
+  for (Rows rows =
+           database_.query("SELECT pair FROM open_positions p JOIN orders ON id = p.position");
+       rows.next();) {
+    const auto pair = std::ranges::find(settings.pairs, rows.text(0));
+    resumption.held_pairs.insert(static_cast<int>(pair - settings.pairs.begin()));
+  }
   return resumption;
 }
 

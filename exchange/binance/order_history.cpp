@@ -20,6 +20,7 @@ OrderHistory::OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker,
       tracker_(tracker),
       venue_(venue),
       give_up_after_(account.give_up_after),
+      lag_(lag_of(account)),
       mark_(std::move(mark)),
       events_(events),
       started_(wire.now()),
@@ -29,6 +30,7 @@ void OrderHistory::resume(const Resumption& journalled) {
   for (std::size_t pair = 0; pair < readings_.size(); ++pair) {
     if (pair < journalled.latest_orders.size()) {
       readings_[pair].latest_journalled = parse_integer(journalled.latest_orders[pair]);
+      readings_[pair].is_held = journalled.held_pairs.contains(static_cast<int>(pair));
     } else {
       // The strategy only watches it.
       readings_[pair].is_first = false;
@@ -59,7 +61,7 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
 
 std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
   // The rival's own entry may have come just before this daemon's.
-  if (readings_[pair].checks_rival) return readings_[pair].read_at_start;
+  if (readings_[pair].checks_rival) return tracker_.read_at_start(pair);
   return std::max(readings_[pair].latest_journalled,
                   tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])));
 }
@@ -67,6 +69,7 @@ std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
 void OrderHistory::begin(int pair) {
   Reading& reading = readings_[pair];
   reading.is_busy = true;
+  reading.begun = wire_.now();
   reading.checks_rival = !reading.is_first && !tracker_.unexplained_since(pair);
   reading.orders.clear();
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
@@ -177,6 +180,13 @@ void OrderHistory::try_again(int pair) {
       wire_.now() + std::min<Millis>(reading.backoff.next().count(), 2 * millis_per_second);
 }
 
+/// With a full disk, the last run's last exit is in no journal, and the history lags behind it.
+bool OrderHistory::may_lack_last_orders(int pair) const {
+  const Reading& reading = readings_[pair];
+  return reading.is_first && reading.is_held && reading.past->ends_with_sale() &&
+         reading.begun < started_ + lag_ + shortest_window;
+}
+
 /// Whether another daemon has cancelled the stop, and may be about to place its next order.
 bool OrderHistory::awaits_successor(int pair) const {
   const Reading& reading = readings_[pair];
@@ -196,7 +206,7 @@ bool OrderHistory::awaits_successor(int pair) const {
 }
 
 void OrderHistory::finish(int pair) {
-  if (awaits_successor(pair)) {
+  if (may_lack_last_orders(pair) || awaits_successor(pair)) {
     try_again(pair);
     return;
   }
@@ -224,12 +234,8 @@ void OrderHistory::finish(int pair) {
       tracker_.explain(ticket);
     }
   }
-  if (reading.is_first) tracker_.start(pair);
-  const std::int64_t read_at_start =
-      reading.is_first ? known_through(pair).value_or(0) : reading.read_at_start;
-  reading = {.is_first = false,
-             .latest_journalled = reading.latest_journalled,
-             .read_at_start = read_at_start};
+  if (reading.is_first) tracker_.start(pair, known_through(pair).value_or(0));
+  reading = {.is_first = false, .latest_journalled = reading.latest_journalled};
   if (is_read()) trouble_.clear();
 }
 

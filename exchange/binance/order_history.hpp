@@ -34,7 +34,8 @@ class OrderHistory {
     int failures = 0;
     Backoff backoff{1};
     std::optional<std::int64_t> latest_journalled;
-    std::int64_t read_at_start = 0;  ///< The last id then.
+    bool is_held = false;  ///< As far as the journal knows.
+    Millis begun = 0;
     Instrument instrument;
     std::vector<OrderTicket> followed;
     std::vector<PastOrder> orders;
@@ -50,6 +51,7 @@ class OrderHistory {
   void sort_orders(int pair);
   void read_trades(int pair);
   void try_again(int pair);
+  bool may_lack_last_orders(int pair) const;
   bool awaits_successor(int pair) const;
   void finish(int pair);
 
@@ -58,6 +60,7 @@ class OrderHistory {
   OrderTracker& tracker_;
   VenueConfig venue_;
   Millis give_up_after_;
+  Millis lag_;
   OrderMark mark_;
   std::deque<BrokerEvent>& events_;
   Millis started_;

@@ -48,7 +48,7 @@ OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venu
       orders_(venue.pairs.size()),
       last_fill_(venue.pairs.size()),
       mark_(std::move(mark)),
-      is_started_(venue.pairs.size()),
+      read_at_start_(venue.pairs.size()),
       ids_seen_(venue.pairs.size()),
       started_(wire.now()) {
   for (const std::string& pair : venue.pairs) pairs_.emplace(symbol_of(pair), pairs_.size());
@@ -115,7 +115,7 @@ void OrderTracker::pump(std::optional<Millis> listening_since) {
   const Millis now = wire_.now();
   for (std::list<Tracked>& orders : orders_) {
     for (Tracked& order : orders) {
-      if (!is_started_[order.ticket.pair]) break;
+      if (!read_at_start_[order.ticket.pair]) break;
       if (order.cancel_wanted && may_cancel(order)) send_cancel(order);
       if (order.is_lost() && !order.probing && order.search.probe_at &&
           now >= *order.search.probe_at) {
@@ -170,7 +170,7 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
 void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ended,
                                    Statement& statement) {
   const auto pair = pairs_.find(report.symbol);
-  const bool is_traded = pair != pairs_.end() && is_started_[pair->second];
+  const bool is_traded = pair != pairs_.end() && read_at_start_[pair->second];
   if (may_have_ended && is_traded) {
     statement.unsettled.insert(pair->second);
     return;
@@ -199,7 +199,7 @@ OrderTracker::Tracked* OrderTracker::find(int pair, OrderId id) {
 
 OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
   const auto pair = pairs_.find(report.symbol);
-  if (pair == pairs_.end() || !is_started_[pair->second]) return nullptr;
+  if (pair == pairs_.end() || !read_at_start_[pair->second]) return nullptr;
   for (Tracked& order : orders_[pair->second]) {
     const OrderTicket& own = order.ticket;
     if (own.venue_id.empty() ? own.client_id == report.client_id : own.venue_id == report.id) {
@@ -214,9 +214,9 @@ OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
 bool OrderTracker::is_stray(const OrderReport& report) const {
   const auto pair = pairs_.find(report.symbol);
   const auto id = parse_integer(report.id);
-  return pair != pairs_.end() && is_started_[pair->second] && mark_.is_on(report.client_id) &&
+  return pair != pairs_.end() && read_at_start_[pair->second] && mark_.is_on(report.client_id) &&
          !mark_.is_from_this_run(report.client_id) && !forgotten_.contains(report.client_id) &&
-         id > bookmark_.read_to(report.symbol) && !ids_seen_[pair->second].contains(id.value_or(0));
+         id > read_at_start_[pair->second] && !ids_seen_[pair->second].contains(id.value_or(0));
 }
 
 void OrderTracker::meet_stray(const OrderReport& stray) {

@@ -33,7 +33,9 @@ class OrderTracker {
   void set_price(const std::string& asset, double price) { prices_[asset] = price; }
 
   // These are for the OrderHistory. Nothing is asked or told of a pair's orders until start().
-  void start(int pair) { is_started_.at(pair) = true; }
+  void start(int pair, std::int64_t read_to) { read_at_start_.at(pair) = read_to; }
+  /// The id up to which the history had been read by then.
+  std::optional<std::int64_t> read_at_start(int pair) const { return read_at_start_.at(pair); }
   std::vector<OrderTicket> followed(int pair) const;
   /// The venue's ids of the orders that it has followed since the pair's position was opened.
   const std::set<std::int64_t>& ids_seen(int pair) const { return ids_seen_.at(pair); }
@@ -161,8 +163,8 @@ class OrderTracker {
   OrderMark mark_;
   Bookmark bookmark_;
   std::map<std::string, double> prices_;
-  std::vector<bool> is_started_;                  ///< [pair]
-  std::vector<std::set<std::int64_t>> ids_seen_;  ///< [pair]
+  std::vector<std::optional<std::int64_t>> read_at_start_;  ///< [pair]
+  std::vector<std::set<std::int64_t>> ids_seen_;            ///< [pair]
   std::set<int> with_rival_stop_;
   Millis started_;
   std::optional<Millis> listening_since_;

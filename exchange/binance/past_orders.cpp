@@ -115,6 +115,16 @@ void PastOrders::skip_closed_position() {
     strays_.clear();
 }
 
+bool PastOrders::ends_with_sale() const {
+  bool is_sale = false;
+  for (const PastOrder& order : orders_) {
+    if (!is_ours(order)) continue;
+    if (rests_to_sell(order)) return false;
+    is_sale = !order.buys;
+  }
+  return is_sale;
+}
+
 bool PastOrders::strays_sell(const Decimal& quantity) const {
   Decimal sold;
   Decimal resting;

@@ -32,7 +32,9 @@ class PastOrders {
   ~PastOrders() = default;
 
   const PastOrder* first_stray() const { return strays_.empty() ? nullptr : strays_.front(); }
-  /// Whether they have sold, or rest to sell, that much.
+  /// Whether the daemon's latest order was to sell, and none of its orders rests to.
+  bool ends_with_sale() const;
+  /// Whether the strays have sold, or rest to sell, that much.
   bool strays_sell(const Decimal& quantity) const;
   /// The daemon's own, where another daemon's earlier stop rests on the same coins.
   std::optional<OrderId> second_stop() const { return second_stop_; }

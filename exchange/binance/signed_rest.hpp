@@ -22,6 +22,9 @@ namespace lockstep::binance {
 /// The least recvWindow of a prompt call.
 inline constexpr Millis shortest_window = 500;
 
+/// How far the venue's queries are taken to lag behind its matching.
+inline Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
+
 /// How long after its signing a request that is still travelling may be let in. It leaves room for
 /// the venue's clock to be set back.
 constexpr Millis longest_life(Millis window) {

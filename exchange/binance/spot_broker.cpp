@@ -11,9 +11,6 @@ namespace {
 /// The one asset in which the venue takes fees that are not in a pair's own.
 constexpr const char* fee_coin = "BNB";
 
-/// How far the venue's queries are taken to lag behind its matching.
-Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
-
 }  // namespace
 
 SpotBroker::SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account,

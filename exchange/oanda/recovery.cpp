@@ -22,6 +22,23 @@ void TradeBook::start_from(const Snapshot& snapshot) {
   first_snapshot_ = snapshot;
 }
 
+bool TradeBook::is_open_at_start(const Transaction& fill) const {
+  return std::ranges::count(first_snapshot_.value().trades, fill.opened.value().trade,
+                            &TradePart::trade) > 0;
+}
+
+/// A partial exit may have closed a position's first trade, and left one that was added later.
+void TradeBook::find_position_starts(const std::vector<Transaction>& log) {
+  std::map<std::string, TransactionId> openings;
+  for (const Transaction& fill : log) {
+    if (!fill.opened || !mark_.is_on(fill.client_id)) continue;
+    if (OrderMark::purpose_of(fill.client_id) == Purpose::opening)
+      openings[fill.instrument] = fill.id;
+    if (openings.contains(fill.instrument) && is_open_at_start(fill))
+      position_starts_.try_emplace(fill.instrument, openings.at(fill.instrument));
+  }
+}
+
 /// Null where the fill is none of this journal's.
 Followed* TradeBook::adopt_filled(const Transaction& fill) {
   const auto known = found_orders_.extract(fill.order);
@@ -31,9 +48,10 @@ Followed* TradeBook::adopt_filled(const Transaction& fill) {
   made.instrument = fill.instrument;
   made.units = fill.units;
   if (fill.opened) {
-    const bool has_closed =
-        first_snapshot_ && fill.id <= first_snapshot_->last &&
-        std::ranges::count(first_snapshot_->trades, fill.opened->trade, &TradePart::trade) == 0;
+    const auto start = position_starts_.find(fill.instrument);
+    const bool has_closed = first_snapshot_ && fill.id <= first_snapshot_->last &&
+                            !is_open_at_start(fill) &&
+                            (start == position_starts_.end() || fill.id < start->second);
     return has_closed ? nullptr : adopt(made, OrderRole::entry, fill.opened->units);
   }
   Decimal units;

@@ -52,6 +52,7 @@ void TradeBook::resume(const std::string& bookmark) {
 }
 
 void TradeBook::read(const std::vector<Transaction>& transactions) {
+  if (first_snapshot_) find_position_starts(transactions);
   for (const Transaction& transaction : transactions) {
     if (transaction.id <= cursor_) continue;
     take(transaction);

@@ -110,6 +110,8 @@ class TradeBook {
   void take_financing(const Transaction& daily);
 
   // recovery.cpp
+  bool is_open_at_start(const Transaction& fill) const;
+  void find_position_starts(const std::vector<Transaction>& log);
   Followed* adopt_filled(const Transaction& fill);
   Followed* adopt(const Transaction& made, OrderRole role, const Decimal& units);
   void end_recovery();
@@ -119,7 +121,8 @@ class TradeBook {
   int traded_ = 0;
   bool is_recovering_ = true;
   std::optional<Snapshot> first_snapshot_;  ///< What had closed by then is not a new journal's.
-  std::map<TransactionId, Transaction> found_orders_;  ///< Those that have not ended.
+  std::map<std::string, TransactionId> position_starts_;  ///< Of those open then, by instrument.
+  std::map<TransactionId, Transaction> found_orders_;     ///< Those that have not ended.
   std::set<int> found_in_;
   OrderId last_found_ = 0;
   std::optional<OtherDaemon> other_daemon_;

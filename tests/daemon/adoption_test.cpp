@@ -134,6 +134,40 @@ TEST_CASE_METHOD(Adopting, "a new journal adopts the open position, and no earli
   CHECK(evaluation["alignment"]["causes"]["unexplained"] == Approx(0).margin(1e-6));
 }
 
+TEST_CASE_METHOD(Adopting,
+                 "a new journal finds the signal of a position whose first trade has closed") {
+  begin_at("oanda");
+  signal({.enter = true, .stop = 90});
+  signal({.add = true, .stop = 99});
+  signal({.halve = true, .stop = 99});
+  signal({.halve = true, .stop = 99});
+  const double before = stop();
+  lose_journal();
+  signal({.stop = 50});
+  CHECK(stop() == before);
+}
+
+TEST_CASE_METHOD(Adopting, "an exit that a full disk kept from the journal is not made again") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  world->disk = Disk::full;
+  world->weather.stand_in = [&](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (request.method == "POST") world->account->inject("lag");
+    return std::nullopt;
+  };
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  world->wait(200);
+  REQUIRE(held() == "0");
+  world->kill();
+  world->disk = Disk::has_room;
+  world->weather = {};
+  world->start();
+  quote(99.99, 8000);
+  CHECK(deals() == "+-");
+  CHECK(record().faults.empty());
+  CHECK(held() == "0");
+}
+
 TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by hand") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});

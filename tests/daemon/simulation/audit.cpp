@@ -82,6 +82,16 @@ class Auditor {
     return ours;
   }
 
+  /// A cancellation renames an order, and the other leg of its list. So one that the daemon had not
+  /// yet heard of passes for never sent.
+  bool was_cancelled_unseen(const std::string& pair, const Json& order) const {
+    return order.at("status") == "CANCELED" &&
+           journal_.database().integer(
+               "SELECT 1 FROM orders WHERE state = 'rejected' AND role IN ('stop', 'target') AND "
+               "pair = ? AND quantity = ?",
+               pair, amount(order, "origQty").text());
+  }
+
   /// Returns the ids of those from before the journal began.
   std::set<std::int64_t> check_orders(const std::string& pair, const std::vector<Json>& orders,
                                       const Known& known) {
@@ -123,7 +133,8 @@ class Auditor {
       if (known.starts_late && !is_open(order) && (!first || id < *first)) {
         earlier.insert(id);
       } else {
-        demand(known.has_gaps && !is_open(order) && amount(order, "executedQty").is_zero(),
+        demand((known.has_gaps || was_cancelled_unseen(pair, order)) && !is_open(order) &&
+                   amount(order, "executedQty").is_zero(),
                "lost: the journal lacks {}", order.at("clientOrderId").dump());
       }
     }
