@@ -78,6 +78,12 @@ void Engine::adopt(const OrderFound& found, Adoption& adoption) {
   const PairState& own = state_.pairs[pair];
   const bool is_entry = ticket.role == OrderRole::entry;
   if (is_entry && found.opens.value_or(true)) close_as_dust(pair);
+  // The daemon had judged the rest to be dust, at a price that is lost.
+  if (found.opens.value_or(false) && own.holding && working_[pair].is_idle() &&
+      sellable(pair, own.holding->quantity() * Decimal::from(0.5)).is_zero() &&
+      !settings_.terms.on_margin()) {
+    close(pair);
+  }
   // An addition may have filled just after a stop had sold the rest.
   const bool opens = is_entry && (found.opens.value_or(false) || !own.holding);
   if (!fits(ticket, opens)) {

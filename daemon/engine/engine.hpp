@@ -272,6 +272,7 @@ class Engine {
   Plan after_entry(const Order& order, bool opened) const;
   Plan after_exit(const Order& order) const;
   void close_if_done(int pair);
+  void close(int pair);
   void set_dust(int pair, const Decimal& dust);
 
   // margin.cpp

@@ -79,6 +79,9 @@ Plan Engine::after_entry(const Order& order, bool opened) const {
     Entry entry = plan.entry;
     entry.side = ticket.side;
     plan.levels = rules(ticket.pair).first_levels(entry, own.holding->trip().held.entry_price);
+    // It may even hold a later signal by now, whose levels are not this order's.
+    if (entry.signal_time != order.signal_time && !ticket.stop.is_zero())
+      plan.levels = {ticket.stop.to_double()};
     // By the candle rules, a limit entry's target waits for the next candle.
     if (ticket.is_limit && settings_.fills == PaperFills::candle) plan.levels.target = 0;
   }
@@ -113,8 +116,15 @@ void Engine::close_if_done(int pair) {
   if (working[OrderRole::entry] != nullptr || (rest != Decimal() && !is_leaving)) return;
   const bool is_dust =
       rest.is_zero() || rest < Decimal::from(settings_.instruments[pair].lot.size());
-  if (!is_dust && (!working.is_idle() || sellable(pair, rest) != Decimal())) return;
+  if (is_dust || (working.is_idle() && sellable(pair, rest).is_zero())) close(pair);
+}
 
+/// What is left becomes dust.
+void Engine::close(int pair) {
+  PairState& own = state_.pairs[pair];
+  Working& working = working_[pair];
+  Plan plan = own.plan;
+  const Decimal rest = own.holding->quantity();
   Trade trade = own.holding->as_trade(exit_price(pair), candle_);
   trade.pair = pair;
   const bool sold_nothing = own.holding->trip().left == 0;
@@ -122,7 +132,7 @@ void Engine::close_if_done(int pair) {
       TradeClosed{own.holding->id(), trade, own.holding->entry_tag(),
                   sold_nothing && plan.exit ? exit_tag(pair) : own.holding->exit_tag(),
                   own.holding->dust_taken()});
-  if (!is_dust) {
+  if (!rest.is_zero() && rest >= Decimal::from(settings_.instruments[pair].lot.size())) {
     note("stranded",
          fmt::format(
              "{}: {} {} is under the venue's minimum, and will be sold with the next position",

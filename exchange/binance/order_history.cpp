@@ -82,8 +82,11 @@ void OrderHistory::begin(int pair) {
   }
   // The last of the journal's orders shows since when the position has had none.
   std::int64_t from = known_through(pair).value_or(0);
+  // One that the venue has not answered may be older than one that it has.
+  const std::int64_t read_to =
+      tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])).value_or(0);
   for (const OrderTicket& order : reading.followed)
-    from = std::min(from, parse_integer(order.venue_id).value_or(from));
+    from = std::min(from, parse_integer(order.venue_id).value_or(read_to));
   read_orders(pair, std::max<std::int64_t>(from, 1));
 }
 
@@ -219,7 +222,9 @@ void OrderHistory::finish(int pair) {
     if (const auto sold = past.unsettled_sales()) postings.entries.emplace_back(*sold);
     postings.caught_up = {pair};
   }
-  tracker_.bookmark().note_read(symbol_of(venue_.pairs[pair]), past.last_id());
+  // The next start must still find an order whose id has yet to reach the journal.
+  if (std::ranges::none_of(reading.followed, &std::string::empty, &OrderTicket::venue_id))
+    tracker_.bookmark().note_read(symbol_of(venue_.pairs[pair]), past.last_id());
   postings.bookmark = tracker_.bookmark().text();
   const PastOrder* const other = reading.is_first ? past.of_other_daemon() : past.first_stray();
   if (other != nullptr) events_.emplace_back(OtherDaemon{other->report.client_id});
@@ -234,7 +239,8 @@ void OrderHistory::finish(int pair) {
       tracker_.explain(ticket);
     }
   }
-  if (reading.is_first) tracker_.start(pair, known_through(pair).value_or(0));
+  if (reading.is_first)
+    tracker_.start(pair, std::max(known_through(pair).value_or(0), past.last_id()));
   reading = {.is_first = false, .latest_journalled = reading.latest_journalled};
   if (is_read()) trouble_.clear();
 }

@@ -76,11 +76,13 @@ void PastOrders::skip_earlier_journals() {
     return own_folder.is_on(stray->report.client_id);
   };
   auto first = std::ranges::find_if(strays_, is_this_folders);
-  // A journal that has traded has adopted that already.
-  if (first == strays_.end() && known_.followed.empty()) {
-    const auto last = std::find_if(strays_.rbegin(), strays_.rend(), [&](const PastOrder* stray) {
-      return opens(*stray) && (!stray->report.executed.is_zero() || !stray->report.has_ended());
-    });
+  has_own_strays_ = first != strays_.end();
+  // A journal that has traded has adopted that already, unless a full disk kept that from it.
+  if (known_.followed.empty() && (!has_own_strays_ || !opens(**first))) {
+    const auto last = std::find_if(
+        std::make_reverse_iterator(first), strays_.rend(), [&](const PastOrder* stray) {
+          return opens(*stray) && (!stray->report.executed.is_zero() || !stray->report.has_ended());
+        });
     starts_before_journal_ = last != strays_.rend();
     if (starts_before_journal_) first = std::prev(last.base());
   }
@@ -226,7 +228,7 @@ LevelsFound PastOrders::levels() const {
 }
 
 std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
-  if (starts_before_journal_) skip_closed_position();
+  if (starts_before_journal_ && !has_own_strays_) skip_closed_position();
   std::vector<Posting> posted;
   if (strays_.empty()) return posted;
   const auto end_if_over = [&](OrderId id, const PastOrder& order) {

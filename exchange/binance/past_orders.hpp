@@ -75,6 +75,7 @@ class PastOrders {
   std::vector<std::pair<OrderId, PastOrder*>> followed_;
   const PastOrder* of_other_daemon_ = nullptr;
   std::optional<OrderId> second_stop_;
+  bool has_own_strays_ = false;         ///< Some were sent under this very journal.
   bool starts_before_journal_ = false;  ///< The first stray opens a position of an earlier one.
 };
 

@@ -159,7 +159,7 @@ void TradeBook::take_end(const Transaction& end) {
   const Followed* const order = find(end);
   if (order == nullptr) return;
   const OrderId id = order->ticket.id;
-  if (order->announced) {
+  if (order->announced || !order->ticket.venue_id.empty()) {
     posted_.emplace_back(OrderCancelled{id});
   } else {
     using Why = OrderRejected::Why;

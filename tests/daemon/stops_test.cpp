@@ -60,6 +60,17 @@ TEST_CASE_METHOD(Guarded, "a stop that the price has left far behind is not touc
   CHECK(world->journal().trades().at(0).trade.reason == ExitReason::target);
 }
 
+TEST_CASE_METHOD(Guarded,
+                 "an entry that fills unseen gets its own stop, and not a later signal's") {
+  signal({.enter = true, .limit = 99, .stop = 90});
+  world->weather.cut_off = true;
+  for (int candle = 0; candle < 3; ++candle) signal({.enter = true, .stop = 95});
+  quote(98.5);
+  world->weather.cut_off = false;
+  quote(98.5, 20'000);
+  CHECK_THAT(venue_orders(), has("NEW at 90"));
+}
+
 TEST_CASE_METHOD(Guarded, "a partial exit waits where the rest would be too small for a stop") {
   stage.instrument.min_value = 48;
   begin();

@@ -403,8 +403,10 @@ class Story {
 
   /// Its books are no longer the venue's, but it must do no harm, and each must notice the other.
   void play_with_second_daemon() {
-    const std::array before{record(0), record(1)};
     const std::array daemons{&world_.daemon(), &world_.start_copy()};
+    // What the first does before the second has read the history would pass for its own past.
+    rest(6);
+    const std::array before{record(0), record(1)};
     operator_.acts.emplace_back("a second daemon");
     plot_.is_calm = true;
     plot_.acts = 0;

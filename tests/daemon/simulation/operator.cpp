@@ -36,7 +36,8 @@ void Operator::act() {
   if (kind >= 6 && kind <= 9) {
     if (backup_ && dice_.chance(0.8)) {
       replace_journal(true);
-    } else if (world_.engine().is_caught_up()) {
+    } else if (!world_.journal().resumption(daemon.settings).bookmark.empty()) {
+      // An earlier one would be no better than a lost journal.
       back_up();
     }
   }
