@@ -248,23 +248,7 @@ void Engine::handle(const OrderRejected& event) {
     note_stopped_entry(ticket.pair, {is_lost ? Cause::downtime : Cause::rejection, event.reason});
     end_entry(ticket.pair, is_lost || event.why == Why::try_again);
   } else if (event.why == Why::level_passed && !ticket.at_market()) {
-    // One that was to guard the position until its exit's next try must not be tried in a loop.
-    if (setbacks.passed == OrderRole::stop) setbacks.stop_refused = true;
-    // The refusal of a linked pair need not say which level it was. Newer levels get their own try.
-    const Levels& sent = working.sent;
-    const Levels now = levels_on_tick(ticket.pair);
-    const bool is_stop =
-        sent.target == 0 ||
-        (sent.stop > 0 &&
-         ticket.side * (2 * exit_price(ticket.pair) - sent.stop - sent.target) < 0);
-    if ((sent.stop == 0 || sent.stop == now.stop) &&
-        (sent.target == 0 || sent.target == now.target)) {
-      pass_level(ticket.pair, is_stop ? OrderRole::stop : OrderRole::target);
-    } else if (sent.stop == working.accepted_stop && is_stop) {
-      working.accepted_stop = 0;
-    } else if (sent.target == now.target && !is_stop) {
-      pass_level(ticket.pair, OrderRole::target);
-    }
+    handle_passed_level(ticket);
   } else if (event.why != Why::never_arrived && event.why != Why::try_again &&
              state_.pairs[ticket.pair].holding) {
     setbacks.reason = event.reason;

@@ -248,6 +248,7 @@ class Engine {
   double stop_to_rest(int pair, const Decimal& quantity) const;
   void watch_levels(int pair);
   void pass_level(int pair, OrderRole level);
+  void handle_passed_level(const OrderTicket& refused);
   void note_kept_stop(int pair, const Asked& asked, const Plan& plan);
   std::string why_unprotected(int pair) const;
 

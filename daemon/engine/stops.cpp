@@ -78,6 +78,32 @@ void Engine::pass_level(int pair, OrderRole level) {
   withdraw_entry(pair);
 }
 
+/// The venue has refused a stop or a target, because the price is past it or its linked order.
+void Engine::handle_passed_level(const OrderTicket& refused) {
+  const int pair = refused.pair;
+  Working& working = working_[pair];
+  Setbacks& setbacks = working.setbacks;
+  // One that was to guard the position until its exit's next try must not be tried in a loop.
+  if (setbacks.passed == OrderRole::stop) setbacks.stop_refused = true;
+  const Levels& sent = working.sent;
+  const bool is_stop = sent.target == 0 || reaches_stop(sent, refused.side, exit_price(pair));
+  if (!is_stop && sent.stop > 0 && !passes_target(sent, refused.side, exit_price(pair))) {
+    // Neither the refusal nor the last known price tells which it was, so the stop is tried alone.
+    if (refused.role == OrderRole::target) setbacks.target.note(sent.target);
+    return;
+  }
+  // Newer levels get their own try.
+  const Levels now = levels_on_tick(pair);
+  if ((sent.stop == 0 || sent.stop == now.stop) &&
+      (sent.target == 0 || sent.target == now.target)) {
+    pass_level(pair, is_stop ? OrderRole::stop : OrderRole::target);
+  } else if (sent.stop == working.accepted_stop && is_stop) {
+    working.accepted_stop = 0;
+  } else if (sent.target == now.target && !is_stop) {
+    pass_level(pair, OrderRole::target);
+  }
+}
+
 void Engine::note_kept_stop(int pair, const Asked& asked, const Plan& plan) {
   const bool keeps =
       state_.pairs[pair].holding && asked.has_unusable_stop &&

@@ -71,6 +71,21 @@ TEST_CASE_METHOD(Guarded,
   CHECK_THAT(venue_orders(), has("NEW at 90"));
 }
 
+TEST_CASE_METHOD(Guarded, "a level that was passed during a restart is named rightly") {
+  const bool rises = GENERATE(true, false);
+  // The price that the daemon last saw is nearer to the other level.
+  signal({.enter = true, .stop = rises ? 99.0 : 90.0, .target = rises ? 110.0 : 101.0});
+  world->kill();
+  world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
+  const double price = rises ? 112 : 88;
+  quote(price);
+  restart();
+  quote(price, 2000);
+  CHECK(world->journal().trades().at(0).trade.reason ==
+        (rises ? ExitReason::target : ExitReason::stop));
+  check_books();
+}
+
 TEST_CASE_METHOD(Guarded, "a partial exit waits where the rest would be too small for a stop") {
   stage.instrument.min_value = 48;
   begin();
