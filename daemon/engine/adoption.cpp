@@ -35,6 +35,11 @@ void Engine::post(Posting posting, Adoption& adoption) {
 
 void Engine::handle(const Postings& postings) {
   Adoption adoption;
+  for (const Posting& posting : postings.entries) {
+    const auto* const found = std::get_if<OrderFound>(&posting);
+    if (found != nullptr && found->ticket.pair < pair_count())
+      working_[found->ticket.pair].to_adopt.push_back(found->ticket.role);
+  }
   is_posting_ = true;
   for (const Posting& posting : postings.entries) post(posting, adoption);
   finish(adoption);
@@ -74,7 +79,9 @@ bool Engine::fits(const OrderTicket& found, bool opens) const {
 void Engine::adopt(const OrderFound& found, Adoption& adoption) {
   const OrderTicket& ticket = found.ticket;
   const int pair = ticket.pair;
-  if (pair >= pair_count() || adoption.given_up.contains(pair)) return;
+  if (pair >= pair_count()) return;
+  working_[pair].to_adopt.pop_front();
+  if (adoption.given_up.contains(pair)) return;
   const PairState& own = state_.pairs[pair];
   const bool is_entry = ticket.role == OrderRole::entry;
   if (is_entry && found.opens.value_or(true)) close_as_dust(pair);
@@ -129,7 +136,7 @@ void Engine::adopt(const Fill& fill, Adoption& adoption) {
   handle(fill);
   if (adoption.orders.contains(pair) && own.holding) {
     working_[pair].bid = working_[pair].ask = fill.price.to_double();
-    if (ticket.role != OrderRole::entry) close_as_dust(pair);
+    if (ticket.role != OrderRole::entry && !working_[pair].is_sold_later()) close_as_dust(pair);
   }
   history[fill.time] = own.held({});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -149,6 +150,7 @@ class Engine {
     std::optional<Holdings<double>> shown;  ///< To the strategy, as last journalled.
     /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
     bool catching_up = false;
+    std::deque<OrderRole> to_adopt;  ///< The orders in the venue's log that are yet to be booked.
     bool in_hole = false;
     std::optional<Offer> held_back;  ///< Its latest, while its entry waits for its turn.
 
@@ -159,6 +161,8 @@ class Engine {
     bool is_idle() const { return by_role == decltype(by_role){}; }
     /// The most that its working orders may still close.
     Decimal committed() const;
+    /// What is too little to sell at one price may have been sold at a higher one.
+    bool is_sold_later() const { return !to_adopt.empty() && to_adopt.front() != OrderRole::entry; }
   };
 
   bool is_live() const { return settings_.mode == Mode::live; }

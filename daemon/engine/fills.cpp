@@ -116,7 +116,8 @@ void Engine::close_if_done(int pair) {
   if (working[OrderRole::entry] != nullptr || (rest != Decimal() && !is_leaving)) return;
   const bool is_dust =
       rest.is_zero() || rest < Decimal::from(settings_.instruments[pair].lot.size());
-  if (is_dust || (working.is_idle() && sellable(pair, rest).is_zero())) close(pair);
+  if (is_dust || (working.is_idle() && !working.is_sold_later() && sellable(pair, rest).is_zero()))
+    close(pair);
 }
 
 /// What is left becomes dust.

@@ -143,9 +143,17 @@ void OrderHistory::read_stop(int pair, const OrderTicket& stop) {
 
 void OrderHistory::sort_orders(int pair) {
   Reading& reading = readings_[pair];
+  std::set<std::int64_t> own = tracker_.ids_seen(pair);
+  // An entry of the last run may show here before the venue has answered for it.
+  for (const OrderTicket& ticket : tracker_.followed(pair)) {
+    const auto order =
+        std::ranges::find(reading.orders, ticket.client_id,
+                          [](const PastOrder& past) { return past.report.client_id; });
+    if (order != reading.orders.end()) own.insert(order->number);
+  }
   reading.past = std::make_unique<PastOrders>(
       PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
-                        known_through(pair), tracker_.ids_seen(pair)},
+                        known_through(pair), std::move(own)},
       std::move(reading.orders));
   if (reading.checks_rival) {
     tracker_.settle_rival_stop(pair, reading.past->second_stop());
