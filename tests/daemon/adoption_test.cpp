@@ -65,6 +65,26 @@ TEST_CASE_METHOD(Adopting, "a position that has closed since the backup is not s
   check_books({}, true);
 }
 
+TEST_CASE_METHOD(Adopting,
+                 "a rest that only a higher price made sellable is adopted with its sale") {
+  stage.instrument.min_value = 55;
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  take_backup();
+  signal({.stop = 150}, 200);
+  signal({.halve = true, .stop = 150}, 200);
+  signal({.exit = true, .stop = 150}, 200);
+  REQUIRE(deals() == "+--");
+  world->kill();
+  world->daemon().put_back(scratch / "backup");
+  world->start();
+  // At the backup's last price of 100, the second half is too little to sell.
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  quote(200, 8000);
+  CHECK(count("fills") == 3);
+  check_books({}, true);
+}
+
 TEST_CASE_METHOD(Adopting, "a position that has opened since the backup is adopted with its stop") {
   begin_at(GENERATE("binance", "oanda"));
   signal({});
