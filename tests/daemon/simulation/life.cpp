@@ -419,11 +419,11 @@ class Story {
         life_.faults.push_back("with a second daemon: " + fault);
       for (std::size_t index = before.at(pair).client_ids.size(); index < after.client_ids.size();
            ++index) {
-        for (const SimulatedDaemon* daemon : daemons) {
-          const std::string& name = after.client_ids[index];
-          if (name.find(daemon->engine().mark().run) == std::string::npos &&
-              name.starts_with("ls-") &&
-              join(daemon->engine().alerts()).find("did not send") == std::string::npos) {
+        const std::string& name = after.client_ids[index];
+        for (const std::size_t sender : {0, 1}) {
+          if (name.find(daemons.at(sender)->engine().mark().run) != std::string::npos &&
+              join(daemons.at(1 - sender)->engine().alerts()).find("did not send") ==
+                  std::string::npos) {
             life_.faults.push_back("a daemon has not noticed the other's " + name);
           }
         }
