@@ -41,8 +41,8 @@ TEST_CASE("OANDA's recorded account payloads are understood") {
   const auto parts = oanda::parse_transactions(closed.dump()).transactions.at(0).parts;
   CHECK((parts.at(1).units == exactly("250") && parts.at(1).price == exactly("1.13018")));
 
-  for (const Json& instrument :
-       Json::parse(oanda_payload("real_2023_instruments.json"))["instruments"]) {
+  const Json listed = Json::parse(oanda_payload("real_2023_instruments.json"));
+  for (const Json& instrument : listed["instruments"]) {
     const std::string name = instrument["name"];
     CHECK(oanda::instrument_of(pair_between(name.substr(4), name.substr(0, 3))) == name);
   }
