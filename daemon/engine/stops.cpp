@@ -86,8 +86,9 @@ void Engine::handle_passed_level(const OrderTicket& refused) {
   // One that was to guard the position until its exit's next try must not be tried in a loop.
   if (setbacks.passed == OrderRole::stop) setbacks.stop_refused = true;
   const Levels& sent = working.sent;
-  const bool is_stop = sent.target == 0 || reaches_stop(sent, refused.side, exit_price(pair));
-  if (!is_stop && sent.stop > 0 && !passes_target(sent, refused.side, exit_price(pair))) {
+  const double price = exit_price(pair);
+  const bool is_stop = sent.target == 0 || reaches_stop(sent, refused.side, price);
+  if (!is_stop && sent.stop > 0 && refused.side * price < refused.side * sent.target) {
     // Neither the refusal nor the last known price tells which it was, so the stop is tried alone.
     if (refused.role == OrderRole::target) setbacks.target.note(sent.target);
     return;
