@@ -29,7 +29,7 @@ OrderHistory::OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker,
 void OrderHistory::resume(const Resumption& journalled) {
   for (std::size_t pair = 0; pair < readings_.size(); ++pair) {
     if (pair < journalled.latest_orders.size()) {
-      readings_[pair].latest_journalled = parse_integer(journalled.latest_orders[pair]);
+      readings_[pair].known_through = parse_integer(journalled.latest_orders[pair]);
       readings_[pair].is_held = journalled.held_pairs.contains(static_cast<int>(pair));
     } else {
       // The strategy only watches it.
@@ -62,7 +62,7 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
 std::optional<std::int64_t> OrderHistory::known_through(int pair) const {
   // The rival's own entry may have come just before this daemon's.
   if (readings_[pair].checks_rival) return tracker_.read_at_start(pair);
-  return std::max(readings_[pair].latest_journalled,
+  return std::max(readings_[pair].known_through,
                   tracker_.bookmark().read_to(symbol_of(venue_.pairs[pair])));
 }
 
@@ -231,7 +231,7 @@ void OrderHistory::finish(int pair) {
     postings.caught_up = {pair};
   }
   // The next start must still find an order whose id has yet to reach the journal.
-  if (std::ranges::none_of(reading.followed, &std::string::empty, &OrderTicket::venue_id))
+  if (std::ranges::none_of(tracker_.followed(pair), &std::string::empty, &OrderTicket::venue_id))
     tracker_.bookmark().note_read(symbol_of(venue_.pairs[pair]), past.last_id());
   postings.bookmark = tracker_.bookmark().text();
   const PastOrder* const other = reading.is_first ? past.of_other_daemon() : past.first_stray();
@@ -247,9 +247,10 @@ void OrderHistory::finish(int pair) {
       tracker_.explain(ticket);
     }
   }
-  if (reading.is_first)
-    tracker_.start(pair, std::max(known_through(pair).value_or(0), past.last_id()));
-  reading = {.is_first = false, .latest_journalled = reading.latest_journalled};
+  // The bookmark may have stayed behind, but this run must not adopt those orders again.
+  const std::int64_t read_to = std::max(known_through(pair).value_or(0), past.last_id());
+  if (reading.is_first) tracker_.start(pair, read_to);
+  reading = {.is_first = false, .known_through = read_to};
   if (is_read()) trouble_.clear();
 }
 

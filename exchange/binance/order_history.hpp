@@ -33,8 +33,8 @@ class OrderHistory {
     Millis due = 0;
     int failures = 0;
     Backoff backoff{1};
-    std::optional<std::int64_t> latest_journalled;
-    bool is_held = false;  ///< As far as the journal knows.
+    std::optional<std::int64_t> known_through;  ///< The books have all its orders up to this id.
+    bool is_held = false;                       ///< As far as the journal knows.
     Millis begun = 0;
     Instrument instrument;
     std::vector<OrderTicket> followed;
