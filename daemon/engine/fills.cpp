@@ -1,4 +1,5 @@
 // The part of the engine that books fills and closes positions.
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -114,8 +115,13 @@ void Engine::close_if_done(int pair) {
   }
   const bool is_leaving = (plan.exit && plan.keep == 0) || working.setbacks.passed;
   if (working[OrderRole::entry] != nullptr || (rest != Decimal() && !is_leaving)) return;
+  // An order from before the lot grew can still sell less than one.
+  const bool is_on_sale = std::ranges::any_of(working.by_role, [&](const Order* order) {
+    return order != nullptr && order->remaining() <= rest;
+  });
   const bool is_dust =
-      rest.is_zero() || rest < Decimal::from(settings_.instruments[pair].lot.size());
+      rest.is_zero() ||
+      (!is_on_sale && rest < Decimal::from(settings_.instruments[pair].lot.size()));
   if (is_dust || (working.is_idle() && !working.is_sold_later() && sellable(pair, rest).is_zero()))
     close(pair);
 }
