@@ -240,7 +240,8 @@ void OrderHistory::finish(int pair) {
 
   for (const OrderTicket& ticket : reading.followed) {
     const PastOrder* const order = past.find(ticket);
-    const bool has_ended = order != nullptr ? order->report.has_ended() : ticket.venue_id.empty();
+    const bool has_ended =
+        order != nullptr ? order->report.has_ended() : past.was_left_unsent(ticket);
     if (is_adopted && has_ended) {
       tracker_.release(ticket);
     } else if (has_ended || !reading.is_first) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/time.hpp"
 
 namespace lockstep::binance {
@@ -15,6 +16,13 @@ bool rests_to_sell(const PastOrder& order) { return !order.buys && !order.report
 
 bool opens(const PastOrder& order) {
   return order.buys && OrderMark::purpose_of(order.report.client_id) == Purpose::opening;
+}
+
+/// The journal's number in the name of an order, or of its cancellation.
+std::optional<OrderId> number_in(std::string_view name) {
+  name = name.substr(0, name.rfind('-'));
+  name = name.substr(name.rfind('-') + 1);
+  return parse_integer(name.substr(0, name.find('c')));
 }
 
 bool is_same(const OrderTicket& ticket, const OrderReport& report) {
@@ -162,6 +170,16 @@ const PastOrder* PastOrders::find(const OrderTicket& followed) const {
   return own == followed_.end() ? nullptr : own->second;
 }
 
+bool PastOrders::was_left_unsent(const OrderTicket& followed) const {
+  if (!followed.venue_id.empty() || find(followed) != nullptr) return false;
+  return std::ranges::any_of(strays_, [&](const PastOrder* stray) {
+    const OrderReport& report = stray->report;
+    // An earlier order whose cancellation went unanswered is in the history under a new name.
+    return !report.has_ended() || !report.executed.is_zero() ||
+           number_in(report.client_id).value_or(followed.id) >= followed.id;
+  });
+}
+
 PastOrder* PastOrders::lacking_trades() const {
   if (strays_.empty()) return nullptr;
   std::vector<PastOrder*> all = strays_;
@@ -240,8 +258,7 @@ std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
     if (order != nullptr) {
       posted.emplace_back(OrderAccepted{ticket.id, order->report.id});
       if (order->report.trades.empty()) end_if_over(ticket.id, *order);
-    } else if (ticket.venue_id.empty()) {
-      // A later run has gone on without it.
+    } else if (was_left_unsent(ticket)) {
       posted.emplace_back(OrderRejected{ticket.id, "it never reached the venue",
                                         OrderRejected::Why::never_arrived});
     }

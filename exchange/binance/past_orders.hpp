@@ -43,6 +43,8 @@ class PastOrders {
   std::int64_t last_id() const;
   /// Null where the history lacks it.
   const PastOrder* find(const OrderTicket& followed) const;
+  /// Whether it never reached the venue, as shows from a later run having gone on without it.
+  bool was_left_unsent(const OrderTicket& followed) const;
 
   /// One whose trades must be read, and added to its report, before postings() can tell of them.
   PastOrder* lacking_trades() const;

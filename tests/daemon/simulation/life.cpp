@@ -117,6 +117,8 @@ class Story {
 
   /// They show what a second daemon, or a run whose journal is lost, has done.
   std::string orders_at_venue() {
+    // A life that ended early has left them on.
+    world_.account->clear_faults();
     std::string text;
     for (const std::string& pair : world_.stage().pairs) {
       for (const Json& order : rows_of(ask(), "allOrders", pair)) {
