@@ -128,11 +128,8 @@ void Engine::converge_exits(int pair) {
   }
 }
 
-/// The stop and the target rest on the same coins, so they come and go together: if either is
-/// wrong, both are cancelled, and their successors are placed once that is confirmed. Returns false
-/// while wrong ones remain.
-bool Engine::keep_levels(int pair, const Decimal& quantity) {
-  Working& working = working_[pair];
+Levels Engine::levels_to_rest(int pair, const Decimal& quantity) const {
+  const Working& working = working_[pair];
   const Setbacks& setbacks = working.setbacks;
   Levels wanted;
   // A stop that has been passed can rest again if its exit failed and the price has come back.
@@ -145,22 +142,38 @@ bool Engine::keep_levels(int pair, const Decimal& quantity) {
       (wanted.stop > 0 && !working.listing.linked_orders)) {
     wanted.target = 0;
   }
+  return wanted;
+}
 
+/// Cancels the stop and the target, unless the position would then be left with no stop.
+void Engine::withdraw_levels(int pair, const Levels& wanted, const Decimal& quantity) {
+  Working& working = working_[pair];
   Order* const stop = working[OrderRole::stop];
   Order* const target = working[OrderRole::target];
+  const bool would_bare = stop != nullptr && wanted.stop > 0 && sold_by_hand(pair).is_zero() &&
+                          !can_replace_stop(pair, wanted.stop, quantity);
+  if (working.setbacks.cancel_refused || would_bare) return;
+  const Plan& plan = state_.pairs[pair].plan;
+  for (Order* const order : {stop, target}) {
+    if (order == nullptr) continue;
+    order->ticket.successors = {(wanted.stop > 0 ? 1 : 0) + (wanted.target > 0 ? 1 : 0),
+                                state_.pairs[pair].holding && quantity < order->remaining()};
+  }
+  if (stop != nullptr) cancel(*stop, withdrawal_of(plan.levels.stop, plan, quantity));
+  if (target != nullptr) cancel(*target, withdrawal_of(plan.levels.target, plan, quantity));
+}
+
+/// The stop and the target rest on the same coins, so they come and go together: if either is
+/// wrong, both are cancelled, and their successors are placed once that is confirmed. Returns false
+/// while wrong ones remain.
+bool Engine::keep_levels(int pair, const Decimal& quantity) {
+  Working& working = working_[pair];
+  const Levels wanted = levels_to_rest(pair, quantity);
+  const Order* const stop = working[OrderRole::stop];
+  const Order* const target = working[OrderRole::target];
   if (covers(stop, wanted.stop, quantity) && covers(target, wanted.target, quantity)) return true;
   if (stop != nullptr || target != nullptr) {
-    const bool would_bare = stop != nullptr && wanted.stop > 0 && sold_by_hand(pair).is_zero() &&
-                            !can_replace_stop(pair, wanted.stop, quantity);
-    if (setbacks.cancel_refused || would_bare) return false;
-    const Plan& plan = state_.pairs[pair].plan;
-    for (Order* const order : {stop, target}) {
-      if (order == nullptr) continue;
-      order->ticket.successors = {(wanted.stop > 0 ? 1 : 0) + (wanted.target > 0 ? 1 : 0),
-                                  state_.pairs[pair].holding && quantity < order->remaining()};
-    }
-    if (stop != nullptr) cancel(*stop, withdrawal_of(plan.levels.stop, plan, quantity));
-    if (target != nullptr) cancel(*target, withdrawal_of(plan.levels.target, plan, quantity));
+    withdraw_levels(pair, wanted, quantity);
     return false;
   }
 

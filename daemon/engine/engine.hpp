@@ -239,6 +239,8 @@ class Engine {
   void put_exit_first(int pair);
   void handle(const StopNotFound& event);
   bool exits_must_wait(int pair) const;
+  Levels levels_to_rest(int pair, const Decimal& quantity) const;
+  void withdraw_levels(int pair, const Levels& wanted, const Decimal& quantity);
   bool keep_levels(int pair, const Decimal& quantity);
   Levels levels_on_tick(int pair) const;
   Decimal sellable(int pair, const Decimal& quantity, bool rests = false) const;

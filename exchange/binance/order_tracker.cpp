@@ -147,21 +147,20 @@ Statement OrderTracker::compare(AccountReport account, const std::vector<OrderRe
     // Several changes can share a millisecond, so an equal time proves nothing.
     const bool is_up_to_date = filled ? account.updated > *filled : !may_predate_start;
     if (is_up_to_date) result.up_to_date.insert(pair);
-    if (last_fill_[pair] >= since || (may_predate_start && filled && !is_up_to_date)) {
-      result.unsettled.insert(pair);
-    }
+    bool is_unsettled =
+        last_fill_[pair] >= since || (may_predate_start && filled && !is_up_to_date);
     for (Tracked& order : orders_[pair]) {
       const bool is_missing = !listed.contains(order.ticket.id);
       if (is_missing) note_unlisted(order, listened);
-      if (is_missing || order.needs_asking()) result.unsettled.insert(pair);
-      if (order.times_not_found >= proofs_of_absence && wire_.now() > order.give_up_at &&
-          !order.ticket.venue_id.empty()) {
+      is_unsettled = is_unsettled || is_missing || order.needs_asking();
+      if (has_vanished(order)) {
         result.mismatched_orders.push_back(fmt::format(
             "the venue no longer knows the order {}, which it had accepted; if it has reset the "
             "account, as a test host does, start a new state folder",
             order.ticket.client_id));
       }
     }
+    if (is_unsettled) result.unsettled.insert(pair);
   }
   return result;
 }
@@ -182,6 +181,11 @@ void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ende
       excerpt(report.client_id), excerpt(report.symbol),
       is_traded ? "close that position with the daemon that opened it"
                 : "add its pair to market.pairs, and the position will be adopted"));
+}
+
+bool OrderTracker::has_vanished(const Tracked& order) const {
+  return order.times_not_found >= proofs_of_absence && wire_.now() > order.give_up_at &&
+         !order.ticket.venue_id.empty();
 }
 
 void OrderTracker::note_unlisted(Tracked& order, bool listened) {

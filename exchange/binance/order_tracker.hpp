@@ -124,6 +124,7 @@ class OrderTracker {
   Tracked* find(const OrderReport& report);
   bool is_stray(const OrderReport& report) const;
   void note_unfollowed(const OrderReport& report, bool may_have_ended, Statement& statement);
+  bool has_vanished(const Tracked& order) const;
   static void note_unlisted(Tracked& order, bool listened);
   void meet_stray(const OrderReport& stray);
   void call(Tracked& order, Call call, Handler handler);
