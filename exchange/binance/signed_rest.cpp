@@ -45,6 +45,9 @@ void hand_over(const Call& call, const Answer& answer) {
   }
 }
 
+/// Two of the eight requests that may be under way are kept for exits.
+int most_under_way(Urgency urgency) { return urgency == Urgency::exit ? 8 : 6; }
+
 }  // namespace
 
 SignedRest::SignedRest(Wire& wire, const AccountConfig& account, std::function<void()> after_reply)
@@ -113,15 +116,13 @@ void SignedRest::drop_lapsed() {
 }
 
 void SignedRest::send_waiting(Millis now) {
-  constexpr int most_under_way = 8;
-  constexpr int kept_for_exits = 2;
   constexpr Millis between_counts = 3 * millis_per_second;
   order_trouble_ = is_paused() ? pause_.cause : "";
   for (auto next = queue_.begin(); next != queue_.end();) {
     const auto current = next++;
     const Call& call = current->second.call;
     const bool is_exit = call.urgency == Urgency::exit;
-    if (std::ssize(under_way_) >= most_under_way - (is_exit ? 0 : kept_for_exits)) break;
+    if (std::ssize(under_way_) >= most_under_way(call.urgency)) break;
     if (call.method != "GET" && !may_write_) continue;
     if (has_room(call, now)) {
       // The account's other programs use the same count, so a stop is not cancelled on an old one.
