@@ -104,6 +104,7 @@ void Tuner::start_round(Millis time) {
   }
   is_searching_ = true;
   waiter_ = std::jthread([this, hold](const std::stop_token& stop) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes the executor for an empty one.
     asio::post(around_.loop, [this, outcome = hold(stop)] {
       conclude(outcome);
       // The next round may have come due meanwhile, with no later bar to start it.
