@@ -2,7 +2,7 @@ lockstep_layer(
   daemon
   briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp explanation.cpp settings.cpp status.cpp
   journal_status.cpp priority.cpp retention.cpp succession.cpp trader.cpp venue_health.cpp warm_up.cpp
-  bans.cpp state_file.cpp state_folder.cpp
+  bans.cpp evaluation_news.cpp state_file.cpp state_folder.cpp
   adapt/round_errand.cpp adapt/tuner.cpp
   alerts/backlog.cpp alerts/channel.cpp alerts/delivery.cpp alerts/herald.cpp alerts/notifier.cpp
   alerts/outbox.cpp

@@ -20,6 +20,7 @@
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/evaluation/evaluator.hpp"
 #include "daemon/evaluation/refetch.hpp"
+#include "daemon/evaluation_news.hpp"
 #include "daemon/journal_status.hpp"
 #include "daemon/retention.hpp"
 #include "daemon/trader.hpp"
@@ -64,10 +65,11 @@ class Daemon::Parts final : FeedListener {
                .timeframe = config_.venue.timeframe,
                .quotes = config_.fills == PaperFills::quotes,
                .grace = config_.candle_deadline}),
-        evaluator_(loop_.executor(), config_,
-                   {.prepare = [this] { return prepare_evaluation(); },
-                    .on_result = [this](const auto& evaluated) { on_evaluation(evaluated); },
-                    .on_failure = [this](const auto& cause) { on_evaluation_failure(cause); }}),
+        evaluator_(
+            loop_.executor(), config_,
+            {.prepare = [this] { return prepare_evaluation(); },
+             .on_result = [this](const auto& evaluated) { on_evaluation(evaluated); },
+             .on_failure = [this](const auto& cause) { evaluation_news_.on_failure(cause); }}),
         api_(config_, board_, [this](const Instruction& instruction) {
           return call_on(loop_.executor(), [this, instruction] { return instruct(instruction); });
         }) {
@@ -353,23 +355,8 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
-  Task<> fetch_warm_up(PlannedEpoch planned, Millis present) {
-    const Epoch& epoch = planned.epoch;
-    const std::size_t needed = planned.needed_candles;
-    const std::vector<std::string>& pairs = config_.venue.pairs;
-    for (int pair = 0; std::cmp_less(pair, pairs.size()); ++pair) {
-      TimeSpan span = warmup_span(reader_, epoch, pairs[pair]);
-      // A replay that was restarted may not have reached the epoch's start again.
-      span.to = std::min(span.to, present);
-      const std::vector<Candle> candles = co_await warm_up_candles(&config_, &feed_, pair, span);
-      journal_.keep_candles(pairs[pair], candles);
-      if (candles.size() < needed) {
-        spdlog::warn(
-            "{}: the venue has {} of the {} candles that warm the strategy up, so its "
-            "first signal will wait for the rest",
-            pairs[pair], candles.size(), needed);
-      }
-    }
+  Task<> fetch_warm_up(const PlannedEpoch& planned, Millis present) {
+    return journal_warm_up({&config_, &feed_, &journal_, &reader_}, planned, present);
   }
 
   Task<> start_epoch(PlannedEpoch planned, Millis present) {
@@ -453,54 +440,8 @@ class Daemon::Parts final : FeedListener {
     co_return candles;
   }
 
-  void act_on_guards(const Json& guards) {
-    for (const Json& guard : guards) {
-      if (guard.at("new") != true) continue;
-      const std::string why = guard.at("text");
-      spdlog::warn("{}", why);
-      note("guard", why);
-      if (guard.at("action") == name_of(GuardAction::pause))
-        instruct({.guard = why + "; `lockstep resume` lifts that"});
-    }
-  }
-
   void on_evaluation(const Evaluated& evaluated) {
-    const EvaluationRecord& record = evaluated.record;
-    const auto result = std::make_shared<const Json>(Json::parse(record.result));
-    // First, so that no crash can leave a guard tripped and its pause undone.
-    act_on_guards(result->at("guards"));
-    try {
-      journal_.add_evaluation(record);
-    } catch (const DiskFull& error) {
-      if (config_.mode != Mode::live) throw;
-      on_evaluation_failure(error.what());
-      return;
-    }
-    if (!record.revisions.empty()) note("revised", describe_revisions(record.revisions));
-    const auto backend = std::make_shared<const Json>(result->at("backend"));
-    if (backend->at("name") != board_.copy().backend->at("name")) {
-      spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
-      note("backend_changed", describe_backend(*backend));
-    }
-    for (const std::string& omission : evaluated.omissions) {
-      if (std::ranges::count(board_.copy().omissions, omission) > 0) continue;
-      spdlog::warn("{}", omission);
-      note("evaluation_failed", omission);
-    }
-    board_.update([&](Status& status) {
-      status.omissions = evaluated.omissions;
-      status.evaluation = result;
-      status.backend = backend;
-      status.evaluation_error.clear();
-    });
-    options_.announce(describe_evaluation(*result, config_.terms.cash));
-    pruner_.prune_before(evaluated.retention_horizon);
-  }
-
-  void on_evaluation_failure(const std::string& cause) {
-    spdlog::error("the evaluation failed: {}", cause);
-    note("evaluation_failed", cause);
-    board_.update([&](Status& status) { status.evaluation_error = cause; });
+    if (evaluation_news_.on_result(evaluated)) pruner_.prune_before(evaluated.retention_horizon);
   }
 
   void report(const Record& record) {
@@ -582,6 +523,13 @@ class Daemon::Parts final : FeedListener {
   std::unique_ptr<Trader> trader_;
   std::unique_ptr<Tuner> tuner_;
   Pruner pruner_{loop_.executor(), journal_};
+  EvaluationNews evaluation_news_{
+      config_,
+      journal_,
+      board_,
+      {.note = [this](const auto& kind, const auto& text) { note(kind, text); },
+       .pause = [this](const auto& why) { instruct({.guard = why}); },
+       .announce = [this](const auto& line) { options_.announce(line); }}};
   Evaluator evaluator_;
   Api api_;
   std::stop_token stop_;

@@ -63,4 +63,22 @@ Task<std::vector<Candle>> warm_up_candles(const Config* config, Feed* feed, int 
   co_return candles;
 }
 
+Task<> journal_warm_up(WarmUpParts parts, PlannedEpoch planned, Millis present) {
+  const std::vector<std::string>& pairs = parts.config->venue.pairs;
+  for (int pair = 0; pair < std::ssize(pairs); ++pair) {
+    TimeSpan span = warmup_span(*parts.reader, planned.epoch, pairs[pair]);
+    // A replay that was restarted may not have reached the epoch's start again.
+    span.to = std::min(span.to, present);
+    const std::vector<Candle> candles =
+        co_await warm_up_candles(parts.config, parts.feed, pair, span);
+    parts.journal->keep_candles(pairs[pair], candles);
+    if (candles.size() < planned.needed_candles) {
+      spdlog::warn(
+          "{}: the venue has {} of the {} candles that warm the strategy up, so its first signal "
+          "will wait for the rest",
+          pairs[pair], candles.size(), planned.needed_candles);
+    }
+  }
+}
+
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "daemon/config/config.hpp"
+#include "daemon/workers/takeover.hpp"
 #include "exchange/feed/feed.hpp"
 #include "exchange/store/spans.hpp"
 
@@ -12,5 +13,16 @@ namespace lockstep {
 /// venue.
 Task<std::vector<Candle>> warm_up_candles(const Config* config, Feed* feed, int pair,
                                           TimeSpan span);
+
+struct WarmUpParts {
+  const Config* config;
+  Feed* feed;
+  Journal* journal;
+  JournalReader* reader;
+};
+
+/// Journals the candles that warm the strategy up for that epoch, as far as they are before
+/// `present`.
+Task<> journal_warm_up(WarmUpParts parts, PlannedEpoch planned, Millis present);
 
 }  // namespace lockstep

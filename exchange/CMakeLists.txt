@@ -5,7 +5,9 @@ lockstep_layer(
   transport/chunked_reply.cpp transport/tls.cpp
   binance/account_protocol.cpp binance/bulk_files.cpp binance/order_tracker.cpp binance/protocol.cpp
   binance/rate_limiter.cpp binance/signed_rest.cpp binance/signer.cpp binance/spot.cpp
-  binance/bookmark.cpp binance/order_history.cpp binance/past_orders.cpp binance/spot_broker.cpp binance/stream.cpp binance/user_stream.cpp
+  binance/bookmark.cpp binance/lost_orders.cpp binance/open_orders.cpp binance/order_history.cpp
+  binance/past_orders.cpp binance/spot_broker.cpp binance/stray_orders.cpp binance/stream.cpp
+  binance/user_stream.cpp
   feed/feed.cpp feed/rules_watch.cpp feed/sequencer.cpp feed/venue_clock.cpp
   oanda/broker.cpp oanda/doorbell.cpp oanda/market.cpp oanda/price_stream.cpp oanda/protocol.cpp
   oanda/recovery.cpp oanda/rest.cpp oanda/trade_book.cpp oanda/transactions.cpp

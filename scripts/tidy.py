@@ -150,7 +150,7 @@ def passes_alone(source: Source) -> bool:
 
 
 def passes(sources: list[Source]) -> bool:
-    """Stops at the first source that fails alone, since a header's fault would fail them all."""
+    """After a header's fault, which would fail them all, stops at the first that fails alone."""
     while len(sources) > 1:
         faulted, cause, others_passed = faulted_together(sources)
         others = [source for source in sources if source not in faulted]
@@ -160,7 +160,9 @@ def passes(sources: list[Source]) -> bool:
             return True
         names = ", ".join(os.path.relpath(source.path, ROOT) for source in faulted)
         print(f"Checking {names} alone, which is slower, because of: {cause}", file=sys.stderr)
-        if not all(map(passes_alone, faulted)):
+        # Faults in the sources themselves are all shown, so that one run finds them all.
+        results = map(passes_alone, faulted)
+        if not all(list(results) if others_passed else results):
             return False
         sources = [] if others_passed else others
     return all(map(passes_alone, sources))

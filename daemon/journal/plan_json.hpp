@@ -8,6 +8,7 @@
 
 namespace lockstep {
 
+// NOLINTBEGIN(misc-const-correctness): the macros declare those variables.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Levels, stop, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bracket, fraction, distance, price, profit, has_profit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, side, adds, placed, tag, signal_time, signal_volume,
@@ -19,5 +20,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Controls, account, paused, by_dr
                                                 blocked_pairs, hand_sales, doubted_coins,
                                                 other_daemon, peak_equity, day_equity, day,
                                                 day_halted)
+// NOLINTEND(misc-const-correctness)
 
 }  // namespace lockstep

@@ -283,7 +283,8 @@ Resumption JournalReader::resumption(const Settings& settings) {
            database_.query("SELECT pair FROM open_positions p JOIN orders ON id = p.position");
        rows.next();) {
     const auto pair = std::ranges::find(settings.pairs, rows.text(0));
-    resumption.held_pairs.insert(static_cast<int>(pair - settings.pairs.begin()));
+    if (pair != settings.pairs.end())
+      resumption.held_pairs.insert(static_cast<int>(pair - settings.pairs.begin()));
   }
   return resumption;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "base/text.hpp"
 #include "exchange/pair.hpp"
 
@@ -13,25 +11,13 @@ namespace {
 using Why = OrderRejected::Why;
 
 constexpr std::size_t trades_a_page = 1000;
-/// Queries lag, so one "does not exist" proves nothing.
-constexpr int proofs_of_absence = 3;
-/// How long the stream and the queries both get to tell of an order that the matching engine had.
-constexpr Millis time_to_show = millis_per_second;
-
-bool says(const Answer& answer, std::string_view words) {
-  return answer.error.message.find(words) != std::string::npos;
-}
 
 Why why_rejected(const Answer& answer) {
   if (answer.kind == Answer::Kind::lapsed) return Why::never_arrived;
-  return says(answer, "trigger immediately") || says(answer, "immediately match") ||
-                 says(answer, "relationship of the prices")
+  return answer.says("trigger immediately") || answer.says("immediately match") ||
+                 answer.says("relationship of the prices")
              ? Why::level_passed
              : Why::refused;
-}
-
-bool is_resting_stop(const OrderTicket& order) {
-  return order.role == OrderRole::stop && !order.at_market();
 }
 
 }  // namespace
@@ -89,17 +75,6 @@ void OrderTracker::cancel(const OrderTicket& order) {
   if (!tracked->cancelling && tracked->cancel_refusal.empty()) tracked->cancel_wanted = true;
 }
 
-void OrderTracker::adopt(const OrderTicket& order) {
-  const Millis now = wire_.now();
-  Tracked& adopted = orders_[order.pair].emplace_back(
-      Tracked{.ticket = order, .doubted = true, .give_up_at = now + give_up_after_});
-  if (order.role == OrderRole::entry || !order.venue_id.empty()) return;
-  // The last run may have sent it just now, and with the longest window.
-  adopted.expires_at = now + longest_life(recv_window_);
-  adopted.search = {.sent_at = now - 1, .lag = time_to_show, .probe_at = adopted.expires_at};
-  if (is_resting_stop(order)) adopted.search.repeat_at = now + shortest_window + time_to_show;
-}
-
 void OrderTracker::absorb(const OrderReport& report) {
   Tracked* const order = find(report);
   if (order == nullptr && is_stray(report)) meet_stray(report);
@@ -126,74 +101,6 @@ void OrderTracker::pump(std::optional<Millis> listening_since) {
   }
 }
 
-Statement OrderTracker::compare(AccountReport account, const std::vector<OrderReport>& open,
-                                Millis since, bool listened) {
-  Statement result{.balances = std::move(account.balances)};
-  // They may then still show orders that ended in the last run, and lack its last fills.
-  const bool may_predate_start = since < started_;
-  std::erase_if(forgotten_,
-                [&](const auto& entry) { return entry.second < since - give_up_after_; });
-  std::set<OrderId> listed;
-  for (const OrderReport& report : open) {
-    if (Tracked* const order = find(report)) {
-      listed.insert(order->ticket.id);
-      merge(*order, report);
-    } else if (mark_.is_on(report.client_id) && !forgotten_.contains(report.client_id)) {
-      note_unfollowed(report, may_predate_start, result);
-    }
-  }
-  for (int pair = 0; std::cmp_less(pair, orders_.size()); ++pair) {
-    const auto filled = bookmark_.latest_fill(symbol_of(venue_.pairs[pair]));
-    // Several changes can share a millisecond, so an equal time proves nothing.
-    const bool is_up_to_date = filled ? account.updated > *filled : !may_predate_start;
-    if (is_up_to_date) result.up_to_date.insert(pair);
-    bool is_unsettled =
-        last_fill_[pair] >= since || (may_predate_start && filled && !is_up_to_date);
-    for (Tracked& order : orders_[pair]) {
-      const bool is_missing = !listed.contains(order.ticket.id);
-      if (is_missing) note_unlisted(order, listened);
-      is_unsettled = is_unsettled || is_missing || order.needs_asking();
-      if (has_vanished(order)) {
-        result.mismatched_orders.push_back(fmt::format(
-            "the venue no longer knows the order {}, which it had accepted; if it has reset the "
-            "account, as a test host does, start a new state folder",
-            order.ticket.client_id));
-      }
-    }
-    if (is_unsettled) result.unsettled.insert(pair);
-  }
-  return result;
-}
-
-/// Of an open order with the daemon's mark.
-void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ended,
-                                   Statement& statement) {
-  const auto pair = pairs_.find(report.symbol);
-  const bool is_traded = pair != pairs_.end() && read_at_start_[pair->second];
-  if (may_have_ended && is_traded) {
-    statement.unsettled.insert(pair->second);
-    return;
-  }
-  if (is_stray(report)) meet_stray(report);
-  statement.mismatched_orders.push_back(fmt::format(
-      "the venue has the open order {} in {}, which bears this daemon's mark and is not its own; "
-      "it may be a position's only stop, so {}",
-      excerpt(report.client_id), excerpt(report.symbol),
-      is_traded ? "close that position with the daemon that opened it"
-                : "add its pair to market.pairs, and the position will be adopted"));
-}
-
-bool OrderTracker::has_vanished(const Tracked& order) const {
-  return order.times_not_found >= proofs_of_absence && wire_.now() > order.give_up_at &&
-         !order.ticket.venue_id.empty();
-}
-
-void OrderTracker::note_unlisted(Tracked& order, bool listened) {
-  if (!order.announced || order.doubted || order.ended) return;
-  order.doubted = true;
-  order.suspect = listened;
-}
-
 OrderTracker::Tracked* OrderTracker::find(int pair, OrderId id) {
   for (Tracked& order : orders_[pair]) {
     if (order.ticket.id == id) return &order;
@@ -213,63 +120,10 @@ OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
   return nullptr;
 }
 
-/// Whether an order that is not followed is new, and bears the mark though this run did not send
-/// it.
-bool OrderTracker::is_stray(const OrderReport& report) const {
-  const auto pair = pairs_.find(report.symbol);
-  const auto id = parse_integer(report.id);
-  return pair != pairs_.end() && read_at_start_[pair->second] && mark_.is_on(report.client_id) &&
-         !mark_.is_from_this_run(report.client_id) && !forgotten_.contains(report.client_id) &&
-         id > read_at_start_[pair->second] && !ids_seen_[pair->second].contains(id.value_or(0));
-}
-
-void OrderTracker::meet_stray(const OrderReport& stray) {
-  events_.emplace_back(OtherDaemon{stray.client_id});
-  if (stray.has_ended() || OrderMark::purpose_of(stray.client_id) != Purpose::stop) return;
-  const int pair = pairs_.at(stray.symbol);
-  for (const Tracked& order : orders_[pair]) {
-    if (is_resting_stop(order.ticket) &&
-        parse_integer(order.ticket.venue_id) > parse_integer(stray.id))
-      with_rival_stop_.insert(pair);
-  }
-}
-
-void OrderTracker::settle_rival_stop(int pair, std::optional<OrderId> second) {
-  with_rival_stop_.erase(pair);
-  Tracked* const tracked = second ? find(pair, *second) : nullptr;
-  if (tracked == nullptr) return;
-  for (Tracked& leg : orders_[pair]) leg.gives_way = leg.ticket.role != OrderRole::entry;
-  cancel(tracked->ticket);
-}
-
 std::vector<OrderTicket> OrderTracker::followed(int pair) const {
   std::vector<OrderTicket> tickets;
   for (const Tracked& order : orders_[pair]) tickets.push_back(order.ticket);
   return tickets;
-}
-
-std::vector<OrderTicket> OrderTracker::unexplained(int pair) const {
-  std::vector<OrderTicket> tickets;
-  // The legs of a list end together.
-  for (const Tracked& order : orders_[pair]) {
-    if (order.ticket.role != OrderRole::entry && !order.ticket.venue_id.empty())
-      tickets.push_back(order.ticket);
-  }
-  return tickets;
-}
-
-std::optional<Millis> OrderTracker::unexplained_since(int pair) const {
-  for (const Tracked& order : orders_[pair]) {
-    if (order.unexplained_since) return order.unexplained_since;
-  }
-  return std::nullopt;
-}
-
-void OrderTracker::explain(const OrderTicket& order) {
-  if (Tracked* const tracked = find(order.pair, order.id)) {
-    tracked->is_explained = true;
-    conclude(*tracked);
-  }
 }
 
 void OrderTracker::release(const OrderTicket& order) {
@@ -330,21 +184,6 @@ void OrderTracker::send_cancel(Tracked& order) {
        &OrderTracker::on_cancelled);
 }
 
-void OrderTracker::send_probe(Tracked& order) {
-  order.probing = true;
-  call(order,
-       {.method = "DELETE",
-        .path = "order",
-        .urgency = Urgency::exit,
-        .orders_after = order.ticket.at_market() ? 0 : 1,
-        .is_wanted =
-            [this, pair = order.ticket.pair, id = order.ticket.id] {
-              const Tracked* const tracked = find(pair, id);
-              return tracked != nullptr && tracked->is_lost();
-            }},
-       &OrderTracker::on_probed);
-}
-
 void OrderTracker::ask(Tracked& order) {
   order.asking = true;
   if (order.reported < order.executed) {
@@ -362,7 +201,7 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
     for (const OrderReport& report : parse_orders(answer.body)) absorb(report);
   }
   const bool is_rejected = answer.kind == Answer::Kind::lapsed ||
-                           (answer.kind == Answer::Kind::refused && !says(answer, "Duplicate"));
+                           (answer.kind == Answer::Kind::refused && !answer.says("Duplicate"));
   for (const OrderTicket& ticket : orders) {
     Tracked* const order = find(ticket.pair, ticket.id);
     if (order == nullptr) continue;
@@ -389,18 +228,6 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
   }
 }
 
-void OrderTracker::begin_search(Tracked& order, const Answer& answer) const {
-  // With these the venue says that its back end may have the order, and is behind.
-  const bool is_behind =
-      answer.error.code == bad_back_end_reply || answer.error.code == back_end_timeout;
-  order.search = {.sent_at = answer.signed_at,
-                  .lag = is_behind ? recv_window_ : time_to_show,
-                  .probe_at = order.expires_at};
-  if (!is_resting_stop(order.ticket)) return;
-  order.search.repeat_at =
-      answer.error.code == overloaded ? wire_.now() : answer.window_ends + time_to_show;
-}
-
 void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
   // It has been asked after since, and may be being cancelled afresh.
   if (answer.is_late) return;
@@ -421,20 +248,6 @@ void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
     order.cancel_at = wire_.now() + order.cancel_backoff.next().count();
   }
   conclude(order);
-}
-
-void OrderTracker::on_probed(Tracked& order, const Answer& answer) {
-  order.probing = false;
-  Search& search = order.search;
-  // It may have been sent again since.
-  if (!search.probe_at || answer.signed_at < order.expires_at) return;
-  if (answer.kind == Answer::Kind::refused && says(answer, "Unknown order")) {
-    search.probe_at.reset();
-    search.not_open_at = wire_.now();
-    order.ask_at = std::min(order.ask_at, absent_from(order));
-  } else {
-    search.probe_at = wire_.now() + order.cancel_backoff.next().count();
-  }
 }
 
 void OrderTracker::on_status(Tracked& order, const Answer& answer) {
@@ -460,35 +273,6 @@ void OrderTracker::on_status(Tracked& order, const Answer& answer) {
     return;
   }
   conclude(order);
-}
-
-void OrderTracker::on_not_found(Tracked& order, const Answer& answer) {
-  ++order.times_not_found;
-  const Millis absent = absent_from(order);
-  if (order.is_lost() && order.times_not_found >= proofs_of_absence && answer.signed_at >= absent) {
-    events_.emplace_back(
-        OrderRejected{order.ticket.id, "it never reached the venue", Why::never_arrived});
-    forget(order);
-    return;
-  }
-  if (answer.signed_at < absent) order.ask_at = std::min(order.ask_at, absent);
-  std::optional<Millis>& repeat_at = order.search.repeat_at;
-  if (!order.is_lost() || !repeat_at) return;
-  if (answer.signed_at < *repeat_at) {
-    order.ask_at = std::min(order.ask_at, *repeat_at);
-  } else {
-    repeat_at.reset();
-    events_.emplace_back(StopNotFound{order.ticket.id});
-  }
-}
-
-Millis OrderTracker::absent_from(const Tracked& order) const {
-  const Search& search = order.search;
-  if (!search.not_open_at || !listening_since_) return order.give_up_at;
-  Millis from = *search.not_open_at + search.lag;
-  // Of what happened before the stream was there, only the queries can tell.
-  if (*listening_since_ > search.sent_at) from = std::max(from, *listening_since_ + recv_window_);
-  return std::min(from, order.give_up_at);
 }
 
 void OrderTracker::on_trades(Tracked& order, const Answer& answer) {

@@ -68,6 +68,9 @@ class OrderTracker {
   bool take_expired_exit() { return std::exchange(expired_exit_, false); }
 
  private:
+  /// Queries lag, so one "does not exist" proves nothing.
+  static constexpr int proofs_of_absence = 3;
+
   /// How a closing order whose request was lost is settled before give_up_after. Once that request
   /// has expired, the order is cancelled by name. A cancellation goes to the matching engine, which
   /// does not lag, so its refusal proves that the order is not open and never will be. That it has
@@ -114,6 +117,7 @@ class OrderTracker {
     int times_not_found = 0;
     Millis give_up_at = 0;
 
+    bool is_resting_stop() const { return ticket.role == OrderRole::stop && !ticket.at_market(); }
     bool needs_asking() const { return doubted || reported < executed; }
     /// The venue has shown no trace of it, and no request that places it is awaited.
     bool is_lost() const { return ticket.venue_id.empty() && !placing && times_not_found > 0; }

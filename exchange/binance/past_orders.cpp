@@ -39,6 +39,24 @@ Decimal coins_from(const PastOrder& order) {
   return coins;
 }
 
+bool has_ended_short(const PastOrder& order) {
+  return order.report.has_ended() && order.report.executed < order.quantity;
+}
+
+struct Traded {
+  OrderId id;
+  const PastOrder* order;
+  const TradeReport* trade;
+};
+
+std::map<std::int64_t, Traded> trades_by_number(const PastOrders::Numbered& orders) {
+  std::map<std::int64_t, Traded> trades;
+  for (const auto& [id, order] : orders) {
+    for (const TradeReport& trade : order->report.trades) trades[trade.id] = {id, order, &trade};
+  }
+  return trades;
+}
+
 }  // namespace
 
 PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
@@ -74,7 +92,7 @@ bool PastOrders::is_stray(const PastOrder& order) const {
 
 bool PastOrders::is_ours(const PastOrder& order) const {
   return known_.mark.is_on(order.report.client_id) ||
-         std::ranges::count(followed_, &order, &std::pair<OrderId, PastOrder*>::second) > 0;
+         std::ranges::count(followed_, &order, &Numbered::value_type::second) > 0;
 }
 
 /// Of what the bot did under earlier journals, only its last position can concern this one.
@@ -153,11 +171,11 @@ std::optional<OrderId> PastOrders::find_second_stop() const {
     return stray->buys && !stray->report.executed.is_zero();
   };
   if (std::ranges::any_of(strays_, has_bought)) return std::nullopt;
+  const auto first = std::ranges::find_if(
+      strays_, [](const PastOrder* stray) { return rests_to_sell(*stray) && is_stop(*stray); });
+  if (first == strays_.end()) return std::nullopt;
   for (const auto& [id, own] : followed_) {
-    const auto is_earlier = [&own](const PastOrder* stray) {
-      return rests_to_sell(*stray) && is_stop(*stray) && stray->number < own->number;
-    };
-    if (rests_to_sell(*own) && is_stop(*own) && std::ranges::any_of(strays_, is_earlier)) return id;
+    if (rests_to_sell(*own) && is_stop(*own) && (*first)->number < own->number) return id;
   }
   return std::nullopt;
 }
@@ -165,8 +183,7 @@ std::optional<OrderId> PastOrders::find_second_stop() const {
 std::int64_t PastOrders::last_id() const { return orders_.empty() ? 0 : orders_.back().number; }
 
 const PastOrder* PastOrders::find(const OrderTicket& followed) const {
-  const auto own =
-      std::ranges::find(followed_, followed.id, &std::pair<OrderId, PastOrder*>::first);
+  const auto own = std::ranges::find(followed_, followed.id, &Numbered::value_type::first);
   return own == followed_.end() ? nullptr : own->second;
 }
 
@@ -247,34 +264,11 @@ LevelsFound PastOrders::levels() const {
 
 std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
   if (starts_before_journal_ && !has_own_strays_) skip_closed_position();
-  std::vector<Posting> posted;
-  if (strays_.empty()) return posted;
-  const auto end_if_over = [&](OrderId id, const PastOrder& order) {
-    if (order.report.has_ended() && order.report.executed < order.quantity)
-      posted.emplace_back(OrderCancelled{id});
-  };
-  for (const OrderTicket& ticket : known_.followed) {
-    const PastOrder* const order = find(ticket);
-    if (order != nullptr) {
-      posted.emplace_back(OrderAccepted{ticket.id, order->report.id});
-      if (order->report.trades.empty()) end_if_over(ticket.id, *order);
-    } else if (was_left_unsent(ticket)) {
-      posted.emplace_back(OrderRejected{ticket.id, "it never reached the venue",
-                                        OrderRejected::Why::never_arrived});
-    }
-  }
+  if (strays_.empty()) return {};
+  std::vector<Posting> posted = answers_for_followed();
 
-  std::vector<std::pair<OrderId, PastOrder*>> all = followed_;
+  Numbered all = followed_;
   for (PastOrder* const stray : strays_) all.emplace_back(-std::ssize(all) - 1, stray);
-  struct Traded {
-    OrderId id;
-    const PastOrder* order;
-    const TradeReport* trade;
-  };
-  std::map<std::int64_t, Traded> trades;
-  for (const auto& [id, order] : all) {
-    for (const TradeReport& trade : order->report.trades) trades[trade.id] = {id, order, &trade};
-  }
   std::int64_t opened =
       starts_before_journal_ ? strays_.front()->number : known_.through.value_or(0);
   const auto find_order = [&](const PastOrder& order, OrderId id) {
@@ -286,11 +280,12 @@ std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
     }
     posted.emplace_back(describe(order, id));
   };
-  for (const auto& [number, traded] : trades) {
+  for (const auto& [number, traded] : trades_by_number(all)) {
     const auto& [id, order, trade] = traded;
     if (id < 0 && trade == &order->report.trades.front()) find_order(*order, id);
     posted.emplace_back(make_fill(id, *trade));
-    if (trade == &order->report.trades.back()) end_if_over(id, *order);
+    if (trade == &order->report.trades.back() && has_ended_short(*order))
+      posted.emplace_back(OrderCancelled{id});
   }
   if (const UnmarkedSale sold = settled_sales(); !sold.quantity.is_zero())
     posted.emplace_back(sold);
@@ -299,6 +294,22 @@ std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
       find_order(*order, id);
   }
   posted.emplace_back(levels());
+  return posted;
+}
+
+/// Whether each reached the venue, and the ends of those that have no fill to wait for.
+std::vector<Posting> PastOrders::answers_for_followed() const {
+  std::vector<Posting> posted;
+  for (const OrderTicket& ticket : known_.followed) {
+    if (const PastOrder* const order = find(ticket)) {
+      posted.emplace_back(OrderAccepted{ticket.id, order->report.id});
+      if (order->report.trades.empty() && has_ended_short(*order))
+        posted.emplace_back(OrderCancelled{ticket.id});
+    } else if (was_left_unsent(ticket)) {
+      posted.emplace_back(OrderRejected{ticket.id, "it never reached the venue",
+                                        OrderRejected::Why::never_arrived});
+    }
+  }
   return posted;
 }
 
@@ -331,10 +342,11 @@ std::int64_t PastOrders::last_opening() const {
 
 /// The latest stop or target among the strays of that position.
 const PastOrder* PastOrders::last_level() const {
-  const auto last = std::find_if(strays_.rbegin(), strays_.rend(), [](const PastOrder* stray) {
-    return !stray->buys && stray->type != "MARKET";
-  });
-  return last != strays_.rend() && (*last)->number > last_opening() ? *last : nullptr;
+  const PastOrder* last = nullptr;
+  for (const PastOrder* stray : strays_) {
+    if (!stray->buys && stray->type != "MARKET") last = stray;
+  }
+  return last != nullptr && last->number > last_opening() ? last : nullptr;
 }
 
 /// That order covered all that the daemon then held.

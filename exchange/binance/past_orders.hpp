@@ -25,6 +25,9 @@ class PastOrders {
     std::optional<std::int64_t> through;
     std::set<std::int64_t> others;  ///< Later ones that it has too.
   };
+  /// Each with the id by which the engine is told of it.
+  using Numbered = std::vector<std::pair<OrderId, PastOrder*>>;
+
   /// `orders` are oldest first.
   PastOrders(Known known, std::vector<PastOrder> orders);
   PastOrders(const PastOrders&) = delete;
@@ -67,6 +70,7 @@ class PastOrders {
   UnmarkedSale settled_sales() const;
   void skip_earlier_journals();
   void skip_closed_position();
+  std::vector<Posting> answers_for_followed() const;
   OrderFound describe(const PastOrder& stray, OrderId id) const;
   Decimal dust_before_first() const;
   LevelsFound levels() const;
@@ -74,7 +78,7 @@ class PastOrders {
   Known known_;
   std::vector<PastOrder> orders_;
   std::vector<PastOrder*> strays_;
-  std::vector<std::pair<OrderId, PastOrder*>> followed_;
+  Numbered followed_;
   const PastOrder* of_other_daemon_ = nullptr;
   std::optional<OrderId> second_stop_;
   bool has_own_strays_ = false;         ///< Some were sent under this very journal.

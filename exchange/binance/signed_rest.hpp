@@ -47,6 +47,8 @@ struct Answer {
   Millis window_ends = 0;
   Millis expires_at = 0;  ///< From then on, the venue cannot let it in.
   bool is_late = false;   ///< It follows an answer that the outcome was unknown.
+
+  bool says(std::string_view words) const { return error.message.find(words) != std::string::npos; }
 };
 
 using Params = std::vector<std::pair<std::string_view, std::string>>;

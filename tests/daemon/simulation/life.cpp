@@ -117,7 +117,7 @@ class Story {
 
   /// They show what a second daemon, or a run whose journal is lost, has done.
   std::string orders_at_venue() {
-    // A life that ended early has left them on.
+    // A life that ended early has not switched the venue's faults off.
     world_.account->clear_faults();
     std::string text;
     for (const std::string& pair : world_.stage().pairs) {

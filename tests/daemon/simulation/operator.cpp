@@ -37,7 +37,7 @@ void Operator::act() {
     if (backup_ && dice_.chance(0.8)) {
       replace_journal(true);
     } else if (!world_.journal().resumption(daemon.settings).bookmark.empty()) {
-      // An earlier one would be no better than a lost journal.
+      // A backup from before the history was first read is no better than a lost journal.
       back_up();
     }
   }
