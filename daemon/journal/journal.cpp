@@ -109,10 +109,16 @@ struct RecordWriter {
   void operator()(const OrderChanged& record) const {
     const Order& order = record.order;
     const OrderTicket& ticket = order.ticket;
+    // An order that was given up as lost may show in the venue's history after all, by that name.
+    if (record.event == OrderEvent::placed && record.note == adopted_order) {
+      database->run(
+          "UPDATE orders SET client_id = client_id || '/lost' WHERE client_id = ? AND venue_id = "
+          "''",
+          ticket.client_id);
+    }
     database->run(
-        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT "
-        "(id)"
-        " DO UPDATE SET state = excluded.state, filled = excluded.filled,"
+        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET state = excluded.state, filled = excluded.filled,"
         " working = excluded.working, venue_id = excluded.venue_id",
         ticket.id, ticket.client_id, order.position, name(ticket.pair), name_of(ticket.role),
         ticket.quantity, ticket.price, ticket.time, order.signal_time, name_of(order.state),

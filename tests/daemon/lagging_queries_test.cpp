@@ -27,6 +27,28 @@ TEST_CASE_METHOD(Live, "a restart just after a trade takes lagging queries for n
   check_books();
 }
 
+TEST_CASE_METHOD(Live, "an entry that was given up as lost is adopted when it shows after all") {
+  world->close({{.enter = true, .stop = 90}});
+  world->account->inject("lost_reply");
+  quote(99.99, 0);
+  for (int tries = 0; tries < 100 && venue_orders().empty(); ++tries) world->wait(1);
+  world->kill();
+  world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (request.target.starts_with("/api/v3/allOrders")) return HttpResponse{200, "[]"};
+    if (!request.target.starts_with("/api/v3/order?")) return std::nullopt;
+    return HttpResponse{400, R"({"code":-2013,"msg":"Order does not exist."})"};
+  };
+  world->wait(1000);
+  world->start();
+  world->wait(120'000);
+  REQUIRE(count("orders WHERE state = 'rejected'") == 1);
+  REQUIRE(venue_orders() == "MARKET BUY 1 FILLED");
+  world->weather.stand_in = {};
+  restart();
+  CHECK(held() == "0.999");
+  CHECK(count("fills") == 1);
+}
+
 TEST_CASE_METHOD(Live, "dust is not written off however long the balances lag") {
   stage.instrument.lot = Step::of(0.01);
   begin();
