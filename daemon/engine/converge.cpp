@@ -30,9 +30,11 @@ Decimal Engine::Working::committed() const {
 }
 
 void Engine::converge(int pair) {
+  // A rest that is too little to sell now may have been sold by an order that the journal lacks.
+  if (working_[pair].awaits_history && !is_posting_) return;
   if (!working_[pair].awaits_history) book_hand_sale(pair);
   close_if_done(pair);
-  if (is_posting_ || working_[pair].awaits_history) return;
+  if (is_posting_) return;
   converge_entry(pair);
   converge_exits(pair);
 }

@@ -85,6 +85,26 @@ TEST_CASE_METHOD(Adopting,
   check_books({}, true);
 }
 
+TEST_CASE_METHOD(Adopting, "a position is not written off as dust before the history is read") {
+  stage.instrument.min_value = 150;
+  stage.terms.stake = 200.2;
+  begin_at("binance");
+  world->account->inject("expire");
+  signal({.enter = true, .stop = 90});
+  REQUIRE(venue_orders() == "MARKET BUY 2 EXPIRED");
+  take_backup();
+  quote(200);
+  signal({.exit = true, .stop = 90}, 200);
+  REQUIRE(deals() == "+-");
+  world->kill();
+  world->daemon().put_back(scratch / "backup");
+  world->start();
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  quote(200, 8000);
+  CHECK(count("notices WHERE kind = 'stranded'") == 0);
+  check_books({}, true);
+}
+
 TEST_CASE_METHOD(Adopting, "a position that has opened since the backup is adopted with its stop") {
   begin_at(GENERATE("binance", "oanda"));
   signal({});
