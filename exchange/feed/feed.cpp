@@ -245,7 +245,7 @@ std::vector<int> Feed::repeat_quiet_quotes(Session& session) {
   const Millis now = session.clock.now();
   std::vector<int> unknown;
   for (int pair = 0; takes_quotes(session, now) && std::cmp_less(pair, options_.pairs); ++pair) {
-    Session::Book& book = session.books[pair];
+    const Session::Book& book = session.books[pair];
     if (book.was_offered || sequencer_.is_dormant(pair) || sequencer_.hours().is_closed(pair))
       continue;
     const auto& latest = session.quotes[pair];
