@@ -22,6 +22,14 @@ struct Changing : Live {
     change(world->daemon().settings);
     restart();
   }
+
+  Config config_with(double cash) const {
+    Config config{.pairs = {"AAA/USDT"}, .terms = stage.terms};
+    config.mode = Mode::live;
+    config.venue.timeframe = millis_per_hour;
+    config.terms.cash = cash;
+    return config;
+  }
 };
 
 }  // namespace
@@ -107,6 +115,7 @@ TEST_CASE_METHOD(Changing, "capital comes and goes in one state folder, and is n
   begin();
   signal({.enter = true, .stop = 90});
   const double capital = GENERATE(1500.0, 300.0);
+  CHECK_NOTHROW(check_continuity(world->journal(), config_with(capital)));
   restart_with([&](Settings& settings) { settings.terms.cash = capital; });
   CHECK(world->engine().state().cash == Decimal::from(capital - 100));
   signal({.exit = true});
@@ -123,14 +132,11 @@ TEST_CASE_METHOD(Changing, "capital comes and goes in one state folder, and is n
 
 TEST_CASE_METHOD(Changing, "a refusal names the position that a new folder would leave behind") {
   signal({.enter = true, .stop = 90});
-  Config config{.pairs = {"AAA/USDT"}, .terms = stage.terms};
-  config.mode = Mode::live;
+  Config config = config_with(stage.terms.cash);
   config.venue.timeframe = millis_per_day;
   CHECK_THROWS_WITH(check_continuity(world->journal(), config),
                     has("new state folder") && has("a position or an order in AAA/USDT"));
-  config.venue.timeframe = millis_per_hour;
-  config.terms.cash = 99;
-  CHECK_THROWS_WITH(check_continuity(world->journal(), config),
+  CHECK_THROWS_WITH(check_continuity(world->journal(), config_with(99)),
                     has("more than the 900 that is free"));
 }
 
