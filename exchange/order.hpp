@@ -173,7 +173,7 @@ struct Postings {
 struct Resumption {
   std::string bookmark;                    ///< That of the last Postings.
   std::vector<std::string> latest_orders;  ///< [traded pair]. The venue's id of each, or empty.
-  std::set<int> held_pairs;
+  std::map<int, Decimal> held;             ///< The quantity of each open position, by pair.
 };
 
 /// An order with the daemon's mark has been sent by another daemon that is running too.

@@ -279,12 +279,10 @@ Resumption JournalReader::resumption(const Settings& settings) {
     if (pair != settings.pairs.end())
       resumption.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
   }
-  for (Rows rows =
-           database_.query("SELECT pair FROM open_positions p JOIN orders ON id = p.position");
-       rows.next();) {
-    const auto pair = std::ranges::find(settings.pairs, rows.text(0));
-    if (pair != settings.pairs.end())
-      resumption.held_pairs.insert(static_cast<int>(pair - settings.pairs.begin()));
+  const EngineState state = engine_state(settings);
+  for (int pair = 0; pair < std::ssize(state.pairs); ++pair) {
+    if (const auto& holding = state.pairs[pair].holding)
+      resumption.held[pair] = holding->quantity();
   }
   return resumption;
 }

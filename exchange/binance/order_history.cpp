@@ -30,12 +30,12 @@ void OrderHistory::resume(const Resumption& journalled) {
   for (std::size_t pair = 0; pair < readings_.size(); ++pair) {
     if (pair < journalled.latest_orders.size()) {
       readings_[pair].known_through = parse_integer(journalled.latest_orders[pair]);
-      readings_[pair].is_held = journalled.held_pairs.contains(static_cast<int>(pair));
     } else {
       // The strategy only watches it.
       readings_[pair].is_first = false;
     }
   }
+  for (const auto& [pair, quantity] : journalled.held) readings_.at(pair).held = quantity;
 }
 
 bool OrderHistory::is_read() const { return std::ranges::none_of(readings_, &Reading::is_first); }
@@ -153,7 +153,7 @@ void OrderHistory::sort_orders(int pair) {
   }
   reading.past = std::make_unique<PastOrders>(
       PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
-                        known_through(pair), std::move(own)},
+                        known_through(pair), std::move(own), reading.held},
       std::move(reading.orders));
   if (reading.checks_rival) {
     tracker_.settle_rival_stop(pair, reading.past->second_stop());
@@ -194,7 +194,7 @@ void OrderHistory::try_again(int pair) {
 /// With a full disk, the last run's last exit is in no journal, and the history lags behind it.
 bool OrderHistory::may_lack_last_orders(int pair) const {
   const Reading& reading = readings_[pair];
-  return reading.is_first && reading.is_held && reading.past->ends_with_sale() &&
+  return reading.is_first && !reading.held.is_zero() && reading.past->ends_with_sale() &&
          reading.begun < started_ + lag_ + shortest_window;
 }
 

@@ -34,7 +34,7 @@ class OrderHistory {
     int failures = 0;
     Backoff backoff{1};
     std::optional<std::int64_t> known_through;  ///< The books have all its orders up to this id.
-    bool is_held = false;                       ///< As far as the journal knows.
+    Decimal held;  ///< As far as the journal knew at the start. 0 after the first reading.
     Millis begun = 0;
     Instrument instrument;
     std::vector<OrderTicket> followed;

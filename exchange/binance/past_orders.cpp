@@ -13,6 +13,9 @@ namespace {
 
 bool is_stop(const PastOrder& order) { return order.type.starts_with("STOP_LOSS"); }
 bool rests_to_sell(const PastOrder& order) { return !order.buys && !order.report.has_ended(); }
+bool rests_as_target(const PastOrder& order) {
+  return rests_to_sell(order) && order.type.starts_with("LIMIT");
+}
 
 bool opens(const PastOrder& order) {
   return order.buys && OrderMark::purpose_of(order.report.client_id) == Purpose::opening;
@@ -72,16 +75,29 @@ PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
   }
   if (!known_.through) skip_earlier_journals();
 
-  // A later run of this daemon would have cancelled that before it did anything but add.
-  const bool is_guarded =
-      std::ranges::any_of(followed_, [](const auto& own) { return rests_to_sell(*own.second); });
-  const auto other = std::ranges::find_if(
-      strays_, [&](const PastOrder* stray) { return !stray->buys || opens(*stray); });
-  if (is_guarded && other != strays_.end()) {
+  if (const PastOrder* const other = find_other_daemons()) {
     second_stop_ = find_second_stop();
-    of_other_daemon_ = *other;
+    of_other_daemon_ = other;
     strays_.clear();
   }
+}
+
+/// While the journal's stop or target rests, a later run of this daemon can only have added, or
+/// sold at market what that order leaves over. For anything else it would have cancelled it first.
+const PastOrder* PastOrders::find_other_daemons() const {
+  Decimal covered;
+  for (const auto& [id, own] : followed_) {
+    if (rests_to_sell(*own)) covered = std::max(covered, own->quantity);
+  }
+  if (covered.is_zero()) return nullptr;
+  Decimal left_over = known_.held - covered;
+  for (const PastOrder* stray : strays_) {
+    if (opens(*stray)) return stray;
+    if (stray->buys) continue;
+    if (stray->type != "MARKET" || stray->quantity > left_over) return stray;
+    left_over -= stray->report.executed;
+  }
+  return nullptr;
 }
 
 bool PastOrders::is_stray(const PastOrder& order) const {
@@ -254,10 +270,13 @@ Decimal PastOrders::dust_before_first() const {
 
 LevelsFound PastOrders::levels() const {
   LevelsFound found{known_.pair};
+  for (const auto& [id, own] : followed_) {
+    if (rests_as_target(*own)) found.target = own->price;
+  }
   for (const PastOrder* stray : strays_) {
     if (opens(*stray) && !stray->report.executed.is_zero()) found.stop = {};
     if (is_stop(*stray)) found.stop = stray->stop_price;
-    if (rests_to_sell(*stray) && stray->type.starts_with("LIMIT")) found.target = stray->price;
+    if (rests_as_target(*stray)) found.target = stray->price;
   }
   return found;
 }

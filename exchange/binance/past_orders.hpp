@@ -24,6 +24,7 @@ class PastOrders {
     /// The journal has every order of its own up to this id. Nothing for a new journal.
     std::optional<std::int64_t> through;
     std::set<std::int64_t> others;  ///< Later ones that it has too.
+    Decimal held;  ///< By the journal, where that may lack a sale of this daemon's. Otherwise 0.
   };
   /// Each with the id by which the engine is told of it.
   using Numbered = std::vector<std::pair<OrderId, PastOrder*>>;
@@ -62,6 +63,7 @@ class PastOrders {
  private:
   bool is_stray(const PastOrder& order) const;
   bool is_ours(const PastOrder& order) const;
+  const PastOrder* find_other_daemons() const;
   std::optional<OrderId> find_second_stop() const;
   /// Between two ids.
   UnmarkedSale sales_between(std::int64_t after, std::int64_t before) const;

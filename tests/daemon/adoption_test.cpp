@@ -208,6 +208,31 @@ TEST_CASE_METHOD(Adopting, "an exit that a full disk kept from the journal is no
   CHECK(held() == "0");
 }
 
+TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the rest still rests") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90, .target = 120});
+  // The first try is lost, so the backup has the smaller stop and lacks the sale.
+  world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (request.target.find("MARKET") == std::string::npos) return std::nullopt;
+    return HttpResponse{502, "<html>"};
+  };
+  signal({.halve = true, .stop = 90, .target = 120});
+  take_backup();
+  world->weather = {};
+  quote(99.99, 6000);
+  REQUIRE(deals() == "+-");
+  const std::string rest = held();
+  const std::string orders = venue_orders();
+  restore();
+  quote(99.99, 6000);
+  CHECK(held() == rest);
+  CHECK(venue_orders() == orders);
+  CHECK(world->engine().alerts().empty());
+  signal({.exit = true});
+  CHECK(deals() == "+--");
+  check_books({}, true);
+}
+
 TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by hand") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
