@@ -194,8 +194,7 @@ void OrderHistory::try_again(int pair) {
 /// With a full disk, the last run's last exit is in no journal, and the history lags behind it.
 bool OrderHistory::may_lack_last_orders(int pair) const {
   const Reading& reading = readings_[pair];
-  return reading.is_first && !reading.held.is_zero() && reading.past->ends_with_sale() &&
-         reading.begun < started_ + lag_ + shortest_window;
+  return reading.past->may_lack_sale() && reading.begun < started_ + lag_ + shortest_window;
 }
 
 /// Whether another daemon has cancelled the stop, and may be about to place its next order.

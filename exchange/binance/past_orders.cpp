@@ -159,14 +159,16 @@ void PastOrders::skip_closed_position() {
     strays_.clear();
 }
 
-bool PastOrders::ends_with_sale() const {
+bool PastOrders::may_lack_sale() const {
   bool is_sale = false;
+  Decimal covered;
   for (const PastOrder& order : orders_) {
     if (!is_ours(order)) continue;
-    if (rests_to_sell(order)) return false;
+    if (rests_to_sell(order)) covered = std::max(covered, order.quantity);
     is_sale = !order.buys;
   }
-  return is_sale;
+  const Decimal lot = Decimal::from(known_.instrument.lot.size());
+  return is_sale && (known_.held - covered).truncated(lot) > Decimal();
 }
 
 bool PastOrders::strays_sell(const Decimal& quantity) const {

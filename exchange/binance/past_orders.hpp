@@ -36,8 +36,8 @@ class PastOrders {
   ~PastOrders() = default;
 
   const PastOrder* first_stray() const { return strays_.empty() ? nullptr : strays_.front(); }
-  /// Whether the daemon's latest order was to sell, and none of its orders rests to.
-  bool ends_with_sale() const;
+  /// Whether the daemon's latest order was to sell, and no order rests on some of the held coins.
+  bool may_lack_sale() const;
   /// Whether the strays have sold, or rest to sell, that much.
   bool strays_sell(const Decimal& quantity) const;
   /// The daemon's own, where another daemon's earlier stop rests on the same coins.

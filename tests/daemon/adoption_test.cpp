@@ -211,22 +211,36 @@ TEST_CASE_METHOD(Adopting, "an exit that a full disk kept from the journal is no
 TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the rest still rests") {
   begin_at("binance");
   signal({.enter = true, .stop = 90, .target = 120});
-  // The first try is lost, so the backup has the smaller stop and lacks the sale.
-  world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
+  // The first try is lost, so the journal has the smaller stop before the sale is made.
+  bool is_first = true;
+  world->weather.stand_in = [&](const HttpRequest& request) -> std::optional<HttpResponse> {
     if (request.target.find("MARKET") == std::string::npos) return std::nullopt;
-    return HttpResponse{502, "<html>"};
+    if (std::exchange(is_first, false)) return HttpResponse{502, "<html>"};
+    world->account->inject("lag");
+    return std::nullopt;
   };
   signal({.halve = true, .stop = 90, .target = 120});
-  take_backup();
-  world->weather = {};
-  quote(99.99, 6000);
-  REQUIRE(deals() == "+-");
-  const std::string rest = held();
-  const std::string orders = venue_orders();
-  restore();
-  quote(99.99, 6000);
-  CHECK(held() == rest);
-  CHECK(venue_orders() == orders);
+  const auto await_sale = [&] {
+    for (int step = 0; step < 100 && held() != "0.5"; ++step) world->wait(50);
+    REQUIRE(held() == "0.5");
+    world->weather = {};
+  };
+  SECTION("from a backup") {
+    take_backup();
+    await_sale();
+    restore();
+  }
+  SECTION("after a full disk, while the history lags") {
+    world->disk = Disk::full;
+    await_sale();
+    world->kill();
+    world->disk = Disk::has_room;
+    world->start();
+  }
+  quote(99.99, 12000);
+  CHECK(held() == "0.5");
+  CHECK_THAT(venue_orders(),
+             Catch::Matchers::EndsWith("LIMIT_MAKER SELL 0.5 NEW; MARKET SELL 0.499 FILLED"));
   CHECK(world->engine().alerts().empty());
   signal({.exit = true});
   CHECK(deals() == "+--");
