@@ -76,7 +76,8 @@ void OrderHistory::begin(int pair) {
   const auto stop = std::ranges::find_if(reading.followed, [](const OrderTicket& order) {
     return order.role == OrderRole::stop && !order.venue_id.empty();
   });
-  if (reading.is_first && reading.failures >= 3 && stop != reading.followed.end()) {
+  if (reading.is_first && reading.failures >= 3 && stop != reading.followed.end() &&
+      !has_exit(reading.followed)) {
     read_stop(pair, *stop);
     return;
   }
@@ -128,7 +129,7 @@ void OrderHistory::read_orders(int pair, std::int64_t from) {
 }
 
 /// Getting out must not wait for a history that cannot be read. While the journal's own stop rests,
-/// no later run can have closed the position.
+/// no later run can have sold, unless a partial exit was under way beside it.
 void OrderHistory::read_stop(int pair, const OrderTicket& stop) {
   readings_[pair].failures = 0;
   call(pair, "order", {{"orderId", stop.venue_id}}, 4, [this, pair](const std::string& body) {

@@ -62,6 +62,10 @@ std::map<std::int64_t, Traded> trades_by_number(const PastOrders::Numbered& orde
 
 }  // namespace
 
+bool has_exit(const std::vector<OrderTicket>& orders) {
+  return std::ranges::count(orders, OrderRole::exit, &OrderTicket::role) > 0;
+}
+
 PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
     : known_(std::move(known)), orders_(std::move(orders)) {
   for (PastOrder& order : orders_) {
@@ -82,15 +86,23 @@ PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
   }
 }
 
-/// While the journal's stop or target rests, a later run of this daemon can only have added, or
-/// sold at market what that order leaves over. For anything else it would have cancelled it first.
-const PastOrder* PastOrders::find_other_daemons() const {
+Decimal PastOrders::covered_by_followed() const {
   Decimal covered;
   for (const auto& [id, own] : followed_) {
     if (rests_to_sell(*own)) covered = std::max(covered, own->quantity);
   }
+  return covered;
+}
+
+/// While the journal's stop or target rests, a later run of this daemon can only have added, or
+/// sold at market what that order leaves over. For anything else it would have cancelled it first.
+const PastOrder* PastOrders::find_other_daemons() const {
+  const Decimal covered = covered_by_followed();
   if (covered.is_zero()) return nullptr;
   Decimal left_over = known_.held - covered;
+  for (const auto& [id, own] : followed_) {
+    if (!own->buys) left_over -= own->report.executed;
+  }
   for (const PastOrder* stray : strays_) {
     if (opens(*stray)) return stray;
     if (stray->buys) continue;
@@ -160,7 +172,10 @@ void PastOrders::skip_closed_position() {
 }
 
 bool PastOrders::may_lack_sale() const {
-  bool is_sale = false;
+  const bool was_leaving = has_exit(known_.followed);
+  // A partial exit is journalled along with the stop for the rest.
+  if (!was_leaving && !covered_by_followed().is_zero()) return false;
+  bool is_sale = was_leaving;
   Decimal covered;
   for (const PastOrder& order : orders_) {
     if (!is_ours(order)) continue;

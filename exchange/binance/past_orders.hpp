@@ -11,6 +11,8 @@
 
 namespace lockstep::binance {
 
+bool has_exit(const std::vector<OrderTicket>& orders);
+
 /// Sorts the orders into the journal's, the operator's, and the strays: those with the daemon's
 /// mark that the journal lacks.
 class PastOrders {
@@ -36,7 +38,7 @@ class PastOrders {
   ~PastOrders() = default;
 
   const PastOrder* first_stray() const { return strays_.empty() ? nullptr : strays_.front(); }
-  /// Whether the daemon's latest order was to sell, and no order rests on some of the held coins.
+  /// Whether the daemon was selling, and no order rests on some of the held coins.
   bool may_lack_sale() const;
   /// Whether the strays have sold, or rest to sell, that much.
   bool strays_sell(const Decimal& quantity) const;
@@ -63,6 +65,7 @@ class PastOrders {
  private:
   bool is_stray(const PastOrder& order) const;
   bool is_ours(const PastOrder& order) const;
+  Decimal covered_by_followed() const;
   const PastOrder* find_other_daemons() const;
   std::optional<OrderId> find_second_stop() const;
   /// Between two ids.

@@ -230,6 +230,17 @@ TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the res
     await_sale();
     restore();
   }
+  SECTION("from a backup, once the history can be read") {
+    take_backup();
+    await_sale();
+    world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
+      if (request.target.find("allOrders") == std::string::npos) return std::nullopt;
+      return HttpResponse{502, "<html>"};
+    };
+    restore();
+    quote(99.99, 20000);
+    world->weather = {};
+  }
   SECTION("after a full disk, while the history lags") {
     world->disk = Disk::full;
     await_sale();
