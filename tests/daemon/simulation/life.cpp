@@ -369,11 +369,20 @@ class Story {
   }
 
   /// An adopted position keeps the stop that it was found with, for as long as that is nearer.
-  double stop_after_adoption(int pair, double asked) const {
+  double stop_after_adoption(int pair, double asked) {
     const Plan& plan = state_of(pair)->plan;
     const bool is_nearer = side_in(pair) * plan.levels.stop > side_in(pair) * asked;
-    return operator_.has_replaced_journal() && plan.inherits_stop && is_nearer ? plan.levels.stop
-                                                                               : asked;
+    const bool is_adopted =
+        operator_.has_replaced_journal() || (plot_.has_gaps && has_adopted_fills(pair));
+    return is_adopted && plan.inherits_stop && is_nearer ? plan.levels.stop : asked;
+  }
+
+  /// Such as those that a full disk kept from the journal.
+  bool has_adopted_fills(int pair) {
+    return world_.journal()
+        .database()
+        .query("SELECT 1 FROM adopted_holdings WHERE pair = ?", world_.stage().pairs.at(pair))
+        .next();
   }
 
   void check_outcome() {
