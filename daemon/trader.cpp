@@ -25,7 +25,7 @@ Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings
     : journal_(journal),
       briefer_(reader, settings, std::move(columns)),
       engine_(settings, reader.engine_state(settings), limits, std::move(make_strategies), mark),
-      resumption_(reader.resumption(settings)),
+      resumption_(reader.resumption(settings, engine_.state())),
       observer_(std::move(observer)),
       broker_(make_broker(engine_.mark(), [this](const BrokerEvent& event) { receive(event); })) {}
 
@@ -185,6 +185,9 @@ void Trader::send(const Request& request) {
       break;
     case Request::Kind::query:
       broker_->query(request.order);
+      break;
+    case Request::Kind::hurry:
+      broker_->hurry(request.order.pair);
       break;
   }
 }

@@ -141,14 +141,14 @@ struct OrderFound {
   std::optional<bool> opens = false;
   Decimal dust;  ///< What that position must have taken over from earlier ones.
 };
-/// The latest stop and target that such orders have given a position. 0 is no news.
+/// The latest stop and target that such orders have given a position.
 struct LevelsFound {
   int pair = 0;
-  Decimal stop;
-  Decimal target;
+  Decimal stop;    ///< 0 leaves the journal's in place.
+  Decimal target;  ///< 0 drops the journal's, which may be outdated, until the next close.
 };
-/// While no order of the daemon's rested, someone else sold so many coins. They may have been the
-/// position's.
+/// Someone else sold so many coins while no order of the daemon's rested on them. They may have
+/// been the position's.
 struct UnmarkedSale {
   int pair = 0;
   Decimal quantity;
@@ -157,6 +157,7 @@ struct UnmarkedSale {
   /// What the daemon's later orders show that it still held, and so how much of the sale it took
   /// for the position's.
   std::optional<Decimal> left;
+  Decimal uncovered;  ///< Without `left`: the coins of the position that no order rests on now.
 };
 using Posting = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit,
                              Financing, OrderFound, LevelsFound, UnmarkedSale>;
@@ -167,6 +168,8 @@ struct Postings {
   std::string bookmark;  ///< Empty where the journal's orders serve as one.
   /// The pairs whose past is now known up to the start. No real order is placed before that.
   std::vector<int> caught_up;
+  /// Their past could not be read. All that is known is that the journal's stop still rests.
+  bool by_stop_alone = false;
 };
 
 /// How much of the venue's past the journal knows.
@@ -174,6 +177,7 @@ struct Resumption {
   std::string bookmark;                    ///< That of the last Postings.
   std::vector<std::string> latest_orders;  ///< [traded pair]. The venue's id of each, or empty.
   std::map<int, Decimal> held;             ///< The quantity of each open position, by pair.
+  std::map<OrderId, Decimal> filled;       ///< What is booked of each working order.
 };
 
 /// An order with the daemon's mark has been sent by another daemon that is running too.
@@ -224,6 +228,8 @@ class Broker {
   virtual void resume(const Resumption& /*journalled*/) {}
   /// Asks what became of an order from before a restart.
   virtual void query(const OrderTicket& order) = 0;
+  /// The pair's position is to be closed, and only waits for the venue's past to be known.
+  virtual void hurry(int /*pair*/) {}
 
   /// Each is called before the engine sees it.
   virtual void observe(const Bar& bar) = 0;

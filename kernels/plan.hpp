@@ -204,6 +204,7 @@ struct Plan {
   }
 
   LOCKSTEP_FN void leave_whole(int tag) { ask_exit(0, tag); }
+  LOCKSTEP_FN bool leaves_whole() const { return exit && keep == 0; }
 
   LOCKSTEP_FN void drop_entry() {
     entry.side = 0;

@@ -8,8 +8,6 @@
 namespace lockstep {
 namespace {
 
-bool is_leaving(const Plan& plan) { return plan.exit && plan.keep == 0; }
-
 /// The side that the successor would be on by now, had it traded the pair itself. 0 is flat.
 double side_of_backtest(const Successor& successor, const Market& past, std::size_t first) {
   const StrategyChoice& strategy = successor.strategy;
@@ -21,7 +19,7 @@ double side_of_backtest(const Successor& successor, const Market& past, std::siz
   resume(*strategy.module, job, strategy.params, progress);
   const auto& [trip, plan, resting, reserved] = progress.books.front();
   if (plan.entry.side != 0) return plan.entry.side;
-  return trip.is_open() && !is_leaving(plan) ? trip.held.side : 0;
+  return trip.is_open() && !plan.leaves_whole() ? trip.held.side : 0;
 }
 
 /// The stop that the position would have now, if `asked` was the answer to being shown `shown`.
@@ -96,7 +94,7 @@ SavedState Successor::take_over(const Market& past, const PositionHistory& histo
   // hold leaves at the next open, and what it would not enter is called off.
   if (is_promotion && is_defined(stance)) {
     if (plan.entry.side != stance) plan.drop_entry();
-    const bool is_kept = held.quantity > 0 && !is_leaving(plan);
+    const bool is_kept = held.quantity > 0 && !plan.leaves_whole();
     if (is_kept && held.side != stance && held.side != side_of_backtest(*this, past, first))
       plan.leave_whole(-1);
   }

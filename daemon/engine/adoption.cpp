@@ -47,7 +47,9 @@ void Engine::handle(const Postings& postings) {
   if (!postings.bookmark.empty()) actions_.records.emplace_back(BookmarkMoved{postings.bookmark});
   for (const int pair : postings.caught_up) {
     if (pair >= pair_count()) continue;
-    working_[pair].awaits_history = false;
+    Working& working = working_[pair];
+    working.awaits_history = false;
+    working.may_lack_sale = postings.by_stop_alone && working.changes_size();
     if (postings.entries.empty()) converge(pair);
   }
   for (int pair = 0; !postings.entries.empty() && pair < pair_count(); ++pair) converge(pair);
@@ -162,7 +164,9 @@ void Engine::adopt(const UnmarkedSale& sale, Adoption& adoption) {
       std::min(sale.quantity, own.holding->quantity() - sale.left.value_or(Decimal()))
           .truncated(Decimal::from(settings_.instruments[pair].lot.size()));
   if (!sale.left) {
-    doubt_coins(pair, std::min(sale.quantity, own.holding->quantity()));
+    // It adds to an earlier doubt, but the same coins are not doubted twice.
+    const Decimal most = std::min(std::max(sale.quantity, sale.uncovered), own.holding->quantity());
+    doubt_coins(pair, std::min(doubted_coins(pair) + sale.quantity, most));
   } else if (quantity > Decimal() && !sellable(pair, quantity).is_zero()) {
     // The operator had accepted that sale. What they gave as its proceeds is lost.
     const double price = sale.value.to_double() / sale.quantity.to_double();
@@ -220,6 +224,14 @@ void Engine::doubt_coins(int pair, const Decimal& quantity) {
   }
   set_controls(controls);
   update_differences();
+}
+
+void Engine::doubt_uncovered_coins(int pair) {
+  const auto& holding = state_.pairs[pair].holding;
+  if (!holding) return;
+  const Decimal uncovered = (holding->quantity() - working_[pair].committed())
+                                .truncated(Decimal::from(settings_.instruments[pair].lot.size()));
+  if (uncovered > doubted_coins(pair)) doubt_coins(pair, uncovered);
 }
 
 void Engine::handle(const OtherDaemon& event) {

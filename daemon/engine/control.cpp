@@ -87,7 +87,7 @@ std::string Engine::set_blocked(const std::string& pair, bool blocked) {
 
 std::string Engine::exit_caveat() const {
   if (!state_.controls.doubted_coins.empty())
-    return ", but for coins that may have been sold by hand";
+    return ", but for coins that may have been sold already";
   if (std::ranges::any_of(working_, &Working::is_closed))
     return ", where the market is open and else once it opens";
   return trouble_.empty() ? "" : ", though " + trouble_;

@@ -15,7 +15,7 @@ bool covers(const Order* order, double level, const Decimal& quantity) {
 /// A level that the strategy has dropped must go at the venue. Any other is about to be replaced,
 /// or ends with its position.
 Request::Kind withdrawal_of(double level, const Plan& plan, const Decimal& covered) {
-  const bool leaves = covered <= Decimal() || (plan.exit && plan.keep == 0);
+  const bool leaves = covered <= Decimal() || plan.leaves_whole();
   return level == 0 && !leaves ? Request::Kind::cancel : Request::Kind::retire;
 }
 
@@ -31,7 +31,12 @@ Decimal Engine::Working::committed() const {
 
 void Engine::converge(int pair) {
   // A rest that is too little to sell now may have been sold by an order that the journal lacks.
-  if (working_[pair].awaits_history && !is_posting_) return;
+  if (working_[pair].awaits_history && !is_posting_) {
+    const Order* const stop = working_[pair][OrderRole::stop];
+    if (stop != nullptr && state_.pairs[pair].plan.leaves_whole())
+      actions_.requests.push_back({Request::Kind::hurry, stop->ticket});
+    return;
+  }
   if (!working_[pair].awaits_history) book_hand_sale(pair);
   close_if_done(pair);
   if (is_posting_) return;
@@ -64,6 +69,7 @@ bool Engine::exits_must_wait(int pair) const {
     return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
   });
   if (must_hear_first || !working.listing.trades()) return true;
+  if (working.may_lack_sale && working.changes_size()) return true;
   // Coins that are bare at a real venue cannot wait for the present.
   const auto& holding = state_.pairs[pair].holding;
   return working.catching_up && holding &&
@@ -74,7 +80,7 @@ bool Engine::exits_must_wait(int pair) const {
 void Engine::put_exit_first(int pair) {
   Working& working = working_[pair];
   const Plan& plan = state_.pairs[pair].plan;
-  const bool leaves = (plan.exit && plan.keep == 0) || working.setbacks.passed;
+  const bool leaves = plan.leaves_whole() || working.setbacks.passed;
   if (!is_live() || !leaves || working.setbacks.exit_refused) return;
   for (Order* const order : {working[OrderRole::stop], working[OrderRole::target]}) {
     if (order == nullptr || order->state != OrderState::cancelling ||
@@ -105,6 +111,7 @@ void Engine::converge_exits(int pair) {
   put_exit_first(pair);
   if (exits_must_wait(pair)) return;
   Working& working = working_[pair];
+  if (std::exchange(working.may_lack_sale, false)) doubt_uncovered_coins(pair);
   const PairState& own = state_.pairs[pair];
   const Setbacks& setbacks = working.setbacks;
   const Decimal held = own.holding ? own.holding->quantity() : Decimal();
@@ -125,7 +132,7 @@ void Engine::converge_exits(int pair) {
   const Decimal unsold = exit == nullptr ? kept : std::min(kept, present - exit->remaining());
   if (!keep_levels(pair, coverable(pair, unsold)) || exit != nullptr) return;
   if (const Decimal sold = sellable(pair, present - kept); sold > Decimal()) {
-    const bool is_asked_for = !setbacks.passed || (own.plan.exit && own.plan.keep == 0);
+    const bool is_asked_for = !setbacks.passed || own.plan.leaves_whole();
     place(pair, is_asked_for ? OrderRole::exit : *setbacks.passed, sold, Decimal());
   }
 }

@@ -138,6 +138,8 @@ class Engine {
     std::optional<Millis> unprotected_since;
     bool is_unprotected = false;  ///< For longer than an order takes.
     bool awaits_history = false;
+    /// The history cannot be read, so what a working exit or entry leaves bare may have been sold.
+    bool may_lack_sale = false;
     /// What was held at the closes that are still to be decided, where that has been adopted.
     PositionHistory adopted;
     Setbacks setbacks;
@@ -161,6 +163,9 @@ class Engine {
     bool is_idle() const { return by_role == decltype(by_role){}; }
     /// The most that its working orders may still close.
     Decimal committed() const;
+    bool changes_size() const {
+      return (*this)[OrderRole::entry] != nullptr || (*this)[OrderRole::exit] != nullptr;
+    }
     /// What is too little to sell at one price may have been sold at a higher one.
     bool is_sold_later() const { return !to_adopt.empty() && to_adopt.front() != OrderRole::entry; }
   };
@@ -270,6 +275,7 @@ class Engine {
   void adopt(const UnmarkedSale& sale, Adoption& adoption);
   void finish(Adoption& adoption);
   void doubt_coins(int pair, const Decimal& quantity);
+  void doubt_uncovered_coins(int pair);
   Decimal doubted_coins(int pair) const;
   void handle(const OtherDaemon& event);
 

@@ -113,7 +113,7 @@ void Engine::close_if_done(int pair) {
     plan.exit = false;
     set_plan(pair, plan);
   }
-  const bool is_leaving = (plan.exit && plan.keep == 0) || working.setbacks.passed;
+  const bool is_leaving = plan.leaves_whole() || working.setbacks.passed;
   if (working[OrderRole::entry] != nullptr || (rest != Decimal() && !is_leaving)) return;
   // An order from before the lot grew can still sell less than one.
   const bool is_on_sale = std::ranges::any_of(working.by_role, [&](const Order* order) {

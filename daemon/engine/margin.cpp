@@ -50,7 +50,7 @@ void Engine::check_paper_margin() {
   }
   for (int pair = 0; surplus <= 0 && pair < pair_count(); ++pair) {
     Plan plan = state_.pairs[pair].plan;
-    if (!state_.pairs[pair].holding || (plan.exit && plan.keep == 0)) continue;
+    if (!state_.pairs[pair].holding || plan.leaves_whole()) continue;
     note("risk", settings_.pairs[pair] + " is closed out for lack of margin", true);
     plan.leave_whole(closeout_tag);
     set_plan(pair, plan);

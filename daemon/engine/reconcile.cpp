@@ -145,10 +145,9 @@ void Engine::update_differences() {
           name, working_[pair].lacking.text(), base_asset(name)));
     } else if (!doubted_coins(pair).is_zero()) {
       found.push_back(fmt::format(
-          "{1} {2} was sold by hand while the position in {0} had no stop, so no order is placed "
-          "on "
-          "that much; if it was the position's, run `lockstep accept-sale {0} --proceeds AMOUNT`, "
-          "and if it was your own, `lockstep resume`",
+          "{1} {2} of the position in {0} may have been sold while it had no stop, so no order is "
+          "placed on that much; look at the venue's trades, and run `lockstep accept-sale {0} "
+          "--proceeds AMOUNT` if it was, or else `lockstep resume`",
           name, doubted_coins(pair).text(), base_asset(name)));
     }
   }

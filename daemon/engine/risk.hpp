@@ -25,7 +25,7 @@ struct Controls {
   bool by_guard = false;
   std::set<std::string> blocked_pairs;
   std::map<std::string, HandSale> hand_sales;  ///< By pair.
-  /// By pair: how much of the position may have been sold by hand. An exact decimal.
+  /// By pair: how much of the position may have been sold outside the books. An exact decimal.
   std::map<std::string, std::string> doubted_coins;
   std::string other_daemon;  ///< The client id of an order that gave one away.
   // Each is kept only while its limit is on. 0 starts afresh.

@@ -191,7 +191,7 @@ using Record = std::variant<BarDecided, HoldingsAdopted, EntryWeighed, EntryStop
                             OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
 
 struct Request {
-  enum class Kind : std::uint8_t { place, cancel, retire, query };
+  enum class Kind : std::uint8_t { place, cancel, retire, query, hurry };
   Kind kind;
   OrderTicket order;
   std::optional<OrderTicket> linked;  ///< The target that is placed with a stop.

@@ -268,7 +268,7 @@ std::string JournalReader::account() {
   return row.next() ? std::string(row.text(0)) : "";
 }
 
-Resumption JournalReader::resumption(const Settings& settings) {
+Resumption JournalReader::resumption(const Settings& settings, const EngineState& state) {
   Resumption resumption{.latest_orders = std::vector<std::string>(settings.pairs.size())};
   if (Rows row = database_.query("SELECT bookmark FROM checkpoint"); row.next())
     resumption.bookmark = row.text(0);
@@ -279,7 +279,7 @@ Resumption JournalReader::resumption(const Settings& settings) {
     if (pair != settings.pairs.end())
       resumption.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
   }
-  const EngineState state = engine_state(settings);
+  for (const auto& [id, order] : state.orders) resumption.filled[id] = order.filled;
   for (int pair = 0; pair < std::ssize(state.pairs); ++pair) {
     if (const auto& holding = state.pairs[pair].holding)
       resumption.held[pair] = holding->quantity();

@@ -78,7 +78,7 @@ class JournalReader {
   Terms terms_at(Millis time);
   /// `settings` are those of the latest epoch.
   EngineState engine_state(const Settings& settings);
-  Resumption resumption(const Settings& settings);
+  Resumption resumption(const Settings& settings, const EngineState& state);
 
   std::vector<NamedTrade> trades(std::int64_t after_id = 0);
   /// The venue's name for the account that it trades. Empty on paper.

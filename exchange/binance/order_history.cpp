@@ -36,6 +36,7 @@ void OrderHistory::resume(const Resumption& journalled) {
     }
   }
   for (const auto& [pair, quantity] : journalled.held) readings_.at(pair).held = quantity;
+  filled_at_start_ = journalled.filled;
 }
 
 bool OrderHistory::is_read() const { return std::ranges::none_of(readings_, &Reading::is_first); }
@@ -73,11 +74,15 @@ void OrderHistory::begin(int pair) {
   reading.checks_rival = !reading.is_first && !tracker_.unexplained_since(pair);
   reading.orders.clear();
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
-  const auto stop = std::ranges::find_if(reading.followed, [](const OrderTicket& order) {
-    return order.role == OrderRole::stop && !order.venue_id.empty();
+  const auto stop = std::ranges::find(reading.followed, OrderRole::stop, &OrderTicket::role);
+  // Without the history, the coins of a partial exit or an addition may end up in doubt, which is
+  // the last resort.
+  const bool changes_size = std::ranges::any_of(reading.followed, [](const OrderTicket& order) {
+    return order.role == OrderRole::entry || order.role == OrderRole::exit;
   });
-  if (reading.is_first && reading.failures >= 3 && stop != reading.followed.end() &&
-      !has_exit(reading.followed)) {
+  reading.by_stop_alone = reading.is_first && reading.failures >= 3 &&
+                          stop != reading.followed.end() && (reading.is_urgent || !changes_size);
+  if (reading.by_stop_alone) {
     read_stop(pair, *stop);
     return;
   }
@@ -129,17 +134,20 @@ void OrderHistory::read_orders(int pair, std::int64_t from) {
 }
 
 /// Getting out must not wait for a history that cannot be read. While the journal's own stop rests,
-/// no later run can have sold, unless a partial exit was under way beside it.
+/// nobody can have sold the coins that it covers.
 void OrderHistory::read_stop(int pair, const OrderTicket& stop) {
   readings_[pair].failures = 0;
-  call(pair, "order", {{"orderId", stop.venue_id}}, 4, [this, pair](const std::string& body) {
-    readings_[pair].orders = parse_past_orders(body);
-    if (readings_[pair].orders.size() == 1 && !readings_[pair].orders.front().report.has_ended()) {
-      sort_orders(pair);
-    } else {
-      try_again(pair);
-    }
-  });
+  // An order that rests has not been cancelled, so it still has its name.
+  call(pair, "order", {{"origClientOrderId", stop.client_id}}, 4,
+       [this, pair](const std::string& body) {
+         readings_[pair].orders = parse_past_orders(body);
+         if (readings_[pair].orders.size() == 1 &&
+             !readings_[pair].orders.front().report.has_ended()) {
+           sort_orders(pair);
+         } else {
+           try_again(pair);
+         }
+       });
 }
 
 void OrderHistory::sort_orders(int pair) {
@@ -154,7 +162,7 @@ void OrderHistory::sort_orders(int pair) {
   }
   reading.past = std::make_unique<PastOrders>(
       PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
-                        known_through(pair), std::move(own), reading.held},
+                        known_through(pair), std::move(own), reading.held, filled_at_start_},
       std::move(reading.orders));
   if (reading.checks_rival) {
     tracker_.settle_rival_stop(pair, reading.past->second_stop());
@@ -229,6 +237,7 @@ void OrderHistory::finish(int pair) {
   if (reading.is_first) {
     if (const auto sold = past.unsettled_sales()) postings.entries.emplace_back(*sold);
     postings.caught_up = {pair};
+    postings.by_stop_alone = reading.by_stop_alone;
   }
   // The next start must still find an order whose id has yet to reach the journal.
   if (std::ranges::none_of(tracker_.followed(pair), &std::string::empty, &OrderTicket::venue_id))

@@ -18,6 +18,8 @@ class OrderHistory {
                const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events);
 
   void resume(const Resumption& journalled);
+  /// Its position is to be closed, even if its history cannot be read.
+  void hurry(int pair) { readings_.at(pair).is_urgent = true; }
   /// Makes the calls that are due.
   void pump(const std::vector<Listing>& listings);
 
@@ -29,6 +31,8 @@ class OrderHistory {
   struct Reading {
     bool is_first = true;
     bool is_busy = false;
+    bool is_urgent = false;
+    bool by_stop_alone = false;
     bool checks_rival = false;  ///< It adopts nothing, and only looks for a second stop.
     Millis due = 0;
     int failures = 0;
@@ -65,6 +69,7 @@ class OrderHistory {
   std::deque<BrokerEvent>& events_;
   Millis started_;
   std::vector<Reading> readings_;  ///< [pair]
+  std::map<OrderId, Decimal> filled_at_start_;
   std::string trouble_;
 };
 

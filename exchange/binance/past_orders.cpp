@@ -33,11 +33,14 @@ bool is_same(const OrderTicket& ticket, const OrderReport& report) {
                                  : ticket.venue_id == report.id;
 }
 
-/// What it has added to the coins, after the fees that were taken from them.
-Decimal coins_from(const PastOrder& order) {
-  Decimal coins = order.buys ? order.report.executed : Decimal() - order.report.executed;
+/// What it has added to the coins beyond its first `booked`, after the fees taken from them.
+Decimal coins_from(const PastOrder& order, const Decimal& booked = {}) {
+  if (!order.buys) return booked - order.report.executed;
+  Decimal coins = order.report.executed - booked;
+  Decimal traded;
   for (const TradeReport& trade : order.report.trades) {
-    if (order.buys && order.report.symbol.starts_with(trade.fee_asset)) coins -= trade.fee;
+    traded += trade.quantity;
+    if (traded > booked && order.report.symbol.starts_with(trade.fee_asset)) coins -= trade.fee;
   }
   return coins;
 }
@@ -61,10 +64,6 @@ std::map<std::int64_t, Traded> trades_by_number(const PastOrders::Numbered& orde
 }
 
 }  // namespace
-
-bool has_exit(const std::vector<OrderTicket>& orders) {
-  return std::ranges::count(orders, OrderRole::exit, &OrderTicket::role) > 0;
-}
 
 PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
     : known_(std::move(known)), orders_(std::move(orders)) {
@@ -94,6 +93,39 @@ Decimal PastOrders::covered_by_followed() const {
   return covered;
 }
 
+Decimal PastOrders::booked(OrderId followed) const {
+  const auto filled = known_.filled.find(followed);
+  return filled == known_.filled.end() ? Decimal() : filled->second;
+}
+
+/// The whole lots of the position that no order of the daemon's rested on, were none sold by hand.
+Decimal PastOrders::uncovered_at(Millis time) const {
+  const auto is_done = [&](const PastOrder& order) {
+    return order.buys ? order.created <= time : order.report.has_ended() && order.updated <= time;
+  };
+  Decimal coins = known_.held;
+  Decimal covered;
+  for (const auto& [id, own] : followed_) {
+    if (is_done(*own)) {
+      coins += coins_from(*own, booked(id));
+    } else if (!own->buys) {
+      // It covers what it has partly sold, too.
+      coins += booked(id);
+    }
+  }
+  for (const PastOrder* stray : strays_) {
+    if (!is_done(*stray)) continue;
+    if (opens(*stray)) coins = Decimal();
+    coins += coins_from(*stray);
+  }
+  for (const PastOrder& order : orders_) {
+    if (is_ours(order) && !order.buys && order.created <= time && !is_done(order))
+      covered = std::max(covered, order.quantity);
+  }
+  return std::max(coins - covered, Decimal())
+      .truncated(Decimal::from(known_.instrument.lot.size()));
+}
+
 /// While the journal's stop or target rests, a later run of this daemon can only have added, or
 /// sold at market what that order leaves over. For anything else it would have cancelled it first.
 const PastOrder* PastOrders::find_other_daemons() const {
@@ -101,7 +133,7 @@ const PastOrder* PastOrders::find_other_daemons() const {
   if (covered.is_zero()) return nullptr;
   Decimal left_over = known_.held - covered;
   for (const auto& [id, own] : followed_) {
-    if (!own->buys) left_over -= own->report.executed;
+    if (!own->buys) left_over += coins_from(*own, booked(id));
   }
   for (const PastOrder* stray : strays_) {
     if (opens(*stray)) return stray;
@@ -172,7 +204,8 @@ void PastOrders::skip_closed_position() {
 }
 
 bool PastOrders::may_lack_sale() const {
-  const bool was_leaving = has_exit(known_.followed);
+  const bool was_leaving =
+      std::ranges::count(known_.followed, OrderRole::exit, &OrderTicket::role) > 0;
   // A partial exit is journalled along with the stop for the rest.
   if (!was_leaving && !covered_by_followed().is_zero()) return false;
   bool is_sale = was_leaving;
@@ -230,8 +263,16 @@ bool PastOrders::was_left_unsent(const OrderTicket& followed) const {
   });
 }
 
+/// A purchase must be in the books before a sale by hand can put its coins in doubt.
+bool PastOrders::has_postings() const {
+  const auto has_bought = [&](const auto& own) {
+    return own.second->buys && own.second->report.executed > booked(own.first);
+  };
+  return !strays_.empty() || (std::ranges::any_of(followed_, has_bought) && unsettled_sales());
+}
+
 PastOrder* PastOrders::lacking_trades() const {
-  if (strays_.empty()) return nullptr;
+  if (!has_postings()) return nullptr;
   std::vector<PastOrder*> all = strays_;
   for (const auto& own : followed_) all.push_back(own.second);
   const auto lacking = std::ranges::find_if(all, [](const PastOrder* order) {
@@ -300,7 +341,7 @@ LevelsFound PastOrders::levels() const {
 
 std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
   if (starts_before_journal_ && !has_own_strays_) skip_closed_position();
-  if (strays_.empty()) return {};
+  if (!has_postings()) return {};
   std::vector<Posting> posted = answers_for_followed();
 
   Numbered all = followed_;
@@ -329,7 +370,7 @@ std::vector<Posting> PastOrders::postings(const MakeFill& make_fill) {
     if (id < 0 && order->report.trades.empty() && !order->report.has_ended())
       find_order(*order, id);
   }
-  posted.emplace_back(levels());
+  if (!strays_.empty()) posted.emplace_back(levels());
   return posted;
 }
 
@@ -351,18 +392,30 @@ std::vector<Posting> PastOrders::answers_for_followed() const {
 
 UnmarkedSale PastOrders::sales_between(std::int64_t after, std::int64_t before) const {
   UnmarkedSale sold{known_.pair};
+  Millis opened = 0;
   Millis guarded_until = 0;
+  const auto next = std::ranges::find(orders_, before, &PastOrder::number);
+  const Millis end = next != orders_.end() && opens(*next) ? next->created - 1 : end_of_time;
   for (const PastOrder& order : orders_) {
-    if (order.buys) continue;
+    const OrderReport& report = order.report;
     if (is_ours(order)) {
-      guarded_until =
-          std::max(guarded_until, order.report.has_ended() ? order.updated : end_of_time);
-    } else if (order.number > after && order.number < before && order.updated >= guarded_until &&
-               !order.report.executed.is_zero()) {
-      sold.quantity += order.report.executed;
-      sold.value += order.value;
-      sold.time = candle_open(order.updated, known_.timeframe);
+      if (opens(order) && !report.trades.empty()) opened = report.trades.front().time;
+      if (!order.buys)
+        guarded_until = std::max(guarded_until, report.has_ended() ? order.updated : end_of_time);
+      continue;
     }
+    if (order.buys || order.number <= after || order.number >= before || order.updated < opened)
+      continue;
+    Decimal part = report.executed;
+    if (order.updated < guarded_until) {
+      // Only what the daemon's orders left over then, and have not sold or covered since.
+      const Decimal uncovered = std::min(uncovered_at(order.updated), uncovered_at(end));
+      part = std::min(part, uncovered - sold.quantity);
+    }
+    if (part <= Decimal()) continue;
+    sold.quantity += part;
+    sold.value += order.value * Decimal::from(part.to_double() / report.executed.to_double());
+    sold.time = candle_open(order.updated, known_.timeframe);
   }
   return sold;
 }
@@ -370,9 +423,11 @@ UnmarkedSale PastOrders::sales_between(std::int64_t after, std::int64_t before) 
 /// The id after which sales can concern the latest position.
 std::int64_t PastOrders::last_opening() const {
   std::int64_t opened = known_.through.value_or(0);
-  for (const PastOrder* stray : strays_) {
-    if (opens(*stray) && !stray->report.executed.is_zero()) opened = stray->number;
-  }
+  const auto count_in = [&](const PastOrder& order) {
+    if (opens(order) && !order.report.executed.is_zero()) opened = std::max(opened, order.number);
+  };
+  for (const auto& [id, own] : followed_) count_in(*own);
+  for (const PastOrder* stray : strays_) count_in(*stray);
   return opened;
 }
 
@@ -402,8 +457,9 @@ UnmarkedSale PastOrders::settled_sales() const {
 
 std::optional<UnmarkedSale> PastOrders::unsettled_sales() const {
   const PastOrder* const level = last_level();
-  const UnmarkedSale sold =
+  UnmarkedSale sold =
       sales_between(level != nullptr ? level->number : last_opening(), last_id() + 1);
+  sold.uncovered = uncovered_at(end_of_time);
   return sold.quantity.is_zero() ? std::nullopt : std::optional(sold);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -10,8 +11,6 @@
 #include "exchange/order.hpp"
 
 namespace lockstep::binance {
-
-bool has_exit(const std::vector<OrderTicket>& orders);
 
 /// Sorts the orders into the journal's, the operator's, and the strays: those with the daemon's
 /// mark that the journal lacks.
@@ -27,6 +26,7 @@ class PastOrders {
     std::optional<std::int64_t> through;
     std::set<std::int64_t> others;  ///< Later ones that it has too.
     Decimal held;  ///< By the journal, where that may lack a sale of this daemon's. Otherwise 0.
+    std::map<OrderId, Decimal> filled;  ///< What `held` includes of each followed order.
   };
   /// Each with the id by which the engine is told of it.
   using Numbered = std::vector<std::pair<OrderId, PastOrder*>>;
@@ -56,7 +56,8 @@ class PastOrders {
   PastOrder* lacking_trades() const;
 
   using MakeFill = std::function<Fill(OrderId, const TradeReport&)>;
-  /// The strays and the followed orders, in the order of their fills. Empty without strays.
+  /// The strays and the followed orders, in the order of their fills. Empty if the
+  /// order tracker can tell all that there is.
   std::vector<Posting> postings(const MakeFill& make_fill);
 
   /// Those that no later order of the daemon's has taken into account.
@@ -65,7 +66,10 @@ class PastOrders {
  private:
   bool is_stray(const PastOrder& order) const;
   bool is_ours(const PastOrder& order) const;
+  bool has_postings() const;
   Decimal covered_by_followed() const;
+  Decimal booked(OrderId followed) const;
+  Decimal uncovered_at(Millis time) const;
   const PastOrder* find_other_daemons() const;
   std::optional<OrderId> find_second_stop() const;
   /// Between two ids.

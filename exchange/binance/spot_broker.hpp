@@ -20,6 +20,7 @@ class SpotBroker final : public LiveBroker {
   void cancel(const OrderTicket& order) override;
   void resume(const Resumption& journalled) override;
   void query(const OrderTicket& order) override;
+  void hurry(int pair) override { history_.hurry(pair); }
   using LiveBroker::observe;
   void observe(const VenueRules& rules) override;
 

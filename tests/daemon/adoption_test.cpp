@@ -34,6 +34,31 @@ struct Adopting : Live {
     come_back([&](SimulatedDaemon& daemon) { daemon.put_back(scratch / "backup"); });
   }
   void lose_journal() const { come_back(&SimulatedDaemon::lose_journal); }
+  void sell_by_hand(const std::string& quantity) const {
+    world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=" + quantity);
+  }
+  /// Requests with that in their target get no further than a proxy.
+  void lose_requests(const std::string& with) const {
+    world->weather.stand_in = [with](const HttpRequest& request) -> std::optional<HttpResponse> {
+      if (request.target.find(with) == std::string::npos) return std::nullopt;
+      return HttpResponse{502, "<html>"};
+    };
+  }
+  void stop_journalling_at_market_order() const {
+    world->weather.stand_in = [this](const HttpRequest& request) -> std::optional<HttpResponse> {
+      if (request.target.find("MARKET") != std::string::npos) world->disk = Disk::full;
+      return std::nullopt;
+    };
+  }
+  /// Leaves the journal with a stop on half of the position, and a lost exit for the other half.
+  void begin_to_halve() {
+    begin_at("binance");
+    signal({.enter = true, .stop = 90});
+    lose_requests("MARKET");
+    signal({.halve = true, .stop = 90});
+    REQUIRE_THAT(venue_orders(), Catch::Matchers::EndsWith("STOP_LOSS SELL 0.5 NEW at 95.99"));
+    world->weather = {};
+  }
 
   VenueRecord record() const {
     const auto ask = [&](const std::string& call) { return world->ask(call); };
@@ -44,6 +69,10 @@ struct Adopting : Live {
     std::string signs;
     for (const Deal& deal : record().deals) signs += deal.quantity > 0 ? '+' : '-';
     return signs;
+  }
+  std::string doubted() const {
+    const auto& coins = world->engine().state().controls.doubted_coins;
+    return coins.empty() ? "0" : coins.begin()->second;
   }
   double stop() const { return record().stops.size() == 1 ? record().stops.front().price : 0; }
 };
@@ -233,10 +262,7 @@ TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the res
   SECTION("from a backup, once the history can be read") {
     take_backup();
     await_sale();
-    world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
-      if (request.target.find("allOrders") == std::string::npos) return std::nullopt;
-      return HttpResponse{502, "<html>"};
-    };
+    lose_requests("allOrders");
     restore();
     quote(99.99, 20000);
     world->weather = {};
@@ -261,15 +287,14 @@ TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the res
 TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by hand") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
-  const auto sell_by_hand = [&](SimulatedDaemon& /*daemon*/) {
+  come_back([&](SimulatedDaemon& /*daemon*/) {
     world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
-    world->by_hand(
-        "POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.999&newClientOrderId=mine");
-  };
-  come_back(sell_by_hand);
+    sell_by_hand("0.999&newClientOrderId=mine");
+  });
   restart();
   CHECK(world->ask("openOrders?symbol=AAAUSDT").empty());
-  CHECK_THAT(join(world->engine().entry_blocks()), has("0.999 AAA was sold by hand"));
+  CHECK_THAT(join(world->engine().entry_blocks()),
+             has("0.999 AAA of the position in AAA/USDT may have been sold"));
   SECTION("they were the position's") {
     world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(99.79011999)});
     CHECK(held() == "0");
@@ -287,13 +312,141 @@ TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by h
   CHECK(world->engine().entry_blocks().empty());
 }
 
+TEST_CASE_METHOD(Adopting,
+                 "the half that a smaller stop left free is not sold after a sale by hand") {
+  begin_to_halve();
+  const bool stop_fills = GENERATE(false, true);
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    sell_by_hand("0.499");
+    if (stop_fills) quote(89);
+  });
+  quote(99.99, 12000);
+  const std::string before = venue_orders();
+  CHECK_THAT(before, Catch::Matchers::EndsWith("at 95.99; MARKET SELL 0.499 FILLED"));
+  CHECK_THAT(join(world->engine().entry_blocks()), has("0.499 AAA of the position"));
+  world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(49.84511499)});
+  restart();
+  CHECK(held() == (stop_fills ? "0" : "0.5"));
+  CHECK(venue_orders() == before);
+  CHECK_THAT(join(world->engine().entry_blocks()), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE_METHOD(Adopting, "a sale by hand beside a stop on the whole position is the operator's") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  take_backup();
+  const bool is_halved = GENERATE(false, true);
+  sell_by_hand("3");
+  if (is_halved) signal({.halve = true, .stop = 90});
+  sell_by_hand("2");
+  restore();
+  CHECK(doubted() == "0");
+  CHECK(held() == (is_halved ? "0.5" : "0.999"));
+  CHECK(world->engine().protection(0) == Protection::resting);
+}
+
+TEST_CASE_METHOD(Adopting, "an entry that filled unseen gets no stop if it was then sold by hand") {
+  begin_at("binance");
+  signal({.enter = true, .limit = 99, .stop = 90});
+  const bool sells_first = GENERATE(false, true);
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    if (sells_first) sell_by_hand("1");
+    quote(99.5);
+    quote(98.5);
+    if (!sells_first) sell_by_hand("1");
+  });
+  CHECK(held() != "0");
+  CHECK(record().stops.size() == (sells_first ? 1 : 0));
+  CHECK(world->engine().entry_blocks().empty() == sells_first);
+}
+
+TEST_CASE_METHOD(Adopting, "a sale by hand before an unanswered entry is the operator's") {
+  begin_at("binance");
+  sell_by_hand("3");
+  stop_journalling_at_market_order();
+  signal({.enter = true, .stop = 90});
+  come_back([&](SimulatedDaemon& /*daemon*/) { world->disk = Disk::has_room; });
+  CHECK(doubted() == "0");
+  CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith("STOP_LOSS SELL 0.999 NEW at 90"));
+}
+
+TEST_CASE_METHOD(Adopting, "a second sale by hand adds to the coins in doubt") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
+    sell_by_hand("0.4");
+  });
+  REQUIRE(doubted() == "0.4");
+  const bool cancels_stop = GENERATE(false, true);
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    if (cancels_stop) world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
+    sell_by_hand("0.2");
+  });
+  CHECK(doubted() == (cancels_stop ? "0.6" : "0.4"));
+  CHECK_THAT(venue_orders(), has(cancels_stop ? "SELL 0.399 NEW" : "SELL 0.599 NEW"));
+}
+
+TEST_CASE_METHOD(Adopting, "the fee of an entry that the backup lacks is not taken for a sale") {
+  begin_at("binance");
+  signal({.enter = true, .limit = 99, .stop = 90});
+  take_backup();
+  quote(98.5);
+  sell_by_hand("3");
+  restore();
+  CHECK(doubted() == "0");
+  CHECK(world->engine().protection(0) == Protection::resting);
+}
+
+TEST_CASE_METHOD(Adopting, "an addition that filled unseen is not sold after a sale by hand") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  // The addition is the last that reaches the venue or the journal.
+  world->weather.stand_in = [&](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (world->disk == Disk::full) return HttpResponse{502, "<html>"};
+    if (request.target.find("MARKET") != std::string::npos) world->disk = Disk::full;
+    return std::nullopt;
+  };
+  signal({.add = true, .stop = 90});
+  const bool has_history = GENERATE(true, false);
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    world->disk = Disk::has_room;
+    world->weather = {};
+    sell_by_hand("0.998");
+    if (!has_history) lose_requests("allOrders");
+  });
+  quote(99.99, 12000);
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  quote(99.99, 12000);
+  CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith(has_history ? "MARKET SELL 1 FILLED"
+                                                                   : "MARKET SELL 0.999 FILLED"));
+  CHECK(doubted() == (has_history ? "0.998" : "0.999"));
+}
+
+TEST_CASE_METHOD(Adopting, "a sale by hand beside a smaller stop is booked before the next entry") {
+  begin_to_halve();
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    take_backup();
+    sell_by_hand("0.499");
+  });
+  quote(99.99, 12000);
+  world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(49.84511499)});
+  signal({.exit = true, .stop = 90});
+  signal({.enter = true, .stop = 90});
+  const std::string before = held();
+  restore();
+  CHECK(count("trades") == 1);
+  CHECK(held() == before);
+  CHECK(doubted() == "0");
+}
+
 TEST_CASE_METHOD(Adopting, "a sale by hand that the lost journal had accepted is not undone") {
   begin_at("binance");
   signal({.enter = true, .stop = 97});
   take_backup();
   come_back([&](SimulatedDaemon& /*daemon*/) {
     world->by_hand("DELETE", "openOrders?symbol=AAAUSDT");
-    world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&type=MARKET&quantity=0.4");
+    sell_by_hand("0.4");
   });
   world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(39.956004)});
   quote(99.99);
@@ -350,6 +503,49 @@ TEST_CASE_METHOD(Adopting, "a position can be closed while the venue's history c
   world->instruct({Instruction::Kind::close, "AAA/USDT"});
   world->wait(500);
   CHECK(deals() == "+-");
+}
+
+TEST_CASE_METHOD(Adopting, "without the history, close sells what a smaller stop covers") {
+  begin_to_halve();
+  take_backup();
+  const bool was_repeated = GENERATE(true, false);
+  if (was_repeated) quote(99.99, 12000);
+  REQUIRE(deals() == (was_repeated ? "+-" : "+"));
+  lose_requests("allOrders");
+  restore();
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  quote(99.99, 12000);
+  CHECK(held() == "0.499");
+  // The next start finds nothing new, and must not forget the doubt.
+  world->weather = {};
+  restart();
+  CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith("MARKET SELL 0.5 FILLED"));
+  CHECK_THAT(join(world->engine().entry_blocks()), has("0.499 AAA of the position"));
+  if (was_repeated) {
+    world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(49.84511499)});
+  } else {
+    world->instruct({Instruction::Kind::resume});
+  }
+  quote(99.99);
+  CHECK(held() == "0");
+  CHECK(deals() == "+--");
+}
+
+TEST_CASE_METHOD(Adopting, "without the history, close follows a partial exit that was made") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  stop_journalling_at_market_order();
+  signal({.halve = true, .stop = 90});
+  world->kill();
+  world->disk = Disk::has_room;
+  REQUIRE(count("orders WHERE working AND role = 'exit'") == 1);
+  lose_requests("allOrders");
+  world->start();
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  quote(99.99, 15000);
+  CHECK(held() == "0");
+  CHECK(deals() == "+--");
+  check_books();
 }
 
 TEST_CASE_METHOD(Adopting,
