@@ -44,11 +44,17 @@ struct Adopting : Live {
       return HttpResponse{502, "<html>"};
     };
   }
-  void stop_journalling_at_market_order() const {
+  /// The market order that the cue leads to is the last that reaches the venue or the journal.
+  void die_unanswered(const Cue& cue) const {
     world->weather.stand_in = [this](const HttpRequest& request) -> std::optional<HttpResponse> {
+      if (world->disk == Disk::full) return HttpResponse{502, "<html>"};
       if (request.target.find("MARKET") != std::string::npos) world->disk = Disk::full;
       return std::nullopt;
     };
+    signal(cue);
+    world->kill();
+    world->disk = Disk::has_room;
+    world->weather = {};
   }
   /// Leaves the journal with a stop on half of the position, and a lost exit for the other half.
   void begin_to_halve() {
@@ -363,9 +369,8 @@ TEST_CASE_METHOD(Adopting, "an entry that filled unseen gets no stop if it was t
 TEST_CASE_METHOD(Adopting, "a sale by hand before an unanswered entry is the operator's") {
   begin_at("binance");
   sell_by_hand("3");
-  stop_journalling_at_market_order();
-  signal({.enter = true, .stop = 90});
-  come_back([&](SimulatedDaemon& /*daemon*/) { world->disk = Disk::has_room; });
+  die_unanswered({.enter = true, .stop = 90});
+  come_back([](SimulatedDaemon& /*daemon*/) {});
   CHECK(doubted() == "0");
   CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith("STOP_LOSS SELL 0.999 NEW at 90"));
 }
@@ -401,17 +406,9 @@ TEST_CASE_METHOD(Adopting, "the fee of an entry that the backup lacks is not tak
 TEST_CASE_METHOD(Adopting, "an addition that filled unseen is not sold after a sale by hand") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
-  // The addition is the last that reaches the venue or the journal.
-  world->weather.stand_in = [&](const HttpRequest& request) -> std::optional<HttpResponse> {
-    if (world->disk == Disk::full) return HttpResponse{502, "<html>"};
-    if (request.target.find("MARKET") != std::string::npos) world->disk = Disk::full;
-    return std::nullopt;
-  };
-  signal({.add = true, .stop = 90});
+  die_unanswered({.add = true, .stop = 90});
   const bool has_history = GENERATE(true, false);
   come_back([&](SimulatedDaemon& /*daemon*/) {
-    world->disk = Disk::has_room;
-    world->weather = {};
     sell_by_hand("0.998");
     if (!has_history) lose_requests("allOrders");
   });
@@ -534,10 +531,7 @@ TEST_CASE_METHOD(Adopting, "without the history, close sells what a smaller stop
 TEST_CASE_METHOD(Adopting, "without the history, close follows a partial exit that was made") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
-  stop_journalling_at_market_order();
-  signal({.halve = true, .stop = 90});
-  world->kill();
-  world->disk = Disk::has_room;
+  die_unanswered({.halve = true, .stop = 90});
   REQUIRE(count("orders WHERE working AND role = 'exit'") == 1);
   lose_requests("allOrders");
   world->start();
