@@ -29,6 +29,11 @@ Decimal Engine::Working::committed() const {
          std::max(remaining(OrderRole::stop), remaining(OrderRole::target));
 }
 
+bool Engine::Working::changes_size() const {
+  const Order* const entry = (*this)[OrderRole::entry];
+  return (*this)[OrderRole::exit] != nullptr || (entry != nullptr && entry->ticket.at_market());
+}
+
 void Engine::converge(int pair) {
   // A rest that is too little to sell now may have been sold by an order that the journal lacks.
   if (working_[pair].awaits_history && !is_posting_) {

@@ -27,6 +27,11 @@ class Bookmark {
     return find(symbol + ".order");
   }
   void note_read(const std::string& symbol, std::int64_t order) { raise(symbol + ".order", order); }
+  /// The id up to which sales by hand have been reported. It may be ahead of read_to().
+  std::int64_t sales_read_to(const std::string& symbol) const {
+    return find(symbol + ".sale").value_or(0);
+  }
+  void note_sales(const std::string& symbol, std::int64_t order) { raise(symbol + ".sale", order); }
 
   std::string text() const;
 

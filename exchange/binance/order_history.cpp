@@ -75,13 +75,10 @@ void OrderHistory::begin(int pair) {
   reading.orders.clear();
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
   const auto stop = std::ranges::find(reading.followed, OrderRole::stop, &OrderTicket::role);
-  // Without the history, the coins of a partial exit or an addition may end up in doubt, which is
-  // the last resort.
-  const bool changes_size = std::ranges::any_of(reading.followed, [](const OrderTicket& order) {
-    return order.role == OrderRole::entry || order.role == OrderRole::exit;
-  });
+  // Without the history, the coins of a partial exit may end up in doubt, which is the last resort.
   reading.by_stop_alone = reading.is_first && reading.failures >= 3 &&
-                          stop != reading.followed.end() && (reading.is_urgent || !changes_size);
+                          stop != reading.followed.end() &&
+                          (reading.is_urgent || !has_exit(reading.followed));
   if (reading.by_stop_alone) {
     read_stop(pair, *stop);
     return;
@@ -162,7 +159,8 @@ void OrderHistory::sort_orders(int pair) {
   }
   reading.past = std::make_unique<PastOrders>(
       PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
-                        known_through(pair), std::move(own), reading.held, filled_at_start_},
+                        known_through(pair), std::move(own), reading.held, filled_at_start_,
+                        tracker_.bookmark().sales_read_to(symbol_of(venue_.pairs[pair]))},
       std::move(reading.orders));
   if (reading.checks_rival) {
     tracker_.settle_rival_stop(pair, reading.past->second_stop());
@@ -235,7 +233,10 @@ void OrderHistory::finish(int pair) {
       [&](OrderId id, const TradeReport& trade) { return tracker_.fill_of(pair, id, trade); })};
   const bool is_adopted = !postings.entries.empty();
   if (reading.is_first) {
-    if (const auto sold = past.unsettled_sales()) postings.entries.emplace_back(*sold);
+    if (const auto sold = past.unsettled_sales()) {
+      postings.entries.emplace_back(*sold);
+      tracker_.bookmark().note_sales(symbol_of(venue_.pairs[pair]), past.last_id());
+    }
     postings.caught_up = {pair};
     postings.by_stop_alone = reading.by_stop_alone;
   }

@@ -33,16 +33,24 @@ bool is_same(const OrderTicket& ticket, const OrderReport& report) {
                                  : ticket.venue_id == report.id;
 }
 
-/// What it has added to the coins beyond its first `booked`, after the fees taken from them.
-Decimal coins_from(const PastOrder& order, const Decimal& booked = {}) {
+/// What it has added to the coins beyond its first `booked`, after the fees taken from them. Of a
+/// purchase, the trades after `until` are left out.
+Decimal coins_from(const PastOrder& order, const Decimal& booked = {}, Millis until = end_of_time) {
   if (!order.buys) return booked - order.report.executed;
   Decimal coins = order.report.executed - booked;
   Decimal traded;
   for (const TradeReport& trade : order.report.trades) {
+    const Decimal fee = order.report.symbol.starts_with(trade.fee_asset) ? trade.fee : Decimal();
     traded += trade.quantity;
-    if (traded > booked && order.report.symbol.starts_with(trade.fee_asset)) coins -= trade.fee;
+    if (traded > booked) coins -= fee;
+    if (trade.time > until) coins -= trade.quantity - fee;
   }
   return coins;
+}
+
+/// Whether a purchase had been placed by then, or a sale had ended.
+bool counts_at(const PastOrder& order, Millis time) {
+  return order.buys ? order.created <= time : order.report.has_ended() && order.updated <= time;
 }
 
 bool has_ended_short(const PastOrder& order) {
@@ -64,6 +72,10 @@ std::map<std::int64_t, Traded> trades_by_number(const PastOrders::Numbered& orde
 }
 
 }  // namespace
+
+bool has_exit(const std::vector<OrderTicket>& orders) {
+  return std::ranges::count(orders, OrderRole::exit, &OrderTicket::role) > 0;
+}
 
 PastOrders::PastOrders(Known known, std::vector<PastOrder> orders)
     : known_(std::move(known)), orders_(std::move(orders)) {
@@ -98,31 +110,32 @@ Decimal PastOrders::booked(OrderId followed) const {
   return filled == known_.filled.end() ? Decimal() : filled->second;
 }
 
-/// The whole lots of the position that no order of the daemon's rested on, were none sold by hand.
-Decimal PastOrders::uncovered_at(Millis time) const {
-  const auto is_done = [&](const PastOrder& order) {
-    return order.buys ? order.created <= time : order.report.has_ended() && order.updated <= time;
-  };
+/// The position, were none of it sold by hand. It includes what a resting order has partly sold.
+Decimal PastOrders::held_at(Millis time) const {
   Decimal coins = known_.held;
-  Decimal covered;
   for (const auto& [id, own] : followed_) {
-    if (is_done(*own)) {
-      coins += coins_from(*own, booked(id));
+    if (counts_at(*own, time)) {
+      coins += coins_from(*own, booked(id), time);
     } else if (!own->buys) {
-      // It covers what it has partly sold, too.
       coins += booked(id);
     }
   }
   for (const PastOrder* stray : strays_) {
-    if (!is_done(*stray)) continue;
+    if (!counts_at(*stray, time)) continue;
     if (opens(*stray)) coins = Decimal();
-    coins += coins_from(*stray);
+    coins += coins_from(*stray, {}, time);
   }
+  return coins;
+}
+
+/// The whole lots of that which no order of the daemon's rested on.
+Decimal PastOrders::uncovered_at(Millis time) const {
+  Decimal covered;
   for (const PastOrder& order : orders_) {
-    if (is_ours(order) && !order.buys && order.created <= time && !is_done(order))
+    if (is_ours(order) && !order.buys && order.created <= time && !counts_at(order, time))
       covered = std::max(covered, order.quantity);
   }
-  return std::max(coins - covered, Decimal())
+  return std::max(held_at(time) - covered, Decimal())
       .truncated(Decimal::from(known_.instrument.lot.size()));
 }
 
@@ -204,8 +217,7 @@ void PastOrders::skip_closed_position() {
 }
 
 bool PastOrders::may_lack_sale() const {
-  const bool was_leaving =
-      std::ranges::count(known_.followed, OrderRole::exit, &OrderTicket::role) > 0;
+  const bool was_leaving = has_exit(known_.followed);
   // A partial exit is journalled along with the stop for the rest.
   if (!was_leaving && !covered_by_followed().is_zero()) return false;
   bool is_sale = was_leaving;
@@ -390,7 +402,8 @@ std::vector<Posting> PastOrders::answers_for_followed() const {
   return posted;
 }
 
-UnmarkedSale PastOrders::sales_between(std::int64_t after, std::int64_t before) const {
+UnmarkedSale PastOrders::sales_between(std::int64_t after, std::int64_t before,
+                                       const Decimal& accepted) const {
   UnmarkedSale sold{known_.pair};
   Millis opened = 0;
   Millis guarded_until = 0;
@@ -410,7 +423,7 @@ UnmarkedSale PastOrders::sales_between(std::int64_t after, std::int64_t before) 
     if (order.updated < guarded_until) {
       // Only what the daemon's orders left over then, and have not sold or covered since.
       const Decimal uncovered = std::min(uncovered_at(order.updated), uncovered_at(end));
-      part = std::min(part, uncovered - sold.quantity);
+      part = std::min(part, uncovered - accepted - sold.quantity);
     }
     if (part <= Decimal()) continue;
     sold.quantity += part;
@@ -457,9 +470,13 @@ UnmarkedSale PastOrders::settled_sales() const {
 
 std::optional<UnmarkedSale> PastOrders::unsettled_sales() const {
   const PastOrder* const level = last_level();
-  UnmarkedSale sold =
-      sales_between(level != nullptr ? level->number : last_opening(), last_id() + 1);
-  sold.uncovered = uncovered_at(end_of_time);
+  const UnmarkedSale settled = settled_sales();
+  const Decimal gone = held_at(end_of_time) - settled.left.value_or(Decimal());
+  const Decimal accepted = std::clamp(gone, Decimal(), settled.quantity)
+                               .truncated(Decimal::from(known_.instrument.lot.size()));
+  const std::int64_t after = level != nullptr ? level->number : last_opening();
+  UnmarkedSale sold = sales_between(std::max(after, known_.sales_through), last_id() + 1, accepted);
+  sold.uncovered = uncovered_at(end_of_time) - accepted;
   return sold.quantity.is_zero() ? std::nullopt : std::optional(sold);
 }
 

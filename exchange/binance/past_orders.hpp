@@ -12,6 +12,8 @@
 
 namespace lockstep::binance {
 
+bool has_exit(const std::vector<OrderTicket>& orders);
+
 /// Sorts the orders into the journal's, the operator's, and the strays: those with the daemon's
 /// mark that the journal lacks.
 class PastOrders {
@@ -27,6 +29,7 @@ class PastOrders {
     std::set<std::int64_t> others;  ///< Later ones that it has too.
     Decimal held;  ///< By the journal, where that may lack a sale of this daemon's. Otherwise 0.
     std::map<OrderId, Decimal> filled;  ///< What `held` includes of each followed order.
+    std::int64_t sales_through = 0;     ///< It has been told of the sales by hand up to this id.
   };
   /// Each with the id by which the engine is told of it.
   using Numbered = std::vector<std::pair<OrderId, PastOrder*>>;
@@ -69,11 +72,13 @@ class PastOrders {
   bool has_postings() const;
   Decimal covered_by_followed() const;
   Decimal booked(OrderId followed) const;
+  Decimal held_at(Millis time) const;
   Decimal uncovered_at(Millis time) const;
   const PastOrder* find_other_daemons() const;
   std::optional<OrderId> find_second_stop() const;
-  /// Between two ids.
-  UnmarkedSale sales_between(std::int64_t after, std::int64_t before) const;
+  /// Between two ids. `accepted` is what earlier sales by hand had taken from the position.
+  UnmarkedSale sales_between(std::int64_t after, std::int64_t before,
+                             const Decimal& accepted = {}) const;
   std::int64_t last_opening() const;
   const PastOrder* last_level() const;
   UnmarkedSale settled_sales() const;

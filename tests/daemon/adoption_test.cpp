@@ -44,10 +44,11 @@ struct Adopting : Live {
       return HttpResponse{502, "<html>"};
     };
   }
-  /// The market order that the cue leads to is the last that reaches the venue or the journal.
+  /// The market order that the cue leads to is the last that reaches the journal or the venue, but
+  /// for the stop that is sent along with a partial exit.
   void die_unanswered(const Cue& cue) const {
-    world->weather.stand_in = [this](const HttpRequest& request) -> std::optional<HttpResponse> {
-      if (world->disk == Disk::full) return HttpResponse{502, "<html>"};
+    world->weather.stand_in = [&](const HttpRequest& request) -> std::optional<HttpResponse> {
+      if (world->disk == Disk::full && !cue.halve) return HttpResponse{502, "<html>"};
       if (request.target.find("MARKET") != std::string::npos) world->disk = Disk::full;
       return std::nullopt;
     };
@@ -392,6 +393,27 @@ TEST_CASE_METHOD(Adopting, "a second sale by hand adds to the coins in doubt") {
   CHECK_THAT(venue_orders(), has(cancels_stop ? "SELL 0.399 NEW" : "SELL 0.599 NEW"));
 }
 
+TEST_CASE_METHOD(Adopting, "a sale by hand that is read twice is doubted once") {
+  begin_to_halve();
+  come_back([&](SimulatedDaemon& /*daemon*/) { sell_by_hand("0.2"); });
+  REQUIRE(doubted() == "0.2");
+  restart();
+  CHECK(doubted() == "0.2");
+}
+
+TEST_CASE_METHOD(Adopting, "what an entry bought after a sale by hand is not in doubt") {
+  begin_at("binance");
+  signal({.enter = true, .limit = 99, .stop = 90});
+  world->account->inject("partial_fill");
+  world->quote(0, 98.5);
+  quote(99.99);
+  REQUIRE_THAT(venue_orders(), has("PARTIALLY_FILLED; STOP_LOSS"));
+  sell_by_hand("3");
+  come_back([&](SimulatedDaemon& /*daemon*/) { quote(98.5); });
+  CHECK(doubted() == "0");
+  CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith("STOP_LOSS SELL 1.008 NEW at 90"));
+}
+
 TEST_CASE_METHOD(Adopting, "the fee of an entry that the backup lacks is not taken for a sale") {
   begin_at("binance");
   signal({.enter = true, .limit = 99, .stop = 90});
@@ -448,6 +470,7 @@ TEST_CASE_METHOD(Adopting, "a sale by hand that the lost journal had accepted is
   world->instruct({Instruction::Kind::accept_sale, "AAA/USDT", {}, Decimal::from(39.956004)});
   quote(99.99);
   const int later = GENERATE(range(0, 3));
+  if (later == 0) sell_by_hand("3");
   if (later >= 1) signal({.exit = true});
   if (later == 2) signal({.enter = true, .stop = 96});
   const std::string before = venue_orders();
@@ -455,6 +478,7 @@ TEST_CASE_METHOD(Adopting, "a sale by hand that the lost journal had accepted is
   if (GENERATE(true, false)) {
     restore();
     CHECK(count("orders WHERE tag = 'sold by hand' AND filled = '0.4'") == 1);
+    CHECK(doubted() == "0");
     world->instruct({Instruction::Kind::resume});
   } else {
     lose_journal();
