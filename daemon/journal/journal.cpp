@@ -117,13 +117,13 @@ struct RecordWriter {
           ticket.client_id);
     }
     database->run(
-        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (id) DO UPDATE SET state = excluded.state, filled = excluded.filled,"
         " working = excluded.working, venue_id = excluded.venue_id",
         ticket.id, ticket.client_id, order.position, name(ticket.pair), name_of(ticket.role),
         ticket.quantity, ticket.price, ticket.time, order.signal_time, name_of(order.state),
         order.filled, !is_final(order.state), side_name(ticket.side), ticket.is_limit, order.tag,
-        ticket.venue_id);
+        ticket.venue_id, ticket.stop);
     database->run("INSERT INTO order_events VALUES (NULL, ?, ?, ?, ?, ?, ?)", ticket.id, now,
                   name_of(record.event), name_of(order.state), record.note, record.candle);
   }

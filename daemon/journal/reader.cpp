@@ -38,18 +38,19 @@ double side_at(const Rows& row, int column) { return row.text(column) == side_na
 
 constexpr std::string_view order_columns =
     "o.id, o.client_id, o.pair, o.role, o.quantity, o.price, o.time, o.position_side, o.is_limit, "
-    "o.position, o.signal_time, o.state, o.filled, o.tag, o.venue_id";
-constexpr int after_order_columns = 15;
+    "o.position, o.signal_time, o.state, o.filled, o.tag, o.venue_id, o.stop";
+constexpr int after_order_columns = 16;
 
 Order order_of(const Rows& row, const Settings& settings) {
-  return {.ticket = {row.integer(0), row.text(1), pair_index(settings, row.text(2)),
-                     from_name<OrderRole>(row.text(3)), row.decimal(4), row.decimal(5),
-                     row.integer(6), side_at(row, 7), row.integer(8) != 0, row.text(14)},
-          .position = row.integer(9),
-          .signal_time = row.integer(10),
-          .state = from_name<OrderState>(row.text(11)),
-          .filled = row.decimal(12),
-          .tag = row.text(13)};
+  return {
+      .ticket = {row.integer(0), row.text(1), pair_index(settings, row.text(2)),
+                 from_name<OrderRole>(row.text(3)), row.decimal(4), row.decimal(5), row.integer(6),
+                 side_at(row, 7), row.integer(8) != 0, row.text(14), row.decimal(15)},
+      .position = row.integer(9),
+      .signal_time = row.integer(10),
+      .state = from_name<OrderState>(row.text(11)),
+      .filled = row.decimal(12),
+      .tag = row.text(13)};
 }
 
 }  // namespace

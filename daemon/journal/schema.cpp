@@ -267,6 +267,9 @@ CREATE TABLE adopted_holdings (
   held BLOB NOT NULL,
   PRIMARY KEY (pair, epoch, time)
 ) STRICT, WITHOUT ROWID;
+
+-- What a live entry asked for. The plan may hold a later signal by the time that it fills.
+ALTER TABLE orders ADD COLUMN stop TEXT NOT NULL DEFAULT '0';
 )sql"};
 
 }  // namespace

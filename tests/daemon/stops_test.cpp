@@ -66,6 +66,7 @@ TEST_CASE_METHOD(Guarded,
   world->weather.cut_off = true;
   for (int candle = 0; candle < 3; ++candle) signal({.enter = true, .stop = 95});
   quote(98.5);
+  if (GENERATE(false, true)) restart();
   world->weather.cut_off = false;
   quote(98.5, 20'000);
   CHECK_THAT(venue_orders(), has("NEW at 90"));
