@@ -50,7 +50,7 @@ struct OrderTicket {
   double side = 1;  ///< Of the position: -1 for a short.
   bool is_limit = false;
   std::string venue_id;   ///< Once a venue has acknowledged it.
-  Decimal stop;           ///< Of an entry, for a venue that attaches it as it fills. 0 is none.
+  Decimal stop;           ///< That an entry asks for. 0 is none.
   Successors successors;  ///< Once it is being cancelled.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
@@ -172,6 +172,11 @@ struct Postings {
   bool by_stop_alone = false;
 };
 
+/// The past that such Postings left out has been read, and holds no sale that the books lack.
+struct NothingSold {
+  int pair = 0;
+};
+
 /// How much of the venue's past the journal knows.
 struct Resumption {
   std::string bookmark;                    ///< That of the last Postings.
@@ -207,7 +212,7 @@ struct Statement {
 
 using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown,
                                  StopNotFound, CancelRefused, Fill, Offer, AccountNamed, Contact,
-                                 Statement, Postings, OtherDaemon>;
+                                 Statement, Postings, NothingSold, OtherDaemon>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {

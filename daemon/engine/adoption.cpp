@@ -231,7 +231,17 @@ void Engine::doubt_uncovered_coins(int pair) {
   if (!holding) return;
   const Decimal uncovered = (holding->quantity() - working_[pair].committed())
                                 .truncated(Decimal::from(settings_.instruments[pair].lot.size()));
-  if (uncovered > doubted_coins(pair)) doubt_coins(pair, uncovered);
+  if (uncovered <= doubted_coins(pair)) return;
+  working_[pair].doubted_unread = uncovered - doubted_coins(pair);
+  doubt_coins(pair, uncovered);
+}
+
+void Engine::handle(const NothingSold& event) {
+  Working& working = working_.at(event.pair);
+  working.may_lack_sale = false;
+  const Decimal doubted = doubted_coins(event.pair);
+  doubt_coins(event.pair, doubted - std::min(doubted, std::exchange(working.doubted_unread, {})));
+  converge(event.pair);
 }
 
 void Engine::handle(const OtherDaemon& event) {

@@ -140,6 +140,7 @@ class Engine {
     bool awaits_history = false;
     /// The history cannot be read, so what a working exit or entry leaves bare may have been sold.
     bool may_lack_sale = false;
+    Decimal doubted_unread;  ///< The part of the doubted coins that has no other cause.
     /// What was held at the closes that are still to be decided, where that has been adopted.
     PositionHistory adopted;
     Setbacks setbacks;
@@ -276,6 +277,7 @@ class Engine {
   void doubt_coins(int pair, const Decimal& quantity);
   void doubt_uncovered_coins(int pair);
   Decimal doubted_coins(int pair) const;
+  void handle(const NothingSold& event);
   void handle(const OtherDaemon& event);
 
   // fills.cpp

@@ -47,8 +47,8 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
   for (const bool has_orders : {true, false}) {
     for (int pair = 0; pair < std::ssize(readings_); ++pair) {
       Reading& reading = readings_[pair];
-      const bool is_wanted =
-          reading.is_first || tracker_.unexplained_since(pair) || tracker_.has_rival_stop(pair);
+      const bool is_wanted = reading.is_first || reading.skipped ||
+                             tracker_.unexplained_since(pair) || tracker_.has_rival_stop(pair);
       if (!is_wanted || reading.is_busy || wire_.now() < reading.due ||
           tracker_.followed(pair).empty() == has_orders) {
         continue;
@@ -71,8 +71,14 @@ void OrderHistory::begin(int pair) {
   Reading& reading = readings_[pair];
   reading.is_busy = true;
   reading.begun = wire_.now();
-  reading.checks_rival = !reading.is_first && !tracker_.unexplained_since(pair);
+  const bool adopts = reading.is_first || tracker_.unexplained_since(pair);
+  reading.checks_rival = !adopts && tracker_.has_rival_stop(pair);
+  reading.checks_sales = !adopts && !reading.checks_rival;
   reading.orders.clear();
+  if (reading.checks_sales) {
+    read_orders(pair, reading.skipped.value() + 1);
+    return;
+  }
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
   const auto stop = std::ranges::find(reading.followed, OrderRole::stop, &OrderTicket::role);
   // Without the history, the coins of a partial exit may end up in doubt, which is the last resort.
@@ -157,6 +163,10 @@ void OrderHistory::sort_orders(int pair) {
                           [](const PastOrder& past) { return past.report.client_id; });
     if (order != reading.orders.end()) own.insert(order->number);
   }
+  if (reading.checks_sales) {
+    check_sales(pair, own);
+    return;
+  }
   reading.past = std::make_unique<PastOrders>(
       PastOrders::Known{pair, venue_.timeframe, reading.instrument, mark_, reading.followed,
                         known_through(pair), std::move(own), reading.held, filled_at_start_,
@@ -168,6 +178,20 @@ void OrderHistory::sort_orders(int pair) {
   } else {
     read_trades(pair);
   }
+}
+
+void OrderHistory::check_sales(int pair, const std::set<std::int64_t>& own) {
+  Reading& reading = readings_[pair];
+  if (history_may_lag(pair)) {
+    try_again(pair);
+    return;
+  }
+  const bool has_sale = std::ranges::any_of(reading.orders, [&](const PastOrder& order) {
+    return !order.buys && !order.report.executed.is_zero() && !own.contains(order.number) &&
+           !mark_.is_from_this_run(order.report.client_id);
+  });
+  if (!has_sale) events_.emplace_back(NothingSold{pair});
+  reading = {.is_first = false, .known_through = reading.known_through};
 }
 
 void OrderHistory::read_trades(int pair) {
@@ -198,10 +222,9 @@ void OrderHistory::try_again(int pair) {
       wire_.now() + std::min<Millis>(reading.backoff.next().count(), 2 * millis_per_second);
 }
 
-/// With a full disk, the last run's last exit is in no journal, and the history lags behind it.
-bool OrderHistory::may_lack_last_orders(int pair) const {
-  const Reading& reading = readings_[pair];
-  return reading.past->may_lack_sale() && reading.begun < started_ + lag_ + shortest_window;
+/// Whether it may lack orders from just before the start.
+bool OrderHistory::history_may_lag(int pair) const {
+  return readings_[pair].begun < started_ + lag_ + shortest_window;
 }
 
 /// Whether another daemon has cancelled the stop, and may be about to place its next order.
@@ -223,7 +246,8 @@ bool OrderHistory::awaits_successor(int pair) const {
 }
 
 void OrderHistory::finish(int pair) {
-  if (may_lack_last_orders(pair) || awaits_successor(pair)) {
+  // With a full disk, the last run's last exit is in no journal.
+  if ((readings_[pair].past->may_lack_sale() && history_may_lag(pair)) || awaits_successor(pair)) {
     try_again(pair);
     return;
   }
@@ -261,7 +285,12 @@ void OrderHistory::finish(int pair) {
   // The bookmark may have stayed behind, but this run must not adopt those orders again.
   const std::int64_t read_to = std::max(known_through(pair).value_or(0), past.last_id());
   if (reading.is_first) tracker_.start(pair, read_to);
-  reading = {.is_first = false, .known_through = read_to};
+  const auto changes_size = [](const OrderTicket& order) {
+    return order.role == OrderRole::entry || order.role == OrderRole::exit;
+  };
+  if (reading.by_stop_alone && std::ranges::any_of(reading.followed, changes_size))
+    reading.skipped = read_to;
+  reading = {.is_first = false, .skipped = reading.skipped, .known_through = read_to};
   if (is_read()) trouble_.clear();
 }
 

@@ -34,6 +34,9 @@ class OrderHistory {
     bool is_urgent = false;
     bool by_stop_alone = false;
     bool checks_rival = false;  ///< It adopts nothing, and only looks for a second stop.
+    bool checks_sales = false;  ///< It adopts nothing, and only looks for a sale after `skipped`.
+    /// The id from which the first reading left the history unread, while a sale there matters.
+    std::optional<std::int64_t> skipped;
     Millis due = 0;
     int failures = 0;
     Backoff backoff{1};
@@ -53,9 +56,10 @@ class OrderHistory {
   void read_orders(int pair, std::int64_t from);
   void read_stop(int pair, const OrderTicket& stop);
   void sort_orders(int pair);
+  void check_sales(int pair, const std::set<std::int64_t>& own);
   void read_trades(int pair);
   void try_again(int pair);
-  bool may_lack_last_orders(int pair) const;
+  bool history_may_lag(int pair) const;
   bool awaits_successor(int pair) const;
   void finish(int pair);
 

@@ -552,6 +552,23 @@ TEST_CASE_METHOD(Adopting, "without the history, close sells what a smaller stop
   CHECK(deals() == "+--");
 }
 
+TEST_CASE_METHOD(Adopting, "coins are doubted only until the history shows that none were sold") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  die_unanswered({.add = true, .stop = 90});
+  const bool is_sold = GENERATE(false, true);
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    if (is_sold) sell_by_hand("0.999");
+    lose_requests("allOrders");
+  });
+  quote(99.99, 12000);
+  REQUIRE(doubted() == "0.999");
+  world->weather = {};
+  quote(99.99, 4000);
+  CHECK(doubted() == (is_sold ? "0.999" : "0"));
+  CHECK_THAT(venue_orders(), has(is_sold ? "SELL 0.999 NEW" : "SELL 1.998 NEW"));
+}
+
 TEST_CASE_METHOD(Adopting, "without the history, close follows a partial exit that was made") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
