@@ -30,8 +30,7 @@ Decimal Engine::Working::committed() const {
 }
 
 bool Engine::Working::changes_size() const {
-  const Order* const entry = (*this)[OrderRole::entry];
-  return (*this)[OrderRole::exit] != nullptr || (entry != nullptr && entry->ticket.at_market());
+  return (*this)[OrderRole::entry] != nullptr || (*this)[OrderRole::exit] != nullptr;
 }
 
 void Engine::converge(int pair) {

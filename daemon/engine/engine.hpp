@@ -164,7 +164,6 @@ class Engine {
     bool is_idle() const { return by_role == decltype(by_role){}; }
     /// The most that its working orders may still close.
     Decimal committed() const;
-    /// Whether an exit, or an entry at market, is under way.
     bool changes_size() const;
     /// What is too little to sell at one price may have been sold at a higher one.
     bool is_sold_later() const { return !to_adopt.empty() && to_adopt.front() != OrderRole::entry; }

@@ -187,8 +187,10 @@ void OrderHistory::check_sales(int pair, const std::set<std::int64_t>& own) {
     return;
   }
   const bool has_sale = std::ranges::any_of(reading.orders, [&](const PastOrder& order) {
-    return !order.buys && !order.report.executed.is_zero() && !own.contains(order.number) &&
-           !mark_.is_from_this_run(order.report.client_id);
+    // A resting order may be the operator's own stop on the coins in doubt.
+    const bool sells =
+        !order.buys && (!order.report.executed.is_zero() || !order.report.has_ended());
+    return sells && !own.contains(order.number) && !mark_.is_from_this_run(order.report.client_id);
   });
   if (!has_sale) events_.emplace_back(NothingSold{pair});
   reading = {.is_first = false, .known_through = reading.known_through};

@@ -57,6 +57,15 @@ struct Adopting : Live {
     world->disk = Disk::has_room;
     world->weather = {};
   }
+  /// Leaves a limit entry resting, with a stop on the part that has filled.
+  void begin_to_fill() {
+    begin_at("binance");
+    signal({.enter = true, .limit = 99, .stop = 90});
+    world->account->inject("partial_fill");
+    world->quote(0, 98.5);
+    quote(99.99);
+    REQUIRE_THAT(venue_orders(), has("PARTIALLY_FILLED; STOP_LOSS"));
+  }
   /// Leaves the journal with a stop on half of the position, and a lost exit for the other half.
   void begin_to_halve() {
     begin_at("binance");
@@ -402,12 +411,7 @@ TEST_CASE_METHOD(Adopting, "a sale by hand that is read twice is doubted once") 
 }
 
 TEST_CASE_METHOD(Adopting, "what an entry bought after a sale by hand is not in doubt") {
-  begin_at("binance");
-  signal({.enter = true, .limit = 99, .stop = 90});
-  world->account->inject("partial_fill");
-  world->quote(0, 98.5);
-  quote(99.99);
-  REQUIRE_THAT(venue_orders(), has("PARTIALLY_FILLED; STOP_LOSS"));
+  begin_to_fill();
   sell_by_hand("3");
   come_back([&](SimulatedDaemon& /*daemon*/) { quote(98.5); });
   CHECK(doubted() == "0");
@@ -556,9 +560,10 @@ TEST_CASE_METHOD(Adopting, "coins are doubted only until the history shows that 
   begin_at("binance");
   signal({.enter = true, .stop = 90});
   die_unanswered({.add = true, .stop = 90});
-  const bool is_sold = GENERATE(false, true);
+  const std::string sale = GENERATE("", "type=MARKET", "type=LIMIT_MAKER&price=110");
+  const bool is_sold = !sale.empty();
   come_back([&](SimulatedDaemon& /*daemon*/) {
-    if (is_sold) sell_by_hand("0.999");
+    if (is_sold) world->by_hand("POST", "order?symbol=AAAUSDT&side=SELL&quantity=0.999&" + sale);
     lose_requests("allOrders");
   });
   quote(99.99, 12000);
@@ -566,7 +571,22 @@ TEST_CASE_METHOD(Adopting, "coins are doubted only until the history shows that 
   world->weather = {};
   quote(99.99, 4000);
   CHECK(doubted() == (is_sold ? "0.999" : "0"));
-  CHECK_THAT(venue_orders(), has(is_sold ? "SELL 0.999 NEW" : "SELL 1.998 NEW"));
+  CHECK_THAT(venue_orders(),
+             has(is_sold ? "STOP_LOSS SELL 0.999 NEW" : "STOP_LOSS SELL 1.998 NEW"));
+}
+
+TEST_CASE_METHOD(Adopting, "without the history, what a limit entry bought unseen is doubted") {
+  begin_to_fill();
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    quote(98.5);
+    lose_requests("allOrders");
+  });
+  quote(99.99, 12000);
+  CHECK(doubted() != "0");
+  CHECK_THAT(venue_orders(), !has("SELL 1.008"));
+  world->weather = {};
+  quote(99.99, 4000);
+  CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith("STOP_LOSS SELL 1.008 NEW at 90"));
 }
 
 TEST_CASE_METHOD(Adopting, "without the history, close follows a partial exit that was made") {
