@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::size_t rows_a_page = 1000;
 
+bool is_unanswered_leg(const OrderTicket& order) {
+  return order.role != OrderRole::entry && !order.at_market() && order.venue_id.empty();
+}
+
 }  // namespace
 
 OrderHistory::OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker,
@@ -51,6 +55,11 @@ void OrderHistory::pump(const std::vector<Listing>& listings) {
                              tracker_.unexplained_since(pair) || tracker_.has_rival_stop(pair);
       if (!is_wanted || reading.is_busy || wire_.now() < reading.due ||
           tracker_.followed(pair).empty() == has_orders) {
+        continue;
+      }
+      // What replaced a list can be adopted only once both of its legs are known to have ended.
+      if (!reading.is_first && tracker_.unexplained_since(pair) &&
+          std::ranges::any_of(tracker_.followed(pair), is_unanswered_leg)) {
         continue;
       }
       if (std::ranges::count_if(readings_, &Reading::is_busy) >= most_at_once) return;

@@ -334,6 +334,19 @@ Decimal PastOrders::dust_before_first() const {
         coins += coins_from(*earlier);
     }
     dust = std::max(dust, sale->quantity - coins);
+
+    // A partial exit is placed just after the stop for the rest, and may be what takes the dust.
+    const auto exit = std::ranges::find_if(strays_, [&](const PastOrder* later) {
+      return later->number > sale->number && later->type == "MARKET";
+    });
+    if (!is_stop(*sale) || exit == strays_.end() || (*exit)->buys ||
+        counts_at(*sale, (*exit)->created)) {
+      continue;
+    }
+    const Decimal lacking = sale->quantity + (*exit)->quantity - coins;
+    // More than dust would mean that two daemons sold the same coins.
+    if (!known_.instrument.accepts(lacking.to_double(), sale->stop_price.to_double()))
+      dust = std::max(dust, lacking);
   }
   return dust;
 }

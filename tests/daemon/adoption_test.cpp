@@ -300,6 +300,26 @@ TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the res
   check_books({}, true);
 }
 
+TEST_CASE_METHOD(Adopting, "a lost journal's stop is adopted where a partial exit took the dust") {
+  stage.terms.stake = 150.2;
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  signal({.exit = true, .stop = 90});
+  signal({.enter = true, .stop = 90});
+  signal({.halve = true, .stop = 90});
+  // Each purchase of 1.5 brings 1.4985, and the first was sold but for 0.0005.
+  REQUIRE_THAT(venue_orders(),
+               Catch::Matchers::EndsWith("SELL 0.75 NEW at 95.99; MARKET SELL 0.749 FILLED"));
+  lose_journal();
+  CHECK(held() == "0.75");
+  CHECK_THAT(join(world->engine().entry_blocks()), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("the successor of a list is adopted though one leg was heard of before the other") {
+  // In this life, a full disk and a lagging history hide the successor from the first reading.
+  CHECK_THAT(join(live_a_life({.seed = 18'011'988}).faults), Catch::Matchers::Equals(""));
+}
+
 TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by hand") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
