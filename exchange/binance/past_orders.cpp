@@ -33,6 +33,10 @@ bool is_same(const OrderTicket& ticket, const OrderReport& report) {
                                  : ticket.venue_id == report.id;
 }
 
+Decimal fee_in_coins(const PastOrder& purchase, const TradeReport& trade) {
+  return purchase.report.symbol.starts_with(trade.fee_asset) ? trade.fee : Decimal();
+}
+
 /// What it has added to the coins beyond its first `booked`, after the fees taken from them. Of a
 /// purchase, the trades after `until` are left out.
 Decimal coins_from(const PastOrder& order, const Decimal& booked = {}, Millis until = end_of_time) {
@@ -40,7 +44,7 @@ Decimal coins_from(const PastOrder& order, const Decimal& booked = {}, Millis un
   Decimal coins = order.report.executed - booked;
   Decimal traded;
   for (const TradeReport& trade : order.report.trades) {
-    const Decimal fee = order.report.symbol.starts_with(trade.fee_asset) ? trade.fee : Decimal();
+    const Decimal fee = fee_in_coins(order, trade);
     traded += trade.quantity;
     if (traded > booked) coins -= fee;
     if (trade.time > until) coins -= trade.quantity - fee;
@@ -334,19 +338,32 @@ Decimal PastOrders::dust_before_first() const {
         coins += coins_from(*earlier);
     }
     dust = std::max(dust, sale->quantity - coins);
+  }
+  return std::max(dust, dust_by_trades());
+}
 
-    // A partial exit is placed just after the stop for the rest, and may be what takes the dust.
-    const auto exit = std::ranges::find_if(strays_, [&](const PastOrder* later) {
-      return later->number > sale->number && later->type == "MARKET";
-    });
-    if (!is_stop(*sale) || exit == strays_.end() || (*exit)->buys ||
-        counts_at(*sale, (*exit)->created)) {
-      continue;
-    }
-    const Decimal lacking = sale->quantity + (*exit)->quantity - coins;
+/// An entry may fill in parts and a partial exit follows its stop, so the order of the ids can hide
+/// that dust. This is what each sale lacks when it is booked: at its first trade, or else last.
+Decimal PastOrders::dust_by_trades() const {
+  Decimal dust;
+  Decimal coins;
+  double price = 0;
+  const auto book = [&](const PastOrder& sale) {
+    const Decimal lacking = sale.quantity - coins;
     // More than dust would mean that two daemons sold the same coins.
-    if (!known_.instrument.accepts(lacking.to_double(), sale->stop_price.to_double()))
-      dust = std::max(dust, lacking);
+    if (!known_.instrument.accepts(lacking.to_double(), price)) dust = std::max(dust, lacking);
+  };
+  Numbered numbered;
+  for (PastOrder* const stray : strays_) numbered.emplace_back(0, stray);
+  for (const auto& [number, traded] : trades_by_number(numbered)) {
+    const auto& [id, order, trade] = traded;
+    price = trade->price.to_double();
+    if (!order->buys && trade == &order->report.trades.front()) book(*order);
+    coins +=
+        order->buys ? trade->quantity - fee_in_coins(*order, *trade) : Decimal() - trade->quantity;
+  }
+  for (const PastOrder* stray : strays_) {
+    if (rests_to_sell(*stray) && stray->report.trades.empty()) book(*stray);
   }
   return dust;
 }

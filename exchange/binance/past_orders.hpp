@@ -87,6 +87,7 @@ class PastOrders {
   std::vector<Posting> answers_for_followed() const;
   OrderFound describe(const PastOrder& stray, OrderId id) const;
   Decimal dust_before_first() const;
+  Decimal dust_by_trades() const;
   LevelsFound levels() const;
 
   Known known_;

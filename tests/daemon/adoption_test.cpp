@@ -301,23 +301,29 @@ TEST_CASE_METHOD(Adopting, "a partial exit is adopted while the stop for the res
 }
 
 TEST_CASE_METHOD(Adopting, "a lost journal's stop is adopted where a partial exit took the dust") {
-  stage.terms.stake = 150.2;
   begin_at("binance");
-  signal({.enter = true, .stop = 90});
-  signal({.exit = true, .stop = 90});
-  signal({.enter = true, .stop = 90});
-  signal({.halve = true, .stop = 90});
-  // Each purchase of 1.5 brings 1.4985, and the first was sold but for 0.0005.
-  REQUIRE_THAT(venue_orders(),
-               Catch::Matchers::EndsWith("SELL 0.75 NEW at 95.99; MARKET SELL 0.749 FILLED"));
-  lose_journal();
+  const OrderMark mark = world->engine().mark();
+  come_back([&](SimulatedDaemon& daemon) {
+    OrderId id = 0;
+    const auto send = [&](Purpose purpose, const std::string& order) {
+      world->by_hand("POST", "order?symbol=AAAUSDT&" + order +
+                                 "&newClientOrderId=" + mark.client_id(++id, purpose));
+    };
+    // It brings 1.4985, and an earlier position had left 0.0005.
+    send(Purpose::opening, "side=BUY&type=MARKET&quantity=1.5");
+    send(Purpose::stop, "side=SELL&type=STOP_LOSS&stopPrice=90&quantity=0.75");
+    send(Purpose::exit, "side=SELL&type=MARKET&quantity=0.749");
+    daemon.lose_journal();
+  });
   CHECK(held() == "0.75");
   CHECK_THAT(join(world->engine().entry_blocks()), Catch::Matchers::Equals(""));
 }
 
-TEST_CASE("the successor of a list is adopted though one leg was heard of before the other") {
-  // In this life, a full disk and a lagging history hide the successor from the first reading.
-  CHECK_THAT(join(live_a_life({.seed = 18'011'988}).faults), Catch::Matchers::Equals(""));
+TEST_CASE("orders are adopted in lives whose timing is rare") {
+  // In the first, one leg of a replaced list is heard of before the other. In the second, an exit
+  // takes an earlier position's dust while the entry is still filling.
+  const std::uint32_t seed = GENERATE(18'011'988, 20'016'099);
+  CHECK_THAT(join(live_a_life({.seed = seed}).faults), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE_METHOD(Adopting, "no order rests on coins that may have been sold by hand") {
