@@ -90,10 +90,12 @@ void OrderHistory::begin(int pair) {
   }
   reading.followed = reading.is_first ? tracker_.followed(pair) : tracker_.unexplained(pair);
   const auto stop = std::ranges::find(reading.followed, OrderRole::stop, &OrderTicket::role);
-  // Without the history, the coins of a partial exit may end up in doubt, which is the last resort.
+  // Without the history, the coins of a partial exit may end up in doubt, and orders that an
+  // earlier attempt has found are not adopted. Each is the last resort.
+  const bool would_cost =
+      has_exit(reading.followed) || (reading.past && reading.past->first_stray() != nullptr);
   reading.by_stop_alone = reading.is_first && reading.failures >= 3 &&
-                          stop != reading.followed.end() &&
-                          (reading.is_urgent || !has_exit(reading.followed));
+                          stop != reading.followed.end() && (reading.is_urgent || !would_cost);
   if (reading.by_stop_alone) {
     read_stop(pair, *stop);
     return;
@@ -195,12 +197,17 @@ void OrderHistory::check_sales(int pair, const std::set<std::int64_t>& own) {
     try_again(pair);
     return;
   }
-  const bool has_sale = std::ranges::any_of(reading.orders, [&](const PastOrder& order) {
+  bool has_sale = false;
+  for (const PastOrder& order : reading.orders) {
+    const OrderReport& report = order.report;
+    if (own.contains(order.number) || mark_.is_from_this_run(report.client_id)) continue;
+    const bool has_traded = !report.executed.is_zero();
+    // The books have gone on without it, so it can no longer be adopted in its turn.
+    if (has_traded && mark_.is_on(report.client_id))
+      events_.emplace_back(OtherDaemon{report.client_id});
     // A resting order may be the operator's own stop on the coins in doubt.
-    const bool sells =
-        !order.buys && (!order.report.executed.is_zero() || !order.report.has_ended());
-    return sells && !own.contains(order.number) && !mark_.is_from_this_run(order.report.client_id);
-  });
+    has_sale = has_sale || (!order.buys && (has_traded || !report.has_ended()));
+  }
   if (!has_sale) events_.emplace_back(NothingSold{pair});
   reading = {.is_first = false, .known_through = reading.known_through};
 }
@@ -296,11 +303,7 @@ void OrderHistory::finish(int pair) {
   // The bookmark may have stayed behind, but this run must not adopt those orders again.
   const std::int64_t read_to = std::max(known_through(pair).value_or(0), past.last_id());
   if (reading.is_first) tracker_.start(pair, read_to);
-  const auto changes_size = [](const OrderTicket& order) {
-    return order.role == OrderRole::entry || order.role == OrderRole::exit;
-  };
-  if (reading.by_stop_alone && std::ranges::any_of(reading.followed, changes_size))
-    reading.skipped = read_to;
+  if (reading.by_stop_alone) reading.skipped = read_to;
   reading = {.is_first = false, .skipped = reading.skipped, .known_through = read_to};
   if (is_read()) trouble_.clear();
 }

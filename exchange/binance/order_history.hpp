@@ -34,8 +34,9 @@ class OrderHistory {
     bool is_urgent = false;
     bool by_stop_alone = false;
     bool checks_rival = false;  ///< It adopts nothing, and only looks for a second stop.
-    bool checks_sales = false;  ///< It adopts nothing, and only looks for a sale after `skipped`.
-    /// The id from which the first reading left the history unread, while a sale there matters.
+    bool checks_sales =
+        false;  ///< It adopts nothing, and only looks at the orders after `skipped`.
+    /// The id from which the first reading left the history unread.
     std::optional<std::int64_t> skipped;
     Millis due = 0;
     int failures = 0;

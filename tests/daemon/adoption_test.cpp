@@ -601,6 +601,22 @@ TEST_CASE_METHOD(Adopting, "coins are doubted only until the history shows that 
              has(is_sold ? "STOP_LOSS SELL 0.999 NEW" : "STOP_LOSS SELL 1.998 NEW"));
 }
 
+TEST_CASE_METHOD(Adopting, "an addition that the backup lacks is not passed over in silence") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  take_backup();
+  die_unanswered({.add = true, .stop = 90});
+  const bool is_listed = GENERATE(true, false);
+  lose_requests(is_listed ? "myTrades" : "allOrders");
+  restore();
+  world->instruct({Instruction::Kind::resume});
+  quote(99.99, 12000);
+  world->weather = {};
+  quote(99.99, 4000);
+  CHECK(held() == (is_listed ? "1.998" : "0.999"));
+  CHECK(world->engine().state().controls.other_daemon.empty() == is_listed);
+}
+
 TEST_CASE_METHOD(Adopting, "without the history, what a limit entry bought unseen is doubted") {
   begin_to_fill();
   come_back([&](SimulatedDaemon& /*daemon*/) {
