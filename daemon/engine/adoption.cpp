@@ -110,6 +110,8 @@ void Engine::adopt(const OrderFound& found, Adoption& adoption) {
     Plan plan = own.plan;
     if (plan.entry.signal_time != signal_time || plan.entry.side != ticket.side) plan.entry = {};
     plan.drop_entry();
+    // A partial exit that is still wanted was sized for the position without these coins.
+    if (!plan.leaves_whole()) plan.exit = false;
     set_plan(pair, plan);
     // So that the strategy is warmed up again, also where the entry has yet to fill.
     if (opens) adoption.histories[pair].try_emplace(signal_time, own.held({}));

@@ -321,8 +321,9 @@ TEST_CASE_METHOD(Adopting, "a lost journal's stop is adopted where a partial exi
 
 TEST_CASE("orders are adopted in lives whose timing is rare") {
   // In the first, one leg of a replaced list is heard of before the other. In the second, an exit
-  // takes an earlier position's dust while the entry is still filling.
-  const std::uint32_t seed = GENERATE(18'011'988, 20'016'099);
+  // takes an earlier position's dust while the entry is still filling. In the third, a partial exit
+  // is decided again before the additions that the backup lacks are known.
+  const std::uint32_t seed = GENERATE(18'011'988, 20'016'099, 21'018'886);
   CHECK_THAT(join(live_a_life({.seed = seed}).faults), Catch::Matchers::Equals(""));
 }
 
