@@ -47,9 +47,8 @@ void Engine::handle(const Postings& postings) {
   if (!postings.bookmark.empty()) actions_.records.emplace_back(BookmarkMoved{postings.bookmark});
   for (const int pair : postings.caught_up) {
     if (pair >= pair_count()) continue;
-    Working& working = working_[pair];
-    working.awaits_history = false;
-    working.may_lack_sale = postings.by_stop_alone && working.changes_size();
+    working_[pair].awaits_history = false;
+    if (postings.by_stop_alone) go_on_unread(pair);
     if (postings.entries.empty()) converge(pair);
   }
   for (int pair = 0; !postings.entries.empty() && pair < pair_count(); ++pair) converge(pair);
@@ -228,21 +227,33 @@ void Engine::doubt_coins(int pair, const Decimal& quantity) {
   update_differences();
 }
 
-void Engine::doubt_uncovered_coins(int pair) {
+/// The coins are counted now, since those that the stop covers stay the daemon's even if it ends.
+void Engine::go_on_unread(int pair) {
+  Working& working = working_[pair];
   const auto& holding = state_.pairs[pair].holding;
-  if (!holding) return;
-  const Decimal uncovered = (holding->quantity() - working_[pair].committed())
-                                .truncated(Decimal::from(settings_.instruments[pair].lot.size()));
-  if (uncovered <= doubted_coins(pair)) return;
-  working_[pair].doubted_unread = uncovered - doubted_coins(pair);
-  doubt_coins(pair, uncovered);
+  const Order* const stop = working[OrderRole::stop];
+  if (!holding || stop == nullptr) return;
+  working.unread.uncovered = holding->quantity() - stop->remaining() - doubted_coins(pair);
+  for (const Order* const order : {working[OrderRole::entry], working[OrderRole::exit]}) {
+    if (order != nullptr) working.unread.orders.insert(order->ticket.id);
+  }
+}
+
+void Engine::doubt_uncovered_coins(int pair) {
+  Unread& unread = working_[pair].unread;
+  if (unread.uncovered <= Decimal() || !state_.pairs[pair].holding) return;
+  const Decimal more =
+      unread.uncovered.truncated(Decimal::from(settings_.instruments[pair].lot.size()));
+  if (more.is_zero()) return;
+  unread.uncovered -= more;
+  unread.doubted += more;
+  doubt_coins(pair, doubted_coins(pair) + more);
 }
 
 void Engine::handle(const NothingSold& event) {
-  Working& working = working_.at(event.pair);
-  working.may_lack_sale = false;
+  const Decimal cleared = std::exchange(working_.at(event.pair).unread, {}).doubted;
   const Decimal doubted = doubted_coins(event.pair);
-  doubt_coins(event.pair, doubted - std::min(doubted, std::exchange(working.doubted_unread, {})));
+  doubt_coins(event.pair, doubted - std::min(doubted, cleared));
   converge(event.pair);
 }
 

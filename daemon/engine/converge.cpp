@@ -29,10 +29,6 @@ Decimal Engine::Working::committed() const {
          std::max(remaining(OrderRole::stop), remaining(OrderRole::target));
 }
 
-bool Engine::Working::changes_size() const {
-  return (*this)[OrderRole::entry] != nullptr || (*this)[OrderRole::exit] != nullptr;
-}
-
 void Engine::converge(int pair) {
   // A rest that is too little to sell now may have been sold by an order that the journal lacks.
   if (working_[pair].awaits_history && !is_posting_) {
@@ -73,7 +69,8 @@ bool Engine::exits_must_wait(int pair) const {
     return !is_resting(order->state) || (ticket.role != OrderRole::exit && ticket.at_market());
   });
   if (must_hear_first || !working.listing.trades()) return true;
-  if (working.may_lack_sale && working.changes_size()) return true;
+  const Order* const exit = working[OrderRole::exit];
+  if (exit != nullptr && working.unread.orders.contains(exit->ticket.id)) return true;
   // Coins that are bare at a real venue cannot wait for the present.
   const auto& holding = state_.pairs[pair].holding;
   return working.catching_up && holding &&
@@ -115,7 +112,7 @@ void Engine::converge_exits(int pair) {
   put_exit_first(pair);
   if (exits_must_wait(pair)) return;
   Working& working = working_[pair];
-  if (std::exchange(working.may_lack_sale, false)) doubt_uncovered_coins(pair);
+  doubt_uncovered_coins(pair);
   const PairState& own = state_.pairs[pair];
   const Setbacks& setbacks = working.setbacks;
   const Decimal held = own.holding ? own.holding->quantity() : Decimal();

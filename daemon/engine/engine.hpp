@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -128,6 +129,13 @@ class Engine {
     bool any_refusal() const { return stop_refused || exit_refused || cancel_refused; }
   };
 
+  /// The history could not be read at the start, so the coins beside the stop may have been sold.
+  struct Unread {
+    std::set<OrderId> orders;  ///< The entry and the exit whose fills change how many those are.
+    Decimal uncovered;         ///< Those that are not yet in doubt.
+    Decimal doubted;           ///< The part of the doubted coins that has no other cause.
+  };
+
   struct Working {
     std::array<Order*, enum_names<OrderRole>.size()> by_role{};
     Listing listing;
@@ -138,9 +146,7 @@ class Engine {
     std::optional<Millis> unprotected_since;
     bool is_unprotected = false;  ///< For longer than an order takes.
     bool awaits_history = false;
-    /// The history cannot be read, so what a working exit or entry leaves bare may have been sold.
-    bool may_lack_sale = false;
-    Decimal doubted_unread;  ///< The part of the doubted coins that has no other cause.
+    Unread unread;
     /// What was held at the closes that are still to be decided, where that has been adopted.
     PositionHistory adopted;
     Setbacks setbacks;
@@ -164,7 +170,6 @@ class Engine {
     bool is_idle() const { return by_role == decltype(by_role){}; }
     /// The most that its working orders may still close.
     Decimal committed() const;
-    bool changes_size() const;
     /// What is too little to sell at one price may have been sold at a higher one.
     bool is_sold_later() const { return !to_adopt.empty() && to_adopt.front() != OrderRole::entry; }
   };
@@ -274,6 +279,7 @@ class Engine {
   void adopt(const UnmarkedSale& sale, Adoption& adoption);
   void finish(Adoption& adoption);
   void doubt_coins(int pair, const Decimal& quantity);
+  void go_on_unread(int pair);
   void doubt_uncovered_coins(int pair);
   Decimal doubted_coins(int pair) const;
   void handle(const NothingSold& event);

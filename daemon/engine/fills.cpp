@@ -33,7 +33,10 @@ void Engine::handle(const Fill& reported) {
     set_dust(pair, Decimal());
   }
   const Fill fill = valued(reported, order);
+  const Decimal held_before = own.holding->quantity();
   const Holding::Booked booked = own.holding->book(order, fill, settings_.terms);
+  if (Unread& unread = working_[pair].unread; unread.orders.contains(order.ticket.id))
+    unread.uncovered += own.holding->quantity() - held_before;
   own.holding->set_rate(working_[pair].rate);
   state_.cash += booked.cash;
   cash_ = state_.cash.to_double();

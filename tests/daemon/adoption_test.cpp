@@ -632,6 +632,41 @@ TEST_CASE_METHOD(Adopting, "without the history, what a limit entry bought unsee
   CHECK_THAT(venue_orders(), Catch::Matchers::EndsWith("STOP_LOSS SELL 1.008 NEW at 90"));
 }
 
+TEST_CASE_METHOD(Adopting, "without the history, a stop that ends beside an entry is put back") {
+  begin_to_fill();
+  const double covered = record().stops.at(0).quantity;
+  come_back([&](SimulatedDaemon& /*daemon*/) { lose_requests("allOrders"); });
+  quote(99.99, 12000);
+  const bool ends_entry_too = GENERATE(true, false);
+  world->by_hand("DELETE",
+                 ends_entry_too ? "openOrders?symbol=AAAUSDT" : "order?symbol=AAAUSDT&orderId=2");
+  quote(99.99, 4000);
+  CHECK(doubted() == "0");
+  REQUIRE(record().stops.size() == 1);
+  CHECK(record().stops.front().quantity == covered);
+}
+
+TEST_CASE_METHOD(Adopting, "without the history, an addition that had no stop yet is doubted") {
+  begin_at("binance");
+  signal({.enter = true, .stop = 90});
+  world->weather.stand_in = [](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (request.method != "DELETE") return std::nullopt;
+    return HttpResponse{502, "<html>"};
+  };
+  signal({.add = true, .stop = 90});
+  REQUIRE(held() == "1.998");
+  come_back([&](SimulatedDaemon& /*daemon*/) {
+    sell_by_hand("0.999");
+    lose_requests("allOrders");
+  });
+  quote(99.99, 12000);
+  world->instruct({Instruction::Kind::close, "AAA/USDT"});
+  quote(99.99, 12000);
+  CHECK_THAT(venue_orders(), !has("SELL 1.998"));
+  CHECK(deals() == "++--");
+  CHECK(doubted() == "0.999");
+}
+
 TEST_CASE_METHOD(Adopting, "without the history, close follows a partial exit that was made") {
   begin_at("binance");
   signal({.enter = true, .stop = 90});
