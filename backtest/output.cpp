@@ -82,20 +82,22 @@ Json set_json(const StrategyModule& strategy, const ParamSets& sets, const Sweep
 }
 
 Json terms_json(const Terms& terms) {
-  return {{"cash", terms.cash},
-          {"stake", terms.stake},
-          {"max_open", terms.max_open},
-          {"maker_fee", terms.maker_fee},
-          {"taker_fee", terms.taker_fee},
-          {"slippage", terms.slippage},
-          {"spread", terms.spread},
-          {"estimate_spread", terms.estimate_spread},
-          {"liquidity", terms.liquidity},
-          {"long_holding_cost", terms.long_holding_cost},
-          {"short_holding_cost", terms.short_holding_cost},
-          {"long_only", terms.long_only},
-          {"leverage", terms.leverage},
-          {"maintenance_margin", terms.maintenance_margin}};
+  Json json{{"cash", terms.cash},
+            {"stake", terms.stake},
+            {"max_open", terms.max_open},
+            {"maker_fee", terms.maker_fee},
+            {"taker_fee", terms.taker_fee},
+            {"slippage", terms.slippage},
+            {"spread", terms.spread},
+            {"estimate_spread", terms.estimate_spread},
+            {"liquidity", terms.liquidity},
+            {"long_holding_cost", terms.long_holding_cost},
+            {"short_holding_cost", terms.short_holding_cost},
+            {"long_only", terms.long_only},
+            {"leverage", terms.leverage},
+            {"maintenance_margin", terms.maintenance_margin}};
+  if (terms.stop_slippage >= 0) json["stop_slippage"] = terms.stop_slippage;
+  return json;
 }
 
 Terms terms_from_json(const Json& json) {
@@ -105,6 +107,7 @@ Terms terms_from_json(const Json& json) {
           .maker_fee = json.at("maker_fee"),
           .taker_fee = json.at("taker_fee"),
           .slippage = json.at("slippage"),
+          .stop_slippage = json.value("stop_slippage", Terms{}.stop_slippage),
           .spread = json.at("spread"),
           .estimate_spread = json.at("estimate_spread"),
           .liquidity = json.at("liquidity"),
@@ -148,6 +151,8 @@ std::string describe_terms(const Terms& terms) {
           ? fmt::format("fee {}", terms.taker_fee)
           : fmt::format("maker fee {}, taker fee {}", terms.maker_fee, terms.taker_fee),
       fmt::format("slippage {}", terms.slippage)};
+  if (terms.stop_slippage >= 0)
+    parts.push_back(fmt::format("stop slippage {}", terms.stop_slippage));
   if (terms.on_margin()) {
     parts.push_back(fmt::format("leverage {}, closed out when equity is {:g} of the value held",
                                 terms.leverage, terms.closeout_level()));

@@ -12,6 +12,7 @@ struct Terms {
   double maker_fee = 0.001;
   double taker_fee = 0.001;
   double slippage = 0.0005;
+  double stop_slippage = -1;     ///< Negative where stops slip as other market orders do.
   double spread = 0;             ///< Between bid and ask, as a fraction of the price.
   bool estimate_spread = false;  ///< From earlier candles, with `spread` as the least.
   double liquidity = 0;  ///< The largest entry, as a share of the last candle's volume. 0 is off.
@@ -31,6 +32,9 @@ struct Terms {
   }
 
   LOCKSTEP_FN double fee_rate(bool is_limit) const { return is_limit ? maker_fee : taker_fee; }
+  LOCKSTEP_FN double slippage_of_stops() const {
+    return stop_slippage < 0 ? slippage : stop_slippage;
+  }
   /// How much worse than the candle's price a market order fills.
   LOCKSTEP_FN double slip(double quoted_spread) const { return slippage + quoted_spread / 2; }
   LOCKSTEP_FN int slots(int pairs) const {

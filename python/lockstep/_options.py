@@ -35,6 +35,7 @@ class Options(ReadOptions, total=False):
     maker_fee: float
     taker_fee: float
     slippage: float
+    stop_slippage: float
     spread: float
     estimate_spread: bool
     liquidity: float
