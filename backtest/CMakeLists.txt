@@ -6,7 +6,7 @@ lockstep_layer(backtest backtest.cpp grid.cpp inputs.cpp metrics.cpp output.cpp 
                search/differential_evolution.cpp search/formula.cpp search/nsga2.cpp
                search/objective.cpp search/optimiser.cpp search/sampler.cpp search/search.cpp
                search/space.cpp search/study.cpp search/study_plan.cpp search/study_run.cpp
-               search/testbed.cpp)
+               search/testbed.cpp warnings.cpp)
 target_link_libraries(lockstep_backtest PUBLIC lockstep_base lockstep_kernels
                       PRIVATE Boost::headers muparser::muparser)
 add_subdirectory(modules)

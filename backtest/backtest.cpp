@@ -24,7 +24,7 @@ BacktestResult backtest(const StrategyChoice& strategy, const Job& job, const Co
       digest.add(value);
     }
   }
-  return {std::move(backend), metrics, std::move(run.trades), digest.finish()};
+  return {std::move(backend), metrics, std::move(run.trades), digest.finish(), run.departures};
 }
 
 std::size_t traded_candles(const Job& job) {

@@ -14,6 +14,7 @@ struct BacktestResult {
   Metrics metrics;
   std::vector<Trade> trades;
   std::string digest;
+  Departures departures;
 };
 
 BacktestResult backtest(const StrategyChoice& strategy, const Job& job, const Compute& compute);

@@ -23,6 +23,21 @@ double ratio(double numerator, double denominator) {
   return denominator > 0 ? if_finite(numerator / denominator) : undefined;
 }
 
+double gain_to_loss_for_ranking(double value, const Metrics& metrics) {
+  // Finite, so that formulas can add to it and studies can store it.
+  constexpr double above_the_others = 1e12;
+  const bool has_gained = metrics.total_return > 0 && !metrics.is_ruined();
+  return !is_defined(value) && has_gained ? above_the_others * (1 + metrics.total_return) : value;
+}
+
+double for_ranking(const MetricField& field, const Metrics& metrics) {
+  const bool divides_by_loss = field.value == &Metrics::sortino ||
+                               field.value == &Metrics::calmar ||
+                               field.value == &Metrics::profit_factor;
+  const double value = metrics.*field.value;
+  return divides_by_loss ? gain_to_loss_for_ranking(value, metrics) : value;
+}
+
 const MetricField& metric_named(std::string_view name) {
   std::vector<std::string> known;
   for (const MetricField& field : metric_fields) {
@@ -69,19 +84,23 @@ Metrics derive_metrics(const Summary& summary, const Extent& extent) {
   const double years = static_cast<double>(extent.length) / (calendar_days_a_year * millis_per_day);
   const double cagr =
       if_finite(exponential(natural_log(summary.final_equity / extent.cash) / years) - 1);
-  return {.trades = summary.trades,
-          .final_equity = summary.final_equity,
-          .total_return = summary.final_equity / extent.cash - 1,
-          .max_drawdown = summary.max_drawdown,
-          .sharpe = ratio(yearly_mean, deviation),
-          .sortino = ratio(yearly_mean, downside),
-          .win_rate = ratio(summary.wins, summary.trades),
-          .profit_factor = ratio(summary.gross_profit, summary.gross_loss),
-          .fees = summary.fees,
-          .skipped_entries = summary.skipped_entries,
-          .cagr = cagr,
-          .calmar = ratio(cagr, summary.max_drawdown),
-          .expectancy = ratio(summary.gross_profit - summary.gross_loss, summary.trades)};
+  Metrics metrics{.trades = summary.trades,
+                  .final_equity = summary.final_equity,
+                  .total_return = summary.final_equity / extent.cash - 1,
+                  .max_drawdown = summary.max_drawdown,
+                  .sharpe = ratio(yearly_mean, deviation),
+                  .sortino = ratio(yearly_mean, downside),
+                  .win_rate = ratio(summary.wins, summary.trades),
+                  .profit_factor = ratio(summary.gross_profit, summary.gross_loss),
+                  .fees = summary.fees,
+                  .skipped_entries = summary.skipped_entries,
+                  .cagr = cagr,
+                  .calmar = ratio(cagr, summary.max_drawdown),
+                  .expectancy = ratio(summary.gross_profit - summary.gross_loss, summary.trades)};
+  if (metrics.is_ruined())
+    metrics.sharpe = metrics.sortino = metrics.profit_factor = metrics.cagr = metrics.calmar =
+        undefined;
+  return metrics;
 }
 
 void add_to(Digest& digest, const Metrics& metrics) {

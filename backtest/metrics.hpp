@@ -25,6 +25,9 @@ struct Metrics {
   double cagr;
   double calmar;
   double expectancy;
+
+  /// Its equity has reached zero.
+  bool is_ruined() const { return max_drawdown >= 1; }
 };
 
 enum class Unit : std::uint8_t { count, money, fraction, ratio, seconds };
@@ -56,6 +59,12 @@ const MetricField& metric_named(std::string_view name);
 
 /// Undefined unless there is something positive to divide by, and the quotient is finite.
 double ratio(double numerator, double denominator);
+
+/// What a ratio of gain to loss counts as where sets are compared. That of a set which gained with
+/// no loss to divide by is undefined, and ranks above the others by its return.
+double gain_to_loss_for_ranking(double value, const Metrics& metrics);
+/// The same for any metric.
+double for_ranking(const MetricField& field, const Metrics& metrics);
 
 constexpr double seconds_of(Millis length) {
   return static_cast<double>(length) / millis_per_second;

@@ -12,10 +12,11 @@
 namespace lockstep {
 namespace {
 
-double badness(const Metrics& metrics, const MetricField& objective) {
-  const double value = metrics.*objective.value;
-  if (!is_defined(value)) return std::numeric_limits<double>::infinity();
-  return objective.lower_is_better ? value : -value;
+/// Ruined sets come after all others.
+std::pair<bool, double> badness(const Metrics& metrics, const MetricField& objective) {
+  const double value = for_ranking(objective, metrics);
+  if (!is_defined(value)) return {metrics.is_ruined(), std::numeric_limits<double>::infinity()};
+  return {metrics.is_ruined(), objective.lower_is_better ? value : -value};
 }
 
 bool may_move_to_cpu(const Compute& compute, const DeviceError& error) {
@@ -82,7 +83,7 @@ std::vector<std::size_t> best_sets(const SweepResult& result, const MetricField&
 }
 
 std::size_t rank_of(const SweepResult& result, const MetricField& objective, std::size_t set) {
-  const double own = badness(result.metrics[set], objective);
+  const auto own = badness(result.metrics[set], objective);
   return 1 + std::ranges::count_if(result.metrics, [&](const Metrics& other) {
            return badness(other, objective) < own;
          });

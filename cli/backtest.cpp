@@ -38,17 +38,11 @@ Printout run_backtest(const ExperimentFlags& flags, const BacktestFiles& files,
   const Overview overview = overview_of(analysis);
   const Json params = params_json(*strategy.module, strategy.params);
   std::vector<Fact> facts = experiment.facts(result.backend, params);
-  // Only columns with times of their own can be kept from a strategy until they are known.
-  const bool is_unchecked = !flags.market.given_columns.empty();
-  if (is_unchecked)
-    facts.push_back(
-        {"Lookahead",
-         "UNCHECKED: the signals were made outside the engine, and may know the future"});
   facts.push_back({"Digest", result.digest});
 
   Json json = experiment.json(result.backend);
+  experiment.warn_of(result, experiment.job(), json);
   json.update({{"params", params},
-               {"lookahead_checked", !is_unchecked},
                {"metrics", metrics_json(result.metrics)},
                {"exit_reasons", count_reasons(result.trades)}});
   json.update(overview_json(overview));

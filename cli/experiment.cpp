@@ -5,12 +5,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/backtest.hpp"
 #include "backtest/inputs.hpp"
 #include "backtest/modules/loader.hpp"
 #include "backtest/output.hpp"
 #include "backtest/screen.hpp"
 #include "backtest/sides.hpp"
+#include "backtest/warnings.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "exchange/conversion.hpp"
@@ -100,15 +100,33 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
   screen_pairs();
   if (!flags.detail_files.empty())
     blaming("--detail", [&] { load_details(flags.data.load_beside(flags.detail_files)); });
+  for (std::string& text : warnings_of(market_, job())) warn(std::move(text));
+}
+
+void Experiment::warn(std::string text) {
+  spdlog::warn("{}", text);
+  warnings_.push_back(std::move(text));
+}
+
+void Experiment::warn_of(const BacktestResult& result, const Job& job, Json& json) const {
+  for (const std::string& text : warnings_of(result, market_, job, fill_gaps_)) {
+    spdlog::warn("{}", text);
+    json["warnings"].push_back(text);
+  }
+}
+
+void Experiment::warn_of(std::span<const double> params, const Job& job, Json& json) const {
+  const StrategyChoice best{trading_.strategy.module, {params.begin(), params.end()}};
+  warn_of(backtest(best, job, {.backend = BackendRequest::scalar}), job, json);
 }
 
 void Experiment::screen_pairs() {
   Screen screen(pair_list_, trading_.terms, market_.pairs(), market_.timeframe());
   market_.extras.outlooks = screen.follow(market_);
   if (market_.time(first_row_) - market_.time(0) < screen.warmup()) {
-    spdlog::warn(
+    warn(fmt::format(
         "the pair list or the spread has its full history only from {}; give that as --from",
-        format_time(market_.time(0) + screen.warmup()));
+        format_time(market_.time(0) + screen.warmup())));
   }
 }
 
@@ -125,10 +143,10 @@ void Experiment::load_details(const Dataset& finer) {
   }
   without_detail_ = attach_details(market_, finer.series);
   if (without_detail_ > 0) {
-    spdlog::warn(
+    warn(fmt::format(
         "--detail: {} candles have no finer ones with the same high and low, and take the worse "
         "outcome",
-        without_detail_);
+        without_detail_));
   }
 }
 
@@ -154,8 +172,8 @@ void Experiment::load_sides(const ExperimentFlags& flags) {
   if (spread == 0) spread = measured;
   without_sides_ = attach_sides(market_, bids, asks, spread);
   if (without_sides_ > 0) {
-    spdlog::warn("{} candles lack a bid or an ask, and take a spread of {:.3g}", without_sides_,
-                 spread);
+    warn(fmt::format("{} candles lack a bid or an ask, and take a spread of {:.3g}", without_sides_,
+                     spread));
   }
 }
 
@@ -171,6 +189,7 @@ std::string Experiment::describe_prices() const {
 }
 
 void Experiment::check_warmup(std::size_t needed) const {
+  warmup_warnings_.clear();
   for (std::size_t pair = 0; pair < market_.pairs().size(); ++pair) {
     std::size_t earlier = 0;
     std::size_t all = 0;
@@ -180,16 +199,21 @@ void Experiment::check_warmup(std::size_t needed) const {
       if (row < first_row_) ++earlier;
     }
     if (all <= needed) {
-      spdlog::warn("{} has {} candles, and the strategy needs {} to warm up", market_.pairs()[pair],
-                   all, needed);
+      warmup_warnings_.push_back(
+          fmt::format("{} has {} candles, and the strategy needs {} to warm up",
+                      market_.pairs()[pair], all, needed));
     } else if (has_from_ && earlier < needed) {
-      spdlog::warn("{} has {} candles before --from, and the strategy needs {} to warm up",
-                   market_.pairs()[pair], earlier, needed);
+      warmup_warnings_.push_back(
+          fmt::format("{} has {} candles before --from, and the strategy needs {} to warm up",
+                      market_.pairs()[pair], earlier, needed));
     }
   }
+  for (const std::string& text : warmup_warnings_) spdlog::warn("{}", text);
 }
 
 Json Experiment::json(const Backend& backend) const {
+  Json warnings = warnings_;
+  for (const std::string& text : warmup_warnings_) warnings.push_back(text);
   return {{"strategy", trading_.strategy.module->name},
           {"pairs", market_.pairs()},
           {"timeframe", format_duration(market_.timeframe())},
@@ -203,7 +227,9 @@ Json Experiment::json(const Backend& backend) const {
           {"instrument", instrument_json(market_.instruments().front())},
           {"pair_list", pair_list_json(pair_list_)},
           {"terms", terms_json(trading_.terms)},
-          {"backend", backend_json(backend)}};
+          {"backend", backend_json(backend)},
+          {"lookahead_checked", !reads_columns()},
+          {"warnings", std::move(warnings)}};
 }
 
 std::string Experiment::describe_detail() const {
@@ -214,7 +240,7 @@ std::string Experiment::describe_detail() const {
 }
 
 std::vector<Fact> Experiment::facts(const Backend& backend, const Json& params) const {
-  return {
+  std::vector<Fact> facts{
       {"Strategy", fmt::format("{} {}", trading_.strategy.module->name, describe_params(params))},
       {"Data", fmt::format("{} {}: {} candles from {} to {}", join(market_.pairs()),
                            format_duration(market_.timeframe()), traded_candles(job()),
@@ -229,6 +255,12 @@ std::vector<Fact> Experiment::facts(const Backend& backend, const Json& params) 
       {"Prices", describe_prices()},
       {"Detail", describe_detail()},
       {"Back end", describe_backend(backend_json(backend))}};
+  if (reads_columns()) {
+    facts.push_back({"Lookahead",
+                     "UNCHECKED: its signals or columns were made outside the engine, and may know "
+                     "the future"});
+  }
+  return facts;
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "backtest/backtest.hpp"
 #include "backtest/report/text.hpp"
 #include "backtest/search/testbed.hpp"
 #include "base/json.hpp"
@@ -48,12 +49,19 @@ class Experiment {
   /// Warns of each pair that has fewer than `needed` candles before --from.
   void check_warmup(std::size_t needed) const;
 
+  /// Logs what is doubtful in a backtest of `job`, and adds that to the warnings of its `json`.
+  void warn_of(const BacktestResult& result, const Job& job, Json& json) const;
+  /// The same for the set that a sweep or a search has found best, which it backtests.
+  void warn_of(std::span<const double> params, const Job& job, Json& json) const;
+
   /// What was run on what: the start of the result's JSON, and the top of its text.
   Json json(const Backend& backend) const;
   std::vector<Fact> facts(const Backend& backend, const Json& params) const;
 
  private:
   Experiment(const ExperimentFlags& flags, Inputs inputs);
+  void warn(std::string text);
+  bool reads_columns() const { return !trading_.strategy.module->columns.empty(); }
   std::string describe_detail() const;
   void screen_pairs();
   void load_details(const Dataset& finer);
@@ -70,6 +78,8 @@ class Experiment {
   std::size_t without_detail_ = 0;
   std::size_t without_sides_ = 0;
   std::string currency_;
+  std::vector<std::string> warnings_;                 ///< Of the inputs.
+  mutable std::vector<std::string> warmup_warnings_;  ///< From the latest check_warmup().
 };
 
 }  // namespace lockstep

@@ -89,8 +89,10 @@ double read_number(const Json& object, const Param& range) {
 
 Terms read_terms(const Json& json) {
   for (const TermSetting& setting : term_settings()) {
-    // It stands there as the maker's and the taker's.
-    if (std::string_view(setting.range.name) != "fee") read_number(json, setting.range);
+    // The fee stands there as the maker's and the taker's, and stops' slippage only if given.
+    const std::string_view name = setting.range.name;
+    if (json.contains(name) || (name != "fee" && name != "stop_slippage"))
+      read_number(json, setting.range);
   }
   read_number(json, spread_range);
   return terms_from_json(json);

@@ -28,6 +28,7 @@ std::string describe_best(const TradingFlags& trading, const SweepPlan& plan, co
   }
   for (const MetricField* field : fields) rows[0].emplace_back(field->name);
   for (const std::size_t set : best_sets(result, *plan.objective, shown)) {
+    if (result.metrics[set].is_ruined()) break;
     auto& cells = rows.emplace_back();
     for (const Axis& axis : plan.axes) cells.push_back(fmt::to_string(sets[set][axis.param]));
     for (const MetricField* field : fields) {
@@ -106,10 +107,19 @@ SweepOutcome sweep_sets(const Experiment& experiment, const TradingFlags& tradin
 
   const std::size_t best = best_sets(result, *plan.objective, 1).front();
   Json json = experiment.json(result.backend);
-  json.update({{"sets", sets.size()},
+  const bool all_are_ruined = result.metrics[best].is_ruined();
+  if (all_are_ruined) {
+    constexpr const char* no_best = "every set ruined the account, so none is best";
+    spdlog::warn(no_best);
+    json["warnings"].push_back(no_best);
+  } else {
+    experiment.warn_of(sets[best], experiment.job(), json);
+  }
+  json.update({{"params", params_json(strategy, trading.strategy.params)},
+               {"sets", sets.size()},
                {"seconds", result.seconds},
                {"objective", plan.objective->name},
-               {"best", set_json(strategy, sets, result, best)},
+               {"best", all_are_ruined ? Json() : set_json(strategy, sets, result, best)},
                {"digest", result.digest}});
   std::string text = describe_facts(facts_of(experiment, trading.strategy, plan, result)) + '\n' +
                      describe_best(trading, plan, sets, result);

@@ -28,7 +28,7 @@ AccountView AccountView::of(const Settings& settings, const EngineState& state) 
                    .candles = state.candles,
                    .closed_trades = state.closed_trades,
                    .cash = cash,
-                   .equity = cash + state.other_value(),
+                   .equity = cash + state.other_value(settings),
                    .outside_fees = state.outside_fees,
                    .controls = state.controls};
   for (std::size_t pair = 0; pair < state.pairs.size(); ++pair) {

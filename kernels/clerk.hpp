@@ -15,8 +15,8 @@ class Clerk {
         pair_(pair),
         lane_(lane),
         candle_(job.candles[cell_]),
-        rules_(job.terms, job.instruments[pair],
-               job.terms.slip(job.sides != nullptr ? 0 : job.outlook(row, pair).spread)),
+        quotes_(job.quotes(cell_)),
+        rules_(job.terms, job.instruments[pair]),
         account_(ledger.accounts[lane]),
         book_(ledger.book(pair, lane)),
         trip_(book_.trip),
@@ -29,22 +29,19 @@ class Clerk {
 
   LOCKSTEP_FN void exit_at_open() {
     if (!trip_.is_open()) return;
-    const Candle& candle = for_exit();
     if (plan_.exit) {
       plan_.exit = false;
-      leave(rules_.at_market(-trip_.held.side, candle.open), ExitReason::signal, plan_.keep,
-            candle_.time);
+      leave({rules_.at_open(-trip_.held.side, quotes_)}, plan_.keep, candle_.time, candle_.time);
       if (!trip_.is_open()) return;
     }
-    leave_at(rules_.exit_at_open(candle, plan_.levels, trip_.held.side));
+    leave_at(rules_.exit_at_open(quotes_, plan_.levels, trip_.held.side));
   }
 
   LOCKSTEP_FN void enter_at_open() {
     const Entry& entry = plan_.entry;
     if (entry.side == 0 || entry.placed) return;
     const bool is_limit = entry.limit > 0;
-    const double price =
-        is_limit ? entry.limit : rules_.at_market(entry.side, job_.side(cell_, entry.side).open);
+    const double price = is_limit ? entry.limit : rules_.at_open(entry.side, quotes_);
     const double quantity = rules_.entry_quantity(entry, price, plan_.levels.stop, means());
     if (quantity == 0) {
       account_.skipped_entries += 1;
@@ -52,73 +49,79 @@ class Clerk {
     } else if (is_limit) {
       reserve(quantity, stake_for(job_.terms, quantity * price, true, job_.rate(cell_)));
     } else {
-      enter(quantity, price);
+      enter(quantity, price, false);
     }
   }
 
   LOCKSTEP_FN void trade_inside() {
-    const Candle* first = trip_.is_open() ? &for_exit() : &job_.side(cell_, plan_.entry.side);
-    const Candle* end = first + 1;
-    if (job_.details != nullptr && job_.detail_starts[cell_] < job_.detail_starts[cell_ + 1]) {
-      first = job_.details + job_.detail_starts[cell_];
-      end = job_.details + job_.detail_starts[cell_ + 1];
-    }
-    for (const Candle* part = first; part != end; ++part) {
-      if (part != first && trip_.is_open()) {
-        leave_at(rules_.exit_at_open(*part, plan_.levels, trip_.held.side));
-      }
-      if (trip_.is_open()) {
-        leave_at(rules_.exit_inside(*part, plan_.levels, trip_.held.side));
-      } else if (plan_.entry.placed) {
-        try_limit(*part);
-      }
-    }
+    const std::size_t first = job_.details != nullptr ? job_.detail_starts[cell_] : 0;
+    const std::size_t end = job_.details != nullptr ? job_.detail_starts[cell_ + 1] : 0;
+    std::size_t part = first;
+    do {
+      const BidAsk quotes = first == end ? quotes_ : BidAsk(job_.details[part], job_.spread(cell_));
+      step_ = 2 * static_cast<int>(part - first);
+      if (part != first && trip_.is_open())
+        leave_at(rules_.exit_at_open(quotes, plan_.levels, trip_.held.side));
+      ++step_;
+      trade_part(quotes);
+    } while (++part < end);
     if (plan_.entry.placed) {
       plan_.age_entry();
       release_called_off();
     }
   }
 
-  LOCKSTEP_FN void close_at_end() {
+  LOCKSTEP_FN void call_off_entry() {
+    plan_.drop_entry();
+    release_called_off();
+  }
+
+  /// At the pair's latest close, which may be that of this candle.
+  LOCKSTEP_FN void close_at_last_price(ExitReason reason) {
     if (!trip_.is_open()) return;
     const std::size_t pairs = job_.pairs;
     std::size_t cell = cell_;
     while (!exists(job_.candles[cell]) && cell >= pairs) cell -= pairs;
-    const Candle& last = job_.side(cell, -trip_.held.side);
-    leave(rules_.at_market(-trip_.held.side, last.close), ExitReason::end_of_data, 0, last.time);
+    const double direction = -trip_.held.side;
+    const Candle& last = job_.candles[cell];
+    // A run that is resumed may hold a pair of which it has seen no candle.
+    const double quoted = exists(last) ? job_.quotes(cell).close(direction) : last.close;
+    leave({rules_.at_market(direction, quoted), reason}, 0, last.time, last.time + job_.timeframe);
   }
 
   /// The position's price, `along` the way from the open to the worst that it meets unstopped.
   LOCKSTEP_FN double price_along(double along) const {
     if (!exists(candle_)) return candle_.close;
-    const Candle& candle = for_exit();
     const double side = trip_.held.side;
-    double worst = worst_price(candle, side);
+    const double open = quotes_.open(-side);
+    double worst = quotes_.worst(-side);
     // The plan of a lane that is not due is out of date, and its stop is not reached.
     const bool is_due = ((ledger_.attention_to(pair_).due >> lane_) & 1U) != 0;
     if (is_due && reaches_stop(plan_.levels, side, worst)) {
-      worst = side * lesser(side * plan_.levels.stop, side * candle.open);
+      worst = side * lesser(side * plan_.levels.stop, side * open);
     }
-    return candle.open + along * (worst - candle.open);
+    return open + along * (worst - open);
   }
 
   /// What the position adds to equity there, less the margin that it must keep.
   LOCKSTEP_FN double surplus_along(double along) const {
     if (!trip_.is_open()) return 0;
+    const Terms& terms = job_.terms;
     const double price = price_along(along);
     const double held = trip_.held.quantity;
-    return (trip_.gain(held, price) - job_.terms.closeout_level() * held * price) *
-           job_.rate(cell_);
+    const double rate = job_.rate(cell_);
+    const double worth =
+        terms.on_margin() ? (trip_.gain(held, price) - terms.closeout_level() * held * price) * rate
+                          : trip_.held.side * held * price;
+    return worth - trip_.holding_cost(terms, candle_.time, rate);
   }
 
   LOCKSTEP_FN void close_out(double along) {
     if (!trip_.is_open()) return;
-    leave(rules_.at_market(-trip_.held.side, price_along(along)), ExitReason::closeout, 0,
-          candle_.time);
+    leave_at({rules_.at_market(-trip_.held.side, price_along(along)), ExitReason::closeout});
   }
 
  private:
-  LOCKSTEP_FN const Candle& for_exit() const { return job_.side(cell_, -trip_.held.side); }
   LOCKSTEP_FN bool ties_cash(double side) const { return side < 0 || job_.terms.on_margin(); }
 
   LOCKSTEP_FN Means means() const {
@@ -132,49 +135,63 @@ class Clerk {
             job_.rate(cell_)};
   }
 
+  /// An addition has its position's slot.
   LOCKSTEP_FN void reserve(double quantity, double cash) {
     book_.resting_quantity = quantity;
     book_.reserved_cash = cash;
     plan_.entry.placed = true;
     trip_.held.waiting = plan_.entry.side;
-    trip_.held.signal_time = static_cast<double>(plan_.entry.signal_time);
-    ++account_.slots_taken;
     ++account_.books_tying_cash;
     ledger_.attention_to(pair_).resting |= LaneSet{1} << lane_;
+    if (trip_.is_open()) return;
+    trip_.held.signal_time = static_cast<double>(plan_.entry.signal_time);
+    ++account_.slots_taken;
   }
 
   LOCKSTEP_FN void release() {
     book_.resting_quantity = book_.reserved_cash = trip_.held.waiting = 0;
-    trip_.held.signal_time = undefined;
-    --account_.slots_taken;
     --account_.books_tying_cash;
     ledger_.attention_to(pair_).resting &= ~(LaneSet{1} << lane_);
+    if (trip_.is_open()) return;
+    trip_.held.signal_time = undefined;
+    --account_.slots_taken;
   }
 
-  /// On the candle of its fill the price was moving against it, so only its stop can trigger.
-  LOCKSTEP_FN void try_limit(const Candle& candle) {
-    const double price = rules_.limit_fill(candle, plan_.entry.limit, plan_.entry.side);
-    if (price == 0) return;
-    const double quantity = book_.resting_quantity;
-    release();
-    enter(quantity, price);
-    leave_at(rules_.exit_inside(job_.sides != nullptr ? for_exit() : candle,
-                                {.stop = plan_.levels.stop}, trip_.held.side));
-  }
-
-  LOCKSTEP_FN void enter(double quantity, double price) {
+  /// What fills inside the candle, or inside one of its finer ones.
+  LOCKSTEP_FN void trade_part(const BidAsk& quotes) {
     const Entry& entry = plan_.entry;
-    const double fee_rate = job_.terms.fee_rate(entry.limit > 0);
+    const LimitFill fill = entry.placed
+                               ? rules_.limit_fill(quotes, entry.limit, entry.side, plan_.levels)
+                               : LimitFill{};
+    const bool was_open = trip_.is_open();
+    if (fill.price > 0) {
+      const double quantity = book_.resting_quantity;
+      release();
+      enter(quantity, fill.price, fill.is_maker);
+    }
+    if (!trip_.is_open()) return;
+    const double side = trip_.held.side;
+    const LevelExit exit = was_open ? rules_.exit_inside(quotes, plan_.levels, side)
+                                    : rules_.stop_after(fill, quotes, plan_.levels, side);
+    if (ledger_.log != nullptr && lane_ == 0 && exit.reason == ExitReason::stop && was_open &&
+        passes_target(plan_.levels, side, quotes.best(-side))) {
+      ++ledger_.log->departures.stop_and_target;
+    }
+    leave_at(exit);
+  }
+
+  LOCKSTEP_FN void enter(double quantity, double price, bool is_maker) {
+    const Entry& entry = plan_.entry;
     const double rate = job_.rate(cell_);
-    const double fee =
-        quantity * price * rate * fee_rate + trip_.holding_cost(job_.terms, candle_.time, rate);
+    const double fee = quantity * price * rate * job_.terms.fee_rate(is_maker) +
+                       trip_.holding_cost(job_.terms, candle_.time, rate);
     double after = quantity;
     if (entry.adds) {
       after = job_.instruments[pair_].lot.down(trip_.held.quantity + quantity);
     } else {
       trip_.begin(pair_, entry.side, entry.signal_time, candle_.time);
       trip_.trade.entry_tag = entry.tag;
-      trip_.held.entry_fee = fee_rate;
+      trip_.held.entry_fee = job_.terms.fee_rate(entry.limit > 0);
       trip_.held.by_limit = entry.limit > 0 ? 1 : 0;
       plan_.levels = rules_.first_levels(entry, price);
       ++account_.slots_taken;
@@ -190,22 +207,25 @@ class Clerk {
   }
 
   LOCKSTEP_FN void leave_at(const LevelExit& exit) {
-    if (exit.price > 0) leave(exit.price, exit.reason, 0, candle_.time);
+    if (exit.price > 0) leave(exit, 0, candle_.time, candle_.time);
   }
 
-  LOCKSTEP_FN void leave(double price, ExitReason reason, double keep, Millis time) {
+  /// The trade ends in the candle that opens at `time`, and pays for holding up to `held_until`.
+  LOCKSTEP_FN void leave(const LevelExit& exit, double keep, Millis time, Millis held_until) {
+    if (keep == 0 && book_.resting_quantity > 0) release();
     const double held = trip_.held.quantity;
     const double quantity = keep > 0 ? job_.instruments[pair_].lot.down(held - keep) : held;
     const double rate = job_.rate(cell_);
-    const double fee = quantity * price * rate * job_.terms.fee_rate(reason == ExitReason::target) +
-                       trip_.holding_cost(job_.terms, time, rate);
+    const double fee = quantity * exit.price * rate * job_.terms.fee_rate(exit.is_maker) +
+                       trip_.holding_cost(job_.terms, held_until, rate);
     ledger_.cash[lane_] +=
-        trip_.leave(quantity, price, fee, time, keep, Footing::of(job_.terms, rate));
+        trip_.leave(quantity, exit.price, fee, time, keep, Footing::of(job_.terms, rate));
     if (keep > 0) return;
 
     Trade& trade = trip_.trade;
-    trade.reason = reason;
-    trade.exit_tag = reason == ExitReason::signal ? plan_.exit_tag : -1;
+    trade.reason = exit.reason;
+    trade.exit_step = step_;
+    trade.exit_tag = exit.reason == ExitReason::signal ? plan_.exit_tag : -1;
     plan_.position_closed();
     count(trade);
   }
@@ -232,11 +252,13 @@ class Clerk {
   int pair_;
   int lane_;
   const Candle& candle_;
+  BidAsk quotes_;
   FillRules rules_;
   Account& account_;
   Book& book_;
   RoundTrip& trip_;
   Plan& plan_;
+  int step_ = 0;  ///< See Trade::exit_step.
 };
 
 }  // namespace lockstep

@@ -47,7 +47,8 @@ struct EquityStats {
 
   /// Welford's update, which keeps the variance exact when returns barely differ.
   LOCKSTEP_FN void end_day() {
-    const Real change = equity / day_start_equity - 1.0;
+    // A ruined account has no returns: a loss over a negative equity would read as a gain.
+    const Real change = select(day_start_equity > 0.0, equity / day_start_equity - 1.0, Real(0.0));
     const Real deviation = change - daily_mean;
     const Real loss = lesser(change, Real(0.0));
     days += 1;

@@ -2,6 +2,7 @@
 // loop, the engine and the paper broker all call these. A side is 1 for long and -1 for short.
 #pragma once
 
+#include "kernels/bid_ask.hpp"
 #include "kernels/plan.hpp"
 #include "kernels/trade.hpp"
 #include "strategy/orders.hpp"
@@ -12,6 +13,14 @@ namespace lockstep {
 struct LevelExit {
   double price = 0;
   ExitReason reason = ExitReason::signal;
+  bool is_maker = false;
+};
+
+/// The fill of a limit entry, or none when its price is 0.
+struct LimitFill {
+  double price = 0;
+  bool is_maker = false;
+  double exit_quote = 0;  ///< What the position could have left at in that moment.
 };
 
 /// What an entry can draw on.
@@ -30,11 +39,11 @@ LOCKSTEP_FN double usable_cash(const Terms& terms, double cash, double equity) {
 
 /// What a purchase of that value takes of the free cash, its fee included.
 LOCKSTEP_FN double stake_for(const Terms& terms, double value, bool is_limit, double rate) {
-  return value * rate * (terms.margin_rate() + terms.fee_rate(is_limit));
+  return value * rate * (terms.margin_rate() + terms.highest_fee_rate(is_limit));
 }
 
 LOCKSTEP_FN ExitCosts exit_costs(const Terms& terms) {
-  const double slip = terms.slip(terms.spread);
+  const double slip = terms.slippage_of_stops();
   return {terms.maker_fee, terms.taker_fee + slip + terms.taker_fee * slip};
 }
 
@@ -50,44 +59,66 @@ LOCKSTEP_FN bool passes_limit(double limit, double side, double price) {
   return side * price < side * limit;
 }
 
-LOCKSTEP_FN double worst_price(const Candle& candle, double side) {
-  return side > 0 ? candle.low : candle.high;
+/// Whether a limit order to buy, for a `direction` of 1, or to sell would trade at the open, and so
+/// pay the taker's fee.
+LOCKSTEP_FN bool crosses(double limit, double direction, const BidAsk& quotes) {
+  return direction * quotes.open(direction) <= direction * limit;
 }
 
-/// The rules for one pair on one candle.
+/// The rules for one pair.
 class FillRules {
  public:
-  LOCKSTEP_FN FillRules(const Terms& terms, const Instrument& instrument, double slip)
-      : terms_(&terms), instrument_(&instrument), slip_(slip) {}
+  LOCKSTEP_FN FillRules(const Terms& terms, const Instrument& instrument)
+      : terms_(&terms), instrument_(&instrument) {}
 
-  /// `direction` is 1 to buy and -1 to sell.
+  /// `direction` is 1 to buy at the ask `quoted`, and -1 to sell at that bid.
   LOCKSTEP_FN double at_market(double direction, double quoted) const {
-    return instrument_->tick.toward(direction, quoted * (1.0 + direction * slip_));
+    return slipped(direction, quoted, terms_->slippage);
+  }
+  LOCKSTEP_FN double at_open(double direction, const BidAsk& quotes) const {
+    return at_market(direction, quotes.open(direction));
   }
 
-  LOCKSTEP_FN LevelExit exit_at_open(const Candle& candle, const Levels& levels,
+  LOCKSTEP_FN LevelExit exit_at_open(const BidAsk& quotes, const Levels& levels,
                                      double side) const {
-    if (reaches_stop(levels, side, candle.open)) {
-      return {at_market(-side, candle.open), ExitReason::stop};
-    }
-    if (!passes_target(levels, side, candle.open)) return {};
-    return {side * greater(side * levels.target, side * at_market(-side, candle.open)),
+    const double open = quotes.open(-side);
+    if (reaches_stop(levels, side, open)) return stopped_at(open, side);
+    if (!passes_target(levels, side, open)) return {};
+    return {side * greater(side * levels.target, side * at_market(-side, open)),
             ExitReason::target};
   }
 
   /// A candle cannot tell which of its extremes came first, so the stop wins.
-  LOCKSTEP_FN LevelExit exit_inside(const Candle& candle, const Levels& levels, double side) const {
-    if (reaches_stop(levels, side, worst_price(candle, side))) {
-      return {at_market(-side, levels.stop), ExitReason::stop};
-    }
-    if (!passes_target(levels, side, worst_price(candle, -side))) return {};
-    return {levels.target, ExitReason::target};
+  LOCKSTEP_FN LevelExit exit_inside(const BidAsk& quotes, const Levels& levels, double side) const {
+    const LevelExit stopped = stop_from(quotes.open(-side), quotes, levels, side);
+    if (stopped.price > 0 || !passes_target(levels, side, quotes.best(-side))) return stopped;
+    return {levels.target, ExitReason::target, !crosses(levels.target, -side, quotes)};
   }
 
-  /// 0 when the limit entry does not fill.
-  LOCKSTEP_FN double limit_fill(const Candle& candle, double limit, double side) const {
-    if (!passes_limit(limit, side, worst_price(candle, side))) return 0;
-    return side * lesser(side * limit, side * at_market(side, candle.open));
+  /// On the candle of a limit entry's fill the price was moving against it, so only its stop
+  /// counts.
+  LOCKSTEP_FN LevelExit stop_after(const LimitFill& fill, const BidAsk& quotes,
+                                   const Levels& levels, double side) const {
+    return stop_from(fill.exit_quote, quotes, levels, side);
+  }
+
+  /// `levels` are those of the position that an addition adds to. It does not fill where one of
+  /// them closes the position first.
+  LOCKSTEP_FN LimitFill limit_fill(const BidAsk& quotes, double limit, double side,
+                                   const Levels& levels) const {
+    if (!passes_limit(limit, side, quotes.best(side))) return {};
+    const double open = quotes.open(side);
+    if (crosses(limit, side, quotes)) {
+      return {side * lesser(side * limit, side * at_market(side, open)), false, quotes.open(-side)};
+    }
+    const double worst = quotes.worst(-side);
+    const bool has_left = reaches_stop(levels, side, worst)
+                              ? side * levels.stop > side * limit
+                              : passes_target(levels, side, quotes.best(-side));
+    if (has_left) return {};
+    // The spread is taken to be as wide as at the open.
+    const double across = limit * (quotes.open(-side) / open);
+    return {limit, true, side * greater(side * across, side * worst)};
   }
 
   /// The levels of an entry that fills at `price`. Neither lies on the wrong side of that.
@@ -133,6 +164,19 @@ class FillRules {
   }
 
  private:
+  LOCKSTEP_FN double slipped(double direction, double quoted, double slippage) const {
+    return instrument_->tick.toward(direction, quoted * (1.0 + direction * slippage));
+  }
+  LOCKSTEP_FN LevelExit stopped_at(double quoted, double side) const {
+    return {slipped(-side, quoted, terms_->slippage_of_stops()), ExitReason::stop};
+  }
+  /// A stop that lies within the spread of its entry is passed at `first_quote` already.
+  LOCKSTEP_FN LevelExit stop_from(double first_quote, const BidAsk& quotes, const Levels& levels,
+                                  double side) const {
+    if (!reaches_stop(levels, side, quotes.worst(-side))) return {};
+    return stopped_at(side * lesser(side * levels.stop, side * first_quote), side);
+  }
+
   LOCKSTEP_FN double default_stake(const Means& means) const {
     // Ten stakes of a tenth must fit, whatever rounding has left of the cash.
     constexpr double rounding_allowance = 1.0 + 1e-12;
@@ -161,7 +205,6 @@ class FillRules {
 
   const Terms* terms_;
   const Instrument* instrument_;
-  double slip_;
 };
 
 }  // namespace lockstep

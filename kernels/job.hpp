@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/bid_ask.hpp"
 #include "kernels/terms.hpp"
 #include "kernels/trade.hpp"
 #include "strategy/candle.hpp"
@@ -54,17 +55,40 @@ struct Job {
 
   /// Whether the loop for a single pair can run it, once any path has been drawn.
   LOCKSTEP_FN bool is_one_plain_pair() const {
-    return pairs == 1 && !terms.on_margin() && sides == nullptr;
+    return pairs == 1 && !terms.on_margin() && !terms.charges_holding() && !terms.estimate_spread &&
+           sides == nullptr;
   }
   LOCKSTEP_FN bool is_one_real_pair() const {
     return is_one_plain_pair() && paths.model == PathModel::real;
   }
 
-  /// The candle on which a cell buys, for a `direction` of 1, or sells.
-  LOCKSTEP_FN const Candle& side(std::size_t cell, double direction) const {
-    return sides != nullptr ? sides[2 * cell + (direction > 0 ? 1 : 0)] : candles[cell];
+  LOCKSTEP_FN double spread(std::size_t cell) const {
+    return terms.estimate_spread && outlooks != nullptr ? outlooks[cell].spread : terms.spread;
+  }
+  LOCKSTEP_FN BidAsk quotes(std::size_t cell) const {
+    return sides != nullptr ? BidAsk(sides[2 * cell], sides[2 * cell + 1])
+                            : BidAsk(candles[cell], spread(cell));
   }
   LOCKSTEP_FN double rate(std::size_t cell) const { return rates != nullptr ? rates[cell] : 1; }
+
+  LOCKSTEP_FN bool has_candle(std::size_t row, int pair) const {
+    return exists(candles[row * pairs + pair]);
+  }
+  /// Whether the pair ends with its candle in `last_row`, before the others do. A gap at the end
+  /// that is no longer than an earlier one, such as a weekend, is no end.
+  LOCKSTEP_FN bool ends_early(int pair, std::size_t last_row) const {
+    for (std::size_t row = last_row + 1; row < rows; ++row) {
+      if (has_candle(row, pair)) return false;
+    }
+    const std::size_t gap = rows - 1 - last_row;
+    std::size_t later = last_row;
+    for (std::size_t row = last_row; row-- > 0;) {
+      if (!has_candle(row, pair)) continue;
+      if (later - row > gap) return false;
+      later = row;
+    }
+    return gap > 0;
+  }
 
   LOCKSTEP_FN Outlook outlook(std::size_t row, int pair) const {
     return outlooks != nullptr ? outlooks[row * pairs + pair] : Outlook{terms.spread, pair};
@@ -87,12 +111,21 @@ struct Summary {
   double daily_squared_losses = 0;
 };
 
+/// How often a run had to guess, or to depart from what the strategy asked for.
+struct Departures {
+  std::size_t stop_and_target = 0;  ///< A candle reached both, and the stop was taken.
+  std::size_t both_sides = 0;       ///< See Unmet for these three.
+  std::size_t part_too_small = 0;
+  std::size_t stop_kept = 0;
+};
+
 /// Room for the trades of a run's first parameter set. `count` runs on past `capacity`, so that the
 /// caller learns how much room to bring.
 struct TradeLog {
   Trade* trades = nullptr;
   std::size_t capacity = 0;
   std::size_t count = 0;
+  Departures departures;
 };
 
 /// Room for what one parameter set's run looked like, from the first row that trades.

@@ -32,6 +32,8 @@ struct Attention {
   LaneSet resting = 0;  ///< A limit entry rests, so they are due on every candle.
   double tick = 0;      ///< How near to a level a price must come to make a lane due.
   int next_due = -1;    ///< A later pair, while a row is settled.
+  /// In the first pair's alone: the lanes whose accounts may be closed out in the next row.
+  LaneSet at_risk = ~LaneSet{0};
 };
 
 struct Ledger {
@@ -47,14 +49,17 @@ struct Ledger {
   double* holdings = nullptr;  ///< [pair][field][lane]
 
   TradeLog* log = nullptr;  ///< Takes the first lane's trades.
-  /// Compiled once, into the program, however many strategies and back ends there are.
+  /// Compiled once, into the program, however many strategies and back ends there are. See
+  /// settle.hpp.
   void (*settle)(const Ledger&, const Job&, std::size_t row, bool liquidate) = nullptr;
 
   static constexpr int holdings_fields = sizeof(Holdings<double>) / sizeof(double);
   /// After those of a Holdings comes the position's latest stop, times its side. The loop keeps it
   /// up to date, which it does not do for the plan of a lane in which nothing can fill.
   static constexpr int stop_field = holdings_fields;
-  static constexpr int fields = holdings_fields + 1;
+  /// Then Terms::holding_periods_by() its last fill, where holding is charged.
+  static constexpr int paid_field = holdings_fields + 1;
+  static constexpr int fields = holdings_fields + 2;
 
   LOCKSTEP_FN Book& book(int pair, int lane) const { return books[pair * lanes + lane]; }
 
@@ -72,13 +77,13 @@ struct Ledger {
       attention_to(pair) = {.tick = job.instruments[pair].tick.size()};
       for (int lane = 0; lane < lanes; ++lane) {
         book(pair, lane) = {};
-        publish(pair, lane);
+        publish(pair, lane, job.terms);
       }
     }
   }
 
   /// Shows the loop a book's position.
-  LOCKSTEP_FN void publish(int pair, int lane) const {
+  LOCKSTEP_FN void publish(int pair, int lane, const Terms& terms) const {
     const Book& own = book(pair, lane);
     const auto* from = reinterpret_cast<const char*>(&own.trip.held);
     const std::ptrdiff_t step = std::ptrdiff_t{lanes} * spacing;
@@ -88,6 +93,8 @@ struct Ledger {
     }
     const double stop = own.plan.levels.stop;
     to[stop_field * step] = stop > 0 ? own.trip.held.side * stop : undefined;
+    if (terms.charges_holding())
+      to[paid_field * step] = terms.holding_periods_by(own.trip.last_fill_time);
   }
 };
 

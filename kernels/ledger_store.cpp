@@ -26,7 +26,7 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
              .equity = equity_.data(),
              .holdings = holdings_.data(),
              .log = log,
-             .settle = job.pairs == 1 && !job.terms.on_margin() ? &settle<true> : &settle<false>};
+             .settle = job.is_one_plain_pair() ? &settle<true> : &settle<false>};
   ledger_.clear(job);
   return ledger_;
 }
@@ -42,10 +42,11 @@ const Ledger& LedgerStore::reopen(const Job& job, std::span<const Book> books, d
     book.trip.trade.pair = pair;
     const bool rests = book.resting_quantity > 0;
     if (rests || book.trip.is_open()) ++account.slots_taken;
-    if (rests || book.trip.tied_cash() > 0) ++account.books_tying_cash;
+    if (rests) ++account.books_tying_cash;
+    if (book.trip.tied_cash() > 0) ++account.books_tying_cash;
     attention_[pair].due = 1;
     attention_[pair].resting = rests ? 1 : 0;
-    ledger_.publish(pair, 0);
+    ledger_.publish(pair, 0, job.terms);
   }
   return ledger_;
 }

@@ -68,14 +68,14 @@ class Loop {
     }
   }
 
-  /// Trades the other rows. `liquidate` closes what is open after the last of them.
+  /// Trades the other rows. With `liquidate`, what is open in a pair is closed after its last
+  /// candle.
   LOCKSTEP_FN void trade(EquityStats<Real>& stats, bool liquidate) {
     bool fills_due = true;
     for (std::size_t row = job_.warmup_rows; row != job_.rows;) {
       const Millis day_end = end_of_day(candle(row, 0).time);
       do {
-        const bool last = row + 1 == job_.rows;
-        if (fills_due || last) settle_row(row, stats.equity, last && liquidate);
+        if (fills_due || row + 1 == job_.rows) settle_row(row, stats.equity, liquidate);
         if constexpr (one_pair && Machine::coasts) {
           fills_due = coast(row, day_end, stats);
         } else {
@@ -92,8 +92,14 @@ class Loop {
   static constexpr bool one_pair = Kind == LoopKind::one_pair;
   /// A run that is resumed may hold a short from another strategy.
   static constexpr bool shorts = goes_short<S, Real> || Kind == LoopKind::recording;
+  /// A share of a position's value, which covers how settle() rounds otherwise.
+  static constexpr double closeout_allowance = 1e-6;
 
   LOCKSTEP_FN bool on_margin() const { return !one_pair && job_.terms.on_margin(); }
+  LOCKSTEP_FN bool charges_holding() const { return !one_pair && job_.terms.charges_holding(); }
+  LOCKSTEP_FN BidAsk quotes(std::size_t cell) const {
+    return one_pair ? BidAsk(job_.candles[cell], job_.terms.spread) : job_.quotes(cell);
+  }
   LOCKSTEP_FN int pairs() const { return one_pair ? 1 : job_.pairs; }
   LOCKSTEP_FN static bool present(const Candle& candle) { return one_pair || exists(candle); }
   LOCKSTEP_FN std::size_t cell(std::size_t row, int pair) const { return row * pairs() + pair; }
@@ -140,23 +146,28 @@ class Loop {
       due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last,
                     place_of(pair, Ledger::stop_field));
     }
-    return due || (on_margin() && !last && may_close_out(row + 1));
+    // Longs that are paid for in cash cannot ruin an account. For one pair, see decide().
+    if (one_pair || last || !(shorts || on_margin() || charges_holding())) return due;
+    attention_to(0).at_risk = may_close_out(row + 1, stats.equity);
+    return due || attention_to(0).at_risk != 0;
   }
 
-  /// It may say yes in vain.
-  LOCKSTEP_FN bool may_close_out(std::size_t row) const {
-    const double level = 1.001 * job_.terms.closeout_level();
-    Real surplus = copy_of(*cash_);
+  /// The lanes that may be closed out in `row`. It may name some in vain.
+  LOCKSTEP_FN LaneSet may_close_out(std::size_t row, const Real& equity_before) const {
+    const double level = job_.terms.closeout_level() + closeout_allowance;
+    Real surplus = copy_of(*cash_) - unpaid_holding(row, candle(row, 0).time);
+    Mask<Real> holds = false;
     for (int pair = 0; pair < pairs(); ++pair) {
       const Candle& next = candle(row, pair);
-      const double low = exists(next) ? job_.side(cell(row, pair), -1).low : next.close;
-      const double high = exists(next) ? job_.side(cell(row, pair), 1).high : next.close;
+      const double low = exists(next) ? quotes(cell(row, pair)).worst(-1) : next.close;
+      const double high = exists(next) ? quotes(cell(row, pair)).worst(1) : next.close;
       const Real quantity = held_in(pair).quantity;
       const Real kept = quantity * (level * high * job_.rate(cell(row, pair)));
-      surplus += lesser(gain_at(row, pair, low), gain_at(row, pair, high)) -
+      surplus += lesser(worth_at(row, pair, low), worth_at(row, pair, high)) -
                  select(quantity > 0.0, kept, Real(0.0));
+      holds = holds || quantity > 0.0;
     }
-    return any_lane(surplus <= 0.0);
+    return lanes_of(holds && (surplus <= 0.0 || equity_before <= 0.0));
   }
 
   /// The same for one pair, from `row` until the next has fills due, begins a day or is the last.
@@ -204,15 +215,30 @@ class Loop {
     const Real gain = held.side * held.quantity * (Real(price) - held.entry_price);
     return select(held.quantity > 0.0, gain * job_.rate(cell(row, pair)), Real(0.0));
   }
+  /// What the position adds to the cash in the account's equity.
+  LOCKSTEP_FN Real worth_at(std::size_t row, int pair, double price) const {
+    return on_margin() ? gain_at(row, pair, price) : value_at(pair, price);
+  }
+  /// What holding has cost by `time`, and the positions' next fills will pay.
+  LOCKSTEP_FN Real unpaid_holding(std::size_t row, Millis time) const {
+    Real total = 0.0;
+    if (!charges_holding()) return total;
+    const Real periods = job_.terms.holding_periods_by(time);
+    for (int pair = 0; pair < pairs(); ++pair) {
+      const Holdings<Real> held = held_in(pair);
+      const Real value = held.quantity * held.entry_price * job_.rate(cell(row, pair));
+      const Real cost =
+          job_.terms.holding_cost(held.side, value, periods - field(pair, Ledger::paid_field));
+      total += select(held.quantity > 0.0, cost, Real(0.0));
+    }
+    return total;
+  }
   LOCKSTEP_FN Real equity(std::size_t row) const {
     Real total = copy_of(*cash_);
-    if (on_margin()) {
-      for (int pair = 0; pair < pairs(); ++pair)
-        total += gain_at(row, pair, candle(row, pair).close);
-      return total;
-    }
-    for (int pair = 0; pair < pairs(); ++pair) total += value_at(pair, candle(row, pair).close);
-    return total;
+    for (int pair = 0; pair < pairs(); ++pair)
+      total += worth_at(row, pair, candle(row, pair).close);
+    if (!charges_holding()) return total;
+    return total - unpaid_holding(row, candle(row, 0).time + job_.timeframe);
   }
 
   /// Calls the strategy, and returns whether the next row needs settling for this pair. Nearly
@@ -239,10 +265,13 @@ class Loop {
     signed_stop = wishes.signed_stop.value;
     const Mask<Real> keeps_stop =
         position.is_open() && (wishes.has_unusable_stop || inherits_stop(pair));
-    const Mask<Real> due =
-        keeps_stop || may_fill(wishes, position,
-                               (one_pair ? next : job_.side(next_cell, -1)).low - attention.tick,
-                               (one_pair ? next : job_.side(next_cell, 1)).high + attention.tick);
+    const double high = quotes(next_cell).worst(1) + attention.tick;
+    Mask<Real> due = keeps_stop ||
+                     may_fill(wishes, position, quotes(next_cell).worst(-1) - attention.tick, high);
+    if constexpr (one_pair && shorts) {
+      const double dearest = (1 + closeout_allowance) * greater(high, candle(row, pair).close);
+      due = due || (position.is_short() && position.quantity * dearest >= *cash_);
+    }
     const bool next_is_unknown = last || !present(next);
     if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
       return false;
@@ -297,8 +326,13 @@ class Loop {
     for (LaneSet lanes = attention_to(pair).due; lanes != 0;) {
       const int index = take_lane(lanes);
       Book& book = ledger_.book(pair, index);
-      book.plan.revise(asked_in(index), book.trip.held, candle(row, pair), listed,
-                       job_.instruments[pair]);
+      const Unmet unmet = book.plan.revise(asked_in(index), book.trip.held, candle(row, pair),
+                                           listed, job_.instruments[pair]);
+      if (ledger_.log == nullptr || index != 0) continue;
+      Departures& departures = ledger_.log->departures;
+      departures.both_sides += unmet.both_sides ? 1 : 0;
+      departures.part_too_small += unmet.part_too_small ? 1 : 0;
+      departures.stop_kept += unmet.stop_kept ? 1 : 0;
     }
   }
 

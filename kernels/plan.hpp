@@ -79,6 +79,7 @@ struct Asked {
   double signed_stop = undefined;
   double signed_target = undefined;
   bool has_unusable_stop = false;
+  bool wants_both_sides = false;
 
   /// Of a position on that side.
   LOCKSTEP_FN Levels levels(double side, const Step& tick) const {
@@ -98,6 +99,7 @@ class LaneReader {
       : wishes_(wishes),
         long_(lanes_of(wishes.going_long && !wishes.going_short && !wishes.blocked)),
         short_(lanes_of(wishes.going_short && !wishes.going_long && !wishes.blocked)),
+        both_sides_(lanes_of(wishes.going_long && wishes.going_short && !wishes.blocked)),
         adding_(lanes_of(wishes.adding && !wishes.blocked)),
         exiting_(lanes_of(wishes.exiting)),
         reducing_(lanes_of(wishes.reducing)),
@@ -108,7 +110,8 @@ class LaneReader {
     Asked asked{.exit = has(exiting_),
                 .signed_stop = wishes_.signed_stop.in_lane(index),
                 .signed_target = wishes_.signed_target.in_lane(index),
-                .has_unusable_stop = has(unusable_stop_)};
+                .has_unusable_stop = has(unusable_stop_),
+                .wants_both_sides = has(both_sides_)};
     if (asked.exit) {
       asked.exit_tag = tag(wishes_.exit_tag, index);
     } else if (has(reducing_)) {
@@ -154,10 +157,18 @@ class LaneReader {
   const Wishes<Real>& wishes_;
   LaneSet long_;
   LaneSet short_;
+  LaneSet both_sides_;
   LaneSet adding_;
   LaneSet exiting_;
   LaneSet reducing_;
   LaneSet unusable_stop_;
+};
+
+/// What was asked for at a close, and will not be done. The user is told of each.
+struct Unmet {
+  bool both_sides = false;      ///< A long and a short entry at once, so neither is made.
+  bool part_too_small = false;  ///< A partial exit that the venue would not take.
+  bool stop_kept = false;       ///< A stop that is no price, so the earlier one stays.
 };
 
 struct Plan {
@@ -171,23 +182,24 @@ struct Plan {
 
   /// Takes in what was asked at the close of `candle`. An exit stays wanted until it is done, and a
   /// placed limit entry until it fills, expires or is called off.
-  LOCKSTEP_FN void revise(const Asked& asked, const Holdings<double>& held, const Candle& candle,
-                          bool listed, const Instrument& instrument) {
+  LOCKSTEP_FN Unmet revise(const Asked& asked, const Holdings<double>& held, const Candle& candle,
+                           bool listed, const Instrument& instrument) {
     const double side = asked.entry.side;
     const bool open = held.quantity > 0;
     const bool reverses = open && side == -held.side;
+    Unmet unmet{.both_sides = asked.wants_both_sides};
     if (open) {
-      move_levels(asked, held.side, instrument.tick);
+      unmet.stop_kept = move_levels(asked, held.side, instrument.tick);
       if (asked.exit || reverses) {
         leave_whole(asked.exit ? asked.exit_tag : -1);
       } else if (asked.reduce_share > 0 && !exit) {
-        reduce(asked, held.quantity, candle.close, instrument);
+        unmet.part_too_small = !reduce(asked, held.quantity, candle.close, instrument);
       }
     } else if (!entry.placed) {
       inherits_stop = false;
     }
 
-    if (entry.placed && !asked.exit && side != -entry.side) return;
+    if (entry.placed && !asked.exit && side != -entry.side) return unmet;
     const bool opens = side != 0 && listed && (!open || reverses);
     const bool adds = asked.entry.adds && open && !exit;
     if (opens || adds) {
@@ -196,11 +208,11 @@ struct Plan {
       entry.side = adds ? held.side : side;
       entry.signal_time = candle.time;
       entry.signal_volume = candle.volume;
-      if (adds) entry.limit = 0;
-      if (entry.limit > 0) entry.limit = instrument.tick.toward(side, entry.limit);
+      if (entry.limit > 0) entry.limit = instrument.tick.toward(entry.side, entry.limit);
     } else {
       drop_entry();
     }
+    return unmet;
   }
 
   LOCKSTEP_FN void leave_whole(int tag) { ask_exit(0, tag); }
@@ -227,14 +239,17 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 
  private:
-  LOCKSTEP_FN void move_levels(const Asked& asked, double side, const Step& tick) {
+  /// Returns whether it kept the stop in place of one that is no price.
+  LOCKSTEP_FN bool move_levels(const Asked& asked, double side, const Step& tick) {
     const double before = levels.stop;
     levels = asked.levels(side, tick);
     if (!is_looser(levels.stop, before, side)) {
       inherits_stop = false;
     } else if (inherits_stop || asked.has_unusable_stop) {
       levels.stop = before;
+      return asked.has_unusable_stop;
     }
+    return false;
   }
 
   LOCKSTEP_FN void ask_exit(double quantity_to_keep, int tag) {
@@ -244,12 +259,13 @@ struct Plan {
   }
 
   /// A part that is too small to sell stays, and a rest that is too small to sell later goes too.
-  LOCKSTEP_FN void reduce(const Asked& asked, double quantity, double price,
+  LOCKSTEP_FN bool reduce(const Asked& asked, double quantity, double price,
                           const Instrument& instrument) {
     const double part = instrument.lot.down(quantity * lesser(asked.reduce_share, 1));
     const double rest = instrument.lot.down(quantity - part);
-    if (!instrument.accepts(part, price)) return;
+    if (!instrument.accepts(part, price)) return false;
     ask_exit(instrument.accepts(rest, price) ? rest : 0, asked.exit_tag);
+    return true;
   }
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/rollover.hpp"
 #include "kernels/terms.hpp"
 #include "kernels/trade.hpp"
 #include "strategy/position.hpp"
@@ -40,12 +39,10 @@ struct RoundTrip {
 
   /// What holding has cost since the last fill. Each fill pays it, as part of its fee.
   LOCKSTEP_FN double holding_cost(const Terms& terms, Millis time, double rate) const {
-    constexpr double year = 365.25 * millis_per_day;
-    const double yearly = held.side > 0 ? terms.long_holding_cost : terms.short_holding_cost;
-    if (yearly == 0 || !is_open()) return 0;
-    const double cost = held.quantity * held.entry_price * rate * yearly;
-    if (!terms.on_margin()) return cost * static_cast<double>(time - last_fill_time) / year;
-    return cost * static_cast<double>(rollovers_by(time) - rollovers_by(last_fill_time)) / 365;
+    if (!terms.charges_holding() || !is_open()) return 0;
+    return terms.holding_cost(
+        held.side, held.quantity * held.entry_price * rate,
+        terms.holding_periods_by(time) - terms.holding_periods_by(last_fill_time));
   }
 
   /// What so much of it has made at `price`, in the quote currency.

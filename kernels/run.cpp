@@ -173,6 +173,7 @@ Run run_set(const Backend& backend, const Job& job, std::span<const double> para
   Run run;
   run.trades = collect_trades([&](TradeLog& log) {
     runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary}, 0, &log);
+    run.departures = log.departures;
   });
   if (backend.gpu) {
     run.summary = run_sets(backend, job, {params.size(), {params.begin(), params.end()}}).front();

@@ -64,6 +64,7 @@ DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSe
 struct Run {
   Summary summary;
   std::vector<Trade> trades;  ///< In the order in which they closed.
+  Departures departures;
 };
 
 /// Only summaries come back from a GPU, so there the trades are those of the run that checks it.

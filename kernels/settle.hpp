@@ -11,14 +11,40 @@ class Settlement {
       : ledger_(ledger), job_(job), row_(row) {}
 
   /// With no wallet to share, a lane can take all its steps at once.
-  LOCKSTEP_FN void fill_one_pair() const { visit(0, exits | entries | inside); }
+  LOCKSTEP_FN void fill_one_pair() const {
+    Attention& attention = ledger_.attention_to(0);
+    for (LaneSet lanes = attention.due; lanes != 0;) {
+      const int lane = take_lane(lanes);
+      if (was_ruined(lane)) {
+        wind_up(lane);
+        continue;
+      }
+      Clerk clerk(ledger_, job_, row_, 0, lane);
+      clerk.release_called_off();
+      clerk.exit_at_open();
+      clerk.enter_at_open();
+      if (ledger_.book(0, lane).trip.held.side < 0) check_margin(lane);
+      clerk.trade_inside();
+      ledger_.publish(0, lane, job_.terms);
+    }
+    attention.due = 0;
+  }
 
-  LOCKSTEP_FN void fill_portfolio() const {
+  /// With `liquidate`, the job has all the candles that there are.
+  LOCKSTEP_FN void fill_portfolio(bool liquidate) const {
     // With many pairs, most rows have a few that are due. They are chained with no branch.
     int first = -1;
+    LaneSet changing = 0;
     for (int pair = job_.pairs - 1; pair >= 0; --pair) {
       ledger_.attention_to(pair).next_due = first;
       first = ledger_.attention_to(pair).due != 0 ? pair : first;
+      changing |= ledger_.attention_to(pair).due;
+    }
+    for (int lane = 0; lane < ledger_.lanes; ++lane) {
+      if (was_ruined(lane)) wind_up(lane);
+    }
+    for (int pair = first; liquidate && pair >= 0; pair = ledger_.attention_to(pair).next_due) {
+      if (has_just_ended(pair)) close_pair(pair);
     }
     visit_chain(first, exits);
     if (job_.outlooks == nullptr) {
@@ -28,17 +54,25 @@ class Settlement {
         visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
       }
     }
-    for (int lane = 0; job_.terms.on_margin() && lane < ledger_.lanes; ++lane) check_margin(lane);
+    const LaneSet all = ~LaneSet{0} >> (64 - ledger_.lanes);
+    for (LaneSet lanes = (changing | ledger_.attention_to(0).at_risk) & all; lanes != 0;) {
+      const int lane = take_lane(lanes);
+      if (ledger_.accounts[lane].books_tying_cash > 0 || job_.terms.charges_holding())
+        check_margin(lane);
+    }
+    ledger_.attention_to(0).at_risk = 0;
     visit_chain(first, inside);
   }
 
-  LOCKSTEP_FN void close_all() const {
-    for (int pair = 0; pair < job_.pairs; ++pair) {
-      for (int lane = 0; lane < ledger_.lanes; ++lane) {
-        Clerk(ledger_, job_, row_, pair, lane).close_at_end();
-        ledger_.publish(pair, lane);
-      }
+  /// The pair has no later candle.
+  LOCKSTEP_FN void close_pair(int pair) const {
+    for (int lane = 0; lane < ledger_.lanes; ++lane) {
+      Clerk clerk(ledger_, job_, row_, pair, lane);
+      clerk.call_off_entry();
+      clerk.close_at_last_price(ExitReason::end_of_data);
+      ledger_.publish(pair, lane, job_.terms);
     }
+    ledger_.attention_to(pair).due = 0;
   }
 
  private:
@@ -46,8 +80,28 @@ class Settlement {
   static constexpr unsigned entries = 2;
   static constexpr unsigned inside = 4;
 
-  /// All positions are taken to move against the account at once, as the worse outcome.
-  LOCKSTEP_FN void check_margin(int lane) const {
+  LOCKSTEP_FN bool has_just_ended(int pair) const {
+    return !job_.has_candle(row_, pair) && row_ > 0 && job_.has_candle(row_ - 1, pair) &&
+           job_.ends_early(pair, row_ - 1);
+  }
+
+  LOCKSTEP_FN bool was_ruined(int lane) const { return ledger_.equity[lane] <= 0; }
+
+  /// Closes what a ruined account holds. No later price gives it back a stake.
+  LOCKSTEP_OUT_OF_LINE void wind_up(int lane) const {
+    for (int pair = 0; pair < job_.pairs; ++pair) {
+      Clerk clerk(ledger_, job_, row_, pair, lane);
+      clerk.call_off_entry();
+      if (job_.has_candle(row_, pair)) clerk.close_out(0);
+      clerk.close_at_last_price(ExitReason::closeout);
+      ledger_.publish(pair, lane, job_.terms);
+    }
+    ledger_.cash[lane] = lesser(ledger_.cash[lane], 0);
+  }
+
+  /// All positions are taken to move against the account at once, as the worse outcome. A cash
+  /// account keeps no margin, so one that is closed out is ruined.
+  LOCKSTEP_OUT_OF_LINE void check_margin(int lane) const {
     if (ledger_.accounts[lane].slots_taken == 0) return;
     double at_open = ledger_.cash[lane];
     double at_worst = at_open;
@@ -60,10 +114,11 @@ class Settlement {
     const double along = at_open > 0 ? at_open / (at_open - at_worst) : 0;
     for (int pair = 0; pair < job_.pairs; ++pair) {
       // A pair that has no candle cannot be traded.
-      if (!exists(job_.candles[row_ * job_.pairs + pair])) continue;
+      if (!job_.has_candle(row_, pair)) continue;
       Clerk(ledger_, job_, row_, pair, lane).close_out(along);
-      ledger_.publish(pair, lane);
+      ledger_.publish(pair, lane, job_.terms);
     }
+    if (!job_.terms.on_margin()) wind_up(lane);
   }
 
   LOCKSTEP_FN void visit_chain(int first, unsigned steps) const {
@@ -74,7 +129,7 @@ class Settlement {
   LOCKSTEP_FN void visit(int pair, unsigned steps) const {
     Attention& attention = ledger_.attention_to(pair);
     if (attention.due == 0) return;
-    const bool present = exists(job_.candles[row_ * job_.pairs + pair]);
+    const bool present = job_.has_candle(row_, pair);
     for (LaneSet lanes = present ? attention.due : attention.resting; lanes != 0;) {
       const int lane = take_lane(lanes);
       Clerk clerk(ledger_, job_, row_, pair, lane);
@@ -84,7 +139,7 @@ class Settlement {
       if ((steps & entries) != 0) clerk.enter_at_open();
       if ((steps & inside) != 0) {
         clerk.trade_inside();
-        ledger_.publish(pair, lane);
+        ledger_.publish(pair, lane, job_.terms);
       }
     }
     if (present && (steps & inside) != 0) attention.due = 0;
@@ -95,7 +150,7 @@ class Settlement {
   std::size_t row_;
 };
 
-/// `liquidate` closes what is open after the row.
+/// With `liquidate`, what is open in a pair is closed after its last candle in the job.
 template <bool OnePair>
 LOCKSTEP_OUT_OF_LINE void settle(const Ledger& ledger, const Job& job, std::size_t row,
                                  bool liquidate) {
@@ -103,9 +158,10 @@ LOCKSTEP_OUT_OF_LINE void settle(const Ledger& ledger, const Job& job, std::size
   if constexpr (OnePair) {
     settlement.fill_one_pair();
   } else {
-    settlement.fill_portfolio();
+    settlement.fill_portfolio(liquidate);
   }
-  if (liquidate) settlement.close_all();
+  if (!liquidate || row + 1 < job.rows) return;
+  for (int pair = 0; pair < job.pairs; ++pair) settlement.close_pair(pair);
 }
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 // The terms on which an account trades: its money, its costs and each pair's steps.
 #pragma once
 
+#include "kernels/rollover.hpp"
 #include "strategy/lanes.hpp"
 
 namespace lockstep {
@@ -31,12 +32,29 @@ struct Terms {
     return maintenance_margin > 0 ? maintenance_margin : margin_rate() / 2;
   }
 
-  LOCKSTEP_FN double fee_rate(bool is_limit) const { return is_limit ? maker_fee : taker_fee; }
+  LOCKSTEP_FN double fee_rate(bool is_maker) const { return is_maker ? maker_fee : taker_fee; }
+  /// What an entry must be able to pay. A limit order that crosses the market is a taker's.
+  LOCKSTEP_FN double highest_fee_rate(bool is_limit) const {
+    return is_limit ? greater(maker_fee, taker_fee) : taker_fee;
+  }
   LOCKSTEP_FN double slippage_of_stops() const {
     return stop_slippage < 0 ? slippage : stop_slippage;
   }
-  /// How much worse than the candle's price a market order fills.
-  LOCKSTEP_FN double slip(double quoted_spread) const { return slippage + quoted_spread / 2; }
+
+  LOCKSTEP_FN bool charges_holding() const {
+    return long_holding_cost != 0 || short_holding_cost != 0;
+  }
+  /// The periods for which holding is charged, since 1970: nights on margin, or else milliseconds.
+  LOCKSTEP_FN double holding_periods_by(Millis time) const {
+    return static_cast<double>(on_margin() ? rollovers_by(time) : time);
+  }
+  /// What it costs to hold a position on that side, worth `value` at entry, for so many periods.
+  template <class Real>
+  LOCKSTEP_FN Real holding_cost(const Real& side, const Real& value, const Real& periods) const {
+    const Real yearly = select(side > 0.0, Real(long_holding_cost), Real(short_holding_cost));
+    return value * yearly * periods / (on_margin() ? 365 : 365.25 * millis_per_day);
+  }
+
   LOCKSTEP_FN int slots(int pairs) const {
     return max_open > 0 && max_open < pairs ? max_open : pairs;
   }

@@ -46,7 +46,7 @@ class Orders {
     ask(wishes_.reducing, wishes_.reduce_tag, when, tag);
   }
 
-  /// Makes this close's entry a limit order, which rests for `candles` of the pair's candles.
+  /// Makes this close's entry or addition a limit order, which rests for so many of its candles.
   LOCKSTEP_FN void limit(const Real& price, const Real& candles = 1.0) {
     wishes_.limit.set(price);
     wishes_.limit_candles.set(candles);

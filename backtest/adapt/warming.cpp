@@ -28,7 +28,7 @@ double stop_of(const Asked& asked, const Holdings<double>& shown, const Holdings
   if (shown.quantity > 0 && shown.entry_time == held.entry_time)
     return asked.levels(held.side, instrument.tick).stop;
   if (asked.entry.side != held.side) return 0;
-  return FillRules(terms, instrument, 0).first_levels(asked.entry, held.entry_price).stop;
+  return FillRules(terms, instrument).first_levels(asked.entry, held.entry_price).stop;
 }
 
 }  // namespace

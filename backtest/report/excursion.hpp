@@ -6,7 +6,7 @@
 namespace lockstep {
 
 /// How far the price went for and against a trade, as fractions of its entry price, neither under
-/// 0. Only prices that certainly came while it was open count.
+/// 0. A price that may have come while it was open counts only if it is adverse.
 struct Excursion {
   double favourable = 0;
   double adverse = 0;

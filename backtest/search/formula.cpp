@@ -23,13 +23,13 @@ struct Variable {
 Variable variable_named(const std::string& name, std::span<const Param> params) {
   if (name == "return_over_drawdown") {
     return {[](auto, const Metrics& metrics) {
-      return ratio(metrics.total_return, metrics.max_drawdown);
+      return gain_to_loss_for_ranking(ratio(metrics.total_return, metrics.max_drawdown), metrics);
     }};
   }
   std::vector<std::string> known{"return", "return_over_drawdown"};
   for (const MetricField& field : metric_fields) {
     if (field.name == (name == "return" ? "total_return" : name)) {
-      return {[&field](auto, const Metrics& metrics) { return metrics.*field.value; }};
+      return {[&field](auto, const Metrics& metrics) { return for_ranking(field, metrics); }};
     }
     known.emplace_back(field.name);
   }

@@ -42,6 +42,7 @@ Objective::Objective(std::string_view text, std::span<const Param> params)
 
 double Objective::score(std::span<const double> params, const Metrics& whole,
                         std::span<const Metrics> folds) const {
+  if (whole.is_ruined() || std::ranges::any_of(folds, &Metrics::is_ruined)) return undefined;
   if (!needs_folds()) return sign_ * formula_(params, whole);
   std::vector<double> scores;
   for (const Metrics& fold : folds) {

@@ -136,6 +136,7 @@ void Optimiser::evaluate(std::span<Trial> trials) {
 }
 
 std::string Optimiser::failure_of(const Trial& trial) const {
+  if (trial.metrics.is_ruined()) return "it ruined the account";
   if (trial.metrics.trades == 0) return "it made no trade";
   for (const Formula& constraint : plan_->constraints) {
     if (!constraint.holds(trial.params, trial.metrics)) return "it breaks " + constraint.text();

@@ -16,7 +16,7 @@ struct Trial {
   std::string failure;         ///< Why it cannot win. Empty if it can.
 
   bool can_win(std::size_t objective = 0) const {
-    return failure.empty() && is_defined(scores[objective]);
+    return failure.empty() && !metrics.is_ruined() && is_defined(scores[objective]);
   }
 };
 

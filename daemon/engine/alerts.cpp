@@ -98,7 +98,7 @@ std::vector<std::string> Engine::alerts_of_position(int pair) const {
   } else if (working.is_unprotected && guard == Protection::watched) {
     alerts.push_back(why_unprotected(pair) + ", so the daemon watches the price itself");
   }
-  if (working.keeps_good_stop) {
+  if (working.unmet.stop_kept) {
     alerts.push_back(fmt::format("the strategy asks for a stop that is no price, so it stays at {}",
                                  plan.levels.stop));
   }

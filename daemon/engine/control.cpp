@@ -128,7 +128,7 @@ Actions Engine::on_journal_room(bool has_room) {
 void Engine::review_risk(Millis now) {
   if (!risk_.follows_equity(state_.controls)) return;
   Controls controls = state_.controls;
-  std::string broken = risk_.review(controls, now, cash_ + state_.other_value());
+  std::string broken = risk_.review(controls, now, cash_ + state_.other_value(settings_));
   if (!broken.empty()) note("risk", std::move(broken), true);
   set_controls(controls);
 }

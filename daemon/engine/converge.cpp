@@ -53,8 +53,9 @@ void Engine::converge_entry(int pair) {
     return;
   }
   // Past its time it rests on, for as long as what it has bought is too little to sell.
-  const bool would_strand = own.holding && entry->ticket.is_limit && !own.plan.exit &&
-                            !working.setbacks.passed && draining_ != Draining::for_good &&
+  const bool would_strand = own.holding && own.holding->id() == entry->ticket.id &&
+                            entry->ticket.is_limit && !own.plan.exit && !working.setbacks.passed &&
+                            draining_ != Draining::for_good &&
                             state_.controls.allows(settings_.pairs[pair]) &&
                             coverable(pair, own.holding->quantity()).is_zero();
   if (!would_strand) cancel(*entry);

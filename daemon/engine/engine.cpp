@@ -100,7 +100,7 @@ Actions Engine::on_bar(const Bar& bar) {
                                format_time(bar.time)));
     }
   }
-  state_.equity = cash_ + state_.other_value();
+  state_.equity = cash_ + state_.other_value(settings_);
   review_risk(bar.time + settings_.timeframe);
   check_paper_margin();
   record.cash = cash_;
@@ -175,9 +175,10 @@ void Engine::revise(int pair, Plan& plan, const Asked& asked, const Holdings<dou
   };
   const bool is_before_fill = holding && bar.time < holding->trip().trade.entry_time;
   if (!is_before_fill && working.adopted.empty()) {
-    plan.revise(asked, held, *bar.candles[pair], bar.outlooks.empty() || bar.outlooks[pair].listed,
-                settings_.instruments[pair]);
-    note_kept_stop(pair, asked, plan);
+    note_unmet(pair, plan,
+               plan.revise(asked, held, *bar.candles[pair],
+                           bar.outlooks.empty() || bar.outlooks[pair].listed,
+                           settings_.instruments[pair]));
     // An entry may have filled unseen, or fill as it is cancelled. What it bought must then go.
     if (const Order* const entry = working[OrderRole::entry]; entry != nullptr && !holding)
       leave_if_asked(entry->ticket.side);
@@ -186,6 +187,26 @@ void Engine::revise(int pair, Plan& plan, const Asked& asked, const Holdings<dou
   } else if (holding && bar.time == holding->signal_time() && plan.levels.stop == 0 &&
              asked.entry.side == side_of(pair)) {
     plan.levels = rules(pair).first_levels(asked.entry, holding->trip().held.entry_price);
+  }
+}
+
+/// Each is noted when it begins, and not again at every close while it lasts.
+void Engine::note_unmet(int pair, const Plan& plan, const Unmet& unmet) {
+  const Unmet before = std::exchange(working_[pair].unmet, unmet);
+  const std::string& name = settings_.pairs[pair];
+  if (unmet.both_sides && !before.both_sides) {
+    note("entry_skipped",
+         name + ": the strategy has asked to go long and short at once, so it does neither");
+  }
+  if (unmet.part_too_small && !before.part_too_small)
+    note("exit_skipped",
+         name + ": a partial exit is skipped, because it is under the venue's minimum");
+  if (unmet.stop_kept && !before.stop_kept) {
+    note("stop",
+         fmt::format(
+             "{}: the strategy has asked for a stop that is no price, so the stop stays at {}",
+             name, plan.levels.stop),
+         true);
   }
 }
 

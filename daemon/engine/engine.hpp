@@ -142,7 +142,7 @@ class Engine {
     Levels sent;  ///< Those of the latest stop and target that were placed.
     /// The latest stop that the venue took for the position. It stands in for one that it refuses.
     double accepted_stop = 0;
-    bool keeps_good_stop = false;  ///< In place of one that is no price.
+    Unmet unmet;  ///< At the latest close.
     std::optional<Millis> unprotected_since;
     bool is_unprotected = false;  ///< For longer than an order takes.
     bool awaits_history = false;
@@ -176,8 +176,8 @@ class Engine {
 
   bool is_live() const { return settings_.mode == Mode::live; }
   int pair_count() const { return static_cast<int>(working_.size()); }
-  /// For sizes and levels. Prices are the broker's, so there is no slippage in it.
-  FillRules rules(int pair) const { return {settings_.terms, settings_.instruments[pair], 0}; }
+  /// For sizes and levels. Prices are the broker's.
+  FillRules rules(int pair) const { return {settings_.terms, settings_.instruments[pair]}; }
   /// Of the position, and 1 without one.
   double side_of(int pair) const;
   /// The latest at which the position could be left.
@@ -264,7 +264,7 @@ class Engine {
   void watch_levels(int pair);
   void pass_level(int pair, OrderRole level);
   void handle_passed_level(const OrderTicket& refused);
-  void note_kept_stop(int pair, const Asked& asked, const Plan& plan);
+  void note_unmet(int pair, const Plan& plan, const Unmet& unmet);
   std::string why_unprotected(int pair) const;
 
   // adoption.cpp

@@ -11,7 +11,7 @@ namespace {
 
 Decimal unit_cost(const Terms& terms, const Decimal& price, bool is_limit, double rate) {
   if (terms.on_margin()) return Decimal::from(stake_for(terms, price.to_double(), is_limit, rate));
-  return price * (Decimal::from(1) + Decimal::from(terms.fee_rate(is_limit)));
+  return price * (Decimal::from(1) + Decimal::from(terms.highest_fee_rate(is_limit)));
 }
 
 /// Why FillRules::entry_quantity gave 0.
@@ -249,7 +249,7 @@ std::string_view Engine::objection_to_stop(int pair, double quantity, double pri
   const Instrument& instrument = settings_.instruments[pair];
   const Listing& listing = working_[pair].listing;
   const Entry& entry = own.plan.entry;
-  const double after_fee = quantity * (1 - settings_.terms.fee_rate(entry.limit > 0));
+  const double after_fee = quantity * (1 - settings_.terms.highest_fee_rate(entry.limit > 0));
   const double stop = rules(pair).first_levels(entry, price).stop;
   if (stop > 0 && !listing.takes_stop(stop, price)) return "the venue takes no stop so far away";
   const double lowest = listing.limit_of_stop(stop > 0 ? stop : price).to_double();

@@ -158,7 +158,7 @@ void Engine::close(int pair) {
   plan.position_closed();
   set_plan(pair, plan);
   working.accepted_stop = 0;
-  working.keeps_good_stop = false;
+  working.unmet = {};
   if (missing(pair).is_zero()) return;
   working.lacking = {};
   doubt_coins(pair, {});

@@ -47,6 +47,10 @@ class Holding {
   const RoundTrip& trip() const { return trip_; }
   /// What closing it at `price` would add to the cash, before the fee.
   double value_at(double price) const;
+  /// What holding it has cost between its last fill and `time`.
+  double unpaid(const Terms& terms, Millis time) const {
+    return time > trip_.last_fill_time ? trip_.holding_cost(terms, time, rate_) : 0;
+  }
   double profit_at(double price) const { return cash_flow_.to_double() + value_at(price) - costs_; }
 
   /// What could not be sold counts at the exit price. `price` and `time` stand in if nothing was.

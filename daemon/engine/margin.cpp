@@ -38,10 +38,10 @@ void Engine::handle(const Financing& financing) {
   actions_.records.emplace_back(FinancingBooked{holding->id(), financing, state_.cash});
 }
 
-/// On paper, the daemon stands in for the venue.
+/// On paper, the daemon stands in for the venue. It closes out a cash account that is ruined.
 void Engine::check_paper_margin() {
-  if (is_live() || !settings_.terms.on_margin()) return;
-  double surplus = cash_;
+  if (is_live()) return;
+  double surplus = cash_ - state_.unpaid_holding(settings_);
   for (int pair = 0; pair < pair_count(); ++pair) {
     if (const auto& holding = state_.pairs[pair].holding) {
       const double value = holding->trip().held.quantity * exit_price(pair) * working_[pair].rate;

@@ -14,6 +14,7 @@
 #include "daemon/engine/holding.hpp"
 #include "daemon/engine/order_state.hpp"
 #include "daemon/engine/risk.hpp"
+#include "daemon/settings.hpp"
 #include "exchange/order.hpp"
 #include "kernels/fill_rules.hpp"
 #include "kernels/run.hpp"
@@ -54,7 +55,7 @@ struct PairState {
     const bool is_open = holding && time >= holding->trip().trade.entry_time;
     Holdings<double> seen = is_open ? holding->trip().held : Holdings<double>{};
     seen.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
-    if (seen.waiting != 0) seen.signal_time = static_cast<double>(entry.signal_time);
+    if (seen.waiting != 0 && !entry.adds) seen.signal_time = static_cast<double>(entry.signal_time);
     seen.last_exit_time = last_exit_time;
     seen.last_profit = last_profit;
     return seen;
@@ -79,9 +80,21 @@ struct EngineState {
   Controls controls;
   std::map<std::string, OutsideFee> outside_fees;  ///< By asset, since the journal began.
 
-  /// What makes the equity differ from the cash.
-  double other_value() const {
+  /// What holding has cost by the last close, and the positions' next fills will pay.
+  double unpaid_holding(const Settings& settings) const {
+    // A real margin account is charged every night.
+    if (!last_bar || (settings.mode == Mode::live && settings.terms.on_margin())) return 0;
     double total = 0;
+    for (const PairState& pair : pairs) {
+      if (pair.holding)
+        total += pair.holding->unpaid(settings.terms, *last_bar + settings.timeframe);
+    }
+    return total;
+  }
+
+  /// What makes the equity differ from the cash.
+  double other_value(const Settings& settings) const {
+    double total = -unpaid_holding(settings);
     for (const PairState& pair : pairs) {
       if (pair.holding) total += pair.holding->value_at(pair.last_close);
       if (!pair.dust.is_zero()) total += pair.dust.to_double() * pair.last_close;

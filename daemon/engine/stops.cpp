@@ -105,18 +105,6 @@ void Engine::handle_passed_level(const OrderTicket& refused) {
   }
 }
 
-void Engine::note_kept_stop(int pair, const Asked& asked, const Plan& plan) {
-  const bool keeps =
-      state_.pairs[pair].holding && asked.has_unusable_stop &&
-      plan.levels.stop != asked.levels(side_of(pair), settings_.instruments[pair].tick).stop;
-  if (std::exchange(working_[pair].keeps_good_stop, keeps) || !keeps) return;
-  note(
-      "stop",
-      fmt::format("{}: the strategy has asked for a stop that is no price, so the stop stays at {}",
-                  settings_.pairs[pair], plan.levels.stop),
-      true);
-}
-
 Protection Engine::protection(int pair) const {
   const PairState& own = state_.pairs[pair];
   if (!own.holding) return Protection::no_stop;

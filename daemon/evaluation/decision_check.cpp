@@ -24,7 +24,7 @@ struct ImposedLedger : Ledger {
     if (row > job.warmup_rows) own.plans[row - 1] = book.plan;
     book.plan = {};
     book.trip.held = own.held[row];
-    ledger.publish(0, 0);
+    ledger.publish(0, 0, job.terms);
     // As with a resting order, the loop then revises the plan at every close.
     ledger.attention_to(0).resting = 1;
   }

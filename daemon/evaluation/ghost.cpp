@@ -51,7 +51,7 @@ Holdings<double> Ghost::held() const {
   Holdings<double> held = books_.trip.held;
   if (const Entry& entry = books_.plan.entry; entry.placed && entry.limit > 0) {
     held.waiting = entry.side;
-    held.signal_time = static_cast<double>(entry.signal_time);
+    if (!entry.adds) held.signal_time = static_cast<double>(entry.signal_time);
   }
   return held;
 }
@@ -91,8 +91,9 @@ void Ghost::trade(const Candle& candle, Millis previous, const Conditions& condi
                   terms,
                   reckoned,
                   instrument,
-                  FillRules(terms, instrument, terms.slip(spread)),
-                  FillRules(reckoned, instrument, 0),
+                  BidAsk(candle, spread),
+                  FillRules(terms, instrument),
+                  FillRules(reckoned, instrument),
                   evidence_->fills_in(candle.time),
                   rate};
   books_.exits.clear();
@@ -110,14 +111,14 @@ void Ghost::trade_by_rules(const Turn& turn) {
   const RoundTrip& trip = books_.trip;
   Plan& plan = books_.plan;
   if (trip.is_open() && std::exchange(plan.exit, false)) {
-    leave_by_rule(turn, {turn.rules.at_market(-trip.held.side, turn.candle.open)}, plan.keep);
+    leave_by_rule(turn, {turn.rules.at_open(-trip.held.side, turn.quotes)}, plan.keep);
   }
   if (trip.is_open())
-    leave_by_rule(turn, turn.rules.exit_at_open(turn.candle, plan.levels, trip.held.side));
+    leave_by_rule(turn, turn.rules.exit_at_open(turn.quotes, plan.levels, trip.held.side));
   if (books_.has_entered && !trip.is_open()) return;
 
   const bool by_limit = !trip.is_open() && plan.entry.limit > 0;
-  make_entry(turn);
+  const LimitFill fill = make_entry(turn);
   if (!trip.is_open()) return;
   if (closeout_ && closeout_->exit_time == turn.candle.time && !knows(Cause::margin_closeout)) {
     leave(turn, OrderRole::exit, 0, closeout_->exit_price, nullptr);
@@ -125,8 +126,11 @@ void Ghost::trade_by_rules(const Turn& turn) {
     return;
   }
   books_.levels_met = plan.levels;
+  const double side = trip.held.side;
   const Levels levels{plan.levels.stop, by_limit ? 0 : plan.levels.target};
-  leave_by_rule(turn, turn.rules.exit_inside(turn.candle, levels, trip.held.side));
+  leave_by_rule(turn, by_limit && fill.price > 0
+                          ? turn.rules.stop_after(fill, turn.quotes, levels, side)
+                          : turn.rules.exit_inside(turn.quotes, levels, side));
 }
 
 /// The exits are the daemon's, and those that the plan wants and it did not make stay wanted.
@@ -150,7 +154,8 @@ void Ghost::trade_as_journalled(const Turn& turn) {
   copy_exits(false);
 }
 
-void Ghost::make_entry(const Turn& turn) {
+/// Returns the fill that the rules give a limit order, if they give one.
+LimitFill Ghost::make_entry(const Turn& turn) {
   Plan& plan = books_.plan;
   if (plan.entry.side != 0 && !plan.entry.placed) {
     copy_late_fills(turn);
@@ -158,12 +163,15 @@ void Ghost::make_entry(const Turn& turn) {
   }
   const auto live =
       merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
+  const LimitFill by_rule =
+      plan.entry.placed && plan.entry.limit > 0
+          ? turn.rules.limit_fill(turn.quotes, plan.entry.limit, plan.entry.side, plan.levels)
+          : LimitFill{};
   if (books_.is_copied) {
     if (live && books_.scale > 0) enter(turn, books_.scale * live->quantity, live->price, &*live);
   } else if (plan.entry.placed) {
-    const double price = plan.entry.limit > 0
-                             ? turn.rules.limit_fill(turn.candle, plan.entry.limit, plan.entry.side)
-                             : turn.rules.at_market(plan.entry.side, turn.candle.open);
+    const double price =
+        plan.entry.limit > 0 ? by_rule.price : turn.rules.at_open(plan.entry.side, turn.quotes);
     if (price > 0) {
       enter(turn, books_.quantity, live && knows(Cause::entry_slippage) ? live->price : price,
             live ? &*live : nullptr);
@@ -174,6 +182,7 @@ void Ghost::make_entry(const Turn& turn) {
   } else {
     plan.drop_entry();
   }
+  return by_rule;
 }
 
 /// Those of the order that it has been copying, which is about to give way to a newer entry.
@@ -205,13 +214,13 @@ void Ghost::place_entry(const Turn& turn) {
       merged(turn.live, [&](const LiveFill& fill) { return fill.order == live.order; });
   double price = filled && knows(Cause::entry_slippage)
                      ? filled->price
-                     : turn.rules.at_market(entry.side, turn.candle.open);
+                     : turn.rules.at_open(entry.side, turn.quotes);
   if (entry.limit > 0) price = entry.limit;
   books_.quantity = turn.rules.entry_quantity(entry, price, books_.plan.levels.stop, live.means);
   if (order != nullptr && knows(Cause::size_and_rounding)) {
     // Worked out afresh, so that a wrong size is not taken for rounding.
     const Instrument steps{turn.instrument.tick, Step::of(live.lot)};
-    books_.quantity = FillRules(turn.reckoned, steps, 0)
+    books_.quantity = FillRules(turn.reckoned, steps)
                           .entry_quantity(entry, order->price, books_.plan.levels.stop, live.means);
     const double with_room = with_room_for_slippage(books_.quantity, entry, order->price,
                                                     live.means, turn.reckoned, steps);
@@ -227,7 +236,8 @@ void Ghost::enter(const Turn& turn, double quantity, double price, const LiveFil
   const Entry& entry = books_.entry;
   const Millis time = turn.candle.time;
   const double holding = holding_cost(turn, false);
-  double fee = quantity * price * turn.rate * turn.terms.fee_rate(entry.limit > 0);
+  const bool is_maker = entry.limit > 0 && !crosses(entry.limit, entry.side, turn.quotes);
+  double fee = quantity * price * turn.rate * turn.terms.fee_rate(is_maker);
   if (!std::exchange(books_.has_entered, true)) {
     trip.begin(0, entry.side, entry.signal_time, time);
     trip.held.entry_fee = turn.reckoned.fee_rate(entry.limit > 0);
@@ -260,10 +270,11 @@ void Ghost::leave(const Turn& turn, OrderRole role, double kept, double price,
                   const LiveFill* live) {
   RoundTrip& trip = books_.trip;
   const double quantity = trip.held.quantity - kept;
-  const double fee =
-      live != nullptr && knows(Cause::fees)
-          ? live->fee
-          : quantity * price * turn.rate * turn.terms.fee_rate(role == OrderRole::target);
+  const bool is_maker = role == OrderRole::target &&
+                        !crosses(books_.plan.levels.target, -trip.held.side, turn.quotes);
+  const double fee = live != nullptr && knows(Cause::fees)
+                         ? live->fee
+                         : quantity * price * turn.rate * turn.terms.fee_rate(is_maker);
   const double rate = live != nullptr && knows(Cause::conversion) ? live->rate : turn.rate;
   trip.leave(quantity, price, fee + holding_cost(turn, kept == 0), turn.candle.time, kept,
              Footing::of(turn.terms, rate));

@@ -41,6 +41,7 @@ class Ghost {
     const Terms& terms;
     const Terms& reckoned;
     const Instrument& instrument;
+    BidAsk quotes;
     FillRules rules;
     FillRules reckoning;
     std::vector<LiveFill> live;
@@ -71,7 +72,7 @@ class Ghost {
   void trade_as_journalled(const Turn& turn);
   void copy_late_fills(const Turn& turn);
   void place_entry(const Turn& turn);
-  void make_entry(const Turn& turn);
+  LimitFill make_entry(const Turn& turn);
   void enter(const Turn& turn, double quantity, double price, const LiveFill* live);
   void leave_by_rule(const Turn& turn, const LevelExit& exit, double keep = 0);
   void leave(const Turn& turn, OrderRole role, double kept, double price, const LiveFill* live);

@@ -41,7 +41,7 @@ std::string serve_stop_check(const StrategyModule& strategy, Unpacker& request) 
     if (entry.side > 0 || (entry.side < 0 && !terms.long_only)) {
       const double price = entry.limit > 0 ? entry.limit : candle.close;
       ++count.entries;
-      if (FillRules(terms, unrounded, 0).first_levels(entry, price).stop == 0) ++count.without_stop;
+      if (FillRules(terms, unrounded).first_levels(entry, price).stop == 0) ++count.without_stop;
     }
     if (held.quantity == 0) {
       const auto time = static_cast<double>(candle.time);

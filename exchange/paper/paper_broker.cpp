@@ -3,13 +3,18 @@
 namespace lockstep {
 namespace {
 
+/// Each that has a candle.
 template <class Action>
-void for_each_candle(const Bar& bar, const Action& action) {
-  int pair = 0;
-  for (const auto& candle : bar.candles) {
-    if (candle) action(pair, *candle);
-    ++pair;
+void for_each_pair(const Bar& bar, const Action& action) {
+  for (int pair = 0; pair < std::ssize(bar.candles); ++pair) {
+    if (bar.candles[pair]) action(pair);
   }
+}
+
+/// A live quote already holds what slippage and the spread stand for.
+Terms terms_under(PaperFills fills, Terms terms) {
+  if (fills == PaperFills::quotes) terms.slippage = terms.stop_slippage = 0;
+  return terms;
 }
 
 }  // namespace
@@ -35,7 +40,7 @@ Levels PaperBroker::Resting::levels_before(Millis time) {
 PaperBroker::PaperBroker(PaperFills fills, const Terms& terms, std::vector<Instrument> instruments,
                          Sink sink)
     : fills_(fills),
-      terms_(terms),
+      terms_(terms_under(fills, terms)),
       instruments_(std::move(instruments)),
       sink_(std::move(sink)),
       resting_(instruments_.size()) {}
@@ -47,6 +52,10 @@ void PaperBroker::place(const OrderTicket& order) {
     return;
   }
   resting.set(order.role, order);
+  if (order.role == OrderRole::target) {
+    resting.target_crosses =
+        resting.latest.bid > 0 && passes_target(resting.levels, resting.side, resting.to_leave());
+  }
   if (fills_ == PaperFills::quotes && order.role == OrderRole::entry)
     new_entries_.push_back(order.pair);
   sink_(OrderAccepted{order.id});
@@ -86,21 +95,23 @@ void PaperBroker::observe(const Quote& quote) {
   if (fills_ != PaperFills::quotes) return;
   Resting& resting = resting_[quote.pair];
   resting.latest = quote;
-  const auto to_enter = [&] { return resting.side > 0 ? quote.ask : quote.bid; };
-  const auto to_leave = [&] { return resting.side > 0 ? quote.bid : quote.ask; };
 
-  if (reaches_stop(resting.levels, resting.side, to_leave())) {
-    fill(quote.pair, OrderRole::stop, quote.candle, to_leave());
-  } else if (passes_target(resting.levels, resting.side, to_leave())) {
-    fill(quote.pair, OrderRole::target, quote.candle, resting.levels.target);
+  if (reaches_stop(resting.levels, resting.side, resting.to_leave())) {
+    fill(quote.pair, OrderRole::stop, quote.candle, resting.to_leave());
+  } else if (passes_target(resting.levels, resting.side, resting.to_leave())) {
+    const bool rested = !resting.target_crosses;
+    fill(quote.pair, OrderRole::target, quote.candle,
+         rested ? resting.levels.target : resting.to_leave(), rested);
+  } else {
+    resting.target_crosses = false;
   }
-  if (resting.limit > 0 && passes_limit(resting.limit, resting.side, to_enter())) {
-    fill(quote.pair, OrderRole::entry, quote.candle, resting.limit);
+  if (resting.limit > 0 && passes_limit(resting.limit, resting.side, resting.to_enter())) {
+    fill(quote.pair, OrderRole::entry, quote.candle, resting.limit, true);
   }
   // Before the offer for a reversal, and after it for an exit that an outage has held back.
-  fill(quote.pair, OrderRole::exit, quote.candle, to_leave());
+  fill(quote.pair, OrderRole::exit, quote.candle, resting.to_leave());
   sink_(Offer{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
-  fill(quote.pair, OrderRole::exit, quote.candle, to_leave());
+  fill(quote.pair, OrderRole::exit, quote.candle, resting.to_leave());
   fill_new_entries(quote.candle);
 }
 
@@ -110,77 +121,84 @@ void PaperBroker::fill_new_entries(Millis candle) {
     const int pair = new_entries_.front();
     new_entries_.erase(new_entries_.begin());
     const Resting& resting = resting_[pair];
-    const double price = resting.side > 0 ? resting.latest.ask : resting.latest.bid;
+    const double price = resting.to_enter();
     const bool fills = resting.limit == 0 || passes_limit(resting.limit, resting.side, price);
     if (resting.latest.candle == candle && fills) fill(pair, OrderRole::entry, candle, price);
   }
 }
 
-/// A live quote already holds what slippage and the spread stand for.
-FillRules PaperBroker::rules(const Bar& bar, int pair) const {
+BidAsk PaperBroker::quotes(const Bar& bar, int pair) const {
   const double spread = bar.outlooks.empty() ? terms_.spread : bar.outlooks[pair].spread;
-  return {terms_, instruments_[pair], fills_ == PaperFills::candle ? terms_.slip(spread) : 0};
+  return {*bar.candles[pair], fills_ == PaperFills::candle ? spread : 0};
 }
 
 /// The loop's three passes. A bar may be resolved again after a crash part-way through it, so the
 /// first leaves out the levels that the second sets.
 void PaperBroker::resolve_by_candle_rules(const Bar& bar) {
-  for_each_candle(bar, [&](int pair, const Candle& candle) {
+  for_each_pair(bar, [&](int pair) {
     Resting& resting = resting_[pair];
-    const FillRules own = rules(bar, pair);
-    fill(pair, OrderRole::exit, bar.time, own.at_market(-resting.side, candle.open));
-    fill(pair, bar.time, own.exit_at_open(candle, resting.levels_before(bar.time), resting.side));
+    const BidAsk prices = quotes(bar, pair);
+    fill(pair, OrderRole::exit, bar.time, rules(pair).at_open(-resting.side, prices));
+    fill(pair, bar.time,
+         rules(pair).exit_at_open(prices, resting.levels_before(bar.time), resting.side));
   });
   for (int turn = 0; turn < std::ssize(bar.candles); ++turn) {
     const int pair = bar.outlooks.empty() ? turn : bar.outlooks[turn].pair_at_this_turn;
-    const auto& candle = bar.candles[pair];
-    if (!candle) continue;
-    const FillRules own = rules(bar, pair);
-    sink_(Offer{pair, bar.time, own.at_market(-1, candle->open), own.at_market(1, candle->open)});
+    if (!bar.candles[pair]) continue;
+    const auto at_open = [&](double direction) {
+      return rules(pair).at_open(direction, quotes(bar, pair));
+    };
+    sink_(Offer{pair, bar.time, at_open(-1), at_open(1)});
     const Resting& resting = resting_[pair];
-    if (resting.limit > 0) continue;
-    fill(pair, OrderRole::entry, bar.time, own.at_market(resting.side, candle->open));
+    if (resting.limit == 0) fill(pair, OrderRole::entry, bar.time, at_open(resting.side));
   }
-  for_each_candle(bar, [&](int pair, const Candle& candle) {
+  for_each_pair(bar, [&](int pair) {
     const Resting& resting = resting_[pair];
-    fill_limit(bar, pair);
-    fill(pair, bar.time, rules(bar, pair).exit_inside(candle, resting.levels, resting.side));
+    const BidAsk prices = quotes(bar, pair);
+    const bool is_flat = resting.levels == Levels{};
+    const LimitFill entry = fill_limit(bar, pair, resting.levels);
+    fill(pair, bar.time,
+         is_flat && entry.price > 0
+             ? rules(pair).stop_after(entry, prices, resting.levels, resting.side)
+             : rules(pair).exit_inside(prices, resting.levels, resting.side));
   });
 }
 
 /// A venue would have triggered resting orders while no quotes came. Only the candle can tell
 /// where.
 void PaperBroker::resolve_missed_orders(const Bar& bar) {
-  for_each_candle(bar, [&](int pair, const Candle& candle) {
+  for_each_pair(bar, [&](int pair) {
     Resting& resting = resting_[pair];
-    const FillRules own = rules(bar, pair);
-    fill(pair, bar.time, own.exit_at_open(candle, resting.levels_before(bar.time), resting.side));
+    const BidAsk prices = quotes(bar, pair);
     fill(pair, bar.time,
-         own.exit_inside(candle, resting.levels_before(bar.time + 1), resting.side));
-    if (const auto& entry = resting[OrderRole::entry]; entry && entry->time <= bar.time) {
-      fill_limit(bar, pair);
-    }
+         rules(pair).exit_at_open(prices, resting.levels_before(bar.time), resting.side));
+    fill(pair, bar.time,
+         rules(pair).exit_inside(prices, resting.levels_before(bar.time + 1), resting.side));
+    if (const auto& entry = resting[OrderRole::entry]; entry && entry->time <= bar.time)
+      fill_limit(bar, pair, {});
   });
 }
 
-void PaperBroker::fill_limit(const Bar& bar, int pair) {
+LimitFill PaperBroker::fill_limit(const Bar& bar, int pair, const Levels& levels) {
   const Resting& resting = resting_[pair];
-  if (resting.limit == 0) return;
-  const double price = rules(bar, pair).limit_fill(*bar.candles[pair], resting.limit, resting.side);
-  if (price > 0) fill(pair, OrderRole::entry, bar.time, price);
+  if (resting.limit == 0) return {};
+  const LimitFill entry =
+      rules(pair).limit_fill(quotes(bar, pair), resting.limit, resting.side, levels);
+  if (entry.price > 0) fill(pair, OrderRole::entry, bar.time, entry.price, entry.is_maker);
+  return entry;
 }
 
 void PaperBroker::fill(int pair, Millis time, const LevelExit& exit) {
   if (exit.price == 0) return;
   fill(pair, exit.reason == ExitReason::stop ? OrderRole::stop : OrderRole::target, time,
-       exit.price);
+       exit.price, exit.is_maker);
 }
 
-void PaperBroker::fill(int pair, OrderRole role, Millis time, double price) {
+void PaperBroker::fill(int pair, OrderRole role, Millis time, double price, bool is_maker) {
   const auto& order = resting_[pair][role];
   if (!order) return;
   const Decimal exact_price = Decimal::from(price);
-  const Decimal fee_rate = Decimal::from(terms_.fee_rate(order->is_limit));
+  const Decimal fee_rate = Decimal::from(terms_.fee_rate(is_maker));
   const Fill fill{.order = order->id,
                   .venue_id = "paper-" + order->client_id,
                   .time = time,

@@ -32,7 +32,10 @@ class PaperBroker final : public Broker {
     double limit = 0;  ///< Of the entry.
     double side = 1;
     Quote latest;
+    bool target_crosses = false;  ///< The price has been past the target ever since it was placed.
 
+    double to_enter() const { return side > 0 ? latest.ask : latest.bid; }
+    double to_leave() const { return side > 0 ? latest.bid : latest.ask; }
     std::optional<OrderTicket>& operator[](OrderRole role) {
       return by_role.at(static_cast<std::size_t>(role));
     }
@@ -41,14 +44,15 @@ class PaperBroker final : public Broker {
     Levels levels_before(Millis time);
   };
 
-  FillRules rules(const Bar& bar, int pair) const;
+  FillRules rules(int pair) const { return {terms_, instruments_[pair]}; }
+  BidAsk quotes(const Bar& bar, int pair) const;
   void resolve_by_candle_rules(const Bar& bar);
   void resolve_missed_orders(const Bar& bar);
   void fill_new_entries(Millis candle);
-  void fill_limit(const Bar& bar, int pair);
+  LimitFill fill_limit(const Bar& bar, int pair, const Levels& levels);
   void fill(int pair, Millis time, const LevelExit& exit);
   /// Does nothing when there is no such order.
-  void fill(int pair, OrderRole role, Millis time, double price);
+  void fill(int pair, OrderRole role, Millis time, double price, bool is_maker = false);
 
   PaperFills fills_;
   Terms terms_;

@@ -110,7 +110,7 @@ def backtest_signals(
 
 def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
     found, summary = parsed(texts)
-    example = found["best"]["params"]
+    example = found["params"]
     values = np.frombuffer(sets).reshape(found["sets"], len(example))
     params = pd.DataFrame(values, columns=list(example))
     params = params.astype({name: type(value) for name, value in example.items()})

@@ -43,6 +43,16 @@ class Result:
     def backend(self) -> dict[str, str | None]:
         return dict(self.json["backend"])
 
+    @property
+    def warnings(self) -> list[str]:
+        """What it rests on that is doubtful."""
+        return list(self.json["warnings"])
+
+    @property
+    def lookahead_checked(self) -> bool:
+        """False for ready-made signals and for columns, which may know the future."""
+        return bool(self.json["lookahead_checked"])
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Backtest(Result):
@@ -55,21 +65,21 @@ class Backtest(Result):
         """An undefined figure is NaN."""
         return _figures(self.json["metrics"])
 
-    @property
-    def lookahead_checked(self) -> bool:
-        """False for ready-made signals, which may know the future."""
-        return bool(self.json["lookahead_checked"])
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _Ranking(Result):
+    def _best(self) -> dict[str, Any]:
+        if self.json["best"] is None:
+            raise LookupError("no set is best; see `warnings` and the summary")
+        return dict(self.json["best"])
+
     @property
     def best_params(self) -> dict[str, float]:
-        return dict(self.json["best"]["params"])
+        return dict(self._best()["params"])
 
     @property
     def best_metrics(self) -> dict[str, float]:
-        return _figures(self.json["best"]["metrics"])
+        return _figures(self._best()["metrics"])
 
 
 @dataclass(frozen=True, repr=False, eq=False)

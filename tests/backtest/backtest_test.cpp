@@ -100,7 +100,7 @@ TEST_CASE("a neighbourhood starts with its centre and stays in range") {
 TEST_CASE("ranking puts undefined figures last, and lets ties share a rank") {
   SweepResult result;
   for (const double value : {undefined, 1.0, 3.0, 1.0}) {
-    result.metrics.push_back({.max_drawdown = value, .sharpe = value});
+    result.metrics.push_back({.max_drawdown = value / 10, .sharpe = value});
   }
   CHECK(best_sets(result, metric_named("sharpe"), 9) == std::vector<std::size_t>{2, 1, 3, 0});
   CHECK(best_sets(result, metric_named("max_drawdown"), 1) == std::vector<std::size_t>{1});

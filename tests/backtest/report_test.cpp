@@ -3,12 +3,14 @@
 #include <map>
 #include <sstream>
 
+#include "backtest/inputs.hpp"
 #include "backtest/report/chart_data.hpp"
 #include "backtest/report/csv.hpp"
 #include "backtest/report/text.hpp"
 #include "base/json.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
+#include "support/scripted.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -87,7 +89,7 @@ TEST_CASE("a report's figures follow their definitions") {
                           {"longest_drawdown_seconds", 3 * 86'400},
                           {"exposure", 6.0 / 13},
                           {"mean_mfe", (0.2 + 0.05) / 2},
-                          {"mean_mae", (0.06 + 0.1) / 2},
+                          {"mean_mae", (0.08 + 0.1) / 2},
                           {"worst_mae", 0.1},
                           {"mean_seconds_held", 2 * 86'400},
                           {"mean_win", 2000},
@@ -154,7 +156,7 @@ TEST_CASE("an excursion counts only the prices that came while the trade was ope
           {1, 100, 3, 120, Reason::end_of_data, 50, 50},  // All of it.
           {1, 92, 2, 105, Reason::signal, 13, 2},         // A limit: 130 may have come before.
           {1, 95, 0, 91, Reason::stop, 0, 4},             // And so did the open.
-          {1, 100, 0, 120, Reason::target, 20, 0},        // 90 may have come after.
+          {1, 100, 0, 120, Reason::target, 20, 10},       // 90 may have come first.
           {-1, 100, 2, 105, Reason::signal, 10, 30},
           {-1, 125, 2, 105, Reason::signal, 20, 5},
       }));
@@ -163,10 +165,29 @@ TEST_CASE("an excursion counts only the prices that came while the trade was ope
                                             .entry_price = entry,
                                             .exit_price = exit,
                                             .reason = reason,
-                                            .side = side},
+                                            .side = side,
+                                            .exit_step = reason == Reason::signal ? 0 : 1},
                                            market);
   CHECK(excursion.favourable == about(favourable / entry));
   CHECK(excursion.adverse == about(adverse / entry));
+}
+
+TEST_CASE("finer candles tell what a trade's last candle reached before its exit") {
+  Market market({hourly({{100}, {100}, {100, 108, 70, 90}})}, millis_per_hour);
+  const Series finer{"A",
+                     {{hour(2), 100, 104, 97, 100},
+                      {hour(2) + 20 * millis_per_minute, 100, 106, 85, 90},
+                      {hour(2) + 40 * millis_per_minute, 90, 108, 70, 90}}};
+  attach_details(market, std::vector{finer});
+  const auto [stop, target, favourable, adverse] =
+      GENERATE(table<double, double, double, double>({{0.1, 0, 0.04, 0.1}, {0, 0.05, 0.05, 0.15}}));
+  const Run run = play_script(market, costless, [&](const Close& close) {
+    close.orders.enter_long(close.is(0));
+    close.orders.protect(stop, target);
+  });
+  const Excursion excursion = excursion_of(run.trades.at(0), market);
+  CHECK(excursion.favourable == about(favourable));
+  CHECK(excursion.adverse == about(adverse));
 }
 
 TEST_CASE("buy-and-hold keeps a late pair's share in cash, and its last close through a hole") {
@@ -222,7 +243,7 @@ TEST_CASE("the trades file adds R, MFE and MAE, and the traces file has a row a 
   CHECK_THAT(written(write_trades_csv, run.analysis),
              has(",exit_reason,entry_tag,exit_tag,r_multiple,mfe,mae\n"
                  "A/USD,long,2024-01-29T00:00:00Z,2024-02-01T00:00:00Z,100,120,100,0,2000,target,"
-                 ",,2,0.2,0.06\n"));
+                 ",,2,0.2,0.08\n"));
   const std::string traces = written(write_traces_csv, run.analysis);
   CHECK_THAT(traces, has("time,pair,close,equity,fast,slow\n"
                          "2024-01-25T00:00:00Z,A/USD,30,10000,,\n"

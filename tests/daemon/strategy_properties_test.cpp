@@ -115,6 +115,66 @@ TEST_CASE("profits add up to the change in equity, whose curve has the summary's
   });
 }
 
+TEST_CASE("a spread gives what bid and ask candles of that spread give") {
+  for_scenarios(20, 700, [](Scenario scenario, unsigned seed) {
+    const double spread = 0.001 * (1 + seed % 20);
+    scenario.terms.estimate_spread = false;
+    scenario.terms.spread = 0;
+    Market market = scenario.market();
+    for (std::size_t row = 0; row < market.rows(); ++row) {
+      for (const Candle& mid : market.row(row)) {
+        for (const double by : {1 - spread / 2, 1 + spread / 2}) {
+          market.extras.sides.push_back(
+              {mid.time, mid.open * by, mid.high * by, mid.low * by, mid.close * by});
+        }
+      }
+    }
+    const Run sided =
+        run_set({.kernel = &scenario.strategy.module->scalar},
+                market.job(scenario.terms, 0, market.rows()), scenario.strategy.params);
+    scenario.terms.spread = spread;
+    const Run run = run_of(scenario);
+    CHECK(run.trades == sided.trades);
+    CHECK(same_bits(run.summary, sided.summary));
+    return run.trades.size();
+  });
+}
+
+// A trade averages its fills, so they are read from the journal of a daemon that makes the same.
+TEST_CASE("no fill lies outside its candle's bid or ask range by more than the slippage") {
+  for_scenarios(5, 500, [](Scenario scenario, unsigned seed) {
+    Terms& terms = scenario.terms;
+    terms.estimate_spread = false;
+    terms.spread = 0.004 * (seed % 4);
+    terms.stop_slippage = 0.001 * (seed % 3);
+    const Market market = scenario.market();
+    const Scratch scratch;
+    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+    desk.play(bars_of(market));
+    check_same_trades(desk.trades(), before_the_end(run_of(scenario).trades));
+
+    Rows fills = desk.reader().database().query(
+        "SELECT o.pair, f.time, f.price + 0, (o.role = 'entry') = (o.position_side = 'long'), "
+        "o.role = 'stop' FROM fills f JOIN orders o ON o.id = f.order_id");
+    std::size_t count = 0;
+    for (; fills.next(); ++count) {
+      const auto pair = std::ranges::find(market.pairs(), fills.text(0)) - market.pairs().begin();
+      const Candle& mid = market.row(market.row_from(fills.integer(1)))[pair];
+      const bool buys = fills.integer(3) != 0;
+      const double side = 1 + (buys ? terms.spread : -terms.spread) / 2;
+      const double slippage = fills.integer(4) != 0 ? terms.stop_slippage : terms.slippage;
+      const double tick = market.instruments()[pair].tick.size();
+      constexpr double rounding = 1e-9;
+      const double least = buys ? mid.low * side : mid.low * side * (1 - slippage) - tick;
+      const double most = buys ? mid.high * side * (1 + slippage) + tick : mid.high * side;
+      CAPTURE(mid.time, buys);
+      CHECK(fills.real(2) >= least - rounding);
+      CHECK(fills.real(2) <= most + rounding);
+    }
+    return count;
+  });
+}
+
 TEST_CASE("a backtest resumed in slices makes the trades of an unbroken one") {
   for_scenarios(10, 700, [](const Scenario& scenario, unsigned seed) {
     const Market market = scenario.market();

@@ -130,6 +130,32 @@ TEST_CASE("a pair with a hole is valued at its last close, and acts on its next 
   CHECK(run.summary.max_drawdown == about(0.1));
 }
 
+TEST_CASE("a pair that ends frees its cash and slot, and one in a usual gap does not") {
+  Terms terms = costless;
+  terms.max_open = 1;
+  Series lasting{"B", {}};
+  for (Millis index = 0; index < 7; ++index) lasting.candles.push_back(flat(index, 10, buy));
+
+  const Run ended = play({{"A", {flat(0, 100, buy), flat(1, 100), flat(2, 80)}}, lasting}, terms);
+  REQUIRE(ended.trades.size() == 2);
+  CHECK(ended.trades[0].exit_time == hour(2));
+  CHECK(ended.trades[1].entry_time == hour(3));
+  CHECK(ended.trades[1].quantity == about(80));
+
+  const Run paused = play({{"A", {flat(0, 100, buy), flat(1, 100), flat(4, 80)}}, lasting}, terms);
+  CHECK(paused.trades.size() == 1);
+}
+
+TEST_CASE("stops slip by their own figure") {
+  Terms terms = costless;
+  terms.stop_slippage = 0.02;
+  const auto [candle, price] =
+      GENERATE(table<Candle, double>({{{hour(2), 100, 100, 70, 100}, 73.5}, {flat(2, 50), 49}}));
+  const Run run = play({{"A", {flat(0, 100, buy), flat(1, 100), candle}}}, terms, {0.25, 0});
+  CHECK(run.trades.at(0).entry_price == 100);
+  CHECK(run.trades.at(0).exit_price == about(price));
+}
+
 TEST_CASE("sizes round down to the lot, and entries that cannot be made are counted") {
   const std::vector<Candle> candles{flat(0, 300, buy), flat(1, 300)};
   CHECK(play({{"A", candles, {.lot = Step::of(0.1)}}}, costless).trades.at(0).quantity == 3.3);

@@ -85,9 +85,9 @@ TEST_CASE("nights begin at 17:00 in New York") {
   Terms terms = leveraged(2);
   terms.long_holding_cost = 0.365;
   terms.short_holding_cost = -0.0365;
-  // The first candle opens at midnight UTC in winter, so the night begins with the 23rd.
-  CHECK(play_script(std::vector<Prices>(22, {100}), enter_first(1), terms).summary.fees == 0);
-  CHECK(play_script(std::vector<Prices>(23, {100}), enter_first(1), terms).summary.fees ==
+  // The first candle opens at midnight UTC in winter, so the night begins as the 22nd closes.
+  CHECK(play_script(std::vector<Prices>(21, {100}), enter_first(1), terms).summary.fees == 0);
+  CHECK(play_script(std::vector<Prices>(22, {100}), enter_first(1), terms).summary.fees ==
         about(2));
   CHECK(play_script(std::vector<Prices>(47, {100}), enter_first(-1), terms).summary.fees ==
         about(-0.4));

@@ -128,6 +128,58 @@ TEST_CASE("a limit entry pays the maker fee, holds its slot, and is called off b
   CHECK(run.trades[0].fees == about(called_off ? 0 : 200));
 }
 
+TEST_CASE("a limit entry or a target that crosses the market at the open pays the taker fee") {
+  Terms terms = costless;
+  terms.stake = 101;
+  terms.taker_fee = 0.01;
+  const auto [entered, left, fees] = GENERATE(table<Prices, Prices, double>({
+      {{101, 101, 99}, {105, 111, 105}, 0},
+      {{100, 100, 99}, {105, 111, 105}, 1},
+      {{98}, {105, 111, 105}, 0.98},
+      {{101, 101, 99}, {120}, 1.2},
+  }));
+  const auto script = [](const Close& close) {
+    buy_first(close);
+    close.orders.limit(100);
+    close.orders.target_at(110);
+  };
+  const Trade trade = play_script({{100}, entered, left}, script, terms).trades.at(0);
+  CHECK(trade.quantity == about(1));
+  CHECK(trade.reason == target);
+  CHECK(trade.fees == about(fees));
+}
+
+TEST_CASE("an addition with a limit rests, and fills at no worse a price") {
+  // One unit is held from 100, and as much again is bid for at 80.
+  const auto [stop_price, candle, quantity, reason] =
+      GENERATE(table<double, Prices, double, ExitReason>({
+          {50, {100, 100, 80}, 1, end_of_data},
+          {50, {100, 100, 79}, 2.25, end_of_data},
+          {50, {100, 100, 40}, 2.25, stop},
+          {90, {100, 100, 40}, 1, stop},
+          {50, {100, 130, 79}, 1, target},
+      }));
+  Terms terms = costless;
+  terms.stake = 100;
+  terms.max_open = 1;
+  const auto script = [&](const Close& close) {
+    close.orders.enter_long(close.is(0) || close.is(4));
+    close.orders.add(close.is(1));
+    if (close.is(1)) close.orders.limit(80, 2);
+    close.orders.stop_at(stop_price);
+    close.orders.target_at(120);
+    CHECK(close.position.is_waiting() == close.is(2));
+    if (close.is(2)) CHECK(close.position.signal_time == static_cast<double>(hour(0)));
+  };
+  const Run run = play_script({{100}, {100}, {100}, candle, {100}, {100}}, script, terms);
+  const Trade& trade = run.trades.at(0);
+  CHECK(trade.quantity == about(quantity));
+  CHECK(trade.entry_price == about(quantity == 1 ? 100 : 200 / 2.25));
+  CHECK(trade.reason == reason);
+  // The slot is free again once the position has closed.
+  CHECK(run.trades.size() == (reason == end_of_data ? 1 : 2));
+}
+
 TEST_CASE("an entry is sized by a fraction of equity, or by the way to its stop") {
   const auto quantity = [](double size, double risk, double stop_price) {
     const Run run = play_script({{100}, {100}}, [&](const Close& close) {
@@ -175,8 +227,8 @@ TEST_CASE("half the spread is paid on each side, and liquidity caps an entry") {
   terms.slippage = 0.005;
   terms.liquidity = 0.04;
   const Trade trade = play_script({{100}, {100}}, buy_first, terms).trades.at(0);
-  CHECK(trade.entry_price == about(101.5));
-  CHECK(trade.exit_price == about(98.5));
+  CHECK(trade.entry_price == about(101 * 1.005));
+  CHECK(trade.exit_price == about(99 * 0.995));
   CHECK(trade.quantity == about(4));
 }
 
@@ -194,6 +246,17 @@ TEST_CASE("holding costs its yearly rate of the value at entry") {
   const Run run = play_script({{100}, {100}, {110}, {110}, {100}}, script, terms);
   CHECK(run.trades.at(0).fees == about(is_short ? 0.3 : 0.03));
   CHECK(run.summary.final_equity == about(is_short ? 999.7 : 999.97));
+}
+
+TEST_CASE("holding costs reach equity while the position is open") {
+  Terms terms = costless;
+  terms.long_holding_cost = 87.66;
+  terms.leverage = GENERATE(0, 1);
+  // An hour costs 10, and on margin a night 240.16. The price makes up for it only at the end.
+  std::vector<Prices> prices(31, {100});
+  prices.back() = {200};
+  CHECK(play_script(prices, buy_first, terms).summary.max_drawdown ==
+        about(terms.on_margin() ? 87.66 / 365 : 0.29));
 }
 
 TEST_CASE("finer candles tell that a target came first, if they span the same range") {

@@ -55,8 +55,8 @@ struct Simulation {
   void sell(Pair& pair, Millis time, double price, ExitReason reason) {
     const Terms& terms = scenario->terms;
     Trade& trade = pair.trade;
-    const double fee =
-        trade.quantity * price * (reason == ExitReason::target ? terms.maker_fee : terms.taker_fee);
+    const bool has_rested = reason == ExitReason::target && pair.candle().open < pair.target;
+    const double fee = trade.quantity * price * (has_rested ? terms.maker_fee : terms.taker_fee);
     cash += trade.quantity * price - fee;
     trade.exit_time = time;
     trade.exit_price = price;
@@ -108,7 +108,7 @@ struct Simulation {
   void exit_inside(Pair& pair) {
     const Candle& candle = pair.candle();
     if (candle.low <= pair.stop) {
-      sell(pair, candle.time, at_market(pair, pair.stop), ExitReason::stop);
+      sell(pair, candle.time, at_market(pair, std::min(pair.stop, candle.open)), ExitReason::stop);
     } else if (candle.high > pair.target) {
       sell(pair, candle.time, pair.target, ExitReason::target);
     }

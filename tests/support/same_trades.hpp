@@ -15,6 +15,8 @@ inline void check_same_trades(const std::vector<Trade>& actual,
     CAPTURE(index);
     const Trade& got = actual[index];
     const Trade& wanted = expected[index];
+    CAPTURE(got.entry_time, wanted.entry_time, got.exit_time, wanted.exit_time, got.reason,
+            wanted.reason);
     REQUIRE(got.pair == wanted.pair);
     REQUIRE(got.entry_time == wanted.entry_time);
     REQUIRE(got.exit_time == wanted.exit_time);

@@ -28,6 +28,7 @@ function showSummary(result, words) {
   document.title = byId('title').textContent = `${result.strategy} on ${traded}`;
   byId('subtitle').append(
     `${result.timeframe} candles from ${moment(result.first)} to ${moment(result.last)} UTC`);
+  byId('warnings').append(...result.warnings.map((text) => element('li', {}, text)));
   byId('sections').append(...words.sections.map(sectionCard));
   byId('deepest').append(words.deepest_drawdown);
   for (const {label, text} of words.facts) {

@@ -29,7 +29,7 @@ void mix_in(std::uint64_t& digest, const std::vector<Summary>& summaries) {
 /// FNV-1a of the summaries of 37 sets, on one pair and on a portfolio.
 std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend,
                         const RandomPaths& paths = {}) {
-  constexpr Terms terms{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1};
+  Terms terms{.max_open = 2, .maker_fee = 0.0004, .spread = 0.001};
   Series stepped = rough_series(2, "B", 2500, 0.05);
   stepped.instrument = {Step::of(0.05), Step::of(0.01), 0.01, 10};
   const Series plain = rough_series(1, "A", 2500);
@@ -37,6 +37,8 @@ std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend,
   std::uint64_t digest = 0xCBF29CE484222325U;
   for (const auto& series : {std::vector{plain}, {plain, stepped, rough_series(3, "C", 900)}}) {
     const Market market(series, millis_per_hour);
+    // With a holding cost, one pair too would run in the loop for portfolios.
+    terms.short_holding_cost = series.size() > 1 ? 0.1 : 0;
     Job job = market.job(terms, 50, market.rows());
     job.paths = paths;
     mix_in(digest, run_sets(backend, job, scattered_sets(strategy, 1, 37)));
