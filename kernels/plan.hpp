@@ -256,6 +256,7 @@ struct Plan {
     exit = true;
     keep = quantity_to_keep;
     exit_tag = tag;
+    if (keep == 0 && entry.adds && entry.placed) drop_entry();
   }
 
   /// A part that is too small to sell stays, and a rest that is too small to sell later goes too.
