@@ -1,6 +1,8 @@
 target_sources(
-  lockstep_backtest PRIVATE builder.cpp compiler.cpp declarations.cpp diagnosis.cpp elf.cpp
-                            image.cpp loader.cpp place.cpp recipe.cpp source.cpp staleness.cpp)
+  lockstep_backtest
+  PRIVATE arguments.cpp builder.cpp chains.cpp compiler.cpp declarations.cpp diagnosis.cpp dwarf.cpp
+          elf.cpp image.cpp loader.cpp memory_file.cpp mistakes.cpp place.cpp recipe.cpp source.cpp
+          staleness.cpp)
 target_link_libraries(lockstep_backtest PRIVATE spdlog::spdlog ${CMAKE_DL_LIBS})
 
 # The program carries the headers that users' strategies are compiled with.

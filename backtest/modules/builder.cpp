@@ -4,9 +4,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/modules/compiler.hpp"
 #include "backtest/modules/diagnosis.hpp"
 #include "backtest/modules/elf.hpp"
+#include "backtest/modules/mistakes.hpp"
 #include "base/child_process.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 /// Names the files that the source included when it was last compiled, one a line.
 constexpr const char* file_list = "files.txt";
+/// Says why the search for mistakes was incomplete, so that a run from the cache can say so too.
+constexpr const char* unchecked_note = "unchecked.txt";
 
 fs::path cache_folder() {
   const fs::path own = environment_variable("LOCKSTEP_CACHE");
@@ -89,19 +91,41 @@ std::string Builder::object(const Variant& variant) const {
   const Compiler compiler = blaming(given_.string(), [] { return Compiler(); });
   spdlog::info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
-  reporting_failure([&] { bytes = compiler.compile(source_.main, variant); });
+  reporting_failure([&] {
+    bytes = variant.simd ? compiler.compile(source_.main, variant) : checked_scalar(compiler);
+  });
   check_unchanged();
   keep(entry(variant, "o"), bytes);
   return bytes;
 }
 
-std::string Builder::library(const Variant& variant) const {
-  if (auto bytes = cached(entry(variant, "so"))) return std::move(*bytes);
-  const std::string compiled = object(variant);
-  std::string bytes;
-  reporting_failure([&] { bytes = Compiler().link(compiled, {stamp_section(source_)}); });
-  keep(entry(variant, "so"), bytes);
+/// A mistake is reported before a compiler's error, as it may be the cause: a chain of comparisons
+/// does not compile in lanes.
+std::string Builder::checked_scalar(const Compiler& compiler) const {
+  const Variant& scalar = variants().front();
+  auto compiled =
+      std::async(std::launch::async, [&] { return compiler.compile(source_.main, scalar); });
+  const std::string why_unchecked = check_for_mistakes(source_);
+  std::string bytes = compiled.get();
+  if (!why_unchecked.empty()) keep(entry(scalar, unchecked_note), why_unchecked);
   return bytes;
+}
+
+void Builder::warn_if_unchecked() const {
+  const fs::path note = entry(variants().front(), unchecked_note);
+  if (!exists(note)) return;
+  spdlog::warn("{} could not be fully checked for mistakes: {}", given_.string(), read_bytes(note));
+}
+
+std::string Builder::library(const Variant& variant) const {
+  std::optional<std::string> bytes = cached(entry(variant, "so"));
+  if (!bytes) {
+    const std::string compiled = object(variant);
+    reporting_failure([&] { bytes = Compiler().link(compiled, {stamp_section(source_)}); });
+    keep(entry(variant, "so"), *bytes);
+  }
+  if (!variant.simd) warn_if_unchecked();
+  return std::move(*bytes);
 }
 
 std::string Builder::device_code() const {

@@ -4,13 +4,15 @@
 #include <functional>
 #include <string>
 
+#include "backtest/modules/compiler.hpp"
 #include "backtest/modules/image.hpp"
 
 namespace lockstep {
 
 /// Compiles a user's strategy, and keeps what it makes in the cache. Files there are named after
 /// the code_id and appear whole, so processes need no lock: at worst both do the same work.
-/// Any thread may call it. A strategy that does not compile throws an InputError.
+/// Any thread may call it. A strategy that does not compile, or has a mistake of mistakes.hpp,
+/// throws an InputError, and nothing of it is kept.
 class Builder {
  public:
   /// Needs no compiler when the cache has this source.
@@ -31,6 +33,9 @@ class Builder {
   std::filesystem::path entry(const Variant& variant, std::string_view extension) const;
   bool recall(const std::filesystem::path& main);
   std::string object(const Variant& variant) const;
+  /// Compiles it while the source is searched for mistakes.
+  std::string checked_scalar(const Compiler& compiler) const;
+  void warn_if_unchecked() const;
   void check_unchanged() const;
   void keep(const std::filesystem::path& file, std::string_view bytes) const;
   /// Turns the compiler's pages into a short report, and keeps them in a log.

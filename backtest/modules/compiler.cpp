@@ -87,6 +87,11 @@ std::vector<std::string> words_of_rule(std::string_view rule) {
   return words;
 }
 
+[[noreturn]] void fail_with(const std::string& compiler, const std::string& output) {
+  if (!output.empty()) throw CompileFailure(output);
+  throw InputError("{} made nothing and said nothing; set CXX to a C++20 compiler", compiler);
+}
+
 }  // namespace
 
 Compiler::Compiler() : command_(find_compiler()) {
@@ -97,7 +102,8 @@ Compiler::Compiler() : command_(find_compiler()) {
 
 std::vector<fs::path> Compiler::files_of(const fs::path& main) const {
   std::vector<fs::path> files{main.filename()};
-  for (const fs::path file : words_of_rule(run_on_source(main, "", {"-MM"}))) {
+  const std::string rule = run(command_, arguments_for(main, "", {"-MM"})).bytes;
+  for (const fs::path file : words_of_rule(rule)) {
     // Those in the scratch folder are named from there.
     if (!file.is_absolute()) continue;
     const fs::path name = file.lexically_relative(main.parent_path());
@@ -109,7 +115,7 @@ std::vector<fs::path> Compiler::files_of(const fs::path& main) const {
 std::string Compiler::compile(const fs::path& main, const Variant& variant) const {
   Words flags = variant.flags;
   flags.emplace_back("-c");
-  return run_on_source(main, variant.unit, flags);
+  return run(command_, arguments_for(main, variant.unit, flags)).bytes;
 }
 
 std::string Compiler::compile_for_gpu(const fs::path& main) const {
@@ -124,7 +130,7 @@ std::string Compiler::compile_for_gpu(const fs::path& main) const {
   Words words = variant.flags;
   words.insert(words.end(), {fmt::format("-DLOCKSTEP_KERNELS=lockstep_{}", user_kernels_name),
                              "--threads=0", "--keep", "-Ilockstep", "unit.cu"});
-  std::string image = run({find_nvcc().string()}, words);
+  std::string image = run({find_nvcc().string()}, words).bytes;
   audit_ptx(read_bytes(folder_.path() / "unit.ptx"));
   return image;
 }
@@ -140,7 +146,28 @@ std::string Compiler::link(const std::string& object, const Sections& sections) 
   // Hidden visibility alone leaves the standard library's templates exported.
   put("exports.map", fmt::format("{{ global: {}; local: *; }};\n", module_entry_name));
   return run(command_, {"-shared", "strategy.o", "sections.s", "-Wl,--version-script=exports.map",
-                        "-Wl,--as-needed", "-Wl,--no-undefined"});
+                        "-Wl,--as-needed", "-Wl,--no-undefined"})
+      .bytes;
+}
+
+bool Compiler::is_clang() const {
+  put("empty.cpp", "");
+  return mentions(run(command_, {"-dM", "-E", "empty.cpp"}).bytes, "#define __clang__ ");
+}
+
+Compiler::Made Compiler::probe(const fs::path& main, const Words& flags) const {
+  Words words = probe_arguments(main, flags);
+  words.insert(words.end(), {"-gdwarf-4", "-c"});
+  Made object = run(command_, words);
+  put("probe.o", object.bytes);
+  put("main.cpp", "#include <kernels/user/probe/main_unit.hpp>\n");
+  Made program = run(command_, {"-std=c++20", "-Ilockstep", "main.cpp", "probe.o",
+                                "-Wl,--compress-debug-sections=none"});
+  return {std::move(program.bytes), std::move(object.messages)};
+}
+
+std::string Compiler::inspect(const fs::path& main, const Words& flags) const {
+  return execute(command_, probe_arguments(main, flags));
 }
 
 void Compiler::put(const fs::path& name, std::string_view bytes) const {
@@ -149,36 +176,44 @@ void Compiler::put(const fs::path& name, std::string_view bytes) const {
   replace_file(file, bytes);
 }
 
-std::string Compiler::run(const Words& command, const Words& arguments) const {
+std::string Compiler::execute(const Words& command, const Words& arguments) const {
   constexpr int last_own_status = 125;
   constexpr int nvcc_failure = 255;
   Words words = command;
   words.insert(words.end(), arguments.begin(), arguments.end());
-  words.insert(words.end(), {"-o", "made"});
-  const fs::path made = folder_.path() / "made";
-  remove(made);
-  const ChildResult result = run_child(words, folder_.path());
-  if (result.status == 0 && exists(made)) return read_bytes(made);
+  ChildResult result = run_child(words, folder_.path());
   if (result.status > last_own_status && result.status != nvcc_failure) {
     throw std::runtime_error(fmt::format("the compiler {} was stopped, with status {}\n{}",
                                          command.back(), result.status, result.output));
   }
-  if (result.output.empty()) {
-    throw InputError("{} made nothing and said nothing; set CXX to a C++20 compiler",
-                     command.back());
-  }
-  throw CompileFailure(result.output);
+  if (result.status != 0) fail_with(command.back(), result.output);
+  return std::move(result.output);
+}
+
+Compiler::Made Compiler::run(const Words& command, Words arguments) const {
+  const fs::path made = folder_.path() / "made";
+  remove(made);
+  arguments.insert(arguments.end(), {"-o", "made"});
+  std::string messages = execute(command, arguments);
+  if (!exists(made)) fail_with(command.back(), messages);
+  return {read_bytes(made), std::move(messages)};
 }
 
 /// The user's path is an argument of its own, and never part of a source.
-std::string Compiler::run_on_source(const fs::path& main, std::string_view unit,
-                                    const Words& flags) const {
+Compiler::Words Compiler::arguments_for(const fs::path& main, std::string_view unit,
+                                        const Words& flags) const {
   put("unit.cpp", unit);
   Words words = common_flags();
+  words.insert(words.end(), {"-Ilockstep", "-include", "lockstep/kernels/user/prelude.hpp"});
   words.insert(words.end(), flags.begin(), flags.end());
-  words.insert(words.end(), {"-Ilockstep", "-include", "lockstep/kernels/user/prelude.hpp",
-                             "-include", main.string(), "unit.cpp"});
-  return run(command_, words);
+  words.insert(words.end(), {"-include", main.string(), "unit.cpp"});
+  return words;
+}
+
+Compiler::Words Compiler::probe_arguments(const fs::path& main, Words flags) const {
+  flags.insert(flags.end(), {"-O0", "-fno-omit-frame-pointer", "-include",
+                             "lockstep/kernels/user/probe/monitored.hpp"});
+  return arguments_for(main, "#include <kernels/user/probe/strategy_unit.hpp>\n", flags);
 }
 
 }  // namespace lockstep

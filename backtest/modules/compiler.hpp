@@ -18,6 +18,8 @@ struct CompileFailure : std::runtime_error {
 /// The user's C++ compiler, in a scratch folder that holds Lockstep's headers. For one thread.
 class Compiler {
  public:
+  using Words = std::vector<std::string>;
+
   /// Throws an InputError when there is none.
   Compiler();
 
@@ -31,14 +33,27 @@ class Compiler {
   std::string compile(const std::filesystem::path& main, const Variant& variant) const;
   std::string link(const std::string& object, const Sections& sections) const;
 
- private:
-  using Words = std::vector<std::string>;
+  struct Made {
+    std::string bytes;
+    std::string messages;
+  };
 
+  bool is_clang() const;
+  /// The program of kernels/user/probe/, compiled with these further flags.
+  Made probe(const std::filesystem::path& main, const Words& flags) const;
+  /// What it prints for the probe's source, given flags with which it makes no file.
+  std::string inspect(const std::filesystem::path& main, const Words& flags) const;
+
+ private:
   void put(const std::filesystem::path& name, std::string_view bytes) const;
-  /// Returns the file that it wrote.
-  std::string run(const Words& command, const Words& arguments) const;
-  std::string run_on_source(const std::filesystem::path& main, std::string_view unit,
-                            const Words& flags) const;
+  /// Returns what it printed.
+  std::string execute(const Words& command, const Words& arguments) const;
+  /// For a command that writes a file.
+  Made run(const Words& command, Words arguments) const;
+  /// Writes the unit, and returns the arguments that compile it after the user's file.
+  Words arguments_for(const std::filesystem::path& main, std::string_view unit,
+                      const Words& flags) const;
+  Words probe_arguments(const std::filesystem::path& main, Words flags) const;
 
   Words command_;
   TemporaryFolder folder_;

@@ -89,15 +89,11 @@ bool is_error(const std::string& line) {
   return mentions(line, " error: ") || mentions(line, "undefined reference to ");
 }
 
-/// Lockstep's headers have relative paths, and the system's lie under an include folder.
 std::optional<Place> users_place(const std::string& line, const fs::path& main) {
   static const std::regex located(R"(^(/.*?):(\d+):\d+: )");
   std::smatch match;
   if (!std::regex_search(line, match, located)) return std::nullopt;
-  const std::string file = match[1];
-  const bool is_own = file.starts_with(main.parent_path().string()) || !mentions(file, "/include/");
-  if (!is_own || !fs::is_regular_file(file)) return std::nullopt;
-  return Place::at(file, std::stoul(match[2]));
+  return Place::in_users_file(match[1], std::stoul(match[2]), main);
 }
 
 /// GCC tells how it came to an error before it, and Clang after it.

@@ -1,18 +1,13 @@
 #include "backtest/modules/image.hpp"
 
-#include <cerrno>
 #include <cstdint>
 #include <cstring>
-#include <ostream>
-#include <system_error>
 
 #include <dlfcn.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "backtest/modules/elf.hpp"
+#include "backtest/modules/memory_file.hpp"
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
@@ -32,17 +27,6 @@ Stamp parse_stamp(std::string_view text) {
   } catch (const Json::exception&) {
     throw InputError("has a damaged stamp; copy it or build it again");
   }
-}
-
-std::filesystem::path copy_into_memory(std::string_view bytes) {
-  const int descriptor = memfd_create("lockstep-strategy", MFD_CLOEXEC);
-  // Copies of it take these permissions.
-  if (descriptor < 0 || fchmod(descriptor, 0644) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot load a strategy into memory");
-  }
-  std::filesystem::path file = fmt::format("/proc/self/fd/{}", descriptor);
-  write_file(file, [&](std::ostream& out) { out << bytes; });
-  return file;
 }
 
 }  // namespace
@@ -93,7 +77,8 @@ std::string Image::carried(const Variant& variant) const {
 }
 
 Image::Opened Image::open() const {
-  const std::filesystem::path file = copy_into_memory(bytes_);
+  // Copies of it take these permissions.
+  const std::filesystem::path file = MemoryFile(bytes_, std::filesystem::perms{0644}).release();
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const symbol = library == nullptr ? nullptr : dlsym(library, module_entry_name);
   if (symbol == nullptr) {

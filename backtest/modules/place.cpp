@@ -18,6 +18,14 @@ Place Place::at(const fs::path& file, std::size_t line) {
   return {file, line, std::string(is_there ? trim(lines[line - 1]) : "")};
 }
 
+/// Lockstep's headers have relative paths, and the system's lie under an include folder.
+std::optional<Place> Place::in_users_file(const std::string& file, std::size_t line,
+                                          const fs::path& main) {
+  const bool is_own = file.starts_with(main.parent_path().string()) || !mentions(file, "/include/");
+  if (!file.starts_with('/') || !is_own || !fs::is_regular_file(file)) return std::nullopt;
+  return at(file, line);
+}
+
 std::optional<Place> Place::find(const fs::path& file,
                                  const std::function<bool(std::string_view)>& test) {
   const std::string text = read_bytes(file);
@@ -36,11 +44,14 @@ Place Place::of_strategy(const fs::path& file) {
   return at(file, 1 + std::ranges::count(text.substr(0, text.find_last_not_of(" \r\n")), '\n'));
 }
 
+std::string Place::name() const {
+  const fs::path nearby = file.lexically_proximate(fs::current_path());
+  return fmt::format("{}:{}", (*nearby.begin() == ".." ? file : nearby).string(), line);
+}
+
 std::string Place::report(std::string_view message) const {
   constexpr std::size_t longest_code = 160;
-  const fs::path nearby = file.lexically_proximate(fs::current_path());
-  return fmt::format("{}:{}: {}\n{:>5} | {}", (*nearby.begin() == ".." ? file : nearby).string(),
-                     line, message, line, code.substr(0, longest_code));
+  return fmt::format("{}: {}\n{:>5} | {}", name(), message, line, code.substr(0, longest_code));
 }
 
 }  // namespace lockstep

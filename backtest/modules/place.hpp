@@ -16,12 +16,18 @@ struct Place {
   std::string code;
 
   static Place at(const std::filesystem::path& file, std::size_t line);
+  /// Nothing for a file of Lockstep's or of the system's. It takes the path as a compiler spells
+  /// it.
+  static std::optional<Place> in_users_file(const std::string& file, std::size_t line,
+                                            const std::filesystem::path& main);
   /// The first line that passes the test once its comment is taken off.
   static std::optional<Place> find(const std::filesystem::path& file,
                                    const std::function<bool(std::string_view)>& test);
   /// The line of LOCKSTEP_STRATEGY, or else the last: for faults of the strategy as a whole.
   static Place of_strategy(const std::filesystem::path& file);
 
+  /// "file:line"
+  std::string name() const;
   /// "file:line: message", and the code below.
   std::string report(std::string_view message) const;
 };

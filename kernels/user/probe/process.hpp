@@ -1,0 +1,17 @@
+// What the probe's two units, and the program that reads its output, know of each other.
+#pragma once
+
+namespace lockstep_probe {
+
+/// Starts each line of the probe's own, since the strategy may print too. A key and a value follow.
+inline constexpr const char* line_start = "lockstep-probe ";
+
+void print(const char* key, const char* value);
+void print(const char* key, double value);
+
+/// True once a slow strategy has had its share of the processor.
+bool is_out_of_time();
+
+void run();
+
+}  // namespace lockstep_probe
