@@ -1,7 +1,7 @@
 #include "backtest/modules/chains.hpp"
 
 #include <algorithm>
-#include <array>
+#include <ranges>
 #include <regex>
 #include <span>
 
@@ -93,13 +93,13 @@ bool is_link_of_chain(std::span<const ClangNode> path) {
 std::optional<Place> place_of_node(std::span<const std::string_view> lines, const fs::path& main) {
   static const std::regex location(R"((?:<|, |> )(line|/.*?|\.?/?lockstep/.*?):(\d+):\d+)");
   std::size_t number = 0;
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const std::string text = searchable(*line);
+  for (const std::string_view line : std::views::reverse(lines)) {
+    const std::string text = searchable(line);
     const std::vector<std::smatch> all(std::sregex_iterator(text.begin(), text.end(), location),
                                        {});
-    for (auto match = all.rbegin(); match != all.rend(); ++match) {
-      if (number == 0) number = std::stoul((*match)[2]);
-      if ((*match)[1] != "line") return Place::in_users_file(match->str(1), number, main);
+    for (const std::smatch& match : std::views::reverse(all)) {
+      if (number == 0) number = std::stoul(match[2]);
+      if (match[1] != "line") return Place::in_users_file(match.str(1), number, main);
     }
   }
   return std::nullopt;

@@ -12,6 +12,7 @@ namespace {
 
 // The numbers are those of chapter 7 of the DWARF 4 standard.
 
+// NOLINTNEXTLINE(performance-enum-size): compilers add numbers of their own, above 255
 enum class DwarfAttribute : std::uint16_t {
   name = 0x03,
   artificial = 0x34,
@@ -21,6 +22,7 @@ enum class DwarfAttribute : std::uint16_t {
   type = 0x49,
 };
 
+// NOLINTNEXTLINE(performance-enum-size): compilers add numbers of their own, above 255
 enum class DwarfForm : std::uint16_t {
   addr = 0x01,
   block2 = 0x03,

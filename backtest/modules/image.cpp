@@ -78,7 +78,7 @@ std::string Image::carried(const Variant& variant) const {
 
 Image::Opened Image::open() const {
   // Copies of it take these permissions.
-  const std::filesystem::path file = MemoryFile(bytes_, std::filesystem::perms{0644}).release();
+  const std::filesystem::path file = MemoryFile(bytes_, 0644).release();
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const symbol = library == nullptr ? nullptr : dlsym(library, module_entry_name);
   if (symbol == nullptr) {

@@ -10,10 +10,10 @@
 
 namespace lockstep {
 
-MemoryFile::MemoryFile(std::string_view bytes, std::filesystem::perms permissions)
+MemoryFile::MemoryFile(std::string_view bytes, mode_t permissions)
     : descriptor_(memfd_create("lockstep-strategy", MFD_CLOEXEC)) {
   // A program cannot be run while its path is open for writing, so this writes to the descriptor.
-  if (descriptor_ >= 0 && fchmod(descriptor_, static_cast<mode_t>(permissions)) == 0 &&
+  if (descriptor_ >= 0 && fchmod(descriptor_, permissions) == 0 &&
       write(descriptor_, bytes.data(), bytes.size()) == std::ssize(bytes)) {
     return;
   }

@@ -3,12 +3,14 @@
 #include <filesystem>
 #include <string_view>
 
+#include <sys/types.h>
+
 namespace lockstep {
 
 /// A copy of a library or a program. It can be loaded or run where no writable folder allows that.
 class MemoryFile {
  public:
-  MemoryFile(std::string_view bytes, std::filesystem::perms permissions);
+  MemoryFile(std::string_view bytes, mode_t permissions);
   ~MemoryFile();
   MemoryFile(const MemoryFile&) = delete;
   MemoryFile& operator=(const MemoryFile&) = delete;

@@ -30,7 +30,7 @@ struct ProbeOutput {
 };
 
 ProbeOutput run_probe(std::string_view program) {
-  const MemoryFile file(program, fs::perms::owner_all);
+  const MemoryFile file(program, 0700);
   const TemporaryFolder folder;
   const ChildResult result = run_child({file.path().string()}, folder.path());
   const std::string_view start = lockstep_probe::line_start;
