@@ -20,12 +20,12 @@ const ColumnSeries* find_column(std::span<const ColumnSeries> columns, std::stri
   return shared;
 }
 
-std::span<const Candle> parts_of(const Candle& whole, Millis timeframe, const Series* finer) {
+std::span<const Candle> parts_of(const Candle& whole, Millis close, const Series* finer) {
   if (finer == nullptr) return {};
   const auto from = [&](Millis time) {
     return std::ranges::lower_bound(finer->candles, time, {}, &Candle::time);
   };
-  const std::span parts(from(whole.time), from(whole.time + timeframe));
+  const std::span parts(from(whole.time), from(close));
   if (parts.empty()) return {};
   // Finer candles that miss an extreme would miss a stop, and ones beyond it would invent a fill.
   const bool same_range = std::ranges::max(parts, {}, &Candle::high).high == whole.high &&
@@ -136,7 +136,7 @@ std::vector<double> align_columns(const Market& market, NameList names,
   std::vector<double> values;
   values.reserve(market.rows() * market.pairs().size() * names.size());
   for (std::size_t row = 0; row < market.rows(); ++row) {
-    lookup.append_values(market.time(row) + market.timeframe(), values);
+    lookup.append_values(market.close_time(row), values);
   }
   return values;
 }
@@ -154,7 +154,7 @@ std::size_t attach_details(Market& market, std::span<const Series> finer) {
       market.extras.detail_starts.push_back(details.size());
       const Candle& whole = market.row(row)[pair];
       if (!exists(whole)) continue;
-      const auto parts = parts_of(whole, market.timeframe(), sources[pair]);
+      const auto parts = parts_of(whole, market.close_time(row), sources[pair]);
       details.insert(details.end(), parts.begin(), parts.end());
       if (parts.empty()) ++without;
     }

@@ -60,4 +60,12 @@ std::optional<TimeZone::Moments> TimeZone::in_utc(Millis local) const {
                  by(info.result == date::local_info::unique ? info.first : info.second)};
 }
 
+TimeZone::Offset TimeZone::offset_at(Millis moment) const {
+  if (zone_ == nullptr) return {offset_, INT64_MAX};
+  const date::sys_info rule =
+      zone_->get_info(date::sys_seconds(std::chrono::seconds(moment / millis_per_second)));
+  return {offset_ + rule.offset.count() * millis_per_second,
+          rule.end.time_since_epoch().count() * millis_per_second};
+}
+
 }  // namespace lockstep

@@ -31,6 +31,12 @@ class TimeZone {
   /// None in the hour that summer time skips.
   std::optional<Moments> in_utc(Millis local) const;
 
+  struct Offset {
+    Millis ahead;  ///< Of UTC.
+    Millis until;
+  };
+  Offset offset_at(Millis moment) const;
+
  private:
   TimeZone() = default;
 

@@ -103,7 +103,7 @@ class Loop {
 
   LOCKSTEP_FN Context context(std::size_t row, int pair) const {
     return {candle(row, pair), job_.timeframe, job_.others + row * other_pairs_count<S>,
-            job_.columns + cell(row, pair) * columns_count<S>};
+            job_.columns + cell(row, pair) * columns_count<S>, next_open(row)};
   }
 
   /// Field by field, so that the compiler drops those that the strategy does not read.
@@ -124,7 +124,10 @@ class Loop {
     return attention_[pair * Machine::spacing];
   }
   LOCKSTEP_FN double close_time(std::size_t row) const {
-    return static_cast<double>(candle(row, 0).time + job_.timeframe);
+    return static_cast<double>(close_of(candle(row, 0).time, job_.timeframe, next_open(row)));
+  }
+  LOCKSTEP_FN Millis next_open(std::size_t row) const {
+    return row + 1 < job_.rows ? candle(row + 1, 0).time : INT64_MAX;
   }
 
   /// Values the account at the row's close and calls the strategies. Returns whether fills are due.

@@ -56,6 +56,9 @@ class Market {
     return std::span(candles_).subspan(index * pairs_.size(), pairs_.size());
   }
   Millis time(std::size_t index) const { return row(index).front().time; }
+  Millis close_time(std::size_t index) const {
+    return close_of(time(index), timeframe_, index + 1 < rows() ? time(index + 1) : INT64_MAX);
+  }
 
   /// The first row at or after `moment`, or rows() when there is none.
   std::size_t row_from(Millis moment) const;

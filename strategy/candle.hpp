@@ -24,6 +24,11 @@ LOCKSTEP_FN Millis start_of(Millis time, Millis length) {
   return time - (time + shift) % length;
 }
 
+/// When a candle closes. A short month, or the last candle before a break, ends at the next open.
+LOCKSTEP_FN Millis close_of(Millis open, Millis timeframe, Millis next_open) {
+  return open + timeframe < next_open ? open + timeframe : next_open;
+}
+
 /// A closed candle. Its time is its open.
 struct Candle {
   Millis time = 0;

@@ -10,11 +10,15 @@ namespace lockstep {
 class Context : public Candle {
  public:
   LOCKSTEP_FN Context(const Candle& candle, Millis timeframe, const Candle* others = nullptr,
-                      const double* columns = nullptr)
-      : Candle(candle), timeframe_(timeframe), others_(others), columns_(columns) {}
+                      const double* columns = nullptr, Millis next_open = INT64_MAX)
+      : Candle(candle),
+        timeframe_(timeframe),
+        next_open_(next_open),
+        others_(others),
+        columns_(columns) {}
 
   LOCKSTEP_FN Millis timeframe() const { return timeframe_; }
-  LOCKSTEP_FN Millis close_time() const { return time + timeframe_; }
+  LOCKSTEP_FN Millis close_time() const { return close_of(time, timeframe_, next_open_); }
 
   /// That pair's latest closed candle. Its prices are undefined before it has one.
   LOCKSTEP_FN const Candle& other(OtherPair pair) const { return others_[pair.index]; }
@@ -23,6 +27,7 @@ class Context : public Candle {
 
  private:
   Millis timeframe_;
+  Millis next_open_;
   const Candle* others_;
   const double* columns_;
 };

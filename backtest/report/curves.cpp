@@ -21,7 +21,7 @@ std::vector<DrawdownSpell> drawdown_spells(std::span<const double> falls, const 
   std::vector<DrawdownSpell> spells;
   Millis close_before = market.time(first_row);
   for (std::size_t index = 0; index < falls.size(); ++index) {
-    const Millis close = market.time(first_row + index) + market.timeframe();
+    const Millis close = market.close_time(first_row + index);
     const bool was_under = index > 0 && falls[index - 1] > 0;
     if (falls[index] > 0 && !was_under) spells.push_back({.peak = close_before});
     if (falls[index] > 0 || was_under) {

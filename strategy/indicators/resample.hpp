@@ -2,10 +2,11 @@
 
 #include "strategy/context.hpp"
 #include "strategy/indicators/common.hpp"
+#include "strategy/session_clock.hpp"
 
 namespace lockstep {
 
-/// Builds the candles of a higher timeframe, aligned to UTC, with weeks from Monday:
+/// Builds the candles of a higher timeframe, aligned to UTC or a session, with weeks from Monday:
 ///   for (const Candle& closed : four_hours(candle)) trend = average(closed.close);
 /// Each comes once, as soon as it is known to have closed. One whose last part is missing comes
 /// with the next candle that exists. A first one that began before the data is left out.
@@ -23,28 +24,16 @@ class Resample {
     int count_ = 0;
   };
 
-  LOCKSTEP_FN explicit Resample(Millis length) : length_(length > 0 ? length : 1) {}
+  LOCKSTEP_FN explicit Resample(Millis length, const SessionClock& session = {})
+      : length_(length > 0 ? length : 1), session_(session) {}
 
   LOCKSTEP_FN const Closed& operator()(const Context& candle) {
-    return (*this)(candle, candle.timeframe());
+    return add(candle, candle.timeframe(), candle.close_time());
   }
 
   /// For another pair's candles. One that it has seen already is passed over.
   LOCKSTEP_FN const Closed& operator()(const Candle& candle, Millis timeframe) {
-    closed_.count_ = 0;
-    if (candle.time < next_ || !is_defined(candle.open)) return closed_;
-    if (forming_ && candle.time >= partial_.time + length_) finish();
-    if (forming_) {
-      partial_.high = greater(partial_.high, candle.high);
-      partial_.low = lesser(partial_.low, candle.low);
-      partial_.close = candle.close;
-      partial_.volume += candle.volume;
-    } else {
-      begin(candle);
-    }
-    next_ = candle.time + 1;
-    if (candle.time + timeframe >= partial_.time + length_) finish();
-    return closed_;
+    return add(candle, timeframe, candle.time + timeframe);
   }
 
   /// How many candles of `timeframe` are sure to close `count` of these.
@@ -55,10 +44,31 @@ class Resample {
   }
 
  private:
-  LOCKSTEP_FN void begin(const Candle& candle) {
+  LOCKSTEP_FN const Closed& add(const Candle& candle, Millis timeframe, Millis close) {
+    closed_.count_ = 0;
+    if (candle.time < next_ || !is_defined(candle.open)) return closed_;
+    if (forming_ && candle.time >= end_) finish();
+    if (forming_) {
+      partial_.high = greater(partial_.high, candle.high);
+      partial_.low = lesser(partial_.low, candle.low);
+      partial_.close = candle.close;
+      partial_.volume += candle.volume;
+    } else {
+      begin(candle, timeframe);
+    }
+    next_ = candle.time + 1;
+    if (close >= end_) finish();
+    return closed_;
+  }
+
+  LOCKSTEP_FN void begin(const Candle& candle, Millis timeframe) {
+    // Daily candles carry their dates already.
+    const CandleSpan span =
+        span_holding(candle.time, length_, timeframe < millis_per_day ? session_ : SessionClock());
     partial_ = candle;
-    partial_.time = start_of(candle.time, length_);
-    whole_ = next_ > 0 || partial_.time == candle.time;
+    partial_.time = span.time;
+    end_ = span.end;
+    whole_ = next_ > 0 || span.start == candle.time;
     forming_ = true;
   }
 
@@ -68,7 +78,9 @@ class Resample {
   }
 
   Millis length_;
+  SessionClock session_;
   Millis next_ = 0;
+  Millis end_ = 0;
   Candle partial_;
   Closed closed_;
   bool forming_ = false;
