@@ -37,7 +37,9 @@ std::string format_time(Millis time) {
 
 std::optional<Millis> parse_time(std::string_view text) {
   const auto time = scan_time(text);
-  const bool is_clear = time && time->shape != DateShape::either;
+  // 24-01-02 may as well begin with its year.
+  const bool is_clear =
+      time && !time->is_doubtful() && (time->date_mark != '-' || !time->may_have_year_first());
   if (!is_clear || time->value < 0 || time->value >= end_of_time) return std::nullopt;
   return time->value;
 }

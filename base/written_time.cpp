@@ -60,10 +60,17 @@ int value_of(std::string_view digits) {
   return value;
 }
 
+int this_year() {
+  static const std::chrono::year_month_day today(
+      std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
+  return static_cast<int>(today.year());
+}
+
 std::optional<WrittenTime> date_of(std::string_view year_digits, int month, int day) {
   if (year_digits.size() != 2 && year_digits.size() != 4) return std::nullopt;
   int year = value_of(year_digits);
-  if (year_digits.size() == 2) year += year < 70 ? 2000 : 1900;
+  // No candle lies in the future.
+  if (year_digits.size() == 2) year += 2000 + year <= this_year() ? 2000 : 1900;
   const auto date = std::chrono::year(year) / month / day;
   if (!date.ok()) return std::nullopt;
   return WrittenTime{
@@ -80,23 +87,21 @@ std::optional<int> scan_month_name(Scanner& text) {
   return index ? std::optional(*index + 1) : std::nullopt;
 }
 
-std::optional<WrittenTime> year_last(int first, int second, std::string_view year, char mark) {
-  // 24-01-02 may as well begin with its year.
-  if (mark == '-' && year.size() != 4) return std::nullopt;
-  auto day_first = date_of(year, second, first);
-  auto month_first = date_of(year, first, second);
-  if (first == second) return day_first;
-  if (!day_first) {
-    if (month_first) month_first->shape = DateShape::month_first;
-    return month_first;
-  }
-  day_first->shape = month_first ? DateShape::either : DateShape::day_first;
-  day_first->is_dotted = mark == '.';
-  if (month_first) {
-    day_first->days_to_month_first =
-        static_cast<std::int16_t>((month_first->value - day_first->value) / millis_per_day);
-  }
-  return day_first;
+std::optional<WrittenTime> in_any_order(std::string_view first, int second, std::string_view last,
+                                        char mark) {
+  const std::array readings{
+      date_of(last, second, value_of(first)), date_of(last, value_of(first), second),
+      last.size() == 2 ? date_of(first, second, value_of(last)) : std::nullopt};
+  const auto* found =
+      std::ranges::find_if(readings, [](const auto& one) { return one.has_value(); });
+  if (found == readings.end()) return std::nullopt;
+  WrittenTime time = **found;
+  time.date_mark = mark;
+  std::ranges::transform(readings, time.days_later.begin(), [&](const auto& one) {
+    return one ? static_cast<std::int32_t>((one->value - time.value) / millis_per_day)
+               : no_such_date;
+  });
+  return time;
 }
 
 std::optional<WrittenTime> scan_date(Scanner& text) {
@@ -125,7 +130,7 @@ std::optional<WrittenTime> scan_date(Scanner& text) {
   if (!named && (mark == ' ' || !text.rest.starts_with(mark))) return std::nullopt;
   if (first.size() == 4) return date_of(first, second, value_of(next_digits(2)));
   if (named) return date_of(next_digits(4), second, value_of(first));
-  return year_last(value_of(first), second, next_digits(4), mark);
+  return in_any_order(first, second, next_digits(4), mark);
 }
 
 std::optional<Millis> scan_clock(Scanner& text) {
@@ -177,6 +182,7 @@ std::optional<WrittenTime> scan_calendar(std::string_view written) {
   const auto offset = time->has_clock ? parse_utc_offset(text.rest) : std::nullopt;
   if (!offset) return std::nullopt;
   time->value -= *offset;
+  time->offset_minutes = static_cast<std::int16_t>(*offset / millis_per_minute);
   time->has_zone = true;
   return time;
 }
@@ -190,6 +196,24 @@ std::optional<Millis> from_epoch_count(double count) {
   if (count < 1e11) return std::llround(count * millis_per_second);
   while (count >= 1e14) count /= 1000;
   return std::llround(count);
+}
+
+std::optional<WrittenTime> scan_date_serial(std::string_view text) {
+  constexpr Millis serial_of_1970 = 25'569;
+  Scanner serial{text};
+  const std::string_view days = serial.digits();
+  const std::string_view decimals = serial.one_of(".,") != 0 ? serial.digits() : "";
+  if (days.size() != 5 || days.starts_with('0') || !serial.rest.empty()) return std::nullopt;
+  const double seconds = 86'400 * parse_number("0." + std::string(decimals) + '0').value_or(0);
+  // The share of a day is rounded, so a whole minute is meant wherever it would be written so.
+  const double rounding = 43'200 * std::pow(0.1, static_cast<double>(decimals.size()));
+  const double whole_minutes = 60 * std::round(seconds / 60);
+  const Millis of_day =
+      std::llround(std::abs(seconds - whole_minutes) <= rounding ? whole_minutes : seconds);
+  return WrittenTime{
+      .value = (value_of(days) - serial_of_1970) * millis_per_day + of_day * millis_per_second,
+      .has_zone = false,
+      .has_clock = of_day != 0};
 }
 
 std::optional<Millis> parse_utc_offset(std::string_view text) {

@@ -1,6 +1,7 @@
 // Times as files and people write them, before a zone or an order of day and month is chosen.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -9,16 +10,25 @@
 
 namespace lockstep {
 
-/// What the date itself shows. It is `plain` where no order could change it.
-enum class DateShape : std::uint8_t { plain, day_first, month_first, either };
+/// Stands for an order in which the numbers are no date.
+inline constexpr std::int32_t no_such_date = INT32_MIN;
 
 struct WrittenTime {
-  Millis value = 0;      ///< In UTC if it has a zone. For `either`, with the day first.
+  Millis value = 0;      ///< In UTC if it has a zone, and in the first order that gives a date.
   bool has_zone = true;  ///< A count since 1970 has.
   bool has_clock = true;
-  DateShape shape = DateShape::plain;
-  bool is_dotted = false;
-  std::int16_t days_to_month_first = 0;  ///< For `either`: how much later the other reading is.
+  std::int16_t offset_minutes = 0;  ///< How far its zone is ahead of UTC.
+  /// What stands between the numbers of a date whose order is open, such as 01/02/24. Else 0.
+  char date_mark = 0;
+  /// With the day, the month or the year first: how many days after `value` it is then.
+  std::array<std::int32_t, 3> days_later{};
+
+  /// Whether its day and month could be swapped.
+  bool is_doubtful() const {
+    return days_later[0] != no_such_date && days_later[1] != no_such_date &&
+           days_later[0] != days_later[1];
+  }
+  bool may_have_year_first() const { return date_mark != 0 && days_later[2] != no_such_date; }
 };
 
 /// The spellings are listed in docs/data.md.
@@ -26,6 +36,9 @@ std::optional<WrittenTime> scan_time(std::string_view text);
 
 /// Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their size.
 std::optional<Millis> from_epoch_count(double count);
+
+/// A spreadsheet's count of days, such as 45322.5, from 1927 on.
+std::optional<WrittenTime> scan_date_serial(std::string_view text);
 
 /// "+02:00", "-0500" or "+2".
 std::optional<Millis> parse_utc_offset(std::string_view text);

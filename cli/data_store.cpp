@@ -82,6 +82,13 @@ void import_files(const ImportFlags& flags) {
     const Millis timeframe = run.timeframe;
     Reading reading{fmt::format("{} in the store and in {}", pair, run.origin),
                     flags.request.rules};
+    const Millis date = run.candles.back().time;
+    if (const Millis early = date - run.dating.moment_of(date); early > 0) {
+      reading.warn(
+          fmt::format("the store keeps dates alone, and these days end {} before midnight in UTC; "
+                      "a column's value that is stamped in between would be seen too soon",
+                      format_duration(early)));
+    }
     const std::size_t added = store.add(source, std::move(run), reading, {}, flags.replace);
     log_warnings(reading.notes);
     series.push_back(updated_json(store, source, pair, timeframe, added));

@@ -99,7 +99,8 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
   if (!flags.bid_files.empty()) blaming("--bid and --ask", [&] { load_sides(flags); });
   screen_pairs();
   if (!flags.detail_files.empty())
-    blaming("--detail", [&] { load_details(flags.data.load_beside(flags.detail_files)); });
+    blaming("--detail",
+            [&] { load_details(flags.data.load_beside(flags.detail_files, inputs.traded)); });
 }
 
 void Experiment::screen_pairs() {

@@ -9,8 +9,15 @@
 namespace lockstep {
 namespace {
 
-/// Raised when a manifest of the last format would be misread.
-constexpr int manifest_format = 1;
+/// Raised when a manifest of the last format would be misread. Format 2 has more rules of reading,
+/// and is written only where one of them is used.
+constexpr int manifest_format = 2;
+
+int format_for(const ReadRules& rules) {
+  const bool has_more = !rules.layout.text().empty() || rules.times != Times::automatic ||
+                        rules.widen_range || rules.adjusted || rules.session;
+  return has_more ? 2 : 1;
+}
 
 using Paths = std::vector<std::filesystem::path>;
 
@@ -34,15 +41,22 @@ Json data_records(const DataFlags& data) {
 
 Json reading_json(const DataRequest& request) {
   const ReadRules& rules = request.rules;
-  return {{"timeframe",
-           request.wanted.timeframe ? Json(format_duration(*request.wanted.timeframe)) : Json()},
-          {"timezone", rules.zone ? Json(rules.zone->name()) : Json()},
-          {"date_order", name_of(rules.date_order)},
-          {"decimal", name_of(rules.decimal)},
-          {"duplicates", name_of(rules.duplicates)},
-          {"skip_bad_rows", rules.skip_bad_rows},
-          {"stored_from", format_time(request.stored_from)},
-          {"pairs", request.wanted.pairs}};
+  Json json{{"timeframe",
+             request.wanted.timeframe ? Json(format_duration(*request.wanted.timeframe)) : Json()},
+            {"timezone", rules.zone ? Json(rules.zone->name()) : Json()},
+            {"date_order", name_of(rules.date_order)},
+            {"decimal", name_of(rules.decimal)},
+            {"duplicates", name_of(rules.duplicates)},
+            {"skip_bad_rows", rules.skip_bad_rows},
+            {"stored_from", format_time(request.stored_from)},
+            {"pairs", request.wanted.pairs}};
+  if (format_for(rules) == 1) return json;
+  json["layout"] = text_or_null(rules.layout.text());
+  json["times"] = name_of(rules.times);
+  json["widen_range"] = rules.widen_range;
+  json["adjusted"] = rules.adjusted;
+  json["session"] = rules.session ? Json(rules.session->text()) : Json();
+  return json;
 }
 
 std::optional<Millis> read_time(const Json& manifest, const char* key) {
@@ -67,6 +81,13 @@ DataRequest request_from(const Json& json) {
     request.wanted.timeframe = duration_of(json.at("timeframe").get<std::string>());
   if (!json.at("timezone").is_null())
     request.rules.zone.emplace(json.at("timezone").get<std::string>());
+  if (!json.contains("layout")) return request;
+  ReadRules& rules = request.rules;
+  if (!json.at("layout").is_null()) rules.layout = FileLayout(json.at("layout").get<std::string>());
+  rules.times = from_name<Times>(json.at("times").get<std::string>());
+  rules.widen_range = json.at("widen_range");
+  rules.adjusted = json.at("adjusted");
+  if (!json.at("session").is_null()) rules.session.emplace(json.at("session").get<std::string>());
   return request;
 }
 
@@ -128,7 +149,7 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
   const TimeSpan stored{0, flags.data.to.value_or(end_of_time)};
   PairListRules pair_list = flags.market.pair_list;
   pair_list.seed = flags.data.seed;
-  return {{"format", manifest_format},
+  return {{"format", format_for(flags.data.request.rules)},
           {"lockstep", LOCKSTEP_VERSION},
           {"command", command},
           {"strategy",
@@ -155,8 +176,8 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
 
 ExperimentFlags read_manifest(const Json& manifest, FileFinder& finder) {
   read_key(manifest, "format", [](const Json& format) {
-    if (format == manifest_format) return;
-    throw InputError("this Lockstep reads format {}, not {}; use the version that wrote it",
+    if (format == 1 || format == manifest_format) return;
+    throw InputError("this Lockstep reads format 1 or {}, not {}; use the version that wrote it",
                      manifest_format, excerpt(to_text(format)));
   });
   ExperimentFlags flags{.data = read_data(manifest, finder)};

@@ -1,6 +1,7 @@
 #include "cli/market_flags.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include <spdlog/spdlog.h>
 
@@ -45,10 +46,20 @@ std::vector<Series> choose(std::vector<Series> all, const std::vector<std::strin
   return chosen;
 }
 
-/// They need not share a wallet.
+void warn(Dataset& traded, std::string sentence) {
+  spdlog::warn("{}", sentence);
+  traded.warnings.push_back(std::move(sentence));
+}
+
+void warn(Dataset& traded, std::span<const Note> notes) {
+  std::ranges::move(log_warnings(notes), std::back_inserter(traded.warnings));
+}
+
+/// They need not share a wallet. Their warnings and datings are added to those of `traded`.
 std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files,
-                                 const DataFlags& data, Millis timeframe,
+                                 const DataFlags& data, Dataset& traded,
                                  const std::vector<std::string>& wanted) {
+  const Millis timeframe = traded.timeframe;
   std::vector<Note> notes;
   const DataRequest request{{wanted, data.request.wanted.timeframe}, data.request.rules};
   std::vector<Series> watched;
@@ -62,6 +73,7 @@ std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files
           "--watch: the strategy has no {} among its other_pairs, nor does --currency need it",
           run.pair);
     }
+    traded.datings.try_emplace(run.pair, std::move(run.dating));
     Dataset one{.timeframe = timeframe};
     one.series.push_back({run.pair, std::move(run.candles)});
     if (data.fill_gaps) fill_gaps(one);
@@ -69,7 +81,7 @@ std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files
                   [&](const Candle& candle) { return data.to && candle.time >= *data.to; });
     watched.push_back(std::move(one.series.front()));
   }
-  log_warnings(notes);
+  warn(traded, notes);
   return watched;
 }
 
@@ -90,22 +102,72 @@ void pin_range(DataFlags& data) {
   if (end > data.from.value_or(0)) data.to = std::min(data.to.value_or(end), end);
 }
 
-void warn_unless_covering(const Series& watched, const std::vector<Series>& traded, Millis from) {
+void warn_unless_covering(const Series& watched, Dataset& traded, Millis from) {
   Millis first = end_of_time;
   Millis last = 0;
-  for (const Series& series : traded) {
+  for (const Series& series : traded.series) {
     if (series.candles.empty()) continue;
     first = std::min(first, std::max(from, series.candles.front().time));
     last = std::max(last, series.candles.back().time);
   }
   if (watched.candles.empty() || watched.candles.front().time > first) {
-    spdlog::warn("{} has no candle yet at {}, so its prices are undefined at first", watched.pair,
-                 format_time(first));
+    warn(traded, fmt::format("{} has no candle yet at {}, so its prices are undefined at first",
+                             watched.pair, format_time(first)));
   }
   if (!watched.candles.empty() && watched.candles.back().time < last) {
-    spdlog::warn("{} ends at {}, so its last candle stands until {}", watched.pair,
-                 format_time(watched.candles.back().time), format_time(last));
+    warn(traded, fmt::format("{} ends at {}, so its last candle stands until {}", watched.pair,
+                             format_time(watched.candles.back().time), format_time(last)));
   }
+}
+
+/// Candles of one date are seen together, though one market's day may end after another's.
+void warn_if_days_end_later(const Series& watched, Dataset& traded) {
+  if (watched.candles.empty()) return;
+  const Millis date = watched.candles.back().time;
+  const auto begins = [&](const Series& series) {
+    return traded.datings[series.pair].moment_of(date);
+  };
+  for (const Series& series : traded.series) {
+    const Millis later = begins(watched) - begins(series);
+    if (later <= 0) continue;
+    warn(traded, fmt::format("the days of {0} end {1} after those of {2}, so the strategy sees the "
+                             "future unless one of the two markets is shut meanwhile",
+                             watched.pair, format_duration(later), series.pair));
+    return;
+  }
+}
+
+/// A file may well hold other pairs, but one that differs in punctuation alone is a slip.
+void warn_of_misspelt_pairs(std::span<const ColumnSeries> columns, Dataset& traded) {
+  const auto bare = [](std::string_view pair) {
+    std::string letters = upper_case(pair);
+    std::erase_if(letters,
+                  [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
+    return letters;
+  };
+  for (const ColumnSeries& column : columns) {
+    if (column.pair.empty() || find_pair(traded.series, column.pair) != nullptr) continue;
+    const auto meant = std::ranges::find(traded.series, bare(column.pair),
+                                         [&](const Series& series) { return bare(series.pair); });
+    if (meant == traded.series.end()) continue;
+    warn(traded,
+         fmt::format("--columns: the values of {} for {} are not used; write the pair as {}",
+                     column.name, excerpt(column.pair), meant->pair));
+  }
+}
+
+std::vector<ColumnSeries> load_columns(std::span<const std::filesystem::path> files, NameList names,
+                                       const ReadRules& rules, Dataset& traded) {
+  std::vector<Note> notes;
+  ColumnRequest request{.rules = rules, .notes = &notes};
+  if (traded.timeframe >= millis_per_day) {
+    for (const Series& series : traded.series)
+      request.datings.push_back(traded.datings[series.pair]);
+  }
+  std::vector<ColumnSeries> columns = read_column_files(files, names, request);
+  warn(traded, notes);
+  warn_of_misspelt_pairs(columns, traded);
+  return columns;
 }
 
 }  // namespace
@@ -180,7 +242,7 @@ Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) 
   std::vector<std::string> traded = pairs.empty() ? names_of(series) : pairs;
   std::ranges::transform(traded, traded.begin(), upper_case);
   const std::vector<std::string> beside = watched_pairs(strategy.other_pairs, traded, currency);
-  const auto watched = load_watched(watched_files, data, inputs.traded.timeframe, beside);
+  const auto watched = load_watched(watched_files, data, inputs.traded, beside);
   for (const std::string& pair : beside) {
     const bool is_read = inputs.others.size() < strategy.other_pairs.size();
     const Series* found = find_pair(series, pair);
@@ -190,7 +252,8 @@ Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) 
                        is_read ? strategy.name : "--currency", pair);
     }
     check_same_grid(series.front(), *found, inputs.traded.timeframe);
-    warn_unless_covering(*found, series, data.from.value_or(0));
+    warn_unless_covering(*found, inputs.traded, data.from.value_or(0));
+    if (is_read) warn_if_days_end_later(*found, inputs.traded);
     (is_read ? inputs.others : inputs.rates).push_back(*found);
   }
   if (!pairs.empty()) {
@@ -199,8 +262,9 @@ Inputs MarketFlags::load(const DataFlags& data, const StrategyModule& strategy) 
   }
   if (currency.empty()) check_one_wallet(traded);
 
-  inputs.columns =
-      given_columns.empty() ? read_column_files(column_files, strategy.columns) : given_columns;
+  inputs.columns = given_columns.empty() ? load_columns(column_files, strategy.columns,
+                                                        data.request.rules, inputs.traded)
+                                         : given_columns;
   blaming("--columns", [&] { check_columns(strategy, names_of(series), inputs.columns); });
   return inputs;
 }

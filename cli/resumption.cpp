@@ -45,6 +45,8 @@ void find_differences(const std::string& name, const Json& stored, const Json& n
       find_differences(name.empty() ? key : fmt::format("{} {}", name, key), value, now.at(key),
                        found);
     }
+  } else if (name == "format" && stored != now) {
+    found.emplace_back("--layout, --times, --widen-range, --adjusted or --session differs");
   } else if (stored != now) {
     found.push_back(name == "first_sets"
                         ? "--seed-from gives other sets"

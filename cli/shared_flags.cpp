@@ -39,7 +39,7 @@ Dataset DataFlags::load() const {
   std::vector<Note> all_notes;
   Dataset dataset =
       is_given() ? dataset_of(read(all_notes)) : generate_market(seed, generated_candles);
-  log_warnings(all_notes);
+  dataset.warnings = log_warnings(all_notes);
   if (request.wanted.timeframe.value_or(dataset.timeframe) != dataset.timeframe) {
     throw InputError("--timeframe: the generated market has {} candles; give --data",
                      format_duration(dataset.timeframe));
@@ -60,8 +60,11 @@ Dataset DataFlags::load() const {
   return dataset;
 }
 
-Dataset DataFlags::load_beside(std::span<const std::filesystem::path> others) const {
-  return load_dataset(others, {.rules = request.rules});
+Dataset DataFlags::load_beside(std::span<const std::filesystem::path> others,
+                               const Dataset& traded) const {
+  Dataset finer = load_dataset(others, {.rules = request.rules});
+  date_alike(finer, traded);
+  return finer;
 }
 
 void DataFlags::check_range(const Dataset& dataset) const {

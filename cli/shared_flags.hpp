@@ -29,8 +29,8 @@ struct DataFlags : SourceFlags {
   /// A generated market, if there is no file. Ends at --to, and has at least one candle from --from
   /// on.
   Dataset load() const;
-  /// Other candles, such as finer ones, by the same rules.
-  Dataset load_beside(std::span<const std::filesystem::path> others) const;
+  /// Finer candles than `traded`, by the same rules and lined up with them.
+  Dataset load_beside(std::span<const std::filesystem::path> others, const Dataset& traded) const;
   void check_range(const Dataset& dataset) const;
 };
 

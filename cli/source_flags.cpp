@@ -38,7 +38,7 @@ void SourceFlags::declare_rules(Command& command) {
   command.text(
       {"--timezone", "ZONE", "Of times that name none: Europe/Athens, UTC+2 or America/New_York+7"},
       [&](const auto& name) { rules.zone.emplace(name); });
-  command.text({"--date-order", "ORDER", "dmy or mdy, for dates such as 01/02/2024"},
+  command.text({"--date-order", "ORDER", "dmy, mdy or ymd, for dates such as 01/02/2024"},
                [&](const auto& name) { rules.date_order = from_name<DateOrder>(name); });
   command.text({"--decimal", "MARK", "point or comma, for numbers such as 1,234"},
                [&](const auto& name) { rules.decimal = from_name<DecimalMark>(name); });
@@ -47,12 +47,26 @@ void SourceFlags::declare_rules(Command& command) {
       [&](const auto& name) { rules.duplicates = from_name<Duplicates>(name); });
   command.toggle("--skip-bad-rows", "Pass over rows with a fault, and say how many",
                  rules.skip_bad_rows);
+  command.text({"--layout", "PARTS",
+                "Which column is which: close=Price,volume=7 or time,open,close,high,low"},
+               [&](const auto& text) { rules.layout = FileLayout(text); });
+  command.text({"--times", "WHICH", "opens or closes: which end of its candle a row's time is"},
+               [&](const auto& name) { rules.times = from_name<Times>(name); });
+  command.toggle("--widen-range",
+                 "Take an open or a close that lies a little outside into high and low",
+                 rules.widen_range);
+  command.toggle("--adjusted",
+                 "Scale prices to the file's adjusted close, for splits and dividends",
+                 rules.adjusted);
 }
 
 void SourceFlags::declare_timeframe(Command& command) {
   command.text({"--timeframe", "TIME",
                 "Take candles of this length, such as 1h, or make them of finer ones"},
                [this](const auto& text) { request.wanted.timeframe = duration_of(text); });
+  command.text(
+      {"--session", "START", "When the days of --timeframe begin, as in '17:00 America/New_York'"},
+      [this](const auto& text) { request.rules.session.emplace(text); });
 }
 
 std::filesystem::path SourceFlags::stored_file(const std::string& pair) const {
@@ -61,6 +75,8 @@ std::filesystem::path SourceFlags::stored_file(const std::string& pair) const {
 
 void SourceFlags::settle() {
   if (from && to && *from >= *to) throw InputError("--from must be earlier than --to");
+  if (request.rules.session && !request.wanted.timeframe)
+    throw InputError("--session says how candles are resampled; give --timeframe too");
   if (!frames.empty()) {
     in_memory = std::make_shared<const std::vector<CandleRun>>(read_runs(frames, request, notes));
     frames.clear();

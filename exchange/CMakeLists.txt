@@ -30,12 +30,14 @@ target_compile_definitions(lockstep_exchange PRIVATE LOCKSTEP_VERSION="${PROJECT
 # The part that needs no network, and all that Python takes of this layer.
 add_library(
   lockstep_data STATIC
-  data/arrow_part.cpp data/bytes.cpp data/candle_check.cpp data/candle_csv.cpp data/candle_file.cpp
-  data/candle_json.cpp data/candle_order.cpp data/candle_rows.cpp data/candle_table.cpp
+  data/adjusted_closes.cpp data/arrow_part.cpp data/bytes.cpp data/candle_check.cpp
+  data/candle_csv.cpp data/candle_file.cpp data/candle_json.cpp data/candle_order.cpp
+  data/candle_rows.cpp data/candle_run.cpp data/candle_table.cpp data/candle_times.cpp
   data/candle_writer.cpp data/column_csv.cpp data/column_names.cpp data/csv_cells.cpp
-  data/dataset.cpp data/file_name.cpp data/folder.cpp data/generated.cpp data/candle_run.cpp
-  data/line_reader.cpp data/number_style.cpp data/pair_file.cpp data/quality.cpp data/resample.cpp
-  data/row_parser.cpp data/text_source.cpp data/zip.cpp
+  data/dataset.cpp data/file_clock.cpp data/file_layout.cpp data/file_name.cpp data/file_times.cpp
+  data/folder.cpp data/generated.cpp data/line_reader.cpp data/number_style.cpp data/pair_file.cpp
+  data/quality.cpp data/resample.cpp data/row_faults.cpp data/row_parser.cpp data/text_source.cpp
+  data/timeframe.cpp data/zip.cpp
   store/block.cpp store/series_file.cpp store/spans.cpp store/store.cpp
   conversion.cpp pair.cpp)
 target_include_directories(lockstep_data PUBLIC ${CMAKE_BINARY_DIR}/layers/exchange)

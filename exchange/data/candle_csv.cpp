@@ -24,23 +24,6 @@ struct Start {
   std::size_t titles = 0;
 };
 
-/// Splits the next row, which goes on through further lines while a quote is open.
-std::optional<std::string_view> next_row(LineReader& lines, char separator, Cells& cells,
-                                         std::string& joined) {
-  const auto line = lines.next();
-  if (!line || split_cells(*line, separator, cells)) return line;
-  const std::size_t first = lines.line_number();
-  joined = *line;
-  while (const auto more = lines.next()) {
-    joined.append("\n").append(*more);
-    if (joined.size() > longest_line) break;
-    if (more->find('"') != std::string_view::npos && split_cells(joined, separator, cells))
-      return joined;
-  }
-  throw InputError("{}:{}: a quote is opened and never closed; remove it", lines.text().name(),
-                   first);
-}
-
 /// Words above each cell of the first row are a header, and reading by place could then swap
 /// prices.
 void refuse_unknown_header(const Row& above, const Start& start, std::size_t width,
@@ -51,11 +34,13 @@ void refuse_unknown_header(const Row& above, const Start& start, std::size_t wid
     throw InputError("{}:{}: the row is neither a header nor a candle; correct or remove it", name,
                      above.number);
   }
-  throw InputError("{}:{}: the header does not name open, high, low and close; rename its columns",
-                   name, above.number);
+  throw InputError(
+      "{}:{}: the header does not name open, high, low and close; say which is which with --layout "
+      "time=NAME,open=NAME,high=NAME,low=NAME,close=NAME,volume=NAME",
+      name, above.number);
 }
 
-Start find_start(LineReader& lines) {
+Start find_start(LineReader& lines, const FileLayout& layout) {
   const std::string& name = lines.text().name();
   Start start;
   Row above;
@@ -66,11 +51,11 @@ Start find_start(LineReader& lines) {
     for (const char separator : csv_separators) {
       start.separator = separator;
       if (!split_cells(*line, separator, cells)) continue;
-      const auto is_header = [&] { return CandleColumns::are_meant(ColumnNames(cells)); };
+      const auto is_header = [&] { return CandleColumns::are_meant(ColumnNames(cells), layout); };
       if (blaming(fmt::format("{}:{}", name, start.row.number), is_header)) return start;
-      start.by_place = columns_by_place(cells);
+      start.by_place = columns_by_place(cells, layout);
       if (!start.by_place) continue;
-      refuse_unknown_header(above, start, filled_width(cells), name);
+      if (layout.width() == 0) refuse_unknown_header(above, start, filled_width(cells), name);
       return start;
     }
     above = start.row;
@@ -78,7 +63,7 @@ Start find_start(LineReader& lines) {
   }
   throw NotCandles(
       "{}:1: there is no header, and no row of a time and four prices; start the file with "
-      "timestamp,open,high,low,close,volume",
+      "timestamp,open,high,low,close,volume, or say which column is which with --layout",
       name);
 }
 
@@ -88,7 +73,7 @@ class CsvReader {
       : lines_(std::move(text)),
         reading_(&reading),
         rows_(reading, ":"),
-        start_(find_start(lines_)) {}
+        start_(find_start(lines_, reading.rules.layout)) {}
 
   std::vector<Candle> read() {
     constexpr std::size_t sampled = 1000;
@@ -129,19 +114,26 @@ class CsvReader {
 
  private:
   RowParser parser_by_place(std::span<const Cells> sample) {
-    constexpr std::size_t binance_width = 12;
-    constexpr std::size_t histdata_time = std::string_view("20240131 120000").size();
-    const std::size_t width = filled_width(cells_);
+    const std::size_t width = std::max(filled_width(cells_), reading_->rules.layout.width());
     columns_ = *start_.by_place;
-    const bool is_histdata = cells_[0].size() == histdata_time && cells_[0][8] == ' ';
-    if (is_histdata || is_named_as_histdata(reading_->name))
-      rows_.assume_zone(TimeZone("UTC-5"), "as HistData writes them");
-    reading_->notes.push_back(
-        {reading_->name,
-         fmt::format("has no header, and is read as time, open, high, low, close{}",
-                     columns_.volume ? ", volume" : ""),
-         width != binance_width && width > columns_.prices.back() + 3});
+    follow_vendor(sample);
+    note_reading_by_place(columns_, width, *reading_);
     return {columns_, width, sample, *reading_};
+  }
+
+  /// HistData and NinjaTrader write alike, and only the latter has volumes.
+  void follow_vendor(std::span<const Cells> sample) {
+    constexpr std::size_t length = std::string_view("20240131 120000").size();
+    const bool is_either = cells_[0].size() == length && cells_[0][8] == ' ';
+    const bool has_volumes =
+        columns_.volume && std::ranges::all_of(sample, [&](const Cells& row) {
+          return row.size() <= *columns_.volume || parse_number(row[*columns_.volume]) != 0.0;
+        });
+    if (is_named_as_histdata(reading_->name) || (is_either && !has_volumes)) {
+      rows_.assume_zone(TimeZone("UTC-5"), "as HistData writes them");
+    } else if (is_either) {
+      reading_->assume_closes("as NinjaTrader writes them", true);
+    }
   }
 
   RowParser parser_by_header(std::span<const Cells> sample) {
@@ -154,26 +146,20 @@ class CsvReader {
       };
       const auto whole = std::ranges::find_if(sample, is_candle);
       symbol_ = column && whole != sample.end() ? (*whole)[*column] : pair_of_file(reading_->name);
-      columns_ = CandleColumns::in(names, symbol_);
+      columns_ = CandleColumns::in(names, symbol_, reading_->rules.layout);
     });
-    take_zone_from(names);
+    if (const auto zone = columns_.time.zone_in(names))
+      rows_.assume_zone(*zone, "as the header says");
     return {columns_, names.size(), sample, *reading_};
-  }
-
-  /// Dukascopy heads its times "Gmt time" or "Time (EET)".
-  void take_zone_from(const ColumnNames& names) {
-    const std::size_t column = columns_.time.clock.value_or(columns_.time.time);
-    const std::string& name = names.plain(column);
-    const std::string zone = name == "gmt_time" || name == "utc" ? "UTC" : names.unit(column);
-    if (const auto named = TimeZone::find(zone)) rows_.assume_zone(*named, "as the header says");
   }
 
   /// Such as units, a footer, or the header of a file that was appended.
   void pass_words(std::size_t number, const Cells& cells) {
     const ColumnNames names(cells);
     blaming(rows_.place(number), [&] {
-      if (!CandleColumns::are_meant(names)) return;
-      const CandleColumns other = CandleColumns::in(names, symbol_);
+      const FileLayout& layout = reading_->rules.layout;
+      if (!CandleColumns::are_meant(names, layout)) return;
+      const CandleColumns other = CandleColumns::in(names, symbol_, layout);
       if (other.prices == columns_.prices && other.volume == columns_.volume) return;
       throw InputError(
           "a second header puts the columns in another order; give each part a file of its own");
@@ -200,10 +186,13 @@ std::vector<Candle> read_candle_csv(TextSource text, Reading& reading) {
 bool begins_as_candle_csv(TextSource text) {
   LineReader lines(std::move(text));
   try {
-    find_start(lines);
+    find_start(lines, {});
     return true;
   } catch (const NotCandles&) {
     return false;
+  } catch (const InputError&) {
+    // The reading reports it, unless --layout settles it.
+    return true;
   }
 }
 

@@ -44,7 +44,7 @@ FileKind kind_of(const fs::path& file) {
 }
 
 std::vector<Candle> read_candle_text(TextSource text, Reading& reading) {
-  if (begins_as_json_rows(text.ahead())) return read_candle_json(std::move(text), reading);
+  if (begins_as_json(text.ahead())) return read_candle_json(std::move(text), reading);
   return read_candle_csv(std::move(text), reading);
 }
 

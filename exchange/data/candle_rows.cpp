@@ -4,40 +4,79 @@
 
 #include "base/time.hpp"
 #include "exchange/data/candle_check.hpp"
+#include "exchange/data/column_names.hpp"
 
 namespace lockstep {
 namespace {
 
-std::string local_text(Millis time) {
-  std::string text = format_time(time);
-  text.pop_back();
-  return text;
+// How far an open or a close may lie outside the range, as a share of the price. The first allows
+// for prices that have been through single precision, and beyond the second it is a typing error.
+constexpr double most_rounding = 2e-7;
+constexpr double most_widening = 0.1;
+
+Prices prices_of(const Candle& candle) {
+  return {candle.open, candle.high, candle.low, candle.close};
 }
 
 }  // namespace
 
-std::string CandleRows::place(std::size_t row) const {
-  return fmt::format("{}{}{}", reading_->name, row_label_, row);
-}
-
-void CandleRows::add(std::size_t row, const WrittenTime& time, Candle candle) {
-  candle.time = time.value;
-  if (const auto fault = candle_fault(candle)) {
-    refuse(row, *fault);
-    return;
+void CandleRows::add(std::size_t row, const WrittenTime& time, Candle candle,
+                     std::optional<double> adjusted_close) {
+  candle.time = 0;
+  if (!is_sound_candle(candle)) {
+    // It would be passed over anyway, and old rows often lack their open.
+    if (time.value < 0 && !time.may_have_year_first()) {
+      ++before_1970_;
+      earliest_ = std::min(earliest_, time.value);
+      return;
+    }
+    if (!mend(row, candle)) return;
+  }
+  highest_ = std::max(highest_, candle.high);
+  if (adjusted_close) {
+    adjusted_.see(candle.close, *adjusted_close);
+    if (reading_->rules.adjusted) {
+      const Candle adjusted = adjusted_to(candle, *adjusted_close);
+      if (!is_sound_candle(adjusted)) {
+        refuse(row, "the adjusted close is missing, or not above 0", prices_of(candle));
+        return;
+      }
+      candle = adjusted;
+    }
   }
   if (candles_.size() == most_candles) {
     throw InputError("{}: holds more than {} candles; split it", reading_->name, most_candles);
   }
-  std::size_t& first_row = first_row_of_.at(static_cast<std::size_t>(time.shape));
-  if (first_row == 0) first_row = row;
-  if (time.shape == DateShape::either && !time.is_dotted) all_dotted_ = false;
-  if (!time.has_zone && time.has_clock) has_local_clock_ = true;
-  if (!time.has_zone || time.shape == DateShape::either) {
-    unsettled_.resize(candles_.size());
-    unsettled_.push_back({time.days_to_month_first, !time.has_zone});
-  }
+  candle.time = time.value;
+  times_.add(row, time);
   candles_.push_back(candle);
+}
+
+bool CandleRows::mend(std::size_t row, Candle& candle) {
+  const Prices prices = prices_of(candle);
+  if (const auto* least = std::ranges::min_element(prices); *least < 0) {
+    // Skipping such rows would drop the very days on which a position loses most.
+    throw InputError(
+        "{}: {} {} is negative, and negative prices are not supported; use a period or a contract "
+        "whose prices stay above 0",
+        place(row), price_names.at(least - prices.begin()), *least);
+  }
+  Candle wide = candle;
+  wide.high = std::ranges::max(prices);
+  wide.low = std::ranges::min(prices);
+  const bool is_of_range = is_sound_candle(wide);
+  const double excess = std::max(wide.high - candle.high, candle.low - wide.low) / wide.high;
+  const bool is_little = is_of_range && excess <= most_widening && candle.high >= candle.low;
+  const bool is_rounding = is_of_range && excess <= most_rounding;
+  if (is_rounding || (is_little && reading_->rules.widen_range)) {
+    ++(is_rounding ? rounded_ : widened_);
+    candle = wide;
+    return true;
+  }
+  auto kind = is_of_range ? RowFaults::Kind::range : RowFaults::Kind::other;
+  if (is_little) kind = RowFaults::Kind::little_outside;
+  refuse(row, candle_fault(candle).value_or(""), prices, kind);
+  return false;
 }
 
 void CandleRows::pass_over(std::size_t row, const char* kind, std::string_view text) {
@@ -46,17 +85,21 @@ void CandleRows::pass_over(std::size_t row, const char* kind, std::string_view t
   passed.first = fmt::format("row {}{}{}", row, text.empty() ? "" : ": ", text);
 }
 
-void CandleRows::refuse(std::size_t row, std::string_view fault) {
-  if (!reading_->rules.skip_bad_rows) {
-    throw InputError("{}: {}; correct or remove the row, or give --skip-bad-rows", place(row),
-                     fault);
-  }
-  pass_over(row, "with a fault", fault);
+bool CandleRows::could_be_sums(const Prices& prices) const {
+  return candles_.size() > 1 &&
+         std::ranges::none_of(prices, [&](double price) { return price < 1.5 * highest_; });
 }
 
-void CandleRows::assume_zone(const TimeZone& zone, std::string why) {
-  assumed_zone_ = zone;
-  why_that_zone_ = std::move(why);
+void CandleRows::refuse(std::size_t row, std::string_view fault, const Prices& prices,
+                        RowFaults::Kind kind) {
+  constexpr std::size_t enough_to_judge = 1000;
+  faults_.add(row, fault, prices, kind);
+  if (faults_.count() >= enough_to_judge && faults_.count() > candles_.size()) throw_if_faulty();
+}
+
+void CandleRows::throw_if_faulty() const {
+  if (faults_.count() == 0 || reading_->rules.skip_bad_rows) return;
+  throw InputError("{}: {}", place(faults_.first_row()), faults_.refusal(candles_));
 }
 
 void CandleRows::reached(double share) {
@@ -68,102 +111,56 @@ void CandleRows::reached(double share) {
   }
 }
 
-bool CandleRows::is_month_first() {
-  const auto row_of = [&](DateShape shape) {
-    return first_row_of_.at(static_cast<std::size_t>(shape));
-  };
-  const std::size_t day_first = row_of(DateShape::day_first);
-  const std::size_t month_first = row_of(DateShape::month_first);
-  const DateOrder given = reading_->rules.date_order;
-  if (given == DateOrder::dmy && month_first > 0)
-    throw InputError("{}: the date has its month first, against --date-order dmy",
-                     place(month_first));
-  if (given == DateOrder::mdy && day_first > 0)
-    throw InputError("{}: the date has its day first, against --date-order mdy", place(day_first));
-  if (given != DateOrder::automatic || row_of(DateShape::either) == 0)
-    return given == DateOrder::mdy;
-  if (day_first > 0 && month_first > 0) {
-    throw InputError(
-        "{}: the date has its month first, and that of row {} its day; write all dates one way",
-        place(month_first), day_first);
-  }
-  if (day_first > 0 || month_first > 0) {
-    reading_->remark(fmt::format("dates have the {} first, as row {} shows",
-                                 day_first > 0 ? "day" : "month",
-                                 std::max(day_first, month_first)));
-    return month_first > 0;
-  }
-  if (!all_dotted_) {
-    throw InputError(
-        "{}: the date may have its day or its month first, and no row shows which; give "
-        "--date-order dmy or mdy",
-        place(row_of(DateShape::either)));
-  }
-  reading_->warn("dates with dots are read with the day first; --date-order mdy changes that");
-  return false;
-}
-
-void CandleRows::move_to_utc(const TimeZone& zone) {
-  const bool rises = candles_.front().time <= candles_.back().time;
-  for (std::size_t row = 0; row < unsettled_.size(); ++row) {
-    if (!unsettled_[row].is_local) continue;
-    Candle& candle = candles_[row];
-    const auto moments = zone.in_utc(candle.time);
-    if (!moments) {
-      throw InputError("{}: {} does not exist in {}, where summer time skips it; check --timezone",
-                       reading_->name, local_text(candle.time), zone.name());
-    }
-    // An hour that comes twice is on its second turn once the clock has failed to advance.
-    candle.time = rises ? moments->earlier : moments->later;
-    if (row == 0 || candle == candles_[row - 1]) continue;
-    const Millis before = candles_[row - 1].time;
-    if (rises && candle.time <= before) candle.time = moments->later;
-    if (!rises && candle.time >= before) candle.time = moments->earlier;
-  }
-  if (std::ranges::any_of(
-          candles_, [](const Candle& one) { return one.time < 0 || one.time >= end_of_time; })) {
-    throw InputError("{}: in UTC, a time is not between the years 1970 and 9999", reading_->name);
-  }
-}
-
 void CandleRows::settle_times() {
-  if (is_month_first()) {
-    for (std::size_t row = 0; row < unsettled_.size(); ++row)
-      candles_[row].time += unsettled_[row].days_to_month_first * millis_per_day;
-  }
-  const std::optional<TimeZone>& given = reading_->rules.zone;
-  if (std::ranges::none_of(unsettled_, &Unsettled::is_local)) {
-    if (given) reading_->warn("its times tell their own zone, so --timezone changes nothing");
-  } else if (given) {
-    move_to_utc(*given);
-  } else if (assumed_zone_) {
-    move_to_utc(*assumed_zone_);
-    reading_->warn(fmt::format("times are read as {}, {}; --timezone changes that",
-                               assumed_zone_->name(), why_that_zone_));
-  } else if (has_local_clock_) {
-    reading_->warn("times name no zone, and are read as UTC; --timezone changes that");
-  } else {
-    reading_->remark("dates are read as midnight in UTC");
-  }
+  times_.settle({.time = [&](std::size_t item) -> Millis& { return candles_[item].time; },
+                 .before = [&](std::size_t item) -> std::optional<std::size_t> {
+                   if (item == 0 || candles_[item] == candles_[item - 1]) return std::nullopt;
+                   return item - 1;
+                 }});
+  if (reading_->rules.zone && !times_.has_local_times())
+    reading_->warn("its times tell their own zone, so --timezone changes nothing");
+  before_1970_ += std::erase_if(candles_, [&](const Candle& candle) {
+    if (candle.time >= end_of_time)
+      throw InputError("{}: in UTC, a time lies after the year 9999", reading_->name);
+    earliest_ = std::min(earliest_, candle.time);
+    return candle.time < 0;
+  });
+}
+
+void CandleRows::report_mends() {
+  if (totals_ > 0)
+    reading_->remark(fmt::format("passed over {} of totals", counted(totals_, "row")));
+  if (missing_volumes_ > 0)
+    reading_->warn(fmt::format("the volume is missing in {}, and is 0 there",
+                               counted(missing_volumes_, "row")));
+  if (rounded_ > 0)
+    reading_->remark(fmt::format("in {} a price lies outside the range by rounding alone",
+                                 counted(rounded_, "row")));
+  if (widened_ > 0)
+    reading_->warn(fmt::format("widened the range of {} to take in the open and the close",
+                               counted(widened_, "candle")));
+  adjusted_.report(*reading_);
 }
 
 std::vector<Candle> CandleRows::finish() {
+  throw_if_faulty();
   std::vector<std::string> passed;
-  passed.reserve(passed_.size());
+  if (faults_.count() > 0) passed.push_back(faults_.skipped(candles_));
   for (const auto& [kind, rows] : passed_) {
     passed.push_back(fmt::format("passed over {} {} ({}{})", counted(rows.count, "row"), kind,
                                  rows.count > 1 ? "the first is " : "", rows.first));
-    reading_->warn(passed.back());
+  }
+  if (!candles_.empty()) settle_times();
+  if (before_1970_ > 0) {
+    passed.push_back(fmt::format("passed over {} from {} on, since candles begin in 1970",
+                                 counted(before_1970_, "row"), format_time(earliest_)));
   }
   if (candles_.empty()) {
     throw InputError("{}: there are no candles; {}", reading_->name,
                      passed.empty() ? "add rows under the header" : join(passed, "; "));
   }
-  if (missing_volumes_ > 0)
-    reading_->warn(fmt::format("the volume is missing in {}, and is 0 there",
-                               counted(missing_volumes_, "row")));
-  settle_times();
-  unsettled_ = {};
+  for (std::string& text : passed) reading_->warn(std::move(text));
+  report_mends();
   put_in_order(candles_, *reading_);
   return std::move(candles_);
 }

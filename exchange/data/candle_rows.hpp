@@ -1,65 +1,71 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/written_time.hpp"
+#include "exchange/data/adjusted_closes.hpp"
 #include "exchange/data/candle_order.hpp"
+#include "exchange/data/file_times.hpp"
+#include "exchange/data/row_faults.hpp"
 
 namespace lockstep {
 
-/// Gathers the rows of a file of any format, and settles what only all of them show: the order of
-/// day and month, summer time, and their own order. Failures are InputErrors that name the file.
+/// Gathers the rows of a file of any format, checks them, and puts them in order. Failures are
+/// InputErrors that name the file.
 class CandleRows {
  public:
   /// `row_label` goes between the file's name and a row's number.
   CandleRows(Reading& reading, std::string row_label)
-      : reading_(&reading), row_label_(std::move(row_label)) {}
+      : reading_(&reading), times_(reading, std::move(row_label)) {}
 
-  /// The candle's own time is not read.
-  void add(std::size_t row, const WrittenTime& time, Candle candle);
+  /// The candle's own time is not read. `adjusted_close` is there if the file has such a column.
+  void add(std::size_t row, const WrittenTime& time, Candle candle,
+           std::optional<double> adjusted_close);
   /// `kind` reads as in "passed over 3 rows <kind>".
   void pass_over(std::size_t row, const char* kind, std::string_view text = {});
+  void pass_totals() { ++totals_; }
+  /// Whether they lie far above every price so far.
+  bool could_be_sums(const Prices& prices) const;
   void miss_volume() { ++missing_volumes_; }
-  /// Throws, unless bad rows are to be skipped.
-  void refuse(std::size_t row, std::string_view fault);
-  /// For a vendor's or a header's zone. One that the user gave still comes first.
-  void assume_zone(const TimeZone& zone, std::string why);
+  /// finish() then throws, unless bad rows are to be skipped.
+  void refuse(std::size_t row, std::string_view fault, const Prices& prices,
+              RowFaults::Kind kind = RowFaults::Kind::other);
+  void assume_zone(const TimeZone& zone, std::string why) {
+    times_.assume_zone(zone, std::move(why));
+  }
   void reserve(std::size_t rows) { reserve_candles(candles_, std::min(rows, most_candles)); }
   /// Reports progress, and makes room for the rest.
   void reached(double share);
 
-  std::string place(std::size_t row) const;
+  std::string place(std::size_t row) const { return times_.place(row); }
   std::vector<Candle> finish();
 
  private:
-  /// What is left to do to a row's time.
-  struct Unsettled {
-    std::int16_t days_to_month_first = 0;
-    bool is_local = false;
-  };
   struct Passed {
     std::size_t count = 0;
     std::string first;
   };
 
-  bool is_month_first();
+  /// Widens its range, and returns true, where the rules allow. Otherwise it refuses the row.
+  bool mend(std::size_t row, Candle& candle);
+  void throw_if_faulty() const;
   void settle_times();
-  void move_to_utc(const TimeZone& zone);
+  void report_mends();
 
   Reading* reading_;
-  std::string row_label_;
+  FileTimes times_;
+  RowFaults faults_;
+  AdjustedCloses adjusted_;
   std::vector<Candle> candles_;
-  std::vector<Unsettled> unsettled_;           ///< Up to the last row that needs it.
-  std::array<std::size_t, 4> first_row_of_{};  ///< [DateShape]; 0 for none.
+  double highest_ = 0;
   std::size_t missing_volumes_ = 0;
-  bool all_dotted_ = true;
-  bool has_local_clock_ = false;
-  std::optional<TimeZone> assumed_zone_;
-  std::string why_that_zone_;
+  std::size_t totals_ = 0;
+  std::size_t rounded_ = 0;
+  std::size_t widened_ = 0;
+  std::size_t before_1970_ = 0;
+  Millis earliest_ = 0;
   std::map<std::string_view, Passed> passed_;
 };
 

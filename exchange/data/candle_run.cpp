@@ -9,42 +9,16 @@
 #include "exchange/data/candle_file.hpp"
 #include "exchange/data/candle_order.hpp"
 #include "exchange/data/candle_table.hpp"
+#include "exchange/data/candle_times.hpp"
 #include "exchange/data/file_name.hpp"
 #include "exchange/data/resample.hpp"
+#include "exchange/data/timeframe.hpp"
 #include "exchange/store/series_file.hpp"
 
 namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The usual step, unless shorter ones are common, as in a thin market.
-Millis timeframe_of(const std::vector<Candle>& candles, std::optional<Millis> named,
-                    Reading& reading) {
-  std::map<Millis, std::size_t> steps;
-  auto latest = steps.end();
-  for (std::size_t index = 1; index < candles.size(); ++index) {
-    const Millis step = candles[index].time - candles[index - 1].time;
-    if (latest == steps.end() || latest->first != step) latest = steps.try_emplace(step).first;
-    ++latest->second;
-  }
-  const Millis shortest = steps.begin()->first;
-  const Millis usual =
-      std::ranges::max_element(steps, {}, [](const auto& step) { return step.second; })->first;
-  if (shortest >= millis_per_day - millis_per_hour && shortest < millis_per_day)
-    return millis_per_day;
-  std::size_t odd = 0;
-  for (const auto& [step, count] : steps) odd += step % usual == 0 ? 0 : count;
-  const bool is_thin =
-      usual % shortest == 0 && (named == shortest || (named != usual && 20 * odd > candles.size()));
-  if (is_thin) return shortest;
-  // Summer time takes an hour from a candle.
-  if (shortest < usual && shortest != usual - millis_per_hour) {
-    reading.warn(fmt::format("its candles are read as {}, though some are only {} apart",
-                             format_duration(usual), format_duration(shortest)));
-  }
-  return usual;
-}
 
 class Gatherer {
  public:
@@ -64,6 +38,10 @@ class Gatherer {
       SeriesFile stored(file);
       if (stored.index().count() == 0 || stored.index().blocks.back().last < request_->stored_from)
         throw InputError("{}: there are no candles; download some", file.string());
+      if (request_->rules.adjusted)
+        notes_->push_back(
+            {file.string(),
+             "the store keeps no adjusted close, so give --adjusted to `data import`"});
       pieces_.push_back({{stored.index().pair, stored.index().timeframe,
                           stored.read({request_->stored_from, end_of_time}), file.string()}});
     } else {
@@ -87,8 +65,10 @@ class Gatherer {
       if (!request_->pair.empty()) piece.run.pair = request_->pair;
     }
     // First by name, since a short piece of a thin market does not show its timeframe.
-    join_if(
-        [](const Piece& one, const Piece& other) { return one.named && one.named == other.named; });
+    join_if([](const Piece& one, const Piece& other) {
+      return one.named && one.named == other.named &&
+             one.stamping.shows_closes == other.stamping.shows_closes;
+    });
     for (Piece& piece : pieces_) settle_timeframe(piece);
     join_if([](const Piece& one, const Piece& other) {
       return one.run.timeframe == other.run.timeframe;
@@ -104,6 +84,7 @@ class Gatherer {
   struct Piece {
     CandleRun run;  ///< Its timeframe is 0 until it is known.
     std::optional<Millis> named;
+    Stamping stamping;
   };
 
   void keep_notes(const Reading& reading) {
@@ -113,7 +94,8 @@ class Gatherer {
   void add(const std::string& name, const std::string& pair, std::optional<Millis> named,
            const std::function<std::vector<Candle>(Reading&)>& read) {
     Reading reading{name, request_->rules, on_progress_};
-    pieces_.push_back({{pair, 0, read(reading), name}, named});
+    std::vector<Candle> candles = read(reading);
+    pieces_.push_back({{pair, 0, std::move(candles), name}, named, std::move(reading.stamping)});
     keep_notes(reading);
   }
 
@@ -156,10 +138,9 @@ class Gatherer {
   void settle_timeframe(Piece& piece) {
     CandleRun& run = piece.run;
     if (run.timeframe != 0) return;
+    Reading reading{.name = run.origin, .rules = request_->rules, .stamping = piece.stamping};
     if (run.candles.size() > 1) {
-      Reading reading{.name = run.origin};
       run.timeframe = timeframe_of(run.candles, piece.named, reading);
-      keep_notes(reading);
     } else if (const auto told = piece.named ? piece.named : request_->wanted.timeframe) {
       run.timeframe = *told;
     } else {
@@ -170,6 +151,8 @@ class Gatherer {
           "{}: its times are {} apart, which is no timeframe; is the time column right?",
           run.origin, format_duration(run.timeframe));
     }
+    settle_opens(run, reading);
+    keep_notes(reading);
   }
 
   void join_if(const std::function<bool(const Piece&, const Piece&)>& belong) {
@@ -203,8 +186,14 @@ class Gatherer {
       const std::vector<Candle> own = std::move(piece.run.candles);
       all.insert(all.end(), own.begin(), own.end());
     }
+    Piece& first = group.front();
+    for (const Piece& piece : std::span(group).subspan(1)) {
+      first.stamping.clock.join(piece.stamping.clock);
+      first.run.clock.join(piece.run.clock);
+      first.run.dating.join(piece.run.dating);
+    }
     put_in_order(all, joining);
-    group.front().run.candles = std::move(all);
+    first.run.candles = std::move(all);
     keep_notes(joining);
   }
 
@@ -223,10 +212,17 @@ class Gatherer {
       return run.timeframe != best;
     });
     for (CandleRun& run : all) {
+      Reading reading{.name = run.origin, .rules = request_->rules};
+      if (reading.rules.session && (run.timeframe == wanted || run.timeframe >= millis_per_day)) {
+        throw InputError("{}: its {} candles cannot be divided by --session; give finer ones",
+                         run.origin, format_duration(run.timeframe));
+      }
       if (run.timeframe == wanted) continue;
-      Reading reading{.name = run.origin};
+      const FileClock days = choose_days(run, wanted, reading);
       run.is_row_for_row = false;
-      run.candles = resample(run.candles, std::exchange(run.timeframe, wanted), wanted, reading);
+      run.candles = resample(run.candles, run.timeframe, wanted, reading, days);
+      if (run.timeframe < millis_per_day && wanted >= millis_per_day) run.dating = days;
+      run.timeframe = wanted;
       keep_notes(reading);
     }
   }
@@ -270,10 +266,12 @@ std::vector<std::string> describe_notes(std::span<const Note> notes) {
   return lines;
 }
 
-void log_warnings(std::span<const Note> notes) {
+std::vector<std::string> log_warnings(std::span<const Note> notes) {
   std::vector<Note> warnings;
   std::ranges::copy_if(notes, std::back_inserter(warnings), &Note::is_warning);
-  for (const std::string& line : describe_notes(warnings)) spdlog::warn("{}", line);
+  std::vector<std::string> lines = describe_notes(warnings);
+  for (const std::string& line : lines) spdlog::warn("{}", line);
+  return lines;
 }
 
 }  // namespace lockstep

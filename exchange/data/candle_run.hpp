@@ -18,6 +18,9 @@ struct CandleRun {
   std::vector<Candle> candles;
   std::string origin;           ///< Its first file, for messages.
   bool is_row_for_row = false;  ///< Each row of one frame is the candle at its place.
+  FileClock clock;              ///< Of its file, until its candles are dated.
+  /// For candles that were moved to their dates: it shows the date's end when a candle closed.
+  FileClock dating;
 };
 
 /// Candles that a program hands over.
@@ -43,6 +46,7 @@ std::vector<CandleRun> read_runs(std::span<const Frame> frames, const DataReques
 
 /// A line for each, but one for what holds for many files.
 std::vector<std::string> describe_notes(std::span<const Note> notes);
-void log_warnings(std::span<const Note> notes);
+/// Also returns them.
+std::vector<std::string> log_warnings(std::span<const Note> notes);
 
 }  // namespace lockstep

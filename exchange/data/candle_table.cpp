@@ -9,6 +9,7 @@
 #include "exchange/data/candle_rows.hpp"
 #include "exchange/data/csv_cells.hpp"
 #include "exchange/data/file_name.hpp"
+#include "exchange/data/number_style.hpp"
 #include "strategy/lanes.hpp"
 
 namespace lockstep {
@@ -30,7 +31,8 @@ TableColumn column_of(const Table& table, std::size_t index) {
   return column;
 }
 
-Numbers numbers_of(const Table& table, std::size_t index) {
+Numbers numbers_of(const Table& table, std::size_t index, NumberStyle style,
+                   bool is_volume = false) {
   TableColumn column = column_of(table, index);
   if (auto* numbers = std::get_if<Numbers>(&column)) return std::move(*numbers);
   const auto* texts = std::get_if<Texts>(&column);
@@ -38,12 +40,18 @@ Numbers numbers_of(const Table& table, std::size_t index) {
     throw InputError("the column {} holds times, and not numbers", excerpt(table.names[index]));
   Numbers numbers;
   numbers.reserve(texts->size());
-  for (const std::string& text : *texts) {
-    const auto number = text.empty() ? undefined : parse_number(trim(text));
-    if (!number)
-      throw InputError("row {}: {} {} is not a number", numbers.size() + 1, table.names[index],
-                       excerpt(text));
-    numbers.push_back(*number);
+  for (const std::string& text : *texts) style.learn_from(trim(text));
+  try {
+    for (const std::string& text : *texts) {
+      const std::string_view cell = trim(text);
+      if (is_missing(cell)) {
+        numbers.push_back(undefined);
+      } else {
+        numbers.push_back(is_volume ? style.read_volume(cell) : style.read(cell));
+      }
+    }
+  } catch (const InputError& error) {
+    throw InputError("row {}: {} {}", numbers.size() + 1, table.names[index], error.what());
   }
   return numbers;
 }
@@ -52,14 +60,14 @@ std::string text_at(const TableColumn& column, std::size_t row) {
   if (const auto* texts = std::get_if<Texts>(&column)) return (*texts)[row];
   if (const auto* numbers = std::get_if<Numbers>(&column)) return fmt::to_string((*numbers)[row]);
   const Millis time = std::get<TimeValues>(column).values[row];
-  return time < 0 || time >= end_of_time ? "" : format_time(time);
+  return time <= -end_of_time || time >= end_of_time ? "" : format_time(time);
 }
 
 WrittenTime time_at(const TableColumn& time, const std::optional<TableColumn>& clock,
                     std::size_t row) {
   if (const auto* times = std::get_if<TimeValues>(&time); times != nullptr && !clock) {
     const Millis value = times->values[row];
-    if (value < 0) throw InputError("the time is missing, or before 1970");
+    if (value <= -end_of_time || value >= end_of_time) throw InputError("the time is missing");
     return {.value = value, .has_zone = times->has_zone, .has_clock = value % millis_per_day != 0};
   }
   if (const auto* numbers = std::get_if<Numbers>(&time)) {
@@ -84,23 +92,29 @@ struct Columns {
   std::optional<TableColumn> clock;
   std::array<Numbers, 4> prices;
   Numbers volumes;
+  Numbers adjusted_closes;  ///< Empty if there is no such column.
 };
 
 Columns gather(const Table& table, Reading& reading) {
   if (table.rows > most_candles)
     throw InputError("holds more than {} candles; split it", most_candles);
-  CandleColumns places = CandleColumns::in(
-      ColumnNames(Cells(table.names.begin(), table.names.end())), pair_of_file(reading.name));
+  CandleColumns places =
+      CandleColumns::in(ColumnNames(Cells(table.names.begin(), table.names.end())),
+                        pair_of_file(reading.name), reading.rules.layout);
+  const NumberStyle style(reading.rules.decimal);
+  if (places.time.is_close) reading.assume_closes("as the header says", false);
   if (places.symbol) check_one_symbol(column_of(table, *places.symbol));
   Columns columns{.time = column_of(table, places.time.time)};
   if (places.time.clock) columns.clock = column_of(table, *places.time.clock);
   std::ranges::transform(places.prices, columns.prices.begin(),
-                         [&](std::size_t index) { return numbers_of(table, index); });
+                         [&](std::size_t index) { return numbers_of(table, index, style); });
   const auto named = places.volume;
-  if (named) columns.volumes = numbers_of(table, *named);
+  if (named) columns.volumes = numbers_of(table, *named, style, true);
   places.settle_volume(
       std::ranges::any_of(columns.volumes, [](double volume) { return volume > 0; }), reading);
-  if (places.volume != named) columns.volumes = numbers_of(table, *places.volume);
+  if (places.volume != named) columns.volumes = numbers_of(table, *places.volume, style, true);
+  if (places.adjusted_close)
+    columns.adjusted_closes = numbers_of(table, *places.adjusted_close, style);
   columns.volumes.resize(table.rows);
   return columns;
 }
@@ -130,13 +144,19 @@ std::vector<Candle> read_candle_table(const Table& table, Reading& reading) {
       }
       time = time_at(columns.time, columns.clock, row);
     } catch (const InputError& error) {
-      rows.refuse(row + 1, error.what());
+      rows.refuse(row + 1, error.what(), {open[row], high[row], low[row], close[row]});
       continue;
     }
     if (!has_volume) rows.miss_volume();
-    rows.add(row + 1, time, {0, values[0], values[1], values[2], values[3], values[4]});
+    rows.add(row + 1, time, {0, values[0], values[1], values[2], values[3], values[4]},
+             columns.adjusted_closes.empty() ? std::nullopt
+                                             : std::optional(columns.adjusted_closes[row]));
   }
-  return rows.finish();
+  std::vector<Candle> candles = rows.finish();
+  const auto* times = std::get_if<TimeValues>(&columns.time);
+  if (const auto zone = times != nullptr ? TimeZone::find(times->zone) : std::nullopt)
+    reading.stamping.clock = FileClock::of_zone(*zone, candles.front().time, candles.back().time);
+  return candles;
 }
 
 }  // namespace lockstep

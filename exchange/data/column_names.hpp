@@ -23,6 +23,8 @@ class ColumnNames {
   const std::string& plain(std::size_t column) const { return names_[column]; }
   /// The first of these spellings that is there.
   std::optional<std::size_t> find(std::initializer_list<std::string_view> spellings) const;
+  /// The column that the layout gives for that part of a candle, if it gives one.
+  std::optional<std::size_t> find(const FileLayout& layout, std::string_view part) const;
   /// What stands in brackets after the name.
   const std::string& unit(std::size_t column) const { return units_[column]; }
 
@@ -34,8 +36,11 @@ class ColumnNames {
 struct TimeColumns {
   std::size_t time = 0;
   std::optional<std::size_t> clock;  ///< Where `time` is the date alone.
+  bool is_close = false;             ///< By its name.
 
   static std::optional<TimeColumns> in(const ColumnNames& names);
+  /// As in "Gmt time" or "Time (EET)".
+  std::optional<TimeZone> zone_in(const ColumnNames& names) const;
 };
 
 inline constexpr std::array price_names{"open", "high", "low", "close"};
@@ -46,12 +51,17 @@ struct CandleColumns {
   std::optional<std::size_t> volume;
   std::optional<std::size_t> tick_volume;  ///< Stands in for a volume that is always 0.
   std::optional<std::size_t> symbol;
+  std::optional<std::size_t> adjusted_close;
   std::string other_volume;  ///< One that could be meant, and is not read.
 
   /// Whether enough prices are named for these to be meant as candles.
-  static bool are_meant(const ColumnNames& names);
+  static bool are_meant(const ColumnNames& names, const FileLayout& layout);
   /// `symbol` tells the volume of the base asset from that of the quote.
-  static CandleColumns in(const ColumnNames& names, std::string_view symbol);
+  static CandleColumns in(const ColumnNames& names, std::string_view symbol,
+                          const FileLayout& layout);
+  /// For rows of `width` cells with no header: the time, four prices and a volume if there is more,
+  /// unless the layout says otherwise.
+  static CandleColumns by_place(std::size_t width, bool has_clock, const FileLayout& layout);
   static std::optional<std::size_t> symbol_in(const ColumnNames& names);
 
   /// Turns to the tick volume unless `volume` has been seen above 0, and says what is used.

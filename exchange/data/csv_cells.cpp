@@ -4,6 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
+#include "exchange/data/number_style.hpp"
 
 namespace lockstep {
 namespace {
@@ -25,6 +27,28 @@ std::string_view without_blanks(std::string_view cell) {
   while (cell.starts_with(no_break_space)) cell.remove_prefix(no_break_space.size());
   while (cell.ends_with(no_break_space)) cell.remove_suffix(no_break_space.size());
   return trim(cell);
+}
+
+/// 202401311200 and 2024013112, which could also be counts since 1970.
+std::optional<WrittenTime> as_compact_time(std::string_view cell) {
+  if ((cell.size() != 10 && cell.size() != 12) ||
+      !(cell.starts_with("19") || cell.starts_with("20")))
+    return std::nullopt;
+  return parse_integer(cell) ? scan_time(fmt::format("{} {}", cell.substr(0, 8), cell.substr(8)))
+                             : std::nullopt;
+}
+
+/// A spreadsheet that has lost its formats shows a time of day as a share of the day.
+std::optional<WrittenTime> with_serials(std::string_view date, std::string_view clock) {
+  if (!clock.starts_with("0.") && !clock.starts_with("0,")) return std::nullopt;
+  constexpr std::string_view start_of_1970 = "25569";
+  const auto of_day = scan_date_serial(std::string(start_of_1970).append(clock.substr(1)));
+  auto time = scan_time(date);
+  if (!time) time = scan_date_serial(date);
+  if (!time || !of_day || time->has_clock) return std::nullopt;
+  time->value += of_day->value;
+  time->has_clock = true;
+  return time;
 }
 
 }  // namespace
@@ -49,6 +73,22 @@ bool split_cells(std::string_view line, char separator, Cells& cells) {
   }
 }
 
+std::optional<std::string_view> next_row(LineReader& lines, char separator, Cells& cells,
+                                         std::string& joined) {
+  const auto line = lines.next();
+  if (!line || split_cells(*line, separator, cells)) return line;
+  const std::size_t first = lines.line_number();
+  joined = *line;
+  while (const auto more = lines.next()) {
+    joined.append("\n").append(*more);
+    if (joined.size() > longest_line) break;
+    if (more->find('"') != std::string_view::npos && split_cells(joined, separator, cells))
+      return joined;
+  }
+  throw InputError("{}:{}: a quote is opened and never closed; remove it", lines.text().name(),
+                   first);
+}
+
 std::size_t filled_width(const Cells& cells) {
   std::size_t width = cells.size();
   while (width > 0 && cells[width - 1].empty()) --width;
@@ -60,11 +100,29 @@ void check_width(const Cells& cells, std::size_t width) {
   throw InputError("the row has {} and the header {}", counted(cells.size(), "cell"), width);
 }
 
+bool is_all_words(const Cells& cells) {
+  return std::ranges::none_of(
+      cells, [](std::string_view cell) { return NumberStyle::is_number(cell) || scan_time(cell); });
+}
+
+bool is_labelled_as_totals(const Cells& cells) {
+  return std::ranges::any_of(cells, [](std::string_view cell) {
+    constexpr std::array words{"total", "totals", "subtotal", "sum", "average", "mean"};
+    const std::string label = lower_case(cell.substr(0, cell.find(':')));
+    return std::ranges::any_of(split(label, ' '), [&](std::string_view word) {
+      return std::ranges::count(words, word) > 0;
+    });
+  });
+}
+
 WrittenTime read_time(const Cells& cells, const TimeColumns& columns) {
   std::string_view text = cells[columns.time];
   std::string joined;
   if (columns.clock && !cells[*columns.clock].empty()) {
     const std::string_view clock = cells[*columns.clock];
+    if (const auto time = with_serials(text, clock)) return *time;
+    if (const auto serial = scan_date_serial(text))
+      text = joined = format_time(serial->value).substr(0, 10);
     // Spreadsheets drop the zeros in front of 093000, and add them behind a date.
     const bool is_count =
         std::ranges::all_of(clock, [](char letter) { return letter >= '0' && letter <= '9'; });
@@ -81,7 +139,22 @@ WrittenTime read_time(const Cells& cells, const TimeColumns& columns) {
                     is_count && clock.size() != 4 && (clock.size() > 4 || clock == "0") ? 6 : 1);
   }
   if (const auto time = scan_time(text)) return *time;
+  if (const auto time = scan_date_serial(text)) return *time;
   throw InputError("{} is not a time, such as 2024-01-31T12:00:00Z or 1706702400", excerpt(text));
+}
+
+TimeStyle::TimeStyle(const TimeColumns& columns, std::span<const Cells> sample)
+    : columns_(columns) {
+  const auto compact = std::ranges::count_if(sample, [&](const Cells& cells) {
+    return columns.time < cells.size() && as_compact_time(cells[columns.time]);
+  });
+  is_compact_ = compact > 1 && 10 * compact >= 9 * std::ssize(sample);
+}
+
+WrittenTime TimeStyle::read(const Cells& cells) const {
+  if (!is_compact_) return read_time(cells, columns_);
+  if (const auto time = as_compact_time(cells[columns_.time])) return *time;
+  throw InputError("{} is not a time like the others", excerpt(cells[columns_.time]));
 }
 
 }  // namespace lockstep

@@ -21,11 +21,12 @@ constexpr std::size_t text_extensions = 4;
 constexpr std::array extensions{".csv",   ".tsv",     ".txt", ".json",   ".feather",
                                 ".arrow", ".parquet", ".zip", ".candles"};
 
-/// Longer ones first. Elsewhere than at Binance, the first three would take a letter from a base.
-constexpr std::array quotes{"FDUSD", "BUSD", "TUSD", "USDT", "USDC", "USD", "EUR", "GBP",
-                            "JPY",   "CHF",  "CAD",  "AUD",  "NZD",  "BTC", "XBT", "ETH",
-                            "BNB",   "DAI",  "TRY",  "BRL",  "SEK",  "NOK", "DKK", "PLN",
-                            "CZK",   "HUF",  "MXN",  "ZAR",  "SGD",  "HKD", "CNH", "KRW"};
+/// Longer ones first. Elsewhere than at Binance, the first two would take a letter from a base.
+constexpr std::array quotes{"BUSD", "TUSD", "FDUSD", "PYUSD", "RLUSD", "USD1", "USDE", "USDP",
+                            "USDS", "EURC", "EURI",  "USDT",  "USDC",  "USD",  "EUR",  "GBP",
+                            "JPY",  "CHF",  "CAD",   "AUD",   "NZD",   "BTC",  "XBT",  "ETH",
+                            "BNB",  "DAI",  "TRY",   "BRL",   "SEK",   "NOK",  "DKK",  "PLN",
+                            "CZK",  "HUF",  "MXN",   "ZAR",   "SGD",   "HKD",  "CNH",  "KRW"};
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
@@ -74,15 +75,18 @@ struct Named {
 };
 
 /// "EURUSD", with perhaps a broker's small letters or MetaTrader's minutes behind it.
-std::optional<Named> split_symbol(const std::string& word, bool is_binance) {
+std::optional<Named> split_symbol(const std::string& word, bool is_binance,
+                                  bool may_have_minutes = true) {
   std::string symbol(word.begin(), std::ranges::find_if_not(word, [](char letter) {
-                       return is_capital(letter) || is_digit(letter);
+                       return is_capital(letter) || is_digit(letter) ||
+                              static_cast<unsigned char>(letter) >= 128;
                      }));
-  const std::size_t letters = symbol.find_last_not_of("0123456789") + 1;
+  const bool is_whole = !may_have_minutes && symbol.ends_with("USD1");
+  const std::size_t letters = is_whole ? symbol.size() : symbol.find_last_not_of("0123456789") + 1;
   const std::string minutes = symbol.substr(letters);
   symbol.resize(letters);
   for (const std::size_t least_base : {is_binance ? 2 : 3, 1}) {
-    for (const std::string_view quote : std::span(quotes).subspan(is_binance ? 0 : 3)) {
+    for (const std::string_view quote : std::span(quotes).subspan(is_binance ? 0 : 2)) {
       if (!symbol.ends_with(quote) || symbol.size() < quote.size() + least_base ||
           symbol.size() < 5)
         continue;
@@ -108,7 +112,8 @@ std::optional<Named> find_pair(const std::string& name) {
       // A future, with the asset that it settles in.
       if (is_quote(next)) named->pair += ':' + words[next++];
     } else if (!is_quote(at)) {
-      named = split_symbol(words[at], is_binance);
+      const bool has_timeframe = next < words.size() && timeframe_of_word(words[next]);
+      named = split_symbol(words[at], is_binance, !is_binance && !has_timeframe);
     }
     if (!named) continue;
     named->after.insert(named->after.end(), words.begin() + static_cast<std::ptrdiff_t>(next),

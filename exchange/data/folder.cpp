@@ -24,7 +24,8 @@ std::string name_some(const Paths& files) {
 bool begins_as_candles(const fs::path& file) {
   if (kind_of(file) != FileKind::text) return true;
   TextSource text(file);
-  return begins_as_json_rows(text.ahead()) || begins_as_candle_csv(std::move(text));
+  if (begins_as_json(text.ahead())) return holds_candle_json(std::move(text));
+  return begins_as_candle_csv(std::move(text));
 }
 
 /// Links to folders are not followed, since they can form a ring.

@@ -23,13 +23,25 @@ std::string bare_number(std::string_view text, char grouping) {
   return bare;
 }
 
+/// What is left of -5, −5, 5- or (5). None for a number that is not negative.
+std::optional<std::string_view> without_minus(std::string_view text) {
+  for (const std::string_view minus : {"-", "\u2212"}) {
+    if (text.starts_with(minus)) return text.substr(minus.size());
+  }
+  if (text.ends_with('-')) return text.substr(0, text.size() - 1);
+  if (text.starts_with('(') && text.ends_with(')')) return text.substr(1, text.size() - 2);
+  return std::nullopt;
+}
+
 std::optional<double> read_with(DecimalMark style, std::string_view text) {
   const char mark = style == DecimalMark::point ? '.' : ',';
   const char grouping = mark == '.' ? ',' : '.';
   if (mark == '.') {
     if (const auto value = parse_number(text)) return value;
   }
-  std::string plain = bare_number(text, grouping);
+  const auto magnitude = without_minus(text);
+  std::string plain = bare_number(magnitude.value_or(text), grouping);
+  if (magnitude && plain.starts_with('-')) return std::nullopt;
   const std::size_t whole = std::min(plain.find(mark), plain.size());
   const auto groups = split(std::string_view(plain).substr(0, whole), grouping);
   const auto is_thousands = [](std::string_view group) { return group.size() == 3; };
@@ -40,7 +52,7 @@ std::optional<double> read_with(DecimalMark style, std::string_view text) {
   if (!grouped_well || plain.find(grouping, whole) != std::string::npos) return std::nullopt;
   std::erase(plain, grouping);
   std::ranges::replace(plain, mark, '.');
-  return parse_number(plain);
+  return parse_number(magnitude ? '-' + plain : plain);
 }
 
 /// The usual cell, quicker than by from_chars: up to 15 digits and a power of ten are
@@ -101,6 +113,27 @@ double NumberStyle::read(std::string_view text) {
                      name_of(mark_));
   }
   throw InputError("{} is not a number", excerpt(text));
+}
+
+double NumberStyle::read_volume(std::string_view text) {
+  constexpr std::string_view suffixes = "kKmMbBtT";
+  const std::size_t suffix =
+      text.size() > 1 && text.back() > '9' ? suffixes.find(text.back()) : std::string_view::npos;
+  const std::string_view count =
+      suffix == std::string_view::npos ? "" : trim(text.substr(0, text.size() - 1));
+  if (count.empty() || !is_number(count)) return read(text);
+  // Through text, since 1.1 * 1000 is not the double that 1100 is.
+  const auto scaled = parse_number(fmt::format("{}e{}", read(count), 3 * (suffix / 2 + 1)));
+  return scaled ? *scaled : read(text);
+}
+
+bool is_missing(std::string_view cell) {
+  if (cell.empty()) return true;
+  if (cell.front() >= '0' && cell.front() <= '9') return false;
+  constexpr std::array words{"null", "nan",  "na",   "n/a", "n.a.", "n/d",
+                             "#n/a", "<na>", "none", "nil", "–",    "—"};
+  return cell.find_first_not_of("-.? ") == std::string_view::npos ||
+         std::ranges::count(words, lower_case(cell)) > 0;
 }
 
 }  // namespace lockstep

@@ -21,12 +21,18 @@ class NumberStyle {
   /// for one that could be in either.
   double read(std::string_view text);
 
+  /// The same, with K, M, B or T for thousands, millions, billions or trillions.
+  double read_volume(std::string_view text);
+
   /// In either style.
   static bool is_number(std::string_view text);
 
  private:
   DecimalMark mark_;
 };
+
+/// Whether a cell is empty, or marks a missing value as `null`, `n/a` or a dash does.
+bool is_missing(std::string_view cell);
 
 struct AmbiguousNumber : InputError {
   using InputError::InputError;

@@ -10,14 +10,16 @@
 
 #include "base/names.hpp"
 #include "base/time_zone.hpp"
+#include "exchange/data/file_clock.hpp"
+#include "exchange/data/file_layout.hpp"
 
 namespace lockstep {
 
 inline constexpr std::size_t most_candles = 100'000'000;
 
-enum class DateOrder : std::uint8_t { automatic, dmy, mdy };
+enum class DateOrder : std::uint8_t { automatic, dmy, mdy, ymd };
 template <>
-inline constexpr std::array enum_names<DateOrder>{"auto", "dmy", "mdy"};
+inline constexpr std::array enum_names<DateOrder>{"auto", "dmy", "mdy", "ymd"};
 
 enum class DecimalMark : std::uint8_t { automatic, point, comma };
 template <>
@@ -28,12 +30,22 @@ enum class Duplicates : std::uint8_t { refuse, first, last };
 template <>
 inline constexpr std::array enum_names<Duplicates>{"refuse", "first", "last"};
 
+/// Which end of its candle a row's time is.
+enum class Times : std::uint8_t { automatic, opens, closes };
+template <>
+inline constexpr std::array enum_names<Times>{"auto", "opens", "closes"};
+
 struct ReadRules {
   std::optional<TimeZone> zone;
   DateOrder date_order = DateOrder::automatic;
   DecimalMark decimal = DecimalMark::automatic;
   Duplicates duplicates = Duplicates::refuse;
   bool skip_bad_rows = false;
+  FileLayout layout;
+  Times times = Times::automatic;
+  bool widen_range = false;
+  bool adjusted = false;
+  std::optional<Session> session;  ///< For resampling.
 };
 
 /// Something that was assumed, rearranged or passed over.
@@ -43,6 +55,13 @@ struct Note {
   bool is_warning = true;  ///< False where no candle can be wrong or missing because of it.
 };
 
+/// What a file shows of its times, beyond the moments themselves.
+struct Stamping {
+  FileClock clock;
+  bool has_time_of_day = true;
+  bool shows_closes = false;
+};
+
 /// The reading of one file.
 struct Reading {
   std::string name;  ///< For messages. It may also tell the pair and the vendor.
@@ -50,9 +69,18 @@ struct Reading {
   std::function<void(double)> on_progress;
   std::vector<Note> notes;
   bool was_reordered = false;
+  Stamping stamping;
 
   void warn(std::string text) { notes.push_back({name, std::move(text), true}); }
   void remark(std::string text) { notes.push_back({name, std::move(text), false}); }
+  /// --times still comes first.
+  void assume_closes(std::string_view why, bool is_doubtful) {
+    if (rules.times != Times::automatic) return;
+    stamping.shows_closes = true;
+    notes.push_back(
+        {name, fmt::format("its times are read as closes, {}; --times opens changes that", why),
+         is_doubtful});
+  }
 };
 
 /// The file holds something else, as opposed to candles with a fault.

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "exchange/data/reading.hpp"
+#include "exchange/data/candle_run.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
@@ -13,9 +13,13 @@ namespace lockstep {
 std::vector<Candle> join_candles(std::span<const Candle> candles,
                                  const std::function<Millis(Millis)>& open_of);
 
-/// Makes candles of `coarse`, a multiple of `fine`, on the grid of UTC. The first and the last are
-/// dropped if the data begins or ends inside them.
+/// The clock whose days `coarse` candles are to follow: the rules' session, or else UTC unless that
+/// would cut the run's candles or its trading days in two.
+FileClock choose_days(const CandleRun& run, Millis coarse, Reading& reading);
+
+/// Makes candles of `coarse`, a multiple of `fine`. The first and the last are dropped if the data
+/// begins or ends inside them.
 std::vector<Candle> resample(std::span<const Candle> candles, Millis fine, Millis coarse,
-                             Reading& reading);
+                             Reading& reading, const FileClock& days = {});
 
 }  // namespace lockstep

@@ -24,17 +24,23 @@ class RowParser {
 
  private:
   Candle read_values(const Cells& cells);
+  /// Or else undefined.
+  double read_if_number(const Cells& cells, std::size_t column) const;
+  /// Unless it is a row of totals.
+  void refuse(std::size_t row, const Cells& cells, std::string_view fault, CandleRows& rows) const;
 
   CandleColumns columns_;
   std::size_t width_;
+  TimeStyle time_;
   NumberStyle numbers_;
   bool has_points_ = false;
-  bool has_compact_times_ = false;
   std::string symbol_;
 };
 
-/// For rows with no header: a time or a date and a time, four prices, and a volume if there is
-/// more.
-std::optional<CandleColumns> columns_by_place(const Cells& row);
+/// CandleColumns::by_place(), if the row has a time and prices there.
+std::optional<CandleColumns> columns_by_place(const Cells& row, const FileLayout& layout);
+
+/// Says how rows with no header are read. It is a warning where they have more cells than usual.
+void note_reading_by_place(const CandleColumns& columns, std::size_t width, Reading& reading);
 
 }  // namespace lockstep

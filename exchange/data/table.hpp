@@ -12,8 +12,11 @@
 namespace lockstep {
 
 struct TimeValues {
-  std::vector<Millis> values;  ///< Negative where one is missing.
+  static constexpr Millis missing = INT64_MIN;
+
+  std::vector<Millis> values;
   bool has_zone = true;
+  std::string zone;  ///< In which they are shown, if that is known.
 };
 
 /// A missing number is a NaN, and a missing text is empty.

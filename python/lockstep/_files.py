@@ -29,6 +29,9 @@ def read_candles(data: Data = None, **options: Unpack[ReadOptions]) -> pd.DataFr
 
 def write_candles(data: Data, path: Path) -> None:
     """The six columns alone, as .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
+    is_file = isinstance(data, str | os.PathLike) and os.path.isfile(data)
+    if is_file and os.path.exists(path) and os.path.samefile(data, path):
+        raise InputError(f"{path} is also an input; choose another name for the output")
     _write_table(read_candles(data).reset_index(names="date"), pathlib.Path(path), "candles")
 
 

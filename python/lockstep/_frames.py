@@ -44,6 +44,9 @@ class Table:
         if values.dtype.kind == "M":
             times = pd.DatetimeIndex(values)
             kind = "local_times" if times.tz is None else "zoned_times"
+            if times.tz is not None and str(times.tz) != "UTC":
+                # The zone tells to which date a candle belongs.
+                kind += f" {times.tz}"
             return kind, times.to_numpy("datetime64[ms]").tobytes()
         if values.dtype.kind in "iuf":
             return "numbers", values.to_numpy(np.float64, na_value=np.nan).tobytes()

@@ -17,10 +17,15 @@ class ReadOptions(TypedDict, total=False):
     start: Time  # --from
     end: Time  # --to
     timezone: str
-    date_order: Literal["dmy", "mdy"]
+    date_order: Literal["dmy", "mdy", "ymd"]
     decimal: Literal["point", "comma"]
     duplicates: Literal["first", "last"]
     skip_bad_rows: bool
+    layout: str
+    times: Literal["opens", "closes"]
+    widen_range: bool
+    adjusted: bool
+    session: str
     store: Path
     source: str
 

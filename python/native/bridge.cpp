@@ -100,7 +100,9 @@ Table table_of(nb::handle table) {
         nb::cast<std::pair<std::string, nb::object>>(held->attr("column")(index));
     if (kind == "numbers") return values_in<double>(values);
     if (kind == "texts") return nb::cast<std::vector<std::string>>(values);
-    return TimeValues{values_in<Millis>(values), kind == "zoned_times"};
+    const std::size_t space = kind.find(' ');
+    return TimeValues{values_in<Millis>(values), kind.starts_with("zoned_times"),
+                      space == std::string::npos ? "" : kind.substr(space + 1)};
   };
   return {nb::cast<std::vector<std::string>>(table.attr("names")),
           nb::cast<std::size_t>(table.attr("rows")), column};

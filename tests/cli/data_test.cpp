@@ -116,15 +116,16 @@ TEST_CASE(
   const Words store{"--store", scratch / "store"};
   const Words import =
       Words{"data", "import",
-            scratch.write("A_USD.csv",
-                          "date,open,high,low,close\n2024-01-02,1,1,1,1\n2024-01-03,1,1,1,1\n")} +
+            scratch.write(
+                "A_USD.csv",
+                "date,open,high,low,close\n2024-01-02 12:00,1,1,1,1\n2024-01-03 12:00,1,1,1,1\n")} +
       store;
   run_for_json(import);
   const Words in_athens = import + Words{"--timezone", "Europe/Athens"};
   CHECK_THAT(run_program(in_athens).err, has("overlaps the stored one") && has("--replace"));
   const Json replaced = run_for_json(in_athens + Words{"--replace"})["series"][0];
   CHECK(replaced["candles"] == 2);
-  CHECK(replaced["first"] == "2024-01-01T22:00:00Z");
+  CHECK(replaced["first"] == "2024-01-02T10:00:00Z");
 
   run_for_json(Words{"data", "import", scratch.write_candles("A_USD-1h.csv", wavy_hours(0, 960))} +
                store);
@@ -134,9 +135,10 @@ TEST_CASE(
 
 TEST_CASE("a result records how its files were read") {
   const Scratch scratch;
-  const std::string file = scratch.write(
-      "a.csv",
-      "date;open;high;low;close\n01/02/2024;1,200;1,400;1,100;1,300\n01/03/2024;1;1;1;1\nx;1\n");
+  const std::string file =
+      scratch.write("a.csv",
+                    "date;open;high;low;close\n01/02/2024 "
+                    "00:00;1,200;1,400;1,100;1,300\n01/02/2024 01:00;1;1;1;1\nx;1\n");
   const Json result = run_for_json({"backtest", "--data", file, "--date-order", "mdy", "--decimal",
                                     "comma", "--timezone", "UTC-3", "--skip-bad-rows"});
   CHECK(result["first"] == "2024-01-02T03:00:00Z");

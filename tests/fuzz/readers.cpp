@@ -49,6 +49,7 @@ ReadRules rules_of(unsigned choice) {
                   .decimal = static_cast<DecimalMark>(choice / 3 % 3),
                   .duplicates = static_cast<Duplicates>(choice / 9 % 3),
                   .skip_bad_rows = choice / 27 % 2 == 1};
+  rules.widen_range = rules.adjusted = choice / 54 % 2 == 1;
   if (choice >= 128) rules.zone.emplace("America/New_York+7");
   return rules;
 }

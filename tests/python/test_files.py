@@ -99,3 +99,17 @@ def test_candles_are_not_lost_to_another_output(frame, tmp_path, suffix):
     with pytest.raises(lockstep.InputError, match="`trades` cannot be"):
         lockstep.backtest("ema_cross", file, trades=file)
     assert_same(lockstep.read_candles(file), frame)
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
+def test_a_frame_of_days_keeps_its_dates(zone):
+    days = pd.date_range("2024-03-08", periods=4, tz=zone)
+    daily = pd.DataFrame(dict.fromkeys(["open", "high", "low", "close"], 8.0), index=days)
+    found = lockstep.read_candles(daily.assign(net=2.0), layout="adj_close=net", adjusted=True)
+    assert list(found.index) == list(pd.date_range("2024-03-08", periods=4, tz="UTC"))
+    assert list(found["high"]) == [2.0] * 4
+
+
+def test_candles_are_not_written_over_their_own_file(csv):
+    with pytest.raises(lockstep.InputError, match="also an input"):
+        lockstep.write_candles(csv, csv)

@@ -85,9 +85,10 @@ TableColumn convert(const std::shared_ptr<arrow::ChunkedArray>& column) {
         kind == arrow::Type::TIMESTAMP
             ? static_cast<const arrow::TimestampType&>(*column->type()).timezone()
             : "";
-    return TimeValues{values_as<arrow::TimestampArray>(
-                          column, arrow::timestamp(arrow::TimeUnit::MILLI, zone), Millis{-1}),
-                      !zone.empty()};
+    return TimeValues{
+        values_as<arrow::TimestampArray>(column, arrow::timestamp(arrow::TimeUnit::MILLI, zone),
+                                         TimeValues::missing),
+        !zone.empty(), zone};
   }
   return values_as<arrow::LargeStringArray>(column, arrow::large_utf8(), std::string());
 }
