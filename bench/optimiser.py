@@ -5,6 +5,7 @@ Usage: bench/optimiser.py build/lockstep CANDLES.csv[.gz]. Exits with 1 when a t
 """
 
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -27,7 +28,8 @@ SIX_RANGES = [
 
 def optimize(program: str, candles: str, *flags: str) -> dict[str, Any]:
     command = [program, "optimize", "--json", "--data", candles, *flags]
-    result: dict[str, Any] = json.loads(subprocess.check_output(command))
+    unrecorded = os.environ | {"LOCKSTEP_SEARCHES": "off"}
+    result: dict[str, Any] = json.loads(subprocess.check_output(command, env=unrecorded))
     return result
 
 

@@ -13,8 +13,8 @@ target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERS
 add_library(
   lockstep_research STATIC
   command.cpp backtest.cpp data.cpp experiment.cpp manifest.cpp market_flags.cpp montecarlo.cpp
-  optimize.cpp output_file.cpp progress_bar.cpp recorded.cpp resumption.cpp search_flags.cpp
-  shared_flags.cpp source_flags.cpp stop_signal.cpp study.cpp sweep.cpp)
+  noted_search.cpp optimize.cpp output_file.cpp progress_bar.cpp recorded.cpp resumption.cpp
+  search_flags.cpp shared_flags.cpp source_flags.cpp stop_signal.cpp study.cpp sweep.cpp)
 target_include_directories(lockstep_research PUBLIC ${CMAKE_BINARY_DIR}/layers/cli)
 target_link_libraries(lockstep_research PUBLIC lockstep_backtest lockstep_data
                       PRIVATE Boost::headers CLI11::CLI11)

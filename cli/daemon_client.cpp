@@ -82,6 +82,12 @@ std::optional<std::filesystem::path> DaemonClient::readable_state() const {
   return folder;
 }
 
+std::vector<std::filesystem::path> DaemonClient::files() const {
+  std::vector all{config_, token_file_};
+  if (const auto folder = named_state()) all.push_back(token_file(*folder));
+  return all;
+}
+
 HttpResponse DaemonClient::ask(const Url& daemon, const HttpRequest& request) const {
   const auto folder = named_state();
   if (!folder) return ask_daemon(daemon, request);

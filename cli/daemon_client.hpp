@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/json_fwd.hpp"
 #include "base/secret.hpp"
@@ -21,6 +22,9 @@ class DaemonClient {
 
   /// The state folder, if the flags name it and no URL, and this user may look into it.
   std::optional<std::filesystem::path> readable_state() const;
+
+  /// Every file that may be read to reach the daemon, so that none is overwritten.
+  std::vector<std::filesystem::path> files() const;
 
   Json get(const std::string& path) const;
   Json post(const std::string& path, const Json& body) const;

@@ -16,6 +16,7 @@
 #include "daemon/daemon.hpp"
 #include "daemon/describe.hpp"
 #include "daemon/journal/reader.hpp"
+#include "daemon/journal/schema.hpp"
 #include "exchange/sim/simulator.hpp"
 #include "exchange/transport/event_loop.hpp"
 
@@ -121,7 +122,12 @@ std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const Options& options, Co
 }
 
 void run(const Options& options) {
-  check_output(options.trades, options.market.files(options.replay.data));
+  std::vector<std::filesystem::path> inputs = options.market.files(options.replay.data);
+  std::ranges::copy(options.trading.files(), std::back_inserter(inputs));
+  inputs.push_back(options.policy);
+  if (const std::filesystem::path& state = options.config.state; !state.empty())
+    inputs.insert(inputs.end(), {journal_file(state), token_file(state)});
+  check_output(options.trades, inputs);
   const StopSignal stop;
   Config config = options.config;
   config.keep.reset();

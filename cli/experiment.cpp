@@ -70,9 +70,7 @@ std::vector<std::filesystem::path> ExperimentFlags::files() const {
   std::vector<std::filesystem::path> all = market.files(data);
   for (const auto* more : {&detail_files, &bid_files, &ask_files})
     all.insert(all.end(), more->begin(), more->end());
-  if (!trading.params_file.empty()) all.push_back(trading.params_file);
-  if (!trading.cost_file.empty()) all.push_back(trading.cost_file);
-  if (is_strategy_path(trading.strategy_text)) all.emplace_back(trading.strategy_text);
+  std::ranges::copy(trading.files(), std::back_inserter(all));
   return all;
 }
 

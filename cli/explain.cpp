@@ -34,7 +34,7 @@ void explain(const ExplainOptions& options) {
 }
 
 void show_calibration(const ExplainOptions& options) {
-  check_output(options.out, {});
+  check_output(options.out, options.daemon.files());
   auto journal = own_journal(options.daemon);
   const Json source = journal ? journal->latest_evaluation() : options.daemon.get("/api/v1/status");
   if (!source.contains("calibration") || source.at("calibration").is_null())

@@ -9,6 +9,7 @@
 #include "base/stopwatch.hpp"
 #include "base/temporary_folder.hpp"
 #include "cli/manifest.hpp"
+#include "cli/noted_search.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/resumption.hpp"
@@ -206,8 +207,21 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
   page.chapters.push_back(monte_carlo_chapter(testbed, setting.searched, paths, true));
 }
 
+/// An optimiser from outside may choose other trials each time, so each of its studies is another
+/// search. The time at which it was begun tells them apart.
+std::string variant_of(Study& study) {
+  return to_text(study.note("experiment").value("begun", Json()));
+}
+
+/// A manifest names neither included headers nor files of parameters and costs.
+Json absolute_paths(const std::vector<fs::path>& files) {
+  Json paths = Json::array();
+  for (const fs::path& file : files) paths.push_back(absolute(file).string());
+  return paths;
+}
+
 Printout report(const OptimizeFlags& options, const Setting& setting, const Testbed& testbed,
-                Study& study, const StudyRun& run) {
+                Study& study, const StudyRun& run, NotedSearch& noted) {
   const Stopwatch judging;
   const Survey survey(study, setting.plan, !options.report.empty());
   if (!survey.leader.exists())
@@ -217,10 +231,13 @@ Printout report(const OptimizeFlags& options, const Setting& setting, const Test
     spdlog::warn("the grid is used up after {} trials; a finer one needs a new study",
                  survey.trials);
   }
-  const Assessment assessment(testbed, setting.plan, survey, setting.searched, setting.holdout);
+  const Assessment assessment(testbed, setting.plan, survey, setting.searched, setting.holdout,
+                              noted.others(setting.plan.distinct_of(survey.trials)));
+  noted.finish(assessment.own_luck);
 
   Json json = setting.experiment.json(run.backend);
   json.update(study_json(study, setting.plan, survey, assessment));
+  json.update(edge_json(*testbed.market, assessment.edge));
   if (setting.holdout.size() > 0) json["holdout"].update(range_json(testbed, setting.holdout));
   json.update({{"searched", range_json(testbed, setting.searched)},
                {"settings", setting.plan.settings.json()},
@@ -230,12 +247,15 @@ Printout report(const OptimizeFlags& options, const Setting& setting, const Test
                  {"storage", run.storage_seconds},
                  {"tenths", run.seconds_by_tenth},
                  {"luck", judging.seconds()}}}});
-  const StudyResult result{json, facts_of(setting, run, survey)};
+  StudyResult result{json, facts_of(setting, run, survey)};
+  result.facts.insert(result.facts.end() - 1, noted.fact());
   result.store_in(study);
   write_params(options.out, study, survey.leader.trial);
   if (!options.report.empty()) {
     Document page = result.document();
     std::ranges::rotate(page.chapters, page.chapters.end() - 1);
+    page.chapters.back().charts.push_back(
+        benchmark_svg(assessment.edge.benchmark, "Winner", testbed.terms.cash));
     page.chapters.push_back(heat_map_chapter(setting.plan, survey));
     page.chapters.push_back(scatter_chapter(assessment));
     add_further_tests(page, setting, testbed, survey);
@@ -254,8 +274,13 @@ Printout run_optimize(const OptimizeFlags& options, const std::function<std::sto
   const fs::path file =
       options.study.empty() ? folder.emplace().path() / "study.db" : options.study;
   std::vector<fs::path> inputs = options.files();
-  inputs.push_back(options.seed_from);
-  inputs.push_back(file);
+  if (!options.seed_from.empty()) {
+    blaming("--seed-from", [&] {
+      Study earlier(options.seed_from, Database::Access::read);
+      std::ranges::move(files_of_study(earlier, options.seed_from), std::back_inserter(inputs));
+    });
+  }
+  if (exists(file)) inputs.push_back(file);
   check_outputs(std::array{exists(file) ? fs::path() : file, options.out, options.report}, inputs);
 
   std::optional<Study> study;
@@ -271,6 +296,8 @@ Printout run_optimize(const OptimizeFlags& options, const std::function<std::sto
   }
   const Setting setting(options, is_resumed ? &*study : nullptr);
   check_outputs(std::array{options.out, options.report}, setting.flags.files());
+  if (is_resumed)
+    check_outputs(std::array{options.out, options.report}, files_of_study(*study, file));
   const StrategyModule& strategy = *setting.flags.trading.strategy.module;
   check_warmup(setting.experiment, setting.plan, strategy);
   // So that constraints that cannot be met leave no study behind.
@@ -282,13 +309,17 @@ Printout run_optimize(const OptimizeFlags& options, const std::function<std::sto
     study->begin(strategy, setting.plan,
                  {{"manifest", manifest_json("optimize", setting.flags)},
                   {"searched", range_json(testbed, setting.searched)},
-                  {"holdout", time_or_null(setting.holdout_from())}});
+                  {"holdout", time_or_null(setting.holdout_from())},
+                  {"inputs", absolute_paths(setting.flags.files())},
+                  {"begun", options.search.proposer != nullptr ? Json(wall_time()) : Json()}});
   }
   study->set_note("total", setting.total);
   try {
+    NotedSearch noted("optimize", setting.flags.trading, testbed, setting.plan, setting.searched,
+                      setting.holdout, setting.plan.distinct_of(setting.total), variant_of(*study));
     const StudyRun run = search(*study, setting, testbed, farm);
     if (run.backend.wanted_gpu) spdlog::warn("{}", run.backend.fallback_reason);
-    return report(options, setting, testbed, *study, run);
+    return report(options, setting, testbed, *study, run, noted);
   } catch (const Cancelled&) {
     throw std::runtime_error(fmt::format(
         "stopped after {} trials; {}", study->count(),

@@ -23,9 +23,30 @@ bool is_written_in_place(const fs::path& path) {
   return exists(status) && !is_regular_file(status);
 }
 
+/// Where a write to `path` would land, also through a link to a file that is not there yet.
+fs::path destination_of(const fs::path& path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  fs::path place = absolute(path);
+  for (int link = 0; link < most_links && is_symlink(place, error); ++link)
+    place = place.parent_path() / read_symlink(place, error);
+  const fs::path resolved = weakly_canonical(place, error);
+  return error ? place : resolved;
+}
+
+/// SQLite keeps a database's latest changes in files beside it, with these endings.
+fs::path without_log_ending(const fs::path& path) {
+  const std::string& name = path.native();
+  for (const std::string_view ending : {"-wal", "-shm", "-journal"}) {
+    if (name.ends_with(ending)) return name.substr(0, name.size() - ending.size());
+  }
+  return path;
+}
+
 bool is_database(const fs::path& path) {
   std::string first_word;
-  if (!is_written_in_place(path)) std::ifstream(path) >> std::setw(6) >> first_word;
+  std::error_code out_of_reach;
+  if (is_regular_file(path, out_of_reach)) std::ifstream(path) >> std::setw(6) >> first_word;
   return first_word == "SQLite";
 }
 
@@ -33,14 +54,16 @@ bool is_database(const fs::path& path) {
 
 void check_output(const fs::path& path, std::span<const fs::path> inputs) {
   if (path.empty()) return;
+  const fs::path place = destination_of(path);
   for (const fs::path& input : inputs) {
     std::error_code one_is_missing;
-    if (equivalent(path, input, one_is_missing)) {
+    if (equivalent(path, input, one_is_missing) ||
+        (!input.empty() && !exists(input, one_is_missing) && place == destination_of(input))) {
       throw InputError("{} is also an input; choose another name for the output", path.string());
     }
   }
   if (is_directory(path)) throw InputError("{} is a folder; name a file", path.string());
-  if (is_database(path)) {
+  if (is_database(path) || is_database(without_log_ending(place))) {
     throw InputError(
         "{} is a study, a journal or another database; choose another name for the output",
         path.string());
@@ -57,7 +80,7 @@ void check_outputs(std::span<const fs::path> paths, std::span<const fs::path> in
   for (const fs::path& path : paths) {
     check_output(path, inputs);
     if (path.empty() || is_other(path)) continue;
-    if (!taken.insert(weakly_canonical(absolute(path))).second) {
+    if (!taken.insert(without_log_ending(destination_of(path))).second) {
       throw InputError("{} is named for two outputs; give each its own file", path.string());
     }
   }

@@ -68,6 +68,22 @@ ExperimentFlags recorded_flags(const Json& manifest, const fs::path& study_file)
   return flags;
 }
 
+std::vector<fs::path> files_of_study(Study& study, const fs::path& file) {
+  std::vector<fs::path> files{file};
+  const auto add = [&](const Json& record) {
+    if (!is_file_record(record)) return;
+    files.emplace_back(record.at("path").get<std::string>());
+    files.push_back(file.parent_path() / file_name(record));
+  };
+  const Json experiment = study.note("experiment");
+  for (const Json& part : experiment.at("manifest")) {
+    for (const Json& item : part) add(item);
+  }
+  for (const Json& path : experiment.value("inputs", Json::array()))
+    files.emplace_back(path.get<std::string>());
+  return files;
+}
+
 void refuse_differences(const Json& stored, const Json& now) {
   std::vector<std::string> found;
   find_differences("", stored, now, found);

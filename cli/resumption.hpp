@@ -9,6 +9,9 @@ namespace lockstep {
 /// The flags that made a study. Its files are looked for where they were, and then beside it.
 ExperimentFlags recorded_flags(const Json& manifest, const std::filesystem::path& study_file);
 
+/// The study's file, and every place at which it would look for its candles and its strategy.
+std::vector<std::filesystem::path> files_of_study(Study& study, const std::filesystem::path& file);
+
 /// Throws an InputError that names each difference between two manifests, or two sets of settings.
 void refuse_differences(const Json& stored, const Json& now);
 

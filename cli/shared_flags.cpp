@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backtest/cost_file.hpp"
+#include "backtest/modules/loader.hpp"
 #include "backtest/names.hpp"
 #include "backtest/pair_list.hpp"
 #include "backtest/param_file.hpp"
@@ -91,6 +92,13 @@ void declare_compute(Command& command, Compute& compute) {
                [&](const auto& name) { compute.simd = from_name<Simd>(name); });
   command.number(threads_range, "Threads to compute on; 0 is all cores",
                  [&](double count) { compute.threads = static_cast<int>(count); });
+}
+
+std::vector<std::filesystem::path> TradingFlags::files() const {
+  std::vector<std::filesystem::path> all = files_of(*strategy.module);
+  if (!params_file.empty()) all.push_back(params_file);
+  if (!cost_file.empty()) all.push_back(cost_file);
+  return all;
 }
 
 void TradingFlags::declare(Command& command) {

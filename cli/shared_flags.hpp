@@ -47,6 +47,8 @@ struct TradingFlags {
   bool json = false;
 
   void declare(Command& command);
+  /// Every file that is read, so that none is overwritten.
+  std::vector<std::filesystem::path> files() const;
 };
 
 }  // namespace lockstep

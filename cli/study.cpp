@@ -4,9 +4,11 @@
 
 #include "backtest/output.hpp"
 #include "backtest/param_file.hpp"
+#include "backtest/report/luck_report.hpp"
 #include "backtest/report/study_report.hpp"
 #include "cli/experiment.hpp"
 #include "cli/output_file.hpp"
+#include "cli/resumption.hpp"
 
 namespace lockstep {
 namespace {
@@ -32,7 +34,7 @@ class Selection {
  public:
   explicit Selection(const Options& options)
       : study(options.file, Database::Access::read), options_(&options) {
-    check_output(options.out, std::array{options.file});
+    check_output(options.out, files_of_study(study, options.file));
     for (const std::string& text : options.conditions) {
       conditions_.push_back(blaming("--where", [&] { return Formula(text, study.params()); }));
     }
@@ -240,6 +242,9 @@ Document StudyResult::document() const {
   const Json plain = Json::parse(to_text(json));
   Document made{"A study of " + plain.at("strategy").get<std::string>(), facts,
                 study_chapters(plain, plain.at("terms").at("cash"))};
+  // A stored result may have been made without one.
+  if (plain.contains("benchmark"))
+    made.chapters.push_back(benchmark_chapter(plain.at("benchmark"), "winner"));
   made.chapters.push_back(verdict_chapter(plain.at("verdict"), "The winner"));
   return made;
 }

@@ -14,7 +14,7 @@ struct StudyResult {  // NOLINT(bugprone-exception-escape): Json's destructor al
   /// None if there have been trials since.
   static std::optional<StudyResult> stored_in(Study& study);
   void store_in(Study& study) const;
-  /// The verdict comes last.
+  /// The benchmark and the verdict come last.
   Document document() const;
 };
 

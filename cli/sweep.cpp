@@ -8,6 +8,7 @@
 #include "backtest/output.hpp"
 #include "base/stopwatch.hpp"
 #include "cli/manifest.hpp"
+#include "cli/noted_search.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/recorded.hpp"
@@ -103,6 +104,7 @@ SweepOutcome sweep_sets(const Experiment& experiment, const TradingFlags& tradin
   experiment.check_warmup(warmup);
   SweepResult result = compute(experiment, plan, sets, hooks);
   if (result.backend.wanted_gpu) spdlog::warn("{}", result.backend.fallback_reason);
+  note_sweep(trading, experiment.testbed(hooks.stop), experiment.rows(), sets, result.digest);
 
   const std::size_t best = best_sets(result, *plan.objective, 1).front();
   Json json = experiment.json(result.backend);

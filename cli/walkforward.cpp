@@ -2,6 +2,7 @@
 
 #include "backtest/luck/survey.hpp"
 #include "backtest/report/luck_report.hpp"
+#include "cli/noted_search.hpp"
 #include "cli/output_file.hpp"
 #include "cli/policy_walk.hpp"
 #include "cli/progress_bar.hpp"
@@ -58,22 +59,40 @@ void walk_forward(const Options& options) {
   const Testbed testbed = experiment.testbed();
   check_warmup(experiment, plan, *testbed.strategy.module);
   const std::vector<Split> splits = make_splits(experiment.market(), experiment.rows(), windowing);
+  const std::size_t trials = options.search.trials(plan, default_trials);
+  Json windows = Json::array({trials});
+  for (const Split& split : splits) {
+    for (const RowRange& range : split.train) windows.push_back(range_json(testbed, range));
+    windows.push_back(range_json(testbed, split.test));
+  }
+  NotedSearch noted("walkforward", options.trading, testbed, plan, experiment.rows(), {},
+                    plan.distinct_of(trials), to_text(windows));
   const WalkForward walk = [&] {
     ProgressBar bar(fmt::format("{} windows", splits.size()));
-    return WalkForward(testbed, plan, splits, options.search.trials(plan, default_trials),
-                       [&](double share) { bar.show(share); });
+    return WalkForward(
+        testbed, plan, splits, trials, [&](double share) { bar.show(share); },
+        noted.others(plan.distinct_of(trials)));
   }();
+  // Its winners show where the best of the space lies, as a search of all the candles would.
+  BestByLuck luck = noted.first_luck();
+  luck.include(walk.own_luck);
+  noted.finish(luck);
   if (std::ranges::none_of(walk.steps, &Leader::exists, &WalkStep::winner)) {
     throw std::runtime_error(describe_failures(walk.trials_made, walk.failures));
   }
   if (walk.backend.wanted_gpu) spdlog::warn("{}", walk.backend.fallback_reason);
 
-  Document document{
-      fmt::format("A walk-forward of {}", testbed.strategy.module->name),
-      experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
-      {walk_forward_chapter(testbed, walk), verdict_chapter(walk.verdict.json(), "The search")}};
+  const Json edge = edge_json(experiment.market(), walk.edge);
+  Chapter benchmark = benchmark_chapter(edge.at("benchmark"), "tests");
+  benchmark.charts.push_back(
+      benchmark_svg(walk.edge.benchmark, "Out of sample", testbed.terms.cash));
+  Document document{fmt::format("A walk-forward of {}", testbed.strategy.module->name),
+                    experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
+                    {walk_forward_chapter(testbed, walk), benchmark,
+                     verdict_chapter(walk.verdict.json(), "The search")}};
   std::ranges::move(plan_facts(plan), std::back_inserter(document.facts));
   document.facts.push_back({"Windows", describe_windows(testbed, windowing.scheme, splits)});
+  document.facts.push_back(noted.fact());
   document.facts.push_back({"Digest", walk.digest});
   write_output(options.out,
                [&](std::ostream& out) { write_equity_csv(out, experiment.market(), walk); });
@@ -82,6 +101,7 @@ void walk_forward(const Options& options) {
   Json json = experiment.json(walk.backend);
   json.update({{"scheme", name_of(windowing.scheme)}, {"settings", plan.settings.json()}});
   json.update(walk_forward_json(testbed, walk));
+  json.update(edge);
   Printout{std::move(json), document.text()}.print(options.trading.json);
 }
 

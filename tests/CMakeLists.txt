@@ -32,6 +32,11 @@ set(web_test "the dashboard, the OpenAPI document and the metrics pass outside t
 add_test(NAME "${web_test}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/web/run.sh $<TARGET_FILE:lockstep>)
 set_tests_properties("${web_test}" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " COST 50)
 
+set(verdict_test "the verdict refuses noise, drift and second looks, and approves real edges")
+add_test(NAME "${verdict_test}" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND python3 -B -m bench.verdict $<TARGET_FILE:lockstep> --markets 20 --trials 256)
+set_tests_properties("${verdict_test}" PROPERTIES COST 50)
+
 if(LOCKSTEP_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   set(python_environment PYTHONPATH=${CMAKE_BINARY_DIR}/python LOCKSTEP_PROGRAM=$<TARGET_FILE:lockstep>

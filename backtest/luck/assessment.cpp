@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "backtest/grid.hpp"
+#include "backtest/luck/sampling.hpp"
 #include "backtest/luck/statistics.hpp"
-#include "backtest/search/optimiser.hpp"
 
 namespace lockstep {
 namespace {
@@ -13,32 +13,6 @@ constexpr std::size_t most_plotted = 1000;
 
 /// A set that does not trade has earned nothing.
 double or_zero(double sharpe) { return is_defined(sharpe) ? sharpe : 0; }
-
-ParamSets sets_of(std::span<const Trial> trials) {
-  ParamSets sets{.params = trials.front().params.size()};
-  for (const Trial& trial : trials) sets.add(trial.params);
-  return sets;
-}
-
-/// An adaptive search's trials crowd round its winner, and were chosen for what they did on all the
-/// data. So they cannot show what there was to choose from, and sets spread over the space stand
-/// in.
-std::vector<Trial> spread_sample(const Testbed& testbed, const StudyPlan& plan, std::size_t count,
-                                 const RowRange& searched) {
-  const SearchSettings& settings = plan.settings;
-  const StudyPlan spread({.space = settings.space,
-                          .searches = {"sobol:trades"},
-                          .constraints = settings.constraints,
-                          .seed = settings.seed},
-                         testbed.strategy);
-  std::vector<Trial> sample;
-  Optimiser(testbed, spread, {searched}).run(count, [&](std::vector<Trial> trials) {
-    for (Trial& trial : trials) {
-      if (trial.metrics.trades > 0) sample.push_back(std::move(trial));
-    }
-  });
-  return sample;
-}
 
 Neighbours try_neighbours(const Testbed& testbed, const StudyPlan& plan, const Trial& winner,
                           const RowRange& searched) {
@@ -63,19 +37,31 @@ Neighbours try_neighbours(const Testbed& testbed, const StudyPlan& plan, const T
 }  // namespace
 
 Assessment::Assessment(const Testbed& testbed, const StudyPlan& plan, const Survey& survey,
-                       const RowRange& searched, const RowRange& holdout) {
+                       const RowRange& searched, const RowRange& holdout,
+                       const EarlierSearches& earlier) {
   const Trial& winner = survey.leader.trial;
-  const bool is_crowded = plan.needs_feedback() || !plan.settings.first_sets.empty();
   std::vector<Trial> sample;
-  if (is_crowded)
-    sample =
-        spread_sample(testbed, plan, std::min(survey.trials, Survey::largest_sample), searched);
-  if (sample.size() < 2) sample = survey.sample;
+  std::size_t drawn = std::min(survey.trials, Survey::largest_sample);
+  // An adaptive search's trials crowd round its winner, and were chosen for what they did on all
+  // the data. So they cannot show what there was to choose from, and a spread of sets stands in.
+  if (plan.needs_feedback() || !plan.settings.first_sets.empty())
+    sample = spread_sample(testbed, plan, drawn, searched);
+  std::size_t traded = sample.size();
+  if (sample.size() < 2) {
+    sample = survey.sample;
+    drawn = survey.trials;
+    traded = survey.traded;
+  }
 
-  // A set that is tried again is no new chance.
-  deflation.trials = std::min(static_cast<double>(survey.trials), plan.distinct_sets()) +
-                     static_cast<double>(plan.settings.earlier_trials);
-  weigh_sample(testbed, sample, winner, searched, plan.settings.earlier_luck);
+  const double own_trials = plan.distinct_of(survey.trials);
+  const MarketDays days(*testbed.market, searched);
+  weigh_sample(testbed, sample, days,
+               own_trials * static_cast<double>(traded) / static_cast<double>(drawn));
+  // The study that seeded this one may be in the record, or may come from another machine.
+  trials = own_trials + std::max(earlier.trials, static_cast<double>(plan.settings.earlier_trials));
+  edge = Edge(*testbed.market, days, testbed.daily(one_set(winner.params), searched)[0], own_luck,
+              earlier, plan.settings.earlier_luck);
+  independent = independent_trials(edge.plain.bar_in_errors, trials);
   neighbours = try_neighbours(testbed, plan, winner, searched);
   searches.resize(survey.searches.size());
   if (holdout.size() > 0)
@@ -85,23 +71,26 @@ Assessment::Assessment(const Testbed& testbed, const StudyPlan& plan, const Surv
 }
 
 void Assessment::weigh_sample(const Testbed& testbed, std::span<const Trial> sample,
-                              const Trial& winner, const RowRange& searched, double earlier_luck) {
+                              const MarketDays& days, double traded) {
   constexpr std::size_t sets_at_once = 1024;
-  const DailyReturns own = testbed.daily(one_set(winner.params), searched);
-  days_ = static_cast<double>(own.days);
-  const double to_annual = std::sqrt(Extent::of(testbed.job(searched)).days_a_year(days_));
-  ReturnBlocks blocks(own.days, own.days < 160 ? 6 : 16);
-  MeanCorrelation correlation;
+  days_ = static_cast<double>(days.size());
+  const double to_annual = days.to_annual;
+  ReturnBlocks blocks(days.size(), days.size() < 160 ? 6 : 16);
+  MeanCorrelation correlations;
+  LuckMeter meter(days);
   for (std::size_t first = 0; first < sample.size(); first += sets_at_once) {
     const ParamSets sets =
         sets_of(sample.subspan(first, std::min(sets_at_once, sample.size() - first)));
-    const DailyReturns daily = testbed.daily(sets, searched);
+    const DailyReturns daily = testbed.daily(sets, days.rows);
+    if (first == 0) meter.add(daily);
     for (std::size_t set = 0; set < sets.size(); ++set) {
       blocks.add_trial(daily[set]);
-      correlation.add(daily[set]);
+      correlations.add(daily[set]);
     }
   }
   sample_size = sample.size();
+  correlation = std::clamp(correlations.value(), 0.0, 1.0);
+  own_luck = meter.best_of(traded);
   if (days_ >= fewest_observations && sample.size() > 1) {
     overfitting = blocks.overfitting();
     const std::vector<double> earlier = blocks.sharpes(blocks.earlier_half());
@@ -111,29 +100,13 @@ void Assessment::weigh_sample(const Testbed& testbed, std::span<const Trial> sam
       sharpes_out.push_back(to_annual * later[set]);
     }
   }
-
-  // Chance alone gives a variance of 1 / (T - 1) at most. Any more comes of real differences, such
-  // as costs, which would raise the bar the higher, the clearer the edge.
-  std::vector<double> sharpes;
-  for (const Trial& trial : sample) sharpes.push_back(or_zero(trial.metrics.sharpe) / to_annual);
-  const double variance = std::fmin(variance_of(sharpes), 1 / (days_ - 1));
-  deflation.correlation = std::clamp(correlation.value(), 0.0, 1.0);
-  deflation.independent_trials =
-      deflation.correlation + (1 - deflation.correlation) * deflation.trials;
-  // A search that refines an earlier winner looks narrow, but that winner was picked from many.
-  const double error = 1 / std::sqrt(days_ - 1);
-  const double bar =
-      std::fmax(expected_best_sharpe(deflation.independent_trials, variance), earlier_luck * error);
-  deflation.bar_in_errors = bar / error;
-  const ReturnShape shape = ReturnShape::of(own[0]);
-  deflation.bar = to_annual * bar;
-  deflation.probability = probabilistic_sharpe(shape, bar);
-  deflation.days_needed = least_track_record(shape, bar, wanted_confidence);
 }
 
 void Assessment::try_holdout(const Testbed& testbed, std::span<const Trial> sample,
                              const Survey& survey, const RowRange& holdout) {
   held_out = testbed.evaluate(survey.leader.trial.params, {holdout});
+  holdout_confidence = probabilistic_sharpe(
+      ReturnShape::of(testbed.daily(one_set(survey.leader.trial.params), holdout)[0]), 0);
   sharpes_in.clear();
   sharpes_out.clear();
   for (const Trial& trial : sample) sharpes_in.push_back(or_zero(trial.metrics.sharpe));
@@ -153,12 +126,13 @@ void Assessment::judge(const Trial& winner) {
   const double sharpe = or_zero(winner.metrics.sharpe);
   verdict.check_evidence(winner.metrics.trades, days_);
   verdict.reasons.push_back(
-      {"deflated_sharpe", deflation.probability >= wanted_confidence,
-       fmt::format(
-           "Its Sharpe ratio is {:.2f}, and luck would give the best of {} trials ({:.0f} "
-           "independent) {:.2f}. The chance that it is truly above that is {}; it takes {}.",
-           sharpe, deflation.trials, deflation.independent_trials, deflation.bar,
-           describe_chance(deflation.probability), describe_chance(wanted_confidence))});
+      {"deflated_sharpe", edge.plain.passes(),
+       fmt::format("Its Sharpe ratio is {:.2f}, and luck would give the best of {} trials ({:.0f} "
+                   "independent) {:.2f} on average. Luck stays below it in {} of draws; it takes "
+                   "{}.",
+                   sharpe, trials, independent, edge.plain.bar,
+                   describe_chance(edge.plain.confidence), describe_chance(wanted_confidence))});
+  edge.add_reasons(verdict);
   if (overfitting) {
     // Where nearly every choice wins, it does no harm that the choice is arbitrary.
     const bool passed =
@@ -181,13 +155,24 @@ void Assessment::judge(const Trial& winner) {
                      std::round(neighbours.profitable * static_cast<double>(neighbours.sets)),
                      passed ? "" : "; it takes half of its own")});
   }
-  if (held_out) {
-    verdict.reasons.push_back(
-        {"holdout", held_out->total_return > 0,
-         fmt::format(
-             "On the hold-out it returns {:+.2f}% in {} trades, with a Sharpe ratio of {:.2f}.",
-             100 * held_out->total_return, held_out->trades, or_zero(held_out->sharpe))});
+  if (held_out) judge_holdout(*held_out);
+}
+
+void Assessment::judge_holdout(const Metrics& metrics) {
+  bool passed = metrics.total_return > 0;
+  std::string text = fmt::format(
+      "On the hold-out it returns {:+.2f}% in {} trades, with a Sharpe ratio of {:.2f}.",
+      100 * metrics.total_return, metrics.trades, or_zero(metrics.sharpe));
+  if (const double looks = edge.earlier.holdout_looks; looks > 0) {
+    // Luck passes one look half of the time, and must not pass any of several more often.
+    const double wanted = std::pow(0.5, 1 / (1 + looks));
+    passed = passed && holdout_confidence >= wanted;
+    text += fmt::format(
+        " Earlier looks at these candles count as {:.1f}, so it takes a profit and a chance of {} "
+        "that its true Sharpe ratio is above 0; that chance is {}.",
+        looks, describe_chance(wanted), describe_chance(holdout_confidence));
   }
+  verdict.reasons.push_back({"holdout", passed, std::move(text)});
 }
 
 }  // namespace lockstep

@@ -3,23 +3,13 @@
 
 #include <optional>
 
+#include "backtest/luck/edge.hpp"
 #include "backtest/luck/overfitting.hpp"
 #include "backtest/luck/survey.hpp"
 #include "backtest/luck/verdict.hpp"
 #include "backtest/search/testbed.hpp"
 
 namespace lockstep {
-
-/// Its Sharpe ratios are annual.
-struct Deflation {
-  double trials = 0;
-  double independent_trials = 0;
-  double correlation = 0;
-  double bar = undefined;            ///< What the best of them would reach by luck.
-  double bar_in_errors = undefined;  ///< The same in standard errors, for periods of any length.
-  double probability = undefined;
-  double days_needed = undefined;
-};
 
 struct Neighbours {
   std::size_t sets = 0;
@@ -37,13 +27,19 @@ struct Unseen {
 struct Assessment {
   /// `survey` must have a leader. `holdout` may have no rows.
   Assessment(const Testbed& testbed, const StudyPlan& plan, const Survey& survey,
-             const RowRange& searched, const RowRange& holdout);
+             const RowRange& searched, const RowRange& holdout,
+             const EarlierSearches& earlier = {});
 
   std::size_t sample_size = 0;
-  Deflation deflation;
+  double trials = 0;  ///< Those of earlier searches too.
+  double independent = 0;
+  double correlation = 0;  ///< The mean, in the sample.
+  BestByLuck own_luck;     ///< Of this study alone.
+  Edge edge;
   std::optional<Overfitting> overfitting;
   Neighbours neighbours;
   std::optional<Metrics> held_out;
+  double holdout_confidence = undefined;  ///< That its true Sharpe ratio there is above 0.
   std::vector<std::optional<Unseen>> searches;
   /// Annual Sharpe ratios of some of the sample: on the searched period and the hold-out, or
   /// without one on its first and second halves.
@@ -52,11 +48,13 @@ struct Assessment {
   Verdict verdict;
 
  private:
-  void weigh_sample(const Testbed& testbed, std::span<const Trial> sample, const Trial& winner,
-                    const RowRange& searched, double earlier_luck);
+  /// The sample stands for `traded` trials.
+  void weigh_sample(const Testbed& testbed, std::span<const Trial> sample, const MarketDays& days,
+                    double traded);
   void try_holdout(const Testbed& testbed, std::span<const Trial> sample, const Survey& survey,
                    const RowRange& holdout);
   void judge(const Trial& winner);
+  void judge_holdout(const Metrics& metrics);
 
   double days_ = 0;
 };

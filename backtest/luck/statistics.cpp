@@ -13,11 +13,6 @@
 namespace lockstep {
 namespace {
 
-/// The point of the normal distribution that has `tail` above it.
-double normal_point_under(double tail) {
-  return std::numbers::sqrt2 * boost::math::erfc_inv(2 * tail);
-}
-
 /// T - 1 times the variance of the estimate.
 double uncertainty(const ReturnShape& shape) {
   const double value =
@@ -26,6 +21,12 @@ double uncertainty(const ReturnShape& shape) {
 }
 
 }  // namespace
+
+double normal_point_under(double tail) {
+  return std::numbers::sqrt2 * boost::math::erfc_inv(2 * tail);
+}
+
+double normal_share_below(double point) { return std::erfc(-point / std::numbers::sqrt2) / 2; }
 
 double percentile(std::vector<double> values, double share) {
   if (values.empty()) return undefined;
@@ -65,9 +66,12 @@ ReturnShape ReturnShape::of(std::span<const double> returns) {
           ratio(third, second * std::sqrt(second)), ratio(fourth, second * second)};
 }
 
+double sharpe_error(const ReturnShape& shape) {
+  return std::sqrt(uncertainty(shape) / (shape.periods - 1));
+}
+
 double probabilistic_sharpe(const ReturnShape& shape, double bar) {
-  const double score = (shape.sharpe - bar) * std::sqrt((shape.periods - 1) / uncertainty(shape));
-  return std::erfc(-score / std::numbers::sqrt2) / 2;
+  return normal_share_below((shape.sharpe - bar) / sharpe_error(shape));
 }
 
 double least_track_record(const ReturnShape& shape, double bar, double confidence) {
@@ -83,6 +87,15 @@ double expected_best_sharpe(double trials, double variance) {
                       egamma * normal_point_under(1 / (trials * std::numbers::e));
   // The approximation is negative just above one trial.
   return std::sqrt(variance) * std::max(best, 0.0);
+}
+
+double independent_trials(double expected_best, double most) {
+  double least = 1;
+  while (most > least * (1 + 1e-9)) {
+    const double middle = std::sqrt(least * most);
+    (expected_best_sharpe(middle, 1) < expected_best ? least : most) = middle;
+  }
+  return least;
 }
 
 double best_block_length(std::span<const double> values) {

@@ -6,6 +6,10 @@
 
 namespace lockstep {
 
+/// The point of the normal distribution that has `tail` above it.
+double normal_point_under(double tail);
+double normal_share_below(double point);
+
 /// Interpolates between the two nearest. Undefined for no values; none of them may be undefined.
 double percentile(std::vector<double> values, double share);
 /// The `nth` of `shown` places that are spread evenly over `count`, from the first to the last.
@@ -29,12 +33,16 @@ struct ReturnShape {
 // After Bailey and López de Prado, "The Sharpe Ratio Efficient Frontier" (2012) and "The Deflated
 // Sharpe Ratio" (2014).
 
+/// The standard error of the Sharpe ratio.
+double sharpe_error(const ReturnShape& shape);
 /// The probability that the true Sharpe ratio is above `bar`.
 double probabilistic_sharpe(const ReturnShape& shape, double bar);
 /// The periods that it takes for that to reach `confidence`. Infinite unless it is above the bar.
 double least_track_record(const ReturnShape& shape, double bar, double confidence);
 /// The expected best of so many independent Sharpe ratios with no skill in them.
 double expected_best_sharpe(double trials, double variance);
+/// Its inverse for a variance of 1, from 1 to `most`.
+double independent_trials(double expected_best, double most);
 
 /// The mean length of a stationary bootstrap's blocks, by Politis and White (2004, corrected 2009).
 double best_block_length(std::span<const double> values);

@@ -106,7 +106,6 @@ Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
   std::optional<HeatMapper> mapper;
   if (with_heat_maps) mapper.emplace(plan.space, study.count());
   Draws draws{plan.settings.seed, ~0U};
-  std::size_t contenders = 0;
   Digest all;
   study.scan([&](const Trial& trial) {
     ++trials;
@@ -118,7 +117,7 @@ Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
     SearchSurvey& search = searches[trial.search];
     ++search.trials;
     // Failed ones too, or a constraint on results would hide what the winner was picked from.
-    if (trial.metrics.trades > 0) add_to_sample(sample, trial, ++contenders, draws);
+    if (trial.metrics.trades > 0) add_to_sample(sample, trial, ++traded, draws);
     if (!trial.failure.empty()) {
       ++failures[trial.failure];
       return;

@@ -32,6 +32,7 @@ struct Survey {
   static constexpr std::size_t largest_sample = 10'000;
 
   std::size_t trials = 0;
+  std::size_t traded = 0;  ///< Trials that made a trade.
   std::string digest;
   std::map<std::string, std::size_t> failures;
   Leader leader;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 
@@ -21,10 +22,22 @@ void Verdict::check_evidence(double trades, double days) {
 
 Json Verdict::json() const {
   Json list = Json::array();
+  Json failed = Json::array();
   for (const Reason& reason : reasons) {
+    if (!reason.passed) failed.push_back(reason.check);
     list.push_back({{"check", reason.check}, {"passed", reason.passed}, {"text", reason.text}});
   }
-  return {{"approved", approves()}, {"reasons", list}};
+  return {{"approved", approves()}, {"failed", failed}, {"reasons", list}};
+}
+
+std::string verdict_headline(const Json& verdict, std::string_view subject) {
+  std::vector<std::string> failed;
+  for (const Json& reason : verdict.at("reasons")) {
+    if (reason.at("passed") == false) failed.push_back(reason.at("check"));
+  }
+  if (failed.empty()) return fmt::format("Verdict: approved. {} passes every check.", subject);
+  return fmt::format("Verdict: not approved. {} fails {}: {}.", subject,
+                     counted(failed.size(), "check"), join(failed));
 }
 
 std::string describe_chance(double chance) {

@@ -27,6 +27,9 @@ struct Verdict {
   Json json() const;
 };
 
+/// From Verdict::json(). It names the checks that failed.
+std::string verdict_headline(const Json& verdict, std::string_view subject);
+
 /// As "97%", and never as 0% or 100% unless it is.
 std::string describe_chance(double chance);
 

@@ -80,19 +80,6 @@ std::vector<Split> purged_folds(const Ruler& ruler, std::size_t folds, Millis em
   return splits;
 }
 
-/// Of equity that is recorded at each row from `first` on.
-std::vector<double> returns_by_day(const Market& market, std::size_t first,
-                                   std::span<const double> equity, double cash) {
-  std::vector<double> returns;
-  const auto day_of = [&](std::size_t row) { return market.time(first + row) / millis_per_day; };
-  for (std::size_t row = 0; row < equity.size(); ++row) {
-    if (row + 1 < equity.size() && day_of(row + 1) == day_of(row)) continue;
-    returns.push_back(cash > 0 ? equity[row] / cash - 1 : 0);
-    cash = equity[row];
-  }
-  return returns;
-}
-
 }  // namespace
 
 std::vector<Split> make_splits(const Market& market, const RowRange& rows,
@@ -105,7 +92,8 @@ std::vector<Split> make_splits(const Market& market, const RowRange& rows,
 
 WalkForward::WalkForward(const Testbed& testbed, const StudyPlan& plan,
                          std::span<const Split> splits, std::size_t trials,
-                         const std::function<void(double)>& progress)
+                         const std::function<void(double)>& progress,
+                         const EarlierSearches& earlier)
     : tested{splits.front().test.first, splits.back().test.end} {
   for (const Split& split : splits) {
     WalkStep step{split};
@@ -125,6 +113,7 @@ WalkForward::WalkForward(const Testbed& testbed, const StudyPlan& plan,
     steps.push_back(std::move(step));
   }
   stitch(testbed);
+  judge(testbed, earlier);
 }
 
 void WalkForward::stitch(const Testbed& testbed) {
@@ -137,9 +126,9 @@ void WalkForward::stitch(const Testbed& testbed) {
     const Job job = testbed.job(step.split.test);
     const Trial& winner = step.winner.trial;
     std::vector<double> own(step.split.test.size(), cash);
-    Summary summary{.final_equity = cash,
-                    .days = static_cast<double>(
-                        returns_by_day(*testbed.market, job.warmup_rows, own, cash).size())};
+    Summary summary{
+        .final_equity = cash,
+        .days = static_cast<double>(MarketDays(*testbed.market, step.split.test).size())};
     if (step.winner.exists()) {
       own = record(strategy, job, winner.params, false).equity;
       summary = run_set({.kernel = &strategy.scalar}, job, winner.params).summary;
@@ -156,16 +145,26 @@ void WalkForward::stitch(const Testbed& testbed) {
   metrics = derive_metrics(whole, testbed.job(tested));
   mean_train_sharpe = mean_of(train_sharpes);
   digest = all.finish();
+}
 
-  const std::vector<double> returns = returns_by_day(*testbed.market, tested.first, equity, cash);
+void WalkForward::judge(const Testbed& testbed, const EarlierSearches& earlier) {
+  const MarketDays days(*testbed.market, tested);
+  const std::vector<double> returns = days.returns_of(equity, testbed.terms.cash);
   probability = probabilistic_sharpe(ReturnShape::of(returns), 0);
+  LuckMeter meter(days);
+  meter.add(returns);
+  own_luck = meter.best_of(1);
+  // The tests are one trial, for which no draws are needed. But a space that was chosen after
+  // earlier searches has seen the tests, so their luck counts.
+  edge = Edge(*testbed.market, days, returns, {}, earlier);
   verdict.check_evidence(metrics.trades, static_cast<double>(returns.size()));
-  verdict.reasons.push_back({"out_of_sample",
-                             probability >= wanted_confidence && metrics.total_return > 0,
-                             fmt::format("The tests return {:+.2f}%. The chance that their true "
-                                         "Sharpe ratio is above 0 is {}; it takes {} and a profit.",
-                                         100 * metrics.total_return, describe_chance(probability),
-                                         describe_chance(wanted_confidence))});
+  verdict.reasons.push_back(
+      {"out_of_sample", edge.plain.passes() && metrics.total_return > 0,
+       fmt::format("The tests return {:+.2f}% with a Sharpe ratio of {:.2f}. Luck stays below that "
+                   "in {} of draws; it takes {} and a profit.",
+                   100 * metrics.total_return, edge.plain.sharpe,
+                   describe_chance(edge.plain.confidence), describe_chance(wanted_confidence))});
+  edge.add_reasons(verdict);
 }
 
 }  // namespace lockstep

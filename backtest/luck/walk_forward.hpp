@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "backtest/luck/verdict.hpp"
+#include "backtest/luck/edge.hpp"
 #include "backtest/search/study_plan.hpp"
 #include "backtest/search/testbed.hpp"
 #include "backtest/search/trial.hpp"
@@ -45,7 +45,8 @@ struct WalkStep {
 struct WalkForward {
   /// Each search makes `trials`. `progress` is told the share that is done.
   WalkForward(const Testbed& testbed, const StudyPlan& plan, std::span<const Split> splits,
-              std::size_t trials, const std::function<void(double)>& progress = {});
+              std::size_t trials, const std::function<void(double)>& progress = {},
+              const EarlierSearches& earlier = {});
 
   Backend backend;
   std::size_t trials_made = 0;
@@ -57,10 +58,13 @@ struct WalkForward {
   double mean_train_sharpe = undefined;
   double probability = undefined;  ///< That the true Sharpe ratio of the tests is above 0.
   std::string digest;
+  BestByLuck own_luck;  ///< Of the tests, as one trial.
+  Edge edge;
   Verdict verdict;
 
  private:
   void stitch(const Testbed& testbed);
+  void judge(const Testbed& testbed, const EarlierSearches& earlier);
 };
 
 }  // namespace lockstep

@@ -142,6 +142,16 @@ fs::path module_file(const StrategyModule& strategy) {
   return loaded == nullptr ? fs::path() : loaded->file;
 }
 
+std::vector<fs::path> files_of(const StrategyModule& strategy) {
+  const Loaded* loaded = registry().holder_of(strategy);
+  if (loaded == nullptr) return {};
+  if (!loaded->builder) return {loaded->given};
+  const Source& read = loaded->builder->source();
+  std::vector<fs::path> files;
+  for (const Source::File& file : read.files) files.push_back(read.main.parent_path() / file.name);
+  return files;
+}
+
 ModuleCopy copy_of(const StrategyModule& strategy, bool with_variants) {
   const Loaded* loaded = registry().holder_of(strategy);
   if (loaded == nullptr) return {};
@@ -198,10 +208,7 @@ BuiltModule build_module(const fs::path& source) {
     throw InputError("{}: is a module already; name its source", source.string());
   BuiltModule module{.strategy = &loaded.strategy, .variants = variants_of(loaded.strategy)};
   module.bytes = portable_module(loaded.strategy);
-  const Source& read = loaded.builder->source();
-  for (const Source::File& file : read.files) {
-    module.sources.push_back(read.main.parent_path() / file.name);
-  }
+  module.sources = files_of(loaded.strategy);
   return module;
 }
 

@@ -24,6 +24,9 @@ const StrategyModule* loaded_strategy(std::string_view code_id);
 /// strategy.
 std::filesystem::path module_file(const StrategyModule& strategy);
 
+/// The file that it was loaded from, and the headers that this includes. None for a bundled one.
+std::vector<std::filesystem::path> files_of(const StrategyModule& strategy);
+
 /// A loaded module, for another process of this program on this machine.
 struct ModuleCopy {
   std::string given;

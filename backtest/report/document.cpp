@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "backtest/luck/verdict.hpp"
 #include "backtest/report/page.hpp"
 #include "backtest/report/page_files.hpp"
 #include "base/json.hpp"
@@ -68,12 +69,12 @@ void Document::write_page(std::ostream& out) const {
 }
 
 Chapter verdict_chapter(const Json& verdict, std::string_view subject) {
-  Chapter chapter{
-      verdict.at("approved") == true
-          ? fmt::format("Verdict: approved. {} shows an edge beyond luck.", subject)
-          : fmt::format("Verdict: not approved. {} shows no edge beyond luck.", subject)};
-  for (const Json& reason : verdict.at("reasons"))
-    chapter.findings.push_back({reason.at("passed"), reason.at("text")});
+  Chapter chapter{verdict_headline(verdict, subject)};
+  for (const Json& reason : verdict.at("reasons")) {
+    chapter.findings.push_back(
+        {reason.at("passed"), fmt::format("{}: {}", reason.at("check").get<std::string>(),
+                                          reason.at("text").get<std::string>())});
+  }
   return chapter;
 }
 

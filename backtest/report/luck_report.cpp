@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "backtest/luck/statistics.hpp"
 #include "backtest/output.hpp"
 #include "backtest/report/curves.hpp"
 #include "backtest/report/plots.hpp"
@@ -56,6 +57,65 @@ double chance_of_loss(const MonteCarlo& result) {
 Json range_json(const Testbed& testbed, const RowRange& range) {
   return {{"from", format_time(testbed.market->time(range.first))},
           {"to", format_time(testbed.end_time(range))}};
+}
+
+Json edge_json(const Market& market, const Edge& edge) {
+  const Benchmark& benchmark = edge.benchmark;
+  const auto outcome = [](const Benchmark::Outcome& of) {
+    return Json{{"total_return", of.total_return},
+                {"max_drawdown", of.max_drawdown},
+                {"sharpe", of.sharpe}};
+  };
+  Json exposures = Json::object();
+  for (std::size_t pair = 0; pair < benchmark.exposures.size(); ++pair)
+    exposures[market.pairs()[pair]] = benchmark.exposures[pair];
+  return {{"benchmark",
+           {{"exposure", benchmark.exposure},
+            {"exposures", exposures},
+            {"strategy", outcome(benchmark.strategy)},
+            {"same_exposure", outcome(benchmark.same_exposure)},
+            {"buy_and_hold", outcome(benchmark.buy_and_hold)},
+            {"information_ratio", edge.active.sharpe},
+            {"luck_ratio", edge.active.bar},
+            {"needed_ratio", edge.active.needed},
+            {"confidence", edge.active.confidence}}},
+          {"earlier",
+           {{"recorded", edge.earlier.is_recorded},
+            {"searches", edge.earlier.searches},
+            {"trials", static_cast<std::size_t>(edge.earlier.trials)},
+            {"holdout_looks", edge.earlier.holdout_looks}}}};
+}
+
+Chapter benchmark_chapter(const Json& benchmark, const std::string& subject) {
+  Chapter chapter{
+      "Against holding the market",
+      {fmt::format("The benchmark keeps {:.0f}% of its equity in the market, which follows the {} "
+                   "most closely, and pays no costs. Drawdowns are those at the days' ends.",
+                   100 * figure_in(benchmark.at("exposure")), subject)}};
+  chapter.table = {{"", "total_return", "max_drawdown", "sharpe"}};
+  for (const auto& [label, key] : {std::pair(subject.c_str(), "strategy"),
+                                   {"same exposure", "same_exposure"},
+                                   {"buy and hold", "buy_and_hold"}}) {
+    const Json& outcome = benchmark.at(key);
+    chapter.table.push_back(
+        {label, describe_figure(figure_in(outcome.at("total_return")), Unit::fraction, 1),
+         describe_figure(figure_in(outcome.at("max_drawdown")), Unit::fraction, 1),
+         describe_figure(figure_in(outcome.at("sharpe")), Unit::ratio, 1)});
+  }
+  return chapter;
+}
+
+std::string benchmark_svg(const Benchmark& benchmark, const std::string& subject, double cash) {
+  constexpr std::size_t most_points = 1000;
+  TimePlot plot{.curves = {{"Holding with the same exposure", "other"}, {subject, "main"}}};
+  const std::size_t shown = std::min(benchmark.times.size(), most_points);
+  for (std::size_t point = 0; point < shown; ++point) {
+    const std::size_t day = spread_index(point, shown, benchmark.times.size());
+    plot.times.push_back(benchmark.times[day]);
+    plot.curves[0].values.push_back(cash * benchmark.same_exposure.growth[day]);
+    plot.curves[1].values.push_back(cash * benchmark.strategy.growth[day]);
+  }
+  return plot.svg();
 }
 
 Json walk_forward_json(const Testbed& testbed, const WalkForward& walk) {

@@ -10,6 +10,12 @@ namespace lockstep {
 /// `from` and `to`, as those flags would give it.
 Json range_json(const Testbed& testbed, const RowRange& range);
 
+/// The `benchmark` and the `earlier` searches of a result.
+Json edge_json(const Market& market, const Edge& edge);
+/// From that `benchmark`. `subject` names the strategy's row.
+Chapter benchmark_chapter(const Json& benchmark, const std::string& subject);
+std::string benchmark_svg(const Benchmark& benchmark, const std::string& subject, double cash);
+
 Json walk_forward_json(const Testbed& testbed, const WalkForward& walk);
 Chapter walk_forward_chapter(const Testbed& testbed, const WalkForward& walk);
 void write_equity_csv(std::ostream& out, const Market& market, const WalkForward& walk);

@@ -39,15 +39,16 @@ Json searches_json(Study& study, const StudyPlan& plan, const Survey& survey,
 }
 
 Json luck_json(const Assessment& assessment) {
-  const Deflation& deflation = assessment.deflation;
+  const Significance& deflation = assessment.edge.plain;
   const Neighbours& neighbours = assessment.neighbours;
   const auto& overfitting = assessment.overfitting;
-  return {{"deflated_sharpe", deflation.probability},
+  return {{"deflated_sharpe", deflation.confidence},
           {"luck_sharpe", deflation.bar},
+          {"needed_sharpe", deflation.needed},
           {"luck_errors", deflation.bar_in_errors},
-          {"trials", static_cast<std::size_t>(deflation.trials)},
-          {"independent_trials", deflation.independent_trials},
-          {"correlation", deflation.correlation},
+          {"trials", static_cast<std::size_t>(assessment.trials)},
+          {"independent_trials", assessment.independent},
+          {"correlation", assessment.correlation},
           {"days_needed", std::ceil(deflation.days_needed)},
           {"overfitting_probability", overfitting ? overfitting->probability : undefined},
           {"loss_probability", overfitting ? overfitting->loss_probability : undefined},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -55,6 +56,10 @@ struct StudyPlan {
   bool needs_folds() const;
   /// How many sets the space holds. Infinite if a range is real, or may widen.
   double distinct_sets() const;
+  /// A set that is tried again is no new chance.
+  double distinct_of(std::size_t trials) const {
+    return std::min(static_cast<double>(trials), distinct_sets());
+  }
   std::size_t round_size() const { return settings.population * searches.size(); }
   /// By the constraints that read no metric. A set that they refuse is never tried.
   bool allows(std::span<const double> params) const;

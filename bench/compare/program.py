@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import time
 from collections.abc import Sequence
@@ -61,9 +62,14 @@ class Lockstep:
             command += ["taskset", "--cpu-list", str(self.core)]
         command += [str(self.path), *arguments, "--threads", str(threads), "--json"]
 
+        # A record of its own for each run, so that each pays for entering its sweep there.
+        record = self.scratch / "searches.db"
+        record.unlink(missing_ok=True)
+        environment = os.environ | {"LOCKSTEP_SEARCHES": str(record)}
+
         started = time.perf_counter()
         try:
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
         except FileNotFoundError as error:
             raise BenchmarkError("GNU time is missing: install the package `time`") from error
         wall_seconds = time.perf_counter() - started

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/child_process.hpp"
+#include "base/data_folder.hpp"
 #include "base/files.hpp"
 #include "exchange/data/candle_order.hpp"
 #include "exchange/data/file_name.hpp"
@@ -132,10 +133,8 @@ std::string source_of_text(std::string_view text) {
 fs::path Store::usual_folder() {
   const fs::path own = environment_variable("LOCKSTEP_STORE");
   if (!own.empty()) return absolute(own);
-  const fs::path data = environment_variable("XDG_DATA_HOME");
-  if (data.is_absolute()) return data / "lockstep/candles";
-  const fs::path home = environment_variable("HOME");
-  return home.is_absolute() ? home / ".local/share/lockstep/candles" : fs::path();
+  const fs::path data = user_data_folder();
+  return data.empty() ? data : data / "candles";
 }
 
 fs::path Store::file_of(std::string_view source, std::string_view pair, Millis timeframe) const {

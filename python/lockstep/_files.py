@@ -10,7 +10,7 @@ import pandas as pd
 
 from lockstep import _arrays, _native
 from lockstep._calls import InputError, run
-from lockstep._frames import Data, call_with, candle_frame
+from lockstep._frames import Data, call_with, candle_frame, refuse_overwriting
 from lockstep._options import Path, ReadOptions
 
 
@@ -29,6 +29,7 @@ def read_candles(data: Data = None, **options: Unpack[ReadOptions]) -> pd.DataFr
 
 def write_candles(data: Data, path: Path) -> None:
     """The six columns alone, as .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
+    refuse_overwriting(data, path)
     _write_table(read_candles(data).reset_index(names="date"), pathlib.Path(path), "candles")
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lockstep import _arrays, _native
 from lockstep._calls import InputError, words_of
+from lockstep._options import Path
 
 # A frame, an array, an Arrow table, a path, several paths, or frames by their pairs.
 Data: TypeAlias = Any
@@ -124,6 +125,14 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
     return [], frames
 
 
+def refuse_overwriting(data: Data, output: Path) -> None:
+    """For what the engine cannot check, because Python reads the input or writes the output."""
+    for source in data if isinstance(data, list | tuple) else [data]:
+        is_there = isinstance(source, str | os.PathLike) and os.path.exists(source)
+        if is_there and os.path.exists(output) and os.path.samefile(source, output):
+            raise InputError(f"{output} is also an input; choose another name for the output")
+
+
 def call_with(function: str, data: Data, options: Mapping[str, object]) -> _native.Call:
     for keyword in (
         "trades",
@@ -144,6 +153,8 @@ def call_with(function: str, data: Data, options: Mapping[str, object]) -> _nati
         if _arrays.is_array_file(os.fspath(path)) or (is_output and is_arrow):
             mend = "pass the result's table to write_trials()" if is_output else "convert it"
             raise InputError(f"`{keyword}` cannot be a file of that kind; {mend}")
+        if is_output:
+            refuse_overwriting(data, path)
     files, frames = sources_of(data)
     tables = {pair: Table(frame) for pair, frame in frames.items()}
     if function == "read_candles":

@@ -1,13 +1,9 @@
 #include <cmath>
-#include <iostream>
 
-#include "backtest/luck/assessment.hpp"
 #include "backtest/luck/statistics.hpp"
 #include "backtest/luck/walk_forward.hpp"
-#include "backtest/search/study_run.hpp"
-#include "base/json.hpp"
+#include "base/text.hpp"
 #include "support/catch.hpp"
-#include "support/files.hpp"
 #include "support/markets.hpp"
 
 namespace lockstep::test {
@@ -16,24 +12,11 @@ namespace {
 constexpr Walk trending{.trend = 0.0008};
 constexpr int two_years = 2 * 365 * 24;
 
-StudyPlan crossing_plan(const std::string& search, std::uint64_t seed = 1) {
+StudyPlan crossing_plan(const std::string& search) {
   return {{.space = {"fast=2:60", "slow=10:400", "stop=0:0.2"},
            .searches = {search},
-           .constraints = {"fast < slow"},
-           .seed = seed},
+           .constraints = {"fast < slow"}},
           ema_cross(2, 3)};
-}
-
-bool is_approved(unsigned seed, const Walk& walk, const std::string& search, const Terms& terms) {
-  const Market market({walking_series(seed, two_years, walk)}, millis_per_hour);
-  const Testbed testbed{ema_cross(2, 3), &market, terms};
-  const StudyPlan plan = crossing_plan(search, seed);
-  const Scratch scratch;
-  Study study(scratch / "study.db", Database::Access::write);
-  study.begin(*testbed.strategy.module, plan, {});
-  run_study(study, testbed, plan, {0, market.rows()}, 512);
-  return Assessment(testbed, plan, Survey(study, plan, false), {0, market.rows()}, {})
-      .verdict.approves();
 }
 
 std::string days_of(const std::vector<Split>& splits) {
@@ -48,20 +31,6 @@ std::string days_of(const std::vector<Split>& splits) {
 }
 
 }  // namespace
-
-TEST_CASE("the verdict refuses noise and approves a planted edge") {
-  const std::string search = GENERATE("sobol:sharpe", "de:sharpe");
-  int noise = 0;
-  int edges = 0;
-  for (unsigned seed = 1; seed <= 50; ++seed) {
-    // With no costs, luck has its best chance.
-    noise += is_approved(seed, {}, search, {.maker_fee = 0, .taker_fee = 0, .slippage = 0}) ? 1 : 0;
-    edges += is_approved(seed + 50, trending, search, {}) ? 1 : 0;
-  }
-  std::cout << fmt::format("{}: {} of 50 noises and {} of 50 edges\n", search, noise, edges);
-  CHECK(noise <= 5);
-  CHECK(edges >= 40);
-}
 
 TEST_CASE("daily returns, and the metrics of ranges in a chain, are those of the equity") {
   const Market market({rough_series(1, "A", 24 * 60)}, millis_per_hour);
@@ -134,6 +103,22 @@ TEST_CASE("a walk-forward chooses without its tests, and stitches their backtest
     const Market aimless({walking_series(seed, two_years / 2, {})}, millis_per_hour);
     approved += walk(aimless).verdict.approves() ? 1 : 0;
   }
+  CHECK(approved <= 2);
+}
+
+TEST_CASE("a walk-forward is not approved for a rise of the market") {
+  int profitable = 0;
+  int approved = 0;
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    // Buying and holding has a Sharpe ratio of 0.00025 / 0.005 * sqrt(8766) = 4.7.
+    const Market rising({walking_series(seed, two_years, {.drift = 0.00025})}, millis_per_hour);
+    const WalkForward walk({ema_cross(2, 3), &rising, {.taker_fee = 0, .slippage = 0}},
+                           crossing_plan("sobol:sharpe"),
+                           make_splits(rising, {0, rising.rows()}, {}), 32);
+    profitable += walk.edge.plain.passes() ? 1 : 0;
+    approved += walk.edge.active.passes() || walk.verdict.approves() ? 1 : 0;
+  }
+  CHECK(profitable >= 18);
   CHECK(approved <= 2);
 }
 

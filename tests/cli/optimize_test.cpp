@@ -233,7 +233,7 @@ TEST_CASE_METHOD(
         about(static_cast<double>(falls.end() - std::ranges::lower_bound(falls, 0.1)) / 41));
 }
 
-TEST_CASE_METHOD(Searching, "a browser shows a study's verdict and its four kinds of chart") {
+TEST_CASE_METHOD(Searching, "a browser shows a study's verdict and its five kinds of chart") {
   if (!has_browser()) return;
   const std::string name = "<img src=x onerror=alert(1)>";
   run_for_json({"optimize", "--data", scratch.write_candles(name + ".csv", series.candles),
@@ -252,7 +252,7 @@ TEST_CASE_METHOD(Searching, "a browser shows a study's verdict and its four kind
     document.body.append(probe);)");
   CHECK_THAT(seen["titles"][0].get<std::string>(), has("Verdict"));
   CHECK((seen["maps"] == 3 && seen["cells"] > 150 && seen["dots"] == 300));
-  CHECK(seen["curves"] == 2 + 4);
+  CHECK(seen["curves"] == 2 + 2 + 4);
   CHECK(seen["images"] == 0);
   CHECK_THAT(seen["facts"].get<std::string>(), has(name) && has("(fast<slow)"));
 }

@@ -33,6 +33,7 @@ def cli(*words):
 @pytest.fixture(autouse=True)
 def own_store(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCKSTEP_STORE", str(tmp_path / "store"))
+    monkeypatch.setenv("LOCKSTEP_SEARCHES", str(tmp_path / "searches.db"))
 
 
 @pytest.fixture

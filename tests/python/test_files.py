@@ -99,3 +99,10 @@ def test_candles_are_not_lost_to_another_output(frame, tmp_path, suffix):
     with pytest.raises(lockstep.InputError, match="`trades` cannot be"):
         lockstep.backtest("ema_cross", file, trades=file)
     assert_same(lockstep.read_candles(file), frame)
+
+
+def test_candles_are_not_written_over_their_source(csv):
+    before = csv.read_bytes()
+    with pytest.raises(lockstep.InputError, match="also an input"):
+        lockstep.write_candles(csv, csv.parent / "." / csv.name)
+    assert csv.read_bytes() == before

@@ -114,3 +114,12 @@ def test_optuna_may_be_ahead_after_a_crash_and_may_run_out(frame, tmp_path):
     fast = list(search(ahead, trials=4, study=tmp_path / "s.db").trials.fast)
     assert (fast[:3], sorted(fast)) == (seen, [3, 5, 8, 13])
     assert len(ahead.trials) == 4
+
+
+def test_sweeps_and_batches_count_against_a_later_study(frame, csv):
+    lockstep.sweep("ema_cross", csv, {"fast": range(2, 12)})
+    with lockstep.Backtester("ema_cross", frame) as backtester:
+        for fast in (20, 21, 20):
+            backtester.evaluate([{"fast": fast}])
+    study = lockstep.optimize("ema_cross", frame, SPACE, trials=50)
+    assert (study.json["earlier"]["trials"], study.json["luck"]["trials"]) == (12, 62)

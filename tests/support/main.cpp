@@ -15,5 +15,7 @@ int main(int argc, char** argv) {
   setenv("LOCKSTEP_CACHE", LOCKSTEP_TEST_CACHE, 1);  // NOLINT(concurrency-mt-unsafe): as above
   // The tester's own candles must not warm a daemon up.
   setenv("LOCKSTEP_STORE", LOCKSTEP_TEST_CACHE "/no-store", 1);  // NOLINT(concurrency-mt-unsafe)
+  // No test may count the searches of the tester, or of another test.
+  setenv("LOCKSTEP_SEARCHES", "off", 1);  // NOLINT(concurrency-mt-unsafe)
   return Catch::Session().run(argc, argv);
 }

@@ -1,0 +1,1 @@
+"""Measures how often the verdict approves markets whose edge is known."""
