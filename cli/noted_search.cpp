@@ -72,11 +72,12 @@ NotedSearch::NotedSearch(std::string_view command, const TradingFlags& trading,
     Digest id = begin_id(search_);
     id.add_text(to_text(plan.settings.json()));
     id.add_text(variant);
-    for (const Trial& trial : spread_sample(testbed, plan, quick_sample, searched))
-      add_to(id, trial.metrics);
+    const std::vector<Trial> sample = spread_sample(testbed, plan, quick_sample, searched);
+    for (const Trial& trial : sample) add_to(id, trial.metrics);
+    if (sample.empty()) id.add_text(search_.footprint.moves);
     search_.id = id.finish();
     search_.trials = trials;
-    search_.luck = luck_of_space(testbed, plan, searched, trials);
+    search_.luck = luck_of_space(testbed, sample, searched, trials);
     record.put(search_);
   });
 }

@@ -23,15 +23,10 @@ bool is_written_in_place(const fs::path& path) {
   return exists(status) && !is_regular_file(status);
 }
 
-/// Where a write to `path` would land, also through a link to a file that is not there yet.
 fs::path destination_of(const fs::path& path) {
-  constexpr int most_links = 40;
   std::error_code error;
-  fs::path place = absolute(path);
-  for (int link = 0; link < most_links && is_symlink(place, error); ++link)
-    place = place.parent_path() / read_symlink(place, error);
-  const fs::path resolved = weakly_canonical(place, error);
-  return error ? place : resolved;
+  const fs::path resolved = weakly_canonical(absolute(path), error);
+  return error ? absolute(path) : resolved;
 }
 
 /// SQLite keeps a database's latest changes in files beside it, with these endings.

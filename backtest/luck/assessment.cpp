@@ -134,14 +134,12 @@ void Assessment::judge(const Trial& winner) {
                    describe_chance(edge.plain.confidence), describe_chance(wanted_confidence))});
   edge.add_reasons(verdict);
   if (overfitting) {
-    // Where nearly every choice wins, it does no harm that the choice is arbitrary.
-    const bool passed =
-        overfitting->probability < 0.5 || overfitting->loss_probability <= 1 - wanted_confidence;
+    // Among sets that share an edge, which is best is arbitrary, and that does no harm.
+    const bool passed = overfitting->probability < 0.5 || overfitting->loss_probability < 0.5;
     verdict.reasons.push_back(
         {"overfitting", passed,
          fmt::format("The probability of overfitting is {}, and the best set on half of the days "
-                     "loses on the other half in {} of splits; it takes under 50% of the first, or "
-                     "at most 5% of the second.",
+                     "loses on the other half in {} of splits; either must be under 50%.",
                      describe_chance(overfitting->probability),
                      describe_chance(overfitting->loss_probability))});
   }

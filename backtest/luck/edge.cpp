@@ -9,15 +9,18 @@
 namespace lockstep {
 namespace {
 
+/// For a strategy that trades both sides the two checks are nearly one. At 95% luck would pass them
+/// in one market of twenty, and no room would be left for what the draws miss.
+constexpr double wanted_over_benchmark = 0.97;
+
 Significance significance_of(const ReturnShape& shape, double error_factor, BestScores luck,
-                             double least_bar, double to_annual) {
-  if (least_bar > 0) luck.raise_by(std::max(least_bar - luck.mean(), 0.0));
+                             double least_bar, double wanted, double to_annual) {
+  const double bar = std::max(luck.mean(), least_bar);
+  if (least_bar > 0) luck.raise_by(bar - luck.mean());
   const double error = error_factor * sharpe_error(shape);
   const double score = shape.sharpe / error;
   // The draws are few, and must not let a single trial off with less than the normal distribution.
-  const double needed =
-      std::max(luck.percentile_at(wanted_confidence), normal_point_under(1 - wanted_confidence));
-  const double bar = std::max(luck.mean(), 0.0);
+  const double needed = std::max(luck.percentile_at(wanted), normal_point_under(1 - wanted));
   return {
       .sharpe = to_annual * shape.sharpe,
       .bar = to_annual * bar / std::sqrt(shape.periods - 1),
@@ -26,7 +29,8 @@ Significance significance_of(const ReturnShape& shape, double error_factor, Best
       .days_needed =
           least_track_record(shape, 0, normal_share_below(std::min(needed * error_factor, 8.0))),
       .confidence = is_defined(score) ? std::min(luck.share_below(score), normal_share_below(score))
-                                      : undefined};
+                                      : undefined,
+      .wanted = wanted};
 }
 
 }  // namespace
@@ -38,9 +42,10 @@ Edge::Edge(const Market& market, const MarketDays& days, std::span<const double>
   const ReturnShape plain_shape = ReturnShape::of(returns);
   const ReturnShape active_shape = ReturnShape::of(fit.active_returns(returns));
   const auto weigh = [&](const BestByLuck& luck) {
-    plain = significance_of(plain_shape, 1, luck.plain, least_bar, days.to_annual);
-    active =
-        significance_of(active_shape, fit.error_factor(), luck.active, least_bar, days.to_annual);
+    plain =
+        significance_of(plain_shape, 1, luck.plain, least_bar, wanted_confidence, days.to_annual);
+    active = significance_of(active_shape, fit.error_factor(), luck.active, least_bar,
+                             wanted_over_benchmark, days.to_annual);
   };
   weigh(own);
   passes_alone_ = plain.passes() && active.passes();
@@ -57,7 +62,7 @@ void Edge::add_reasons(Verdict& verdict) const {
                    "in {} of draws; it takes {}.",
                    100 * benchmark.strategy.total_return, 100 * benchmark.exposure,
                    100 * benchmark.same_exposure.total_return, active.sharpe,
-                   describe_chance(active.confidence), describe_chance(wanted_confidence))});
+                   describe_chance(active.confidence), describe_chance(active.wanted))});
   const auto say = [&](bool passed, std::string text) {
     verdict.reasons.push_back({"earlier_searches", passed, std::move(text)});
   };

@@ -26,8 +26,9 @@ struct Significance {
   double needed = undefined;         ///< What it takes to pass.
   double days_needed = undefined;
   double confidence = undefined;  ///< That the best by luck stays below `sharpe`.
+  double wanted = wanted_confidence;
 
-  bool passes() const { return confidence >= wanted_confidence; }
+  bool passes() const { return confidence >= wanted; }
 };
 
 struct Edge {

@@ -1,9 +1,11 @@
 #include "backtest/luck/sampling.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "backtest/search/draws.hpp"
 #include "backtest/search/optimiser.hpp"
+#include "base/error.hpp"
 
 namespace lockstep {
 
@@ -16,11 +18,14 @@ std::vector<Trial> spread_sample(const Testbed& testbed, const StudyPlan& plan, 
                           .seed = settings.seed},
                          testbed.strategy);
   std::vector<Trial> sample;
-  Optimiser(testbed, spread, {rows}).run(count, [&](std::vector<Trial> trials) {
-    for (Trial& trial : trials) {
-      if (trial.metrics.trades > 0) sample.push_back(std::move(trial));
-    }
-  });
+  try {
+    Optimiser(testbed, spread, {rows}).run(count, [&](std::vector<Trial> trials) {
+      for (Trial& trial : trials) {
+        if (trial.metrics.trades > 0) sample.push_back(std::move(trial));
+      }
+    });
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a grid may meet what Sobol cannot
+  }
   // Every fourth Sobol point lies in one corner of the space.
   Draws draws{settings.seed, ~0U};
   for (std::size_t place = 1; place < sample.size(); ++place)
@@ -34,21 +39,24 @@ ParamSets sets_of(std::span<const Trial> trials) {
   return sets;
 }
 
-BestByLuck luck_of_space(const Testbed& testbed, const StudyPlan& plan, const RowRange& rows,
-                         double trials) {
-  const auto count = static_cast<std::size_t>(std::min<double>(trials, quick_sample));
-  const std::vector<Trial> sample = spread_sample(testbed, plan, count, rows);
+BestByLuck luck_of_space(const Testbed& testbed, std::span<const Trial> sample,
+                         const RowRange& rows, double trials) {
   if (sample.empty()) return {};
+  const double traded = trials * static_cast<double>(sample.size()) / quick_sample;
+  if (traded < static_cast<double>(sample.size()))
+    sample = sample.first(static_cast<std::size_t>(traded) + 1);
   LuckMeter meter(MarketDays(*testbed.market, rows));
   meter.add(testbed.daily(sets_of(sample), rows));
-  return meter.best_of(trials * static_cast<double>(sample.size()) / static_cast<double>(count));
+  return meter.best_of(traded);
 }
 
 BestByLuck luck_of_sets(const Testbed& testbed, const ParamSets& sets, const RowRange& rows) {
   ParamSets sample{.params = sets.params};
   Draws draws{1, ~0U};
-  for (std::size_t taken = 0; taken < std::min(sets.size(), quick_sample); ++taken)
-    sample.add(sets[sets.size() > quick_sample ? draws.below(sets.size()) : taken]);
+  for (std::set<std::size_t> taken; taken.size() < std::min(sets.size(), quick_sample);) {
+    const std::size_t set = draws.below(sets.size());
+    if (taken.insert(set).second) sample.add(sets[set]);
+  }
   LuckMeter meter(MarketDays(*testbed.market, rows));
   meter.add(testbed.daily(sample, rows));
   return meter.best_of(static_cast<double>(sets.size()));

@@ -10,15 +10,16 @@ namespace lockstep {
 /// The most sets on which luck is measured where it must cost next to nothing.
 inline constexpr std::size_t quick_sample = 128;
 
-/// Those that trade of `count` Sobol points of the plan's space.
+/// Those that trade of `count` Sobol points of the plan's space. Fewer, if its constraints
+/// leave too little of it.
 std::vector<Trial> spread_sample(const Testbed& testbed, const StudyPlan& plan, std::size_t count,
                                  const RowRange& rows);
 
 ParamSets sets_of(std::span<const Trial> trials);
 
-/// Of so many trials in the plan's space, from a quick sample.
-BestByLuck luck_of_space(const Testbed& testbed, const StudyPlan& plan, const RowRange& rows,
-                         double trials);
+/// Of so many trials, from the spread_sample() of `quick_sample` points of their space.
+BestByLuck luck_of_space(const Testbed& testbed, std::span<const Trial> sample,
+                         const RowRange& rows, double trials);
 /// Of these sets, from a quick sample.
 BestByLuck luck_of_sets(const Testbed& testbed, const ParamSets& sets, const RowRange& rows);
 

@@ -69,7 +69,9 @@ class Lockstep:
 
         started = time.perf_counter()
         try:
-            done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+            done = subprocess.run(
+                command, capture_output=True, text=True, check=False, env=environment
+            )
         except FileNotFoundError as error:
             raise BenchmarkError("GNU time is missing: install the package `time`") from error
         wall_seconds = time.perf_counter() - started

@@ -17,7 +17,7 @@ from .markets import Process, true_sharpe
 SPACE = ("fast=2:60", "slow=10:400", "stop=0:0.2")
 NO_COSTS = ("--fee", "0", "--slippage", "0")
 BEST_PERIODS = (20, 80)
-"""The edge is the Sharpe ratio of this set. The best of the space earns about the same."""
+"""The edge is the Sharpe ratio of this set. The best of the space earns within 0.06 of it."""
 FULL_RUN = 100
 
 
@@ -31,7 +31,9 @@ class Strategy:
 
 STRATEGIES = {
     "long": Strategy("ema_cross", False, {1.3: 4.65, 1.8: 5.58}),
-    "both": Strategy(str(Path(__file__).with_name("ema_reversal.hpp")), True, {1.3: 4.1, 1.8: 4.83}),
+    "both": Strategy(
+        str(Path(__file__).with_name("ema_reversal.hpp")), True, {1.3: 4.1, 1.8: 4.83}
+    ),
 }
 
 
@@ -85,6 +87,7 @@ def judge(options: argparse.Namespace, kind: Kind, seed: int) -> dict[str, Any]:
         record = "off" if options.forget else str(folder / "searches.db")
         command = [options.lockstep, "optimize", "--json", "--constraint", "fast < slow"]
         command += ["--strategy", STRATEGIES[options.sides].flag, "--sampler", options.sampler]
+        command += ["--min-trades", "30"]
         command += ["--trials", str(options.trials), "--threads", str(options.threads)]
         # With no costs, luck has its best chance.
         command += ["--seed", str(seed), *(() if kind.has_edge else NO_COSTS)]
@@ -120,10 +123,8 @@ def measure(options: argparse.Namespace, kind: Kind) -> bool:
         if not reason["passed"]
     )
     is_met = kind.is_met(approved, markets)
-    print(
-        f"{kind.name}: {approved} of {markets} approved, against at"
-        f" {'least' if kind.has_edge else 'most'} {kind.target:.0%}: {'met' if is_met else 'MISSED'}"
-    )
+    target = f"at {'least' if kind.has_edge else 'most'} {kind.target:.0%}"
+    print(f"{kind.name}: {approved} of {markets} for {target}: {'met' if is_met else 'MISSED'}")
     print("  failed:", ", ".join(f"{check} {count}" for check, count in failed.items()) or "none")
     if kind.has_edge:
         shorts = STRATEGIES[options.sides].shorts

@@ -1,6 +1,7 @@
 """Frames, arrays and Arrow tables, as the columns that the engine reads."""
 
 import os
+import pathlib
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -127,9 +128,10 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
 
 def refuse_overwriting(data: Data, output: Path) -> None:
     """For what the engine cannot check, because Python reads the input or writes the output."""
+    target = pathlib.Path(output)
     for source in data if isinstance(data, list | tuple) else [data]:
-        is_there = isinstance(source, str | os.PathLike) and os.path.exists(source)
-        if is_there and os.path.exists(output) and os.path.samefile(source, output):
+        is_there = isinstance(source, str | os.PathLike) and pathlib.Path(source).exists()
+        if is_there and target.exists() and target.samefile(source):
             raise InputError(f"{output} is also an input; choose another name for the output")
 
 

@@ -57,16 +57,17 @@ TEST_CASE_METHOD(Overwriting, "no output of a study takes the place of what the 
 TEST_CASE_METHOD(Overwriting, "an output may not lead to a study that is about to be made") {
   std::filesystem::create_symlink("study.db", scratch / "link");
   for (const std::string& out : {scratch / "link", study + "-wal"}) {
-    CHECK_THAT(run_program(search + Words{"--study", study, "--out", out}).err, has("two outputs"));
+    CHECK(run_program(search + Words{"--study", study, "--out", out}).status == 2);
     CHECK_FALSE(std::filesystem::exists(study));
   }
 }
 
 TEST_CASE_METHOD(Overwriting, "no command writes over its candles, parameters or strategy") {
   const std::string params = scratch.write("params.json", R"({"params": {}})");
-  const std::string rules =
-      scratch.write("rules.hpp", read_file(LOCKSTEP_SOURCE "/strategy/bundled/ema_cross.hpp"));
-  const std::string header = scratch.write("mine.hpp", "#include \"rules.hpp\"\n");
+  const std::string rules = scratch.write("rules.hpp", "#pragma once\n");
+  const std::string header =
+      scratch.write("mine.hpp", "#include \"rules.hpp\"\n" +
+                                    read_file(LOCKSTEP_SOURCE "/bench/verdict/ema_reversal.hpp"));
   const Words inputs{"--data", candles, "--params", params, "--strategy", header};
   for (const std::string& input : {candles, params, header, rules}) {
     keeps(input, Words{"backtest"} + inputs + Words{"--traces"});

@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Researcher, "an earlier search counts, whatever became of the f
 
 TEST_CASE_METHOD(Researcher, "a second look at noise fails for the search before it") {
   int approved_alone = 0;
-  for (unsigned seed = 1; seed <= 12; ++seed) {
+  for (unsigned seed = 1; seed <= 20; ++seed) {
     const Words noise{
         "--fee",
         "0",
@@ -89,9 +89,10 @@ TEST_CASE_METHOD(Researcher, "a second look at noise fails for the search before
         "0",
         "--data",
         scratch.write_candles("N_USDT-1h.csv", walking_series(seed, 9000, {}).candles)};
-    const Json best =
-        json(Words{"optimize", "--space", "fast=2:20", "slow=21:100", "--trials", "200"} +
-             noise)["best"]["params"];
+    const Json first =
+        json(Words{"optimize", "--space", "fast=2:20", "slow=21:100", "--trials", "200"} + noise);
+    if (first["verdict"]["approved"] == true) continue;
+    const Json& best = first["best"]["params"];
     const int slow = best["slow"];
     const Words again = Words{"optimize",
                               "--sampler",
@@ -102,7 +103,7 @@ TEST_CASE_METHOD(Researcher, "a second look at noise fails for the search before
                         noise;
     if (run_for_json(again)["verdict"]["approved"] == false) continue;
     ++approved_alone;
-    CHECK_THAT(run(again).out, has("earlier_searches.") && has("FAIL  earlier_searches"));
+    CHECK_THAT(run(again).out, has("not approved") && has("FAIL  earlier_searches"));
   }
   CHECK(approved_alone > 0);
 }
@@ -154,6 +155,13 @@ TEST_CASE_METHOD(Researcher, "what is repeated, resumed or run again counts once
   // The study that seeds it is in the record too.
   CHECK(json(narrow + data + Words{"--seed-from", scratch / "study.db"})["luck"]["trials"] ==
         30 + 403 + 30);
+}
+
+TEST_CASE_METHOD(Researcher, "a grid is recorded though no random set meets its constraint") {
+  json(Words{"optimize", "--sampler", "grid", "--trials", "9", "--space", "stop=0.01:0.05",
+             "target=0.01:0.05", "--constraint", "stop + target < 0.020001"} +
+       data);
+  CHECK(json(narrow + data)["earlier"]["searches"] == 1);
 }
 
 TEST_CASE_METHOD(Researcher, "a sweep raises the bar as a search of its sets does") {
