@@ -10,7 +10,7 @@ import pandas as pd
 
 from lockstep import _arrays, _native
 from lockstep._calls import InputError, run
-from lockstep._frames import Data, call_with, candle_frame
+from lockstep._frames import Data, call_with, candle_frame, refuse_overwriting
 from lockstep._options import Path, ReadOptions
 
 
@@ -29,9 +29,7 @@ def read_candles(data: Data = None, **options: Unpack[ReadOptions]) -> pd.DataFr
 
 def write_candles(data: Data, path: Path) -> None:
     """The six columns alone, as .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
-    is_file = isinstance(data, str | os.PathLike) and os.path.isfile(data)
-    if is_file and os.path.exists(path) and os.path.samefile(data, path):
-        raise InputError(f"{path} is also an input; choose another name for the output")
+    refuse_overwriting(data, path)
     _write_table(read_candles(data).reset_index(names="date"), pathlib.Path(path), "candles")
 
 

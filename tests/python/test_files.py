@@ -110,6 +110,8 @@ def test_a_frame_of_days_keeps_its_dates(zone):
     assert list(found["high"]) == [2.0] * 4
 
 
-def test_candles_are_not_written_over_their_own_file(csv):
+def test_candles_are_not_written_over_their_source(csv):
+    before = csv.read_bytes()
     with pytest.raises(lockstep.InputError, match="also an input"):
-        lockstep.write_candles(csv, csv)
+        lockstep.write_candles(csv, csv.parent / "." / csv.name)
+    assert csv.read_bytes() == before
