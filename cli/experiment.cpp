@@ -88,7 +88,8 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
       first_row_(market_.row_from(flags.data.from.value_or(0))),
       has_from_(flags.data.from.has_value()),
       fill_gaps_(flags.data.fill_gaps),
-      currency_(flags.market.currency) {
+      currency_(flags.market.currency),
+      warnings_(std::move(inputs.traded.warnings)) {
   check_terms(trading_.terms);
   market_.extras.others = align_others(market_, inputs.others);
   market_.extras.columns =
@@ -97,7 +98,8 @@ Experiment::Experiment(const ExperimentFlags& flags, Inputs inputs)
   if (!flags.bid_files.empty()) blaming("--bid and --ask", [&] { load_sides(flags); });
   screen_pairs();
   if (!flags.detail_files.empty())
-    blaming("--detail", [&] { load_details(flags.data.load_beside(flags.detail_files, inputs.traded)); });
+    blaming("--detail",
+            [&] { load_details(flags.data.load_beside(flags.detail_files, inputs.traded)); });
   for (std::string& text : warnings_of(market_, job())) warn(std::move(text));
 }
 
@@ -130,6 +132,7 @@ void Experiment::screen_pairs() {
 
 void Experiment::load_details(const Dataset& finer) {
   detail_timeframe_ = finer.timeframe;
+  std::ranges::copy(finer.warnings, std::back_inserter(warnings_));
   if (finer.timeframe >= market_.timeframe() || market_.timeframe() % finer.timeframe != 0) {
     throw InputError("{} candles do not divide those of --data, which are {}; give finer ones",
                      format_duration(finer.timeframe), format_duration(market_.timeframe()));
@@ -152,6 +155,7 @@ void Experiment::load_sides(const ExperimentFlags& flags) {
   const auto load = [&](const std::vector<std::filesystem::path>& files) {
     Dataset side = load_dataset(
         files, {.wanted = {.timeframe = market_.timeframe()}, .rules = flags.data.request.rules});
+    std::ranges::move(side.warnings, std::back_inserter(warnings_));
     for (Series& series : side.series) {
       // A store grows, and the mean spread must not move with it.
       std::erase_if(series.candles, [&](const Candle& candle) {

@@ -37,10 +37,12 @@ Printout run_monte_carlo(const MonteCarloFlags& options, const std::stop_token& 
   document.facts.push_back({"Paths", fmt::format("{} in {:.2f} s, from seed {}", settings.paths,
                                                  result.seconds, settings.seed)});
   document.facts.push_back({"Digest", result.digest});
+  Json json = experiment.json(result.backend);
+  experiment.warn_of(testbed.strategy.params, experiment.job(), json);
+  json.at("warnings").get_to(document.warnings);
   write_output(options.out, [&](std::ostream& out) { write_paths_csv(out, result); });
   write_output(options.report, [&](std::ostream& out) { document.write_page(out); });
 
-  Json json = experiment.json(result.backend);
   json["params"] = params;
   json.update(monte_carlo_json(result));
   if (paths != nullptr) *paths = result.paths;

@@ -236,6 +236,8 @@ Printout report(const OptimizeFlags& options, const Setting& setting, const Test
   noted.finish(assessment.own_luck);
 
   Json json = setting.experiment.json(run.backend);
+  setting.experiment.warn_of(survey.leader.trial.params, testbed.job(setting.experiment.rows()),
+                             json);
   json.update(study_json(study, setting.plan, survey, assessment));
   json.update(edge_json(*testbed.market, assessment.edge));
   if (setting.holdout.size() > 0) json["holdout"].update(range_json(testbed, setting.holdout));

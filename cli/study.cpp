@@ -242,7 +242,8 @@ Document StudyResult::document() const {
   const Json plain = Json::parse(to_text(json));
   Document made{"A study of " + plain.at("strategy").get<std::string>(), facts,
                 study_chapters(plain, plain.at("terms").at("cash"))};
-  // A stored result may have been made without one.
+  // A stored result may have been made without these.
+  made.warnings = plain.value("warnings", made.warnings);
   if (plain.contains("benchmark"))
     made.chapters.push_back(benchmark_chapter(plain.at("benchmark"), "winner"));
   made.chapters.push_back(verdict_chapter(plain.at("verdict"), "The winner"));

@@ -82,6 +82,12 @@ void walk_forward(const Options& options) {
   }
   if (walk.backend.wanted_gpu) spdlog::warn("{}", walk.backend.fallback_reason);
 
+  Json json = experiment.json(walk.backend);
+  for (std::size_t window = 0; window < splits.size(); ++window) {
+    const Leader& winner = walk.steps[window].winner;
+    if (winner.exists())
+      experiment.warn_of(winner.trial.params, testbed.job(splits[window].test), json);
+  }
   const Json edge = edge_json(experiment.market(), walk.edge);
   Chapter benchmark = benchmark_chapter(edge.at("benchmark"), "tests");
   benchmark.charts.push_back(
@@ -90,6 +96,7 @@ void walk_forward(const Options& options) {
                     experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
                     {walk_forward_chapter(testbed, walk), benchmark,
                      verdict_chapter(walk.verdict.json(), "The search")}};
+  json.at("warnings").get_to(document.warnings);
   std::ranges::move(plan_facts(plan), std::back_inserter(document.facts));
   document.facts.push_back({"Windows", describe_windows(testbed, windowing.scheme, splits)});
   document.facts.push_back(noted.fact());
@@ -98,7 +105,6 @@ void walk_forward(const Options& options) {
                [&](std::ostream& out) { write_equity_csv(out, experiment.market(), walk); });
   write_output(options.report, [&](std::ostream& out) { document.write_page(out); });
 
-  Json json = experiment.json(walk.backend);
   json.update({{"scheme", name_of(windowing.scheme)}, {"settings", plan.settings.json()}});
   json.update(walk_forward_json(testbed, walk));
   json.update(edge);

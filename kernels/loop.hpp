@@ -241,7 +241,8 @@ class Loop {
     for (int pair = 0; pair < pairs(); ++pair)
       total += worth_at(row, pair, candle(row, pair).close);
     if (!charges_holding()) return total;
-    return total - unpaid_holding(row, candle(row, 0).time + job_.timeframe);
+    return total -
+           unpaid_holding(row, close_of(candle(row, 0).time, job_.timeframe, next_open(row)));
   }
 
   /// Calls the strategy, and returns whether the next row needs settling for this pair. Nearly

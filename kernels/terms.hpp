@@ -1,10 +1,15 @@
 // The terms on which an account trades: its money, its costs and each pair's steps.
 #pragma once
 
-#include "kernels/rollover.hpp"
 #include "strategy/lanes.hpp"
+#include "strategy/session_clock.hpp"
 
 namespace lockstep {
+
+/// How often it has been 17:00 in New York, when margin accounts are charged for the night.
+LOCKSTEP_FN Millis rollovers_by(Millis time) {
+  return SessionClock::new_york(17).shown_at(time) / millis_per_day;
+}
 
 struct Terms {
   double cash = 10'000;

@@ -61,6 +61,7 @@ void Document::write_page(std::ostream& out) const {
   }
   out << "</head>\n<body>\n<header><p class=\"brand\">Lockstep</p>" << element("h1", title)
       << "</header>\n<main>\n";
+  if (!warnings.empty()) write_chapter(out, {"Warnings", warnings});
   for (const Chapter& chapter : chapters) write_chapter(out, chapter);
   out << R"(<section class="card"><h2>What it rests on</h2><dl id="facts">)";
   for (const Fact& fact : facts)

@@ -24,6 +24,7 @@ struct Document {
   std::string title;
   std::vector<Fact> facts;
   std::vector<Chapter> chapters;
+  std::vector<std::string> warnings;  ///< For the page alone, since they have been logged.
 
   std::string text() const;
   void write_page(std::ostream& out) const;

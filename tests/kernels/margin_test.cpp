@@ -3,7 +3,6 @@
 #include "base/time.hpp"
 #include "base/time_zone.hpp"
 #include "exchange/conversion.hpp"
-#include "kernels/rollover.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
