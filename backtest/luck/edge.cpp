@@ -36,8 +36,8 @@ Significance significance_of(const ReturnShape& shape, double error_factor, Best
 }  // namespace
 
 Edge::Edge(const Market& market, const MarketDays& days, std::span<const double> returns,
-           const BestByLuck& own, const EarlierSearches& others, double least_bar)
-    : benchmark(market, days, returns), earlier(others) {
+           const BestByLuck& own, EarlierSearches others, double least_bar)
+    : benchmark(market, days, returns), earlier(std::move(others)) {
   const ExposureFit fit(days);
   const ReturnShape plain_shape = ReturnShape::of(returns);
   const ReturnShape active_shape = ReturnShape::of(fit.active_returns(returns));

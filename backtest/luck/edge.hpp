@@ -36,7 +36,7 @@ struct Edge {
   /// `returns` are daily, and were picked from trials that have the luck `own`. `least_bar` is in
   /// standard errors.
   Edge(const Market& market, const MarketDays& days, std::span<const double> returns,
-       const BestByLuck& own, const EarlierSearches& others, double least_bar = 0);
+       const BestByLuck& own, EarlierSearches others, double least_bar = 0);
 
   /// The checks `benchmark` and, where there is something to say, `earlier_searches`.
   void add_reasons(Verdict& verdict) const;

@@ -25,7 +25,7 @@ constexpr const char* record_tables = R"(
     moves TEXT NOT NULL, plain_luck BLOB NOT NULL, active_luck BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS sweeps (digest TEXT PRIMARY KEY) WITHOUT ROWID;)";
 
-const fs::path& with_its_folder(const fs::path& file) {
+fs::path with_its_folder(const fs::path& file) {
   std::error_code shows_when_opened;
   create_directories(file.parent_path(), shows_when_opened);
   return file;
