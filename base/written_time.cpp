@@ -115,8 +115,10 @@ std::optional<WrittenTime> scan_date(Scanner& text) {
   if (text.is_at_word() && text.word_of(weekdays)) text.skip(marks);
   if (const auto month = text.is_at_word() ? scan_month_name(text) : std::nullopt) {
     const int day = value_of(next_digits(2));
+    // Jan 2024 is not the 20th, and Jan 20 13:30 has no year.
+    if (text.rest.empty() || is_digit(text.rest.front())) return std::nullopt;
     const std::string_view year = next_digits(4);
-    return year.size() == 4 ? date_of(year, *month, day) : std::nullopt;
+    return text.rest.starts_with(':') ? std::nullopt : date_of(year, *month, day);
   }
   const std::string_view first = text.digits(8);
   if (first.size() == 8) {

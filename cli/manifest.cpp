@@ -69,7 +69,7 @@ std::optional<Millis> read_time(const Json& manifest, const char* key) {
   return time;
 }
 
-DataRequest request_from(const Json& json) {
+DataRequest request_from(const Json& json, int format) {
   DataRequest request{
       .wanted = {json.at("pairs")},
       .rules = {.date_order = from_name<DateOrder>(json.at("date_order").get<std::string>()),
@@ -81,7 +81,7 @@ DataRequest request_from(const Json& json) {
     request.wanted.timeframe = duration_of(json.at("timeframe").get<std::string>());
   if (!json.at("timezone").is_null())
     request.rules.zone.emplace(json.at("timezone").get<std::string>());
-  if (!json.contains("layout")) return request;
+  if (format == 1) return request;
   ReadRules& rules = request.rules;
   if (!json.at("layout").is_null()) rules.layout = FileLayout(json.at("layout").get<std::string>());
   rules.times = from_name<Times>(json.at("times").get<std::string>());
@@ -121,7 +121,9 @@ DataFlags read_data(const Json& manifest, FileFinder& finder) {
   DataFlags data{{.files = find_files(manifest, "data", finder),
                   .from = read_time(manifest, "from"),
                   .to = read_time(manifest, "to")}};
-  read_key(manifest, "reading", [&](const Json& json) { data.request = request_from(json); });
+  read_key(manifest, "reading", [&](const Json& json) {
+    data.request = request_from(json, manifest.at("format").get<int>());
+  });
   if (data.files.empty()) throw InputError("data names no file");
   read_key(manifest, "fill_gaps", [&](bool fill) { data.fill_gaps = fill; });
   read_key(manifest, "instrument", [&](const Json& steps) {

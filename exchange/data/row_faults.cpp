@@ -52,6 +52,8 @@ std::string RowFaults::refusal(std::span<const Candle> sound) const {
   } else if (20 * count_ <= rows && !are_extreme(sound)) {
     text += ", or give --skip-bad-rows";
   }
+  if (count_ > 1 && sound.empty())
+    return text + " (every row has a fault; if the wrong column is read, give --layout)";
   if (count_ > 1) text += fmt::format(" ({} of {} rows have a fault)", count_, rows);
   return text;
 }

@@ -188,7 +188,7 @@ TEST_CASE("rerun names what is wrong with a manifest") {
   const Saved saved;
   const std::vector<std::tuple<std::string, Json, std::string>> cases{
       {"", 3, "format is missing"},
-      {"/format", 2, "reads format 1, not '2'"},
+      {"/format", 3, "reads format 1 or 2, not '3'"},
       {"/command", "run", "only backtest and sweep"},
       {"/command", "sweep", "grid is missing"},
       {"/data", Json::array(), "data names no file"},

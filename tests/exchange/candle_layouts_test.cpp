@@ -117,6 +117,8 @@ TEST_CASE("a year of two digits is placed by how the dates run") {
   CHECK(first_of({"15-06-12", "15-06-13", "15-06-14"}) == "2015-06-12");
   CHECK(first_of({"20-11-01", "20-12-01", "21-01-01", "21-02-01"}) == "2020-11-01");
   CHECK(first_of({"12/30/99", "12/31/99", "01/03/00"}) == "1999-12-30");
+  CHECK(first_of({"Dec 30 99", "Jan 3 00"}) == "1999-12-30");
+  CHECK_THROWS_WITH(first_of({"Jan 2024", "Feb 2024"}), has("not a time") && has("--layout"));
   CHECK(first_of({"12/31/69", "01/02/70", "01/05/70"}) == "1970-01-02");
   CHECK_THROWS_WITH(first_of({"15/06/12", "15/06/13", "15/06/14"}), has("dmy, mdy or ymd"));
   CHECK(first_of({"15/06/12", "15/06/13"}, {.date_order = DateOrder::ymd}) == "2015-06-12");
