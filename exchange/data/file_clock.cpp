@@ -11,8 +11,7 @@
 namespace lockstep {
 
 FileClock::FileClock(std::vector<Step> steps) {
-  if (!std::ranges::is_sorted(steps, {}, &Step::from))
-    std::ranges::stable_sort(steps, {}, &Step::from);
+  if (!std::ranges::is_sorted(steps, {}, &Step::from)) std::ranges::sort(steps, {}, &Step::from);
   std::ranges::unique_copy(steps, std::back_inserter(steps_), {}, &Step::ahead);
 }
 
@@ -66,7 +65,7 @@ FileClock FileClock::with_days_from(Millis start) const {
 
 void FileClock::join(const FileClock& other) {
   steps_.insert(steps_.end(), other.steps_.begin(), other.steps_.end());
-  std::ranges::stable_sort(steps_, {}, &Step::from);
+  std::ranges::sort(steps_, {}, &Step::from);
 }
 
 Session::Session(std::string_view text) : text_(trim(text)) {
