@@ -8,7 +8,7 @@ lockstep_layer(
   alerts/outbox.cpp
   api/access.cpp api/api.cpp api/charts.cpp api/contact.cpp api/control.cpp api/dashboard.cpp
   api/listings.cpp api/metrics.cpp api/openapi.cpp
-  config/changes.cpp config/config.cpp config/live.cpp config/oversight.cpp
+  config/changes.cpp config/config.cpp config/depth.cpp config/live.cpp config/oversight.cpp
   config/secret_source.cpp config/section.cpp
   engine/adoption.cpp engine/alerts.cpp engine/control.cpp engine/converge.cpp engine/engine.cpp
   engine/entries.cpp

@@ -9,8 +9,14 @@
 namespace lockstep {
 
 void StateFile::read(const std::function<void(const Json&)>& use) const {
+  // Copying and printing JSON recurse.
+  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
+    constexpr int most_depth = 16;
+    if (depth > most_depth) throw std::runtime_error("it is nested too deeply");
+    return true;
+  };
   try {
-    if (exists(file_)) use(Json::parse(read_bytes(file_)));
+    if (exists(file_)) use(Json::parse(read_bytes(file_), is_shallow));
   } catch (const std::exception& error) {
     spdlog::warn("{} cannot be read, and is ignored: {}", file_.string(), error.what());
   }

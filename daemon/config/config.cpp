@@ -12,6 +12,7 @@
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
 #include "base/child_process.hpp"
+#include "daemon/config/depth.hpp"
 #include "daemon/config/live.hpp"
 #include "daemon/config/oversight.hpp"
 #include "daemon/config/path.hpp"
@@ -52,6 +53,7 @@ toml::table parse_file(const fs::path& file) {
       throw InputError("{}: is larger than 1 MiB; is this the right file?", file.string());
     }
   }
+  check_toml_depth(file.string(), text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

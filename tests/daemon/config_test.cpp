@@ -132,6 +132,41 @@ TEST_CASE("every key is read") {
   CHECK(risk.max_signal_age == 7000);
 }
 
+TEST_CASE("a configuration that is too deep is refused, wherever the depth is") {
+  const auto times = [](const std::string& part, int count) {
+    std::string text;
+    for (int done = 0; done < count; ++done) text += part;
+    return text;
+  };
+  const Scratch scratch;
+  const auto refusal = [&](const std::string& lines) -> std::string {
+    try {
+      load_config(scratch.write("a.toml", "# one line\n" + lines + '\n' + std::string(least)));
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  const std::string key = times("a.", 32'000) + "a";
+  for (const std::string& lines :
+       {key + " = 1", "[" + key + "]", "[[" + key + "]]", "x = {" + key + " = 1}",
+        times(R"("=" . '#' . )", 5000) + "a = 1", times("a.", 16) + "a = 1",
+        // None of these strings may hide the key after it.
+        R"(x = {a = "\\", b = '\', c = """a"""", d = '''"''''', e = "", )" + key + " = 1}"}) {
+    CHECK_THAT(refusal(lines), has("a.toml:2: a key has more than 16 parts"));
+  }
+  for (const std::string& lines :
+       {"x = " + times("[", 17) + times("]", 17), "x = " + times("{a = ", 10'000)}) {
+    CHECK_THAT(refusal(lines), has("a.toml:2: arrays and tables are nested more than 16 deep"));
+  }
+
+  CHECK_THAT(refusal(times("a.", 15) + "a = 1"), has("unknown key 'a'"));
+  CHECK_THAT(refusal("x = [" + times("[0.5], ", 100) + "]"), has("unknown key 'x'"));
+  const std::string marks = times(".[{", 40);
+  CHECK(refusal("state = '" + marks + "' # " + marks).empty());
+  CHECK(refusal("state = \"\"\"\n\"" + marks + "\"\"\"").empty());
+}
+
 TEST_CASE("a wrong configuration is refused with its line and the mend") {
   const auto more = [](const std::string& lines) { return std::string(least) + lines; };
   const auto [content, message] = GENERATE_COPY(table<std::string, std::string>({
