@@ -14,16 +14,20 @@
 namespace lockstep {
 namespace {
 
+constexpr int latest_cost_format = 2;
+
 struct Cost {
   const char* name;
   Estimate MeasuredCosts::* estimate;
   double Terms::* term;
 };
 
-constexpr std::array costs{Cost{"slippage", &MeasuredCosts::slippage, &Terms::slippage},
-                           Cost{"spread", &MeasuredCosts::spread, &Terms::spread},
-                           Cost{"maker_fee", &MeasuredCosts::maker_fee, &Terms::maker_fee},
-                           Cost{"taker_fee", &MeasuredCosts::taker_fee, &Terms::taker_fee}};
+constexpr std::array costs{
+    Cost{"slippage", &MeasuredCosts::slippage, &Terms::slippage},
+    Cost{"spread", &MeasuredCosts::spread, &Terms::spread},
+    Cost{"maker_fee", &MeasuredCosts::maker_fee, &Terms::maker_fee},
+    Cost{"taker_fee", &MeasuredCosts::taker_fee, &Terms::taker_fee},
+    Cost{"stop_slippage", &MeasuredCosts::stop_slippage, &Terms::stop_slippage}};
 
 Param range_of(const Cost& cost) {
   for (const TermSetting& setting : term_settings()) {
@@ -39,7 +43,26 @@ Json estimate_json(const Estimate& estimate) {
   return {{"value", estimate.value}, {"error", estimate.error}, {"samples", estimate.samples}};
 }
 
+/// Format 1 has the slippage of stops among its estimates alone, and less half the spread.
+MeasuredCosts stop_estimate_in(const Json& file) {
+  const auto figure = [&](const char* path) {
+    const Json::json_pointer place(path);
+    return file.contains(place) && file.at(place).is_number() ? file.at(place).get<double>() : 0;
+  };
+  if (figure("/estimates/stop_slippage/samples") < Estimate::fewest_samples) return {};
+  const double value =
+      figure("/estimates/stop_slippage/value") + figure("/estimates/spread/value") / 2;
+  return {.stop_slippage = {.value = tidy(value), .samples = Estimate::fewest_samples}};
+}
+
 }  // namespace
+
+Json costs_json(const Terms& terms) {
+  Json json;
+  for (const Cost& cost : costs) json[cost.name] = terms.*cost.term;
+  json["stop_slippage"] = terms.slippage_of_stops();
+  return json;
+}
 
 Estimate Estimate::of(std::vector<double> values) {
   std::erase_if(values, [](double one) { return !std::isfinite(one); });
@@ -63,28 +86,30 @@ Terms MeasuredCosts::applied_to(Terms terms) const {
 }
 
 Json MeasuredCosts::json() const {
-  Json file{{"format", 1}, {"costs", Json::object()}};
+  Json file{{"format", latest_cost_format}, {"costs", Json::object()}};
   const Terms terms = applied_to({});
   for (const Cost& cost : costs) {
     if ((this->*cost.estimate).is_usable()) file["costs"][cost.name] = terms.*cost.term;
     file["estimates"][cost.name] = estimate_json(this->*cost.estimate);
   }
-  file["estimates"]["stop_slippage"] = estimate_json(stop_slippage);
   return file;
 }
 
 void read_cost_file(const std::filesystem::path& file, Terms& terms) {
-  const JsonFileKind kind{"cost file", "costs", R"("slippage": 0.0012)", {"estimates"}};
+  const JsonFileKind kind{
+      "cost file", "costs", R"("slippage": 0.0012)", {"estimates"}, latest_cost_format};
   read_json_file(
       file, kind,
-      [](const Json& json) {
+      [&](const Json& json) {
         if (json.at("costs").empty()) throw InputError("it has no cost");
+        if (json.value("format", 1) == 1) terms = stop_estimate_in(json).applied_to(terms);
       },
       [&](const std::string& name, double value) {
         const auto* const cost = std::ranges::find(costs, name, &Cost::name);
         if (cost == costs.end()) {
-          throw InputError("{} is not a cost; write slippage, spread, maker_fee or taker_fee",
-                           excerpt(name));
+          throw InputError(
+              "{} is not a cost; write slippage, stop_slippage, spread, maker_fee or taker_fee",
+              excerpt(name));
         }
         check_param(range_of(*cost), value);
         terms.*cost->term = value;

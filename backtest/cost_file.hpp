@@ -26,13 +26,16 @@ struct MeasuredCosts {
   Estimate spread;
   Estimate maker_fee;
   Estimate taker_fee;
-  Estimate stop_slippage;  ///< It is shown, and no backtest uses it.
+  Estimate stop_slippage;  ///< From their levels, which are on the bid or the ask.
 
   /// With those that are usable in place of the assumed ones. No cost is taken for a gain.
   Terms applied_to(Terms terms) const;
   /// The content of a cost file.
   Json json() const;
 };
+
+/// Those of the terms that can be measured, by name.
+Json costs_json(const Terms& terms);
 
 /// Sets the costs that the file has. Throws an InputError that names the file.
 void read_cost_file(const std::filesystem::path& file, Terms& terms);

@@ -44,9 +44,10 @@ void read_json_file(const std::filesystem::path& file, const JsonFileKind& kind,
       throw InputError(R"(this is not a {}, which is UTF-8 JSON like {{"{}": {{{}}}}})", kind.name,
                        kind.numbers_key, kind.example);
     }
-    if (const Json format = json.value("format", Json(1)); format != 1) {
-      throw InputError("it has format {}, and this Lockstep reads format 1",
-                       excerpt(to_text(format)));
+    if (const Json format = json.value("format", Json(1));
+        !format.is_number() || format < 1 || format > kind.latest_format) {
+      throw InputError("it has format {}, and this Lockstep reads format {}",
+                       excerpt(to_text(format)), kind.latest_format);
     }
     std::vector<std::string> known = kind.other_keys;
     known.insert(known.end(), {"format", kind.numbers_key});

@@ -16,7 +16,8 @@ struct JsonFileKind {
   std::string name;
   std::string numbers_key;
   std::string example;                  ///< Of one number.
-  std::vector<std::string> other_keys;  ///< Beside that and `format`, which is 1.
+  std::vector<std::string> other_keys;  ///< Beside that and `format`.
+  int latest_format = 1;
 };
 
 /// Shows `inspect` the whole, and then gives `use` each number. Any InputError names the file.

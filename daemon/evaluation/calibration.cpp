@@ -37,7 +37,11 @@ MeasuredCosts measure_costs(JournalReader& journal, Millis timeframe, Millis tim
     if (role == OrderRole::entry || role == OrderRole::exit) {
       slippage.push_back(beyond(orders.real(7)));
     } else if (role == OrderRole::stop && orders.real(3) > 0) {
-      stop_slippage.push_back(beyond(orders.real(3)));
+      // A backtest fills a stop at its level, or at the candle's first quote if that is worse.
+      const double way = buys ? 1 : -1;
+      const double first_quote = orders.real(7) * (1 + way * greater(orders.figure(6), 0.0) / 2);
+      const double reference = way * std::max(way * orders.real(3), way * first_quote);
+      stop_slippage.push_back(way * (orders.real(4) / reference - 1));
     }
   }
   return {Estimate::of(slippage), Estimate::of(spread), Estimate::of(maker_fee),

@@ -12,6 +12,11 @@ namespace lockstep {
 /// From the orders that filled in candles that opened before `time`.
 MeasuredCosts measure_costs(JournalReader& journal, Millis timeframe, Millis time);
 
+/// Candle fills are the assumed costs, so they have nothing to teach.
+inline bool can_measure_costs(const Settings& settings) {
+  return settings.fills != PaperFills::candle;
+}
+
 /// An outlook's own spread rests on the configured one.
 inline double spread_under(const Terms& calibrated, const Outlook& outlook) {
   return calibrated.estimate_spread ? std::max(calibrated.spread, outlook.spread)

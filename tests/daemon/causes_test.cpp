@@ -4,6 +4,7 @@
 
 #include "backtest/backtest.hpp"
 #include "base/json.hpp"
+#include "daemon/evaluation/calibration.hpp"
 #include "daemon/journal/schema.hpp"
 #include "daemon/simulation/rehearsal.hpp"
 #include "exchange/data/dataset.hpp"
@@ -349,6 +350,24 @@ TEST_CASE_METHOD(Injecting,
   CHECK(estimates["taker_fee"]["value"].get<double>() == Approx(0.001).margin(0.000001));
   CHECK(uncalibrated < -10);
   CHECK(std::abs(calibrated) < 0.2 * std::abs(uncalibrated));
+}
+
+TEST_CASE_METHOD(Injecting, "calibration gives the backtest the slippage of stops") {
+  stage.strategy = ema_cross(3, 8, 0.005);
+  stage.account.slippage = 0.0012;
+  play();
+
+  // From the journal's orders alone: how far under its level each stop sold.
+  Rows stops = world->journal().database().query(
+      "SELECT count(*), avg(1 - f.price / (o.price + 0.0)) FROM orders o JOIN fills f ON "
+      "f.order_id = o.id WHERE o.role = 'stop'");
+  REQUIRE(stops.next());
+  REQUIRE(stops.integer(0) >= 10);
+  CHECK(stops.real(1) > 0.0012);
+  Calibrator costs(world->journal(), millis_per_hour, true);
+  CHECK(costs.terms_at(stage.terms, hour(0)).slippage_of_stops() == 0);
+  CHECK(costs.terms_at(stage.terms, hour(744)).slippage_of_stops() ==
+        Approx(stops.real(1)).epsilon(0.001));
 }
 
 }  // namespace lockstep::test
