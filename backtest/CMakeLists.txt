@@ -1,6 +1,7 @@
 lockstep_layer(backtest backtest.cpp grid.cpp inputs.cpp metrics.cpp output.cpp pair_list.cpp
                cost_file.cpp json_file.cpp param_file.cpp parcel.cpp screen.cpp settings.cpp sides.cpp sweep.cpp
                adapt/adaptive_walk.cpp adapt/policy.cpp adapt/round.cpp adapt/warming.cpp
+               adapt/warm_up_search.cpp adapt/warm_up_trial.cpp
                luck/assessment.cpp luck/monte_carlo.cpp luck/overfitting.cpp luck/statistics.cpp
                luck/survey.cpp luck/verdict.cpp luck/walk_forward.cpp
                search/differential_evolution.cpp search/formula.cpp search/nsga2.cpp

@@ -29,6 +29,8 @@ class ColumnLookup {
 
   /// Appends [pair][column]: the latest values stamped before `close`.
   void append_values(Millis close, std::vector<double>& values) const;
+  /// [pair][column]; null where there is none.
+  std::span<const ColumnSeries* const> sources() const { return sources_; }
 
  private:
   std::vector<const ColumnSeries*> sources_;

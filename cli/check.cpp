@@ -8,6 +8,7 @@
 #include "daemon/api/contact.hpp"
 #include "daemon/service/stop_check.hpp"
 #include "daemon/service/trial.hpp"
+#include "daemon/service/warm_up_check.hpp"
 
 namespace lockstep {
 namespace {
@@ -76,6 +77,7 @@ void check_config(const std::filesystem::path& file) {
       "Market    {} {} from {} and {}\n"
       "Pairs     {}\n"
       "Strategy  {} {}\n"
+      "Warm-up   {}\n"
       "Terms     {}\n"
       "Risk      {}\n"
       "Evaluate  every {} on {}\n"
@@ -86,13 +88,15 @@ void check_config(const std::filesystem::path& file) {
       file.string(), describe_mode(config), join(config.pairs),
       format_duration(config.venue.timeframe), config.venue.rest.address.text(),
       config.venue.stream.address.text(), describe_pair_list(config.pair_list), strategy.name,
-      describe_params(params_json(strategy, config.strategy.params)),
+      describe_params(params_json(strategy, config.strategy.params)), estimate_warm_up(config),
       describe_terms(config.terms) + (config.currency.empty() ? "" : "; in " + config.currency),
       describe_limits(config.risk), format_duration(config.evaluation.every),
       describe_backend(backend_json(backend)), describe_policy(config.policy, config.strategy),
       describe_channels(config.alerts), config.state.string(), journal,
       config.keep ? "thinned out after " + format_duration(*config.keep) : "kept whole",
       config.listen.text(), describe_access(config));
+  if (const std::string shortfall = journalled_shortfall(config); !shortfall.empty())
+    std::cout << "Warning   " << shortfall << '\n';
   // No failure, since an upgrade would then leave the positions of a running bot to the old
   // program.
   if (const std::string stops = check_stops(config); !stops.empty())

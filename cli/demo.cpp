@@ -125,6 +125,8 @@ void run(const Options& options) {
   const StopSignal stop;
   Config config = options.config;
   config.keep.reset();
+  // The files of a replay are complete.
+  config.column_wait = 0;
   config.strategy = options.trading.strategy;
   config.terms = options.trading.terms;
   config.currency = options.market.currency;

@@ -2,7 +2,8 @@ lockstep_layer(
   daemon
   briefing.cpp call_on.cpp daemon.cpp describe.cpp epochs.cpp explanation.cpp settings.cpp status.cpp
   journal_status.cpp priority.cpp retention.cpp succession.cpp trader.cpp venue_health.cpp warm_up.cpp
-  bans.cpp evaluation_news.cpp state_file.cpp state_folder.cpp
+  bans.cpp column_files.cpp column_wait.cpp late_columns.cpp
+  evaluation_news.cpp state_file.cpp state_folder.cpp
   adapt/round_errand.cpp adapt/tuner.cpp
   alerts/backlog.cpp alerts/channel.cpp alerts/delivery.cpp alerts/herald.cpp alerts/notifier.cpp
   alerts/outbox.cpp
@@ -23,9 +24,9 @@ lockstep_layer(
   journal/folder_lock.cpp journal/journal.cpp journal/reader.cpp journal/schema.cpp
   journal/backup.cpp journal/disk_reserve.cpp journal/pruning.cpp
   service/checkup.cpp service/probe.cpp service/service.cpp service/stop_check.cpp
-  service/systemd.cpp service/trial.cpp
+  service/systemd.cpp service/trial.cpp service/warm_up_check.cpp
   workers/hosted_strategies.cpp workers/link.cpp workers/packing.cpp workers/serve.cpp workers/takeover.cpp
-  workers/tracing.cpp workers/usage.cpp workers/worker.cpp)
+  workers/tracing.cpp workers/usage.cpp workers/warm_up_errands.cpp workers/worker.cpp)
 target_link_libraries(
   lockstep_daemon
   PUBLIC lockstep_backtest lockstep_exchange

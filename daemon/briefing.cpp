@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
-#include "exchange/data/column_csv.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -23,40 +19,6 @@ Screen screen_at(JournalReader& journal, const Settings& settings, Millis until)
 }
 
 }  // namespace
-
-ColumnFiles::ColumnFiles(std::vector<std::filesystem::path> files, const StrategyModule& strategy,
-                         std::vector<std::string> pairs)
-    : files_(std::move(files)), strategy_(&strategy), pairs_(std::move(pairs)) {
-  read();
-}
-
-std::vector<std::filesystem::file_time_type> ColumnFiles::stamps() const {
-  std::vector<std::filesystem::file_time_type> times;
-  for (const std::filesystem::path& file : files_) {
-    std::error_code reported_by_the_reader;
-    times.push_back(last_write_time(file, reported_by_the_reader));
-  }
-  return times;
-}
-
-void ColumnFiles::read() {
-  read_at_ = stamps();
-  std::vector<ColumnSeries> columns = read_column_files(files_, strategy_->columns);
-  check_columns(*strategy_, pairs_, columns);
-  columns_ = std::move(columns);
-}
-
-std::vector<double> ColumnFiles::values_before(Millis close) {
-  std::vector<double> values;
-  if (files_.empty()) return values;
-  try {
-    if (stamps() != read_at_) read();
-  } catch (const InputError& error) {
-    spdlog::warn("{}; the columns stay as they were last read", error.what());
-  }
-  ColumnLookup(strategy_->columns, pairs_, columns_).append_values(close, values);
-  return values;
-}
 
 Briefer::Briefer(JournalReader& journal, const Settings& settings, ColumnFiles columns)
     : traded_(settings.pairs.size()),
@@ -122,7 +84,8 @@ Market briefed_market(JournalReader& journal, const Settings& settings, Millis f
   for (const std::string& pair : conversion.sources())
     sources.push_back(journal.series(pair, from, to));
   market.extras = {.others = align_others(market, others),
-                   .columns = align_columns(market, strategy.columns, journal.columns(from, to)),
+                   .columns = align_columns(market, strategy.columns,
+                                            journal.columns(from, to, journal.sees_late_values())),
                    .outlooks = screen_at(journal, settings, from).follow(market),
                    .rates = conversion.follow(market, sources)};
   return market;

@@ -2,38 +2,15 @@
 // pair list. Live it is added to each bar, and for a backtest it is read back from the journal.
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "backtest/inputs.hpp"
 #include "backtest/screen.hpp"
+#include "daemon/column_files.hpp"
 #include "daemon/journal/reader.hpp"
 #include "exchange/conversion.hpp"
 
 namespace lockstep {
-
-/// Files of columns, which another program may add to while the daemon runs.
-class ColumnFiles {
- public:
-  ColumnFiles() = default;
-  /// Throws an InputError unless they hold the strategy's columns for these pairs.
-  ColumnFiles(std::vector<std::filesystem::path> files, const StrategyModule& strategy,
-              std::vector<std::string> pairs);
-
-  /// [pair][column] at a close. A file that has changed is read again, and one that cannot be is
-  /// logged and leaves the earlier values in place.
-  std::vector<double> values_before(Millis close);
-
- private:
-  std::vector<std::filesystem::file_time_type> stamps() const;
-  void read();
-
-  std::vector<std::filesystem::path> files_;
-  const StrategyModule* strategy_ = nullptr;
-  std::vector<std::string> pairs_;
-  std::vector<std::filesystem::file_time_type> read_at_;
-  std::vector<ColumnSeries> columns_;
-};
 
 class Briefer {
  public:

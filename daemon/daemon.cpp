@@ -14,6 +14,7 @@
 #include "daemon/api/api.hpp"
 #include "daemon/bans.hpp"
 #include "daemon/call_on.hpp"
+#include "daemon/column_wait.hpp"
 #include "daemon/config/changes.hpp"
 #include "daemon/describe.hpp"
 #include "daemon/epochs.hpp"
@@ -22,6 +23,7 @@
 #include "daemon/evaluation/refetch.hpp"
 #include "daemon/evaluation_news.hpp"
 #include "daemon/journal_status.hpp"
+#include "daemon/late_columns.hpp"
 #include "daemon/retention.hpp"
 #include "daemon/trader.hpp"
 #include "daemon/venue_health.hpp"
@@ -130,30 +132,24 @@ class Daemon::Parts final : FeedListener {
       return false;
     const std::optional<Epoch> before = reader_.latest_epoch();
     if (!before) return false;
-    const auto planned = plan_epoch_in_worker(reader_, retuned(before->settings, next), 0,
-                                              next.warmup_candles, next.venue.has_hours);
-    const Epoch* const epoch = planned ? &planned->epoch : nullptr;
-    const auto lacks_candles = [&](const std::string& pair) {
-      return std::max(reader_.first_candle(), reader_.first_candle(pair)) >
-             warmup_span(reader_, *epoch, pair).from;
-    };
-    if (planned && epoch->warmup > before->warmup &&
-        std::ranges::any_of(config_.venue.pairs, lacks_candles))
-      return false;
+    auto planned = plan_epoch_in_worker(reader_, retuned(before->settings, next), 0,
+                                        next.warmup_candles, next.venue.has_hours);
+    if (planned && !fit_for_reload(reader_, next, *planned)) return false;
     const std::optional<Takeover> takeover = planned ? warm_up_for_reload(*planned) : std::nullopt;
     api_.configure(next);
 
     next.venue = config_.venue;
     config_ = std::move(next);
     trader_->set_limits(config_.risk);
-    if (takeover) trader_->begin_epoch(reader_, *epoch, [&](auto&, auto&) { return *takeover; });
+    if (takeover)
+      trader_->begin_epoch(reader_, planned->epoch, [&](auto&, auto&) { return *takeover; });
     tuner_->configure(config_);
     evaluator_.configure(config_);
     herald_.configure(config_.alerts);
     pruner_.prune_before(0);
     const auto shown = std::make_shared<const Config>(config_);
     board_.update([&](Status& status) { status.config = shown; });
-    show_adaptation(board_, reader_, trader_->engine().settings());
+    show_epoch();
     flush();
     return true;
   }
@@ -219,12 +215,15 @@ class Daemon::Parts final : FeedListener {
                                   config_.venue.has_hours);
     };
     is_rewarming_ = true;
-    if (const auto planned = plan()) co_await fetch_warm_up(*planned, end_of_time);
+    std::optional<PlannedEpoch> fetched = plan();
+    if (fetched) co_await fetch_warm_up(&*fetched, end_of_time);
     // Candles may have been traded meanwhile.
-    if (const auto planned = plan()) {
+    if (auto planned = plan()) {
+      if (fetched) carry_warm_up(fetched->epoch, planned->epoch);
       keep_inputs(journal_, reader_, planned->epoch, columns_);
       trader_->begin_epoch(reader_, planned->epoch,
                            [&](auto&, auto&) { return warm_up_for_start(*planned); });
+      show_epoch();
       flush();
     }
     is_rewarming_ = false;
@@ -256,9 +255,14 @@ class Daemon::Parts final : FeedListener {
 
   bool has_strategy() const { return trader_->engine().strategy_fault().empty(); }
 
+  void show_epoch() {
+    show_adaptation(board_, reader_, trader_->engine().settings());
+    show_warm_up(board_, reader_);
+  }
+
   void start_tuner(const MarketClock& clock) {
     const auto on_change = [this](const Notice& notice) {
-      show_adaptation(board_, reader_, trader_->engine().settings());
+      show_epoch();
       if (notice.kind.empty()) return;
       note(notice.kind, notice.text);
       options_.announce(notice.text);
@@ -268,7 +272,7 @@ class Daemon::Parts final : FeedListener {
     tuner_ =
         std::make_unique<Tuner>(config_, Tuner::Surroundings{loop_.executor(), journal_, reader_,
                                                              *trader_, can_wait, on_change, stop_});
-    show_adaptation(board_, reader_, trader_->engine().settings());
+    show_epoch();
     if (reader_.last_bar()) tuner_->reach(reader_.next_candle().value_or(0));
   }
 
@@ -355,14 +359,14 @@ class Daemon::Parts final : FeedListener {
     }
   }
 
-  Task<> fetch_warm_up(const PlannedEpoch& planned, Millis present) {
-    return journal_warm_up({&config_, &feed_, &journal_, &reader_}, planned, present);
+  Task<> fetch_warm_up(PlannedEpoch* planned, Millis present) {
+    return journal_warm_up({&config_, &feed_, &journal_, &reader_, &columns_}, planned, present);
   }
 
   Task<> start_epoch(PlannedEpoch planned, Millis present) {
     const Epoch& epoch = planned.epoch;
-    co_await fetch_warm_up(planned, present);
-    keep_inputs(journal_, reader_, epoch, columns_);
+    co_await fetch_warm_up(&planned, present);
+    journal_.restore_from(epoch.start - epoch.warmup);
     const auto prepare = [&](JournalReader&, const Epoch&) { return warm_up_for_start(planned); };
     for (const Notice& notice : journal_epoch(journal_, reader_, epoch, prepare).notices) {
       spdlog::info("{}", notice.text);
@@ -372,6 +376,10 @@ class Daemon::Parts final : FeedListener {
       spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
                    format_time(epoch.start));
     }
+  }
+
+  bool holds_back(const Bar& bar) override {
+    return trader_->can_wait() && column_wait_.holds_back(bar, steady_millis());
   }
 
   void on_bar(const Bar& bar) override {
@@ -490,6 +498,7 @@ class Daemon::Parts final : FeedListener {
   void flush() {
     if (!trader_) return;
     trader_->flush();
+    if (trader_->has_room()) late_columns_.look(journal_, reader_, trader_->engine().settings());
     AccountView view = AccountView::of(trader_->engine());
     board_.update([&](Status& status) { std::swap(status.account, view); });
   }
@@ -510,6 +519,8 @@ class Daemon::Parts final : FeedListener {
   Config config_;
   DaemonOptions options_;
   ColumnFiles columns_;
+  ColumnWait column_wait_{columns_, config_.column_wait, config_.venue.timeframe};
+  LateColumns late_columns_{columns_};
   StatusBoard board_;
   std::shared_ptr<Venue> venue_;
   Journal journal_;

@@ -184,13 +184,24 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   // Weekends, breaks and holidays have no candles.
   if (has_hours)
     candles += candles / 2 + 5 * millis_per_day / std::max(timeframe, millis_per_minute);
-  return Epoch{.id = id,
-               .start = start,
-               .warmup = warmup_for_late_fills(
-                   journal, start, std::min(start / timeframe, candles) * timeframe, timeframe),
-               .settings = settings,
-               .is_promotion = latest && is_another_strategy(latest->settings, settings),
-               .adopted = std::move(adopted)};
+  Epoch epoch{.id = id,
+              .start = start,
+              .warmup = warmup_for_late_fills(
+                  journal, start, std::min(start / timeframe, candles) * timeframe, timeframe),
+              .settings = settings,
+              .is_promotion = latest && is_another_strategy(latest->settings, settings),
+              .adopted = std::move(adopted)};
+  if (latest) carry_warm_up(*latest, epoch);
+  return epoch;
+}
+
+bool carry_warm_up(const Epoch& before, Epoch& epoch) {
+  if (!has_same_strategy(before, epoch)) return false;
+  epoch.warmup = std::max(epoch.warmup, before.warmup);
+  epoch.shortfall = before.shortfall;
+  return std::ranges::all_of(epoch.settings.pairs, [&](const std::string& pair) {
+    return keeps_state(before, epoch, pair);
+  });
 }
 
 Millis warmup_for_late_fills(JournalReader& journal, Millis start, Millis warmup,

@@ -33,6 +33,10 @@ Settings retuned(const Settings& before, const Config& config);
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
                                 std::size_t warmup_candles, bool has_hours = false);
 
+/// Gives an epoch of the same strategy the warm-up that was found for the one before. Returns
+/// whether every pair's state goes on, so that none is warmed up.
+bool carry_warm_up(const Epoch& before, Epoch& epoch);
+
 /// `warmup`, or longer where the strategy has yet to be shown that a signal before `start` has led
 /// to a position, or still may: the entry's fill is learnt of late, or races its cancellation.
 Millis warmup_for_late_fills(JournalReader& journal, Millis start, Millis warmup, Millis timeframe);

@@ -1,5 +1,7 @@
 #include "daemon/journal_status.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "backtest/output.hpp"
 #include "base/json.hpp"
 #include "daemon/api/listings.hpp"
@@ -19,6 +21,16 @@ void show_last_run(StatusBoard& board, JournalReader& journal, const Config& con
     const auto shared = std::make_shared<const Json>(std::move(evaluation));
     board.update([&](Status& status) { status.evaluation = shared; });
   }
+}
+
+void show_warm_up(StatusBoard& board, JournalReader& journal) {
+  const Epoch epoch = journal.latest_epoch().value();
+  if (!epoch.shortfall.empty() && epoch.shortfall != board.copy().warm_up_shortfall)
+    spdlog::warn("{}", epoch.shortfall);
+  board.update([&](Status& status) {
+    status.warm_up_from = epoch.start - epoch.warmup;
+    status.warm_up_shortfall = epoch.shortfall;
+  });
 }
 
 void show_adaptation(StatusBoard& board, JournalReader& journal, const Settings& settings) {

@@ -12,4 +12,7 @@ void show_last_run(StatusBoard& board, JournalReader& journal, const Config& con
 /// The parameters and weights in force, and the latest round.
 void show_adaptation(StatusBoard& board, JournalReader& journal, const Settings& settings);
 
+/// That of the latest epoch. A shortfall that is new is logged too.
+void show_warm_up(StatusBoard& board, JournalReader& journal);
+
 }  // namespace lockstep

@@ -72,6 +72,8 @@ struct Epoch {
   bool is_promotion = false;  ///< Or any other change of strategy.
   /// The pairs in which the daemon has since adopted positions that the strategy was never shown.
   std::set<std::string> adopted;
+  std::string
+      shortfall;  ///< Why more history could have changed a decision. Empty if it could not.
 };
 
 }  // namespace lockstep

@@ -67,6 +67,8 @@ struct Status {
   std::shared_ptr<const Json> backend;     ///< That of this run's latest evaluation, or its first.
   std::shared_ptr<const Json> params;      ///< Those in force.
   PairWeights weights;
+  std::optional<Millis> warm_up_from;  ///< Of the latest epoch.
+  std::string warm_up_shortfall;
   std::shared_ptr<const Json> round;  ///< The latest, if there is one.
 };
 

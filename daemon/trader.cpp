@@ -52,6 +52,16 @@ void Trader::on_bar(const Bar& fed, const std::function<void(Millis)>& decided) 
   perform(std::move(actions));
 }
 
+bool Trader::can_wait() const {
+  // Such a quote would place an entry a whole candle late, which the bar is about to call off.
+  const auto awaits_quote = [&](const PairState& pair) {
+    return engine_.settings().fills != PaperFills::candle && pair.plan.entry.side != 0 &&
+           !pair.plan.entry.placed;
+  };
+  return engine_.strategy_fault().empty() &&
+         std::ranges::none_of(engine_.state().pairs, awaits_quote);
+}
+
 void Trader::on_quote(const Quote& quote) {
   if (quote.pair < std::ssize(engine_.settings().pairs)) broker_->observe(quote);
 }

@@ -34,6 +34,8 @@ class Trader {
   void recover(const VenueRules& rules);
   /// These number the pairs as feed_pairs() does.
   void on_bar(const Bar& fed, const std::function<void(Millis open)>& decided = {});
+  /// Whether the next bar may be held back while quotes of the candle after it come.
+  bool can_wait() const;
   void on_quote(const Quote& quote);
   void on_closed(int pair);
   void on_rules(const VenueRules& rules);

@@ -14,6 +14,10 @@ AdaptiveWalk::AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_lis
     : testbed_(testbed),
       policy_(policy),
       market_(*testbed.market),
+      history_{market_.time(0), market_.timeframe(),
+               [&all = *testbed.market](Millis from, Millis to) {
+                 return rows_of(all, all.row_from(from), all.row_from(to));
+               }},
       regime_{testbed.strategy, pair_list},
       progress_{testbed.terms.cash, testbed.terms.cash, std::vector<Book>(market_.pairs().size())},
       traded_(rows.first),
@@ -31,19 +35,13 @@ AdaptiveWalk::AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_lis
   trade_until(rows.end);
 }
 
-Market AdaptiveWalk::between(Millis from, Millis to) const {
-  return rows_of(*testbed_.market, market_.row_from(from), market_.row_from(to));
-}
-
 void AdaptiveWalk::reach(Millis now, std::size_t next_row) {
   take_over_if_due(now, next_row);
   const Millis time = policy_.round_at(now);
   if (time <= latest_round_) return;
   latest_round_ = time;
-  const History history{market_.time(0), market_.timeframe(),
-                        [this](Millis from, Millis to) { return between(from, to); }};
-  if (!policy_.can_search(time, history.first) && !policy_.can_weigh(time, history.first)) return;
-  rounds.emplace_back(policy_, testbed_, regime_.strategy, history, time);
+  if (!policy_.can_search(time, history_.first) && !policy_.can_weigh(time, history_.first)) return;
+  rounds.emplace_back(policy_, testbed_, regime_.strategy, history_, time);
   has_pending_round_ = true;
   take_over_if_due(now, next_row);
 }
@@ -63,7 +61,7 @@ void AdaptiveWalk::take_over_if_due(Millis now, std::size_t next_row) {
   if (!round.won) return;
   regime_.strategy.params = round.challenger.trial.params;
   promotions.push_back(start);
-  take_over(start, takeover_warmup(regime_.strategy, timeframe), true);
+  take_over(start, find_warmup(regime_.strategy, testbed_.terms, history_, start), true);
 }
 
 void AdaptiveWalk::take_over(Millis start, Millis warmup, bool is_promotion) {
@@ -71,7 +69,7 @@ void AdaptiveWalk::take_over(Millis start, Millis warmup, bool is_promotion) {
   Millis first = start;
   for (const PositionHistory& history : progress_.histories)
     first = std::min(first, successor.first_candle(history));
-  const Market past = between(first, start);
+  const Market past = history_.between(first, start);
   std::vector<SavedState> states;
   for (std::size_t pair = 0; pair < progress_.books.size(); ++pair) {
     Book& book = progress_.books[pair];

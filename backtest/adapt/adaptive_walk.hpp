@@ -24,11 +24,11 @@ class AdaptiveWalk {
   void take_over_if_due(Millis now, std::size_t next_row);
   void take_over(Millis start, Millis warmup, bool is_promotion);
   void trade_until(std::size_t row);
-  Market between(Millis from, Millis to) const;
 
   Testbed testbed_;
   Policy policy_;
   Market market_;  ///< With the outlooks of the regime.
+  History history_;
   Regime regime_;
   Progress progress_;
   std::size_t traded_;

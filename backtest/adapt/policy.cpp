@@ -73,17 +73,16 @@ std::string describe_policy(const Policy& policy, const StrategyChoice& configur
   return text;
 }
 
-Millis Policy::challengers_warmup(const StrategyChoice& configured, Millis timeframe) const {
+StrategyChoice Policy::slowest_challenger(const StrategyChoice& configured) const {
   const StudyPlan whole = plan(configured);
-  return takeover_warmup({configured.module, whole.space.params_at(Point(whole.space.size(), 1))},
-                         timeframe);
+  return {configured.module, whole.space.params_at(Point(whole.space.size(), 1))};
 }
 
 Millis Policy::reach(const StrategyChoice& configured, Millis timeframe) const {
   if (mode == AdaptMode::off || ranges(configured).empty())
     return feedback.window > 0 ? every + feedback.window : 0;
   return every + std::max(probation + train, feedback.window) +
-         challengers_warmup(configured, timeframe);
+         takeover_warmup(slowest_challenger(configured), timeframe);
 }
 
 Millis takeover_warmup(const StrategyChoice& strategy, Millis timeframe) {

@@ -58,15 +58,15 @@ struct Policy {
   std::vector<std::string> ranges(const StrategyChoice& configured) const;
   /// Throws an InputError that names the setting at fault.
   StudyPlan plan(const StrategyChoice& configured) const;
-  /// The warm-up of the challenger that has every parameter at its highest.
-  Millis challengers_warmup(const StrategyChoice& configured, Millis timeframe) const;
+  /// It has every parameter at its highest, and so is taken to need the longest warm-up.
+  StrategyChoice slowest_challenger(const StrategyChoice& configured) const;
   /// How far back from the present its latest round reads candles.
   Millis reach(const StrategyChoice& configured, Millis timeframe) const;
 };
 
 std::string describe_policy(const Policy& policy, const StrategyChoice& configured);
 
-/// How far back the candles go that warm a strategy up when it takes over.
+/// How far back, at the least, the candles go that warm a strategy up when it takes over.
 Millis takeover_warmup(const StrategyChoice& strategy, Millis timeframe);
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backtest/cost_file.hpp"
 #include "backtest/inputs.hpp"
 #include "backtest/output.hpp"
 #include "backtest/search/optimiser.hpp"
@@ -11,7 +12,7 @@ namespace lockstep {
 
 Round::Round(const Policy& policy, Testbed setting, StrategyChoice in_force, const History& history,
              Millis at)
-    : time(at), incumbent(std::move(in_force)), reason("no search was made") {
+    : time(at), terms(setting.terms), incumbent(std::move(in_force)), reason("no search was made") {
   if (policy.can_search(time, history.first) && !policy.ranges(setting.strategy).empty()) {
     challenge(policy, setting, history);
   }
@@ -20,13 +21,18 @@ Round::Round(const Policy& policy, Testbed setting, StrategyChoice in_force, con
   }
 }
 
+Millis Round::warm_from(const StrategyChoice& strategy, const History& history,
+                        Millis start) const {
+  return start - find_warmup(strategy, terms, history, start);
+}
+
 void Round::challenge(const Policy& policy, Testbed testbed, const History& history) {
   const StudyPlan plan = policy.plan(testbed.strategy);
 
   const Millis probation_from = time - policy.probation;
   const Millis train_from = probation_from - policy.train;
   const Market market = history.between(
-      train_from - policy.challengers_warmup(testbed.strategy, history.timeframe), time);
+      warm_from(policy.slowest_challenger(testbed.strategy), history, train_from), time);
   testbed.market = &market;
   const RowRange train{market.row_from(train_from), market.row_from(probation_from)};
   const RowRange probation{train.end, market.rows()};
@@ -61,7 +67,7 @@ void Round::challenge(const Policy& policy, Testbed testbed, const History& hist
 /// Each pair trades alone and at full weight, so one that was dropped can earn its way back.
 void Round::weigh_pairs(const Feedback& feedback, Testbed testbed, const History& history) {
   const Millis from = time - feedback.window;
-  const Market all = history.between(from - takeover_warmup(incumbent, history.timeframe), time);
+  const Market all = history.between(warm_from(incumbent, history, from), time);
   for (std::size_t pair = 0; pair < all.pairs().size(); ++pair) {
     const Market own = pair_alone(all, pair);
     testbed.market = &own;
@@ -82,6 +88,7 @@ Json Round::json() const {
   };
   return {{"time", format_time(time)},
           {"trials", trials},
+          {"costs", costs_json(terms)},
           {"incumbent", side(incumbent.params, incumbent_tested)},
           {"challenger",
            challenger.exists() ? side(challenger.trial.params, challenger_tested) : Json()},

@@ -2,10 +2,10 @@
 // backtest come to the same result.
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "backtest/adapt/policy.hpp"
+#include "backtest/adapt/warm_up_search.hpp"
 #include "backtest/pair_list.hpp"
 #include "backtest/search/testbed.hpp"
 #include "backtest/search/trial.hpp"
@@ -18,13 +18,6 @@ struct Regime {
   PairListRules pair_list;
 };
 
-struct History {
-  Millis first = 0;  ///< The open of the oldest candle.
-  Millis timeframe = 0;
-  /// The candles that open in [from, to), with their extras, and with no pair weighted.
-  std::function<Market(Millis from, Millis to)> between;
-};
-
 struct Round {
   /// `setting` has the configured strategy, and needs no market. Throws Cancelled when stopped.
   Round(const Policy& policy, Testbed setting, StrategyChoice in_force, const History& history,
@@ -33,6 +26,7 @@ struct Round {
   Json json() const;
 
   Millis time;
+  Terms terms;
   StrategyChoice incumbent;
   std::size_t trials = 0;
   Leader challenger;
@@ -44,6 +38,7 @@ struct Round {
   PairWeights weights;
 
  private:
+  Millis warm_from(const StrategyChoice& strategy, const History& history, Millis start) const;
   void challenge(const Policy& policy, Testbed testbed, const History& history);
   void weigh_pairs(const Feedback& feedback, Testbed testbed, const History& history);
 };

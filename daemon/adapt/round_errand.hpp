@@ -18,6 +18,7 @@ struct RoundErrand {
   Settings settings;               ///< Those in force.
   std::vector<double> configured;  ///< The parameters around which it searches.
   Compute compute;
+  bool calibrates = true;  ///< It takes the measured costs in place of those of the settings.
 };
 
 /// The round's JSON. Throws a StrategyFault, Cancelled when stopped, or what the round threw.

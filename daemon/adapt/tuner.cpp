@@ -8,6 +8,7 @@
 #include "base/json.hpp"
 #include "daemon/adapt/round_errand.hpp"
 #include "daemon/epochs.hpp"
+#include "daemon/warm_up.hpp"
 #include "daemon/workers/takeover.hpp"
 
 namespace lockstep {
@@ -56,6 +57,8 @@ void Tuner::configure(const Config& config) {
   fixed_weights_ = config.pair_list.weights;
   compute_ = config.evaluation.compute;
   compute_.must_finish = true;
+  calibrates_ = config.evaluation.calibrate;
+  warmup_limit_ = config.warmup_limit;
   if (!latest_) return;
   latest_time_ = std::max(latest_time_, latest_->time);
   const bool has_lapsed =
@@ -90,7 +93,7 @@ void Tuner::start_round(Millis time) {
   const auto hold = [time,
                      errand = RoundErrand{around_.reader.folder(), time, policy_,
                                           around_.trader.engine().settings(), configured_.params,
-                                          compute_}](const std::stop_token& stop) {
+                                          compute_, calibrates_}](const std::stop_token& stop) {
     try {
       return Outcome{time, hold_round_in_worker(errand, stop)};
     } catch (const std::exception& error) {
@@ -199,6 +202,7 @@ void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, M
     epoch.warmup = warmup_for_late_fills(
         around_.reader, start, measure_in_worker(settings.strategy, settings.timeframe).at_takeover,
         settings.timeframe);
+    fit_warm_up(around_.reader, epoch, warmup_limit_);
     around_.trader.begin_epoch(around_.reader, epoch,
                                [](JournalReader& journal, const Epoch& whole) {
                                  return warm_up_in_worker(journal, whole);

@@ -60,6 +60,8 @@ class Tuner {
   StrategyChoice configured_;
   PairWeights fixed_weights_;  ///< No feedback moves these.
   Compute compute_;
+  bool calibrates_ = true;
+  std::size_t warmup_limit_ = 0;
   Surroundings around_;
   Millis now_ = 0;
   Millis latest_time_;                 ///< Of a round, held or passed over.

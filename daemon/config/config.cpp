@@ -72,8 +72,8 @@ Section top_of(const fs::path& file, const toml::table& document) {
 
 Section market_section(const Section& top) {
   return top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
-                                "candle_deadline", "rest_url", "stream_url", "ca_file", "store",
-                                "store_source", "token", "account", "host"});
+                                "warmup_limit", "candle_deadline", "rest_url", "stream_url",
+                                "ca_file", "store", "store_source", "token", "account", "host"});
 }
 
 Section api_section(const Section& top) { return top.section("api", {"listen", "token", "hosts"}); }
@@ -139,6 +139,8 @@ void read_market(const Section& market, const fs::path& folder, Config& config) 
   });
   market.number(int_param("warmup_candles", 0, 0, 1'000'000),
                 [&](double count) { config.warmup_candles = static_cast<std::size_t>(count); });
+  market.number(int_param("warmup_limit", 0, 0, 100'000'000),
+                [&](double count) { config.warmup_limit = static_cast<std::size_t>(count); });
   market.text("store", [&](const auto& path) { config.store = path_of(path, folder); });
   market.text("store_source",
               [&](const auto& name) { config.store_source = source_of_text(name); });
@@ -157,9 +159,20 @@ void read_pair_list(const Section& top, PairListRules& rules) {
   list.number(seed_range, [&](double seed) { rules.seed = static_cast<std::uint64_t>(seed); });
 }
 
+Millis wait_of(const std::string& text) {
+  if (text == "off") return 0;
+  const std::optional<Millis> wait = parse_duration(text);
+  if (!wait)
+    throw InputError(R"({} is not a length of time; write it like "10s", or "off")", excerpt(text));
+  if (*wait >= millis_per_minute)
+    throw InputError("must be under a minute, since an entry that is as late is skipped");
+  return *wait;
+}
+
 void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   StrategyChoice& choice = config.strategy;
-  const Section strategy = top.section("strategy", {"name", "columns", "params_file", "params"});
+  const Section strategy =
+      top.section("strategy", {"name", "columns", "column_wait", "params_file", "params"});
   strategy.require("name", R"("ema_cross")");
   strategy.text("name", [&](const auto& name) {
     choice = StrategyChoice::named(is_strategy_path(name) ? path_of(name, folder).string() : name);
@@ -174,6 +187,8 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
     check_columns(*choice.module, config.pairs,
                   read_column_files(config.column_files, choice.module->columns));
   });
+
+  strategy.text("column_wait", [&](const auto& text) { config.column_wait = wait_of(text); });
 
   strategy.text("params_file",
                 [&](const auto& path) { read_param_file(path_of(path, folder), choice); });

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backtest/adapt/policy.hpp"
+#include "backtest/adapt/warm_up_search.hpp"
 #include "backtest/pair_list.hpp"
 #include "backtest/settings.hpp"
 #include "base/time.hpp"
@@ -58,7 +59,9 @@ struct Config {
   std::vector<std::string> leaving;  ///< Those among them that the file no longer names.
   PairListRules pair_list;
   std::vector<std::filesystem::path> column_files;
+  Millis column_wait = 5 * millis_per_second;  ///< 0 is off.
   std::size_t warmup_candles = 1000;
+  std::size_t warmup_limit = default_warmup_limit;
   std::string bot_name;         ///< What OrderMark::bot is made of: live.name, or the file's path.
   std::filesystem::path store;  ///< Empty for the usual one.
   std::string store_source;     ///< Empty for the venue's own.

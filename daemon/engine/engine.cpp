@@ -1,6 +1,7 @@
 #include "daemon/engine/engine.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 #include <utility>
 
@@ -151,6 +152,11 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   if (late && plan.entry.side != 0 && !plan.entry.placed) {
     skip_entry(pair, plan, {cause_of_delay(), "that candle came late"});
   }
+  // A backtest holds that position at this close, and so does not enter.
+  if (plan.entry.side != 0 && !plan.entry.placed &&
+      has_left_since(pair, bar.time, plan.entry.side)) {
+    skip_entry(pair, plan, {cause_of_delay(), "the position of that close has been left since"});
+  }
   // The strategy has not seen that one fill, and would so add once more than it means to.
   const Order* const earlier = working[OrderRole::entry];
   if (plan.entry.side != 0 && plan.entry.adds && !plan.entry.placed && earlier != nullptr &&
@@ -163,6 +169,15 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
   if (plan == own.plan && !was_refused && !was_catching_up && !(is_live() && own.holding)) return;
   set_plan(pair, plan);
   converge(pair);
+}
+
+bool Engine::has_left_since(int pair, Millis candle, double side) const {
+  const PairState& own = state_.pairs[pair];
+  if (own.holding || !(own.last_exit_time > static_cast<double>(candle))) return false;
+  for (const auto& [id, order] : std::views::reverse(state_.orders)) {
+    if (order.ticket.pair == pair && order.filled > Decimal()) return order.ticket.side == side;
+  }
+  return false;
 }
 
 /// The strategy was shown `held`. Where fills have come since, only what still applies is taken.

@@ -188,6 +188,8 @@ class Engine {
 
   // engine.cpp: closes, and the life of an order
   void decide(int pair, BarDecided& record, bool late);
+  /// Whether a position on that side has been closed in a later candle.
+  bool has_left_since(int pair, Millis candle, double side) const;
   /// Of a delay just now.
   Cause cause_of_delay() const;
   void set_plan(int pair, const Plan& plan);

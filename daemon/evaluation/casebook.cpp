@@ -99,7 +99,8 @@ bool Case::identical() const {
 
 std::vector<CauseStep> Case::all_steps() const {
   std::vector<CauseStep> all{
-      CauseStep::between(Cause::late_promotion, bare(backtest), bare(revised)),
+      CauseStep::between(Cause::late_promotion, bare(backtest), bare(informed)),
+      CauseStep::between(Cause::late_column, bare(informed), bare(revised)),
       CauseStep::between(Cause::revised_candle, bare(revised), bare(followed))};
   all.insert(all.end(), steps.begin(), steps.end());
   return all;
@@ -107,7 +108,7 @@ std::vector<CauseStep> Case::all_steps() const {
 
 std::optional<Millis> Case::closed() const {
   std::optional<Millis> latest;
-  for (const auto* side : {&backtest, &revised, &followed, &live}) {
+  for (const auto* side : {&backtest, &informed, &revised, &followed, &live}) {
     if (*side) latest = std::max(latest.value_or(0), (*side)->trade.exit_time);
   }
   return latest;

@@ -15,7 +15,8 @@ namespace lockstep {
 
 /// One signal's trade on each side that has closed one.
 struct Case {
-  std::optional<NamedTrade> backtest;  ///< On revised candles, with promotions on time.
+  std::optional<NamedTrade> backtest;  ///< As the next, with promotions on time.
+  std::optional<NamedTrade> informed;  ///< As the next, with the columns' late values.
   std::optional<NamedTrade> revised;   ///< On revised candles.
   std::optional<NamedTrade> followed;  ///< On the candles and epochs that the daemon had.
   std::optional<NamedTrade> live;
@@ -59,7 +60,7 @@ struct Casebook {
   void rewind(Side side, Millis time);
 
   /// Explains what has closed, and returns the matches that are new or have changed. `open` has the
-  /// signals that the daemon or `followed` still hold, and `open_elsewhere` those of the other two.
+  /// signals that the daemon or `followed` still hold, and `open_elsewhere` those of the others.
   std::vector<EvaluationRecord::Match> settle(const Workbench& bench, const std::set<Signal>& open,
                                               const std::set<Signal>& open_elsewhere);
   /// Those that were settled by candles before `time`.

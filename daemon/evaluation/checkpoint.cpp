@@ -54,7 +54,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DecisionCheck, epoch, next, code_id, states, 
                                    first_mismatch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Anchor, epoch, code_id, state, entry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CauseStep, cause, amount, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, backtest, revised, followed, live, anchor, steps,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, backtest, informed, revised, followed, live, anchor, steps,
                                    is_settled, published)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alignment, matched, identical, live_only, backtest_only,
                                    live_profit, backtest_profit, causes)
@@ -62,7 +62,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Casebook, cases, retired)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Guards, gaps, mismatches, had_new_mismatches, band_day,
                                    band_length, band, tripped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint, evaluations, last_live_trade, revised_candles,
-                                   backtest, revised, followed, decisions, casebook, guards)
+                                   backtest, informed, revised, followed, decisions, casebook,
+                                   guards)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -94,6 +95,9 @@ Checkpoint Checkpoint::load(std::span<const std::byte> bytes) {
   if (document.at("version") == 1) {
     for (const char* shadow : {"backtest", "revised", "followed"})
       add_histories(document.at(shadow).at("progress"));
+    document["informed"] = nullptr;
+    for (nlohmann::json& entry : document.at("casebook").at("cases"))
+      entry.at(1)["informed"] = entry.at(1).at("revised");
   } else if (document.at("version") != checkpoint_version) {
     throw std::runtime_error("the backtest's checkpoint was written by a newer Lockstep");
   }

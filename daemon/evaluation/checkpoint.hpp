@@ -11,8 +11,10 @@ struct Checkpoint {
   std::int64_t evaluations = 0;
   std::int64_t last_live_trade = 0;  ///< The id of the last one that was filed.
   std::int64_t revised_candles = 0;
-  /// The three sides of a Case. The first two stay behind, where no more revisions are looked for.
+  /// The sides of a Case. All but the last stay behind, where no more revisions are looked for.
   Shadow backtest;
+  std::optional<Shadow>
+      informed;  ///< Until a column's value has come late, `revised` stands for it.
   Shadow revised;
   Shadow followed;
   DecisionCheck decisions;

@@ -35,8 +35,7 @@ class Evaluation {
   EvaluationRecord run(const PairCandles& refetched) {
     const Stopwatch running;
     const Settings& settings = epochs_.back().settings;
-    // Candle fills are the assumed costs, so they have nothing to teach.
-    const bool can_measure = settings.fills != PaperFills::candle;
+    const bool can_measure = can_measure_costs(settings);
     Calibrator costs(journal_, settings.timeframe, config_.calibrate && can_measure);
     const std::int64_t earlier_mismatches = state_.decisions.mismatches;
     record_.id = ++state_.evaluations;
@@ -173,8 +172,17 @@ class Evaluation {
       punctual[index].start = std::max(punctual[index].due, punctual[index - 1].start);
     }
     const Millis final_before = end_ - revisable_candles * epochs_.back().settings.timeframe;
+    if (!state_.informed && journal_.has_late_values(state_.revised.next))
+      state_.informed = state_.revised;
     std::set<Signal> open_elsewhere =
         trade_revised(&Case::revised, state_.revised, epochs_, final_before, costs);
+    if (state_.informed) {
+      revised_journal_.see_late_values(true);
+      open_elsewhere.merge(
+          trade_revised(&Case::informed, *state_.informed, epochs_, final_before, costs));
+    } else {
+      for (auto& [signal, own] : casebook.cases) own.informed = own.revised;
+    }
     open_elsewhere.merge(
         trade_revised(&Case::backtest, state_.backtest, punctual, final_before, costs));
     record_.matches = casebook.settle({journal_, epochs_, costs, end_}, open, open_elsewhere);

@@ -24,7 +24,10 @@ Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
   const StrategyModule& strategy = *settings.strategy.module;
   const Millis longest =
       settings.timeframe * static_cast<Millis>(most_candles / settings.pairs.size());
-  const Millis warmup = std::min(epoch.warmup, longest);
+  // Each evaluation pays for this, with every set, and a rank needs no more than a good estimate.
+  const Millis warmup =
+      std::min({epoch.warmup, longest,
+                std::max(longest / 4, takeover_warmup(settings.strategy, settings.timeframe))});
   const Millis kept_from =
       journal.database().integer("SELECT pruned_before FROM checkpoint").value_or(0);
   const Millis from = std::max({journal.trading_start().value_or(0), kept_from + warmup,

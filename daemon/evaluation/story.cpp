@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::array facts{
     "New parameters took over later than they were due",
+    "A column's value came late, or was changed after its candle",
     "The daemon traded on a candle that the venue later corrected",
     "Earlier differences had left the daemon other cash, slots or positions",
     "The entry filled at another price",
@@ -65,7 +66,7 @@ CauseStep CauseStep::between(Cause cause, const std::optional<Trade>& before,
 
   std::string change = before ? "no trade was made" : "a trade was made";
   if (before && after) change = describe_change(one, other);
-  // Those two runs have a wallet, so an earlier trade's difference reaches this one's size.
+  // Those runs have a wallet, so an earlier trade's difference reaches this one's size.
   if (cause < Cause::knock_on && change.starts_with("quantity"))
     change = "through earlier trades, " + change;
   step.text = fmt::format("{}{}: {}.", facts.at(static_cast<std::size_t>(cause)),

@@ -20,7 +20,7 @@ void insert_columns(Database& database, const Settings& settings, Millis time,
                     std::span<const double> values) {
   const NameList names = settings.strategy.module->columns;
   for (std::size_t index = 0; index < values.size(); ++index) {
-    database.run("INSERT INTO column_values VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", time,
+    database.run("INSERT INTO column_values VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO NOTHING", time,
                  settings.pairs[index / names.size()],
                  std::string_view(names[index % names.size()]), values[index]);
   }
@@ -244,6 +244,16 @@ void Journal::keep_columns(const Settings& settings, Millis from, Millis to,
   });
 }
 
+void Journal::keep_late_values(std::span<const LateValue> values) {
+  transact(Durability::written, [&] {
+    for (const LateValue& late : values) {
+      database_.run(
+          "UPDATE column_values SET late_value = ? WHERE time = ? AND pair = ? AND name = ?",
+          late.value, late.time, late.pair, late.name);
+    }
+  });
+}
+
 void Journal::keep_candles(const std::string& pair, std::span<const Candle> candles) {
   transact(Durability::written, [&] {
     for (const Candle& candle : candles) insert_candle(database_, pair, candle);
@@ -252,9 +262,9 @@ void Journal::keep_candles(const std::string& pair, std::span<const Candle> cand
 
 void Journal::begin_epoch(const Epoch& epoch, const Takeover& takeover, const Decimal& capital) {
   transact(Durability::synced, [&] {
-    database_.run("INSERT INTO epochs VALUES (?, ?, ?, ?, ?, ?)", epoch.id, epoch.start,
+    database_.run("INSERT INTO epochs VALUES (?, ?, ?, ?, ?, ?, ?)", epoch.id, epoch.start,
                   epoch.warmup, to_text(settings_json(epoch.settings)), epoch.due,
-                  epoch.is_promotion);
+                  epoch.is_promotion, epoch.shortfall);
     for (const PlanChanged& plan : takeover.plans)
       RecordWriter{&database_, &epoch.settings, now()}(plan);
     if (!capital.is_zero()) add_capital(database_, capital);
@@ -287,6 +297,12 @@ void Journal::add_evaluation(const EvaluationRecord& evaluation) {
       database_.run("REPLACE INTO backtest_equity VALUES (?, ?)", equity.time, equity.value);
     }
     database_.run("REPLACE INTO shadow VALUES (1, ?)", evaluation.checkpoint);
+  });
+}
+
+void Journal::restore_from(Millis time) {
+  transact(Durability::written, [&] {
+    database_.run("UPDATE checkpoint SET pruned_before = min(pruned_before, ?)", time);
   });
 }
 

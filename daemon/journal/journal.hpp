@@ -36,6 +36,14 @@ struct EvaluationRecord {
   Millis needed_from = 0;  ///< No later evaluation reads a candle that opens before this.
 };
 
+/// A column's value for a candle that had been decided on another.
+struct LateValue {
+  Millis time = 0;
+  std::string pair;
+  std::string name;
+  double value = 0;
+};
+
 struct RoundRecord {
   std::int64_t id = 0;
   Millis time = 0;
@@ -79,11 +87,15 @@ class Journal {
   void keep_columns(const Settings& settings, Millis from, Millis to,
                     const std::function<std::vector<double>(Millis close)>& values_before);
 
+  void keep_late_values(std::span<const LateValue> values);
+
   /// `capital` is how much the cash grows by, for which the risk limits make allowance.
   void begin_epoch(const Epoch& epoch, const Takeover& takeover, const Decimal& capital);
   void add_evaluation(const EvaluationRecord& evaluation);
   /// Adds it, or replaces the one of its id.
   void keep_round(const RoundRecord& round);
+  /// The candles from that time on have been fetched again, so they no longer count as pruned.
+  void restore_from(Millis time);
   /// See prune_slice().
   bool prune(Millis horizon);
 

@@ -92,7 +92,8 @@ std::vector<Epoch> JournalReader::epochs(std::int64_t first_id) {
        rows.next();) {
     epochs.push_back({rows.integer(0), rows.integer(1), rows.integer(2),
                       settings_from_json(Json::parse(rows.text(3)), folder_), rows.integer(4),
-                      rows.integer(5) != 0, adopted_pairs(rows.integer(0))});
+                      rows.integer(5) != 0, adopted_pairs(rows.integer(0)),
+                      shortfall(rows.integer(0))});
   }
   return epochs;
 }
@@ -187,11 +188,12 @@ Series JournalReader::series(const std::string& pair, Millis from, Millis to) {
   return series;
 }
 
-std::vector<ColumnSeries> JournalReader::columns(Millis from, Millis to) {
+std::vector<ColumnSeries> JournalReader::columns(Millis from, Millis to, bool with_late_values) {
   std::vector<ColumnSeries> columns;
-  for (Rows rows = database_.query("SELECT name, pair, time, value FROM column_values "
-                                   "WHERE time >= ? AND time < ? ORDER BY name, pair, time",
-                                   from, to);
+  for (Rows rows = database_.query(
+           "SELECT name, pair, time, coalesce(iif(?, late_value, NULL), value) FROM column_values "
+           "WHERE time >= ? AND time < ? ORDER BY name, pair, time",
+           with_late_values, from, to);
        rows.next();) {
     if (columns.empty() || columns.back().name != rows.text(0) ||
         columns.back().pair != rows.text(1)) {
@@ -201,6 +203,27 @@ std::vector<ColumnSeries> JournalReader::columns(Millis from, Millis to) {
     columns.back().values.push_back({rows.integer(2), missing ? undefined : rows.real(3)});
   }
   return columns;
+}
+
+bool JournalReader::has_late_values(Millis from) {
+  return database_
+      .integer("SELECT 1 FROM column_values WHERE time >= ? AND late_value NOT NULL LIMIT 1", from)
+      .has_value();
+}
+
+std::map<std::string, std::vector<TimeSpan>> JournalReader::kept_spans(const TimeSpan& span,
+                                                                       Millis timeframe) {
+  std::map<std::string, std::vector<TimeSpan>> kept;
+  for (Rows rows = database_.query(
+           "SELECT pair, time FROM candles WHERE time >= ? AND time < ? ORDER BY time", span.from,
+           span.to);
+       rows.next();) {
+    std::vector<TimeSpan>& own = kept[rows.text(0)];
+    const Millis time = rows.integer(1);
+    if (own.empty() || own.back().to != time) own.push_back({time, time});
+    own.back().to += timeframe;
+  }
+  return kept;
 }
 
 std::optional<Millis> JournalReader::first_candle(const std::string& pair) {
@@ -252,6 +275,12 @@ std::set<std::string> JournalReader::adopted_pairs(std::int64_t epoch) {
     pairs.insert(rows.text(0));
   }
   return pairs;
+}
+
+std::string JournalReader::shortfall(std::int64_t epoch) {
+  if (database_.integer("PRAGMA user_version") < 3) return "";
+  Rows row = database_.query("SELECT shortfall FROM epochs WHERE id = ?", epoch);
+  return row.next() ? row.text(0) : "";
 }
 
 Terms JournalReader::terms_at(Millis time) {

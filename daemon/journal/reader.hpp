@@ -10,6 +10,7 @@
 #include "base/sqlite.hpp"
 #include "daemon/engine/state.hpp"
 #include "daemon/settings.hpp"
+#include "exchange/store/spans.hpp"
 #include "kernels/market.hpp"
 #include "kernels/run.hpp"
 
@@ -52,6 +53,9 @@ class JournalReader {
 
   /// From now on this reader gives those candles in place of the kept ones, or beside them.
   void see_instead(Revisions revisions) { revisions_ = std::move(revisions); }
+  /// Whether markets that are read through it have the columns' late values.
+  void see_late_values(bool does) { sees_late_values_ = does; }
+  bool sees_late_values() const { return sees_late_values_; }
   /// Those from that time on.
   Revisions revisions(Millis from);
 
@@ -60,7 +64,11 @@ class JournalReader {
 
   /// The same for one pair, and its last one before those.
   Series series(const std::string& pair, Millis from, Millis to);
-  std::vector<ColumnSeries> columns(Millis from, Millis to);
+  /// As the strategy was shown them, or with the values that came later in their place.
+  std::vector<ColumnSeries> columns(Millis from, Millis to, bool with_late_values);
+  bool has_late_values(Millis from);
+  /// By pair, the stretches within that span in which none of its candles is missing.
+  std::map<std::string, std::vector<TimeSpan>> kept_spans(const TimeSpan& span, Millis timeframe);
   /// The pair's very first, which may since have been pruned.
   std::optional<Millis> first_candle(const std::string& pair);
   /// From here on, none has been.
@@ -97,6 +105,7 @@ class JournalReader {
   Database& database() { return database_; }
 
  private:
+  std::string shortfall(std::int64_t epoch);
   void revise(Series& series, Millis from, Millis to) const;
   void load_pairs(const Settings& settings, EngineState& state);
   void load_orders(const Settings& settings, EngineState& state);
@@ -105,6 +114,7 @@ class JournalReader {
   std::filesystem::path folder_;
   Database database_;
   Revisions revisions_;
+  bool sees_late_values_ = false;
 };
 
 }  // namespace lockstep

@@ -270,6 +270,12 @@ CREATE TABLE adopted_holdings (
 
 -- What a live entry asked for. The plan may hold a later signal by the time that it fills.
 ALTER TABLE orders ADD COLUMN stop TEXT NOT NULL DEFAULT '0';
+
+-- Why the warm-up is too short, or empty.
+ALTER TABLE epochs ADD COLUMN shortfall TEXT NOT NULL DEFAULT '';
+
+-- What the file had for that candle later, if that is not the value that the strategy was shown.
+ALTER TABLE column_values ADD COLUMN late_value REAL;
 )sql"};
 
 }  // namespace

@@ -20,6 +20,7 @@
 #include "daemon/workers/members.hpp"
 #include "daemon/workers/takeover.hpp"
 #include "daemon/workers/tracing.hpp"
+#include "daemon/workers/warm_up_errands.hpp"
 
 namespace lockstep {
 namespace {
@@ -66,6 +67,10 @@ class Server {
         return serve_measure(*strategy_, request);
       case Errand::check_stops:
         return serve_stop_check(*strategy_, request);
+      case Errand::try_warm_up:
+        return serve_warm_up_trial(*strategy_, request);
+      case Errand::try_generated_warm_up:
+        return serve_generated_warm_up(*strategy_, request);
       case Errand::take_over:
         return serve_takeover(*strategy_, request);
       case Errand::start:

@@ -22,6 +22,8 @@ enum class Errand : std::uint8_t {
   load,
   measure,
   check_stops,
+  try_warm_up,
+  try_generated_warm_up,
   take_over,
   start,
   decide,

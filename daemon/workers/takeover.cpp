@@ -65,20 +65,21 @@ std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const S
   silent.stepper.warmup = [](const double*, Millis) { return std::size_t{0}; };
   Settings silenced = settings;
   silenced.strategy.module = &silent;
-  const auto plan = [&](std::size_t needed) {
-    return plan_epoch(journal, silenced, present, std::max(warmup_candles, needed), has_hours);
+  const auto plan = [&](std::size_t candles) {
+    return plan_epoch(journal, silenced, present, std::max(warmup_candles, candles), has_hours);
   };
 
   PlannedEpoch planned;
   planned.follows_fault = has_failed_strategy(journal);
   planned.is_retry = !plan(0);
   if (planned.is_retry && !planned.follows_fault) return std::nullopt;
+  std::size_t needed = 0;
   try {
-    planned.needed_candles = measure_in_worker(settings.strategy, settings.timeframe).candles;
+    needed = measure_in_worker(settings.strategy, settings.timeframe).candles;
   } catch (const StrategyFault& fault) {
     planned.fault = fault.what();
   }
-  planned.epoch = planned.is_retry ? plan_retry(journal) : plan(planned.needed_candles).value();
+  planned.epoch = planned.is_retry ? plan_retry(journal) : plan(needed).value();
   planned.epoch.settings.strategy.module = settings.strategy.module;
   if (planned.follows_fault) {
     // The strategy has missed candles, and perhaps its exit.
@@ -99,7 +100,7 @@ void warm_up_all_pairs(Epoch& epoch) {
 
 Takeover warm_up_in_worker(JournalReader& journal, const Epoch& epoch,
                            const std::filesystem::path& copy, const std::stop_token& stop) {
-  const auto& [id, start, warmup, settings, due, is_promotion, adopted] = epoch;
+  const auto& [id, start, warmup, settings, due, is_promotion, adopted, shortfall] = epoch;
   try {
     return Worker(*settings.strategy.module, Worker::Priority::trading, stop)
         .ask(Errand::take_over, journal.folder().string(),

@@ -21,8 +21,7 @@ struct PlannedEpoch {
   Epoch epoch;
   bool follows_fault = false;  ///< The latest epoch's strategy has failed.
   bool is_retry = false;       ///< Only that calls for a new one.
-  std::size_t needed_candles = 0;
-  std::string fault;  ///< Why the strategy could not say how many.
+  std::string fault;           ///< Why the strategy could not say how many candles it needs.
 
   /// See warm_up_in_worker().
   Takeover warm_up(JournalReader& journal) const;

@@ -36,6 +36,7 @@ struct Feed::Session {
   Millis opened_at = clock.now();
   std::optional<std::string> lost_because;
   std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
+  std::optional<Bar> held;         ///< The listener is not ready for it.
   /// After a very late candle, the other pairs have until then before its bar is settled.
   SteadyClock::time_point patient_until;
   int silent_deadlines = 0;
@@ -113,6 +114,8 @@ Task<> Feed::run(Millis first) {
     }
     if (session) {
       session->stream->close();
+      if (!session->lost_because) session->lost_because = "it was closed";
+      if (session->held) hand_on_held(*session);
       const bool was_good = session->clock.replay()
                                 ? sequencer_.next() > next_before
                                 : SteadyClock::now() - started > good_connection;
@@ -162,8 +165,10 @@ Task<> Feed::follow(std::shared_ptr<Session> session) {
       co_await chase_overdue(session.get());
     } else {
       boost::system::error_code woken;
-      session->alarm.expires_at(deadline);
+      constexpr milliseconds between_asks{5};
+      session->alarm.expires_at(session->held ? SteadyClock::now() + between_asks : deadline);
       co_await session->alarm.async_wait(asio::redirect_error(asio::use_awaitable, woken));
+      if (session->held) deliver(*session);
     }
   }
 }
@@ -301,7 +306,8 @@ void Feed::handle(Session& session, const Quote& quote) {
   if (const Millis open = sequencer_.awaited(); behind(now) && venue_.joined_open(open) > open)
     sequencer_.settle(open + options_.timeframe);
   const bool current = takes_quotes(session, now);
-  session.quotes[quote.pair] = {quote, now, current};
+  // An entry that follows from a held bar needs the quote once more.
+  session.quotes[quote.pair] = {quote, now, current && !session.held};
   if (current) offer(session, quote, now);
 }
 
@@ -355,19 +361,41 @@ void Feed::handle(Session& session, const ReplayStep& step) {
   deliver(session);
 }
 
+/// Returns whether the listener has taken any.
+bool Feed::deliver_bars(Session& session) {
+  bool any_bar = false;
+  const auto hand_on = [&] {
+    hand_on_held(session);
+    any_bar = true;
+  };
+  if (session.held && !listener_.holds_back(*session.held)) hand_on();
+  while (auto bar = sequencer_.pop()) {
+    if (session.held) hand_on();
+    session.patient_until = {};
+    bar->age = std::max<Millis>(0, session.clock.now() - bar->time - options_.timeframe);
+    bar->interrupted = bar->time < session.opened_at;
+    bar->recovered = bar->recovered || bar->interrupted;
+    session.held = std::move(bar);
+    if (session.lost_because || !listener_.holds_back(*session.held)) {
+      hand_on();
+    } else {
+      session.alarm.cancel();
+    }
+  }
+  return any_bar;
+}
+
+void Feed::hand_on_held(Session& session) {
+  Bar bar = std::exchange(session.held, {}).value();
+  bar.age = std::max(bar.age, session.clock.now() - bar.time - options_.timeframe);
+  listener_.on_bar(bar);
+}
+
 /// Hands on the bars that are ready and, once none is overdue, what had to wait for them.
 void Feed::deliver(Session& session) {
   const Millis now = session.clock.now();
-  bool any_bar = false;
-  while (auto bar = sequencer_.pop()) {
-    bar->age = std::max<Millis>(0, now - bar->time - options_.timeframe);
-    bar->interrupted = bar->time < session.opened_at;
-    bar->recovered = bar->recovered || bar->interrupted;
-    listener_.on_bar(*bar);
-    any_bar = true;
-    session.patient_until = {};
-  }
-  if (!session.in_step || behind(now)) return;
+  const bool any_bar = deliver_bars(session);
+  if (!session.in_step || session.held || behind(now)) return;
 
   // A quiet pair's last quote stands for a while. In a replay the next open is about to replace it.
   const bool repeat = any_bar && !session.clock.replay();

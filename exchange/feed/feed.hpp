@@ -21,7 +21,10 @@ class FeedListener {
 
   /// Each bar comes once, in order. A replay goes on only after this has returned.
   virtual void on_bar(const Bar& bar) = 0;
-  /// No quote comes while a bar is overdue.
+  /// Asked before each bar, and then every few milliseconds until it says no, the next bar is ready
+  /// or the connection ends. Quotes of the next candle go on meanwhile.
+  virtual bool holds_back(const Bar& /*bar*/) { return false; }
+  /// No quote comes while the venue's candles of a bar are overdue.
   virtual void on_quote(const Quote& quote) = 0;
   /// The pair's market has closed. Its next quote says that it has opened.
   virtual void on_closed(int /*pair*/) {}
@@ -85,6 +88,8 @@ class Feed {
   void handle(Session& session, const ClosedCandle& closed);
   void handle(Session& session, const ReplayStep& step);
   void deliver(Session& session);
+  bool deliver_bars(Session& session);
+  void hand_on_held(Session& session);
   void offer(Session& session, Quote quote, Millis now);
   Millis into_candle(int pair, Millis now);
   bool takes_quotes(const Session& session, Millis now) const;

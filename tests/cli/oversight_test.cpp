@@ -182,6 +182,29 @@ TEST_CASE_METHOD(Overseen, "explain tells a trade's story, and measured costs re
              has("is not a cost"));
 }
 
+TEST_CASE_METHOD(Overseen, "a round is held at the measured costs, and names them") {
+  const bool calibrates = GENERATE(true, false);
+  // Quotes have no slippage beyond the spread, so the assumed one is far off.
+  const Words flags = with_policy("mode = 'automatic'\nmargin = 0.99\n") +
+                      Words{"--slippage", "0.02", "--spread", "0.004", "--to", "2024-02-20"};
+  run_for_json(demo() + flags + Words{"--exit-when-done"} +
+               (calibrates ? Words() : Words{"--no-calibration"}));
+  JournalReader journal(state);
+  Rows latest = journal.database().query("SELECT time, result FROM rounds ORDER BY id DESC");
+  REQUIRE(latest.next());
+  const Json round = Json::parse(latest.text(1));
+  CHECK(round["costs"]["slippage"].get<double>() == Approx(calibrates ? 0 : 0.02).margin(1e-5));
+
+  const Json backtest = run_for_json(
+      Words{"backtest", "--costs",
+            scratch.write("costs.json", to_text({{"format", 2}, {"costs", round["costs"]}})),
+            "--from", format_time(latest.integer(0) - 5 * millis_per_day), "--to",
+            format_time(latest.integer(0))} +
+      data + strategy);
+  REQUIRE(backtest["metrics"]["trades"] > 0);
+  CHECK(round["incumbent"]["probation"]["total_return"] == backtest["metrics"]["total_return"]);
+}
+
 TEST_CASE_METHOD(Overseen, "a growing gap pauses the daemon, and a webhook hears of it all") {
   const Receiver receiver(std::deque{HttpResponse{.status = 500}});
   std::filesystem::permissions(scratch.write("hook", receiver.url() + "/SECRETPATH"),

@@ -74,6 +74,8 @@ TEST_CASE("the example shows the defaults, and names Binance's public data hosts
         describe_policy(defaults.policy, defaults.strategy));
   CHECK(example.strategy.params == defaults.strategy.params);
   CHECK(example.warmup_candles == defaults.warmup_candles);
+  CHECK(example.warmup_limit == defaults.warmup_limit);
+  CHECK(example.column_wait == defaults.column_wait);
   CHECK(example.candle_deadline == defaults.candle_deadline);
   CHECK(example.evaluation.every == defaults.evaluation.every);
   CHECK(example.evaluation.window == defaults.evaluation.window);
@@ -93,7 +95,7 @@ TEST_CASE("every key is read") {
                                                   "\xEF\xBB\xBF"
                                                   R"(
     state = "a/b"
-    strategy = {name = "ema_cross", params = {fast = 5, stop = 0.25}}
+    strategy = {name = "ema_cross", column_wait = "6s", params = {fast = 5, stop = 0.25}}
     account = {cash = 50, stake = 5, max_open = 2, fee = 0.002, slippage = 0}
     paper.fills = "candle"
     evaluation = {every = "2h", window = "1w", backend = "scalar", threads = 3}
@@ -111,6 +113,7 @@ TEST_CASE("every key is read") {
     pairs = ["eth/btc"]
     timeframe = "7m"
     warmup_candles = 9
+    warmup_limit = 90
     candle_deadline = "8s"
     rest_url = "http://127.0.0.1:1"
     stream_url = "wss://127.0.0.1:2"
@@ -125,6 +128,7 @@ TEST_CASE("every key is read") {
   CHECK(config.venue.pairs == std::vector<std::string>{"ETH/BTC"});
   CHECK((config.venue.timeframe == 420'000 && config.candle_deadline == 8000));
   CHECK((config.warmup_candles == 9 && config.venue.stream.address.port == 2));
+  CHECK((config.warmup_limit == 90 && config.column_wait == 6000));
   CHECK(config.api_hosts == std::vector<std::string>{"bot.example.org", "fd00::1"});
   const RiskLimits& risk = config.risk;
   CHECK((risk.max_order == 1 && risk.max_position == 2 && risk.max_daily_loss == 0.3));
@@ -195,6 +199,8 @@ TEST_CASE("a wrong configuration is refused with its line and the mend") {
       {more("[risk]\nmax_signal_age = \"30\""), ":7: risk.max_signal_age: '30' is not a length"},
       {more("[api]\nhosts = [\"a.org:80\"]"), ":7: api.hosts: 'a.org:80' is not a host"},
       {more("[journal]\nkeep = \"6m\""), ":7: journal.keep: '6m' is less than a day"},
+      {"[strategy]\ncolumn_wait = '1m'\n" + std::string(least.substr(11)),
+       ":2: strategy.column_wait: must be under a minute"},
       {"market = 5", ":1: market: must be a table"},
       {"", ":1: market.pairs: is missing; add pairs = "},
       {"[market]\ntimeframe = \"7m\"\npairs = [\"A/B\"]",

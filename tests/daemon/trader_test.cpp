@@ -31,6 +31,11 @@ class Quoting {
   void quote(double bid, double ask, Millis delay = 0) {
     desk_->trader().on_quote({0, bid, ask, hour(bars_), delay});
   }
+  /// One of the candle after the next, whose bar is held back.
+  void early_quote(double bid, double ask) {
+    desk_->trader().on_quote({0, bid, ask, hour(bars_ + 1)});
+  }
+  bool can_wait() { return desk_->trader().can_wait(); }
   std::vector<Trade> trades() { return desk_->trades(); }
   std::int64_t count(const std::string& rows) {
     return desk_->reader().database().integer("SELECT count(*) FROM " + rows).value_or(-1);
@@ -43,6 +48,16 @@ class Quoting {
 };
 
 }  // namespace
+
+TEST_CASE_METHOD(Quoting, "a stop fills while a bar is held back") {
+  signal();
+  CHECK_FALSE(can_wait());
+  quote(99, 100);
+  CHECK(can_wait());
+  early_quote(89, 90);
+  REQUIRE(trades().size() == 1);
+  CHECK((trades()[0].reason == ExitReason::stop && trades()[0].exit_time == hour(5)));
+}
 
 TEST_CASE_METHOD(Quoting, "quote fills buy at the ask and sell at the bid") {
   signal();

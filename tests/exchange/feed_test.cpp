@@ -98,6 +98,23 @@ TEST_CASE("the sequencer gives each bar once and in order") {
   CHECK(sequencer.awaited() == 150);
 }
 
+TEST_CASE("a bar that is held back lets quotes pass, and comes before the next one") {
+  const Series series = rough_series(1, "A/USDT", 6);
+  const Background<Simulator> simulator(
+      Market({series}, millis_per_hour), millis_per_hour,
+      SimulatorOptions{.speed = 36'000, .start_at_first_client = true});
+  Recording recording(simulator->venue());
+  bool has_quote_passed = false;
+  recording.is_held = [&](const Bar& bar) {
+    has_quote_passed = has_quote_passed ||
+                       (!recording.quotes.empty() && recording.quotes.back().candle > bar.time);
+    return true;
+  };
+  recording.run(hour(0));
+  CHECK(recording.candles(0) == series.candles);
+  CHECK(has_quote_passed);
+}
+
 TEST_CASE("more pairs than fit a URL are all followed, and an unknown one is named") {
   std::vector<Series> series;
   series.reserve(120);

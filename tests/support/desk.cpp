@@ -63,18 +63,17 @@ std::vector<Bar> bars_of(const Market& market) {
 }
 
 Desk::Desk(const std::filesystem::path& folder, const Settings& settings, BeforeSend before_send,
-           Trader::Observer observer, const RiskLimits& limits)
+           Trader::Observer observer, const RiskLimits& limits, ColumnFiles columns)
     : folder_(folder), journal_(folder), reader_(folder) {
   if (const auto epoch = plan_epoch(reader_, settings, new_year, 1000)) {
-    ColumnFiles none;
-    keep_inputs(journal_, reader_, *epoch, none);
+    keep_inputs(journal_, reader_, *epoch, columns);
     journal_epoch(journal_, reader_, *epoch);
   }
   const auto make_broker = [&](const OrderMark&, Broker::Sink sink) {
     return std::make_unique<WatchedBroker>(settings, std::move(sink), std::move(before_send));
   };
-  trader_ = std::make_unique<Trader>(journal_, reader_, settings, limits, ColumnFiles(),
-                                     make_broker, std::move(observer));
+  trader_ = std::make_unique<Trader>(journal_, reader_, settings, limits, columns, make_broker,
+                                     std::move(observer));
   trader_->recover({std::vector<Listing>(settings.pairs.size())});
 }
 

@@ -25,7 +25,7 @@ class Desk {
   using BeforeSend = std::function<void(const OrderTicket&)>;
 
   Desk(const std::filesystem::path& folder, const Settings& settings, BeforeSend before_send = {},
-       Trader::Observer observer = {}, const RiskLimits& limits = {});
+       Trader::Observer observer = {}, const RiskLimits& limits = {}, ColumnFiles columns = {});
 
   /// Hands over the bars that the journal has not seen, and flushes.
   void play(std::span<const Bar> bars);

@@ -19,6 +19,7 @@ struct Recording final : FeedListener {
   std::vector<Quote> quotes;
   std::vector<Millis> stale;
   std::function<bool()> enough = [] { return false; };
+  std::function<bool(const Bar&)> is_held = [](const Bar&) { return false; };
 
   explicit Recording(const VenueConfig& config, Millis grace = 5000)
       : venue(make_venue(config)),
@@ -37,6 +38,7 @@ struct Recording final : FeedListener {
     return found;
   }
 
+  bool holds_back(const Bar& bar) override { return is_held(bar); }
   void on_bar(const Bar& bar) override {
     bars.push_back(bar);
     if (enough()) loop.stop();
