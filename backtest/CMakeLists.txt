@@ -1,6 +1,7 @@
 lockstep_layer(backtest backtest.cpp grid.cpp inputs.cpp metrics.cpp output.cpp pair_list.cpp
                cost_file.cpp json_file.cpp param_file.cpp parcel.cpp screen.cpp settings.cpp sides.cpp sweep.cpp
                adapt/adaptive_walk.cpp adapt/policy.cpp adapt/round.cpp adapt/warming.cpp
+               adapt/warm_up_search.cpp adapt/warm_up_trial.cpp
                luck/assessment.cpp luck/benchmark.cpp luck/best_by_luck.cpp luck/edge.cpp
                luck/footprint.cpp luck/market_days.cpp luck/monte_carlo.cpp luck/overfitting.cpp
                luck/sampling.cpp luck/search_record.cpp luck/statistics.cpp

@@ -74,6 +74,8 @@ TEST_CASE("the example shows the defaults, and names Binance's public data hosts
         describe_policy(defaults.policy, defaults.strategy));
   CHECK(example.strategy.params == defaults.strategy.params);
   CHECK(example.warmup_candles == defaults.warmup_candles);
+  CHECK(example.warmup_limit == defaults.warmup_limit);
+  CHECK(example.column_wait == defaults.column_wait);
   CHECK(example.candle_deadline == defaults.candle_deadline);
   CHECK(example.evaluation.every == defaults.evaluation.every);
   CHECK(example.evaluation.window == defaults.evaluation.window);
@@ -93,7 +95,7 @@ TEST_CASE("every key is read") {
                                                   "\xEF\xBB\xBF"
                                                   R"(
     state = "a/b"
-    strategy = {name = "ema_cross", params = {fast = 5, stop = 0.25}}
+    strategy = {name = "ema_cross", column_wait = "6s", params = {fast = 5, stop = 0.25}}
     account = {cash = 50, stake = 5, max_open = 2, fee = 0.002, slippage = 0}
     paper.fills = "candle"
     evaluation = {every = "2h", window = "1w", backend = "scalar", threads = 3}
@@ -111,6 +113,7 @@ TEST_CASE("every key is read") {
     pairs = ["eth/btc"]
     timeframe = "7m"
     warmup_candles = 9
+    warmup_limit = 90
     candle_deadline = "8s"
     rest_url = "http://127.0.0.1:1"
     stream_url = "wss://127.0.0.1:2"
@@ -125,11 +128,47 @@ TEST_CASE("every key is read") {
   CHECK(config.venue.pairs == std::vector<std::string>{"ETH/BTC"});
   CHECK((config.venue.timeframe == 420'000 && config.candle_deadline == 8000));
   CHECK((config.warmup_candles == 9 && config.venue.stream.address.port == 2));
+  CHECK((config.warmup_limit == 90 && config.column_wait == 6000));
   CHECK(config.api_hosts == std::vector<std::string>{"bot.example.org", "fd00::1"});
   const RiskLimits& risk = config.risk;
   CHECK((risk.max_order == 1 && risk.max_position == 2 && risk.max_daily_loss == 0.3));
   CHECK((risk.max_drawdown == 0.4 && risk.max_orders_a_minute == 5 && risk.price_band == 0.6));
   CHECK(risk.max_signal_age == 7000);
+}
+
+TEST_CASE("a configuration that is too deep is refused, wherever the depth is") {
+  const auto times = [](const std::string& part, int count) {
+    std::string text;
+    for (int done = 0; done < count; ++done) text += part;
+    return text;
+  };
+  const Scratch scratch;
+  const auto refusal = [&](const std::string& lines) -> std::string {
+    try {
+      load_config(scratch.write("a.toml", "# one line\n" + lines + '\n' + std::string(least)));
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  const std::string key = times("a.", 32'000) + "a";
+  for (const std::string& lines :
+       {key + " = 1", "[" + key + "]", "[[" + key + "]]", "x = {" + key + " = 1}",
+        times(R"("=" . '#' . )", 5000) + "a = 1", times("a.", 16) + "a = 1",
+        // None of these strings may hide the key after it.
+        R"(x = {a = "\\", b = '\', c = """a"""", d = '''"''''', e = "", )" + key + " = 1}"}) {
+    CHECK_THAT(refusal(lines), has("a.toml:2: a key has more than 16 parts"));
+  }
+  for (const std::string& lines :
+       {"x = " + times("[", 17) + times("]", 17), "x = " + times("{a = ", 10'000)}) {
+    CHECK_THAT(refusal(lines), has("a.toml:2: arrays and tables are nested more than 16 deep"));
+  }
+
+  CHECK_THAT(refusal(times("a.", 15) + "a = 1"), has("unknown key 'a'"));
+  CHECK_THAT(refusal("x = [" + times("[0.5], ", 100) + "]"), has("unknown key 'x'"));
+  const std::string marks = times(".[{", 40);
+  CHECK(refusal("state = '" + marks + "' # " + marks).empty());
+  CHECK(refusal("state = \"\"\"\n\"" + marks + "\"\"\"").empty());
 }
 
 TEST_CASE("a wrong configuration is refused with its line and the mend") {
@@ -160,6 +199,8 @@ TEST_CASE("a wrong configuration is refused with its line and the mend") {
       {more("[risk]\nmax_signal_age = \"30\""), ":7: risk.max_signal_age: '30' is not a length"},
       {more("[api]\nhosts = [\"a.org:80\"]"), ":7: api.hosts: 'a.org:80' is not a host"},
       {more("[journal]\nkeep = \"6m\""), ":7: journal.keep: '6m' is less than a day"},
+      {"[strategy]\ncolumn_wait = '1m'\n" + std::string(least.substr(11)),
+       ":2: strategy.column_wait: must be under a minute"},
       {"market = 5", ":1: market: must be a table"},
       {"", ":1: market.pairs: is missing; add pairs = "},
       {"[market]\ntimeframe = \"7m\"\npairs = [\"A/B\"]",
