@@ -9,13 +9,15 @@
 namespace lockstep {
 namespace {
 
-/// Raised when a manifest of the last format would be misread. Format 2 has more rules of reading,
-/// and is written only where one of them is used.
+/// Raised when a manifest of the last format would be misread. Format 2 has more rules of reading
+/// and the slippage of stops, and is written only where one of them is used.
 constexpr int manifest_format = 2;
 
-int format_for(const ReadRules& rules) {
+int format_for(const ExperimentFlags& flags) {
+  const ReadRules& rules = flags.data.request.rules;
   const bool has_more = !rules.layout.text().empty() || rules.times != Times::automatic ||
-                        rules.widen_range || rules.adjusted || rules.session;
+                        rules.widen_range || rules.adjusted || rules.session ||
+                        flags.trading.terms.stop_slippage >= 0;
   return has_more ? 2 : 1;
 }
 
@@ -39,7 +41,7 @@ Json data_records(const DataFlags& data) {
   return records;
 }
 
-Json reading_json(const DataRequest& request) {
+Json reading_json(const DataRequest& request, int format) {
   const ReadRules& rules = request.rules;
   Json json{{"timeframe",
              request.wanted.timeframe ? Json(format_duration(*request.wanted.timeframe)) : Json()},
@@ -50,7 +52,7 @@ Json reading_json(const DataRequest& request) {
             {"skip_bad_rows", rules.skip_bad_rows},
             {"stored_from", format_time(request.stored_from)},
             {"pairs", request.wanted.pairs}};
-  if (format_for(rules) == 1) return json;
+  if (format == 1) return json;
   json["layout"] = text_or_null(rules.layout.text());
   json["times"] = name_of(rules.times);
   json["widen_range"] = rules.widen_range;
@@ -153,7 +155,7 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
   const TimeSpan stored{0, flags.data.to.value_or(end_of_time)};
   PairListRules pair_list = flags.market.pair_list;
   pair_list.seed = flags.data.seed;
-  return {{"format", format_for(flags.data.request.rules)},
+  return {{"format", format_for(flags)},
           {"lockstep", LOCKSTEP_VERSION},
           {"command", command},
           {"strategy",
@@ -162,7 +164,7 @@ Json manifest_json(std::string_view command, const ExperimentFlags& flags) {
             {"file", is_file ? file_record(trading.strategy_text) : Json()}}},
           {"params", params_json(strategy, trading.strategy.params)},
           {"data", data_records(flags.data)},
-          {"reading", reading_json(flags.data.request)},
+          {"reading", reading_json(flags.data.request, format_for(flags))},
           {"detail", file_records(flags.detail_files, stored)},
           {"bid", file_records(flags.bid_files, stored)},
           {"ask", file_records(flags.ask_files, stored)},

@@ -13,10 +13,10 @@ namespace {
 
 std::uint64_t pinned(std::string_view strategy) {
   const std::map<std::string_view, std::uint64_t> digests{
-      {"ema_cross", 0x5057DBE0A86E22EBU},      {"ema_roi", 0xED1D2EF99CF624F0U},
-      {"band_reversion", 0x719B44418AB0FA23U}, {"channel_trend", 0xECC770782FEB7B28U},
-      {"gold_breakout", 0xFA62B76173F10632U},  {"trend_pyramid", 0x327BF3AE09926EA0U},
-      {"random paths", 0xAA13AB6707EDE56EU}};
+      {"ema_cross", 0x5F6E855EC09F1D24U},      {"ema_roi", 0x6C145B0F89FAFCF1U},
+      {"band_reversion", 0x7AFB1D3EA6295C5AU}, {"channel_trend", 0xFCC5E52FE2D431A2U},
+      {"gold_breakout", 0x0B6B0C458933EE85U},  {"trend_pyramid", 0x407157C0C51CB8B8U},
+      {"random paths", 0xFA77C98315AF3394U}};
   return digests.at(strategy);
 }
 
