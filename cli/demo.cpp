@@ -76,6 +76,7 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const Options& option
   Dataset& data = inputs.traded;
   config.pair_list = inputs.pair_list;
   config.column_files = options.market.column_files;
+  config.column_request = column_request_for(data, options.replay.data.request.rules);
   for (const Series& series : data.series) config.pairs.push_back(series.pair);
   for (std::size_t other = 0; other < inputs.others.size(); ++other) {
     Series& series = inputs.others[other];

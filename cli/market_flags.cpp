@@ -9,7 +9,6 @@
 #include "base/time.hpp"
 #include "exchange/conversion.hpp"
 #include "exchange/data/candle_file.hpp"
-#include "exchange/data/column_csv.hpp"
 #include "exchange/data/pair_file.hpp"
 #include "exchange/pair.hpp"
 
@@ -159,11 +158,8 @@ void warn_of_misspelt_pairs(std::span<const ColumnSeries> columns, Dataset& trad
 std::vector<ColumnSeries> load_columns(std::span<const std::filesystem::path> files, NameList names,
                                        const ReadRules& rules, Dataset& traded) {
   std::vector<Note> notes;
-  ColumnRequest request{.rules = rules, .notes = &notes};
-  if (traded.timeframe >= millis_per_day) {
-    for (const Series& series : traded.series)
-      request.datings.push_back(traded.datings[series.pair]);
-  }
+  ColumnRequest request = column_request_for(traded, rules);
+  request.notes = &notes;
   std::vector<ColumnSeries> columns = read_column_files(files, names, request);
   warn(traded, notes);
   warn_of_misspelt_pairs(columns, traded);
@@ -171,6 +167,13 @@ std::vector<ColumnSeries> load_columns(std::span<const std::filesystem::path> fi
 }
 
 }  // namespace
+
+ColumnRequest column_request_for(Dataset& traded, const ReadRules& rules) {
+  ColumnRequest request{.rules = rules};
+  if (traded.timeframe < millis_per_day) return request;
+  for (const Series& series : traded.series) request.datings.push_back(traded.datings[series.pair]);
+  return request;
+}
 
 void MarketFlags::declare(Command& command, DataFlags& data) {
   command.text({.name = "--pairs",

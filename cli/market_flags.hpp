@@ -6,6 +6,7 @@
 
 #include "backtest/pair_list.hpp"
 #include "cli/shared_flags.hpp"
+#include "exchange/data/column_csv.hpp"
 
 namespace lockstep {
 
@@ -17,6 +18,9 @@ struct Inputs {
   PairListRules pair_list;
   std::vector<Series> rates;  ///< Of Conversion::sources().
 };
+
+/// How to read the column files that go with those candles.
+ColumnRequest column_request_for(Dataset& traded, const ReadRules& rules);
 
 /// Which of the data is traded, and what else the strategy reads.
 struct MarketFlags {

@@ -6,7 +6,6 @@
 #include <spdlog/spdlog.h>
 
 #include "base/error.hpp"
-#include "exchange/data/column_csv.hpp"
 
 namespace lockstep {
 
@@ -19,6 +18,7 @@ struct ColumnFiles::State {
   std::vector<fs::path> files;
   const StrategyModule* strategy;
   std::vector<std::string> pairs;
+  ColumnRequest request;
   Stamps read_at;
   std::vector<ColumnSeries> columns;
   std::optional<ColumnLookup> lookup;
@@ -35,7 +35,7 @@ struct ColumnFiles::State {
     }
     if (std::exchange(read_at, stamps) == stamps) return;
     reading = std::async(how, [this] {
-      std::vector<ColumnSeries> read = read_column_files(files, strategy->columns);
+      std::vector<ColumnSeries> read = read_column_files(files, strategy->columns, request);
       check_columns(*strategy, pairs, read);
       return read;
     });
@@ -57,12 +57,13 @@ struct ColumnFiles::State {
 };
 
 ColumnFiles::ColumnFiles(std::vector<fs::path> files, const StrategyModule& strategy,
-                         std::vector<std::string> pairs) {
+                         std::vector<std::string> pairs, ColumnRequest request) {
   if (files.empty()) {
     check_columns(strategy, pairs, {});
     return;
   }
-  state_ = std::make_shared<State>(State{std::move(files), &strategy, std::move(pairs)});
+  state_ = std::make_shared<State>(
+      State{std::move(files), &strategy, std::move(pairs), std::move(request)});
   state_->read_if_changed(std::launch::deferred);
   state_->take_reading();
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backtest/inputs.hpp"
+#include "exchange/data/column_csv.hpp"
 
 namespace lockstep {
 
@@ -15,7 +16,7 @@ class ColumnFiles {
   ColumnFiles() = default;
   /// Throws an InputError unless they hold the strategy's columns for these pairs.
   ColumnFiles(std::vector<std::filesystem::path> files, const StrategyModule& strategy,
-              std::vector<std::string> pairs);
+              std::vector<std::string> pairs, ColumnRequest request = {});
 
   bool are_given() const { return state_ != nullptr; }
 

@@ -20,7 +20,7 @@
 #include "daemon/config/section.hpp"
 #include "daemon/settings.hpp"
 #include "exchange/conversion.hpp"
-#include "exchange/data/column_csv.hpp"
+#include "exchange/data/candle_run.hpp"
 #include "exchange/data/line_reader.hpp"
 #include "exchange/data/pair_file.hpp"
 #include "exchange/pair.hpp"
@@ -172,7 +172,8 @@ Millis wait_of(const std::string& text) {
 void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   StrategyChoice& choice = config.strategy;
   const Section strategy =
-      top.section("strategy", {"name", "columns", "column_wait", "params_file", "params"});
+      top.section("strategy", {"name", "columns", "column_timezone", "column_date_order",
+                               "column_decimal", "column_wait", "params_file", "params"});
   strategy.require("name", R"("ema_cross")");
   strategy.text("name", [&](const auto& name) {
     choice = StrategyChoice::named(is_strategy_path(name) ? path_of(name, folder).string() : name);
@@ -183,9 +184,18 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   strategy.texts("columns", [&](const auto& paths) {
     for (const std::string& path : paths) config.column_files.push_back(path_of(path, folder));
   });
+  ReadRules& rules = config.column_request.rules;
+  strategy.text("column_timezone", [&](const auto& name) { rules.zone.emplace(name); });
+  strategy.text("column_date_order",
+                [&](const auto& name) { rules.date_order = from_name<DateOrder>(name); });
+  strategy.text("column_decimal",
+                [&](const auto& name) { rules.decimal = from_name<DecimalMark>(name); });
   strategy.check("columns", [&] {
+    std::vector<Note> notes;
     check_columns(*choice.module, config.pairs,
-                  read_column_files(config.column_files, choice.module->columns));
+                  read_column_files(config.column_files, choice.module->columns,
+                                    {.rules = rules, .notes = &notes}));
+    log_warnings(notes);
   });
 
   strategy.text("column_wait", [&](const auto& text) { config.column_wait = wait_of(text); });

@@ -13,6 +13,7 @@
 #include "daemon/alerts/channel.hpp"
 #include "daemon/engine/risk_limits.hpp"
 #include "daemon/settings.hpp"
+#include "exchange/data/column_csv.hpp"
 #include "exchange/paper/paper_fills.hpp"
 #include "exchange/venues.hpp"
 #include "kernels/backend.hpp"
@@ -59,6 +60,7 @@ struct Config {
   std::vector<std::string> leaving;  ///< Those among them that the file no longer names.
   PairListRules pair_list;
   std::vector<std::filesystem::path> column_files;
+  ColumnRequest column_request;
   Millis column_wait = 5 * millis_per_second;  ///< 0 is off.
   std::size_t warmup_candles = 1000;
   std::size_t warmup_limit = default_warmup_limit;

@@ -46,7 +46,8 @@ std::string try_current(const JournalTrial& trial, const Config& config) {
     found += "; the strategy's code is new, so it will be warmed up again";
   }
   const Config next = with_held_pairs(config);
-  const ColumnFiles columns(next.column_files, *next.strategy.module, next.pairs);
+  const ColumnFiles columns(next.column_files, *next.strategy.module, next.pairs,
+                            next.column_request);
   try_strategy(trial, *epoch, next);
   return next.leaving.empty() ? found : found + "; kept for their exits: " + join(next.leaving);
 }

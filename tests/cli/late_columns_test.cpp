@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "daemon/journal/reader.hpp"
+#include "support/author.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/paper.hpp"
@@ -59,6 +60,21 @@ TEST_CASE_METHOD(WaitingBot, "a daemon that waits for each score makes the backt
   Process daemon({"run", "--exit-when-done", "--config", configure()});
   score_after_closes(4, 100);
   REQUIRE(daemon.wait() == 0);
+  check_against_backtest(scratch / "state", inputs + Words{"--from", format_time(hour(4))});
+}
+
+TEST_CASE_METHOD(WaitingBot, "a daemon reads column files on the clock that it is told") {
+  const std::string config = configure();
+  std::string local = "timestamp,score\n";
+  for (Millis at = 0; at < 100; ++at) {
+    // New York is five hours behind in January.
+    local += fmt::format("{},{}\n", format_time(hour(at - 5)).substr(0, 19), at % 4 < 2 ? 1 : -1);
+  }
+  scratch.write("local.csv", local);
+  write_scores(4, 100);
+  scratch.write("bot.toml", replaced(read_file(config), "['scores.csv']",
+                                     "['local.csv'], column_timezone = 'America/New_York'"));
+  REQUIRE(run_program({"run", "--exit-when-done", "--config", config}).status == 0);
   check_against_backtest(scratch / "state", inputs + Words{"--from", format_time(hour(4))});
 }
 
