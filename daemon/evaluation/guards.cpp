@@ -51,13 +51,13 @@ double Guards::fall_behind(Millis end, Millis window, double gap) {
 void Guards::draw_band(JournalReader& journal, const Epoch& epoch, Millis end,
                        const EvaluationConfig& config, const std::stop_token& stop) {
   constexpr Millis fewest_candles = 200;
-  constexpr Millis most_candles = 250'000;
+  constexpr Millis candles_backtested = 250'000;
   const Settings& settings = epoch.settings;
   const Millis timeframe = settings.timeframe;
   const Millis warmup = timeframe * static_cast<Millis>(settings.strategy.warmup(timeframe));
   band = undefined;
   band_length = std::min({config.window, (end - journal.first_candle().value_or(end) - warmup) / 2,
-                          timeframe * (most_candles / std::ssize(settings.pairs))}) /
+                          timeframe * (candles_backtested / std::ssize(settings.pairs))}) /
                 timeframe * timeframe;
   if (band_length < fewest_candles * timeframe) return;
 

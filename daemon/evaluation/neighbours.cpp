@@ -18,12 +18,12 @@ Json no_ranking(const StrategyChoice& strategy, Compute compute) {
 Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
                      const EvaluationConfig& config, DecisionCheck& decisions,
                      const std::stop_token& stop) {
-  constexpr std::size_t most_candles = 1'000'000;
+  constexpr std::size_t candles_backtested = 1'000'000;
   Json result;
   const Settings& settings = epoch.settings;
   const StrategyModule& strategy = *settings.strategy.module;
   const Millis longest =
-      settings.timeframe * static_cast<Millis>(most_candles / settings.pairs.size());
+      settings.timeframe * static_cast<Millis>(candles_backtested / settings.pairs.size());
   // Each evaluation pays for this, with every set, and a rank needs no more than a good estimate.
   const Millis warmup =
       std::min({epoch.warmup, longest,
