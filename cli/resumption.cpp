@@ -46,7 +46,8 @@ void find_differences(const std::string& name, const Json& stored, const Json& n
                        found);
     }
   } else if (name == "format" && stored != now) {
-    found.emplace_back("--layout, --times, --widen-range, --adjusted or --session differs");
+    found.emplace_back(
+        "--layout, --times, --widen-range, --adjusted, --session or --stop-slippage differs");
   } else if (stored != now) {
     found.push_back(name == "first_sets"
                         ? "--seed-from gives other sets"

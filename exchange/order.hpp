@@ -16,6 +16,7 @@
 #include "exchange/market_events.hpp"
 #include "exchange/order_mark.hpp"
 #include "exchange/venue_rules.hpp"
+#include "kernels/bid_ask.hpp"
 
 namespace lockstep {
 
@@ -210,9 +211,16 @@ struct Statement {
   std::set<int> shared_pairs;
 };
 
+/// From paper trading by the candle rules: how far a candle's bids and asks went. It comes after
+/// the fills at the open and before those inside, where an account may be closed out.
+struct PriceRanges {
+  Millis time = 0;
+  std::vector<std::optional<BidAsk>> quotes;  ///< [pair]. They point at the bar that is resolved.
+};
+
 using BrokerEvent = std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown,
                                  StopNotFound, CancelRefused, Fill, Offer, AccountNamed, Contact,
-                                 Statement, Postings, NothingSold, OtherDaemon>;
+                                 Statement, Postings, NothingSold, OtherDaemon, PriceRanges>;
 
 /// Its events may come from inside any of its calls, and their handler may call it again.
 class Broker {

@@ -10,7 +10,7 @@ void AlignedDoubles::assign(std::size_t count, double value) {
   lines_.assign(count / line.values.size() + 1, line);
 }
 
-const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
+const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop) {
   const std::size_t books = std::size_t{1} * job.pairs * lanes;
   accounts_.assign(lanes, {});
   books_.assign(books, {});
@@ -26,7 +26,7 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
              .equity = equity_.data(),
              .holdings = holdings_.data(),
              .log = log,
-             .settle = job.is_one_plain_pair() ? &settle<true> : &settle<false>};
+             .settle = for_one_pair_loop ? &settle<true> : &settle<false>};
   ledger_.clear(job);
   return ledger_;
 }

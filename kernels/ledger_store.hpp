@@ -23,8 +23,9 @@ class AlignedDoubles {
 /// The memory behind a Ledger.
 class LedgerStore {
  public:
-  /// Every lane flat, with the job's starting cash.
-  const Ledger& open(const Job& job, int lanes, TradeLog* log);
+  /// Every lane flat, with the job's starting cash. Only the loop for one pair marks all that the
+  /// quicker settlement of one pair needs.
+  const Ledger& open(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop = false);
 
   /// One lane, as an earlier run left it. `books` has one for each pair.
   const Ledger& reopen(const Job& job, std::span<const Book> books, double cash, double equity,

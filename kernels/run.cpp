@@ -29,7 +29,7 @@ class BlockRunner {
     }
     const std::size_t slots = kernel_->window_slots(block, job.timeframe);
     arena_.assign(slots * job.pairs * kernel_->lanes, undefined);
-    block.ledger = &ledger_.open(job, kernel_->lanes, log);
+    block.ledger = &ledger_.open(job, kernel_->lanes, log, job.is_one_plain_pair());
     block.states = states_.data();
     block.arena = arena_.data();
     (job.is_one_plain_pair() ? kernel_->one_pair : kernel_->portfolio)(job, block);

@@ -72,7 +72,8 @@ Leader check_stored_trials(Study& study, Optimiser& optimiser) {
       const double now = again[index].metrics.*field.value;
       if (same(before, now)) continue;
       throw InputError(
-          "the strategy's code has changed: trial {} had {} {}, and now has {}; start a new "
+          "the strategy's code or Lockstep's rules have changed: trial {} had {} {}, and now has "
+          "{}; start a new "
           "study, which --seed-from can start from this one",
           stored[index].number, field.name, before, now);
     }

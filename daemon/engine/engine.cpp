@@ -103,7 +103,7 @@ Actions Engine::on_bar(const Bar& bar) {
   }
   state_.equity = cash_ + state_.other_value(settings_);
   review_risk(bar.time + settings_.timeframe);
-  check_paper_margin();
+  if (settings_.fills != PaperFills::candle) check_paper_margin();
   record.cash = cash_;
   record.equity = state_.equity;
   record.candles = state_.candles;

@@ -299,6 +299,9 @@ class Engine {
   // margin.cpp
   void handle(const VenueExit& exit);
   void handle(const Financing& financing);
+  void handle(const PriceRanges& ranges);
+  double exit_quote_along(int pair, const PriceRanges& ranges, double along) const;
+  double margin_surplus(const std::function<double(int pair)>& price_of) const;
   void check_paper_margin();
 
   // reconcile.cpp

@@ -1,4 +1,5 @@
 // The part of the engine that books what a margin account does by itself.
+#include <algorithm>
 #include <stdexcept>
 
 #include "daemon/engine/engine.hpp"
@@ -38,16 +39,68 @@ void Engine::handle(const Financing& financing) {
   actions_.records.emplace_back(FinancingBooked{holding->id(), financing, state_.cash});
 }
 
-/// On paper, the daemon stands in for the venue. It closes out a cash account that is ruined.
-void Engine::check_paper_margin() {
-  if (is_live()) return;
+/// Equity at those prices, less the margin that must be kept. A cash account keeps none.
+double Engine::margin_surplus(const std::function<double(int pair)>& price_of) const {
   double surplus = cash_ - state_.unpaid_holding(settings_);
   for (int pair = 0; pair < pair_count(); ++pair) {
     if (const auto& holding = state_.pairs[pair].holding) {
-      const double value = holding->trip().held.quantity * exit_price(pair) * working_[pair].rate;
-      surplus += holding->value_at(exit_price(pair)) - settings_.terms.closeout_level() * value;
+      const double value = holding->trip().held.quantity * price_of(pair) * working_[pair].rate;
+      surplus += holding->value_at(price_of(pair)) - settings_.terms.closeout_level() * value;
     }
   }
+  return surplus;
+}
+
+double Engine::exit_quote_along(int pair, const PriceRanges& ranges, double along) const {
+  const std::optional<BidAsk>& quotes = ranges.quotes.at(pair);
+  const PairState& own = state_.pairs[pair];
+  if (!quotes) return own.last_close;
+  const double side = side_of(pair);
+  const double open = quotes->open(-side);
+  double worst = quotes->worst(-side);
+  if (reaches_stop(own.plan.levels, side, worst))
+    worst = side * std::min(side * own.plan.levels.stop, side * open);
+  return open + along * (worst - open);
+}
+
+/// The backtest's close-out, in docs/margin.md.
+void Engine::handle(const PriceRanges& ranges) {
+  const auto surplus_along = [&](double along) {
+    return margin_surplus([&](int pair) { return exit_quote_along(pair, ranges, along); });
+  };
+  const bool was_ruined = state_.last_bar && state_.equity <= 0;
+  const double at_open = surplus_along(0);
+  const double at_worst = surplus_along(1);
+  if (!was_ruined && at_open > 0 && at_worst > 0) return;
+  const double along = !was_ruined && at_open > 0 ? at_open / (at_open - at_worst) : 0;
+  const bool is_ruined = was_ruined || !settings_.terms.on_margin();
+  for (int pair = 0; pair < pair_count(); ++pair) {
+    const auto& holding = state_.pairs[pair].holding;
+    if (!is_ruined && !(holding && ranges.quotes[pair])) continue;
+    withdraw_entry(pair);
+    if (holding) {
+      // Rounding must not leave a ruined account a crumb to trade on.
+      const double direction = -side_of(pair);
+      const double quoted = exit_quote_along(pair, ranges, along) * (1 + direction * 1e-14);
+      const Decimal price = Decimal::from(rules(pair).at_market(direction, quoted));
+      const Decimal quantity = holding->quantity();
+      handle(VenueExit{pair,
+                       VenueExit::By::closeout,
+                       {},
+                       {.venue_id = fmt::format("paper-closeout-{}", holding->id()),
+                        .time = ranges.time,
+                        .quantity = quantity,
+                        .price = price,
+                        .fee = quantity * price * Decimal::from(settings_.terms.taker_fee)}});
+    }
+    converge(pair);
+  }
+}
+
+/// With quotes, the daemon stands in for the venue too.
+void Engine::check_paper_margin() {
+  if (is_live()) return;
+  const double surplus = margin_surplus([this](int pair) { return exit_price(pair); });
   for (int pair = 0; surplus <= 0 && pair < pair_count(); ++pair) {
     Plan plan = state_.pairs[pair].plan;
     if (!state_.pairs[pair].holding || plan.leaves_whole()) continue;

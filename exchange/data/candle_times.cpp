@@ -135,17 +135,31 @@ bool date_by_opens(CandleRun& run) {
   if (!run.clock.is_utc() && any([&](Millis time) { return shown(time) == nearest(time); }) &&
       all([&](Millis time) { return std::abs(shown(time) - nearest(time)) <= millis_per_hour; }))
     return move_to_dates(run, nearest, true);
-  if (run.timeframe != millis_per_day) return false;
+  // New Zealand's midnight is the earliest.
+  const auto next = [](Millis time) { return day_of(time + 13 * millis_per_hour); };
+  if (run.timeframe != millis_per_day) {
+    // A week or a month that begins on the evening before its first day.
+    return all([&](Millis time) {
+             const bool is_first = run.timeframe == month_timeframe
+                                       ? calendar_date(next(time)).day() == std::chrono::day(1)
+                                       : weekday_of(next(time)) == 0;
+             return is_first && next(time) > time;
+           }) &&
+           move_to_dates(run, next, true);
+  }
 
   // Otherwise only a market that rests at weekends shows which date its times belong to.
   const auto same = [&](Millis time) { return day_of(shown(time)); };
-  if (all([&](Millis time) { return weekday_of(same(time)) <= friday; }) &&
-      any([&](Millis time) { return weekday_of(same(time)) == friday; }))
+  // Some exchanges hold a special session on a weekend now and then.
+  const auto rests_at_weekends = [&](const auto& date_of) {
+    constexpr int one_in = 20;
+    const auto at_weekends = std::ranges::count_if(
+        run.candles, [&](const Candle& one) { return weekday_of(date_of(one.time)) > friday; });
+    return at_weekends * one_in <= std::ssize(run.candles);
+  };
+  if (rests_at_weekends(same) && any([&](Millis time) { return weekday_of(same(time)) == friday; }))
     return move_to_dates(run, same, false);
-  // New Zealand's midnight is the earliest.
-  const auto next = [](Millis time) { return day_of(time + 13 * millis_per_hour); };
-  return all([&](Millis time) { return weekday_of(next(time)) <= friday; }) &&
-         any([](Millis time) { return weekday_of(time) == sunday; }) &&
+  return rests_at_weekends(next) && any([](Millis time) { return weekday_of(time) == sunday; }) &&
          move_to_dates(run, next, true);
 }
 

@@ -50,12 +50,15 @@ std::optional<std::size_t> find_closing_time(const ColumnNames& names) {
 }
 
 std::optional<std::size_t> find_opening_time(const ColumnNames& names) {
-  if (const auto column = names.find({"open_time", "opentime", "time_open", "timeopen"}))
+  if (const auto column =
+          names.find({"time_period_start", "open_time", "opentime", "time_open", "timeopen"}))
     return column;
-  // Beside a date, these may be no more than a time of day.
-  if (names.find({"date"})) return std::nullopt;
-  return names.find({"start_time", "starttime", "time_period_start", "period_start", "window_start",
-                     "start", "begin"});
+  // Beside a date or another time, these may be a time of day, a flag or a session's start. But
+  // where a column names the close, `timestamp` may be either end.
+  const std::optional<TimeColumns> usual = TimeColumns::in(names);
+  const bool has_time = usual && !names.plain(usual->time).empty() && !find_closing_time(names);
+  if (has_time || names.find({"date"})) return std::nullopt;
+  return names.find({"start_time", "starttime", "period_start", "window_start", "start", "begin"});
 }
 
 std::optional<TimeColumns> mapped_time(const ColumnNames& names, const FileLayout& layout) {

@@ -90,8 +90,11 @@ std::optional<Named> split_symbol(const std::string& word, bool is_binance,
       if (!symbol.ends_with(quote) || symbol.size() < quote.size() + least_base ||
           symbol.size() < 5)
         continue;
-      return Named{fmt::format("{}/{}", symbol.substr(0, symbol.size() - quote.size()), quote),
-                   minutes.empty() ? Words{} : Words{minutes}};
+      const std::string base = symbol.substr(0, symbol.size() - quote.size());
+      // HAPPYUSD is not quoted in PYUSD.
+      const bool ends_words = quote == "PYUSD" || quote == "RLUSD";
+      if (ends_words && !is_binance && std::ranges::count(quotes, base) == 0) continue;
+      return Named{fmt::format("{}/{}", base, quote), minutes.empty() ? Words{} : Words{minutes}};
     }
   }
   return std::nullopt;

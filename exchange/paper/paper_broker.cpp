@@ -152,6 +152,9 @@ void PaperBroker::resolve_by_candle_rules(const Bar& bar) {
     const Resting& resting = resting_[pair];
     if (resting.limit == 0) fill(pair, OrderRole::entry, bar.time, at_open(resting.side));
   }
+  PriceRanges ranges{bar.time, std::vector<std::optional<BidAsk>>(bar.candles.size())};
+  for_each_pair(bar, [&](int pair) { ranges.quotes[pair] = quotes(bar, pair); });
+  sink_(ranges);
   for_each_pair(bar, [&](int pair) {
     const Resting& resting = resting_[pair];
     const BidAsk prices = quotes(bar, pair);

@@ -45,6 +45,7 @@ function dragOver(frame) {
   Object.assign(seen, {
     other: charts(),
     title: byId('title').textContent,
+    warnings: byId('warnings').textContent,
     choices: texts('option'),
     tables: texts('#breakdowns td'),
     trades: texts('#trades td'),

@@ -61,6 +61,7 @@ TEST_CASE("a browser draws a report's charts, zooms them together, and shows nam
   const Json result{{"strategy", module.name},
                     {"pairs", market.pairs()},
                     {"timeframe", "1h"},
+                    {"warnings", Json::array({hostile("warning")})},
                     {"first", format_time(hour(0))},
                     {"last", format_time(hour(2000))}};
   std::ostringstream page;
@@ -75,6 +76,7 @@ TEST_CASE("a browser draws a report's charts, zooms them together, and shows nam
 
   CHECK((seen["injected"] == false && seen["images"] == 0));
   CHECK_THAT(seen["title"].get<std::string>(), has(names[0] + " on " + hostile("A")));
+  CHECK(seen["warnings"] == hostile("warning"));
   CHECK(seen["choices"] == Json(market.pairs()));
   for (const std::string& name : {hostile("A"), names[1], names[2]}) {
     for (const char* place : {"tables", "trades"}) {

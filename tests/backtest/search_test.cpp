@@ -104,8 +104,12 @@ TEST_CASE("a wrong plan is refused with its cause") {
 }
 
 TEST_CASE("objectives read metrics, parameters and folds") {
-  const Metrics whole{
-      .trades = 16, .total_return = 0.6, .max_drawdown = 0.2, .sharpe = 2, .sortino = undefined};
+  const Metrics whole{.trades = 16,
+                      .total_return = 0.6,
+                      .max_drawdown = 0.2,
+                      .sharpe = 2,
+                      .sortino = undefined,
+                      .win_rate = undefined};
   const std::vector<Metrics> folds{{.max_drawdown = 0.1, .sharpe = 3},
                                    {.max_drawdown = 0.3, .sharpe = -1},
                                    {.sharpe = 0.5, .sortino = undefined}};
@@ -122,7 +126,8 @@ TEST_CASE("objectives read metrics, parameters and folds") {
   CHECK(score("worst(sharpe)") == -1);
   CHECK(score("worst(max_drawdown)") == -0.3);
   CHECK(score(" median (2 * (sharpe))") == 1);
-  for (const char* text : {"max(1, sortino)", "1 / (trades - 16)", "median(sortino)"})
+  CHECK(score("sortino") == about(1.6e12));
+  for (const char* text : {"max(1, win_rate)", "1 / (trades - 16)", "median(sortino)"})
     CHECK(std::isnan(score(text)));
   CHECK(split_objectives("min(a,b),c") == std::vector<std::string>{"min(a,b)", "c"});
 }

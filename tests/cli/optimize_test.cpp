@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Searching, "a study refuses by name whatever has changed, and l
   }
   SECTION("code") {
     Database(study, Database::Access::write).script("UPDATE trials SET fees = fees + 1");
-    refused(resume, "the strategy's code has changed");
+    refused(resume, "the strategy's code or Lockstep's rules have changed");
   }
   SECTION("format") {
     Database(study, Database::Access::write).script("PRAGMA user_version = 2");

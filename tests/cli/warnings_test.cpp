@@ -87,6 +87,9 @@ TEST_CASE_METHOD(Holder, "a result warns of each doubtful thing that it rests on
 TEST_CASE_METHOD(Holder, "a ruined set wins no sweep and no search") {
   const Words rising = on({{100}, {100}, {130}, {170}, {220}, {280}});
   CHECK_THAT(warning(rising + Words{"--set", "side=-1"}), has("ruined on 2024-01-05"));
+  const std::string traces = scratch_ / "traces.csv";
+  run_for_json(costless_run("backtest") + rising + Words{"--set", "side=-1", "--traces", traces});
+  CHECK(std::stod(read_csv(traces).back().at("equity")) == about(-2000));
   for (const char* objective : {"sharpe", "trades", "fees"}) {
     CAPTURE(objective);
     const Words flags = rising + Words{"--objective", objective};

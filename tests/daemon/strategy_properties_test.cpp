@@ -203,6 +203,39 @@ TEST_CASE("with candle fills the daemon makes the backtest's trades") {
   });
 }
 
+TEST_CASE("every loop and the daemon close an account out alike") {
+  int closed_out = 0;
+  int ruined = 0;
+  for (unsigned seed = 0; seed < 36; ++seed) {
+    CAPTURE(seed);
+    Scenario scenario = random_scenario(*strategies_under_test().back(), seed, 150);
+    // With few levels, and now and then a spike that is gone by the close.
+    scenario.strategy.params[1] = 0;
+    scenario.terms.stake = scenario.terms.liquidity = 0;
+    for (Series& series : scenario.series) {
+      for (std::size_t index = 9; index < series.candles.size(); index += 7) {
+        Candle& candle = series.candles[index];
+        candle.high = std::round(candle.high * (index % 2 == 0 ? 40 : 3));
+        candle.open = index % 4 == 0 ? candle.high : candle.open;
+      }
+    }
+    const Run run = run_of(scenario);
+    CHECK(curves_of(scenario).equity.back() == run.summary.final_equity);
+    const Scratch scratch;
+    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
+    desk.play(bars_of(scenario.market()));
+    std::vector<Trade> trades = desk.trades();
+    for (Trade& trade : trades) {
+      if (trade.reason == ExitReason::closeout) trade.exit_tag = -1;
+    }
+    check_same_trades(trades, before_the_end(run.trades));
+    closed_out += std::ranges::count(run.trades, ExitReason::closeout, &Trade::reason) > 0 ? 1 : 0;
+    ruined += run.summary.final_equity <= 0 ? 1 : 0;
+  }
+  CHECK(closed_out > 3);
+  CHECK(ruined > 10);
+}
+
 TEST_CASE("a crash at any commit or send loses and doubles nothing") {
   int crashes = 0;
   for_scenarios(4, 400, [&](const Scenario& scenario, unsigned seed) {

@@ -185,6 +185,8 @@ TEST_CASE("quote currencies with a digit or a prefix, and bases in any script, a
       {"USD1USDT-5m.csv", "USD1/USDT"},
       {"EURUSD1.csv", "EUR/USD"},
       {"SPYUSD-1h.csv", "SPY/USD"},
+      {"HAPPYUSD_1440.csv", "HAPPY/USD"},
+      {"XBTPYUSD_1440.csv", "XBT/PYUSD"},
       {"小狗USDT-5m-2025-06.csv", "小狗/USDT"},
   }));
   CHECK(pair_of_file(name) == pair);

@@ -52,6 +52,25 @@ Stamps times_of_values(const ColumnSeries& column) {
 
 }  // namespace
 
+TEST_CASE("a day or a week that is written in UTC keeps its date, despite a special session") {
+  Stamps evenings;
+  // Midnight in Mumbai, on five weeks of weekdays and on one Saturday.
+  for (Millis day = 0; day < 35; ++day) {
+    if (day % 7 < 5 || day == 12)
+      evenings.push_back(format_time(hour(24 * day - 6) + 30 * millis_per_minute));
+  }
+  CHECK(short_opens(stamped_at(evenings)).front() == "01-01T00:00");
+  CHECK(short_opens(stamped_at({"2024-01-07T23:00Z", "2024-01-14T23:00Z", "2024-01-21T23:00Z"})) ==
+        Stamps{"01-08T00:00", "01-15T00:00", "01-22T00:00"});
+}
+
+TEST_CASE("a column whose name only sounds like an open does not displace the time") {
+  const auto [name, cell] = GENERATE(
+      table<std::string, std::string>({{"start", "False"}, {"start_time", "2024-01-01 00:00"}}));
+  CHECK(short_opens(stamped_at({cell + ",2024-01-01 10:00", cell + ",2024-01-01 11:00"}, {},
+                               name + ",timestamp")) == Stamps{"01-01T10:00", "01-01T11:00"});
+}
+
 TEST_CASE("a close time is not taken for an open") {
   const Stamps hours{"01-08T10:00", "01-08T11:00"};
   const Stamps closes{"2024-01-08T11:00Z", "2024-01-08T12:00Z"};

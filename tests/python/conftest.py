@@ -31,9 +31,9 @@ def cli(*words):
 
 
 @pytest.fixture(autouse=True)
-def own_store(tmp_path, monkeypatch):
+def own_store(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LOCKSTEP_STORE", str(tmp_path / "store"))
-    monkeypatch.setenv("LOCKSTEP_SEARCHES", str(tmp_path / "searches.db"))
+    monkeypatch.setenv("LOCKSTEP_SEARCHES", str(tmp_path_factory.mktemp("record") / "searches.db"))
 
 
 @pytest.fixture

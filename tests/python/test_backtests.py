@@ -139,7 +139,7 @@ def test_a_strategys_own_signals_give_its_digest(frame, tmp_path):
         (lambda f: lockstep.backtest("ema_cross", f.reset_index(drop=True)), "name one timestamp"),
         (
             lambda f: lockstep.backtest("ema_cross", f.assign(low=np.nan)),
-            "row 1: low is nan.*`skip_bad_rows`",
+            "row 1: low is nan.*`layout`",
         ),
         (lambda f: lockstep.backtest("ema_cross", f[:0]), "no candles"),
         (lambda f: lockstep.backtest("ema_cross", 7), "is no candles"),
