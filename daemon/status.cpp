@@ -20,6 +20,16 @@ Json present_agreement(const Status& status, const Json& json) {
   return agreement;
 }
 
+std::vector<std::string> alerts_of(const Status& status) {
+  std::vector<std::string> alerts = status.account.alerts;
+  for (const Json& guard : status.evaluation ? status.evaluation->at("guards") : Json()) {
+    if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
+  }
+  alerts.insert(alerts.end(), status.omissions.begin(), status.omissions.end());
+  alerts.insert(alerts.end(), status.channel_problems.begin(), status.channel_problems.end());
+  return alerts;
+}
+
 }  // namespace
 
 AccountView AccountView::of(const Settings& settings, const EngineState& state) {
@@ -81,12 +91,6 @@ Json StatusBoard::status_json() const {
   for (const auto& [pair, quantity] : account.dust) dust[pair] = quantity.text();
   Json outside_fees = Json::object();
   for (const auto& [asset, fee] : account.outside_fees) outside_fees[asset] = fee.amount.text();
-  std::vector<std::string> alerts = account.alerts;
-  for (const Json& guard : evaluated("guards")) {
-    if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
-  }
-  alerts.insert(alerts.end(), status.omissions.begin(), status.omissions.end());
-  alerts.insert(alerts.end(), status.channel_problems.begin(), status.channel_problems.end());
   Json json{{"mode", name_of(config.mode)},
             {"state", name_of(status.state)},
             {"venue_error", text_or_null(status.venue_error)},
@@ -111,7 +115,7 @@ Json StatusBoard::status_json() const {
             {"paused", !account.controls.paused.empty()},
             {"blocked_pairs", account.controls.blocked_pairs},
             {"entry_blocks", account.entry_blocks},
-            {"alerts", alerts},
+            {"alerts", alerts_of(status)},
             {"faults", account.faults},
             {"last_candle", time_or_null(account.last_bar)},
             {"candles", account.candles},

@@ -149,7 +149,7 @@ class Loop {
       due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last,
                     place_of(pair, Ledger::stop_field));
     }
-    // Longs that are paid for in cash cannot ruin an account. For one pair, see decide().
+    // Longs that are paid for in cash cannot ruin an account. For one pair, see may_ruin().
     if (one_pair || last || !(shorts || on_margin() || charges_holding())) return due;
     attention_to(0).at_risk = may_close_out(row + 1, stats.equity);
     return due || attention_to(0).at_risk != 0;
@@ -270,12 +270,9 @@ class Loop {
     const Mask<Real> keeps_stop =
         position.is_open() && (wishes.has_unusable_stop || inherits_stop(pair));
     const double high = quotes(next_cell).worst(1) + attention.tick;
-    Mask<Real> due = keeps_stop ||
-                     may_fill(wishes, position, quotes(next_cell).worst(-1) - attention.tick, high);
-    if constexpr (one_pair && shorts) {
-      const double dearest = (1 + closeout_allowance) * greater(high, candle(row, pair).close);
-      due = due || (position.is_short() && position.quantity * dearest >= *cash_);
-    }
+    const double low = quotes(next_cell).worst(-1) - attention.tick;
+    const Mask<Real> due = keeps_stop || may_fill(wishes, position, low, high) ||
+                           may_ruin(position, greater(high, candle(row, pair).close));
     const bool next_is_unknown = last || !present(next);
     if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
       return false;
@@ -287,6 +284,12 @@ class Loop {
     }
     revise_plans(wishes, row, pair);
     return true;
+  }
+
+  /// What may_close_out() tells the other loops: whether a short has lost the account at `price`.
+  LOCKSTEP_FN Mask<Real> may_ruin(const Position<Real>& position, double price) const {
+    if (!one_pair || !shorts) return false;
+    return position.is_short() && position.quantity * ((1 + closeout_allowance) * price) >= *cash_;
   }
 
   /// Only a run that is resumed can have been taken over.

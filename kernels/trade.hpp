@@ -25,8 +25,8 @@ struct Trade {
   int entry_tag = -1;  ///< A place among the strategy's tags, or -1.
   int exit_tag = -1;
   double risk = 0;  ///< What the way to the first stop would have cost. 0 when it had none.
-  /// The part of its last candle through which it was held, in steps of half a finer candle: even
-  /// where it left at the open of one, and odd where inside. Only a backtest knows it.
+  /// Where in its last candle it left: 0 at the open and 1 inside, and with finer candles 2 at the
+  /// open of the second, 3 inside that, and so on. Only a backtest knows it.
   int exit_step = 0;
 
   bool operator==(const Trade&) const = default;

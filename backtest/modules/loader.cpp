@@ -148,6 +148,7 @@ std::vector<fs::path> files_of(const StrategyModule& strategy) {
   if (!loaded->builder) return {loaded->given};
   const Source& read = loaded->builder->source();
   std::vector<fs::path> files;
+  files.reserve(read.files.size());
   for (const Source::File& file : read.files) files.push_back(read.main.parent_path() / file.name);
   return files;
 }

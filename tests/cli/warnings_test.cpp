@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Holder, "a set with no losing day ranks first, by its return") 
 
 TEST_CASE("a result that reads columns is unchecked for lookahead") {
   const Scratch scratch;
-  const std::string reader = scratch.write("reader.hpp", R"(#include "strategy/strategy.hpp"
+  const std::string source = scratch.write("reader.hpp", R"(#include "strategy/strategy.hpp"
 using namespace lockstep;
 struct Reader {
   static constexpr const char* name = "reader";
@@ -137,7 +137,7 @@ LOCKSTEP_STRATEGY(Reader);
 )");
   const Words plain{"backtest", "--data",
                     scratch.write_candles("a.csv", rough_series(1, "A", 50).candles)};
-  const Words reading = plain + Words{"--strategy", reader, "--columns",
+  const Words reading = plain + Words{"--strategy", source, "--columns",
                                       scratch.write("c.csv", "time,score\n2024-01-01,1\n")};
   CHECK(run_for_json(plain)["lookahead_checked"] == true);
   CHECK(run_for_json(reading)["lookahead_checked"] == false);

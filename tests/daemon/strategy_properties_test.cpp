@@ -165,11 +165,11 @@ TEST_CASE("no fill lies outside its candle's bid or ask range by more than the s
       const double slippage = fills.integer(4) != 0 ? terms.stop_slippage : terms.slippage;
       const double tick = market.instruments()[pair].tick.size();
       constexpr double rounding = 1e-9;
-      const double least = buys ? mid.low * side : mid.low * side * (1 - slippage) - tick;
-      const double most = buys ? mid.high * side * (1 + slippage) + tick : mid.high * side;
+      const double lowest = buys ? mid.low * side : mid.low * side * (1 - slippage) - tick;
+      const double highest = buys ? mid.high * side * (1 + slippage) + tick : mid.high * side;
       CAPTURE(mid.time, buys);
-      CHECK(fills.real(2) >= least - rounding);
-      CHECK(fills.real(2) <= most + rounding);
+      CHECK(fills.real(2) >= lowest - rounding);
+      CHECK(fills.real(2) <= highest + rounding);
     }
     return count;
   });
