@@ -19,44 +19,62 @@ std::span<const Candle> parts_of(const Market& market, std::size_t row, int pair
                extras.detail_starts[cell + 1] - extras.detail_starts[cell]);
 }
 
+/// Gathers the prices that a trade met.
+class Extremes {
+ public:
+  explicit Extremes(const Trade& trade) : trade_(trade) {}
+
+  const Excursion& excursion() const { return excursion_; }
+
+  void reach(double price) {
+    const double gain = trade_.side * (price - trade_.entry_price) / trade_.entry_price;
+    excursion_.favourable = std::max(excursion_.favourable, gain);
+    excursion_.adverse = std::max(excursion_.adverse, -gain);
+  }
+
+  /// Unless it was held `from_open`, the candle's best price may have come before the entry.
+  void hold_to_close(const Candle& candle, bool from_open) {
+    if (from_open) reach(trade_.side > 0 ? candle.high : candle.low);
+    if (from_open || trade_.side * worst(candle) < trade_.side * trade_.entry_price)
+      reach(worst(candle));
+  }
+
+  void leave_in(std::span<const Candle> parts, bool from_open) {
+    const Candle& last = parts[trade_.exit_step / 2];
+    for (const Candle& part : parts.first(trade_.exit_step / 2)) hold_to_close(part, from_open);
+    if (from_open) reach(last.open);
+    // The worst price may have come before the target, and in doubt it has.
+    if (trade_.reason == ExitReason::target && trade_.exit_step % 2 == 1) reach(worst(last));
+  }
+
+ private:
+  double worst(const Candle& candle) const { return trade_.side > 0 ? candle.low : candle.high; }
+
+  const Trade& trade_;
+  Excursion excursion_;
+};
+
 }  // namespace
 
 Excursion excursion_of(const Trade& trade, const Market& market) {
-  Excursion excursion;
-  const auto reach = [&](double price) {
-    const double gain = trade.side * (price - trade.entry_price) / trade.entry_price;
-    excursion.favourable = std::max(excursion.favourable, gain);
-    excursion.adverse = std::max(excursion.adverse, -gain);
-  };
-  const auto worst = [&](const Candle& one) { return trade.side > 0 ? one.low : one.high; };
-  const auto best = [&](const Candle& one) { return trade.side > 0 ? one.high : one.low; };
+  Extremes extremes(trade);
   const std::size_t entry_row = market.row_from(trade.entry_time);
   const std::size_t exit_row = market.row_from(trade.exit_time);
   for (std::size_t row = entry_row; row <= exit_row; ++row) {
     const Candle& candle = market.row(row)[trade.pair];
     if (!exists(candle)) continue;
-    // Only a limit order beats the open, and the candle's best price may have come before it.
+    // Only a limit order beats the open.
     const bool from_open =
         row > entry_row || trade.side * trade.entry_price >= trade.side * candle.open;
     if (row < exit_row || trade.reason == ExitReason::end_of_data) {
-      reach(candle.close);
-      reach(worst(candle));
-      if (from_open) reach(best(candle));
-      continue;
+      extremes.hold_to_close(candle, from_open);
+      extremes.reach(candle.close);
+    } else {
+      extremes.leave_in(parts_of(market, row, trade.pair), from_open);
     }
-    const std::span<const Candle> parts = parts_of(market, row, trade.pair);
-    const Candle& last = parts[trade.exit_step / 2];
-    for (const Candle& part : parts.first(trade.exit_step / 2)) {
-      if (from_open || trade.side * worst(part) < trade.side * trade.entry_price)
-        reach(worst(part));
-      if (from_open) reach(best(part));
-    }
-    if (from_open) reach(last.open);
-    // The worst price may have come before the target, and in doubt it has.
-    if (trade.reason == ExitReason::target && trade.exit_step % 2 == 1) reach(worst(last));
   }
-  reach(trade.exit_price);
-  return excursion;
+  extremes.reach(trade.exit_price);
+  return extremes.excursion();
 }
 
 double r_multiple(const Trade& trade) { return ratio(trade.profit, trade.risk); }
