@@ -34,7 +34,7 @@ struct MeasuredCosts {
   Json json() const;
 };
 
-/// Those of the terms that can be measured, by name.
+/// The fees, the spread and the slippages in `terms`, under the names that a cost file gives them.
 Json costs_json(const Terms& terms);
 
 /// Sets the costs that the file has. Throws an InputError that names the file.

@@ -63,7 +63,7 @@ double ratio(double numerator, double denominator);
 /// What a ratio of gain to loss counts as where sets are compared. That of a set which gained with
 /// no loss to divide by is undefined, and ranks above the others by its return.
 double gain_to_loss_for_ranking(double value, const Metrics& metrics);
-/// The same for any metric.
+/// The value by which sets are ranked on that metric: its own, but for a ratio of gain to loss.
 double for_ranking(const MetricField& field, const Metrics& metrics);
 
 constexpr double seconds_of(Millis length) {

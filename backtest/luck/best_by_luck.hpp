@@ -39,7 +39,7 @@ class LuckMeter {
   void add(std::span<const double> returns);
   void add(const DailyReturns& daily);
 
-  /// Of the `trials` that those added are a sample of.
+  /// The best by luck in a search of so many `trials`. The ones added here are a sample of them.
   BestByLuck best_of(double trials) const;
 
  private:

@@ -13,7 +13,7 @@ struct MarketDays {
   MarketDays(const Market& market, const RowRange& range);
 
   std::size_t size() const { return dates.size(); }
-  /// Of equity that is recorded at each row of the range, and began as `cash`.
+  /// The daily returns of an equity curve that has a value for each row, and began as `cash`.
   std::vector<double> returns_of(std::span<const double> equity, double cash) const;
 
   RowRange rows;

@@ -10,17 +10,17 @@ namespace lockstep {
 /// The most sets on which luck is measured where it must cost next to nothing.
 inline constexpr std::size_t quick_sample = 128;
 
-/// Those that trade of `count` Sobol points of the plan's space. Fewer, if its constraints
-/// leave too little of it.
+/// Runs `count` Sobol points of the plan's space, and returns the trials that traded, shuffled. It
+/// runs fewer if the plan's constraints leave too little of the space.
 std::vector<Trial> spread_sample(const Testbed& testbed, const StudyPlan& plan, std::size_t count,
                                  const RowRange& rows);
 
 ParamSets sets_of(std::span<const Trial> trials);
 
-/// Of so many trials, from the spread_sample() of `quick_sample` points of their space.
+/// The best by luck among `trials`. `sample` is a spread_sample() of `quick_sample` points.
 BestByLuck luck_of_space(const Testbed& testbed, std::span<const Trial> sample,
                          const RowRange& rows, double trials);
-/// Of these sets, from a quick sample.
+/// The best by luck among these sets, estimated from at most `quick_sample` of them.
 BestByLuck luck_of_sets(const Testbed& testbed, const ParamSets& sets, const RowRange& rows);
 
 }  // namespace lockstep

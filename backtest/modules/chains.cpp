@@ -88,8 +88,8 @@ bool is_link_of_chain(std::span<const ClangNode> path) {
   return false;
 }
 
-/// Of the last of these lines. Clang names a file or a line only where it differs from the one
-/// before.
+/// Where the node on the last line of a dump of the syntax tree stands in the source. The earlier
+/// lines are needed, since Clang names a file or a line only where it differs from the one before.
 std::optional<Place> place_of_node(std::span<const std::string_view> lines, const fs::path& main) {
   static const std::regex location(R"((?:<|, |> )(line|/.*?|\.?/?lockstep/.*?):(\d+):\d+)");
   std::size_t number = 0;
