@@ -1,16 +1,30 @@
-lockstep_layer(backtest backtest.cpp grid.cpp inputs.cpp metrics.cpp output.cpp pair_list.cpp
-               cost_file.cpp json_file.cpp param_file.cpp parcel.cpp screen.cpp settings.cpp sides.cpp sweep.cpp
-               adapt/adaptive_walk.cpp adapt/policy.cpp adapt/round.cpp adapt/warming.cpp
-               adapt/warm_up_search.cpp adapt/warm_up_trial.cpp
-               luck/assessment.cpp luck/benchmark.cpp luck/best_by_luck.cpp luck/edge.cpp
-               luck/footprint.cpp luck/market_days.cpp luck/monte_carlo.cpp luck/overfitting.cpp
-               luck/sampling.cpp luck/search_record.cpp luck/statistics.cpp
-               luck/survey.cpp luck/verdict.cpp luck/walk_forward.cpp
-               search/differential_evolution.cpp search/formula.cpp search/nsga2.cpp
-               search/objective.cpp search/optimiser.cpp search/sampler.cpp search/search.cpp
-               search/space.cpp search/study.cpp search/study_plan.cpp search/study_run.cpp
-               search/testbed.cpp warnings.cpp)
-target_link_libraries(lockstep_backtest PUBLIC lockstep_base lockstep_kernels
-                      PRIVATE Boost::headers muparser::muparser)
-add_subdirectory(modules)
-add_subdirectory(report)
+lockstep_layer(backtest)
+lockstep_unit(lockstep_backtest run *.cpp market/*.cpp run/*.cpp adapt/*.cpp search/*.cpp
+              search/*/*.cpp validation/*.cpp validation/*/*.cpp)
+lockstep_unit(lockstep_backtest compiler compiler/*.cpp compiler/*/*.cpp)
+lockstep_unit(lockstep_backtest report report/*.cpp report/*/*.cpp)
+target_link_libraries(
+  lockstep_backtest
+  PUBLIC lockstep_data
+  PRIVATE muparser::muparser OpenSSL::Crypto ZLIB::ZLIB ${CMAKE_DL_LIBS})
+
+# The program carries the headers that users' strategies are compiled with.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/kernels/*.hpp ${PROJECT_SOURCE_DIR}/strategy/*.hpp)
+lockstep_embed(lockstep_backtest library_headers FOLDER ${PROJECT_SOURCE_DIR} FILES ${headers})
+
+lockstep_embed(lockstep_backtest report_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/report/html/assets
+               FILES body.html style.css elements.js series.js plotters.js charts.js trades.js main.js)
+
+# Both come with Debian's libjs-dygraphs. Elsewhere, set them to a copy of dygraphs 2.2.
+find_path(LOCKSTEP_DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs
+          DOC "The folder with dygraph.min.js and dygraph.css" NO_DEFAULT_PATH
+          NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_file(LOCKSTEP_DYGRAPHS_LICENCE NAMES copyright LICENSE.txt
+          PATHS /usr/share/doc/libjs-dygraphs ${LOCKSTEP_DYGRAPHS} ${LOCKSTEP_DYGRAPHS}/..
+          DOC "The licence notice of dygraphs" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+cmake_path(GET LOCKSTEP_DYGRAPHS_LICENCE PARENT_PATH licence_folder)
+cmake_path(GET LOCKSTEP_DYGRAPHS_LICENCE FILENAME licence_name)
+lockstep_embed(lockstep_backtest dygraphs_files FOLDER ${LOCKSTEP_DYGRAPHS}
+               FILES dygraph.css dygraph.min.js)
+lockstep_embed(lockstep_backtest dygraphs_licence FOLDER ${licence_folder} FILES ${licence_name})

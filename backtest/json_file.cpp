@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/system/files.hpp"
 
 namespace lockstep {
 namespace {

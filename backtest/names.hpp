@@ -4,7 +4,7 @@
 
 #include "base/names.hpp"
 #include "kernels/backend.hpp"
-#include "kernels/trade.hpp"
+#include "kernels/model/trade.hpp"
 
 namespace lockstep {
 

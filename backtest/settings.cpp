@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -49,52 +49,53 @@ void check_param(const Param& param, double value) {
 }
 
 std::span<const TermSetting> term_settings() {
-  constexpr Terms defaults;
+  constexpr AccountSettings defaults;
   static constexpr std::array settings{
       TermSetting{float_param("cash", defaults.cash, 0.0001, 1e15), "Cash at the start",
-                  [](Terms& terms, double value) { terms.cash = value; }},
+                  [](AccountSettings& terms, double value) { terms.cash = value; }},
       TermSetting{float_param("stake", defaults.stake, 0, 1e15),
                   "Spent on each entry, fee included; 0 is free cash / free slots",
-                  [](Terms& terms, double value) { terms.stake = value; }},
-      TermSetting{int_param("max_open", defaults.max_open, 0, 100'000),
-                  "Most positions open at once; 0 is one a pair",
-                  [](Terms& terms, double value) { terms.max_open = static_cast<int>(value); }},
-      TermSetting{float_param("fee", defaults.taker_fee, 0, 0.1),
-                  "Fraction of traded value, on each side",
-                  [](Terms& terms, double value) { terms.maker_fee = terms.taker_fee = value; }},
+                  [](AccountSettings& terms, double value) { terms.stake = value; }},
+      TermSetting{
+          int_param("max_open", defaults.max_open, 0, 100'000),
+          "Most positions open at once; 0 is one a pair",
+          [](AccountSettings& terms, double value) { terms.max_open = static_cast<int>(value); }},
+      TermSetting{
+          float_param("fee", defaults.taker_fee, 0, 0.1), "Fraction of traded value, on each side",
+          [](AccountSettings& terms, double value) { terms.maker_fee = terms.taker_fee = value; }},
       TermSetting{float_param("maker_fee", defaults.maker_fee, -0.01, 0.1),
                   "The fee on targets and limit entries alone",
-                  [](Terms& terms, double value) { terms.maker_fee = value; }},
+                  [](AccountSettings& terms, double value) { terms.maker_fee = value; }},
       TermSetting{float_param("taker_fee", defaults.taker_fee, 0, 0.1),
                   "The fee on all other fills alone",
-                  [](Terms& terms, double value) { terms.taker_fee = value; }},
+                  [](AccountSettings& terms, double value) { terms.taker_fee = value; }},
       TermSetting{float_param("slippage", defaults.slippage, 0, 0.1),
                   "Fraction of the price that a market order loses, beyond half the spread",
-                  [](Terms& terms, double value) { terms.slippage = value; }},
+                  [](AccountSettings& terms, double value) { terms.slippage = value; }},
       TermSetting{float_param("stop_slippage", defaults.slippage, 0, 0.1),
                   "The same for a stop, from its level; it follows slippage unless it is given",
-                  [](Terms& terms, double value) { terms.stop_slippage = value; }},
+                  [](AccountSettings& terms, double value) { terms.stop_slippage = value; }},
       TermSetting{float_param("liquidity", defaults.liquidity, 0, 1000),
                   "The largest entry, as a share of the previous candle's volume; 0 is no limit",
-                  [](Terms& terms, double value) { terms.liquidity = value; }},
+                  [](AccountSettings& terms, double value) { terms.liquidity = value; }},
       TermSetting{
           float_param("short_holding_cost", defaults.short_holding_cost, -1, 100),
           "What a short costs a year, as a fraction of its value at entry; on margin, by the night",
-          [](Terms& terms, double value) { terms.short_holding_cost = value; }},
+          [](AccountSettings& terms, double value) { terms.short_holding_cost = value; }},
       TermSetting{float_param("long_holding_cost", defaults.long_holding_cost, -1, 100),
                   "The same for a long. Either is negative where it is earned",
-                  [](Terms& terms, double value) { terms.long_holding_cost = value; }},
+                  [](AccountSettings& terms, double value) { terms.long_holding_cost = value; }},
       TermSetting{float_param("leverage", defaults.leverage, 0, 1000),
                   "A position's value over its stake, on a margin account; 0 is a cash account",
-                  [](Terms& terms, double value) { terms.leverage = value; }},
+                  [](AccountSettings& terms, double value) { terms.leverage = value; }},
       TermSetting{float_param("maintenance_margin", defaults.maintenance_margin, 0, 0.99),
                   "All is closed out when equity falls to this share of the value held; 0 is half "
                   "the margin",
-                  [](Terms& terms, double value) { terms.maintenance_margin = value; }}};
+                  [](AccountSettings& terms, double value) { terms.maintenance_margin = value; }}};
   return settings;
 }
 
-void check_terms(const Terms& terms) {
+void check_terms(const AccountSettings& terms) {
   if (terms.on_margin() && terms.leverage < 1) {
     throw InputError("a leverage of {} is under 1; for 20 to 1, give 20", terms.leverage);
   }

@@ -37,7 +37,7 @@ void check_param(const Param& param, double value);
 struct TermSetting {
   Param range;
   const char* help;
-  void (*apply)(Terms&, double);
+  void (*apply)(AccountSettings&, double);
 };
 
 std::span<const TermSetting> term_settings();
@@ -45,7 +45,7 @@ std::span<const TermSetting> term_settings();
 inline constexpr Param spread_range = float_param("spread", 0, 0, 0.1);
 
 /// Checks what no single setting shows.
-void check_terms(const Terms& terms);
+void check_terms(const AccountSettings& terms);
 
 inline constexpr Param threads_range = int_param("threads", 0, 0, 1024);
 

@@ -1,6 +1,7 @@
-lockstep_layer(base child_process.cpp decimal.cpp digest.cpp files.cpp secret.cpp sqlite.cpp
-               temporary_folder.cpp text.cpp time.cpp time_zone.cpp written_time.cpp)
+lockstep_layer(base)
+lockstep_unit(lockstep_base base *.cpp */*.cpp)
+target_compile_definitions(lockstep_base PUBLIC LOCKSTEP_VERSION="${PROJECT_VERSION}" ZLIB_CONST)
 target_link_libraries(
   lockstep_base
-  PUBLIC lockstep_strategy fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers date::date-tz OpenSSL::Crypto SQLite::SQLite3)
+  PUBLIC lockstep_strategy fmt::fmt nlohmann_json::nlohmann_json Boost::headers
+  PRIVATE date::date-tz OpenSSL::Crypto SQLite::SQLite3 ZLIB::ZLIB)

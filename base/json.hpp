@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json_fwd.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 
 namespace lockstep {
 

@@ -1,8 +1,8 @@
 add_executable(lockstep_bench_sweep sweep.cpp plain_loop.cpp)
-target_link_libraries(lockstep_bench_sweep PRIVATE lockstep_backtest lockstep_exchange)
+target_link_libraries(lockstep_bench_sweep PRIVATE lockstep_backtest)
 target_compile_options(lockstep_bench_sweep PRIVATE -O3)
 set_target_properties(lockstep_bench_sweep PROPERTIES OUTPUT_NAME sweep)
 
 add_executable(lockstep_bench_latency latency.cpp)
-target_link_libraries(lockstep_bench_latency PRIVATE lockstep_daemon)
+target_link_libraries(lockstep_bench_latency PRIVATE lockstep_daemon lockstep_simulator)
 set_target_properties(lockstep_bench_latency PROPERTIES OUTPUT_NAME latency)

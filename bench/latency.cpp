@@ -11,16 +11,16 @@
 #include <sched.h>
 #include <spdlog/spdlog.h>
 
-#include "backtest/grid.hpp"
-#include "backtest/sweep.hpp"
-#include "base/child_process.hpp"
-#include "base/temporary_folder.hpp"
-#include "daemon/daemon.hpp"
+#include "backtest/run/grid.hpp"
+#include "backtest/run/sweep.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/temporary_folder.hpp"
 #include "daemon/journal/journal.hpp"
-#include "daemon/priority.hpp"
+#include "daemon/runtime/daemon.hpp"
+#include "daemon/runtime/priority.hpp"
 #include "daemon/workers/serve.hpp"
-#include "exchange/sim/simulator.hpp"
 #include "exchange/transport/event_loop.hpp"
+#include "simulator/simulator.hpp"
 
 namespace lockstep {
 namespace {

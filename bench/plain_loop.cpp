@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "kernels/equity_stats.hpp"
+#include "kernels/loop/equity_stats.hpp"
 #include "strategy/indicators/ema.hpp"
 
 namespace lockstep::bench {
 
 Summary plain_loop(std::span<const Candle> candles, std::span<const double> params,
-                   const Terms& terms) {
+                   const AccountSettings& terms) {
   const auto warmup = static_cast<std::size_t>(params[1]);
   Ema<double> warm_fast(params[0]);
   Ema<double> warm_slow(params[1]);

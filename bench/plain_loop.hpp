@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kernels/job.hpp"
+#include "kernels/model/job.hpp"
 
 namespace lockstep::bench {
 
@@ -11,6 +11,6 @@ namespace lockstep::bench {
 /// than the real loop: no slots, steps or trade statistics. `params` needs fast <= slow, and a stop
 /// and a target above 0.
 Summary plain_loop(std::span<const Candle> candles, std::span<const double> params,
-                   const Terms& terms);
+                   const AccountSettings& terms);
 
 }  // namespace lockstep::bench

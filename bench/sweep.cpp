@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "backtest/grid.hpp"
-#include "exchange/data/generated.hpp"
+#include "backtest/run/grid.hpp"
+#include "data/generated.hpp"
 #include "plain_loop.hpp"
 
 namespace lockstep::bench {

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "backtest/names.hpp"
-#include "backtest/output.hpp"
 #include "backtest/report/csv.hpp"
-#include "backtest/report/page.hpp"
+#include "backtest/report/html/page.hpp"
+#include "backtest/report/output.hpp"
 #include "cli/manifest.hpp"
 #include "cli/output_file.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backtest/report/analysis.hpp"
+#include "backtest/report/analysis/analysis.hpp"
 #include "cli/experiment.hpp"
 
 namespace lockstep {

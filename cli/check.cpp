@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "cli/command.hpp"
-#include "daemon/api/contact.hpp"
+#include "daemon/api/access_files.hpp"
 #include "daemon/service/stop_check.hpp"
 #include "daemon/service/trial.hpp"
 #include "daemon/service/warm_up_check.hpp"

@@ -5,10 +5,10 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
-#include "base/child_process.hpp"
 #include "base/json.hpp"
+#include "base/system/child_process.hpp"
 #include "daemon/api/access.hpp"
-#include "daemon/api/contact.hpp"
+#include "daemon/api/access_files.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/config/secret_source.hpp"
 #include "daemon/journal/folder_lock.hpp"

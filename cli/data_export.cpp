@@ -3,20 +3,20 @@
 #include "base/json.hpp"
 #include "cli/data.hpp"
 #include "cli/output_file.hpp"
-#include "exchange/data/candle_writer.hpp"
-#include "exchange/data/file_name.hpp"
+#include "data/files/file_name.hpp"
+#include "data/formats/candle_writer.hpp"
 
 namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Options : CandleFlags {
+struct DataExportOptions : CandleFlags {
   fs::path out;
   std::optional<CandleFormat> format;
 };
 
-std::vector<fs::path> files_for(const Options& options, std::span<const CandleRun> runs,
+std::vector<fs::path> files_for(const DataExportOptions& options, std::span<const CandleRun> runs,
                                 CandleFormat format) {
   if (is_directory(options.out) || options.out.string().ends_with('/')) {
     create_directories(options.out);
@@ -39,7 +39,7 @@ std::vector<fs::path> files_for(const Options& options, std::span<const CandleRu
   return {options.out};
 }
 
-void export_candles(const Options& options) {
+void export_candles(const DataExportOptions& options) {
   if (options.json && options.out.empty())
     throw InputError("--json needs --out, since the candles would go to standard output too");
   const auto named = format_in_name(options.out);
@@ -73,7 +73,7 @@ void export_candles(const Options& options) {
 }  // namespace
 
 void declare_data_export(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<DataExportOptions>();
   options.declare(command, which_source_help);
   command.text({"--out", "FILE|DIR/", "Where to write (default: standard output)"},
                [&](const auto& path) { options.out = path; });

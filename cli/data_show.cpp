@@ -3,7 +3,7 @@
 #include "backtest/report/text.hpp"
 #include "base/json.hpp"
 #include "cli/data.hpp"
-#include "exchange/data/quality.hpp"
+#include "data/quality.hpp"
 
 namespace lockstep {
 namespace {

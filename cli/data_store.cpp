@@ -9,9 +9,9 @@
 #include "cli/data.hpp"
 #include "cli/progress_bar.hpp"
 #include "daemon/config/secret_source.hpp"
-#include "exchange/data/pair_file.hpp"
+#include "data/files/pair_file.hpp"
+#include "data/pair.hpp"
 #include "exchange/download.hpp"
-#include "exchange/pair.hpp"
 #include "exchange/transport/tls.hpp"
 
 namespace lockstep {

@@ -4,26 +4,26 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
-#include "base/temporary_folder.hpp"
+#include "base/system/temporary_folder.hpp"
 #include "cli/journal.hpp"
 #include "cli/market_flags.hpp"
 #include "cli/output_file.hpp"
 #include "cli/replay_flags.hpp"
 #include "cli/stop_signal.hpp"
-#include "daemon/api/contact.hpp"
-#include "daemon/daemon.hpp"
-#include "daemon/describe.hpp"
+#include "daemon/api/access_files.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/journal/schema.hpp"
-#include "exchange/sim/simulator.hpp"
+#include "daemon/runtime/daemon.hpp"
+#include "daemon/status/describe.hpp"
 #include "exchange/transport/event_loop.hpp"
+#include "simulator/simulator.hpp"
 
 namespace lockstep {
 namespace {
 
-struct Options {
+struct DemoOptions {
   ReplayFlags replay;
   MarketFlags market;
   TradingFlags trading;
@@ -36,7 +36,7 @@ struct Options {
 };
 
 /// The plain demo lasts a minute or two, so its rounds come daily, and its venue errs now and then.
-void show_everything(Options& options) {
+void show_everything(DemoOptions& options) {
   options.replay.simulator.faults.revise = 40;
   options.config.policy = {.every = millis_per_day,
                            .train = 2 * millis_per_day,
@@ -70,7 +70,8 @@ std::size_t row_to_resume(const std::filesystem::path& state, const Market& mark
 }
 
 /// Loads the market, and sets the daemon up to see all of its history, as a backtest would.
-std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const Options& options, Config& config) {
+std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const DemoOptions& options,
+                                          Config& config) {
   const StrategyModule& strategy = *config.strategy.module;
   Inputs inputs = options.market.load(options.replay.data, strategy);
   Dataset& data = inputs.traded;
@@ -108,7 +109,7 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const Options& option
   return simulator;
 }
 
-std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const Options& options, Config config) {
+std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const DemoOptions& options, Config config) {
   DaemonOptions daemon{.exit_when_done = options.exit_when_done};
   if (!options.trading.json) {
     daemon.announce = [](const std::string& line) { std::cout << line << '\n' << std::flush; };
@@ -122,7 +123,7 @@ std::unique_ptr<Daemon> start_daemon(EventLoop& loop, const Options& options, Co
   }
 }
 
-void run(const Options& options) {
+void run(const DemoOptions& options) {
   std::vector<std::filesystem::path> inputs = options.market.files(options.replay.data);
   std::ranges::copy(options.trading.files(), std::back_inserter(inputs));
   inputs.push_back(options.policy);
@@ -178,7 +179,7 @@ void run(const Options& options) {
 }  // namespace
 
 void declare_demo(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<DemoOptions>();
   options.replay.declare(command);
   options.trading.declare(command);
   options.market.declare(command, options.replay.data);

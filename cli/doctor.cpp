@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
 #include "backtest/settings.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-struct Options {
+struct DoctorOptions {
   std::vector<const StrategyModule*> strategies;
   std::filesystem::path config;
   bool test_alerts = false;
@@ -84,7 +84,7 @@ void fail_with(const std::vector<Checked>& checks) {
   throw std::runtime_error("these checks failed: " + join(failed));
 }
 
-void run(const Options& options) {
+void run(const DoctorOptions& options) {
   if (options.test_alerts && options.config.empty())
     throw InputError("--test-alerts needs --config, which names the channels");
   const Json backends = Json::array({try_backend("scalar", BackendRequest::scalar),
@@ -113,7 +113,7 @@ void run(const Options& options) {
 }  // namespace
 
 void declare_doctor(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<DoctorOptions>();
   command.text({.name = "--strategy",
                 .value = "PATH",
                 .help = "Also list the back ends of your .hpp or .so",

@@ -1,14 +1,14 @@
 #include <iostream>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/system/files.hpp"
 #include "base/text.hpp"
 #include "cli/replay_flags.hpp"
 #include "cli/stop_signal.hpp"
-#include "exchange/pair.hpp"
-#include "exchange/sim/simulator.hpp"
+#include "data/pair.hpp"
 #include "exchange/transport/event_loop.hpp"
+#include "simulator/simulator.hpp"
 
 namespace lockstep {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view default_address = "127.0.0.1:9080";
 constexpr double default_cash = 10'000;
 
-struct Options {
+struct ExchangeOptions {
   ReplayFlags replay;
   Address listen = Address::parse(default_address);
   std::filesystem::path certificate;
@@ -45,7 +45,7 @@ void add_balance(sim::AccountOptions& account, const std::string& text) {
   }
 }
 
-void declare_account(Command& command, Options& options) {
+void declare_account(Command& command, ExchangeOptions& options) {
   command.text(
       {"--api-key", "KEY",
        "Open an account with this key; for oanda, the token. Make one up: others can see it"},
@@ -100,7 +100,7 @@ void declare_account(Command& command, Options& options) {
 }
 
 /// That venue always has an account, which its token opens.
-void settle_token_account(Options& options, const std::vector<std::string>& given) {
+void settle_token_account(ExchangeOptions& options, const std::vector<std::string>& given) {
   for (const char* flag :
        {"--api-secret", "--api-public-key", "--maker-fee", "--taker-fee", "--fees-in-bnb",
         "--no-market-stops", "--weight-limit", "--order-limit", "--uid"}) {
@@ -112,7 +112,7 @@ void settle_token_account(Options& options, const std::vector<std::string>& give
   options.account().seed = static_cast<std::uint32_t>(options.replay.data.seed);
 }
 
-void settle_account(Options& options) {
+void settle_account(ExchangeOptions& options) {
   if (options.fees_in_bnb) options.account().fees_in_bnb = true;
   if (options.no_market_stops) options.account().market_stops = false;
   if (!options.replay.simulator.account) return;
@@ -125,7 +125,7 @@ void settle_account(Options& options) {
   account.seed = static_cast<std::uint32_t>(options.replay.data.seed);
 }
 
-void run(Options& options) {
+void run(ExchangeOptions& options) {
   if (options.certificate.empty() != options.key.empty()) {
     throw InputError("--tls-cert and --tls-key go together; give both");
   }
@@ -170,7 +170,7 @@ void run(Options& options) {
 }  // namespace
 
 void declare_exchange(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<ExchangeOptions>();
   command.text(
       {"--venue", "NAME", "Whose protocol to speak: binance (default) or oanda"},
       [&](const auto& name) { options.replay.simulator.venue = VenueConfig::named(name).name; });

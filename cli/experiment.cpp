@@ -5,15 +5,15 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/inputs.hpp"
-#include "backtest/modules/loader.hpp"
-#include "backtest/output.hpp"
-#include "backtest/screen.hpp"
-#include "backtest/sides.hpp"
-#include "backtest/warnings.hpp"
+#include "backtest/compiler/loader.hpp"
+#include "backtest/market/inputs.hpp"
+#include "backtest/market/screen.hpp"
+#include "backtest/market/sides.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/run/warnings.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "exchange/conversion.hpp"
+#include "data/conversion.hpp"
 
 namespace lockstep {
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "backtest/backtest.hpp"
 #include "backtest/report/text.hpp"
-#include "backtest/search/testbed.hpp"
+#include "backtest/run/backtest.hpp"
+#include "backtest/run/context.hpp"
 #include "base/json.hpp"
 #include "cli/market_flags.hpp"
 
@@ -42,7 +42,7 @@ class Experiment {
   Job job() const { return market_.job(trading_.terms, first_row_, market_.rows()); }
 
   RowRange rows() const { return {first_row_, market_.rows()}; }
-  Testbed testbed(const std::stop_token& stop = {}) const {
+  BacktestContext context(const std::stop_token& stop = {}) const {
     return {trading_.strategy, &market_, trading_.terms, trading_.compute, stop};
   }
 

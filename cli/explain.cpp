@@ -4,8 +4,8 @@
 #include "base/json.hpp"
 #include "cli/daemon_client.hpp"
 #include "cli/output_file.hpp"
-#include "daemon/explanation.hpp"
 #include "daemon/journal/reader.hpp"
+#include "daemon/status/explanation.hpp"
 
 namespace lockstep {
 namespace {

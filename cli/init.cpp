@@ -1,21 +1,21 @@
 #include <iostream>
 
-#include "backtest/modules/loader.hpp"
-#include "base/child_process.hpp"
+#include "backtest/compiler/loader.hpp"
 #include "base/json.hpp"
+#include "base/system/child_process.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/templates.hpp"
 #include "daemon/config/config.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct InitOptions {
   fs::path file = "lockstep.toml";
   VenueConfig venue = VenueConfig::named(default_venue);
   std::vector<std::string> pairs;
@@ -27,7 +27,7 @@ struct Options {
 /// JSON's escapes are TOML's too.
 std::string toml_text(const std::string& text) { return to_text(Json(text)); }
 
-std::string first_config(const Options& options) {
+std::string first_config(const InitOptions& options) {
   const StrategyModule& strategy = *StrategyChoice::named(options.strategy).module;
   VenueConfig venue = options.venue;
   venue.pairs = options.pairs;
@@ -68,7 +68,7 @@ std::string start_command(const fs::path& file) {
          shell_word(name == "lockstep" ? name : "lockstep@" + name);
 }
 
-void init(const Options& options) {
+void init(const InitOptions& options) {
   const fs::path& file = options.file;
   if (file.extension() != ".toml")
     throw InputError("{} is not the name of a configuration; write it like bot.toml",
@@ -87,7 +87,7 @@ void init(const Options& options) {
 }  // namespace
 
 void declare_init(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<InitOptions>();
   command.text({"--config", "FILE",
                 "The file to make (default lockstep.toml). A service's is /etc/lockstep/NAME.toml"},
                [&](const auto& path) { options.file = path; });

@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct JournalOptions {
   fs::path config;
   fs::path state;
   fs::path out;
@@ -27,7 +27,7 @@ struct Options {
   }
 };
 
-void make_backup(const Options& options) {
+void make_backup(const JournalOptions& options) {
   const BackupSummary made = back_up(options.state_folder(), options.out);
   if (options.json) {
     std::cout << to_text({{"folder", options.out.string()},
@@ -46,15 +46,15 @@ void make_backup(const Options& options) {
       made.open_positions);
 }
 
-void export_trades(const Options& options) {
+void export_trades(const JournalOptions& options) {
   check_output(options.out, {&options.config, 1});
   JournalReader journal = JournalReader::open_existing(options.state_folder());
   if (options.out.empty()) write_trades_csv(std::cout, journal);
   write_output(options.out, [&](std::ostream& out) { write_trades_csv(out, journal); });
 }
 
-Options& declare_source(Command& command) {
-  auto& options = command.options<Options>();
+JournalOptions& declare_source(Command& command) {
+  auto& options = command.options<JournalOptions>();
   command.text({"--config", "FILE", "The daemon's configuration"},
                [&](const auto& path) { options.config = path; });
   command.text({"--state", "DIR", "Or its state folder, or a backup"},
@@ -71,7 +71,7 @@ void write_trades_csv(std::ostream& out, JournalReader& journal) {
 }
 
 void declare_backup(Command& command) {
-  Options& options = declare_source(command);
+  JournalOptions& options = declare_source(command);
   command.text({.name = "--out", .value = "DIR", .help = "The folder to make", .required = true},
                [&](const auto& path) { options.out = path; });
   command.toggle("--json", "Print one JSON object and nothing else", options.json);
@@ -79,7 +79,7 @@ void declare_backup(Command& command) {
 }
 
 void declare_trades(Command& command) {
-  Options& options = declare_source(command);
+  JournalOptions& options = declare_source(command);
   command.text({"--out", "FILE.csv", "Where to write them (default: standard output)"},
                [&](const auto& path) { options.out = path; });
   command.run([&] { export_trades(options); });

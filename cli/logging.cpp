@@ -11,7 +11,7 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include "base/child_process.hpp"
+#include "base/system/child_process.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {

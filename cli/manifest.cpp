@@ -1,10 +1,10 @@
 #include "cli/manifest.hpp"
 
-#include "backtest/modules/loader.hpp"
-#include "backtest/output.hpp"
+#include "backtest/compiler/loader.hpp"
+#include "backtest/report/output.hpp"
 #include "cli/recorded.hpp"
-#include "exchange/data/file_name.hpp"
-#include "exchange/store/block.hpp"
+#include "data/files/file_name.hpp"
+#include "data/store/block.hpp"
 
 namespace lockstep {
 namespace {
@@ -110,7 +110,7 @@ double read_number(const Json& object, const Param& range) {
   return number;
 }
 
-Terms read_terms(const Json& json) {
+AccountSettings read_terms(const Json& json) {
   for (const TermSetting& setting : term_settings()) {
     // The fee stands there as the maker's and the taker's, and stops' slippage only if given.
     const std::string_view name = setting.range.name;

@@ -5,12 +5,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/inputs.hpp"
-#include "base/time.hpp"
-#include "exchange/conversion.hpp"
-#include "exchange/data/candle_file.hpp"
-#include "exchange/data/pair_file.hpp"
-#include "exchange/pair.hpp"
+#include "backtest/market/inputs.hpp"
+#include "base/time/time.hpp"
+#include "data/conversion.hpp"
+#include "data/files/pair_file.hpp"
+#include "data/formats/candle_file.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 namespace {
@@ -213,7 +213,7 @@ void MarketFlags::declare(Command& command, DataFlags& data) {
                [this](const auto& name) { currency = currency_of_text(name); });
 }
 
-void MarketFlags::adjust(Terms& terms) const {
+void MarketFlags::adjust(AccountSettings& terms) const {
   if (!currency.empty() && !terms.on_margin()) terms.leverage = 1;
 }
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "backtest/pair_list.hpp"
+#include "backtest/market/pair_list.hpp"
 #include "cli/shared_flags.hpp"
-#include "exchange/data/column_csv.hpp"
+#include "data/formats/column_csv.hpp"
 
 namespace lockstep {
 
@@ -35,7 +35,7 @@ struct MarketFlags {
 
   void declare(Command& command, DataFlags& data);
   /// Once all flags are in: only a margin account can be in another currency.
-  void adjust(Terms& terms) const;
+  void adjust(AccountSettings& terms) const;
   /// Once all flags are in: finds the files of folders and of the store.
   void settle(DataFlags& data, const StrategyModule& strategy);
   Inputs load(const DataFlags& data, const StrategyModule& strategy) const;

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/output.hpp"
 #include "backtest/report/luck_report.hpp"
+#include "backtest/report/output.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
 
@@ -19,26 +19,26 @@ Printout run_monte_carlo(const MonteCarloFlags& options, const std::stop_token& 
     throw InputError("--detail: random paths have no finer candles; leave it out");
   check_outputs(std::array{options.out, options.report}, options.files());
   const Experiment experiment(options);
-  const Testbed testbed = experiment.testbed(stop);
-  experiment.check_warmup(testbed.strategy.warmup(experiment.market().timeframe()));
+  const BacktestContext context = experiment.context(stop);
+  experiment.check_warmup(context.strategy.warmup(experiment.market().timeframe()));
   const MonteCarlo result = [&] {
     ProgressBar bar(fmt::format("{} paths", settings.paths));
-    return MonteCarlo(testbed, experiment.rows(), settings, [&](std::size_t done) {
+    return MonteCarlo(context, experiment.rows(), settings, [&](std::size_t done) {
       bar.show(static_cast<double>(done) / static_cast<double>(settings.paths));
     });
   }();
   if (result.backend.wanted_gpu) spdlog::warn("{}", result.backend.fallback_reason);
 
-  const Json params = params_json(*testbed.strategy.module, testbed.strategy.params);
+  const Json params = params_json(*context.strategy.module, context.strategy.params);
   Document document{
-      fmt::format("A Monte Carlo of {}", testbed.strategy.module->name),
+      fmt::format("A Monte Carlo of {}", context.strategy.module->name),
       experiment.facts(result.backend, params),
-      {monte_carlo_chapter(testbed, experiment.rows(), result, !options.report.empty())}};
+      {monte_carlo_chapter(context, experiment.rows(), result, !options.report.empty())}};
   document.facts.push_back({"Paths", fmt::format("{} in {:.2f} s, from seed {}", settings.paths,
                                                  result.seconds, settings.seed)});
   document.facts.push_back({"Digest", result.digest});
   Json json = experiment.json(result.backend);
-  experiment.warn_of(testbed.strategy.params, experiment.job(), json);
+  experiment.warn_of(context.strategy.params, experiment.job(), json);
   json.at("warnings").get_to(document.warnings);
   write_output(options.out, [&](std::ostream& out) { write_paths_csv(out, result); });
   write_output(options.report, [&](std::ostream& out) { document.write_page(out); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backtest/luck/monte_carlo.hpp"
+#include "backtest/validation/monte_carlo.hpp"
 #include "cli/experiment.hpp"
 
 namespace lockstep {

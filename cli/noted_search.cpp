@@ -4,8 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/luck/sampling.hpp"
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
+#include "backtest/validation/sampling.hpp"
 #include "base/digest.hpp"
 #include "base/json.hpp"
 
@@ -13,9 +13,9 @@ namespace lockstep {
 namespace {
 
 RecordedSearch search_of(std::string_view command, const TradingFlags& trading,
-                         const Testbed& testbed, const RowRange& searched,
+                         const BacktestContext& context, const RowRange& searched,
                          const RowRange& holdout) {
-  const StrategyModule& strategy = *testbed.strategy.module;
+  const StrategyModule& strategy = *context.strategy.module;
   std::vector<std::string> names;
   for (const Param& param : strategy.params) names.emplace_back(param.name);
   std::ranges::sort(names);
@@ -25,10 +25,10 @@ RecordedSearch search_of(std::string_view command, const TradingFlags& trading,
                                ? std::filesystem::weakly_canonical(trading.strategy_text).string()
                                : "",
           .param_names = join(names),
-          .footprint = Footprint::of(*testbed.market),
-          .from = testbed.market->time(searched.first),
-          .to = testbed.end_time(searched),
-          .holdout_to = testbed.end_time(holdout.size() > 0 ? holdout : searched)};
+          .footprint = Footprint::of(*context.market),
+          .from = context.market->time(searched.first),
+          .to = context.end_time(searched),
+          .holdout_to = context.end_time(holdout.size() > 0 ? holdout : searched)};
 }
 
 Digest begin_id(const RecordedSearch& search) {
@@ -63,21 +63,22 @@ std::string try_record(const std::function<void(SearchRecord&)>& use) {
 }  // namespace
 
 NotedSearch::NotedSearch(std::string_view command, const TradingFlags& trading,
-                         const Testbed& testbed, const StudyPlan& plan, const RowRange& searched,
-                         const RowRange& holdout, double trials, std::string_view variant)
-    : search_(search_of(command, trading, testbed, searched, holdout)) {
+                         const BacktestContext& context, const StudyPlan& plan,
+                         const RowRange& searched, const RowRange& holdout, double trials,
+                         std::string_view variant)
+    : search_(search_of(command, trading, context, searched, holdout)) {
   use_record([&](SearchRecord& record) {
     // What the sample does stands for the code, the candles and the costs. So a search stays the
     // same when its files move, and is another when a change in any of them shows in its results.
     Digest id = begin_id(search_);
     id.add_text(to_text(plan.settings.json()));
     id.add_text(variant);
-    const std::vector<Trial> sample = spread_sample(testbed, plan, quick_sample, searched);
+    const std::vector<Trial> sample = spread_sample(context, plan, quick_sample, searched);
     for (const Trial& trial : sample) add_to(id, trial.metrics);
     if (sample.empty()) id.add_text(search_.footprint.moves);
     search_.id = id.finish();
     search_.trials = trials;
-    search_.luck = luck_of_space(testbed, sample, searched, trials);
+    search_.luck = luck_of_space(context, sample, searched, trials);
     record.put(search_);
   });
 }
@@ -107,10 +108,10 @@ Fact NotedSearch::fact() const {
                          : "off, so earlier searches are NOT counted"};
 }
 
-void note_sweep(const TradingFlags& trading, const Testbed& testbed, const RowRange& rows,
+void note_sweep(const TradingFlags& trading, const BacktestContext& context, const RowRange& rows,
                 const ParamSets& sets, const std::string& digest) {
   try_record([&](SearchRecord& record) {
-    RecordedSearch sweep = search_of("sweep", trading, testbed, rows, {});
+    RecordedSearch sweep = search_of("sweep", trading, context, rows, {});
     Digest id = begin_id(sweep);
     id.add_text(sweep.param_names);
     id.add_text(sweep.footprint.moves);
@@ -118,7 +119,7 @@ void note_sweep(const TradingFlags& trading, const Testbed& testbed, const RowRa
     sweep.trials = static_cast<double>(sets.size());
     sweep.is_finished = true;
     record.add_sweep(sweep, sha256_of(sweep.id + digest),
-                     [&] { return luck_of_sets(testbed, sets, rows); });
+                     [&] { return luck_of_sets(context, sets, rows); });
   });
 }
 

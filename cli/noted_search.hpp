@@ -1,9 +1,9 @@
 // Enters the searches of commands in the user's record. See SearchRecord.
 #pragma once
 
-#include "backtest/luck/search_record.hpp"
 #include "backtest/report/text.hpp"
-#include "backtest/search/study_plan.hpp"
+#include "backtest/search/study/study_plan.hpp"
+#include "backtest/validation/search_record.hpp"
 #include "cli/shared_flags.hpp"
 
 namespace lockstep {
@@ -13,7 +13,7 @@ class NotedSearch {
  public:
   /// Notes it at once, so that one that is killed counts too. `variant` is what tells it from
   /// others of its plan and candles.
-  NotedSearch(std::string_view command, const TradingFlags& trading, const Testbed& testbed,
+  NotedSearch(std::string_view command, const TradingFlags& trading, const BacktestContext& context,
               const StudyPlan& plan, const RowRange& searched, const RowRange& holdout,
               double trials, std::string_view variant = {});
 
@@ -33,7 +33,7 @@ class NotedSearch {
 };
 
 /// `digest` is that of its results.
-void note_sweep(const TradingFlags& trading, const Testbed& testbed, const RowRange& rows,
+void note_sweep(const TradingFlags& trading, const BacktestContext& context, const RowRange& rows,
                 const ParamSets& sets, const std::string& digest);
 
 }  // namespace lockstep

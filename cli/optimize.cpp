@@ -2,12 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/output.hpp"
 #include "backtest/report/luck_report.hpp"
+#include "backtest/report/output.hpp"
 #include "backtest/report/study_report.hpp"
-#include "backtest/search/study_run.hpp"
-#include "base/stopwatch.hpp"
-#include "base/temporary_folder.hpp"
+#include "backtest/search/study/study_run.hpp"
+#include "base/system/temporary_folder.hpp"
+#include "base/time/stopwatch.hpp"
 #include "cli/manifest.hpp"
 #include "cli/noted_search.hpp"
 #include "cli/output_file.hpp"
@@ -132,7 +132,8 @@ struct Setting {
   std::size_t total = 0;
 };
 
-StudyRun search(Study& study, const Setting& setting, const Testbed& testbed, const Farm& farm) {
+StudyRun search(Study& study, const Setting& setting, const BacktestContext& context,
+                const RemoteEvaluator& remote) {
   const std::size_t stored = study.count();
   const Objective& objective = setting.plan.objectives.front();
   ProgressBar bar(fmt::format("{} trials", setting.total));
@@ -146,7 +147,7 @@ StudyRun search(Study& study, const Setting& setting, const Testbed& testbed, co
                         ? fmt::format("{:.4g}", objective.value_of(leader.trial.scores.front()))
                         : "none"));
   };
-  return run_study(study, testbed, setting.plan, setting.searched, setting.total, show, farm);
+  return run_study(study, context, setting.plan, setting.searched, setting.total, show, remote);
 }
 
 std::vector<Fact> facts_of(const Setting& setting, const StudyRun& run, const Survey& survey) {
@@ -169,7 +170,7 @@ std::vector<Fact> facts_of(const Setting& setting, const StudyRun& run, const Su
 }
 
 /// A small walk-forward of the same search, and a Monte Carlo of its winner.
-void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
+void add_further_tests(Document& page, const Setting& setting, BacktestContext context,
                        const Survey& survey) {
   constexpr std::size_t most_trials = 2000;
   ProgressBar bar("walking forward for the report");
@@ -193,18 +194,18 @@ void add_further_tests(Document& page, const Setting& setting, Testbed testbed,
     }
   }
   try {
-    const WalkForward walk(testbed, StudyPlan(settings, testbed.strategy),
-                           make_splits(*testbed.market, setting.searched, {}), trials,
+    const WalkForward walk(context, StudyPlan(settings, context.strategy),
+                           make_splits(*context.market, setting.searched, {}), trials,
                            [&](double share) { bar.show(share); });
-    page.chapters.push_back(walk_forward_chapter(testbed, walk));
+    page.chapters.push_back(walk_forward_chapter(context, walk));
     if (is_driven)
       page.chapters.back().title += ", with sobol in the place of the study's optimiser";
   } catch (const InputError&) {
     page.chapters.push_back({"Walk-forward", {"There are too few candles for it."}});
   }
-  testbed.strategy.params = survey.leader.trial.params;
-  const MonteCarlo paths(testbed, setting.searched, {.paths = 500, .seed = settings.seed});
-  page.chapters.push_back(monte_carlo_chapter(testbed, setting.searched, paths, true));
+  context.strategy.params = survey.leader.trial.params;
+  const MonteCarlo paths(context, setting.searched, {.paths = 500, .seed = settings.seed});
+  page.chapters.push_back(monte_carlo_chapter(context, setting.searched, paths, true));
 }
 
 /// An optimiser from outside may choose other trials each time, so each of its studies is another
@@ -220,8 +221,9 @@ Json absolute_paths(const std::vector<fs::path>& files) {
   return paths;
 }
 
-Printout report(const OptimizeFlags& options, const Setting& setting, const Testbed& testbed,
-                Study& study, const StudyRun& run, NotedSearch& noted) {
+Printout report(const OptimizeFlags& options, const Setting& setting,
+                const BacktestContext& context, Study& study, const StudyRun& run,
+                NotedSearch& noted) {
   const Stopwatch judging;
   const Survey survey(study, setting.plan, !options.report.empty());
   if (!survey.leader.exists())
@@ -231,17 +233,17 @@ Printout report(const OptimizeFlags& options, const Setting& setting, const Test
     spdlog::warn("the grid is used up after {} trials; a finer one needs a new study",
                  survey.trials);
   }
-  const Assessment assessment(testbed, setting.plan, survey, setting.searched, setting.holdout,
+  const Assessment assessment(context, setting.plan, survey, setting.searched, setting.holdout,
                               noted.others(setting.plan.distinct_of(survey.trials)));
   noted.finish(assessment.own_luck);
 
   Json json = setting.experiment.json(run.backend);
-  setting.experiment.warn_of(survey.leader.trial.params, testbed.job(setting.experiment.rows()),
+  setting.experiment.warn_of(survey.leader.trial.params, context.job(setting.experiment.rows()),
                              json);
   json.update(study_json(study, setting.plan, survey, assessment));
-  json.update(edge_json(*testbed.market, assessment.edge));
-  if (setting.holdout.size() > 0) json["holdout"].update(range_json(testbed, setting.holdout));
-  json.update({{"searched", range_json(testbed, setting.searched)},
+  json.update(edge_json(*context.market, assessment.edge));
+  if (setting.holdout.size() > 0) json["holdout"].update(range_json(context, setting.holdout));
+  json.update({{"searched", range_json(context, setting.searched)},
                {"settings", setting.plan.settings.json()},
                {"seconds", run.seconds},
                {"timing",
@@ -257,10 +259,10 @@ Printout report(const OptimizeFlags& options, const Setting& setting, const Test
     Document page = result.document();
     std::ranges::rotate(page.chapters, page.chapters.end() - 1);
     page.chapters.back().charts.push_back(
-        benchmark_svg(assessment.edge.benchmark, "Winner", testbed.terms.cash));
+        benchmark_svg(assessment.edge.benchmark, "Winner", context.terms.cash));
     page.chapters.push_back(heat_map_chapter(setting.plan, survey));
     page.chapters.push_back(scatter_chapter(assessment));
-    add_further_tests(page, setting, testbed, survey);
+    add_further_tests(page, setting, context, survey);
     write_output(options.report, [&](std::ostream& out) { page.write_page(out); });
   }
   return {std::move(json), result.document().text()};
@@ -269,7 +271,7 @@ Printout report(const OptimizeFlags& options, const Setting& setting, const Test
 }  // namespace
 
 Printout run_optimize(const OptimizeFlags& options, const std::function<std::stop_token()>& listen,
-                      const Farm& farm) {
+                      const RemoteEvaluator& remote) {
   if (options.resume && options.study.empty())
     throw InputError("--resume needs the --study to go on with");
   std::optional<TemporaryFolder> folder;
@@ -305,23 +307,23 @@ Printout run_optimize(const OptimizeFlags& options, const std::function<std::sto
   // So that constraints that cannot be met leave no study behind.
   if (!is_resumed) Search(setting.plan, 0).ask();
 
-  const Testbed testbed = setting.experiment.testbed(listen());
+  const BacktestContext context = setting.experiment.context(listen());
   if (!study) study.emplace(file, Database::Access::write);
   if (!is_resumed) {
     study->begin(strategy, setting.plan,
                  {{"manifest", manifest_json("optimize", setting.flags)},
-                  {"searched", range_json(testbed, setting.searched)},
+                  {"searched", range_json(context, setting.searched)},
                   {"holdout", time_or_null(setting.holdout_from())},
                   {"inputs", absolute_paths(setting.flags.files())},
                   {"begun", options.search.proposer != nullptr ? Json(wall_time()) : Json()}});
   }
   study->set_note("total", setting.total);
   try {
-    NotedSearch noted("optimize", setting.flags.trading, testbed, setting.plan, setting.searched,
+    NotedSearch noted("optimize", setting.flags.trading, context, setting.plan, setting.searched,
                       setting.holdout, setting.plan.distinct_of(setting.total), variant_of(*study));
-    const StudyRun run = search(*study, setting, testbed, farm);
+    const StudyRun run = search(*study, setting, context, remote);
     if (run.backend.wanted_gpu) spdlog::warn("{}", run.backend.fallback_reason);
-    return report(options, setting, testbed, *study, run, noted);
+    return report(options, setting, context, *study, run, noted);
   } catch (const Cancelled&) {
     throw std::runtime_error(fmt::format(
         "stopped after {} trials; {}", study->count(),

@@ -24,6 +24,6 @@ struct OptimizeFlags : ExperimentFlags {
 
 /// `listen` is called once the candles are loaded, and gives what stops the search.
 Printout run_optimize(const OptimizeFlags& options, const std::function<std::stop_token()>& listen,
-                      const Farm& farm = {});
+                      const RemoteEvaluator& remote = {});
 
 }  // namespace lockstep

@@ -5,10 +5,10 @@
 
 #include "backtest/adapt/adaptive_walk.hpp"
 #include "backtest/names.hpp"
-#include "backtest/output.hpp"
-#include "backtest/report/curves.hpp"
-#include "backtest/report/document.hpp"
-#include "backtest/report/plots.hpp"
+#include "backtest/report/analysis/curves.hpp"
+#include "backtest/report/html/document.hpp"
+#include "backtest/report/html/plots.hpp"
+#include "backtest/report/output.hpp"
 #include "base/digest.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
@@ -107,34 +107,34 @@ void walk_by_policy(const ExperimentFlags& flags, const PolicyWalkFiles& files) 
     throw InputError("--detail: a daemon has no finer candles; leave it out");
   const Policy policy = load_policy(files.policy, flags.trading.strategy);
   const Experiment experiment(flags);
-  const Testbed testbed = experiment.testbed();
-  const StrategyModule& strategy = *testbed.strategy.module;
+  const BacktestContext context = experiment.context();
+  const StrategyModule& strategy = *context.strategy.module;
   const AdaptiveWalk walk = [&] {
     ProgressBar bar("following the policy");
-    return AdaptiveWalk(testbed, experiment.pair_list(), policy, experiment.rows(),
+    return AdaptiveWalk(context, experiment.pair_list(), policy, experiment.rows(),
                         [&](double share) { bar.show(share); });
   }();
-  const AdaptiveWalk alone(testbed, experiment.pair_list(), {.mode = AdaptMode::off},
+  const AdaptiveWalk alone(context, experiment.pair_list(), {.mode = AdaptMode::off},
                            experiment.rows());
 
   const Backend backend =
-      testbed.backend_for(policy.trials, policy.train / experiment.market().timeframe());
+      context.backend_for(policy.trials, policy.train / experiment.market().timeframe());
   Digest digest;
   for (const double equity : walk.equity) digest.add(equity);
   Json json = experiment.json(backend);
   json.update({{"scheme", "policy"},
                {"rounds", Json::array()},
                {"promotions", Json::array()},
-               {"metrics", outcome_json(walk, testbed.terms.cash)},
-               {"unadapted", outcome_json(alone, testbed.terms.cash)},
+               {"metrics", outcome_json(walk, context.terms.cash)},
+               {"unadapted", outcome_json(alone, context.terms.cash)},
                {"digest", digest.finish()}});
   for (const Round& round : walk.rounds) json["rounds"].push_back(round.json());
   for (const Millis time : walk.promotions) json["promotions"].push_back(format_time(time));
 
   Document document{fmt::format("A policy on {}", strategy.name),
-                    experiment.facts(backend, params_json(strategy, testbed.strategy.params)),
-                    {rounds_chapter(json.at("rounds")), outcome_chapter(json, testbed.terms.cash)}};
-  document.facts.push_back({"Policy", describe_policy(policy, testbed.strategy)});
+                    experiment.facts(backend, params_json(strategy, context.strategy.params)),
+                    {rounds_chapter(json.at("rounds")), outcome_chapter(json, context.terms.cash)}};
+  document.facts.push_back({"Policy", describe_policy(policy, context.strategy)});
   document.facts.push_back({"Digest", json.at("digest")});
   document.chapters.back().charts.push_back(equity_svg(experiment, walk, alone));
   write_tables(files, experiment, strategy, walk);

@@ -4,11 +4,11 @@
 #include <fstream>
 #include <system_error>
 
-#include "backtest/report/page.hpp"
+#include "backtest/report/html/page.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "exchange/data/candle_file.hpp"
-#include "exchange/store/series_file.hpp"
+#include "data/formats/candle_file.hpp"
+#include "data/store/series_file.hpp"
 
 namespace lockstep {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
-#include "exchange/store/spans.hpp"
+#include "data/store/spans.hpp"
 
 namespace lockstep {
 

@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "base/time.hpp"
-#include "exchange/sim/account/faults.hpp"
+#include "base/time/time.hpp"
+#include "simulator/faults.hpp"
 
 namespace lockstep {
 namespace {

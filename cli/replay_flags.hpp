@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cli/shared_flags.hpp"
-#include "exchange/sim/options.hpp"
+#include "simulator/options.hpp"
 
 namespace lockstep {
 

@@ -11,7 +11,7 @@
 namespace lockstep {
 namespace {
 
-struct Options {
+struct RerunOptions {
   std::filesystem::path file;
   std::vector<std::filesystem::path> folders;
   bool allow_changes = false;
@@ -25,13 +25,13 @@ struct Replay {
   std::vector<std::string> changes;
 };
 
-void refuse_changes(const Options& options, const std::vector<std::string>& changes) {
+void refuse_changes(const RerunOptions& options, const std::vector<std::string>& changes) {
   if (changes.empty() || options.allow_changes) return;
   throw InputError("{}; point at the original with --look-in, or go on with --allow-changes",
                    join(changes, "; "));
 }
 
-Replay prepare(const Options& options, const Json& manifest) {
+Replay prepare(const RerunOptions& options, const Json& manifest) {
   FileFinder finder(options.folders, absolute(options.file).parent_path());
   Replay replay{.flags = read_manifest(manifest, finder)};
   replay.changes = finder.changes();
@@ -60,7 +60,7 @@ Replay prepare(const Options& options, const Json& manifest) {
   return replay;
 }
 
-void run(const Options& options) {
+void run(const RerunOptions& options) {
   const Json recorded = read_result(options.file);
   const Replay replay =
       blaming(options.file.string(), [&] { return prepare(options, recorded["manifest"]); });
@@ -82,7 +82,7 @@ void run(const Options& options) {
 }  // namespace
 
 void declare_rerun(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<RerunOptions>();
   command.argument({.name = "FILE",
                     .value = "",
                     .help = "The JSON of a backtest or a sweep, or an HTML report",

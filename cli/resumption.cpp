@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backtest/luck/statistics.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
 #include "cli/manifest.hpp"
 #include "cli/recorded.hpp"
 

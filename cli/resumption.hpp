@@ -1,7 +1,7 @@
 // What a study must have in common with the command that continues it, or that it seeds.
 #pragma once
 
-#include "backtest/search/study.hpp"
+#include "backtest/search/study/study.hpp"
 #include "cli/experiment.hpp"
 
 namespace lockstep {

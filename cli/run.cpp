@@ -7,12 +7,12 @@
 namespace lockstep {
 namespace {
 
-struct Options {
+struct RunOptions {
   std::filesystem::path config;
   bool exit_when_done = false;
 };
 
-void run(const Options& options) {
+void run(const RunOptions& options) {
   StopSignal signal(StopSignal::HangUp::is_noted);
   run_service(options.config, {.exit_when_done = options.exit_when_done}, signal.token(),
               [&] { return signal.take_hang_up(); });
@@ -22,7 +22,7 @@ void run(const Options& options) {
 }  // namespace
 
 void declare_run(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<RunOptions>();
   command.text({.name = "--config", .value = "FILE", .help = "A TOML file", .required = true},
                [&](const auto& path) { options.config = path; });
   command.toggle("--exit-when-done", "Exit when a replay by `lockstep exchange` has ended",

@@ -4,8 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/grid.hpp"
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/run/grid.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "backtest/cost_file.hpp"
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
+#include "backtest/market/cost_file.hpp"
+#include "backtest/market/pair_list.hpp"
 #include "backtest/names.hpp"
-#include "backtest/pair_list.hpp"
 #include "backtest/param_file.hpp"
-#include "base/time.hpp"
-#include "exchange/data/generated.hpp"
+#include "base/time/time.hpp"
+#include "data/generated.hpp"
 
 namespace lockstep {
 

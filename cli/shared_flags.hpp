@@ -9,7 +9,7 @@
 
 #include "backtest/settings.hpp"
 #include "cli/source_flags.hpp"
-#include "exchange/data/dataset.hpp"
+#include "data/dataset.hpp"
 #include "kernels/backend.hpp"
 
 namespace lockstep {
@@ -42,7 +42,7 @@ struct TradingFlags {
   std::filesystem::path params_file;
   std::filesystem::path cost_file;
   std::set<std::string> fixed;  ///< The parameters that --set names.
-  Terms terms;
+  AccountSettings terms;
   Compute compute;
   bool json = false;
 

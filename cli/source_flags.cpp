@@ -1,6 +1,6 @@
 #include "cli/source_flags.hpp"
 
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "cli/progress_bar.hpp"
 
 namespace lockstep {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "exchange/data/candle_run.hpp"
-#include "exchange/store/store.hpp"
+#include "data/files/candle_run.hpp"
+#include "data/store/store.hpp"
 
 namespace lockstep {
 

@@ -2,7 +2,7 @@
 
 #include "base/json.hpp"
 #include "cli/daemon_client.hpp"
-#include "daemon/describe.hpp"
+#include "daemon/status/describe.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,10 +1,10 @@
 #include <iostream>
 
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
 #include "backtest/settings.hpp"
-#include "base/child_process.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/system/child_process.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct StrategyOptions {
   fs::path file;
   fs::path out;
   std::vector<const StrategyModule*> strategies;
@@ -55,7 +55,7 @@ std::string describe(const StrategyModule& strategy) {
   return text;
 }
 
-void list(const Options& options) {
+void list(const StrategyOptions& options) {
   std::vector<const StrategyModule*> strategies = options.strategies;
   if (strategies.empty()) {
     for (const StrategyModule& strategy : bundled_strategies()) strategies.push_back(&strategy);
@@ -74,7 +74,7 @@ void list(const Options& options) {
   }
 }
 
-void create(const Options& options) {
+void create(const StrategyOptions& options) {
   const fs::path& file = options.file;
   if (file.extension() != ".hpp" && file.extension() != ".h") {
     throw InputError("{} is not the name of a header; write it like my.hpp",
@@ -92,7 +92,7 @@ void create(const Options& options) {
       file.string(), shell_word(file));
 }
 
-void build(const Options& options) {
+void build(const StrategyOptions& options) {
   const fs::path out =
       options.out.empty() ? fs::path(options.file).replace_extension(".so") : options.out;
   if (out.extension() != ".so") {
@@ -123,28 +123,28 @@ void build(const Options& options) {
   }
 }
 
-Options& declare_action(Command& command, void (*action)(const Options&)) {
-  auto& options = command.options<Options>();
+StrategyOptions& declare_action(Command& command, void (*action)(const StrategyOptions&)) {
+  auto& options = command.options<StrategyOptions>();
   command.toggle("--json", "Print one JSON object and nothing else", options.json);
   command.run([&options, action] { action(options); });
   return options;
 }
 
 void declare_list(Command command) {
-  Options& options = declare_action(command, list);
+  StrategyOptions& options = declare_action(command, list);
   command.argument(
       {.name = "STRATEGY", .help = "Only these: names or paths", .repeatable = true},
       [&](const auto& name) { options.strategies.push_back(StrategyChoice::named(name).module); });
 }
 
 void declare_new(Command command) {
-  Options& options = declare_action(command, create);
+  StrategyOptions& options = declare_action(command, create);
   command.argument({.name = "FILE.hpp", .help = "The file to make", .required = true},
                    [&](const auto& path) { options.file = path; });
 }
 
 void declare_build(Command command) {
-  Options& options = declare_action(command, build);
+  StrategyOptions& options = declare_action(command, build);
   command.argument({.name = "FILE.hpp", .help = "The strategy's source", .required = true},
                    [&](const auto& path) { options.file = path; });
   command.text({"--out", "FILE.so", "Where to write it (default: beside the source)"},

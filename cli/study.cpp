@@ -2,9 +2,9 @@
 
 #include <iostream>
 
-#include "backtest/output.hpp"
 #include "backtest/param_file.hpp"
 #include "backtest/report/luck_report.hpp"
+#include "backtest/report/output.hpp"
 #include "backtest/report/study_report.hpp"
 #include "cli/experiment.hpp"
 #include "cli/output_file.hpp"
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t listed_by_default = 20;
 
-struct Options {
+struct StudyOptions {
   fs::path file;
   std::vector<std::string> conditions;
   std::optional<std::string> rank;
@@ -32,7 +32,7 @@ struct Options {
 /// The trials that the flags ask for.
 class Selection {
  public:
-  explicit Selection(const Options& options)
+  explicit Selection(const StudyOptions& options)
       : study(options.file, Database::Access::read), options_(&options) {
     check_output(options.out, files_of_study(study, options.file));
     for (const std::string& text : options.conditions) {
@@ -92,7 +92,7 @@ class Selection {
            study.objectives().begin();
   }
 
-  const Options* options_;
+  const StudyOptions* options_;
   std::vector<Formula> conditions_;
   std::size_t stored_score_ = 0;
   std::optional<Objective> formula_;
@@ -104,7 +104,7 @@ Printout listing(Study& study, const Json& list) {
           list.empty() ? "No trial matches.\n" : describe_table(trial_table(list, cash))};
 }
 
-void show(const Options& options) {
+void show(const StudyOptions& options) {
   Study study(options.file, Database::Access::read);
   if (const auto result = StudyResult::stored_in(study)) {
     Printout{result->json, result->document().text()}.print(options.json);
@@ -124,7 +124,7 @@ void show(const Options& options) {
       .print(options.json);
 }
 
-void list(const Options& options) {
+void list(const StudyOptions& options) {
   Selection selection(options);
   Json list = Json::array();
   for (const Trial& trial : selection.best(options.limit.value_or(listed_by_default), true)) {
@@ -136,7 +136,7 @@ void list(const Options& options) {
   listing(selection.study, list).print(options.json);
 }
 
-void write_csv(std::ostream& out, Selection& selection, const Options& options) {
+void write_csv(std::ostream& out, Selection& selection, const StudyOptions& options) {
   Study& study = selection.study;
   out << "trial,search";
   for (const Param& param : study.params()) out << ',' << csv_text(param.name);
@@ -162,7 +162,7 @@ void write_csv(std::ostream& out, Selection& selection, const Options& options) 
   }
 }
 
-void export_trials(const Options& options) {
+void export_trials(const StudyOptions& options) {
   Selection selection(options);
   if (options.out.empty()) write_csv(std::cout, selection, options);
   write_output(options.out, [&](std::ostream& out) { write_csv(out, selection, options); });
@@ -176,7 +176,7 @@ Json trial_as_param_file(Study& study, const Trial& trial) {
   return json;
 }
 
-void best(const Options& options) {
+void best(const StudyOptions& options) {
   Selection selection(options);
   const std::vector<Trial> found = selection.best(1, options.trial.has_value());
   if (found.empty())
@@ -187,16 +187,16 @@ void best(const Options& options) {
     std::cout << to_text(trial_as_param_file(selection.study, found.front()), 2) << '\n';
 }
 
-Options& declare_reading(Command& command, void (*run)(const Options&)) {
-  auto& options = command.options<Options>();
+StudyOptions& declare_reading(Command& command, void (*run)(const StudyOptions&)) {
+  auto& options = command.options<StudyOptions>();
   command.argument({.name = "STUDY", .help = "The file of `optimize --study`", .required = true},
                    [&](const auto& file) { options.file = file; });
   command.run([&options, run] { run(options); });
   return options;
 }
 
-Options& declare_choosing(Command& command, void (*run)(const Options&)) {
-  Options& options = declare_reading(command, run);
+StudyOptions& declare_choosing(Command& command, void (*run)(const StudyOptions&)) {
+  StudyOptions& options = declare_reading(command, run);
   command.text({.name = "--where",
                 .value = "FORMULA",
                 .help = "Only trials for which it holds, such as 'trades >= 50'",
@@ -251,7 +251,7 @@ Document StudyResult::document() const {
 }
 
 void write_trials_csv(std::ostream& out, const fs::path& study) {
-  const Options options{.file = study};
+  const StudyOptions options{.file = study};
   Selection selection(options);
   write_csv(out, selection, options);
 }
@@ -276,7 +276,7 @@ void declare_study(Command& command) {
       [&out = declare_choosing(exporting, export_trials).out](const auto& path) { out = path; });
 
   Command choosing = command.subcommand("best", "Write the best trial as a parameter file");
-  Options& options = declare_choosing(choosing, best);
+  StudyOptions& options = declare_choosing(choosing, best);
   choosing.text({"--out", "FILE.json", "Write there, and not to standard output"},
                 [&](const auto& path) { options.out = path; });
   choosing.toggle("--json", "Print it even so", options.json);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backtest/report/document.hpp"
-#include "backtest/search/study.hpp"
+#include "backtest/report/html/document.hpp"
+#include "backtest/search/study/study.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "backtest/output.hpp"
-#include "base/stopwatch.hpp"
+#include "backtest/report/output.hpp"
+#include "base/time/stopwatch.hpp"
 #include "cli/manifest.hpp"
 #include "cli/noted_search.hpp"
 #include "cli/output_file.hpp"
@@ -55,11 +55,11 @@ std::vector<Fact> facts_of(const Experiment& experiment, const StrategyChoice& s
 
 SweepResult compute(const Experiment& experiment, const SweepPlan& plan, const ParamSets& sets,
                     const SweepHooks& hooks) {
-  const Testbed testbed = experiment.testbed(hooks.stop);
-  if (hooks.farm) {
+  const BacktestContext context = experiment.context(hooks.stop);
+  if (hooks.remote) {
     const Stopwatch running;
     SweepResult result;
-    result.metrics = hooks.farm(testbed, result.backend, sets, {experiment.rows()});
+    result.metrics = hooks.remote(context, result.backend, sets, {experiment.rows()});
     result.seconds = running.seconds();
     result.digest = digest_of(result.metrics);
     return result;
@@ -68,7 +68,7 @@ SweepResult compute(const Experiment& experiment, const SweepPlan& plan, const P
   const auto show = [&](std::size_t done) {
     bar.show(static_cast<double>(done) / static_cast<double>(sets.size()));
   };
-  return sweep(*testbed.strategy.module, sets, experiment.job(), testbed.compute, *plan.objective,
+  return sweep(*context.strategy.module, sets, experiment.job(), context.compute, *plan.objective,
                {.on_progress = show, .stop = hooks.stop});
 }
 
@@ -105,7 +105,7 @@ SweepOutcome sweep_sets(const Experiment& experiment, const TradingFlags& tradin
   experiment.check_warmup(warmup);
   SweepResult result = compute(experiment, plan, sets, hooks);
   if (result.backend.wanted_gpu) spdlog::warn("{}", result.backend.fallback_reason);
-  note_sweep(trading, experiment.testbed(hooks.stop), experiment.rows(), sets, result.digest);
+  note_sweep(trading, experiment.context(hooks.stop), experiment.rows(), sets, result.digest);
 
   const std::size_t best = best_sets(result, *plan.objective, 1).front();
   Json json = experiment.json(result.backend);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backtest/grid.hpp"
-#include "backtest/metrics.hpp"
+#include "backtest/run/grid.hpp"
+#include "backtest/run/metrics.hpp"
 #include "cli/experiment.hpp"
 
 namespace lockstep {
@@ -27,7 +27,7 @@ struct SweepFlags : ExperimentFlags {
 
 struct SweepHooks {
   std::stop_token stop;
-  Farm farm;
+  RemoteEvaluator remote;
 };
 
 struct SweepOutcome {  // NOLINT(bugprone-exception-escape): Json's destructor allocates

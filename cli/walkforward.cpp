@@ -1,7 +1,7 @@
 #include <spdlog/spdlog.h>
 
-#include "backtest/luck/survey.hpp"
 #include "backtest/report/luck_report.hpp"
+#include "backtest/validation/survey.hpp"
 #include "cli/noted_search.hpp"
 #include "cli/output_file.hpp"
 #include "cli/policy_walk.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t default_trials = 2000;
 
-struct Options : ExperimentFlags {
+struct WalkforwardOptions : ExperimentFlags {
   SearchFlags search;
   Windowing windowing;
   bool anchored = false;
@@ -23,7 +23,7 @@ struct Options : ExperimentFlags {
   std::filesystem::path trades;
 };
 
-void follow_policy(const Options& options, const std::vector<std::string>& given) {
+void follow_policy(const WalkforwardOptions& options, const std::vector<std::string>& given) {
   constexpr std::array own_windows{
       "--space",      "--sampler", "--objective",  "--search",   "--trials", "--constraint",
       "--min-trades", "--folds",   "--population", "--patience", "--narrow", "--widen",
@@ -34,10 +34,11 @@ void follow_policy(const Options& options, const std::vector<std::string>& given
   walk_by_policy(options, {options.policy, options.out, options.trades, options.report});
 }
 
-std::string describe_windows(const Testbed& testbed, Scheme scheme, std::span<const Split> splits) {
+std::string describe_windows(const BacktestContext& context, Scheme scheme,
+                             std::span<const Split> splits) {
   const Split& first = splits.front();
   const auto length = [&](const RowRange& range) {
-    return format_duration(testbed.end_time(range) - testbed.market->time(range.first));
+    return format_duration(context.end_time(range) - context.market->time(range.first));
   };
   if (scheme == Scheme::kfold)
     return fmt::format("{} purged folds, each searched on all the rest", splits.size());
@@ -45,7 +46,7 @@ std::string describe_windows(const Testbed& testbed, Scheme scheme, std::span<co
                      length(first.train.front()), length(first.test));
 }
 
-void walk_forward(const Options& options) {
+void walk_forward(const WalkforwardOptions& options) {
   if (!options.trades.empty()) throw InputError("--trades is for --policy; leave it out");
   Windowing windowing = options.windowing;
   if (windowing.scheme == Scheme::kfold &&
@@ -56,21 +57,21 @@ void walk_forward(const Options& options) {
   check_outputs(std::array{options.out, options.report}, options.files());
   const StudyPlan plan = options.search.plan(options, default_trials);
   const Experiment experiment(options);
-  const Testbed testbed = experiment.testbed();
-  check_warmup(experiment, plan, *testbed.strategy.module);
+  const BacktestContext context = experiment.context();
+  check_warmup(experiment, plan, *context.strategy.module);
   const std::vector<Split> splits = make_splits(experiment.market(), experiment.rows(), windowing);
   const std::size_t trials = options.search.trials(plan, default_trials);
   Json windows = Json::array({trials});
   for (const Split& split : splits) {
-    for (const RowRange& range : split.train) windows.push_back(range_json(testbed, range));
-    windows.push_back(range_json(testbed, split.test));
+    for (const RowRange& range : split.train) windows.push_back(range_json(context, range));
+    windows.push_back(range_json(context, split.test));
   }
-  NotedSearch noted("walkforward", options.trading, testbed, plan, experiment.rows(), {},
+  NotedSearch noted("walkforward", options.trading, context, plan, experiment.rows(), {},
                     plan.distinct_of(trials), to_text(windows));
   const WalkForward walk = [&] {
     ProgressBar bar(fmt::format("{} windows", splits.size()));
     return WalkForward(
-        testbed, plan, splits, trials, [&](double share) { bar.show(share); },
+        context, plan, splits, trials, [&](double share) { bar.show(share); },
         noted.others(plan.distinct_of(trials)));
   }();
   // Its winners show where the best of the space lies, as a search of all the candles would.
@@ -86,19 +87,19 @@ void walk_forward(const Options& options) {
   for (std::size_t window = 0; window < splits.size(); ++window) {
     const Leader& winner = walk.steps[window].winner;
     if (winner.exists())
-      experiment.warn_of(winner.trial.params, testbed.job(splits[window].test), json);
+      experiment.warn_of(winner.trial.params, context.job(splits[window].test), json);
   }
   const Json edge = edge_json(experiment.market(), walk.edge);
   Chapter benchmark = benchmark_chapter(edge.at("benchmark"), "tests");
   benchmark.charts.push_back(
-      benchmark_svg(walk.edge.benchmark, "Out of sample", testbed.terms.cash));
-  Document document{fmt::format("A walk-forward of {}", testbed.strategy.module->name),
-                    experiment.facts(walk.backend, fixed_params(plan, testbed.strategy)),
-                    {walk_forward_chapter(testbed, walk), benchmark,
+      benchmark_svg(walk.edge.benchmark, "Out of sample", context.terms.cash));
+  Document document{fmt::format("A walk-forward of {}", context.strategy.module->name),
+                    experiment.facts(walk.backend, fixed_params(plan, context.strategy)),
+                    {walk_forward_chapter(context, walk), benchmark,
                      verdict_chapter(walk.verdict.json(), "The search")}};
   json.at("warnings").get_to(document.warnings);
   std::ranges::move(plan_facts(plan), std::back_inserter(document.facts));
-  document.facts.push_back({"Windows", describe_windows(testbed, windowing.scheme, splits)});
+  document.facts.push_back({"Windows", describe_windows(context, windowing.scheme, splits)});
   document.facts.push_back(noted.fact());
   document.facts.push_back({"Digest", walk.digest});
   write_output(options.out,
@@ -106,7 +107,7 @@ void walk_forward(const Options& options) {
   write_output(options.report, [&](std::ostream& out) { document.write_page(out); });
 
   json.update({{"scheme", name_of(windowing.scheme)}, {"settings", plan.settings.json()}});
-  json.update(walk_forward_json(testbed, walk));
+  json.update(walk_forward_json(context, walk));
   json.update(edge);
   Printout{std::move(json), document.text()}.print(options.trading.json);
 }
@@ -114,7 +115,7 @@ void walk_forward(const Options& options) {
 }  // namespace
 
 void declare_walkforward(Command& command) {
-  auto& options = command.options<Options>();
+  auto& options = command.options<WalkforwardOptions>();
   Windowing& windowing = options.windowing;
   options.declare(command);
   options.search.declare(

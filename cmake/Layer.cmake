@@ -1,5 +1,7 @@
-# Compiler settings that every target shares, and the function that declares a layer.
+# Compiler settings that every target shares, and the functions that declare a layer.
 include_guard(GLOBAL)
+
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH LOCKSTEP_ROOT)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,10 +25,17 @@ endif()
 option(LOCKSTEP_WERROR "Treat compiler warnings as errors" OFF)
 set(LOCKSTEP_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
+# For the loops that decide a benchmark. Sanitizer builds keep their own level throughout.
+if(NOT LOCKSTEP_SANITIZE)
+  set(LOCKSTEP_HOT -O3)
+endif()
+
 # A fused multiply-add rounds once where other back ends round twice, and one bit can flip a trade.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
+# GCC takes a source that a unit includes for a header, where unnamed namespaces would be a mistake.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # GCC takes the frame allocator of Asio's coroutines for a mismatch when it inlines one half of it.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
 if(LOCKSTEP_SANITIZE)
@@ -37,17 +46,38 @@ if(LOCKSTEP_SANITIZE)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
-# Declares the calling folder as the library lockstep_<name>. Its include path holds one link, to
-# that folder, so "name/file.hpp" is found only by targets that link the layer.
-function(lockstep_layer name)
-  set(include_root ${CMAKE_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${include_root})
+# Lets targets that link `target` include "<name>/file.hpp" from the calling folder, and no other
+# folder. So an include against the order of the layers fails to compile.
+function(lockstep_export_folder target scope name)
+  set(include_root ${CMAKE_BINARY_DIR}/layers/${target})
+  cmake_path(GET name PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${include_root}/${parent})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
-  if(ARGN)
-    add_library(lockstep_${name} STATIC ${ARGN})
-    target_include_directories(lockstep_${name} PUBLIC ${include_root})
-  else()
-    add_library(lockstep_${name} INTERFACE)
-    target_include_directories(lockstep_${name} INTERFACE ${include_root})
-  endif()
+  target_include_directories(${target} ${scope} ${include_root})
+endfunction()
+
+# Declares the calling folder as the library lockstep_<name>. lockstep_unit() gives it its sources.
+function(lockstep_layer name)
+  add_library(lockstep_${name} STATIC)
+  file(RELATIVE_PATH folder ${LOCKSTEP_ROOT} ${CMAKE_CURRENT_SOURCE_DIR})
+  lockstep_export_folder(lockstep_${name} PUBLIC ${folder})
+endfunction()
+
+# lockstep_unit(<target> <name> <pattern>... [OPTIONS <compiler option>...])
+#
+# Compiles the sources that match the patterns as one translation unit. A source of a hundred lines
+# spends nearly all of its time on library headers, and a unit reads those once. In return, two
+# sources of a unit cannot use the same name in their unnamed namespaces.
+function(lockstep_unit target name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" OPTIONS)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_UNPARSED_ARGUMENTS})
+  set(includes "// Written by lockstep_unit() in cmake/Layer.cmake.\n")
+  foreach(source IN LISTS sources)
+    file(RELATIVE_PATH source ${CMAKE_CURRENT_BINARY_DIR} ${source})
+    string(APPEND includes "#include \"${source}\"\n")
+  endforeach()
+  set(unit ${CMAKE_CURRENT_BINARY_DIR}/${name}_unit.cpp)
+  file(CONFIGURE OUTPUT ${unit} CONTENT "${includes}" @ONLY)
+  target_sources(${target} PRIVATE ${unit})
+  set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS "${arg_OPTIONS}")
 endfunction()

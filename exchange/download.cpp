@@ -5,12 +5,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include "exchange/archive.hpp"
-#include "exchange/data/candle_order.hpp"
-#include "exchange/data/resample.hpp"
+#include "data/formats/rows/candle_order.hpp"
+#include "data/resample.hpp"
+#include "exchange/core/archive.hpp"
+#include "exchange/core/venue.hpp"
 #include "exchange/transport/backoff.hpp"
 #include "exchange/transport/event_loop.hpp"
-#include "exchange/venue.hpp"
 
 namespace lockstep {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "exchange/store/store.hpp"
-#include "exchange/venues.hpp"
+#include "data/store/store.hpp"
+#include "exchange/venues/registry.hpp"
 
 namespace lockstep {
 

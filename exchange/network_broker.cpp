@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "exchange/adapter.hpp"
-#include "exchange/live_broker.hpp"
+#include "exchange/core/adapter.hpp"
+#include "exchange/core/live_broker.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/transport/line_stream.hpp"
 #include "exchange/transport/websocket.hpp"

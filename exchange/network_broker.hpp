@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "exchange/order.hpp"
+#include "exchange/core/order.hpp"
 #include "exchange/transport/async.hpp"
-#include "exchange/venues.hpp"
+#include "exchange/venues/registry.hpp"
 
 namespace lockstep {
 

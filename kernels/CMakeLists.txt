@@ -8,19 +8,18 @@ endif()
 
 find_package(Threads REQUIRED)
 
-lockstep_layer(kernels backend.cpp ledger_store.cpp market.cpp run.cpp states.cpp terms.cpp
-               backends/portable.cpp backends/scalar.cpp)
+lockstep_layer(kernels)
+lockstep_unit(lockstep_kernels kernels *.cpp model/*.cpp)
+target_sources(lockstep_kernels PRIVATE cpu/portable.cpp cpu/scalar.cpp)
 target_link_libraries(lockstep_kernels PUBLIC lockstep_strategy Threads::Threads)
-if(NOT LOCKSTEP_SANITIZE)
-  target_compile_options(lockstep_kernels PRIVATE -O3)
-endif()
+target_compile_options(lockstep_kernels PRIVATE ${LOCKSTEP_HOT})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_sources(lockstep_kernels PRIVATE backends/avx2.cpp backends/avx512.cpp)
-  set_source_files_properties(backends/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-  set_source_files_properties(backends/avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512dq")
+  target_sources(lockstep_kernels PRIVATE cpu/avx2.cpp cpu/avx512.cpp)
+  set_source_files_properties(cpu/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  set_source_files_properties(cpu/avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512dq")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
-  target_sources(lockstep_kernels PRIVATE backends/neon.cpp)
+  target_sources(lockstep_kernels PRIVATE cpu/neon.cpp)
 endif()
 
 # A saved strategy state is raw bytes, so it fits only the source and the processor that wrote it.
@@ -33,7 +32,7 @@ foreach(header IN LISTS strategy_headers)
   string(SHA256 code_id "${code_id}${header_hash}")
 endforeach()
 string(SUBSTRING ${code_id} 0 16 code_id)
-set_source_files_properties(backends/scalar.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(cpu/scalar.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOCKSTEP_CODE_ID="${code_id}")
 
 add_subdirectory(cuda)

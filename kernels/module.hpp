@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "kernels/job.hpp"
-#include "kernels/ledger.hpp"
+#include "kernels/model/job.hpp"
+#include "kernels/model/ledger.hpp"
 #include "strategy/context.hpp"
 #include "strategy/orders.hpp"
 #include "strategy/param.hpp"
@@ -44,7 +44,7 @@ struct Kernel {
 struct Stepper {
   void (*start)(void* state, double* arena, const double* params, Millis timeframe);
   std::size_t (*warmup)(const double* params, Millis timeframe);
-  Asked (*decide)(void* state, const Context&, const Position<double>&, const ExitCosts&);
+  Decision (*decide)(void* state, const Context&, const Position<double>&, const ExitCosts&);
   /// Takes the ledger and one state a pair through the job's rows.
   void (*run)(const Job&, void* states, const Ledger&, const Recording&, bool liquidate);
 };

@@ -6,8 +6,8 @@
 #include <future>
 
 #include "kernels/cuda/gpus.hpp"
-#include "kernels/equity_stats.hpp"
-#include "kernels/paths.hpp"
+#include "kernels/loop/equity_stats.hpp"
+#include "kernels/loop/paths.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -119,9 +119,10 @@ struct HistoryLedger : Ledger {
     own.make_fills(ledger, job, row, liquidate);
     const Millis time = job.candles[row * job.pairs].time;
     for (int pair = 0; pair < job.pairs; ++pair) {
-      const Holdings<double>& held = ledger.book(pair, 0).trip.held;
+      const PositionState<double>& held = ledger.book(pair, 0).trip.held;
       PositionHistory& history = own.histories[pair];
-      if (!are_identical(held, history.empty() ? Holdings<double>() : history.rbegin()->second))
+      if (!are_identical(held,
+                         history.empty() ? PositionState<double>() : history.rbegin()->second))
         history[time] = held;
     }
   }
@@ -221,12 +222,12 @@ std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
   });
 }
 
-Holdings<double> held_at(const PositionHistory& history, Millis time) {
+PositionState<double> held_at(const PositionHistory& history, Millis time) {
   const auto after = history.upper_bound(time);
-  return after == history.begin() ? Holdings<double>() : std::prev(after)->second;
+  return after == history.begin() ? PositionState<double>() : std::prev(after)->second;
 }
 
-bool are_identical(const Holdings<double>& one, const Holdings<double>& other) {
+bool are_identical(const PositionState<double>& one, const PositionState<double>& other) {
   using Words = std::array<std::uint64_t, Ledger::holdings_fields>;
   return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
 }

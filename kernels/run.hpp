@@ -80,19 +80,19 @@ Curves record(const StrategyModule& strategy, const Job& job, std::span<const do
               bool with_traces);
 
 /// What was held in one pair at each close, by the open of the candle from which on that was so.
-using PositionHistory = std::map<Millis, Holdings<double>>;
+using PositionHistory = std::map<Millis, PositionState<double>>;
 
 /// At the close of the candle that opened then.
-Holdings<double> held_at(const PositionHistory& history, Millis time);
+PositionState<double> held_at(const PositionHistory& history, Millis time);
 /// To the bit, so that what is undefined in both counts as the same.
-bool are_identical(const Holdings<double>& one, const Holdings<double>& other);
+bool are_identical(const PositionState<double>& one, const PositionState<double>& other);
 
 /// A backtest between two candles, which can be saved and continued.
 struct Progress {
   double cash = 0;
   double equity = 0;
-  std::vector<Book> books;        ///< [pair]
-  std::vector<std::byte> states;  ///< From StrategyStates::save(), or empty at the start.
+  std::vector<PositionSlot> books;  ///< [pair]
+  std::vector<std::byte> states;    ///< From StrategyStates::save(), or empty at the start.
   std::vector<PositionHistory> histories = std::vector<PositionHistory>(books.size());  ///< [pair]
 };
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "kernels/fill_rules.hpp"
+#include "kernels/execution/fill_rules.hpp"
 
 namespace lockstep {
 namespace {
@@ -98,8 +98,8 @@ void StrategyStates::copy_pair(std::size_t pair, const StrategyStates& other,
                     reinterpret_cast<std::uintptr_t>(other.windows_of(other_pair)));
 }
 
-Asked StrategyStates::decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
-                             const Terms& terms) {
+Decision StrategyStates::decide(std::size_t pair, const Context& candle,
+                                const PositionState<double>& held, const AccountSettings& terms) {
   return strategy_->stepper.decide(bytes_ + pair * strategy_->scalar.state_size, candle,
                                    {held, static_cast<double>(candle.close_time())},
                                    exit_costs(terms));

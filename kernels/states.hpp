@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/ledger_store.hpp"
+#include "kernels/model/ledger_store.hpp"
 
 namespace lockstep {
 
@@ -25,8 +25,8 @@ class StrategyStates {
   /// Has that pair go on as `other` has its `other_pair`. Both are of one strategy and parameters.
   void copy_pair(std::size_t pair, const StrategyStates& other, std::size_t other_pair);
 
-  Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
-               const Terms& terms);
+  Decision decide(std::size_t pair, const Context& candle, const PositionState<double>& held,
+                  const AccountSettings& terms);
   void run(const Job& job, const Ledger& ledger, const Recording& recording, bool liquidate);
 
  private:

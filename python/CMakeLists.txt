@@ -4,10 +4,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/bridge.cpp native/module.cpp native/signals.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS)
+lockstep_unit(_native native native/*.cpp)
 target_link_libraries(_native PRIVATE lockstep_research)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
-target_compile_definitions(_native PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY lockstep)
 install(TARGETS _native LIBRARY DESTINATION lockstep COMPONENT python EXCLUDE_FROM_ALL)
 

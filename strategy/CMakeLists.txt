@@ -1,1 +1,2 @@
-lockstep_layer(strategy)
+add_library(lockstep_strategy INTERFACE)
+lockstep_export_folder(lockstep_strategy INTERFACE strategy)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "strategy/names.hpp"
+#include "strategy/order_intents.hpp"
 #include "strategy/position.hpp"
-#include "strategy/wishes.hpp"
 
 namespace lockstep {
 
@@ -22,7 +22,7 @@ class Orders {
 
   /// Buys at the next open. It is ignored while long, and closes a short first.
   LOCKSTEP_FN void enter_long(const Mask<Real>& when, Tag tag = {}) {
-    ask(wishes_.going_long, wishes_.long_tag, when, tag);
+    ask(intents_.going_long, intents_.long_tag, when, tag);
   }
   LOCKSTEP_FN void enter_short(const Mask<Real>& /*when*/, Tag /*tag*/ = {}) {
     static_assert(sizeof(Real) == 0,
@@ -30,31 +30,31 @@ class Orders {
                   "Orders<Real>&");
   }
   /// Adds to the open position at the next open.
-  LOCKSTEP_FN void add(const Mask<Real>& when) { wishes_.adding = wishes_.adding || when; }
+  LOCKSTEP_FN void add(const Mask<Real>& when) { intents_.adding = intents_.adding || when; }
   /// Drops this close's entries and additions.
   LOCKSTEP_FN void block_entries(const Mask<Real>& when) {
-    wishes_.blocked = wishes_.blocked || when;
+    intents_.blocked = intents_.blocked || when;
   }
 
   /// Closes the position at the next open, or cancels a limit entry that rests.
   LOCKSTEP_FN void exit(const Mask<Real>& when, Tag tag = {}) {
-    ask(wishes_.exiting, wishes_.exit_tag, when, tag);
+    ask(intents_.exiting, intents_.exit_tag, when, tag);
   }
   /// Closes `share` of the position, from 0 to 1, at the next open.
   LOCKSTEP_FN void reduce(const Mask<Real>& when, const Real& share, Tag tag = {}) {
-    wishes_.reduce_share.set_where(when && !wishes_.reducing, share);
-    ask(wishes_.reducing, wishes_.reduce_tag, when, tag);
+    intents_.reduce_share.set_where(when && !intents_.reducing, share);
+    ask(intents_.reducing, intents_.reduce_tag, when, tag);
   }
 
   /// Makes this close's entry or addition a limit order, which rests for so many of its candles.
   LOCKSTEP_FN void limit(const Real& price, const Real& candles = 1.0) {
-    wishes_.limit.set(price);
-    wishes_.limit_candles.set(candles);
+    intents_.limit.set(price);
+    intents_.limit_candles.set(candles);
   }
   /// Stakes this fraction of equity on an entry or an addition, as far as free cash goes.
-  LOCKSTEP_FN void size(const Real& fraction) { wishes_.size.set(fraction); }
+  LOCKSTEP_FN void size(const Real& fraction) { intents_.size.set(fraction); }
   /// Stakes so much that the way to the stop costs this fraction of equity.
-  LOCKSTEP_FN void risk(const Real& fraction) { wishes_.risk.set(fraction); }
+  LOCKSTEP_FN void risk(const Real& fraction) { intents_.risk.set(fraction); }
 
   // Levels hold through the next candle, for the open position and for this close's entry. Of
   // several stops the nearest counts, and so of targets. 0 leaves one off, and so does undefined.
@@ -88,14 +88,14 @@ class Orders {
 
   // The two halves of those, for exit pieces: a level that follows the open position must not pass
   // to the entry that reverses it.
-  LOCKSTEP_FN EntryLevel<Real>& entry_stop() { return wishes_.entry_stop; }
-  LOCKSTEP_FN EntryLevel<Real>& entry_target() { return wishes_.entry_target; }
+  LOCKSTEP_FN EntryLevel<Real>& entry_stop() { return intents_.entry_stop; }
+  LOCKSTEP_FN EntryLevel<Real>& entry_target() { return intents_.entry_target; }
   LOCKSTEP_FN void position_stop(const Real& price) {
     note_unusable_stop(price < 0.0 || price >= largest_amount);
-    wishes_.signed_stop.keep_greatest(position_->side * price);
+    intents_.signed_stop.keep_greatest(position_->side * price);
   }
   LOCKSTEP_FN void position_target(const Real& price) {
-    wishes_.signed_target.keep_least(position_->side * price);
+    intents_.signed_target.keep_least(position_->side * price);
   }
 
   /// Shows the value in a backtest's traces and chart. Elsewhere it compiles to nothing.
@@ -105,11 +105,11 @@ class Orders {
 
   LOCKSTEP_FN const Position<Real>& position() const { return *position_; }
   LOCKSTEP_FN const ExitCosts& costs() const { return costs_; }
-  LOCKSTEP_FN const Wishes<Real>& wishes() const { return wishes_; }
+  LOCKSTEP_FN const OrderIntents<Real>& intents() const { return intents_; }
 
  protected:
   LOCKSTEP_FN void ask_short(const Mask<Real>& when, Tag tag) {
-    ask(wishes_.going_short, wishes_.short_tag, when, tag);
+    ask(intents_.going_short, intents_.short_tag, when, tag);
   }
 
  private:
@@ -120,13 +120,13 @@ class Orders {
   }
 
   LOCKSTEP_FN void note_unusable_stop(const Mask<Real>& where) {
-    wishes_.has_unusable_stop = wishes_.has_unusable_stop || where;
+    intents_.has_unusable_stop = intents_.has_unusable_stop || where;
   }
 
   const Position<Real>* position_;
   ExitCosts costs_;
   double* traces_;
-  Wishes<Real> wishes_;
+  OrderIntents<Real> intents_;
 };
 
 /// A strategy says that it may go short by taking this.

@@ -7,7 +7,7 @@ namespace lockstep {
 
 /// The part of a Position that only fills change. All Reals, so that it can be copied lane by lane.
 template <class Real>
-struct Holdings {
+struct PositionState {
   Real quantity = 0.0;              ///< Positive for a short too.
   Real side = 1.0;                  ///< -1 for a short, and otherwise 1.
   Real entry_price = undefined;     ///< The weighted average. Undefined while flat.
@@ -23,7 +23,7 @@ struct Holdings {
 
 /// What is held in one pair at a candle's close. Times are in milliseconds.
 template <class Real>
-struct Position : Holdings<Real> {
+struct Position : PositionState<Real> {
   double now = 0;  ///< That close.
 
   LOCKSTEP_FN Mask<Real> is_open() const { return this->quantity > 0.0; }

@@ -1,23 +1,21 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
-add_executable(lockstep_tests ${test_sources})
+add_executable(lockstep_tests program/main.cpp)
+lockstep_unit(lockstep_tests support support/*.cpp support/*/*.cpp)
+lockstep_unit(lockstep_tests kernels kernels/*.cpp)
+lockstep_unit(lockstep_tests strategy strategy/*.cpp)
+lockstep_unit(lockstep_tests backtest base/*.cpp data/*.cpp fuzz/*.cpp backtest/*.cpp)
+lockstep_unit(lockstep_tests exchange exchange/*.cpp simulator/*.cpp)
+lockstep_unit(lockstep_tests daemon daemon/*.cpp daemon/live/*.cpp)
+lockstep_unit(lockstep_tests cli cli/*.cpp cli/*/*.cpp)
 add_dependencies(lockstep_tests lockstep)
 target_include_directories(lockstep_tests PRIVATE .)
-target_link_libraries(lockstep_tests PRIVATE lockstep_daemon Catch2::Catch2 OpenSSL::SSL)
+target_link_libraries(lockstep_tests PRIVATE lockstep_daemon lockstep_simulator Catch2::Catch2 OpenSSL::SSL)
 target_compile_definitions(lockstep_tests PRIVATE LOCKSTEP_PROGRAM="$<TARGET_FILE:lockstep>"
                                                   LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(program/main.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOCKSTEP_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
-# Each folder is one unit, because the compiler and clang-tidy spend most of their time on headers.
-set_target_properties(lockstep_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS test_sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME group)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-endforeach()
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 configure_file(.clang-tidy .clang-tidy COPYONLY)
 # Optimising the tests would take longer than running them.
 target_compile_options(lockstep_tests PRIVATE -O0)

@@ -3,23 +3,24 @@
 #include <algorithm>
 
 #include "backtest/adapt/warming.hpp"
-#include "backtest/inputs.hpp"
-#include "backtest/screen.hpp"
+#include "backtest/market/inputs.hpp"
+#include "backtest/market/screen.hpp"
 
 namespace lockstep {
 
-AdaptiveWalk::AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_list,
+AdaptiveWalk::AdaptiveWalk(const BacktestContext& context, const PairListRules& pair_list,
                            const Policy& policy, const RowRange& rows,
                            const std::function<void(double)>& progress)
-    : testbed_(testbed),
+    : context_(context),
       policy_(policy),
-      market_(*testbed.market),
+      market_(*context.market),
       history_{market_.time(0), market_.timeframe(),
-               [&all = *testbed.market](Millis from, Millis to) {
+               [&all = *context.market](Millis from, Millis to) {
                  return rows_of(all, all.row_from(from), all.row_from(to));
                }},
-      regime_{testbed.strategy, pair_list},
-      progress_{testbed.terms.cash, testbed.terms.cash, std::vector<Book>(market_.pairs().size())},
+      regime_{context.strategy, pair_list},
+      progress_{context.terms.cash, context.terms.cash,
+                std::vector<PositionSlot>(market_.pairs().size())},
       traded_(rows.first),
       latest_round_(policy.round_at(market_.time(rows.first) - 1)) {
   const Millis start = market_.time(rows.first);
@@ -41,7 +42,7 @@ void AdaptiveWalk::reach(Millis now, std::size_t next_row) {
   if (time <= latest_round_) return;
   latest_round_ = time;
   if (!policy_.can_search(time, history_.first) && !policy_.can_weigh(time, history_.first)) return;
-  rounds.emplace_back(policy_, testbed_, regime_.strategy, history_, time);
+  rounds.emplace_back(policy_, context_, regime_.strategy, history_, time);
   has_pending_round_ = true;
   take_over_if_due(now, next_row);
 }
@@ -57,22 +58,22 @@ void AdaptiveWalk::take_over_if_due(Millis now, std::size_t next_row) {
   const Millis start = std::max(market_.time(next_row - 1) + timeframe, round.time + policy_.lag);
   regime_.pair_list.weights = round.weights;
   market_.extras.outlooks =
-      Screen(regime_.pair_list, testbed_.terms, market_.pairs(), timeframe).follow(market_);
+      Screen(regime_.pair_list, context_.terms, market_.pairs(), timeframe).follow(market_);
   if (!round.won) return;
   regime_.strategy.params = round.challenger.trial.params;
   promotions.push_back(start);
-  take_over(start, find_warmup(regime_.strategy, testbed_.terms, history_, start), true);
+  take_over(start, find_warmup(regime_.strategy, context_.terms, history_, start), true);
 }
 
 void AdaptiveWalk::take_over(Millis start, Millis warmup, bool is_promotion) {
-  const Successor successor{regime_.strategy, testbed_.terms, start, warmup, is_promotion};
+  const Successor successor{regime_.strategy, context_.terms, start, warmup, is_promotion};
   Millis first = start;
   for (const PositionHistory& history : progress_.histories)
     first = std::min(first, successor.first_candle(history));
   const Market past = history_.between(first, start);
   std::vector<SavedState> states;
   for (std::size_t pair = 0; pair < progress_.books.size(); ++pair) {
-    Book& book = progress_.books[pair];
+    PositionSlot& book = progress_.books[pair];
     states.push_back(successor.take_over(pair_alone(past, pair), progress_.histories[pair],
                                          book.trip.held, book.plan));
   }
@@ -81,7 +82,7 @@ void AdaptiveWalk::take_over(Millis start, Millis warmup, bool is_promotion) {
 
 void AdaptiveWalk::trade_until(std::size_t row) {
   if (row == traded_) return;
-  Job job = market_.job(testbed_.terms, traded_, row);
+  Job job = market_.job(context_.terms, traded_, row);
   job.first_row = traded_;
   std::ranges::copy(
       resume(*regime_.strategy.module, job, regime_.strategy.params, progress_, &equity),

@@ -11,7 +11,7 @@ namespace lockstep {
 class AdaptiveWalk {
  public:
   /// `progress` is told the share that is done.
-  AdaptiveWalk(const Testbed& testbed, const PairListRules& pair_list, const Policy& policy,
+  AdaptiveWalk(const BacktestContext& context, const PairListRules& pair_list, const Policy& policy,
                const RowRange& rows, const std::function<void(double)>& progress = {});
 
   std::vector<Round> rounds;
@@ -25,7 +25,7 @@ class AdaptiveWalk {
   void take_over(Millis start, Millis warmup, bool is_promotion);
   void trade_until(std::size_t row);
 
-  Testbed testbed_;
+  BacktestContext context_;
   Policy policy_;
   Market market_;  ///< With the outlooks of the regime.
   History history_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backtest/search/study_plan.hpp"
+#include "backtest/search/study/study_plan.hpp"
 
 namespace lockstep {
 

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "backtest/cost_file.hpp"
-#include "backtest/inputs.hpp"
-#include "backtest/output.hpp"
+#include "backtest/market/cost_file.hpp"
+#include "backtest/market/inputs.hpp"
+#include "backtest/report/output.hpp"
 #include "backtest/search/optimiser.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
 
-Round::Round(const Policy& policy, Testbed setting, StrategyChoice in_force, const History& history,
-             Millis at)
+Round::Round(const Policy& policy, BacktestContext setting, StrategyChoice in_force,
+             const History& history, Millis at)
     : time(at), terms(setting.terms), incumbent(std::move(in_force)), reason("no search was made") {
   if (policy.can_search(time, history.first) && !policy.ranges(setting.strategy).empty()) {
     challenge(policy, setting, history);
@@ -26,14 +26,14 @@ Millis Round::warm_from(const StrategyChoice& strategy, const History& history,
   return start - find_warmup(strategy, terms, history, start);
 }
 
-void Round::challenge(const Policy& policy, Testbed testbed, const History& history) {
-  const StudyPlan plan = policy.plan(testbed.strategy);
+void Round::challenge(const Policy& policy, BacktestContext context, const History& history) {
+  const StudyPlan plan = policy.plan(context.strategy);
 
   const Millis probation_from = time - policy.probation;
   const Millis train_from = probation_from - policy.train;
   const Market market = history.between(
-      warm_from(policy.slowest_challenger(testbed.strategy), history, train_from), time);
-  testbed.market = &market;
+      warm_from(policy.slowest_challenger(context.strategy), history, train_from), time);
+  context.market = &market;
   const RowRange train{market.row_from(train_from), market.row_from(probation_from)};
   const RowRange probation{train.end, market.rows()};
   if (train.size() == 0 || probation.size() == 0) {
@@ -41,7 +41,7 @@ void Round::challenge(const Policy& policy, Testbed testbed, const History& hist
     return;
   }
 
-  Optimiser(testbed, plan, {train}).run(policy.trials, [&](const std::vector<Trial>& batch) {
+  Optimiser(context, plan, {train}).run(policy.trials, [&](const std::vector<Trial>& batch) {
     for (const Trial& trial : batch) challenger.consider(trial);
     trials += batch.size();
   });
@@ -49,8 +49,8 @@ void Round::challenge(const Policy& policy, Testbed testbed, const History& hist
     reason = "every trial failed";
     return;
   }
-  incumbent_tested = testbed.evaluate(incumbent.params, {probation});
-  challenger_tested = testbed.evaluate(challenger.trial.params, {probation});
+  incumbent_tested = context.evaluate(incumbent.params, {probation});
+  challenger_tested = context.evaluate(challenger.trial.params, {probation});
   const bool has_traded = challenger_tested.trades >= policy.min_trades;
   won =
       has_traded && challenger_tested.total_return > incumbent_tested.total_return + policy.margin;
@@ -65,15 +65,15 @@ void Round::challenge(const Policy& policy, Testbed testbed, const History& hist
 }
 
 /// Each pair trades alone and at full weight, so one that was dropped can earn its way back.
-void Round::weigh_pairs(const Feedback& feedback, Testbed testbed, const History& history) {
+void Round::weigh_pairs(const Feedback& feedback, BacktestContext context, const History& history) {
   const Millis from = time - feedback.window;
   const Market all = history.between(warm_from(incumbent, history, from), time);
   for (std::size_t pair = 0; pair < all.pairs().size(); ++pair) {
     const Market own = pair_alone(all, pair);
-    testbed.market = &own;
+    context.market = &own;
     const RowRange rows{own.row_from(from), own.rows()};
     if (rows.size() == 0) continue;
-    const double gain = testbed.evaluate(incumbent.params, {rows}).total_return;
+    const double gain = context.evaluate(incumbent.params, {rows}).total_return;
     trailing_returns[all.pairs()[pair]] = gain;
     if (const double weight = feedback.weight_for(gain); weight != 1) {
       weights[all.pairs()[pair]] = weight;

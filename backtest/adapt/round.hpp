@@ -6,8 +6,8 @@
 
 #include "backtest/adapt/policy.hpp"
 #include "backtest/adapt/warm_up_search.hpp"
-#include "backtest/pair_list.hpp"
-#include "backtest/search/testbed.hpp"
+#include "backtest/market/pair_list.hpp"
+#include "backtest/run/context.hpp"
 #include "backtest/search/trial.hpp"
 
 namespace lockstep {
@@ -20,13 +20,13 @@ struct Regime {
 
 struct Round {
   /// `setting` has the configured strategy, and needs no market. Throws Cancelled when stopped.
-  Round(const Policy& policy, Testbed setting, StrategyChoice in_force, const History& history,
-        Millis at);
+  Round(const Policy& policy, BacktestContext setting, StrategyChoice in_force,
+        const History& history, Millis at);
 
   Json json() const;
 
   Millis time;
-  Terms terms;
+  AccountSettings terms;
   StrategyChoice incumbent;
   std::size_t trials = 0;
   Leader challenger;
@@ -39,8 +39,8 @@ struct Round {
 
  private:
   Millis warm_from(const StrategyChoice& strategy, const History& history, Millis start) const;
-  void challenge(const Policy& policy, Testbed testbed, const History& history);
-  void weigh_pairs(const Feedback& feedback, Testbed testbed, const History& history);
+  void challenge(const Policy& policy, BacktestContext context, const History& history);
+  void weigh_pairs(const Feedback& feedback, BacktestContext context, const History& history);
 };
 
 }  // namespace lockstep

@@ -50,8 +50,8 @@ std::string WarmUpSearch::shortfall(std::span<const std::string> pairs,
                                                     : "would still change the strategy's state");
 }
 
-Millis find_warmup(const StrategyChoice& strategy, const Terms& terms, const History& history,
-                   Millis start) {
+Millis find_warmup(const StrategyChoice& strategy, const AccountSettings& terms,
+                   const History& history, Millis start) {
   const auto before = [&](Millis length) {
     return history.between(std::max(history.first, start - length), start);
   };

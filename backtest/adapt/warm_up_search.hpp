@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backtest/adapt/warm_up_trial.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 
 namespace lockstep {
 
@@ -54,7 +54,7 @@ struct History {
 
 /// The warm-up before `start` that such a search finds in the history, from takeover_warmup() to
 /// the default limit.
-Millis find_warmup(const StrategyChoice& strategy, const Terms& terms, const History& history,
-                   Millis start);
+Millis find_warmup(const StrategyChoice& strategy, const AccountSettings& terms,
+                   const History& history, Millis start);
 
 }  // namespace lockstep

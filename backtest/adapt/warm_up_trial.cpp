@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "backtest/adapt/warming.hpp"
-#include "backtest/inputs.hpp"
+#include "backtest/market/inputs.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -32,7 +32,7 @@ bool are_alike(const SavedState& one, const SavedState& other) {
 }
 
 /// These come from before the last candle, when less had been forgotten.
-bool are_alike(const Asked& one, const Asked& other) {
+bool are_alike(const Decision& one, const Decision& other) {
   constexpr double six_digits = 1e-6;
   const auto same = [](double first, double second) { return are_near(first, second, six_digits); };
   const auto same_level = [&](const Bracket& first, const Bracket& second) {
@@ -63,14 +63,14 @@ struct Distortion {
 /// The strategy on one pair's candles, with no position.
 class Replay {
  public:
-  Replay(const StrategyChoice& strategy, const Terms& terms, const Market& past,
+  Replay(const StrategyChoice& strategy, const AccountSettings& terms, const Market& past,
          const SavedState& saved = {})
       : strategy_(*strategy.module),
         terms_(terms),
         past_(past),
         states_(strategy_, strategy.params, past.timeframe(), 1, saved) {}
 
-  Asked show(std::size_t row) {
+  Decision show(std::size_t row) {
     return states_.decide(0, context_at(past_, strategy_, row, 0), {}, terms_);
   }
 
@@ -96,12 +96,13 @@ class Replay {
 
  private:
   const StrategyModule& strategy_;
-  const Terms& terms_;
+  const AccountSettings& terms_;
   const Market& past_;
   StrategyStates states_;
 };
 
-Dependence dependence_of(const StrategyChoice& strategy, const Terms& terms, const Market& past) {
+Dependence dependence_of(const StrategyChoice& strategy, const AccountSettings& terms,
+                         const Market& past) {
   const std::size_t declared = strategy.warmup(past.timeframe());
   if (past.rows() < declared) return Dependence::in_decisions;
   if (past.rows() == 0) return Dependence::none;
@@ -117,7 +118,7 @@ Dependence dependence_of(const StrategyChoice& strategy, const Terms& terms, con
   Replay fresh(strategy, terms, past);
   const std::size_t compared_from = std::max(declared, past.rows() - past.rows() / 4);
   for (std::size_t row = 0; row < past.rows(); ++row) {
-    const Asked asked = fresh.show(row);
+    const Decision asked = fresh.show(row);
     const bool agrees_with_higher = are_alike(asked, higher.show(row));
     const bool agrees_with_lower = are_alike(asked, lower.show(row));
     if (row >= compared_from && !(agrees_with_higher && agrees_with_lower))
@@ -128,7 +129,7 @@ Dependence dependence_of(const StrategyChoice& strategy, const Terms& terms, con
 
 }  // namespace
 
-std::vector<WarmUpTrial> try_warm_up(const StrategyChoice& strategy, const Terms& terms,
+std::vector<WarmUpTrial> try_warm_up(const StrategyChoice& strategy, const AccountSettings& terms,
                                      const Market& past) {
   std::vector<WarmUpTrial> trials;
   for (std::size_t pair = 0; pair < past.pairs().size(); ++pair) {

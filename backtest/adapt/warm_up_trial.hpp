@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backtest/settings.hpp"
-#include "kernels/market.hpp"
+#include "kernels/model/market.hpp"
 
 namespace lockstep {
 
@@ -20,7 +20,7 @@ struct WarmUpTrial {
 /// [pair]. Each pair's candles are replayed after two made-up pasts, one far higher and one far
 /// lower. The strategy has forgotten them if it ends in the same state to nine digits, and if in
 /// the last quarter it asks for what it does with no past at all.
-std::vector<WarmUpTrial> try_warm_up(const StrategyChoice& strategy, const Terms& terms,
+std::vector<WarmUpTrial> try_warm_up(const StrategyChoice& strategy, const AccountSettings& terms,
                                      const Market& past);
 
 }  // namespace lockstep

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/fill_rules.hpp"
+#include "kernels/execution/fill_rules.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -15,7 +15,7 @@ double side_of_backtest(const Successor& successor, const Market& past, std::siz
   if (warm == past.rows()) return 0;
   Job job = past.job(successor.terms, warm, past.rows());
   job.first_row = first;
-  Progress progress{job.terms.cash, job.terms.cash, std::vector<Book>(1)};
+  Progress progress{job.terms.cash, job.terms.cash, std::vector<PositionSlot>(1)};
   resume(*strategy.module, job, strategy.params, progress);
   const auto& [trip, plan, resting, reserved] = progress.books.front();
   if (plan.entry.side != 0) return plan.entry.side;
@@ -23,8 +23,9 @@ double side_of_backtest(const Successor& successor, const Market& past, std::siz
 }
 
 /// The stop that the position would have now, if `asked` was the answer to being shown `shown`.
-double stop_of(const Asked& asked, const Holdings<double>& shown, const Holdings<double>& held,
-               const Terms& terms, const Instrument& instrument) {
+double stop_of(const Decision& asked, const PositionState<double>& shown,
+               const PositionState<double>& held, const AccountSettings& terms,
+               const Instrument& instrument) {
   if (shown.quantity > 0 && shown.entry_time == held.entry_time)
     return asked.levels(held.side, instrument.tick).stop;
   if (asked.entry.side != held.side) return 0;
@@ -69,12 +70,12 @@ Millis Successor::first_candle(const PositionHistory& history) const {
 }
 
 SavedState Successor::take_over(const Market& past, const PositionHistory& history,
-                                const Holdings<double>& held, Plan& plan) const {
+                                const PositionState<double>& held, Plan& plan) const {
   StrategyStates states(*strategy.module, strategy.params, past.timeframe(), 1);
   const std::size_t first = past.row_from(first_candle(history));
   double stance = undefined;  // The side of its latest entry, or 0 if it has asked to exit since.
-  Holdings<double> shown;
-  Asked asked;
+  PositionState<double> shown;
+  Decision asked;
   for (std::size_t row = first; row < past.rows(); ++row) {
     if (!exists(past.row(row).front())) continue;
     shown = held_at(history, past.time(row));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backtest/settings.hpp"
-#include "kernels/market.hpp"
+#include "kernels/model/market.hpp"
 #include "kernels/run.hpp"
 
 namespace lockstep {
@@ -25,7 +25,7 @@ std::vector<std::byte> join_states(const StrategyChoice& strategy, Millis timefr
 /// A strategy that is about to take over.
 struct Successor {
   StrategyChoice strategy;
-  Terms terms;
+  AccountSettings terms;
   Millis start = 0;           ///< The open of the first candle that it trades.
   Millis warmup = 0;          ///< How much it must have seen before any signal.
   bool is_promotion = false;  ///< It is another strategy than before, or has other parameters.
@@ -37,7 +37,7 @@ struct Successor {
   /// Returns its state after `past`, which has one pair's candles up to `start`. The plan of the
   /// position that is `held` now keeps its stop for as long as the successor's is further away.
   SavedState take_over(const Market& past, const PositionHistory& history,
-                       const Holdings<double>& held, Plan& plan) const;
+                       const PositionState<double>& held, Plan& plan) const;
 };
 
 }  // namespace lockstep

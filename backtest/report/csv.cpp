@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "backtest/names.hpp"
-#include "backtest/output.hpp"
-#include "base/time.hpp"
+#include "backtest/report/output.hpp"
+#include "base/time/time.hpp"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 
 #include <iosfwd>
 
-#include "backtest/report/analysis.hpp"
+#include "backtest/report/analysis/analysis.hpp"
 
 namespace lockstep {
 

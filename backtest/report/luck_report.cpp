@@ -2,20 +2,20 @@
 
 #include <ostream>
 
-#include "backtest/luck/statistics.hpp"
-#include "backtest/output.hpp"
-#include "backtest/report/curves.hpp"
-#include "backtest/report/plots.hpp"
+#include "backtest/report/analysis/curves.hpp"
+#include "backtest/report/html/plots.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
 namespace {
 
-std::string walk_forward_svg(const Testbed& testbed, const WalkForward& walk) {
+std::string walk_forward_svg(const BacktestContext& context, const WalkForward& walk) {
   constexpr std::size_t most_marks = 60;
-  const Market& market = *testbed.market;
+  const Market& market = *context.market;
   const std::vector<double> held =
-      buy_and_hold(market, walk.tested.first, testbed.terms.cash).equity;
+      buy_and_hold(market, walk.tested.first, context.terms.cash).equity;
   TimePlot plot =
       plot_over_rows(market, walk.tested.first,
                      {{"Buy and hold", "other", held}, {"Out of sample", "main", walk.equity}});
@@ -54,9 +54,9 @@ double chance_of_loss(const MonteCarlo& result) {
 
 }  // namespace
 
-Json range_json(const Testbed& testbed, const RowRange& range) {
-  return {{"from", format_time(testbed.market->time(range.first))},
-          {"to", format_time(testbed.end_time(range))}};
+Json range_json(const BacktestContext& context, const RowRange& range) {
+  return {{"from", format_time(context.market->time(range.first))},
+          {"to", format_time(context.end_time(range))}};
 }
 
 Json edge_json(const Market& market, const Edge& edge) {
@@ -118,17 +118,17 @@ std::string benchmark_svg(const Benchmark& benchmark, const std::string& subject
   return plot.svg();
 }
 
-Json walk_forward_json(const Testbed& testbed, const WalkForward& walk) {
+Json walk_forward_json(const BacktestContext& context, const WalkForward& walk) {
   Json windows = Json::array();
   for (const WalkStep& step : walk.steps) {
     Json train = Json::array();
-    for (const RowRange& range : step.split.train) train.push_back(range_json(testbed, range));
+    for (const RowRange& range : step.split.train) train.push_back(range_json(context, range));
     const bool found = step.winner.exists();
     windows.push_back(
         {{"train", train},
-         {"test", range_json(testbed, step.split.test)},
+         {"test", range_json(context, step.split.test)},
          {"params",
-          found ? params_json(testbed.strategy.module->params, step.winner.trial.params) : Json()},
+          found ? params_json(context.strategy.module->params, step.winner.trial.params) : Json()},
          {"train_metrics", found ? metrics_json(step.winner.trial.metrics) : Json()},
          {"test_metrics", metrics_json(step.tested)}});
   }
@@ -141,8 +141,8 @@ Json walk_forward_json(const Testbed& testbed, const WalkForward& walk) {
           {"digest", walk.digest}};
 }
 
-Chapter walk_forward_chapter(const Testbed& testbed, const WalkForward& walk) {
-  const double cash = testbed.terms.cash;
+Chapter walk_forward_chapter(const BacktestContext& context, const WalkForward& walk) {
+  const double cash = context.terms.cash;
   Chapter chapter{
       "Walk-forward",
       {fmt::format(
@@ -153,8 +153,8 @@ Chapter walk_forward_chapter(const Testbed& testbed, const WalkForward& walk) {
     const Trial& winner = step.winner.trial;
     const bool found = step.winner.exists();
     chapter.table.push_back(headline_cells(
-        {format_time(testbed.market->time(step.split.test.first)),
-         found ? describe_params(params_json(testbed.strategy.module->params, winner.params))
+        {format_time(context.market->time(step.split.test.first)),
+         found ? describe_params(params_json(context.strategy.module->params, winner.params))
                : "none: every trial failed",
          describe_figure(found ? winner.metrics.sharpe : undefined, Unit::ratio, cash)},
         metrics_json(step.tested), cash));
@@ -162,7 +162,7 @@ Chapter walk_forward_chapter(const Testbed& testbed, const WalkForward& walk) {
   chapter.table.push_back(
       headline_cells({"stitched", "", describe_figure(walk.mean_train_sharpe, Unit::ratio, cash)},
                      metrics_json(walk.metrics), cash));
-  chapter.charts.push_back(walk_forward_svg(testbed, walk));
+  chapter.charts.push_back(walk_forward_svg(context, walk));
   return chapter;
 }
 
@@ -194,9 +194,9 @@ Json monte_carlo_json(const MonteCarlo& result) {
           {"digest", result.digest}};
 }
 
-Chapter monte_carlo_chapter(const Testbed& testbed, const RowRange& rows, const MonteCarlo& result,
-                            bool with_fan) {
-  const double cash = testbed.terms.cash;
+Chapter monte_carlo_chapter(const BacktestContext& context, const RowRange& rows,
+                            const MonteCarlo& result, bool with_fan) {
+  const double cash = context.terms.cash;
   Chapter chapter{"Monte Carlo"};
   chapter.paragraphs = {
       fmt::format(
@@ -227,7 +227,7 @@ Chapter monte_carlo_chapter(const Testbed& testbed, const RowRange& rows, const 
   }
   chapter.table.push_back(headline_cells({"real candles"}, metrics_json(result.real), cash));
   if (with_fan)
-    chapter.charts.push_back(fan_svg(*testbed.market, Fan(testbed, rows, result.settings)));
+    chapter.charts.push_back(fan_svg(*context.market, Fan(context, rows, result.settings)));
   return chapter;
 }
 

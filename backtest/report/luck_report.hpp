@@ -1,14 +1,14 @@
 // Walk-forward and Monte Carlo results, as JSON, CSV and chapters.
 #pragma once
 
-#include "backtest/luck/monte_carlo.hpp"
-#include "backtest/luck/walk_forward.hpp"
-#include "backtest/report/document.hpp"
+#include "backtest/report/html/document.hpp"
+#include "backtest/validation/monte_carlo.hpp"
+#include "backtest/validation/walk_forward.hpp"
 
 namespace lockstep {
 
 /// `from` and `to`, as those flags would give it.
-Json range_json(const Testbed& testbed, const RowRange& range);
+Json range_json(const BacktestContext& context, const RowRange& range);
 
 /// The `benchmark` and the `earlier` searches of a result.
 Json edge_json(const Market& market, const Edge& edge);
@@ -16,13 +16,13 @@ Json edge_json(const Market& market, const Edge& edge);
 Chapter benchmark_chapter(const Json& benchmark, const std::string& subject);
 std::string benchmark_svg(const Benchmark& benchmark, const std::string& subject, double cash);
 
-Json walk_forward_json(const Testbed& testbed, const WalkForward& walk);
-Chapter walk_forward_chapter(const Testbed& testbed, const WalkForward& walk);
+Json walk_forward_json(const BacktestContext& context, const WalkForward& walk);
+Chapter walk_forward_chapter(const BacktestContext& context, const WalkForward& walk);
 void write_equity_csv(std::ostream& out, const Market& market, const WalkForward& walk);
 
 Json monte_carlo_json(const MonteCarlo& result);
-Chapter monte_carlo_chapter(const Testbed& testbed, const RowRange& rows, const MonteCarlo& result,
-                            bool with_fan);
+Chapter monte_carlo_chapter(const BacktestContext& context, const RowRange& rows,
+                            const MonteCarlo& result, bool with_fan);
 void write_paths_csv(std::ostream& out, const MonteCarlo& result);
 
 }  // namespace lockstep

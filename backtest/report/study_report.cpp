@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "backtest/luck/statistics.hpp"
-#include "backtest/output.hpp"
-#include "backtest/report/plots.hpp"
+#include "backtest/report/html/plots.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {

@@ -1,8 +1,8 @@
 // A study's result as JSON, and the chapters that tell of it.
 #pragma once
 
-#include "backtest/luck/assessment.hpp"
-#include "backtest/report/document.hpp"
+#include "backtest/report/html/document.hpp"
+#include "backtest/validation/assessment.hpp"
 
 namespace lockstep {
 

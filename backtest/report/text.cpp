@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 
 namespace lockstep {
 namespace {

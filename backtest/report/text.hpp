@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backtest/report/overview.hpp"
+#include "backtest/report/analysis/overview.hpp"
 
 namespace lockstep {
 

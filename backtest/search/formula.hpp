@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "backtest/metrics.hpp"
+#include "backtest/run/metrics.hpp"
 #include "strategy/param.hpp"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
-#include "base/stopwatch.hpp"
+#include "base/time/stopwatch.hpp"
 
 namespace lockstep {
 namespace {
@@ -14,13 +14,14 @@ constexpr std::size_t largest_batch = 131'072;
 
 }  // namespace
 
-Optimiser::Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period, Farm farm)
-    : testbed_(&testbed),
+Optimiser::Optimiser(const BacktestContext& context, const StudyPlan& plan, Period period,
+                     RemoteEvaluator remote)
+    : context_(&context),
       plan_(&plan),
       period_(std::move(period)),
-      farm_(std::move(farm)),
+      remote_(std::move(remote)),
       asked_(plan.searches.size()),
-      backend_{.kernel = &testbed.strategy.module->scalar} {
+      backend_{.kernel = &context.strategy.module->scalar} {
   if (plan.needs_folds()) folds_ = split_period(period_, plan.settings.folds);
   for (std::size_t number = 0; number < plan.searches.size(); ++number)
     searches_.emplace_back(plan, number);
@@ -30,8 +31,8 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
   const std::size_t round_size = plan_->round_size();
   const bool needs_feedback = plan_->needs_feedback();
   const std::size_t left = total - std::min(total, trials_);
-  if (!farm_)
-    backend_ = testbed_->backend_for(needs_feedback ? round_size : std::max(left, round_size),
+  if (!remote_)
+    backend_ = context_->backend_for(needs_feedback ? round_size : std::max(left, round_size),
                                      rows_in(period_));
 
   for (std::size_t rounds = needs_feedback ? 1 : least_rounds(); trials_ < total;) {
@@ -66,8 +67,8 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
 
 /// Enough to keep the back end busy, however long a set takes.
 std::size_t Optimiser::least_rounds() const {
-  constexpr std::size_t batch_for_a_farm = 16'384;
-  if (farm_) return std::max<std::size_t>(1, batch_for_a_farm / plan_->round_size());
+  constexpr std::size_t remote_batch = 16'384;
+  if (remote_) return std::max<std::size_t>(1, remote_batch / plan_->round_size());
   const std::size_t sets =
       backend_.gpu ? largest_batch : std::size_t{4} * backend_.threads * backend_.kernel->lanes;
   return std::max<std::size_t>(1, sets / plan_->round_size());
@@ -91,13 +92,13 @@ std::vector<Trial> Optimiser::ask(std::size_t rounds) {
 }
 
 std::vector<Trial> Optimiser::ask_outside(std::size_t count) const {
-  if (testbed_->stop.stop_requested()) throw Cancelled();
+  if (context_->stop.stop_requested()) throw Cancelled();
   const std::vector<Dimension>& dimensions = plan_->space.dimensions();
   std::vector<Trial> trials;
   for (const std::vector<double>& values : plan_->settings.proposer->ask(count)) {
     if (trials.size() == count)
       throw InputError("the optimiser was asked for {} sets, and gave more", count);
-    std::vector<double> params = testbed_->strategy.params;
+    std::vector<double> params = context_->strategy.params;
     for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
       check_param(dimensions[axis].param(), values.at(axis));
       params[dimensions[axis].index()] = values[axis];
@@ -108,12 +109,12 @@ std::vector<Trial> Optimiser::ask_outside(std::size_t count) const {
 }
 
 std::vector<Metrics> Optimiser::measure(const ParamSets& sets, const Period& period) {
-  return farm_ ? farm_(*testbed_, backend_, sets, period)
-               : testbed_->evaluate(backend_, sets, period);
+  return remote_ ? remote_(*context_, backend_, sets, period)
+                 : context_->evaluate(backend_, sets, period);
 }
 
 void Optimiser::evaluate(std::span<Trial> trials) {
-  ParamSets sets{.params = testbed_->strategy.params.size()};
+  ParamSets sets{.params = context_->strategy.params.size()};
   for (const Trial& trial : trials) sets.add(trial.params);
   const std::vector<Metrics> whole = measure(sets, period_);
   std::vector<Metrics> by_fold(trials.size() * folds_.size());

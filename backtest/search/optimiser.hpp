@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "backtest/run/context.hpp"
 #include "backtest/search/search.hpp"
-#include "backtest/search/testbed.hpp"
 #include "backtest/search/trial.hpp"
 
 namespace lockstep {
@@ -13,7 +13,8 @@ namespace lockstep {
 class Optimiser {
  public:
   /// Both must outlive it.
-  Optimiser(const Testbed& testbed, const StudyPlan& plan, Period period, Farm farm = {});
+  Optimiser(const BacktestContext& context, const StudyPlan& plan, Period period,
+            RemoteEvaluator remote = {});
 
   /// Goes on until there are `total` trials, or its grids run out. Throws Cancelled when stopped.
   /// `take` gets each batch, and may call checkpoint().
@@ -37,10 +38,10 @@ class Optimiser {
   std::string failure_of(const Trial& trial) const;
   std::size_t least_rounds() const;
 
-  const Testbed* testbed_;
+  const BacktestContext* context_;
   const StudyPlan* plan_;
   Period period_;
-  Farm farm_;
+  RemoteEvaluator remote_;
   std::vector<Period> folds_;
   std::vector<Search> searches_;
   std::vector<std::vector<Point>> asked_;  ///< [search], in the latest round.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backtest/search/study_plan.hpp"
+#include "backtest/search/study/study_plan.hpp"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backtest/grid.hpp"
+#include "backtest/run/grid.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "strategy/math.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "backtest/metrics.hpp"
+#include "backtest/run/metrics.hpp"
 
 namespace lockstep {
 

@@ -4,11 +4,11 @@
 
 #include <boost/asio/post.hpp>
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
-#include "daemon/adapt/round_errand.hpp"
-#include "daemon/epochs.hpp"
-#include "daemon/warm_up.hpp"
+#include "daemon/adapt/round_task.hpp"
+#include "daemon/epochs/epochs.hpp"
+#include "daemon/epochs/warm_up.hpp"
 #include "daemon/workers/takeover.hpp"
 
 namespace lockstep {
@@ -90,12 +90,11 @@ void Tuner::reach(Millis now) {
 }
 
 void Tuner::start_round(Millis time) {
-  const auto hold = [time,
-                     errand = RoundErrand{around_.reader.folder(), time, policy_,
-                                          around_.trader.engine().settings(), configured_.params,
-                                          compute_, calibrates_}](const std::stop_token& stop) {
+  const auto hold = [time, task = RoundTask{around_.reader.folder(), time, policy_,
+                                            around_.trader.engine().settings(), configured_.params,
+                                            compute_, calibrates_}](const std::stop_token& stop) {
     try {
-      return Outcome{time, hold_round_in_worker(errand, stop)};
+      return Outcome{time, hold_round_in_worker(task, stop)};
     } catch (const std::exception& error) {
       return Outcome{time, {}, error.what()};
     }

@@ -6,7 +6,7 @@
 
 #include "backtest/adapt/round.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/trader.hpp"
+#include "daemon/runtime/trader.hpp"
 #include "exchange/transport/async.hpp"
 
 namespace lockstep {

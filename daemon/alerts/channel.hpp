@@ -10,7 +10,7 @@
 
 #include "base/names.hpp"
 #include "base/secret.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "exchange/transport/address.hpp"
 
 namespace lockstep {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "daemon/alerts/channel.hpp"
-#include "daemon/state_file.hpp"
+#include "daemon/runtime/state_file.hpp"
 #include "exchange/transport/event_loop.hpp"
 
 namespace lockstep {

@@ -6,13 +6,13 @@
 #include <spdlog/spdlog.h>
 
 #include "base/json.hpp"
+#include "daemon/api/access_files.hpp"
 #include "daemon/api/charts.hpp"
-#include "daemon/api/contact.hpp"
 #include "daemon/api/dashboard.hpp"
 #include "daemon/api/listings.hpp"
 #include "daemon/api/metrics.hpp"
-#include "daemon/explanation.hpp"
-#include "daemon/priority.hpp"
+#include "daemon/runtime/priority.hpp"
+#include "daemon/status/explanation.hpp"
 #include "exchange/transport/http_server.hpp"
 
 namespace lockstep {

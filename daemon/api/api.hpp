@@ -10,7 +10,7 @@
 #include "daemon/api/control.hpp"
 #include "daemon/api/openapi.hpp"
 #include "daemon/journal/reader.hpp"
-#include "daemon/status.hpp"
+#include "daemon/status/status.hpp"
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/transport/message.hpp"
 

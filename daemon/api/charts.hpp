@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/json_fwd.hpp"
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/json.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "backtest/report/page_files.hpp"
+#include "backtest/report/html/page_files.hpp"
 #include "base/text.hpp"
 #include "daemon/api/embedded_files.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/json_fwd.hpp"
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 
 namespace lockstep {
 

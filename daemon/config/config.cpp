@@ -6,25 +6,25 @@
 
 #include <spdlog/spdlog.h>
 
-#include "backtest/grid.hpp"
-#include "backtest/inputs.hpp"
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
+#include "backtest/market/inputs.hpp"
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
-#include "base/child_process.hpp"
+#include "backtest/run/grid.hpp"
+#include "base/system/child_process.hpp"
 #include "daemon/config/depth.hpp"
 #include "daemon/config/live.hpp"
 #include "daemon/config/oversight.hpp"
 #include "daemon/config/path.hpp"
 #include "daemon/config/secret_source.hpp"
 #include "daemon/config/section.hpp"
-#include "daemon/settings.hpp"
-#include "exchange/conversion.hpp"
-#include "exchange/data/candle_run.hpp"
-#include "exchange/data/line_reader.hpp"
-#include "exchange/data/pair_file.hpp"
-#include "exchange/pair.hpp"
-#include "exchange/store/store.hpp"
+#include "daemon/epochs/settings.hpp"
+#include "data/conversion.hpp"
+#include "data/files/candle_run.hpp"
+#include "data/files/pair_file.hpp"
+#include "data/formats/text/line_reader.hpp"
+#include "data/pair.hpp"
+#include "data/store/store.hpp"
 #include "exchange/transport/tls.hpp"
 
 namespace lockstep {
@@ -213,7 +213,7 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
 }
 
 void read_account(const Section& top, Config& config) {
-  Terms& terms = config.terms;
+  AccountSettings& terms = config.terms;
   std::vector<std::string> known{"spread", "estimate_spread", "long_only", "currency"};
   for (const TermSetting& setting : term_settings()) known.emplace_back(setting.range.name);
   const Section account = top.section("account", known);

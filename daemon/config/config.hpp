@@ -7,15 +7,15 @@
 
 #include "backtest/adapt/policy.hpp"
 #include "backtest/adapt/warm_up_search.hpp"
-#include "backtest/pair_list.hpp"
+#include "backtest/market/pair_list.hpp"
 #include "backtest/settings.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "daemon/alerts/channel.hpp"
 #include "daemon/engine/risk_limits.hpp"
-#include "daemon/settings.hpp"
-#include "exchange/data/column_csv.hpp"
+#include "daemon/epochs/settings.hpp"
+#include "data/formats/column_csv.hpp"
 #include "exchange/paper/paper_fills.hpp"
-#include "exchange/venues.hpp"
+#include "exchange/venues/registry.hpp"
 #include "kernels/backend.hpp"
 
 namespace lockstep {
@@ -69,7 +69,7 @@ struct Config {
   std::string store_source;     ///< Empty for the venue's own.
   Millis candle_deadline = 5 * millis_per_second;
   StrategyChoice strategy;
-  Terms terms;
+  AccountSettings terms;
   std::string currency;  ///< The account's. Empty for the pairs' quote currency.
   PaperFills fills = PaperFills::quotes;
   AccountConfig account;  ///< In live mode.

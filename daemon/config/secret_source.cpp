@@ -7,9 +7,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "base/child_process.hpp"
+#include "base/system/child_process.hpp"
 #include "daemon/config/path.hpp"
-#include "exchange/data/line_reader.hpp"
+#include "data/formats/text/line_reader.hpp"
 
 namespace lockstep {
 namespace {

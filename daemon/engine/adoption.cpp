@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "daemon/engine/engine.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 
@@ -33,7 +33,7 @@ void Engine::post(Posting posting, Adoption& adoption) {
     adoption.histories[exit->pair][exit->fill.time] = state_.pairs[exit->pair].held({});
 }
 
-void Engine::handle(const Postings& postings) {
+void Engine::handle(const ExecutionBatch& postings) {
   Adoption adoption;
   for (const Posting& posting : postings.entries) {
     const auto* const found = std::get_if<OrderFound>(&posting);

@@ -1,6 +1,6 @@
 // The part of the engine that says what holds entries back, and what an operator should look into.
 #include "daemon/engine/engine.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 

@@ -98,7 +98,7 @@ bool Engine::close_position(int pair) {
   Working& working = working_[pair];
   if (!state_.pairs[pair].holding && working[OrderRole::entry] == nullptr) return false;
   Plan plan = state_.pairs[pair].plan;
-  const Objection closed{Cause::operator_action, "an operator closed the position"};
+  const DenialReason closed{Cause::operator_action, "an operator closed the position"};
   note_stopped_entry(pair, closed);
   if (plan.entry.side != 0 && !plan.entry.placed) skip_entry(pair, plan, closed);
   plan.drop_entry();
@@ -142,7 +142,7 @@ void Engine::set_controls(const Controls& controls) {
     const std::string& name = settings_.pairs[pair];
     if (controls.allows(name) || !before.allows(name)) continue;
     note_stopped_entry(pair, controls.blocked_pairs.contains(name)
-                                 ? Objection{Cause::operator_action, "the pair is blocked"}
+                                 ? DenialReason{Cause::operator_action, "the pair is blocked"}
                                  : objection_of_blocks({}));
     withdraw_entry(pair);
     converge(pair);

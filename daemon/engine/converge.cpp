@@ -115,7 +115,7 @@ void Engine::converge_exits(int pair) {
   Working& working = working_[pair];
   doubt_uncovered_coins(pair);
   const PairState& own = state_.pairs[pair];
-  const Setbacks& setbacks = working.setbacks;
+  const RetryState& setbacks = working.setbacks;
   const Decimal held = own.holding ? own.holding->quantity() : Decimal();
   const Decimal present =
       std::min(held - sold_by_hand(pair), std::max(held - missing(pair), working.committed()));
@@ -141,7 +141,7 @@ void Engine::converge_exits(int pair) {
 
 Levels Engine::levels_to_rest(int pair, const Decimal& quantity) const {
   const Working& working = working_[pair];
-  const Setbacks& setbacks = working.setbacks;
+  const RetryState& setbacks = working.setbacks;
   Levels wanted;
   // A stop that has been passed can rest again if its exit failed and the price has come back.
   const bool can_rest = setbacks.passed != OrderRole::stop ||
@@ -240,7 +240,7 @@ void Engine::withdraw_entry(int pair) {
 
 /// Lets what was refused be tried again. Returns whether there was any.
 bool Engine::forgive(int pair) {
-  Setbacks& setbacks = working_[pair].setbacks;
+  RetryState& setbacks = working_[pair].setbacks;
   const bool any = setbacks.any_refusal();
   setbacks.stop_refused = setbacks.exit_refused = setbacks.cancel_refused = false;
   setbacks.unasked_ends = 0;

@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "kernels/plan.hpp"
+#include "kernels/execution/plan.hpp"
 
 namespace lockstep {
 
 /// The plan that follows from what was asked, where there was none before and nothing is rounded.
-inline Plan decision_of(const Asked& asked, const Holdings<double>& held, const Candle& candle) {
+inline Plan decision_of(const Decision& asked, const PositionState<double>& held,
+                        const Candle& candle) {
   Plan plan;
   plan.revise(asked, held, candle, true, {});
   return plan;

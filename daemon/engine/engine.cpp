@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "backtest/names.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "daemon/engine/decision.hpp"
 
 namespace lockstep {
@@ -136,12 +136,12 @@ void Engine::decide(int pair, BarDecided& record, bool late) {
                         bar.columns.data() + pair * settings_.strategy.module->columns.size());
   if (!working.adopted.empty() && working.adopted.rbegin()->first <= bar.time)
     working.adopted.clear();
-  const Holdings<double> held =
+  const PositionState<double> held =
       working.adopted.empty() ? own.held(plan.entry, bar.time) : held_at(working.adopted, bar.time);
   if (!working.shown || !are_identical(*working.shown, held)) {
     record.holdings.emplace_back(pair, working.shown.emplace(held));
   }
-  const std::optional<Asked> asked = ask_strategy(pair, context, held);
+  const std::optional<Decision> asked = ask_strategy(pair, context, held);
   if (!asked) {
     keep_plan(pair, plan, record, late);
     return;
@@ -181,7 +181,7 @@ bool Engine::has_left_since(int pair, Millis candle, double side) const {
 }
 
 /// The strategy was shown `held`. Where fills have come since, only what still applies is taken.
-void Engine::revise(int pair, Plan& plan, const Asked& asked, const Holdings<double>& held,
+void Engine::revise(int pair, Plan& plan, const Decision& asked, const PositionState<double>& held,
                     const Bar& bar) {
   const auto& holding = state_.pairs[pair].holding;
   const Working& working = working_[pair];
@@ -254,7 +254,7 @@ void Engine::handle(const OrderCancelled& event) {
   const bool was_unasked = is_resting(order.state);
   apply(order, OrderEvent::cancelled, was_unasked ? "the daemon did not ask for that" : "");
   if (!was_working) return;
-  Setbacks& setbacks = working_[ticket.pair].setbacks;
+  RetryState& setbacks = working_[ticket.pair].setbacks;
   if (ticket.role == OrderRole::stop) setbacks.cancel_refused = false;
   if (ticket.role == OrderRole::entry) {
     end_entry(ticket.pair, false);
@@ -277,7 +277,7 @@ void Engine::handle(const OrderRejected& event) {
   Order& order = order_with(event.order);
   const OrderTicket& ticket = order.ticket;
   Working& working = working_[ticket.pair];
-  Setbacks& setbacks = working.setbacks;
+  RetryState& setbacks = working.setbacks;
   apply(order, OrderEvent::rejected, event.reason);
   if (ticket.role == OrderRole::entry) {
     const bool is_lost = event.why == Why::never_arrived;
@@ -313,7 +313,7 @@ void Engine::handle(const OrderUnknown& event) {
 void Engine::handle(const CancelRefused& event) {
   Order& order = order_with(event.order);
   apply(order, OrderEvent::cancel_refused, event.reason);
-  Setbacks& setbacks = working_[order.ticket.pair].setbacks;
+  RetryState& setbacks = working_[order.ticket.pair].setbacks;
   setbacks.cancel_refused = true;
   setbacks.reason = event.reason;
   converge(order.ticket.pair);

@@ -12,7 +12,7 @@
 #include "daemon/engine/instruction.hpp"
 #include "daemon/engine/state.hpp"
 #include "daemon/engine/strategies.hpp"
-#include "daemon/settings.hpp"
+#include "daemon/epochs/settings.hpp"
 
 namespace lockstep {
 
@@ -114,7 +114,7 @@ class Engine {
 
   /// What has gone wrong with a position's orders. Each refusal holds until the next close or
   /// statement, so that nothing is tried in a loop.
-  struct Setbacks {
+  struct RetryState {
     bool stop_refused = false;
     bool exit_refused = false;
     bool cancel_refused = false;
@@ -149,19 +149,19 @@ class Engine {
     Unread unread;
     /// What was held at the closes that are still to be decided, where that has been adopted.
     PositionHistory adopted;
-    Setbacks setbacks;
+    RetryState setbacks;
     Decimal lacking;  ///< What the venue's balance lacks of the position.
     double bid = 0;   ///< The latest price that a long could be sold at.
     double ask = 0;
     double rate = 1;
     bool is_closed = false;  ///< Or, where markets close, not yet known to be open.
     double spread = undefined;
-    std::optional<Holdings<double>> shown;  ///< To the strategy, as last journalled.
+    std::optional<PositionState<double>> shown;  ///< To the strategy, as last journalled.
     /// The pair's latest news is old, so its stop and target stay put, as they did at the venue.
     bool catching_up = false;
     std::deque<OrderRole> to_adopt;  ///< The orders in the venue's log that are yet to be booked.
     bool in_hole = false;
-    std::optional<Offer> held_back;  ///< Its latest, while its entry waits for its turn.
+    std::optional<ExecutableQuote> held_back;  ///< Its latest, while its entry waits for its turn.
 
     Order*& operator[](OrderRole role) { return by_role.at(static_cast<std::size_t>(role)); }
     const Order* operator[](OrderRole role) const {
@@ -193,7 +193,7 @@ class Engine {
   /// Of a delay just now.
   Cause cause_of_delay() const;
   void set_plan(int pair, const Plan& plan);
-  void revise(int pair, Plan& plan, const Asked& asked, const Holdings<double>& held,
+  void revise(int pair, Plan& plan, const Decision& asked, const PositionState<double>& held,
               const Bar& bar);
   void handle(const OrderAccepted& event);
   void handle(const OrderCancelled& event);
@@ -211,23 +211,24 @@ class Engine {
 
   // strategy_faults.cpp
   void restore_strategies(std::span<const std::byte> saved);
-  std::optional<Asked> ask_strategy(int pair, const Context& candle, const Holdings<double>& held);
+  std::optional<Decision> ask_strategy(int pair, const Context& candle,
+                                       const PositionState<double>& held);
   Notice give_up_strategy(std::string fault);
   void withdraw_entries_without_strategy();
   void keep_plan(int pair, Plan plan, BarDecided& record, bool late);
 
   // entries.cpp
-  void handle(const Offer& offer);
-  void enter(const Offer& offer);
-  struct Objection {
+  void handle(const ExecutableQuote& offer);
+  void enter(const ExecutableQuote& offer);
+  struct DenialReason {
     Cause cause;
     std::string why;
     bool is_alert = false;
   };
-  void skip_entry(int pair, Plan& plan, const Objection& objection);
-  void note_stopped_entry(int pair, const Objection& objection);
-  std::optional<Objection> objection(const Offer& offer, double price) const;
-  Objection objection_of_blocks(std::string otherwise) const;
+  void skip_entry(int pair, Plan& plan, const DenialReason& objection);
+  void note_stopped_entry(int pair, const DenialReason& objection);
+  std::optional<DenialReason> objection(const ExecutableQuote& offer, double price) const;
+  DenialReason objection_of_blocks(std::string otherwise) const;
   bool must_wait(int pair) const;
   void release_entries();
   struct Sized {
@@ -237,8 +238,8 @@ class Engine {
     Cause cause = Cause::size_and_rounding;
   };
   Decimal free_cash() const;
-  Means means_for(int pair) const;
-  Sized size_entry(int pair, double price, const Means& means) const;
+  BuyingPower means_for(int pair) const;
+  Sized size_entry(int pair, double price, const BuyingPower& means) const;
   double within_limits(int pair, double quantity, double price) const;
   bool lacks_stop(int pair, double price) const;
   std::string_view objection_to_stop(int pair, double quantity, double price) const;
@@ -271,7 +272,7 @@ class Engine {
 
   // adoption.cpp
   struct Adoption;
-  void handle(const Postings& postings);
+  void handle(const ExecutionBatch& postings);
   void post(Posting posting, Adoption& adoption);
   void adopt(const OrderFound& found, Adoption& adoption);
   void close_as_dust(int pair);
@@ -307,9 +308,9 @@ class Engine {
   // reconcile.cpp
   bool set_listing(int pair, Listing listing);
   void handle(const AccountNamed& event);
-  void handle(const Contact& event);
-  void handle(const Statement& statement);
-  void compare_coins(int pair, const Statement& statement);
+  void handle(const ConnectionStatus& event);
+  void handle(const AccountSnapshot& statement);
+  void compare_coins(int pair, const AccountSnapshot& statement);
   void update_differences();
   std::string describe_closed(int pair) const;
   std::set<std::string> busy_pairs() const;

@@ -9,13 +9,13 @@
 namespace lockstep {
 namespace {
 
-Decimal unit_cost(const Terms& terms, const Decimal& price, bool is_limit, double rate) {
+Decimal unit_cost(const AccountSettings& terms, const Decimal& price, bool is_limit, double rate) {
   if (terms.on_margin()) return Decimal::from(stake_for(terms, price.to_double(), is_limit, rate));
   return price * (Decimal::from(1) + Decimal::from(terms.highest_fee_rate(is_limit)));
 }
 
 /// Why FillRules::entry_quantity gave 0.
-std::string_view why_no_quantity(const Entry& entry, double price, const Means& means) {
+std::string_view why_no_quantity(const Entry& entry, double price, const BuyingPower& means) {
   if (!entry.adds && means.free_slots <= 0) return "no slot is free";
   if (!is_defined(means.rate)) return "no candle has yet given the rate to the account's currency";
   if (entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0) {
@@ -26,14 +26,14 @@ std::string_view why_no_quantity(const Entry& entry, double price, const Means& 
 
 }  // namespace
 
-void Engine::handle(const Offer& offer) {
+void Engine::handle(const ExecutableQuote& offer) {
   candle_ = offer.time;
   delay_ = offer.delay;
   Working& working = working_.at(offer.pair);
   working.bid = offer.bid;
   working.ask = offer.ask;
   const bool has_opened = std::exchange(working.is_closed, false) && is_live();
-  if (is_trouble_excused_) handle(Contact{trouble_});
+  if (is_trouble_excused_) handle(ConnectionStatus{trouble_});
   working.spread = 2 * (offer.ask - offer.bid) / (offer.ask + offer.bid);
   if (is_live()) watch_levels(offer.pair);
   if (std::exchange(working.catching_up, false) || has_opened) converge(offer.pair);
@@ -41,7 +41,7 @@ void Engine::handle(const Offer& offer) {
   enter(offer);
 }
 
-void Engine::enter(const Offer& offer) {
+void Engine::enter(const ExecutableQuote& offer) {
   const int pair = offer.pair;
   Working& working = working_[pair];
   working.held_back.reset();
@@ -66,7 +66,7 @@ void Engine::enter(const Offer& offer) {
     working.held_back = offer;
     any_held_back_ = true;
   } else {
-    const Means means = means_for(pair);
+    const BuyingPower means = means_for(pair);
     if (const Sized sized = size_entry(pair, price, means); sized.why_none.empty()) {
       place(pair, OrderRole::entry, sized.quantity, Decimal::from(price));
       actions_.records.emplace_back(EntryWeighed{pair, entry, means, sized.unlimited,
@@ -80,7 +80,7 @@ void Engine::enter(const Offer& offer) {
   set_plan(pair, plan);
 }
 
-void Engine::skip_entry(int pair, Plan& plan, const Objection& objection) {
+void Engine::skip_entry(int pair, Plan& plan, const DenialReason& objection) {
   const Millis signal_time = plan.entry.signal_time;
   actions_.records.emplace_back(EntryWeighed{pair, plan.entry, means_for(pair)});
   actions_.records.emplace_back(EntryStopped{pair, signal_time, objection.cause, objection.why});
@@ -92,7 +92,7 @@ void Engine::skip_entry(int pair, Plan& plan, const Objection& objection) {
 }
 
 /// For one whose order has been placed.
-void Engine::note_stopped_entry(int pair, const Objection& objection) {
+void Engine::note_stopped_entry(int pair, const DenialReason& objection) {
   const Entry& entry = state_.pairs[pair].plan.entry;
   if (!entry.placed) return;
   actions_.records.emplace_back(
@@ -100,7 +100,8 @@ void Engine::note_stopped_entry(int pair, const Objection& objection) {
 }
 
 /// Why the entry is given up, or nothing.
-std::optional<Engine::Objection> Engine::objection(const Offer& offer, double price) const {
+std::optional<Engine::DenialReason> Engine::objection(const ExecutableQuote& offer,
+                                                      double price) const {
   const int pair = offer.pair;
   const PairState& own = state_.pairs[pair];
   if (own.plan.entry.side < 0 && settings_.terms.long_only)
@@ -121,7 +122,7 @@ std::optional<Engine::Objection> Engine::objection(const Offer& offer, double pr
   return {{Cause::risk_block, std::move(why)}};
 }
 
-Engine::Objection Engine::objection_of_blocks(std::string otherwise) const {
+Engine::DenialReason Engine::objection_of_blocks(std::string otherwise) const {
   const std::vector<std::string> blocks = entry_blocks();
   if (blocks.empty() && has_unknown_orders()) return {Cause::downtime, "an order is in doubt"};
   if (blocks.empty()) return {cause_of_delay(), std::move(otherwise)};
@@ -155,7 +156,7 @@ bool Engine::must_wait(int pair) const {
 void Engine::release_entries() {
   if (!std::exchange(any_held_back_, false)) return;
   for (const int pair : turns_) {
-    if (std::optional<Offer> offer = working_[pair].held_back) {
+    if (std::optional<ExecutableQuote> offer = working_[pair].held_back) {
       offer->delay = delay_;
       enter(*offer);
     }
@@ -180,10 +181,10 @@ Decimal Engine::free_cash() const {
   return cash;
 }
 
-Means Engine::means_for(int pair) const {
-  Means means{free_cash().to_double(), static_cast<double>(settings_.terms.slots(pair_count())),
-              state_.equity, settings_.pair_list.weight_of(settings_.pairs[pair]),
-              working_[pair].rate};
+BuyingPower Engine::means_for(int pair) const {
+  BuyingPower means{free_cash().to_double(),
+                    static_cast<double>(settings_.terms.slots(pair_count())), state_.equity,
+                    settings_.pair_list.weight_of(settings_.pairs[pair]), working_[pair].rate};
   for (int other = 0; other < pair_count(); ++other) {
     if (working_[other][OrderRole::entry] != nullptr || state_.pairs[other].holding)
       means.free_slots -= 1;
@@ -191,7 +192,7 @@ Means Engine::means_for(int pair) const {
   return means;
 }
 
-Engine::Sized Engine::size_entry(int pair, double price, const Means& means) const {
+Engine::Sized Engine::size_entry(int pair, double price, const BuyingPower& means) const {
   const Plan& plan = state_.pairs[pair].plan;
   double unlimited = rules(pair).entry_quantity(plan.entry, price, plan.levels.stop, means);
   if (is_live() && unlimited > 0)

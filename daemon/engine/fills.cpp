@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "daemon/engine/engine.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 
@@ -34,7 +34,7 @@ void Engine::handle(const Fill& reported) {
   }
   const Fill fill = valued(reported, order);
   const Decimal held_before = own.holding->quantity();
-  const Holding::Booked booked = own.holding->book(order, fill, settings_.terms);
+  const LivePosition::Booked booked = own.holding->book(order, fill, settings_.terms);
   if (Unread& unread = working_[pair].unread; unread.orders.contains(order.ticket.id))
     unread.uncovered += own.holding->quantity() - held_before;
   own.holding->set_rate(working_[pair].rate);

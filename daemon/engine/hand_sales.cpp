@@ -37,7 +37,7 @@ std::string Engine::accept_sale(int pair, const Instruction& instruction) {
 
 /// A booked sale cannot be taken back, so a slip of the hand is caught here.
 void Engine::check_sale(int pair, const Decimal& quantity, const Instruction& instruction) const {
-  const Holding& holding = *state_.pairs[pair].holding;
+  const LivePosition& holding = *state_.pairs[pair].holding;
   const Working& working = working_[pair];
   if (quantity <= Decimal() || quantity > holding.quantity()) {
     throw InputError("the position in {} is {}, so {} cannot have been sold", settings_.pairs[pair],

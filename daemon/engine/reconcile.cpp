@@ -3,14 +3,14 @@
 #include <utility>
 
 #include "daemon/engine/engine.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
 
 namespace lockstep {
 
 namespace {
 
 /// The user's own money may lie beside the daemon's, so only a lack is a difference.
-Decimal lack_of(const Statement& statement, std::string_view asset, const Decimal& booked) {
+Decimal lack_of(const AccountSnapshot& statement, std::string_view asset, const Decimal& booked) {
   const auto balance = statement.balances.find(asset);
   return std::max(Decimal(),
                   balance == statement.balances.end() ? booked : booked - balance->second);
@@ -79,7 +79,7 @@ void Engine::handle(const AccountNamed& event) {
   set_controls(controls);
 }
 
-void Engine::handle(const Contact& event) {
+void Engine::handle(const ConnectionStatus& event) {
   const bool was_well = trouble().empty();
   trouble_ = event.trouble;
   is_trouble_excused_ = was_well && reconciled_ && !trouble_.empty() &&
@@ -91,7 +91,7 @@ void Engine::handle(const Contact& event) {
   }
 }
 
-void Engine::compare_coins(int pair, const Statement& statement) {
+void Engine::compare_coins(int pair, const AccountSnapshot& statement) {
   const PairState& own = state_.pairs[pair];
   const std::string_view asset = base_asset(settings_.pairs[pair]);
   working_[pair].lacking =
@@ -106,7 +106,7 @@ void Engine::compare_coins(int pair, const Statement& statement) {
   }
 }
 
-void Engine::handle(const Statement& statement) {
+void Engine::handle(const AccountSnapshot& statement) {
   for (int pair = 0; pair < pair_count(); ++pair) {
     Working& working = working_[pair];
     const Decimal before = working.lacking;

@@ -11,12 +11,12 @@
 
 #include "base/text.hpp"
 #include "daemon/engine/cause.hpp"
-#include "daemon/engine/holding.hpp"
+#include "daemon/engine/live_position.hpp"
 #include "daemon/engine/order_state.hpp"
 #include "daemon/engine/risk.hpp"
-#include "daemon/settings.hpp"
-#include "exchange/order.hpp"
-#include "kernels/fill_rules.hpp"
+#include "daemon/epochs/settings.hpp"
+#include "exchange/core/order.hpp"
+#include "kernels/execution/fill_rules.hpp"
 #include "kernels/run.hpp"
 
 namespace lockstep {
@@ -43,7 +43,7 @@ inline constexpr const char* margin_closeout = "margin close-out";
 
 struct PairState {
   Plan plan;
-  std::optional<Holding> holding;
+  std::optional<LivePosition> holding;
   Decimal dust;           ///< What closed positions could not sell. The next one takes it over.
   double last_close = 0;  ///< The entry price, until a candle has closed since the entry.
   double last_exit_time = undefined;
@@ -51,9 +51,9 @@ struct PairState {
 
   /// As the strategy sees it, with `entry` as the plan's, at the close of the candle that opened at
   /// `time`. A missed candle may be decided after a later fill has been adopted.
-  Holdings<double> held(const Entry& entry, Millis time = end_of_time) const {
+  PositionState<double> held(const Entry& entry, Millis time = end_of_time) const {
     const bool is_open = holding && time >= holding->trip().trade.entry_time;
-    Holdings<double> seen = is_open ? holding->trip().held : Holdings<double>{};
+    PositionState<double> seen = is_open ? holding->trip().held : PositionState<double>{};
     seen.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
     if (seen.waiting != 0 && !entry.adds) seen.signal_time = static_cast<double>(entry.signal_time);
     seen.last_exit_time = last_exit_time;
@@ -119,7 +119,7 @@ struct BarDecided {
   std::optional<Lapse> lapse;
   std::vector<std::uint32_t> decisions;  ///< [pair]; see fingerprint_of().
   /// What the strategy was shown, for the pairs in which that has changed.
-  std::vector<std::pair<int, Holdings<double>>> holdings;
+  std::vector<std::pair<int, PositionState<double>>> holdings;
 };
 /// What was held at closes that the strategy has seen already. It must be shown them again.
 struct HoldingsAdopted {
@@ -130,7 +130,7 @@ struct HoldingsAdopted {
 struct EntryWeighed {
   int pair;
   Entry entry;
-  Means means;
+  BuyingPower means;
   double sized = 0;  ///< Before the limits. 0 if it did not come to that.
   OrderId order = 0;
   double lot = 0;

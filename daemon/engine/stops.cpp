@@ -82,7 +82,7 @@ void Engine::pass_level(int pair, OrderRole level) {
 void Engine::handle_passed_level(const OrderTicket& refused) {
   const int pair = refused.pair;
   Working& working = working_[pair];
-  Setbacks& setbacks = working.setbacks;
+  RetryState& setbacks = working.setbacks;
   // One that was to guard the position until its exit's next try must not be tried in a loop.
   if (setbacks.passed == OrderRole::stop) setbacks.stop_refused = true;
   const Levels& sent = working.sent;

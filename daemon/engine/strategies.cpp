@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -14,8 +14,8 @@ class LocalStrategies final : public Strategies {
       : states_(*settings.strategy.module, settings.strategy.params, settings.timeframe,
                 settings.pairs.size(), saved) {}
 
-  Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
-               const Terms& terms) override {
+  Decision decide(std::size_t pair, const Context& candle, const PositionState<double>& held,
+                  const AccountSettings& terms) override {
     return states_.decide(pair, candle, held, terms);
   }
   std::vector<std::byte> save() const override { return states_.save(); }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "daemon/engine/state.hpp"
-#include "daemon/settings.hpp"
+#include "daemon/epochs/settings.hpp"
 
 namespace lockstep {
 
@@ -38,8 +38,8 @@ class Strategies {
   Strategies(const Strategies&) = delete;
   Strategies& operator=(const Strategies&) = delete;
 
-  virtual Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
-                       const Terms& terms) = 0;
+  virtual Decision decide(std::size_t pair, const Context& candle,
+                          const PositionState<double>& held, const AccountSettings& terms) = 0;
   virtual std::vector<std::byte> save() const = 0;
 };
 

@@ -16,8 +16,8 @@ void Engine::restore_strategies(std::span<const std::byte> saved) {
   if (!std::exchange(strategy_fault_, {}).empty()) actions_.records.emplace_back(recovery_notice());
 }
 
-std::optional<Asked> Engine::ask_strategy(int pair, const Context& candle,
-                                          const Holdings<double>& held) {
+std::optional<Decision> Engine::ask_strategy(int pair, const Context& candle,
+                                             const PositionState<double>& held) {
   if (!strategies_) return std::nullopt;
   try {
     return strategies_->decide(pair, candle, held, settings_.terms);

@@ -54,7 +54,7 @@ Calibrator::Calibrator(JournalReader& journal, Millis timeframe, bool is_on)
       period_(std::max(millis_per_day, 24 * timeframe)),
       is_on_(is_on) {}
 
-Terms Calibrator::terms_at(const Terms& configured, Millis time) {
+AccountSettings Calibrator::terms_at(const AccountSettings& configured, Millis time) {
   if (!is_on_) return configured;
   const Millis start = time / period_ * period_;
   if (!by_period_.contains(start)) by_period_[start] = measure_costs(*journal_, timeframe_, start);

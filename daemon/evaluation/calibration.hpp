@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "backtest/cost_file.hpp"
+#include "backtest/market/cost_file.hpp"
 #include "daemon/journal/reader.hpp"
 
 namespace lockstep {
@@ -18,7 +18,7 @@ inline bool can_measure_costs(const Settings& settings) {
 }
 
 /// An outlook's own spread rests on the configured one.
-inline double spread_under(const Terms& calibrated, const Outlook& outlook) {
+inline double spread_under(const AccountSettings& calibrated, const PairEligibility& outlook) {
   return calibrated.estimate_spread ? std::max(calibrated.spread, outlook.spread)
                                     : calibrated.spread;
 }
@@ -29,7 +29,7 @@ class Calibrator {
  public:
   Calibrator(JournalReader& journal, Millis timeframe, bool is_on);
 
-  Terms terms_at(const Terms& configured, Millis time);
+  AccountSettings terms_at(const AccountSettings& configured, Millis time);
   Millis next_change(Millis time) const {
     return is_on_ ? (time / period_ + 1) * period_ : end_of_time;
   }

@@ -39,17 +39,17 @@ struct nlohmann::adl_serializer<lockstep::Cause> {
 namespace lockstep {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by argument-dependent lookup
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holdings<double>, quantity, side, entry_price, entry_time,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PositionState<double>, quantity, side, entry_price, entry_time,
                                    entry_fee, by_limit, entries, waiting, signal_time,
                                    last_exit_time, last_profit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trade, signal_time, entry_time, exit_time, entry_price,
                                    exit_price, quantity, fees, profit, reason, side, entry_tag,
                                    exit_tag, risk)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, held, trade, left, last_fill_time, margin)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Book, trip, plan, resting_quantity, reserved_cash)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PositionSlot, trip, plan, resting_quantity, reserved_cash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, equity, books, states, histories)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedTrade, pair, trade, id, entry_tag, exit_tag)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shadow, epoch, next, code_id, pairs, progress)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShadowBacktest, epoch, next, code_id, pairs, progress)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DecisionCheck, epoch, next, code_id, states, checked, mismatches,
                                    first_mismatch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Anchor, epoch, code_id, state, entry)
@@ -58,11 +58,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, backtest, informed, revised, followed, 
                                    is_settled, published)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alignment, matched, identical, live_only, backtest_only,
                                    live_profit, backtest_profit, causes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Casebook, cases, retired)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TradeAttribution, cases, retired)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Guards, gaps, mismatches, had_new_mismatches, band_day,
                                    band_length, band, tripped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint, evaluations, last_live_trade, revised_candles,
-                                   backtest, informed, revised, followed, decisions, casebook,
+                                   backtest, informed, revised, followed, decisions, attribution,
                                    guards)
 // NOLINTEND(misc-use-internal-linkage)
 
@@ -73,7 +73,7 @@ constexpr int checkpoint_version = 2;
 /// Version 1 has no history of positions. Each open one counts as held unchanged since its entry.
 void add_histories(nlohmann::json& progress) {
   std::vector<PositionHistory> histories;
-  for (const Book& book : progress.at("books").get<std::vector<Book>>()) {
+  for (const PositionSlot& book : progress.at("books").get<std::vector<PositionSlot>>()) {
     PositionHistory& history = histories.emplace_back();
     if (book.trip.is_open()) history[book.trip.trade.entry_time] = book.trip.held;
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "daemon/evaluation/casebook.hpp"
+#include "daemon/evaluation/attribution/trade_attribution.hpp"
 #include "daemon/evaluation/guards.hpp"
-#include "daemon/evaluation/shadow.hpp"
+#include "daemon/evaluation/shadow_backtest.hpp"
 
 namespace lockstep {
 
@@ -12,13 +12,13 @@ struct Checkpoint {
   std::int64_t last_live_trade = 0;  ///< The id of the last one that was filed.
   std::int64_t revised_candles = 0;
   /// The sides of a Case. All but the last stay behind, where no more revisions are looked for.
-  Shadow backtest;
-  std::optional<Shadow>
+  ShadowBacktest backtest;
+  std::optional<ShadowBacktest>
       informed;  ///< Until a column's value has come late, `revised` stands for it.
-  Shadow revised;
-  Shadow followed;
+  ShadowBacktest revised;
+  ShadowBacktest followed;
   DecisionCheck decisions;
-  Casebook casebook;
+  TradeAttribution attribution;
   Guards guards;
 
   std::vector<std::byte> save() const;

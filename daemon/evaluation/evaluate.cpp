@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/json.hpp"
-#include "base/stopwatch.hpp"
-#include "daemon/epochs.hpp"
+#include "base/time/stopwatch.hpp"
+#include "daemon/epochs/epochs.hpp"
+#include "daemon/epochs/succession.hpp"
 #include "daemon/evaluation/checkpoint.hpp"
 #include "daemon/evaluation/neighbours.hpp"
-#include "daemon/succession.hpp"
 #include "daemon/workers/takeover.hpp"
 #include "daemon/workers/tracing.hpp"
 
@@ -49,7 +49,7 @@ class Evaluation {
     enter_stage(Stage::band);
 
     const DecisionCheck& decisions = state_.decisions;
-    const Alignment totals = state_.casebook.totals();
+    const Alignment totals = state_.attribution.totals();
     const Guards::Findings findings{decisions.mismatches - earlier_mismatches,
                                     decisions.first_mismatch, totals.unintended_gap()};
     Json result{
@@ -81,7 +81,7 @@ class Evaluation {
     if (!last_bar) throw std::logic_error("no candle has been traded yet");
     state_ = Checkpoint::load(journal_.shadow_checkpoint());
     std::int64_t oldest = state_.revised.epoch;
-    for (const auto& [signal, own] : state_.casebook.cases) {
+    for (const auto& [signal, own] : state_.attribution.cases) {
       if (own.anchor.epoch > 0) oldest = std::min(oldest, own.anchor.epoch);
     }
     epochs_ = journal_.epochs(oldest);
@@ -120,7 +120,7 @@ class Evaluation {
   Millis needed_from() const {
     // The guards judge one window by the one before.
     Millis first = std::min({end_ - 2 * config_.window, state_.backtest.next, state_.revised.next});
-    for (const auto& [signal, own] : state_.casebook.cases) {
+    for (const auto& [signal, own] : state_.attribution.cases) {
       if (own.steps.empty()) first = std::min(first, signal.second);
     }
     Millis lead = 0;
@@ -153,18 +153,18 @@ class Evaluation {
   }
 
   void explain_trades(Calibrator& costs) {
-    Casebook& casebook = state_.casebook;
-    casebook.file(&Case::live, live_trades_);
+    TradeAttribution& attribution = state_.attribution;
+    attribution.file(&Case::live, live_trades_);
     if (!live_trades_.empty()) state_.last_live_trade = live_trades_.back().id;
-    casebook.file(&Case::followed,
-                  state_.followed.advance(journal_, epochs_, end_, costs, stop_).closed);
+    attribution.file(&Case::followed,
+                     state_.followed.advance(journal_, epochs_, end_, costs, stop_).closed);
 
     const std::set<Signal> open = united(live_signals_, state_.followed.open_signals());
     std::set<Signal> signals = open;
-    for (const auto& [signal, own] : casebook.cases) signals.insert(signal);
+    for (const auto& [signal, own] : attribution.cases) signals.insert(signal);
     for (auto& [signal, anchor] :
          state_.decisions.advance(journal_, epochs_, end_, signals, stop_)) {
-      casebook.cases[signal].anchor = std::move(anchor);
+      attribution.cases[signal].anchor = std::move(anchor);
     }
 
     std::vector<Epoch> punctual = epochs_;
@@ -181,27 +181,29 @@ class Evaluation {
       open_elsewhere.merge(
           trade_revised(&Case::informed, *state_.informed, epochs_, final_before, costs));
     } else {
-      for (auto& [signal, own] : casebook.cases) own.informed = own.revised;
+      for (auto& [signal, own] : attribution.cases) own.informed = own.revised;
     }
     open_elsewhere.merge(
         trade_revised(&Case::backtest, state_.backtest, punctual, final_before, costs));
-    record_.matches = casebook.settle({journal_, epochs_, costs, end_}, open, open_elsewhere);
-    casebook.retire(final_before);
+    record_.matches = attribution.settle({journal_, epochs_, costs, end_}, open, open_elsewhere);
+    attribution.retire(final_before);
   }
 
   /// Moves `base` up to `final_before`, and trades a copy of it on from there. Returns what that
   /// has open at the end.
-  std::set<Signal> trade_revised(Casebook::Side side, Shadow& base, std::span<const Epoch> epochs,
-                                 Millis final_before, Calibrator& costs) {
-    state_.casebook.rewind(side, base.next);
-    const auto advance = [&](Shadow& shadow, Millis end) {
-      const Shadow::Stretch stretch = shadow.advance(revised_journal_, epochs, end, costs, stop_);
-      state_.casebook.file(side, stretch.closed);
+  std::set<Signal> trade_revised(TradeAttribution::Side side, ShadowBacktest& base,
+                                 std::span<const Epoch> epochs, Millis final_before,
+                                 Calibrator& costs) {
+    state_.attribution.rewind(side, base.next);
+    const auto advance = [&](ShadowBacktest& shadow, Millis end) {
+      const ShadowBacktest::Stretch stretch =
+          shadow.advance(revised_journal_, epochs, end, costs, stop_);
+      state_.attribution.file(side, stretch.closed);
       if (side == &Case::backtest)
         std::ranges::copy(stretch.equity, std::back_inserter(record_.backtest_equity));
     };
     advance(base, final_before);
-    Shadow provisional = base;
+    ShadowBacktest provisional = base;
     advance(provisional, end_);
     return provisional.open_signals();
   }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "daemon/evaluation/evaluation_errand.hpp"
+#include "daemon/evaluation/evaluation_task.hpp"
 #include "exchange/transport/async.hpp"
 
 namespace lockstep {

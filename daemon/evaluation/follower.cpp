@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "daemon/succession.hpp"
+#include "daemon/epochs/succession.hpp"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "daemon/settings.hpp"
+#include "daemon/epochs/settings.hpp"
 
 namespace lockstep {
 

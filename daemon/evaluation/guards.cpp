@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "backtest/luck/monte_carlo.hpp"
-#include "backtest/report/curves.hpp"
+#include "backtest/report/analysis/curves.hpp"
+#include "backtest/validation/monte_carlo.hpp"
 #include "base/json.hpp"
-#include "daemon/briefing.hpp"
+#include "daemon/inputs/bar_enricher.hpp"
 
 namespace lockstep {
 namespace {

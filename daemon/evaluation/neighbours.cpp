@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "backtest/grid.hpp"
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/run/grid.hpp"
 #include "base/json.hpp"
-#include "daemon/briefing.hpp"
+#include "daemon/inputs/bar_enricher.hpp"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "daemon/config/config.hpp"
-#include "daemon/evaluation/decision_check.hpp"
+#include "daemon/evaluation/attribution/decision_check.hpp"
 
 namespace lockstep {
 

@@ -8,8 +8,8 @@ namespace lockstep {
 
 Task<PairCandles> refetch(Venue* venue, std::vector<std::string> pairs, Millis timeframe,
                           Millis from, Millis to) {
-  constexpr Millis most_candles = 999;
-  const Millis first = std::max(from, to - std::min(to, most_candles * timeframe));
+  constexpr Millis most_refetched = 999;
+  const Millis first = std::max(from, to - std::min(to, most_refetched * timeframe));
   PairCandles all;
   try {
     for (int pair = 0; pair < std::ssize(pairs); ++pair) {

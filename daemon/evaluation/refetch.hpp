@@ -1,7 +1,7 @@
 #pragma once
 
 #include "daemon/journal/journal.hpp"
-#include "exchange/venue.hpp"
+#include "exchange/core/venue.hpp"
 
 namespace lockstep {
 

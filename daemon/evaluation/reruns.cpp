@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "daemon/briefing.hpp"
-#include "daemon/evaluation/ghost.hpp"
-#include "daemon/succession.hpp"
+#include "daemon/epochs/succession.hpp"
+#include "daemon/evaluation/attribution/counterfactual_trade.hpp"
+#include "daemon/inputs/bar_enricher.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -24,7 +24,8 @@ struct Course {
   bool is_cut_off = false;  ///< The pair was removed, so no more of its candles will come.
 };
 
-Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anchor, Millis until) {
+Course course_of(const ReplayContext& bench, const Signal& signal, const Anchor& anchor,
+                 Millis until) {
   Course course;
   for (std::size_t index = 0; index < bench.epochs.size(); ++index) {
     Epoch epoch = bench.epochs[index];
@@ -53,9 +54,9 @@ Course course_of(const Workbench& bench, const Signal& signal, const Anchor& anc
   return course;
 }
 
-/// Returns whether the ghost's trade came to its end.
-bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& anchor,
-              Calibrator& costs) {
+/// Returns whether the counterfactual's trade came to its end.
+bool play_out(CounterfactualTrade& counterfactual, Cause through, const Course& course,
+              const Anchor& anchor, Calibrator& costs) {
   Candle latest{anchor.entry.signal_time};
   PositionHistory history = course.earlier;
   SavedState state = anchor.state;
@@ -63,33 +64,36 @@ bool play_out(Ghost& ghost, Cause through, const Course& course, const Anchor& a
     const Settings& settings = epoch.settings;
     const StrategyModule& strategy = *settings.strategy.module;
     const Instrument& instrument = settings.instruments.front();
-    if (past) state = successor.take_over(*past, history, ghost.held(), ghost.plan());
+    if (past)
+      state = successor.take_over(*past, history, counterfactual.held(), counterfactual.plan());
     StrategyStates states(strategy, settings.strategy.params, settings.timeframe, 1, state);
     for (std::size_t row = 0; row < market.rows(); ++row) {
       const Candle& candle = market.row(row).front();
-      const Terms assumed = costs.terms_at(settings.terms, candle.time);
+      const AccountSettings assumed = costs.terms_at(settings.terms, candle.time);
       // The daemon sets its levels by the configured costs, whatever they have turned out to be.
-      const Terms& reckoned = through >= Cause::entry_slippage ? settings.terms : assumed;
+      const AccountSettings& reckoned = through >= Cause::entry_slippage ? settings.terms : assumed;
       const Job job = market.job(assumed, 0, 0);
       const double spread = spread_under(assumed, job.outlook(row, 0));
-      ghost.trade(candle, latest.time, {assumed, reckoned, instrument, spread, job.rate(row)});
+      counterfactual.trade(candle, latest.time,
+                           {assumed, reckoned, instrument, spread, job.rate(row)});
       latest = candle;
-      if (ghost.is_over(candle.time)) return true;
-      const Holdings<double> held = ghost.held();
+      if (counterfactual.is_over(candle.time)) return true;
+      const PositionState<double> held = counterfactual.held();
       if (!are_identical(held, held_at(history, candle.time))) history[candle.time] = held;
-      ghost.revise(states.decide(0, context_at(market, strategy, row, 0), held, reckoned), candle,
-                   instrument);
+      counterfactual.revise(states.decide(0, context_at(market, strategy, row, 0), held, reckoned),
+                            candle, instrument);
     }
     state = states.save();
   }
-  if (course.is_cut_off) ghost.close_at(latest);
+  if (course.is_cut_off) counterfactual.close_at(latest);
   return course.is_cut_off;
 }
 
 }  // namespace
 
-std::vector<Rerun> rerun_trade(const Workbench& bench, const Signal& signal, const Anchor& anchor,
-                               const std::optional<NamedTrade>& followed, Millis closed) {
+std::vector<Rerun> rerun_trade(const ReplayContext& bench, const Signal& signal,
+                               const Anchor& anchor, const std::optional<NamedTrade>& followed,
+                               Millis closed) {
   std::vector<Rerun> reruns;
   for (auto cause = static_cast<int>(Cause::knock_on); cause <= static_cast<int>(Cause::conversion);
        ++cause) {
@@ -111,11 +115,11 @@ std::vector<Rerun> rerun_trade(const Workbench& bench, const Signal& signal, con
     const double stake = value * bench.epochs.back().settings.terms.margin_rate() *
                          (has_rates ? course.legs.front().market.extras.rates.front() : 1);
     const bool are_over = std::ranges::all_of(reruns, [&](Rerun& rerun) {
-      Ghost ghost(evidence, rerun.cause, entry, {stake, 1, stake});
+      CounterfactualTrade counterfactual(evidence, rerun.cause, entry, {stake, 1, stake});
       if (followed && followed->trade.reason == ExitReason::closeout)
-        ghost.expect_closeout(followed->trade);
-      const bool is_over = play_out(ghost, rerun.cause, course, anchor, bench.costs);
-      rerun = {rerun.cause, ghost.outcome(), ghost.remark()};
+        counterfactual.expect_closeout(followed->trade);
+      const bool is_over = play_out(counterfactual, rerun.cause, course, anchor, bench.costs);
+      rerun = {rerun.cause, counterfactual.outcome(), counterfactual.remark()};
       return is_over;
     });
     if (are_over) return reruns;

@@ -2,9 +2,9 @@
 // of the journal's facts.
 #pragma once
 
+#include "daemon/evaluation/attribution/decision_check.hpp"
+#include "daemon/evaluation/attribution/evidence.hpp"
 #include "daemon/evaluation/calibration.hpp"
-#include "daemon/evaluation/decision_check.hpp"
-#include "daemon/evaluation/evidence.hpp"
 
 namespace lockstep {
 
@@ -14,7 +14,7 @@ struct Rerun {
   std::string remark;
 };
 
-struct Workbench {
+struct ReplayContext {
   JournalReader& journal;
   std::span<const Epoch> epochs;
   Calibrator& costs;
@@ -23,7 +23,8 @@ struct Workbench {
 
 /// One for each cause from knock_on to fees, or none while any of them is still open. `followed` is
 /// the free backtest's trade, and the trades of both sides have closed by `closed`.
-std::vector<Rerun> rerun_trade(const Workbench& bench, const Signal& signal, const Anchor& anchor,
-                               const std::optional<NamedTrade>& followed, Millis closed);
+std::vector<Rerun> rerun_trade(const ReplayContext& bench, const Signal& signal,
+                               const Anchor& anchor, const std::optional<NamedTrade>& followed,
+                               Millis closed);
 
 }  // namespace lockstep

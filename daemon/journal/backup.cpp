@@ -5,11 +5,11 @@
 #include <system_error>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/time.hpp"
+#include "base/system/files.hpp"
+#include "base/time/time.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/journal/schema.hpp"
-#include "daemon/state_folder.hpp"
+#include "daemon/runtime/state_folder.hpp"
 
 namespace lockstep {
 namespace {

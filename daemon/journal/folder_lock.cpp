@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
-#include "daemon/api/contact.hpp"
+#include "daemon/api/access_files.hpp"
 #include "daemon/journal/schema.hpp"
-#include "daemon/state_folder.hpp"
+#include "daemon/runtime/state_folder.hpp"
 
 namespace lockstep {
 namespace {

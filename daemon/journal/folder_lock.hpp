@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 
 namespace lockstep {
 

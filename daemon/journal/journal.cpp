@@ -4,7 +4,7 @@
 #include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/pruning.hpp"
 #include "daemon/journal/schema.hpp"
-#include "exchange/conversion.hpp"
+#include "data/conversion.hpp"
 
 namespace lockstep {
 namespace {
@@ -26,7 +26,7 @@ void insert_columns(Database& database, const Settings& settings, Millis time,
   }
 }
 
-std::span<const std::byte> bytes_of(const Holdings<double>& held) {
+std::span<const std::byte> bytes_of(const PositionState<double>& held) {
   return std::as_bytes(std::span(&held, 1));
 }
 
@@ -86,7 +86,7 @@ struct RecordWriter {
   }
 
   void operator()(const EntryWeighed& record) const {
-    const Means& means = record.means;
+    const BuyingPower& means = record.means;
     database->run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?)",
                   name(record.pair), record.entry.signal_time, record.entry.adds, means.free_cash,
                   means.free_slots, means.equity, means.weight, record.sized, record.order,

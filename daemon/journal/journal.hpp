@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 #include "daemon/engine/state.hpp"
+#include "daemon/epochs/settings.hpp"
 #include "daemon/journal/disk_reserve.hpp"
 #include "daemon/journal/folder_lock.hpp"
-#include "daemon/settings.hpp"
-#include "kernels/market.hpp"
+#include "kernels/model/market.hpp"
 
 namespace lockstep {
 

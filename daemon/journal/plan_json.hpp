@@ -4,7 +4,7 @@
 
 #include "base/json.hpp"
 #include "daemon/engine/risk.hpp"
-#include "kernels/plan.hpp"
+#include "kernels/execution/plan.hpp"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "backtest/names.hpp"
-#include "backtest/output.hpp"
-#include "base/time.hpp"
+#include "backtest/report/output.hpp"
+#include "base/time/time.hpp"
 #include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/schema.hpp"
 
@@ -26,8 +26,8 @@ Candle candle_at(const Rows& row, int first) {
           row.real(first + 3), row.real(first + 4), row.real(first + 5)};
 }
 
-Holdings<double> holdings_at(const Rows& row, int column) {
-  Holdings<double> held;
+PositionState<double> holdings_at(const Rows& row, int column) {
+  PositionState<double> held;
   const std::vector<std::byte> bytes = row.blob(column);
   if (bytes.size() != sizeof held) throw std::runtime_error("the journal's holdings are damaged");
   std::memcpy(static_cast<void*>(&held), bytes.data(), sizeof held);
@@ -283,7 +283,7 @@ std::string JournalReader::shortfall(std::int64_t epoch) {
   return row.next() ? row.text(0) : "";
 }
 
-Terms JournalReader::terms_at(Millis time) {
+AccountSettings JournalReader::terms_at(Millis time) {
   Rows row = database_.query(
       "SELECT json_extract(settings, '$.terms') FROM epochs WHERE start_time <= ? OR id = 1 "
       "ORDER BY id DESC LIMIT 1",

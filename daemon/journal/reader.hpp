@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 #include "daemon/engine/state.hpp"
-#include "daemon/settings.hpp"
-#include "exchange/store/spans.hpp"
-#include "kernels/market.hpp"
+#include "daemon/epochs/settings.hpp"
+#include "data/store/spans.hpp"
+#include "kernels/model/market.hpp"
 #include "kernels/run.hpp"
 
 namespace lockstep {
@@ -83,7 +83,7 @@ class JournalReader {
   std::set<std::string> adopted_pairs(std::int64_t epoch);
 
   /// The costs and the capital under which that candle was traded.
-  Terms terms_at(Millis time);
+  AccountSettings terms_at(Millis time);
   /// `settings` are those of the latest epoch.
   EngineState engine_state(const Settings& settings);
   Resumption resumption(const Settings& settings, const EngineState& state);

@@ -6,8 +6,8 @@
 #include <spdlog/spdlog.h>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
-#include "daemon/state_folder.hpp"
+#include "base/system/files.hpp"
+#include "daemon/runtime/state_folder.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
 #include "daemon/service/checkup.hpp"
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "daemon/alerts/delivery.hpp"
 #include "daemon/service/trial.hpp"

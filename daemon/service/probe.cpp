@@ -8,13 +8,13 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "daemon/bans.hpp"
 #include "daemon/journal/reader.hpp"
+#include "daemon/runtime/bans.hpp"
+#include "data/pair.hpp"
+#include "exchange/core/venue.hpp"
 #include "exchange/network_broker.hpp"
-#include "exchange/pair.hpp"
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/transport/message.hpp"
-#include "exchange/venue.hpp"
 
 namespace lockstep {
 namespace {
@@ -120,7 +120,7 @@ class Prober {
 
   void hear(const BrokerEvent& event) {
     if (const auto* named = std::get_if<AccountNamed>(&event)) account_ = *named;
-    const auto* const contact = std::get_if<Contact>(&event);
+    const auto* const contact = std::get_if<ConnectionStatus>(&event);
     if (contact == nullptr) return;
     probe_.keys =
         contact->trouble.empty() ? judge_account() : Finding{Health::failed, contact->trouble};

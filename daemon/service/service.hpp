@@ -4,7 +4,7 @@
 #include <functional>
 #include <stop_token>
 
-#include "daemon/daemon.hpp"
+#include "daemon/runtime/daemon.hpp"
 
 namespace lockstep {
 

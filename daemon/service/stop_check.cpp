@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "daemon/workers/worker.hpp"
-#include "exchange/data/generated.hpp"
-#include "kernels/fill_rules.hpp"
+#include "data/generated.hpp"
+#include "kernels/execution/fill_rules.hpp"
 #include "kernels/states.hpp"
 
 namespace lockstep {
@@ -21,14 +21,14 @@ struct StopCount {
 std::string serve_stop_check(const StrategyModule& strategy, Unpacker& request) {
   const StrategyChoice choice{&strategy, request.take<std::vector<double>>()};
   const auto timeframe = request.take<Millis>();
-  const auto terms = request.take<Terms>();
+  const auto terms = request.take<AccountSettings>();
   const std::size_t warmup = std::min<std::size_t>(choice.warmup(timeframe), 100'000);
   const std::vector<Candle> candles = generate_market(1, warmup + 10'000).series.front().candles;
   const std::vector<double> columns(strategy.columns.size(), undefined);
   const Instrument unrounded;
 
   StrategyStates states(strategy, choice.params, timeframe, 2);
-  Holdings<double> held;
+  PositionState<double> held;
   StopCount count;
   for (std::size_t row = 0; row < candles.size(); ++row) {
     Candle candle = candles[row];
@@ -36,7 +36,7 @@ std::string serve_stop_check(const StrategyModule& strategy, Unpacker& request) 
     const std::vector others(strategy.other_pairs.size(), candle);
     const Context context(candle, timeframe, others.data(), columns.data());
     const Entry entry = states.decide(0, context, {}, terms).entry;
-    const Asked with_position = states.decide(1, context, held, terms);
+    const Decision with_position = states.decide(1, context, held, terms);
     if (row < warmup) continue;
     if (entry.side > 0 || (entry.side < 0 && !terms.long_only)) {
       const double price = entry.limit > 0 ? entry.limit : candle.close;
@@ -63,7 +63,7 @@ std::string check_stops(const Config& config) {
   StopCount count;
   try {
     count = Worker(*strategy.module, Worker::Priority::trading)
-                .ask(Errand::check_stops, strategy.params, config.venue.timeframe, config.terms)
+                .ask(WorkerTask::check_stops, strategy.params, config.venue.timeframe, config.terms)
                 .take<StopCount>();
   } catch (const StrategyFault& fault) {
     return fmt::format(

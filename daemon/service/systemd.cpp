@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <systemd/sd-daemon.h>
 
-#include "base/child_process.hpp"
+#include "base/system/child_process.hpp"
 
 namespace lockstep {
 

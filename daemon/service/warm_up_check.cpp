@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "daemon/workers/takeover.hpp"
-#include "daemon/workers/warm_up_errands.hpp"
+#include "daemon/workers/warm_up_tasks.hpp"
 
 namespace lockstep {
 

@@ -11,28 +11,30 @@ class HostedStrategies final : public Strategies {
       : worker_(*settings.strategy.module, Worker::Priority::trading),
         others_(settings.strategy.module->other_pairs.size()),
         columns_(settings.strategy.module->columns.size()) {
-    worker_.ask(Errand::start, settings.timeframe, settings.strategy.params, settings.pairs.size(),
-                std::vector(saved.begin(), saved.end()));
+    worker_.ask(WorkerTask::start, settings.timeframe, settings.strategy.params,
+                settings.pairs.size(), std::vector(saved.begin(), saved.end()));
   }
 
-  Asked decide(std::size_t pair, const Context& candle, const Holdings<double>& held,
-               const Terms& terms) override {
+  Decision decide(std::size_t pair, const Context& candle, const PositionState<double>& held,
+                  const AccountSettings& terms) override {
     for (int other = 0; other < std::ssize(others_); ++other)
       others_[other] = candle.other({other});
     for (int column = 0; column < std::ssize(columns_); ++column)
       columns_[column] = candle.column({column});
     const Candle& own = candle;
-    return ask<Asked>(Errand::decide, pair, own, others_, columns_, held, terms);
+    return ask<Decision>(WorkerTask::decide, pair, own, others_, columns_, held, terms);
   }
 
-  std::vector<std::byte> save() const override { return ask<std::vector<std::byte>>(Errand::save); }
+  std::vector<std::byte> save() const override {
+    return ask<std::vector<std::byte>>(WorkerTask::save);
+  }
 
  private:
   /// These errands cannot fail unless the strategy has damaged the worker's memory.
   template <class Answer, class... Values>
-  Answer ask(Errand errand, const Values&... values) const {
+  Answer ask(WorkerTask task, const Values&... values) const {
     try {
-      return worker_.ask(errand, values...).template take<Answer>();
+      return worker_.ask(task, values...).template take<Answer>();
     } catch (const StrategyFault&) {
       throw;
     } catch (const std::runtime_error& error) {
@@ -65,8 +67,8 @@ std::string StrategyHost::decide(Unpacker& request) {
   const auto candle = request.take<Candle>();
   const auto others = request.take<std::vector<Candle>>();
   const auto columns = request.take<std::vector<double>>();
-  const auto held = request.take<Holdings<double>>();
-  const auto terms = request.take<Terms>();
+  const auto held = request.take<PositionState<double>>();
+  const auto terms = request.take<AccountSettings>();
   return packed(
       states_->decide(pair, {candle, timeframe_, others.data(), columns.data()}, held, terms));
 }

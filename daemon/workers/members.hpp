@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backtest/adapt/policy.hpp"
-#include "backtest/modules/loader.hpp"
+#include "backtest/compiler/loader.hpp"
 #include "daemon/journal/journal.hpp"
 #include "daemon/workers/packing.hpp"
 

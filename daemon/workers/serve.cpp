@@ -12,15 +12,15 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
-#include "daemon/adapt/round_errand.hpp"
-#include "daemon/evaluation/evaluation_errand.hpp"
-#include "daemon/priority.hpp"
+#include "daemon/adapt/round_task.hpp"
+#include "daemon/evaluation/evaluation_task.hpp"
+#include "daemon/runtime/priority.hpp"
 #include "daemon/service/stop_check.hpp"
 #include "daemon/workers/hosted_strategies.hpp"
 #include "daemon/workers/members.hpp"
 #include "daemon/workers/takeover.hpp"
 #include "daemon/workers/tracing.hpp"
-#include "daemon/workers/warm_up_errands.hpp"
+#include "daemon/workers/warm_up_tasks.hpp"
 
 namespace lockstep {
 namespace {
@@ -59,30 +59,30 @@ class Server {
 
  private:
   std::string run(Unpacker& request) {
-    switch (request.take<Errand>()) {
-      case Errand::load:
+    switch (request.take<WorkerTask>()) {
+      case WorkerTask::load:
         load(request);
         break;
-      case Errand::measure:
+      case WorkerTask::measure:
         return serve_measure(*strategy_, request);
-      case Errand::check_stops:
+      case WorkerTask::check_stops:
         return serve_stop_check(*strategy_, request);
-      case Errand::try_warm_up:
+      case WorkerTask::try_warm_up:
         return serve_warm_up_trial(*strategy_, request);
-      case Errand::try_generated_warm_up:
+      case WorkerTask::try_generated_warm_up:
         return serve_generated_warm_up(*strategy_, request);
-      case Errand::take_over:
+      case WorkerTask::take_over:
         return serve_takeover(*strategy_, request);
-      case Errand::start:
+      case WorkerTask::start:
         host_.emplace(*strategy_, request);
         break;
-      case Errand::decide:
+      case WorkerTask::decide:
         return host_->decide(request);
-      case Errand::save:
+      case WorkerTask::save:
         return host_->save();
-      case Errand::evaluate:
+      case WorkerTask::evaluate:
         return serve_evaluation(*strategy_, request);
-      case Errand::round:
+      case WorkerTask::round:
         return serve_round(*strategy_, request);
     }
     return {};

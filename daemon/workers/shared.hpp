@@ -18,7 +18,7 @@ inline constexpr const char* worker_argument = "--worker";
 inline constexpr int shared_descriptor = 3;
 
 /// Starts each request. serve.cpp has the function for each.
-enum class Errand : std::uint8_t {
+enum class WorkerTask : std::uint8_t {
   load,
   measure,
   check_stops,

@@ -44,7 +44,7 @@ Epoch plan_retry(JournalReader& journal) {
 WarmupNeed measure_in_worker(const StrategyChoice& strategy, Millis timeframe) {
   try {
     return Worker(*strategy.module, Worker::Priority::trading)
-        .ask(Errand::measure, strategy.params, timeframe)
+        .ask(WorkerTask::measure, strategy.params, timeframe)
         .take<WarmupNeed>();
   } catch (const WorkerFault& fault) {
     throw StrategyFault(fmt::format("{} in its constructor or warmup()", fault.what()));
@@ -103,7 +103,7 @@ Takeover warm_up_in_worker(JournalReader& journal, const Epoch& epoch,
   const auto& [id, start, warmup, settings, due, is_promotion, adopted, shortfall] = epoch;
   try {
     return Worker(*settings.strategy.module, Worker::Priority::trading, stop)
-        .ask(Errand::take_over, journal.folder().string(),
+        .ask(WorkerTask::take_over, journal.folder().string(),
              (copy.empty() ? journal_file(journal.folder()) : copy).string(), id, start, warmup,
              to_text(settings_json(settings)), due, is_promotion,
              std::vector(adopted.begin(), adopted.end()))

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <stop_token>
 
-#include "daemon/epochs.hpp"
+#include "daemon/epochs/epochs.hpp"
 #include "daemon/workers/packing.hpp"
 
 namespace lockstep {

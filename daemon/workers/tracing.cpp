@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {

@@ -132,11 +132,12 @@ Worker::Worker(const StrategyModule& strategy, Priority priority, std::stop_toke
   link_.emplace(shared_->mailbox, Link::End::daemon, [this] { look(); });
   process_.id = start_worker(memory);
   const bool is_background = priority == Priority::background;
-  ask(Errand::load, spdlog::get_level(), is_background, name_, copy_of(strategy, is_background));
+  ask(WorkerTask::load, spdlog::get_level(), is_background, name_,
+      copy_of(strategy, is_background));
 }
 
-Unpacker Worker::exchange(Errand errand, std::string_view request) {
-  errand_ = errand;
+Unpacker Worker::exchange(WorkerTask task, std::string_view request) {
+  task_ = task;
   stretch_.reset();
   link_->send(request);
   Unpacker reply(link_->receive());
@@ -164,7 +165,7 @@ void Worker::look() {
   if (usage.is_asleep) stretch_->asleep += Link::tick;
   const bool is_in_call = now.second > 0;
   std::chrono::milliseconds limit = time_between_calls;
-  if (errand_ == Errand::decide || errand_ == Errand::save) {
+  if (task_ == WorkerTask::decide || task_ == WorkerTask::save) {
     limit = time_for_a_call;
   } else if (is_in_call) {
     limit = time_for_a_call + more_for_each_candle * static_cast<std::int64_t>(calls.candles);

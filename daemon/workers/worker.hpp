@@ -42,11 +42,11 @@ class Worker {
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
-  /// Waits for the reply. Throws a WorkerFault, Cancelled when stopped, or what the errand threw
+  /// Waits for the reply. Throws a WorkerFault, Cancelled when stopped, or what the task threw
   /// outside the strategy. After the first two the worker is gone.
   template <class... Values>
-  Unpacker ask(Errand errand, const Values&... values) {
-    return exchange(errand, packed(errand, values...));
+  Unpacker ask(WorkerTask task, const Values&... values) {
+    return exchange(task, packed(task, values...));
   }
 
  private:
@@ -68,7 +68,7 @@ class Worker {
     void end();
   };
 
-  Unpacker exchange(Errand errand, std::string_view request);
+  Unpacker exchange(WorkerTask task, std::string_view request);
   void look();
   [[noreturn]] void fail(const std::string& cause);
 
@@ -77,12 +77,12 @@ class Worker {
   std::shared_ptr<SharedMemory> shared_;
   std::optional<Link> link_;
   Process process_;
-  Errand errand_ = Errand::load;
+  WorkerTask task_ = WorkerTask::load;
   std::optional<Stretch> stretch_;
 };
 
-/// Runs an errand that sweeps, in a background worker. A fault among many lanes and threads cannot
-/// be laid to one parameter set, so the errand is then tried on one lane to find it.
+/// Runs an task that sweeps, in a background worker. A fault among many lanes and threads cannot
+/// be laid to one parameter set, so the task is then tried on one lane to find it.
 Unpacker sweep_in_worker(const StrategyModule& strategy, const Compute& compute,
                          const std::stop_token& stop,
                          const std::function<Unpacker(Worker&, const Compute&)>& ask);

@@ -8,7 +8,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <spdlog/spdlog.h>
 
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "exchange/feed/venue_clock.hpp"
 
 namespace lockstep {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "exchange/core/venue.hpp"
 #include "exchange/feed/sequencer.hpp"
 #include "exchange/transport/backoff.hpp"
 #include "exchange/transport/message.hpp"
-#include "exchange/venue.hpp"
 
 namespace lockstep {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "exchange/venue.hpp"
+#include "exchange/core/venue.hpp"
 
 namespace lockstep {
 

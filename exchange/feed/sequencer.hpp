@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
+#include "exchange/core/market_events.hpp"
 #include "exchange/feed/trading_hours.hpp"
-#include "exchange/market_events.hpp"
 
 namespace lockstep {
 

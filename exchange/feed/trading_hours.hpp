@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/time.hpp"
-#include "exchange/market_events.hpp"
+#include "base/time/time.hpp"
+#include "exchange/core/market_events.hpp"
 
 namespace lockstep {
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "exchange/market_events.hpp"
+#include "exchange/core/market_events.hpp"
 
 namespace lockstep {
 

@@ -12,7 +12,7 @@ void for_each_pair(const Bar& bar, const Action& action) {
 }
 
 /// A live quote already holds what slippage and the spread stand for.
-Terms terms_under(PaperFills fills, Terms terms) {
+AccountSettings terms_under(PaperFills fills, AccountSettings terms) {
   if (fills == PaperFills::quotes) terms.slippage = terms.stop_slippage = 0;
   return terms;
 }
@@ -37,8 +37,8 @@ Levels PaperBroker::Resting::levels_before(Millis time) {
           old_enough(OrderRole::target) ? levels.target : 0};
 }
 
-PaperBroker::PaperBroker(PaperFills fills, const Terms& terms, std::vector<Instrument> instruments,
-                         Sink sink)
+PaperBroker::PaperBroker(PaperFills fills, const AccountSettings& terms,
+                         std::vector<Instrument> instruments, Sink sink)
     : fills_(fills),
       terms_(terms_under(fills, terms)),
       instruments_(std::move(instruments)),
@@ -110,7 +110,7 @@ void PaperBroker::observe(const Quote& quote) {
   }
   // Before the offer for a reversal, and after it for an exit that an outage has held back.
   fill(quote.pair, OrderRole::exit, quote.candle, resting.to_leave());
-  sink_(Offer{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
+  sink_(ExecutableQuote{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
   fill(quote.pair, OrderRole::exit, quote.candle, resting.to_leave());
   fill_new_entries(quote.candle);
 }
@@ -148,7 +148,7 @@ void PaperBroker::resolve_by_candle_rules(const Bar& bar) {
     const auto at_open = [&](double direction) {
       return rules(pair).at_open(direction, quotes(bar, pair));
     };
-    sink_(Offer{pair, bar.time, at_open(-1), at_open(1)});
+    sink_(ExecutableQuote{pair, bar.time, at_open(-1), at_open(1)});
     const Resting& resting = resting_[pair];
     if (resting.limit == 0) fill(pair, OrderRole::entry, bar.time, at_open(resting.side));
   }

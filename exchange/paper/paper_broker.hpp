@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "exchange/order.hpp"
+#include "exchange/core/order.hpp"
 #include "exchange/paper/paper_fills.hpp"
-#include "kernels/fill_rules.hpp"
+#include "kernels/execution/fill_rules.hpp"
 
 namespace lockstep {
 
@@ -14,7 +14,8 @@ namespace lockstep {
 /// the orders that it is queried about.
 class PaperBroker final : public Broker {
  public:
-  PaperBroker(PaperFills fills, const Terms& terms, std::vector<Instrument> instruments, Sink sink);
+  PaperBroker(PaperFills fills, const AccountSettings& terms, std::vector<Instrument> instruments,
+              Sink sink);
 
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
@@ -55,7 +56,7 @@ class PaperBroker final : public Broker {
   void fill(int pair, OrderRole role, Millis time, double price, bool is_maker = false);
 
   PaperFills fills_;
-  Terms terms_;
+  AccountSettings terms_;
   std::vector<Instrument> instruments_;
   Sink sink_;
   std::vector<Resting> resting_;

@@ -10,8 +10,8 @@
 #include <boost/beast/http.hpp>
 #include <fmt/core.h>
 
+#include "base/gzip.hpp"
 #include "base/text.hpp"
-#include "exchange/data/bytes.hpp"
 #include "exchange/transport/line_stream.hpp"
 #include "exchange/transport/socket.hpp"
 

@@ -65,7 +65,7 @@ add_library(lockstep_cuda OBJECT cross_check.cpp driver.cpp evaluator.cpp gpus.c
                                  staging.cpp ${CMAKE_CURRENT_BINARY_DIR}/images.cpp ${images})
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/images.cpp PROPERTIES OBJECT_DEPENDS
                                                                               "${images}")
-target_include_directories(lockstep_cuda PRIVATE ${CMAKE_BINARY_DIR}/layers/kernels)
+target_include_directories(lockstep_cuda PRIVATE ${CMAKE_BINARY_DIR}/layers/lockstep_kernels)
 target_include_directories(lockstep_cuda SYSTEM PRIVATE ${LOCKSTEP_CUDA_HEADERS})
 target_link_libraries(lockstep_cuda PRIVATE lockstep_strategy)
 target_sources(lockstep_kernels PRIVATE $<TARGET_OBJECTS:lockstep_cuda>)

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "kernels/cuda/gpus.hpp"
-#include "kernels/market.hpp"
+#include "kernels/model/market.hpp"
 
 namespace lockstep {
 

@@ -1,8 +1,8 @@
 // What the host hands to a kernel. Every pointer in it is the device's.
 #pragma once
 
-#include "kernels/ledger.hpp"
-#include "kernels/paths.hpp"
+#include "kernels/loop/paths.hpp"
+#include "kernels/model/ledger.hpp"
 #include "strategy/setup.hpp"
 
 namespace lockstep {
@@ -30,8 +30,8 @@ struct Layout {
     Layout layout{.holdings = window_slots * job.pairs};
     layout.states = layout.holdings + kept * Ledger::fields;
     layout.attention = layout.states + kept * words_of(state_size);
-    layout.books = layout.attention + kept * words_of(sizeof(Attention));
-    layout.path = layout.books + kept * words_of(sizeof(Book));
+    layout.books = layout.attention + kept * words_of(sizeof(DueLanes));
+    layout.path = layout.books + kept * words_of(sizeof(PositionSlot));
     layout.words = layout.path + PathMaker::room_for(job);
     return layout;
   }

@@ -2,9 +2,9 @@
 // where the tests run it.
 #pragma once
 
-#include "kernels/block.hpp"
 #include "kernels/cuda/launch.hpp"
-#include "kernels/settle.hpp"
+#include "kernels/execution/settle.hpp"
+#include "kernels/loop/block.hpp"
 
 namespace lockstep {
 
@@ -98,8 +98,8 @@ class GpuThread {
   }
 
   LOCKSTEP_FN void run_one_pair() const {
-    Book book;
-    Attention attention;
+    PositionSlot book;
+    DueLanes attention;
     double holdings[Ledger::fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
     WindowPlan windows = launch_.windows;
     Setup<double> setup(launch_.job.timeframe, in_turns(0), &windows, warp_threads);
@@ -120,8 +120,8 @@ class GpuThread {
       machine.start(pair, block(), setup);
     }
     const Job job = layout.words == layout.path ? launch_.job : draw_path();
-    run<LoopKind::portfolio>(job, machine, part<Book>(layout.books) + turn_ * pairs,
-                             part<Attention>(layout.attention) + turn_, in_turns(layout.holdings));
+    run<LoopKind::portfolio>(job, machine, part<PositionSlot>(layout.books) + turn_ * pairs,
+                             part<DueLanes>(layout.attention) + turn_, in_turns(layout.holdings));
   }
 
  private:
@@ -142,7 +142,8 @@ class GpuThread {
   }
 
   template <LoopKind Kind, class Machine>
-  LOCKSTEP_FN void run(const Job& job, const Machine& machine, Book* books, Attention* attention,
+  LOCKSTEP_FN void run(const Job& job, const Machine& machine, PositionSlot* books,
+                       DueLanes* attention,
                        double* holdings) const {  // NOLINT(readability-non-const-parameter)
     Account account;
     double cash = 0;

@@ -6,7 +6,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "kernels/traits.hpp"
+#include "kernels/loop/traits.hpp"
 
 // Not within lockstep, whose names would hide the user's.
 namespace lockstep_unit {

@@ -1,8 +1,8 @@
 // The scalar variant of a user's strategy, which also describes it.
 #pragma once
 
-#include "kernels/isa/portable.hpp"
-#include "kernels/make_module.hpp"
+#include "kernels/cpu/portable.hpp"
+#include "kernels/loop/make_module.hpp"
 #include "kernels/user/contract.hpp"
 #include "kernels/user/entry.hpp"
 

@@ -1,7 +1,7 @@
 // A SIMD variant of a user's strategy, whose scalar variant has compiled.
 #pragma once
 
-#include "kernels/block.hpp"
+#include "kernels/loop/block.hpp"
 #include "kernels/user/contract.hpp"
 #include "kernels/user/entry.hpp"
 

@@ -7,12 +7,12 @@
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
-#include "backtest/modules/loader.hpp"
-#include "backtest/parcel.hpp"
+#include "backtest/compiler/loader.hpp"
 #include "backtest/report/study_report.hpp"
-#include "backtest/search/study.hpp"
+#include "backtest/run/remote_job.hpp"
+#include "backtest/search/study/study.hpp"
 #include "base/json.hpp"
-#include "exchange/data/arrow_part.hpp"
+#include "data/formats/arrow/arrow_part.hpp"
 
 namespace lockstep {
 namespace {
@@ -113,25 +113,25 @@ void use_pyarrow() {
   use_arrow_part(part);
 }
 
-Farm farm_of(nb::handle cluster) {
+RemoteEvaluator remote_evaluator_of(nb::handle cluster) {
   if (cluster.is_none()) return {};
-  return [held = hold(cluster)](const Testbed& testbed, Backend& backend, const ParamSets& sets,
-                                const Period& period) {
+  return [held = hold(cluster)](const BacktestContext& context, Backend& backend,
+                                const ParamSets& sets, const Period& period) {
     const nb::gil_scoped_acquire gil;
     if (!nb::cast<bool>(held->attr("is_started"))) {
-      std::string parcel;
+      std::string remote_job;
       std::string module;
       {
         const nb::gil_scoped_release free;
-        parcel = pack_parcel(testbed);
-        module = portable_module(*testbed.strategy.module);
+        remote_job = pack_remote_job(context);
+        module = portable_module(*context.strategy.module);
       }
-      held->attr("start")(nb::bytes(parcel.data(), parcel.size()),
-                          text_of(testbed.strategy.module->name),
+      held->attr("start")(nb::bytes(remote_job.data(), remote_job.size()),
+                          text_of(context.strategy.module->name),
                           nb::bytes(module.data(), module.size()));
     }
     const auto is_stopped =
-        nb::cpp_function([stop = testbed.stop] { return stop.stop_requested(); });
+        nb::cpp_function([stop = context.stop] { return stop.stop_requested(); });
     const nb::object done =
         held->attr("evaluate")(bytes_of(sets.values), sets.size(), bytes_of(period), is_stopped);
     if (done.is_none()) throw Cancelled();

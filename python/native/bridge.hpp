@@ -9,9 +9,9 @@
 
 #include <nanobind/nanobind.h>
 
-#include "backtest/search/proposer.hpp"
-#include "backtest/search/testbed.hpp"
-#include "exchange/data/table.hpp"
+#include "backtest/run/context.hpp"
+#include "backtest/search/samplers/proposer.hpp"
+#include "data/formats/table.hpp"
 
 namespace lockstep {
 
@@ -42,7 +42,7 @@ Table table_of(nb::handle table);
 void use_pyarrow();
 
 /// Of a `lockstep._cluster.Cluster`. Empty for None.
-Farm farm_of(nb::handle cluster);
+RemoteEvaluator remote_evaluator_of(nb::handle cluster);
 
 /// Of a `lockstep._search.Bridge`. Null for None.
 std::shared_ptr<Proposer> proposer_of(nb::handle bridge);

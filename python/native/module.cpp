@@ -4,9 +4,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "backtest/output.hpp"
-#include "backtest/parcel.hpp"
 #include "backtest/report/csv.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/run/remote_job.hpp"
 #include "bridge.hpp"
 #include "cli/backtest.hpp"
 #include "cli/data.hpp"
@@ -14,7 +14,7 @@
 #include "cli/optimize.hpp"
 #include "cli/study.hpp"
 #include "cli/sweep.hpp"
-#include "exchange/data/file_name.hpp"
+#include "data/files/file_name.hpp"
 #include "signals.hpp"
 
 namespace lockstep {
@@ -122,7 +122,7 @@ nb::tuple swept(const SweepOutcome& outcome) {
 }
 
 nb::tuple sweep_call(Call& call, nb::handle cluster) {
-  const SweepHooks hooks{call.stop.get_token(), farm_of(cluster)};
+  const SweepHooks hooks{call.stop.get_token(), remote_evaluator_of(cluster)};
   return swept(without_gil([&] {
     SweepFlags flags;
     call.parse_into(flags, flags.data);
@@ -142,12 +142,12 @@ nb::tuple monte_carlo_call(Call& call) {
 
 nb::tuple optimize_call(Call& call, nb::handle bridge, nb::handle cluster) {
   const std::shared_ptr<Proposer> proposer = proposer_of(bridge);
-  const Farm farm = farm_of(cluster);
+  const RemoteEvaluator remote = remote_evaluator_of(cluster);
   return texts_of(without_gil([&] {
     OptimizeFlags flags;
     flags.search.proposer = proposer.get();
     call.parse_into(flags, flags.data);
-    return run_optimize(flags, [&] { return call.stop.get_token(); }, farm);
+    return run_optimize(flags, [&] { return call.stop.get_token(); }, remote);
   }));
 }
 
@@ -180,7 +180,7 @@ class Bench {
   /// `values` is [set][name].
   nb::tuple evaluate(const Call& call, const std::vector<std::string>& names, std::size_t count,
                      nb::handle values, nb::handle cluster) const {
-    const SweepHooks hooks{call.stop.get_token(), farm_of(cluster)};
+    const SweepHooks hooks{call.stop.get_token(), remote_evaluator_of(cluster)};
     const std::vector<double> given = values_in<double>(values);
     return swept(without_gil([&] {
       SweepPlan plan;
@@ -213,40 +213,40 @@ class Bench {
 /// What a Dask worker keeps.
 class Worker {
  public:
-  Worker(const Call& call, const nb::bytes& parcel, const std::string& strategy) {
-    const std::string_view bytes(parcel.c_str(), parcel.size());
+  Worker(const Call& call, const nb::bytes& remote_job, const std::string& strategy) {
+    const std::string_view bytes(remote_job.c_str(), remote_job.size());
     const nb::gil_scoped_release free;
-    call.parse([&](Command& command) { declare_compute(command, testbed_.compute); });
+    call.parse([&](Command& command) { declare_compute(command, context_.compute); });
     // It lives through many chunks, so starting a GPU is always worth its while.
-    testbed_.compute.least_gpu_work = 0;
-    testbed_.strategy = StrategyChoice::named(strategy);
-    parcel_ = Parcel::open(bytes, *testbed_.strategy.module);
-    testbed_.market = &parcel_->market;
-    testbed_.terms = parcel_->terms;
-    testbed_.stop = stop_.get_token();
+    context_.compute.least_gpu_work = 0;
+    context_.strategy = StrategyChoice::named(strategy);
+    remote_job_ = RemoteJob::open(bytes, *context_.strategy.module);
+    context_.market = &remote_job_->market;
+    context_.terms = remote_job_->terms;
+    context_.stop = stop_.get_token();
   }
 
   nb::tuple evaluate(nb::handle values, std::size_t count, nb::handle ranges) const {
-    const ParamSets sets{testbed_.strategy.params.size(), values_in<double>(values), count};
+    const ParamSets sets{context_.strategy.params.size(), values_in<double>(values), count};
     const Period period = values_in<RowRange>(ranges);
     Backend backend;
     const std::vector<Metrics> metrics = without_gil([&] {
-      backend = testbed_.backend_for(sets.size(), rows_in(period));
-      return testbed_.evaluate(backend, sets, period);
+      backend = context_.backend_for(sets.size(), rows_in(period));
+      return context_.evaluate(backend, sets, period);
     });
     return nb::make_tuple(bytes_of(metrics), to_text(backend_json(backend)));
   }
 
   bool has_gpu() const {
     const nb::gil_scoped_release free;
-    return testbed_.backend_for(most_sets, 1).gpu.has_value();
+    return context_.backend_for(most_sets, 1).gpu.has_value();
   }
 
   void stop() { stop_.request_stop(); }
 
  private:
-  std::optional<Parcel> parcel_;
-  Testbed testbed_;
+  std::optional<RemoteJob> remote_job_;
+  BacktestContext context_;
   std::stop_source stop_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "kernels/make_module.hpp"
+#include "kernels/loop/make_module.hpp"
 #include "strategy/strategy.hpp"
 
 namespace lockstep {

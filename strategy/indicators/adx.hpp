@@ -3,7 +3,7 @@
 
 #include "strategy/candle.hpp"
 #include "strategy/indicators/atr.hpp"
-#include "strategy/indicators/smoothing.hpp"
+#include "strategy/indicators/detail/smoothing.hpp"
 
 namespace lockstep {
 

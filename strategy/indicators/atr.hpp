@@ -1,7 +1,7 @@
 #pragma once
 
 #include "strategy/candle.hpp"
-#include "strategy/indicators/smoothing.hpp"
+#include "strategy/indicators/detail/smoothing.hpp"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 // Simple, weighted and Hull moving averages.
 #pragma once
 
-#include "strategy/indicators/sliding.hpp"
+#include "strategy/indicators/detail/sliding.hpp"
 
 namespace lockstep {
 

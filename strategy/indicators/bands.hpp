@@ -3,9 +3,9 @@
 
 #include "strategy/candle.hpp"
 #include "strategy/indicators/atr.hpp"
+#include "strategy/indicators/detail/late_start.hpp"
 #include "strategy/indicators/ema.hpp"
 #include "strategy/indicators/extremes.hpp"
-#include "strategy/indicators/late_start.hpp"
 #include "strategy/indicators/variance.hpp"
 
 namespace lockstep {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "strategy/candle.hpp"
-#include "strategy/indicators/common.hpp"
+#include "strategy/indicators/detail/common.hpp"
 #include "strategy/window.hpp"
 
 namespace lockstep {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "strategy/indicators/smoothing.hpp"
+#include "strategy/indicators/detail/smoothing.hpp"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "strategy/indicators/common.hpp"
-#include "strategy/indicators/filling.hpp"
+#include "strategy/indicators/detail/common.hpp"
+#include "strategy/indicators/detail/filling.hpp"
 #include "strategy/window.hpp"
 
 namespace lockstep {

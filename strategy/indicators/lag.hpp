@@ -1,6 +1,6 @@
 #pragma once
 
-#include "strategy/indicators/common.hpp"
+#include "strategy/indicators/detail/common.hpp"
 #include "strategy/window.hpp"
 
 namespace lockstep {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "strategy/indicators/detail/late_start.hpp"
 #include "strategy/indicators/ema.hpp"
-#include "strategy/indicators/late_start.hpp"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "strategy/context.hpp"
-#include "strategy/indicators/common.hpp"
+#include "strategy/indicators/detail/common.hpp"
 #include "strategy/session_clock.hpp"
 
 namespace lockstep {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "strategy/indicators/sliding.hpp"
+#include "strategy/indicators/detail/sliding.hpp"
 
 namespace lockstep {
 

@@ -1,5 +1,5 @@
 // Which names of a constructor's arguments count as those of `params` in another order.
-#include "backtest/modules/arguments.hpp"
+#include "backtest/compiler/diagnostics/arguments.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {

@@ -1,11 +1,11 @@
-#include "backtest/backtest.hpp"
+#include "backtest/run/backtest.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "backtest/grid.hpp"
-#include "backtest/output.hpp"
+#include "backtest/report/output.hpp"
+#include "backtest/run/grid.hpp"
 #include "base/json.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
@@ -23,7 +23,7 @@ Metrics metrics_of_holding(const std::vector<std::pair<Millis, double>>& day_clo
     series.candles.push_back({hour(24 * day), price, price, price, price});
   }
   const Market market({series}, millis_per_hour);
-  const Terms terms{.taker_fee = 0, .slippage = 0};
+  const AccountSettings terms{.taker_fee = 0, .slippage = 0};
   return backtest(ema_cross(2, 3), market.job(terms, 0, market.rows()), {}).metrics;
 }
 

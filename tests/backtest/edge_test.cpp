@@ -1,9 +1,9 @@
-#include "backtest/luck/edge.hpp"
+#include "backtest/validation/statistics/edge.hpp"
 
 #include <cmath>
 #include <random>
 
-#include "backtest/luck/footprint.hpp"
+#include "backtest/validation/statistics/footprint.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "backtest/luck/statistics.hpp"
-#include "backtest/luck/walk_forward.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
+#include "backtest/validation/walk_forward.hpp"
 #include "base/text.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
@@ -34,16 +34,16 @@ std::string days_of(const std::vector<Split>& splits) {
 
 TEST_CASE("daily returns, and the metrics of ranges in a chain, are those of the equity") {
   const Market market({rough_series(1, "A", 24 * 60)}, millis_per_hour);
-  const Testbed testbed{ema_cross(3, 9), &market};
+  const BacktestContext context{ema_cross(3, 9), &market};
   const Period period{{48, 480}, {720, 1440}};
-  ParamSets sets = scattered_sets(*testbed.strategy.module, 1, 20);
-  sets.add(testbed.strategy.params);
+  ParamSets sets = scattered_sets(*context.strategy.module, 1, 20);
+  sets.add(context.strategy.params);
   std::vector<double> returns;
   double growth = 1;
   for (const RowRange& range : period) {
     const auto equity =
-        record(*testbed.strategy.module, testbed.job(range), testbed.strategy.params, false).equity;
-    const DailyReturns daily = testbed.daily(sets, range);
+        record(*context.strategy.module, context.job(range), context.strategy.params, false).equity;
+    const DailyReturns daily = context.daily(sets, range);
     REQUIRE(daily.days == range.size() / 24);
     for (std::size_t day = 0; day < daily.days; ++day) {
       returns.push_back(equity[24 * day + 23] / (day == 0 ? 10'000 : equity[24 * day - 1]) - 1);
@@ -51,7 +51,7 @@ TEST_CASE("daily returns, and the metrics of ranges in a chain, are those of the
     }
     growth *= equity.back() / 10'000;
   }
-  const Metrics chain = testbed.evaluate(testbed.strategy.params, period);
+  const Metrics chain = context.evaluate(context.strategy.params, period);
   CHECK(chain.total_return == about(growth - 1));
   CHECK(chain.sharpe == about(ReturnShape::of(returns).sharpe * std::sqrt(365.25)));
   CHECK(rows_in(split_period(period, 2).front()) == 576);

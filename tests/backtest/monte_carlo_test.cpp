@@ -1,11 +1,11 @@
-#include "backtest/luck/monte_carlo.hpp"
+#include "backtest/validation/monte_carlo.hpp"
 
 #include <cmath>
 
-#include "backtest/inputs.hpp"
-#include "backtest/luck/overfitting.hpp"
-#include "backtest/luck/statistics.hpp"
-#include "kernels/paths.hpp"
+#include "backtest/market/inputs.hpp"
+#include "backtest/validation/overfitting.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
+#include "kernels/loop/paths.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 
@@ -168,11 +168,11 @@ TEST_CASE("a Monte Carlo is the backtest of each of its paths, on any back end")
   for (const StrategyModule* strategy : strategies_under_test()) {
     const Scenario scenario = random_scenario(*strategy, seed, 600);
     const Market market = scenario.market();
-    Testbed testbed{scenario.strategy, &market, scenario.terms};
+    BacktestContext context{scenario.strategy, &market, scenario.terms};
     const MonteCarloSettings settings{.model = model, .paths = 9};
-    const MonteCarlo result(testbed, {30, market.rows()}, settings);
-    testbed.compute = {BackendRequest::simd, 3};
-    CHECK(MonteCarlo(testbed, {30, market.rows()}, settings).digest == result.digest);
+    const MonteCarlo result(context, {30, market.rows()}, settings);
+    context.compute = {BackendRequest::simd, 3};
+    CHECK(MonteCarlo(context, {30, market.rows()}, settings).digest == result.digest);
 
     const DrawnPath drawn(market, 30, settings, 8);
     Job last = drawn.job;

@@ -3,13 +3,13 @@
 
 #include <fmt/core.h>
 
-#include "backtest/report/page.hpp"
+#include "backtest/report/html/page.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "support/browser.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"
+#include "support/servers/browser.hpp"
 
 namespace lockstep::test {
 namespace {

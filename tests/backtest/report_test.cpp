@@ -3,9 +3,9 @@
 #include <map>
 #include <sstream>
 
-#include "backtest/inputs.hpp"
-#include "backtest/report/chart_data.hpp"
+#include "backtest/market/inputs.hpp"
 #include "backtest/report/csv.hpp"
+#include "backtest/report/html/chart_data.hpp"
 #include "backtest/report/text.hpp"
 #include "base/json.hpp"
 #include "support/catch.hpp"
@@ -31,8 +31,8 @@ Series daily(const std::string& pair, const PriceRows& all) {
   return series;
 }
 
-Analysis analyse(const StrategyChoice& strategy, const Market& market, const Terms& terms = {},
-                 std::size_t first_row = 0) {
+Analysis analyse(const StrategyChoice& strategy, const Market& market,
+                 const AccountSettings& terms = {}, std::size_t first_row = 0) {
   const Job job = market.job(terms, first_row, market.rows());
   return {strategy, market, job, backtest(strategy, job, {}), true};
 }

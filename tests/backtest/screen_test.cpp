@@ -1,4 +1,4 @@
-#include "backtest/screen.hpp"
+#include "backtest/market/screen.hpp"
 
 #include <random>
 #include <set>
@@ -22,14 +22,14 @@ Market daily(const std::vector<std::vector<double>>& volumes) {
   return {all, millis_per_day};
 }
 
-std::vector<Outlook> outlooks(const Market& market, const PairListRules& rules,
-                              const Terms& terms = {}) {
+std::vector<PairEligibility> outlooks(const Market& market, const PairListRules& rules,
+                                      const AccountSettings& terms = {}) {
   return Screen(rules, terms, market.pairs(), market.timeframe()).follow(market);
 }
 
 /// Each day's listed pairs in the order of their turns, as in "BA".
 std::vector<std::string> lists(const Market& market, const PairListRules& rules) {
-  const std::vector<Outlook> all = outlooks(market, rules);
+  const std::vector<PairEligibility> all = outlooks(market, rules);
   const std::size_t pairs = market.pairs().size();
   std::vector<std::string> days(market.rows());
   for (std::size_t cell = 0; cell < all.size(); ++cell) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "backtest/luck/statistics.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
 #include "base/json.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"

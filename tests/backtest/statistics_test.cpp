@@ -1,11 +1,11 @@
 // The expected values are the papers' examples, and fixtures that were worked out apart from this
 // code.
-#include "backtest/luck/statistics.hpp"
+#include "backtest/validation/statistics/statistics.hpp"
 
 #include <cmath>
 #include <random>
 
-#include "backtest/luck/overfitting.hpp"
+#include "backtest/validation/overfitting.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {

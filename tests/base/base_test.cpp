@@ -3,7 +3,7 @@
 #include "base/decimal.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {

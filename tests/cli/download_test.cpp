@@ -5,13 +5,13 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "exchange/store/store.hpp"
+#include "data/store/store.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/transport/http_server.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
-#include "support/network.hpp"
 #include "support/process.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

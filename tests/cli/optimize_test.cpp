@@ -1,11 +1,11 @@
 #include <csignal>
 
 #include "base/json.hpp"
-#include "base/sqlite.hpp"
-#include "support/browser.hpp"
+#include "base/system/sqlite.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"
+#include "support/servers/browser.hpp"
 
 namespace lockstep::test {
 namespace {

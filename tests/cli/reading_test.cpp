@@ -1,6 +1,6 @@
 // What a strategy sees of close times, dates and columns, and what a result keeps of the reading.
 #include "base/json.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "support/author.hpp"
 #include "support/catch.hpp"
 

@@ -2,7 +2,7 @@
 #include <list>
 
 #include "base/json.hpp"
-#include "base/sqlite.hpp"
+#include "base/system/sqlite.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"

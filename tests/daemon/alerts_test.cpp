@@ -2,7 +2,7 @@
 #include "daemon/alerts/notifier.hpp"
 #include "support/catch.hpp"
 #include "support/process.hpp"
-#include "support/receiver.hpp"
+#include "support/servers/receiver.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -2,13 +2,13 @@
 #include <cmath>
 #include <iostream>
 
-#include "backtest/backtest.hpp"
+#include "backtest/run/backtest.hpp"
 #include "base/json.hpp"
 #include "daemon/evaluation/calibration.hpp"
 #include "daemon/journal/schema.hpp"
 #include "daemon/simulation/rehearsal.hpp"
-#include "exchange/data/dataset.hpp"
-#include "exchange/sim/replay.hpp"
+#include "data/dataset.hpp"
+#include "simulator/replay/replay.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/markets.hpp"
@@ -327,7 +327,7 @@ TEST_CASE_METHOD(Injecting, "with every fault at once, under 1% of the causes is
 
 TEST_CASE_METHOD(Injecting,
                  "calibration finds 12 basis points of slippage, and then closes the gap") {
-  stage.terms.slippage = Terms().slippage;
+  stage.terms.slippage = AccountSettings().slippage;
   stage.account.slippage = 0.0012;
   above_ask = below_bid = 0.0003;
   for (Candle& candle : candles)

@@ -1,13 +1,13 @@
-#include "daemon/column_wait.hpp"
+#include "daemon/inputs/column_wait.hpp"
 
 #include <fstream>
 
 #include <fmt/core.h>
 
 #include "support/catch.hpp"
-#include "support/desk.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -78,19 +78,21 @@ TEST_CASE("a writer that has stopped is waited for three times, and again once i
 TEST_CASE("a position that is closed while its bar waits is not bought again by that bar") {
   const ScoreFile scores({0});
   const Scratch scratch;
-  Desk desk(scratch / "state",
-            settings_of({{{"A/USDT"}}, {}, scored_strategy()}, PaperFills::quotes), {}, {}, {},
-            *scores.files);
+  TraderHarness harness(scratch / "state",
+                        settings_of({{{"A/USDT"}}, {}, scored_strategy()}, PaperFills::quotes), {},
+                        {}, {}, *scores.files);
   const auto close = [&](Millis at) {
-    desk.play(std::vector<Bar>{{hour(at), {Candle{hour(at), 100, 100, 100, 100, 1}}}});
+    harness.play(std::vector<Bar>{{hour(at), {Candle{hour(at), 100, 100, 100, 100, 1}}}});
   };
-  const auto quote = [&](Millis at) { desk.trader().on_quote({0, 100, 100, hour(at)}); };
-  const auto is_long = [&] { return desk.trader().engine().state().pairs[0].holding.has_value(); };
+  const auto quote = [&](Millis at) { harness.trader().on_quote({0, 100, 100, hour(at)}); };
+  const auto is_long = [&] {
+    return harness.trader().engine().state().pairs[0].holding.has_value();
+  };
   close(0);
   quote(1);
   REQUIRE(is_long());
 
-  desk.trader().instruct({Instruction::Kind::close, "A/USDT"});
+  harness.trader().instruct({Instruction::Kind::close, "A/USDT"});
   quote(2);
   CHECK_FALSE(is_long());
   close(1);

@@ -120,7 +120,7 @@ TEST_CASE("every key is read") {
   )"));
   CHECK(config.state == scratch / "a/b");
   CHECK(config.strategy.params == std::vector<double>{5, 26, 0.25, 0});
-  CHECK(config.terms == Terms{50, 5, 2, 0.002, 0.002, 0});
+  CHECK(config.terms == AccountSettings{50, 5, 2, 0.002, 0.002, 0});
   CHECK(config.fills == PaperFills::candle);
   CHECK((config.evaluation.every == 7'200'000 && config.evaluation.window == 604'800'000));
   CHECK(evaluation_backend(config).detail == "1 lane, 3 threads");

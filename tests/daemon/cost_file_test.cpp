@@ -1,4 +1,4 @@
-#include "backtest/cost_file.hpp"
+#include "backtest/market/cost_file.hpp"
 
 #include "base/json.hpp"
 #include "support/catch.hpp"
@@ -7,9 +7,9 @@
 namespace lockstep::test {
 namespace {
 
-Terms terms_of_cost_file(const std::string& text) {
+AccountSettings terms_of_cost_file(const std::string& text) {
   const Scratch scratch;
-  Terms terms;
+  AccountSettings terms;
   read_cost_file(scratch.write("costs.json", text), terms);
   return terms;
 }
@@ -21,7 +21,7 @@ TEST_CASE("a cost file carries the slippage of stops, once that has ten orders")
   CHECK(terms_of_cost_file(to_text(measured.json())).slippage_of_stops() == 0.001);
   measured.stop_slippage.samples = 10;
   CHECK(terms_of_cost_file(to_text(measured.json())) ==
-        Terms{.slippage = 0.001, .stop_slippage = 0.004});
+        AccountSettings{.slippage = 0.001, .stop_slippage = 0.004});
 }
 
 TEST_CASE("a cost file of format 1 is read with its estimate for stops, and a later one refused") {
@@ -32,7 +32,7 @@ TEST_CASE("a cost file of format 1 is read with its estimate for stops, and a la
       "spread": {"value": 0.0002, "error": 0.0, "samples": 40}, "stop_slippage": )" +
                               estimate + "}}");
   };
-  Terms expected{.taker_fee = 0.002, .slippage = 0.0012, .spread = 0.0002};
+  AccountSettings expected{.taker_fee = 0.002, .slippage = 0.0012, .spread = 0.0002};
   CHECK(with_stops(R"({"value": null, "error": null, "samples": 0})") == expected);
   expected.stop_slippage = 0.0031;
   CHECK(with_stops(R"({"value": 0.003, "error": 0.0004, "samples": 12})") == expected);

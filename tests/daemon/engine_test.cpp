@@ -1,7 +1,7 @@
 #include "daemon/engine/engine.hpp"
 
 #include "support/catch.hpp"
-#include "support/desk.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -11,7 +11,7 @@ class Entering {
  public:
   Entering() : engine_(make_engine()) {
     for (const double price : {30, 20, 10, 100}) close_at(price);
-    REQUIRE(tell(Offer{0, hour(4), 100, 100}) == "place entry 10;");
+    REQUIRE(tell(ExecutableQuote{0, hour(4), 100, 100}) == "place entry 10;");
   }
 
   std::string close_at(double price) {

@@ -1,11 +1,11 @@
-#include "backtest/backtest.hpp"
+#include "backtest/run/backtest.hpp"
 #include "base/json.hpp"
-#include "daemon/epochs.hpp"
+#include "daemon/epochs/epochs.hpp"
 #include "daemon/journal/schema.hpp"
-#include "exchange/sim/replay.hpp"
+#include "simulator/replay/replay.hpp"
 #include "support/catch.hpp"
-#include "support/desk.hpp"
 #include "support/files.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -19,22 +19,23 @@ double sizes_of_causes(const Json& alignment) {
 /// With the simulator's quotes, and an evaluation after every so many candles.
 Json evaluate_on_quotes(const Scenario& scenario, std::size_t every) {
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::quotes));
   const std::vector<Bar> bars = bars_of(scenario.market());
   for (Replay replay(scenario.market(), millis_per_hour, 0, 4, 0.002); !replay.finished();) {
     const Bar& bar = bars[replay.forming_row()];
     if (replay.advance() == Replay::Event::close) {
-      desk.play({&bar, 1});
-      if (replay.forming_row() % every == 0) desk.evaluate();
+      harness.play({&bar, 1});
+      if (replay.forming_row() % every == 0) harness.evaluate();
       continue;
     }
     for (int pair = 0; pair < std::ssize(bar.candles); ++pair) {
       if (!bar.candles[pair]) continue;
       const Quote quote = replay.quote(pair).value();
-      desk.trader().on_quote({pair, quote.bid, quote.ask, bar.time, replay.reached() - bar.time});
+      harness.trader().on_quote(
+          {pair, quote.bid, quote.ask, bar.time, replay.reached() - bar.time});
     }
   }
-  return desk.evaluate();
+  return harness.evaluate();
 }
 
 }  // namespace
@@ -46,15 +47,15 @@ TEST_CASE("with candle fills every decision agrees, and no cause has any amount"
     const Scenario scenario = random_scenario(*strategy, seed, 400);
     const std::vector<Bar> bars = bars_of(scenario.market());
     const Scratch scratch;
-    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-    desk.play(std::span(bars).first(170));
-    desk.evaluate();
-    desk.play(bars);
-    const Json result = desk.evaluate();
+    TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+    harness.play(std::span(bars).first(170));
+    harness.evaluate();
+    harness.play(bars);
+    const Json result = harness.evaluate();
     CAPTURE(result.dump());
-    CHECK(result["decisions"]["checked"] == desk.trader().engine().state().candles);
+    CHECK(result["decisions"]["checked"] == harness.trader().engine().state().candles);
     CHECK(result["decisions"]["mismatches"] == 0);
-    CHECK(result["alignment"]["identical"] == desk.trades().size());
+    CHECK(result["alignment"]["identical"] == harness.trades().size());
     CHECK(sizes_of_causes(result["alignment"]) < 1e-8 * scenario.terms.cash);
   }
 }
@@ -83,9 +84,9 @@ TEST_CASE("with quote fills every strategy's gap is explained, however often it 
 TEST_CASE("trades for which no quote came show as the backtest's alone") {
   const Scenario scenario{{rough_series(1, "A", 300)}, {.stake = 100}, ema_cross(3, 7)};
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
-  desk.play(bars_of(scenario.market()));
-  const Json alignment = desk.evaluate()["alignment"];
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  harness.play(bars_of(scenario.market()));
+  const Json alignment = harness.evaluate()["alignment"];
   CHECK(alignment["matched"] == 0);
   CHECK(alignment["backtest_only"] > 10);
   CHECK(alignment["causes"]["stale_data"] == about(-alignment["backtest_profit"].get<double>()));
@@ -94,22 +95,22 @@ TEST_CASE("trades for which no quote came show as the backtest's alone") {
 TEST_CASE("a decision that differs in one bit is found, named and guarded against") {
   const Scenario scenario{{rough_series(1, "A", 300)}, {}, ema_cross(3, 7, 0.5)};
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-  desk.play(bars_of(scenario.market()));
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+  harness.play(bars_of(scenario.market()));
   Database journal(journal_file(scratch / "state"), Database::Access::write);
   const Trade trade = std::ranges::max(
-      desk.trades(), {}, [](const Trade& one) { return one.exit_time - one.entry_time; });
-  Holdings<double> held{.quantity = trade.quantity,
-                        .entry_price = std::nextafter(trade.entry_price, 0)};
+      harness.trades(), {}, [](const Trade& one) { return one.exit_time - one.entry_time; });
+  PositionState<double> held{.quantity = trade.quantity,
+                             .entry_price = std::nextafter(trade.entry_price, 0)};
   journal.run("UPDATE holdings SET held = ? WHERE time = ?", std::as_bytes(std::span(&held, 1)),
               trade.entry_time);
-  const Json result = desk.evaluate();
+  const Json result = harness.evaluate();
   CHECK(result["decisions"]["mismatches"] ==
         (trade.exit_time - trade.entry_time) / millis_per_hour);
   CHECK_THAT(result["decisions"]["first_mismatch"].get<std::string>(),
              has(format_time(trade.entry_time)) && has("a stop at"));
   CHECK(result["guards"]["mismatch"]["new"] == true);
-  const Json later = desk.evaluate()["guards"]["mismatch"];
+  const Json later = harness.evaluate()["guards"]["mismatch"];
   CHECK((later["tripped"] == true && later["new"] == false));
 }
 
@@ -124,16 +125,16 @@ TEST_CASE(
   const auto [slow, leaves] = GENERATE(std::pair(3, true), std::pair(8, false));
   const Scratch scratch;
   Settings settings = settings_of(scenario, PaperFills::candle);
-  Desk desk(scratch / "state", settings);
-  desk.play(std::span(bars).first(14));
-  REQUIRE(desk.trader().engine().state().pairs[0].holding.has_value());
+  TraderHarness harness(scratch / "state", settings);
+  harness.play(std::span(bars).first(14));
+  REQUIRE(harness.trader().engine().state().pairs[0].holding.has_value());
   settings.strategy = ema_cross(2, slow);
-  desk.trader().begin_epoch(desk.reader(),
-                            {2, hour(14), hour(14) - hour(0), settings, hour(14), true});
-  desk.play(bars);
-  REQUIRE(desk.trades().size() == (leaves ? 1 : 0));
-  if (leaves) CHECK(desk.trades().front().exit_time == hour(14));
-  CHECK(desk.evaluate()["alignment"]["identical"] == desk.trades().size());
+  harness.trader().begin_epoch(harness.reader(),
+                               {2, hour(14), hour(14) - hour(0), settings, hour(14), true});
+  harness.play(bars);
+  REQUIRE(harness.trades().size() == (leaves ? 1 : 0));
+  if (leaves) CHECK(harness.trades().front().exit_time == hour(14));
+  CHECK(harness.evaluate()["alignment"]["identical"] == harness.trades().size());
 }
 
 TEST_CASE("the backtest pays the measured spread under a pair list too") {
@@ -150,14 +151,14 @@ TEST_CASE("a promotion that comes late shows under that name") {
   const auto promoted_at = [&](std::size_t row) {
     const Scratch scratch;
     Settings settings = settings_of(scenario, PaperFills::candle);
-    Desk desk(scratch / "state", settings);
-    desk.play(std::span(bars).first(row));
-    desk.evaluate();
+    TraderHarness harness(scratch / "state", settings);
+    harness.play(std::span(bars).first(row));
+    harness.evaluate();
     settings.strategy = ema_cross(8, 30);
-    desk.trader().begin_epoch(desk.reader(),
-                              {2, bars[row].time, hour(200) - hour(0), settings, bars[200].time});
-    desk.play(bars);
-    return desk.evaluate()["alignment"];
+    harness.trader().begin_epoch(
+        harness.reader(), {2, bars[row].time, hour(200) - hour(0), settings, bars[200].time});
+    harness.play(bars);
+    return harness.evaluate()["alignment"];
   };
   const double on_time = promoted_at(200)["live_profit"];
   const Json late = promoted_at(260);
@@ -176,9 +177,9 @@ TEST_CASE("a drawdown beyond what the earlier candles could give trips its guard
   }
   const Scenario scenario{{series}, {}, ema_cross(3, 7)};
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-  desk.play(bars_of(scenario.market()));
-  const Json guard = desk.evaluate()["guards"]["drawdown"];
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+  harness.play(bars_of(scenario.market()));
+  const Json guard = harness.evaluate()["guards"]["drawdown"];
   CHECK(guard["limit"] > 0.01);
   CHECK(guard["tripped"] == crashes);
 }
@@ -187,8 +188,8 @@ TEST_CASE("the live parameters are ranked as separate backtests would rank them"
   const Scenario scenario{{rough_series(2, "A", 1000)}, {}, ema_cross(4, 20)};
   const Market market = scenario.market();
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-  desk.play(bars_of(market));
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+  harness.play(bars_of(market));
 
   const Job last_30_days = market.job(scenario.terms, 1000 - 720, 1000);
   const auto gain = [&](double fast, double slow) {
@@ -198,7 +199,7 @@ TEST_CASE("the live parameters are ranked as separate backtests would rank them"
   for (const double fast : {2, 3, 4, 5, 6}) {
     for (const double slow : {16, 18, 20, 22, 24}) better += gain(fast, slow) > gain(4, 20) ? 1 : 0;
   }
-  const Json result = desk.evaluate();
+  const Json result = harness.evaluate();
   CHECK(result["backend"]["name"] == "simd");
   CHECK(result["neighbours"]["sets"] == 25);
   CHECK(result["neighbours"]["rank"] == better + 1);
@@ -215,8 +216,8 @@ TEST_CASE("each epoch is evaluated with the settings that it traded under") {
     Settings settings = settings_of(scenario, PaperFills::candle);
     // The second epoch differs in its code alone, as after an upgrade.
     if (epoch == 1) settings.code_id = "older";
-    Desk desk(scratch / "state", settings);
-    desk.play(std::span(bars).first(bars.size() * epoch / 4));
+    TraderHarness harness(scratch / "state", settings);
+    harness.play(std::span(bars).first(bars.size() * epoch / 4));
     if (epoch >= 2) {
       scenario.strategy.params[1] += 3;
       scenario.strategy.params[2] += 0.01;
@@ -224,9 +225,9 @@ TEST_CASE("each epoch is evaluated with the settings that it traded under") {
     }
     if (epoch != 4 && epoch != seed % 4) continue;
 
-    const Json result = desk.evaluate();
+    const Json result = harness.evaluate();
     CHECK(result["epoch"] == epoch);
-    CHECK(result["alignment"]["identical"] == desk.trades().size());
+    CHECK(result["alignment"]["identical"] == harness.trades().size());
     CHECK(result["alignment"]["backtest_only"] == 0);
   }
 }
@@ -236,14 +237,14 @@ TEST_CASE("a short that a long-only strategy takes over is evaluated as one") {
   const std::vector<Bar> bars = bars_of(scenario.market());
   const Scratch scratch;
   {
-    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-    const PairState& pair = desk.trader().engine().state().pairs[0];
-    for (std::size_t count = 0; pair.held({}).side > 0; ++count) desk.play({&bars.at(count), 1});
+    TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+    const PairState& pair = harness.trader().engine().state().pairs[0];
+    for (std::size_t count = 0; pair.held({}).side > 0; ++count) harness.play({&bars.at(count), 1});
   }
   scenario.strategy = ema_cross(50, 100, 0.03, 0.03);
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-  desk.play(bars);
-  CHECK(desk.evaluate()["alignment"]["identical"] == desk.trades().size());
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+  harness.play(bars);
+  CHECK(harness.evaluate()["alignment"]["identical"] == harness.trades().size());
 }
 
 }  // namespace lockstep::test

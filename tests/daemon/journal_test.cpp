@@ -1,8 +1,8 @@
-#include "daemon/epochs.hpp"
+#include "daemon/epochs/epochs.hpp"
 #include "daemon/journal/schema.hpp"
 #include "support/catch.hpp"
-#include "support/desk.hpp"
 #include "support/files.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 
@@ -50,12 +50,12 @@ TEST_CASE("changes that would falsify the journal are refused") {
   const Scenario scenario{{held, {"B/USDT"}}, {}, ema_cross(2, 3)};
   Settings settings = settings_of(scenario, PaperFills::candle);
   const Scratch scratch;
-  Desk desk(scratch / "state", settings);
-  desk.play(bars_of(scenario.market()));
+  TraderHarness harness(scratch / "state", settings);
+  harness.play(bars_of(scenario.market()));
 
   const auto check = [&](const std::vector<std::string>& pairs, Millis hours, double cash) {
     check_continuity(
-        desk.reader(),
+        harness.reader(),
         {.venue = {.timeframe = hours * millis_per_hour}, .pairs = pairs, .terms = {.cash = cash}});
   };
   CHECK_NOTHROW(check({"C/USDT", "A/USDT"}, 1, 10'000));
@@ -66,9 +66,9 @@ TEST_CASE("changes that would falsify the journal are refused") {
   CHECK_THROWS_WITH(check({"A/USDT"}, 1, 500), has("more than the 5000 that is free"));
   CHECK_THROWS_WITH(check({"A/EUR"}, 1, 10'000), has("currency USDT, not EUR"));
 
-  CHECK_FALSE(plan_epoch(desk.reader(), settings, hour(99), 10).has_value());
+  CHECK_FALSE(plan_epoch(harness.reader(), settings, hour(99), 10).has_value());
   settings.market = "another";
-  CHECK_THROWS_WITH(plan_epoch(desk.reader(), settings, hour(99), 10), has("market test"));
+  CHECK_THROWS_WITH(plan_epoch(harness.reader(), settings, hour(99), 10), has("market test"));
 }
 
 }  // namespace lockstep::test

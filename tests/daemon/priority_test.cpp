@@ -1,4 +1,4 @@
-#include "daemon/priority.hpp"
+#include "daemon/runtime/priority.hpp"
 
 #include <algorithm>
 #include <thread>

@@ -4,9 +4,9 @@
 #include <random>
 
 #include "base/json.hpp"
-#include "support/desk.hpp"
 #include "support/files.hpp"
 #include "support/same_trades.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -143,17 +143,17 @@ TEST_CASE("a spread gives what bid and ask candles of that spread give") {
 // A trade averages its fills, so they are read from the journal of a daemon that makes the same.
 TEST_CASE("no fill lies outside its candle's bid or ask range by more than the slippage") {
   for_scenarios(5, 500, [](Scenario scenario, unsigned seed) {
-    Terms& terms = scenario.terms;
+    AccountSettings& terms = scenario.terms;
     terms.estimate_spread = false;
     terms.spread = 0.004 * (seed % 4);
     terms.stop_slippage = 0.001 * (seed % 3);
     const Market market = scenario.market();
     const Scratch scratch;
-    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-    desk.play(bars_of(market));
-    check_same_trades(desk.trades(), before_the_end(run_of(scenario).trades));
+    TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+    harness.play(bars_of(market));
+    check_same_trades(harness.trades(), before_the_end(run_of(scenario).trades));
 
-    Rows fills = desk.reader().database().query(
+    Rows fills = harness.reader().database().query(
         "SELECT o.pair, f.time, f.price + 0, (o.role = 'entry') = (o.position_side = 'long'), "
         "o.role = 'stop' FROM fills f JOIN orders o ON o.id = f.order_id");
     std::size_t count = 0;
@@ -179,7 +179,7 @@ TEST_CASE("a backtest resumed in slices makes the trades of an unbroken one") {
   for_scenarios(10, 700, [](const Scenario& scenario, unsigned seed) {
     const Market market = scenario.market();
     const double cash = scenario.terms.cash;
-    Progress progress{cash, cash, std::vector<Book>(market.pairs().size())};
+    Progress progress{cash, cash, std::vector<PositionSlot>(market.pairs().size())};
     std::vector<Trade> trades;
     for (std::size_t row = 0; row < market.rows(); row += seed + 1) {
       Job slice = market.job(scenario.terms, row, std::min(row + seed + 1, market.rows()));
@@ -196,10 +196,10 @@ TEST_CASE("a backtest resumed in slices makes the trades of an unbroken one") {
 TEST_CASE("with candle fills the daemon makes the backtest's trades") {
   for_scenarios(12, 500, [](const Scenario& scenario, unsigned /*seed*/) {
     const Scratch scratch;
-    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-    desk.play(bars_of(scenario.market()));
-    check_same_trades(desk.trades(), before_the_end(run_of(scenario).trades));
-    return desk.trades().size();
+    TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+    harness.play(bars_of(scenario.market()));
+    check_same_trades(harness.trades(), before_the_end(run_of(scenario).trades));
+    return harness.trades().size();
   });
 }
 
@@ -222,9 +222,9 @@ TEST_CASE("every loop and the daemon close an account out alike") {
     const Run run = run_of(scenario);
     CHECK(curves_of(scenario).equity.back() == run.summary.final_equity);
     const Scratch scratch;
-    Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle));
-    desk.play(bars_of(scenario.market()));
-    std::vector<Trade> trades = desk.trades();
+    TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+    harness.play(bars_of(scenario.market()));
+    std::vector<Trade> trades = harness.trades();
     for (Trade& trade : trades) {
       if (trade.reason == ExitReason::closeout) trade.exit_tag = -1;
     }
@@ -254,14 +254,14 @@ TEST_CASE("a crash at any commit or send loses and doubles nothing") {
     };
     for (;; ++crashes) {
       try {
-        Desk desk(scratch / "state", settings_of(scenario, PaperFills::candle), before_send,
-                  [&](const Record&) { maybe_crash(50); });
-        if (crashes % 20 == 0 && desk.reader().last_bar()) desk.evaluate();
-        desk.play(bars);
+        TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle),
+                              before_send, [&](const Record&) { maybe_crash(50); });
+        if (crashes % 20 == 0 && harness.reader().last_bar()) harness.evaluate();
+        harness.play(bars);
 
         const std::vector<Trade> expected = before_the_end(run_of(scenario).trades);
-        check_same_trades(desk.trades(), expected);
-        const Json alignment = desk.evaluate()["alignment"];
+        check_same_trades(harness.trades(), expected);
+        const Json alignment = harness.evaluate()["alignment"];
         CHECK(alignment["identical"] == expected.size());
         CHECK((alignment["live_only"] == 0 && alignment["backtest_only"] == 0));
         return expected.size();

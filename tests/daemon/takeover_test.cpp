@@ -1,10 +1,10 @@
 // Settings change while a position is held.
 #include "backtest/adapt/warming.hpp"
-#include "daemon/epochs.hpp"
-#include "daemon/live_fixture.hpp"
-#include "support/desk.hpp"
+#include "daemon/epochs/epochs.hpp"
+#include "daemon/live/live_fixture.hpp"
 #include "support/files.hpp"
 #include "support/same_trades.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -142,16 +142,16 @@ TEST_CASE_METHOD(Changing, "a refusal names the position that a new folder would
 
 TEST_CASE("new parameters keep a position that they would have left and entered again") {
   // The earlier parameters held on through that exit, so their position is shown throughout.
-  const auto takes_over = [](const std::vector<double>& wishes) {
+  const auto takes_over = [](const std::vector<double>& intents) {
     Series series{"A"};
-    for (const double wish : wishes)
+    for (const double wish : intents)
       series.candles.push_back({hour(std::ssize(series.candles)), 100, 100, 100, 100, wish});
-    const Holdings<double> held{.quantity = 1,
-                                .entry_price = 100,
-                                .entry_time = static_cast<double>(hour(1)),
-                                .signal_time = static_cast<double>(hour(0))};
+    const PositionState<double> held{.quantity = 1,
+                                     .entry_price = 100,
+                                     .entry_time = static_cast<double>(hour(1)),
+                                     .signal_time = static_cast<double>(hour(0))};
     Plan plan;
-    Successor{test_strategy("flat_entry"), {}, hour(std::ssize(wishes)), 0, true}.take_over(
+    Successor{test_strategy("flat_entry"), {}, hour(std::ssize(intents)), 0, true}.take_over(
         Market({series}, millis_per_hour), {{hour(1), held}}, held, plan);
     return plan.exit;
   };
@@ -166,17 +166,17 @@ TEST_CASE("with candle fills, restarts under settings that do not concern it cha
   const std::vector<Bar> bars = bars_of(scenario.market());
   Settings settings = settings_of(scenario, PaperFills::candle);
   const Scratch scratch;
-  Desk unbroken(scratch / "unbroken", settings);
+  TraderHarness unbroken(scratch / "unbroken", settings);
   unbroken.play(bars);
   for (std::size_t end = 1100; end < bars.size(); end += 100) {
     settings.pair_list.weights["NONE/USDT"] += 1;
-    Desk(scratch / "state", settings).play(std::span(bars).first(end));
+    TraderHarness(scratch / "state", settings).play(std::span(bars).first(end));
   }
-  Desk desk(scratch / "state", settings);
-  desk.play(bars);
-  CHECK(desk.reader().latest_epoch().value().id > 1);
-  check_same_trades(desk.trades(), unbroken.trades());
-  CHECK(desk.evaluate()["alignment"]["identical"] == desk.trades().size());
+  TraderHarness harness(scratch / "state", settings);
+  harness.play(bars);
+  CHECK(harness.reader().latest_epoch().value().id > 1);
+  check_same_trades(harness.trades(), unbroken.trades());
+  CHECK(harness.evaluate()["alignment"]["identical"] == harness.trades().size());
 }
 
 TEST_CASE("the simulation catches a daemon that forgets at a change of settings") {

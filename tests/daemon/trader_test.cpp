@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "backtest/backtest.hpp"
-#include "support/desk.hpp"
+#include "backtest/run/backtest.hpp"
 #include "support/files.hpp"
 #include "support/same_trades.hpp"
 #include "support/scripted.hpp"
+#include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -14,36 +14,36 @@ class Quoting {
  public:
   Quoting() { restart(); }
 
-  void restart(const Desk::BeforeSend& before_send = {}) {
-    const Terms terms{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0.05};
-    desk_.reset();
-    desk_ = std::make_unique<Desk>(
+  void restart(const TraderHarness::BeforeSend& before_send = {}) {
+    const AccountSettings terms{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0.05};
+    harness_.reset();
+    harness_ = std::make_unique<TraderHarness>(
         scratch_ / "state",
         settings_of({{{"A"}}, terms, ema_cross(2, 3, 0.1, 0.1)}, PaperFills::quotes), before_send);
   }
   void close(Candle candle, Millis age = 0) {
     candle.time = hour(bars_++);
-    desk_->play(std::vector<Bar>{{candle.time, {candle}, age, age > 0}});
+    harness_->play(std::vector<Bar>{{candle.time, {candle}, age, age > 0}});
   }
   void signal(Millis age = 0) {
     for (const double price : {30, 20, 10, 100}) close({0, price, price, price, price}, age);
   }
   void quote(double bid, double ask, Millis delay = 0) {
-    desk_->trader().on_quote({0, bid, ask, hour(bars_), delay});
+    harness_->trader().on_quote({0, bid, ask, hour(bars_), delay});
   }
   /// One of the candle after the next, whose bar is held back.
   void early_quote(double bid, double ask) {
-    desk_->trader().on_quote({0, bid, ask, hour(bars_ + 1)});
+    harness_->trader().on_quote({0, bid, ask, hour(bars_ + 1)});
   }
-  bool can_wait() { return desk_->trader().can_wait(); }
-  std::vector<Trade> trades() { return desk_->trades(); }
+  bool can_wait() { return harness_->trader().can_wait(); }
+  std::vector<Trade> trades() { return harness_->trades(); }
   std::int64_t count(const std::string& rows) {
-    return desk_->reader().database().integer("SELECT count(*) FROM " + rows).value_or(-1);
+    return harness_->reader().database().integer("SELECT count(*) FROM " + rows).value_or(-1);
   }
 
  private:
   Scratch scratch_;
-  std::unique_ptr<Desk> desk_;
+  std::unique_ptr<TraderHarness> harness_;
   Millis bars_ = 0;
 };
 
@@ -77,31 +77,31 @@ TEST_CASE("with quote fills exits go first and entries in turn, in whatever orde
   scenario.pair_list.order = GENERATE(PairOrder::listed, PairOrder::shuffle, PairOrder::volume);
   const Market market = scenario.market();
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::quotes));
   std::array pairs{0, 1, 2};
   for (const Bar& bar : bars_of(market)) {
     std::ranges::next_permutation(pairs);
     for (const int pair : pairs) {
       const double open = bar.candles[pair].value_or(Candle{}).open;
-      desk.trader().on_quote({pair, open, open, bar.time});
+      harness.trader().on_quote({pair, open, open, bar.time});
     }
-    desk.play({&bar, 1});
+    harness.play({&bar, 1});
   }
   const Job job = market.job(scenario.terms, 0, market.rows());
   const auto expected = before_the_end(backtest(scenario.strategy, job, {}).trades);
   REQUIRE(expected.size() > 50);
-  check_same_trades(desk.trades(), expected);
+  check_same_trades(harness.trades(), expected);
 }
 
 TEST_CASE("an entry waits only a while for an earlier pair's quote") {
   const Series rising = hourly({{30}, {20}, {10}, {100}});
   const Scenario scenario{{rising, {"B", rising.candles}}, {}, ema_cross(2, 3)};
   const Scratch scratch;
-  Desk desk(scratch / "state", settings_of(scenario, PaperFills::quotes));
-  desk.play(bars_of(scenario.market()));
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::quotes));
+  harness.play(bars_of(scenario.market()));
   for (const Millis seconds : {0, 9, 10}) {
-    desk.trader().on_quote({1, 99, 100, hour(4), seconds * millis_per_second});
-    CHECK(desk.trader().engine().state().pairs[1].holding.has_value() == (seconds == 10));
+    harness.trader().on_quote({1, 99, 100, hour(4), seconds * millis_per_second});
+    CHECK(harness.trader().engine().state().pairs[1].holding.has_value() == (seconds == 10));
   }
 }
 

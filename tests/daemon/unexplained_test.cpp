@@ -4,7 +4,7 @@
 
 #include "base/json.hpp"
 #include "daemon/simulation/rehearsal.hpp"
-#include "exchange/sim/replay.hpp"
+#include "simulator/replay/replay.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "backtest/adapt/warm_up_search.hpp"
-#include "backtest/inputs.hpp"
+#include "backtest/market/inputs.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 

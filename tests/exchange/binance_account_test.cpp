@@ -6,10 +6,10 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "exchange/binance/account_protocol.hpp"
-#include "exchange/binance/rate_limiter.hpp"
-#include "exchange/binance/signer.hpp"
-#include "exchange/venues.hpp"
+#include "exchange/venues/binance/account_protocol.hpp"
+#include "exchange/venues/binance/rate_limiter.hpp"
+#include "exchange/venues/binance/signer.hpp"
+#include "exchange/venues/registry.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

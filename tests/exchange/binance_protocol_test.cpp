@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "exchange/binance/protocol.hpp"
+#include "exchange/venues/binance/protocol.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

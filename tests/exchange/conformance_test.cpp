@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "support/markets.hpp"
-#include "support/network.hpp"
 #include "support/recording.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "support/markets.hpp"
-#include "support/network.hpp"
 #include "support/recording.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 

@@ -1,7 +1,7 @@
 #include "base/json.hpp"
-#include "exchange/conversion.hpp"
-#include "exchange/oanda/protocol.hpp"
-#include "exchange/oanda/trade_book.hpp"
+#include "data/conversion.hpp"
+#include "exchange/venues/oanda/protocol.hpp"
+#include "exchange/venues/oanda/trade_book.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -66,7 +66,7 @@ TEST_CASE("a real account's log, read in any two stretches, gives its change in 
           .venue_id = id};
     }
     book.read({log.begin(), log.begin() + static_cast<std::ptrdiff_t>(end)});
-    const Postings postings = book.take_postings();
+    const ExecutionBatch postings = book.take_postings();
     bookmark = postings.bookmark;
     for (const Posting& posting : postings.entries) {
       const auto* const exit = std::get_if<VenueExit>(&posting);

@@ -1,10 +1,10 @@
 // On the grid of UTC, OANDA's week begins with a daily candle of two hours.
-#include "daemon/warm_up.hpp"
+#include "daemon/epochs/warm_up.hpp"
 #include "exchange/download.hpp"
-#include "exchange/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_book.hpp"
 #include "support/markets.hpp"
-#include "support/network.hpp"
 #include "support/recording.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "exchange/oanda/protocol.hpp"
+#include "exchange/venues/oanda/protocol.hpp"
 #include "support/markets.hpp"
-#include "support/network.hpp"
 #include "support/recording.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

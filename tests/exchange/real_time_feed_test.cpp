@@ -5,9 +5,9 @@
 
 #include "base/text.hpp"
 #include "support/markets.hpp"
-#include "support/network.hpp"
 #include "support/process.hpp"
 #include "support/recording.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -2,10 +2,10 @@
 #include <atomic>
 #include <deque>
 
-#include "exchange/binance/spot_broker.hpp"
 #include "exchange/transport/http_client.hpp"
+#include "exchange/venues/binance/spot_broker.hpp"
 #include "support/catch.hpp"
-#include "support/network.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -5,7 +5,7 @@
 #include "exchange/transport/backoff.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "support/catch.hpp"
-#include "support/network.hpp"
+#include "support/servers/network.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -6,15 +6,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "exchange/data/candle_check.hpp"
-#include "exchange/data/candle_file.hpp"
-#include "exchange/data/candle_writer.hpp"
-#include "exchange/data/column_csv.hpp"
-#include "exchange/data/file_name.hpp"
-#include "exchange/data/quality.hpp"
-#include "exchange/data/resample.hpp"
-#include "exchange/store/block.hpp"
-#include "exchange/store/series_file.hpp"
+#include "data/files/file_name.hpp"
+#include "data/formats/candle_file.hpp"
+#include "data/formats/candle_writer.hpp"
+#include "data/formats/column_csv.hpp"
+#include "data/formats/rows/candle_check.hpp"
+#include "data/quality.hpp"
+#include "data/resample.hpp"
+#include "data/store/block.hpp"
+#include "data/store/series_file.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
-#include "backtest/backtest.hpp"
-#include "backtest/luck/monte_carlo.hpp"
-#include "backtest/sweep.hpp"
+#include "backtest/run/backtest.hpp"
+#include "backtest/run/sweep.hpp"
+#include "backtest/validation/monte_carlo.hpp"
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/stand_in/controls.hpp"
 #include "support/catch.hpp"

@@ -15,8 +15,8 @@ Candle flat(Millis index, double price, double ask = hold) {
   return {hour(index), price, price, price, price, ask};
 }
 
-Run play(std::vector<Series> series, const Terms& terms, std::array<double, 2> levels = {},
-         std::size_t first = 0) {
+Run play(std::vector<Series> series, const AccountSettings& terms,
+         std::array<double, 2> levels = {}, std::size_t first = 0) {
   return play_script(
       Market(std::move(series), millis_per_hour), terms,
       [&](const Close& close) {
@@ -31,7 +31,7 @@ Run play(std::vector<Series> series, const Terms& terms, std::array<double, 2> l
 }  // namespace
 
 TEST_CASE("signals fill at the next open, with slippage and a fee on each side") {
-  const Terms terms{.cash = 1030.2, .maker_fee = 0, .taker_fee = 0.01, .slippage = 0.02};
+  const AccountSettings terms{.cash = 1030.2, .maker_fee = 0, .taker_fee = 0.01, .slippage = 0.02};
   const Run run = play({{"A", {flat(0, 90, buy), flat(1, 100, sell), flat(5, 150)}}}, terms);
   REQUIRE(run.trades.size() == 1);
   const Trade& trade = run.trades[0];
@@ -67,7 +67,7 @@ TEST_CASE("stops and targets take the worse outcome") {
       Case{"a gap just over the target", {hour(2), 151, 151, 140, 140}, hold, target, 150},
       Case{"a signal comes before a gap", {hour(2), 60, 60, 60, 60}, sell, signal, 59.4});
   CAPTURE(given.what);
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.slippage = 0.01;
   const Series series{"A",
                       {flat(0, 99, buy), flat(1, 99, given.ask_before), given.candle},
@@ -80,7 +80,7 @@ TEST_CASE("stops and targets take the worse outcome") {
 }
 
 TEST_CASE("a target can fill on the entry's candle, and pays the maker fee") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.maker_fee = 0.01;
   const Run run =
       play({{"A", {flat(0, 100, buy), {hour(1), 100, 160, 100, 100}}}}, terms, {0, 0.5});
@@ -103,7 +103,7 @@ TEST_CASE("warm-up candles make no trades") {
 }
 
 TEST_CASE("a slot freed at the open is usable at once, and one freed inside the candle is not") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.max_open = 1;
   const Series waiting{"A", {flat(0, 10), flat(1, 10, buy), flat(2, 10)}};
 
@@ -131,7 +131,7 @@ TEST_CASE("a pair with a hole is valued at its last close, and acts on its next 
 }
 
 TEST_CASE("a pair that ends frees its cash and slot, and one in a usual gap does not") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.max_open = 1;
   Series lasting{"B", {}};
   for (Millis index = 0; index < 7; ++index) lasting.candles.push_back(flat(index, 10, buy));
@@ -147,7 +147,7 @@ TEST_CASE("a pair that ends frees its cash and slot, and one in a usual gap does
 }
 
 TEST_CASE("stops slip by their own figure") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.stop_slippage = 0.02;
   const auto [candle, price] =
       GENERATE(table<Candle, double>({{{hour(2), 100, 100, 70, 100}, 73.5}, {flat(2, 50), 49}}));
@@ -162,7 +162,7 @@ TEST_CASE("sizes round down to the lot, and entries that cannot be made are coun
   CHECK(play({{"A", candles, {.min_quantity = 4}}}, costless).summary.skipped_entries == 1);
   CHECK(play({{"A", candles, {.min_value = 1001}}}, costless).summary.skipped_entries == 1);
 
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.stake = 600;
   const Run run = play({{"A", candles}, {"B", candles}}, terms);
   CHECK(run.trades.at(0).quantity == about(2));

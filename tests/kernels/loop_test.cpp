@@ -1,4 +1,4 @@
-#include "backtest/grid.hpp"
+#include "backtest/run/grid.hpp"
 #include "kernels/run.hpp"
 #include "support/reference.hpp"
 #include "support/same_trades.hpp"

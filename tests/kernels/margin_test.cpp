@@ -1,16 +1,16 @@
 // Margin accounts, and bid and ask candles, in docs/margin.md, with figures worked out on paper.
-#include "backtest/sides.hpp"
-#include "base/time.hpp"
-#include "base/time_zone.hpp"
-#include "exchange/conversion.hpp"
+#include "backtest/market/sides.hpp"
+#include "base/time/time.hpp"
+#include "base/time/time_zone.hpp"
+#include "data/conversion.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
 namespace lockstep::test {
 namespace {
 
-Terms leveraged(double leverage) {
-  Terms terms = costless;
+AccountSettings leveraged(double leverage) {
+  AccountSettings terms = costless;
   terms.leverage = leverage;
   return terms;
 }
@@ -81,7 +81,7 @@ TEST_CASE("nights begin at 17:00 in New York") {
   }
   CHECK(wrong == 0);
 
-  Terms terms = leveraged(2);
+  AccountSettings terms = leveraged(2);
   terms.long_holding_cost = 0.365;
   terms.short_holding_cost = -0.0365;
   // The first candle opens at midnight UTC in winter, so the night begins as the 22nd closes.

@@ -1,5 +1,5 @@
 // Shorts, limits, sizes and costs in docs/fills.md, with figures worked out on paper.
-#include "backtest/inputs.hpp"
+#include "backtest/market/inputs.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -19,7 +19,7 @@ void bid_95_for_two_candles(const Close& close) {
 }  // namespace
 
 TEST_CASE("a short sells low and buys back high by the slippage, and gains as the price falls") {
-  const Terms terms{.cash = 989.8, .maker_fee = 0, .taker_fee = 0.01, .slippage = 0.02};
+  const AccountSettings terms{.cash = 989.8, .maker_fee = 0, .taker_fee = 0.01, .slippage = 0.02};
   const auto script = [](const Close& close) {
     close.orders.enter_short(close.is(0));
     close.orders.exit(close.is(2));
@@ -74,7 +74,7 @@ TEST_CASE("a reversal is an exit and then an entry, and both sides at once are n
 }
 
 TEST_CASE("on a long-only account a short signal closes a long, and opens nothing") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.long_only = true;
   const auto script = [](const Close& close) {
     close.orders.enter_long(close.is(0));
@@ -107,7 +107,7 @@ TEST_CASE("on a limit entry's candle its stop can trigger and its target cannot"
 }
 
 TEST_CASE("a limit entry pays the maker fee, holds its slot, and is called off by an exit") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.max_open = 1;
   terms.maker_fee = 0.25;
   const bool called_off = GENERATE(false, true);
@@ -129,7 +129,7 @@ TEST_CASE("a limit entry pays the maker fee, holds its slot, and is called off b
 }
 
 TEST_CASE("a limit entry or a target that crosses the market at the open pays the taker fee") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.stake = 101;
   terms.taker_fee = 0.01;
   const auto [entered, left, fees] = GENERATE(table<Prices, Prices, double>({
@@ -159,7 +159,7 @@ TEST_CASE("an addition with a limit rests, and fills at no worse a price") {
           {90, {100, 100, 40}, 1, stop},
           {50, {100, 130, 79}, 1, target},
       }));
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.stake = 100;
   terms.max_open = 1;
   const auto script = [&](const Close& close) {
@@ -222,7 +222,7 @@ TEST_CASE("additions and partial exits make one trade at weighted prices") {
 }
 
 TEST_CASE("half the spread is paid on each side, and liquidity caps an entry") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.spread = 0.02;
   terms.slippage = 0.005;
   terms.liquidity = 0.04;
@@ -233,7 +233,7 @@ TEST_CASE("half the spread is paid on each side, and liquidity caps an entry") {
 }
 
 TEST_CASE("holding costs its yearly rate of the value at entry") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.long_holding_cost = 0.08766;
   terms.short_holding_cost = 0.8766;
   const bool is_short = GENERATE(false, true);
@@ -249,7 +249,7 @@ TEST_CASE("holding costs its yearly rate of the value at entry") {
 }
 
 TEST_CASE("holding costs reach equity while the position is open") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.long_holding_cost = 87.66;
   terms.leverage = GENERATE(0, 1);
   // An hour costs 10, and on margin a night 240.16. The price makes up for it only at the end.

@@ -1,5 +1,5 @@
 // An account whose equity reaches zero, in docs/fills.md.
-#include "backtest/metrics.hpp"
+#include "backtest/run/metrics.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -43,7 +43,7 @@ TEST_CASE("ruin closes every pair, also one that has no candle") {
 }
 
 TEST_CASE("the cost of holding can ruin a long") {
-  Terms terms = costless;
+  AccountSettings terms = costless;
   terms.long_holding_cost = 87.66;
   std::vector<Prices> prices(110, {100});
   prices.back() = {1000};

@@ -6,7 +6,8 @@ namespace lockstep::test {
 namespace {
 
 /// The bid is 0.99 of the candle, and the ask 1.01.
-constexpr Terms wide{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0, .spread = 0.02};
+constexpr AccountSettings wide{
+    .cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0, .spread = 0.02};
 
 }  // namespace
 

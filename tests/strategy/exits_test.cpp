@@ -7,7 +7,7 @@ namespace {
 
 /// Enters at the second candle's open, and calls `pieces` at every close.
 Trade trade_with(const std::vector<Prices>& prices, const Script& pieces, double side = 1,
-                 const Terms& terms = costless) {
+                 const AccountSettings& terms = costless) {
   const auto script = [&](const Close& close) {
     close.orders.enter_long(close.is(0) && side > 0);
     close.orders.enter_short(close.is(0) && side < 0);

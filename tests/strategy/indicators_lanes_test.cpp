@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "kernels/isa/portable.hpp"
+#include "kernels/cpu/portable.hpp"
 #include "strategy/talib/panel.hpp"
 #include "support/catch.hpp"
 

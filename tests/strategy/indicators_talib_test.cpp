@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "exchange/data/dataset.hpp"
+#include "data/dataset.hpp"
 #include "strategy/talib/panel.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"

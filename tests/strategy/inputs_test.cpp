@@ -1,5 +1,5 @@
 // Higher timeframes, other pairs, columns and the time of day: none may show the future.
-#include "backtest/inputs.hpp"
+#include "backtest/market/inputs.hpp"
 
 #include "support/catch.hpp"
 #include "support/scripted.hpp"

@@ -5,7 +5,7 @@
 #include <limits>
 #include <random>
 
-#include "kernels/isa/portable.hpp"
+#include "kernels/cpu/portable.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {

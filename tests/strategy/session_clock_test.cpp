@@ -1,7 +1,7 @@
 #include "strategy/session_clock.hpp"
 
-#include "base/time.hpp"
-#include "base/time_zone.hpp"
+#include "base/time/time.hpp"
+#include "base/time/time_zone.hpp"
 #include "strategy/indicators/resample.hpp"
 #include "support/catch.hpp"
 

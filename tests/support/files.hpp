@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/temporary_folder.hpp"
+#include "base/system/temporary_folder.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep::test {

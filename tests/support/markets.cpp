@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "backtest/screen.hpp"
+#include "backtest/market/screen.hpp"
 
 namespace lockstep::test {
 

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "backtest/pair_list.hpp"
+#include "backtest/market/pair_list.hpp"
 #include "backtest/settings.hpp"
-#include "base/time.hpp"
+#include "base/time/time.hpp"
 #include "support/rough.hpp"
 
 namespace lockstep::test {
@@ -27,7 +27,7 @@ std::vector<const StrategyModule*> strategies_under_test();
 
 struct Scenario {
   std::vector<Series> series;
-  Terms terms;
+  AccountSettings terms;
   StrategyChoice strategy;
   PairListRules pair_list;
 

@@ -4,7 +4,7 @@
 
 #include "exchange/feed/feed.hpp"
 #include "exchange/transport/event_loop.hpp"
-#include "exchange/venues.hpp"
+#include "exchange/venues/registry.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {

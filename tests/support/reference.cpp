@@ -53,7 +53,7 @@ struct Simulation {
   }
 
   void sell(Pair& pair, Millis time, double price, ExitReason reason) {
-    const Terms& terms = scenario->terms;
+    const AccountSettings& terms = scenario->terms;
     Trade& trade = pair.trade;
     const bool has_rested = reason == ExitReason::target && pair.candle().open < pair.target;
     const double fee = trade.quantity * price * (has_rested ? terms.maker_fee : terms.taker_fee);
@@ -80,7 +80,7 @@ struct Simulation {
   }
 
   void enter(Pair& pair) {
-    const Terms& terms = scenario->terms;
+    const AccountSettings& terms = scenario->terms;
     const Instrument& rules = pair.series->instrument;
     auto free = std::ssize(pairs);
     if (terms.max_open > 0) free = std::min<std::ptrdiff_t>(free, terms.max_open);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernels/market.hpp"
+#include "kernels/model/market.hpp"
 #include "kernels/run.hpp"
 
 namespace lockstep::test {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/trade.hpp"
+#include "kernels/model/trade.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {

@@ -1,6 +1,6 @@
 #include "support/scripted.hpp"
 
-#include "kernels/block.hpp"
+#include "kernels/loop/block.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -18,7 +18,8 @@ struct Scripted {
 
 }  // namespace
 
-Run play_script(const Market& market, const Terms& terms, const Script& script, std::size_t first) {
+Run play_script(const Market& market, const AccountSettings& terms, const Script& script,
+                std::size_t first) {
   static constexpr Kernel kernel = make_kernel<Scripted, double>();
   Scripted::script() = &script;
   Run run = run_set({.kernel = &kernel}, market.job(terms, first, market.rows()), {});

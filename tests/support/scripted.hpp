@@ -18,10 +18,11 @@ struct Close {
 
 using Script = std::function<void(const Close&)>;
 
-inline constexpr Terms costless{.cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0};
+inline constexpr AccountSettings costless{
+    .cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0};
 
 /// Rows before `first` only warm up.
-Run play_script(const Market& market, const Terms& terms, const Script& script,
+Run play_script(const Market& market, const AccountSettings& terms, const Script& script,
                 std::size_t first = 0);
 
 struct Prices {
@@ -35,7 +36,7 @@ struct Prices {
 Series hourly(const std::vector<Prices>& prices, const std::string& pair = "A");
 
 inline Run play_script(const std::vector<Prices>& prices, const Script& script,
-                       const Terms& terms = costless) {
+                       const AccountSettings& terms = costless) {
   return play_script(Market({hourly(prices)}, millis_per_hour), terms, script);
 }
 

@@ -1,11 +1,11 @@
 // The probe: a program that runs a user's strategy on synthetic markets when it is first built.
-// backtest/modules/mistakes.cpp reads what it prints.
+// backtest/compiler/diagnostics/mistakes.cpp reads what it prints.
 #pragma once
 
 #include <array>
 #include <type_traits>
 
-#include "kernels/block.hpp"
+#include "kernels/loop/block.hpp"
 #include "kernels/user/contract.hpp"
 #include "kernels/user/probe/feeds.hpp"
 #include "kernels/user/probe/process.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "kernels/philox.hpp"
+#include "kernels/loop/philox.hpp"
 #include "strategy/math.hpp"
 #include "strategy/param.hpp"
 #include "strategy/position.hpp"

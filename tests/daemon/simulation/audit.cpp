@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/json.hpp"
-#include "exchange/binance/protocol.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
+#include "exchange/venues/binance/protocol.hpp"
 
 namespace lockstep::test {
 

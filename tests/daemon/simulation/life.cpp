@@ -47,8 +47,8 @@ Stage random_stage(const LifeOptions& options, const Plot& plot) {
     // With all of it staked, a bad move closes the account out.
     const bool is_all_in = dice.chance(0.3) && !plot.is_calm && !plot.has_gaps;
     stage.own = {{stage.currency, Decimal::from(is_all_in ? 77 : 7777)}};
-    stage.terms = is_all_in ? Terms{.cash = cash, .leverage = 19}
-                            : Terms{.cash = cash, .stake = 200, .leverage = 5};
+    stage.terms = is_all_in ? AccountSettings{.cash = cash, .leverage = 19}
+                            : AccountSettings{.cash = cash, .stake = 200, .leverage = 5};
     if (dice.chance(0.3) && !plot.is_calm) stage.account.kind = sim::AccountKind::us;
     return stage;
   }

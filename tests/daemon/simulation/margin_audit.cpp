@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
-#include "exchange/oanda/protocol.hpp"
+#include "exchange/venues/oanda/protocol.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <random>
 
-#include "exchange/sim/account.hpp"
-#include "exchange/wire.hpp"
+#include "exchange/core/wire.hpp"
+#include "simulator/account.hpp"
 
 namespace lockstep::test {
 

@@ -54,8 +54,8 @@ void Operator::change_terms() {
   const std::int64_t which = dice_.below(4);
   note(std::array{"another fee", "other slots", "other capital", "other slippage"}.at(which));
   restart([&](Settings& settings) {
-    Terms& terms = settings.terms;
-    const Terms& first = world_.stage().terms;
+    AccountSettings& terms = settings.terms;
+    const AccountSettings& first = world_.stage().terms;
     const auto toggle = [](auto& value, auto usual, auto other) {
       value = value == usual ? other : usual;
     };

@@ -1,12 +1,12 @@
 #include "daemon/simulation/rehearsal.hpp"
 
 #include "base/json.hpp"
-#include "exchange/binance/protocol.hpp"
-#include "exchange/binance/signer.hpp"
-#include "exchange/oanda/protocol.hpp"
-#include "exchange/sim/account/simulated_account.hpp"
-#include "exchange/sim/oanda/account.hpp"
-#include "exchange/sim/oanda/refusal.hpp"
+#include "exchange/venues/binance/protocol.hpp"
+#include "exchange/venues/binance/signer.hpp"
+#include "exchange/venues/oanda/protocol.hpp"
+#include "simulator/binance/account/simulated_account.hpp"
+#include "simulator/oanda/account.hpp"
+#include "simulator/oanda/refusal.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -26,14 +26,14 @@ StrategyChoice test_strategy(const std::string& name) {
 }
 
 Candle Cue::as_candle(Millis time, double close) const {
-  double wishes = 0;
+  double intents = 0;
   double worth = 1;
   for (const bool wished : {enter, exit, add, halve, limit > 0, stop > 0, target > 0, go_short}) {
-    wishes += wished ? worth : 0;
+    intents += wished ? worth : 0;
     worth *= 2;
   }
   const auto or_close = [&](double price) { return price > 0 ? price : close; };
-  return {time, or_close(limit), or_close(target), or_close(stop), close, wishes};
+  return {time, or_close(limit), or_close(target), or_close(stop), close, intents};
 }
 
 Rehearsal::Rehearsal(Stage stage)

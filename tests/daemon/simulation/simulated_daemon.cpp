@@ -1,14 +1,14 @@
 #include "daemon/simulation/simulated_daemon.hpp"
 
 #include "backtest/adapt/warming.hpp"
-#include "backtest/inputs.hpp"
+#include "backtest/market/inputs.hpp"
 #include "base/json.hpp"
-#include "daemon/epochs.hpp"
+#include "daemon/epochs/epochs.hpp"
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/journal/schema.hpp"
 #include "daemon/simulation/rehearsal.hpp"
-#include "exchange/adapter.hpp"
-#include "exchange/live_broker.hpp"
+#include "exchange/core/adapter.hpp"
+#include "exchange/core/live_broker.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "base/json_fwd.hpp"
-#include "base/temporary_folder.hpp"
+#include "base/system/temporary_folder.hpp"
+#include "daemon/runtime/trader.hpp"
 #include "daemon/simulation/stage.hpp"
-#include "daemon/trader.hpp"
 
 namespace lockstep::test {
 

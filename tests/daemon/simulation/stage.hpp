@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "daemon/config/config.hpp"
-#include "exchange/sim/account.hpp"
-#include "exchange/venues.hpp"
+#include "exchange/venues/registry.hpp"
+#include "simulator/account.hpp"
 
 namespace lockstep::test {
 
@@ -29,7 +29,7 @@ struct Cue {
 struct Stage {
   std::vector<std::string> pairs{"AAA/USDT"};
   Instrument instrument{Step::of(0.01), Step::of(0.001), 0.001, 5};
-  Terms terms{.cash = 1000, .stake = 100};
+  AccountSettings terms{.cash = 1000, .stake = 100};
   RiskLimits limits;
   /// The key and the balances are filled in: the daemon's cash, and `own` beside it.
   sim::AccountOptions account;

@@ -5,9 +5,9 @@
 
 #include "base/json.hpp"
 #include "daemon/simulation/margin_audit.hpp"
-#include "exchange/binance/protocol.hpp"
-#include "exchange/oanda/protocol.hpp"
-#include "exchange/pair.hpp"
+#include "data/pair.hpp"
+#include "exchange/venues/binance/protocol.hpp"
+#include "exchange/venues/oanda/protocol.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -1,6 +1,6 @@
 add_library(lockstep_stand_in SHARED driver.cpp kernels.cpp machine.cpp)
 set_target_properties(lockstep_stand_in PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_include_directories(lockstep_stand_in PRIVATE ../.. ${CMAKE_BINARY_DIR}/layers/kernels)
+target_include_directories(lockstep_stand_in PRIVATE ../.. ${CMAKE_BINARY_DIR}/layers/lockstep_kernels)
 target_include_directories(lockstep_stand_in SYSTEM PRIVATE ${LOCKSTEP_CUDA_HEADERS})
 target_link_libraries(lockstep_stand_in PRIVATE lockstep_strategy)
 

@@ -29,7 +29,7 @@ void mix_in(std::uint64_t& digest, const std::vector<Summary>& summaries) {
 /// FNV-1a of the summaries of 37 sets, on one pair and on a portfolio.
 std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend,
                         const RandomPaths& paths = {}) {
-  Terms terms{.max_open = 2, .maker_fee = 0.0004, .spread = 0.001};
+  AccountSettings terms{.max_open = 2, .maker_fee = 0.0004, .spread = 0.001};
   Series stepped = rough_series(2, "B", 2500, 0.05);
   stepped.instrument = {Step::of(0.05), Step::of(0.01), 0.01, 10};
   const Series plain = rough_series(1, "A", 2500);

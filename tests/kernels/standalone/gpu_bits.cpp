@@ -61,7 +61,7 @@ std::vector<Case> awkward_cases(int hours) {
 }
 
 bool check_all(bool small) {
-  constexpr Terms terms{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1};
+  constexpr AccountSettings terms{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1};
   const std::vector<Case> cases = awkward_cases(small ? 320 : 1000);
   const auto counts = small ? std::vector{33} : std::vector{1, 31, 128, 129, 300};
   bool all_same = true;

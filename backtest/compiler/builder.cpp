@@ -1,0 +1,197 @@
+#include "backtest/compiler/builder.hpp"
+
+#include <future>
+
+#include <spdlog/spdlog.h>
+
+#include "backtest/compiler/diagnostics/diagnosis.hpp"
+#include "backtest/compiler/diagnostics/mistakes.hpp"
+#include "backtest/compiler/elf.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/files.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Names the files that the source included when it was last compiled, one a line.
+constexpr const char* file_list = "files.txt";
+/// Says why the search for mistakes was incomplete, so that a run from the cache can say so too.
+constexpr const char* unchecked_note = "unchecked.txt";
+
+fs::path cache_folder() {
+  const fs::path own = environment_variable("LOCKSTEP_CACHE");
+  if (!own.empty()) return absolute(own);
+  const fs::path caches = environment_variable("XDG_CACHE_HOME");
+  if (caches.is_absolute()) return caches / "lockstep";
+  const fs::path home = environment_variable("HOME");
+  if (home.is_absolute()) return home / ".cache" / "lockstep";
+  throw InputError("there is no folder for compiled strategies; set LOCKSTEP_CACHE or HOME");
+}
+
+fs::path folder_for(const fs::path& main) {
+  Digest place;
+  place.add_text(main.string());
+  return cache_folder() / "strategies" / place.finish();
+}
+
+/// One that a crash has left incomplete counts as missing.
+std::optional<std::string> cached(const fs::path& file) {
+  try {
+    std::string bytes = read_bytes(file);
+    elf_sections(bytes);
+    return bytes;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Builder::Builder(const fs::path& file) : given_(file) {
+  const fs::path main = canonical(absolute(file).parent_path()) / file.filename();
+  if (main.string().find_first_of("\"\\\n") != std::string::npos) {
+    throw InputError("{}: compilers cannot take a path with a \", a \\ or a line break; rename it",
+                     main.string());
+  }
+  folder_ = folder_for(main);
+  if (recall(main)) return;
+
+  source_.main = main;
+  std::vector<fs::path> names;
+  reporting_failure(
+      [&] { names = blaming(given_.string(), [] { return Compiler(); }).files_of(main); });
+  source_ = Source::read(main, names);
+  keep(folder_ / file_list, join({names.begin(), names.end()}, "\n"));
+}
+
+Builder::Builder(fs::path file, Source source)
+    : given_(std::move(file)), folder_(folder_for(source.main)), source_(std::move(source)) {}
+
+/// The list may be out of date only if one of its files has changed, and then so has the code_id.
+bool Builder::recall(const fs::path& main) {
+  std::error_code unreachable;
+  if (!exists(folder_ / file_list, unreachable)) return false;
+  const std::string list = read_bytes(folder_ / file_list);
+  const auto names = split(list, '\n');
+  source_ = Source::read(main, {names.begin(), names.end()});
+  return exists(entry(variants().front(), "so"));
+}
+
+fs::path Builder::entry(const Variant& variant, std::string_view extension) const {
+  return folder_ / fmt::format("{}-{}.{}", source_.code_id(), variant.name, extension);
+}
+
+std::string Builder::object(const Variant& variant) const {
+  if (auto bytes = cached(entry(variant, "o"))) return std::move(*bytes);
+  const Compiler compiler = blaming(given_.string(), [] { return Compiler(); });
+  spdlog::info("compiling {} ({})", given_.string(), variant.name);
+  std::string bytes;
+  reporting_failure([&] {
+    bytes = variant.simd ? compiler.compile(source_.main, variant) : checked_scalar(compiler);
+  });
+  check_unchanged();
+  keep(entry(variant, "o"), bytes);
+  return bytes;
+}
+
+/// A mistake is reported before a compiler's error, as it may be the cause: a chain of comparisons
+/// does not compile in lanes.
+std::string Builder::checked_scalar(const Compiler& compiler) const {
+  const Variant& scalar = variants().front();
+  auto compiled =
+      std::async(std::launch::async, [&] { return compiler.compile(source_.main, scalar); });
+  const std::string why_unchecked = check_for_mistakes(source_);
+  std::string bytes = compiled.get();
+  if (!why_unchecked.empty()) keep(entry(scalar, unchecked_note), why_unchecked);
+  return bytes;
+}
+
+void Builder::warn_if_unchecked() const {
+  const fs::path note = entry(variants().front(), unchecked_note);
+  if (!exists(note)) return;
+  spdlog::warn("{} could not be fully checked for mistakes: {}", given_.string(), read_bytes(note));
+}
+
+std::string Builder::library(const Variant& variant) const {
+  std::optional<std::string> bytes = cached(entry(variant, "so"));
+  if (!bytes) {
+    const std::string compiled = object(variant);
+    reporting_failure([&] { bytes = Compiler().link(compiled, {stamp_section(source_)}); });
+    keep(entry(variant, "so"), *bytes);
+  }
+  if (!variant.simd) warn_if_unchecked();
+  return std::move(*bytes);
+}
+
+std::string Builder::device_code() const {
+  const Variant variant = cuda_variant();
+  Digest flags;
+  for (const std::string& flag : variant.flags) flags.add_text(flag);
+  const fs::path file = entry(variant, flags.finish().substr(0, 8) + ".fatbin");
+  if (std::string bytes = exists(file) ? read_bytes(file) : ""; is_whole_fatbin(bytes))
+    return bytes;
+
+  spdlog::info("compiling {} ({})", given_.string(), variant.name);
+  std::string bytes;
+  try {
+    bytes = Compiler().compile_for_gpu(source_.main);
+  } catch (const CompileFailure& failure) {
+    const fs::path log = folder_ / "cuda-errors.txt";
+    keep(log, failure.what());
+    throw std::runtime_error(fmt::format("{} (all that nvcc said is in {})",
+                                         diagnose_nvcc(failure.what()), log.string()));
+  }
+  check_unchanged();
+  keep(file, bytes);
+  return bytes;
+}
+
+void Builder::check_unchanged() const {
+  if (source_.read_again(source_.main).files != source_.files) {
+    throw InputError("{}: was changed while in use; run the command again", given_.string());
+  }
+}
+
+std::string Builder::bundle(std::span<const Variant> others, const std::string& device_code) const {
+  std::vector<std::future<std::string>> libraries;
+  for (const Variant& variant : others) {
+    libraries.push_back(std::async(std::launch::async, [&] { return library(variant); }));
+  }
+  Sections sections{stamp_section(source_)};
+  if (!device_code.empty()) sections.emplace(section_name(cuda_variant()), device_code);
+  for (std::size_t index = 0; index < others.size(); ++index) {
+    sections.emplace(section_name(others[index]), libraries[index].get());
+  }
+  const std::string compiled = object(variants().front());
+  std::string bytes;
+  reporting_failure([&] { bytes = Compiler().link(compiled, sections); });
+  return bytes;
+}
+
+void Builder::keep(const fs::path& file, std::string_view bytes) const {
+  try {
+    create_directories(folder_);
+    replace_file(file, bytes);
+  } catch (const std::system_error& error) {
+    throw InputError("the cache {} cannot be written ({}); set LOCKSTEP_CACHE to another folder",
+                     cache_folder().string(), error.code().message());
+  }
+}
+
+void Builder::reporting_failure(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const CompileFailure& failure) {
+    const fs::path log = folder_ / "errors.txt";
+    keep(log, failure.what());
+    throw InputError("{}\nAll that the compiler said is in {}",
+                     diagnose(failure.what(), source_.main), log.string());
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,142 @@
+#include "backtest/compiler/diagnostics/chains.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <regex>
+#include <span>
+
+#include "base/system/files.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Regular expressions recurse, so what they search is cut to a safe length.
+std::string searchable(std::string_view line) { return std::string(line.substr(0, 2000)); }
+
+struct GccWarning {
+  Place place;
+  std::size_t column = 0;
+  std::string text;
+};
+
+std::vector<GccWarning> users_warnings(std::string_view output, const fs::path& main) {
+  static const std::regex located(R"(^(/.*?):(\d+):(\d+): warning: (.*))");
+  std::vector<GccWarning> found;
+  for (const std::string_view whole : split(output, '\n')) {
+    if (!whole.starts_with('/')) continue;
+    const std::string line = searchable(whole);
+    std::smatch match;
+    if (!std::regex_search(line, match, located)) continue;
+    if (const auto place = Place::in_users_file(match.str(1), std::stoul(match[2]), main)) {
+      found.push_back({*place, std::stoul(match[3]), match[4]});
+    }
+  }
+  return found;
+}
+
+/// GCC asks for parentheses round any comparison that is an operand of ==. That == compares
+/// numbers, and not truth values, if it has just drawn a warning too. Each points at its operator.
+bool is_compared_with_number(const GccWarning& operand, const GccWarning& before) {
+  static const std::regex separator(R"([=!]=|&&|\|\||[,;?])");
+  if (!mentions(operand.text, "around comparison in operand of '==") &&
+      !mentions(operand.text, "around comparison in operand of '!=")) {
+    return false;
+  }
+  if (!mentions(before.text, "-Wfloat-equal") || before.place.file != operand.place.file) {
+    return false;
+  }
+  const std::string text = read_bytes(operand.place.file);
+  const auto lines = split(text, '\n');
+  const auto offset_of = [&](const GccWarning& warning) {
+    return static_cast<std::size_t>(lines.at(warning.place.line - 1).data() - text.data()) +
+           warning.column;
+  };
+  const auto [from, to] = std::minmax({offset_of(operand), offset_of(before)});
+  return from != to && !std::regex_search(searchable(text.substr(from, to - from - 1)), separator);
+}
+
+/// A line of Clang's syntax tree, such as "| `-BinaryOperator 0x5a <col:7, col:9> 'bool' '<'".
+struct ClangNode {
+  std::size_t depth;
+  std::string_view text;
+
+  explicit ClangNode(std::string_view line)
+      : depth(std::min(line.find_first_not_of("|`- "), line.size())), text(line.substr(depth)) {}
+
+  bool is_cast() const { return text.starts_with("ImplicitCastExpr "); }
+  bool is_one_of(std::initializer_list<std::string_view> operators) const {
+    return text.starts_with("BinaryOperator ") &&
+           std::ranges::any_of(operators, [&](auto spelt) { return mentions(text, spelt); });
+  }
+  bool is_ordering() const { return is_one_of({" '<'", " '<='", " '>'", " '>='"}); }
+  bool is_equality() const { return is_one_of({" '=='", " '!='"}); }
+};
+
+/// Parentheses are a node, so a comparison within them is no operand of the one outside.
+bool is_link_of_chain(std::span<const ClangNode> path) {
+  if (!path.back().is_ordering() && !path.back().is_equality()) return false;
+  bool becomes_number = false;
+  for (auto parent = path.rbegin() + 1; parent != path.rend(); ++parent) {
+    if (!parent->is_cast()) {
+      return parent->is_ordering() || (parent->is_equality() && becomes_number);
+    }
+    becomes_number = becomes_number || mentions(parent->text, "<IntegralToFloating>");
+  }
+  return false;
+}
+
+/// Where the node on the last line of a dump of the syntax tree stands in the source. The earlier
+/// lines are needed, since Clang names a file or a line only where it differs from the one before.
+std::optional<Place> place_of_node(std::span<const std::string_view> lines, const fs::path& main) {
+  static const std::regex location(R"((?:<|, |> )(line|/.*?|\.?/?lockstep/.*?):(\d+):\d+)");
+  std::size_t number = 0;
+  for (const std::string_view line : std::views::reverse(lines)) {
+    const std::string text = searchable(line);
+    const std::vector<std::smatch> all(std::sregex_iterator(text.begin(), text.end(), location),
+                                       {});
+    for (const std::smatch& match : std::views::reverse(all)) {
+      if (number == 0) number = std::stoul(match[2]);
+      if (match[1] != "line") return Place::in_users_file(match.str(1), number, main);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> gcc_chain_flags() {
+  return {"-Wparentheses", "-Wfloat-equal", "-fdiagnostics-column-unit=byte"};
+}
+
+std::optional<Place> chain_in_gcc_warnings(std::string_view warnings, const fs::path& main) {
+  const std::vector<GccWarning> all = users_warnings(warnings, main);
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (mentions(all[index].text, "their mathematical meaning") ||
+        (index > 0 && is_compared_with_number(all[index], all[index - 1]))) {
+      return all[index].place;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> clang_chain_flags() {
+  return {"-fsyntax-only", "-w", "-Xclang", "-ast-dump"};
+}
+
+std::optional<Place> chain_in_clang_tree(std::string_view tree, const fs::path& main) {
+  const std::vector<std::string_view> lines = split(tree, '\n');
+  std::vector<ClangNode> path;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const ClangNode node(lines[index]);
+    while (!path.empty() && path.back().depth >= node.depth) path.pop_back();
+    path.push_back(node);
+    if (!is_link_of_chain(path)) continue;
+    if (auto place = place_of_node(std::span(lines).first(index + 1), main)) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep

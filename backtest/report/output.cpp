@@ -1,0 +1,231 @@
+#include "backtest/report/output.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+
+#include <fmt/format.h>
+
+#include "backtest/names.hpp"
+#include "base/json.hpp"
+
+namespace lockstep {
+namespace {
+
+Json number_json(double value, bool whole) {
+  if (!is_defined(value)) return nullptr;
+  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
+std::string describe_seconds(double seconds) {
+  const auto minutes = std::llround(seconds / 60);
+  const auto hours = minutes / 60;
+  if (hours >= 24) return fmt::format("{}d {}h", hours / 24, hours % 24);
+  if (hours >= 1) return fmt::format("{}h {}m", hours, minutes % 60);
+  return seconds >= 60 ? fmt::format("{}m", minutes) : fmt::format("{:.0f}s", seconds);
+}
+
+/// A few good days make an annual figure of any length.
+std::string two_decimals(double value) {
+  return std::abs(value) < 1e7 ? fmt::format("{:.2f}", value) : fmt::format("{:.2e}", value);
+}
+
+}  // namespace
+
+std::string csv_text(std::string_view text) {
+  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!formula && text.find_first_of(",;\"\r\n") == std::string_view::npos) {
+    return std::string(text);
+  }
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+std::string csv_number(double value) { return is_defined(value) ? fmt::to_string(value) : ""; }
+
+Json figure_json(double value, Unit unit) { return number_json(value, unit == Unit::count); }
+
+Json backend_json(const Backend& backend) {
+  return {{"name", backend.name},
+          {"detail", backend.detail},
+          {"fallback_reason", text_or_null(backend.fallback_reason)}};
+}
+
+Json metrics_json(const Metrics& metrics) {
+  Json json;
+  for (const MetricField& field : metric_fields) {
+    json[std::string(field.name)] = figure_json(metrics.*field.value, field.unit);
+  }
+  return json;
+}
+
+double figure_in(const Json& json) { return json.is_null() ? undefined : json.get<double>(); }
+
+Json params_json(const StrategyModule& strategy, std::span<const double> params) {
+  return params_json(strategy.params, params);
+}
+
+Json params_json(std::span<const Param> declared, std::span<const double> params) {
+  Json json = Json::object();
+  for (std::size_t index = 0; index < params.size(); ++index) {
+    const Param& param = declared[index];
+    json[param.name] = number_json(params[index], param.whole);
+  }
+  return json;
+}
+
+Json set_json(const StrategyModule& strategy, const ParamSets& sets, const SweepResult& result,
+              std::size_t set) {
+  return {{"params", params_json(strategy, sets[set])},
+          {"metrics", metrics_json(result.metrics[set])}};
+}
+
+Json terms_json(const AccountSettings& terms) {
+  Json json{{"cash", terms.cash},
+            {"stake", terms.stake},
+            {"max_open", terms.max_open},
+            {"maker_fee", terms.maker_fee},
+            {"taker_fee", terms.taker_fee},
+            {"slippage", terms.slippage},
+            {"spread", terms.spread},
+            {"estimate_spread", terms.estimate_spread},
+            {"liquidity", terms.liquidity},
+            {"long_holding_cost", terms.long_holding_cost},
+            {"short_holding_cost", terms.short_holding_cost},
+            {"long_only", terms.long_only},
+            {"leverage", terms.leverage},
+            {"maintenance_margin", terms.maintenance_margin}};
+  if (terms.stop_slippage >= 0) json["stop_slippage"] = terms.stop_slippage;
+  return json;
+}
+
+AccountSettings terms_from_json(const Json& json) {
+  return {.cash = json.at("cash"),
+          .stake = json.at("stake"),
+          .max_open = json.at("max_open"),
+          .maker_fee = json.at("maker_fee"),
+          .taker_fee = json.at("taker_fee"),
+          .slippage = json.at("slippage"),
+          .stop_slippage = json.value("stop_slippage", AccountSettings{}.stop_slippage),
+          .spread = json.at("spread"),
+          .estimate_spread = json.at("estimate_spread"),
+          .liquidity = json.at("liquidity"),
+          .long_holding_cost = json.at("long_holding_cost"),
+          .short_holding_cost = json.at("short_holding_cost"),
+          .long_only = json.at("long_only"),
+          .leverage = json.at("leverage"),
+          .maintenance_margin = json.at("maintenance_margin")};
+}
+
+Json instrument_json(const Instrument& instrument) {
+  return {{"tick", instrument.tick.size()},
+          {"lot", instrument.lot.size()},
+          {"min_order", instrument.min_value}};
+}
+
+std::string describe_instrument(const Instrument& instrument) {
+  std::vector<std::string> parts;
+  for (const auto& [label, value] : {std::pair("tick", instrument.tick.size()),
+                                     {"lot", instrument.lot.size()},
+                                     {"minimum order", instrument.min_value}}) {
+    if (value > 0) parts.push_back(fmt::format("{} {}", label, value));
+  }
+  return parts.empty() ? "none: nothing is rounded, and no order is too small" : join(parts);
+}
+
+std::string describe_params(const Json& params) {
+  std::vector<std::string> parts;
+  for (const auto& entry : params.items()) {
+    parts.push_back(fmt::format("{}={}", entry.key(), entry.value().get<double>()));
+  }
+  return join(parts, " ");
+}
+
+std::string describe_terms(const AccountSettings& terms) {
+  std::vector<std::string> parts{
+      fmt::format("cash {}", terms.cash),
+      "stake " + (terms.stake > 0 ? fmt::to_string(terms.stake) : "free cash / free slots"),
+      terms.max_open > 0 ? fmt::format("at most {} open", terms.max_open) : "one slot a pair",
+      terms.maker_fee == terms.taker_fee
+          ? fmt::format("fee {}", terms.taker_fee)
+          : fmt::format("maker fee {}, taker fee {}", terms.maker_fee, terms.taker_fee),
+      fmt::format("slippage {}", terms.slippage)};
+  if (terms.stop_slippage >= 0)
+    parts.push_back(fmt::format("stop slippage {}", terms.stop_slippage));
+  if (terms.on_margin()) {
+    parts.push_back(fmt::format("leverage {}, closed out when equity is {:g} of the value held",
+                                terms.leverage, terms.closeout_level()));
+  }
+  if (terms.long_only) parts.emplace_back("long only");
+  if (terms.estimate_spread) parts.emplace_back("spread estimated");
+  for (const auto& [label, value] : {std::pair("spread", terms.spread),
+                                     {"liquidity", terms.liquidity},
+                                     {"long holding cost", terms.long_holding_cost},
+                                     {"short holding cost", terms.short_holding_cost}}) {
+    if (value != 0) parts.push_back(fmt::format("{} {}", label, value));
+  }
+  return join(parts);
+}
+
+int money_decimals(double cash) {
+  return std::max(2, 5 - static_cast<int>(std::floor(std::log10(cash))));
+}
+
+std::string describe_money(double amount, double cash) {
+  return fmt::format("{:.{}f}", amount, money_decimals(cash));
+}
+
+std::string describe_figure(double value, Unit unit, double cash) {
+  if (!is_defined(value)) return "-";
+  if (unit == Unit::money) return describe_money(value, cash);
+  if (unit == Unit::fraction) return two_decimals(100 * value) + '%';
+  if (unit == Unit::seconds) return describe_seconds(value);
+  return unit == Unit::count ? fmt::format("{:.0f}", value) : two_decimals(value);
+}
+
+std::string describe_backend(const Json& backend) {
+  const Json& reason = backend.at("fallback_reason");
+  return fmt::format("{} ({}){}", backend.at("name").get<std::string>(),
+                     backend.at("detail").get<std::string>(),
+                     reason.is_null() ? "" : "; " + reason.get<std::string>());
+}
+
+std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string_view entry_tag,
+                          std::string_view exit_tag) {
+  return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}", csv_text(pair), side_name(trade.side),
+                     format_time(trade.entry_time), format_time(trade.exit_time), trade.entry_price,
+                     trade.exit_price, trade.quantity, trade.fees, trade.profit,
+                     name_of(trade.reason), csv_text(entry_tag), csv_text(exit_tag));
+}
+
+std::string metrics_csv_header() {
+  std::vector<std::string> cells;
+  cells.reserve(metric_fields.size());
+  for (const MetricField& field : metric_fields) cells.emplace_back(field.name);
+  return join(cells, ",");
+}
+
+std::string metrics_csv(const Metrics& metrics) {
+  std::vector<std::string> cells;
+  cells.reserve(metric_fields.size());
+  for (const MetricField& field : metric_fields) cells.push_back(csv_number(metrics.*field.value));
+  return join(cells, ",");
+}
+
+void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
+                     std::span<const Metrics> metrics) {
+  std::vector<std::string> cells;
+  for (const Param& param : strategy.params) cells.push_back(csv_text(param.name));
+  cells.push_back(metrics_csv_header());
+  out << join(cells, ",") << '\n';
+
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    cells.clear();
+    for (const double value : sets[set]) cells.push_back(fmt::to_string(value));
+    cells.push_back(metrics_csv(metrics[set]));
+    out << join(cells, ",") << '\n';
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,57 @@
+// Results as JSON and CSV. Numbers read back to the same double.
+#pragma once
+
+#include <iosfwd>
+#include <span>
+#include <string>
+
+#include "backtest/run/sweep.hpp"
+#include "base/json_fwd.hpp"
+
+namespace lockstep {
+
+Json figure_json(double value, Unit unit);
+Json backend_json(const Backend& backend);
+Json metrics_json(const Metrics& metrics);
+/// Undefined for null.
+double figure_in(const Json& json);
+Json params_json(std::span<const Param> declared, std::span<const double> params);
+Json params_json(const StrategyModule& strategy, std::span<const double> params);
+/// One set of a sweep: its `params` and its `metrics`.
+Json set_json(const StrategyModule& strategy, const ParamSets& sets, const SweepResult& result,
+              std::size_t set);
+Json terms_json(const AccountSettings& terms);
+AccountSettings terms_from_json(const Json& json);
+Json instrument_json(const Instrument& instrument);
+
+/// As flags would set them: "fast=20 slow=100".
+std::string describe_params(const Json& params);
+std::string describe_terms(const AccountSettings& terms);
+std::string describe_instrument(const Instrument& instrument);
+/// The decimals that suit an account of size `cash`: two for 10,000, and more for 1 BTC.
+int money_decimals(double cash);
+std::string describe_money(double amount, double cash);
+/// A dash when it is undefined.
+std::string describe_figure(double value, Unit unit, double cash);
+/// From backend_json(): "simd (AVX2, 16 lanes, 2 threads)", and the fallback reason.
+std::string describe_backend(const Json& backend);
+
+/// A pair may be named after any file, and a spreadsheet must not take that for a formula.
+std::string csv_text(std::string_view text);
+/// Empty when it is undefined.
+std::string csv_number(double value);
+
+/// The columns that every file of trades starts with.
+inline constexpr std::string_view trades_csv_header =
+    "pair,side,entry_time,exit_time,entry_price,exit_price,quantity,fees,profit,exit_reason,"
+    "entry_tag,exit_tag";
+std::string trade_csv_row(const Trade& trade, std::string_view pair, std::string_view entry_tag,
+                          std::string_view exit_tag);
+
+std::string metrics_csv_header();
+std::string metrics_csv(const Metrics& metrics);
+
+void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const ParamSets& sets,
+                     std::span<const Metrics> metrics);
+
+}  // namespace lockstep

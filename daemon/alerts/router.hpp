@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "daemon/alerts/notifier.hpp"
+#include "daemon/status/status.hpp"
+
+namespace lockstep {
+
+/// Decides which of the daemon's events are alerts, and words them.
+class AlertRouter {
+ public:
+  /// The caller must hold the state folder's lock. The board shows what cannot be delivered.
+  AlertRouter(const Config& config, StatusBoard& board);
+
+  void configure(const AlertConfig& config);
+
+  void tell(const Record& record, const Settings& settings);
+  /// Sums up the day when `close` has entered the next.
+  void on_bar(Millis close, const std::function<Json()>& status);
+
+ private:
+  bool is_heard_;
+  Notifier notifier_;
+  std::optional<Millis> day_;
+  double profit_ = 0;  ///< At the start of that day, or of this run.
+  std::int64_t closed_trades_ = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,100 @@
+#include "daemon/evaluation/evaluation_task.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "daemon/evaluation/evaluate.hpp"
+#include "daemon/journal/reader.hpp"
+#include "daemon/runtime/retention.hpp"
+#include "daemon/workers/members.hpp"
+#include "daemon/workers/tracing.hpp"
+#include "daemon/workers/worker.hpp"
+
+namespace lockstep {
+namespace {
+
+/// What is still to be tried.
+struct Attempt {
+  EvaluationConfig config;
+  Policy policy;
+  Omissions omissions;
+
+  /// Returns in words what is lost by leaving out the part that failed, which may be nothing, or
+  /// no words at all when it cannot be left out.
+  std::optional<std::string> avoid(const FaultSite& site) {
+    if (site.stage == Stage::neighbours && !std::exchange(omissions.neighbours, true))
+      return "the neighbouring parameters are not ranked";
+    if (site.stage == Stage::band &&
+        std::exchange(config.guards.drawdown, GuardAction::off) != GuardAction::off)
+      return "the drawdown guard has no Monte Carlo paths, and is off";
+    if (site.stage == Stage::retention &&
+        std::exchange(policy.mode, AdaptMode::off) != AdaptMode::off)
+      return "no candles are kept for a search";
+    const std::pair failed(site.code_id, site.params.value_or(""));
+    if (site.stage != Stage::backtests || !site.params ||
+        std::ranges::count(omissions.failed_strategies, failed) > 0)
+      return std::nullopt;
+    omissions.failed_strategies.push_back(failed);
+    return "";
+  }
+};
+
+}  // namespace
+
+Evaluated evaluate_in_worker(const Config& config, const PairCandles& refetched,
+                             const std::stop_token& stop) {
+  Attempt attempt{config.evaluation, config.policy};
+  const auto ask = [&](Worker& worker, const Compute& compute) {
+    EvaluationConfig evaluation = attempt.config;
+    evaluation.compute = compute;
+    return worker.ask(WorkerTask::evaluate, config.state.string(), evaluation, attempt.policy,
+                      config.strategy.params, config.keep, refetched, attempt.omissions.neighbours,
+                      attempt.omissions.failed_strategies);
+  };
+  Evaluated evaluated;
+  std::string earlier_fault;
+  for (;;) {
+    try {
+      Unpacker reply = sweep_in_worker(*config.strategy.module, attempt.config.compute, stop, ask);
+      evaluated.record = reply.take<EvaluationRecord>();
+      evaluated.retention_horizon = reply.take<Millis>();
+      break;
+    } catch (const WorkerFault& fault) {
+      const std::optional<std::string> loss = attempt.avoid(fault.site);
+      if (!loss) throw;
+      if (loss->empty()) {
+        earlier_fault = fault.what();
+      } else {
+        evaluated.omissions.push_back(fmt::format("{}, because {}", *loss, fault.what()));
+      }
+    }
+  }
+  if (!earlier_fault.empty())
+    spdlog::info("the present strategy stands in for an earlier one: {}", earlier_fault);
+  return evaluated;
+}
+
+std::string serve_evaluation(const StrategyModule& strategy, Unpacker& request) {
+  Config config;
+  config.state = request.take<std::string>();
+  config.evaluation = request.take<EvaluationConfig>();
+  config.policy = request.take<Policy>();
+  config.strategy = {&strategy, request.take<std::vector<double>>()};
+  config.keep = request.take<std::optional<Millis>>();
+  const auto refetched = request.take<PairCandles>();
+  Omissions omissions{.neighbours = request.take<bool>()};
+  omissions.failed_strategies = request.take<decltype(omissions.failed_strategies)>();
+  const EvaluationRecord record =
+      evaluate(config.state, config.evaluation, refetched, {}, omissions);
+
+  enter_stage(Stage::retention);
+  JournalReader journal(config.state);
+  Epoch epoch = journal.latest_epoch().value();
+  epoch.settings.strategy.module = &strategy;
+  return packed(
+      record, retention_horizon(config, epoch, record.needed_from, journal.last_bar().value_or(0)));
+}
+
+}  // namespace lockstep

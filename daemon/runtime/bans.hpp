@@ -1,0 +1,46 @@
+// A venue's ban or Retry-After binds the next run too, since a request during it makes it longer.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "base/time/time.hpp"
+#include "daemon/runtime/state_file.hpp"
+#include "exchange/transport/async.hpp"
+#include "exchange/venues/registry.hpp"
+
+namespace lockstep {
+
+/// The pauses that hosts have asked for, as the state folder keeps them.
+class Bans {
+ public:
+  /// Raises the venue's `quiet_until` to the end of what is kept for its host. It writes nothing
+  /// unless watch() has run.
+  Bans(const std::filesystem::path& state_folder, const VenueConfig& venue);
+  ~Bans();
+  Bans(const Bans&) = delete;
+  Bans& operator=(const Bans&) = delete;
+
+  /// Keeps each new pause. It is for the holder of the folder's lock, on the venue's loop.
+  Task<> watch();
+
+ private:
+  /// By the wall clock, since the steady one starts again with the machine.
+  struct Pause {
+    Millis from;
+    Millis until;
+  };
+
+  bool save();
+
+  StateFile file_;
+  std::string host_;
+  std::shared_ptr<SteadyClock::time_point> quiet_until_;
+  SteadyClock::time_point saved_;
+  std::map<std::string, Pause> pauses_;  ///< By host.
+  bool is_watching_ = false;
+};
+
+}  // namespace lockstep

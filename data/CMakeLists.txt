@@ -1,0 +1,8 @@
+lockstep_layer(data)
+lockstep_unit(lockstep_data data *.cpp files/*.cpp formats/*.cpp formats/*/*.cpp)
+lockstep_unit(lockstep_data store store/*.cpp OPTIONS ${LOCKSTEP_HOT})
+target_link_libraries(
+  lockstep_data
+  PUBLIC lockstep_base lockstep_kernels spdlog::spdlog
+  PRIVATE LibArchive::LibArchive ZLIB::ZLIB zstd::libzstd_shared ${CMAKE_DL_LIBS})
+add_subdirectory(formats/arrow/plugin)

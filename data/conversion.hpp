@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/model/market.hpp"
+
+namespace lockstep {
+
+/// The pair of two currencies, the way round that markets quote it.
+std::string pair_between(std::string_view one, std::string_view other);
+
+/// In upper case. Throws an InputError for what cannot name one.
+std::string currency_of_text(std::string_view text);
+
+/// What each traded pair's quote currency is worth in the account's, by the latest closes. The
+/// backtest and the daemon both ask it.
+class Conversion {
+ public:
+  /// With no `currency`, nothing is converted.
+  Conversion(std::span<const std::string> traded, std::string_view currency);
+
+  /// The pairs whose candles it needs. Traded ones may be among them.
+  const std::vector<std::string>& sources() const { return sources_; }
+  void observe(std::size_t source, double close) { closes_.at(source) = close; }
+
+  /// Undefined before its source's first close.
+  double rate(std::size_t pair) const;
+
+  /// MarketExtras::rates, from the candles of each source.
+  std::vector<double> follow(const Market& market, std::span<const Series> candles);
+
+ private:
+  struct Route {
+    std::size_t source = 0;
+    bool inverts = false;
+  };
+
+  std::vector<std::string> sources_;
+  std::vector<double> closes_;
+  std::vector<std::optional<Route>> routes_;  ///< [pair]
+};
+
+/// A strategy's `other_pairs`, and then the sources of the conversion.
+std::vector<std::string> watched_pairs(std::span<const char* const> other_pairs,
+                                       std::span<const std::string> traded,
+                                       std::string_view currency);
+
+}  // namespace lockstep

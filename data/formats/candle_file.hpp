@@ -1,0 +1,27 @@
+// Reads a file of any format, which its first bytes tell.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/formats/reading.hpp"
+#include "data/formats/text/text_source.hpp"
+#include "data/formats/text/zip.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep {
+
+enum class FileKind : std::uint8_t { text, zip, feather, parquet, stored };
+
+/// A pipe, or a file that cannot be opened, is text.
+FileKind kind_of(const std::filesystem::path& file);
+
+/// CSV or JSON.
+std::vector<Candle> read_candle_text(TextSource text, Reading& reading);
+
+/// Of any kind but a zip, which may hold several pairs.
+std::vector<Candle> read_candle_file(const std::filesystem::path& file, Reading& reading);
+
+}  // namespace lockstep

@@ -1,0 +1,91 @@
+// What users can settle about a candle file, and what they are told of it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/names.hpp"
+#include "base/time/time_zone.hpp"
+#include "data/formats/rows/file_layout.hpp"
+#include "data/formats/times/file_clock.hpp"
+
+namespace lockstep {
+
+inline constexpr std::size_t most_candles = 100'000'000;
+
+enum class DateOrder : std::uint8_t { automatic, dmy, mdy, ymd };
+template <>
+inline constexpr std::array enum_names<DateOrder>{"auto", "dmy", "mdy", "ymd"};
+
+enum class DecimalMark : std::uint8_t { automatic, point, comma };
+template <>
+inline constexpr std::array enum_names<DecimalMark>{"auto", "point", "comma"};
+
+/// Which of two different candles of one time is kept.
+enum class Duplicates : std::uint8_t { refuse, first, last };
+template <>
+inline constexpr std::array enum_names<Duplicates>{"refuse", "first", "last"};
+
+/// Which end of its candle a row's time is.
+enum class Times : std::uint8_t { automatic, opens, closes };
+template <>
+inline constexpr std::array enum_names<Times>{"auto", "opens", "closes"};
+
+struct ReadRules {
+  std::optional<TimeZone> zone;
+  DateOrder date_order = DateOrder::automatic;
+  DecimalMark decimal = DecimalMark::automatic;
+  Duplicates duplicates = Duplicates::refuse;
+  bool skip_bad_rows = false;
+  FileLayout layout;
+  Times times = Times::automatic;
+  bool widen_range = false;
+  bool adjusted = false;
+  std::optional<Session> session;  ///< For resampling.
+};
+
+/// Something that was assumed, rearranged or passed over.
+struct Note {
+  std::string file;
+  std::string text;
+  bool is_warning = true;  ///< False where no candle can be wrong or missing because of it.
+};
+
+/// What a file shows of its times, beyond the moments themselves.
+struct Stamping {
+  FileClock clock;
+  bool has_time_of_day = true;
+  bool shows_closes = false;
+};
+
+/// The reading of one file.
+struct Reading {
+  std::string name;  ///< For messages. It may also tell the pair and the vendor.
+  ReadRules rules;
+  std::function<void(double)> on_progress;
+  std::vector<Note> notes;
+  bool was_reordered = false;
+  Stamping stamping;
+
+  void warn(std::string text) { notes.push_back({name, std::move(text), true}); }
+  void remark(std::string text) { notes.push_back({name, std::move(text), false}); }
+  /// --times still comes first.
+  void assume_closes(std::string_view why, bool is_doubtful) {
+    if (rules.times != Times::automatic) return;
+    stamping.shows_closes = true;
+    notes.push_back(
+        {name, fmt::format("its times are read as closes, {}; --times opens changes that", why),
+         is_doubtful});
+  }
+};
+
+/// The file holds something else, as opposed to candles with a fault.
+struct NotCandles : InputError {
+  using InputError::InputError;
+};
+
+}  // namespace lockstep

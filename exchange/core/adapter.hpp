@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "exchange/core/order.hpp"
+#include "exchange/venues/registry.hpp"
+
+namespace lockstep {
+
+class LiveBroker;
+class Wire;
+
+/// What a venue's folder gives to the list in venues.cpp. See docs/venues.md.
+struct Adapter {
+  std::string_view name;
+  void (*set_defaults)(VenueConfig& config);
+  void (*use_host)(VenueConfig& config, std::string_view name);
+  void (*check)(const VenueConfig& config);
+  std::shared_ptr<Venue> (*make_venue)(const VenueConfig& config);
+  std::shared_ptr<LiveBroker> (*make_broker)(Wire& wire, const VenueConfig& config,
+                                             const AccountConfig& account, const OrderMark& mark,
+                                             const Broker::Sink& sink);
+  /// Null where there are no keys.
+  void (*check_account)(const AccountConfig& account) = nullptr;
+  /// Null without bulk files.
+  std::shared_ptr<Archive> (*make_archive)(const VenueConfig& config) = nullptr;
+};
+
+/// Throws an InputError for an unknown name.
+const Adapter& adapter_named(std::string_view name);
+
+}  // namespace lockstep

@@ -1,0 +1,18 @@
+#include "exchange/core/bad_payload.hpp"
+
+#include <bit>
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+
+namespace lockstep {
+
+void MalformedFrames::note(const BadPayload& error, std::string_view frame) {
+  constexpr std::size_t always_logged = 10;
+  ++count_;
+  if (count_ > always_logged && !std::has_single_bit(count_)) return;
+  spdlog::warn("venue: ignored malformed frame {} ({}): {}", count_, error.what(), excerpt(frame));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "exchange/core/order.hpp"
+#include "exchange/core/wire.hpp"
+#include "exchange/venues/registry.hpp"
+
+namespace lockstep {
+
+/// Real orders at one venue. It does no I/O and reads no clock but through its wire.
+class LiveBroker : public Broker {
+ public:
+  explicit LiveBroker(Sink sink) : sink_(std::move(sink)) {}
+  LiveBroker(const LiveBroker&) = delete;
+  LiveBroker& operator=(const LiveBroker&) = delete;
+  ~LiveBroker() override = default;
+
+  /// Does what has come due. Call it several times a second.
+  virtual void step() = 0;
+
+  void observe(const Bar& /*bar*/) override {}
+  void observe(const Quote& quote) override;
+  void observe(const VenueRules& /*rules*/) override {}
+
+ protected:
+  std::deque<BrokerEvent>& events() { return events_; }
+  bool is_delivering() const { return delivering_; }
+  /// Last in each step, because the sink calls back in.
+  void deliver();
+  /// The sink has taken it without objecting.
+  virtual void delivered(const BrokerEvent& event) = 0;
+
+ private:
+  Sink sink_;
+  std::deque<BrokerEvent> events_;
+  bool delivering_ = false;
+};
+
+/// For Adapter::make_broker.
+template <class Kind>
+std::shared_ptr<LiveBroker> make_shared_broker(Wire& wire, const VenueConfig& venue,
+                                               const AccountConfig& account, const OrderMark& mark,
+                                               const Broker::Sink& sink) {
+  return std::make_shared<Kind>(wire, venue, account, mark, sink);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,75 @@
+// Market data as the daemon sees it, whatever the venue. A pair is its place in the daemon's list.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/time/time.hpp"
+#include "kernels/model/account_settings.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep {
+
+/// The candles of all pairs that opened at one time and have closed.
+struct Bar {
+  Millis time = 0;
+  std::vector<std::optional<Candle>> candles;  ///< [pair]; empty where the venue has a hole.
+  Millis age = 0;                              ///< Market time from its close to its delivery.
+  bool recovered = false;    ///< The stream missed part of it, and so perhaps some quotes.
+  bool interrupted = false;  ///< Because the daemon was not connected for all of it.
+
+  // The daemon adds these: one row of MarketExtras.
+  std::vector<Candle> others;
+  std::vector<double> columns;
+  std::vector<PairEligibility> outlooks;
+};
+
+struct Quote {
+  int pair = 0;
+  double bid = 0;
+  double ask = 0;
+  // The feed adds these two.
+  Millis candle = 0;       ///< The open of the candle that is forming.
+  Millis into_candle = 0;  ///< Market time since that open, or since the market opened within it.
+};
+
+/// The pair has no bid or no ask, as happens around a listing or a halt.
+struct EmptyBook {
+  int pair = 0;
+};
+
+/// The pair's market has closed or opened, as it does for a weekend or a daily break.
+struct MarketHours {
+  int pair = 0;
+  bool is_open = true;
+  Millis time = 0;
+};
+
+/// The stream has told of every opening before this time. Needed only while a market is closed.
+struct StreamTime {
+  Millis time = 0;
+};
+
+/// Whether a signal or a price of this age is too old to trade on.
+constexpr bool is_late(Millis age, Millis timeframe) {
+  return age >= timeframe || age >= millis_per_minute;
+}
+
+struct ClosedCandle {
+  int pair = 0;
+  Candle candle;
+};
+
+/// Only a simulated venue sends this: all that happened before `now` has been sent.
+struct ReplayStep {
+  Millis now = 0;
+  bool last = false;
+};
+
+struct MarketClock {
+  Millis now = 0;
+  bool replay = false;
+  double speed = 1;  ///< Market time per wall time. 0 is a replay that waits for acknowledgements.
+};
+
+}  // namespace lockstep

@@ -1,0 +1,257 @@
+// Orders as brokers see them, and what brokers say of them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/decimal.hpp"
+#include "base/names.hpp"
+#include "exchange/core/market_events.hpp"
+#include "exchange/core/order_mark.hpp"
+#include "exchange/core/venue_rules.hpp"
+#include "kernels/model/bid_ask.hpp"
+
+namespace lockstep {
+
+/// An entry opens or adds to a position, and the others close all or part of it: an exit at market,
+/// a stop at market once its price is reached, and a target at its limit.
+enum class OrderRole : std::uint8_t { entry, exit, stop, target };
+
+template <>
+inline constexpr std::array enum_names<OrderRole>{"entry", "exit", "stop", "target"};
+
+using OrderId = std::int64_t;
+
+/// The orders that follow the cancellation of a stop or a target. It must wait for room for them.
+struct Successors {
+  int levels = 0;  ///< Stops and targets.
+  bool exit = false;
+
+  int count() const { return levels + (exit ? 1 : 0); }
+  bool operator==(const Successors&) const = default;
+};
+
+struct OrderTicket {
+  OrderId id = 0;
+  std::string client_id;  ///< Its name at the venue, never used for another order.
+  int pair = 0;
+  OrderRole role = OrderRole::entry;
+  Decimal quantity;
+  /// For a market entry, the price that it was sized at. 0 for an exit, and for a stop or a target
+  /// that leaves at once because the price has passed it.
+  Decimal price;
+  Millis time = 0;  ///< The open of the candle in which, or at whose close, it was placed.
+  double side = 1;  ///< Of the position: -1 for a short.
+  bool is_limit = false;
+  std::string venue_id;   ///< Once a venue has acknowledged it.
+  Decimal stop;           ///< That an entry asks for. 0 is none.
+  Successors successors;  ///< Once it is being cancelled.
+
+  bool buys() const { return (role == OrderRole::entry) == (side > 0); }
+  bool at_market() const { return role == OrderRole::entry ? !is_limit : price.is_zero(); }
+};
+
+struct Fill {
+  OrderId order = 0;
+  std::string venue_id;  ///< The same fill reported twice has the same id.
+  Millis time = 0;       ///< The open of the candle in which it happened.
+  Decimal quantity;
+  Decimal price;
+  Decimal fee;
+  std::string fee_asset;                ///< Empty for the quote currency.
+  std::optional<Decimal> stated_value;  ///< A venue may round it.
+  /// On margin: the profit that it settled. A venue that states it has its fee and holding cost in
+  /// the account's currency too.
+  std::optional<Decimal> realized;
+  double rate = undefined;  ///< At which that was converted.
+  Decimal holding_cost;
+  /// Of a fee in a third asset, in the quote currency. Undefined if that has no known price.
+  double fee_value = undefined;
+
+  Decimal value() const { return stated_value ? *stated_value : quantity * price; }
+};
+
+struct OrderAccepted {
+  OrderId order = 0;
+  std::string venue_id;
+};
+/// It has ended short of its quantity, for whatever cause, and all its fills have been reported.
+struct OrderCancelled {
+  OrderId order = 0;
+  bool failed_to_trade = false;  ///< It was due to trade at once, and the venue expired it.
+};
+struct OrderRejected {
+  /// With `try_again`, the venue refused it for a cause that a fresh order may not meet.
+  enum class Why : std::uint8_t { refused, never_arrived, level_passed, try_again };
+
+  OrderId order = 0;
+  std::string reason;
+  Why why = Why::refused;
+};
+/// A request about it may or may not have been carried out. The broker is finding out which.
+struct OrderUnknown {
+  OrderId order = 0;
+  std::string cause;
+};
+/// The venue shows no trace of a stop whose fate is unknown. It may be placed again as it is,
+/// because the venue refuses a second open order of that name.
+struct StopNotFound {
+  OrderId order = 0;
+};
+/// It still rests.
+struct CancelRefused {
+  OrderId order = 0;
+  std::string reason;
+};
+/// The pair can be traded at these prices now, which is what sizing an entry waits for.
+struct ExecutableQuote {
+  int pair = 0;
+  Millis time = 0;
+  double bid = 0;
+  double ask = 0;
+  Millis delay = 0;  ///< Market time since the candle of `time` opened.
+};
+
+/// Part of a position was closed by something other than a working order.
+struct VenueExit {
+  enum class By : std::uint8_t { stop, target, hand, closeout };
+
+  int pair = 0;
+  By by = By::hand;
+  Decimal level;
+  Fill fill;
+};
+/// What a position was paid for the night, in the account's currency. Mostly negative.
+struct Financing {
+  int pair = 0;
+  Millis time = 0;
+  Decimal amount;
+};
+/// An order with the daemon's mark that its journal lacks, as after a restore. It has a negative
+/// id, by which the postings after it in the same stretch tell of it.
+struct OrderFound {
+  OrderTicket ticket;
+  /// Whether it is the first entry of a position. Nothing where its id does not say.
+  std::optional<bool> opens = false;
+  Decimal dust;  ///< What that position must have taken over from earlier ones.
+};
+/// The latest stop and target that such orders have given a position.
+struct LevelsFound {
+  int pair = 0;
+  Decimal stop;    ///< 0 leaves the journal's in place.
+  Decimal target;  ///< 0 drops the journal's, which may be outdated, until the next close.
+};
+/// Someone else sold so many coins while no order of the daemon's rested on them. They may have
+/// been the position's.
+struct UnmarkedSale {
+  int pair = 0;
+  Decimal quantity;
+  Decimal value;
+  Millis time = 0;  ///< The open of the candle of the latest.
+  /// What the daemon's later orders show that it still held, and so how much of the sale it took
+  /// for the position's.
+  std::optional<Decimal> left;
+  Decimal uncovered;  ///< Without `left`: the coins of the position that no order rests on now.
+};
+using Posting = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit,
+                             Financing, OrderFound, LevelsFound, UnmarkedSale>;
+/// A stretch of a venue's log. It is journalled in one commit with the bookmark, from which the
+/// broker goes on after a restart, so that nothing in it is missed or booked twice.
+struct ExecutionBatch {
+  std::vector<Posting> entries;
+  std::string bookmark;  ///< Empty where the journal's orders serve as one.
+  /// The pairs whose past is now known up to the start. No real order is placed before that.
+  std::vector<int> caught_up;
+  /// Their past could not be read. All that is known is that the journal's stop still rests.
+  bool by_stop_alone = false;
+};
+
+/// The past that such ExecutionBatch left out has been read, and holds no sale that the books lack.
+struct NothingSold {
+  int pair = 0;
+};
+
+/// How much of the venue's past the journal knows.
+struct Resumption {
+  std::string bookmark;                    ///< That of the last ExecutionBatch.
+  std::vector<std::string> latest_orders;  ///< [traded pair]. The venue's id of each, or empty.
+  std::map<int, Decimal> held;             ///< The quantity of each open position, by pair.
+  std::map<OrderId, Decimal> filled;       ///< What is booked of each working order.
+};
+
+/// An order with the daemon's mark has been sent by another daemon that is running too.
+struct OtherDaemon {
+  std::string client_id;
+};
+
+/// Whose account the keys open. It comes before anything is asked or said of an order.
+struct AccountNamed {
+  std::string id;
+  std::string currency;  ///< Of a margin account.
+};
+struct ConnectionStatus {
+  std::string trouble;  ///< Empty once the venue answers again, and has been reconciled with.
+};
+/// The venue's own view of the account.
+struct AccountSnapshot {
+  std::map<std::string, Decimal, std::less<>> balances;  ///< Free and locked together.
+  /// The pairs whose latest fills the balances may show before, or after, they were reported.
+  std::set<int> unsettled;
+  /// The pairs whose latest fill is older than the balances, by the venue's own record of both.
+  std::set<int> up_to_date;
+  std::vector<std::string> mismatched_orders;  ///< In words.
+  /// On margin, where all trades in a pair net: the pairs with a position that is not the daemon's.
+  std::set<int> shared_pairs;
+};
+
+/// From paper trading by the candle rules: how far a candle's bids and asks went. It comes after
+/// the fills at the open and before those inside, where an account may be closed out.
+struct PriceRanges {
+  Millis time = 0;
+  std::vector<std::optional<BidAsk>> quotes;  ///< [pair]. They point at the bar that is resolved.
+};
+
+using BrokerEvent =
+    std::variant<OrderAccepted, OrderCancelled, OrderRejected, OrderUnknown, StopNotFound,
+                 CancelRefused, Fill, ExecutableQuote, AccountNamed, ConnectionStatus,
+                 AccountSnapshot, ExecutionBatch, NothingSold, OtherDaemon, PriceRanges>;
+
+/// Its events may come from inside any of its calls, and their handler may call it again.
+class Broker {
+ public:
+  using Sink = std::function<void(const BrokerEvent&)>;
+
+  virtual ~Broker() = default;
+
+  virtual void place(const OrderTicket& order) = 0;
+  /// Both are for the same quantity, which at most one of them may sell.
+  virtual void place_linked(const OrderTicket& stop, const OrderTicket& target) = 0;
+  /// It may be called again for an order whose successors have changed.
+  virtual void cancel(const OrderTicket& order) = 0;
+  /// Ends a stop or a target that a successor or an exit is about to follow. A venue that moves
+  /// levels in place may keep it until then, and reports a fill meanwhile as a VenueExit.
+  virtual void retire(const OrderTicket& order) { cancel(order); }
+  /// Before any other call.
+  virtual void resume(const Resumption& /*journalled*/) {}
+  /// Asks what became of an order from before a restart.
+  virtual void query(const OrderTicket& order) = 0;
+  /// The pair's position is to be closed, and only waits for the venue's past to be known.
+  virtual void hurry(int /*pair*/) {}
+
+  /// Each is called before the engine sees it.
+  virtual void observe(const Bar& bar) = 0;
+  virtual void observe(const Quote& quote) = 0;
+  virtual void observe(const VenueRules& rules) = 0;
+
+  /// For a replay that waits: calls `go_on` once the venue's news is in and nothing is under way.
+  virtual void when_settled(const std::function<void()>& go_on) { go_on(); }
+};
+
+}  // namespace lockstep

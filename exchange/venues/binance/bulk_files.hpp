@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "exchange/core/archive.hpp"
+#include "exchange/venues/registry.hpp"
+
+namespace lockstep::binance {
+
+std::shared_ptr<Archive> make_bulk_files(const VenueConfig& config);
+
+}  // namespace lockstep::binance

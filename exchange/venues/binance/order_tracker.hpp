@@ -1,0 +1,180 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "exchange/core/order.hpp"
+#include "exchange/venues/binance/account_protocol.hpp"
+#include "exchange/venues/binance/bookmark.hpp"
+#include "exchange/venues/binance/signed_rest.hpp"
+
+namespace lockstep::binance {
+
+/// Follows each order from its sending to its end, through reports that come late, twice, out of
+/// order or not at all. It tells of each fill once, and of an order's end only after all its fills.
+class OrderTracker {
+ public:
+  /// What it learns goes onto `events`.
+  OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue, const AccountConfig& account,
+               OrderMark mark, std::deque<BrokerEvent>& events);
+
+  /// `params` say all of the orders, which are one, or the legs of a list. One that is
+  /// followed already is sent again.
+  void place(const std::vector<OrderTicket>& orders, std::string_view path, Params params);
+  void cancel(const OrderTicket& order);
+  void adopt(const OrderTicket& order);
+  Bookmark& bookmark() { return bookmark_; }
+  const Bookmark& bookmark() const { return bookmark_; }
+  /// For valuing fees: what one of that asset is worth in the quote currency.
+  void set_price(const std::string& asset, double price) { prices_[asset] = price; }
+
+  // These are for the OrderHistory. Nothing is asked or told of a pair's orders until start().
+  void start(int pair, std::int64_t read_to) { read_at_start_.at(pair) = read_to; }
+  /// The id up to which the history had been read by then.
+  std::optional<std::int64_t> read_at_start(int pair) const { return read_at_start_.at(pair); }
+  std::vector<OrderTicket> followed(int pair) const;
+  /// The venue's ids of the orders that it has followed since the pair's position was opened.
+  const std::set<std::int64_t>& ids_seen(int pair) const { return ids_seen_.at(pair); }
+  /// The stops and targets that another daemon may have cancelled. Their end is held back.
+  std::vector<OrderTicket> unexplained(int pair) const;
+  std::optional<Millis> unexplained_since(int pair) const;
+  void explain(const OrderTicket& order);
+  /// Whether another daemon's stop was there before this one's, and may rest on the same coins.
+  bool has_rival_stop(int pair) const { return with_rival_stop_.contains(pair); }
+  /// Cancels the second stop if there is one, and holds its end back like an unexplained one's.
+  void settle_rival_stop(int pair, std::optional<OrderId> second);
+  /// Forgets one whose end the engine is told of otherwise.
+  void release(const OrderTicket& order);
+  Fill fill_of(int pair, OrderId order, const TradeReport& trade);
+
+  /// One of an order that is not followed is passed over.
+  void absorb(const OrderReport& report);
+  /// Makes the calls that are due. The stream has had no break from `listening_since` on.
+  void pump(std::optional<Millis> listening_since);
+
+  /// Compares the venue's open orders with these, and asks after those that differ. The account and
+  /// the orders may lag as far back as `since`. The stream was
+  /// `listened` to without a break since the last comparison.
+  AccountSnapshot compare(AccountReport account, const std::vector<OrderReport>& open, Millis since,
+                          bool listened);
+
+  /// Whether, since this was last asked, a fill has been learnt of only by asking for it.
+  bool take_missed_news() { return std::exchange(missed_news_, false); }
+  /// The same for an exit at market that has ended with no fill.
+  bool take_expired_exit() { return std::exchange(expired_exit_, false); }
+
+ private:
+  /// Queries lag, so one "does not exist" proves nothing.
+  static constexpr int proofs_of_absence = 3;
+
+  /// How a closing order whose request was lost is settled before give_up_after. Once that request
+  /// has expired, the order is cancelled by name. A cancellation goes to the matching engine, which
+  /// does not lag, so its refusal proves that the order is not open and never will be. That it has
+  /// not traded either is left to the stream, and to a query a little later.
+  struct Search {
+    Millis sent_at = 0;
+    Millis lag = 0;  ///< How much later.
+    std::optional<Millis> probe_at;
+    std::optional<Millis> repeat_at;  ///< Of a stop, which need not wait for all that.
+    std::optional<Millis> not_open_at;
+  };
+
+  struct Tracked {
+    OrderTicket ticket;
+    bool announced = false;  ///< The engine knows that the venue has it.
+    bool placing = false;
+    bool repeated = false;  ///< It has been sent more than once.
+    Millis expires_at = 0;  ///< Of the last of its requests that went unanswered.
+    Search search;
+    bool probing = false;
+    bool cancel_wanted = false;
+    bool cancelling = false;
+    Millis cancel_at = 0;
+    Backoff cancel_backoff{1};
+    std::string cancel_refusal;
+
+    // The most that any report has shown.
+    Decimal executed;
+    bool ended = false;
+    bool failed_to_trade = false;
+    bool was_cancelled = false;
+    bool is_explained = false;  ///< That was not by another daemon.
+    bool gives_way = false;
+    std::optional<Millis> unexplained_since;
+    Decimal reported;
+    std::set<std::int64_t> trades;
+    std::int64_t next_page = 0;
+
+    bool doubted = false;
+    bool suspect = false;  ///< It left the open orders, and the stream has not said why.
+    bool asking = false;
+    Millis ask_at = 0;
+    Backoff backoff{1};
+    int times_not_found = 0;
+    Millis give_up_at = 0;
+
+    bool is_resting_stop() const { return ticket.role == OrderRole::stop && !ticket.at_market(); }
+    bool needs_asking() const { return doubted || reported < executed; }
+    /// The venue has shown no trace of it, and no request that places it is awaited.
+    bool is_lost() const { return ticket.venue_id.empty() && !placing && times_not_found > 0; }
+  };
+  using Handler = void (OrderTracker::*)(Tracked&, const Answer&);
+
+  Tracked* find(int pair, OrderId id);
+  Tracked* find(const OrderReport& report);
+  bool is_stray(const OrderReport& report) const;
+  void note_unfollowed(const OrderReport& report, bool may_have_ended, AccountSnapshot& statement);
+  bool has_vanished(const Tracked& order) const;
+  static void note_unlisted(Tracked& order, bool listened);
+  void meet_stray(const OrderReport& stray);
+  void call(Tracked& order, Call call, Handler handler);
+  bool may_cancel(const Tracked& order) const;
+  void send_cancel(Tracked& order);
+  void send_probe(Tracked& order);
+  void ask(Tracked& order);
+
+  void on_placed(const std::vector<OrderTicket>& orders, const Answer& answer);
+  void on_cancelled(Tracked& order, const Answer& answer);
+  void on_probed(Tracked& order, const Answer& answer);
+  void on_status(Tracked& order, const Answer& answer);
+  void on_not_found(Tracked& order, const Answer& answer);
+  void on_trades(Tracked& order, const Answer& answer);
+
+  void merge(Tracked& order, const OrderReport& report);
+  void note_arrival(const OrderTicket& order);
+  void book(Tracked& order, const TradeReport& trade);
+  void doubt(Tracked& order, const Answer& answer);
+  void begin_search(Tracked& order, const Answer& answer) const;
+  /// From when a query that does not find it proves that it never arrived.
+  Millis absent_from(const Tracked& order) const;
+  /// These two may forget the order.
+  void conclude(Tracked& order);
+  void forget(Tracked& order);
+
+  Wire& wire_;
+  SignedRest& rest_;
+  VenueConfig venue_;
+  Millis recv_window_;
+  Millis give_up_after_;
+  std::deque<BrokerEvent>& events_;
+  std::map<std::string, int> pairs_;              ///< By symbol.
+  std::vector<std::list<Tracked>> orders_;        ///< [pair]
+  std::vector<std::optional<Millis>> last_fill_;  ///< [pair]
+  std::map<std::string, Millis> forgotten_;  ///< Lately, so that the venue may still list them.
+  OrderMark mark_;
+  Bookmark bookmark_;
+  std::map<std::string, double> prices_;
+  std::vector<std::optional<std::int64_t>> read_at_start_;  ///< [pair]
+  std::vector<std::set<std::int64_t>> ids_seen_;            ///< [pair]
+  std::set<int> with_rival_stop_;
+  Millis started_;
+  std::optional<Millis> listening_since_;
+  bool missed_news_ = false;
+  bool expired_exit_ = false;
+};
+
+}  // namespace lockstep::binance

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "exchange/core/wire.hpp"
+#include "exchange/transport/backoff.hpp"
+#include "exchange/venues/binance/protocol.hpp"
+#include "exchange/venues/binance/rate_limiter.hpp"
+#include "exchange/venues/binance/signer.hpp"
+#include "exchange/venues/registry.hpp"
+
+namespace lockstep::binance {
+
+/// The least recvWindow of a prompt call.
+inline constexpr Millis shortest_window = 500;
+
+/// How far the venue's queries are taken to lag behind its matching.
+inline Millis lag_of(const AccountConfig& account) { return account.recv_window / 2; }
+
+/// How long after its signing a request that is still travelling may be let in. It leaves room for
+/// the venue's clock to be set back.
+constexpr Millis longest_life(Millis window) {
+  return std::max(window, shortest_window + 3 * millis_per_second);
+}
+
+struct Answer {
+  enum class Kind : std::uint8_t {
+    done,
+    refused,
+    unknown,  ///< It may have been carried out, or may yet be.
+    lapsed,   ///< It was not delivered while it was wanted, and never will be.
+  };
+
+  Kind kind = Kind::done;
+  std::string body;
+  ErrorReply error;
+  std::string cause;     ///< In words, unless it is done.
+  Millis signed_at = 0;  ///< By the wire's clock, as are the next two.
+  Millis window_ends = 0;
+  Millis expires_at = 0;  ///< From then on, the venue cannot let it in.
+  bool is_late = false;   ///< It follows an answer that the outcome was unknown.
+
+  bool says(std::string_view words) const { return error.message.find(words) != std::string::npos; }
+};
+
+using Params = std::vector<std::pair<std::string_view, std::string>>;
+
+struct Call {
+  std::string_view method;
+  std::string_view path;  ///< After /api/v3/.
+  Params params;
+  Urgency urgency = Urgency::query;
+  Cost cost;
+  /// A BadPayload from it has it called again, with the outcome unknown.
+  std::function<void(const Answer&)> answered;
+  /// Orders that will follow it at once. It waits until the limits have room for them, and keeps
+  /// that.
+  std::int64_t orders_after = 0;
+  /// It gets as short a recvWindow as the link allows, so that its loss can soon be proved. If the
+  /// reply is overdue it is answered as unknown, and again when that comes.
+  bool is_prompt = false;
+  /// Asked while it waits. Without this it is always wanted.
+  std::function<bool()> is_wanted;
+  bool is_public = false;  ///< Its route refuses a signature.
+};
+
+/// Signs calls by the venue's clock, and sends them by urgency within the rate limits. It repeats a
+/// call only when the venue cannot have acted on it.
+class SignedRest {
+ public:
+  /// `after_reply` runs when one has been dealt with.
+  SignedRest(Wire& wire, const AccountConfig& account, std::function<void()> after_reply);
+
+  void set_limits(const std::vector<RateLimit>& limits) { limiter_.set_limits(limits); }
+  void call(Call call);
+  /// Until this, only reads are sent.
+  void allow_writes() { may_write_ = true; }
+  /// Sends what may go now.
+  void pump();
+
+  /// Why calls are not getting through. Empty while they are.
+  const std::string& trouble() const { return trouble_; }
+  /// Why no order can be placed, although other calls get through. Empty while one can.
+  const std::string& order_trouble() const { return order_trouble_; }
+  /// Nothing until the clock has been read.
+  std::optional<Millis> venue_time() const;
+  void doubt_clock() { offset_.reset(); }
+  /// The parameters that prove who sends a request of the WebSocket API, as JSON.
+  std::string stream_credentials(Millis timestamp) const;
+
+ private:
+  /// By urgency, and then by age.
+  using Place = std::pair<Urgency, std::int64_t>;
+  struct Waiting {
+    Call call;
+    Millis since;
+  };
+  using Queue = std::map<Place, Waiting>;
+  struct Sent {
+    Queue::node_type node;
+    Millis signed_at = 0;
+    Millis timestamp = 0;
+    Millis window = 0;
+    std::int64_t orders_known = 0;  ///< Of ours, how many the reply's count is sure to include.
+    bool is_overdue = false;
+
+    Answer dated(Answer answer, bool may_be_travelling) const;
+  };
+  /// When the venue last told the order count, or failed to when asked.
+  struct Counted {
+    Millis heard_at;
+    Millis timestamp;  ///< Of the request.
+  };
+  /// After a -1015, which forbids new orders only.
+  struct OrderPause {
+    Millis since = 0;
+    Millis until = 0;
+    std::int64_t orders = 0;  ///< Of the request that was refused.
+    std::string cause;
+  };
+
+  void answer_overdue();
+  void drop_lapsed();
+  void send_waiting(Millis now);
+  bool has_room(const Call& call, Millis now) const;
+  bool is_paused() const { return wire_.now() < pause_.until; }
+  bool count_is_older(Millis age) const;
+  bool read_order_count(Urgency urgency, Millis now);
+  void read_clock();
+  Millis window_of(const Call& call) const;
+  void send(Queue::node_type node, Millis timestamp);
+  void conclude(Sent sent, const Wire::Outcome& outcome);
+  /// True when this request alone was refused, and is worth making again.
+  bool note_own_setback(const Sent& sent, const Wire::Outcome& outcome);
+  /// True when the request cannot have been acted on, and is worth making again.
+  bool note_setback(const Wire::Outcome& outcome);
+  void back_off(std::string cause, Millis at_least = 0);
+
+  Wire& wire_;
+  AccountConfig account_;
+  Signer signer_;
+  std::function<void()> after_reply_;
+  RateLimiter limiter_;
+  Queue queue_;
+  std::int64_t calls_ = 0;
+  std::list<Sent> under_way_;
+  std::int64_t orders_sent_ = 0;
+  std::int64_t orders_answered_ = 0;
+  std::optional<Counted> counted_;
+  bool counting_ = false;
+  OrderPause pause_;
+  std::string order_trouble_;
+  std::int64_t promised_orders_ = 0;
+  bool may_write_ = false;
+  Millis distrust_until_ = 0;
+  std::optional<Millis> offset_;  ///< The venue's clock less the wire's.
+  Millis clock_due_ = 0;
+  Millis round_trip_ = 0;  ///< Of the latest reading of the clock.
+  Millis wide_until_ = 0;  ///< Until then, a short recvWindow is taken to be too short.
+  bool reading_clock_ = false;
+  Millis quiet_until_ = 0;
+  Backoff backoff_{1};
+  std::string trouble_;
+};
+
+}  // namespace lockstep::binance

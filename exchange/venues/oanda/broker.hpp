@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "exchange/core/live_broker.hpp"
+#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/transaction_stream.hpp"
+
+namespace lockstep::oanda {
+
+/// Real orders on OANDA. It makes one request at a time, and reads the log after each that writes,
+/// so it never acts on a trade that it has not seen the latest of.
+class MarginBroker final : public LiveBroker {
+ public:
+  MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account, OrderMark mark,
+               Sink sink);
+
+  void resume(const Resumption& journalled) override {
+    book_.resume(journalled.bookmark);
+    book_.set_traded(static_cast<int>(journalled.latest_orders.size()));
+  }
+  void place(const OrderTicket& order) override;
+  void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
+  void cancel(const OrderTicket& order) override;
+  void retire(const OrderTicket& order) override;
+  void query(const OrderTicket& order) override;
+  void when_settled(const std::function<void()>& go_on) override;
+  using LiveBroker::observe;
+  void observe(const VenueRules& rules) override { book_.observe(rules); }
+  void step() override;
+
+ private:
+  /// What became of a request that writes.
+  struct Result {
+    enum class Kind : std::uint8_t { taken, refused, not_taken, unknown };
+
+    Kind kind;
+    std::string cause;
+    TransactionId order = 0;
+  };
+
+  void delivered(const BrokerEvent& event) override;
+  std::string account_path() const { return "/v3/accounts/" + percent_encode(account_id_); }
+  void look_again() { ++looks_asked_; }
+  bool is_behind() const { return looks_done_ < looks_asked_ || book_.cursor() < latest_; }
+
+  void get(const std::string& target, const std::function<void(const std::string&)>& use);
+  void write(const char* method, const std::string& path, std::string body, OrderId about,
+             const std::function<void(Followed&, const Result&)>& done);
+  Result result_of(const Wire::Outcome& outcome);
+  void fail(std::string cause, const Wire::Outcome& outcome = {});
+
+  void make_next_call();
+  void choose_account();
+  void read_account();
+  void read_log();
+  void conclude(Millis read_from);
+  /// Returns whether it has ended.
+  bool conclude_level(Followed& level);
+  bool write_next();
+  void send_order(Followed& order);
+  void amend(const Followed& level, TransactionId trade);
+  void tell_of_contact();
+
+  Wire& wire_;
+  Secret token_;
+  std::string account_id_;
+  AccountConfig timing_;
+  TradeBook book_;
+  TransactionStream transaction_stream_;
+
+  bool is_chosen_ = false;
+  bool is_named_ = false;
+  bool is_busy_ = false;
+  std::int64_t looks_asked_ = 1;  ///< A reading of the log answers only those from before it began.
+  std::int64_t looks_done_ = 0;
+  TransactionId latest_ = 0;  ///< That is known to exist.
+  Millis poll_at_ = 0;
+  Millis last_call_ = 0;
+  Millis statement_due_ = 0;
+  bool has_stated_ = false;
+  Millis quiet_until_ = 0;
+  Backoff backoff_{1};
+  int failures_ = 0;  ///< In a row.
+  std::string trouble_;
+  std::optional<std::string> told_;  ///< The latest ConnectionStatus.
+  std::function<void()> go_on_;
+};
+
+}  // namespace lockstep::oanda

@@ -1,0 +1,32 @@
+// Needs -mavx2.
+#pragma once
+
+#include <immintrin.h>
+
+#include "kernels/cpu/comparisons.hpp"
+#include "strategy/pack.hpp"
+
+namespace lockstep {
+namespace {
+
+using Avx2Vector = double __attribute__((vector_size(32)));
+using Avx2Bits = int __attribute__((vector_size(32)));
+
+struct Avx2 : VectorComparisons<Avx2, Avx2Vector, Avx2Bits> {
+  static constexpr int width = 4;
+
+  LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {
+    return _mm256_blendv_pd(no, yes, __builtin_bit_cast(Vector, mask));
+  }
+  LOCKSTEP_FN static LaneSet lanes_of(Bits mask) {
+    return static_cast<unsigned>(_mm256_movemask_pd(__builtin_bit_cast(Vector, mask)));
+  }
+  LOCKSTEP_FN static Vector lesser(Vector a, Vector b) { return _mm256_min_pd(a, b); }
+  LOCKSTEP_FN static Vector greater(Vector a, Vector b) { return _mm256_max_pd(a, b); }
+  LOCKSTEP_FN static Vector square_root(Vector value) { return _mm256_sqrt_pd(value); }
+};
+
+using Avx2Pack = Pack<Avx2, 2>;
+
+}  // namespace
+}  // namespace lockstep

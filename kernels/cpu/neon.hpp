@@ -1,0 +1,26 @@
+// For 64-bit ARM, where every processor has it.
+#pragma once
+
+#include <arm_neon.h>
+
+#include "kernels/cpu/comparisons.hpp"
+#include "strategy/pack.hpp"
+
+namespace lockstep {
+namespace {
+
+// NEON's own minimum and maximum treat NaN and -0 otherwise than the other back ends do.
+struct Neon : VectorComparisons<Neon, float64x2_t, uint64x2_t> {
+  static constexpr int width = 2;
+
+  LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {
+    return vbslq_f64(mask, yes, no);
+  }
+  LOCKSTEP_FN static LaneSet lanes_of(Bits mask) { return vaddvq_u64(mask & Bits{1, 2}); }
+  LOCKSTEP_FN static Vector square_root(Vector value) { return vsqrtq_f64(value); }
+};
+
+using NeonPack = Pack<Neon, 4>;
+
+}  // namespace
+}  // namespace lockstep

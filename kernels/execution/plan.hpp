@@ -1,0 +1,274 @@
+// What a strategy wants for one pair and one parameter set, and has not yet got. The candle loop
+// and the daemon's engine both keep one, and revise it here.
+#pragma once
+
+#include "kernels/model/account_settings.hpp"
+#include "strategy/order_intents.hpp"
+#include "strategy/position.hpp"
+
+namespace lockstep {
+
+/// The prices at which a position leaves. 0 is off.
+struct Levels {
+  double stop = 0;
+  double target = 0;
+
+  /// On the tick, against a trader on that side.
+  LOCKSTEP_FN static Levels rounded(double stop, double target, double side, const Step& tick) {
+    const auto round = [&](double price) {
+      return price > 0 && price < largest_amount ? tick.toward(-side, price) : 0;
+    };
+    return {round(stop), round(target)};
+  }
+  bool operator==(const Levels&) const = default;
+};
+
+/// One lane of an EntryLevel. 0 is off, but for `profit`.
+struct Bracket {
+  double fraction = 0;
+  double distance = 0;
+  double price = 0;
+  double profit = 0;
+  bool has_profit = false;
+
+  LOCKSTEP_FN void copy(const Bracket& other) {
+    fraction = other.fraction;
+    distance = other.distance;
+    price = other.price;
+    profit = other.profit;
+    has_profit = other.has_profit;
+  }
+  bool operator==(const Bracket&) const = default;
+};
+
+struct Entry {
+  double side = 0;  ///< 0 when there is no entry.
+  bool adds = false;
+  bool placed = false;  ///< Its limit order has been sized, and rests.
+  int tag = -1;
+  Millis signal_time = 0;  ///< The candle at whose close it was asked for.
+  double signal_volume = 0;
+  // For these three 0 is not asked for, and -1 is asked for with no usable value.
+  double limit = 0;
+  double size = 0;
+  double risk = 0;
+  double candles_left = 0;
+  Bracket stop;
+  Bracket target;
+
+  /// What the strategy chose, field by field: a copy of the whole would wait for its own stores.
+  LOCKSTEP_FN void copy(const Entry& asked) {
+    placed = false;
+    tag = asked.tag;
+    limit = asked.limit;
+    size = asked.size;
+    risk = asked.risk;
+    candles_left = asked.candles_left;
+    stop.copy(asked.stop);
+    target.copy(asked.target);
+  }
+  bool operator==(const Entry&) const = default;
+};
+
+/// One lane of a strategy's OrderIntents.
+struct Decision {
+  Entry entry;  ///< `adds` when it asks for an addition, and `side` when for an entry.
+  bool exit = false;
+  double reduce_share = 0;
+  int exit_tag = -1;
+  double signed_stop = undefined;
+  double signed_target = undefined;
+  bool has_unusable_stop = false;
+  bool wants_both_sides = false;
+
+  /// Of a position on that side.
+  LOCKSTEP_FN Levels levels(double side, const Step& tick) const {
+    return Levels::rounded(side * signed_stop, side * signed_target, side, tick);
+  }
+};
+
+/// Whether `stop` would guard a position on that side less closely than `other`. 0 is none.
+LOCKSTEP_FN bool is_looser(double stop, double other, double side) {
+  return other > 0 && (stop == 0 || side * stop < side * other);
+}
+
+template <class Real>
+class LaneReader {
+ public:
+  LOCKSTEP_FN explicit LaneReader(const OrderIntents<Real>& intents)
+      : intents_(intents),
+        long_(lanes_of(intents.going_long && !intents.going_short && !intents.blocked)),
+        short_(lanes_of(intents.going_short && !intents.going_long && !intents.blocked)),
+        both_sides_(lanes_of(intents.going_long && intents.going_short && !intents.blocked)),
+        adding_(lanes_of(intents.adding && !intents.blocked)),
+        exiting_(lanes_of(intents.exiting)),
+        reducing_(lanes_of(intents.reducing)),
+        unusable_stop_(lanes_of(intents.has_unusable_stop)) {}
+
+  LOCKSTEP_FN Decision operator()(int index) const {
+    const auto has = [index](LaneSet lanes) { return ((lanes >> index) & 1U) != 0; };
+    Decision asked{.exit = has(exiting_),
+                   .signed_stop = intents_.signed_stop.in_lane(index),
+                   .signed_target = intents_.signed_target.in_lane(index),
+                   .has_unusable_stop = has(unusable_stop_),
+                   .wants_both_sides = has(both_sides_)};
+    if (asked.exit) {
+      asked.exit_tag = tag(intents_.exit_tag, index);
+    } else if (has(reducing_)) {
+      asked.reduce_share = or_zero(intents_.reduce_share, index);
+      asked.exit_tag = tag(intents_.reduce_tag, index);
+    }
+    if (has(long_ | short_ | adding_)) {
+      const bool is_short = has(short_);
+      asked.entry = {
+          .side = is_short ? -1.0 : static_cast<double>(has(long_)),
+          .adds = has(adding_),
+          .tag = is_short ? tag(intents_.short_tag, index) : tag(intents_.long_tag, index),
+          .limit = amount(intents_.limit, index),
+          .size = amount(intents_.size, index),
+          .risk = amount(intents_.risk, index),
+          .candles_left = or_zero(intents_.limit_candles, index),
+          .stop = bracket(intents_.entry_stop, !is_short, index),
+          .target = bracket(intents_.entry_target, is_short, index)};
+    }
+    return asked;
+  }
+
+ private:
+  LOCKSTEP_FN static double usable(double value, double otherwise) {
+    return value > 0 && value < largest_amount ? value : otherwise;
+  }
+  LOCKSTEP_FN static double or_zero(const Wish<Real>& wish, int index) {
+    return usable(wish.in_lane(index), 0);
+  }
+  LOCKSTEP_FN static double amount(const Wish<Real>& wish, int index) {
+    return wish.given ? usable(wish.in_lane(index), -1) : 0;
+  }
+  LOCKSTEP_FN static int tag(const Wish<Real>& wish, int index) {
+    return static_cast<int>(greater(wish.in_lane(index), -1));
+  }
+  LOCKSTEP_FN static Bracket bracket(const EntryLevel<Real>& level, bool below_entry, int index) {
+    const double profit = level.profit.in_lane(index);
+    const bool has_profit = is_defined(profit - profit);
+    return {or_zero(level.fraction, index), or_zero(level.distance, index),
+            below_entry ? or_zero(level.highest, index) : or_zero(level.lowest, index),
+            has_profit ? profit : 0, has_profit};
+  }
+
+  const OrderIntents<Real>& intents_;
+  LaneSet long_;
+  LaneSet short_;
+  LaneSet both_sides_;
+  LaneSet adding_;
+  LaneSet exiting_;
+  LaneSet reducing_;
+  LaneSet unusable_stop_;
+};
+
+/// What was asked for at a close, and will not be done. The user is told of each.
+struct Unmet {
+  bool both_sides = false;      ///< A long and a short entry at once, so neither is made.
+  bool part_too_small = false;  ///< A partial exit that the venue would not take.
+  bool stop_kept = false;       ///< A stop that is no price, so the earlier one stays.
+};
+
+struct Plan {
+  Entry entry;
+  bool exit = false;
+  int exit_tag = -1;
+  double keep = 0;  ///< The quantity that the exit leaves open.
+  Levels levels;    ///< Of the open position.
+  /// The stop was set before the strategy took over, and stays until the strategy's own is as near.
+  bool inherits_stop = false;
+
+  /// Takes in what was asked at the close of `candle`. An exit stays wanted until it is done, and a
+  /// placed limit entry until it fills, expires or is called off.
+  LOCKSTEP_FN Unmet revise(const Decision& asked, const PositionState<double>& held,
+                           const Candle& candle, bool listed, const Instrument& instrument) {
+    const double side = asked.entry.side;
+    const bool open = held.quantity > 0;
+    const bool reverses = open && side == -held.side;
+    Unmet unmet{.both_sides = asked.wants_both_sides};
+    if (open) {
+      unmet.stop_kept = move_levels(asked, held.side, instrument.tick);
+      if (asked.exit || reverses) {
+        leave_whole(asked.exit ? asked.exit_tag : -1);
+      } else if (asked.reduce_share > 0 && !exit) {
+        unmet.part_too_small = !reduce(asked, held.quantity, candle.close, instrument);
+      }
+    } else if (!entry.placed) {
+      inherits_stop = false;
+    }
+
+    if (entry.placed && !asked.exit && side != -entry.side) return unmet;
+    const bool opens = side != 0 && listed && (!open || reverses);
+    const bool adds = asked.entry.adds && open && !exit;
+    if (opens || adds) {
+      entry.copy(asked.entry);
+      entry.adds = adds;
+      entry.side = adds ? held.side : side;
+      entry.signal_time = candle.time;
+      entry.signal_volume = candle.volume;
+      if (entry.limit > 0) entry.limit = instrument.tick.toward(entry.side, entry.limit);
+    } else {
+      drop_entry();
+    }
+    return unmet;
+  }
+
+  LOCKSTEP_FN void leave_whole(int tag) { ask_exit(0, tag); }
+  LOCKSTEP_FN bool leaves_whole() const { return exit && keep == 0; }
+
+  LOCKSTEP_FN void drop_entry() {
+    entry.side = 0;
+    entry.placed = false;
+  }
+
+  /// A candle has closed, and the placed limit entry did not fill in it.
+  LOCKSTEP_FN void age_entry() {
+    entry.candles_left -= 1;
+    if (entry.candles_left <= 0) drop_entry();
+  }
+
+  LOCKSTEP_FN void position_closed() {
+    exit = false;
+    levels = {};
+    inherits_stop = false;
+    if (entry.adds) drop_entry();
+  }
+
+  bool operator==(const Plan&) const = default;
+
+ private:
+  /// Returns whether it kept the stop in place of one that is no price.
+  LOCKSTEP_FN bool move_levels(const Decision& asked, double side, const Step& tick) {
+    const double before = levels.stop;
+    levels = asked.levels(side, tick);
+    if (!is_looser(levels.stop, before, side)) {
+      inherits_stop = false;
+    } else if (inherits_stop || asked.has_unusable_stop) {
+      levels.stop = before;
+      return asked.has_unusable_stop;
+    }
+    return false;
+  }
+
+  LOCKSTEP_FN void ask_exit(double quantity_to_keep, int tag) {
+    exit = true;
+    keep = quantity_to_keep;
+    exit_tag = tag;
+    if (keep == 0 && entry.adds && entry.placed) drop_entry();
+  }
+
+  /// A part that is too small to sell stays, and a rest that is too small to sell later goes too.
+  LOCKSTEP_FN bool reduce(const Decision& asked, double quantity, double price,
+                          const Instrument& instrument) {
+    const double part = instrument.lot.down(quantity * lesser(asked.reduce_share, 1));
+    const double rest = instrument.lot.down(quantity - part);
+    if (!instrument.accepts(part, price)) return false;
+    ask_exit(instrument.accepts(rest, price) ? rest : 0, asked.exit_tag);
+    return true;
+  }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "kernels/loop/block.hpp"
+
+namespace lockstep {
+
+template <class S>
+constexpr Stepper make_stepper() {
+  return {.start =
+              [](void* state, double* arena, const double* params, Millis timeframe) {
+                Setup<double> setup(timeframe, arena);
+                construct<S>(state, {.params = params, .sets = 1}, setup);
+              },
+          .warmup =
+              [](const double* params, Millis timeframe) {
+                constexpr double most = 1e9;
+                Setup<double> setup(timeframe);
+                const double candles =
+                    make_strategy<S>({.params = params, .sets = 1}, setup).warmup();
+                return static_cast<std::size_t>(lesser(greater(candles, 0), most));
+              },
+          .decide =
+              [](void* state, const Context& candle, const Position<double>& position,
+                 const ExitCosts& costs) {
+                LongShortOrders<double> orders(position, costs, nullptr);
+                static_cast<S*>(state)->on_candle(candle, position, orders);
+                return LaneReader<double>(orders.intents())(0);
+              },
+          .run =
+              [](const Job& job, void* states, const Ledger& ledger, const Recording& recording,
+                 bool liquidate) {
+                EquityStats<double> stats(*ledger.equity);
+                Loop<OnCpu<S>, double, LoopKind::recording> loop(job, {static_cast<S*>(states)},
+                                                                 ledger, 1, recording);
+                loop.warm_up();
+                loop.trade(stats, liquidate);
+                *ledger.equity = stats.equity;
+              }};
+}
+
+/// All but the SIMD kernels. `S` is the strategy on doubles.
+template <class S>
+constexpr StrategyModule make_module(std::string_view code_id) {
+  StrategyModule module{.name = S::name,
+                        .code_id = code_id,
+                        .params = params_of<S>,
+                        .tags = tags_of<S>,
+                        .traces = traces_of<S>,
+                        .other_pairs = other_pairs_of<S>,
+                        .columns = columns_of<S>,
+                        .goes_short = goes_short<S, double>,
+                        .stepper = make_stepper<S>(),
+                        .scalar = make_kernel<S, double>()};
+  if constexpr (requires { S::about; }) module.about = S::about;
+  return module;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,113 @@
+// The terms on which an account trades: its money, its costs and each pair's steps.
+#pragma once
+
+#include "strategy/lanes.hpp"
+#include "strategy/session_clock.hpp"
+
+namespace lockstep {
+
+/// How often it has been 17:00 in New York, when margin accounts are charged for the night.
+LOCKSTEP_FN Millis rollovers_by(Millis time) {
+  return SessionClock::new_york(17).shown_at(time) / millis_per_day;
+}
+
+struct AccountSettings {
+  double cash = 10'000;
+  double stake = 0;  ///< Spent on each entry, fee included. 0 is free cash / free slots.
+  int max_open = 0;  ///< 0 is as many slots as pairs.
+  double maker_fee = 0.001;
+  double taker_fee = 0.001;
+  double slippage = 0.0005;
+  double stop_slippage = -1;     ///< Negative where stops slip as other market orders do.
+  double spread = 0;             ///< Between bid and ask, as a fraction of the price.
+  bool estimate_spread = false;  ///< From earlier candles, with `spread` as the least.
+  double liquidity = 0;  ///< The largest entry, as a share of the last candle's volume. 0 is off.
+  double long_holding_cost = 0;  ///< A year, of the value at entry. Negative where it is earned.
+  double short_holding_cost = 0;
+  bool long_only = false;         ///< A short signal still closes a long, and opens nothing.
+  double leverage = 0;            ///< A position's value over its stake. 0 is a cash account.
+  double maintenance_margin = 0;  ///< 0 is half the margin. See closeout_level().
+
+  LOCKSTEP_FN bool on_margin() const { return leverage > 0; }
+  /// The share of a position's value that it keeps from other use.
+  LOCKSTEP_FN double margin_rate() const { return on_margin() ? 1 / leverage : 1; }
+  /// All positions are closed when equity falls to this share of their value. 0 is never.
+  LOCKSTEP_FN double closeout_level() const {
+    if (!on_margin()) return 0;
+    return maintenance_margin > 0 ? maintenance_margin : margin_rate() / 2;
+  }
+
+  LOCKSTEP_FN double fee_rate(bool is_maker) const { return is_maker ? maker_fee : taker_fee; }
+  /// What an entry must be able to pay. A limit order that crosses the market is a taker's.
+  LOCKSTEP_FN double highest_fee_rate(bool is_limit) const {
+    return is_limit ? greater(maker_fee, taker_fee) : taker_fee;
+  }
+  LOCKSTEP_FN double slippage_of_stops() const {
+    return stop_slippage < 0 ? slippage : stop_slippage;
+  }
+
+  LOCKSTEP_FN bool charges_holding() const {
+    return long_holding_cost != 0 || short_holding_cost != 0;
+  }
+  /// The periods for which holding is charged, since 1970: nights on margin, or else milliseconds.
+  LOCKSTEP_FN double holding_periods_by(Millis time) const {
+    return static_cast<double>(on_margin() ? rollovers_by(time) : time);
+  }
+  /// What it costs to hold a position on that side, worth `value` at entry, for so many periods.
+  template <class Real>
+  LOCKSTEP_FN Real holding_cost(const Real& side, const Real& value, const Real& periods) const {
+    const Real yearly = select(side > 0.0, Real(long_holding_cost), Real(short_holding_cost));
+    return value * yearly * periods / (on_margin() ? 365 : 365.25 * millis_per_day);
+  }
+
+  LOCKSTEP_FN int slots(int pairs) const {
+    return max_open > 0 && max_open < pairs ? max_open : pairs;
+  }
+  bool operator==(const AccountSettings&) const = default;
+};
+
+/// A price tick or a lot step, held as whole units over a power of ten. A multiple of it is then
+/// one correctly rounded division, and so the very double that its decimal text reads as.
+struct Step {
+  double units = 0;  ///< 0 turns rounding off.
+  double scale = 1;
+
+  static Step of(double size);
+  LOCKSTEP_FN double size() const { return units / scale; }
+
+  LOCKSTEP_FN double down(double value) const {
+    constexpr double on_step_within = 1e-6;
+    if (units == 0) return value;
+    return round_down(value * scale / units + on_step_within) * units / scale;
+  }
+  /// Up for a `direction` of 1, and down for -1.
+  LOCKSTEP_FN double toward(double direction, double value) const {
+    return units == 0 ? value : -direction * down(-direction * value);
+  }
+  bool operator==(const Step&) const = default;
+};
+
+/// A venue's rules for one pair. The default rounds nothing and has no minimum.
+struct Instrument {
+  Step tick;
+  Step lot;
+  double min_quantity = 0;
+  double min_value = 0;
+
+  LOCKSTEP_FN bool accepts(double quantity, double price) const {
+    return quantity > 0 && quantity >= min_quantity && quantity * price >= min_value;
+  }
+  bool operator==(const Instrument&) const = default;
+};
+
+/// What earlier candles say of a pair's next one.
+struct PairEligibility {
+  double spread = 0;
+  int pair_at_this_turn = 0;  ///< Entries are made in turns, and there is one turn a pair.
+  bool listed = true;         ///< Its signals may open positions.
+  double weight = 1;          ///< Scales its stakes.
+
+  bool operator==(const PairEligibility&) const = default;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,137 @@
+// What goes into the candle loop and what comes out: plain data that can be copied to a device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/model/account_settings.hpp"
+#include "kernels/model/bid_ask.hpp"
+#include "kernels/model/trade.hpp"
+#include "strategy/candle.hpp"
+
+namespace lockstep {
+
+/// False for the placeholder that stands where a pair has no candle. See Market.
+LOCKSTEP_FN bool exists(const Candle& candle) { return is_defined(candle.open); }
+
+enum class PathModel : std::uint8_t { bootstrap, gbm, real };
+
+/// Has each parameter set of a job trade a random path of its own. See paths.hpp.
+struct RandomPaths {
+  PathModel model = PathModel::real;
+  std::uint32_t first = 0;  ///< The number of the first set's path.
+  std::uint64_t seed = 0;
+  int others = 0;  ///< How many pairs the strategy watches.
+  int columns = 0;
+  std::uint64_t restart_below = 0;  ///< For bootstrap: 2^32 over the mean length of a block.
+  /// For gbm, a row a series: the mean and deviation of its log returns, and then its row of the
+  /// Cholesky factor of their correlations.
+  const double* motion = nullptr;
+
+  LOCKSTEP_FN static std::size_t motion_width(std::size_t series) { return series + 2; }
+};
+
+struct Job {
+  const Candle* candles = nullptr;          ///< [row][pair]
+  const Instrument* instruments = nullptr;  ///< [pair]
+  // Rows before `first_row` are not seen, and those before `warmup_rows` make no trades.
+  std::size_t first_row = 0;
+  std::size_t warmup_rows = 0;
+  std::size_t rows = 0;
+  int pairs = 0;
+  Millis timeframe = 0;
+  AccountSettings terms;
+
+  // Each is null where it is not used. See MarketExtras.
+  const Candle* others = nullptr;
+  const double* columns = nullptr;
+  const PairEligibility* outlooks = nullptr;
+  const Candle* details = nullptr;
+  const std::size_t* detail_starts = nullptr;
+  const Candle* sides = nullptr;
+  const double* rates = nullptr;
+
+  RandomPaths paths;
+
+  /// Whether the loop for a single pair can run it, once any path has been drawn.
+  LOCKSTEP_FN bool is_one_plain_pair() const {
+    return pairs == 1 && !terms.on_margin() && !terms.charges_holding() && !terms.estimate_spread &&
+           sides == nullptr;
+  }
+  LOCKSTEP_FN bool is_one_real_pair() const {
+    return is_one_plain_pair() && paths.model == PathModel::real;
+  }
+
+  LOCKSTEP_FN double spread(std::size_t cell) const {
+    return terms.estimate_spread && outlooks != nullptr ? outlooks[cell].spread : terms.spread;
+  }
+  LOCKSTEP_FN BidAsk quotes(std::size_t cell) const {
+    return sides != nullptr ? BidAsk(sides[2 * cell], sides[2 * cell + 1])
+                            : BidAsk(candles[cell], spread(cell));
+  }
+  LOCKSTEP_FN double rate(std::size_t cell) const { return rates != nullptr ? rates[cell] : 1; }
+
+  LOCKSTEP_FN bool has_candle(std::size_t row, int pair) const {
+    return exists(candles[row * pairs + pair]);
+  }
+  /// Whether the pair ends with its candle in `last_row`, before the others do. A gap at the end
+  /// that is no longer than an earlier one, such as a weekend, is no end.
+  LOCKSTEP_FN bool ends_early(int pair, std::size_t last_row) const {
+    for (std::size_t row = last_row + 1; row < rows; ++row) {
+      if (has_candle(row, pair)) return false;
+    }
+    const std::size_t gap = rows - 1 - last_row;
+    std::size_t later = last_row;
+    for (std::size_t row = last_row; row-- > 0;) {
+      if (!has_candle(row, pair)) continue;
+      if (later - row > gap) return false;
+      later = row;
+    }
+    return gap > 0;
+  }
+
+  LOCKSTEP_FN PairEligibility outlook(std::size_t row, int pair) const {
+    return outlooks != nullptr ? outlooks[row * pairs + pair] : PairEligibility{terms.spread, pair};
+  }
+};
+
+/// The sums that one parameter set leaves behind. Metrics are derived from them.
+struct Summary {
+  double final_equity = 0;
+  double max_drawdown = 0;
+  double trades = 0;
+  double wins = 0;
+  double skipped_entries = 0;
+  double gross_profit = 0;
+  double gross_loss = 0;
+  double fees = 0;
+  double days = 0;
+  double daily_mean = 0;
+  double daily_squared_deviations = 0;
+  double daily_squared_losses = 0;
+};
+
+/// How often a run had to guess, or to depart from what the strategy asked for.
+struct Departures {
+  std::size_t stop_and_target = 0;  ///< A candle reached both, and the stop was taken.
+  std::size_t both_sides = 0;       ///< See Unmet for these three.
+  std::size_t part_too_small = 0;
+  std::size_t stop_kept = 0;
+};
+
+/// Room for the trades of a run's first parameter set. `count` runs on past `capacity`, so that the
+/// caller learns how much room to bring.
+struct TradeLog {
+  Trade* trades = nullptr;
+  std::size_t capacity = 0;
+  std::size_t count = 0;
+  Departures departures;
+};
+
+/// Room for what one parameter set's run looked like, from the first row that trades.
+struct Recording {
+  double* equity = nullptr;  ///< [row]
+  double* traces = nullptr;  ///< [row][pair][trace]
+};
+
+}  // namespace lockstep

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/decimal.hpp"
+#include "base/names.hpp"
+#include "exchange/core/market_events.hpp"
+#include "exchange/transport/message.hpp"
+
+namespace lockstep::sim {
+
+/// At OANDA. docs/oanda.md says what each does.
+enum class AccountKind : std::uint8_t { plain, us, mt4, guaranteed_stops };
+
+struct AccountOptions {
+  std::string api_key;     ///< Or the token, where an empty one lets any in.
+  std::string api_secret;  ///< An HMAC secret, or an Ed25519 public key in PEM format.
+  std::map<std::string, Decimal> balances;
+  Decimal maker_fee = Decimal::from(0.001);
+  Decimal taker_fee = Decimal::from(0.001);
+  bool fees_in_bnb = false;
+  bool market_stops = true;  ///< Without them, a stop needs a limit price.
+  int weight_limit = 6000;   ///< A minute.
+  int order_limit = 50;      ///< In 10 seconds.
+  std::int64_t uid = 1;
+  std::uint32_t seed = 1;
+  double slippage = 0;  ///< How far beyond the bid or the ask an order with no limit fills.
+  AccountKind kind = AccountKind::plain;
+};
+
+/// One account at a simulated venue, with no I/O and no clock of its own: the same calls and seed
+/// give the same answers.
+class Account {
+ public:
+  Account() = default;
+  Account(const Account&) = delete;
+  Account& operator=(const Account&) = delete;
+  virtual ~Account() = default;
+
+  /// Moves the market, and matches.
+  virtual void quote(int pair, double bid, double ask, Millis market_time) = 0;
+  /// Market time between quotes, and the replay's speed.
+  virtual void set_clock(const MarketClock& clock) = 0;
+
+  /// It reads the method, the target, the headers and the body. The events that a request causes
+  /// are sent before this returns.
+  virtual HttpResponse answer(const HttpRequest& request) = 0;
+
+  /// Its stream. Of this class, `send` and `cut` may call only disconnect().
+  virtual int connect(std::function<void(const std::string&)> send, std::function<void()> cut) = 0;
+  virtual void receive(int connection, std::string_view text) = 0;
+  virtual void disconnect(int connection) = 0;
+
+  /// The chance at each opportunity. Both throw an InputError for a fault that it does not have.
+  virtual void set_fault(std::string_view name, double chance) = 0;
+  /// At the next opportunities.
+  virtual void inject(std::string_view name, int times) = 0;
+  void inject(std::string_view name) { inject(name, 1); }
+  /// Also ends what they have begun, such as a ban.
+  virtual void clear_faults() = 0;
+
+  /// TRADING, HALT, BREAK, CANCEL_ONLY or DELISTED.
+  virtual void set_status(int pair, std::string status) = 0;
+  virtual void set_instrument(int pair, const Instrument& instrument) = 0;
+  /// A deposit or a withdrawal. Throws an InputError for more than is free.
+  virtual void transfer(const std::string& asset, const Decimal& change) = 0;
+};
+
+}  // namespace lockstep::sim
+
+template <>
+inline constexpr std::array lockstep::enum_names<lockstep::sim::AccountKind>{"plain", "us", "mt4",
+                                                                             "guaranteed_stops"};

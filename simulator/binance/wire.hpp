@@ -1,0 +1,20 @@
+// A replay in the words of Binance Spot: REST replies and stream payloads. No I/O.
+#pragma once
+
+#include <string>
+
+#include "exchange/transport/message.hpp"
+#include "simulator/replay/replay.hpp"
+
+namespace lockstep::binance {
+
+HttpResponse answer_rest(const Replay& replay, const MarketClock& clock,
+                         const HttpRequest& request);
+
+std::string kline_payload(const std::string& symbol, Millis timeframe, const Candle& candle,
+                          bool closed, Millis now);
+std::string quote_payload(const std::string& symbol, const Quote& quote, std::size_t update);
+std::string shutdown_payload(Millis now);
+std::string step_payload(const ReplayStep& step);
+
+}  // namespace lockstep::binance

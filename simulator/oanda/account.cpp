@@ -1,0 +1,328 @@
+#include "simulator/oanda/account.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/views.hpp"
+
+namespace lockstep::oanda {
+namespace {
+
+using sim::Fault;
+using Id = MatchingEngine::Id;
+
+Fault own_fault(std::string_view name) {
+  return sim::fault_named(
+      name, {Fault::lag, Fault::cancel_race, Fault::split_fill, Fault::partial_fill,
+             Fault::stop_fails, Fault::clock, Fault::shutdown, Fault::terminate, Fault::no_fill,
+             Fault::stop_expires, Fault::order_pause, Fault::orders_used});
+}
+
+/// "*" stands for any one word.
+bool matches(std::span<const std::string_view> path,
+             std::initializer_list<std::string_view> words) {
+  return std::ranges::equal(path, words,
+                            [](auto part, auto word) { return word == "*" || part == word; });
+}
+
+Id number_in(const TextMap& query, const char* name) {
+  const auto number = query.contains(name) ? parse_integer(query.at(name)) : std::nullopt;
+  if (!number || *number < 0) refuse_value(name);
+  return *number;
+}
+
+/// "ALL", or a part of `held`.
+Decimal units_to_close(const Json& asked, const Decimal& held) {
+  const Decimal all = held < Decimal() ? Decimal() - held : held;
+  Decimal units = asked == "ALL" ? all : read_amount(asked, "units");
+  if (units <= Decimal()) refuse_value("units");
+  if (units > all)
+    throw Refusal(400, "The units exceed what is held", "CLOSE_TRADE_UNITS_EXCEED_TRADE_SIZE");
+  return units;
+}
+
+[[noreturn]] void refuse_route() { throw Refusal(404, "The simulator has no such route"); }
+
+}  // namespace
+
+SimulatedAccount::SimulatedAccount(const sim::AccountOptions& options,
+                                   const std::vector<std::string>& pairs,
+                                   const std::vector<Instrument>& instruments,
+                                   std::function<Millis()> wall_clock)
+    : token_(options.api_key),
+      wall_clock_(std::move(wall_clock)),
+      dice_(options.seed),
+      books_(options, pairs, instruments, dice_),
+      published_(books_.log().size()) {}
+
+void SimulatedAccount::quote(int pair, double bid, double ask, Millis market_time) {
+  books_.advance_to(market_time);
+  books_.quote(pair, bid, ask);
+  publish();
+}
+
+void SimulatedAccount::set_clock(const MarketClock& clock) {
+  books_.advance_to(clock.now);
+  publish();
+}
+
+HttpResponse SimulatedAccount::answer(const HttpRequest& request) {
+  if (dice_.strikes(Fault::rate_limit)) return Refusal(429, "Requests are too frequent").reply();
+  if (dice_.strikes(Fault::overload)) return Refusal(503, "The service is unavailable").reply();
+  HttpResponse response;
+  try {
+    response = route(request);
+  } catch (const Refusal& refusal) {
+    response = refusal.reply();
+  } catch (const Json::exception&) {
+    response = Refusal(400, "The body is not the JSON that this route takes").reply();
+  }
+  publish();
+  // These come after the request has been carried out.
+  if (dice_.strikes(Fault::server_error))
+    response = Refusal(500, "An internal error occurred").reply();
+  response.hang_up = request.method != "GET" && dice_.strikes(Fault::lost_reply);
+  if (dice_.strikes(Fault::slow_reply))
+    response.delay = std::chrono::milliseconds(dice_.between(200, 3000));
+  return response;
+}
+
+HttpResponse SimulatedAccount::route(const HttpRequest& request) {
+  check_token(request, token_);
+  const HttpRequest parsed = HttpRequest::from_target(request.method, request.target);
+  const auto reply = [](const Json& json) { return HttpResponse::json(200, to_text(json)); };
+  if (parsed.path == "/v3/accounts") {
+    Json account{{"id", simulated_account}, {"tags", Json::array()}};
+    if (books_.kind() == sim::AccountKind::mt4) account["mt4AccountID"] = 1'000'000;
+    return reply({{"accounts", Json::array({account})}});
+  }
+  if (!parsed.path.starts_with("/v3/accounts/")) refuse_route();
+  const std::vector<std::string_view> parts = split(parsed.path, '/');
+  if (parts[3] != simulated_account) refuse_value("accountID");
+  const Path path = std::span(parts).subspan(4);
+  if (request.method == "GET") {
+    Json body = read(path, parsed.query);
+    body["lastTransactionID"] = std::to_string(books_.log().size());
+    return reply(body);
+  }
+  const Json body = request.body.empty() ? Json::object() : Json::parse(request.body);
+  books_.begin_batch();
+  if (request.method == "POST" && matches(path, {"orders"})) return create_order(body.at("order"));
+  if (request.method != "PUT") throw Refusal(405, "The route does not take that method");
+  return reply(change(path, body));
+}
+
+Json SimulatedAccount::read(Path path, const TextMap& query) const {
+  if (path.empty() || matches(path, {"summary"})) {
+    Json account = summary_json(books_);
+    if (path.empty())
+      account.update({{"trades", trades_json(books_)},
+                      {"positions", positions_json(books_)},
+                      {"orders", pending_json(books_)}});
+    return {{"account", account}};
+  }
+  if (matches(path, {"openTrades"}) || matches(path, {"trades"}))
+    return {{"trades", trades_json(books_)}};
+  if (matches(path, {"trades", "*"})) return {{"trade", trade_json(books_, trade_named(path[1]))}};
+  if (matches(path, {"openPositions"})) return {{"positions", positions_json(books_)}};
+  if (matches(path, {"pendingOrders"}) || matches(path, {"orders"}))
+    return {{"orders", pending_json(books_)}};
+  if (matches(path, {"orders", "*"})) return {{"order", order_json(books_, order_named(path[1]))}};
+  if (matches(path, {"transactions", "sinceid"}))
+    return transactions(number_in(query, "id"), std::ssize(books_.log()));
+  if (!matches(path, {"transactions", "idrange"})) refuse_route();
+  return transactions(std::max<Id>(number_in(query, "from") - 1, 0), number_in(query, "to"));
+}
+
+Json SimulatedAccount::transactions(Id after, Id last) const {
+  constexpr std::size_t most = 1000;
+  Json list = Json::array();
+  for (Id id = after; id < std::min(last, std::ssize(books_.log())) && list.size() < most; ++id)
+    list.push_back(books_.log()[id]);
+  return {{"transactions", list}};
+}
+
+HttpResponse SimulatedAccount::create_order(const Json& order) {
+  const Id first = std::ssize(books_.log()) + 1;
+  const std::string type = order.at("type");
+  if (type != "MARKET" && type != "LIMIT") {
+    throw Refusal(400,
+                  "The simulator takes MARKET and LIMIT orders here, and a trade's stop and target "
+                  "at trades/ID/orders");
+  }
+  try {
+    const int pair = pair_named(order.at("instrument").get<std::string>());
+    const Json::json_pointer name("/clientExtensions/id");
+    for (const auto& [id, pending] : books_.pending()) {
+      if (!order.contains(name) || books_.log()[id - 1].value(name, Json()) != order.at(name))
+        continue;
+      throw Refusal(400, "A pending order has that id", "CLIENT_ORDER_ID_ALREADY_EXISTS");
+    }
+    if (dice_.strikes(Fault::refuse_order))
+      throw Refusal(400, "The instrument cannot be traded", "INSTRUMENT_NOT_TRADEABLE");
+    books_.submit(pair, read_order(order, books_.markets[pair].instrument));
+  } catch (const Refusal& refusal) {
+    if (refusal.code.empty()) throw;
+    Json fields = order;
+    fields["rejectReason"] = refusal.code;
+    books_.record(type + "_ORDER_REJECT", fields);
+    Json body = receipt_json(books_, first);
+    body.update({{"errorCode", refusal.code}, {"errorMessage", refusal.what()}});
+    return HttpResponse::json(refusal.status, to_text(body));
+  }
+  const Json receipt = receipt_json(books_, first);
+  books_.match();
+  return HttpResponse::json(201, to_text(receipt));
+}
+
+Json SimulatedAccount::change(Path path, const Json& body) {
+  const Id first = std::ssize(books_.log()) + 1;
+  if (matches(path, {"positions", "*", "close"})) return close_position(path[1], body);
+  if (matches(path, {"orders", "*", "cancel"})) {
+    const Id order = order_named(path[1]);
+    if (!books_.pending().contains(order))
+      throw Refusal(404, "The order is not pending", "ORDER_DOESNT_EXIST");
+    books_.cancel(order, "CLIENT_REQUEST");
+  } else if (matches(path, {"trades", "*", "close"})) {
+    const Id trade = trade_named(path[1]);
+    books_.close_trade(
+        trade, units_to_close(body.value("units", Json("ALL")), books_.trades().at(trade).units),
+        "TRADE_CLOSE");
+  } else if (matches(path, {"trades", "*", "orders"})) {
+    set_levels(trade_named(path[1]), body);
+  } else {
+    refuse_route();
+  }
+  Json receipt = receipt_json(books_, first);
+  books_.match();
+  return receipt;
+}
+
+void SimulatedAccount::set_levels(Id trade, const Json& body) {
+  const Instrument& instrument = books_.markets[books_.trades().at(trade).pair].instrument;
+  const auto level = [&](const char* key) {
+    return body.value(key, Json()).is_null()
+               ? std::nullopt
+               : std::optional(read_level(body.at(key), instrument, ""));
+  };
+  const auto stop = level("stopLoss");
+  const auto target = level("takeProfit");
+  if (body.contains("trailingStopLoss")) throw Refusal(400, "The simulator has no trailing stops");
+  const MatchingEngine::Trade& own = books_.trades().at(trade);
+  if ((stop || target) && books_.breaks_fifo(own.pair, own.units, true, {trade}))
+    throw Refusal(400, "Another trade has the same size", "FIFO_VIOLATION");
+  if (dice_.strikes(Fault::refuse_stop))
+    throw Refusal(400, "The order cannot be made", "PENDING_ORDERS_ALLOWED_EXCEEDED");
+  if (body.contains("takeProfit")) books_.set_level(trade, false, target, "CLIENT_ORDER");
+  if (body.contains("stopLoss")) books_.set_level(trade, true, stop, "CLIENT_ORDER");
+}
+
+Json SimulatedAccount::close_position(std::string_view instrument, const Json& body) {
+  const Id first = std::ssize(books_.log()) + 1;
+  const int pair = pair_named(instrument);
+  Decimal held;
+  for (const auto& [id, trade] : books_.trades()) {
+    if (trade.pair == pair) held += trade.units;
+  }
+  const std::string side = held < Decimal() ? "short" : "long";
+  const Json asked = body.value(side + "Units", Json("NONE"));
+  if (held.is_zero() || asked == "NONE" ||
+      body.value(side == "long" ? "shortUnits" : "longUnits", Json("NONE")) != "NONE") {
+    throw Refusal(400, "The position to close does not exist", "CLOSEOUT_POSITION_DOESNT_EXIST");
+  }
+  books_.submit(pair,
+                {.asked = {{"timeInForce", "FOK"}},
+                 .units = units_to_close(asked, held) * Decimal::from(side == "long" ? -1 : 1),
+                 .position_fill = "REDUCE_ONLY",
+                 .reason = "POSITION_CLOSEOUT"});
+  return receipt_json(books_, first, side);
+}
+
+int SimulatedAccount::pair_named(std::string_view instrument) const {
+  const auto found = std::ranges::find(books_.markets, instrument, &MatchingEngine::Market::name);
+  if (found == books_.markets.end())
+    throw Refusal(400, "The instrument is not known", "INSTRUMENT_UNKNOWN");
+  return static_cast<int>(found - books_.markets.begin());
+}
+
+/// By its id, or by "@" and its client id.
+Id SimulatedAccount::order_named(std::string_view name) const {
+  for (Id id = std::ssize(books_.log()); id > 0; --id) {
+    const Json& made = books_.log()[id - 1];
+    if (!made.at("type").get<std::string>().ends_with("_ORDER")) continue;
+    if (name == made.at("id").get<std::string>() ||
+        name == "@" + made.value(Json::json_pointer("/clientExtensions/id"), ""))
+      return id;
+  }
+  throw Refusal(404, "The order does not exist", "ORDER_DOESNT_EXIST");
+}
+
+Id SimulatedAccount::trade_named(std::string_view name) const {
+  const Id id = parse_integer(name).value_or(0);
+  if (!books_.trades().contains(id))
+    throw Refusal(404, "The trade is not open", "TRADE_DOESNT_EXIST");
+  return id;
+}
+
+int SimulatedAccount::connect(std::function<void(const std::string&)> send,
+                              std::function<void()> cut) {
+  listeners_[++connections_] = {std::move(send), std::move(cut)};
+  return connections_;
+}
+
+void SimulatedAccount::publish() {
+  std::vector<std::string> lines;
+  for (; published_ < books_.log().size(); ++published_) {
+    if (!dice_.strikes(Fault::drop_event)) lines.push_back(to_text(books_.log()[published_]));
+  }
+  if (wall_clock_() >= heartbeat_due_) {
+    heartbeat_due_ = wall_clock_() + 5 * millis_per_second;
+    lines.push_back(to_text({{"type", "HEARTBEAT"},
+                             {"lastTransactionID", std::to_string(published_)},
+                             {"time", rfc3339(books_.now())}}));
+  }
+  if (lines.empty()) return;
+  for (const auto& [connection, listener] : std::map(listeners_)) {
+    if (listener.is_silent || dice_.strikes(Fault::silent_stream)) {
+      listeners_.at(connection).is_silent = true;
+    } else if (dice_.strikes(Fault::cut_user_stream)) {
+      listeners_.erase(connection);
+      listener.cut();
+    } else {
+      listener.send(join(lines, "\n"));
+    }
+  }
+}
+
+void SimulatedAccount::set_fault(std::string_view name, double chance) {
+  dice_.set_chance(own_fault(name), chance);
+}
+
+void SimulatedAccount::inject(std::string_view name, int times) {
+  dice_.inject(own_fault(name), times);
+}
+
+void SimulatedAccount::clear_faults() {
+  dice_.clear();
+  for (auto& [connection, listener] : listeners_) listener.is_silent = false;
+}
+
+void SimulatedAccount::set_status(int pair, std::string status) {
+  MatchingEngine::Market& market = books_.markets.at(pair);
+  market.is_open = status == "TRADING";
+  // Its last price is from before the pause.
+  if (!market.is_open) market.has_gapped = true;
+}
+
+void SimulatedAccount::set_instrument(int pair, const Instrument& instrument) {
+  books_.markets.at(pair).instrument = instrument;
+}
+
+void SimulatedAccount::transfer(const std::string& asset, const Decimal& change) {
+  if (asset != books_.currency()) throw InputError("the account is kept in {}", books_.currency());
+  books_.transfer(change);
+  publish();
+}
+
+}  // namespace lockstep::oanda

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "exchange/transport/address.hpp"
+#include "exchange/transport/tls.hpp"
+#include "simulator/account.hpp"
+
+namespace lockstep {
+
+/// Each happens at every so many closes, and 0 is never.
+struct Faults {
+  std::size_t cut = 0;       ///< Streams are cut just before the closing frames.
+  std::size_t drop = 0;      ///< The closing frames are not sent.
+  std::size_t garbage = 0;   ///< Malformed frames come before them.
+  std::size_t oversize = 0;  ///< A frame of 2 MiB comes before them.
+  std::size_t restart = 0;   ///< As `cut`, but announced by serverShutdown.
+  std::size_t revise = 0;    ///< The closing frames are wrong, and REST has the right candles.
+};
+
+constexpr bool is_fault_due(std::size_t every, std::size_t closes) {
+  return every > 0 && closes % every == 0;
+}
+
+struct SimulatorOptions {
+  std::string venue = "binance";
+
+  Address listen{"127.0.0.1", 0};
+  TlsContext tls;
+  double speed = 0;  ///< Market time per wall time. 0 is as fast as clients acknowledge.
+  std::size_t history = 0;
+  double spread = 0.0002;
+  bool start_at_first_client = false;
+  Faults faults;
+  std::optional<sim::AccountOptions> account;
+  std::map<std::string, double> account_faults;  ///< The chance of each, by name.
+  std::chrono::milliseconds connection_life = std::chrono::hours(24);
+  int connection_limit = 0;  ///< New ones a second. 0 is any number.
+                             // For benchmarks.
+  std::function<void(Millis open)> before_close;
+  std::function<void(const HttpRequest&)> on_request;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exchange/transport/event_loop.hpp"
+#include "exchange/transport/http_server.hpp"
+#include "simulator/simulator.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::test {
+
+/// Runs coroutines one after another, for tests that read as plain code.
+class Driver {
+ public:
+  Driver();
+
+  template <class Result>
+  Result await(Task<Result> task) {
+    std::optional<Result> result;
+    finish(store(std::move(task), &result));
+    return std::move(result).value();
+  }
+  void finish(Task<> task);
+  /// Runs alongside later tasks.
+  void start(Task<> task);
+
+ private:
+  template <class Result>
+  static Task<> store(Task<Result> task, std::optional<Result>* result) {
+    result->emplace(co_await std::move(task));
+  }
+
+  std::shared_ptr<asio::io_context> loop_;
+};
+
+/// Something that serves on a thread of its own for as long as it lives.
+template <class Server>
+class Background {
+ public:
+  template <class... Arguments>
+  explicit Background(Arguments&&... arguments)
+      : server_(loop_.executor(), std::forward<Arguments>(arguments)...) {
+    loop_.start();
+  }
+  ~Background() { loop_.stop(); }
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+
+  const Server* operator->() const { return &server_; }
+
+ private:
+  EventLoop loop_;
+  Server server_;
+};
+
+inline Address any_port() { return {"127.0.0.1", 0}; }
+
+struct Certificate {
+  std::string file;
+  std::string key;
+};
+
+/// Self-signed, for a subjectAltName such as "DNS:localhost".
+Certificate make_certificate(const Scratch& scratch, const std::string& name);
+
+}  // namespace lockstep::test
