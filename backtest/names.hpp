@@ -8,15 +8,12 @@
 
 namespace lockstep {
 
-template <>
-inline constexpr std::array enum_names<ExitReason>{"signal", "stop", "target", "end_of_data",
-                                                   "closeout"};
+BOOST_DESCRIBE_ENUM(ExitReason, signal, stop, target, end_of_data, closeout)
 
 template <>
 inline constexpr std::array enum_names<BackendRequest>{"auto", "scalar", "simd", "cuda"};
 
-template <>
-inline constexpr std::array enum_names<Simd>{"portable", "neon", "avx2", "avx512"};
+BOOST_DESCRIBE_ENUM(Simd, portable, neon, avx2, avx512)
 
 constexpr std::string_view side_name(double side) { return side < 0 ? "short" : "long"; }
 

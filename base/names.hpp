@@ -1,20 +1,36 @@
 // The names that enumerations have in files, JSON and the journal.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <boost/describe/enum.hpp>
+#include <boost/describe/enumerators.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
 
-/// Specialise as a std::array of names, in the order of the enumerators.
+/// Defines an `enum class` whose enumerators are also its names. Users' files hold those names, so
+/// renaming an enumerator changes a format.
+#define LOCKSTEP_NAMED_ENUM(Name, ...)                           \
+  BOOST_DEFINE_FIXED_ENUM_CLASS(Name, std::uint8_t, __VA_ARGS__) \
+  static_assert(true)
+
+template <template <class...> class List, class... Enumerators>
+constexpr std::array<const char*, sizeof...(Enumerators)> names_in(List<Enumerators...> /*list*/) {
+  return {Enumerators::name...};
+}
+
+/// In the order of the enumerators. Specialise it where a name cannot be an identifier, as "auto".
 template <class Enum>
-inline constexpr auto enum_names = nullptr;
+inline constexpr auto enum_names = names_in(boost::describe::describe_enumerators<Enum>{});
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

@@ -1,25 +1,34 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_executable(lockstep_tests program/main.cpp)
-lockstep_unit(lockstep_tests support support/*.cpp support/*/*.cpp)
-lockstep_unit(lockstep_tests kernels kernels/*.cpp)
-lockstep_unit(lockstep_tests strategy strategy/*.cpp)
-lockstep_unit(lockstep_tests backtest base/*.cpp data/*.cpp fuzz/*.cpp backtest/*.cpp)
-lockstep_unit(lockstep_tests exchange exchange/*.cpp simulator/*.cpp)
-lockstep_unit(lockstep_tests daemon daemon/*.cpp daemon/live/*.cpp)
-lockstep_unit(lockstep_tests cli cli/*.cpp cli/*/*.cpp)
-add_dependencies(lockstep_tests lockstep)
-target_include_directories(lockstep_tests PRIVATE .)
-target_link_libraries(lockstep_tests PRIVATE lockstep_daemon lockstep_simulator Catch2::Catch2 OpenSSL::SSL)
-target_compile_definitions(lockstep_tests PRIVATE LOCKSTEP_PROGRAM="$<TARGET_FILE:lockstep>"
-                                                  LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
+add_library(lockstep_test_support STATIC program/main.cpp)
+lockstep_unit(lockstep_test_support support support/*.cpp support/*/*.cpp)
+target_include_directories(lockstep_test_support PUBLIC .)
+target_link_libraries(lockstep_test_support PUBLIC lockstep_daemon lockstep_simulator Catch2::Catch2
+                                                   OpenSSL::SSL)
+target_compile_definitions(lockstep_test_support PUBLIC LOCKSTEP_PROGRAM="$<TARGET_FILE:lockstep>"
+                                                        LOCKSTEP_SOURCE="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(program/main.cpp PROPERTIES COMPILE_DEFINITIONS
                             LOCKSTEP_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
-configure_file(.clang-tidy .clang-tidy COPYONLY)
 # Optimising the tests would take longer than running them.
-target_compile_options(lockstep_tests PRIVATE -O0)
-catch_discover_tests(lockstep_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+target_compile_options(lockstep_test_support PUBLIC -O0)
+
+# Declares the program <name>_tests, from the sources that match the patterns.
+function(lockstep_tests name)
+  add_executable(${name}_tests)
+  lockstep_unit(${name}_tests ${name} ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE lockstep_test_support)
+  catch_discover_tests(${name}_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+endfunction()
+
+lockstep_tests(kernels strategy/*.cpp kernels/*.cpp)
+lockstep_tests(backtest base/*.cpp data/*.cpp fuzz/*.cpp backtest/*.cpp)
+lockstep_tests(exchange exchange/*.cpp simulator/*.cpp)
+lockstep_tests(daemon daemon/*.cpp daemon/live/*.cpp)
+lockstep_tests(cli cli/*.cpp cli/*/*.cpp)
+add_dependencies(cli_tests lockstep)
 
 add_test(NAME "ccxt trades on the simulated exchange"
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ccxt/run.sh $<TARGET_FILE:lockstep>)
@@ -57,7 +66,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT LOCKSTEP_SANITIZE)
                        PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: " COST 100)
 endif()
 add_subdirectory(daemon/simulation)
-target_link_libraries(lockstep_tests PRIVATE lockstep_rehearsal)
+target_link_libraries(daemon_tests PRIVATE lockstep_rehearsal)
+target_link_libraries(cli_tests PRIVATE lockstep_rehearsal)
 foreach(venue binance oanda)
   set(lives "200 simulated lives at ${venue} lose and double no order")
   add_test(NAME "${lives}" COMMAND lockstep_simulation 1 200 ${venue})
@@ -70,10 +80,12 @@ add_test(NAME "every back end gives the pinned digests" COMMAND lockstep_fingerp
 if(TARGET lockstep_cuda)
   add_subdirectory(kernels/stand_in)
   set(stand_in_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/kernels/stand_in)
-  target_link_libraries(lockstep_tests PRIVATE lockstep_stand_in)
-  target_compile_definitions(
-    lockstep_tests PRIVATE LOCKSTEP_STAND_IN="$<TARGET_FILE:lockstep_stand_in>"
-                           LOCKSTEP_STAND_IN_PATH="${stand_in_path}")
+  foreach(program kernels_tests cli_tests)
+    target_link_libraries(${program} PRIVATE lockstep_stand_in)
+    target_compile_definitions(
+      ${program} PRIVATE LOCKSTEP_STAND_IN="$<TARGET_FILE:lockstep_stand_in>"
+                         LOCKSTEP_STAND_IN_PATH="${stand_in_path}")
+  endforeach()
 
   add_test(NAME "nvcc fuses and approximates no operation"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_device_code.sh

@@ -9,10 +9,7 @@
 
 namespace lockstep {
 
-enum class AdaptMode : std::uint8_t { off, propose, automatic };
-
-template <>
-inline constexpr std::array enum_names<AdaptMode>{"off", "propose", "automatic"};
+LOCKSTEP_NAMED_ENUM(AdaptMode, off, propose, automatic);
 
 /// Each pair's own trailing backtest decides its weight.
 struct Feedback {

@@ -13,10 +13,7 @@
 
 namespace lockstep {
 
-enum class PairOrder : std::uint8_t { listed, volume, shuffle, round_robin };
-
-template <>
-inline constexpr std::array enum_names<PairOrder>{"listed", "volume", "shuffle", "round_robin"};
+LOCKSTEP_NAMED_ENUM(PairOrder, listed, volume, shuffle, round_robin);
 
 /// What a pair's stakes are scaled by, where that is not 1. A pair with 0 may not enter.
 using PairWeights = std::map<std::string, double>;

@@ -13,10 +13,7 @@
 
 namespace lockstep {
 
-enum class Scheme : std::uint8_t { rolling, anchored, kfold };
-
-template <>
-inline constexpr std::array enum_names<Scheme>{"rolling", "anchored", "kfold"};
+LOCKSTEP_NAMED_ENUM(Scheme, rolling, anchored, kfold);
 
 /// A length that is not given is a share of the whole.
 struct Windowing {

@@ -15,11 +15,7 @@
 
 namespace lockstep {
 
-enum class Topic : std::uint8_t { trades, guards, promotions, outages, summary };
-
-template <>
-inline constexpr std::array enum_names<Topic>{"trades", "guards", "promotions", "outages",
-                                              "summary"};
+LOCKSTEP_NAMED_ENUM(Topic, trades, guards, promotions, outages, summary);
 
 struct Alert {
   Topic topic = Topic::guards;

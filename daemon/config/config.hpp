@@ -20,15 +20,9 @@
 
 namespace lockstep {
 
-enum class LogLevel : std::uint8_t { debug, info, warning, error };
+LOCKSTEP_NAMED_ENUM(LogLevel, debug, info, warning, error);
 
-template <>
-inline constexpr std::array enum_names<LogLevel>{"debug", "info", "warning", "error"};
-
-enum class GuardAction : std::uint8_t { off, alert, pause };
-
-template <>
-inline constexpr std::array enum_names<GuardAction>{"off", "alert", "pause"};
+LOCKSTEP_NAMED_ENUM(GuardAction, off, alert, pause);
 
 struct GuardConfig {
   GuardAction mismatch = GuardAction::alert;

@@ -8,33 +8,10 @@
 namespace lockstep {
 
 /// Why a live trade differs from the backtest's, in the order in which the facts are changed.
-enum class Cause : std::uint8_t {
-  late_promotion,
-  late_column,
-  revised_candle,
-  knock_on,
-  entry_slippage,
-  size_and_rounding,
-  downtime,
-  stale_data,
-  risk_block,
-  rejection,
-  operator_action,
-  margin_closeout,
-  missed_fill,
-  exit_slippage,
-  fees,
-  financing,
-  conversion,
-  unexplained,
-};
-
-template <>
-inline constexpr std::array enum_names<Cause>{
-    "late_promotion",    "late_column",     "revised_candle", "knock_on",      "entry_slippage",
-    "size_and_rounding", "downtime",        "stale_data",     "risk_block",    "rejection",
-    "operator_action",   "margin_closeout", "missed_fill",    "exit_slippage", "fees",
-    "financing",         "conversion",      "unexplained"};
+LOCKSTEP_NAMED_ENUM(Cause, late_promotion, late_column, revised_candle, knock_on, entry_slippage,
+                    size_and_rounding, downtime, stale_data, risk_block, rejection, operator_action,
+                    margin_closeout, missed_fill, exit_slippage, fees, financing, conversion,
+                    unexplained);
 
 inline constexpr std::size_t cause_count = enum_names<Cause>.size();
 

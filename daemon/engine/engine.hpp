@@ -17,18 +17,14 @@
 namespace lockstep {
 
 /// Who carries a position's stop out.
-enum class Protection : std::uint8_t {
-  no_stop,    ///< The strategy has set none.
-  resting,    ///< The broker.
-  watched,    ///< The daemon, for as long as it runs and has quotes.
-  too_small,  ///< Nobody: the position is under the venue's minimum.
-  unknown,    ///< The broker has not yet said whether it has the stop.
-  bare,       ///< Nobody: no stop rests, and the daemon cannot sell just now.
-};
-
-template <>
-inline constexpr std::array enum_names<Protection>{"no_stop",   "resting", "watched",
-                                                   "too_small", "unknown", "bare"};
+LOCKSTEP_NAMED_ENUM(Protection,
+                    no_stop,    ///< The strategy has set none.
+                    resting,    ///< The broker.
+                    watched,    ///< The daemon, for as long as it runs and has quotes.
+                    too_small,  ///< Nobody: the position is under the venue's minimum.
+                    unknown,    ///< The broker has not yet said whether it has the stop.
+                    bare        ///< Nobody: no stop rests, and the daemon cannot sell just now.
+);
 
 /// The trading logic: (state, event) → actions, with no I/O and no clock but the events' own.
 ///

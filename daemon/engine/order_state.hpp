@@ -8,37 +8,14 @@
 
 namespace lockstep {
 
-enum class OrderState : std::uint8_t {
-  pending,  ///< Journalled and sent, with no answer yet.
-  open,
-  partly_filled,
-  cancelling,
-  unknown,  ///< Contact was lost. Only the broker's answer ends this.
-  filled,
-  cancelled,
-  rejected,
-};
+LOCKSTEP_NAMED_ENUM(OrderState,
+                    pending,  ///< Journalled and sent, with no answer yet.
+                    open, partly_filled, cancelling,
+                    unknown,  ///< Contact was lost. Only the broker's answer ends this.
+                    filled, cancelled, rejected);
 
-template <>
-inline constexpr std::array enum_names<OrderState>{
-    "pending", "open", "partly_filled", "cancelling", "unknown", "filled", "cancelled", "rejected"};
-
-enum class OrderEvent : std::uint8_t {
-  placed,
-  accepted,
-  partly_filled,
-  filled,
-  cancel_sent,
-  cancelled,
-  rejected,
-  contact_lost,
-  cancel_refused,
-};
-
-template <>
-inline constexpr std::array enum_names<OrderEvent>{"placed",   "accepted",     "partly_filled",
-                                                   "filled",   "cancel_sent",  "cancelled",
-                                                   "rejected", "contact_lost", "cancel_refused"};
+LOCKSTEP_NAMED_ENUM(OrderEvent, placed, accepted, partly_filled, filled, cancel_sent, cancelled,
+                    rejected, contact_lost, cancel_refused);
 
 /// Nothing for a pair that cannot happen.
 std::optional<OrderState> next_state(OrderState state, OrderEvent event);

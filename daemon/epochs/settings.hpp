@@ -14,10 +14,7 @@
 
 namespace lockstep {
 
-enum class Mode : std::uint8_t { paper, live };
-
-template <>
-inline constexpr std::array enum_names<Mode>{"paper", "live"};
+LOCKSTEP_NAMED_ENUM(Mode, paper, live);
 
 /// `named`, or without one the pairs' quote currency.
 std::string currency_of_account(const std::vector<std::string>& pairs, const std::string& named);

@@ -9,10 +9,7 @@
 
 namespace lockstep {
 
-enum class Health : std::uint8_t { ok, warning, failed, skipped };
-
-template <>
-inline constexpr std::array enum_names<Health>{"ok", "warning", "failed", "skipped"};
+LOCKSTEP_NAMED_ENUM(Health, ok, warning, failed, skipped);
 
 struct Finding {
   Health health = Health::skipped;

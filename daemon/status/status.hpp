@@ -16,11 +16,7 @@
 
 namespace lockstep {
 
-enum class RunState : std::uint8_t { starting, running, stale, disconnected, finished, stopped };
-
-template <>
-inline constexpr std::array enum_names<RunState>{"starting",     "running",  "stale",
-                                                 "disconnected", "finished", "stopped"};
+LOCKSTEP_NAMED_ENUM(RunState, starting, running, stale, disconnected, finished, stopped);
 
 /// The account, as of the engine's latest event.
 struct AccountView {

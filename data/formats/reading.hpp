@@ -26,10 +26,7 @@ template <>
 inline constexpr std::array enum_names<DecimalMark>{"auto", "point", "comma"};
 
 /// Which of two different candles of one time is kept.
-enum class Duplicates : std::uint8_t { refuse, first, last };
-template <>
-inline constexpr std::array enum_names<Duplicates>{"refuse", "first", "last"};
-
+LOCKSTEP_NAMED_ENUM(Duplicates, refuse, first, last);
 /// Which end of its candle a row's time is.
 enum class Times : std::uint8_t { automatic, opens, closes };
 template <>

@@ -22,10 +22,7 @@ namespace lockstep {
 
 /// An entry opens or adds to a position, and the others close all or part of it: an exit at market,
 /// a stop at market once its price is reached, and a target at its limit.
-enum class OrderRole : std::uint8_t { entry, exit, stop, target };
-
-template <>
-inline constexpr std::array enum_names<OrderRole>{"entry", "exit", "stop", "target"};
+LOCKSTEP_NAMED_ENUM(OrderRole, entry, exit, stop, target);
 
 using OrderId = std::int64_t;
 
