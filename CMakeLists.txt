@@ -18,7 +18,6 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
-find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 
 # Each layer uses only those above it here. See docs/architecture.md.
 add_subdirectory(strategy)
@@ -30,9 +29,7 @@ add_subdirectory(exchange)
 add_subdirectory(simulator)
 add_subdirectory(daemon)
 add_subdirectory(cli)
-if(NOT SKBUILD)
-  include(cmake/Install.cmake)
-endif()
+include(cmake/Install.cmake)
 
 option(LOCKSTEP_PYTHON "Build the Python module, for a Python_EXECUTABLE that has nanobind" OFF)
 if(LOCKSTEP_PYTHON)

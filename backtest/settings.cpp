@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "backtest/compiler/bundled.hpp"
 #include "backtest/compiler/loader.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,7 +13,7 @@ namespace lockstep {
 StrategyChoice StrategyChoice::named(std::string_view name) {
   if (is_strategy_path(name)) return of(load_strategy(name));
   std::vector<std::string> known;
-  for (const StrategyModule& module : bundled_strategies()) {
+  for (const StrategyModule& module : runnable_bundled_strategies()) {
     known.emplace_back(module.name);
     if (module.name == name) return of(module);
   }

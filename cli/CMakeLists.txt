@@ -16,7 +16,5 @@ set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINAR
 if(TARGET lockstep_arrow)
   add_dependencies(lockstep lockstep_arrow)
 endif()
-if(NOT SKBUILD)
-  add_custom_command(TARGET lockstep POST_BUILD WORKING_DIRECTORY ${CMAKE_BINARY_DIR}
-                     COMMAND lockstep manual > lockstep.1 COMMAND lockstep completion > lockstep.bash)
-endif()
+add_custom_command(TARGET lockstep POST_BUILD WORKING_DIRECTORY ${CMAKE_BINARY_DIR}
+                   COMMAND lockstep manual > lockstep.1 COMMAND lockstep completion > lockstep.bash)

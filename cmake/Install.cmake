@@ -1,7 +1,9 @@
 # What `cmake --install` and the .deb hold. Nothing in it names its prefix, so it can be moved.
+# The component `python` is what the wheel holds instead.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS lockstep DESTINATION bin)
+install(TARGETS lockstep DESTINATION lockstep_program/bin COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY strategy DESTINATION include/lockstep FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY docs examples DESTINATION share/doc/lockstep
         FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.toml REGEX "state$" EXCLUDE)
@@ -34,7 +36,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION misc)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # g++ compiles users' strategies, and procps has the `kill` of a reload.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "ca-certificates, g++, procps, systemd | systemd-sysusers, systemd | systemd-tmpfiles, tzdata")
+    "ca-certificates, g++, libsystemd0, procps, systemd | systemd-sysusers, systemd | systemd-tmpfiles, tzdata")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/systemd/debian/postinst
                                        ${PROJECT_SOURCE_DIR}/systemd/debian/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

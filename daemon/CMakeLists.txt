@@ -7,7 +7,7 @@ lockstep_unit(lockstep_daemon runtime alerts/*.cpp api/*.cpp config/*.cpp runtim
 target_link_libraries(
   lockstep_daemon
   PUBLIC lockstep_backtest lockstep_exchange
-  PRIVATE tomlplusplus::tomlplusplus ${SYSTEMD_LIBRARY})
+  PRIVATE tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 lockstep_embed(lockstep_daemon schema_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api FILES schemas.json)
 lockstep_embed(lockstep_daemon dashboard_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api/dashboard
                FILES body.html style.css client.js charts.js panels.js main.js)

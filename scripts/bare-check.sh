@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Checks the committed tree in two bare Debian 12 roots. In one, the README's commands run on a clone,
-# which is then installed and packaged. The other gets the .deb alone. Run it as root.
-# Usage: scripts/bare-check.sh NEW_FOLDER. It needs 8 GiB there, and takes about 40 minutes on two cores.
+# Tries the packages that scripts/package.sh has left in dist/, each in a bare Debian 12 root. With
+# --source, a third root runs the README's commands on a clone of what is committed.
+# Usage: scripts/bare-check.sh NEW_FOLDER [--source]. It needs root, and up to 8 GiB in that folder.
 # The roots take this machine's package sources and authorities.
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")
@@ -38,23 +38,28 @@ use_as_newcomer() {
       grep -q cross_up trades.csv"'
 }
 
-make_root "$work/clone"
+make_root "$work/wheel"
 awk 'BEGIN { print "time,open,high,low,close,volume"; for (row = 0; row < 3000; row++) {
   price = 100 + 10 * sin(row / 30); print 1704067200 + 3600 * row "," price "," price "," price "," price ",1" } }' \
-  >"$work/clone/candles.csv"
-cp -a "$work/clone" "$work/package"
-git clone --quiet "file://$source" "$work/clone/source"
+  >"$work/wheel/candles.csv"
+cp -a "$work/wheel" "$work/deb"
+if [[ ${2:-} == --source ]]; then cp -a "$work/wheel" "$work/clone"; fi
 
-inside "$work/clone" 'cd /source
-  scripts/demo.sh --speed max --exit-when-done --listen 127.0.0.1:0 >/demo.txt
-  cmake --install build >/dev/null
-  scripts/package.sh
-  chmod 700 /source'
-use_as_newcomer "$work/clone"
+cp "$source"/dist/lockstep-*-cp311-*.whl "$source/tests/python/check_wheel.sh" "$work/wheel"
+inside "$work/wheel" 'apt-get update && apt-get install -y --no-install-recommends g++ python3-venv
+  /check_wheel.sh /lockstep-*.whl'
 
-cp "$work"/clone/source/build/lockstep_*.deb "$work/package"
-inside "$work/package" 'apt-get update && apt-get install -y --no-install-recommends /lockstep_*.deb'
-use_as_newcomer "$work/package"
+cp "$source"/dist/lockstep_*.deb "$work/deb"
+inside "$work/deb" 'apt-get update && apt-get install -y --no-install-recommends /lockstep_*.deb'
+use_as_newcomer "$work/deb"
 
-inside "$work/clone" '/source/scripts/test.sh'
+if [[ -d $work/clone ]]; then
+  git clone --quiet "file://$source" "$work/clone/source"
+  inside "$work/clone" 'cd /source
+    scripts/demo.sh --speed max --exit-when-done --listen 127.0.0.1:0 >/demo.txt
+    cmake --install build >/dev/null
+    chmod 700 /source'
+  use_as_newcomer "$work/clone"
+  inside "$work/clone" '/source/scripts/test.sh'
+fi
 echo "All passed in the bare roots."

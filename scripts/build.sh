@@ -28,6 +28,16 @@ fi
 memory_jobs=$(awk '/^MemTotal/ { print int($2 / 1500000) + 1 }' /proc/meminfo)
 jobs=$(($(nproc) < memory_jobs ? $(nproc) : memory_jobs))
 
+# A first build of the program alone leaves out the variants that this machine would not choose.
+# Tests need them all, and a folder that has them keeps them.
+variants=()
+folder=build-$preset
+if [[ $target != lockstep ]]; then
+  variants=(-DLOCKSTEP_ALL_VARIANTS=ON)
+elif [[ ! -f ${folder%-release}/CMakeCache.txt ]]; then
+  variants=(-DLOCKSTEP_ALL_VARIANTS=OFF)
+fi
+
 cmake --preset "$preset" --log-level=WARNING "-DLOCKSTEP_WERROR=${LOCKSTEP_WERROR:-OFF}" \
-  "-DLOCKSTEP_ARROW=$arrow" "${python[@]}" >&2
+  "-DLOCKSTEP_ARROW=$arrow" "${python[@]}" "${variants[@]}" >&2
 cmake --build --preset "$preset" --target "$target" --parallel "$jobs" >&2

@@ -15,6 +15,6 @@ files '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" format --check --quiet
 files '*.py' ':!tests/' ':!python/' | xargs -0 "$venv/bin/mypy" --no-error-summary
 # The package is checked against its dependencies' own types.
 MYPYPATH=python "$venv/bin/mypy" --no-error-summary --cache-dir .cache/mypy-package -p lockstep \
-  --python-executable "$(tests/python/install.sh)/bin/python"
+  -p lockstep_program --python-executable "$(tests/python/install.sh)/bin/python"
 scripts/tidy.py
 echo "The linters found nothing."

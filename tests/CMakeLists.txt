@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-configure_file(.clang-tidy .clang-tidy COPYONLY)
+configure_file(.clang-tidy .clang-tidy COPYONLY) # For scripts/tidy.py.
 
 add_library(lockstep_test_support STATIC program/main.cpp)
 lockstep_unit(lockstep_test_support support support/*.cpp support/*/*.cpp)

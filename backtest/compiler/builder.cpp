@@ -52,6 +52,18 @@ std::optional<std::string> cached(const fs::path& file) {
 
 }  // namespace
 
+fs::path keep_in_cache(const fs::path& name, std::string_view bytes) {
+  fs::path file = cache_folder() / name;
+  try {
+    create_directories(file.parent_path());
+    replace_file(file, bytes);
+  } catch (const std::system_error& error) {
+    throw InputError("the cache {} cannot be written ({}); set LOCKSTEP_CACHE to another folder",
+                     cache_folder().string(), error.code().message());
+  }
+  return file;
+}
+
 Builder::Builder(const fs::path& file) : given_(file) {
   const fs::path main = canonical(absolute(file).parent_path()) / file.filename();
   if (main.string().find_first_of("\"\\\n") != std::string::npos) {
@@ -66,7 +78,7 @@ Builder::Builder(const fs::path& file) : given_(file) {
   reporting_failure(
       [&] { names = blaming(given_.string(), [] { return Compiler(); }).files_of(main); });
   source_ = Source::read(main, names);
-  keep(folder_ / file_list, join({names.begin(), names.end()}, "\n"));
+  keep_in_cache(folder_ / file_list, join({names.begin(), names.end()}, "\n"));
 }
 
 Builder::Builder(fs::path file, Source source)
@@ -95,7 +107,7 @@ std::string Builder::object(const Variant& variant) const {
     bytes = variant.simd ? compiler.compile(source_.main, variant) : checked_scalar(compiler);
   });
   check_unchanged();
-  keep(entry(variant, "o"), bytes);
+  keep_in_cache(entry(variant, "o"), bytes);
   return bytes;
 }
 
@@ -107,7 +119,7 @@ std::string Builder::checked_scalar(const Compiler& compiler) const {
       std::async(std::launch::async, [&] { return compiler.compile(source_.main, scalar); });
   const std::string why_unchecked = check_for_mistakes(source_);
   std::string bytes = compiled.get();
-  if (!why_unchecked.empty()) keep(entry(scalar, unchecked_note), why_unchecked);
+  if (!why_unchecked.empty()) keep_in_cache(entry(scalar, unchecked_note), why_unchecked);
   return bytes;
 }
 
@@ -122,7 +134,7 @@ std::string Builder::library(const Variant& variant) const {
   if (!bytes) {
     const std::string compiled = object(variant);
     reporting_failure([&] { bytes = Compiler().link(compiled, {stamp_section(source_)}); });
-    keep(entry(variant, "so"), *bytes);
+    keep_in_cache(entry(variant, "so"), *bytes);
   }
   if (!variant.simd) warn_if_unchecked();
   return std::move(*bytes);
@@ -142,12 +154,12 @@ std::string Builder::device_code() const {
     bytes = Compiler().compile_for_gpu(source_.main);
   } catch (const CompileFailure& failure) {
     const fs::path log = folder_ / "cuda-errors.txt";
-    keep(log, failure.what());
+    keep_in_cache(log, failure.what());
     throw std::runtime_error(fmt::format("{} (all that nvcc said is in {})",
                                          diagnose_nvcc(failure.what()), log.string()));
   }
   check_unchanged();
-  keep(file, bytes);
+  keep_in_cache(file, bytes);
   return bytes;
 }
 
@@ -173,22 +185,12 @@ std::string Builder::bundle(std::span<const Variant> others, const std::string& 
   return bytes;
 }
 
-void Builder::keep(const fs::path& file, std::string_view bytes) const {
-  try {
-    create_directories(folder_);
-    replace_file(file, bytes);
-  } catch (const std::system_error& error) {
-    throw InputError("the cache {} cannot be written ({}); set LOCKSTEP_CACHE to another folder",
-                     cache_folder().string(), error.code().message());
-  }
-}
-
 void Builder::reporting_failure(const std::function<void()>& work) const {
   try {
     work();
   } catch (const CompileFailure& failure) {
     const fs::path log = folder_ / "errors.txt";
-    keep(log, failure.what());
+    keep_in_cache(log, failure.what());
     throw InputError("{}\nAll that the compiler said is in {}",
                      diagnose(failure.what(), source_.main), log.string());
   }

@@ -37,7 +37,6 @@ class Builder {
   std::string checked_scalar(const Compiler& compiler) const;
   void warn_if_unchecked() const;
   void check_unchanged() const;
-  void keep(const std::filesystem::path& file, std::string_view bytes) const;
   /// Turns the compiler's pages into a short report, and keeps them in a log.
   void reporting_failure(const std::function<void()>& work) const;
 
@@ -45,5 +44,9 @@ class Builder {
   std::filesystem::path folder_;  ///< This source's part of the cache.
   Source source_;
 };
+
+/// Writes a file into the cache, and returns its path. `name` may be absolute if it is in the
+/// cache.
+std::filesystem::path keep_in_cache(const std::filesystem::path& name, std::string_view bytes);
 
 }  // namespace lockstep

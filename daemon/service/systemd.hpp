@@ -1,4 +1,4 @@
-// What a service tells systemd. All of it does nothing elsewhere.
+// Notifies systemd of the daemon's state, and feeds its watchdog. Outside systemd it does nothing.
 #pragma once
 
 #include <string>
@@ -16,7 +16,7 @@ class Systemd {
   /// Feeds the watchdog when that is due.
   void pulse();
 
-  /// Each says nothing where it has been said already, or does not follow.
+  /// Each sends a notification only if it changes the state that systemd knows.
   void ready();
   void reloading();
   void show(const std::string& status);

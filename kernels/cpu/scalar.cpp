@@ -15,11 +15,16 @@ std::vector<StrategyModule> make_modules(StrategyList<Strategies...> /*list*/) {
     for (StrategyModule& module : modules)
       module.simd.at(static_cast<std::size_t>(simd)) = kernel++;
   };
+#ifdef LOCKSTEP_HAS_PORTABLE
   attach(Simd::portable, portable_kernels);
-#if defined(__x86_64__)
+#endif
+#ifdef LOCKSTEP_HAS_AVX2
   attach(Simd::avx2, avx2_kernels);
+#endif
+#ifdef LOCKSTEP_HAS_AVX512
   attach(Simd::avx512, avx512_kernels);
-#elif defined(__aarch64__)
+#endif
+#ifdef LOCKSTEP_HAS_NEON
   attach(Simd::neon, neon_kernels);
 #endif
   for (StrategyModule& module : modules) module.open_cuda = bundled_cuda_code;

@@ -36,15 +36,23 @@ foreach(architecture IN LISTS LOCKSTEP_CUDA_ARCHITECTURES)
 endforeach()
 set(flags -std=c++20 --fmad=false --expt-relaxed-constexpr --Werror=cross-execution-space-call
           -arch=compute_${oldest} -code=${codes} -fatbin)
+# The program compiles users' strategies with the same flags.
 list(JOIN flags "\", \"" quoted_flags)
 set(quoted_flags "\"${quoted_flags}\"")
 
 set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 file(GLOB strategies CONFIGURE_DEPENDS ${root}/strategy/bundled/*.hpp)
 list(FILTER strategies EXCLUDE REGEX "/all\\.hpp$")
+if(NOT LOCKSTEP_ALL_VARIANTS)
+  execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
+  if(NOT gpus MATCHES "^GPU ")
+    set(strategies "")
+  endif()
+endif()
 foreach(strategy IN LISTS strategies)
   cmake_path(GET strategy STEM stem)
   set(made ${CMAKE_CURRENT_BINARY_DIR}/${stem})
+  # A file's name must be its strategy's, by which images.cpp finds the code.
   # The PTX, and what ptxas says of registers and spills, stay in the folder for the tests.
   add_custom_command(
     OUTPUT ${made}.fatbin
@@ -61,8 +69,9 @@ endforeach()
 
 # Its own target, since a rule serves only those of its own folder.
 configure_file(images.cpp.in images.cpp @ONLY)
-add_library(lockstep_cuda OBJECT cross_check.cpp driver.cpp evaluator.cpp gpus.cpp resident.cpp
-                                 staging.cpp ${CMAKE_CURRENT_BINARY_DIR}/images.cpp ${images})
+add_library(lockstep_cuda OBJECT ${CMAKE_CURRENT_BINARY_DIR}/images.cpp ${images})
+lockstep_unit(lockstep_cuda cuda cross_check.cpp driver.cpp evaluator.cpp gpus.cpp resident.cpp
+              staging.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/images.cpp PROPERTIES OBJECT_DEPENDS
                                                                               "${images}")
 target_include_directories(lockstep_cuda PRIVATE ${CMAKE_BINARY_DIR}/layers/lockstep_kernels)

@@ -6,7 +6,7 @@ namespace lockstep::test {
 namespace {
 
 /// The bid is 0.99 of the candle, and the ask 1.01.
-constexpr AccountSettings wide{
+constexpr AccountSettings wide_spread{
     .cash = 1000, .maker_fee = 0, .taker_fee = 0, .slippage = 0, .spread = 0.02};
 
 }  // namespace
@@ -22,7 +22,7 @@ TEST_CASE("a long's stop and target watch the bid") {
     close.orders.stop_at(90);
     close.orders.target_at(110);
   };
-  const Trade trade = play_script({{100}, {100}, {100}, candle}, script, wide).trades.at(0);
+  const Trade trade = play_script({{100}, {100}, {100}, candle}, script, wide_spread).trades.at(0);
   CHECK(trade.reason == reason);
   CHECK(trade.exit_price == about(price));
 }
@@ -32,8 +32,8 @@ TEST_CASE("a limit entry fills only once the ask has passed it") {
     close.orders.enter_long(close.is(0));
     close.orders.limit(95);
   };
-  CHECK(play_script({{100}, {100, 100, 94.1}}, script, wide).trades.empty());
-  CHECK(play_script({{100}, {100, 100, 94}}, script, wide).trades.at(0).entry_price == 95);
+  CHECK(play_script({{100}, {100, 100, 94.1}}, script, wide_spread).trades.empty());
+  CHECK(play_script({{100}, {100, 100, 94}}, script, wide_spread).trades.at(0).entry_price == 95);
 }
 
 TEST_CASE("a stop within the spread of its entry fills at the bid") {
@@ -43,7 +43,7 @@ TEST_CASE("a stop within the spread of its entry fills at the bid") {
     if (by_limit) close.orders.limit(90.9);
     close.orders.stop_loss(0.001);
   };
-  const Trade trade = play_script({{100}, {100, 100, 80}}, script, wide).trades.at(0);
+  const Trade trade = play_script({{100}, {100, 100, 80}}, script, wide_spread).trades.at(0);
   CHECK(trade.reason == ExitReason::stop);
   CHECK(trade.exit_price == about(by_limit ? 89.1 : 99));
 }
