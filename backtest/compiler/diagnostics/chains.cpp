@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <ranges>
-#include <regex>
 #include <span>
 
+#include "backtest/compiler/diagnostics/pattern.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
 
@@ -13,9 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Regular expressions recurse, so what they search is cut to a safe length.
-std::string searchable(std::string_view line) { return std::string(line.substr(0, 2000)); }
-
 struct GccWarning {
   Place place;
   std::size_t column = 0;
@@ -23,15 +20,12 @@ struct GccWarning {
 };
 
 std::vector<GccWarning> users_warnings(std::string_view output, const fs::path& main) {
-  static const std::regex located(R"(^(/.*?):(\d+):(\d+): warning: (.*))");
   std::vector<GccWarning> found;
-  for (const std::string_view whole : split(output, '\n')) {
-    if (!whole.starts_with('/')) continue;
-    const std::string line = searchable(whole);
-    std::smatch match;
-    if (!std::regex_search(line, match, located)) continue;
-    if (const auto place = Place::in_users_file(match.str(1), std::stoul(match[2]), main)) {
-      found.push_back({*place, std::stoul(match[3]), match[4]});
+  for (const std::string_view line : split(output, '\n')) {
+    const auto location = CompilerLocation::parse(line, ": warning: ");
+    if (!location) continue;
+    if (const auto place = Place::in_users_file(location->file, location->line, main)) {
+      found.push_back({*place, location->column, std::string(location->rest)});
     }
   }
   return found;
@@ -40,7 +34,7 @@ std::vector<GccWarning> users_warnings(std::string_view output, const fs::path& 
 /// GCC asks for parentheses round any comparison that is an operand of ==. That == compares
 /// numbers, and not truth values, if it has just drawn a warning too. Each points at its operator.
 bool is_compared_with_number(const GccWarning& operand, const GccWarning& before) {
-  static const std::regex separator(R"([=!]=|&&|\|\||[,;?])");
+  static const Pattern separator(R"([=!]=|&&|\|\||[,;?])");
   if (!mentions(operand.text, "around comparison in operand of '==") &&
       !mentions(operand.text, "around comparison in operand of '!=")) {
     return false;
@@ -55,7 +49,7 @@ bool is_compared_with_number(const GccWarning& operand, const GccWarning& before
            warning.column;
   };
   const auto [from, to] = std::minmax({offset_of(operand), offset_of(before)});
-  return from != to && !std::regex_search(searchable(text.substr(from, to - from - 1)), separator);
+  return from != to && !separator.is_found_in(text.substr(from, to - from - 1));
 }
 
 /// A line of Clang's syntax tree, such as "| `-BinaryOperator 0x5a <col:7, col:9> 'bool' '<'".
@@ -88,18 +82,35 @@ bool is_link_of_chain(std::span<const ClangNode> path) {
   return false;
 }
 
+/// The locations in a line of Clang's syntax tree, such as "</a/b.hpp:3:7, line:4:9>". The file
+/// of the second is "line", which stands for the file that was named last.
+std::vector<CompilerLocation> locations_in_node(std::string_view text) {
+  std::vector<CompilerLocation> found;
+  for (std::size_t start = 1; start < text.size(); ++start) {
+    const std::string_view before = text.substr(0, start);
+    if (!before.ends_with('<') && !before.ends_with(", ") && !before.ends_with("> ")) continue;
+    const std::string_view rest = text.substr(start);
+    if (!rest.starts_with("line:") && !rest.starts_with('/') && !rest.starts_with("lockstep/") &&
+        !rest.starts_with("./lockstep/")) {
+      continue;
+    }
+    if (const auto location = CompilerLocation::parse(rest, "")) {
+      found.push_back(*location);
+      start = text.size() - location->rest.size();
+    }
+  }
+  return found;
+}
+
 /// Where the node on the last line of a dump of the syntax tree stands in the source. The earlier
 /// lines are needed, since Clang names a file or a line only where it differs from the one before.
 std::optional<Place> place_of_node(std::span<const std::string_view> lines, const fs::path& main) {
-  static const std::regex location(R"((?:<|, |> )(line|/.*?|\.?/?lockstep/.*?):(\d+):\d+)");
   std::size_t number = 0;
   for (const std::string_view line : std::views::reverse(lines)) {
-    const std::string text = searchable(line);
-    const std::vector<std::smatch> all(std::sregex_iterator(text.begin(), text.end(), location),
-                                       {});
-    for (const std::smatch& match : std::views::reverse(all)) {
-      if (number == 0) number = std::stoul(match[2]);
-      if (match[1] != "line") return Place::in_users_file(match.str(1), number, main);
+    const std::vector<CompilerLocation> all = locations_in_node(line);
+    for (const CompilerLocation& location : std::views::reverse(all)) {
+      if (number == 0) number = location.line;
+      if (location.file != "line") return Place::in_users_file(location.file, number, main);
     }
   }
   return std::nullopt;

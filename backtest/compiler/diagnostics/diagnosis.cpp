@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <regex>
 #include <span>
 
 #include <fmt/core.h>
 
+#include "backtest/compiler/diagnostics/pattern.hpp"
 #include "backtest/compiler/diagnostics/place.hpp"
 #include "base/text.hpp"
 
@@ -17,14 +17,16 @@ namespace fs = std::filesystem;
 
 using Lines = std::span<const std::string>;
 
-/// Regular expressions recurse, so what they search is cut to a safe length.
+/// Errors in templates can run to megabytes, so lines are cut before they are searched.
 constexpr std::size_t longest_line = 2000;
 
-/// A known mistake: patterns of the compiler's words and of the user's line, and what to say.
+/// A common mistake in a strategy: how to recognise it, and what to tell the author.
 struct Mistake {
-  std::string error;
-  std::string code;
+  std::string error;  ///< A Pattern that the compiler's message must match.
+  std::string code;   ///< A Pattern that the author's line must match, or empty for any line.
   std::string message;
+  std::string unless_in_error = {};  ///< A word in the compiler's message that rules it out.
+  std::string unless_in_code = {};   ///< A word in the author's line that rules it out.
 };
 
 std::vector<Mistake> known_mistakes() {
@@ -32,11 +34,14 @@ std::vector<Mistake> known_mistakes() {
   const std::string windowed =
       R"((Window|Sma|Wma|Hull|Highest|Lowest|Extreme|Lag|Roc|Variance|StdDev|Bollinger|)"
       R"(Donchian|\w+Stochastic|Cci|Mfi))";
+  const std::string library_name = "'(int_param|LOCKSTEP_FN|std|array|Context)'";
+  const std::string undeclared = "(declar|a type|type name)";
   return {
       {"this_name_is_not_in_its_list", "",
        "a name in [\"...\"] is not in its list; correct it, or add it to tag_names, trace_names, "
        "pair_names or column_names"},
-      {"cannot steer|convert .*Real|'" + maths + "['(<]", R"((std::|[^\w.:]))" + maths + "[(<]",
+      {"cannot steer|convert .*Real|'" + maths + "['(<]",
+       R"((std::|[^[:alnum:]_.:]))" + maths + "[(<]",
        "the standard library's mathematics does not take a Real; use greater, lesser, absolute, "
        "square_root, round_down, natural_log, exponential or is_defined"},
       {"(convert|conversion) .*Mask<Real>.* to '(const )?bool", "",
@@ -44,10 +49,13 @@ std::vector<Mistake> known_mistakes() {
        "a Mask<Real> or an auto"},
       {"(convert|conversion|cast'?) .*'(const )?Real'.* to (type )?'(const )?(double|int)", "",
        "a Real has one value for each parameter set, so it is no double or int; keep it in a Real"},
-      {"no matching (function|constructor) [^']*'" + windowed + "(?!.*operator)", "^(?!.*setup)",
-       "an indicator with a window takes the constructor's Setup<Real>& first, as in "
-       "average(setup, period)"},
-      {"^(?=.*(declar|a type|type name))[^']*'(int_param|LOCKSTEP_FN|std|array|Context)'", "",
+      {.error = "no matching (function|constructor) [^']*'" + windowed,
+       .code = "",
+       .message = "an indicator with a window takes the constructor's Setup<Real>& first, as in "
+                  "average(setup, period)",
+       .unless_in_error = "operator",
+       .unless_in_code = "setup"},
+      {fmt::format("^[^']*({0}.*{1}|{1}[^']*{0})", library_name, undeclared), "",
        "Lockstep's names are unknown here; start the file with #include \"strategy/strategy.hpp\" "
        "and using namespace lockstep;"},
       {"kind_of", "LOCKSTEP_STRATEGY",
@@ -56,24 +64,25 @@ std::vector<Mistake> known_mistakes() {
 }
 
 bool matches(const std::string& text, const std::string& pattern) {
-  return std::regex_search(text, std::regex(pattern));
+  return Pattern(pattern).is_found_in(text);
 }
 
-/// With the types spelt as the user spells them.
+/// Strips the compiler's decoration from a message, and spells the types as the author does.
 std::string simplify(std::string text) {
-  static const std::array<std::pair<std::regex, const char*>, 7> rewrites{
-      {{std::regex(R"(lockstep::|\{anonymous\}::|\(anonymous namespace\)::)"), ""},
-       {std::regex(R"( [{(]aka '[^']*'[})]| \[with .*\]| \[-[fW][^\]]*\])"), ""},
-       {std::regex(R"((Pack<\w+, \d+>::)?Condition\b|PackMask<\w+, \d+>)"), "Mask<Real>"},
-       {std::regex(R"(Pack<\w+, \d+> ?)"), "Real"},
-       {std::regex(R"(^static.assert(ion)? failed( due to requirement '.*')?:? )"), ""},
-       // Clang 14 quotes the message of a static_assert.
-       {std::regex(R"re(^"(.*)"$)re"), "$1"},
-       {std::regex(R"(\\")"), "\""}}};
+  constexpr std::array<std::pair<const char*, const char*>, 5> rewrites{
+      {{R"(lockstep::|\{anonymous\}::|\(anonymous namespace\)::)", ""},
+       {R"( [{(]aka '[^']*'[})]| \[with .*\]| \[-[fW][^]]*\])", ""},
+       {R"((Pack<\w+, [0-9]+>::)?Condition\b|PackMask<\w+, [0-9]+>)", "Mask<Real>"},
+       {R"(Pack<\w+, [0-9]+> ?)", "Real"},
+       {R"(^static.assert(ion)? failed( due to requirement '.*')?:? )", ""}}};
   for (const auto& [pattern, replacement] : rewrites) {
-    text = std::regex_replace(text, pattern, replacement);
+    text = Pattern(pattern).replace_in(text, replacement);
   }
-  return text;
+  // Clang 14 quotes the message of a static_assert, and escapes the quotes within it.
+  if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"')) {
+    text = text.substr(1, text.size() - 2);
+  }
+  return Pattern(R"(\\")").replace_in(text, "\"");
 }
 
 /// Without quoted code.
@@ -90,10 +99,9 @@ bool is_error(const std::string& line) {
 }
 
 std::optional<Place> users_place(const std::string& line, const fs::path& main) {
-  static const std::regex located(R"(^(/.*?):(\d+):\d+: )");
-  std::smatch match;
-  if (!std::regex_search(line, match, located)) return std::nullopt;
-  return Place::in_users_file(match[1], std::stoul(match[2]), main);
+  const auto location = CompilerLocation::parse(line, ": ");
+  if (!location) return std::nullopt;
+  return Place::in_users_file(location->file, location->line, main);
 }
 
 /// GCC tells how it came to an error before it, and Clang after it.
@@ -130,9 +138,13 @@ std::string explain(Lines lines, std::size_t error, const std::string& message,
   for (std::size_t index = error + 1; index < lines.size() && !is_error(lines[index]); ++index) {
     if (mentions(lines[index], "this_name_is_not_in_its_list")) words += lines[index];
   }
+  const std::string code = " " + place.code.substr(0, longest_line);
+  const auto rules_out = [](const std::string& word, const std::string& text) {
+    return !word.empty() && mentions(text, word);
+  };
   for (const Mistake& mistake : known_mistakes()) {
-    if (matches(words, mistake.error) &&
-        matches(" " + place.code.substr(0, longest_line), mistake.code)) {
+    if (matches(words, mistake.error) && matches(code, mistake.code) &&
+        !rules_out(mistake.unless_in_error, words) && !rules_out(mistake.unless_in_code, code)) {
       return mistake.message;
     }
   }

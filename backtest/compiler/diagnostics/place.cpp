@@ -1,6 +1,7 @@
 #include "backtest/compiler/diagnostics/place.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/core.h>
 
@@ -11,6 +12,33 @@ namespace lockstep {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Takes a colon and a number, such as ":12", off the front of `text`.
+bool take_colon_and_number(std::string_view& text, std::size_t& number) {
+  if (!text.starts_with(':')) return false;
+  const auto [end, error] = std::from_chars(text.data() + 1, text.data() + text.size(), number);
+  text.remove_prefix(end - text.data());
+  return error == std::errc();
+}
+
+}  // namespace
+
+std::optional<CompilerLocation> CompilerLocation::parse(std::string_view text,
+                                                        std::string_view separator) {
+  // A file's name may hold colons too, so each colon is tried in turn.
+  for (auto colon = text.find(':'); colon != std::string_view::npos;
+       colon = text.find(':', colon + 1)) {
+    CompilerLocation found{.file = text.substr(0, colon), .rest = text.substr(colon)};
+    if (take_colon_and_number(found.rest, found.line) &&
+        take_colon_and_number(found.rest, found.column) && found.rest.starts_with(separator)) {
+      found.rest.remove_prefix(separator.size());
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
 Place Place::at(const fs::path& file, std::size_t line) {
   const std::string text = read_bytes(file);
   const auto lines = split(text, '\n');
@@ -19,7 +47,7 @@ Place Place::at(const fs::path& file, std::size_t line) {
 }
 
 /// Lockstep's headers have relative paths, and the system's lie under an include folder.
-std::optional<Place> Place::in_users_file(const std::string& file, std::size_t line,
+std::optional<Place> Place::in_users_file(std::string_view file, std::size_t line,
                                           const fs::path& main) {
   const bool is_own = file.starts_with(main.parent_path().string()) || !mentions(file, "/include/");
   if (!file.starts_with('/') || !is_own || !fs::is_regular_file(file)) return std::nullopt;

@@ -18,7 +18,7 @@ struct Place {
   static Place at(const std::filesystem::path& file, std::size_t line);
   /// Nothing for a file of Lockstep's or of the system's. It takes the path as a compiler spells
   /// it.
-  static std::optional<Place> in_users_file(const std::string& file, std::size_t line,
+  static std::optional<Place> in_users_file(std::string_view file, std::size_t line,
                                             const std::filesystem::path& main);
   /// The first line that passes the test once its comment is taken off.
   static std::optional<Place> find(const std::filesystem::path& file,
@@ -30,6 +30,17 @@ struct Place {
   std::string name() const;
   /// "file:line: message", and the code below.
   std::string report(std::string_view message) const;
+};
+
+/// A "file:line:column" in a compiler's output. The views point into that output.
+struct CompilerLocation {
+  std::string_view file;
+  std::size_t line = 0;
+  std::size_t column = 0;
+  std::string_view rest;  ///< The text after the column and the separator.
+
+  /// Reads the location with which `text` begins, and which `separator` must follow.
+  static std::optional<CompilerLocation> parse(std::string_view text, std::string_view separator);
 };
 
 inline bool mentions(std::string_view text, std::string_view part) {
