@@ -103,8 +103,9 @@ class RowFinder final : public nlohmann::json::json_sax_t {
   bool parse_error(std::size_t position, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) override {
     throw InputError(
-        "{}: the JSON is cut short or damaged at byte {}; copy or download the file again", place(),
-        position);
+        "{}: the JSON is cut short or damaged at byte {}; remove any NaN, Infinity, comment or "
+        "trailing comma there, or else copy or download the file again",
+        place(), position);
   }
 
  private:

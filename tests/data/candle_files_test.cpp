@@ -87,6 +87,23 @@ TEST_CASE("a candle file reads the same however it was saved") {
         std::vector<Candle>{{hour(0), 2, 4, 1, 3.5, 9}, {hour(1), 3, 5, 2, 4, 0}});
 }
 
+TEST_CASE("a UTF-16 character is read whole where one piece of the file ends inside it") {
+  const bool is_little = GENERATE(true, false);
+  const std::string chart = is_little ? "\x3D\xD8\xC8\xDC" : "\xD8\x3D\xDC\xC8";
+  // After a mark of two bytes, these characters of four straddle every multiple of four.
+  std::string saved = is_little ? "\xFF\xFE" : "\xFE\xFF";
+  std::string expected;
+  for (int count = 0; count < 100'000; ++count) {
+    saved += chart;
+    expected += "\U0001F4C8";
+  }
+  TextSource text(bytes_in_memory(saved), "a.csv");
+  while (text.read_more()) {
+  }
+  const bool is_same = text.ahead() == expected;
+  CHECK(is_same);
+}
+
 TEST_CASE("a file's numbers keep to one style, and are never guessed") {
   const auto read = [](const std::vector<std::string>& texts) {
     NumberStyle style;
@@ -143,6 +160,8 @@ TEST_CASE("a broken candle file is refused with its line and the mend") {
        ":3: has candles of 'B'"},
       {"Datum,Schluss,Hoch,Tief,Start,Menge\n" + good, ":1: the header does not name open"},
       {"[[1704067200,2,4,1,3,9],[1704070800,2", ": row 2: the JSON is cut short"},
+      {"[[1704067200,2,4,1,3,NaN]]",
+       ": row 1: the JSON is cut short or damaged at byte 22; remove any NaN"},
       {"[[1704067200,2,4,1,null,9]]", ": row 1: close '' is not a number"},
       {std::string(100'000, '['), ": row 1: a row holds a list"},
       {"[[\"" + std::string(100'000, 'a'), ": a row is longer than"},
@@ -152,6 +171,8 @@ TEST_CASE("a broken candle file is refused with its line and the mend") {
       {"time,open,high,low,close,Close\n", ":1: the header has two columns named close"},
       {"", ":1: there is no header"},
       {"\xFF\xFEt", ": the UTF-16 is cut short"},
+      {"\xFF\xFE\xC8\xDC\xC8\xDC", ": is damaged UTF-16"},
+      {std::string("t\0\0\0", 4), ": is not text in UTF-8 or UTF-16"},
   }));
   const Scratch scratch;
   const std::string file = scratch.write("a.csv", content);

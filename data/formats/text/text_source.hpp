@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// A file's text in UTF-8, a piece at a time and without its byte-order mark. It may be UTF-16.
+/// Reads a UTF-8 or UTF-16 file a piece at a time, as UTF-8 without a byte-order mark.
 /// Failures are InputErrors that begin with `name`.
 class TextSource {
  public:
@@ -16,21 +16,18 @@ class TextSource {
   explicit TextSource(const std::filesystem::path& file);
 
   const std::string& name() const { return name_; }
-  /// What has been read and not consumed. A NUL follows it, and none is in it.
+  /// The text that has been read but not consumed. It holds no NUL, and a NUL follows it.
   std::string_view ahead() const { return std::string_view(buffer_).substr(consumed_); }
   void consume(std::size_t count) { consumed_ += count; }
-  /// Makes ahead() longer, and moves it. False at the end.
+  /// Adds a piece to ahead(), which invalidates earlier views. Returns false at the file's end.
   bool read_more();
   double share_read() const { return bytes_->share_read(); }
 
  private:
-  void detect_encoding();
-  void append_decoded();
-
   std::unique_ptr<ByteSource> bytes_;
   std::string name_;
-  std::string raw_;  ///< Not yet decoded.
-  std::shared_ptr<void> from_utf16_;
+  std::shared_ptr<void> converter_;  ///< iconv's handle for UTF-16; null for UTF-8.
+  std::string cut_character_;        ///< The bytes of a character that the last piece ended inside.
   bool is_at_start_ = true;
   std::string buffer_;
   std::size_t consumed_ = 0;
