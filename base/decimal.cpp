@@ -16,7 +16,7 @@ using Integer = mp::number<mp::cpp_int_backend<>, mp::et_off>;
 
 }  // namespace
 
-/// digits / 10^places
+/// The number is digits / 10^places.
 struct Decimal::Value {
   Integer digits;
   unsigned places = 0;

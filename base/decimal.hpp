@@ -20,7 +20,7 @@ class Decimal {
   /// Reads digits with an optional minus sign and point.
   static std::optional<Decimal> parse(std::string_view text);
 
-  /// With no exponent and no trailing zeros.
+  /// Writes the number with no exponent and no trailing zeros.
   std::string text() const;
   double to_double() const;
   bool is_zero() const { return value_ == nullptr; }
@@ -39,7 +39,8 @@ class Decimal {
   Decimal& operator-=(const Decimal& other) { return *this = *this - other; }
 
  private:
-  // Behind a pointer, so that Boost.Multiprecision is compiled once. Null is zero.
+  // The value is behind a pointer, so that only decimal.cpp includes Boost.Multiprecision. Null
+  // stands for zero.
   struct Value;
   explicit Decimal(Value value);
   const Value& value() const;

@@ -13,7 +13,7 @@ class Digest {
  public:
   Digest();
   void add(double value);
-  /// With its length, so that texts cannot run together.
+  /// Adds the text's length too, so that "ab", "c" and "a", "bc" differ.
   void add_text(std::string_view text);
   std::string finish();
 
@@ -21,7 +21,7 @@ class Digest {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
-/// As sha256sum prints it.
+/// The SHA-256 in hex, as sha256sum prints it.
 std::string sha256_of(std::string_view bytes);
 
 }  // namespace lockstep

@@ -7,7 +7,8 @@
 
 namespace lockstep {
 
-/// Wrong usage, configuration or input: exit status 2. The message says where, what, and the mend.
+/// A fault in the user's command, configuration or input, which gives exit status 2. The message
+/// says where the fault is, what it is, and how to fix it.
 class InputError : public std::runtime_error {
  public:
   template <class... Args>

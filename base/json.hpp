@@ -1,3 +1,4 @@
+// The JSON library, with helpers for writing it.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,8 @@
 
 namespace lockstep {
 
-/// Bytes that are not UTF-8, as a file name may hold, become U+FFFD and do not fail the output.
+/// Serialises JSON. Bytes that are not UTF-8, which a file's name may hold, become U+FFFD instead
+/// of failing the output.
 inline std::string to_text(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

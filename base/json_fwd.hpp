@@ -1,4 +1,4 @@
-// For headers that only name Json, which spares their users the library's 25,000 lines.
+// Declares Json for headers that only name it, so that they need not include the whole library.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -28,7 +28,8 @@ constexpr std::array<const char*, sizeof...(Enumerators)> names_in(List<Enumerat
   return {Enumerators::name...};
 }
 
-/// In the order of the enumerators. Specialise it where a name cannot be an identifier, as "auto".
+/// An enumeration's names, in the order of its enumerators. Specialise it where a name cannot be an
+/// identifier, such as "auto".
 template <class Enum>
 inline constexpr auto enum_names = names_in(boost::describe::describe_enumerators<Enum>{});
 

@@ -33,7 +33,8 @@ Secret Secret::random() {
 }
 
 bool Secret::matches(std::string_view guess) const {
-  // Hashes have one length, so a guess of the wrong length ends no sooner.
+  // Hashes are compared because they have one length, so the time taken does not reveal the
+  // secret's.
   const auto own = raw_sha256_of(text_);
   return CRYPTO_memcmp(own.data(), raw_sha256_of(guess).data(), own.size()) == 0;
 }

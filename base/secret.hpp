@@ -12,10 +12,10 @@ class Secret {
   Secret() = default;
   explicit Secret(std::string text) : text_(std::move(text)) {}
 
-  /// 256 bits, in hex.
+  /// A new secret of 256 random bits, in hex.
   static Secret random();
 
-  /// Takes the same time wherever the two differ.
+  /// Compares in constant time, so that timing does not reveal how much of a guess is right.
   bool matches(std::string_view guess) const;
 
   bool empty() const { return text_.empty(); }
@@ -26,8 +26,8 @@ class Secret {
   std::string text_;
 };
 
-/// For quoting text in which a key may have been pasted by mistake: hides each long run of letters
-/// and digits.
+/// Hides each long run of letters and digits. Use it to quote text into which a key may have been
+/// pasted by mistake.
 std::string without_keys(std::string_view text);
 
 }  // namespace lockstep

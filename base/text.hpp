@@ -1,4 +1,4 @@
-// Reading numbers and names from text, and putting foreign text into messages.
+// Helpers that read numbers and names from text, and quote outside text in messages.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// Both demand the whole text, and a finite value.
+/// Each returns nothing unless the whole text is one finite number.
 std::optional<double> parse_number(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
@@ -19,15 +19,16 @@ std::string upper_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
-/// "1 row" or "2 rows".
+/// Returns, for example, "1 row" or "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// In quotes, cut short and with other than printable ASCII escaped, so that it is safe in a log.
+/// Quotes outside text so that it is safe in a log: cut short, and with all but printable ASCII
+/// escaped.
 std::string excerpt(std::string_view text);
 
 std::string escape_html(std::string_view text);
 
-/// The mend for an unknown name: the nearest of `known` if one is near, and otherwise all of them.
+/// Advice for an unknown name: the nearest of `known` if one is near, and otherwise a list of all.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known);
 
 template <class Map>

@@ -51,7 +51,7 @@ class Sample {
   std::vector<double> millis_;
 };
 
-/// Each pair's fast average crosses its slow one at every other close.
+/// A market in which each pair's fast average crosses its slow one at every other close.
 Market zigzag(std::size_t pairs, std::size_t candles) {
   std::vector<Series> series;
   for (std::size_t pair = 0; pair < pairs; ++pair) {
@@ -83,7 +83,8 @@ void keep_cores_busy(const std::stop_token& stop) {
           {.backend = BackendRequest::simd}, metric_named("total_return"));
 }
 
-/// A real venue does not compete for the daemon's core. Threads inherit this; -1 is any core.
+/// Pins this thread, and those that it starts, to a core, or to any core for -1. That keeps the
+/// simulated venue off the daemon's core, as a real one would be.
 void run_on_core(int rank) {
   static const cpu_set_t allowed = [] {
     cpu_set_t cores;
@@ -125,7 +126,7 @@ class Stopwatch {
         closes_.size() > settling)
       timings.order.add(latest_, now);
   }
-  /// Whether the latest close's order, if any, is well out of the way.
+  /// Whether enough time has passed since the latest close for its order, if any, to be done.
   bool is_quiet(SteadyClock::duration period) {
     const std::lock_guard lock(mutex_);
     const auto since = SteadyClock::now() - latest_;
@@ -141,7 +142,8 @@ class Stopwatch {
   bool awaits_order_ = false;
 };
 
-/// A synced commit of its own between the closes, so that both meet the same disk.
+/// Times a synced commit of its own between the closes, as a baseline on the disk that the daemon
+/// uses.
 void time_syncs(const std::stop_token& stop, Stopwatch& watch, std::chrono::milliseconds period) {
   const TemporaryFolder folder;
   Journal journal(folder.path());

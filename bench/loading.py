@@ -15,7 +15,7 @@ PROGRAM = Path(__file__).resolve().parent.parent / "build/lockstep"
 RUNS = 5
 BYTES_A_CANDLE = 48
 
-# In a process of its own, since a child's peak memory starts at its parent's.
+# This runs in a process of its own, since a child's peak memory starts at its parent's.
 GENERATE = """
 import sys, numpy as np, pyarrow as pa, pyarrow.csv as csv, pyarrow.compute as compute
 count, folder = int(sys.argv[1]), sys.argv[2]

@@ -32,7 +32,7 @@ RESTARTS = {0.04: signal.SIGKILL, 0.08: signal.SIGTERM, 0.12: signal.SIGKILL, 0.
 CONFIG = """
 api.listen = "127.0.0.1:0"
 paper.fills = "candle"
-# Else each evaluation would wait, and then meet months of candles at once.
+# Otherwise each evaluation would wait, and then meet months of candles at once.
 evaluation.budget = 1
 account = {cash = 100000, stake = 100}
 strategy = {name = "ema_cross", params = {fast = 50, slow = 200, stop = 0.03}}

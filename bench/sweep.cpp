@@ -27,7 +27,7 @@ bool same_work(const Summary& one, const Summary& other) {
   return one.trades == other.trades && std::abs(one.final_equity / other.final_equity - 1) < 1e-9;
 }
 
-/// In turns, so that a machine whose speed drifts slows all alike.
+/// Times the contenders in turns, so that a machine whose speed drifts slows them all alike.
 void race(std::vector<Contender>& contenders) {
   using Clock = std::chrono::steady_clock;
   const std::vector<Summary> expected = contenders.front().run();

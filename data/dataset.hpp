@@ -15,25 +15,26 @@ namespace lockstep {
 struct Dataset {
   std::vector<Series> series;
   Millis timeframe = 0;
-  std::vector<std::string> warnings;         ///< Of the reading, as they were logged.
-  std::map<std::string, FileClock> datings;  ///< By pair: CandleRun::dating.
+  std::vector<std::string> warnings;         ///< The warnings that were logged while reading.
+  std::map<std::string, FileClock> datings;  ///< Each pair's CandleRun::dating.
 };
 
-/// Of at least one. Throws an InputError unless they can be traded together.
+/// Joins one or more runs into a dataset. Throws an InputError unless they can be traded together.
 Dataset dataset_of(std::vector<CandleRun> runs);
 
-/// Logs the warnings of the reading.
+/// Reads candle files into a dataset, and logs any warnings.
 Dataset load_dataset(std::span<const std::filesystem::path> files, const DataRequest& request = {});
 
-/// Throws an InputError when a candle of one begins inside a candle of the other, which would let
-/// one pair act on what the other has not closed yet.
+/// Throws an InputError if a candle of `other` begins inside a candle of `one`, since a strategy
+/// could then act on a candle that has not closed yet.
 void check_same_grid(const Series& one, const Series& other, Millis timeframe);
 
-/// Moves finer candles as those of `coarse` were moved to their dates, so that the two line up.
+/// Shifts the finer candles as the daily ones of `coarse` were shifted to their dates, so that the
+/// two line up.
 void date_alike(Dataset& finer, const Dataset& coarse);
 
-/// Puts a flat candle at the previous close, with no volume, into each hole. Throws an InputError
-/// for more than a million of them, and more than ten for each real one.
+/// Fills each gap with flat candles at the previous close, with no volume. Throws an InputError if
+/// a pair would need both more than a million and more than ten for each real candle.
 void fill_gaps(Dataset& dataset);
 
 }  // namespace lockstep

@@ -9,14 +9,15 @@
 namespace lockstep {
 namespace {
 
-/// The standard fixes mt19937_64's output, but not that of its distributions.
+/// Random numbers that are the same on every machine. The standard fixes mt19937_64's output, but
+/// not that of its distributions.
 class Noise {
  public:
   explicit Noise(std::uint64_t seed) : bits_(seed) {}
 
   double uniform() { return static_cast<double>(bits_() >> 11U) * 0x1p-53; }
 
-  /// Close to normal, with mean 0 and deviation 1.
+  /// A roughly normal number, with mean 0 and deviation 1.
   double bell() {
     double sum = 0;
     for (int draw = 0; draw < 3; ++draw) sum += uniform();

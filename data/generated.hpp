@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-/// DEMO/USDT in 5m candles from 2024-01-01: a random walk whose trend and volatility wander. A seed
-/// gives the same market on every machine.
+/// Generates DEMO/USDT in 5m candles from 2024-01-01: a random walk whose trend and volatility
+/// wander. A seed gives the same market on every machine.
 Dataset generate_market(std::uint64_t seed, std::size_t candles);
 
 }  // namespace lockstep

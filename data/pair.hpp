@@ -1,5 +1,6 @@
-// Pairs are written BASE/QUOTE. One named after a file that does not tell its assets has no slash.
-// A future's name ends in the asset that it settles in: BTC/USDT:USDT.
+// Reads and checks the names of pairs, which are written BASE/QUOTE. A future's name ends in the
+// asset that it settles in, as in BTC/USDT:USDT. A pair has no slash if it is named after a file
+// whose name does not show the assets.
 #pragma once
 
 #include <span>
@@ -9,10 +10,10 @@
 namespace lockstep {
 
 std::string_view base_asset(std::string_view pair);
-/// Empty when the name does not tell.
+/// Returns an empty string for a name with no slash.
 std::string_view quote_asset(std::string_view pair);
 
-/// In capitals. Throws an InputError unless it is written BASE/QUOTE.
+/// Returns the pair in upper case. Throws an InputError unless it is written BASE/QUOTE.
 std::string pair_of_text(std::string_view text);
 
 /// Throws an InputError for a pair that no venue's symbol could spell.
@@ -20,7 +21,7 @@ void check_spelling(std::string_view pair);
 
 /// Throws an InputError for a pair that is given twice.
 void check_pairs(std::span<const std::string> pairs);
-/// The same for pairs of several quote currencies.
+/// Throws an InputError if the pairs have different quote currencies.
 void check_one_wallet(std::span<const std::string> pairs);
 
 }  // namespace lockstep

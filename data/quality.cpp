@@ -17,7 +17,7 @@ double move_of(std::span<const Candle> candles, std::size_t row) {
   return (std::max(candles[row].high, before) - std::min(candles[row].low, before)) / before;
 }
 
-/// The median of a sample of those that move at all.
+/// The median move in a sample of these candles, leaving out those that do not move.
 double usual_move(std::span<const Candle> candles, std::size_t first, std::size_t end) {
   constexpr std::size_t sampled = 64;
   std::vector<double> moves;
@@ -47,7 +47,7 @@ Quality::Quality(std::span<const Candle> candles, Millis timeframe) {
                     &Outlier::times_usual);
     }
     const Millis step = row > 0 ? candles[row].time - candles[row - 1].time : 0;
-    // Rounded, because summer time moves some opens by an hour.
+    // The count is rounded, because summer time moves some opens by an hour.
     if (2 * step < 3 * timeframe) continue;
     const auto missing = static_cast<std::size_t>((step + timeframe / 2) / timeframe - 1);
     ++holes;

@@ -1,4 +1,4 @@
-// Holes and outliers. See docs/data.md.
+// Finds the gaps and the outliers in a series of candles, for `lockstep data show`.
 #pragma once
 
 #include <span>
@@ -10,13 +10,13 @@ namespace lockstep {
 
 struct Hole {
   Millis from = 0;  ///< The open of the first candle that is missing.
-  Millis to = 0;    ///< That of the next one that is there.
+  Millis to = 0;    ///< The open of the next candle that exists.
   std::size_t missing = 0;
 };
 
 struct Outlier {
   Millis time = 0;
-  double move = 0;  ///< Its true range, as a fraction of the close before it.
+  double move = 0;  ///< The candle's true range, as a fraction of the previous close.
   double times_usual = 0;
 };
 

@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-/// The candles of one coarser candle.
+/// The fine candles that make up one coarse candle.
 struct Group {
   CandleSpan span;
   Millis first_open = 0;
@@ -33,14 +33,15 @@ std::vector<Group> groups_of(std::span<const Candle> candles, Millis fine, Milli
   return groups;
 }
 
-/// Whether trading goes on from one of them into the next.
+/// Whether any boundary between two groups falls in the middle of trading, with no pause.
 bool cut_trading(std::span<const Group> groups) {
   return std::ranges::adjacent_find(groups, [](const Group& one, const Group& next) {
            return one.last_close == next.first_open;
          }) != groups.end();
 }
 
-/// The time of day that follows the longest pause that every day has, if there is one.
+/// The time of day at which trading opens after the longest pause that all days share, if there is
+/// one.
 std::optional<Millis> daily_open(const CandleRun& run) {
   std::set<Millis> opens;
   for (const Candle& candle : run.candles)
@@ -59,8 +60,9 @@ std::optional<Millis> daily_open(const CandleRun& run) {
   return first;
 }
 
-/// Whether `edge` has no candles for longer than the others of its time of day, in which the market
-/// may be shut for a while too.
+/// Whether the data begins or ends inside `edge`. It does if `edge` lacks candles for longer than
+/// another group at the same time of day, since a market that is shut would leave all of them
+/// short.
 bool is_cut_short(const Group& edge, std::span<const Group> groups, const FileClock& days,
                   const std::function<Millis(const Group&)>& idle) {
   const auto time_of_day = [&](const Group& group) {

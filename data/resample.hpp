@@ -1,3 +1,4 @@
+// Joins candles into those of a longer timeframe.
 #pragma once
 
 #include <functional>
@@ -9,12 +10,12 @@
 
 namespace lockstep {
 
-/// Makes one candle of each run to whose opens `open_of` gives the same time.
+/// Joins neighbouring candles for whose open times `open_of` gives the same result.
 std::vector<Candle> join_candles(std::span<const Candle> candles,
                                  const std::function<Millis(Millis)>& open_of);
 
-/// The clock whose days `coarse` candles are to follow: the rules' session, or else UTC unless that
-/// would cut the run's candles or its trading days in two.
+/// Chooses the clock by whose days `coarse` candles are cut. It is the session of the rules if
+/// there is one, and otherwise UTC, unless that would split the run's candles or its trading days.
 FileClock choose_days(const CandleRun& run, Millis coarse, Reading& reading);
 
 /// Makes candles of `coarse`, a multiple of `fine`. The first and the last are dropped if the data

@@ -26,8 +26,8 @@ Backend scalar_backend(const StrategyModule& strategy) {
   return {.name = "scalar", .detail = "1 lane", .kernel = &strategy.scalar};
 }
 
-/// Has no kernel when the strategy and the processor share no instruction set. The fastest is asked
-/// for first, because asking may compile it.
+/// The result has no kernel if the strategy and the processor share no instruction set. The fastest
+/// set is tried first, because trying one may compile it.
 Backend fastest_simd(const StrategyModule& strategy, std::optional<Simd> wanted) {
   std::vector<Simd> usable = usable_simd();
   std::ranges::reverse(usable);
@@ -85,7 +85,7 @@ Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std:
   return because(scalar, "the module has no SIMD variant; lockstep strategy build makes them all");
 }
 
-/// The GPUs are asked first, so that no strategy is compiled for a machine that has none.
+/// This looks for GPUs first, so that no CUDA code is compiled on a machine that has none.
 Backend cuda_backend(const StrategyModule& strategy, const Compute& compute) {
   Gpus& gpus = compute.gpus != nullptr ? *compute.gpus : Gpus::installed();
   const Gpus::Survey survey = gpus.survey();
@@ -100,7 +100,7 @@ Backend cuda_backend(const StrategyModule& strategy, const Compute& compute) {
   return backend;
 }
 
-/// A thread on a GPU is far slower than a core, so it takes many sets as well as much work.
+/// A GPU thread is far slower than a core, so a GPU only pays off with many sets and much work.
 bool is_worth_a_gpu(const Compute& compute, std::size_t sets, std::size_t candles) {
   constexpr std::size_t fewest_sets = 1024;
   return sets >= fewest_sets && sets * candles >= compute.least_gpu_work * wanted_threads(compute);

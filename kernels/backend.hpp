@@ -1,4 +1,4 @@
-// The choice between back ends, with the reason for it.
+// Chooses where a job runs (scalar, SIMD or CUDA), and records why.
 #pragma once
 
 #include <cstdint>
@@ -14,16 +14,17 @@ class Gpus;
 
 enum class BackendRequest : std::uint8_t { automatic, scalar, simd, cuda };
 
+/// The user's settings for where and how widely jobs run.
 struct Compute {
   BackendRequest backend = BackendRequest::automatic;
   int threads = 0;           ///< 0 is one for each core that this process may use.
   std::optional<Simd> simd;  ///< By default, the fastest that the processor has.
-  /// Candles times sets for each thread, from which `auto` takes a GPU. Starting one takes about as
-  /// long as a core needs for so many.
+  /// `auto` takes a GPU once candles times sets, for each CPU thread, reaches this. Starting a GPU
+  /// takes about as long as a core needs for that much work.
   std::size_t least_gpu_work = 1'000'000'000;
   /// Moves to the CPU after any failure of a GPU, even one that was asked for by name.
   bool must_finish = false;
-  Gpus* gpus = nullptr;  ///< By default, those that are installed.
+  Gpus* gpus = nullptr;  ///< Null means the GPUs that are installed.
 };
 
 struct GpuChoice {
@@ -32,30 +33,31 @@ struct GpuChoice {
   CudaCode code;
 };
 
+/// The back end that was chosen for a job.
 struct Backend {
   std::string name;
   std::string detail;
-  std::string
-      fallback_reason;  ///< Why `auto` took nothing faster. Empty for one asked for by name.
+  /// Why `auto` took nothing faster. It is empty if the back end was asked for by name.
+  std::string fallback_reason;
   const Kernel* kernel = nullptr;
   int threads = 1;
-  bool wanted_gpu = false;       ///< The job was for a GPU, and none could do it.
-  std::optional<GpuChoice> gpu;  ///< With it, `kernel` is the scalar one.
+  bool wanted_gpu = false;       ///< The job should have run on a GPU, and none could run it.
+  std::optional<GpuChoice> gpu;  ///< If this is set, `kernel` is the scalar one.
 };
 
-/// Those that this processor can run, slowest first.
+/// The instruction sets that this processor can run, slowest first.
 std::vector<Simd> usable_simd();
 
-/// Chooses for a job of `sets` parameter sets, each on so many candles. Throws std::runtime_error,
-/// with the reason, when the back end asked for cannot run.
+/// Chooses a back end for `sets` parameter sets of `candles` candles each. Throws
+/// std::runtime_error, with the reason, if the back end that was asked for cannot run.
 Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                        std::size_t candles = 0);
 
-/// For a job on random paths: scalar in place of SIMD, unless that was asked for by name.
+/// Replaces SIMD with scalar for a job on random paths, unless SIMD was asked for by name.
 Backend without_lanes(Backend backend, const StrategyModule& strategy, const Compute& compute,
                       std::size_t sets);
 
-/// The fastest on the CPU, for a job that a GPU could not do.
+/// The fastest CPU back end, for a job that a GPU could not run.
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                         const std::string& reason);
 

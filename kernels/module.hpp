@@ -18,7 +18,8 @@ namespace lockstep {
 
 inline constexpr std::size_t pack_alignment = 64;
 
-/// Up to one kernel's width of parameter sets, their memory, and where their results go.
+/// The parameter sets that one call of a Kernel runs, one per lane, with their memory and the place
+/// for their results.
 struct Block {
   const double* params = nullptr;  ///< [set][parameter]
   int sets = 0;
@@ -26,7 +27,7 @@ struct Block {
   const Ledger* ledger = nullptr;
   void* states = nullptr;           ///< Kernel::state_size bytes for each pair.
   double* arena = nullptr;          ///< [pair][window slot][lane], all undefined.
-  WindowPlan* windows = nullptr;    ///< For Kernel::window_slots to use and to widen.
+  WindowPlan* windows = nullptr;    ///< Kernel::window_slots reads this plan, and enlarges it.
   double* daily_returns = nullptr;  ///< [day][lane], if they are wanted.
 };
 
@@ -34,33 +35,35 @@ struct Block {
 struct Kernel {
   int lanes;
   std::size_t state_size;
-  /// For one pair. Of the block, only the parameters and the window plan count.
+  /// Measures one pair's windows. It reads only the block's parameters and window plan.
   std::size_t (*window_slots)(const Block&, Millis timeframe);
   void (*one_pair)(const Job&, const Block&);
   void (*portfolio)(const Job&, const Block&);
 };
 
-/// One parameter set at a time, on states that the caller holds. See StrategyStates.
+/// Runs one parameter set on states that the caller owns, so that they can be saved. StrategyStates
+/// wraps it.
 struct Stepper {
   void (*start)(void* state, double* arena, const double* params, Millis timeframe);
   std::size_t (*warmup)(const double* params, Millis timeframe);
   Decision (*decide)(void* state, const Context&, const Position<double>&, const ExitCosts&);
-  /// Takes the ledger and one state a pair through the job's rows.
+  /// Runs the job's rows on the ledger and on one state for each pair.
   void (*run)(const Job&, void* states, const Ledger&, const Recording&, bool liquidate);
 };
 
-/// From the slowest to the fastest.
+/// The SIMD instruction sets, from the slowest to the fastest.
 enum class Simd : std::uint8_t { portable, neon, avx2, avx512 };
 inline constexpr std::size_t simd_count = 4;
 
-/// A strategy's kernels for GPUs. Both stay for as long as the process does.
+/// A strategy's code for GPUs. Both views stay valid until the process ends.
 struct CudaCode {
   std::string_view image;  ///< A fat binary.
-  std::string_view name;   ///< The middle of its kernels' names.
+  std::string_view name;   ///< The kernels are named lockstep_<name>_one_pair and _portfolio.
 };
 
 using NameList = std::span<const char* const>;
 
+/// Everything that the program knows of one strategy, whether bundled or a user's.
 struct StrategyModule {
   std::string_view name;
   std::string_view about;
@@ -71,14 +74,13 @@ struct StrategyModule {
   NameList other_pairs;
   NameList columns;
   bool goes_short = false;
-  bool has_lanes = true;  ///< False for one written with plain doubles.
+  bool has_lanes = true;  ///< False for a strategy that is written with plain doubles.
   Stepper stepper;
   Kernel scalar;
   std::array<const Kernel*, simd_count> simd{};  ///< [Simd]; null for those that were not built.
-  /// Takes the place of `simd` in a user's strategy, whose kernels are compiled or loaded on
-  /// demand.
+  /// Replaces `simd` for a user's strategy, whose kernels are compiled or loaded on demand.
   const Kernel* (*open_simd)(const StrategyModule&, Simd) = nullptr;
-  /// Throws std::runtime_error, with the reason, when the strategy has no such variant.
+  /// Returns the GPU code. Throws std::runtime_error, with the reason, if the strategy has none.
   CudaCode (*open_cuda)(const StrategyModule&) = nullptr;
 };
 

@@ -13,7 +13,7 @@
 namespace lockstep {
 namespace {
 
-/// Runs blocks of one job, with the memory that they need. One for each thread.
+/// Runs blocks of one job, and owns the memory that they need. Each thread has its own.
 class BlockRunner {
  public:
   BlockRunner(const Kernel& kernel, const Job& job) : kernel_(&kernel), job_(&job) {
@@ -59,7 +59,7 @@ class BlockRunner {
 
 std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const ParamSets& sets,
                                 const Supervision& supervision, DailyReturns* daily) {
-  // Lanes share their candles.
+  // Lanes share their candles, so each random path needs a block of its own.
   const std::size_t lanes = job.paths.model == PathModel::real ? backend.kernel->lanes : 1;
   std::vector<Summary> summaries(sets.size());
   std::vector<BlockRunner> runners(backend.threads, BlockRunner(*backend.kernel, job));
@@ -107,7 +107,7 @@ std::vector<Trade> collect_trades(const Attempt& attempt) {
   }
 }
 
-/// Notes each change of a position after the fills of a row.
+/// A ledger that records each change of a position after a row's fills.
 struct HistoryLedger : Ledger {
   HistoryLedger(const Ledger& ledger, std::span<PositionHistory> of_pairs)
       : Ledger(ledger), histories(of_pairs), make_fills(std::exchange(settle, &settle_and_note)) {}

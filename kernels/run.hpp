@@ -14,9 +14,9 @@ namespace lockstep {
 
 /// Parameter sets, one after another.
 struct ParamSets {
-  std::size_t params = 0;  ///< Values in each set.
+  std::size_t params = 0;  ///< The number of values in each set.
   std::vector<double> values;
-  std::size_t empty_sets = 1;  ///< How many there are, of a strategy with no parameters.
+  std::size_t empty_sets = 1;  ///< The number of sets, if the strategy has no parameters.
 
   std::size_t size() const { return params == 0 ? empty_sets : values.size() / params; }
   void add(std::span<const double> set) { values.insert(values.end(), set.begin(), set.end()); }
@@ -25,17 +25,20 @@ struct ParamSets {
   }
 };
 
-/// Whether all figures have the same bits. NaNs count as the same, since processors differ in them.
+/// Whether all figures have the same bits. Any two NaNs match, since processors differ in their
+/// bits.
 bool same_bits(const Summary& one, const Summary& other);
 
-/// The first of those that end with the most equity.
+/// The index of the summary with the highest final equity. The first wins a tie.
 std::size_t richest(std::span<const Summary> summaries);
 
+/// Lets the caller follow and stop a run.
 struct Supervision {
-  /// Told, on the calling thread, how many sets are done.
+  /// Is called on the calling thread with the number of sets that are done.
   std::function<void(std::size_t)> on_progress;
   std::stop_token stop;
-  /// The set that the caller will take for the best. A GPU's result for it is checked on the CPU.
+  /// Picks the set that the caller will treat as the best, so that a GPU's result for it can be
+  /// checked on the CPU.
   std::function<std::size_t(std::span<const Summary>)> winner = richest;
 };
 
@@ -43,8 +46,8 @@ struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("the job was cancelled") {}
 };
 
-/// One summary a set, in their order. Throws Cancelled when stopped, and a DeviceError when a GPU
-/// fails.
+/// Backtests every set, and returns the summaries in the same order. Throws Cancelled when it is
+/// stopped, and a DeviceError when a GPU fails.
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision = {});
 
@@ -57,7 +60,7 @@ struct DailyReturns {
   }
 };
 
-/// The returns that Summary sums up, one for each day with a candle. Always on the CPU.
+/// Each set's return on each day that has a candle. It always runs on the CPU.
 DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSets& sets,
                            const Supervision& supervision = {});
 
@@ -67,10 +70,11 @@ struct Run {
   Departures departures;
 };
 
-/// Only summaries come back from a GPU, so there the trades are those of the run that checks it.
+/// Backtests one set, and keeps its trades. A GPU returns only summaries, so the trades always come
+/// from the CPU.
 Run run_set(const Backend& backend, const Job& job, std::span<const double> params);
 
-/// From the first row that trades.
+/// One set's equity and traces, from the first row that trades.
 struct Curves {
   std::vector<double> equity;  ///< [row]
   std::vector<double> traces;  ///< [row][pair][trace]; undefined where none was given.
@@ -79,15 +83,15 @@ struct Curves {
 Curves record(const StrategyModule& strategy, const Job& job, std::span<const double> params,
               bool with_traces);
 
-/// What was held in one pair at each close, by the open of the candle from which on that was so.
+/// One pair's position over time. Each key is the open time of a candle in which it changed.
 using PositionHistory = std::map<Millis, PositionState<double>>;
 
-/// At the close of the candle that opened then.
+/// The position at the close of the candle that opened at `time`.
 PositionState<double> held_at(const PositionHistory& history, Millis time);
-/// To the bit, so that what is undefined in both counts as the same.
+/// Compares bit for bit, so that a member that is undefined in both counts as equal.
 bool are_identical(const PositionState<double>& one, const PositionState<double>& other);
 
-/// A backtest between two candles, which can be saved and continued.
+/// The state of a backtest between two candles, which can be saved and continued.
 struct Progress {
   double cash = 0;
   double equity = 0;

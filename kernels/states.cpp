@@ -48,8 +48,8 @@ StrategyStates::StrategyStates(const StrategyModule& strategy, std::span<const d
   shift_windows(bytes_, pairs_, reinterpret_cast<std::uintptr_t>(bytes_));
 }
 
-/// They are the words that are null in a strategy built with no arena, and point into the arena of
-/// one built with it.
+/// Finds the pointers to windows within a strategy's bytes. They are the words that are null when
+/// it is built with no arena, and point into the arena when it is built with one.
 void StrategyStates::find_window_addresses(std::span<const double> params, Millis timeframe) {
   const std::size_t state_size = strategy_->scalar.state_size;
   AlignedDoubles without;

@@ -8,21 +8,24 @@
 
 namespace lockstep {
 
-/// One strategy for each pair, with their windows, all on one parameter set.
+/// The running instances of a strategy, one for each pair, with their windows. All have the same
+/// parameters.
 class StrategyStates {
  public:
-  /// They have seen no candle, unless `saved` holds what save() gave for the same arguments. Throws
-  /// std::invalid_argument for bytes of another size.
+  /// Starts fresh instances, or restores `saved`, which save() must have returned for the same
+  /// arguments. Throws std::invalid_argument if `saved` has the wrong size.
   StrategyStates(const StrategyModule& strategy, std::span<const double> params, Millis timeframe,
                  std::size_t pairs, std::span<const std::byte> saved = {});
   StrategyStates(const StrategyStates&) = delete;
   StrategyStates& operator=(const StrategyStates&) = delete;
   ~StrategyStates() = default;
 
-  /// With no address in it, so that another process can continue from it.
+  /// The instances' bytes, with pointers turned into offsets so that another process can restore
+  /// them.
   std::vector<std::byte> save() const;
 
-  /// Has that pair go on as `other` has its `other_pair`. Both are of one strategy and parameters.
+  /// Copies the state of `other_pair` in `other` to `pair`. Both objects must have the same
+  /// strategy and parameters.
   void copy_pair(std::size_t pair, const StrategyStates& other, std::size_t other_pair);
 
   Decision decide(std::size_t pair, const Context& candle, const PositionState<double>& held,
@@ -37,10 +40,11 @@ class StrategyStates {
   const StrategyModule* strategy_;
   std::size_t pairs_;
   std::size_t size_ = 0;
-  std::size_t windows_size_ = 0;  ///< Of one pair, in bytes.
+  std::size_t windows_size_ = 0;  ///< The size of one pair's windows, in bytes.
   AlignedDoubles memory_;         ///< The states, and after them the arena.
   std::byte* bytes_ = nullptr;
-  std::vector<std::size_t> window_addresses_;  ///< Where in a state they lie.
+  /// The offsets of the pointers to windows within a state.
+  std::vector<std::size_t> window_addresses_;
 };
 
 }  // namespace lockstep

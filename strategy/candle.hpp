@@ -1,3 +1,4 @@
+// The candle, and time in milliseconds.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 
 namespace lockstep {
 
-/// Milliseconds: since 1970 UTC for a moment, or a plain length of time.
+/// A moment, in milliseconds since 1970 UTC, or a length of time in milliseconds.
 using Millis = std::int64_t;
 
 inline constexpr Millis millis_per_second = 1000;
@@ -15,8 +16,9 @@ inline constexpr Millis millis_per_hour = 60 * millis_per_minute;
 inline constexpr Millis millis_per_day = 24 * millis_per_hour;
 inline constexpr Millis millis_per_week = 7 * millis_per_day;
 
-/// When the UTC hour, day, week or other length that holds `time` began. Weeks begin on Monday, and
-/// three days as at Binance: on days whose number since 1970 leaves 1 when divided by 3.
+/// The start of the UTC hour, day, week or other period of `length` that holds `time`. Weeks begin
+/// on Monday. Three-day periods begin when Binance's do: on days whose number since 1970 leaves 1
+/// when divided by 3.
 LOCKSTEP_FN Millis start_of(Millis time, Millis length) {
   Millis shift = length % (3 * millis_per_day) == 0 ? 2 * millis_per_day : 0;
   // 1970 began on a Thursday.
@@ -24,12 +26,13 @@ LOCKSTEP_FN Millis start_of(Millis time, Millis length) {
   return time - (time + shift) % length;
 }
 
-/// When a candle closes. A short month, or the last candle before a break, ends at the next open.
+/// When a candle closes: one timeframe after its open, or at the next candle's open if that comes
+/// sooner, as it does for a short month.
 LOCKSTEP_FN Millis close_of(Millis open, Millis timeframe, Millis next_open) {
   return open + timeframe < next_open ? open + timeframe : next_open;
 }
 
-/// A closed candle. Its time is its open.
+/// A closed candle. `time` is when it opened.
 struct Candle {
   Millis time = 0;
   double open = 0;

@@ -6,7 +6,8 @@
 
 namespace lockstep {
 
-/// The candle that has just closed, and what else is known at that moment.
+/// What a strategy is given at each close: the candle, the latest candles of the other pairs that
+/// it watches, and the values of its columns.
 class Context : public Candle {
  public:
   LOCKSTEP_FN Context(const Candle& candle, Millis timeframe, const Candle* others = nullptr,
@@ -20,9 +21,10 @@ class Context : public Candle {
   LOCKSTEP_FN Millis timeframe() const { return timeframe_; }
   LOCKSTEP_FN Millis close_time() const { return close_of(time, timeframe_, next_open_); }
 
-  /// That pair's latest closed candle. Its prices are undefined before it has one.
+  /// The latest closed candle of one of the strategy's `other_pairs`. Its prices are undefined
+  /// until that pair has had a candle.
   LOCKSTEP_FN const Candle& other(OtherPair pair) const { return others_[pair.index]; }
-  /// The latest value stamped before the close, or undefined.
+  /// The column's latest value that is stamped before this close, or undefined if it has none yet.
   LOCKSTEP_FN double column(Column name) const { return columns_[name.index]; }
 
  private:
@@ -32,7 +34,7 @@ class Context : public Candle {
   const double* columns_;
 };
 
-// All in UTC.
+// These three functions give the calendar in UTC.
 LOCKSTEP_FN double minute_of_day(Millis time) {
   const Millis whole = time % millis_per_day / millis_per_minute;
   return static_cast<double>(whole);
@@ -41,7 +43,7 @@ LOCKSTEP_FN double hour_of_day(Millis time) {
   const Millis whole = time % millis_per_day / millis_per_hour;
   return static_cast<double>(whole);
 }
-/// 0 is Monday.
+/// Counts from 0 for Monday to 6 for Sunday.
 LOCKSTEP_FN double day_of_week(Millis time) {
   const Millis whole = (time / millis_per_day + 3) % 7;
   return static_cast<double>(whole);

@@ -1,4 +1,18 @@
-// Every indicator. docs/indicators.md is their reference.
+// Includes every indicator. docs/indicators.md is their reference.
+//
+// To add an indicator:
+// 1. Write it in strategy/indicators/, as a class template on `Real` with `operator()` and
+//    `warmup()`, all marked LOCKSTEP_FN. rsi.hpp is a short example, and lag.hpp has a window.
+// 2. Include its header below.
+// 3. Add it to both lists in kernels/user/probe/monitored.hpp, so that a strategy which calls it
+//    twice on one candle is refused.
+// 4. Give it a row in docs/indicators.md. A test checks that each row has had step 3.
+// 5. If TA-Lib has it, add it to `Panel` in tests/strategy/talib/panel.hpp and to make_fixtures.py
+//    beside that, and run the script. The tests then compare it with TA-Lib, and its SIMD lanes
+//    with a plain double. Otherwise test it in tests/strategy/indicators_test.cpp and
+//    indicators_lanes_test.cpp.
+// 6. If its constructor takes a Setup, add its name to `windowed` in
+//    backtest/compiler/diagnostics/diagnosis.cpp, so that an author who forgets the Setup is told.
 #pragma once
 
 #include "strategy/indicators/adx.hpp"

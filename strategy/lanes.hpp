@@ -1,5 +1,8 @@
-// The operations that work alike on a double and on a Pack of them. Code written with these runs
-// live, in SIMD lanes and in a GPU thread, and gives the same bits in each.
+// The operations that a strategy may use on its number type, `Real`.
+//
+// `Real` is a double in live trading, in a single backtest and in a GPU thread. In a sweep it is a
+// Pack of doubles, with one "lane" for each parameter set. Code that is written with these
+// operations gives the same bits in all of them.
 #pragma once
 
 #include <limits>
@@ -19,18 +22,21 @@
 
 namespace lockstep {
 
-/// What comparing two Reals gives: `bool` for a double, one truth value a lane for a Pack.
+/// The result of comparing two Reals: a bool for a double, and one truth value per lane for a Pack.
 template <class Real>
 using Mask = decltype(std::declval<Real>() < std::declval<Real>());
 
-/// A value that is not there, such as a warming indicator's. It is neither above nor below
-/// anything.
+/// A missing value, such as an indicator's during its warm-up. It is a NaN, so it is neither above,
+/// below nor equal to anything.
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
+/// Chooses lane by lane. A strategy uses it in place of `condition ? yes : no`.
 LOCKSTEP_FN double select(bool condition, double yes, double no) { return condition ? yes : no; }
+/// Whether the condition holds for at least one parameter set.
 LOCKSTEP_FN bool any_lane(bool condition) { return condition; }
 #ifdef __CUDA_ARCH__
-// Spelt out, because nvcc would use its minimum and maximum, which treat -0 otherwise.
+// These are in assembly because nvcc would use its own minimum and maximum, which treat -0
+// differently from the CPU.
 LOCKSTEP_FN double lesser(double a, double b) {
   asm("{ .reg .pred p; setp.lt.f64 p, %1, %0; selp.f64 %0, %1, %0, p; }" : "+d"(b) : "d"(a));
   return b;
@@ -40,6 +46,7 @@ LOCKSTEP_FN double greater(double a, double b) {
   return b;
 }
 #else
+/// The minimum and the maximum. Both return `b` if either value is undefined.
 LOCKSTEP_FN double lesser(double a, double b) { return a < b ? a : b; }
 LOCKSTEP_FN double greater(double a, double b) { return a > b ? a : b; }
 #endif
@@ -56,14 +63,14 @@ LOCKSTEP_FN Real absolute(const Real& value) {
   return greater(value, 0.0 - value);
 }
 
-// The rest gives access to single lanes, for the library. A strategy has no use for it.
+// The functions below let the library reach single lanes. A strategy has no use for them.
 
 template <class Real>
 inline constexpr int lane_count = Real::lanes;
 template <>
 inline constexpr int lane_count<double> = 1;
 
-/// One bit a lane.
+/// A set of lanes, with one bit for each.
 using LaneSet = unsigned long long;
 
 LOCKSTEP_FN LaneSet lanes_of(bool condition) { return condition ? 1 : 0; }

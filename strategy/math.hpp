@@ -1,5 +1,5 @@
-// The logarithm and the exponential, with the same bits on every back end, which those of libm and
-// CUDA do not have.
+// A logarithm and an exponential that give the same bits on every back end. The C library's and
+// CUDA's do not.
 #pragma once
 
 #include "strategy/lanes.hpp"
@@ -8,7 +8,7 @@ namespace lockstep {
 namespace math_detail {
 
 inline constexpr double infinity = __builtin_inf();
-// The first has so few bits that its product with an exponent is exact.
+// ln 2 in two parts. The head has so few bits that its product with an exponent is exact.
 inline constexpr double ln2_head = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers)
 inline constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
 inline constexpr int fraction_bits = 52;
@@ -21,13 +21,13 @@ LOCKSTEP_FN To same_bits(From from) {
   return to;
 }
 
-/// For exponents of normal numbers.
+/// `exponent` must be that of a normal double, from -1022 to 1023.
 LOCKSTEP_FN double two_to_the(int exponent) {
   return same_bits<double>(static_cast<long long>(exponent + exponent_bias) << fraction_bits);
 }
 
-/// Of a positive, finite number: 2^k m, with m within a factor of sqrt 2 of 1, has the logarithm
-/// k ln 2 + 2 atanh((m - 1) / (m + 1)).
+/// The logarithm of a positive, finite number. Written as 2^k m, with m within a factor of sqrt 2
+/// of 1, its logarithm is k ln 2 + 2 atanh((m - 1) / (m + 1)).
 LOCKSTEP_FN double log_of_finite(double value) {
   const int lift = value < two_to_the(1 - exponent_bias) ? fraction_bits : 0;
   const auto bits = same_bits<long long>(value * two_to_the(lift));
@@ -47,14 +47,14 @@ LOCKSTEP_FN double exponential_of_moderate(double value) {
   const double rest = (value - twos * ln2_head) - twos * ln2_tail;
   double series = 1;
   for (int term = 13; term > 1; --term) series = 1.0 + series * (rest * (1.0 / term));
-  // In two steps, because 2^k itself may be out of range.
+  // The result is scaled in two steps, because 2^k itself may be out of range.
   const int half = static_cast<int>(twos) / 2;
   return (1.0 + series * rest) * two_to_the(half) * two_to_the(static_cast<int>(twos) - half);
 }
 
 }  // namespace math_detail
 
-/// Minus infinity at 0, and undefined below.
+/// The natural logarithm. It is minus infinity at 0, and undefined below 0.
 LOCKSTEP_FN double natural_log(double value) {
   if (value == 0.0) return -math_detail::infinity;
   if (value == math_detail::infinity) return value;

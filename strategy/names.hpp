@@ -1,4 +1,4 @@
-// Lists of names that a strategy declares, and looks up while it is compiled:
+// Lists of names that a strategy declares. A name is looked up at compile time:
 //   static constexpr auto tags = tag_names("dip", "breakout");   ...   tags["dip"]
 #pragma once
 
@@ -8,20 +8,24 @@
 
 namespace lockstep {
 
+/// A label for an entry or an exit, which is shown with the trade.
 struct Tag {
-  int index = -1;  ///< -1 is no tag.
+  int index = -1;  ///< -1 means no tag.
 };
+/// Names a value that the strategy shows in a backtest's chart, through Orders::trace().
 struct Trace {
   int index;
 };
+/// Names a pair whose candles the strategy reads, through Context::other().
 struct OtherPair {
   int index;
 };
+/// Names a series of outside data that the strategy reads, through Context::column().
 struct Column {
   int index;
 };
 
-/// Never defined: the compiler names it when a lookup fails.
+/// This is never defined. A failed lookup calls it, so that its name shows in the compiler's error.
 void this_name_is_not_in_its_list();
 
 template <class Kind, std::size_t Count>

@@ -1,12 +1,12 @@
-// What a strategy's calls on its Orders add up to, for the engine to read.
+// The record of a strategy's calls on its Orders at one close, which the loop and the daemon read.
 #pragma once
 
 #include "strategy/lanes.hpp"
 
 namespace lockstep {
 
-/// A value that may be left out. The compiler follows `given`, so what a strategy never asks for
-/// costs nothing.
+/// A value that a strategy may leave unset. The compiler can follow `given` through the inlined
+/// code, so a kind of order that a strategy never uses costs nothing.
 template <class Real>
 struct Wish {
   Real value = undefined;
@@ -19,7 +19,7 @@ struct Wish {
   LOCKSTEP_FN void set_where(const Mask<Real>& where, const Real& to) {
     set(select(where, to, value));
   }
-  // An undefined value changes nothing.
+  // These two ignore an undefined `other`.
   LOCKSTEP_FN void keep_greatest(const Real& other) {
     set(given ? select(is_defined(value), greater(other, value), other) : other);
   }
@@ -30,16 +30,17 @@ struct Wish {
   LOCKSTEP_FN double in_lane(int index) const { return given ? lane(value, index) : undefined; }
 };
 
-/// Anything greater is no price, size or distance, but a calculation that has gone wrong.
+/// A price, size or distance above this is taken for a calculation that has gone wrong.
 inline constexpr double largest_amount = 1e100;
 
-/// 0 turns a level off.
+/// Makes 0 or a negative value undefined, which turns a stop or a target off.
 template <class Real>
 LOCKSTEP_FN Real if_positive(const Real& value) {
   return select(value > 0.0, value, undefined);
 }
 
-/// The stop or the target of an entry, whose price is not known yet. The nearest wish counts.
+/// The stop or the target of an entry whose fill price is not known yet. It may be asked for in
+/// several ways at once, and the one that comes out nearest to the fill price counts.
 template <class Real>
 struct EntryLevel {
   Wish<Real> fraction;
@@ -57,6 +58,7 @@ struct EntryLevel {
   }
 };
 
+/// Everything that a strategy asked for at one close. Orders explains each request.
 template <class Real>
 struct OrderIntents {
   Mask<Real> going_long = false;
@@ -79,10 +81,11 @@ struct OrderIntents {
   EntryLevel<Real> entry_stop;
   EntryLevel<Real> entry_target;
 
-  // Of the open position, times its side, so that the greater stop is the nearer on both sides.
+  // The open position's levels, multiplied by its side, so that the greater stop is the nearer one
+  // for longs and shorts alike.
   Wish<Real> signed_stop;
   Wish<Real> signed_target;
-  /// A stop was asked for at something that is no price. It means nothing while flat.
+  /// The strategy asked for a stop at a value that cannot be a price. This is ignored while flat.
   Mask<Real> has_unusable_stop = false;
 };
 

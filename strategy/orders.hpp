@@ -6,21 +6,22 @@
 
 namespace lockstep {
 
-/// What leaving a position costs, as fractions of its value.
+/// The cost of closing a position, as a fraction of its value, at its target or by a market order.
 struct ExitCosts {
   double at_target = 0;
   double at_market = 0;
 };
 
-/// What a strategy asks for at a candle's close. It starts empty at every close, and acts from the
-/// pair's next candle. The order of the calls does not matter, but for which tag counts: the first.
+/// Collects a strategy's orders at a candle's close. It starts empty at every close, and its orders
+/// act from the pair's next candle. The order of the calls does not matter, except that the first
+/// of several tags is kept.
 template <class Real>
 class Orders {
  public:
   LOCKSTEP_FN Orders(const Position<Real>& position, const ExitCosts& costs, double* traces)
       : position_(&position), costs_(costs), traces_(traces) {}
 
-  /// Buys at the next open. It is ignored while long, and closes a short first.
+  /// Buys at the next open, after closing any short. It is ignored while the position is long.
   LOCKSTEP_FN void enter_long(const Mask<Real>& when, Tag tag = {}) {
     ask(intents_.going_long, intents_.long_tag, when, tag);
   }
@@ -31,12 +32,12 @@ class Orders {
   }
   /// Adds to the open position at the next open.
   LOCKSTEP_FN void add(const Mask<Real>& when) { intents_.adding = intents_.adding || when; }
-  /// Drops this close's entries and additions.
+  /// Cancels the entries and additions that are asked for at this close.
   LOCKSTEP_FN void block_entries(const Mask<Real>& when) {
     intents_.blocked = intents_.blocked || when;
   }
 
-  /// Closes the position at the next open, or cancels a limit entry that rests.
+  /// Closes the position at the next open, or cancels a resting limit entry.
   LOCKSTEP_FN void exit(const Mask<Real>& when, Tag tag = {}) {
     ask(intents_.exiting, intents_.exit_tag, when, tag);
   }
@@ -46,21 +47,23 @@ class Orders {
     ask(intents_.reducing, intents_.reduce_tag, when, tag);
   }
 
-  /// Makes this close's entry or addition a limit order, which rests for so many of its candles.
+  /// Makes this close's entry or addition a limit order at `price`, which expires after `candles`.
   LOCKSTEP_FN void limit(const Real& price, const Real& candles = 1.0) {
     intents_.limit.set(price);
     intents_.limit_candles.set(candles);
   }
   /// Stakes this fraction of equity on an entry or an addition, as far as free cash goes.
   LOCKSTEP_FN void size(const Real& fraction) { intents_.size.set(fraction); }
-  /// Stakes so much that the way to the stop costs this fraction of equity.
+  /// Sizes the entry so that being stopped out loses this fraction of equity.
   LOCKSTEP_FN void risk(const Real& fraction) { intents_.risk.set(fraction); }
 
-  // Levels hold through the next candle, for the open position and for this close's entry. Of
-  // several stops the nearest counts, and so of targets. 0 leaves one off, and so does undefined.
-  // But while any stop is undefined, negative or infinite, the position's stop cannot move away.
+  // Stops and targets last through the next candle only, so a strategy sets them at every close.
+  // They cover both the open position and this close's entry. Of several stops, or several targets,
+  // the nearest counts. A value of 0 or undefined sets no level. But while any stop is undefined,
+  // negative or infinite, the position keeps its last stop unless another is nearer.
 
-  /// As a fraction of the entry price. Some write a stop with a minus, so its sign is ignored.
+  /// Sets a stop this fraction of the entry price away. Some authors write it with a minus, so its
+  /// sign is ignored.
   LOCKSTEP_FN void stop_loss(const Real& signed_fraction) {
     const Real fraction = absolute(signed_fraction);
     entry_stop().by_fraction(fraction);
@@ -68,26 +71,31 @@ class Orders {
     note_unusable_stop(!(price > 0.0) && fraction != 0.0);
     position_stop(price);
   }
+  /// Sets a target this fraction of the entry price away.
   LOCKSTEP_FN void take_profit(const Real& fraction) {
     entry_target().by_fraction(fraction);
     position_target(position_->price_at_gain(if_positive(fraction)));
   }
+  /// Calls both stop_loss() and take_profit().
   LOCKSTEP_FN void protect(const Real& stop, const Real& target) {
     stop_loss(stop);
     take_profit(target);
   }
+  /// Sets a stop at a price. An entry is skipped if the market has already passed its stop.
   LOCKSTEP_FN void stop_at(const Real& price) {
     entry_stop().at_price(price);
     note_unusable_stop(!(price >= 0.0));
     position_stop(if_positive(price));
   }
+  /// Sets a target at a price.
   LOCKSTEP_FN void target_at(const Real& price) {
     entry_target().at_price(price);
     position_target(if_positive(price));
   }
 
-  // The two halves of those, for exit pieces: a level that follows the open position must not pass
-  // to the entry that reverses it.
+  // These set a level for this close's entry alone, or for the open position alone. Exit pieces
+  // need them, because a level that follows the position must not pass to an entry that reverses
+  // it.
   LOCKSTEP_FN EntryLevel<Real>& entry_stop() { return intents_.entry_stop; }
   LOCKSTEP_FN EntryLevel<Real>& entry_target() { return intents_.entry_target; }
   LOCKSTEP_FN void position_stop(const Real& price) {
@@ -98,7 +106,7 @@ class Orders {
     intents_.signed_target.keep_least(position_->side * price);
   }
 
-  /// Shows the value in a backtest's traces and chart. Elsewhere it compiles to nothing.
+  /// Shows the value in a backtest's traces and chart. In a sweep the call compiles to nothing.
   LOCKSTEP_FN void trace(Trace name, const Real& value) {
     if (traces_ != nullptr) traces_[name.index] = lane(value, 0);
   }
@@ -113,10 +121,10 @@ class Orders {
   }
 
  private:
-  LOCKSTEP_FN static void ask(Mask<Real>& asked, Wish<Real>& its_tag, const Mask<Real>& when,
+  LOCKSTEP_FN static void ask(Mask<Real>& wanted, Wish<Real>& its_tag, const Mask<Real>& when,
                               Tag tag) {
-    if (tag.index >= 0) its_tag.set_where(when && !asked, static_cast<double>(tag.index));
-    asked = asked || when;
+    if (tag.index >= 0) its_tag.set_where(when && !wanted, static_cast<double>(tag.index));
+    wanted = wanted || when;
   }
 
   LOCKSTEP_FN void note_unusable_stop(const Mask<Real>& where) {
@@ -129,7 +137,7 @@ class Orders {
   OrderIntents<Real> intents_;
 };
 
-/// A strategy says that it may go short by taking this.
+/// The Orders of a strategy that may go short. Its on_candle() takes this type to say so.
 template <class Real>
 class LongShortOrders : public Orders<Real> {
  public:
@@ -137,7 +145,8 @@ class LongShortOrders : public Orders<Real> {
                               double* traces)  // NOLINT(readability-non-const-parameter)
       : Orders<Real>(position, costs, traces) {}
 
-  /// Sells at the next open. It is ignored while short, and closes a long first.
+  /// Sells short at the next open, after closing any long. It is ignored while the position is
+  /// short.
   LOCKSTEP_FN void enter_short(const Mask<Real>& when, Tag tag = {}) { this->ask_short(when, tag); }
 };
 

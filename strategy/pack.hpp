@@ -1,8 +1,9 @@
-// The lane type: several doubles, one parameter set each, that compute as one.
+// Pack, the `Real` of a sweep: several doubles, one per parameter set, that are computed together.
 //
 // `Isa` names the vector type and supplies the few operations that differ between instruction sets.
-// Each is declared in an unnamed namespace, which keeps all code built on it away from the other
-// back ends. For the same reason nothing here calls the standard library, which all of them share.
+// Each Isa is declared in an unnamed namespace, so that the linker cannot swap code built for one
+// instruction set into another back end. For the same reason nothing here calls the standard
+// library, not even std::array, whose functions all back ends would share.
 #pragma once
 
 #include <type_traits>
@@ -12,9 +13,11 @@
 
 namespace lockstep {
 
-// Unrolled at once, so that a Pack is taken apart into registers before other optimisations run.
+// The loop is unrolled early, so that a Pack is split into registers before other optimisations
+// run.
 #define LOCKSTEP_FOR_EACH_I LOCKSTEP_UNROLL(8) for (int i = 0; i < Registers; ++i)
 
+/// The result of comparing two Packs, with one truth value per lane.
 template <class Isa, int Registers>
 struct PackMask {
   using Part = typename Isa::Bits;
@@ -62,7 +65,7 @@ struct PackMask {
   }
 };
 
-/// More than one register a value lets independent operations hide each other's latency.
+/// A Pack spans several registers, so that independent operations hide each other's latency.
 template <class Isa, int Registers>
 struct Pack {
   using Part = typename Isa::Vector;
@@ -122,14 +125,14 @@ struct Pack {
     return value;
   }
 
-  /// A copy by parts. GCC leaves a copy of the whole in memory.
+  /// Copies register by register, because GCC would keep a copy of the whole struct in memory.
   friend LOCKSTEP_FN Pack copy_of(const Pack& value) {
     Pack copy;
     LOCKSTEP_FOR_EACH_I copy.part[i] = value.part[i];
     return copy;
   }
   friend LOCKSTEP_FN double lane(const Pack& value, int index) {
-    // Through a copy, since a Pack that is indexed by a variable cannot live in registers.
+    // This reads from a copy, since a Pack that is indexed by a variable cannot stay in registers.
     double each[lanes];  // NOLINT(modernize-avoid-c-arrays): see the top
     LOCKSTEP_FOR_EACH_I {
       const Part own = value.part[i];
@@ -168,7 +171,7 @@ LOCKSTEP_FN Pack<Isa, Registers> select(const PackMask<Isa, Registers>& conditio
   return no;
 }
 
-/// For a condition on the candle alone, which all lanes share.
+/// These two take a plain bool, such as a condition on the candle alone, which all lanes share.
 template <class Isa, int Registers>
 LOCKSTEP_FN Pack<Isa, Registers> select(bool condition, const Pack<Isa, Registers>& yes,
                                         const std::type_identity_t<Pack<Isa, Registers>>& no) {

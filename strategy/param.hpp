@@ -2,8 +2,7 @@
 
 namespace lockstep {
 
-/// A strategy's parameter: its name, its default and the inclusive range that users may choose
-/// from.
+/// A strategy's parameter, with its default and the inclusive range that users may choose from.
 struct Param {
   const char* name;
   double initial;

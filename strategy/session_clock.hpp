@@ -1,21 +1,22 @@
-// Days that begin at another time than midnight in UTC, and the periods that divide them.
+// Trading days that do not begin at midnight in UTC, and the longer candles that follow them.
 #pragma once
 
 #include "strategy/candle.hpp"
 
 namespace lockstep {
 
-/// What to add to a local time so that a session that begins at `start` begins at midnight. One
-/// that begins at noon or later belongs to the next date.
+/// The shift that moves a session's `start`, a time of day, to midnight. A session that begins at
+/// noon or later belongs to the next date.
 LOCKSTEP_FN Millis session_shift(Millis start) {
   return 2 * start >= millis_per_day ? millis_per_day - start : -start;
 }
 
-/// A clock that shows midnight when a session begins: `SessionClock::new_york(17)`. A GPU has no
-/// database of zones, so it knows summer time by rule: America's from 1976, and Europe's from 1996.
+/// A clock that shows midnight when a session begins, as in `SessionClock::new_york(17)`. A GPU has
+/// no database of time zones, so summer time is computed by rule: America's from 1976, and Europe's
+/// from 1996.
 class SessionClock {
  public:
-  /// UTC's own days.
+  /// Days begin at midnight in UTC.
   SessionClock() = default;
 
   LOCKSTEP_FN static SessionClock utc(int hour, int minute = 0) {
@@ -39,11 +40,11 @@ class SessionClock {
 
   LOCKSTEP_FN bool is_utc() const { return zone_ + shift_ == 0 && summer_ == Summer::none; }
 
-  /// What it shows at that moment.
+  /// Converts a moment in UTC to the time on this clock.
   LOCKSTEP_FN Millis shown_at(Millis moment) const {
     return moment + zone_ + shift_ + (is_summer(moment) ? millis_per_hour : 0);
   }
-  /// When it first shows that.
+  /// Converts a time on this clock to UTC. For a time that comes twice, it gives the first.
   LOCKSTEP_FN Millis moment_of(Millis shown) const {
     const Millis in_winter = shown - zone_ - shift_;
     return is_summer(in_winter - millis_per_hour) ? in_winter - millis_per_hour : in_winter;
@@ -59,7 +60,8 @@ class SessionClock {
 
   LOCKSTEP_FN bool is_summer(Millis moment) const {
     if (summer_ == Summer::none) return false;
-    // Counted in mean years, which errs only round New Year, in winter either way.
+    // The year is counted in years of mean length. That errs only near New Year, when it is winter
+    // either way.
     const Millis year = 1970 + moment / 31'556'952'000;
     const Millis first_of_march = 365 * year + year / 4 - year / 100 + year / 400 - 719'468;
     const auto sunday_from = [&](Millis days_into_march) {
@@ -86,12 +88,14 @@ class SessionClock {
 
 /// The span of one candle of a higher timeframe.
 struct CandleSpan {
-  Millis time = 0;  ///< The candle's: its start, or from a day on, its date at midnight in UTC.
+  /// The candle's time: `start`, or for a day or more its date as midnight in UTC.
+  Millis time = 0;
   Millis start = 0;
   Millis end = 0;
 };
 
-/// In a clock's own time. Lengths under a day are counted from each midnight.
+/// The span that holds `shown`, all in the clock's own time. Spans shorter than a day start afresh
+/// at each midnight.
 LOCKSTEP_FN CandleSpan span_on_clock(Millis shown, Millis length) {
   if (length >= millis_per_day) {
     const Millis date = start_of(shown, length);
@@ -102,7 +106,8 @@ LOCKSTEP_FN CandleSpan span_on_clock(Millis shown, Millis length) {
   return {start, start, close_of(start, length, day + millis_per_day)};
 }
 
-/// The span that holds `moment`. `Clock` has the three functions of a SessionClock.
+/// The span, in UTC, that holds `moment`. `Clock` needs is_utc(), shown_at() and moment_of(), as
+/// SessionClock has.
 template <class Clock>
 LOCKSTEP_FN CandleSpan span_holding(Millis moment, Millis length, const Clock& clock) {
   if (clock.is_utc()) {
@@ -111,7 +116,7 @@ LOCKSTEP_FN CandleSpan span_holding(Millis moment, Millis length, const Clock& c
   }
   const Millis shown = clock.shown_at(moment);
   const CandleSpan on_clock = span_on_clock(shown, length);
-  // The hour that comes twice has candles of its own each time.
+  // When summer time ends and an hour is repeated, each of the two gets its own candles.
   if (length <= millis_per_hour) {
     const Millis ahead = shown - moment;
     return {on_clock.start - ahead, on_clock.start - ahead, on_clock.end - ahead};

@@ -7,21 +7,22 @@
 
 namespace lockstep {
 
-/// The oldest age of each of a strategy's windows, in the order of their making, over all the
-/// parameter sets that were built with it. Sets that are given the same room keep in step.
+/// The size of each of a strategy's windows, in the order of their construction, as the largest
+/// that any parameter set has needed. GPU threads whose windows are equally large keep in step.
 struct WindowPlan {
   static constexpr int most_windows = 64;
   int oldest_ages[most_windows]{};  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
 };
 
-/// What a strategy's constructor may take first: the timeframe, and the arena in which windows lie.
+/// The optional first argument of a strategy's constructor. It gives the timeframe, and hands out
+/// memory for windows from one block, the arena.
 ///
-/// The engine builds each strategy twice: with no arena to learn how much it takes, and then on one
-/// that is filled with `undefined`. So a constructor must not use its windows.
+/// Each strategy is built twice: first with no arena, to measure how much memory it takes, and then
+/// on an arena that is filled with `undefined`. So a constructor must not use its windows.
 template <class Real>
 class Setup {
  public:
-  /// `spacing` is from one slot to the next. On a GPU other threads' slots lie between them.
+  /// `spacing` is the distance between two slots. On a GPU, other threads' slots lie between them.
   LOCKSTEP_FN explicit Setup(Millis timeframe, Real* arena = nullptr, WindowPlan* plan = nullptr,
                              int spacing = 1)
       : timeframe_(timeframe), arena_(arena), plan_(plan), spacing_(spacing) {}
@@ -30,13 +31,15 @@ class Setup {
 
   LOCKSTEP_FN int spacing() const { return spacing_; }
 
-  /// The oldest age that the next window makes room for.
+  /// The oldest age that the next window must make room for: its own, or the plan's if that is
+  /// more.
   LOCKSTEP_FN int room_for(int oldest_age) {
     if (plan_ == nullptr || windows_ == WindowPlan::most_windows) return oldest_age;
     int& planned = plan_->oldest_ages[windows_++];
     planned = oldest_age > planned ? oldest_age : planned;
     return planned;
   }
+  /// Reserves slots in the arena. Returns null while the strategy is only being measured.
   LOCKSTEP_FN Real* take(int slots) {
     Real* const first = arena_ == nullptr ? nullptr : arena_ + taken_ * spacing_;
     taken_ += static_cast<std::size_t>(slots);

@@ -1,4 +1,4 @@
-// The latest values of a series, kept in the engine's arena.
+// Window, which keeps the latest values of a series in the memory that Setup hands out.
 #pragma once
 
 #include "strategy/setup.hpp"
@@ -22,13 +22,14 @@ class Ages {
     }
   }
 
-  /// These three depend on which parameter sets share the lanes, so no result may depend on them.
+  /// These three depend on which parameter sets share a Pack, so they may change the speed of a
+  /// calculation but never its result.
   LOCKSTEP_FN int least() const { return least_; }
   LOCKSTEP_FN int most() const { return most_; }
   LOCKSTEP_FN bool consecutive() const { return consecutive_; }
 
   LOCKSTEP_FN const int* each() const { return ages_; }
-  /// In doubles, from the newest slot of a ring of Reals.
+  /// Each lane's distance, in doubles, from the newest slot of a ring of Reals.
   LOCKSTEP_FN const int* offsets() const { return offsets_; }
 
  private:
@@ -39,8 +40,9 @@ class Ages {
   bool consecutive_ = true;
 };
 
-/// Slots whose address grows with their age. A second copy behind the first lets a reader run on
-/// from the newest slot without wrapping. `Real` keeps each instruction set's code apart.
+/// A ring buffer in which older values lie at higher addresses. With two `Copies`, the second lies
+/// behind the first, so that a reader can run on from the newest slot without wrapping. `Real` only
+/// keeps each instruction set's code apart.
 template <class Real, class Value, int Copies>
 class Ring {
  public:
@@ -70,14 +72,16 @@ class Ring {
 
   Value* slots_;
   int spacing_;
-  int wrap_ = 0;  ///< The capacity, a power of two, less one.
+  int wrap_ = 0;  ///< The capacity minus one. The capacity is a power of two.
   int newest_ = 0;
 };
 
-/// Age 0 is the newest value, and what has not been pushed yet is undefined.
+/// The latest values of a series: push() adds one, and at(age) reads one. Age 0 is the newest
+/// value, and an age that nothing has reached yet is undefined.
 ///
-/// While only plain numbers are pushed, such as a candle's close, the lanes share one ring of
-/// doubles, which stays in the first-level cache. The first Pack widens it to a ring of Packs.
+/// While only plain numbers are pushed, such as a candle's close, the lanes share one narrow ring
+/// of doubles, which stays in the first-level cache. Pushing a Pack switches to a wide ring of
+/// Packs.
 template <class Real>
 class Window {
  public:
@@ -109,7 +113,7 @@ class Window {
     }
     const double* const newest = narrow_.doubles() + narrow_.newest();
     if (!ages.consecutive()) return Real::gather(newest, ages.each(), 0, ~0);
-    // What a sweep in steps of one gives.
+    // A sweep in steps of one gives consecutive ages, which one copy can fetch.
     Real values;
     const double* from = newest + ages.least();
     LOCKSTEP_UNROLL(8)

@@ -1,4 +1,4 @@
-// What Lockstep puts into a user's module: its headers, the flags, and one unit for each variant.
+// How a user's strategy is compiled: the headers, the flags and the source unit of each variant.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,9 @@
 
 namespace lockstep {
 
-/// One build of a strategy's loop. Each is linked into a library of its own, which is opened only
-/// where it can run. So no function or initialiser of one can ever stand in for another's.
+/// One build of a strategy's loop, such as the scalar or the AVX2 one. Each is linked into a
+/// library of its own, which is opened only on a processor that can run it, so that no variant's
+/// code can be used in place of another's.
 struct Variant {
   std::string_view name;
   std::optional<Simd> simd;
@@ -21,22 +22,22 @@ struct Variant {
   std::string unit;  ///< The source that follows the user's.
 };
 
-/// Those of this architecture. The scalar one is first.
+/// The CPU variants for this architecture. The scalar one is first.
 std::span<const Variant> variants();
 const Variant* variant_for(Simd simd);
 
-/// Device code alone, and no library. It has no part in the identity, so that a build without CUDA
-/// loads the same modules.
+/// The CUDA variant, which is device code and no library. It is left out of build_id(), so that a
+/// build without CUDA loads the same modules.
 Variant cuda_variant();
 inline constexpr std::string_view user_kernels_name = "user";
 
-/// For every variant but that.
+/// The compiler flags that all CPU variants share.
 std::vector<std::string> common_flags();
 
 /// The headers of strategy/ and kernels/.
 EmbeddedFiles library_headers();
 
-/// A hash of all of the above.
+/// A hash of the headers, the flags and the CPU variants. A module with another id is stale.
 const std::string& build_id();
 
 }  // namespace lockstep

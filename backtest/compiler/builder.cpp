@@ -18,9 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Names the files that the source included when it was last compiled, one a line.
+/// The cache's list of the files that the source included when last compiled, one on each line.
 constexpr const char* file_list = "files.txt";
-/// Says why the search for mistakes was incomplete, so that a run from the cache can say so too.
+/// The cache's note of why the search for mistakes was incomplete, so that later runs can warn too.
 constexpr const char* unchecked_note = "unchecked.txt";
 
 fs::path cache_folder() {
@@ -39,7 +39,7 @@ fs::path folder_for(const fs::path& main) {
   return cache_folder() / "strategies" / place.finish();
 }
 
-/// One that a crash has left incomplete counts as missing.
+/// Reads a compiled file from the cache. One that a crash has left incomplete counts as missing.
 std::optional<std::string> cached(const fs::path& file) {
   try {
     std::string bytes = read_bytes(file);
@@ -72,7 +72,8 @@ Builder::Builder(const fs::path& file) : given_(file) {
 Builder::Builder(fs::path file, Source source)
     : given_(std::move(file)), folder_(folder_for(source.main)), source_(std::move(source)) {}
 
-/// The list may be out of date only if one of its files has changed, and then so has the code_id.
+/// Reads the source by the cached list of its files, and returns whether it is compiled already.
+/// The list can only be out of date if one of its files has changed, which changes the code_id too.
 bool Builder::recall(const fs::path& main) {
   std::error_code unreachable;
   if (!exists(folder_ / file_list, unreachable)) return false;
@@ -99,8 +100,8 @@ std::string Builder::object(const Variant& variant) const {
   return bytes;
 }
 
-/// A mistake is reported before a compiler's error, as it may be the cause: a chain of comparisons
-/// does not compile in lanes.
+/// A mistake is reported in preference to a compiler's error, because it may be the cause: a chain
+/// of comparisons, for one, does not compile in lanes.
 std::string Builder::checked_scalar(const Compiler& compiler) const {
   const Variant& scalar = variants().front();
   auto compiled =

@@ -9,31 +9,32 @@
 
 namespace lockstep {
 
-/// Compiles a user's strategy, and keeps what it makes in the cache. Files there are named after
-/// the code_id and appear whole, so processes need no lock: at worst both do the same work.
-/// Any thread may call it. A strategy that does not compile, or has a mistake of mistakes.hpp,
-/// throws an InputError, and nothing of it is kept.
+/// Compiles a user's strategy, and keeps the results in the cache. Cached files are named after the
+/// code_id and appear atomically, so processes need no lock: at worst two do the same work.
+///
+/// Any thread may call it. If the strategy does not compile, or has a mistake that
+/// diagnostics/mistakes.hpp finds, it throws an InputError and caches no code.
 class Builder {
  public:
   /// Needs no compiler when the cache has this source.
   explicit Builder(const std::filesystem::path& file);
-  /// For the source as it was read earlier, whatever has become of its files.
+  /// Takes a source that was read earlier, even if its files have changed or gone since.
   Builder(std::filesystem::path file, Source source);
 
   const Source& source() const { return source_; }
 
-  /// The bytes of a module with that variant alone.
+  /// The bytes of a module that holds only this variant.
   std::string library(const Variant& variant) const;
-  /// The CUDA variant. Throws std::runtime_error, with the reason, when there can be none.
+  /// The CUDA variant. Throws std::runtime_error, with the reason, if it cannot be made.
   std::string device_code() const;
-  /// The bytes of the scalar module, carrying these other variants and any device code.
+  /// The bytes of the scalar module, with the other variants and any device code embedded in it.
   std::string bundle(std::span<const Variant> others, const std::string& device_code) const;
 
  private:
   std::filesystem::path entry(const Variant& variant, std::string_view extension) const;
   bool recall(const std::filesystem::path& main);
   std::string object(const Variant& variant) const;
-  /// Compiles it while the source is searched for mistakes.
+  /// Compiles the scalar variant while another thread searches the source for mistakes.
   std::string checked_scalar(const Compiler& compiler) const;
   void warn_if_unchecked() const;
   void check_unchanged() const;

@@ -56,7 +56,7 @@ fs::path find_nvcc() {
   throw std::runtime_error("there is no nvcc to compile it with; put one on PATH or in CUDACXX");
 }
 
-/// nvcc accepts both of these in silence.
+/// Refuses two faults that nvcc compiles without a warning.
 void audit_ptx(std::string_view ptx) {
   if (mentions(ptx, "trap;")) {
     throw std::runtime_error(
@@ -71,7 +71,7 @@ void audit_ptx(std::string_view ptx) {
   }
 }
 
-/// The words of a rule that a compiler wrote for make.
+/// Splits a make rule, as a compiler writes for -MM, into its words.
 std::vector<std::string> words_of_rule(std::string_view rule) {
   std::vector<std::string> words(1);
   for (std::size_t at = 0; at < rule.size(); ++at) {
@@ -104,7 +104,7 @@ std::vector<fs::path> Compiler::files_of(const fs::path& main) const {
   std::vector<fs::path> files{main.filename()};
   const std::string rule = run(command_, arguments_for(main, "", {"-MM"})).bytes;
   for (const fs::path file : words_of_rule(rule)) {
-    // Those in the scratch folder are named from there.
+    // Lockstep's own headers lie in the scratch folder, and have relative paths.
     if (!file.is_absolute()) continue;
     const fs::path name = file.lexically_relative(main.parent_path());
     if (std::ranges::count(files, name) == 0) files.push_back(name);
@@ -199,7 +199,8 @@ Compiler::Made Compiler::run(const Words& command, Words arguments) const {
   return {read_bytes(made), std::move(messages)};
 }
 
-/// The user's path is an argument of its own, and never part of a source.
+/// The user's path is passed as an argument and never written into a source, so it needs no
+/// quoting.
 Compiler::Words Compiler::arguments_for(const fs::path& main, std::string_view unit,
                                         const Words& flags) const {
   put("unit.cpp", unit);

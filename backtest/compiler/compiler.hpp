@@ -10,26 +10,28 @@
 
 namespace lockstep {
 
-/// Its message is all that the compiler printed.
+/// Thrown when the compiler fails. The message is all that the compiler printed.
 struct CompileFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The user's C++ compiler, in a scratch folder that holds Lockstep's headers. For one thread.
+/// Runs the user's C++ compiler in a scratch folder that holds Lockstep's headers. Only one thread
+/// may use an instance.
 class Compiler {
  public:
   using Words = std::vector<std::string>;
 
-  /// Throws an InputError when there is none.
+  /// Throws an InputError if no compiler is found.
   Compiler();
 
-  /// The file itself and what it includes, but for libraries, from its folder. `main` is absolute.
+  /// Lists `main` and the files that it includes, relative to its folder. Lockstep's and the
+  /// system's headers are left out. `main` must be absolute.
   std::vector<std::filesystem::path> files_of(const std::filesystem::path& main) const;
 
   /// Throws std::runtime_error when there is no nvcc.
   std::string compile_for_gpu(const std::filesystem::path& main) const;
 
-  // These two return the bytes of what they made.
+  // These two return the bytes of the object file and of the library.
   std::string compile(const std::filesystem::path& main, const Variant& variant) const;
   std::string link(const std::string& object, const Sections& sections) const;
 
@@ -39,16 +41,16 @@ class Compiler {
   };
 
   bool is_clang() const;
-  /// The program of kernels/user/probe/, compiled with these further flags.
+  /// Builds the program of kernels/user/probe/ for this strategy, with these further flags.
   Made probe(const std::filesystem::path& main, const Words& flags) const;
-  /// What it prints for the probe's source, given flags with which it makes no file.
+  /// Runs the compiler on the probe's source with flags that make no file, and returns its output.
   std::string inspect(const std::filesystem::path& main, const Words& flags) const;
 
  private:
   void put(const std::filesystem::path& name, std::string_view bytes) const;
-  /// Returns what it printed.
+  /// Runs a command, and returns what it printed.
   std::string execute(const Words& command, const Words& arguments) const;
-  /// For a command that writes a file.
+  /// Runs a command that writes a file, and returns that file's bytes too.
   Made run(const Words& command, Words arguments) const;
   /// Writes the unit, and returns the arguments that compile it after the user's file.
   Words arguments_for(const std::filesystem::path& main, std::string_view unit,

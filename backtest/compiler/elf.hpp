@@ -1,3 +1,4 @@
+// Reads the sections of a shared library or a program without loading it.
 #pragma once
 
 #include <map>
@@ -7,8 +8,8 @@ namespace lockstep {
 
 bool is_elf(std::string_view bytes);
 
-/// The contents of each section, by its name. Throws an InputError for what is no ELF file, is cut
-/// short or is for another architecture. The dynamic loader would crash on the second.
+/// The contents of each section, by name. Throws an InputError if the bytes are not ELF, are for
+/// another architecture, or are cut short, which would crash the dynamic loader.
 std::map<std::string_view, std::string_view> elf_sections(std::string_view bytes);
 
 }  // namespace lockstep

@@ -1,5 +1,6 @@
-// A module's file. It is the library of one variant, with a stamp in a section, and may carry the
-// libraries of other variants in further sections. The stamp is read before any of it runs.
+// The file format of a compiled strategy. A module is the shared library of one variant, with a
+// Stamp in one section, and perhaps the libraries of other variants in further sections. The stamp
+// is read before any of the module's code runs.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +15,8 @@
 
 namespace lockstep {
 
-/// Its fields must stay, so that any version can say how to rebuild the module of any other.
+/// Records what a module was built from. Its fields must never change, so that any version of
+/// Lockstep can tell how to rebuild a module of any other.
 struct Stamp {
   int abi = 0;
   std::string build_id;
@@ -22,30 +24,33 @@ struct Stamp {
   Source source;
 };
 
-/// Contents by name.
+/// The contents of ELF sections, by name.
 using Sections = std::map<std::string, std::string>;
 
 Sections::value_type stamp_section(const Source& source);
 std::string section_name(const Variant& variant);
 
-/// The driver is given no length, and reads as far as the header says.
+/// Whether CUDA device code is complete. NVIDIA's driver is given no length, and would read as far
+/// as the header says.
 bool is_whole_fatbin(std::string_view bytes);
 
+/// A module's bytes, which can be inspected before they are loaded.
 class Image {
  public:
-  /// Throws an InputError for what is no module of any version.
+  /// Throws an InputError unless the bytes are a module, of whatever version.
   explicit Image(std::string bytes);
 
   const Stamp& stamp() const { return stamp_; }
-  /// Empty for a variant that it does not carry.
+  /// The embedded library or device code of a variant, or an empty string if there is none.
   std::string carried(const Variant& variant) const;
 
   struct Opened {
     const ModuleEntry* entry;
-    std::filesystem::path file;  ///< Has the same bytes for as long as the process lives.
+    std::filesystem::path file;  ///< Holds the module's bytes until the process ends.
   };
 
-  /// Loads a copy in memory, for good, so that overwriting the file harms no running program.
+  /// Loads the module from a copy in memory, so that overwriting its file cannot harm a running
+  /// program. It is never unloaded.
   Opened open() const;
 
  private:

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 struct Loaded {
   fs::path given;
   Image image;
-  std::optional<Builder> builder;  ///< For one that came from source.
+  std::optional<Builder> builder;  ///< Set if it was loaded from source.
   fs::path file;
   StrategyModule strategy;
   std::array<const Kernel*, simd_count> opened{};
@@ -37,7 +37,8 @@ struct Registry {
     const auto found = std::ranges::find_if(all, test);
     return found == all.end() ? nullptr : &*found;
   }
-  /// Also of a copy of the StrategyModule, whose id still points into the loaded one's stamp.
+  /// Finds the entry for a strategy. A copy of the StrategyModule works too, since its code_id
+  /// still points into the entry's stamp.
   Loaded* holder_of(const StrategyModule& strategy) {
     return find([&](const Loaded& loaded) {
       return loaded.strategy.code_id.data() == strategy.code_id.data();
@@ -50,7 +51,8 @@ Registry& registry() {
   return one;
 }
 
-/// Apart from the registry's, so that no one waits for a compiler to look a strategy up.
+/// Guards the opening of variants. It is not the registry's mutex, so that looking a strategy up
+/// never waits for a compiler.
 std::mutex& opening() {
   static std::mutex one;
   return one;
@@ -197,7 +199,7 @@ std::string portable_module(const StrategyModule& strategy) {
   const Loaded* loaded = registry().holder_of(strategy);
   if (loaded == nullptr) return "";
   if (!loaded->builder) return read_bytes(loaded->file);
-  // It makes the device code, where there can be any.
+  // This call compiles the device code, if that is possible.
   variants_of(strategy);
   const auto built = variants().first(strategy.has_lanes ? variants().size() : 1);
   return loaded->builder->bundle(built.subspan(1), loaded->device_code);

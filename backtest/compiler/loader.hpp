@@ -1,4 +1,4 @@
-// Users' strategies: source that is compiled and cached, and modules that were built beforehand.
+// Loads users' strategies, from source that is compiled and cached or from prebuilt modules.
 #pragma once
 
 #include <filesystem>
@@ -10,24 +10,26 @@
 
 namespace lockstep {
 
-/// False for what can only be the name of a bundled strategy.
+/// Whether `name` is the path of a file, and not the name of a bundled strategy.
 bool is_strategy_path(std::string_view name);
 
-/// It stays loaded, and any thread may ask. Throws an InputError for a file that is missing, does
-/// not compile, is no module or is stale. A SIMD kernel is compiled or opened when it is chosen.
+/// Loads a source or a module, which then stays loaded. Any thread may call it. Throws an
+/// InputError for a file that is missing, does not compile, is no module or is stale. A SIMD kernel
+/// is compiled or opened only when a back end chooses it.
 const StrategyModule& load_strategy(const std::filesystem::path& file);
 
-/// Null unless this process has loaded it.
+/// The strategy with this id, or null if this process has not loaded it.
 const StrategyModule* loaded_strategy(std::string_view code_id);
 
 /// A path from which this process can copy the module as it was loaded. Empty for a bundled
 /// strategy.
 std::filesystem::path module_file(const StrategyModule& strategy);
 
-/// The file that it was loaded from, and the headers that this includes. None for a bundled one.
+/// The file that a strategy was loaded from, and the headers that the file includes. The list is
+/// empty for a bundled strategy.
 std::vector<std::filesystem::path> files_of(const StrategyModule& strategy);
 
-/// A loaded module, for another process of this program on this machine.
+/// A loaded module in a form that can be handed to another Lockstep process on this machine.
 struct ModuleCopy {
   std::string given;
   bool has_source = false;
@@ -36,7 +38,7 @@ struct ModuleCopy {
   std::string device_code;
 };
 
-/// With the variants that have been opened so far, it may have to wait for a compiler.
+/// `with_variants` includes the variants that have been opened so far, and may wait for a compiler.
 ModuleCopy copy_of(const StrategyModule& strategy, bool with_variants);
 const StrategyModule& load_copy(const ModuleCopy& copy);
 
@@ -45,7 +47,8 @@ struct Variants {
   std::string why_no_cuda;
 };
 
-/// Those that a module carries or a source can be compiled to, whether or not they can run here.
+/// The variants that a module carries or that a source can be compiled to, whether or not this
+/// machine can run them.
 Variants variants_of(const StrategyModule& strategy);
 
 struct BuiltModule {
@@ -55,11 +58,11 @@ struct BuiltModule {
   std::string bytes;
 };
 
-/// A module with every variant of this architecture that the strategy can have.
+/// Compiles a source into a module with every variant that it can have on this architecture.
 BuiltModule build_module(const std::filesystem::path& source);
 
-/// A module with all its variants, for a machine that has neither its source nor a compiler. Empty
-/// for a bundled strategy.
+/// The bytes of a module with all its variants, for a machine that has neither the source nor a
+/// compiler. It is empty for a bundled strategy.
 std::string portable_module(const StrategyModule& strategy);
 
 }  // namespace lockstep

@@ -7,7 +7,8 @@
 
 namespace lockstep {
 
-/// A copy of a library or a program. It can be loaded or run where no writable folder allows that.
+/// A file that exists only in memory, so that a library can be loaded or a program run even where
+/// every writable folder forbids execution.
 class MemoryFile {
  public:
   MemoryFile(std::string_view bytes, mode_t permissions);
@@ -16,7 +17,7 @@ class MemoryFile {
   MemoryFile& operator=(const MemoryFile&) = delete;
 
   std::filesystem::path path() const;
-  /// Keeps it for as long as the process lives, and returns its path.
+  /// Keeps the file until the process ends, and returns its path.
   std::filesystem::path release();
 
  private:

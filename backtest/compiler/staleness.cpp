@@ -8,7 +8,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty when it is fresh. Of a file that is not there nothing can be known.
+/// Why a module is stale, or an empty string if it is not. A source file that is missing is not
+/// held against it.
 std::string why_stale(const Stamp& stamp, const fs::path& source_beside) {
   if (stamp.abi != module_abi) {
     return fmt::format("it has module interface {}, and this Lockstep has {}", stamp.abi,

@@ -6,8 +6,8 @@
 
 namespace lockstep {
 
-/// Throws an InputError, with the command that rebuilds it, for a module of another version of
-/// Lockstep or of another version of the source beside it.
+/// Refuses a module that was built by another version of Lockstep, or from another version of the
+/// source beside it. The InputError gives the command that rebuilds it.
 void refuse_if_stale(const Stamp& stamp, const std::filesystem::path& module);
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// Running other programs. No shell is involved, so every argument stays the text that it is.
+// Runs other programs. No shell is involved, so arguments need no quoting.
 #pragma once
 
 #include <filesystem>
@@ -9,22 +9,22 @@
 
 namespace lockstep {
 
-/// Empty when it is not set.
+/// Returns an empty string if the variable is not set.
 std::string environment_variable(const char* name);
 
 /// The absolute path of an executable file: `name` itself if it has a slash, and else from PATH.
 std::optional<std::filesystem::path> find_program(std::string_view name);
 
 struct ChildResult {
-  int status = 0;      ///< Its exit status, or 128 + the signal that ended it.
-  std::string output;  ///< Both streams.
+  int status = 0;      ///< The exit status, or 128 plus the signal that ended it.
+  std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs it in `folder`, which is also its TMPDIR, and in the C locale, so that its messages can be
-/// parsed. The first word is an absolute path.
+/// Runs a program and waits for it. The first word is its absolute path. It runs in `folder`, which
+/// is also its TMPDIR, and in the C locale, so that its messages can be parsed.
 ChildResult run_child(std::vector<std::string> words, const std::filesystem::path& folder);
 
-/// A path as a user must type it into a shell, for commands in messages.
+/// Quotes a path as a user must type it into a shell, for commands that messages suggest.
 std::string shell_word(const std::filesystem::path& path);
 
 }  // namespace lockstep

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The errno of a failure, or 0.
+/// Writes a file, and returns 0 or the errno of the failure.
 int try_writing(const fs::path& file, const std::function<void(std::ostream&)>& write) {
   std::ofstream out(file);
   write(out);
@@ -28,7 +28,7 @@ int try_writing(const fs::path& file, const std::function<void(std::ostream&)>& 
   throw std::system_error(cause, std::generic_category(), "cannot write " + file.string());
 }
 
-/// Leaves nothing behind if it fails.
+/// Writes the temporary file `partial`, and removes it again if that fails.
 void write_partial(const fs::path& file, const fs::path& partial,
                    const std::function<void(std::ostream&)>& write) {
   try {

@@ -1,3 +1,4 @@
+// Reads, writes, atomically replaces and locks files.
 #pragma once
 
 #include <cstdio>
@@ -10,22 +11,24 @@
 
 namespace lockstep {
 
-/// All of a regular file. Throws an InputError that names it and the cause.
+/// Reads a whole regular file. Throws an InputError that names the file and the cause.
 std::string read_bytes(const std::filesystem::path& file);
 
-/// Straight into the file, which may be a pipe or a terminal.
+/// Writes directly to the file, which may be a pipe or a terminal.
 void write_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write);
 
-/// A reader sees the old file or all of the new one, also when processes write at once.
+/// Replaces a file atomically: a reader sees the old file or the whole new one, even when several
+/// processes write at once.
 void replace_file(const std::filesystem::path& file,
                   const std::function<void(std::ostream&)>& write);
 void replace_file(const std::filesystem::path& file, std::string_view bytes);
 
-/// The same through a power cut. No other writer may use `partial`, which is in the same folder.
+/// Like replace_file(), but it also survives a power cut. `partial` is a temporary name in the same
+/// folder, which no other writer may use.
 void replace_durably(const std::filesystem::path& file, const std::filesystem::path& partial,
                      const std::function<void(std::ostream&)>& write);
 
-/// Gives a finished file or folder its name, through a power cut.
+/// Renames a finished file or folder, and syncs so that the result survives a power cut.
 void rename_durably(const std::filesystem::path& partial, const std::filesystem::path& name);
 
 /// A lock between processes, which ends with this object or with its process.
@@ -34,7 +37,7 @@ class FileLock {
   /// Makes the folder and the file, and does not lock yet. Throws an InputError when it cannot.
   FileLock(const std::filesystem::path& folder, std::string_view name);
 
-  /// False when another holds it.
+  /// Returns false if the lock is held elsewhere.
   bool try_taking() const { return take(false); }
   void wait() const { take(true); }
 

@@ -110,7 +110,7 @@ Database::Database(const std::filesystem::path& file, Access access)
   const int mode =
       access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   sqlite3* opened = nullptr;
-  // Absolute, so that a name starting with "file:" is not taken for a URI.
+  // The path is made absolute, so that a name that starts with "file:" is not taken for a URI.
   const int result =
       sqlite3_open_v2(absolute(file).c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
@@ -136,7 +136,7 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
 }
 
 void Database::roll_back() {
-  // Some errors, such as a full disk, have rolled it back already.
+  // Some errors, such as a full disk, have rolled the transaction back already.
   if (sqlite3_get_autocommit(handle_.get()) == 0) {
     sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
   }

@@ -1,4 +1,4 @@
-// A thin owner of SQLite's handles. Every failure is a std::runtime_error that names the file.
+// A thin wrapper of SQLite. Every failure is a std::runtime_error that names the file.
 #pragma once
 
 #include <concepts>
@@ -41,7 +41,7 @@ class Rows {
   std::int64_t integer(int column) const;
   std::optional<std::int64_t> maybe_integer(int column) const;
   double real(int column) const;
-  /// NaN for null, which is how SQLite stores it.
+  /// Like real(), but null reads as NaN, since SQLite stores a NaN as null.
   double figure(int column) const;
   std::string text(int column) const;
   Decimal decimal(int column) const;
@@ -93,7 +93,7 @@ class Database {
     query(sql, values...).next();
   }
 
-  /// With `numbers` as its last values.
+  /// Like run(), with `numbers` bound after `values`.
   template <class... Values>
   void run_with(std::span<const double> numbers, std::string_view sql, const Values&... values) {
     Rows rows = query(sql, values...);
@@ -102,17 +102,18 @@ class Database {
     rows.next();
   }
 
-  /// The first column of the first row, unless there is none or it is null.
+  /// The first column of the first row, or nothing if there is no row or the value is null.
   template <class... Values>
   std::optional<std::int64_t> integer(std::string_view sql, const Values&... values) {
     Rows rows = query(sql, values...);
     return rows.next() ? rows.maybe_integer(0) : std::nullopt;
   }
 
-  /// Several statements, with no values.
+  /// Runs several statements, which can take no values.
   void script(const char* sql);
 
-  /// All of `work` sees one snapshot, and is committed whole or not at all.
+  /// Runs `work` in a transaction, so that it sees one snapshot and is committed whole or not at
+  /// all.
   template <class Work>
   void transact(const Work& work) {
     run("BEGIN");

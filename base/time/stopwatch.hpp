@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// Measures the real time since it was constructed.
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }

@@ -33,7 +33,7 @@ std::optional<TimeZone> TimeZone::find(std::string_view name) {
   if (name.empty()) return std::nullopt;
   TimeZone zone;
   zone.name_ = name;
-  // The database's Etc/GMT+2 is a name, and lies west.
+  // Etc/GMT+2 is a name in the zone database and not an offset. It lies west of Greenwich.
   const std::size_t sign =
       name.starts_with("Etc/") ? std::string_view::npos : name.find_last_of("+-");
   if (sign != std::string_view::npos) {

@@ -12,27 +12,28 @@ class time_zone;  // NOLINT(readability-identifier-naming): the library's own na
 
 namespace lockstep {
 
-/// The clock that a file's times were read from.
+/// A time zone, a fixed offset from UTC, or both added together.
 class TimeZone {
  public:
-  /// "Europe/Athens", "UTC+2", or a zone with an offset: "America/New_York+7". Throws an InputError
-  /// for anything else.
+  /// Takes "Europe/Athens", "UTC+2", or a zone with an offset, such as "America/New_York+7". Throws
+  /// an InputError for anything else.
   explicit TimeZone(std::string_view name);
 
   static std::optional<TimeZone> find(std::string_view name);
 
   const std::string& name() const { return name_; }
 
-  /// They differ in the hour that the end of summer time repeats.
+  /// The moments in UTC that a local time can mean. They differ only in the hour that is repeated
+  /// when summer time ends.
   struct Moments {
     Millis earlier;
     Millis later;
   };
-  /// None in the hour that summer time skips.
+  /// Returns nothing for a time in the hour that summer time skips.
   std::optional<Moments> in_utc(Millis local) const;
 
   struct Offset {
-    Millis ahead;  ///< Of UTC.
+    Millis ahead;  ///< How far the zone is ahead of UTC.
     Millis until;
   };
   Offset offset_at(Millis moment) const;

@@ -1,4 +1,4 @@
-// Written by hand, since trying formats on a stream takes microseconds a row.
+// This parser is written by hand, since trying formats on a stream takes microseconds for each row.
 #include "base/time/written_time.hpp"
 
 #include <algorithm>
@@ -29,7 +29,7 @@ struct Scanner {
     const std::string_view front = rest.substr(0, most);
     return take(std::ranges::find_if_not(front, is_digit) - front.begin());
   }
-  /// 0 when the next letter is none of them.
+  /// Takes the next character if it is one of `letters`. Returns it, or 0.
   char one_of(std::string_view letters) {
     if (rest.empty() || std::ranges::find(letters, rest.front()) == letters.end()) return 0;
     return take(1).front();
@@ -53,7 +53,7 @@ struct Scanner {
   }
 };
 
-/// Of at most nine digits.
+/// The value of at most nine digits.
 int value_of(std::string_view digits) {
   int value = 0;
   for (const char digit : digits) value = 10 * value + (digit - '0');
@@ -192,7 +192,7 @@ std::optional<WrittenTime> scan_calendar(std::string_view written) {
 }  // namespace
 
 std::optional<Millis> from_epoch_count(double count) {
-  // Under 1e8 seconds is before 1973: sooner a row number or a date than a time.
+  // Under 1e8 seconds is before 1973, so such a value is more likely a row number or a date.
   const bool is_plausible = count >= 1e8 && count < 1e20;
   if (!is_plausible) return std::nullopt;
   if (count < 1e11) return std::llround(count * millis_per_second);
@@ -235,9 +235,10 @@ std::optional<Millis> parse_utc_offset(std::string_view text) {
 std::optional<WrittenTime> scan_time(std::string_view text) {
   Scanner count{text};
   const std::size_t digits = count.digits().size();
-  // One that has passed through a floating-point column. With an exponent it has lost digits.
+  // A count that has been through a floating-point column may have decimals. One with an exponent
+  // has lost digits, and is not accepted.
   if (count.one_of(".,") != 0) count.digits();
-  // As milliseconds, 14 digits would be centuries ahead.
+  // 14 digits are a date and a time, since as milliseconds they would be centuries ahead.
   if (digits <= 8 || digits == 14 || !count.rest.empty()) return scan_calendar(text);
   const auto number = parse_number(text.substr(0, text.find(',')));
   const auto time = from_epoch_count(number.value_or(0));

@@ -12,9 +12,9 @@ class Tolerance:
     trades: float = 0.0
     """How far a set's trade count may be from Lockstep's, as a share of it."""
     equity: float = 1e-9
-    """The same for its final equity."""
+    """How far a set's final equity may be from Lockstep's, as a share of it."""
     sets: float = 0.0
-    """The share of sets that may lie outside those."""
+    """The share of sets that may exceed these two tolerances."""
 
 
 def agreement(name: str, run: Run, reference: Run, tolerance: Tolerance) -> list[Check]:

@@ -39,7 +39,7 @@ def read_candles(path: Path) -> Candles:
 
 def _read_table(path: Path) -> pd.DataFrame:
     separator = max(",;\t|", key=lambda mark: pd.read_csv(path, sep=mark, nrows=0).shape[1])
-    # The default parser can be a bit out, and one bit can flip a trade.
+    # The default parser can get the last bit wrong, and one bit can flip a trade.
     frame = pd.read_csv(path, sep=separator, float_precision="round_trip")
     return frame.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
 

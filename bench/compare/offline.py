@@ -9,7 +9,7 @@ from typing import NoReturn
 
 LOOKUPS = ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr", "getnameinfo")
 SENDERS = ("connect", "connect_ex", "sendto", "sendmsg")
-# These resolve or connect in C, past the socket module.
+# These modules resolve names or connect in C, bypassing the socket module.
 NATIVE_NETWORKING = ("aiodns", "pycares", "uvloop")
 
 
@@ -28,7 +28,7 @@ def _refusal(name: str) -> Callable[..., NoReturn]:
         traceback.print_stack()
         print(f"The benchmark is offline, and refused {name}{arguments}.", file=sys.stderr)
         sys.stderr.flush()
-        # An exception could be caught, and the call tried again.
+        # The process exits, because an exception could be caught and the call tried again.
         os._exit(1)
 
     return refuse

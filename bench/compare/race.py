@@ -23,7 +23,7 @@ TWO_THREADS = "Lockstep, 2 threads"
 class Rival:
     name: str
     entry: str
-    """MODULE.FUNCTION under rivals/."""
+    """The rival's entry point, as MODULE.FUNCTION under rivals/."""
     note: str
     lead: float = 1.0
     """How many times as fast Lockstep must be."""
@@ -54,7 +54,7 @@ class Race:
 def take_turns(
     contenders: Mapping[str, Callable[[], Result]], rounds: int
 ) -> dict[str, list[Result]]:
-    """In turns, so that a machine whose speed drifts slows all alike."""
+    """Times the contenders in turns, so that a drift in the machine's speed slows all alike."""
     results: dict[str, list[Result]] = {name: [] for name in contenders}
     for number in range(1, rounds + 1):
         print(f"round {number} of {rounds}", file=sys.stderr)

@@ -20,7 +20,7 @@ _prepared: Callable[[], Run]
 
 @contextmanager
 def rival_process(entry: str, workload: Workload, core: int) -> Iterator[Callable[[], Run]]:
-    """`entry` is MODULE.FUNCTION under rivals/. Yields what makes one timed run."""
+    """`entry` is MODULE.FUNCTION under rivals/. Yields a function that makes one timed run."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
 
         def call(function: Callable[..., Result], *arguments: object) -> Result:
@@ -40,7 +40,7 @@ def _prepare(entry: str, workload: Workload, core: int) -> None:
     module, function = entry.split(".")
     prepare: Prepare = getattr(importlib.import_module(f"{__package__}.rivals.{module}"), function)
     _prepared = prepare(workload)
-    # Or the collector would walk through everything imported, on the rival's time.
+    # Otherwise the collector would scan everything imported while the rival is timed.
     gc.collect()
     gc.freeze()
 

@@ -95,7 +95,7 @@ def _commands(file: Path, scratch: Path) -> dict[str, list[str]]:
     return {
         "1 pair": sweep_of(copies[:1]),
         "10 x candles": sweep_of([repeated(scratch, candles, 10)]),
-        # First, so that the same periods are neighbours as in the smaller sweep.
+        # This axis comes first, so that the same periods are neighbours as in the smaller sweep.
         "10 x sets": ["sweep", "--grid", "stop=0.02:0.0209:0.0001", *flags_of(no_stop)],
         "10 pairs": sweep_of(copies[::2]),
         "2 pairs": sweep_of(copies[::10]),

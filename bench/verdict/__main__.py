@@ -26,7 +26,7 @@ class Strategy:
     flag: str
     shorts: bool
     trends: dict[float, float]
-    """The trend that gives it each Sharpe ratio."""
+    """For each Sharpe ratio, the trend that gives that ratio."""
 
 
 STRATEGIES = {
@@ -42,7 +42,7 @@ class Kind:
     name: str
     process: Process
     target: float
-    """The most that may be approved, or with an edge the least."""
+    """The bound on approvals: an upper one without an edge, and a lower one with an edge."""
     looks_twice: bool = False
 
     @property

@@ -35,7 +35,7 @@ class Process:
             if draws.random() * CANDLES_A_TREND < 1:
                 side = -side
             drift = (self.drift + side * self.trend) / math.sqrt(CANDLES_A_YEAR)
-            # Less half the variance, so that with no drift the price is a fair game.
+            # Half the variance is subtracted, so that with no drift the price is a fair game.
             change = VOLATILITY * (drift + draws.gauss() - VOLATILITY / 2)
             # The extremes of a Brownian bridge. Without wicks a tight stop would be a free option.
             up = math.sqrt(change**2 + 2 * VOLATILITY**2 * draws.expovariate(1))
@@ -75,7 +75,7 @@ def crossing_returns(closes: list[float], fast: int, slow: int, shorts: bool) ->
 
 
 def true_sharpe(process: Process, fast: int, slow: int, shorts: bool, markets: int) -> float:
-    """Over markets of their own, which no study sees."""
+    """Measures the Sharpe ratio on separate markets, which no study sees."""
     returns: list[float] = []
     for seed in range(-markets, 0):
         closes = [candle[3] for candle in process.candles(seed)]

@@ -20,12 +20,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Reads files or frames one by one, and then joins and resamples them into runs.
 class Gatherer {
  public:
   Gatherer(const DataRequest& request, std::vector<Note>& notes)
       : request_(&request), notes_(&notes) {}
 
-  /// Its reading is the share from `begun` to `ended` of the work.
+  /// `begun` and `ended` are the shares of the whole work before and after this file, for progress.
   void add_file(const fs::path& file, double begun, double ended) {
     on_progress_ = [this, begun, ended](double share) {
       if (request_->on_progress) request_->on_progress(begun + share * (ended - begun));
@@ -64,7 +65,8 @@ class Gatherer {
     for (Piece& piece : pieces_) {
       if (!request_->pair.empty()) piece.run.pair = request_->pair;
     }
-    // First by name, since a short piece of a thin market does not show its timeframe.
+    // Pieces are joined first by the timeframe in their names, since a short piece of a thin market
+    // does not show its timeframe.
     join_if([](const Piece& one, const Piece& other) {
       return one.named && one.named == other.named &&
              one.stamping.shows_closes == other.stamping.shows_closes;

@@ -1,4 +1,4 @@
-// From files to whole runs of candles, one for each pair and timeframe.
+// Reads files into runs of candles, one run for each pair and timeframe.
 #pragma once
 
 #include <filesystem>
@@ -16,14 +16,17 @@ struct CandleRun {
   std::string pair;
   Millis timeframe = 0;
   std::vector<Candle> candles;
-  std::string origin;           ///< Its first file, for messages.
-  bool is_row_for_row = false;  ///< Each row of one frame is the candle at its place.
-  FileClock clock;              ///< Of its file, until its candles are dated.
-  /// For candles that were moved to their dates: it shows the date's end when a candle closed.
+  std::string origin;           ///< The name of its first file, for messages.
+  bool is_row_for_row = false;  ///< Whether candle n is row n of one Frame, for every n.
+  /// The file's clock. It is reset once the candles have been moved to their dates.
+  FileClock clock;
+  /// For daily and longer candles that were moved to midnight in UTC: the clock that converts a
+  /// real moment to their time line. At a candle's real close it shows the end of the candle's
+  /// date.
   FileClock dating;
 };
 
-/// Candles that a program hands over.
+/// One pair's candles in a table from another program, such as a pandas DataFrame.
 struct Frame {
   std::string pair;
   Table table;
@@ -32,21 +35,21 @@ struct Frame {
 struct DataRequest {
   Wanted wanted;
   ReadRules rules;
-  std::string pair;        ///< For all the files, in place of what their names tell.
-  Millis stored_from = 0;  ///< Of a file of the store, earlier candles are not read.
+  std::string pair;        ///< The pair of all the files, in place of what their names say.
+  Millis stored_from = 0;  ///< In a file of the store, candles before this are not read.
   std::function<void(double)> on_progress;
 };
 
-/// In the order of the files. Files of one pair and timeframe are joined. If a timeframe is wanted,
-/// each pair has that one alone.
+/// Returns the runs in the order of the files. Files of one pair and timeframe are joined. If the
+/// request names a timeframe, each pair gets one run, of that timeframe.
 std::vector<CandleRun> read_runs(std::span<const std::filesystem::path> files,
                                  const DataRequest& request, std::vector<Note>& notes);
 std::vector<CandleRun> read_runs(std::span<const Frame> frames, const DataRequest& request,
                                  std::vector<Note>& notes);
 
-/// A line for each, but one for what holds for many files.
+/// Formats one line for each note. The same note on many files becomes a single line.
 std::vector<std::string> describe_notes(std::span<const Note> notes);
-/// Also returns them.
+/// Logs the notes that are warnings, and returns their lines.
 std::vector<std::string> log_warnings(std::span<const Note> notes);
 
 }  // namespace lockstep

@@ -21,7 +21,8 @@ constexpr std::size_t text_extensions = 4;
 constexpr std::array extensions{".csv",   ".tsv",     ".txt", ".json",   ".feather",
                                 ".arrow", ".parquet", ".zip", ".candles"};
 
-/// Longer ones first. Elsewhere than at Binance, the first two would take a letter from a base.
+/// Quote currencies, each before any shorter one that ends it. BUSD and TUSD count only in
+/// Binance's names, since elsewhere they would take a letter from the base, as in DOTUSD.
 constexpr std::array quotes{"BUSD", "TUSD", "FDUSD", "PYUSD", "RLUSD", "USD1", "USDE", "USDP",
                             "USDS", "EURC", "EURI",  "USDT",  "USDC",  "USD",  "EUR",  "GBP",
                             "JPY",  "CHF",  "CAD",   "AUD",   "NZD",   "BTC",  "XBT",  "ETH",
@@ -49,7 +50,7 @@ Words words_of(std::string name) {
   return words;
 }
 
-/// freqtrade's, Binance's and this project's: the timeframe follows the first hyphen.
+/// In the names that freqtrade, Binance and Lockstep write, the timeframe follows the first hyphen.
 std::optional<Millis> timeframe_after_hyphen(const std::string& name) {
   const auto parts = split(name, '-');
   return parts.size() > 1 ? parse_duration(parts[1]) : std::nullopt;
@@ -74,7 +75,8 @@ struct Named {
   Words after;
 };
 
-/// "EURUSD", with perhaps a broker's small letters or MetaTrader's minutes behind it.
+/// Splits a symbol such as "EURUSD", which a broker's lower-case suffix or MetaTrader's minutes may
+/// follow.
 std::optional<Named> split_symbol(const std::string& word, bool is_binance,
                                   bool may_have_minutes = true) {
   std::string symbol(word.begin(), std::ranges::find_if_not(word, [](char letter) {
@@ -112,7 +114,7 @@ std::optional<Named> find_pair(const std::string& name) {
     std::size_t next = at + 1;
     if (is_quote(next) && upper_case(words[at]) == words[at]) {
       named = {words[at] + '/' + words[next++]};
-      // A future, with the asset that it settles in.
+      // A future's name goes on with the asset that it settles in.
       if (is_quote(next)) named->pair += ':' + words[next++];
     } else if (!is_quote(at)) {
       const bool has_timeframe = next < words.size() && timeframe_of_word(words[next]);
@@ -133,7 +135,7 @@ std::optional<std::string> pair_in_name(const fs::path& file) {
   const std::string symbol(split(name, '-').front());
   const auto assets = split(symbol, '_');
   const bool has_timeframe = timeframe_after_hyphen(name).has_value();
-  // Dukascopy's USA30.IDXUSD.
+  // Dukascopy names an index like USA30.IDXUSD_Candlestick.
   if (const std::size_t end = name.find("_Candlestick"), dot = name.find('.');
       end != std::string::npos && dot < end && dot + 3 < end) {
     return upper_case(name.substr(0, dot) + '/' + name.substr(end - 3, 3));

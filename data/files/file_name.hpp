@@ -1,4 +1,4 @@
-// What a candle file's name tells. The spellings are listed in docs/data.md.
+// Reads a candle file's pair and timeframe from its name. docs/data.md lists the spellings.
 #pragma once
 
 #include <filesystem>
@@ -9,21 +9,22 @@
 
 namespace lockstep {
 
-/// "BTC/USDT" for BTC_USDT-5m.csv.gz or BTCUSDT-5m-2024-01.zip.
+/// Returns "BTC/USDT" for BTC_USDT-5m.csv.gz or BTCUSDT-5m-2024-01.zip, for example.
 std::optional<std::string> pair_in_name(const std::filesystem::path& file);
 
-/// The same, or else the name as it is.
+/// Like pair_in_name(), but it falls back on the file's name without its extension.
 std::string pair_of_file(const std::filesystem::path& file);
 
 std::optional<Millis> timeframe_in_name(const std::filesystem::path& file);
 
-/// As freqtrade names them: "BTC_USDT-5m".
+/// Names a file as freqtrade does, such as "BTC_USDT-5m".
 std::string file_stem_for(std::string_view pair, Millis timeframe);
 
 /// Whether a folder's file of this name is worth opening.
 bool may_hold_candles(const std::filesystem::path& file);
 
-/// What freqtrade and Binance keep beside candles, such as trades.
+/// Whether the name is that of other data which freqtrade or Binance keep beside candles, such as
+/// trades.
 bool is_other_data(const std::filesystem::path& file);
 
 bool is_named_as_text(const std::filesystem::path& file);

@@ -108,7 +108,8 @@ Paths choose_by_name(Paths names, const Wanted& wanted, Reading& container) {
   drop("of other timeframes", is_resampled, [&](const fs::path& name) {
     const auto timeframe = timeframe_in_name(name);
     const auto best = best_timeframe(offered[pair_of_file(name)], *wanted.timeframe);
-    // With none that fits they stay, so that the pair is refused and not lost.
+    // If no timeframe fits, the files are kept, so that the pair is refused instead of silently
+    // lost.
     return timeframe && best && timeframe != best;
   });
   return names;

@@ -1,4 +1,4 @@
-// Choosing among the files of a folder or a zip.
+// Chooses the candle files to read from a folder or a zip.
 #pragma once
 
 #include <filesystem>
@@ -12,23 +12,24 @@
 
 namespace lockstep {
 
-/// What is wanted of a folder or a zip, which may hold much else.
+/// The pairs and the timeframe to take from a folder or a zip, which may hold many others.
 struct Wanted {
-  std::vector<std::string> pairs;  ///< Empty for all.
+  std::vector<std::string> pairs;  ///< Empty means all pairs.
   std::optional<Millis> timeframe;
 };
 
-/// The coarsest that `wanted` can be made from.
+/// The coarsest of the `offered` timeframes that `wanted` can be made from.
 std::optional<Millis> best_timeframe(std::span<const Millis> offered, Millis wanted);
 
-/// Those whose names do not rule them out. The rest are noted under `container`.
+/// Keeps the files whose names do not rule them out, and notes the rest in `container`.
 std::vector<std::filesystem::path> choose_by_name(std::vector<std::filesystem::path> names,
                                                   const Wanted& wanted, Reading& container);
 
-/// Whether its name promises candles, so that anything else in it is a fault.
+/// Whether the file's name promises candles, so that any other content is an error.
 bool must_hold_candles(const std::filesystem::path& file);
 
-/// Files stay, and a folder gives way to its candle files, or else to those of its subfolders.
+/// Replaces each folder with its candle files, or else with those of its subfolders. Other paths
+/// are kept.
 std::vector<std::filesystem::path> expand_folders(std::span<const std::filesystem::path> paths,
                                                   const Wanted& wanted, std::vector<Note>& notes);
 

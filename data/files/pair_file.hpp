@@ -6,8 +6,8 @@
 
 namespace lockstep {
 
-/// Reads pairs that stand one a line or between commas, in capitals. `#` starts a comment. Throws
-/// an InputError with the file and the line.
+/// Reads a list of pairs, one on each line or separated by commas, and returns them in upper case.
+/// `#` starts a comment. Throws an InputError that names the file and the line.
 std::vector<std::string> read_pair_file(const std::filesystem::path& file);
 
 }  // namespace lockstep

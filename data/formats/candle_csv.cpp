@@ -24,8 +24,8 @@ struct Start {
   std::size_t titles = 0;
 };
 
-/// Words above each cell of the first row are a header, and reading by place could then swap
-/// prices.
+/// Refuses a file whose first candle has a full row of unknown words above it. That is a header,
+/// and reading by position in spite of it could swap the prices.
 void refuse_unknown_header(const Row& above, const Start& start, std::size_t width,
                            const std::string& name) {
   Cells cells;
@@ -121,7 +121,8 @@ class CsvReader {
     return {columns_, width, sample, *reading_};
   }
 
-  /// HistData and NinjaTrader write alike, and only the latter has volumes.
+  /// Applies the conventions of HistData or NinjaTrader. Their files look alike, except that only
+  /// NinjaTrader's have volumes.
   void follow_vendor(std::span<const Cells> sample) {
     constexpr std::size_t length = std::string_view("20240131 120000").size();
     const bool is_either = cells_[0].size() == length && cells_[0][8] == ' ';
@@ -153,7 +154,7 @@ class CsvReader {
     return {columns_, names.size(), sample, *reading_};
   }
 
-  /// Such as units, a footer, or the header of a file that was appended.
+  /// Skips a row of words, such as units, a footer, or the header of an appended file.
   void pass_words(std::size_t number, const Cells& cells) {
     const ColumnNames names(cells);
     blaming(rows_.place(number), [&] {
@@ -191,7 +192,7 @@ bool begins_as_candle_csv(TextSource text) {
   } catch (const NotCandles&) {
     return false;
   } catch (const InputError&) {
-    // The reading reports it, unless --layout settles it.
+    // The real read reports this fault, unless --layout resolves it.
     return true;
   }
 }

@@ -8,11 +8,11 @@
 
 namespace lockstep {
 
-/// Reads the CSV of docs/data.md, oldest first. Throws an InputError with the file, the line and
-/// the mend.
+/// Reads candles from CSV as docs/data.md describes, and returns them oldest first. Throws an
+/// InputError with the file, the line and the fix.
 std::vector<Candle> read_candle_csv(TextSource text, Reading& reading);
 
-/// Whether it begins as candles do. Later rows are not looked at.
+/// Whether the text begins like a CSV of candles. Later rows are not looked at.
 bool begins_as_candle_csv(TextSource text);
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// Reads a file of any format, which its first bytes tell.
+// Reads a candle file of any format, which it recognises by the first bytes.
 #pragma once
 
 #include <filesystem>
@@ -15,13 +15,13 @@ namespace lockstep {
 
 enum class FileKind : std::uint8_t { text, zip, feather, parquet, stored };
 
-/// A pipe, or a file that cannot be opened, is text.
+/// A pipe, or a file that cannot be opened, counts as text.
 FileKind kind_of(const std::filesystem::path& file);
 
-/// CSV or JSON.
+/// Reads CSV or JSON.
 std::vector<Candle> read_candle_text(TextSource text, Reading& reading);
 
-/// Of any kind but a zip, which may hold several pairs.
+/// Reads any kind of file except a zip, which may hold several pairs.
 std::vector<Candle> read_candle_file(const std::filesystem::path& file, Reading& reading);
 
 }  // namespace lockstep

@@ -13,7 +13,7 @@
 namespace lockstep {
 namespace {
 
-/// Feeds the parser, and bounds what it can gather between two rows.
+/// Feeds the JSON parser, and limits how much text it may take between two rows.
 class TextFeed final : public std::streambuf {
  public:
   explicit TextFeed(TextSource text) : text_(std::move(text)) {}
@@ -144,7 +144,7 @@ class RowFinder final : public nlohmann::json::json_sax_t {
   bool offer(int depth) {
     if (is_among_rows() && depth != row_depth_) return true;
     if (row_.keys.empty() && !is_among_rows() && !own_key_.empty()) {
-      // Such as {"columns": ["open", ...], "data": [[...]]}.
+      // The names may stand apart from the rows, as in {"columns": ["open", ...], "data": [[...]]}.
       if (are_names(row_.values)) header_ = row_.values;
       return true;
     }
@@ -154,7 +154,7 @@ class RowFinder final : public nlohmann::json::json_sax_t {
     }
     if (row_.keys.empty() && row_.values.size() == header_.size()) row_.keys = header_;
     if (!row_.keys.empty() && scan_time(own_key_)) {
-      // Rows may be filed under their times.
+      // A row's time may be the key under which it stands.
       row_.keys.emplace_back("__index_level_0__");
       row_.values.push_back(own_key_);
     }
@@ -184,7 +184,7 @@ class RowFinder final : public nlohmann::json::json_sax_t {
     }
   }
 
-  int row_depth_;  ///< 0 until it is known.
+  int row_depth_;  ///< How deeply the rows are nested, or 0 until that is known.
   TextFeed feed_;
   const Reading* reading_;
   Take take_;
@@ -193,7 +193,7 @@ class RowFinder final : public nlohmann::json::json_sax_t {
   bool are_rows_over_ = false;
   std::size_t rows_ = 0;
   JsonRow row_;
-  std::string own_key_;  ///< Under which the latest list or object stands.
+  std::string own_key_;  ///< The key under which the latest list or object stands.
   std::vector<std::string> header_;
 };
 
@@ -206,7 +206,7 @@ class JsonReader {
     RowFinder finder(std::move(text), *reading_, [&](std::size_t number, const JsonRow& row) {
       if (number % rows_between_reports == 0) rows_.reached(finder.share_read());
       cells_.assign(row.values.begin(), row.values.end());
-      // Objects promise no order.
+      // Each object may have its keys in another order.
       if (!parser_ || row.keys != keys_) choose_columns(number, row.keys);
       if (!parser_->parse(number, cells_, rows_)) rows_.pass_over(number, "of words");
       return true;

@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// Oldest first, by the same names and rules as a CSV file.
+/// Reads candles from a table, with the same column names and rules as CSV. They come oldest first.
 std::vector<Candle> read_candle_table(const Table& table, Reading& reading);
 
 }  // namespace lockstep

@@ -12,14 +12,14 @@
 namespace lockstep {
 namespace {
 
-/// Hands `write` a piece at a time, and says which is the last.
+/// Formats the candles, and hands the text to `write` in pieces, with a flag on the last.
 void write_text(std::span<const Candle> candles, bool as_json,
                 const std::function<void(std::string&, bool)>& write) {
   constexpr std::size_t piece = 1U << 20U;
   std::string text = as_json ? "[" : "timestamp,open,high,low,close,volume\n";
   for (const Candle& candle : candles) {
     if (as_json) text += &candle == candles.data() ? "[" : ",[";
-    // So small a count would be read back as seconds.
+    // A smaller count of milliseconds would be read back as seconds.
     constexpr Millis least_count = 100'000'000'000;
     text += candle.time < least_count && !as_json ? format_time(candle.time)
                                                   : std::to_string(candle.time);

@@ -1,3 +1,4 @@
+// Writes candles to a file in any of the formats of `lockstep data export`.
 #pragma once
 
 #include <array>
@@ -11,14 +12,14 @@
 namespace lockstep {
 
 enum class CandleFormat : std::uint8_t { csv, csv_gz, json, json_gz, feather, parquet };
-/// Also their files' extensions.
+/// These names are also the files' extensions.
 template <>
 inline constexpr std::array enum_names<CandleFormat>{"csv",     "csv.gz",  "json",
                                                      "json.gz", "feather", "parquet"};
 
 std::optional<CandleFormat> format_in_name(const std::filesystem::path& file);
 
-/// Numbers read back to the same double. All but CSV are laid out as freqtrade's files are.
+/// Every number reads back as the same double. All formats but CSV are laid out as freqtrade's are.
 void write_candles(std::ostream& out, std::span<const Candle> candles, CandleFormat format);
 
 }  // namespace lockstep

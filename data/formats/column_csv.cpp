@@ -19,9 +19,9 @@ using Names = std::span<const char* const>;
 
 struct Value {
   double number = 0;
-  Millis known_from = 0;  ///< On the candles' time line.
+  Millis known_from = 0;  ///< When it became known, on the candles' time line.
 };
-/// By column and pair, and then by time.
+/// The values by column and pair, and then by time.
 using Values = std::map<std::pair<std::string, std::string>, std::map<Millis, Value>>;
 
 struct Header {
@@ -33,7 +33,7 @@ struct Header {
   std::vector<std::pair<std::string, std::size_t>> wanted;
 };
 
-/// None unless the line names a time and one of the columns.
+/// Returns nothing unless the line names a time and at least one of the strategy's columns.
 std::optional<Header> header_of(std::string_view line, Names names) {
   Cells cells;
   for (const char separator : csv_separators) {
@@ -166,7 +166,8 @@ class ColumnFile {
     return std::nullopt;
   }
 
-  /// The latest of what each pair's clock shows, so that no pair sees a value before its time.
+  /// Moves a time onto the time line of daily candles. It takes the latest result of any pair's
+  /// clock, so that no pair sees a value early.
   Millis known_from(Millis time, std::span<const FileClock> datings) const {
     if (datings.empty()) return time;
     // A value at its own midnight belongs to that date, as a daily candle does.

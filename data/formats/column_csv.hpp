@@ -1,3 +1,4 @@
+// Reads the CSV files of outside data, such as funding rates, that strategies see as columns.
 #pragma once
 
 #include <filesystem>
@@ -10,14 +11,15 @@
 namespace lockstep {
 
 struct ColumnRequest {
-  ReadRules rules;  ///< Of these, those for times and numbers count.
-  /// For candles of a day or more: each pair's CandleRun::dating. Values move along with them.
+  ReadRules rules;  ///< Only the rules for times and numbers apply.
+  /// Each pair's CandleRun::dating, if the candles are a day or longer. Values are shifted along
+  /// with them.
   std::vector<FileClock> datings;
   std::vector<Note>* notes = nullptr;
 };
 
-/// Reads those of the named columns that each file has: see docs/strategies.md. Throws an
-/// InputError with the file, the line and the mend.
+/// Reads whichever of the named columns each file has, as docs/strategies.md describes. Throws an
+/// InputError with the file, the line and the fix.
 std::vector<ColumnSeries> read_column_files(std::span<const std::filesystem::path> files,
                                             std::span<const char* const> names,
                                             const ColumnRequest& request = {});

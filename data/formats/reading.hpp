@@ -1,4 +1,4 @@
-// What users can settle about a candle file, and what they are told of it.
+// The user's options for reading a candle file, and the notes that the reading leaves for them.
 #pragma once
 
 #include <array>
@@ -32,6 +32,7 @@ enum class Times : std::uint8_t { automatic, opens, closes };
 template <>
 inline constexpr std::array enum_names<Times>{"auto", "opens", "closes"};
 
+/// The flags that resolve what a file leaves unclear. docs/data.md explains each.
 struct ReadRules {
   std::optional<TimeZone> zone;
   DateOrder date_order = DateOrder::automatic;
@@ -42,26 +43,27 @@ struct ReadRules {
   Times times = Times::automatic;
   bool widen_range = false;
   bool adjusted = false;
-  std::optional<Session> session;  ///< For resampling.
+  std::optional<Session> session;  ///< When days begin, for resampling.
 };
 
-/// Something that was assumed, rearranged or passed over.
+/// Tells the user of something that was assumed, rearranged or skipped.
 struct Note {
   std::string file;
   std::string text;
-  bool is_warning = true;  ///< False where no candle can be wrong or missing because of it.
+  bool is_warning = true;  ///< False if no candle can be wrong or missing because of it.
 };
 
-/// What a file shows of its times, beyond the moments themselves.
+/// How a file writes its times: on which clock, with or without a time of day, and as opens or
+/// closes.
 struct Stamping {
   FileClock clock;
   bool has_time_of_day = true;
   bool shows_closes = false;
 };
 
-/// The reading of one file.
+/// The options and the findings of reading one file.
 struct Reading {
-  std::string name;  ///< For messages. It may also tell the pair and the vendor.
+  std::string name;  ///< The file's name, for messages. It may also show the pair and the vendor.
   ReadRules rules;
   std::function<void(double)> on_progress;
   std::vector<Note> notes;
@@ -70,7 +72,7 @@ struct Reading {
 
   void warn(std::string text) { notes.push_back({name, std::move(text), true}); }
   void remark(std::string text) { notes.push_back({name, std::move(text), false}); }
-  /// --times still comes first.
+  /// Reads the times as closes, unless the user has given --times.
   void assume_closes(std::string_view why, bool is_doubtful) {
     if (rules.times != Times::automatic) return;
     stamping.shows_closes = true;
@@ -80,7 +82,7 @@ struct Reading {
   }
 };
 
-/// The file holds something else, as opposed to candles with a fault.
+/// Thrown for a file that holds something other than candles, as opposed to faulty candles.
 struct NotCandles : InputError {
   using InputError::InputError;
 };

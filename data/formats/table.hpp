@@ -1,4 +1,4 @@
-// Typed columns, as Arrow files and Python's frames have them.
+// A table of typed columns, as Arrow files and Python's data frames hold.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +16,7 @@ struct TimeValues {
 
   std::vector<Millis> values;
   bool has_zone = true;
-  std::string zone;  ///< In which they are shown, if that is known.
+  std::string zone;  ///< The zone in which the times are shown, if it is known.
 };
 
 /// A missing number is a NaN, and a missing text is empty.
@@ -25,7 +25,7 @@ using TableColumn = std::variant<std::vector<double>, TimeValues, std::vector<st
 struct Table {
   std::vector<std::string> names;
   std::size_t rows = 0;
-  /// Only the columns that are needed are asked for.
+  /// Fetches a column by its index, so that unneeded columns are never converted.
   std::function<TableColumn(std::size_t)> column;
 };
 

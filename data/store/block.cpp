@@ -19,7 +19,7 @@ using Words = std::vector<std::uint64_t>;
 constexpr std::array members{&Candle::open, &Candle::high, &Candle::low, &Candle::close,
                              &Candle::volume};
 constexpr std::array scales{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-/// In place of a count of decimals: the words are the doubles' own bits.
+/// Stands in for the number of decimals when the words are the doubles' own bits.
 constexpr std::uint8_t raw_bits = 255;
 constexpr std::size_t column_heading = 2;
 
@@ -28,7 +28,8 @@ double value_of(std::uint64_t word, std::uint8_t decimals) {
   return static_cast<double>(static_cast<std::int64_t>(word)) / scales[decimals];
 }
 
-/// As whole numbers of the coarsest decimal that gives back every bit.
+/// Converts a column to whole numbers, with the fewest decimals that give back every bit. Returns
+/// that number of decimals, or raw_bits.
 std::uint8_t to_words(std::span<const Candle> candles, double Candle::* member, Words& words) {
   for (std::uint8_t decimals = 0; decimals < static_cast<std::uint8_t>(scales.size()); ++decimals) {
     words.clear();
@@ -50,7 +51,8 @@ std::uint8_t to_words(std::span<const Candle> candles, double Candle::* member, 
   return raw_bits;
 }
 
-/// Differences are small, so their like bytes are put side by side.
+/// Stores the differences between neighbours, which are small. All their first bytes come first,
+/// then all their second bytes, and so on, which compresses well.
 void append_column(std::string& bytes, Words& words, std::uint8_t decimals) {
   std::uint64_t before = 0;
   std::uint64_t used_bits = 0;

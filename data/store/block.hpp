@@ -1,4 +1,4 @@
-// The packing of a run of candles. The format is in docs/data.md.
+// Compresses and decompresses the blocks of candles in the store. docs/data.md gives the format.
 #pragma once
 
 #include <cstdint>
@@ -13,13 +13,13 @@ namespace lockstep {
 
 inline constexpr std::size_t candles_a_block = 16'384;
 
-/// Loses no bit.
+/// Compresses the candles without loss.
 std::string pack_block(std::span<const Candle> candles);
 
-/// Keeps its buffers from block to block.
+/// Decompresses blocks, and reuses its buffers from one to the next.
 class BlockUnpacker {
  public:
-  /// Appends `count` candles. False, with nothing appended, when the bytes are damaged.
+  /// Appends `count` candles. If the bytes are damaged, it appends nothing and returns false.
   bool unpack(std::string_view packed, std::size_t count, std::vector<Candle>& candles);
 
  private:
@@ -27,7 +27,7 @@ class BlockUnpacker {
   std::vector<std::uint64_t> words_;
 };
 
-/// A sum over the candles, so that it does not depend on how they are cut into blocks.
+/// A hash of the candles. It is a sum, so it does not depend on how they are cut into blocks.
 std::uint64_t fingerprint_of(std::span<const Candle> candles);
 
 }  // namespace lockstep

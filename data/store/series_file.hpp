@@ -25,15 +25,18 @@ struct BlockEntry {
 struct SeriesIndex {
   std::string pair;
   Millis timeframe = 0;
-  std::vector<TimeSpan> asked;  ///< The venue has no candles there but those in the file.
+  /// The spans that have been downloaded. Within them, the venue has no candles that the file
+  /// lacks.
+  std::vector<TimeSpan> asked;
   std::vector<BlockEntry> blocks;
 
   std::size_t count() const;
-  /// What stands in a file before its blocks.
+  /// The bytes that come before the blocks in a file.
   std::string heading() const;
 };
 
-/// It goes on seeing the file as it was opened, whatever replaces it. Failures are InputErrors.
+/// Reads one file of the store. It keeps seeing the file that it opened, even if that is replaced.
+/// Failures are InputErrors.
 class SeriesFile {
  public:
   explicit SeriesFile(const std::filesystem::path& file);
@@ -41,7 +44,7 @@ class SeriesFile {
   const SeriesIndex& index() const { return index_; }
   std::vector<Candle> read(const TimeSpan& span = {0, end_of_time});
   std::string packed_block(std::size_t block);
-  /// Of the candles within `span`, so that others can be added.
+  /// A hash of the candles within `span`, which adding candles outside the span does not change.
   std::string fingerprint(const TimeSpan& span);
 
  private:

@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// Of candles' opens, from `from` up to but not including `to`.
+/// A span of candles' open times, from `from` up to but not including `to`.
 struct TimeSpan {
   Millis from = 0;
   Millis to = 0;
@@ -15,7 +15,7 @@ struct TimeSpan {
   bool operator==(const TimeSpan&) const = default;
 };
 
-/// In order, with those that touch made one.
+/// Sorts the spans, and merges those that touch or overlap.
 std::vector<TimeSpan> united(std::vector<TimeSpan> spans);
 
 /// The parts of `wanted` that have no candle and lie in none of `settled`.

@@ -28,7 +28,8 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-/// Candles that begin a little apart come from two readings of one clock.
+/// Refuses new candles that begin a little apart from stored ones, which suggests a wrong time
+/// zone.
 void refuse_overlaps(std::span<const Candle> stored, const CandleRun& run, const Reading& reading) {
   auto near = stored.begin();
   for (const Candle& candle : run.candles) {
@@ -42,7 +43,8 @@ void refuse_overlaps(std::span<const Candle> stored, const CandleRun& run, const
   }
 }
 
-/// In order, with a stored candle before a new one of its time that differs.
+/// Merges by time, and drops new candles that are stored already. If two of one time differ, the
+/// stored one comes first.
 std::vector<Candle> merged(std::vector<Candle> stored, std::vector<Candle> fresh) {
   auto known = stored.begin();
   std::size_t kept = 0;
@@ -58,7 +60,7 @@ std::vector<Candle> merged(std::vector<Candle> stored, std::vector<Candle> fresh
   return all;
 }
 
-/// A file's next state. Only the blocks that new candles touch are packed again.
+/// The new contents of a file. Only the blocks that the new candles touch are compressed again.
 class Rewrite {
  public:
   Rewrite(std::optional<SeriesFile> old, CandleRun run, Reading& reading)
@@ -83,7 +85,8 @@ class Rewrite {
     if (!run.candles.empty()) {
       const Millis first = run.candles.front().time - run.timeframe / 2;
       const Millis last = run.candles.back().time + run.timeframe / 2;
-      // A short block just before is taken in, or each small update would leave one.
+      // A short block just before the new candles is rewritten too, or each small update would
+      // leave one behind.
       const auto next = std::ranges::lower_bound(before.blocks, first, {}, &BlockEntry::last);
       const auto touched =
           next > before.blocks.begin() && next[-1].count < candles_a_block ? next - 1 : next;
@@ -222,7 +225,7 @@ std::size_t Store::add(std::string_view source, CandleRun run, Reading& reading,
     throw InputError("{} would hold more than {} candles", file.string(), most_candles);
   asked.insert(asked.end(), next.index.asked.begin(), next.index.asked.end());
   next.index.asked = united(std::move(asked));
-  // One name for all, so that what a crash leaves is written over.
+  // All writers use one temporary name, so that the next overwrites what a crash has left.
   replace_durably(file, file.parent_path() / ".part", [&](std::ostream& out) {
     out << next.index.heading();
     for (const std::string& block : next.packed) out << block;

@@ -18,39 +18,42 @@ struct StoredSeries {
   SeriesIndex index;
 };
 
-/// Throws an InputError unless it can name a folder of the store.
+/// Checks a source's name. Throws an InputError unless it can name a folder of the store.
 std::string source_of_text(std::string_view text);
 
-/// Where the "bid" or "ask" candles lie that go with a stored file. A source named "oanda/bid"
-/// writes there.
+/// The file of the "bid" or "ask" candles that go with a stored file. A source named like
+/// "oanda/bid" writes there.
 inline std::filesystem::path file_of_side(const std::filesystem::path& file,
                                           std::string_view side) {
   return file.parent_path() / side / file.filename();
 }
 
-/// A folder of candles, by source, pair and timeframe. Processes may read and write it at once.
+/// The candle store: a folder with one file for each source, pair and timeframe. Several processes
+/// may read and write it at once.
 class Store {
  public:
   explicit Store(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  /// LOCKSTEP_STORE, or else under XDG_DATA_HOME or HOME. Empty when none is set.
+  /// The default folder: LOCKSTEP_STORE, or else one under XDG_DATA_HOME or HOME. It is empty if
+  /// none is set.
   static std::filesystem::path usual_folder();
 
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path file_of(std::string_view source, std::string_view pair,
                                 Millis timeframe) const;
 
-  /// Of one pair, or of all. A damaged file is an InputError, or with `faults` a line there.
+  /// Lists the series of one pair, or of all. A damaged file throws an InputError, unless `faults`
+  /// is given to collect the messages.
   std::vector<StoredSeries> list(std::string_view pair = {},
                                  std::vector<std::string>* faults = nullptr) const;
 
-  /// The file of that timeframe, or else the longest that it can be made from. Throws an InputError
-  /// when there is none, or when `source` or `timeframe` is left out and there is a choice.
+  /// Finds the series of that timeframe, or else the longest that it can be made from. Throws an
+  /// InputError if there is none, or if `source` or `timeframe` is left out and several would fit.
   StoredSeries find(std::string_view pair, std::optional<Millis> timeframe,
                     std::string_view source) const;
 
-  /// All or nothing, also through a crash. `asked` joins SeriesIndex::asked. For the rule on
-  /// duplicates, the stored candle is the first. Returns how many candles are new.
+  /// Adds candles atomically, even across a crash, and returns how many were new. `asked` is added
+  /// to SeriesIndex::asked. For --duplicates, the stored candle counts as the first.
   std::size_t add(std::string_view source, CandleRun run, Reading& reading,
                   std::vector<TimeSpan> asked = {}, bool replaces = false) const;
 

@@ -1,4 +1,4 @@
-// Needs -mavx2.
+// The Pack for AVX2. A source that includes this needs -mavx2.
 #pragma once
 
 #include <immintrin.h>

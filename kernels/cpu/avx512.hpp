@@ -1,4 +1,4 @@
-// Needs -mavx512f -mavx512dq.
+// The Pack for AVX-512. A source that includes this needs -mavx512f -mavx512dq.
 #pragma once
 
 #include <immintrin.h>

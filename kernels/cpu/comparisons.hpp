@@ -4,7 +4,8 @@
 
 namespace lockstep {
 
-/// For instruction sets whose comparisons fill a vector. `Isa` only keeps each one's copy apart.
+/// Comparisons for the instruction sets whose masks are whole vectors. `Isa` only keeps each set's
+/// copy of the code apart.
 template <class Isa, class VectorType, class BitsType>
 struct VectorComparisons {  // NOLINT(bugprone-crtp-constructor-accessibility): it is never built
   using Vector = VectorType;

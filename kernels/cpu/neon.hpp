@@ -1,4 +1,4 @@
-// For 64-bit ARM, where every processor has it.
+// The Pack for NEON, which every 64-bit ARM processor has.
 #pragma once
 
 #include <arm_neon.h>
@@ -9,7 +9,8 @@
 namespace lockstep {
 namespace {
 
-// NEON's own minimum and maximum treat NaN and -0 otherwise than the other back ends do.
+// NEON's own minimum and maximum are not used, since they treat NaN and -0 differently from the
+// other back ends.
 struct Neon : VectorComparisons<Neon, float64x2_t, uint64x2_t> {
   static constexpr int width = 2;
 

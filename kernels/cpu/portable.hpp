@@ -1,4 +1,4 @@
-// The 128-bit vectors that every 64-bit processor has, with no intrinsics.
+// The Pack for any 64-bit processor. It uses 128-bit vectors, with no intrinsics.
 #pragma once
 
 #include "kernels/cpu/comparisons.hpp"
@@ -8,7 +8,8 @@ namespace lockstep {
 namespace {
 
 using PortableVector = double __attribute__((vector_size(16)));
-// Halves of a lane: GCC takes 64-bit masks apart on SSE2, which cannot compare them.
+// A mask has two ints for each lane, since SSE2 cannot compare 64-bit integers and GCC would take
+// such a vector apart.
 using PortableBits = int __attribute__((vector_size(16)));
 
 struct Portable : VectorComparisons<Portable, PortableVector, PortableBits> {

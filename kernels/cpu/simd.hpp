@@ -1,3 +1,4 @@
+// The bundled strategies' kernels for each SIMD instruction set.
 #pragma once
 
 #include <array>
@@ -7,7 +8,8 @@
 
 namespace lockstep {
 
-// In the order of BundledStrategies. They are data, so reading them runs no vector instruction.
+// Each array is in the order of BundledStrategies. They are plain data, so reading one runs no
+// instruction that the processor may lack.
 extern const Kernel* const portable_kernels;
 extern const Kernel* const neon_kernels;
 extern const Kernel* const avx2_kernels;

@@ -1,4 +1,4 @@
-// Takes the place of this folder in a build without the CUDA Toolkit.
+// Replaces the other sources of this folder in a build without the CUDA Toolkit.
 #include "kernels/cuda/gpus.hpp"
 
 namespace lockstep {

@@ -1,3 +1,4 @@
+// Checks a GPU's results against the CPU's.
 #pragma once
 
 #include "kernels/cuda/evaluator.hpp"
@@ -7,10 +8,11 @@ namespace lockstep {
 /// Runs these sets of a finished job on the CPU, and throws BitsDiffer unless all agree.
 void cross_check(const SharedWork& work, std::span<const std::size_t> sets);
 
-/// The first, the last and a few others, which fall in other threads of a warp from job to job.
+/// Picks the sets to check: the first, the last and a few others. The others depend on the job's
+/// size, so that different threads of a warp are checked from job to job.
 std::vector<std::size_t> sample_of(std::size_t sets);
 
-/// Throws a DeviceError unless the GPU does a small job as the CPU does.
+/// Runs a small job, and throws a DeviceError unless the GPU's results equal the CPU's.
 void probe(GpuEvaluator& evaluator);
 
 }  // namespace lockstep

@@ -13,7 +13,7 @@
 namespace lockstep {
 
 struct DriverCalls {
-  /// A function of the driver's, whose call throws unless it succeeds.
+  /// One of the driver's functions, wrapped so that a failed call throws.
   template <class Function>
   struct Checked {
     const DriverCalls* all;
@@ -42,7 +42,8 @@ struct DriverCalls {
                       result != CUDA_ERROR_OUT_OF_MEMORY && result != CUDA_ERROR_NO_BINARY_FOR_GPU);
   }
 
-// The header turns some names into those of their latest version, before they are quoted.
+// cuda.h maps some names to versioned ones. The extra macro lets that happen before they are
+// quoted.
 #define LOCKSTEP_QUOTED(name) #name
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the member
 #define LOCKSTEP_CALL(member, name) \
@@ -84,7 +85,7 @@ namespace {
 
 CUdeviceptr address(const void* pointer) { return std::bit_cast<CUdeviceptr>(pointer); }
 
-/// A destructor cannot throw, so a failure to give something back is only told.
+/// A destructor cannot throw, so a failure to free a resource is only printed.
 template <class Work>
 void without_throwing(const Work& work) noexcept {
   try {
@@ -97,13 +98,13 @@ void without_throwing(const Work& work) noexcept {
 }  // namespace
 
 Driver::Driver(const std::string& library) {
-  // It stays loaded: the driver starts threads of its own.
+  // The library is never unloaded, because the driver starts threads of its own.
   void* const loaded = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (loaded == nullptr) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread
     throw DeviceError(std::string("there is no NVIDIA driver (") + dlerror() + ")");
   }
-  // Made in place, since its members point to it.
+  // It is constructed in place, since its members point back to it.
   calls_.reset(new DriverCalls{loaded});  // NOLINT(modernize-make-shared)
   calls_->init(0U);
   int version = 0;
@@ -188,7 +189,7 @@ Handle Device::allocate_pinned(std::size_t bytes) const {
 
 Handle Device::make_event() const {
   CUevent event = nullptr;
-  // Blocking, so that a thread that waits leaves its core to others.
+  // The event blocks instead of spinning, so that a waiting thread leaves its core to others.
   calls_->make_event(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
   return owned(event, [](const DriverCalls& calls, void* held) {
     calls.destroy_event(static_cast<CUevent>(held));

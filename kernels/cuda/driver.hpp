@@ -1,5 +1,5 @@
-// The seam to NVIDIA's driver, which is loaded when first needed. Every result is checked, and a
-// failure throws a DeviceError. Only driver.cpp sees CUDA's header.
+// Wraps NVIDIA's driver, which is loaded when it is first needed. Every call is checked, and a
+// failure throws a DeviceError. Only driver.cpp includes CUDA's header.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ namespace lockstep {
 struct Launch;
 struct DriverCalls;
 
-/// Memory, a stream or an event, which is given back when its last copy goes.
+/// Owns memory, a stream or an event, and frees it when the last copy of the handle goes.
 using Handle = std::shared_ptr<void>;
 
 class Driver {
@@ -31,32 +31,32 @@ class Device {
   struct Facts {
     std::string name;
     int multiprocessors = 0;
-    int double_slowdown = 0;  ///< How many times slower than single precision.
+    int double_slowdown = 0;  ///< How many times slower double precision is than single.
   };
 
   Device(const Driver& driver, int ordinal);
 
   const Facts& facts() const { return facts_; }
 
-  /// Each thread calls this before the rest.
+  /// Each thread must call this before the functions below.
   void activate() const;
 
   std::size_t free_memory() const;
-  /// The host must not read or write through it.
+  /// Allocates device memory, which the host must not read or write directly.
   Handle allocate(std::size_t bytes) const;
   Handle allocate_pinned(std::size_t bytes) const;
   Handle make_event() const;
   Handle load(std::string_view image) const;
   void* kernel(const Handle& module, const std::string& name) const;
 
-  // These join the stream, and return at once.
+  // These four queue their work on the stream, and return at once.
   void copy_in(void* to, const void* pinned, std::size_t bytes) const;
   void copy_out(void* pinned, const void* from, std::size_t bytes) const;
   void launch(void* kernel, const Launch& arguments) const;
   void record(const Handle& event) const;
 
   void wait_for(const Handle& event) const;
-  /// For unwinding: returns once the stream is idle, or has failed and so does no more.
+  /// Waits until the stream is idle or has failed. It is for use after an exception.
   void drain() const noexcept;
 
  private:

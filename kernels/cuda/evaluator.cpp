@@ -23,7 +23,8 @@ void SharedWork::prepare() {
     return strategy.scalar.window_slots(
         {.params = sets[set].data(), .sets = 1, .windows = &windows}, job.timeframe);
   };
-  // The first pass widens the plan, and the second measures with all of it.
+  // The first pass grows the window plan to fit every set, and the second measures with the full
+  // plan.
   std::size_t slots = slots_of(0);
   for (int pass = 0; slots > 0 && pass < 2; ++pass) {
     for (std::size_t set = 0; set < sets.size(); ++set) slots = std::max(slots, slots_of(set));
@@ -93,7 +94,7 @@ std::size_t GpuEvaluator::batch_size(const SharedWork& work) const {
   const std::size_t candles = (work.job.rows - work.job.first_row) * work.job.pairs;
   const std::size_t slowdown = std::max(facts.double_slowdown / 2, 1);
   std::size_t blocks_each = evaluations / slowdown / (candles + 1) / block_threads;
-  // Whole waves leave no multiprocessor half idle.
+  // A multiple of the blocks that run at once leaves no multiprocessor half idle.
   if (blocks_each > resident_blocks) blocks_each -= blocks_each % resident_blocks;
   const std::size_t in_time =
       std::max<std::size_t>(blocks_each, 1) * block_threads * facts.multiprocessors;

@@ -29,8 +29,9 @@ struct SharedWork {
   /// Fills in the windows, the layout and room for the summaries.
   void prepare();
 
-  /// The first of up to `batch` sets, if any are left. A batch is kept for each GPU that has had
-  /// none, so that the first to be ready does not queue them all.
+  /// Claims up to `batch` sets and returns the index of the first, or nothing if none are left. One
+  /// batch is held back for each GPU that has had none, so that the first GPU cannot queue them
+  /// all.
   std::optional<std::size_t> claim(std::size_t batch, bool is_first);
 
   std::mutex claiming;
@@ -38,7 +39,7 @@ struct SharedWork {
   std::size_t devices_served = 0;
 };
 
-/// One GPU's part in jobs. Its memory only grows, and one thread at a time may use it.
+/// Runs batches of jobs on one GPU. Its memory only grows, and one thread at a time may use it.
 class GpuEvaluator {
  public:
   GpuEvaluator(const Driver& driver, int ordinal);
@@ -48,7 +49,8 @@ class GpuEvaluator {
 
   const std::string& name() const { return device_.facts().name; }
 
-  /// However it ends, nothing is pending afterwards.
+  /// Runs batches until none is left. Nothing is pending on the GPU afterwards, even after an
+  /// exception.
   void run(SharedWork& work, const std::function<void(std::size_t)>& on_progress = {});
 
  private:
@@ -61,7 +63,7 @@ class GpuEvaluator {
   Device device_;
   Staging staging_;
   ResidentJob resident_;
-  std::map<const char*, Handle> modules_;  ///< By the address of their image.
+  std::map<const char*, Handle> modules_;  ///< The loaded modules, by the address of their image.
   Handle scratch_;
   std::size_t scratch_bytes_ = 0;
 };

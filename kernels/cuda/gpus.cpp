@@ -40,7 +40,7 @@ struct Gpus::State {
     }
   }
 
-  /// The first GPU is fed by the calling thread, which so can tell of the progress.
+  /// Runs the job on all GPUs. The calling thread feeds the first, so that it can report progress.
   void share_out(SharedWork& work, const Supervision& supervision) {
     std::vector<std::future<void>> helpers;
     for (auto other = std::next(evaluators.begin()); other != evaluators.end(); ++other) {
@@ -85,7 +85,8 @@ std::vector<Summary> Gpus::run(const StrategyModule& strategy, const CudaCode& c
     checked.push_back(supervision.winner(work.summaries));
     cross_check(work, checked);
   } catch (const DeviceError& error) {
-    // A context that has failed stays so, and giving its memory back would only fail too.
+    // A CUDA context that has failed stays broken. Its memory is not freed, since that would fail
+    // too.
     if (error.lasting) state_->survey = {.problem = std::string("earlier, ") + error.what()};
     throw;
   }

@@ -17,12 +17,12 @@ struct DeviceError : std::runtime_error {
   bool lasting;  ///< False when another job may yet succeed, as after a lack of memory.
 };
 
-/// A GPU's result is not the CPU's.
+/// Thrown when a GPU's result differs from the CPU's.
 struct BitsDiffer : DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// Any thread may call it. Jobs take turns.
+/// Runs jobs on all usable GPUs. Any thread may call it, and jobs run one at a time.
 class Gpus {
  public:
   explicit Gpus(std::string driver_library);
@@ -30,19 +30,19 @@ class Gpus {
   Gpus& operator=(const Gpus&) = delete;
   ~Gpus();
 
-  /// Those of NVIDIA's driver.
+  /// The GPUs that the installed NVIDIA driver offers.
   static Gpus& installed();
 
   struct Survey {
-    std::vector<std::string> usable;  ///< Their names.
-    std::string problem;              ///< Why the others, or all, are not.
+    std::vector<std::string> usable;  ///< The names of the GPUs that work.
+    std::string problem;              ///< Why any others cannot be used.
   };
 
-  /// The first call runs a small job on each GPU, and compares it with the CPU.
+  /// Finds the usable GPUs. The first call runs a small job on each, and compares it with the CPU.
   Survey survey();
 
-  /// Checks the winner and a sample of the others on the CPU. Throws Cancelled or a DeviceError.
-  /// After one that is lasting, no GPU is usable.
+  /// Runs the sets, and checks the winner and a sample of the others on the CPU. Throws Cancelled
+  /// or a DeviceError. After a lasting DeviceError, no GPU is used again.
   std::vector<Summary> run(const StrategyModule& strategy, const CudaCode& code, const Job& job,
                            const ParamSets& sets, const Supervision& supervision);
 
@@ -51,11 +51,11 @@ class Gpus {
   std::unique_ptr<State> state_;
 };
 
-/// For the bundled strategies' StrategyModule::open_cuda.
+/// Implements StrategyModule::open_cuda for the bundled strategies.
 CudaCode bundled_cuda_code(const StrategyModule& strategy);
 
-/// nvcc's, for users' strategies: those of equal bits, and this build's architectures. Empty in a
-/// build without CUDA.
+/// The flags with which nvcc compiles users' strategies: those that keep results equal to the
+/// CPU's, and this build's architectures. It is empty in a build without CUDA.
 std::vector<std::string> nvcc_flags();
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// What the host hands to a kernel. Every pointer in it is the device's.
+// The arguments that the host hands to a CUDA kernel. Every pointer in them is a device address.
 #pragma once
 
 #include "kernels/loop/paths.hpp"
@@ -9,22 +9,24 @@ namespace lockstep {
 
 inline constexpr int warp_threads = 32;
 inline constexpr int block_threads = 128;
-/// On a multiprocessor at once. That allows 128 registers; left to itself, ptxas spills the
-/// strategy.
+/// How many blocks a multiprocessor runs at once. Four allow each thread 128 registers. Left to
+/// itself, ptxas would spill the strategy to memory.
 inline constexpr int resident_blocks = 4;
 
-/// Where a thread keeps what does not fit its registers, counted in 8-byte words. The threads of a
-/// warp share one stretch of memory. What they all touch on every candle lies in turns, a word of
-/// each, so that they fetch it together. Books are touched at fills, by few, and lie whole.
+/// The offsets, in 8-byte words, of the parts of a thread's workspace. The threads of a warp share
+/// one stretch of memory. The parts that all of them touch on every candle are interleaved word by
+/// word, so that they are fetched together. Position slots are touched only at fills, by few
+/// threads, so each thread's lie together.
 struct Layout {
-  std::size_t holdings = 0;  ///< The windows come before these.
+  std::size_t holdings = 0;  ///< The published positions. The windows come first, at offset 0.
   std::size_t states = 0;
-  std::size_t attention = 0;
-  std::size_t books = 0;
-  std::size_t path = 0;  ///< A random one, which lies whole.
+  std::size_t attention = 0;  ///< The DueLanes.
+  std::size_t books = 0;      ///< The PositionSlots.
+  std::size_t path = 0;       ///< The thread's random path, which is not interleaved.
   std::size_t words = 0;
 
-  /// One pair's ledger and strategy are the thread's own variables, and take none of it.
+  /// For a single real pair, the ledger and the strategy are local variables, so only windows take
+  /// room.
   static Layout of(const Job& job, std::size_t window_slots, std::size_t state_size) {
     const std::size_t kept = job.is_one_real_pair() ? 0 : job.pairs;
     Layout layout{.holdings = window_slots * job.pairs};

@@ -10,7 +10,7 @@ const std::byte* ResidentBytes::update(const Device& device, Staging& staging,
   if (wanted.empty()) return nullptr;
   if (offset + wanted.size() > capacity_) offset = 0;
   if (wanted.size() > capacity_) {
-    // With room for the candles that are still to come.
+    // The extra quarter leaves room for candles that later jobs add.
     const std::size_t capacity = wanted.size() + wanted.size() / 4;
     staging.finish();
     *this = {};
@@ -36,7 +36,8 @@ const std::byte* ResidentBytes::update(const Device& device, Staging& staging,
   return start;
 }
 
-/// A window that has slid on starts among the candles that are there already.
+/// The offset of the job's first candle among those on the device. A job whose period has only
+/// moved forward starts among them, and need not send them again.
 std::size_t ResidentJob::place_of(const Job& job) const {
   const std::span<const std::byte> known = candles_.known();
   const std::size_t row = job.pairs * sizeof(Candle);

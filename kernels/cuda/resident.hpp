@@ -8,12 +8,12 @@
 
 namespace lockstep {
 
-/// Bytes on the device, and a copy on the host of what they are. Only what differs from that copy
-/// is sent, so a revised candle can never be stale, whoever changed it.
+/// An array on the device, with a mirror of it on the host. Each update compares the bytes with the
+/// mirror and sends only what differs, so a revised candle is never missed.
 class ResidentBytes {
  public:
-  /// Makes `wanted` stand at `offset`, or at the start if there is no room there. Returns its
-  /// address on the device, and null for none.
+  /// Puts `wanted` at `offset`, or at the start if it does not fit there. Returns its address on
+  /// the device, or null if it is empty.
   const std::byte* update(const Device& device, Staging& staging, std::span<const std::byte> wanted,
                           std::size_t offset = 0);
 
@@ -28,10 +28,10 @@ class ResidentBytes {
 
 class ResidentJob {
  public:
-  /// The same job, with the device's addresses. Call it while nothing is pending.
+  /// Uploads the job's arrays, and returns the job with device addresses. Nothing may be pending.
   Job update(const Device& device, Staging& staging, const StrategyModule& strategy, Job job);
 
-  /// After a failure, when some copies may not have been made.
+  /// Drops the mirrors. Call it after a failure, when some copies may not have been made.
   void forget();
 
  private:

@@ -13,23 +13,23 @@ class Staging {
  public:
   explicit Staging(const Device& device);
 
-  /// Call it while nothing is pending.
+  /// Makes each buffer at least this large. Nothing may be pending.
   void reserve(std::size_t bytes);
 
-  /// The next buffer. What its last use fetched is delivered first.
+  /// Waits for the next buffer, delivers the results of its last use, and returns it.
   std::byte* take();
-  /// Marks the end of the stream's work on the buffer that was taken last. Its first bytes will be
-  /// delivered to `fetched`.
+  /// Marks the end of the queued work on the buffer that was taken last. Once that is done, the
+  /// buffer's first bytes are delivered to `fetched`.
   void release(std::span<std::byte> fetched = {});
 
   void upload(std::byte* to, std::span<const std::byte> from);
 
   /// Waits for all that is pending, and delivers it.
   void finish();
-  /// For unwinding: waits, and delivers nothing.
+  /// Waits for all that is pending, and discards it. It is for use after an exception.
   void abandon() noexcept;
 
-  /// Bytes since the last call.
+  /// How many bytes have been delivered since the last call.
   std::size_t take_delivered();
 
  private:

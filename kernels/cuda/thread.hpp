@@ -8,9 +8,10 @@
 
 namespace lockstep {
 
+/// The part of the loop's `Machine` that both GPU forms share. OnCpu in loop/loop.hpp is the CPU's.
 template <bool OnePair>
 struct OnGpu {
-  /// The threads of a warp keep to one row, and read its candle together.
+  /// No thread may run ahead, since a warp's threads read each row's candle together.
   static constexpr bool coasts = false;
 
   LOCKSTEP_FN static void settle(const Ledger& ledger, const Job& job, std::size_t row,
@@ -37,8 +38,9 @@ struct OnePairOnGpu : OnGpu<true> {
   }
 };
 
-/// A strategy's words lie apart, so it is gathered for each call. The compiler drops the loads of
-/// those that the call does not read, and the stores of those that it does not write.
+/// The `Machine` for several pairs. A strategy's 8-byte words are interleaved with other threads',
+/// so they are gathered for each call. The compiler drops the loads of words that the call does not
+/// read, and the stores of those that it does not write.
 template <class S>
 struct PortfolioOnGpu : OnGpu<false> {
   using Strategy = S;
@@ -86,6 +88,7 @@ struct PortfolioOnGpu : OnGpu<false> {
   }
 };
 
+/// Finds one thread's share of the launch's memory, and runs its parameter set there.
 template <class S>
 class GpuThread {
  public:
@@ -94,34 +97,36 @@ class GpuThread {
         set_(set),
         turn_(set % warp_threads),
         warp_(launch.workspace + (set - turn_) * launch.layout.words) {
-    for (std::size_t slot = 0; slot < launch.layout.holdings; ++slot) *in_turns(slot) = undefined;
+    for (std::size_t slot = 0; slot < launch.layout.holdings; ++slot)
+      *interleaved(slot) = undefined;
   }
 
   LOCKSTEP_FN void run_one_pair() const {
-    PositionSlot book;
-    DueLanes attention;
-    double holdings[Ledger::fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+    PositionSlot position_slot;
+    DueLanes due_lanes;
+    double positions[Ledger::fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
     WindowPlan windows = launch_.windows;
-    Setup<double> setup(launch_.job.timeframe, in_turns(0), &windows, warp_threads);
+    Setup<double> setup(launch_.job.timeframe, interleaved(0), &windows, warp_threads);
     S strategy = make_strategy<S>(block(), setup);
-    run<LoopKind::one_pair>(launch_.job, OnePairOnGpu<S>{{}, &strategy}, &book, &attention,
-                            holdings);
+    run<LoopKind::one_pair>(launch_.job, OnePairOnGpu<S>{{}, &strategy}, &position_slot, &due_lanes,
+                            positions);
   }
 
   LOCKSTEP_FN void run_portfolio() const {
     const Layout& layout = launch_.layout;
     const int pairs = launch_.job.pairs;
     using Word = typename PortfolioOnGpu<S>::Word;
-    const PortfolioOnGpu<S> machine{{}, reinterpret_cast<Word*>(in_turns(layout.states))};
+    const PortfolioOnGpu<S> machine{{}, reinterpret_cast<Word*>(interleaved(layout.states))};
     WindowPlan windows = launch_.windows;
     for (int pair = 0; pair < pairs; ++pair) {
-      Setup<double> setup(launch_.job.timeframe, in_turns(layout.holdings / pairs * pair), &windows,
-                          warp_threads);
+      Setup<double> setup(launch_.job.timeframe, interleaved(layout.holdings / pairs * pair),
+                          &windows, warp_threads);
       machine.start(pair, block(), setup);
     }
     const Job job = layout.words == layout.path ? launch_.job : draw_path();
     run<LoopKind::portfolio>(job, machine, part<PositionSlot>(layout.books) + turn_ * pairs,
-                             part<DueLanes>(layout.attention) + turn_, in_turns(layout.holdings));
+                             part<DueLanes>(layout.attention) + turn_,
+                             interleaved(layout.holdings));
   }
 
  private:
@@ -129,7 +134,7 @@ class GpuThread {
   LOCKSTEP_FN Element* part(std::size_t word) const {
     return reinterpret_cast<Element*>(warp_ + word * warp_threads);
   }
-  LOCKSTEP_FN double* in_turns(std::size_t word) const { return part<double>(word) + turn_; }
+  LOCKSTEP_FN double* interleaved(std::size_t word) const { return part<double>(word) + turn_; }
 
   LOCKSTEP_OUT_OF_LINE Job draw_path() const {
     const Layout& layout = launch_.layout;
@@ -142,27 +147,27 @@ class GpuThread {
   }
 
   template <LoopKind Kind, class Machine>
-  LOCKSTEP_FN void run(const Job& job, const Machine& machine, PositionSlot* books,
-                       DueLanes* attention,
-                       double* holdings) const {  // NOLINT(readability-non-const-parameter)
+  LOCKSTEP_FN void run(const Job& job, const Machine& machine, PositionSlot* position_slots,
+                       DueLanes* due_lanes,
+                       double* positions) const {  // NOLINT(readability-non-const-parameter)
     Account account;
     double cash = 0;
     double equity = 0;
     const Ledger ledger{.lanes = 1,
                         .spacing = Machine::spacing,
                         .accounts = &account,
-                        .books = books,
-                        .attention = attention,
+                        .books = position_slots,
+                        .attention = due_lanes,
                         .cash = &cash,
                         .equity = &equity,
-                        .holdings = holdings};
+                        .holdings = positions};
     ledger.clear(job);
     run_and_summarise<double, Kind>(job, block(&ledger), machine);
   }
 
   const Launch& launch_;
   std::size_t set_;
-  std::size_t turn_;  ///< Its place in its warp.
+  std::size_t turn_;  ///< The thread's index within its warp.
   double* warp_;
 };
 

@@ -1,4 +1,4 @@
-// Runs one block of parameter sets through the loop: as many as Real has lanes.
+// Runs a block of parameter sets through the candle loop, one set in each lane of `Real`.
 #pragma once
 
 #include <new>
@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// Spare lanes repeat the last set.
+/// Loads one parameter of each set into its lane. Spare lanes repeat the last set.
 template <class Real>
 LOCKSTEP_FN Real gather_param(const Block& block, std::size_t param, std::size_t params) {
   Real value = 0.0;
@@ -30,13 +30,14 @@ LOCKSTEP_FN void construct(void* place, [[maybe_unused]] const Block& block, Set
   }
 }
 
-/// Not inlined: a constructor runs once, and is the larger part of a strategy's code.
+/// This is not inlined, because a constructor runs once and is the larger part of a strategy's
+/// code.
 template <class S, class Real>
 LOCKSTEP_OUT_OF_LINE void construct(void* place, const Block& block, Setup<Real>& setup) {
   construct<S>(place, block, setup, std::make_index_sequence<params_count<S>>{});
 }
 
-/// A strategy by value, whose address goes nowhere, so that it can be kept in registers.
+/// Returns a copy of the strategy whose address is never taken, so that it can stay in registers.
 template <class S, class Real>
 LOCKSTEP_FN S make_strategy(const Block& block, Setup<Real>& setup) {
   alignas(S) unsigned char bytes[sizeof(S)];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
@@ -44,6 +45,7 @@ LOCKSTEP_FN S make_strategy(const Block& block, Setup<Real>& setup) {
   return *__builtin_launder(reinterpret_cast<const S*>(bytes));
 }
 
+/// Measures how many window slots one pair's strategy takes, by building it with no arena.
 template <class S, class Real>
 LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
   Setup<Real> setup(timeframe, nullptr, block.windows);

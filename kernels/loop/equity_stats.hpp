@@ -19,7 +19,7 @@ struct EquityStats {
   Real daily_squared_deviations = 0.0;
   Real daily_squared_losses = 0.0;
   double days = 0;
-  double* daily_returns = nullptr;  ///< Where the next day's goes, if anywhere.
+  double* daily_returns = nullptr;  ///< Where to write the next day's return, or null.
 
   LOCKSTEP_FN explicit EquityStats(const Real& initial)
       : equity(initial), peak(initial), trough(initial), day_start_equity(initial) {}
@@ -29,14 +29,14 @@ struct EquityStats {
     trough = lesser(trough, value);
     const auto new_peak = value > peak;
     if (any_lane(new_peak)) [[unlikely]] {
-      // Harmless in lanes without a new peak: their fall so far can only deepen.
+      // This is harmless in lanes without a new peak, since their drawdown so far can only deepen.
       measure_fall();
       peak = select(new_peak, value, peak);
       trough = select(new_peak, value, trough);
     }
   }
 
-  /// Stands for several values, of which none is above the peak.
+  /// Records a run of values by their lowest and their last. None may be above the peak.
   LOCKSTEP_FN void record_below_peak(const Real& lowest, const Real& last) {
     equity = last;
     trough = lesser(trough, lowest);
@@ -45,7 +45,7 @@ struct EquityStats {
   /// Brings max_drawdown up to date.
   LOCKSTEP_FN void measure_fall() { max_drawdown = greater(max_drawdown, (peak - trough) / peak); }
 
-  /// Welford's update, which keeps the variance exact when returns barely differ.
+  /// Adds the day's return by Welford's method, which stays accurate when returns barely differ.
   LOCKSTEP_FN void end_day() {
     // A ruined account has no returns: a loss over a negative equity would read as a gain.
     const Real change = select(day_start_equity > 0.0, equity / day_start_equity - 1.0, Real(0.0));

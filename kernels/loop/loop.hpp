@@ -1,6 +1,9 @@
-// The candle loop. Every back end, and the backtest that shadows the daemon, is this code with a
-// different Real. An any_lane() branch only skips work that would change no lane, which is why
-// results cannot depend on which parameter sets share a Pack.
+// The candle loop of a backtest. Every back end, and the backtest that shadows the daemon, is this
+// code with a different `Real`.
+//
+// For each row of candles it makes the fills that are due (execution/settle.hpp), values the
+// account, and calls the strategy. A branch on any_lane() only skips work that would change no
+// lane, so results cannot depend on which parameter sets share a Pack.
 #pragma once
 
 #include <cstdint>
@@ -15,15 +18,17 @@ namespace lockstep {
 enum class LoopKind : unsigned char {
   one_pair,  ///< The loops over pairs vanish, and the strategy's state can live in registers.
   portfolio,
-  recording,  ///< A portfolio that fills a Recording.
+  recording,  ///< A portfolio that also writes its equity and traces to a Recording.
 };
 
-/// How the loop reaches each pair's strategy, and its ledger, on a CPU. See cuda/thread.hpp too.
+/// The loop's `Machine` on a CPU: how it calls each pair's strategy and settles the ledger.
+/// cuda/thread.hpp has the GPU's.
 template <class S>
 struct OnCpu {
   using Strategy = S;
+  /// Whether the loop for one pair may use coast().
   static constexpr bool coasts = true;
-  static constexpr int spacing = 1;  ///< The ledger's.
+  static constexpr int spacing = 1;  ///< See Ledger::spacing.
 
   S* strategies;
 
@@ -39,6 +44,7 @@ struct OnCpu {
   LOCKSTEP_FN static void wait_for_neighbours() {}
 };
 
+/// Takes one block of parameter sets through a job's candles.
 template <class Machine, class Real, LoopKind Kind>
 class Loop {
  public:
@@ -50,13 +56,13 @@ class Loop {
         machine_(machine),
         ledger_(ledger),
         cash_(reinterpret_cast<const Real*>(ledger.cash)),
-        holdings_(reinterpret_cast<Real*>(ledger.holdings)),
-        attention_(ledger.attention),
+        positions_(reinterpret_cast<Real*>(ledger.holdings)),
+        due_lanes_(ledger.attention),
         in_use_(~LaneSet{0} >> (64 - sets)),
         costs_(exit_costs(job.terms)),
         recording_(recording) {}
 
-  /// Shows the strategies the warm-up rows, and discards what they ask for.
+  /// Feeds the warm-up rows to the strategies, and discards their orders.
   LOCKSTEP_FN void warm_up() {
     for (std::size_t row = job_.first_row; row < job_.warmup_rows; ++row) {
       for (int pair = 0; pair < pairs(); ++pair) {
@@ -68,8 +74,8 @@ class Loop {
     }
   }
 
-  /// Trades the other rows. With `liquidate`, what is open in a pair is closed after its last
-  /// candle.
+  /// Trades the rows after the warm-up. With `liquidate`, a position that is still open after its
+  /// pair's last candle is closed.
   LOCKSTEP_FN void trade(EquityStats<Real>& stats, bool liquidate) {
     bool fills_due = true;
     for (std::size_t row = job_.warmup_rows; row != job_.rows;) {
@@ -90,9 +96,9 @@ class Loop {
  private:
   using S = typename Machine::Strategy;
   static constexpr bool one_pair = Kind == LoopKind::one_pair;
-  /// A run that is resumed may hold a short from another strategy.
+  /// A resumed run may hold a short that another strategy opened.
   static constexpr bool shorts = goes_short<S, Real> || Kind == LoopKind::recording;
-  /// A share of a position's value, which covers how settle() rounds otherwise.
+  /// A margin of safety, as a share of a position's value, since settle() rounds differently.
   static constexpr double closeout_allowance = 1e-6;
 
   LOCKSTEP_FN bool on_margin() const { return !one_pair && job_.terms.on_margin(); }
@@ -112,7 +118,7 @@ class Loop {
             job_.columns + cell(row, pair) * columns_count<S>, next_open(row)};
   }
 
-  /// Field by field, so that the compiler drops those that the strategy does not read.
+  /// Reads the position field by field, so that the compiler drops the fields that nothing uses.
   LOCKSTEP_FN PositionState<Real> held_in(int pair) const {
     static_assert(Ledger::holdings_fields == 11);
     return {field(pair, 0), shorts ? field(pair, 1) : Real(1.0),
@@ -124,9 +130,9 @@ class Loop {
   }
   LOCKSTEP_FN Real field(int pair, int index) const { return copy_of(place_of(pair, index)); }
   LOCKSTEP_FN Real& place_of(int pair, int index) const {
-    return holdings_[(pair * Ledger::fields + index) * Machine::spacing];
+    return positions_[(pair * Ledger::fields + index) * Machine::spacing];
   }
-  LOCKSTEP_FN DueLanes& attention_to(int pair) const { return attention_[pair * Machine::spacing]; }
+  LOCKSTEP_FN DueLanes& due_lanes_of(int pair) const { return due_lanes_[pair * Machine::spacing]; }
   LOCKSTEP_FN double close_time(std::size_t row) const {
     return static_cast<double>(close_of(candle(row, 0).time, job_.timeframe, next_open(row)));
   }
@@ -144,16 +150,16 @@ class Loop {
     const bool last = row + 1 == job_.rows;
     bool due = false;
     for (int pair = 0; pair < pairs(); ++pair) {
-      due |= decide(row, pair, {held_in(pair), close_time(row)}, attention_to(pair), last,
+      due |= decide(row, pair, {held_in(pair), close_time(row)}, due_lanes_of(pair), last,
                     place_of(pair, Ledger::stop_field));
     }
     // Longs that are paid for in cash cannot ruin an account. For one pair, see may_ruin().
     if (one_pair || last || !(shorts || on_margin() || charges_holding())) return due;
-    attention_to(0).at_risk = may_close_out(row + 1, stats.equity);
-    return due || attention_to(0).at_risk != 0;
+    due_lanes_of(0).at_risk = may_close_out(row + 1, stats.equity);
+    return due || due_lanes_of(0).at_risk != 0;
   }
 
-  /// The lanes that may be closed out in `row`. It may name some in vain.
+  /// The lanes whose accounts may be closed out in `row`. It errs toward naming too many.
   LOCKSTEP_FN LaneSet may_close_out(std::size_t row, const Real& equity_before) const {
     const double level = job_.terms.closeout_level() + closeout_allowance;
     Real surplus = copy_of(*cash_) - unpaid_holding(row, candle(row, 0).time);
@@ -171,12 +177,13 @@ class Loop {
     return lanes_of(holds && (surplus <= 0.0 || equity_before <= 0.0));
   }
 
-  /// The same for one pair, from `row` until the next has fills due, begins a day or is the last.
-  /// The position stays as it is, so the compiler lifts what follows from it out of the loop.
+  /// The fast form of step() for one pair. It advances `row` until fills are due, a day begins or
+  /// the last row comes. The position cannot change meanwhile, so the compiler lifts all that
+  /// depends on it out of the loop.
   LOCKSTEP_FN bool coast(std::size_t& row, Millis day_end, EquityStats<Real>& stats) {
     const std::size_t first = row;
     const bool last = row + 1 == job_.rows;
-    const DueLanes attention = attention_to(0);
+    const DueLanes due_lanes = due_lanes_of(0);
     Position<Real> position{held_in(0)};
     Real stop = field(0, Ledger::stop_field);
     double lowest = candle(row, 0).close;
@@ -186,12 +193,12 @@ class Loop {
       lowest = lesser(lowest, candle(row, 0).close);
       highest = greater(highest, candle(row, 0).close);
       position.now = close_time(row);
-      due = decide(row++, 0, position, attention, last, stop);
+      due = decide(row++, 0, position, due_lanes, last, stop);
     } while (!due && row + 1 < job_.rows && candle(row, 0).time < day_end);
     place_of(0, Ledger::stop_field) = stop;
 
-    // Equity rises or falls with the close, rounding included. So unless it makes a new peak, its
-    // lowest point stands for all of these rows.
+    // With a fixed position, equity moves one way with the close, even after rounding. So unless it
+    // makes a new peak, only its lowest point matters for the drawdown.
     const Real at_lowest = *cash_ + value_at(0, lowest);
     const Real at_highest = *cash_ + value_at(0, highest);
     if (any_lane(greater(at_lowest, at_highest) > stats.peak)) {
@@ -220,7 +227,7 @@ class Loop {
   LOCKSTEP_FN Real worth_at(std::size_t row, int pair, double price) const {
     return on_margin() ? gain_at(row, pair, price) : value_at(pair, price);
   }
-  /// What holding has cost by `time`, and the positions' next fills will pay.
+  /// The holding costs that have accrued by `time`, which the positions' next fills will pay.
   LOCKSTEP_FN Real unpaid_holding(std::size_t row, Millis time) const {
     Real total = 0.0;
     if (!charges_holding()) return total;
@@ -243,13 +250,13 @@ class Loop {
            unpaid_holding(row, close_of(candle(row, 0).time, job_.timeframe, next_open(row)));
   }
 
-  /// Calls the strategy, and returns whether the next row needs settling for this pair. Nearly
-  /// always nothing can come of its intents on the next candle, and they are forgotten unread, but
-  /// for the stop, which replaces `signed_stop`.
+  /// Calls the pair's strategy, and returns whether the next row needs settling. Nearly always none
+  /// of its orders can fill on the next candle. They are then dropped, and only the stop is kept,
+  /// in `signed_stop`.
   LOCKSTEP_FN bool decide(std::size_t row, int pair, const Position<Real>& position,
-                          const DueLanes& attention, bool last, Real& signed_stop) {
+                          const DueLanes& due_lanes, bool last, Real& signed_stop) {
 #ifndef __CUDA_ARCH__
-    // Candles that outgrow the cache would else be waited for at every page.
+    // Without this, a series that is larger than the cache stalls the loop at every page.
     constexpr std::uintptr_t bytes_ahead = 3072;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end, where no pointer may
     __builtin_prefetch(reinterpret_cast<const void*>(
@@ -257,7 +264,7 @@ class Loop {
 #endif
     const std::size_t next_cell = cell(last ? row : row + 1, pair);
     const Candle& next = job_.candles[next_cell];
-    if (!present(candle(row, pair))) return attention.due != 0 && present(next);
+    if (!present(candle(row, pair))) return due_lanes.due != 0 && present(next);
 
     LongShortOrders<Real> orders(position, costs_, traces_at(row, pair));
     machine_.on_candle(pair, context(row, pair), position, orders);
@@ -267,16 +274,16 @@ class Loop {
     signed_stop = intents.signed_stop.value;
     const Mask<Real> keeps_stop =
         position.is_open() && (intents.has_unusable_stop || inherits_stop(pair));
-    const double high = quotes(next_cell).worst(1) + attention.tick;
-    const double low = quotes(next_cell).worst(-1) - attention.tick;
+    const double high = quotes(next_cell).worst(1) + due_lanes.tick;
+    const double low = quotes(next_cell).worst(-1) - due_lanes.tick;
     const Mask<Real> due = keeps_stop || may_fill(intents, position, low, high) ||
                            may_ruin(position, greater(high, candle(row, pair).close));
     const bool next_is_unknown = last || !present(next);
-    if (!any_lane(due) && attention.resting == 0 && !next_is_unknown) [[likely]] {
+    if (!any_lane(due) && due_lanes.resting == 0 && !next_is_unknown) [[likely]] {
       return false;
     }
     const LaneSet open = next_is_unknown ? lanes_of(position.is_open()) : 0;
-    attention_to(pair).due = (lanes_of(due) | attention.resting | open) & in_use_;
+    due_lanes_of(pair).due = (lanes_of(due) | due_lanes.resting | open) & in_use_;
     if (any_lane(keeps_stop)) [[unlikely]] {
       recall_stops(lanes_of(keeps_stop) & in_use_, earlier_stop, pair);
     }
@@ -284,28 +291,30 @@ class Loop {
     return true;
   }
 
-  /// What may_close_out() tells the other loops: whether a short has lost the account at `price`.
+  /// The one-pair form of may_close_out(): whether a short would ruin the account at `price`.
   LOCKSTEP_FN Mask<Real> may_ruin(const Position<Real>& position, double price) const {
     if (!one_pair || !shorts) return false;
     return position.is_short() && position.quantity * ((1 + closeout_allowance) * price) >= *cash_;
   }
 
-  /// Only a run that is resumed can have been taken over.
+  /// Whether the position keeps a stop from earlier settings. Only a resumed run can have one.
   LOCKSTEP_FN bool inherits_stop(int pair) const {
     return Kind == LoopKind::recording && ledger_.book(pair, 0).plan.inherits_stop;
   }
 
-  /// Brings the stops of those lanes' plans up to the close before this one.
+  /// Writes the previous close's stops into these lanes' plans. The loop leaves a plan out of date
+  /// while nothing can fill.
   LOCKSTEP_FN void recall_stops(LaneSet lanes, const Real& signed_stops, int pair) const {
     while (lanes != 0) {
       const int index = take_lane(lanes);
-      PositionSlot& book = ledger_.book(pair, index);
+      PositionSlot& slot = ledger_.book(pair, index);
       const Decision earlier{.signed_stop = lane(signed_stops, index)};
-      book.plan.levels.stop = earlier.levels(book.trip.held.side, job_.instruments[pair].tick).stop;
+      slot.plan.levels.stop = earlier.levels(slot.trip.held.side, job_.instruments[pair].tick).stop;
     }
   }
 
-  /// It may say yes in vain. A tick's allowance stands in for the rounding of the levels.
+  /// The lanes in which an order may fill between `low` and `high`. It errs toward naming too many:
+  /// the caller widens the range by a tick, in place of rounding the levels.
   LOCKSTEP_FN static Mask<Real> may_fill(const OrderIntents<Real>& intents,
                                          const Position<Real>& position, double low, double high) {
     const Mask<Real> is_short = shorts ? position.is_short() : Mask<Real>(false);
@@ -327,12 +336,12 @@ class Loop {
 
   LOCKSTEP_FN void revise_plans(const OrderIntents<Real>& intents, std::size_t row,
                                 int pair) const {
-    const LaneReader<Real> asked_in(intents);
+    const LaneReader<Real> decision_in(intents);
     const bool listed = job_.outlook(row, pair).listed;
-    for (LaneSet lanes = attention_to(pair).due; lanes != 0;) {
+    for (LaneSet lanes = due_lanes_of(pair).due; lanes != 0;) {
       const int index = take_lane(lanes);
-      PositionSlot& book = ledger_.book(pair, index);
-      const Unmet unmet = book.plan.revise(asked_in(index), book.trip.held, candle(row, pair),
+      PositionSlot& slot = ledger_.book(pair, index);
+      const Unmet unmet = slot.plan.revise(decision_in(index), slot.trip.held, candle(row, pair),
                                            listed, job_.instruments[pair]);
       if (ledger_.log == nullptr || index != 0) continue;
       Departures& departures = ledger_.log->departures;
@@ -352,8 +361,8 @@ class Loop {
   Machine machine_;
   const Ledger& ledger_;
   const Real* cash_;
-  Real* holdings_;
-  DueLanes* attention_;
+  Real* positions_;
+  DueLanes* due_lanes_;
   LaneSet in_use_;
   ExitCosts costs_;
   Recording recording_;

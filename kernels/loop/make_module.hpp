@@ -1,3 +1,4 @@
+// Compiles a strategy's type into the tables of functions of module.hpp.
 #pragma once
 
 #include "kernels/loop/block.hpp"
@@ -38,7 +39,7 @@ constexpr Stepper make_stepper() {
               }};
 }
 
-/// All but the SIMD kernels. `S` is the strategy on doubles.
+/// Describes a strategy, leaving out its SIMD kernels. `S` is the strategy on doubles.
 template <class S>
 constexpr StrategyModule make_module(std::string_view code_id) {
   StrategyModule module{.name = S::name,

@@ -1,5 +1,5 @@
-// Draws a Monte Carlo path: a job like the real one, with other prices from its first traded row
-// on. The thread that will trade a path draws it, on the CPU and on the GPU alike.
+// Draws a Monte Carlo path: a copy of a job with random prices from its first traded row on. Each
+// path is drawn by the thread that will trade it, on the CPU and on the GPU alike.
 #pragma once
 
 #include "kernels/loop/philox.hpp"
@@ -14,19 +14,20 @@ LOCKSTEP_FN const Candle& series_candle(const Job& job, std::size_t row, int ser
                             : job.others[row * job.paths.others + (series - job.pairs)];
 }
 
-/// A watched pair repeats its latest candle where it has none.
+/// Whether the series has a new candle in this row. In a gap, a watched pair repeats its latest.
 LOCKSTEP_FN bool has_candle(const Job& job, std::size_t row, int series) {
   const Candle& candle = series_candle(job, row, series);
   return exists(candle) && (row == 0 || candle.time != series_candle(job, row - 1, series).time);
 }
 
-/// The last close, or the open of a series' first candle.
+/// The real close before `row`, or the row's open if the series has had no candle yet.
 LOCKSTEP_FN double real_price_before(const Job& job, std::size_t row, int series) {
   const double close = row > 0 ? series_candle(job, row - 1, series).close : 0;
   return close > 0 ? close : series_candle(job, row, series).open;
 }
 
-/// The stationary bootstrap of Politis and Romano: which of `count` rows stands at `step`.
+/// The stationary bootstrap of Politis and Romano. Returns which of `count` real rows to use at
+/// `step`: usually the one after `before`, and now and then a random one.
 LOCKSTEP_FN std::size_t bootstrap_index(const RandomPaths& paths, std::uint32_t path,
                                         std::size_t step, std::size_t before, std::size_t count) {
   const FourWords words = philox({low_word(step), path, 0, 0}, paths.seed);
@@ -34,9 +35,10 @@ LOCKSTEP_FN std::size_t bootstrap_index(const RandomPaths& paths, std::uint32_t 
   return before + 1 == count ? 0 : before + 1;
 }
 
+/// Draws one path into memory that the caller provides.
 class PathMaker {
  public:
-  /// In 8-byte words, and 0 for a job on the real candles.
+  /// The memory that a path needs, in 8-byte words. It is 0 for a job on the real candles.
   static std::size_t room_for(const Job& job) {
     if (job.paths.model == PathModel::real) return 0;
     const std::size_t pairs = job.pairs;
@@ -55,8 +57,8 @@ class PathMaker {
         candles_(static_cast<Candle*>(room)),
         others_(candles_ + real.rows * real.pairs),
         columns_(reinterpret_cast<double*>(others_ + real.rows * real.paths.others)),
-        outlooks_(reinterpret_cast<PairEligibility*>(columns_ + real.rows * real.pairs *
-                                                                    real.paths.columns)) {}
+        eligibility_(reinterpret_cast<PairEligibility*>(columns_ + real.rows * real.pairs *
+                                                                       real.paths.columns)) {}
 
   LOCKSTEP_FN Job draw() const {
     const std::size_t first = real_.warmup_rows;
@@ -78,7 +80,7 @@ class PathMaker {
     job.candles = candles_;
     job.others = others_;
     job.columns = columns_;
-    if (job.outlooks != nullptr) job.outlooks = outlooks_;
+    if (job.outlooks != nullptr) job.outlooks = eligibility_;
     job.details = job.sides = nullptr;
     return job;
   }
@@ -86,7 +88,7 @@ class PathMaker {
  private:
   struct Shock {
     double normal;
-    double above;  ///< Uniform, for the high.
+    double above;  ///< Uniform numbers that decide the candle's high and its low.
     double below;
   };
 
@@ -128,7 +130,8 @@ class PathMaker {
     }
   }
 
-  /// By Marsaglia's polar method, which needs no sine.
+  /// Draws a candle's random numbers. The normal one is by Marsaglia's polar method, which needs no
+  /// sine.
   LOCKSTEP_FN Shock shock(std::size_t row, int series) const {
     for (std::uint32_t attempt = 1;; ++attempt) {
       const FourWords words = philox(
@@ -143,7 +146,8 @@ class PathMaker {
   }
 
   LOCKSTEP_FN void diffuse(std::size_t row) const {
-    // The row's candles hold their series' shocks until they are made, from the last to the first.
+    // The row's candles first serve as storage for the shocks. Each series mixes in the shocks of
+    // those before it, so the candles are then made from the last to the first.
     for (int series = 0; series < series_; ++series) {
       const Shock drawn = shock(row, series);
       made(row, series) = {0, 0, drawn.above, drawn.below, drawn.normal, 0};
@@ -160,7 +164,7 @@ class PathMaker {
         mixed += motion[2 + other] * made(row, other).close;
       const double change = motion[0] + deviation * mixed;
 
-      // The extremes of a Brownian bridge from the open to the close.
+      // The high and the low are the extremes of a Brownian bridge from the open to the close.
       Candle& candle = made(row, series);
       const double spread = 2 * deviation * deviation;
       const double rise = square_root(change * change - spread * natural_log(candle.high));
@@ -183,7 +187,7 @@ class PathMaker {
       columns_[row * values + value] = real_.columns[source * values + value];
     }
     for (std::size_t pair = 0; real_.outlooks != nullptr && pair < pairs; ++pair) {
-      outlooks_[row * pairs + pair] = real_.outlooks[source * pairs + pair];
+      eligibility_[row * pairs + pair] = real_.outlooks[source * pairs + pair];
     }
   }
 
@@ -193,7 +197,7 @@ class PathMaker {
   Candle* candles_;
   Candle* others_;
   double* columns_;
-  PairEligibility* outlooks_;
+  PairEligibility* eligibility_;
 };
 
 }  // namespace lockstep

@@ -20,7 +20,7 @@ struct FourWords {
 LOCKSTEP_FN std::uint32_t low_word(std::uint64_t bits) { return static_cast<std::uint32_t>(bits); }
 LOCKSTEP_FN std::uint32_t high_word(std::uint64_t bits) { return low_word(bits >> 32U); }
 
-/// The key's low word is its first.
+/// The low half of `key` is the algorithm's first key word.
 LOCKSTEP_FN FourWords philox(FourWords words, std::uint64_t key) {
   std::uint32_t first_key = low_word(key);
   std::uint32_t second_key = high_word(key);
@@ -35,7 +35,7 @@ LOCKSTEP_FN FourWords philox(FourWords words, std::uint64_t key) {
   return words;
 }
 
-/// Strictly between 0 and 1.
+/// Maps a random word to a number strictly between 0 and 1.
 LOCKSTEP_FN double fraction_of(std::uint32_t word) { return (word + 0.5) * 0x1p-32; }
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// What a strategy's type says about it. `S` is the strategy with its number type filled in.
+// Reads a strategy's lists and abilities from its type. `S` is the strategy with `Real` filled in.
 #pragma once
 
 #include <array>
@@ -42,7 +42,7 @@ inline constexpr bool goes_short = !TakesOrders<S, Real, Orders<Real>>;
 template <class Real, std::size_t>
 using OneParam = const Real&;
 
-/// Whether the constructor takes `First` and then one Real a parameter.
+/// Whether the constructor takes `First`, and then one Real for each parameter.
 template <class S, class Real, class... First>
 inline constexpr bool constructs_from = []<std::size_t... Index>(std::index_sequence<Index...>) {
   return requires(First... first, OneParam<Real, Index>... params) { new S(first..., params...); };

@@ -1,4 +1,4 @@
-// The terms on which an account trades: its money, its costs and each pair's steps.
+// The settings of a simulated account, such as its cash and fees, and each pair's trading rules.
 #pragma once
 
 #include "strategy/lanes.hpp"
@@ -6,30 +6,35 @@
 
 namespace lockstep {
 
-/// How often it has been 17:00 in New York, when margin accounts are charged for the night.
+/// Counts the days since 1970 that have reached 17:00 in New York, when margin accounts are charged
+/// for the night.
 LOCKSTEP_FN Millis rollovers_by(Millis time) {
   return SessionClock::new_york(17).shown_at(time) / millis_per_day;
 }
 
+/// The money, costs and limits with which a strategy trades.
 struct AccountSettings {
   double cash = 10'000;
-  double stake = 0;  ///< Spent on each entry, fee included. 0 is free cash / free slots.
-  int max_open = 0;  ///< 0 is as many slots as pairs.
+  /// The cash for each entry, with its fee. 0 shares free cash among free slots.
+  double stake = 0;
+  int max_open = 0;  ///< The most positions, or slots, at once. 0 is one for each pair.
   double maker_fee = 0.001;
   double taker_fee = 0.001;
   double slippage = 0.0005;
-  double stop_slippage = -1;     ///< Negative where stops slip as other market orders do.
-  double spread = 0;             ///< Between bid and ask, as a fraction of the price.
-  bool estimate_spread = false;  ///< From earlier candles, with `spread` as the least.
+  double stop_slippage = -1;  ///< If negative, stops use `slippage` too.
+  double spread = 0;          ///< The gap from bid to ask, as a fraction of the price.
+  /// Estimates the spread from earlier candles, with `spread` as its floor.
+  bool estimate_spread = false;
   double liquidity = 0;  ///< The largest entry, as a share of the last candle's volume. 0 is off.
-  double long_holding_cost = 0;  ///< A year, of the value at entry. Negative where it is earned.
+  /// The yearly cost of holding a long, as a share of its value at entry. Negative if it earns.
+  double long_holding_cost = 0;
   double short_holding_cost = 0;
   bool long_only = false;         ///< A short signal still closes a long, and opens nothing.
   double leverage = 0;            ///< A position's value over its stake. 0 is a cash account.
   double maintenance_margin = 0;  ///< 0 is half the margin. See closeout_level().
 
   LOCKSTEP_FN bool on_margin() const { return leverage > 0; }
-  /// The share of a position's value that it keeps from other use.
+  /// The share of a position's value that is set aside as margin.
   LOCKSTEP_FN double margin_rate() const { return on_margin() ? 1 / leverage : 1; }
   /// All positions are closed when equity falls to this share of their value. 0 is never.
   LOCKSTEP_FN double closeout_level() const {
@@ -38,7 +43,8 @@ struct AccountSettings {
   }
 
   LOCKSTEP_FN double fee_rate(bool is_maker) const { return is_maker ? maker_fee : taker_fee; }
-  /// What an entry must be able to pay. A limit order that crosses the market is a taker's.
+  /// The fee rate that an entry must be able to pay. A limit order that crosses the market pays the
+  /// taker's fee.
   LOCKSTEP_FN double highest_fee_rate(bool is_limit) const {
     return is_limit ? greater(maker_fee, taker_fee) : taker_fee;
   }
@@ -49,11 +55,12 @@ struct AccountSettings {
   LOCKSTEP_FN bool charges_holding() const {
     return long_holding_cost != 0 || short_holding_cost != 0;
   }
-  /// The periods for which holding is charged, since 1970: nights on margin, or else milliseconds.
+  /// Counts the periods since 1970 for which holding is charged: nights on margin, and otherwise
+  /// milliseconds.
   LOCKSTEP_FN double holding_periods_by(Millis time) const {
     return static_cast<double>(on_margin() ? rollovers_by(time) : time);
   }
-  /// What it costs to hold a position on that side, worth `value` at entry, for so many periods.
+  /// The cost of holding a position that was worth `value` at entry for `periods` of the above.
   template <class Real>
   LOCKSTEP_FN Real holding_cost(const Real& side, const Real& value, const Real& periods) const {
     const Real yearly = select(side > 0.0, Real(long_holding_cost), Real(short_holding_cost));
@@ -66,8 +73,8 @@ struct AccountSettings {
   bool operator==(const AccountSettings&) const = default;
 };
 
-/// A price tick or a lot step, held as whole units over a power of ten. A multiple of it is then
-/// one correctly rounded division, and so the very double that its decimal text reads as.
+/// A price tick or a lot step, held as whole units over a power of ten. A multiple of the step then
+/// takes one correctly rounded division, and so equals the double that its decimal text parses to.
 struct Step {
   double units = 0;  ///< 0 turns rounding off.
   double scale = 1;
@@ -80,7 +87,7 @@ struct Step {
     if (units == 0) return value;
     return round_down(value * scale / units + on_step_within) * units / scale;
   }
-  /// Up for a `direction` of 1, and down for -1.
+  /// Rounds up for a `direction` of 1, and down for -1.
   LOCKSTEP_FN double toward(double direction, double value) const {
     return units == 0 ? value : -direction * down(-direction * value);
   }
@@ -100,12 +107,13 @@ struct Instrument {
   bool operator==(const Instrument&) const = default;
 };
 
-/// What earlier candles say of a pair's next one.
+/// Whether and how a pair may trade on one candle, as worked out from the candles before it.
 struct PairEligibility {
   double spread = 0;
-  int pair_at_this_turn = 0;  ///< Entries are made in turns, and there is one turn a pair.
-  bool listed = true;         ///< Its signals may open positions.
-  double weight = 1;          ///< Scales its stakes.
+  /// Pairs enter in turns. Element n of a row names the pair whose turn is nth.
+  int pair_at_this_turn = 0;
+  bool listed = true;  ///< Whether the pair's signals may open positions.
+  double weight = 1;   ///< A factor on the pair's stakes.
 
   bool operator==(const PairEligibility&) const = default;
 };

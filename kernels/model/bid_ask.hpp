@@ -4,12 +4,12 @@
 
 namespace lockstep {
 
-/// The prices at which a candle could be traded: the ask for a `direction` of 1, which buys, and
-/// the bid for -1. It points at its candles.
+/// The prices at which a candle could be traded. A `direction` of 1 buys at the ask, and -1 sells
+/// at the bid. The candles must outlive this object.
 class BidAsk {
  public:
   LOCKSTEP_FN BidAsk(const Candle& bid, const Candle& ask) : bid_(&bid), ask_(&ask) {}
-  /// Half the spread to either side of the candle.
+  /// Puts the bid and the ask half the spread to either side of `mid`.
   LOCKSTEP_FN BidAsk(const Candle& mid, double spread)
       : bid_(&mid), ask_(&mid), half_spread_(spread / 2) {}
 

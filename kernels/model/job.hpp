@@ -16,7 +16,7 @@ LOCKSTEP_FN bool exists(const Candle& candle) { return is_defined(candle.open); 
 
 enum class PathModel : std::uint8_t { bootstrap, gbm, real };
 
-/// Has each parameter set of a job trade a random path of its own. See paths.hpp.
+/// Makes each parameter set of a job trade a random path of its own. See loop/paths.hpp.
 struct RandomPaths {
   PathModel model = PathModel::real;
   std::uint32_t first = 0;  ///< The number of the first set's path.
@@ -24,17 +24,20 @@ struct RandomPaths {
   int others = 0;  ///< How many pairs the strategy watches.
   int columns = 0;
   std::uint64_t restart_below = 0;  ///< For bootstrap: 2^32 over the mean length of a block.
-  /// For gbm, a row a series: the mean and deviation of its log returns, and then its row of the
-  /// Cholesky factor of their correlations.
+  /// For gbm (geometric Brownian motion), one row per series: the mean and the deviation of its log
+  /// returns, and then its row of the Cholesky factor of the series' correlations.
   const double* motion = nullptr;
 
   LOCKSTEP_FN static std::size_t motion_width(std::size_t series) { return series + 2; }
 };
 
+/// The market and the account of one backtest. A row holds all pairs' candles of one time, and a
+/// cell is one pair in one row, at `row * pairs + pair`.
 struct Job {
   const Candle* candles = nullptr;          ///< [row][pair]
   const Instrument* instruments = nullptr;  ///< [pair]
-  // Rows before `first_row` are not seen, and those before `warmup_rows` make no trades.
+  // Rows before `first_row` are skipped, and the others before `warmup_rows` only warm the strategy
+  // up.
   std::size_t first_row = 0;
   std::size_t warmup_rows = 0;
   std::size_t rows = 0;
@@ -42,7 +45,7 @@ struct Job {
   Millis timeframe = 0;
   AccountSettings terms;
 
-  // Each is null where it is not used. See MarketExtras.
+  // These are null when unused. MarketExtras describes them.
   const Candle* others = nullptr;
   const double* columns = nullptr;
   const PairEligibility* outlooks = nullptr;
@@ -53,7 +56,7 @@ struct Job {
 
   RandomPaths paths;
 
-  /// Whether the loop for a single pair can run it, once any path has been drawn.
+  /// Whether the faster loop for one pair can run the job, once any random path has been drawn.
   LOCKSTEP_FN bool is_one_plain_pair() const {
     return pairs == 1 && !terms.on_margin() && !terms.charges_holding() && !terms.estimate_spread &&
            sides == nullptr;
@@ -74,8 +77,8 @@ struct Job {
   LOCKSTEP_FN bool has_candle(std::size_t row, int pair) const {
     return exists(candles[row * pairs + pair]);
   }
-  /// Whether the pair ends with its candle in `last_row`, before the others do. A gap at the end
-  /// that is no longer than an earlier one, such as a weekend, is no end.
+  /// Whether the pair's data ends in `last_row`, before that of the other pairs. A final gap that
+  /// is no longer than an earlier one, such as a weekend, does not count as an end.
   LOCKSTEP_FN bool ends_early(int pair, std::size_t last_row) const {
     for (std::size_t row = last_row + 1; row < rows; ++row) {
       if (has_candle(row, pair)) return false;
@@ -95,7 +98,7 @@ struct Job {
   }
 };
 
-/// The sums that one parameter set leaves behind. Metrics are derived from them.
+/// The result of one parameter set, as the sums from which its metrics are derived.
 struct Summary {
   double final_equity = 0;
   double max_drawdown = 0;
@@ -114,13 +117,13 @@ struct Summary {
 /// How often a run had to guess, or to depart from what the strategy asked for.
 struct Departures {
   std::size_t stop_and_target = 0;  ///< A candle reached both, and the stop was taken.
-  std::size_t both_sides = 0;       ///< See Unmet for these three.
+  std::size_t both_sides = 0;       ///< Unmet explains this count and the next two.
   std::size_t part_too_small = 0;
   std::size_t stop_kept = 0;
 };
 
-/// Room for the trades of a run's first parameter set. `count` runs on past `capacity`, so that the
-/// caller learns how much room to bring.
+/// A buffer for the trades of a run's first parameter set. `count` goes on past `capacity`, so that
+/// the caller learns how large a buffer it needs.
 struct TradeLog {
   Trade* trades = nullptr;
   std::size_t capacity = 0;
@@ -128,7 +131,7 @@ struct TradeLog {
   Departures departures;
 };
 
-/// Room for what one parameter set's run looked like, from the first row that trades.
+/// Buffers for one parameter set's equity and traces, from the first row that trades.
 struct Recording {
   double* equity = nullptr;  ///< [row]
   double* traces = nullptr;  ///< [row][pair][trace]

@@ -1,5 +1,5 @@
-// The books of the parameter sets that share a pack. Fills are rare and full of cases, so they are
-// booked one lane at a time, by settle(). The loop reads what it needs of them in whole packs.
+// The accounts and positions of the parameter sets that share a Pack. Fills are rare and have many
+// cases, so settle() books them one lane at a time. The loop reads what it needs in whole Packs.
 #pragma once
 
 #include "kernels/execution/plan.hpp"
@@ -8,16 +8,18 @@
 
 namespace lockstep {
 
+/// One lane's position and pending orders in one pair.
 struct PositionSlot {
   RoundTrip trip;
   Plan plan;
-  double resting_quantity = 0;  ///< Of a placed limit entry.
-  double reserved_cash = 0;     ///< For it.
+  double resting_quantity = 0;  ///< The quantity of a resting limit entry.
+  double reserved_cash = 0;     ///< The cash that is set aside for that entry.
 };
 
+/// One lane's counts and totals over all its pairs.
 struct Account {
   int slots_taken = 0;
-  int books_tying_cash = 0;
+  int books_tying_cash = 0;  ///< How many positions and resting entries keep cash from use.
   double trades = 0;
   double wins = 0;
   double skipped_entries = 0;
@@ -29,35 +31,39 @@ struct Account {
 /// The lanes in which something may fill on a pair's next candle.
 struct DueLanes {
   LaneSet due = 0;
-  LaneSet resting = 0;  ///< A limit entry rests, so they are due on every candle.
+  LaneSet resting = 0;  ///< The lanes with a resting limit entry, which are due on every candle.
   double tick = 0;      ///< How near to a level a price must come to make a lane due.
-  int next_due = -1;    ///< A later pair, while a row is settled.
-  /// In the first pair's alone: the lanes whose accounts may be closed out in the next row.
+  int next_due = -1;    ///< While a row is settled, the next pair that has lanes due, or -1.
+  /// The lanes whose accounts may be closed out in the next row. Only the first pair's is used.
   LaneSet at_risk = ~LaneSet{0};
 };
 
+/// Points to the arrays that hold every lane's trading state. LedgerStore owns them on a CPU.
 struct Ledger {
   int lanes = 0;
-  /// On a GPU, the attention and holdings of so many threads lie in turns.
+  /// The stride of the due lanes and the published positions. For a portfolio on a GPU it is the
+  /// size of a warp, whose threads' values are interleaved. Otherwise it is 1.
   int spacing = 1;
   Account* accounts = nullptr;    ///< [lane]
   PositionSlot* books = nullptr;  ///< [pair][lane]
   DueLanes* attention = nullptr;  ///< [pair]
-  // These are aligned, to be read as packs.
-  double* cash = nullptr;      ///< [lane]. It holds the proceeds of shorts.
+  // These three arrays are aligned, so that the loop can read them as Packs.
+  double* cash = nullptr;      ///< [lane], including the proceeds of short sales.
   double* equity = nullptr;    ///< [lane], at the close before the row that is settled.
-  double* holdings = nullptr;  ///< [pair][field][lane]
+  double* holdings = nullptr;  ///< [pair][field][lane]: the positions, as publish() copies them.
 
-  TradeLog* log = nullptr;  ///< Takes the first lane's trades.
-  /// Compiled once, into the program, however many strategies and back ends there are. See
-  /// settle.hpp.
+  TradeLog* log = nullptr;  ///< Receives the first lane's trades, if it is not null.
+  /// Makes a row's fills. It is called through a pointer, so that it is compiled once for all
+  /// strategies and back ends. See execution/settle.hpp.
   void (*settle)(const Ledger&, const Job&, std::size_t row, bool liquidate) = nullptr;
 
   static constexpr int holdings_fields = sizeof(PositionState<double>) / sizeof(double);
-  /// After those of a PositionState comes the position's latest stop, times its side. The loop
-  /// keeps it up to date, which it does not do for the plan of a lane in which nothing can fill.
+  /// The field after a PositionState's holds the position's latest stop, multiplied by its side.
+  /// The loop always keeps it up to date, whereas it updates a lane's plan only when something can
+  /// fill.
   static constexpr int stop_field = holdings_fields;
-  /// Then AccountSettings::holding_periods_by() its last fill, where holding is charged.
+  /// The last field holds AccountSettings::holding_periods_by() at the position's last fill, if
+  /// holding is charged.
   static constexpr int paid_field = holdings_fields + 1;
   static constexpr int fields = holdings_fields + 2;
 
@@ -82,7 +88,7 @@ struct Ledger {
     }
   }
 
-  /// Shows the loop a book's position.
+  /// Copies one lane's position into the array that the loop reads as Packs.
   LOCKSTEP_FN void publish(int pair, int lane, const AccountSettings& terms) const {
     const PositionSlot& own = book(pair, lane);
     const auto* from = reinterpret_cast<const char*>(&own.trip.held);
@@ -98,7 +104,7 @@ struct Ledger {
   }
 };
 
-/// Takes the lowest lane out of the set.
+/// Removes the lowest lane from the set, and returns its index.
 LOCKSTEP_FN int take_lane(LaneSet& lanes) {
 #ifdef __CUDA_ARCH__
   const int lowest = 0;

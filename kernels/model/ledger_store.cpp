@@ -11,41 +11,41 @@ void AlignedDoubles::assign(std::size_t count, double value) {
 }
 
 const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop) {
-  const std::size_t books = std::size_t{1} * job.pairs * lanes;
+  const std::size_t slots = std::size_t{1} * job.pairs * lanes;
   accounts_.assign(lanes, {});
-  books_.assign(books, {});
-  attention_.assign(job.pairs, {});
+  slots_.assign(slots, {});
+  due_lanes_.assign(job.pairs, {});
   cash_.assign(lanes, 0);
   equity_.assign(lanes, 0);
-  holdings_.assign(books * Ledger::fields, 0);
+  positions_.assign(slots * Ledger::fields, 0);
   ledger_ = {.lanes = lanes,
              .accounts = accounts_.data(),
-             .books = books_.data(),
-             .attention = attention_.data(),
+             .books = slots_.data(),
+             .attention = due_lanes_.data(),
              .cash = cash_.data(),
              .equity = equity_.data(),
-             .holdings = holdings_.data(),
+             .holdings = positions_.data(),
              .log = log,
              .settle = for_one_pair_loop ? &settle<true> : &settle<false>};
   ledger_.clear(job);
   return ledger_;
 }
 
-const Ledger& LedgerStore::reopen(const Job& job, std::span<const PositionSlot> books, double cash,
+const Ledger& LedgerStore::reopen(const Job& job, std::span<const PositionSlot> slots, double cash,
                                   double equity, TradeLog* log) {
   open(job, 1, log);
   *ledger_.cash = cash;
   *ledger_.equity = equity;
   Account& account = accounts_.front();
   for (int pair = 0; pair < job.pairs; ++pair) {
-    PositionSlot& book = books_[pair] = books[pair];
-    book.trip.trade.pair = pair;
-    const bool rests = book.resting_quantity > 0;
-    if (rests || book.trip.is_open()) ++account.slots_taken;
+    PositionSlot& slot = slots_[pair] = slots[pair];
+    slot.trip.trade.pair = pair;
+    const bool rests = slot.resting_quantity > 0;
+    if (rests || slot.trip.is_open()) ++account.slots_taken;
     if (rests) ++account.books_tying_cash;
-    if (book.trip.tied_cash() > 0) ++account.books_tying_cash;
-    attention_[pair].due = 1;
-    attention_[pair].resting = rests ? 1 : 0;
+    if (slot.trip.tied_cash() > 0) ++account.books_tying_cash;
+    due_lanes_[pair].due = 1;
+    due_lanes_[pair].resting = rests ? 1 : 0;
     ledger_.publish(pair, 0, job.terms);
   }
   return ledger_;

@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// Doubles that start on a pack's boundary.
+/// An array of doubles that is aligned for any Pack.
 class AlignedDoubles {
  public:
   void assign(std::size_t count, double value);
@@ -20,24 +20,25 @@ class AlignedDoubles {
   std::vector<Line> lines_;
 };
 
-/// The memory behind a Ledger.
+/// Owns the memory that a Ledger points to.
 class LedgerStore {
  public:
-  /// Every lane flat, with the job's starting cash. Only the loop for one pair marks all that the
-  /// quicker settlement of one pair needs.
+  /// Starts every lane flat, with the job's cash. Set `for_one_pair_loop` only for
+  /// LoopKind::one_pair: it chooses a faster settlement, which relies on the lanes that this loop
+  /// marks as due.
   const Ledger& open(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop = false);
 
-  /// One lane, as an earlier run left it. `books` has one for each pair.
-  const Ledger& reopen(const Job& job, std::span<const PositionSlot> books, double cash,
+  /// Restores a single lane as an earlier run left it, from one PositionSlot for each pair.
+  const Ledger& reopen(const Job& job, std::span<const PositionSlot> slots, double cash,
                        double equity, TradeLog* log);
 
  private:
   std::vector<Account> accounts_;
-  std::vector<PositionSlot> books_;
-  std::vector<DueLanes> attention_;
+  std::vector<PositionSlot> slots_;
+  std::vector<DueLanes> due_lanes_;
   AlignedDoubles cash_;
   AlignedDoubles equity_;
-  AlignedDoubles holdings_;
+  AlignedDoubles positions_;
   Ledger ledger_;
 };
 

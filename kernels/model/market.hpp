@@ -13,7 +13,7 @@ struct Series {
   std::string pair;
   std::vector<Candle> candles;
   Instrument instrument;
-  double close_before = 0;  ///< Values a position until its first candle.
+  double close_before = 0;  ///< The price at which a position is valued until the first candle.
 };
 
 struct Stamped {
@@ -28,19 +28,22 @@ struct ColumnSeries {
   std::vector<Stamped> values;
 };
 
-/// What a market may hold beside the candles that are traded. Each is empty where it is not used.
+/// The optional data of a market, beside the candles that are traded. What is unused is empty.
 struct MarketExtras {
-  std::vector<Candle> others;              ///< [row][pair that the strategy watches]
-  std::vector<double> columns;             ///< [row][pair][column of the strategy]
-  std::vector<PairEligibility> outlooks;   ///< [row][pair]
-  std::vector<Candle> details;             ///< The finer candles of each candle, one after another.
-  std::vector<std::size_t> detail_starts;  ///< [row][pair], and one more for the end.
-  std::vector<Candle> sides;               ///< [row][pair][bid, ask]
-  std::vector<double> rates;  ///< [row][pair], as known at the row's open. See MarginBasis.
+  std::vector<Candle> others;             ///< [row][pair that the strategy watches]
+  std::vector<double> columns;            ///< [row][pair][column of the strategy]
+  std::vector<PairEligibility> outlooks;  ///< [row][pair]
+  std::vector<Candle> details;  ///< The finer candles within each candle, one after another.
+  /// [row][pair]: an index into `details`, and one more for the end.
+  std::vector<std::size_t> detail_starts;
+  std::vector<Candle> sides;  ///< [row][pair][bid, ask]
+  /// [row][pair]: the value of the quote currency in the account's, as known at the row's open.
+  std::vector<double> rates;
 };
 
-/// Several pairs on one time line: a row for each time at which any of them has a candle. Where a
-/// pair has none, a placeholder stands that only carries its last close, for valuation.
+/// Several pairs on one time line, with a row for each time at which any of them has a candle. A
+/// pair that has none there gets a placeholder, which only carries its last close to value
+/// positions by.
 class Market {
  public:
   Market(std::vector<Series> series, Millis timeframe);

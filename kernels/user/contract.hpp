@@ -1,5 +1,6 @@
-// Finds the strategy that a user's file names, and says in plain words what it lacks. A message
-// starts with a word that tells the report which line of that file to show.
+// Finds the strategy that a user's file names, and checks at compile time that it has what Lockstep
+// needs. Each message starts with a keyword, by which backtest/compiler/diagnostics/diagnosis.cpp
+// finds the line of the user's file to show.
 #pragma once
 
 #include <array>
@@ -8,7 +9,7 @@
 
 #include "kernels/loop/traits.hpp"
 
-// Not within lockstep, whose names would hide the user's.
+// This is outside the namespace lockstep, whose names would hide the user's.
 namespace lockstep_unit {
 
 template <class Level>
@@ -40,7 +41,8 @@ template <class S, class Real>
 concept Constructs = lockstep::constructs_from<S, Real> ||
                      lockstep::constructs_from<S, Real, lockstep::Setup<Real>&>;
 
-/// What is asked of a copy of the orders would be lost. Only a reference refuses a temporary.
+/// Whether on_candle() takes its orders by value, which would lose them. A temporary shows it,
+/// because a reference would refuse one.
 template <class S, class Real>
 concept CopiesOrders =
     requires(S strategy, const lockstep::Context& candle, const lockstep::Position<Real>& position,
@@ -48,7 +50,7 @@ concept CopiesOrders =
       strategy.on_candle(candle, position, temporary());
     };
 
-/// One check at a time, because each takes the earlier ones for granted.
+/// Reports only the first check that fails, because each takes the earlier ones for granted.
 template <class S, class Real>
 consteval bool keeps_contract() {
   constexpr std::size_t largest_state = std::size_t{1} << 20U;

@@ -1,4 +1,5 @@
-// The CUDA variant of a strategy, bundled or a user's. LOCKSTEP_KERNELS starts the kernels' names.
+// The CUDA variant of a strategy, whether bundled or a user's. LOCKSTEP_KERNELS is the prefix of
+// the kernels' names.
 #pragma once
 
 #include "kernels/cuda/thread.hpp"

@@ -1,4 +1,4 @@
-// The scalar variant of a user's strategy, which also describes it.
+// The scalar variant of a user's strategy, which also carries its name, parameters and lists.
 #pragma once
 
 #include "kernels/cpu/portable.hpp"
@@ -9,7 +9,8 @@
 namespace lockstep_unit {
 namespace {
 
-/// Never called, so no code is made of it. It shows the first backtest what a sweep would refuse.
+/// Checks that the strategy compiles in lanes, so that the first backtest reports what a sweep
+/// would refuse. It is never called, so it adds no code.
 template <class S, class Real>
 void type_check(S& strategy, lockstep::Setup<Real>& setup, const lockstep::Context& candle,
                 lockstep::LongShortOrders<Real>& orders) {

@@ -1,4 +1,4 @@
-// A SIMD variant of a user's strategy, whose scalar variant has compiled.
+// A SIMD variant of a user's strategy. It is compiled only after the scalar variant has passed.
 #pragma once
 
 #include "kernels/loop/block.hpp"

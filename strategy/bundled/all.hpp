@@ -1,3 +1,4 @@
+// The list of the strategies that are built into the program.
 #pragma once
 
 #include "strategy/bundled/band_reversion.hpp"

@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// An example of limit entries, with a time-weighted ROI, a time-out and a cool-down.
 template <class Real>
 struct BandReversion {
   static constexpr const char* name = "band_reversion";

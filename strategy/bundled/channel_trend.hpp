@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// An example of indicators with windows, whose memory comes from the Setup.
 template <class Real>
 struct ChannelTrend {
   static constexpr const char* name = "channel_trend";

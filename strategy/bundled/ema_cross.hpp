@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// The simplest example: two averages and their cross, with an optional stop and target.
 template <class Real>
 struct EmaCross {
   static constexpr const char* name = "ema_cross";

@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// An example of one strategy built on another, to which it adds an ROI table.
 template <class Real>
 struct EmaRoi {
   static constexpr const char* name = "ema_roi";

@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// An example of shorts, a higher timeframe, trading hours, sizing by risk and three kinds of stop.
 template <class Real>
 struct GoldBreakout {
   static constexpr const char* name = "gold_breakout";

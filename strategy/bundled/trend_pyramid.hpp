@@ -4,6 +4,7 @@
 
 namespace lockstep {
 
+/// An example of adding to a position and of closing part of it.
 template <class Real>
 struct TrendPyramid {
   static constexpr const char* name = "trend_pyramid";

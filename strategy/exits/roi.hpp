@@ -1,23 +1,25 @@
-// Targets that come down the longer a position is held.
+// Profit targets that change with the time for which a position has been held.
 #pragma once
 
 #include "strategy/orders.hpp"
 
 namespace lockstep {
 
+/// One row of an ROI (return on investment) table.
 template <class Real>
 struct RoiStep {
-  Real minutes;  ///< Held. Steps may come in any order.
-  Real profit;   ///< After fees, as a fraction of the stake. 0 is break-even.
+  Real minutes;  ///< The time held from which it applies. Steps may come in any order.
+  Real profit;   ///< The target, as a fraction of the stake after fees. 0 is break-even.
 };
 
+/// Sets a target from a table of RoiSteps. Strategies use it as RoiTable or TimeWeightedRoi, below.
 template <class Real, int Steps, bool Interpolated>
 class RoiCurve {
  public:
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): lets a table be written as {{0, 0.04}, {30, 0.02}}
   LOCKSTEP_FN RoiCurve(const RoiStep<Real> (&steps)[Steps]) {
     for (int step = 0; step < Steps; ++step) {
-      // A loss of everything would be a target at 0, which is none.
+      // A loss of 100% would put the target at a price of 0, which means no target.
       constexpr double worst = -0.99;
       pieces_[step] = {steps[step].minutes * minute, greater(Real(worst), steps[step].profit), 0.0};
       for (int at = step; at > 0; --at) put_in_order(pieces_[at - 1], pieces_[at]);
@@ -67,11 +69,11 @@ class RoiCurve {
   Piece pieces_[Steps];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
 };
 
-/// The target is the profit of the latest step that has been reached.
+/// Takes profit at the level of the latest step that the time held has reached.
 template <class Real, int Steps>
 using RoiTable = RoiCurve<Real, Steps, false>;
 
-/// The target moves in a straight line from each step to the next.
+/// Takes profit at a level that moves in a straight line from each step to the next.
 template <class Real, int Steps>
 using TimeWeightedRoi = RoiCurve<Real, Steps, true>;
 

@@ -1,12 +1,12 @@
-// Stops that a strategy calls at every close. Several can be used together: the nearest counts.
+// Ready-made stops, which a strategy calls at every close. Of several, the nearest counts.
 #pragma once
 
 #include "strategy/orders.hpp"
 
 namespace lockstep {
 
-/// The best price that the open position has seen, and undefined while there is none. The extreme
-/// of the candle in which a limit entry filled is left out, as it may have come before the fill.
+/// The best price since the position was opened, or undefined while flat. The high or low of the
+/// candle in which a limit entry filled is left out, since it may have come before the fill.
 template <class Real>
 class BestPrice {
  public:
@@ -25,7 +25,8 @@ class BestPrice {
   Real entry_time_ = undefined;
 };
 
-/// Follows the best price at a fraction of it, once that has gained `activation` on the entry.
+/// A stop that trails the best price since the entry by `fraction` of that price. It starts once
+/// the best price has gained `activation`, a fraction of the entry price.
 template <class Real>
 class TrailingStop {
  public:
@@ -46,7 +47,8 @@ class TrailingStop {
   Real activation_;
 };
 
-/// Once the best price has gained `trigger`, stops where the trade makes `profit` after costs.
+/// Once the best price has gained `trigger`, a fraction of the entry price, sets a stop where the
+/// trade makes `profit` after costs.
 template <class Real>
 class BreakEven {
  public:
@@ -67,8 +69,8 @@ class BreakEven {
   Real profit_;
 };
 
-/// A stop at `multiple` times the range that the strategy gave when it asked for the entry. The
-/// range is usually an Atr's.
+/// A stop at `multiple` times a range, usually an Atr's, from the entry price. It keeps the range
+/// that it was given when the entry was signalled.
 template <class Real>
 class AtrStop {
  public:
@@ -76,22 +78,24 @@ class AtrStop {
 
   LOCKSTEP_FN void operator()(const Real& range, Orders<Real>& orders) {
     const Position<Real>& position = orders.position();
-    // An entry shows, filled or resting, at the close after the one that asked for it.
-    held_ = select(position.signal_time == signal_time_, held_, offered_);
+    // An entry first shows in the position, filled or resting, one close after its signal. So a new
+    // signal time means that the previous close's distance is the one to keep.
+    kept_distance_ =
+        select(position.signal_time == signal_time_, kept_distance_, previous_distance_);
     signal_time_ = position.signal_time;
     const Real distance = if_positive(range * multiple_);
-    // A position taken over from other settings may be older than the range.
-    held_ = select(is_defined(held_), held_, distance);
-    offered_ = distance;
+    // A position that was taken over from other settings has no distance yet, and takes this one.
+    kept_distance_ = select(is_defined(kept_distance_), kept_distance_, distance);
+    previous_distance_ = distance;
 
-    orders.position_stop(position.price_at_distance(-held_));
+    orders.position_stop(position.price_at_distance(-kept_distance_));
     orders.entry_stop().by_distance(distance);
   }
 
  private:
   Real multiple_;
-  Real offered_ = undefined;
-  Real held_ = undefined;
+  Real previous_distance_ = undefined;
+  Real kept_distance_ = undefined;
   Real signal_time_ = undefined;
 };
 

@@ -1,10 +1,11 @@
+// Exit pieces that go by the clock, which a strategy calls at every close.
 #pragma once
 
 #include "strategy/orders.hpp"
 
 namespace lockstep {
 
-/// Exits once a position has been held for `minutes`. 0 is off.
+/// Exits once a position has been held for `minutes`. 0 turns it off.
 template <class Real>
 class TimeOut {
  public:
@@ -20,7 +21,8 @@ class TimeOut {
   Real longest_;
 };
 
-/// Blocks entries for `minutes` from the open of the candle in which a losing trade closed.
+/// Blocks entries after a losing trade, for `minutes` from the open of the candle in which it
+/// closed.
 template <class Real>
 class CoolDown {
  public:

@@ -13,7 +13,7 @@ struct Directions {
   Real minus;
 };
 
-/// Of a rise of the high and a fall of the low, only the greater counts.
+/// One candle's +DM and -DM. Only the greater of the high's rise and the low's fall counts.
 template <class Real>
 LOCKSTEP_FN Directions<Real> directional_movement(const Real& rise, const Real& fall) {
   return {select(rise > fall, greater(rise, 0.0), 0.0),

@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-/// The span of a candle and the close before it.
+/// True range: the candle's high minus its low, widened to take in the previous close.
 template <class Real>
 class TrueRange {
  public:

@@ -7,6 +7,7 @@ namespace lockstep {
 
 enum class Weights : bool { equal, linear };
 
+/// A moving average that is updated in constant time. Strategies use it as Sma or Wma, below.
 template <class Real, Weights Weighting>
 class WindowMean {
  public:
@@ -34,7 +35,7 @@ class WindowMean {
 
  private:
   static constexpr bool is_weighted = Weighting == Weights::linear;
-  /// A mean that has shrunk to a thousandth has lost ten bits.
+  /// A mean that has shrunk to a thousandth of its size has lost ten bits, and is recounted.
   static constexpr double least_share_of_ceiling = 0x1p-11;
 
   struct AnyRepeat {
@@ -44,7 +45,8 @@ class WindowMean {
     }
   };
 
-  /// Also sets the range of the mean in which this would find nothing to do.
+  /// Recounts the lanes that have lost precision, and sets the range within which the mean needs no
+  /// such check.
   LOCKSTEP_FN void keep_precision() {
     const Real size = absolute(mean_);
     ceiling_ = select(size > ceiling_, 2.0 * size, ceiling_);
@@ -70,7 +72,8 @@ class WindowMean {
     ceiling_ = select(stale, 2.0 * absolute(mean_), ceiling_);
   }
 
-  /// The mean of equal values is that value to the bit, or a price would cross its own average.
+  /// Makes the mean of equal values exactly that value. Otherwise rounding would let a flat price
+  /// cross its own average.
   LOCKSTEP_FN void settle_flat_lanes(const Real& input) {
     const Real run_before = repeating_ ? run_ : Real(1.0);
     run_ = select(input == sliding_.window().at(1), run_before + 1.0, 1.0);
@@ -85,22 +88,23 @@ class WindowMean {
   Real newest_share_;
   Real mean_ = undefined;
   Real weighted_ = undefined;
-  Real ceiling_ = 0.0;  ///< No mean since the last recount was larger in size.
+  Real ceiling_ = 0.0;  ///< A bound on the mean's absolute value since the last recount.
   Real safe_from_ = 0.0;
   Real safe_to_ = 0.0;
   Real run_ = 1.0;  ///< How many of the latest inputs are equal; 1 unless `repeating_`.
   bool repeating_ = false;
 };
 
-/// The mean of the latest `period` inputs.
+/// Simple moving average: the mean of the latest `period` inputs.
 template <class Real>
 using Sma = WindowMean<Real, Weights::equal>;
 
-/// Weighs the newest input by `period` and the oldest by 1.
+/// Weighted moving average: the newest input weighs `period`, and the oldest 1.
 template <class Real>
 using Wma = WindowMean<Real, Weights::linear>;
 
-/// WMA(2 WMA(period / 2) - WMA(period), sqrt(period)), with the periods rounded down.
+/// Hull moving average: WMA(2 WMA(period / 2) - WMA(period), sqrt(period)), with the periods
+/// rounded down.
 template <class Real>
 class Hull {
  public:

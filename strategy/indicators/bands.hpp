@@ -17,7 +17,8 @@ struct Band {
   Real upper;
 };
 
-/// The mean, and so many population standard deviations to either side.
+/// Bollinger bands: the simple moving average, and a band `deviations` population standard
+/// deviations to either side.
 template <class Real>
 class Bollinger {
  public:
@@ -38,7 +39,8 @@ class Bollinger {
   Real deviations_;
 };
 
-/// The lowest low and highest high of the latest `period` candles, this one included.
+/// Donchian channel: the lowest low and the highest high of the latest `period` candles, including
+/// this one, and their midpoint.
 template <class Real>
 class Donchian {
  public:
@@ -62,7 +64,7 @@ class Donchian {
   Lowest<Real> lowest_;
 };
 
-/// The EMA of the typical price, and a multiple of the ATR to either side.
+/// Keltner channel: the EMA of the typical price, and a band `multiple` ATRs to either side.
 template <class Real>
 class Keltner {
  public:

@@ -7,7 +7,7 @@
 namespace lockstep {
 
 /// Commodity channel index: how far the typical price is from its mean, in units of 0.015 mean
-/// deviations. Alone among the indicators, it passes over its window on every call.
+/// deviations. It is the only indicator that reads its whole window on every call.
 template <class Real>
 class Cci {
  public:
@@ -20,7 +20,7 @@ class Cci {
   LOCKSTEP_FN Real operator()(const High& high, const Low& low, const Close& close) {
     const auto price = typical_price(high, low, close);
     window_.push(price);
-    // Measured from the newest price, which keeps the digits that a quiet market needs.
+    // Prices are summed as distances from the newest, which keeps the digits of a quiet market.
     Real sum = 0.0;
     for (int age = 0; age < length_; ++age) {
       sum += select(age < period_, window_.at(age) - price, 0.0);

@@ -10,7 +10,8 @@ struct Crossed {
   Mask<Real> below;
 };
 
-/// Tells when one series passes another. Both must be defined on this candle and the one before.
+/// Tells whether `series` has crossed above or below `other` on this candle. Both must be defined
+/// on this candle and on the one before.
 template <class Real>
 class Cross {
  public:

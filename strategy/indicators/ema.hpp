@@ -4,8 +4,8 @@
 
 namespace lockstep {
 
-/// Exponential moving average: the mean of the first `period` inputs, then smoothed by
-/// 2 / (period + 1).
+/// Exponential moving average. It starts as the mean of the first `period` inputs, and then moves 2
+/// / (period + 1) of the way to each new input.
 template <class Real>
 class Ema : public Smoothing<Real> {
  public:

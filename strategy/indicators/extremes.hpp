@@ -8,10 +8,13 @@ namespace lockstep {
 
 enum class Extreme : bool { highest, lowest };
 
-/// Van Herk's method. Inputs come in blocks no longer than any lane's period. When a block is full,
-/// each slot of the window becomes the extreme from there to the block's end, so that a result is
-/// one slot against the extreme of the block in progress. Nothing rounds, so the length of a block
-/// changes no result.
+/// A rolling maximum or minimum by van Herk's method. Strategies use it as Highest or Lowest,
+/// below.
+///
+/// Inputs come in blocks no longer than any lane's period. When a block is full, each slot of the
+/// window is replaced by the extreme from there to the block's end. A result then takes one
+/// comparison: the oldest slot against the extreme of the current block. Nothing is rounded, so the
+/// length of the blocks changes no result.
 template <class Real, Extreme Which>
 class WindowExtreme {
  public:
@@ -44,7 +47,7 @@ class WindowExtreme {
  private:
   static constexpr double worst = (Which == Extreme::highest ? -1 : 1) * __builtin_inf();
 
-  /// An undefined `candidate` loses.
+  /// The more extreme of the two. An undefined `candidate` never wins.
   template <class Value>
   LOCKSTEP_FN static Value better(const Value& candidate, const Value& best) {
     return Which == Extreme::highest ? greater(candidate, best) : lesser(candidate, best);
@@ -62,7 +65,8 @@ class WindowExtreme {
         best = better(values.at(age), best);
         values.put(age, best);
       }
-      // Older slots only get better with age, so the first that stands ends the work.
+      // An older slot is at least as extreme as a newer one, so the first unchanged slot ends the
+      // work.
       for (; age < oldest_age; ++age) {
         const auto slot = values.at(age);
         best = better(slot, best);
@@ -80,10 +84,11 @@ class WindowExtreme {
   bool warming_ = true;
 };
 
-/// The greatest of the latest `period` inputs, this one included.
+/// The highest of the latest `period` inputs, including this one.
 template <class Real>
 using Highest = WindowExtreme<Real, Extreme::highest>;
 
+/// The lowest of the latest `period` inputs, including this one.
 template <class Real>
 using Lowest = WindowExtreme<Real, Extreme::lowest>;
 

@@ -12,8 +12,9 @@ struct MacdLines {
   Real histogram;
 };
 
-/// The fast EMA less the slow one, an EMA of that, and the gap between the two. As in TA-Lib, the
-/// shorter period is the fast one.
+/// Moving average convergence divergence. `line` is the fast EMA minus the slow one, `signal` is an
+/// EMA of the line, and `histogram` is the line minus the signal. As in TA-Lib, the shorter of the
+/// two periods is taken as the fast one.
 template <class Real>
 class Macd {
  public:

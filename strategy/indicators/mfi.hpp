@@ -5,8 +5,8 @@
 
 namespace lockstep {
 
-/// Money flow index: of the money traded on candles whose typical price moved, the percentage on
-/// those where it rose.
+/// Money flow index: the money traded on candles whose typical price rose, as a percentage of that
+/// traded on candles where it rose or fell.
 template <class Real>
 class Mfi {
  public:

@@ -5,7 +5,8 @@
 
 namespace lockstep {
 
-/// On-balance volume: the first volume, then each added on a rise and taken off on a fall.
+/// On-balance volume: a running total that starts at the first volume, adds the volume when the
+/// close rises, and subtracts it when the close falls.
 template <class Real>
 class Obv {
  public:

@@ -8,11 +8,12 @@ namespace lockstep {
 
 /// Builds the candles of a higher timeframe, aligned to UTC or a session, with weeks from Monday:
 ///   for (const Candle& closed : four_hours(candle)) trend = average(closed.close);
-/// Each comes once, as soon as it is known to have closed. One whose last part is missing comes
-/// with the next candle that exists. A first one that began before the data is left out.
+/// Each long candle comes once, as soon as it is known to have closed. If the data lacks its last
+/// part, it comes with the next short candle. The first is left out if it began before the data.
 class Resample {
  public:
-  /// Two close together when a hole ends on the last part of one.
+  /// The long candles that one call has closed. There are two when a gap in the data hides the end
+  /// of one, and the short candle after the gap is the last part of another.
   class Closed {
    public:
     LOCKSTEP_FN const Candle* begin() const { return candles_; }
@@ -31,12 +32,13 @@ class Resample {
     return add(candle, candle.timeframe(), candle.close_time());
   }
 
-  /// For another pair's candles. One that it has seen already is passed over.
+  /// Takes another pair's candle. That pair repeats its candle through a gap, and repeats are
+  /// ignored.
   LOCKSTEP_FN const Closed& operator()(const Candle& candle, Millis timeframe) {
     return add(candle, timeframe, candle.time + timeframe);
   }
 
-  /// How many candles of `timeframe` are sure to close `count` of these.
+  /// How many candles of `timeframe` are sure to close `count` long candles.
   template <class Real>
   LOCKSTEP_FN Real warmup(const Real& count, Millis timeframe) const {
     const Millis parts = (length_ + timeframe - 1) / timeframe;

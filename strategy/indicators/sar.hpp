@@ -6,8 +6,9 @@
 
 namespace lockstep {
 
-/// Wilder's parabolic stop and reverse. The level closes in on the trend's extreme by a share that
-/// grows by `step` with each new extreme, up to `most`. An undefined input starts it again.
+/// Wilder's parabolic stop and reverse. On each candle the level moves a share of the way to the
+/// trend's extreme price. The share grows by `step` with each new extreme, up to `most`. An
+/// undefined input restarts the indicator.
 template <class Real>
 class Sar {
  public:
@@ -23,7 +24,8 @@ class Sar {
     if (any_lane(!is_defined(level_if_sound))) [[unlikely]] {
       const auto starts = !is_defined(level_if_sound);
       start(starts, high, low, high_before, low_before);
-      // The candle before has set the level, and does not bound it too.
+      // In a lane that starts now, the previous candle has set the level and does not also bound
+      // it.
       top = select(starts, high, top);
       bottom = select(starts, low, bottom);
     }
@@ -48,7 +50,7 @@ class Sar {
   LOCKSTEP_FN Real warmup() const { return 2.0; }
 
  private:
-  /// Rising, unless the second candle's directional movement is down.
+  /// Starts these lanes in an uptrend, unless the second candle's directional movement is down.
   LOCKSTEP_FN void start(const Mask<Real>& lanes, const Real& high, const Real& low,
                          const Real& high_before, const Real& low_before) {
     const Real rise = high - high_before;
@@ -61,7 +63,7 @@ class Sar {
     share_ = select(lanes, step_, share_);
   }
 
-  /// Keeps a level out of the range of the last two candles. An undefined one stays so.
+  /// Keeps a level out of the range of the last two candles. An undefined level stays undefined.
   LOCKSTEP_FN Real outside(const Real& level, const Real& top, const Real& bottom) const {
     return select(rising_, lesser(bottom, level), greater(top, level));
   }

@@ -12,7 +12,8 @@ struct StochasticLines {
   Real d;
 };
 
-/// %K is where the close lies in the range of `period` candles, in percent, and %D its mean.
+/// Fast stochastic oscillator. %K is where the close lies in the range of the latest `period`
+/// candles, in percent, and %D is the mean of %K over `d_period`.
 template <class Real>
 class FastStochastic {
  public:
@@ -38,7 +39,8 @@ class FastStochastic {
   Sma<Real> d_;
 };
 
-/// %K is the fast stochastic's %D over `k_period`, and %D its mean.
+/// Slow stochastic oscillator. %K is the mean of the fast %K over `k_period`, and %D is the mean of
+/// that over `d_period`.
 template <class Real>
 class SlowStochastic {
  public:

@@ -6,8 +6,9 @@
 
 namespace lockstep {
 
-/// Two levels a multiple of the ATR from the candle's middle, each of which only tightens until a
-/// close passes it. The trend turns when a close passes the level in force, and starts as rising.
+/// Supertrend. It keeps a level `multiple` ATRs below the candle's midpoint and one above, each of
+/// which only tightens until a close passes it. The lower level is in force while the trend rises,
+/// as it does at the start. The trend turns when a close passes the level in force.
 template <class Real>
 class Supertrend {
  public:
@@ -21,7 +22,7 @@ class Supertrend {
     const auto defined = is_defined(reach);
     const auto started = is_defined(lower_);
 
-    // Without a reach these comparisons are false, and the levels stay.
+    // While the ATR is undefined these comparisons are false, so the levels stay as they are.
     const Real lower = middle - reach;
     const Real upper = middle + reach;
     lower_ = select(!started || lower > lower_ || (defined && before < lower_), lower, lower_);

@@ -4,8 +4,8 @@
 
 namespace lockstep {
 
-/// A level that trails the price: below it while `rising`, else above. An undefined level is not
-/// rising.
+/// The output of Sar and Supertrend: a level that trails below the price while `rising`, and above
+/// it otherwise. `rising` is false while the level is undefined.
 template <class Real>
 struct Trend {
   Real level;

@@ -7,7 +7,7 @@ namespace lockstep {
 /// Whether the squared deviations are divided by the period, or by one less.
 enum class Normalise : bool { population, sample };
 
-/// The variance of the latest `period` inputs. That of a sample of one is 0.
+/// The variance of the latest `period` inputs. The sample variance of a single input is 0.
 template <class Real>
 class Variance {
  public:
@@ -41,12 +41,13 @@ class Variance {
   LOCKSTEP_FN Real warmup() const { return sliding_.period(); }
 
  private:
-  /// Below this, cancellation has taken too many bits: a spike has left, or the window is flat.
+  /// Below this share of the peak, cancellation has taken too many bits. That happens when a spike
+  /// leaves the window, or when the window is flat.
   static constexpr double least_share_of_peak = 0x1p-16;
 
   LOCKSTEP_FN Real squared_deviations() const { return squares_ - sum_ * share_ * sum_; }
 
-  /// Anchored at one of its own values, a flat window sums to exactly 0.
+  /// Recounts the sums around the newest input, so that a flat window sums to exactly 0.
   LOCKSTEP_FN void recount(const Mask<Real>& stale, const Real& newest) {
     if (!any_lane(stale)) return;
     Real sum = 0.0;
@@ -65,12 +66,13 @@ class Variance {
   Sliding<Real> sliding_;
   Real share_;
   Real scale_;
-  Real anchor_ = undefined;  ///< The sums are of the inputs less this, which keeps them small.
+  Real anchor_ = undefined;  ///< The sums are of the inputs minus this, which keeps them small.
   Real sum_ = undefined;
   Real squares_ = undefined;
-  Real peak_squares_ = 0.0;  ///< Since the last recount.
+  Real peak_squares_ = 0.0;  ///< The largest `squares_` since the last recount.
 };
 
+/// The standard deviation of the latest `period` inputs.
 template <class Real>
 class StdDev {
  public:

@@ -5,8 +5,9 @@
 
 namespace lockstep {
 
-/// The volume-weighted mean of the typical price since the start of the UTC day, or of another
-/// length of time. Until something is traded it is the price itself.
+/// Volume-weighted average price: the mean of the typical price, weighted by volume, since the
+/// start of the UTC day or of another period of `length`. Until there is any volume, it is the
+/// price itself.
 template <class Real>
 class Vwap {
  public:

@@ -241,7 +241,7 @@ TEST_CASE("any row, or a flag, settles the order of day and month") {
 
 TEST_CASE("a broker's clock is followed through summer time") {
   using Opens = std::vector<std::string>;
-  // By `date -u -d 'TZ="Europe/Athens" 2024-07-01 12:00'`, and so on.
+  // The expected times come from `date -u -d 'TZ="Europe/Athens" 2024-07-01 12:00'`, and so on.
   const ReadRules athens{.zone = TimeZone("Europe/Athens")};
   CHECK(opens_in(
             "2024-01-15 12:00,2,4,1,3,9\n2024-07-01 12:00,2,4,1,3,9\n2024-08-01T12:00Z,2,4,1,3,9",

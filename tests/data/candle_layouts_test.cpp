@@ -24,7 +24,7 @@ std::vector<Candle> two_plain_hours() {
   return {{hour(0), 2, 4, 1, 3.5, 1100}, {hour(1), 3, 5, 2, 4, 0}};
 }
 
-/// Fifty hours that range from 10 to 12, with `row` in the middle.
+/// A CSV of fifty hourly candles between 10 and 12, with `row` in the middle.
 std::string quiet_hours_round(const std::string& row) {
   std::string text = "time,open,high,low,close,volume\n";
   for (Millis at = 0; at < 50; ++at)

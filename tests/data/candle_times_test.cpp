@@ -11,7 +11,7 @@ namespace {
 
 using Stamps = std::vector<std::string>;
 
-/// The prices of each row are its number, from 1.
+/// Reads a file with these times. Each row's prices are its number, counted from 1.
 Dataset stamped_at(const Stamps& times, const DataRequest& request = {},
                    const std::string& heading = "time") {
   std::string text = heading + ",open,high,low,close,volume\n";
@@ -22,7 +22,7 @@ Dataset stamped_at(const Stamps& times, const DataRequest& request = {},
   return load_dataset({&file, 1}, request);
 }
 
-/// Month, day, hour and minute in UTC.
+/// Each candle's open as month, day, hour and minute in UTC.
 Stamps short_opens(const Dataset& dataset) {
   Stamps opens;
   for (const Candle& candle : dataset.series.front().candles)

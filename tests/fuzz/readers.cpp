@@ -62,7 +62,8 @@ std::filesystem::path file_holding(std::string_view bytes) {
   return fmt::format("/proc/self/fd/{}", descriptor);
 }
 
-/// A zstd frame that stores it as it is, so that the input gets past the checksum.
+/// Wraps the bytes in a zstd frame with no compression or checksum, so that they reach the block's
+/// parser.
 std::string in_zstd_frame(std::string_view bytes) {
   const std::size_t heading = bytes.size() << 3U | 1U;
   std::string frame("\x28\xB5\x2F\xFD\x00\x38", 6);
@@ -87,7 +88,7 @@ void run_reader(char reader, unsigned choice, std::string_view input) {
     read_column_files(std::array{file_holding(input)}, std::array{"funding"});
   } else {
     candles = read_text(input, rules_of(choice));
-    // Far later, a count of milliseconds would be read back as a date.
+    // Later times are not written back, since their count of milliseconds would be read as a date.
     if (candles.back().time < 10'000'000'000'000) check_accepted(candles);
   }
 }

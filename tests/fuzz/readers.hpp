@@ -4,8 +4,8 @@
 
 namespace lockstep::test {
 
-/// The first byte chooses a reader, the second its rules, and the rest is its input. Returns
-/// whether that was accepted. Anything that it throws is a fault.
+/// Feeds fuzzed input to a reader. The first byte chooses the reader, the second its rules, and the
+/// rest is the file. Returns whether the reader accepted it. Any exception is a bug.
 bool try_a_reader(std::string_view input);
 
 }  // namespace lockstep::test

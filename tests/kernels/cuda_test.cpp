@@ -1,4 +1,4 @@
-// The host's side of the CUDA back end, and the kernel body, on the stand-in for the driver.
+// Tests the host's side of the CUDA back end, and the kernel body, on the stand-in for the driver.
 #ifdef LOCKSTEP_STAND_IN
 
 #include <algorithm>
@@ -15,7 +15,8 @@
 namespace lockstep::test {
 namespace {
 
-/// Ends by checking that the driver was used as it should be, and got all back.
+/// A fixture that ends by checking that the driver was not misused and that every resource was
+/// freed.
 class StandIn {
  public:
   StandIn() { reset(); }
@@ -35,7 +36,7 @@ class StandIn {
     driver() = {};
   }
 
-  /// Forgets what the probe did.
+  /// Runs the GPUs' start-up check, and then clears the record of the driver's calls.
   void probe() {
     REQUIRE(gpus().survey().problem.empty());
     driver().calls.clear();
@@ -44,7 +45,7 @@ class StandIn {
     driver().bytes_in = 0;
   }
 
-  /// Returns the number of trades.
+  /// Checks that the GPU's results equal the CPU's, and returns the last set's number of trades.
   double check_same(const Scenario& scenario, int sets, const Supervision& supervision = {}) {
     const StrategyModule& strategy = *scenario.strategy.module;
     const Market market = scenario.market();
@@ -55,7 +56,7 @@ class StandIn {
     return got.back().trades;
   }
 
-  /// Batches are then one block long.
+  /// Makes the device look so slow that each batch is a single block.
   static void make_slow() {
     driver().multiprocessors = 1;
     driver().double_slowdown = 1'000'000;
@@ -101,7 +102,8 @@ TEST_CASE_METHOD(StandIn, "each thread owns its words, and a warp's lie side by 
   probe();
   driver().audit = true;
   check_same(windowed(pairs - 1), 40);
-  // Each pair has windows of at least 128 + 32 + 512 slots, and 38 threads have a neighbour.
+  // Each pair's windows take at least 128 + 32 + 512 slots, and 38 threads have a neighbour to be
+  // interleaved with.
   CHECK(driver().words_in_turns >= std::size_t{38} * pairs * 672);
 }
 
@@ -184,7 +186,7 @@ TEST_CASE_METHOD(StandIn, "a failure of any call is reported, and leaks or reuse
   REQUIRE(calls.size() > 60);
   for (int call = 1; call <= std::ssize(calls); ++call) {
     const std::string& name = calls[call - 1];
-    // Those of cleaning up cannot throw.
+    // A failure while cleaning up is only printed, so these calls are left out.
     if (name == "cuCtxSetCurrent" || name.starts_with("cuMemFree")) continue;
     CAPTURE(call);
     CHECK_THROWS_WITH(attempt(call), has(name) && has("a failure of the stand-in"));

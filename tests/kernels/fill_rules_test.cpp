@@ -1,4 +1,4 @@
-// docs/fills.md, rule by rule, with figures worked out on paper.
+// Tests docs/fills.md rule by rule, with figures worked out on paper.
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 

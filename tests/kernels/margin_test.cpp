@@ -1,4 +1,5 @@
-// Margin accounts, and bid and ask candles, in docs/margin.md, with figures worked out on paper.
+// Tests margin accounts and bid and ask candles against docs/margin.md, with figures worked out on
+// paper.
 #include "backtest/market/sides.hpp"
 #include "base/time/time.hpp"
 #include "base/time/time_zone.hpp"
@@ -44,7 +45,8 @@ TEST_CASE("leverage multiplies the stake, and leaves a risk as it is") {
 }
 
 TEST_CASE("an account is closed out where its equity is half of its margin") {
-  // 100 units: 1000 + 100 (p - 100) = 0.05 * 100 p, and 1000 - 100 (p - 100) for a short.
+  // With 100 units, the close-out price p solves 1000 + 100 (p - 100) = 0.05 * 100 p. For a short
+  // the left side is 1000 - 100 (p - 100).
   const auto [side, stop, candle, reason, price] =
       GENERATE(table<double, double, Prices, ExitReason, double>({
           {1, 0, {100, 100, 94}, ExitReason::closeout, 9000.0 / 95},
@@ -61,7 +63,7 @@ TEST_CASE("an account is closed out where its equity is half of its margin") {
 }
 
 TEST_CASE("one pair's loss closes the other out too") {
-  // 50 units of each: 1000 + 50 (p - 100) = 0.05 * 50 (p + 100).
+  // With 50 units of each, the close-out price p solves 1000 + 50 (p - 100) = 0.05 * 50 (p + 100).
   const Market market({hourly({{100}, {100}, {100}, {100, 100, 80}, {100}}),
                        hourly({{100}, {100}, {100}, {100}, {100}}, "B")},
                       millis_per_hour);
@@ -84,7 +86,7 @@ TEST_CASE("nights begin at 17:00 in New York") {
   AccountSettings terms = leveraged(2);
   terms.long_holding_cost = 0.365;
   terms.short_holding_cost = -0.0365;
-  // The first candle opens at midnight UTC in winter, so the night begins as the 22nd closes.
+  // The first candle opens at midnight UTC in winter, so the 22nd closes at 17:00 in New York.
   CHECK(play_script(std::vector<Prices>(21, {100}), enter_first(1), terms).summary.fees == 0);
   CHECK(play_script(std::vector<Prices>(22, {100}), enter_first(1), terms).summary.fees ==
         about(2));

@@ -1,4 +1,4 @@
-// Shorts, limits, sizes and costs in docs/fills.md, with figures worked out on paper.
+// Tests shorts, limits, sizes and costs against docs/fills.md, with figures worked out on paper.
 #include "backtest/market/inputs.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
@@ -242,7 +242,7 @@ TEST_CASE("holding costs its yearly rate of the value at entry") {
     close.orders.enter_short(close.is(0) && is_short);
     close.orders.exit(close.is(3));
   };
-  // Three of a year's 8,766 hours.
+  // The position is held for three of a year's 8,766 hours.
   const Run run = play_script({{100}, {100}, {110}, {110}, {100}}, script, terms);
   CHECK(run.trades.at(0).fees == about(is_short ? 0.3 : 0.03));
   CHECK(run.summary.final_equity == about(is_short ? 999.7 : 999.97));

@@ -1,4 +1,4 @@
-// An account whose equity reaches zero, in docs/fills.md.
+// Tests what docs/fills.md says of an account whose equity reaches zero.
 #include "backtest/run/metrics.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
@@ -11,7 +11,7 @@ void always_short(const Close& close) { close.orders.enter_short(true); }
 }  // namespace
 
 TEST_CASE("a short is closed out where it has lost the account, which then trades no more") {
-  // Ten units, sold at 100.
+  // The account is short ten units from 100.
   const auto [candle, price] = GENERATE(table<Prices, double>({
       {{150, 250, 150, 250}, 200},
       {{150, 250, 90, 90}, 200},

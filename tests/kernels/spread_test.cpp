@@ -1,4 +1,5 @@
-// Which side of the spread each order watches, in docs/fills.md, with figures worked out on paper.
+// Tests which side of the spread each order watches, by docs/fills.md, with figures worked out on
+// paper.
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 

@@ -1,4 +1,4 @@
-// The exit pieces through the real loop, with figures worked out on paper.
+// Tests the exit pieces through the real loop, with figures worked out on paper.
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 

@@ -1,4 +1,4 @@
-// A lane gives the bits of a plain double, whatever shares its pack.
+// Tests that each lane gives the same bits as a plain double, whatever else shares its Pack.
 #include <array>
 #include <bit>
 #include <cmath>
@@ -33,7 +33,7 @@ bool same_bits(double a, double b) {
          (std::isnan(a) && std::isnan(b));
 }
 
-/// Crosses zero, repeats itself, and has spikes, both zeros and undefined values.
+/// A series that crosses zero, repeats itself, and has spikes, 0, -0 and undefined values.
 std::vector<double> awkward_series(unsigned seed) {
   std::mt19937 random(seed);
   std::vector<double> series;
@@ -108,7 +108,7 @@ TEST_CASE("every indicator gives a lane the bits of a double") {
   }
   for (const auto& reading : readings) {
     CAPTURE(reading.name, periods);
-    // Some need more candles than there have been since the last undefined one.
+    // An indicator with a longer warm-up may not have recovered from the last undefined input.
     CHECK_FALSE(any_lane(reading.warmup < 1000.0 && !is_defined(reading.value)));
   }
 }

@@ -1,4 +1,4 @@
-// Against the fixtures that talib/make_fixtures.py writes.
+// Tests the indicators against TA-Lib's values, which talib/make_fixtures.py writes.
 #include <cmath>
 #include <filesystem>
 #include <map>

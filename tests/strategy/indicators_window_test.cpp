@@ -1,4 +1,4 @@
-// The indicators with a window, against slow definitions in extended precision.
+// Tests the indicators that have a window against slow definitions in extended precision.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -33,7 +33,7 @@ long double squared_deviations_of(const Values& window) {
   return sum;
 }
 
-/// Near 1, with a late start, a hole, two spikes, and a third that dies away slowly.
+/// A series near 1, with a late start, a gap, two spikes, and a third spike that dies away slowly.
 std::vector<double> spiky_series(unsigned seed) {
   std::mt19937 random(seed);
   std::vector<double> series(1500);

@@ -1,4 +1,4 @@
-// Higher timeframes, other pairs, columns and the time of day: none may show the future.
+// Tests that higher timeframes, other pairs, columns and the time of day never show the future.
 #include "backtest/market/inputs.hpp"
 
 #include "support/catch.hpp"

@@ -13,7 +13,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// In units of the last place.
+/// The error in units of the last place.
 double error_of(double got, long double exact) {
   const double size = std::abs(static_cast<double>(exact));
   return static_cast<double>(std::abs(got - exact) / (std::nextafter(size, infinity) - size));

@@ -13,6 +13,7 @@ namespace lockstep::test {
 
 std::string read_file(const std::filesystem::path& file);
 
+/// A temporary folder for one test's files.
 class Scratch {
  public:
   std::string operator/(const std::string& name) const { return (folder_.path() / name).string(); }
@@ -28,7 +29,7 @@ class Scratch {
 std::optional<std::string> outside_data(const std::string& path);
 
 using CsvRow = std::map<std::string, std::string>;
-/// For files with no quotes.
+/// Reads a CSV file that has a header and no quotes.
 std::vector<CsvRow> read_csv(const std::filesystem::path& file);
 
 }  // namespace lockstep::test

@@ -19,7 +19,7 @@ Series walking_series(unsigned seed, int hours, const Walk& walk) {
     const double open = price;
     const double change = walk.drift + trend + walk.volatility * normal(bits);
     price *= std::exp(change);
-    // The extremes of a Brownian bridge. Without wicks a tight stop would be a free option.
+    // The wicks are a Brownian bridge's extremes. Without them a tight stop would be a free option.
     const auto extreme = [&](double way) {
       const double variance = walk.volatility * walk.volatility;
       const double reach = std::sqrt(change * change + 2 * variance * exponential(bits));

@@ -13,7 +13,7 @@ namespace lockstep::test {
 StrategyChoice ema_cross(double fast, double slow, double stop = 0, double target = 0);
 
 struct Walk {
-  double volatility = 0.005;  ///< Of an hour's log return.
+  double volatility = 0.005;  ///< The deviation of an hour's log return.
   double drift = 0;
   /// A further drift, whose sign flips about every 200 hours: an edge for a trend follower.
   double trend = 0;
@@ -22,7 +22,7 @@ struct Walk {
 /// Hourly candles of a random walk.
 Series walking_series(unsigned seed, int hours, const Walk& walk);
 
-/// The bundled ones, and last tests/strategies/restless.hpp.
+/// The bundled strategies, followed by tests/strategies/restless.hpp.
 std::vector<const StrategyModule*> strategies_under_test();
 
 struct Scenario {
@@ -31,15 +31,16 @@ struct Scenario {
   StrategyChoice strategy;
   PairListRules pair_list;
 
-  /// Hourly, with the outlooks that its pair list and terms call for.
+  /// The hourly market, with the PairEligibility that the pair list and the settings call for.
   Market market() const;
 };
 
-/// One to three pairs; with or without holes, steps, a fixed stake, a cap, a stop and a target.
+/// A random scenario of one to three pairs, with or without gaps, steps, a fixed stake, a cap on
+/// positions, a stop and a target.
 Scenario random_scenario(unsigned seed, int hours);
 
-/// The same for any strategy, with or without a spread, a liquidity limit, holding costs and a pair
-/// list as well.
+/// A random scenario for any strategy, which may also have a spread, a liquidity limit, holding
+/// costs and a pair list.
 Scenario random_scenario(const StrategyModule& strategy, unsigned seed, int hours);
 
 }  // namespace lockstep::test

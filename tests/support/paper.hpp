@@ -1,4 +1,4 @@
-// Paper trading in real processes.
+// Helpers for tests that paper-trade in real processes.
 #pragma once
 
 #include "support/process.hpp"

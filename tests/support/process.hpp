@@ -27,7 +27,7 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  /// The exit status, or 128 + the signal that ended it.
+  /// Waits for the end, and returns the exit status, or 128 plus the signal that ended the program.
   int wait();
   int stop(int signal);
   void send(int signal);

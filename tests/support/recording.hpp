@@ -9,7 +9,7 @@
 
 namespace lockstep::test {
 
-/// A feed that runs until its replay ends or `enough` says so, and keeps all that it is told.
+/// Runs a feed until its replay ends or `enough` says so, and records all that the feed delivers.
 struct Recording final : FeedListener {
   EventLoop loop;
   std::shared_ptr<Venue> venue;

@@ -26,7 +26,8 @@ double floor_to(double value, const Step& step) {
   return step.size() == 0 ? value : std::floor(value / step.size() + 1e-6) * step.size();
 }
 
-/// Takes out the last-digit noise of floor_to, which would decide whether a level is touched.
+/// Rounds down to a tick without floor_to()'s last-digit noise, which could decide whether a level
+/// is touched.
 double price_down(double value, const Step& tick) {
   return tick.size() == 0 ? value : std::round(floor_to(value, tick) * 1e6) / 1e6;
 }

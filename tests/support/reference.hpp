@@ -12,8 +12,8 @@ struct Expected {
   double max_drawdown = 0;
 };
 
-/// `ema_cross` under docs/fills.md, written the slow and obvious way. It shares no code with the
-/// loop.
+/// A backtest of `ema_cross` by docs/fills.md, written the slow and obvious way. It shares no code
+/// with the loop.
 Expected reference_backtest(const Scenario& scenario);
 
 }  // namespace lockstep::test

@@ -16,7 +16,7 @@ constexpr Millis hour(Millis count) { return new_year + count * millis_per_hour;
 /// them that is left out.
 Series rough_series(unsigned seed, const std::string& pair, int hours, double holes = 0);
 
-/// Each parameter is from a quarter of its default to one and a half times that.
+/// Random sets in which each parameter is from a quarter to one and a half times its default.
 ParamSets scattered_sets(const StrategyModule& strategy, unsigned seed, int count);
 
 }  // namespace lockstep::test

@@ -7,7 +7,8 @@
 
 namespace lockstep::test {
 
-/// Amounts may differ as sums do in another order, and so may prices that they are the weights of.
+/// Requires the same trades. Amounts and average prices may differ by rounding, as when sums are
+/// added up in another order.
 inline void check_same_trades(const std::vector<Trade>& actual,
                               const std::vector<Trade>& expected) {
   REQUIRE(actual.size() == expected.size());

@@ -32,7 +32,7 @@ struct Prices {
   double close = open;
 };
 
-/// A candle an hour, each with a volume of 100.
+/// Hourly candles with these prices, each with a volume of 100.
 Series hourly(const std::vector<Prices>& prices, const std::string& pair = "A");
 
 inline Run play_script(const std::vector<Prices>& prices, const Script& script,

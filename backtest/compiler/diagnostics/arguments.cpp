@@ -14,7 +14,8 @@ namespace {
 using DebugKind = DebugEntry::Kind;
 using Receivers = std::vector<Receiver>;
 
-/// Reads a strategy's declarations. See kernels/user/probe/strategy_unit.hpp.
+/// Finds a strategy's constructor or members in the probe's debugging information.
+/// kernels/user/probe/strategy_unit.hpp declares the two variables that lead to them.
 class ReceiverFinder {
  public:
   ReceiverFinder(std::string_view probe, std::size_t count)
@@ -31,7 +32,8 @@ class ReceiverFinder {
     return name.substr(0, name.find('<'));
   }
 
-  /// Through pointers, references, qualifiers and aliases.
+  /// The class that an entry refers to, looking through pointers, references, qualifiers and
+  /// aliases.
   const DebugEntry* class_of(const DebugEntry& entry) const {
     if (entry.kind == DebugKind::structure || entry.kind == DebugKind::class_type) return &entry;
     return entry.type == 0 ? nullptr : class_of(entries_.at(entry.type));
@@ -89,7 +91,8 @@ class ReceiverFinder {
     return found;
   }
 
-  /// Only those that are called have a definition. Those that the compiler made are left out.
+  /// The hand-written constructors that could take all the parameters. Only those that are called
+  /// have a definition in the debugging information.
   std::vector<Constructor> constructors(const DebugEntry& type) const {
     std::vector<Constructor> found;
     for (const auto& [offset, entry] : entries_) {
@@ -104,8 +107,9 @@ class ReceiverFinder {
     return found;
   }
 
-  /// One constructor may delegate to another, whose order is its own affair. Lockstep calls one
-  /// with a Setup if it can, and any further arguments have defaults.
+  /// The arguments of the constructor that Lockstep calls. Another that it delegates to may order
+  /// its arguments as it likes. Lockstep prefers one with a Setup, and further arguments must have
+  /// defaults.
   Receivers arguments(const DebugEntry& type) const {
     const std::vector<Constructor> own = constructors(type);
     if (own.empty()) return inherited_arguments(type);
@@ -131,7 +135,7 @@ class ReceiverFinder {
 
 using NameWords = std::set<std::string>;
 
-/// buy_rsi, buy_rsi_, buyRsi and rsi_buy all have the same.
+/// Splits a name into a set of words, so that buy_rsi, buy_rsi_, buyRsi and rsi_buy are all equal.
 NameWords words_of_name(std::string_view name) {
   std::vector<std::string> words(1);
   unsigned char before = '_';
@@ -146,10 +150,10 @@ NameWords words_of_name(std::string_view name) {
   return {words.begin(), words.end()};
 }
 
-/// How a name compares with a parameter's.
+/// How closely an argument's name resembles a parameter's.
 struct Likeness {
-  double share = 0;  ///< Of the words of both, those that both have.
-  NameWords extra;   ///< The words of the name alone.
+  double share = 0;  ///< The words that both names have, as a share of all their words.
+  NameWords extra;   ///< The words that only the argument's name has.
 
   Likeness(const NameWords& name, const NameWords& param) {
     std::ranges::set_difference(name, param, std::inserter(extra, extra.end()));
@@ -171,7 +175,7 @@ class NameMatcher {
     }
   }
 
-  /// The parameter that the name is most like, or its own position when there is no single one.
+  /// The parameter that the name at `position` resembles most, or `position` itself in a tie.
   std::size_t named_param(std::size_t position) const {
     const std::vector<Likeness>& row = table_[position];
     const auto best = std::ranges::max_element(row, {}, &Likeness::share);
@@ -179,8 +183,8 @@ class NameMatcher {
     return is_single ? static_cast<std::size_t>(best - row.begin()) : position;
   }
 
-  /// Such as slow_period and fast_period for fast and slow: they have changed places with each
-  /// other, and all differ from the parameters' names in the same way.
+  /// Whether the name is one of several that have swapped places, and that all differ from their
+  /// parameters' names in the same way, like slow_period and fast_period for fast and slow.
   bool is_in_permutation(std::size_t position) const {
     const NameWords& extra = table_[position][named_param(position)].extra;
     std::size_t at = position;
@@ -192,7 +196,8 @@ class NameMatcher {
     return false;
   }
 
-  /// It is exactly another parameter's name, and neither position has a name that suits it.
+  /// Whether the name is exactly another parameter's, while neither position has a name that suits
+  /// it.
   bool has_taken_name(std::size_t position) const {
     const std::size_t other = named_param(position);
     return table_[position][other].share == 1 && table_[position][position].share == 0 &&

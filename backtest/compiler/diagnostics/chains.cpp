@@ -31,8 +31,9 @@ std::vector<GccWarning> users_warnings(std::string_view output, const fs::path& 
   return found;
 }
 
-/// GCC asks for parentheses round any comparison that is an operand of ==. That == compares
-/// numbers, and not truth values, if it has just drawn a warning too. Each points at its operator.
+/// Whether a comparison's result is compared with a number by == or !=, as in a < b == c. GCC asks
+/// for parentheses round any comparison that is an operand of ==. That == compares numbers, and not
+/// truth values, if it has also just drawn -Wfloat-equal. Each warning points at its operator.
 bool is_compared_with_number(const GccWarning& operand, const GccWarning& before) {
   static const Pattern separator(R"([=!]=|&&|\|\||[,;?])");
   if (!mentions(operand.text, "around comparison in operand of '==") &&
@@ -69,7 +70,8 @@ struct ClangNode {
   bool is_equality() const { return is_one_of({" '=='", " '!='"}); }
 };
 
-/// Parentheses are a node, so a comparison within them is no operand of the one outside.
+/// Whether the last node of `path` is a comparison whose result another comparison takes as a
+/// number. Parentheses are a node of their own, so a comparison within them does not count.
 bool is_link_of_chain(std::span<const ClangNode> path) {
   if (!path.back().is_ordering() && !path.back().is_equality()) return false;
   bool becomes_number = false;

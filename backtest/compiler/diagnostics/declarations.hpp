@@ -6,7 +6,8 @@
 
 namespace lockstep {
 
-/// Throws an InputError, at its line of `main`, for a name or a range that cannot be used.
+/// Checks a strategy's names and parameter ranges. Throws an InputError that shows the line of
+/// `main` at fault.
 void check_declarations(const StrategyModule& strategy, const std::filesystem::path& main);
 
 }  // namespace lockstep

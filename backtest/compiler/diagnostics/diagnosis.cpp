@@ -85,7 +85,7 @@ std::string simplify(std::string text) {
   return Pattern(R"(\\")").replace_in(text, "\"");
 }
 
-/// Without quoted code.
+/// The compiler's messages, without the indented lines in which it quotes code.
 std::vector<std::string> messages_in(std::string_view output) {
   std::vector<std::string> lines;
   for (const std::string_view line : split(output, '\n')) {
@@ -104,7 +104,8 @@ std::optional<Place> users_place(const std::string& line, const fs::path& main) 
   return Place::in_users_file(location->file, location->line, main);
 }
 
-/// GCC tells how it came to an error before it, and Clang after it.
+/// The user's line that caused an error, which may itself lie in a header. GCC prints the chain of
+/// instantiations before the error, and Clang after it.
 std::optional<Place> blame(Lines lines, std::size_t error, const fs::path& main) {
   if (auto place = users_place(lines[error], main)) return place;
   std::size_t first = error;
@@ -118,7 +119,7 @@ std::optional<Place> blame(Lines lines, std::size_t error, const fs::path& main)
   return std::nullopt;
 }
 
-/// See kernels/user/contract.hpp.
+/// Reports a failed check of kernels/user/contract.hpp, whose first word says which line to show.
 std::string report_contract(const std::string& message, const fs::path& main) {
   const std::size_t colon = message.find(": ");
   const std::string word = message.substr(0, colon);

@@ -1,3 +1,4 @@
+// Turns a compiler's output for a user's strategy into one short message.
 #pragma once
 
 #include <filesystem>
@@ -6,11 +7,11 @@
 
 namespace lockstep {
 
-/// The first error of all that GCC or Clang printed, at the user's line that caused it, with the
-/// mend where one is known. `main` is absolute, as the compiler was given it.
+/// Reports the first error that GCC or Clang printed, at the user's line that caused it, and with
+/// the fix if one is known. `main` must be the absolute path that the compiler was given.
 std::string diagnose(std::string_view compiler_output, const std::filesystem::path& main);
 
-/// The first error of all that nvcc printed, in one line.
+/// Reports the first error that nvcc printed, in one line.
 std::string diagnose_nvcc(std::string_view output);
 
 }  // namespace lockstep

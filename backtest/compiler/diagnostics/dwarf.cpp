@@ -58,7 +58,7 @@ class DwarfReader {
     return section_.substr(offset_ - size, size);
   }
 
-  /// Little-endian, as are both architectures that modules are built for.
+  /// Reads a little-endian number. Both architectures that modules are built for are little-endian.
   std::uint64_t fixed(std::size_t size) {
     std::uint64_t value = 0;
     std::memcpy(&value, take(size).data(), size);

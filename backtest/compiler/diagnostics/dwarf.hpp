@@ -8,8 +8,8 @@
 
 namespace lockstep {
 
-/// A declaration in a program's debugging information. Entries name each other by their offsets,
-/// and 0 is none.
+/// One entry of a program's DWARF debugging information, such as a class or an argument. Entries
+/// refer to each other by their offsets, and 0 means none.
 struct DebugEntry {
   /// The numbers are DWARF's tags.
   enum class Kind : std::uint16_t {
@@ -27,9 +27,9 @@ struct DebugEntry {
   std::string_view name;
   std::size_t line = 0;
   std::size_t type = 0;
-  std::size_t declaration = 0;  ///< Of a definition.
-  bool is_declaration = false;  ///< As a static member is.
-  bool is_artificial = false;   ///< Made by the compiler, as `this` is.
+  std::size_t declaration = 0;  ///< For a definition, the entry that declares it.
+  bool is_declaration = false;  ///< True for a static member, for example.
+  bool is_artificial = false;   ///< Made by the compiler, like `this`.
   std::vector<std::size_t> children;
 };
 

@@ -50,7 +50,8 @@ void refuse_chain(const std::optional<Place>& chain) {
                                        "true or false of a < b with c; write a < b && b < c"));
 }
 
-/// The compiler gives the line, and the name tells in which file.
+/// The debugging information gives only a line number, so the file is the first that has the
+/// receiver's name on that line.
 Place place_of(const Receiver& receiver, const Source& source) {
   for (const Source::File& file : source.files) {
     const fs::path path = (source.main.parent_path() / file.name).lexically_normal();
@@ -78,7 +79,8 @@ void check_argument_order(std::string_view program, const std::vector<std::strin
   throw InputError("{}", place_of(receiver, source).report(message));
 }
 
-/// Empty for the defaults.
+/// The parameter values with which the probe found the mistake, or nothing if they were the
+/// defaults.
 std::string parameters_tried(const ProbeOutput& output) {
   const std::vector<std::string> values = output.of("value");
   std::vector<std::string> settings = output.of("param");

@@ -9,26 +9,26 @@
 
 namespace lockstep {
 
-/// A line of a user's file.
+/// A line of a user's file, for showing in a message.
 struct Place {
   std::filesystem::path file;
   std::size_t line = 0;
   std::string code;
 
   static Place at(const std::filesystem::path& file, std::size_t line);
-  /// Nothing for a file of Lockstep's or of the system's. It takes the path as a compiler spells
-  /// it.
+  /// Takes a path as a compiler prints it. Returns nothing for Lockstep's or the system's headers.
   static std::optional<Place> in_users_file(std::string_view file, std::size_t line,
                                             const std::filesystem::path& main);
-  /// The first line that passes the test once its comment is taken off.
+  /// The first line whose code, without any comment, passes the test.
   static std::optional<Place> find(const std::filesystem::path& file,
                                    const std::function<bool(std::string_view)>& test);
-  /// The line of LOCKSTEP_STRATEGY, or else the last: for faults of the strategy as a whole.
+  /// The line of LOCKSTEP_STRATEGY, or else the last line. Faults of the whole strategy are shown
+  /// there.
   static Place of_strategy(const std::filesystem::path& file);
 
-  /// "file:line"
+  /// Returns "file:line".
   std::string name() const;
-  /// "file:line: message", and the code below.
+  /// Returns "file:line: message", with the line's code below it.
   std::string report(std::string_view message) const;
 };
 

@@ -1,1 +1,1 @@
-"""One module a rival. Each has `prepare`, a `workload.Prepare`, and runs in its own process."""
+"""One module for each rival. Each defines a `workload.Prepare`, and runs in its own process."""

@@ -38,7 +38,7 @@ def prepare(workload: Workload) -> Callable[[], Run]:
     logging.getLogger("freqtrade").setLevel(logging.ERROR)
     candles = read_candles(workload.files[0])
     frame = pd.DataFrame({name: getattr(candles, name) for name in PRICES}).assign(volume=1.0)
-    # The strategy ignores time, and freqtrade would spend some on each hole.
+    # The strategy ignores time, and freqtrade would spend time on each gap.
     frame.insert(0, "date", pd.date_range("2020-01-01", periods=len(frame), freq="5min", tz="UTC"))
     with tempfile.TemporaryDirectory() as folder:
         config = _config(workload, Path(folder))
@@ -66,7 +66,7 @@ def _config(workload: Workload, folder: Path) -> dict[str, Any]:
     stop = (1 + SLIPPAGE) * (1 - workload.fixed["stop"]) - 1
     roi = (1 + SLIPPAGE) * (1 + workload.fixed["target"]) * (1 - FEE) / (1 + FEE) - 1
     return {
-        # Its leanest mode: no progress bar, and no record of the wallet on each candle.
+        # This is freqtrade's leanest mode, with no progress bar or wallet record per candle.
         "runmode": RunMode.HYPEROPT,
         "dry_run": True,
         "exchange": {"name": "binance", "pair_whitelist": [PAIR], "pair_blacklist": []},

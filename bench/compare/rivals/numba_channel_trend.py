@@ -34,7 +34,7 @@ def prepare(workload: Workload) -> Callable[[], Run]:
 
 @inlined
 def _higher(one: float, other: float) -> float:
-    """One instruction, where max() also handles NaN."""
+    """Compiles to one instruction, whereas max() also handles NaN."""
     return one if one > other else other
 
 
@@ -81,7 +81,7 @@ def _backtest(
     tails = np.empty(max(entry_period, exit_period))
     window = close[at + ONE - trend : at + ONE]
     total, squares = window.sum(), (window * window).sum()
-    # deviation < calm * mean, squared and multiplied out.
+    # This is deviation < calm * mean, squared and multiplied out.
     count, calm_limit = float(trend_period), 1.0 + calm * calm
 
     while True:

@@ -21,7 +21,7 @@ ONE = index(1)
 
 
 def compiled(function: Function) -> Function:
-    """With no disk cache, which would not notice a change to a constant in another file."""
+    """Compiles with no disk cache, which would miss a change to a constant in another file."""
     return cast(Function, numba.njit(error_model="numpy")(function))
 
 
@@ -51,7 +51,7 @@ def price_at_level(open_: float, low: float, stop: float, target: float) -> floa
 
 @inlined
 def smoothed(average: float, close: float, weight: float) -> float:
-    """In TA-Lib's order of operations, which Lockstep keeps."""
+    """Updates the average in TA-Lib's order of operations, which Lockstep keeps too."""
     return (close - average) * weight + average
 
 

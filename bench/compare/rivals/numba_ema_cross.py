@@ -31,7 +31,7 @@ def prepare_fused(workload: Workload) -> Callable[[], Run]:
 
 
 def _smoothed_fused(average: float, close: float, weight: float) -> float:
-    """Waits for one fused multiply-add a candle, not three operations, but rounds differently."""
+    """Takes one fused multiply-add for each candle instead of three steps, but rounds otherwise."""
     return average * (1.0 - weight) + close * weight
 
 
@@ -81,7 +81,7 @@ def _prepare(
                 if at == end:
                     price = close[at - ONE] * SELL
                     break
-                # It has not been below since the entry, so this is a cross.
+                # The fast average has not been below since the entry, so this is a cross.
                 if fast < slow:
                     price = open_[at] * SELL
                     break

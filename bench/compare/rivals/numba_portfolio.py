@@ -153,5 +153,5 @@ def _loop_for(pairs: int) -> Callable[..., tuple[int, float]]:
 
 @compiled
 def _clear(book: np.record) -> None:
-    """No price reaches the levels of an empty book, so the loop need not ask whether it is."""
+    """No price reaches the levels of a flat position, so the loop need not test for one."""
     book["quantity"], book["stop"], book["target"] = 0.0, -np.inf, np.inf

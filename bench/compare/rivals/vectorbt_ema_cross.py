@@ -65,7 +65,7 @@ def _sweep(workload: Workload, candles: Candles) -> Run:
         broadcast_kwargs={"require_kwargs": {"requirements": None}},
         max_orders=2 * int(np.count_nonzero(entries)) + 1,
     )
-    # Far cheaper than its trade records. A position that is still open has one order.
+    # Orders are far cheaper to count than trades. A position that is still open has one.
     trades = (np.atleast_1d(portfolio.orders.count()) + 1) // 2
     equities = np.atleast_1d(portfolio.final_value())
     seconds = time.perf_counter() - started

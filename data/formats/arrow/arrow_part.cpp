@@ -14,7 +14,7 @@ const ArrowPart*& host_part() {
   return part;
 }
 
-/// Beside the program in a build folder, and under lib/ once that is installed.
+/// The plugin lies beside the program in a build folder, and under lib/ in an installation.
 fs::path part_file() {
   constexpr const char* name = "lockstep-arrow.so";
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();

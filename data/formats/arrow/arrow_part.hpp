@@ -1,4 +1,4 @@
-// Feather and Parquet, through a library that is loaded only when such a file is met.
+// Reads and writes Feather and Parquet through a plugin, which is loaded only when it is needed.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +18,11 @@ struct ArrowPart {
   std::string (*write)(std::span<const Candle> candles, TableFormat format);
 };
 
-/// Throws an InputError that says what to install, when the part is not there.
+/// Loads the plugin. If it is missing, this throws an InputError that says what to install.
 const ArrowPart& arrow_part();
 
-/// For a host that has an Arrow of its own, as Python does. Call it before any other thread starts.
+/// Replaces the plugin, for a host such as Python that has its own Arrow. Call it before any other
+/// thread starts.
 void use_arrow_part(const ArrowPart& part);
 
 }  // namespace lockstep

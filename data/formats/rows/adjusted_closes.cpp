@@ -21,7 +21,7 @@ void AdjustedCloses::see(double close, double adjusted_close) {
 }
 
 void AdjustedCloses::report(Reading& reading) const {
-  // Rounding to cents parts them by less.
+  // Rounding to cents makes the ratio vary by less than this.
   constexpr double least_parting = 1.01;
   if (reading.rules.adjusted && least_ratio_ == 0) {
     reading.warn("has no adjusted close, so --adjusted changes nothing");

@@ -5,18 +5,18 @@
 
 namespace lockstep {
 
-/// Open, high and low move in proportion to the close. The volume stays.
+/// Scales a candle's prices so that it closes at `adjusted_close`. The volume is unchanged.
 Candle adjusted_to(const Candle& candle, double adjusted_close);
 
-/// Watches how a file's closes and its adjusted closes part, as they do at splits and dividends.
+/// Tracks how far a file's closes and adjusted closes diverge, as they do at splits and dividends.
 class AdjustedCloses {
  public:
   void see(double close, double adjusted_close);
-  /// Warns if they part and are not used, or if they are asked for and missing.
+  /// Warns if they diverge and --adjusted is not given, or if it is given and there are none.
   void report(Reading& reading) const;
 
  private:
-  // Of the adjusted close to the close. Both are 0 until one is seen.
+  // The extremes of the adjusted close divided by the close. Both are 0 until a row has one.
   double least_ratio_ = 0;
   double greatest_ratio_ = 0;
 };

@@ -1,3 +1,4 @@
+// Checks that a candle's values are possible.
 #pragma once
 
 #include <optional>
@@ -7,13 +8,14 @@
 
 namespace lockstep {
 
-// Wide enough for any market, and narrow enough that no amount made from a price overflows.
+// These bounds are wide enough for any market, and narrow enough that no amount made from a price
+// overflows.
 inline constexpr double least_price = 1e-18;
 inline constexpr double most_price = 1e18;
 
 constexpr bool is_price(double value) { return value >= least_price && value <= most_price; }
 
-/// The same as having no fault, and quick enough for millions.
+/// Whether candle_fault() would find nothing. It is quick enough for millions of rows.
 constexpr bool is_sound_candle(const Candle& candle) {
   const auto is_inside = [&](double price) { return price >= candle.low && price <= candle.high; };
   return candle.time >= 0 && candle.time < end_of_time && is_price(candle.low) &&

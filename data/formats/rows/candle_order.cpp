@@ -11,12 +11,12 @@
 namespace lockstep {
 namespace {
 
-/// Candles of one time keep their order.
+/// Sorts stably, so that candles of one time keep their order.
 void sort_by_time(std::vector<Candle>& candles) {
   std::vector<std::uint32_t> from(candles.size());
   std::iota(from.begin(), from.end(), 0);
   std::ranges::sort(from, {}, [&](std::uint32_t row) { return std::pair(candles[row].time, row); });
-  // In place, cycle by cycle, so that memory does not double.
+  // The order is applied in place, cycle by cycle, so that memory does not double.
   for (std::uint32_t start = 0; start < from.size(); ++start) {
     std::uint32_t row = start;
     while (from[row] != start) {

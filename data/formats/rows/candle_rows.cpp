@@ -24,7 +24,8 @@ void CandleRows::add(std::size_t row, const WrittenTime& time, Candle candle,
                      std::optional<double> adjusted_close) {
   candle.time = 0;
   if (!is_sound_candle(candle)) {
-    // It would be passed over anyway, and old rows often lack their open.
+    // A row before 1970 is skipped anyway, so its fault is ignored. Such old rows often lack their
+    // open.
     if (time.value < 0 && !time.may_have_year_first()) {
       ++before_1970_;
       earliest_ = std::min(earliest_, time.value);

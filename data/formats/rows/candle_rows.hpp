@@ -20,23 +20,24 @@ class CandleRows {
   CandleRows(Reading& reading, std::string row_label)
       : reading_(&reading), times_(reading, std::move(row_label)) {}
 
-  /// The candle's own time is not read. `adjusted_close` is there if the file has such a column.
+  /// Adds a row. `candle.time` is ignored in favour of `time`. `adjusted_close` is set if the file
+  /// has such a column.
   void add(std::size_t row, const WrittenTime& time, Candle candle,
            std::optional<double> adjusted_close);
-  /// `kind` reads as in "passed over 3 rows <kind>".
+  /// Counts a skipped row. `kind` completes the warning "passed over 3 rows <kind>".
   void pass_over(std::size_t row, const char* kind, std::string_view text = {});
   void pass_totals() { ++totals_; }
-  /// Whether they lie far above every price so far.
+  /// Whether these values lie so far above every price so far that they could be a row of totals.
   bool could_be_sums(const Prices& prices) const;
   void miss_volume() { ++missing_volumes_; }
-  /// finish() then throws, unless bad rows are to be skipped.
+  /// Records a faulty row, for which finish() will throw unless bad rows are to be skipped.
   void refuse(std::size_t row, std::string_view fault, const Prices& prices,
               RowFaults::Kind kind = RowFaults::Kind::other);
   void assume_zone(const TimeZone& zone, std::string why) {
     times_.assume_zone(zone, std::move(why));
   }
   void reserve(std::size_t rows) { reserve_candles(candles_, std::min(rows, most_candles)); }
-  /// Reports progress, and makes room for the rest.
+  /// Reports that this share of the file has been read, and reserves room for the rest.
   void reached(double share);
 
   std::string place(std::size_t row) const { return times_.place(row); }
@@ -48,7 +49,8 @@ class CandleRows {
     std::string first;
   };
 
-  /// Widens its range, and returns true, where the rules allow. Otherwise it refuses the row.
+  /// Widens a faulty candle's range and returns true, if the rules allow. Otherwise it refuses the
+  /// row.
   bool mend(std::size_t row, Candle& candle);
   void throw_if_faulty() const;
   void settle_times();

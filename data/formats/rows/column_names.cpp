@@ -10,7 +10,7 @@ namespace {
 
 std::string plain_name(std::string_view written) {
   std::string name = lower_case(written);
-  // A mark can stand in the middle of files that were joined.
+  // A byte-order mark can stand in the middle of files that were joined.
   for (const std::string_view blank : {"\xEF\xBB\xBF", "\xC2\xA0"}) {
     for (std::size_t at = name.find(blank); at != std::string::npos; at = name.find(blank, at))
       name.replace(at, blank.size(), " ");
@@ -36,7 +36,7 @@ std::optional<std::size_t> find_price(const ColumnNames& names, const std::strin
   return has_others ? names.find({"price"}) : std::nullopt;
 }
 
-/// "btc" for "Volume BTC" or "VolumeBTC".
+/// What follows "volume" in a name, such as "btc" for "Volume BTC" or "VolumeBTC".
 std::string_view after_volume(std::string_view name) {
   constexpr std::string_view prefix = "volume";
   if (!name.starts_with(prefix)) return {};
@@ -73,7 +73,7 @@ TimeColumns candle_time(const ColumnNames& names, const FileLayout& layout) {
   if (const auto time = mapped_time(names, layout)) return *time;
   if (const auto opening = find_opening_time(names)) return {*opening};
   if (const auto time = TimeColumns::in(names)) return *time;
-  // yfinance heads its index "Price".
+  // yfinance calls its time column "Price".
   if (names.plain(0) == "price" && find_price(names, "close") != 0U) return {};
   throw InputError(
       "the header lacks a column; name one timestamp, date or time, or give --layout time=NAME");
@@ -85,7 +85,8 @@ std::optional<std::size_t> find_volume(const ColumnNames& names, std::string_vie
     const std::string& name = names.plain(column);
     std::string asset(after_volume(name));
     if (name == "volume") asset = lower_case(names.unit(column));
-    // Long enough to leave a quote asset, and not to take "Volume MA" for that of MATIC.
+    // The asset must leave a quote in the pair's name, and be long enough that "Volume MA" is not
+    // taken for MATIC's.
     const bool is_base = !asset.empty() && pair.starts_with(asset) &&
                          (asset.size() >= 3 || pair.size() <= asset.size() + 5);
     if (is_base && pair.size() > asset.size()) return column;

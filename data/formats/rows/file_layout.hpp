@@ -12,20 +12,20 @@ namespace lockstep {
 class FileLayout {
  public:
   FileLayout() = default;
-  /// "close=Price,volume=7", or the parts in the file's order: "time,open,close,high,low,-,volume".
-  /// Throws an InputError for anything else.
+  /// Takes "close=Price,volume=7", or the parts in the file's order:
+  /// "time,open,close,high,low,-,volume". Throws an InputError for anything else.
   explicit FileLayout(std::string_view text);
 
   const std::string& text() const { return text_; }
 
-  /// From 0, for a part that is given by number or by order.
+  /// The part's column, counted from 0, if the part is given by number or by order.
   std::optional<std::size_t> place_of(std::string_view part) const;
-  /// Empty unless the part is given by name.
+  /// The name of the part's column, or an empty string if the part is not given by name.
   std::string_view name_of(std::string_view part) const;
 
   bool names_columns() const { return !names_.empty(); }
   bool takes(std::size_t place) const;
-  /// How many cells a row needs in order to have every place.
+  /// How many cells a row needs to reach every column that is given by position.
   std::size_t width() const;
 
  private:

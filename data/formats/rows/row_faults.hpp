@@ -9,16 +9,16 @@
 
 namespace lockstep {
 
-/// Open, high, low and close. One that could not be read is undefined.
+/// A row's open, high, low and close. A price that could not be read is undefined.
 using Prices = std::array<double, 4>;
 
-/// The rows of a file that have a fault. What can be advised depends on all of them.
+/// Collects a file's faulty rows, since the right advice depends on all of them together.
 class RowFaults {
  public:
   enum class Kind : std::uint8_t {
     other,
-    range,           ///< Its prices contradict each other.
-    little_outside,  ///< --widen-range would mend it.
+    range,           ///< The row's prices contradict each other.
+    little_outside,  ///< --widen-range would fix the row.
   };
 
   void add(std::size_t row, std::string_view fault, const Prices& prices, Kind kind);
@@ -26,13 +26,14 @@ class RowFaults {
   std::size_t count() const { return count_; }
   std::size_t first_row() const { return first_row_; }
 
-  /// The first fault, and the mends that would not spoil the `sound` candles' result.
+  /// The error message: the first fault, and those fixes that would not distort the `sound`
+  /// candles.
   std::string refusal(std::span<const Candle> sound) const;
-  /// What skipping them has dropped.
+  /// The warning that says what --skip-bad-rows has dropped.
   std::string skipped(std::span<const Candle> sound) const;
 
  private:
-  /// Whether they hold the file's highest or lowest price, or its widest range.
+  /// Whether the faulty rows hold the file's highest price, its lowest, or its widest range.
   bool are_extreme(std::span<const Candle> sound) const;
 
   std::size_t count_ = 0;
@@ -42,7 +43,7 @@ class RowFaults {
   Kind first_kind_ = Kind::other;
   double lowest_ = 0;
   double highest_ = 0;
-  double widest_ = 0;  ///< High over low.
+  double widest_ = 0;  ///< The largest ratio of high to low.
 };
 
 }  // namespace lockstep

@@ -116,7 +116,7 @@ std::optional<CandleColumns> columns_by_place(const Cells& row, const FileLayout
   const bool has_prices = std::ranges::all_of(columns.prices, [&](std::size_t column) {
     return column < row.size() && NumberStyle::is_number(row[column]);
   });
-  // Unless the user says that it is the time, a spreadsheet's serial could as well be a price.
+  // A spreadsheet's count of days could as well be a price, so it is a time only with --layout.
   const std::string_view time = row[columns.time.time];
   const bool has_time = scan_time(time) || (layout.width() > 0 && scan_date_serial(time));
   return has_prices && has_time ? std::optional(columns) : std::nullopt;

@@ -16,7 +16,8 @@ class RowParser {
   RowParser(const CandleColumns& columns, std::size_t width, std::span<const Cells> sample,
             Reading& reading);
 
-  /// Before any row: whether all the sample's numbers are like 42.100.
+  /// Whether the sample's points could mark either decimals or thousands, as in 42.100. Ask before
+  /// parsing any row.
   bool guesses_point() const { return has_points_ && numbers_.mark() == DecimalMark::automatic; }
 
   /// Returns false, and does nothing, for a row that is all words.
@@ -24,9 +25,9 @@ class RowParser {
 
  private:
   Candle read_values(const Cells& cells);
-  /// Or else undefined.
+  /// Returns undefined if the cell is not a number.
   double read_if_number(const Cells& cells, std::size_t column) const;
-  /// Unless it is a row of totals.
+  /// Records a faulty row, unless it is a row of totals.
   void refuse(std::size_t row, const Cells& cells, std::string_view fault, CandleRows& rows) const;
 
   CandleColumns columns_;
@@ -37,10 +38,11 @@ class RowParser {
   std::string symbol_;
 };
 
-/// CandleColumns::by_place(), if the row has a time and prices there.
+/// Returns CandleColumns::by_place() if the row has a time and prices in those columns.
 std::optional<CandleColumns> columns_by_place(const Cells& row, const FileLayout& layout);
 
-/// Says how rows with no header are read. It is a warning where they have more cells than usual.
+/// Notes how rows with no header are read. The note is a warning if they have more cells than
+/// usual.
 void note_reading_by_place(const CandleColumns& columns, std::size_t width, Reading& reading);
 
 }  // namespace lockstep

@@ -29,7 +29,7 @@ std::string_view without_blanks(std::string_view cell) {
   return trim(cell);
 }
 
-/// 202401311200 and 2024013112, which could also be counts since 1970.
+/// Reads times like 202401311200 and 2024013112, which could also be counts since 1970.
 std::optional<WrittenTime> as_compact_time(std::string_view cell) {
   if ((cell.size() != 10 && cell.size() != 12) ||
       !(cell.starts_with("19") || cell.starts_with("20")))

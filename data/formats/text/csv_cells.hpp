@@ -1,4 +1,4 @@
-// The cells of a CSV file, as people save them.
+// Splits the rows of a CSV file into cells, and reads the times in them.
 #pragma once
 
 #include <span>
@@ -17,8 +17,8 @@ using Cells = std::vector<std::string_view>;
 inline constexpr std::string_view csv_separators = "\t;|,";
 inline constexpr std::size_t most_title_lines = 20;
 
-/// Without their blanks and quotes. False when a quote is left open, so that the row goes on in the
-/// next line.
+/// Splits a line into cells, without their blanks and quotes. Returns false if a quote is left
+/// open, which means that the row goes on in the next line.
 bool split_cells(std::string_view line, char separator, Cells& cells);
 
 /// Splits the next row, which goes on through further lines while a quote is open. `joined` then
@@ -26,7 +26,7 @@ bool split_cells(std::string_view line, char separator, Cells& cells);
 std::optional<std::string_view> next_row(LineReader& lines, char separator, Cells& cells,
                                          std::string& joined);
 
-/// Up to the last that is not empty.
+/// The number of cells up to the last one that is not empty.
 std::size_t filled_width(const Cells& cells);
 
 /// Throws an InputError unless the row has a cell for each of `width` columns, and nothing beyond.
@@ -41,7 +41,8 @@ bool is_labelled_as_totals(const Cells& cells);
 /// Throws an InputError for what is not a time.
 WrittenTime read_time(const Cells& cells, const TimeColumns& columns);
 
-/// Reads the times of one file, whose first rows tell 2024013112 from a count since 1970.
+/// Reads the times of one file. Its first rows show whether 2024013112 is a date and an hour or a
+/// count since 1970.
 class TimeStyle {
  public:
   TimeStyle(const TimeColumns& columns, std::span<const Cells> sample);

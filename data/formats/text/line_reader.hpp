@@ -10,15 +10,16 @@ namespace lockstep {
 
 inline constexpr std::size_t longest_line = 65'536;
 
-/// Lines end in LF, CRLF or CR. Failures are InputErrors that name the file.
+/// Reads text line by line, with LF, CRLF or CR endings. Failures are InputErrors that name the
+/// file.
 class LineReader {
  public:
   explicit LineReader(TextSource text) : text_(std::move(text)) {}
   explicit LineReader(const std::filesystem::path& file) : text_(file) {}
 
-  /// Valid until the next call.
+  /// The next line, or nothing at the end. The view is valid until the next call.
   std::optional<std::string_view> next();
-  /// Of the line last returned, from 1.
+  /// The number of the line that was last returned, from 1.
   std::size_t line_number() const { return line_number_; }
   const TextSource& text() const { return text_; }
 

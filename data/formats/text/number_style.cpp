@@ -9,7 +9,8 @@
 namespace lockstep {
 namespace {
 
-/// Without a currency's sign, and with `grouping` for every other mark of thousands.
+/// Removes a currency's sign, and replaces spaces and apostrophes between thousands with
+/// `grouping`.
 std::string bare_number(std::string_view text, char grouping) {
   for (const std::string_view sign : {"$", "€", "£", "¥", " ", "\u00A0"}) {
     if (text.starts_with(sign)) text.remove_prefix(sign.size());
@@ -23,7 +24,7 @@ std::string bare_number(std::string_view text, char grouping) {
   return bare;
 }
 
-/// What is left of -5, −5, 5- or (5). None for a number that is not negative.
+/// Strips the sign from -5, −5, 5- or (5). Returns nothing for a number that is not negative.
 std::optional<std::string_view> without_minus(std::string_view text) {
   for (const std::string_view minus : {"-", "\u2212"}) {
     if (text.starts_with(minus)) return text.substr(minus.size());
@@ -55,8 +56,8 @@ std::optional<double> read_with(DecimalMark style, std::string_view text) {
   return parse_number(magnitude ? '-' + plain : plain);
 }
 
-/// The usual cell, quicker than by from_chars: up to 15 digits and a power of ten are
-/// both exact doubles, so their quotient is the nearest one. Negative for any other text.
+/// Reads a plain decimal faster than from_chars does. Up to 15 digits and a power of ten are both
+/// exact doubles, so their quotient is correctly rounded. Returns -1 for any other text.
 double short_decimal(std::string_view text, char mark) {
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -122,7 +123,7 @@ double NumberStyle::read_volume(std::string_view text) {
   const std::string_view count =
       suffix == std::string_view::npos ? "" : trim(text.substr(0, text.size() - 1));
   if (count.empty() || !is_number(count)) return read(text);
-  // Through text, since 1.1 * 1000 is not the double that 1100 is.
+  // The value is scaled as text, since 1.1 * 1000 is not the same double as 1100.
   const auto scaled = parse_number(fmt::format("{}e{}", read(count), 3 * (suffix / 2 + 1)));
   return scaled ? *scaled : read(text);
 }

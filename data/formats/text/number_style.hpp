@@ -21,10 +21,10 @@ class NumberStyle {
   /// for one that could be in either.
   double read(std::string_view text);
 
-  /// The same, with K, M, B or T for thousands, millions, billions or trillions.
+  /// Like read(), but it also takes K, M, B or T for thousands, millions, billions or trillions.
   double read_volume(std::string_view text);
 
-  /// In either style.
+  /// Whether the text is a number in either style.
   static bool is_number(std::string_view text);
 
  private:

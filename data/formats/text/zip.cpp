@@ -33,7 +33,7 @@ class MemberBytes final : public ByteSource {
       filled += count;
     }
     unpacked_ += filled;
-    // The size that it declared may be false.
+    // The size that the zip declared may be false.
     check_unpacked_size(unpacked_, zip_size_);
     return filled;
   }
@@ -54,7 +54,8 @@ class MemberBytes final : public ByteSource {
 
 Zip::Zip(std::uint64_t size) : archive_(archive_read_new(), archive_read_free), size_(size) {
   if (!archive_) throw std::bad_alloc();
-  // It needs the directory at the end, so an archive that is cut short cannot pass for a whole one.
+  // The seekable reader needs the directory at the end, so a zip that is cut short cannot pass for
+  // a whole one.
   archive_read_support_format_zip_seekable(archive_.get());
 }
 

@@ -16,12 +16,12 @@ namespace lockstep {
 class Zip {
  public:
   static Zip of_file(const std::filesystem::path& file);
-  /// `bytes` must outlive it.
+  /// `bytes` must outlive the result.
   static Zip in_memory(std::string_view bytes);
 
   /// Moves to the next file, and returns its name.
   std::optional<std::string> next();
-  /// That file's bytes, until next() is called again.
+  /// The current file's bytes, which can be read until next() is called again.
   std::unique_ptr<ByteSource> open() const;
 
  private:

@@ -14,7 +14,8 @@ using Candles = std::span<const Candle>;
 constexpr Millis friday = 4;
 constexpr Millis sunday = 6;
 
-/// Unlike start_of(), it holds before 1970, where a zone's first day may lie.
+/// The midnight before `time`. Unlike start_of(), it works before 1970, where a zone's first day
+/// may lie.
 Millis day_of(Millis time) {
   return time - (time % millis_per_day + millis_per_day) % millis_per_day;
 }
@@ -96,7 +97,7 @@ void date_by_closes(CandleRun& run, bool has_time_of_day) {
   const FileClock clock = are_at_midnight_in_utc(run.candles) ? FileClock() : run.clock;
   std::vector<FileClock::Step> steps;
   for (Candle& candle : run.candles) {
-    // Over an hour back, since summer time may have moved the clock.
+    // This looks more than an hour back from the close, since summer time may have moved the clock.
     const Millis inside = clock.shown_at(candle.time - 2 * millis_per_hour);
     const auto [open, end] = dates_ending_on(day_of(inside), run.timeframe);
     steps.push_back({candle.time, end - candle.time});
@@ -106,7 +107,7 @@ void date_by_closes(CandleRun& run, bool has_time_of_day) {
   run.clock = {};
 }
 
-/// Returns false, and changes nothing, where two candles would share a date.
+/// Moves each candle to its date. Returns false, and changes nothing, if two would share a date.
 bool move_to_dates(CandleRun& run, const std::function<Millis(Millis)>& date_of, bool begin_days) {
   std::vector<Millis> dates(run.candles.size());
   std::ranges::transform(run.candles, dates.begin(), date_of, &Candle::time);
@@ -122,7 +123,8 @@ bool move_to_dates(CandleRun& run, const std::function<Millis(Millis)>& date_of,
   return true;
 }
 
-/// Returns whether the times show their dates.
+/// Moves daily or longer candles to their dates, if their open times show which those are. Returns
+/// whether it did.
 bool date_by_opens(CandleRun& run) {
   const auto all = [&](const auto& holds) {
     return std::ranges::all_of(run.candles, holds, &Candle::time);
@@ -138,7 +140,7 @@ bool date_by_opens(CandleRun& run) {
   // New Zealand's midnight is the earliest.
   const auto next = [](Millis time) { return day_of(time + 13 * millis_per_hour); };
   if (run.timeframe != millis_per_day) {
-    // A week or a month that begins on the evening before its first day.
+    // This covers a week or a month that begins on the evening before its first day.
     return all([&](Millis time) {
              const bool is_first = run.timeframe == month_timeframe
                                        ? calendar_date(next(time)).day() == std::chrono::day(1)

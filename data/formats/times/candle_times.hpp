@@ -4,8 +4,9 @@
 
 namespace lockstep {
 
-/// Once a run's timeframe is known: moves times that are closes to the opens, and candles of a day
-/// or more to their own dates, at midnight in UTC. Sets the run's clock or its dating.
+/// Makes each candle's time its open, once the run's timeframe is known. Closing times are moved
+/// back, and candles of a day or more are moved to their dates, at midnight in UTC. It sets the
+/// run's `clock` or its `dating`.
 void settle_opens(CandleRun& run, Reading& reading);
 
 }  // namespace lockstep

@@ -10,20 +10,21 @@
 
 namespace lockstep {
 
-/// How far a file's or a session's clock is ahead of UTC, as time goes on. It serves
-/// span_holding().
+/// The offset from UTC of a file's or a session's clock, which changes in steps over time. It can
+/// be the `Clock` of span_holding().
 class FileClock {
  public:
   struct Step {
-    Millis from = 0;  ///< The first step also holds before it.
+    Millis from = 0;  ///< When the offset starts. The first step also holds before that.
     Millis ahead = 0;
   };
 
-  /// UTC.
+  /// Makes the clock of UTC.
   FileClock() = default;
-  /// In any order.
+  /// The steps may come in any order.
   explicit FileClock(std::vector<Step> steps);
-  /// From what it was at the times of rows, in any order. It changes halfway between two of them.
+  /// Makes a clock from the offsets of a file's rows, in any order. A change is put halfway between
+  /// two rows.
   static FileClock of_rows(std::vector<Step> rows);
   static FileClock of_zone(const TimeZone& zone, Millis from, Millis to);
 
@@ -31,14 +32,15 @@ class FileClock {
     return std::ranges::all_of(steps_, [](const Step& step) { return step.ahead == 0; });
   }
   Millis shown_at(Millis moment) const;
-  /// The same, but where it is about to be put back it waits, so that moments keep their order.
+  /// Like shown_at(), but the clock stands still instead of being put back, so that moments keep
+  /// their order.
   Millis steady_at(Millis moment) const;
-  /// When it first shows that.
+  /// Converts a time on this clock to UTC. For a time that comes twice, it gives the first.
   Millis moment_of(Millis shown) const;
 
-  /// One that shows midnight when this one shows the time of day `start`.
+  /// A clock that shows midnight when this one shows the time of day `start`.
   FileClock with_days_from(Millis start) const;
-  /// Takes in the clock of another stretch of time.
+  /// Adds the steps of a clock that covers another stretch of time.
   void join(const FileClock& other);
 
  private:
@@ -47,15 +49,15 @@ class FileClock {
   std::vector<Step> steps_;
 };
 
-/// When each day begins.
+/// The value of --session: the time at which each trading day begins.
 class Session {
  public:
-  /// "17:00 America/New_York", or "09:30" on a file's own clock. Throws an InputError for anything
-  /// else.
+  /// Takes "17:00 America/New_York", or "09:30" for the file's own clock. Throws an InputError for
+  /// anything else.
   explicit Session(std::string_view text);
 
   const std::string& text() const { return text_; }
-  /// It shows midnight when a session begins, for moments from `from` to `to`.
+  /// A clock that shows midnight when a session begins, valid from `from` to `to`.
   FileClock clock(const FileClock& files_own, Millis from, Millis to) const;
 
  private:

@@ -7,7 +7,7 @@
 namespace lockstep {
 namespace {
 
-/// In place of an offset, until the zone is known.
+/// Stands in for a row's offset until the zone is known.
 constexpr std::int32_t is_local = INT32_MIN;
 
 constexpr std::array first_parts{"day", "month", "year"};
@@ -69,7 +69,7 @@ void FileTimes::assume_zone(const TimeZone& zone, std::string why) {
   why_that_zone_ = std::move(why);
 }
 
-/// Only a date such as 24-01-31 can have. With slashes or dots the year is seldom first.
+/// Whether the dates have the year first, as 24-01-31 may. With slashes or dots that is rare.
 bool FileTimes::has_year_first() {
   const auto& [day, month, year] = orders_;
   if (year.first_against > 0) return false;
@@ -88,7 +88,7 @@ bool FileTimes::has_year_first() {
   return wins;
 }
 
-/// `automatic` where each date can be read one way only.
+/// Returns `automatic` if each date can be read in only one way.
 DateOrder FileTimes::choose_order() {
   if (const DateOrder given = reading_->rules.date_order; given != DateOrder::automatic) {
     const Order& order = orders_.at(index_of(given));
@@ -135,7 +135,8 @@ void FileTimes::move_to_utc(const Items& items, const TimeZone& zone) {
       throw InputError("{}: {} does not exist in {}, where summer time skips it; check --timezone",
                        reading_->name, text.substr(0, text.size() - 1), zone.name());
     }
-    // An hour that comes twice is on its second turn once the clock has failed to advance.
+    // A time in the repeated hour is its second occurrence if the first would not follow the
+    // previous row.
     time = rises ? moments->earlier : moments->later;
     if (const auto before =
             moments->earlier == moments->later ? std::nullopt : items.before(item)) {

@@ -12,26 +12,27 @@
 
 namespace lockstep {
 
-/// The times of a file of candles or of columns. It settles what only all of them show: the order
-/// of day, month and year, and summer time. Failures are InputErrors that name the file.
+/// Collects the times of a candle or column file, and resolves what only all of them together show:
+/// the order of day, month and year, and summer time. Failures are InputErrors that name the file.
 class FileTimes {
  public:
   /// `row_label` goes between the file's name and a row's number.
   FileTimes(Reading& reading, std::string row_label)
       : reading_(&reading), row_label_(std::move(row_label)) {}
 
-  /// The caller keeps an item for each, whose time is `time.value` until it is settled.
+  /// For each call the caller keeps an item, whose time is `time.value` until settle() corrects it.
   void add(std::size_t row, const WrittenTime& time);
-  /// For a vendor's or a header's zone. One that the user gave still comes first.
+  /// Sets the zone that a vendor or a header implies. A zone that the user gave overrides it.
   void assume_zone(const TimeZone& zone, std::string why);
 
+  /// Gives settle() access to the caller's items, by the order in which they were added.
   struct Items {
     std::function<Millis&(std::size_t)> time;
-    /// The earlier item that this one must follow, which tells the turn of an hour that comes
-    /// twice.
+    /// The earlier item that this one must follow. It shows which occurrence of a repeated hour is
+    /// meant.
     std::function<std::optional<std::size_t>(std::size_t)> before;
   };
-  /// Puts the items' times in UTC, and sets the reading's stamping.
+  /// Converts the items' times to UTC, and sets Reading::stamping.
   void settle(const Items& items);
 
   std::string place(std::size_t row) const;
@@ -39,10 +40,10 @@ class FileTimes {
   bool has_local_times() const { return has_local_times_; }
 
  private:
-  /// What the dates would be in one order.
+  /// The evidence for one order of day, month and year.
   struct Order {
-    std::size_t first_against = 0;  ///< A row, or 0.
-    const char* instead = "";       ///< What that row has first.
+    std::size_t first_against = 0;  ///< The first row that is no date in this order, or 0.
+    const char* instead = "";       ///< The part that this row has first instead.
     Millis least = INT64_MAX;
     Millis greatest = INT64_MIN;
     Millis latest = 0;
@@ -50,7 +51,8 @@ class FileTimes {
     bool falls = false;
 
     void see(Millis time);
-    /// Whether its dates run more like a file's: one way, or else closer together.
+    /// Whether this order is the more plausible: its dates run one way, or else lie closer
+    /// together.
     bool beats(const Order& other) const;
   };
 
@@ -62,11 +64,11 @@ class FileTimes {
   Reading* reading_;
   std::string row_label_;
   std::size_t count_ = 0;
-  // Each goes up to the last item that needs it.
+  // These two are indexed by item, and end at the last item that needs an entry.
   std::vector<std::array<std::int32_t, 3>> days_later_;
   std::vector<std::int32_t> seconds_ahead_;
-  std::array<Order, 3> orders_;  ///< As in WrittenTime::days_later.
-  std::size_t first_open_ = 0;   ///< The first row whose order is open, or 0.
+  std::array<Order, 3> orders_;  ///< Day, month and year first, as in WrittenTime::days_later.
+  std::size_t first_open_ = 0;   ///< The first row whose form does not fix its order, or 0.
   std::size_t first_doubtful_ = 0;
   bool all_dotted_ = true;
   bool all_dashed_ = true;

@@ -39,16 +39,17 @@ Hash with_input(Hash hash, const Input& input) {
 /// One call of an indicator.
 struct Feed {
   CallSite site;
-  Hash callers = 0;  ///< Equal for the turns of one loop, and for no other two calls.
+  Hash callers = 0;  ///< A hash of the call stack, which only the iterations of one loop share.
   Hash inputs = 0;
 };
 
-/// A loop may feed an indicator several values, such as the bricks of a Renko chart, and some may
-/// be equal. It is a mistake when it never does anything but repeat an input, whatever that is.
+/// A loop in a strategy that feeds an indicator. It may rightly feed several values on one candle,
+/// such as the bricks of a Renko chart, and some may be equal. It counts as a mistake only if it
+/// never does anything but repeat its input, over many different inputs.
 struct FeedingLoop {
   Hash callers = 0;
   bool varies = false;
-  std::array<Hash, 16> repeated{};  ///< Distinct inputs.
+  std::array<Hash, 16> repeated{};  ///< The distinct inputs that it has repeated.
   std::size_t count = 0;
 
   bool only_repeats(const Feed& earlier, const Feed& later) {
@@ -61,17 +62,17 @@ struct FeedingLoop {
   }
 };
 
-/// What the probe's run and the indicators know of each other.
+/// The state that the probe's run shares with the monitored indicators.
 struct FeedMonitor {
-  std::int64_t candle = 0;            ///< Its number from 1, or 0 in a constructor.
-  const void* outer_frame = nullptr;  ///< That of the function which calls the strategy.
+  std::int64_t candle = 0;            ///< The candle's number from 1, or 0 during a constructor.
+  const void* outer_frame = nullptr;  ///< The stack frame of the function that calls the strategy.
   bool has_found = false;
   CallSite first;
   CallSite second;
   std::array<FeedingLoop, 64> loops{};
 
-  /// Relies on the frame pointers of a build without optimisation. On x86-64 and 64-bit ARM a frame
-  /// starts with its caller's frame and the return address.
+  /// Hashes the call stack. It relies on the frame pointers of an unoptimised build: on x86-64 and
+  /// 64-bit ARM, a frame starts with its caller's frame and the return address.
   __attribute__((noinline)) Hash callers() const {
     struct Frame {
       const Frame* caller;
@@ -103,8 +104,8 @@ struct FeedMonitor {
 
 inline FeedMonitor monitor;
 
-/// The latest call of one indicator. A copy starts afresh, since it may be used to look a step
-/// ahead, and one that was made on this candle may be fed a whole series.
+/// Remembers the latest call of one indicator. A copy of an indicator is not checked on its first
+/// candle, since a strategy may use a copy to look a step ahead, or feed a new one a whole series.
 class FeedHistory {
  public:
   template <class... Inputs>

@@ -1,4 +1,5 @@
-// The probe's process. It is a unit apart, so that the system's names cannot clash with a user's.
+// The probe's main() and its limits. It is compiled apart from the strategy, so that names in the
+// system's headers cannot clash with a user's.
 #pragma once
 
 #include <csignal>

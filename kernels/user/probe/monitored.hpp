@@ -1,6 +1,6 @@
-// The probe reads this before a user's file. From here on each indicator's name stands for a class
-// that notes its calls. So the indicators themselves, and all that a sweep runs, carry no check,
-// and what one indicator feeds to another inside it is not looked at.
+// Replaces each indicator, in the probe's build alone, with a subclass that records its calls. It
+// is included before the user's file. The real indicators thus carry no check, and the calls that
+// one indicator makes to another inside it are not watched.
 #pragma once
 
 #include "kernels/user/probe/feeds.hpp"

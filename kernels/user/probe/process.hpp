@@ -1,9 +1,10 @@
-// What the probe's two units, and the program that reads its output, know of each other.
+// The interface between the probe's two units, and the format of what it prints.
 #pragma once
 
 namespace lockstep_probe {
 
-/// Starts each line of the probe's own, since the strategy may print too. A key and a value follow.
+/// Marks the lines that the probe prints, since the strategy may print too. A key and a value
+/// follow.
 inline constexpr const char* line_start = "lockstep-probe ";
 
 void print(const char* key, const char* value);

@@ -46,8 +46,8 @@ class Trial {
 
   double warmup() { return strategy().warmup(); }
 
-  /// The candles have no holes. So a Resample closes at most one at a time, and a strategy that
-  /// fills holes has none to fill.
+  /// Feeds candles with no gaps. So a Resample closes at most one candle at a time, and a strategy
+  /// that fills gaps has no reason to feed an indicator twice.
   void run(int candles, Random& random) {
     constexpr double day_in_2010 = 14'610;
     constexpr double day_in_2035 = 23'741;
@@ -92,7 +92,7 @@ class Trial {
   SyntheticPosition position_{lockstep::goes_short<S, double>};
 };
 
-/// Returns how many candles it was to take.
+/// Runs one trial, and returns the number of candles that were planned for it.
 template <class S>
 int run_trial(int number, Random& random) {
   constexpr std::array minutes{60, 1440, 5, 240, 1, 15};
@@ -140,7 +140,8 @@ void run_trials() {
 using Strategy = lockstep_unit::KindAt<lockstep_unit::OwnLevel>::With<double>;
 static_assert(lockstep_unit::keeps_contract<Strategy, double>());
 
-// These two lead to the strategy in the debugging information, and tell how it takes parameters.
+// backtest/compiler/diagnostics/arguments.cpp finds the strategy in the debugging information
+// through these two variables. Which one has its type tells whether it has a constructor.
 std::conditional_t<std::is_aggregate_v<Strategy>, Strategy, void>* lockstep_aggregate = nullptr;
 std::conditional_t<std::is_aggregate_v<Strategy>, void, Strategy>* lockstep_constructed = nullptr;
 

@@ -1,5 +1,5 @@
-// Synthetic markets and positions, varied so that a strategy takes as many of its branches as can
-// be. They are the same in every run of the probe.
+// Synthetic markets and positions, varied so that a strategy takes as many of its branches as
+// possible. They are the same in every run of the probe.
 #pragma once
 
 #include <array>
@@ -35,8 +35,8 @@ class Random {
   std::uint32_t counter_ = 0;
 };
 
-/// Often an end of the range, where a switch lies, and otherwise rather small, since a long period
-/// takes long to warm up.
+/// Picks a value for a parameter. It is often an end of the range, which may switch a feature on or
+/// off. Otherwise it tends to be small, since a long period takes long to warm up.
 inline double some_value(const lockstep::Param& param, Random& random) {
   if (random.chance(0.3)) return param.initial;
   if (random.chance(0.3)) return random.chance(0.5) ? param.min : param.max;
@@ -44,7 +44,8 @@ inline double some_value(const lockstep::Param& param, Random& random) {
   return param.whole ? lockstep::round_down(value + 0.5) : value;
 }
 
-/// Trends, ranges, flat stretches and jumps, at any level of price and volume.
+/// Generates candles with trends, ranges, flat stretches and jumps, at any level of price and
+/// volume.
 class SyntheticPair {
  public:
   void advance(lockstep::Millis time, Random& random) {
@@ -79,14 +80,15 @@ class SyntheticPair {
   double drift_ = 0;
 };
 
-/// A column may hold a rate, a score, a flag or a price.
+/// Generates a column's next value, which may look like a rate, a score, a flag or a price.
 inline double next_in_column(double value, Random& random) {
   if (random.chance(0.5)) return value;
   if (random.chance(0.3)) return lockstep::round_down(random.between(-1, 3));
   return random.between(-1, 1) * random.magnitude(1e-5, 1e6);
 }
 
-/// It pays no heed to the strategy's orders, so that it also opens where entries are rare.
+/// A position that opens and closes at random. It ignores the strategy's orders, so that the code
+/// for open positions runs even if entries are rare.
 class SyntheticPosition {
  public:
   explicit SyntheticPosition(bool goes_short) : goes_short_(goes_short) {}

@@ -4,8 +4,8 @@
 
 namespace lockstep {
 
-/// Tells in which lanes the latest `period` inputs are all defined. While that holds in every lane,
-/// it need not be told of an input that is defined in every lane.
+/// Tells in which lanes a window is full, so that its latest `period` inputs are all defined. Once
+/// every lane is full, a caller may skip the call for inputs that are defined in every lane.
 template <class Real>
 class Filling {
  public:

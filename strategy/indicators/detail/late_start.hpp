@@ -4,8 +4,8 @@
 
 namespace lockstep {
 
-/// Hides the first `count` defined inputs. TA-Lib starts the quicker of two smoothings late, so
-/// that both are seeded on the same candle.
+/// Replaces the first `count` defined inputs with undefined. TA-Lib starts the quicker of two
+/// averages late, so that both give their first value on the same candle.
 template <class Real>
 class LateStart {
  public:

@@ -6,15 +6,15 @@
 
 namespace lockstep {
 
-/// The window under a running total, which adds what enters and takes off what leaves. Such a total
-/// keeps the rounding errors of values long gone, so this also says when to count it afresh.
+/// The window behind a running total, which adds the value that enters and subtracts the one that
+/// leaves. Such a total keeps old rounding errors, so this class also says when to recount it.
 template <class Real>
 class Sliding {
  public:
   LOCKSTEP_FN Sliding(Setup<Real>& setup, const Real& period)
       : filling_(whole_period(period)), ages_(filling_.period()), window_(setup, ages_.most()) {}
 
-  /// Returns the value that leaves.
+  /// Pushes `input`, and returns the value that leaves the window.
   template <class Input>
   LOCKSTEP_FN Real slide(const Input& input) {
     ++calls_;
@@ -22,14 +22,15 @@ class Sliding {
     return window_.at(ages_);
   }
 
-  /// `sound` is where the total can still be trusted, which an undefined one never can.
+  /// Whether the caller must now call stale(). `sound` marks the lanes whose total can still be
+  /// trusted, which excludes those where it is undefined.
   LOCKSTEP_FN bool needs_care(const Mask<Real>& sound) const {
     return any_lane(!sound) || calls_ % calls_between_recounts == 0;
   }
 
-  /// The lanes to count afresh. To be asked once, whenever `needs_care`.
+  /// The lanes whose total must be recounted. Call it exactly once each time needs_care() is true.
   LOCKSTEP_FN Mask<Real> stale(const Mask<Real>& sound) {
-    // A long window waits for a multiple of its length, which keeps the cost a call constant.
+    // A long window is recounted less often, which keeps the average cost of a call constant.
     const unsigned power_of_two = calls_ & (0U - calls_);
     const auto due =
         power_of_two >= calls_between_recounts && period() <= static_cast<double>(power_of_two);

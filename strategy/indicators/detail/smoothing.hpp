@@ -11,8 +11,8 @@ enum class Seed : bool {
   smoothed_sum,
 };
 
-/// Moves by `weight` of the way to each input. An undefined input gives an undefined output and is
-/// otherwise skipped.
+/// Exponential smoothing: the value moves `weight` of the way to each input. An undefined input
+/// gives an undefined output, and leaves the value as it was.
 template <class Real>
 class Smoothing {
  public:
@@ -52,7 +52,7 @@ class Smoothing {
   bool warming_ = true;
 };
 
-/// Wilder's smoothing, by 1 / period.
+/// Wilder's smoothing: an exponential average that moves 1 / period of the way to each input.
 template <class Real>
 class Wilder : public Smoothing<Real> {
  public:

@@ -1,5 +1,6 @@
-// A stand-in for NVIDIA's driver, which runs the real kernel body on the host. Like the driver it
-// defers work until someone waits for it. Unlike it, it notes misuse and fails on request.
+// Controls a stand-in for NVIDIA's driver, which runs the real kernel body on the host. Like the
+// real driver, it defers work until someone waits for it. It also records misuse, and fails on
+// request.
 #pragma once
 
 #include <cstddef>
@@ -16,27 +17,28 @@ struct Controls {
   int double_slowdown = 2;
   std::size_t memory = std::size_t{1} << 28U;
 
-  /// The call that fails, counted from 1 among those of this name, or of any for an empty one.
+  /// Makes the nth call of this function fail, counted from 1. An empty name counts all calls.
   std::string failing_name;
   int failing_call = 0;
-  /// From this launch on, counted from 1, the last bit of one set's fees is flipped, or of all.
+  /// From this launch on, counted from 1, flips the last bit of `faulty_set`'s fees, or of all
+  /// sets' for -1.
   int faulty_launch = 0;
   int faulty_set = -1;
   /// Traces which thread writes which word of the workspace. It is slow.
   bool audit = false;
 
-  // What has happened.
+  // The members below record what has happened.
   std::vector<std::string> calls;
   std::vector<std::string> misuse;
-  std::vector<std::size_t> batches;  ///< Sets in each launch.
-  std::vector<int> launches_on;      ///< [launch]: its device.
+  std::vector<std::size_t> batches;  ///< The number of sets in each launch.
+  std::vector<int> launches_on;      ///< The device of each launch.
   std::size_t bytes_in = 0;
   std::size_t words_in_turns = 0;  ///< Audited words whose neighbour is the next thread's.
-  int resources = 0;               ///< Taken and not given back.
+  int resources = 0;               ///< How many resources are allocated now.
 };
 
-/// Read it while no job runs. In another program, the variables STAND_IN_FAILING_LAUNCH and
-/// STAND_IN_FAULTY_LAUNCH set it.
+/// The stand-in's one set of controls, to be read only while no job runs. In a child process, the
+/// variables STAND_IN_FAILING_LAUNCH and STAND_IN_FAULTY_LAUNCH set it.
 __attribute__((visibility("default"))) Controls& controls();
 
 }  // namespace lockstep::stand_in

@@ -1,4 +1,4 @@
-// The driver's functions that Lockstep calls, against NVIDIA's own declarations.
+// Implements the driver's functions that Lockstep calls, against NVIDIA's own declarations.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 #include <algorithm>
 #include <array>
@@ -157,7 +157,7 @@ CUresult cuMemFreeHost(void* memory) {
   return give_back("cuMemFreeHost", [&](Context& context) { context.pinned.free(memory); });
 }
 
-// A context has one stream, and stands for it.
+// Each context has one stream, so the context's handle serves as the stream's.
 CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
   return call_in_context("cuStreamCreate", [&](Context& context) {
     *stream = reinterpret_cast<CUstream>(&context);

@@ -1,4 +1,4 @@
-// The kernels' bodies, compiled for the host under the names that nvcc's have.
+// The kernels' bodies, compiled for the host under the names that nvcc gives them.
 #include "kernels/cuda/thread.hpp"
 #include "kernels/stand_in/machine.hpp"
 #include "strategies/restless.hpp"
@@ -24,7 +24,7 @@ template <template <class> class... Strategies>
 Kernels make_kernels(StrategyList<Strategies...> /*list*/) {
   Kernels kernels;
   (add<Strategies<double>>(kernels, Strategies<double>::name), ...);
-  // It cannot run device code, so this is the one user's strategy that it knows.
+  // The stand-in cannot run device code, so it takes every user's strategy for this one.
   add<Restless<double>>(kernels, "user");
   return kernels;
 }

@@ -33,7 +33,8 @@ bool lies_on_device(const Memory& memory, const HostKernel& kernel, const Launch
          holds(launch.workspace, launch.layout.bytes_for(launch.sets) / sizeof(double));
 }
 
-/// Threads run here one after another, so two that shared a word would not show it in a result.
+/// Checks that no two threads write the same word. Threads run one after another here, so a result
+/// would not show that.
 void audit(const HostKernel& kernel, const Launch& launch) {
   const std::span workspace(reinterpret_cast<std::byte*>(launch.workspace),
                             launch.layout.bytes_for(launch.sets));
@@ -116,7 +117,7 @@ void run_grid(const Context& context, const HostKernel& kernel, const Launch& la
     return;
   }
   if (controls().audit) audit(kernel, launch);
-  // Backwards, since a GPU promises no order.
+  // The threads run backwards, since a GPU promises no order.
   for (unsigned block = blocks; block-- > 0;) {
     for (unsigned thread = threads; thread-- > 0;) kernel.body(launch, block, thread);
   }

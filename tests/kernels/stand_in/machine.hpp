@@ -14,7 +14,7 @@ void expect(bool holds, const std::string& otherwise);
 
 class Memory {
  public:
-  /// Full of rubbish, and with a fence behind it.
+  /// Returns memory that is filled with rubbish, with guard bytes behind it.
   std::byte* allocate(std::size_t bytes);
   void free(const void* start);
 
@@ -31,7 +31,7 @@ struct Context {
   Memory device;
   Memory pinned;
   std::deque<std::function<void()>> waiting;
-  std::size_t finished = 0;  ///< Pieces of work so far.
+  std::size_t finished = 0;  ///< How many pieces of work have finished.
 
   std::size_t queued() const { return finished + waiting.size(); }
   void finish(std::size_t count);
@@ -44,7 +44,7 @@ struct HostKernel {
   std::size_t params;
 };
 
-/// Null for a name that it does not know.
+/// Returns null for an unknown name.
 const HostKernel* find_kernel(const std::string& name);
 
 void run_grid(const Context& context, const HostKernel& kernel, const Launch& launch,

@@ -1,6 +1,5 @@
 // Checks each bundled strategy, on each back end that this processor has, against a pinned digest.
-// Other tests show that the results are right; this one, that all back ends have not moved
-// together.
+// Other tests show that the results are right. This one catches a change to all back ends at once.
 // Usage: lockstep_fingerprints [cuda]
 #include <cstdint>
 #include <iostream>
@@ -37,7 +36,7 @@ std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend,
   std::uint64_t digest = 0xCBF29CE484222325U;
   for (const auto& series : {std::vector{plain}, {plain, stepped, rough_series(3, "C", 900)}}) {
     const Market market(series, millis_per_hour);
-    // With a holding cost, one pair too would run in the loop for portfolios.
+    // A single pair gets no holding cost, which would move it to the loop for portfolios.
     terms.short_holding_cost = series.size() > 1 ? 0.1 : 0;
     Job job = market.job(terms, 50, market.rows());
     job.paths = paths;
@@ -47,7 +46,7 @@ std::uint64_t digest_of(const StrategyModule& strategy, const Backend& backend,
 }
 
 std::uint64_t digest_on_paths(const StrategyModule& strategy, const Backend& backend) {
-  // For three series. One alone reads the first three numbers.
+  // The motion of three series. A single series reads only the first three numbers.
   static constexpr std::array motion{1e-4, 0.01, 1.0,   0.0,  0.0, 0.0, 0.02, 0.6,
                                      0.8,  0.0,  -1e-4, 0.01, 0.0, 0.6, 0.8};
   return digest_of(strategy, backend,

@@ -23,7 +23,7 @@ Series with_flat_stretches(Series series) {
   return series;
 }
 
-/// With a list and spreads that keep changing, and each candle in two parts.
+/// Adds a pair list and spreads that keep changing, and two finer candles within each candle.
 Market with_extras(Market market) {
   const int pairs = static_cast<int>(market.pairs().size());
   MarketExtras& extras = market.extras;

@@ -14,7 +14,7 @@ namespace {
 constexpr int candles = 176'585;
 constexpr Millis timeframe = 5 * millis_per_minute;
 
-/// It moves about as much as Bitcoin does, since the number of fills matters to the speed.
+/// A walk that moves about as much as Bitcoin does, since the number of fills affects the speed.
 Series random_walk(unsigned seed, int length) {
   std::mt19937 random(seed);
   std::normal_distribution<double> move(0, 0.0015);
@@ -30,7 +30,7 @@ Series random_walk(unsigned seed, int length) {
   return series;
 }
 
-/// In the order of a sweep: 64 slow periods to each of 64 fast ones, and then other stops.
+/// Sets in the order of a sweep: 64 slow periods for each of 64 fast ones, and then other stops.
 ParamSets ema_grid(int count) {
   ParamSets sets{.params = 4};
   for (int set = 0; set < count; ++set) {

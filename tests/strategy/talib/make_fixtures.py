@@ -22,7 +22,7 @@ REAL = (
     "data/market/freqtrade_5m/TRX_BTC-5m.csv.gz",
 )
 HOUR = 3_600_000
-# These are prices of the file, or nearly, so few of them are kept.
+# The values come close to the third-party files' own prices, so only a few are kept.
 SAMPLES = 6
 
 

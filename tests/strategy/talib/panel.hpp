@@ -8,7 +8,7 @@
 
 namespace lockstep::test {
 
-/// Builds something on an arena of its own, as the engine does.
+/// Builds an indicator on an arena of its own, as the loop does for a strategy.
 template <class Real, class Indicator>
 class OnArena {
  public:

@@ -6,7 +6,7 @@
 
 namespace lockstep::test {
 
-/// Without Chromium it reports the test as skipped.
+/// Whether Chromium is installed. If not, it reports the test as skipped.
 bool has_browser();
 
 /// Runs `probe` after the page, in a browser that can reach nothing. The probe leaves its JSON in

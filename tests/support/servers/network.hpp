@@ -23,7 +23,7 @@ class Driver {
     return std::move(result).value();
   }
   void finish(Task<> task);
-  /// Runs alongside later tasks.
+  /// Starts a task that keeps running alongside later ones.
   void start(Task<> task);
 
  private:
@@ -35,7 +35,7 @@ class Driver {
   std::shared_ptr<asio::io_context> loop_;
 };
 
-/// Something that serves on a thread of its own for as long as it lives.
+/// Runs a server on a thread of its own for as long as this object lives.
 template <class Server>
 class Background {
  public:
@@ -62,7 +62,7 @@ struct Certificate {
   std::string key;
 };
 
-/// Self-signed, for a subjectAltName such as "DNS:localhost".
+/// Makes a self-signed certificate for a subjectAltName such as "DNS:localhost".
 Certificate make_certificate(const Scratch& scratch, const std::string& name);
 
 }  // namespace lockstep::test

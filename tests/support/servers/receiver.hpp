@@ -8,7 +8,7 @@
 
 namespace lockstep::test {
 
-/// Takes webhooks on 127.0.0.1. It gives `replies` first, and from then on 200 or what
+/// Receives webhooks on 127.0.0.1. It answers with `replies` first, and then with 200 or what
 /// answer_with() has set.
 class Receiver {
  public:
@@ -27,7 +27,7 @@ class Receiver {
     const std::lock_guard lock(mutex_);
     return requests_;
   }
-  /// Of each alert in the generic form, or only those of a topic.
+  /// The text of each alert that came in the generic form, or only of those with this topic.
   std::vector<std::string> texts(const std::string& topic = {}) const {
     std::vector<std::string> all;
     for (const HttpRequest& request : requests()) {

@@ -14,7 +14,7 @@
 
 namespace lockstep::test {
 
-// Binance's published example.
+// The example secret from Binance's documentation.
 inline constexpr const char* sim_secret =
     "NhqPtmdSJYdKjVHjA7PZj4Mge3R5YNiP1e3UZjInClVN65XAbvqqM6A7H5fATj0j";
 
@@ -76,7 +76,7 @@ struct SimCustomer {
     return call("DELETE", "order", "symbol=ABUSDT&" + params);
   }
 
-  /// "free+locked", without trailing zeros.
+  /// The asset's balance as "free+locked", without trailing zeros.
   std::string holds(const std::string& asset) {
     const Json reply = call("GET", "account", "omitZeroBalances=true");
     for (const Json& row : reply.at("balances")) {
@@ -106,7 +106,7 @@ struct SimCustomer {
     connect();
     REQUIRE(ask("userDataStream.subscribe.signature", credentials())["status"] == 200);
   }
-  /// What has come since the last call: an execution's type, or another event's name.
+  /// The events since the last call, each as an execution's type or another event's name.
   SimTexts heard() {
     SimTexts names;
     for (const Json& frame : std::exchange(frames, {})) {

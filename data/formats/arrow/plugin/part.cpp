@@ -36,7 +36,7 @@ arrow::MemoryPool& lasting_pool(std::int64_t most_bytes) {
   return pools.emplace_back(arrow::system_memory_pool(), most_bytes);
 }
 
-/// Its memory is bounded, since a small file can declare any size.
+/// A file's table, read with a cap on memory, since a small file can declare any size.
 struct OpenTable {
   OpenTable(const std::filesystem::path& path, TableFormat format, std::int64_t most_bytes) {
     arrow::MemoryPool& pool = lasting_pool(most_bytes);
@@ -100,7 +100,7 @@ Table read(const std::filesystem::path& file, TableFormat format, std::int64_t m
       [open](std::size_t index) { return convert(open->table->column(static_cast<int>(index))); }};
 }
 
-/// With freqtrade's names and types.
+/// Makes a table with freqtrade's column names and types.
 std::shared_ptr<arrow::Table> table_of(std::span<const Candle> candles) {
   constexpr std::array members{std::pair("open", &Candle::open), std::pair("high", &Candle::high),
                                std::pair("low", &Candle::low), std::pair("close", &Candle::close),
