@@ -20,7 +20,7 @@ find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 
-# Each layer uses only those above it here. See docs/architecture.md.
+# Each layer uses only those above it here. See docs/development/architecture.md.
 add_subdirectory(strategy)
 add_subdirectory(kernels)
 add_subdirectory(base)
