@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck, ruff, mypy and clang-tidy on all code. Needs a configured build/.
+# Checks the links in the docs, and runs clang-format, shellcheck, ruff, mypy and clang-tidy on all
+# code. Needs a configured build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/packages.sh clang-19 clang-format-19 clang-tidy-19 git shellcheck
@@ -8,6 +9,7 @@ venv=$(scripts/venv.sh lint bench/requirements-lint.txt)
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
+scripts/check_links.py
 files '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run systemd/debian | xargs -0 shellcheck
 files '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" check --quiet
