@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -21,7 +22,8 @@ def run(*words: str | Path) -> str:
 def debian_package_of(library: Path) -> str:
     """auditwheel puts a hash into the name of each copy, as in libz-1a2b3c4d.so.1."""
     original = re.sub(r"-[0-9a-f]{8}\.so", ".so", library.name)
-    return run("dpkg-query", "--search", f"*/{original}").partition(":")[0]
+    folder = sysconfig.get_config_var("MULTIARCH")
+    return run("dpkg-query", "--search", f"*/lib/{folder}/{original}").partition(":")[0]
 
 
 def add_licences(unpacked: Path) -> None:

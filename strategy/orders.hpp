@@ -69,12 +69,12 @@ class Orders {
     entry_stop().by_fraction(fraction);
     const Real price = position_->price_at_gain(-if_positive(fraction));
     note_unusable_stop(!(price > 0.0) && fraction != 0.0);
-    position_stop(price);
+    keep_nearest_stop(price);
   }
   /// Sets a target this fraction of the entry price away.
   LOCKSTEP_FN void take_profit(const Real& fraction) {
     entry_target().by_fraction(fraction);
-    position_target(position_->price_at_gain(if_positive(fraction)));
+    keep_nearest_target(position_->price_at_gain(if_positive(fraction)));
   }
   /// Calls both stop_loss() and take_profit().
   LOCKSTEP_FN void protect(const Real& stop, const Real& target) {
@@ -85,26 +85,24 @@ class Orders {
   LOCKSTEP_FN void stop_at(const Real& price) {
     entry_stop().at_price(price);
     note_unusable_stop(!(price >= 0.0));
-    position_stop(if_positive(price));
+    keep_nearest_stop(if_positive(price));
   }
   /// Sets a target at a price.
   LOCKSTEP_FN void target_at(const Real& price) {
     entry_target().at_price(price);
-    position_target(if_positive(price));
+    position_target(price);
   }
 
-  // These set a level for this close's entry alone, or for the open position alone. Exit pieces
+  // These set a level for this close's entry alone, or for the open position alone. Exit helpers
   // need them, because a level that follows the position must not pass to an entry that reverses
   // it.
   LOCKSTEP_FN EntryLevel<Real>& entry_stop() { return intents_.entry_stop; }
   LOCKSTEP_FN EntryLevel<Real>& entry_target() { return intents_.entry_target; }
   LOCKSTEP_FN void position_stop(const Real& price) {
-    note_unusable_stop(price < 0.0 || price >= largest_amount);
-    intents_.signed_stop.keep_greatest(position_->side * price);
+    note_unusable_stop(price < 0.0);
+    keep_nearest_stop(if_positive(price));
   }
-  LOCKSTEP_FN void position_target(const Real& price) {
-    intents_.signed_target.keep_least(position_->side * price);
-  }
+  LOCKSTEP_FN void position_target(const Real& price) { keep_nearest_target(if_positive(price)); }
 
   /// Shows the value in a backtest's traces and chart. In a sweep the call compiles to nothing.
   LOCKSTEP_FN void trace(Trace name, const Real& value) {
@@ -125,6 +123,16 @@ class Orders {
                               Tag tag) {
     if (tag.index >= 0) its_tag.set_where(when && !wanted, static_cast<double>(tag.index));
     wanted = wanted || when;
+  }
+
+  // "No level" must arrive here as undefined: a 0 would count as the nearest stop of a short, or
+  // the nearest target of a long, and push the real one out.
+  LOCKSTEP_FN void keep_nearest_stop(const Real& price) {
+    note_unusable_stop(price < 0.0 || price >= largest_amount);
+    intents_.signed_stop.keep_greatest(position_->side * price);
+  }
+  LOCKSTEP_FN void keep_nearest_target(const Real& price) {
+    intents_.signed_target.keep_least(position_->side * price);
   }
 
   LOCKSTEP_FN void note_unusable_stop(const Mask<Real>& where) {

@@ -4,7 +4,7 @@ option(LOCKSTEP_CUDA "Build the CUDA back end, where there is a toolkit" ON)
 set(LOCKSTEP_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
     "Machine code is made for those that nvcc knows. Newer GPUs compile the PTX of the first.")
 
-find_program(LOCKSTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
+find_program(LOCKSTEP_NVCC nvcc PATHS /usr/local/cuda/bin)
 if(LOCKSTEP_CUDA AND LOCKSTEP_NVCC)
   cmake_path(GET LOCKSTEP_NVCC PARENT_PATH toolkit_programs)
   find_path(LOCKSTEP_CUDA_HEADERS cuda.h HINTS ${toolkit_programs}/../include /usr/local/cuda/include)

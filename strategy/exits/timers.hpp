@@ -1,4 +1,4 @@
-// Exit pieces that go by the clock, which a strategy calls at every close.
+// Exit helpers that go by the clock, which a strategy calls at every close.
 #pragma once
 
 #include "strategy/orders.hpp"

@@ -1,4 +1,4 @@
-// Tests the exit pieces through the real loop, with figures worked out on paper.
+// Tests the exit helpers through the real loop, with figures worked out on paper.
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -131,6 +131,21 @@ TEST_CASE("the nearest of several stops counts") {
     close.orders.stop_loss(0);
   });
   CHECK(trade.exit_price == 85);
+}
+
+TEST_CASE("a position's level of 0 or less does not push out its other stop or target") {
+  const double side = GENERATE(1.0, -1.0);
+  const double none = GENERATE(0.0, -5.0);
+  const auto helpers = [&](const Close& close) {
+    close.orders.protect(0.05, 0.1);
+    close.orders.position_stop(none);
+    close.orders.position_target(none);
+  };
+  const auto exit_price = [&](double high, double low) {
+    return trade_with({{100}, {100}, {100}, {100, high, low}, {100}}, helpers, side).exit_price;
+  };
+  CHECK(exit_price(130, 100) == about(side > 0 ? 110 : 105));
+  CHECK(exit_price(100, 70) == about(side > 0 ? 95 : 90));
 }
 
 TEST_CASE("a stop that is no price keeps the last good one, and 0 takes it away") {
