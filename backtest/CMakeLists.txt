@@ -1,6 +1,7 @@
 lockstep_layer(backtest)
 lockstep_unit(lockstep_backtest run *.cpp market/*.cpp run/*.cpp adapt/*.cpp search/*.cpp
               search/*/*.cpp validation/*.cpp validation/*/*.cpp)
+lockstep_unit(lockstep_backtest api api/*.cpp record/*.cpp)
 lockstep_unit(lockstep_backtest compiler compiler/*.cpp compiler/*/*.cpp)
 lockstep_unit(lockstep_backtest report report/*.cpp report/*/*.cpp)
 target_link_libraries(

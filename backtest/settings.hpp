@@ -1,5 +1,5 @@
-// What users may set, and the checks on it, for flags and configuration alike. A check throws an
-// InputError with the mend; its caller adds the place.
+// The choice of a strategy and its parameters, for requests and configurations alike. A check
+// throws an InputError that says what to change, and its caller adds where the value came from.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backtest/account_options.hpp"
 #include "kernels/module.hpp"
 
 namespace lockstep {
@@ -19,7 +20,7 @@ struct StrategyChoice {
   /// A bundled strategy, or the source or module at that path, with its defaults.
   static StrategyChoice named(std::string_view name);
 
-  /// With its defaults.
+  /// That module, with the default of each parameter.
   static StrategyChoice of(const StrategyModule& module);
 
   void set(std::string_view name, double value);
@@ -32,20 +33,6 @@ struct StrategyChoice {
 
 std::size_t param_index(const StrategyModule& strategy, std::string_view name);
 void check_param(const Param& param, double value);
-
-/// One of the account's terms: `name` in configuration, and with hyphens as a flag.
-struct TermSetting {
-  Param range;
-  const char* help;
-  void (*apply)(AccountSettings&, double);
-};
-
-std::span<const TermSetting> term_settings();
-
-inline constexpr Param spread_range = float_param("spread", 0, 0, 0.1);
-
-/// Checks what no single setting shows.
-void check_terms(const AccountSettings& terms);
 
 inline constexpr Param threads_range = int_param("threads", 0, 0, 1024);
 

@@ -2,8 +2,8 @@
 #include <iostream>
 
 #include "base/error.hpp"
-#include "cli/command.hpp"
-#include "cli/logging.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/support/logging.hpp"
 
 int main(int argc, char** argv) {
   try {

@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS)
 lockstep_unit(_native native native/*.cpp)
-target_link_libraries(_native PRIVATE lockstep_research)
+target_link_libraries(_native PRIVATE lockstep_backtest)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY lockstep)
 install(TARGETS _native LIBRARY DESTINATION lockstep COMPONENT python EXCLUDE_FROM_ALL)

@@ -9,9 +9,12 @@
 #include "backtest/json_file.hpp"
 #include "backtest/settings.hpp"
 #include "backtest/validation/statistics/statistics.hpp"
-#include "base/json.hpp"
+#include "base/json_members.hpp"
 
 namespace lockstep {
+
+BOOST_DESCRIBE_STRUCT(Estimate, (), (value, error, samples))
+
 namespace {
 
 constexpr int latest_cost_format = 2;
@@ -29,19 +32,8 @@ constexpr std::array costs{
     Cost{"taker_fee", &MeasuredCosts::taker_fee, &AccountSettings::taker_fee},
     Cost{"stop_slippage", &MeasuredCosts::stop_slippage, &AccountSettings::stop_slippage}};
 
-Param range_of(const Cost& cost) {
-  for (const TermSetting& setting : term_settings()) {
-    if (std::string_view(setting.range.name) == cost.name) return setting.range;
-  }
-  return spread_range;
-}
-
 /// To a millionth of a basis point, so that a fee of 0.001 reads as that.
 double tidy(double fraction) { return std::round(fraction * 1e10) / 1e10 + 0.0; }
-
-Json estimate_json(const Estimate& estimate) {
-  return {{"value", estimate.value}, {"error", estimate.error}, {"samples", estimate.samples}};
-}
 
 /// Format 1 has the slippage of stops among its estimates alone, and less half the spread.
 MeasuredCosts stop_estimate_in(const Json& file) {
@@ -79,7 +71,7 @@ Estimate Estimate::of(std::vector<double> values) {
 AccountSettings MeasuredCosts::applied_to(AccountSettings terms) const {
   for (const Cost& cost : costs) {
     const Estimate& estimate = this->*cost.estimate;
-    const Param range = range_of(cost);
+    const Param range = account_option(cost.name).range;
     if (estimate.is_usable()) terms.*cost.term = std::clamp(estimate.value, range.min, range.max);
   }
   return terms;
@@ -90,7 +82,7 @@ Json MeasuredCosts::json() const {
   const AccountSettings terms = applied_to({});
   for (const Cost& cost : costs) {
     if ((this->*cost.estimate).is_usable()) file["costs"][cost.name] = terms.*cost.term;
-    file["estimates"][cost.name] = estimate_json(this->*cost.estimate);
+    file["estimates"][cost.name] = members_json(this->*cost.estimate);
   }
   return file;
 }
@@ -111,7 +103,7 @@ void read_cost_file(const std::filesystem::path& file, AccountSettings& terms) {
               "{} is not a cost; write slippage, stop_slippage, spread, maker_fee or taker_fee",
               excerpt(name));
         }
-        check_param(range_of(*cost), value);
+        check_param(account_option(cost->name).range, value);
         terms.*cost->term = value;
       });
 }

@@ -82,40 +82,31 @@ Json set_json(const StrategyModule& strategy, const ParamSets& sets, const Sweep
 }
 
 Json terms_json(const AccountSettings& terms) {
-  Json json{{"cash", terms.cash},
-            {"stake", terms.stake},
-            {"max_open", terms.max_open},
-            {"maker_fee", terms.maker_fee},
-            {"taker_fee", terms.taker_fee},
-            {"slippage", terms.slippage},
-            {"spread", terms.spread},
-            {"estimate_spread", terms.estimate_spread},
-            {"liquidity", terms.liquidity},
-            {"long_holding_cost", terms.long_holding_cost},
-            {"short_holding_cost", terms.short_holding_cost},
-            {"long_only", terms.long_only},
-            {"leverage", terms.leverage},
-            {"maintenance_margin", terms.maintenance_margin}};
-  if (terms.stop_slippage >= 0) json["stop_slippage"] = terms.stop_slippage;
+  Json json;
+  const auto write = [&](const AccountOption& option) {
+    std::visit([&](auto member) { json[option.name()] = terms.*member; }, option.member);
+  };
+  for (const AccountOption& option : account_options()) {
+    if (option.stored == AccountOption::Stored::always) write(option);
+  }
+  for (const AccountOption& option : account_options()) {
+    if (option.is_extra_in(terms)) write(option);
+  }
   return json;
 }
 
 AccountSettings terms_from_json(const Json& json) {
-  return {.cash = json.at("cash"),
-          .stake = json.at("stake"),
-          .max_open = json.at("max_open"),
-          .maker_fee = json.at("maker_fee"),
-          .taker_fee = json.at("taker_fee"),
-          .slippage = json.at("slippage"),
-          .stop_slippage = json.value("stop_slippage", AccountSettings{}.stop_slippage),
-          .spread = json.at("spread"),
-          .estimate_spread = json.at("estimate_spread"),
-          .liquidity = json.at("liquidity"),
-          .long_holding_cost = json.at("long_holding_cost"),
-          .short_holding_cost = json.at("short_holding_cost"),
-          .long_only = json.at("long_only"),
-          .leverage = json.at("leverage"),
-          .maintenance_margin = json.at("maintenance_margin")};
+  AccountSettings terms;
+  for (const AccountOption& option : account_options()) {
+    if (!is_in_terms(option, json)) continue;
+    std::visit([&](auto member) { json.at(option.name()).get_to(terms.*member); }, option.member);
+  }
+  return terms;
+}
+
+bool is_in_terms(const AccountOption& option, const Json& terms) {
+  return option.stored == AccountOption::Stored::always ||
+         (option.stored == AccountOption::Stored::when_changed && terms.contains(option.name()));
 }
 
 Json instrument_json(const Instrument& instrument) {
@@ -151,8 +142,12 @@ std::string describe_terms(const AccountSettings& terms) {
           ? fmt::format("fee {}", terms.taker_fee)
           : fmt::format("maker fee {}, taker fee {}", terms.maker_fee, terms.taker_fee),
       fmt::format("slippage {}", terms.slippage)};
-  if (terms.stop_slippage >= 0)
-    parts.push_back(fmt::format("stop slippage {}", terms.stop_slippage));
+  for (const AccountOption& option : account_options()) {
+    if (!option.is_extra_in(terms)) continue;
+    std::string label = option.name();
+    std::ranges::replace(label, '_', ' ');
+    parts.push_back(fmt::format("{} {}", label, option.value_in(terms)));
+  }
   if (terms.on_margin()) {
     parts.push_back(fmt::format("leverage {}, closed out when equity is {:g} of the value held",
                                 terms.leverage, terms.closeout_level()));

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "backtest/account_options.hpp"
 #include "backtest/run/sweep.hpp"
 #include "base/json_fwd.hpp"
 
@@ -13,7 +14,7 @@ namespace lockstep {
 Json figure_json(double value, Unit unit);
 Json backend_json(const Backend& backend);
 Json metrics_json(const Metrics& metrics);
-/// Undefined for null.
+/// Reads a figure back. A null stands for an undefined one.
 double figure_in(const Json& json);
 Json params_json(std::span<const Param> declared, std::span<const double> params);
 Json params_json(const StrategyModule& strategy, std::span<const double> params);
@@ -22,23 +23,25 @@ Json set_json(const StrategyModule& strategy, const ParamSets& sets, const Sweep
               std::size_t set);
 Json terms_json(const AccountSettings& terms);
 AccountSettings terms_from_json(const Json& json);
+/// Whether stored `terms` hold the option, or must hold it.
+bool is_in_terms(const AccountOption& option, const Json& terms);
 Json instrument_json(const Instrument& instrument);
 
-/// As flags would set them: "fast=20 slow=100".
+/// Writes parameters as users set them: "fast=20 slow=100".
 std::string describe_params(const Json& params);
 std::string describe_terms(const AccountSettings& terms);
 std::string describe_instrument(const Instrument& instrument);
 /// The decimals that suit an account of size `cash`: two for 10,000, and more for 1 BTC.
 int money_decimals(double cash);
 std::string describe_money(double amount, double cash);
-/// A dash when it is undefined.
+/// An undefined figure is shown as a dash.
 std::string describe_figure(double value, Unit unit, double cash);
-/// From backend_json(): "simd (AVX2, 16 lanes, 2 threads)", and the fallback reason.
+/// Turns backend_json() into "simd (AVX2, 16 lanes, 2 threads)", with any fallback reason.
 std::string describe_backend(const Json& backend);
 
 /// A pair may be named after any file, and a spreadsheet must not take that for a formula.
 std::string csv_text(std::string_view text);
-/// Empty when it is undefined.
+/// An undefined number is an empty cell.
 std::string csv_number(double value);
 
 /// The columns that every file of trades starts with.

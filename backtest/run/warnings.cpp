@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "backtest/validation/statistics/statistics.hpp"
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
@@ -33,8 +34,8 @@ class Review {
     if (count == 0) return {};
     return fmt::format(
         "{} of the trades held through a jump the size of a split, first {}; if it is a split or a "
-        "token swap, give adjusted prices (--adjusted takes a file's Adj Close)",
-        count, first);
+        "token swap, give adjusted prices ({} takes a file's Adj Close)",
+        count, first, "adjusted"_option);
   }
 
   std::string ended_pairs() const {
@@ -58,9 +59,9 @@ class Review {
     });
     if (count == 0) return {};
     return fmt::format(
-        "{} of the trades filled on a candle that --fill-gaps invented, when nothing traded; run "
-        "without that flag",
-        count);
+        "{} of the trades filled on a candle that {} invented, when nothing traded; run without "
+        "that flag",
+        count, "fill_gaps"_option);
   }
 
   std::string unknown_order() const {
@@ -68,8 +69,8 @@ class Review {
     if (!is_many(count)) return {};
     return fmt::format(
         "{} of {} trades ended in a candle that reached both stop and target, and took the stop; "
-        "give finer candles with --detail",
-        count, trades_.size());
+        "give finer candles with {}",
+        count, trades_.size(), "detail"_option);
   }
 
   /// A stop is tight if it lies within the range of its pair's median candle.
@@ -94,10 +95,9 @@ class Review {
     return fmt::format(
         "{} of {} trades ended at a stop nearer than a usual candle's range, so its slippage "
         "decides: {} more would cost {:.2f}, against a result of {:.2f}; give the measured one "
-        "with "
-        "--costs or --stop-slippage",
+        "with {} or {}",
         count, trades_.size(), further_slippage, cost,
-        result_.metrics.final_equity - job_.terms.cash);
+        result_.metrics.final_equity - job_.terms.cash, "costs"_option, "stop_slippage"_option);
   }
 
  private:
@@ -196,10 +196,10 @@ std::vector<std::string> warnings_of(const Market& market, const Job& job) {
     }
     constexpr std::size_t one_in = 100;
     if (misfits * one_in <= closes) continue;
-    warnings.push_back(fmt::format(
-        "{} of {} closes of {}, such as {}, do not fit the tick of {}, to which fills are rounded; "
-        "check --tick",
-        misfits, closes, market.pairs()[pair], example, tick.size()));
+    warnings.push_back(
+        fmt::format("{} of {} closes of {}, such as {}, do not fit the tick of {}, to which fills "
+                    "are rounded; check {}",
+                    misfits, closes, market.pairs()[pair], example, tick.size(), "tick"_option));
   }
   return warnings;
 }

@@ -65,7 +65,7 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
   }
 }
 
-/// Enough to keep the back end busy, however long a set takes.
+/// Returns enough rounds to keep the back end busy, however long a set takes.
 std::size_t Optimiser::least_rounds() const {
   constexpr std::size_t remote_batch = 16'384;
   if (remote_) return std::max<std::size_t>(1, remote_batch / plan_->round_size());
@@ -114,8 +114,7 @@ std::vector<Metrics> Optimiser::measure(const ParamSets& sets, const Period& per
 }
 
 void Optimiser::evaluate(std::span<Trial> trials) {
-  ParamSets sets{.params = context_->strategy.params.size()};
-  for (const Trial& trial : trials) sets.add(trial.params);
+  const ParamSets sets = sets_of(trials);
   const std::vector<Metrics> whole = measure(sets, period_);
   std::vector<Metrics> by_fold(trials.size() * folds_.size());
   for (std::size_t fold = 0; fold < folds_.size(); ++fold) {

@@ -33,12 +33,6 @@ std::vector<Trial> spread_sample(const BacktestContext& context, const StudyPlan
   return sample;
 }
 
-ParamSets sets_of(std::span<const Trial> trials) {
-  ParamSets sets{.params = trials.front().params.size()};
-  for (const Trial& trial : trials) sets.add(trial.params);
-  return sets;
-}
-
 BestByLuck luck_of_space(const BacktestContext& context, std::span<const Trial> sample,
                          const RowRange& rows, double trials) {
   if (sample.empty()) return {};

@@ -15,8 +15,6 @@ inline constexpr std::size_t quick_sample = 128;
 std::vector<Trial> spread_sample(const BacktestContext& context, const StudyPlan& plan,
                                  std::size_t count, const RowRange& rows);
 
-ParamSets sets_of(std::span<const Trial> trials);
-
 /// The best by luck among `trials`. `sample` is a spread_sample() of `quick_sample` points.
 BestByLuck luck_of_space(const BacktestContext& context, std::span<const Trial> sample,
                          const RowRange& rows, double trials);

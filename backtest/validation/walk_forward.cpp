@@ -4,6 +4,7 @@
 #include "backtest/search/optimiser.hpp"
 #include "backtest/validation/statistics/statistics.hpp"
 #include "base/digest.hpp"
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
@@ -36,9 +37,8 @@ std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing
   if (std::min(train, test) < ruler.market.timeframe() ||
       (ruler.end() - ruler.start()) / test > most_windows) {
     throw InputError(
-        "--train and --test must be a candle long at least (m is minutes), and make at most {} "
-        "windows",
-        most_windows);
+        "{} and {} must be a candle long at least (m is minutes), and make at most {} windows",
+        "train"_option, "test"_option, most_windows);
   }
   std::vector<Split> splits;
   for (Millis from = ruler.start() + train + embargo; from < ruler.end(); from += test) {
@@ -57,9 +57,9 @@ std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing
   if (splits.empty()) {
     throw InputError(
         "the candles span {}, which leaves nothing to test after {} of search and {} of embargo; "
-        "shorten --train or --embargo",
+        "shorten {} or {}",
         format_duration(ruler.end() - ruler.start()), format_duration(train),
-        embargo > 0 ? format_duration(embargo) : "none");
+        embargo > 0 ? format_duration(embargo) : "none", "train"_option, "embargo"_option);
   }
   return splits;
 }

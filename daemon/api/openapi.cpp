@@ -1,5 +1,6 @@
 #include "daemon/api/openapi.hpp"
 
+#include "backtest/account_options.hpp"
 #include "base/json.hpp"
 #include "daemon/api/control.hpp"
 #include "daemon/api/embedded_files.hpp"
@@ -48,6 +49,18 @@ Json describe_route(const Route& route, bool reading_is_open) {
   return get;
 }
 
+Json terms_schema() {
+  Json required = Json::array();
+  Json properties;
+  for (const AccountOption& option : account_options()) {
+    if (option.stored == AccountOption::Stored::never) continue;
+    if (option.stored == AccountOption::Stored::always) required.push_back(option.name());
+    const char* const number_type = option.range.whole ? "integer" : "number";
+    properties[option.name()]["type"] = option.is_toggle() ? "boolean" : number_type;
+  }
+  return {{"type", "object"}, {"required", required}, {"properties", properties}};
+}
+
 }  // namespace
 
 Json openapi_document(std::span<const Route> routes, bool reading_is_open) {
@@ -67,13 +80,14 @@ Json openapi_document(std::span<const Route> routes, bool reading_is_open) {
       }
     }
   }
+  Json schemas = Json::parse(schema_files().front().bytes);
+  schemas["Terms"] = terms_schema();
   const Json schemes{{"bearer", {{"type", "http"}, {"scheme", "bearer"}}},
                      {"basic", {{"type", "http"}, {"scheme", "basic"}}}};
   return {{"openapi", "3.1.0"},
           {"info", {{"title", "Lockstep"}, {"version", LOCKSTEP_VERSION}}},
           {"paths", paths},
-          {"components",
-           {{"securitySchemes", schemes}, {"schemas", Json::parse(schema_files().front().bytes)}}}};
+          {"components", {{"securitySchemes", schemes}, {"schemas", schemas}}}};
 }
 
 }  // namespace lockstep

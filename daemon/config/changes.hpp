@@ -7,12 +7,13 @@
 
 namespace lockstep {
 
-/// How one configuration differs from another, also in the files that they name.
+/// How one configuration differs from another, including in the files that the two name.
 class ConfigChanges {
  public:
   ConfigChanges(const Config& before, const Config& after);
 
-  /// Whether a running daemon can take them all, with its connections and its orders as they are.
+  /// Whether a running daemon can take all the changes, with its connections and its orders as they
+  /// are.
   bool fit_in_place() const;
   std::string describe() const;
 

@@ -32,7 +32,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// toml++ quotes what it could not read, which may be a pasted key, or else a mark that is hard to
+/// toml++ quotes the text that it could not read. A quote that begins with a letter or a digit may
+/// be a pasted secret, and is dropped. Any other is kept, since it shows a mark that is hard to
 /// see.
 std::string describe_syntax_error(const toml::parse_error& error) {
   const std::string_view description = error.description();
@@ -110,7 +111,7 @@ void read_market(const Section& market, const fs::path& folder, Config& config) 
   config.candle_deadline = venue.candle_deadline;
   read_market_access(market, folder, venue);
 
-  // With only one of them set, half of the data would come from the real venue unnoticed.
+  // With only one of the two URLs set, half of the data would come from the real venue unnoticed.
   if (market.has("rest_url"))
     market.require("stream_url", fmt::format(R"("{}://127.0.0.1:9080")", venue.stream_scheme));
   if (market.has("stream_url")) market.require("rest_url", R"("http://127.0.0.1:9080")");
@@ -214,16 +215,17 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
 
 void read_account(const Section& top, Config& config) {
   AccountSettings& terms = config.terms;
-  std::vector<std::string> known{"spread", "estimate_spread", "long_only", "currency"};
-  for (const TermSetting& setting : term_settings()) known.emplace_back(setting.range.name);
+  std::vector<std::string> known{"currency"};
+  for (const AccountOption& option : account_options()) known.emplace_back(option.name());
   const Section account = top.section("account", known);
   if (config.venue.usual_fee) terms.maker_fee = terms.taker_fee = *config.venue.usual_fee;
-  for (const TermSetting& setting : term_settings()) {
-    account.number(setting.range, [&](double value) { setting.apply(terms, value); });
+  for (const AccountOption& option : account_options()) {
+    if (option.is_toggle()) {
+      account.toggle(option.name(), [&](bool is_on) { option.set(terms, is_on ? 1 : 0); });
+    } else {
+      account.number(option.range, [&](double value) { option.set(terms, value); });
+    }
   }
-  account.number(spread_range, [&](double spread) { terms.spread = spread; });
-  account.toggle("estimate_spread", [&](bool on) { terms.estimate_spread = on; });
-  account.toggle("long_only", [&](bool on) { terms.long_only = on; });
   account.text("currency", [&](const auto& name) {
     config.currency = currency_of_text(name);
     config.venue.pairs = feed_pairs(config.pairs, *config.strategy.module, config.currency);
@@ -284,7 +286,7 @@ void note_written(const toml::table& table, const std::string& prefix,
   }
 }
 
-/// A service's own, which is the same for the commands that are run beside it.
+/// Returns a systemd service's state folder, both to the service and to commands run beside it.
 std::optional<fs::path> service_state(const fs::path& file) {
   const std::string given = environment_variable("STATE_DIRECTORY");
   if (!given.empty()) return split(given, ':').front();

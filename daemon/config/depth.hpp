@@ -1,3 +1,4 @@
+// Guards the TOML parser against a file that is nested deeply enough to overflow its stack.
 #pragma once
 
 #include <string_view>

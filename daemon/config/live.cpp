@@ -11,7 +11,7 @@ void read_hosts(const Section& live, const Section& market, VenueConfig& venue) 
     live.text("host", [&](const auto& name) { venue.use_host(name); });
     return;
   }
-  // With a mix, some of a rehearsal would reach the real venue unnoticed.
+  // If a host and URLs were mixed, part of a rehearsal would reach the real venue unnoticed.
   live.refuse("host",
               "cannot stand beside URLs; keep either host, or all of market.rest_url, "
               "market.stream_url and live.account_url");
@@ -25,7 +25,7 @@ void read_hosts(const Section& live, const Section& market, VenueConfig& venue) 
   venue.host = "custom";
 }
 
-/// The token and the hosts of market data serve the account too.
+/// At a venue with a token, the token and the hosts of the market data serve the account too.
 void read_token_hosts(const Section& live, const Section& market, VenueConfig& venue) {
   for (const char* key : {"host", "account_url", "api_key", "api_secret"}) {
     live.refuse(key,

@@ -77,7 +77,7 @@ Policy read_policy(const Section& top, const StrategyChoice& strategy) {
                [&](double count) { policy.min_trades = count; });
   read_real(adapt, "margin", 0, 0.99, policy.margin);
   adapt.number(seed_range, [&](double seed) { policy.seed = static_cast<std::uint64_t>(seed); });
-  // Each is tried as it is read, so that the right key is blamed.
+  // Each setting is tried as it is read, so that the right key is blamed.
   const auto check = [&] {
     if (!policy.ranges(strategy).empty()) policy.plan(strategy);
   };

@@ -30,7 +30,7 @@ Secret secret_in(const fs::path& file) {
   return Secret(std::string(trim(text)));
 }
 
-/// The units load all of the configuration's `credentials` folder, and systemd prefixes the names.
+/// The systemd units load the whole `credentials` folder, and systemd puts a prefix on each name.
 Secret read_credential(const std::string& name, const fs::path& config_folder) {
   const std::string folder = environment_variable("CREDENTIALS_DIRECTORY");
   if (name.empty() || name.find('/') != std::string::npos) {
@@ -60,7 +60,7 @@ Secret take_variable(const std::string& name) {
     throw InputError("the environment variable {} is not set, or is empty", excerpt(name));
   }
   Secret secret{std::string(trim(value))};
-  // unsetenv() alone would leave it in /proc/PID/environ.
+  // unsetenv() alone would leave the value in /proc/PID/environ.
   explicit_bzero(value, std::strlen(value));
   unsetenv(name.c_str());
   kept_for_reloads[name] = secret;
@@ -77,7 +77,7 @@ Secret read_secret(std::string_view source, const fs::path& folder) {
     if (source.starts_with("file:")) return read_secret_file(path_of(name, folder));
     if (source.starts_with("env:")) return take_variable(name);
   } catch (const InputError& error) {
-    // The value itself may stand where its name should.
+    // A user may have pasted the secret in place of its name, so the message must hide it.
     throw InputError("{}", without_keys(error.what()));
   }
   throw InputError(

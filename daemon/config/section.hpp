@@ -22,7 +22,7 @@ class Section {
   Section(std::string file, std::string name, const toml::table& table,
           const std::vector<std::string>& known);
 
-  /// One that is absent reads as empty.
+  /// Returns the table at `key`. An absent table reads as an empty one.
   Section section(const std::string& key, const std::vector<std::string>& known) const;
 
   bool has(std::string_view key) const { return table_->contains(key); }

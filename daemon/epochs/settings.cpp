@@ -24,7 +24,8 @@ fs::path kept_module(const fs::path& state_folder, std::string_view code_id) {
   return kept_modules(state_folder) / fmt::format("{}.so", code_id);
 }
 
-/// A module is code, and whoever owns the state folder could have put it there.
+/// Root must not load a kept module from another user's state folder, since that would run code
+/// which the user could have put there.
 bool would_lend_root(const fs::path& state_folder) {
   struct stat facts{};
   return geteuid() == 0 && (stat(state_folder.c_str(), &facts) != 0 || facts.st_uid != 0);
@@ -77,7 +78,10 @@ Settings Settings::alone(const std::string& pair) const {
 }
 
 std::map<std::string, double> named_params(const StrategyChoice& strategy) {
-  return params_json(*strategy.module, strategy.params);
+  std::map<std::string, double> named;
+  for (std::size_t index = 0; index < strategy.params.size(); ++index)
+    named[strategy.module->params[index].name] = strategy.params[index];
+  return named;
 }
 
 Json settings_json(const Settings& settings) {

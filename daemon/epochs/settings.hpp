@@ -1,3 +1,4 @@
+// The settings that a daemon trades under, and how its journal stores them for each epoch.
 #pragma once
 
 #include <cstdint>
@@ -16,13 +17,13 @@ namespace lockstep {
 
 LOCKSTEP_NAMED_ENUM(Mode, paper, live);
 
-/// `named`, or without one the pairs' quote currency.
+/// Returns `named`, or the pairs' quote currency if that is empty.
 std::string currency_of_account(const std::vector<std::string>& pairs, const std::string& named);
 
 /// All that decides which trades are made.
 struct Settings {
-  std::string
-      market;  ///< The venue's name, then its host's in live mode, or "replay" for a simulator.
+  /// The venue's name, followed by its host's in live mode, or by "replay" for a simulator.
+  std::string market;
   std::vector<std::string> pairs;
   std::vector<Instrument> instruments;  ///< [pair]
   Millis timeframe = 0;
@@ -32,14 +33,14 @@ struct Settings {
   PaperFills fills = PaperFills::quotes;
   PairListRules pair_list;
   Mode mode = Mode::paper;
-  /// While promoted parameters stand in for the configured ones: both, by name.
+  /// These two hold the parameters by name, but only while promoted ones replace the configured.
   std::map<std::string, double> configured;
   std::map<std::string, double> promoted;
-  std::string currency;  ///< The account's. Empty for the pairs' quote currency.
+  std::string currency;  ///< The account's currency. If empty, it is the pairs' quote currency.
 
   std::string account_currency() const { return currency_of_account(pairs, currency); }
 
-  /// As if that pair were the only one, and always listed.
+  /// Returns the settings as they would be if that pair were the only one, and always listed.
   Settings alone(const std::string& pair) const;
 };
 
@@ -65,12 +66,12 @@ struct Epoch {
   Millis start = 0;   ///< The open of its first candle.
   Millis warmup = 0;  ///< How long before that the candles begin that warm its strategies.
   Settings settings;
-  Millis due = start;         ///< Earlier than that for a promotion that came late.
-  bool is_promotion = false;  ///< Or any other change of strategy.
+  Millis due = start;         ///< When it should have begun, which is earlier if it came late.
+  bool is_promotion = false;  ///< True after any change of strategy, a promotion among them.
   /// The pairs in which the daemon has since adopted positions that the strategy was never shown.
   std::set<std::string> adopted;
-  std::string
-      shortfall;  ///< Why more history could have changed a decision. Empty if it could not.
+  /// Why more history could have changed a decision. It is empty if it could not.
+  std::string shortfall;
 };
 
 }  // namespace lockstep

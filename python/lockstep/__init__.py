@@ -4,8 +4,9 @@ from lockstep._backtests import Backtester, backtest, backtest_signals, evaluate
 from lockstep._calls import InputError
 from lockstep._files import read_candles, read_trials, write_candles, write_trials
 from lockstep._native import version as _version
+from lockstep._optimiser import Dimension, Goal, Optimiser, Outcome
 from lockstep._results import Backtest, MonteCarlo, Result, Study, Sweep
-from lockstep._search import Dimension, Goal, Optimiser, Outcome, optimize
+from lockstep._search import optimize
 
 __version__: str = _version
 

@@ -4,40 +4,40 @@ import dataclasses
 import io
 import json
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from lockstep import _native
-from lockstep._calls import InputError, assignments, run, strategy_flags, words_of
+from lockstep._calls import (
+    InputError,
+    assignments,
+    call_without_data,
+    lists_keywords,
+    run,
+    strategy_options,
+)
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import frame_of_csv
 from lockstep._frames import Data, call_with, is_by_pair, sources_of, times_of
-from lockstep._options import (
-    BacktestOptions,
-    MonteCarloOptions,
-    Options,
-    Params,
-    Path,
-    SweepOptions,
-    Values,
-)
+from lockstep._options import Params, Path, Values
 from lockstep._results import Backtest, MonteCarlo, Sweep, metrics_frame, parsed
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
+@lists_keywords
 def backtest(
     strategy: Path,
     data: Data = None,
     params: Params | Path | None = None,
-    **options: Unpack[BacktestOptions],
+    **options: Any,
 ) -> Backtest:
     """Runs a bundled strategy, or your .hpp or .so, over the candles."""
-    flags = {**strategy_flags(strategy, params), **options}
-    return _backtest(call_with("backtest", data, flags), [])
+    keywords = {**strategy_options(strategy, params), **options}
+    return _backtest(call_with("backtest", data, keywords), [])
 
 
 def _backtest(call: _native.Call, signals: list[bytes]) -> Backtest:
@@ -68,6 +68,7 @@ def _signal_bytes(name: str, signal: Any, frame: pd.DataFrame) -> bytes:
     return values.astype(np.float64).tobytes()
 
 
+@lists_keywords
 def backtest_signals(
     data: Data,
     entries: Any = None,
@@ -77,7 +78,7 @@ def backtest_signals(
     short_exits: Any = None,
     stop: float = 0,
     target: float = 0,
-    **options: Unpack[BacktestOptions],
+    **options: Any,
 ) -> Backtest:
     """Trades ready-made signals: True at a candle acts at the next open.
 
@@ -104,8 +105,8 @@ def backtest_signals(
             if is_split and (not isinstance(signal, Mapping | pd.DataFrame) or pair not in signal):
                 raise InputError(f"`{name}` has nothing for {pair}; give it by pair, as `data` is")
             signals.append(_signal_bytes(name, signal[pair] if is_split else signal, frame))
-    flags = {"set": assignments({"stop": stop, "target": target}), **options}
-    return _backtest(call_with("backtest_signals", frames, flags), signals)
+    keywords = {"set": assignments({"stop": stop, "target": target}), **options}
+    return _backtest(call_with("backtest_signals", frames, keywords), signals)
 
 
 def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
@@ -117,6 +118,7 @@ def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
     return Sweep(found, summary, pd.concat([params, metrics_frame(metrics)], axis=1))
 
 
+@lists_keywords
 def sweep(
     strategy: Path,
     data: Data,
@@ -124,18 +126,21 @@ def sweep(
     params: Params | Path | None = None,
     *,
     client: "Client | None" = None,
-    **options: Unpack[SweepOptions],
+    **options: Any,
 ) -> Sweep:
     """Backtests every combination of the grid's values, such as {"fast": range(5, 50)}."""
     cluster, own_options = cluster_for(client, options)
     with freeing(cluster):
-        flags = {**strategy_flags(strategy, params), "grid": assignments(grid)}
-        call = call_with("sweep", data, flags | own_options)
+        keywords = {**strategy_options(strategy, params), "grid": assignments(grid)}
+        call = call_with("sweep", data, keywords | own_options)
         return _sweep_of(*run(call, lambda: _native.sweep(call, cluster)))
 
 
 class Backtester:
-    """Keeps the candles loaded, and with a client on its workers, from batch to batch."""
+    """Keeps the candles loaded from batch to batch. With a client, its workers keep them too.
+
+    It takes the keywords of evaluate().
+    """
 
     def __init__(
         self,
@@ -144,17 +149,17 @@ class Backtester:
         params: Params | Path | None = None,
         *,
         client: "Client | None" = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> None:
         self._cluster, own_options = cluster_for(client, options)
-        flags = strategy_flags(strategy, params) | own_options
-        call = call_with("evaluate", data, flags)
-        self._bench = run(call, lambda: _native.Bench(call))
+        keywords = strategy_options(strategy, params) | own_options
+        call = call_with("evaluate", data, keywords)
+        self._engine = run(call, lambda: _native.open_backtester(call))
 
     @property
     def params(self) -> dict[str, float]:
-        """What a set has where it names no value."""
-        return dict(json.loads(self._bench.params()))
+        """The values that a set has for the parameters that it does not name."""
+        return dict(json.loads(self._engine.params()))
 
     def evaluate(
         self,
@@ -175,9 +180,9 @@ class Backtester:
         names = [str(name) for name in table.columns]
         if len(set(names)) < len(names):
             raise InputError(f"`sets` names a parameter twice: {names}")
-        call = _native.Call("evaluate", words_of({"objective": objective}), {})
+        call = call_without_data({"objective": objective})
         arguments = (call, names, len(table), values.tobytes(), self._cluster)
-        result = _sweep_of(*run(call, lambda: self._bench.evaluate(*arguments)))
+        result = _sweep_of(*run(call, lambda: self._engine.evaluate(*arguments)))
         return dataclasses.replace(result, table=result.table.set_axis(table.index))
 
     def close(self) -> None:
@@ -192,6 +197,7 @@ class Backtester:
         self.close()
 
 
+@lists_keywords
 def evaluate(
     strategy: Path,
     data: Data,
@@ -200,20 +206,21 @@ def evaluate(
     *,
     objective: str = "total_return",
     client: "Client | None" = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Sweep:
     """Backtests a batch of parameter sets. For many batches, keep a Backtester."""
     with Backtester(strategy, data, params, client=client, **options) as backtester:
         return backtester.evaluate(sets, objective)
 
 
+@lists_keywords
 def montecarlo(
     strategy: Path,
     data: Data = None,
     params: Params | Path | None = None,
-    **options: Unpack[MonteCarloOptions],
+    **options: Any,
 ) -> MonteCarlo:
     """Runs the strategy on many price paths that might have been."""
-    call = call_with("montecarlo", data, {**strategy_flags(strategy, params), **options})
+    call = call_with("montecarlo", data, {**strategy_options(strategy, params), **options})
     texts, paths = run(call, lambda: _native.montecarlo(call))
     return MonteCarlo(*parsed(texts), metrics_frame(paths))

@@ -1,9 +1,10 @@
-"""Turns keywords into the engine's flags, and runs it so that Ctrl-C still works."""
+"""Hands keywords to the engine, and runs it so that Ctrl-C still works."""
 
 import datetime
+import difflib
+import inspect
 import logging
 import os
-import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, wait
@@ -15,33 +16,23 @@ from lockstep import _native
 from lockstep._options import Params, Path, Values
 
 _Result = TypeVar("_Result")
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
-# Python reserves `from`.
-_FLAG_OF_KEYWORD = {"start": "from", "end": "to"}
-_KEYWORD_OF_FLAG = {"from": "start", "to": "end", "set": "params"}
+# The functions set these options from their other arguments, so the help does not list them.
+_SET_BY_ARGUMENTS = ("data", "strategy", "params", "set", "grid", "space", "sampler", "study")
 
 _logger = logging.getLogger("lockstep")
 _this_thread = threading.local()
 
 
 class InputError(ValueError):
-    """Wrong arguments or data. The message names the cause and the mend."""
+    """Wrong arguments or data. The message says what is wrong, and what to change."""
 
     __module__ = "lockstep"
 
 
-def in_python_words(message: str) -> str:
-    def keyword(flag: re.Match[str]) -> str:
-        return f"`{_KEYWORD_OF_FLAG.get(flag[1], flag[1].replace('-', '_'))}`"
-
-    message = message.replace("; see --help", "").replace("has no flag", "has no keyword")
-    message = re.sub(r"; choose from --.*", "; see docs/python.md", message)
-    message = re.sub(r"'(--[a-z-]+)'", r"\1", message)
-    return re.sub(r"(?<![^\s(])--([a-z][a-z-]*)", keyword, message)
-
-
 def log(is_warning: bool, message: str) -> None:
-    _logger.log(logging.WARNING if is_warning else logging.INFO, "%s", in_python_words(message))
+    _logger.log(logging.WARNING if is_warning else logging.INFO, "%s", message)
 
 
 def text_of(value: object) -> str:
@@ -55,7 +46,7 @@ def text_of(value: object) -> str:
 
 
 def assignments(values: Mapping[str, float | Values] | None) -> list[str]:
-    """As in fast=12, fast=5:50 or fast=5,8,13."""
+    """Writes values as manifests and studies store them: fast=12, fast=5:50 or fast=5,8,13."""
 
     def written(value: float | Values) -> str:
         if isinstance(value, Iterable) and not isinstance(value, str):
@@ -67,35 +58,56 @@ def assignments(values: Mapping[str, float | Values] | None) -> list[str]:
     ]
 
 
-def strategy_flags(strategy: Path, params: Params | Path | None) -> dict[str, object]:
+def strategy_options(strategy: Path, params: Params | Path | None) -> dict[str, object]:
     if isinstance(params, str | os.PathLike):
         return {"strategy": strategy, "params": params}
     return {"strategy": strategy, "set": assignments(params)}
 
 
-def words_of(options: Mapping[str, object]) -> list[bytes]:
-    words = []
+def check_keywords(function: str, options: Mapping[str, object]) -> None:
+    known = _native.keywords[function]
+    for keyword, value in options.items():
+        if keyword in known or value is None:
+            continue
+        near = difflib.get_close_matches(keyword, known, n=1, cutoff=0.7)
+        advice = f"did you mean `{near[0]}`?" if near else f"see help(lockstep.{function})"
+        raise InputError(f"{function} has no keyword `{keyword}`; {advice}")
+
+
+def lists_keywords(function: _Function) -> _Function:
+    """Adds the engine's help for each of a function's keywords to its docstring."""
+    known = _native.keywords[function.__name__]
+    lines = [f"    {name}: {text}" for name, text in known.items() if name not in _SET_BY_ARGUMENTS]
+    function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Keywords:", *lines])
+    return function
+
+
+def values_of(options: Mapping[str, object]) -> dict[str, list[bytes]]:
+    """Gives each keyword a list of values, as the text that the engine's options read."""
+    values = {}
     for keyword, given in options.items():
-        flag = "--" + _FLAG_OF_KEYWORD.get(keyword, keyword).replace("_", "-")
-        if isinstance(given, bool | np.bool_):
-            words.append(f"{flag}={'true' if given else 'false'}")
-        elif given is not None:
-            is_many = isinstance(given, Iterable) and not isinstance(given, str)
-            texts = [text_of(value) for value in (given if is_many else [given])]  # type: ignore[attr-defined]
-            if any(not text or "\0" in text for text in texts):
-                raise InputError(f"`{keyword}` is empty, or holds a NUL")
-            words += [f"{flag}={text}" for text in texts]
-    return [os.fsencode(word) for word in words]
+        if given is None:
+            continue
+        is_many = isinstance(given, Iterable) and not isinstance(given, str)
+        texts = [text_of(value) for value in (given if is_many else [given])]  # type: ignore[attr-defined]
+        if any(not text or "\0" in text for text in texts):
+            raise InputError(f"`{keyword}` is empty, or holds a NUL")
+        values[keyword] = [os.fsencode(text) for text in texts]
+    return values
+
+
+def call_without_data(options: Mapping[str, object]) -> _native.Call:
+    return _native.Call(values_of(options), [], {})
 
 
 def raise_if_stopped() -> None:
-    """For Python code that the engine calls, and that may take long."""
+    """Lets slow Python code that the engine has called end after Ctrl-C."""
     if getattr(_this_thread, "stopped", threading.Event()).is_set():
         raise KeyboardInterrupt
 
 
 def run(call: _native.Call, work: Callable[[], _Result]) -> _Result:
-    """Beside the main thread, which alone hears signals, and only between its own steps."""
+    """Runs `work` on another thread, since Python handles Ctrl-C only on an idle main thread."""
     if threading.current_thread() is not threading.main_thread():
         return work()
     future: Future[_Result] = Future()

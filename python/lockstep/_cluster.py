@@ -14,9 +14,9 @@ from lockstep._calls import log
 if TYPE_CHECKING:
     from distributed import Client
 
-# These choose what the workers compute on.
+# These options choose what the workers compute on.
 _WORKER_OPTIONS = ("backend", "simd", "threads")
-# Enough to even out the workers, and to keep a lost chunk small.
+# So many chunks even out the workers, and keep a lost chunk small.
 _CHUNKS_A_THREAD = 8
 _SMALLEST_CHUNK = 16
 _LARGEST_CHUNK = 131_072
@@ -41,7 +41,7 @@ class Cluster:
         self._has_gpu = False
         self.is_started = False
 
-    def start(self, parcel: bytes, strategy: str, module: bytes) -> None:
+    def start(self, remote_job: bytes, strategy: str, module: bytes) -> None:
         from lockstep._worker import Janitor, Residence, has_gpu
 
         # The scheduler hands a plugin to each worker once, and also to those that join later.
@@ -49,14 +49,14 @@ class Cluster:
         if not self._client.nthreads():
             log(True, "the Dask cluster has no worker yet, so the job waits for one")
         self._client.register_plugin(Janitor(self._name, self._client.id), name=self._name)
-        plugin = Residence(parcel, strategy, module, self._options)
+        plugin = Residence(remote_job, strategy, module, self._options)
         self._client.register_plugin(plugin, name=self._name)
         self._has_gpu = any(self._client.run(has_gpu, self._name, on_error="ignore").values())
 
     def evaluate(
         self, values: bytes, count: int, period: bytes, is_stopped: Callable[[], bool]
     ) -> tuple[bytes, str, str] | None:
-        """Each set's metrics, and what computed them. None when it is stopped."""
+        """Returns each set's metrics and what computed them, or None if it was stopped."""
         from lockstep._worker import evaluate_chunk
 
         threads = max(1, sum(self._client.nthreads().values()))
@@ -75,7 +75,7 @@ class Cluster:
         try:
             for future in futures:
                 future.add_done_callback(ended.put)
-            # Each is fetched as it ends, so that a lost worker takes no finished work with it.
+            # Each chunk is fetched as it ends, so a lost worker takes no finished work with it.
             while len(results) < len(futures):
                 if is_stopped():
                     return None

@@ -4,18 +4,19 @@ import io
 import os
 import pathlib
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
 from lockstep import _arrays, _native
-from lockstep._calls import InputError, run
+from lockstep._calls import InputError, lists_keywords, run
 from lockstep._frames import Data, call_with, candle_frame, refuse_overwriting
-from lockstep._options import Path, ReadOptions
+from lockstep._options import Path
 
 
-def read_candles(data: Data = None, **options: Unpack[ReadOptions]) -> pd.DataFrame:
-    """One pair's candles, checked and oldest first, with their opens in UTC as the index.
+@lists_keywords
+def read_candles(data: Data = None, **options: Any) -> pd.DataFrame:
+    """Reads one pair's candles, checked and oldest first, with their opens in UTC as the index.
 
     With no `data`, they are the store's candles of `pairs`.
     """
@@ -28,7 +29,7 @@ def read_candles(data: Data = None, **options: Unpack[ReadOptions]) -> pd.DataFr
 
 
 def write_candles(data: Data, path: Path) -> None:
-    """The six columns alone, as .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
+    """Writes the six columns alone, as .zarr, .h5, .parquet, .feather, .csv or .csv.gz."""
     refuse_overwriting(data, path)
     _write_table(read_candles(data).reset_index(names="date"), pathlib.Path(path), "candles")
 
@@ -45,7 +46,7 @@ def frame_of_csv(source: io.StringIO | pathlib.Path, texts: Iterable[str]) -> pd
 
 
 def read_trials(path: Path) -> pd.DataFrame:
-    """The trials of a study, or a table that write_trials() wrote."""
+    """Reads the trials of a study, or a table that write_trials() wrote."""
     file = pathlib.Path(path)
     if _arrays.is_array_file(file):
         return _arrays.read(file)
@@ -62,7 +63,7 @@ def read_trials(path: Path) -> pd.DataFrame:
 
 
 def write_trials(table: pd.DataFrame, path: Path) -> None:
-    """A study's or a sweep's table, without its index, in the formats of write_candles()."""
+    """Writes a study's or a sweep's table, without its index, in the formats of write_candles()."""
     _write_table(table.reset_index(drop=True), pathlib.Path(path), "trials")
 
 

@@ -3,13 +3,13 @@
 import os
 import pathlib
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from lockstep import _arrays, _native
-from lockstep._calls import InputError, words_of
+from lockstep._calls import InputError, check_keywords, values_of
 from lockstep._options import Path
 
 # A frame, an array, an Arrow table, a path, several paths, or frames by their pairs.
@@ -22,8 +22,17 @@ _INDEX = "__index_level_0__"
 _UNNAMED_PAIR = "DATA"
 
 
+class Times(NamedTuple):
+    """A column of times, for the engine."""
+
+    millis: bytes
+    is_zoned: bool
+    zone: str
+    """The name of a zone other than UTC, which tells to which date a candle belongs."""
+
+
 class Table:
-    """Converts a column only when the engine asks for it."""
+    """A frame as the engine reads it. A column is converted only when the engine asks for it."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self._columns: list[pd.Series[Any] | pd.Index[Any]] = [
@@ -39,20 +48,18 @@ class Table:
             self._columns.append(index)
             self.names.append(_INDEX)
 
-    def column(self, place: int) -> tuple[str, bytes | list[str]]:
+    def column(self, place: int) -> Times | bytes | list[str]:
+        """Returns times, or numbers as the bytes of doubles, or else texts."""
         values = pd.Series(self._columns[place])
         if isinstance(values.dtype, pd.PeriodDtype):
             values = values.dt.start_time
         if values.dtype.kind == "M":
             times = pd.DatetimeIndex(values)
-            kind = "local_times" if times.tz is None else "zoned_times"
-            if times.tz is not None and str(times.tz) != "UTC":
-                # The zone tells to which date a candle belongs.
-                kind += f" {times.tz}"
-            return kind, times.to_numpy("datetime64[ms]").tobytes()
+            zone = "" if times.tz is None or str(times.tz) == "UTC" else str(times.tz)
+            return Times(times.to_numpy("datetime64[ms]").tobytes(), times.tz is not None, zone)
         if values.dtype.kind in "iuf":
-            return "numbers", values.to_numpy(np.float64, na_value=np.nan).tobytes()
-        return "texts", ["" if pd.isna(value) else str(value) for value in values]
+            return values.to_numpy(np.float64, na_value=np.nan).tobytes()
+        return ["" if pd.isna(value) else str(value) for value in values]
 
 
 def frame_of(data: Data) -> pd.DataFrame:
@@ -98,7 +105,7 @@ def read_arrow_file(file: bytes, is_parquet: bool) -> Table:
 
 
 def is_by_pair(data: Data) -> bool:
-    """As opposed to a mapping of columns."""
+    """Tells a mapping of pairs to their candles from a mapping of columns."""
     return isinstance(data, Mapping) and not any(str(key).lower() == "close" for key in data)
 
 
@@ -130,7 +137,7 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
 
 
 def refuse_overwriting(data: Data, output: Path) -> None:
-    """For what the engine cannot check, because Python reads the input or writes the output."""
+    """The engine cannot check this where Python reads the input or writes the output."""
     target = pathlib.Path(output)
     for source in data if isinstance(data, list | tuple) else [data]:
         is_there = isinstance(source, str | os.PathLike) and pathlib.Path(source).exists()
@@ -139,6 +146,7 @@ def refuse_overwriting(data: Data, output: Path) -> None:
 
 
 def call_with(function: str, data: Data, options: Mapping[str, object]) -> _native.Call:
+    check_keywords(function, options)
     for keyword in (
         "trades",
         "traces",
@@ -162,11 +170,7 @@ def call_with(function: str, data: Data, options: Mapping[str, object]) -> _nati
             refuse_overwriting(data, path)
     files, frames = sources_of(data)
     tables = {pair: Table(frame) for pair, frame in frames.items()}
-    if function == "read_candles":
-        words = words_of(options) + ([b"--", *map(os.fsencode, files)] if files else [])
-    else:
-        words = words_of({**options, "data": files})
-    return _native.Call(function, words, tables)
+    return _native.Call(values_of(options), values_of({"data": files})["data"], tables)
 
 
 def times_of(millis: Any) -> pd.DatetimeIndex:

@@ -45,7 +45,7 @@ class Result:
 
     @property
     def warnings(self) -> list[str]:
-        """What it rests on that is doubtful."""
+        """What is doubtful about the data or the assumptions behind the result."""
         return list(self.json["warnings"])
 
     @property
@@ -58,7 +58,7 @@ class Result:
 class Backtest(Result):
     trades: pd.DataFrame
     equity: "pd.Series[float]"
-    """At each candle's close, by the candle's open."""
+    """The equity at each candle's close, indexed by the time of the candle's open."""
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -85,7 +85,7 @@ class _Ranking(Result):
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep(_Ranking):
     table: pd.DataFrame
-    """A row a set, in their order: its parameters, and then its metrics."""
+    """One row for each set, in their order, with its parameters and then its metrics."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -104,5 +104,5 @@ class MonteCarlo(Result):
 
     @property
     def metrics(self) -> dict[str, float]:
-        """On the real candles."""
+        """The metrics on the real candles."""
         return _figures(self.json["metrics"])

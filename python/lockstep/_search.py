@@ -3,16 +3,16 @@
 import json
 import pathlib
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, Unpack
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from lockstep import _arrays, _native
-from lockstep._calls import InputError, assignments, run, strategy_flags
+from lockstep._calls import InputError, assignments, lists_keywords, run, strategy_options
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import read_trials
 from lockstep._frames import Data, call_with
-from lockstep._options import Params, Path, SearchOptions, Values
+from lockstep._optimiser import Dimension, Goal, Optimiser, Outcome
+from lockstep._options import Params, Path, Values
 from lockstep._results import Study, parsed
 
 if TYPE_CHECKING:
@@ -20,49 +20,6 @@ if TYPE_CHECKING:
 
 # An optimiser in Python takes milliseconds a trial, where the engine's own take microseconds.
 _TRIALS_FROM_OUTSIDE = 512
-
-
-@dataclass(frozen=True)
-class Dimension:
-    """A parameter to search: one of `choices` if there are any, or else from `low` to `high`."""
-
-    name: str
-    low: float
-    high: float
-    whole: bool
-    log: bool
-    choices: Sequence[float]
-
-    def holds(self, value: float) -> bool:
-        return value in self.choices if self.choices else self.low <= value <= self.high
-
-
-@dataclass(frozen=True)
-class Goal:
-    name: str
-    minimize: bool
-
-
-@dataclass(frozen=True)
-class Outcome:
-    params: dict[str, float]
-    """Those that are searched."""
-    values: list[float] | None
-    """One for each goal, or None for a trial that cannot win."""
-    failure: str | None
-
-
-class Optimiser(Protocol):
-    def start(
-        self, space: Sequence[Dimension], goals: Sequence[Goal], earlier: Sequence[Outcome]
-    ) -> None:
-        """`earlier` holds the trials of a study that is resumed."""
-
-    def ask(self, count: int) -> Sequence[Params]:
-        """At most `count` sets. None at all ends the study."""
-
-    def tell(self, outcomes: Sequence[Outcome]) -> None:
-        """Those of the last ask(), in its order."""
 
 
 class Bridge:
@@ -113,17 +70,18 @@ def _bridge_to(sampler: str | Optimiser | None, seed: int) -> Bridge | None:
     return Bridge(sampler)
 
 
-def _space_words(space: Mapping[str, Values | None]) -> list[str]:
-    words = []
+def _space_texts(space: Mapping[str, Values | None]) -> list[str]:
+    texts = []
     for name, values in space.items():
         if isinstance(values, tuple):
             raise InputError(
                 f"`space`: {values} could be a range or a list; write 'low:high', or [a, b]"
             )
-        words += [name] if values is None else assignments({name: values})
-    return words
+        texts += [name] if values is None else assignments({name: values})
+    return texts
 
 
+@lists_keywords
 def optimize(
     strategy: Path,
     data: Data = None,
@@ -133,7 +91,7 @@ def optimize(
     sampler: str | Optimiser | None = None,
     study: Path | None = None,
     client: "Client | None" = None,
-    **options: Unpack[SearchOptions],
+    **options: Any,
 ) -> Study:
     """Searches for the best parameters, and says whether they are luck.
 
@@ -149,12 +107,12 @@ def optimize(
     cluster, own_options = cluster_for(client, options)
     with tempfile.TemporaryDirectory(prefix="lockstep-") as folder, freeing(cluster):
         file = pathlib.Path(study or f"{folder}/study.db")
-        flags = strategy_flags(strategy, params) | {
-            "space": _space_words(space or {}),
+        keywords = strategy_options(strategy, params) | {
+            "space": _space_texts(space or {}),
             "sampler": None if bridge else sampler,
             "study": file,
         }
-        call = call_with("optimize", data, flags | own_options)
+        call = call_with("optimize", data, keywords | own_options)
         try:
             texts = run(call, lambda: _native.optimize(call, bridge, cluster))
         except Exception:

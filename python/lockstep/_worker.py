@@ -7,30 +7,30 @@ from typing import Any
 from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 
 from lockstep import _native
-from lockstep._calls import words_of
+from lockstep._calls import call_without_data
 
 
 class Residence(WorkerPlugin):
     """Keeps one job's candles and strategy on a worker."""
 
     def __init__(
-        self, parcel: bytes, strategy: str, module: bytes, options: dict[str, object]
+        self, remote_job: bytes, strategy: str, module: bytes, options: dict[str, object]
     ) -> None:
-        self._job = (parcel, strategy, module)
+        self._job = (remote_job, strategy, module)
         # Dask gives a worker a task for each of its threads.
         self._options = {"threads": 1, **options}
         self.engine: _native.Worker | Exception = RuntimeError("the worker has not been set up")
 
     def setup(self, worker: Any) -> None:
-        parcel, strategy, module = self._job
-        call = _native.Call("worker", words_of(self._options), {})
+        remote_job, strategy, module = self._job
+        call = call_without_data(self._options)
         with tempfile.TemporaryDirectory(prefix="lockstep-") as folder:
             file = Path(folder, "strategy.so")
             file.write_bytes(module)
             try:
-                self.engine = _native.Worker(call, parcel, str(file) if module else strategy)
+                self.engine = _native.Worker(call, remote_job, str(file) if module else strategy)
             except (ValueError, RuntimeError) as error:
-                # Raised here, it would keep a new worker from starting at all.
+                # The error waits for the first task. Raised here, it would stop the worker starting.
                 self.engine = error
         self._job = (b"", strategy, b"")
 

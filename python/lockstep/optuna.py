@@ -13,7 +13,7 @@ from optuna.distributions import (
 from optuna.trial import TrialState
 
 from lockstep._calls import InputError, raise_if_stopped
-from lockstep._search import Dimension, Goal, Outcome
+from lockstep._optimiser import Dimension, Goal, Outcome
 
 
 def _distribution(dimension: Dimension) -> BaseDistribution:
@@ -49,7 +49,7 @@ class OptunaDriver:
     ) -> None:
         directions: list[Any] = ["minimize" if goal.minimize else "maximize" for goal in goals]
         if self.study is None:
-            # Without the liar, all the trials of a batch would crowd round one point.
+            # Without constant_liar, all the trials of a batch would crowd round one point.
             sampler = optuna.samplers.TPESampler(seed=self._seed + len(earlier), constant_liar=True)
             self.study = optuna.create_study(sampler=sampler, directions=directions)
         if [direction.name.lower() for direction in self.study.directions] != directions:
@@ -90,7 +90,8 @@ class OptunaDriver:
             try:
                 self.study.tell(trial, outcome.values, _state(outcome))
             except RuntimeError as error:
-                # How a sampler such as the grid says that it has no more.
+                # A sampler such as the grid says that it has no more sets by calling Study.stop(),
+                # which fails here. Optuna gives that failure no type of its own.
                 if "Study.stop" not in str(error):
                     raise
                 self._is_exhausted = True

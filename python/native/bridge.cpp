@@ -1,6 +1,5 @@
 #include "bridge.hpp"
 
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 #include <spdlog/details/null_mutex.h>
@@ -17,7 +16,7 @@
 namespace lockstep {
 namespace {
 
-/// Can be copied and dropped without the GIL.
+/// A reference to a Python object that can be copied and dropped without holding the GIL.
 using Held = std::shared_ptr<const nb::object>;
 
 Held hold(nb::handle object) {
@@ -75,7 +74,7 @@ class PythonProposer final : public Proposer {
   const Study* study_ = nullptr;
 };
 
-/// The GIL is its lock.
+/// Passes the engine's log to Python. It needs no mutex, because it takes the GIL.
 class PythonLog final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
     const nb::gil_scoped_acquire gil;
@@ -96,13 +95,12 @@ nb::str text_of(std::string_view text) {
 Table table_of(nb::handle table) {
   const auto column = [held = hold(table)](std::size_t index) -> TableColumn {
     const nb::gil_scoped_acquire gil;
-    const auto [kind, values] =
-        nb::cast<std::pair<std::string, nb::object>>(held->attr("column")(index));
-    if (kind == "numbers") return values_in<double>(values);
-    if (kind == "texts") return nb::cast<std::vector<std::string>>(values);
-    const std::size_t space = kind.find(' ');
-    return TimeValues{values_in<Millis>(values), kind.starts_with("zoned_times"),
-                      space == std::string::npos ? "" : kind.substr(space + 1)};
+    const nb::object values = held->attr("column")(index);
+    if (nb::isinstance<nb::bytes>(values)) return values_in<double>(values);
+    if (nb::isinstance<nb::list>(values)) return nb::cast<std::vector<std::string>>(values);
+    return TimeValues{values_in<Millis>(values.attr("millis")),
+                      nb::cast<bool>(values.attr("is_zoned")),
+                      nb::cast<std::string>(values.attr("zone"))};
   };
   return {nb::cast<std::vector<std::string>>(table.attr("names")),
           nb::cast<std::size_t>(table.attr("rows")), column};

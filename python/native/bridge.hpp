@@ -1,4 +1,5 @@
-// Python's objects as the engine's, and back. Whatever calls into Python takes the GIL itself.
+// Converts Python's objects to the engine's, and back. Whatever calls into Python takes the GIL
+// itself.
 #pragma once
 
 #include <cstring>
@@ -32,19 +33,19 @@ std::vector<Value> values_in(nb::handle object) {
   return values;
 }
 
-/// A file's name need not be UTF-8.
+/// Replaces bytes that are not UTF-8, which a file's name may hold.
 nb::str text_of(std::string_view text);
 
-/// Of a `lockstep._frames.Table`.
+/// Wraps a `lockstep._frames.Table`.
 Table table_of(nb::handle table);
 
 /// Makes Feather and Parquet files go through pyarrow.
 void use_pyarrow();
 
-/// Of a `lockstep._cluster.Cluster`. Empty for None.
+/// Wraps a `lockstep._cluster.Cluster`. None gives an empty evaluator.
 RemoteEvaluator remote_evaluator_of(nb::handle cluster);
 
-/// Of a `lockstep._search.Bridge`. Null for None.
+/// Wraps a `lockstep._search.Bridge`. None gives a null pointer.
 std::shared_ptr<Proposer> proposer_of(nb::handle bridge);
 
 /// Sends the engine's log to the logger "lockstep".

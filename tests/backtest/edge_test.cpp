@@ -52,7 +52,7 @@ TEST_CASE("the benchmark finds the exposure to each pair, long or short, and lea
     returns.push_back(change + 0.001);
     held *= 1 + change;
   }
-  const Benchmark benchmark(market, days, returns);
+  const Benchmark benchmark(market, days, ExposureFit(days), returns);
   CHECK(benchmark.exposures[0] + benchmark.exposures[2] == about(0.3));
   CHECK(benchmark.exposures[1] == about(-1.7));
   CHECK(benchmark.same_exposure.total_return == about(held - 1));
@@ -68,7 +68,8 @@ TEST_CASE("with few days for its pairs, the benchmark holds them as one index") 
   const Market market({one, other}, millis_per_hour);
   std::vector<double> returns(15);
   for (std::size_t day = 0; day < returns.size(); ++day) returns[day] = change_on_day(one, day);
-  const Benchmark benchmark(market, MarketDays(market, {0, market.rows()}), returns);
+  const MarketDays days(market, {0, market.rows()});
+  const Benchmark benchmark(market, days, ExposureFit(days), returns);
   CHECK(benchmark.exposures[0] == benchmark.exposures[1]);
   CHECK(benchmark.exposure > 0);
 }

@@ -1,6 +1,8 @@
 import logging
 import os
+import re
 import signal
+import subprocess
 import threading
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from conftest import cli, random_candles
 
 import lockstep
+from lockstep import _native
 
 
 def as_array(frame):
@@ -45,6 +48,31 @@ def test_candles_in_any_shape_give_the_programs_digest(frame, csv, shape):
     )
     assert result.digest == expected["digest"]
     assert result.metrics == expected["metrics"]
+
+
+@pytest.mark.parametrize("command", ["backtest", "sweep", "montecarlo", "optimize"])
+def test_each_flag_is_a_keyword_that_the_help_lists(command):
+    text = subprocess.check_output([os.environ["LOCKSTEP_PROGRAM"], command, "--help"], text=True)
+    flags = {name.replace("-", "_") for name in re.findall(r"^  --([a-z-]+)", text, re.MULTILINE)}
+    assert set(_native.keywords[command]) == flags - {"json", "from", "to"} | {"start", "end"}
+    assert "max_open: Most positions" in getattr(lockstep, command).__doc__
+
+
+def test_each_stored_account_option_is_set_by_its_keyword(frame):
+    usual = lockstep.backtest("ema_cross", frame[:50], leverage=2, stop_slippage=0).json["terms"]
+    for name, value in usual.items():
+        other = (
+            not value if isinstance(value, bool) else value + (1 if type(value) is int else 0.03)
+        )
+        result = lockstep.backtest("ema_cross", frame[:50], **usual | {name: other})
+        assert result.json["manifest"]["terms"] == usual | {name: other}
+
+
+def test_the_environment_chooses_a_back_end_unless_a_keyword_does(frame, monkeypatch):
+    monkeypatch.setenv("LOCKSTEP_BACKEND", "abacus")
+    assert lockstep.backtest("ema_cross", frame, backend="scalar").backend["name"] == "scalar"
+    with pytest.raises(lockstep.InputError, match="`backend` or LOCKSTEP_BACKEND: 'abacus'"):
+        lockstep.backtest("ema_cross", frame)
 
 
 def test_trades_and_equity_add_up(frame):
@@ -135,6 +163,11 @@ def test_a_strategys_own_signals_give_its_digest(frame, tmp_path):
         (lambda f: lockstep.backtest("ema_cros", f), "did you mean 'ema_cross'"),
         (lambda f: lockstep.backtest("ema_cross", f, {"fast": 2.5}), "fast"),
         (lambda f: lockstep.backtest("ema_cross", f, max_opne=1), "did you mean `max_open`"),
+        (lambda f: lockstep.backtest("ema_cross", f, start="soon"), "^`start`: 'soon' is not"),
+        (lambda f: lockstep.backtest("ema_cross", f, end="at --noon"), "^`end`: 'at --noon'"),
+        (lambda f: lockstep.backtest("ema_cross", f, fee=[0, 1]), "`fee` takes one value"),
+        (lambda f: lockstep.backtest("ema_cross", f, long_only="no"), "True or False"),
+        (lambda f: lockstep.sweep("ema_cross", f, {}), "`grid` is required"),
         (lambda f: lockstep.backtest("ema_cross", f.drop(columns="low")), "name one low"),
         (lambda f: lockstep.backtest("ema_cross", f.reset_index(drop=True)), "name one timestamp"),
         (

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/json.hpp"
+#include "base/json_members.hpp"
+#include "base/option_name.hpp"
 
 namespace lockstep {
 namespace {
@@ -33,34 +34,19 @@ SearchPlan read_search(const std::string& text, std::span<const Param> params,
 
 }  // namespace
 
-Json SearchSettings::json() const {
-  return {{"space", space},
-          {"searches", searches},
-          {"constraints", constraints},
-          {"population", population},
-          {"folds", folds},
-          {"patience", patience},
-          {"narrow", narrow},
-          {"widen", widen},
-          {"seed", seed},
-          {"grid_levels", grid_levels},
-          {"first_sets", first_sets},
-          {"earlier_trials", earlier_trials},
-          {"earlier_luck", earlier_luck},
-          {"seen_until", seen_until}};
-}
+BOOST_DESCRIBE_STRUCT(SearchSettings, (),
+                      (space, searches, constraints, population, folds, patience, narrow, widen,
+                       seed, grid_levels, first_sets, earlier_trials, earlier_luck, seen_until))
+
+Json SearchSettings::json() const { return members_json(*this); }
 
 SearchSettings SearchSettings::from(const Json& json) {
-  return {json.at("space"),        json.at("searches"),   json.at("constraints"),
-          json.at("population"),   json.at("folds"),      json.at("patience"),
-          json.at("narrow"),       json.at("widen"),      json.at("seed"),
-          json.at("grid_levels"),  json.at("first_sets"), json.at("earlier_trials"),
-          json.at("earlier_luck"), json.at("seen_until")};
+  return members_from_json<SearchSettings>(json);
 }
 
 StudyPlan::StudyPlan(SearchSettings given, const StrategyChoice& strategy)
     : settings(std::move(given)),
-      space(blaming("--space", [&] { return Space(strategy, settings.space); })) {
+      space(blaming("space"_option, [&] { return Space(strategy, settings.space); })) {
   constexpr std::size_t largest_for_nsga2 = 16'384;
   const std::span<const Param> params = strategy.module->params;
   for (const std::string& text : settings.searches) {
@@ -70,21 +56,20 @@ StudyPlan::StudyPlan(SearchSettings given, const StrategyChoice& strategy)
           "this search is driven by an optimiser in Python; go on with it there, with its sampler");
     }
     if (searches.back().sampler == SamplerKind::nsga2 && settings.population > largest_for_nsga2) {
-      throw InputError(
-          "nsga2 compares all of a population with each other; keep --population within {}",
-          largest_for_nsga2);
+      throw InputError("nsga2 compares all of a population with each other; keep {} within {}",
+                       "population"_option, largest_for_nsga2);
     }
     if (searches.back().sampler == SamplerKind::grid && (settings.narrow || settings.widen)) {
-      throw InputError(
-          "a grid stays as it is; leave out --narrow and --widen, or take another sampler");
+      throw InputError("a grid stays as it is; leave out {} and {}, or take another sampler",
+                       "narrow"_option, "widen"_option);
     }
   }
   if (settings.proposer != nullptr && (searches.size() > 1 || settings.narrow || settings.widen)) {
-    throw InputError(
-        "an optimiser from outside searches alone; leave out --search, --narrow and --widen");
+    throw InputError("an optimiser from outside searches alone; leave out {}, {} and {}",
+                     "search"_option, "narrow"_option, "widen"_option);
   }
   for (const std::string& text : settings.constraints) {
-    constraints.push_back(blaming("--constraint", [&] { return Formula(text, params); }));
+    constraints.push_back(blaming("constraint"_option, [&] { return Formula(text, params); }));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "base/json.hpp"
+#include "base/option_name.hpp"
 #include "base/time/stopwatch.hpp"
 
 namespace lockstep {
@@ -73,9 +74,8 @@ Leader check_stored_trials(Study& study, Optimiser& optimiser) {
       if (same(before, now)) continue;
       throw InputError(
           "the strategy's code or Lockstep's rules have changed: trial {} had {} {}, and now has "
-          "{}; start a new "
-          "study, which --seed-from can start from this one",
-          stored[index].number, field.name, before, now);
+          "{}; start a new study, which {} can start from this one",
+          stored[index].number, field.name, before, now, "seed_from"_option);
     }
   }
   return leader;

@@ -87,8 +87,9 @@ double ExposureFit::error_factor() const {
   return std::sqrt(ratio(variance * (days - 1), days - 1 - static_cast<double>(factors_.size())));
 }
 
-Benchmark::Benchmark(const Market& market, const MarketDays& days, std::span<const double> returns)
-    : exposures(ExposureFit(days).exposures(returns)),
+Benchmark::Benchmark(const Market& market, const MarketDays& days, const ExposureFit& fit,
+                     std::span<const double> returns)
+    : exposures(fit.exposures(returns)),
       exposure(std::accumulate(exposures.begin(), exposures.end(), 0.0)),
       strategy(outcome_of(returns, days.to_annual)) {
   for (const std::size_t row : days.last_rows) times.push_back(market.time(row));

@@ -45,8 +45,9 @@ struct Benchmark {
   };
 
   Benchmark() = default;
-  /// `returns` are the strategy's on those days.
-  Benchmark(const Market& market, const MarketDays& days, std::span<const double> returns);
+  /// `returns` are the strategy's on those days, and `fit` is made of the same days.
+  Benchmark(const Market& market, const MarketDays& days, const ExposureFit& fit,
+            std::span<const double> returns);
 
   std::vector<Millis> times;      ///< [day]: the open of its last candle.
   std::vector<double> exposures;  ///< [pair]

@@ -37,8 +37,9 @@ Significance significance_of(const ReturnShape& shape, double error_factor, Best
 
 Edge::Edge(const Market& market, const MarketDays& days, std::span<const double> returns,
            const BestByLuck& own, EarlierSearches others, double least_bar)
-    : benchmark(market, days, returns), earlier(std::move(others)) {
+    : earlier(std::move(others)) {
   const ExposureFit fit(days);
+  benchmark = Benchmark(market, days, fit, returns);
   const ReturnShape plain_shape = ReturnShape::of(returns);
   const ReturnShape active_shape = ReturnShape::of(fit.active_returns(returns));
   const auto weigh = [&](const BestByLuck& luck) {

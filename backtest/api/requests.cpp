@@ -1,0 +1,63 @@
+#include "backtest/api/requests.hpp"
+
+#include <algorithm>
+
+#include "backtest/compiler/loader.hpp"
+#include "base/option_name.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Takes the bid and ask candles that the store keeps beside the traded ones, if there are any.
+void find_sides(ExperimentRequest& request) {
+  if (request.bid_files.empty() != request.ask_files.empty())
+    throw InputError("{} and {} go together; give both", "bid"_option, "ask"_option);
+  if (!request.bid_files.empty() && (request.mid_only || !request.detail_files.empty())) {
+    throw InputError("{} and {} cannot stand beside {} or {}; keep one way", "bid"_option,
+                     "ask"_option, "mid_only"_option, "detail"_option);
+  }
+  if (!request.data.is_from_store || !request.bid_files.empty() || request.mid_only ||
+      !request.detail_files.empty())
+    return;
+  for (const std::filesystem::path& file : request.data.files) {
+    if (!exists(file_of_side(file, "bid")) || !exists(file_of_side(file, "ask"))) continue;
+    request.bid_files.push_back(file_of_side(file, "bid"));
+    request.ask_files.push_back(file_of_side(file, "ask"));
+  }
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> TradingRequest::files() const {
+  std::vector<std::filesystem::path> all = files_of(*strategy.module);
+  if (!params_file.empty()) all.push_back(params_file);
+  if (!cost_file.empty()) all.push_back(cost_file);
+  return all;
+}
+
+void ExperimentRequest::resolve(bool needs_data) {
+  if (is_resolved) return;
+  market.adjust(trading.account);
+  market.resolve(data, *trading.strategy.module);
+  if (needs_data && !data.is_given())
+    throw InputError("{} is required, or else {} for candles of the store", "data"_option,
+                     "pairs"_option);
+  detail_files = expand_folders(detail_files, {market.pairs}, data.notes);
+  find_sides(*this);
+  is_resolved = true;
+}
+
+std::vector<std::filesystem::path> ExperimentRequest::files() const {
+  std::vector<std::filesystem::path> all = market.files(data);
+  for (const auto* more : {&detail_files, &bid_files, &ask_files})
+    all.insert(all.end(), more->begin(), more->end());
+  std::ranges::copy(trading.files(), std::back_inserter(all));
+  return all;
+}
+
+void SweepRequest::add_grid(const std::string& text) {
+  axes.push_back(parse_axis(*trading.strategy.module, text));
+  grids.push_back(text);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,107 @@
+// `lockstep init`, which writes a first configuration.
+#include <iostream>
+
+#include "backtest/compiler/loader.hpp"
+#include "base/json.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/output_file.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/support/templates.hpp"
+#include "daemon/config/config.hpp"
+#include "data/pair.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct InitOptions {
+  fs::path file = "lockstep.toml";
+  VenueConfig venue = VenueConfig::named(default_venue);
+  std::vector<std::string> pairs;
+  Millis timeframe = 5 * millis_per_minute;
+  std::string strategy = "ema_cross";
+  std::string listen{default_api_address};
+};
+
+/// Quotes text for TOML, whose escapes are the same as JSON's.
+std::string toml_text(const std::string& text) { return to_text(Json(text)); }
+
+std::string first_config(const InitOptions& options) {
+  const StrategyModule& strategy = *StrategyChoice::named(options.strategy).module;
+  VenueConfig venue = options.venue;
+  venue.pairs = options.pairs;
+  if (venue.pairs.empty()) venue.pairs = {venue.on_margin ? "EUR/USD" : "BTC/USDT"};
+  venue.timeframe = options.timeframe;
+  check_pairs(venue.pairs);
+  check_one_wallet(venue.pairs);
+  check_venue(venue);
+
+  std::vector<std::string> pairs;
+  std::ranges::transform(venue.pairs, std::back_inserter(pairs), toml_text);
+  std::string params;
+  for (const Param& param : strategy.params) {
+    params += fmt::format("{} = {}  # {} to {}\n", param.name, param.initial, param.min, param.max);
+  }
+  const std::string name =
+      is_strategy_path(options.strategy)
+          ? proximate(absolute(fs::path(options.strategy)), absolute(options.file).parent_path())
+                .string()
+          : options.strategy;
+  const std::string state = "state = " + toml_text(options.file.stem().string() + "-state") + '\n';
+  return filled_template(
+      "first.toml.in",
+      {{"state", is_service_file(options.file) ? "" : state},
+       {"venue", toml_text(venue.name)},
+       {"access", venue.needs_token ? "host = \"practice\"\ntoken = \"credential:token\"\n" : ""},
+       {"pairs", join(pairs)},
+       {"timeframe", toml_text(format_duration(venue.timeframe))},
+       {"strategy", toml_text(name)},
+       {"params", params},
+       {"listen", toml_text(options.listen)}});
+}
+
+std::string start_command(const fs::path& file) {
+  if (!is_service_file(file)) return "lockstep run --config " + shell_word(file);
+  const std::string name = file.stem();
+  return "sudo systemctl enable --now " +
+         shell_word(name == "lockstep" ? name : "lockstep@" + name);
+}
+
+void init(const InitOptions& options) {
+  const fs::path& file = options.file;
+  if (file.extension() != ".toml")
+    throw InputError("{} is not the name of a configuration; write it like bot.toml",
+                     excerpt(file.string()));
+  write_new_file(file, first_config(options));
+  std::cout << fmt::format("Wrote {}, for paper trading. ", file.string());
+  if (options.venue.needs_token) {
+    std::cout << fmt::format("Put a practice account's token in {}, with chmod 600. ",
+                             (file.parent_path() / "credentials/token").string());
+  }
+  std::cout << fmt::format("Then:\n  {}lockstep doctor --config {}\n  {}\n",
+                           is_service_file(file) ? "sudo " : "", shell_word(file),
+                           start_command(file));
+}
+
+}  // namespace
+
+void declare_init(Command& command) {
+  auto& options = command.keep<InitOptions>();
+  command.value("config", "FILE",
+                "The file to make (default lockstep.toml). A service's is /etc/lockstep/NAME.toml",
+                options.file);
+  command.value("venue", "NAME", "binance (default) or oanda", options.venue, VenueConfig::named);
+  command.texts("pairs", "PAIR", "What to trade (default BTC/USDT, or EUR/USD)",
+                [&](const auto& text) { options.pairs.push_back(pair_of_text(text)); });
+  command.value("timeframe", "LENGTH", "Of a candle (default 5m)", options.timeframe, duration_of);
+  command.value("strategy", "NAME|PATH",
+                "A bundled strategy, or your .hpp or .so (default ema_cross)", options.strategy);
+  command.text("listen", "HOST:PORT",
+               fmt::format("Where to serve the API (default {})", default_api_address),
+               [&](const auto& text) { options.listen = Address::parse(text).text(); });
+  command.run([&] { init(options); });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,18 @@
+// `lockstep montecarlo`, which runs a strategy on random price paths.
+#include "backtest/api.hpp"
+#include "backtest/api/options.hpp"
+#include "cli/commands/commands.hpp"
+
+namespace lockstep {
+
+void declare_montecarlo(Command& command) {
+  auto& request = command.keep<MonteCarloRequest>();
+  add_options(command, request);
+  command.add_json_flag();
+  command.run([&] {
+    const RunReport report = run_monte_carlo(request).report;
+    command.print(report.json, report.text);
+  });
+}
+
+}  // namespace lockstep

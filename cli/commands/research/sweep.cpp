@@ -1,0 +1,18 @@
+// `lockstep sweep`, which backtests every set of a grid.
+#include "backtest/api.hpp"
+#include "backtest/api/options.hpp"
+#include "cli/commands/commands.hpp"
+
+namespace lockstep {
+
+void declare_sweep(Command& command) {
+  auto& request = command.keep<SweepRequest>();
+  add_options(command, request);
+  command.add_json_flag();
+  command.run([&] {
+    const RunReport report = run_sweep(request).report;
+    command.print(report.json, report.text);
+  });
+}
+
+}  // namespace lockstep

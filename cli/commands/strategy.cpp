@@ -1,0 +1,154 @@
+// `lockstep strategy list`, `new` and `build`.
+
+#include "backtest/compiler/loader.hpp"
+#include "backtest/settings.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/output_file.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/support/starter.hpp"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct StrategyOptions {
+  fs::path file;
+  fs::path out;
+  std::vector<const StrategyModule*> strategies;
+};
+
+std::vector<std::string> texts(NameList names) { return {names.begin(), names.end()}; }
+
+Json strategy_json(const StrategyModule& strategy) {
+  Json params = Json::array();
+  for (const Param& param : strategy.params) {
+    params.push_back({{"name", param.name},
+                      {"default", param.initial},
+                      {"min", param.min},
+                      {"max", param.max},
+                      {"whole", param.whole}});
+  }
+  return {{"name", strategy.name},
+          {"about", strategy.about},
+          {"code_id", strategy.code_id},
+          {"params", params},
+          {"goes_short", strategy.goes_short},
+          {"simd", strategy.has_lanes},
+          {"tags", texts(strategy.tags)},
+          {"traces", texts(strategy.traces)},
+          {"other_pairs", texts(strategy.other_pairs)},
+          {"columns", texts(strategy.columns)}};
+}
+
+std::string describe_strategy(const StrategyModule& strategy) {
+  std::string text = fmt::format("{}\n", strategy.name);
+  if (!strategy.about.empty()) text += fmt::format("  {}\n", strategy.about);
+  for (const Param& param : strategy.params) {
+    text += fmt::format("    {:<14} {:>8}   {} to {}{}\n", param.name, param.initial, param.min,
+                        param.max, param.whole ? ", whole" : "");
+  }
+  return text;
+}
+
+void list_strategies(const Command& command, const StrategyOptions& options) {
+  std::vector<const StrategyModule*> strategies = options.strategies;
+  if (strategies.empty()) {
+    for (const StrategyModule& strategy : bundled_strategies()) strategies.push_back(&strategy);
+  }
+  Json all = Json::array();
+  std::string text;
+  for (const StrategyModule* strategy : strategies) {
+    all.push_back(strategy_json(*strategy));
+    text += describe_strategy(*strategy) + '\n';
+  }
+  text += "Parameters are shown with their default and range.\n";
+  if (options.strategies.empty()) {
+    text +=
+        "These are examples, and no profit is claimed for them. Start your own with: "
+        "lockstep strategy new my.hpp\n";
+  }
+  command.print({{"strategies", all}}, text);
+}
+
+void create_strategy(const Command& command, const StrategyOptions& options) {
+  const fs::path& file = options.file;
+  if (file.extension() != ".hpp" && file.extension() != ".h") {
+    throw InputError("{} is not the name of a header; write it like my.hpp",
+                     excerpt(file.string()));
+  }
+  write_new_file(file, starter_strategy(file));
+  const std::string text = fmt::format(
+      "Wrote {0}. Try it:\n"
+      "  lockstep backtest --strategy {1} --data BTC_USDT-5m.csv\n"
+      "  lockstep demo --strategy {1}\n",
+      file.string(), shell_word(file));
+  command.print({{"file", file.string()}}, text);
+}
+
+void build_strategy(const Command& command, const StrategyOptions& options) {
+  const fs::path out =
+      options.out.empty() ? fs::path(options.file).replace_extension(".so") : options.out;
+  if (out.extension() != ".so") {
+    throw InputError("--out: {} is not the name of a module; write it like my.so",
+                     excerpt(out.string()));
+  }
+  check_output(out, {});
+  const BuiltModule module = build_module(options.file);
+  check_output(out, module.sources);
+  write_output(out, [&](std::ostream& stream) { stream << module.bytes; });
+
+  const StrategyModule& strategy = *module.strategy;
+  Json json = strategy_json(strategy);
+  json.update({{"module", out.string()},
+               {"variants", module.variants.names},
+               {"why_no_cuda", text_or_null(module.variants.why_no_cuda)}});
+  std::string text = fmt::format(
+      "Module    {}\nStrategy  {}\nVariants  {}{}\nIdentity  {}\n", out.string(), strategy.name,
+      join(module.variants.names),
+      strategy.has_lanes ? "" : " (it is written with plain double, so it has no SIMD path)",
+      strategy.code_id);
+  if (const std::string& why = module.variants.why_no_cuda; !why.empty())
+    text += "No CUDA   " + why + '\n';
+  command.print(json, text);
+}
+
+StrategyOptions& declare_action(Command& command,
+                                void (*action)(const Command&, const StrategyOptions&)) {
+  auto& options = command.keep<StrategyOptions>();
+  command.add_json_flag();
+  command.run([&, action] { action(command, options); });
+  return options;
+}
+
+void declare_list(Command& command) {
+  StrategyOptions& options = declare_action(command, list_strategies);
+  Option& names = command.argument("STRATEGY", "Only these: names or paths", [&](const auto& name) {
+    options.strategies.push_back(StrategyChoice::named(name).module);
+  });
+  names.repeatable = true;
+}
+
+void declare_new(Command& command) {
+  StrategyOptions& options = declare_action(command, create_strategy);
+  command.argument("FILE.hpp", "The file to make", options.file).required = true;
+}
+
+void declare_build(Command& command) {
+  StrategyOptions& options = declare_action(command, build_strategy);
+  command.argument("FILE.hpp", "The strategy's source", options.file).required = true;
+  command.value("out", "FILE.so", "Where to write it (default: beside the source)", options.out);
+}
+
+}  // namespace
+
+void declare_strategy(Command& command) {
+  declare_list(command.subcommand("list", "Show the bundled strategies and their parameters"));
+  declare_new(command.subcommand("new", "Write a working strategy to start from"));
+  declare_build(command.subcommand("build", "Make a module that runs without a compiler"));
+}
+
+}  // namespace lockstep

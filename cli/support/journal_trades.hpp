@@ -1,0 +1,17 @@
+#pragma once
+
+#include <ostream>
+
+#include "backtest/report/output.hpp"
+#include "daemon/journal/reader.hpp"
+
+namespace lockstep {
+
+/// Writes a journal's closed trades, in the columns of a backtest's.
+inline void write_trades_csv(std::ostream& out, JournalReader& journal) {
+  out << trades_csv_header << '\n';
+  for (const NamedTrade& named : journal.trades())
+    out << trade_csv_row(named.trade, named.pair, named.entry_tag, named.exit_tag) << '\n';
+}
+
+}  // namespace lockstep

@@ -1,0 +1,80 @@
+#include "call.hpp"
+
+#include <nanobind/stl/string.h>
+
+#include "base/option_name.hpp"
+#include "base/system/child_process.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string string_of(nb::handle object) {
+  const auto bytes = nb::cast<nb::bytes>(object);
+  return {bytes.c_str(), bytes.size()};
+}
+
+void set_option(const Option& option, const std::vector<std::string>& values) {
+  if (values.size() > 1 && !option.repeatable)
+    throw InputError("{} takes one value, and not {}", spell_option(option.name), values.size());
+  for (const std::string& value : values) {
+    if (option.toggle == nullptr) {
+      option.take(value);
+    } else if (value == "1" || value == "0") {
+      *option.toggle = value == "1";
+    } else {
+      throw InputError("{} must be True or False", spell_option(option.name));
+    }
+  }
+}
+
+}  // namespace
+
+std::string keyword_for(std::string_view option) {
+  if (option == "from") return "start";
+  return std::string(option == "to" ? "end" : option);
+}
+
+std::string quoted_keyword(std::string_view option) {
+  // Users set parameters with a dict that they pass as `params`.
+  return fmt::format("`{}`", option == "set" ? "params" : keyword_for(option));
+}
+
+Call::Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables) {
+  for (const auto [keyword, values] : keywords) {
+    for (const nb::handle value : values)
+      keywords_[nb::cast<std::string>(keyword)].push_back(string_of(value));
+  }
+  for (const nb::handle file : files) files_.emplace_back(string_of(file));
+  for (const auto [pair, table] : tables)
+    frames_.push_back({nb::cast<std::string>(pair), table_of(table)});
+}
+
+RunHooks Call::hooks(RemoteEvaluator remote) const {
+  return {[token = stop_.get_token()] { return token; }, std::move(remote)};
+}
+
+std::vector<std::string> Call::apply_to(const OptionTable& table) const {
+  std::vector<std::string> given;
+  for (const Option& option : table.options()) {
+    if (const auto found = keywords_.find(keyword_for(option.name)); found != keywords_.end()) {
+      set_option(option, found->second);
+      given.push_back(option.name);
+    } else if (option.required) {
+      throw InputError("{} is required", spell_option(option.name));
+    } else if (!option.environment.empty()) {
+      const std::string value = environment_variable(option.environment.c_str());
+      if (!value.empty()) option.take(value);
+    }
+  }
+  return given;
+}
+
+void Call::hand_over(CandleSource& source) {
+  source.files = std::move(files_);
+  source.frames = std::move(frames_);
+  source.request.on_progress = [token = stop_.get_token()](double /*share*/) {
+    if (token.stop_requested()) throw Cancelled();
+  };
+}
+
+}  // namespace lockstep

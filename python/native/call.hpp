@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backtest/api.hpp"
+#include "backtest/api/options.hpp"
+#include "bridge.hpp"
+
+namespace lockstep {
+
+/// Returns the keyword that sets an option. It is the option's name, unless Python reserves that.
+std::string keyword_for(std::string_view option);
+/// Spells an option for a message to a Python user, as in `max_open`.
+std::string quoted_keyword(std::string_view option);
+
+/// The arguments of one call from Python, copied so that they can be used without the GIL, and the
+/// means to stop that call from another thread.
+class Call {
+ public:
+  /// `keywords` has a list of bytes for each keyword. `tables` has a Table for each pair.
+  Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables);
+
+  /// Sets the request's options from the keywords, and returns the names of those that were given.
+  template <class Request>
+  std::vector<std::string> apply(Request& request) const {
+    OptionTable table;
+    add_options(table, request);
+    return apply_to(table);
+  }
+
+  /// Does as apply(), and also hands the call's files or frames over to the request's `source`.
+  template <class Request>
+  std::vector<std::string> fill(Request& request, CandleSource& source) {
+    hand_over(source);
+    return apply(request);
+  }
+
+  RunHooks hooks(RemoteEvaluator remote = {}) const;
+  void stop() { stop_.request_stop(); }
+
+ private:
+  std::vector<std::string> apply_to(const OptionTable& table) const;
+  void hand_over(CandleSource& source);
+
+  std::map<std::string, std::vector<std::string>> keywords_;
+  std::vector<std::filesystem::path> files_;
+  std::vector<Frame> frames_;
+  std::stop_source stop_;
+};
+
+}  // namespace lockstep
