@@ -1,6 +1,7 @@
 #include "data/dataset.hpp"
 
 #include "base/error.hpp"
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/pair.hpp"
 #include "data/quality.hpp"
@@ -30,10 +31,9 @@ Dataset dataset_of(std::vector<CandleRun> runs) {
   std::vector<std::string> pairs;
   for (CandleRun& run : runs) {
     if (run.timeframe != dataset.timeframe) {
-      throw InputError(
-          "{} has {} candles and {} has {}; give files of one timeframe, or --timeframe",
-          runs.front().origin, format_duration(dataset.timeframe), run.origin,
-          format_duration(run.timeframe));
+      throw InputError("{} has {} candles and {} has {}; give files of one timeframe, or {}",
+                       runs.front().origin, format_duration(dataset.timeframe), run.origin,
+                       format_duration(run.timeframe), "timeframe"_option);
     }
     pairs.push_back(run.pair);
     dataset.datings[run.pair] = std::move(run.dating);
@@ -74,10 +74,10 @@ void fill_gaps(Dataset& dataset) {
       const std::vector<Hole> holes = Quality(series.candles, step).longest_holes;
       const Hole longest = holes.empty() ? Hole{} : holes.front();
       throw InputError(
-          "--fill-gaps would add {} candles of {} to the {} of {}, and the limit is {}; look for a "
-          "wrong time at the longest gap, from {} to {}",
-          count - real, format_duration(step), real, series.pair, most, format_time(longest.from),
-          format_time(longest.to));
+          "{} would add {} candles of {} to the {} of {}, and the limit is {}; look for a wrong "
+          "time at the longest gap, from {} to {}",
+          "fill_gaps"_option, count - real, format_duration(step), real, series.pair, most,
+          format_time(longest.from), format_time(longest.to));
     }
     std::vector<Candle> filled;
     filled.reserve(count);

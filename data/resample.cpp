@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "strategy/session_clock.hpp"
 
@@ -113,14 +114,15 @@ FileClock choose_days(const CandleRun& run, Millis coarse, Reading& reading) {
     const std::vector<Group> own = grouped(run.clock);
     const bool keeps_days = coarse >= millis_per_day && cut_trading(in_utc) && !cut_trading(own);
     if (fit(own) && (keeps_days || !fit(in_utc))) {
-      reading.remark("days begin at midnight on the file's own clock; --session changes that");
+      reading.remark(fmt::format("days begin at midnight on the file's own clock; {} changes that",
+                                 "session"_option));
       return run.clock;
     }
   }
   const auto open = fit(in_utc) ? std::nullopt : daily_open(run);
   if (!open || !fit(grouped(run.clock.with_days_from(*open)))) return {};
-  reading.remark(fmt::format("days begin with their first candle, at {}; --session changes that",
-                             format_time(*open).substr(11, 5)));
+  reading.remark(fmt::format("days begin with their first candle, at {}; {} changes that",
+                             format_time(*open).substr(11, 5), "session"_option));
   return run.clock.with_days_from(*open);
 }
 
@@ -130,10 +132,9 @@ std::vector<Candle> resample(std::span<const Candle> candles, Millis fine, Milli
   if (const auto across = std::ranges::find_if(groups, &Group::overruns); across != groups.end()) {
     throw InputError(
         "{}: the candle of {} lies across two of {}, one of which begins at {}; say when days "
-        "begin "
-        "with --session, or give finer candles",
+        "begin with {}, or give finer candles",
         reading.name, format_time(across->last_open), format_duration(coarse),
-        format_time(across->span.end));
+        format_time(across->span.end), "session"_option);
   }
   std::vector<Candle> made = join_candles(candles, [group = groups.begin()](Millis time) mutable {
     if (time > group->last_open) ++group;

@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/candle_file.hpp"
@@ -144,7 +145,8 @@ class Gatherer {
     } else if (const auto told = piece.named ? piece.named : request_->wanted.timeframe) {
       run.timeframe = *told;
     } else {
-      throw InputError("{}: one candle does not tell its timeframe; give --timeframe", run.origin);
+      throw InputError("{}: one candle does not tell its timeframe; give {}", run.origin,
+                       "timeframe"_option);
     }
     if (run.timeframe % millis_per_second != 0) {
       throw InputError(
@@ -204,8 +206,9 @@ class Gatherer {
       const auto best = best_timeframe(offered[run.pair], wanted);
       if (!best) {
         throw InputError(
-            "{}: {} candles cannot be made of {} ones; give another --timeframe, or finer candles",
-            run.origin, format_duration(wanted), format_duration(run.timeframe));
+            "{}: {} candles cannot be made of {} ones; give another {}, or finer candles",
+            run.origin, format_duration(wanted), format_duration(run.timeframe),
+            "timeframe"_option);
       }
       if (run.timeframe != best)
         notes_->push_back({run.origin, "passed over for another timeframe", best != wanted});
@@ -214,8 +217,8 @@ class Gatherer {
     for (CandleRun& run : all) {
       Reading reading{.name = run.origin, .rules = request_->rules};
       if (reading.rules.session && (run.timeframe == wanted || run.timeframe >= millis_per_day)) {
-        throw InputError("{}: its {} candles cannot be divided by --session; give finer ones",
-                         run.origin, format_duration(run.timeframe));
+        throw InputError("{}: its {} candles cannot be divided by {}; give finer ones", run.origin,
+                         format_duration(run.timeframe), "session"_option);
       }
       if (run.timeframe == wanted) continue;
       const FileClock days = choose_days(run, wanted, reading);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/candle_csv.hpp"
@@ -57,7 +58,8 @@ void list_files(const fs::path& folder, const Wanted& wanted, Paths& files,
     else
       notes.push_back(
           {subfolder.string(),
-           "passed over, as the folder above has candle files; name it, or give --pairs"});
+           fmt::format("passed over, as the folder above has candle files; name it, or give {}",
+                       "pairs"_option)});
   }
 }
 

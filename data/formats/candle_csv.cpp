@@ -4,6 +4,7 @@
 #include <deque>
 #include <string>
 
+#include "base/option_name.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/rows/row_parser.hpp"
 #include "data/formats/text/line_reader.hpp"
@@ -35,9 +36,9 @@ void refuse_unknown_header(const Row& above, const Start& start, std::size_t wid
                      above.number);
   }
   throw InputError(
-      "{}:{}: the header does not name open, high, low and close; say which is which with --layout "
+      "{}:{}: the header does not name open, high, low and close; say which is which with {} "
       "time=NAME,open=NAME,high=NAME,low=NAME,close=NAME,volume=NAME",
-      name, above.number);
+      name, above.number, "layout"_option);
 }
 
 Start find_start(LineReader& lines, const FileLayout& layout) {
@@ -63,8 +64,8 @@ Start find_start(LineReader& lines, const FileLayout& layout) {
   }
   throw NotCandles(
       "{}:1: there is no header, and no row of a time and four prices; start the file with "
-      "timestamp,open,high,low,close,volume, or say which column is which with --layout",
-      name);
+      "timestamp,open,high,low,close,volume, or say which column is which with {}",
+      name, "layout"_option);
 }
 
 class CsvReader {
@@ -97,7 +98,9 @@ class CsvReader {
     if (parser.guesses_point()) {
       reading_->notes.push_back(
           {reading_->name,
-           "the points in numbers are read as decimal points; --decimal comma makes them thousands",
+           fmt::format(
+               "the points in numbers are read as decimal points; {} comma makes them thousands",
+               "decimal"_option),
            start_.separator == ';'});
     }
     for (std::size_t row = 0; row < sample.size(); ++row) {

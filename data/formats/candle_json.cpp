@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/option_name.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/rows/row_parser.hpp"
 #include "data/formats/text/line_reader.hpp"
@@ -77,9 +78,8 @@ class RowFinder final : public nlohmann::json::json_sax_t {
     if (row_depth_ > 0) return;
     throw NotCandles(
         "{}: the JSON has no rows of candles; each needs a time, open, high, low and close, in "
-        "that "
-        "order or by name, or else --layout",
-        reading_->name);
+        "that order or by name, or else {}",
+        reading_->name, "layout"_option);
   }
 
   double share_read() const { return feed_.share_read(); }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/option_name.hpp"
 #include "base/text.hpp"
 #include "base/time/time.hpp"
 #include "data/formats/text/csv_cells.hpp"
@@ -139,7 +140,8 @@ class ColumnFile {
       times_.add(line, time);
       rows_.push_back(std::move(row));
     } catch (const AmbiguousNumber& error) {
-      throw InputError("{}: {}; give --decimal comma or point", times_.place(line), error.what());
+      throw InputError("{}: {}; give {} comma or point", times_.place(line), error.what(),
+                       "decimal"_option);
     } catch (const InputError& error) {
       if (is_labelled_as_totals({cells.front()})) return;
       if (!is_all_words(cells))

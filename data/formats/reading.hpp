@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "base/time/time_zone.hpp"
 #include "data/formats/rows/file_layout.hpp"
 #include "data/formats/times/file_clock.hpp"
@@ -74,9 +75,10 @@ struct Reading {
   void assume_closes(std::string_view why, bool is_doubtful) {
     if (rules.times != Times::automatic) return;
     stamping.shows_closes = true;
-    notes.push_back(
-        {name, fmt::format("its times are read as closes, {}; --times opens changes that", why),
-         is_doubtful});
+    notes.push_back({name,
+                     fmt::format("its times are read as closes, {}; {} opens changes that", why,
+                                 "times"_option),
+                     is_doubtful});
   }
 };
 

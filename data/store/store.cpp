@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/option_name.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/data_folder.hpp"
 #include "base/system/files.hpp"
@@ -183,10 +184,11 @@ StoredSeries Store::find(std::string_view pair, std::optional<Millis> timeframe,
         held.empty() ? "" : " but " + join(held));
   }
   if (found.front().source != found.back().source) {
-    throw InputError("the store has {} as {}; choose with --source", pair, join(held));
+    throw InputError("the store has {} as {}; choose with {}", pair, join(held), "source"_option);
   }
   if (!timeframe && found.size() > 1)
-    throw InputError("the store has {} as {}; choose with --timeframe", pair, join(held));
+    throw InputError("the store has {} as {}; choose with {}", pair, join(held),
+                     "timeframe"_option);
   const auto length = [&](const StoredSeries& series) {
     const SeriesIndex& index = series.index;
     return (index.blocks.back().last + index.timeframe - index.blocks.front().first) /
@@ -201,8 +203,8 @@ StoredSeries Store::find(std::string_view pair, std::optional<Millis> timeframe,
   if (length(*longest) > length(*exact) + 1) {
     spdlog::warn(
         "{}: the store's {} candles span less time than its {} ones; to make them of those, give "
-        "--data {}",
-        pair, format_duration(*timeframe), format_duration(longest->index.timeframe),
+        "{} {}",
+        pair, format_duration(*timeframe), format_duration(longest->index.timeframe), "data"_option,
         longest->file.string());
   }
   return *exact;

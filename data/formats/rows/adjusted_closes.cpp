@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option_name.hpp"
 #include "data/formats/rows/candle_check.hpp"
 
 namespace lockstep {
@@ -24,14 +25,14 @@ void AdjustedCloses::report(Reading& reading) const {
   // Rounding to cents parts them by less.
   constexpr double least_parting = 1.01;
   if (reading.rules.adjusted && least_ratio_ == 0) {
-    reading.warn("has no adjusted close, so --adjusted changes nothing");
+    reading.warn(fmt::format("has no adjusted close, so {} changes nothing", "adjusted"_option));
   } else if (reading.rules.adjusted) {
     reading.remark("prices are scaled to the adjusted close");
   } else if (greatest_ratio_ > least_parting * least_ratio_) {
-    reading.warn(fmt::format(
-        "Close and Adj Close part by {:.1f}%, so splits or dividends count as moves of the price; "
-        "--adjusted uses the adjusted prices",
-        100 * (greatest_ratio_ / least_ratio_ - 1)));
+    reading.warn(
+        fmt::format("Close and Adj Close part by {:.1f}%, so splits or dividends count as moves of "
+                    "the price; {} uses the adjusted prices",
+                    100 * (greatest_ratio_ / least_ratio_ - 1), "adjusted"_option));
   }
 }
 

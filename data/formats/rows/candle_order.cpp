@@ -6,6 +6,7 @@
 
 #include <sys/mman.h>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
@@ -44,8 +45,9 @@ void drop_repeats(std::vector<Candle>& candles, Reading& reading) {
     } else if (reading.rules.duplicates == Duplicates::refuse) {
       throw InputError(
           "{}: {} comes twice, with different values ({}, and {}); remove the wrong row, or give "
-          "--duplicates first or last",
-          reading.name, format_time(candle.time), describe(candles[kept - 1]), describe(candle));
+          "{} first or last",
+          reading.name, format_time(candle.time), describe(candles[kept - 1]), describe(candle),
+          "duplicates"_option);
     } else {
       ++conflicts;
       if (reading.rules.duplicates == Duplicates::last) candles[kept - 1] = candle;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/formats/rows/candle_check.hpp"
 #include "data/formats/rows/column_names.hpp"
@@ -118,7 +119,8 @@ void CandleRows::settle_times() {
                    return item - 1;
                  }});
   if (reading_->rules.zone && !times_.has_local_times())
-    reading_->warn("its times tell their own zone, so --timezone changes nothing");
+    reading_->warn(
+        fmt::format("its times tell their own zone, so {} changes nothing", "timezone"_option));
   before_1970_ += std::erase_if(candles_, [&](const Candle& candle) {
     if (candle.time >= end_of_time)
       throw InputError("{}: in UTC, a time lies after the year 9999", reading_->name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/option_name.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
@@ -76,7 +77,8 @@ TimeColumns candle_time(const ColumnNames& names, const FileLayout& layout) {
   // yfinance heads its index "Price".
   if (names.plain(0) == "price" && find_price(names, "close") != 0U) return {};
   throw InputError(
-      "the header lacks a column; name one timestamp, date or time, or give --layout time=NAME");
+      "the header lacks a column; name one timestamp, date or time, or give {} time=NAME",
+      "layout"_option);
 }
 
 std::optional<std::size_t> find_volume(const ColumnNames& names, std::string_view symbol) {
@@ -128,7 +130,8 @@ std::optional<std::size_t> ColumnNames::find(const FileLayout& layout,
                                              std::string_view part) const {
   if (const auto place = layout.place_of(part)) {
     if (*place < size()) return place;
-    throw InputError("--layout puts {} in column {}, and there are {}", part, *place + 1, size());
+    throw InputError("{} puts {} in column {}, and there are {}", "layout"_option, part, *place + 1,
+                     size());
   }
   const std::string_view name = layout.name_of(part);
   if (name.empty()) return std::nullopt;
@@ -137,8 +140,8 @@ std::optional<std::size_t> ColumnNames::find(const FileLayout& layout,
     if (plain(column) == given.plain(0) && unit(column) == given.unit(0)) return column;
   }
   if (const auto column = find({given.plain(0)})) return column;
-  throw InputError("--layout names the column {}, which the header lacks; {}", excerpt(name),
-                   suggest(given.plain(0), names_));
+  throw InputError("{} names the column {}, which the header lacks; {}", "layout"_option,
+                   excerpt(name), suggest(given.plain(0), names_));
 }
 
 std::optional<TimeColumns> TimeColumns::in(const ColumnNames& names) {
@@ -196,7 +199,8 @@ CandleColumns CandleColumns::in(const ColumnNames& names, std::string_view symbo
     auto column = names.find(layout, price);
     if (!column) column = find_price(names, price);
     if (!column)
-      throw InputError("the header lacks a column; name one {0}, or give --layout {0}=NAME", price);
+      throw InputError("the header lacks a column; name one {0}, or give {1} {0}=NAME", price,
+                       "layout"_option);
     columns.prices.at(index) = *column;
   }
   columns.time = candle_time(names, layout);
@@ -224,11 +228,12 @@ void CandleColumns::settle_volume(bool has_volume, Reading& reading) {
     reading.remark("the count of ticks stands for the volume");
   }
   if (!volume)
-    reading.warn("no column is named volume, so volumes are 0; --layout volume=NAME names one");
-  if (!other_volume.empty())
     reading.warn(fmt::format(
-        "the column {} is not read; if it is the base asset's, give --layout volume=NAME",
-        excerpt(other_volume)));
+        "no column is named volume, so volumes are 0; {} volume=NAME names one", "layout"_option));
+  if (!other_volume.empty())
+    reading.warn(
+        fmt::format("the column {} is not read; if it is the base asset's, give {} volume=NAME",
+                    excerpt(other_volume), "layout"_option));
 }
 
 }  // namespace lockstep

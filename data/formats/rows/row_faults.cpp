@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/option_name.hpp"
 #include "base/text.hpp"
 #include "data/formats/rows/candle_check.hpp"
 
@@ -43,17 +44,18 @@ std::string RowFaults::refusal(std::span<const Candle> sound) const {
   if (of_range_ > 1 && 2 * of_range_ > rows) {
     return fmt::format(
         "{}, and the prices of {} of {} rows contradict each other, so the columns seem to be in "
-        "another order; say which is which with --layout, as in time,open,close,high,low,volume",
-        first_, of_range_, rows);
+        "another order; say which is which with {}, as in time,open,close,high,low,volume",
+        first_, of_range_, rows, "layout"_option);
   }
   std::string text = first_ + "; correct or remove the row";
   if (first_kind_ == Kind::little_outside) {
-    text += ", or give --widen-range to take open and close into the range";
+    text += fmt::format(", or give {} to take open and close into the range", "widen_range"_option);
   } else if (20 * count_ <= rows && !are_extreme(sound)) {
-    text += ", or give --skip-bad-rows";
+    text += fmt::format(", or give {}", "skip_bad_rows"_option);
   }
   if (count_ > 1 && sound.empty())
-    return text + " (every row has a fault; if the wrong column is read, give --layout)";
+    return text + fmt::format(" (every row has a fault; if the wrong column is read, give {})",
+                              "layout"_option);
   if (count_ > 1) text += fmt::format(" ({} of {} rows have a fault)", count_, rows);
   return text;
 }

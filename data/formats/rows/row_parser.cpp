@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/option_name.hpp"
+
 namespace lockstep {
 
 RowParser::RowParser(const CandleColumns& columns, std::size_t width, std::span<const Cells> sample,
@@ -87,7 +89,8 @@ bool RowParser::parse(std::size_t row, const Cells& cells, CandleRows& rows) {
     time = time_.read(cells);
     candle = read_values(cells);
   } catch (const AmbiguousNumber& error) {
-    throw InputError("{}: {}; give --decimal comma or point", rows.place(row), error.what());
+    throw InputError("{}: {}; give {} comma or point", rows.place(row), error.what(),
+                     "decimal"_option);
   } catch (const InputError& error) {
     if (is_all_words(cells)) return false;
     refuse(row, cells, error.what(), rows);
@@ -125,14 +128,13 @@ std::optional<CandleColumns> columns_by_place(const Cells& row, const FileLayout
 void note_reading_by_place(const CandleColumns& columns, std::size_t width, Reading& reading) {
   constexpr std::size_t binance_width = 12;
   if (reading.rules.layout.names_columns())
-    throw InputError("{}: has no header with the names of --layout; give the columns' numbers",
-                     reading.name);
+    throw InputError("{}: has no header with the names of {}; give the columns' numbers",
+                     reading.name, "layout"_option);
   if (!reading.rules.layout.text().empty()) return;
   reading.notes.push_back(
       {reading.name,
-       fmt::format(
-           "has no header, and is read as time, open, high, low, close{}; --layout changes that",
-           columns.volume ? ", volume" : ""),
+       fmt::format("has no header, and is read as time, open, high, low, close{}; {} changes that",
+                   columns.volume ? ", volume" : "", "layout"_option),
        width != binance_width && width > columns.prices.back() + 3});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/timeframe.hpp"
 
@@ -187,9 +188,9 @@ void settle_opens(CandleRun& run, Reading& reading) {
   if (twin == run.candles.end())
     throw InputError("{}: its first candle opens before 1970; remove that row", run.origin);
   throw InputError(
-      "{}: read as closes, two of its times belong to the {} candle of {}; remove one, or give "
-      "--times opens",
-      run.origin, format_duration(run.timeframe), format_time(twin->time));
+      "{}: read as closes, two of its times belong to the {} candle of {}; remove one, or give {} "
+      "opens",
+      run.origin, format_duration(run.timeframe), format_time(twin->time), "times"_option);
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
@@ -77,13 +78,12 @@ bool FileTimes::has_year_first() {
   const bool wins = year.beats(day) && year.beats(month);
   const bool loses = day.beats(year) || month.beats(year);
   if (all_dashed_ ? !wins && !loses : wins) {
-    throw InputError(
-        "{}: the date may have its year first or last; give --date-order dmy, mdy or ymd",
-        place(first_open_));
+    throw InputError("{}: the date may have its year first or last; give {} dmy, mdy or ymd",
+                     place(first_open_), "date_order"_option);
   }
   if (all_dashed_) {
-    reading_->warn(fmt::format("dates are read with the year {}; --date-order changes that",
-                               wins ? "first" : "last"));
+    reading_->warn(fmt::format("dates are read with the year {}; {} changes that",
+                               wins ? "first" : "last", "date_order"_option));
   }
   return wins;
 }
@@ -93,8 +93,8 @@ DateOrder FileTimes::choose_order() {
   if (const DateOrder given = reading_->rules.date_order; given != DateOrder::automatic) {
     const Order& order = orders_.at(index_of(given));
     if (order.first_against == 0) return given;
-    throw InputError("{}: the date has its {} first, against --date-order {}",
-                     place(order.first_against), order.instead, name_of(given));
+    throw InputError("{}: the date has its {} first, against {} {}", place(order.first_against),
+                     order.instead, "date_order"_option, name_of(given));
   }
   if (has_year_first()) return DateOrder::ymd;
   if (first_doubtful_ == 0) return DateOrder::automatic;
@@ -113,11 +113,12 @@ DateOrder FileTimes::choose_order() {
   }
   if (!all_dotted_) {
     throw InputError(
-        "{}: the date may have its day or its month first, and no row shows which; give "
-        "--date-order dmy or mdy",
-        place(first_doubtful_));
+        "{}: the date may have its day or its month first, and no row shows which; give {} dmy or "
+        "mdy",
+        place(first_doubtful_), "date_order"_option);
   }
-  reading_->warn("dates with dots are read with the day first; --date-order mdy changes that");
+  reading_->warn(fmt::format("dates with dots are read with the day first; {} mdy changes that",
+                             "date_order"_option));
   return DateOrder::dmy;
 }
 
@@ -132,8 +133,9 @@ void FileTimes::move_to_utc(const Items& items, const TimeZone& zone) {
     if (!moments && !has_local_clock_) moments = zone.in_utc(local + millis_per_hour);
     if (!moments) {
       const std::string text = format_time(local);
-      throw InputError("{}: {} does not exist in {}, where summer time skips it; check --timezone",
-                       reading_->name, text.substr(0, text.size() - 1), zone.name());
+      throw InputError("{}: {} does not exist in {}, where summer time skips it; check {}",
+                       reading_->name, text.substr(0, text.size() - 1), zone.name(),
+                       "timezone"_option);
     }
     // An hour that comes twice is on its second turn once the clock has failed to advance.
     time = rises ? moments->earlier : moments->later;
@@ -151,12 +153,13 @@ void FileTimes::settle_zone(const Items& items) {
     move_to_utc(items, *given);
   } else if (assumed_zone_) {
     move_to_utc(items, *assumed_zone_);
-    reading_->warn(fmt::format("times are read as {}, {}; --timezone changes that",
-                               assumed_zone_->name(), why_that_zone_));
+    reading_->warn(fmt::format("times are read as {}, {}; {} changes that", assumed_zone_->name(),
+                               why_that_zone_, "timezone"_option));
   } else {
     std::ranges::replace(seconds_ahead_, is_local, 0);
     if (has_local_clock_) {
-      reading_->warn("times name no zone, and are read as UTC; --timezone changes that");
+      reading_->warn(fmt::format("times name no zone, and are read as UTC; {} changes that",
+                                 "timezone"_option));
     } else {
       reading_->remark("dates are read as midnight in UTC");
     }
