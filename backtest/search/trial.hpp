@@ -18,8 +18,9 @@ struct Trial {
   std::vector<double> scores;  ///< [objective of the study]. More is better.
   std::string failure;         ///< Why it cannot win, such as ruin. Empty if it can.
 
+  /// Ruin is tested here too, because studies of the first release did not store it as a failure.
   bool can_win(std::size_t objective = 0) const {
-    return failure.empty() && is_defined(scores[objective]);
+    return failure.empty() && !metrics.is_ruined() && is_defined(scores[objective]);
   }
 };
 

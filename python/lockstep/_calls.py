@@ -88,6 +88,9 @@ def values_of(options: Mapping[str, object]) -> dict[str, list[bytes]]:
     for keyword, given in options.items():
         if given is None:
             continue
+        if isinstance(given, bool | np.bool_):
+            values[keyword] = [b"true" if given else b"false"]
+            continue
         is_many = isinstance(given, Iterable) and not isinstance(given, str)
         texts = [text_of(value) for value in (given if is_many else [given])]  # type: ignore[attr-defined]
         if any(not text or "\0" in text for text in texts):

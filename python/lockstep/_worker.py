@@ -30,7 +30,7 @@ class Residence(WorkerPlugin):
             try:
                 self.engine = _native.Worker(call, remote_job, str(file) if module else strategy)
             except (ValueError, RuntimeError) as error:
-                # The error waits for the first task. Raised here, it would stop the worker starting.
+                # The first task raises the error. Raised here, it would stop the worker starting.
                 self.engine = error
         self._job = (b"", strategy, b"")
 

@@ -19,8 +19,10 @@ void set_option(const Option& option, const std::vector<std::string>& values) {
   for (const std::string& value : values) {
     if (option.toggle == nullptr) {
       option.take(value);
-    } else if (value == "1" || value == "0") {
-      *option.toggle = value == "1";
+    } else if (value == "true" || value == "1") {
+      *option.toggle = true;
+    } else if (value == "false" || value == "0") {
+      *option.toggle = false;
     } else {
       throw InputError("{} must be True or False", spell_option(option.name));
     }

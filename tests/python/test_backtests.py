@@ -61,9 +61,8 @@ def test_each_flag_is_a_keyword_that_the_help_lists(command):
 def test_each_stored_account_option_is_set_by_its_keyword(frame):
     usual = lockstep.backtest("ema_cross", frame[:50], leverage=2, stop_slippage=0).json["terms"]
     for name, value in usual.items():
-        other = (
-            not value if isinstance(value, bool) else value + (1 if type(value) is int else 0.03)
-        )
+        step = 1 if isinstance(value, int) else 0.03
+        other = not value if isinstance(value, bool) else value + step
         result = lockstep.backtest("ema_cross", frame[:50], **usual | {name: other})
         assert result.json["manifest"]["terms"] == usual | {name: other}
 
@@ -167,6 +166,7 @@ def test_a_strategys_own_signals_give_its_digest(frame, tmp_path):
         (lambda f: lockstep.backtest("ema_cross", f, end="at --noon"), "^`end`: 'at --noon'"),
         (lambda f: lockstep.backtest("ema_cross", f, fee=[0, 1]), "`fee` takes one value"),
         (lambda f: lockstep.backtest("ema_cross", f, long_only="no"), "True or False"),
+        (lambda f: lockstep.backtest("ema_cross", f, fee=False), "is not a number"),
         (lambda f: lockstep.sweep("ema_cross", f, {}), "`grid` is required"),
         (lambda f: lockstep.backtest("ema_cross", f.drop(columns="low")), "name one low"),
         (lambda f: lockstep.backtest("ema_cross", f.reset_index(drop=True)), "name one timestamp"),

@@ -39,10 +39,10 @@ void declare_control(Command& command, const Control& control) {
     command.argument("ROUND", "Its round (default: the latest)", into("round"));
   }
   if (control.takes_amounts()) {
-    command
-        .text("proceeds", "X", "What the sale brought in, in the quote currency and after fees",
-              into("proceeds"))
-        .required = true;
+    Option& proceeds = command.text(
+        "proceeds", "X", "What the sale brought in, in the quote currency and after fees",
+        into("proceeds"));
+    proceeds.required = true;
     command.text("quantity", "Q",
                  "How much was sold (default: what the venue lacks, or else the whole position)",
                  into("quantity"));
