@@ -195,7 +195,7 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
   Config config;
   config.mode = Mode::live;
   config.state = state.path();
-  config.venue = venue.venue();
+  config.venue = VenueConfig::at(venue.endpoint());
   config.pairs = config.venue.pairs;
   config.warmup_candles = history;
   config.strategy = quick_cross();

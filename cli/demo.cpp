@@ -105,7 +105,7 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const DemoOptions& op
                describe_speed(settings.speed));
   auto simulator =
       std::make_unique<Simulator>(loop.executor(), std::move(market), data.timeframe, settings);
-  config.venue = simulator->venue();
+  config.venue = VenueConfig::at(simulator->endpoint());
   return simulator;
 }
 

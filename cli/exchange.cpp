@@ -8,6 +8,7 @@
 #include "cli/stop_signal.hpp"
 #include "data/pair.hpp"
 #include "exchange/transport/event_loop.hpp"
+#include "exchange/venues/registry.hpp"
 #include "simulator/simulator.hpp"
 
 namespace lockstep {
@@ -144,7 +145,7 @@ void run(ExchangeOptions& options) {
   const StopSignal stop;
   EventLoop loop;
   const Simulator simulator(loop.executor(), std::move(market), data.timeframe, settings);
-  const VenueConfig& venue = simulator.venue();
+  const VenueConfig venue = VenueConfig::at(simulator.endpoint());
   std::cout << fmt::format(
       "# Replaying {0} candles from {1} {2}.\n"
       "# To trade them, give the daemon's configuration {7}:\n"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -9,13 +8,14 @@
 
 #include "base/decimal.hpp"
 #include "base/names.hpp"
-#include "exchange/core/market_events.hpp"
 #include "exchange/transport/message.hpp"
+#include "kernels/model/account_settings.hpp"
+#include "simulator/replay/replay_time.hpp"
 
 namespace lockstep::sim {
 
 /// At OANDA. docs/oanda.md says what each does.
-enum class AccountKind : std::uint8_t { plain, us, mt4, guaranteed_stops };
+LOCKSTEP_NAMED_ENUM(AccountKind, plain, us, mt4, guaranteed_stops);
 
 struct AccountOptions {
   std::string api_key;     ///< Or the token, where an empty one lets any in.
@@ -45,7 +45,7 @@ class Account {
   /// Moves the market, and matches.
   virtual void quote(int pair, double bid, double ask, Millis market_time) = 0;
   /// Market time between quotes, and the replay's speed.
-  virtual void set_clock(const MarketClock& clock) = 0;
+  virtual void set_clock(const ReplayTime& clock) = 0;
 
   /// It reads the method, the target, the headers and the body. The events that a request causes
   /// are sent before this returns.
@@ -72,7 +72,3 @@ class Account {
 };
 
 }  // namespace lockstep::sim
-
-template <>
-inline constexpr std::array lockstep::enum_names<lockstep::sim::AccountKind>{"plain", "us", "mt4",
-                                                                             "guaranteed_stops"};

@@ -2,21 +2,22 @@
 
 #include <limits>
 
-#include "exchange/venues/binance/protocol.hpp"
 #include "simulator/binance/account/json_writer.hpp"
 #include "simulator/binance/account/params.hpp"
 #include "simulator/binance/matching/records.hpp"
+#include "simulator/binance/names.hpp"
 
 namespace lockstep {
 namespace {
 
-using sim::Params;
+// The routes name symbols and statuses as Binance does, whichever venue is simulated.
+using sim::binance::Params;
 
 int read_pair(const Replay& replay, Params& params) {
   const std::string symbol = params.text("symbol");
   std::vector<std::string> symbols;
   for (const std::string& pair : replay.market().pairs()) {
-    symbols.push_back(binance::symbol_of(pair));
+    symbols.push_back(sim::binance::symbol_name(pair));
     if (symbols.back() == symbol) return static_cast<int>(symbols.size()) - 1;
   }
   throw InputError("there is no symbol {}; {}", excerpt(symbol), suggest(symbol, symbols));
@@ -57,8 +58,8 @@ void set_status(const SimulatorControls& controls, Params& params) {
   params.finish();
   controls.account.set_status(pair, status);
   auto listing = Replay::Listing::halted;
-  if (status == name_of(sim::SymbolStatus::trading)) listing = Replay::Listing::trading;
-  if (status == name_of(sim::SymbolStatus::delisted)) listing = Replay::Listing::delisted;
+  if (status == name_of(sim::binance::SymbolStatus::trading)) listing = Replay::Listing::trading;
+  if (status == name_of(sim::binance::SymbolStatus::delisted)) listing = Replay::Listing::delisted;
   controls.replay.set_listing(pair, listing);
   controls.requote(pair);
 }
@@ -99,7 +100,7 @@ void resume(const SimulatorControls& controls, Params& params) {
 }
 
 HttpResponse refusal(unsigned status, std::string_view message) {
-  return HttpResponse::json(status, sim::JsonObject().add("error", message).end().text);
+  return HttpResponse::json(status, sim::binance::JsonObject().add("error", message).end().text);
 }
 
 }  // namespace
@@ -121,7 +122,7 @@ HttpResponse answer_control(const SimulatorControls& controls, const HttpRequest
     route->second(controls, params);
   } catch (const InputError& error) {
     return refusal(400, error.what());
-  } catch (const sim::ApiError& error) {
+  } catch (const sim::binance::ApiError& error) {
     return refusal(400, error.what());
   }
   return HttpResponse::json(200, "{}");

@@ -9,44 +9,11 @@
 
 namespace lockstep::sim {
 
-enum class Fault : std::uint8_t {
-  lost_reply,
-  slow_reply,
-  server_error,
-  overload,
-  lag,
-  cancel_race,
-  split_fill,
-  partial_fill,
-  expire,
-  refuse_stop,
-  stop_fails,
-  venue_cancel,
-  rate_limit,
-  clock,
-  drop_event,
-  cut_user_stream,
-  shutdown,
-  terminate,
-  refuse_order,
-  silent_stream,
-  no_fill,
-  stop_expires,
-  order_pause,
-  orders_used
-};
-
-}  // namespace lockstep::sim
-
-template <>
-inline constexpr std::array lockstep::enum_names<lockstep::sim::Fault>{
-    "lost_reply",      "slow_reply",   "server_error", "overload",     "lag",
-    "cancel_race",     "split_fill",   "partial_fill", "expire",       "refuse_stop",
-    "stop_fails",      "venue_cancel", "rate_limit",   "clock",        "drop_event",
-    "cut_user_stream", "shutdown",     "terminate",    "refuse_order", "silent_stream",
-    "no_fill",         "stop_expires", "order_pause",  "orders_used"};
-
-namespace lockstep::sim {
+/// The faults of a simulated account. docs/exchange.md and docs/oanda.md say what each does.
+LOCKSTEP_NAMED_ENUM(Fault, lost_reply, slow_reply, server_error, overload, lag, cancel_race,
+                    split_fill, partial_fill, expire, refuse_stop, stop_fails, venue_cancel,
+                    rate_limit, clock, drop_event, cut_user_stream, shutdown, terminate,
+                    refuse_order, silent_stream, no_fill, stop_expires, order_pause, orders_used);
 
 /// Throws an InputError for an unknown name, or one of those that the venue `lacks`.
 inline Fault fault_named(std::string_view name, std::initializer_list<Fault> lacks) {

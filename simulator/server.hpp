@@ -3,23 +3,26 @@
 #include <memory>
 
 #include "exchange/transport/async.hpp"
-#include "exchange/venues/registry.hpp"
 #include "kernels/model/market.hpp"
 #include "simulator/options.hpp"
 
-namespace lockstep {
+namespace lockstep::sim {
 
-/// A simulator of one venue's protocol.
+/// Serves a replay in one venue's protocol. Each venue's folder has its own in server.cpp.
 class VenueServer {
  public:
   virtual ~VenueServer() = default;
 
-  virtual const VenueConfig& venue() const = 0;
+  virtual const VenueEndpoint& endpoint() const = 0;
 };
 
-std::unique_ptr<VenueServer> serve_as_binance(const Executor& executor, Market market,
-                                              Millis timeframe, const SimulatorOptions& options);
-std::unique_ptr<VenueServer> serve_as_oanda(const Executor& executor, Market market,
-                                            Millis timeframe, const SimulatorOptions& options);
+namespace binance {
+std::unique_ptr<VenueServer> make_server(const Executor& executor, Market market, Millis timeframe,
+                                         const SimulatorOptions& options);
+}
+namespace oanda {
+std::unique_ptr<VenueServer> make_server(const Executor& executor, Market market, Millis timeframe,
+                                         const SimulatorOptions& options);
+}
 
-}  // namespace lockstep
+}  // namespace lockstep::sim

@@ -6,11 +6,11 @@ namespace lockstep {
 
 Simulator::Simulator(const Executor& executor, Market market, Millis timeframe,
                      const SimulatorOptions& options)
-    : server_((options.venue == "oanda" ? serve_as_oanda : serve_as_binance)(
+    : server_((options.venue == "oanda" ? sim::oanda::make_server : sim::binance::make_server)(
           executor, std::move(market), timeframe, options)) {}
 
 Simulator::~Simulator() = default;
 
-const VenueConfig& Simulator::venue() const { return server_->venue(); }
+const VenueEndpoint& Simulator::endpoint() const { return server_->endpoint(); }
 
 }  // namespace lockstep

@@ -3,13 +3,14 @@
 #include <memory>
 
 #include "exchange/transport/async.hpp"
-#include "exchange/venues/registry.hpp"
 #include "kernels/model/market.hpp"
 #include "simulator/options.hpp"
 
 namespace lockstep {
 
+namespace sim {
 class VenueServer;
+}
 
 /// `lockstep exchange`: replays candles as a venue would send them,
 /// and trades for one account if it is given one.
@@ -21,11 +22,11 @@ class Simulator {
   Simulator(const Simulator&) = delete;
   Simulator& operator=(const Simulator&) = delete;
 
-  /// The settings with which a daemon trades all that is served here.
-  const VenueConfig& venue() const;
+  /// VenueConfig::at() makes a daemon's settings from this.
+  const VenueEndpoint& endpoint() const;
 
  private:
-  std::unique_ptr<VenueServer> server_;
+  std::unique_ptr<sim::VenueServer> server_;
 };
 
 }  // namespace lockstep

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "base/secret.hpp"
 
 namespace lockstep {
 
@@ -26,6 +29,15 @@ struct Url {
   static Url parse(std::string_view text, std::string_view scheme);
   /// For the Host header: without the port when that is the scheme's own.
   std::string authority() const;
+};
+
+/// Where a simulator listens and what it serves. This is all that it tells the adapters' side.
+struct VenueEndpoint {
+  std::string venue;
+  Url url;  ///< REST and all streams share it.
+  std::vector<std::string> pairs;
+  std::int64_t timeframe = 0;  ///< In milliseconds.
+  Secret token;                ///< Empty where market data needs none.
 };
 
 /// Throws an InputError where a key would cross a network unencrypted.

@@ -25,6 +25,16 @@ VenueConfig VenueConfig::named(std::string_view name) {
   return config;
 }
 
+VenueConfig VenueConfig::at(const VenueEndpoint& endpoint) {
+  VenueConfig config = named(endpoint.venue);
+  config.rest = config.stream = config.account_stream = endpoint.url;
+  config.archive.reset();
+  config.pairs = endpoint.pairs;
+  config.timeframe = endpoint.timeframe;
+  config.token = endpoint.token;
+  return config;
+}
+
 void VenueConfig::use_host(std::string_view host_name) {
   adapter_named(name).use_host(*this, host_name);
 }

@@ -50,6 +50,8 @@ struct VenueConfig {
 
   /// With the venue's public data hosts. Throws an InputError for an unknown name.
   static VenueConfig named(std::string_view name);
+  /// The settings with which a daemon trades all that a simulator serves.
+  static VenueConfig at(const VenueEndpoint& endpoint);
   /// Takes the hosts of that name, which serve accounts too. Throws an InputError for an unknown
   /// one.
   void use_host(std::string_view host_name);

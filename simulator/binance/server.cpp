@@ -9,16 +9,16 @@
 #include "base/error.hpp"
 #include "base/time/time.hpp"
 #include "exchange/transport/http_server.hpp"
-#include "exchange/venues/binance/protocol.hpp"
 #include "simulator/binance/account/simulated_account.hpp"
+#include "simulator/binance/connection_limits.hpp"
+#include "simulator/binance/market_data.hpp"
+#include "simulator/binance/names.hpp"
 #include "simulator/binance/stream_client.hpp"
-#include "simulator/binance/wire.hpp"
-#include "simulator/connection_limits.hpp"
 #include "simulator/control.hpp"
 #include "simulator/replay/replay_clock.hpp"
 #include "simulator/replay/usual_steps.hpp"
 
-namespace lockstep {
+namespace lockstep::sim::binance {
 namespace {
 
 constexpr std::string_view account_path = "/ws-api/v3";
@@ -37,11 +37,7 @@ class Server final : public VenueServer {
                 ReplayClock::quotes_a_leg(timeframe, options.speed), options.spread),
         replay_clock_(executor_, replay_, options.speed,
                       [this](Replay::Event event) { send_event(event); }) {
-    for (const std::string& pair : replay_.market().pairs()) {
-      const std::string symbol = binance::symbol_of(pair);
-      names_.push_back(
-          {symbol, binance::kline_stream(symbol, timeframe), binance::quote_stream(symbol)});
-    }
+    for (const std::string& pair : replay_.market().pairs()) names_.emplace_back(pair, timeframe);
     if (options.connection_limit > 0) throw InputError("--connection-limit is for --venue oanda");
     if (options.account) open_account();
     const HttpServer http(
@@ -53,22 +49,13 @@ class Server final : public VenueServer {
                                                                : serve({upgrade, socket});
              }},
         options.tls);
-    const Url url{.tls = options.tls != nullptr, .address = http.address()};
-    venue_.rest = venue_.stream = venue_.account_stream = url;
-    venue_.archive.reset();
-    venue_.pairs = replay_.market().pairs();
-    venue_.timeframe = timeframe;
+    endpoint_ = {
+        "binance", {options.tls != nullptr, http.address()}, replay_.market().pairs(), timeframe};
     if (!options.start_at_first_client) replay_clock_.start();
   }
-  const VenueConfig& venue() const override { return venue_; }
+  const VenueEndpoint& endpoint() const override { return endpoint_; }
 
  private:
-  struct Names {
-    std::string symbol;
-    std::string klines;
-    std::string quotes;
-  };
-
   void open_account() {
     const Market& market = replay_.market();
     std::vector<Instrument> instruments;
@@ -76,9 +63,8 @@ class Server final : public VenueServer {
       replay_.set_instrument(pair, instruments.emplace_back(with_usual_steps(market, pair)));
     }
     account_.emplace(*options_.account, market.pairs(), instruments, wall_time);
-    account_->serve_market_data([this](const HttpRequest& request) {
-      return binance::answer_rest(replay_, clock(), request);
-    });
+    account_->serve_market_data(
+        [this](const HttpRequest& request) { return answer_rest(replay_, clock(), request); });
     for (const auto& [name, chance] : options_.account_faults) account_->set_fault(name, chance);
     for (int pair = 0; std::cmp_less(pair, names_.size()); ++pair) quote_to_account(pair);
   }
@@ -92,7 +78,7 @@ class Server final : public VenueServer {
 
   HttpResponse answer(const HttpRequest& request) {
     if (options_.on_request) options_.on_request(request);
-    if (!account_) return binance::answer_rest(replay_, clock(), request);
+    if (!account_) return answer_rest(replay_, clock(), request);
     account_->set_clock(clock());
     if (!request.path.starts_with("/sim/")) return account_->answer(request);
     return answer_control({.replay = replay_,
@@ -109,16 +95,16 @@ class Server final : public VenueServer {
   }
 
   bool stepped() const { return replay_clock_.stepped(); }
-  MarketClock clock() const { return replay_clock_.clock(); }
+  ReplayTime clock() const { return replay_clock_.clock(); }
   void play_if_acknowledged() {
-    replay_clock_.play_if_acknowledged(clients_, &binance::StreamClient::acknowledged);
+    replay_clock_.play_if_acknowledged(clients_, &StreamClient::acknowledged);
   }
 
-  Task<> serve(binance::StreamClient joining) {
+  Task<> serve(StreamClient joining) {
     const auto client = clients_.insert(clients_.end(), std::move(joining));
     ConnectionLimits limits(executor_, client->socket(), options_.connection_life);
     replay_clock_.start();
-    if (client->follows(binance::replay_stream)) client->publish(binance::replay_stream, step());
+    if (client->follows(replay_stream)) client->publish(replay_stream, step());
     try {
       for (;;) {
         const bool counts = co_await client->serve_message();
@@ -164,7 +150,7 @@ class Server final : public VenueServer {
       }
       quote_to_account(pair);
       publish(names_[pair].quotes, [&] {
-        return binance::quote_payload(names_[pair].symbol, replay_.quote(pair).value(), ++updates_);
+        return quote_payload(names_[pair].symbol, replay_.quote(pair).value(), ++updates_);
       });
       if (event == Replay::Event::turn && !stepped()) {
         send_kline(pair, replay_.forming(pair).value(), false);
@@ -179,9 +165,9 @@ class Server final : public VenueServer {
       return is_fault_due(every, closes);
     };
     const Faults& faults = options_.faults;
-    for (binance::StreamClient& client : clients_) {
+    for (StreamClient& client : clients_) {
       if (due(faults.restart)) {
-        client.publish("!serverShutdown", binance::shutdown_payload(replay_.reached()));
+        client.publish("!serverShutdown", shutdown_payload(replay_.reached()));
       }
       if (due(faults.cut) || due(faults.restart)) {
         client.socket().cut_when_sent("a fault was asked for");
@@ -202,24 +188,24 @@ class Server final : public VenueServer {
     }
     // With the step gone too, only a client's own deadline can notice the loss.
     if (!dropped || stepped() || replay_.finished()) {
-      publish(binance::replay_stream, [&] { return step(); });
+      publish(replay_stream, [&] { return step(); });
     }
   }
 
   void send_kline(int pair, const Candle& candle, bool closed) {
     publish(names_[pair].klines, [&] {
-      return binance::kline_payload(names_[pair].symbol, replay_.timeframe(), candle, closed,
-                                    replay_.reached());
+      return kline_payload(names_[pair].symbol, replay_.timeframe(), candle, closed,
+                           replay_.reached());
     });
   }
 
-  std::string step() const { return binance::step_payload({clock().now, replay_.finished()}); }
+  std::string step() const { return step_payload(clock().now, replay_.finished()); }
 
   /// Makes the payload only if someone follows the stream.
   template <class MakePayload>
   void publish(std::string_view stream, const MakePayload& make_payload) {
     std::string payload;
-    for (binance::StreamClient& client : clients_) {
+    for (StreamClient& client : clients_) {
       if (!client.follows(stream)) continue;
       if (payload.empty()) payload = make_payload();
       client.publish(stream, payload);
@@ -230,18 +216,18 @@ class Server final : public VenueServer {
   SimulatorOptions options_;
   Replay replay_;
   ReplayClock replay_clock_;
-  std::optional<sim::SimulatedAccount> account_;
-  std::vector<Names> names_;
-  VenueConfig venue_ = VenueConfig::named("binance");
-  std::list<binance::StreamClient> clients_;
+  std::optional<SimulatedAccount> account_;
+  std::vector<PairNames> names_;
+  VenueEndpoint endpoint_;
+  std::list<StreamClient> clients_;
   std::size_t updates_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<VenueServer> serve_as_binance(const Executor& executor, Market market,
-                                              Millis timeframe, const SimulatorOptions& options) {
+std::unique_ptr<VenueServer> make_server(const Executor& executor, Market market, Millis timeframe,
+                                         const SimulatorOptions& options) {
   return std::make_unique<Server>(executor, std::move(market), timeframe, options);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::sim::binance

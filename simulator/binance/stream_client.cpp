@@ -4,9 +4,9 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "exchange/venues/binance/protocol.hpp"
+#include "simulator/binance/names.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::sim::binance {
 namespace {
 
 constexpr std::size_t most_streams = 1024;
@@ -76,4 +76,4 @@ void StreamClient::publish(std::string_view stream, const std::string& payload) 
                          : payload);
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::sim::binance

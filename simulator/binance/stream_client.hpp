@@ -7,7 +7,7 @@
 #include "exchange/transport/websocket.hpp"
 #include "strategy/candle.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::sim::binance {
 
 /// The simulator's side of one market-stream connection: what it follows, and how far it has got.
 class StreamClient {
@@ -34,4 +34,4 @@ class StreamClient {
   std::optional<Millis> acknowledged_;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::sim::binance

@@ -10,14 +10,14 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "exchange/transport/http_server.hpp"
-#include "exchange/venues/oanda/protocol.hpp"
 #include "simulator/control.hpp"
-#include "simulator/oanda/account.hpp"
-#include "simulator/oanda/wire.hpp"
+#include "simulator/oanda/account/simulated_account.hpp"
+#include "simulator/oanda/market_data.hpp"
+#include "simulator/oanda/names.hpp"
 #include "simulator/replay/replay_clock.hpp"
 #include "simulator/replay/usual_steps.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 namespace {
 
 /// Now and then a chunk ends in the middle of a line, as the venue's may.
@@ -32,7 +32,7 @@ void send_lines(ChunkedReply& reply, const std::string& text, std::size_t number
 struct Client {
   std::int64_t id;
   ChunkedReply reply;
-  MarketView wire;
+  MarketView view;
   std::vector<int> pairs;
   std::optional<Millis> acknowledged;
   std::size_t lines = 0;
@@ -41,7 +41,7 @@ struct Client {
 
   void send_price(int pair) {
     if (std::ranges::count(pairs, pair) == 0) return;
-    if (const Json price = wire.price(pair); !price.is_null()) send(to_text(price));
+    if (const Json price = view.price(pair); !price.is_null()) send(to_text(price));
   }
 };
 
@@ -52,10 +52,8 @@ class Server final : public VenueServer {
         replay_(std::move(market), timeframe, options.history,
                 ReplayClock::quotes_a_leg(timeframe, options.speed), options.spread),
         replay_clock_(executor, replay_, options.speed,
-                      [this](Replay::Event event) { send_event(event); }),
-        venue_(VenueConfig::named("oanda")) {
-    granularity_of(timeframe);
-
+                      [this](Replay::Event event) { send_event(event); }) {
+    granularity_name(timeframe);  // Refuses a timeframe that the venue lacks.
     if (options.faults.revise > 0)
       throw InputError("OANDA streams no candles, so none can be revised; leave that fault out");
     open_account();
@@ -68,16 +66,16 @@ class Server final : public VenueServer {
                                                                 : serve_transactions(reply);
              }},
         options.tls);
-    venue_.rest = venue_.stream =
-        venue_.account_stream = {.tls = options.tls != nullptr, .address = http.address()};
-    venue_.pairs = replay_.market().pairs();
-    venue_.timeframe = timeframe;
-    venue_.token = Secret(token().empty() ? "any-token" : token());
+    endpoint_ = {"oanda",
+                 {options.tls != nullptr, http.address()},
+                 replay_.market().pairs(),
+                 timeframe,
+                 Secret(token().empty() ? "any-token" : token())};
     spawn(executor, beat());
     if (!options.start_at_first_client) replay_clock_.start();
   }
 
-  const VenueConfig& venue() const override { return venue_; }
+  const VenueEndpoint& endpoint() const override { return endpoint_; }
 
  private:
   int pairs() const { return static_cast<int>(replay_.market().pairs().size()); }
@@ -89,9 +87,9 @@ class Server final : public VenueServer {
                              instruments.emplace_back(with_whole_units(replay_.market(), pair)));
     }
     const std::vector<std::string>& names = replay_.market().pairs();
-    account_.emplace(options_.account.value_or(sim::AccountOptions{.taker_fee = {}}), names,
-                     instruments, wall_time);
-    const Conversion conversion(names, account_->books().currency());
+    account_.emplace(options_.account.value_or(AccountOptions{.taker_fee = {}}), names, instruments,
+                     wall_time);
+    const Conversion conversion(names, account_->engine().currency());
     for (const std::string& source : conversion.sources()) {
       if (std::ranges::count(names, source) > 0) continue;
       spdlog::warn("exchange: with no candles of {}, orders that need its rate are cancelled",
@@ -164,15 +162,15 @@ class Server final : public VenueServer {
     };
 
     const auto reply = [](const Json& json) { return HttpResponse::json(200, to_text(json)); };
-    const MarketView wire(replay_, request, options_.spread);
+    const MarketView view(replay_, request, options_.spread);
     if (parts.size() == 4 && parts[1] == "instruments" && parts[3] == "candles")
-      return reply(wire.candles(parts[2], replay_clock_.clock().now));
-    if (is("/instruments")) return reply(wire.instruments());
-    if (is("/pricing")) return reply(wire.pricing(replay_clock_.clock()));
+      return reply(view.candles(parts[2], replay_clock_.clock().now));
+    if (is("/instruments")) return reply(view.instruments());
+    if (is("/pricing")) return reply(view.pricing(replay_clock_.clock()));
     if (is("/transactions/sinceid") && !std::exchange(is_traded_, true))
       replay_clock_.pause_at_opens();
     if (is("/pricing/stream")) {
-      wire.pairs(false);
+      view.pairs(false);
     } else if (!is("/transactions/stream")) {
       return account_->answer(request);
     }
@@ -196,9 +194,9 @@ class Server final : public VenueServer {
   }
 
   Task<> serve(HttpRequest request, ChunkedReply reply) {
-    const MarketView wire(replay_, request, options_.spread);
+    const MarketView view(replay_, request, options_.spread);
     const auto client =
-        clients_.insert(clients_.end(), Client{++streams_, reply, wire, wire.pairs(false)});
+        clients_.insert(clients_.end(), Client{++streams_, reply, view, view.pairs(false)});
     replay_clock_.start();
     if (!request.query.contains("snapshot") ||
         lower_case(request.query.at("snapshot")) != "false") {
@@ -240,7 +238,7 @@ class Server final : public VenueServer {
     for (;;) {
       co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(5001));
       for (Client& client : clients_)
-        client.send(to_text(client.wire.heartbeat(replay_clock_.clock().now)));
+        client.send(to_text(client.view.heartbeat(replay_clock_.clock().now)));
       account_->set_clock(replay_clock_.clock());
     }
   }
@@ -248,7 +246,7 @@ class Server final : public VenueServer {
   void send_step(Client& client) const {
     // Two steps can have one time.
     if (client.acknowledged) client.acknowledged = -1;
-    Json beat = client.wire.heartbeat(replay_clock_.clock().now);
+    Json beat = client.view.heartbeat(replay_clock_.clock().now);
     beat["replay"] = {{"client", client.id}, {"last", replay_.finished()}};
     client.send(to_text(beat));
   }
@@ -259,7 +257,7 @@ class Server final : public VenueServer {
       options_.before_close(replay_.market().time(replay_.forming_row() - 1));
     const bool is_step = is_traded_ && replay_clock_.stepped() && replay_.quotes_made() == 1;
     for (int pair = 0; pair < pairs(); ++pair) {
-      repeats_open_ = repeats_open_ || (is_step && !account_->books().markets[pair].is_open &&
+      repeats_open_ = repeats_open_ || (is_step && !account_->engine().markets[pair].is_open &&
                                         MarketView::is_open(replay_, pair));
     }
     quote_to_account();
@@ -290,7 +288,7 @@ class Server final : public VenueServer {
   SimulatorOptions options_;
   Replay replay_;
   ReplayClock replay_clock_;
-  VenueConfig venue_;
+  VenueEndpoint endpoint_;
   std::optional<SimulatedAccount> account_;
   bool is_traded_ = false;  ///< Someone follows the account's log.
   bool repeats_open_ = false;
@@ -302,13 +300,10 @@ class Server final : public VenueServer {
 };
 
 }  // namespace
-}  // namespace lockstep::oanda
 
-namespace lockstep {
-
-std::unique_ptr<VenueServer> serve_as_oanda(const Executor& executor, Market market,
-                                            Millis timeframe, const SimulatorOptions& options) {
-  return std::make_unique<oanda::Server>(executor, std::move(market), timeframe, options);
+std::unique_ptr<VenueServer> make_server(const Executor& executor, Market market, Millis timeframe,
+                                         const SimulatorOptions& options) {
+  return std::make_unique<Server>(executor, std::move(market), timeframe, options);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::sim::oanda

@@ -84,14 +84,14 @@ std::optional<Candle> Replay::forming(int pair) const {
   return part;
 }
 
-std::optional<Quote> Replay::quote(int pair) const {
+std::optional<Replay::BestPrices> Replay::quote(int pair) const {
   double price = row_ > 0 ? market_.row(row_ - 1)[pair].close : 0;
   if (const auto part = forming(pair)) price = part->close;
   if (price == 0 || listing(pair) != Listing::trading) return std::nullopt;
   const Step& tick = instrument(pair).tick;
   const Step step = tick.units > 0 ? tick : fine_step(price);
-  return Quote{pair, step.down(price * (1 - spread_ / 2)),
-               step.toward(1, price * (1 + spread_ / 2))};
+  return BestPrices{step.down(price * (1 - spread_ / 2)),
+                    step.toward(1, price * (1 + spread_ / 2))};
 }
 
 }  // namespace lockstep

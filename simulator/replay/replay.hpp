@@ -4,8 +4,9 @@
 #include <optional>
 #include <set>
 
-#include "exchange/core/market_events.hpp"
+#include "base/time/time.hpp"
 #include "kernels/model/market.hpp"
+#include "simulator/replay/replay_time.hpp"
 
 namespace lockstep {
 
@@ -49,8 +50,12 @@ class Replay {
   std::optional<Candle> closed(std::size_t row, int pair) const;
   /// The forming candle as far as it has got, which gives nothing of its future away.
   std::optional<Candle> forming(int pair) const;
-  /// Nothing before the pair's first price.
-  std::optional<Quote> quote(int pair) const;
+  struct BestPrices {
+    double bid = 0;
+    double ask = 0;
+  };
+  /// Gives nothing before the pair's first price.
+  std::optional<BestPrices> quote(int pair) const;
 
  private:
   struct PairState {

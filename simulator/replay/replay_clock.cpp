@@ -27,7 +27,7 @@ int ReplayClock::quotes_a_leg(Millis timeframe, double speed) {
   return static_cast<int>(std::clamp(wanted / 3, fewest, most));
 }
 
-MarketClock ReplayClock::clock() const {
+sim::ReplayTime ReplayClock::clock() const {
   Millis now = stepped() && replay_->quotes_made() == 0 ? replay_->next_due() : replay_->reached();
   if (started_ && replay_->next_due() > now) {
     // Never past an event that is still to be sent, or REST and the streams would disagree.
@@ -36,7 +36,7 @@ MarketClock ReplayClock::clock() const {
                                          static_cast<double>(now),
                                          static_cast<double>(replay_->next_due() - 1)));
   }
-  return {.now = now, .replay = true, .speed = speed_};
+  return {.now = now, .speed = speed_};
 }
 
 void ReplayClock::start() {

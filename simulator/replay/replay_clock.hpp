@@ -19,7 +19,7 @@ class ReplayClock {
   static int quotes_a_leg(Millis timeframe, double speed);
 
   bool stepped() const { return speed_ == 0; }
-  MarketClock clock() const;
+  sim::ReplayTime clock() const;
 
   /// At speed 0, each candle's first quote becomes a step of its own, for orders to fill at.
   void pause_at_opens() { pauses_at_opens_ = true; }

@@ -64,7 +64,7 @@ struct Injecting {
     for (Replay replay(market(), millis_per_hour, 0, 4, 0); !replay.finished();) {
       const std::size_t row = replay.forming_row();
       if (replay.advance() != Replay::Event::close) {
-        const Quote quote = replay.quote(0).value();
+        const auto quote = replay.quote(0).value();
         const Step& tick = stage.instrument.tick;
         world->quote(0, tick.down(quote.bid * (1 - below_bid)),
                      tick.down(quote.ask * (1 + above_ask)));

@@ -30,7 +30,7 @@ Json evaluate_on_quotes(const Scenario& scenario, std::size_t every) {
     }
     for (int pair = 0; pair < std::ssize(bar.candles); ++pair) {
       if (!bar.candles[pair]) continue;
-      const Quote quote = replay.quote(pair).value();
+      const auto quote = replay.quote(pair).value();
       harness.trader().on_quote(
           {pair, quote.bid, quote.ask, bar.time, replay.reached() - bar.time});
     }

@@ -43,7 +43,7 @@ TEST_CASE("OANDA's Sunday is part of Monday's candle in the live feed") {
   // From the start, from Sunday evening and from Monday.
   const std::size_t history = GENERATE(0, 2, 3);
   const auto simulator = daily_oanda(history);
-  Recording recording(simulator->venue());
+  Recording recording(VenueConfig::at(simulator->endpoint()));
   recording.run(day_of_year(3));
   std::vector<Candle> expected = days_as_traded();
   expected.push_back({day_of_year(21), 300, 312, 298, 311, 2});
@@ -59,7 +59,7 @@ TEST_CASE("OANDA's Sunday is part of Monday's candle in history, whatever the st
   const Scratch scratch;
   const Store store(scratch / "store");
   Config config;
-  config.venue = simulator->venue();
+  config.venue = VenueConfig::at(simulator->endpoint());
   config.store = store.folder();
   config.store_source = "oanda";
   if (GENERATE(false, true)) {

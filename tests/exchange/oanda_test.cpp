@@ -139,7 +139,7 @@ TEST_CASE("a wrong OANDA token or account is refused at once, and the token stay
   const Background<Simulator> simulator(
       Market({rough_series(1, "AB/USD", 5)}, millis_per_hour), millis_per_hour,
       SimulatorOptions{.venue = "oanda", .account = sim::AccountOptions{"right"}});
-  VenueConfig config = simulator->venue();
+  VenueConfig config = VenueConfig::at(simulator->endpoint());
   if (GENERATE(true, false))
     config.token = Secret("wrong");
   else

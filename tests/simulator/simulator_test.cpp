@@ -14,7 +14,7 @@ namespace lockstep::test {
 namespace {
 
 Json get(const Background<Simulator>& simulator, const std::string& call) {
-  return Json::parse(fetch(simulator->venue().rest, "/api/v3/" + call).body);
+  return Json::parse(fetch(simulator->endpoint().url, "/api/v3/" + call).body);
 }
 
 HttpResponse post_to(const Url& exchange, const std::string& target) {
@@ -22,7 +22,7 @@ HttpResponse post_to(const Url& exchange, const std::string& target) {
 }
 
 void switch_simulator(const Background<Simulator>& simulator, const std::string& call) {
-  REQUIRE(post_to(simulator->venue().rest, "/sim/" + call).body == "{}");
+  REQUIRE(post_to(simulator->endpoint().url, "/sim/" + call).body == "{}");
 }
 
 std::string simulator_signature(const std::string& text) {
@@ -104,7 +104,7 @@ TEST_CASE("at full speed quotes walk through one candle for each acknowledgement
                                         SimulatorOptions{.spread = 0.02});
   Driver driver;
   WebSocket socket =
-      driver.await(WebSocket::connect(simulator->venue().stream, "/ws/abusdt@bookTicker", nullptr));
+      driver.await(WebSocket::connect(simulator->endpoint().url, "/ws/abusdt@bookTicker", nullptr));
   const auto hear = [&] { return Json::parse(driver.await(socket.read())); };
 
   socket.send(R"({"method":"SUBSCRIBE","params":["abusdt@kline_1h"],"id":7})");
@@ -134,7 +134,7 @@ TEST_CASE("a forming candle shows only what has happened") {
       SimulatorOptions{.speed = 100'000, .start_at_first_client = true});
   Driver driver;
   WebSocket socket = driver.await(
-      WebSocket::connect(simulator->venue().stream, "/stream?streams=abusdt@kline_1h", nullptr));
+      WebSocket::connect(simulator->endpoint().url, "/stream?streams=abusdt@kline_1h", nullptr));
   const Json frame = Json::parse(driver.await(socket.read()));
   CHECK(frame["stream"] == "abusdt@kline_1h");
   const Json& kline = frame["data"]["k"];
@@ -145,13 +145,13 @@ TEST_CASE("the simulator's quotes trigger its account's stops, which the user st
   const Background<Simulator> simulator(Market({dipping_series("AB/USDT")}, millis_per_hour),
                                         millis_per_hour,
                                         with_sim_account({.history = 3, .spread = 0}));
-  const Url& rest = simulator->venue().rest;
+  const Url& rest = simulator->endpoint().url;
   const Json filters = get(simulator, "exchangeInfo")["symbols"][0]["filters"];
   CHECK((filters[0]["tickSize"] == "0.00010000" && filters[1]["stepSize"] == "0.00100000"));
 
   Driver driver;
   WebSocket user =
-      driver.await(WebSocket::connect(simulator->venue().account_stream, "/ws-api/v3", nullptr));
+      driver.await(WebSocket::connect(simulator->endpoint().url, "/ws-api/v3", nullptr));
   const auto hear = [&] { return Json::parse(driver.await(user.read())); };
   const Millis now = get(simulator, "time")["replay"]["wallTime"];
   user.send(to_text(
@@ -168,7 +168,7 @@ TEST_CASE("the simulator's quotes trigger its account's stops, which the user st
   CHECK_THROWS_AS(signed_call(rest, "POST", "order", sell + "STOP_LOSS&stopPrice=97.5"),
                   TransportError);
   WebSocket market =
-      driver.await(WebSocket::connect(simulator->venue().stream, "/ws/!replay", nullptr));
+      driver.await(WebSocket::connect(simulator->endpoint().url, "/ws/!replay", nullptr));
   play_sim_candle(driver, market, 3);
   Json event = hear()["event"];
   while (event.value("x", "") != "TRADE") event = hear()["event"];
@@ -190,7 +190,7 @@ TEST_CASE("a pair that the simulator halts falls silent, and loses its candles")
       millis_per_hour, with_sim_account({.history = 1}));
   Driver driver;
   WebSocket socket = driver.await(
-      WebSocket::connect(simulator->venue().stream,
+      WebSocket::connect(simulator->endpoint().url,
                          "/ws/!replay/abusdt@bookTicker/abusdt@kline_1h/cdusdt@kline_1h", nullptr));
   switch_simulator(simulator, "status?symbol=ABUSDT&status=HALT");
   CHECK(get(simulator, "exchangeInfo")["symbols"][0]["status"] == "HALT");
@@ -214,7 +214,7 @@ TEST_CASE("a pair that the simulator halts falls silent, and loses its candles")
                                    {"filters?symbol=CDUSDT&tick=1000", "finer"},
                                    {"transfer?asset=AB&amount=-11", "only 10"},
                                    {"freez", "/sim/freeze"}}) {
-    CHECK_THAT(post_to(simulator->venue().rest, std::string("/sim/") + call).body, has(mend));
+    CHECK_THAT(post_to(simulator->endpoint().url, std::string("/sim/") + call).body, has(mend));
   }
 }
 
@@ -225,7 +225,7 @@ TEST_CASE("a frozen simulator stands still until it is resumed") {
       with_sim_account({.speed = speed, .history = 3, .start_at_first_client = true}));
   switch_simulator(simulator, "freeze");
   Driver driver;
-  WebSocket socket = driver.await(WebSocket::connect(simulator->venue().stream, "/ws", nullptr));
+  WebSocket socket = driver.await(WebSocket::connect(simulator->endpoint().url, "/ws", nullptr));
   socket.send(fmt::format(R"({{"method":"REPLAY_ACK","params":[{}]}})", hour(3)));
   socket.send(R"({"method":"SUBSCRIBE","params":["abusdt@kline_1h"],"id":1})");
   driver.await(socket.read());
@@ -245,7 +245,7 @@ TEST_CASE("the simulator cuts a websocket that talks too much, or is too old") {
                                         millis_per_hour, options);
   Driver driver;
   WebSocket socket = driver.await(
-      WebSocket::connect(simulator->venue().stream, GENERATE("/ws", "/ws-api/v3"), nullptr));
+      WebSocket::connect(simulator->endpoint().url, GENERATE("/ws", "/ws-api/v3"), nullptr));
   if (talks) {
     for (int message = 0; message < 5; ++message) socket.send("{}");
     for (int message = 0; message < 5; ++message) driver.await(socket.read());
@@ -260,7 +260,7 @@ TEST_CASE("the simulator announces a restart of its streams") {
                                         SimulatorOptions{.faults = {.restart = 1}});
   Driver driver;
   WebSocket socket = driver.await(
-      WebSocket::connect(simulator->venue().stream, "/stream?streams=abusdt@kline_1h", nullptr));
+      WebSocket::connect(simulator->endpoint().url, "/stream?streams=abusdt@kline_1h", nullptr));
   socket.send(fmt::format(R"({{"method":"REPLAY_ACK","params":[{}]}})", hour(0)));
   CHECK(Json::parse(driver.await(socket.read()))["stream"] == "!serverShutdown");
   CHECK_THROWS_AS(driver.await(socket.read()), TransportError);

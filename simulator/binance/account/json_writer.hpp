@@ -10,7 +10,7 @@
 
 #include "base/decimal.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// Text that is JSON already.
 struct JsonText {
@@ -79,4 +79,4 @@ class JsonArray {
   std::string text_{'['};
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

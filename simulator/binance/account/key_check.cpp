@@ -6,7 +6,7 @@
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 const unsigned char* as_bytes(std::string_view text) {
@@ -102,4 +102,4 @@ bool KeyCheck::ed25519_matches(std::string_view text, std::string_view base64) c
                           text.size()) == 1;
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -9,7 +9,7 @@
 
 struct evp_pkey_st;
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// Decides whether a request comes from the account's owner, and in time.
 class KeyCheck {
@@ -37,4 +37,4 @@ class KeyCheck {
   std::deque<Millis> offsets_;  ///< Of the latest times told, from the server's.
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -1,6 +1,6 @@
 #include "simulator/binance/account/params.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -90,4 +90,4 @@ void Params::finish() const {
                                     excerpt(unread_.begin()->first)));
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -8,7 +8,7 @@
 #include "simulator/binance/matching/api_error.hpp"
 #include "simulator/binance/matching/records.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// A request's parameters. Reading one uses it up, and a missing or bad one throws an ApiError.
 class Params {
@@ -49,4 +49,4 @@ class Params {
   TextMap unread_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -1,6 +1,6 @@
 #include "simulator/binance/account/payloads.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 void add_state(JsonObject& json, const Order& order) {
@@ -165,7 +165,7 @@ JsonObject event_fields(std::string_view event, Millis time) {
 JsonText execution_event(const Symbol& symbol, const Execution& execution) {
   const Order& order = execution.order;
   const Trade trade = execution.trade.value_or(Trade{});
-  const bool cancelled = execution.what == Happening::canceled;
+  const bool cancelled = execution.type == ExecutionType::canceled;
   JsonObject json = event_fields("executionReport", order.updated);
   json.add("s", symbol.name)
       .add("c", cancelled ? execution.cancel_id : order.client_id)
@@ -178,7 +178,7 @@ JsonText execution_event(const Symbol& symbol, const Execution& execution) {
       .add("F", Decimal())
       .add("g", order.list)
       .add("C", cancelled ? order.client_id : "")
-      .add("x", name_of(execution.what))
+      .add("x", name_of(execution.type))
       .add("X", name_of(order.status))
       .add("r", "NONE")
       .add("i", order.id)
@@ -291,12 +291,12 @@ JsonText fill_payload(const Symbol& symbol, const Execution& fill) {
       .end();
 }
 
-JsonText account_payload(const BackEnd& back_end, bool omit_zero_balances) {
-  const AccountOptions& options = back_end.options;
+JsonText account_payload(const AccountState& state, bool omit_zero_balances) {
+  const AccountOptions& options = state.options;
   const auto basis_points = [](const Decimal& rate) {
     return JsonText{(rate * Decimal::from(1e4)).truncated(Decimal::from(1)).text()};
   };
-  Balances balances = back_end.history.balances();
+  Balances balances = state.history.balances();
   std::erase_if(balances, [&](const auto& entry) {
     return omit_zero_balances && entry.second.free + entry.second.locked == Decimal();
   });
@@ -312,7 +312,7 @@ JsonText account_payload(const BackEnd& back_end, bool omit_zero_balances) {
       .add("canTrade", true)
       .add("canWithdraw", false)
       .add("canDeposit", false)
-      .add("updateTime", back_end.history.updated())
+      .add("updateTime", state.history.updated())
       .add("accountType", "SPOT")
       .add("balances", balances_payload(balances, {"asset", "free", "locked"}))
       .add("permissions", JsonText{R"(["SPOT"])"})
@@ -320,21 +320,21 @@ JsonText account_payload(const BackEnd& back_end, bool omit_zero_balances) {
       .end();
 }
 
-JsonText time_payload(const BackEnd& back_end) {
-  const JsonText speed{back_end.speed == 0 ? R"("max")" : fmt::format("{}", back_end.speed)};
+JsonText time_payload(const AccountState& state) {
+  const JsonText speed{state.speed == 0 ? R"("max")" : fmt::format("{}", state.speed)};
   return JsonObject()
-      .add("serverTime", back_end.books.time())
-      .add("replay", JsonObject().add("speed", speed).add("wallTime", back_end.server_time()).end())
+      .add("serverTime", state.engine.time())
+      .add("replay", JsonObject().add("speed", speed).add("wallTime", state.server_time()).end())
       .end();
 }
 
-JsonText exchange_info_payload(const BackEnd& back_end, const std::vector<int>& pairs) {
+JsonText exchange_info_payload(const AccountState& state, const std::vector<int>& pairs) {
   JsonArray symbols;
-  for (const int pair : pairs) symbols.add(symbol_payload(back_end.books.symbols()[pair]));
+  for (const int pair : pairs) symbols.add(symbol_payload(state.engine.symbols()[pair]));
   return JsonObject()
       .add("timezone", "UTC")
-      .add("serverTime", back_end.books.time())
-      .add("rateLimits", rate_limits_payload(back_end.limiter, std::nullopt))
+      .add("serverTime", state.engine.time())
+      .add("rateLimits", rate_limits_payload(state.limiter, std::nullopt))
       .add("exchangeFilters", JsonText{"[]"})
       .add("symbols", symbols.end())
       .end();
@@ -387,4 +387,4 @@ JsonText notice_payload(std::string_view event, Millis time) {
   return event_fields(event, time).end();
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

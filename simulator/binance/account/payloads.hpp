@@ -1,10 +1,10 @@
 // The account's records in the words of Binance Spot.
 #pragma once
 
-#include "simulator/binance/account/back_end.hpp"
+#include "simulator/binance/account/account_state.hpp"
 #include "simulator/binance/account/json_writer.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 enum class Detail : std::uint8_t { ack, result, full };
 
@@ -14,10 +14,10 @@ JsonText outcome_payload(const Symbol& symbol, const Outcome& outcome,
 JsonText order_payload(const Symbol& symbol, const Order& order);
 JsonText list_payload(const Symbol& symbol, const OrderList& list);
 JsonText fill_payload(const Symbol& symbol, const Execution& fill);
-JsonText account_payload(const BackEnd& back_end, bool omit_zero_balances);
+JsonText account_payload(const AccountState& state, bool omit_zero_balances);
 
-JsonText time_payload(const BackEnd& back_end);
-JsonText exchange_info_payload(const BackEnd& back_end, const std::vector<int>& pairs);
+JsonText time_payload(const AccountState& state);
+JsonText exchange_info_payload(const AccountState& state, const std::vector<int>& pairs);
 /// With the counts at `now`, where that is given.
 JsonText rate_limits_payload(const RateLimiter& limiter, std::optional<Millis> now);
 JsonText order_counts_payload(const RateLimiter& limiter, Millis now);
@@ -28,4 +28,4 @@ JsonObject error_fields(const ApiError& error);
 std::vector<JsonText> event_payloads(const std::vector<Symbol>& symbols, const Changes& changes);
 JsonText notice_payload(std::string_view event, Millis time);
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

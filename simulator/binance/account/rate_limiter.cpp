@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 /// Requests may already be on their way when the first is refused.
@@ -66,7 +66,7 @@ void RateLimiter::use_up_orders(Millis now) {
   daily_orders_.add(taken, now);
 }
 
-void RateLimiter::pardon() { sanctions_ = {}; }
+void RateLimiter::lift_sanctions() { sanctions_ = {}; }
 
 void RateLimiter::credit_filled_order(Millis now) {
   orders_.add(-1, now);
@@ -99,4 +99,4 @@ ApiError RateLimiter::ban_notice(Millis now) const {
       418, sanctions_.banned_until - now};
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -5,7 +5,7 @@
 
 #include "simulator/binance/matching/api_error.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// A count in windows that are fixed to the clock.
 class RateWindow {
@@ -39,7 +39,7 @@ class RateLimiter {
   void pause_orders(Millis length, Millis now) { sanctions_.orders_paused_until = now + length; }
   /// As another of the account's programs might: leaves room for one order in this window.
   void use_up_orders(Millis now);
-  void pardon();
+  void lift_sanctions();
 
   void add_weight(int weight, Millis now) { weight_.add(weight, now); }
   void credit_filled_order(Millis now);
@@ -70,4 +70,4 @@ class RateLimiter {
   Sanctions sanctions_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

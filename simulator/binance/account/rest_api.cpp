@@ -2,7 +2,7 @@
 
 #include "simulator/binance/account/payloads.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 constexpr int market_data_weight = 2;
@@ -51,11 +51,11 @@ HttpResponse RestApi::answer(const HttpRequest& request) {
 }
 
 HttpResponse RestApi::dispatch(const HttpRequest& request) {
-  const Millis now = back_end_.wall_clock();
+  const Millis now = state_.wall_clock();
   const std::string_view target = request.target;
   const Route* route = find_route(request.method, target.substr(0, target.find('?')));
   if (route == nullptr) {
-    back_end_.limiter.admit_request(market_data_weight, now);
+    state_.limiter.admit_request(market_data_weight, now);
     if (market_data) return market_data(request);
     throw ApiError(-1020, "This operation is not supported.", 404);
   }
@@ -63,49 +63,49 @@ HttpResponse RestApi::dispatch(const HttpRequest& request) {
   TextMap values = parse_form(query_of(target));
   if (request.method != "GET") values.merge(parse_form(request.body));
   Params params(std::move(values));
-  back_end_.limiter.admit_request(route->weight_of(params), now);
+  state_.limiter.admit_request(route->weight_of(params), now);
   if (route->access != Access::anyone) {
-    if (back_end_.dice.strikes(Fault::rate_limit)) back_end_.limiter.hold(millis_per_second, now);
-    if (back_end_.dice.strikes(Fault::orders_used)) back_end_.limiter.use_up_orders(now);
-    if (back_end_.dice.strikes(Fault::overload)) {
+    if (state_.dice.strikes(Fault::rate_limit)) state_.limiter.hold(millis_per_second, now);
+    if (state_.dice.strikes(Fault::orders_used)) state_.limiter.use_up_orders(now);
+    if (state_.dice.strikes(Fault::overload)) {
       throw ApiError(-1008, "Server is currently overloaded with other requests.", 503);
     }
     authenticate(request, params);
   }
   if (route->access == Access::trades) return trade(*route, params);
-  back_end_.history.catch_up(now);
-  return response_of(route->answer(back_end_, params));
+  state_.history.catch_up(now);
+  return response_of(route->answer(state_, params));
 }
 
 void RestApi::authenticate(const HttpRequest& request, Params& params) {
-  FaultDice& dice = back_end_.dice;
+  FaultDice& dice = state_.dice;
   if (dice.strikes(Fault::clock)) {
     // Far enough to refuse a client whose clock is right. The next jump puts it right again.
     const Millis skew =
         dice.between(0, 1) == 0 ? -dice.between(1500, 3000) : dice.between(5500, 7000);
-    back_end_.skew = back_end_.skew == 0 ? skew : 0;
+    state_.skew = state_.skew == 0 ? skew : 0;
   }
   const auto key = request.headers.find("x-mbx-apikey");
-  back_end_.keys.authenticate(
+  state_.keys.authenticate(
       key == request.headers.end() ? "" : key->second,
       without_signature(query_of(request.target)) + without_signature(request.body), params,
-      back_end_.server_time());
+      state_.server_time());
 }
 
 HttpResponse RestApi::trade(const Route& route, Params& params) {
-  if (route.method == "POST" && back_end_.dice.strikes(Fault::order_pause)) {
-    back_end_.limiter.pause_orders(5 * millis_per_second, back_end_.wall_clock());
+  if (route.method == "POST" && state_.dice.strikes(Fault::order_pause)) {
+    state_.limiter.pause_orders(5 * millis_per_second, state_.wall_clock());
   }
   HttpResponse response;
   try {
-    response = response_of(route.answer(back_end_, params));
+    response = response_of(route.answer(state_, params));
   } catch (const ApiError& error) {
     response = response_of(error);
   }
   // Only those that fail keep their weight.
-  if (response.status == 200) back_end_.limiter.add_weight(-route.weight, back_end_.wall_clock());
+  if (response.status == 200) state_.limiter.add_weight(-route.weight, state_.wall_clock());
 
-  FaultDice& dice = back_end_.dice;
+  FaultDice& dice = state_.dice;
   if (dice.strikes(Fault::server_error)) response = server_error();
   if (dice.strikes(Fault::slow_reply)) {
     response.delay = std::chrono::milliseconds(dice.between(500, 3000));
@@ -118,7 +118,7 @@ HttpResponse RestApi::server_error() {
   constexpr const char* timeout =
       "Timeout waiting for response from backend server. Send status unknown; execution status "
       "unknown.";
-  switch (back_end_.dice.between(0, 4)) {
+  switch (state_.dice.between(0, 4)) {
     case 0:
       return response_of(ApiError(-1007, timeout, 408));
     case 1:
@@ -138,4 +138,4 @@ HttpResponse RestApi::server_error() {
   }
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -2,13 +2,13 @@
 
 #include "simulator/binance/account/routes.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// What stands between a request and its route: rate limits, the signature, and the faults of the
 /// way there and back.
 class RestApi {
  public:
-  explicit RestApi(BackEnd& back_end) : back_end_(back_end) {}
+  explicit RestApi(AccountState& state) : state_(state) {}
 
   HttpResponse answer(const HttpRequest& request);
 
@@ -21,7 +21,7 @@ class RestApi {
   HttpResponse trade(const Route& route, Params& params);
   HttpResponse server_error();
 
-  BackEnd& back_end_;
+  AccountState& state_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -4,7 +4,7 @@
 
 #include "simulator/binance/account/payloads.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 struct Named {
@@ -12,16 +12,16 @@ struct Named {
   const Symbol& symbol;
 };
 
-Named read_symbol(const BackEnd& back_end, Params& params) {
-  const int pair = back_end.books.pair_of(params.text("symbol"));
-  return {pair, back_end.books.symbols()[pair]};
+Named read_symbol(const AccountState& state, Params& params) {
+  const int pair = state.engine.pair_of(params.text("symbol"));
+  return {pair, state.engine.symbols()[pair]};
 }
 
 /// That of `symbol`, or all that are listed.
-std::vector<int> read_pairs(const BackEnd& back_end, Params& params) {
-  if (params.has("symbol")) return {read_symbol(back_end, params).pair};
+std::vector<int> read_pairs(const AccountState& state, Params& params) {
+  if (params.has("symbol")) return {read_symbol(state, params).pair};
   std::vector<int> pairs;
-  for (int pair = 0; const Symbol& symbol : back_end.books.symbols()) {
+  for (int pair = 0; const Symbol& symbol : state.engine.symbols()) {
     if (symbol.status != SymbolStatus::delisted) pairs.push_back(pair);
     ++pair;
   }
@@ -95,28 +95,28 @@ class Page {
 
 // Public
 
-Reply ping(BackEnd& /*back_end*/, Params& /*params*/) { return {{"{}"}}; }
-Reply server_time(BackEnd& back_end, Params& /*params*/) {
-  back_end.keys.note_time_told(back_end.books.time(), back_end.server_time());
-  return {time_payload(back_end)};
+Reply ping(AccountState& /*state*/, Params& /*params*/) { return {{"{}"}}; }
+Reply server_time(AccountState& state, Params& /*params*/) {
+  state.keys.note_time_told(state.engine.time(), state.server_time());
+  return {time_payload(state)};
 }
 
 /// It is the latest price. BNB has one even where it is not traded.
-Reply average_price(BackEnd& back_end, Params& params) {
+Reply average_price(AccountState& state, Params& params) {
   const std::string name = params.optional_text("symbol").value_or("");
-  const double price = name.starts_with("BNB") ? back_end.books.fee_coin_price(name.substr(3))
-                                               : read_symbol(back_end, params).symbol.last_price();
+  const double price = name.starts_with("BNB") ? state.engine.fee_coin_price(name.substr(3))
+                                               : read_symbol(state, params).symbol.last_price();
   return {JsonObject()
               .add("mins", 0)
               .add("price", Decimal::from(price))
-              .add("closeTime", back_end.books.time())
+              .add("closeTime", state.engine.time())
               .end()};
 }
 
-Reply exchange_info(BackEnd& back_end, Params& params) {
-  back_end.keys.note_time_told(back_end.books.time(), back_end.server_time());
+Reply exchange_info(AccountState& state, Params& params) {
+  state.keys.note_time_told(state.engine.time(), state.server_time());
   const auto list = params.optional_text("symbols");
-  if (!list) return {exchange_info_payload(back_end, read_pairs(back_end, params))};
+  if (!list) return {exchange_info_payload(state, read_pairs(state, params))};
 
   const auto inside = [](std::string_view text, char first, char last) {
     if (text.size() < 2 || text.front() != first || text.back() != last) {
@@ -126,9 +126,9 @@ Reply exchange_info(BackEnd& back_end, Params& params) {
   };
   std::vector<int> pairs;
   for (const std::string_view name : split(inside(*list, '[', ']'), ',')) {
-    pairs.push_back(back_end.books.pair_of(inside(name, '"', '"')));
+    pairs.push_back(state.engine.pair_of(inside(name, '"', '"')));
   }
-  return {exchange_info_payload(back_end, pairs)};
+  return {exchange_info_payload(state, pairs)};
 }
 
 // Trading
@@ -140,59 +140,59 @@ struct NewOrder {
 };
 
 /// Reads what is left of the parameters.
-NewOrder read_checked_order(const BackEnd& back_end, Params& params) {
-  const auto [pair, symbol] = read_symbol(back_end, params);
+NewOrder read_checked_order(const AccountState& state, Params& params) {
+  const auto [pair, symbol] = read_symbol(state, params);
   Order order = read_order(params, pair, symbol);
   const Detail detail =
       read_detail(params, order.type == OrderType::limit || order.type == OrderType::market);
   params.finish();
-  back_end.books.check({&order, 1});
+  state.engine.check({&order, 1});
   return {symbol, std::move(order), detail};
 }
 
-Reply test_order(BackEnd& back_end, Params& params) {
-  read_checked_order(back_end, params);
+Reply test_order(AccountState& state, Params& params) {
+  read_checked_order(state, params);
   return {{"{}"}};
 }
 
-Reply place_order(BackEnd& back_end, Params& params) {
-  const auto [symbol, order, detail] = read_checked_order(back_end, params);
-  back_end.limiter.admit_orders(1, back_end.wall_clock());
-  return {outcome_payload(symbol, back_end.books.place(order), detail)};
+Reply place_order(AccountState& state, Params& params) {
+  const auto [symbol, order, detail] = read_checked_order(state, params);
+  state.limiter.admit_orders(1, state.wall_clock());
+  return {outcome_payload(symbol, state.engine.place(order), detail)};
 }
 
-Reply place_list(BackEnd& back_end, Params& params) {
-  const auto [pair, symbol] = read_symbol(back_end, params);
+Reply place_list(AccountState& state, Params& params) {
+  const auto [pair, symbol] = read_symbol(state, params);
   const Legs legs = read_legs(params, pair);
   const std::string client_id = params.client_id("listClientOrderId");
   const Detail detail = read_detail(params, true);
   params.finish();
-  back_end.books.check(legs);
-  back_end.limiter.admit_orders(2, back_end.wall_clock());
-  return {outcome_payload(symbol, back_end.books.place_list(legs, client_id), detail)};
+  state.engine.check(legs);
+  state.limiter.admit_orders(2, state.wall_clock());
+  return {outcome_payload(symbol, state.engine.place_list(legs, client_id), detail)};
 }
 
-Reply cancel_order(BackEnd& back_end, Params& params) {
-  const auto [pair, symbol] = read_symbol(back_end, params);
+Reply cancel_order(AccountState& state, Params& params) {
+  const auto [pair, symbol] = read_symbol(state, params);
   const CancelRequest request{read_reference(params, "orderId", "origClientOrderId"),
                               params.client_id("newClientOrderId"), read_restriction(params)};
   params.finish();
-  return {outcome_payload(symbol, back_end.books.cancel(pair, request))};
+  return {outcome_payload(symbol, state.engine.cancel(pair, request))};
 }
 
-Reply cancel_list(BackEnd& back_end, Params& params) {
-  const auto [pair, symbol] = read_symbol(back_end, params);
+Reply cancel_list(AccountState& state, Params& params) {
+  const auto [pair, symbol] = read_symbol(state, params);
   const Reference list = read_reference(params, "orderListId", "listClientOrderId");
   const std::string cancel_id = params.client_id("newClientOrderId");
   params.finish();
-  return {outcome_payload(symbol, back_end.books.cancel_list(pair, list, cancel_id))};
+  return {outcome_payload(symbol, state.engine.cancel_list(pair, list, cancel_id))};
 }
 
-Reply cancel_open_orders(BackEnd& back_end, Params& params) {
-  const auto [pair, symbol] = read_symbol(back_end, params);
+Reply cancel_open_orders(AccountState& state, Params& params) {
+  const auto [pair, symbol] = read_symbol(state, params);
   params.finish();
   JsonArray json;
-  for (const Outcome& outcome : back_end.books.cancel_all(pair)) {
+  for (const Outcome& outcome : state.engine.cancel_all(pair)) {
     json.add(outcome_payload(symbol, outcome));
   }
   return {json.end()};
@@ -229,7 +229,7 @@ Reply replacement_reply(const Half& cancel, const Half& placement) {
   return {error_fields(error).add("data", halves).end(), error.status};
 }
 
-Reply cancel_replace(BackEnd& back_end, Params& params) {
+Reply cancel_replace(AccountState& state, Params& params) {
   if (!params.has("cancelReplaceMode")) throw Params::missing("cancelReplaceMode");
   const bool stop_on_failure =
       params.one_of("cancelReplaceMode", {"STOP_ON_FAILURE", "ALLOW_FAILURE"}) == "STOP_ON_FAILURE";
@@ -237,23 +237,23 @@ Reply cancel_replace(BackEnd& back_end, Params& params) {
       params.one_of("orderRateLimitExceededMode", {"DO_NOTHING", "CANCEL_ONLY"}) == "CANCEL_ONLY";
   const CancelRequest request{read_reference(params, "cancelOrderId", "cancelOrigClientOrderId"),
                               params.client_id("cancelNewClientOrderId"), read_restriction(params)};
-  const NewOrder fresh = read_checked_order(back_end, params);
+  const NewOrder fresh = read_checked_order(state, params);
 
   std::optional<ApiError> over_limit;
   try {
-    back_end.limiter.admit_orders(1, back_end.wall_clock());
+    state.limiter.admit_orders(1, state.wall_clock());
   } catch (const ApiError& error) {
     if (!cancel_over_limit || error.status != 429) throw;
     over_limit = error;
   }
   const Half cancel = Half::attempt([&] {
-    return outcome_payload(fresh.symbol, back_end.books.cancel(fresh.order.pair, request));
+    return outcome_payload(fresh.symbol, state.engine.cancel(fresh.order.pair, request));
   });
   Half placement;
   if (cancel.succeeded() || !stop_on_failure) {
     placement = Half::attempt([&] {
       if (over_limit) throw ApiError(*over_limit);
-      return outcome_payload(fresh.symbol, back_end.books.place(fresh.order), fresh.detail);
+      return outcome_payload(fresh.symbol, state.engine.place(fresh.order), fresh.detail);
     });
   }
   const Reply reply = replacement_reply(cancel, placement);
@@ -262,11 +262,11 @@ Reply cancel_replace(BackEnd& back_end, Params& params) {
 
 // Queries
 
-Reply query_order(BackEnd& back_end, Params& params) {
-  const auto [pair, symbol] = read_symbol(back_end, params);
+Reply query_order(AccountState& state, Params& params) {
+  const auto [pair, symbol] = read_symbol(state, params);
   const Reference reference = read_reference(params, "orderId", "origClientOrderId");
   params.finish();
-  const History::OfPair& history = back_end.history.of(pair);
+  const History::OfPair& history = state.history.of(pair);
   const auto newest = history.newest_by_client_id.find(reference.client_id);
   const Id id =
       reference.id.value_or(newest == history.newest_by_client_id.end() ? no_id : newest->second);
@@ -278,25 +278,25 @@ Reply query_order(BackEnd& back_end, Params& params) {
   return {order_payload(symbol, order)};
 }
 
-Reply open_orders(BackEnd& back_end, Params& params) {
-  const std::vector<int> pairs = read_pairs(back_end, params);
+Reply open_orders(AccountState& state, Params& params) {
+  const std::vector<int> pairs = read_pairs(state, params);
   params.finish();
   JsonArray json;
   for (const int pair : pairs) {
-    const History::OfPair& history = back_end.history.of(pair);
+    const History::OfPair& history = state.history.of(pair);
     for (const Id id : history.open) {
-      json.add(order_payload(back_end.books.symbols()[pair], history.orders[id - 1]));
+      json.add(order_payload(state.engine.symbols()[pair], history.orders[id - 1]));
     }
   }
   return {json.end()};
 }
 
-Reply all_orders(BackEnd& back_end, Params& params) {
-  const Named named = read_symbol(back_end, params);
+Reply all_orders(AccountState& state, Params& params) {
+  const Named named = read_symbol(state, params);
   const Page page(params, "orderId");
   params.finish();
   return page.of(
-      back_end.history.of(named.pair).orders,
+      state.history.of(named.pair).orders,
       [&](const Order& order) { return page.covers(order.id, order.created); },
       [&](Order order) {
         if (!order.cancel_id.empty()) order.client_id = order.cancel_id;
@@ -304,14 +304,14 @@ Reply all_orders(BackEnd& back_end, Params& params) {
       });
 }
 
-Reply my_trades(BackEnd& back_end, Params& params) {
-  const Named named = read_symbol(back_end, params);
+Reply my_trades(AccountState& state, Params& params) {
+  const Named named = read_symbol(state, params);
   const auto order = params.optional_integer("orderId");
   const Page page(params, "fromId");
   params.finish();
   if (order && page.is_timed()) throw bad_combination();
   return page.of(
-      back_end.history.of(named.pair).fills,
+      state.history.of(named.pair).fills,
       [&](const Execution& fill) {
         return (!order || *order == fill.order.id) &&
                page.covers(fill.trade->id, fill.order.updated);
@@ -319,33 +319,33 @@ Reply my_trades(BackEnd& back_end, Params& params) {
       [&](const Execution& fill) { return fill_payload(named.symbol, fill); });
 }
 
-Reply query_list(BackEnd& back_end, Params& params) {
+Reply query_list(AccountState& state, Params& params) {
   const Reference reference = read_reference(params, "orderListId", "origClientOrderId");
   params.finish();
-  for (const OrderList& list : back_end.history.lists() | std::views::reverse) {
-    if (reference.names(list)) return {list_payload(back_end.books.symbols()[list.pair], list)};
+  for (const OrderList& list : state.history.lists() | std::views::reverse) {
+    if (reference.names(list)) return {list_payload(state.engine.symbols()[list.pair], list)};
   }
   throw ApiError(-2018, "Order list does not exist.");
 }
 
-Reply open_lists(BackEnd& back_end, Params& params) {
+Reply open_lists(AccountState& state, Params& params) {
   params.finish();
   JsonArray json;
-  for (const OrderList& list : back_end.history.lists()) {
-    if (!list.done) json.add(list_payload(back_end.books.symbols()[list.pair], list));
+  for (const OrderList& list : state.history.lists()) {
+    if (!list.done) json.add(list_payload(state.engine.symbols()[list.pair], list));
   }
   return {json.end()};
 }
 
-Reply account(BackEnd& back_end, Params& params) {
+Reply account(AccountState& state, Params& params) {
   const bool omit_zero_balances = params.one_of("omitZeroBalances", {"false", "true"}) == "true";
   params.finish();
-  return {account_payload(back_end, omit_zero_balances)};
+  return {account_payload(state, omit_zero_balances)};
 }
 
-Reply order_counts(BackEnd& back_end, Params& params) {
+Reply order_counts(AccountState& state, Params& params) {
   params.finish();
-  return {order_counts_payload(back_end.limiter, back_end.wall_clock())};
+  return {order_counts_payload(state.limiter, state.wall_clock())};
 }
 
 constexpr std::array routes{
@@ -378,4 +378,4 @@ const Route* find_route(std::string_view method, std::string_view path) {
   return nullptr;
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

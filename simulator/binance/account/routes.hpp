@@ -1,10 +1,10 @@
 // The REST routes: what each weighs, reads and does.
 #pragma once
 
-#include "simulator/binance/account/back_end.hpp"
+#include "simulator/binance/account/account_state.hpp"
 #include "simulator/binance/account/json_writer.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 struct Reply {
   JsonText body;
@@ -19,7 +19,7 @@ struct Route {
   std::string_view path;
   Access access;
   int weight;
-  Reply (*answer)(BackEnd&, Params&);
+  Reply (*answer)(AccountState&, Params&);
   std::string_view narrowed_by;  ///< A parameter that lowers the weight.
   int narrow_weight = 0;
 
@@ -31,4 +31,4 @@ struct Route {
 /// Null when there is none.
 const Route* find_route(std::string_view method, std::string_view path);
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -5,7 +5,7 @@
 
 #include "simulator/account.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// At Binance Spot: the signed routes, `ping`, `time`, `exchangeInfo` and the WebSocket API.
 /// Signatures, rate limits and lag follow `wall_clock`; orders, trades and events carry market
@@ -20,7 +20,7 @@ class SimulatedAccount final : public Account {
   SimulatedAccount& operator=(const SimulatedAccount&) = delete;
 
   void quote(int pair, double bid, double ask, Millis market_time) override;
-  void set_clock(const MarketClock& clock) override;
+  void set_clock(const ReplayTime& clock) override;
   HttpResponse answer(const HttpRequest& request) override;
   int connect(std::function<void(const std::string&)> send, std::function<void()> cut) override;
   void receive(int connection, std::string_view text) override;
@@ -41,4 +41,4 @@ class SimulatedAccount final : public Account {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

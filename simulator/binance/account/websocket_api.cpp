@@ -4,7 +4,7 @@
 
 #include "simulator/binance/account/payloads.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 constexpr int connection_weight = 2;
@@ -38,7 +38,7 @@ std::string wrapped(Id subscription, const JsonText& event) {
 }  // namespace
 
 int WebSocketApi::connect(std::function<void(const std::string&)> send, std::function<void()> cut) {
-  back_end_.limiter.add_weight(connection_weight, back_end_.wall_clock());
+  state_.limiter.add_weight(connection_weight, state_.wall_clock());
   const int id = ++last_id_;
   connections_[id] = std::make_shared<Connection>(Connection{id, std::move(send), std::move(cut)});
   return id;
@@ -64,30 +64,28 @@ void WebSocketApi::receive(int id, std::string_view text) {
   } catch (const ApiError& error) {
     JsonObject fields = error_fields(error);
     if (error.wait > 0) {
-      const Millis now = back_end_.server_time();
+      const Millis now = state_.server_time();
       fields.add("data",
                  JsonObject().add("serverTime", now).add("retryAfter", now + error.wait).end());
     }
     reply.add("status", error.status).add("error", fields.end());
   }
-  reply.add("rateLimits", rate_limits_payload(back_end_.limiter, back_end_.wall_clock()));
+  reply.add("rateLimits", rate_limits_payload(state_.limiter, state_.wall_clock()));
   connection->send(reply.end().text);
 }
 
 JsonText WebSocketApi::call(Connection& connection, std::string_view method, TextMap values) {
-  back_end_.limiter.admit_request(method == "ping" || method == "time" ? 1 : 2,
-                                  back_end_.wall_clock());
+  state_.limiter.admit_request(method == "ping" || method == "time" ? 1 : 2, state_.wall_clock());
   if (method == "ping") return {"{}"};
   if (method == "time") {
-    back_end_.keys.note_time_told(back_end_.books.time(), back_end_.server_time());
-    return time_payload(back_end_);
+    state_.keys.note_time_told(state_.engine.time(), state_.server_time());
+    return time_payload(state_);
   }
   if (method == "session.status") return session_status(connection);
   if (method == "session.logon") {
-    if (!back_end_.keys.is_ed25519())
-      throw ApiError(-4056, "HMAC_SHA256 API key is not supported.");
+    if (!state_.keys.is_ed25519()) throw ApiError(-4056, "HMAC_SHA256 API key is not supported.");
     authenticate(std::move(values));
-    connection.logged_on = back_end_.server_time();
+    connection.logged_on = state_.server_time();
     return session_status(connection);
   }
   if (method == "userDataStream.unsubscribe") {
@@ -116,18 +114,17 @@ void WebSocketApi::authenticate(TextMap values) const {
     if (name != "signature") sorted.push_back(fmt::format("{}={}", name, value));
   }
   Params params(std::move(values));
-  back_end_.keys.authenticate(params.text("apiKey"), join(sorted, "&"), params,
-                              back_end_.server_time());
+  state_.keys.authenticate(params.text("apiKey"), join(sorted, "&"), params, state_.server_time());
 }
 
 JsonText WebSocketApi::session_status(const Connection& connection) const {
   JsonObject json;
   if (connection.logged_on) {
-    json.add("apiKey", back_end_.options.api_key).add("authorizedSince", *connection.logged_on);
+    json.add("apiKey", state_.options.api_key).add("authorizedSince", *connection.logged_on);
   } else {
     json.add("apiKey", JsonText{"null"}).add("authorizedSince", JsonText{"null"});
   }
-  return json.add("serverTime", back_end_.server_time())
+  return json.add("serverTime", state_.server_time())
       .add("userDataStream", connection.subscription.has_value())
       .end();
 }
@@ -144,11 +141,11 @@ std::vector<WebSocketApi::Handle> WebSocketApi::subscribers() const {
 void WebSocketApi::publish(const Changes& changes) {
   const std::vector<Handle> listeners = subscribers();
   if (listeners.empty()) return;
-  const std::vector<JsonText> events = event_payloads(back_end_.books.symbols(), changes);
+  const std::vector<JsonText> events = event_payloads(state_.engine.symbols(), changes);
   for (const Handle& connection : listeners) {
     interrupt(*connection, &FaultDice::strikes);
     for (const JsonText& event : events) {
-      if (!connection->subscription || back_end_.dice.strikes(Fault::drop_event)) continue;
+      if (!connection->subscription || state_.dice.strikes(Fault::drop_event)) continue;
       connection->send(wrapped(*connection->subscription, event));
     }
   }
@@ -160,8 +157,8 @@ void WebSocketApi::idle() {
 
 void WebSocketApi::interrupt(Connection& connection, bool (FaultDice::*strikes)(Fault)) {
   if (!connection.subscription) return;
-  FaultDice& dice = back_end_.dice;
-  const Millis time = back_end_.books.time();
+  FaultDice& dice = state_.dice;
+  const Millis time = state_.engine.time();
   if ((dice.*strikes)(Fault::terminate)) {
     const Id ended = *std::exchange(connection.subscription, std::nullopt);
     connection.send(wrapped(ended, notice_payload("eventStreamTerminated", time)));
@@ -177,4 +174,4 @@ void WebSocketApi::interrupt(Connection& connection, bool (FaultDice::*strikes)(
   connection.cut();
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

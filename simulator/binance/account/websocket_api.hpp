@@ -1,14 +1,14 @@
 #pragma once
 
-#include "simulator/binance/account/back_end.hpp"
+#include "simulator/binance/account/account_state.hpp"
 #include "simulator/binance/account/json_writer.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// The connections of the WebSocket API, and the user stream that they carry.
 class WebSocketApi {
  public:
-  explicit WebSocketApi(BackEnd& back_end) : back_end_(back_end) {}
+  explicit WebSocketApi(AccountState& state) : state_(state) {}
 
   int connect(std::function<void(const std::string&)> send, std::function<void()> cut);
   /// Ignores a connection that has ended.
@@ -36,9 +36,9 @@ class WebSocketApi {
   std::vector<Handle> subscribers() const;
   void interrupt(Connection& connection, bool (FaultDice::*strikes)(Fault));
 
-  BackEnd& back_end_;
+  AccountState& state_;
   std::map<int, Handle> connections_;
   int last_id_ = 0;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -5,7 +5,7 @@
 
 #include "strategy/candle.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// A refusal, with Binance's code and words.
 struct ApiError : std::runtime_error {
@@ -23,4 +23,4 @@ inline ApiError bad_combination() { return {-1128, "Combination of optional para
 inline ApiError order_rejected(const std::string& why) { return {-2010, why}; }
 inline ApiError unknown_order() { return {-2011, "Unknown order sent."}; }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -1,6 +1,6 @@
 #include "simulator/binance/matching/history.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 template <class Record>
@@ -37,4 +37,4 @@ void History::apply(Execution execution) {
   if (execution.trade) pair.fills.push_back(std::move(execution));
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -5,7 +5,7 @@
 
 #include "simulator/binance/matching/records.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// What queries see: the books as they stood after some change, which need not be the latest.
 class History {
@@ -38,4 +38,4 @@ class History {
   Millis updated_ = 0;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "data/pair.hpp"
-#include "exchange/venues/binance/protocol.hpp"
+#include "simulator/binance/names.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 constexpr const char* fee_coin = "BNB";
@@ -51,7 +51,7 @@ MatchingEngine::MatchingEngine(const AccountOptions& options, const std::vector<
       throw InputError("an account must know the assets of {}; name its file like BTC_USDT-5m.csv",
                        excerpt(pair));
     }
-    symbols_.push_back({.name = binance::symbol_of(pair),
+    symbols_.push_back({.name = symbol_name(pair),
                         .base = std::string(base_asset(pair)),
                         .quote = std::string(quote_asset(pair)),
                         .market_stops = options.market_stops});
@@ -150,7 +150,7 @@ Outcome MatchingEngine::place(Order order) {
   const std::size_t first_event = events_.size();
   Order& placed = accept(std::move(order));
   lock(placed, funds);
-  report(placed, Happening::accepted);
+  report(placed, ExecutionType::accepted);
   if (placed.working_since) start_working(placed);
 
   Outcome outcome{.orders = {placed}};
@@ -187,7 +187,7 @@ Outcome MatchingEngine::place_list(Legs legs, std::string client_id) {
   events_.emplace_back(list);
   const auto placed = std::span(books_[pair].orders).last(legs.size());
   lock(placed.front(), funds);
-  for (Order& leg : placed) report(leg, Happening::accepted);
+  for (Order& leg : placed) report(leg, ExecutionType::accepted);
   return {.orders = {placed.begin(), placed.end()}, .list = std::move(list)};
 }
 
@@ -246,7 +246,7 @@ void MatchingEngine::trigger(Order& order) {
     return;
   }
   lock(order, funds);
-  report(order, Happening::accepted);
+  report(order, ExecutionType::accepted);
   start_working(order);
 }
 
@@ -319,7 +319,7 @@ void MatchingEngine::fill(Order& order, const Decimal& quantity, const Decimal& 
   wallet_.add(buys ? symbol.base : symbol.quote, buys ? quantity : trade.value);
   if (order.is_open()) lock(order, funds_needed(order, symbol));
   charge_fee(order, trade);
-  report(order, Happening::trade, std::move(trade));
+  report(order, ExecutionType::trade, std::move(trade));
 }
 
 void MatchingEngine::charge_fee(const Order& order, Trade& trade) {
@@ -407,7 +407,7 @@ Outcome MatchingEngine::withdraw(Order& order, std::string cancel_id) {
     member.status = OrderStatus::canceled;
     unlock(member);
     member.cancel_id = outcome.cancel_id;
-    report(member, Happening::canceled, {}, outcome.cancel_id);
+    report(member, ExecutionType::canceled, {}, outcome.cancel_id);
     outcome.orders.push_back(member);
   }
   if (order.list != no_id) outcome.list = lists_.at(order.list);
@@ -418,18 +418,18 @@ void MatchingEngine::expire(Order& order, std::string_view reason) {
   order.status = OrderStatus::expired;
   order.expiry_reason = reason;
   unlock(order);
-  report(order, Happening::expired);
+  report(order, ExecutionType::expired);
 }
 
 void MatchingEngine::expire_other_leg(const Order& order, std::string_view reason) {
   if (Order* other = other_leg(order)) expire(*other, reason);
 }
 
-void MatchingEngine::report(Order& order, Happening what, std::optional<Trade> trade,
+void MatchingEngine::report(Order& order, ExecutionType type, std::optional<Trade> trade,
                             std::string cancel_id) {
   order.updated = time_;
   events_.emplace_back(
-      Execution{++last_execution_, what, order, std::move(trade), std::move(cancel_id)});
+      Execution{++last_execution_, type, order, std::move(trade), std::move(cancel_id)});
   if (order.list == no_id || order.is_open() || other_leg(order) != nullptr) return;
   OrderList& list = lists_.at(order.list);
   list.done = true;
@@ -468,4 +468,4 @@ Order* MatchingEngine::other_leg(const Order& order) {
   return find_open(order.pair, {.id = legs[0].id == order.id ? legs[1].id : legs[0].id});
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -7,7 +7,7 @@
 #include "simulator/binance/matching/wallet.hpp"
 #include "simulator/faults.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// How a request names an order or a list. Where both are given, both must agree.
 struct Reference {
@@ -93,7 +93,7 @@ class MatchingEngine {
   Outcome withdraw(Order& order, std::string cancel_id);
   void expire(Order& order, std::string_view reason);
   void expire_other_leg(const Order& order, std::string_view reason);
-  void report(Order& order, Happening what, std::optional<Trade> trade = {},
+  void report(Order& order, ExecutionType type, std::optional<Trade> trade = {},
               std::string cancel_id = {});
 
   const AccountOptions& options_;
@@ -115,4 +115,4 @@ class MatchingEngine {
   decltype(Changes::events) events_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

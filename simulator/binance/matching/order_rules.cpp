@@ -1,6 +1,6 @@
 #include "simulator/binance/matching/order_rules.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 namespace {
 
 /// What one order's parameters are called, which differs for the legs of a list.
@@ -139,4 +139,4 @@ void check_filters(const Symbol& symbol, std::span<const Order> orders,
           "MAX_NUM_ALGO_ORDERS");
 }
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

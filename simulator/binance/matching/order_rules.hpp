@@ -5,7 +5,7 @@
 
 #include "simulator/binance/account/params.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 // The filters that are the same for every symbol.
 inline constexpr double most_quantity = 9e11;
@@ -28,4 +28,4 @@ bool supports(const Symbol& symbol, OrderType type);
 void check_filters(const Symbol& symbol, std::span<const Order> orders,
                    std::span<const Order> existing);
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

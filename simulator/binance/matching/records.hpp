@@ -13,7 +13,7 @@
 #include "base/names.hpp"
 #include "strategy/candle.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 using Id = std::int64_t;
 inline constexpr Id no_id = -1;
@@ -40,7 +40,7 @@ enum class OrderType : std::uint8_t {
 };
 enum class TimeInForce : std::uint8_t { gtc, ioc, fok };
 enum class OrderStatus : std::uint8_t { untouched, partially_filled, filled, canceled, expired };
-enum class Happening : std::uint8_t { accepted, trade, canceled, expired };
+enum class ExecutionType : std::uint8_t { accepted, trade, canceled, expired };
 
 struct Symbol {
   std::string name;
@@ -131,7 +131,7 @@ using Balances = std::map<std::string, Balance>;
 /// One step in the life of an order.
 struct Execution {
   Id id = no_id;
-  Happening what = Happening::accepted;
+  ExecutionType type = ExecutionType::accepted;
   Order order;  ///< As it stood afterwards.
   std::optional<Trade> trade;
   std::string cancel_id;
@@ -149,25 +149,26 @@ struct Changes {
   Balances balances;  ///< Only of the assets that it touched.
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance
 
 namespace lockstep {
 
 template <>
-inline constexpr std::array enum_names<sim::SymbolStatus>{"TRADING", "HALT", "BREAK", "CANCEL_ONLY",
-                                                          "DELISTED"};
+inline constexpr std::array enum_names<sim::binance::SymbolStatus>{"TRADING", "HALT", "BREAK",
+                                                                   "CANCEL_ONLY", "DELISTED"};
 template <>
-inline constexpr std::array enum_names<sim::Side>{"BUY", "SELL"};
+inline constexpr std::array enum_names<sim::binance::Side>{"BUY", "SELL"};
 template <>
-inline constexpr std::array enum_names<sim::OrderType>{
+inline constexpr std::array enum_names<sim::binance::OrderType>{
     "LIMIT",           "LIMIT_MAKER", "MARKET",           "STOP_LOSS",
     "STOP_LOSS_LIMIT", "TAKE_PROFIT", "TAKE_PROFIT_LIMIT"};
 template <>
-inline constexpr std::array enum_names<sim::TimeInForce>{"GTC", "IOC", "FOK"};
+inline constexpr std::array enum_names<sim::binance::TimeInForce>{"GTC", "IOC", "FOK"};
 template <>
-inline constexpr std::array enum_names<sim::OrderStatus>{"NEW", "PARTIALLY_FILLED", "FILLED",
-                                                         "CANCELED", "EXPIRED"};
+inline constexpr std::array enum_names<sim::binance::OrderStatus>{"NEW", "PARTIALLY_FILLED",
+                                                                  "FILLED", "CANCELED", "EXPIRED"};
 template <>
-inline constexpr std::array enum_names<sim::Happening>{"NEW", "TRADE", "CANCELED", "EXPIRED"};
+inline constexpr std::array enum_names<sim::binance::ExecutionType>{"NEW", "TRADE", "CANCELED",
+                                                                    "EXPIRED"};
 
 }  // namespace lockstep

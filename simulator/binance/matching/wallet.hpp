@@ -5,7 +5,7 @@
 
 #include "simulator/binance/matching/records.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// Free and locked funds. It notes which assets change, and leaves it to callers not to overdraw.
 class Wallet {
@@ -42,4 +42,4 @@ class Wallet {
   std::set<std::string> touched_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -6,7 +6,7 @@
 #include "daemon/simulation/margin_audit.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/venues/oanda/protocol.hpp"
-#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/names.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 #include "support/process.hpp"
@@ -71,7 +71,8 @@ class AtOanda {
   /// The ledger equals the venue's, and nearly all of the gap to the backtest has a cause.
   void check_account(const Json& status) {
     const auto ask = [&](const std::string& call) {
-      const std::string target = fmt::format("/v3/accounts/{}{}", oanda::simulated_account, call);
+      const std::string target =
+          fmt::format("/v3/accounts/{}{}", sim::oanda::simulated_account, call);
       for (;;) {
         const HttpResponse reply =
             fetch(Url::parse(url(), "http"), oanda::request_with(Secret("made-up"), "GET", target));
@@ -221,7 +222,7 @@ TEST_CASE("an OANDA account that is not supported ends the daemon at its start")
       std::pair<std::string, std::string>("mt4", "is linked to MetaTrader 4"),
       std::pair<std::string, std::string>("guaranteed_stops", "requires guaranteed stops"));
   const std::string account =
-      GENERATE(std::string(), fmt::format("account = '{}'\n", oanda::simulated_account));
+      GENERATE(std::string(), fmt::format("account = '{}'\n", sim::oanda::simulated_account));
   const Scratch scratch;
   const AtOanda venue(scratch.write_candles("XAU_USD-1h.csv", rough_series(5, "A", 20).candles),
                       {"--speed", "max", "--account-kind", kind});

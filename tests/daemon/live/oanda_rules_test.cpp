@@ -1,7 +1,7 @@
 // What OANDA demands of an account's orders, against its simulator.
 #include "daemon/live/live_fixture.hpp"
 #include "exchange/venues/oanda/broker.hpp"
-#include "simulator/oanda/account.hpp"
+#include "simulator/oanda/account/simulated_account.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -128,7 +128,8 @@ TEST_CASE("with the default timing, OANDA's order connection is never idle for l
   Agenda agenda;
   Weather weather;
   Dice dice(1);
-  oanda::SimulatedAccount account({}, {"AAA/USD"}, {Instrument{}}, [&] { return agenda.now(); });
+  sim::oanda::SimulatedAccount account({}, {"AAA/USD"}, {Instrument{}},
+                                       [&] { return agenda.now(); });
   Millis last_request = agenda.now();
   Millis longest_pause = 0;
   SimulatedWire wire(agenda, account, weather, dice, [&] { last_request = agenda.now(); });

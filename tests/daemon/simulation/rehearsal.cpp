@@ -5,8 +5,8 @@
 #include "exchange/venues/binance/signer.hpp"
 #include "exchange/venues/oanda/protocol.hpp"
 #include "simulator/binance/account/simulated_account.hpp"
-#include "simulator/oanda/account.hpp"
-#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/account/simulated_account.hpp"
+#include "simulator/oanda/names.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -77,9 +77,11 @@ void Rehearsal::replace_account(const sim::AccountOptions& options) {
   const auto clock = [this] { return agenda_.now(); };
   const std::vector instruments(stage_.pairs.size(), stage_.instrument);
   if (stage_.venue == "oanda") {
-    account = std::make_unique<oanda::SimulatedAccount>(options, stage_.pairs, instruments, clock);
+    account =
+        std::make_unique<sim::oanda::SimulatedAccount>(options, stage_.pairs, instruments, clock);
   } else {
-    account = std::make_unique<sim::SimulatedAccount>(options, stage_.pairs, instruments, clock);
+    account =
+        std::make_unique<sim::binance::SimulatedAccount>(options, stage_.pairs, instruments, clock);
   }
 }
 
@@ -175,7 +177,7 @@ Json Rehearsal::by_hand(std::string_view method, const std::string& call, const 
   if (stage_.venue == "oanda") {
     const HttpResponse reply = account->answer(oanda::request_with(
         venue_.token, std::string(method),
-        fmt::format("/v3/accounts/{}{}", oanda::simulated_account, call), body));
+        fmt::format("/v3/accounts/{}{}", sim::oanda::simulated_account, call), body));
     if (reply.status > 201) throw std::runtime_error(call + ": " + reply.body);
     return Json::parse(reply.body);
   }

@@ -6,6 +6,7 @@
 
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/transport/http_server.hpp"
+#include "exchange/venues/registry.hpp"
 #include "simulator/simulator.hpp"
 #include "support/files.hpp"
 

@@ -124,7 +124,7 @@ struct SimCustomer {
   std::vector<Json> frames;
   int connection = 0;
   int cuts = 0;
-  sim::SimulatedAccount account;
+  sim::binance::SimulatedAccount account;
 };
 
 }  // namespace lockstep::test

@@ -5,11 +5,8 @@
 #include <string_view>
 
 #include "exchange/transport/message.hpp"
-#include "strategy/candle.hpp"
 
-namespace lockstep::oanda {
-
-inline constexpr std::string_view simulated_account = "101-001-1000000-001";
+namespace lockstep::sim::oanda {
 
 /// Becomes a reply with that status and an errorMessage.
 struct Refusal : std::runtime_error {
@@ -27,7 +24,4 @@ struct Refusal : std::runtime_error {
 /// Throws a Refusal unless the request bears the token. An empty one lets any in.
 void check_token(const HttpRequest& request, std::string_view token);
 
-/// With nine decimals.
-std::string rfc3339(Millis time);
-
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -1,4 +1,4 @@
-#include "simulator/oanda/matching_engine.hpp"
+#include "simulator/oanda/matching/matching_engine.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,10 +6,10 @@
 #include "base/error.hpp"
 #include "base/time/time_zone.hpp"
 #include "data/pair.hpp"
-#include "exchange/venues/oanda/protocol.hpp"
-#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/matching/refusal.hpp"
+#include "simulator/oanda/names.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 namespace {
 
 /// Of the gain or the loss that is converted.
@@ -26,9 +26,8 @@ Decimal level_price(const LevelForm& level, const Decimal& from, double way) {
 
 Decimal as_money(double amount) { return Decimal::from(std::round(amount * 1e4) / 1e4); }
 
-MatchingEngine::MatchingEngine(const sim::AccountOptions& options,
-                               const std::vector<std::string>& pairs,
-                               const std::vector<Instrument>& instruments, sim::FaultDice& dice)
+MatchingEngine::MatchingEngine(const AccountOptions& options, const std::vector<std::string>& pairs,
+                               const std::vector<Instrument>& instruments, FaultDice& dice)
     : dice_(dice),
       kind_(options.kind),
       currency_(options.balances.empty() ? quote_asset(pairs.front())
@@ -40,19 +39,19 @@ MatchingEngine::MatchingEngine(const sim::AccountOptions& options,
   if (options.balances.size() > 1)
     throw InputError("a margin account has one currency; give one --balance");
   for (const std::string& pair : pairs)
-    markets.push_back({instrument_of(pair), instruments.at(markets.size())});
-  record("CREATE", {{"homeCurrency", currency_}});
+    markets.push_back({instrument_name(pair), instruments.at(markets.size())});
+  record({TransactionType::create, {{"homeCurrency", currency_}}});
   transfer(options.balances.empty() ? Decimal::from(10'000) : options.balances.begin()->second);
 }
 
-MatchingEngine::Id MatchingEngine::record(const std::string& type, const Json& fields) {
+MatchingEngine::Id MatchingEngine::record(Transaction transaction) {
   const Id id = std::ssize(log_) + 1;
-  Json& transaction = log_.emplace_back(fields);
-  transaction.update({{"id", std::to_string(id)},
-                      {"accountID", simulated_account},
-                      {"batchID", std::to_string(batch_)},
-                      {"time", rfc3339(now_)},
-                      {"type", type}});
+  transaction.json.update({{"id", std::to_string(id)},
+                           {"accountID", simulated_account},
+                           {"batchID", std::to_string(batch_)},
+                           {"time", rfc3339(now_)},
+                           {"type", name_of(transaction.type)}});
+  log_.push_back(std::move(transaction));
   return id;
 }
 
@@ -63,7 +62,8 @@ void MatchingEngine::transfer(const Decimal& change) {
   }
   balance_ += change;
   begin_batch();
-  record("TRANSFER_FUNDS", {{"amount", change.text()}, {"accountBalance", balance_.text()}});
+  record({TransactionType::transfer,
+          {{"amount", change.text()}, {"accountBalance", balance_.text()}}});
 }
 
 /// A `gain` of 0 gives the rate with no fee.
@@ -139,9 +139,10 @@ void MatchingEngine::finance(int days) {
   }
   balance_ += total;
   begin_batch();
-  record("DAILY_FINANCING", {{"financing", total.text()},
-                             {"accountBalance", balance_.text()},
-                             {"positionFinancings", positions}});
+  record({TransactionType::financing,
+          {{"financing", total.text()},
+           {"accountBalance", balance_.text()},
+           {"positionFinancings", positions}}});
 }
 
 void MatchingEngine::quote(int pair, double bid, double ask) {
@@ -187,7 +188,7 @@ void MatchingEngine::try_pending(Id id) {
   const Decimal quoted = Decimal::from(buys ? market.ask : market.bid);
   const bool is_reached = (buys == order.is_stop) ? quoted >= form.limit : quoted <= form.limit;
   if (!is_reached) {
-    if (has_rested && dice_.strikes(sim::Fault::venue_cancel)) {
+    if (has_rested && dice_.strikes(Fault::venue_cancel)) {
       begin_batch();
       cancel(id, "CLIENT_REQUEST");
     }
@@ -197,21 +198,22 @@ void MatchingEngine::try_pending(Id id) {
   Decimal price = has_rested && !market.has_gapped ? form.limit : quoted;
   if (order.is_stop) price = market_price(order.pair, buys);
   if (has_rested) begin_batch();
-  execute(id, order.pair, form, price, log_[id - 1].at("type").get<std::string>());
+  execute(id, order.pair, form, price, std::string(name_of(log_[id - 1].type)));
 }
 
 Json MatchingEngine::outcome_of(Id order) const {
   Json fields{{"orderID", std::to_string(order)}};
-  const Json::json_pointer name("/clientExtensions/id");
-  if (const Json& made = log_[order - 1]; made.contains(name))
-    fields["clientOrderID"] = made.at(name);
+  if (const Json& name = log_[order - 1].client_id; !name.is_null()) fields["clientOrderID"] = name;
   return fields;
 }
 
-void MatchingEngine::cancel(Id order, const std::string& reason) {
+void MatchingEngine::cancel(Id order, const std::string& reason, bool is_side_effect) {
   Json fields = outcome_of(order);
   fields["reason"] = reason;
-  record("ORDER_CANCEL", fields);
+  record({.type = TransactionType::cancel,
+          .json = fields,
+          .ends_order = order,
+          .is_side_effect = is_side_effect});
   pending_.erase(order);
   for (auto& [id, trade] : trades_) {
     if (trade.stop == order) trade.stop = 0;
@@ -225,14 +227,17 @@ void MatchingEngine::submit(int pair, OrderForm form) {
                  {"units", form.units.text()},
                  {"positionFill", form.position_fill},
                  {"reason", form.reason}});
-  const Id id = record(form.limit.is_zero() ? "MARKET_ORDER" : "LIMIT_ORDER", fields);
+  const Id id = record(
+      {.type = form.limit.is_zero() ? TransactionType::market_order : TransactionType::limit_order,
+       .json = fields,
+       .client_id = form.client_id});
   const bool is_clients = form.reason != "MARGIN_CLOSEOUT";
   if (!form.limit.is_zero()) {
     pending_[id] = {pair, std::move(form)};
     try_pending(id);
   } else if (!markets[pair].is_open || markets[pair].bid == 0) {
     cancel(id, "MARKET_HALTED");
-  } else if (is_clients && dice_.strikes(sim::Fault::expire)) {
+  } else if (is_clients && dice_.strikes(Fault::expire)) {
     cancel(id, "INSUFFICIENT_LIQUIDITY");
   } else {
     execute(id, pair, form, market_price(pair, form.units > Decimal()),
@@ -252,7 +257,8 @@ void MatchingEngine::close_trade(Id id, const Decimal& units, const std::string&
 }
 
 /// The reason to cancel it, or nothing.
-std::string MatchingEngine::objection(int pair, const OrderForm& form, const Decimal& price) const {
+std::string MatchingEngine::cancel_reason(int pair, const OrderForm& form,
+                                          const Decimal& price) const {
   const double side = sign_of(form.units);
   Decimal opposed;
   for (const auto& [id, trade] : trades_) {
@@ -260,7 +266,7 @@ std::string MatchingEngine::objection(int pair, const OrderForm& form, const Dec
   }
   if (!form.bound.is_zero() && side * (price - form.bound).to_double() > 0)
     return "BOUNDS_VIOLATION";
-  if (std::string against = fifo_objection(pair, form); !against.empty()) return against;
+  if (std::string violation = fifo_violation(pair, form); !violation.empty()) return violation;
   if (form.position_fill == "REDUCE_ONLY") return opposed.is_zero() ? "NO_POSITION_TO_REDUCE" : "";
   if (form.position_fill == "OPEN_ONLY" && !opposed.is_zero()) return "HEDGING_NOT_ALLOWED";
   const double opens = (size_of(form.units) - opposed).to_double();
@@ -278,14 +284,14 @@ std::string MatchingEngine::objection(int pair, const OrderForm& form, const Dec
 
 bool MatchingEngine::breaks_fifo(int pair, const Decimal& units, bool has_level,
                                  const std::set<Id>& apart) const {
-  return kind_ == sim::AccountKind::us && std::ranges::any_of(trades_, [&](const auto& entry) {
+  return kind_ == AccountKind::us && std::ranges::any_of(trades_, [&](const auto& entry) {
            const Trade& other = entry.second;
            return !apart.contains(entry.first) && other.pair == pair && other.units == units &&
                   (has_level || other.stop != 0 || other.target != 0);
          });
 }
 
-std::string MatchingEngine::fifo_objection(int pair, const OrderForm& form) const {
+std::string MatchingEngine::fifo_violation(int pair, const OrderForm& form) const {
   Decimal left = form.units;
   std::set<Id> reduced;
   for (const auto& [id, trade] : trades_) {
@@ -340,8 +346,8 @@ Decimal MatchingEngine::reduce_trades(int pair, const OrderForm& form, const Dec
 
 void MatchingEngine::execute(Id order, int pair, const OrderForm& form, const Decimal& price,
                              const std::string& reason) {
-  if (const std::string against = objection(pair, form, price); !against.empty()) {
-    cancel(order, against);
+  if (const std::string violation = cancel_reason(pair, form, price); !violation.empty()) {
+    cancel(order, violation);
     return;
   }
   Json fill = outcome_of(order);
@@ -369,36 +375,38 @@ void MatchingEngine::execute(Id order, int pair, const OrderForm& form, const De
   if (opens)
     fill["tradeOpened"] = {
         {"tradeID", std::to_string(id)}, {"units", left.text()}, {"price", price.text()}};
-  record("ORDER_FILL", fill);
+  record({.type = TransactionType::fill, .json = fill, .ends_order = order, .opens_trade = opens});
   for (const auto& [closed, trade] : std::map(trades_)) {
     if (!trade.units.is_zero()) continue;
     trades_.erase(closed);
     for (const Id level : {trade.stop, trade.target}) {
-      if (pending_.contains(level)) cancel(level, "LINKED_TRADE_CLOSED");
+      if (pending_.contains(level)) cancel(level, "LINKED_TRADE_CLOSED", true);
     }
   }
   if (!opens) return;
   trades_[id] = {pair, left, price};
-  if (form.target) set_level(id, false, form.target, "ON_FILL");
-  if (form.stop) set_level(id, true, form.stop, "ON_FILL");
+  if (form.target) set_level(id, false, form.target, true);
+  if (form.stop) set_level(id, true, form.stop, true);
 }
 
 void MatchingEngine::set_level(Id trade, bool is_stop, const std::optional<LevelForm>& level,
-                               const char* reason) {
+                               bool is_on_fill) {
   Trade& own = trades_.at(trade);
   Id& slot = is_stop ? own.stop : own.target;
   const bool replaces = slot != 0 && level;
-  if (slot != 0) cancel(slot, replaces ? "CLIENT_REQUEST_REPLACED" : "CLIENT_REQUEST");
+  if (slot != 0) cancel(slot, replaces ? "CLIENT_REQUEST_REPLACED" : "CLIENT_REQUEST", replaces);
   if (!level) return;
   const Decimal price = level_price(*level, own.price, sign_of(own.units) * (is_stop ? -1 : 1));
-  slot = record(is_stop ? "STOP_LOSS_ORDER" : "TAKE_PROFIT_ORDER",
-                {{"tradeID", std::to_string(trade)},
-                 {"price", price.text()},
-                 {"timeInForce", "GTC"},
-                 {"triggerCondition", "DEFAULT"},
-                 {"reason", replaces ? "REPLACEMENT" : reason}});
+  const char* const reason = is_on_fill ? "ON_FILL" : "CLIENT_ORDER";
+  slot = record({.type = is_stop ? TransactionType::stop_order : TransactionType::target_order,
+                 .json = {{"tradeID", std::to_string(trade)},
+                          {"price", price.text()},
+                          {"timeInForce", "GTC"},
+                          {"triggerCondition", "DEFAULT"},
+                          {"reason", replaces ? "REPLACEMENT" : reason}},
+                 .is_side_effect = is_on_fill});
   pending_[slot] = {
       own.pair, {.limit = price, .position_fill = "REDUCE_ONLY", .only_trade = trade}, is_stop};
 }
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -1,10 +1,10 @@
-#include "simulator/oanda/order_form.hpp"
+#include "simulator/oanda/matching/order_form.hpp"
 
 #include <set>
 
-#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/matching/refusal.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 namespace {
 
 [[noreturn]] void reject(const std::string& reason) {
@@ -39,9 +39,15 @@ LevelForm read_level(const Json& level, const Instrument& instrument, const std:
   return {read_price(level.at("price"), instrument, lead)};
 }
 
+Json read_client_id(const Json& order) {
+  const Json::json_pointer name("/clientExtensions/id");
+  return order.contains(name) ? order.at(name) : Json();
+}
+
 OrderForm read_order(const Json& order, const Instrument& instrument) {
   if (!order.contains("units")) reject("UNITS_MISSING");
   OrderForm form{.asked = order,
+                 .client_id = read_client_id(order),
                  .units = read_amount(order.at("units"), "units"),
                  .position_fill = order.value("positionFill", "DEFAULT")};
   const double size = std::abs(form.units.to_double());
@@ -67,4 +73,4 @@ OrderForm read_order(const Json& order, const Instrument& instrument) {
   return form;
 }
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -1,4 +1,4 @@
-#include "simulator/binance/wire.hpp"
+#include "simulator/binance/market_data.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -9,19 +9,16 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "data/pair.hpp"
-#include "exchange/venues/binance/protocol.hpp"
+#include "simulator/binance/account/params.hpp"
+#include "simulator/binance/names.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::sim::binance {
 namespace {
 
-struct ApiError : std::runtime_error {
-  ApiError(int error_code, const std::string& message)
-      : std::runtime_error(message), code(error_code) {}
-  int code;
-};
+constexpr std::int64_t most_klines = 1000;
 
 /// With no exponent, and with every digit that the double needs to read back the same.
-std::string amount(double value) {
+std::string amount_text(double value) {
   const std::string text = fmt::format("{}", value);
   return text.find('e') == std::string::npos ? text : Decimal::from(value).text();
 }
@@ -29,9 +26,9 @@ std::string amount(double value) {
 /// The replay has no order book. Any size fills at the quote, and this stands for that.
 constexpr const char* quoted_size = "1000000";
 
-class Rest {
+class MarketRoutes {
  public:
-  Rest(const Replay& replay, const MarketClock& clock, const TextMap& query)
+  MarketRoutes(const Replay& replay, const ReplayTime& clock, const TextMap& query)
       : replay_(replay), market_(replay.market()), clock_(clock), query_(query) {}
 
   Json time() const {
@@ -53,12 +50,12 @@ class Rest {
     const int pair = pair_of(required("symbol"));
     const std::string interval = format_duration(replay_.timeframe());
     if (required("interval") != interval) {
-      throw ApiError(bad_interval, "Invalid interval. This replay has " + interval + " candles.");
+      throw ApiError(-1120, "Invalid interval. This replay has " + interval + " candles.");
     }
     const auto start = integer("startTime");
     const Millis end = std::min(integer("endTime").value_or(end_of_time), end_of_time);
     const std::size_t limit =
-        std::clamp<std::int64_t>(integer("limit").value_or(500), 1, klines_a_page);
+        std::clamp<std::int64_t>(integer("limit").value_or(500), 1, most_klines);
 
     const std::size_t first = market_.row_from(start.value_or(0));
     const std::size_t last = std::min(market_.row_from(end + 1), replay_.forming_row() + 1);
@@ -73,9 +70,10 @@ class Rest {
 
     Json rows = Json::array();
     for (const Candle& candle : candles) {
-      rows.push_back({candle.time, amount(candle.open), amount(candle.high), amount(candle.low),
-                      amount(candle.close), amount(candle.volume),
-                      candle.time + replay_.timeframe() - 1, "0", 0, "0", "0", "0"});
+      rows.push_back({candle.time, amount_text(candle.open), amount_text(candle.high),
+                      amount_text(candle.low), amount_text(candle.close),
+                      amount_text(candle.volume), candle.time + replay_.timeframe() - 1, "0", 0,
+                      "0", "0", "0"});
     }
     return rows;
   }
@@ -83,22 +81,22 @@ class Rest {
   Json tickers(bool book) const {
     Json list = Json::array();
     for (const int pair : chosen_pairs()) {
-      const Quote quote = replay_.quote(pair).value_or(Quote{});
+      const auto quote = replay_.quote(pair).value_or(Replay::BestPrices{});
       Json& ticker = list.emplace_back(Json{{"symbol", symbol(pair)}});
       if (book) {
-        ticker.update({{"bidPrice", amount(quote.bid)},
+        ticker.update({{"bidPrice", amount_text(quote.bid)},
                        {"bidQty", quoted_size},
-                       {"askPrice", amount(quote.ask)},
+                       {"askPrice", amount_text(quote.ask)},
                        {"askQty", quoted_size}});
       } else {
-        ticker["price"] = amount(std::midpoint(quote.bid, quote.ask));
+        ticker["price"] = amount_text(std::midpoint(quote.bid, quote.ask));
       }
     }
     return query_.contains("symbol") ? list.front() : list;
   }
 
  private:
-  std::string symbol(int pair) const { return symbol_of(market_.pairs()[pair]); }
+  std::string symbol(int pair) const { return symbol_name(market_.pairs()[pair]); }
   int pair_count() const { return static_cast<int>(market_.pairs().size()); }
   bool is_listed(int pair) const { return replay_.listing(pair) != Replay::Listing::delisted; }
 
@@ -106,7 +104,7 @@ class Rest {
     for (int pair = 0; pair < pair_count(); ++pair) {
       if (symbol(pair) == wanted && is_listed(pair)) return pair;
     }
-    throw ApiError(bad_symbol, "Invalid symbol.");
+    throw invalid_symbol();
   }
 
   const std::string& required(const std::string& name) const {
@@ -115,14 +113,10 @@ class Rest {
     throw ApiError(-1102, "Mandatory parameter '" + name + "' is missing.");
   }
 
-  static ApiError illegal(const std::string& name) {
-    return {-1100, "Illegal characters found in parameter '" + name + "'."};
-  }
-
   std::optional<std::int64_t> integer(const std::string& name) const {
     if (!query_.contains(name)) return std::nullopt;
     const auto value = parse_integer(required(name));
-    if (!value || *value < 0) throw illegal(name);
+    if (!value || *value < 0) throw Params::illegal(name);
     return value;
   }
 
@@ -136,9 +130,9 @@ class Rest {
       return pairs;
     }
     const auto names = nlohmann::json::parse(required("symbols"), nullptr, false);
-    if (!names.is_array()) throw illegal("symbols");
+    if (!names.is_array()) throw Params::illegal("symbols");
     for (const auto& name : names) {
-      if (!name.is_string()) throw illegal("symbols");
+      if (!name.is_string()) throw Params::illegal("symbols");
       pairs.push_back(pair_of(name.get<std::string>()));
     }
     return pairs;
@@ -150,13 +144,13 @@ class Rest {
     const Json filters{{{"filterType", "PRICE_FILTER"},
                         {"minPrice", "0"},
                         {"maxPrice", "0"},
-                        {"tickSize", amount(instrument.tick.size())}},
+                        {"tickSize", amount_text(instrument.tick.size())}},
                        {{"filterType", "LOT_SIZE"},
-                        {"minQty", amount(instrument.min_quantity)},
+                        {"minQty", amount_text(instrument.min_quantity)},
                         {"maxQty", "90000000000"},
-                        {"stepSize", amount(instrument.lot.size())}},
+                        {"stepSize", amount_text(instrument.lot.size())}},
                        {{"filterType", "NOTIONAL"},
-                        {"minNotional", amount(instrument.min_value)},
+                        {"minNotional", amount_text(instrument.min_value)},
                         {"applyMinToMarket", true},
                         {"maxNotional", "90000000000"},
                         {"applyMaxToMarket", false}}};
@@ -173,7 +167,7 @@ class Rest {
 
   const Replay& replay_;
   const Market& market_;
-  const MarketClock& clock_;
+  const ReplayTime& clock_;
   const TextMap& query_;
 };
 
@@ -183,9 +177,9 @@ HttpResponse error_reply(unsigned status, int code, std::string_view message) {
 
 }  // namespace
 
-HttpResponse answer_rest(const Replay& replay, const MarketClock& clock,
+HttpResponse answer_rest(const Replay& replay, const ReplayTime& clock,
                          const HttpRequest& request) {
-  const Rest rest(replay, clock, request.query);
+  const MarketRoutes rest(replay, clock, request.query);
   const auto ok = [](const Json& body) { return HttpResponse::json(200, to_text(body)); };
   const auto asks = [&](std::string_view call) {
     return request.method == "GET" && request.path == fmt::format("/api/v3/{}", call);
@@ -212,21 +206,22 @@ std::string kline_payload(const std::string& symbol, Millis timeframe, const Can
       R"("o":"{5}","c":"{6}","h":"{7}","l":"{8}","v":"{9}","n":0,"x":{10},"q":"0","V":"0","Q":"0",)"
       R"("B":"0"}}}})",
       now, to_text(symbol), candle.time, candle.time + timeframe - 1, format_duration(timeframe),
-      amount(candle.open), amount(candle.close), amount(candle.high), amount(candle.low),
-      amount(candle.volume), closed);
+      amount_text(candle.open), amount_text(candle.close), amount_text(candle.high),
+      amount_text(candle.low), amount_text(candle.volume), closed);
 }
 
-std::string quote_payload(const std::string& symbol, const Quote& quote, std::size_t update) {
+std::string quote_payload(const std::string& symbol, const Replay::BestPrices& quote,
+                          std::size_t update) {
   return fmt::format(R"({{"u":{0},"s":{1},"b":"{2}","B":"{4}","a":"{3}","A":"{4}"}})", update,
-                     to_text(symbol), amount(quote.bid), amount(quote.ask), quoted_size);
+                     to_text(symbol), amount_text(quote.bid), amount_text(quote.ask), quoted_size);
 }
 
 std::string shutdown_payload(Millis now) {
   return fmt::format(R"({{"e":"serverShutdown","E":{}}})", now);
 }
 
-std::string step_payload(const ReplayStep& step) {
-  return fmt::format(R"({{"e":"replayStep","E":{},"x":{}}})", step.now, step.last);
+std::string step_payload(Millis now, bool is_last) {
+  return fmt::format(R"({{"e":"replayStep","E":{},"x":{}}})", now, is_last);
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::sim::binance

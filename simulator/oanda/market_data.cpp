@@ -1,4 +1,4 @@
-#include "simulator/oanda/wire.hpp"
+#include "simulator/oanda/market_data.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,11 +9,13 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/time/time_zone.hpp"
-#include "exchange/venues/oanda/protocol.hpp"
-#include "simulator/oanda/matching_engine.hpp"
+#include "simulator/oanda/matching/matching_engine.hpp"
+#include "simulator/oanda/names.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 namespace {
+
+constexpr std::size_t most_candles = 5000;
 
 int decimals_of(const Step& step) {
   return static_cast<int>(std::lround(-std::log10(step.size())));
@@ -35,7 +37,7 @@ std::string MarketView::parameter(std::string_view name, std::string_view by_def
 
 int MarketView::pair_named(std::string_view instrument) const {
   const std::vector<std::string>& names = replay_->market().pairs();
-  const auto found = std::ranges::find(names, instrument, instrument_of);
+  const auto found = std::ranges::find(names, instrument, instrument_name);
   if (found == names.end()) refuse_value("instrument");
   return static_cast<int>(found - names.begin());
 }
@@ -75,7 +77,7 @@ Json MarketView::instruments() const {
   for (const int pair : pairs(true)) {
     const std::string& name = replay_->market().pairs()[pair];
     const Instrument& instrument = replay_->instrument(pair);
-    list.push_back({{"name", instrument_of(name)},
+    list.push_back({{"name", instrument_name(name)},
                     {"type", name.starts_with("XA") ? "METAL" : "CURRENCY"},
                     {"displayName", name},
                     {"pipLocation", 1 - decimals_of(instrument.tick)},
@@ -95,7 +97,7 @@ Json MarketView::instruments() const {
 MarketView::Window MarketView::window(Millis now, Millis timeframe) const {
   const auto time = [&](const char* name) -> std::optional<Millis> {
     if (!query_.contains(name)) return std::nullopt;
-    const auto value = read_time(parameter(name));
+    const auto value = parse_date_time(parameter(name));
     if (!value) refuse_value(name);
     if (*value > now)
       throw Refusal(400,
@@ -109,7 +111,7 @@ MarketView::Window MarketView::window(Millis now, Millis timeframe) const {
   if (from && to && query_.contains("count"))
     throw Refusal(400, "'count' cannot be specified when 'to' and 'from' parameters are set");
   if (!count || *count < 1) refuse_value("count");
-  if (std::cmp_greater(*count, candles_a_page))
+  if (std::cmp_greater(*count, most_candles))
     throw Refusal(400, "Maximum value for 'count' exceeded");
   const bool includes_first = lower_case(parameter("includeFirst", "true")) != "false";
   return {.from = from ? *from + 1 - (includes_first ? timeframe : 0) : 0,
@@ -146,12 +148,12 @@ Json MarketView::candle_json(int pair, const Candle& candle, bool is_complete) c
 Millis MarketView::length_asked() const {
   const Millis own = replay_->timeframe();
   const std::string name = parameter("granularity", "S5");
-  if (name == granularity_of(own)) return own;
+  if (name == granularity_name(own)) return own;
   for (const int hours : {1, 2, 3, 4, 6, 8, 12, 24}) {
-    if (millis_per_hour % own == 0 && name == granularity_of(hours * millis_per_hour))
+    if (millis_per_hour % own == 0 && name == granularity_name(hours * millis_per_hour))
       return hours * millis_per_hour;
   }
-  throw Refusal(400, "The simulator cannot make that granularity of its " + granularity_of(own));
+  throw Refusal(400, "The simulator cannot make that granularity of its " + granularity_name(own));
 }
 
 /// Gives the open of the candle that holds a time.
@@ -210,7 +212,7 @@ Json MarketView::candles(std::string_view instrument, Millis now) const {
   for (const Candle& candle : std::span(made).last(std::min(made.size(), wanted.count))) {
     list.push_back(candle_json(pair, candle, candle.time + length <= closed));
   }
-  return {{"instrument", instrument}, {"granularity", granularity_of(length)}, {"candles", list}};
+  return {{"instrument", instrument}, {"granularity", granularity_name(length)}, {"candles", list}};
 }
 
 Json MarketView::price(int pair) const {
@@ -221,7 +223,7 @@ Json MarketView::price(int pair) const {
     return Json::array({{{"price", price_text(pair, value)}, {"liquidity", 10'000'000}}});
   };
   return {{"type", "PRICE"},
-          {"instrument", instrument_of(replay_->market().pairs()[pair])},
+          {"instrument", instrument_name(replay_->market().pairs()[pair])},
           // A market closes before its last candle does.
           {"time", time_text(replay_->reached() - (tradeable ? 0 : 1))},
           {"tradeable", tradeable},
@@ -232,7 +234,7 @@ Json MarketView::price(int pair) const {
           {"closeoutAsk", price_text(pair, quote->ask)}};
 }
 
-Json MarketView::pricing(const MarketClock& clock) const {
+Json MarketView::pricing(const ReplayTime& clock) const {
   Json prices = Json::array();
   for (const int pair : pairs(false)) {
     if (Json one = price(pair); !one.is_null()) prices.push_back(std::move(one));
@@ -244,4 +246,4 @@ Json MarketView::heartbeat(Millis now) const {
   return {{"type", "HEARTBEAT"}, {"time", time_text(now)}};
 }
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

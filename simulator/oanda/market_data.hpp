@@ -7,10 +7,10 @@
 
 #include "base/json_fwd.hpp"
 #include "exchange/transport/message.hpp"
-#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/matching/refusal.hpp"
 #include "simulator/replay/replay.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 
 /// The replay as one request wants to see it.
 class MarketView {
@@ -23,7 +23,7 @@ class MarketView {
 
   Json instruments() const;
   Json candles(std::string_view instrument, Millis now) const;
-  Json pricing(const MarketClock& clock) const;
+  Json pricing(const ReplayTime& clock) const;
 
   /// Null before the pair's first price.
   Json price(int pair) const;
@@ -55,4 +55,4 @@ class MarketView {
   double spread_;
 };
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -2,20 +2,20 @@
 
 #include <span>
 
-#include "simulator/oanda/matching_engine.hpp"
+#include "simulator/oanda/matching/matching_engine.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 
 /// At OANDA: the routes of accounts, orders, trades, positions and transactions, and their stream.
 /// docs/oanda.md has the rules and the faults.
-class SimulatedAccount final : public sim::Account {
+class SimulatedAccount final : public Account {
  public:
   /// The key is the token. Heartbeats follow `wall_clock`.
-  SimulatedAccount(const sim::AccountOptions& options, const std::vector<std::string>& pairs,
+  SimulatedAccount(const AccountOptions& options, const std::vector<std::string>& pairs,
                    const std::vector<Instrument>& instruments, std::function<Millis()> wall_clock);
 
   void quote(int pair, double bid, double ask, Millis market_time) override;
-  void set_clock(const MarketClock& clock) override;
+  void set_clock(const ReplayTime& clock) override;
   HttpResponse answer(const HttpRequest& request) override;
   /// The lines of a batch are sent together.
   int connect(std::function<void(const std::string&)> send, std::function<void()> cut) override;
@@ -29,7 +29,7 @@ class SimulatedAccount final : public sim::Account {
   void set_instrument(int pair, const Instrument& instrument) override;
   void transfer(const std::string& asset, const Decimal& change) override;
 
-  const MatchingEngine& books() const { return books_; }
+  const MatchingEngine& engine() const { return engine_; }
 
  private:
   using Path = std::span<const std::string_view>;
@@ -54,12 +54,12 @@ class SimulatedAccount final : public sim::Account {
 
   std::string token_;
   std::function<Millis()> wall_clock_;
-  sim::FaultDice dice_;
-  MatchingEngine books_;
+  FaultDice dice_;
+  MatchingEngine engine_;
   std::map<int, Listener> listeners_;
   int connections_ = 0;
   std::size_t published_;
   Millis heartbeat_due_ = 0;
 };
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

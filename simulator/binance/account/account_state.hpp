@@ -5,18 +5,18 @@
 #include "simulator/binance/matching/history.hpp"
 #include "simulator/binance/matching/matching_engine.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// All that REST and the WebSocket API share.
-struct BackEnd {
-  BackEnd(AccountOptions settings, const std::vector<std::string>& pairs,
-          std::function<Millis()> clock)
+struct AccountState {
+  AccountState(AccountOptions settings, const std::vector<std::string>& pairs,
+               std::function<Millis()> clock)
       : options(std::move(settings)),
         wall_clock(std::move(clock)),
         dice(options.seed),
         keys(options.api_key, options.api_secret),
         limiter(options.weight_limit, options.order_limit),
-        books(options, pairs, dice),
+        engine(options, pairs, dice),
         history(pairs.size()) {}
 
   /// What timestamps are compared with.
@@ -29,8 +29,8 @@ struct BackEnd {
   FaultDice dice;
   KeyCheck keys;
   RateLimiter limiter;
-  MatchingEngine books;
+  MatchingEngine engine;
   History history;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -1,11 +1,10 @@
-#include "simulator/oanda/refusal.hpp"
+#include "simulator/oanda/matching/refusal.hpp"
 
 #include <fmt/core.h>
 
 #include "base/json.hpp"
-#include "base/time/time.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 
 HttpResponse Refusal::reply() const {
   Json body{{"errorMessage", what()}};
@@ -28,9 +27,4 @@ void check_token(const HttpRequest& request, std::string_view token) {
   }
 }
 
-std::string rfc3339(Millis time) {
-  const Millis fraction = time % millis_per_second;
-  return fmt::format("{}.{:03}000000Z", format_time(time - fraction).substr(0, 19), fraction);
-}
-
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -6,15 +6,15 @@
 #include "exchange/transport/message.hpp"
 #include "simulator/replay/replay.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::sim::binance {
 
-HttpResponse answer_rest(const Replay& replay, const MarketClock& clock,
-                         const HttpRequest& request);
+HttpResponse answer_rest(const Replay& replay, const ReplayTime& clock, const HttpRequest& request);
 
 std::string kline_payload(const std::string& symbol, Millis timeframe, const Candle& candle,
                           bool closed, Millis now);
-std::string quote_payload(const std::string& symbol, const Quote& quote, std::size_t update);
+std::string quote_payload(const std::string& symbol, const Replay::BestPrices& quote,
+                          std::size_t update);
 std::string shutdown_payload(Millis now);
-std::string step_payload(const ReplayStep& step);
+std::string step_payload(Millis now, bool is_last);
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::sim::binance

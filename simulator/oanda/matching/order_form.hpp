@@ -7,7 +7,7 @@
 #include "base/json.hpp"
 #include "kernels/model/account_settings.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 
 /// A stop or a target, as it is asked for.
 struct LevelForm {
@@ -18,6 +18,7 @@ struct LevelForm {
 /// An order that opens or closes trades, as it is asked for.
 struct OrderForm {  // NOLINT(bugprone-exception-escape): Json's destructor allocates
   Json asked;
+  Json client_id;  ///< Null where the client gave none.
   Decimal units;
   Decimal limit;  ///< 0 at market.
   Decimal bound;
@@ -32,7 +33,8 @@ struct OrderForm {  // NOLINT(bugprone-exception-escape): Json's destructor allo
 
 Decimal read_amount(const Json& value, std::string_view name);
 LevelForm read_level(const Json& level, const Instrument& instrument, const std::string& lead);
+Json read_client_id(const Json& order);
 /// A MARKET or a LIMIT order.
 OrderForm read_order(const Json& order, const Instrument& instrument);
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -8,9 +8,10 @@
 #include "data/conversion.hpp"
 #include "simulator/account.hpp"
 #include "simulator/faults.hpp"
-#include "simulator/oanda/order_form.hpp"
+#include "simulator/oanda/matching/order_form.hpp"
+#include "simulator/oanda/matching/transaction.hpp"
 
-namespace lockstep::oanda {
+namespace lockstep::sim::oanda {
 
 /// A margin account that does not hedge: its trades, its pending orders, and the log of all that
 /// happens to them. It shares no arithmetic with the engine, which it is there to check.
@@ -46,16 +47,18 @@ class MatchingEngine {
     bool has_rested = false;
   };
 
-  MatchingEngine(const sim::AccountOptions& options, const std::vector<std::string>& pairs,
-                 const std::vector<Instrument>& instruments, sim::FaultDice& dice);
+  MatchingEngine(const AccountOptions& options, const std::vector<std::string>& pairs,
+                 const std::vector<Instrument>& instruments, FaultDice& dice);
 
   std::vector<Market> markets;
 
-  sim::AccountKind kind() const { return kind_; }
+  AccountKind kind() const { return kind_; }
   Millis now() const { return now_; }
   const std::string& currency() const { return currency_; }
   const Decimal& balance() const { return balance_; }
-  const std::vector<Json>& log() const { return log_; }  ///< A transaction's id counts from 1.
+  const std::vector<Transaction>& log() const {
+    return log_;
+  }  ///< A transaction's id counts from 1.
   const std::map<Id, Trade>& trades() const { return trades_; }  ///< The open ones.
   const std::map<Id, Pending>& pending() const { return pending_; }
   double unrealized(const Trade& trade) const;
@@ -70,12 +73,13 @@ class MatchingEngine {
 
   /// Call it before each request's transactions.
   void begin_batch() { batch_ = std::ssize(log_) + 1; }
-  Id record(const std::string& type, const Json& fields);
+  Id record(Transaction transaction);
   void submit(int pair, OrderForm form);
   void close_trade(Id id, const Decimal& units, const std::string& reason);
   /// With no level, it takes the present one away.
-  void set_level(Id trade, bool is_stop, const std::optional<LevelForm>& level, const char* reason);
-  void cancel(Id order, const std::string& reason);
+  void set_level(Id trade, bool is_stop, const std::optional<LevelForm>& level,
+                 bool is_on_fill = false);
+  void cancel(Id order, const std::string& reason, bool is_side_effect = false);
   void transfer(const Decimal& change);
   /// Fills what the present prices reach, and closes out an account that is short of margin.
   void match();
@@ -84,16 +88,16 @@ class MatchingEngine {
   Json outcome_of(Id order) const;
   double factor(int pair, double gain) const;
   Decimal market_price(int pair, bool buys) const;
-  std::string objection(int pair, const OrderForm& form, const Decimal& price) const;
-  std::string fifo_objection(int pair, const OrderForm& form) const;
+  std::string cancel_reason(int pair, const OrderForm& form, const Decimal& price) const;
+  std::string fifo_violation(int pair, const OrderForm& form) const;
   void execute(Id order, int pair, const OrderForm& form, const Decimal& price,
                const std::string& reason);
   Decimal reduce_trades(int pair, const OrderForm& form, const Decimal& price, Json& fill);
   void try_pending(Id id);
   void finance(int days);
 
-  sim::FaultDice& dice_;
-  sim::AccountKind kind_;
+  FaultDice& dice_;
+  AccountKind kind_;
   std::string currency_;
   Decimal balance_;
   Decimal commission_rate_;
@@ -102,7 +106,7 @@ class MatchingEngine {
   std::vector<std::string> pairs_;
   Millis now_ = 0;
   Id batch_ = 1;
-  std::vector<Json> log_;
+  std::vector<Transaction> log_;
   std::map<Id, Trade> trades_;
   std::map<Id, Pending> pending_;
 };
@@ -110,4 +114,4 @@ class MatchingEngine {
 /// With four decimals.
 Decimal as_money(double amount);
 
-}  // namespace lockstep::oanda
+}  // namespace lockstep::sim::oanda

@@ -6,7 +6,7 @@
 
 #include "exchange/transport/websocket.hpp"
 
-namespace lockstep {
+namespace lockstep::sim::binance {
 
 /// What Binance asks of every websocket: that it answers pings, sends little, and ends in time.
 class ConnectionLimits {
@@ -34,4 +34,4 @@ class ConnectionLimits {
   std::deque<SteadyClock::time_point> recent_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::sim::binance
