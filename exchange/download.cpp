@@ -72,7 +72,7 @@ class Downloader {
     std::vector<std::string> unknown;
     for (pair_ = 0; std::cmp_less(pair_, rules.pairs.size()); ++pair_) {
       result_ = {request_->venue.pairs[pair_]};
-      is_listed_ = rules.pairs[pair_].closed_as != Listing::unlisted;
+      is_listed_ = rules.pairs[pair_].is_listed;
       co_await fetch_pair();
       if (!is_listed_ && !exists(file())) unknown.push_back(result_.pair);
       results->push_back(result_);

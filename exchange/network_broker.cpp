@@ -12,17 +12,17 @@ namespace lockstep {
 namespace {
 
 /// Gives a LiveBroker the real network and clock.
-class NetworkWire final : public Wire {
+class NetworkTransport final : public BrokerTransport {
  public:
-  NetworkWire(Executor executor, const VenueConfig& venue, const AccountConfig& account)
+  NetworkTransport(Executor executor, const VenueConfig& venue, const AccountConfig& account)
       : executor_(std::move(executor)),
         stream_url_(venue.stream_scheme == "ws" ? venue.account_stream : venue.stream),
         is_websocket_(venue.stream_scheme == "ws"),
-        pace_(venue.connections),
+        throttle_(venue.connections),
         tls_(venue.rest.tls || stream_url_.tls ? client_tls(venue.ca_file) : nullptr),
         rest_(venue.rest, tls_, std::chrono::milliseconds(account.give_up_after / 2)) {
-    rest_.share_quiet_time(venue.quiet_until);
-    rest_.share_pace(pace_);
+    rest_.share_quiet_time(venue.quiet_until, adapter_named(venue.name).limits_only_orders);
+    rest_.share_throttle(throttle_);
   }
 
   Millis now() const override {
@@ -78,7 +78,7 @@ class NetworkWire final : public Wire {
     // Longer than any broker waits for a sign of life.
     constexpr std::chrono::seconds silence{30};
     try {
-      co_await sleep_until(pace_->take_turn());
+      co_await sleep_until(throttle_->take_turn());
       if (is_websocket_) {
         WebSocket socket = co_await WebSocket::connect(stream_url_, request.target, tls_);
         if (connection == connection_) socket_ = socket;
@@ -107,7 +107,7 @@ class NetworkWire final : public Wire {
   Executor executor_;
   Url stream_url_;
   bool is_websocket_;
-  std::shared_ptr<ConnectionPace> pace_;
+  std::shared_ptr<Throttle> throttle_;
   TlsContext tls_;
   HttpClient rest_;
   std::int64_t connection_ = 0;  ///< The number of the one whose handlers may be called.
@@ -121,14 +121,14 @@ std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueCo
                                          const AccountConfig& account, const OrderMark& mark,
                                          const Broker::Sink& sink) {
   struct Parts {
-    std::optional<NetworkWire> wire;
+    std::optional<NetworkTransport> transport;
     std::shared_ptr<LiveBroker> broker;
   };
   const auto parts = std::make_shared<Parts>();
-  NetworkWire& wire = parts->wire.emplace(executor, venue, account);
-  parts->broker = adapter_named(venue.name).make_broker(wire, venue, account, mark, sink);
+  NetworkTransport& transport = parts->transport.emplace(executor, venue, account);
+  parts->broker = adapter_named(venue.name).make_broker(transport, venue, account, mark, sink);
   LiveBroker& broker = *parts->broker;
-  wire.keep_stepping([&broker] { broker.step(); });
+  transport.keep_stepping([&broker] { broker.step(); });
   return {parts, &broker};
 }
 

@@ -140,7 +140,7 @@ Settings settings_for(const Config& config, JournalReader& journal, const VenueR
       throw InputError("the venue gives {} a leverage of {:g} at most; lower account.leverage",
                        name, most);
     }
-    if (rules.pairs[pair].closed_as != Listing::unlisted) continue;
+    if (rules.pairs[pair].is_listed) continue;
     if (const auto known = std::ranges::find(before.pairs, name); known != before.pairs.end()) {
       instrument = before.instruments[known - before.pairs.begin()];
     } else if (!journal.first_candle(name)) {

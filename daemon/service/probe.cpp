@@ -86,7 +86,7 @@ class Prober {
     for (std::size_t pair = 0; pair < rules.pairs.size(); ++pair) {
       const Listing& listing = rules.pairs[pair];
       const std::string& name = config_.venue.pairs[pair];
-      if (listing.closed_as == Listing::unlisted)
+      if (!listing.is_listed)
         return {Health::failed,
                 fmt::format("{} has no pair {}; correct it in market.pairs", host, name)};
       if (!listing.trades()) closed.push_back(fmt::format("{} is {}", name, listing.closed_as));

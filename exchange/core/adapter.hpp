@@ -4,12 +4,13 @@
 #include <string_view>
 
 #include "exchange/core/order.hpp"
+#include "exchange/transport/message.hpp"
 #include "exchange/venues/registry.hpp"
 
 namespace lockstep {
 
 class LiveBroker;
-class Wire;
+class BrokerTransport;
 
 /// What a venue's folder gives to the list in venues.cpp. See docs/venues.md.
 struct Adapter {
@@ -18,13 +19,15 @@ struct Adapter {
   void (*use_host)(VenueConfig& config, std::string_view name);
   void (*check)(const VenueConfig& config);
   std::shared_ptr<Venue> (*make_venue)(const VenueConfig& config);
-  std::shared_ptr<LiveBroker> (*make_broker)(Wire& wire, const VenueConfig& config,
+  std::shared_ptr<LiveBroker> (*make_broker)(BrokerTransport& transport, const VenueConfig& config,
                                              const AccountConfig& account, const OrderMark& mark,
                                              const Broker::Sink& sink);
   /// Null where there are no keys.
   void (*check_account)(const AccountConfig& account) = nullptr;
   /// Null without bulk files.
   std::shared_ptr<Archive> (*make_archive)(const VenueConfig& config) = nullptr;
+  /// Tells a 429 that forbids only new orders, after which other requests go on. May be null.
+  ReplyTest limits_only_orders = nullptr;
 };
 
 /// Throws an InputError for an unknown name.

@@ -8,6 +8,12 @@
 
 namespace lockstep {
 
+TransportError malformed_reply(const Url& host, std::string_view call, const BadPayload& error,
+                               std::string_view body) {
+  return TransportError(fmt::format("{} gave a malformed reply to {} ({}): {}", host.address.text(),
+                                    call, error.what(), excerpt(body)));
+}
+
 void MalformedFrames::note(const BadPayload& error, std::string_view frame) {
   constexpr std::size_t always_logged = 10;
   ++count_;

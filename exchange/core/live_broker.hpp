@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "exchange/core/broker_transport.hpp"
 #include "exchange/core/order.hpp"
-#include "exchange/core/wire.hpp"
 #include "exchange/venues/registry.hpp"
 
 namespace lockstep {
@@ -41,10 +41,10 @@ class LiveBroker : public Broker {
 
 /// For Adapter::make_broker.
 template <class Kind>
-std::shared_ptr<LiveBroker> make_shared_broker(Wire& wire, const VenueConfig& venue,
+std::shared_ptr<LiveBroker> make_shared_broker(BrokerTransport& transport, const VenueConfig& venue,
                                                const AccountConfig& account, const OrderMark& mark,
                                                const Broker::Sink& sink) {
-  return std::make_shared<Kind>(wire, venue, account, mark, sink);
+  return std::make_shared<Kind>(transport, venue, account, mark, sink);
 }
 
 }  // namespace lockstep

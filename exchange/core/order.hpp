@@ -27,12 +27,12 @@ LOCKSTEP_NAMED_ENUM(OrderRole, entry, exit, stop, target);
 using OrderId = std::int64_t;
 
 /// The orders that follow the cancellation of a stop or a target. It must wait for room for them.
-struct Successors {
+struct ReplacementOrders {
   int levels = 0;  ///< Stops and targets.
   bool exit = false;
 
   int count() const { return levels + (exit ? 1 : 0); }
-  bool operator==(const Successors&) const = default;
+  bool operator==(const ReplacementOrders&) const = default;
 };
 
 struct OrderTicket {
@@ -47,9 +47,9 @@ struct OrderTicket {
   Millis time = 0;  ///< The open of the candle in which, or at whose close, it was placed.
   double side = 1;  ///< Of the position: -1 for a short.
   bool is_limit = false;
-  std::string venue_id;   ///< Once a venue has acknowledged it.
-  Decimal stop;           ///< That an entry asks for. 0 is none.
-  Successors successors;  ///< Once it is being cancelled.
+  std::string venue_id;          ///< Once a venue has acknowledged it.
+  Decimal stop;                  ///< That an entry asks for. 0 is none.
+  ReplacementOrders successors;  ///< Once it is being cancelled.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
   bool at_market() const { return role == OrderRole::entry ? !is_limit : price.is_zero(); }

@@ -11,10 +11,8 @@
 namespace lockstep {
 
 struct Listing {
-  static constexpr const char* unlisted = "not listed";
-
-  std::string
-      closed_as;  ///< The venue's word for why the pair does not trade. Empty while it does.
+  /// The venue's word for why the pair does not trade. Empty while it does.
+  std::string closed_as;
   Instrument instrument;
   // Of one order. 0 is no limit.
   double max_quantity = 0;          ///< At market. It can change from minute to minute.
@@ -33,6 +31,9 @@ struct Listing {
   bool linked_orders = true;  ///< A stop and a target can rest on the same coins.
   bool has_hours = false;     ///< Its market closes now and then, and says so with MarketHours.
   double max_leverage = 0;    ///< 0 in a cash account.
+  bool is_listed = true;      ///< False where the venue does not know the pair at all.
+
+  static Listing unlisted() { return {.closed_as = "not listed", .is_listed = false}; }
 
   bool trades() const { return closed_as.empty(); }
   /// The limit of a stop that must have one: 1% under it, on the tick.

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include <boost/asio/redirect_error.hpp>
-#include <boost/asio/steady_timer.hpp>
-#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/this_coro.hpp>
 #include <spdlog/spdlog.h>
 
 #include "base/time/time.hpp"
+#include "exchange/feed/feed_clock.hpp"
 #include "exchange/feed/venue_clock.hpp"
 
 namespace lockstep {
@@ -22,8 +21,8 @@ struct Feed::Session {
     Millis time;
     bool delivered;
   };
-  struct Book {
-    bool was_offered = false;  ///< Since the last look for quiet books.
+  struct QuoteStatus {
+    bool was_published = false;  ///< Since the last look for quiet books.
     /// The latest candle in which a quote was offered, or REST had none.
     std::optional<Millis> known_in;
   };
@@ -32,25 +31,26 @@ struct Feed::Session {
   VenueClock clock;
   asio::steady_timer alarm;  ///< Wakes follow(), at a deadline or when cancelled.
   std::vector<std::optional<LatestQuote>> quotes;  ///< [pair]
-  std::vector<Book> books;                         ///< [pair]
+  std::vector<QuoteStatus> statuses;               ///< [pair]
   Millis opened_at = clock.now();
   std::optional<std::string> lost_because;
   std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
   std::optional<Bar> held;         ///< The listener is not ready for it.
   /// After a very late candle, the other pairs have until then before its bar is settled.
-  SteadyClock::time_point patient_until;
+  SteadyClock::time_point settle_after;
   int silent_deadlines = 0;
-  bool in_step = false;  ///< The first catch-up is done.
+  bool is_caught_up = false;  ///< The first catch-up is done.
 };
 
 Feed::Feed(Venue& venue, FeedListener& listener, const FeedOptions& options)
     : venue_(venue),
       listener_(listener),
       options_(options),
+      clock_(options.clock != nullptr ? *options.clock : FeedClock::system()),
       sequencer_(options.pairs, options.timeframe, 0) {}
 
 template <class Result, class Attempt>
-Task<Result> Feed::insist(Attempt attempt) {
+Task<Result> Feed::retry(Attempt attempt) {
   for (;;) {
     std::optional<TransportError> failure;
     try {
@@ -66,16 +66,16 @@ Task<Result> Feed::insist(Attempt attempt) {
 
 Task<> Feed::recover_from(TransportError error) {
   const milliseconds wait = std::max<milliseconds>(backoff_.next(), error.retry_after);
-  const bool is_expected = is_real_time_ && venue_.is_off_hours(wall_time());
+  const bool is_expected = is_real_time_ && venue_.is_off_hours(clock_.utc());
   spdlog::log(is_expected ? spdlog::level::debug : spdlog::level::warn,
               "venue: {}; trying again in {:.1f} s", error.what(),
               std::chrono::duration<double>(wait).count());
   if (!is_expected) listener_.on_outage(error.what());
-  co_await sleep_until(SteadyClock::now() + wait);
+  co_await clock_.sleep_for(wait);
 }
 
 Task<VenueRules> Feed::rules() {
-  return insist<VenueRules>([this] { return venue_.rules(); });
+  return retry<VenueRules>([this] { return venue_.rules(); });
 }
 
 void Feed::observe(const VenueRules& rules) {
@@ -86,14 +86,14 @@ void Feed::observe(const VenueRules& rules) {
 
 Task<MarketClock> Feed::present() {
   const auto ask = [this] { return venue_.clock(); };
-  MarketClock clock = co_await insist<MarketClock>(ask);
+  MarketClock clock = co_await retry<MarketClock>(ask);
   is_real_time_ = !clock.replay;
-  clock.now = venue_.candle_open(VenueClock(clock, options_.grace).final_by());
+  clock.now = venue_.candle_open(VenueClock(clock, options_.grace, clock_).final_by());
   co_return clock;
 }
 
 Task<std::vector<Candle>> Feed::history(int pair, Millis from, Millis to) {
-  return insist<std::vector<Candle>>([=, this] { return venue_.candles(pair, from, to); });
+  return retry<std::vector<Candle>>([=, this] { return venue_.candles(pair, from, to); });
 }
 
 Task<> Feed::run(Millis first) {
@@ -101,7 +101,7 @@ Task<> Feed::run(Millis first) {
   constexpr std::chrono::seconds good_connection{30};
   sequencer_.start_at(first);
   for (bool finished = false; !finished;) {
-    const auto started = SteadyClock::now();
+    const auto started = clock_.now();
     const Millis next_before = sequencer_.next();
     std::shared_ptr<Session> session;
     std::optional<TransportError> failure;
@@ -116,10 +116,9 @@ Task<> Feed::run(Millis first) {
       session->stream->close();
       if (!session->lost_because) session->lost_because = "it was closed";
       if (session->held) hand_on_held(*session);
-      const bool was_good = session->clock.replay()
-                                ? sequencer_.next() > next_before
-                                : SteadyClock::now() - started > good_connection;
-      if (was_good && session->in_step) backoff_.reset();
+      const bool was_good = session->clock.replay() ? sequencer_.next() > next_before
+                                                    : clock_.now() - started > good_connection;
+      if (was_good && session->is_caught_up) backoff_.reset();
     }
     if (failure) co_await recover_from(*failure);
   }
@@ -139,35 +138,33 @@ Task<std::shared_ptr<Feed::Session>> Feed::connect() {
   sequencer_.hours() = TradingHours(options_.pairs);
   auto session = std::make_shared<Session>(stream, clock, asio::steady_timer(executor));
   session->quotes.resize(options_.pairs);
-  session->books.resize(options_.pairs);
+  session->statuses.resize(options_.pairs);
   co_return session;
 }
 
 Task<> Feed::follow(std::shared_ptr<Session> session) {
   spawn(session->alarm.get_executor(), read(session));
   co_await backfill(session.get(), session->clock.final_by(), session->clock.complete_by());
-  session->in_step = true;
+  session->is_caught_up = true;
   listener_.on_connected();
   deliver(*session);
   if (options_.quotes && !session->clock.stepped())
-    spawn(session->alarm.get_executor(), cover_quiet_books(session));
+    spawn(session->alarm.get_executor(), poll_quiet_pairs(session));
 
   for (;;) {
     const auto deadline = std::max(
-        session->patient_until, session->clock.deadline(sequencer_.awaited() + options_.timeframe));
+        session->settle_after, session->clock.deadline(sequencer_.awaited() + options_.timeframe));
     if (session->step && behind(session->step->now)) {
       co_await backfill(session.get(), session->step->now, session->step->now);
     } else if (session->step && session->step->last) {
       co_return;
     } else if (session->lost_because) {
       throw TransportError("the stream was lost: " + *session->lost_because);
-    } else if (SteadyClock::now() >= deadline) {
+    } else if (clock_.now() >= deadline) {
       co_await chase_overdue(session.get());
     } else {
-      boost::system::error_code woken;
       constexpr milliseconds between_asks{5};
-      session->alarm.expires_at(session->held ? SteadyClock::now() + between_asks : deadline);
-      co_await session->alarm.async_wait(asio::redirect_error(asio::use_awaitable, woken));
+      co_await clock_.wait(&session->alarm, session->held ? clock_.now() + between_asks : deadline);
       if (session->held) deliver(*session);
     }
   }
@@ -215,11 +212,11 @@ Task<> Feed::read(std::shared_ptr<Session> session) {
 }
 
 /// A stream sends a quote only when it changes, and entries and exits wait for one.
-Task<> Feed::cover_quiet_books(std::shared_ptr<Session> session) {
+Task<> Feed::poll_quiet_pairs(std::shared_ptr<Session> session) {
   const milliseconds usual_pause(std::min(millis_per_second, options_.timeframe / 4));
   Backoff backoff;
   for (milliseconds pause = usual_pause;;) {
-    co_await sleep_until(SteadyClock::now() + std::exchange(pause, usual_pause));
+    co_await clock_.sleep_for(std::exchange(pause, usual_pause));
     if (session->lost_because) co_return;
     const std::vector<int> pairs = repeat_quiet_quotes(*session);
     if (pairs.empty()) continue;
@@ -237,10 +234,10 @@ Task<> Feed::cover_quiet_books(std::shared_ptr<Session> session) {
     if (session->lost_because || sequencer_.awaited() != candle) continue;
     for (const Quote& quote : quotes) {
       // What the stream has said meanwhile may be newer.
-      if (!session->books[quote.pair].was_offered && !sequencer_.hours().is_closed(quote.pair))
+      if (!session->statuses[quote.pair].was_published && !sequencer_.hours().is_closed(quote.pair))
         handle(*session, quote);
     }
-    for (const int pair : pairs) session->books[pair].known_in = candle;
+    for (const int pair : pairs) session->statuses[pair].known_in = candle;
   }
 }
 
@@ -250,19 +247,19 @@ std::vector<int> Feed::repeat_quiet_quotes(Session& session) {
   const Millis now = session.clock.now();
   std::vector<int> unknown;
   for (int pair = 0; takes_quotes(session, now) && std::cmp_less(pair, options_.pairs); ++pair) {
-    const Session::Book& book = session.books[pair];
-    if (book.was_offered || sequencer_.is_dormant(pair) || sequencer_.hours().is_closed(pair))
+    const Session::QuoteStatus& status = session.statuses[pair];
+    if (status.was_published || sequencer_.is_dormant(pair) || sequencer_.hours().is_closed(pair))
       continue;
     const auto& latest = session.quotes[pair];
     const bool may_enter =
         !session.clock.replay() && !is_late(into_candle(pair, now), options_.timeframe);
     if (latest && may_enter && !is_late(now - latest->time, options_.timeframe)) {
-      offer(session, latest->quote, now);
-    } else if (book.known_in != sequencer_.awaited() || (latest && may_enter)) {
+      publish(session, latest->quote, now);
+    } else if (status.known_in != sequencer_.awaited() || (latest && may_enter)) {
       unknown.push_back(pair);
     }
   }
-  for (Session::Book& book : session.books) book.was_offered = false;
+  for (Session::QuoteStatus& status : session.statuses) status.was_published = false;
   return unknown;
 }
 
@@ -271,7 +268,7 @@ Task<VenueClock> Feed::read_clock() {
   is_real_time_ = !reading.replay;
   // An earlier reading that was wrongly ahead must not leave candles to come written off as holes.
   if (!reading.replay) sequencer_.reopen_from(reading.now - options_.timeframe + 1);
-  co_return VenueClock(reading, options_.grace);
+  co_return VenueClock(reading, options_.grace, clock_);
 }
 
 /// Fetches what is missing of the candles closed by `final_by`, and returns how many there were.
@@ -292,7 +289,7 @@ Task<std::size_t> Feed::backfill(Session* session, Millis final_by, Millis compl
       for (const Candle& candle : candles) recovered += sequencer_.add(pair, candle, true) ? 1 : 0;
     }
     sequencer_.end_fetch();
-    if (SteadyClock::now() >= session->patient_until)
+    if (clock_.now() >= session->settle_after)
       sequencer_.settle(std::min(to, complete_by - options_.timeframe + 1));
     deliver(*session);
     done = std::max(to, sequencer_.awaited());
@@ -308,7 +305,7 @@ void Feed::handle(Session& session, const Quote& quote) {
   const bool current = takes_quotes(session, now);
   // An entry that follows from a held bar needs the quote once more.
   session.quotes[quote.pair] = {quote, now, current && !session.held};
-  if (current) offer(session, quote, now);
+  if (current) publish(session, quote, now);
 }
 
 void Feed::handle(Session& session, const EmptyBook& book) { session.quotes[book.pair].reset(); }
@@ -317,7 +314,7 @@ void Feed::handle(Session& session, const MarketHours& hours) {
   sequencer_.hours().observe(hours);
   if (hours.is_open) {
     // Else the first quotes would wait for the deadline of a candle that cannot come.
-    if (session.in_step && is_real_time_) {
+    if (session.is_caught_up && is_real_time_) {
       sequencer_.settle_pause(hours.time);
       deliver(session);
     }
@@ -348,7 +345,7 @@ void Feed::handle(Session& session, const ClosedCandle& closed) {
   const bool is_new = sequencer_.add(closed.pair, closed.candle, false);
   const bool is_very_late = is_real_time_ && session.clock.now() > close + 2 * options_.grace;
   if (is_new && is_very_late && open == sequencer_.awaited())
-    session.patient_until = SteadyClock::now() + milliseconds(options_.grace);
+    session.settle_after = clock_.now() + milliseconds(options_.grace);
   // A bar that was written off has a deadline again.
   if (sequencer_.awaited() < awaited) session.alarm.cancel();
   deliver(session);
@@ -371,7 +368,7 @@ bool Feed::deliver_bars(Session& session) {
   if (session.held && !listener_.holds_back(*session.held)) hand_on();
   while (auto bar = sequencer_.pop()) {
     if (session.held) hand_on();
-    session.patient_until = {};
+    session.settle_after = {};
     bar->age = std::max<Millis>(0, session.clock.now() - bar->time - options_.timeframe);
     bar->interrupted = bar->time < session.opened_at;
     bar->recovered = bar->recovered || bar->interrupted;
@@ -395,14 +392,14 @@ void Feed::hand_on_held(Session& session) {
 void Feed::deliver(Session& session) {
   const Millis now = session.clock.now();
   const bool any_bar = deliver_bars(session);
-  if (!session.in_step || session.held || behind(now)) return;
+  if (!session.is_caught_up || session.held || behind(now)) return;
 
   // A quiet pair's last quote stands for a while. In a replay the next open is about to replace it.
   const bool repeat = any_bar && !session.clock.replay();
   for (auto& latest : session.quotes) {
     if (!latest || now < sequencer_.next() || (latest->delivered && !repeat)) continue;
     latest->delivered = true;
-    if (!is_late(now - latest->time, options_.timeframe)) offer(session, latest->quote, now);
+    if (!is_late(now - latest->time, options_.timeframe)) publish(session, latest->quote, now);
   }
   if (session.step && !session.step->last) {
     if (session.clock.stepped()) {
@@ -413,8 +410,8 @@ void Feed::deliver(Session& session) {
   }
 }
 
-void Feed::offer(Session& session, Quote quote, Millis now) {
-  session.books[quote.pair] = {true, sequencer_.awaited()};
+void Feed::publish(Session& session, Quote quote, Millis now) {
+  session.statuses[quote.pair] = {true, sequencer_.awaited()};
   quote.candle = venue_.joined_open(sequencer_.awaited());
   quote.into_candle = into_candle(quote.pair, now);
   listener_.on_quote(quote);
@@ -426,7 +423,7 @@ Millis Feed::into_candle(int pair, Millis now) {
 }
 
 bool Feed::takes_quotes(const Session& session, Millis now) const {
-  return session.in_step && !behind(now) && now >= sequencer_.next();
+  return session.is_caught_up && !behind(now) && now >= sequencer_.next();
 }
 
 bool Feed::behind(Millis now) const { return sequencer_.awaited() + options_.timeframe <= now; }

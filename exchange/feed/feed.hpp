@@ -13,6 +13,7 @@
 
 namespace lockstep {
 
+class FeedClock;
 class VenueClock;
 
 class FeedListener {
@@ -44,6 +45,7 @@ struct FeedOptions {
   bool quotes = true;
   /// How long after its close a candle may take before it is asked for over REST.
   Millis grace = 5000;
+  FeedClock* clock = nullptr;  ///< Null for the system's. It must outlive the feed.
 };
 
 /// Keeps one venue's candles coming through lost connections, lost frames and silent streams.
@@ -69,14 +71,14 @@ class Feed {
   struct Session;
 
   template <class Result, class Attempt>
-  Task<Result> insist(Attempt attempt);
+  Task<Result> retry(Attempt attempt);
   Task<> recover_from(TransportError error);
 
   Task<std::shared_ptr<Session>> connect();
   Task<> follow(std::shared_ptr<Session> session);
   Task<> chase_overdue(Session* session);
   Task<> read(std::shared_ptr<Session> session);
-  Task<> cover_quiet_books(std::shared_ptr<Session> session);
+  Task<> poll_quiet_pairs(std::shared_ptr<Session> session);
   std::vector<int> repeat_quiet_quotes(Session& session);
   Task<VenueClock> read_clock();
   Task<std::size_t> backfill(Session* session, Millis final_by, Millis complete_by);
@@ -90,7 +92,7 @@ class Feed {
   void deliver(Session& session);
   bool deliver_bars(Session& session);
   void hand_on_held(Session& session);
-  void offer(Session& session, Quote quote, Millis now);
+  void publish(Session& session, Quote quote, Millis now);
   Millis into_candle(int pair, Millis now);
   bool takes_quotes(const Session& session, Millis now) const;
   bool behind(Millis now) const;
@@ -98,6 +100,7 @@ class Feed {
   Venue& venue_;
   FeedListener& listener_;
   FeedOptions options_;
+  FeedClock& clock_;
   Backoff backoff_;
   bool is_real_time_ = false;  ///< Known once the venue has told its clock.
   Sequencer sequencer_;

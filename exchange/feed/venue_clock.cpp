@@ -2,15 +2,21 @@
 
 #include <algorithm>
 
+#include "exchange/feed/feed_clock.hpp"
+
 namespace lockstep {
 
 using std::chrono::milliseconds;
 
-VenueClock::VenueClock(const MarketClock& reading, Millis grace)
-    : reading_(reading), grace_(grace), shown_(reading.now) {}
+VenueClock::VenueClock(const MarketClock& reading, Millis grace, const FeedClock& local)
+    : reading_(reading),
+      local_(&local),
+      read_at_(local.now()),
+      grace_(grace),
+      shown_(reading.now) {}
 
 Millis VenueClock::running_time() const {
-  return reading_.now + duration_cast<milliseconds>(Wall::now() - read_at_).count();
+  return reading_.now + duration_cast<milliseconds>(local_->now() - read_at_).count();
 }
 
 Millis VenueClock::now() const { return replay() ? shown_ : std::max(shown_, running_time()); }
@@ -29,7 +35,7 @@ VenueClock::Wall::time_point VenueClock::deadline(Millis close) const {
   // However fast a replay runs, its frames need some wall time to arrive.
   constexpr double shortest_grace = 500;
   constexpr double longest_wait = 1e12;
-  if (stepped()) return Wall::now() + std::chrono::hours(1);
+  if (stepped()) return local_->now() + std::chrono::hours(1);
 
   const bool asked_once = close <= final_by();
   const auto grace = static_cast<double>(asked_once ? 3 * grace_ : grace_) / reading_.speed;

@@ -6,13 +6,15 @@
 
 namespace lockstep {
 
+class FeedClock;
+
 /// Market time between two readings of a venue's clock, and the deadlines that follow from it.
 class VenueClock {
  public:
   using Wall = std::chrono::steady_clock;
 
   /// Just read. `grace` is how long after its close a candle may take.
-  VenueClock(const MarketClock& reading, Millis grace);
+  VenueClock(const MarketClock& reading, Millis grace, const FeedClock& local);
 
   bool replay() const { return reading_.replay; }
   /// The venue moves only when acknowledged.
@@ -37,7 +39,8 @@ class VenueClock {
   Millis running_time() const;
 
   MarketClock reading_;
-  Wall::time_point read_at_ = Wall::now();
+  const FeedClock* local_;
+  Wall::time_point read_at_;
   Millis grace_;
   Millis shown_;
 };

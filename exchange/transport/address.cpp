@@ -1,10 +1,14 @@
 #include "exchange/transport/address.hpp"
 
-#include <algorithm>
 #include <limits>
 #include <optional>
 
 #include <boost/asio/ip/address.hpp>
+#include <boost/url/authority_view.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/pct_string_view.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,32 +16,41 @@
 namespace lockstep {
 namespace {
 
+namespace urls = boost::urls;
+
 std::uint16_t usual_port(bool tls) { return tls ? 443 : 80; }
 
-bool is_printable_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; });
-}
-
-std::optional<Address> read_address(std::string_view text, std::optional<std::int64_t> port) {
-  const std::size_t colon = text.rfind(':');
-  if (colon != std::string_view::npos && !text.ends_with(']')) {
-    port = parse_integer(text.substr(colon + 1));
-    text = text.substr(0, colon);
-  }
-  const bool bracketed = text.starts_with('[') && text.ends_with(']');
-  if (bracketed) text = text.substr(1, text.size() - 2);
-  if (text.empty() || !is_printable_ascii(text) ||
-      text.find_first_of(bracketed ? "/@[]" : "/@[]:") != std::string_view::npos || !port ||
-      *port < 0 || *port > std::numeric_limits<std::uint16_t>::max()) {
+/// `port` is the default, without which the authority must name one.
+std::optional<Address> address_in(const urls::authority_view& authority,
+                                  std::optional<std::int64_t> port) {
+  // The library's own number does not tell a port that is too large from port 0.
+  if (authority.has_port()) port = parse_integer(authority.port());
+  const std::string_view host = authority.encoded_host_address();
+  if (authority.has_userinfo() || host.empty() || !port ||
+      *port > std::numeric_limits<std::uint16_t>::max()) {
     return std::nullopt;
   }
-  return Address{std::string(text), static_cast<std::uint16_t>(*port)};
+  return Address{std::string(host), static_cast<std::uint16_t>(*port)};
+}
+
+std::optional<Url> read_url(std::string_view text, std::string_view scheme) {
+  const auto url = urls::parse_absolute_uri(text);
+  if (!url || !url->has_authority() || url->has_query()) return std::nullopt;
+  const std::string_view given = url->scheme();
+  const bool tls = given == fmt::format("{}s", scheme);
+  const auto address = address_in(url->authority(), usual_port(tls));
+  if (!address || (!tls && given != scheme)) return std::nullopt;
+  std::string_view path = url->encoded_path();
+  while (path.ends_with('/')) path.remove_suffix(1);
+  return Url{tls, *address, std::string(path)};
 }
 
 }  // namespace
 
 Address Address::parse(std::string_view text) {
-  if (const auto address = read_address(text, std::nullopt)) return *address;
+  if (const auto authority = urls::parse_authority(text)) {
+    if (const auto address = address_in(*authority, std::nullopt)) return *address;
+  }
   throw InputError("{} is not an address; write HOST:PORT, such as 127.0.0.1:8080", excerpt(text));
 }
 
@@ -53,19 +66,7 @@ bool Address::is_loopback() const {
 }
 
 Url Url::parse(std::string_view text, std::string_view scheme) {
-  for (const bool tls : {false, true}) {
-    const std::string prefix = fmt::format("{}{}://", scheme, tls ? "s" : "");
-    if (!text.starts_with(prefix) || !is_printable_ascii(text) ||
-        text.find_first_of("?#") != std::string_view::npos) {
-      continue;
-    }
-    std::string_view rest = text.substr(prefix.size());
-    while (rest.ends_with('/')) rest.remove_suffix(1);
-    const std::size_t slash = std::min(rest.find('/'), rest.size());
-    if (const auto address = read_address(rest.substr(0, slash), usual_port(tls))) {
-      return {tls, *address, std::string(rest.substr(slash))};
-    }
-  }
+  if (const auto url = read_url(text, scheme)) return *url;
   throw InputError("{0} is not a usable URL; write {1}s://HOST or {1}://HOST:PORT", excerpt(text),
                    scheme);
 }
@@ -73,6 +74,28 @@ Url Url::parse(std::string_view text, std::string_view scheme) {
 std::string Url::authority() const {
   const std::string full = address.text();
   return address.port == usual_port(tls) ? full.substr(0, full.rfind(':')) : full;
+}
+
+std::string percent_encode(std::string_view text) {
+  return urls::encode(text, urls::unreserved_chars);
+}
+
+std::string percent_decode(std::string_view text) {
+  const auto escaped = urls::make_pct_string_view(text);
+  return escaped ? escaped->decode() : std::string(text);
+}
+
+// The library's parser refuses a whole query for one bare quote, as in symbols=["A"], which venues
+// accept and people type.
+TextMap parse_query(std::string_view text) {
+  TextMap values;
+  for (const std::string_view entry : split(text, '&')) {
+    if (entry.empty()) continue;
+    const std::size_t equals = entry.find('=');
+    values[percent_decode(entry.substr(0, equals))] =
+        equals == std::string_view::npos ? "" : percent_decode(entry.substr(equals + 1));
+  }
+  return values;
 }
 
 void refuse_plain(const Url& url, std::string_view secure_scheme) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "base/secret.hpp"
 
 namespace lockstep {
+
+using TextMap = std::map<std::string, std::string, std::less<>>;
 
 struct Address {
   std::string host;
@@ -39,6 +42,15 @@ struct VenueEndpoint {
   std::int64_t timeframe = 0;  ///< In milliseconds.
   Secret token;                ///< Empty where market data needs none.
 };
+
+/// Escapes all but letters, digits and -_.~, in upper-case hex. Signatures cover these bytes.
+std::string percent_encode(std::string_view text);
+
+/// Text with a broken escape is taken as it stands.
+std::string percent_decode(std::string_view text);
+
+/// Reads `a=1&b=2`, as a query or a form body has it.
+TextMap parse_query(std::string_view text);
 
 /// Throws an InputError where a key would cross a network unencrypted.
 void refuse_plain(const Url& url, std::string_view secure_scheme);

@@ -3,7 +3,6 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <fmt/core.h>
 
 #include "exchange/transport/line_stream.hpp"
@@ -63,8 +62,7 @@ Task<> ChunkedReply::write_queue(std::shared_ptr<Connection> connection) {
       co_await connection->wake.async_wait(asio::redirect_error(asio::use_awaitable, woken));
     } else {
       const std::string bytes = std::exchange(connection->queued, {});
-      co_await asio::async_write(connection->socket, asio::buffer(bytes),
-                                 asio::redirect_error(asio::use_awaitable, error));
+      error = co_await connection->socket.write_all(bytes);
     }
   }
   connection->is_ending = true;

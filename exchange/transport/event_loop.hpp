@@ -23,6 +23,8 @@ class EventLoop {
   EventLoop& operator=(const EventLoop&) = delete;
 
   Executor executor();
+  /// For a caller that runs the loop one handler at a time.
+  asio::io_context& context() { return *loop_; }
   /// From any thread.
   void post(std::function<void()> work);
 

@@ -1,6 +1,7 @@
 #include "exchange/transport/http_client.hpp"
 
 #include <limits>
+#include <sstream>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -26,7 +27,7 @@ Task<> fetch_into(HttpClient* client, HttpRequest request, HttpResponse* respons
   *response = co_await client->send(std::move(request));
 }
 
-http::request<http::string_body> translate(const Url& base, const HttpRequest& request) {
+std::string serialise(const Url& base, const HttpRequest& request) {
   http::request<http::string_body> message;
   message.method_string(request.method);
   message.target(base.path + request.target);
@@ -35,13 +36,19 @@ http::request<http::string_body> translate(const Url& base, const HttpRequest& r
   for (const auto& [name, value] : request.headers) message.set(name, value);
   message.body() = request.body;
   message.prepare_payload();
-  return message;
+  std::ostringstream bytes;
+  bytes << message;
+  return std::move(bytes).str();
 }
 
-bool asks_for_quiet(const HttpResponse& response) {
-  // Binance's -1015 forbids new orders only, which its adapter holds back itself.
-  return response.status == 418 ||
-         (response.status == 429 && response.body.find("-1015") == std::string::npos);
+/// Reads and parses the next part of a reply. Every read goes through this, so that Beast's reader
+/// is compiled once.
+Task<boost::system::error_code> read_part(Socket* socket, boost::beast::flat_buffer* buffer,
+                                          http::basic_parser<false>* parser) {
+  boost::system::error_code error;
+  co_await http::async_read_some(*socket, *buffer, *parser,
+                                 asio::redirect_error(asio::use_awaitable, error));
+  co_return error;
 }
 
 HttpResponse response_of(http::response<http::string_body> reply) {
@@ -76,6 +83,11 @@ std::shared_ptr<Socket> HttpClient::take_idle() {
   return nullptr;
 }
 
+bool HttpClient::asks_for_quiet(const HttpResponse& reply) const {
+  return quiet_until_ && (reply.status == 418 ||
+                          (reply.status == 429 && (is_exempt_ == nullptr || !is_exempt_(reply))));
+}
+
 Task<HttpResponse> HttpClient::get(std::string target) {
   return send({.method = "GET", .target = std::move(target)});
 }
@@ -85,11 +97,11 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
     throw NotSent(base_.address.text() + " has asked for a pause in requests",
                   std::chrono::ceil<std::chrono::seconds>(*quiet_until_ - SteadyClock::now()));
   }
-  const auto message = translate(base_, request);
+  const std::string message = serialise(base_, request);
   for (;;) {
     std::shared_ptr<Socket> socket = take_idle();
     const bool reused = socket != nullptr;
-    if (!reused && pace_) co_await sleep_until(pace_->take_turn());
+    if (!reused && throttle_) co_await sleep_until(throttle_->take_turn());
     try {
       if (!reused) {
         Socket connected = co_await Socket::connect(base_, tls_, timeout_);
@@ -99,14 +111,13 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
       throw NotSent(error.what());
     }
 
-    boost::system::error_code error;
-    auto token = asio::redirect_error(asio::use_awaitable, error);
     boost::beast::flat_buffer buffer;
     http::response_parser<http::string_body> parser;
     parser.body_limit(largest_reply);
+    parser.eager(true);
     socket->arm(timeout_);
-    co_await http::async_write(*socket, message, token);
-    if (!error) co_await http::async_read(*socket, buffer, parser, token);
+    boost::system::error_code error = co_await socket->write_all(message);
+    while (!error && !parser.is_done()) error = co_await read_part(socket.get(), &buffer, &parser);
     socket->disarm();
     // Servers close idle connections without notice, and a GET is safe to repeat.
     if (error && reused) {
@@ -122,7 +133,7 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
     auto reply = parser.release();
     if (reply.keep_alive()) idle_.emplace_back(socket, SteadyClock::now());
     HttpResponse response = response_of(std::move(reply));
-    if (quiet_until_ && asks_for_quiet(response)) {
+    if (asks_for_quiet(response)) {
       *quiet_until_ = std::max(*quiet_until_, SteadyClock::now() + wait_asked(response));
     }
     unpack(response, base_);
@@ -156,14 +167,11 @@ Task<LineStream> LineStream::open(Url url, HttpRequest request, TlsContext tls,
   const Socket socket = co_await Socket::connect(url, tls, silence);
   const auto connection = std::make_shared<Connection>(socket, silence);
   connection->parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-  boost::system::error_code error;
-  auto token = asio::redirect_error(asio::use_awaitable, error);
-  const auto message = translate(url, request);
+  const std::string message = serialise(url, request);
   connection->socket.arm(silence);
-  co_await http::async_write(connection->socket, message, token);
-  if (!error)
-    co_await http::async_read_header(connection->socket, connection->buffer, connection->parser,
-                                     token);
+  boost::system::error_code error = co_await connection->socket.write_all(message);
+  while (!error && !connection->parser.is_header_done())
+    error = co_await read_part(&connection->socket, &connection->buffer, &connection->parser);
   connection->socket.disarm();
   if (error) {
     throw TransportError(fmt::format("the stream at {} did not open: {}", url.address.text(),
@@ -192,10 +200,9 @@ Task<std::string> LineStream::read() {
       continue;
     }
     if (connection->parser.is_done()) throw TransportError("the venue ended it");
-    boost::system::error_code error;
     connection->socket.arm(connection->silence);
-    co_await http::async_read_some(connection->socket, connection->buffer, connection->parser,
-                                   asio::redirect_error(asio::use_awaitable, error));
+    const boost::system::error_code error =
+        co_await read_part(&connection->socket, &connection->buffer, &connection->parser);
     connection->socket.disarm();
     if (error) throw TransportError(connection->socket.explain(error));
   }

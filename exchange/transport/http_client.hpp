@@ -6,8 +6,8 @@
 
 #include "exchange/transport/address.hpp"
 #include "exchange/transport/async.hpp"
-#include "exchange/transport/connection_pace.hpp"
 #include "exchange/transport/message.hpp"
+#include "exchange/transport/throttle.hpp"
 #include "exchange/transport/tls.hpp"
 
 namespace lockstep {
@@ -27,23 +27,28 @@ class HttpClient {
   Task<HttpResponse> send(HttpRequest request);
 
   /// After a 429 or a 418, no client that shares `until` sends anything for as long as was asked.
-  void share_quiet_time(std::shared_ptr<SteadyClock::time_point> until) {
+  /// A 429 that `is_exempt` accepts is left to the caller.
+  void share_quiet_time(std::shared_ptr<SteadyClock::time_point> until,
+                        ReplyTest is_exempt = nullptr) {
     quiet_until_ = std::move(until);
+    is_exempt_ = is_exempt;
   }
 
-  void share_pace(std::shared_ptr<ConnectionPace> pace) { pace_ = std::move(pace); }
+  void share_throttle(std::shared_ptr<Throttle> throttle) { throttle_ = std::move(throttle); }
 
   const Url& base() const { return base_; }
 
  private:
   std::shared_ptr<Socket> take_idle();
+  bool asks_for_quiet(const HttpResponse& reply) const;
 
   Url base_;
   TlsContext tls_;
   SteadyClock::duration timeout_;
   std::vector<std::pair<std::shared_ptr<Socket>, SteadyClock::time_point>> idle_;  ///< Since when.
   std::shared_ptr<SteadyClock::time_point> quiet_until_;
-  std::shared_ptr<ConnectionPace> pace_;
+  ReplyTest is_exempt_ = nullptr;
+  std::shared_ptr<Throttle> throttle_;
 };
 
 /// One request on a loop of its own, for callers that have none.

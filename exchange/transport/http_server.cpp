@@ -1,6 +1,7 @@
 #include "exchange/transport/http_server.hpp"
 
 #include <map>
+#include <sstream>
 #include <system_error>
 
 #include <boost/asio/redirect_error.hpp>
@@ -84,17 +85,32 @@ HttpResponse refusal(const error_code& error) {
   return HttpResponse::json(400, R"({"error":"the request is not valid HTTP"})");
 }
 
+std::string serialise(HttpResponse response, bool keep_alive, bool header_only) {
+  http::response<http::string_body> reply;
+  reply.result(response.status);
+  for (const auto& [name, value] : response.headers) reply.set(name, value);
+  reply.body() = std::move(response.body);
+  reply.keep_alive(keep_alive);
+  reply.prepare_payload();
+  if (header_only) reply.body().clear();
+  std::ostringstream bytes;
+  bytes << reply;
+  return std::move(bytes).str();
+}
+
 Task<> converse(std::shared_ptr<Service> service, Socket socket) {
   boost::beast::flat_buffer buffer;
   for (bool keep_alive = true, is_first = true; keep_alive; is_first = false) {
     error_code error;
-    auto token = asio::redirect_error(asio::use_awaitable, error);
     http::request_parser<http::string_body> parser;
     parser.header_limit(service->limits.header_bytes);
     parser.body_limit(service->limits.body_bytes);
     socket.arm(service->limits.patience);
     Exchange exchange(*service, socket);
-    co_await http::async_read(socket, buffer, parser, token);
+    parser.eager(true);
+    while (!error && !parser.is_done())
+      co_await http::async_read_some(socket, buffer, parser,
+                                     asio::redirect_error(asio::use_awaitable, error));
     if (error && !parser.got_some()) co_return;
 
     if (!error && service->handlers.websocket &&
@@ -123,14 +139,9 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
       co_return;
     }
     keep_alive = !error && parser.get().keep_alive();
-    http::response<http::string_body> reply;
-    reply.result(response.status);
-    for (const auto& [name, value] : response.headers) reply.set(name, value);
-    reply.body() = std::move(response.body);
-    reply.keep_alive(keep_alive);
-    reply.prepare_payload();
-    if (parser.get().method() == http::verb::head) reply.body().clear();
-    co_await http::async_write(socket, reply, token);
+    const std::string reply =
+        serialise(std::move(response), keep_alive, parser.get().method() == http::verb::head);
+    error = co_await socket.write_all(reply);
     if (error) co_return;
   }
 }

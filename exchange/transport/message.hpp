@@ -2,14 +2,13 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+#include "exchange/transport/address.hpp"
 
-using TextMap = std::map<std::string, std::string, std::less<>>;
+namespace lockstep {
 
 struct HttpRequest {
   std::string method;
@@ -36,11 +35,7 @@ struct HttpResponse {
   }
 };
 
-/// Leaves letters, digits and -_.~ as they are.
-std::string percent_encode(std::string_view text);
-
-/// Reads `a=1&b=2`, as a query or a form body has it.
-TextMap parse_query(std::string_view text);
+using ReplyTest = bool (*)(const HttpResponse& reply);
 
 /// How long a refusal asks to be left alone. `header` is its Retry-After, and may be empty.
 std::chrono::seconds wait_asked(unsigned status, std::string_view header);

@@ -144,6 +144,16 @@ std::string Socket::explain(const error_code& error) const {
   return error.message();
 }
 
+Task<error_code> Socket::write_all(std::string_view bytes) {
+  error_code error;
+  while (!error && !bytes.empty()) {
+    const std::size_t sent = co_await async_write_some(
+        asio::buffer(bytes), asio::redirect_error(asio::use_awaitable, error));
+    bytes.remove_prefix(sent);
+  }
+  co_return error;
+}
+
 void Socket::read(const Pieces<asio::mutable_buffer>& pieces, Handler handler) {
   auto done = [keep = connection_, resume = std::move(handler)](
                   error_code error, std::size_t size) mutable { std::move(resume)(error, size); };

@@ -45,6 +45,10 @@ class Socket {
   /// The cause of a failed operation, in words.
   std::string explain(const boost::system::error_code& error) const;
 
+  /// Writes all of `bytes`, which must outlive the call. HTTP messages are serialised first and
+  /// sent through this, because each use of Beast's own writer takes seconds to compile.
+  Task<boost::system::error_code> write_all(std::string_view bytes);
+
   template <class Buffers, class Token>
   auto async_read_some(const Buffers& buffers, Token&& token) {
     const auto start = [this](Handler handler, const Pieces<asio::mutable_buffer>& pieces) {

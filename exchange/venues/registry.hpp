@@ -10,7 +10,7 @@
 
 #include "base/secret.hpp"
 #include "exchange/transport/address.hpp"
-#include "exchange/transport/connection_pace.hpp"
+#include "exchange/transport/throttle.hpp"
 #include "strategy/candle.hpp"
 
 namespace lockstep {
@@ -46,7 +46,7 @@ struct VenueConfig {
   std::shared_ptr<std::chrono::steady_clock::time_point> quiet_until =
       std::make_shared<std::chrono::steady_clock::time_point>();
 
-  std::shared_ptr<ConnectionPace> connections = std::make_shared<ConnectionPace>();
+  std::shared_ptr<Throttle> connections = std::make_shared<Throttle>();
 
   /// With the venue's public data hosts. Throws an InputError for an unknown name.
   static VenueConfig named(std::string_view name);

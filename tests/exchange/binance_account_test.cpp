@@ -6,9 +6,9 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "exchange/venues/binance/account_protocol.hpp"
-#include "exchange/venues/binance/rate_limiter.hpp"
+#include "exchange/gateway/rate_limiter.hpp"
 #include "exchange/venues/binance/signer.hpp"
+#include "exchange/venues/binance/spot_protocol.hpp"
 #include "exchange/venues/registry.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -22,8 +22,8 @@ std::string summary(const binance::TradeReport& trade) {
 }
 
 std::string summary(const binance::OrderReport& order) {
-  return fmt::format("{} {} {} {} {}", order.symbol, order.id, order.client_id, order.status,
-                     order.executed.text());
+  return fmt::format("{} {} {} {} {}", order.symbol, order.id, order.client_id,
+                     name_of(order.state), order.executed.text());
 }
 
 /// The private key whose seed is the bytes 0 to 31.
@@ -61,6 +61,17 @@ TEST_CASE("requests are signed as in Binance's examples") {
         "m5loLRxgkb9HyW0wkZ4KNrpck881bx5D0OrKNnPklvk4tlGjEJkhiP9DoyC0sc1lXA/TWugjVPrMb/bfNdmdBw==");
 }
 
+TEST_CASE("a signature covers the query as it is sent, and a public request has none") {
+  const AccountConfig account{Secret("key"), counting_key()};
+  const binance::SpotProtocol protocol({.pairs = {"A/B"}}, account);
+  const std::string query = "symbol=AB&origClientOrderId=a%2Fb&recvWindow=500&timestamp=7";
+  CHECK(protocol.sign(protocol.status_request({.client_id = "a/b"}), 7, 500).target ==
+        "/api/v3/order?" + query +
+            "&signature=" + percent_encode(binance::Signer(account.api_secret).sign(query)));
+  CHECK(protocol.sign(binance::SpotProtocol::average_price_request("AB"), 7, 500).target ==
+        "/api/v3/avgPrice?symbol=AB");
+}
+
 TEST_CASE("Binance's hosts are known by name") {
   VenueConfig venue = VenueConfig::named("binance");
   const auto [name, hosts] = GENERATE(
@@ -88,13 +99,13 @@ TEST_CASE("the recorded payloads of an account are understood") {
     return binance::parse_user_frame(payload(name));
   };
 
-  CHECK(order("doc_rest_order_new_ack") == "BTCUSDT 28 6gCrw2kRUAF9CvJDGP16IP  0");
-  CHECK(order("doc_rest_order_new_result") == "BTCUSDT 28 6gCrw2kRUAF9CvJDGP16IP FILLED 10");
-  CHECK(order("doc_rest_order_query") == "LTCBTC 1 myOrder1 NEW 0");
-  CHECK(order("doc_rest_open_orders") == "LTCBTC 1 myOrder1 NEW 0");
-  CHECK(order("doc_rest_order_cancel") == "LTCBTC 4 myOrder1 CANCELED 0");
+  CHECK(order("doc_rest_order_new_ack") == "BTCUSDT 28 6gCrw2kRUAF9CvJDGP16IP unstated 0");
+  CHECK(order("doc_rest_order_new_result") == "BTCUSDT 28 6gCrw2kRUAF9CvJDGP16IP filled 10");
+  CHECK(order("doc_rest_order_query") == "LTCBTC 1 myOrder1 open 0");
+  CHECK(order("doc_rest_open_orders") == "LTCBTC 1 myOrder1 open 0");
+  CHECK(order("doc_rest_order_cancel") == "LTCBTC 4 myOrder1 cancelled 0");
   const auto cancelled = binance::parse_orders(payload("doc_rest_cancel_open_orders"));
-  CHECK(summary(cancelled.at(3)) == "BTCUSDT 21 461cPg51vQjV3zIMOXNz39 CANCELED 0");
+  CHECK(summary(cancelled.at(3)) == "BTCUSDT 21 461cPg51vQjV3zIMOXNz39 cancelled 0");
 
   // The example's total is not the sum of its fills, so those are left to be fetched.
   Json full = Json::parse(payload("doc_rest_order_new_full"));
@@ -121,7 +132,7 @@ TEST_CASE("the recorded payloads of an account are understood") {
 
   const auto report = [&](const char* name) { return std::get<binance::OrderReport>(event(name)); };
   CHECK(summary(report("doc_user_execution_report_new")) ==
-        "ETHBTC 4293153 mUvoqJxFIILMdfAW5iGSOW NEW 0");
+        "ETHBTC 4293153 mUvoqJxFIILMdfAW5iGSOW open 0");
   CHECK(report("fixture_execution_report_expired").has_ended());
   CHECK(summary(report("fixture_execution_report_trade").trades.at(0)) ==
         "98765432: 1 at 2500 is 2500, fee 0.001 ETH");
@@ -155,13 +166,13 @@ TEST_CASE("a malformed payload of an account is reported") {
 }
 
 TEST_CASE("exits may use what is left of a limit when entries no longer may") {
-  using binance::Urgency;
-  binance::RateLimiter limiter;
+  using gateway::Urgency;
+  gateway::RateLimiter limiter;
   limiter.set_limits(binance::parse_exchange_info(R"({"symbols":[],"rateLimits":[
     {"rateLimitType":"REQUEST_WEIGHT","interval":"MINUTE","intervalNum":1,"limit":100},
     {"rateLimitType":"ORDERS","interval":"SECOND","intervalNum":10,"limit":9},{}]})")
                          .limits);
-  const binance::Cost order{1, 1};
+  const gateway::Cost order{1, 1};
   limiter.spend(order, 1000);
   SECTION("of orders") {
     limiter.observe({{"x-mbx-order-count-10s", "3"}}, 1000);

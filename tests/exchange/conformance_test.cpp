@@ -26,7 +26,7 @@ TEST_CASE("at every venue, each candle arrives once and in order, through faults
       SimulatorOptions{
           .venue = venue, .speed = speed, .start_at_first_client = true, .faults = faults});
 
-  Recording recording(VenueConfig::at(simulator->endpoint()));
+  Recording recording(config_for(simulator));
   recording.run(hour(0));
   CHECK(recording.candles(0) == series[0].candles);
   CHECK(recording.candles(1) == series[1].candles);
@@ -43,13 +43,13 @@ TEST_CASE("at every venue, history and a long absence are fetched in pages") {
       Market({series}, millis_per_hour), millis_per_hour,
       SimulatorOptions{.venue = GENERATE(every_venue()), .history = history});
   Driver driver;
-  const auto venue = make_venue(VenueConfig::at(simulator->endpoint()));
+  const auto venue = make_venue(config_for(simulator));
   CHECK(driver.await(venue->candles(0, hour(-5), series.candles[5900].time)) ==
         std::vector(series.candles.begin(), series.candles.begin() + 5900));
   CHECK(driver.await(venue->candles(0, series.candles[7].time + 1, series.candles[9].time)) ==
         std::vector{series.candles[8]});
 
-  Recording recording(VenueConfig::at(simulator->endpoint()));
+  Recording recording(config_for(simulator));
   recording.run(hour(0));
   CHECK(recording.candles(0) == series.candles);
   CHECK((recording.bars.front().recovered && recording.bars.front().age > 5900 * millis_per_hour));
@@ -62,13 +62,13 @@ TEST_CASE("every venue tells its steps and its clock, and names a pair that it l
   const Background<Simulator> simulator(
       Market({series}, millis_per_hour), millis_per_hour,
       SimulatorOptions{.venue = GENERATE(every_venue()), .history = 10});
-  VenueConfig config = VenueConfig::at(simulator->endpoint());
+  VenueConfig config = config_for(simulator);
   config.pairs.emplace_back("NONE/USD");
   Driver driver;
   const auto venue = make_venue(config);
   const VenueRules rules = driver.await(venue->rules());
   CHECK(rules.pairs[0].instrument == series.instrument);
-  CHECK(rules.pairs[1].closed_as == Listing::unlisted);
+  CHECK((!rules.pairs[1].is_listed && !rules.pairs[1].trades()));
   CHECK(driver.await(venue->clock()).now == hour(10));
   CHECK(driver.await(venue->candles(1, hour(0), hour(5))).empty());
   CHECK(venue->candle_open(hour(3) + 1) == hour(3));

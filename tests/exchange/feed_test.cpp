@@ -103,7 +103,7 @@ TEST_CASE("a bar that is held back lets quotes pass, and comes before the next o
   const Background<Simulator> simulator(
       Market({series}, millis_per_hour), millis_per_hour,
       SimulatorOptions{.speed = 36'000, .start_at_first_client = true});
-  Recording recording(VenueConfig::at(simulator->endpoint()));
+  Recording recording(config_for(simulator));
   bool has_quote_passed = false;
   recording.is_held = [&](const Bar& bar) {
     has_quote_passed = has_quote_passed ||
@@ -124,13 +124,13 @@ TEST_CASE("more pairs than fit a URL are all followed, and an unknown one is nam
   series.back().instrument = {Step::of(0.01), Step::of(0.5), 1, 10};
   const Background<Simulator> simulator(Market(series, millis_per_hour), millis_per_hour,
                                         SimulatorOptions{});
-  Recording recording(VenueConfig::at(simulator->endpoint()));
+  Recording recording(config_for(simulator));
   recording.run(hour(0));
   CHECK(recording.candles(119) == series[119].candles);
   CHECK(std::ranges::none_of(recording.bars, &Bar::recovered));
 
   Driver driver;
-  VenueConfig config = VenueConfig::at(simulator->endpoint());
+  VenueConfig config = config_for(simulator);
   CHECK(driver.await(make_venue(config)->rules()).pairs.back().instrument ==
         series.back().instrument);
   config.pairs[77] = "NONE/USDT";

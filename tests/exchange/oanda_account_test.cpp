@@ -1,7 +1,7 @@
 #include "base/json.hpp"
 #include "data/conversion.hpp"
 #include "exchange/venues/oanda/protocol.hpp"
-#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_ledger.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -58,17 +58,17 @@ TEST_CASE("a real account's log, read in any two stretches, gives its change in 
   Decimal profit;
   int stops = 0;
   for (const std::size_t end : {cut, log.size()}) {
-    oanda::TradeBook book(venue, {});
-    book.resume(bookmark);
+    oanda::TradeLedger ledger(venue, {});
+    ledger.resume(bookmark);
     for (const oanda::TransactionId id : {537, 544, 551}) {
-      book.orders[id] = {
+      ledger.orders[id] = {
           .ticket = {id, "ours", id == 551 ? 1 : 0, OrderRole::entry, exactly("30000")},
           .venue_id = id};
     }
-    book.read({log.begin(), log.begin() + static_cast<std::ptrdiff_t>(end)});
-    const ExecutionBatch postings = book.take_postings();
-    bookmark = postings.bookmark;
-    for (const Posting& posting : postings.entries) {
+    ledger.read({log.begin(), log.begin() + static_cast<std::ptrdiff_t>(end)});
+    const ExecutionBatch batch = ledger.take_batch();
+    bookmark = batch.bookmark;
+    for (const Posting& posting : batch.entries) {
       const auto* const exit = std::get_if<VenueExit>(&posting);
       if (exit == nullptr) continue;
       profit += exit->fill.realized.value();

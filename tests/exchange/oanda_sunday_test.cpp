@@ -1,7 +1,7 @@
 // On the grid of UTC, OANDA's week begins with a daily candle of two hours.
 #include "daemon/epochs/warm_up.hpp"
 #include "exchange/download.hpp"
-#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_ledger.hpp"
 #include "support/markets.hpp"
 #include "support/recording.hpp"
 #include "support/servers/network.hpp"
@@ -43,7 +43,7 @@ TEST_CASE("OANDA's Sunday is part of Monday's candle in the live feed") {
   // From the start, from Sunday evening and from Monday.
   const std::size_t history = GENERATE(0, 2, 3);
   const auto simulator = daily_oanda(history);
-  Recording recording(VenueConfig::at(simulator->endpoint()));
+  Recording recording(config_for(simulator));
   recording.run(day_of_year(3));
   std::vector<Candle> expected = days_as_traded();
   expected.push_back({day_of_year(21), 300, 312, 298, 311, 2});
@@ -59,7 +59,7 @@ TEST_CASE("OANDA's Sunday is part of Monday's candle in history, whatever the st
   const Scratch scratch;
   const Store store(scratch / "store");
   Config config;
-  config.venue = VenueConfig::at(simulator->endpoint());
+  config.venue = config_for(simulator);
   config.store = store.folder();
   config.store_source = "oanda";
   if (GENERATE(false, true)) {
@@ -83,14 +83,14 @@ TEST_CASE("OANDA's Sunday is part of Monday's candle in history, whatever the st
 }
 
 TEST_CASE("a fill at OANDA on Sunday evening belongs to Monday's candle") {
-  oanda::TradeBook book({.pairs = {"AB/USD"}, .timeframe = millis_per_day}, {});
-  book.orders[1] = {.ticket = {1, "ours", 0, OrderRole::entry, Decimal::from(1)}, .venue_id = 5};
-  book.read({{.id = 6,
-              .kind = oanda::Transaction::Kind::fill,
-              .time = day_of_year(7) - millis_per_hour,
-              .order = 5,
-              .opened = {{6, "AB_USD", Decimal::from(1)}}}});
-  CHECK(std::get<Fill>(book.take_postings().entries.back()).time == day_of_year(7));
+  oanda::TradeLedger ledger({.pairs = {"AB/USD"}, .timeframe = millis_per_day}, {});
+  ledger.orders[1] = {.ticket = {1, "ours", 0, OrderRole::entry, Decimal::from(1)}, .venue_id = 5};
+  ledger.read({{.id = 6,
+                .kind = oanda::Transaction::Kind::fill,
+                .time = day_of_year(7) - millis_per_hour,
+                .order = 5,
+                .opened = {{6, "AB_USD", Decimal::from(1)}}}});
+  CHECK(std::get<Fill>(ledger.take_batch().entries.back()).time == day_of_year(7));
 }
 
 }  // namespace lockstep::test

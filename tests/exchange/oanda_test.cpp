@@ -14,22 +14,21 @@ namespace {
 
 constexpr Millis five_seconds = 5 * millis_per_second;
 
-Task<> sleep_until_wall(Millis time) {
-  return sleep_until(SteadyClock::now() + std::chrono::milliseconds(time - wall_time()));
-}
-
-/// Keeps real time. Its market closes in the candle of `first`, and opens late in the third.
+/// A venue that is no replay. Its market closes in the candle of `first`, and opens late in the
+/// third.
 struct ClosingMarket {
-  Millis first = candle_open(wall_time(), five_seconds);
+  Millis first = new_year;
+  Millis start = first + 400;
   Millis reopens = first + 2 * five_seconds + 1500;
+  std::shared_ptr<SimulatedClock> clock = std::make_shared<SimulatedClock>(start);
 
   HttpResponse rest(const HttpRequest& request) const {
     if (request.path == "/v3/accounts") return {.body = R"({"accounts":[{"id":"1"}]})"};
     if (request.path.ends_with("/stream")) return {.headers = {{"transfer-encoding", "chunked"}}};
     if (request.path.ends_with("/pricing"))
-      return {.body = fmt::format(R"({{"prices":[],"time":"{}"}})", format_time(wall_time()))};
+      return {.body = fmt::format(R"({{"prices":[],"time":"{}"}})", format_time(clock->utc()))};
     // It takes a moment to finish a candle.
-    const bool is_complete = wall_time() > first + five_seconds + 300;
+    const bool is_complete = clock->utc() > first + five_seconds + 300;
     const std::string candle = fmt::format(
         R"({{"time":"{}","complete":{},"volume":3,"mid":{{"o":"2","h":"3","l":"1","c":"{}"}}}})",
         format_time(first), is_complete, is_complete ? 3 : 2);
@@ -37,8 +36,8 @@ struct ClosingMarket {
                                 parse_time(request.query.at("from")) <= first ? candle : "")};
   }
 
-  static std::string heartbeat() {
-    return fmt::format("{{\"type\":\"HEARTBEAT\",\"time\":\"{}\"}}\n", format_time(wall_time()));
+  static std::string heartbeat(Millis time) {
+    return fmt::format("{{\"type\":\"HEARTBEAT\",\"time\":\"{}\"}}\n", format_time(time));
   }
 
   static std::string price(bool tradeable, Millis time) {
@@ -48,21 +47,26 @@ struct ClosingMarket {
         format_time(time), tradeable);
   }
 
-  Task<> speak(ChunkedReply reply) const {
-    reply.send(price(false, first + 1));
-    while (wall_time() + 200 < reopens) {
-      reply.send(heartbeat());
-      co_await sleep_until_wall(wall_time() + 100);
-    }
-    co_await sleep_until_wall(reopens);
-    reply.send(price(true, reopens));
-    co_await sleep_until_wall(reopens + 500);
-    reply.cut_when_sent();
+  std::vector<Millis> heartbeats() const {
+    std::vector<Millis> times;
+    for (Millis time = start; time + 200 < reopens; time += 100) times.push_back(time);
+    return times;
   }
 
   Task<> stream(ChunkedReply reply) const {
-    spawn(co_await asio::this_coro::executor, speak(reply));
-    co_await reply.pump();
+    reply.send(price(false, first + 1));
+    for (const Millis time : heartbeats()) reply.send(heartbeat(time));
+    reply.send(price(true, reopens));
+    reply.cut_when_sent();
+    return reply.pump();
+  }
+
+  /// The closure, the heartbeats with one candle among them, the opening, its quote, and the end.
+  std::vector<Millis> arrivals() const {
+    std::vector<Millis> times = heartbeats();
+    times.insert(times.begin(), start);
+    times.insert(times.end(), {times.back(), reopens, reopens, reopens + 500});
+    return times;
   }
 };
 
@@ -139,7 +143,7 @@ TEST_CASE("a wrong OANDA token or account is refused at once, and the token stay
   const Background<Simulator> simulator(
       Market({rough_series(1, "AB/USD", 5)}, millis_per_hour), millis_per_hour,
       SimulatorOptions{.venue = "oanda", .account = sim::AccountOptions{"right"}});
-  VenueConfig config = VenueConfig::at(simulator->endpoint());
+  VenueConfig config = config_for(simulator);
   if (GENERATE(true, false))
     config.token = Secret("wrong");
   else
@@ -151,6 +155,7 @@ TEST_CASE("a wrong OANDA token or account is refused at once, and the token stay
 
 TEST_CASE("a market that closes raises no alarm, and its first price on opening is not late") {
   const ClosingMarket market;
+  market.clock->arrivals = market.arrivals();
   const Background<HttpServer> server(
       any_port(),
       HttpHandlers{.request = [&](const HttpRequest& request) { return market.rest(request); },
@@ -158,33 +163,34 @@ TEST_CASE("a market that closes raises no alarm, and its first price on opening 
                                   const ChunkedReply& reply) { return market.stream(reply); }});
   Recording recording(
       {"oanda", {false, server->address()}, {false, server->address()}, "", {"A/X"}, five_seconds},
-      300);
+      300, market.clock);
   recording.enough = [&] { return !recording.outages.empty(); };
   recording.run(market.first);
   CHECK(recording.candles(0) == std::vector<Candle>{{market.first, 2, 3, 1, 3, 3}});
   CHECK(recording.stale.empty());
-  CHECK(wall_time() > market.reopens);
+  CHECK(market.clock->utc() > market.reopens);
   REQUIRE(recording.quotes.size() == 1);
   CHECK(recording.quotes[0].candle == market.first + 2 * five_seconds);
-  CHECK(recording.quotes[0].candle + recording.quotes[0].into_candle + 1500 <= wall_time());
+  CHECK(recording.quotes[0].candle + recording.quotes[0].into_candle + 1500 <= market.clock->utc());
 }
 
 TEST_CASE("a bar fetched on connecting does not wait for a pair that the stream shows closed") {
   // Old enough for REST to give it, and too young to be settled.
   constexpr Millis grace = 10 * millis_per_minute;
-  const ClosingMarket market{.first = candle_open(wall_time() - grace, five_seconds)};
+  const ClosingMarket market{.start = new_year + grace};
   const auto rest = [&](const HttpRequest& request) {
     if (request.path.ends_with("/A_X/candles")) return HttpResponse{.body = R"({"candles":[]})"};
     return market.rest(request);
   };
   const auto stream = [&](const HttpRequest&, ChunkedReply reply) {
-    reply.send(ClosingMarket::price(false, market.first - 1) + ClosingMarket::heartbeat());
+    reply.send(ClosingMarket::price(false, market.first - 1) +
+               ClosingMarket::heartbeat(market.start));
     reply.cut_when_sent();
     return reply.pump();
   };
   const Background<HttpServer> server(any_port(), HttpHandlers{.request = rest, .chunked = stream});
   const Url url{false, server->address()};
-  Recording recording({"oanda", url, url, "", {"A/X", "B/X"}, five_seconds}, grace);
+  Recording recording({"oanda", url, url, "", {"A/X", "B/X"}, five_seconds}, grace, market.clock);
   recording.enough = [&] { return !recording.outages.empty(); };
   recording.run(market.first);
   CHECK(recording.candles(1) == std::vector<Candle>{{market.first, 2, 3, 1, 3, 3}});

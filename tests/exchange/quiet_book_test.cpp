@@ -6,6 +6,7 @@
 #include "support/markets.hpp"
 #include "support/recording.hpp"
 #include "support/servers/network.hpp"
+#include "support/servers/simulated_clock.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -16,7 +17,7 @@ class QuietVenue final : FeedListener {
  public:
   QuietVenue(const std::string& name, Millis into_candle, int refusals = 0)
       : refusals_(refusals),
-        clock_offset_(new_year + into_candle - wall_time()),
+        clock_(new_year + into_candle),
         server_(
             any_port(),
             HttpHandlers{.request = [this](const HttpRequest& request) { return answer(request); },
@@ -25,15 +26,16 @@ class QuietVenue final : FeedListener {
                          .chunked = [](const HttpRequest&,
                                        const ChunkedReply& reply) { return reply.pump(); }}) {
     const Url url{false, server_->address()};
-    venue_ = make_venue({name, url, url, "", {"A/X", "B/X"}, millis_per_week});
+    clock_.arrivals.emplace();
+    venue_ = clock_.attach(make_venue({name, url, url, "", {"A/X", "B/X"}, millis_per_week}));
   }
 
   std::vector<Quote> first_quotes(std::size_t count) {
     wanted_ = count;
-    Feed feed(*venue_, *this, {2, millis_per_week});
+    Feed feed(*venue_, *this, {.pairs = 2, .timeframe = millis_per_week, .clock = &clock_});
     spawn(loop_.executor(), feed.run(new_year));
     spawn(loop_.executor(), give_up());
-    loop_.run();
+    clock_.run(loop_);
     return quotes_;
   }
 
@@ -43,12 +45,12 @@ class QuietVenue final : FeedListener {
   static Task<> listen(WebSocket socket) { co_await socket.read(); }
 
   Task<> give_up() {
-    co_await sleep_until(SteadyClock::now() + std::chrono::minutes(2));
+    co_await clock_.sleep_for(std::chrono::minutes(2));
     loop_.stop();
   }
 
   HttpResponse answer(const HttpRequest& request) {
-    const Millis now = wall_time() + clock_offset_;
+    const Millis now = clock_.utc();
     if (request.path == "/api/v3/time") return {.body = fmt::format(R"({{"serverTime":{}}})", now)};
     if (request.path == "/api/v3/ticker/bookTicker") {
       if (++book_requests <= refusals_) return {503};
@@ -77,7 +79,7 @@ class QuietVenue final : FeedListener {
   void on_replay_finished() override {}
 
   int refusals_;
-  Millis clock_offset_;
+  SimulatedClock clock_;
   Background<HttpServer> server_;
   EventLoop loop_;
   std::shared_ptr<Venue> venue_;

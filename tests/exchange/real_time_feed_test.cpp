@@ -1,6 +1,4 @@
 // The feed against a venue that keeps real time, has no replay extension, and misbehaves.
-#include <thread>
-
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -14,14 +12,16 @@ namespace {
 
 constexpr Millis grace = 200;
 
-Millis this_second() { return wall_time() / 1000 * 1000; }
+constexpr Millis this_second = new_year;
+constexpr Millis test_start = this_second + 400;
 
 /// Its one-second candles cost 2 on the stream and 1 over REST.
 struct Script {
-  std::vector<std::pair<Millis, std::string>> frames;  ///< Each with the wall time to send it at.
+  std::vector<std::pair<Millis, std::string>> frames;  ///< Each with the time of its arrival.
   Millis rest_lag = 0;                                 ///< From a candle's close until REST has it.
   Millis first_clock_error = 0;
   int clock_readings = 0;
+  std::shared_ptr<SimulatedClock> clock = std::make_shared<SimulatedClock>(test_start);
 
   void close(const std::string& symbol, Millis open, Millis at) {
     frames.emplace_back(
@@ -35,11 +35,11 @@ struct Script {
     if (request.path == "/api/v3/time") {
       // The first reading of a connection only tells a replay from a real venue.
       const Millis error = ++clock_readings == 2 ? first_clock_error : 0;
-      return {.body = fmt::format(R"({{"serverTime":{}}})", wall_time() + error)};
+      return {.body = fmt::format(R"({{"serverTime":{}}})", clock->utc() + error)};
     }
     if (request.path == "/api/v3/ticker/bookTicker") return {.body = "[]"};
     const Millis end =
-        std::min<Millis>(wall_time() - 1000 - rest_lag, std::stoll(request.query.at("endTime")));
+        std::min<Millis>(clock->utc() - 1000 - rest_lag, std::stoll(request.query.at("endTime")));
     std::vector<std::string> rows;
     for (Millis open = std::stoll(request.query.at("startTime")); open <= end; open += 1000) {
       rows.push_back(fmt::format(R"([{},"1","1","1","1","0"])", open));
@@ -48,14 +48,13 @@ struct Script {
   }
 
   Task<> stream(WebSocket socket) const {
-    for (const auto& [at, frame] : frames) {
-      co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(at - wall_time()));
-      socket.send(frame);
-    }
+    for (const auto& [at, frame] : frames) socket.send(frame);
     co_await socket.read();
   }
 
   HttpHandlers handlers() {
+    clock->arrivals.emplace();
+    for (const auto& [at, frame] : frames) clock->arrivals->push_back(at);
     return {[this](const HttpRequest& request) { return rest(request); },
             [this](const HttpRequest&, const WebSocket& socket) { return stream(socket); }};
   }
@@ -68,12 +67,12 @@ VenueConfig venue_at(const Address& address, const std::vector<std::string>& pai
 }  // namespace
 
 TEST_CASE("a silent stream misses its deadlines, is covered over REST and is then replaced") {
-  const Millis first = this_second() + 1000;
+  const Millis first = this_second + 1000;
   Script script;
   script.close("AX", first + millis_per_day, 0);
   script.close("AX", first + 1, first + 1010);
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address()), grace);
+  Recording recording(venue_at(server->address()), grace, script.clock);
   recording.enough = [&] { return !recording.outages.empty(); };
   recording.run(first);
 
@@ -85,10 +84,10 @@ TEST_CASE("a silent stream misses its deadlines, is covered over REST and is the
 }
 
 TEST_CASE("a venue with no candles anywhere is reported stale, and its stream replaced") {
-  const Millis first = this_second() + 1000;
+  const Millis first = this_second + 1000;
   Script script{.rest_lag = millis_per_day};
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address()), grace);
+  Recording recording(venue_at(server->address()), grace, script.clock);
   recording.enough = [&] { return !recording.outages.empty(); };
   recording.run(first);
   CHECK(recording.stale.at(0) == first);
@@ -96,23 +95,24 @@ TEST_CASE("a venue with no candles anywhere is reported stale, and its stream re
 }
 
 TEST_CASE("a candle that REST lacks at its deadline is asked for once more") {
-  const Millis first = this_second() + 1000;
+  const Millis first = this_second + 1000;
   Script script{.rest_lag = grace * 3 / 2};
   script.close("AX", first, first + 1000);
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace);
+  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace, script.clock);
   recording.enough = [&] { return !recording.bars.empty(); };
   recording.run(first);
   CHECK(recording.candles(1).at(0).time == first);
 }
 
 TEST_CASE("candles that come after their bar was written off are all kept") {
-  const Millis first = this_second() - millis_per_minute;
+  const Millis first = this_second - millis_per_minute;
   Script script{.rest_lag = millis_per_day};
-  script.close("AX", first, wall_time() + 500);
-  script.close("BX", first, wall_time() + 800);
+  script.close("AX", first, test_start + 500);
+  script.close("BX", first, test_start + 800);
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), 10 * millis_per_second);
+  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), 10 * millis_per_second,
+                      script.clock);
   recording.enough = [&] { return !recording.bars.empty(); };
   recording.run(first);
   CHECK(recording.candles(0).size() == 1);
@@ -120,33 +120,33 @@ TEST_CASE("candles that come after their bar was written off are all kept") {
 }
 
 TEST_CASE("a candle that lags on the stream has its true age") {
-  const Millis first = this_second() - 3000;
+  const Millis first = this_second - 3000;
   Script script{.rest_lag = millis_per_day};
-  script.close("AX", first, wall_time() + 500);
+  script.close("AX", first, test_start + 500);
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address()), millis_per_minute);
+  Recording recording(venue_at(server->address()), millis_per_minute, script.clock);
   recording.enough = [&] { return !recording.bars.empty(); };
-  const Millis least_age = script.frames[0].first - first - 1000;
+  const Millis true_age = script.frames[0].first - first - 1000;
   recording.run(first);
-  CHECK(recording.bars.at(0).age > least_age - 400);
+  CHECK(recording.bars.at(0).age == true_age);
 }
 
 TEST_CASE("one wrong reading of the clock does not turn later candles into holes") {
-  const Millis first = this_second() + 1000;
+  const Millis first = this_second + 1000;
   Script script{.first_clock_error = millis_per_minute};
   for (Millis open = first; open < first + 4000; open += 1000) {
     script.close("AX", open, open + 1000);
     script.close("BX", open, open + 1020);
   }
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace);
+  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace, script.clock);
   recording.enough = [&] { return recording.bars.size() == 4; };
   recording.run(first);
   CHECK(recording.bars.back().candles[1].has_value());
 }
 
 TEST_CASE("a quote is not offered again once it is old or the book has emptied") {
-  const Millis first = this_second() + 1000;
+  const Millis first = this_second + 1000;
   Script script{.frames = {{first + 100, R"({"s":"AX","b":"5","a":"6"})"},
                            {first + 100, R"({"s":"BX","b":"7","a":"8"})"},
                            {first + 100, R"({"s":"BX","b":"0","a":"0"})"}}};
@@ -154,7 +154,7 @@ TEST_CASE("a quote is not offered again once it is old or the book has emptied")
     for (const char* symbol : {"AX", "BX"}) script.close(symbol, open, open + 1000);
   }
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace);
+  Recording recording(venue_at(server->address(), {"A/X", "B/X"}), grace, script.clock);
   recording.enough = [&] { return recording.bars.size() == 3; };
   recording.run(first);
   REQUIRE_FALSE(recording.quotes.empty());
@@ -163,12 +163,11 @@ TEST_CASE("a quote is not offered again once it is old or the book has emptied")
 }
 
 TEST_CASE("the candle during which the stream connected counts as partly missed") {
-  const Millis first = this_second();
+  const Millis first = this_second;
   Script script;
   script.close("AX", first, first + 1000);
   const Background<HttpServer> server(any_port(), script.handlers());
-  std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  Recording recording(venue_at(server->address()), grace);
+  Recording recording(venue_at(server->address()), grace, script.clock);
   recording.enough = [&] { return !recording.bars.empty(); };
   recording.run(first);
   CHECK(recording.bars.at(0).recovered);
@@ -177,9 +176,9 @@ TEST_CASE("the candle during which the stream connected counts as partly missed"
 TEST_CASE("a shutdown notice leads to a new connection") {
   Script script{.frames = {{0, R"({"e":"serverShutdown","E":1})"}}};
   const Background<HttpServer> server(any_port(), script.handlers());
-  Recording recording(venue_at(server->address()));
+  Recording recording(venue_at(server->address()), grace, script.clock);
   recording.enough = [&] { return recording.outages.size() == 2; };
-  recording.run(this_second());
+  recording.run(this_second);
   CHECK_THAT(recording.outages.at(1), has("announced a shutdown"));
 }
 
@@ -191,9 +190,10 @@ TEST_CASE("a refusal is explained, and its Retry-After is obeyed") {
                                           return HttpResponse{
                                               429, "<html>", {{"retry-after", "1"}}};
                                         }});
-    Recording recording(venue_at(server->address()));
+    // The HTTP client keeps the pause too, by the real clock.
+    Recording recording(venue_at(server->address()), grace, nullptr);
     recording.enough = [&] { return recording.outages.size() == 2; };
-    recording.run(this_second());
+    recording.run(this_second);
     CHECK_THAT(recording.outages.at(0), has("HTTP 429 (too many requests): '<html>'"));
   }
   CHECK(asked.at(1) - asked.at(0) >= std::chrono::seconds(1));

@@ -49,9 +49,17 @@ TEST_CASE("addresses and URLs are parsed strictly") {
   for (const char* text : {"8080", "host", ":80", "host:65536", "a b:1", "::1:80"}) {
     CHECK_THROWS_WITH(Address::parse(text), has("HOST:PORT"));
   }
-  for (const char* text : {"host", "ws://host", "http://", "http://u:p@h", "http://h/\r\nX: y"}) {
+  for (const char* text :
+       {"host", "ws://host", "http://", "http://u:p@h", "http://h/\r\nX: y", "http://h:65536",
+        "http://h:", "http://h?a", "http://h#a", "http:h", "httpss://h"}) {
     CHECK_THROWS_WITH(Url::parse(text, "http"), has("not a usable URL"));
   }
+}
+
+TEST_CASE("percent-encoding keeps the bytes that signatures cover") {
+  CHECK(percent_encode("aZ09-_.~ +/=:@%\xFF") == "aZ09-_.~%20%2B%2F%3D%3A%40%25%FF");
+  CHECK(parse_query(R"(a=1+%2b&&b&c=100%&d=["A"])") ==
+        TextMap{{"a", "1++"}, {"b", ""}, {"c", "100%"}, {"d", R"(["A"])"}});
 }
 
 TEST_CASE("text passes through a query unchanged, and a failing handler gives a 500") {

@@ -6,11 +6,13 @@
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/venues/registry.hpp"
 #include "support/catch.hpp"
+#include "support/servers/simulated_clock.hpp"
 
 namespace lockstep::test {
 
 /// A feed that runs until its replay ends or `enough` says so, and keeps all that it is told.
 struct Recording final : FeedListener {
+  std::shared_ptr<SimulatedClock> clock;  ///< Null for the system's.
   EventLoop loop;
   std::shared_ptr<Venue> venue;
   Feed feed;
@@ -21,13 +23,19 @@ struct Recording final : FeedListener {
   std::function<bool()> enough = [] { return false; };
   std::function<bool(const Bar&)> is_held = [](const Bar&) { return false; };
 
-  explicit Recording(const VenueConfig& config, Millis grace = 5000)
-      : venue(make_venue(config)),
-        feed(*venue, *this, {config.pairs.size(), config.timeframe, true, grace}) {}
+  explicit Recording(const VenueConfig& config, Millis grace = 5000,
+                     std::shared_ptr<SimulatedClock> own_clock = std::make_shared<SimulatedClock>())
+      : clock(std::move(own_clock)),
+        venue(clock ? clock->attach(make_venue(config)) : make_venue(config)),
+        feed(*venue, *this, {config.pairs.size(), config.timeframe, true, grace, clock.get()}) {}
 
   void run(Millis first) {
     spawn(loop.executor(), feed.run(first));
-    loop.run();
+    if (clock) {
+      clock->run(loop);
+    } else {
+      loop.run();
+    }
   }
 
   std::vector<Candle> candles(std::size_t pair) const {

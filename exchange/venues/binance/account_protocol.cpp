@@ -1,13 +1,62 @@
 #include "exchange/venues/binance/account_protocol.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 #include "exchange/venues/binance/payload.hpp"
 
 namespace lockstep::binance {
 namespace {
+
+using gateway::ErrorCause;
+
+constexpr int too_many_requests = -1003;
+constexpr int bad_back_end_reply = -1006;
+constexpr int back_end_timeout = -1007;
+constexpr int overloaded = -1008;
+constexpr int too_many_orders = -1015;
+constexpr int no_such_order = -2013;
+constexpr int order_archived = -2026;
+
+bool is_among(int code, std::initializer_list<int> codes) {
+  return std::ranges::find(codes, code) != codes.end();
+}
+
+ErrorCause cause_of(const ErrorReply& error) {
+  if (is_among(error.code, {bad_back_end_reply, back_end_timeout})) return ErrorCause::backlog;
+  if (error.code == overloaded) return ErrorCause::overloaded;
+  if (error.code == no_such_order) return ErrorCause::not_found;
+  if (error.code == order_archived) return ErrorCause::archived;
+  if (error.code == bad_symbol) return ErrorCause::unknown_symbol;
+  // The matching engine's refusals share a few codes, and differ only in their texts.
+  const auto says = [&](std::string_view words) {
+    return error.message.find(words) != std::string::npos;
+  };
+  if (says("Duplicate")) return ErrorCause::duplicate;
+  if (says("Unknown order")) return ErrorCause::not_open;
+  const bool has_passed = says("trigger immediately") || says("immediately match") ||
+                          says("relationship of the prices");
+  return has_passed ? ErrorCause::level_passed : ErrorCause::other;
+}
+
+OrderState state_of(std::string_view status) {
+  if (status == "FILLED") return OrderState::filled;
+  if (status == "CANCELED") return OrderState::cancelled;
+  if (status == "REJECTED") return OrderState::rejected;
+  if (status == "EXPIRED" || status == "EXPIRED_IN_MATCH") return OrderState::expired;
+  return OrderState::open;
+}
+
+bool is_failure_to_trade(std::string_view expiry_reason) {
+  return expiry_reason == "REJECTED" || expiry_reason == "INSUFFICIENT_LIQUIDITY" ||
+         expiry_reason == "EXECUTION_RULE_PRICE_RANGE_EXCEEDED";
+}
+
+PastOrder::Type type_of(std::string_view name) {
+  if (name.starts_with("STOP_LOSS")) return PastOrder::Type::stop;
+  if (name.starts_with("LIMIT")) return PastOrder::Type::limit;
+  return name == "MARKET" ? PastOrder::Type::market : PastOrder::Type::other;
+}
 
 Decimal exact_amount(const json& value) {
   constexpr std::size_t longest = 64;
@@ -48,9 +97,9 @@ OrderReport read_order(const json& order) {
   OrderReport report{text_of(order.at("symbol")), std::to_string(id_of(order.at("orderId"))),
                      text_of(order.at(own_id))};
   if (!order.contains("status")) return report;
-  report.status = text_of(order.at("status"));
+  report.state = state_of(text_of(order.at("status")));
   report.executed = exact_amount(order.at("executedQty"));
-  report.expiry_reason = order.value("expiryReason", "");
+  report.failed_to_trade = is_failure_to_trade(order.value("expiryReason", ""));
   if (order.contains("origClientOrderId")) report.cancel_id = order.value("clientOrderId", "");
   if (order.contains("fills")) report.trades = read_fills(order);
   return report;
@@ -71,11 +120,11 @@ OrderReport read_execution(const json& event) {
   const bool names_original =
       event.contains("C") && event.at("C").is_string() && !text_of(event.at("C")).empty();
   OrderReport report{text_of(event.at("s")), std::to_string(id_of(event.at("i"))),
-                     text_of(event.at(names_original ? "C" : "c")), text_of(event.at("X")),
-                     exact_amount(event.at("z"))};
+                     text_of(event.at(names_original ? "C" : "c")),
+                     state_of(text_of(event.at("X"))), exact_amount(event.at("z"))};
   if (names_original) report.cancel_id = text_of(event.at("c"));
   if (event.contains("eR") && event.at("eR").is_string())
-    report.expiry_reason = text_of(event.at("eR"));
+    report.failed_to_trade = is_failure_to_trade(text_of(event.at("eR")));
   if (event.at("x") != "TRADE") return report;
   const Decimal quantity = exact_amount(event.at("l"));
   const Decimal price = exact_amount(event.at("L"));
@@ -99,15 +148,28 @@ RequestAnswered read_answer(const json& frame) {
 
 }  // namespace
 
-bool OrderReport::has_ended() const {
-  constexpr std::array final{"FILLED", "CANCELED", "REJECTED", "EXPIRED", "EXPIRED_IN_MATCH"};
-  return std::ranges::find(final, status) != final.end();
+gateway::ErrorInfo classify_error(const HttpResponse& reply) {
+  const ErrorReply error = parse_error(reply.body);
+  gateway::ErrorInfo info{.cause = cause_of(error), .text = describe_refusal(reply)};
+  if (reply.status / 100 != 4) return info;
+  const int status = static_cast<int>(reply.status);
+  info.is_refusal = status != 408 &&
+                    !is_among(error.code, {0, -1000, -1001, bad_back_end_reply, back_end_timeout});
+  info.refuses_key = status == 401 || is_among(error.code, {-1002, -1022, -2014, -2015});
+  if (error.code == timestamp_refused) {
+    info.setback = gateway::Setback::timestamp;
+  } else if (error.code == too_many_orders && status != 418) {
+    info.setback = gateway::Setback::order_limit;
+  } else if (is_among(status, {403, 418, 429, 451}) || error.code == too_many_requests) {
+    info.setback = gateway::Setback::rate_limit;
+  } else if (info.refuses_key) {
+    info.setback = gateway::Setback::key;
+  }
+  return info;
 }
 
-bool OrderReport::failed_to_trade() const {
-  constexpr std::array reasons{"REJECTED", "INSUFFICIENT_LIQUIDITY",
-                               "EXECUTION_RULE_PRICE_RANGE_EXCEEDED"};
-  return std::ranges::find(reasons, expiry_reason) != reasons.end();
+bool limits_only_orders(const HttpResponse& reply) {
+  return parse_error(reply.body).code == too_many_orders;
 }
 
 std::vector<OrderReport> parse_orders(std::string_view body) {
@@ -142,7 +204,7 @@ std::vector<PastOrder> parse_past_orders(std::string_view body) {
       // It is negative for some very old orders.
       const auto value = Decimal::parse(text_of(row.at("cummulativeQuoteQty")));
       orders.push_back({read_order(row), id_of(row.at("orderId")), row.at("side") == "BUY",
-                        text_of(row.at("type")), exact_amount(row.at("origQty")),
+                        type_of(text_of(row.at("type"))), exact_amount(row.at("origQty")),
                         exact_amount(row.at("price")), exact_amount(row.at("stopPrice")),
                         time_of(row.at("time")), time_of(row.at("updateTime")),
                         std::max(value.value_or(Decimal()), Decimal())});

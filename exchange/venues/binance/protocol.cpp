@@ -145,16 +145,6 @@ std::string kline_stream(std::string_view symbol, Millis timeframe) {
 
 std::string quote_stream(std::string_view symbol) { return lower_case(symbol) + "@bookTicker"; }
 
-std::vector<std::vector<std::string>> in_batches(const std::vector<std::string>& names,
-                                                 std::size_t size) {
-  std::vector<std::vector<std::string>> batches;
-  for (const std::string& name : names) {
-    if (batches.empty() || batches.back().size() == size) batches.emplace_back();
-    batches.back().push_back(name);
-  }
-  return batches;
-}
-
 ExchangeInfo parse_exchange_info(std::string_view body) {
   return read_json(body, [](const json& reply) {
     ExchangeInfo info{.limits = read_limits(reply.value("rateLimits", json::array()))};
@@ -169,7 +159,7 @@ VenueRules ExchangeInfo::rules_for(const std::vector<std::string>& pairs) const 
   VenueRules rules{.limits = limits};
   for (const std::string& pair : pairs) {
     const auto found = symbols.find(symbol_of(pair));
-    rules.pairs.push_back(found == symbols.end() ? Listing{Listing::unlisted} : found->second);
+    rules.pairs.push_back(found == symbols.end() ? Listing::unlisted() : found->second);
   }
   return rules;
 }

@@ -30,10 +30,6 @@ std::string symbol_of(std::string_view pair);
 std::string kline_stream(std::string_view symbol, Millis timeframe);
 std::string quote_stream(std::string_view symbol);
 
-/// For calls that take only so many symbols or streams at once.
-std::vector<std::vector<std::string>> in_batches(const std::vector<std::string>& names,
-                                                 std::size_t size);
-
 struct ExchangeInfo {
   std::map<std::string, Listing> symbols;
   std::vector<RateLimit> limits;

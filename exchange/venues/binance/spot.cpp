@@ -7,12 +7,13 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "exchange/core/venue.hpp"
+#include "exchange/gateway/paging.hpp"
+#include "exchange/gateway/rate_limiter.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/venues/binance/bulk_files.hpp"
+#include "exchange/venues/binance/market_stream.hpp"
 #include "exchange/venues/binance/protocol.hpp"
-#include "exchange/venues/binance/rate_limiter.hpp"
 #include "exchange/venues/binance/spot_broker.hpp"
-#include "exchange/venues/binance/stream.hpp"
 
 namespace lockstep::binance {
 namespace {
@@ -38,7 +39,7 @@ class Spot final : public Venue {
     // Those that were unknown last time go alone, and spare the others the search for them.
     std::vector<std::string> listed = symbols_;
     std::erase_if(listed, [&](const std::string& symbol) { return unlisted_.contains(symbol); });
-    auto batches = in_batches(listed, symbols_at_once);
+    auto batches = gateway::in_batches(listed, symbols_at_once);
     for (const std::string& symbol : unlisted_) batches.push_back({symbol});
     while (!batches.empty()) {
       const std::vector<std::string> batch = std::move(batches.back());
@@ -54,7 +55,8 @@ class Spot final : public Venue {
         limiter_.set_limits(known.limits);
       } else if (batch.size() > 1) {
         // One unknown symbol fails the call without being named, so ask again in halves.
-        for (auto& half : in_batches(batch, (batch.size() + 1) / 2)) batches.push_back(half);
+        for (auto& half : gateway::in_batches(batch, (batch.size() + 1) / 2))
+          batches.push_back(half);
       } else {
         unlisted_.insert(batch.front());
       }
@@ -71,29 +73,8 @@ class Spot final : public Venue {
   }
 
   Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) override {
-    const std::string interval = format_duration(config_.timeframe);
-    std::vector<Candle> all;
-    while (from < to) {
-      const std::string target =
-          fmt::format("/api/v3/klines?symbol={}&interval={}&startTime={}&endTime={}&limit={}",
-                      percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
-      const HttpResponse reply = co_await get(target, 2);
-      if (is_refused_with(reply, bad_interval)) {
-        throw InputError("the venue has no {} candles ({}); choose another timeframe", interval,
-                         excerpt(reply.body));
-      }
-      // A pair that is delisted has no candles, and must not keep the others waiting.
-      if (is_refused_with(reply, bad_symbol) ||
-          (is_refused_with(reply, illegal_characters) && unlisted_.contains(symbols_[pair])))
-        break;
-      const std::vector<Candle> page = parsed(reply, "klines", parse_klines);
-      std::ranges::copy_if(page, std::back_inserter(all), [&](const Candle& candle) {
-        return candle.time >= from && candle.time < to;
-      });
-      if (page.size() < klines_a_page || page.back().time < from) break;
-      from = page.back().time + config_.timeframe;
-    }
-    co_return all;
+    return gateway::fetch_pages(from, to, config_.timeframe,
+                                [=, this](Millis start) { return klines(pair, start, to); });
   }
 
   Task<std::shared_ptr<MarketStream>> open_stream(bool with_quotes) override {
@@ -108,7 +89,7 @@ class Spot final : public Venue {
       // It would fail the call for the others.
       if (!unlisted_.contains(symbols_[pair])) wanted.push_back(symbols_[pair]);
     }
-    const auto batches = in_batches(wanted, symbols_at_once);
+    const auto batches = gateway::in_batches(wanted, symbols_at_once);
     std::vector<Quote> all;
     for (const std::vector<std::string>& batch : batches) {
       const std::string target =
@@ -128,9 +109,28 @@ class Spot final : public Venue {
   }
 
  private:
+  Task<gateway::Page> klines(int pair, Millis from, Millis to) {
+    const std::string interval = format_duration(config_.timeframe);
+    const std::string target =
+        fmt::format("/api/v3/klines?symbol={}&interval={}&startTime={}&endTime={}&limit={}",
+                    percent_encode(symbols_[pair]), interval, from, to - 1, klines_a_page);
+    const HttpResponse reply = co_await get(target, 2);
+    if (is_refused_with(reply, bad_interval)) {
+      throw InputError("the venue has no {} candles ({}); choose another timeframe", interval,
+                       excerpt(reply.body));
+    }
+    // A pair that is delisted has no candles, and must not keep the others waiting.
+    if (is_refused_with(reply, bad_symbol) ||
+        (is_refused_with(reply, illegal_characters) && unlisted_.contains(symbols_[pair])))
+      co_return gateway::Page();
+    gateway::Page page{parsed(reply, "klines", parse_klines)};
+    page.is_last = page.candles.size() < klines_a_page;
+    co_return page;
+  }
+
   /// A long backfill leaves some of the weight for exits. The replies count the broker's use too.
   Task<HttpResponse> get(std::string target, std::int64_t weight) {
-    while (!limiter_.allows({weight}, Urgency::entry, wall_time())) {
+    while (!limiter_.allows({weight}, gateway::Urgency::entry, wall_time())) {
       co_await sleep_until(SteadyClock::now() + std::chrono::milliseconds(250));
     }
     const Millis sent = wall_time();
@@ -153,16 +153,14 @@ class Spot final : public Venue {
     try {
       return parse(reply.body);
     } catch (const BadPayload& error) {
-      throw TransportError(fmt::format("{} gave a malformed reply to {} ({}): {}",
-                                       config_.rest.address.text(), call, error.what(),
-                                       excerpt(reply.body)));
+      throw malformed_reply(config_.rest, call, error, reply.body);
     }
   }
 
   VenueConfig config_;
   TlsContext tls_;
   HttpClient rest_;
-  RateLimiter limiter_;
+  gateway::RateLimiter limiter_;
   std::vector<std::string> symbols_;
   std::set<std::string> unlisted_;
   bool replay_ = false;
@@ -236,7 +234,8 @@ const Adapter& adapter() {
       .make_broker = make_shared_broker<SpotBroker>,
       .check_account =
           [](const AccountConfig& account) { const Signer signer(account.api_secret); },
-      .make_archive = make_bulk_files};
+      .make_archive = make_bulk_files,
+      .limits_only_orders = limits_only_orders};
   return own;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "exchange/core/live_broker.hpp"
-#include "exchange/venues/binance/order_history.hpp"
+#include "exchange/gateway/reconcile_schedule.hpp"
+#include "exchange/venues/binance/history/order_history.hpp"
 #include "exchange/venues/binance/user_stream.hpp"
 
 namespace lockstep::binance {
@@ -12,7 +12,7 @@ namespace lockstep::binance {
 /// Real orders on Binance Spot.
 class SpotBroker final : public LiveBroker {
  public:
-  SpotBroker(Wire& wire, const VenueConfig& venue, const AccountConfig& account,
+  SpotBroker(BrokerTransport& transport, const VenueConfig& venue, const AccountConfig& account,
              const OrderMark& mark, Sink sink);
 
   void place(const OrderTicket& order) override;
@@ -29,47 +29,36 @@ class SpotBroker final : public LiveBroker {
  private:
   struct Round {
     Millis started = 0;
-    std::int64_t cause = 0;  ///< The value of causes_ when it started.
     AccountReport account;
     bool awaits_history = false;
   };
 
-  Params stop_params(const OrderTicket& stop, bool in_list) const;
-  void reconcile_now();
-  void reconcile_soon();
-  void retry_exit_soon();
   void start_round();
-  void on_account(const Answer& answer);
+  void on_account(const gateway::Answer& answer);
   void read_fee_price();
   void read_open_orders();
-  void on_open_orders(const Answer& answer);
-  bool fails_round(const Answer& answer);
-  void tell_of_contact();
+  void on_open_orders(const gateway::Answer& answer);
+  bool fails_round(const gateway::Answer& answer);
+  void report_connection();
   void delivered(const BrokerEvent& event) override;
 
-  Wire& wire_;
-  AccountConfig account_;
+  BrokerTransport& transport_;
+  Millis lag_;
   std::string quote_;
-  std::vector<Listing> listings_;
 
-  SignedRest rest_;
-  OrderTracker tracker_;
+  SpotProtocol protocol_;
+  gateway::RequestQueue requests_;
+  gateway::OrderTracker tracker_;
   OrderHistory history_;
   UserStream stream_;
+  gateway::ReconcileSchedule schedule_;
 
   bool account_named_ = false;
   bool awaits_fee_price_ = false;  ///< The first, which the fills of the history need.
   std::optional<Round> round_;
-  Millis round_due_ = 0;
-  Millis follow_up_;           ///< The wait for the next round that is brought forward.
-  Millis troubled_at_ = 0;     ///< When an order or a cancellation was last refused.
-  std::int64_t causes_ = 0;    ///< Counts the times that news may have been missed.
-  std::int64_t covered_ = -1;  ///< The latest of those that a finished round came after.
-  Millis exit_expired_at_ = 0;
-  Millis exit_wait_ = 0;
   bool cut_off_ = false;
   std::string round_trouble_;
-  std::optional<std::string> told_;  ///< The latest ConnectionStatus.
+  std::optional<std::string> reported_trouble_;  ///< The latest ConnectionStatus.
 };
 
 }  // namespace lockstep::binance

@@ -3,8 +3,9 @@
 #include <functional>
 #include <string>
 
-#include "exchange/venues/binance/account_protocol.hpp"
-#include "exchange/venues/binance/signed_rest.hpp"
+#include "exchange/gateway/request_queue.hpp"
+#include "exchange/gateway/stream_session.hpp"
+#include "exchange/venues/binance/spot_protocol.hpp"
 
 namespace lockstep::binance {
 
@@ -18,34 +19,29 @@ class UserStream {
     std::function<void()> after_event;
   };
 
-  UserStream(Wire& wire, SignedRest& rest, Listener listener);
+  UserStream(BrokerTransport& transport, gateway::RequestQueue& requests,
+             const SpotProtocol& protocol, Listener listener);
 
   /// Connects when that is due.
   void pump();
   /// Gives this connection up for a new one.
   void replace(const std::string& cause, Millis wait_at_least = 0);
 
-  std::optional<Millis> subscribed_since() const {
-    return is_subscribed() ? std::optional(subscribed_at_) : std::nullopt;
-  }
-  bool is_subscribed() const { return state_ == State::subscribed; }
+  std::optional<Millis> subscribed_since() const { return session_.up_since(); }
+  bool is_subscribed() const { return session_.is_up(); }
   /// Why the latest connection ended.
   const std::string& trouble() const { return trouble_; }
 
  private:
-  enum class State : std::uint8_t { closed, opening, subscribed };
-
   void subscribe();
   void receive(const std::string& text);
   void handle(const RequestAnswered& answer);
 
-  Wire& wire_;
-  SignedRest& rest_;
+  BrokerTransport& transport_;
+  gateway::RequestQueue& requests_;
+  const SpotProtocol& protocol_;
   Listener listener_;
-  State state_ = State::closed;
-  Millis due_ = 0;  ///< Of the next attempt, or the end of this one.
-  Millis subscribed_at_ = 0;
-  Backoff backoff_{1};
+  gateway::StreamSession session_{transport_, 10 * millis_per_second};
   std::string trouble_;
 };
 

@@ -18,7 +18,7 @@ constexpr Millis between_tries = millis_per_second;
 /// An order on a new connection would wait for its turn to connect, and then for TLS.
 constexpr Millis keep_warm_every = std::chrono::milliseconds(longest_idle).count() / 2;
 
-std::string cause_of(const Wire::Outcome& outcome) {
+std::string cause_of(const BrokerTransport::Outcome& outcome) {
   if (!outcome.reply) return outcome.failure;
   return fmt::format("the venue answered with status {}: {}", outcome.reply->status,
                      describe_refusal(outcome.reply->body));
@@ -32,7 +32,7 @@ void check_not_reset(TransactionId last, TransactionId cursor) {
 }
 
 /// Exits go first, and entries last.
-int urgency_of(const Followed& order) {
+int urgency_of(const WorkingOrder& order) {
   if (order.ticket.role == OrderRole::entry) return order.cancel_wanted ? 2 : 4;
   if (order.ticket.at_market()) return 0;
   return order.ticket.role == OrderRole::stop ? 1 : 3;
@@ -40,35 +40,35 @@ int urgency_of(const Followed& order) {
 
 }  // namespace
 
-MarginBroker::MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account,
-                           OrderMark mark, Sink sink)
+MarginBroker::MarginBroker(BrokerTransport& transport, const VenueConfig& venue,
+                           AccountConfig account, OrderMark mark, Sink sink)
     : LiveBroker(std::move(sink)),
-      wire_(wire),
+      transport_(transport),
       token_(venue.token),
       account_id_(venue.account),
       timing_(std::move(account)),
-      book_(venue, std::move(mark)),
-      transaction_stream_(wire, [this](TransactionId id) {
+      ledger_(venue, std::move(mark)),
+      transaction_stream_(transport, [this](TransactionId id) {
         if (id == 0) look_again();
         latest_ = std::max(latest_, id);
         step();
       }) {}
 
 void MarginBroker::place(const OrderTicket& order) {
-  Followed& followed =
-      book_.orders[order.id] = {.ticket = order, .deadline = wire_.now() + timing_.recv_window};
-  followed.unsent = !followed.is_level();
+  WorkingOrder& working = ledger_.orders[order.id] = {
+      .ticket = order, .deadline = transport_.now() + timing_.recv_window};
+  working.unsent = !working.is_level();
   step();
 }
 
 void MarginBroker::place_linked(const OrderTicket& stop, const OrderTicket& target) {
-  book_.orders[target.id] = {.ticket = target};
+  ledger_.orders[target.id] = {.ticket = target};
   place(stop);
 }
 
 void MarginBroker::cancel(const OrderTicket& order) {
   // For one that is forgotten, the news of its end is on its way.
-  if (const auto found = book_.orders.find(order.id); found != book_.orders.end()) {
+  if (const auto found = ledger_.orders.find(order.id); found != ledger_.orders.end()) {
     found->second.cancel_wanted = true;
     found->second.refusal.clear();
   }
@@ -76,14 +76,14 @@ void MarginBroker::cancel(const OrderTicket& order) {
 }
 
 void MarginBroker::retire(const OrderTicket& order) {
-  if (book_.orders.erase(order.id) > 0) events().emplace_back(OrderCancelled{order.id});
+  if (ledger_.orders.erase(order.id) > 0) events().emplace_back(OrderCancelled{order.id});
   step();
 }
 
 void MarginBroker::query(const OrderTicket& order) {
-  book_.orders[order.id] = {.ticket = order,
-                            .venue_id = parse_integer(order.venue_id).value_or(0),
-                            .deadline = wire_.now() + timing_.give_up_after};
+  ledger_.orders[order.id] = {.ticket = order,
+                              .venue_id = parse_integer(order.venue_id).value_or(0),
+                              .deadline = transport_.now() + timing_.give_up_after};
 }
 
 void MarginBroker::when_settled(const std::function<void()>& go_on) {
@@ -99,11 +99,11 @@ void MarginBroker::step() {
     transaction_stream_.pump(
         [this] { return request_with(token_, "GET", account_path() + "/transactions/stream"); });
   }
-  const Millis now = wire_.now();
+  const Millis now = transport_.now();
   do {
     deliver();
     conclude(-end_of_time);
-    tell_of_contact();
+    report_connection();
   } while (!events().empty());
   if (!is_busy_ && now >= quiet_until_) make_next_call();
 }
@@ -112,17 +112,17 @@ void MarginBroker::delivered(const BrokerEvent& event) {
   const auto is_refusal = [](const auto& any) {
     return std::holds_alternative<OrderRejected>(any);
   };
-  const auto* const postings = std::get_if<ExecutionBatch>(&event);
+  const auto* const batch = std::get_if<ExecutionBatch>(&event);
   // The next statement is when the engine tries again.
   if (is_refusal(event) || std::holds_alternative<CancelRefused>(event) ||
-      (postings != nullptr && std::ranges::any_of(postings->entries, is_refusal))) {
-    statement_due_ = std::min(statement_due_, wire_.now() + timing_.recv_window / 2);
+      (batch != nullptr && std::ranges::any_of(batch->entries, is_refusal))) {
+    snapshot_due_ = std::min(snapshot_due_, transport_.now() + timing_.recv_window / 2);
   }
 }
 
 void MarginBroker::make_next_call() {
-  const bool is_waiting = std::ranges::any_of(book_.orders, [](const auto& entry) {
-    const Followed& order = entry.second;
+  const bool is_waiting = std::ranges::any_of(ledger_.orders, [](const auto& entry) {
+    const WorkingOrder& order = entry.second;
     return !order.announced || order.cancel_wanted;
   });
   if (!is_chosen_) {
@@ -134,10 +134,10 @@ void MarginBroker::make_next_call() {
     return;
   }
   if (is_named_ && write_next()) return;
-  if (!is_named_ || wire_.now() >= statement_due_) {
+  if (!is_named_ || transport_.now() >= snapshot_due_) {
     read_account();
-  } else if (((is_waiting || !transaction_stream_.is_open()) && wire_.now() >= poll_at_) ||
-             wire_.now() >= last_call_ + keep_warm_every) {
+  } else if (((is_waiting || !transaction_stream_.is_open()) && transport_.now() >= poll_at_) ||
+             transport_.now() >= last_call_ + keep_warm_every) {
     read_log();
   } else if (go_on_ && !is_waiting) {
     std::exchange(go_on_, nullptr)();
@@ -147,39 +147,42 @@ void MarginBroker::make_next_call() {
 void MarginBroker::get(const std::string& target,
                        const std::function<void(const std::string&)>& use) {
   is_busy_ = true;
-  last_call_ = wire_.now();
-  wire_.send(request_with(token_, "GET", target), [this, use](const Wire::Outcome& outcome) {
-    is_busy_ = false;
-    try {
-      if (outcome.reply && outcome.reply->status == 200) {
-        use(outcome.reply->body);
-        failures_ = 0;
-        backoff_.reset();
-      } else {
-        fail(cause_of(outcome), outcome);
-      }
-    } catch (const BadPayload& error) {
-      fail(fmt::format("the account cannot be read: {}", error.what()));
-    }
-    step();
-  });
+  last_call_ = transport_.now();
+  transport_.send(request_with(token_, "GET", target),
+                  [this, use](const BrokerTransport::Outcome& outcome) {
+                    is_busy_ = false;
+                    try {
+                      if (outcome.reply && outcome.reply->status == 200) {
+                        use(outcome.reply->body);
+                        failures_ = 0;
+                        backoff_.reset();
+                      } else {
+                        fail(cause_of(outcome), outcome);
+                      }
+                    } catch (const BadPayload& error) {
+                      fail(fmt::format("the account cannot be read: {}", error.what()));
+                    }
+                    step();
+                  });
 }
 
 void MarginBroker::write(const char* method, const std::string& path, std::string body,
-                         OrderId about, const std::function<void(Followed&, const Result&)>& done) {
+                         OrderId about,
+                         const std::function<void(WorkingOrder&, const Result&)>& done) {
   is_busy_ = true;
-  wire_.send(request_with(token_, method, account_path() + path, std::move(body)),
-             [this, about, done](const Wire::Outcome& outcome) {
-               is_busy_ = false;
-               look_again();
-               const Result result = result_of(outcome);
-               if (const auto found = book_.orders.find(about); found != book_.orders.end())
-                 done(found->second, result);
-               step();
-             });
+  transport_.send(request_with(token_, method, account_path() + path, std::move(body)),
+                  [this, about, done](const BrokerTransport::Outcome& outcome) {
+                    is_busy_ = false;
+                    look_again();
+                    const Result result = result_of(outcome);
+                    if (const auto found = ledger_.orders.find(about);
+                        found != ledger_.orders.end())
+                      done(found->second, result);
+                    step();
+                  });
 }
 
-MarginBroker::Result MarginBroker::result_of(const Wire::Outcome& outcome) {
+MarginBroker::Result MarginBroker::result_of(const BrokerTransport::Outcome& outcome) {
   using Kind = Result::Kind;
   const unsigned status = outcome.reply ? outcome.reply->status : 0;
   if (status == 200 || status == 201) {
@@ -197,7 +200,7 @@ MarginBroker::Result MarginBroker::result_of(const Wire::Outcome& outcome) {
   return {status == 429 || !outcome.may_have_arrived ? Kind::not_taken : Kind::unknown, trouble_};
 }
 
-void MarginBroker::fail(std::string cause, const Wire::Outcome& outcome) {
+void MarginBroker::fail(std::string cause, const BrokerTransport::Outcome& outcome) {
   // An exit may be waiting behind it.
   constexpr Millis longest_pause = 5 * millis_per_second;
   ++failures_;
@@ -205,7 +208,7 @@ void MarginBroker::fail(std::string cause, const Wire::Outcome& outcome) {
   const Millis asked =
       outcome.reply ? std::chrono::milliseconds(wait_asked(*outcome.reply)).count() : outcome.wait;
   quiet_until_ =
-      wire_.now() + std::max(std::min<Millis>(backoff_.next().count(), longest_pause), asked);
+      transport_.now() + std::max(std::min<Millis>(backoff_.next().count(), longest_pause), asked);
 }
 
 void MarginBroker::choose_account() {
@@ -230,37 +233,37 @@ void MarginBroker::read_account() {
           "account that takes ordinary ones",
           excerpt(account_id_));
     }
-    if (is_named_) check_not_reset(snapshot.last, book_.cursor().value_or(0));
+    if (is_named_) check_not_reset(snapshot.last, ledger_.cursor().value_or(0));
     if (!std::exchange(is_named_, true))
       events().emplace_back(AccountNamed{snapshot.id, snapshot.currency});
-    if (!book_.cursor()) book_.start_from(snapshot);
+    if (!ledger_.cursor()) ledger_.start_from(snapshot);
     latest_ = std::max(latest_, snapshot.last);
-    book_.see_others(snapshot);
+    ledger_.see_others(snapshot);
     // Else it is asked for again, once the log has been read up to it.
-    if (snapshot.last != book_.cursor() || book_.is_recovering()) return;
-    events().emplace_back(book_.compare(snapshot));
-    statement_due_ = wire_.now() + timing_.reconcile_every;
-    has_stated_ = true;
+    if (snapshot.last != ledger_.cursor() || ledger_.is_recovering()) return;
+    events().emplace_back(ledger_.compare(snapshot));
+    snapshot_due_ = transport_.now() + timing_.reconcile_every;
+    has_reconciled_ = true;
   });
 }
 
 void MarginBroker::read_log() {
-  const TransactionId cursor = book_.cursor().value_or(0);
-  poll_at_ = wire_.now() + between_tries;
+  const TransactionId cursor = ledger_.cursor().value_or(0);
+  poll_at_ = transport_.now() + between_tries;
   get(fmt::format("{}/transactions/sinceid?id={}", account_path(), cursor),
-      [this, cursor, expected = latest_, began = wire_.now(),
+      [this, cursor, expected = latest_, began = transport_.now(),
        asked = looks_asked_](const std::string& body) {
         const TransactionPage page = parse_transactions(body);
         check_not_reset(page.last, cursor);
-        book_.read(page.transactions);
-        if (book_.cursor() == cursor && cursor < std::max(expected, page.last))
+        ledger_.read(page.transactions);
+        if (ledger_.cursor() == cursor && cursor < std::max(expected, page.last))
           throw BadPayload("its log lags behind");
         latest_ = std::max(latest_, page.last);
         // What happened before the start is told in one piece, so that a crash cannot split it.
-        if (book_.is_recovering() ? book_.cursor() >= page.last : book_.cursor() > cursor)
-          events().emplace_back(book_.take_postings());
-        if (auto other = book_.take_other_daemon()) events().emplace_back(std::move(*other));
-        if (book_.take_intrusion()) statement_due_ = wire_.now();
+        if (ledger_.is_recovering() ? ledger_.cursor() >= page.last : ledger_.cursor() > cursor)
+          events().emplace_back(ledger_.take_batch());
+        if (auto other = ledger_.take_other_daemon()) events().emplace_back(std::move(*other));
+        if (ledger_.take_intrusion()) snapshot_due_ = transport_.now();
         looks_done_ = asked;
         conclude(began);
       });
@@ -270,11 +273,11 @@ void MarginBroker::read_log() {
 /// That reading began at `read_from`.
 void MarginBroker::conclude(Millis read_from) {
   const bool is_current = is_named_ && !is_busy_ && !is_behind();
-  if (book_.is_recovering()) return;
-  const auto has_ended = [&](Followed& order) {
+  if (ledger_.is_recovering()) return;
+  const auto has_ended = [&](WorkingOrder& order) {
     if (order.is_level()) return is_current && conclude_level(order);
     const bool is_lost = order.unsent
-                             ? wire_.now() > order.deadline
+                             ? transport_.now() > order.deadline
                              : is_current && order.venue_id == 0 && read_from >= order.deadline;
     if (is_lost) {
       events().emplace_back(OrderRejected{
@@ -287,14 +290,14 @@ void MarginBroker::conclude(Millis read_from) {
     }
     return is_lost;
   };
-  for (auto entry = book_.orders.begin(); entry != book_.orders.end();) {
-    entry = has_ended(entry->second) ? book_.orders.erase(entry) : std::next(entry);
+  for (auto entry = ledger_.orders.begin(); entry != ledger_.orders.end();) {
+    entry = has_ended(entry->second) ? ledger_.orders.erase(entry) : std::next(entry);
   }
 }
 
-bool MarginBroker::conclude_level(Followed& level) {
+bool MarginBroker::conclude_level(WorkingOrder& level) {
   const OrderId id = level.ticket.id;
-  const bool is_done = !book_.trade_to_amend(level);
+  const bool is_done = !ledger_.trade_to_amend(level);
   const std::string refusal = std::exchange(level.refusal, {});
   if (!is_done && refusal.empty()) return false;
   if (!is_done && level.cancel_wanted) {
@@ -306,80 +309,81 @@ bool MarginBroker::conclude_level(Followed& level) {
     events().emplace_back(OrderRejected{id, refusal});
     return true;
   }
-  if (!is_done || level.cancel_wanted || (!level.announced && !book_.holds(level.ticket.pair))) {
+  if (!is_done || level.cancel_wanted || (!level.announced && !ledger_.holds(level.ticket.pair))) {
     events().emplace_back(OrderCancelled{id});
     return true;
   }
   // It keeps its first id through a restart, though the venue's orders behind it come and go.
-  if (level.venue_id == 0) level.venue_id = book_.order_of(level);
+  if (level.venue_id == 0) level.venue_id = ledger_.order_of(level);
   if (!std::exchange(level.announced, true))
     events().emplace_back(OrderAccepted{id, std::to_string(level.venue_id)});
   return false;
 }
 
 bool MarginBroker::write_next() {
-  Followed* next = nullptr;
-  for (auto& [id, order] : book_.orders) {
-    const bool has_work = order.is_level() ? book_.trade_to_amend(order).has_value()
+  WorkingOrder* next = nullptr;
+  for (auto& [id, order] : ledger_.orders) {
+    const bool has_work = order.is_level() ? ledger_.trade_to_amend(order).has_value()
                                            : order.unsent || order.cancel_wanted;
-    if (!has_work || wire_.now() < order.next_try) continue;
+    if (!has_work || transport_.now() < order.next_try) continue;
     if (next == nullptr || urgency_of(order) < urgency_of(*next)) next = &order;
   }
   if (next == nullptr) return false;
   if (next->is_level()) {
-    amend(*next, book_.trade_to_amend(*next).value());
+    amend(*next, ledger_.trade_to_amend(*next).value());
   } else if (std::exchange(next->unsent, false)) {
     send_order(*next);
   } else {
-    next->next_try = wire_.now() + between_tries;
+    next->next_try = transport_.now() + between_tries;
     write("PUT", fmt::format("/orders/{}/cancel", next->venue_id), {}, next->ticket.id,
-          [](Followed& /*order*/, const Result& /*for the log to show*/) {});
+          [](WorkingOrder& /*order*/, const Result& /*for the log to show*/) {});
   }
   return true;
 }
 
 /// It is never sent twice, because the venue is not known to refuse the id of an order that has
 /// ended.
-void MarginBroker::send_order(Followed& order) {
+void MarginBroker::send_order(WorkingOrder& order) {
   OrderTicket ticket = order.ticket;
-  if (ticket.role == OrderRole::entry) ticket.quantity = book_.units_to_open(ticket);
-  const auto trade = book_.trade_to_close(ticket);
+  if (ticket.role == OrderRole::entry) ticket.quantity = ledger_.units_to_open(ticket);
+  const auto trade = ledger_.trade_to_close(ticket);
   order.closes = trade ? trade->first : 0;
   write(trade ? "PUT" : "POST", trade ? fmt::format("/trades/{}/close", trade->first) : "/orders",
-        trade ? close_body(trade->second)
-              : order_body(ticket, book_.instrument(ticket.pair), book_.steps(ticket.pair).tick),
-        order.ticket.id, [this](Followed& sent, const Result& result) {
+        trade
+            ? close_body(trade->second)
+            : order_body(ticket, ledger_.instrument(ticket.pair), ledger_.steps(ticket.pair).tick),
+        order.ticket.id, [this](WorkingOrder& sent, const Result& result) {
           const OrderId id = sent.ticket.id;
           sent.venue_id = result.order;
           sent.unsent = result.kind == Result::Kind::not_taken;
-          if (!sent.unsent) sent.deadline = wire_.now() + timing_.give_up_after;
+          if (!sent.unsent) sent.deadline = transport_.now() + timing_.give_up_after;
           if (result.kind == Result::Kind::unknown)
             events().emplace_back(OrderUnknown{id, result.cause});
           if (result.kind != Result::Kind::refused) return;
           events().emplace_back(OrderRejected{id, result.cause});
-          book_.orders.erase(id);
+          ledger_.orders.erase(id);
         });
 }
 
 /// A refusal counts only if the log then shows the trade still open, and its level still wrong.
-void MarginBroker::amend(const Followed& level, TransactionId trade) {
+void MarginBroker::amend(const WorkingOrder& level, TransactionId trade) {
   const Decimal price = level.cancel_wanted ? Decimal() : level.ticket.price;
   write("PUT", fmt::format("/trades/{}/orders", trade), level_body(level.ticket.role, price),
-        level.ticket.id, [this, trade](Followed& sent, const Result& result) {
+        level.ticket.id, [this, trade](WorkingOrder& sent, const Result& result) {
           if (result.kind == Result::Kind::refused) sent.refusal = result.cause;
           // A venue that takes it and does nothing is not asked in a tight loop, nor for ever.
           sent.repeats = std::exchange(sent.amended, trade) == trade ? sent.repeats + 1 : 0;
-          if (sent.repeats > 0) sent.next_try = wire_.now() + between_tries;
+          if (sent.repeats > 0) sent.next_try = transport_.now() + between_tries;
           if (sent.repeats > 1 && result.kind == Result::Kind::taken)
             sent.refusal = "the venue takes the change, and does not keep it";
         });
 }
 
-void MarginBroker::tell_of_contact() {
+void MarginBroker::report_connection() {
   const std::string trouble = failures_ > 1 ? trouble_ : "";
-  if (trouble.empty() && (!has_stated_ || is_behind())) return;
-  if (!told_ || told_->empty() != trouble.empty())
-    events().emplace_back(ConnectionStatus{*(told_ = trouble)});
+  if (trouble.empty() && (!has_reconciled_ || is_behind())) return;
+  if (!reported_trouble_ || reported_trouble_->empty() != trouble.empty())
+    events().emplace_back(ConnectionStatus{*(reported_trouble_ = trouble)});
 }
 
 }  // namespace lockstep::oanda

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "exchange/core/live_broker.hpp"
-#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_ledger.hpp"
 #include "exchange/venues/oanda/transaction_stream.hpp"
 
 namespace lockstep::oanda {
@@ -14,12 +14,12 @@ namespace lockstep::oanda {
 /// so it never acts on a trade that it has not seen the latest of.
 class MarginBroker final : public LiveBroker {
  public:
-  MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account, OrderMark mark,
-               Sink sink);
+  MarginBroker(BrokerTransport& transport, const VenueConfig& venue, AccountConfig account,
+               OrderMark mark, Sink sink);
 
   void resume(const Resumption& journalled) override {
-    book_.resume(journalled.bookmark);
-    book_.set_traded(static_cast<int>(journalled.latest_orders.size()));
+    ledger_.resume(journalled.bookmark);
+    ledger_.set_traded(static_cast<int>(journalled.latest_orders.size()));
   }
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
@@ -28,7 +28,7 @@ class MarginBroker final : public LiveBroker {
   void query(const OrderTicket& order) override;
   void when_settled(const std::function<void()>& go_on) override;
   using LiveBroker::observe;
-  void observe(const VenueRules& rules) override { book_.observe(rules); }
+  void observe(const VenueRules& rules) override { ledger_.observe(rules); }
   void step() override;
 
  private:
@@ -44,13 +44,13 @@ class MarginBroker final : public LiveBroker {
   void delivered(const BrokerEvent& event) override;
   std::string account_path() const { return "/v3/accounts/" + percent_encode(account_id_); }
   void look_again() { ++looks_asked_; }
-  bool is_behind() const { return looks_done_ < looks_asked_ || book_.cursor() < latest_; }
+  bool is_behind() const { return looks_done_ < looks_asked_ || ledger_.cursor() < latest_; }
 
   void get(const std::string& target, const std::function<void(const std::string&)>& use);
   void write(const char* method, const std::string& path, std::string body, OrderId about,
-             const std::function<void(Followed&, const Result&)>& done);
-  Result result_of(const Wire::Outcome& outcome);
-  void fail(std::string cause, const Wire::Outcome& outcome = {});
+             const std::function<void(WorkingOrder&, const Result&)>& done);
+  Result result_of(const BrokerTransport::Outcome& outcome);
+  void fail(std::string cause, const BrokerTransport::Outcome& outcome = {});
 
   void make_next_call();
   void choose_account();
@@ -58,17 +58,17 @@ class MarginBroker final : public LiveBroker {
   void read_log();
   void conclude(Millis read_from);
   /// Returns whether it has ended.
-  bool conclude_level(Followed& level);
+  bool conclude_level(WorkingOrder& level);
   bool write_next();
-  void send_order(Followed& order);
-  void amend(const Followed& level, TransactionId trade);
-  void tell_of_contact();
+  void send_order(WorkingOrder& order);
+  void amend(const WorkingOrder& level, TransactionId trade);
+  void report_connection();
 
-  Wire& wire_;
+  BrokerTransport& transport_;
   Secret token_;
   std::string account_id_;
   AccountConfig timing_;
-  TradeBook book_;
+  TradeLedger ledger_;
   TransactionStream transaction_stream_;
 
   bool is_chosen_ = false;
@@ -79,13 +79,13 @@ class MarginBroker final : public LiveBroker {
   TransactionId latest_ = 0;  ///< That is known to exist.
   Millis poll_at_ = 0;
   Millis last_call_ = 0;
-  Millis statement_due_ = 0;
-  bool has_stated_ = false;
+  Millis snapshot_due_ = 0;
+  bool has_reconciled_ = false;
   Millis quiet_until_ = 0;
   Backoff backoff_{1};
   int failures_ = 0;  ///< In a row.
   std::string trouble_;
-  std::optional<std::string> told_;  ///< The latest ConnectionStatus.
+  std::optional<std::string> reported_trouble_;  ///< The latest ConnectionStatus.
   std::function<void()> go_on_;
 };
 

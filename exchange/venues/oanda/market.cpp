@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/time/time.hpp"
+#include "exchange/gateway/paging.hpp"
 #include "exchange/venues/oanda/broker.hpp"
 #include "exchange/venues/oanda/price_stream.hpp"
 
@@ -23,7 +24,7 @@ class MarketData final : public Venue {
     for (const std::string& pair : rest_->config().pairs) {
       const auto found = listings.find(instrument_of(pair));
       rest_->set_listed(static_cast<int>(rules.pairs.size()), found != listings.end());
-      rules.pairs.push_back(found == listings.end() ? Listing{Listing::unlisted} : found->second);
+      rules.pairs.push_back(found == listings.end() ? Listing::unlisted() : found->second);
     }
     co_return rules;
   }
@@ -37,25 +38,12 @@ class MarketData final : public Venue {
   }
 
   Task<std::vector<Candle>> candles(int pair, Millis from, Millis to) override {
-    const Millis timeframe = rest_->config().timeframe;
-    std::vector<Candle> all;
-    // A short page need not be the last.
-    while (from < to && rest_->is_listed(pair)) {
-      const auto count = std::min<std::size_t>((to - from) / timeframe + 2, candles_a_page);
-      const CandlePage page = co_await rest_->candles(pair, from, count);
-      std::ranges::copy_if(page.complete, std::back_inserter(all), [&](const Candle& candle) {
-        return candle.time >= from && candle.time < to;
-      });
-      if (page.complete.empty() || page.forming || page.complete.back().time + timeframe <= from)
-        break;
-      from = page.complete.back().time + timeframe;
-    }
-    co_return all;
+    return gateway::fetch_pages(from, to, rest_->config().timeframe,
+                                [=, this](Millis start) { return candle_page(pair, start, to); });
   }
 
   Task<std::shared_ptr<MarketStream>> open_stream(bool with_quotes) override {
     const MarketClock now = co_await clock();
-
     co_return co_await open_price_stream(rest_, now, with_quotes);
   }
 
@@ -80,6 +68,15 @@ class MarketData final : public Venue {
   bool is_off_hours(Millis time) const override { return is_weekend(time); }
 
  private:
+  Task<gateway::Page> candle_page(int pair, Millis from, Millis to) {
+    if (!rest_->is_listed(pair)) co_return gateway::Page();
+    const auto count =
+        std::min<std::size_t>((to - from) / rest_->config().timeframe + 2, candles_a_page);
+    CandlePage page = co_await rest_->candles(pair, from, count);
+    // A short page need not be the last, but one that reaches the forming candle is.
+    co_return gateway::Page{std::move(page.complete), page.forming.has_value()};
+  }
+
   Task<Pricing> pricing() {
     const std::string account = co_await rest_->account_path();
     const std::string target = account + "/pricing?" + rest_->instruments_query();

@@ -4,11 +4,11 @@
 
 #include "base/time/time.hpp"
 #include "exchange/venues/oanda/protocol.hpp"
-#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_ledger.hpp"
 
 namespace lockstep::oanda {
 
-void TradeBook::start_from(const Snapshot& snapshot) {
+void TradeLedger::start_from(const Snapshot& snapshot) {
   TransactionId first = snapshot.last + 1;
   for (const TradePart& trade : snapshot.trades) {
     if (pair_of(trade.instrument) < traded_) first = std::min(first, trade.trade);
@@ -22,13 +22,13 @@ void TradeBook::start_from(const Snapshot& snapshot) {
   first_snapshot_ = snapshot;
 }
 
-bool TradeBook::is_open_at_start(const Transaction& fill) const {
+bool TradeLedger::is_open_at_start(const Transaction& fill) const {
   return std::ranges::count(first_snapshot_.value().trades, fill.opened.value().trade,
                             &TradePart::trade) > 0;
 }
 
 /// A partial exit may have closed a position's first trade, and left one that was added later.
-void TradeBook::find_position_starts(const std::vector<Transaction>& log) {
+void TradeLedger::find_position_starts(const std::vector<Transaction>& log) {
   std::map<std::string, TransactionId> openings;
   for (const Transaction& fill : log) {
     if (!fill.opened || !mark_.is_on(fill.client_id)) continue;
@@ -40,7 +40,7 @@ void TradeBook::find_position_starts(const std::vector<Transaction>& log) {
 }
 
 /// Null where the fill is none of this journal's.
-Followed* TradeBook::adopt_filled(const Transaction& fill) {
+WorkingOrder* TradeLedger::adopt_filled(const Transaction& fill) {
   const auto known = found_orders_.extract(fill.order);
   Transaction made =
       known.empty() ? Transaction{.id = fill.order, .time = fill.time} : known.mapped();
@@ -61,14 +61,14 @@ Followed* TradeBook::adopt_filled(const Transaction& fill) {
 }
 
 /// Null where it must be the order of another daemon that runs beside this one.
-Followed* TradeBook::adopt(const Transaction& made, OrderRole role, const Decimal& units) {
+WorkingOrder* TradeLedger::adopt(const Transaction& made, OrderRole role, const Decimal& units) {
   const int pair = pair_of(made.instrument);
   if (pair >= traded_) return nullptr;
   const auto purpose = OrderMark::purpose_of(made.client_id);
   const bool is_entry = role == OrderRole::entry;
   const bool is_second_position = is_entry && holds(pair) && purpose == Purpose::opening;
   const bool is_busy = std::ranges::any_of(orders, [&](const auto& entry) {
-    const Followed& order = entry.second;
+    const WorkingOrder& order = entry.second;
     return order.ticket.pair == pair && !order.is_level() && order.venue_id != 0 &&
            (order.ticket.role == OrderRole::entry) == is_entry;
   });
@@ -78,7 +78,7 @@ Followed* TradeBook::adopt(const Transaction& made, OrderRole role, const Decima
   }
   // A later run has gone on without them.
   std::erase_if(orders, [&](const auto& entry) {
-    const Followed& order = entry.second;
+    const WorkingOrder& order = entry.second;
     const bool is_lost = order.ticket.pair == pair && !order.is_level() && order.venue_id == 0;
     if (is_lost)
       posted_.emplace_back(OrderRejected{entry.first, "it never reached the venue",
@@ -104,7 +104,7 @@ Followed* TradeBook::adopt(const Transaction& made, OrderRole role, const Decima
   return &(orders[ticket.id] = {.ticket = ticket, .venue_id = made.id, .announced = true});
 }
 
-void TradeBook::retire_levels(int pair) {
+void TradeLedger::retire_levels(int pair) {
   std::erase_if(orders, [&](const auto& entry) {
     const bool is_old = entry.second.ticket.pair == pair && entry.second.is_level();
     if (is_old) posted_.emplace_back(OrderCancelled{entry.first});
@@ -112,12 +112,12 @@ void TradeBook::retire_levels(int pair) {
   });
 }
 
-void TradeBook::end_recovery() {
+void TradeLedger::end_recovery() {
   for (const auto& [id, made] : std::exchange(found_orders_, {})) {
     if (made.price.is_zero()) continue;
     // The engine asks after it under an id of its own.
     const Decimal units = std::max(made.units, Decimal() - made.units);
-    if (const Followed* const order = adopt(made, OrderRole::entry, units))
+    if (const WorkingOrder* const order = adopt(made, OrderRole::entry, units))
       orders.erase(OrderId{order->ticket.id});
   }
   const auto has_target = [&](int pair) {
@@ -130,8 +130,8 @@ void TradeBook::end_recovery() {
     const OwnTrade& trade = entry.second;
     const int pair = pair_of(trade.instrument);
     // A level that the venue had taken has been moved since, by a run that the journal lacks.
-    const bool has_moved = std::ranges::any_of(orders, [&](const auto& followed) {
-      const Followed& level = followed.second;
+    const bool has_moved = std::ranges::any_of(orders, [&](const auto& working) {
+      const WorkingOrder& level = working.second;
       const Decimal& resting = trade.level(level.ticket.role).price;
       // A target that is gone would close the trade if it were put back after the price passed it.
       const bool is_dropped = level.ticket.role == OrderRole::target && !has_target(pair);

@@ -12,7 +12,7 @@ Rest::Rest(VenueConfig config)
       client_(config_.rest, tls_),
       listed_(config_.pairs.size(), true) {
   client_.share_quiet_time(config_.quiet_until);
-  client_.share_pace(config_.connections);
+  client_.share_throttle(config_.connections);
 }
 
 HttpRequest Rest::request(std::string method, std::string target) const {
@@ -20,11 +20,7 @@ HttpRequest Rest::request(std::string method, std::string target) const {
 }
 
 Task<std::string> Rest::send(std::string method, std::string target) {
-  // Under the 100 a second that the venue advises.
-  constexpr std::chrono::milliseconds between_requests{12};
-  const auto turn = std::max(SteadyClock::now(), next_request_);
-  next_request_ = turn + between_requests;
-  if (is_paced_) co_await sleep_until(turn);
+  if (is_paced_) co_await sleep_until(throttle_.take_turn());
   HttpResponse reply = co_await client_.send(request(std::move(method), target));
   const bool is_of_account = target.starts_with("/v3/accounts/");
   if (reply.status == 200) {
@@ -79,13 +75,6 @@ Task<CandlePage> Rest::candles(int pair, Millis from, std::size_t count) {
       count);
   const CandlePage page = co_await get(target, parse_candles);
   co_return with_sundays_joined(page, timeframe);
-}
-
-TransportError Rest::malformed(std::string_view target, const BadPayload& error,
-                               std::string_view body) const {
-  return TransportError(fmt::format("{} gave a malformed reply to {} ({}): {}",
-                                    config_.rest.address.text(), split(target, '?').front(),
-                                    error.what(), excerpt(body)));
 }
 
 }  // namespace lockstep::oanda

@@ -29,7 +29,7 @@ class Rest {
     try {
       co_return parse(body);
     } catch (const BadPayload& error) {
-      throw malformed(target, error, body);
+      throw malformed_reply(config_.rest, target.substr(0, target.find('?')), error, body);
     }
   }
   Task<std::string> send(std::string method, std::string target);
@@ -45,14 +45,12 @@ class Rest {
   void stop_pacing() { is_paced_ = false; }
 
  private:
-  TransportError malformed(std::string_view target, const BadPayload& error,
-                           std::string_view body) const;
-
   VenueConfig config_;
   TlsContext tls_;
   HttpClient client_;
   std::vector<bool> listed_;
-  SteadyClock::time_point next_request_;
+  /// Keeps under the 100 requests a second that the venue advises.
+  Throttle throttle_{std::chrono::milliseconds(12)};
   bool is_paced_ = true;
   bool has_reached_account_ = false;
 };

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
-#include "exchange/core/wire.hpp"
-#include "exchange/transport/backoff.hpp"
+#include "exchange/gateway/stream_session.hpp"
 #include "exchange/venues/oanda/transactions.hpp"
 
 namespace lockstep::oanda {
@@ -13,25 +11,22 @@ namespace lockstep::oanda {
 class TransactionStream {
  public:
   /// `ring` is given the latest id, or 0 when some may have been missed.
-  TransactionStream(Wire& wire, std::function<void(TransactionId)> ring)
-      : wire_(wire), ring_(std::move(ring)) {}
+  TransactionStream(BrokerTransport& transport, std::function<void(TransactionId)> on_news)
+      : transport_(transport), on_news_(std::move(on_news)) {}
 
   /// Opens it when that is due, and replaces one that has gone silent.
   void pump(const std::function<HttpRequest()>& request);
-  bool is_open() const { return state_ == State::open; }
+  bool is_open() const { return session_.is_up(); }
 
  private:
-  enum class State : std::uint8_t { closed, opening, open };
+  /// Three heartbeats take this long.
+  static constexpr Millis longest_silence = 15 * millis_per_second;
 
   void receive(const std::string& text);
-  void replace(Millis wait_at_least = 0);
 
-  Wire& wire_;
-  std::function<void(TransactionId)> ring_;
-  State state_ = State::closed;
-  Millis due_ = 0;
-  Millis opened_at_ = 0;
-  Backoff backoff_{1};
+  BrokerTransport& transport_;
+  std::function<void(TransactionId)> on_news_;
+  gateway::StreamSession session_{transport_, 2 * longest_silence};
   MalformedFrames malformed_;
 };
 

@@ -132,7 +132,7 @@ TEST_CASE("with the default timing, OANDA's order connection is never idle for l
                                        [&] { return agenda.now(); });
   Millis last_request = agenda.now();
   Millis longest_pause = 0;
-  SimulatedWire wire(agenda, account, weather, dice, [&] { last_request = agenda.now(); });
+  SimulatedTransport wire(agenda, account, weather, dice, [&] { last_request = agenda.now(); });
   oanda::MarginBroker broker(
       wire, {.pairs = {"AAA/USD"}, .timeframe = millis_per_hour, .token = Secret("any")}, {},
       {"bot", "-", "-"}, [](const BrokerEvent& /*event*/) {});

@@ -12,23 +12,23 @@ std::function<void()> Agenda::take(Millis end) {
   return std::move(next.mapped());
 }
 
-SimulatedWire::SimulatedWire(Agenda& agenda, sim::Account& account, Weather& weather, Dice& dice,
-                             std::function<void()> may_crash)
+SimulatedTransport::SimulatedTransport(Agenda& agenda, sim::Account& account, Weather& weather,
+                                       Dice& dice, std::function<void()> may_crash)
     : agenda_(agenda),
       account_(account),
       weather_(weather),
       dice_(dice),
       may_crash_(std::move(may_crash)) {}
 
-SimulatedWire::~SimulatedWire() {
+SimulatedTransport::~SimulatedTransport() {
   if (stream_) account_.disconnect(stream_->connection);
 }
 
-Millis SimulatedWire::latency() {
+Millis SimulatedTransport::latency() {
   return 1 + dice_.below(dice_.chance(weather_.delay) ? 3000 : 20);
 }
 
-void SimulatedWire::send(HttpRequest request, std::function<void(const Outcome&)> done) {
+void SimulatedTransport::send(HttpRequest request, std::function<void(const Outcome&)> done) {
   constexpr Millis timeout = 2000;
   may_crash_();
   // The first outcome counts: a reply that is slower than the time-out is never seen.
@@ -61,13 +61,13 @@ void SimulatedWire::send(HttpRequest request, std::function<void(const Outcome&)
   may_crash_();
 }
 
-void SimulatedWire::on_stream(Millis wait, std::function<void(Stream&)> action) {
+void SimulatedTransport::on_stream(Millis wait, std::function<void(Stream&)> action) {
   agenda_.after(wait, [weak = std::weak_ptr(stream_), act = std::move(action)] {
     if (const auto stream = weak.lock()) act(*stream);
   });
 }
 
-void SimulatedWire::open_stream(HttpRequest /*request*/, StreamHandlers handlers) {
+void SimulatedTransport::open_stream(HttpRequest /*request*/, StreamHandlers handlers) {
   weather_.stream_is_deaf = false;
   stream_ = std::make_shared<Stream>(std::move(handlers));
   const auto lose = [this] {
@@ -83,14 +83,14 @@ void SimulatedWire::open_stream(HttpRequest /*request*/, StreamHandlers handlers
   }
 }
 
-void SimulatedWire::carry_event(const std::string& text) {
+void SimulatedTransport::carry_event(const std::string& text) {
   if (weather_.cut_off || weather_.stream_is_deaf || dice_.chance(weather_.drop)) return;
   for (int copies = dice_.chance(weather_.repeat) ? 2 : 1; copies > 0; --copies) {
     on_stream(latency(), [text](Stream& stream) { stream.handlers.received(text); });
   }
 }
 
-void SimulatedWire::write_stream(std::string text) {
+void SimulatedTransport::write_stream(std::string text) {
   may_crash_();
   on_stream(latency(), [this, sent = std::move(text)](Stream& stream) {
     account_.receive(stream.connection, sent);
@@ -98,7 +98,7 @@ void SimulatedWire::write_stream(std::string text) {
   may_crash_();
 }
 
-void SimulatedWire::close_stream() {
+void SimulatedTransport::close_stream() {
   if (stream_) account_.disconnect(std::exchange(stream_, nullptr)->connection);
 }
 

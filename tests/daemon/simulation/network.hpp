@@ -6,7 +6,7 @@
 #include <memory>
 #include <random>
 
-#include "exchange/core/wire.hpp"
+#include "exchange/core/broker_transport.hpp"
 #include "simulator/account.hpp"
 
 namespace lockstep::test {
@@ -51,14 +51,14 @@ struct Weather {
 };
 
 /// One process's wire. What it has sent still arrives when it is gone; its replies do not.
-class SimulatedWire final : public Wire {
+class SimulatedTransport final : public BrokerTransport {
  public:
   /// `may_crash` is called before and after each message leaves.
-  SimulatedWire(Agenda& agenda, sim::Account& account, Weather& weather, Dice& dice,
-                std::function<void()> may_crash);
-  SimulatedWire(const SimulatedWire&) = delete;
-  SimulatedWire& operator=(const SimulatedWire&) = delete;
-  ~SimulatedWire() override;
+  SimulatedTransport(Agenda& agenda, sim::Account& account, Weather& weather, Dice& dice,
+                     std::function<void()> may_crash);
+  SimulatedTransport(const SimulatedTransport&) = delete;
+  SimulatedTransport& operator=(const SimulatedTransport&) = delete;
+  ~SimulatedTransport() override;
 
   Millis now() const override { return agenda_.now() % 1'000'000'000; }
   void send(HttpRequest request, std::function<void(const Outcome&)> done) override;

@@ -61,7 +61,7 @@ class SimulatedDaemon::FragileJournal final : public Journal {
 
 struct SimulatedDaemon::Process {
   FragileJournal journal;
-  SimulatedWire wire;
+  SimulatedTransport transport;
   Millis started;
   Millis first_candle;      ///< The one that was forming then.
   std::vector<int> places;  ///< Of its pairs, among the stage's.
@@ -74,8 +74,8 @@ struct SimulatedDaemon::Process {
 
   Process(SimulatedDaemon& owner, Rehearsal& world)
       : journal(owner, owner.reader_->folder()),
-        wire(world.agenda(), *world.account, world.weather, world.dice,
-             [&owner, &world] { world.may_crash(owner); }),
+        transport(world.agenda(), *world.account, world.weather, world.dice,
+                  [&owner, &world] { world.may_crash(owner); }),
         started(world.agenda().now()),
         first_candle(world.forming_candle()) {
     const std::vector<std::string>& all = world.stage().pairs;
@@ -149,8 +149,9 @@ void SimulatedDaemon::start() {
   const auto make_broker = [this](const OrderMark& mark, const Broker::Sink& sink) {
     VenueConfig venue = world_.venue();
     venue.pairs = settings.pairs;
-    return process_->broker = adapter_named(venue.name)
-                                  .make_broker(process_->wire, venue, world_.keys(), mark, sink);
+    return process_->broker =
+               adapter_named(venue.name)
+                   .make_broker(process_->transport, venue, world_.keys(), mark, sink);
   };
   const auto observe = [this](const Record& record) {
     if (std::holds_alternative<HoldingsAdopted>(record)) process_->has_adopted = true;

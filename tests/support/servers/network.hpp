@@ -56,6 +56,14 @@ class Background {
   Server server_;
 };
 
+/// The settings for trading at a simulator, without the pause that a real venue wants between new
+/// connections.
+inline VenueConfig config_for(const Background<Simulator>& simulator) {
+  VenueConfig config = VenueConfig::at(simulator->endpoint());
+  config.connections->gap = {};
+  return config;
+}
+
 inline Address any_port() { return {"127.0.0.1", 0}; }
 
 struct Certificate {

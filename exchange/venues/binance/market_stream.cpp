@@ -1,4 +1,4 @@
-#include "exchange/venues/binance/stream.hpp"
+#include "exchange/venues/binance/market_stream.hpp"
 
 #include <map>
 #include <optional>
@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "exchange/gateway/paging.hpp"
 #include "exchange/transport/websocket.hpp"
 #include "exchange/venues/binance/protocol.hpp"
 
@@ -101,7 +102,7 @@ Task<std::shared_ptr<MarketStream>> open_market_stream(Url url, TlsContext tls,
   // A URL holds only so much. The rest go in messages, slower than the limit of five a second.
   constexpr std::size_t names_at_once = 100;
   constexpr std::chrono::milliseconds between_messages{300};
-  const auto batches = in_batches(stream_names(subscription), names_at_once);
+  const auto batches = gateway::in_batches(stream_names(subscription), names_at_once);
   std::vector<std::string> in_url;
   for (const std::string& name : batches.front()) in_url.push_back(url_form(name));
   const std::string target = "/stream?streams=" + join(in_url, "/");

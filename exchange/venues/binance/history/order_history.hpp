@@ -4,8 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "exchange/venues/binance/order_tracker.hpp"
-#include "exchange/venues/binance/past_orders.hpp"
+#include "exchange/gateway/order_tracker.hpp"
+#include "exchange/venues/binance/history/past_orders.hpp"
+#include "exchange/venues/binance/spot_protocol.hpp"
 
 namespace lockstep::binance {
 
@@ -14,28 +15,38 @@ namespace lockstep::binance {
 /// mark: whichever cancelled it places what follows, so that the two never sell the same coins.
 class OrderHistory {
  public:
-  OrderHistory(Wire& wire, SignedRest& rest, OrderTracker& tracker, const VenueConfig& venue,
-               const AccountConfig& account, OrderMark mark, std::deque<BrokerEvent>& events);
+  OrderHistory(BrokerTransport& transport, gateway::RequestQueue& requests,
+               const SpotProtocol& protocol, gateway::OrderTracker& tracker,
+               const VenueConfig& venue, const AccountConfig& account, OrderMark mark,
+               std::deque<BrokerEvent>& events);
 
   void resume(const Resumption& journalled);
   /// Its position is to be closed, even if its history cannot be read.
-  void hurry(int pair) { readings_.at(pair).is_urgent = true; }
+  void hurry(int pair) { scans_.at(pair).is_urgent = true; }
   /// Makes the calls that are due.
-  void pump(const std::vector<Listing>& listings);
+  void pump();
 
   bool is_read() const;
   /// Why it is not. Empty until a call has failed.
   const std::string& trouble() const { return trouble_; }
 
  private:
-  struct Reading {
+  enum class Goal : std::uint8_t {
+    adopt,
+    /// The history cannot be read at the start, so only the journal's stop is looked up.
+    confirm_stop,
+    /// Adopts nothing, and looks for sales in the history that `confirm_stop` left unread.
+    check_sales,
+    /// Adopts nothing, and looks for another daemon's stop on the same coins.
+    find_rival_stop,
+  };
+
+  /// The reading of one pair's history. Only the first has to succeed before orders are placed.
+  struct Scan {
+    Goal goal = Goal::adopt;
     bool is_first = true;
     bool is_busy = false;
     bool is_urgent = false;
-    bool by_stop_alone = false;
-    bool checks_rival = false;  ///< It adopts nothing, and only looks for a second stop.
-    bool checks_sales =
-        false;  ///< It adopts nothing, and only looks at the orders after `skipped`.
     /// The id from which the first reading left the history unread.
     std::optional<std::int64_t> skipped;
     Millis due = 0;
@@ -45,15 +56,15 @@ class OrderHistory {
     Decimal held;  ///< As far as the journal knew at the start. 0 after the first reading.
     Millis begun = 0;
     Instrument instrument;
-    std::vector<OrderTicket> followed;
+    std::vector<OrderTicket> tracked;
     std::vector<PastOrder> orders;
     std::unique_ptr<PastOrders> past;
   };
 
   std::optional<std::int64_t> known_through(int pair) const;
+  Goal choose_goal(int pair) const;
   void begin(int pair);
-  void call(int pair, std::string_view path, Params params, std::int64_t weight,
-            const std::function<void(const std::string& body)>& use);
+  void call(int pair, Request request, const std::function<void(const std::string& body)>& use);
   void read_orders(int pair, std::int64_t from);
   void read_stop(int pair, const OrderTicket& stop);
   void sort_orders(int pair);
@@ -64,16 +75,17 @@ class OrderHistory {
   bool awaits_successor(int pair) const;
   void finish(int pair);
 
-  Wire& wire_;
-  SignedRest& rest_;
-  OrderTracker& tracker_;
-  VenueConfig venue_;
+  BrokerTransport& transport_;
+  gateway::RequestQueue& requests_;
+  const SpotProtocol& protocol_;
+  gateway::OrderTracker& tracker_;
+  Millis timeframe_;
   Millis give_up_after_;
   Millis lag_;
   OrderMark mark_;
   std::deque<BrokerEvent>& events_;
   Millis started_;
-  std::vector<Reading> readings_;  ///< [pair]
+  std::vector<Scan> scans_;  ///< [pair]
   std::map<OrderId, Decimal> filled_at_start_;
   std::string trouble_;
 };

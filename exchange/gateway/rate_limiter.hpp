@@ -6,7 +6,7 @@
 #include "exchange/core/venue_rules.hpp"
 #include "exchange/transport/message.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 /// From the most urgent on. Each may use less of a limit than the one before, and is sent after it.
 enum class Urgency : std::uint8_t { exit, cancel, query, entry, routine };
@@ -47,4 +47,4 @@ class RateLimiter {
   std::vector<Counter> counters_;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

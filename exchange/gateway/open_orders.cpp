@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "exchange/venues/binance/order_tracker.hpp"
+#include "exchange/gateway/order_tracker.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<OrderReport>& open,
                                       Millis since, bool listened) {
@@ -17,7 +17,7 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
                 [&](const auto& entry) { return entry.second < since - give_up_after_; });
   std::set<OrderId> listed;
   for (const OrderReport& report : open) {
-    if (Tracked* const order = find(report)) {
+    if (TrackedOrder* const order = find(report)) {
       listed.insert(order->ticket.id);
       merge(*order, report);
     } else if (mark_.is_on(report.client_id) && !forgotten_.contains(report.client_id)) {
@@ -25,13 +25,13 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
     }
   }
   for (int pair = 0; std::cmp_less(pair, orders_.size()); ++pair) {
-    const auto filled = bookmark_.latest_fill(symbol_of(venue_.pairs[pair]));
+    const auto filled = bookmark_.latest_fill(protocol_.symbol(pair));
     // Several changes can share a millisecond, so an equal time proves nothing.
     const bool is_up_to_date = filled ? account.updated > *filled : !may_predate_start;
     if (is_up_to_date) result.up_to_date.insert(pair);
     bool is_unsettled =
         last_fill_[pair] >= since || (may_predate_start && filled && !is_up_to_date);
-    for (Tracked& order : orders_[pair]) {
+    for (TrackedOrder& order : orders_[pair]) {
       const bool is_missing = !listed.contains(order.ticket.id);
       if (is_missing) note_unlisted(order, listened);
       is_unsettled = is_unsettled || is_missing || order.needs_asking();
@@ -49,15 +49,15 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
 
 /// Reports an open order that bears the daemon's mark and is not among those that it follows.
 void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ended,
-                                   AccountSnapshot& statement) {
+                                   AccountSnapshot& result) {
   const auto pair = pairs_.find(report.symbol);
   const bool is_traded = pair != pairs_.end() && read_at_start_[pair->second];
   if (may_have_ended && is_traded) {
-    statement.unsettled.insert(pair->second);
+    result.unsettled.insert(pair->second);
     return;
   }
   if (is_stray(report)) meet_stray(report);
-  statement.mismatched_orders.push_back(fmt::format(
+  result.mismatched_orders.push_back(fmt::format(
       "the venue has the open order {} in {}, which bears this daemon's mark and is not its own; "
       "it may be a position's only stop, so {}",
       excerpt(report.client_id), excerpt(report.symbol),
@@ -65,15 +65,15 @@ void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ende
                 : "add its pair to market.pairs, and the position will be adopted"));
 }
 
-bool OrderTracker::has_vanished(const Tracked& order) const {
-  return order.times_not_found >= proofs_of_absence && wire_.now() > order.give_up_at &&
+bool OrderTracker::has_vanished(const TrackedOrder& order) const {
+  return order.times_not_found >= proofs_of_absence && transport_.now() > order.give_up_at &&
          !order.ticket.venue_id.empty();
 }
 
-void OrderTracker::note_unlisted(Tracked& order, bool listened) {
+void OrderTracker::note_unlisted(TrackedOrder& order, bool listened) {
   if (!order.announced || order.doubted || order.ended) return;
   order.doubted = true;
   order.suspect = listened;
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

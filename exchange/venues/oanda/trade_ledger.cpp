@@ -1,4 +1,4 @@
-#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_ledger.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -15,12 +15,12 @@ namespace lockstep::oanda {
 using Kind = Transaction::Kind;
 using nlohmann::json;
 
-TradeBook::TradeBook(const VenueConfig& venue, OrderMark mark)
+TradeLedger::TradeLedger(const VenueConfig& venue, OrderMark mark)
     : mark_(std::move(mark)), instruments_(venue.pairs.size()), timeframe_(venue.timeframe) {
   std::ranges::transform(venue.pairs, instruments_.begin(), instrument_of);
 }
 
-std::string TradeBook::bookmark() const {
+std::string TradeLedger::bookmark() const {
   const auto level_json = [](const Level& level) {
     return json{{"order", level.order}, {"price", level.price.text()}};
   };
@@ -36,7 +36,7 @@ std::string TradeBook::bookmark() const {
       .dump();
 }
 
-void TradeBook::resume(const std::string& bookmark) {
+void TradeLedger::resume(const std::string& bookmark) {
   if (bookmark.empty()) return;
   const auto amount = [](const json& text) { return Decimal::parse(text_of(text)).value(); };
   const auto level = [&](const json& saved) {
@@ -51,7 +51,7 @@ void TradeBook::resume(const std::string& bookmark) {
   }
 }
 
-void TradeBook::read(const std::vector<Transaction>& transactions) {
+void TradeLedger::read(const std::vector<Transaction>& transactions) {
   if (first_snapshot_) find_position_starts(transactions);
   for (const Transaction& transaction : transactions) {
     if (transaction.id <= cursor_) continue;
@@ -60,7 +60,7 @@ void TradeBook::read(const std::vector<Transaction>& transactions) {
   }
 }
 
-ExecutionBatch TradeBook::take_postings() {
+ExecutionBatch TradeLedger::take_batch() {
   std::vector<int> caught_up;
   if (std::exchange(is_recovering_, false)) {
     end_recovery();
@@ -69,16 +69,16 @@ ExecutionBatch TradeBook::take_postings() {
   return {std::exchange(posted_, {}), bookmark(), std::move(caught_up)};
 }
 
-int TradeBook::pair_of(const std::string& instrument) const {
+int TradeLedger::pair_of(const std::string& instrument) const {
   return static_cast<int>(std::ranges::find(instruments_, instrument) - instruments_.begin());
 }
 
-bool TradeBook::holds(int pair) const {
+bool TradeLedger::holds(int pair) const {
   return std::ranges::any_of(
       trades_, [&](const auto& entry) { return entry.second.instrument == instrument(pair); });
 }
 
-std::optional<TransactionId> TradeBook::trade_to_amend(const Followed& level) const {
+std::optional<TransactionId> TradeLedger::trade_to_amend(const WorkingOrder& level) const {
   for (const auto& [id, trade] : trades_) {
     if (trade.instrument != instrument(level.ticket.pair)) continue;
     const Level& resting = trade.level(level.ticket.role);
@@ -87,7 +87,7 @@ std::optional<TransactionId> TradeBook::trade_to_amend(const Followed& level) co
   return std::nullopt;
 }
 
-TransactionId TradeBook::order_of(const Followed& level) const {
+TransactionId TradeLedger::order_of(const WorkingOrder& level) const {
   for (const auto& [id, trade] : trades_) {
     if (trade.instrument == instrument(level.ticket.pair))
       return trade.level(level.ticket.role).order;
@@ -95,7 +95,7 @@ TransactionId TradeBook::order_of(const Followed& level) const {
   return 0;
 }
 
-Followed* TradeBook::find(const Transaction& transaction) {
+WorkingOrder* TradeLedger::find(const Transaction& transaction) {
   for (auto& [id, order] : orders) {
     if (order.is_level()) continue;
     if (order.ticket.client_id == transaction.client_id || order.venue_id == transaction.order)
@@ -107,15 +107,15 @@ Followed* TradeBook::find(const Transaction& transaction) {
   return nullptr;
 }
 
-void TradeBook::announce(Followed& order, TransactionId venue_id) {
+void TradeLedger::announce(WorkingOrder& order, TransactionId venue_id) {
   if (!std::exchange(order.announced, true))
     posted_.emplace_back(OrderAccepted{order.ticket.id, std::to_string(venue_id)});
 }
 
-void TradeBook::take(const Transaction& transaction) {
+void TradeLedger::take(const Transaction& transaction) {
   switch (transaction.kind) {
     case Kind::order:
-      if (Followed* const order = find(transaction)) {
+      if (WorkingOrder* const order = find(transaction)) {
         order->venue_id = transaction.id;
         // One at market may yet be cancelled, which is a refusal.
         if (order->ticket.is_limit) announce(*order, transaction.id);
@@ -148,7 +148,7 @@ void TradeBook::take(const Transaction& transaction) {
   }
 }
 
-void TradeBook::take_end(const Transaction& end) {
+void TradeLedger::take_end(const Transaction& end) {
   found_orders_.erase(end.order);
   for (auto& [id, trade] : trades_) {
     if (trade.stop.order == end.order) trade.stop = {};
@@ -156,7 +156,7 @@ void TradeBook::take_end(const Transaction& end) {
   }
   const bool knew_of_fifo = keeps_fifo_;
   keeps_fifo_ = keeps_fifo_ || end.reason.find("FIFO_VIOLATION") != std::string::npos;
-  const Followed* const order = find(end);
+  const WorkingOrder* const order = find(end);
   if (order == nullptr) return;
   const OrderId id = order->ticket.id;
   if (order->announced || !order->ticket.venue_id.empty()) {
@@ -171,7 +171,7 @@ void TradeBook::take_end(const Transaction& end) {
 }
 
 /// An entry that met its bound is sized afresh at the next quote, but not without end.
-bool TradeBook::may_try_bound_again(const OrderTicket& order, const Transaction& end) {
+bool TradeLedger::may_try_bound_again(const OrderTicket& order, const Transaction& end) {
   constexpr int most_tries = 3;
   if (end.reason != "BOUNDS_VIOLATION") return false;
   auto& [candle, tries] = bounds_met_[order.pair];
@@ -179,7 +179,7 @@ bool TradeBook::may_try_bound_again(const OrderTicket& order, const Transaction&
   return ++tries < most_tries;
 }
 
-Fill TradeBook::fill_of(const Transaction& fill, const TradePart& part) const {
+Fill TradeLedger::fill_of(const Transaction& fill, const TradePart& part) const {
   return {.venue_id = fmt::format("{}/{}", fill.id, part.trade),
           .time = joined_open(candle_open(fill.time, timeframe_), timeframe_),
           .quantity = part.units,
@@ -189,8 +189,8 @@ Fill TradeBook::fill_of(const Transaction& fill, const TradePart& part) const {
           .holding_cost = Decimal() - part.financing};
 }
 
-void TradeBook::take_fill(const Transaction& fill) {
-  Followed* order = find(fill);
+void TradeLedger::take_fill(const Transaction& fill) {
+  WorkingOrder* order = find(fill);
   if (order == nullptr && is_recovering_ && mark_.is_on(fill.client_id)) order = adopt_filled(fill);
   const bool is_entry = order != nullptr && order->ticket.role == OrderRole::entry;
   Decimal commission = fill.commission;
@@ -229,7 +229,7 @@ void TradeBook::take_fill(const Transaction& fill) {
   orders.erase(id);
 }
 
-void TradeBook::take_unasked_exit(const Transaction& fill, const TradePart& part, Fill exit) {
+void TradeLedger::take_unasked_exit(const Transaction& fill, const TradePart& part, Fill exit) {
   using By = VenueExit::By;
   const OwnTrade& trade = trades_.at(part.trade);
   const int pair = pair_of(trade.instrument);
@@ -257,7 +257,7 @@ void TradeBook::take_unasked_exit(const Transaction& fill, const TradePart& part
   orders.erase(wanted);
 }
 
-void TradeBook::take_financing(const Transaction& daily) {
+void TradeLedger::take_financing(const Transaction& daily) {
   for (const TradePart& part : daily.parts) {
     const int pair = pair_of(part.instrument);
     const bool is_ours = part.trade != 0 ? trades_.contains(part.trade)
@@ -266,14 +266,14 @@ void TradeBook::take_financing(const Transaction& daily) {
   }
 }
 
-void TradeBook::see_others(const Snapshot& snapshot) {
+void TradeLedger::see_others(const Snapshot& snapshot) {
   shared_.clear();
   for (const TradePart& trade : snapshot.trades) {
     if (!trades_.contains(trade.trade)) shared_.insert(pair_of(trade.instrument));
   }
 }
 
-std::optional<std::pair<TransactionId, Decimal>> TradeBook::trade_to_close(
+std::optional<std::pair<TransactionId, Decimal>> TradeLedger::trade_to_close(
     const OrderTicket& order) const {
   if (order.role == OrderRole::entry) return std::nullopt;
   if (!shared_.contains(order.pair) && !(keeps_fifo_ && would_leave_equal_sizes(order)))
@@ -289,7 +289,7 @@ std::optional<std::pair<TransactionId, Decimal>> TradeBook::trade_to_close(
 }
 
 /// Oldest first.
-std::vector<Decimal> TradeBook::sizes_in(int pair) const {
+std::vector<Decimal> TradeLedger::sizes_in(int pair) const {
   std::vector<Decimal> sizes;
   for (const auto& [id, trade] : trades_) {
     if (trade.instrument == instrument(pair)) sizes.push_back(trade.units);
@@ -297,7 +297,7 @@ std::vector<Decimal> TradeBook::sizes_in(int pair) const {
   return sizes;
 }
 
-bool TradeBook::would_leave_equal_sizes(const OrderTicket& exit) const {
+bool TradeLedger::would_leave_equal_sizes(const OrderTicket& exit) const {
   const std::vector<Decimal> sizes = sizes_in(exit.pair);
   Decimal left = exit.quantity;
   for (auto size = sizes.begin(); size != sizes.end() && left > Decimal(); ++size) {
@@ -307,7 +307,7 @@ bool TradeBook::would_leave_equal_sizes(const OrderTicket& exit) const {
   return false;
 }
 
-Decimal TradeBook::units_to_open(const OrderTicket& entry) const {
+Decimal TradeLedger::units_to_open(const OrderTicket& entry) const {
   // Only a market order with a stop finds out in time whether the account has that rule.
   if (!keeps_fifo_ && !entry.is_limit && !entry.stop.is_zero()) return entry.quantity;
   const std::vector<Decimal> taken = sizes_in(entry.pair);
@@ -319,14 +319,14 @@ Decimal TradeBook::units_to_open(const OrderTicket& entry) const {
   return is_enough ? units : entry.quantity;
 }
 
-AccountSnapshot TradeBook::compare(const Snapshot& snapshot) const {
-  AccountSnapshot statement{.balances = {{snapshot.currency, snapshot.balance}}};
-  statement.shared_pairs = shared_;
+AccountSnapshot TradeLedger::compare(const Snapshot& snapshot) const {
+  AccountSnapshot result{.balances = {{snapshot.currency, snapshot.balance}}};
+  result.shared_pairs = shared_;
   for (const auto& [id, trade] : trades_) {
     const auto theirs = std::ranges::find(snapshot.trades, id, &TradePart::trade);
     const Decimal units = theirs == snapshot.trades.end() ? Decimal() : theirs->units;
     if (units == trade.units) continue;
-    statement.mismatched_orders.push_back(
+    result.mismatched_orders.push_back(
         fmt::format("the venue has {} units in the trade {}, and its log leaves {}; close that "
                     "trade, and start a new state folder",
                     units.text(), id, trade.units.text()));
@@ -335,12 +335,12 @@ AccountSnapshot TradeBook::compare(const Snapshot& snapshot) const {
     const std::string& name = pending.second;
     const auto is_it = [&](const auto& entry) { return entry.second.ticket.client_id == name; };
     if (!mark_.is_on(name) || std::ranges::any_of(orders, is_it)) continue;
-    statement.mismatched_orders.push_back(
+    result.mismatched_orders.push_back(
         fmt::format("the venue has the pending entry {}, which bears this daemon's mark and is not "
                     "its own; stop the daemon that sent it, which cancels it",
                     excerpt(name)));
   }
-  return statement;
+  return result;
 }
 
 }  // namespace lockstep::oanda

@@ -13,7 +13,7 @@
 namespace lockstep::oanda {
 
 /// One of the engine's working orders.
-struct Followed {
+struct WorkingOrder {
   OrderTicket ticket;
   TransactionId venue_id = 0;  ///< Once it is known to have arrived.
   bool announced = false;      ///< The engine knows that the venue has it.
@@ -33,11 +33,11 @@ struct Followed {
 
 /// The daemon's own trades, as the account's log has them. The log is the only source of fills:
 /// replies and the stream just say that there is more of it to read.
-class TradeBook {
+class TradeLedger {
  public:
-  TradeBook(const VenueConfig& venue, OrderMark mark);
+  TradeLedger(const VenueConfig& venue, OrderMark mark);
 
-  std::map<OrderId, Followed> orders;
+  std::map<OrderId, WorkingOrder> orders;
 
   /// Nothing until it has been started or resumed.
   std::optional<TransactionId> cursor() const { return cursor_; }
@@ -53,7 +53,7 @@ class TradeBook {
   /// Until the first ExecutionBatch are taken, orders with the daemon's mark that it does not
   /// follow are adopted. Later ones can only be another daemon's.
   bool is_recovering() const { return is_recovering_; }
-  ExecutionBatch take_postings();
+  ExecutionBatch take_batch();
   std::optional<OtherDaemon> take_other_daemon() { return std::exchange(other_daemon_, {}); }
 
   void observe(const VenueRules& rules) { listings_ = rules.pairs; }
@@ -62,9 +62,9 @@ class TradeBook {
   const std::string& instrument(int pair) const { return instruments_.at(pair); }
   bool holds(int pair) const;
   /// A trade whose stop or target is not as `level` wants it.
-  std::optional<TransactionId> trade_to_amend(const Followed& level) const;
+  std::optional<TransactionId> trade_to_amend(const WorkingOrder& level) const;
   /// The venue's id of the first trade's.
-  TransactionId order_of(const Followed& level) const;
+  TransactionId order_of(const WorkingOrder& level) const;
 
   /// Notes the pairs in which the account has trades that are not known to be the daemon's.
   void see_others(const Snapshot& snapshot);
@@ -99,9 +99,9 @@ class TradeBook {
   std::vector<Decimal> sizes_in(int pair) const;
   bool would_leave_equal_sizes(const OrderTicket& exit) const;
   bool may_try_bound_again(const OrderTicket& order, const Transaction& end);
-  Followed* find(const Transaction& transaction);
+  WorkingOrder* find(const Transaction& transaction);
   Fill fill_of(const Transaction& fill, const TradePart& part) const;
-  void announce(Followed& order, TransactionId venue_id);
+  void announce(WorkingOrder& order, TransactionId venue_id);
 
   void take(const Transaction& transaction);
   void take_end(const Transaction& end);
@@ -112,8 +112,8 @@ class TradeBook {
   // recovery.cpp
   bool is_open_at_start(const Transaction& fill) const;
   void find_position_starts(const std::vector<Transaction>& log);
-  Followed* adopt_filled(const Transaction& fill);
-  Followed* adopt(const Transaction& made, OrderRole role, const Decimal& units);
+  WorkingOrder* adopt_filled(const Transaction& fill);
+  WorkingOrder* adopt(const Transaction& made, OrderRole role, const Decimal& units);
   void end_recovery();
   void retire_levels(int pair);
 

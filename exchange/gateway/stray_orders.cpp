@@ -1,8 +1,8 @@
 // The part of the order tracker that deals with another daemon that bears the same mark.
 #include "base/text.hpp"
-#include "exchange/venues/binance/order_tracker.hpp"
+#include "exchange/gateway/order_tracker.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 /// Whether an order that is not followed is new, and bears the mark though this run did not send
 /// it.
@@ -18,7 +18,7 @@ void OrderTracker::meet_stray(const OrderReport& stray) {
   events_.emplace_back(OtherDaemon{stray.client_id});
   if (stray.has_ended() || OrderMark::purpose_of(stray.client_id) != Purpose::stop) return;
   const int pair = pairs_.at(stray.symbol);
-  for (const Tracked& order : orders_[pair]) {
+  for (const TrackedOrder& order : orders_[pair]) {
     if (order.is_resting_stop() && parse_integer(order.ticket.venue_id) > parse_integer(stray.id))
       with_rival_stop_.insert(pair);
   }
@@ -26,16 +26,16 @@ void OrderTracker::meet_stray(const OrderReport& stray) {
 
 void OrderTracker::settle_rival_stop(int pair, std::optional<OrderId> second) {
   with_rival_stop_.erase(pair);
-  Tracked* const tracked = second ? find(pair, *second) : nullptr;
+  TrackedOrder* const tracked = second ? find(pair, *second) : nullptr;
   if (tracked == nullptr) return;
-  for (Tracked& leg : orders_[pair]) leg.gives_way = leg.ticket.role != OrderRole::entry;
+  for (TrackedOrder& leg : orders_[pair]) leg.gives_way = leg.ticket.role != OrderRole::entry;
   cancel(tracked->ticket);
 }
 
 std::vector<OrderTicket> OrderTracker::unexplained(int pair) const {
   std::vector<OrderTicket> tickets;
   // The legs of a list end together.
-  for (const Tracked& order : orders_[pair]) {
+  for (const TrackedOrder& order : orders_[pair]) {
     if (order.ticket.role != OrderRole::entry && !order.ticket.venue_id.empty())
       tickets.push_back(order.ticket);
   }
@@ -43,17 +43,17 @@ std::vector<OrderTicket> OrderTracker::unexplained(int pair) const {
 }
 
 std::optional<Millis> OrderTracker::unexplained_since(int pair) const {
-  for (const Tracked& order : orders_[pair]) {
+  for (const TrackedOrder& order : orders_[pair]) {
     if (order.unexplained_since) return order.unexplained_since;
   }
   return std::nullopt;
 }
 
 void OrderTracker::explain(const OrderTicket& order) {
-  if (Tracked* const tracked = find(order.pair, order.id)) {
+  if (TrackedOrder* const tracked = find(order.pair, order.id)) {
     tracked->is_explained = true;
     conclude(*tracked);
   }
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

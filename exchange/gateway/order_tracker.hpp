@@ -8,23 +8,22 @@
 #include <vector>
 
 #include "exchange/core/order.hpp"
-#include "exchange/venues/binance/account_protocol.hpp"
-#include "exchange/venues/binance/bookmark.hpp"
-#include "exchange/venues/binance/signed_rest.hpp"
+#include "exchange/gateway/bookmark.hpp"
+#include "exchange/gateway/request_queue.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 /// Follows each order from its sending to its end, through reports that come late, twice, out of
 /// order or not at all. It tells of each fill once, and of an order's end only after all its fills.
 class OrderTracker {
  public:
   /// What it learns goes onto `events`.
-  OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue, const AccountConfig& account,
-               OrderMark mark, std::deque<BrokerEvent>& events);
+  OrderTracker(BrokerTransport& transport, RequestQueue& requests, const Protocol& protocol,
+               const VenueConfig& venue, const AccountConfig& account, OrderMark mark,
+               std::deque<BrokerEvent>& events);
 
-  /// `params` say all of the orders, which are one, or the legs of a list. One that is
-  /// followed already is sent again.
-  void place(const std::vector<OrderTicket>& orders, std::string_view path, Params params);
+  /// Places one order, or the two legs of a list. An order that is tracked already is sent again.
+  void place(const std::vector<OrderTicket>& orders);
   void cancel(const OrderTicket& order);
   void adopt(const OrderTicket& order);
   Bookmark& bookmark() { return bookmark_; }
@@ -36,7 +35,7 @@ class OrderTracker {
   void start(int pair, std::int64_t read_to) { read_at_start_.at(pair) = read_to; }
   /// The id up to which the history had been read by then.
   std::optional<std::int64_t> read_at_start(int pair) const { return read_at_start_.at(pair); }
-  std::vector<OrderTicket> followed(int pair) const;
+  std::vector<OrderTicket> tracked_orders(int pair) const;
   /// The venue's ids of the orders that it has followed since the pair's position was opened.
   const std::set<std::int64_t>& ids_seen(int pair) const { return ids_seen_.at(pair); }
   /// The stops and targets that another daemon may have cancelled. Their end is held back.
@@ -75,7 +74,7 @@ class OrderTracker {
   /// has expired, the order is cancelled by name. A cancellation goes to the matching engine, which
   /// does not lag, so its refusal proves that the order is not open and never will be. That it has
   /// not traded either is left to the stream, and to a query a little later.
-  struct Search {
+  struct LostOrderSearch {
     Millis sent_at = 0;
     Millis lag = 0;  ///< How much later.
     std::optional<Millis> probe_at;
@@ -83,13 +82,13 @@ class OrderTracker {
     std::optional<Millis> not_open_at;
   };
 
-  struct Tracked {
+  struct TrackedOrder {
     OrderTicket ticket;
     bool announced = false;  ///< The engine knows that the venue has it.
     bool placing = false;
     bool repeated = false;  ///< It has been sent more than once.
     Millis expires_at = 0;  ///< Of the last of its requests that went unanswered.
-    Search search;
+    LostOrderSearch search;
     bool probing = false;
     bool cancel_wanted = false;
     bool cancelling = false;
@@ -122,47 +121,49 @@ class OrderTracker {
     /// The venue has shown no trace of it, and no request that places it is awaited.
     bool is_lost() const { return ticket.venue_id.empty() && !placing && times_not_found > 0; }
   };
-  using Handler = void (OrderTracker::*)(Tracked&, const Answer&);
+  using Handler = void (OrderTracker::*)(TrackedOrder&, const Answer&);
 
-  Tracked* find(int pair, OrderId id);
-  Tracked* find(const OrderReport& report);
+  TrackedOrder* find(int pair, OrderId id);
+  TrackedOrder* find(const OrderReport& report);
   bool is_stray(const OrderReport& report) const;
-  void note_unfollowed(const OrderReport& report, bool may_have_ended, AccountSnapshot& statement);
-  bool has_vanished(const Tracked& order) const;
-  static void note_unlisted(Tracked& order, bool listened);
+  void note_unfollowed(const OrderReport& report, bool may_have_ended, AccountSnapshot& result);
+  bool has_vanished(const TrackedOrder& order) const;
+  static void note_unlisted(TrackedOrder& order, bool listened);
   void meet_stray(const OrderReport& stray);
-  void call(Tracked& order, Call call, Handler handler);
-  bool may_cancel(const Tracked& order) const;
-  void send_cancel(Tracked& order);
-  void send_probe(Tracked& order);
-  void ask(Tracked& order);
+  void call(const TrackedOrder& order, Call call, Handler handler);
+  void call_cancel(const TrackedOrder& order, Call call, Handler handler);
+  bool may_cancel(const TrackedOrder& order) const;
+  void send_cancel(TrackedOrder& order);
+  void send_probe(TrackedOrder& order);
+  void ask(TrackedOrder& order);
 
   void on_placed(const std::vector<OrderTicket>& orders, const Answer& answer);
-  void on_cancelled(Tracked& order, const Answer& answer);
-  void on_probed(Tracked& order, const Answer& answer);
-  void on_status(Tracked& order, const Answer& answer);
-  void on_not_found(Tracked& order, const Answer& answer);
-  void on_trades(Tracked& order, const Answer& answer);
+  void on_cancelled(TrackedOrder& order, const Answer& answer);
+  void on_probed(TrackedOrder& order, const Answer& answer);
+  void on_status(TrackedOrder& order, const Answer& answer);
+  void on_not_found(TrackedOrder& order, const Answer& answer);
+  void on_trades(TrackedOrder& order, const Answer& answer);
 
-  void merge(Tracked& order, const OrderReport& report);
+  void merge(TrackedOrder& order, const OrderReport& report);
   void note_arrival(const OrderTicket& order);
-  void book(Tracked& order, const TradeReport& trade);
-  void doubt(Tracked& order, const Answer& answer);
-  void begin_search(Tracked& order, const Answer& answer) const;
+  void book(TrackedOrder& order, const TradeReport& trade);
+  void doubt(TrackedOrder& order, const Answer& answer);
+  void begin_search(TrackedOrder& order, const Answer& answer) const;
   /// From when a query that does not find it proves that it never arrived.
-  Millis absent_from(const Tracked& order) const;
+  Millis absent_from(const TrackedOrder& order) const;
   /// These two may forget the order.
-  void conclude(Tracked& order);
-  void forget(Tracked& order);
+  void conclude(TrackedOrder& order);
+  void forget(TrackedOrder& order);
 
-  Wire& wire_;
-  SignedRest& rest_;
+  BrokerTransport& transport_;
+  RequestQueue& requests_;
+  const Protocol& protocol_;
   VenueConfig venue_;
   Millis recv_window_;
   Millis give_up_after_;
   std::deque<BrokerEvent>& events_;
   std::map<std::string, int> pairs_;              ///< By symbol.
-  std::vector<std::list<Tracked>> orders_;        ///< [pair]
+  std::vector<std::list<TrackedOrder>> orders_;   ///< [pair]
   std::vector<std::optional<Millis>> last_fill_;  ///< [pair]
   std::map<std::string, Millis> forgotten_;  ///< Lately, so that the venue may still list them.
   OrderMark mark_;
@@ -177,4 +178,4 @@ class OrderTracker {
   bool expired_exit_ = false;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

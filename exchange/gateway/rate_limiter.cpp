@@ -1,11 +1,11 @@
-#include "exchange/venues/binance/rate_limiter.hpp"
+#include "exchange/gateway/rate_limiter.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 namespace {
 
 double share_of(RateLimit::Of counts, Urgency urgency) {
@@ -96,4 +96,4 @@ bool RateLimiter::order_window_ends(Millis from, Millis to) const {
   });
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

@@ -1,32 +1,29 @@
-#include "exchange/venues/binance/order_tracker.hpp"
+#include "exchange/gateway/order_tracker.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "data/pair.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 namespace {
 
 using Why = OrderRejected::Why;
 
-constexpr std::size_t trades_a_page = 1000;
-
 Why why_rejected(const Answer& answer) {
   if (answer.kind == Answer::Kind::lapsed) return Why::never_arrived;
-  return answer.says("trigger immediately") || answer.says("immediately match") ||
-                 answer.says("relationship of the prices")
-             ? Why::level_passed
-             : Why::refused;
+  return answer.error == ErrorCause::level_passed ? Why::level_passed : Why::refused;
 }
 
 }  // namespace
 
-OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venue,
+OrderTracker::OrderTracker(BrokerTransport& transport, RequestQueue& requests,
+                           const Protocol& protocol, const VenueConfig& venue,
                            const AccountConfig& account, OrderMark mark,
                            std::deque<BrokerEvent>& events)
-    : wire_(wire),
-      rest_(rest),
+    : transport_(transport),
+      requests_(requests),
+      protocol_(protocol),
       venue_(venue),
       recv_window_(account.recv_window),
       give_up_after_(account.give_up_after),
@@ -36,39 +33,35 @@ OrderTracker::OrderTracker(Wire& wire, SignedRest& rest, const VenueConfig& venu
       mark_(std::move(mark)),
       read_at_start_(venue.pairs.size()),
       ids_seen_(venue.pairs.size()),
-      started_(wire.now()) {
-  for (const std::string& pair : venue.pairs) pairs_.emplace(symbol_of(pair), pairs_.size());
+      started_(transport.now()) {
+  for (int pair = 0; pair < std::ssize(venue.pairs); ++pair)
+    pairs_.emplace(protocol.symbol(pair), pair);
 }
 
-void OrderTracker::place(const std::vector<OrderTicket>& orders, std::string_view path,
-                         Params params) {
+void OrderTracker::place(const std::vector<OrderTicket>& orders) {
   const OrderTicket& first = orders.front();
   for (const OrderTicket& order : orders) {
-    if (Tracked* const lost = find(order.pair, order.id)) {
+    if (TrackedOrder* const lost = find(order.pair, order.id)) {
       lost->placing = lost->repeated = true;
     } else {
       orders_[order.pair].push_back({.ticket = order, .placing = true});
     }
   }
-  params.emplace_back("symbol", symbol_of(venue_.pairs[first.pair]));
   const bool is_entry = first.role == OrderRole::entry;
-  rest_.call({.method = "POST",
-              .path = path,
-              .params = std::move(params),
-              .urgency = is_entry ? Urgency::entry : Urgency::exit,
-              .cost = {.orders = std::ssize(orders)},
-              .answered = [this, orders](const Answer& answer) { on_placed(orders, answer); },
-              .is_prompt = !is_entry,
-              // An earlier request may turn out to have placed it.
-              .is_wanted =
-                  [this, pair = first.pair, id = first.id] {
-                    const Tracked* const order = find(pair, id);
-                    return order != nullptr && order->ticket.venue_id.empty();
-                  }});
+  requests_.call({.request = protocol_.place_request(orders),
+                  .urgency = is_entry ? Urgency::entry : Urgency::exit,
+                  .answered = [this, orders](const Answer& answer) { on_placed(orders, answer); },
+                  .is_prompt = !is_entry,
+                  // An earlier request may turn out to have placed it.
+                  .is_wanted =
+                      [this, pair = first.pair, id = first.id] {
+                        const TrackedOrder* const order = find(pair, id);
+                        return order != nullptr && order->ticket.venue_id.empty();
+                      }});
 }
 
 void OrderTracker::cancel(const OrderTicket& order) {
-  Tracked* const tracked = find(order.pair, order.id);
+  TrackedOrder* const tracked = find(order.pair, order.id);
   // For one that is forgotten, the news of its end is on its way.
   if (tracked == nullptr) return;
   tracked->ticket.successors = order.successors;
@@ -76,10 +69,10 @@ void OrderTracker::cancel(const OrderTicket& order) {
 }
 
 void OrderTracker::absorb(const OrderReport& report) {
-  Tracked* const order = find(report);
+  TrackedOrder* const order = find(report);
   if (order == nullptr && is_stray(report)) meet_stray(report);
   // The reply to its placement says why.
-  if (order == nullptr || (order->placing && report.status == "REJECTED")) return;
+  if (order == nullptr || (order->placing && report.state == OrderState::rejected)) return;
   order->suspect = false;
   merge(*order, report);
   conclude(*order);
@@ -87,9 +80,9 @@ void OrderTracker::absorb(const OrderReport& report) {
 
 void OrderTracker::pump(std::optional<Millis> listening_since) {
   listening_since_ = listening_since;
-  const Millis now = wire_.now();
-  for (std::list<Tracked>& orders : orders_) {
-    for (Tracked& order : orders) {
+  const Millis now = transport_.now();
+  for (std::list<TrackedOrder>& orders : orders_) {
+    for (TrackedOrder& order : orders) {
       if (!read_at_start_[order.ticket.pair]) break;
       if (order.cancel_wanted && may_cancel(order)) send_cancel(order);
       if (order.is_lost() && !order.probing && order.search.probe_at &&
@@ -101,17 +94,17 @@ void OrderTracker::pump(std::optional<Millis> listening_since) {
   }
 }
 
-OrderTracker::Tracked* OrderTracker::find(int pair, OrderId id) {
-  for (Tracked& order : orders_[pair]) {
+OrderTracker::TrackedOrder* OrderTracker::find(int pair, OrderId id) {
+  for (TrackedOrder& order : orders_[pair]) {
     if (order.ticket.id == id) return &order;
   }
   return nullptr;
 }
 
-OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
+OrderTracker::TrackedOrder* OrderTracker::find(const OrderReport& report) {
   const auto pair = pairs_.find(report.symbol);
   if (pair == pairs_.end() || !read_at_start_[pair->second]) return nullptr;
-  for (Tracked& order : orders_[pair->second]) {
+  for (TrackedOrder& order : orders_[pair->second]) {
     const OrderTicket& own = order.ticket;
     if (own.venue_id.empty() ? own.client_id == report.client_id : own.venue_id == report.id) {
       return &order;
@@ -120,90 +113,87 @@ OrderTracker::Tracked* OrderTracker::find(const OrderReport& report) {
   return nullptr;
 }
 
-std::vector<OrderTicket> OrderTracker::followed(int pair) const {
+std::vector<OrderTicket> OrderTracker::tracked_orders(int pair) const {
   std::vector<OrderTicket> tickets;
-  for (const Tracked& order : orders_[pair]) tickets.push_back(order.ticket);
+  for (const TrackedOrder& order : orders_[pair]) tickets.push_back(order.ticket);
   return tickets;
 }
 
 void OrderTracker::release(const OrderTicket& order) {
-  if (Tracked* const tracked = find(order.pair, order.id)) forget(*tracked);
+  if (TrackedOrder* const tracked = find(order.pair, order.id)) forget(*tracked);
 }
 
-/// A call about one order, whose handler runs only if that is still followed.
-void OrderTracker::call(Tracked& order, Call call, Handler handler) {
-  const OrderTicket& ticket = order.ticket;
-  call.params.emplace_back("symbol", symbol_of(venue_.pairs[ticket.pair]));
-  if (ticket.venue_id.empty()) {
-    call.params.emplace_back("origClientOrderId", ticket.client_id);
-  } else {
-    call.params.emplace_back("orderId", ticket.venue_id);
-  }
-  if (call.method == "DELETE") {
-    const Purpose purpose = OrderMark::purpose_of(ticket.client_id).value_or(Purpose::exit);
-    call.params.emplace_back("newClientOrderId", mark_.cancel_id(ticket.id, purpose));
-  }
-  call.answered = [this, handler, cancels = call.method == "DELETE", pair = ticket.pair,
-                   id = ticket.id](const Answer& answer) {
-    if (Tracked* const tracked = find(pair, id)) (this->*handler)(*tracked, answer);
-    // The reply to a cancel tells of the list's other leg too, whatever has become of this one.
-    if (!cancels || answer.kind != Answer::Kind::done) return;
-    for (const OrderReport& report : parse_orders(answer.body)) absorb(report);
+/// Makes a call about one order, whose handler runs only if the order is then still tracked.
+void OrderTracker::call(const TrackedOrder& order, Call call, Handler handler) {
+  call.answered = [this, handler, pair = order.ticket.pair,
+                   id = order.ticket.id](const Answer& answer) {
+    if (TrackedOrder* const tracked = find(pair, id)) (this->*handler)(*tracked, answer);
   };
-  rest_.call(std::move(call));
+  requests_.call(std::move(call));
 }
 
-bool OrderTracker::may_cancel(const Tracked& order) const {
-  const Millis now = wire_.now();
+/// As call(), for a cancellation, whose request it fills in.
+void OrderTracker::call_cancel(const TrackedOrder& order, Call call, Handler handler) {
+  const OrderTicket& ticket = order.ticket;
+  const Purpose purpose = OrderMark::purpose_of(ticket.client_id).value_or(Purpose::exit);
+  call.request = protocol_.cancel_request(ticket, mark_.cancel_id(ticket.id, purpose));
+  call.answered = [this, handler, pair = ticket.pair, id = ticket.id](const Answer& answer) {
+    if (TrackedOrder* const tracked = find(pair, id)) (this->*handler)(*tracked, answer);
+    // The reply tells of a list's other leg too, whatever has become of this one.
+    if (answer.kind != Answer::Kind::done) return;
+    for (const OrderReport& report : protocol_.read_orders(answer.body)) absorb(report);
+  };
+  requests_.call(std::move(call));
+}
+
+bool OrderTracker::may_cancel(const TrackedOrder& order) const {
+  const Millis now = transport_.now();
   if (order.ended || now < order.cancel_at) return false;
   // While it is open, the venue refuses its other requests as duplicates.
   if (order.repeated && (order.placing || now < order.expires_at)) return false;
   // One leg at a time, because cancelling a leg of a list ends the other too.
   return order.ticket.role == OrderRole::entry ||
-         std::ranges::none_of(orders_[order.ticket.pair], [](const Tracked& other) {
+         std::ranges::none_of(orders_[order.ticket.pair], [](const TrackedOrder& other) {
            return other.cancelling && other.ticket.role != OrderRole::entry;
          });
 }
 
 /// A stop is not taken away unless the limits have room for what replaces it.
-void OrderTracker::send_cancel(Tracked& order) {
+void OrderTracker::send_cancel(TrackedOrder& order) {
   order.cancel_wanted = false;
   order.cancelling = true;
-  const Successors successors = order.ticket.successors;
-  call(order,
-       {.method = "DELETE",
-        .path = "order",
-        .urgency = successors.exit ? Urgency::exit : Urgency::cancel,
-        .orders_after = successors.count(),
-        .is_prompt = successors.exit,
-        .is_wanted =
-            [this, successors, pair = order.ticket.pair, id = order.ticket.id] {
-              const Tracked* const tracked = find(pair, id);
-              return tracked != nullptr && tracked->ticket.successors == successors;
-            }},
-       &OrderTracker::on_cancelled);
+  const ReplacementOrders successors = order.ticket.successors;
+  call_cancel(order,
+              {.urgency = successors.exit ? Urgency::exit : Urgency::cancel,
+               .orders_after = successors.count(),
+               .is_prompt = successors.exit,
+               .is_wanted =
+                   [this, successors, pair = order.ticket.pair, id = order.ticket.id] {
+                     const TrackedOrder* const tracked = find(pair, id);
+                     return tracked != nullptr && tracked->ticket.successors == successors;
+                   }},
+              &OrderTracker::on_cancelled);
 }
 
-void OrderTracker::ask(Tracked& order) {
+void OrderTracker::ask(TrackedOrder& order) {
   order.asking = true;
   if (order.reported < order.executed) {
-    Params params{{"limit", std::to_string(trades_a_page)},
-                  {"fromId", std::to_string(order.next_page)}};
-    call(order, {"GET", "myTrades", std::move(params), Urgency::query, {.weight = 5}},
+    call(order, {protocol_.trades_request(order.ticket, order.next_page)},
          &OrderTracker::on_trades);
   } else {
-    call(order, {"GET", "order", {}, Urgency::query, {.weight = 4}}, &OrderTracker::on_status);
+    call(order, {protocol_.status_request(order.ticket)}, &OrderTracker::on_status);
   }
 }
 
 void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answer& answer) {
   if (answer.kind == Answer::Kind::done) {
-    for (const OrderReport& report : parse_orders(answer.body)) absorb(report);
+    for (const OrderReport& report : protocol_.read_orders(answer.body)) absorb(report);
   }
-  const bool is_rejected = answer.kind == Answer::Kind::lapsed ||
-                           (answer.kind == Answer::Kind::refused && !answer.says("Duplicate"));
+  const bool is_rejected =
+      answer.kind == Answer::Kind::lapsed ||
+      (answer.kind == Answer::Kind::refused && answer.error != ErrorCause::duplicate);
   for (const OrderTicket& ticket : orders) {
-    Tracked* const order = find(ticket.pair, ticket.id);
+    TrackedOrder* const order = find(ticket.pair, ticket.id);
     if (order == nullptr) continue;
     if (!answer.is_late) order->placing = false;
     if (answer.kind == Answer::Kind::unknown) {
@@ -228,11 +218,11 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
   }
 }
 
-void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
+void OrderTracker::on_cancelled(TrackedOrder& order, const Answer& answer) {
   // It has been asked after since, and may be being cancelled afresh.
   if (answer.is_late) return;
-  const auto reports =
-      answer.kind == Answer::Kind::done ? parse_orders(answer.body) : std::vector<OrderReport>();
+  const auto reports = answer.kind == Answer::Kind::done ? protocol_.read_orders(answer.body)
+                                                         : std::vector<OrderReport>();
   order.cancelling = false;
   for (const OrderReport& report : reports) {
     if (find(report) == &order) merge(order, report);
@@ -245,16 +235,16 @@ void OrderTracker::on_cancelled(Tracked& order, const Answer& answer) {
     order.doubted = true;
   } else if (!order.ended) {
     doubt(order, answer);
-    order.cancel_at = wire_.now() + order.cancel_backoff.next().count();
+    order.cancel_at = transport_.now() + order.cancel_backoff.next().count();
   }
   conclude(order);
 }
 
-void OrderTracker::on_status(Tracked& order, const Answer& answer) {
+void OrderTracker::on_status(TrackedOrder& order, const Answer& answer) {
   order.asking = false;
-  order.ask_at = wire_.now() + order.backoff.next().count();
+  order.ask_at = transport_.now() + order.backoff.next().count();
   if (answer.kind == Answer::Kind::done) {
-    const std::vector<OrderReport> reports = parse_orders(answer.body);
+    const std::vector<OrderReport> reports = protocol_.read_orders(answer.body);
     if (reports.size() != 1 || find(reports.front()) != &order) throw BadPayload("another order");
     merge(order, reports.front());
     order.doubted = !order.ended && order.ticket.at_market();
@@ -265,34 +255,34 @@ void OrderTracker::on_status(Tracked& order, const Answer& answer) {
       events_.emplace_back(CancelRefused{order.ticket.id, std::move(reason)});
     }
     if (!order.needs_asking()) order.backoff.reset();
-  } else if (answer.error.code == order_archived || answer.error.code == bad_symbol) {
+  } else if (answer.error == ErrorCause::archived || answer.error == ErrorCause::unknown_symbol) {
     // A delisting ends all orders. A fill that it hides shows in the balances.
     order.ended = true;
-  } else if (answer.error.code == no_such_order) {
+  } else if (answer.error == ErrorCause::not_found) {
     on_not_found(order, answer);
     return;
   }
   conclude(order);
 }
 
-void OrderTracker::on_trades(Tracked& order, const Answer& answer) {
+void OrderTracker::on_trades(TrackedOrder& order, const Answer& answer) {
   order.asking = false;
-  order.ask_at = wire_.now() + order.backoff.next().count();
+  order.ask_at = transport_.now() + order.backoff.next().count();
   if (answer.kind == Answer::Kind::done) {
-    const std::vector<TradeReport> trades = parse_trades(answer.body);
-    for (const TradeReport& trade : trades) book(order, trade);
-    order.next_page = trades.size() == trades_a_page ? trades.back().id + 1 : 0;
+    const TradePage page = protocol_.read_trades(answer.body);
+    for (const TradeReport& trade : page.trades) book(order, trade);
+    order.next_page = page.next.value_or(0);
     if (!order.needs_asking()) order.backoff.reset();
-  } else if (answer.error.code == bad_symbol) {
+  } else if (answer.error == ErrorCause::unknown_symbol) {
     order.ended = true;
     order.executed = order.reported;
   }
   conclude(order);
 }
 
-void OrderTracker::merge(Tracked& order, const OrderReport& report) {
+void OrderTracker::merge(TrackedOrder& order, const OrderReport& report) {
   if (std::exchange(order.ticket.venue_id, report.id).empty()) note_arrival(order.ticket);
-  order.was_cancelled = order.was_cancelled || report.status == "CANCELED";
+  order.was_cancelled = order.was_cancelled || report.state == OrderState::cancelled;
   const std::string& canceller = report.cancel_id;
   if (!canceller.empty() && !order.gives_way &&
       (!mark_.is_on(canceller) || mark_.is_from_this_run(canceller)))
@@ -300,7 +290,7 @@ void OrderTracker::merge(Tracked& order, const OrderReport& report) {
   order.times_not_found = 0;
   order.executed = std::max(order.executed, report.executed);
   order.ended = order.ended || report.has_ended();
-  order.failed_to_trade = order.failed_to_trade || report.failed_to_trade();
+  order.failed_to_trade = order.failed_to_trade || report.failed_to_trade;
   if (order.ended) order.doubted = false;
   if (!std::exchange(order.announced, true)) {
     events_.emplace_back(OrderAccepted{order.ticket.id, report.id});
@@ -313,17 +303,17 @@ void OrderTracker::note_arrival(const OrderTicket& order) {
   std::set<std::int64_t>& seen = ids_seen_[order.pair];
   // Nothing that came before can concern the new position.
   if (OrderMark::purpose_of(order.client_id) == Purpose::opening) {
-    bookmark_.note_read(symbol_of(venue_.pairs[order.pair]), id);
+    bookmark_.note_read(protocol_.symbol(order.pair), id);
     seen.erase(seen.begin(), seen.lower_bound(id));
   }
   seen.insert(id);
 }
 
-void OrderTracker::book(Tracked& order, const TradeReport& trade) {
+void OrderTracker::book(TrackedOrder& order, const TradeReport& trade) {
   if (!order.trades.insert(trade.id).second) return;
   const OrderTicket& ticket = order.ticket;
   order.reported += trade.quantity;
-  const bool is_latest = bookmark_.latest_fill(symbol_of(venue_.pairs[ticket.pair])) < trade.time;
+  const bool is_latest = bookmark_.latest_fill(protocol_.symbol(ticket.pair)) < trade.time;
   const Fill fill = fill_of(ticket.pair, ticket.id, trade);
   // Ahead of the fill, so that the journal never has that without its time.
   if (is_latest) events_.emplace_back(ExecutionBatch{.bookmark = bookmark_.text()});
@@ -331,8 +321,8 @@ void OrderTracker::book(Tracked& order, const TradeReport& trade) {
 }
 
 Fill OrderTracker::fill_of(int pair, OrderId order, const TradeReport& trade) {
-  last_fill_[pair] = wire_.now();
-  bookmark_.note_fill(symbol_of(venue_.pairs[pair]), trade.time);
+  last_fill_[pair] = transport_.now();
+  bookmark_.note_fill(protocol_.symbol(pair), trade.time);
   const bool in_quote = trade.fee_asset == quote_asset(venue_.pairs[pair]);
   double price = prices_.contains(trade.fee_asset) ? prices_.at(trade.fee_asset) : undefined;
   if (trade.fee_asset == base_asset(venue_.pairs[pair])) price = trade.price.to_double();
@@ -347,7 +337,7 @@ Fill OrderTracker::fill_of(int pair, OrderId order, const TradeReport& trade) {
           .fee_value = trade.fee.to_double() * price};
 }
 
-void OrderTracker::doubt(Tracked& order, const Answer& answer) {
+void OrderTracker::doubt(TrackedOrder& order, const Answer& answer) {
   order.announced = false;
   order.doubted = true;
   order.give_up_at = answer.signed_at + give_up_after_;
@@ -355,12 +345,12 @@ void OrderTracker::doubt(Tracked& order, const Answer& answer) {
       order.ticket.id, answer.cause.empty() ? "the reply does not tell of it" : answer.cause});
 }
 
-void OrderTracker::conclude(Tracked& order) {
+void OrderTracker::conclude(TrackedOrder& order) {
   if (order.reported < order.ticket.quantity) {
     if (!order.ended || order.reported < order.executed) return;
     const OrderTicket& ticket = order.ticket;
     if (ticket.role != OrderRole::entry && order.was_cancelled && !order.is_explained) {
-      if (!order.unexplained_since) order.unexplained_since = wire_.now();
+      if (!order.unexplained_since) order.unexplained_since = transport_.now();
       return;
     }
     if (ticket.role != OrderRole::entry && ticket.at_market() && order.reported.is_zero()) {
@@ -371,9 +361,9 @@ void OrderTracker::conclude(Tracked& order) {
   forget(order);
 }
 
-void OrderTracker::forget(Tracked& order) {
-  forgotten_[order.ticket.client_id] = wire_.now();
-  orders_[order.ticket.pair].remove_if([&](const Tracked& other) { return &other == &order; });
+void OrderTracker::forget(TrackedOrder& order) {
+  forgotten_[order.ticket.client_id] = transport_.now();
+  orders_[order.ticket.pair].remove_if([&](const TrackedOrder& other) { return &other == &order; });
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

@@ -8,7 +8,7 @@
 
 #include "strategy/candle.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 /// What the broker must know of each symbol after a restart.
 class Bookmark {
@@ -42,4 +42,4 @@ class Bookmark {
   std::map<std::string, std::int64_t> values_;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

@@ -9,14 +9,14 @@ namespace lockstep {
 /// one and tell neither end.
 inline constexpr std::chrono::seconds longest_idle{25};
 
-/// Spaces out the new connections of all who share it.
-struct ConnectionPace {
+/// Keeps a gap between the new connections, or the requests, of all who share it.
+struct Throttle {
   using Clock = std::chrono::steady_clock;
 
   Clock::duration gap{};
   Clock::time_point next;
 
-  /// When the caller may connect.
+  /// Books the next free turn, and returns when that is.
   Clock::time_point take_turn() {
     const Clock::time_point turn =
         gap == Clock::duration() ? Clock::now() : std::max(Clock::now(), next);

@@ -1,10 +1,10 @@
-#include "exchange/venues/binance/bookmark.hpp"
+#include "exchange/gateway/bookmark.hpp"
 
 #include <vector>
 
 #include "base/text.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 Bookmark::Bookmark(std::string_view text) {
   for (const std::string_view entry : split(text, ',')) {
@@ -30,4 +30,4 @@ std::string Bookmark::text() const {
   return join(entries, ",");
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

@@ -1,9 +1,9 @@
 // The part of the order tracker that finds out whether an unanswered order reached the venue.
 #include <algorithm>
 
-#include "exchange/venues/binance/order_tracker.hpp"
+#include "exchange/gateway/order_tracker.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 namespace {
 
 /// How long the stream and the queries both get to tell of an order that the matching engine had.
@@ -12,9 +12,9 @@ constexpr Millis time_to_show = millis_per_second;
 }  // namespace
 
 void OrderTracker::adopt(const OrderTicket& order) {
-  const Millis now = wire_.now();
-  Tracked& adopted = orders_[order.pair].emplace_back(
-      Tracked{.ticket = order, .doubted = true, .give_up_at = now + give_up_after_});
+  const Millis now = transport_.now();
+  TrackedOrder& adopted = orders_[order.pair].emplace_back(
+      TrackedOrder{.ticket = order, .doubted = true, .give_up_at = now + give_up_after_});
   if (order.role == OrderRole::entry || !order.venue_id.empty()) return;
   // The last run may have sent it just now, and with the longest window.
   adopted.expires_at = now + longest_life(recv_window_);
@@ -22,48 +22,44 @@ void OrderTracker::adopt(const OrderTicket& order) {
   if (adopted.is_resting_stop()) adopted.search.repeat_at = now + shortest_window + time_to_show;
 }
 
-void OrderTracker::begin_search(Tracked& order, const Answer& answer) const {
-  // With these the venue says that its back end may have the order, and is behind.
-  const bool is_behind =
-      answer.error.code == bad_back_end_reply || answer.error.code == back_end_timeout;
+void OrderTracker::begin_search(TrackedOrder& order, const Answer& answer) const {
+  const bool is_behind = answer.error == ErrorCause::backlog;
   order.search = {.sent_at = answer.signed_at,
                   .lag = is_behind ? recv_window_ : time_to_show,
                   .probe_at = order.expires_at};
   if (!order.is_resting_stop()) return;
   order.search.repeat_at =
-      answer.error.code == overloaded ? wire_.now() : answer.window_ends + time_to_show;
+      answer.error == ErrorCause::overloaded ? transport_.now() : answer.window_ends + time_to_show;
 }
 
-void OrderTracker::send_probe(Tracked& order) {
+void OrderTracker::send_probe(TrackedOrder& order) {
   order.probing = true;
-  call(order,
-       {.method = "DELETE",
-        .path = "order",
-        .urgency = Urgency::exit,
-        .orders_after = order.ticket.at_market() ? 0 : 1,
-        .is_wanted =
-            [this, pair = order.ticket.pair, id = order.ticket.id] {
-              const Tracked* const tracked = find(pair, id);
-              return tracked != nullptr && tracked->is_lost();
-            }},
-       &OrderTracker::on_probed);
+  call_cancel(order,
+              {.urgency = Urgency::exit,
+               .orders_after = order.ticket.at_market() ? 0 : 1,
+               .is_wanted =
+                   [this, pair = order.ticket.pair, id = order.ticket.id] {
+                     const TrackedOrder* const tracked = find(pair, id);
+                     return tracked != nullptr && tracked->is_lost();
+                   }},
+              &OrderTracker::on_probed);
 }
 
-void OrderTracker::on_probed(Tracked& order, const Answer& answer) {
+void OrderTracker::on_probed(TrackedOrder& order, const Answer& answer) {
   order.probing = false;
-  Search& search = order.search;
+  LostOrderSearch& search = order.search;
   // It may have been sent again since.
   if (!search.probe_at || answer.signed_at < order.expires_at) return;
-  if (answer.kind == Answer::Kind::refused && answer.says("Unknown order")) {
+  if (answer.kind == Answer::Kind::refused && answer.error == ErrorCause::not_open) {
     search.probe_at.reset();
-    search.not_open_at = wire_.now();
+    search.not_open_at = transport_.now();
     order.ask_at = std::min(order.ask_at, absent_from(order));
   } else {
-    search.probe_at = wire_.now() + order.cancel_backoff.next().count();
+    search.probe_at = transport_.now() + order.cancel_backoff.next().count();
   }
 }
 
-void OrderTracker::on_not_found(Tracked& order, const Answer& answer) {
+void OrderTracker::on_not_found(TrackedOrder& order, const Answer& answer) {
   ++order.times_not_found;
   const Millis absent = absent_from(order);
   if (order.is_lost() && order.times_not_found >= proofs_of_absence && answer.signed_at >= absent) {
@@ -83,8 +79,8 @@ void OrderTracker::on_not_found(Tracked& order, const Answer& answer) {
   }
 }
 
-Millis OrderTracker::absent_from(const Tracked& order) const {
-  const Search& search = order.search;
+Millis OrderTracker::absent_from(const TrackedOrder& order) const {
+  const LostOrderSearch& search = order.search;
   if (!search.not_open_at || !listening_since_) return order.give_up_at;
   Millis from = *search.not_open_at + search.lag;
   // Of what happened before the stream was there, only the queries can tell.
@@ -92,4 +88,4 @@ Millis OrderTracker::absent_from(const Tracked& order) const {
   return std::min(from, order.give_up_at);
 }
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

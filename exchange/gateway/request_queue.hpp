@@ -4,20 +4,17 @@
 #include <functional>
 #include <list>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "exchange/core/wire.hpp"
+#include "exchange/core/broker_transport.hpp"
+#include "exchange/gateway/protocol.hpp"
 #include "exchange/transport/backoff.hpp"
-#include "exchange/venues/binance/protocol.hpp"
-#include "exchange/venues/binance/rate_limiter.hpp"
-#include "exchange/venues/binance/signer.hpp"
 #include "exchange/venues/registry.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::gateway {
 
 /// The least recvWindow of a prompt call.
 inline constexpr Millis shortest_window = 500;
@@ -41,24 +38,18 @@ struct Answer {
 
   Kind kind = Kind::done;
   std::string body;
-  ErrorReply error;
+  ErrorCause error = ErrorCause::other;
   std::string cause;     ///< In words, unless it is done.
   Millis signed_at = 0;  ///< By the wire's clock, as are the next two.
   Millis window_ends = 0;
   Millis expires_at = 0;  ///< From then on, the venue cannot let it in.
   bool is_late = false;   ///< It follows an answer that the outcome was unknown.
-
-  bool says(std::string_view words) const { return error.message.find(words) != std::string::npos; }
 };
 
-using Params = std::vector<std::pair<std::string_view, std::string>>;
-
+/// A request, with how and when it is to be sent.
 struct Call {
-  std::string_view method;
-  std::string_view path;  ///< After /api/v3/.
-  Params params;
+  Request request;
   Urgency urgency = Urgency::query;
-  Cost cost;
   /// A BadPayload from it has it called again, with the outcome unknown.
   std::function<void(const Answer&)> answered;
   /// Orders that will follow it at once. It waits until the limits have room for them, and keeps
@@ -69,15 +60,15 @@ struct Call {
   bool is_prompt = false;
   /// Asked while it waits. Without this it is always wanted.
   std::function<bool()> is_wanted;
-  bool is_public = false;  ///< Its route refuses a signature.
 };
 
 /// Signs calls by the venue's clock, and sends them by urgency within the rate limits. It repeats a
 /// call only when the venue cannot have acted on it.
-class SignedRest {
+class RequestQueue {
  public:
   /// `after_reply` runs when one has been dealt with.
-  SignedRest(Wire& wire, const AccountConfig& account, std::function<void()> after_reply);
+  RequestQueue(BrokerTransport& transport, const Protocol& protocol, const AccountConfig& account,
+               std::function<void()> after_reply);
 
   void set_limits(const std::vector<RateLimit>& limits) { limiter_.set_limits(limits); }
   void call(Call call);
@@ -93,8 +84,6 @@ class SignedRest {
   /// Nothing until the clock has been read.
   std::optional<Millis> venue_time() const;
   void doubt_clock() { offset_.reset(); }
-  /// The parameters that prove who sends a request of the WebSocket API, as JSON.
-  std::string stream_credentials(Millis timestamp) const;
 
  private:
   /// By urgency, and then by age.
@@ -131,22 +120,26 @@ class SignedRest {
   void drop_lapsed();
   void send_waiting(Millis now);
   bool has_room(const Call& call, Millis now) const;
-  bool is_paused() const { return wire_.now() < pause_.until; }
+  bool is_paused() const { return transport_.now() < pause_.until; }
   bool count_is_older(Millis age) const;
   bool read_order_count(Urgency urgency, Millis now);
   void read_clock();
   Millis window_of(const Call& call) const;
   void send(Queue::node_type node, Millis timestamp);
-  void conclude(Sent sent, const Wire::Outcome& outcome);
+  /// Gives the defaults for a 200, and where no reply came.
+  ErrorInfo error_in(const BrokerTransport::Outcome& outcome) const;
+  void conclude(Sent sent, const BrokerTransport::Outcome& outcome);
   /// True when this request alone was refused, and is worth making again.
-  bool note_own_setback(const Sent& sent, const Wire::Outcome& outcome);
+  bool note_own_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
+                        const ErrorInfo& error);
   /// True when the request cannot have been acted on, and is worth making again.
-  bool note_setback(const Wire::Outcome& outcome);
+  bool note_setback(const BrokerTransport::Outcome& outcome, const ErrorInfo& error);
   void back_off(std::string cause, Millis at_least = 0);
 
-  Wire& wire_;
-  AccountConfig account_;
-  Signer signer_;
+  BrokerTransport& transport_;
+  const Protocol& protocol_;
+  Millis recv_window_;
+  Millis reconcile_every_;
   std::function<void()> after_reply_;
   RateLimiter limiter_;
   Queue queue_;
@@ -171,4 +164,4 @@ class SignedRest {
   std::string trouble_;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::gateway

@@ -11,7 +11,7 @@ namespace lockstep {
 
 /// All that a live broker needs of the world, so that it runs under a simulated clock and network
 /// too. No handler is called from inside one of these calls.
-class Wire {
+class BrokerTransport {
  public:
   struct Outcome {
     std::optional<HttpResponse> reply;
@@ -26,7 +26,7 @@ class Wire {
     std::function<void(const TransportError&)> lost;
   };
 
-  virtual ~Wire() = default;
+  virtual ~BrokerTransport() = default;
 
   /// It never jumps, and its origin means nothing.
   virtual Millis now() const = 0;

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <deque>
 
+#include "exchange/core/adapter.hpp"
 #include "exchange/transport/http_client.hpp"
 #include "exchange/venues/binance/spot_broker.hpp"
 #include "support/catch.hpp"
@@ -11,7 +12,7 @@ namespace lockstep::test {
 namespace {
 
 /// Answers reads as an account with one open stop does, and every write with `refusal`.
-class StubbornVenue final : public Wire {
+class StubbornVenue final : public BrokerTransport {
  public:
   explicit StubbornVenue(HttpResponse refusal) : refusal_(std::move(refusal)) {}
 
@@ -89,6 +90,18 @@ TEST_CASE("a 429 quiets every client that shares the host") {
   CHECK(driver.await(market_data.get("/")).status == 429);
   CHECK_THROWS_AS(driver.await(orders.send({.method = "POST", .target = "/"})), NotSent);
   CHECK(requests == 1);
+}
+
+TEST_CASE("a 429 that forbids only new orders quiets no client") {
+  const Background<HttpServer> server(any_port(), HttpHandlers{[](const HttpRequest&) {
+                                        return HttpResponse{
+                                            429, R"({"code":-1015,"msg":"Too many new orders."})"};
+                                      }});
+  Driver driver;
+  HttpClient orders({.address = server->address()}, nullptr);
+  orders.share_quiet_time(VenueConfig().quiet_until, adapter_named("binance").limits_only_orders);
+  CHECK(driver.await(orders.get("/")).status == 429);
+  CHECK(driver.await(orders.get("/")).status == 429);
 }
 
 }  // namespace lockstep::test
