@@ -111,7 +111,7 @@ class Downloader {
     const Candles old = stored.read();
     Candles joined = join_candles(old, [this](Millis open) { return venue_->joined_open(open); });
     if (joined == old) return;
-    // Its main part is still to be fetched.
+    // The last candle is only a Sunday, whose Monday is still to be fetched.
     if (joined.back().time > old.back().time) joined.pop_back();
     Reading reading{result_.pair + " in the store"};
     store_->add(request_->source, {result_.pair, timeframe_, std::move(joined)}, reading,

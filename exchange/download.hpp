@@ -11,8 +11,9 @@
 
 namespace lockstep {
 
+/// What `lockstep data download` is to fetch from a venue into the store.
 struct DownloadRequest {
-  VenueConfig venue;  ///< With the pairs and the timeframe.
+  VenueConfig venue;  ///< This names the pairs and the timeframe too.
   std::string source;
   std::optional<Millis> from;  ///< By default where the store begins, or else a year ago.
   std::optional<Millis> to;

@@ -75,7 +75,7 @@ class NetworkTransport final : public BrokerTransport {
   }
 
   Task<> follow(std::int64_t connection, HttpRequest request, StreamHandlers handlers) {
-    // Longer than any broker waits for a sign of life.
+    // This is longer than any broker waits for a sign of life.
     constexpr std::chrono::seconds silence{30};
     try {
       co_await sleep_until(throttle_->take_turn());
@@ -110,7 +110,7 @@ class NetworkTransport final : public BrokerTransport {
   std::shared_ptr<Throttle> throttle_;
   TlsContext tls_;
   HttpClient rest_;
-  std::int64_t connection_ = 0;  ///< The number of the one whose handlers may be called.
+  std::int64_t connection_ = 0;  ///< The number of the connection whose handlers may be called.
   std::optional<WebSocket> socket_;
   std::optional<LineStream> lines_;
 };

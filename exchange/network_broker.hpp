@@ -9,8 +9,8 @@
 
 namespace lockstep {
 
-/// The broker of the configured venue, at work on `executor`, which must stop before it is
-/// destroyed.
+/// Starts the configured venue's broker on the real network. `executor` must stop before the broker
+/// is destroyed.
 std::shared_ptr<Broker> make_live_broker(const Executor& executor, const VenueConfig& venue,
                                          const AccountConfig& account, const OrderMark& mark,
                                          const Broker::Sink& sink);

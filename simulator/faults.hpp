@@ -51,7 +51,8 @@ class FaultDice {
     return true;
   }
 
-  /// Both ends included. The standard distributions differ between libraries.
+  /// Draws a number with both ends included. The standard distributions are not used, because they
+  /// differ between libraries.
   int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
 
  private:

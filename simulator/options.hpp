@@ -12,12 +12,12 @@
 
 namespace lockstep {
 
-/// Each happens at every so many closes, and 0 is never.
+/// The faults of market data. Each happens at every so many closes, and 0 is never.
 struct Faults {
   std::size_t cut = 0;       ///< Streams are cut just before the closing frames.
   std::size_t drop = 0;      ///< The closing frames are not sent.
-  std::size_t garbage = 0;   ///< Malformed frames come before them.
-  std::size_t oversize = 0;  ///< A frame of 2 MiB comes before them.
+  std::size_t garbage = 0;   ///< Malformed frames come before the closing frames.
+  std::size_t oversize = 0;  ///< A frame of 2 MiB comes before the closing frames.
   std::size_t restart = 0;   ///< As `cut`, but announced by serverShutdown.
   std::size_t revise = 0;    ///< The closing frames are wrong, and REST has the right candles.
 };
@@ -26,6 +26,7 @@ constexpr bool is_fault_due(std::size_t every, std::size_t closes) {
   return every > 0 && closes % every == 0;
 }
 
+/// What `lockstep exchange` serves, where, and how fast.
 struct SimulatorOptions {
   std::string venue = "binance";
 
@@ -39,8 +40,8 @@ struct SimulatorOptions {
   std::optional<sim::AccountOptions> account;
   std::map<std::string, double> account_faults;  ///< The chance of each, by name.
   std::chrono::milliseconds connection_life = std::chrono::hours(24);
-  int connection_limit = 0;  ///< New ones a second. 0 is any number.
-                             // For benchmarks.
+  int connection_limit = 0;  ///< The most new connections a second. 0 is any number.
+  // Benchmarks measure with these two.
   std::function<void(Millis open)> before_close;
   std::function<void(const HttpRequest&)> on_request;
 };

@@ -12,7 +12,7 @@ namespace lockstep {
 class LiveBroker;
 class BrokerTransport;
 
-/// What a venue's folder gives to the list in venues.cpp. See docs/venues.md.
+/// A venue's entry in the list in venues/registry.cpp. See docs/venues.md.
 struct Adapter {
   std::string_view name;
   void (*set_defaults)(VenueConfig& config);
@@ -22,9 +22,9 @@ struct Adapter {
   std::shared_ptr<LiveBroker> (*make_broker)(BrokerTransport& transport, const VenueConfig& config,
                                              const AccountConfig& account, const OrderMark& mark,
                                              const Broker::Sink& sink);
-  /// Null where there are no keys.
+  /// Checks the keys. It is null at a venue that has none.
   void (*check_account)(const AccountConfig& account) = nullptr;
-  /// Null without bulk files.
+  /// This is null at a venue without bulk files.
   std::shared_ptr<Archive> (*make_archive)(const VenueConfig& config) = nullptr;
   /// Tells a 429 that forbids only new orders, after which other requests go on. May be null.
   ReplyTest limits_only_orders = nullptr;

@@ -21,8 +21,9 @@ class Archive {
 
   virtual ~Archive() = default;
 
-  /// Of the period that begins at `start`. None if there is no such file. Throws a TransportError
-  /// when the host fails or a checksum does not match, and an InputError for a file that is wrong.
+  /// Gives the candles of the period that begins at `start`, or nothing if there is no such file.
+  /// Throws a TransportError when the host fails or a checksum does not match, and an InputError
+  /// for a file that is wrong.
   virtual Task<std::optional<std::vector<Candle>>> candles(std::string pair, Period period,
                                                            Millis start) = 0;
 };

@@ -9,15 +9,15 @@
 
 namespace lockstep {
 
-/// All that a live broker needs of the world, so that it runs under a simulated clock and network
-/// too. No handler is called from inside one of these calls.
+/// A live broker's clock and network, behind an interface so that tests can simulate both. No
+/// handler is called from inside one of these calls.
 class BrokerTransport {
  public:
   struct Outcome {
     std::optional<HttpResponse> reply;
-    std::string failure;  ///< Why there is none.
+    std::string failure;  ///< Why no reply came.
     bool may_have_arrived = true;
-    Millis wait = 0;  ///< Before which another try is of no use.
+    Millis wait = 0;  ///< Another try is of no use until this long has passed.
   };
 
   struct StreamHandlers {
@@ -28,11 +28,12 @@ class BrokerTransport {
 
   virtual ~BrokerTransport() = default;
 
-  /// It never jumps, and its origin means nothing.
+  /// The time never jumps, and its origin means nothing.
   virtual Millis now() const = 0;
   virtual void send(HttpRequest request, std::function<void(const Outcome&)> done) = 0;
 
-  /// The account's stream, one connection at a time. Closing it silences its handlers.
+  /// Opens the account's stream, of which there is one connection at a time. Closing the stream
+  /// silences its handlers.
   virtual void open_stream(HttpRequest request, StreamHandlers handlers) = 0;
   virtual void write_stream(std::string text) = 0;
   virtual void close_stream() = 0;

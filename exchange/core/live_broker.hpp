@@ -10,7 +10,8 @@
 
 namespace lockstep {
 
-/// Real orders at one venue. It does no I/O and reads no clock but through its wire.
+/// The base of each venue's broker for real orders. It does all its I/O, and reads the time,
+/// through a BrokerTransport.
 class LiveBroker : public Broker {
  public:
   explicit LiveBroker(Sink sink) : sink_(std::move(sink)) {}
@@ -28,9 +29,9 @@ class LiveBroker : public Broker {
  protected:
   std::deque<BrokerEvent>& events() { return events_; }
   bool is_delivering() const { return delivering_; }
-  /// Last in each step, because the sink calls back in.
+  /// Hands the queued events to the sink. Call it last in a step, because the sink calls back in.
   void deliver();
-  /// The sink has taken it without objecting.
+  /// Called after the sink has taken an event without throwing.
   virtual void delivered(const BrokerEvent& event) = 0;
 
  private:
@@ -39,7 +40,7 @@ class LiveBroker : public Broker {
   bool delivering_ = false;
 };
 
-/// For Adapter::make_broker.
+/// Serves as an Adapter's make_broker.
 template <class Kind>
 std::shared_ptr<LiveBroker> make_shared_broker(BrokerTransport& transport, const VenueConfig& venue,
                                                const AccountConfig& account, const OrderMark& mark,

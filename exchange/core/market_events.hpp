@@ -14,11 +14,11 @@ namespace lockstep {
 struct Bar {
   Millis time = 0;
   std::vector<std::optional<Candle>> candles;  ///< [pair]; empty where the venue has a hole.
-  Millis age = 0;                              ///< Market time from its close to its delivery.
-  bool recovered = false;    ///< The stream missed part of it, and so perhaps some quotes.
-  bool interrupted = false;  ///< Because the daemon was not connected for all of it.
+  Millis age = 0;            ///< Market time from the bar's close to its delivery.
+  bool recovered = false;    ///< The stream missed some candles, and so perhaps some quotes.
+  bool interrupted = false;  ///< The daemon was not connected for the whole of the bar.
 
-  // The daemon adds these: one row of MarketExtras.
+  // The daemon fills these in. They are one row of MarketExtras.
   std::vector<Candle> others;
   std::vector<double> columns;
   std::vector<PairEligibility> outlooks;

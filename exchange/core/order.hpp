@@ -1,4 +1,4 @@
-// Orders as brokers see them, and what brokers say of them.
+// The Broker interface: the orders that the engine gives a broker, and the events that come back.
 #pragma once
 
 #include <array>
@@ -26,9 +26,10 @@ LOCKSTEP_NAMED_ENUM(OrderRole, entry, exit, stop, target);
 
 using OrderId = std::int64_t;
 
-/// The orders that follow the cancellation of a stop or a target. It must wait for room for them.
+/// The orders that will replace a stop or a target. Its cancellation waits until the rate limits
+/// have room for them, so that the position is not left unprotected.
 struct ReplacementOrders {
-  int levels = 0;  ///< Stops and targets.
+  int levels = 0;  ///< The number of stops and targets.
   bool exit = false;
 
   int count() const { return levels + (exit ? 1 : 0); }
@@ -37,7 +38,7 @@ struct ReplacementOrders {
 
 struct OrderTicket {
   OrderId id = 0;
-  std::string client_id;  ///< Its name at the venue, never used for another order.
+  std::string client_id;  ///< The order's name at the venue, which is never used again.
   int pair = 0;
   OrderRole role = OrderRole::entry;
   Decimal quantity;
@@ -45,11 +46,11 @@ struct OrderTicket {
   /// that leaves at once because the price has passed it.
   Decimal price;
   Millis time = 0;  ///< The open of the candle in which, or at whose close, it was placed.
-  double side = 1;  ///< Of the position: -1 for a short.
+  double side = 1;  ///< The position's side: -1 for a short.
   bool is_limit = false;
-  std::string venue_id;          ///< Once a venue has acknowledged it.
-  Decimal stop;                  ///< That an entry asks for. 0 is none.
-  ReplacementOrders successors;  ///< Once it is being cancelled.
+  std::string venue_id;          ///< Empty until a venue has acknowledged the order.
+  Decimal stop;                  ///< The stop that an entry asks for, or 0.
+  ReplacementOrders successors;  ///< Set when the order is being cancelled.
 
   bool buys() const { return (role == OrderRole::entry) == (side > 0); }
   bool at_market() const { return role == OrderRole::entry ? !is_limit : price.is_zero(); }
@@ -63,13 +64,14 @@ struct Fill {
   Decimal price;
   Decimal fee;
   std::string fee_asset;                ///< Empty for the quote currency.
-  std::optional<Decimal> stated_value;  ///< A venue may round it.
-  /// On margin: the profit that it settled. A venue that states it has its fee and holding cost in
-  /// the account's currency too.
+  std::optional<Decimal> stated_value;  ///< The value as the venue rounded it.
+  /// The profit that a fill on margin has settled. A venue that states this gives the fee and the
+  /// holding cost in the account's currency too.
   std::optional<Decimal> realized;
-  double rate = undefined;  ///< At which that was converted.
+  double rate = undefined;  ///< The rate at which the profit was converted.
   Decimal holding_cost;
-  /// Of a fee in a third asset, in the quote currency. Undefined if that has no known price.
+  /// What a fee in a third asset is worth in the quote currency. Undefined if the asset has no
+  /// known price.
   double fee_value = undefined;
 
   Decimal value() const { return stated_value ? *stated_value : quantity * price; }
@@ -79,20 +81,21 @@ struct OrderAccepted {
   OrderId order = 0;
   std::string venue_id;
 };
-/// It has ended short of its quantity, for whatever cause, and all its fills have been reported.
+/// The order has ended short of its quantity, for whatever cause, and all its fills have been
+/// reported.
 struct OrderCancelled {
   OrderId order = 0;
-  bool failed_to_trade = false;  ///< It was due to trade at once, and the venue expired it.
+  bool failed_to_trade = false;  ///< The order was due to trade at once, and the venue expired it.
 };
 struct OrderRejected {
-  /// With `try_again`, the venue refused it for a cause that a fresh order may not meet.
+  /// With `try_again`, the venue refused the order for a cause that a fresh one may not meet.
   enum class Why : std::uint8_t { refused, never_arrived, level_passed, try_again };
 
   OrderId order = 0;
   std::string reason;
   Why why = Why::refused;
 };
-/// A request about it may or may not have been carried out. The broker is finding out which.
+/// A request about the order may or may not have been carried out. The broker is finding out which.
 struct OrderUnknown {
   OrderId order = 0;
   std::string cause;
@@ -102,7 +105,7 @@ struct OrderUnknown {
 struct StopNotFound {
   OrderId order = 0;
 };
-/// It still rests.
+/// The venue refused to cancel the order, which still rests.
 struct CancelRefused {
   OrderId order = 0;
   std::string reason;
@@ -131,15 +134,15 @@ struct Financing {
   Millis time = 0;
   Decimal amount;
 };
-/// An order with the daemon's mark that its journal lacks, as after a restore. It has a negative
-/// id, by which the postings after it in the same stretch tell of it.
+/// An order that bears the daemon's mark and that its journal lacks, as after a restore. It gets a
+/// negative id, which the later postings of the same batch use.
 struct OrderFound {
   OrderTicket ticket;
-  /// Whether it is the first entry of a position. Nothing where its id does not say.
+  /// Whether the order is the first entry of a position. Empty where its id does not say.
   std::optional<bool> opens = false;
   Decimal dust;  ///< What that position must have taken over from earlier ones.
 };
-/// The latest stop and target that such orders have given a position.
+/// The latest stop and target that found orders have given a position.
 struct LevelsFound {
   int pair = 0;
   Decimal stop;    ///< 0 leaves the journal's in place.
@@ -151,11 +154,11 @@ struct UnmarkedSale {
   int pair = 0;
   Decimal quantity;
   Decimal value;
-  Millis time = 0;  ///< The open of the candle of the latest.
-  /// What the daemon's later orders show that it still held, and so how much of the sale it took
-  /// for the position's.
+  Millis time = 0;  ///< The open of the candle of the latest sale.
+  /// The coins that the daemon still held, as its later orders show. This tells how much of the
+  /// sale came out of the position.
   std::optional<Decimal> left;
-  Decimal uncovered;  ///< Without `left`: the coins of the position that no order rests on now.
+  Decimal uncovered;  ///< Where `left` is unknown, the position's coins that no order rests on now.
 };
 using Posting = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit,
                              Financing, OrderFound, LevelsFound, UnmarkedSale>;
@@ -166,21 +169,24 @@ struct ExecutionBatch {
   std::string bookmark;  ///< Empty where the journal's orders serve as one.
   /// The pairs whose past is now known up to the start. No real order is placed before that.
   std::vector<int> caught_up;
-  /// Their past could not be read. All that is known is that the journal's stop still rests.
+  /// The history of those pairs could not be read. All that is known is that the journal's stop
+  /// still rests.
   bool by_stop_alone = false;
 };
 
-/// The past that such ExecutionBatch left out has been read, and holds no sale that the books lack.
+/// The history that a batch with `by_stop_alone` left out has now been read, and holds no sale that
+/// the journal lacks.
 struct NothingSold {
   int pair = 0;
 };
 
-/// How much of the venue's past the journal knows.
+/// Tells a broker, at a start, how much of the venue's history the journal knows.
 struct Resumption {
-  std::string bookmark;                    ///< That of the last ExecutionBatch.
-  std::vector<std::string> latest_orders;  ///< [traded pair]. The venue's id of each, or empty.
-  std::map<int, Decimal> held;             ///< The quantity of each open position, by pair.
-  std::map<OrderId, Decimal> filled;       ///< What is booked of each working order.
+  std::string bookmark;  ///< The bookmark of the last ExecutionBatch.
+  /// [traded pair]. The venue's id of its last order, or empty.
+  std::vector<std::string> latest_orders;
+  std::map<int, Decimal> held;        ///< The quantity of each open position, by pair.
+  std::map<OrderId, Decimal> filled;  ///< What is booked of each working order.
 };
 
 /// An order with the daemon's mark has been sent by another daemon that is running too.
@@ -188,10 +194,10 @@ struct OtherDaemon {
   std::string client_id;
 };
 
-/// Whose account the keys open. It comes before anything is asked or said of an order.
+/// Says whose account the keys open. It comes before any order is sent or reported.
 struct AccountNamed {
   std::string id;
-  std::string currency;  ///< Of a margin account.
+  std::string currency;  ///< Only a margin account has one.
 };
 struct ConnectionStatus {
   std::string trouble;  ///< Empty once the venue answers again, and has been reconciled with.
@@ -203,13 +209,13 @@ struct AccountSnapshot {
   std::set<int> unsettled;
   /// The pairs whose latest fill is older than the balances, by the venue's own record of both.
   std::set<int> up_to_date;
-  std::vector<std::string> mismatched_orders;  ///< In words.
+  std::vector<std::string> mismatched_orders;  ///< Each is a sentence for the operator.
   /// On margin, where all trades in a pair net: the pairs with a position that is not the daemon's.
   std::set<int> shared_pairs;
 };
 
-/// From paper trading by the candle rules: how far a candle's bids and asks went. It comes after
-/// the fills at the open and before those inside, where an account may be closed out.
+/// How far a candle's bids and asks went, in paper trading by the candle rules. It comes after the
+/// fills at the open and before those inside the candle, where an account may be closed out.
 struct PriceRanges {
   Millis time = 0;
   std::vector<std::optional<BidAsk>> quotes;  ///< [pair]. They point at the bar that is resolved.
@@ -220,7 +226,8 @@ using BrokerEvent =
                  CancelRefused, Fill, ExecutableQuote, AccountNamed, ConnectionStatus,
                  AccountSnapshot, ExecutionBatch, NothingSold, OtherDaemon, PriceRanges>;
 
-/// Its events may come from inside any of its calls, and their handler may call it again.
+/// Carries out the engine's orders, on paper or at a venue. Events may come from inside any of its
+/// calls, and their handler may call the broker again.
 class Broker {
  public:
   using Sink = std::function<void(const BrokerEvent&)>;
@@ -228,26 +235,27 @@ class Broker {
   virtual ~Broker() = default;
 
   virtual void place(const OrderTicket& order) = 0;
-  /// Both are for the same quantity, which at most one of them may sell.
+  /// Places a stop and a target for the same quantity, which at most one of them may sell.
   virtual void place_linked(const OrderTicket& stop, const OrderTicket& target) = 0;
-  /// It may be called again for an order whose successors have changed.
+  /// This may be called again for an order whose successors have changed.
   virtual void cancel(const OrderTicket& order) = 0;
   /// Ends a stop or a target that a successor or an exit is about to follow. A venue that moves
   /// levels in place may keep it until then, and reports a fill meanwhile as a VenueExit.
   virtual void retire(const OrderTicket& order) { cancel(order); }
-  /// Before any other call.
+  /// Must come before any other call.
   virtual void resume(const Resumption& /*journalled*/) {}
   /// Asks what became of an order from before a restart.
   virtual void query(const OrderTicket& order) = 0;
   /// The pair's position is to be closed, and only waits for the venue's past to be known.
   virtual void hurry(int /*pair*/) {}
 
-  /// Each is called before the engine sees it.
+  /// The broker sees each of these before the engine does.
   virtual void observe(const Bar& bar) = 0;
   virtual void observe(const Quote& quote) = 0;
   virtual void observe(const VenueRules& rules) = 0;
 
-  /// For a replay that waits: calls `go_on` once the venue's news is in and nothing is under way.
+  /// Calls `go_on` once the venue's news is in and no request is under way. A stepped replay waits
+  /// for that.
   virtual void when_settled(const std::function<void()>& go_on) { go_on(); }
 };
 

@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// What an order is for, as the letter in its client id. The first opens a position.
+/// What an order is for, as the letter in its client id.
 enum class Purpose : char { opening = 'o', addition = 'a', exit = 'x', stop = 's', target = 't' };
 
 /// A client id is ls-FOLDER-NUMBER-, and then the purpose, the run and the bot. Venues take 36
@@ -26,7 +26,7 @@ struct OrderMark {
            bot;
   }
 
-  /// For a venue that lists a cancelled order under the name of its cancellation.
+  /// Names a cancellation, for a venue that lists a cancelled order under that name.
   std::string cancel_id(std::int64_t number, Purpose purpose) const {
     std::string id = client_id(number, purpose);
     return id.insert(id.rfind('-'), "c");
@@ -37,7 +37,7 @@ struct OrderMark {
   }
   bool is_from_this_run(std::string_view id) const { return is_on(id) && id.ends_with(run + bot); }
 
-  /// Nothing for an id of another form.
+  /// Gives nothing for an id of another form.
   static std::optional<Purpose> purpose_of(std::string_view id) {
     const std::string_view last = id.substr(id.rfind('-') + 1);
     if (!id.starts_with("ls-") || last.size() != 1 + run_size + bot_size ||

@@ -1,4 +1,5 @@
-// What an adapter offers. Every call may throw a TransportError, after which it can be made again.
+// The market data that an adapter provides. Every call may throw a TransportError, after which it
+// can be made again.
 #pragma once
 
 #include <memory>
@@ -25,7 +26,7 @@ class MarketStream {
   virtual void close() = 0;
 };
 
-/// Bound to a list of pairs and a timeframe.
+/// One venue's market data, for a fixed list of pairs and one timeframe.
 class Venue {
  public:
   virtual ~Venue() = default;
@@ -43,10 +44,10 @@ class Venue {
 
   /// The open of the candle that holds `time`.
   virtual Millis candle_open(Millis time) const = 0;
-  /// The same `open`, unless that interval gets no candle of its own and is part of the next one.
+  /// Gives `open` back, unless that interval gets no candle of its own and is part of the next one.
   virtual Millis joined_open(Millis open) const { return open; }
 
-  /// Whether all its markets are closed by the calendar, so that it may be down for maintenance.
+  /// Whether the calendar has all markets closed, so that the venue may be down for maintenance.
   virtual bool is_off_hours(Millis /*time*/) const { return false; }
 };
 

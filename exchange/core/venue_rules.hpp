@@ -14,9 +14,9 @@ struct Listing {
   /// The venue's word for why the pair does not trade. Empty while it does.
   std::string closed_as;
   Instrument instrument;
-  // Of one order. 0 is no limit.
-  double max_quantity = 0;          ///< At market. It can change from minute to minute.
-  double max_resting_quantity = 0;  ///< Of a stop or a limit order, where that is more.
+  // These limit a single order. 0 is no limit.
+  double max_quantity = 0;          ///< For a market order. It can change from minute to minute.
+  double max_resting_quantity = 0;  ///< For a stop or a limit order, where that is more.
   double max_value = 0;
   double min_price = 0;
   double max_price = 0;
@@ -25,11 +25,11 @@ struct Listing {
   double highest_sale = 0;
   double lowest_purchase = 0;
   double highest_purchase = 0;
-  int max_stops = 0;  ///< That may rest at once in this pair, the operator's included.
+  int max_stops = 0;  ///< How many stops may rest at once in this pair, the operator's included.
   bool market_stops = true;
   bool limit_stops = true;    ///< Used where there are no market stops.
   bool linked_orders = true;  ///< A stop and a target can rest on the same coins.
-  bool has_hours = false;     ///< Its market closes now and then, and says so with MarketHours.
+  bool has_hours = false;     ///< The market closes now and then, and says so with MarketHours.
   double max_leverage = 0;    ///< 0 in a cash account.
   bool is_listed = true;      ///< False where the venue does not know the pair at all.
 
@@ -41,7 +41,7 @@ struct Listing {
     return (Decimal::from(stop) * Decimal::from(0.99))
         .truncated(Decimal::from(instrument.tick.size()));
   }
-  /// Whether its price filters let a stop at that level in while the market is at `price`.
+  /// Whether the price filters accept a stop at that level while the market is at `price`.
   bool takes_stop(double stop, double price) const {
     const double lowest = market_stops ? stop : limit_of_stop(stop).to_double();
     return (market_stops || limit_stops) && lowest >= min_price && lowest >= lowest_sale * price &&
@@ -57,7 +57,7 @@ struct RateLimit {
   Of counts = Of::weight;
   Millis window = 0;
   std::int64_t most = 0;
-  std::string header;  ///< In which replies tell the count so far.
+  std::string header;  ///< The header in which replies tell the count so far.
 };
 
 struct VenueRules {

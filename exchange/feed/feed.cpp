@@ -14,7 +14,7 @@ namespace lockstep {
 
 using std::chrono::milliseconds;
 
-/// What lasts as long as one connection.
+/// The feed's state that lasts as long as one connection.
 struct Feed::Session {
   struct LatestQuote {
     Quote quote;
@@ -22,8 +22,8 @@ struct Feed::Session {
     bool delivered;
   };
   struct QuoteStatus {
-    bool was_published = false;  ///< Since the last look for quiet books.
-    /// The latest candle in which a quote was offered, or REST had none.
+    bool was_published = false;  ///< A quote has gone out since the last look for quiet pairs.
+    /// The latest candle in which a quote was published, or in which REST had none.
     std::optional<Millis> known_in;
   };
 
@@ -34,12 +34,12 @@ struct Feed::Session {
   std::vector<QuoteStatus> statuses;               ///< [pair]
   Millis opened_at = clock.now();
   std::optional<std::string> lost_because;
-  std::optional<ReplayStep> step;  ///< The latest, until it is acknowledged.
-  std::optional<Bar> held;         ///< The listener is not ready for it.
+  std::optional<ReplayStep> step;  ///< The replay's latest step, until it is acknowledged.
+  std::optional<Bar> held;         ///< A bar that the listener is not ready for.
   /// After a very late candle, the other pairs have until then before its bar is settled.
   SteadyClock::time_point settle_after;
   int silent_deadlines = 0;
-  bool is_caught_up = false;  ///< The first catch-up is done.
+  bool is_caught_up = false;  ///< The first backfill is done.
 };
 
 Feed::Feed(Venue& venue, FeedListener& listener, const FeedOptions& options)
@@ -241,8 +241,9 @@ Task<> Feed::poll_quiet_pairs(std::shared_ptr<Session> session) {
   }
 }
 
-/// Offers the quotes that still stand again, for as long as an entry may be made: one that follows
-/// an exit or a refusal needs a later offer. Returns the pairs whose quote must be asked for.
+/// Publishes again the quotes that still stand, for as long as an entry may be made, because an
+/// entry that follows an exit or a refusal needs a later quote. Returns the pairs whose quote must
+/// be fetched.
 std::vector<int> Feed::repeat_quiet_quotes(Session& session) {
   const Millis now = session.clock.now();
   std::vector<int> unknown;
@@ -271,16 +272,16 @@ Task<VenueClock> Feed::read_clock() {
   co_return VenueClock(reading, options_.grace, clock_);
 }
 
-/// Fetches what is missing of the candles closed by `final_by`, and returns how many there were.
-/// Those closed by `complete_by` that are still missing become holes.
+/// Fetches the missing candles that had closed by `final_by`, and returns how many came. A candle
+/// that had closed by `complete_by` and is still missing becomes a hole.
 Task<std::size_t> Feed::backfill(Session* session, Millis final_by, Millis complete_by) {
-  // In slices, so that memory stays small and progress is kept however long the daemon was away.
+  // Fetching in slices keeps memory small and progress safe, however long the daemon was away.
   const Millis slice = 1000 * options_.timeframe;
   const Millis end = final_by - options_.timeframe + 1;
   std::size_t recovered = 0;
   for (Millis done = sequencer_.awaited(); done < end;) {
     const Millis to = std::min(end, done + slice);
-    // Not from `done`: a candle that the venue lacked at its deadline may have come since.
+    // This starts before `done`, as a candle that REST lacked at its deadline may have come since.
     const Millis from = std::max(sequencer_.next(), to - slice);
     sequencer_.begin_fetch(to);
     for (int pair = 0; std::cmp_less(pair, options_.pairs); ++pair) {
@@ -313,7 +314,7 @@ void Feed::handle(Session& session, const EmptyBook& book) { session.quotes[book
 void Feed::handle(Session& session, const MarketHours& hours) {
   sequencer_.hours().observe(hours);
   if (hours.is_open) {
-    // Else the first quotes would wait for the deadline of a candle that cannot come.
+    // Without this, the first quotes would wait for the deadline of a candle that cannot come.
     if (session.is_caught_up && is_real_time_) {
       sequencer_.settle_pause(hours.time);
       deliver(session);
@@ -358,7 +359,7 @@ void Feed::handle(Session& session, const ReplayStep& step) {
   deliver(session);
 }
 
-/// Returns whether the listener has taken any.
+/// Returns whether the listener has taken any bar.
 bool Feed::deliver_bars(Session& session) {
   bool any_bar = false;
   const auto hand_on = [&] {

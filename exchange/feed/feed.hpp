@@ -16,6 +16,7 @@ namespace lockstep {
 class FeedClock;
 class VenueClock;
 
+/// Receives a Feed's bars and quotes, and its news of the connection.
 class FeedListener {
  public:
   virtual ~FeedListener() = default;
@@ -31,7 +32,7 @@ class FeedListener {
   virtual void on_closed(int /*pair*/) {}
   /// A replay that waits goes on when `go_on` is called.
   virtual void on_step(const std::function<void()>& go_on) { go_on(); }
-  /// Connected, with every closed candle delivered.
+  /// The feed is connected, and has delivered every closed candle.
   virtual void on_connected() = 0;
   virtual void on_outage(const std::string& cause) = 0;
   /// Neither the stream nor REST has any pair's candle for `open`, which is overdue.

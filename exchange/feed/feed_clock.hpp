@@ -15,7 +15,7 @@ class FeedClock {
 
   static FeedClock& system();
 
-  /// It never jumps, and its origin means nothing.
+  /// The time never jumps, and its origin means nothing.
   virtual SteadyClock::time_point now() const { return SteadyClock::now(); }
   /// Milliseconds since 1970 in UTC.
   virtual Millis utc() const;

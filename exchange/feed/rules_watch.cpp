@@ -10,7 +10,7 @@ namespace lockstep {
 
 Task<> RulesWatch::run(VenueRules rules) {
   using std::chrono::seconds;
-  // Many pairs take several heavy calls.
+  // A long list of pairs takes several heavy calls, so it is read less often.
   const seconds least(1 + std::ssize(rules.pairs) / 25);
   for (seconds rest = least;;) {
     const seconds usual(std::ranges::all_of(rules.pairs, &Listing::trades) ? 60 : 15);

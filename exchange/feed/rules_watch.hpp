@@ -15,7 +15,7 @@ class RulesWatch {
 
   /// Never returns. `rules` have just been read.
   Task<> run(VenueRules rules);
-  /// Something has happened that a change would explain.
+  /// Call this when something has happened that a change of the rules would explain.
   void look_soon() { suspicious_ = true; }
 
  private:

@@ -20,24 +20,24 @@ class Sequencer {
   void set_dormant(int pair, bool dormant) { dormant_.at(pair) = dormant; }
   bool is_dormant(int pair) const { return dormant_.at(pair); }
 
-  /// And without that of a pair whose market was closed.
+  /// A bar is also whole without the candle of a pair whose market was closed.
   TradingHours& hours() { return hours_; }
 
   /// Between these two, REST is asked pair by pair, so a bar before `to` waits for every pair.
   void begin_fetch(Millis to) { fetching_to_ = to; }
   void end_fetch() { fetching_to_ = 0; }
 
-  /// False for a candle that it has, or whose bar has gone. One that comes for a settled bar
-  /// unsettles it, since the other pairs' may follow.
+  /// Returns false for a candle that is here already, or whose bar has gone. A candle for a settled
+  /// bar unsettles it, since the other pairs' candles may follow.
   bool add(int pair, const Candle& candle, bool recovered);
 
   /// Declares that the venue has no more candles opening before `time`: the rest are holes.
   void settle(Millis time);
 
-  /// The same for the candles at whose end every market had long been closed, as far as `now`.
+  /// Settles the candles up to `now` at whose end every market had long been closed.
   void settle_pause(Millis now);
 
-  /// Takes that back for the candles that open from `time` on.
+  /// Undoes the settling of the candles that open from `time` on.
   void reopen_from(Millis time);
 
   /// The next bar, if it is whole or settled.

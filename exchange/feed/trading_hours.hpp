@@ -28,7 +28,7 @@ class TradingHours {
     return pauses_[pair].from < open && close <= std::min(pauses_[pair].until, heard_);
   }
 
-  /// Whether every pair was closed for some of it.
+  /// Whether every pair was closed for some of the candle.
   bool excuses(Millis open, Millis close) const {
     return std::ranges::all_of(
         pauses_, [&](const Pause& pause) { return pause.from < close && open < pause.until; });
@@ -36,7 +36,7 @@ class TradingHours {
 
   bool is_closed(int pair) const { return pauses_[pair].until == end_of_time; }
 
-  /// 0 if it has not been seen to open.
+  /// Gives 0 for a market that has not been seen to open.
   Millis opened_at(int pair) const { return is_closed(pair) ? 0 : pauses_[pair].until; }
 
  private:

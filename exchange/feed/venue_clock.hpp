@@ -13,7 +13,7 @@ class VenueClock {
  public:
   using Wall = std::chrono::steady_clock;
 
-  /// Just read. `grace` is how long after its close a candle may take.
+  /// `reading` has just arrived. `grace` is how long after its close a candle may take.
   VenueClock(const MarketClock& reading, Millis grace, const FeedClock& local);
 
   bool replay() const { return reading_.replay; }

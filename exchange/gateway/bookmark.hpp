@@ -16,7 +16,8 @@ class Bookmark {
   Bookmark() = default;
   explicit Bookmark(std::string_view text);
 
-  /// By the venue's clock, so that balances which lag behind it can be told from a real lack.
+  /// The time is the venue's, so that balances which lag behind a fill can be told from a real
+  /// lack.
   std::optional<Millis> latest_fill(const std::string& symbol) const {
     return find(symbol + ".fill");
   }

@@ -48,7 +48,7 @@ void OrderTracker::send_probe(TrackedOrder& order) {
 void OrderTracker::on_probed(TrackedOrder& order, const Answer& answer) {
   order.probing = false;
   LostOrderSearch& search = order.search;
-  // It may have been sent again since.
+  // The order may have been sent again since this probe was signed.
   if (!search.probe_at || answer.signed_at < order.expires_at) return;
   if (answer.kind == Answer::Kind::refused && answer.error == ErrorCause::not_open) {
     search.probe_at.reset();
@@ -83,7 +83,7 @@ Millis OrderTracker::absent_from(const TrackedOrder& order) const {
   const LostOrderSearch& search = order.search;
   if (!search.not_open_at || !listening_since_) return order.give_up_at;
   Millis from = *search.not_open_at + search.lag;
-  // Of what happened before the stream was there, only the queries can tell.
+  // Only the queries can tell what happened before the stream was up.
   if (*listening_since_ > search.sent_at) from = std::max(from, *listening_since_ + recv_window_);
   return std::min(from, order.give_up_at);
 }

@@ -11,7 +11,7 @@ namespace lockstep::gateway {
 AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<OrderReport>& open,
                                       Millis since, bool listened) {
   AccountSnapshot result{.balances = std::move(account.balances)};
-  // They may then still show orders that ended in the last run, and lack its last fills.
+  // Such early replies may still show orders that ended in the last run, and lack its last fills.
   const bool may_predate_start = since < started_;
   std::erase_if(forgotten_,
                 [&](const auto& entry) { return entry.second < since - give_up_after_; });
@@ -21,7 +21,7 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
       listed.insert(order->ticket.id);
       merge(*order, report);
     } else if (mark_.is_on(report.client_id) && !forgotten_.contains(report.client_id)) {
-      note_unfollowed(report, may_predate_start, result);
+      note_untracked(report, may_predate_start, result);
     }
   }
   for (int pair = 0; std::cmp_less(pair, orders_.size()); ++pair) {
@@ -47,9 +47,9 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
   return result;
 }
 
-/// Reports an open order that bears the daemon's mark and is not among those that it follows.
-void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ended,
-                                   AccountSnapshot& result) {
+/// Reports an open order that bears the daemon's mark and is not tracked.
+void OrderTracker::note_untracked(const OrderReport& report, bool may_have_ended,
+                                  AccountSnapshot& result) {
   const auto pair = pairs_.find(report.symbol);
   const bool is_traded = pair != pairs_.end() && read_at_start_[pair->second];
   if (may_have_ended && is_traded) {

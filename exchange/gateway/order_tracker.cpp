@@ -62,7 +62,7 @@ void OrderTracker::place(const std::vector<OrderTicket>& orders) {
 
 void OrderTracker::cancel(const OrderTicket& order) {
   TrackedOrder* const tracked = find(order.pair, order.id);
-  // For one that is forgotten, the news of its end is on its way.
+  // An order that is no longer tracked has ended, and the engine is about to hear so.
   if (tracked == nullptr) return;
   tracked->ticket.successors = order.successors;
   if (!tracked->cancelling && tracked->cancel_refusal.empty()) tracked->cancel_wanted = true;
@@ -71,7 +71,7 @@ void OrderTracker::cancel(const OrderTicket& order) {
 void OrderTracker::absorb(const OrderReport& report) {
   TrackedOrder* const order = find(report);
   if (order == nullptr && is_stray(report)) meet_stray(report);
-  // The reply to its placement says why.
+  // A rejection is left to the reply to the placement, which says why.
   if (order == nullptr || (order->placing && report.state == OrderState::rejected)) return;
   order->suspect = false;
   merge(*order, report);
@@ -149,9 +149,10 @@ void OrderTracker::call_cancel(const TrackedOrder& order, Call call, Handler han
 bool OrderTracker::may_cancel(const TrackedOrder& order) const {
   const Millis now = transport_.now();
   if (order.ended || now < order.cancel_at) return false;
-  // While it is open, the venue refuses its other requests as duplicates.
+  // An order that was sent twice stays open until both requests have expired. While it is open the
+  // venue refuses the other request as a duplicate, and afterwards it would place it.
   if (order.repeated && (order.placing || now < order.expires_at)) return false;
-  // One leg at a time, because cancelling a leg of a list ends the other too.
+  // One leg is cancelled at a time, because cancelling a leg of a list ends the other too.
   return order.ticket.role == OrderRole::entry ||
          std::ranges::none_of(orders_[order.ticket.pair], [](const TrackedOrder& other) {
            return other.cancelling && other.ticket.role != OrderRole::entry;
@@ -210,7 +211,7 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
     } else if (!answer.is_late) {
       doubt(*order, answer);
       order->search = {};
-      // One that was refused as a duplicate is there, and will be found.
+      // An order that was refused as a duplicate is at the venue, and a query will find it.
       if (ticket.role != OrderRole::entry && answer.kind != Answer::Kind::refused) {
         begin_search(*order, answer);
       }
@@ -219,7 +220,7 @@ void OrderTracker::on_placed(const std::vector<OrderTicket>& orders, const Answe
 }
 
 void OrderTracker::on_cancelled(TrackedOrder& order, const Answer& answer) {
-  // It has been asked after since, and may be being cancelled afresh.
+  // By the time of a late answer the order has been queried, and may be in a new cancellation.
   if (answer.is_late) return;
   const auto reports = answer.kind == Answer::Kind::done ? protocol_.read_orders(answer.body)
                                                          : std::vector<OrderReport>();
@@ -230,7 +231,7 @@ void OrderTracker::on_cancelled(TrackedOrder& order, const Answer& answer) {
   if (answer.kind == Answer::Kind::lapsed) {
     order.cancel_wanted = true;
   } else if (!order.ended && answer.kind == Answer::Kind::refused) {
-    // Most likely it has just filled.
+    // Most likely the order has just filled.
     order.cancel_refusal = answer.cause;
     order.doubted = true;
   } else if (!order.ended) {
@@ -315,7 +316,7 @@ void OrderTracker::book(TrackedOrder& order, const TradeReport& trade) {
   order.reported += trade.quantity;
   const bool is_latest = bookmark_.latest_fill(protocol_.symbol(ticket.pair)) < trade.time;
   const Fill fill = fill_of(ticket.pair, ticket.id, trade);
-  // Ahead of the fill, so that the journal never has that without its time.
+  // The bookmark goes first, so that the journal never has a fill without its time.
   if (is_latest) events_.emplace_back(ExecutionBatch{.bookmark = bookmark_.text()});
   events_.emplace_back(fill);
 }

@@ -17,7 +17,7 @@ namespace lockstep::gateway {
 /// order or not at all. It tells of each fill once, and of an order's end only after all its fills.
 class OrderTracker {
  public:
-  /// What it learns goes onto `events`.
+  /// The tracker appends all that it learns to `events`.
   OrderTracker(BrokerTransport& transport, RequestQueue& requests, const Protocol& protocol,
                const VenueConfig& venue, const AccountConfig& account, OrderMark mark,
                std::deque<BrokerEvent>& events);
@@ -28,15 +28,16 @@ class OrderTracker {
   void adopt(const OrderTicket& order);
   Bookmark& bookmark() { return bookmark_; }
   const Bookmark& bookmark() const { return bookmark_; }
-  /// For valuing fees: what one of that asset is worth in the quote currency.
+  /// Sets what one unit of an asset is worth in the quote currency, for valuing fees.
   void set_price(const std::string& asset, double price) { prices_[asset] = price; }
 
-  // These are for the OrderHistory. Nothing is asked or told of a pair's orders until start().
+  // These serve the adapter's reader of past orders. No order of a pair is queried or reported
+  // until that has called start().
   void start(int pair, std::int64_t read_to) { read_at_start_.at(pair) = read_to; }
-  /// The id up to which the history had been read by then.
+  /// The id up to which the history had been read at start().
   std::optional<std::int64_t> read_at_start(int pair) const { return read_at_start_.at(pair); }
   std::vector<OrderTicket> tracked_orders(int pair) const;
-  /// The venue's ids of the orders that it has followed since the pair's position was opened.
+  /// The venue's ids of the orders that were tracked since the pair's position was opened.
   const std::set<std::int64_t>& ids_seen(int pair) const { return ids_seen_.at(pair); }
   /// The stops and targets that another daemon may have cancelled. Their end is held back.
   std::vector<OrderTicket> unexplained(int pair) const;
@@ -46,24 +47,24 @@ class OrderTracker {
   bool has_rival_stop(int pair) const { return with_rival_stop_.contains(pair); }
   /// Cancels the second stop if there is one, and holds its end back like an unexplained one's.
   void settle_rival_stop(int pair, std::optional<OrderId> second);
-  /// Forgets one whose end the engine is told of otherwise.
+  /// Forgets an order whose end the engine hears of in another way.
   void release(const OrderTicket& order);
   Fill fill_of(int pair, OrderId order, const TradeReport& trade);
 
-  /// One of an order that is not followed is passed over.
+  /// Takes in a report from a reply or the stream. An order that is not tracked is passed over.
   void absorb(const OrderReport& report);
   /// Makes the calls that are due. The stream has had no break from `listening_since` on.
   void pump(std::optional<Millis> listening_since);
 
-  /// Compares the venue's open orders with these, and asks after those that differ. The account and
-  /// the orders may lag as far back as `since`. The stream was
-  /// `listened` to without a break since the last comparison.
+  /// Compares the venue's open orders with the tracked ones, and queries those that differ. The
+  /// account and the orders may lag as far back as `since`. `listened` says that the stream has had
+  /// no break since the last comparison.
   AccountSnapshot compare(AccountReport account, const std::vector<OrderReport>& open, Millis since,
                           bool listened);
 
   /// Whether, since this was last asked, a fill has been learnt of only by asking for it.
   bool take_missed_news() { return std::exchange(missed_news_, false); }
-  /// The same for an exit at market that has ended with no fill.
+  /// Whether, since this was last asked, an exit at market has ended with no fill.
   bool take_expired_exit() { return std::exchange(expired_exit_, false); }
 
  private:
@@ -76,9 +77,10 @@ class OrderTracker {
   /// not traded either is left to the stream, and to a query a little later.
   struct LostOrderSearch {
     Millis sent_at = 0;
-    Millis lag = 0;  ///< How much later.
+    Millis lag = 0;  ///< How long after the refusal that query may be made.
     std::optional<Millis> probe_at;
-    std::optional<Millis> repeat_at;  ///< Of a stop, which need not wait for all that.
+    /// When a stop may be sent again, which need not wait for that proof.
+    std::optional<Millis> repeat_at;
     std::optional<Millis> not_open_at;
   };
 
@@ -86,8 +88,8 @@ class OrderTracker {
     OrderTicket ticket;
     bool announced = false;  ///< The engine knows that the venue has it.
     bool placing = false;
-    bool repeated = false;  ///< It has been sent more than once.
-    Millis expires_at = 0;  ///< Of the last of its requests that went unanswered.
+    bool repeated = false;  ///< The order has been sent more than once.
+    Millis expires_at = 0;  ///< When the last of its unanswered requests expires.
     LostOrderSearch search;
     bool probing = false;
     bool cancel_wanted = false;
@@ -96,12 +98,12 @@ class OrderTracker {
     Backoff cancel_backoff{1};
     std::string cancel_refusal;
 
-    // The most that any report has shown.
+    // These hold the most that any report has shown.
     Decimal executed;
     bool ended = false;
     bool failed_to_trade = false;
     bool was_cancelled = false;
-    bool is_explained = false;  ///< That was not by another daemon.
+    bool is_explained = false;  ///< The order was not cancelled by another daemon.
     bool gives_way = false;
     std::optional<Millis> unexplained_since;
     Decimal reported;
@@ -109,7 +111,7 @@ class OrderTracker {
     std::int64_t next_page = 0;
 
     bool doubted = false;
-    bool suspect = false;  ///< It left the open orders, and the stream has not said why.
+    bool suspect = false;  ///< The order left the open orders, and the stream has not said why.
     bool asking = false;
     Millis ask_at = 0;
     Backoff backoff{1};
@@ -118,7 +120,7 @@ class OrderTracker {
 
     bool is_resting_stop() const { return ticket.role == OrderRole::stop && !ticket.at_market(); }
     bool needs_asking() const { return doubted || reported < executed; }
-    /// The venue has shown no trace of it, and no request that places it is awaited.
+    /// The venue has shown no trace of the order, and no reply to its placement is awaited.
     bool is_lost() const { return ticket.venue_id.empty() && !placing && times_not_found > 0; }
   };
   using Handler = void (OrderTracker::*)(TrackedOrder&, const Answer&);
@@ -126,7 +128,7 @@ class OrderTracker {
   TrackedOrder* find(int pair, OrderId id);
   TrackedOrder* find(const OrderReport& report);
   bool is_stray(const OrderReport& report) const;
-  void note_unfollowed(const OrderReport& report, bool may_have_ended, AccountSnapshot& result);
+  void note_untracked(const OrderReport& report, bool may_have_ended, AccountSnapshot& result);
   bool has_vanished(const TrackedOrder& order) const;
   static void note_unlisted(TrackedOrder& order, bool listened);
   void meet_stray(const OrderReport& stray);
@@ -149,7 +151,7 @@ class OrderTracker {
   void book(TrackedOrder& order, const TradeReport& trade);
   void doubt(TrackedOrder& order, const Answer& answer);
   void begin_search(TrackedOrder& order, const Answer& answer) const;
-  /// From when a query that does not find it proves that it never arrived.
+  /// The time from which a query that does not find the order proves that it never arrived.
   Millis absent_from(const TrackedOrder& order) const;
   /// These two may forget the order.
   void conclude(TrackedOrder& order);
@@ -165,7 +167,8 @@ class OrderTracker {
   std::map<std::string, int> pairs_;              ///< By symbol.
   std::vector<std::list<TrackedOrder>> orders_;   ///< [pair]
   std::vector<std::optional<Millis>> last_fill_;  ///< [pair]
-  std::map<std::string, Millis> forgotten_;  ///< Lately, so that the venue may still list them.
+  /// Orders that ended lately, which the venue may still list.
+  std::map<std::string, Millis> forgotten_;
   OrderMark mark_;
   Bookmark bookmark_;
   std::map<std::string, double> prices_;

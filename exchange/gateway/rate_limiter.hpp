@@ -8,7 +8,8 @@
 
 namespace lockstep::gateway {
 
-/// From the most urgent on. Each may use less of a limit than the one before, and is sent after it.
+/// Requests from the most urgent to the least. Each kind may use less of a limit than the one
+/// before, and is sent after it.
 enum class Urgency : std::uint8_t { exit, cancel, query, entry, routine };
 
 struct Cost {
@@ -16,7 +17,7 @@ struct Cost {
   std::int64_t orders = 0;
 };
 
-/// Keeps count as the venue does. Times are by the venue's clock.
+/// Counts requests against a venue's limits as the venue does. Times are by the venue's clock.
 class RateLimiter {
  public:
   void set_limits(const std::vector<RateLimit>& limits);
@@ -24,8 +25,8 @@ class RateLimiter {
   /// `promised` orders count as made already.
   bool allows(const Cost& cost, Urgency urgency, Millis now, std::int64_t promised = 0) const;
   void spend(const Cost& cost, Millis now);
-  /// The venue's counts include other programs'. `sent` is when the request left.
-  /// Returns whether they told of orders.
+  /// Takes in the venue's own counts, which include other programs' requests. `sent` is when the
+  /// request left. Returns whether the headers held a count of orders.
   bool observe(const TextMap& headers, Millis sent);
   /// The count of orders falls as they fill. The headers may lack as many as `unseen` of ours.
   void credit_fills(const TextMap& headers, Millis sent, std::int64_t unseen);
@@ -36,7 +37,7 @@ class RateLimiter {
  private:
   struct Counter {
     RateLimit limit;
-    Millis window = 0;  ///< The number of the one that `used` belongs to.
+    Millis window = 0;  ///< The number of the window that `used` belongs to.
     std::int64_t used = 0;
 
     std::int64_t used_at(Millis now) const { return now / limit.window == window ? used : 0; }

@@ -129,7 +129,7 @@ void RequestQueue::send_waiting(Millis now) {
 
 bool RequestQueue::has_room(const Call& call, Millis now) const {
   const Cost cost{call.request.cost.weight, call.request.cost.orders + call.orders_after};
-  // It is for these that the room was promised.
+  // The room was promised to these very orders, so the promise does not count against them.
   const bool is_successor = call.urgency == Urgency::exit && call.request.cost.orders > 0;
   return (cost.orders == 0 || !is_paused()) &&
          limiter_.allows(cost, call.urgency, now, is_successor ? 0 : promised_orders_);
@@ -139,7 +139,8 @@ bool RequestQueue::count_is_older(Millis age) const {
   return !counted_ || transport_.now() - counted_->heard_at >= age;
 }
 
-/// Only if there is weight to spare at that urgency. Returns whether a reading is on its way.
+/// Queues a reading if there is weight to spare at that urgency. Returns whether a reading is on
+/// its way.
 bool RequestQueue::read_order_count(Urgency urgency, Millis now) {
   if (counting_ || !limiter_.limits_orders()) return counting_;
   Request request = protocol_.order_count_request();
@@ -165,7 +166,7 @@ bool RequestQueue::read_order_count(Urgency urgency, Millis now) {
   return true;
 }
 
-/// Often enough to keep a connection open as well.
+/// The clock is read often enough to keep a connection open as well.
 void RequestQueue::read_clock() {
   constexpr Millis between_readings = 15 * millis_per_second;
   reading_clock_ = true;
@@ -178,8 +179,8 @@ void RequestQueue::read_clock() {
                         back_off("the venue's clock cannot be read: " + answer.cause);
                         return;
                       }
-                      // As of the reply's arrival, so that timestamps err early: one second ahead
-                      // is refused.
+                      // The offset is taken at the reply's arrival, so that timestamps err early. A
+                      // venue refuses one that is a second ahead.
                       offset_ = protocol_.read_clock(answer.body) - transport_.now();
                       clock_due_ = transport_.now() + between_readings;
                     };
@@ -235,11 +236,11 @@ void RequestQueue::conclude(Sent sent, const BrokerTransport::Outcome& outcome) 
   if (outcome.reply && limiter_.observe(outcome.reply->headers, sent.timestamp))
     counted_ = {transport_.now(), sent.timestamp};
   const ErrorInfo error = error_in(outcome);
-  if (note_own_setback(sent, outcome, error) || note_setback(outcome, error)) {
+  if (note_request_setback(sent, outcome, error) || note_setback(outcome, error)) {
     // A key that may read and not trade would otherwise seem mended by each read.
     if (is_write && error.refuses_key) distrust_until_ = transport_.now() + millis_per_minute;
     if (sent.is_overdue) {
-      // Its caller may have given it up by now.
+      // The caller has been told that the outcome is unknown, and may have given the call up.
       hand_over(call,
                 sent.dated({.kind = Answer::Kind::lapsed, .cause = "it was turned away"}, false));
     } else {
@@ -254,7 +255,8 @@ void RequestQueue::conclude(Sent sent, const BrokerTransport::Outcome& outcome) 
     }
     hand_over(call, answer);
   }
-  // The successors are asked for in here. Only then is the room that is left free for others.
+  // The engine places the replacement orders during this call. Only then may others have the room
+  // that was promised to them.
   after_reply_();
   promised_orders_ -= promised;
   if (outcome.reply) {
@@ -262,8 +264,8 @@ void RequestQueue::conclude(Sent sent, const BrokerTransport::Outcome& outcome) 
   }
 }
 
-bool RequestQueue::note_own_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
-                                    const ErrorInfo& error) {
+bool RequestQueue::note_request_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
+                                        const ErrorInfo& error) {
   if (!outcome.reply) return false;
   const Millis now = transport_.now();
   if (error.setback == Setback::timestamp && sent.window < recv_window_) {

@@ -16,7 +16,7 @@
 
 namespace lockstep::gateway {
 
-/// The least recvWindow of a prompt call.
+/// The shortest window in which a venue is asked to act on a prompt call.
 inline constexpr Millis shortest_window = 500;
 
 /// How far the venue's queries are taken to lag behind its matching.
@@ -28,37 +28,38 @@ constexpr Millis longest_life(Millis window) {
   return std::max(window, shortest_window + 3 * millis_per_second);
 }
 
+/// What became of a Call.
 struct Answer {
   enum class Kind : std::uint8_t {
     done,
     refused,
-    unknown,  ///< It may have been carried out, or may yet be.
-    lapsed,   ///< It was not delivered while it was wanted, and never will be.
+    unknown,  ///< The request may have been carried out, or may yet be.
+    lapsed,   ///< The request was not delivered while it was wanted, and never will be.
   };
 
   Kind kind = Kind::done;
   std::string body;
   ErrorCause error = ErrorCause::other;
-  std::string cause;     ///< In words, unless it is done.
-  Millis signed_at = 0;  ///< By the wire's clock, as are the next two.
+  std::string cause;     ///< What went wrong, for people.
+  Millis signed_at = 0;  ///< By the transport's clock, as are the next two.
   Millis window_ends = 0;
-  Millis expires_at = 0;  ///< From then on, the venue cannot let it in.
-  bool is_late = false;   ///< It follows an answer that the outcome was unknown.
+  Millis expires_at = 0;  ///< From then on, the venue cannot accept the request.
+  bool is_late = false;   ///< An earlier answer to this call said that its outcome was unknown.
 };
 
 /// A request, with how and when it is to be sent.
 struct Call {
   Request request;
   Urgency urgency = Urgency::query;
-  /// A BadPayload from it has it called again, with the outcome unknown.
+  /// If this throws BadPayload, it is called again with the outcome unknown.
   std::function<void(const Answer&)> answered;
-  /// Orders that will follow it at once. It waits until the limits have room for them, and keeps
-  /// that.
+  /// How many orders will follow this call at once. The call waits until the limits have room for
+  /// them, and reserves that room.
   std::int64_t orders_after = 0;
-  /// It gets as short a recvWindow as the link allows, so that its loss can soon be proved. If the
-  /// reply is overdue it is answered as unknown, and again when that comes.
+  /// A prompt call gets as short a window as the link allows, so that its loss can soon be proved.
+  /// If the reply is overdue, the call is answered as unknown, and again when the reply comes.
   bool is_prompt = false;
-  /// Asked while it waits. Without this it is always wanted.
+  /// Asked while the call waits in the queue. Without this, the call is always wanted.
   std::function<bool()> is_wanted;
 };
 
@@ -66,13 +67,13 @@ struct Call {
 /// call only when the venue cannot have acted on it.
 class RequestQueue {
  public:
-  /// `after_reply` runs when one has been dealt with.
+  /// `after_reply` runs each time that a reply has been dealt with.
   RequestQueue(BrokerTransport& transport, const Protocol& protocol, const AccountConfig& account,
                std::function<void()> after_reply);
 
   void set_limits(const std::vector<RateLimit>& limits) { limiter_.set_limits(limits); }
   void call(Call call);
-  /// Until this, only reads are sent.
+  /// Only reads are sent until this has been called.
   void allow_writes() { may_write_ = true; }
   /// Sends what may go now.
   void pump();
@@ -81,12 +82,12 @@ class RequestQueue {
   const std::string& trouble() const { return trouble_; }
   /// Why no order can be placed, although other calls get through. Empty while one can.
   const std::string& order_trouble() const { return order_trouble_; }
-  /// Nothing until the clock has been read.
+  /// Gives nothing until the clock has been read.
   std::optional<Millis> venue_time() const;
   void doubt_clock() { offset_.reset(); }
 
  private:
-  /// By urgency, and then by age.
+  /// The queue is ordered by urgency, and then by age.
   using Place = std::pair<Urgency, std::int64_t>;
   struct Waiting {
     Call call;
@@ -98,7 +99,8 @@ class RequestQueue {
     Millis signed_at = 0;
     Millis timestamp = 0;
     Millis window = 0;
-    std::int64_t orders_known = 0;  ///< Of ours, how many the reply's count is sure to include.
+    /// How many of our orders the reply's count is sure to include.
+    std::int64_t orders_known = 0;
     bool is_overdue = false;
 
     Answer dated(Answer answer, bool may_be_travelling) const;
@@ -106,13 +108,13 @@ class RequestQueue {
   /// When the venue last told the order count, or failed to when asked.
   struct Counted {
     Millis heard_at;
-    Millis timestamp;  ///< Of the request.
+    Millis timestamp;  ///< The timestamp of the request.
   };
-  /// After a -1015, which forbids new orders only.
+  /// A time in which the venue forbids new orders, and takes other requests.
   struct OrderPause {
     Millis since = 0;
     Millis until = 0;
-    std::int64_t orders = 0;  ///< Of the request that was refused.
+    std::int64_t orders = 0;  ///< How many orders the refused request had.
     std::string cause;
   };
 
@@ -130,8 +132,8 @@ class RequestQueue {
   ErrorInfo error_in(const BrokerTransport::Outcome& outcome) const;
   void conclude(Sent sent, const BrokerTransport::Outcome& outcome);
   /// True when this request alone was refused, and is worth making again.
-  bool note_own_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
-                        const ErrorInfo& error);
+  bool note_request_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
+                            const ErrorInfo& error);
   /// True when the request cannot have been acted on, and is worth making again.
   bool note_setback(const BrokerTransport::Outcome& outcome, const ErrorInfo& error);
   void back_off(std::string cause, Millis at_least = 0);
@@ -154,10 +156,10 @@ class RequestQueue {
   std::int64_t promised_orders_ = 0;
   bool may_write_ = false;
   Millis distrust_until_ = 0;
-  std::optional<Millis> offset_;  ///< The venue's clock less the wire's.
+  std::optional<Millis> offset_;  ///< The venue's clock less the transport's.
   Millis clock_due_ = 0;
-  Millis round_trip_ = 0;  ///< Of the latest reading of the clock.
-  Millis wide_until_ = 0;  ///< Until then, a short recvWindow is taken to be too short.
+  Millis round_trip_ = 0;  ///< How long the latest reading of the clock took.
+  Millis wide_until_ = 0;  ///< Until then, a short window is taken to be too short.
   bool reading_clock_ = false;
   Millis quiet_until_ = 0;
   Backoff backoff_{1};

@@ -4,8 +4,7 @@
 
 namespace lockstep::gateway {
 
-/// Whether an order that is not followed is new, and bears the mark though this run did not send
-/// it.
+/// Whether an order that is not tracked is new, and bears the mark though this run did not send it.
 bool OrderTracker::is_stray(const OrderReport& report) const {
   const auto pair = pairs_.find(report.symbol);
   const auto id = parse_integer(report.id);

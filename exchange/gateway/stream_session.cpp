@@ -12,7 +12,7 @@ void StreamSession::open(HttpRequest request, Millis patience,
   transport_.open_stream(std::move(request), std::move(handlers));
 }
 
-void StreamSession::set_up(Millis since) {
+void StreamSession::establish(Millis since) {
   state_ = State::up;
   up_since_ = since;
 }

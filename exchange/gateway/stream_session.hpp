@@ -25,7 +25,7 @@ class StreamSession {
   /// Connects, with a deadline that is `patience` away.
   void open(HttpRequest request, Millis patience, BrokerTransport::StreamHandlers handlers);
   /// The venue has accepted the connection or the subscription.
-  void set_up(Millis since);
+  void establish(Millis since);
   void set_deadline(Millis time) { due_ = time; }
   /// Closes the connection. The next may open after a back-off, and no sooner than the venue asked.
   void drop(Millis wait_at_least = 0);

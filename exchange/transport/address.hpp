@@ -1,4 +1,4 @@
-// Where to connect and where to listen. Parsing throws an InputError with the mend.
+// Addresses, URLs and percent-encoding. A bad address is an InputError that says what to write.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ struct Url {
 
   /// `scheme` is "http" or "ws"; its secure form is accepted too.
   static Url parse(std::string_view text, std::string_view scheme);
-  /// For the Host header: without the port when that is the scheme's own.
+  /// Gives the Host header, which leaves out the port when that is the scheme's own.
   std::string authority() const;
 };
 

@@ -25,7 +25,7 @@ class EventLoop {
   Executor executor();
   /// For a caller that runs the loop one handler at a time.
   asio::io_context& context() { return *loop_; }
-  /// From any thread.
+  /// May be called from any thread.
   void post(std::function<void()> work);
 
   /// Runs until stopped, which happens between two handlers. An exception from one comes out here.

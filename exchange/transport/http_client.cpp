@@ -154,7 +154,7 @@ HttpResponse fetch(const Url& base, const HttpRequest& request, const TlsContext
   return response;
 }
 
-// Here, so that Beast's parser is compiled once for both.
+// LineStream is defined in this file because it shares the reader of replies with HttpClient.
 struct LineStream::Connection {
   Socket socket;
   SteadyClock::duration silence;

@@ -22,8 +22,8 @@ class HttpClient {
   /// Returns a reply of any status, unpacked if it came as gzip. Throws a TransportError when there
   /// is none.
   Task<HttpResponse> get(std::string target);
-  /// The same for any method, of which only a GET is ever repeated. It sends the request's target,
-  /// headers and body. The error is a NotSent when no connection could be made.
+  /// Works as get() does, for any method, of which only a GET is ever repeated. It sends the
+  /// request's target, headers and body. The error is a NotSent when no connection could be made.
   Task<HttpResponse> send(HttpRequest request);
 
   /// After a 429 or a 418, no client that shares `until` sends anything for as long as was asked.
@@ -45,7 +45,8 @@ class HttpClient {
   Url base_;
   TlsContext tls_;
   SteadyClock::duration timeout_;
-  std::vector<std::pair<std::shared_ptr<Socket>, SteadyClock::time_point>> idle_;  ///< Since when.
+  /// Each idle connection, with the time since which it has been so.
+  std::vector<std::pair<std::shared_ptr<Socket>, SteadyClock::time_point>> idle_;
   std::shared_ptr<SteadyClock::time_point> quiet_until_;
   ReplyTest is_exempt_ = nullptr;
   std::shared_ptr<Throttle> throttle_;

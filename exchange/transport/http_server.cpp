@@ -26,11 +26,12 @@ struct Service {
   HttpHandlers handlers;
   TlsContext tls;
   HttpLimits limits;
-  std::map<std::uint64_t, Socket> exchanges;  ///< Those under way or awaited, oldest first.
+  /// The requests that are under way or awaited, oldest first.
+  std::map<std::uint64_t, Socket> exchanges;
   std::uint64_t exchanges_begun = 0;
 };
 
-/// While it lives, the connection may be closed to make room for a new one.
+/// While an Exchange lives, its connection may be closed to make room for a new one.
 class Exchange {
  public:
   Exchange(Service& service, const Socket& socket)
@@ -48,7 +49,7 @@ class Exchange {
   std::uint64_t number_;
 };
 
-/// So that idle connections cannot lock an operator out.
+/// Closes the oldest connection, so that idle ones cannot lock an operator out.
 bool make_room(Service& service) {
   if (service.exchanges.empty()) return false;
   service.exchanges.extract(service.exchanges.begin()).mapped().close();
@@ -162,7 +163,7 @@ Task<> listen(std::shared_ptr<Service> service, tcp::acceptor acceptor) {
     tcp::socket peer =
         co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
     if (error) {
-      // Most likely out of descriptors, which trying again at once would only spin on.
+      // Most likely the descriptors have run out, and trying again at once would only spin.
       spdlog::warn("cannot accept a connection: {}", error.message());
       co_await sleep_until(SteadyClock::now() + std::chrono::seconds(1));
     } else if (service.use_count() <= service->limits.connections || make_room(*service)) {

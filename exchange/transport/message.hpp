@@ -17,7 +17,7 @@ struct HttpRequest {
   TextMap headers;     ///< With names in lower case.
   std::string target;  ///< The path and the query as sent, which is what signatures cover.
   std::string body;
-  bool opens_connection = false;  ///< For a server: it is the first on its connection.
+  bool opens_connection = false;  ///< On a server, whether this is the connection's first request.
 
   static HttpRequest from_target(std::string_view method, std::string_view target);
 };
@@ -26,7 +26,7 @@ struct HttpResponse {
   unsigned status = 200;
   std::string body;
   TextMap headers;  ///< With names in lower case.
-  // For a server that imitates faults.
+  // These let a simulator imitate faults.
   std::chrono::milliseconds delay{};
   bool hang_up = false;  ///< The connection is closed in place of the reply.
 

@@ -1,4 +1,4 @@
-// Private to transport/.
+// This header is private to transport/.
 #pragma once
 
 #include <memory>
@@ -36,7 +36,7 @@ class Socket {
   void arm(SteadyClock::duration timeout);
   void disarm();
 
-  /// For an idle connection: whether the peer has closed it, or sent what nobody asked for.
+  /// Whether the peer has closed an idle connection, or sent on it what nobody asked for.
   bool is_spoiled() const;
 
   /// While set, the kernel holds plain writes back for the next, so a burst wakes the peer once.

@@ -9,6 +9,7 @@ class context;
 
 namespace lockstep {
 
+/// The certificates and settings that TLS connections share.
 using TlsContext = std::shared_ptr<boost::asio::ssl::context>;
 
 /// Trusts the system's authorities, or those of `ca_file` alone where that is not empty.

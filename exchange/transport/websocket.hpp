@@ -35,7 +35,7 @@ class WebSocket {
 
   /// Drops the connection, with no closing handshake. `cause` is what read() then reports.
   void cut(const std::string& cause);
-  /// The same, once what is queued has been written. Later messages are dropped.
+  /// Drops the connection once what is queued has been written. Later messages are dropped.
   void cut_when_sent(const std::string& cause);
 
  private:

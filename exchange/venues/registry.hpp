@@ -18,6 +18,7 @@ namespace lockstep {
 class Archive;
 class Venue;
 
+/// Which venue to use, at which hosts, and for which pairs.
 struct VenueConfig {
   std::string name;
   Url rest;
@@ -25,22 +26,23 @@ struct VenueConfig {
   std::filesystem::path ca_file;  ///< Empty for the system's authorities.
   std::vector<std::string> pairs;
   Millis timeframe = 0;
-  std::string host = "live";  ///< The name of its set of hosts, each of which has its own accounts.
-  Url account_stream;         ///< For live trading.
-  std::optional<Url> archive;  ///< Of its bulk files.
-  Secret token;                ///< Where market data needs one.
+  std::string host = "live";   ///< The name of the set of hosts. Each set has its own accounts.
+  Url account_stream;          ///< Only live trading uses this.
+  std::optional<Url> archive;  ///< The host of the venue's bulk files.
+  Secret token;                ///< Empty unless market data needs one.
   std::string account;         ///< Empty for the token's only one.
   std::string candle_side;     ///< "bid" or "ask", in place of mid prices.
 
   // What the venue is like.
   std::string_view stream_scheme = "ws";
-  bool needs_token = false;  ///< It then opens the account too, in place of keys.
+  bool needs_token = false;  ///< The token then opens the account too, in place of keys.
   bool on_margin = false;
-  bool has_hours = false;        ///< Its markets close for weekends.
-  bool has_bid_and_ask = false;  ///< As candles.
-  bool trades_in_steps = false;  ///< Its broker can follow a replay that waits.
+  bool has_hours = false;        ///< The venue's markets close for weekends.
+  bool has_bid_and_ask = false;  ///< The venue serves candles of bids and of asks.
+  bool trades_in_steps = false;  ///< The venue's broker can follow a replay that waits.
   std::optional<double> usual_fee;
-  Millis candle_deadline = 5 * millis_per_second;  ///< By default.
+  /// The default for how long a candle may take after its close.
+  Millis candle_deadline = 5 * millis_per_second;
 
   /// Market data and orders count against one address, so a refusal of either quiets both.
   std::shared_ptr<std::chrono::steady_clock::time_point> quiet_until =
@@ -48,7 +50,8 @@ struct VenueConfig {
 
   std::shared_ptr<Throttle> connections = std::make_shared<Throttle>();
 
-  /// With the venue's public data hosts. Throws an InputError for an unknown name.
+  /// Gives a venue's defaults, with its public data hosts. Throws an InputError for an unknown
+  /// name.
   static VenueConfig named(std::string_view name);
   /// The settings with which a daemon trades all that a simulator serves.
   static VenueConfig at(const VenueEndpoint& endpoint);
@@ -76,11 +79,11 @@ inline constexpr std::string_view default_venue = "binance";
 /// Throws an InputError for settings that the venue is known not to serve. Connects to nothing.
 void check_venue(const VenueConfig& config);
 
-/// The same for keys that cannot sign.
+/// Throws an InputError for keys that cannot sign.
 void check_account(const VenueConfig& config, const AccountConfig& account);
 
 std::shared_ptr<Venue> make_venue(const VenueConfig& config);
-/// Null without bulk files.
+/// Returns null for a venue without bulk files.
 std::shared_ptr<Archive> make_archive(const VenueConfig& config);
 
 }  // namespace lockstep

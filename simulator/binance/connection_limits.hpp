@@ -19,7 +19,7 @@ class ConnectionLimits {
     });
   }
 
-  /// Throws a TransportError at the sixth in a second.
+  /// Throws a TransportError at the sixth message in a second.
   void count_message() {
     constexpr std::size_t most_a_second = 5;
     const auto now = SteadyClock::now();

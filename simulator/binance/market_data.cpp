@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::int64_t most_klines = 1000;
 
-/// With no exponent, and with every digit that the double needs to read back the same.
+/// Writes no exponent, and every digit that the double needs to read back the same.
 std::string amount_text(double value) {
   const std::string text = fmt::format("{}", value);
   return text.find('e') == std::string::npos ? text : Decimal::from(value).text();

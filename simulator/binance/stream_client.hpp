@@ -22,7 +22,7 @@ class StreamClient {
   void publish(std::string_view stream, const std::string& payload);
   WebSocket& socket() { return socket_; }
 
-  /// Nothing until its first acknowledgement.
+  /// Gives nothing until the client's first acknowledgement.
   std::optional<Millis> acknowledged() const { return acknowledged_; }
 
  private:

@@ -60,7 +60,7 @@ std::string MarketView::time_text(Millis time) const {
   return rfc3339(time);
 }
 
-/// With further digits where the file has them, so that candles read back as they were.
+/// Writes further digits where the file has them, so that candles read back as they were.
 std::string MarketView::price_text(int pair, double price) const {
   const std::string text =
       fmt::format("{:.{}f}", price, decimals_of(replay_->instrument(pair).tick));
@@ -144,7 +144,7 @@ Json MarketView::candle_json(int pair, const Candle& candle, bool is_complete) c
   return json;
 }
 
-/// The file's own, or whole hours of them up to a day.
+/// The simulator serves the file's own timeframe, or whole hours of its candles up to a day.
 Millis MarketView::length_asked() const {
   const Millis own = replay_->timeframe();
   const std::string name = parameter("granularity", "S5");

@@ -18,14 +18,14 @@ class MarketView {
   /// `replay` must outlive it.
   MarketView(const Replay& replay, const HttpRequest& request, double spread);
 
-  /// Those that the request names. Throws a Refusal for one that is not replayed.
+  /// Gives the pairs that the request names. Throws a Refusal for one that is not replayed.
   std::vector<int> pairs(bool all_by_default) const;
 
   Json instruments() const;
   Json candles(std::string_view instrument, Millis now) const;
   Json pricing(const ReplayTime& clock) const;
 
-  /// Null before the pair's first price.
+  /// Gives null before the pair's first price.
   Json price(int pair) const;
   Json heartbeat(Millis now) const;
 

@@ -263,7 +263,7 @@ class Server final : public VenueServer {
     quote_to_account();
     for (Client& client : clients_) {
       for (int pair = 0; pair < pairs(); ++pair) {
-        // At a close, only the news that a market has closed.
+        // At a close, the only price that is sent is the one that says a market has closed.
         if (MarketView::is_open(replay_, pair) != is_close) client.send_price(pair);
       }
       if (is_close) send_close(client);
@@ -292,7 +292,8 @@ class Server final : public VenueServer {
   std::optional<SimulatedAccount> account_;
   bool is_traded_ = false;  ///< Someone follows the account's log.
   bool repeats_open_ = false;
-  std::deque<SteadyClock::time_point> connections_;  ///< The new ones of the last second.
+  /// When each new connection of the last second came.
+  std::deque<SteadyClock::time_point> connections_;
   std::size_t transaction_streams_ = 0;
   std::list<Client> clients_;
   std::int64_t streams_ = 0;

@@ -13,7 +13,7 @@ std::array<double, 4> corners(const Candle& candle) {
   return {candle.open, candle.low, candle.high, candle.close};
 }
 
-/// Eight significant digits, for pairs with no tick of their own.
+/// Gives a step of eight significant digits, for pairs with no tick of their own.
 Step fine_step(double price) {
   Step step{1, 1};
   while (price * step.scale < 1e7) step.scale *= 10;

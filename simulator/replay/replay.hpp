@@ -23,11 +23,11 @@ class Replay {
   const Market& market() const { return market_; }
   Millis timeframe() const { return timeframe_; }
 
-  /// The rows before it have closed.
+  /// The rows before this one have closed.
   std::size_t forming_row() const { return row_; }
   bool finished() const { return row_ == market_.rows(); }
 
-  /// How many the forming candle has had.
+  /// How many quotes the forming candle has had.
   int quotes_made() const { return quotes_made_; }
 
   /// When the latest event happened and the next is due. Equal once the replay is finished.
@@ -46,7 +46,7 @@ class Replay {
   const Instrument& instrument(int pair) const { return pairs_[pair].instrument; }
   void set_instrument(int pair, const Instrument& rules) { pairs_.at(pair).instrument = rules; }
 
-  /// Of a row before the forming one. Nothing for a hole.
+  /// Gives the candle of a row before the forming one, or nothing for a hole.
   std::optional<Candle> closed(std::size_t row, int pair) const;
   /// The forming candle as far as it has got, which gives nothing of its future away.
   std::optional<Candle> forming(int pair) const;

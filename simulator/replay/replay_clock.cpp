@@ -18,7 +18,7 @@ ReplayClock::ReplayClock(Executor executor, Replay& replay, double speed,
       speed_(speed),
       on_event_(std::move(on_event)) {}
 
-/// About one quote a wall millisecond at most, and one a market second at most.
+/// A replay makes at most about one quote a wall millisecond, and one a market second.
 int ReplayClock::quotes_a_leg(Millis timeframe, double speed) {
   constexpr double fewest = 4;
   constexpr double most = 100;
@@ -30,7 +30,8 @@ int ReplayClock::quotes_a_leg(Millis timeframe, double speed) {
 sim::ReplayTime ReplayClock::clock() const {
   Millis now = stepped() && replay_->quotes_made() == 0 ? replay_->next_due() : replay_->reached();
   if (started_ && replay_->next_due() > now) {
-    // Never past an event that is still to be sent, or REST and the streams would disagree.
+    // The time never passes an event that is still to be sent, or REST and the streams would
+    // disagree.
     const double elapsed = WallMillis(running_time() - *started_).count() * speed_;
     now = static_cast<Millis>(std::clamp(static_cast<double>(origin_) + elapsed,
                                          static_cast<double>(now),

@@ -15,7 +15,7 @@ class ReplayClock {
   ReplayClock(Executor executor, Replay& replay, double speed,
               std::function<void(Replay::Event)> on_event);
 
-  /// For a Replay at that speed.
+  /// How many quotes a Replay should make on each leg of a candle at that speed.
   static int quotes_a_leg(Millis timeframe, double speed);
 
   bool stepped() const { return speed_ == 0; }
@@ -53,7 +53,8 @@ class ReplayClock {
   std::function<void(Replay::Event)> on_event_;
   std::optional<SteadyClock::time_point> started_;
   std::optional<SteadyClock::time_point> frozen_at_;
-  std::size_t player_ = 0;  ///< One from before a freeze may still be asleep.
+  /// Numbers the playing coroutines, as one from before a freeze may still be asleep.
+  std::size_t player_ = 0;
   Millis origin_ = 0;
   bool pauses_at_opens_ = false;
 };

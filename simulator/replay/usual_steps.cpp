@@ -32,7 +32,7 @@ Instrument with_usual_steps(const Market& market, int pair) {
   }
   const double min_value = usual_min_value(quote_asset(market.pairs()[pair]));
   Instrument instrument = market.instruments()[pair];
-  // Six digits of price, and at least ten steps in the smallest order.
+  // A price gets six digits, and the smallest order at least ten steps.
   if (instrument.tick.units == 0) instrument.tick = power_of_ten_below(lowest / 1e5);
   if (instrument.lot.units == 0) instrument.lot = power_of_ten_below(min_value / 10 / lowest);
   if (instrument.min_quantity == 0) instrument.min_quantity = instrument.lot.size();

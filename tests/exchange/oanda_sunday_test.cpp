@@ -17,7 +17,8 @@ Candle plain_day(Millis day) {
   return {day_of_year(day), price, price + 2, price - 2, price + 1, 1};
 }
 
-/// As the venue has them. The second Monday is a holiday, and the last Sunday has no Monday yet.
+/// The days as the venue has them. The second Monday is a holiday, and the last Sunday has no
+/// Monday yet.
 std::vector<Candle> days_with_sundays() {
   std::vector<Candle> candles;
   for (const Millis day : {3, 4, 6, 7, 8, 11, 13, 15, 18, 20}) candles.push_back(plain_day(day));

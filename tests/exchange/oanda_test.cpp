@@ -27,7 +27,7 @@ struct ClosingMarket {
     if (request.path.ends_with("/stream")) return {.headers = {{"transfer-encoding", "chunked"}}};
     if (request.path.ends_with("/pricing"))
       return {.body = fmt::format(R"({{"prices":[],"time":"{}"}})", format_time(clock->utc()))};
-    // It takes a moment to finish a candle.
+    // The venue takes a moment to finish a candle.
     const bool is_complete = clock->utc() > first + five_seconds + 300;
     const std::string candle = fmt::format(
         R"({{"time":"{}","complete":{},"volume":3,"mid":{{"o":"2","h":"3","l":"1","c":"{}"}}}})",
@@ -70,7 +70,7 @@ struct ClosingMarket {
   }
 };
 
-/// Tells its time once, and is then down.
+/// A venue that tells its time once, and is then down.
 struct VenueInMaintenance final : Venue {
   bool off_hours = false;
   int calls = 0;
@@ -175,7 +175,7 @@ TEST_CASE("a market that closes raises no alarm, and its first price on opening 
 }
 
 TEST_CASE("a bar fetched on connecting does not wait for a pair that the stream shows closed") {
-  // Old enough for REST to give it, and too young to be settled.
+  // The candle is old enough for REST to give it, and too young to be settled.
   constexpr Millis grace = 10 * millis_per_minute;
   const ClosingMarket market{.start = new_year + grace};
   const auto rest = [&](const HttpRequest& request) {

@@ -15,7 +15,7 @@ constexpr Millis grace = 200;
 constexpr Millis this_second = new_year;
 constexpr Millis test_start = this_second + 400;
 
-/// Its one-second candles cost 2 on the stream and 1 over REST.
+/// A scripted Binance, whose one-second candles cost 2 on the stream and 1 over REST.
 struct Script {
   std::vector<std::pair<Millis, std::string>> frames;  ///< Each with the time of its arrival.
   Millis rest_lag = 0;                                 ///< From a candle's close until REST has it.

@@ -76,7 +76,8 @@ TradeReport traded(TradeReport trade) {
   return trade;
 }
 
-/// These do not state their values, so they are used only if the products add up to the total.
+/// The fills in a reply do not state their values, so they are used only if price times quantity
+/// adds up to the order's total.
 std::vector<TradeReport> read_fills(const json& order) {
   std::vector<TradeReport> trades;
   Decimal total;
@@ -201,7 +202,7 @@ std::vector<PastOrder> parse_past_orders(std::string_view body) {
   return read_json(body, [](const json& reply) {
     std::vector<PastOrder> orders;
     for (const json& row : reply.is_array() ? reply : json::array({reply})) {
-      // It is negative for some very old orders.
+      // The venue gives a negative value for some very old orders.
       const auto value = Decimal::parse(text_of(row.at("cummulativeQuoteQty")));
       orders.push_back({read_order(row), id_of(row.at("orderId")), row.at("side") == "BUY",
                         type_of(text_of(row.at("type"))), exact_amount(row.at("origQty")),

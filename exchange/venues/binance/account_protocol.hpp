@@ -28,13 +28,13 @@ bool limits_only_orders(const HttpResponse& reply);
 std::vector<OrderReport> parse_orders(std::string_view body);
 std::vector<TradeReport> parse_trades(std::string_view body);
 
-/// An order as the account's history has it. One that was cancelled is named as its cancellation.
+/// An order as the account's history has it. A cancelled order bears the name of its cancellation.
 struct PastOrder {
-  /// A stop is one with or without a limit price.
+  /// `stop` covers stops with and without a limit price.
   enum class Type : std::uint8_t { market, limit, stop, other };
 
   OrderReport report;
-  std::int64_t number = 0;  ///< Its id, which rises with time.
+  std::int64_t number = 0;  ///< The venue's id, which rises with time.
   bool buys = false;
   Type type = Type::other;
   Decimal quantity;
@@ -42,9 +42,9 @@ struct PastOrder {
   Decimal stop_price;
   Millis created = 0;
   Millis updated = 0;
-  Decimal value;  ///< Of its fills.
+  Decimal value;  ///< The value of the order's fills.
 };
-/// Of a list of them, or of one.
+/// Reads a list of orders, or a single one.
 std::vector<PastOrder> parse_past_orders(std::string_view body);
 
 double parse_average_price(std::string_view body);

@@ -7,6 +7,7 @@
 
 namespace lockstep::binance {
 
+/// Reads the monthly and daily zips of candles that Binance publishes.
 std::shared_ptr<Archive> make_bulk_files(const VenueConfig& config);
 
 }  // namespace lockstep::binance

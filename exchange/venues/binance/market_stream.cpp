@@ -5,8 +5,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/time/time.hpp"
 #include "exchange/gateway/paging.hpp"
 #include "exchange/transport/websocket.hpp"
 #include "exchange/venues/binance/protocol.hpp"
@@ -109,7 +109,8 @@ Task<std::shared_ptr<MarketStream>> open_market_stream(Url url, TlsContext tls,
 
   WebSocket socket = co_await WebSocket::connect(url, target, tls);
   for (std::size_t batch = 1; batch < batches.size(); ++batch) {
-    socket.send(to_text({{"method", "SUBSCRIBE"}, {"params", batches[batch]}, {"id", batch}}));
+    socket.send(fmt::format(R"({{"method":"SUBSCRIBE","params":{},"id":{}}})",
+                            json_list(batches[batch]), batch));
     co_await sleep_until(SteadyClock::now() + between_messages);
   }
   co_return std::make_shared<Stream>(std::move(socket), subscription);

@@ -17,6 +17,7 @@ struct Subscription {
   bool replay = false;
 };
 
+/// Connects to the websocket of closed candles and best quotes.
 Task<std::shared_ptr<MarketStream>> open_market_stream(Url url, TlsContext tls,
                                                        Subscription subscription);
 

@@ -22,7 +22,7 @@ Candle checked(const Candle& candle) {
   return candle;
 }
 
-/// For upper limits, of which 0 is none.
+/// Keeps the lower of two upper limits, where 0 is no limit.
 void lower_to(double& most, double limit) {
   if (limit > 0 && (most == 0 || limit < most)) most = limit;
 }
@@ -53,7 +53,7 @@ void read_filters(const json& symbol, Listing& listing) {
       listing.max_price = amount_or_zero(filter, "maxPrice");
       instrument.tick = Step::of(amount_of(filter.at("tickSize")));
     } else if (type == "LOT_SIZE" || type == "MARKET_LOT_SIZE") {
-      // Market orders must meet both, and either may be 0.
+      // Market orders must meet both filters, and either step may be 0.
       lot = std::max(lot, amount_of(filter.at("stepSize")));
       instrument.min_quantity = std::max(instrument.min_quantity, amount_of(filter.at("minQty")));
       lower_to(type == "LOT_SIZE" ? listing.max_resting_quantity : listing.max_quantity,
@@ -144,6 +144,10 @@ std::string kline_stream(std::string_view symbol, Millis timeframe) {
 }
 
 std::string quote_stream(std::string_view symbol) { return lower_case(symbol) + "@bookTicker"; }
+
+std::string json_list(const std::vector<std::string>& names) {
+  return json(names).dump(-1, ' ', false, json::error_handler_t::replace);
+}
 
 ExchangeInfo parse_exchange_info(std::string_view body) {
   return read_json(body, [](const json& reply) {

@@ -30,6 +30,9 @@ std::string symbol_of(std::string_view pair);
 std::string kline_stream(std::string_view symbol, Millis timeframe);
 std::string quote_stream(std::string_view symbol);
 
+/// Writes symbols or streams as the JSON array that requests take.
+std::string json_list(const std::vector<std::string>& names);
+
 struct ExchangeInfo {
   std::map<std::string, Listing> symbols;
   std::vector<RateLimit> limits;

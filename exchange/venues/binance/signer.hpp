@@ -16,7 +16,7 @@ class Signer {
   /// Throws an InputError, which quotes nothing of the secret, for a key of another kind.
   explicit Signer(const Secret& secret);
 
-  /// In hex for HMAC, and in base64 for Ed25519.
+  /// The signature is in hex for HMAC, and in base64 for Ed25519.
   std::string sign(std::string_view payload) const;
 
  private:

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/time/time.hpp"
 #include "exchange/core/venue.hpp"
 #include "exchange/gateway/paging.hpp"
 #include "exchange/gateway/rate_limiter.hpp"
@@ -36,7 +36,7 @@ class Spot final : public Venue {
 
   Task<VenueRules> rules() override {
     ExchangeInfo known;
-    // Those that were unknown last time go alone, and spare the others the search for them.
+    // Symbols that were unknown last time are asked for alone, so that they fail no batch.
     std::vector<std::string> listed = symbols_;
     std::erase_if(listed, [&](const std::string& symbol) { return unlisted_.contains(symbol); });
     auto batches = gateway::in_batches(listed, symbols_at_once);
@@ -44,8 +44,8 @@ class Spot final : public Venue {
     while (!batches.empty()) {
       const std::vector<std::string> batch = std::move(batches.back());
       batches.pop_back();
-      const std::string target =
-          "/api/v3/exchangeInfo?showPermissionSets=false&symbols=" + percent_encode(to_text(batch));
+      const std::string target = "/api/v3/exchangeInfo?showPermissionSets=false&symbols=" +
+                                 percent_encode(json_list(batch));
       const HttpResponse reply = co_await get(target, 20);
       if (!is_refused_with(reply, bad_symbol) && !is_refused_with(reply, illegal_characters)) {
         for (const std::string& symbol : batch) unlisted_.erase(symbol);
@@ -86,14 +86,14 @@ class Spot final : public Venue {
   Task<std::vector<Quote>> quotes(std::vector<int> pairs) override {
     std::vector<std::string> wanted;
     for (const int pair : pairs) {
-      // It would fail the call for the others.
+      // An unknown symbol would fail the call for the others.
       if (!unlisted_.contains(symbols_[pair])) wanted.push_back(symbols_[pair]);
     }
     const auto batches = gateway::in_batches(wanted, symbols_at_once);
     std::vector<Quote> all;
     for (const std::vector<std::string>& batch : batches) {
       const std::string target =
-          "/api/v3/ticker/bookTicker?symbols=" + percent_encode(to_text(batch));
+          "/api/v3/ticker/bookTicker?symbols=" + percent_encode(json_list(batch));
       const HttpResponse reply = co_await get(target, 4);
       for (const QuoteFrame& book : parsed(reply, "bookTicker", parse_book_tickers)) {
         const auto symbol = std::ranges::find(symbols_, book.symbol);

@@ -4,7 +4,7 @@
 
 namespace lockstep::binance {
 
-/// Binance Spot. Its market data needs no key.
+/// The registry's entry for Binance Spot, whose market data needs no key.
 const Adapter& adapter();
 
 }  // namespace lockstep::binance

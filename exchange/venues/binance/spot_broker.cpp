@@ -137,7 +137,8 @@ void SpotBroker::report_connection() {
 }
 
 void SpotBroker::delivered(const BrokerEvent& event) {
-  // The next statement is when the engine tries again, and shows what another daemon has left open.
+  // The engine tries again at the next snapshot, which also shows what another daemon has left
+  // open.
   if (std::holds_alternative<OrderRejected>(event) ||
       std::holds_alternative<CancelRefused>(event) || std::holds_alternative<OtherDaemon>(event)) {
     schedule_.note_refusal();

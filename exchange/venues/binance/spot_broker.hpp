@@ -9,7 +9,8 @@
 
 namespace lockstep::binance {
 
-/// Real orders on Binance Spot.
+/// Real orders on Binance Spot. It joins the gateway's parts to SpotProtocol, and reconciles with
+/// the account in rounds.
 class SpotBroker final : public LiveBroker {
  public:
   SpotBroker(BrokerTransport& transport, const VenueConfig& venue, const AccountConfig& account,
@@ -54,7 +55,7 @@ class SpotBroker final : public LiveBroker {
   gateway::ReconcileSchedule schedule_;
 
   bool account_named_ = false;
-  bool awaits_fee_price_ = false;  ///< The first, which the fills of the history need.
+  bool awaits_fee_price_ = false;  ///< The history's fills need the first price of the fee coin.
   std::optional<Round> round_;
   bool cut_off_ = false;
   std::string round_trouble_;

@@ -67,7 +67,7 @@ void UserStream::receive(const std::string& text) {
 void UserStream::handle(const RequestAnswered& answer) {
   if (is_subscribed()) return;
   if (answer.status == 200) {
-    session_.set_up(transport_.now());
+    session_.establish(transport_.now());
     // The stream has no heartbeat, so a quiet account is silent for any length of time.
     session_.set_deadline(end_of_time);
     trouble_.clear();

@@ -14,7 +14,7 @@ class UserStream {
  public:
   struct Listener {
     std::function<void(const OrderReport&)> order;
-    /// Something may have changed unseen.
+    /// Called when the account may have changed unseen.
     std::function<void()> reconcile;
     std::function<void()> after_event;
   };

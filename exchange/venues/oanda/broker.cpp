@@ -49,7 +49,7 @@ MarginBroker::MarginBroker(BrokerTransport& transport, const VenueConfig& venue,
       timing_(std::move(account)),
       ledger_(venue, std::move(mark)),
       transaction_stream_(transport, [this](TransactionId id) {
-        if (id == 0) look_again();
+        if (id == 0) want_log_read();
         latest_ = std::max(latest_, id);
         step();
       }) {}
@@ -67,7 +67,7 @@ void MarginBroker::place_linked(const OrderTicket& stop, const OrderTicket& targ
 }
 
 void MarginBroker::cancel(const OrderTicket& order) {
-  // For one that is forgotten, the news of its end is on its way.
+  // An order that is no longer here has ended, and the engine is about to hear so.
   if (const auto found = ledger_.orders.find(order.id); found != ledger_.orders.end()) {
     found->second.cancel_wanted = true;
     found->second.refusal.clear();
@@ -88,7 +88,7 @@ void MarginBroker::query(const OrderTicket& order) {
 
 void MarginBroker::when_settled(const std::function<void()>& go_on) {
   go_on_ = go_on;
-  look_again();
+  want_log_read();
   step();
 }
 
@@ -113,7 +113,7 @@ void MarginBroker::delivered(const BrokerEvent& event) {
     return std::holds_alternative<OrderRejected>(any);
   };
   const auto* const batch = std::get_if<ExecutionBatch>(&event);
-  // The next statement is when the engine tries again.
+  // The engine tries again at the next snapshot.
   if (is_refusal(event) || std::holds_alternative<CancelRefused>(event) ||
       (batch != nullptr && std::ranges::any_of(batch->entries, is_refusal))) {
     snapshot_due_ = std::min(snapshot_due_, transport_.now() + timing_.recv_window / 2);
@@ -173,7 +173,7 @@ void MarginBroker::write(const char* method, const std::string& path, std::strin
   transport_.send(request_with(token_, method, account_path() + path, std::move(body)),
                   [this, about, done](const BrokerTransport::Outcome& outcome) {
                     is_busy_ = false;
-                    look_again();
+                    want_log_read();
                     const Result result = result_of(outcome);
                     if (const auto found = ledger_.orders.find(about);
                         found != ledger_.orders.end())
@@ -201,7 +201,7 @@ MarginBroker::Result MarginBroker::result_of(const BrokerTransport::Outcome& out
 }
 
 void MarginBroker::fail(std::string cause, const BrokerTransport::Outcome& outcome) {
-  // An exit may be waiting behind it.
+  // An exit may be waiting behind the request that failed.
   constexpr Millis longest_pause = 5 * millis_per_second;
   ++failures_;
   trouble_ = std::move(cause);
@@ -239,7 +239,7 @@ void MarginBroker::read_account() {
     if (!ledger_.cursor()) ledger_.start_from(snapshot);
     latest_ = std::max(latest_, snapshot.last);
     ledger_.see_others(snapshot);
-    // Else it is asked for again, once the log has been read up to it.
+    // A snapshot that is ahead of the log is asked for again once the log has been read up to it.
     if (snapshot.last != ledger_.cursor() || ledger_.is_recovering()) return;
     events().emplace_back(ledger_.compare(snapshot));
     snapshot_due_ = transport_.now() + timing_.reconcile_every;
@@ -252,7 +252,7 @@ void MarginBroker::read_log() {
   poll_at_ = transport_.now() + between_tries;
   get(fmt::format("{}/transactions/sinceid?id={}", account_path(), cursor),
       [this, cursor, expected = latest_, began = transport_.now(),
-       asked = looks_asked_](const std::string& body) {
+       asked = reads_wanted_](const std::string& body) {
         const TransactionPage page = parse_transactions(body);
         check_not_reset(page.last, cursor);
         ledger_.read(page.transactions);
@@ -263,8 +263,8 @@ void MarginBroker::read_log() {
         if (ledger_.is_recovering() ? ledger_.cursor() >= page.last : ledger_.cursor() > cursor)
           events().emplace_back(ledger_.take_batch());
         if (auto other = ledger_.take_other_daemon()) events().emplace_back(std::move(*other));
-        if (ledger_.take_intrusion()) snapshot_due_ = transport_.now();
-        looks_done_ = asked;
+        if (ledger_.take_foreign_trade()) snapshot_due_ = transport_.now();
+        reads_done_ = asked;
         conclude(began);
       });
 }
@@ -313,7 +313,7 @@ bool MarginBroker::conclude_level(WorkingOrder& level) {
     events().emplace_back(OrderCancelled{id});
     return true;
   }
-  // It keeps its first id through a restart, though the venue's orders behind it come and go.
+  // A level keeps its first id through a restart, though the venue's orders behind it come and go.
   if (level.venue_id == 0) level.venue_id = ledger_.order_of(level);
   if (!std::exchange(level.announced, true))
     events().emplace_back(OrderAccepted{id, std::to_string(level.venue_id)});
@@ -341,7 +341,7 @@ bool MarginBroker::write_next() {
   return true;
 }
 
-/// It is never sent twice, because the venue is not known to refuse the id of an order that has
+/// An order is never sent twice, because the venue is not known to refuse the id of one that has
 /// ended.
 void MarginBroker::send_order(WorkingOrder& order) {
   OrderTicket ticket = order.ticket;
@@ -371,7 +371,8 @@ void MarginBroker::amend(const WorkingOrder& level, TransactionId trade) {
   write("PUT", fmt::format("/trades/{}/orders", trade), level_body(level.ticket.role, price),
         level.ticket.id, [this, trade](WorkingOrder& sent, const Result& result) {
           if (result.kind == Result::Kind::refused) sent.refusal = result.cause;
-          // A venue that takes it and does nothing is not asked in a tight loop, nor for ever.
+          // A venue that accepts the change and does nothing is not asked in a tight loop, nor for
+          // ever.
           sent.repeats = std::exchange(sent.amended, trade) == trade ? sent.repeats + 1 : 0;
           if (sent.repeats > 0) sent.next_try = transport_.now() + between_tries;
           if (sent.repeats > 1 && result.kind == Result::Kind::taken)

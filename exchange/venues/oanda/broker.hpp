@@ -43,8 +43,8 @@ class MarginBroker final : public LiveBroker {
 
   void delivered(const BrokerEvent& event) override;
   std::string account_path() const { return "/v3/accounts/" + percent_encode(account_id_); }
-  void look_again() { ++looks_asked_; }
-  bool is_behind() const { return looks_done_ < looks_asked_ || ledger_.cursor() < latest_; }
+  void want_log_read() { ++reads_wanted_; }
+  bool is_behind() const { return reads_done_ < reads_wanted_ || ledger_.cursor() < latest_; }
 
   void get(const std::string& target, const std::function<void(const std::string&)>& use);
   void write(const char* method, const std::string& path, std::string body, OrderId about,
@@ -57,7 +57,7 @@ class MarginBroker final : public LiveBroker {
   void read_account();
   void read_log();
   void conclude(Millis read_from);
-  /// Returns whether it has ended.
+  /// Returns whether the stop or the target has ended.
   bool conclude_level(WorkingOrder& level);
   bool write_next();
   void send_order(WorkingOrder& order);
@@ -74,16 +74,17 @@ class MarginBroker final : public LiveBroker {
   bool is_chosen_ = false;
   bool is_named_ = false;
   bool is_busy_ = false;
-  std::int64_t looks_asked_ = 1;  ///< A reading of the log answers only those from before it began.
-  std::int64_t looks_done_ = 0;
-  TransactionId latest_ = 0;  ///< That is known to exist.
+  /// Counts the reasons to read the log. A reading settles only those from before it began.
+  std::int64_t reads_wanted_ = 1;
+  std::int64_t reads_done_ = 0;
+  TransactionId latest_ = 0;  ///< The latest transaction that is known to exist.
   Millis poll_at_ = 0;
   Millis last_call_ = 0;
   Millis snapshot_due_ = 0;
   bool has_reconciled_ = false;
   Millis quiet_until_ = 0;
   Backoff backoff_{1};
-  int failures_ = 0;  ///< In a row.
+  int failures_ = 0;  ///< How many requests have failed in a row.
   std::string trouble_;
   std::optional<std::string> reported_trouble_;  ///< The latest ConnectionStatus.
   std::function<void()> go_on_;

@@ -101,11 +101,11 @@ void set_defaults(VenueConfig& config) {
   config.stream_scheme = "http";
   config.needs_token = config.on_margin = config.has_hours = true;
   config.has_bid_and_ask = config.trades_in_steps = true;
-  // Its price is in the spread.
+  // The venue charges through the spread.
   config.usual_fee = 0;
   // A quiet market shows a close only with the next heartbeat.
   config.candle_deadline = 10 * millis_per_second;
-  // It takes two new connections a second.
+  // The venue takes two new connections a second.
   config.connections->gap = std::chrono::milliseconds(550);
 }
 

@@ -4,7 +4,7 @@
 
 namespace lockstep::oanda {
 
-/// OANDA v20's market data.
+/// The registry's entry for OANDA v20.
 const Adapter& adapter();
 
 }  // namespace lockstep::oanda

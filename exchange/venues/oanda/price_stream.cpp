@@ -17,7 +17,7 @@ Task<> send_acknowledgement(std::shared_ptr<Rest> rest, std::string target, Line
     const std::string method = "POST";
     co_await rest->send(method, target);
   } catch (const TransportError&) {
-    // The replay would wait for ever. A new connection acknowledges afresh.
+    // Unacknowledged, the replay would wait for ever. A new connection acknowledges afresh.
     lines.cut();
   }
 }
@@ -168,7 +168,7 @@ class PriceStream final : public MarketStream {
 
 Task<std::shared_ptr<MarketStream>> open_price_stream(std::shared_ptr<Rest> rest, MarketClock clock,
                                                       bool with_quotes) {
-  // Three heartbeats.
+  // Three heartbeats take this long.
   constexpr std::chrono::seconds silence{15};
   const std::string account = co_await rest->account_path();
   const HttpRequest request = rest->request(

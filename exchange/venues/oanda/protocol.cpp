@@ -84,7 +84,7 @@ std::string granularity_of(Millis timeframe) {
 }
 
 std::optional<Millis> read_time(std::string_view text) {
-  // A count is cut and not rounded, or the last price of a candle could fall into the next.
+  // UNIX seconds are cut and not rounded, or a candle's last price could fall into the next candle.
   const std::size_t point = text.find('.');
   const bool is_count = parse_integer(text.substr(0, point)).has_value();
   return parse_time(is_count && point != std::string_view::npos ? text.substr(0, point + 4) : text);

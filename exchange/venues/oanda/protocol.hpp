@@ -27,19 +27,19 @@ std::string instrument_of(std::string_view pair);
 /// "H1" for an hour. Throws an InputError for a timeframe that OANDA lacks.
 std::string granularity_of(Millis timeframe);
 
-/// In RFC 3339, or as seconds with a fraction.
+/// Reads a time in RFC 3339, or in seconds with a fraction.
 std::optional<Millis> read_time(std::string_view text);
 
-/// The same, for a payload's.
+/// Works as read_time() does, and throws BadPayload where that gives nothing.
 Millis time_of(std::string_view text);
 
 HttpRequest request_with(const Secret& token, std::string method, std::string target,
                          std::string body = {});
 
-/// Throws an InputError unless there is just one.
+/// Throws an InputError unless the token opens just one account.
 std::string only_account(const std::vector<std::string>& ids);
 
-/// From Friday 17:00 to Sunday 17:00 in New York.
+/// The weekend lasts from Friday 17:00 to Sunday 17:00 in New York.
 bool is_weekend(Millis time);
 
 /// On the grid of UTC, the two or three hours after the week's open would be a daily candle of
@@ -47,14 +47,14 @@ bool is_weekend(Millis time);
 Millis joined_open(Millis open, Millis timeframe);
 
 std::vector<std::string> parse_account_ids(std::string_view body);
-/// From the same list of accounts.
+/// `body` is the list of accounts.
 bool is_linked_to_mt4(std::string_view body, const std::string& account);
 
-/// By instrument.
+/// The keys are the names of the instruments.
 std::map<std::string, Listing> parse_instruments(std::string_view body);
 
 struct CandlePage {
-  std::vector<Candle> complete;  ///< Of mid prices, or of the one side that came.
+  std::vector<Candle> complete;  ///< Mid prices, or the prices of the one side that came.
   std::optional<Millis> forming;
 };
 
@@ -81,7 +81,7 @@ Pricing parse_pricing(std::string_view body);
 
 struct Heartbeat {
   Millis time = 0;
-  // From a replay.
+  // Only a replay sends these.
   std::optional<ReplayStep> step;
   std::int64_t client = 0;
 };
@@ -92,7 +92,7 @@ using PriceLine = std::variant<OtherLine, Price, Heartbeat>;
 
 PriceLine parse_price_line(std::string_view line);
 
-/// Its errorMessage, or else the start of the body, as it is safe in a log.
+/// Gives a reply's errorMessage, or else the start of its body, in a form that is safe to log.
 std::string describe_error(std::string_view body);
 
 }  // namespace lockstep::oanda

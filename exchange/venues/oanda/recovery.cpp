@@ -1,5 +1,5 @@
-// The part of the trade book that adopts what the log shows with the daemon's mark, and the journal
-// lacks.
+// The part of the trade ledger that adopts the orders which bear the daemon's mark in the venue's
+// log, and which the journal lacks.
 #include <algorithm>
 
 #include "base/time/time.hpp"
@@ -39,7 +39,7 @@ void TradeLedger::find_position_starts(const std::vector<Transaction>& log) {
   }
 }
 
-/// Null where the fill is none of this journal's.
+/// Returns null where the fill does not concern this journal.
 WorkingOrder* TradeLedger::adopt_filled(const Transaction& fill) {
   const auto known = found_orders_.extract(fill.order);
   Transaction made =
@@ -60,7 +60,7 @@ WorkingOrder* TradeLedger::adopt_filled(const Transaction& fill) {
   return units.is_zero() ? nullptr : adopt(made, OrderRole::exit, units);
 }
 
-/// Null where it must be the order of another daemon that runs beside this one.
+/// Returns null for an order that must be from another daemon that runs beside this one.
 WorkingOrder* TradeLedger::adopt(const Transaction& made, OrderRole role, const Decimal& units) {
   const int pair = pair_of(made.instrument);
   if (pair >= traded_) return nullptr;
@@ -76,7 +76,8 @@ WorkingOrder* TradeLedger::adopt(const Transaction& made, OrderRole role, const 
     other_daemon_ = {made.client_id};
     return nullptr;
   }
-  // A later run has gone on without them.
+  // Orders that the venue never acknowledged are lost, because a later run has gone on without
+  // them.
   std::erase_if(orders, [&](const auto& entry) {
     const WorkingOrder& order = entry.second;
     const bool is_lost = order.ticket.pair == pair && !order.is_level() && order.venue_id == 0;
@@ -115,7 +116,7 @@ void TradeLedger::retire_levels(int pair) {
 void TradeLedger::end_recovery() {
   for (const auto& [id, made] : std::exchange(found_orders_, {})) {
     if (made.price.is_zero()) continue;
-    // The engine asks after it under an id of its own.
+    // The engine queries a found order under an id of its own, so the provisional entry goes.
     const Decimal units = std::max(made.units, Decimal() - made.units);
     if (const WorkingOrder* const order = adopt(made, OrderRole::entry, units))
       orders.erase(OrderId{order->ticket.id});

@@ -8,8 +8,9 @@
 
 namespace lockstep::oanda {
 
-/// Requests with the token, within the venue's limits. A refusal is a TransportError; one of the
-/// token or the account is an InputError, until a request has succeeded with them.
+/// Makes the requests for market data, with the token and within the venue's limits. A refusal is a
+/// TransportError. A refused token or account is an InputError, until a request has succeeded with
+/// them.
 class Rest {
  public:
   explicit Rest(VenueConfig config);
@@ -34,8 +35,9 @@ class Rest {
   }
   Task<std::string> send(std::string method, std::string target);
 
-  /// About `count`, from the one that opens at `from`. A Monday that has had no price yet comes as
-  /// complete with its Sunday's, so the caller must leave out those that have not closed.
+  /// Fetches about `count` candles, from the one that opens at `from`. A Monday that has had no
+  /// price yet comes as complete with its Sunday's prices, so the caller must leave out candles
+  /// that have not closed.
   Task<CandlePage> candles(int pair, Millis from, std::size_t count);
 
   /// A pair that the account lacks would fail every request that names it.

@@ -117,7 +117,7 @@ void TradeLedger::take(const Transaction& transaction) {
     case Kind::order:
       if (WorkingOrder* const order = find(transaction)) {
         order->venue_id = transaction.id;
-        // One at market may yet be cancelled, which is a refusal.
+        // A market order is not announced yet, because the venue refuses one by cancelling it.
         if (order->ticket.is_limit) announce(*order, transaction.id);
       } else if (mark_.is_on(transaction.client_id) && is_recovering_) {
         found_orders_[transaction.id] = transaction;
@@ -221,7 +221,7 @@ void TradeLedger::take_fill(const Transaction& fill) {
     post(std::move(entry));
   } else if (fill.opened) {
     shared_.insert(pair_of(fill.opened->instrument));
-    has_intrusion_ = true;
+    has_foreign_trade_ = true;
   }
   if (order == nullptr) return;
   const OrderId id = order->ticket.id;
@@ -280,7 +280,8 @@ std::optional<std::pair<TransactionId, Decimal>> TradeLedger::trade_to_close(
     return std::nullopt;
   std::optional<std::pair<TransactionId, Decimal>> chosen;
   for (const auto& [id, trade] : trades_) {
-    // What is left of the smallest is like no other.
+    // Under FIFO rules the smallest trade is reduced, since its remainder cannot equal another's
+    // size.
     const bool is_better = !chosen || (keeps_fifo_ && trade.units < chosen->second);
     if (trade.instrument == instrument(order.pair) && is_better) chosen = {id, trade.units};
   }
@@ -288,7 +289,7 @@ std::optional<std::pair<TransactionId, Decimal>> TradeLedger::trade_to_close(
   return chosen;
 }
 
-/// Oldest first.
+/// Gives the sizes of the pair's trades, oldest first.
 std::vector<Decimal> TradeLedger::sizes_in(int pair) const {
   std::vector<Decimal> sizes;
   for (const auto& [id, trade] : trades_) {
@@ -308,7 +309,7 @@ bool TradeLedger::would_leave_equal_sizes(const OrderTicket& exit) const {
 }
 
 Decimal TradeLedger::units_to_open(const OrderTicket& entry) const {
-  // Only a market order with a stop finds out in time whether the account has that rule.
+  // Only a market order with a stop finds out in time whether the account has FIFO rules.
   if (!keeps_fifo_ && !entry.is_limit && !entry.stop.is_zero()) return entry.quantity;
   const std::vector<Decimal> taken = sizes_in(entry.pair);
   const Decimal lot = Decimal::from(steps(entry.pair).lot.size());

@@ -9,7 +9,7 @@ void TransactionStream::pump(const std::function<HttpRequest()>& request) {
     session_.drop();
   } else if (session_.may_open()) {
     const auto opened = [this, began = transport_.now()] {
-      session_.set_up(began);
+      session_.establish(began);
       on_news_(0);
     };
     const auto lost = [this](const TransportError& error) {

@@ -10,11 +10,11 @@ namespace lockstep::oanda {
 /// Keeps the stream of transactions open, only to hear that the log has grown.
 class TransactionStream {
  public:
-  /// `ring` is given the latest id, or 0 when some may have been missed.
+  /// `on_news` is given the latest id, or 0 when some may have been missed.
   TransactionStream(BrokerTransport& transport, std::function<void(TransactionId)> on_news)
       : transport_(transport), on_news_(std::move(on_news)) {}
 
-  /// Opens it when that is due, and replaces one that has gone silent.
+  /// Opens the stream when that is due, and replaces one that has gone silent.
   void pump(const std::function<HttpRequest()>& request);
   bool is_open() const { return session_.is_up(); }
 

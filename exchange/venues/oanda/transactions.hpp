@@ -34,13 +34,13 @@ struct Transaction {
   std::string reason;
   std::string instrument;
   TransactionId order = 0;
-  std::string client_id;  ///< Of that order.
+  std::string client_id;  ///< The client id of that order.
 
-  TransactionId trade = 0;  ///< Of a stop, a target, or an order that closes one trade by its id.
-  Decimal price;            ///< Of a stop, a target or a limit order.
-  Decimal units;            ///< Of an order or a fill. Negative for a sale.
+  TransactionId trade = 0;  ///< The trade that a stop, a target or a closing order applies to.
+  Decimal price;            ///< The price of a stop, a target or a limit order.
+  Decimal units;            ///< The units of an order or a fill. Negative for a sale.
 
-  // Of a fill.
+  // Only a fill has these, except that financing has `parts` too.
   std::optional<TradePart> opened;
   std::vector<TradePart>
       parts;  ///< The trades that it closed or reduced, or else that were financed.
@@ -51,7 +51,7 @@ struct Transaction {
 
 struct TransactionPage {
   std::vector<Transaction> transactions;
-  TransactionId last = 0;  ///< Of the account, so the page may end before it.
+  TransactionId last = 0;  ///< The account's last transaction. The page may end before it.
 };
 
 TransactionPage parse_transactions(std::string_view body);
@@ -69,18 +69,18 @@ struct Snapshot {
   bool needs_guaranteed_stops = false;
 };
 
-/// Of an account, or of its summary, which lists no trade.
+/// Reads an account, or its summary, which lists no trade.
 Snapshot parse_snapshot(std::string_view body);
 
-/// Whether the order filled is for the log to say.
+/// The reply to a request that writes. Only the log says whether an order has filled.
 struct Receipt {
-  TransactionId order = 0;  ///< If it made one.
+  TransactionId order = 0;  ///< 0 if the request made no order.
   TransactionId last = 0;
 };
 
 Receipt parse_receipt(std::string_view body);
 
-/// Its errorCode and its errorMessage, as they are safe in a log.
+/// Gives a reply's errorCode and errorMessage, in a form that is safe to log.
 std::string describe_refusal(std::string_view body);
 
 /// An entry that never reduces a position, or an exit at market that never opens one. An entry at

@@ -7,7 +7,7 @@
 
 namespace lockstep::sim::binance {
 
-/// All that REST and the WebSocket API share.
+/// The state of an account that REST and the WebSocket API share.
 struct AccountState {
   AccountState(AccountOptions settings, const std::vector<std::string>& pairs,
                std::function<Millis()> clock)

@@ -41,7 +41,7 @@ inline void write_json(std::string& out, std::string_view text) {
   out += '"';
 }
 
-/// As Binance prints amounts: in quotes, with eight decimals.
+/// Writes an amount as Binance does: in quotes, with eight decimals.
 inline void write_json(std::string& out, const Decimal& amount) {
   constexpr std::size_t places = 8;
   std::string digits = amount.text();

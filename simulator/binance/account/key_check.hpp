@@ -34,7 +34,7 @@ class KeyCheck {
   std::string api_key_;
   std::string secret_;
   std::shared_ptr<evp_pkey_st> public_key_;
-  std::deque<Millis> offsets_;  ///< Of the latest times told, from the server's.
+  std::deque<Millis> offsets_;  ///< How far each of the latest times told was from the server's.
 };
 
 }  // namespace lockstep::sim::binance

@@ -19,14 +19,14 @@ class Params {
 
   std::string text(std::string_view name);
   std::optional<std::string> optional_text(std::string_view name);
-  /// Positive, with at most eight decimals.
+  /// The amount must be positive, with at most eight decimals.
   Decimal amount(std::string_view name);
   std::optional<std::int64_t> optional_integer(std::string_view name);
-  /// In milliseconds, whether it was sent in those or in microseconds.
+  /// Gives milliseconds, whether the time was sent in those or in microseconds.
   std::optional<Millis> optional_time(std::string_view name);
-  /// Empty when it was not sent.
+  /// Gives an empty id when none was sent.
   std::string client_id(std::string_view name);
-  /// The first of `words` when it was not sent.
+  /// Gives the first of `words` when the parameter was not sent.
   std::string_view one_of(std::string_view name, std::initializer_list<std::string_view> words);
 
   template <class Enum>
@@ -39,7 +39,7 @@ class Params {
 
   /// Refuses a parameter that the order's type does not use.
   void forbid(std::string_view name, int code = -1106) const;
-  /// Refuses any that is still unread. Call it before acting.
+  /// Refuses any parameter that is still unread. Call it before acting.
   void finish() const;
 
   static ApiError missing(std::string_view name);

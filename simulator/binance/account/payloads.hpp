@@ -18,10 +18,10 @@ JsonText account_payload(const AccountState& state, bool omit_zero_balances);
 
 JsonText time_payload(const AccountState& state);
 JsonText exchange_info_payload(const AccountState& state, const std::vector<int>& pairs);
-/// With the counts at `now`, where that is given.
+/// Includes the counts at `now`, where that is given.
 JsonText rate_limits_payload(const RateLimiter& limiter, std::optional<Millis> now);
 JsonText order_counts_payload(const RateLimiter& limiter, Millis now);
-/// Left open, for a `data` field.
+/// The object is left open, so that a `data` field can follow.
 JsonObject error_fields(const ApiError& error);
 
 /// The user stream's events, in order.

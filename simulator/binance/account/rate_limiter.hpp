@@ -26,7 +26,8 @@ class RateWindow {
   std::int64_t count_ = 0;
 };
 
-/// Throws the ApiError of a 429, or of a 418 for a client that carries on regardless.
+/// Enforces Binance's limits. It throws the ApiError of a 429, or of a 418 for a client that
+/// carries on regardless.
 class RateLimiter {
  public:
   RateLimiter(int weight_limit, int order_limit);
@@ -37,7 +38,7 @@ class RateLimiter {
   [[noreturn]] void hold(Millis length, Millis now);
   /// Refuses new orders for `length`, whatever the counts.
   void pause_orders(Millis length, Millis now) { sanctions_.orders_paused_until = now + length; }
-  /// As another of the account's programs might: leaves room for one order in this window.
+  /// Leaves room for one order in this window, as another of the account's programs might.
   void use_up_orders(Millis now);
   void lift_sanctions();
 

@@ -80,7 +80,7 @@ HttpResponse RestApi::dispatch(const HttpRequest& request) {
 void RestApi::authenticate(const HttpRequest& request, Params& params) {
   FaultDice& dice = state_.dice;
   if (dice.strikes(Fault::clock)) {
-    // Far enough to refuse a client whose clock is right. The next jump puts it right again.
+    // The jump is far enough to refuse a client whose clock is right. The next jump undoes it.
     const Millis skew =
         dice.between(0, 1) == 0 ? -dice.between(1500, 3000) : dice.between(5500, 7000);
     state_.skew = state_.skew == 0 ? skew : 0;
@@ -102,7 +102,7 @@ HttpResponse RestApi::trade(const Route& route, Params& params) {
   } catch (const ApiError& error) {
     response = response_of(error);
   }
-  // Only those that fail keep their weight.
+  // The venue gives back the weight of a placement or a cancellation that succeeds.
   if (response.status == 200) state_.limiter.add_weight(-route.weight, state_.wall_clock());
 
   FaultDice& dice = state_.dice;

@@ -12,7 +12,7 @@ class RestApi {
 
   HttpResponse answer(const HttpRequest& request);
 
-  /// For the routes that are not the account's. May be empty.
+  /// Answers the routes that are not the account's. It may be empty.
   std::function<HttpResponse(const HttpRequest&)> market_data;
 
  private:

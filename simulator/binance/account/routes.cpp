@@ -17,7 +17,7 @@ Named read_symbol(const AccountState& state, Params& params) {
   return {pair, state.engine.symbols()[pair]};
 }
 
-/// That of `symbol`, or all that are listed.
+/// Gives the pair that `symbol` names, or else all that are listed.
 std::vector<int> read_pairs(const AccountState& state, Params& params) {
   if (params.has("symbol")) return {read_symbol(state, params).pair};
   std::vector<int> pairs;
@@ -70,7 +70,7 @@ class Page {
            time <= end_.value_or(time);
   }
 
-  /// The earliest rows where a start was given, and otherwise the latest.
+  /// Gives the earliest rows where a start was given, and otherwise the latest.
   template <class Row, class Wanted, class Payload>
   Reply of(const std::vector<Row>& rows, const Wanted& wanted, const Payload& payload) const {
     std::vector<const Row*> found;
@@ -101,7 +101,7 @@ Reply server_time(AccountState& state, Params& /*params*/) {
   return {time_payload(state)};
 }
 
-/// It is the latest price. BNB has one even where it is not traded.
+/// The latest price stands in for the average. BNB has one even where it is not traded.
 Reply average_price(AccountState& state, Params& params) {
   const std::string name = params.optional_text("symbol").value_or("");
   const double price = name.starts_with("BNB") ? state.engine.fee_coin_price(name.substr(3))

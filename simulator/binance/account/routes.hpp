@@ -28,7 +28,7 @@ struct Route {
   }
 };
 
-/// Null when there is none.
+/// Returns null for a route that the account does not serve.
 const Route* find_route(std::string_view method, std::string_view path);
 
 }  // namespace lockstep::sim::binance

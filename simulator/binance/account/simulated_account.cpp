@@ -11,7 +11,7 @@ struct SimulatedAccount::Parts {
         std::function<Millis()> wall_clock)
       : state(std::move(options), pairs, std::move(wall_clock)) {}
 
-  /// Tells the user stream and the history what the books have done.
+  /// Tells the user stream and the history what the matching engine has done.
   void publish() {
     if (!state.engine.has_changes()) return;
     Changes changes = state.engine.take_changes();

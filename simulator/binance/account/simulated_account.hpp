@@ -7,9 +7,9 @@
 
 namespace lockstep::sim::binance {
 
-/// At Binance Spot: the signed routes, `ping`, `time`, `exchangeInfo` and the WebSocket API.
-/// Signatures, rate limits and lag follow `wall_clock`; orders, trades and events carry market
-/// time. docs/exchange.md has the rules and the faults.
+/// An account at Binance Spot. It serves the signed routes, `ping`, `time`, `exchangeInfo` and the
+/// WebSocket API. Signatures, rate limits and lag follow `wall_clock`; orders, trades and events
+/// carry market time. docs/exchange.md has the rules and the faults.
 class SimulatedAccount final : public Account {
  public:
   /// Throws an InputError for a key, a balance or a pair that cannot be used.

@@ -129,7 +129,7 @@ JsonText WebSocketApi::session_status(const Connection& connection) const {
       .end();
 }
 
-/// A copy, because a callback may disconnect.
+/// Returns a copy, because a callback may disconnect.
 std::vector<WebSocketApi::Handle> WebSocketApi::subscribers() const {
   std::vector<Handle> handles;
   for (const auto& [id, connection] : connections_) {

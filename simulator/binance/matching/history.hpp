@@ -7,7 +7,8 @@
 
 namespace lockstep::sim::binance {
 
-/// What queries see: the books as they stood after some change, which need not be the latest.
+/// What queries see: the orders and balances as they stood after some change, which need not be the
+/// latest.
 class History {
  public:
   struct OfPair {
@@ -19,7 +20,7 @@ class History {
 
   explicit History(std::size_t pairs) : pairs_(pairs) {}
 
-  /// They show from `due` on, and never ahead of earlier ones.
+  /// The changes show from `due` on, and never ahead of earlier ones.
   void append(Changes changes, Millis due) { waiting_.emplace_back(due, std::move(changes)); }
   void catch_up(Millis now);
 

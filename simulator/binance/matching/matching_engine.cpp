@@ -9,7 +9,7 @@ namespace lockstep::sim::binance {
 namespace {
 
 constexpr const char* fee_coin = "BNB";
-/// In the quote asset, where BNB is not traded.
+/// The price of BNB in the quote asset, where BNB is not traded.
 constexpr double fixed_fee_coin_price = 500;
 
 double nearest_amount(double value) { return std::round(value * 1e8) / 1e8; }
@@ -292,7 +292,7 @@ void MatchingEngine::take(Order& order) {
   }
 }
 
-/// Less than what remains, and so 0 when that is a single step.
+/// Draws less than what remains, and so 0 when that is a single step.
 Decimal MatchingEngine::random_part(const Order& order) {
   const Decimal step = std::max(symbols_[order.pair].lot, smallest_amount());
   const Decimal share = Decimal::from(dice_.between(10, 90) / 100.0);
@@ -461,7 +461,7 @@ Order* MatchingEngine::find_open(int pair, const Reference& reference) {
   return nullptr;
 }
 
-/// Null unless there is one that is open.
+/// Returns null unless the order has another leg that is open.
 Order* MatchingEngine::other_leg(const Order& order) {
   if (order.list == no_id) return nullptr;
   const auto& legs = lists_.at(order.list).legs;

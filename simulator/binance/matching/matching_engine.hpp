@@ -52,14 +52,14 @@ class MatchingEngine {
   void set_instrument(int pair, const Instrument& instrument);
   void transfer(const std::string& asset, const Decimal& change);
 
-  /// Against the symbol's filters, which placing takes for granted.
+  /// Checks orders against the symbol's filters, which placing takes for granted.
   void check(std::span<const Order> orders) const;
   Outcome place(Order order);
   Outcome place_list(Legs legs, std::string client_id);
 
   /// Cancelling a leg cancels its list.
   Outcome cancel(int pair, const CancelRequest& request);
-  /// Of BNB, in which fees may be charged.
+  /// The price of BNB, in which fees may be charged.
   double fee_coin_price(std::string_view quote) const;
   Outcome cancel_list(int pair, const Reference& list, const std::string& cancel_id);
   std::vector<Outcome> cancel_all(int pair);
@@ -103,7 +103,7 @@ class MatchingEngine {
   Millis time_ = 0;
 
   struct Book {
-    std::vector<Order> orders;  ///< Those that end stay until take_changes().
+    std::vector<Order> orders;  ///< An order that ends stays here until take_changes().
     Id last_order = 0;
     Id last_trade = 0;
   };

@@ -1,4 +1,5 @@
-// What is asked of an order before it reaches the books: its form, and the symbol's filters.
+// What is asked of an order before it reaches the matching engine: its form, and the symbol's
+// filters.
 #pragma once
 
 #include <span>

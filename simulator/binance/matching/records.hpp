@@ -1,4 +1,4 @@
-// What the simulated venue keeps in its books.
+// The records that the simulated Binance keeps: symbols, orders, trades and balances.
 #pragma once
 
 #include <array>
@@ -52,7 +52,7 @@ struct Symbol {
   Decimal lot;
   Decimal min_quantity;
   Decimal min_value;
-  // Doubles, because most quotes are only compared. Both are 0 before the first quote.
+  // These are doubles, because most quotes are only compared. Both are 0 before the first quote.
   double bid = 0;
   double ask = 0;
 
@@ -77,13 +77,13 @@ struct Order {
   Id list = no_id;
   OrderStatus status = OrderStatus::untouched;
   std::string_view expiry_reason;
-  std::string cancel_id;  ///< The history names it so once it has been cancelled.
+  std::string cancel_id;  ///< The history shows a cancelled order under this name.
   Decimal executed;
   Decimal executed_value;
-  Decimal locked;  ///< Of the asset that it spends.
+  Decimal locked;  ///< What the order locks of the asset that it spends.
   Millis created = 0;
   Millis updated = 0;
-  std::optional<Millis> working_since;  ///< Nothing while it waits for its trigger.
+  std::optional<Millis> working_since;  ///< Empty while the order waits for its trigger.
 
   bool is_open() const { return status <= OrderStatus::partially_filled; }
   bool is_stop_loss() const {
@@ -132,7 +132,7 @@ using Balances = std::map<std::string, Balance>;
 struct Execution {
   Id id = no_id;
   ExecutionType type = ExecutionType::accepted;
-  Order order;  ///< As it stood afterwards.
+  Order order;  ///< The order as it stood afterwards.
   std::optional<Trade> trade;
   std::string cancel_id;
 };
@@ -146,7 +146,7 @@ struct Transfer {
 struct Changes {
   Millis time = 0;
   std::vector<std::variant<Execution, OrderList, Transfer>> events;
-  Balances balances;  ///< Only of the assets that it touched.
+  Balances balances;  ///< The balances of only the assets that changed.
 };
 
 }  // namespace lockstep::sim::binance

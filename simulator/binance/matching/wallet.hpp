@@ -25,7 +25,7 @@ class Wallet {
   }
   void unlock(const std::string& asset, const Decimal& amount) { lock(asset, Decimal() - amount); }
 
-  /// Those that have changed since the last call.
+  /// Gives the balances that have changed since the last call.
   Balances take_changed() {
     Balances changed;
     for (const std::string& asset : std::exchange(touched_, {})) changed[asset] = balances_[asset];

@@ -1,4 +1,4 @@
-// A simulated account's books in the words of OANDA v20.
+// A simulated account's state in the words of OANDA v20.
 #pragma once
 
 #include "simulator/oanda/matching/matching_engine.hpp"
@@ -9,7 +9,7 @@ Json summary_json(const MatchingEngine& engine);
 Json trade_json(const MatchingEngine& engine, MatchingEngine::Id id);
 Json trades_json(const MatchingEngine& engine);
 Json positions_json(const MatchingEngine& engine);
-/// Of a transaction that made an order.
+/// `id` is that of a transaction that made an order.
 Json order_json(const MatchingEngine& engine, MatchingEngine::Id id);
 Json pending_json(const MatchingEngine& engine);
 

@@ -32,7 +32,7 @@ Id number_in(const TextMap& query, const char* name) {
   return *number;
 }
 
-/// "ALL", or a part of `held`.
+/// Reads "ALL", or a number of units up to `held`.
 Decimal units_to_close(const Json& asked, const Decimal& held) {
   const Decimal all = held < Decimal() ? Decimal() - held : held;
   Decimal units = asked == "ALL" ? all : read_amount(asked, "units");
@@ -79,7 +79,7 @@ HttpResponse SimulatedAccount::answer(const HttpRequest& request) {
     response = Refusal(400, "The body is not the JSON that this route takes").reply();
   }
   publish();
-  // These come after the request has been carried out.
+  // These faults strike after the request has been carried out.
   if (dice_.strikes(Fault::server_error))
     response = Refusal(500, "An internal error occurred").reply();
   response.hang_up = request.method != "GET" && dice_.strikes(Fault::lost_reply);
@@ -246,7 +246,7 @@ int SimulatedAccount::pair_named(std::string_view instrument) const {
   return static_cast<int>(found - engine_.markets.begin());
 }
 
-/// By its id, or by "@" and its client id.
+/// Finds an order by its id, or by "@" and its client id.
 Id SimulatedAccount::order_named(std::string_view name) const {
   for (Id id = std::ssize(engine_.log()); id > 0; --id) {
     const Transaction& made = engine_.log()[id - 1];
@@ -310,7 +310,7 @@ void SimulatedAccount::clear_faults() {
 void SimulatedAccount::set_status(int pair, std::string status) {
   MatchingEngine::Market& market = engine_.markets.at(pair);
   market.is_open = status == "TRADING";
-  // Its last price is from before the pause.
+  // The market's last price is from before the pause.
   if (!market.is_open) market.has_gapped = true;
 }
 

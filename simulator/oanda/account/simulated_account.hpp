@@ -6,11 +6,11 @@
 
 namespace lockstep::sim::oanda {
 
-/// At OANDA: the routes of accounts, orders, trades, positions and transactions, and their stream.
-/// docs/oanda.md has the rules and the faults.
+/// An account at OANDA. It serves the routes of accounts, orders, trades, positions and
+/// transactions, and their stream. docs/oanda.md has the rules and the faults.
 class SimulatedAccount final : public Account {
  public:
-  /// The key is the token. Heartbeats follow `wall_clock`.
+  /// The options' API key serves as the token. Heartbeats follow `wall_clock`.
   SimulatedAccount(const AccountOptions& options, const std::vector<std::string>& pairs,
                    const std::vector<Instrument>& instruments, std::function<Millis()> wall_clock);
 

@@ -12,7 +12,7 @@
 namespace lockstep::sim::oanda {
 namespace {
 
-/// Of the gain or the loss that is converted.
+/// The share of a gain or a loss that the venue takes for converting it.
 constexpr double conversion_fee = 0.005;
 
 double sign_of(const Decimal& units) { return units < Decimal() ? -1 : 1; }
@@ -106,7 +106,7 @@ void MatchingEngine::advance_to(Millis time) {
     const Millis five_pm =
         new_york.in_utc(day * millis_per_day + 17 * millis_per_hour).value().earlier;
     if (five_pm <= from || five_pm > time) continue;
-    // From Thursday on. Wednesday's covers the weekend, on which nothing settles.
+    // The list begins on Thursday, as the epoch does. Wednesday's charge covers the weekend.
     constexpr std::array days_charged{1, 1, 0, 0, 1, 1, 3};
     now_ = five_pm;
     finance(days_charged.at(day % 7));
@@ -256,7 +256,7 @@ void MatchingEngine::close_trade(Id id, const Decimal& units, const std::string&
           .reason = reason});
 }
 
-/// The reason to cancel it, or nothing.
+/// Gives the venue's reason for cancelling the order, or an empty text if it can fill.
 std::string MatchingEngine::cancel_reason(int pair, const OrderForm& form,
                                           const Decimal& price) const {
   const double side = sign_of(form.units);
@@ -312,7 +312,7 @@ std::string MatchingEngine::fifo_violation(int pair, const OrderForm& form) cons
              : "";
 }
 
-/// Oldest first. Returns what is left of the order's units.
+/// Reduces the oldest trades first. Returns what is left of the order's units.
 Decimal MatchingEngine::reduce_trades(int pair, const OrderForm& form, const Decimal& price,
                                       Json& fill) {
   Decimal left = form.units;

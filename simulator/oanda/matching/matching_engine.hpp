@@ -14,13 +14,13 @@
 namespace lockstep::sim::oanda {
 
 /// A margin account that does not hedge: its trades, its pending orders, and the log of all that
-/// happens to them. It shares no arithmetic with the engine, which it is there to check.
+/// happens to them. It shares no arithmetic with the daemon, which it is there to check.
 class MatchingEngine {
  public:
   using Id = std::int64_t;
 
   static constexpr double margin_rate = 0.05;
-  static constexpr double long_rate = -0.04;  ///< Financing, a year.
+  static constexpr double long_rate = -0.04;  ///< The yearly rate of financing.
   static constexpr double short_rate = 0.01;
 
   struct Market {
@@ -29,7 +29,7 @@ class MatchingEngine {
     double bid = 0;
     double ask = 0;
     bool is_open = true;
-    bool has_gapped = true;  ///< Its latest quote is the first after a pause.
+    bool has_gapped = true;  ///< The latest quote is the first after a pause.
   };
   struct Trade {
     int pair = 0;
@@ -76,7 +76,7 @@ class MatchingEngine {
   Id record(Transaction transaction);
   void submit(int pair, OrderForm form);
   void close_trade(Id id, const Decimal& units, const std::string& reason);
-  /// With no level, it takes the present one away.
+  /// Sets a trade's stop or target. With no level, it takes the present one away.
   void set_level(Id trade, bool is_stop, const std::optional<LevelForm>& level,
                  bool is_on_fill = false);
   void cancel(Id order, const std::string& reason, bool is_side_effect = false);
@@ -111,7 +111,7 @@ class MatchingEngine {
   std::map<Id, Pending> pending_;
 };
 
-/// With four decimals.
+/// Rounds to four decimals.
 Decimal as_money(double amount);
 
 }  // namespace lockstep::sim::oanda

@@ -12,7 +12,7 @@ namespace lockstep::sim::oanda {
 /// A stop or a target, as it is asked for.
 struct LevelForm {
   Decimal price;
-  Decimal distance;  ///< In place of a price.
+  Decimal distance;  ///< A distance may be given in place of a price.
 };
 
 /// An order that opens or closes trades, as it is asked for.
@@ -25,7 +25,7 @@ struct OrderForm {  // NOLINT(bugprone-exception-escape): Json's destructor allo
   std::string position_fill = "DEFAULT";
   std::optional<LevelForm> stop;
   std::optional<LevelForm> target;
-  std::int64_t only_trade = 0;  ///< The one that it closes.
+  std::int64_t only_trade = 0;  ///< The trade that the order closes, or 0.
   std::string reason = "CLIENT_ORDER";
 };
 
@@ -34,7 +34,7 @@ struct OrderForm {  // NOLINT(bugprone-exception-escape): Json's destructor allo
 Decimal read_amount(const Json& value, std::string_view name);
 LevelForm read_level(const Json& level, const Instrument& instrument, const std::string& lead);
 Json read_client_id(const Json& order);
-/// A MARKET or a LIMIT order.
+/// Reads a MARKET or a LIMIT order.
 OrderForm read_order(const Json& order, const Instrument& instrument);
 
 }  // namespace lockstep::sim::oanda

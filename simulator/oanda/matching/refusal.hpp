@@ -8,7 +8,7 @@
 
 namespace lockstep::sim::oanda {
 
-/// Becomes a reply with that status and an errorMessage.
+/// An error that becomes a reply with its status and an errorMessage.
 struct Refusal : std::runtime_error {
   Refusal(unsigned number, const std::string& message, std::string name = {})
       : std::runtime_error(message), status(number), code(std::move(name)) {}
@@ -16,7 +16,7 @@ struct Refusal : std::runtime_error {
   HttpResponse reply() const;
 
   unsigned status;
-  std::string code;  ///< Its errorCode, if it has one.
+  std::string code;  ///< The reply's errorCode, if it has one.
 };
 
 [[noreturn]] void refuse_value(std::string_view name);

@@ -71,7 +71,7 @@ class Auditor {
     if (!holds) faults_.push_back(fmt::format(otherwise, std::forward<Values>(values)...));
   }
 
-  /// One that someone else has cancelled has lost its mark.
+  /// An order that someone else has cancelled has lost its mark.
   std::vector<Json> orders_of(const std::string& pair) const {
     std::vector<Json> ours = rows_of(ask_, "allOrders", pair);
     std::erase_if(ours, [&](const Json& order) {
@@ -92,7 +92,7 @@ class Auditor {
                pair, amount(order, "origQty").text());
   }
 
-  /// Returns the ids of those from before the journal began.
+  /// Returns the ids of the orders from before the journal began.
   std::set<std::int64_t> check_orders(const std::string& pair, const std::vector<Json>& orders,
                                       const Known& known) {
     std::map<std::int64_t, Json> by_id;
@@ -141,7 +141,8 @@ class Auditor {
     return earlier;
   }
 
-  /// What they made is now the operator's, and so is their dust unless the journal has adopted it.
+  /// What earlier orders made is now the operator's, and so is their dust unless the journal has
+  /// adopted it.
   void count_earlier(const std::string& pair, const std::set<std::int64_t>& earlier,
                      const Decimal& bid, const Listing& listing,
                      std::map<std::string, Decimal>& unbooked) {

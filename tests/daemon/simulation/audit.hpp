@@ -16,9 +16,9 @@ using AskVenue = std::function<Json(const std::string&)>;
 
 struct Known {
   std::map<std::string, Decimal> own;  ///< What the account held beside the daemon's cash.
-  std::vector<double> stops;           ///< [pair]. Without them, those of the journalled plans.
-  bool has_gaps = false;               ///< The journal may lack orders that ended with no fill.
-  bool starts_late = false;            ///< It may lack the trades that had closed before it began.
+  std::vector<double> stops;  ///< [pair]. If empty, the stops of the journalled plans are expected.
+  bool has_gaps = false;      ///< The journal may lack orders that ended with no fill.
+  bool starts_late = false;   ///< The journal may lack the trades that had closed before it began.
 };
 
 Decimal amount(const Json& object, const char* key);

@@ -15,9 +15,9 @@ namespace {
 struct Plot {
   bool is_calm =
       false;  ///< The venue and the network make no trouble, and the daemon never crashes.
-  bool is_mindful = false;  ///< It trades mindful.hpp, and else obedient.hpp.
-  double acts = 0;          ///< The chance of one in a candle.
-  bool has_gaps = false;    ///< Its journal may be put back, lost, or for a while not written.
+  bool is_mindful = false;  ///< The daemon trades mindful.hpp, and otherwise obedient.hpp.
+  double acts = 0;          ///< The chance of an operator's act in a candle.
+  bool has_gaps = false;    ///< The journal may be put back, lost, or for a while not written.
   bool has_second_daemon = false;
 
   static Plot of(const LifeOptions& options) {
@@ -44,7 +44,7 @@ Stage random_stage(const LifeOptions& options, const Plot& plot) {
     stage.pairs = {"AAA/USD", "EUR/USD", "CCC/USD"};
     stage.currency = dice.chance(0.5) ? "EUR" : "USD";
     stage.instrument = {Step::of(0.01), Step::of(1), 1};
-    // With all of it staked, a bad move closes the account out.
+    // With all the cash staked, a bad move closes the account out.
     const bool is_all_in = dice.chance(0.3) && !plot.is_calm && !plot.has_gaps;
     stage.own = {{stage.currency, Decimal::from(is_all_in ? 77 : 7777)}};
     stage.terms = is_all_in ? AccountSettings{.cash = cash, .leverage = 19}
@@ -54,7 +54,7 @@ Stage random_stage(const LifeOptions& options, const Plot& plot) {
   }
   // Near the venue's minimum, partial fills strand coins.
   stage.terms = {.cash = cash, .stake = dice.chance(0.3) && !plot.is_calm ? 12.0 : 200.0};
-  // Its candles pass in seconds, so the usual limit would hold reconciliations back.
+  // A calm life's candles pass in seconds, so the usual limit would hold reconciliations back.
   if (plot.is_calm) stage.account.weight_limit *= 100;
   stage.account.fees_in_bnb = dice.chance(0.3);
   stage.account.market_stops = dice.chance(0.7);
@@ -115,7 +115,7 @@ class Story {
     return record_of(ask(), world_.stage().pairs[pair], on_margin(), shared);
   }
 
-  /// They show what a second daemon, or a run whose journal is lost, has done.
+  /// The venue's orders show what a second daemon, or a run whose journal is lost, has done.
   std::string orders_at_venue() {
     // A life that ended early has not switched the venue's faults off.
     world_.account->clear_faults();
@@ -175,7 +175,7 @@ class Story {
                : world_.ask("order?symbol=AAAUSDT&origClientOrderId=mine").at("status") == "NEW";
   }
 
-  /// Null while the daemon is down.
+  /// Returns null while the daemon is down.
   const PairState* state_of(int pair) const {
     if (!world_.is_running()) return nullptr;
     const std::vector<std::string>& traded = world_.engine().settings().pairs;
@@ -183,13 +183,13 @@ class Story {
                                              traded.begin());
   }
 
-  /// Of the position, as far as it is known.
+  /// The side of the pair's position, as far as it is known.
   double side_in(int pair) const {
     const PairState* const own = state_of(pair);
     return own != nullptr && own->holding ? own->holding->trip().held.side : 1;
   }
 
-  /// Each life has only some kinds, so that the others do not drown them.
+  /// Each life has only some kinds of fault, so that the others do not drown them.
   void let_faults_begin() {
     const auto some = [&](double most) { return dice_.chance(0.5) ? most * dice_.fraction() : 0; };
     world_.weather = {.drop = some(0.1), .delay = some(0.2), .repeat = some(0.3)};
@@ -317,7 +317,7 @@ class Story {
     world_.disk = Disk::has_room;
     world_.account->clear_faults();
     for (int pair = 0; pair < 2; ++pair) world_.set_open(pair, true);
-    // One that has crashed comes back by itself.
+    // A daemon that has crashed comes back by itself.
     while (!world_.is_running()) world_.wait(500);
     world_.instruct({Instruction::Kind::resume});
     // The daemon sits a ban out, although the venue has lifted it.
@@ -377,7 +377,7 @@ class Story {
     return is_adopted && plan.inherits_stop && is_nearer ? plan.levels.stop : asked;
   }
 
-  /// Such as those that a full disk kept from the journal.
+  /// The journal may have adopted fills, such as those that a full disk kept from it.
   bool has_adopted_fills(int pair) {
     return world_.journal()
         .database()
@@ -412,7 +412,8 @@ class Story {
     }
   }
 
-  /// Its books are no longer the venue's, but it must do no harm, and each must notice the other.
+  /// The first daemon's books are then no longer the venue's, but the second must do no harm, and
+  /// each must notice the other.
   void play_with_second_daemon() {
     const std::array daemons{&world_.daemon(), &world_.start_copy()};
     // What the first does before the second has read the history would pass for its own past.
@@ -446,7 +447,7 @@ class Story {
   Plot plot_;
   Rehearsal world_;
   Operator operator_;
-  Dice dice_;  ///< Apart from the world's, so that a crash does not change the market.
+  Dice dice_;  ///< These are not the world's dice, so that a crash does not change the market.
   std::array<double, 2> bids_{100, 100};
   std::vector<Cue> cues_{3};
   bool is_unbroken_ = false;

@@ -7,10 +7,11 @@
 
 namespace lockstep::test {
 
+/// A life is one seeded run of a daemon against a simulated venue, through faults and crashes.
 struct LifeOptions {
   std::uint32_t seed = 1;
   int candles = 24;
-  /// Crashes at this one of its journal writes and sends, in place of at random ones.
+  /// The daemon crashes at this one of its journal writes and sends, in place of at random ones.
   std::optional<std::int64_t> crash_at;
   bool journal_after_sending = false;  ///< See Stage.
   std::string venue = "binance";
@@ -20,10 +21,10 @@ struct LifeOptions {
 
 struct Life {
   std::vector<std::string> faults;  ///< None when all is well.
-  std::string journal;              ///< All of it, as text.
+  std::string journal;              ///< The whole journal, as text.
   std::int64_t crash_points = 0;
   std::int64_t crashes = 0;
-  std::int64_t acts = 0;  ///< Of the operator.
+  std::int64_t acts = 0;  ///< How many things the operator did.
   std::int64_t orders = 0;
   std::int64_t fills = 0;
 };

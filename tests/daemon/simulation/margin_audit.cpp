@@ -70,7 +70,7 @@ class MarginAuditor {
     }
   }
 
-  /// One that had closed before the journal began.
+  /// Whether the trade had closed before the journal began.
   bool is_earlier(const Json& part, const Known& known) {
     const std::string trade = part.value("tradeID", "");
     return known.starts_late &&
@@ -88,7 +88,8 @@ class MarginAuditor {
     return sum;
   }
 
-  /// Each trade's part in each fill, at its price. Returns what the earlier trades have made.
+  /// Checks each trade's part in each fill, at its price. Returns what the earlier trades have
+  /// made.
   Decimal check_fills(const Known& known) {
     const auto or_zero = [](const Json& object, const char* key) {
       return object.contains(key) ? amount(object, key) : Decimal();

@@ -45,7 +45,7 @@ void SimulatedTransport::send(HttpRequest request, std::function<void(const Outc
   agenda_.after(timeout, [=] { finish({.failure = "no answer in time"}); });
   if (!dice_.chance(weather_.drop)) {
     const bool is_lost = dice_.chance(weather_.drop);
-    // Drawn here, because compilers differ in the order in which they evaluate arguments.
+    // This is drawn here, because compilers differ in the order in which they evaluate arguments.
     const Millis back = latency();
     agenda_.after(latency(), [&agenda = agenda_, &account = account_, &weather = weather_, finish,
                               is_lost, back, sent = std::move(request)] {

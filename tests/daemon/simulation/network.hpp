@@ -11,7 +11,7 @@
 
 namespace lockstep::test {
 
-/// The same on every platform, which the standard's distributions are not.
+/// Random numbers that are the same on every platform, which the standard's distributions are not.
 class Dice {
  public:
   explicit Dice(std::uint32_t seed) : random_(seed) {}
@@ -24,6 +24,7 @@ class Dice {
   std::mt19937 random_;
 };
 
+/// A simulated clock, with the actions that are due at its later times.
 class Agenda {
  public:
   Millis now() const { return now_; }
@@ -39,18 +40,20 @@ class Agenda {
   std::multimap<Millis, std::function<void()>> due_;
 };
 
-/// Chances, for each message.
+/// The network's faults. The numbers are chances for each message.
 struct Weather {
   double drop = 0;
-  double delay = 0;             ///< By up to three seconds, which reorders messages too.
-  double repeat = 0;            ///< Of the stream's events.
-  bool cut_off = false;         ///< Nothing connects or arrives.
-  bool stream_is_deaf = false;  ///< It stays open and says nothing, until it is opened again.
+  double delay = 0;      ///< A delay lasts up to three seconds, which reorders messages too.
+  double repeat = 0;     ///< Only the stream's events are repeated.
+  bool cut_off = false;  ///< Nothing connects or arrives.
+  /// The stream stays open and says nothing, until it is opened again.
+  bool stream_is_deaf = false;
   /// May answer a request in the venue's place, as a proxy does. The venue then never sees it.
   std::function<std::optional<HttpResponse>(const HttpRequest&)> stand_in;
 };
 
-/// One process's wire. What it has sent still arrives when it is gone; its replies do not.
+/// One process's network. What it has sent still arrives when the process is gone; the replies do
+/// not.
 class SimulatedTransport final : public BrokerTransport {
  public:
   /// `may_crash` is called before and after each message leaves.

@@ -11,7 +11,7 @@ void Operator::note(const std::string& act) {
 }
 
 void Operator::act() {
-  // A daemon refuses a reload then, and could not start again.
+  // On a full disk a daemon refuses a reload, and could not start again.
   if (world_.disk == Disk::full || !world_.is_running()) return;
   SimulatedDaemon& daemon = world_.daemon();
   const std::int64_t kind = dice_.below(may_replace_journal ? 11 : 6);
@@ -66,7 +66,7 @@ void Operator::change_terms() {
   });
 }
 
-/// It comes first, so that the others change their places.
+/// The spare pair is listed first, so that the others change their places.
 void Operator::toggle_spare_pair() {
   note("other pairs");
   restart([&](Settings& settings) {
@@ -97,7 +97,7 @@ void Operator::terminate() {
   world_.start();
 }
 
-/// By the command, or as a plain copy, which the daemon cannot tell from its own journal.
+/// Backs up by the command, or as a plain copy, which the daemon cannot tell from its own journal.
 void Operator::back_up() {
   const std::filesystem::path folder = backup_.emplace().path() / "backup";
   if (dice_.chance(0.5)) {
@@ -115,7 +115,7 @@ void Operator::replace_journal(bool from_backup) {
   SimulatedDaemon& daemon = world_.daemon();
   daemon.kill();
   world_.is_held_down = true;
-  // No one is quicker than the last run's requests.
+  // No operator is so quick that the last run's requests are still under way.
   world_.wait(8000);
   world_.is_held_down = false;
   if (from_backup) {

@@ -18,7 +18,7 @@ class Operator {
 
   bool has_replaced_journal() const { return has_replaced_journal_; }
   bool has_lost_journal() const { return has_lost_journal_; }
-  /// What it has done, and what it found wrong.
+  /// What the operator has done, and what it found wrong.
   std::vector<std::string> acts;
   std::vector<std::string> faults;
 

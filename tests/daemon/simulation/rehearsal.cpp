@@ -97,7 +97,7 @@ void Rehearsal::guarded(const std::function<void()>& action) {
     action();
   } catch (const Killed& killed) {
     killed.daemon->kill();
-    // It cannot start before someone has made room.
+    // On a full disk, the daemon cannot start before someone has made room.
     const Millis wait = downtime() + (disk == Disk::full ? 10'000 : 0);
     if (disk == Disk::full) disk = Disk::has_room;
     agenda_.after(wait, [this, dead = killed.daemon] {

@@ -13,7 +13,7 @@ namespace lockstep::test {
 
 enum class Disk : std::uint8_t {
   has_room,
-  has_reserve,  ///< It has filled, and the journal lives on what was set aside.
+  has_reserve,  ///< The disk has filled, and the journal lives on what was set aside.
   full,
 };
 
@@ -27,10 +27,10 @@ class Rehearsal {
   Rehearsal& operator=(const Rehearsal&) = delete;
 
   SimulatedDaemon& daemon() { return daemons_.front(); }
-  /// Starts a second one, on a copy of the first one's folder.
+  /// Starts a second daemon, on a copy of the first one's folder.
   SimulatedDaemon& start_copy();
 
-  // Those of daemon().
+  // These act on the first daemon.
   void start() { daemon().start(); }
   void kill() { daemon().kill(); }
   bool is_running() const { return daemons_.front().is_running(); }
@@ -44,18 +44,18 @@ class Rehearsal {
   /// The ask is a tick higher.
   void quote(int pair, double bid);
   void quote(int pair, double bid, double ask);
-  /// The venue's market, of which the daemon is told.
+  /// Opens or closes the venue's market, and tells the daemon.
   void set_open(int pair, bool is_open);
   /// Closes a candle for every pair, at its latest bid.
   void close(const std::vector<Cue>& cues);
   void close_with(const std::vector<Candle>& candles);
 
-  /// Only while the daemon is down.
+  /// Call this only while the daemon is down.
   void replace_account(const sim::AccountOptions& options);
 
   /// A request of the account's owner, such as "POST order?symbol=...". Throws unless it succeeds.
   Json by_hand(std::string_view method, const std::string& call, const std::string& body = {});
-  /// The same for a GET, which may be of market data.
+  /// Works as by_hand() does, for a GET, which may be of market data.
   Json ask(const std::string& call);
   const Stage& stage() const { return stage_; }
   const std::vector<Bar>& bars() const { return bars_; }
@@ -67,11 +67,11 @@ class Rehearsal {
   std::function<bool()> crashes_here = [] { return false; };
   /// How long after such a crash it starts again.
   std::function<Millis()> downtime = [] { return 100; };
-  bool is_held_down = false;  ///< It does not start again by itself.
+  bool is_held_down = false;  ///< The daemon does not start again by itself.
   Disk disk = Disk::has_room;
   bool feed_is_silent = false;
 
-  // For the daemons.
+  // The simulated daemons use these.
   Agenda& agenda() { return agenda_; }
   const VenueConfig& venue() const { return venue_; }
   const AccountConfig& keys() const { return keys_; }

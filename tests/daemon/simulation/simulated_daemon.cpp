@@ -63,8 +63,8 @@ struct SimulatedDaemon::Process {
   FragileJournal journal;
   SimulatedTransport transport;
   Millis started;
-  Millis first_candle;      ///< The one that was forming then.
-  std::vector<int> places;  ///< Of its pairs, among the stage's.
+  Millis first_candle;      ///< The candle that was forming when the process started.
+  std::vector<int> places;  ///< The index of each of its pairs among the stage's.
   std::shared_ptr<LiveBroker> broker;
   std::optional<Trader> trader;
   bool is_fed = false;
@@ -101,7 +101,7 @@ void SimulatedDaemon::lose_journal() {
   reader_.reset();
   folder_.emplace();
   open_folder();
-  // So that a seed always gives the same client ids.
+  // The journal's mark is fixed, so that a seed always gives the same client ids.
   Database(journal_file(reader_->folder()), Database::Access::write)
       .run("UPDATE checkpoint SET bot_id = ?", is_first ? "bot" : "bot" + world_.draw_run());
 }

@@ -21,16 +21,16 @@ class SimulatedDaemon {
   SimulatedDaemon(const SimulatedDaemon&) = delete;
   SimulatedDaemon& operator=(const SimulatedDaemon&) = delete;
 
-  /// As the configuration has them. A start or a reload takes them up.
+  /// The settings as the configuration has them. A start or a reload takes them up.
   Settings settings;
 
   void start();
-  /// As SIGKILL would. The market and the venue go on.
+  /// Ends the process as SIGKILL would. The market and the venue go on.
   void kill();
-  /// As SIGTERM would, or a reload that needs a new connection. Time passes. Returns what the
-  /// daemon says that it leaves unsafe.
+  /// Ends the process as SIGTERM would, or a reload that needs a new connection. Time passes.
+  /// Returns what the daemon says that it leaves unsafe.
   std::vector<std::string> stop(bool comes_back = false);
-  /// For a change of the parameters.
+  /// Takes up a change of the parameters without a restart.
   void reload_in_place();
   bool is_running() const { return process_ != nullptr; }
 

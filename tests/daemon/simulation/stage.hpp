@@ -18,7 +18,7 @@ struct Cue {
   bool exit = false;
   bool add = false;
   bool halve = false;
-  double limit = 0;  ///< It rests for two candles.
+  double limit = 0;  ///< The limit order rests for two candles.
   double stop = 0;
   double target = 0;
   bool go_short = false;
@@ -26,6 +26,7 @@ struct Cue {
   Candle as_candle(Millis time, double close) const;
 };
 
+/// The settings of a Rehearsal: its pairs, its account and its daemon's configuration.
 struct Stage {
   std::vector<std::string> pairs{"AAA/USDT"};
   Instrument instrument{Step::of(0.01), Step::of(0.001), 0.001, 5};

@@ -14,7 +14,7 @@ namespace {
 
 double number_in(const Json& object, const char* key) { return amount(object, key).to_double(); }
 
-/// Returns the coins that they rest on.
+/// Returns the coins that the open orders rest on.
 Decimal note_open_orders(const std::map<std::int64_t, Json>& orders, VenueRecord& record) {
   Decimal pledged;
   std::set<std::int64_t> lists;

@@ -15,7 +15,7 @@ struct Deal {
 struct VenueRecord {
   std::vector<Deal> deals;
   std::vector<Deal> stops;
-  std::vector<std::string> client_ids;  ///< Of the orders that have traded or are open.
+  std::vector<std::string> client_ids;  ///< The ids of the orders that have traded or are open.
   Decimal without_stop;  ///< Coins that no order rests on, or that an open order may yet buy.
   /// The operator's coins sold or pledged, and positions opened twice.
   std::vector<std::string> faults;
@@ -25,8 +25,8 @@ struct VenueRecord {
 VenueRecord record_of(const AskVenue& ask, const std::string& pair, bool on_margin,
                       const std::optional<Decimal>& shared = std::nullopt);
 
-/// Empty when they have the same candles and prices, and quantities that differ by no more than a
-/// change of fee or the loss of some dust can explain.
+/// Returns an empty text when both lists have the same candles and prices, and quantities that
+/// differ by no more than a change of fee or the loss of some dust can explain.
 std::string compare_deals(const std::vector<Deal>& made, const std::vector<Deal>& expected,
                           double lot);
 

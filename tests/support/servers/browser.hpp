@@ -6,7 +6,7 @@
 
 namespace lockstep::test {
 
-/// Without Chromium it reports the test as skipped.
+/// Reports the test as skipped if Chromium is not installed.
 bool has_browser();
 
 /// Runs `probe` after the page, in a browser that can reach nothing. The probe leaves its JSON in

@@ -71,7 +71,7 @@ struct Certificate {
   std::string key;
 };
 
-/// Self-signed, for a subjectAltName such as "DNS:localhost".
+/// Makes a self-signed certificate for a subjectAltName such as "DNS:localhost".
 Certificate make_certificate(const Scratch& scratch, const std::string& name);
 
 }  // namespace lockstep::test

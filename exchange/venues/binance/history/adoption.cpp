@@ -43,8 +43,8 @@ void skip_closed_position(PastOrders& past) {
   const UnmarkedSale settled = settled_sales(past);
   coins = std::max(coins - settled.quantity, std::min(coins, settled.left.value_or(coins)));
   const auto is_dust = [&](const Decimal& amount) {
-    const double requests = past.known().instrument.lot.down(std::abs(amount.to_double()));
-    return requests == 0 || !past.known().instrument.accepts(requests, price);
+    const double lots = past.known().instrument.lot.down(std::abs(amount.to_double()));
+    return lots == 0 || !past.known().instrument.accepts(lots, price);
   };
   // A sale by hand of just that much is no coincidence.
   const auto sold = unsettled_sales(past);
@@ -95,7 +95,7 @@ Decimal dust_before_first(const PastOrders& past) {
     if (sale->buys) continue;
     Decimal coins;
     for (const PastOrder* earlier : past.strays()) {
-      // One that was still open, such as the other leg of a list, had not yet sold.
+      // An order that was still open, such as the other leg of a list, had not yet sold.
       if (earlier->number < sale->number && (earlier->buys || earlier->updated < sale->created))
         coins += coins_from(*earlier);
     }

@@ -37,7 +37,7 @@ void OrderHistory::resume(const Resumption& journalled) {
     if (pair < journalled.latest_orders.size()) {
       scans_[pair].known_through = parse_integer(journalled.latest_orders[pair]);
     } else {
-      // The strategy only watches it.
+      // The strategy only watches this pair, so it has no history to read.
       scans_[pair].is_first = false;
     }
   }
@@ -48,7 +48,7 @@ void OrderHistory::resume(const Resumption& journalled) {
 bool OrderHistory::is_read() const { return std::ranges::none_of(scans_, &Scan::is_first); }
 
 void OrderHistory::pump() {
-  // A few at a time, so that a long list of pairs does not stand in the way of a stop.
+  // A few pairs are read at a time, so that a long list does not stand in the way of a stop.
   constexpr std::ptrdiff_t most_at_once = 4;
   for (const bool has_orders : {true, false}) {
     for (int pair = 0; pair < std::ssize(scans_); ++pair) {
@@ -111,7 +111,7 @@ void OrderHistory::begin(int pair) {
   }
   // The last of the journal's orders shows since when the position has had none.
   std::int64_t from = known_through(pair).value_or(0);
-  // One that the venue has not answered may be older than one that it has.
+  // An order that the venue has not acknowledged may be older than one that it has.
   const std::int64_t read_to = tracker_.bookmark().read_to(protocol_.symbol(pair)).value_or(0);
   for (const OrderTicket& order : scan.tracked)
     from = std::min(from, parse_integer(order.venue_id).value_or(read_to));
@@ -201,7 +201,7 @@ void OrderHistory::check_sales(int pair, const std::set<std::int64_t>& own) {
     const OrderReport& report = order.report;
     if (own.contains(order.number) || mark_.is_from_this_run(report.client_id)) continue;
     const bool has_traded = !report.executed.is_zero();
-    // The books have gone on without it, so it can no longer be adopted in its turn.
+    // The journal has gone on without this order, so it can no longer be adopted in its turn.
     if (has_traded && mark_.is_on(report.client_id))
       events_.emplace_back(OtherDaemon{report.client_id});
     // A resting order may be the operator's own stop on the coins in doubt.
@@ -223,7 +223,8 @@ void OrderHistory::read_trades(int pair) {
        [this, pair, order](const std::string& body) {
          const std::vector<TradeReport> trades = parse_trades(body);
          std::ranges::copy(trades, std::back_inserter(order->report.trades));
-         // With none, the trades lag behind the order, or it has filled further since.
+         // An empty page means that the trades lag behind the order, or that it has filled further
+         // since.
          if (trades.empty()) {
            try_again(pair);
          } else {
@@ -239,7 +240,7 @@ void OrderHistory::try_again(int pair) {
       transport_.now() + std::min<Millis>(scan.backoff.next().count(), 2 * millis_per_second);
 }
 
-/// Whether it may lack orders from just before the start.
+/// Whether the history may still lack orders from just before the start.
 bool OrderHistory::history_may_lag(int pair) const {
   return scans_[pair].begun < started_ + lag_ + gateway::shortest_window;
 }
@@ -249,7 +250,7 @@ bool OrderHistory::awaits_successor(int pair) const {
   const Scan& scan = scans_[pair];
   const auto since = tracker_.unexplained_since(pair);
   if (scan.is_first || !since) return false;
-  // Just after a start, it may as well have been a late request of the last run.
+  // Just after a start, the cancellation may as well have been a late request of the last run.
   const Millis patience =
       *since < started_ + give_up_after_ ? 2 * millis_per_second : give_up_after_;
   if (transport_.now() >= *since + patience) return false;

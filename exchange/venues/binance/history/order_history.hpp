@@ -21,13 +21,13 @@ class OrderHistory {
                std::deque<BrokerEvent>& events);
 
   void resume(const Resumption& journalled);
-  /// Its position is to be closed, even if its history cannot be read.
+  /// The pair's position is to be closed, even if its history cannot be read.
   void hurry(int pair) { scans_.at(pair).is_urgent = true; }
   /// Makes the calls that are due.
   void pump();
 
   bool is_read() const;
-  /// Why it is not. Empty until a call has failed.
+  /// Why the history is not read yet. Empty until a call has failed.
   const std::string& trouble() const { return trouble_; }
 
  private:
@@ -52,8 +52,9 @@ class OrderHistory {
     Millis due = 0;
     int failures = 0;
     Backoff backoff{1};
-    std::optional<std::int64_t> known_through;  ///< The books have all its orders up to this id.
-    Decimal held;  ///< As far as the journal knew at the start. 0 after the first reading.
+    /// The journal has all the pair's orders up to this id.
+    std::optional<std::int64_t> known_through;
+    Decimal held;  ///< The position as the journal had it at the start. 0 after the first reading.
     Millis begun = 0;
     Instrument instrument;
     std::vector<OrderTicket> tracked;

@@ -89,7 +89,7 @@ bool PastOrders::is_stray(const PastOrder& order) const {
          !known_.mark.is_from_this_run(name) && !known_.others.contains(order.number);
 }
 
-/// Of what the bot did under earlier journals, only its last position can concern this one.
+/// Only the last position of the bot's earlier journals can concern this journal.
 void PastOrders::skip_earlier_journals() {
   const OrderMark own_folder{known_.mark.folder, "-"};
   const auto is_this_folders = [&](const PastOrder* stray) {
@@ -97,7 +97,7 @@ void PastOrders::skip_earlier_journals() {
   };
   auto first = std::ranges::find_if(strays_, is_this_folders);
   has_own_strays_ = first != strays_.end();
-  // A journal that has traded has adopted that already, unless a full disk kept that from it.
+  // A journal that has traded has adopted that position already, unless its disk was full.
   if (known_.tracked.empty() && (!has_own_strays_ || !opens(**first))) {
     const auto last = std::find_if(
         std::make_reverse_iterator(first), strays_.rend(), [&](const PastOrder* stray) {

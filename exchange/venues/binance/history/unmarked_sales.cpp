@@ -71,7 +71,8 @@ UnmarkedSale sales_between(const PastOrders& past, std::int64_t after, std::int6
       continue;
     Decimal part = report.executed;
     if (order.updated < guarded_until) {
-      // Only what the daemon's orders left over then, and have not sold or covered since.
+      // While an order of the daemon's rested, a sale can have taken only the coins that its orders
+      // left over then, and have not sold or covered since.
       const Decimal uncovered =
           std::min(uncovered_at(past, order.updated), uncovered_at(past, end));
       part = std::min(part, uncovered - accepted - sold.quantity);
