@@ -6,7 +6,7 @@
 
 namespace lockstep::test {
 
-/// Reports the test as skipped if Chromium is not installed.
+/// Without Chromium it reports the test as skipped.
 bool has_browser();
 
 /// Runs `probe` after the page, in a browser that can reach nothing. The probe leaves its JSON in

@@ -27,7 +27,7 @@ class Receiver {
     const std::lock_guard lock(mutex_);
     return requests_;
   }
-  /// Gives the text of each alert in the generic form, or only of those of a topic.
+  /// Of each alert in the generic form, or only those of a topic.
   std::vector<std::string> texts(const std::string& topic = {}) const {
     std::vector<std::string> all;
     for (const HttpRequest& request : requests()) {
