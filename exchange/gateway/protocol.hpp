@@ -1,5 +1,5 @@
 // What the gateway needs to know of a venue. An adapter implements Protocol, and the gateway does
-// the queueing, the retrying and the tracking. See docs/venues.md.
+// the queueing, the retrying and the tracking. See docs/development/venues.md.
 #pragma once
 
 #include <map>
