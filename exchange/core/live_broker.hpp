@@ -4,13 +4,14 @@
 #include <memory>
 #include <string>
 
+#include "exchange/core/broker_transport.hpp"
 #include "exchange/core/order.hpp"
-#include "exchange/core/wire.hpp"
 #include "exchange/venues/registry.hpp"
 
 namespace lockstep {
 
-/// Real orders at one venue. It does no I/O and reads no clock but through its wire.
+/// The base of each venue's broker for real orders. It does all its I/O, and reads the time,
+/// through a BrokerTransport.
 class LiveBroker : public Broker {
  public:
   explicit LiveBroker(Sink sink) : sink_(std::move(sink)) {}
@@ -28,9 +29,9 @@ class LiveBroker : public Broker {
  protected:
   std::deque<BrokerEvent>& events() { return events_; }
   bool is_delivering() const { return delivering_; }
-  /// Last in each step, because the sink calls back in.
+  /// Hands the queued events to the sink. Call it last in a step, because the sink calls back in.
   void deliver();
-  /// The sink has taken it without objecting.
+  /// Called after the sink has taken an event without throwing.
   virtual void delivered(const BrokerEvent& event) = 0;
 
  private:
@@ -39,12 +40,12 @@ class LiveBroker : public Broker {
   bool delivering_ = false;
 };
 
-/// For Adapter::make_broker.
+/// Serves as an Adapter's make_broker.
 template <class Kind>
-std::shared_ptr<LiveBroker> make_shared_broker(Wire& wire, const VenueConfig& venue,
+std::shared_ptr<LiveBroker> make_shared_broker(BrokerTransport& transport, const VenueConfig& venue,
                                                const AccountConfig& account, const OrderMark& mark,
                                                const Broker::Sink& sink) {
-  return std::make_shared<Kind>(wire, venue, account, mark, sink);
+  return std::make_shared<Kind>(transport, venue, account, mark, sink);
 }
 
 }  // namespace lockstep

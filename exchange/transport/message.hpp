@@ -2,14 +2,13 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace lockstep {
+#include "exchange/transport/address.hpp"
 
-using TextMap = std::map<std::string, std::string, std::less<>>;
+namespace lockstep {
 
 struct HttpRequest {
   std::string method;
@@ -18,7 +17,7 @@ struct HttpRequest {
   TextMap headers;     ///< With names in lower case.
   std::string target;  ///< The path and the query as sent, which is what signatures cover.
   std::string body;
-  bool opens_connection = false;  ///< For a server: it is the first on its connection.
+  bool opens_connection = false;  ///< On a server, whether this is the connection's first request.
 
   static HttpRequest from_target(std::string_view method, std::string_view target);
 };
@@ -27,7 +26,7 @@ struct HttpResponse {
   unsigned status = 200;
   std::string body;
   TextMap headers;  ///< With names in lower case.
-  // For a server that imitates faults.
+  // These let a simulator imitate faults.
   std::chrono::milliseconds delay{};
   bool hang_up = false;  ///< The connection is closed in place of the reply.
 
@@ -36,11 +35,7 @@ struct HttpResponse {
   }
 };
 
-/// Leaves letters, digits and -_.~ as they are.
-std::string percent_encode(std::string_view text);
-
-/// Reads `a=1&b=2`, as a query or a form body has it.
-TextMap parse_query(std::string_view text);
+using ReplyTest = bool (*)(const HttpResponse& reply);
 
 /// How long a refusal asks to be left alone. `header` is its Retry-After, and may be empty.
 std::chrono::seconds wait_asked(unsigned status, std::string_view header);

@@ -8,8 +8,9 @@
 
 namespace lockstep::oanda {
 
-/// Requests with the token, within the venue's limits. A refusal is a TransportError; one of the
-/// token or the account is an InputError, until a request has succeeded with them.
+/// Makes the requests for market data, with the token and within the venue's limits. A refusal is a
+/// TransportError. A refused token or account is an InputError, until a request has succeeded with
+/// them.
 class Rest {
  public:
   explicit Rest(VenueConfig config);
@@ -29,13 +30,14 @@ class Rest {
     try {
       co_return parse(body);
     } catch (const BadPayload& error) {
-      throw malformed(target, error, body);
+      throw malformed_reply(config_.rest, target.substr(0, target.find('?')), error, body);
     }
   }
   Task<std::string> send(std::string method, std::string target);
 
-  /// About `count`, from the one that opens at `from`. A Monday that has had no price yet comes as
-  /// complete with its Sunday's, so the caller must leave out those that have not closed.
+  /// Fetches about `count` candles, from the one that opens at `from`. A Monday that has had no
+  /// price yet comes as complete with its Sunday's prices, so the caller must leave out candles
+  /// that have not closed.
   Task<CandlePage> candles(int pair, Millis from, std::size_t count);
 
   /// A pair that the account lacks would fail every request that names it.
@@ -45,14 +47,12 @@ class Rest {
   void stop_pacing() { is_paced_ = false; }
 
  private:
-  TransportError malformed(std::string_view target, const BadPayload& error,
-                           std::string_view body) const;
-
   VenueConfig config_;
   TlsContext tls_;
   HttpClient client_;
   std::vector<bool> listed_;
-  SteadyClock::time_point next_request_;
+  /// Keeps under the 100 requests a second that the venue advises.
+  Throttle throttle_{std::chrono::milliseconds(12)};
   bool is_paced_ = true;
   bool has_reached_account_ = false;
 };

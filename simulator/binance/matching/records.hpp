@@ -1,4 +1,4 @@
-// What the simulated venue keeps in its books.
+// The records that the simulated Binance keeps: symbols, orders, trades and balances.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@
 #include "base/names.hpp"
 #include "strategy/candle.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 using Id = std::int64_t;
 inline constexpr Id no_id = -1;
@@ -40,7 +40,7 @@ enum class OrderType : std::uint8_t {
 };
 enum class TimeInForce : std::uint8_t { gtc, ioc, fok };
 enum class OrderStatus : std::uint8_t { untouched, partially_filled, filled, canceled, expired };
-enum class Happening : std::uint8_t { accepted, trade, canceled, expired };
+enum class ExecutionType : std::uint8_t { accepted, trade, canceled, expired };
 
 struct Symbol {
   std::string name;
@@ -52,7 +52,7 @@ struct Symbol {
   Decimal lot;
   Decimal min_quantity;
   Decimal min_value;
-  // Doubles, because most quotes are only compared. Both are 0 before the first quote.
+  // These are doubles, because most quotes are only compared. Both are 0 before the first quote.
   double bid = 0;
   double ask = 0;
 
@@ -77,13 +77,13 @@ struct Order {
   Id list = no_id;
   OrderStatus status = OrderStatus::untouched;
   std::string_view expiry_reason;
-  std::string cancel_id;  ///< The history names it so once it has been cancelled.
+  std::string cancel_id;  ///< The history shows a cancelled order under this name.
   Decimal executed;
   Decimal executed_value;
-  Decimal locked;  ///< Of the asset that it spends.
+  Decimal locked;  ///< What the order locks of the asset that it spends.
   Millis created = 0;
   Millis updated = 0;
-  std::optional<Millis> working_since;  ///< Nothing while it waits for its trigger.
+  std::optional<Millis> working_since;  ///< Empty while the order waits for its trigger.
 
   bool is_open() const { return status <= OrderStatus::partially_filled; }
   bool is_stop_loss() const {
@@ -131,8 +131,8 @@ using Balances = std::map<std::string, Balance>;
 /// One step in the life of an order.
 struct Execution {
   Id id = no_id;
-  Happening what = Happening::accepted;
-  Order order;  ///< As it stood afterwards.
+  ExecutionType type = ExecutionType::accepted;
+  Order order;  ///< The order as it stood afterwards.
   std::optional<Trade> trade;
   std::string cancel_id;
 };
@@ -146,28 +146,29 @@ struct Transfer {
 struct Changes {
   Millis time = 0;
   std::vector<std::variant<Execution, OrderList, Transfer>> events;
-  Balances balances;  ///< Only of the assets that it touched.
+  Balances balances;  ///< The balances of only the assets that changed.
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance
 
 namespace lockstep {
 
 template <>
-inline constexpr std::array enum_names<sim::SymbolStatus>{"TRADING", "HALT", "BREAK", "CANCEL_ONLY",
-                                                          "DELISTED"};
+inline constexpr std::array enum_names<sim::binance::SymbolStatus>{"TRADING", "HALT", "BREAK",
+                                                                   "CANCEL_ONLY", "DELISTED"};
 template <>
-inline constexpr std::array enum_names<sim::Side>{"BUY", "SELL"};
+inline constexpr std::array enum_names<sim::binance::Side>{"BUY", "SELL"};
 template <>
-inline constexpr std::array enum_names<sim::OrderType>{
+inline constexpr std::array enum_names<sim::binance::OrderType>{
     "LIMIT",           "LIMIT_MAKER", "MARKET",           "STOP_LOSS",
     "STOP_LOSS_LIMIT", "TAKE_PROFIT", "TAKE_PROFIT_LIMIT"};
 template <>
-inline constexpr std::array enum_names<sim::TimeInForce>{"GTC", "IOC", "FOK"};
+inline constexpr std::array enum_names<sim::binance::TimeInForce>{"GTC", "IOC", "FOK"};
 template <>
-inline constexpr std::array enum_names<sim::OrderStatus>{"NEW", "PARTIALLY_FILLED", "FILLED",
-                                                         "CANCELED", "EXPIRED"};
+inline constexpr std::array enum_names<sim::binance::OrderStatus>{"NEW", "PARTIALLY_FILLED",
+                                                                  "FILLED", "CANCELED", "EXPIRED"};
 template <>
-inline constexpr std::array enum_names<sim::Happening>{"NEW", "TRADE", "CANCELED", "EXPIRED"};
+inline constexpr std::array enum_names<sim::binance::ExecutionType>{"NEW", "TRADE", "CANCELED",
+                                                                    "EXPIRED"};
 
 }  // namespace lockstep

@@ -5,7 +5,7 @@
 
 #include "simulator/binance/matching/records.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// Free and locked funds. It notes which assets change, and leaves it to callers not to overdraw.
 class Wallet {
@@ -25,7 +25,7 @@ class Wallet {
   }
   void unlock(const std::string& asset, const Decimal& amount) { lock(asset, Decimal() - amount); }
 
-  /// Those that have changed since the last call.
+  /// Gives the balances that have changed since the last call.
   Balances take_changed() {
     Balances changed;
     for (const std::string& asset : std::exchange(touched_, {})) changed[asset] = balances_[asset];
@@ -42,4 +42,4 @@ class Wallet {
   std::set<std::string> touched_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

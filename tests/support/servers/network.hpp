@@ -6,6 +6,7 @@
 
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/transport/http_server.hpp"
+#include "exchange/venues/registry.hpp"
 #include "simulator/simulator.hpp"
 #include "support/files.hpp"
 
@@ -54,6 +55,14 @@ class Background {
   EventLoop loop_;
   Server server_;
 };
+
+/// The settings for trading at a simulator, without the pause that a real venue wants between new
+/// connections.
+inline VenueConfig config_for(const Background<Simulator>& simulator) {
+  VenueConfig config = VenueConfig::at(simulator->endpoint());
+  config.connections->gap = {};
+  return config;
+}
 
 inline Address any_port() { return {"127.0.0.1", 0}; }
 
