@@ -18,8 +18,13 @@ target_compile_options(${linked} PRIVATE -w)
 set_target_properties(${linked} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lockstep)
-file(GLOB sources CONFIGURE_DEPENDS lockstep/*.py)
+file(GLOB sources CONFIGURE_DEPENDS lockstep/*.py lockstep/*.pyi)
 foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK ${source} ${CMAKE_CURRENT_BINARY_DIR}/lockstep/${name} SYMBOLIC)
 endforeach()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/lockstep)
+add_custom_command(TARGET _native POST_BUILD COMMAND ${Python_EXECUTABLE} -B
+                   ${CMAKE_CURRENT_SOURCE_DIR}/write_keyword_types.py ${package})
+install(FILES ${package}/_keywords.py DESTINATION lockstep COMPONENT python EXCLUDE_FROM_ALL)

@@ -4,12 +4,12 @@ import dataclasses
 import io
 import json
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 import pandas as pd
 
-from lockstep import _native
+from lockstep import _keywords, _native
 from lockstep._calls import (
     InputError,
     assignments,
@@ -33,7 +33,7 @@ def backtest(
     strategy: Path,
     data: Data = None,
     params: Params | Path | None = None,
-    **options: Any,
+    **options: Unpack[_keywords.Backtest],
 ) -> Backtest:
     """Runs a bundled strategy, or your .hpp or .so, over the candles."""
     keywords = {**strategy_options(strategy, params), **options}
@@ -78,7 +78,7 @@ def backtest_signals(
     short_exits: Any = None,
     stop: float = 0,
     target: float = 0,
-    **options: Any,
+    **options: Unpack[_keywords.BacktestSignals],
 ) -> Backtest:
     """Trades ready-made signals: True at a candle acts at the next open.
 
@@ -126,7 +126,7 @@ def sweep(
     params: Params | Path | None = None,
     *,
     client: "Client | None" = None,
-    **options: Any,
+    **options: Unpack[_keywords.Sweep],
 ) -> Sweep:
     """Backtests every combination of the grid's values, such as {"fast": range(5, 50)}."""
     cluster, own_options = cluster_for(client, options)
@@ -149,7 +149,7 @@ class Backtester:
         params: Params | Path | None = None,
         *,
         client: "Client | None" = None,
-        **options: Any,
+        **options: Unpack[_keywords.Evaluate],
     ) -> None:
         self._cluster, own_options = cluster_for(client, options)
         keywords = strategy_options(strategy, params) | own_options
@@ -206,7 +206,7 @@ def evaluate(
     *,
     objective: str = "total_return",
     client: "Client | None" = None,
-    **options: Any,
+    **options: Unpack[_keywords.Evaluate],
 ) -> Sweep:
     """Backtests a batch of parameter sets. For many batches, keep a Backtester."""
     with Backtester(strategy, data, params, client=client, **options) as backtester:
@@ -218,7 +218,7 @@ def montecarlo(
     strategy: Path,
     data: Data = None,
     params: Params | Path | None = None,
-    **options: Any,
+    **options: Unpack[_keywords.Montecarlo],
 ) -> MonteCarlo:
     """Runs the strategy on many price paths that might have been."""
     call = call_with("montecarlo", data, {**strategy_options(strategy, params), **options})

@@ -77,7 +77,7 @@ def check_keywords(function: str, options: Mapping[str, object]) -> None:
 def lists_keywords(function: _Function) -> _Function:
     """Adds the engine's help for each of a function's keywords to its docstring."""
     known = _native.keywords[function.__name__]
-    lines = [f"    {name}: {text}" for name, text in known.items() if name not in _SET_BY_ARGUMENTS]
+    lines = [f"    {name}: {known[name][0]}" for name in known if name not in _SET_BY_ARGUMENTS]
     function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Keywords:", *lines])
     return function
 

@@ -4,18 +4,18 @@ import io
 import os
 import pathlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
-from lockstep import _arrays, _native
+from lockstep import _arrays, _keywords, _native
 from lockstep._calls import InputError, lists_keywords, run
 from lockstep._frames import Data, call_with, candle_frame, refuse_overwriting
 from lockstep._options import Path
 
 
 @lists_keywords
-def read_candles(data: Data = None, **options: Any) -> pd.DataFrame:
+def read_candles(data: Data = None, **options: Unpack[_keywords.ReadCandles]) -> pd.DataFrame:
     """Reads one pair's candles, checked and oldest first, with their opens in UTC as the index.
 
     With no `data`, they are the store's candles of `pairs`.

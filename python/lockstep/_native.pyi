@@ -7,8 +7,8 @@ _Texts = tuple[str, str]
 
 version: str
 metric_names: list[str]
-# The help of each keyword, by the name of the function that takes it.
-keywords: dict[str, dict[str, str]]
+# By function and keyword: the help, what the help calls the value, and whether it may be a list.
+keywords: dict[str, dict[str, tuple[str, str, bool]]]
 
 class Call:
     def __init__(

@@ -1,7 +1,7 @@
 """The types of the arguments that the functions share.
 
 The keywords themselves are declared once, in the engine's tables of options, which the program's
-flags come from too. `_native.keywords` has them by function.
+flags come from too. The build writes their types into `_keywords.py`.
 """
 
 import os

@@ -4,9 +4,9 @@ import json
 import pathlib
 import tempfile
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from lockstep import _arrays, _native
+from lockstep import _arrays, _keywords, _native
 from lockstep._calls import InputError, assignments, lists_keywords, run, strategy_options
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import read_trials
@@ -91,7 +91,7 @@ def optimize(
     sampler: str | Optimiser | None = None,
     study: Path | None = None,
     client: "Client | None" = None,
-    **options: Any,
+    **options: Unpack[_keywords.Optimize],
 ) -> Study:
     """Searches for the best parameters, and says whether they are luck.
 

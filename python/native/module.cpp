@@ -172,15 +172,17 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-/// Returns the help of each keyword that a request takes.
+/// Returns each keyword that a request takes, as `keywords` in _native.pyi describes it.
 template <class Request>
 nb::dict keywords_of() {
   Request request;
   OptionTable table;
   add_options(table, request);
   nb::dict keywords;
-  for (const Option& option : table.options())
-    keywords[text_of(keyword_for(option.name))] = text_of(option.help);
+  for (const Option& option : table.options()) {
+    keywords[text_of(keyword_for(option.name))] =
+        nb::make_tuple(text_of(option.help), text_of(option.value_name), option.repeatable);
+  }
   return keywords;
 }
 
