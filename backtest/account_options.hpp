@@ -24,7 +24,7 @@ struct AccountOption {
     never          ///< For a shorthand that sets other options.
   };
 
-  Param range;  ///< The name, the default that the help shows, and the limits.
+  Param range;  ///< The option's name, the default that the help shows, and its limits.
   std::variant<Number, Count, Toggle> member;
   const char* help;
   Stored stored = Stored::when_changed;
@@ -35,11 +35,11 @@ struct AccountOption {
   /// A toggle's value is 0 or 1, here and in set().
   double value_in(const AccountSettings& account) const;
   void set(AccountSettings& account, double value) const;
-  /// Whether it is stored only when changed, and `account` has changed it.
+  /// Whether the option is stored only when changed, and `account` has changed it.
   bool is_extra_in(const AccountSettings& account) const;
 };
 
-/// In the order in which they are applied, listed in the help and stored.
+/// Returns every option, in the order in which they are applied, listed in the help and stored.
 std::span<const AccountOption> account_options();
 
 /// Throws std::logic_error for a name that the table lacks.

@@ -39,7 +39,7 @@ class Backtester {
  public:
   explicit Backtester(ExperimentRequest request);
 
-  /// The strategy, with the values that a set has where it names none.
+  /// The strategy, whose values apply to the parameters that a set leaves out.
   const StrategyChoice& strategy() const;
   SweepOutcome evaluate(const BatchRequest& batch, const RunHooks& hooks = {}) const;
 
@@ -47,7 +47,7 @@ class Backtester {
   std::shared_ptr<const Experiment> experiment_;
 };
 
-// These read a study that run_optimize() has written.
+// The functions below read a study that run_optimize() has written.
 
 /// Reports the winner and the verdict, or the best trial so far if the study is unfinished.
 RunReport show_study(const std::filesystem::path& file);

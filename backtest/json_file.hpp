@@ -12,15 +12,17 @@
 
 namespace lockstep {
 
+/// Describes one kind of such file, for checks and error messages.
 struct JsonFileKind {
   std::string name;
   std::string numbers_key;
-  std::string example;                  ///< Of one number.
-  std::vector<std::string> other_keys;  ///< Beside that and `format`.
+  std::string example;                  ///< A sample entry, such as `"fast": 12`.
+  std::vector<std::string> other_keys;  ///< The keys allowed beside `numbers_key` and `format`.
   int latest_format = 1;
 };
 
-/// Shows `inspect` the whole, and then gives `use` each number. Any InputError names the file.
+/// Reads the file, passes the whole JSON to `inspect`, and then passes each named number to `use`.
+/// Any InputError names the file.
 void read_json_file(const std::filesystem::path& file, const JsonFileKind& kind,
                     const std::function<void(const Json&)>& inspect,
                     const std::function<void(const std::string&, double)>& use);

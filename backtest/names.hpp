@@ -1,3 +1,4 @@
+// The names under which enums, sides and tags appear in results and options.
 #pragma once
 
 #include <array>
@@ -17,7 +18,7 @@ BOOST_DESCRIBE_ENUM(Simd, portable, neon, avx2, avx512)
 
 constexpr std::string_view side_name(double side) { return side < 0 ? "short" : "long"; }
 
-/// Empty for none.
+/// Returns an empty string for a trade with no tag.
 inline std::string tag_name(const StrategyModule& strategy, int tag) {
   return tag >= 0 && tag < std::ssize(strategy.tags) ? strategy.tags[tag] : "";
 }

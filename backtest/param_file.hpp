@@ -10,7 +10,8 @@ namespace lockstep {
 
 Json param_file_json(std::string_view strategy, const Json& params);
 
-/// Throws an InputError, which names the file, for one of another strategy or with a wrong value.
+/// Sets the file's parameters in `strategy`. Throws an InputError that names the file if it is for
+/// another strategy or has a wrong value.
 void read_param_file(const std::filesystem::path& file, StrategyChoice& strategy);
 
 }  // namespace lockstep

@@ -20,7 +20,7 @@ struct StrategyChoice {
   /// A bundled strategy, or the source or module at that path, with its defaults.
   static StrategyChoice named(std::string_view name);
 
-  /// That module, with the default of each parameter.
+  /// Returns `module` with the default of each parameter.
   static StrategyChoice of(const StrategyModule& module);
 
   void set(std::string_view name, double value);

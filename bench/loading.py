@@ -15,7 +15,7 @@ PROGRAM = Path(__file__).resolve().parent.parent / "build/lockstep"
 RUNS = 5
 BYTES_A_CANDLE = 48
 
-# This runs in a process of its own, since a child's peak memory starts at its parent's.
+# The files are generated in another process, since a child's peak memory starts at its parent's.
 GENERATE = """
 import sys, numpy as np, pyarrow as pa, pyarrow.csv as csv, pyarrow.compute as compute
 count, folder = int(sys.argv[1]), sys.argv[2]
@@ -41,7 +41,7 @@ PYARROW = (
 
 
 def measure(*words: str | Path) -> tuple[float, int]:
-    """The seconds of a whole process, and its peak memory in bytes."""
+    """Runs a command, and returns its wall time in seconds and its peak memory in bytes."""
     started = time.perf_counter()
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

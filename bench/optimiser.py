@@ -53,7 +53,7 @@ def time_a_million(program: str, candles: str) -> bool:
             meets("Seconds in all", seconds, 90),
             meets("Peak MiB", peak, 512),
             meets("Share of sampling and storage", overhead, 0.2),
-            # Two tenths of equal work differ by this much on a shared machine.
+            # On a shared machine, two tenths of a run differ by 10% even with equal work.
             meets("Last tenth over first", timing["tenths"][-1] / timing["tenths"][0], 1.1),
         ]
     )
@@ -77,7 +77,7 @@ def race_samplers(program: str, candles: str) -> bool:
             f"{sampler:<15} median {statistics.median(sharpes):.3f}, worst {min(sharpes):.3f},"
             f" ahead of random on {wins} of {len(SEEDS)} seeds"
         )
-        # Chance would give 15 or more once in 48 times.
+        # By chance alone, a sampler would win on 15 or more of the 20 seeds once in 48 races.
         all_ahead &= sampler in ("random", "sobol") or wins >= 15
     return all_ahead
 

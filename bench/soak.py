@@ -27,7 +27,7 @@ from typing import Any
 START = 1_704_067_200
 ROWS_A_DAY = 288
 HISTORY = 1000
-# The restarts come early, so that one process has most of the year to grow in.
+# The restarts come early, so that a leak in the last process has most of the year to show.
 RESTARTS = {0.04: signal.SIGKILL, 0.08: signal.SIGTERM, 0.12: signal.SIGKILL, 0.16: signal.SIGKILL}
 CONFIG = """
 api.listen = "127.0.0.1:0"

@@ -6,11 +6,11 @@
 
 namespace lockstep {
 
-/// One unbroken backtest that follows a policy as the daemon would, with every proposal approved.
-/// What is open at the end stays open.
+/// Backtests a policy of adaptation in one unbroken run, as the daemon would follow it with every
+/// proposal approved. Positions that are open at the end stay open.
 class AdaptiveWalk {
  public:
-  /// `progress` is told the share that is done.
+  /// `progress` is called with the fraction of the run that is done.
   AdaptiveWalk(const BacktestContext& context, const PairListRules& pair_list, const Policy& policy,
                const RowRange& rows, const std::function<void(double)>& progress = {});
 
@@ -27,7 +27,7 @@ class AdaptiveWalk {
 
   BacktestContext context_;
   Policy policy_;
-  Market market_;  ///< With the outlooks of the regime.
+  Market market_;  ///< A copy of the market, with the pair eligibility that the regime gives.
   History history_;
   Regime regime_;
   Progress progress_;

@@ -9,7 +9,8 @@ namespace lockstep {
 
 namespace {
 
-/// Two periods that swap places, such as those of a fast and a slow average, make another strategy.
+/// Returns constraints that keep the whole-numbered parameters in their configured order, because
+/// swapping two periods, such as those of a fast and a slow average, makes another strategy.
 std::vector<std::string> keeping_order(const StrategyChoice& configured) {
   const auto is_period = [](const Param& param) {
     return param.whole && std::ranges::count(metric_fields, param.name, &MetricField::name) == 0;
@@ -29,7 +30,8 @@ std::vector<std::string> keeping_order(const StrategyChoice& configured) {
 
 }  // namespace
 
-/// A 0 stays 0 and nothing else becomes it, so a promotion neither adds nor removes a stop.
+/// The default ranges keep a 0 at 0 and other values away from it, so a promotion neither adds nor
+/// removes a stop.
 std::vector<std::string> Policy::ranges(const StrategyChoice& configured) const {
   if (!space.empty()) return space;
   std::vector<std::string> around;

@@ -11,9 +11,9 @@ namespace lockstep {
 
 LOCKSTEP_NAMED_ENUM(AdaptMode, off, propose, automatic);
 
-/// Each pair's own trailing backtest decides its weight.
+/// Weights each pair by the return of a backtest over its own recent candles.
 struct Feedback {
-  Millis window = 0;  ///< 0 is off.
+  Millis window = 0;  ///< How far back that backtest goes. 0 turns feedback off.
   double drop_below = -0.1;
   double losing_weight = 0.5;
 
@@ -23,7 +23,7 @@ struct Feedback {
   }
 };
 
-/// Explained, key by key, in examples/paper.toml.
+/// The settings of adaptation. examples/paper.toml explains them key by key.
 struct Policy {
   AdaptMode mode = AdaptMode::propose;
   Millis every = millis_per_week;
@@ -31,7 +31,8 @@ struct Policy {
   Millis probation = millis_per_week;
   Millis lag = millis_per_hour;
   std::size_t trials = 1024;
-  std::vector<std::string> space;  ///< Empty for half to twice each configured value.
+  /// If empty, each parameter ranges from half to twice its configured value.
+  std::vector<std::string> space;
   std::string search = "sobol:sharpe";
   std::vector<std::string> constraints;
   double min_trades = 3;
@@ -39,11 +40,12 @@ struct Policy {
   std::uint64_t seed = 1;
   Feedback feedback;
 
-  /// Whether its rounds alter the trades with nobody asked.
+  /// Whether the policy's rounds can change the trading without a user's approval.
   bool acts_alone() const { return mode == AdaptMode::automatic || feedback.window > 0; }
   /// The latest moment for a round that is not after `now`.
   Millis round_at(Millis now) const { return now / every * every; }
-  /// Whether a round at `time` has the candles to do so, when the oldest opened at `first`.
+  /// Whether a round at `time` has enough history to search, or to weigh the pairs, when the oldest
+  /// candle opened at `first`.
   bool can_search(Millis time, Millis first) const {
     return mode != AdaptMode::off && first <= time - probation - train;
   }
@@ -51,19 +53,20 @@ struct Policy {
     return feedback.window > 0 && first <= time - feedback.window;
   }
 
-  /// The ranges to search. None if there is no parameter that could move.
+  /// Returns the ranges to search, which are none if no parameter could move.
   std::vector<std::string> ranges(const StrategyChoice& configured) const;
-  /// Throws an InputError that names the setting at fault.
+  /// Returns the plan of a round's search. Throws an InputError that names the setting at fault.
   StudyPlan plan(const StrategyChoice& configured) const;
-  /// It has every parameter at its highest, and so is taken to need the longest warm-up.
+  /// Returns the strategy with every searched parameter at its highest, which is assumed to need
+  /// the longest warm-up.
   StrategyChoice slowest_challenger(const StrategyChoice& configured) const;
-  /// How far back from the present its latest round reads candles.
+  /// How far back from the present the latest round may read candles.
   Millis reach(const StrategyChoice& configured, Millis timeframe) const;
 };
 
 std::string describe_policy(const Policy& policy, const StrategyChoice& configured);
 
-/// How far back, at the least, the candles go that warm a strategy up when it takes over.
+/// The shortest warm-up that a strategy gets when it takes over trading.
 Millis takeover_warmup(const StrategyChoice& strategy, Millis timeframe);
 
 }  // namespace lockstep

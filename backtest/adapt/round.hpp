@@ -1,5 +1,5 @@
-// One round of a policy. It depends on the candles before its time alone, so a daemon and a
-// backtest come to the same result.
+// One round of adaptation: it searches for a challenger, tests that against the incumbent, and
+// weighs the pairs. Only candles before its time count, so a daemon and a backtest agree.
 #pragma once
 
 #include <map>
@@ -12,14 +12,15 @@
 
 namespace lockstep {
 
-/// What a round may change.
+/// The settings that a round may change.
 struct Regime {
   StrategyChoice strategy;
   PairListRules pair_list;
 };
 
 struct Round {
-  /// `setting` has the configured strategy, and needs no market. Throws Cancelled when stopped.
+  /// Runs the round. `setting` holds the configured strategy, and needs no market. Throws Cancelled
+  /// when stopped.
   Round(const Policy& policy, BacktestContext setting, StrategyChoice in_force,
         const History& history, Millis at);
 
@@ -30,7 +31,7 @@ struct Round {
   StrategyChoice incumbent;
   std::size_t trials = 0;
   Leader challenger;
-  Metrics incumbent_tested{};  ///< On probation.
+  Metrics incumbent_tested{};  ///< The results of both sides over the probation period.
   Metrics challenger_tested{};
   bool won = false;
   std::string reason;

@@ -11,17 +11,19 @@
 
 namespace lockstep {
 
-/// In candles, over all pairs. It bounds the requests, the memory and the time of a start.
+/// The most warm-up candles, summed over all pairs. It bounds the requests, the memory and the time
+/// that a start takes.
 inline constexpr std::size_t default_warmup_limit = 1'000'000;
 
-/// How long a warm-up may become under such a limit.
+/// The longest warm-up that keeps all `pairs` together within `limit` candles.
 Millis longest_warmup(std::size_t limit, std::size_t pairs, Millis timeframe);
 
-/// It has no I/O, so that its caller can fetch candles between the trials.
+/// Decides which length of warm-up to try next. It does no I/O, so that its caller can fetch
+/// candles between the trials.
 class WarmUpSearch {
  public:
   struct Bounds {
-    Millis least = 0;  ///< It wins over the other two.
+    Millis least = 0;  ///< The first length tried, even if it exceeds the other two bounds.
     Millis limit = 0;
     Millis available = end_of_time;  ///< How far back the candles go, where that is known.
   };
@@ -30,12 +32,13 @@ class WarmUpSearch {
   explicit WarmUpSearch(const Bounds& bounds) : bounds_(bounds), length_(bounds.least) {}
 
   Outcome outcome() const { return outcome_; }
-  /// The one to try next, and in the end the one to use.
+  /// The length to try next or, once the search has ended, the length to use.
   Millis length() const { return length_; }
-  /// Takes the trials of that length.
+  /// Takes each pair's trial of length(), and then ends the search or doubles the length.
   void take(std::vector<WarmUpTrial> trials);
 
-  /// Why that is not enough, in a sentence, or nothing. `source` is what lacks the candles.
+  /// Returns a sentence on why the warm-up is too short, or an empty one if it is enough. `source`
+  /// names where the candles came from.
   std::string shortfall(std::span<const std::string> pairs, std::string_view source) const;
 
  private:
@@ -45,6 +48,7 @@ class WarmUpSearch {
   std::vector<WarmUpTrial> trials_;
 };
 
+/// The past candles that a round or a warm-up may read.
 struct History {
   Millis first = 0;  ///< The open of the oldest candle.
   Millis timeframe = 0;
@@ -52,8 +56,8 @@ struct History {
   std::function<Market(Millis from, Millis to)> between;
 };
 
-/// The warm-up before `start` that such a search finds in the history, from takeover_warmup() to
-/// the default limit.
+/// Returns the warm-up before `start` that a WarmUpSearch finds in `history`. It is at least
+/// takeover_warmup(), and grows no further than default_warmup_limit allows.
 Millis find_warmup(const StrategyChoice& strategy, const AccountSettings& terms,
                    const History& history, Millis start);
 

@@ -15,8 +15,8 @@ bool are_near(double one, double other, double share) {
   return std::abs(one - other) <= share * std::max(std::abs(one), std::abs(other));
 }
 
-/// A state is bytes of unknown types. Counters and flags do not read as normal doubles, and so must
-/// be equal.
+/// A state is bytes of unknown types, so it is compared as doubles. Counters and flags do not read
+/// as normal doubles, and must match exactly.
 bool are_alike(const SavedState& one, const SavedState& other) {
   constexpr double nine_digits = 1e-9;
   for (std::size_t at = 0; at + sizeof(double) <= one.size(); at += sizeof(double)) {
@@ -31,7 +31,8 @@ bool are_alike(const SavedState& one, const SavedState& other) {
   return true;
 }
 
-/// These come from before the last candle, when less had been forgotten.
+/// Decisions need agree to six digits only, because most are made before the last candle, when the
+/// strategy has forgotten less.
 bool are_alike(const Decision& one, const Decision& other) {
   constexpr double six_digits = 1e-6;
   const auto same = [](double first, double second) { return are_near(first, second, six_digits); };
@@ -46,9 +47,9 @@ bool are_alike(const Decision& one, const Decision& other) {
          same_level(first.stop, second.stop) && same_level(first.target, second.target);
 }
 
-/// How a made-up past is made of the real candles.
+/// Turns real candles into those of a made-up past.
 struct Distortion {
-  double factor = 1;  ///< Of prices and volumes.
+  double factor = 1;  ///< Multiplies prices and volumes.
   bool is_backward = false;
 
   Candle operator()(Candle candle, Millis time) const {
@@ -60,7 +61,7 @@ struct Distortion {
   }
 };
 
-/// The strategy on one pair's candles, with no position.
+/// Feeds one pair's candles to a strategy that holds no position.
 class Replay {
  public:
   Replay(const StrategyChoice& strategy, const AccountSettings& terms, const Market& past,
@@ -74,8 +75,8 @@ class Replay {
     return states_.decide(0, context_at(past_, strategy_, row, 0), {}, terms_);
   }
 
-  /// Shows the rows from `first` on, moved back by `lengths` times the length of them all. Columns
-  /// are not scaled, since a strategy may rely on their range.
+  /// Feeds the strategy the rows from `first` on, distorted, and moved back in time by `lengths`
+  /// times the span of all rows. Columns are not scaled, since a strategy may rely on their range.
   void show_earlier(Millis lengths, std::size_t first, const Distortion& distortion) {
     const std::size_t last = past_.rows() - 1;
     const Millis shift = lengths * (past_.time(last) - past_.time(0) + past_.timeframe());
@@ -108,7 +109,7 @@ Dependence dependence_of(const StrategyChoice& strategy, const AccountSettings& 
   if (past.rows() == 0) return Dependence::none;
 
   // Both pasts begin alike and are equally long, so seeds, counters and places in windows are equal
-  // too. Their length is odd, which shows up a strategy that counts from its first candle.
+  // too. Their length is odd, which exposes a strategy that counts from its first candle.
   Replay higher(strategy, terms, past);
   higher.show_earlier(2, 1, {});
   Replay lower(strategy, terms, past, higher.save());

@@ -1,4 +1,4 @@
-// Whether some candles are enough to warm a strategy up, found by trying it on them.
+// Tests whether some candles are enough to warm a strategy up, by running it on them.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// Where what came before those candles still shows at their end.
+/// Where the history before the warm-up still affects the strategy at the warm-up's end.
 enum class Dependence : std::uint8_t { none, in_state, in_decisions };
 
 struct WarmUpTrial {
@@ -17,9 +17,9 @@ struct WarmUpTrial {
   Dependence dependence = Dependence::none;
 };
 
-/// [pair]. Each pair's candles are replayed after two made-up pasts, one far higher and one far
-/// lower. The strategy has forgotten them if it ends in the same state to nine digits, and if in
-/// the last quarter it asks for what it does with no past at all.
+/// Returns a trial for each pair. The pair's candles are replayed after two made-up pasts, one far
+/// higher and one far lower. The strategy has forgotten those pasts if both replays end in the same
+/// state to nine digits, and in the last quarter decide as a replay with no past does.
 std::vector<WarmUpTrial> try_warm_up(const StrategyChoice& strategy, const AccountSettings& terms,
                                      const Market& past);
 

@@ -22,7 +22,8 @@ double side_of_backtest(const Successor& successor, const Market& past, std::siz
   return trip.is_open() && !plan.leaves_whole() ? trip.held.side : 0;
 }
 
-/// The stop that the position would have now, if `asked` was the answer to being shown `shown`.
+/// The stop that the `held` position would have now. `asked` is the strategy's latest decision,
+/// which it made when it was shown the position `shown`.
 double stop_of(const Decision& asked, const PositionState<double>& shown,
                const PositionState<double>& held, const AccountSettings& terms,
                const Instrument& instrument) {
@@ -91,8 +92,9 @@ SavedState Successor::take_over(const Market& past, const PositionHistory& histo
   } else if (is_promotion) {
     plan.inherits_stop = plan.entry.side != 0;
   }
-  // It may have given its exit before it took over, and never give it again. So what it would not
-  // hold leaves at the next open, and what it would not enter is called off.
+  // The successor may have signalled its exit before it took over, and never signal it again. So a
+  // position that it would not hold closes at the next open, and an entry that it would not make is
+  // cancelled.
   if (is_promotion && is_defined(stance)) {
     if (plan.entry.side != stance) plan.drop_entry();
     const bool is_kept = held.quantity > 0 && !plan.leaves_whole();

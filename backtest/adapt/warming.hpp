@@ -1,4 +1,5 @@
-// A strategy that takes over a pair is first shown the past, with the positions as they were.
+// Warms up a strategy that takes over a pair, by replaying past candles with the positions that
+// were held at the time.
 #pragma once
 
 #include <span>
@@ -10,7 +11,7 @@
 
 namespace lockstep {
 
-/// What the strategy is told at the close of that pair's candle.
+/// Returns what the strategy sees at the close of `pair`'s candle in `row`.
 Context context_at(const Market& market, const StrategyModule& strategy, std::size_t row,
                    std::size_t pair);
 
@@ -27,15 +28,16 @@ struct Successor {
   StrategyChoice strategy;
   AccountSettings terms;
   Millis start = 0;           ///< The open of the first candle that it trades.
-  Millis warmup = 0;          ///< How much it must have seen before any signal.
-  bool is_promotion = false;  ///< It is another strategy than before, or has other parameters.
+  Millis warmup = 0;          ///< How much history it must have seen before any signal.
+  bool is_promotion = false;  ///< Whether the strategy or its parameters differ from before.
 
-  /// The first candle that it is shown. A strategy may remember what it saw at the signal of its
-  /// position, so it is warmed up before that.
+  /// The time of the first candle to replay. A strategy may remember what it saw when it signalled
+  /// its open position, so the warm-up must come before that signal.
   Millis first_candle(const PositionHistory& history) const;
 
-  /// Returns its state after `past`, which has one pair's candles up to `start`. The plan of the
-  /// position that is `held` now keeps its stop for as long as the successor's is further away.
+  /// Replays `past`, which has one pair's candles up to `start`, and returns the strategy's state.
+  /// Updates `plan`: the position that is `held` now keeps its stop while the successor's is
+  /// looser.
   SavedState take_over(const Market& past, const PositionHistory& history,
                        const PositionState<double>& held, Plan& plan) const;
 };

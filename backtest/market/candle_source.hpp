@@ -1,3 +1,4 @@
+// Finds and reads the candles that a request names.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +15,7 @@ namespace lockstep {
 /// Throws an InputError for text that is not a time.
 Millis time_of(const std::string& text);
 
-/// Which candle store to use, and whose candles in it.
+/// Which candle store to use, and which source's candles in it.
 struct StoreChoice {
   std::filesystem::path folder = Store::usual_folder();
   std::string source;
@@ -31,7 +32,7 @@ struct CandleSource {
   std::optional<Millis> from;
   std::optional<Millis> to;
 
-  // resolve() sets these three.
+  // resolve() sets the next three members.
   std::vector<Note> notes;
   std::shared_ptr<const std::vector<CandleRun>> in_memory;  ///< The frames' candles.
   bool is_from_store = false;
@@ -43,12 +44,12 @@ struct CandleSource {
   void resolve();
   std::filesystem::path stored_file(const std::string& pair) const;
 
-  /// Reads every candle, whatever `from` and `to` are, and adds what it noticed to `all_notes`.
+  /// Reads every candle, whatever `from` and `to` are, and adds the reader's notes to `all_notes`.
   std::vector<CandleRun> read(std::vector<Note>& all_notes) const;
 };
 
 /// Resolves `source`, and reads its wanted pairs between `from` and `to`. There is at least one
-/// run, and none is empty. What the reading noticed is added to `notes`.
+/// run, and none is empty. The reader's notes are added to `notes`.
 std::vector<CandleRun> read_candles(CandleSource& source, std::vector<Note>& notes);
 
 }  // namespace lockstep

@@ -32,10 +32,11 @@ constexpr std::array costs{
     Cost{"taker_fee", &MeasuredCosts::taker_fee, &AccountSettings::taker_fee},
     Cost{"stop_slippage", &MeasuredCosts::stop_slippage, &AccountSettings::stop_slippage}};
 
-/// To a millionth of a basis point, so that a fee of 0.001 reads as that.
+/// Rounds to a millionth of a basis point, so that a fee of 0.001 is written as 0.001.
 double tidy(double fraction) { return std::round(fraction * 1e10) / 1e10 + 0.0; }
 
-/// Format 1 has the slippage of stops among its estimates alone, and less half the spread.
+/// Reads the slippage of stops from a file of format 1. That format has it only under `estimates`,
+/// and with half the spread subtracted.
 MeasuredCosts stop_estimate_in(const Json& file) {
   const auto figure = [&](const char* path) {
     const Json::json_pointer place(path);

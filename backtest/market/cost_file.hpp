@@ -1,4 +1,4 @@
-// Costs as they were measured, which a daemon exports and a backtest reads.
+// Measured trading costs, and the cost file in which a daemon exports them for backtests.
 #pragma once
 
 #include <filesystem>
@@ -9,26 +9,28 @@
 
 namespace lockstep {
 
+/// The mean of some measurements, with its uncertainty.
 struct Estimate {
   static constexpr std::size_t fewest_samples = 10;
 
   double value = undefined;
-  double error = undefined;  ///< Half of the 95% interval.
+  double error = undefined;  ///< Half the width of the 95% confidence interval.
   std::size_t samples = 0;
 
-  /// Undefined values are passed over.
+  /// Ignores values that are not finite.
   static Estimate of(std::vector<double> values);
   bool is_usable() const { return samples >= fewest_samples; }
 };
 
 struct MeasuredCosts {
-  Estimate slippage;  ///< Of orders at market just after a close, beyond half the spread.
+  Estimate slippage;  ///< What market orders just after a close lost, beyond half the spread.
   Estimate spread;
   Estimate maker_fee;
   Estimate taker_fee;
-  Estimate stop_slippage;  ///< From their levels, which are on the bid or the ask.
+  Estimate stop_slippage;  ///< Measured from a stop's level, which is a bid or an ask price.
 
-  /// With those that are usable in place of the assumed ones. No cost is taken for a gain.
+  /// Returns `terms` with each cost replaced by its estimate, where that is usable. An estimate is
+  /// clamped to its option's range, so a negative slippage counts as 0.
   AccountSettings applied_to(AccountSettings terms) const;
   /// The content of a cost file.
   Json json() const;

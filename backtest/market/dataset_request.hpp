@@ -20,8 +20,8 @@ struct DatasetRequest : CandleSource {
   std::uint64_t seed = 1;
   Instrument instrument;
 
-  /// Generates a market if no candles are given. The result ends at `to`, and has at least one
-  /// candle from `from` on.
+  /// Loads the candles, or generates a market if none are given. The result ends at `to`, and has
+  /// at least one candle from `from` on.
   Dataset load() const;
   /// Reads candles that are finer than `traded`, by the same rules, and lines the two up.
   Dataset load_beside(std::span<const std::filesystem::path> others, const Dataset& traded) const;

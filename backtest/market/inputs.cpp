@@ -33,7 +33,7 @@ std::span<const Candle> parts_of(const Candle& whole, Millis close, const Series
   return same_range ? parts : std::span<const Candle>{};
 }
 
-/// Appends a row's `count` values from the `first` on, of a table that has `width` in each row.
+/// Appends `count` cells of `row`, from column `first` on, to `to`. `table` has `width` columns.
 template <class Value>
 void copy_cells(const std::vector<Value>& table, std::size_t row, std::size_t width,
                 std::size_t first, std::size_t count, std::vector<Value>& to) {

@@ -13,7 +13,7 @@ namespace lockstep {
 /// What a watched pair shows before its first candle.
 inline constexpr Candle no_candle_yet{0, undefined, undefined, undefined, undefined, undefined};
 
-/// MarketExtras::others. `others` are the strategy's, in its order.
+/// Builds MarketExtras::others. `others` are the pairs that the strategy watches, in its order.
 std::vector<Candle> align_others(const Market& market, std::span<const Series> others);
 
 /// Throws an InputError unless each of the strategy's columns is there for each pair.
@@ -23,30 +23,31 @@ void check_columns(const StrategyModule& strategy, std::span<const std::string> 
 /// Looks up a strategy's columns for a list of pairs. A pair's own values come before shared ones.
 class ColumnLookup {
  public:
-  /// `columns` must outlive it.
+  /// `columns` must outlive the lookup.
   ColumnLookup(NameList names, std::span<const std::string> pairs,
                std::span<const ColumnSeries> columns);
 
   /// Appends [pair][column]: the latest values stamped before `close`.
   void append_values(Millis close, std::vector<double>& values) const;
-  /// [pair][column]; null where there is none.
+  /// The series behind each value, as [pair][column]; null where there is none.
   std::span<const ColumnSeries* const> sources() const { return sources_; }
 
  private:
   std::vector<const ColumnSeries*> sources_;
 };
 
-/// MarketExtras::columns.
+/// Builds MarketExtras::columns.
 std::vector<double> align_columns(const Market& market, NameList names,
                                   std::span<const ColumnSeries> columns);
 
-/// A copy of those rows, with their extras but for the details.
+/// Copies the rows from `first` up to `end`, with all their extras except the finer candles.
 Market rows_of(const Market& market, std::size_t first, std::size_t end);
-/// The same for the rows in which the pair has a candle. It is always listed, and at full weight.
+/// Copies one pair in the same way, keeping only the rows in which it has a candle. In the copy the
+/// pair may always enter, and at full weight.
 Market pair_alone(const Market& market, std::size_t pair);
 
-/// Sets the market's details from finer candles of some or all of its pairs. Returns how many of
-/// its candles are left without, because the finer ones are missing or do not span the same range.
+/// Sets the market's details from finer candles of some or all of its pairs. Returns how many
+/// candles get no details, because the finer ones are missing or have another high or low.
 std::size_t attach_details(Market& market, std::span<const Series> finer);
 
 }  // namespace lockstep

@@ -55,7 +55,8 @@ void warn(Dataset& traded, std::span<const Note> notes) {
   std::ranges::move(log_warnings(notes), std::back_inserter(traded.warnings));
 }
 
-/// Watched pairs need not share a wallet. `traded` collects their warnings and datings.
+/// Loads the watched pairs, whose quote currencies may differ. Their warnings and datings are added
+/// to `traded`.
 std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files,
                                  const DatasetRequest& data, Dataset& traded,
                                  const std::vector<std::string>& wanted) {
@@ -84,7 +85,8 @@ std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files
   return watched;
 }
 
-/// A store grows, so a result that rests on it must say where it began and ended.
+/// Fixes the range of candles that come from the store. A store grows, so a result must record
+/// where its candles began and ended in order to be repeatable.
 void pin_range(DatasetRequest& data) {
   Millis start = end_of_time;
   Millis end = 0;
@@ -119,7 +121,8 @@ void warn_unless_covering(const Series& watched, Dataset& traded, Millis from) {
   }
 }
 
-/// Candles of one date are seen together, though one market's day may end after another's.
+/// The strategy sees all candles of one date together, though one market's day may end after
+/// another's.
 void warn_if_days_end_later(const Series& watched, Dataset& traded) {
   if (watched.candles.empty()) return;
   const Millis date = watched.candles.back().time;
@@ -136,7 +139,8 @@ void warn_if_days_end_later(const Series& watched, Dataset& traded) {
   }
 }
 
-/// A file may well hold other pairs, but one that differs in punctuation alone is a slip.
+/// A column file may hold pairs that are not traded, but one that differs from a traded pair only
+/// in punctuation is probably a typo.
 void warn_of_misspelt_pairs(std::span<const ColumnSeries> columns, Dataset& traded) {
   const auto bare = [](std::string_view pair) {
     std::string letters = upper_case(pair);

@@ -34,7 +34,8 @@ struct MarketRequest {
   std::vector<std::vector<double>> columns_by_row;
   std::string currency;  ///< The account's currency. If empty, it is the pairs' quote currency.
 
-  /// Makes it a margin account if it is in another currency, which a cash account cannot be.
+  /// Turns a cash account into a margin account of leverage 1 if `currency` is given, since a cash
+  /// account cannot hold another currency than its pairs'.
   void adjust(AccountSettings& account) const;
   /// Resolves `data`, and finds the files of the watched pairs in folders or in the store.
   void resolve(DatasetRequest& data, const StrategyModule& strategy);

@@ -20,12 +20,12 @@ using PairWeights = std::map<std::string, double>;
 
 struct PairListRules {
   PairOrder order = PairOrder::listed;
-  int top = 0;  ///< Only so many of the order may enter. 0 is all.
+  int top = 0;  ///< Only the first `top` pairs of the order may enter. 0 lets all enter.
   Millis min_age = 0;
   Millis volume_window = 7 * millis_per_day;
   Millis refresh = millis_per_day;
   std::uint64_t seed = 1;
-  PairWeights weights;  ///< From a policy's feedback.
+  PairWeights weights;  ///< Set by a policy's Feedback.
 
   double weight_of(const std::string& pair) const {
     const auto found = weights.find(pair);

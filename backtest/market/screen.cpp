@@ -86,7 +86,7 @@ void Screen::choose_pairs(Millis time) {
   std::vector<int> others;
   for (int pair = 0; pair < std::ssize(pairs_); ++pair) {
     const bool old_enough = rules_.min_age == 0 || first_candles_[pair] <= time - rules_.min_age;
-    // One that has stopped trading, or not begun, must not keep another from a limited place.
+    // A pair with no recent candles must not take one of the `top` places from a pair that trades.
     const bool trading = rules_.top == 0 || volumes_.before(time, pair).count > 0;
     (old_enough && trading && outlooks_[pair].weight > 0 ? candidates : others).push_back(pair);
   }

@@ -10,8 +10,8 @@
 
 namespace lockstep {
 
-/// Follows the candles, and gives each pair's PairEligibility from earlier ones alone: the pair
-/// list and the estimated spread. The backtest and the daemon both ask it.
+/// Works out each pair's PairEligibility (its place in the pair list, and its estimated spread)
+/// from earlier candles alone. Backtests and the daemon both use it.
 class Screen {
  public:
   Screen(const PairListRules& rules, const AccountSettings& terms, std::vector<std::string> pairs,
@@ -19,20 +19,21 @@ class Screen {
 
   /// False when every PairEligibility would be the default.
   bool is_needed() const { return !rules_.is_static() || terms_.estimate_spread; }
-  /// The candles older than this change nothing, but for a pair's first.
+  /// How far back candles affect the result. Beyond that, only the time of a pair's first counts.
   Millis reach() const;
-  /// How much history it needs before it can choose as it should.
+  /// How much history the screen needs before its choices are right.
   Millis warmup() const;
 
   void note_first_candle(std::size_t pair, Millis time);
 
-  /// The outlooks of a row that is still to come at `time`.
+  /// Returns each pair's eligibility for the row that will open at `time`.
   const std::vector<PairEligibility>& before(Millis time);
 
-  /// Call it with each row in turn. Placeholders stand where a pair has no candle.
+  /// Returns each pair's eligibility for `row`, and then takes in its candles. Call it with every
+  /// row in turn, with placeholders where a pair has no candle.
   const std::vector<PairEligibility>& next(std::span<const Candle> row);
 
-  /// [row][pair], or none when they are not needed.
+  /// Runs through the whole market, and returns [row][pair], or nothing unless is_needed().
   std::vector<PairEligibility> follow(const Market& market);
 
  private:

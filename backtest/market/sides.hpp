@@ -7,12 +7,12 @@
 
 namespace lockstep {
 
-/// Over the closes that have both, as a fraction of the price. Throws an InputError when none has,
-/// or when an ask lies under its bid.
+/// Returns the mean spread, as a fraction of the price, over the closes that have both a bid and an
+/// ask. Throws an InputError when none has, or when an ask lies under its bid.
 double mean_spread(std::span<const Series> bids, std::span<const Series> asks);
 
-/// Sets MarketExtras::sides. Returns how many candles lack a bid or an ask: those get both by
-/// `spread`.
+/// Sets MarketExtras::sides. A candle that lacks a bid or an ask gets both from its own prices and
+/// `spread`. Returns how many such candles there are.
 std::size_t attach_sides(Market& market, std::span<const Series> bids, std::span<const Series> asks,
                          double spread);
 

@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-/// Sums for each pair over the latest whole periods. They are added up afresh in one order, so
-/// they do not depend on how long before those periods the counting began.
+/// Keeps a sum for each pair over a trailing window of whole periods. Each total is added up afresh
+/// in a fixed order, so its bits do not depend on when the counting began.
 class TrailingSums {
  public:
   struct Total {
@@ -19,7 +19,7 @@ class TrailingSums {
   TrailingSums(std::size_t pairs, Millis period, Millis window)
       : pairs_(pairs), period_(period), periods_((window + period - 1) / period) {}
 
-  /// How far before a moment the candles begin that count at it.
+  /// How far back a value can lie and still count in before().
   Millis reach() const { return (periods_ + 1) * period_; }
 
   void add(Millis time, std::size_t pair, double value) {
@@ -31,7 +31,7 @@ class TrailingSums {
     kept_.back().totals[pair].count += 1;
   }
 
-  /// Leaves out the period that holds `time`.
+  /// Returns the pair's total over the window that ends where the period of `time` begins.
   Total before(Millis time, std::size_t pair) const {
     const Millis now = time / period_;
     Total total;

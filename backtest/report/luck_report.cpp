@@ -43,7 +43,7 @@ Metrics metrics_at(const MonteCarlo& result, int percent) {
 }
 
 double risk_of_ruin(const MonteCarlo& result) {
-  // A path whose figures have overflowed is not taken for a safe one.
+  // The test is negated so that a path whose drawdown is NaN counts as ruined.
   return result.share_of_paths(
       [&](const Metrics& path) { return !(path.max_drawdown < result.settings.ruin); });
 }

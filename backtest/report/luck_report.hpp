@@ -7,12 +7,12 @@
 
 namespace lockstep {
 
-/// `from` and `to`, as those flags would give it.
+/// Returns the range's times as `from` and `to`, with the meaning of the options of those names.
 Json range_json(const BacktestContext& context, const RowRange& range);
 
-/// The `benchmark` and the `earlier` searches of a result.
+/// Returns the keys `benchmark` and `earlier` (the earlier searches) of a result.
 Json edge_json(const Market& market, const Edge& edge);
-/// From that `benchmark`. `subject` names the strategy's row.
+/// `benchmark` is that key of edge_json(). `subject` names the strategy's row.
 Chapter benchmark_chapter(const Json& benchmark, const std::string& subject);
 std::string benchmark_svg(const Benchmark& benchmark, const std::string& subject, double cash);
 

@@ -25,7 +25,7 @@ std::string describe_seconds(double seconds) {
   return seconds >= 60 ? fmt::format("{}m", minutes) : fmt::format("{:.0f}s", seconds);
 }
 
-/// A few good days make an annual figure of any length.
+/// Switches to exponent form for huge values, which annualising a few good days can produce.
 std::string two_decimals(double value) {
   return std::abs(value) < 1e7 ? fmt::format("{:.2f}", value) : fmt::format("{:.2e}", value);
 }

@@ -39,7 +39,8 @@ std::string describe_figure(double value, Unit unit, double cash);
 /// Turns backend_json() into "simd (AVX2, 16 lanes, 2 threads)", with any fallback reason.
 std::string describe_backend(const Json& backend);
 
-/// A pair may be named after any file, and a spreadsheet must not take that for a formula.
+/// Quotes text for a CSV cell where needed. A pair can take its name from any file, so text that a
+/// spreadsheet would run as a formula is escaped too.
 std::string csv_text(std::string_view text);
 /// An undefined number is an empty cell.
 std::string csv_number(double value);

@@ -1,4 +1,4 @@
-// A study's result as JSON, and the chapters that tell of it.
+// A study's result as JSON, and as the chapters of its report.
 #pragma once
 
 #include "backtest/report/html/document.hpp"
@@ -6,14 +6,14 @@
 
 namespace lockstep {
 
-/// Its `trial`, `search`, `params`, `objectives`, `metrics` and `failure`.
+/// Returns the keys `trial`, `search`, `params`, `objectives`, `metrics` and `failure`.
 Json trial_json(const Study& study, const Trial& trial);
-/// A row for each of those.
+/// Makes a row for each element of `trials`, an array of trial_json().
 TextRows trial_table(const Json& trials, double cash);
 
 Json study_json(Study& study, const StudyPlan& plan, const Survey& survey,
                 const Assessment& assessment);
-/// From that JSON alone, with no verdict.
+/// Makes the chapters that need only study_json()'s `result`. The verdict is not among them.
 std::vector<Chapter> study_chapters(const Json& result, double cash);
 
 Chapter heat_map_chapter(const StudyPlan& plan, const Survey& survey);

@@ -23,7 +23,7 @@ struct StudyResult {  // NOLINT(bugprone-exception-escape): Json's destructor al
 };
 
 Json trial_as_param_file(Study& study, const Trial& trial);
-/// Does nothing for an empty path.
+/// Writes the trial as a parameter file, unless `file` is empty.
 void write_params(const std::filesystem::path& file, Study& study, const Trial& trial);
 
 }  // namespace lockstep

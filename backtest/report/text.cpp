@@ -29,7 +29,7 @@ std::vector<std::string> lay_out(const TextRows& rows) {
   return lines;
 }
 
-/// Side by side, which needs them to be of one length.
+/// Lays the sections out side by side, so they must all have the same number of figures.
 std::string describe_sections(const Overview& overview) {
   std::vector<std::string> lines;
   for (const FigureGroup& section : overview.sections) {
@@ -99,7 +99,7 @@ std::string describe_overview(const Overview& overview) {
     if (breakdown.rows.empty()) continue;
     blocks.push_back(describe_table(breakdown_cells(breakdown, overview.cash)));
   }
-  // Last, where the eye is when the output has scrolled by.
+  // The summary comes last, so that it is still on the screen when the output has scrolled.
   blocks.push_back(describe_sections(overview));
   if (overview.deepest_drawdown) blocks.push_back(describe_deepest_drawdown(overview) + '\n');
   return join(blocks, "\n");

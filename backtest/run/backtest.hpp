@@ -1,3 +1,4 @@
+// Runs one parameter set, and keeps its trades.
 #pragma once
 
 #include <string>
@@ -19,7 +20,7 @@ struct BacktestResult {
 
 BacktestResult backtest(const StrategyChoice& strategy, const Job& job, const Compute& compute);
 
-/// The candles that a job trades, over all its pairs.
+/// Counts the candles that a job trades, over all its pairs.
 std::size_t traded_candles(const Job& job);
 
 }  // namespace lockstep

@@ -70,7 +70,7 @@ Metrics BacktestContext::evaluate(std::span<const double> params, const Period& 
 DailyReturns BacktestContext::daily(const ParamSets& sets, const RowRange& range) const {
   Compute on_cpu = compute;
   if (on_cpu.backend == BackendRequest::cuda) on_cpu.backend = BackendRequest::automatic;
-  // With no candles counted, no job is worth a GPU.
+  // The count of candles is left at 0, so that `automatic` never chooses a GPU.
   return daily_returns(choose_backend(*strategy.module, on_cpu, sets.size()), job(range), sets,
                        {.stop = stop});
 }

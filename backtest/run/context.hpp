@@ -17,16 +17,19 @@ struct RowRange {
   std::size_t size() const { return end - first; }
 };
 
-/// Each range is traded on its own: from the starting cash, and closing what is open at its end.
+/// One or more ranges of rows. Each is traded on its own: it begins with the starting cash, and
+/// closes what is open at its end.
 using Period = std::vector<RowRange>;
 
 std::size_t rows_in(const Period& period);
-/// Into parts that differ by a row at most. Throws an InputError if it has too few rows.
+/// Splits a period into parts whose lengths differ by at most a row. Throws an InputError if it has
+/// too few rows.
 std::vector<Period> split_period(const Period& period, std::size_t parts);
 
-/// What parameter sets are tried on.
+/// All that a backtest needs besides its parameter sets and its period: the strategy, the market,
+/// the account and the hardware.
 struct BacktestContext {
-  StrategyChoice strategy;  ///< With the values of the parameters that are not searched.
+  StrategyChoice strategy;  ///< Holds the values of the parameters that are not searched.
   const Market* market = nullptr;
   AccountSettings terms;
   Compute compute;
@@ -39,7 +42,7 @@ struct BacktestContext {
   }
 
   Backend backend_for(std::size_t sets, std::size_t rows) const;
-  /// Throws Cancelled when stopped. `backend` changes if a GPU fails.
+  /// Backtests each set. Throws Cancelled when stopped. `backend` changes if a GPU fails.
   std::vector<Metrics> evaluate(Backend& backend, const ParamSets& sets,
                                 const Period& period) const;
   std::vector<Metrics> evaluate(const ParamSets& sets, const Period& period) const;
@@ -47,7 +50,8 @@ struct BacktestContext {
   DailyReturns daily(const ParamSets& sets, const RowRange& range) const;
 };
 
-/// BacktestContext::evaluate() on other machines. It says in the Backend what ran.
+/// Does the work of BacktestContext::evaluate() on other machines, and sets the Backend to what
+/// ran.
 using RemoteEvaluator = std::function<std::vector<Metrics>(const BacktestContext&, Backend&,
                                                            const ParamSets&, const Period&)>;
 

@@ -20,12 +20,13 @@ struct Axis {
 /// Reads `name=first:last[:step]`, which includes both ends, or `name=a,b,c`.
 Axis parse_axis(const StrategyModule& strategy, std::string_view text);
 
-/// Every combination, with the last axis changing fastest and the rest as in `base`.
+/// Returns every combination, with the last axis changing fastest. Parameters with no axis keep
+/// their values in `base`.
 ParamSets expand_grid(const StrategyChoice& base, const std::vector<Axis>& axes);
 
-/// `centre` first, then the sets around it: each parameter 10% and 20% up and down, in every
-/// combination where that is at most a few thousand sets, and otherwise one at a time. If `varied`
-/// names any parameters, the others stay.
+/// Returns `centre`, and then the sets around it: each parameter 10% and 20% up and down, in every
+/// combination if that makes at most a few thousand sets, and otherwise one at a time. If `varied`
+/// lists any parameters, only those move.
 ParamSets neighbourhood(const StrategyChoice& centre, std::span<const std::size_t> varied = {});
 
 }  // namespace lockstep

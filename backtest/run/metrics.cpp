@@ -24,7 +24,7 @@ double ratio(double numerator, double denominator) {
 }
 
 double gain_to_loss_for_ranking(double value, const Metrics& metrics) {
-  // Finite, so that formulas can add to it and studies can store it.
+  // The value is finite, so that formulas can add to it and studies can store it.
   constexpr double above_the_others = 1e12;
   const bool has_gained = metrics.total_return > 0 && !metrics.is_ruined();
   return !is_defined(value) && has_gained ? above_the_others * (1 + metrics.total_return) : value;

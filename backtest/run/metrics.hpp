@@ -10,7 +10,8 @@ namespace lockstep {
 
 class Digest;
 
-/// Defined in docs/fills.md and docs/reports.md. A figure that has no value is `undefined`.
+/// The figures that sum up one backtest, as docs/fills.md and docs/reports.md define them. A figure
+/// that has no value is `undefined`.
 struct Metrics {
   double trades;
   double final_equity;
@@ -26,7 +27,7 @@ struct Metrics {
   double calmar;
   double expectancy;
 
-  /// Its equity has reached zero.
+  /// Whether equity has reached zero.
   bool is_ruined() const { return max_drawdown >= 1; }
 };
 
@@ -57,20 +58,20 @@ inline constexpr std::array metric_fields{
 
 const MetricField& metric_named(std::string_view name);
 
-/// Undefined unless there is something positive to divide by, and the quotient is finite.
+/// Divides. The result is undefined unless the denominator is positive and the quotient finite.
 double ratio(double numerator, double denominator);
 
-/// What a ratio of gain to loss counts as where sets are compared. That of a set which gained with
-/// no loss to divide by is undefined, and ranks above the others by its return.
+/// Returns the value by which a ratio of gain to loss is ranked. The ratio is undefined for a set
+/// that gained and never lost, so such a set gets a huge value that grows with its return.
 double gain_to_loss_for_ranking(double value, const Metrics& metrics);
-/// The value by which sets are ranked on that metric: its own, but for a ratio of gain to loss.
+/// Returns the metric's value, passed through gain_to_loss_for_ranking() if it is such a ratio.
 double for_ranking(const MetricField& field, const Metrics& metrics);
 
 constexpr double seconds_of(Millis length) {
   return static_cast<double>(length) / millis_per_second;
 }
 
-/// What a summary is a summary of.
+/// The starting cash and the span of time of a run, which turn its Summary into Metrics.
 struct Extent {
   double cash = 0;
   Millis length = 0;
@@ -81,12 +82,12 @@ struct Extent {
   Extent operator+(const Extent& later) const {
     return {later.cash, length + later.length, calendar_days + later.calendar_days};
   }
-  /// Fewer than 365.25 for a market that closes.
+  /// The traded days in a year, which are fewer than 365.25 for a market that closes.
   double days_a_year(double traded_days) const;
 };
 
-/// Two runs that each began with `cash`, as one. Their returns compound, and the drawdown is the
-/// deeper of the two.
+/// Joins the summaries of two runs that each began with `cash`. Their returns compound, and the
+/// drawdown is the deeper of the two.
 Summary chained(const Summary& earlier, const Summary& later, double cash);
 
 Metrics derive_metrics(const Summary& summary, const Extent& extent);

@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-/// The recipe covers every header that lays out what is packed.
+/// Values are packed as raw memory. build_id() hashes the headers that define their layout.
 std::string identity_of(const StrategyModule& strategy) {
   return fmt::format("{} {} {}", build_id(), strategy.name, strategy.code_id);
 }

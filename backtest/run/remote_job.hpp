@@ -1,4 +1,5 @@
-// A context's candles and terms as bytes, for another process of the same Lockstep.
+// Packs a context's market and account settings as bytes, and unpacks them in a worker that runs
+// the same build of Lockstep.
 #pragma once
 
 #include <string>

@@ -12,7 +12,7 @@
 namespace lockstep {
 namespace {
 
-/// Ruined sets come after all others.
+/// A sort key on which better sets come first, and ruined sets after all others.
 std::pair<bool, double> badness(const Metrics& metrics, const MetricField& objective) {
   const double value = for_ranking(objective, metrics);
   if (!is_defined(value)) return {metrics.is_ruined(), std::numeric_limits<double>::infinity()};
@@ -56,7 +56,7 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
   const auto started = Clock::now();
   const std::vector<Summary> summaries =
       run_or_fall_back(result.backend, strategy, compute, job, sets, supervision);
-  // A GPU's job has had its metrics derived, to find the winner.
+  // On a GPU, `supervision.winner` has already derived the metrics.
   if (!result.backend.gpu) derive(summaries);
   result.seconds = std::chrono::duration<double>(Clock::now() - started).count();
 

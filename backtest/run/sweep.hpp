@@ -1,3 +1,4 @@
+// Backtests many parameter sets on one job, and ranks them.
 #pragma once
 
 #include <string>
@@ -11,12 +12,13 @@ namespace lockstep {
 struct SweepResult {
   Backend backend;
   std::vector<Metrics> metrics;  ///< [set]
-  double seconds = 0;            ///< Of computation alone.
+  double seconds = 0;            ///< The time spent computing, without loading.
   std::string digest;
 };
 
-/// After a device error `auto` does the job again on the CPU, and `backend` then says why. Bits
-/// that differ fail it.
+/// Runs the sets. After a GPU error, `auto` runs them again on the CPU, and `backend` then says
+/// why. A GPU result that differs from the CPU's is an error. With `compute.must_finish`, every GPU
+/// error falls back to the CPU.
 std::vector<Summary> run_or_fall_back(Backend& backend, const StrategyModule& strategy,
                                       const Compute& compute, const Job& job, const ParamSets& sets,
                                       const Supervision& supervision);
@@ -28,7 +30,8 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
 
 std::string digest_of(std::span<const Metrics> all);
 
-/// The sets, best first, at most `count` of them. Ties keep their order; undefined figures go last.
+/// Returns the indices of at most `count` sets, best first. Ties keep their order, and undefined
+/// figures go last.
 std::vector<std::size_t> best_sets(const SweepResult& result, const MetricField& objective,
                                    std::size_t count);
 

@@ -12,7 +12,7 @@
 namespace lockstep {
 namespace {
 
-/// Each check returns its sentence, or an empty one.
+/// Checks a backtest's trades. Each check returns its warning, or an empty string.
 class Review {
  public:
   Review(const BacktestResult& result, const Market& market, const Job& job)
@@ -114,8 +114,9 @@ class Review {
     return market_.row(market_.row_from(time))[pair];
   }
 
-  /// The smallest common split, 3 for 2, moves the open by a factor of 1.5. Some vendors make each
-  /// open the close before it, but a real candle seldom closes at a third or at three times that.
+  /// Whether a move looks like a stock split. The smallest common one, 3 for 2, moves the open by a
+  /// factor of 1.5. Some vendors copy each open from the close before, so a close that moves by a
+  /// factor of 3 counts too.
   static bool is_jump(double close_before, const Candle& candle) {
     const auto factor = [&](double price) {
       return std::max(price / close_before, close_before / price);
@@ -137,7 +138,7 @@ class Review {
     return {};
   }
 
-  /// As a fraction of the close.
+  /// The median of high minus low, as a fraction of the close.
   double median_range(int pair) const {
     std::vector<double> ranges;
     for (std::size_t row = job_.warmup_rows; row < job_.rows; ++row) {

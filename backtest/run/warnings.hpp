@@ -1,4 +1,4 @@
-// What a result rests on that is doubtful. See docs/backtesting.md.
+// Warnings about doubtful data or assumptions behind a result. See docs/backtesting.md.
 #pragma once
 
 #include <string>
@@ -9,11 +9,11 @@
 
 namespace lockstep {
 
-/// Sentences, and none for a clean run. `result` is of `job`, and that of `market`.
+/// Returns a sentence for each warning. `result` must come from `job`, and `job` from `market`.
 std::vector<std::string> warnings_of(const BacktestResult& result, const Market& market,
                                      const Job& job, bool gaps_are_filled);
 
-/// Those that hold for any strategy on the job's candles.
+/// Returns the warnings that hold for any strategy on the job's candles.
 std::vector<std::string> warnings_of(const Market& market, const Job& job);
 
 }  // namespace lockstep

@@ -56,7 +56,7 @@ void refuse_assignment(std::string_view text) {
   }
 }
 
-/// muparser would compare the first truth with the rest, and that always holds.
+/// muparser reads `a < b < c` as `(a < b) < c`, which compares 0 or 1 with c.
 void refuse_chained_comparison(std::string_view text) {
   std::vector<int> comparisons(1);  // [depth of brackets]
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -106,7 +106,7 @@ Formula::Formula(std::string text, std::span<const Param> params)
   }
   mu::Parser& parser = compiled_->parser;
   try {
-    // It would reorder the arithmetic.
+    // muparser's optimiser would reorder the arithmetic, and so change the last bits.
     parser.EnableOptimizer(false);
     define_functions(parser);
     parser.SetExpr(text_);

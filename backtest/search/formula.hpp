@@ -18,7 +18,7 @@ class Formula {
   const std::string& text() const { return text_; }
   bool reads_metrics() const;
 
-  /// Undefined unless all that it reads is defined, and its value is finite.
+  /// The result is undefined unless every variable is defined and the value is finite.
   double operator()(std::span<const double> params, const Metrics& metrics) const;
   bool holds(std::span<const double> params, const Metrics& metrics = {}) const;
 

@@ -8,9 +8,8 @@
 
 namespace lockstep {
 
-/// What a search makes as large as it can: a formula, or `worst(...)` or `median(...)` of one
-/// across time folds. A bare metric of which less is better, such as max_drawdown, counts
-/// negatively.
+/// What a search maximises: a formula, or `worst(...)` or `median(...)` of one across time folds. A
+/// bare metric of which less is better, such as max_drawdown, is negated.
 class Objective {
  public:
   Objective(std::string_view text, std::span<const Param> params);
@@ -18,10 +17,11 @@ class Objective {
   const std::string& name() const { return name_; }
   bool needs_folds() const { return across_ != Across::nothing; }
 
-  /// Undefined if it is so for the whole, or in any fold.
+  /// The score is undefined after ruin, or if the formula is undefined where it is applied: on the
+  /// whole period, or in any fold.
   double score(std::span<const double> params, const Metrics& whole,
                std::span<const Metrics> folds = {}) const;
-  /// A score as users know it, without the sign that makes more better.
+  /// Turns a score back into the value that users know, by undoing any negation.
   double value_of(double score) const { return 0.0 + sign_ * score; }
 
  private:
@@ -33,7 +33,7 @@ class Objective {
   double sign_ = 1;
 };
 
-/// At the commas outside brackets.
+/// Splits a list of objectives at the commas outside brackets.
 std::vector<std::string> split_objectives(std::string_view text);
 
 }  // namespace lockstep

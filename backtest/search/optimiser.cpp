@@ -8,7 +8,7 @@
 namespace lockstep {
 namespace {
 
-// A batch is what a crash can lose, and what must fit in memory.
+// Batches are bounded, because a crash can lose one, and each must fit in memory.
 constexpr double seconds_a_batch = 0.25;
 constexpr std::size_t largest_batch = 131'072;
 
@@ -74,7 +74,7 @@ std::size_t Optimiser::least_rounds() const {
   return std::max<std::size_t>(1, sets / plan_->round_size());
 }
 
-/// The searches take turns within a round, so that they share one that is cut short.
+/// Interleaves the searches' trials, so that each gets its share of a round that is cut short.
 std::vector<Trial> Optimiser::ask(std::size_t rounds) {
   std::vector<Trial> trials;
   trials.reserve(rounds * plan_->round_size());

@@ -8,23 +8,25 @@
 
 namespace lockstep {
 
-/// Runs a plan's searches in rounds, through one queue. Its trials depend on the plan alone: not on
-/// the back end, on how rounds are gathered into batches, or on where it was stopped.
+/// Runs a plan's searches in rounds, and backtests their trials in shared batches. The trials
+/// depend on the plan alone: not on the back end, on how rounds are batched, or on where a run was
+/// stopped.
 class Optimiser {
  public:
-  /// Both must outlive it.
+  /// `context` and `plan` must outlive the optimiser.
   Optimiser(const BacktestContext& context, const StudyPlan& plan, Period period,
             RemoteEvaluator remote = {});
 
-  /// Goes on until there are `total` trials, or its grids run out. Throws Cancelled when stopped.
+  /// Runs until there are `total` trials, or the grids run out. Throws Cancelled when stopped.
   /// `take` gets each batch, and may call checkpoint().
   void run(std::size_t total, const std::function<void(std::vector<Trial>)>& take);
 
-  /// The state after the last whole round. A round that the total cut short is made again.
+  /// Returns the state after the last whole round. A round that `total` cut short is run again.
   Json checkpoint() const;
   void restore(const Json& checkpoint);
 
-  /// Gives trials that have their search and parameters all the rest.
+  /// Backtests trials that have their search and parameters, and fills in their metrics, scores and
+  /// failure.
   void evaluate(std::span<Trial> trials);
 
   const Backend& backend() const { return backend_; }
@@ -44,7 +46,7 @@ class Optimiser {
   RemoteEvaluator remote_;
   std::vector<Period> folds_;
   std::vector<Search> searches_;
-  std::vector<std::vector<Point>> asked_;  ///< [search], in the latest round.
+  std::vector<std::vector<Point>> asked_;  ///< [search]: the points of the latest round.
   std::size_t trials_ = 0;
   Backend backend_;
   double sampling_seconds_ = 0;

@@ -67,7 +67,7 @@ void Search::keep_elite(std::span<const Scored> round) {
   const auto score = [](const Scored& one) { return one.scores.front(); };
   for (const Scored& one : round) {
     const auto place = std::ranges::lower_bound(elite_, score(one), std::greater(), score);
-    // One with the same score is most likely the same set.
+    // A point with the same score as one of the elite is most likely the same set.
     if (score(one) == Scored::failed || (place != elite_.end() && score(*place) == score(one)))
       continue;
     elite_.insert(place, one);
@@ -75,7 +75,7 @@ void Search::keep_elite(std::span<const Scored> round) {
   }
 }
 
-/// Narrows to the elite, with a margin, and widens at a side that the best presses against.
+/// Narrows the box to the elite plus a margin, and widens it on a side that the best point is near.
 void Search::fit_box() {
   constexpr double margin = 0.1;
   const SearchSettings& settings = plan_->settings;
@@ -91,7 +91,7 @@ void Search::fit_box() {
     }
     const Interval limits = settings.widen ? plan_->space.dimensions()[axis].limits() : Interval{};
     const double best = at(elite_.front());
-    // Beyond the given range it strides, or a narrowed box would only creep.
+    // At or past the given range, step by at least half of it, or a narrow box would only creep.
     const auto step = [&](bool is_at_edge) {
       return is_at_edge ? std::max(width, 1.0) / 2 : width / 2;
     };
@@ -100,7 +100,7 @@ void Search::fit_box() {
     if (best > before.high - margin * width)
       after.high = std::min(limits.high, before.high + step(before.high >= 1));
     box_[axis] = after;
-    // A population that has gathered at the old edge would be slow to reach the new ground.
+    // A population gathered at the old edge would be slow to explore the widened part.
     if (after.low < std::min(before.low, 0.0) || after.high > std::max(before.high, 1.0))
       sampler_->restart();
   }

@@ -7,12 +7,12 @@ namespace lockstep {
 /// One of a study's searches: a sampler, the box that it looks in, and its restarts.
 class Search {
  public:
-  /// `plan` must outlive it.
+  /// `plan` must outlive the search.
   Search(const StudyPlan& plan, std::size_t number);
 
   /// The next round's points.
   std::vector<Point> ask();
-  /// All of that round. Needed only where the plan needs feedback.
+  /// Receives the scores of the whole last round. Call it only if the plan needs feedback.
   void tell(std::span<const Scored> round);
 
   Json save() const;
@@ -29,11 +29,11 @@ class Search {
   std::size_t rounds_ = 0;
   std::size_t restarts_ = 0;
 
-  Box box_;  ///< A restart undoes its narrowing.
+  Box box_;  ///< A restart undoes any narrowing of the box, but keeps any widening.
 
-  // Since the latest restart.
-  std::vector<Scored> elite_;  ///< By the first objective, the best first.
-  std::vector<double> best_;   ///< [objective]
+  // A restart resets the members below.
+  std::vector<Scored> elite_;  ///< The best points by the first objective, the best first.
+  std::vector<double> best_;   ///< [objective]: the best score so far.
   std::size_t idle_rounds_ = 0;
 };
 

@@ -54,7 +54,7 @@ Dimension::Dimension(const StrategyModule& strategy, std::string_view text)
   }
   if (choices_.empty() && range_.width() == 0) choices_ = {range_.low};
   warped_ = {warp(range_.low), warp(range_.high + (param_.whole ? 1 : 0))};
-  // Five digits, of the width or of the least value.
+  // Keep five digits of the range's width or, on a logarithmic range, of its low end if smaller.
   const double finest = logarithmic_ ? std::min(range_.low, range_.width()) : range_.width();
   while (finest * scale_ < 1e4 && scale_ < 1e22) scale_ *= 10;
 }
@@ -81,7 +81,7 @@ double Dimension::value_at(double unit) const {
   }
   const double exact = logarithmic_ ? exponential(warped_.at(unit)) : warped_.at(unit);
   const double value = param_.whole ? std::floor(exact) : std::round(exact * scale_) / scale_;
-  // Adding 0 turns -0 into 0, which is what the study would give back.
+  // Adding 0 turns -0 into 0, as storing the value in a study would.
   return 0.0 +
          std::clamp(value, unit < 0 ? param_.min : range_.low, unit > 1 ? param_.max : range_.high);
 }

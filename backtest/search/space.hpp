@@ -23,24 +23,25 @@ struct Interval {
 /// The part of the space that a search is looking in. It outgrows the unit cube when it is widened.
 using Box = std::vector<Interval>;
 
+/// One searched parameter, with the map between its values and units, which run from 0 to 1.
 class Dimension {
  public:
   /// Reads `name` (its declared range), `name=low:high[:log]`, `name=first:last:step` or
   /// `name=a,b,c`.
   Dimension(const StrategyModule& strategy, std::string_view text);
 
-  std::size_t index() const { return index_; }  ///< Of its parameter.
+  std::size_t index() const { return index_; }  ///< The parameter's place in the strategy's list.
   const char* name() const { return param_.name; }
   const Param& param() const { return param_; }
   bool is_logarithmic() const { return logarithmic_; }
   const std::vector<double>& choices() const { return choices_; }
-  /// How many values it has, or 0 if it is continuous.
+  /// How many values the dimension has, or 0 if it is continuous.
   std::size_t count() const;
   bool is_listed() const { return !choices_.empty(); }
 
   double value_at(double unit) const;
   double unit_of(double value) const;
-  /// In units: how far it can be widened before it leaves the parameter's declared range.
+  /// How far, in units, the dimension can be widened within the parameter's declared range.
   Interval limits() const;
 
  private:
@@ -53,7 +54,8 @@ class Dimension {
   Interval range_;
   bool logarithmic_ = false;
   Interval warped_;
-  double scale_ = 1;  ///< Reals are rounded to its reciprocal, so that people can read them.
+  /// Real values are rounded to multiples of 1 / scale_, so that people can read them.
+  double scale_ = 1;
 };
 
 class Space {
@@ -62,9 +64,9 @@ class Space {
 
   const std::vector<Dimension>& dimensions() const { return dimensions_; }
   std::size_t size() const { return dimensions_.size(); }
-  /// A value for every parameter of the strategy.
+  /// Returns a value for every parameter of the strategy, searched or not.
   std::vector<double> params_at(const Point& point) const;
-  /// The nearest in the unit cube.
+  /// Returns the point of the unit cube that is nearest to `params`.
   Point point_of(std::span<const double> params) const;
 
   /// The values of each dimension in a grid, in units. Lists are taken whole, and ranges are cut

@@ -11,12 +11,12 @@ namespace lockstep {
 
 /// One parameter set that a search has tried, and how it did.
 struct Trial {
-  std::size_t number = 0;  ///< From 1.
+  std::size_t number = 0;  ///< Trials are numbered from 1.
   std::size_t search = 0;
   std::vector<double> params;
   Metrics metrics{};
   std::vector<double> scores;  ///< [objective of the study]. More is better.
-  std::string failure;         ///< Why it cannot win, such as ruin. Empty if it can.
+  std::string failure;         ///< Why the trial cannot win, such as ruin. Empty if it can.
 
   /// Ruin is tested here too, because studies of the first release did not store it as a failure.
   bool can_win(std::size_t objective = 0) const {
@@ -31,7 +31,7 @@ inline ParamSets sets_of(std::span<const Trial> trials) {
   return sets;
 }
 
-/// Keeps the best trial that it is shown. Of equal ones it keeps the first.
+/// Keeps the best trial that it is shown, and the first one in a tie.
 struct Leader {
   std::size_t objective = 0;
   Trial trial;

@@ -43,7 +43,7 @@ Assessment::Assessment(const BacktestContext& context, const StudyPlan& plan, co
   std::vector<Trial> sample;
   std::size_t drawn = std::min(survey.trials, Survey::largest_sample);
   // An adaptive search's trials crowd round its winner, and were chosen for what they did on all
-  // the data. So they cannot show what there was to choose from, and a spread of sets stands in.
+  // the data. They misrepresent the space, so sets that are spread over it are sampled instead.
   if (plan.needs_feedback() || !plan.settings.first_sets.empty())
     sample = spread_sample(context, plan, drawn, searched);
   std::size_t traded = sample.size();
@@ -57,7 +57,7 @@ Assessment::Assessment(const BacktestContext& context, const StudyPlan& plan, co
   const MarketDays days(*context.market, searched);
   weigh_sample(context, sample, days,
                own_trials * static_cast<double>(traded) / static_cast<double>(drawn));
-  // The study that seeded this one may be in the record, or may come from another machine.
+  // Take the larger count, since the study that seeded this one may or may not be in the record.
   trials = own_trials + std::max(earlier.trials, static_cast<double>(plan.settings.earlier_trials));
   edge = Edge(*context.market, days, context.daily(one_set(winner.params), searched)[0], own_luck,
               earlier, plan.settings.earlier_luck);
@@ -134,7 +134,7 @@ void Assessment::judge(const Trial& winner) {
                    describe_chance(edge.plain.confidence), describe_chance(wanted_confidence))});
   edge.add_reasons(verdict);
   if (overfitting) {
-    // Among sets that share an edge, which is best is arbitrary, and that does no harm.
+    // Among sets that share a real edge the best is arbitrary, so overfitting without loss passes.
     const bool passed = overfitting->probability < 0.5 || overfitting->loss_probability < 0.5;
     verdict.reasons.push_back(
         {"overfitting", passed,
@@ -162,7 +162,7 @@ void Assessment::judge_holdout(const Metrics& metrics) {
       "On the hold-out it returns {:+.2f}% in {} trades, with a Sharpe ratio of {:.2f}.",
       100 * metrics.total_return, metrics.trades, or_zero(metrics.sharpe));
   if (const double looks = edge.earlier.holdout_looks; looks > 0) {
-    // Luck passes one look half of the time, and must not pass any of several more often.
+    // Luck passes one look half of the time. The bar rises so that several looks do no better.
     const double wanted = std::pow(0.5, 1 / (1 + looks));
     passed = passed && holdout_confidence >= wanted;
     text += fmt::format(

@@ -1,4 +1,4 @@
-// Is a study's winner luck? The method is in docs/overfitting.md.
+// Judges whether a study's winner is more than luck. The method is in docs/overfitting.md.
 #pragma once
 
 #include <optional>
@@ -11,17 +11,18 @@
 
 namespace lockstep {
 
+/// How the parameter sets around the winner did.
 struct Neighbours {
   std::size_t sets = 0;
   double median_sharpe = undefined;
   double worst_sharpe = undefined;
-  double profitable = undefined;  ///< Their share.
+  double profitable = undefined;  ///< The share of the neighbours that made a profit.
 };
 
-/// A search's winner on the hold-out.
+/// How a search's winner did on the hold-out.
 struct Unseen {
   Metrics metrics{};
-  double percentile = undefined;  ///< The share of the sample whose Sharpe ratio it beats there.
+  double percentile = undefined;  ///< The share of the sample that it beats there, by Sharpe ratio.
 };
 
 struct Assessment {
@@ -31,24 +32,25 @@ struct Assessment {
              const EarlierSearches& earlier = {});
 
   std::size_t sample_size = 0;
-  double trials = 0;  ///< Those of earlier searches too.
+  double trials = 0;  ///< Includes the trials of earlier searches.
   double independent = 0;
-  double correlation = 0;  ///< The mean, in the sample.
-  BestByLuck own_luck;     ///< Of this study alone.
+  double correlation = 0;  ///< The mean correlation of the sampled trials' daily returns.
+  BestByLuck own_luck;     ///< What luck would give in this study alone, without earlier searches.
   Edge edge;
   std::optional<Overfitting> overfitting;
   Neighbours neighbours;
   std::optional<Metrics> held_out;
-  double holdout_confidence = undefined;  ///< That its true Sharpe ratio there is above 0.
+  /// The probability that the winner's true Sharpe ratio on the hold-out is above 0.
+  double holdout_confidence = undefined;
   std::vector<std::optional<Unseen>> searches;
-  /// Annual Sharpe ratios of some of the sample: on the searched period and the hold-out, or
-  /// without one on its first and second halves.
+  /// Annual Sharpe ratios of some sampled trials: on the searched period and on the hold-out or, if
+  /// there is no hold-out, on the first and second halves of the searched period.
   std::vector<double> sharpes_in;
   std::vector<double> sharpes_out;
   Verdict verdict;
 
  private:
-  /// The sample stands for `traded` trials.
+  /// Measures luck, correlation and overfitting on a sample that represents `traded` trials.
   void weigh_sample(const BacktestContext& context, std::span<const Trial> sample,
                     const MarketDays& days, double traded);
   void try_holdout(const BacktestContext& context, std::span<const Trial> sample,

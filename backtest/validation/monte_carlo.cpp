@@ -19,7 +19,8 @@ double log_return(const Job& job, std::size_t row, int series) {
   return natural_log(series_candle(job, row, series).close / real_price_before(job, row, series));
 }
 
-/// Returns barely depend on earlier ones, but their sizes do, and blocks should keep both.
+/// Estimates the bootstrap's block length. Returns barely depend on earlier ones but their sizes
+/// do, so it takes the longer of the two estimates.
 double estimate_block(const Job& job) {
   std::vector<double> returns(job.rows - job.warmup_rows);
   for (std::size_t step = 0; step < returns.size(); ++step) {
@@ -30,7 +31,7 @@ double estimate_block(const Job& job) {
   }
   const double of_returns = best_block_length(returns);
   for (double& change : returns) change = std::abs(change);
-  // Whole, so that no last bit of the C library's decides the paths.
+  // Round it, so that the paths do not depend on the last bits of the C library's functions.
   return std::max(1.0, std::round(std::max(of_returns, best_block_length(returns))));
 }
 
@@ -46,7 +47,7 @@ std::pair<double, double> centre(std::vector<double>& returns) {
   return {mean, std::sqrt(squares / std::max(static_cast<double>(present.size()) - 1, 1.0))};
 }
 
-/// Of centred series, in the rows that both have.
+/// The correlation of two centred series, over the rows in which both are defined.
 double correlation(std::span<const double> one, std::span<const double> other) {
   double products = 0;
   double own_squares = 0;
@@ -76,14 +77,14 @@ std::vector<double> estimate_motion(const Job& job) {
       const double* const others = &motion[other * width + 2];
       const double rest = correlation(own, returns[other]) -
                           std::inner_product(factor, factor + other, others, 0.0);
-      // A series that the earlier ones explain whole has no shock of its own.
+      // In this Cholesky factor, a series that earlier ones fully explain adds no shock.
       if (other == series) {
         factor[other] = rest > 1e-12 ? std::sqrt(rest) : 0;
       } else if (others[other] > 0) {
         factor[other] = rest / others[other];
       }
     }
-    // Correlations from different periods need not fit together. The volatility is what must hold.
+    // Correlations from different periods can conflict, so rescale to keep the volatility.
     const double length = std::sqrt(std::inner_product(factor, factor + series + 1, factor, 0.0));
     for (std::size_t other = 0; other <= series && length > 1; ++other) factor[other] /= length;
   }

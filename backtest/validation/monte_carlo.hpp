@@ -1,4 +1,4 @@
-// Runs a strategy on many price paths that might have been.
+// Runs a strategy on many simulated price paths.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// Users cannot choose `real`.
+/// Users cannot choose PathModel::real, so it has no name.
 template <>
 inline constexpr std::array enum_names<PathModel>{"bootstrap", "gbm"};
 
@@ -20,11 +20,12 @@ struct MonteCarloSettings {
   PathModel model = PathModel::bootstrap;
   std::size_t paths = static_cast<std::size_t>(paths_range.initial);
   std::uint64_t seed = 1;
-  std::optional<double> block;       ///< The mean length in candles. By default it is estimated.
+  /// The bootstrap's mean block length in candles. By default it is estimated.
+  std::optional<double> block;
   double ruin = ruin_range.initial;  ///< The drawdown that counts as ruin.
 };
 
-/// A job whose sets each trade a path of their own, with what it points to.
+/// Owns a Job in which each parameter set trades its own random path, and the data it points to.
 class PathJob {
  public:
   PathJob(const StrategyModule& strategy, const Job& real, const MonteCarloSettings& settings);
@@ -44,7 +45,7 @@ struct MonteCarlo {
   MonteCarlo(const BacktestContext& context, const RowRange& rows, const MonteCarloSettings& given,
              const std::function<void(std::size_t)>& progress = {});
 
-  /// Of the paths on which it is defined.
+  /// Returns a percentile of the metric, over the paths on which it is defined.
   double percentile_of(double Metrics::* metric, double share) const;
   double share_of_paths(const std::function<bool(const Metrics&)>& counts) const;
 
@@ -57,14 +58,14 @@ struct MonteCarlo {
   std::string digest;
 };
 
-/// Equity through time, on the first few hundred paths.
+/// The data of a fan chart: percentiles of equity through time, over the first few hundred paths.
 struct Fan {
   Fan(const BacktestContext& context, const RowRange& range, const MonteCarloSettings& settings);
 
   std::size_t paths;
   std::vector<std::size_t> rows;
-  std::array<std::vector<double>, reported_percentiles.size()>
-      bands;  ///< [percentile][of those rows]
+  /// [percentile][index into `rows`]
+  std::array<std::vector<double>, reported_percentiles.size()> bands;
   std::vector<double> real;
 };
 

@@ -37,7 +37,7 @@ std::vector<double> ReturnBlocks::sharpes(unsigned chosen) const {
       half.values += sums_[trial * blocks_ + block].values;
       half.squares += sums_[trial * blocks_ + block].squares;
     }
-    // What rounding leaves of no variance is none.
+    // A variance that is only rounding error counts as zero.
     const double spread = count * half.squares - half.values * half.values;
     all[trial] =
         spread > 1e-12 * count * half.squares ? scale * half.values / std::sqrt(spread) : 0;
@@ -56,7 +56,7 @@ Overfitting ReturnBlocks::overfitting() const {
     counts.probability += twice_rank <= unseen.size() + 1 ? 1 : 0;
     counts.loss_probability += own < 0 ? 1 : 0;
   };
-  // Each choice without the last block stands for its complement too.
+  // Visit only the halves without the last block, and judge each along with its complement.
   for (unsigned chosen = 0; chosen < 1U << (blocks_ - 1); ++chosen) {
     if (static_cast<std::size_t>(std::popcount(chosen)) != blocks_ / 2) continue;
     const std::vector<double> one = sharpes(chosen);

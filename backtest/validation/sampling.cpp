@@ -26,7 +26,8 @@ std::vector<Trial> spread_sample(const BacktestContext& context, const StudyPlan
     });
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a grid may meet what Sobol cannot
   }
-  // Every fourth Sobol point lies in one corner of the space.
+  // Shuffle, because LuckMeter deals trials into four parts, and every fourth Sobol point lies in
+  // the same corner of the space.
   Draws draws{settings.seed, ~0U};
   for (std::size_t place = 1; place < sample.size(); ++place)
     std::swap(sample[place], sample[draws.below(place + 1)]);

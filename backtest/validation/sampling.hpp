@@ -1,4 +1,4 @@
-// Sets that stand for all that a search had to choose from.
+// Samples the parameter sets that a search could choose from, to estimate what luck gives the best.
 #pragma once
 
 #include "backtest/search/study/study_plan.hpp"
@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// The most sets on which luck is measured where it must cost next to nothing.
+/// The size of the sample where the estimate must be cheap.
 inline constexpr std::size_t quick_sample = 128;
 
 /// Runs `count` Sobol points of the plan's space, and returns the trials that traded, shuffled. It
@@ -15,10 +15,11 @@ inline constexpr std::size_t quick_sample = 128;
 std::vector<Trial> spread_sample(const BacktestContext& context, const StudyPlan& plan,
                                  std::size_t count, const RowRange& rows);
 
-/// The best by luck among `trials`. `sample` is a spread_sample() of `quick_sample` points.
+/// Estimates the best by luck in a search of `trials` trials. `sample` is a spread_sample() of
+/// `quick_sample` points.
 BestByLuck luck_of_space(const BacktestContext& context, std::span<const Trial> sample,
                          const RowRange& rows, double trials);
-/// The best by luck among these sets, estimated from at most `quick_sample` of them.
+/// Estimates the best by luck among `sets`, from at most `quick_sample` of them.
 BestByLuck luck_of_sets(const BacktestContext& context, const ParamSets& sets,
                         const RowRange& rows);
 

@@ -92,7 +92,7 @@ void SearchRecord::add_sweep(RecordedSearch sweep, const std::string& digest,
   if (database_.integer("SELECT 1 FROM sweeps WHERE digest = ?", digest)) return;
   sweep.luck = luck();
   database_.transact([&] {
-    // First, because SQLite waits for another writer only in a transaction that has not read yet.
+    // Write first: SQLite waits for another writer only if the transaction has not yet read.
     database_.run("INSERT OR IGNORE INTO sweeps VALUES (?)", digest);
     if (database_.integer("SELECT changes()") == 0) return;
     if (Rows rows = database_.query(
@@ -125,7 +125,7 @@ EarlierSearches SearchRecord::beside(const RecordedSearch& search) {
     const Millis from = rows.integer(0);
     const Millis to = rows.integer(1);
     const BestByLuck luck = luck_in(rows, 6);
-    // A search of the hold-out's candles has looked at them with each of its trials.
+    // An earlier search of this hold-out's candles counts as a look for each independent trial.
     earlier.holdout_looks +=
         share_of_holdout(to, rows.integer(2)) +
         share_of_holdout(from, to) * independent_trials(luck.plain.mean(), rows.real(3));

@@ -1,4 +1,4 @@
-// A user's record of searches, so that none is forgotten by a later verdict. See
+// A user's record of past searches, so that a later verdict counts their trials too. See
 // docs/overfitting.md.
 #pragma once
 
@@ -13,9 +13,9 @@
 namespace lockstep {
 
 struct RecordedSearch {
-  std::string id;  ///< The same for a search that is repeated or resumed.
+  std::string id;  ///< A search keeps its id when it is repeated or resumed.
   std::string command;
-  // Strategies count as the same if any of these three is, and is not empty.
+  // Two searches are of the same strategy if any of these three is equal and not empty.
   std::string strategy;
   std::string strategy_file;
   std::string param_names;
@@ -29,23 +29,25 @@ struct RecordedSearch {
   BestByLuck luck;
 };
 
-/// Several processes may use one at once. Every failure is a std::runtime_error.
+/// The record's SQLite file. Several processes may use it at once. Every failure is a
+/// std::runtime_error.
 class SearchRecord {
  public:
-  /// LOCKSTEP_SEARCHES, or else in the user's data folder. None if that variable is `off`.
+  /// Returns the path in LOCKSTEP_SEARCHES, or else searches.db in the user's data folder. Returns
+  /// nothing if the variable is `off`.
   static std::optional<std::filesystem::path> usual_file();
 
-  /// Makes it if it is not there.
+  /// Creates the file if it is missing.
   explicit SearchRecord(const std::filesystem::path& file);
 
-  /// In the place of one with the same id, unless that one got further.
+  /// Stores `search`, replacing the one with the same id unless that one got further.
   void put(const RecordedSearch& search);
-  /// Adds to the one with the same id, once for each `digest`, so that many small sweeps take
-  /// little room. `luck` is asked only for a new one.
+  /// Adds the sweep's trials to the entry with the same id, so that many small sweeps take little
+  /// room. A `digest` that was seen before is skipped, and `luck` is then not called.
   void add_sweep(RecordedSearch sweep, const std::string& digest,
                  const std::function<BestByLuck()>& luck);
 
-  /// All others of its strategy on its candles.
+  /// Sums up the other searches of the same strategy on the same candles.
   EarlierSearches beside(const RecordedSearch& search);
 
  private:

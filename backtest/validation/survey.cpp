@@ -74,7 +74,7 @@ void add_to_front(std::vector<Trial>& front, const Trial& trial,
   front.push_back(trial);
 }
 
-/// Keeps a random sample in a random order. `seen` counts this one.
+/// Keeps a random sample in a random order (reservoir sampling). `seen` includes `trial`.
 void add_to_sample(std::vector<Trial>& sample, const Trial& trial, std::size_t seen, Draws& draws) {
   const std::size_t place = draws.below(seen);
   if (seen <= Survey::largest_sample) {
@@ -116,7 +116,7 @@ Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
 
     SearchSurvey& search = searches[trial.search];
     ++search.trials;
-    // Failed ones too, or a constraint on results would hide what the winner was picked from.
+    // Sample failed trials too, or a constraint on results would hide the winner's rivals.
     if (trial.metrics.trades > 0) add_to_sample(sample, trial, ++traded, draws);
     if (!trial.failure.empty()) {
       ++failures[trial.failure];

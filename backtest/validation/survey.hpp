@@ -1,4 +1,5 @@
-// What one pass over a study's trials shows.
+// Gathers in one pass over a study's trials what its report needs: the winners, the failures, a
+// sample and heat maps.
 #pragma once
 
 #include <map>
@@ -9,7 +10,7 @@ namespace lockstep {
 
 /// The best score in each cell of two dimensions, whatever the others are.
 struct HeatMap {
-  std::size_t across = 0;  ///< Dimensions.
+  std::size_t across = 0;  ///< `across` and `up` are indices of the space's dimensions.
   std::size_t up = 0;
   std::size_t columns = 0;
   std::size_t rows = 0;
@@ -19,10 +20,10 @@ struct HeatMap {
 struct SearchSurvey {
   std::size_t trials = 0;
   Leader leader;
-  std::vector<Trial> front;  ///< With several objectives: those that none dominates.
+  std::vector<Trial> front;  ///< With several objectives, the trials that no other trial dominates.
 };
 
-/// Why none of them can win.
+/// Returns a sentence on why none of the trials can win.
 std::string describe_failures(std::size_t trials,
                               const std::map<std::string, std::size_t>& failures);
 
@@ -37,9 +38,9 @@ struct Survey {
   std::map<std::string, std::size_t> failures;
   Leader leader;
   std::vector<SearchSurvey> searches;
-  /// Seeded, of the trials that traded, and in no order that means anything.
+  /// A seeded random sample of the trials that traded, in random order.
   std::vector<Trial> sample;
-  std::vector<HeatMap> heat_maps;  ///< The few in which the score varies most.
+  std::vector<HeatMap> heat_maps;  ///< The few maps in which the score varies most.
 };
 
 }  // namespace lockstep

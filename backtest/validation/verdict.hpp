@@ -1,3 +1,4 @@
+// The verdict on a result: a list of checks, all of which it must pass to be approved.
 #pragma once
 
 #include <algorithm>
@@ -22,15 +23,15 @@ struct Verdict {
   std::vector<Reason> reasons;
 
   bool approves() const { return std::ranges::all_of(reasons, &Reason::passed); }
-  /// Whether there were enough trades and days for the other checks to mean anything.
+  /// Adds the check that there were enough trades and days for the others to mean anything.
   void check_evidence(double trades, double days);
   Json json() const;
 };
 
-/// From Verdict::json(). It names the checks that failed.
+/// Returns a line that names the failed checks. `verdict` comes from Verdict::json().
 std::string verdict_headline(const Json& verdict, std::string_view subject);
 
-/// As "97%", and never as 0% or 100% unless it is.
+/// Writes a probability as "97%", and those near the ends as "under 1%" and "over 99%".
 std::string describe_chance(double chance);
 
 }  // namespace lockstep

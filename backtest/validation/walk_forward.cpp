@@ -21,7 +21,8 @@ struct Ruler {
     const std::size_t first = std::clamp(market.row_from(from), rows.first, rows.end);
     return {first, std::clamp(market.row_from(to), first, rows.end)};
   }
-  /// In whole days where that is many, and otherwise in candles.
+  /// Divides the range's length by `parts`, rounded down to whole days if that gives more than ten,
+  /// and otherwise to whole candles.
   Millis share(Millis parts) const {
     const Millis length = (end() - start()) / parts;
     const Millis unit = length > 10 * millis_per_day ? std::max(millis_per_day, market.timeframe())
@@ -46,7 +47,7 @@ std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing
         windowing.scheme == Scheme::anchored ? ruler.start() : from - embargo - train;
     Split split{{ruler.between(train_from, from - embargo)}, ruler.between(from, from + test)};
     if (split.test.size() == 0) continue;
-    // Where a hole leaves nothing to search, or little time is left, the last winner trades on.
+    // If a gap leaves nothing to search, or little time is left, the previous test is extended.
     const bool is_stub = 4 * (ruler.end() - from) < test;
     if (!splits.empty() && (is_stub || rows_in(split.train) == 0)) {
       splits.back().test.end = split.test.end;
@@ -64,7 +65,8 @@ std::vector<Split> forward_splits(const Ruler& ruler, const Windowing& windowing
   return splits;
 }
 
-/// No trade of a search can reach into its test, because each range closes its own.
+/// Makes k-fold splits. No trade of a search reaches into its test, because each range closes its
+/// positions at its end.
 std::vector<Split> purged_folds(const Ruler& ruler, std::size_t folds, Millis embargo) {
   std::vector<Split> splits;
   for (const Period& fold : split_period({ruler.rows}, folds)) {
@@ -154,8 +156,8 @@ void WalkForward::judge(const BacktestContext& context, const EarlierSearches& e
   LuckMeter meter(days);
   meter.add(returns);
   own_luck = meter.best_of(1);
-  // The tests are one trial, for which no draws are needed. But a space that was chosen after
-  // earlier searches has seen the tests, so their luck counts.
+  // The tests are one trial, which needs no draws. But the space may have been chosen after earlier
+  // searches saw the tested candles, so the luck of those searches counts.
   edge = Edge(*context.market, days, returns, {}, earlier);
   verdict.check_evidence(metrics.trades, static_cast<double>(returns.size()));
   verdict.reasons.push_back(

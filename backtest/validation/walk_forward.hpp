@@ -15,13 +15,13 @@ namespace lockstep {
 
 LOCKSTEP_NAMED_ENUM(Scheme, rolling, anchored, kfold);
 
-/// A length that is not given is a share of the whole.
+/// How the candles are cut into windows. A length that is not given is a share of the whole range.
 struct Windowing {
   Scheme scheme = Scheme::rolling;
   std::size_t kfolds = 5;
   std::optional<Millis> train;
   std::optional<Millis> test;
-  std::optional<Millis> embargo;  ///< Between a test and what is searched for it.
+  std::optional<Millis> embargo;  ///< The gap between a test and the candles searched for it.
 };
 
 struct Split {
@@ -29,18 +29,19 @@ struct Split {
   RowRange test;
 };
 
-/// Their tests follow one another, up to the end of `rows`. Throws an InputError if none fits.
+/// Returns splits whose tests follow one another up to the end of `rows`. Throws an InputError if
+/// none fits.
 std::vector<Split> make_splits(const Market& market, const RowRange& rows,
                                const Windowing& windowing);
 
 struct WalkStep {
   Split split;
-  Leader winner;     ///< Where there is none, the test is sat out.
-  Metrics tested{};  ///< From the starting cash.
+  Leader winner;     ///< If there is no winner, nothing is traded in the test.
+  Metrics tested{};  ///< The winner's result in the test, beginning with the starting cash.
 };
 
 struct WalkForward {
-  /// Each search makes `trials`. `progress` is told the share that is done.
+  /// Each window's search makes `trials` trials. `progress` is called with the fraction done.
   WalkForward(const BacktestContext& context, const StudyPlan& plan, std::span<const Split> splits,
               std::size_t trials, const std::function<void(double)>& progress = {},
               const EarlierSearches& earlier = {});
@@ -50,12 +51,14 @@ struct WalkForward {
   std::map<std::string, std::size_t> failures;
   std::vector<WalkStep> steps;
   RowRange tested;
-  std::vector<double> equity;  ///< [tested row], with each test's returns compounded on the last's.
+  /// [tested row]. Each test's returns compound on those of the test before.
+  std::vector<double> equity;
   Metrics metrics{};
   double mean_train_sharpe = undefined;
-  double probability = undefined;  ///< That the true Sharpe ratio of the tests is above 0.
+  /// The probability that the tests' true Sharpe ratio is above 0.
+  double probability = undefined;
   std::string digest;
-  BestByLuck own_luck;  ///< Of the tests, as one trial.
+  BestByLuck own_luck;  ///< What luck would give the tests, taken together as one trial.
   Edge edge;
   Verdict verdict;
 

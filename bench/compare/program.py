@@ -55,14 +55,14 @@ class Lockstep:
 
     def invoke(self, arguments: Sequence[str], threads: int = 1) -> Invocation:
         memory = self.scratch / "peak_kib"
-        # GNU time measures it, as a direct child's peak would start at this process's size.
+        # GNU time measures the peak memory, as a direct child's would start at this process's size.
         command = ["time", "--format=%M", f"--output={memory}"]
-        # More threads are left to the scheduler, which knows which cores are siblings.
+        # Only one thread is pinned: for more, the scheduler knows which cores are siblings.
         if threads == 1:
             command += ["taskset", "--cpu-list", str(self.core)]
         command += [str(self.path), *arguments, "--threads", str(threads), "--json"]
 
-        # Each run gets a fresh record of searches, so that all pay to add their sweep.
+        # Each run gets a fresh record of searches, so that every run pays for recording its sweep.
         record = self.scratch / "searches.db"
         record.unlink(missing_ok=True)
         environment = os.environ | {"LOCKSTEP_SEARCHES": str(record)}

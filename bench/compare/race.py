@@ -29,7 +29,7 @@ class Rival:
     """How many times as fast Lockstep must be."""
     tolerance: Tolerance = field(default_factory=Tolerance)
     sample: tuple[int, ...] | None = None
-    """How many values of each parameter it runs, if not all."""
+    """How many values of each parameter the rival runs, if not all."""
 
     @property
     def tool(self) -> str:

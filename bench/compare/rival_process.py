@@ -1,4 +1,4 @@
-"""Runs a rival in a process of its own: offline, on one core, and with no other's heap."""
+"""Runs a rival in its own process: offline, on one core, and with a heap of its own."""
 
 import gc
 import importlib

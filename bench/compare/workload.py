@@ -44,7 +44,7 @@ class Run:
 
 
 Prepare = Callable[[Workload], Callable[[], Run]]
-"""Loads and compiles, which is not timed, and returns a function that makes one timed run."""
+"""Loads and compiles, untimed, and returns a function that makes one timed run."""
 
 
 def spread_over(values: range, count: int) -> range:

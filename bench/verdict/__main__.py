@@ -17,7 +17,7 @@ from .markets import Process, true_sharpe
 SPACE = ("fast=2:60", "slow=10:400", "stop=0:0.2")
 NO_COSTS = ("--fee", "0", "--slippage", "0")
 BEST_PERIODS = (20, 80)
-"""The edge is the Sharpe ratio of this set. The best of the space earns within 0.06 of it."""
+"""The edge is this set's Sharpe ratio. The best set of the space is within 0.06 of it."""
 FULL_RUN = 100
 
 
@@ -26,7 +26,7 @@ class Strategy:
     flag: str
     shorts: bool
     trends: dict[float, float]
-    """For each Sharpe ratio, the trend that gives that ratio."""
+    """For each wanted Sharpe ratio, the Process.trend that gives it."""
 
 
 STRATEGIES = {
@@ -42,7 +42,7 @@ class Kind:
     name: str
     process: Process
     target: float
-    """The bound on approvals: an upper one without an edge, and a lower one with an edge."""
+    """The share of markets to approve: at most this without an edge, and at least with one."""
     looks_twice: bool = False
 
     @property

@@ -21,7 +21,7 @@ Candle = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Process:
-    """Both drifts are annual Sharpe ratios. The trend's sign flips at random, about monthly."""
+    """`drift` and `trend` are annual Sharpe ratios. The trend flips at random, about monthly."""
 
     name: str
     drift: float = 0
@@ -37,7 +37,7 @@ class Process:
             drift = (self.drift + side * self.trend) / math.sqrt(CANDLES_A_YEAR)
             # Half the variance is subtracted, so that with no drift the price is a fair game.
             change = VOLATILITY * (drift + draws.gauss() - VOLATILITY / 2)
-            # The extremes of a Brownian bridge. Without wicks a tight stop would be a free option.
+            # Wicks are a Brownian bridge's extremes. Without them a tight stop is a free option.
             up = math.sqrt(change**2 + 2 * VOLATILITY**2 * draws.expovariate(1))
             down = math.sqrt(change**2 + 2 * VOLATILITY**2 * draws.expovariate(1))
             first, close = close, close * math.exp(change)

@@ -1,4 +1,4 @@
-// Which names of a constructor's arguments count as those of `params` in another order.
+// Tests the check that a constructor's arguments are named in the same order as `params`.
 #include "backtest/compiler/diagnostics/arguments.hpp"
 #include "support/catch.hpp"
 

@@ -13,7 +13,8 @@
 namespace lockstep::test {
 namespace {
 
-/// ema_cross(2, 3) crosses up at the fourth close and buys at 100. Then one candle a day follows.
+/// Backtests ema_cross(2, 3), which buys at 100 after the fourth close, and then holds through
+/// `day_closes`, each a day's number and its price.
 Metrics metrics_of_holding(const std::vector<std::pair<Millis, double>>& day_closes) {
   Series series{"A"};
   for (const double price : {30, 20, 10, 100, 100}) {
@@ -39,7 +40,7 @@ TEST_CASE("metrics follow their definitions") {
   CHECK(metrics.sharpe == about(0.0625 / std::sqrt(0.036875 / 3) * root_year));
   CHECK(metrics.sortino == about(0.0625 / std::sqrt(0.0025 / 4) * root_year));
   CHECK(metrics.win_rate == 1);
-  // From the first open to the last close are six days and an hour.
+  // The run lasts six days and an hour, from the first open to the last close.
   const double cagr = std::pow(1.254, 365.25 * 24 / 145) - 1;
   CHECK(metrics.cagr == about(cagr));
   CHECK(metrics.calmar == about(cagr / 0.05));
@@ -54,7 +55,7 @@ TEST_CASE("a figure with no value is null") {
   CHECK(one_flat_day["calmar"].is_null());
   CHECK(one_flat_day["max_drawdown"] == 0);
   CHECK(one_flat_day["cagr"] == 0);
-  // A thousandfold in a day is past what a double holds in a year.
+  // A thousandfold gain in a day overflows a double when it is annualised.
   CHECK(!is_defined(metrics_of_holding({{1, 100'000}}).cagr));
 }
 

@@ -20,7 +20,7 @@ double change_on_day(const Series& series, std::size_t day) {
   return series.candles[24 * day + 23].close / series.candles[24 * day].open - 1;
 }
 
-/// Of Gaussian trials with no edge, any two of which have that correlation.
+/// The best by luck among Gaussian trials with no edge, any two of which have that `correlation`.
 BestScores luck_of_gaussians(const MarketDays& days, unsigned seed, int sample, double correlation,
                              double trials) {
   std::mt19937_64 bits(seed);
@@ -76,7 +76,7 @@ TEST_CASE("with few days for its pairs, the benchmark holds them as one index") 
 
 TEST_CASE("the best by luck is the greatest of so many normal values") {
   // From tables of order statistics: the greatest of 100, 200 and 10,000 has a mean of 2.508, 2.746
-  // and 3.852. That of 100 stays below 3.283 with a chance of 95%.
+  // and 3.852. The greatest of 100 stays below 3.283 with a chance of 95%.
   const Market market({named_walk(1, 1000, "A")}, millis_per_hour);
   const MarketDays days(market, {0, market.rows()});
   const BestScores hundred = luck_of_gaussians(days, 1, 100, 0, 100);

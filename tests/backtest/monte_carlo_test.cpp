@@ -12,7 +12,7 @@
 namespace lockstep::test {
 namespace {
 
-/// One path of a market whose strategy watches as many pairs as it has, and reads one column.
+/// One random path of a market, which may have one watched pair and one column.
 struct DrawnPath {
   DrawnPath(const Market& market, std::size_t first, const MonteCarloSettings& settings,
             std::size_t number = 0) {
@@ -102,7 +102,7 @@ TEST_CASE(
 }
 
 TEST_CASE("Brownian paths have the real drift, volatility and correlation, and a bridge's range") {
-  // B moves as A does, and as much again on its own. So their correlation is the root of a half.
+  // B's return is A's plus an independent one of equal size, so their correlation is sqrt(1/2).
   const Series first = walking_series(1, 40'000, {.drift = 2e-4});
   Series second = walking_series(2, 40'000, {});
   for (std::size_t row = 0; row < first.candles.size(); ++row) {

@@ -1,5 +1,5 @@
-// Added to a report by report_page_test.cpp. It uses the page as a reader would, and leaves what
-// it saw in the element "probe".
+// report_page_test.cpp adds this script to a report. It uses the page as a reader would, and leaves
+// what it saw in the element "probe".
 'use strict';
 
 const errors = [];
@@ -7,7 +7,7 @@ addEventListener('error', (event) => errors.push(event.message));
 
 const texts = (selector) => [...document.querySelectorAll(selector)].map((one) => one.textContent);
 
-/** dygraphs has a canvas for the series and the grey grid, and a second for the mouse. */
+/** Counts the coloured pixels on a chart's first canvas, which has the series and a grey grid. */
 function colouredPixels(frame) {
   const canvas = frame.querySelector('canvas');
   const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);

@@ -23,7 +23,7 @@ void check_charts(const Json& seen, const Analysis& analysis) {
   for (std::size_t chart = 0; chart < 4; ++chart) {
     CAPTURE(chart);
     for (const char* view : {"whole", "zoomed", "other"}) CHECK(seen[view][chart]["pixels"] > 500);
-    // One chart was dragged over, and all have moved.
+    // The probe zoomed one chart by dragging, and all must have followed.
     CHECK(seen["zoomed"][chart]["axis"] != seen["whole"][chart]["axis"]);
     CHECK(seen["zoomed"][chart]["axis"] == seen["zoomed"][3]["axis"]);
     CHECK(seen["other"][chart]["axis"] == seen["zoomed"][3]["axis"]);

@@ -17,9 +17,10 @@ namespace {
 
 using PriceRows = std::vector<std::vector<double>>;
 
-constexpr Millis day(Millis count) { return hour(24 * (24 + count)); }  // From 25 January.
+constexpr Millis day(Millis count) { return hour(24 * (24 + count)); }  // Day 0 is 25 January.
 
-/// Each is an open, high, low and close, or one price for all four, or none for a hole.
+/// Makes daily candles. Each row is an open, high, low and close, or one price for all four, or
+/// empty for a missing candle.
 Series daily(const std::string& pair, const PriceRows& all) {
   Series series{pair};
   for (Millis index = 0; index < std::ssize(all); ++index) {
@@ -152,11 +153,11 @@ TEST_CASE("an excursion counts only the prices that came while the trade was ope
   using Reason = ExitReason;
   const auto [side, entry, exit_day, exit, reason, favourable, adverse] =
       GENERATE(table<double, double, Millis, double, Reason, double, double>({
-          {1, 100, 3, 80, Reason::signal, 30, 20},        // Not the last candle's range.
-          {1, 100, 3, 120, Reason::end_of_data, 50, 50},  // All of it.
-          {1, 92, 2, 105, Reason::signal, 13, 2},         // A limit: 130 may have come before.
-          {1, 95, 0, 91, Reason::stop, 0, 4},             // And so did the open.
-          {1, 100, 0, 120, Reason::target, 20, 10},       // 90 may have come first.
+          {1, 100, 3, 80, Reason::signal, 30, 20},        // The exit's candle counts only its open.
+          {1, 100, 3, 120, Reason::end_of_data, 50, 50},  // The last candle counts in full.
+          {1, 92, 2, 105, Reason::signal, 13, 2},         // A limit entry: 130 may precede it.
+          {1, 95, 0, 91, Reason::stop, 0, 4},             // The open came before this entry too.
+          {1, 100, 0, 120, Reason::target, 20, 10},       // 90 may have come before the target.
           {-1, 100, 2, 105, Reason::signal, 10, 30},
           {-1, 125, 2, 105, Reason::signal, 20, 5},
       }));

@@ -9,7 +9,8 @@
 namespace lockstep::test {
 namespace {
 
-/// One candle a day at a price of 1. A negative volume is a hole.
+/// Makes a pair for each list of volumes, with one candle a day at a price of 1. A negative volume
+/// stands for a missing candle.
 Market daily(const std::vector<std::vector<double>>& volumes) {
   std::vector<Series> all;
   for (const std::vector<double>& own : volumes) {

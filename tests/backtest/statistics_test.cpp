@@ -1,5 +1,5 @@
-// The expected values are the papers' examples, and fixtures that were worked out apart from this
-// code.
+// The expected values are the papers' examples, and figures that were worked out independently of
+// this code.
 #include "backtest/validation/statistics/statistics.hpp"
 
 #include <cmath>
@@ -13,7 +13,7 @@ namespace {
 
 Approx to_six_places(double value) { return Approx(value).epsilon(0).margin(1e-6); }
 
-/// What NumPy's RandomState(seed).standard_normal gives.
+/// Reproduces NumPy's RandomState(seed).standard_normal.
 std::vector<double> numpy_normals(unsigned seed, std::size_t count) {
   std::mt19937 bits(seed);
   const auto signed_uniform = [&] {

@@ -1,4 +1,4 @@
-"""ccxt, a client that others wrote for Binance itself, trades on `lockstep exchange`."""
+"""Tests `lockstep exchange` by trading on it with ccxt, an independent Binance client."""
 
 import subprocess
 import sys
@@ -50,7 +50,7 @@ def pointed_at(base, urls):
 
 class Guard(unittest.TestCase):
     def test_refuses_other_hosts(self):
-        # These raise the events alone; no socket is involved.
+        # These calls only raise the audit events; no socket is involved.
         with self.assertRaises(ForeignHostError):
             sys.audit("socket.getaddrinfo", "elsewhere.invalid", 443, 0, 0, 0)
         with self.assertRaises(ForeignHostError):
@@ -158,7 +158,7 @@ class WithEd25519(WithHmac):
 
 
 class WithAdjustedClock(WithHmac):
-    """It signs by the replay's serverTime, which lies years back."""
+    """The client signs with the replay's serverTime, which lies years in the past."""
 
     adjusts_clock = True
 

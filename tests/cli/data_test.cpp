@@ -154,7 +154,7 @@ TEST_CASE("a kill in the middle of an import leaves the store whole") {
   run_for_json(import +
                Words{scratch.write_candles("few.csv", {candles.begin(), candles.begin() + 100})});
   const Words import_all = import + Words{scratch.write_candles("all.csv", candles)};
-  // The limit on a file's size kills it at that very byte of the new file.
+  // A limit on file size kills the import when the new file reaches exactly that many bytes.
   const std::string limit = GENERATE("--fsize=10", "--fsize=200000");
   CHECK(run_program(Words{limit, "--core=0", LOCKSTEP_PROGRAM} + import_all, "prlimit").status ==
         128 + SIGXFSZ);

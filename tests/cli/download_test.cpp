@@ -30,7 +30,7 @@ class HistoryHost {
         server_(any_port(),
                 HttpHandlers{[this](const HttpRequest& request) { return answer(request); }}) {}
 
-  /// The venue was down for the 100th.
+  /// Makes hourly candles, but none for hour 100, as if the venue had been down.
   static std::vector<Candle> hours(Millis first, Millis end) {
     std::vector<Candle> candles;
     for (Millis at = first; at < end; ++at) {
@@ -40,7 +40,7 @@ class HistoryHost {
     return candles;
   }
 
-  /// As Binance's are: with no header, twelve columns, and microseconds.
+  /// Publishes a bulk file in Binance's form: no header, twelve columns, and times in microseconds.
   void publish(const std::string& period, const std::vector<Candle>& candles) const {
     std::string rows;
     for (const Candle& one : candles)
@@ -76,7 +76,7 @@ class HistoryHost {
     });
   }
 
-  /// In place of the next answer to a request that holds `part`.
+  /// Sends `response`, once, to the next request whose target contains `part`.
   void answer_once(std::string part, HttpResponse response) {
     const std::scoped_lock lock(mutex_);
     once_ = {std::move(part), std::move(response)};
@@ -133,7 +133,7 @@ TEST_CASE("a download takes bulk files first, and from REST what they lack") {
     CHECK(host.requests_for(fmt::format("startTime={}", hour(start))) == 1);
   CHECK(host.requests_for("startTime=") == 4);
 
-  // The hole is known to be the venue's own.
+  // The store remembers that the venue has no candle in the hole, so nothing is asked again.
   const std::size_t before = host.requests_for("klines");
   CHECK(run_for_json(host.download())["series"][0]["new_candles"] == 0);
   CHECK(host.requests_for("klines") == before);
@@ -175,7 +175,7 @@ TEST_CASE("three-day candles are downloaded, also where an earlier version kept 
   const Scratch scratch;
   std::vector<Candle> candles;
   candles.reserve(31);
-  // Binance has one that opens then.
+  // One of Binance's three-day candles opens on this date.
   const Millis first = parse_time("2017-08-17").value();
   for (Millis at = 0; at < 31; ++at)
     candles.push_back({first + 3 * at * millis_per_day, 2, 3, 1, 2, 1});
@@ -194,7 +194,7 @@ TEST_CASE("three-day candles are downloaded, also where an earlier version kept 
 }
 
 TEST_CASE("a symbol that can never be valid is an error in download, check and run") {
-  // What a pair's spelling does not show, the venue does.
+  // The server refuses every symbol, as the venue would refuse one that passed the local check.
   const auto [pair, words] =
       GENERATE(std::pair<std::string, std::string>("BT$C/USDT", "cannot be a venue's symbol"),
                std::pair<std::string, std::string>("BTC/USDT:USDT", "BTC/USDT:USDT"));

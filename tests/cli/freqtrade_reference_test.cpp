@@ -1,4 +1,4 @@
-// freqtrade's own trades on ten pairs, as an outside check of the fill rules.
+// Compares backtests with freqtrade's trades on ten pairs, as an outside check of the fill rules.
 #include <algorithm>
 
 #include "base/json.hpp"

@@ -14,7 +14,8 @@ struct Overwriting {
   std::string study = scratch / "study.db";
   Words search{"optimize", "--space", "fast=2:20", "--trials", "8", "--data", candles};
 
-  /// `command` ends with the flag of an output, which is given each spelling of `input` in turn.
+  /// Checks that `command` refuses to overwrite `input`, by any path or link to it. `command` must
+  /// end with the flag of an output.
   static void keeps(const std::filesystem::path& input, const Words& command) {
     const Scratch elsewhere;
     create_symlink(input, elsewhere / "link");

@@ -1,4 +1,5 @@
-// What a strategy sees of close times, dates and columns, and what a result keeps of the reading.
+// Tests what a strategy sees of close times, dates and columns, and that a result records how its
+// files were read.
 #include "base/json.hpp"
 #include "base/time/time.hpp"
 #include "support/author.hpp"
@@ -33,7 +34,7 @@ std::string flat_candles_at(const Words& times) {
 TEST_CASE("no candle sees a value from after its real close") {
   const Author author;
   author.folder.write("onlooker.hpp", onlooker);
-  // The values are 1, 2, 3 and so on.
+  // Returns the trace `name` of a backtest whose column has the values 1, 2, 3... at `stamps`.
   const auto traced = [&](const char* name, const Words& stamps, const Words& flags) {
     std::string text = "time,score\n";
     for (std::size_t row = 0; row < stamps.size(); ++row)

@@ -18,7 +18,7 @@ struct Saved {
   Json result = run_for_json({"backtest", "--data", data});
 };
 
-/// From a folder of its own, where no file of the manifest is.
+/// Runs `rerun` on a copy of the result in an empty folder, away from the manifest's files.
 Outcome rerun(const Json& result, const Words& flags = {}) {
   const Scratch elsewhere;
   return run_program(Words{"rerun", elsewhere.write("result.json", to_text(result))} + flags);

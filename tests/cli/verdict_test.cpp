@@ -10,7 +10,7 @@
 namespace lockstep::test {
 namespace {
 
-/// A user with a record of searches of their own.
+/// A fixture that runs the program with a record of searches of its own.
 struct Researcher {
   Scratch scratch;
   Series series = walking_series(1, 6000, {.trend = 0.001});
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Researcher, "a winner that only rode a rise fails against the b
                           has("buy and hold"));
   }
 
-  // As a study of format 1 may have stored it.
+  // Remove the keys that a study of format 1 may lack.
   Database(study, Database::Access::write)
       .script(
           "UPDATE notes SET json = json_remove(json, '$.json.benchmark', '$.json.earlier', "
@@ -152,7 +152,7 @@ TEST_CASE_METHOD(Researcher, "what is repeated, resumed or run again counts once
   const Json later = json(narrow + data);
   CHECK(later["earlier"]["trials"] == 200 + 200 + 3);
   CHECK(json(resume)["digest"] == unrecorded["digest"]);
-  // The study that seeds it is in the record too.
+  // The seeding study is in the record too, and must be counted only once.
   CHECK(json(narrow + data + Words{"--seed-from", scratch / "study.db"})["luck"]["trials"] ==
         30 + 403 + 30);
 }

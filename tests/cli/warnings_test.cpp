@@ -1,4 +1,4 @@
-// What a result says that it rests on, and which sets can win.
+// Tests the warnings that a result carries, and which parameter sets can win.
 #include "base/json.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
@@ -8,7 +8,8 @@
 namespace lockstep::test {
 namespace {
 
-/// It enters at the first close, and in every way that a test below needs.
+/// A strategy that enters at the first close. Its parameters set its side, its exit, its stop and
+/// target, and its partial exits.
 constexpr const char* holder_source = R"(#include "strategy/strategy.hpp"
 using namespace lockstep;
 struct Holder {
@@ -42,7 +43,7 @@ class Holder {
   Words costless_run(const std::string& command) const {
     return {command, "--strategy", source_, "--fee", "0", "--slippage", "0", "--backend", "scalar"};
   }
-  /// The only one, which must be on standard error too.
+  /// Runs the command, and returns its only warning, which must be on standard error too.
   std::string warning(const Words& flags, const std::string& command = "backtest") const {
     const Outcome outcome = run_program(costless_run(command) + flags + Words{"--json"});
     const Json warnings = Json::parse(outcome.out).at("warnings");

@@ -16,7 +16,7 @@ GRID = {"fast": range(2, 34), "slow": range(20, 52)}
 
 
 def local_cluster():
-    """Left to itself, Dask serves HTTP on every address, and asks a public host for its own."""
+    """Stays on 127.0.0.1. By default Dask serves on every address and probes a public host."""
     return LocalCluster(
         n_workers=2,
         threads_per_worker=1,

@@ -35,7 +35,7 @@ def connect(frame, tmp_path, monkeypatch):
     command = [os.environ["LOCKSTEP_PROGRAM"], *words, "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as exchange:
         url = next(line for line in exchange.stdout if line.startswith("rest_url")).split('"')[1]
-        # Its own environments are the real hosts.
+        # The client's own environments name the real hosts, so point them at the simulator.
         for name in list(TRADING_ENVIRONMENTS):
             monkeypatch.setitem(TRADING_ENVIRONMENTS, name, {"api": url, "stream": url})
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -1,4 +1,4 @@
-"""Holds a running daemon against Chromium, an OpenAPI validator and promtool. See run.sh."""
+"""Checks a running daemon with Chromium, an OpenAPI validator and promtool. See run.sh."""
 
 import json
 import os
@@ -59,7 +59,7 @@ class Demo:
 
 
 def closed(schema):
-    """The document lets later versions add fields. This version must have none beyond it."""
+    """Forbids undeclared fields, which the document allows only for the sake of later versions."""
     if isinstance(schema, list):
         return [closed(part) for part in schema]
     if not isinstance(schema, dict):
@@ -116,7 +116,7 @@ class Web(unittest.TestCase):
         return metrics
 
     def test_the_default_demo_shows_everything(self):
-        # The next round would withdraw the second one's proposal, so the replay ends before it.
+        # The replay ends before the third round, which would withdraw the second round's proposal.
         demo = Demo(self, "--to", "2024-01-06T12:00:00Z")
         page = self.open_page(demo.link)
         expect(page.locator("#state")).to_have_text("finished")

@@ -9,9 +9,11 @@
 
 namespace lockstep {
 
-/// A backtest with all that the candle loop does not keep. Every report is made from it.
+/// A backtest's result, with the curves and the figures of each trade that the candle loop does not
+/// keep. Every report is made from it.
 struct Analysis {
-  /// `backtest` ran on `job`, which takes `traded` to its last row. The market must outlive it.
+  /// `backtest` is the result of `job`, which must run to the last row of `traded`. The market must
+  /// outlive the analysis.
   Analysis(const StrategyChoice& choice, const Market& traded, const Job& job,
            BacktestResult backtest, bool with_traces);
 
@@ -25,13 +27,13 @@ struct Analysis {
   BuyAndHold held;
   std::vector<Excursion> excursions;  ///< [trade]
 
-  /// `index` counts from the first row that trades, as in the curves.
+  /// In these functions, as in the curves, `index` counts from the first traded row.
   std::size_t rows() const { return curves.equity.size(); }
   Millis time(std::size_t index) const { return market.time(first_row + index); }
   const Candle& candle(std::size_t index, std::size_t pair) const {
     return market.row(first_row + index)[pair];
   }
-  /// Only when it was made with traces.
+  /// Call this only if the analysis was made `with_traces`.
   double traced(std::size_t index, std::size_t pair, std::size_t trace) const {
     return curves.traces[(index * market.pairs().size() + pair) * strategy.traces.size() + trace];
   }

@@ -35,7 +35,7 @@ Figure held_figure(double held_return) {
   return {"buy_and_hold_return", "Buy and hold", Unit::fraction, held_return};
 }
 
-/// No rows when every trade has the name `usual`.
+/// Makes a row for each name that trades have, or no rows if all have the name `usual`.
 template <class NameOf>
 std::vector<FigureGroup> rows_by(const Analysis& analysis, const NameOf& name_of_trade,
                                  std::string_view usual = {}) {

@@ -1,3 +1,4 @@
+// The tables of a report that group its trades.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 
 namespace lockstep {
 
-/// By pair, side, exit reason, entry tag, exit tag and month.
+/// Groups the trades by pair, side, exit reason, entry tag, exit tag and month.
 std::vector<Breakdown> breakdowns_of(const Analysis& analysis);
 
 }  // namespace lockstep

@@ -12,7 +12,7 @@ namespace lockstep {
 /// peak.
 std::vector<double> drawdowns(std::span<const double> equity, double initial);
 
-/// A time under an earlier peak. Its times are closes.
+/// A stretch of time in which equity stays under an earlier peak. Its times are candle closes.
 struct DrawdownSpell {
   Millis peak = 0;
   Millis trough = 0;
@@ -29,7 +29,7 @@ std::vector<DrawdownSpell> drawdown_spells(std::span<const double> falls, const 
 
 /// An equal share of the cash in each pair from its first open on, at no cost.
 struct BuyAndHold {
-  std::vector<double> equity;        ///< [row from the first]
+  std::vector<double> equity;        ///< [row, counted from `first_row`]
   std::vector<double> pair_returns;  ///< Undefined for a pair with no candle.
 };
 

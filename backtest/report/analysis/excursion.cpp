@@ -8,7 +8,7 @@ namespace lockstep {
 
 namespace {
 
-/// The candle's finer ones where it has any, and otherwise itself.
+/// Returns the finer candles that make up a candle, or the candle itself if it has none.
 std::span<const Candle> parts_of(const Market& market, std::size_t row, int pair) {
   const MarketExtras& extras = market.extras;
   const std::size_t cell = row * market.pairs().size() + pair;
@@ -19,7 +19,7 @@ std::span<const Candle> parts_of(const Market& market, std::size_t row, int pair
                extras.detail_starts[cell + 1] - extras.detail_starts[cell]);
 }
 
-/// Gathers the prices that a trade met.
+/// Tracks the best and the worst price that a trade met.
 class Extremes {
  public:
   explicit Extremes(const Trade& trade) : trade_(trade) {}
@@ -32,7 +32,7 @@ class Extremes {
     excursion_.adverse = std::max(excursion_.adverse, -gain);
   }
 
-  /// Unless it was held `from_open`, the candle's best price may have come before the entry.
+  /// Unless the trade was held `from_open`, the candle's best price may have preceded the entry.
   void hold_to_close(const Candle& candle, bool from_open) {
     if (from_open) reach(trade_.side > 0 ? candle.high : candle.low);
     if (from_open || trade_.side * worst(candle) < trade_.side * trade_.entry_price)
@@ -43,7 +43,7 @@ class Extremes {
     const Candle& last = parts[trade_.exit_step / 2];
     for (const Candle& part : parts.first(trade_.exit_step / 2)) hold_to_close(part, from_open);
     if (from_open) reach(last.open);
-    // The worst price may have come before the target, and in doubt it has.
+    // The worst price may have come before the target, so assume that it did.
     if (trade_.reason == ExitReason::target && trade_.exit_step % 2 == 1) reach(worst(last));
   }
 
@@ -63,7 +63,7 @@ Excursion excursion_of(const Trade& trade, const Market& market) {
   for (std::size_t row = entry_row; row <= exit_row; ++row) {
     const Candle& candle = market.row(row)[trade.pair];
     if (!exists(candle)) continue;
-    // Only a limit order beats the open.
+    // An entry at a better price than the open was a limit order, filled inside the candle.
     const bool from_open =
         row > entry_row || trade.side * trade.entry_price >= trade.side * candle.open;
     if (row < exit_row || trade.reason == ExitReason::end_of_data) {

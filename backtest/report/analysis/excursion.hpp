@@ -1,4 +1,4 @@
-// What can be said of one trade beyond its profit. See docs/reports.md.
+// Figures of a single trade, beyond its profit. See docs/reports.md.
 #pragma once
 
 #include "kernels/model/market.hpp"
@@ -6,7 +6,7 @@
 namespace lockstep {
 
 /// How far the price went for and against a trade, as fractions of its entry price, neither under
-/// 0. A price that may have come while it was open counts only if it is adverse.
+/// 0. A price that may or may not have come while the trade was open counts only if it is adverse.
 struct Excursion {
   double favourable = 0;
   double adverse = 0;
@@ -14,7 +14,7 @@ struct Excursion {
 
 Excursion excursion_of(const Trade& trade, const Market& market);
 
-/// Undefined for a trade that had no stop at its entry.
+/// The profit over the initial risk. Undefined for a trade that had no stop at its entry.
 double r_multiple(const Trade& trade);
 
 }  // namespace lockstep

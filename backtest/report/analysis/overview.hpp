@@ -33,7 +33,7 @@ struct Breakdown {
 };
 
 struct Overview {
-  double cash;  ///< Decides the decimals of money.
+  double cash;  ///< The starting cash, which decides how many decimals money is shown with.
   std::vector<FigureGroup> sections;
   std::optional<DrawdownSpell> deepest_drawdown;
   std::vector<Breakdown> breakdowns;  ///< Sides and tags have no rows unless they were used.
@@ -41,7 +41,7 @@ struct Overview {
 
 Overview overview_of(const Analysis& analysis);
 
-/// `analysis`, with the figures that are no metrics, and `by`.
+/// Returns the keys `analysis` (the figures that are not in Metrics) and `by` (the breakdowns).
 Json overview_json(const Overview& overview);
 
 }  // namespace lockstep

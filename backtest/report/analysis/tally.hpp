@@ -4,7 +4,7 @@
 
 namespace lockstep {
 
-/// The mean and the extremes of the defined values that it was given.
+/// Accumulates the mean and the extremes of some values, ignoring undefined ones.
 struct Sample {
   double count = 0;
   double sum = 0;

@@ -27,8 +27,9 @@ std::string deflate_to_base64(const Bytes& plain) {
   return {letters.begin(), letters.begin() + length};
 }
 
-/// All the lowest bytes, then all the next ones, each as its change from the one before. Neighbours
-/// share their high bytes, so this halves what deflate leaves.
+/// Packs numbers for unpack() in assets/series.js: first the lowest byte of each, then the next
+/// byte of each, and so on, each as its difference from the number before. Neighbours share their
+/// high bytes, so this halves the deflated size.
 template <class Number, class ValueAt>
 std::string pack(std::size_t count, const ValueAt& value_at) {
   using Bits = std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t>;
@@ -103,7 +104,7 @@ bool follows_price(const Analysis& analysis, std::size_t trace) {
       price_travel += std::abs(close - analysis.candle(index - 1, pair).close) / close;
     }
   }
-  // An RSI is near a price of 50, but is far more restless.
+  // Nearness is not enough: an RSI lies near a price of 50, but moves far more than it.
   return near >= 0.8 * values && trace_travel <= 2 * price_travel;
 }
 

@@ -1,4 +1,4 @@
-// The numbers that a page draws, in the form that page/series.js reads.
+// The numbers that the HTML report draws, in the form that assets/series.js reads.
 #pragma once
 
 #include "backtest/report/analysis/analysis.hpp"

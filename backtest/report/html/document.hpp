@@ -16,21 +16,21 @@ struct Chapter {
   std::string title;
   std::vector<std::string> paragraphs;
   std::vector<Finding> findings;
-  TextRows table;                   ///< The headings come first.
-  std::vector<std::string> charts;  ///< In SVG, for the page alone.
+  TextRows table;                   ///< The first row holds the headings.
+  std::vector<std::string> charts;  ///< SVG, shown only on the page.
 };
 
 struct Document {
   std::string title;
   std::vector<Fact> facts;
   std::vector<Chapter> chapters;
-  std::vector<std::string> warnings;  ///< For the page alone, since they have been logged.
+  std::vector<std::string> warnings;  ///< Shown only on the page, since the log has them already.
 
   std::string text() const;
   void write_page(std::ostream& out) const;
 };
 
-/// From Verdict::json(). `subject` is what it judges, such as "The winner".
+/// `verdict` comes from Verdict::json(). `subject` is what it judges, such as "The winner".
 Chapter verdict_chapter(const Json& verdict, std::string_view subject);
 
 }  // namespace lockstep

@@ -29,7 +29,7 @@ std::string data_tag(std::string_view id) {
 
 void write_data(std::ostream& out, std::string_view id, const Json& json) {
   out << data_tag(id);
-  // With no '<' left in it, no name can end the element.
+  // Every '<' is escaped, so that no name in the data can close the script element.
   const std::string text = to_text(json);
   std::string_view separator;
   for (const std::string_view part : split(text, '<')) {

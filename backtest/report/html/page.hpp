@@ -9,14 +9,15 @@
 
 namespace lockstep {
 
-/// The start of a page that may load nothing, with its head left open.
+/// Returns the start of a page, with its <head> left open. Its policy forbids loading anything.
 std::string page_head(std::string_view title);
 
 /// `result` is the backtest's JSON. `analysis` must have its traces.
 void write_page(std::ostream& out, const Json& result, std::span<const Fact> facts,
                 const Overview& overview, const Analysis& analysis);
 
-/// The JSON of the result in the start of a page, or all of `text` when it is no such page.
+/// Extracts the result's JSON from a report page, or from its start. Returns all of `text` if it is
+/// not such a page.
 std::string_view result_in_page(std::string_view text);
 
 }  // namespace lockstep

@@ -1,4 +1,5 @@
-// Embedded by CMakeLists.txt, which lists the scripts in the order in which they run.
+// The files that go into an HTML report. backtest/CMakeLists.txt embeds them, and lists the scripts
+// in the order in which they run.
 #pragma once
 
 #include "base/embedded.hpp"

@@ -12,7 +12,7 @@
 namespace lockstep {
 namespace {
 
-/// A drawing with a frame in it. Places in the frame run from 0 to 1, rightward and upward.
+/// An SVG drawing with a plot area, in which coordinates run from 0 to 1, rightward and upward.
 class Canvas {
  public:
   Canvas(double width, double height, std::string_view style, std::string_view title)
@@ -52,7 +52,7 @@ class Canvas {
   std::string svg_;
 };
 
-/// Fits values into the frame.
+/// Maps values to the plot area's coordinates.
 class Scale {
  public:
   Scale(std::vector<double> values, bool may_be_logarithmic) {
@@ -69,7 +69,7 @@ class Scale {
     return std::isfinite(value) ? (warp(value) - range_.low) / range_.width() : 0;
   }
 
-  /// A few round values.
+  /// Returns a few round values to label the axis with.
   std::vector<double> ticks() const {
     const double rough = range_.width() / 6;
     double step = std::pow(10, std::floor(std::log10(rough)));
@@ -100,7 +100,7 @@ void draw_levels(Canvas& canvas, const Scale& scale) {
   }
 }
 
-/// From deep blue through teal to yellow, ever lighter.
+/// Maps 0 to 1 onto dark blue, through teal, to light yellow.
 std::string heat_colour(double share) {
   return fmt::format("hsl({:.0f} {:.0f}% {:.0f}%)", 265 - 212 * share, 55 + 35 * share * share,
                      22 + 38 * share);
@@ -188,7 +188,7 @@ std::string heat_map_svg(const HeatMap& map, const Space& space, const Objective
   const bool is_strip = map.across == map.up;
   std::vector<double> scores = map.scores;
   std::erase_if(scores, [](double score) { return !is_defined(score); });
-  // A few dreadful cells would leave one colour for all the rest.
+  // The lowest 5% are cut off, or a few very bad cells would leave one colour for all the rest.
   const Interval shown{percentile(scores, 0.05), percentile(scores, 1)};
 
   Canvas canvas(420, is_strip ? 140 : 380, "heat",

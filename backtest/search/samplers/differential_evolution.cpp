@@ -54,7 +54,8 @@ class DifferentialEvolution final : public Breeder {
       if (axis != sure_axis && draws().fraction() >= crossing) continue;
       const double moved = kept + weight * (leader[axis] - kept + parents[one].point[axis] -
                                             parents[other].point[axis]);
-      // Half way to a bound that it has passed, so that children do not pile up on it.
+      // A child that passes a bound goes only half way to it, so that children do not pile up
+      // there.
       const double bounded = std::clamp(moved, low, high);
       child[axis] = bounded == moved ? moved : (kept + bounded) / 2;
     }

@@ -14,7 +14,7 @@ struct Draws {
 
   std::uint32_t word() {
     const std::uint64_t at = count++;
-    // The last word keeps these apart from the numbers of Monte Carlo paths.
+    // The counter's last word keeps these numbers apart from those of Monte Carlo paths.
     return philox({low_word(at), high_word(at), stream, ~0U}, seed).first;
   }
   double fraction() { return fraction_of(word()); }

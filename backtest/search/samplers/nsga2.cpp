@@ -11,9 +11,9 @@
 namespace lockstep {
 namespace {
 
-/// The number of each one's front, where 0 is dominated by none.
+/// Returns the number of each point's Pareto front. No point dominates those of front 0.
 std::vector<std::size_t> fronts_of(std::span<const Scored> all) {
-  // In this order, whatever dominates one comes before it.
+  // Sorted by descending scores, a point comes after every point that dominates it.
   std::vector<std::size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(),
@@ -31,7 +31,7 @@ std::vector<std::size_t> fronts_of(std::span<const Scored> all) {
   return fronts;
 }
 
-/// How far each lies from its neighbours in its front.
+/// Returns each point's crowding distance: how far it lies from its neighbours in its front.
 std::vector<double> room_around(std::span<const Scored> all, std::span<const std::size_t> fronts) {
   std::vector<double> room(all.size());
   std::vector<std::size_t> order(all.size());
@@ -53,7 +53,7 @@ std::vector<double> room_around(std::span<const Scored> all, std::span<const std
   return room;
 }
 
-/// Its population is kept in order, the fittest first.
+/// Keeps its population sorted, the fittest first.
 class Nsga2 final : public Breeder {
  public:
   using Breeder::Breeder;
@@ -62,7 +62,7 @@ class Nsga2 final : public Breeder {
     std::vector<Scored> all = std::move(population());
     all.insert(all.end(), batch.begin(), batch.end());
     std::vector<std::size_t> fronts = fronts_of(all);
-    // Whole-numbered parameters make twins, which would soon crowd out all else.
+    // Whole-numbered parameters give duplicates, which would take over unless they ranked last.
     std::set<std::vector<double>> seen;
     for (std::size_t one = 0; one < all.size(); ++one) {
       if (!seen.insert(all[one].scores).second) fronts[one] += all.size();
@@ -84,7 +84,7 @@ class Nsga2 final : public Breeder {
     return population()[std::min(one, draws().below(population().size()))].point;
   }
 
-  /// A root with the same bits everywhere, which std::pow's are not.
+  /// Avoids std::pow, whose last bits differ between C libraries.
   static double root(double value, double index) {
     return exponential(natural_log(value) / (index + 1));
   }

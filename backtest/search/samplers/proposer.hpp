@@ -12,16 +12,17 @@ class Study;
 
 inline constexpr std::string_view outside_sampler = "outside";
 
-/// Another program's optimiser, in the place of a study's samplers.
+/// The interface by which an outside optimiser, such as Optuna, replaces a study's samplers.
 class Proposer {
  public:
   virtual ~Proposer() = default;
 
-  /// Both outlive the search. The study has trials already if it is being resumed.
+  /// `plan` and `study` outlive the search. A study that is being resumed has trials already.
   virtual void start(const StudyPlan& plan, Study& study) = 0;
-  /// At most `count` sets, each with a value for every dimension of the space. None ends the study.
+  /// Returns at most `count` sets, each with a value for every dimension of the space. Returning
+  /// none ends the study.
   virtual std::vector<std::vector<double>> ask(std::size_t count) = 0;
-  /// The trials of the last ask(), in its order.
+  /// Receives the trials of the last ask(), in the same order.
   virtual void tell(std::span<const Trial> trials) = 0;
 };
 

@@ -20,7 +20,7 @@ class RandomSampler final : public Sampler {
   }
 };
 
-/// Its count of draws is its place in the sequence. The seed shifts the sequence's digits.
+/// Samples a Sobol sequence, whose digits the seed shifts. draws().count is the position in it.
 class SobolSampler final : public Sampler {
  public:
   SobolSampler(std::size_t dimensions, Draws shifting) : Sampler({}), sequence_(dimensions) {

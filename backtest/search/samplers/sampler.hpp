@@ -1,3 +1,4 @@
+// Samplers, which choose the points that a search tries.
 #pragma once
 
 #include <array>
@@ -18,7 +19,7 @@ enum class SamplerKind : std::uint8_t { grid, random, sobol, de, nsga2, outside 
 template <>
 inline constexpr std::array enum_names<SamplerKind>{"grid", "random", "sobol", "de", "nsga2"};
 
-/// Whether what it is told changes what it asks.
+/// Whether a sampler's next points depend on the results of its earlier ones.
 constexpr bool learns(SamplerKind kind) {
   return kind == SamplerKind::de || kind == SamplerKind::nsga2 || kind == SamplerKind::outside;
 }
@@ -34,7 +35,7 @@ struct Scored {
 Json scored_json(std::span<const Scored> all);
 std::vector<Scored> scored_from(const Json& json);
 
-/// Proposes points a batch at a time. Equal states and answers give equal points.
+/// Proposes points a batch at a time. The same state and the same results give the same points.
 class Sampler {
  public:
   using Allowed = std::function<bool(const Point&)>;
@@ -44,21 +45,21 @@ class Sampler {
   Sampler& operator=(const Sampler&) = delete;
   virtual ~Sampler() = default;
 
-  /// Fewer than `count` only when a grid has run out. Throws an InputError if it finds no point
-  /// that is allowed.
+  /// Returns `count` points, or fewer if a grid has run out. Throws an InputError if it finds no
+  /// point that is allowed.
   std::vector<Point> ask(std::size_t count, const Box& box, const Allowed& allowed);
-  /// All of the last batch, in its order.
+  /// Receives the scores of the whole last batch, in the same order.
   virtual void tell(std::span<const Scored> /*batch*/) {}
-  /// Forgets what it has learnt.
+  /// Forgets what the sampler has learnt.
   virtual void restart() {}
 
   virtual Json save() const;
   virtual void load(const Json& state);
 
  protected:
-  /// A candidate for that place in the batch, or none when there are no more.
+  /// Returns a candidate for `place` in the batch, or nothing when there are no more.
   virtual std::optional<Point> propose(std::size_t place, const Box& box) = 0;
-  /// What it tries when its own candidates are never allowed.
+  /// The fallback for when propose() keeps giving points that are not allowed.
   virtual std::optional<Point> propose_anything(std::size_t place, const Box& box) {
     return propose(place, box);
   }
@@ -71,7 +72,7 @@ class Sampler {
   Draws draws_;
 };
 
-/// One that breeds each batch from a population.
+/// A sampler that breeds each batch from a population.
 class Breeder : public Sampler {
  public:
   using Sampler::Sampler;
@@ -96,7 +97,7 @@ std::unique_ptr<Sampler> make_sampler(SamplerKind kind, const Space& space, std:
 std::unique_ptr<Sampler> make_differential_evolution(const Draws& draws);
 std::unique_ptr<Sampler> make_nsga2(const Draws& draws);
 
-/// At least as good in every score, and better in one.
+/// Whether `one` is at least as good as `other` in every score, and better in at least one.
 bool dominates(std::span<const double> one, std::span<const double> other);
 
 }  // namespace lockstep

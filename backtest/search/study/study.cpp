@@ -48,7 +48,7 @@ Study::Study(const fs::path& file, Database::Access access)
 Study::~Study() {
   if (is_new_) return;
   try {
-    // One file again, which can be copied, and read where nothing may be written.
+    // Leaving WAL mode makes the study one file, which is easy to copy and can be read-only.
     database_.script("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is whole either way
   }
@@ -85,7 +85,7 @@ void Study::read_columns() {
   searches_ = note("settings").at("searches");
 }
 
-/// Parameters and objectives go by number, so that no user's text stands in SQL.
+/// The columns of parameters and objectives are numbered, so that no user's text enters the SQL.
 std::vector<std::string> Study::figure_columns() const {
   std::vector<std::string> columns;
   columns.reserve(params_.size() + metric_fields.size() + objectives_.size());
@@ -141,7 +141,7 @@ void Study::add(std::span<const Trial> trials, const Json& checkpoint) {
   const std::string insert =
       fmt::format("INSERT INTO trials (trial, search, failure, {}) VALUES ({})", join(columns),
                   join(std::vector<std::string>(columns.size() + 3, "?")));
-  // With a log, others can read meanwhile, and a power cut loses at most the latest batches.
+  // In WAL mode others can read meanwhile, and a power cut loses at most the latest batches.
   database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
   database_.transact([&] {
     const std::size_t stored = count();

@@ -18,7 +18,7 @@ class StudyWriter {
   void add(std::vector<Trial> trials) {
     constexpr double seconds_between_saves = 0.2;
     std::ranges::move(trials, std::back_inserter(waiting_));
-    // Taken now, because a stop may come after the samplers have been asked again.
+    // Take the checkpoint now, because a stop may come after the samplers have been asked again.
     checkpoint_ = optimiser_->checkpoint();
     if (since_saved_.seconds() >= seconds_between_saves) save();
   }
@@ -51,7 +51,8 @@ class StudyWriter {
   std::future<void> saving_;
 };
 
-/// Whatever has changed that no hash shows, such as a header or Lockstep itself, shows here.
+/// Runs a few stored trials again, and throws if their figures differ. That catches changes that no
+/// hash shows, such as to a header or to Lockstep itself. Returns the best stored trial.
 Leader check_stored_trials(Study& study, Optimiser& optimiser) {
   constexpr std::size_t checked = 16;
   const std::size_t stride = study.count() / checked + 1;

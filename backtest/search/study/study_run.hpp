@@ -1,3 +1,4 @@
+// Runs an optimiser, and saves its trials to a study as it goes.
 #pragma once
 
 #include "backtest/search/optimiser.hpp"
@@ -10,11 +11,11 @@ struct StudyRun {
   std::size_t new_trials = 0;
   double seconds = 0;
   double sampling_seconds = 0;
-  double storage_seconds = 0;            ///< On a thread of its own, beside the next batch.
-  std::vector<double> seconds_by_tenth;  ///< Of the new trials.
+  double storage_seconds = 0;            ///< Spent on another thread, while the next batch runs.
+  std::vector<double> seconds_by_tenth;  ///< How long each tenth of the new trials took.
 };
 
-/// Told how many trials are new, and the best so far.
+/// Called after each batch with the number of new trials, and the best trial so far.
 using StudyProgress = std::function<void(std::size_t, const Leader&)>;
 
 /// Brings the study up to `total` trials, saving as it goes. Throws an InputError if its stored

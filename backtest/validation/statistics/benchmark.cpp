@@ -37,7 +37,7 @@ double ExposureFit::Factor::slope_of(std::span<const double> other) const {
 
 ExposureFit::ExposureFit(const MarketDays& days)
     : days_(days.size()), pairs_(days.pair_returns.size()) {
-  // With fewer, a slope for each pair would fit noise, so the pairs count as one index.
+  // With fewer days a slope for each pair would fit noise, so the pairs then count as one index.
   constexpr std::size_t fewest_days_a_pair = 10;
   const std::size_t count = pairs_ * fewest_days_a_pair <= days_ ? pairs_ : 1;
   std::vector<Factor> factors(count, {std::vector<double>(pairs_), std::vector<double>(days_)});

@@ -1,4 +1,5 @@
-// Holding the market with a strategy's own exposure. The method is in docs/overfitting.md.
+// Compares a strategy with holding the market at the same exposure. The method is in
+// docs/overfitting.md.
 #pragma once
 
 #include "backtest/validation/statistics/market_days.hpp"
@@ -11,16 +12,16 @@ class ExposureFit {
  public:
   explicit ExposureFit(const MarketDays& days);
 
-  /// [pair]. Negative for a net short.
+  /// Returns the share of equity for each pair, which is negative for a net short.
   std::vector<double> exposures(std::span<const double> returns) const;
-  /// What is left of `returns` after those of holding its exposures.
+  /// Returns `returns` minus the returns of holding their exposures().
   std::vector<double> active_returns(std::span<const double> returns) const;
   /// How much the fit widens the standard error of the mean of active returns.
   double error_factor() const;
 
  private:
-  /// A portfolio whose returns are uncorrelated with the others', and whose squared deviations add
-  /// up to 1.
+  /// A portfolio whose returns are uncorrelated with the other factors', and whose squared
+  /// deviations add up to 1.
   struct Factor {
     std::vector<double> weights;  ///< [pair]
     std::vector<double> returns;
@@ -38,20 +39,20 @@ class ExposureFit {
 
 struct Benchmark {
   struct Outcome {
-    std::vector<double> growth;  ///< [day], from 1.
+    std::vector<double> growth;  ///< [day]: equity as a multiple of the starting cash.
     double total_return = undefined;
-    double max_drawdown = undefined;  ///< At the days' ends.
+    double max_drawdown = undefined;  ///< Measured at the end of each day.
     double sharpe = undefined;
   };
 
   Benchmark() = default;
-  /// `returns` are the strategy's on those days, and `fit` is made of the same days.
+  /// `returns` are the strategy's on `days`, and `fit` must be made from the same days.
   Benchmark(const Market& market, const MarketDays& days, const ExposureFit& fit,
             std::span<const double> returns);
 
   std::vector<Millis> times;      ///< [day]: the open of its last candle.
   std::vector<double> exposures;  ///< [pair]
-  double exposure = 0;            ///< Their sum.
+  double exposure = 0;            ///< The sum of `exposures`.
   Outcome strategy;
   Outcome same_exposure;  ///< Rebalanced each day, at no cost.
   Outcome buy_and_hold;

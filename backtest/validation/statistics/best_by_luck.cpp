@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t half_of_the_draws = BestScores::draws / 2;
 
-/// Binomial, with mean 0 and variance 1: as good as normal here, and exact on every machine.
+/// Turns random bits into a binomial number with mean 0 and variance 1. That is as good as a normal
+/// one here, and exact on every machine.
 float multiplier_of(std::uint32_t bits) {
   constexpr float one_over_root_of_8 = 0.35355339F;
   return static_cast<float>(std::popcount(bits) - 16) * one_over_root_of_8;
@@ -49,7 +50,8 @@ void BestByLuck::include(const BestByLuck& other) {
 }
 
 LuckMeter::LuckMeter(const MarketDays& days) : fit_(days) {
-  // Days go in blocks to bound the work. A power of two gives ranges of like length the same ones.
+  // Days are grouped into blocks to bound the work. The size is a power of two, so that ranges of
+  // similar length get the same blocks.
   constexpr std::size_t most_blocks = 256;
   const auto doublings = static_cast<std::uint32_t>(std::bit_width(days.size() / most_blocks));
   for (std::size_t day = 0; day < days.size(); ++day) {
@@ -103,8 +105,8 @@ BestScores LuckMeter::extended(const Parts& best, double trials) const {
   }
   const auto sample = static_cast<double>(added_);
   if (trials <= sample || all.values.front() == BestScores::none) return all;
-  // The best goes on growing at the rate that the sample shows, as a share of the rate of
-  // independent trials. That is exact for equal correlations, and too much for a smooth space.
+  // Extrapolate beyond the sample: the best keeps growing at the same share of the rate of
+  // independent trials. That is exact for equal correlations, and too high for a smooth space.
   const auto independent = [](double count) { return expected_best_sharpe(count, 1); };
   const double rate = added_ < 4 * parts ? 1
                                          : (all.mean() - of_a_part) /

@@ -8,9 +8,9 @@
 
 namespace lockstep {
 
-/// The best score, in standard errors, in each of many draws of luck. A draw's random numbers
-/// depend only on the date. So the best of two searches is the greater of each draw, and what they
-/// have in common counts once.
+/// The best trial's score, in standard errors, in each of many bootstrap draws. A draw's random
+/// numbers depend only on the date, so two searches combine by taking the greater score in each
+/// draw, and what they have in common counts once.
 struct BestScores {
   static constexpr std::size_t draws = 2048;
   static constexpr float none = -100;
@@ -25,25 +25,26 @@ struct BestScores {
 };
 
 struct BestByLuck {
-  BestScores plain;   ///< Of the trials' returns.
-  BestScores active;  ///< Of what they add to holding the market with the same exposure.
+  BestScores plain;   ///< Scored on the trials' own returns.
+  BestScores active;  ///< Scored on what they add to holding the market with the same exposure.
 
   void include(const BestByLuck& other);
 };
 
+/// Estimates BestByLuck from the daily returns of a sample of trials.
 class LuckMeter {
  public:
   explicit LuckMeter(const MarketDays& days);
 
-  /// A trial's daily returns. Trials must come in an order that means nothing.
+  /// Adds a trial's daily returns. Trials must come in random order.
   void add(std::span<const double> returns);
   void add(const DailyReturns& daily);
 
-  /// The best by luck in a search of so many `trials`. The ones added here are a sample of them.
+  /// Returns the best by luck in a search of `trials` trials, of which the added ones are a sample.
   BestByLuck best_of(double trials) const;
 
  private:
-  /// The trials are dealt to so many parts, to see how the best grows with their number.
+  /// The trials are dealt into this many parts, to see how the best grows with their number.
   static constexpr std::size_t parts = 4;
   using Parts = std::array<BestScores, parts>;
 
@@ -51,8 +52,9 @@ class LuckMeter {
   BestScores extended(const Parts& best, double trials) const;
 
   ExposureFit fit_;
-  std::vector<std::size_t> blocks_;  ///< [day]
-  std::vector<float> multipliers_;   ///< [block][half of the draws]; the rest are their negatives.
+  std::vector<std::size_t> blocks_;  ///< [day]: the block that the day is in.
+  /// [block][draw], for half of the draws. The other half use their negatives.
+  std::vector<float> multipliers_;
   std::size_t added_ = 0;
   Parts plain_;
   Parts active_;

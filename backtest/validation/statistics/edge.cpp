@@ -9,8 +9,8 @@
 namespace lockstep {
 namespace {
 
-/// For a strategy that trades both sides the two checks are nearly one. At 95% luck would pass them
-/// in one market of twenty, and no room would be left for what the draws miss.
+/// For a strategy that trades both sides, the benchmark check nearly repeats the plain one. At 95%
+/// luck would pass both in one market of twenty, with no margin for the error of the draws.
 constexpr double wanted_over_benchmark = 0.97;
 
 Significance significance_of(const ReturnShape& shape, double error_factor, BestScores luck,
@@ -19,7 +19,7 @@ Significance significance_of(const ReturnShape& shape, double error_factor, Best
   if (least_bar > 0) luck.raise_by(bar - luck.mean());
   const double error = error_factor * sharpe_error(shape);
   const double score = shape.sharpe / error;
-  // The draws are few, and must not let a single trial off with less than the normal distribution.
+  // The draws are few, so never ask for less than the normal distribution asks of a single trial.
   const double needed = std::max(luck.percentile_at(wanted), normal_point_under(1 - wanted));
   return {
       .sharpe = to_annual * shape.sharpe,

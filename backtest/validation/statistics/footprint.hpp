@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-/// Which way each pair moved on each day. It tells the same candles again in a file that was
-/// renamed, cut, extended, rounded or mended, and at another timeframe.
+/// Records which way each pair moved on each day. That recognises the same candles in a file that
+/// was renamed, cut, extended, rounded or repaired, or that has another timeframe.
 struct Footprint {
   /// Fewer days in common than this could agree by chance.
   static constexpr std::size_t fewest_days = 20;
@@ -18,7 +18,8 @@ struct Footprint {
   std::string moves;
 
   static Footprint of(const Market& market);
-  /// Whether a pair of each moved the same way on nine in ten of the days that they share.
+  /// Whether some pair here and some pair in `other` moved the same way on at least nine in ten of
+  /// the days that they share.
   bool shares_a_pair_with(const Footprint& other) const;
 };
 

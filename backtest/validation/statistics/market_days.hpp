@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// The days of a range that have a candle, which are those of a run's daily returns.
+/// The days of a range that have a candle. A run's daily returns have one value for each of them.
 struct MarketDays {
   MarketDays(const Market& market, const RowRange& range);
 
@@ -19,7 +19,7 @@ struct MarketDays {
   RowRange rows;
   std::vector<std::int64_t> dates;  ///< In days since 1970.
   std::vector<std::size_t> last_rows;
-  /// [pair][day], from the pair's first open in the range on. 0 while it has no price.
+  /// [pair][day], counted from the pair's first open in the range. 0 while the pair has no price.
   std::vector<std::vector<double>> pair_returns;
   double to_annual = 0;  ///< Turns a daily Sharpe ratio into an annual one.
 };

@@ -13,7 +13,7 @@
 namespace lockstep {
 namespace {
 
-/// T - 1 times the variance of the estimate.
+/// The variance of the estimated Sharpe ratio, times the number of periods less one.
 double uncertainty(const ReturnShape& shape) {
   const double value =
       1 - shape.skewness * shape.sharpe + (shape.kurtosis - 1) / 4 * shape.sharpe * shape.sharpe;

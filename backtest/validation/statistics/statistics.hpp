@@ -10,14 +10,15 @@ namespace lockstep {
 double normal_point_under(double tail);
 double normal_share_below(double point);
 
-/// Interpolates between the two nearest. Undefined for no values; none of them may be undefined.
+/// Interpolates between the two nearest values, none of which may be undefined. The result is
+/// undefined if there are no values.
 double percentile(std::vector<double> values, double share);
-/// The `nth` of `shown` places that are spread evenly over `count`, from the first to the last.
+/// Picks `shown` of `count` indices, evenly spread from first to last, and returns the `nth`.
 inline std::size_t spread_index(std::size_t nth, std::size_t shown, std::size_t count) {
   return shown > 1 ? nth * (count - 1) / (shown - 1) : 0;
 }
 double mean_of(std::span<const double> values);
-/// Of a sample. Undefined for fewer than two.
+/// Returns the sample variance, which is undefined for fewer than two values.
 double variance_of(std::span<const double> values);
 
 struct ReturnShape {
@@ -26,22 +27,23 @@ struct ReturnShape {
   double skewness = 0;
   double kurtosis = 3;  ///< Raw, so 3 for a normal distribution.
 
-  /// Its figures are undefined for fewer than two returns, or equal ones.
+  /// The figures are undefined for fewer than two returns, or if all are equal.
   static ReturnShape of(std::span<const double> returns);
 };
 
-// After Bailey and López de Prado, "The Sharpe Ratio Efficient Frontier" (2012) and "The Deflated
-// Sharpe Ratio" (2014).
+// The functions below follow Bailey and López de Prado, "The Sharpe Ratio Efficient Frontier"
+// (2012) and "The Deflated Sharpe Ratio" (2014).
 
 /// The standard error of the Sharpe ratio.
 double sharpe_error(const ReturnShape& shape);
 /// The probability that the true Sharpe ratio is above `bar`.
 double probabilistic_sharpe(const ReturnShape& shape, double bar);
-/// The periods that it takes for that to reach `confidence`. Infinite unless it is above the bar.
+/// How many periods it takes for probabilistic_sharpe() to reach `confidence`. Infinite unless the
+/// Sharpe ratio is above `bar`.
 double least_track_record(const ReturnShape& shape, double bar, double confidence);
-/// The expected best of so many independent Sharpe ratios with no skill in them.
+/// The expected best of `trials` independent Sharpe ratios with no skill in them.
 double expected_best_sharpe(double trials, double variance);
-/// Its inverse for a variance of 1, from 1 to `most`.
+/// Inverts expected_best_sharpe() for a variance of 1. The result lies between 1 and `most`.
 double independent_trials(double expected_best, double most);
 
 /// The mean length of a stationary bootstrap's blocks, by Politis and White (2004, corrected 2009).

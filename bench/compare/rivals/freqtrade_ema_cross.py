@@ -17,7 +17,7 @@ from ..candles import PRICES, read_candles
 from ..workload import CASH, FEE, SLIPPAGE, Outcome, Run, Workload
 
 PAIR = "COIN/USDT"
-# Steps so fine that rounding hardly matters, and no limits.
+# A market with steps so fine that rounding hardly matters, and with no order limits.
 MARKET = {
     "symbol": PAIR,
     "base": "COIN",
@@ -90,7 +90,7 @@ def _config(workload: Workload, folder: Path) -> dict[str, Any]:
 
 
 def _with_slippage(trades: pd.DataFrame) -> Outcome:
-    """What freqtrade's own fills come to with our stake and costs."""
+    """Works out the outcome of freqtrade's own fills with Lockstep's stake and costs."""
     bought = trades["open_rate"] * (1 + SLIPPAGE) * (1 + FEE)
     sold = trades["close_rate"] * np.where(trades["exit_reason"] == "roi", 1, 1 - SLIPPAGE)
     return Outcome(len(trades), CASH * float((sold * (1 - FEE) / bought).prod()))

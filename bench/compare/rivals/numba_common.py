@@ -41,7 +41,7 @@ def proceeds(quantity: float, price: float) -> float:
 
 @inlined
 def price_at_level(open_: float, low: float, stop: float, target: float) -> float:
-    """Where a position leaves in a candle that reaches its stop or passes its target."""
+    """The exit price in a candle that reaches the stop or passes the target."""
     if open_ > target:
         return max(target, open_ * SELL)
     if low <= stop:

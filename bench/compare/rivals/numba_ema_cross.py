@@ -31,7 +31,7 @@ def prepare_fused(workload: Workload) -> Callable[[], Run]:
 
 
 def _smoothed_fused(average: float, close: float, weight: float) -> float:
-    """Takes one fused multiply-add for each candle instead of three steps, but rounds otherwise."""
+    """Uses one fused multiply-add instead of three steps, which rounds differently."""
     return average * (1.0 - weight) + close * weight
 
 

@@ -95,7 +95,7 @@ def _loop_for(pairs: int) -> Callable[..., tuple[int, float]]:
         trades, cash, free_slots = 0, CASH, slots
         orders = 0
         for row in range(len(prices)):
-            # Without orders nothing needs cash at the open, and the last loop handles gaps too.
+            # With no orders nothing needs cash at the open, and the last loop handles gaps too.
             if orders > 0:
                 for pair in range(pairs):
                     book, open_ = books[pair], prices[index(row), pair, OPEN]
@@ -153,5 +153,5 @@ def _loop_for(pairs: int) -> Callable[..., tuple[int, float]]:
 
 @compiled
 def _clear(book: np.record) -> None:
-    """No price reaches the levels of a flat position, so the loop need not test for one."""
+    """Makes the position flat, with levels that no price reaches, so the loop need not check."""
     book["quantity"], book["stop"], book["target"] = 0.0, -np.inf, np.inf

@@ -60,12 +60,12 @@ def _sweep(workload: Workload, candles: Candles) -> Run:
         init_cash=CASH,
         fees=FEE,
         slippage=SLIPPAGE,
-        # By default it fills and copies the closes, and makes room for an order on every candle.
+        # By default vectorbt fills and copies the closes, and allots an order to every candle.
         fillna_close=False,
         broadcast_kwargs={"require_kwargs": {"requirements": None}},
         max_orders=2 * int(np.count_nonzero(entries)) + 1,
     )
-    # Orders are far cheaper to count than trades. A position that is still open has one.
+    # Orders are far cheaper to count than trades. A trade has two, or one if it is still open.
     trades = (np.atleast_1d(portfolio.orders.count()) + 1) // 2
     equities = np.atleast_1d(portfolio.final_value())
     seconds = time.perf_counter() - started

@@ -1,4 +1,4 @@
-// A strategy that fails, in real processes.
+// Tests how the daemon survives a strategy that crashes, throws or hangs, in real processes.
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* fragile_source = LOCKSTEP_SOURCE "/tests/strategies/fragile.hpp";
 
-/// The volumes that fragile.hpp obeys.
+/// The candle volumes that make fragile.hpp fail, each in its own way.
 enum Failing : std::uint8_t {
   by_segfault = 2,
   by_abort,
@@ -70,7 +70,7 @@ struct FragileReplay {
   Json status;
 };
 
-/// Sends real orders to a simulator, whose every candle has that volume.
+/// A live daemon that trades fragile.hpp on the simulator. Every candle has the volume `how`.
 class FragileBot {
  public:
   FragileBot(Failing how, int period, int history)
@@ -149,14 +149,14 @@ class FragileBot {
   std::string url_;
 };
 
-/// Empty once the process has ended.
+/// Reads the first line of a file under /proc, which is empty once the process has ended.
 std::string process_file(const std::filesystem::path& process, const char* name) {
   std::string text;
   std::getline(std::ifstream(process / name), text, '\n');
   return text;
 }
 
-/// The folders under /proc of those that were started with that in their environment.
+/// Returns the /proc folders of the workers that have `mark` in their environment.
 std::vector<std::filesystem::path> workers_marked(const std::string& mark) {
   std::vector<std::filesystem::path> found;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
@@ -170,7 +170,7 @@ std::vector<std::filesystem::path> workers_marked(const std::string& mark) {
 }  // namespace
 
 TEST_CASE("a broken strategy is named with its pair and candle, and its stops still fill") {
-  // Memory may be so slow to come by that the time runs out first.
+  // by_memory expects no particular cause, since allocating can be so slow that it times out first.
   const auto [how, cause] =
       GENERATE(table<Failing, std::string>({{by_segfault, "crashed (Segmentation fault)"},
                                             {by_abort, "crashed (Aborted)"},
@@ -294,7 +294,7 @@ TEST_CASE("a broken strategy in a search fails the round, and trading goes on") 
 }
 
 TEST_CASE("a broken strategy that hangs an evaluation holds up neither a reload nor a stop") {
-  // With so many candles, the evaluation is given minutes.
+  // With this many candles, the evaluation's time limit is several minutes.
   FragileBot bot(by_sleep, 10, 30'000);
   bot.daemon->await("failing now");
   bot.reload("bot.toml", "adapt.mode", "risk.max_order = 900\nadapt.mode");

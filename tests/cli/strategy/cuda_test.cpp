@@ -10,7 +10,7 @@ namespace lockstep::test {
 namespace {
 
 Words cuda() { return {"--backend", "cuda"}; }
-/// Also hides a real one.
+/// An environment setting that hides any real GPU.
 Words no_gpu() { return {"CUDA_VISIBLE_DEVICES=-1"}; }
 
 Words large_sweep() {
@@ -162,7 +162,7 @@ TEST_CASE("a GPU that fails in the daemon moves evaluation to the CPU, and chang
   const Json sound = Json::parse(demo("NO_FAULT=1", "sound").out);
   CHECK(sound["backend"]["name"] == "cuda");
 
-  // The first launch is the probe's.
+  // The second launch fails, because the first is the probe of the device.
   const Outcome outcome =
       demo(GENERATE("STAND_IN_FAILING_LAUNCH=2", "STAND_IN_FAULTY_LAUNCH=2"), "failing");
   const Json status = Json::parse(outcome.out);

@@ -13,7 +13,7 @@ void succeed(const std::string& program, const Words& arguments) {
   REQUIRE(outcome.status == 0);
 }
 
-/// Returns the prefix.
+/// Installs the build into `scratch`, and returns the prefix.
 std::string install_into(const Scratch& scratch) {
   succeed("cmake", {"--install", std::filesystem::path(LOCKSTEP_PROGRAM).parent_path(), "--prefix",
                     scratch / "usr"});
@@ -71,7 +71,7 @@ TEST_CASE("another CMake project builds a strategy with the installed package") 
     target_link_libraries(use Lockstep::strategy))");
   succeed("cmake", {"-GNinja", "-S", author.folder / "", "-B", author.folder / "build",
                     "-DCMAKE_PREFIX_PATH=" + prefix});
-  // Device code would take most of a minute.
+  // nvcc is hidden, because compiling device code would take most of a minute.
   succeed("env", {"CUDACXX=no-such-nvcc", "cmake", "--build", author.folder / "build"});
   CHECK(author.json(no_compiler + backtest_of("build/mine.so")).at("metrics").at("trades") > 0);
 }

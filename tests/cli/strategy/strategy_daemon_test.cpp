@@ -39,7 +39,7 @@ struct Reader {
 LOCKSTEP_STRATEGY(Reader);
 )";
 
-/// Good on even days from new_year, and bad on the others.
+/// A column file whose mood is 1 on even days from new_year, and -1 on the others.
 std::string moods() {
   std::string text = "timestamp,mood\n";
   for (Millis day = 0; day < 130; ++day) {
@@ -48,7 +48,8 @@ std::string moods() {
   return text;
 }
 
-/// From the files alone: at the close before each entry the mood was good and Bitcoin had risen.
+/// Checks against the files alone that, at the close before each entry, the mood was positive and
+/// Bitcoin had risen.
 void check_entries(const Author& author, const std::vector<CsvRow>& trades) {
   const auto candle_before = [&](const std::string& file) {
     return [rows = read_csv(author.folder / file)](Millis time) {

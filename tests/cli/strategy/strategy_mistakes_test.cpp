@@ -1,4 +1,4 @@
-// What authors are told when their strategy is wrong, by the real compiler.
+// Tests the messages that an author gets for a wrong strategy, with the real compiler.
 #include <algorithm>
 
 #include <fmt/core.h>

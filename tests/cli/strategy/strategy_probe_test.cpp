@@ -78,7 +78,8 @@ void check_refusals(const std::vector<SilentMistake>& mistakes, const Words& env
   }
 }
 
-/// Four-hour candles close two at a time after each hole, and are equal.
+/// Checks that unusual.hpp passes the probe, on candles whose holes make two equal four-hour
+/// candles close at once.
 void check_unusual_is_accepted(const Words& environment) {
   const Author author;
   std::vector<Candle> candles;

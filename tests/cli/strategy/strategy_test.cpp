@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Holds for as many candles as an included file says, with no parameters and plain doubles.
+/// A strategy with no parameters, on plain doubles, that holds for as many candles as an included
+/// file says.
 constexpr const char* holder = R"(#include "strategy/strategy.hpp"
 #include "my parts/hold.hpp"
 using namespace lockstep;
@@ -40,7 +41,8 @@ void write_holder(const Author& author, int candles) {
   author.folder.write("it's $mine.hpp", holder);
 }
 
-/// The first entry is at the second candle, and each trade takes one candle more than it holds.
+/// How many trades the holder makes: it first enters at the second candle, and each trade takes one
+/// candle more than it holds.
 std::size_t holder_trades(const Author& author, std::size_t candles) {
   return (read_csv(author.folder / "ETH_USDT-1h.csv").size() - 1 + candles) / (candles + 1);
 }
@@ -125,12 +127,12 @@ TEST_CASE("a new strategy works, also when two processes compile it at once") {
   CHECK(result["metrics"]["trades"] > 20);
   CHECK(Json::parse(rival.out())["digest"] == result["digest"]);
 
-  // Its filter apart, it is the bundled cross.
+  // With its filter off, the new strategy is the bundled ema_cross.
   const Words levels{"--set", "stop=0.02", "target=0.04"};
   const Json unfiltered =
       author.json(no_compiler + backtest_of(file) + Words{"--set", "overbought=100"});
   CHECK(unfiltered["metrics"] == author.json(backtest_of("ema_cross") + levels)["metrics"]);
-  // A backtest has compiled no SIMD variant.
+  // The backtests compiled no SIMD variant, so a sweep still needs the compiler.
   CHECK_THAT(author.refusal(no_compiler + sweep_of(file, "fast=5:9")), has("no C++ compiler"));
 }
 
@@ -179,7 +181,7 @@ TEST_CASE("a stale or damaged module is refused, with the command that rebuilds 
 
 TEST_CASE("a module of a bundled strategy's source has its digests, with no compiler") {
   const Author author;
-  // Code that runs at load time, which each variant compiles with its own instructions.
+  // Add code that runs at load time, which each variant compiles with its own instructions.
   author.folder.write("copy.hpp", read_file(LOCKSTEP_SOURCE "/strategy/bundled/ema_roi.hpp") +
                                       "volatile double seed = 2;\ndouble at_load = seed * seed;\n");
   const Json built = author.json({"strategy", "build", "copy.hpp"});

@@ -40,7 +40,7 @@ TEST_CASE("every strategy of the tutorial compiles and trades") {
   CHECK(lanes["backend"]["name"] == "simd");
   CHECK(lanes["digest"] == plain["digest"]);
 
-  // From the source and on one lane, which spares building every variant.
+  // Use the source and the scalar back end, which saves building every variant.
   author.folder.write("paper.toml", replaced(tutorial_blocks("toml").at(0), ".so", ".hpp") +
                                         "[evaluation]\nbackend = \"scalar\"\n");
   CHECK_THAT(author.run({"check", "--config", "paper.toml"}).out, has("trend_dip trend=40"));

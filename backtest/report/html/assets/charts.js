@@ -2,7 +2,7 @@
 // speed does not depend on the number of candles.
 'use strict';
 
-/** One chart. A line is {label, values, combine, colour, options}. */
+/** One chart. Each of its `lines` is {label, values, combine, colour, options}. */
 class Chart {
   constructor(stack, {title, height, lines, write = significant, note = '', overlay, axis}) {
     Object.assign(this, {lines, write, overlay, axis});
@@ -31,7 +31,7 @@ class Chart {
   }
 
   options(stack) {
-    // dygraphs writes labels as markup, so it gets numbers, and the legend is ours.
+    // dygraphs renders labels as HTML, so its series are only numbered, and we draw the legend.
     const series = Object.fromEntries(this.lines.map((line, index) =>
       [`s${index}`, {color: line.colour, ...line.options}]));
     if (this.overlay) series.overlay = {plotter: this.overlay};
@@ -94,7 +94,7 @@ class ChartStack {
     this.point();
   }
 
-  /** Keeps the range inside the data, and some candles wide. */
+  /** Shows a range of time, after fitting it inside the data and to at least ten candles. */
   show([from, to]) {
     const [start, end] = this.whole;
     const length = Math.min(Math.max(to - from, 10 * this.timeframe), end - start);
@@ -114,7 +114,7 @@ class ChartStack {
     this.show([middle - length / 2, middle + length / 2]);
   }
 
-  /** One chart was drawn. If the user moved it, the others follow once it has finished. */
+  /** Called when a chart is drawn. If the user moved it, the others move to the same range. */
   follow(range) {
     if (range[0] === this.range[0] && range[1] === this.range[1]) return;
     queueMicrotask(() => this.show(range));

@@ -15,7 +15,7 @@ function element(tag, properties = {}, ...children) {
 const orDash = (write) => (value) => (Number.isFinite(value) ? write(value) : '-');
 const fixed = (decimals) => orDash((value) => value.toFixed(decimals));
 const percent = orDash((value) => `${(100 * value).toFixed(2)}%`);
-// Seven digits are what the charts' 32-bit numbers hold.
+// The charts' 32-bit floats hold seven significant digits.
 const sevenDigits = new Intl.NumberFormat('en', {maximumSignificantDigits: 7, useGrouping: false});
 const significant = orDash(sevenDigits.format);
 const moment = (time) =>

@@ -39,7 +39,7 @@ function showSummary(result, words) {
   byId('licence').append(words.licence);
 }
 
-/** The price chart, and one for each trace on another scale. */
+/** Lays out a pair's price chart, and a chart for each trace that is not on the price's scale. */
 async function pairLayouts(data, index) {
   const pair = data.pairs[index];
   const candles = await Promise.all(

@@ -50,7 +50,7 @@ function drawTrade(pen, trade, entry, exit) {
   drawDot(pen, exit, 4);
 }
 
-/** Where the marks would hide the price, each trade is a small dot at its exit. */
+/** Draws the trades in view. If full marks would hide the price, each is a dot at its exit. */
 function plotTrades({drawingContext: pen, dygraph}, trades) {
   const [from, to] = dygraph.xAxisRange();
   const shown = trades.filter((trade) => trade.exit_time >= from && trade.entry_time <= to);

@@ -33,13 +33,13 @@ function indexFrom(times, time) {
   return low;
 }
 
-/** At most about `most` runs of rows that cover the range, each {first, end, time}. */
+/** Groups the rows in the range into at most about `most` buckets, each {first, end, time}. */
 function bucketsOf(times, [from, to], most) {
   const start = Math.max(indexFrom(times, from) - 1, 0);
   const stop = Math.min(indexFrom(times, to) + 1, times.length);
   const size = Math.max(Math.ceil((stop - start) / most), 1);
   const buckets = [];
-  // Runs start at multiples of their size, so that panning does not make them flicker.
+  // Buckets start at multiples of their size, so that panning does not make them flicker.
   for (let first = start - (start % size); first < stop; first += size) {
     const end = Math.min(first + size, times.length);
     buckets.push({first, end, time: times[(first + end - 1) >> 1]});
@@ -47,10 +47,10 @@ function bucketsOf(times, [from, to], most) {
   return buckets;
 }
 
-/** How a run of rows becomes one value. */
+/** The ways to combine a bucket's rows into one value. */
 const keep = {first: (kept) => kept, last: (kept, next) => next, least: Math.min, most: Math.max};
 
-/** NaN when the run has no value. */
+/** Combines the values in a bucket into one, which is NaN if none of them is finite. */
 function thin(values, {first, end}, combine) {
   let kept = NaN;
   for (let index = first; index < end; ++index) {

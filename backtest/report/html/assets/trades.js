@@ -4,7 +4,7 @@
 class TradeTable {
   static pageSize = 25;
 
-  /** `onChoice` is told of the trade that was clicked. */
+  /** `onChoice` is called with the trade that was clicked. */
   constructor({trades, pairs}, money, onChoice) {
     Object.assign(this, {trades: [...trades], onChoice, first: 0, descending: false});
     this.sortedBy = 'exit_time';
