@@ -27,7 +27,7 @@ lockstep_tests(kernels strategy/*.cpp kernels/*.cpp)
 lockstep_tests(backtest base/*.cpp data/*.cpp fuzz/*.cpp backtest/*.cpp)
 lockstep_tests(exchange exchange/*.cpp simulator/*.cpp)
 lockstep_tests(daemon daemon/*.cpp daemon/live/*.cpp)
-lockstep_tests(cli cli/*.cpp cli/*/*.cpp)
+lockstep_tests(cli cli/*.cpp cli/*/*.cpp released/*.cpp)
 add_dependencies(cli_tests lockstep)
 
 add_test(NAME "ccxt trades on the simulated exchange"

@@ -1,7 +1,7 @@
 #include "daemon/journal/schema.hpp"
 
+#include <algorithm>
 #include <array>
-#include <utility>
 
 #include <spdlog/spdlog.h>
 
@@ -14,9 +14,12 @@ namespace {
 
 constexpr std::int64_t application_id = 0x4C6F636B;  // "Lock"
 
-// The format's version is the number of these that have run. A released one never changes.
+/// The format of the first release.
+constexpr std::int64_t oldest_version = 2;
+
+// A new journal starts with the tables of that format, and goes through the migrations below.
 // Times are milliseconds since 1970, and amounts held as TEXT are exact decimals.
-constexpr std::array migrations{R"sql(
+constexpr const char* oldest_tables = R"sql(
 CREATE TABLE checkpoint (
   id INTEGER PRIMARY KEY CHECK (id = 1),
   bot_id TEXT NOT NULL,
@@ -25,7 +28,9 @@ CREATE TABLE checkpoint (
   strategies BLOB,  -- fits the code of the latest epoch
   controls TEXT,  -- JSON
   cash TEXT,  -- null until it has moved
-  bookmark TEXT NOT NULL DEFAULT ''  -- the broker's place in the venue's log
+  bookmark TEXT NOT NULL DEFAULT '',  -- the broker's place in the venue's log
+  pruned_before INTEGER NOT NULL DEFAULT 0,
+  last_order INTEGER NOT NULL DEFAULT 0  -- ids go on from above this, and above all in `orders`
 ) STRICT;
 INSERT INTO checkpoint (id, bot_id, candles) VALUES (1, lower(hex(randomblob(5))), 0);
 
@@ -54,6 +59,9 @@ CREATE TABLE candles (
   PRIMARY KEY (time, pair)
 ) STRICT, WITHOUT ROWID;
 
+-- The time of each pair's very first candle, once that has been pruned.
+CREATE TABLE first_candles (pair TEXT PRIMARY KEY, time INTEGER NOT NULL) STRICT;
+
 CREATE TABLE column_values (
   time INTEGER NOT NULL,  -- of the candle at whose close the strategy was shown the value
   pair TEXT NOT NULL,
@@ -62,7 +70,7 @@ CREATE TABLE column_values (
   PRIMARY KEY (time, pair, name)
 ) STRICT, WITHOUT ROWID;
 
--- As the venue gave them later. `candles` keeps what was traded on.
+-- Candles that the venue corrected later. `candles` keeps what was traded on.
 CREATE TABLE revisions (
   time INTEGER NOT NULL,
   pair TEXT NOT NULL,
@@ -85,11 +93,11 @@ CREATE TABLE equity (
 
 CREATE TABLE backtest_equity (time INTEGER PRIMARY KEY, equity REAL NOT NULL) STRICT;
 
--- What the strategy was shown from that candle on. Just before an epoch, what it was warmed with.
+-- The position that the strategy was shown, from the candle of `time` on.
 CREATE TABLE holdings (
   pair TEXT NOT NULL,
   time INTEGER NOT NULL,
-  held BLOB NOT NULL,  -- the doubles of a Holdings
+  held BLOB NOT NULL,  -- the doubles of a PositionState
   PRIMARY KEY (pair, time)
 ) STRICT, WITHOUT ROWID;
 
@@ -103,10 +111,10 @@ CREATE TABLE entries (
   weight REAL NOT NULL,
   sized REAL NOT NULL,
   order_id INTEGER NOT NULL,  -- 0 when it was skipped
-  cause TEXT NOT NULL,  -- of its being skipped, refused or withdrawn, or empty
+  cause TEXT NOT NULL,  -- why it was skipped, refused or withdrawn, or empty
   reason TEXT NOT NULL,
   lot REAL NOT NULL,
-  rate REAL,  -- of conversion
+  rate REAL,  -- from the quote currency to the account's
   PRIMARY KEY (pair, signal_time)
 ) STRICT, WITHOUT ROWID;
 
@@ -210,7 +218,7 @@ CREATE TABLE evaluations (id INTEGER PRIMARY KEY, result TEXT NOT NULL) STRICT;
 
 CREATE TABLE matches (
   id INTEGER PRIMARY KEY,
-  evaluation INTEGER NOT NULL REFERENCES evaluations,
+  evaluation INTEGER NOT NULL,  -- no foreign key, since a match outlives its pruned evaluation
   pair TEXT NOT NULL,
   signal_time INTEGER NOT NULL,
   trade_id INTEGER NOT NULL,  -- 0 without a live trade
@@ -233,31 +241,11 @@ CREATE TABLE notices (
   kind TEXT NOT NULL,
   text TEXT NOT NULL
 ) STRICT;
-)sql",
-                                R"sql(
-ALTER TABLE checkpoint ADD COLUMN pruned_before INTEGER NOT NULL DEFAULT 0;
--- Order ids go on from above this, and from above every one in `orders`.
-ALTER TABLE checkpoint ADD COLUMN last_order INTEGER NOT NULL DEFAULT 0;
+)sql";
 
--- Of the pairs that have been pruned.
-CREATE TABLE first_candles (pair TEXT PRIMARY KEY, time INTEGER NOT NULL) STRICT;
-
--- A match outlives the evaluation that made it.
-CREATE TABLE lasting_matches (
-  id INTEGER PRIMARY KEY,
-  evaluation INTEGER NOT NULL,
-  pair TEXT NOT NULL,
-  signal_time INTEGER NOT NULL,
-  trade_id INTEGER NOT NULL,  -- 0 without a live trade
-  result TEXT NOT NULL,
-  UNIQUE (pair, signal_time)
-) STRICT;
-INSERT INTO lasting_matches SELECT * FROM matches;
-DROP TABLE matches;
-ALTER TABLE lasting_matches RENAME TO matches;
-CREATE INDEX matches_by_trade ON matches (trade_id);
-)sql",
-                                R"sql(
+// Each brings a journal to the next format, and the first starts from `oldest_version`. To change
+// the format, add one at the end. One that has been released never changes.
+constexpr std::array migrations{R"sql(
 -- What was really held while the strategy was shown something else, as the venue's history told.
 CREATE TABLE adopted_holdings (
   epoch INTEGER NOT NULL,  -- the first whose strategy is warmed with it
@@ -284,7 +272,7 @@ std::filesystem::path journal_file(const std::filesystem::path& state_folder) {
   return state_folder / "journal.sqlite";
 }
 
-std::int64_t current_journal_version() { return std::ssize(migrations); }
+std::int64_t current_journal_version() { return oldest_version + std::ssize(migrations); }
 
 std::int64_t journal_version(Database& database, const std::filesystem::path& file) {
   if (database.integer("SELECT count(*) FROM sqlite_schema") == 0) return 0;
@@ -292,9 +280,15 @@ std::int64_t journal_version(Database& database, const std::filesystem::path& fi
     throw InputError("{} is not a Lockstep journal; choose another state folder", file.string());
   }
   const std::int64_t version = database.integer("PRAGMA user_version").value_or(0);
-  if (std::cmp_greater(version, migrations.size())) {
+  if (version > current_journal_version()) {
     throw InputError("{} has format {}, and this Lockstep reads up to {}; use a newer Lockstep",
-                     file.string(), version, migrations.size());
+                     file.string(), version, current_journal_version());
+  }
+  if (version < oldest_version) {
+    throw InputError(
+        "{} has format {}, which no release wrote, and this Lockstep reads from {} on; choose a "
+        "new state folder",
+        file.string(), version, oldest_version);
   }
   return version;
 }
@@ -327,21 +321,24 @@ void restart_log(Database& database) {
 }
 
 void migrate(Database& database, const std::filesystem::path& file, bool keeps_original) {
-  const std::size_t version = journal_version(database, file);
+  const std::int64_t version = journal_version(database, file);
+  const std::int64_t current = current_journal_version();
   database.script(
       "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216");
-  if (version == migrations.size()) return;
+  if (version == current) return;
   if (version > 0 && keeps_original) {
     const auto original = file.parent_path() / fmt::format("journal.format{}.sqlite", version);
     copy_journal(database, original);
-    spdlog::info("bringing the journal to format {}; {} keeps it as it was", migrations.size(),
+    spdlog::info("bringing the journal to format {}; {} keeps it as it was", current,
                  original.string());
   }
   database.transact([&] {
-    for (const char* migration : std::span(migrations).subspan(version)) database.script(migration);
-    database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                application_id, migrations.size())
-                        .c_str());
+    if (version == 0) database.script(oldest_tables);
+    for (std::int64_t from = std::max(version, oldest_version); from < current; ++from)
+      database.script(migrations.at(from - oldest_version));
+    database.script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, current)
+            .c_str());
   });
 }
 

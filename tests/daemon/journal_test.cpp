@@ -15,14 +15,18 @@ TEST_CASE("a state folder takes one writer at a time") {
   CHECK_NOTHROW(Journal(scratch / "state"));
 }
 
-TEST_CASE("a journal that is newer or foreign is refused and left alone") {
+TEST_CASE(
+    "a journal that is newer, foreign or of a format that was never released is refused and left "
+    "alone") {
   const Scratch scratch;
   const std::string folder = scratch / "state";
   {
     const Journal created(folder);
   }
-  const auto [change, message] = GENERATE(std::pair("PRAGMA user_version = 99", "newer Lockstep"),
-                                          std::pair("PRAGMA application_id = 0", "not a Lockstep"));
+  const auto [change, message] =
+      GENERATE(std::pair("PRAGMA user_version = 99", "newer Lockstep"),
+               std::pair("PRAGMA user_version = 1", "has format 1, which no release wrote"),
+               std::pair("PRAGMA application_id = 0", "not a Lockstep"));
   Database(journal_file(folder), Database::Access::write).script(change);
   const std::string before = read_file(journal_file(folder));
   CHECK_THROWS_WITH(Journal(folder), has(message));

@@ -121,7 +121,7 @@ TEST_CASE("a stored file that is damaged anywhere is refused, or reads the same"
 }
 
 TEST_CASE("a file of the store's format 1 opens whole") {
-  SeriesFile file(LOCKSTEP_SOURCE "/tests/data/format-1.candles");
+  SeriesFile file(LOCKSTEP_SOURCE "/tests/released/5723174/store/imported/ABC_USD-1h.candles");
   CHECK(file.index().pair == "ABC/USD");
   CHECK(file.read() == std::vector<Candle>{{hour(0), 2, 4.25, 1, 3.5, 0.30000000000000004},
                                            {hour(1), 3, 5, 2, 4, 0},

@@ -157,7 +157,7 @@ TEST_CASE_METHOD(BannedBot, "a new state folder and its backup are private, what
 TEST_CASE("an open state folder is made private, but for what is not Lockstep's") {
   const Scratch scratch;
   const std::string state = scratch / "state";
-  const Words own{"journal.sqlite", "journal.sqlite-wal", "journal.format1.sqlite", "lock",
+  const Words own{"journal.sqlite", "journal.sqlite-wal", "journal.format2.sqlite", "lock",
                   "strategies/0123456789abcdef0123456789abcdef.so"};
   std::filesystem::create_directories(state + "/strategies");
   for (const std::string& name : own) set_mode(scratch.write("state/" + name, ""), 0644);

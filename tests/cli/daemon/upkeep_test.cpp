@@ -1,4 +1,4 @@
-// What keeps a journal for years: retention, upgrades, migrations and backups.
+// What keeps a journal for years: retention, upgrades and backups.
 #include <csignal>
 
 #include "base/json.hpp"
@@ -17,16 +17,6 @@ std::int64_t rows_in(const std::string& state, const std::string& rows) {
   return Database(journal_file(state), Database::Access::read)
       .integer("SELECT count(*) FROM " + rows)
       .value_or(0);
-}
-
-/// The candles on which the journals in journals/ were traded, as far as row 45.
-std::vector<Candle> sawtooth() {
-  std::vector<Candle> candles;
-  for (int row = 0; row < 400; ++row) {
-    const double price = 100 + 3 * std::abs(row % 14 - 7) + row % 3;
-    candles.push_back({hour(row), price, price + 1, price - 1, price, 10});
-  }
-  return candles;
 }
 
 }  // namespace
@@ -73,39 +63,6 @@ TEST_CASE(
   trade({"--from", upgrade}, "the strategy's code is new");
   CHECK(rows_in(state, "epochs") == 2);
   check_against_backtest(state, data + configured_params);
-}
-
-TEST_CASE("a journal of an older format is tried on a copy, migrated whole, and traded on") {
-  const std::string format = GENERATE("1", "2");
-  const Scratch scratch;
-  const std::string state = scratch / "state";
-  std::filesystem::create_directory(state);
-  Database(journal_file(state), Database::Access::write)
-      .script(
-          read_file(LOCKSTEP_SOURCE "/tests/cli/daemon/journals/format" + format + ".sql").c_str());
-  const std::string before = read_file(journal_file(state));
-  const std::string config = scratch.write("bot.toml", R"(
-    market = {pairs = ["A/USDT"], timeframe = "1h", rest_url = "http://127.0.0.1:1", stream_url = "ws://127.0.0.1:1"}
-    strategy.name = "ema_cross")");
-  CHECK_THAT(run_program({"check", "--config", config}).out,
-             has("migrated from format " + format) && has("1 open"));
-  CHECK(read_file(journal_file(state)) == before);
-
-  const Words flags{"--data", scratch.write_candles("A_USDT-1h.csv", sawtooth()), "--set", "fast=2",
-                    "slow=4"};
-  run_for_json(full_speed_demo(scratch) + Words{"--paper-fills", "candle"} + flags);
-  check_against_backtest(state, flags);
-  Database journal(journal_file(state), Database::Access::read);
-  CHECK(journal.integer("PRAGMA user_version") == current_journal_version());
-  journal.run("ATTACH ? AS old", state + "/journal.format" + format + ".sqlite");
-  for (const char* table :
-       {"order_events", "fills", "trades", "candles", "equity", "notices", "evaluations"}) {
-    CAPTURE(table);
-    CHECK(journal.integer(fmt::format("SELECT count(*) FROM old.{}", table)) > 0);
-    CHECK(journal.integer(fmt::format(
-              "SELECT count(*) FROM (SELECT * FROM old.{0} EXCEPT SELECT * FROM main.{0})",
-              table)) == 0);
-  }
 }
 
 TEST_CASE("a backup of a running daemon restores, and trades on as the backtest does") {
