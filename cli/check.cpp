@@ -6,8 +6,8 @@
 #include "base/json.hpp"
 #include "cli/command.hpp"
 #include "daemon/api/access_files.hpp"
+#include "daemon/service/dry_run.hpp"
 #include "daemon/service/stop_check.hpp"
-#include "daemon/service/trial.hpp"
 #include "daemon/service/warm_up_check.hpp"
 
 namespace lockstep {

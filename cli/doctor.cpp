@@ -58,14 +58,14 @@ void print(const Json& backends, const Json& modules) {
   }
 }
 
-Json checks_json(const std::vector<Checked>& checks) {
+Json checks_json(const std::vector<CheckResult>& checks) {
   Json all = Json::array();
   for (const auto& [name, finding] : checks)
     all.push_back({{"name", name}, {"result", name_of(finding.health)}, {"detail", finding.text}});
   return all;
 }
 
-void print(const std::vector<Checked>& checks) {
+void print(const std::vector<CheckResult>& checks) {
   std::cout << "\nChecks\n";
   if (checks.empty())
     std::cout << "  --config FILE checks its journal, disk, clock, venue and keys\n";
@@ -74,7 +74,7 @@ void print(const std::vector<Checked>& checks) {
 }
 
 /// A wrong configuration is wrong input. Anything else that fails is a failed job.
-void fail_with(const std::vector<Checked>& checks) {
+void fail_with(const std::vector<CheckResult>& checks) {
   std::vector<std::string> failed;
   for (const auto& [name, finding] : checks) {
     if (finding.health == Health::failed) failed.push_back(name);
@@ -95,7 +95,7 @@ void run(const DoctorOptions& options) {
     modules.push_back(module_json(strategy));
   for (const StrategyModule* strategy : options.strategies)
     modules.push_back(module_json(*strategy));
-  const auto checks = options.config.empty() ? std::vector<Checked>()
+  const auto checks = options.config.empty() ? std::vector<CheckResult>()
                                              : check_up(options.config, options.test_alerts);
   if (options.json) {
     std::cout << to_text({{"backends", backends},

@@ -28,7 +28,7 @@ std::optional<JournalReader> own_journal(const DaemonClient& daemon) {
 void explain(const ExplainOptions& options) {
   auto journal = own_journal(options.daemon);
   const Json answer =
-      journal ? explanation(journal->database(), options.trade)
+      journal ? explanation(*journal, options.trade)
               : options.daemon.get("/api/v1/explanation?trade=" + percent_encode(options.trade));
   std::cout << (options.json ? to_text(answer, 2) + '\n' : answer.at("text").get<std::string>());
 }

@@ -1,5 +1,5 @@
 lockstep_layer(daemon)
-lockstep_unit(lockstep_daemon engine engine/*.cpp engine/*/*.cpp journal/*.cpp)
+lockstep_unit(lockstep_daemon engine engine/*.cpp engine/*/*.cpp journal/*.cpp journal/*/*.cpp)
 lockstep_unit(lockstep_daemon evaluation adapt/*.cpp epochs/*.cpp evaluation/*.cpp evaluation/*/*.cpp
               inputs/*.cpp workers/*.cpp)
 lockstep_unit(lockstep_daemon runtime alerts/*.cpp api/*.cpp config/*.cpp runtime/*.cpp service/*.cpp

@@ -4,19 +4,40 @@
 #include "base/json.hpp"
 #include "daemon/evaluation/calibration.hpp"
 #include "daemon/inputs/bar_enricher.hpp"
-#include "daemon/workers/members.hpp"
+#include "daemon/workers/packed_types.hpp"
+#include "daemon/workers/tracing.hpp"
 #include "daemon/workers/worker.hpp"
 
 namespace lockstep {
+namespace {
 
-std::string hold_round_in_worker(const RoundTask& task, const std::stop_token& stop) {
+Contestant contestant_of(const StrategyChoice& strategy) {
+  return {named_params(strategy), describe_set(*strategy.module, strategy.params.data())};
+}
+
+RoundVerdict verdict_of(const Round& round) {
+  const Leader& leader = round.challenger;
+  return {.incumbent = contestant_of(round.incumbent),
+          .challenger = leader.exists()
+                            ? contestant_of({round.incumbent.module, leader.trial.params})
+                            : Contestant(),
+          .won = round.won,
+          .reason = round.reason,
+          .weights = round.weights};
+}
+
+}  // namespace
+
+RoundRecord hold_round_in_worker(const RoundTask& task, const std::stop_token& stop) {
   const auto ask = [&](Worker& worker, const Compute& compute) {
     return worker.ask(WorkerTask::round, task.state_folder.string(), task.time, task.policy,
                       to_text(settings_json(task.settings)), task.configured, compute,
                       task.calibrates);
   };
-  return sweep_in_worker(*task.settings.strategy.module, task.compute, stop, ask)
-      .take<std::string>();
+  Unpacker reply = sweep_in_worker(*task.settings.strategy.module, task.compute, stop, ask);
+  return {.time = task.time,
+          .verdict = reply.take<RoundVerdict>(),
+          .result = reply.take<std::string>()};
 }
 
 std::string serve_round(const StrategyModule& strategy, Unpacker& request) {
@@ -36,8 +57,9 @@ std::string serve_round(const StrategyModule& strategy, Unpacker& request) {
   const BacktestContext context{configured, nullptr, settings.terms, compute};
   const History history{
       journal.first_candle().value_or(time), settings.timeframe,
-      [&](Millis from, Millis to) { return briefed_market(journal, settings, from, to); }};
-  return packed(to_text(Round(policy, context, settings.strategy, history, time).json()));
+      [&](Millis from, Millis to) { return enriched_market(journal, settings, from, to); }};
+  const Round round(policy, context, settings.strategy, history, time);
+  return packed(verdict_of(round), to_text(round.json()));
 }
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// A round of adaptation, held in a worker.
+// Runs one round of adaptation in a worker process.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,7 @@
 
 #include "backtest/adapt/policy.hpp"
 #include "daemon/epochs/settings.hpp"
+#include "daemon/journal/round_record.hpp"
 #include "daemon/workers/packing.hpp"
 #include "kernels/backend.hpp"
 
@@ -15,16 +16,17 @@ struct RoundTask {
   std::filesystem::path state_folder;
   Millis time = 0;
   Policy policy;
-  Settings settings;               ///< Those in force.
-  std::vector<double> configured;  ///< The parameters around which it searches.
+  Settings settings;               ///< The settings in force.
+  std::vector<double> configured;  ///< The search centres on these parameters.
   Compute compute;
-  bool calibrates = true;  ///< It takes the measured costs in place of those of the settings.
+  bool calibrates = true;  ///< Measured costs replace those of the settings.
 };
 
-/// The round's JSON. Throws a StrategyFault, Cancelled when stopped, or what the round threw.
-std::string hold_round_in_worker(const RoundTask& task, const std::stop_token& stop);
+/// Gives a record with its time, verdict and result filled in. Throws a StrategyFault, Cancelled
+/// when stopped, or what the round threw.
+RoundRecord hold_round_in_worker(const RoundTask& task, const std::stop_token& stop);
 
-/// The worker's side.
+/// Runs in the worker, and answers hold_round_in_worker().
 std::string serve_round(const StrategyModule& strategy, Unpacker& request);
 
 }  // namespace lockstep

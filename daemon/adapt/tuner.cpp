@@ -4,34 +4,14 @@
 
 #include <boost/asio/post.hpp>
 
-#include "backtest/report/output.hpp"
-#include "base/json.hpp"
 #include "daemon/adapt/round_task.hpp"
 #include "daemon/epochs/epochs.hpp"
 #include "daemon/epochs/warm_up.hpp"
+#include "daemon/journal/queries/rounds.hpp"
 #include "daemon/workers/takeover.hpp"
 
 namespace lockstep {
 namespace {
-
-using NamedParams = std::map<std::string, double>;
-
-const Json& params_of(const Json& result, const char* side) { return result.at(side).at("params"); }
-
-/// With `live`, the latest that promoted those parameters.
-std::optional<RoundRecord> latest_round(JournalReader& journal, const NamedParams* live = nullptr) {
-  for (Rows rows = journal.database().query("SELECT id, time, state, due_time, result FROM rounds "
-                                            "WHERE ? OR state = 'promoted' ORDER BY id DESC",
-                                            live == nullptr);
-       rows.next();) {
-    if (live == nullptr ||
-        params_of(Json::parse(rows.text(4)), "challenger").get<NamedParams>() == *live) {
-      return RoundRecord{rows.integer(0), rows.integer(1), rows.text(2), rows.maybe_integer(3),
-                         rows.text(4)};
-    }
-  }
-  return std::nullopt;
-}
 
 std::string describe_weights(const PairWeights& weights) {
   std::vector<std::string> parts;
@@ -44,10 +24,10 @@ std::string describe_weights(const PairWeights& weights) {
 
 }  // namespace
 
-Tuner::Tuner(const Config& config, Surroundings surroundings)
-    : around_(std::move(surroundings)),
-      latest_time_(config.policy.round_at(around_.reader.trading_start().value_or(0) - 1)),
-      latest_(latest_round(around_.reader)) {
+Tuner::Tuner(const Config& config, Dependencies dependencies)
+    : daemon_(std::move(dependencies)),
+      latest_time_(config.policy.round_at(daemon_.reader.trading_start().value_or(0) - 1)),
+      latest_(latest_round(daemon_.reader)) {
   configure(config);
 }
 
@@ -61,53 +41,52 @@ void Tuner::configure(const Config& config) {
   warmup_limit_ = config.warmup_limit;
   if (!latest_) return;
   latest_time_ = std::max(latest_time_, latest_->time);
-  const bool has_lapsed =
-      policy_.mode == AdaptMode::off || !still_applies(Json::parse(latest_->result));
-  if (latest_->state == "proposed" && has_lapsed) latest_->state = "expired";
-  if (latest_->state == "scheduled" && policy_.mode != AdaptMode::automatic) {
-    latest_->state = has_lapsed ? "expired" : "proposed";
+  const bool has_lapsed = policy_.mode == AdaptMode::off || !still_applies(latest_->verdict);
+  if (latest_->state == RoundState::proposed && has_lapsed) latest_->state = RoundState::expired;
+  if (latest_->state == RoundState::scheduled && policy_.mode != AdaptMode::automatic) {
+    latest_->state = has_lapsed ? RoundState::expired : RoundState::proposed;
   }
   keep(*latest_);
 }
 
-/// A challenger has beaten only the parameters that were in force.
-bool Tuner::still_applies(const Json& result) const {
-  const NamedParams live = named_params(around_.trader.engine().settings().strategy);
-  return live == params_of(result, "incumbent").get<NamedParams>() ||
-         (result.at("won") == true && live == params_of(result, "challenger").get<NamedParams>());
+/// A challenger has beaten only the parameters that were in force, so its win lapses if they
+/// change.
+bool Tuner::still_applies(const RoundVerdict& verdict) const {
+  const NamedParams live = named_params(daemon_.trader.engine().settings().strategy);
+  return live == verdict.incumbent.params || (verdict.won && live == verdict.challenger.params);
 }
 
 void Tuner::reach(Millis now) {
   now_ = now;
-  if (!around_.trader.engine().strategy_fault().empty() || !around_.trader.has_room()) return;
+  if (!daemon_.trader.engine().strategy_fault().empty() || !daemon_.trader.has_room()) return;
   take_effect_if_due();
   const Millis time = policy_.round_at(now);
   if (time <= latest_time_ || is_searching_) return;
   latest_time_ = time;
-  around_.trader.flush();
-  const Millis first = around_.reader.first_candle().value_or(time);
+  daemon_.trader.flush();
+  const Millis first = daemon_.reader.first_candle().value_or(time);
   if (policy_.can_search(time, first) || policy_.can_weigh(time, first)) start_round(time);
 }
 
 void Tuner::start_round(Millis time) {
-  const auto hold = [time, task = RoundTask{around_.reader.folder(), time, policy_,
-                                            around_.trader.engine().settings(), configured_.params,
-                                            compute_, calibrates_}](const std::stop_token& stop) {
+  const auto hold = [task = RoundTask{daemon_.reader.folder(), time, policy_,
+                                      daemon_.trader.engine().settings(), configured_.params,
+                                      compute_, calibrates_}](const std::stop_token& stop) {
     try {
-      return Outcome{time, hold_round_in_worker(task, stop)};
+      return Outcome{hold_round_in_worker(task, stop)};
     } catch (const std::exception& error) {
-      return Outcome{time, {}, error.what()};
+      return Outcome{std::nullopt, error.what()};
     }
   };
-  if (around_.can_wait && policy_.acts_alone()) {
-    const Outcome outcome = hold(around_.stop);
-    if (!around_.stop.stop_requested()) conclude(outcome);
+  if (daemon_.can_wait && policy_.acts_alone()) {
+    const Outcome outcome = hold(daemon_.stop);
+    if (!daemon_.stop.stop_requested()) conclude(outcome);
     return;
   }
   is_searching_ = true;
-  waiter_ = std::jthread([this, hold](const std::stop_token& stop) {
+  thread_ = std::jthread([this, hold](const std::stop_token& stop) {
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes the executor for an empty one.
-    asio::post(around_.loop, [this, outcome = hold(stop)] {
+    asio::post(daemon_.loop, [this, outcome = hold(stop)] {
       conclude(outcome);
       // The next round may have come due meanwhile, with no later bar to start it.
       reach(now_);
@@ -117,28 +96,29 @@ void Tuner::start_round(Millis time) {
 
 void Tuner::conclude(const Outcome& outcome) {
   is_searching_ = false;
-  if (!around_.trader.has_room()) return;
-  if (outcome.result.empty()) {
-    around_.on_change(
+  if (!daemon_.trader.has_room()) return;
+  if (!outcome.round) {
+    daemon_.on_change(
         {"round_failed", "the search for a challenger failed: " + outcome.failure, true});
     return;
   }
-  if (latest_ && latest_->state == "proposed") {
-    latest_->state = "expired";
+  if (latest_ && latest_->state == RoundState::proposed) {
+    latest_->state = RoundState::expired;
     keep(*latest_);
   }
-  const Json result = Json::parse(outcome.result);
-  RoundRecord round{latest_ ? latest_->id + 1 : 1, outcome.time, "kept", outcome.time + policy_.lag,
-                    outcome.result};
-  if (result.at("won") == true)
-    round.state = policy_.mode == AdaptMode::automatic ? "scheduled" : "proposed";
-  if (round.state != "kept" && !still_applies(result)) round.state = "expired";
+  RoundRecord round = *outcome.round;
+  round.id = latest_ ? latest_->id + 1 : 1;
+  round.due = round.time + policy_.lag;
+  if (round.verdict.won) {
+    round.state =
+        policy_.mode == AdaptMode::automatic ? RoundState::scheduled : RoundState::proposed;
+    if (!still_applies(round.verdict)) round.state = RoundState::expired;
+  }
   latest_ = round;
-  if (round.state == "proposed") {
+  if (round.state == RoundState::proposed) {
     keep(round, "proposal",
          fmt::format("round {0} proposes {1}: {2}; `lockstep approve {0}` promotes it", round.id,
-                     describe_params(params_of(result, "challenger")),
-                     result.at("reason").get<std::string>()));
+                     round.verdict.challenger.text, round.verdict.reason));
   } else {
     keep(round);
   }
@@ -147,41 +127,41 @@ void Tuner::conclude(const Outcome& outcome) {
 
 void Tuner::take_effect_if_due() {
   if (!latest_ || !latest_->due || now_ < *latest_->due) return;
-  if (!around_.trader.engine().strategy_fault().empty()) return;
+  if (!daemon_.trader.engine().strategy_fault().empty()) return;
   RoundRecord& round = *latest_;
-  const Json result = Json::parse(round.result);
-  const Settings& settings = around_.trader.engine().settings();
-  bool promotes = round.state == "scheduled" && still_applies(result);
+  const RoundVerdict& verdict = round.verdict;
+  const Settings& settings = daemon_.trader.engine().settings();
+  bool promotes = round.state == RoundState::scheduled && still_applies(verdict);
   PairWeights weights = fixed_weights_;
-  if (policy_.feedback.window > 0) weights.merge(result.at("weights").get<PairWeights>());
+  if (policy_.feedback.window > 0) weights.insert(verdict.weights.begin(), verdict.weights.end());
   bool reweighs = weights != settings.pair_list.weights;
-  // First, so that after a crash in between this is done again, and then changes nothing.
+  // The epoch is journalled before the round's new state. After a crash between the two, this runs
+  // again and finds the epoch already there.
   try {
-    begin_epoch(promotes ? params_of(result, "challenger").get<NamedParams>()
-                         : named_params(settings.strategy),
-                weights, *round.due);
+    begin_epoch(promotes ? verdict.challenger.params : named_params(settings.strategy), weights,
+                *round.due);
   } catch (const InputError& error) {
     promotes = reweighs = false;
-    around_.on_change({"round_failed",
+    daemon_.on_change({"round_failed",
                        fmt::format("round {} takes no effect: {}", round.id, error.what()), true});
   }
   round.due.reset();
-  if (round.state == "scheduled") round.state = promotes ? "promoted" : "expired";
+  if (round.state == RoundState::scheduled)
+    round.state = promotes ? RoundState::promoted : RoundState::expired;
   if (promotes) {
     keep(round, "promotion",
-         fmt::format("promoted {}: {}", describe_params(params_of(result, "challenger")),
-                     result.at("reason").get<std::string>()));
+         fmt::format("promoted {}: {}", verdict.challenger.text, verdict.reason));
   } else {
     keep(round);
   }
   if (reweighs)
-    around_.on_change({"weights", "by their trailing backtests, " + describe_weights(weights)});
+    daemon_.on_change({"weights", "by their trailing backtests, " + describe_weights(weights)});
 }
 
 void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, Millis due) {
-  around_.trader.flush();
-  const std::optional<Epoch> before = around_.reader.latest_epoch();
-  const std::optional<Millis> next = around_.reader.next_candle();
+  daemon_.trader.flush();
+  const std::optional<Epoch> before = daemon_.reader.latest_epoch();
+  const std::optional<Millis> next = daemon_.reader.next_candle();
   if (!before || !next) return;
   Settings settings = before->settings;
   if (params == named_params(settings.strategy) && weights == settings.pair_list.weights) return;
@@ -199,10 +179,10 @@ void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, M
               params != named_params(before->settings.strategy)};
   try {
     epoch.warmup = warmup_for_late_fills(
-        around_.reader, start, measure_in_worker(settings.strategy, settings.timeframe).at_takeover,
+        daemon_.reader, start, measure_in_worker(settings.strategy, settings.timeframe).at_takeover,
         settings.timeframe);
-    fit_warm_up(around_.reader, epoch, warmup_limit_);
-    around_.trader.begin_epoch(around_.reader, epoch,
+    fit_warm_up(daemon_.reader, epoch, warmup_limit_);
+    daemon_.trader.begin_epoch(daemon_.reader, epoch,
                                [](JournalReader& journal, const Epoch& whole) {
                                  return warm_up_in_worker(journal, whole);
                                });
@@ -213,47 +193,47 @@ void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, M
 
 std::string Tuner::approve(std::optional<std::int64_t> round) {
   if (!latest_) throw InputError("no challenger is proposed, as no round has been held yet");
-  if (latest_->state != "proposed")
+  if (latest_->state != RoundState::proposed)
     throw InputError("no challenger is proposed; the latest round, {}, is {}", latest_->id,
-                     latest_->state);
+                     name_of(latest_->state));
   if (round.value_or(latest_->id) != latest_->id) {
     throw InputError("round {} is not the one that is proposed; that is round {}",
                      round.value_or(0), latest_->id);
   }
-  const Json result = Json::parse(latest_->result);
-  const Json& params = params_of(result, "challenger");
-  begin_epoch(params, PairWeights(around_.trader.engine().settings().pair_list.weights), 0);
-  latest_->state = "promoted";
-  std::string done = fmt::format("promoted {}, as an operator approved round {}",
-                                 describe_params(params), latest_->id);
+  const Contestant& challenger = latest_->verdict.challenger;
+  begin_epoch(challenger.params, PairWeights(daemon_.trader.engine().settings().pair_list.weights),
+              0);
+  latest_->state = RoundState::promoted;
+  std::string done =
+      fmt::format("promoted {}, as an operator approved round {}", challenger.text, latest_->id);
   keep(*latest_, "promotion", done);
   return done;
 }
 
 std::string Tuner::roll_back() {
-  const Settings& settings = around_.trader.engine().settings();
-  const NamedParams live = named_params(settings.strategy);
-  std::optional<RoundRecord> round = latest_round(around_.reader, &live);
+  const Settings& settings = daemon_.trader.engine().settings();
+  std::optional<RoundRecord> round =
+      round_that_promoted(daemon_.reader, named_params(settings.strategy));
   if (!round)
     throw InputError("the live parameters come from no promotion, so there is none to roll back");
-  const Json result = Json::parse(round->result);
-  const Json& params = params_of(result, "incumbent");
-  begin_epoch(params, PairWeights(settings.pair_list.weights), 0);
-  round->state = "rolled_back";
+  const Contestant& incumbent = round->verdict.incumbent;
+  begin_epoch(incumbent.params, PairWeights(settings.pair_list.weights), 0);
+  round->state = RoundState::rolled_back;
   if (latest_ && latest_->id == round->id) {
     latest_ = round;
-  } else if (latest_ && (latest_->state == "proposed" || latest_->state == "scheduled")) {
-    latest_->state = "expired";
+  } else if (latest_ &&
+             (latest_->state == RoundState::proposed || latest_->state == RoundState::scheduled)) {
+    latest_->state = RoundState::expired;
     keep(*latest_);
   }
-  std::string done = fmt::format("rolled round {} back to {}", round->id, describe_params(params));
+  std::string done = fmt::format("rolled round {} back to {}", round->id, incumbent.text);
   keep(*round, "promotion", done);
   return done;
 }
 
 void Tuner::keep(const RoundRecord& round, const std::string& kind, const std::string& text) {
-  around_.journal.keep_round(round);
-  around_.on_change({kind, text});
+  daemon_.journal.keep_round(round);
+  daemon_.on_change({kind, text});
 }
 
 }  // namespace lockstep

@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "backtest/adapt/round.hpp"
+#include "backtest/adapt/policy.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/runtime/trader.hpp"
 #include "exchange/transport/async.hpp"
@@ -15,35 +15,35 @@ namespace lockstep {
 /// take effect between two candles. Its methods and callbacks all run on the loop.
 class Tuner {
  public:
-  struct Surroundings {
+  struct Dependencies {
     Executor loop;
     Journal& journal;
     JournalReader& reader;
     Trader& trader;
-    /// A replay that can stand still does so for each round, which is then never late.
+    /// True for a replay that can stand still during each round, which is then never late.
     bool can_wait = false;
-    /// Told of each change, after it is journalled. The kind is empty where there is nothing to
-    /// say.
+    /// Called after each change has been journalled. The notice's kind is empty when there is
+    /// nothing to tell the operator.
     std::function<void(const Notice&)> on_change;
     std::stop_token stop;  ///< Ends a round that a replay waits for.
   };
 
-  Tuner(const Config& config, Surroundings surroundings);
+  Tuner(const Config& config, Dependencies dependencies);
 
   /// A round that is under way ends as it began.
   void configure(const Config& config);
 
-  /// Call it before and after each bar, with its open and its close.
+  /// Starts the round that is due by `now`, and puts a result that is due into effect. Call it
+  /// before each bar with the bar's open, and after it with its close.
   void reach(Millis now);
 
-  /// Both return what was done, and throw an InputError for what cannot be.
+  /// These two return a sentence that says what was done, and throw an InputError to refuse.
   std::string approve(std::optional<std::int64_t> round);
   std::string roll_back();
 
  private:
   struct Outcome {
-    Millis time = 0;
-    std::string result;  ///< JSON. Empty after a failure.
+    std::optional<RoundRecord> round;  ///< It is empty after a failure.
     std::string failure;
   };
 
@@ -51,23 +51,22 @@ class Tuner {
   void conclude(const Outcome& outcome);
   void take_effect_if_due();
   /// Throws an InputError, with nothing changed, when the strategy fails with these parameters.
-  void begin_epoch(const std::map<std::string, double>& params, const PairWeights& weights,
-                   Millis due);
-  bool still_applies(const Json& result) const;
+  void begin_epoch(const NamedParams& params, const PairWeights& weights, Millis due);
+  bool still_applies(const RoundVerdict& verdict) const;
   void keep(const RoundRecord& round, const std::string& kind = {}, const std::string& text = {});
 
   Policy policy_;
   StrategyChoice configured_;
-  PairWeights fixed_weights_;  ///< No feedback moves these.
+  PairWeights fixed_weights_;  ///< Feedback never changes these configured weights.
   Compute compute_;
   bool calibrates_ = true;
   std::size_t warmup_limit_ = 0;
-  Surroundings around_;
+  Dependencies daemon_;
   Millis now_ = 0;
-  Millis latest_time_;                 ///< Of a round, held or passed over.
-  std::optional<RoundRecord> latest_;  ///< Only this one can still be approved or take effect.
+  Millis latest_time_;                 ///< When the latest round was held, or was skipped.
+  std::optional<RoundRecord> latest_;  ///< No earlier round can still take effect.
   bool is_searching_ = false;
-  std::jthread waiter_;
+  std::jthread thread_;
 };
 
 }  // namespace lockstep

@@ -76,7 +76,7 @@ void Backlog::drop_excess() {
 }
 
 std::vector<Alert> Backlog::take_batch(bool prefers_newest) {
-  // For the line's end, and the time that a late alert is given.
+  // This leaves room for the line's end, and for the time that is put before a late alert.
   constexpr std::size_t margin = 30;
   took_newest_ = prefers_newest;
   if (prefers_newest) std::ranges::reverse(waiting_);

@@ -27,7 +27,7 @@ struct Channel {
   enum class Kind : std::uint8_t { webhook, slack, discord, telegram };
 
   Kind kind = Kind::webhook;
-  Url host;       ///< With no path.
+  Url host;       ///< This has no path, so it may be logged.
   Secret target;  ///< The path and the query, which are the credential.
   std::string chat;
 
@@ -36,7 +36,7 @@ struct Channel {
 
   /// The most text that one message may hold, with room for escapes.
   static constexpr std::size_t longest_text = 1800;
-  /// JSON, in which no alert's text can become markup or a mention.
+  /// Makes the request's JSON, in which no alert's text can become markup or a mention.
   std::string body(std::string_view sender, std::span<const Alert> alerts) const;
 };
 

@@ -10,13 +10,13 @@ namespace {
 
 using std::chrono::seconds;
 
-/// Null when the body has nothing there.
+/// Gives null when the body has nothing at that path.
 Json field_of(const Json& body, const char* path) {
   const Json::json_pointer place(path);
   return body.is_object() && body.contains(place) ? body.at(place) : Json();
 }
 
-/// Telegram and Discord say it in the body.
+/// Telegram and Discord give the wait in the body, and others in a header.
 seconds wait_in(const HttpResponse& reply, const Json& body) {
   for (const char* path : {"/parameters/retry_after", "/retry_after"}) {
     if (const Json wait = field_of(body, path); wait.is_number())
@@ -93,7 +93,7 @@ Receipt Receipt::of(const Channel& channel, const HttpResponse& reply) {
 }
 
 Receipt Receipt::of(const TransportError& error) {
-  // The text of any other has the target, which is secret.
+  // The text of any other error names the request's target, which is secret.
   const bool is_unsent = dynamic_cast<const NotSent*>(&error) != nullptr;
   return {Verdict::try_again, is_unsent ? error.what() : "no reply"};
 }

@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-/// Null for a channel without TLS.
+/// Gives null for a channel without TLS.
 TlsContext tls_for(const Channel& channel, const AlertConfig& config);
 
 HttpRequest alert_request(const Channel& channel, std::string_view sender,
@@ -21,15 +21,15 @@ struct Receipt {
   enum class Verdict : std::uint8_t { taken, try_again, refused, moved };
 
   Verdict verdict = Verdict::taken;
-  std::string reason;  ///< In the receiver's own words, with nothing of the channel's credential.
-  std::chrono::seconds wait{};  ///< As a 429 asks.
+  std::string reason;           ///< The receiver's own words, with the channel's credential hidden.
+  std::chrono::seconds wait{};  ///< How long a 429 reply asks to wait.
   std::string new_chat;         ///< Where Telegram has moved the chat.
 
   static Receipt of(const Channel& channel, const HttpResponse& reply);
   static Receipt of(const TransportError& error);
 };
 
-/// Tells the operator what to change.
+/// Tells the operator which setting to change after Telegram has moved a chat.
 std::string describe_moved_chat(std::string_view old_chat, std::string_view new_chat);
 
 }  // namespace lockstep

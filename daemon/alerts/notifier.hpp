@@ -20,13 +20,13 @@ class Outbox;
 /// is kept in the state folder, for the next Notifier there.
 class Notifier {
  public:
-  /// Takes all that is wrong with the channels whenever that changes, on the Notifier's thread.
+  /// Called on the Notifier's thread with the channels' problems, whenever those change.
   using Report = std::function<void(const std::vector<std::string>&)>;
 
   /// The caller must hold the folder's lock.
   Notifier(const AlertConfig& config, const std::filesystem::path& state_folder, Report report,
            SteadyClock::duration pace = std::chrono::seconds(3));
-  /// Gives what is still waiting up to five seconds.
+  /// Spends up to five seconds on the alerts that are still waiting.
   ~Notifier();
   Notifier(const Notifier&) = delete;
   Notifier& operator=(const Notifier&) = delete;

@@ -59,7 +59,7 @@ bool Outbox::goes_on() const {
 }
 
 Task<> Outbox::send_all(std::shared_ptr<Outbox> self) {
-  // It waits in short steps, since hurry() may bring the next attempt forward.
+  // The wait is made in short steps, since hurry() may bring the next attempt forward.
   constexpr std::chrono::milliseconds step{50};
   while (self->goes_on()) {
     const auto now = SteadyClock::now();
@@ -75,7 +75,7 @@ Task<> Outbox::send_all(std::shared_ptr<Outbox> self) {
 
 Task<Receipt> Outbox::attempt() {
   is_hurried_ = false;
-  // Copies, since configure() may run before the reply comes.
+  // These are copies, since configure() may run before the reply comes.
   const std::shared_ptr<HttpClient> client = client_;
   Channel channel = channel_;
   channel.chat = backlog_.chat();

@@ -23,12 +23,12 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   void add(const Alert& alert);
   /// The run ends by `deadline`: the newest alerts go at once, and a few failures end the attempts.
   void hurry(SteadyClock::time_point deadline);
-  /// It sends nothing further.
+  /// Stops all further sending.
   void retire() { deadline_ = SteadyClock::time_point(); }
 
   bool is_sending() const { return is_sending_; }
   const Backlog& backlog() const { return backlog_; }
-  /// For the operator, in sentences.
+  /// Says in sentences why alerts are not arriving as configured.
   std::vector<std::string> problems() const;
 
  private:
@@ -46,13 +46,13 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   Channel channel_;
   std::string sender_;
   std::shared_ptr<HttpClient> client_;
-  std::string failure_;  ///< Of the latest message.
+  std::string failure_;  ///< Why the latest message was not taken.
   Backoff backoff_;
-  SteadyClock::time_point rest_until_;   ///< By the pace or the backoff.
-  SteadyClock::time_point quiet_until_;  ///< As the receiver has asked.
+  SteadyClock::time_point rest_until_;   ///< The pace or the backoff sets this.
+  SteadyClock::time_point quiet_until_;  ///< The receiver has asked for this.
   std::optional<SteadyClock::time_point> deadline_;
-  int failures_ = 0;         ///< In a row, and since hurry().
-  bool is_hurried_ = false;  ///< The next message skips the rest.
+  int failures_ = 0;         ///< Failures in a row. hurry() resets the count.
+  bool is_hurried_ = false;  ///< The next message ignores `rest_until_`.
   bool is_sending_ = false;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backtest/report/output.hpp"
-#include "base/json.hpp"
 #include "daemon/status/describe.hpp"
 
 namespace lockstep {
@@ -25,18 +24,18 @@ std::optional<Topic> topic_of(const Notice& notice) {
 }  // namespace
 
 AlertRouter::AlertRouter(const Config& config, StatusBoard& board)
-    : is_heard_(!config.alerts.channels.empty()),
+    : has_channels_(!config.alerts.channels.empty()),
       notifier_(config.alerts, config.state, [&board](const std::vector<std::string>& problems) {
         board.update([&](Status& status) { status.channel_problems = problems; });
       }) {}
 
 void AlertRouter::configure(const AlertConfig& config) {
-  is_heard_ = !config.channels.empty();
+  has_channels_ = !config.channels.empty();
   notifier_.configure(config);
 }
 
 void AlertRouter::tell(const Record& record, const Settings& settings) {
-  if (!is_heard_) return;
+  if (!has_channels_) return;
   if (const auto* notice = std::get_if<Notice>(&record)) {
     if (const auto topic = topic_of(*notice))
       notifier_.send(*topic, fmt::format("{}: {}", notice->kind, notice->text));
@@ -55,22 +54,22 @@ void AlertRouter::tell(const Record& record, const Settings& settings) {
   if (const auto line = describe_trading(record, settings)) notifier_.send(Topic::trades, *line);
 }
 
-void AlertRouter::on_bar(Millis close, const std::function<Json()>& status) {
+void AlertRouter::on_bar(Millis close, const std::function<Status()>& status) {
   const std::optional<Millis> ended = std::exchange(day_, close / millis_per_day);
-  if (ended == day_ || !is_heard_) return;
-  const Json now = status();
-  const double equity = now.at("equity");
-  const double cash = now.at("terms").at("cash");
+  if (ended == day_ || !has_channels_) return;
+  const Status now = status();
+  const double equity = now.account.equity;
+  const double cash = now.config->terms.cash;
   // Capital that came or went is no profit.
   const double before = cash + std::exchange(profit_, equity - cash);
-  const std::int64_t earlier_trades = std::exchange(closed_trades_, now.at("closed_trades"));
+  const std::int64_t earlier_trades = std::exchange(closed_trades_, now.account.closed_trades);
   if (!ended) return;
-  notifier_.send(Topic::summary,
-                 fmt::format("{}: equity {} ({:+.2f}%), trades closed {}, open {}. {}",
-                             format_time(*ended * millis_per_day).substr(0, 10),
-                             describe_money(equity, cash), 100 * (equity / before - 1),
-                             closed_trades_ - earlier_trades, to_text(now.at("open_positions")),
-                             now.at("agreement").at("text").get<std::string>()));
+  notifier_.send(
+      Topic::summary,
+      fmt::format("{}: equity {} ({:+.2f}%), trades closed {}, open {}. {}",
+                  format_time(*ended * millis_per_day).substr(0, 10), describe_money(equity, cash),
+                  100 * (equity / before - 1), closed_trades_ - earlier_trades,
+                  now.account.positions.size(), now.agreement().text));
 }
 
 }  // namespace lockstep

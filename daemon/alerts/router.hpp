@@ -17,14 +17,14 @@ class AlertRouter {
   void configure(const AlertConfig& config);
 
   void tell(const Record& record, const Settings& settings);
-  /// Sums up the day when `close` has entered the next.
-  void on_bar(Millis close, const std::function<Json()>& status);
+  /// Sends the summary of a day once `close` lies in the next one.
+  void on_bar(Millis close, const std::function<Status()>& status);
 
  private:
-  bool is_heard_;
+  bool has_channels_;
   Notifier notifier_;
   std::optional<Millis> day_;
-  double profit_ = 0;  ///< At the start of that day, or of this run.
+  double profit_ = 0;  ///< The profit at the start of `day_`, or of this run.
   std::int64_t closed_trades_ = 0;
 };
 

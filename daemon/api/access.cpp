@@ -18,7 +18,7 @@ std::optional<std::string_view> header_of(const HttpRequest& request, std::strin
   return found->second;
 }
 
-/// With an empty host when `text` is not a scheme, a host and perhaps a port.
+/// The result has an empty host when `text` is not a scheme, a host and perhaps a port.
 Url site_of(std::string_view text) {
   try {
     const Url url = Url::parse(lower_case(text), "http");
@@ -34,7 +34,7 @@ bool is_numeric(const std::string& host) {
          inet_pton(AF_INET6, host.c_str(), &bytes) == 1;
 }
 
-/// From USER:PASSWORD in base64. Empty when it is not that.
+/// Takes the password from USER:PASSWORD in base64, and gives an empty one for anything else.
 std::string basic_password(std::string_view encoded) {
   std::string plain(encoded.size(), '\0');
   const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(plain.data()),
@@ -56,7 +56,7 @@ Access::Access(const Address& listen, std::vector<std::string> hosts, Secret tok
 
 bool Access::knows_host(const HttpRequest& request) const {
   const auto header = header_of(request, "host");
-  // A browser always sends one.
+  // This check is against browsers, and a browser always sends the header.
   if (!header) return true;
   // The port is not compared, because a tunnel changes it.
   const Address named = site_of(fmt::format("http://{}", *header)).address;

@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-/// Who may use the API.
+/// Decides who may use the API.
 class Access {
  public:
   enum class Right : std::uint8_t { read, control };
@@ -33,7 +33,7 @@ class Access {
   Secret token_;
 };
 
-/// Whether it stands for all of the machine's addresses.
+/// Whether the address stands for all of the machine's addresses.
 inline bool is_wildcard(const Address& address) {
   return address.host == "0.0.0.0" || address.host == "::";
 }

@@ -64,7 +64,7 @@ std::vector<std::string> folder_ids(const fs::path& state_folder) {
   std::vector<std::string> ids;
   if (struct stat facts{}; stat(state_folder.c_str(), &facts) == 0)
     ids.push_back(fmt::format("{}-{}", facts.st_dev, facts.st_ino));
-  // For a user who may not even look into the folder above it.
+  // This id needs only the path, for a user who may not even look into the folder above.
   ids.push_back(sha256_of((absolute(state_folder) / "").lexically_normal().string()));
   return ids;
 }

@@ -17,7 +17,7 @@ std::filesystem::path token_file(const std::filesystem::path& state_folder);
 /// Throws an InputError that names the file, unless it holds a usable token.
 Secret read_token(const std::filesystem::path& file);
 
-/// That of token_file(), which is made if it is not there.
+/// Reads token_file(), after making it with a random token if it is not there.
 Secret keep_token(const std::filesystem::path& state_folder);
 
 /// Only warns when it cannot write, since a full disk must not keep the daemon from its positions.
@@ -25,8 +25,8 @@ void post_address(const std::filesystem::path& state_folder, const Address& addr
 void withdraw_address(const std::filesystem::path& state_folder);
 std::optional<Address> posted_address(const std::filesystem::path& state_folder);
 
-/// A request for this, an id and a route is answered only by the daemon whose state folder has that
-/// id. It is part of the path, since a daemon that does not know of it would ignore a header.
+/// A request for /folder/ID/ROUTE is answered only by the daemon whose state folder has that id.
+/// The id is in the path, since a server that does not check it would ignore a header.
 inline constexpr std::string_view folder_prefix = "/folder/";
 
 /// The ids that tell a folder from all others, its copies included, with the surest first. There is

@@ -7,10 +7,10 @@
 
 #include "base/json.hpp"
 #include "daemon/api/access_files.hpp"
-#include "daemon/api/charts.hpp"
 #include "daemon/api/dashboard.hpp"
-#include "daemon/api/listings.hpp"
 #include "daemon/api/metrics.hpp"
+#include "daemon/journal/queries/charts.hpp"
+#include "daemon/journal/queries/listings.hpp"
 #include "daemon/runtime/priority.hpp"
 #include "daemon/status/explanation.hpp"
 #include "exchange/transport/http_server.hpp"
@@ -70,9 +70,10 @@ Access access_of(const Config& config) {
 
 struct Api::Snapshot {
   std::uint64_t edition;
-  Json status;
-  HttpResponse positions;
-  HttpResponse status_reply = reply(status);
+  Status status;
+  Json status_json = status.json();
+  HttpResponse status_reply = reply(status_json);
+  HttpResponse positions = reply(status.positions_json());
 };
 
 Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
@@ -110,12 +111,12 @@ void Api::configure(const Config& config) {
   loop_.post([this, access = access_of(config)] { access_ = access; });
 }
 
-/// However many clients ask, the loop meets this thread at the board's lock once for each update.
+/// However many clients ask, this thread takes the board's lock only once for each update, so it
+/// cannot hold up the trading loop.
 const Api::Snapshot& Api::snapshot() const {
   const std::uint64_t edition = board_.edition();
   if (!snapshot_ || snapshot_->edition != edition) {
-    snapshot_ = std::make_unique<const Snapshot>(
-        Snapshot{edition, board_.status_json(), reply(board_.positions_json())});
+    snapshot_ = std::make_unique<const Snapshot>(Snapshot{edition, board_.copy()});
   }
   return *snapshot_;
 }
@@ -126,10 +127,10 @@ void Api::add_routes() {
     if (!pair.empty() && std::ranges::count(pairs_, pair) == 0) {
       throw InputError("{} is not traded here; {}", excerpt(pair), suggest(pair, pairs_));
     }
-    return reply(pair_chart(journal_.database(), pair.empty() ? pairs_.front() : pair, timeframe_));
+    return reply(pair_chart(journal_, pair.empty() ? pairs_.front() : pair, timeframe_));
   };
   const auto explain = [this](const HttpRequest& request) {
-    return reply(explanation(journal_.database(), sole_parameter(request.query, "trade")));
+    return reply(explanation(journal_, sole_parameter(request.query, "trade")));
   };
   routes_ = {{"/", "The dashboard", [](const HttpRequest&) { return dashboard_page(); }, "", "",
               "text/html; charset=utf-8"},
@@ -140,8 +141,7 @@ void Api::add_routes() {
              {"/api/v1/explanation", "The gap between live and backtest, or one trade's, in words",
               explain, "Explanation", "trade"},
              {"/api/v1/charts/equity", "Live and backtest equity at up to 401 moments",
-              [this](const HttpRequest&) { return reply(equity_chart(journal_.database())); },
-              "EquityChart"},
+              [this](const HttpRequest&) { return reply(equity_chart(journal_)); }, "EquityChart"},
              {"/api/v1/charts/candles", "A pair's latest candles, with the trades of both sides",
               candles, "CandleChart", "pair"},
              {"/api/v1/openapi.json", "This document",
@@ -160,7 +160,7 @@ void Api::add_routes() {
 void Api::add_list_routes() {
   const auto add = [this](const char* name, const char* summary, const char* schema) {
     const auto list = [this, name](const HttpRequest& request) {
-      return reply(list_page(journal_.database(), name, page_of(request.query)));
+      return reply(list_page(journal_, name, page_of(request.query)));
     };
     routes_.push_back({fmt::format("/api/v1/{}", name), summary, list, schema});
   };
@@ -171,8 +171,8 @@ void Api::add_list_routes() {
   add("rounds", "Searches for a challenger, and what became of each", "RoundPage");
   add("notices", "Starts, stops, outages, skipped entries, instructions and alerts", "NoticePage");
   const auto alignment = [this](const HttpRequest& request) {
-    Json body = snapshot().status.at("alignment");
-    body.update(list_page(journal_.database(), "matches", page_of(request.query)));
+    Json body = snapshot().status_json.at("alignment");
+    body.update(list_page(journal_, "matches", page_of(request.query)));
     return reply(body);
   };
   routes_.push_back({"/api/v1/alignment", "Live trades against the backtest's, one by one",
@@ -242,17 +242,13 @@ HttpResponse Api::answer_control(const Control& control, const HttpRequest& requ
 }
 
 HttpResponse Api::health(const HttpRequest& request) const {
-  const Json& status = snapshot().status;
-  const Json& state = status.at("state");
-  const Json& trouble = status.at("account_error");
-  const Json& faults = status.at("faults");
-  const bool is_connected = (state == "running" && trouble.is_null()) || state == "finished";
-  const unsigned code = is_connected && faults.empty() ? 200 : 503;
+  const Status& status = snapshot().status;
+  const unsigned code = status.is_healthy() ? 200 : 503;
   if (!access_.grants(Access::Right::read, request)) return reply(Json::object(), code);
-  return reply({{"state", state},
-                {"venue_error", status.at("venue_error")},
-                {"account_error", trouble},
-                {"faults", faults}},
+  return reply({{"state", name_of(status.state)},
+                {"venue_error", text_or_null(status.venue_error)},
+                {"account_error", text_or_null(status.account.connection_error)},
+                {"faults", status.account.faults}},
                code);
 }
 

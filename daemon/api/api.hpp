@@ -32,11 +32,11 @@ class Api {
   Api& operator=(const Api&) = delete;
 
   const Address& address() const { return address_; }
-  /// Takes the token and the hosts.
+  /// Takes the token and the hosts of a reloaded configuration.
   void configure(const Config& config);
 
  private:
-  /// The board's answers, which are made once for each of its editions.
+  /// The replies that rest on the status. They are made once for each edition of the board.
   struct Snapshot;
 
   const Snapshot& snapshot() const;

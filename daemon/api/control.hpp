@@ -32,12 +32,12 @@ inline constexpr std::array control_routes{
     Control{Instruction::Kind::approve, "Promote the challenger that is proposed"},
     Control{Instruction::Kind::rollback, "Go back to the parameters before the latest promotion"}};
 
-/// From a request's body. Throws an InputError that names the field at fault. One of `pairs` is
+/// Reads a request's body. Throws an InputError that names the field at fault. One of `pairs` is
 /// taken as it is written, since a replay's may have no slash.
 Instruction read_instruction(const Control& control, std::string_view body,
                              std::span<const std::string> pairs);
 
-/// The OpenAPI operation.
+/// Gives the route's operation for the OpenAPI document.
 Json describe_control(const Control& control);
 
 }  // namespace lockstep

@@ -4,7 +4,8 @@
 
 namespace lockstep {
 
-/// One page with all that it needs, which may talk to its own origin alone.
+/// Gives the dashboard as one page that holds its scripts and styles, and may talk only to its own
+/// origin.
 HttpResponse dashboard_page();
 
 }  // namespace lockstep

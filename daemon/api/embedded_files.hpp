@@ -1,4 +1,5 @@
-// Embedded by daemon/CMakeLists.txt, which lists the scripts in the order in which they run.
+// These files are embedded by daemon/CMakeLists.txt, which lists the scripts in the order in which
+// they run.
 #pragma once
 
 #include "base/embedded.hpp"

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "base/json_fwd.hpp"
+#include "daemon/status/status.hpp"
 
 namespace lockstep {
 
-/// The status in Prometheus's text format.
-std::string prometheus_page(const Json& status);
+/// Gives the status in Prometheus's text format, for /metrics.
+std::string prometheus_page(const Status& status);
 
 }  // namespace lockstep

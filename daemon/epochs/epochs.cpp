@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "base/json.hpp"
-#include "daemon/epochs/succession.hpp"
+#include "daemon/epochs/handover.hpp"
 #include "data/pair.hpp"
 
 namespace lockstep {
@@ -69,7 +69,7 @@ void carry_adaptation(const Settings& before, const Policy& policy, Settings& se
   settings.promoted = before.promoted;
 }
 
-/// New code alone does not count, since every upgrade brings that.
+/// New code alone does not make it another strategy, since every upgrade brings that.
 bool is_another_strategy(const Settings& before, const Settings& settings) {
   return before.strategy.module != nullptr &&
          (before.strategy.module->name != settings.strategy.module->name ||
@@ -169,6 +169,7 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
   const std::int64_t id = latest ? latest->id + 1 : 1;
   std::set<std::string> adopted = journal.adopted_pairs(id);
   if (latest) {
+    // The latest epoch's settings were read back from the journal, so they are compared as stored.
     demand_same(journal, "the market", latest->settings.market, settings.market);
     const bool still_loads = latest->settings.strategy.module != nullptr;
     if (still_loads && adopted.empty() &&
@@ -208,15 +209,10 @@ Millis warmup_for_late_fills(JournalReader& journal, Millis start, Millis warmup
                              Millis timeframe) {
   constexpr auto every_epoch = std::numeric_limits<std::int64_t>::max();
   Millis oldest = start;
-  for (Rows rows = journal.database().query(
-           "SELECT pair, signal_time FROM orders WHERE signal_time < ? AND (id IN (SELECT position"
-           " FROM open_positions) OR (working AND id = position))",
-           start - timeframe);
-       rows.next();) {
-    const PositionHistory shown =
-        journal.positions_held(rows.text(0), start - 1, start, every_epoch);
-    if (held_at(shown, start - 1).signal_time != static_cast<double>(rows.integer(1)))
-      oldest = std::min(oldest, rows.integer(1));
+  for (const auto& [pair, signal_time] : journal.ordered_signals(start - timeframe)) {
+    const PositionHistory shown = journal.positions_held(pair, start - 1, start, every_epoch);
+    if (held_at(shown, start - 1).signal_time != static_cast<double>(signal_time))
+      oldest = std::min(oldest, signal_time);
   }
   return std::min(start, warmup + start - oldest);
 }
@@ -236,11 +232,11 @@ TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::stri
   const bool is_traded = std::ranges::count(traded, pair) > 0;
   const bool is_watched =
       !is_traded || std::ranges::count(epoch.settings.strategy.module->other_pairs, pair) > 0;
-  Succession succession(journal, epoch, epoch.start, false);
+  StrategyHandover handover(journal, epoch, epoch.start, false);
   for (std::size_t held = 0; before && held < traded.size(); ++held) {
     if ((!is_watched && traded[held] != pair) || keeps_state(*before, epoch, traded[held]))
       continue;
-    const Millis first = succession.first_candle(succession.live_history(held));
+    const Millis first = handover.first_candle(handover.live_history(held));
     const Millis kept = std::max(journal.first_candle().value_or(end_of_time),
                                  journal.first_candle(pair).value_or(end_of_time));
     if (first < kept) span.from = std::clamp<Millis>(first, 0, span.from);
@@ -261,7 +257,7 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
   if (std::ranges::any_of(settings.pairs, goes_on))
     saved = split_states(settings.strategy, settings.timeframe, earlier.size(), state.strategies);
 
-  Succession succession(journal, epoch, epoch.start, epoch.is_promotion);
+  StrategyHandover handover(journal, epoch, epoch.start, epoch.is_promotion);
   Takeover takeover;
   std::vector<SavedState> states;
   for (int pair = 0; pair < std::ssize(settings.pairs); ++pair) {
@@ -273,7 +269,7 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
     }
     const PairState own = place < earlier.size() ? state.pairs[place] : PairState();
     Plan plan = own.plan;
-    states.push_back(succession.take_over(pair, succession.live_history(pair), own.held({}), plan));
+    states.push_back(handover.take_over(pair, handover.live_history(pair), own.held({}), plan));
     if (plan == own.plan) continue;
     takeover.plans.push_back({pair, plan});
     if (auto notice = describe_takeover(name, own.plan, plan))
@@ -285,7 +281,7 @@ Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch) {
 
 Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
                        const PrepareTakeover& prepare) {
-  // Whatever the epoch is for, it is the one that shows the strategy what has been adopted.
+  // The next epoch shows the strategy the adopted positions, whatever else it was planned for.
   Epoch whole = epoch;
   whole.adopted = reader.adopted_pairs(epoch.id);
   Takeover takeover = prepare(reader, whole);
@@ -305,9 +301,9 @@ void keep_inputs(Journal& journal, JournalReader& reader, const Epoch& epoch,
                  ColumnFiles& columns) {
   keep_module(*epoch.settings.strategy.module, reader.folder());
   Millis from = epoch.start;
-  Succession succession(reader, epoch, epoch.start, false);
+  StrategyHandover handover(reader, epoch, epoch.start, false);
   for (std::size_t pair = 0; pair < epoch.settings.pairs.size(); ++pair)
-    from = std::min(from, succession.first_candle(succession.live_history(pair)));
+    from = std::min(from, handover.first_candle(handover.live_history(pair)));
   journal.keep_columns(epoch.settings, from, epoch.start,
                        [&](Millis close) { return columns.values_before(close); });
 }

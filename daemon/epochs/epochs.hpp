@@ -1,4 +1,5 @@
-// Starting on a journal that may have been written under other settings.
+// Plans and journals epochs. An epoch is a period traded under one set of settings, so a new one
+// begins whenever the daemon continues a journal with other settings.
 #pragma once
 
 #include <cstddef>
@@ -12,23 +13,24 @@
 
 namespace lockstep {
 
-/// With the pairs that it has dropped while its journal still holds them. They may make no entry.
+/// Adds the pairs that the configuration has dropped while the journal still has a position or an
+/// order in them. They may make no entry.
 Config with_held_pairs(Config config);
 
 /// Throws an InputError for a change that no new epoch can absorb: another mode, timeframe or quote
 /// currency, or the withdrawal of more cash than is free.
 void check_continuity(JournalReader& journal, const Config& config);
 
-/// The settings to trade under. A pair that the venue has dropped keeps the steps that it had.
-/// Throws an InputError for one that was never there, and for a replay that real orders cannot keep
-/// up with.
+/// Gives the settings to trade under. A pair that the venue has dropped keeps the steps that it
+/// had. Throws an InputError for one that was never there, and for a replay that real orders cannot
+/// keep up with.
 Settings settings_for(const Config& config, JournalReader& journal, const VenueRules& rules,
                       const MarketClock& clock);
 
-/// `before`, with the parameters and the pair list of a configuration that differs in no more.
+/// Gives `before` with the configuration's strategy and pair list. Nothing else may differ.
 Settings retuned(const Settings& before, const Config& config);
 
-/// The epoch to begin, or nothing when the latest one has these settings. `present` is where
+/// Gives the epoch to begin, or nothing when the latest one has these settings. `present` is where
 /// trading starts in an empty journal.
 std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings, Millis present,
                                 std::size_t warmup_candles, bool has_hours = false);
@@ -37,23 +39,23 @@ std::optional<Epoch> plan_epoch(JournalReader& journal, const Settings& settings
 /// whether every pair's state goes on, so that none is warmed up.
 bool carry_warm_up(const Epoch& before, Epoch& epoch);
 
-/// `warmup`, or longer where the strategy has yet to be shown that a signal before `start` has led
-/// to a position, or still may: the entry's fill is learnt of late, or races its cancellation.
+/// Lengthens `warmup` to reach any signal before `start` whose position the strategy has not been
+/// shown. That happens when an entry's fill is learnt of late, or races its cancellation.
 Millis warmup_for_late_fills(JournalReader& journal, Millis start, Millis warmup, Millis timeframe);
 
-/// How long before any of its candles those begin that are read along with it.
+/// How far back from any of the epoch's candles a backtest of it may read.
 Millis lead_of(const Epoch& epoch);
 
-/// The candles that the journal should have of the `pair` of feed_pairs() when the epoch begins.
+/// The span of candles that the journal should have when the epoch begins, for one of feed_pairs().
 TimeSpan warmup_span(JournalReader& journal, const Epoch& epoch, const std::string& pair);
 
-/// What the epoch would start with. The strategies that do not go on as they are are warmed on the
-/// kept candles.
+/// Gives the strategy states and plans that the epoch would start with. Where a pair's saved state
+/// cannot go on, its strategy is warmed up on the journal's candles.
 Takeover prepare_takeover(JournalReader& journal, const Epoch& epoch);
 
 using PrepareTakeover = std::function<Takeover(JournalReader&, const Epoch&)>;
 
-/// Journals the epoch with that.
+/// Journals the epoch together with the takeover that `prepare` makes, and returns that takeover.
 Takeover journal_epoch(Journal& journal, JournalReader& reader, const Epoch& epoch,
                        const PrepareTakeover& prepare = prepare_takeover);
 

@@ -78,8 +78,8 @@ Task<std::vector<Candle>> warm_up_candles(const Config* config, Feed* feed, int 
 
 namespace {
 
-/// Journals the epoch's candles and columns. `asked` has, for each pair, where those begin that are
-/// there already.
+/// Journals the epoch's candles and columns. `asked` has, for each pair, the time from which its
+/// candles have been fetched already.
 Task<> journal_inputs(WarmUpParts parts, const Epoch* epoch, std::vector<Millis>* asked) {
   const std::vector<std::string>& pairs = parts.config->venue.pairs;
   std::vector<TimeSpan> spans;
@@ -100,11 +100,11 @@ Task<> journal_inputs(WarmUpParts parts, const Epoch* epoch, std::vector<Millis>
 }
 
 /// Lengthens an epoch's warm-up by trials on the journal's candles.
-class Fitting {
+class WarmUpFitter {
  public:
-  /// No candle before `first` is used. `source` is what lacks those.
-  Fitting(JournalReader& journal, Epoch& epoch, std::size_t limit, Millis first,
-          std::string_view source)
+  /// No candle before `first` is used. `source` names, for the warning, who has no earlier ones.
+  WarmUpFitter(JournalReader& journal, Epoch& epoch, std::size_t limit, Millis first,
+               std::string_view source)
       : journal_(journal),
         epoch_(epoch),
         first_(first),
@@ -122,7 +122,7 @@ class Fitting {
                                          std::max(first_, epoch_.start - search_.length()),
                                          epoch_.start));
     } catch (const StrategyFault& fault) {
-      // It may fail on the made-up candles alone. The warm-up itself will show that.
+      // The strategy may fail only on the trial's made-up candles. The real warm-up will tell.
       epoch_.shortfall = fmt::format("the warm-up may be too short: in its trial {}", fault.what());
       return false;
     }
@@ -156,8 +156,8 @@ Task<> journal_warm_up(WarmUpParts parts, PlannedEpoch* planned, Millis present)
   // A replay that was restarted may not have reached the epoch's start again.
   std::vector<Millis> asked(parts.config->venue.pairs.size(), std::min(epoch.start, present));
   co_await journal_inputs(parts, &epoch, &asked);
-  Fitting fitting(*parts.reader, epoch, parts.config->warmup_limit, 0, "the venue");
-  while (is_tried && fitting.lengthen()) {
+  WarmUpFitter fitter(*parts.reader, epoch, parts.config->warmup_limit, 0, "the venue");
+  while (is_tried && fitter.lengthen()) {
     spdlog::info("more history could change the strategy's decisions, so it is loaded from {} on",
                  format_time(epoch.start - epoch.warmup));
     co_await journal_inputs(parts, &epoch, &asked);
@@ -166,11 +166,11 @@ Task<> journal_warm_up(WarmUpParts parts, PlannedEpoch* planned, Millis present)
 
 bool fit_warm_up(JournalReader& journal, Epoch& epoch, std::size_t limit) {
   if (!needs_trial(journal, epoch)) return true;
-  Fitting fitting(journal, epoch, limit, journal.first_candle().value_or(epoch.start),
-                  "the journal");
-  while (fitting.lengthen()) {
+  WarmUpFitter fitter(journal, epoch, limit, journal.first_candle().value_or(epoch.start),
+                      "the journal");
+  while (fitter.lengthen()) {
   }
-  return !fitting.lacks_candles();
+  return !fitter.lacks_candles();
 }
 
 bool fit_for_reload(JournalReader& journal, const Config& config, PlannedEpoch& planned) {

@@ -1,4 +1,4 @@
-// How long an epoch's warm-up is, and where its candles come from.
+// Finds how long an epoch's warm-up must be, and gets its candles.
 #pragma once
 
 #include <vector>
@@ -10,8 +10,8 @@
 
 namespace lockstep {
 
-/// A pair's candles within `span`: from the store as far as it has them, and from the venue unless
-/// they are `kept` already.
+/// Gets a pair's candles within `span`: from the store as far as it has them, and from the venue
+/// unless they are `kept` already.
 Task<std::vector<Candle>> warm_up_candles(const Config* config, Feed* feed, int pair, TimeSpan span,
                                           std::vector<TimeSpan> kept = {});
 
@@ -27,10 +27,11 @@ struct WarmUpParts {
 /// decision. Sets the epoch's warm-up and shortfall.
 Task<> journal_warm_up(WarmUpParts parts, PlannedEpoch* planned, Millis present);
 
-/// The same with the candles that the journal has. False when those are too few.
+/// Sets the epoch's warm-up and shortfall using only the journal's candles. Returns false when
+/// those are too few.
 bool fit_warm_up(JournalReader& journal, Epoch& epoch, std::size_t limit);
 
-/// As that, but false only when the venue may have the rest.
+/// Like fit_warm_up(), but returns false only when the venue may have the missing candles.
 bool fit_for_reload(JournalReader& journal, const Config& config, PlannedEpoch& planned);
 
 }  // namespace lockstep

@@ -2,46 +2,29 @@
 
 #include <algorithm>
 
-#include "backtest/names.hpp"
+#include "daemon/journal/queries/performance.hpp"
 
 namespace lockstep {
 
 MeasuredCosts measure_costs(JournalReader& journal, Millis timeframe, Millis time) {
-  // An order's fills are one sample. One that was delayed tells of the delay, and not of costs.
-  Rows orders = journal.database().query(
-      R"sql(
-      SELECT o.role, o.position_side, o.is_limit, o.price + 0, f.price, f.fee_rate, f.spread, c.open,
-        o.tag IN (?3, ?4, ?5) OR EXISTS (SELECT 1 FROM equity e WHERE e.time BETWEEN f.time - ?2 AND f.time AND e.lapse != '')
-      FROM (SELECT order_id, min(time) AS time, total(value) / total(quantity) AS price,
-              avg(fee_rate) AS fee_rate, avg(spread) AS spread
-            FROM (SELECT * FROM fills WHERE time < ?1 ORDER BY time DESC LIMIT 200) GROUP BY order_id) f
-      CROSS JOIN orders o ON o.id = f.order_id
-      CROSS JOIN candles c ON c.time = f.time AND c.pair = o.pair)sql",
-      time, timeframe, std::string_view(operators_exit), std::string_view(sale_by_hand),
-      std::string_view(margin_closeout));
   std::vector<double> slippage;
   std::vector<double> stop_slippage;
   std::vector<double> spread;
   std::vector<double> maker_fee;
   std::vector<double> taker_fee;
-  while (orders.next()) {
-    const auto role = from_name<OrderRole>(orders.text(0));
-    const bool buys = (role == OrderRole::entry) == (orders.text(1) == side_name(1));
-    const auto beyond = [&](double reference) {
-      return (buys ? 1 : -1) * (orders.real(4) / reference - 1) - orders.figure(6) / 2;
-    };
-    const bool is_limit = orders.integer(2) != 0;
-    (is_limit ? maker_fee : taker_fee).push_back(orders.figure(5));
-    if (is_limit || orders.integer(8) != 0) continue;
-    spread.push_back(orders.figure(6));
-    if (role == OrderRole::entry || role == OrderRole::exit) {
-      slippage.push_back(beyond(orders.real(7)));
-    } else if (role == OrderRole::stop && orders.real(3) > 0) {
+  for (const FilledOrder& order : latest_filled_orders(journal, timeframe, time)) {
+    (order.is_limit ? maker_fee : taker_fee).push_back(order.fee_rate);
+    // The price of an irregular order shows its delay, and not what trading costs.
+    if (order.is_limit || order.is_irregular) continue;
+    spread.push_back(order.spread);
+    const double way = (order.role == OrderRole::entry) == (order.position_side > 0) ? 1 : -1;
+    if (order.role == OrderRole::entry || order.role == OrderRole::exit) {
+      slippage.push_back(way * (order.fill_price / order.candle_open - 1) - order.spread / 2);
+    } else if (order.role == OrderRole::stop && order.order_price > 0) {
       // A backtest fills a stop at its level, or at the candle's first quote if that is worse.
-      const double way = buys ? 1 : -1;
-      const double first_quote = orders.real(7) * (1 + way * greater(orders.figure(6), 0.0) / 2);
-      const double reference = way * std::max(way * orders.real(3), way * first_quote);
-      stop_slippage.push_back(way * (orders.real(4) / reference - 1));
+      const double first_quote = order.candle_open * (1 + way * greater(order.spread, 0.0) / 2);
+      const double reference = way * std::max(way * order.order_price, way * first_quote);
+      stop_slippage.push_back(way * (order.fill_price / reference - 1));
     }
   }
   return {Estimate::of(slippage), Estimate::of(spread), Estimate::of(maker_fee),

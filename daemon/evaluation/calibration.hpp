@@ -1,4 +1,4 @@
-// What trading has really cost, from the latest fills.
+// Measures what trading has really cost, from the latest fills.
 #pragma once
 
 #include <algorithm>
@@ -9,22 +9,23 @@
 
 namespace lockstep {
 
-/// From the orders that filled in candles that opened before `time`.
+/// Uses the orders that filled in candles that opened before `time`.
 MeasuredCosts measure_costs(JournalReader& journal, Millis timeframe, Millis time);
 
-/// Candle fills are the assumed costs, so they have nothing to teach.
+/// Paper fills on candles are made at the assumed costs, so there is nothing to measure in them.
 inline bool can_measure_costs(const Settings& settings) {
   return settings.fills != PaperFills::candle;
 }
 
-/// An outlook's own spread rests on the configured one.
-inline double spread_under(const AccountSettings& calibrated, const PairEligibility& outlook) {
-  return calibrated.estimate_spread ? std::max(calibrated.spread, outlook.spread)
+/// Gives a pair's spread under calibrated costs. An estimated spread is never less than the
+/// account's, which calibration may have raised.
+inline double spread_under(const AccountSettings& calibrated, const PairEligibility& eligibility) {
+  return calibrated.estimate_spread ? std::max(calibrated.spread, eligibility.spread)
                                     : calibrated.spread;
 }
 
-/// The costs that the backtest assumes. They change at fixed times and rest on earlier fills alone,
-/// so they do not depend on when evaluations happen to run.
+/// Gives the costs that the shadow backtests assume. They change at fixed times and rest on earlier
+/// fills alone, so they do not depend on when evaluations happen to run.
 class Calibrator {
  public:
   Calibrator(JournalReader& journal, Millis timeframe, bool is_on);

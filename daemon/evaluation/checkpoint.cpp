@@ -1,107 +1,120 @@
-// As CBOR: named fields, so that a later version can read it, and exact doubles, NaN too.
+// The checkpoint is stored as CBOR, which has named fields for later versions to read, and exact
+// doubles, NaN included. Members are stored by name, so renaming one below changes the format.
 #include "daemon/evaluation/checkpoint.hpp"
 
 #include <algorithm>
 
-#include "daemon/journal/plan_json.hpp"
+#include "daemon/journal/stored_json.hpp"
 
-template <class Value>
-struct nlohmann::adl_serializer<std::optional<Value>> {
-  static void to_json(json& to, const std::optional<Value>& value) {
-    to = value ? json(*value) : json();
-  }
-  static void from_json(const json& from, std::optional<Value>& value) {
-    value = from.is_null() ? std::nullopt : std::optional(from.get<Value>());
-  }
-};
+namespace lockstep {
+
+BOOST_DESCRIBE_STRUCT(PositionState<double>, (),
+                      (quantity, side, entry_price, entry_time, entry_fee, by_limit, entries,
+                       waiting, signal_time, last_exit_time, last_profit))
+BOOST_DESCRIBE_STRUCT(Trade, (),
+                      (signal_time, entry_time, exit_time, entry_price, exit_price, quantity, fees,
+                       profit, side, entry_tag, exit_tag, risk))
+BOOST_DESCRIBE_STRUCT(RoundTrip, (), (held, trade, left, last_fill_time, margin))
+BOOST_DESCRIBE_STRUCT(PositionSlot, (), (trip, plan, resting_quantity, reserved_cash))
+BOOST_DESCRIBE_STRUCT(Progress, (), (cash, equity, books, states, histories))
+BOOST_DESCRIBE_STRUCT(NamedTrade, (), (pair, trade, id, entry_tag, exit_tag))
+BOOST_DESCRIBE_STRUCT(JournalCursor, (), (epoch, next, code_id))
+BOOST_DESCRIBE_STRUCT(ShadowBacktest, (JournalCursor), (pairs, progress))
+BOOST_DESCRIBE_STRUCT(DecisionCheck, (JournalCursor), (states, checked, mismatches, first_mismatch))
+BOOST_DESCRIBE_STRUCT(SignalSnapshot, (), (epoch, code_id, state, entry))
+BOOST_DESCRIBE_STRUCT(CauseStep, (), (cause, amount, text))
+BOOST_DESCRIBE_STRUCT(TradeComparison, (),
+                      (backtest, informed, revised, followed, live, anchor, steps, is_settled,
+                       published))
+BOOST_DESCRIBE_STRUCT(TradeAttribution, (), (cases, retired))
+BOOST_DESCRIBE_STRUCT(Guards, (),
+                      (gaps, mismatches, had_new_mismatches, band_day, band_length, band, tripped))
+BOOST_DESCRIBE_STRUCT(Checkpoint, (),
+                      (evaluations, last_live_trade, revised_candles, backtest, informed, revised,
+                       followed, decisions, attribution, guards))
 
 template <>
-struct nlohmann::adl_serializer<std::vector<std::byte>> {
-  static void to_json(json& to, const std::vector<std::byte>& bytes) {
+struct JsonForm<std::vector<std::byte>> {
+  static Json write(const std::vector<std::byte>& bytes) {
     std::vector<std::uint8_t> plain(bytes.size());
     std::ranges::transform(bytes, plain.begin(), std::to_integer<std::uint8_t>);
-    to = json::binary(std::move(plain));
+    return Json::binary(std::move(plain));
   }
-  static void from_json(const json& from, std::vector<std::byte>& bytes) {
-    const auto view = std::as_bytes(std::span(from.get_binary()));
+  static void read(const Json& json, std::vector<std::byte>& bytes, MissingKey /*missing*/) {
+    const auto view = std::as_bytes(std::span(json.get_binary()));
     bytes.assign(view.begin(), view.end());
   }
 };
 
+/// The format has the exit reason as a number, and not by its name.
 template <>
-struct nlohmann::adl_serializer<lockstep::Cause> {
-  static void to_json(json& to, lockstep::Cause cause) { to = name_of(cause); }
-  static void from_json(const json& from, lockstep::Cause& cause) {
-    cause = lockstep::from_name<lockstep::Cause>(from.get<std::string>());
+struct JsonForm<Trade> {
+  static Json write(const Trade& trade) {
+    Json json = json_members::write_members(trade, json_members::MembersOf<Trade>{});
+    json["reason"] = static_cast<int>(trade.reason);
+    return json;
+  }
+  static void read(const Json& json, Trade& trade, MissingKey missing) {
+    json_members::read_members(json, trade, missing, json_members::MembersOf<Trade>{});
+    trade.reason = static_cast<ExitReason>(json.at("reason").get<int>());
   }
 };
-
-namespace lockstep {
-
-// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by argument-dependent lookup
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PositionState<double>, quantity, side, entry_price, entry_time,
-                                   entry_fee, by_limit, entries, waiting, signal_time,
-                                   last_exit_time, last_profit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trade, signal_time, entry_time, exit_time, entry_price,
-                                   exit_price, quantity, fees, profit, reason, side, entry_tag,
-                                   exit_tag, risk)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, held, trade, left, last_fill_time, margin)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PositionSlot, trip, plan, resting_quantity, reserved_cash)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, cash, equity, books, states, histories)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedTrade, pair, trade, id, entry_tag, exit_tag)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShadowBacktest, epoch, next, code_id, pairs, progress)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DecisionCheck, epoch, next, code_id, states, checked, mismatches,
-                                   first_mismatch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Anchor, epoch, code_id, state, entry)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CauseStep, cause, amount, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, backtest, informed, revised, followed, live, anchor, steps,
-                                   is_settled, published)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alignment, matched, identical, live_only, backtest_only,
-                                   live_profit, backtest_profit, causes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TradeAttribution, cases, retired)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Guards, gaps, mismatches, had_new_mismatches, band_day,
-                                   band_length, band, tripped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint, evaluations, last_live_trade, revised_candles,
-                                   backtest, informed, revised, followed, decisions, attribution,
-                                   guards)
-// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
 constexpr int checkpoint_version = 2;
 
+/// The key under which Checkpoint::attribution is stored.
+constexpr const char* attribution_key = "casebook";
+
+void rename_key(Json& object, const char* from, const char* to) {
+  Json value = std::move(object.at(from));
+  object.erase(from);
+  object[to] = std::move(value);
+}
+
 /// Version 1 has no history of positions. Each open one counts as held unchanged since its entry.
-void add_histories(nlohmann::json& progress) {
+void add_histories(Json& progress) {
   std::vector<PositionHistory> histories;
-  for (const PositionSlot& book : progress.at("books").get<std::vector<PositionSlot>>()) {
+  for (const Json& slot : progress.at("books")) {
+    const auto trip = members_from_json<RoundTrip>(slot.at("trip"));
     PositionHistory& history = histories.emplace_back();
-    if (book.trip.is_open()) history[book.trip.trade.entry_time] = book.trip.held;
+    if (trip.is_open()) history[trip.trade.entry_time] = trip.held;
   }
-  progress["histories"] = histories;
+  progress["histories"] = members_json(histories);
+}
+
+void upgrade_from_version_1(Json& document) {
+  for (const char* shadow : {"backtest", "revised", "followed"})
+    add_histories(document.at(shadow).at("progress"));
+  document["informed"] = nullptr;
+  for (Json& entry : document.at(attribution_key).at("cases")) {
+    Json revised = entry.at(1).at("revised");
+    entry.at(1)["informed"] = std::move(revised);
+  }
 }
 
 }  // namespace
 
 std::vector<std::byte> Checkpoint::save() const {
-  nlohmann::json document = *this;
+  Json document = members_json(*this);
+  rename_key(document, "attribution", attribution_key);
   document["version"] = checkpoint_version;
-  return nlohmann::json::binary(nlohmann::json::to_cbor(document)).get<std::vector<std::byte>>();
+  const Json cbor = Json::binary(Json::to_cbor(with_sorted_keys(std::move(document))));
+  return members_from_json<std::vector<std::byte>>(cbor);
 }
 
 Checkpoint Checkpoint::load(std::span<const std::byte> bytes) {
   if (bytes.empty()) return {};
-  const nlohmann::json cbor = std::vector(bytes.begin(), bytes.end());
-  auto document = nlohmann::json::from_cbor(cbor.get_binary());
+  Json document =
+      Json::from_cbor(members_json(std::vector(bytes.begin(), bytes.end())).get_binary());
   if (document.at("version") == 1) {
-    for (const char* shadow : {"backtest", "revised", "followed"})
-      add_histories(document.at(shadow).at("progress"));
-    document["informed"] = nullptr;
-    for (nlohmann::json& entry : document.at("casebook").at("cases"))
-      entry.at(1)["informed"] = entry.at(1).at("revised");
+    upgrade_from_version_1(document);
   } else if (document.at("version") != checkpoint_version) {
     throw std::runtime_error("the backtest's checkpoint was written by a newer Lockstep");
   }
-  return document.get<Checkpoint>();
+  rename_key(document, attribution_key, "attribution");
+  return members_from_json<Checkpoint>(document);
 }
 
 }  // namespace lockstep

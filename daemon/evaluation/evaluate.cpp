@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "base/time/stopwatch.hpp"
 #include "daemon/epochs/epochs.hpp"
-#include "daemon/epochs/succession.hpp"
+#include "daemon/epochs/handover.hpp"
 #include "daemon/evaluation/checkpoint.hpp"
 #include "daemon/evaluation/neighbours.hpp"
 #include "daemon/workers/takeover.hpp"
@@ -19,20 +20,21 @@ std::set<Signal> united(std::set<Signal> one, std::set<Signal> other) {
   return one;
 }
 
+/// One evaluation, from the checkpoint that the previous one left.
 class Evaluation {
  public:
   Evaluation(const std::filesystem::path& folder, const EvaluationConfig& config,
-             std::stop_token stop, Omissions omissions)
+             std::stop_token stop, SkippedParts skipped)
       : config_(config),
         stop_(std::move(stop)),
-        omissions_(std::move(omissions)),
+        skipped_(std::move(skipped)),
         journal_(folder),
         revised_journal_(folder) {
-    journal_.database().transact([&] { take_snapshot(); });
+    journal_.in_one_snapshot([&] { take_snapshot(); });
     prepare_strategies();
   }
 
-  EvaluationRecord run(const PairCandles& refetched) {
+  EvaluationResult run(const PairCandles& refetched) {
     const Stopwatch running;
     const Settings& settings = epochs_.back().settings;
     const bool can_measure = can_measure_costs(settings);
@@ -41,52 +43,65 @@ class Evaluation {
     record_.id = ++state_.evaluations;
     find_revisions(refetched);
     explain_trades(costs);
-    record_.needed_from = needed_from();
-    enter_stage(Stage::neighbours);
-    const Json ranking = omissions_.neighbours ? no_ranking(settings.strategy, config_.compute)
-                                               : rank_neighbours(journal_, epochs_.back(), end_,
-                                                                 config_, state_.decisions, stop_);
-    enter_stage(Stage::band);
+    const Millis first_needed = needed_from();
+    enter_phase(EvaluationPhase::neighbours);
+    const NeighbourRanking ranking =
+        skipped_.neighbours
+            ? no_ranking(settings.strategy, config_.compute)
+            : rank_neighbours(journal_, epochs_.back(), end_, config_, state_.decisions, stop_);
+    enter_phase(EvaluationPhase::band);
 
     const DecisionCheck& decisions = state_.decisions;
-    const Alignment totals = state_.attribution.totals();
+    EvaluationSummary summary{.id = record_.id,
+                              .last_candle = end_ - settings.timeframe,
+                              .alignment = state_.attribution.totals(),
+                              .decisions_checked = decisions.checked,
+                              .mismatches = decisions.mismatches,
+                              .revised_candles = state_.revised_candles,
+                              .backend_name = ranking.backend.name};
     const Guards::Findings findings{decisions.mismatches - earlier_mismatches,
-                                    decisions.first_mismatch, totals.unintended_gap()};
-    Json result{
-        {"id", record_.id},
-        {"time", format_time(wall_time())},
-        {"last_candle", format_time(end_ - settings.timeframe)},
-        {"epoch", state_.followed.epoch},
-        {"alignment", totals.json()},
-        {"decisions",
-         {{"checked", decisions.checked},
-          {"mismatches", decisions.mismatches},
-          {"first_mismatch", text_or_null(decisions.first_mismatch)}}},
-        {"revised_candles", state_.revised_candles},
-        {"calibration",
-         (can_measure ? measure_costs(journal_, settings.timeframe, end_) : MeasuredCosts())
-             .json()},
-        {"guards", state_.guards.review(journal_, epochs_.back(), end_, findings, config_, stop_)}};
-    result.update(ranking);
+                                    decisions.first_mismatch, summary.alignment.unintended_gap()};
+    summary.guards = state_.guards.review(journal_, epochs_.back(), end_, findings, config_, stop_);
+    const MeasuredCosts measured =
+        can_measure ? measure_costs(journal_, settings.timeframe, end_) : MeasuredCosts();
     record_.checkpoint = state_.save();
-    result["seconds"] = running.seconds();
-    record_.result = to_text(result);
-    return std::move(record_);
+    record_.result = to_text(result_json(summary, measured, ranking, running.seconds()));
+    return {std::move(record_), std::move(summary), first_needed};
   }
 
  private:
-  /// The rest is read later: what concerns closed trades and candles no longer changes.
+  Json result_json(const EvaluationSummary& summary, const MeasuredCosts& measured,
+                   const NeighbourRanking& ranking, double seconds) const {
+    return {{"id", summary.id},
+            {"time", format_time(wall_time())},
+            {"last_candle", format_time(summary.last_candle)},
+            {"epoch", state_.followed.epoch},
+            {"alignment", summary.alignment.json(state_.attribution.waiting())},
+            {"decisions",
+             {{"checked", summary.decisions_checked},
+              {"mismatches", summary.mismatches},
+              {"first_mismatch", text_or_null(state_.decisions.first_mismatch)}}},
+            {"revised_candles", summary.revised_candles},
+            {"calibration", measured.json()},
+            {"guards", guards_json(summary.guards)},
+            {"backend", backend_json(ranking.backend)},
+            {"digest", text_or_null(ranking.digest)},
+            {"neighbours", ranking.table},
+            {"seconds", seconds}};
+  }
+
+  /// Reads what the daemon may still change. Closed trades and past candles can be read later.
   void take_snapshot() {
     const auto last_bar = journal_.last_bar();
     if (!last_bar) throw std::logic_error("no candle has been traded yet");
     state_ = Checkpoint::load(journal_.shadow_checkpoint());
     std::int64_t oldest = state_.revised.epoch;
-    for (const auto& [signal, own] : state_.attribution.cases) {
-      if (own.anchor.epoch > 0) oldest = std::min(oldest, own.anchor.epoch);
+    for (const auto& [signal, comparison] : state_.attribution.cases) {
+      if (comparison.anchor.epoch > 0) oldest = std::min(oldest, comparison.anchor.epoch);
     }
     epochs_ = journal_.epochs(oldest);
     for (Epoch& epoch : epochs_) {
-      // An upgrade has made that module stale. What replaced it is the nearest thing.
+      // After an upgrade the epoch's module no longer loads, and the present one is the best guess.
       if (epoch.settings.strategy.module == nullptr)
         epoch.settings.strategy = epochs_.back().settings.strategy;
     }
@@ -95,24 +110,26 @@ class Evaluation {
     live_signals_ = journal_.open_signals();
   }
 
-  /// A strategy that has failed would fail on the same candle again, long after its repair.
+  /// Replaces each epoch's strategy that has failed with the present one. Otherwise it would fail
+  /// on the same candle in every evaluation, long after its repair.
   void prepare_strategies() {
     const auto has_failed = [&](const StrategyChoice& strategy) {
       const std::pair name(std::string(strategy.module->code_id),
                            describe_set(*strategy.module, strategy.params.data()));
-      return std::ranges::count(omissions_.failed_strategies, name) > 0;
+      return std::ranges::count(skipped_.failed_strategies, name) > 0;
     };
     for (Epoch& epoch : epochs_)
       epoch.settings.strategy.module = &traced(*epoch.settings.strategy.module);
     const StrategyChoice& present = epochs_.back().settings.strategy;
     if (has_failed(present)) return;
-    // Under an id of its own it is warmed up afresh, even where only its parameters differ.
-    stand_in_id_ = fmt::format("that of epoch {}", epochs_.back().id);
-    stand_in_ = *present.module;
-    stand_in_.code_id = stand_in_id_;
+    // Under an id of its own the substitute is warmed up afresh, even where only its parameters
+    // differ.
+    substitute_id_ = fmt::format("that of epoch {}", epochs_.back().id);
+    substitute_ = *present.module;
+    substitute_.code_id = substitute_id_;
     for (Epoch& epoch : epochs_) {
       if (!has_failed(epoch.settings.strategy)) continue;
-      epoch.settings.strategy = {&stand_in_, present.params};
+      epoch.settings.strategy = {&substitute_, present.params};
       epoch.settings.code_id.clear();
     }
   }
@@ -120,8 +137,8 @@ class Evaluation {
   Millis needed_from() const {
     // The guards judge one window by the one before.
     Millis first = std::min({end_ - 2 * config_.window, state_.backtest.next, state_.revised.next});
-    for (const auto& [signal, own] : state_.attribution.cases) {
-      if (own.steps.empty()) first = std::min(first, signal.second);
+    for (const auto& [signal, comparison] : state_.attribution.cases) {
+      if (comparison.steps.empty()) first = std::min(first, signal.second);
     }
     Millis lead = 0;
     for (const Epoch& epoch : epochs_) lead = std::max(lead, lead_of(epoch));
@@ -133,17 +150,12 @@ class Evaluation {
     for (const Epoch& epoch : epochs_)
       oldest = std::min(oldest, state_.revised.next - epoch.warmup);
     Revisions revisions = journal_.revisions(oldest);
-    Database& database = journal_.database();
+
     for (const auto& [pair, candle] : refetched) {
       if (candle.time >= end_ || candle.time < epochs_.front().start) continue;
       const auto known = revisions.find({pair, candle.time});
-      const bool is_same = known != revisions.end()
-                               ? known->second == candle
-                               : database.integer(
-                                     "SELECT (open, high, low, close, volume) = (?, ?, ?, ?, ?) "
-                                     "FROM candles WHERE time = ? AND pair = ?",
-                                     candle.open, candle.high, candle.low, candle.close,
-                                     candle.volume, candle.time, pair) == 1;
+      const bool is_same =
+          known != revisions.end() ? known->second == candle : journal_.has_candle(pair, candle);
       if (is_same) continue;
       revisions[{pair, candle.time}] = candle;
       record_.revisions.emplace_back(pair, candle);
@@ -154,17 +166,17 @@ class Evaluation {
 
   void explain_trades(Calibrator& costs) {
     TradeAttribution& attribution = state_.attribution;
-    attribution.file(&Case::live, live_trades_);
+    attribution.file(&TradeComparison::live, live_trades_);
     if (!live_trades_.empty()) state_.last_live_trade = live_trades_.back().id;
-    attribution.file(&Case::followed,
+    attribution.file(&TradeComparison::followed,
                      state_.followed.advance(journal_, epochs_, end_, costs, stop_).closed);
 
     const std::set<Signal> open = united(live_signals_, state_.followed.open_signals());
     std::set<Signal> signals = open;
-    for (const auto& [signal, own] : attribution.cases) signals.insert(signal);
-    for (auto& [signal, anchor] :
+    for (const auto& [signal, comparison] : attribution.cases) signals.insert(signal);
+    for (auto& [signal, snapshot] :
          state_.decisions.advance(journal_, epochs_, end_, signals, stop_)) {
-      attribution.cases[signal].anchor = std::move(anchor);
+      attribution.cases[signal].anchor = std::move(snapshot);
     }
 
     std::vector<Epoch> punctual = epochs_;
@@ -175,22 +187,22 @@ class Evaluation {
     if (!state_.informed && journal_.has_late_values(state_.revised.next))
       state_.informed = state_.revised;
     std::set<Signal> open_elsewhere =
-        trade_revised(&Case::revised, state_.revised, epochs_, final_before, costs);
+        trade_revised(&TradeComparison::revised, state_.revised, epochs_, final_before, costs);
     if (state_.informed) {
       revised_journal_.see_late_values(true);
-      open_elsewhere.merge(
-          trade_revised(&Case::informed, *state_.informed, epochs_, final_before, costs));
+      open_elsewhere.merge(trade_revised(&TradeComparison::informed, *state_.informed, epochs_,
+                                         final_before, costs));
     } else {
-      for (auto& [signal, own] : attribution.cases) own.informed = own.revised;
+      for (auto& [signal, comparison] : attribution.cases) comparison.informed = comparison.revised;
     }
     open_elsewhere.merge(
-        trade_revised(&Case::backtest, state_.backtest, punctual, final_before, costs));
+        trade_revised(&TradeComparison::backtest, state_.backtest, punctual, final_before, costs));
     record_.matches = attribution.settle({journal_, epochs_, costs, end_}, open, open_elsewhere);
     attribution.retire(final_before);
   }
 
-  /// Moves `base` up to `final_before`, and trades a copy of it on from there. Returns what that
-  /// has open at the end.
+  /// Moves `base` up to `final_before`, and trades a copy of it on from there. Returns the signals
+  /// that the copy has open at the end.
   std::set<Signal> trade_revised(TradeAttribution::Side side, ShadowBacktest& base,
                                  std::span<const Epoch> epochs, Millis final_before,
                                  Calibrator& costs) {
@@ -199,7 +211,7 @@ class Evaluation {
       const ShadowBacktest::Stretch stretch =
           shadow.advance(revised_journal_, epochs, end, costs, stop_);
       state_.attribution.file(side, stretch.closed);
-      if (side == &Case::backtest)
+      if (side == &TradeComparison::backtest)
         std::ranges::copy(stretch.equity, std::back_inserter(record_.backtest_equity));
     };
     advance(base, final_before);
@@ -210,13 +222,13 @@ class Evaluation {
 
   EvaluationConfig config_;
   std::stop_token stop_;
-  Omissions omissions_;
-  std::string stand_in_id_;
-  StrategyModule stand_in_{};
+  SkippedParts skipped_;
+  std::string substitute_id_;
+  StrategyModule substitute_{};
   JournalReader journal_;
   JournalReader revised_journal_;
   Checkpoint state_;
-  std::vector<Epoch> epochs_;  ///< From the oldest that is still needed.
+  std::vector<Epoch> epochs_;  ///< They start with the oldest that is still needed.
   Millis end_ = 0;
   std::vector<NamedTrade> live_trades_;
   std::set<Signal> live_signals_;
@@ -225,10 +237,10 @@ class Evaluation {
 
 }  // namespace
 
-EvaluationRecord evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
+EvaluationResult evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
                           const PairCandles& refetched, const std::stop_token& stop,
-                          const Omissions& omissions) {
-  return Evaluation(state_folder, config, stop, omissions).run(refetched);
+                          const SkippedParts& skipped) {
+  return Evaluation(state_folder, config, stop, skipped).run(refetched);
 }
 
 }  // namespace lockstep

@@ -4,28 +4,36 @@
 #include <stop_token>
 
 #include "daemon/config/config.hpp"
+#include "daemon/evaluation/summary.hpp"
 #include "daemon/journal/journal.hpp"
 
 namespace lockstep {
 
-/// A revision counts if it is found within so many candles after the previous evaluation saw it.
+/// A corrected candle is taken into account if it is found within this many candles after the
+/// previous evaluation saw it.
 inline constexpr Millis revisable_candles = 100;
 
-/// What an evaluation goes without, because the strategy has failed there.
-struct Omissions {
+/// The parts that an evaluation leaves out, because the strategy has failed in them.
+struct SkippedParts {
   bool neighbours = false;
-  /// Each a code_id and its describe_set(). The present strategy stands in for them.
+  /// Each is a code_id and its describe_set(). The present strategy is backtested in their place.
   std::vector<std::pair<std::string, std::string>> failed_strategies;
+};
+
+struct EvaluationResult {
+  EvaluationRecord record;
+  EvaluationSummary summary;
+  Millis needed_from = 0;  ///< No later evaluation reads a candle that opens before this.
 };
 
 /// Checks the decisions up to the journal's last bar, explains the trades that have closed,
 /// measures the costs, reviews the guards, and ranks the live parameters. `refetched` are recent
 /// candles as the venue gives them now.
 ///
-/// It reads through connections of its own and writes nothing, so any thread may run it. The
+/// Any thread may run this, since it reads through connections of its own and writes nothing. The
 /// journal must hold a bar. Throws Cancelled when stopped.
-EvaluationRecord evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
+EvaluationResult evaluate(const std::filesystem::path& state_folder, const EvaluationConfig& config,
                           const PairCandles& refetched = {}, const std::stop_token& stop = {},
-                          const Omissions& omissions = {});
+                          const SkippedParts& skipped = {});
 
 }  // namespace lockstep

@@ -8,57 +8,56 @@
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/runtime/retention.hpp"
-#include "daemon/workers/members.hpp"
+#include "daemon/workers/packed_types.hpp"
 #include "daemon/workers/tracing.hpp"
 #include "daemon/workers/worker.hpp"
 
 namespace lockstep {
 namespace {
 
-/// What is still to be tried.
+/// The settings of the next try, from which the parts that failed have been taken out.
 struct Attempt {
   EvaluationConfig config;
   Policy policy;
-  Omissions omissions;
+  SkippedParts skipped;
 
-  /// Returns in words what is lost by leaving out the part that failed, which may be nothing, or
-  /// no words at all when it cannot be left out.
+  /// Leaves out the part that failed, and returns what that loses, which is an empty text if it
+  /// loses nothing. Returns no value when the part cannot be left out.
   std::optional<std::string> avoid(const FaultSite& site) {
-    if (site.stage == Stage::neighbours && !std::exchange(omissions.neighbours, true))
+    if (site.phase == EvaluationPhase::neighbours && !std::exchange(skipped.neighbours, true))
       return "the neighbouring parameters are not ranked";
-    if (site.stage == Stage::band &&
+    if (site.phase == EvaluationPhase::band &&
         std::exchange(config.guards.drawdown, GuardAction::off) != GuardAction::off)
       return "the drawdown guard has no Monte Carlo paths, and is off";
-    if (site.stage == Stage::retention &&
+    if (site.phase == EvaluationPhase::retention &&
         std::exchange(policy.mode, AdaptMode::off) != AdaptMode::off)
       return "no candles are kept for a search";
     const std::pair failed(site.code_id, site.params.value_or(""));
-    if (site.stage != Stage::backtests || !site.params ||
-        std::ranges::count(omissions.failed_strategies, failed) > 0)
+    if (site.phase != EvaluationPhase::backtests || !site.params ||
+        std::ranges::count(skipped.failed_strategies, failed) > 0)
       return std::nullopt;
-    omissions.failed_strategies.push_back(failed);
+    skipped.failed_strategies.push_back(failed);
     return "";
   }
 };
 
 }  // namespace
 
-Evaluated evaluate_in_worker(const Config& config, const PairCandles& refetched,
-                             const std::stop_token& stop) {
+WorkerEvaluation evaluate_in_worker(const Config& config, const PairCandles& refetched,
+                                    const std::stop_token& stop) {
   Attempt attempt{config.evaluation, config.policy};
   const auto ask = [&](Worker& worker, const Compute& compute) {
     EvaluationConfig evaluation = attempt.config;
     evaluation.compute = compute;
     return worker.ask(WorkerTask::evaluate, config.state.string(), evaluation, attempt.policy,
-                      config.strategy.params, config.keep, refetched, attempt.omissions.neighbours,
-                      attempt.omissions.failed_strategies);
+                      config.strategy.params, config.keep, refetched, attempt.skipped);
   };
-  Evaluated evaluated;
+  WorkerEvaluation evaluated;
   std::string earlier_fault;
   for (;;) {
     try {
       Unpacker reply = sweep_in_worker(*config.strategy.module, attempt.config.compute, stop, ask);
-      evaluated.record = reply.take<EvaluationRecord>();
+      evaluated.result = reply.take<EvaluationResult>();
       evaluated.retention_horizon = reply.take<Millis>();
       break;
     } catch (const WorkerFault& fault) {
@@ -67,7 +66,7 @@ Evaluated evaluate_in_worker(const Config& config, const PairCandles& refetched,
       if (loss->empty()) {
         earlier_fault = fault.what();
       } else {
-        evaluated.omissions.push_back(fmt::format("{}, because {}", *loss, fault.what()));
+        evaluated.warnings.push_back(fmt::format("{}, because {}", *loss, fault.what()));
       }
     }
   }
@@ -84,17 +83,15 @@ std::string serve_evaluation(const StrategyModule& strategy, Unpacker& request) 
   config.strategy = {&strategy, request.take<std::vector<double>>()};
   config.keep = request.take<std::optional<Millis>>();
   const auto refetched = request.take<PairCandles>();
-  Omissions omissions{.neighbours = request.take<bool>()};
-  omissions.failed_strategies = request.take<decltype(omissions.failed_strategies)>();
-  const EvaluationRecord record =
-      evaluate(config.state, config.evaluation, refetched, {}, omissions);
+  const auto skipped = request.take<SkippedParts>();
+  const EvaluationResult result = evaluate(config.state, config.evaluation, refetched, {}, skipped);
 
-  enter_stage(Stage::retention);
+  enter_phase(EvaluationPhase::retention);
   JournalReader journal(config.state);
   Epoch epoch = journal.latest_epoch().value();
   epoch.settings.strategy.module = &strategy;
   return packed(
-      record, retention_horizon(config, epoch, record.needed_from, journal.last_bar().value_or(0)));
+      result, retention_horizon(config, epoch, result.needed_from, journal.last_bar().value_or(0)));
 }
 
 }  // namespace lockstep

@@ -37,9 +37,9 @@ Task<> Evaluator::prepare_and_run() {
   PairCandles refetched = co_await callbacks_.prepare();
   started_ = SteadyClock::now();
   was_reconfigured_ = false;
-  waiter_ = std::jthread(
+  thread_ = std::jthread(
       [this, config = config_, candles = std::move(refetched)](const std::stop_token& stop) {
-        std::optional<Evaluated> evaluated;
+        std::optional<WorkerEvaluation> evaluated;
         std::string failure;
         try {
           evaluated = evaluate_in_worker(config, candles, stop);
@@ -52,7 +52,7 @@ Task<> Evaluator::prepare_and_run() {
       });
 }
 
-void Evaluator::conclude(std::optional<Evaluated> evaluated, const std::string& failure) {
+void Evaluator::conclude(std::optional<WorkerEvaluation> evaluated, const std::string& failure) {
   // A fast replay passes many periods a second, and evaluating each would only slow it down.
   constexpr SteadyClock::duration least_rest = std::chrono::seconds(2);
   const auto now = SteadyClock::now();
@@ -61,7 +61,7 @@ void Evaluator::conclude(std::optional<Evaluated> evaluated, const std::string& 
       now + std::max(least_rest, duration_cast<SteadyClock::duration>(
                                      (now - started_) * (1 / config_.evaluation.budget - 1)));
   if (evaluated) {
-    // The new configuration may keep more.
+    // The new configuration may keep more candles, so this horizon must not prune any.
     if (was_reconfigured_) evaluated->retention_horizon = 0;
     callbacks_.on_result(*evaluated);
   } else {

@@ -16,13 +16,13 @@ class Evaluator {
   struct Callbacks {
     /// Commits what the evaluation should see, and fetches the latest candles again.
     std::function<Task<PairCandles>()> prepare;
-    std::function<void(const Evaluated&)> on_result;
+    std::function<void(const WorkerEvaluation&)> on_result;
     std::function<void(const std::string&)> on_failure;
   };
 
   Evaluator(Executor loop, Config config, Callbacks callbacks);
 
-  /// For the evaluations that start from now on.
+  /// Applies to the evaluations that start from now on.
   void configure(const Config& config);
 
   /// Evaluates after the first bar of a run, and then whenever `close` enters a new period.
@@ -34,7 +34,7 @@ class Evaluator {
  private:
   void start();
   Task<> prepare_and_run();
-  void conclude(std::optional<Evaluated> evaluated, const std::string& failure);
+  void conclude(std::optional<WorkerEvaluation> evaluated, const std::string& failure);
 
   Executor loop_;
   Config config_;
@@ -44,9 +44,9 @@ class Evaluator {
   SteadyClock::time_point resting_until_;
   bool running_ = false;
   bool last_is_running_ = false;
-  bool was_reconfigured_ = false;  ///< Since the latest evaluation began.
+  bool was_reconfigured_ = false;  ///< configure() came during the latest evaluation.
   std::function<void()> done_;
-  std::jthread waiter_;
+  std::jthread thread_;
 };
 
 }  // namespace lockstep

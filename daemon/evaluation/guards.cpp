@@ -4,13 +4,13 @@
 
 #include "backtest/report/analysis/curves.hpp"
 #include "backtest/validation/monte_carlo.hpp"
-#include "base/json.hpp"
 #include "daemon/inputs/bar_enricher.hpp"
+#include "daemon/journal/queries/performance.hpp"
 
 namespace lockstep {
 namespace {
 
-/// The entry of that moment, once those before the window are forgotten.
+/// Forgets the entries before the window, and gives the one for `now`, which starts as `first`.
 template <class Value>
 Value& entry_in(std::map<Millis, Value>& history, Millis now, Millis window, Value first) {
   const Millis step = std::max<Millis>(window / 30, 1);
@@ -18,20 +18,13 @@ Value& entry_in(std::map<Millis, Value>& history, Millis now, Millis window, Val
   return history.try_emplace(now / step * step, first).first->second;
 }
 
-/// Capital that has been added or withdrawn counts as if that had been so all along.
+/// Capital that has been added or withdrawn counts as if it had always been so.
 double live_drawdown(JournalReader& journal, Millis from, Millis to) {
-  std::map<Millis, double> capital;
-  for (Rows rows = journal.database().query(
-           "SELECT start_time, json_extract(settings, '$.terms.cash') FROM epochs ORDER BY id");
-       rows.next();) {
-    capital[capital.empty() ? 0 : rows.integer(0)] = rows.real(1);
-  }
+  const std::map<Millis, double> capital = capital_history(journal);
   std::vector<double> equity;
-  for (Rows rows = journal.database().query(
-           "SELECT equity, time FROM equity WHERE time >= ? AND time < ? ORDER BY time", from, to);
-       rows.next();) {
-    const double then = std::prev(capital.upper_bound(rows.integer(1)))->second;
-    equity.push_back(rows.real(0) + (capital.rbegin()->second - then));
+  for (const auto& [time, value] : live_equity(journal, from, to)) {
+    const double then = std::prev(capital.upper_bound(time))->second;
+    equity.push_back(value + (capital.rbegin()->second - then));
   }
   return equity.empty() ? 0 : std::ranges::max(drawdowns(equity, equity.front()));
 }
@@ -47,7 +40,8 @@ double Guards::fall_behind(Millis end, Millis window, double gap) {
   return best - gap;
 }
 
-/// The paths are made of the period before the one that is judged, which could else excuse itself.
+/// The Monte Carlo paths are made from the period before the judged one. Otherwise a bad period
+/// would widen its own band.
 void Guards::draw_band(JournalReader& journal, const Epoch& epoch, Millis end,
                        const EvaluationConfig& config, const std::stop_token& stop) {
   constexpr Millis fewest_candles = 200;
@@ -62,7 +56,7 @@ void Guards::draw_band(JournalReader& journal, const Epoch& epoch, Millis end,
   if (band_length < fewest_candles * timeframe) return;
 
   const Millis to = end - band_length;
-  const Market market = briefed_market(journal, settings, to - band_length - warmup, to);
+  const Market market = enriched_market(journal, settings, to - band_length - warmup, to);
   const RowRange rows{market.row_from(to - band_length), market.rows()};
   if (std::cmp_less(rows.size(), fewest_candles / 2)) return;
   Compute compute = config.compute;
@@ -74,32 +68,32 @@ void Guards::draw_band(JournalReader& journal, const Epoch& epoch, Millis end,
   band = paths.percentile_of(&Metrics::max_drawdown, config.guards.band);
 }
 
-Json Guards::review(JournalReader& journal, const Epoch& epoch, Millis end,
-                    const Findings& findings, const EvaluationConfig& config,
-                    const std::stop_token& stop) {
+std::vector<GuardVerdict> Guards::review(JournalReader& journal, const Epoch& epoch, Millis end,
+                                         const Findings& findings, const EvaluationConfig& config,
+                                         const std::stop_token& stop) {
   const GuardConfig& guards = config.guards;
-  Json all;
-  const auto judge = [&](const char* name, GuardAction action, double value, double limit,
+  std::vector<GuardVerdict> all;
+  const auto judge = [&](GuardKind kind, GuardAction action, double value, double limit,
                          const std::string& text) {
+    const std::string name(name_of(kind));
     const bool is_tripped = action != GuardAction::off && value > limit;
     const bool is_new = is_tripped && tripped.insert(name).second;
     if (!is_tripped) tripped.erase(name);
-    all[name] = {
-        {"action", name_of(action)}, {"value", value}, {"limit", limit},
-        {"tripped", is_tripped},     {"new", is_new},  {"text", is_tripped ? Json(text) : Json()}};
+    all.push_back({kind, action, value, limit, is_tripped, is_new, is_tripped ? text : ""});
   };
 
   entry_in<std::int64_t>(mismatches, end, config.window, 0) += findings.new_mismatches;
   std::int64_t recent = 0;
   for (const auto& [time, count] : mismatches) recent += count;
-  // A fresh outbreak acts again, though the last one is still shown.
+  // New mismatches after an evaluation without any make the guard act again, even while earlier
+  // ones keep it tripped.
   if (!std::exchange(had_new_mismatches, findings.new_mismatches > 0) && had_new_mismatches)
-    tripped.erase("mismatch");
-  judge("mismatch", guards.mismatch, static_cast<double>(recent), 0,
+    tripped.erase(std::string(name_of(GuardKind::mismatch)));
+  judge(GuardKind::mismatch, guards.mismatch, static_cast<double>(recent), 0,
         "the daemon and the backtest have decided differently; first seen in " + findings.mismatch);
 
   const double behind = fall_behind(end, config.window, findings.gap) / epoch.settings.terms.cash;
-  judge("gap", guards.gap, behind, guards.max_gap,
+  judge(GuardKind::gap, guards.gap, behind, guards.max_gap,
         fmt::format("live profit has fallen behind the backtest's by {:.2f}% of the capital, "
                     "past guard.max_gap; see `lockstep explain`",
                     100 * behind));
@@ -112,7 +106,7 @@ Json Guards::review(JournalReader& journal, const Epoch& epoch, Millis end,
   }
   const double fall =
       live_drawdown(journal, end - (is_defined(band) ? band_length : config.window), end);
-  judge("drawdown", guards.drawdown, fall, band,
+  judge(GuardKind::drawdown, guards.drawdown, fall, band,
         fmt::format("the live drawdown of {:.2f}% is beyond the {:.2f}% that {:g}% of Monte Carlo "
                     "paths stay within",
                     100 * fall, 100 * band, 100 * guards.band));

@@ -1,20 +1,27 @@
+// Ranks the live parameters among the sets that differ from them by a step.
 #pragma once
 
 #include <stop_token>
 
+#include "base/json.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/evaluation/attribution/decision_check.hpp"
+#include "daemon/evaluation/replay/decision_check.hpp"
 
 namespace lockstep {
 
-/// Ranks the epoch's parameters among their neighbours on the candles before `end`, and gives
-/// `backend`, `digest` and `neighbours`. If that back end and the scalar loop differ on the live
-/// set, `decisions` is told.
-Json rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
-                     const EvaluationConfig& config, DecisionCheck& decisions,
-                     const std::stop_token& stop);
+struct NeighbourRanking {
+  Backend backend;
+  std::string digest;  ///< The sweep's digest, which is empty when nothing was ranked.
+  Json table;          ///< The result's `neighbours`, which is null when nothing was ranked.
+};
 
-/// The same fields where there is no ranking.
-Json no_ranking(const StrategyChoice& strategy, Compute compute);
+/// Ranks the epoch's parameters on the candles before `end`. If the sweep's back end and the scalar
+/// loop differ on the live set, that is noted in `decisions` as a mismatch.
+NeighbourRanking rank_neighbours(JournalReader& journal, const Epoch& epoch, Millis end,
+                                 const EvaluationConfig& config, DecisionCheck& decisions,
+                                 const std::stop_token& stop);
+
+/// Only names the back end that a ranking would have used.
+NeighbourRanking no_ranking(const StrategyChoice& strategy, Compute compute);
 
 }  // namespace lockstep

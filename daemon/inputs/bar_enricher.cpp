@@ -5,7 +5,7 @@
 namespace lockstep {
 namespace {
 
-/// As it would stand after following every kept candle that opens before `until`.
+/// Gives the screen as it would stand after every journalled candle that opens before `until`.
 Screen screen_at(JournalReader& journal, const Settings& settings, Millis until) {
   Screen screen(settings.pair_list, settings.terms, settings.pairs, settings.timeframe);
   if (!screen.is_needed()) return screen;
@@ -44,7 +44,7 @@ void BarEnricher::follow_rates() {
     conversion_.observe(source, sources[source].close);
 }
 
-Bar BarEnricher::brief(Bar bar) {
+Bar BarEnricher::enrich(Bar bar) {
   for (std::size_t other = 0; other < others_.size(); ++other) {
     others_[other] = bar.candles.at(places_of_others_[other]).value_or(others_[other]);
   }
@@ -69,12 +69,12 @@ void BarEnricher::screen_by(JournalReader& journal, const Settings& settings) {
 
 std::vector<int> BarEnricher::turns() {
   std::vector<int> pairs;
-  for (const PairEligibility& outlook : screen_.before(forming_))
-    pairs.push_back(outlook.pair_at_this_turn);
+  for (const PairEligibility& eligibility : screen_.before(forming_))
+    pairs.push_back(eligibility.pair_at_this_turn);
   return pairs;
 }
 
-Market briefed_market(JournalReader& journal, const Settings& settings, Millis from, Millis to) {
+Market enriched_market(JournalReader& journal, const Settings& settings, Millis from, Millis to) {
   const StrategyModule& strategy = *settings.strategy.module;
   Market market = journal.market(settings, from, to);
   std::vector<Series> others;

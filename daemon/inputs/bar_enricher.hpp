@@ -1,5 +1,5 @@
-// What a strategy is told beside its own candle: the pairs that it watches, its columns, and the
-// pair list. Live it is added to each bar, and for a backtest it is read back from the journal.
+// Adds what a strategy is told beside its own candle: the pairs that it watches, its columns, and
+// the pair list. The daemon adds these to each bar, and its backtests read them from the journal.
 #pragma once
 
 #include <vector>
@@ -18,14 +18,14 @@ class BarEnricher {
   BarEnricher(JournalReader& journal, const Settings& settings, ColumnFiles columns);
 
   /// Takes a bar of feed_pairs(), and returns one of the traded pairs with all the rest filled in.
-  Bar brief(Bar bar);
+  Bar enrich(Bar bar);
 
-  /// Goes on with that pair list.
+  /// Screens later bars by the pair list of these settings.
   void screen_by(JournalReader& journal, const Settings& settings);
 
   /// The order in which the pairs may enter in the candle that is forming.
   std::vector<int> turns();
-  /// For that candle too.
+  /// The pair's conversion rate in the candle that is forming.
   double rate(std::size_t pair) const { return conversion_.rate(pair); }
 
  private:
@@ -37,11 +37,11 @@ class BarEnricher {
   Screen screen_;
   ColumnFiles columns_;
   std::vector<std::size_t> places_of_others_;
-  std::vector<Candle> others_;  ///< The latest of each of watched_pairs().
+  std::vector<Candle> others_;  ///< The latest candle of each of watched_pairs().
   Conversion conversion_;
 };
 
-/// The kept candles that open in [from, to), with their extras.
-Market briefed_market(JournalReader& journal, const Settings& settings, Millis from, Millis to);
+/// Reads the journal's candles that open in [from, to), together with their extras.
+Market enriched_market(JournalReader& journal, const Settings& settings, Millis from, Millis to);
 
 }  // namespace lockstep

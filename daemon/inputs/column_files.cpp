@@ -12,7 +12,8 @@ namespace lockstep {
 namespace fs = std::filesystem;
 
 struct ColumnFiles::State {
-  /// With the sizes, because two writes may fall within one tick of the file system's clock.
+  /// The sizes are included, because two writes may fall within one tick of the file system's
+  /// clock.
   using Stamps = std::vector<std::pair<fs::file_time_type, std::uintmax_t>>;
 
   std::vector<fs::path> files;
@@ -23,7 +24,7 @@ struct ColumnFiles::State {
   std::vector<ColumnSeries> columns;
   std::optional<ColumnLookup> lookup;
   std::int64_t edition = 0;
-  /// Last, so that its thread has ended before the rest goes.
+  /// This is the last member, so that its thread has ended before the others are destroyed.
   std::future<std::vector<ColumnSeries>> reading;
 
   void read_if_changed(std::launch how) {

@@ -20,16 +20,16 @@ class ColumnFiles {
 
   bool are_given() const { return state_ != nullptr; }
 
-  /// Has another thread read them if they have changed. False for as long as that takes.
+  /// Has another thread read the files if they have changed, and returns false until it is done.
   bool refresh();
-  /// [pair][column] at a close, from the files as they are now.
+  /// Gives the values at a close, as [pair][column], from the files as they are now.
   std::vector<double> values_before(Millis close);
 
-  /// What was read last, until the next call of the two above. Only where files are given.
+  /// The columns as last read, valid until refresh() or values_before(). It needs are_given().
   const ColumnLookup& lookup() const;
-  /// How many the strategy reads. The same holds.
+  /// How many columns the strategy reads. It needs are_given().
   std::size_t columns() const;
-  /// Rises each time that they have been read.
+  /// This count rises each time that the files have been read.
   std::int64_t edition() const;
 
  private:

@@ -8,7 +8,8 @@
 namespace lockstep {
 namespace {
 
-/// After that the writer has probably stopped, and every candle would be late for nothing.
+/// After this many waits in vain the column's writer has probably stopped, and every candle would
+/// be late for nothing.
 constexpr int most_misses = 3;
 
 /// Whether the candle that opens then should have a row that is not there yet. A column is taken to
@@ -16,7 +17,7 @@ constexpr int most_misses = 3;
 /// candle in between.
 bool is_due(const ColumnSeries& column, Millis open, Millis timeframe) {
   constexpr std::size_t rows_for_three_intervals = 4;
-  std::vector<Millis> ages;  // In candles before that one.
+  std::vector<Millis> ages;  // The latest rows' ages, in candles.
   for (const Stamped& row : std::views::reverse(column.values)) {
     if (row.time >= open) return false;
     const Millis age = (open - row.time + timeframe - 1) / timeframe;
@@ -29,7 +30,7 @@ bool is_due(const ColumnSeries& column, Millis open, Millis timeframe) {
 
 }  // namespace
 
-// Half a candle at most, so that an entry still falls within the next one.
+// A bar waits for half a candle at most, so that an entry still falls within the next one.
 ColumnWait::ColumnWait(ColumnFiles files, Millis longest, Millis timeframe)
     : files_(std::move(files)), longest_(std::min(longest, timeframe / 2)), timeframe_(timeframe) {}
 

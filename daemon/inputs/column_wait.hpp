@@ -11,10 +11,10 @@ namespace lockstep {
 /// never blocks, and has no clock of its own.
 class ColumnWait {
  public:
-  /// `longest` counts from the close. 0 is never to wait.
+  /// `longest` counts from the close, and 0 turns waiting off.
   ColumnWait(ColumnFiles files, Millis longest, Millis timeframe);
 
-  /// Ask again until it says no. `now` is of any steady clock.
+  /// Call this again until it returns false. `now` may be of any steady clock.
   bool holds_back(const Bar& bar, Millis now);
 
  private:

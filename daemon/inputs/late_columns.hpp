@@ -6,7 +6,7 @@
 
 namespace lockstep {
 
-/// Journals the values that the files have for candles that were decided on others.
+/// Journals the column values that arrived or changed after their candle had been decided.
 class LateColumns {
  public:
   explicit LateColumns(ColumnFiles files) : files_(std::move(files)) {}

@@ -31,7 +31,7 @@ void pause_real_entries(Database& copy) {
 BackupSummary fill(JournalReader& journal, const fs::path& folder) {
   const fs::path file = journal_file(folder);
   copy_journal(journal.database(), file);
-  // After the journal, since a module is kept before its epoch begins.
+  // The modules are copied after the journal, since each is kept before its epoch begins.
   if (const fs::path modules = kept_modules(journal.folder()); exists(modules)) {
     create_directory(kept_modules(folder));
     for (const fs::directory_entry& entry : fs::directory_iterator(modules)) {

@@ -8,13 +8,13 @@ namespace lockstep {
 /// is under way, such as the stop of an entry that has just filled.
 class DiskReserve {
  public:
-  /// One that an earlier run has left counts as held.
+  /// A reserve that an earlier run has left counts as held.
   explicit DiskReserve(const std::filesystem::path& folder);
 
   bool is_held() const { return held_; }
-  /// Does nothing unless as much again would be left twice over.
+  /// Makes the file, provided that twice its size would still be free.
   void claim();
-  /// False when there was nothing to give up.
+  /// Returns false when there was nothing to give up.
   bool release();
 
  private:

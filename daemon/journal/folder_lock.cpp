@@ -31,9 +31,9 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : lock_(open_lock(fo
         "another daemon is using the state folder {}; stop it, or choose another folder",
         folder.string()));
   }
-  // One that a killed daemon has left may be another's by now.
+  // An address that a killed daemon has left may be another program's by now.
   withdraw_address(folder);
-  // SQLite gives its side files the mode of this one.
+  // SQLite gives its side files the mode of the journal.
   create_private_file(journal_file(folder));
   if (make_private(folder))
     spdlog::info("the state in {} was open to other users, and is now private", folder.string());

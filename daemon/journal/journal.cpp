@@ -1,9 +1,9 @@
 #include "daemon/journal/journal.hpp"
 
 #include "backtest/names.hpp"
-#include "daemon/journal/plan_json.hpp"
 #include "daemon/journal/pruning.hpp"
 #include "daemon/journal/schema.hpp"
+#include "daemon/journal/stored_json.hpp"
 #include "data/conversion.hpp"
 
 namespace lockstep {
@@ -36,15 +36,15 @@ void add_capital(Database& database, const Decimal& capital) {
   if (Rows row = database.query("SELECT cash, coalesce(controls, '{}') FROM checkpoint");
       row.next()) {
     if (row.type(0) != Rows::Type::null) cash = (row.decimal(0) + capital).text();
-    nlohmann::json::parse(row.text(1)).get_to(controls);
+    controls = from_stored_text<Controls>(row.text(1));
   }
   for (double* const mark : {&controls.peak_equity, &controls.day_equity}) {
     if (*mark != 0) *mark += capital.to_double();
   }
-  database.run("UPDATE checkpoint SET cash = ?, controls = ?", cash,
-               to_text(nlohmann::json(controls)));
+  database.run("UPDATE checkpoint SET cash = ?, controls = ?", cash, stored_text(controls));
 }
 
+/// Writes each kind of Record into its tables.
 struct RecordWriter {
   Database* database;
   const Settings* settings;
@@ -86,11 +86,11 @@ struct RecordWriter {
   }
 
   void operator()(const EntryWeighed& record) const {
-    const BuyingPower& means = record.means;
+    const BuyingPower& power = record.means;
     database->run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?)",
-                  name(record.pair), record.entry.signal_time, record.entry.adds, means.free_cash,
-                  means.free_slots, means.equity, means.weight, record.sized, record.order,
-                  record.lot, means.rate);
+                  name(record.pair), record.entry.signal_time, record.entry.adds, power.free_cash,
+                  power.free_slots, power.equity, power.weight, record.sized, record.order,
+                  record.lot, power.rate);
   }
 
   void operator()(const EntryStopped& record) const {
@@ -103,7 +103,7 @@ struct RecordWriter {
     const bool opens = entry.side != 0 && !entry.adds;
     database->run("REPLACE INTO plans VALUES (?, ?, ?)", name(record.pair),
                   opens ? std::optional(entry.signal_time) : std::nullopt,
-                  nlohmann::json(record.plan).dump());
+                  stored_text(record.plan));
   }
 
   void operator()(const OrderChanged& record) const {
@@ -161,7 +161,7 @@ struct RecordWriter {
   }
 
   void operator()(const ControlsChanged& record) const {
-    database->run("UPDATE checkpoint SET controls = ?", to_text(nlohmann::json(record.controls)));
+    database->run("UPDATE checkpoint SET controls = ?", stored_text(record.controls));
   }
 
   void operator()(const TradeClosed& record) const {
@@ -191,7 +191,8 @@ Journal::Journal(const std::filesystem::path& state_folder)
 template <class Work>
 void Journal::transact(Durability durability, const Work& work) {
   if (durability != durability_) {
-    // Not a kept statement: SQLite may apply this pragma when it is prepared, not when it is run.
+    // This cannot be a prepared statement: SQLite may apply this pragma when it is prepared, not
+    // when it is run.
     database_.script(durability == Durability::synced ? "PRAGMA synchronous = FULL"
                                                       : "PRAGMA synchronous = NORMAL");
     durability_ = durability;
@@ -314,8 +315,8 @@ bool Journal::prune(Millis horizon) {
 
 void Journal::keep_round(const RoundRecord& round) {
   transact(Durability::synced, [&] {
-    database_.run("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", round.id, round.time, round.state,
-                  round.due, round.result);
+    database_.run("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", round.id, round.time,
+                  name_of(round.state), round.due, round.result);
   });
 }
 

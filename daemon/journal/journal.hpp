@@ -11,11 +11,12 @@
 #include "daemon/epochs/settings.hpp"
 #include "daemon/journal/disk_reserve.hpp"
 #include "daemon/journal/folder_lock.hpp"
+#include "daemon/journal/round_record.hpp"
 #include "kernels/model/market.hpp"
 
 namespace lockstep {
 
-/// Candles by pair.
+/// Candles, each with its pair's name.
 using PairCandles = std::vector<std::pair<std::string, Candle>>;
 
 /// What a finished evaluation leaves in the journal.
@@ -24,7 +25,7 @@ struct EvaluationRecord {
     std::string pair;
     Millis signal_time = 0;
     std::int64_t trade_id = 0;
-    std::string result;  ///< JSON. Empty for one that no longer exists.
+    std::string result;  ///< JSON, or empty to delete the match.
   };
 
   std::int64_t id = 0;
@@ -33,23 +34,14 @@ struct EvaluationRecord {
   PairCandles revisions;
   std::vector<Stamped> backtest_equity;
   std::vector<std::byte> checkpoint;
-  Millis needed_from = 0;  ///< No later evaluation reads a candle that opens before this.
 };
 
-/// A column's value for a candle that had been decided on another.
+/// A column's value that arrived or changed after its candle had been decided.
 struct LateValue {
   Millis time = 0;
   std::string pair;
   std::string name;
   double value = 0;
-};
-
-struct RoundRecord {
-  std::int64_t id = 0;
-  Millis time = 0;
-  std::string state;
-  std::optional<Millis> due;
-  std::string result;  ///< JSON
 };
 
 /// The one connection that writes the journal. It holds the state folder's lock. Each call is one
@@ -66,9 +58,9 @@ class Journal {
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
 
-  /// Sets disk space aside, if there is plenty. A write that finds the disk full then takes that.
+  /// Sets disk space aside, if there is plenty. A write that finds the disk full then frees it.
   void keep_reserve();
-  /// False from then on, until the reserve has been set aside again.
+  /// This is false from when the reserve is freed until it has been set aside again.
   virtual bool has_room() const { return !reserve_ || reserve_->is_held(); }
 
   /// `strategies` are the states after the last bar among the records, or empty when there is none.
@@ -80,10 +72,10 @@ class Journal {
   /// nothing.
   void tidy();
 
-  /// Candles that are kept already stay as they are.
+  /// Journals candles of a warm-up. One that is there already stays as it is.
   void keep_candles(const std::string& pair, std::span<const Candle> candles);
 
-  /// The same for the columns of the candles that open in [from, to).
+  /// Journals the column values of the candles that open in [from, to), where it has none yet.
   void keep_columns(const Settings& settings, Millis from, Millis to,
                     const std::function<std::vector<double>(Millis close)>& values_before);
 
@@ -92,7 +84,7 @@ class Journal {
   /// `capital` is how much the cash grows by, for which the risk limits make allowance.
   void begin_epoch(const Epoch& epoch, const Takeover& takeover, const Decimal& capital);
   void add_evaluation(const EvaluationRecord& evaluation);
-  /// Adds it, or replaces the one of its id.
+  /// Adds the round, or replaces the one with its id.
   void keep_round(const RoundRecord& round);
   /// The candles from that time on have been fetched again, so they no longer count as pruned.
   void restore_from(Millis time);

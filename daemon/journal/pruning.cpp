@@ -8,11 +8,11 @@
 namespace lockstep {
 namespace {
 
-// Each is run on the times in [?1, ?2).
+// Each statement is run on the times in [?1, ?2).
 constexpr std::array steps{
     R"sql(INSERT INTO first_candles SELECT pair, min(time) FROM candles
       WHERE time >= ?1 AND time < ?2 GROUP BY pair ON CONFLICT DO NOTHING)sql",
-    // Calibration holds the latest fills against their candles, however old they are.
+    // Calibration compares the latest fills with their candles, however old they are.
     R"sql(DELETE FROM candles WHERE time >= ?1 AND time < ?2 AND (time, pair) NOT IN (
       SELECT f.time, o.pair FROM fills f CROSS JOIN orders o ON o.id = f.order_id
       WHERE f.time >= ?1 AND f.time < ?2))sql",
@@ -23,7 +23,7 @@ constexpr std::array steps{
       SELECT min(time) FROM equity e WHERE e.time >= equity.time / 86400000 * 86400000))sql",
     R"sql(DELETE FROM backtest_equity WHERE time >= ?1 AND time < ?2
       AND time NOT IN (SELECT time FROM equity WHERE time >= ?1 AND time < ?2))sql",
-    // A pair's last row still holds.
+    // A pair's last row stays, since it gives the position at later candles too.
     R"sql(DELETE FROM holdings WHERE pair IN (SELECT pair FROM first_candles) AND time < ?2
       AND time < (SELECT max(time) FROM holdings h WHERE h.pair = holdings.pair AND h.time <= ?2))sql",
     "DELETE FROM entries WHERE pair IN (SELECT pair FROM first_candles) AND signal_time < ?2",

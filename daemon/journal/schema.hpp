@@ -1,3 +1,4 @@
+// The journal's file: its tables, the version of its format, and its migrations.
 #pragma once
 
 #include <filesystem>
@@ -11,13 +12,14 @@ std::filesystem::path journal_file(const std::filesystem::path& state_folder);
 std::int64_t current_journal_version();
 
 /// The file's format version, or 0 while it is empty. Throws an InputError for a file that another
-/// program or a newer Lockstep wrote.
+/// program wrote, or whose format is too new or was never released.
 std::int64_t journal_version(Database& database, const std::filesystem::path& file);
 
-/// Reads all of it, and throws an InputError if it is damaged.
+/// Reads the whole file, and throws an InputError if it is damaged.
 void check_integrity(Database& database, const std::filesystem::path& file);
 
-/// As it stands at one moment, and without delaying its writer. The copy is whole or absent.
+/// Copies the journal as it stands at one moment, without delaying its writer. The copy is whole or
+/// absent.
 void copy_journal(Database& database, const std::filesystem::path& copy);
 
 /// Checkpoints the write-ahead log as far as readers allow, and writes the first frame of the next.

@@ -13,7 +13,7 @@
 
 namespace lockstep {
 
-/// The pauses that hosts have asked for, as the state folder keeps them.
+/// Keeps the pauses that venues have asked for in the state folder.
 class Bans {
  public:
   /// Raises the venue's `quiet_until` to the end of what is kept for its host. It writes nothing
@@ -23,11 +23,11 @@ class Bans {
   Bans(const Bans&) = delete;
   Bans& operator=(const Bans&) = delete;
 
-  /// Keeps each new pause. It is for the holder of the folder's lock, on the venue's loop.
+  /// Saves each new pause. Only the holder of the folder's lock may run this, on the venue's loop.
   Task<> watch();
 
  private:
-  /// By the wall clock, since the steady one starts again with the machine.
+  /// These are times of the wall clock, since the steady one starts again with the machine.
   struct Pause {
     Millis from;
     Millis until;

@@ -17,7 +17,7 @@ struct DaemonOptions {
   bool exit_when_done = false;
   /// Takes a line for each trade and evaluation. By default they are logged.
   std::function<void(const std::string&)> announce;
-  /// For benchmarks: every pair's strategy has seen the candle that opened then.
+  /// Called, for benchmarks, once every pair's strategy has seen the candle that opened then.
   std::function<void(Millis open)> on_decided;
   /// Throw an InputError if the strategy fails in its warm-up, instead of going on without it.
   bool needs_sound_strategy = false;
@@ -39,9 +39,10 @@ class Daemon {
 
   // These five are for the loop's thread.
 
-  /// As stopping does, but resting entries stay, for another Daemon is about to take over.
+  /// Stops, but leaves resting entries at the venue, since another Daemon is about to take over.
   void stop_for_reload();
-  /// It has recovered, and has once been in reach of its account with no candle missing.
+  /// Whether the daemon has recovered, and has once been in reach of its account with no candle
+  /// missing.
   bool is_ready() const;
   /// Takes a changed configuration without a pause, or returns false when that needs a new Daemon.
   /// Throws an InputError, with nothing changed, for one that is wrong.
@@ -53,7 +54,8 @@ class Daemon {
   /// The object of /api/v1/status. Any thread may ask.
   Json status() const;
   std::string status_line() const;
-  /// Empty unless the strategy has failed.
+  bool has_open_positions() const;
+  /// Says how the strategy has failed, or is empty.
   std::string strategy_fault() const;
 
  private:

@@ -9,7 +9,7 @@
 namespace lockstep {
 
 void StateFile::read(const std::function<void(const Json&)>& use) const {
-  // Copying and printing JSON recurse.
+  // Copying and printing JSON recurse, so deep nesting could overflow the stack.
   const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
     constexpr int most_depth = 16;
     if (depth > most_depth) throw std::runtime_error("it is nested too deeply");

@@ -17,7 +17,7 @@ class StateFile {
 
   /// Calls `use` if the file is there. If that throws, the file counts as damaged.
   void read(const std::function<void(const Json&)>& use) const;
-  /// An empty list or object removes the file. False when it could not be written.
+  /// An empty list or object removes the file. Returns false when it could not be written.
   bool write(const std::function<Json()>& make);
 
   const std::filesystem::path& path() const { return file_; }

@@ -28,7 +28,7 @@ constexpr std::array own_files{"journal.sqlite*",
                                "lock",
                                "reserve"};
 
-/// A folder of that name may also be where the user keeps strategies, which have other names.
+/// Kept modules are named by their hash. The user's own strategies may lie in the same folder.
 bool is_kept_module(const fs::path& file) {
   constexpr std::size_t shortest_id = 16;
   const std::string name = file.filename();
@@ -44,7 +44,7 @@ bool is_own_file(const fs::path& file) {
 
 class Tightener {
  public:
-  /// False when the folder holds anything that is not Lockstep's.
+  /// Returns false when the folder holds anything that is not Lockstep's.
   bool tighten_folder(const fs::path& folder, bool is_of_modules) {
     bool is_dedicated = true;
     std::error_code error;
@@ -59,7 +59,7 @@ class Tightener {
       }
     }
     if (!is_dedicated || error) return false;
-    // The dot leads through a state folder that is a link.
+    // With the dot, a state folder that is a symbolic link is followed.
     tighten(folder / ".");
     return true;
   }

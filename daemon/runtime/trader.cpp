@@ -6,7 +6,8 @@
 namespace lockstep {
 namespace {
 
-/// The rest come again when their bar is decided again.
+/// Whether a record must be committed at once. If a crash loses any other, it is made again when
+/// its bar is decided again.
 bool is_urgent(const Record& record, Mode mode) {
   // A real entry follows its plan at once, and should not wait for a commit of that.
   if (std::holds_alternative<PlanChanged>(record)) return mode == Mode::paper;
@@ -43,7 +44,7 @@ void Trader::recover(const VenueRules& rules) {
 }
 
 void Trader::on_bar(const Bar& fed, const std::function<void(Millis)>& decided) {
-  const Bar bar = enricher_.brief(fed);
+  const Bar bar = enricher_.enrich(fed);
   broker_->observe(bar);
   engine_.set_turns(enricher_.turns());
   Actions actions = engine_.on_bar(bar);
@@ -53,7 +54,8 @@ void Trader::on_bar(const Bar& fed, const std::function<void(Millis)>& decided) 
 }
 
 bool Trader::can_wait() const {
-  // Such a quote would place an entry a whole candle late, which the bar is about to call off.
+  // While the bar waits, a quote of the next candle would place a waiting entry a whole candle
+  // late, although the bar is about to call it off.
   const auto awaits_quote = [&](const PairState& pair) {
     return engine_.settings().fills != PaperFills::candle && pair.plan.entry.side != 0 &&
            !pair.plan.entry.placed;
@@ -76,7 +78,7 @@ void Trader::on_rules(const VenueRules& rules) {
 }
 
 void Trader::on_clock(Millis now) {
-  // Each try writes all that is waiting, so they are few.
+  // Each try on a full disk writes all that is waiting, so tries are kept far apart.
   constexpr Millis between_tries = 5 * millis_per_second;
   if (is_behind_ && now >= retry_at_) {
     retry_at_ = now + between_tries;

@@ -18,7 +18,7 @@ namespace lockstep {
 class Trader {
  public:
   using MakeBroker = std::function<std::shared_ptr<Broker>(const OrderMark&, Broker::Sink)>;
-  /// Told of each record once it is committed, or has found no room.
+  /// Called with each record once it is committed, or has found the disk full.
   using Observer = std::function<void(const Record&)>;
 
   /// Continues from the journal, whose latest epoch has these settings.
@@ -32,20 +32,21 @@ class Trader {
 
   /// Settles the orders that the last run left working. Call it first.
   void recover(const VenueRules& rules);
-  /// These number the pairs as feed_pairs() does.
+  /// The feed's events number the pairs as feed_pairs() does.
   void on_bar(const Bar& fed, const std::function<void(Millis open)>& decided = {});
   /// Whether the next bar may be held back while quotes of the candle after it come.
   bool can_wait() const;
   void on_quote(const Quote& quote);
   void on_closed(int pair);
   void on_rules(const VenueRules& rules);
-  /// See those of Engine.
+  /// These two pass on to the Engine's methods of the same names.
   void on_clock(Millis now);
   void drain(bool comes_back) { perform(engine_.drain(comes_back)); }
   void when_settled(const std::function<void()>& go_on) { broker_->when_settled(go_on); }
-  /// Returns what was done, once that is synced. Throws an InputError for what cannot be.
+  /// Returns what was done, once that is synced. Throws an InputError to refuse.
   std::string instruct(const Instruction& instruction);
-  /// One that differs from the latest in its parameters and pair list at most. It needs has_room().
+  /// The epoch may differ from the latest only in its parameters and pair list. This needs
+  /// has_room().
   void begin_epoch(JournalReader& reader, const Epoch& epoch,
                    const PrepareTakeover& prepare = prepare_takeover);
   void set_limits(const RiskLimits& limits) { engine_.set_limits(limits); }
@@ -55,7 +56,7 @@ class Trader {
   bool has_unwritten() const { return !unwritten_.empty(); }
   void flush(Journal::Durability durability = Journal::Durability::written);
 
-  /// Records wait for room on the disk, so the journal does not show the present.
+  /// Whether records are waiting for room on the disk, so that the journal is out of date.
   bool is_behind() const { return is_behind_; }
   bool has_room() const { return journal_.has_room() && !is_behind_; }
   const Engine& engine() const { return engine_; }
@@ -73,8 +74,8 @@ class Trader {
   Resumption resumption_;
   Observer observer_;
   std::vector<Record> unwritten_;
-  std::size_t told_ = 0;    ///< How many of those the observer knows.
-  bool is_behind_ = false;  ///< They have found no room.
+  std::size_t told_ = 0;    ///< How many of `unwritten_` the observer has had.
+  bool is_behind_ = false;  ///< The latest commit found the disk full.
   Millis retry_at_ = 0;
   std::deque<BrokerEvent> inbox_;
   bool performing_ = false;

@@ -3,7 +3,7 @@
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "daemon/alerts/delivery.hpp"
-#include "daemon/service/trial.hpp"
+#include "daemon/service/dry_run.hpp"
 #include "exchange/transport/http_client.hpp"
 
 namespace lockstep {
@@ -42,7 +42,7 @@ Finding try_channel(Channel channel, const AlertConfig& config) {
 
 }  // namespace
 
-std::vector<Checked> check_up(const std::filesystem::path& config_file, bool sends_alert) {
+std::vector<CheckResult> check_up(const std::filesystem::path& config_file, bool sends_alert) {
   Config config;
   const Finding read = attempt([&] {
     config = load_config(config_file);
@@ -50,15 +50,15 @@ std::vector<Checked> check_up(const std::filesystem::path& config_file, bool sen
   });
   if (read.health == Health::failed) return {{"configuration", read}};
   const Probe probe = probe_venue(config);
-  std::vector<Checked> checks{{"configuration", read},
-                              {"evaluation", attempt([&] {
-                                 return describe_backend(backend_json(evaluation_backend(config)));
-                               })},
-                              {"journal", attempt([&] { return try_journal(config); })},
-                              {"disk", probe_disk(config.state)},
-                              {"venue", probe.venue},
-                              {"clock", probe.clock},
-                              {"keys", probe.keys}};
+  std::vector<CheckResult> checks{
+      {"configuration", read},
+      {"evaluation",
+       attempt([&] { return describe_backend(backend_json(evaluation_backend(config))); })},
+      {"journal", attempt([&] { return try_journal(config); })},
+      {"disk", probe_disk(config.state)},
+      {"venue", probe.venue},
+      {"clock", probe.clock},
+      {"keys", probe.keys}};
   if (!sends_alert) return checks;
   for (const Channel& channel : config.alerts.channels)
     checks.push_back({std::string(name_of(channel.kind)), try_channel(channel, config.alerts)});

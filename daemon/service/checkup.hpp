@@ -8,13 +8,13 @@
 
 namespace lockstep {
 
-struct Checked {
+struct CheckResult {
   std::string name;
   Finding finding;
 };
 
-/// All that `lockstep doctor` finds. The file itself comes first, and alone when it is wrong.
-/// With `sends_alert`, each channel gets a test message.
-std::vector<Checked> check_up(const std::filesystem::path& config_file, bool sends_alert);
+/// Runs the checks of `lockstep doctor`. The configuration file's comes first, and if that fails it
+/// is the only one. With `sends_alert`, each channel gets a test message.
+std::vector<CheckResult> check_up(const std::filesystem::path& config_file, bool sends_alert);
 
 }  // namespace lockstep

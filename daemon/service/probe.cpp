@@ -69,7 +69,7 @@ class Prober {
     }
   }
 
-  /// The venue read its clock at some moment between the two.
+  /// The venue read its clock at some moment between `sent` and `received`.
   static Finding judge_clock(const MarketClock& clock, Millis sent, Millis received) {
     if (clock.replay) return {Health::skipped, "a replay has a clock of its own"};
     const Millis ahead = std::clamp(clock.now, std::min(sent, received), received) - clock.now;
@@ -100,7 +100,7 @@ class Prober {
     broker_ =
         make_live_broker(loop_.executor(), config_.venue, config_.account, {"probe", "-", "-"},
                          [this](const BrokerEvent& event) { hear(event); });
-    // With no pair to trade, it reads no history.
+    // With no pair to trade, the broker reads no history.
     broker_->resume({});
     broker_->observe(rules);
   }
@@ -120,10 +120,10 @@ class Prober {
 
   void hear(const BrokerEvent& event) {
     if (const auto* named = std::get_if<AccountNamed>(&event)) account_ = *named;
-    const auto* const contact = std::get_if<ConnectionStatus>(&event);
-    if (contact == nullptr) return;
-    probe_.keys =
-        contact->trouble.empty() ? judge_account() : Finding{Health::failed, contact->trouble};
+    const auto* const connection = std::get_if<ConnectionStatus>(&event);
+    if (connection == nullptr) return;
+    probe_.keys = connection->trouble.empty() ? judge_account()
+                                              : Finding{Health::failed, connection->trouble};
     loop_.stop();
   }
 

@@ -7,11 +7,10 @@
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
-#include "base/json.hpp"
 #include "daemon/config/changes.hpp"
+#include "daemon/service/dry_run.hpp"
 #include "daemon/service/probe.hpp"
 #include "daemon/service/systemd.hpp"
-#include "daemon/service/trial.hpp"
 #include "exchange/transport/event_loop.hpp"
 
 namespace lockstep {
@@ -84,15 +83,15 @@ class Service {
     try {
       daemon.run(stop);
     } catch (const InputError& error) {
-      // That status would keep systemd from trying again, and the venue may answer otherwise then.
-      if (!systemd_.is_listening() ||
-          (!daemon.is_ready() && daemon.status().at("open_positions") == 0))
-        throw;
+      // The exit status of an InputError would keep systemd from restarting the daemon, though the
+      // venue may answer otherwise next time.
+      if (!systemd_.is_listening() || (!daemon.is_ready() && !daemon.has_open_positions())) throw;
       throw std::runtime_error(error.what());
     }
   }
 
-  /// On the loop, so that the watchdog starves when that is stuck.
+  /// Feeds systemd's watchdog and looks for a reload. This runs on the trading loop, so that the
+  /// watchdog fires when the loop is stuck.
   Task<> attend(EventLoop* loop, Daemon* daemon, std::jthread* reader) {
     const auto deadline = SteadyClock::now() + std::chrono::minutes(10);
     for (;;) {
@@ -110,7 +109,7 @@ class Service {
     }
   }
 
-  /// On a thread of its own, since a strategy may have to be compiled.
+  /// Reads the configuration on a thread of its own, since a strategy may have to be compiled.
   std::jthread start_reading(EventLoop& loop, Daemon& daemon) {
     is_reading_ = true;
     systemd_.reloading();
@@ -128,7 +127,7 @@ class Service {
         if (!next) {
           daemon.note_refused_reload(failure);
         } else if (!adopt(daemon, *next)) {
-          // No other reload may begin while it drains.
+          // No other reload may begin while the daemon winds down.
           is_reading_ = true;
           daemon.stop_for_reload();
         }
@@ -136,7 +135,7 @@ class Service {
     });
   }
 
-  /// False when a new daemon must take over.
+  /// Applies a configuration in place, or returns false when a new daemon must take over.
   bool adopt(Daemon& daemon, const Config& next) {
     const std::string changes = ConfigChanges(config_, next).describe();
     try {
@@ -165,8 +164,8 @@ class Service {
   std::function<bool()> wants_reload_;
   Systemd systemd_;
   Config config_;
-  std::optional<Config> successor_;  ///< Set as its daemon's loop is stopped for it.
-  std::optional<Config> fallback_;   ///< The one before, until this one's daemon is ready.
+  std::optional<Config> successor_;  ///< The next daemon's, while this one stops.
+  std::optional<Config> fallback_;   ///< The previous one, until the new daemon is ready.
   std::string refusal_;              ///< Why the fallback runs.
   bool is_reading_ = false;
 };

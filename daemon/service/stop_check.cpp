@@ -13,7 +13,7 @@ namespace {
 struct StopCount {
   int entries = 0;
   int without_stop = 0;
-  bool guards_position = false;  ///< It asked for a stop when it was shown one.
+  bool guards_position = false;  ///< The strategy set a stop when it was shown a position.
 };
 
 }  // namespace

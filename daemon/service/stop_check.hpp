@@ -1,4 +1,4 @@
-// Whether a strategy gives its entries a stop, found out before it trades.
+// Finds out whether a strategy gives its entries a stop, before it trades.
 #pragma once
 
 #include <string>
@@ -8,11 +8,11 @@
 
 namespace lockstep {
 
-/// Tries it on generated candles, in a worker. Returns a warning if risk.require_stop would skip
-/// its entries, and otherwise nothing.
+/// Tries the strategy on generated candles, in a worker. Returns a warning if risk.require_stop
+/// would skip its entries, and otherwise nothing.
 std::string check_stops(const Config& config);
 
-/// The worker's side.
+/// Runs in the worker, and answers check_stops().
 std::string serve_stop_check(const StrategyModule& strategy, Unpacker& request);
 
 }  // namespace lockstep

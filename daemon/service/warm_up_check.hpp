@@ -1,4 +1,4 @@
-// What can be told of the warm-up without asking the venue.
+// Tells what can be known of the warm-up without asking the venue.
 #pragma once
 
 #include <string>
@@ -7,10 +7,10 @@
 
 namespace lockstep {
 
-/// In words, how many candles the strategy needs, going by generated ones.
+/// Says in words how many candles the strategy needs, going by generated ones.
 std::string estimate_warm_up(const Config& config);
 
-/// That of the state folder's latest epoch. Empty when it has none.
+/// Gives Epoch::shortfall of the state folder's latest epoch, or an empty text if there is none.
 std::string journalled_shortfall(const Config& config);
 
 }  // namespace lockstep

@@ -158,10 +158,8 @@ std::string describe_status(const Json& status, const Json* positions) {
   line("Strategy", text(status, "strategy") + " " + describe_params(status.at("params")));
   if (const Json& weights = status.at("adaptation").at("weights"); !weights.empty())
     line("Weights", describe_params(weights));
-  // A daemon of an earlier version may still be running, and has no such field.
-  if (const Json::json_pointer shortfall("/warm_up/shortfall");
-      status.contains(shortfall) && !status.at(shortfall).is_null())
-    line("Warning", status.at(shortfall));
+  if (const Json& shortfall = status.at("warm_up").at("shortfall"); !shortfall.is_null())
+    line("Warning", shortfall);
   line("Terms", describe_terms(terms_from_json(status.at("terms"))));
   line("Candles", text(status, "candles") + if_set(status, "last_candle", ", the latest at "));
   line("Equity",

@@ -1,23 +1,32 @@
-// The gap between live and backtest, in plain words.
+// Puts the gap between live trading and the backtest into plain words.
 #pragma once
 
 #include <string>
 
 #include "base/json_fwd.hpp"
-#include "base/system/sqlite.hpp"
+#include "daemon/evaluation/summary.hpp"
+#include "daemon/journal/reader.hpp"
 
 namespace lockstep {
 
-/// Whether the two agree, from a status: a `level` (unknown, agree, explained or disagree) and a
-/// `text`.
-Json agreement_of(const Json& status);
+LOCKSTEP_NAMED_ENUM(AgreementLevel, unknown, agree, explained, disagree);
 
-/// With a `text`. `trade` is the id of a live trade, or b and the id of a match, and the answer has
-/// its `match`. Without one it has the `alignment` and the `largest` of the recent differences.
-/// Throws an InputError for a trade that is not there, or not yet explained.
-Json explanation(Database& journal, const std::string& trade);
+/// Whether live trading and the backtest agree, and a sentence that says so.
+struct Agreement {
+  AgreementLevel level = AgreementLevel::unknown;
+  std::string text;
+};
 
-/// From an evaluation's `calibration`.
+/// `cash` is the account's capital, against which small amounts count as rounding.
+Agreement agreement_of(const EvaluationSummary& evaluation, double cash);
+
+/// The answer of `lockstep explain`, which always has a `text`. `trade` is the id of a live trade,
+/// or b and the id of a match, and the answer then has that `match`. With no trade it has the
+/// `alignment` and the `largest` of the recent differences. Throws an InputError for a trade that
+/// is not there, or not yet explained.
+Json explanation(JournalReader& journal, const std::string& trade);
+
+/// Makes a table of an evaluation's `calibration`.
 std::string describe_calibration(const Json& calibration);
 
 }  // namespace lockstep

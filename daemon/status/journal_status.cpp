@@ -4,7 +4,8 @@
 
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
-#include "daemon/api/listings.hpp"
+#include "daemon/journal/queries/listings.hpp"
+#include "daemon/journal/queries/rounds.hpp"
 
 namespace lockstep {
 
@@ -17,10 +18,11 @@ void show_last_run(StatusBoard& board, JournalReader& journal, const Config& con
         epoch->settings.configured == named_params(config.strategy))
       show_adaptation(board, journal, epoch->settings);
   }
-  if (Json evaluation = journal.latest_evaluation(); !evaluation.is_null()) {
-    const auto shared = std::make_shared<const Json>(std::move(evaluation));
-    board.update([&](Status& status) { status.evaluation = shared; });
-  }
+  const auto result = std::make_shared<const Json>(journal.latest_evaluation());
+  if (result->is_null()) return;
+  const auto shown = std::make_shared<const ShownEvaluation>(
+      ShownEvaluation{EvaluationSummary::from_json(*result), result});
+  board.update([&](Status& status) { status.evaluation = shown; });
 }
 
 void show_warm_up(StatusBoard& board, JournalReader& journal) {
@@ -37,12 +39,14 @@ void show_adaptation(StatusBoard& board, JournalReader& journal, const Settings&
   if (settings.strategy.module == nullptr) return;
   const auto params = std::make_shared<const Json>(
       params_json(*settings.strategy.module, settings.strategy.params));
-  const Json rounds = list_page(journal.database(), "rounds", {end_of_time, 1}).at("rounds");
+  const Json rounds = list_page(journal, "rounds", {end_of_time, 1}).at("rounds");
   const auto round = rounds.empty() ? nullptr : std::make_shared<const Json>(rounds.front());
+  const std::optional<RoundRecord> latest = latest_round(journal);
   board.update([&](Status& status) {
     status.params = params;
     status.weights = settings.pair_list.weights;
     status.round = round;
+    status.has_proposal = latest && latest->state == RoundState::proposed;
   });
 }
 

@@ -3,34 +3,8 @@
 #include "backtest/names.hpp"
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
-#include "daemon/evaluation/attribution/trade_attribution.hpp"
-#include "daemon/status/explanation.hpp"
 
 namespace lockstep {
-namespace {
-
-/// A disagreement stays true, but an agreement says nothing of the candles since.
-Json present_agreement(const Status& status, const Json& json) {
-  Json agreement = agreement_of(json);
-  if (agreement.at("level") == "disagree") return agreement;
-  const auto unknown = [](const char* text) { return Json{{"level", "unknown"}, {"text", text}}; };
-  if (!status.account.strategy_fault.empty())
-    return unknown("The strategy has failed, so there is nothing to compare with the backtest.");
-  if (!status.evaluation_error.empty()) return unknown("The latest evaluation has failed.");
-  return agreement;
-}
-
-std::vector<std::string> alerts_of(const Status& status) {
-  std::vector<std::string> alerts = status.account.alerts;
-  for (const Json& guard : status.evaluation ? status.evaluation->at("guards") : Json()) {
-    if (guard.at("tripped") == true) alerts.push_back(guard.at("text"));
-  }
-  alerts.insert(alerts.end(), status.omissions.begin(), status.omissions.end());
-  alerts.insert(alerts.end(), status.channel_problems.begin(), status.channel_problems.end());
-  return alerts;
-}
-
-}  // namespace
 
 AccountView AccountView::of(const Settings& settings, const EngineState& state) {
   const double cash = state.cash.to_double();
@@ -61,13 +35,15 @@ AccountView AccountView::of(const Engine& engine) {
   view.faults = engine.faults();
   view.unprotected_positions = engine.unprotected_positions();
   view.strategy_fault = engine.strategy_fault();
-  view.trouble = engine.trouble();
+  view.connection_error = engine.trouble();
   return view;
 }
 
 StatusBoard::StatusBoard(const Config& config) {
   status_.config = std::make_shared<const Config>(config);
-  status_.backend = std::make_shared<const Json>(backend_json(evaluation_backend(config)));
+  const Backend backend = evaluation_backend(config);
+  status_.backend = std::make_shared<const Json>(backend_json(backend));
+  status_.backend_name = backend.name;
   status_.params =
       std::make_shared<const Json>(params_json(*config.strategy.module, config.strategy.params));
   status_.account.cash = status_.account.equity = config.terms.cash;
@@ -78,103 +54,124 @@ Status StatusBoard::copy() const {
   return status_;
 }
 
-Json StatusBoard::status_json() const {
-  const Status status = copy();
-  const AccountView& account = status.account;
-  const Config& config = *status.config;
+bool Status::is_healthy() const {
+  const bool is_connected = (state == RunState::running && account.connection_error.empty()) ||
+                            state == RunState::finished;
+  return is_connected && account.faults.empty();
+}
+
+std::vector<std::string> Status::alerts() const {
+  std::vector<std::string> all = account.alerts;
+  if (evaluation) {
+    for (const GuardVerdict& guard : evaluation->summary.guards) {
+      if (guard.is_tripped) all.push_back(guard.text);
+    }
+  }
+  all.insert(all.end(), evaluation_warnings.begin(), evaluation_warnings.end());
+  all.insert(all.end(), channel_problems.begin(), channel_problems.end());
+  return all;
+}
+
+Agreement Status::agreement() const {
+  Agreement found{.text = "Nothing has been evaluated yet."};
+  if (evaluation) found = agreement_of(evaluation->summary, config->terms.cash);
+  // A disagreement stays true, but an agreement says nothing of the candles since.
+  if (found.level == AgreementLevel::disagree) return found;
+  if (!account.strategy_fault.empty())
+    return {.text = "The strategy has failed, so there is nothing to compare with the backtest."};
+  if (!evaluation_error.empty()) return {.text = "The latest evaluation has failed."};
+  return found;
+}
+
+Json Status::json() const {
   const auto evaluated = [&](const char* key, const Json& before_any = nullptr) {
-    return status.evaluation ? status.evaluation->at(key) : before_any;
+    return evaluation ? evaluation->result->at(key) : before_any;
   };
-  const StrategyModule& strategy = *config.strategy.module;
-  const bool is_live = config.mode == Mode::live;
+  const StrategyModule& strategy = *config->strategy.module;
+  const bool is_live = config->mode == Mode::live;
   Json dust = Json::object();
   for (const auto& [pair, quantity] : account.dust) dust[pair] = quantity.text();
   Json outside_fees = Json::object();
   for (const auto& [asset, fee] : account.outside_fees) outside_fees[asset] = fee.amount.text();
-  Json json{{"mode", name_of(config.mode)},
-            {"state", name_of(status.state)},
-            {"venue_error", text_or_null(status.venue_error)},
-            {"account_error", text_or_null(account.trouble)},
-            {"reload_error", text_or_null(status.reload_error)},
-            {"outages", status.outages},
-            {"venue", config.venue.name},
-            {"host", is_live ? Json(config.venue.host) : Json()},
-            {"replay", status.replay},
-            {"pairs", config.pairs},
-            {"leaving_pairs", config.leaving},
-            {"pair_list", pair_list_json(config.pair_list)},
-            {"timeframe", format_duration(config.venue.timeframe)},
-            {"strategy", strategy.name},
-            {"params", *status.params},
-            {"warm_up",
-             {{"from", time_or_null(status.warm_up_from)},
-              {"shortfall", text_or_null(status.warm_up_shortfall)}}},
-            {"terms", terms_json(config.terms)},
-            {"currency", currency_of_account(config.pairs, config.currency)},
-            {"paper_fills", is_live ? Json() : Json(name_of(config.fills))},
-            {"paused", !account.controls.paused.empty()},
-            {"blocked_pairs", account.controls.blocked_pairs},
-            {"entry_blocks", account.entry_blocks},
-            {"alerts", alerts_of(status)},
-            {"faults", account.faults},
-            {"last_candle", time_or_null(account.last_bar)},
-            {"candles", account.candles},
-            {"cash", account.cash},
-            {"equity", account.equity},
-            {"dust", dust},
-            {"outside_fees", outside_fees},
-            {"open_positions", account.positions.size()},
-            {"unprotected_positions", account.unprotected_positions},
-            {"closed_trades", account.closed_trades},
-            {"evaluations", evaluated("id", 0)},
-            {"evaluation_error", text_or_null(status.evaluation_error)},
-            {"evaluated_through", evaluated("last_candle")},
-            {"backend", *status.backend},
-            {"digest", evaluated("digest")},
-            {"alignment", evaluated("alignment", Alignment().json())},
-            {"decisions", evaluated("decisions")},
-            {"revised_candles", evaluated("revised_candles", 0)},
-            {"calibration", evaluated("calibration")},
-            {"guards", evaluated("guards")},
-            {"neighbours", evaluated("neighbours")},
-            {"adaptation",
-             {{"mode", name_of(config.policy.mode)},
-              {"configured", params_json(strategy, config.strategy.params)},
-              {"weights", status.weights},
-              {"round", status.round ? *status.round : Json()}}}};
-  json["agreement"] = present_agreement(status, json);
-  return json;
+  const auto [level, text] = agreement();
+  return {{"mode", name_of(config->mode)},
+          {"state", name_of(state)},
+          {"venue_error", text_or_null(venue_error)},
+          {"account_error", text_or_null(account.connection_error)},
+          {"reload_error", text_or_null(reload_error)},
+          {"outages", outages},
+          {"venue", config->venue.name},
+          {"host", is_live ? Json(config->venue.host) : Json()},
+          {"replay", replay},
+          {"pairs", config->pairs},
+          {"leaving_pairs", config->leaving},
+          {"pair_list", pair_list_json(config->pair_list)},
+          {"timeframe", format_duration(config->venue.timeframe)},
+          {"strategy", strategy.name},
+          {"params", *params},
+          {"warm_up",
+           {{"from", time_or_null(warm_up_from)}, {"shortfall", text_or_null(warm_up_shortfall)}}},
+          {"terms", terms_json(config->terms)},
+          {"currency", currency_of_account(config->pairs, config->currency)},
+          {"paper_fills", is_live ? Json() : Json(name_of(config->fills))},
+          {"paused", !account.controls.paused.empty()},
+          {"blocked_pairs", account.controls.blocked_pairs},
+          {"entry_blocks", account.entry_blocks},
+          {"alerts", alerts()},
+          {"faults", account.faults},
+          {"last_candle", time_or_null(account.last_bar)},
+          {"candles", account.candles},
+          {"cash", account.cash},
+          {"equity", account.equity},
+          {"dust", dust},
+          {"outside_fees", outside_fees},
+          {"open_positions", account.positions.size()},
+          {"unprotected_positions", account.unprotected_positions},
+          {"closed_trades", account.closed_trades},
+          {"evaluations", evaluated("id", 0)},
+          {"evaluation_error", text_or_null(evaluation_error)},
+          {"evaluated_through", evaluated("last_candle")},
+          {"backend", *backend},
+          {"digest", evaluated("digest")},
+          {"alignment", evaluated("alignment", Alignment().json(0))},
+          {"decisions", evaluated("decisions")},
+          {"revised_candles", evaluated("revised_candles", 0)},
+          {"calibration", evaluated("calibration")},
+          {"guards", evaluated("guards")},
+          {"neighbours", evaluated("neighbours")},
+          {"adaptation",
+           {{"mode", name_of(config->policy.mode)},
+            {"configured", params_json(strategy, config->strategy.params)},
+            {"weights", weights},
+            {"round", round ? *round : Json()}}},
+          {"agreement", {{"level", name_of(level)}, {"text", text}}}};
 }
 
-std::string StatusBoard::line() const {
-  const Status status = copy();
-  const AccountView& account = status.account;
-  const Config& config = *status.config;
-  std::string line =
-      fmt::format("{}, {} mode; equity {} {}, {} open, {} closed", name_of(status.state),
-                  name_of(config.mode), describe_money(account.equity, config.terms.cash),
-                  currency_of_account(config.pairs, config.currency), account.positions.size(),
+std::string Status::line() const {
+  std::string text =
+      fmt::format("{}, {} mode; equity {} {}, {} open, {} closed", name_of(state),
+                  name_of(config->mode), describe_money(account.equity, config->terms.cash),
+                  currency_of_account(config->pairs, config->currency), account.positions.size(),
                   account.closed_trades);
-  if (account.last_bar) line += "; last candle " + format_time(*account.last_bar);
-  for (const std::string* trouble :
-       {&status.venue_error, &account.trouble, &account.strategy_fault}) {
-    if (!trouble->empty()) line += "; " + *trouble;
+  if (account.last_bar) text += "; last candle " + format_time(*account.last_bar);
+  for (const std::string* error :
+       {&venue_error, &account.connection_error, &account.strategy_fault}) {
+    if (!error->empty()) text += "; " + *error;
   }
-  if (!account.controls.paused.empty()) line += "; paused";
-  if (!status.reload_error.empty()) line += "; reload refused: " + status.reload_error;
-  return line;
+  if (!account.controls.paused.empty()) text += "; paused";
+  if (!reload_error.empty()) text += "; reload refused: " + reload_error;
+  return text;
 }
 
-Json StatusBoard::positions_json() const {
-  const Status status = copy();
+Json Status::positions_json() const {
   const auto level = [](double price) { return price > 0 ? Json(price) : Json(); };
   Json list = Json::array();
-  for (const auto& [pair, holding, last_close, levels, protection] : status.account.positions) {
-    const PositionState<double>& position = holding.trip().held;
-    list.push_back({{"position", holding.id()},
+  for (const auto& [pair, live, last_close, levels, protection] : account.positions) {
+    const PositionState<double>& position = live.trip().held;
+    list.push_back({{"position", live.id()},
                     {"pair", pair},
                     {"side", side_name(position.side)},
-                    {"entry_tag", text_or_null(holding.entry_tag())},
+                    {"entry_tag", text_or_null(live.entry_tag())},
                     {"quantity", position.quantity},
                     {"entry_time", format_time(static_cast<Millis>(position.entry_time))},
                     {"entry_price", position.entry_price},
@@ -182,7 +179,7 @@ Json StatusBoard::positions_json() const {
                     {"target", level(levels.target)},
                     {"protection", protection ? Json(name_of(*protection)) : Json()},
                     {"last_close", last_close},
-                    {"profit", holding.profit_at(last_close)}});
+                    {"profit", live.profit_at(last_close)}});
   }
   return {{"positions", list}};
 }

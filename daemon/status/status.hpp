@@ -1,7 +1,6 @@
 // What the daemon shows of itself. The loop writes it, and other threads read copies.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -13,6 +12,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/engine/engine.hpp"
 #include "daemon/epochs/settings.hpp"
+#include "daemon/status/explanation.hpp"
 
 namespace lockstep {
 
@@ -22,10 +22,10 @@ LOCKSTEP_NAMED_ENUM(RunState, starting, running, stale, disconnected, finished, 
 struct AccountView {
   struct OpenPosition {
     std::string pair;
-    LivePosition holding;
+    LivePosition live;
     double last_close;
     Levels levels;
-    std::optional<Protection> protection;  ///< Not known until the engine runs.
+    std::optional<Protection> protection;  ///< This is not known until the engine runs.
   };
 
   std::optional<Millis> last_bar;
@@ -42,32 +42,56 @@ struct AccountView {
   std::vector<std::string> faults;
   int unprotected_positions = 0;
   std::string strategy_fault;
-  std::string trouble;  ///< Why the account is out of reach.
+  std::string connection_error;  ///< Why the account is out of reach.
 
   static AccountView of(const Settings& settings, const EngineState& state);
   static AccountView of(const Engine& engine);
 };
 
+/// An evaluation as the status holds it. Decisions rest on `summary`, and `result` is only shown.
+struct ShownEvaluation {
+  EvaluationSummary summary;
+  std::shared_ptr<const Json> result;
+};
+
+/// All that the daemon knows of itself at one moment.
 struct Status {
   std::shared_ptr<const Config> config;
   RunState state = RunState::starting;
-  std::string venue_error;                    ///< Why it is stale or disconnected.
-  std::string evaluation_error;               ///< Why the latest evaluation failed.
-  std::string reload_error;                   ///< Why the latest reload was refused.
-  std::vector<std::string> omissions;         ///< Of the latest evaluation, in words.
-  std::vector<std::string> channel_problems;  ///< Of those that alerts go to.
+  std::string venue_error;                       ///< Why the state is stale or disconnected.
+  std::string evaluation_error;                  ///< Why the latest evaluation failed.
+  std::string reload_error;                      ///< Why the latest reload was refused.
+  std::vector<std::string> evaluation_warnings;  ///< What the latest evaluation left out, and why.
+  std::vector<std::string> channel_problems;     ///< Why alerts are not being delivered.
   std::int64_t outages = 0;
   bool replay = false;
   AccountView account;
-  std::shared_ptr<const Json> evaluation;  ///< The latest, if there is one.
-  std::shared_ptr<const Json> backend;     ///< That of this run's latest evaluation, or its first.
-  std::shared_ptr<const Json> params;      ///< Those in force.
+  std::shared_ptr<const ShownEvaluation> evaluation;  ///< The latest, or null before the first.
+  /// The back end of this run's latest evaluation, or else the one that its first will use.
+  std::shared_ptr<const Json> backend;
+  std::string backend_name;
+  std::shared_ptr<const Json> params;  ///< The strategy's parameters that are in force.
   PairWeights weights;
-  std::optional<Millis> warm_up_from;  ///< Of the latest epoch.
+  std::optional<Millis> warm_up_from;  ///< The first candle of the latest epoch's warm-up.
   std::string warm_up_shortfall;
-  std::shared_ptr<const Json> round;  ///< The latest, if there is one.
+  std::shared_ptr<const Json> round;  ///< The latest round, or null before the first.
+  bool has_proposal = false;          ///< That round's challenger waits for approval.
+
+  /// Whether candles arrive, the account is in reach, and nothing puts money at risk.
+  bool is_healthy() const;
+  /// All that an operator should look into, in sentences.
+  std::vector<std::string> alerts() const;
+  Agreement agreement() const;
+
+  /// The object of /api/v1/status.
+  Json json() const;
+  /// The object of /api/v1/positions.
+  Json positions_json() const;
+  /// One line for `systemctl status`.
+  std::string line() const;
 };
 
+/// Holds the Status under a lock. The trading loop updates it, and other threads take copies.
 class StatusBoard {
  public:
   /// Throws std::runtime_error when the configured back end cannot run.
@@ -80,13 +104,9 @@ class StatusBoard {
     ++edition_;
   }
 
-  /// Rises with each update, and takes no lock to read.
+  /// This count rises with each update, and takes no lock to read.
   std::uint64_t edition() const { return edition_; }
   Status copy() const;
-  Json status_json() const;
-  Json positions_json() const;
-  /// For `systemctl status`.
-  std::string line() const;
 
  private:
   std::atomic<std::uint64_t> edition_ = 1;

@@ -30,7 +30,7 @@ class HostedStrategies final : public Strategies {
   }
 
  private:
-  /// These errands cannot fail unless the strategy has damaged the worker's memory.
+  /// These tasks cannot fail unless the strategy has damaged the worker's memory.
   template <class Answer, class... Values>
   Answer ask(WorkerTask task, const Values&... values) const {
     try {

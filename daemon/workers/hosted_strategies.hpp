@@ -1,4 +1,4 @@
-// The strategies that trade, in a worker that lasts as long as their epoch.
+// Runs the strategies that trade in a worker that lasts as long as their epoch.
 #pragma once
 
 #include "daemon/engine/strategies.hpp"
@@ -7,11 +7,11 @@
 
 namespace lockstep {
 
-/// A Strategies::Make. The thread that calls it must outlive the result.
+/// This serves as a Strategies::Make. The thread that calls it must outlive the result.
 std::unique_ptr<Strategies> strategies_in_worker(const Settings& settings,
                                                  std::span<const std::byte> saved);
 
-/// The worker's side.
+/// Runs in the worker, and answers the object that strategies_in_worker() returns.
 class StrategyHost {
  public:
   StrategyHost(const StrategyModule& strategy, Unpacker& request);

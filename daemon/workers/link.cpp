@@ -10,15 +10,15 @@
 
 namespace lockstep {
 
-Link::Link(Mailbox& mailbox, End end, std::function<void()> on_tick)
-    : mailbox_(&mailbox), own_(static_cast<std::uint32_t>(end)), on_tick_(std::move(on_tick)) {}
+Link::Link(MessageBuffer& buffer, End end, std::function<void()> on_tick)
+    : buffer_(&buffer), own_(static_cast<std::uint32_t>(end)), on_tick_(std::move(on_tick)) {}
 
 void Link::send(std::string_view message) {
   for (;;) {
-    const std::size_t size = message.copy(mailbox_->bytes.data(), mailbox_->bytes.size());
+    const std::size_t size = message.copy(buffer_->bytes.data(), buffer_->bytes.size());
     message.remove_prefix(size);
-    mailbox_->size = size;
-    mailbox_->left = message.size();
+    buffer_->size = size;
+    buffer_->left = message.size();
     hand_over();
     if (message.empty()) return;
     await_turn();
@@ -30,27 +30,27 @@ std::string Link::receive() {
   for (;;) {
     await_turn();
     // A strategy that writes astray may have overwritten the size.
-    message.append(mailbox_->bytes.data(), std::min(mailbox_->size, mailbox_->bytes.size()));
-    if (mailbox_->left == 0) return message;
+    message.append(buffer_->bytes.data(), std::min(buffer_->size, buffer_->bytes.size()));
+    if (buffer_->left == 0) return message;
     hand_over();
   }
 }
 
 void Link::hand_over() {
   const std::uint32_t other = 1 - own_;
-  mailbox_->turn = other;
-  if (mailbox_->is_asleep.at(other)) syscall(SYS_futex, &mailbox_->turn, FUTEX_WAKE, 1);
+  buffer_->turn = other;
+  if (buffer_->is_asleep.at(other)) syscall(SYS_futex, &buffer_->turn, FUTEX_WAKE, 1);
 }
 
 void Link::await_turn() {
   if (spin()) return;
   const timespec one_tick{.tv_nsec = std::chrono::nanoseconds(tick).count()};
-  mailbox_->is_asleep.at(own_) = true;
-  for (std::uint32_t turn = mailbox_->turn; turn != own_; turn = mailbox_->turn) {
-    syscall(SYS_futex, &mailbox_->turn, FUTEX_WAIT, turn, on_tick_ ? &one_tick : nullptr);
-    if (on_tick_ && mailbox_->turn != own_) on_tick_();
+  buffer_->is_asleep.at(own_) = true;
+  for (std::uint32_t turn = buffer_->turn; turn != own_; turn = buffer_->turn) {
+    syscall(SYS_futex, &buffer_->turn, FUTEX_WAIT, turn, on_tick_ ? &one_tick : nullptr);
+    if (on_tick_ && buffer_->turn != own_) on_tick_();
   }
-  mailbox_->is_asleep.at(own_) = false;
+  buffer_->is_asleep.at(own_) = false;
 }
 
 /// Spinning pays only while the other end has a core and answers soon, so each failure halves how
@@ -63,7 +63,7 @@ bool Link::spin() {
     return false;
   }
   const auto until = std::chrono::steady_clock::now() + longest;
-  while (mailbox_->turn != own_) {
+  while (buffer_->turn != own_) {
     if (std::chrono::steady_clock::now() < until) continue;
     waits_without_spinning_ = back_off_;
     back_off_ = std::min(2 * back_off_ + 1, most_back_off);

@@ -1,5 +1,5 @@
-// Messages between two processes, through memory that they share. A pipe would put both to sleep
-// for every candle of a replay, which takes longer than trading it.
+// Passes messages between two processes, through memory that they share. A pipe would put both to
+// sleep for every candle of a replay, which takes longer than trading it.
 #pragma once
 
 #include <array>
@@ -12,15 +12,15 @@
 
 namespace lockstep {
 
-struct Mailbox {
-  std::atomic<std::uint32_t> turn = 0;  ///< The end that may use the rest.
+struct MessageBuffer {
+  std::atomic<std::uint32_t> turn = 0;  ///< The end that may use the other members.
   std::array<std::atomic<bool>, 2> is_asleep{};
   std::size_t size = 0;
-  std::size_t left = 0;  ///< Of the message, after this part.
+  std::size_t left = 0;  ///< How many bytes of the message follow this part.
   std::array<char, std::size_t{1} << 18U> bytes;
 };
 
-/// One end. The two send in turns, and the daemon's begins.
+/// One end of the link. The two ends send in turns, and the daemon's begins.
 class Link {
  public:
   enum class End : std::uint8_t { daemon, worker };
@@ -28,7 +28,7 @@ class Link {
   static constexpr std::chrono::milliseconds tick{20};
 
   /// `on_tick` is called after each tick of waiting, and may throw to give up.
-  Link(Mailbox& mailbox, End end, std::function<void()> on_tick = {});
+  Link(MessageBuffer& buffer, End end, std::function<void()> on_tick = {});
 
   void send(std::string_view message);
   std::string receive();
@@ -38,7 +38,7 @@ class Link {
   void await_turn();
   bool spin();
 
-  Mailbox* mailbox_;
+  MessageBuffer* buffer_;
   std::uint32_t own_;
   std::function<void()> on_tick_;
   int back_off_ = 0;

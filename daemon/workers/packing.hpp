@@ -1,43 +1,70 @@
-// Values as bytes, for another process of the very same program. Nothing here is ever stored.
+// Packs values into bytes for another process of the very same program. They are never stored.
 #pragma once
 
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
+#include <boost/describe/class.hpp>
+#include <boost/describe/members.hpp>
+
 namespace lockstep {
+namespace packing {
 
-/// Specialised with a function `of`, which ties the members of a type that cannot be copied as
-/// bytes.
-template <class Value>
-struct Members;
-
-template <class First, class Second>
-struct Members<std::pair<First, Second>> {
-  static auto of(auto& pair) { return std::tie(pair.first, pair.second); }
+/// Stands for the initialiser of any member.
+template <class Member>
+struct AnyValue {
+  template <class Value>
+  operator Value() const;
 };
 
-template <class Value>
-void pack_into(std::string& bytes, const Value& value) {
-  if constexpr (std::is_trivially_copyable_v<Value>) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-  } else if constexpr (requires { value.data(); }) {
-    pack_into(bytes, value.size());
-    if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
-      bytes.append(reinterpret_cast<const char*>(value.data()),
-                   value.size() * sizeof *value.data());
-    } else {
-      for (const auto& element : value) pack_into(bytes, element);
-    }
+template <class Value, class Visit, template <class...> class List, class... Members>
+void visit_listed(Value& value, const Visit& visit, List<Members...> /*members*/) {
+  static_assert(
+      !requires { std::remove_const_t<Value>{AnyValue<Members>{}..., AnyValue<void>{}}; },
+      "a member is missing from this struct's BOOST_DESCRIBE_STRUCT, and would not be packed");
+  (visit(value.*Members::pointer), ...);
+}
+
+template <class Value, class Visit>
+void visit_members(Value& value, const Visit& visit) {
+  if constexpr (requires { value.first; }) {
+    visit(value.first);
+    visit(value.second);
   } else {
-    std::apply([&](const auto&... members) { (pack_into(bytes, members), ...); },
-               Members<Value>::of(value));
+    using boost::describe::describe_members;
+    visit_listed(value, visit,
+                 describe_members<std::remove_const_t<Value>, boost::describe::mod_public>{});
   }
 }
 
-/// Takes strings, vectors, what has Members, and plain values that hold no address.
+/// A pair always goes member by member, since a map's are read so.
+template <class Value>
+concept Plain = std::is_trivially_copyable_v<Value> && !requires(Value value) { value.first; };
+
+/// A string or a vector whose elements can all be copied at once.
+template <class Value>
+concept Flat = requires(Value value) { value.data(); } && Plain<typename Value::value_type>;
+
+}  // namespace packing
+
+template <class Value>
+void pack_into(std::string& bytes, const Value& value) {
+  if constexpr (packing::Plain<Value>) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (packing::Flat<Value>) {
+    pack_into(bytes, value.size());
+    bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof *value.data());
+  } else if constexpr (requires { value.begin(); }) {
+    pack_into(bytes, value.size());
+    for (const auto& element : value) pack_into(bytes, element);
+  } else {
+    packing::visit_members(value, [&](const auto& member) { pack_into(bytes, member); });
+  }
+}
+
+/// Takes strings, containers, pairs, described structs, and plain values that hold no address.
 template <class... Values>
 std::string packed(const Values&... values) {
   std::string bytes;
@@ -60,18 +87,25 @@ class Unpacker {
  private:
   template <class Value>
   void read(Value& value) {
-    if constexpr (std::is_trivially_copyable_v<Value>) {
+    if constexpr (packing::Plain<Value>) {
       copy_to(&value, sizeof value);
-    } else if constexpr (requires { value.data(); }) {
+    } else if constexpr (packing::Flat<Value>) {
       value.resize(within_rest(take<std::size_t>()));
-      if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
-        copy_to(value.data(), value.size() * sizeof *value.data());
-      } else {
-        for (auto& element : value) read(element);
-      }
+      copy_to(value.data(), value.size() * sizeof *value.data());
+    } else if constexpr (requires { value.begin(); }) {
+      for (std::size_t left = within_rest(take<std::size_t>()); left > 0; --left)
+        read_element(value);
     } else {
-      std::apply([this](auto&... members) { (this->read(members), ...); },
-                 Members<Value>::of(value));
+      packing::visit_members(value, [this](auto& member) { this->read(member); });
+    }
+  }
+
+  template <class Container>
+  void read_element(Container& container) {
+    if constexpr (requires { typename Container::mapped_type; }) {
+      read(container[take<typename Container::key_type>()]);
+    } else {
+      container.insert(container.end(), take<typename Container::value_type>());
     }
   }
 

@@ -17,7 +17,7 @@
 #include "daemon/runtime/priority.hpp"
 #include "daemon/service/stop_check.hpp"
 #include "daemon/workers/hosted_strategies.hpp"
-#include "daemon/workers/members.hpp"
+#include "daemon/workers/packed_types.hpp"
 #include "daemon/workers/takeover.hpp"
 #include "daemon/workers/tracing.hpp"
 #include "daemon/workers/warm_up_tasks.hpp"
@@ -49,11 +49,11 @@ class Server {
  public:
   std::string answer(Unpacker& request) {
     try {
-      return packed(Ending::done) + run(request);
+      return packed(ReplyStatus::done) + run(request);
     } catch (const InputError& error) {
-      return packed(Ending::input_error, std::string(error.what()));
+      return packed(ReplyStatus::input_error, std::string(error.what()));
     } catch (const std::exception& error) {
-      return packed(Ending::other_error, std::string(error.what()));
+      return packed(ReplyStatus::other_error, std::string(error.what()));
     }
   }
 
@@ -106,7 +106,7 @@ void serve_if_worker(int argc, const char* const* argv) {
   if (argc != 2 || std::string_view(argv[1]) != worker_argument) return;
   SharedMemory& shared = join_daemon();
   trace_calls_in(shared.calls);
-  Link link_to_daemon(shared.mailbox, Link::End::worker);
+  Link link_to_daemon(shared.buffer, Link::End::worker);
   Server server;
   for (;;) {
     Unpacker request(link_to_daemon.receive());

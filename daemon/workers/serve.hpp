@@ -2,8 +2,8 @@
 
 namespace lockstep {
 
-/// For the main() of every program that runs a Daemon or tries a journal. If the program was
-/// started as a Worker, this serves the daemon and never returns.
+/// The main() of every program that runs a Daemon or tries a journal must call this first. If the
+/// program was started as a Worker, this serves the daemon and never returns.
 void serve_if_worker(int argc, const char* const* argv);
 
 }  // namespace lockstep

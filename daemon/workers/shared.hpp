@@ -1,4 +1,4 @@
-// What the daemon and a worker agree on.
+// The protocol between the daemon and a worker, and the memory that they share.
 #pragma once
 
 #include <array>
@@ -14,10 +14,10 @@ namespace lockstep {
 
 /// The one argument of a program that is started as a worker.
 inline constexpr const char* worker_argument = "--worker";
-/// The descriptor on which it finds the SharedMemory.
+/// The descriptor on which a worker finds the SharedMemory.
 inline constexpr int shared_descriptor = 3;
 
-/// Starts each request. serve.cpp has the function for each.
+/// Each request starts with its task. serve.cpp calls the function for each.
 enum class WorkerTask : std::uint8_t {
   load,
   measure,
@@ -32,25 +32,25 @@ enum class WorkerTask : std::uint8_t {
   round
 };
 
-/// Starts each reply. The last two are followed by the text of an exception.
-enum class Ending : std::uint8_t { done, input_error, other_error };
+/// Each reply starts with its status. An error is followed by the text of an exception.
+enum class ReplyStatus : std::uint8_t { done, input_error, other_error };
 
 /// The parts of an evaluation that run the strategy.
-enum class Stage : std::uint8_t { backtests, neighbours, band, retention };
+enum class EvaluationPhase : std::uint8_t { backtests, neighbours, band, retention };
 
-/// A worker's account of its calls of the strategy, which the daemon can read after its death.
+/// A worker's record of its calls of the strategy, which the daemon can read after its death.
 struct CallRecord {
   using Text = std::array<char, 4096>;
 
   std::atomic<std::uint64_t> begun = 0;
   std::atomic<int> running = 0;
-  std::atomic<std::uint64_t> candles = 0;  ///< That the latest call goes through.
-  std::atomic<Stage> stage = Stage::backtests;
+  std::atomic<std::uint64_t> candles = 0;  ///< How many the latest call goes through.
+  std::atomic<EvaluationPhase> phase = EvaluationPhase::backtests;
 
-  /// The number of the call that the rest describes: one for a single parameter set, which began
-  /// while no other was running.
+  /// The number of the call that the members below describe. A call is described only if it is for
+  /// a single parameter set, and began while no other was running.
   std::uint64_t described = 0;
-  Candle candle;  ///< Its time is -1 unless the call was for that one candle.
+  Candle candle;  ///< The time is -1 unless the call was for one candle.
   Text name{};
   Text code_id{};
   Text params{};
@@ -60,7 +60,7 @@ struct CallRecord {
 struct SharedMemory {
   pid_t daemon = 0;
   CallRecord calls;
-  Mailbox mailbox;
+  MessageBuffer buffer;
 };
 
 }  // namespace lockstep

@@ -5,7 +5,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "daemon/journal/schema.hpp"
-#include "daemon/workers/members.hpp"
+#include "daemon/workers/packed_types.hpp"
 #include "daemon/workers/worker.hpp"
 
 namespace lockstep {
@@ -19,15 +19,6 @@ std::string find_place(JournalReader& journal, const Settings& settings, const C
     if (std::ranges::count(kept, candle) > 0) pairs.push_back(pair);
   }
   return describe_place(join(pairs, " or "), candle.time);
-}
-
-/// Whether the journal's states of the strategy were never made, or have missed candles.
-bool has_failed_strategy(JournalReader& journal) {
-  return journal.database().integer(
-             "SELECT EXISTS (SELECT 1 FROM epochs) AND (coalesce(length(strategies), 0) = 0 OR"
-             " (SELECT kind FROM notices WHERE kind IN (?1, ?2) ORDER BY id DESC LIMIT 1) IS ?1)"
-             " FROM checkpoint",
-             strategy_failed, strategy_recovered) == 1;
 }
 
 Epoch plan_retry(JournalReader& journal) {
@@ -70,7 +61,7 @@ std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const S
   };
 
   PlannedEpoch planned;
-  planned.follows_fault = has_failed_strategy(journal);
+  planned.follows_fault = journal.has_failed_strategy();
   planned.is_retry = !plan(0);
   if (planned.is_retry && !planned.follows_fault) return std::nullopt;
   std::size_t needed = 0;
@@ -82,7 +73,8 @@ std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const S
   planned.epoch = planned.is_retry ? plan_retry(journal) : plan(needed).value();
   planned.epoch.settings.strategy.module = settings.strategy.module;
   if (planned.follows_fault) {
-    // The strategy has missed candles, and perhaps its exit.
+    // A strategy that failed has missed candles, and perhaps an exit, so it takes over like a new
+    // one.
     warm_up_all_pairs(planned.epoch);
     planned.epoch.is_promotion = true;
   }
@@ -105,8 +97,7 @@ Takeover warm_up_in_worker(JournalReader& journal, const Epoch& epoch,
     return Worker(*settings.strategy.module, Worker::Priority::trading, stop)
         .ask(WorkerTask::take_over, journal.folder().string(),
              (copy.empty() ? journal_file(journal.folder()) : copy).string(), id, start, warmup,
-             to_text(settings_json(settings)), due, is_promotion,
-             std::vector(adopted.begin(), adopted.end()))
+             to_text(settings_json(settings)), due, is_promotion, adopted)
         .take<Takeover>();
   } catch (const WorkerFault& fault) {
     const std::optional<Candle>& candle = fault.site.candle;
@@ -126,8 +117,7 @@ std::string serve_takeover(const StrategyModule& strategy, Unpacker& request) {
   epoch.settings.strategy.module = &strategy;
   epoch.due = request.take<Millis>();
   epoch.is_promotion = request.take<bool>();
-  for (const std::string& pair : request.take<std::vector<std::string>>())
-    epoch.adopted.insert(pair);
+  epoch.adopted = request.take<std::set<std::string>>();
   return packed(prepare_takeover(reader, epoch));
 }
 

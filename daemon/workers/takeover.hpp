@@ -1,4 +1,4 @@
-// The steps of beginning an epoch that run the strategy, each done in a worker.
+// Runs in a worker those steps of beginning an epoch that call the strategy.
 #pragma once
 
 #include <filesystem>
@@ -14,20 +14,20 @@ struct WarmupNeed {
   Millis at_takeover = 0;   ///< takeover_warmup()
 };
 
-/// Throws a StrategyFault.
+/// Asks the strategy how much warm-up it needs. Throws a StrategyFault.
 WarmupNeed measure_in_worker(const StrategyChoice& strategy, Millis timeframe);
 
 struct PlannedEpoch {
   Epoch epoch;
   bool follows_fault = false;  ///< The latest epoch's strategy has failed.
-  bool is_retry = false;       ///< Only that calls for a new one.
+  bool is_retry = false;       ///< That failure is the only reason for this epoch.
   std::string fault;           ///< Why the strategy could not say how many candles it needs.
 
   /// See warm_up_in_worker().
   Takeover warm_up(JournalReader& journal) const;
 };
 
-/// As plan_epoch(), but a strategy that has failed always needs a new one.
+/// Like plan_epoch(), but a strategy that has failed always gets a new epoch.
 std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const Settings& settings,
                                                  Millis present, std::size_t warmup_candles,
                                                  bool has_hours);
@@ -35,13 +35,13 @@ std::optional<PlannedEpoch> plan_epoch_in_worker(JournalReader& journal, const S
 /// Lets no pair's saved state go on into that epoch.
 void warm_up_all_pairs(Epoch& epoch);
 
-/// prepare_takeover(). `copy` is a journal to read in place of the folder's own. Throws a
-/// StrategyFault, and Cancelled when stopped.
+/// Runs prepare_takeover() in a worker. `copy` is a journal to read in place of the folder's own.
+/// Throws a StrategyFault, and Cancelled when stopped.
 Takeover warm_up_in_worker(JournalReader& journal, const Epoch& epoch,
                            const std::filesystem::path& copy = {},
                            const std::stop_token& stop = {});
 
-// The worker's side.
+// These run in the worker, and answer measure_in_worker() and warm_up_in_worker().
 std::string serve_measure(const StrategyModule& strategy, Unpacker& request);
 std::string serve_takeover(const StrategyModule& strategy, Unpacker& request);
 

@@ -18,7 +18,7 @@ constexpr std::size_t slot_count = 64;
 struct Slot {
   const StrategyModule* strategy = nullptr;
   const Kernel* kernel = nullptr;
-  StrategyModule copy{};  ///< Its `scalar` is the traced `kernel`.
+  StrategyModule copy{};  ///< The `scalar` of this copy is the traced `kernel`.
 };
 
 struct Tracer {
@@ -37,14 +37,14 @@ void write_text(CallRecord::Text& place, std::string_view text) {
 }
 
 [[noreturn]] void end_for_exception(std::string_view what) {
-  // It is never unlocked, so that only the first thread to throw writes.
+  // The mutex is never unlocked, so that only the first thread to throw writes.
   tracer().mutex.lock();
   write_text(tracer().record->exception, what.empty() ? "with no text" : what);
   std::_Exit(1);
 }
 
 struct TracedCall {
-  const double* params = nullptr;  ///< Null for those of the states that were made last.
+  const double* params = nullptr;  ///< Null means those of the latest states made.
   int sets = 1;
   const Job* job = nullptr;
   const Candle* candle = nullptr;
@@ -122,7 +122,8 @@ constexpr auto redirections(std::index_sequence<Index...> /*all*/) {
   return std::array{&redirect<Index>...};
 }
 
-/// Null when all are taken. The daemon then still survives a fault, but says less about it.
+/// Gives null when all slots are taken. The daemon then still survives a fault, but says less about
+/// it.
 Slot* slot_for(const StrategyModule& strategy, const Kernel& kernel);
 
 const Kernel* open_traced_simd(const StrategyModule& copy, Simd simd) {
@@ -161,8 +162,8 @@ const StrategyModule& traced(const StrategyModule& strategy) {
   return slot == nullptr ? strategy : slot->copy;
 }
 
-void enter_stage(Stage stage) {
-  if (tracer().record != nullptr) tracer().record->stage = stage;
+void enter_phase(EvaluationPhase phase) {
+  if (tracer().record != nullptr) tracer().record->phase = phase;
 }
 
 std::string describe_set(const StrategyModule& strategy, const double* params) {

@@ -12,13 +12,13 @@ namespace lockstep {
 /// Makes this process a worker. Until then the functions below change nothing.
 void trace_calls_in(CallRecord& record);
 
-/// A copy whose functions are traced, and which lasts as long as the process. An exception from
-/// one of them ends the process.
+/// Gives a copy of the module whose functions are traced, and which lasts as long as the process.
+/// An exception from one of them ends the process.
 const StrategyModule& traced(const StrategyModule& strategy);
 
-void enter_stage(Stage stage);
+void enter_phase(EvaluationPhase phase);
 
-/// As a CallRecord has them.
+/// Words a parameter set as a CallRecord holds it: "fast=20 slow=100".
 std::string describe_set(const StrategyModule& strategy, const double* params);
 
 }  // namespace lockstep

@@ -11,10 +11,10 @@ namespace lockstep {
 struct Usage {
   std::chrono::nanoseconds cpu_time{};
   std::int64_t resident_bytes = 0;
-  /// None of its threads runs, or waits for a core or a disk.
+  /// True when none of the process's threads runs, or waits for a core or a disk.
   bool is_asleep = false;
 
-  /// What cannot be read stays as it is above.
+  /// A figure that cannot be read keeps its default.
   static Usage of(pid_t process);
 };
 

@@ -23,7 +23,7 @@ std::string serve_warm_up_trial(const StrategyModule& strategy, Unpacker& reques
   const auto to = request.take<Millis>();
   JournalReader journal(folder);
   return packed(
-      try_warm_up(settings.strategy, settings.terms, briefed_market(journal, settings, from, to)));
+      try_warm_up(settings.strategy, settings.terms, enriched_market(journal, settings, from, to)));
 }
 
 std::vector<WarmUpTrial> try_generated_warm_up(const Config& config, std::size_t candles) {

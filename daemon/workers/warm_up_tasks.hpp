@@ -1,4 +1,4 @@
-// The trials of a warm-up, each made in a worker. They throw a StrategyFault.
+// Tests in a worker whether a warm-up is long enough. These functions throw a StrategyFault.
 #pragma once
 
 #include "backtest/adapt/warm_up_search.hpp"
@@ -8,14 +8,14 @@
 
 namespace lockstep {
 
-/// try_warm_up() on the journal's candles that open in [from, to).
+/// Runs try_warm_up() on the journal's candles that open in [from, to).
 std::vector<WarmUpTrial> try_warm_up_in_worker(const std::filesystem::path& state_folder,
                                                const Settings& settings, Millis from, Millis to);
 
-/// The same on so many generated candles of one pair, with no values in the columns.
+/// Runs try_warm_up() on that many generated candles of one pair, with no values in the columns.
 std::vector<WarmUpTrial> try_generated_warm_up(const Config& config, std::size_t candles);
 
-// The worker's side.
+// These run in the worker, and answer the two functions above.
 std::string serve_warm_up_trial(const StrategyModule& strategy, Unpacker& request);
 std::string serve_generated_warm_up(const StrategyModule& strategy, Unpacker& request);
 

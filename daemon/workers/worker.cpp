@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
-#include "daemon/workers/members.hpp"
+#include "daemon/workers/packed_types.hpp"
 #include "kernels/run.hpp"
 
 namespace lockstep {
@@ -24,11 +24,11 @@ namespace {
 // uses these up.
 constexpr std::chrono::seconds time_for_a_call{3};
 constexpr std::chrono::milliseconds more_for_each_candle{5};
-/// For reading the journal, compiling, and waiting for a GPU.
+/// This allows for reading the journal, compiling, and waiting for a GPU.
 constexpr std::chrono::minutes time_between_calls{10};
 constexpr std::int64_t memory_for_a_call = std::int64_t{1} << 30U;
 
-/// The daemon then goes on without the strategy, as after any other fault.
+/// A failure to start a worker is a StrategyFault, so the daemon goes on without the strategy.
 void demand(bool has_worked, int error) {
   if (has_worked) return;
   throw StrategyFault(fmt::format("the strategy could not be given a process ({})",
@@ -129,7 +129,7 @@ Worker::Worker(const StrategyModule& strategy, Priority priority, std::stop_toke
   const MemoryFile memory;
   shared_ = memory.map();
   shared_->daemon = getpid();
-  link_.emplace(shared_->mailbox, Link::End::daemon, [this] { look(); });
+  link_.emplace(shared_->buffer, Link::End::daemon, [this] { look(); });
   process_.id = start_worker(memory);
   const bool is_background = priority == Priority::background;
   ask(WorkerTask::load, spdlog::get_level(), is_background, name_,
@@ -141,10 +141,10 @@ Unpacker Worker::exchange(WorkerTask task, std::string_view request) {
   stretch_.reset();
   link_->send(request);
   Unpacker reply(link_->receive());
-  const auto ending = reply.take<Ending>();
-  if (ending == Ending::done) return reply;
+  const auto status = reply.take<ReplyStatus>();
+  if (status == ReplyStatus::done) return reply;
   const auto error = reply.take<std::string>();
-  if (ending == Ending::input_error) throw InputError("{}", error);
+  if (status == ReplyStatus::input_error) throw InputError("{}", error);
   throw std::runtime_error(error);
 }
 
@@ -179,7 +179,7 @@ void Worker::look() {
 void Worker::fail(const std::string& cause) {
   process_.end();
   const CallRecord& calls = shared_->calls;
-  FaultSite site{.stage = calls.stage, .code_id = text_of(calls.code_id)};
+  FaultSite site{.phase = calls.phase, .code_id = text_of(calls.code_id)};
   std::string culprit = calls.running == 0 ? "the process of the strategy " + name_
                                            : "the strategy " + text_of(calls.name);
   if (calls.running == 1 && calls.described == calls.begun) {

@@ -1,5 +1,5 @@
 // The daemon runs none of a strategy's functions itself. It starts its own program again as a
-// worker, whose crash, endless loop or stray write cannot reach the books.
+// worker, whose crash, endless loop or stray write cannot reach the account's state.
 #pragma once
 
 #include <functional>
@@ -17,13 +17,13 @@
 namespace lockstep {
 
 struct FaultSite {
-  Stage stage = Stage::backtests;
+  EvaluationPhase phase = EvaluationPhase::backtests;
   std::string code_id;
-  std::optional<std::string> params;  ///< Where they are known. See describe_set().
+  std::optional<std::string> params;  ///< The describe_set(), where it is known.
   std::optional<Candle> candle;
 };
 
-/// A worker has died, or has been ended for taking too much.
+/// A worker has died, or has been ended for taking too much time or memory.
 struct WorkerFault : StrategyFault {
   WorkerFault(const std::string& text, FaultSite where)
       : StrategyFault(text), site(std::move(where)) {}
@@ -31,8 +31,9 @@ struct WorkerFault : StrategyFault {
   FaultSite site;
 };
 
-/// It dies with this object, and with the thread that made it. It has none of the daemon's
-/// descriptors but standard output and error. The program's main() must call serve_if_worker().
+/// A worker process, which dies with this object and with the thread that made it. It has none of
+/// the daemon's descriptors but standard output and error. The program's main() must call
+/// serve_if_worker().
 class Worker {
  public:
   enum class Priority : std::uint8_t { trading, background };
@@ -81,7 +82,7 @@ class Worker {
   std::optional<Stretch> stretch_;
 };
 
-/// Runs an task that sweeps, in a background worker. A fault among many lanes and threads cannot
+/// Runs a task that sweeps, in a background worker. A fault among many lanes and threads cannot
 /// be laid to one parameter set, so the task is then tried on one lane to find it.
 Unpacker sweep_in_worker(const StrategyModule& strategy, const Compute& compute,
                          const std::stop_token& stop,

@@ -46,7 +46,7 @@ struct Injecting {
 
   Market market() const { return {{{"AAA/USDT", candles, stage.instrument}}, millis_per_hour}; }
 
-  /// The backtest's closed ones.
+  /// Gives the backtest's closed trades.
   std::vector<Trade> planned() const {
     const Market all = market();
     std::vector<Trade> trades =
@@ -79,7 +79,7 @@ struct Injecting {
     }
   }
 
-  /// The venue owns up to a wrong candle only after an evaluation has seen it.
+  /// The venue corrects a wrong candle only after an evaluation has seen it.
   void evaluate(std::size_t row) {
     if (!world->is_running()) return;
     PairCandles refetched;
@@ -357,7 +357,7 @@ TEST_CASE_METHOD(Injecting, "calibration gives the backtest the slippage of stop
   stage.account.slippage = 0.0012;
   play();
 
-  // From the journal's orders alone: how far under its level each stop sold.
+  // This takes from the journal's orders alone how far under its level each stop sold.
   Rows stops = world->journal().database().query(
       "SELECT count(*), avg(1 - f.price / (o.price + 0.0)) FROM orders o JOIN fills f ON "
       "f.order_id = o.id WHERE o.role = 'stop'");

@@ -16,7 +16,7 @@ double sizes_of_causes(const Json& alignment) {
   return sizes;
 }
 
-/// With the simulator's quotes, and an evaluation after every so many candles.
+/// Trades on the simulator's quotes, with an evaluation after every so many candles.
 Json evaluate_on_quotes(const Scenario& scenario, std::size_t every) {
   const Scratch scratch;
   TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::quotes));

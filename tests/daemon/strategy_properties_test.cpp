@@ -12,7 +12,7 @@ namespace lockstep::test {
 namespace {
 
 /// Calls `check` with so many seeded scenarios of each strategy.
-/// It returns the number of trades that it saw, so that no strategy passes by standing still.
+/// `check` returns the number of trades that it saw, so that no strategy passes by standing still.
 template <class Check>
 void for_scenarios(unsigned seeds, int hours, const Check& check) {
   const std::vector<const StrategyModule*> strategies = strategies_under_test();
@@ -56,7 +56,7 @@ TEST_CASE("every back end, width and thread count gives the same bits") {
     const StrategyModule& strategy = *scenario.strategy.module;
     const Market market = scenario.market();
     const Job job = market.job(scenario.terms, seed % 2 == 0 ? 0 : 30, market.rows());
-    // They fill no whole number of packs.
+    // The number of sets is no multiple of the number of lanes.
     const ParamSets sets = scattered_sets(strategy, seed, 53);
     const std::vector<Summary> expected = run_sets({.kernel = &strategy.scalar}, job, sets);
     const std::vector<Trade> trades = run_of(scenario).trades;
@@ -209,7 +209,7 @@ TEST_CASE("every loop and the daemon close an account out alike") {
   for (unsigned seed = 0; seed < 36; ++seed) {
     CAPTURE(seed);
     Scenario scenario = random_scenario(*strategies_under_test().back(), seed, 150);
-    // With few levels, and now and then a spike that is gone by the close.
+    // The prices have few levels, and now and then a spike that is gone by the close.
     scenario.strategy.params[1] = 0;
     scenario.terms.stake = scenario.terms.liquidity = 0;
     for (Series& series : scenario.series) {

@@ -53,7 +53,7 @@ TEST_CASE_METHOD(Changing,
   signal({.stop = 50});
   CHECK(count("epochs") == 2);
   CHECK(venue_orders() == before);
-  // The strategy itself still has it, and moves it on.
+  // The strategy's own state still has the stop, and moves it on.
   quote(102);
   signal({.stop = 50}, 102);
   CHECK_THAT(venue_orders(), has("NEW at 97.92"));
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(Changing, "a strategy that takes over cannot loosen or remove t
   restart();
   signal({});
   CHECK(venue_orders() == "MARKET BUY 1 FILLED; STOP_LOSS SELL 0.999 NEW at 97");
-  // Once its own is as near, the stop is the strategy's again.
+  // Once the strategy's own stop is as near, it replaces the inherited one.
   signal({.stop = 98});
   signal({.stop = 80});
   CHECK_THAT(venue_orders(), has("NEW at 80"));

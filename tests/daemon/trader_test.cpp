@@ -9,7 +9,8 @@
 namespace lockstep::test {
 namespace {
 
-/// Quote fills, 1000 in cash and no fees. The closes so far ask for an entry, with levels 10% away.
+/// A trader with quote fills, 1000 in cash and no fees. The closes so far ask for an entry, with
+/// levels 10% away.
 class Quoting {
  public:
   Quoting() { restart(); }
@@ -31,7 +32,7 @@ class Quoting {
   void quote(double bid, double ask, Millis delay = 0) {
     harness_->trader().on_quote({0, bid, ask, hour(bars_), delay});
   }
-  /// One of the candle after the next, whose bar is held back.
+  /// Sends a quote of the candle after the next, as if the next one's bar were held back.
   void early_quote(double bid, double ask) {
     harness_->trader().on_quote({0, bid, ask, hour(bars_ + 1)});
   }

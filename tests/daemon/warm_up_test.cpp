@@ -17,7 +17,7 @@ StrategyChoice long_memory(MemoryKind kind, double period = 200) {
   return choice;
 }
 
-/// In candles.
+/// The result is counted in candles.
 Millis warm_up_found(const StrategyChoice& strategy, const Market& market) {
   const History history{hour(0), millis_per_hour, [&](Millis from, Millis to) {
                           return rows_of(market, market.row_from(from), market.row_from(to));

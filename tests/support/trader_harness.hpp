@@ -32,7 +32,7 @@ class TraderHarness {
   void play(std::span<const Bar> bars);
   /// Runs and journals an evaluation, and returns its result.
   Json evaluate();
-  /// With each pair and tag numbered as the settings do.
+  /// Gives the closed trades, with each pair and tag numbered as the settings do.
   std::vector<Trade> trades();
 
   Trader& trader() { return *trader_; }

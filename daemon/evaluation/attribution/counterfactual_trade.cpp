@@ -322,9 +322,9 @@ bool CounterfactualTrade::is_disturbed(const Turn& turn, Millis previous, double
   if (live_exits == books_.exits && has_closed != books_.trip.is_open() && keeps_as_much)
     return false;
   if (const Lapse* const during = evidence_->lapse_in(time)) return knows(during->cause);
-  for (const Trouble& trouble : evidence_->troubles) {
-    if (trouble.first > time || trouble.last < previous || !knows(trouble.cause)) continue;
-    remark_on(trouble.cause, trouble.note);
+  for (const OrderIncident& incident : evidence_->incidents) {
+    if (incident.first > time || incident.last < previous || !knows(incident.cause)) continue;
+    remark_on(incident.cause, incident.note);
     return true;
   }
   return knows(Cause::missed_fill) && venue_decided(turn, live_exits);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/evaluation/attribution/evidence.hpp"
+#include "daemon/journal/queries/evidence.hpp"
 #include "kernels/execution/fill_rules.hpp"
 
 namespace lockstep {

@@ -31,7 +31,7 @@ Json trade_json(const std::optional<NamedTrade>& named) {
           {"exit_reason", name_of(trade.reason)}};
 }
 
-Json match_json(const Signal& signal, const Case& settled) {
+Json match_json(const Signal& signal, const TradeComparison& settled) {
   Json causes = Json::array();
   for (const CauseStep& step : settled.all_steps()) {
     if (step.text.empty()) continue;
@@ -50,38 +50,43 @@ Json match_json(const Signal& signal, const Case& settled) {
           {"causes", causes}};
 }
 
-bool has_adopted_orders(JournalReader& journal, std::int64_t trade) {
-  return journal.database()
-      .integer(
-          "SELECT 1 FROM trades t CROSS JOIN orders o ON o.position = t.position CROSS JOIN "
-          "order_events e ON e.order_id = o.id WHERE t.id = ? AND e.note = ?",
-          trade, std::string_view(adopted_order))
-      .has_value();
+void add_to(Alignment& totals, const TradeComparison& settled) {
+  totals.live_profit += profit_of(settled.live);
+  totals.backtest_profit += profit_of(settled.backtest);
+  if (settled.identical()) ++totals.identical;
+  if (settled.live && settled.backtest) {
+    ++totals.matched;
+  } else if (settled.live || settled.backtest) {
+    ++(settled.live ? totals.live_only : totals.backtest_only);
+  }
+  for (const CauseStep& step : settled.all_steps())
+    totals.causes[std::string(name_of(step.cause))] += step.amount;
 }
 
-void explain(const ReplayContext& bench, const Signal& signal, Case& own) {
+void explain(const ReplayContext& context, const Signal& signal, TradeComparison& comparison) {
   const std::vector<Rerun> reruns =
-      rerun_trade(bench, signal, own.live || own.followed ? own.anchor : Anchor(), own.followed,
-                  own.closed().value_or(signal.second));
+      rerun_trade(context, signal,
+                  comparison.live || comparison.followed ? comparison.anchor : SignalSnapshot(),
+                  comparison.followed, comparison.closed().value_or(signal.second));
   if (reruns.empty()) return;
-  std::optional<Trade> before = bare(own.followed);
+  std::optional<Trade> before = bare(comparison.followed);
   for (const Rerun& rerun : reruns) {
-    own.steps.push_back(CauseStep::between(rerun.cause, before, rerun.trade, rerun.remark));
+    comparison.steps.push_back(CauseStep::between(rerun.cause, before, rerun.trade, rerun.remark));
     before = rerun.trade;
   }
-  // The journal has no record of why such orders were sent.
-  if (own.live && has_adopted_orders(bench.journal, own.live->id)) {
-    own.steps.push_back(CauseStep::between(Cause::downtime, before, bare(own.live),
-                                           "its orders were " + std::string(adopted_order)));
-    before = bare(own.live);
+  // The journal has no record of why adopted orders were sent, so what is left counts as downtime.
+  if (comparison.live && has_adopted_orders(context.journal, comparison.live->id)) {
+    comparison.steps.push_back(CauseStep::between(Cause::downtime, before, bare(comparison.live),
+                                                  "its orders were " + std::string(adopted_order)));
+    before = bare(comparison.live);
   }
-  own.steps.push_back(CauseStep::between(Cause::unexplained, before, bare(own.live)));
-  own.anchor = {};
+  comparison.steps.push_back(CauseStep::between(Cause::unexplained, before, bare(comparison.live)));
+  comparison.anchor = {};
 }
 
 }  // namespace
 
-bool Case::identical() const {
+bool TradeComparison::identical() const {
   if (!live || !backtest) return false;
   const auto facts = [](const Trade& trade) {
     return std::tuple(trade.side, trade.entry_time, trade.exit_time, trade.reason);
@@ -97,7 +102,7 @@ bool Case::identical() const {
          same(&Trade::exit_price);
 }
 
-std::vector<CauseStep> Case::all_steps() const {
+std::vector<CauseStep> TradeComparison::all_steps() const {
   std::vector<CauseStep> all{
       CauseStep::between(Cause::late_promotion, bare(backtest), bare(informed)),
       CauseStep::between(Cause::late_column, bare(informed), bare(revised)),
@@ -106,7 +111,7 @@ std::vector<CauseStep> Case::all_steps() const {
   return all;
 }
 
-std::optional<Millis> Case::closed() const {
+std::optional<Millis> TradeComparison::closed() const {
   std::optional<Millis> latest;
   for (const auto* side : {&backtest, &informed, &revised, &followed, &live}) {
     if (*side) latest = std::max(latest.value_or(0), (*side)->trade.exit_time);
@@ -114,67 +119,31 @@ std::optional<Millis> Case::closed() const {
   return latest;
 }
 
-void Alignment::count(const Case& settled) {
-  live_profit += profit_of(settled.live);
-  backtest_profit += profit_of(settled.backtest);
-  if (settled.identical()) ++identical;
-  if (settled.live && settled.backtest) {
-    ++matched;
-  } else if (settled.live || settled.backtest) {
-    ++(settled.live ? live_only : backtest_only);
-  }
-  for (const CauseStep& step : settled.all_steps())
-    causes[std::string(name_of(step.cause))] += step.amount;
-}
-
-double Alignment::unintended_gap() const {
-  double gap = 0;
-  for (const auto& [name, amount] : causes) {
-    if (name != name_of(Cause::risk_block) && name != name_of(Cause::operator_action))
-      gap += amount;
-  }
-  return gap;
-}
-
-Json Alignment::json() const {
-  Json amounts;
-  for (const char* name : enum_names<Cause>)
-    amounts[name] = causes.contains(name) ? causes.at(name) : 0;
-  return {{"matched", matched},
-          {"identical", identical},
-          {"live_only", live_only},
-          {"backtest_only", backtest_only},
-          {"waiting", waiting},
-          {"live_profit", live_profit},
-          {"backtest_profit", backtest_profit},
-          {"causes", amounts}};
-}
-
 void TradeAttribution::file(Side side, std::span<const NamedTrade> trades) {
   for (const NamedTrade& named : trades) cases[{named.pair, named.trade.signal_time}].*side = named;
 }
 
 void TradeAttribution::rewind(Side side, Millis time) {
-  for (auto& [signal, own] : cases) {
-    if (own.*side && (own.*side)->trade.exit_time >= time) (own.*side).reset();
+  for (auto& [signal, comparison] : cases) {
+    if (comparison.*side && (comparison.*side)->trade.exit_time >= time) (comparison.*side).reset();
   }
 }
 
 std::vector<EvaluationRecord::Match> TradeAttribution::settle(
-    const ReplayContext& bench, const std::set<Signal>& open,
+    const ReplayContext& context, const std::set<Signal>& open,
     const std::set<Signal>& open_elsewhere) {
   std::vector<EvaluationRecord::Match> changed;
-  for (auto& [signal, own] : cases) {
-    if (own.steps.empty() && !open.contains(signal)) explain(bench, signal, own);
-    own.is_settled = !own.steps.empty() && !open_elsewhere.contains(signal);
-    const bool is_shown = own.is_settled && (own.live || own.backtest);
-    std::string result = is_shown ? to_text(match_json(signal, own)) : "";
+  for (auto& [signal, comparison] : cases) {
+    if (comparison.steps.empty() && !open.contains(signal)) explain(context, signal, comparison);
+    comparison.is_settled = !comparison.steps.empty() && !open_elsewhere.contains(signal);
+    const bool is_shown = comparison.is_settled && (comparison.live || comparison.backtest);
+    std::string result = is_shown ? to_text(match_json(signal, comparison)) : "";
     Digest digest;
     digest.add_text(result);
     const std::string fingerprint = is_shown ? digest.finish() : "";
-    if (std::exchange(own.published, fingerprint) == fingerprint) continue;
-    changed.push_back(
-        {signal.first, signal.second, own.live ? own.live->id : 0, std::move(result)});
+    if (std::exchange(comparison.published, fingerprint) == fingerprint) continue;
+    changed.push_back({signal.first, signal.second, comparison.live ? comparison.live->id : 0,
+                       std::move(result)});
   }
   std::ranges::sort(changed, {},
                     [](const auto& match) { return std::tie(match.signal_time, match.pair); });
@@ -183,23 +152,27 @@ std::vector<EvaluationRecord::Match> TradeAttribution::settle(
 
 void TradeAttribution::retire(Millis time) {
   std::erase_if(cases, [&](const auto& entry) {
-    const auto& [signal, own] = entry;
-    const bool is_final = own.is_settled && own.closed().value_or(signal.second) < time;
-    if (is_final) retired.count(own);
+    const auto& [signal, comparison] = entry;
+    const bool is_final =
+        comparison.is_settled && comparison.closed().value_or(signal.second) < time;
+    if (is_final) add_to(retired, comparison);
     return is_final;
   });
 }
 
 Alignment TradeAttribution::totals() const {
   Alignment all = retired;
-  for (const auto& [signal, own] : cases) {
-    if (own.is_settled) {
-      all.count(own);
-    } else if (own.live || own.backtest) {
-      ++all.waiting;
-    }
+  for (const auto& [signal, comparison] : cases) {
+    if (comparison.is_settled) add_to(all, comparison);
   }
   return all;
+}
+
+std::int64_t TradeAttribution::waiting() const {
+  return std::ranges::count_if(cases, [](const auto& entry) {
+    const TradeComparison& comparison = entry.second;
+    return !comparison.is_settled && (comparison.live || comparison.backtest);
+  });
 }
 
 }  // namespace lockstep

@@ -48,12 +48,12 @@ class RecordingApi {
     return send("POST", "/api/v1/" + name, bearer(), body);
   }
 
-  /// The program, with LOCKSTEP_TOKEN as given.
+  /// Runs the program, with LOCKSTEP_TOKEN set to `variable`.
   static Outcome command(const Words& words, const std::string& variable = "") {
     return run_program(Words{"LOCKSTEP_TOKEN=" + variable, LOCKSTEP_PROGRAM} + words, "env");
   }
 
-  /// Since the last call, each as "kind pair proceeds quantity".
+  /// Gives the instructions taken since the last call, each as "kind pair proceeds quantity".
   Words taken() {
     const std::lock_guard lock(mutex_);
     return std::exchange(taken_, {});

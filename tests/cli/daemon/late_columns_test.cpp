@@ -29,7 +29,8 @@ struct Scoring {
   }
 };
 
-/// Its venue stands still until the daemon has taken each bar, so no deadline comes into play.
+/// The daemon's venue stands still until the daemon has taken each bar, so no deadline comes into
+/// play.
 struct WaitingBot : Scoring {
   Process exchange{
       {"exchange", "--data", data, "--history", "4", "--speed", "max", "--listen", "127.0.0.1:0"}};

@@ -19,7 +19,8 @@ namespace {
 
 using std::chrono::milliseconds;
 
-/// Ten hourly candles a second of two pairs. The account has 500 USDT and 3 A beside the daemon's.
+/// An exchange that replays two pairs at ten hourly candles a second. The account has 500 USDT and
+/// 3 A beside the daemon's.
 class LiveExchange {
  public:
   static constexpr const char* api_key = "key0f7c1d2e9a";
@@ -56,7 +57,8 @@ class LiveExchange {
                  more),
         port_(std::stoi(process_.await("https://127.0.0.1:"))) {}
 
-  /// The command that runs a daemon on it. `strategy` is the body of that table.
+  /// Gives the command that runs a daemon on this exchange. `strategy` is the body of the
+  /// configuration's [strategy] table.
   Words daemon(const std::string& strategy, const std::string& trusted = {},
                const std::string& stream_host = "127.0.0.1") const {
     return {
@@ -183,7 +185,7 @@ TEST_CASE("a live daemon survives 100 SIGKILLs with no order lost or doubled") {
     if (kill % 3 == 2) {
       std::this_thread::sleep_for(milliseconds(random() % 400));
     } else {
-      // Most moments are idle, so these are drawn from just after an order's journalling.
+      // Most moments are idle, so these kills come just after an order has been journalled.
       const std::int64_t orders = exchange.count("orders");
       daemon.url();
       wait_until("an order", [&] { return exchange.count("orders") > orders; });
@@ -219,7 +221,7 @@ TEST_CASE("a live daemon survives 100 SIGKILLs with no order lost or doubled") {
 TEST_CASE("no order goes to a venue whose certificate is wrong") {
   const LiveExchange exchange;
   const Scratch elsewhere;
-  // Signed by another, or the stream's is for another name.
+  // The certificate is signed by an unknown authority, or the stream's is for another name.
   const bool is_foreign = GENERATE(true, false);
   Process daemon(
       is_foreign ? exchange.daemon(crossing_table, make_certificate(elsewhere, "IP:127.0.0.1").file)
@@ -317,7 +319,7 @@ TEST_CASE("a live daemon whose disk fills still exits, and enters again when the
   wait_until("a failed health check",
              [&] { return fetch(Url::parse(daemon.url(), "http"), "/healthz").status == 503; });
 
-  // Now it takes the reserve's room too.
+  // Now the room that the reserve gave up is filled too.
   run_program({"if=/dev/zero", "of=" + filler + "2", "bs=4k"}, "dd");
   const auto purchases = [&] {
     std::size_t count = 0;
@@ -382,7 +384,7 @@ TEST_CASE("run refuses a damaged journal, as check does") {
     wait_until("a trade", [&] { return exchange.count("trades") > 0; });
     REQUIRE(daemon.stop(SIGTERM) == 0);
   }
-  // A table that no start reads.
+  // The damage is done to a table that no start reads.
   const std::string file = exchange.scratch / "state/journal.sqlite";
   const std::int64_t offset = Database(file, Database::Access::write)
                                   .integer(

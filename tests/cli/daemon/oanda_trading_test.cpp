@@ -15,7 +15,7 @@
 namespace lockstep::test {
 namespace {
 
-/// Hourly, with a daily break and weekends. The year began on a Monday.
+/// Makes hourly candles, with a daily break and weekends. The year began on a Monday.
 std::vector<Candle> with_market_hours(std::vector<Candle> candles) {
   std::erase_if(candles, [](const Candle& candle) {
     const Millis of_week = (candle.time - hour(0)) / millis_per_hour % (7 * 24);
@@ -36,7 +36,7 @@ class AtOanda {
 
   std::string url() { return exchange_.url(); }
 
-  /// With the section that the exchange printed.
+  /// Writes a configuration with the section that the exchange printed.
   std::string config(const std::string& top, const std::string& rest) const {
     return scratch.write("bot.toml", top + "state = 'state'\n" + exchange_.out() + rest +
                                          "[api]\nlisten = '127.0.0.1:0'\n");

@@ -38,7 +38,7 @@ struct Overseen {
                              keys + exchange.out());
   }
 
-  /// The journal against `walkforward` with the same policy.
+  /// Compares the journal with `walkforward` with the same policy.
   void check_against_walk(const Words& flags) const {
     const Json walk = run_for_json(Words{"walkforward", "--trades", scratch / "walk.csv"} + data +
                                    strategy + flags);

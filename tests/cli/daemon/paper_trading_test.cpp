@@ -21,7 +21,7 @@ void trade_through_kills(const Words& data, int kills, int candles_between) {
   for (int kill = 0; kill < kills; ++kill) {
     Process daemon(run);
     const std::string url = daemon.url();
-    // Every fourth dies wherever in its start-up it happens to be.
+    // Every fourth daemon dies wherever in its start-up it happens to be.
     const int goal = kill % 4 == 0 ? 0 : kill * candles_between;
     wait_until("candles", [&] { return get_json(url, "/api/v1/status")["candles"] >= goal; });
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 3000));

@@ -58,7 +58,7 @@ class NotifySocket {
   std::jthread reader_;
 };
 
-/// Falls for 60 hours, climbs for 500, and then swings.
+/// Makes a price that falls for 60 hours, climbs for 500, and then swings.
 std::vector<Candle> long_climb() {
   std::vector<Candle> candles;
   for (int row = 0; row < 5000; ++row) {

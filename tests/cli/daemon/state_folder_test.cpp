@@ -83,7 +83,7 @@ TEST_CASE_METHOD(BannedBot, "a ban that is over, or a file that is damaged, hold
   scratch.write("state/alerts.json", R"([{"receiver": 1)");
   scratch.write("state/bans.json", Words{ban(1000, 2000), ban(0, end_of_time), "[1]", "{"}.at(
                                        GENERATE(0U, 1U, 2U, 3U)));
-  // Nor does a file that cannot be written.
+  // A file that cannot be written does not hold up a start either.
   std::filesystem::create_directories(state + "/bans.json.partial/in the way");
   Process daemon(with_config({"run"}));
   daemon.await("a restart would lose");

@@ -74,7 +74,7 @@ std::string long_memory_keys(int kind, int period = 200) {
 // A daemon starts flat, and so does `backtest --from`: their trades are equal. The unbroken
 // backtest may then hold a position, which the daemon does not take up, and the daemon may enter
 // while that lasts. From the first trade that both make, all trades are equal in times, side and
-// exit reason; their sizes follow two wallets.
+// exit reason; their sizes differ, since the two have different cash.
 TEST_CASE("a daemon that starts at a random date makes the trades of the whole history") {
   const Scratch scratch;
   const std::string data = walk_file(scratch, 5, 120'000);
@@ -92,7 +92,7 @@ TEST_CASE("a daemon that starts at a random date makes the trades of the whole h
     for (int date = 0; date < 2; ++date) {
       const auto start = static_cast<Millis>(80'000 + random() % 10'000);
       CAPTURE(strategy, start);
-      // It trades until the unbroken backtest has made fifteen more entries.
+      // The daemon trades until the unbroken backtest has made fifteen more entries.
       const auto later = std::ranges::lower_bound(unbroken, format_time(hour(start)));
       REQUIRE(unbroken.end() - later > 15);
       const Millis end = parse_time(split(later[15], ' ').front()).value();

@@ -16,7 +16,7 @@ namespace {
 /// See Stage::forgets_at_changes.
 Takeover start_afresh(JournalReader& journal, const Epoch& epoch) {
   const Settings& settings = epoch.settings;
-  const Market market = briefed_market(journal, settings, epoch.start - epoch.warmup, epoch.start);
+  const Market market = enriched_market(journal, settings, epoch.start - epoch.warmup, epoch.start);
   const Successor successor{settings.strategy, settings.terms, epoch.start, epoch.warmup};
   std::vector<SavedState> states;
   for (std::size_t pair = 0; pair < settings.pairs.size(); ++pair) {
@@ -258,7 +258,7 @@ void SimulatedDaemon::hear_closed(int pair) {
 
 Json SimulatedDaemon::evaluate(const EvaluationConfig& config, const PairCandles& refetched) {
   process_->trader.value().flush();
-  const EvaluationRecord record = lockstep::evaluate(reader_->folder(), config, refetched);
+  const EvaluationRecord record = lockstep::evaluate(reader_->folder(), config, refetched).record;
   process_->journal.add_evaluation(record);
   return Json::parse(record.result);
 }

@@ -1,0 +1,49 @@
+// The JSON in which the journal and the evaluation's checkpoint keep plans and controls. Members
+// are stored by name, so renaming one changes the format.
+#pragma once
+
+#include "base/json_members.hpp"
+#include "daemon/engine/risk.hpp"
+#include "kernels/execution/plan.hpp"
+
+namespace lockstep {
+
+BOOST_DESCRIBE_STRUCT(Levels, (), (stop, target))
+BOOST_DESCRIBE_STRUCT(Bracket, (), (fraction, distance, price, profit, has_profit))
+BOOST_DESCRIBE_STRUCT(Entry, (),
+                      (side, adds, placed, tag, signal_time, signal_volume, limit, size, risk,
+                       candles_left, stop, target))
+BOOST_DESCRIBE_STRUCT(Plan, (), (entry, exit, exit_tag, keep, levels, inherits_stop))
+BOOST_DESCRIBE_STRUCT(HandSale, (), (quantity, proceeds))
+BOOST_DESCRIBE_STRUCT(Controls, (),
+                      (account, paused, by_drawdown, by_guard, blocked_pairs, hand_sales,
+                       doubted_coins, other_daemon, peak_equity, day_equity, day, day_halted))
+
+/// A checkpoint that an earlier release wrote lacks the members that a Plan has gained since.
+template <>
+struct JsonForm<Plan> {
+  static Json write(const Plan& plan) {
+    return json_members::write_members(plan, json_members::MembersOf<Plan>{});
+  }
+  static void read(const Json& json, Plan& plan, MissingKey /*missing*/) {
+    json_members::read_members(json, plan, MissingKey::keeps_default,
+                               json_members::MembersOf<Plan>{});
+  }
+};
+
+/// Sorts the keys of every object within. Stored JSON is written so, which makes its bytes
+/// independent of the order in which members are declared.
+Json with_sorted_keys(Json json);
+
+template <class Value>
+std::string stored_text(const Value& value) {
+  return to_text(with_sorted_keys(members_json(value)));
+}
+
+/// A member that an earlier format lacks keeps its default.
+template <class Value>
+Value from_stored_text(const std::string& text) {
+  return members_from_json<Value>(Json::parse(text), MissingKey::keeps_default);
+}
+
+}  // namespace lockstep
