@@ -8,6 +8,7 @@
 
 namespace lockstep {
 
+// NOLINTBEGIN(misc-use-internal-linkage): Boost finds these by argument-dependent lookup
 BOOST_DESCRIBE_STRUCT(PositionState<double>, (),
                       (quantity, side, entry_price, entry_time, entry_fee, by_limit, entries,
                        waiting, signal_time, last_exit_time, last_profit))
@@ -32,6 +33,7 @@ BOOST_DESCRIBE_STRUCT(Guards, (),
 BOOST_DESCRIBE_STRUCT(Checkpoint, (),
                       (evaluations, last_live_trade, revised_candles, backtest, informed, revised,
                        followed, decisions, attribution, guards))
+// NOLINTEND(misc-use-internal-linkage)
 
 template <>
 struct JsonForm<std::vector<std::byte>> {

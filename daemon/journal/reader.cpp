@@ -89,7 +89,7 @@ std::optional<Millis> JournalReader::next_candle() {
 
 std::set<std::string> JournalReader::adopted_pairs(std::int64_t epoch) {
   std::set<std::string> pairs;
-  // A journal is also read before it is migrated.
+  // Commands also read a journal that has not been migrated yet, and lacks this table.
   if (database_.integer("PRAGMA user_version") < 3) return pairs;
   for (Rows rows = database_.query("SELECT pair FROM adopted_holdings WHERE epoch = ?", epoch);
        rows.next();) {
