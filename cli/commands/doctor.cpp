@@ -52,7 +52,7 @@ void add_module(const StrategyModule& strategy, Json& json, std::string& text) {
                       why.empty() ? "" : "; no cuda: " + why);
 }
 
-void add_checks(const std::vector<Checked>& checks, Json& json, std::string& text) {
+void add_checks(const std::vector<CheckResult>& checks, Json& json, std::string& text) {
   json["checks"] = Json::array();
   text += "\nChecks\n";
   if (checks.empty()) text += "  --config FILE checks its journal, disk, clock, venue and keys\n";
@@ -64,7 +64,7 @@ void add_checks(const std::vector<Checked>& checks, Json& json, std::string& tex
 }
 
 /// The first check is of the file itself, so its failure is wrong input. Any other is a failed job.
-void fail_with(const std::vector<Checked>& checks) {
+void fail_with(const std::vector<CheckResult>& checks) {
   std::vector<std::string> failed;
   for (const auto& [name, finding] : checks) {
     if (finding.health == Health::failed) failed.push_back(name);
@@ -83,7 +83,7 @@ void run_doctor(const Command& command, const DoctorOptions& options) {
   text += "\nStrategies, and what each is built for\n";
   for (const StrategyModule& strategy : bundled_strategies()) add_module(strategy, json, text);
   for (const StrategyModule* strategy : options.strategies) add_module(*strategy, json, text);
-  const auto checks = options.config.empty() ? std::vector<Checked>()
+  const auto checks = options.config.empty() ? std::vector<CheckResult>()
                                              : check_up(options.config, options.test_alerts);
   add_checks(checks, json, text);
   command.print(json, text);

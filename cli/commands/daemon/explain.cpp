@@ -20,7 +20,7 @@ std::optional<JournalReader> own_journal(const DaemonClient& daemon) {
 
 void explain_trade(const Command& command, const DaemonClient& daemon, const std::string& trade) {
   auto journal = own_journal(daemon);
-  const Json answer = journal ? explanation(journal->database(), trade)
+  const Json answer = journal ? explanation(*journal, trade)
                               : daemon.get("/api/v1/explanation?trade=" + percent_encode(trade));
   command.print(answer, answer.at("text").get<std::string>());
 }
