@@ -11,7 +11,7 @@
 #include "backtest/settings.hpp"
 #include "base/time/time.hpp"
 #include "daemon/alerts/channel.hpp"
-#include "daemon/engine/risk_limits.hpp"
+#include "daemon/engine/risk/risk_limits.hpp"
 #include "daemon/epochs/settings.hpp"
 #include "data/formats/column_csv.hpp"
 #include "exchange/paper/paper_fills.hpp"

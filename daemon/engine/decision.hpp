@@ -9,15 +9,15 @@
 
 namespace lockstep {
 
-/// The plan that follows from what was asked, where there was none before and nothing is rounded.
-inline Plan decision_of(const Decision& asked, const PositionState<double>& held,
+/// The plan that follows from a decision, where there was no plan before and nothing is rounded.
+inline Plan decision_of(const Decision& decision, const PositionState<double>& held,
                         const Candle& candle) {
   Plan plan;
-  plan.revise(asked, held, candle, true, {});
+  plan.revise(decision, held, candle, true, {});
   return plan;
 }
 
-/// Of all its bits. It is never 0, which stands for no decision.
+/// Hashes all the bits of a plan. The result is never 0, which stands for no decision.
 inline std::uint32_t fingerprint_of(const Plan& plan) {
   std::uint64_t state = 0;
   const auto mix = [&](std::initializer_list<double> values) {

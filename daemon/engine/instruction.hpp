@@ -20,20 +20,20 @@ struct Instruction {
     block,    ///< Pauses one pair.
     unblock,
     accept_sale,  ///< Books coins of a position as sold outside the daemon.
-    // These two are the tuner's, and not the engine's.
+    // The tuner carries out the last two, and the engine never sees them.
     approve,
     rollback,
   };
 
   Kind kind = Kind::pause;
-  std::string pair;  ///< From close to accept_sale.
-  // For accept_sale.
-  std::optional<Decimal>
-      quantity;        ///< By default what the venue lacks, or else the whole position.
-  Decimal proceeds;    ///< In the quote currency, after fees.
-  bool force = false;  ///< Takes proceeds that are far from the market.
-  std::optional<std::int64_t> round;  ///< For approve. By default the latest.
-  std::string guard;                  ///< For a pause that is a guard's: why.
+  std::string pair;  ///< For close, block, unblock and accept_sale.
+  /// For accept_sale: how much was sold. By default what the venue lacks, or else the whole
+  /// position.
+  std::optional<Decimal> quantity;
+  Decimal proceeds;    ///< For accept_sale: in the quote currency, after fees.
+  bool force = false;  ///< For accept_sale: takes proceeds that are far from the market.
+  std::optional<std::int64_t> round;  ///< For approve: which round. By default the latest.
+  std::string guard;  ///< For a pause that a guard asks for, and not an operator: the reason.
 };
 
 template <>

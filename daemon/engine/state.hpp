@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "daemon/engine/cause.hpp"
-#include "daemon/engine/live_position.hpp"
-#include "daemon/engine/order_state.hpp"
-#include "daemon/engine/risk.hpp"
+#include "daemon/engine/causes/cause.hpp"
+#include "daemon/engine/control/controls.hpp"
+#include "daemon/engine/orders/order_state.hpp"
+#include "daemon/engine/portfolio/live_position.hpp"
 #include "daemon/epochs/settings.hpp"
 #include "exchange/core/order.hpp"
 #include "kernels/execution/fill_rules.hpp"
@@ -21,10 +21,11 @@
 
 namespace lockstep {
 
+/// An order as the engine follows it: its ticket, its state and its fills.
 struct Order {
   OrderTicket ticket;
   OrderId position = 0;    ///< The entry order of the position that it opens or closes.
-  Millis signal_time = 0;  ///< Of that position.
+  Millis signal_time = 0;  ///< The candle at whose close that position was signalled.
   OrderState state = OrderState::pending;
   Decimal filled;
   std::set<std::string> fill_ids;
@@ -33,14 +34,15 @@ struct Order {
   Decimal remaining() const { return ticket.quantity - filled; }
 };
 
-/// The exit_tag of an exit that an operator asked for.
+// Plan::exit_tag for an exit that an operator asked for, and for a paper close-out.
 inline constexpr int operators_tag = -2;
 inline constexpr int closeout_tag = -3;
-/// The tags of such orders.
+// Order::tag for the exits that are not the strategy's. The journal holds these texts.
 inline constexpr const char* operators_exit = "operator";
 inline constexpr const char* sale_by_hand = "sold by hand";
 inline constexpr const char* margin_closeout = "margin close-out";
 
+/// A pair's plan and position, and what its earlier positions have left.
 struct PairState {
   Plan plan;
   std::optional<LivePosition> holding;
@@ -49,13 +51,12 @@ struct PairState {
   double last_exit_time = undefined;
   double last_profit = undefined;
 
-  /// As the strategy sees it, with `entry` as the plan's, at the close of the candle that opened at
-  /// `time`. A missed candle may be decided after a later fill has been adopted.
+  /// The position as the strategy sees it at the close of the candle that opened at `time`, with
+  /// `entry` as the plan's. A missed candle may be decided after a later fill has been adopted.
   PositionState<double> held(const Entry& entry, Millis time = end_of_time) const {
     const bool is_open = holding && time >= holding->trip().trade.entry_time;
-    PositionState<double> seen = is_open ? holding->trip().held : PositionState<double>{};
-    seen.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
-    if (seen.waiting != 0 && !entry.adds) seen.signal_time = static_cast<double>(entry.signal_time);
+    PositionState<double> seen =
+        with_resting_entry(is_open ? holding->trip().held : PositionState<double>{}, entry);
     seen.last_exit_time = last_exit_time;
     seen.last_profit = last_profit;
     return seen;
@@ -65,16 +66,17 @@ struct PairState {
 /// The note of an order that was found in the venue's history.
 inline constexpr const char* adopted_order = "adopted from the venue's history";
 
+/// All that the journal restores after a restart.
 struct EngineState {
-  std::string bot_id;  ///< OrderMark::folder
+  std::string bot_id;  ///< Becomes OrderMark::folder.
   OrderId last_order = 0;
-  Decimal cash;       ///< It holds the proceeds of shorts. On margin, it is the balance.
+  Decimal cash;       ///< Includes the proceeds of shorts. On margin, it is the balance.
   double equity = 0;  ///< At the last bar.
   std::optional<Millis> last_bar;
   std::int64_t candles = 0;
   std::int64_t closed_trades = 0;
   std::vector<PairState> pairs;
-  std::vector<std::byte> strategies;  ///< As saved when the engine started.
+  std::vector<std::byte> strategies;  ///< The strategy's saved state when the engine started.
   std::map<OrderId, Order> orders;    ///< The working ones, and the latest that have ended.
 
   Controls controls;
@@ -92,7 +94,7 @@ struct EngineState {
     return total;
   }
 
-  /// What makes the equity differ from the cash.
+  /// The equity less the cash: positions and dust, less unpaid costs and outside fees.
   double other_value(const Settings& settings) const {
     double total = -unpaid_holding(settings);
     for (const PairState& pair : pairs) {
@@ -104,12 +106,15 @@ struct EngineState {
   }
 };
 
-/// Ends advice to choose a new state folder, which would leave those pairs' positions behind.
+/// A sentence to append to the advice to choose a new state folder, which would leave those pairs'
+/// positions behind.
 inline std::string mention_open(const std::set<std::string>& pairs) {
   if (pairs.empty()) return "";
   return ". This folder still has a position or an order in " +
          join(std::vector(pairs.begin(), pairs.end())) + ", so close that first";
 }
+
+// The structs from here to Record are what the engine asks to have journalled.
 
 struct BarDecided {
   Bar bar;
@@ -121,7 +126,7 @@ struct BarDecided {
   /// What the strategy was shown, for the pairs in which that has changed.
   std::vector<std::pair<int, PositionState<double>>> holdings;
 };
-/// What was held at closes that the strategy has seen already. It must be shown them again.
+/// Positions were adopted for closes that the strategy has seen already, and must be shown again.
 struct HoldingsAdopted {
   int pair;
   PositionHistory history;
@@ -131,10 +136,11 @@ struct EntryWeighed {
   int pair;
   Entry entry;
   BuyingPower means;
-  double sized = 0;  ///< Before the limits. 0 if it did not come to that.
+  double sized = 0;  ///< The quantity before the risk limits, or 0 for a skipped entry.
   OrderId order = 0;
   double lot = 0;
 };
+/// An entry was skipped, or its order was withdrawn or rejected.
 struct EntryStopped {
   int pair;
   Millis signal_time;
@@ -155,7 +161,7 @@ struct Notice {
 struct Takeover {
   std::vector<std::byte> strategies;
   std::vector<PlanChanged> plans;
-  std::vector<Notice> notices;  ///< Of what it means for the positions.
+  std::vector<Notice> notices;  ///< They say what the change means for open positions.
 };
 struct OrderChanged {
   Order order;
@@ -167,10 +173,10 @@ struct FillBooked {
   Order order;
   Fill fill;
   Decimal cash_after;
-  Decimal dust_taken;           ///< By its position.
+  Decimal dust_taken;           ///< The dust that its position took over.
   double fee_value = 0;         ///< In the account's currency, without the holding cost.
   double fee_rate = undefined;  ///< The venue's own, where it can be told.
-  double spread = undefined;    ///< Of the latest quote.
+  double spread = undefined;    ///< The spread of the pair's latest quote.
 };
 struct FinancingBooked {
   OrderId position;
@@ -203,6 +209,7 @@ using Record = std::variant<BarDecided, HoldingsAdopted, EntryWeighed, EntryStop
                             OrderChanged, FillBooked, FinancingBooked, BookmarkMoved, DustChanged,
                             OutsideFeePaid, TradeClosed, ControlsChanged, Notice>;
 
+/// A call to make on the Broker.
 struct Request {
   enum class Kind : std::uint8_t { place, cancel, retire, query, hurry };
   Kind kind;

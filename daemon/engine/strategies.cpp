@@ -15,8 +15,8 @@ class LocalStrategies final : public Strategies {
                 settings.pairs.size(), saved) {}
 
   Decision decide(std::size_t pair, const Context& candle, const PositionState<double>& held,
-                  const AccountSettings& terms) override {
-    return states_.decide(pair, candle, held, terms);
+                  const AccountSettings& account) override {
+    return states_.decide(pair, candle, held, account);
   }
   std::vector<std::byte> save() const override { return states_.save(); }
 

@@ -17,17 +17,17 @@ struct StrategyFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The kinds of the notices between which the strategy decides nothing.
+// The kinds of the two notices that begin and end a time in which the strategy decides nothing.
 inline constexpr std::string_view strategy_failed = "strategy_failed";
 inline constexpr std::string_view strategy_recovered = "strategy_recovered";
 
 Notice recovery_notice();
 
-/// What follows the text of a StrategyFault, where it is known.
+/// Names the pair and the candle of a StrategyFault, to be appended to its text.
 std::string describe_place(std::string_view pair, Millis candle);
 
-/// The engine's StrategyStates, wherever they run. Making one and both methods may throw a
-/// StrategyFault, after which it is of no more use.
+/// The strategy's state for every pair, in this process or in a worker. Making one, and each
+/// method, may throw a StrategyFault, after which the object is of no more use.
 class Strategies {
  public:
   using Make =
@@ -39,11 +39,11 @@ class Strategies {
   Strategies& operator=(const Strategies&) = delete;
 
   virtual Decision decide(std::size_t pair, const Context& candle,
-                          const PositionState<double>& held, const AccountSettings& terms) = 0;
+                          const PositionState<double>& held, const AccountSettings& account) = 0;
   virtual std::vector<std::byte> save() const = 0;
 };
 
-/// For simulations, whose strategies are trusted.
+/// Runs the strategy in this process, for simulations, whose strategies are trusted.
 std::unique_ptr<Strategies> strategies_in_process(const Settings& settings,
                                                   std::span<const std::byte> saved);
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "daemon/engine/risk.hpp"
+#include "daemon/engine/control/controls.hpp"
 #include "kernels/execution/plan.hpp"
 
 namespace lockstep {

@@ -196,6 +196,12 @@ struct AccountNamed {
 struct ConnectionStatus {
   std::string trouble;  ///< Empty once the venue answers again, and has been reconciled with.
 };
+/// An order or a trade on which the venue and the daemon disagree.
+struct OrderMismatch {
+  std::string text;       ///< What differs and what to do about it, for the operator.
+  std::string client_id;  ///< The order's, or empty for a trade.
+  bool needs_new_state_folder = false;
+};
 /// The venue's own view of the account.
 struct AccountSnapshot {
   std::map<std::string, Decimal, std::less<>> balances;  ///< Free and locked together.
@@ -203,7 +209,7 @@ struct AccountSnapshot {
   std::set<int> unsettled;
   /// The pairs whose latest fill is older than the balances, by the venue's own record of both.
   std::set<int> up_to_date;
-  std::vector<std::string> mismatched_orders;  ///< In words.
+  std::vector<OrderMismatch> mismatched_orders;
   /// On margin, where all trades in a pair net: the pairs with a position that is not the daemon's.
   std::set<int> shared_pairs;
 };

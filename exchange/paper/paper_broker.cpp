@@ -1,9 +1,12 @@
 #include "exchange/paper/paper_broker.hpp"
 
+#include "base/time/time.hpp"
+#include "kernels/execution/candle_steps.hpp"
+
 namespace lockstep {
 namespace {
 
-/// Each that has a candle.
+/// Calls `action` for each pair that has a candle in the bar.
 template <class Action>
 void for_each_pair(const Bar& bar, const Action& action) {
   for (int pair = 0; pair < std::ssize(bar.candles); ++pair) {
@@ -12,9 +15,9 @@ void for_each_pair(const Bar& bar, const Action& action) {
 }
 
 /// A live quote already holds what slippage and the spread stand for.
-AccountSettings terms_under(PaperFills fills, AccountSettings terms) {
-  if (fills == PaperFills::quotes) terms.slippage = terms.stop_slippage = 0;
-  return terms;
+AccountSettings account_under(PaperFills fills, AccountSettings account) {
+  if (fills == PaperFills::quotes) account.slippage = account.stop_slippage = 0;
+  return account;
 }
 
 }  // namespace
@@ -37,10 +40,10 @@ Levels PaperBroker::Resting::levels_before(Millis time) {
           old_enough(OrderRole::target) ? levels.target : 0};
 }
 
-PaperBroker::PaperBroker(PaperFills fills, const AccountSettings& terms,
+PaperBroker::PaperBroker(PaperFills fills, const AccountSettings& account,
                          std::vector<Instrument> instruments, Sink sink)
     : fills_(fills),
-      terms_(terms_under(fills, terms)),
+      account_(account_under(fills, account)),
       instruments_(std::move(instruments)),
       sink_(std::move(sink)),
       resting_(instruments_.size()) {}
@@ -83,14 +86,6 @@ void PaperBroker::query(const OrderTicket& order) {
   }
 }
 
-void PaperBroker::observe(const Bar& bar) {
-  if (fills_ == PaperFills::candle) {
-    resolve_by_candle_rules(bar);
-  } else if (bar.recovered) {
-    resolve_missed_orders(bar);
-  }
-}
-
 void PaperBroker::observe(const Quote& quote) {
   if (fills_ != PaperFills::quotes) return;
   Resting& resting = resting_[quote.pair];
@@ -108,14 +103,16 @@ void PaperBroker::observe(const Quote& quote) {
   if (resting.limit > 0 && passes_limit(resting.limit, resting.side, resting.to_enter())) {
     fill(quote.pair, OrderRole::entry, quote.candle, resting.limit, true);
   }
-  // Before the offer for a reversal, and after it for an exit that an outage has held back.
+  // An exit fills before the engine hears the quote, so that a reversal can enter at it. The quote
+  // may also release an exit that an outage has held back, which then fills at once.
   fill(quote.pair, OrderRole::exit, quote.candle, resting.to_leave());
   sink_(ExecutableQuote{quote.pair, quote.candle, quote.bid, quote.ask, quote.into_candle});
   fill(quote.pair, OrderRole::exit, quote.candle, resting.to_leave());
   fill_new_entries(quote.candle);
 }
 
-/// An entry that has waited for its turn is placed on another pair's quote, and fills at its own.
+/// An entry that has waited for its turn is placed on another pair's quote. It still fills at the
+/// latest quote of its own pair.
 void PaperBroker::fill_new_entries(Millis candle) {
   while (!new_entries_.empty()) {
     const int pair = new_entries_.front();
@@ -128,80 +125,108 @@ void PaperBroker::fill_new_entries(Millis candle) {
 }
 
 BidAsk PaperBroker::quotes(const Bar& bar, int pair) const {
-  const double spread = bar.outlooks.empty() ? terms_.spread : bar.outlooks[pair].spread;
+  const double spread = bar.outlooks.empty() ? account_.spread : bar.outlooks[pair].spread;
   return {*bar.candles[pair], fills_ == PaperFills::candle ? spread : 0};
 }
 
-/// The loop's three passes. A bar may be resolved again after a crash part-way through it, so the
-/// first leaves out the levels that the second sets.
-void PaperBroker::resolve_by_candle_rules(const Bar& bar) {
-  for_each_pair(bar, [&](int pair) {
-    Resting& resting = resting_[pair];
-    const BidAsk prices = quotes(bar, pair);
-    fill(pair, OrderRole::exit, bar.time, rules(pair).at_open(-resting.side, prices));
-    fill(pair, bar.time,
-         rules(pair).exit_at_open(prices, resting.levels_before(bar.time), resting.side));
-  });
-  for (int turn = 0; turn < std::ssize(bar.candles); ++turn) {
-    const int pair = bar.outlooks.empty() ? turn : bar.outlooks[turn].pair_at_this_turn;
-    if (!bar.candles[pair]) continue;
-    const auto at_open = [&](double direction) {
-      return rules(pair).at_open(direction, quotes(bar, pair));
-    };
-    sink_(ExecutableQuote{pair, bar.time, at_open(-1), at_open(1)});
-    const Resting& resting = resting_[pair];
-    if (resting.limit == 0) fill(pair, OrderRole::entry, bar.time, at_open(resting.side));
+/// Shows one pair's resting orders to the functions of candle_steps.hpp. It sees only the stop and
+/// the target that were placed in candles that opened before `placed_before`.
+struct PaperBroker::PairOrders {
+  PaperBroker& broker;
+  int pair;
+  Millis time;
+  Millis placed_before;
+
+  Resting& resting() const { return broker.resting_[pair]; }
+
+  /// The broker knows of a position only by its levels, and one without any has nothing to fill.
+  bool is_open() const { return levels() != Levels{}; }
+  double side() const { return resting().side; }
+  Levels levels() const { return resting().levels_before(placed_before); }
+  bool has_exit() const { return resting()[OrderRole::exit].has_value(); }
+  RestingLimit limit() const { return {resting().limit, side()}; }
+  void fill_exit(double price) const { broker.fill(pair, OrderRole::exit, time, price); }
+  void fill_level(const LevelExit& exit) const {
+    broker.fill(pair, exit.reason == ExitReason::stop ? OrderRole::stop : OrderRole::target, time,
+                exit.price, exit.is_maker);
   }
-  PriceRanges ranges{bar.time, std::vector<std::optional<BidAsk>>(bar.candles.size())};
-  for_each_pair(bar, [&](int pair) { ranges.quotes[pair] = quotes(bar, pair); });
-  sink_(ranges);
-  for_each_pair(bar, [&](int pair) {
-    const Resting& resting = resting_[pair];
-    const BidAsk prices = quotes(bar, pair);
-    const bool is_flat = resting.levels == Levels{};
-    const LimitFill entry = fill_limit(bar, pair, resting.levels);
-    fill(pair, bar.time,
-         is_flat && entry.price > 0
-             ? rules(pair).stop_after(entry, prices, resting.levels, resting.side)
-             : rules(pair).exit_inside(prices, resting.levels, resting.side));
-  });
+  LimitFill fill_limit(const LimitFill& entry) const {
+    if (entry.price > 0) broker.fill(pair, OrderRole::entry, time, entry.price, entry.is_maker);
+    return entry;
+  }
+};
+
+/// The steps of a candle for all the pairs of a bar. The engine sizes entries and holds the
+/// positions, so two of the steps are events to which it answers.
+struct PaperBroker::BarSteps {
+  PaperBroker& broker;
+  const Bar& bar;
+
+  /// A bar may be resolved again after a crash part-way through it. So this step leaves out the
+  /// levels that the bar's own entries have set.
+  void exits_at_open() const {
+    for_each_pair(bar, [&](int pair) {
+      const PairOrders orders{broker, pair, bar.time, bar.time};
+      fill_exits_at_open(orders, broker.rules(pair), broker.quotes(bar, pair));
+    });
+  }
+
+  void entries_at_open() const {
+    for (int turn = 0; turn < std::ssize(bar.candles); ++turn) {
+      const int pair = bar.outlooks.empty() ? turn : bar.outlooks[turn].pair_at_this_turn;
+      if (!bar.candles[pair]) continue;
+      const auto at_open = [&](double direction) {
+        return broker.rules(pair).at_open(direction, broker.quotes(bar, pair));
+      };
+      broker.sink_(ExecutableQuote{pair, bar.time, at_open(-1), at_open(1)});
+      const Resting& resting = broker.resting_[pair];
+      if (resting.limit == 0) broker.fill(pair, OrderRole::entry, bar.time, at_open(resting.side));
+    }
+  }
+
+  void margin_closeout() const {
+    PriceRanges ranges{bar.time, std::vector<std::optional<BidAsk>>(bar.candles.size())};
+    for_each_pair(bar, [&](int pair) { ranges.quotes[pair] = broker.quotes(bar, pair); });
+    broker.sink_(ranges);
+  }
+
+  void fills_inside() const {
+    for_each_pair(bar, [&](int pair) {
+      const PairOrders orders{broker, pair, bar.time, end_of_time};
+      fill_inside_candle(orders, broker.rules(pair), broker.quotes(bar, pair));
+    });
+  }
+};
+
+void PaperBroker::observe(const Bar& bar) {
+  if (fills_ == PaperFills::candle) {
+    take_candle_steps(BarSteps{*this, bar});
+  } else if (bar.recovered) {
+    resolve_missed_orders(bar);
+  }
 }
 
-/// A venue would have triggered resting orders while no quotes came. Only the candle can tell
-/// where.
+/// A venue would have triggered resting orders while no quotes came, and only the candle can tell
+/// at what price. An order takes part from the candle in which it was placed.
 void PaperBroker::resolve_missed_orders(const Bar& bar) {
   for_each_pair(bar, [&](int pair) {
-    Resting& resting = resting_[pair];
     const BidAsk prices = quotes(bar, pair);
-    fill(pair, bar.time,
-         rules(pair).exit_at_open(prices, resting.levels_before(bar.time), resting.side));
-    fill(pair, bar.time,
-         rules(pair).exit_inside(prices, resting.levels_before(bar.time + 1), resting.side));
-    if (const auto& entry = resting[OrderRole::entry]; entry && entry->time <= bar.time)
-      fill_limit(bar, pair, {});
+    const PairOrders at_open{*this, pair, bar.time, bar.time};
+    fill_levels_at_open(at_open, rules(pair), prices);
+    const PairOrders inside{*this, pair, bar.time, bar.time + 1};
+    const LevelExit exit = rules(pair).exit_inside(prices, inside.levels(), inside.side());
+    if (exit.price > 0) inside.fill_level(exit);
+    const auto& entry = resting_[pair][OrderRole::entry];
+    if (const RestingLimit limit = inside.limit(); limit.price > 0 && entry->time <= bar.time)
+      inside.fill_limit(rules(pair).limit_fill(prices, limit.price, limit.side, {}));
   });
-}
-
-LimitFill PaperBroker::fill_limit(const Bar& bar, int pair, const Levels& levels) {
-  const Resting& resting = resting_[pair];
-  if (resting.limit == 0) return {};
-  const LimitFill entry =
-      rules(pair).limit_fill(quotes(bar, pair), resting.limit, resting.side, levels);
-  if (entry.price > 0) fill(pair, OrderRole::entry, bar.time, entry.price, entry.is_maker);
-  return entry;
-}
-
-void PaperBroker::fill(int pair, Millis time, const LevelExit& exit) {
-  if (exit.price == 0) return;
-  fill(pair, exit.reason == ExitReason::stop ? OrderRole::stop : OrderRole::target, time,
-       exit.price, exit.is_maker);
 }
 
 void PaperBroker::fill(int pair, OrderRole role, Millis time, double price, bool is_maker) {
   const auto& order = resting_[pair][role];
   if (!order) return;
   const Decimal exact_price = Decimal::from(price);
-  const Decimal fee_rate = Decimal::from(terms_.fee_rate(is_maker));
+  const Decimal fee_rate = Decimal::from(account_.fee_rate(is_maker));
   const Fill fill{.order = order->id,
                   .venue_id = "paper-" + order->client_id,
                   .time = time,

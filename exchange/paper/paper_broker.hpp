@@ -10,11 +10,11 @@
 
 namespace lockstep {
 
-/// Fills orders in full. It has no memory of its own: after a restart it takes back, as resting,
-/// the orders that it is queried about.
+/// The broker of paper trading, which fills each order in full from quotes or from candles. It
+/// stores nothing: after a restart it takes back, as resting, the orders that it is queried about.
 class PaperBroker final : public Broker {
  public:
-  PaperBroker(PaperFills fills, const AccountSettings& terms, std::vector<Instrument> instruments,
+  PaperBroker(PaperFills fills, const AccountSettings& account, std::vector<Instrument> instruments,
               Sink sink);
 
   void place(const OrderTicket& order) override;
@@ -30,7 +30,7 @@ class PaperBroker final : public Broker {
   struct Resting {
     std::array<std::optional<OrderTicket>, enum_names<OrderRole>.size()> by_role;
     Levels levels;
-    double limit = 0;  ///< Of the entry.
+    double limit = 0;  ///< The entry's limit price, or 0.
     double side = 1;
     Quote latest;
     bool target_crosses = false;  ///< The price has been past the target ever since it was placed.
@@ -45,22 +45,22 @@ class PaperBroker final : public Broker {
     Levels levels_before(Millis time);
   };
 
-  FillRules rules(int pair) const { return {terms_, instruments_[pair]}; }
+  struct PairOrders;
+  struct BarSteps;
+
+  FillRules rules(int pair) const { return {account_, instruments_[pair]}; }
   BidAsk quotes(const Bar& bar, int pair) const;
-  void resolve_by_candle_rules(const Bar& bar);
   void resolve_missed_orders(const Bar& bar);
   void fill_new_entries(Millis candle);
-  LimitFill fill_limit(const Bar& bar, int pair, const Levels& levels);
-  void fill(int pair, Millis time, const LevelExit& exit);
   /// Does nothing when there is no such order.
   void fill(int pair, OrderRole role, Millis time, double price, bool is_maker = false);
 
   PaperFills fills_;
-  AccountSettings terms_;
+  AccountSettings account_;
   std::vector<Instrument> instruments_;
   Sink sink_;
   std::vector<Resting> resting_;
-  std::vector<int> new_entries_;  ///< Their pairs. With quote fills only.
+  std::vector<int> new_entries_;  ///< With quote fills, the pairs whose entry has just been placed.
 };
 
 }  // namespace lockstep

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "base/names.hpp"
 
 namespace lockstep {
 
-/// At the live bid and ask, or by the backtester's rules once a candle has closed.
+/// How paper orders fill: at the live bid and ask, or by the backtest's rules after a candle
+/// closes.
 LOCKSTEP_NAMED_ENUM(PaperFills, quotes, candle);
 
 }  // namespace lockstep

@@ -20,32 +20,38 @@ struct LevelExit {
 struct LimitFill {
   double price = 0;
   bool is_maker = false;
-  double exit_quote = 0;  ///< What the position could have left at in that moment.
+  double exit_quote = 0;  ///< The price at which the position could have left just then.
 };
 
-/// What an entry can draw on.
+/// The cash, slots and equity that an entry can draw on.
 struct BuyingPower {
   double free_cash = 0;
   double free_slots = 0;
   double equity = 0;  ///< At the latest close.
-  double weight = 1;  ///< The pair's.
+  double weight = 1;  ///< The pair list's factor on this pair's stakes.
   double rate = 1;    ///< See MarginBasis. Undefined while it is not known.
 };
 
-/// An open loss cannot be staked.
-LOCKSTEP_FN double usable_cash(const AccountSettings& terms, double cash, double equity) {
-  return terms.on_margin() ? lesser(cash, equity) : cash;
+/// On margin, an open loss lowers the cash that can be staked.
+LOCKSTEP_FN double usable_cash(const AccountSettings& account, double cash, double equity) {
+  return account.on_margin() ? lesser(cash, equity) : cash;
 }
 
 /// What a purchase of that value takes of the free cash, its fee included.
-LOCKSTEP_FN double stake_for(const AccountSettings& terms, double value, bool is_limit,
+LOCKSTEP_FN double stake_for(const AccountSettings& account, double value, bool is_limit,
                              double rate) {
-  return value * rate * (terms.margin_rate() + terms.highest_fee_rate(is_limit));
+  return value * rate * (account.margin_rate() + account.highest_fee_rate(is_limit));
 }
 
-LOCKSTEP_FN ExitCosts exit_costs(const AccountSettings& terms) {
-  const double slip = terms.slippage_of_stops();
-  return {terms.maker_fee, terms.taker_fee + slip + terms.taker_fee * slip};
+/// The fee of a fill, in the account's currency.
+LOCKSTEP_FN double fee_for(const AccountSettings& account, double quantity, double price,
+                           double rate, bool is_maker) {
+  return quantity * price * rate * account.fee_rate(is_maker);
+}
+
+LOCKSTEP_FN ExitCosts exit_costs(const AccountSettings& account) {
+  const double slip = account.slippage_of_stops();
+  return {account.maker_fee, account.taker_fee + slip + account.taker_fee * slip};
 }
 
 LOCKSTEP_FN bool reaches_stop(const Levels& levels, double side, double price) {
@@ -66,15 +72,15 @@ LOCKSTEP_FN bool crosses(double limit, double direction, const BidAsk& quotes) {
   return direction * quotes.open(direction) <= direction * limit;
 }
 
-/// The rules for one pair.
+/// Gives the prices, levels and sizes of one pair's fills. It points at its settings.
 class FillRules {
  public:
-  LOCKSTEP_FN FillRules(const AccountSettings& terms, const Instrument& instrument)
-      : terms_(&terms), instrument_(&instrument) {}
+  LOCKSTEP_FN FillRules(const AccountSettings& account, const Instrument& instrument)
+      : account_(&account), instrument_(&instrument) {}
 
   /// `direction` is 1 to buy at the ask `quoted`, and -1 to sell at that bid.
   LOCKSTEP_FN double at_market(double direction, double quoted) const {
-    return slipped(direction, quoted, terms_->slippage);
+    return slipped(direction, quoted, account_->slippage);
   }
   LOCKSTEP_FN double at_open(double direction, const BidAsk& quotes) const {
     return at_market(direction, quotes.open(direction));
@@ -96,14 +102,14 @@ class FillRules {
     return {levels.target, ExitReason::target, !crosses(levels.target, -side, quotes)};
   }
 
-  /// On the candle of a limit entry's fill the price was moving against it, so only its stop
-  /// counts.
+  /// On the candle in which a limit entry fills, the price was moving against the position, so
+  /// only the stop counts.
   LOCKSTEP_FN LevelExit stop_after(const LimitFill& fill, const BidAsk& quotes,
                                    const Levels& levels, double side) const {
     return stop_from(fill.exit_quote, quotes, levels, side);
   }
 
-  /// `levels` are those of the position that an addition adds to. It does not fill where one of
+  /// For an addition, `levels` are the open position's. The addition does not fill where one of
   /// them closes the position first.
   LOCKSTEP_FN LimitFill limit_fill(const BidAsk& quotes, double limit, double side,
                                    const Levels& levels) const {
@@ -124,9 +130,10 @@ class FillRules {
 
   /// The levels of an entry that fills at `price`. Neither lies on the wrong side of that.
   LOCKSTEP_FN Levels first_levels(const Entry& entry, double price) const {
-    const Position<double> position{
-        {.side = entry.side, .entry_price = price, .entry_fee = terms_->fee_rate(entry.limit > 0)}};
-    const ExitCosts costs = exit_costs(*terms_);
+    const Position<double> position{{.side = entry.side,
+                                     .entry_price = price,
+                                     .entry_fee = account_->fee_rate(entry.limit > 0)}};
+    const ExitCosts costs = exit_costs(*account_);
     return Levels::rounded(nearest(entry.stop, position, -1, costs.at_market),
                            nearest(entry.target, position, 1, costs.at_target), entry.side,
                            instrument_->tick);
@@ -135,31 +142,32 @@ class FillRules {
   /// How much an entry at `price` takes: 0 when it lacks a slot, the cash or the venue's minimum.
   /// `held_stop` is the stop of the position that an addition adds to.
   LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
-                                    const BuyingPower& means) const {
-    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0 || !is_defined(means.rate)) return 0;
-    if (entry.side < 0 && terms_->long_only) return 0;
+                                    const BuyingPower& power) const {
+    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0 || !is_defined(power.rate)) return 0;
+    if (entry.side < 0 && account_->long_only) return 0;
     const bool stopped_already =
         entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0;
-    if (!entry.adds && (means.free_slots <= 0 || stopped_already)) return 0;
-    const double unit_cost = stake_for(*terms_, price, entry.limit > 0, means.rate);
+    if (!entry.adds && (power.free_slots <= 0 || stopped_already)) return 0;
+    const double unit_cost = stake_for(*account_, price, entry.limit > 0, power.rate);
 
-    double stake = means.free_cash;
-    if (entry.size > 0) stake = lesser(stake, entry.size * means.equity);
+    double stake = power.free_cash;
+    if (entry.size > 0) stake = lesser(stake, entry.size * power.equity);
     if (entry.risk > 0) {
       const double stop = entry.adds ? held_stop : first_levels(entry, price).stop;
       const double distance = entry.side * (price - stop);
       if (stop <= 0 || distance <= 0) return 0;
-      stake = lesser(stake, entry.risk * means.equity / (distance * means.rate) * unit_cost);
+      stake = lesser(stake, entry.risk * power.equity / (distance * power.rate) * unit_cost);
     }
-    if (entry.size == 0 && entry.risk == 0) stake = default_stake(means);
-    stake *= means.weight;
+    if (entry.size == 0 && entry.risk == 0) stake = default_stake(power);
+    stake *= power.weight;
 
     // What rounding leaves of spent cash differs between doubles and the daemon's exact ledger.
     constexpr double crumbs = 1e-9;
-    if (stake <= 0 || stake < crumbs * means.equity) return 0;
+    if (stake <= 0 || stake < crumbs * power.equity) return 0;
 
     double quantity = stake / unit_cost;
-    if (terms_->liquidity > 0) quantity = lesser(quantity, terms_->liquidity * entry.signal_volume);
+    if (account_->liquidity > 0)
+      quantity = lesser(quantity, account_->liquidity * entry.signal_volume);
     quantity = instrument_->lot.down(quantity);
     return instrument_->accepts(quantity, price) ? quantity : 0;
   }
@@ -169,7 +177,7 @@ class FillRules {
     return instrument_->tick.toward(direction, quoted * (1.0 + direction * slippage));
   }
   LOCKSTEP_FN LevelExit stopped_at(double quoted, double side) const {
-    return {slipped(-side, quoted, terms_->slippage_of_stops()), ExitReason::stop};
+    return {slipped(-side, quoted, account_->slippage_of_stops()), ExitReason::stop};
   }
   /// A stop that lies within the spread of its entry is passed at `first_quote` already.
   LOCKSTEP_FN LevelExit stop_from(double first_quote, const BidAsk& quotes, const Levels& levels,
@@ -178,13 +186,13 @@ class FillRules {
     return stopped_at(side * lesser(side * levels.stop, side * first_quote), side);
   }
 
-  LOCKSTEP_FN double default_stake(const BuyingPower& means) const {
+  LOCKSTEP_FN double default_stake(const BuyingPower& power) const {
     // Ten stakes of a tenth must fit, whatever rounding has left of the cash.
     constexpr double rounding_allowance = 1.0 + 1e-12;
-    const double fixed = terms_->stake;
+    const double fixed = account_->stake;
     if (fixed == 0)
-      return means.free_slots > 1 ? means.free_cash / means.free_slots : means.free_cash;
-    return fixed <= means.free_cash * rounding_allowance ? lesser(fixed, means.free_cash) : 0;
+      return power.free_slots > 1 ? power.free_cash / power.free_slots : power.free_cash;
+    return fixed <= power.free_cash * rounding_allowance ? lesser(fixed, power.free_cash) : 0;
   }
 
   /// `way` is 1 for a level in the position's favour, and -1 for one against it.
@@ -204,7 +212,7 @@ class FillRules {
     return level.given ? sign * greater(level.value, sign * position.entry_price) : 0;
   }
 
-  const AccountSettings* terms_;
+  const AccountSettings* account_;
   const Instrument* instrument_;
 };
 

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "kernels/execution/fill_rules.hpp"
+#include "kernels/execution/candle_steps.hpp"
+#include "kernels/execution/closeout.hpp"
 #include "kernels/model/ledger.hpp"
 
 namespace lockstep {
 
-/// Carries out one lane's plan for one pair on one candle, a step of docs/fills.md at a time.
+/// Carries out one lane's plan for one pair on one candle of a backtest, and books the fills in the
+/// Ledger. Settlement calls its steps in order.
 class FillSimulator {
  public:
   LOCKSTEP_FN FillSimulator(const Ledger& ledger, const Job& job, std::size_t row, int pair,
@@ -19,31 +21,23 @@ class FillSimulator {
         quotes_(job.quotes(cell_)),
         rules_(job.terms, job.instruments[pair]),
         account_(ledger.accounts[lane]),
-        book_(ledger.book(pair, lane)),
-        trip_(book_.trip),
-        plan_(book_.plan) {}
+        slot_(ledger.book(pair, lane)),
+        trip_(slot_.trip),
+        plan_(slot_.plan) {}
 
   /// A limit entry that was called off frees its cash and slot, even where the pair has no candle.
   LOCKSTEP_FN void release_called_off() {
-    if (book_.resting_quantity > 0 && !plan_.entry.placed) release();
+    if (slot_.resting_quantity > 0 && !plan_.entry.placed) release();
   }
 
-  LOCKSTEP_FN void exit_at_open() {
-    if (!trip_.is_open()) return;
-    if (plan_.exit) {
-      plan_.exit = false;
-      leave({rules_.at_open(-trip_.held.side, quotes_)}, plan_.keep, candle_.time, candle_.time);
-      if (!trip_.is_open()) return;
-    }
-    leave_at(rules_.exit_at_open(quotes_, plan_.levels, trip_.held.side));
-  }
+  LOCKSTEP_FN void exit_at_open() { fill_exits_at_open(*this, rules_, quotes_); }
 
   LOCKSTEP_FN void enter_at_open() {
     const Entry& entry = plan_.entry;
     if (entry.side == 0 || entry.placed) return;
     const bool is_limit = entry.limit > 0;
     const double price = is_limit ? entry.limit : rules_.at_open(entry.side, quotes_);
-    const double quantity = rules_.entry_quantity(entry, price, plan_.levels.stop, means());
+    const double quantity = rules_.entry_quantity(entry, price, plan_.levels.stop, buying_power());
     if (quantity == 0) {
       account_.skipped_entries += 1;
       plan_.drop_entry();
@@ -54,6 +48,7 @@ class FillSimulator {
     }
   }
 
+  /// Where the job has finer candles for this one, it trades through each of them in turn.
   LOCKSTEP_FN void trade_inside() {
     const std::size_t first = job_.details != nullptr ? job_.detail_starts[cell_] : 0;
     const std::size_t end = job_.details != nullptr ? job_.detail_starts[cell_ + 1] : 0;
@@ -61,8 +56,7 @@ class FillSimulator {
     do {
       const BidAsk quotes = first == end ? quotes_ : BidAsk(job_.details[part], job_.spread(cell_));
       step_ = 2 * static_cast<int>(part - first);
-      if (part != first && trip_.is_open())
-        leave_at(rules_.exit_at_open(quotes, plan_.levels, trip_.held.side));
+      if (part != first) fill_levels_at_open(*this, rules_, quotes);
       ++step_;
       trade_part(quotes);
     } while (++part < end);
@@ -77,7 +71,7 @@ class FillSimulator {
     release_called_off();
   }
 
-  /// At the pair's latest close, which may be that of this candle.
+  /// Closes the position at the pair's latest close, which may be that of this candle.
   LOCKSTEP_FN void close_at_last_price(ExitReason reason) {
     if (!trip_.is_open()) return;
     const std::size_t pairs = job_.pairs;
@@ -90,56 +84,67 @@ class FillSimulator {
     leave({rules_.at_market(direction, quoted), reason}, 0, last.time, last.time + job_.timeframe);
   }
 
-  /// The position's price, `along` the way from the open to the worst that it meets unstopped.
-  LOCKSTEP_FN double price_along(double along) const {
-    if (!exists(candle_)) return candle_.close;
-    const double side = trip_.held.side;
-    const double open = quotes_.open(-side);
-    double worst = quotes_.worst(-side);
-    // The plan of a lane that is not due is out of date, and its stop is not reached.
-    const bool is_due = ((ledger_.attention_to(pair_).due >> lane_) & 1U) != 0;
-    if (is_due && reaches_stop(plan_.levels, side, worst)) {
-      worst = side * lesser(side * plan_.levels.stop, side * open);
-    }
-    return open + along * (worst - open);
-  }
-
-  /// What the position adds to equity there, less the margin that it must keep.
+  /// The position's share of the account's margin surplus. closeout.hpp explains `along`.
   LOCKSTEP_FN double surplus_along(double along) const {
     if (!trip_.is_open()) return 0;
-    const AccountSettings& terms = job_.terms;
-    const double price = price_along(along);
-    const double held = trip_.held.quantity;
     const double rate = job_.rate(cell_);
-    const double worth =
-        terms.on_margin() ? (trip_.gain(held, price) - terms.closeout_level() * held * price) * rate
-                          : trip_.held.side * held * price;
-    return worth - trip_.holding_cost(terms, candle_.time, rate);
+    return margin_surplus(trip_, job_.terms, price_along(along), rate) -
+           trip_.holding_cost(job_.terms, candle_.time, rate);
   }
 
   LOCKSTEP_FN void close_out(double along) {
     if (!trip_.is_open()) return;
-    leave_at({rules_.at_market(-trip_.held.side, price_along(along)), ExitReason::closeout});
+    const double price = rules_.at_market(-side(), price_along(along));
+    if (price > 0) fill_level({price, ExitReason::closeout});
+  }
+
+  // The functions of candle_steps.hpp call the members from here to fill_limit().
+  LOCKSTEP_FN bool is_open() const { return trip_.is_open(); }
+  LOCKSTEP_FN double side() const { return trip_.held.side; }
+  LOCKSTEP_FN const Levels& levels() const { return plan_.levels; }
+  LOCKSTEP_FN bool has_exit() const { return trip_.is_open() && plan_.exit; }
+  LOCKSTEP_FN RestingLimit limit() const {
+    return {plan_.entry.placed ? plan_.entry.limit : 0, plan_.entry.side};
+  }
+  LOCKSTEP_FN void fill_exit(double price) {
+    plan_.exit = false;
+    leave({price}, plan_.keep, candle_.time, candle_.time);
+  }
+  LOCKSTEP_FN void fill_level(const LevelExit& exit) { leave(exit, 0, candle_.time, candle_.time); }
+  LOCKSTEP_FN LimitFill fill_limit(const LimitFill& fill) {
+    if (fill.price > 0) {
+      const double quantity = slot_.resting_quantity;
+      release();
+      enter(quantity, fill.price, fill.is_maker);
+    }
+    return fill;
   }
 
  private:
+  LOCKSTEP_FN double price_along(double along) const {
+    if (!exists(candle_)) return candle_.close;
+    // The plan of a lane that is not due is out of date, and its stop is not reached.
+    const bool is_due = ((ledger_.attention_to(pair_).due >> lane_) & 1U) != 0;
+    return exit_quote_along(quotes_, side(), is_due ? plan_.levels : Levels{}, along);
+  }
+
   LOCKSTEP_FN bool ties_cash(double side) const { return side < 0 || job_.terms.on_margin(); }
 
-  LOCKSTEP_FN BuyingPower means() const {
+  LOCKSTEP_FN BuyingPower buying_power() const {
     double free_cash = usable_cash(job_.terms, ledger_.cash[lane_], ledger_.equity[lane_]);
     for (int pair = 0; account_.books_tying_cash > 0 && pair < job_.pairs; ++pair) {
-      const PositionSlot& book = ledger_.book(pair, lane_);
-      free_cash -= book.trip.tied_cash() + book.reserved_cash;
+      const PositionSlot& slot = ledger_.book(pair, lane_);
+      free_cash -= slot.trip.tied_cash() + slot.reserved_cash;
     }
     return {free_cash, static_cast<double>(job_.terms.slots(job_.pairs) - account_.slots_taken),
             ledger_.equity[lane_], job_.outlooks != nullptr ? job_.outlooks[cell_].weight : 1,
             job_.rate(cell_)};
   }
 
-  /// An addition has its position's slot.
+  /// Sets cash and a slot aside for a limit entry. An addition shares its position's slot.
   LOCKSTEP_FN void reserve(double quantity, double cash) {
-    book_.resting_quantity = quantity;
-    book_.reserved_cash = cash;
+    slot_.resting_quantity = quantity;
+    slot_.reserved_cash = cash;
     plan_.entry.placed = true;
     trip_.held.waiting = plan_.entry.side;
     ++account_.books_tying_cash;
@@ -150,7 +155,7 @@ class FillSimulator {
   }
 
   LOCKSTEP_FN void release() {
-    book_.resting_quantity = book_.reserved_cash = trip_.held.waiting = 0;
+    slot_.resting_quantity = slot_.reserved_cash = trip_.held.waiting = 0;
     --account_.books_tying_cash;
     ledger_.attention_to(pair_).resting &= ~(LaneSet{1} << lane_);
     if (trip_.is_open()) return;
@@ -158,42 +163,27 @@ class FillSimulator {
     --account_.slots_taken;
   }
 
-  /// What fills inside the candle, or inside one of its finer ones.
+  /// Makes the fills inside the candle, or inside one of its finer ones. The log counts the times
+  /// when both the stop and the target were reached, since the stop's winning is then a guess.
   LOCKSTEP_FN void trade_part(const BidAsk& quotes) {
-    const Entry& entry = plan_.entry;
-    const LimitFill fill = entry.placed
-                               ? rules_.limit_fill(quotes, entry.limit, entry.side, plan_.levels)
-                               : LimitFill{};
-    const bool was_open = trip_.is_open();
-    if (fill.price > 0) {
-      const double quantity = book_.resting_quantity;
-      release();
-      enter(quantity, fill.price, fill.is_maker);
-    }
-    if (!trip_.is_open()) return;
-    const double side = trip_.held.side;
-    const LevelExit exit = was_open ? rules_.exit_inside(quotes, plan_.levels, side)
-                                    : rules_.stop_after(fill, quotes, plan_.levels, side);
-    if (ledger_.log != nullptr && lane_ == 0 && exit.reason == ExitReason::stop && was_open &&
-        passes_target(plan_.levels, side, quotes.best(-side))) {
+    const bool reaches_target = ledger_.log != nullptr && lane_ == 0 && trip_.is_open() &&
+                                passes_target(plan_.levels, side(), quotes.best(-side()));
+    const LevelExit exit = fill_inside_candle(*this, rules_, quotes);
+    if (reaches_target && exit.reason == ExitReason::stop)
       ++ledger_.log->departures.stop_and_target;
-    }
-    leave_at(exit);
   }
 
   LOCKSTEP_FN void enter(double quantity, double price, bool is_maker) {
     const Entry& entry = plan_.entry;
     const double rate = job_.rate(cell_);
-    const double fee = quantity * price * rate * job_.terms.fee_rate(is_maker) +
+    const double fee = fee_for(job_.terms, quantity, price, rate, is_maker) +
                        trip_.holding_cost(job_.terms, candle_.time, rate);
     double after = quantity;
     if (entry.adds) {
       after = job_.instruments[pair_].lot.down(trip_.held.quantity + quantity);
     } else {
-      trip_.begin(pair_, entry.side, entry.signal_time, candle_.time);
+      trip_.open(pair_, entry.side, entry.signal_time, candle_.time, entry.limit > 0, job_.terms);
       trip_.trade.entry_tag = entry.tag;
-      trip_.held.entry_fee = job_.terms.fee_rate(entry.limit > 0);
-      trip_.held.by_limit = entry.limit > 0 ? 1 : 0;
       plan_.levels = rules_.first_levels(entry, price);
       ++account_.slots_taken;
       if (ties_cash(entry.side)) ++account_.books_tying_cash;
@@ -207,17 +197,13 @@ class FillSimulator {
     plan_.drop_entry();
   }
 
-  LOCKSTEP_FN void leave_at(const LevelExit& exit) {
-    if (exit.price > 0) leave(exit, 0, candle_.time, candle_.time);
-  }
-
   /// The trade ends in the candle that opens at `time`, and pays for holding up to `held_until`.
   LOCKSTEP_FN void leave(const LevelExit& exit, double keep, Millis time, Millis held_until) {
-    if (keep == 0 && book_.resting_quantity > 0) release();
+    if (keep == 0 && slot_.resting_quantity > 0) release();
     const double held = trip_.held.quantity;
     const double quantity = keep > 0 ? job_.instruments[pair_].lot.down(held - keep) : held;
     const double rate = job_.rate(cell_);
-    const double fee = quantity * exit.price * rate * job_.terms.fee_rate(exit.is_maker) +
+    const double fee = fee_for(job_.terms, quantity, exit.price, rate, exit.is_maker) +
                        trip_.holding_cost(job_.terms, held_until, rate);
     ledger_.cash[lane_] +=
         trip_.leave(quantity, exit.price, fee, time, keep, MarginBasis::of(job_.terms, rate));
@@ -256,7 +242,7 @@ class FillSimulator {
   BidAsk quotes_;
   FillRules rules_;
   Account& account_;
-  PositionSlot& book_;
+  PositionSlot& slot_;
   RoundTrip& trip_;
   Plan& plan_;
   int step_ = 0;  ///< See Trade::exit_step.

@@ -13,7 +13,7 @@ struct Levels {
   double stop = 0;
   double target = 0;
 
-  /// On the tick, against a trader on that side.
+  /// Rounds both to the tick, against a trader on that side.
   LOCKSTEP_FN static Levels rounded(double stop, double target, double side, const Step& tick) {
     const auto round = [&](double price) {
       return price > 0 && price < largest_amount ? tick.toward(-side, price) : 0;
@@ -23,7 +23,8 @@ struct Levels {
   bool operator==(const Levels&) const = default;
 };
 
-/// One lane of an EntryLevel. 0 is off, but for `profit`.
+/// The stop or the target that an entry asks for: one lane of an EntryLevel. A field of 0 is off,
+/// except for `profit`, which has a flag.
 struct Bracket {
   double fraction = 0;
   double distance = 0;
@@ -41,14 +42,15 @@ struct Bracket {
   bool operator==(const Bracket&) const = default;
 };
 
+/// An entry or an addition that the strategy has asked for.
 struct Entry {
   double side = 0;  ///< 0 when there is no entry.
   bool adds = false;
-  bool placed = false;  ///< Its limit order has been sized, and rests.
+  bool placed = false;  ///< The order has been sized, and is working.
   int tag = -1;
   Millis signal_time = 0;  ///< The candle at whose close it was asked for.
   double signal_volume = 0;
-  // For these three 0 is not asked for, and -1 is asked for with no usable value.
+  // In the next three, 0 means that the strategy gave none, and -1 that it gave an unusable value.
   double limit = 0;
   double size = 0;
   double risk = 0;
@@ -56,23 +58,32 @@ struct Entry {
   Bracket stop;
   Bracket target;
 
-  /// What the strategy chose, field by field: a copy of the whole would wait for its own stores.
-  LOCKSTEP_FN void copy(const Entry& asked) {
+  /// Copies what the strategy chose. It goes field by field, because a copy of the whole struct
+  /// would stall on the narrower stores that have just filled it.
+  LOCKSTEP_FN void copy(const Entry& other) {
     placed = false;
-    tag = asked.tag;
-    limit = asked.limit;
-    size = asked.size;
-    risk = asked.risk;
-    candles_left = asked.candles_left;
-    stop.copy(asked.stop);
-    target.copy(asked.target);
+    tag = other.tag;
+    limit = other.limit;
+    size = other.size;
+    risk = other.risk;
+    candles_left = other.candles_left;
+    stop.copy(other.stop);
+    target.copy(other.target);
   }
   bool operator==(const Entry&) const = default;
 };
 
-/// One lane of a strategy's OrderIntents.
+/// Returns `held` as the strategy sees it while `entry` is its plan's: waiting, if a limit rests.
+LOCKSTEP_FN PositionState<double> with_resting_entry(PositionState<double> held,
+                                                     const Entry& entry) {
+  held.waiting = entry.placed && entry.limit > 0 ? entry.side : 0;
+  if (held.waiting != 0 && !entry.adds) held.signal_time = static_cast<double>(entry.signal_time);
+  return held;
+}
+
+/// What a strategy asked for at one close: one lane of its OrderIntents.
 struct Decision {
-  Entry entry;  ///< `adds` when it asks for an addition, and `side` when for an entry.
+  Entry entry;  ///< `adds` is set for an addition, and `side` for a new position.
   bool exit = false;
   double reduce_share = 0;
   int exit_tag = -1;
@@ -81,7 +92,7 @@ struct Decision {
   bool has_unusable_stop = false;
   bool wants_both_sides = false;
 
-  /// Of a position on that side.
+  /// The stop and the target that it asks for, for a position on that side.
   LOCKSTEP_FN Levels levels(double side, const Step& tick) const {
     return Levels::rounded(side * signed_stop, side * signed_target, side, tick);
   }
@@ -92,6 +103,7 @@ LOCKSTEP_FN bool is_looser(double stop, double other, double side) {
   return other > 0 && (stop == 0 || side * stop < side * other);
 }
 
+/// Reads the Decision of any one lane out of a pack's OrderIntents.
 template <class Real>
 class LaneReader {
  public:
@@ -107,20 +119,20 @@ class LaneReader {
 
   LOCKSTEP_FN Decision operator()(int index) const {
     const auto has = [index](LaneSet lanes) { return ((lanes >> index) & 1U) != 0; };
-    Decision asked{.exit = has(exiting_),
-                   .signed_stop = intents_.signed_stop.in_lane(index),
-                   .signed_target = intents_.signed_target.in_lane(index),
-                   .has_unusable_stop = has(unusable_stop_),
-                   .wants_both_sides = has(both_sides_)};
-    if (asked.exit) {
-      asked.exit_tag = tag(intents_.exit_tag, index);
+    Decision decision{.exit = has(exiting_),
+                      .signed_stop = intents_.signed_stop.in_lane(index),
+                      .signed_target = intents_.signed_target.in_lane(index),
+                      .has_unusable_stop = has(unusable_stop_),
+                      .wants_both_sides = has(both_sides_)};
+    if (decision.exit) {
+      decision.exit_tag = tag(intents_.exit_tag, index);
     } else if (has(reducing_)) {
-      asked.reduce_share = or_zero(intents_.reduce_share, index);
-      asked.exit_tag = tag(intents_.reduce_tag, index);
+      decision.reduce_share = or_zero(intents_.reduce_share, index);
+      decision.exit_tag = tag(intents_.reduce_tag, index);
     }
     if (has(long_ | short_ | adding_)) {
       const bool is_short = has(short_);
-      asked.entry = {
+      decision.entry = {
           .side = is_short ? -1.0 : static_cast<double>(has(long_)),
           .adds = has(adding_),
           .tag = is_short ? tag(intents_.short_tag, index) : tag(intents_.long_tag, index),
@@ -131,7 +143,7 @@ class LaneReader {
           .stop = bracket(intents_.entry_stop, !is_short, index),
           .target = bracket(intents_.entry_target, is_short, index)};
     }
-    return asked;
+    return decision;
   }
 
  private:
@@ -172,39 +184,40 @@ struct Unmet {
   bool stop_kept = false;       ///< A stop that is no price, so the earlier one stays.
 };
 
+/// The entry, the exit and the levels that are wanted for one pair.
 struct Plan {
   Entry entry;
   bool exit = false;
   int exit_tag = -1;
   double keep = 0;  ///< The quantity that the exit leaves open.
-  Levels levels;    ///< Of the open position.
+  Levels levels;    ///< The open position's stop and target.
   /// The stop was set before the strategy took over, and stays until the strategy's own is as near.
   bool inherits_stop = false;
 
   /// Takes in what was asked at the close of `candle`. An exit stays wanted until it is done, and a
   /// placed limit entry until it fills, expires or is called off.
-  LOCKSTEP_FN Unmet revise(const Decision& asked, const PositionState<double>& held,
+  LOCKSTEP_FN Unmet revise(const Decision& decision, const PositionState<double>& held,
                            const Candle& candle, bool listed, const Instrument& instrument) {
-    const double side = asked.entry.side;
+    const double side = decision.entry.side;
     const bool open = held.quantity > 0;
     const bool reverses = open && side == -held.side;
-    Unmet unmet{.both_sides = asked.wants_both_sides};
+    Unmet unmet{.both_sides = decision.wants_both_sides};
     if (open) {
-      unmet.stop_kept = move_levels(asked, held.side, instrument.tick);
-      if (asked.exit || reverses) {
-        leave_whole(asked.exit ? asked.exit_tag : -1);
-      } else if (asked.reduce_share > 0 && !exit) {
-        unmet.part_too_small = !reduce(asked, held.quantity, candle.close, instrument);
+      unmet.stop_kept = move_levels(decision, held.side, instrument.tick);
+      if (decision.exit || reverses) {
+        leave_whole(decision.exit ? decision.exit_tag : -1);
+      } else if (decision.reduce_share > 0 && !exit) {
+        unmet.part_too_small = !reduce(decision, held.quantity, candle.close, instrument);
       }
     } else if (!entry.placed) {
       inherits_stop = false;
     }
 
-    if (entry.placed && !asked.exit && side != -entry.side) return unmet;
+    if (entry.placed && !decision.exit && side != -entry.side) return unmet;
     const bool opens = side != 0 && listed && (!open || reverses);
-    const bool adds = asked.entry.adds && open && !exit;
+    const bool adds = decision.entry.adds && open && !exit;
     if (opens || adds) {
-      entry.copy(asked.entry);
+      entry.copy(decision.entry);
       entry.adds = adds;
       entry.side = adds ? held.side : side;
       entry.signal_time = candle.time;
@@ -240,15 +253,15 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 
  private:
-  /// Returns whether it kept the stop in place of one that is no price.
-  LOCKSTEP_FN bool move_levels(const Decision& asked, double side, const Step& tick) {
+  /// Returns true if the strategy asked for a stop that is no price, and the earlier one was kept.
+  LOCKSTEP_FN bool move_levels(const Decision& decision, double side, const Step& tick) {
     const double before = levels.stop;
-    levels = asked.levels(side, tick);
+    levels = decision.levels(side, tick);
     if (!is_looser(levels.stop, before, side)) {
       inherits_stop = false;
-    } else if (inherits_stop || asked.has_unusable_stop) {
+    } else if (inherits_stop || decision.has_unusable_stop) {
       levels.stop = before;
-      return asked.has_unusable_stop;
+      return decision.has_unusable_stop;
     }
     return false;
   }
@@ -261,12 +274,12 @@ struct Plan {
   }
 
   /// A part that is too small to sell stays, and a rest that is too small to sell later goes too.
-  LOCKSTEP_FN bool reduce(const Decision& asked, double quantity, double price,
+  LOCKSTEP_FN bool reduce(const Decision& decision, double quantity, double price,
                           const Instrument& instrument) {
-    const double part = instrument.lot.down(quantity * lesser(asked.reduce_share, 1));
+    const double part = instrument.lot.down(quantity * lesser(decision.reduce_share, 1));
     const double rest = instrument.lot.down(quantity - part);
     if (!instrument.accepts(part, price)) return false;
-    ask_exit(instrument.accepts(rest, price) ? rest : 0, asked.exit_tag);
+    ask_exit(instrument.accepts(rest, price) ? rest : 0, decision.exit_tag);
     return true;
   }
 };

@@ -12,8 +12,8 @@ struct MarginBasis {
   double margin_rate = 0;  ///< 0 in a cash account.
   double rate = 1;         ///< What a unit of the quote currency is worth in the account's.
 
-  LOCKSTEP_FN static MarginBasis of(const AccountSettings& terms, double rate) {
-    return {terms.on_margin() ? terms.margin_rate() : 0, rate};
+  LOCKSTEP_FN static MarginBasis of(const AccountSettings& account, double rate) {
+    return {account.on_margin() ? account.margin_rate() : 0, rate};
   }
 };
 
@@ -21,53 +21,58 @@ struct MarginBasis {
 /// the engine both average their prices here.
 struct RoundTrip {
   PositionState<double> held;
-  Trade trade;  ///< So far. Until it closes, its profit is the cash that its fills have moved.
-  double left = 0;
+  Trade trade;      ///< Until the position closes, `profit` is the cash that its fills have moved.
+  double left = 0;  ///< The quantity that exits have closed so far.
   Millis last_fill_time = 0;
-  double margin = 0;  ///< Set aside at its entries. 0 in a cash account.
+  double margin = 0;  ///< The cash that its entries set aside. 0 in a cash account.
 
   LOCKSTEP_FN bool is_open() const { return held.quantity > 0; }
 
-  /// Call it before the first fill.
-  LOCKSTEP_FN void begin(int pair, double side, Millis signal_time, Millis time) {
+  /// Begins a position, just before its first fill is given to enter(). The backtest, the engine
+  /// and the evaluation all open their positions here.
+  LOCKSTEP_FN void open(int pair, double side, Millis signal_time, Millis time, bool by_limit,
+                        const AccountSettings& account) {
     trade = {.pair = pair, .signal_time = signal_time, .entry_time = time, .side = side};
     held.side = side;
     held.entry_time = static_cast<double>(time);
     held.signal_time = static_cast<double>(signal_time);
+    held.entry_fee = account.fee_rate(by_limit);
+    held.by_limit = by_limit ? 1 : 0;
     left = 0;
   }
 
   /// What holding has cost since the last fill. Each fill pays it, as part of its fee.
-  LOCKSTEP_FN double holding_cost(const AccountSettings& terms, Millis time, double rate) const {
-    if (!terms.charges_holding() || !is_open()) return 0;
-    return terms.holding_cost(
+  LOCKSTEP_FN double holding_cost(const AccountSettings& account, Millis time, double rate) const {
+    if (!account.charges_holding() || !is_open()) return 0;
+    return account.holding_cost(
         held.side, held.quantity * held.entry_price * rate,
-        terms.holding_periods_by(time) - terms.holding_periods_by(last_fill_time));
+        account.holding_periods_by(time) - account.holding_periods_by(last_fill_time));
   }
 
-  /// What so much of it has made at `price`, in the quote currency.
+  /// What `quantity` of the position has made at `price`, in the quote currency.
   LOCKSTEP_FN double gain(double quantity, double price) const {
     return held.side * quantity * (price - held.entry_price);
   }
 
-  /// Each takes the quantity that is held afterwards, and returns the change in cash.
+  /// enter() and leave() book one fill, and return the change in cash. `after` is the quantity
+  /// that is held afterwards.
   LOCKSTEP_FN double enter(double quantity, double price, double fee, Millis time, double after,
-                           const MarginBasis& footing = {}) {
+                           const MarginBasis& basis = {}) {
     held.entry_price = average(held.quantity, held.entry_price, quantity, price);
     trade.entry_price = average(trade.quantity, trade.entry_price, quantity, price);
     trade.quantity += quantity;
-    if (footing.margin_rate == 0) return book(-held.side * quantity * price, fee, time, after);
-    margin += quantity * price * footing.rate * footing.margin_rate;
+    if (basis.margin_rate == 0) return book(-held.side * quantity * price, fee, time, after);
+    margin += quantity * price * basis.rate * basis.margin_rate;
     return book(0, fee, time, after);
   }
   LOCKSTEP_FN double leave(double quantity, double price, double fee, Millis time, double after,
-                           const MarginBasis& footing = {}) {
+                           const MarginBasis& basis = {}) {
     trade.exit_price = average(left, trade.exit_price, quantity, price);
     trade.exit_time = time;
     left += quantity;
     double proceeds = held.side * quantity * price;
-    if (footing.margin_rate > 0) {
-      proceeds = gain(quantity, price) * footing.rate;
+    if (basis.margin_rate > 0) {
+      proceeds = gain(quantity, price) * basis.rate;
       margin = after > 0 ? margin * after / held.quantity : 0;
     }
     const double change = book(proceeds, fee, time, after);
@@ -83,7 +88,7 @@ struct RoundTrip {
     return absolute(profit) < 1e-12 * trade.quantity * trade.entry_price ? 0 : profit;
   }
 
-  /// The cash that it keeps from use: its margin, or else a short's proceeds and its stake.
+  /// The cash that the position ties up: its margin, or else a short's proceeds and its stake.
   LOCKSTEP_FN double tied_cash() const {
     if (margin > 0) return margin;
     return held.side < 0 ? 2 * held.quantity * held.entry_price : 0;

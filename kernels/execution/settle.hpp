@@ -4,33 +4,28 @@
 
 namespace lockstep {
 
-/// Makes the fills of one row, in the lanes that are due.
+/// Makes a backtest's fills for one row of candles, in the lanes where something may fill.
 class Settlement {
  public:
   LOCKSTEP_FN Settlement(const Ledger& ledger, const Job& job, std::size_t row)
       : ledger_(ledger), job_(job), row_(row) {}
 
-  /// With no wallet to share, a lane can take all its steps at once.
+  /// With one pair no other pair competes for the cash, so each lane takes all its steps at once.
   LOCKSTEP_FN void fill_one_pair() const {
-    DueLanes& attention = ledger_.attention_to(0);
-    for (LaneSet lanes = attention.due; lanes != 0;) {
+    DueLanes& due_lanes = ledger_.attention_to(0);
+    for (LaneSet lanes = due_lanes.due; lanes != 0;) {
       const int lane = take_lane(lanes);
       if (was_ruined(lane)) {
         wind_up(lane);
         continue;
       }
-      FillSimulator fills(ledger_, job_, row_, 0, lane);
-      fills.release_called_off();
-      fills.exit_at_open();
-      fills.enter_at_open();
-      if (ledger_.book(0, lane).trip.held.side < 0) check_margin(lane);
-      fills.trade_inside();
+      take_candle_steps(LaneSteps{*this, FillSimulator(ledger_, job_, row_, 0, lane), lane});
       ledger_.publish(0, lane, job_.terms);
     }
-    attention.due = 0;
+    due_lanes.due = 0;
   }
 
-  /// With `liquidate`, the job has all the candles that there are.
+  /// `liquidate` says that no later job follows, so a pair whose candles end early is closed.
   LOCKSTEP_FN void fill_portfolio(bool liquidate) const {
     // With many pairs, most rows have a few that are due. They are chained with no branch.
     int first = -1;
@@ -46,25 +41,10 @@ class Settlement {
     for (int pair = first; liquidate && pair >= 0; pair = ledger_.attention_to(pair).next_due) {
       if (has_just_ended(pair)) close_pair(pair);
     }
-    visit_chain(first, exits);
-    if (job_.outlooks == nullptr) {
-      visit_chain(first, entries);
-    } else {
-      for (int turn = 0; turn < job_.pairs; ++turn) {
-        visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
-      }
-    }
-    const LaneSet all = ~LaneSet{0} >> (64 - ledger_.lanes);
-    for (LaneSet lanes = (changing | ledger_.attention_to(0).at_risk) & all; lanes != 0;) {
-      const int lane = take_lane(lanes);
-      if (ledger_.accounts[lane].books_tying_cash > 0 || job_.terms.charges_holding())
-        check_margin(lane);
-    }
-    ledger_.attention_to(0).at_risk = 0;
-    visit_chain(first, inside);
+    take_candle_steps(PortfolioSteps{*this, first, changing});
   }
 
-  /// The pair has no later candle.
+  /// Closes what every lane holds in a pair that has no later candle.
   LOCKSTEP_FN void close_pair(int pair) const {
     for (int lane = 0; lane < ledger_.lanes; ++lane) {
       FillSimulator fills(ledger_, job_, row_, pair, lane);
@@ -79,6 +59,56 @@ class Settlement {
   static constexpr unsigned exits = 1;
   static constexpr unsigned entries = 2;
   static constexpr unsigned inside = 4;
+
+  /// The steps of a candle for one lane of a job that has one pair.
+  struct LaneSteps {
+    const Settlement& settlement;
+    FillSimulator fills;
+    int lane;
+
+    LOCKSTEP_FN void exits_at_open() {
+      fills.release_called_off();
+      fills.exit_at_open();
+    }
+    LOCKSTEP_FN void entries_at_open() { fills.enter_at_open(); }
+    LOCKSTEP_FN void margin_closeout() const {
+      if (fills.side() < 0) settlement.check_margin(lane);
+    }
+    LOCKSTEP_FN void fills_inside() { fills.trade_inside(); }
+  };
+
+  /// The steps of a candle for all the pairs and lanes that are due.
+  struct PortfolioSteps {
+    const Settlement& settlement;
+    int first_due;
+    LaneSet changing;
+
+    LOCKSTEP_FN void exits_at_open() const { settlement.visit_chain(first_due, exits); }
+    LOCKSTEP_FN void entries_at_open() const { settlement.enter_in_turns(first_due); }
+    LOCKSTEP_FN void margin_closeout() const { settlement.check_margins(changing); }
+    LOCKSTEP_FN void fills_inside() const { settlement.visit_chain(first_due, inside); }
+  };
+
+  LOCKSTEP_FN void enter_in_turns(int first_due) const {
+    if (job_.outlooks == nullptr) {
+      visit_chain(first_due, entries);
+    } else {
+      for (int turn = 0; turn < job_.pairs; ++turn) {
+        visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
+      }
+    }
+  }
+
+  /// Checks the lanes that have just traded, and the lanes that the loop found to be at risk.
+  LOCKSTEP_FN void check_margins(LaneSet changing) const {
+    const LaneSet all = ~LaneSet{0} >> (64 - ledger_.lanes);
+    for (LaneSet lanes = (changing | ledger_.attention_to(0).at_risk) & all; lanes != 0;) {
+      const int lane = take_lane(lanes);
+      if (ledger_.accounts[lane].books_tying_cash > 0 || job_.terms.charges_holding())
+        check_margin(lane);
+    }
+    ledger_.attention_to(0).at_risk = 0;
+  }
 
   LOCKSTEP_FN bool has_just_ended(int pair) const {
     return !job_.has_candle(row_, pair) && row_ > 0 && job_.has_candle(row_ - 1, pair) &&
@@ -99,8 +129,8 @@ class Settlement {
     ledger_.cash[lane] = lesser(ledger_.cash[lane], 0);
   }
 
-  /// All positions are taken to move against the account at once, as the worse outcome. A cash
-  /// account keeps no margin, so one that is closed out is ruined.
+  /// Closes the lane's positions if its margin runs out in this candle. A cash account keeps no
+  /// margin, so one that is closed out is ruined.
   LOCKSTEP_OUT_OF_LINE void check_margin(int lane) const {
     if (ledger_.accounts[lane].slots_taken == 0) return;
     double at_open = ledger_.cash[lane];
@@ -110,12 +140,12 @@ class Settlement {
       at_open += fills.surplus_along(0);
       at_worst += fills.surplus_along(1);
     }
-    if (at_open > 0 && at_worst > 0) return;
-    const double along = at_open > 0 ? at_open / (at_open - at_worst) : 0;
+    const Closeout closeout = find_closeout(at_open, at_worst);
+    if (!closeout.is_due) return;
     for (int pair = 0; pair < job_.pairs; ++pair) {
       // A pair that has no candle cannot be traded.
       if (!job_.has_candle(row_, pair)) continue;
-      FillSimulator(ledger_, job_, row_, pair, lane).close_out(along);
+      FillSimulator(ledger_, job_, row_, pair, lane).close_out(closeout.along);
       ledger_.publish(pair, lane, job_.terms);
     }
     if (!job_.terms.on_margin()) wind_up(lane);
@@ -127,10 +157,10 @@ class Settlement {
   }
 
   LOCKSTEP_FN void visit(int pair, unsigned steps) const {
-    DueLanes& attention = ledger_.attention_to(pair);
-    if (attention.due == 0) return;
+    DueLanes& due_lanes = ledger_.attention_to(pair);
+    if (due_lanes.due == 0) return;
     const bool present = job_.has_candle(row_, pair);
-    for (LaneSet lanes = present ? attention.due : attention.resting; lanes != 0;) {
+    for (LaneSet lanes = present ? due_lanes.due : due_lanes.resting; lanes != 0;) {
       const int lane = take_lane(lanes);
       FillSimulator fills(ledger_, job_, row_, pair, lane);
       if ((steps & exits) != 0) fills.release_called_off();
@@ -142,7 +172,7 @@ class Settlement {
         ledger_.publish(pair, lane, job_.terms);
       }
     }
-    if (present && (steps & inside) != 0) attention.due = 0;
+    if (present && (steps & inside) != 0) due_lanes.due = 0;
   }
 
   const Ledger& ledger_;

@@ -1,6 +1,7 @@
 #include "daemon/engine/engine.hpp"
 
 #include "support/catch.hpp"
+#include "support/files.hpp"
 #include "support/trader_harness.hpp"
 
 namespace lockstep::test {
@@ -23,6 +24,7 @@ class Entering {
     return tell(Fill{order, id, hour(bars_), Decimal::from(quantity), Decimal::from(price), {}});
   }
   const EngineState& state() const { return engine_.state(); }
+  Engine& engine() { return engine_; }
 
  private:
   static Engine make_engine() {
@@ -113,6 +115,57 @@ TEST_CASE_METHOD(Entering, "a report that cannot be true stops the engine") {
   CHECK_THROWS_WITH(tell(OrderAccepted{9}), has("not known"));
   tell(OrderRejected{1, "no"});
   CHECK_THROWS_WITH(tell(OrderAccepted{1}), has("is rejected"));
+}
+
+TEST_CASE_METHOD(Entering, "a mismatch stops a sale by hand by its order's id, and not its words") {
+  fill(1, "a", 10, 100);
+  tell(OrderAccepted{2});
+  const std::string stop = state().orders.at(2).ticket.client_id;
+  const Instruction sale{
+      .kind = Instruction::Kind::accept_sale, .pair = "A", .proceeds = Decimal::from(1000)};
+
+  tell(AccountSnapshot{.mismatched_orders = {{"an order has vanished", stop}}});
+  CHECK_THROWS_WITH(engine().on_instruction(sale), has("because an order has vanished"));
+
+  tell(AccountSnapshot{.mismatched_orders = {{"an order rests beside " + stop, "another"}}});
+  engine().on_instruction(sale);
+  CHECK(state().controls.hand_sales.contains("A"));
+}
+
+TEST_CASE_METHOD(Entering, "a mismatch that needs a new state folder names what is still open") {
+  const bool needs_folder = GENERATE(true, false);
+  tell(AccountSnapshot{.mismatched_orders = {{"start afresh", "", needs_folder}}});
+  CHECK(engine().entry_blocks().at(0) ==
+        (needs_folder ? "start afresh. This folder still has a position or an order in A, so close "
+                        "that first"
+                      : "start afresh"));
+}
+
+TEST_CASE("paper trading by candle closes out where the equity is half of the margin") {
+  // With 100 units bought at 100, that is where 1000 + 100 (p - 100) = 0.05 * 100 p.
+  const auto [open, low, price] = GENERATE(table<double, double, double>({
+      {100, 94, 9000.0 / 95},
+      {92, 91, 92},
+      {100, 95, 0},
+  }));
+  const AccountSettings account{.cash = 1000, .taker_fee = 0, .slippage = 0, .leverage = 10};
+  const Scenario scenario{{{"A"}}, account, ema_cross(2, 3, 0.5)};
+  const Scratch scratch;
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+  std::vector<Bar> bars;
+  for (const double close : {30, 20, 10, 100, 100}) {
+    const Millis time = hour(std::ssize(bars));
+    bars.push_back({time, {Candle{time, close, close, close, close}}});
+  }
+  bars.push_back({hour(5), {Candle{hour(5), open, open, low, open}}});
+  harness.play(bars);
+
+  const std::vector<Trade> trades = harness.trades();
+  REQUIRE(trades.size() == (price > 0 ? 1 : 0));
+  if (trades.empty()) return;
+  CHECK(trades[0].reason == ExitReason::closeout);
+  CHECK(trades[0].exit_price == about(price));
+  CHECK(trades[0].profit == about(100 * (price - 100)));
 }
 
 }  // namespace lockstep::test

@@ -1,11 +1,12 @@
-// Each limit, in paper and in live trading alike.
+// Tests each risk limit, in paper and in live trading alike.
 #include "daemon/live/live_fixture.hpp"
 #include "support/trader_harness.hpp"
 
 namespace lockstep::test {
 namespace {
 
-/// No fees, 1000 in cash and a stake of 500, at a price of 100.
+/// A daemon under the given limits, with no fees, 1000 in cash and a stake of 500, at a price of
+/// 100.
 class Limited {
  public:
   explicit Limited(const RiskLimits& limits) : is_live_(GENERATE(false, true)) {
@@ -49,8 +50,8 @@ class Limited {
   }
   const Engine& engine() { return is_live_ ? live_.world->engine() : harness_->trader().engine(); }
   std::string held() {
-    const auto& holding = engine().state().pairs[0].holding;
-    return holding ? holding->quantity().text() : "0";
+    const auto& position = engine().state().pairs[0].holding;
+    return position ? position->quantity().text() : "0";
   }
 
  private:

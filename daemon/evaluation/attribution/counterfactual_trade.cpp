@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "daemon/engine/slippage_room.hpp"
+#include "daemon/engine/sizing/slippage_room.hpp"
+#include "kernels/execution/candle_steps.hpp"
 
 namespace lockstep {
 namespace {
 
-/// Those of the fills, as one.
+/// Merges the fills that meet the condition into one, at their average price.
 template <class Condition>
 std::optional<LiveFill> merged(std::span<const LiveFill> fills, const Condition& counts) {
   std::optional<LiveFill> all;
@@ -40,143 +41,157 @@ OrderRole role_of(ExitReason reason) {
 
 CounterfactualTrade::CounterfactualTrade(const Evidence& evidence, Cause through,
                                          const Entry& entry, const BuyingPower& unjournalled)
-    : evidence_(&evidence), through_(through), first_means_(unjournalled) {
-  books_.trip.held = evidence.before;
-  books_.plan.entry = entry;
+    : evidence_(&evidence), through_(through), first_power_(unjournalled) {
+  state_.trip.held = evidence.before;
+  state_.plan.entry = entry;
   if (const auto live = evidence.entries.find(entry.signal_time); live != evidence.entries.end()) {
-    first_means_ = live->second.means;
+    first_power_ = live->second.means;
   }
 }
 
 PositionState<double> CounterfactualTrade::held() const {
-  PositionState<double> held = books_.trip.held;
-  if (const Entry& entry = books_.plan.entry; entry.placed && entry.limit > 0) {
-    held.waiting = entry.side;
-    if (!entry.adds) held.signal_time = static_cast<double>(entry.signal_time);
-  }
-  return held;
+  return with_resting_entry(state_.trip.held, state_.plan.entry);
 }
 
 bool CounterfactualTrade::is_over(Millis time) const {
-  if (books_.has_entered) return !books_.trip.is_open();
-  return books_.plan.entry.side == 0 &&
+  if (state_.has_entered) return !state_.trip.is_open();
+  return state_.plan.entry.side == 0 &&
          std::ranges::none_of(evidence_->fills, [&](const LiveFill& fill) {
-           return books_.is_copied && fill.order == books_.live_order && fill.time > time;
+           return state_.is_copied && fill.order == state_.live_order && fill.time > time;
          });
 }
 
 std::optional<Trade> CounterfactualTrade::outcome() const {
-  return books_.has_entered ? std::optional(books_.trip.trade) : std::nullopt;
+  return state_.has_entered ? std::optional(state_.trip.trade) : std::nullopt;
 }
 
 void CounterfactualTrade::remark_on(Cause cause, const std::string& text) {
   if (cause == through_ && remark_.empty()) remark_ = text;
 }
 
-void CounterfactualTrade::revise(const Decision& asked, const Candle& candle,
+void CounterfactualTrade::revise(const Decision& decision, const Candle& candle,
                                  const Instrument& instrument) {
-  Plan& plan = books_.plan;
+  Plan& plan = state_.plan;
   earlier_levels_ = plan.levels;
-  plan.revise(asked, held(), candle, false, instrument);
+  plan.revise(decision, held(), candle, false, instrument);
 }
 
 void CounterfactualTrade::close_at(const Candle& candle) {
-  RoundTrip& trip = books_.trip;
+  RoundTrip& trip = state_.trip;
   if (!trip.is_open()) return;
-  trip.leave(trip.held.quantity, candle.close, 0, candle.time, 0, books_.footing);
+  trip.leave(trip.held.quantity, candle.close, 0, candle.time, 0, state_.basis);
   trip.trade.reason = ExitReason::end_of_data;
 }
 
+/// Shows the trade to the functions of candle_steps.hpp, as an account with one pair.
+struct CounterfactualTrade::Steps {
+  CounterfactualTrade& trade;
+  const CandleFacts& now;
+
+  Plan& plan() const { return trade.state_.plan; }
+  bool has_closed() const { return trade.state_.has_entered && !is_open(); }
+
+  void exits_at_open() const { fill_exits_at_open(*this, now.rules, now.quotes); }
+  void entries_at_open() const {
+    if (has_closed()) return;
+    if (plan().entry.side != 0 && !plan().entry.placed) {
+      trade.copy_late_fills(now);
+      trade.place_entry(now);
+    }
+    if (plan().entry.limit <= 0) trade.fill_entry(now, {});
+  }
+  void margin_closeout() const {
+    const std::optional<Trade>& closeout = trade.closeout_;
+    if (!is_open() || !closeout || closeout->exit_time != now.candle.time ||
+        trade.knows(Cause::margin_closeout)) {
+      return;
+    }
+    trade.leave(now, OrderRole::exit, 0, closeout->exit_price, nullptr);
+    trade.state_.trip.trade.reason = ExitReason::closeout;
+  }
+  void fills_inside() const {
+    if (!has_closed()) fill_inside_candle(*this, now.rules, now.quotes);
+  }
+
+  bool is_open() const { return trade.state_.trip.is_open(); }
+  double side() const { return trade.state_.trip.held.side; }
+  const Levels& levels() const { return plan().levels; }
+  bool has_exit() const { return is_open() && plan().exit; }
+  RestingLimit limit() const {
+    return {plan().entry.placed ? plan().entry.limit : 0, plan().entry.side};
+  }
+  void fill_exit(double price) const {
+    plan().exit = false;
+    if (price != 0) trade.leave_by_rule(now, {price}, plan().keep);
+  }
+  void fill_level(const LevelExit& exit) const { trade.leave_by_rule(now, exit); }
+  LimitFill fill_limit(const LimitFill& by_rule) const {
+    if (plan().entry.limit > 0) trade.fill_entry(now, by_rule);
+    if (is_open()) trade.state_.levels_met = plan().levels;
+    // The journal may have a fill that the rules do not give. Its stop counts from the open.
+    return by_rule.price > 0 ? by_rule : LimitFill{.exit_quote = now.quotes.open(-side())};
+  }
+};
+
 void CounterfactualTrade::trade(const Candle& candle, Millis previous,
                                 const Conditions& conditions) {
-  const auto& [terms, reckoned, instrument, spread, rate] = conditions;
-  const Turn turn{candle,
-                  terms,
-                  reckoned,
-                  instrument,
-                  BidAsk(candle, spread),
-                  FillRules(terms, instrument),
-                  FillRules(reckoned, instrument),
-                  evidence_->fills_in(candle.time),
-                  rate};
-  books_.exits.clear();
-  books_.footing = MarginBasis::of(terms, rate);
-  books_.levels_met = books_.plan.levels;
-  const Accounts before = books_;
-  trade_by_rules(turn);
-  if (!books_.has_entered || !is_disturbed(turn, previous, before.trip.held.quantity)) return;
-  books_ = before;
-  trade_as_journalled(turn);
+  const auto& [account, for_levels, instrument, spread, rate] = conditions;
+  const CandleFacts now{candle,
+                        account,
+                        for_levels,
+                        instrument,
+                        BidAsk(candle, spread),
+                        FillRules(account, instrument),
+                        FillRules(for_levels, instrument),
+                        evidence_->fills_in(candle.time),
+                        rate};
+  state_.exits.clear();
+  state_.basis = MarginBasis::of(account, rate);
+  state_.levels_met = state_.plan.levels;
+  const State before = state_;
+  take_candle_steps(Steps{*this, now});
+  if (!state_.has_entered || !is_disturbed(now, previous, before.trip.held.quantity)) return;
+  state_ = before;
+  trade_as_journalled(now);
 }
 
-/// The steps of docs/fills.md.
-void CounterfactualTrade::trade_by_rules(const Turn& turn) {
-  const RoundTrip& trip = books_.trip;
-  Plan& plan = books_.plan;
-  if (trip.is_open() && std::exchange(plan.exit, false)) {
-    leave_by_rule(turn, {turn.rules.at_open(-trip.held.side, turn.quotes)}, plan.keep);
-  }
-  if (trip.is_open())
-    leave_by_rule(turn, turn.rules.exit_at_open(turn.quotes, plan.levels, trip.held.side));
-  if (books_.has_entered && !trip.is_open()) return;
-
-  const bool by_limit = !trip.is_open() && plan.entry.limit > 0;
-  const LimitFill fill = make_entry(turn);
-  if (!trip.is_open()) return;
-  if (closeout_ && closeout_->exit_time == turn.candle.time && !knows(Cause::margin_closeout)) {
-    leave(turn, OrderRole::exit, 0, closeout_->exit_price, nullptr);
-    books_.trip.trade.reason = ExitReason::closeout;
-    return;
-  }
-  books_.levels_met = plan.levels;
-  const double side = trip.held.side;
-  const Levels levels{plan.levels.stop, by_limit ? 0 : plan.levels.target};
-  leave_by_rule(turn, by_limit && fill.price > 0
-                          ? turn.rules.stop_after(fill, turn.quotes, levels, side)
-                          : turn.rules.exit_inside(turn.quotes, levels, side));
-}
-
-/// The exits are the daemon's, and those that the plan wants and it did not make stay wanted.
-void CounterfactualTrade::trade_as_journalled(const Turn& turn) {
-  const bool was_open = books_.trip.is_open();
+/// Copies the daemon's exits in this candle. An exit that the plan wants, and that the daemon did
+/// not make, stays wanted.
+void CounterfactualTrade::trade_as_journalled(const CandleFacts& now) {
+  const bool was_open = state_.trip.is_open();
   const auto copy_exits = [&](bool at_the_open) {
-    for (const LiveFill& fill : turn.live) {
-      if (fill.role == OrderRole::entry || !books_.trip.is_open() ||
+    for (const LiveFill& fill : now.live) {
+      if (fill.role == OrderRole::entry || !state_.trip.is_open() ||
           (fill.forced_by && !knows(*fill.forced_by)) ||
           at_the_open != (was_open && fill.role == OrderRole::exit && !fill.forced_by)) {
         continue;
       }
-      const double kept = books_.trip.held.quantity * (1 - fill.share);
-      Plan& plan = books_.plan;
-      if (plan.keep > 0 && kept <= plan.keep + leeway(turn, plan.keep)) plan.exit = false;
-      leave(turn, fill.role, kept, fill.price, &fill);
+      const double kept = state_.trip.held.quantity * (1 - fill.share);
+      Plan& plan = state_.plan;
+      if (plan.keep > 0 && kept <= plan.keep + leeway(now, plan.keep)) plan.exit = false;
+      leave(now, fill.role, kept, fill.price, &fill);
     }
   };
   copy_exits(true);
-  if (books_.trip.is_open() || !books_.has_entered) make_entry(turn);
+  const Steps steps{*this, now};
+  steps.entries_at_open();
+  if (!steps.has_closed()) fill_limit_entry(steps, now.rules, now.quotes);
   copy_exits(false);
 }
 
-/// Returns the fill that the rules give a limit order, if they give one.
-LimitFill CounterfactualTrade::make_entry(const Turn& turn) {
-  Plan& plan = books_.plan;
-  if (plan.entry.side != 0 && !plan.entry.placed) {
-    copy_late_fills(turn);
-    place_entry(turn);
-  }
+/// Fills the placed entry as the journal has it, or else by the rules. `by_rule` is what they give
+/// a limit order.
+void CounterfactualTrade::fill_entry(const CandleFacts& now, const LimitFill& by_rule) {
+  Plan& plan = state_.plan;
   const auto live =
-      merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
-  const LimitFill by_rule =
-      plan.entry.placed && plan.entry.limit > 0
-          ? turn.rules.limit_fill(turn.quotes, plan.entry.limit, plan.entry.side, plan.levels)
-          : LimitFill{};
-  if (books_.is_copied) {
-    if (live && books_.scale > 0) enter(turn, books_.scale * live->quantity, live->price, &*live);
+      merged(now.live, [&](const LiveFill& fill) { return fill.order == state_.live_order; });
+  if (state_.is_copied) {
+    if (live && state_.scale > 0) enter(now, state_.scale * live->quantity, live->price, &*live);
   } else if (plan.entry.placed) {
     const double price =
-        plan.entry.limit > 0 ? by_rule.price : turn.rules.at_open(plan.entry.side, turn.quotes);
+        plan.entry.limit > 0 ? by_rule.price : now.rules.at_open(plan.entry.side, now.quotes);
     if (price > 0) {
-      enter(turn, books_.quantity, live && knows(Cause::entry_slippage) ? live->price : price,
+      enter(now, state_.quantity, live && knows(Cause::entry_slippage) ? live->price : price,
             live ? &*live : nullptr);
     }
   }
@@ -185,71 +200,67 @@ LimitFill CounterfactualTrade::make_entry(const Turn& turn) {
   } else {
     plan.drop_entry();
   }
-  return by_rule;
 }
 
-/// Those of the order that it has been copying, which is about to give way to a newer entry.
-void CounterfactualTrade::copy_late_fills(const Turn& turn) {
+/// Copies this candle's fills of the previous entry order, before a newer entry takes its place.
+void CounterfactualTrade::copy_late_fills(const CandleFacts& now) {
   const auto live =
-      merged(turn.live, [&](const LiveFill& fill) { return fill.order == books_.live_order; });
-  if (!books_.is_copied || !live || books_.scale <= 0) return;
-  const Entry newer = books_.plan.entry;
-  enter(turn, books_.scale * live->quantity, live->price, &*live);
-  books_.plan.entry = newer;
+      merged(now.live, [&](const LiveFill& fill) { return fill.order == state_.live_order; });
+  if (!state_.is_copied || !live || state_.scale <= 0) return;
+  const Entry newer = state_.plan.entry;
+  enter(now, state_.scale * live->quantity, live->price, &*live);
+  state_.plan.entry = newer;
 }
 
-void CounterfactualTrade::place_entry(const Turn& turn) {
-  Entry& entry = books_.plan.entry;
+void CounterfactualTrade::place_entry(const CandleFacts& now) {
+  Entry& entry = state_.plan.entry;
   const auto found = evidence_->entries.find(entry.signal_time);
   const LiveEntry unknown{
-      .means = {first_means_.free_cash + books_.trip.trade.profit - books_.trip.tied_cash(),
-                first_means_.free_slots - (entry.adds ? 1 : 0), first_means_.equity,
-                first_means_.weight, turn.rate}};
+      .means = {first_power_.free_cash + state_.trip.trade.profit - state_.trip.tied_cash(),
+                first_power_.free_slots - (entry.adds ? 1 : 0), first_power_.equity,
+                first_power_.weight, now.rate}};
   const LiveEntry& live = found == evidence_->entries.end() ? unknown : found->second;
   const LiveOrder* const order = evidence_->order(live.order);
-  books_.entry = entry;
-  books_.live_order = live.order;
-  books_.is_copied =
+  state_.entry = entry;
+  state_.live_order = live.order;
+  state_.is_copied =
       live.cause ? knows(*live.cause) : order != nullptr && knows(Cause::missed_fill);
   if (live.cause) remark_on(*live.cause, live.reason);
 
   const auto filled =
-      merged(turn.live, [&](const LiveFill& fill) { return fill.order == live.order; });
-  double price = filled && knows(Cause::entry_slippage)
-                     ? filled->price
-                     : turn.rules.at_open(entry.side, turn.quotes);
+      merged(now.live, [&](const LiveFill& fill) { return fill.order == live.order; });
+  double price = filled && knows(Cause::entry_slippage) ? filled->price
+                                                        : now.rules.at_open(entry.side, now.quotes);
   if (entry.limit > 0) price = entry.limit;
-  books_.quantity = turn.rules.entry_quantity(entry, price, books_.plan.levels.stop, live.means);
+  state_.quantity = now.rules.entry_quantity(entry, price, state_.plan.levels.stop, live.means);
   if (order != nullptr && knows(Cause::size_and_rounding)) {
-    // Worked out afresh, so that a wrong size is not taken for rounding.
-    const Instrument steps{turn.instrument.tick, Step::of(live.lot)};
-    books_.quantity = FillRules(turn.reckoned, steps)
-                          .entry_quantity(entry, order->price, books_.plan.levels.stop, live.means);
-    const double with_room = with_room_for_slippage(books_.quantity, entry, order->price,
-                                                    live.means, turn.reckoned, steps);
-    if (with_room == live.sized) books_.quantity = with_room;
-    if (knows(Cause::risk_block)) books_.quantity *= std::min(order->quantity / live.sized, 1.0);
-    books_.scale = books_.quantity / order->quantity;
+    // The size is worked out afresh, so that a wrong size is not taken for rounding.
+    const Instrument steps{now.instrument.tick, Step::of(live.lot)};
+    state_.quantity = FillRules(now.for_levels, steps)
+                          .entry_quantity(entry, order->price, state_.plan.levels.stop, live.means);
+    const double with_room = with_room_for_slippage(state_.quantity, entry, order->price,
+                                                    live.means, now.for_levels, steps);
+    if (with_room == live.sized) state_.quantity = with_room;
+    if (knows(Cause::risk_block)) state_.quantity *= std::min(order->quantity / live.sized, 1.0);
+    state_.scale = state_.quantity / order->quantity;
   }
-  entry.placed = books_.is_copied ? order != nullptr : books_.quantity > 0;
+  entry.placed = state_.is_copied ? order != nullptr : state_.quantity > 0;
 }
 
-void CounterfactualTrade::enter(const Turn& turn, double quantity, double price,
+void CounterfactualTrade::enter(const CandleFacts& now, double quantity, double price,
                                 const LiveFill* live) {
-  RoundTrip& trip = books_.trip;
-  const Entry& entry = books_.entry;
-  const Millis time = turn.candle.time;
-  const double holding = holding_cost(turn, false);
-  const bool is_maker = entry.limit > 0 && !crosses(entry.limit, entry.side, turn.quotes);
-  double fee = quantity * price * turn.rate * turn.terms.fee_rate(is_maker);
-  if (!std::exchange(books_.has_entered, true)) {
-    trip.begin(0, entry.side, entry.signal_time, time);
-    trip.held.entry_fee = turn.reckoned.fee_rate(entry.limit > 0);
-    trip.held.by_limit = entry.limit > 0 ? 1 : 0;
-    books_.plan.levels = turn.reckoning.first_levels(entry, price);
+  RoundTrip& trip = state_.trip;
+  const Entry& entry = state_.entry;
+  const Millis time = now.candle.time;
+  const double holding = holding_cost(now, false);
+  const bool is_maker = entry.limit > 0 && !crosses(entry.limit, entry.side, now.quotes);
+  double fee = fee_for(now.account, quantity, price, now.rate, is_maker);
+  if (!std::exchange(state_.has_entered, true)) {
+    trip.open(0, entry.side, entry.signal_time, time, entry.limit > 0, now.for_levels);
+    state_.plan.levels = now.level_rules.first_levels(entry, price);
     if (knows(Cause::size_and_rounding)) quantity += evidence_->dust_taken;
   }
-  if (std::exchange(books_.counted_signal, entry.signal_time) != entry.signal_time)
+  if (std::exchange(state_.counted_signal, entry.signal_time) != entry.signal_time)
     trip.held.entries += 1;
   double after = trip.held.quantity + quantity;
   if (live != nullptr && knows(Cause::fees)) {
@@ -257,69 +268,71 @@ void CounterfactualTrade::enter(const Turn& turn, double quantity, double price,
     after -= live->fee_in_coins;
     trip.trade.fees += live->fee - fee;
   }
-  trip.enter(quantity, price, fee + holding, time, after, books_.footing);
-  books_.plan.drop_entry();
+  trip.enter(quantity, price, fee + holding, time, after, state_.basis);
+  state_.plan.drop_entry();
 }
 
-void CounterfactualTrade::leave_by_rule(const Turn& turn, const LevelExit& exit, double keep) {
-  if (exit.price == 0) return;
+void CounterfactualTrade::leave_by_rule(const CandleFacts& now, const LevelExit& exit,
+                                        double keep) {
   const OrderRole role = role_of(exit.reason);
   const auto live =
-      merged(turn.live, [&](const LiveFill& fill) { return fill.role == role && !fill.forced_by; });
-  leave(turn, role, keep, live && knows(Cause::exit_slippage) ? live->price : exit.price,
+      merged(now.live, [&](const LiveFill& fill) { return fill.role == role && !fill.forced_by; });
+  leave(now, role, keep, live && knows(Cause::exit_slippage) ? live->price : exit.price,
         live ? &*live : nullptr);
 }
 
-void CounterfactualTrade::leave(const Turn& turn, OrderRole role, double kept, double price,
+void CounterfactualTrade::leave(const CandleFacts& now, OrderRole role, double kept, double price,
                                 const LiveFill* live) {
-  RoundTrip& trip = books_.trip;
+  RoundTrip& trip = state_.trip;
   const double quantity = trip.held.quantity - kept;
-  const bool is_maker = role == OrderRole::target &&
-                        !crosses(books_.plan.levels.target, -trip.held.side, turn.quotes);
+  const bool is_maker =
+      role == OrderRole::target && !crosses(state_.plan.levels.target, -trip.held.side, now.quotes);
   const double fee = live != nullptr && knows(Cause::fees)
                          ? live->fee
-                         : quantity * price * turn.rate * turn.terms.fee_rate(is_maker);
-  const double rate = live != nullptr && knows(Cause::conversion) ? live->rate : turn.rate;
-  trip.leave(quantity, price, fee + holding_cost(turn, kept == 0), turn.candle.time, kept,
-             MarginBasis::of(turn.terms, rate));
+                         : fee_for(now.account, quantity, price, now.rate, is_maker);
+  const double rate = live != nullptr && knows(Cause::conversion) ? live->rate : now.rate;
+  trip.leave(quantity, price, fee + holding_cost(now, kept == 0), now.candle.time, kept,
+             MarginBasis::of(now.account, rate));
   const bool is_closeout = live != nullptr && live->forced_by == Cause::margin_closeout;
   trip.trade.reason = is_closeout ? ExitReason::closeout : reason_of(role);
-  books_.exits.insert(role);
-  books_.kept = kept;
+  state_.exits.insert(role);
+  state_.kept = kept;
 }
 
-/// By how much rounding, dust and fees in coins can make the daemon's quantity differ from its own.
-double CounterfactualTrade::leeway(const Turn& turn, double quantity) {
-  return 0.002 * quantity + 2 * turn.instrument.lot.size();
+/// By how much rounding, dust and fees in coins can make the daemon's quantity differ from this
+/// trade's.
+double CounterfactualTrade::leeway(const CandleFacts& now, double quantity) {
+  return 0.002 * quantity + 2 * now.instrument.lot.size();
 }
 
-/// What a fill pays of it. The journal's is known only for the whole trade.
-double CounterfactualTrade::holding_cost(const Turn& turn, bool closes) const {
+/// The holding cost that a fill pays. The journal has it only for the whole trade, so with the
+/// journal's figure the closing fill pays it all.
+double CounterfactualTrade::holding_cost(const CandleFacts& now, bool closes) const {
   if (knows(Cause::financing) && !evidence_->fills.empty())
     return closes ? evidence_->holding_cost : 0;
-  return books_.trip.holding_cost(turn.terms, turn.candle.time, turn.rate);
+  return state_.trip.holding_cost(now.account, now.candle.time, now.rate);
 }
 
-/// Whether a fact that it knows kept the daemon from the exits that the rules have just made.
-bool CounterfactualTrade::is_disturbed(const Turn& turn, Millis previous, double held_before) {
-  const Millis time = turn.candle.time;
+/// Whether a cause up to `through_` kept the daemon from the exits that the rules have just made.
+bool CounterfactualTrade::is_disturbed(const CandleFacts& now, Millis previous,
+                                       double held_before) {
+  const Millis time = now.candle.time;
   std::set<OrderRole> live_exits;
   bool has_closed = false;
   double kept = held_before;
-  for (const LiveFill& fill : turn.live) {
+  for (const LiveFill& fill : now.live) {
     if (fill.forced_by) return knows(*fill.forced_by);
     if (fill.role != OrderRole::entry) live_exits.insert(fill.role);
     has_closed = has_closed || fill.share == 1;
     kept *= 1 - fill.share;
   }
-  if (live_exits.empty() && books_.exits.empty()) return false;
+  if (live_exits.empty() && state_.exits.empty()) return false;
   if (const Lapse* const before = evidence_->lapse_in(previous);
       before != nullptr && before->is_late) {
     return knows(before->cause);
   }
-  const bool keeps_as_much =
-      has_closed || std::abs(kept - books_.kept) <= leeway(turn, held_before);
-  if (live_exits == books_.exits && has_closed != books_.trip.is_open() && keeps_as_much)
+  const bool keeps_as_much = has_closed || std::abs(kept - state_.kept) <= leeway(now, held_before);
+  if (live_exits == state_.exits && has_closed != state_.trip.is_open() && keeps_as_much)
     return false;
   if (const Lapse* const during = evidence_->lapse_in(time)) return knows(during->cause);
   for (const Trouble& trouble : evidence_->troubles) {
@@ -327,40 +340,39 @@ bool CounterfactualTrade::is_disturbed(const Turn& turn, Millis previous, double
     remark_on(trouble.cause, trouble.note);
     return true;
   }
-  return knows(Cause::missed_fill) && venue_decided(turn, live_exits);
+  return knows(Cause::missed_fill) && venue_decided(now, live_exits);
 }
 
 /// Whether the daemon had the very orders that the plan wants, so that only their fills differ.
-bool CounterfactualTrade::venue_decided(const Turn& turn,
+bool CounterfactualTrade::venue_decided(const CandleFacts& now,
                                         const std::set<OrderRole>& live_exits) const {
   // An exit waits for the stop and the target to be cancelled, and either may fill first.
-  const bool has_lost_race = std::ranges::any_of(turn.live, [&](const LiveFill& fill) {
+  const bool has_lost_race = std::ranges::any_of(now.live, [&](const LiveFill& fill) {
     return fill.role != OrderRole::entry && evidence_->order(fill.order)->was_called_off;
   });
   const auto was_placed = [&](OrderRole role) {
     if (role == OrderRole::exit && has_lost_race) return true;
     return live_exits.contains(role) ||
            std::ranges::any_of(evidence_->orders, [&](const LiveOrder& order) {
-             return order.role == role && order.time <= turn.candle.time &&
-                    order.ended >= turn.candle.time &&
-                    (role == OrderRole::exit || is_own_level(turn, role, order.price));
+             return order.role == role && order.time <= now.candle.time &&
+                    order.ended >= now.candle.time &&
+                    (role == OrderRole::exit || is_own_level(now, role, order.price));
            });
   };
   const auto was_wanted = [&](const LiveFill& fill) {
-    return fill.role == OrderRole::entry || books_.exits.contains(fill.role) ||
-           (fill.role != OrderRole::exit && is_own_level(turn, fill.role, fill.level));
+    return fill.role == OrderRole::entry || state_.exits.contains(fill.role) ||
+           (fill.role != OrderRole::exit && is_own_level(now, fill.role, fill.level));
   };
-  return std::ranges::all_of(books_.exits, was_placed) &&
-         std::ranges::all_of(turn.live, was_wanted);
+  return std::ranges::all_of(state_.exits, was_placed) && std::ranges::all_of(now.live, was_wanted);
 }
 
 /// An order with no price leaves at market, because its level was passed.
-bool CounterfactualTrade::is_own_level(const Turn& turn, OrderRole role, double price) const {
+bool CounterfactualTrade::is_own_level(const CandleFacts& now, OrderRole role, double price) const {
   return std::ranges::any_of(
-      std::array{books_.levels_met, earlier_levels_}, [&](const Levels& levels) {
+      std::array{state_.levels_met, earlier_levels_}, [&](const Levels& levels) {
         const double own = role == OrderRole::stop ? levels.stop : levels.target;
         return own > 0 &&
-               (price == 0 || std::abs(price - own) <= turn.instrument.tick.size() + 1e-9 * own);
+               (price == 0 || std::abs(price - own) <= now.instrument.tick.size() + 1e-9 * own);
       });
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "daemon/engine/cause.hpp"
+#include "daemon/engine/causes/cause.hpp"
 #include "kernels/model/trade.hpp"
 
 namespace lockstep {

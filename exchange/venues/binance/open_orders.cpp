@@ -36,10 +36,12 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
       if (is_missing) note_unlisted(order, listened);
       is_unsettled = is_unsettled || is_missing || order.needs_asking();
       if (has_vanished(order)) {
-        result.mismatched_orders.push_back(fmt::format(
-            "the venue no longer knows the order {}, which it had accepted; if it has reset the "
-            "account, as a test host does, start a new state folder",
-            order.ticket.client_id));
+        result.mismatched_orders.push_back(
+            {fmt::format("the venue no longer knows the order {}, which it had accepted; if it has "
+                         "reset the "
+                         "account, as a test host does, start a new state folder",
+                         order.ticket.client_id),
+             order.ticket.client_id, true});
       }
     }
     if (is_unsettled) result.unsettled.insert(pair);
@@ -57,12 +59,14 @@ void OrderTracker::note_unfollowed(const OrderReport& report, bool may_have_ende
     return;
   }
   if (is_stray(report)) meet_stray(report);
-  statement.mismatched_orders.push_back(fmt::format(
-      "the venue has the open order {} in {}, which bears this daemon's mark and is not its own; "
-      "it may be a position's only stop, so {}",
-      excerpt(report.client_id), excerpt(report.symbol),
-      is_traded ? "close that position with the daemon that opened it"
-                : "add its pair to market.pairs, and the position will be adopted"));
+  statement.mismatched_orders.push_back(
+      {fmt::format("the venue has the open order {} in {}, which bears this daemon's mark and is "
+                   "not its own; "
+                   "it may be a position's only stop, so {}",
+                   excerpt(report.client_id), excerpt(report.symbol),
+                   is_traded ? "close that position with the daemon that opened it"
+                             : "add its pair to market.pairs, and the position will be adopted"),
+       report.client_id});
 }
 
 bool OrderTracker::has_vanished(const Tracked& order) const {

@@ -327,18 +327,22 @@ AccountSnapshot TradeBook::compare(const Snapshot& snapshot) const {
     const Decimal units = theirs == snapshot.trades.end() ? Decimal() : theirs->units;
     if (units == trade.units) continue;
     statement.mismatched_orders.push_back(
-        fmt::format("the venue has {} units in the trade {}, and its log leaves {}; close that "
-                    "trade, and start a new state folder",
-                    units.text(), id, trade.units.text()));
+        {fmt::format("the venue has {} units in the trade {}, and its log leaves {}; close that "
+                     "trade, and start a new state folder",
+                     units.text(), id, trade.units.text()),
+         {},
+         true});
   }
   for (const auto& pending : snapshot.pending) {
     const std::string& name = pending.second;
     const auto is_it = [&](const auto& entry) { return entry.second.ticket.client_id == name; };
     if (!mark_.is_on(name) || std::ranges::any_of(orders, is_it)) continue;
     statement.mismatched_orders.push_back(
-        fmt::format("the venue has the pending entry {}, which bears this daemon's mark and is not "
-                    "its own; stop the daemon that sent it, which cancels it",
-                    excerpt(name)));
+        {fmt::format(
+             "the venue has the pending entry {}, which bears this daemon's mark and is not "
+             "its own; stop the daemon that sent it, which cancels it",
+             excerpt(name)),
+         name});
   }
   return statement;
 }
