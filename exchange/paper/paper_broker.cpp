@@ -144,6 +144,7 @@ struct PaperBroker::PairOrders {
   double side() const { return resting().side; }
   Levels levels() const { return resting().levels_before(placed_before); }
   bool has_exit() const { return resting()[OrderRole::exit].has_value(); }
+  bool has_limit() const { return resting().limit > 0; }
   RestingLimit limit() const { return {resting().limit, side()}; }
   void fill_exit(double price) const { broker.fill(pair, OrderRole::exit, time, price); }
   void fill_level(const LevelExit& exit) const {

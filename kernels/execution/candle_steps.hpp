@@ -8,7 +8,8 @@
 //   double side()             the position's side
 //   Levels levels()           its stop and target
 //   bool has_exit()           whether an exit at market was asked for
-//   RestingLimit limit()      the limit entry that rests, if any
+//   bool has_limit()          whether a limit entry rests
+//   RestingLimit limit()      that entry
 //   void fill_exit(double price)
 //   void fill_level(const LevelExit&)       called only with a price above 0
 //   LimitFill fill_limit(const LimitFill&)  given what the rules allow, returns what was filled
@@ -28,7 +29,7 @@ LOCKSTEP_FN void take_candle_steps(Steps&& steps) {
   steps.fills_inside();
 }
 
-/// A limit entry that waits for its price. A price of 0 means that there is none.
+/// A limit entry that waits for its price.
 struct RestingLimit {
   double price = 0;
   double side = 0;
@@ -54,10 +55,9 @@ LOCKSTEP_FN void fill_exits_at_open(PairOrders& orders, const FillRules& rules,
 template <class PairOrders>
 LOCKSTEP_FN LimitFill fill_limit_entry(PairOrders& orders, const FillRules& rules,
                                        const BidAsk& quotes) {
+  if (!orders.has_limit()) return orders.fill_limit({});
   const RestingLimit limit = orders.limit();
-  return orders.fill_limit(limit.price > 0
-                               ? rules.limit_fill(quotes, limit.price, limit.side, orders.levels())
-                               : LimitFill{});
+  return orders.fill_limit(rules.limit_fill(quotes, limit.price, limit.side, orders.levels()));
 }
 
 /// Fills a resting limit entry, and then the stop or the target. Returns the exit, if there is one.

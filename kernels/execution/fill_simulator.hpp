@@ -103,9 +103,8 @@ class FillSimulator {
   LOCKSTEP_FN double side() const { return trip_.held.side; }
   LOCKSTEP_FN const Levels& levels() const { return plan_.levels; }
   LOCKSTEP_FN bool has_exit() const { return trip_.is_open() && plan_.exit; }
-  LOCKSTEP_FN RestingLimit limit() const {
-    return {plan_.entry.placed ? plan_.entry.limit : 0, plan_.entry.side};
-  }
+  LOCKSTEP_FN bool has_limit() const { return plan_.entry.placed; }
+  LOCKSTEP_FN RestingLimit limit() const { return {plan_.entry.limit, plan_.entry.side}; }
   LOCKSTEP_FN void fill_exit(double price) {
     plan_.exit = false;
     leave({price}, plan_.keep, candle_.time, candle_.time);

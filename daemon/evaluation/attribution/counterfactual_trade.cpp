@@ -117,9 +117,8 @@ struct CounterfactualTrade::Steps {
   double side() const { return trade.state_.trip.held.side; }
   const Levels& levels() const { return plan().levels; }
   bool has_exit() const { return is_open() && plan().exit; }
-  RestingLimit limit() const {
-    return {plan().entry.placed ? plan().entry.limit : 0, plan().entry.side};
-  }
+  bool has_limit() const { return plan().entry.placed && plan().entry.limit > 0; }
+  RestingLimit limit() const { return {plan().entry.limit, plan().entry.side}; }
   void fill_exit(double price) const {
     plan().exit = false;
     if (price != 0) trade.leave_by_rule(now, {price}, plan().keep);
