@@ -2,12 +2,12 @@ lockstep_layer(daemon)
 lockstep_unit(lockstep_daemon engine engine/*.cpp engine/*/*.cpp journal/*.cpp)
 lockstep_unit(lockstep_daemon evaluation adapt/*.cpp epochs/*.cpp evaluation/*.cpp evaluation/*/*.cpp
               inputs/*.cpp workers/*.cpp)
-lockstep_unit(lockstep_daemon runtime alerts/*.cpp api/*.cpp config/*.cpp runtime/*.cpp service/*.cpp
+lockstep_unit(lockstep_daemon runtime alerts/*.cpp api/*.cpp client/*.cpp config/*.cpp runtime/*.cpp service/*.cpp
               status/*.cpp)
 target_link_libraries(
   lockstep_daemon
   PUBLIC lockstep_backtest lockstep_exchange
-  PRIVATE tomlplusplus::tomlplusplus ${SYSTEMD_LIBRARY})
+  PRIVATE tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 lockstep_embed(lockstep_daemon schema_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api FILES schemas.json)
 lockstep_embed(lockstep_daemon dashboard_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/api/dashboard
                FILES body.html style.css client.js charts.js panels.js main.js)

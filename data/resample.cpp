@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "strategy/session_clock.hpp"
 
 namespace lockstep {
 namespace {
 
-/// The candles of one coarser candle.
+/// The fine candles that make up one coarse candle.
 struct Group {
   CandleSpan span;
   Millis first_open = 0;
@@ -33,14 +34,15 @@ std::vector<Group> groups_of(std::span<const Candle> candles, Millis fine, Milli
   return groups;
 }
 
-/// Whether trading goes on from one of them into the next.
+/// Whether any boundary between two groups falls in the middle of trading, with no pause.
 bool cut_trading(std::span<const Group> groups) {
   return std::ranges::adjacent_find(groups, [](const Group& one, const Group& next) {
            return one.last_close == next.first_open;
          }) != groups.end();
 }
 
-/// The time of day that follows the longest pause that every day has, if there is one.
+/// The time of day at which trading opens after the longest pause that all days share, if there is
+/// one.
 std::optional<Millis> daily_open(const CandleRun& run) {
   std::set<Millis> opens;
   for (const Candle& candle : run.candles)
@@ -59,8 +61,9 @@ std::optional<Millis> daily_open(const CandleRun& run) {
   return first;
 }
 
-/// Whether `edge` has no candles for longer than the others of its time of day, in which the market
-/// may be shut for a while too.
+/// Whether the data begins or ends inside `edge`. It does if `edge` lacks candles for longer than
+/// another group at the same time of day, since a market that is shut would leave all of them
+/// short.
 bool is_cut_short(const Group& edge, std::span<const Group> groups, const FileClock& days,
                   const std::function<Millis(const Group&)>& idle) {
   const auto time_of_day = [&](const Group& group) {
@@ -113,14 +116,15 @@ FileClock choose_days(const CandleRun& run, Millis coarse, Reading& reading) {
     const std::vector<Group> own = grouped(run.clock);
     const bool keeps_days = coarse >= millis_per_day && cut_trading(in_utc) && !cut_trading(own);
     if (fit(own) && (keeps_days || !fit(in_utc))) {
-      reading.remark("days begin at midnight on the file's own clock; --session changes that");
+      reading.remark(fmt::format("days begin at midnight on the file's own clock; {} changes that",
+                                 "session"_option));
       return run.clock;
     }
   }
   const auto open = fit(in_utc) ? std::nullopt : daily_open(run);
   if (!open || !fit(grouped(run.clock.with_days_from(*open)))) return {};
-  reading.remark(fmt::format("days begin with their first candle, at {}; --session changes that",
-                             format_time(*open).substr(11, 5)));
+  reading.remark(fmt::format("days begin with their first candle, at {}; {} changes that",
+                             format_time(*open).substr(11, 5), "session"_option));
   return run.clock.with_days_from(*open);
 }
 
@@ -130,10 +134,9 @@ std::vector<Candle> resample(std::span<const Candle> candles, Millis fine, Milli
   if (const auto across = std::ranges::find_if(groups, &Group::overruns); across != groups.end()) {
     throw InputError(
         "{}: the candle of {} lies across two of {}, one of which begins at {}; say when days "
-        "begin "
-        "with --session, or give finer candles",
+        "begin with {}, or give finer candles",
         reading.name, format_time(across->last_open), format_duration(coarse),
-        format_time(across->span.end));
+        format_time(across->span.end), "session"_option);
   }
   std::vector<Candle> made = join_candles(candles, [group = groups.begin()](Millis time) mutable {
     if (time > group->last_open) ++group;

@@ -72,7 +72,7 @@ class Downloader {
     std::vector<std::string> unknown;
     for (pair_ = 0; std::cmp_less(pair_, rules.pairs.size()); ++pair_) {
       result_ = {request_->venue.pairs[pair_]};
-      is_listed_ = rules.pairs[pair_].closed_as != Listing::unlisted;
+      is_listed_ = rules.pairs[pair_].is_listed;
       co_await fetch_pair();
       if (!is_listed_ && !exists(file())) unknown.push_back(result_.pair);
       results->push_back(result_);
@@ -111,7 +111,7 @@ class Downloader {
     const Candles old = stored.read();
     Candles joined = join_candles(old, [this](Millis open) { return venue_->joined_open(open); });
     if (joined == old) return;
-    // Its main part is still to be fetched.
+    // The last candle is only a Sunday, whose Monday is still to be fetched.
     if (joined.back().time > old.back().time) joined.pop_back();
     Reading reading{result_.pair + " in the store"};
     store_->add(request_->source, {result_.pair, timeframe_, std::move(joined)}, reading,

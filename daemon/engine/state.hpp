@@ -161,7 +161,7 @@ struct Notice {
 struct Takeover {
   std::vector<std::byte> strategies;
   std::vector<PlanChanged> plans;
-  std::vector<Notice> notices;  ///< They say what the change means for open positions.
+  std::vector<Notice> notices;  ///< What the change means for open positions.
 };
 struct OrderChanged {
   Order order;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/candle_csv.hpp"
@@ -57,7 +58,8 @@ void list_files(const fs::path& folder, const Wanted& wanted, Paths& files,
     else
       notes.push_back(
           {subfolder.string(),
-           "passed over, as the folder above has candle files; name it, or give --pairs"});
+           fmt::format("passed over, as the folder above has candle files; name it, or give {}",
+                       "pairs"_option)});
   }
 }
 
@@ -108,7 +110,8 @@ Paths choose_by_name(Paths names, const Wanted& wanted, Reading& container) {
   drop("of other timeframes", is_resampled, [&](const fs::path& name) {
     const auto timeframe = timeframe_in_name(name);
     const auto best = best_timeframe(offered[pair_of_file(name)], *wanted.timeframe);
-    // With none that fits they stay, so that the pair is refused and not lost.
+    // If no timeframe fits, the files are kept, so that the pair is refused instead of silently
+    // lost.
     return timeframe && best && timeframe != best;
   });
   return names;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <string>
 
+#include "base/option_name.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/rows/row_parser.hpp"
 #include "data/formats/text/line_reader.hpp"
@@ -24,8 +25,8 @@ struct Start {
   std::size_t titles = 0;
 };
 
-/// Words above each cell of the first row are a header, and reading by place could then swap
-/// prices.
+/// Refuses a file whose first candle has a full row of unknown words above it. That is a header,
+/// and reading by position in spite of it could swap the prices.
 void refuse_unknown_header(const Row& above, const Start& start, std::size_t width,
                            const std::string& name) {
   Cells cells;
@@ -35,9 +36,9 @@ void refuse_unknown_header(const Row& above, const Start& start, std::size_t wid
                      above.number);
   }
   throw InputError(
-      "{}:{}: the header does not name open, high, low and close; say which is which with --layout "
+      "{}:{}: the header does not name open, high, low and close; say which is which with {} "
       "time=NAME,open=NAME,high=NAME,low=NAME,close=NAME,volume=NAME",
-      name, above.number);
+      name, above.number, "layout"_option);
 }
 
 Start find_start(LineReader& lines, const FileLayout& layout) {
@@ -63,8 +64,8 @@ Start find_start(LineReader& lines, const FileLayout& layout) {
   }
   throw NotCandles(
       "{}:1: there is no header, and no row of a time and four prices; start the file with "
-      "timestamp,open,high,low,close,volume, or say which column is which with --layout",
-      name);
+      "timestamp,open,high,low,close,volume, or say which column is which with {}",
+      name, "layout"_option);
 }
 
 class CsvReader {
@@ -97,7 +98,9 @@ class CsvReader {
     if (parser.guesses_point()) {
       reading_->notes.push_back(
           {reading_->name,
-           "the points in numbers are read as decimal points; --decimal comma makes them thousands",
+           fmt::format(
+               "the points in numbers are read as decimal points; {} comma makes them thousands",
+               "decimal"_option),
            start_.separator == ';'});
     }
     for (std::size_t row = 0; row < sample.size(); ++row) {
@@ -121,7 +124,8 @@ class CsvReader {
     return {columns_, width, sample, *reading_};
   }
 
-  /// HistData and NinjaTrader write alike, and only the latter has volumes.
+  /// Applies the conventions of HistData or NinjaTrader. Their files look alike, except that only
+  /// NinjaTrader's have volumes.
   void follow_vendor(std::span<const Cells> sample) {
     constexpr std::size_t length = std::string_view("20240131 120000").size();
     const bool is_either = cells_[0].size() == length && cells_[0][8] == ' ';
@@ -153,7 +157,7 @@ class CsvReader {
     return {columns_, names.size(), sample, *reading_};
   }
 
-  /// Such as units, a footer, or the header of a file that was appended.
+  /// Skips a row of words, such as units, a footer, or the header of an appended file.
   void pass_words(std::size_t number, const Cells& cells) {
     const ColumnNames names(cells);
     blaming(rows_.place(number), [&] {
@@ -191,7 +195,7 @@ bool begins_as_candle_csv(TextSource text) {
   } catch (const NotCandles&) {
     return false;
   } catch (const InputError&) {
-    // The reading reports it, unless --layout settles it.
+    // The real read reports this fault, unless --layout resolves it.
     return true;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/option_name.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/data_folder.hpp"
 #include "base/system/files.hpp"
@@ -28,7 +29,8 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-/// Candles that begin a little apart come from two readings of one clock.
+/// Refuses new candles that begin a little apart from stored ones, which suggests a wrong time
+/// zone.
 void refuse_overlaps(std::span<const Candle> stored, const CandleRun& run, const Reading& reading) {
   auto near = stored.begin();
   for (const Candle& candle : run.candles) {
@@ -42,7 +44,8 @@ void refuse_overlaps(std::span<const Candle> stored, const CandleRun& run, const
   }
 }
 
-/// In order, with a stored candle before a new one of its time that differs.
+/// Merges by time, and drops new candles that are stored already. If two of one time differ, the
+/// stored one comes first.
 std::vector<Candle> merged(std::vector<Candle> stored, std::vector<Candle> fresh) {
   auto known = stored.begin();
   std::size_t kept = 0;
@@ -58,7 +61,7 @@ std::vector<Candle> merged(std::vector<Candle> stored, std::vector<Candle> fresh
   return all;
 }
 
-/// A file's next state. Only the blocks that new candles touch are packed again.
+/// The new contents of a file. Only the blocks that the new candles touch are compressed again.
 class Rewrite {
  public:
   Rewrite(std::optional<SeriesFile> old, CandleRun run, Reading& reading)
@@ -83,7 +86,8 @@ class Rewrite {
     if (!run.candles.empty()) {
       const Millis first = run.candles.front().time - run.timeframe / 2;
       const Millis last = run.candles.back().time + run.timeframe / 2;
-      // A short block just before is taken in, or each small update would leave one.
+      // A short block just before the new candles is rewritten too, or each small update would
+      // leave one behind.
       const auto next = std::ranges::lower_bound(before.blocks, first, {}, &BlockEntry::last);
       const auto touched =
           next > before.blocks.begin() && next[-1].count < candles_a_block ? next - 1 : next;
@@ -183,10 +187,11 @@ StoredSeries Store::find(std::string_view pair, std::optional<Millis> timeframe,
         held.empty() ? "" : " but " + join(held));
   }
   if (found.front().source != found.back().source) {
-    throw InputError("the store has {} as {}; choose with --source", pair, join(held));
+    throw InputError("the store has {} as {}; choose with {}", pair, join(held), "source"_option);
   }
   if (!timeframe && found.size() > 1)
-    throw InputError("the store has {} as {}; choose with --timeframe", pair, join(held));
+    throw InputError("the store has {} as {}; choose with {}", pair, join(held),
+                     "timeframe"_option);
   const auto length = [&](const StoredSeries& series) {
     const SeriesIndex& index = series.index;
     return (index.blocks.back().last + index.timeframe - index.blocks.front().first) /
@@ -201,8 +206,8 @@ StoredSeries Store::find(std::string_view pair, std::optional<Millis> timeframe,
   if (length(*longest) > length(*exact) + 1) {
     spdlog::warn(
         "{}: the store's {} candles span less time than its {} ones; to make them of those, give "
-        "--data {}",
-        pair, format_duration(*timeframe), format_duration(longest->index.timeframe),
+        "{} {}",
+        pair, format_duration(*timeframe), format_duration(longest->index.timeframe), "data"_option,
         longest->file.string());
   }
   return *exact;
@@ -222,7 +227,7 @@ std::size_t Store::add(std::string_view source, CandleRun run, Reading& reading,
     throw InputError("{} would hold more than {} candles", file.string(), most_candles);
   asked.insert(asked.end(), next.index.asked.begin(), next.index.asked.end());
   next.index.asked = united(std::move(asked));
-  // One name for all, so that what a crash leaves is written over.
+  // All writers use one temporary name, so that the next overwrites what a crash has left.
   replace_durably(file, file.parent_path() / ".part", [&](std::ostream& out) {
     out << next.index.heading();
     for (const std::string& block : next.packed) out << block;

@@ -23,7 +23,9 @@ class EventLoop {
   EventLoop& operator=(const EventLoop&) = delete;
 
   Executor executor();
-  /// From any thread.
+  /// For a caller that runs the loop one handler at a time.
+  asio::io_context& context() { return *loop_; }
+  /// May be called from any thread.
   void post(std::function<void()> work);
 
   /// Runs until stopped, which happens between two handlers. An exception from one comes out here.

@@ -1,6 +1,7 @@
 #include "exchange/transport/http_server.hpp"
 
 #include <map>
+#include <sstream>
 #include <system_error>
 
 #include <boost/asio/redirect_error.hpp>
@@ -25,11 +26,12 @@ struct Service {
   HttpHandlers handlers;
   TlsContext tls;
   HttpLimits limits;
-  std::map<std::uint64_t, Socket> exchanges;  ///< Those under way or awaited, oldest first.
+  /// The requests that are under way or awaited, oldest first.
+  std::map<std::uint64_t, Socket> exchanges;
   std::uint64_t exchanges_begun = 0;
 };
 
-/// While it lives, the connection may be closed to make room for a new one.
+/// While an Exchange lives, its connection may be closed to make room for a new one.
 class Exchange {
  public:
   Exchange(Service& service, const Socket& socket)
@@ -47,7 +49,7 @@ class Exchange {
   std::uint64_t number_;
 };
 
-/// So that idle connections cannot lock an operator out.
+/// Closes the oldest connection, so that idle ones cannot lock an operator out.
 bool make_room(Service& service) {
   if (service.exchanges.empty()) return false;
   service.exchanges.extract(service.exchanges.begin()).mapped().close();
@@ -84,17 +86,32 @@ HttpResponse refusal(const error_code& error) {
   return HttpResponse::json(400, R"({"error":"the request is not valid HTTP"})");
 }
 
+std::string serialise(HttpResponse response, bool keep_alive, bool header_only) {
+  http::response<http::string_body> reply;
+  reply.result(response.status);
+  for (const auto& [name, value] : response.headers) reply.set(name, value);
+  reply.body() = std::move(response.body);
+  reply.keep_alive(keep_alive);
+  reply.prepare_payload();
+  if (header_only) reply.body().clear();
+  std::ostringstream bytes;
+  bytes << reply;
+  return std::move(bytes).str();
+}
+
 Task<> converse(std::shared_ptr<Service> service, Socket socket) {
   boost::beast::flat_buffer buffer;
   for (bool keep_alive = true, is_first = true; keep_alive; is_first = false) {
     error_code error;
-    auto token = asio::redirect_error(asio::use_awaitable, error);
     http::request_parser<http::string_body> parser;
     parser.header_limit(service->limits.header_bytes);
     parser.body_limit(service->limits.body_bytes);
     socket.arm(service->limits.patience);
     Exchange exchange(*service, socket);
-    co_await http::async_read(socket, buffer, parser, token);
+    parser.eager(true);
+    while (!error && !parser.is_done())
+      co_await http::async_read_some(socket, buffer, parser,
+                                     asio::redirect_error(asio::use_awaitable, error));
     if (error && !parser.got_some()) co_return;
 
     if (!error && service->handlers.websocket &&
@@ -123,14 +140,9 @@ Task<> converse(std::shared_ptr<Service> service, Socket socket) {
       co_return;
     }
     keep_alive = !error && parser.get().keep_alive();
-    http::response<http::string_body> reply;
-    reply.result(response.status);
-    for (const auto& [name, value] : response.headers) reply.set(name, value);
-    reply.body() = std::move(response.body);
-    reply.keep_alive(keep_alive);
-    reply.prepare_payload();
-    if (parser.get().method() == http::verb::head) reply.body().clear();
-    co_await http::async_write(socket, reply, token);
+    const std::string reply =
+        serialise(std::move(response), keep_alive, parser.get().method() == http::verb::head);
+    error = co_await socket.write_all(reply);
     if (error) co_return;
   }
 }
@@ -151,7 +163,7 @@ Task<> listen(std::shared_ptr<Service> service, tcp::acceptor acceptor) {
     tcp::socket peer =
         co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
     if (error) {
-      // Most likely out of descriptors, which trying again at once would only spin on.
+      // Most likely the descriptors have run out, and trying again at once would only spin.
       spdlog::warn("cannot accept a connection: {}", error.message());
       co_await sleep_until(SteadyClock::now() + std::chrono::seconds(1));
     } else if (service.use_count() <= service->limits.connections || make_room(*service)) {

@@ -1,4 +1,4 @@
-// Private to transport/.
+// This header is private to transport/.
 #pragma once
 
 #include <memory>
@@ -36,7 +36,7 @@ class Socket {
   void arm(SteadyClock::duration timeout);
   void disarm();
 
-  /// For an idle connection: whether the peer has closed it, or sent what nobody asked for.
+  /// Whether the peer has closed an idle connection, or sent on it what nobody asked for.
   bool is_spoiled() const;
 
   /// While set, the kernel holds plain writes back for the next, so a burst wakes the peer once.
@@ -44,6 +44,10 @@ class Socket {
 
   /// The cause of a failed operation, in words.
   std::string explain(const boost::system::error_code& error) const;
+
+  /// Writes all of `bytes`, which must outlive the call. HTTP messages are serialised first and
+  /// sent through this, because each use of Beast's own writer takes seconds to compile.
+  Task<boost::system::error_code> write_all(std::string_view bytes);
 
   template <class Buffers, class Token>
   auto async_read_some(const Buffers& buffers, Token&& token) {

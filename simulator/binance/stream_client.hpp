@@ -7,7 +7,7 @@
 #include "exchange/transport/websocket.hpp"
 #include "strategy/candle.hpp"
 
-namespace lockstep::binance {
+namespace lockstep::sim::binance {
 
 /// The simulator's side of one market-stream connection: what it follows, and how far it has got.
 class StreamClient {
@@ -22,7 +22,7 @@ class StreamClient {
   void publish(std::string_view stream, const std::string& payload);
   WebSocket& socket() { return socket_; }
 
-  /// Nothing until its first acknowledgement.
+  /// Gives nothing until the client's first acknowledgement.
   std::optional<Millis> acknowledged() const { return acknowledged_; }
 
  private:
@@ -34,4 +34,4 @@ class StreamClient {
   std::optional<Millis> acknowledged_;
 };
 
-}  // namespace lockstep::binance
+}  // namespace lockstep::sim::binance

@@ -53,7 +53,7 @@ class Decider {
   /// The position as the strategy is shown it at a close.
   struct Shown {
     PositionState<double> held;
-    bool is_adopted = false;  ///< It is from the venue's history, and the portfolio has moved on.
+    bool is_adopted = false;  ///< `held` is from the venue's history, not from the portfolio.
   };
 
   void decide_pair(int pair, BarDecided& record, bool is_bar_late);

@@ -14,7 +14,7 @@ namespace lockstep::engine {
 /// Converger moves the orders toward it afterwards.
 class Plans {
  public:
-  /// It writes only the `plan` of each of `pairs`.
+  /// This class writes only the `plan` of each of `pairs`.
   Plans(std::span<PairState> pairs, const Settings& settings, Outbox& outbox)
       : settings_(settings), outbox_(outbox), pairs_(pairs), unmet_(pairs.size()) {}
 

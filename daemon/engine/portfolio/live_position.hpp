@@ -43,7 +43,7 @@ class LivePosition {
   const Decimal& dust_taken() const { return dust_; }
   /// The exact quantity held, after the fees that were charged in coins.
   const Decimal& quantity() const { return quantity_; }
-  /// The same position in doubles, by the backtest's arithmetic.
+  /// The position in doubles, by the backtest's arithmetic.
   const RoundTrip& trip() const { return trip_; }
   /// What closing it at `price` would add to the cash, before the fee.
   double value_at(double price) const;

@@ -12,8 +12,8 @@ namespace lockstep::engine {
 /// Keeps the cash, the positions and the dust. Only fills and financing move the cash.
 class Portfolio {
  public:
-  /// It writes the money and the positions in `state`. The plans, orders, controls and last bar
-  /// there belong to other parts.
+  /// This class writes the money and the positions in `state`. The plans, orders, controls and last
+  /// bar there belong to other parts.
   Portfolio(EngineState& state, const Settings& settings, Outbox& outbox, const Markets& markets)
       : settings_(settings),
         outbox_(outbox),

@@ -29,7 +29,7 @@ class PositionCloser {
         reconciler_(reconciler) {}
 
   /// Closes a position that has been sold, or that is to be sold and is too little for the venue.
-  /// It also ends a partial exit that has nothing more to sell.
+  /// A partial exit that has nothing more to sell is ended here too.
   void close_if_done(int pair);
   /// Closes the position whatever is left of it, which becomes dust.
   void close(int pair);

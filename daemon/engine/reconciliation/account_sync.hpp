@@ -24,7 +24,7 @@ class AccountSync {
 
   /// Why the broker is out of reach. Empty when it is not.
   const std::string& trouble() const { return trouble_; }
-  /// The same, but empty while all markets are closed, since a venue may be down then.
+  /// Like trouble(), but empty while all markets are closed, since a venue may be down then.
   std::string reported_trouble() const { return is_trouble_excused_ ? "" : trouble_; }
   /// Whether the venue has yet to tell what happened in the pair while the daemon was away.
   bool awaits_history(int pair) const { return pairs_[pair].awaits_history; }

@@ -6,17 +6,18 @@
 
 #include <sys/mman.h>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
 namespace {
 
-/// Candles of one time keep their order.
+/// Sorts stably, so that candles of one time keep their order.
 void sort_by_time(std::vector<Candle>& candles) {
   std::vector<std::uint32_t> from(candles.size());
   std::iota(from.begin(), from.end(), 0);
   std::ranges::sort(from, {}, [&](std::uint32_t row) { return std::pair(candles[row].time, row); });
-  // In place, cycle by cycle, so that memory does not double.
+  // The order is applied in place, cycle by cycle, so that memory does not double.
   for (std::uint32_t start = 0; start < from.size(); ++start) {
     std::uint32_t row = start;
     while (from[row] != start) {
@@ -44,8 +45,9 @@ void drop_repeats(std::vector<Candle>& candles, Reading& reading) {
     } else if (reading.rules.duplicates == Duplicates::refuse) {
       throw InputError(
           "{}: {} comes twice, with different values ({}, and {}); remove the wrong row, or give "
-          "--duplicates first or last",
-          reading.name, format_time(candle.time), describe(candles[kept - 1]), describe(candle));
+          "{} first or last",
+          reading.name, format_time(candle.time), describe(candles[kept - 1]), describe(candle),
+          "duplicates"_option);
     } else {
       ++conflicts;
       if (reading.rules.duplicates == Duplicates::last) candles[kept - 1] = candle;

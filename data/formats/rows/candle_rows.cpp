@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/formats/rows/candle_check.hpp"
 #include "data/formats/rows/column_names.hpp"
@@ -24,7 +25,8 @@ void CandleRows::add(std::size_t row, const WrittenTime& time, Candle candle,
                      std::optional<double> adjusted_close) {
   candle.time = 0;
   if (!is_sound_candle(candle)) {
-    // It would be passed over anyway, and old rows often lack their open.
+    // A row before 1970 is skipped anyway, so its fault is ignored. Such old rows often lack their
+    // open.
     if (time.value < 0 && !time.may_have_year_first()) {
       ++before_1970_;
       earliest_ = std::min(earliest_, time.value);
@@ -118,7 +120,8 @@ void CandleRows::settle_times() {
                    return item - 1;
                  }});
   if (reading_->rules.zone && !times_.has_local_times())
-    reading_->warn("its times tell their own zone, so --timezone changes nothing");
+    reading_->warn(
+        fmt::format("its times tell their own zone, so {} changes nothing", "timezone"_option));
   before_1970_ += std::erase_if(candles_, [&](const Candle& candle) {
     if (candle.time >= end_of_time)
       throw InputError("{}: in UTC, a time lies after the year 9999", reading_->name);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "exchange/core/live_broker.hpp"
-#include "exchange/venues/oanda/trade_book.hpp"
+#include "exchange/venues/oanda/trade_ledger.hpp"
 #include "exchange/venues/oanda/transaction_stream.hpp"
 
 namespace lockstep::oanda {
@@ -14,12 +14,12 @@ namespace lockstep::oanda {
 /// so it never acts on a trade that it has not seen the latest of.
 class MarginBroker final : public LiveBroker {
  public:
-  MarginBroker(Wire& wire, const VenueConfig& venue, AccountConfig account, OrderMark mark,
-               Sink sink);
+  MarginBroker(BrokerTransport& transport, const VenueConfig& venue, AccountConfig account,
+               OrderMark mark, Sink sink);
 
   void resume(const Resumption& journalled) override {
-    book_.resume(journalled.bookmark);
-    book_.set_traded(static_cast<int>(journalled.latest_orders.size()));
+    ledger_.resume(journalled.bookmark);
+    ledger_.set_traded(static_cast<int>(journalled.latest_orders.size()));
   }
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
@@ -28,7 +28,7 @@ class MarginBroker final : public LiveBroker {
   void query(const OrderTicket& order) override;
   void when_settled(const std::function<void()>& go_on) override;
   using LiveBroker::observe;
-  void observe(const VenueRules& rules) override { book_.observe(rules); }
+  void observe(const VenueRules& rules) override { ledger_.observe(rules); }
   void step() override;
 
  private:
@@ -43,49 +43,50 @@ class MarginBroker final : public LiveBroker {
 
   void delivered(const BrokerEvent& event) override;
   std::string account_path() const { return "/v3/accounts/" + percent_encode(account_id_); }
-  void look_again() { ++looks_asked_; }
-  bool is_behind() const { return looks_done_ < looks_asked_ || book_.cursor() < latest_; }
+  void want_log_read() { ++reads_wanted_; }
+  bool is_behind() const { return reads_done_ < reads_wanted_ || ledger_.cursor() < latest_; }
 
   void get(const std::string& target, const std::function<void(const std::string&)>& use);
   void write(const char* method, const std::string& path, std::string body, OrderId about,
-             const std::function<void(Followed&, const Result&)>& done);
-  Result result_of(const Wire::Outcome& outcome);
-  void fail(std::string cause, const Wire::Outcome& outcome = {});
+             const std::function<void(WorkingOrder&, const Result&)>& done);
+  Result result_of(const BrokerTransport::Outcome& outcome);
+  void fail(std::string cause, const BrokerTransport::Outcome& outcome = {});
 
   void make_next_call();
   void choose_account();
   void read_account();
   void read_log();
   void conclude(Millis read_from);
-  /// Returns whether it has ended.
-  bool conclude_level(Followed& level);
+  /// Returns whether the stop or the target has ended.
+  bool conclude_level(WorkingOrder& level);
   bool write_next();
-  void send_order(Followed& order);
-  void amend(const Followed& level, TransactionId trade);
-  void tell_of_contact();
+  void send_order(WorkingOrder& order);
+  void amend(const WorkingOrder& level, TransactionId trade);
+  void report_connection();
 
-  Wire& wire_;
+  BrokerTransport& transport_;
   Secret token_;
   std::string account_id_;
   AccountConfig timing_;
-  TradeBook book_;
+  TradeLedger ledger_;
   TransactionStream transaction_stream_;
 
   bool is_chosen_ = false;
   bool is_named_ = false;
   bool is_busy_ = false;
-  std::int64_t looks_asked_ = 1;  ///< A reading of the log answers only those from before it began.
-  std::int64_t looks_done_ = 0;
-  TransactionId latest_ = 0;  ///< That is known to exist.
+  /// Counts the reasons to read the log. A reading settles only those from before it began.
+  std::int64_t reads_wanted_ = 1;
+  std::int64_t reads_done_ = 0;
+  TransactionId latest_ = 0;  ///< The latest transaction that is known to exist.
   Millis poll_at_ = 0;
   Millis last_call_ = 0;
-  Millis statement_due_ = 0;
-  bool has_stated_ = false;
+  Millis snapshot_due_ = 0;
+  bool has_reconciled_ = false;
   Millis quiet_until_ = 0;
   Backoff backoff_{1};
-  int failures_ = 0;  ///< In a row.
+  int failures_ = 0;  ///< How many requests have failed in a row.
   std::string trouble_;
-  std::optional<std::string> told_;  ///< The latest ConnectionStatus.
+  std::optional<std::string> reported_trouble_;  ///< The latest ConnectionStatus.
   std::function<void()> go_on_;
 };
 

@@ -10,7 +10,7 @@
 
 #include "base/decimal.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// Text that is JSON already.
 struct JsonText {
@@ -41,7 +41,7 @@ inline void write_json(std::string& out, std::string_view text) {
   out += '"';
 }
 
-/// As Binance prints amounts: in quotes, with eight decimals.
+/// Writes an amount as Binance does: in quotes, with eight decimals.
 inline void write_json(std::string& out, const Decimal& amount) {
   constexpr std::size_t places = 8;
   std::string digits = amount.text();
@@ -79,4 +79,4 @@ class JsonArray {
   std::string text_{'['};
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -5,7 +5,7 @@
 
 #include "simulator/binance/matching/api_error.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 /// A count in windows that are fixed to the clock.
 class RateWindow {
@@ -26,7 +26,8 @@ class RateWindow {
   std::int64_t count_ = 0;
 };
 
-/// Throws the ApiError of a 429, or of a 418 for a client that carries on regardless.
+/// Enforces Binance's limits. It throws the ApiError of a 429, or of a 418 for a client that
+/// carries on regardless.
 class RateLimiter {
  public:
   RateLimiter(int weight_limit, int order_limit);
@@ -37,9 +38,9 @@ class RateLimiter {
   [[noreturn]] void hold(Millis length, Millis now);
   /// Refuses new orders for `length`, whatever the counts.
   void pause_orders(Millis length, Millis now) { sanctions_.orders_paused_until = now + length; }
-  /// As another of the account's programs might: leaves room for one order in this window.
+  /// Leaves room for one order in this window, as another of the account's programs might.
   void use_up_orders(Millis now);
-  void pardon();
+  void lift_sanctions();
 
   void add_weight(int weight, Millis now) { weight_.add(weight, now); }
   void credit_filled_order(Millis now);
@@ -70,4 +71,4 @@ class RateLimiter {
   Sanctions sanctions_;
 };
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -1,11 +1,12 @@
-// What is asked of an order before it reaches the books: its form, and the symbol's filters.
+// What is asked of an order before it reaches the matching engine: its form, and the symbol's
+// filters.
 #pragma once
 
 #include <span>
 
 #include "simulator/binance/account/params.hpp"
 
-namespace lockstep::sim {
+namespace lockstep::sim::binance {
 
 // The filters that are the same for every symbol.
 inline constexpr double most_quantity = 9e11;
@@ -28,4 +29,4 @@ bool supports(const Symbol& symbol, OrderType type);
 void check_filters(const Symbol& symbol, std::span<const Order> orders,
                    std::span<const Order> existing);
 
-}  // namespace lockstep::sim
+}  // namespace lockstep::sim::binance

@@ -6,6 +6,7 @@
 
 #include "exchange/transport/event_loop.hpp"
 #include "exchange/transport/http_server.hpp"
+#include "exchange/venues/registry.hpp"
 #include "simulator/simulator.hpp"
 #include "support/files.hpp"
 
@@ -23,7 +24,7 @@ class Driver {
     return std::move(result).value();
   }
   void finish(Task<> task);
-  /// Runs alongside later tasks.
+  /// Starts a task that keeps running alongside later ones.
   void start(Task<> task);
 
  private:
@@ -35,7 +36,7 @@ class Driver {
   std::shared_ptr<asio::io_context> loop_;
 };
 
-/// Something that serves on a thread of its own for as long as it lives.
+/// Runs a server on a thread of its own for as long as this object lives.
 template <class Server>
 class Background {
  public:
@@ -55,6 +56,14 @@ class Background {
   Server server_;
 };
 
+/// The settings for trading at a simulator, without the pause that a real venue wants between new
+/// connections.
+inline VenueConfig config_for(const Background<Simulator>& simulator) {
+  VenueConfig config = VenueConfig::at(simulator->endpoint());
+  config.connections->gap = {};
+  return config;
+}
+
 inline Address any_port() { return {"127.0.0.1", 0}; }
 
 struct Certificate {
@@ -62,7 +71,7 @@ struct Certificate {
   std::string key;
 };
 
-/// Self-signed, for a subjectAltName such as "DNS:localhost".
+/// Makes a self-signed certificate for a subjectAltName such as "DNS:localhost".
 Certificate make_certificate(const Scratch& scratch, const std::string& name);
 
 }  // namespace lockstep::test
