@@ -81,7 +81,7 @@ void OrderTable::send(Request::Kind kind, const Order& order, const Order* linke
   outbox_.request(std::move(request));
 }
 
-void OrderTable::set_successors(const Order& order, const Successors& successors) {
+void OrderTable::set_successors(const Order& order, const ReplacementOrders& successors) {
   writable(order).ticket.successors = successors;
 }
 

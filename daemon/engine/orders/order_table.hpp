@@ -54,7 +54,7 @@ class OrderTable {
   void cancel(const Order& order, Request::Kind kind = Request::Kind::cancel);
   /// Sends a request that changes nothing in the table. `linked` is a stop's target.
   void send(Request::Kind kind, const Order& order, const Order* linked = nullptr);
-  void set_successors(const Order& order, const Successors& successors);
+  void set_successors(const Order& order, const ReplacementOrders& successors);
 
   /// Adds an order that stands for a sale made outside the daemon. Nothing is sent.
   OrderId add_unsent(int pair, OrderRole role, const Decimal& quantity, const Decimal& price,
