@@ -10,7 +10,7 @@
 
 #include "base/json_fwd.hpp"
 #include "daemon/config/config.hpp"
-#include "daemon/engine/cause.hpp"
+#include "daemon/engine/causes/cause.hpp"
 
 namespace lockstep {
 
