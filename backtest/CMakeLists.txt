@@ -1,8 +1,8 @@
 lockstep_layer(backtest)
 lockstep_unit(lockstep_backtest run *.cpp market/*.cpp run/*.cpp adapt/*.cpp search/*.cpp
-              search/*/*.cpp validation/*.cpp validation/*/*.cpp)
-lockstep_unit(lockstep_backtest api api/*.cpp record/*.cpp)
-lockstep_unit(lockstep_backtest compiler compiler/*.cpp compiler/*/*.cpp)
+              search/*/*.cpp validation/*.cpp validation/*/*.cpp OPTIONS ${LOCKSTEP_HOT})
+lockstep_unit(lockstep_backtest api api/*.cpp record/*.cpp compiler/*.cpp compiler/*/*.cpp
+              OPTIONS ${LOCKSTEP_COLD})
 lockstep_unit(lockstep_backtest report report/*.cpp report/*/*.cpp)
 target_link_libraries(
   lockstep_backtest

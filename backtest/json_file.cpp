@@ -22,7 +22,7 @@ Json parse_strictly(const std::string& text, const std::string& kind) {
     return true;
   };
   try {
-    return Json::parse(text, inspect);
+    return parse_json(text, inspect);
   } catch (const Json::parse_error& error) {
     const std::string_view before = std::string_view(text).substr(0, error.byte - 1);
     throw InputError("this is not a {}: its JSON breaks in line {}", kind,

@@ -1,8 +1,9 @@
-// The JSON library, with helpers for writing it.
+// The JSON library, with helpers for reading and writing it.
 #pragma once
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <nlohmann/json.hpp>
 
@@ -13,9 +14,12 @@ namespace lockstep {
 
 /// Serialises JSON. Bytes that are not UTF-8, which a file's name may hold, become U+FFFD instead
 /// of failing the output.
-inline std::string to_text(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
+std::string to_text(const Json& json, int indent = -1);
+
+/// Json::parse(), compiled once for the whole program. Without `throws`, wrong text gives a value
+/// that is_discarded().
+Json parse_json(std::string_view text, const Json::parser_callback_t& inspect = nullptr,
+                bool throws = true);
 
 inline Json time_or_null(const std::optional<Millis>& time) {
   return time ? Json(format_time(*time)) : Json();

@@ -9,10 +9,10 @@
 #include <thread>
 
 #include <sched.h>
-#include <spdlog/spdlog.h>
 
 #include "backtest/run/grid.hpp"
 #include "backtest/run/sweep.hpp"
+#include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/temporary_folder.hpp"
 #include "daemon/journal/journal.hpp"
@@ -245,7 +245,7 @@ int main(int argc, char** argv) try {
   using namespace lockstep;
   serve_if_worker(argc, argv);
   if (argc != 3) throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem");
-  spdlog::set_level(spdlog::level::err);
+  set_log_level(LogLevel::error);
   Timings one = measure(1, 2000, std::chrono::milliseconds(50), Load::sweeps, argv[1], argv[2]);
   Timings asked = measure(1, 1000, std::chrono::milliseconds(50), Load::requests, argv[1], argv[2]);
   Timings many = measure(500, 20, std::chrono::milliseconds(1500), Load::sweeps, argv[1], argv[2]);

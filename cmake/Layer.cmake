@@ -14,8 +14,22 @@ add_compile_options(-fno-semantic-interposition)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-# The few loops that gain from -O3 ask for it themselves.
+# Optimising is two thirds of the compile time, so each unit gets only as much as it gains from.
+# The level is -O1 unless the unit asks for one of these. Sanitizer builds have one level throughout.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  set(LOCKSTEP_VECTORISED -O3) # The candle loops, and unpacking the store.
+  set(LOCKSTEP_HOT -O2) # Code that runs for every row, trial or order.
+  set(LOCKSTEP_COLD -Og) # Code that runs once a command.
+endif()
+
+# GCC spends an eighth of its time collecting garbage, which it can skip where memory is plentiful.
+cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR megabytes_a_core "${megabytes} / ${cores}")
+if(megabytes_a_core GREATER 3500)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>)
+endif()
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -24,11 +38,6 @@ endif()
 
 option(LOCKSTEP_WERROR "Treat compiler warnings as errors" OFF)
 set(LOCKSTEP_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
-
-# For the loops that decide a benchmark. Sanitizer builds keep their own level throughout.
-if(NOT LOCKSTEP_SANITIZE)
-  set(LOCKSTEP_HOT -O3)
-endif()
 
 # A fused multiply-add rounds once where other back ends round twice, and one bit can flip a trade.
 add_compile_options(-ffp-contract=off -fno-math-errno)

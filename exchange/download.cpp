@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "data/formats/rows/candle_order.hpp"
 #include "data/resample.hpp"
 #include "exchange/core/archive.hpp"
@@ -42,8 +41,8 @@ Task<Result> retrying(int attempts, Attempt attempt) {
       }
       if (--attempts == 0) throw;
       wait = std::max<Backoff::Wait>(backoff.next(), error.retry_after);
-      spdlog::warn("{}; trying again in {:.1f} s", error.what(),
-                   std::chrono::duration<double>(wait).count());
+      log_warning("{}; trying again in {:.1f} s", error.what(),
+                  std::chrono::duration<double>(wait).count());
     }
     co_await sleep_until(SteadyClock::now() + wait);
   }
@@ -213,11 +212,11 @@ class Downloader {
       if (candles) ++result_.bulk_files;
       co_return candles;
     } catch (const WrongChecksum& error) {
-      spdlog::warn("{}; its candles are fetched another way", error.what());
+      log_warning("{}; its candles are fetched another way", error.what());
     } catch (const InputError& error) {
-      spdlog::warn("a bulk file is not used: {}", split(error.what(), ';').front());
+      log_warning("a bulk file is not used: {}", split(error.what(), ';').front());
     } catch (const TransportError& error) {
-      spdlog::warn("{}; going on without bulk files", error.what());
+      log_warning("{}; going on without bulk files", error.what());
       archive_.reset();
     }
     co_return std::nullopt;

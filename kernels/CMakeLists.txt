@@ -15,6 +15,6 @@ option(LOCKSTEP_ALL_VARIANTS "Build the bundled strategies for every instruction
 lockstep_layer(kernels)
 lockstep_unit(lockstep_kernels kernels *.cpp model/*.cpp)
 target_link_libraries(lockstep_kernels PUBLIC lockstep_strategy Threads::Threads)
-target_compile_options(lockstep_kernels PRIVATE ${LOCKSTEP_HOT})
+target_compile_options(lockstep_kernels PRIVATE ${LOCKSTEP_VECTORISED})
 include(cpu/Variants.cmake)
 add_subdirectory(cuda)

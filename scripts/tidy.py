@@ -84,6 +84,7 @@ def passes(unit: Unit) -> bool:
         *(word for option in ANALYSER for word in ("-Xclang", option)),
         "-ferror-limit=0",
         "-Wno-unknown-warning-option",
+        "-Wno-unused-command-line-argument",
         # One source's names are not another's to shadow, and the build warns of real cases.
         "-Wno-shadow",
     )

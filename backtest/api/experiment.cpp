@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/market/inputs.hpp"
 #include "backtest/market/screen.hpp"
 #include "backtest/market/sides.hpp"
 #include "backtest/report/output.hpp"
 #include "backtest/run/warnings.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 #include "base/text.hpp"
 #include "data/conversion.hpp"
@@ -17,12 +16,12 @@
 namespace lockstep {
 
 void add_warning(Warnings& warnings, std::string text) {
-  spdlog::warn("{}", text);
+  log_warning("{}", text);
   warnings.push_back(std::move(text));
 }
 
 void warn_of_fallback(const Backend& backend) {
-  if (backend.wanted_gpu) spdlog::warn("{}", backend.fallback_reason);
+  if (backend.wanted_gpu) log_warning("{}", backend.fallback_reason);
 }
 
 Experiment::Experiment(const ExperimentRequest& request)

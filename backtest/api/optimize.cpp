@@ -1,6 +1,4 @@
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/api.hpp"
 #include "backtest/api/search_plan.hpp"
 #include "backtest/record/manifest.hpp"
@@ -11,6 +9,7 @@
 #include "backtest/report/study_report.hpp"
 #include "backtest/report/study_result.hpp"
 #include "backtest/search/study/study_run.hpp"
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 #include "base/system/output_file.hpp"
 #include "base/system/progress_bar.hpp"
@@ -233,8 +232,8 @@ RunReport report_study(const OptimizeRequest& request, const StudySetup& setup,
     throw std::runtime_error(describe_failures(survey.trials, survey.failures));
   if (request.resume && request.search.proposer == nullptr &&
       request.search.trials > survey.trials) {
-    spdlog::warn("the grid is used up after {} trials; a finer one needs a new study",
-                 survey.trials);
+    log_warning("the grid is used up after {} trials; a finer one needs a new study",
+                survey.trials);
   }
   const Assessment assessment(context, setup.plan, survey, setup.searched, setup.holdout,
                               noted.others(setup.plan.distinct_of(survey.trials)));
@@ -300,7 +299,7 @@ RunReport run_optimize(OptimizeRequest request, const RunHooks& hooks) {
   }
   if (request.resume && !is_resumed) {
     if (!request.data.is_given()) throw InputError("there is no study {} to resume", file.string());
-    spdlog::warn("there is no study {} yet, so it is begun", file.string());
+    log_warning("there is no study {} yet, so it is begun", file.string());
   }
   StudySetup setup(request, is_resumed ? &*study : nullptr);
   check_outputs(std::array{request.out, request.report}, setup.inputs.files());

@@ -1,9 +1,8 @@
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/api.hpp"
 #include "backtest/record/manifest.hpp"
 #include "backtest/record/recorded.hpp"
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 
 namespace lockstep {
@@ -65,7 +64,7 @@ RerunOutcome run_again(const RerunRequest& request) {
   const Json recorded = read_result(request.file);
   const RecordedRun run =
       blaming(request.file.string(), [&] { return read_run(request, recorded["manifest"]); });
-  for (const std::string& change : run.changes) spdlog::warn("{}", change);
+  for (const std::string& change : run.changes) log_warning("{}", change);
 
   RerunOutcome outcome{
       run.sweep ? run_sweep(*run.sweep).report : run_backtest({run.experiment}).report,

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/report/output.hpp"
 #include "backtest/run/grid.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 
 namespace lockstep {
@@ -66,7 +65,7 @@ StudyPlan plan_search(const SearchRequest& search, const ExperimentRequest& requ
   }
   if (std::ranges::count(plan.searches, SamplerKind::grid, &SearchPlan::sampler) == 0) {
     if (plan.distinct_sets() < static_cast<double>(search.trials.value_or(default_trials))) {
-      spdlog::warn(
+      log_warning(
           "the space has fewer sets ({}) than there are trials; {} grid would try each once",
           plan.distinct_sets(), "sampler"_option);
     }
@@ -83,8 +82,8 @@ StudyPlan plan_search(const SearchRequest& search, const ExperimentRequest& requ
       throw InputError(
           "the grid has {:.6g} sets; take larger steps, or say how many to try with {}", size,
           "trials"_option);
-    spdlog::warn("the grid has {:.6g} sets, and {} reaches only its first corner", size,
-                 "trials"_option);
+    log_warning("the grid has {:.6g} sets, and {} reaches only its first corner", size,
+                "trials"_option);
   }
   return plan;
 }

@@ -2,13 +2,12 @@
 
 #include <future>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/compiler/diagnostics/diagnosis.hpp"
 #include "backtest/compiler/diagnostics/mistakes.hpp"
 #include "backtest/compiler/elf.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
@@ -102,7 +101,7 @@ fs::path Builder::entry(const Variant& variant, std::string_view extension) cons
 std::string Builder::object(const Variant& variant) const {
   if (auto bytes = cached(entry(variant, "o"))) return std::move(*bytes);
   const Compiler compiler = blaming(given_.string(), [] { return Compiler(); });
-  spdlog::info("compiling {} ({})", given_.string(), variant.name);
+  log_info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   reporting_failure([&] {
     bytes = variant.simd ? compiler.compile(source_.main, variant) : checked_scalar(compiler);
@@ -127,7 +126,7 @@ std::string Builder::checked_scalar(const Compiler& compiler) const {
 void Builder::warn_if_unchecked() const {
   const fs::path note = entry(variants().front(), unchecked_note);
   if (!exists(note)) return;
-  spdlog::warn("{} could not be fully checked for mistakes: {}", given_.string(), read_bytes(note));
+  log_warning("{} could not be fully checked for mistakes: {}", given_.string(), read_bytes(note));
 }
 
 std::string Builder::library(const Variant& variant) const {
@@ -149,7 +148,7 @@ std::string Builder::device_code() const {
   if (std::string bytes = exists(file) ? read_bytes(file) : ""; is_whole_fatbin(bytes))
     return bytes;
 
-  spdlog::info("compiling {} ({})", given_.string(), variant.name);
+  log_info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   try {
     bytes = Compiler().compile_for_gpu(source_.main);

@@ -17,7 +17,7 @@ constexpr const char* stamp_name = ".lockstep.stamp";
 
 Stamp parse_stamp(std::string_view text) {
   try {
-    const Json json = Json::parse(text);
+    const Json json = parse_json(text);
     Stamp stamp{json.at("abi"), json.at("recipe"), json.at("code")};
     stamp.source.main = json.at("source").get<std::string>();
     for (const Json& file : json.at("files")) {

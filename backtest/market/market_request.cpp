@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/market/inputs.hpp"
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/conversion.hpp"
@@ -47,7 +46,7 @@ std::vector<Series> choose_pairs(std::vector<Series> all, const std::vector<std:
 }
 
 void warn(Dataset& traded, std::string sentence) {
-  spdlog::warn("{}", sentence);
+  log_warning("{}", sentence);
   traded.warnings.push_back(std::move(sentence));
 }
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/compiler/loader.hpp"
 #include "backtest/validation/sampling.hpp"
 #include "base/digest.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 
 namespace lockstep {
 namespace {
@@ -55,7 +54,7 @@ std::string try_record(const std::function<void(SearchRecord&)>& use) {
         "the record of searches cannot be used ({}); set LOCKSTEP_SEARCHES to a file that you can "
         "write, or to off",
         error.what());
-    spdlog::warn("{}", problem);
+    log_warning("{}", problem);
     return problem;
   }
 }

@@ -58,7 +58,7 @@ Json read_result(const fs::path& file) {
   read_pieces(file, [&](std::string_view piece) { return text.append(piece).size() < most_bytes; });
 
   const auto is_shallow = [](int depth, Json::parse_event_t, Json&) { return depth < most_depth; };
-  Json result = Json::parse(result_in_page(text), is_shallow, false);
+  Json result = parse_json(result_in_page(text), is_shallow, false);
   if (!result.contains("manifest") || !result.contains("digest") || !result["digest"].is_string()) {
     throw InputError(
         "{} is not a whole result; give what backtest or sweep printed with {}, or a report",

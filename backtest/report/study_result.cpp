@@ -26,7 +26,7 @@ void StudyResult::store_in(Study& study) const {
 
 Document StudyResult::document() const {
   // Going through text turns undefined figures into nulls, as they are in a stored result.
-  const Json plain = Json::parse(to_text(json));
+  const Json plain = parse_json(to_text(json));
   Document made{"A study of " + plain.at("strategy").get<std::string>(), facts,
                 study_chapters(plain, plain.at("terms").at("cash"))};
   // A result that an earlier version stored may lack the warnings and the benchmark.

@@ -30,7 +30,7 @@ void take(std::string_view& bytes, Values& values) {
   const std::size_t head = bytes.copy(reinterpret_cast<char*>(&count), sizeof count);
   bytes.remove_prefix(head);
   if (head < sizeof count || count > bytes.size() / each)
-    throw InputError("the parcel of candles is cut short");
+    throw InputError("the job that was sent is cut short");
   values.resize(count);
   bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(values.data()), count * each));
 }

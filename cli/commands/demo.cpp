@@ -3,11 +3,10 @@
 #include <iostream>
 #include <system_error>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/api/options.hpp"
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/system/output_file.hpp"
 #include "base/system/stop_signal.hpp"
 #include "base/system/temporary_folder.hpp"
@@ -105,8 +104,8 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const DemoOptions& op
   config.evaluation.every = std::max(millis_per_hour, 100 * data.timeframe);
 
   settings.history = std::max(settings.history, row_to_resume(config.state, market));
-  spdlog::info("replaying {} candles {}", market.rows() - settings.history,
-               describe_speed(settings.speed));
+  log_info("replaying {} candles {}", market.rows() - settings.history,
+           describe_speed(settings.speed));
   auto simulator =
       std::make_unique<Simulator>(loop.executor(), std::move(market), data.timeframe, settings);
   config.venue = VenueConfig::at(simulator->endpoint());

@@ -44,7 +44,7 @@ std::string serve_round(const StrategyModule& strategy, Unpacker& request) {
   const auto folder = request.take<std::string>();
   const auto time = request.take<Millis>();
   const auto policy = request.take<Policy>();
-  Settings settings = settings_from_json(Json::parse(request.take<std::string>()), folder);
+  Settings settings = settings_from_json(parse_json(request.take<std::string>()), folder);
   settings.strategy.module = &strategy;
   settings.pair_list.weights.clear();
   const StrategyChoice configured{&strategy, request.take<std::vector<double>>()};

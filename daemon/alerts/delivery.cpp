@@ -74,7 +74,7 @@ HttpRequest alert_request(const Channel& channel, std::string_view sender,
 Receipt Receipt::of(const Channel& channel, const HttpResponse& reply) {
   constexpr std::size_t longest_read = 4096;
   if (reply.status / 100 == 2) return {};
-  const Json body = Json::parse(reply.body.substr(0, longest_read), nullptr, false);
+  const Json body = parse_json(reply.body.substr(0, longest_read), nullptr, false);
   const std::string words =
       without_target(words_in(reply, body).substr(0, longest_read), channel.target.reveal());
   Receipt receipt{Verdict::refused, fmt::format("HTTP {}", reply.status)};
@@ -82,9 +82,9 @@ Receipt Receipt::of(const Channel& channel, const HttpResponse& reply) {
 
   const Json chat = field_of(body, "/parameters/migrate_to_chat_id");
   if (channel.kind == Channel::Kind::telegram && chat.is_number_integer() &&
-      chat.dump() != channel.chat) {
+      to_text(chat) != channel.chat) {
     receipt.verdict = Verdict::moved;
-    receipt.new_chat = chat.dump();
+    receipt.new_chat = to_text(chat);
   } else if (reply.status >= 500 || reply.status == 408 || reply.status == 429) {
     receipt.verdict = Verdict::try_again;
     if (reply.status == 429) receipt.wait = wait_in(reply, body);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <spdlog/spdlog.h>
+#include "base/log.hpp"
 
 namespace lockstep {
 
@@ -109,15 +109,15 @@ void Outbox::take(const Receipt& receipt) {
       break;
     case Receipt::Verdict::try_again:
       failure_ = fmt::format("{} did not take an alert ({}); trying again", kind, receipt.reason);
-      if (failure_ != earlier && failures_ == 1) spdlog::warn("alerts: {}", failure_);
+      if (failure_ != earlier && failures_ == 1) log_warning("alerts: {}", failure_);
       break;
     case Receipt::Verdict::refused:
       failure_ = fmt::format("{} refused an alert ({}); check its settings", kind, receipt.reason);
-      spdlog::error("alerts: {}", failure_);
+      log_error("alerts: {}", failure_);
       break;
     case Receipt::Verdict::moved: {
       const std::string news = describe_moved_chat(backlog_.chat(), receipt.new_chat);
-      spdlog::warn("alerts: {}", news);
+      log_warning("alerts: {}", news);
       backlog_.move_to(receipt.new_chat);
       backlog_.add({Topic::outages, wall_time(), news});
     }

@@ -2,11 +2,11 @@
 
 #include <system_error>
 
-#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/system/files.hpp"
 #include "base/text.hpp"
 #include "daemon/config/secret_source.hpp"
@@ -33,7 +33,7 @@ Secret keep_token(const fs::path& state_folder) {
   const fs::path file = token_file(state_folder);
   if (!exists(file)) {
     replace_private_file(file, Secret::random().reveal() + '\n');
-    spdlog::info("the token that controls this daemon is in {}", file.string());
+    log_info("the token that controls this daemon is in {}", file.string());
   }
   return read_token(file);
 }
@@ -43,7 +43,7 @@ void post_address(const fs::path& state_folder, const Address& address) {
     replace_private_file(address_file(state_folder), address.text() + '\n');
   } catch (const std::system_error& error) {
     withdraw_address(state_folder);
-    spdlog::warn("{}; commands will need --url to find this daemon", error.what());
+    log_warning("{}; commands will need --url to find this daemon", error.what());
   }
 }
 

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include <spdlog/spdlog.h>
-
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "daemon/api/access_files.hpp"
 #include "daemon/api/dashboard.hpp"
 #include "daemon/api/metrics.hpp"
@@ -95,8 +94,8 @@ Api::Api(const Config& config, const StatusBoard& board, Instruct instruct)
   address_ = HttpServer(loop_.executor(), config.listen, {.request = handler}).address();
   post_address(state_folder_, address_);
   if (!address_.is_loopback()) {
-    spdlog::warn("the API at {} is not encrypted; reach it through a tunnel or a TLS proxy",
-                 address_.text());
+    log_warning("the API at {} is not encrypted; reach it through a tunnel or a TLS proxy",
+                address_.text());
   }
   loop_.post(serve_behind_trading);
   loop_.start();

@@ -32,7 +32,7 @@ Json read_fields(const Control& control, std::string_view body) {
     if (!seen.insert(name).second) throw InputError("{} is given twice; keep one", name);
     return true;
   };
-  Json fields = Json::parse(body, inspect, false);
+  Json fields = parse_json(body, inspect, false);
   if (!fields.is_object()) throw InputError("the body must be a JSON object");
   return fields;
 }
@@ -46,7 +46,7 @@ std::string text_of_number(double value) {
 
 Decimal read_amount(const Json& field) {
   constexpr std::size_t longest = 40;
-  std::string text = field.is_string() ? field.get<std::string>() : field.dump();
+  std::string text = field.is_string() ? field.get<std::string>() : to_text(field);
   if (field.is_number_float()) text = text_of_number(field.get<double>());
   const auto amount = text.size() <= longest ? Decimal::parse(text) : std::nullopt;
   if (!amount) throw InputError("{} is not an amount; write it like 1234.56", excerpt(text));
@@ -62,7 +62,8 @@ Instruction read_instruction(const Control& control, std::string_view body,
   Instruction instruction{.kind = control.kind};
   if (fields.contains("round")) {
     const Json& round = fields.at("round");
-    instruction.round = parse_integer(round.is_string() ? round.get<std::string>() : round.dump());
+    instruction.round =
+        parse_integer(round.is_string() ? round.get<std::string>() : to_text(round));
     if (!instruction.round) throw InputError("round: must be the id of a round");
   }
   if (!control.takes_pair) return instruction;
@@ -89,7 +90,7 @@ Instruction read_instruction(const Control& control, std::string_view body,
 }
 
 Json describe_control(const Control& control) {
-  Json operation = Json::parse(R"({
+  Json operation = parse_json(R"({
     "security": [{"bearer": []}],
     "responses": {
       "200": {"description": "Journalled", "content": {"application/json": {"schema":
@@ -99,17 +100,17 @@ Json describe_control(const Control& control) {
       "503": {"description": "The daemon cannot take it now"}}})");
   operation["summary"] = control.summary;
   if (control.takes_round()) {
-    operation["requestBody"]["content"]["application/json"]["schema"] = Json::parse(R"({
+    operation["requestBody"]["content"]["application/json"]["schema"] = parse_json(R"({
       "type": "object", "additionalProperties": false,
       "properties": {"round": {"type": "integer", "description": "By default the latest"}}})");
   }
   if (!control.takes_pair) return operation;
 
-  Json schema = Json::parse(R"({
+  Json schema = parse_json(R"({
     "type": "object", "additionalProperties": false, "required": ["pair"],
     "properties": {"pair": {"type": "string", "example": "BTC/USDT"}}})");
   if (control.takes_amounts()) {
-    Json amount = Json::parse(R"({"oneOf": [
+    Json amount = parse_json(R"({"oneOf": [
       {"type": "string", "pattern": "^[0-9]+([.][0-9]+)?$"}, {"type": "number", "minimum": 0}]})");
     amount["description"] = "In the quote currency, after fees";
     schema["properties"]["proceeds"] = amount;

@@ -37,7 +37,7 @@ Json describe_route(const Route& route, bool reading_is_open) {
         {"description", "Starting, stale, disconnected, or without its account"},
         {"content", content}};
   } else if (!reading_is_open) {
-    get["security"] = Json::parse(R"([{"bearer": []}, {"basic": []}])");
+    get["security"] = parse_json(R"([{"bearer": []}, {"basic": []}])");
   }
   if (route.schema.ends_with("Page")) get["parameters"] = paging_parameters();
   if (!route.parameter.empty()) {
@@ -80,7 +80,7 @@ Json openapi_document(std::span<const Route> routes, bool reading_is_open) {
       }
     }
   }
-  Json schemas = Json::parse(schema_files().front().bytes);
+  Json schemas = parse_json(schema_files().front().bytes);
   schemas["Terms"] = terms_schema();
   const Json schemes{{"bearer", {{"type", "http"}, {"scheme", "bearer"}}},
                      {"basic", {{"type", "http"}, {"scheme", "basic"}}}};

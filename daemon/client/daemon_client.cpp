@@ -2,10 +2,10 @@
 
 #include <cerrno>
 
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "daemon/api/access.hpp"
 #include "daemon/api/access_files.hpp"
@@ -40,7 +40,7 @@ HttpResponse ask_daemon(const Url& url, const HttpRequest& request) {
 }
 
 Json daemon_answer(const Url& url, const HttpResponse& reply, std::string_view token_source) {
-  Json body = Json::parse(reply.body, nullptr, false);
+  Json body = parse_json(reply.body, nullptr, false);
   if (body.is_object() && reply.status == 200) return body;
   if (!body.contains("error") || !body.at("error").is_string()) {
     throw std::runtime_error(fmt::format("{} did not answer as a Lockstep daemon does: HTTP {}, {}",
@@ -92,7 +92,7 @@ HttpResponse DaemonClient::ask(const Url& daemon, const HttpRequest& request) co
                     daemon.address.text(), folder->string());
     if (request.method != "GET")
       throw std::runtime_error(doubt + "; run this as its user, or give --url");
-    spdlog::warn("{}", doubt);
+    log_warning("{}", doubt);
     return ask_daemon(daemon, request);
   }
   throw std::runtime_error(fmt::format(

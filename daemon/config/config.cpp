@@ -4,13 +4,12 @@
 #include <cctype>
 #include <sstream>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/compiler/loader.hpp"
 #include "backtest/market/inputs.hpp"
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
 #include "backtest/run/grid.hpp"
+#include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "daemon/config/depth.hpp"
 #include "daemon/config/live.hpp"
@@ -334,9 +333,7 @@ bool is_service_file(const fs::path& file) {
   return absolute(file).lexically_normal().parent_path() == "/etc/lockstep";
 }
 
-void apply_log_level(const Config& config) {
-  spdlog::set_level(spdlog::level::from_str(std::string(name_of(config.log_level))));
-}
+void apply_log_level(const Config& config) { set_log_level(config.log_level); }
 
 Backend evaluation_backend(const Config& config) {
   return choose_backend(*config.strategy.module, config.evaluation.compute,
@@ -387,7 +384,7 @@ Config load_config(const fs::path& file) {
 Policy load_policy(const fs::path& file, const StrategyChoice& strategy) {
   const toml::table document = parse_file(file);
   if (document.contains("strategy") || document.contains("account")) {
-    spdlog::warn(
+    log_warning(
         "only [adapt] and [feedback] of {} are read; the strategy, its parameters and the costs "
         "come from the flags",
         file.string());

@@ -10,6 +10,7 @@
 #include "backtest/adapt/warm_up_search.hpp"
 #include "backtest/market/pair_list.hpp"
 #include "backtest/settings.hpp"
+#include "base/log.hpp"
 #include "base/time/time.hpp"
 #include "daemon/alerts/channel.hpp"
 #include "daemon/engine/risk/risk_limits.hpp"
@@ -20,8 +21,6 @@
 #include "kernels/backend.hpp"
 
 namespace lockstep {
-
-LOCKSTEP_NAMED_ENUM(LogLevel, debug, info, warning, error);
 
 LOCKSTEP_NAMED_ENUM(GuardAction, off, alert, pause);
 

@@ -5,8 +5,7 @@
 #include <cstring>
 #include <map>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "daemon/config/path.hpp"
 #include "data/formats/text/line_reader.hpp"
@@ -89,7 +88,7 @@ Secret read_secret_file(const fs::path& file) {
   Secret secret = secret_in(file);
   if ((status(file).permissions() & (fs::perms::group_read | fs::perms::others_read)) !=
       fs::perms::none) {
-    spdlog::warn("other users can read {0}; run chmod 600 {0}", shell_word(file));
+    log_warning("other users can read {0}; run chmod 600 {0}", shell_word(file));
   }
   return secret;
 }

@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "daemon/workers/hosted_strategies.hpp"
 
 namespace lockstep {
@@ -38,12 +37,12 @@ Task<> EpochStarter::begin_at_start(Settings settings, Millis present, bool need
   };
   const Takeover takeover = journal_epoch(*parts_.journal, *parts_.reader, epoch, prepare);
   for (const Notice& notice : takeover.notices) {
-    spdlog::info("{}", notice.text);
+    log_info("{}", notice.text);
     reporter_.note(notice);
   }
   if (epoch.id > 1 && !planned->is_retry) {
-    spdlog::info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
-                 format_time(epoch.start));
+    log_info("the settings have changed: epoch {} starts with the candle of {}", epoch.id,
+             format_time(epoch.start));
   }
 }
 
@@ -89,7 +88,7 @@ EpochStarter::Reload EpochStarter::prepare_reload(const Config& next) const {
   } catch (const StrategyFault& fault) {
     if (!planned->is_retry) throw InputError("{}", fault.what());
     // A strategy that is as broken as before does not hold up the rest of the reload.
-    spdlog::warn("still, {}", fault.what());
+    log_warning("still, {}", fault.what());
     return {.fits_in_place = true};
   }
 }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "backtest/compiler/loader.hpp"
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/system/files.hpp"
 #include "daemon/runtime/state_folder.hpp"
 #include "data/conversion.hpp"
@@ -39,7 +39,7 @@ StrategyChoice strategy_of(const Json& json, const fs::path& state_folder) {
   try {
     return StrategyChoice::of(load_strategy(kept_module(state_folder, code_id)));
   } catch (const InputError& error) {
-    spdlog::warn("the present strategy stands in for an earlier one: {}", error.what());
+    log_warning("the present strategy stands in for an earlier one: {}", error.what());
     return {};
   }
 }

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "daemon/workers/warm_up_tasks.hpp"
 #include "data/formats/rows/candle_order.hpp"
 #include "data/store/store.hpp"
@@ -19,7 +18,7 @@ std::optional<SeriesFile> open_stored(const Config& config, const std::string& p
   const std::filesystem::path file = store.file_of(source, pair, config.venue.timeframe);
   if (std::error_code out_of_reach; exists(file, out_of_reach)) return SeriesFile(file);
   if (!config.store.empty() || !config.store_source.empty()) {
-    spdlog::warn(
+    log_warning(
         "{}: there is no {}, so the venue is asked; market.store_source chooses another source",
         pair, file.string());
   }
@@ -56,12 +55,12 @@ Task<std::vector<Candle>> warm_up_candles(const Config* config, Feed* feed, int 
       throw InputError("the store's candles of {} do not begin when the venue's do", name);
     }
   } catch (const InputError& error) {
-    spdlog::warn("{}; warming up from the venue alone", error.what());
+    log_warning("{}; warming up from the venue alone", error.what());
     candles.clear();
     settled.clear();
   }
   if (!candles.empty())
-    spdlog::info("{}: {} candles of the warm-up come from the store", name, candles.size());
+    log_info("{}: {} candles of the warm-up come from the store", name, candles.size());
   settled.insert(settled.end(), kept.begin(), kept.end());
   const std::vector<TimeSpan> missing =
       in_few_requests(uncovered(span, candles, timeframe, settled), timeframe);
@@ -158,8 +157,8 @@ Task<> journal_warm_up(WarmUpParts parts, PlannedEpoch* planned, Millis present)
   co_await journal_inputs(parts, &epoch, &asked);
   WarmUpFitter fitter(*parts.reader, epoch, parts.config->warmup_limit, 0, "the venue");
   while (is_tried && fitter.lengthen()) {
-    spdlog::info("more history could change the strategy's decisions, so it is loaded from {} on",
-                 format_time(epoch.start - epoch.warmup));
+    log_info("more history could change the strategy's decisions, so it is loaded from {} on",
+             format_time(epoch.start - epoch.warmup));
     co_await journal_inputs(parts, &epoch, &asked);
   }
 }

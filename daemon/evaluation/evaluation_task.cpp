@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "daemon/evaluation/evaluate.hpp"
 #include "daemon/journal/reader.hpp"
 #include "daemon/runtime/retention.hpp"
@@ -71,7 +70,7 @@ WorkerEvaluation evaluate_in_worker(const Config& config, const PairCandles& ref
     }
   }
   if (!earlier_fault.empty())
-    spdlog::info("the present strategy stands in for an earlier one: {}", earlier_fault);
+    log_info("the present strategy stands in for an earlier one: {}", earlier_fault);
   return evaluated;
 }
 

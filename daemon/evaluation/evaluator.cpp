@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include <boost/asio/post.hpp>
-#include <spdlog/spdlog.h>
+
+#include "base/log.hpp"
 
 namespace lockstep {
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "daemon/status/describe.hpp"
 
 namespace lockstep {
@@ -24,7 +23,7 @@ Task<PairCandles> refetch(Venue* venue, std::vector<std::string> pairs, Millis t
       for (const Candle& candle : candles) all.emplace_back(pairs[pair], candle);
     }
   } catch (const std::runtime_error& error) {
-    spdlog::info("recent candles could not be checked for revisions: {}", error.what());
+    log_info("recent candles could not be checked for revisions: {}", error.what());
   }
   co_return all;
 }
@@ -75,7 +74,7 @@ void SelfEvaluation::on_result(const WorkerEvaluation& evaluated) {
 }
 
 void SelfEvaluation::on_failure(const std::string& cause) const {
-  spdlog::error("the evaluation failed: {}", cause);
+  log_error("the evaluation failed: {}", cause);
   daemon_.reporter.note({"evaluation_failed", cause});
   daemon_.board.update([&](Status& status) { status.evaluation_error = cause; });
 }
@@ -83,7 +82,7 @@ void SelfEvaluation::on_failure(const std::string& cause) const {
 void SelfEvaluation::obey_guards(const EvaluationSummary& summary) const {
   for (const GuardVerdict& guard : summary.guards) {
     if (!guard.is_new) continue;
-    spdlog::warn("{}", guard.text);
+    log_warning("{}", guard.text);
     daemon_.reporter.note({"guard", guard.text});
     if (guard.action == GuardAction::pause)
       daemon_.pause(guard.text + "; `lockstep resume` lifts that");
@@ -92,16 +91,16 @@ void SelfEvaluation::obey_guards(const EvaluationSummary& summary) const {
 
 void SelfEvaluation::show(const WorkerEvaluation& evaluated) const {
   const EvaluationSummary& summary = evaluated.result.summary;
-  const auto result = std::make_shared<const Json>(Json::parse(evaluated.result.record.result));
+  const auto result = std::make_shared<const Json>(parse_json(evaluated.result.record.result));
   const auto backend = std::make_shared<const Json>(result->at("backend"));
   const Status before = daemon_.board.copy();
   if (summary.backend_name != before.backend_name) {
-    spdlog::warn("evaluation has moved to {}", describe_backend(*backend));
+    log_warning("evaluation has moved to {}", describe_backend(*backend));
     daemon_.reporter.note({"backend_changed", describe_backend(*backend)});
   }
   for (const std::string& warning : evaluated.warnings) {
     if (std::ranges::count(before.evaluation_warnings, warning) > 0) continue;
-    spdlog::warn("{}", warning);
+    log_warning("{}", warning);
     daemon_.reporter.note({"evaluation_failed", warning});
   }
   const auto shown = std::make_shared<const ShownEvaluation>(ShownEvaluation{summary, result});

@@ -3,9 +3,8 @@
 #include <future>
 #include <optional>
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.hpp"
+#include "base/log.hpp"
 
 namespace lockstep {
 
@@ -52,7 +51,7 @@ struct ColumnFiles::State {
     try {
       if (reading.valid()) take_reading();
     } catch (const InputError& error) {
-      spdlog::warn("{}; the columns stay as they were last read", error.what());
+      log_warning("{}; the columns stay as they were last read", error.what());
     }
   }
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include <spdlog/spdlog.h>
+#include "base/log.hpp"
 
 namespace lockstep {
 namespace {
@@ -43,7 +43,7 @@ bool ColumnWait::holds_back(const Bar& bar, Millis now) {
   if (now < deadline_) return true;
 
   for (const ColumnSeries* column : awaited) ++misses_of(*column).count;
-  spdlog::warn(
+  log_warning(
       "the column {} has no value for the candle of {} within strategy.column_wait, so the "
       "strategy is shown the one before",
       awaited.front()->name, format_time(bar.time));

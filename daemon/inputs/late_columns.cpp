@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "daemon/evaluation/evaluate.hpp"
 
 namespace lockstep {
@@ -39,9 +38,9 @@ void LateColumns::look(Journal& journal, JournalReader& reader, const Settings& 
   if (std::exchange(seen_edition_, files_.edition()) == files_.edition()) return;
   const std::vector<LateValue> late = find_late_values(reader, settings, files_);
   if (late.empty()) return;
-  spdlog::info("the value of the column {} for the candle of {} came after that was decided{}",
-               late.front().name, format_time(late.front().time),
-               late.size() > 1 ? fmt::format(", as did {} more", late.size() - 1) : "");
+  log_info("the value of the column {} for the candle of {} came after that was decided{}",
+           late.front().name, format_time(late.front().time),
+           late.size() > 1 ? fmt::format(", as did {} more", late.size() - 1) : "");
   try {
     journal.keep_late_values(late);
   } catch (const DiskFull&) {

@@ -3,11 +3,11 @@
 #include <cerrno>
 
 #include <fcntl.h>
-#include <spdlog/spdlog.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "daemon/api/access_files.hpp"
 #include "daemon/journal/schema.hpp"
 #include "daemon/runtime/state_folder.hpp"
@@ -36,7 +36,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : lock_(open_lock(fo
   // SQLite gives its side files the mode of the journal.
   create_private_file(journal_file(folder));
   if (make_private(folder))
-    spdlog::info("the state in {} was open to other users, and is now private", folder.string());
+    log_info("the state in {} was open to other users, and is now private", folder.string());
 }
 
 bool FolderLock::is_held(const std::filesystem::path& folder) {

@@ -60,7 +60,7 @@ std::vector<Epoch> JournalReader::epochs(std::int64_t first_id) {
            first_id);
        rows.next();) {
     epochs.push_back({rows.integer(0), rows.integer(1), rows.integer(2),
-                      settings_from_json(Json::parse(rows.text(3)), folder_), rows.integer(4),
+                      settings_from_json(parse_json(rows.text(3)), folder_), rows.integer(4),
                       rows.integer(5) != 0, adopted_pairs(rows.integer(0)),
                       shortfall(rows.integer(0))});
   }
@@ -110,7 +110,7 @@ AccountSettings JournalReader::terms_at(Millis time) {
       "ORDER BY id DESC LIMIT 1",
       time);
   if (!row.next()) throw std::runtime_error("the journal is damaged: it has no epoch");
-  return terms_from_json(Json::parse(row.text(0)));
+  return terms_from_json(parse_json(row.text(0)));
 }
 
 std::string JournalReader::account() {
@@ -168,7 +168,7 @@ std::vector<std::byte> JournalReader::shadow_checkpoint() {
 
 Json JournalReader::latest_evaluation() {
   Rows row = database_.query("SELECT result FROM evaluations ORDER BY id DESC LIMIT 1");
-  return row.next() ? Json::parse(row.text(0)) : Json();
+  return row.next() ? parse_json(row.text(0)) : Json();
 }
 
 }  // namespace lockstep

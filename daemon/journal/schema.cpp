@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/system/files.hpp"
 #include "daemon/runtime/state_folder.hpp"
 
@@ -329,8 +328,8 @@ void migrate(Database& database, const std::filesystem::path& file, bool keeps_o
   if (version > 0 && keeps_original) {
     const auto original = file.parent_path() / fmt::format("journal.format{}.sqlite", version);
     copy_journal(database, original);
-    spdlog::info("bringing the journal to format {}; {} keeps it as it was", current,
-                 original.string());
+    log_info("bringing the journal to format {}; {} keeps it as it was", current,
+             original.string());
   }
   database.transact([&] {
     if (version == 0) database.script(oldest_tables);

@@ -43,7 +43,7 @@ std::string stored_text(const Value& value) {
 /// A member that an earlier format lacks keeps its default.
 template <class Value>
 Value from_stored_text(const std::string& text) {
-  return members_from_json<Value>(Json::parse(text), MissingKey::keeps_default);
+  return members_from_json<Value>(parse_json(text), MissingKey::keeps_default);
 }
 
 }  // namespace lockstep

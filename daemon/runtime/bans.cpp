@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 
 namespace lockstep {
 
@@ -32,8 +31,8 @@ Bans::Bans(const std::filesystem::path& state_folder, const VenueConfig& venue)
   const Millis left = own->second.until - std::max(now, own->second.from);
   if (left <= 0) return;
   saved_ = *quiet_until_ = std::max(*quiet_until_, SteadyClock::now() + milliseconds(left));
-  spdlog::warn("venue: {} has asked for no requests until {}, as {} records", host_,
-               format_time(now + left), file_.path().string());
+  log_warning("venue: {} has asked for no requests until {}, as {} records", host_,
+              format_time(now + left), file_.path().string());
 }
 
 Bans::~Bans() {

@@ -2,10 +2,9 @@
 
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "daemon/config/changes.hpp"
 #include "daemon/runtime/daemon_parts.hpp"
 #include "daemon/status/journal_status.hpp"
@@ -40,9 +39,9 @@ void Daemon::Parts::run(const std::stop_token& stop) {
   reporter_.note(
       {"started", fmt::format("Lockstep " LOCKSTEP_VERSION "{}",
                               has_crashed ? ", after a run that did not stop cleanly" : "")});
-  spdlog::info("evaluating on {}", describe_backend(*board_.copy().backend));
+  log_info("evaluating on {}", describe_backend(*board_.copy().backend));
   for (const std::string& pair : config_.leaving) {
-    spdlog::warn(
+    log_warning(
         "{} is no longer among the pairs, but is still held; it is managed until it has closed, "
         "and makes no entry",
         pair);
@@ -59,7 +58,7 @@ void Daemon::Parts::run(const std::stop_token& stop) {
 
   flush();
   const std::string left = join(loose_ends(), "; ");
-  if (!left.empty()) spdlog::warn("stopping, though {}", left);
+  if (!left.empty()) log_warning("stopping, though {}", left);
   reporter_.note({"stopped", left.empty() ? "cleanly" : "stopped, though " + left, !left.empty()},
                  Journal::Durability::synced);
   board_.update([](Status& status) {
@@ -104,13 +103,13 @@ bool Daemon::Parts::reconfigure(const Config& given) {
 }
 
 void Daemon::Parts::note_reload(const std::string& changes) {
-  spdlog::info("reloaded: {}", changes);
+  log_info("reloaded: {}", changes);
   reporter_.note({"reloaded", changes});
   board_.update([](Status& status) { status.reload_error.clear(); });
 }
 
 void Daemon::Parts::note_refused_reload(const std::string& cause) {
-  spdlog::error("the configuration stays as it was: {}", cause);
+  log_error("the configuration stays as it was: {}", cause);
   reporter_.note({"reload_refused", cause});
   board_.update([&](Status& status) { status.reload_error = cause; });
 }

@@ -2,8 +2,7 @@
 // on_bar(), and goes on to the Trader.
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "daemon/runtime/daemon_parts.hpp"
 #include "daemon/status/journal_status.hpp"
 
@@ -60,7 +59,7 @@ void Daemon::Parts::on_replay_finished() {
   is_ready_ = true;
   flush();
   const auto done = [this] {
-    spdlog::info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
+    log_info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
     board_.update([](Status& status) { status.state = RunState::finished; });
     if (options_.exit_when_done) loop_.stop();
   };

@@ -3,9 +3,10 @@
 #include <cstdint>
 
 #include <sched.h>
-#include <spdlog/spdlog.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/log.hpp"
 
 namespace lockstep {
 namespace {
@@ -27,7 +28,7 @@ struct Scheduling {
 void yield_to_trading() {
   const sched_param none{};
   if (sched_setscheduler(0, SCHED_IDLE, &none) != 0) {
-    spdlog::debug("evaluation runs at normal priority, which could not be lowered");
+    log_debug("evaluation runs at normal priority, which could not be lowered");
   }
 }
 
@@ -36,7 +37,7 @@ void serve_behind_trading() {
   // Linux before 6.12 ignores the request for a long slice.
   const Scheduling behind{.niceness = 10, .slice_nanos = 10'000'000};
   if (syscall(SYS_sched_setattr, 0, &behind, 0) != 0) {
-    spdlog::debug("the API runs at normal priority, which could not be lowered");
+    log_debug("the API runs at normal priority, which could not be lowered");
   }
 }
 

@@ -1,8 +1,7 @@
 #include "daemon/runtime/state_file.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/system/files.hpp"
 #include "daemon/runtime/state_folder.hpp"
 
@@ -16,9 +15,9 @@ void StateFile::read(const std::function<void(const Json&)>& use) const {
     return true;
   };
   try {
-    if (exists(file_)) use(Json::parse(read_bytes(file_), is_shallow));
+    if (exists(file_)) use(parse_json(read_bytes(file_), is_shallow));
   } catch (const std::exception& error) {
-    spdlog::warn("{} cannot be read, and is ignored: {}", file_.string(), error.what());
+    log_warning("{} cannot be read, and is ignored: {}", file_.string(), error.what());
   }
 }
 
@@ -37,7 +36,7 @@ bool StateFile::write(const std::function<Json()>& make) {
     is_failing_ = false;
   } catch (const std::exception& error) {
     if (!std::exchange(is_failing_, true))
-      spdlog::warn("a restart would lose what belongs in {}: {}", file_.string(), error.what());
+      log_warning("a restart would lose what belongs in {}: {}", file_.string(), error.what());
   }
   return !is_failing_;
 }

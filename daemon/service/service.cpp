@@ -4,9 +4,9 @@
 
 #include <boost/asio/post.hpp>
 #include <malloc.h>
-#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
+#include "base/log.hpp"
 #include "daemon/config/changes.hpp"
 #include "daemon/service/dry_run.hpp"
 #include "daemon/service/probe.hpp"
@@ -71,12 +71,12 @@ class Service {
     EventLoop loop;
     options_.needs_sound_strategy = fallback_.has_value();
     Daemon daemon(loop, config_, options_);
-    spdlog::info("{} {} with {}; the journal is in {}, and the API at http://{}/",
-                 config_.mode == Mode::live ? fmt::format("sending real orders to {} for",
-                                                          config_.venue.rest.address.text())
-                                            : "paper-trading",
-                 join(config_.venue.pairs), config_.strategy.module->name, config_.state.string(),
-                 daemon.api_address().text());
+    log_info("{} {} with {}; the journal is in {}, and the API at http://{}/",
+             config_.mode == Mode::live
+                 ? fmt::format("sending real orders to {} for", config_.venue.rest.address.text())
+                 : "paper-trading",
+             join(config_.venue.pairs), config_.strategy.module->name, config_.state.string(),
+             daemon.api_address().text());
     if (!refusal_.empty()) daemon.note_refused_reload(std::exchange(refusal_, {}));
     std::jthread reader;
     spawn(loop.executor(), attend(&loop, &daemon, &reader));
@@ -140,7 +140,7 @@ class Service {
     const std::string changes = ConfigChanges(config_, next).describe();
     try {
       if (!daemon.reconfigure(next)) {
-        spdlog::info("connecting again for {}", changes);
+        log_info("connecting again for {}", changes);
         successor_ = next;
         // A venue that has asked for quiet has asked the new daemon too, even if the disk is full.
         if (asks_same_host(config_, next))

@@ -4,9 +4,9 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
 
+#include "base/log.hpp"
 #include "base/system/child_process.hpp"
 
 namespace lockstep {
@@ -17,7 +17,7 @@ void* systemd_function(const char* name) {
   static void* const library = []() -> void* {
     if (environment_variable("NOTIFY_SOCKET").empty()) return nullptr;
     void* const opened = dlopen("libsystemd.so.0", RTLD_NOW | RTLD_LOCAL);
-    if (opened == nullptr) spdlog::warn("libsystemd.so.0 is missing, so systemd is not notified");
+    if (opened == nullptr) log_warning("libsystemd.so.0 is missing, so systemd is not notified");
     return opened;
   }();
   return library == nullptr ? nullptr : dlsym(library, name);

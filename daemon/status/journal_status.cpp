@@ -1,9 +1,8 @@
 #include "daemon/status/journal_status.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "daemon/journal/queries/listings.hpp"
 #include "daemon/journal/queries/rounds.hpp"
 
@@ -28,7 +27,7 @@ void show_last_run(StatusBoard& board, JournalReader& journal, const Config& con
 void show_warm_up(StatusBoard& board, JournalReader& journal) {
   const Epoch epoch = journal.latest_epoch().value();
   if (!epoch.shortfall.empty() && epoch.shortfall != board.copy().warm_up_shortfall)
-    spdlog::warn("{}", epoch.shortfall);
+    log_warning("{}", epoch.shortfall);
   board.update([&](Status& status) {
     status.warm_up_from = epoch.start - epoch.warmup;
     status.warm_up_shortfall = epoch.shortfall;

@@ -2,22 +2,21 @@
 
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "daemon/status/describe.hpp"
 
 namespace lockstep {
 namespace {
 
-spdlog::level::level_enum log_level_of(const OrderChanged& change, Mode mode, bool is_trading) {
+LogLevel log_level_of(const OrderChanged& change, Mode mode, bool is_trading) {
   const OrderEvent event = change.event;
   // Recovery puts every working order in doubt, which is no cause for a warning.
   if (is_refusal(event) || (event == OrderEvent::contact_lost && is_trading))
-    return spdlog::level::warn;
+    return LogLevel::warning;
   const bool rests_at_venue = mode == Mode::live && !change.order.ticket.at_market();
   const bool is_news =
       event == OrderEvent::accepted || (event == OrderEvent::cancelled && !change.note.empty());
-  return rests_at_venue && is_news ? spdlog::level::info : spdlog::level::debug;
+  return rests_at_venue && is_news ? LogLevel::info : LogLevel::debug;
 }
 
 }  // namespace
@@ -27,7 +26,7 @@ Reporter::Reporter(const Config& config, Journal& journal, StatusBoard& board, A
       journal_(journal),
       alerts_(config, board),
       announce_(std::move(announce)) {
-  if (!announce_) announce_ = [](const std::string& line) { spdlog::info("{}", line); };
+  if (!announce_) announce_ = [](const std::string& line) { log_info("{}", line); };
 }
 
 void Reporter::note(const Notice& notice, Journal::Durability durability) {
@@ -46,10 +45,10 @@ void Reporter::report(const Record& record, const Settings& settings, bool is_tr
   if (const auto line = describe_trading(record, settings)) {
     announce(*line);
   } else if (const auto* notice = std::get_if<Notice>(&record)) {
-    spdlog::log(notice->is_alert ? spdlog::level::warn : spdlog::level::info, "{}", notice->text);
+    log_at(notice->is_alert ? LogLevel::warning : LogLevel::info, "{}", notice->text);
   } else if (const auto* change = std::get_if<OrderChanged>(&record)) {
     const auto level = log_level_of(*change, mode_, is_trading);
-    if (spdlog::should_log(level)) spdlog::log(level, "{}", describe_order(*change, settings));
+    if (level >= log_level()) log_at(level, "{}", describe_order(*change, settings));
   }
 }
 

@@ -2,14 +2,13 @@
 
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
 
 void VenueHealth::on_connected(const std::string& address) {
-  spdlog::info("venue: connected to {}", address);
+  log_info("venue: connected to {}", address);
   if (std::exchange(in_outage_, false)) reporter_.note({"reconnected", address});
   show_connected();
   has_connected_ = true;
@@ -28,7 +27,7 @@ void VenueHealth::on_outage(const std::string& cause) {
 void VenueHealth::on_stale(Millis open) {
   if (!stale_because_.empty()) return;
   stale_because_ = fmt::format("the venue has had no candle from {} on", format_time(open));
-  spdlog::warn("{}", stale_because_);
+  log_warning("{}", stale_because_);
   reporter_.note({"stale", stale_because_});
   show_connected();
 }

@@ -5,13 +5,13 @@
 #include <cstdlib>
 #include <fstream>
 
-#include <spdlog/spdlog.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "daemon/adapt/round_task.hpp"
 #include "daemon/evaluation/evaluation_task.hpp"
 #include "daemon/runtime/priority.hpp"
@@ -89,7 +89,7 @@ class Server {
   }
 
   void load(Unpacker& request) {
-    spdlog::set_level(request.take<spdlog::level::level_enum>());
+    set_log_level(request.take<LogLevel>());
     if (request.take<bool>()) yield_to_trading();
     const auto name = request.take<std::string>();
     const auto copy = request.take<ModuleCopy>();

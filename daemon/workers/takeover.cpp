@@ -113,7 +113,7 @@ std::string serve_takeover(const StrategyModule& strategy, Unpacker& request) {
   epoch.id = request.take<std::int64_t>();
   epoch.start = request.take<Millis>();
   epoch.warmup = request.take<Millis>();
-  epoch.settings = settings_from_json(Json::parse(request.take<std::string>()), folder);
+  epoch.settings = settings_from_json(parse_json(request.take<std::string>()), folder);
   epoch.settings.strategy.module = &strategy;
   epoch.due = request.take<Millis>();
   epoch.is_promotion = request.take<bool>();

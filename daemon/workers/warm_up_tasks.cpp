@@ -17,7 +17,7 @@ std::vector<WarmUpTrial> try_warm_up_in_worker(const std::filesystem::path& stat
 
 std::string serve_warm_up_trial(const StrategyModule& strategy, Unpacker& request) {
   const auto folder = request.take<std::string>();
-  Settings settings = settings_from_json(Json::parse(request.take<std::string>()), folder);
+  Settings settings = settings_from_json(parse_json(request.take<std::string>()), folder);
   settings.strategy.module = &strategy;
   const auto from = request.take<Millis>();
   const auto to = request.take<Millis>();

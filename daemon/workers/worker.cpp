@@ -8,12 +8,12 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <spdlog/spdlog.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "daemon/workers/packed_types.hpp"
 #include "kernels/run.hpp"
 
@@ -132,8 +132,7 @@ Worker::Worker(const StrategyModule& strategy, Priority priority, std::stop_toke
   link_.emplace(shared_->buffer, Link::End::daemon, [this] { look(); });
   process_.id = start_worker(memory);
   const bool is_background = priority == Priority::background;
-  ask(WorkerTask::load, spdlog::get_level(), is_background, name_,
-      copy_of(strategy, is_background));
+  ask(WorkerTask::load, log_level(), is_background, name_, copy_of(strategy, is_background));
 }
 
 Unpacker Worker::exchange(WorkerTask task, std::string_view request) {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 #include "base/time/time.hpp"
 #include "data/files/file_name.hpp"
@@ -275,7 +274,7 @@ std::vector<std::string> log_warnings(std::span<const Note> notes) {
   std::vector<Note> warnings;
   std::ranges::copy_if(notes, std::back_inserter(warnings), &Note::is_warning);
   std::vector<std::string> lines = describe_notes(warnings);
-  for (const std::string& line : lines) spdlog::warn("{}", line);
+  for (const std::string& line : lines) log_warning("{}", line);
   return lines;
 }
 

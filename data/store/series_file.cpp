@@ -101,7 +101,7 @@ void SeriesFile::read_index(std::uintmax_t file_bytes) {
   if (!in_.read(text.data(), std::ssize(text)) || checksum_of(text) != checksum)
     refuse("its index fails its checksum");
   try {
-    index_ = index_from(Json::parse(text));
+    index_ = index_from(parse_json(text));
   } catch (const Json::exception&) {
     refuse("its index is wrong");
   }

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/option_name.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/data_folder.hpp"
@@ -204,7 +203,7 @@ StoredSeries Store::find(std::string_view pair, std::optional<Millis> timeframe,
       found, [&](const StoredSeries& series) { return series.index.timeframe == timeframe; });
   if (exact == found.end()) return *longest;
   if (length(*longest) > length(*exact) + 1) {
-    spdlog::warn(
+    log_warning(
         "{}: the store's {} candles span less time than its {} ones; to make them of those, give "
         "{} {}",
         pair, format_duration(*timeframe), format_duration(longest->index.timeframe), "data"_option,

@@ -2,8 +2,7 @@
 
 #include <bit>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
@@ -18,7 +17,7 @@ void MalformedFrames::note(const BadPayload& error, std::string_view frame) {
   constexpr std::size_t always_logged = 10;
   ++count_;
   if (count_ > always_logged && !std::has_single_bit(count_)) return;
-  spdlog::warn("venue: ignored malformed frame {} ({}): {}", count_, error.what(), excerpt(frame));
+  log_warning("venue: ignored malformed frame {} ({}): {}", count_, error.what(), excerpt(frame));
 }
 
 }  // namespace lockstep

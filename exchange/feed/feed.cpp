@@ -4,8 +4,8 @@
 #include <utility>
 
 #include <boost/asio/this_coro.hpp>
-#include <spdlog/spdlog.h>
 
+#include "base/log.hpp"
 #include "base/time/time.hpp"
 #include "exchange/feed/feed_clock.hpp"
 #include "exchange/feed/venue_clock.hpp"
@@ -67,9 +67,8 @@ Task<Result> Feed::retry(Attempt attempt) {
 Task<> Feed::recover_from(TransportError error) {
   const milliseconds wait = std::max<milliseconds>(backoff_.next(), error.retry_after);
   const bool is_expected = is_real_time_ && venue_.is_off_hours(clock_.utc());
-  spdlog::log(is_expected ? spdlog::level::debug : spdlog::level::warn,
-              "venue: {}; trying again in {:.1f} s", error.what(),
-              std::chrono::duration<double>(wait).count());
+  log_at(is_expected ? LogLevel::debug : LogLevel::warning, "venue: {}; trying again in {:.1f} s",
+         error.what(), std::chrono::duration<double>(wait).count());
   if (!is_expected) listener_.on_outage(error.what());
   co_await clock_.sleep_for(wait);
 }
@@ -131,8 +130,8 @@ Task<std::shared_ptr<Feed::Session>> Feed::connect() {
   const std::shared_ptr<MarketStream> stream = co_await venue_.open_stream(options_.quotes);
   const VenueClock clock = co_await read_clock();
   if (clock.now() < sequencer_.next()) {
-    spdlog::warn("venue: its clock, at {}, is behind the journal; trading waits for {}",
-                 format_time(clock.now()), format_time(sequencer_.next()));
+    log_warning("venue: its clock, at {}, is behind the journal; trading waits for {}",
+                format_time(clock.now()), format_time(sequencer_.next()));
   }
   // What was heard on another connection may be out of date.
   sequencer_.hours() = TradingHours(options_.pairs);
@@ -186,8 +185,8 @@ Task<> Feed::chase_overdue(Session* session) {
                          !sequencer_.hours().excuses(overdue, close) &&
                          (clock.replay() || !venue_.is_off_hours(overdue));
   if (recovered > 0) {
-    spdlog::warn("venue: the candle of {} missed its deadline, and was fetched over REST",
-                 format_time(overdue));
+    log_warning("venue: the candle of {} missed its deadline, and was fetched over REST",
+                format_time(overdue));
   } else if (none_came) {
     listener_.on_stale(overdue);
   }
@@ -226,8 +225,7 @@ Task<> Feed::poll_quiet_pairs(std::shared_ptr<Session> session) {
       quotes = co_await venue_.quotes(pairs);
       backoff.reset();
     } catch (const TransportError& error) {
-      spdlog::warn("venue: quotes that its stream has not sent cannot be fetched: {}",
-                   error.what());
+      log_warning("venue: quotes that its stream has not sent cannot be fetched: {}", error.what());
       pause = std::max<milliseconds>({usual_pause, backoff.next(), error.retry_after});
       continue;
     }
@@ -337,7 +335,7 @@ void Feed::handle(Session& session, const ClosedCandle& closed) {
   const bool on_grid =
       session.clock.replay() || (open - sequencer_.next()) % options_.timeframe == 0;
   if (!on_grid || !session.clock.plausible(close)) {
-    spdlog::warn("venue: ignored a candle that cannot have opened at {}", format_time(open));
+    log_warning("venue: ignored a candle that cannot have opened at {}", format_time(open));
     return;
   }
   session.silent_deadlines = 0;

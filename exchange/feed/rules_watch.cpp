@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "exchange/transport/message.hpp"
 
 namespace lockstep {
@@ -23,7 +22,7 @@ Task<> RulesWatch::run(VenueRules rules) {
     try {
       rules = co_await venue_.rules();
     } catch (const TransportError& error) {
-      spdlog::debug("venue: its rules stay as last read: {}", error.what());
+      log_debug("venue: its rules stay as last read: {}", error.what());
       rest = std::max(least, error.retry_after);
     }
     listener_(rules);

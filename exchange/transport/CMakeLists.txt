@@ -3,4 +3,4 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 # A library of its own, so that the simulator can use it and see no adapter.
 lockstep_layer(transport)
 lockstep_unit(lockstep_transport transport *.cpp)
-target_link_libraries(lockstep_transport PUBLIC lockstep_base spdlog::spdlog PRIVATE Boost::url OpenSSL::SSL)
+target_link_libraries(lockstep_transport PUBLIC lockstep_base PRIVATE Boost::url OpenSSL::SSL)

@@ -3,7 +3,8 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <spdlog/spdlog.h>
+
+#include "base/log.hpp"
 
 namespace lockstep {
 
@@ -27,7 +28,7 @@ void EventLoop::start() {
       try {
         run();
       } catch (const std::exception& error) {
-        spdlog::error("a background task failed: {}", error.what());
+        log_error("a background task failed: {}", error.what());
       }
     }
   });

@@ -9,8 +9,8 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
-#include <spdlog/spdlog.h>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "exchange/transport/socket.hpp"
 
@@ -71,7 +71,7 @@ HttpResponse answer(const Service& service, HttpRequest request, bool is_first) 
   try {
     return service.handlers.request(request);
   } catch (const std::exception& error) {
-    spdlog::error("cannot answer {}: {}", excerpt(request.path), error.what());
+    log_error("cannot answer {}: {}", excerpt(request.path), error.what());
     return HttpResponse::json(500, R"({"error":"internal error; see the log"})");
   }
 }
@@ -153,7 +153,7 @@ Task<> serve(std::shared_ptr<Service> service, tcp::socket peer) {
         co_await Socket::accept(std::move(peer), service->tls, service->limits.patience);
     co_await converse(std::move(service), socket);
   } catch (const TransportError& error) {
-    spdlog::debug("a client left: {}", error.what());
+    log_debug("a client left: {}", error.what());
   }
 }
 
@@ -164,7 +164,7 @@ Task<> listen(std::shared_ptr<Service> service, tcp::acceptor acceptor) {
         co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
     if (error) {
       // Most likely the descriptors have run out, and trying again at once would only spin.
-      spdlog::warn("cannot accept a connection: {}", error.message());
+      log_warning("cannot accept a connection: {}", error.message());
       co_await sleep_until(SteadyClock::now() + std::chrono::seconds(1));
     } else if (service.use_count() <= service->limits.connections || make_room(*service)) {
       spawn(acceptor.get_executor(), serve(service, std::move(peer)));

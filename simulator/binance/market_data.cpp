@@ -129,7 +129,7 @@ class MarketRoutes {
       std::erase_if(pairs, [&](int pair) { return !is_listed(pair); });
       return pairs;
     }
-    const auto names = nlohmann::json::parse(required("symbols"), nullptr, false);
+    const auto names = parse_json(required("symbols"), nullptr, false);
     if (!names.is_array()) throw Params::illegal("symbols");
     for (const auto& name : names) {
       if (!name.is_string()) throw Params::illegal("symbols");

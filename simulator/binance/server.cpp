@@ -4,9 +4,8 @@
 #include <list>
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/time/time.hpp"
 #include "exchange/transport/http_server.hpp"
 #include "simulator/binance/account/simulated_account.hpp"
@@ -112,7 +111,7 @@ class Server final : public VenueServer {
         play_if_acknowledged();
       }
     } catch (const TransportError& error) {
-      spdlog::debug("exchange: a stream ended: {}", error.what());
+      log_debug("exchange: a stream ended: {}", error.what());
       client->socket().cut(error.what());
     }
     clients_.erase(client);
@@ -132,7 +131,7 @@ class Server final : public VenueServer {
         account_->receive(connection, text);
       }
     } catch (const TransportError& error) {
-      spdlog::debug("exchange: a user stream ended: {}", error.what());
+      log_debug("exchange: a user stream ended: {}", error.what());
       socket.cut_when_sent(error.what());
     }
     account_->disconnect(connection);

@@ -38,7 +38,7 @@ Task<bool> StreamClient::serve_message() {
 }
 
 bool StreamClient::answer(const std::string& text) {
-  const auto message = nlohmann::json::parse(text, nullptr, false);
+  const auto message = parse_json(text, nullptr, false);
   const auto id = message.find("id");
   const auto reply = [&](const char* key, const Json& value) {
     const bool echo = id != message.end() && id->is_primitive();
@@ -65,7 +65,7 @@ bool StreamClient::answer(const std::string& text) {
     } else {
       reply("error", {{"code", 2}, {"msg", "Invalid request: unknown method"}});
     }
-  } catch (const nlohmann::json::exception&) {
+  } catch (const Json::exception&) {
     reply("error", {{"code", 2}, {"msg", "Invalid request"}});
   }
   return true;

@@ -4,10 +4,9 @@
 #include <deque>
 #include <list>
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "exchange/transport/http_server.hpp"
 #include "simulator/control.hpp"
@@ -92,8 +91,8 @@ class Server final : public VenueServer {
     const Conversion conversion(names, account_->engine().currency());
     for (const std::string& source : conversion.sources()) {
       if (std::ranges::count(names, source) > 0) continue;
-      spdlog::warn("exchange: with no candles of {}, orders that need its rate are cancelled",
-                   source);
+      log_warning("exchange: with no candles of {}, orders that need its rate are cancelled",
+                  source);
     }
     for (const auto& [name, chance] : options_.account_faults) account_->set_fault(name, chance);
     quote_to_account();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
+#include "base/log.hpp"
 
 namespace lockstep {
 namespace {
@@ -73,7 +73,7 @@ void ReplayClock::play_from(Millis acknowledged) {
 Replay::Event ReplayClock::play_event() {
   const Replay::Event event = replay_->advance();
   on_event_(event);
-  if (replay_->finished()) spdlog::info("exchange: the replay has reached its end");
+  if (replay_->finished()) log_info("exchange: the replay has reached its end");
   return event;
 }
 

@@ -66,7 +66,7 @@ TEST_CASE("a browser draws a report's charts, zooms them together, and shows nam
                     {"last", format_time(hour(2000))}};
   std::ostringstream page;
   write_page(page, result, std::array{Fact{"Strategy", names[0]}}, overview_of(analysis), analysis);
-  CHECK(Json::parse(result_in_page(page.str())) == result);
+  CHECK(parse_json(result_in_page(page.str())) == result);
 
   const Json seen = seen_in_browser(
       page.str(), read_file(LOCKSTEP_SOURCE "/tests/backtest/report_page_probe.js"));

@@ -153,7 +153,7 @@ TEST_CASE("a saved search goes on as it would have, and keeps to its constraints
   Search unbroken(plan, 0);
   explore(unbroken, 11, bowl_at_a_third);
   Search resumed(plan, 0);
-  resumed.load(Json::parse(unbroken.save().dump()));
+  resumed.load(parse_json(unbroken.save().dump()));
   const std::vector<Scored> expected = explore(unbroken, 20, bowl_at_a_third);
   CHECK(scored_json(explore(resumed, 20, bowl_at_a_third)) == scored_json(expected));
   CHECK(std::ranges::count_if(

@@ -41,7 +41,7 @@ TEST_CASE("a described struct becomes JSON in the order of its members, and come
 }
 
 TEST_CASE("a member whose key is missing is refused, or keeps its default if that is asked for") {
-  const Json json = Json::parse(R"({"list": [{}]})");
+  const Json json = parse_json(R"({"list": [{}]})");
   CHECK_THROWS_AS(members_from_json<Outer>(json), Json::out_of_range);
   CHECK(members_from_json<Outer>(json, MissingKey::keeps_default) == Outer{.list = {Inner{7}}});
   CHECK_THROWS_AS(members_from_json<Colour>("blue"), InputError);

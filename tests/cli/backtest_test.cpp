@@ -18,7 +18,7 @@ TEST_CASE("backtest gives the check figures on real candles") {
   CHECK(result["candles"] == 176'585);
   CHECK(result["metrics"]["trades"] == 1312);
   CHECK(result["exit_reasons"] ==
-        Json::parse(R"({"closeout":0,"end_of_data":1,"signal":1225,"stop":19,"target":67})"));
+        parse_json(R"({"closeout":0,"end_of_data":1,"signal":1225,"stop":19,"target":67})"));
   CHECK(std::abs(result["metrics"]["final_equity"].get<double>() - 1335.99807438) < 5e-9);
   CHECK(std::abs(result["metrics"]["max_drawdown"].get<double>() - 0.87496404) < 5e-9);
 }
@@ -72,7 +72,7 @@ TEST_CASE("the range includes its start and not its end, and a short warm-up is 
   const Outcome outcome =
       run_program({"backtest", "--json", "--from", "2024-01-02", "--to", "2024-01-04T00:00:00Z",
                    "--data", scratch.write_candles("a.csv", rough_series(1, "A", 200).candles)});
-  const Json result = Json::parse(outcome.out);
+  const Json result = parse_json(outcome.out);
   CHECK(result["candles"] == 48);
   CHECK(result["last"] == "2024-01-03T23:00:00Z");
   CHECK_THAT(outcome.err, has("24 candles before --from, and the strategy needs 26"));

@@ -127,7 +127,7 @@ TEST_CASE("a download takes bulk files first, and from REST what they lack") {
   REQUIRE(first.status == 0);
   CHECK_THAT(first.err,
              has("2024-03.zip does not match its checksum") && has("fetching ABC/USDT 2024-02"));
-  CHECK(Json::parse(first.out)["series"][0]["bulk_files"] == 3);
+  CHECK(parse_json(first.out)["series"][0]["bulk_files"] == 3);
   CHECK(host.has_stored(HistoryHost::now));
   for (const Millis start : {100, 1400, 1440, 2208})
     CHECK(host.requests_for(fmt::format("startTime={}", hour(start))) == 1);

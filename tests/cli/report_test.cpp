@@ -100,7 +100,7 @@ TEST_CASE("rerun refuses changed data by name, and finds moved data") {
   const Outcome anyway = rerun(saved.result, {"--allow-changes", "--json"});
   CHECK(anyway.status == 1);
   CHECK_THAT(anyway.err, has("the digest differs"));
-  CHECK(Json::parse(anyway.out)["rerun"]["changes"] == Json{saved.data + " has changed"});
+  CHECK(parse_json(anyway.out)["rerun"]["changes"] == Json{saved.data + " has changed"});
 
   CHECK_THAT(rerun(saved.result, {"--look-in", saved.scratch / "", moved / ""}).out,
              has("The digest is the same"));
@@ -168,7 +168,7 @@ TEST_CASE("candles from a pipe are backtested, and cannot be read again") {
   const Outcome piped = run_program(
       {"-c", "cat " + saved.data + " | '" LOCKSTEP_PROGRAM "' backtest --json --data /dev/stdin"},
       "sh");
-  const Json result = Json::parse(piped.out);
+  const Json result = parse_json(piped.out);
   CHECK(result["digest"] == saved.result["digest"]);
   check_refused(rerun(result), "/dev/stdin was a pipe");
 }

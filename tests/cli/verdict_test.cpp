@@ -27,7 +27,7 @@ struct Researcher {
     const Outcome outcome = run(words + Words{"--json"});
     INFO(outcome.err);
     REQUIRE(outcome.status == 0);
-    return Json::parse(outcome.out);
+    return parse_json(outcome.out);
   }
 };
 

@@ -46,7 +46,7 @@ class Holder {
   /// Runs the command, and returns its only warning, which must be on standard error too.
   std::string warning(const Words& flags, const std::string& command = "backtest") const {
     const Outcome outcome = run_program(costless_run(command) + flags + Words{"--json"});
-    const Json warnings = Json::parse(outcome.out).at("warnings");
+    const Json warnings = parse_json(outcome.out).at("warnings");
     CAPTURE(outcome.err);
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(outcome.err, has(warnings[0].get<std::string>()));
@@ -63,7 +63,7 @@ class Holder {
 TEST_CASE_METHOD(Holder, "a result warns of each doubtful thing that it rests on") {
   const std::vector<Prices> calm{{100}, {100}, {101}, {102}};
   const Outcome clean = run_program(costless_run("backtest") + on(calm) + Words{"--json"});
-  CHECK(Json::parse(clean.out).at("warnings").empty());
+  CHECK(parse_json(clean.out).at("warnings").empty());
   CHECK_THAT(clean.err, !has("warning"));
 
   CHECK_THAT(warning(on({{400}, {400}, {100}, {101}})), has("from 400 to 100 on 2024-01-03"));

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(AlertFolder, "each kind of receiver gets its own form, in which
   const auto requests = receiver.requests();
   REQUIRE(requests.size() == 1);
   CHECK((requests[0].method == "POST" && requests[0].target == "/hook/secret?wait=true"));
-  CHECK(Json::parse(requests[0].body) == Json::parse(body));
+  CHECK(parse_json(requests[0].body) == parse_json(body));
 }
 
 TEST_CASE_METHOD(AlertFolder, "an alert is sent again until it is taken or refused for good") {
@@ -101,7 +101,7 @@ TEST_CASE_METHOD(AlertFolder,
   CHECK_THAT(join(texts), has("alerts were dropped") && has("4999"));
   CHECK(SteadyClock::now() - started > milliseconds(50) * (std::ssize(receiver.requests()) - 1));
   for (const HttpRequest& request : receiver.requests()) {
-    CHECK(Json::parse(request.body)["text"].get<std::string>().size() < 2000);
+    CHECK(parse_json(request.body)["text"].get<std::string>().size() < 2000);
   }
 }
 
@@ -132,7 +132,7 @@ TEST_CASE_METHOD(AlertFolder, "a chat that Telegram has moved is followed, also 
     Notifier notifier = open(config);
     notifier.send(Topic::guards, "news");
     wait_until("the message", [&] { return receiver.requests().size() == requests; });
-    return Json::parse(receiver.requests().back().body);
+    return parse_json(receiver.requests().back().body);
   };
   const Json first = run_with("-7", 2);
   CHECK(first["chat_id"] == "-1001234567890");
@@ -160,7 +160,7 @@ TEST_CASE_METHOD(AlertFolder,
   if (!is_reloaded) open(one);
   const std::string saved = read_file(scratch / "alerts.json");
   CHECK_THAT(saved, !has("secret"));
-  const Json backlogs = Json::parse(saved);
+  const Json backlogs = parse_json(saved);
   REQUIRE(backlogs.size() == 1);
   CHECK(backlogs[0]["alerts"].size() == 200);
 

@@ -108,7 +108,7 @@ TEST_CASE("the recorded payloads of an account are understood") {
   CHECK(summary(cancelled.at(3)) == "BTCUSDT 21 461cPg51vQjV3zIMOXNz39 cancelled 0");
 
   // The example's total is not the sum of its fills, so those are left to be fetched.
-  Json full = Json::parse(payload("doc_rest_order_new_full"));
+  Json full = parse_json(payload("doc_rest_order_new_full"));
   CHECK(binance::parse_orders(full.dump()).at(0).trades.empty());
   full["cummulativeQuoteQty"] = "39983";
   CHECK(summary(binance::parse_orders(full.dump()).at(0).trades.at(1)) ==

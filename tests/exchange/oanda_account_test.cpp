@@ -36,12 +36,12 @@ TEST_CASE("OANDA's recorded account payloads are understood") {
   // Older fills have one price for all their trades.
   const Json closed{
       {"transactions",
-       {Json::parse(oanda_payload("sample_position_close.json"))["longOrderFillTransaction"]}},
+       {parse_json(oanda_payload("sample_position_close.json"))["longOrderFillTransaction"]}},
       {"lastTransactionID", "6391"}};
   const auto parts = oanda::parse_transactions(closed.dump()).transactions.at(0).parts;
   CHECK((parts.at(1).units == exactly("250") && parts.at(1).price == exactly("1.13018")));
 
-  const Json listed = Json::parse(oanda_payload("real_2023_instruments.json"));
+  const Json listed = parse_json(oanda_payload("real_2023_instruments.json"));
   for (const Json& instrument : listed["instruments"]) {
     const std::string name = instrument["name"];
     CHECK(oanda::instrument_of(pair_between(name.substr(4), name.substr(0, 3))) == name);

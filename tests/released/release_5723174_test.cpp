@@ -21,7 +21,7 @@ struct Released {
   std::string printed(const std::string& name) const {
     return read_file(scratch / ("printed/" + name));
   }
-  Json parsed(const std::string& name) const { return Json::parse(read_file(scratch / name)); }
+  Json parsed(const std::string& name) const { return parse_json(read_file(scratch / name)); }
 
   Scratch scratch;
   std::string state = scratch / "state";

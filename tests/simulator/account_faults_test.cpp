@@ -73,7 +73,7 @@ TEST_CASE("simulated faults of a request") {
   }
   SECTION("clock") {
     CHECK(sell_under("clock")["code"] == -1021);
-    const Json time = Json::parse(client.send("GET", "time").body);
+    const Json time = parse_json(client.send("GET", "time").body);
     CHECK(time["serverTime"] == 5001);
     client.clock_error = time["replay"]["wallTime"].get<Millis>() - client.wall;
     CHECK(client.market("SELL", "quantity=1")["status"] == "FILLED");

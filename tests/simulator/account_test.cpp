@@ -22,7 +22,7 @@ TEST_CASE("the simulated account fills takers at the touch, with the fee from wh
   CHECK(bought["status"] == "FILLED");
   CHECK(bought["transactTime"] == 5001);
   CHECK(bought["cummulativeQuoteQty"] == "200.20000000");
-  CHECK(bought["fills"] == Json::parse(R"([{"price":"100.10000000","qty":"2.00000000",
+  CHECK(bought["fills"] == parse_json(R"([{"price":"100.10000000","qty":"2.00000000",
       "commission":"0.00400000","commissionAsset":"AB","tradeId":1}])"));
   CHECK(client.holds("AB") == "11.996+0");
   CHECK(client.holds("USDT") == "799.8+0");
@@ -221,7 +221,7 @@ TEST_CASE("a simulated symbol's filters and status can change") {
   client.account.set_status(0, "DELISTED");
   CHECK(client.holds("AB") == "10+0");
   CHECK(client.order(2)["code"] == -1121);
-  CHECK(Json::parse(client.send("GET", "exchangeInfo").body)["symbols"].empty());
+  CHECK(parse_json(client.send("GET", "exchangeInfo").body)["symbols"].empty());
 
   CHECK_THROWS_WITH(client.account.set_status(0, "HALTED"), has("HALT"));
   CHECK_THROWS_WITH(client.account.inject("lagg"), has("lag"));
@@ -378,7 +378,7 @@ TEST_CASE("the simulated user stream tells of each step") {
 
   client.limit("BUY", "quantity=1&price=90&newClientOrderId=a");
   CHECK(client.frames.at(1)["event"]["B"] ==
-        Json::parse(R"([{"a":"USDT","f":"910.00000000","l":"90.00000000"}])"));
+        parse_json(R"([{"a":"USDT","f":"910.00000000","l":"90.00000000"}])"));
   client.cancel("orderId=1&newClientOrderId=undo");
   CHECK((client.frames.at(2)["event"]["C"] == "a" && client.frames.at(2)["event"]["c"] == "undo"));
   client.heard();

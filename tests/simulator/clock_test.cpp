@@ -10,7 +10,7 @@ TEST_CASE(
     client.clock_error = error;
     return client.call("GET", "account", "recvWindow=5000").value("code", 0);
   };
-  const Millis told = Json::parse(client.send("GET", "time").body).at("serverTime");
+  const Millis told = parse_json(client.send("GET", "time").body).at("serverTime");
   const Millis offset = told - client.wall;
   REQUIRE(std::abs(offset) > millis_per_day);
   CHECK(code_with(offset) == 0);

@@ -14,7 +14,7 @@ namespace lockstep::test {
 namespace {
 
 Json get(const Background<Simulator>& simulator, const std::string& call) {
-  return Json::parse(fetch(simulator->endpoint().url, "/api/v3/" + call).body);
+  return parse_json(fetch(simulator->endpoint().url, "/api/v3/" + call).body);
 }
 
 HttpResponse post_to(const Url& exchange, const std::string& target) {
@@ -56,7 +56,7 @@ std::vector<Json> play_sim_candle(Driver& driver, WebSocket& socket, int index) 
   socket.send(fmt::format(R"({{"method":"REPLAY_ACK","params":[{}]}})", hour(index)));
   std::vector<Json> frames;
   for (;;) {
-    const Json frame = Json::parse(driver.await(socket.read()));
+    const Json frame = parse_json(driver.await(socket.read()));
     if (frame.value("e", "") != "replayStep") {
       frames.push_back(frame);
     } else if (frame["E"] == hour(index + 1)) {
@@ -105,10 +105,10 @@ TEST_CASE("at full speed quotes walk through one candle for each acknowledgement
   Driver driver;
   WebSocket socket =
       driver.await(WebSocket::connect(simulator->endpoint().url, "/ws/abusdt@bookTicker", nullptr));
-  const auto hear = [&] { return Json::parse(driver.await(socket.read())); };
+  const auto hear = [&] { return parse_json(driver.await(socket.read())); };
 
   socket.send(R"({"method":"SUBSCRIBE","params":["abusdt@kline_1h"],"id":7})");
-  CHECK(hear() == Json::parse(R"({"result":null,"id":7})"));
+  CHECK(hear() == parse_json(R"({"result":null,"id":7})"));
   socket.send("{");
   CHECK(hear()["error"]["code"] == 3);
 
@@ -135,7 +135,7 @@ TEST_CASE("a forming candle shows only what has happened") {
   Driver driver;
   WebSocket socket = driver.await(
       WebSocket::connect(simulator->endpoint().url, "/stream?streams=abusdt@kline_1h", nullptr));
-  const Json frame = Json::parse(driver.await(socket.read()));
+  const Json frame = parse_json(driver.await(socket.read()));
   CHECK(frame["stream"] == "abusdt@kline_1h");
   const Json& kline = frame["data"]["k"];
   CHECK((kline["x"] == false && kline["h"] == "112" && kline["l"] == "100" && kline["v"] == "4"));
@@ -152,7 +152,7 @@ TEST_CASE("the simulator's quotes trigger its account's stops, which the user st
   Driver driver;
   WebSocket user =
       driver.await(WebSocket::connect(simulator->endpoint().url, "/ws-api/v3", nullptr));
-  const auto hear = [&] { return Json::parse(driver.await(user.read())); };
+  const auto hear = [&] { return parse_json(driver.await(user.read())); };
   const Millis now = get(simulator, "time")["replay"]["wallTime"];
   user.send(to_text(
       {{"id", 1},
@@ -178,7 +178,7 @@ TEST_CASE("the simulator's quotes trigger its account's stops, which the user st
 
   // The replay has ended.
   switch_simulator(simulator, "fault?name=shutdown");
-  const Json sold = Json::parse(signed_call(rest, "POST", "order", sell + "MARKET").body);
+  const Json sold = parse_json(signed_call(rest, "POST", "order", sell + "MARKET").body);
   CHECK((sold["cummulativeQuoteQty"] == "100.00000000" && sold["transactTime"] == hour(4)));
   CHECK(hear()["event"]["e"] == "serverShutdown");
   CHECK_THROWS_AS(hear(), TransportError);
@@ -232,7 +232,7 @@ TEST_CASE("a frozen simulator stands still until it is resumed") {
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   CHECK(get(simulator, "time")["serverTime"] == hour(3));
   switch_simulator(simulator, "resume");
-  while (Json::parse(driver.await(socket.read()))["k"]["x"] == false) {
+  while (parse_json(driver.await(socket.read()))["k"]["x"] == false) {
   }
   CHECK(get(simulator, "time")["serverTime"] == hour(4));
 }
@@ -262,7 +262,7 @@ TEST_CASE("the simulator announces a restart of its streams") {
   WebSocket socket = driver.await(
       WebSocket::connect(simulator->endpoint().url, "/stream?streams=abusdt@kline_1h", nullptr));
   socket.send(fmt::format(R"({{"method":"REPLAY_ACK","params":[{}]}})", hour(0)));
-  CHECK(Json::parse(driver.await(socket.read()))["stream"] == "!serverShutdown");
+  CHECK(parse_json(driver.await(socket.read()))["stream"] == "!serverShutdown");
   CHECK_THROWS_AS(driver.await(socket.read()), TransportError);
 }
 
@@ -276,7 +276,7 @@ TEST_CASE("the exchange command opens an account from its flags") {
   CHECK(signed_call(url, "GET", "account", "").status == 503);
   post_to(url, "/sim/clear");
   post_to(url, "/sim/transfer?asset=USDT&amount=-0.5");
-  const Json account = Json::parse(signed_call(url, "GET", "account", "").body);
+  const Json account = parse_json(signed_call(url, "GET", "account", "").body);
   CHECK(
       (account["makerCommission"] == 0 && account["takerCommission"] == 20 && account["uid"] == 7));
   CHECK(account["balances"][1]["free"] == "9999.50000000");

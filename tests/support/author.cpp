@@ -26,7 +26,7 @@ Outcome Author::run(const Words& arguments) const { return run_program(command(a
 Json Author::json(const Words& arguments) const {
   const Outcome outcome = run(arguments + Words{"--json"});
   if (outcome.status != 0) throw std::runtime_error("the command failed:\n" + outcome.err);
-  return Json::parse(outcome.out);
+  return parse_json(outcome.out);
 }
 
 std::string Author::refusal(const Words& arguments) const {

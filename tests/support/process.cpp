@@ -103,11 +103,11 @@ Outcome run_program(const Words& arguments, const std::string& program) {
 Json run_for_json(const Words& arguments) {
   const Outcome outcome = run_program(arguments + Words{"--json"});
   if (outcome.status != 0) throw std::runtime_error("the command failed:\n" + outcome.err);
-  return Json::parse(outcome.out);
+  return parse_json(outcome.out);
 }
 
 Json get_json(const std::string& url, const std::string& target) {
-  return Json::parse(fetch(Url::parse(url, "http"), target).body);
+  return parse_json(fetch(Url::parse(url, "http"), target).body);
 }
 
 }  // namespace lockstep::test

@@ -89,7 +89,7 @@ void TraderHarness::play(std::span<const Bar> bars) {
 Json TraderHarness::evaluate() {
   const EvaluationRecord record = lockstep::evaluate(folder_, {.compute = {.threads = 1}}).record;
   journal_.add_evaluation(record);
-  return Json::parse(record.result);
+  return parse_json(record.result);
 }
 
 std::vector<Trade> TraderHarness::trades() {

@@ -125,7 +125,7 @@ void Study::begin(const StrategyModule& strategy, const StudyPlan& plan, const J
 
 Json Study::note(std::string_view key) {
   Rows rows = database_.query("SELECT json FROM notes WHERE key = ?", key);
-  return rows.next() ? Json::parse(rows.text(0)) : Json();
+  return rows.next() ? parse_json(rows.text(0)) : Json();
 }
 
 void Study::set_note(std::string_view key, const Json& value) {

@@ -1,6 +1,5 @@
 // `lockstep run`, which is the trading daemon.
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/system/stop_signal.hpp"
 #include "cli/commands/commands.hpp"
 #include "daemon/service/service.hpp"
@@ -17,7 +16,7 @@ void run_daemon(const RunOptions& options) {
   StopSignal signal(StopSignal::HangUp::is_noted);
   run_service(options.config, {.exit_when_done = options.exit_when_done}, signal.token(),
               [&] { return signal.take_hang_up(); });
-  spdlog::info("stopped");
+  log_info("stopped");
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 // `lockstep data import`, `download` and `list`, which fill the store and show what it holds.
 
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "backtest/report/text.hpp"
 #include "base/json.hpp"
+#include "base/log.hpp"
 #include "base/system/progress_bar.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/support/candle_flags.hpp"
@@ -122,7 +122,7 @@ void download_pairs(const Command& command, const DownloadFlags& flags) {
       if (has_bar)
         bar.show(share, ", " + what);
       else
-        spdlog::info("{:.0f}% done; fetching {}", 100 * share, what);
+        log_info("{:.0f}% done; fetching {}", 100 * share, what);
     };
     results = download(store, request);
     for (const char* side : {"bid", "ask"}) {
@@ -139,7 +139,7 @@ void download_pairs(const Command& command, const DownloadFlags& flags) {
         store, request.source, result.pair, request.venue.timeframe, result.new_candles));
     entry.bulk_files = result.bulk_files;
     if (entry.series.index.count() == 0)
-      spdlog::warn("the venue has no candles of {} in that time", result.pair);
+      log_warning("the venue has no candles of {} in that time", result.pair);
   }
   print_entries(command, store, entries);
 }

@@ -26,7 +26,7 @@ Json pair_chart(JournalReader& journal, const std::string& pair, std::int64_t ti
            "SELECT result FROM matches WHERE pair = ? ORDER BY signal_time DESC LIMIT ?", pair,
            candles);
        rows.next();) {
-    Json trade = Json::parse(rows.text(0)).at("backtest");
+    Json trade = parse_json(rows.text(0)).at("backtest");
     if (trade.is_null()) continue;
     if (parse_time(trade.at("exit_time").get<std::string>()) <= from) break;
     backtest.push_back(std::move(trade));

@@ -28,7 +28,7 @@ Json row_json(const Rows& row, int first_column) {
         break;
       case Rows::Type::text:
         if (name == "result") {
-          object.update(Json::parse(row.text(column)));
+          object.update(parse_json(row.text(column)));
         } else {
           object[name] = row.text(column);
         }

@@ -7,7 +7,7 @@ namespace {
 
 Json match_at(const Rows& row) {
   Json match{{"id", row.integer(0)}, {"evaluation", row.integer(1)}};
-  match.update(Json::parse(row.text(2)));
+  match.update(parse_json(row.text(2)));
   return match;
 }
 

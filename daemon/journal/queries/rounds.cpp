@@ -14,7 +14,7 @@ Contestant contestant_from_json(const Json& side) {
 }
 
 RoundRecord round_at(const Rows& row) {
-  const Json result = Json::parse(row.text(4));
+  const Json result = parse_json(row.text(4));
   return {.id = row.integer(0),
           .time = row.integer(1),
           .state = from_name<RoundState>(row.text(2)),

@@ -3,8 +3,7 @@
 #include <map>
 #include <optional>
 
-#include <spdlog/spdlog.h>
-
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/time/time.hpp"
 #include "exchange/gateway/paging.hpp"

@@ -1,7 +1,6 @@
 #include "simulator/binance/account/websocket_api.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "base/json.hpp"
 #include "simulator/binance/account/payloads.hpp"
 
 namespace lockstep::sim::binance {
@@ -16,7 +15,7 @@ struct Call {
 
 ApiError malformed() { return {-1135, "Invalid JSON Request"}; }
 
-Call read_call(const nlohmann::json& message) {
+Call read_call(const Json& message) {
   if (!message.is_object()) throw malformed();
   const auto method = message.find("method");
   if (method == message.end() || !method->is_string()) throw Params::missing("method");
@@ -24,9 +23,9 @@ Call read_call(const nlohmann::json& message) {
   const auto params = message.find("params");
   if (params == message.end() || params->is_null()) return call;
   if (!params->is_object()) throw malformed();
-  for (const auto& [name, value] : params->get_ref<const nlohmann::json::object_t&>()) {
+  for (const auto& [name, value] : params->get_ref<const Json::object_t&>()) {
     if (!value.is_primitive()) throw malformed();
-    call.values[name] = value.is_string() ? value.get<std::string>() : value.dump();
+    call.values[name] = value.is_string() ? value.get<std::string>() : to_text(value);
   }
   return call;
 }
@@ -52,7 +51,7 @@ void WebSocketApi::receive(int id, std::string_view text) {
   const auto found = connections_.find(id);
   if (found == connections_.end()) return;
   const Handle connection = found->second;
-  const auto message = nlohmann::json::parse(text, nullptr, false);
+  const auto message = parse_json(text, nullptr, false);
   const auto echo = message.find("id");
 
   JsonObject reply;

@@ -106,7 +106,7 @@ HttpResponse SimulatedAccount::route(const HttpRequest& request) {
     body["lastTransactionID"] = std::to_string(engine_.log().size());
     return reply(body);
   }
-  const Json body = request.body.empty() ? Json::object() : Json::parse(request.body);
+  const Json body = request.body.empty() ? Json::object() : parse_json(request.body);
   engine_.begin_batch();
   if (request.method == "POST" && matches(path, {"orders"})) return create_order(body.at("order"));
   if (request.method != "PUT") throw Refusal(405, "The route does not take that method");

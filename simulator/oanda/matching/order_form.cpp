@@ -25,7 +25,7 @@ Decimal read_price(const Json& value, const Instrument& instrument, const std::s
 }  // namespace
 
 Decimal read_amount(const Json& value, std::string_view name) {
-  const auto amount = Decimal::parse(value.is_string() ? value.get<std::string>() : value.dump());
+  const auto amount = Decimal::parse(value.is_string() ? value.get<std::string>() : to_text(value));
   if (!amount) refuse_value(name);
   return *amount;
 }

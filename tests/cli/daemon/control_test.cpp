@@ -85,7 +85,7 @@ class RecordingApi {
 }  // namespace
 
 TEST_CASE_METHOD(RecordingApi, "each control route hands its instruction on, with exact amounts") {
-  CHECK(Json::parse(post("pause").body) == Json{{"message", "took pause"}});
+  CHECK(parse_json(post("pause").body) == Json{{"message", "took pause"}});
   post("resume", "{}");
   post("flatten");
   for (const char* name : {"close", "block", "unblock"}) post(name, R"({"pair": "btc/usdt"})");
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(RecordingApi, "each control route hands its instruction on, wit
                          "accept-sale A/B 123456789012.12345678 0.0000001"});
 
   const HttpResponse refused = post("close", R"({"pair": "NO/USDT"})");
-  CHECK((refused.status == 409 && Json::parse(refused.body)["error"] == "there is no position"));
+  CHECK((refused.status == 409 && parse_json(refused.body)["error"] == "there is no position"));
   CHECK(post("close", R"({"pair": "BUSY/USDT"})").status == 503);
 }
 
@@ -158,7 +158,7 @@ TEST_CASE_METHOD(RecordingApi, "off loopback, reading needs the token too") {
   start(std::string(as_if_public) + "token = 'file:own'");
   const TextMap own{{"authorization", "bearer 0123456789abcdef"}};
   const TextMap browser{{"authorization", "Basic bWU6MDEyMzQ1Njc4OWFiY2RlZg=="}};
-  const Json paths = Json::parse(send("GET", "/api/v1/openapi.json", own).body).at("paths");
+  const Json paths = parse_json(send("GET", "/api/v1/openapi.json", own).body).at("paths");
   for (const auto& path : paths.items()) {
     if (!path.value().contains("get") || path.key() == "/healthz") continue;
     CAPTURE(path.key());
@@ -214,7 +214,7 @@ TEST_CASE_METHOD(RecordingApi, "commands find the daemon and its token in each w
   scratch.write("bot.toml",
                 "mode = 'live'\nstrategy.name = 'gone.hpp'\nlive.api_key = 'file:gone'");
   CHECK(command({"pause", "--config", config_path}).out == "took pause\n");
-  CHECK(Json::parse(command({"resume", "--state", scratch / "state", "--json"}).out) ==
+  CHECK(parse_json(command({"resume", "--state", scratch / "state", "--json"}).out) ==
         Json{{"message", "took resume"}});
   command({"flatten", "--url", url(), "--token-file", token_path}, "the-flag-comes-first");
   for (const char* name : {"close", "block", "unblock"}) {

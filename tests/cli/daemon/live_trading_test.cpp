@@ -149,7 +149,7 @@ level = "debug"
     const HttpResponse reply = fetch({true, {"127.0.0.1", static_cast<std::uint16_t>(port_)}},
                                      request, client_tls(certificate_.file));
     if (reply.status != 200) throw std::runtime_error(request.path + ": " + reply.body);
-    return Json::parse(reply.body);
+    return parse_json(reply.body);
   }
 
   Certificate certificate_;
@@ -441,7 +441,7 @@ TEST_CASE("doctor tries the clock, the venue, the keys and the disk, and places 
     const Outcome outcome = run_program(doctor);
     CHECK(outcome.status == status);
     CHECK_FALSE(exchange.gives_keys_away(outcome.out + outcome.err));
-    const Json report = Json::parse(outcome.out);
+    const Json report = parse_json(outcome.out);
     std::map<std::string, std::string> found;
     for (const Json& check : report.at("checks")) found[check.at("name")] = check.at("result");
     return found;

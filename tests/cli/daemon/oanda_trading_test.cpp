@@ -76,7 +76,7 @@ class AtOanda {
       for (;;) {
         const HttpResponse reply =
             fetch(Url::parse(url(), "http"), oanda::request_with(Secret("made-up"), "GET", target));
-        if (reply.status != 500) return Json::parse(reply.body);
+        if (reply.status != 500) return parse_json(reply.body);
       }
     };
     JournalReader journal(scratch / "state");

@@ -47,7 +47,7 @@ struct Overseen {
     Json rounds = Json::array();
     for (Rows rows = journal.database().query("SELECT result FROM rounds ORDER BY id");
          rows.next();)
-      rounds.push_back(Json::parse(rows.text(0)));
+      rounds.push_back(parse_json(rows.text(0)));
     CHECK(rounds == walk["rounds"]);
     for (const Json& round : rounds) {
       if (round["trials"] == 0) continue;
@@ -192,7 +192,7 @@ TEST_CASE_METHOD(Overseen, "a round is held at the measured costs, and names the
   JournalReader journal(state);
   Rows latest = journal.database().query("SELECT time, result FROM rounds ORDER BY id DESC");
   REQUIRE(latest.next());
-  const Json round = Json::parse(latest.text(1));
+  const Json round = parse_json(latest.text(1));
   CHECK(round["costs"]["slippage"].get<double>() == Approx(calibrates ? 0 : 0.02).margin(1e-5));
 
   const Json backtest = run_for_json(

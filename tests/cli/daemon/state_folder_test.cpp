@@ -132,14 +132,14 @@ TEST_CASE_METHOD(BannedBot,
   run_program(doctor);
   CHECK((hook.requests().empty() && slack.requests().empty() && telegram.requests().empty()));
 
-  const Json report = Json::parse(run_program(doctor + Words{"--test-alerts"}).out);
+  const Json report = parse_json(run_program(doctor + Words{"--test-alerts"}).out);
   TextMap found;
   for (const Json& check : report["checks"]) found[check["name"].get<std::string>()] = check.dump();
   CHECK_THAT(found["webhook"], has(R"("ok")"));
   CHECK_THAT(found["slack"], has("failed") && has("no_service"));
   CHECK_THAT(found["telegram"], has("warning") && has("-1007"));
   CHECK_THAT(join(hook.texts()), has("test message"));
-  CHECK(Json::parse(telegram.requests().back().body)["chat_id"] == "-1007");
+  CHECK(parse_json(telegram.requests().back().body)["chat_id"] == "-1007");
   CHECK(run_program({"doctor", "--test-alerts"}).status == 2);
 }
 

@@ -55,7 +55,7 @@ struct FragileReplay {
         more);
     INFO(outcome.err);
     REQUIRE(!outcome.out.empty());
-    status = Json::parse(outcome.out);
+    status = parse_json(outcome.out);
   }
 
   std::int64_t count(const std::string& rows) const {

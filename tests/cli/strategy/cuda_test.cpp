@@ -34,7 +34,7 @@ TEST_CASE("with no GPU, cuda fails with the reason, and auto falls back and give
     CHECK_THAT(outcome.err, has(reason));
   }
   const Outcome automatic = author.run(no_gpu() + large_sweep() + Words{"--json"});
-  CHECK(Json::parse(automatic.out)["backend"]["fallback_reason"] == reason);
+  CHECK(parse_json(automatic.out)["backend"]["fallback_reason"] == reason);
   CHECK_THAT(automatic.err, has(reason));
 }
 
@@ -159,13 +159,13 @@ TEST_CASE("a GPU that fails in the daemon moves evaluation to the CPU, and chang
                             state} +
                       cuda());
   };
-  const Json sound = Json::parse(demo("NO_FAULT=1", "sound").out);
+  const Json sound = parse_json(demo("NO_FAULT=1", "sound").out);
   CHECK(sound["backend"]["name"] == "cuda");
 
   // The second launch fails, because the first is the probe of the device.
   const Outcome outcome =
       demo(GENERATE("STAND_IN_FAILING_LAUNCH=2", "STAND_IN_FAULTY_LAUNCH=2"), "failing");
-  const Json status = Json::parse(outcome.out);
+  const Json status = parse_json(outcome.out);
   CHECK(status["backend"]["name"] == "simd");
   CHECK_THAT(status["backend"]["fallback_reason"], has("cannot run on cuda"));
   CHECK(status["evaluation_error"].is_null());

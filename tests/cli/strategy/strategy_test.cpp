@@ -79,7 +79,7 @@ TEST_CASE("strategy list shows the bundled strategies and their ranges") {
   REQUIRE(all.size() >= 5);
   CHECK(all[0]["name"] == "ema_cross");
   CHECK(all[0]["params"][0] ==
-        Json::parse(R"({"name":"fast","default":12,"min":2,"max":1000,"whole":true})"));
+        parse_json(R"({"name":"fast","default":12,"min":2,"max":1000,"whole":true})"));
   const std::string text = run_program({"strategy", "list"}).out;
   const std::string reference = read_file(LOCKSTEP_SOURCE "/docs/strategies.md");
   for (const Json& strategy : all) {
@@ -125,7 +125,7 @@ TEST_CASE("a new strategy works, also when two processes compile it at once") {
   REQUIRE(rival.wait() == 0);
   CHECK(result["strategy"] == "2_rsi_struct");
   CHECK(result["metrics"]["trades"] > 20);
-  CHECK(Json::parse(rival.out())["digest"] == result["digest"]);
+  CHECK(parse_json(rival.out())["digest"] == result["digest"]);
 
   // With its filter off, the new strategy is the bundled ema_cross.
   const Words levels{"--set", "stop=0.02", "target=0.04"};
@@ -210,8 +210,8 @@ TEST_CASE("a module of a bundled strategy's source has its digests, with no comp
       without_avx + Words{LOCKSTEP_PROGRAM} + sweep_of("copy.so", "fast=3:40") + Words{"--json"},
       "env");
   REQUIRE(old.status == 0);
-  CHECK_THAT(Json::parse(old.out)["backend"]["detail"], has("portable"));
-  CHECK(Json::parse(old.out)["digest"] == expected);
+  CHECK_THAT(parse_json(old.out)["backend"]["detail"], has("portable"));
+  CHECK(parse_json(old.out)["digest"] == expected);
 #endif
 }
 

@@ -179,7 +179,7 @@ Json Rehearsal::by_hand(std::string_view method, const std::string& call, const 
         venue_.token, std::string(method),
         fmt::format("/v3/accounts/{}{}", sim::oanda::simulated_account, call), body));
     if (reply.status > 201) throw std::runtime_error(call + ": " + reply.body);
-    return Json::parse(reply.body);
+    return parse_json(reply.body);
   }
   const std::string query =
       fmt::format("{}&timestamp={}", call.substr(call.find('?') + 1), agenda_.now());
@@ -189,12 +189,12 @@ Json Rehearsal::by_hand(std::string_view method, const std::string& call, const 
   request.headers["x-mbx-apikey"] = keys_.api_key.reveal();
   const HttpResponse reply = account->answer(request);
   if (reply.status != 200) throw std::runtime_error(call + ": " + reply.body);
-  return Json::parse(reply.body);
+  return parse_json(reply.body);
 }
 
 Json Rehearsal::ask(const std::string& call) {
   if (call.starts_with("exchangeInfo")) {
-    return Json::parse(account->answer(HttpRequest::from_target("GET", "/api/v3/" + call)).body);
+    return parse_json(account->answer(HttpRequest::from_target("GET", "/api/v3/" + call)).body);
   }
   for (std::size_t pair = 0; pair < bids_.size(); ++pair) {
     if (call == "ticker/bookTicker?symbol=" + binance::symbol_of(stage_.pairs[pair])) {

@@ -261,7 +261,7 @@ Json SimulatedDaemon::evaluate(const EvaluationConfig& config, const PairCandles
   process_->trader.value().flush();
   const EvaluationRecord record = lockstep::evaluate(reader_->folder(), config, refetched).record;
   process_->journal.add_evaluation(record);
-  return Json::parse(record.result);
+  return parse_json(record.result);
 }
 
 std::string SimulatedDaemon::instruct(const Instruction& instruction) {

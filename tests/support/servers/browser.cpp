@@ -27,7 +27,7 @@ Json seen_in_browser(const std::string& page, const std::string& probe) {
   const std::size_t start = outcome.out.find(tag);
   if (start == std::string::npos)
     throw std::runtime_error("the probe left nothing: " + outcome.err);
-  return Json::parse(split(std::string_view(outcome.out).substr(start + tag.size()), '<').front());
+  return parse_json(split(std::string_view(outcome.out).substr(start + tag.size()), '<').front());
 }
 
 }  // namespace lockstep::test

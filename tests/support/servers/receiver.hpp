@@ -31,7 +31,7 @@ class Receiver {
   std::vector<std::string> texts(const std::string& topic = {}) const {
     std::vector<std::string> all;
     for (const HttpRequest& request : requests()) {
-      for (const Json& alert : Json::parse(request.body).value("alerts", Json::array())) {
+      for (const Json& alert : parse_json(request.body).value("alerts", Json::array())) {
         if (topic.empty() || alert["topic"] == topic) all.push_back(alert["text"]);
       }
     }

@@ -50,7 +50,7 @@ struct SimCustomer {
   Json call(const std::string& method, const std::string& route, const std::string& params) {
     const std::string query = fmt::format("{}&timestamp={}", params, wall + clock_error);
     last = send(method, fmt::format("{}?{}&signature={}", route, query, signer.sign(query)));
-    return Json::parse(last.body, nullptr, false);
+    return parse_json(last.body, nullptr, false);
   }
   Json get(const std::string& route, const std::string& params = "") {
     return call("GET", route, "symbol=ABUSDT&" + params);
@@ -90,7 +90,7 @@ struct SimCustomer {
   }
 
   void connect() {
-    connection = account.connect([this](const auto& text) { frames.push_back(Json::parse(text)); },
+    connection = account.connect([this](const auto& text) { frames.push_back(parse_json(text)); },
                                  [this] { ++cuts; });
   }
   Json ask(const std::string& method, const Json& params = nullptr) {
