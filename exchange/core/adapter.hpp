@@ -12,7 +12,7 @@ namespace lockstep {
 class LiveBroker;
 class BrokerTransport;
 
-/// What a venue's folder gives to the list in venues.cpp. See docs/development/venues.md.
+/// What a venue's folder gives to the list in venues/registry.cpp. See docs/development/venues.md.
 struct Adapter {
   std::string_view name;
   void (*set_defaults)(VenueConfig& config);
