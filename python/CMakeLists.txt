@@ -11,6 +11,10 @@ target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY lockstep)
 install(TARGETS _native LIBRARY DESTINATION lockstep COMPONENT python EXCLUDE_FROM_ALL)
 
+file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE)
+install(FILES ${nanobind_licence} DESTINATION lockstep_program/licences RENAME nanobind.txt
+        COMPONENT python EXCLUDE_FROM_ALL)
+
 # nanobind's own sources are not ours to warn of or to lint.
 get_target_property(linked _native LINK_LIBRARIES)
 list(FILTER linked INCLUDE REGEX "^nanobind")

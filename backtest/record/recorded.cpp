@@ -79,10 +79,11 @@ Json file_record(const fs::path& file, const TimeSpan& stored) {
   return record;
 }
 
-FileFinder::FileFinder(std::vector<fs::path> first_folders, fs::path last_folder, std::string mend)
+FileFinder::FileFinder(std::vector<fs::path> first_folders, fs::path last_folder,
+                       std::string advice)
     : first_folders_(std::move(first_folders)),
       last_folder_(std::move(last_folder)),
-      mend_(std::move(mend)) {}
+      advice_(std::move(advice)) {}
 
 fs::path FileFinder::find(const Json& record) {
   const fs::path recorded = record.at("path").get<std::string>();
@@ -98,7 +99,7 @@ fs::path FileFinder::find(const Json& record) {
   std::erase_if(places, [](const fs::path& place) { return !can_be_read_again(place); });
   if (places.empty()) {
     throw InputError("{} {}; {}", recorded.string(), hash.is_null() ? "was a pipe" : "is not there",
-                     mend_);
+                     advice_);
   }
 
   const Json span = record.value("span", Json{0, end_of_time});

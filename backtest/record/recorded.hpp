@@ -37,7 +37,7 @@ class FileFinder {
  public:
   /// A file is looked for by its name in `first_folders`, at its path, and then in `last_folder`.
   FileFinder(std::vector<std::filesystem::path> first_folders, std::filesystem::path last_folder,
-             std::string mend = "give the folder that holds it with --look-in");
+             std::string advice = "give the folder that holds it with --look-in");
 
   /// Prefers a file with the recorded hash. Throws an InputError when no place has the file.
   std::filesystem::path find(const Json& record);
@@ -48,7 +48,7 @@ class FileFinder {
  private:
   std::vector<std::filesystem::path> first_folders_;
   std::filesystem::path last_folder_;
-  std::string mend_;  ///< What the user is told to do about a file that is nowhere.
+  std::string advice_;  ///< What the user is told to do about a file that is nowhere.
   std::vector<std::string> changes_;
 };
 

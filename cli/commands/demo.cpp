@@ -174,8 +174,8 @@ void run_demo(const DemoOptions& options) {
   std::cout << (options.prints_json ? to_text(status, 2) + '\n' : '\n' + describe_status(status));
   if (const std::string fault = daemon->strategy_fault(); !fault.empty())
     throw std::runtime_error(fault);
-  if (const Json& cause = status.at("evaluation_error"); !cause.is_null()) {
-    throw std::runtime_error("the last evaluation failed: " + cause.get<std::string>());
+  if (const std::string cause = daemon->evaluation_error(); !cause.empty()) {
+    throw std::runtime_error("the last evaluation failed: " + cause);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "backtest/compiler/bundled.hpp"
 #include "backtest/compiler/loader.hpp"
 #include "backtest/names.hpp"
 #include "backtest/settings.hpp"
@@ -30,7 +31,9 @@ void add_backends(Json& json, std::string& text) {
     bool available = true;
     std::string finding;
     try {
-      finding = choose_backend(bundled_strategies().front(), {request}, sets_for_every_core).detail;
+      finding =
+          choose_backend(runnable_bundled_strategies().front(), {request}, sets_for_every_core)
+              .detail;
     } catch (const std::runtime_error& error) {
       available = false;
       finding = error.what();
@@ -81,7 +84,8 @@ void run_doctor(const Command& command, const DoctorOptions& options) {
   std::string text;
   add_backends(json, text);
   text += "\nStrategies, and what each is built for\n";
-  for (const StrategyModule& strategy : bundled_strategies()) add_module(strategy, json, text);
+  for (const StrategyModule& strategy : runnable_bundled_strategies())
+    add_module(strategy, json, text);
   for (const StrategyModule* strategy : options.strategies) add_module(*strategy, json, text);
   const auto checks = options.config.empty() ? std::vector<CheckResult>()
                                              : check_up(options.config, options.test_alerts);

@@ -174,6 +174,8 @@ bool Daemon::has_open_positions() const {
 
 const Address& Daemon::api_address() const { return parts_->api().address(); }
 
+std::string Daemon::evaluation_error() const { return parts_->board().copy().evaluation_error; }
+
 Json Daemon::status() const { return parts_->board().copy().json(); }
 
 }  // namespace lockstep

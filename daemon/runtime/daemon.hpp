@@ -57,6 +57,8 @@ class Daemon {
   bool has_open_positions() const;
   /// Says how the strategy has failed, or is empty.
   std::string strategy_fault() const;
+  /// Says why the latest evaluation failed, or is empty.
+  std::string evaluation_error() const;
 
  private:
   class Parts;

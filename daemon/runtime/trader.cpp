@@ -9,7 +9,7 @@ namespace {
 /// Whether a record must be committed at once. If a crash loses any other, it is made again when
 /// its bar is decided again.
 bool is_urgent(const Record& record, Mode mode) {
-  // A real entry follows its plan at once, and should not wait for a commit of that.
+  // In live mode a plan is committed with its order, so a commit of its own would only delay that.
   if (std::holds_alternative<PlanChanged>(record)) return mode == Mode::paper;
   if (const auto* notice = std::get_if<Notice>(&record)) return notice->is_alert;
   return !std::holds_alternative<BarDecided>(record) &&

@@ -20,12 +20,24 @@ namespace urls = boost::urls;
 
 std::uint16_t usual_port(bool tls) { return tls ? 443 : 80; }
 
+// Boost.URL 1.81 refuses a host name that begins like an IPv4 address, such as 10.0.0.5.nip.io. It
+// takes the name if its first digit is percent-encoded, which for a digit means "%3" in front.
+constexpr std::string_view digit_escape = "%3";
+
+std::string with_host_escaped(std::string_view text, std::size_t host_start) {
+  std::string escaped(text);
+  if (host_start < text.size() && text[host_start] >= '0' && text[host_start] <= '9')
+    escaped.insert(host_start, digit_escape);
+  return escaped;
+}
+
 /// `port` is the default, without which the authority must name one.
 std::optional<Address> address_in(const urls::authority_view& authority,
                                   std::optional<std::int64_t> port) {
   // The library's own number does not tell a port that is too large from port 0.
   if (authority.has_port()) port = parse_integer(authority.port());
-  const std::string_view host = authority.encoded_host_address();
+  std::string_view host = authority.encoded_host_address();
+  if (host.starts_with(digit_escape)) host.remove_prefix(digit_escape.size());
   if (authority.has_userinfo() || host.empty() || !port ||
       *port > std::numeric_limits<std::uint16_t>::max()) {
     return std::nullopt;
@@ -34,7 +46,10 @@ std::optional<Address> address_in(const urls::authority_view& authority,
 }
 
 std::optional<Url> read_url(std::string_view text, std::string_view scheme) {
-  const auto url = urls::parse_absolute_uri(text);
+  const std::size_t slashes = text.find("//");
+  if (slashes == std::string_view::npos) return std::nullopt;
+  const std::string escaped = with_host_escaped(text, slashes + 2);
+  const auto url = urls::parse_absolute_uri(escaped);
   if (!url || !url->has_authority() || url->has_query()) return std::nullopt;
   const std::string_view given = url->scheme();
   const bool tls = given == fmt::format("{}s", scheme);
@@ -48,7 +63,8 @@ std::optional<Url> read_url(std::string_view text, std::string_view scheme) {
 }  // namespace
 
 Address Address::parse(std::string_view text) {
-  if (const auto authority = urls::parse_authority(text)) {
+  const std::string escaped = with_host_escaped(text, 0);
+  if (const auto authority = urls::parse_authority(escaped)) {
     if (const auto address = address_in(*authority, std::nullopt)) return *address;
   }
   throw InputError("{} is not an address; write HOST:PORT, such as 127.0.0.1:8080", excerpt(text));

@@ -30,7 +30,7 @@ struct VenueConfig {
   Url account_stream;          ///< Only live trading uses this.
   std::optional<Url> archive;  ///< The host of the venue's bulk files.
   Secret token;                ///< Empty unless market data needs one.
-  std::string account;         ///< Empty for the token's only one.
+  std::string account;         ///< Its id, which may be empty if the token has one account.
   std::string candle_side;     ///< "bid" or "ask", in place of mid prices.
 
   // What the venue is like.

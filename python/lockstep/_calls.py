@@ -69,7 +69,8 @@ def check_keywords(function: str, options: Mapping[str, object]) -> None:
     for keyword, value in options.items():
         if keyword in known or value is None:
             continue
-        near = difflib.get_close_matches(keyword, known, n=1, cutoff=0.7)
+        meant = {"from": "start", "to": "end"}.get(keyword, keyword)
+        near = difflib.get_close_matches(meant, known, n=1, cutoff=0.7)
         advice = f"did you mean `{near[0]}`?" if near else f"see help(lockstep.{function})"
         raise InputError(f"{function} has no keyword `{keyword}`; {advice}")
 

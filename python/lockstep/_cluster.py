@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # These options choose what the workers compute on.
 _WORKER_OPTIONS = ("backend", "simd", "threads")
-# So many chunks even out the workers, and keep a lost chunk small.
+# Several chunks for each thread balance the load, and keep a lost chunk small.
 _CHUNKS_A_THREAD = 8
 _SMALLEST_CHUNK = 16
 _LARGEST_CHUNK = 131_072

@@ -46,6 +46,9 @@ TEST_CASE("addresses and URLs are parsed strictly") {
   CHECK((url.tls && url.address.port == 443 && url.path == "/base"));
   CHECK(url.authority() == "venue.example");
   CHECK(Url::parse("http://[::1]:9", "http").authority() == "[::1]:9");
+  CHECK(Address::parse("10.0.0.5.bots.example:80").host == "10.0.0.5.bots.example");
+  CHECK(Url::parse("https://10.0.0.5.bots.example/a", "http").authority() ==
+        "10.0.0.5.bots.example");
   for (const char* text : {"8080", "host", ":80", "host:65536", "a b:1", "::1:80"}) {
     CHECK_THROWS_WITH(Address::parse(text), has("HOST:PORT"));
   }

@@ -148,6 +148,23 @@ TEST_CASE_METHOD(Released, "a released study shows the same trials, and can be c
   CHECK(run_program({"study", "export", study}).out == printed("trials-continued.csv"));
 }
 
+TEST_CASE_METHOD(Released, "a released study is not continued if any one trial would now differ") {
+  const std::string study = scratch / "study.sqlite";
+  // A spot check would take every third trial and the best one, and so miss trial 2.
+  const std::string change = GENERATE("final_equity = final_equity + 1", "score_0 = score_0 - 1",
+                                      "failure = 'it has no loss'");
+  Database(study, Database::Access::write)
+      .script(("UPDATE trials SET " + change + " WHERE trial = 2").c_str());
+  const std::string trials = run_program({"study", "export", study}).out;
+
+  const Outcome resumed = run_program(Words{"optimize", "--study", study, "--resume", "--trials",
+                                            "60", "--space", "fast=2:8", "slow=9:30"} +
+                                      data);
+  CHECK(resumed.status == 2);
+  CHECK_THAT(resumed.err, has("rules have changed: trial 2 "));
+  CHECK(run_program({"study", "export", study}).out == trials);
+}
+
 TEST_CASE_METHOD(Released, "a released result and its parameter file give its digest again") {
   const Json result = parsed("result.json");
   // The strategy's code id covers the headers that it includes, and those have changed since.

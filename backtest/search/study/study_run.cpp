@@ -51,34 +51,61 @@ class StudyWriter {
   std::future<void> saving_;
 };
 
-/// Runs a few stored trials again, and throws if their figures differ. That catches changes that no
-/// hash shows, such as to a header or to Lockstep itself. Returns the best stored trial.
-Leader check_stored_trials(Study& study, Optimiser& optimiser) {
-  constexpr std::size_t checked = 16;
-  const std::size_t stride = study.count() / checked + 1;
-  Leader leader;
-  std::vector<Trial> stored;
-  study.scan([&](const Trial& trial) {
-    leader.consider(trial);
-    if (trial.number % stride == 0) stored.push_back(trial);
-  });
-  if (leader.exists()) stored.push_back(leader.trial);
+[[noreturn]] void refuse_changed_trial(const Trial& stored, std::string_view change) {
+  throw InputError(
+      "the strategy's code or Lockstep's rules have changed: trial {} {}; start a new study, which "
+      "{} can start from this one",
+      stored.number, change, "seed_from"_option);
+}
+
+/// Backtests stored trials again, and throws if any comes out otherwise.
+void confirm_trials(const std::vector<Trial>& stored, Optimiser& optimiser) {
+  if (stored.empty()) return;
   std::vector<Trial> again = stored;
   optimiser.evaluate(again);
   const auto same = [](double one, double other) {
     return one == other || (!is_defined(one) && !is_defined(other));
   };
   for (std::size_t index = 0; index < stored.size(); ++index) {
+    const Trial& before = stored[index];
+    const Trial& now = again[index];
     for (const MetricField& field : metric_fields) {
-      const double before = stored[index].metrics.*field.value;
-      const double now = again[index].metrics.*field.value;
-      if (same(before, now)) continue;
-      throw InputError(
-          "the strategy's code or Lockstep's rules have changed: trial {} had {} {}, and now has "
-          "{}; start a new study, which {} can start from this one",
-          stored[index].number, field.name, before, now, "seed_from"_option);
+      const double old_value = before.metrics.*field.value;
+      const double new_value = now.metrics.*field.value;
+      if (same(old_value, new_value)) continue;
+      refuse_changed_trial(
+          before, fmt::format("had {} {}, and now has {}", field.name, old_value, new_value));
+    }
+    if (before.failure.empty() != now.failure.empty() ||
+        !std::ranges::equal(before.scores, now.scores, same)) {
+      refuse_changed_trial(before, "is now ranked otherwise");
     }
   }
+}
+
+bool was_begun_by_other_code(Study& study, const StrategyModule& strategy) {
+  const Json manifest = study.note("experiment").at("manifest");
+  return manifest.at("lockstep") != LOCKSTEP_VERSION ||
+         manifest.at("strategy").at("code_id").get<std::string>() != strategy.code_id;
+}
+
+/// Keeps one study from mixing trials that were made under different rules, and returns the best
+/// stored trial. After an upgrade or an edit every trial is run again, since a changed rule may
+/// touch only one of them. Otherwise a few are, for changes that no hash shows.
+Leader check_stored_trials(Study& study, Optimiser& optimiser, const StrategyModule& strategy) {
+  constexpr std::size_t spot_checks = 16;
+  constexpr std::size_t batch_size = 16'384;
+  const std::size_t stride =
+      was_begun_by_other_code(study, strategy) ? 1 : study.count() / spot_checks + 1;
+  Leader leader;
+  std::vector<Trial> batch;
+  study.scan([&](const Trial& trial) {
+    leader.consider(trial);
+    if (trial.number % stride == 0) batch.push_back(trial);
+    if (batch.size() == batch_size) confirm_trials(std::exchange(batch, {}), optimiser);
+  });
+  if (leader.exists()) batch.push_back(leader.trial);
+  confirm_trials(batch, optimiser);
   return leader;
 }
 
@@ -92,7 +119,7 @@ StudyRun run_study(Study& study, const BacktestContext& context, const StudyPlan
   Leader leader;
   if (stored > 0) {
     optimiser.restore(study.note("checkpoint"));
-    leader = check_stored_trials(study, optimiser);
+    leader = check_stored_trials(study, optimiser, *context.strategy.module);
   }
 
   if (plan.settings.proposer != nullptr) plan.settings.proposer->start(plan, study);

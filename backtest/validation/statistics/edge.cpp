@@ -9,7 +9,8 @@
 namespace lockstep {
 namespace {
 
-/// For a strategy that trades both sides, the benchmark check nearly repeats the plain one. At 95%
+/// This is 97% and not 95%. For a strategy that trades both sides, the benchmark check nearly
+/// repeats the check against zero. At 95%,
 /// luck would pass both in one market of twenty, with no margin for the error of the draws.
 constexpr double wanted_over_benchmark = 0.97;
 

@@ -7,8 +7,8 @@
 namespace lockstep {
 
 /// Why a live trade differs from the backtest's. The engine journals a cause with its evidence, and
-/// the evaluation's CounterfactualTrade prices it by replaying the trade with the live facts of one
-/// more cause at a time, in this order.
+/// the evaluation prices it by adding the live facts of one cause at a time, in this order. Shadow
+/// backtests price the first three, and CounterfactualTrade those from `knock_on` to `conversion`.
 LOCKSTEP_NAMED_ENUM(Cause, late_promotion, late_column, revised_candle, knock_on, entry_slippage,
                     size_and_rounding, downtime, stale_data, risk_block, rejection, operator_action,
                     margin_closeout, missed_fill, exit_slippage, fees, financing, conversion,

@@ -2,13 +2,13 @@
 
 #include <cstdint>
 
-#include "daemon/engine/decision.hpp"
+#include "daemon/engine/decisions/decision.hpp"
 
 namespace lockstep::engine {
 
 BarDecided Decider::decide(const Bar& bar) {
   BarDecided record{.bar = bar, .decisions = std::vector<std::uint32_t>(markets_.count())};
-  // Candle fills happen at the next open however late it is learnt. A live price has moved on.
+  // A late bar matters only with live prices, since `candle` fills always use the next open.
   const bool is_bar_late = !broker_.fills_by_candle && is_late(bar.age, markets_.timeframe());
   const bool cannot_act = is_bar_late || !sync_.trouble().empty();
   if (!broker_.fills_by_candle && (cannot_act || bar.recovered))
@@ -104,7 +104,7 @@ std::optional<DenialReason> Decider::why_outdated(int pair, const Entry& entry, 
   // A backtest still holds that position at this close, and so does not enter.
   if (!portfolio_.position(pair) && portfolio_.last_exit_time(pair) > static_cast<double>(candle) &&
       orders_.last_filled_side(pair) == entry.side) {
-    return {{sync_.cause_of_delay(), "the position of that close has been left since"}};
+    return {{sync_.cause_of_delay(), "the position held at that close has since been closed"}};
   }
   // The strategy has not seen the earlier addition fill, and would add once more than it means to.
   const Order* const earlier = orders_.working(pair, OrderRole::entry);

@@ -3,7 +3,7 @@
 namespace lockstep::engine {
 
 void Converger::converge(int pair) {
-  // Nothing is done before the history is read. Even a rest that is too little to sell now may have
+  // Nothing is done before the history is read. Even what looks like dust may have
   // been sold by an order that the journal lacks.
   if (sync_.awaits_history(pair) && !sync_.is_in_batch()) {
     planner_.hurry_history(pair);

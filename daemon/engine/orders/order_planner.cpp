@@ -11,7 +11,7 @@ void OrderPlanner::update_entry(int pair) {
       refusals_[pair].cancel_refused || (markets_[pair].catching_up && !broker_.keeps_account)) {
     return;
   }
-  // A limit entry rests on past its time, for as long as what it has bought is too little to sell.
+  // An expired limit entry is kept open while what it has bought is too little to sell.
   const auto& position = portfolio_.position(pair);
   const bool would_strand = position && position->id() == entry->ticket.id &&
                             entry->ticket.is_limit && !plan.exit && !stops_.passed(pair) &&

@@ -41,8 +41,9 @@ class UnreadHistory {
  private:
   struct PairCount {
     std::set<OrderId> orders;
-    Decimal uncovered;  ///< The coins beside the stop that are not yet in doubt.
-    Decimal doubted;    ///< The coins that are in doubt for no other reason than this.
+    Decimal
+        uncovered;    ///< Coins that no stop covers, and that are not yet marked as possibly sold.
+    Decimal doubted;  ///< Coins marked as possibly sold only because the history is unread.
   };
 
   const Markets& markets_;

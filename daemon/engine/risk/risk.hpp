@@ -9,7 +9,8 @@
 namespace lockstep {
 
 /// Applies the RiskLimits, in one of three ways: check_entry() refuses an entry, largest_entry()
-/// cuts one down, and review() halts all entries. Times are market times.
+/// cuts one down, and review() halts all entries. EntryGate applies `require_stop`. Times are
+/// market times.
 class Risk {
  public:
   explicit Risk(const RiskLimits& limits) : limits_(limits) {}

@@ -365,7 +365,8 @@ bool CounterfactualTrade::venue_decided(const CandleFacts& now,
   return std::ranges::all_of(state_.exits, was_placed) && std::ranges::all_of(now.live, was_wanted);
 }
 
-/// An order with no price leaves at market, because its level was passed.
+/// Whether `price` is this trade's stop or target. A price of 0 counts too: it is the exit at
+/// market that follows a level which was passed.
 bool CounterfactualTrade::is_own_level(const CandleFacts& now, OrderRole role, double price) const {
   return std::ranges::any_of(
       std::array{state_.levels_met, earlier_levels_}, [&](const Levels& levels) {

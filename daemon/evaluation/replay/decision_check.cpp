@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backtest/market/inputs.hpp"
-#include "daemon/engine/decision.hpp"
+#include "daemon/engine/decisions/decision.hpp"
 #include "daemon/epochs/handover.hpp"
 #include "daemon/inputs/bar_enricher.hpp"
 #include "daemon/journal/queries/performance.hpp"

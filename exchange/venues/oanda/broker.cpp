@@ -269,8 +269,8 @@ void MarginBroker::read_log() {
       });
 }
 
-/// Draws what follows from the orders' deadlines, and from a log that has been read to its end.
-/// That reading began at `read_from`.
+/// Acts on orders whose deadlines have passed, and on the log once it has been read to its end.
+/// `read_from` is the time at which that reading began.
 void MarginBroker::conclude(Millis read_from) {
   const bool is_current = is_named_ && !is_busy_ && !is_behind();
   if (ledger_.is_recovering()) return;

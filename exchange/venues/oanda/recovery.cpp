@@ -134,7 +134,8 @@ void TradeLedger::end_recovery() {
     const bool has_moved = std::ranges::any_of(orders, [&](const auto& working) {
       const WorkingOrder& level = working.second;
       const Decimal& resting = trade.level(level.ticket.role).price;
-      // A target that is gone would close the trade if it were put back after the price passed it.
+      // A target that has vanished counts as moved, so it is not put back: if the price has passed
+      // it, it would close the trade at once.
       const bool is_dropped = level.ticket.role == OrderRole::target && !has_target(pair);
       return level.ticket.pair == pair && level.is_level() && level.venue_id != 0 &&
              (resting.is_zero() ? is_dropped : resting != level.ticket.price);

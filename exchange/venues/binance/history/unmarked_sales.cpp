@@ -41,7 +41,7 @@ std::int64_t last_opening(const PastOrders& past) {
   return opened;
 }
 
-/// The latest stop or target among the strays of the latest position.
+/// Returns the latest position's last stop or target, among the orders in PastOrders::strays().
 const PastOrder* last_level(const PastOrders& past) {
   const PastOrder* last = nullptr;
   for (const PastOrder* stray : past.strays()) {
