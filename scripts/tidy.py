@@ -77,6 +77,15 @@ def paste(sources: tuple[Path, ...], file: Path) -> list[int]:
     return first_lines
 
 
+def is_analyser_only(findings: str) -> bool:
+    """Across a unit, the analyser follows calls deep into libraries and reports impossible paths.
+
+    So the sources on such a path are checked again one at a time, and that result counts.
+    """
+    errors = re.findall(r": error: .*", findings)
+    return bool(errors) and all("[clang-analyzer-" in error for error in errors)
+
+
 def passes(unit: Unit) -> bool:
     flags = (
         *unit.flags,
@@ -102,16 +111,22 @@ def passes(unit: Unit) -> bool:
             return True
         result = run("clang-tidy-19", "--quiet", file, "--", *flags)
 
-    if result.returncode == 0:
-        pass_mark.touch()
-        return True
+    named: set[Path] = set()
 
     def place_in_source(place: re.Match[str]) -> str:
         index = bisect_right(first_lines, int(place[1])) - 1
+        named.add(unit.sources[index])
         return f"{unit.sources[index]}:{int(place[1]) - first_lines[index] + 1}"
 
-    print(re.sub(rf"{re.escape(str(file))}:(\d+)", place_in_source, result.stdout), file=sys.stderr)
-    return False
+    findings = re.sub(rf"{re.escape(str(file))}:(\d+)", place_in_source, result.stdout)
+    has_passed = result.returncode == 0
+    if not has_passed and len(unit.sources) > 1 and named and is_analyser_only(findings):
+        has_passed = all(passes(replace(unit, sources=(source,))) for source in sorted(named))
+    elif not has_passed:
+        print(findings, file=sys.stderr)
+    if has_passed:
+        pass_mark.touch()
+    return has_passed
 
 
 def main() -> None:

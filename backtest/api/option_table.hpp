@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "base/names.hpp"
@@ -50,8 +51,10 @@ class OptionTable {
     return text(name, value_name, help, [&target](Text given) { target = given; });
   }
   template <class Target, class Parse>
-  Option& value(Text name, Text value_name, Text help, Target& target, Parse parse) {
-    return text(name, value_name, help, [&target, parse](Text given) { target = parse(given); });
+  Option& value(Text name, Text value_name, Text help, Target& target, const Parse& parse) {
+    return text(name, value_name, help, [&target, parse = std::decay_t<Parse>(parse)](Text given) {
+      target = parse(given);
+    });
   }
   template <class Item>
   Option& values(Text name, Text value_name, Text help, std::vector<Item>& target) {

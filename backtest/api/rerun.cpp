@@ -66,14 +66,14 @@ RerunOutcome run_again(const RerunRequest& request) {
       blaming(request.file.string(), [&] { return read_run(request, recorded["manifest"]); });
   for (const std::string& change : run.changes) log_warning("{}", change);
 
-  RerunOutcome outcome{
-      run.sweep ? run_sweep(*run.sweep).report : run_backtest({run.experiment}).report,
-      recorded["digest"]};
-  outcome.report.json["rerun"] = {{"same", outcome.is_same()},
-                                  {"recorded_digest", outcome.recorded_digest},
-                                  {"changes", run.changes}};
-  if (outcome.is_same()) outcome.report.text += "\nThe digest is the same as the recorded one.\n";
-  return outcome;
+  RunReport report =
+      run.sweep ? run_sweep(*run.sweep).report : run_backtest({run.experiment}).report;
+  const std::string recorded_digest = recorded["digest"];
+  const bool is_same = report.digest == recorded_digest;
+  report.json["rerun"] = {
+      {"same", is_same}, {"recorded_digest", recorded_digest}, {"changes", run.changes}};
+  if (is_same) report.text += "\nThe digest is the same as the recorded one.\n";
+  return {std::move(report), recorded_digest};
 }
 
 }  // namespace lockstep

@@ -98,7 +98,7 @@ def optimize(
     `space` is as in {"fast": "5:50", "stop": [0, 0.02], "slow": None}, where None is the declared
     range. `sampler` is one of the program's, "optuna", or an Optimiser.
     """
-    bridge = _bridge_to(sampler, options.get("seed", 1))
+    bridge = _bridge_to(sampler, 1 if (seed := options.get("seed")) is None else seed)
     is_new = study is None or not pathlib.Path(study).exists()
     if bridge and is_new:
         options.setdefault("trials", _TRIALS_FROM_OUTSIDE)

@@ -33,7 +33,7 @@ nb::tuple backtest_call(Call& call, const nb::list& signals) {
   BacktestRequest request;
   for (const nb::handle array : signals)
     request.market.columns_by_row.push_back(values_in<double>(array));
-  if (signals.size() > 0) request.trading.strategy = StrategyChoice::of(signals_strategy());
+  if (!signals.empty()) request.trading.strategy = StrategyChoice::of(signals_strategy());
   std::ostringstream trades;
   std::vector<Millis> times;
   const BacktestOutcome outcome = without_gil([&] {

@@ -25,8 +25,8 @@ struct Mistake {
   std::string error;  ///< A Pattern that the compiler's message must match.
   std::string code;   ///< A Pattern that the author's line must match, or empty for any line.
   std::string message;
-  std::string unless_in_error = {};  ///< A word in the compiler's message that rules it out.
-  std::string unless_in_code = {};   ///< A word in the author's line that rules it out.
+  std::string unless_in_error;  ///< A word in the compiler's message that rules it out.
+  std::string unless_in_code;   ///< A word in the author's line that rules it out.
 };
 
 std::vector<Mistake> known_mistakes() {

@@ -22,7 +22,8 @@ RunReport walk_by_policy(const WalkOptions& options, const std::vector<std::stri
   if (name != given.end())
     throw InputError("--policy sets the search and its windows; leave out {}", flag_of(*name));
   const WalkForwardRequest& request = options.request;
-  return run_policy_walk({request, load_policy(options.policy, request.trading.strategy),
+  const ExperimentRequest& experiment = request;
+  return run_policy_walk({experiment, load_policy(options.policy, request.trading.strategy),
                           options.policy, request.out, options.trades, request.report});
 }
 

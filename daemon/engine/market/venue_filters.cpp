@@ -25,7 +25,7 @@ Decimal VenueFilters::sellable(int pair, const Decimal& quantity) const {
 
 Decimal VenueFilters::coverable(int pair, const Decimal& quantity) const {
   const Listing& listing = markets_[pair].listing;
-  Decimal part = within_one_order(
+  const Decimal part = within_one_order(
       pair, quantity,
       listing.max_resting_quantity > 0 ? listing.max_resting_quantity : listing.max_quantity);
   const double stop = levels_on_tick(pair).stop;
