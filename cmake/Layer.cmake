@@ -20,7 +20,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   set(LOCKSTEP_VECTORISED -O3) # The candle loops, and unpacking the store.
   set(LOCKSTEP_HOT -O2) # Code that runs for every row of a file, or every trial.
-  set(LOCKSTEP_COLD -Og) # Code that runs once a command.
+  set(LOCKSTEP_COLD -Og) # Code that runs once a command or a request.
 endif()
 
 # GCC spends an eighth of its time collecting garbage, which it can skip where memory is plentiful.

@@ -8,8 +8,9 @@ endif()
 
 find_package(Threads REQUIRED)
 
-# The variants of the bundled strategies are a third of the whole build. Without this option, only
-# those that this machine would choose are built, and other SIMD ones are compiled when asked for.
+# The SIMD and CUDA variants of the bundled strategies take nearly as long as all the rest. Without
+# this option, SIMD is built only for the default strategy on this processor's fastest instruction
+# set, and backtest/compiler/bundled.cpp compiles the others on first use. CUDA needs a GPU present.
 option(LOCKSTEP_ALL_VARIANTS "Build the bundled strategies for every instruction set and GPU" ON)
 
 lockstep_layer(kernels)

@@ -10,7 +10,7 @@ mkdir -p build-fuzz/corpus
 sanitize=('-fsanitize=fuzzer,address,undefined' -fno-sanitize-recover=all)
 # shellcheck disable=SC2016 # The inner shell expands them.
 printf '%s\n' base/{json,log,option_name,text}.cpp base/time/*.cpp data/{dataset,generated,pair,quality,resample,timeframe}.cpp \
-  data/{files,formats,formats/*}/*.cpp data/store/{block,series_file}.cpp tests/fuzz/readers.cpp |
+  data/{files,formats,formats/*}/*.cpp data/store/{compression/block,series_file}.cpp tests/fuzz/readers.cpp |
   xargs -P "$(nproc)" -I{} bash -c 'ccache clang++-19 "${@:2}" -c "$1" -o "build-fuzz/${1##*/}.o"' - {} \
     -std=c++20 -O1 -g1 -I. -DUSE_OS_TZDB=1 -DONLY_C_LOCALE=1 -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL \
     -D_GLIBCXX_ASSERTIONS "${sanitize[@]}"

@@ -6,7 +6,7 @@
 #include "backtest/record/recorded.hpp"
 #include "backtest/report/output.hpp"
 #include "data/files/file_name.hpp"
-#include "data/store/block.hpp"
+#include "data/store/compression/block.hpp"
 
 namespace lockstep {
 namespace {

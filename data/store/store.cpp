@@ -9,7 +9,7 @@
 #include "base/system/files.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/rows/candle_order.hpp"
-#include "data/store/block.hpp"
+#include "data/store/compression/block.hpp"
 
 namespace lockstep {
 namespace {

@@ -17,6 +17,8 @@ if(NOT LOCKSTEP_ALL_VARIANTS)
     list(REMOVE_ITEM instruction_sets avx2)
   endif()
   list(GET instruction_sets -1 instruction_sets)
+  set_source_files_properties(cpu/${instruction_sets}.cpp PROPERTIES COMPILE_DEFINITIONS
+                              LOCKSTEP_DEFAULT_STRATEGY_ONLY)
 endif()
 
 # A saved strategy state is raw bytes, so it fits only the source and the processor that wrote it.

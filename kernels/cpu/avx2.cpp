@@ -4,9 +4,9 @@
 
 namespace lockstep {
 namespace {
-constexpr auto kernels = make_kernels<Avx2Pack>(BundledStrategies{});
+constexpr auto kernels = make_kernels<Avx2Pack>(PrebuiltStrategies{});
 }
 
-constinit const Kernel* const avx2_kernels = kernels.data();
+constinit const std::span<const Kernel> avx2_kernels{kernels};
 
 }  // namespace lockstep

@@ -4,9 +4,9 @@
 
 namespace lockstep {
 namespace {
-constexpr auto kernels = make_kernels<Avx512Pack>(BundledStrategies{});
+constexpr auto kernels = make_kernels<Avx512Pack>(PrebuiltStrategies{});
 }
 
-constinit const Kernel* const avx512_kernels = kernels.data();
+constinit const std::span<const Kernel> avx512_kernels{kernels};
 
 }  // namespace lockstep

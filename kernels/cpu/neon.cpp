@@ -4,9 +4,9 @@
 
 namespace lockstep {
 namespace {
-constexpr auto kernels = make_kernels<NeonPack>(BundledStrategies{});
+constexpr auto kernels = make_kernels<NeonPack>(PrebuiltStrategies{});
 }
 
-constinit const Kernel* const neon_kernels = kernels.data();
+constinit const std::span<const Kernel> neon_kernels{kernels};
 
 }  // namespace lockstep

@@ -4,9 +4,9 @@
 
 namespace lockstep {
 namespace {
-constexpr auto kernels = make_kernels<PortablePack>(BundledStrategies{});
+constexpr auto kernels = make_kernels<PortablePack>(PrebuiltStrategies{});
 }
 
-constinit const Kernel* const portable_kernels = kernels.data();
+constinit const std::span<const Kernel> portable_kernels{kernels};
 
 }  // namespace lockstep

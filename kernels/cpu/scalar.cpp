@@ -11,9 +11,9 @@ namespace {
 template <template <class> class... Strategies>
 std::vector<StrategyModule> make_modules(StrategyList<Strategies...> /*list*/) {
   std::vector<StrategyModule> modules{make_module<Strategies<double>>(LOCKSTEP_CODE_ID)...};
-  const auto attach = [&](Simd simd, const Kernel* kernel) {
-    for (StrategyModule& module : modules)
-      module.simd.at(static_cast<std::size_t>(simd)) = kernel++;
+  const auto attach = [&](Simd simd, std::span<const Kernel> kernels) {
+    for (std::size_t index = 0; index < kernels.size(); ++index)
+      modules.at(index).simd.at(static_cast<std::size_t>(simd)) = &kernels[index];
   };
 #ifdef LOCKSTEP_HAS_PORTABLE
   attach(Simd::portable, portable_kernels);

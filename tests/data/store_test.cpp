@@ -6,7 +6,7 @@
 
 #include "data/quality.hpp"
 #include "data/resample.hpp"
-#include "data/store/block.hpp"
+#include "data/store/compression/block.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/markets.hpp"

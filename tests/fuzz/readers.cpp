@@ -13,7 +13,7 @@
 #include "data/formats/rows/candle_check.hpp"
 #include "data/quality.hpp"
 #include "data/resample.hpp"
-#include "data/store/block.hpp"
+#include "data/store/compression/block.hpp"
 #include "data/store/series_file.hpp"
 
 namespace lockstep::test {

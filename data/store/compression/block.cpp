@@ -1,4 +1,4 @@
-#include "data/store/block.hpp"
+#include "data/store/compression/block.hpp"
 
 #include <algorithm>
 #include <array>
