@@ -104,6 +104,17 @@ class Orders {
   }
   LOCKSTEP_FN void position_target(const Real& price) { keep_nearest_target(if_positive(price)); }
 
+  // The exit helpers call these two, which save the candle loop a comparison. "No level" must be
+  // undefined here: a 0 would count as the nearest stop of a short, or the nearest target of a
+  // long.
+  LOCKSTEP_FN void keep_nearest_stop(const Real& price) {
+    note_unusable_stop(price < 0.0 || price >= largest_amount);
+    intents_.signed_stop.keep_greatest(position_->side * price);
+  }
+  LOCKSTEP_FN void keep_nearest_target(const Real& price) {
+    intents_.signed_target.keep_least(position_->side * price);
+  }
+
   /// Shows the value in a backtest's traces and chart. In a sweep the call compiles to nothing.
   LOCKSTEP_FN void trace(Trace name, const Real& value) {
     if (traces_ != nullptr) traces_[name.index] = lane(value, 0);
@@ -123,16 +134,6 @@ class Orders {
                               Tag tag) {
     if (tag.index >= 0) its_tag.set_where(when && !wanted, static_cast<double>(tag.index));
     wanted = wanted || when;
-  }
-
-  // "No level" must arrive here as undefined: a 0 would count as the nearest stop of a short, or
-  // the nearest target of a long, and push the real one out.
-  LOCKSTEP_FN void keep_nearest_stop(const Real& price) {
-    note_unusable_stop(price < 0.0 || price >= largest_amount);
-    intents_.signed_stop.keep_greatest(position_->side * price);
-  }
-  LOCKSTEP_FN void keep_nearest_target(const Real& price) {
-    intents_.signed_target.keep_least(position_->side * price);
   }
 
   LOCKSTEP_FN void note_unusable_stop(const Mask<Real>& where) {

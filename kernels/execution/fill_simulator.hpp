@@ -50,6 +50,7 @@ class FillSimulator {
 
   /// Where the job has finer candles for this one, it trades through each of them in turn.
   LOCKSTEP_FN void trade_inside() {
+    if (!is_open() && !has_limit()) return;
     const std::size_t first = job_.details != nullptr ? job_.detail_starts[cell_] : 0;
     const std::size_t end = job_.details != nullptr ? job_.detail_starts[cell_ + 1] : 0;
     std::size_t part = first;

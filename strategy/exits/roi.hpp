@@ -35,7 +35,7 @@ class RoiCurve {
   LOCKSTEP_FN void operator()(Orders<Real>& orders) const {
     const Position<Real>& position = orders.position();
     const Real profit = after(position.now - position.entry_time);
-    orders.position_target(position.price_at_profit(profit, orders.costs().at_target));
+    orders.keep_nearest_target(position.price_at_profit(profit, orders.costs().at_target));
     orders.entry_target().at_profit(after(0.0));
   }
 

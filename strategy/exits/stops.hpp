@@ -37,7 +37,7 @@ class TrailingStop {
     const Position<Real>& position = orders.position();
     const Real best = best_(candle, position);
     const auto active = position.side * (best - position.price_at_gain(activation_)) >= 0.0;
-    orders.position_stop(select(active, best * (1.0 - position.side * fraction_), undefined));
+    orders.keep_nearest_stop(select(active, best * (1.0 - position.side * fraction_), undefined));
     orders.entry_stop().by_fraction(select(activation_ > 0.0, undefined, fraction_));
   }
 
@@ -59,7 +59,7 @@ class BreakEven {
     const Position<Real>& position = orders.position();
     const Real best = best_(candle, position);
     const auto active = position.side * (best - position.price_at_gain(trigger_)) >= 0.0;
-    orders.position_stop(
+    orders.keep_nearest_stop(
         select(active, position.price_at_profit(profit_, orders.costs().at_market), undefined));
   }
 
@@ -88,7 +88,7 @@ class AtrStop {
     kept_distance_ = select(is_defined(kept_distance_), kept_distance_, distance);
     previous_distance_ = distance;
 
-    orders.position_stop(position.price_at_distance(-kept_distance_));
+    orders.keep_nearest_stop(position.price_at_distance(-kept_distance_));
     orders.entry_stop().by_distance(distance);
   }
 
