@@ -66,6 +66,7 @@ RerunOutcome run_again(const RerunRequest& request) {
       blaming(request.file.string(), [&] { return read_run(request, recorded["manifest"]); });
   for (const std::string& change : run.changes) log_warning("{}", change);
 
+  // NOLINTNEXTLINE(misc-const-correctness): it is changed below
   RunReport report =
       run.sweep ? run_sweep(*run.sweep).report : run_backtest({run.experiment}).report;
   const std::string recorded_digest = recorded["digest"];

@@ -24,13 +24,13 @@ void ReturnBlocks::add_trial(std::span<const double> returns) {
 }
 
 std::vector<double> ReturnBlocks::sharpes(unsigned chosen) const {
+  std::vector<double> all(trials());
   std::vector<std::size_t> blocks;
   for (std::size_t block = 0; block < blocks_; ++block) {
     if ((chosen >> block & 1U) != 0) blocks.push_back(block);
   }
   const auto count = static_cast<double>(blocks.size() * block_length_);
   const double scale = std::sqrt((count - 1) / count);
-  std::vector<double> all(trials());
   for (std::size_t trial = 0; trial < all.size(); ++trial) {
     Sums half;
     for (const std::size_t block : blocks) {

@@ -47,6 +47,7 @@ void ChunkedReply::cut_when_sent() { connection_->end(); }
 Task<> ChunkedReply::watch_for_close(std::shared_ptr<Connection> connection) {
   std::array<char, 1> unasked{};
   boost::system::error_code error;
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it does not model coroutine frames
   co_await connection->socket.async_read_some(asio::buffer(unasked),
                                               asio::redirect_error(asio::use_awaitable, error));
   connection->end();

@@ -54,6 +54,7 @@ class Socket {
     const auto start = [this](Handler handler, const Pieces<asio::mutable_buffer>& pieces) {
       read(pieces, std::move(handler));
     };
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it does not model coroutine frames
     return asio::async_initiate<Token, Signature>(start, token,
                                                   gather<asio::mutable_buffer>(buffers));
   }

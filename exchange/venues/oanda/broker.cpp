@@ -148,6 +148,7 @@ void MarginBroker::get(const std::string& target,
                        const std::function<void(const std::string&)>& use) {
   is_busy_ = true;
   last_call_ = transport_.now();
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees its own copy
   transport_.send(request_with(token_, "GET", target),
                   [this, use](const BrokerTransport::Outcome& outcome) {
                     is_busy_ = false;
