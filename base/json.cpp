@@ -10,4 +10,8 @@ Json parse_json(std::string_view text, const Json::parser_callback_t& inspect, b
   return Json::parse(text, inspect, throws);
 }
 
+nlohmann::json parse_payload(std::string_view text) {
+  return nlohmann::json::parse(text, nullptr, false);
+}
+
 }  // namespace lockstep

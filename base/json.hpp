@@ -21,6 +21,10 @@ std::string to_text(const Json& json, int indent = -1);
 Json parse_json(std::string_view text, const Json::parser_callback_t& inspect = nullptr,
                 bool throws = true);
 
+/// Parses a venue's message, where the order of keys does not matter. Wrong text gives a value that
+/// is_discarded().
+nlohmann::json parse_payload(std::string_view text);
+
 inline Json time_or_null(const std::optional<Millis>& time) {
   return time ? Json(format_time(*time)) : Json();
 }

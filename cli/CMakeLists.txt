@@ -5,7 +5,10 @@ target_link_libraries(lockstep_cli PUBLIC lockstep_daemon lockstep_simulator PRI
 lockstep_embed(lockstep_cli template_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/support/templates
                FILES completion.bash.in first.toml.in lockstep.1.in starter.hpp.in)
 
-add_executable(lockstep main.cpp)
+# Of a template that several units use, the linker keeps the first copy that it meets. So these
+# units go before the barely optimised ones of this folder.
+add_executable(lockstep $<TARGET_OBJECTS:lockstep_base> $<TARGET_OBJECTS:lockstep_transport>
+                        $<TARGET_OBJECTS:lockstep_exchange> main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_cli)
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 if(TARGET lockstep_arrow)

@@ -19,7 +19,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   set(LOCKSTEP_VECTORISED -O3) # The candle loops, and unpacking the store.
-  set(LOCKSTEP_HOT -O2) # Code that runs for every row of a file, or every trial.
+  set(LOCKSTEP_HOT -O2) # Code that runs for every row of a file, every trial or every message.
   set(LOCKSTEP_COLD -Og) # Code that runs once a command or a request.
 endif()
 

@@ -4,15 +4,14 @@
 #include <string>
 #include <string_view>
 
-#include <nlohmann/json.hpp>
-
+#include "base/json.hpp"
 #include "exchange/core/bad_payload.hpp"
 
 namespace lockstep {
 
 template <class Reader>
 auto read_json(std::string_view text, const Reader& reader) {
-  const nlohmann::json document = nlohmann::json::parse(text, nullptr, false);
+  const nlohmann::json document = parse_payload(text);
   if (document.is_discarded()) throw BadPayload("it is not JSON");
   try {
     return reader(document);

@@ -205,7 +205,7 @@ std::vector<QuoteFrame> parse_book_tickers(std::string_view body) {
 }
 
 ErrorReply parse_error(std::string_view body) {
-  const json reply = json::parse(body, nullptr, false);
+  const json reply = parse_payload(body);
   const auto code = reply.find("code");
   const auto message = reply.find("msg");
   if (code == reply.end() || !code->is_number_integer()) return {};

@@ -153,7 +153,7 @@ Receipt parse_receipt(std::string_view body) {
 }
 
 std::string describe_refusal(std::string_view body) {
-  const json reply = json::parse(body, nullptr, false);
+  const json reply = parse_payload(body);
   const bool has_code = reply.contains("errorCode") && reply.at("errorCode").is_string();
   return without_keys((has_code ? excerpt(text_of(reply.at("errorCode"))) + ", " : "") +
                       describe_error(body));
