@@ -119,7 +119,7 @@ struct HistoryLedger : Ledger {
     own.make_fills(ledger, job, row, liquidate);
     const Millis time = job.candles[row * job.pairs].time;
     for (int pair = 0; pair < job.pairs; ++pair) {
-      const PositionState<double>& held = ledger.book(pair, 0).trip.held;
+      const PositionState<double>& held = ledger.slot(pair, 0).trip.held;
       PositionHistory& history = own.histories[pair];
       if (!are_identical(held,
                          history.empty() ? PositionState<double>() : history.rbegin()->second))
@@ -217,7 +217,7 @@ std::vector<Trade> resume(const StrategyModule& strategy, const Job& job,
     states.run(job, ledger, recording, false);
     progress.cash = *ledger.cash;
     progress.equity = *ledger.equity;
-    progress.books.assign(ledger.books, ledger.books + job.pairs);
+    progress.books.assign(ledger.slots, ledger.slots + job.pairs);
     progress.states = states.save();
   });
 }
@@ -228,7 +228,7 @@ PositionState<double> held_at(const PositionHistory& history, Millis time) {
 }
 
 bool are_identical(const PositionState<double>& one, const PositionState<double>& other) {
-  using Words = std::array<std::uint64_t, Ledger::holdings_fields>;
+  using Words = std::array<std::uint64_t, Ledger::position_fields>;
   return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
 }
 

@@ -95,7 +95,7 @@ bool are_identical(const PositionState<double>& one, const PositionState<double>
 struct Progress {
   double cash = 0;
   double equity = 0;
-  std::vector<PositionSlot> books;  ///< [pair]
+  std::vector<PositionSlot> books;  ///< [pair]. Checkpoints store it under this name.
   std::vector<std::byte> states;    ///< From StrategyStates::save(), or empty at the start.
   std::vector<PositionHistory> histories = std::vector<PositionHistory>(books.size());  ///< [pair]
 };

@@ -57,7 +57,7 @@ void AdaptiveWalk::take_over_if_due(Millis now, std::size_t next_row) {
   const Millis timeframe = market_.timeframe();
   const Millis start = std::max(market_.time(next_row - 1) + timeframe, round.time + policy_.lag);
   regime_.pair_list.weights = round.weights;
-  market_.extras.outlooks =
+  market_.extras.eligibility =
       Screen(regime_.pair_list, context_.terms, market_.pairs(), timeframe).follow(market_);
   if (!round.won) return;
   regime_.strategy.params = round.challenger.trial.params;
@@ -73,9 +73,9 @@ void AdaptiveWalk::take_over(Millis start, Millis warmup, bool is_promotion) {
   const Market past = history_.between(first, start);
   std::vector<SavedState> states;
   for (std::size_t pair = 0; pair < progress_.books.size(); ++pair) {
-    PositionSlot& book = progress_.books[pair];
+    PositionSlot& slot = progress_.books[pair];
     states.push_back(successor.take_over(pair_alone(past, pair), progress_.histories[pair],
-                                         book.trip.held, book.plan));
+                                         slot.trip.held, slot.plan));
   }
   progress_.states = join_states(regime_.strategy, market_.timeframe(), states);
 }

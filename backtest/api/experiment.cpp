@@ -62,7 +62,7 @@ void Experiment::warn_of(std::span<const double> params, const Job& job, Warning
 
 void Experiment::screen_pairs() {
   Screen screen(pair_list_, trading_.account, market_.pairs(), market_.timeframe());
-  market_.extras.outlooks = screen.follow(market_);
+  market_.extras.eligibility = screen.follow(market_);
   if (market_.time(first_row_) - market_.time(0) < screen.warmup()) {
     add_warning(
         warnings_,

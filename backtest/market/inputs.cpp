@@ -63,8 +63,8 @@ Market part_of(const Market& market, std::size_t first_row, std::size_t end_row,
     copy_cells(all.others, row, others, 0, others, extras.others);
     copy_cells(all.columns, row, width * columns, first_pair * columns, pairs * columns,
                extras.columns);
-    if (!all.outlooks.empty())
-      copy_cells(all.outlooks, row, width, first_pair, pairs, extras.outlooks);
+    if (!all.eligibility.empty())
+      copy_cells(all.eligibility, row, width, first_pair, pairs, extras.eligibility);
     if (!all.sides.empty())
       copy_cells(all.sides, row, 2 * width, 2 * first_pair, 2 * pairs, extras.sides);
     if (!all.rates.empty()) copy_cells(all.rates, row, width, first_pair, pairs, extras.rates);
@@ -82,7 +82,7 @@ Market rows_of(const Market& market, std::size_t first, std::size_t end) {
 
 Market pair_alone(const Market& market, std::size_t pair) {
   Market alone = part_of(market, 0, market.rows(), pair, 1);
-  for (PairEligibility& outlook : alone.extras.outlooks) outlook = {outlook.spread};
+  for (PairEligibility& cell : alone.extras.eligibility) cell = {cell.spread};
   return alone;
 }
 

@@ -32,7 +32,7 @@ Screen::Screen(const PairListRules& rules, const AccountSettings& terms,
       volumes_(pairs_.size(), rules.refresh, rules.volume_window),
       bounces_(pairs_.size(), millis_per_day, spread_window) {
   for (int pair = 0; pair < std::ssize(pairs_); ++pair) {
-    outlooks_.push_back({terms.spread, pair, true, rules.weight_of(pairs_[pair])});
+    eligibility_.push_back({terms.spread, pair, true, rules.weight_of(pairs_[pair])});
   }
 }
 
@@ -59,7 +59,7 @@ const std::vector<PairEligibility>& Screen::before(Millis time) {
     spread_day_ = time / millis_per_day;
     estimate_spreads(time);
   }
-  return outlooks_;
+  return eligibility_;
 }
 
 const std::vector<PairEligibility>& Screen::next(std::span<const Candle> row) {
@@ -67,7 +67,7 @@ const std::vector<PairEligibility>& Screen::next(std::span<const Candle> row) {
   for (std::size_t pair = 0; pair < row.size(); ++pair) {
     if (exists(row[pair])) observe(pair, row[pair]);
   }
-  return outlooks_;
+  return eligibility_;
 }
 
 std::vector<PairEligibility> Screen::follow(const Market& market) {
@@ -75,8 +75,8 @@ std::vector<PairEligibility> Screen::follow(const Market& market) {
   if (!is_needed()) return all;
   all.reserve(market.rows() * pairs_.size());
   for (std::size_t row = 0; row < market.rows(); ++row) {
-    const std::vector<PairEligibility>& outlooks = next(market.row(row));
-    all.insert(all.end(), outlooks.begin(), outlooks.end());
+    const std::vector<PairEligibility>& in_row = next(market.row(row));
+    all.insert(all.end(), in_row.begin(), in_row.end());
   }
   return all;
 }
@@ -88,15 +88,15 @@ void Screen::choose_pairs(Millis time) {
     const bool old_enough = rules_.min_age == 0 || first_candles_[pair] <= time - rules_.min_age;
     // A pair with no recent candles must not take one of the `top` places from a pair that trades.
     const bool trading = rules_.top == 0 || volumes_.before(time, pair).count > 0;
-    (old_enough && trading && outlooks_[pair].weight > 0 ? candidates : others).push_back(pair);
+    (old_enough && trading && eligibility_[pair].weight > 0 ? candidates : others).push_back(pair);
   }
   sort_candidates(candidates, time);
   const auto places = rules_.top > 0 ? std::min<std::ptrdiff_t>(rules_.top, std::ssize(candidates))
                                      : std::ssize(candidates);
   candidates.insert(candidates.end(), others.begin(), others.end());
   for (int turn = 0; turn < std::ssize(candidates); ++turn) {
-    outlooks_[turn].pair_at_this_turn = candidates[turn];
-    outlooks_[candidates[turn]].listed = turn < places;
+    eligibility_[turn].pair_at_this_turn = candidates[turn];
+    eligibility_[candidates[turn]].listed = turn < places;
   }
 }
 
@@ -125,7 +125,7 @@ void Screen::estimate_spreads(Millis time) {
   for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
     const auto [sum, count] = bounces_.before(time, pair);
     const double estimate = sum > 0 ? 2 * std::sqrt(sum / count) : 0;
-    outlooks_[pair].spread = std::max(terms_.spread, std::min(estimate, widest));
+    eligibility_[pair].spread = std::max(terms_.spread, std::min(estimate, widest));
   }
 }
 

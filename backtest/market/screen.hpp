@@ -52,7 +52,7 @@ class Screen {
   TrailingSums bounces_;
   Millis list_period_ = -1;
   Millis spread_day_ = -1;
-  std::vector<PairEligibility> outlooks_;
+  std::vector<PairEligibility> eligibility_;
 };
 
 }  // namespace lockstep

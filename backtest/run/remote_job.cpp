@@ -36,10 +36,10 @@ void take(std::string_view& bytes, Values& values) {
 }
 
 void for_each_extra(auto& extras, const auto& visit) {
-  auto& [others, columns, outlooks, details, detail_starts, sides, rates] = extras;
+  auto& [others, columns, eligibility, details, detail_starts, sides, rates] = extras;
   visit(others);
   visit(columns);
-  visit(outlooks);
+  visit(eligibility);
   visit(details);
   visit(detail_starts);
   visit(sides);

@@ -45,7 +45,7 @@ inline constexpr const char* margin_closeout = "margin close-out";
 /// A pair's plan and position, and what its earlier positions have left.
 struct PairState {
   Plan plan;
-  std::optional<LivePosition> holding;
+  std::optional<LivePosition> position;
   Decimal dust;           ///< What closed positions could not sell. The next one takes it over.
   double last_close = 0;  ///< The entry price, until a candle has closed since the entry.
   double last_exit_time = undefined;
@@ -54,9 +54,9 @@ struct PairState {
   /// The position as the strategy sees it at the close of the candle that opened at `time`, with
   /// `entry` as the plan's. A missed candle may be decided after a later fill has been adopted.
   PositionState<double> held(const Entry& entry, Millis time = end_of_time) const {
-    const bool is_open = holding && time >= holding->trip().trade.entry_time;
+    const bool is_open = position && time >= position->trip().trade.entry_time;
     PositionState<double> seen =
-        with_resting_entry(is_open ? holding->trip().held : PositionState<double>{}, entry);
+        with_resting_entry(is_open ? position->trip().held : PositionState<double>{}, entry);
     seen.last_exit_time = last_exit_time;
     seen.last_profit = last_profit;
     return seen;
@@ -88,8 +88,8 @@ struct EngineState {
     if (!last_bar || (settings.mode == Mode::live && settings.terms.on_margin())) return 0;
     double total = 0;
     for (const PairState& pair : pairs) {
-      if (pair.holding)
-        total += pair.holding->unpaid(settings.terms, *last_bar + settings.timeframe);
+      if (pair.position)
+        total += pair.position->unpaid(settings.terms, *last_bar + settings.timeframe);
     }
     return total;
   }
@@ -98,7 +98,7 @@ struct EngineState {
   double other_value(const Settings& settings) const {
     double total = -unpaid_holding(settings);
     for (const PairState& pair : pairs) {
-      if (pair.holding) total += pair.holding->value_at(pair.last_close);
+      if (pair.position) total += pair.position->value_at(pair.last_close);
       if (!pair.dust.is_zero()) total += pair.dust.to_double() * pair.last_close;
     }
     for (const auto& [asset, fee] : outside_fees) total -= fee.value;
@@ -135,7 +135,7 @@ struct HoldingsAdopted {
 struct EntryWeighed {
   int pair;
   Entry entry;
-  BuyingPower means;
+  BuyingPower buying_power;
   double sized = 0;  ///< The quantity before the risk limits, or 0 for a skipped entry.
   OrderId order = 0;
   double lot = 0;

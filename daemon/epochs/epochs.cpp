@@ -25,7 +25,7 @@ void check_withdrawal(JournalReader& journal, const Settings& before, double cap
   const EngineState state = journal.engine_state(before);
   double free = usable_cash(before.terms, state.cash.to_double(), state.equity);
   for (const PairState& pair : state.pairs)
-    free -= pair.holding ? pair.holding->trip().tied_cash() : 0;
+    free -= pair.position ? pair.position->trip().tied_cash() : 0;
   if (before.terms.cash - capital <= free) return;
   throw InputError(
       "lowering account.cash from {} to {} withdraws more than the {:.8g} that is free; withdraw "

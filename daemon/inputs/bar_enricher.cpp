@@ -58,7 +58,7 @@ Bar BarEnricher::enrich(Bar bar) {
     row.reserve(traded_);
     for (const auto& candle : bar.candles)
       row.push_back(candle.value_or(Candle{bar.time, undefined}));
-    bar.outlooks = screen_.next(row);
+    bar.eligibility = screen_.next(row);
   }
   return bar;
 }
@@ -86,7 +86,7 @@ Market enriched_market(JournalReader& journal, const Settings& settings, Millis 
   market.extras = {.others = align_others(market, others),
                    .columns = align_columns(market, strategy.columns,
                                             journal.columns(from, to, journal.sees_late_values())),
-                   .outlooks = screen_at(journal, settings, from).follow(market),
+                   .eligibility = screen_at(journal, settings, from).follow(market),
                    .rates = conversion.follow(market, sources)};
   return market;
 }

@@ -86,7 +86,7 @@ struct RecordWriter {
   }
 
   void operator()(const EntryWeighed& record) const {
-    const BuyingPower& power = record.means;
+    const BuyingPower& power = record.buying_power;
     database->run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?)",
                   name(record.pair), record.entry.signal_time, record.entry.adds, power.free_cash,
                   power.free_slots, power.equity, power.weight, record.sized, record.order,

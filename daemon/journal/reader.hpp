@@ -120,7 +120,7 @@ class JournalReader {
 
   /// `settings` must be those of the latest epoch.
   EngineState engine_state(const Settings& settings);
-  Resumption resumption(const Settings& settings, const EngineState& state);
+  RecoveryState recovery_state(const Settings& settings, const EngineState& state);
   /// Whether a daemon has run here and did not stop cleanly.
   bool was_interrupted();
   bool has_working_entry();

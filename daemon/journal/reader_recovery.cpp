@@ -36,23 +36,23 @@ Order order_of(const Rows& row, const Settings& settings) {
 
 }  // namespace
 
-Resumption JournalReader::resumption(const Settings& settings, const EngineState& state) {
-  Resumption resumption{.latest_orders = std::vector<std::string>(settings.pairs.size())};
+RecoveryState JournalReader::recovery_state(const Settings& settings, const EngineState& state) {
+  RecoveryState recovery_state{.latest_orders = std::vector<std::string>(settings.pairs.size())};
   if (Rows row = database_.query("SELECT bookmark FROM checkpoint"); row.next())
-    resumption.bookmark = row.text(0);
+    recovery_state.bookmark = row.text(0);
   for (Rows rows = database_.query("SELECT pair, max(CAST(venue_id AS INTEGER)) FROM orders "
                                    "WHERE venue_id != '' GROUP BY pair");
        rows.next();) {
     const auto pair = std::ranges::find(settings.pairs, rows.text(0));
     if (pair != settings.pairs.end())
-      resumption.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
+      recovery_state.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
   }
-  for (const auto& [id, order] : state.orders) resumption.filled[id] = order.filled;
+  for (const auto& [id, order] : state.orders) recovery_state.filled[id] = order.filled;
   for (int pair = 0; pair < std::ssize(state.pairs); ++pair) {
-    if (const auto& position = state.pairs[pair].holding)
-      resumption.held[pair] = position->quantity();
+    if (const auto& position = state.pairs[pair].position)
+      recovery_state.held[pair] = position->quantity();
   }
-  return resumption;
+  return recovery_state;
 }
 
 EngineState JournalReader::engine_state(const Settings& settings) {
@@ -135,12 +135,12 @@ void JournalReader::load_positions(const Settings& settings, EngineState& state)
     const Order order = order_of(rows, settings);
     PairState& pair = state.pairs[order.ticket.pair];
     constexpr int first = after_order_columns;
-    if (!pair.holding) {
-      pair.holding.emplace(order, settings.pairs[order.ticket.pair], rows.decimal(first + 7));
+    if (!pair.position) {
+      pair.position.emplace(order, settings.pairs[order.ticket.pair], rows.decimal(first + 7));
       for (Rows posted =
                database_.query("SELECT amount FROM financing WHERE position = ?", order.position);
            posted.next();) {
-        pair.holding->finance(posted.decimal(0));
+        pair.position->finance(posted.decimal(0));
       }
     }
     const Fill fill{order.ticket.id,
@@ -157,11 +157,11 @@ void JournalReader::load_positions(const Settings& settings, EngineState& state)
                     rows.real(first + 9),
                     rows.decimal(first + 10),
                     rows.real(first + 11)};
-    pair.holding->book(order, fill, terms_at(fill.time));
+    pair.position->book(order, fill, terms_at(fill.time));
 
     Rows close = database_.query(
         "SELECT close FROM candles WHERE time >= ? AND pair = ? ORDER BY time DESC LIMIT 1",
-        pair.holding->trip().trade.entry_time, settings.pairs[order.ticket.pair]);
+        pair.position->trip().trade.entry_time, settings.pairs[order.ticket.pair]);
     pair.last_close = close.next() ? close.real(0) : fill.price.to_double();
   }
 }

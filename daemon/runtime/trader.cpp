@@ -26,7 +26,7 @@ Trader::Trader(Journal& journal, JournalReader& reader, const Settings& settings
     : journal_(journal),
       enricher_(reader, settings, std::move(columns)),
       engine_(settings, reader.engine_state(settings), limits, std::move(make_strategies), mark),
-      resumption_(reader.resumption(settings, engine_.state())),
+      recovery_state_(reader.recovery_state(settings, engine_.state())),
       observer_(std::move(observer)),
       broker_(make_broker(engine_.mark(), [this](const BrokerEvent& event) { receive(event); })) {}
 
@@ -36,7 +36,7 @@ void Trader::pass_rates() {
 }
 
 void Trader::recover(const VenueRules& rules) {
-  broker_->resume(resumption_);
+  broker_->resume(recovery_state_);
   pass_rates();
   broker_->observe(rules);
   engine_.set_turns(enricher_.turns());

@@ -71,7 +71,7 @@ class Trader {
   Journal& journal_;
   BarEnricher enricher_;
   Engine engine_;
-  Resumption resumption_;
+  RecoveryState recovery_state_;
   Observer observer_;
   std::vector<Record> unwritten_;
   std::size_t told_ = 0;    ///< How many of `unwritten_` the observer has had.

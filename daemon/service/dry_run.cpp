@@ -38,7 +38,7 @@ std::string try_current(const DryRun& run, const Config& config) {
   EngineState state = journal.engine_state(settings);
   std::string found =
       fmt::format("; {} open", std::ranges::count_if(state.pairs, [](const PairState& pair) {
-                    return pair.holding.has_value();
+                    return pair.position.has_value();
                   }));
   if (settings.code_id == config.strategy.module->code_id) {
     const Engine resumed(settings, std::move(state), {}, strategies_in_worker);

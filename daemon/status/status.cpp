@@ -18,8 +18,9 @@ AccountView AccountView::of(const Settings& settings, const EngineState& state) 
   for (std::size_t pair = 0; pair < state.pairs.size(); ++pair) {
     const PairState& own = state.pairs[pair];
     if (!own.dust.is_zero()) view.dust[settings.pairs[pair]] = own.dust;
-    if (!own.holding) continue;
-    view.positions.push_back({settings.pairs[pair], *own.holding, own.last_close, own.plan.levels});
+    if (!own.position) continue;
+    view.positions.push_back(
+        {settings.pairs[pair], *own.position, own.last_close, own.plan.levels});
   }
   return view;
 }
@@ -28,7 +29,7 @@ AccountView AccountView::of(const Engine& engine) {
   AccountView view = of(engine.settings(), engine.state());
   auto position = view.positions.begin();
   for (int pair = 0; pair < std::ssize(engine.state().pairs); ++pair) {
-    if (engine.state().pairs[pair].holding) (position++)->protection = engine.protection(pair);
+    if (engine.state().pairs[pair].position) (position++)->protection = engine.protection(pair);
   }
   view.entry_blocks = engine.entry_blocks();
   view.alerts = engine.alerts();

@@ -21,7 +21,7 @@ struct Bar {
   // The daemon fills these in. They are one row of MarketExtras.
   std::vector<Candle> others;
   std::vector<double> columns;
-  std::vector<PairEligibility> outlooks;
+  std::vector<PairEligibility> eligibility;
 };
 
 struct Quote {

@@ -135,7 +135,7 @@ struct Financing {
   Decimal amount;
 };
 /// An order that bears the daemon's mark and that its journal lacks, as after a restore. It gets a
-/// negative id, which the later postings of the same batch use.
+/// negative id, which the later executions of the same batch use.
 struct OrderFound {
   OrderTicket ticket;
   /// Whether the order is the first entry of a position. Empty where its id does not say.
@@ -181,7 +181,7 @@ struct NothingSold {
 };
 
 /// Tells a broker, at a start, how much of the venue's history the journal knows.
-struct Resumption {
+struct RecoveryState {
   std::string bookmark;  ///< The bookmark of the last ExecutionBatch.
   /// [traded pair]. The venue's id of its last order, or empty.
   std::vector<std::string> latest_orders;
@@ -249,7 +249,7 @@ class Broker {
   /// levels in place may keep it until then, and reports a fill meanwhile as a VenueExit.
   virtual void retire(const OrderTicket& order) { cancel(order); }
   /// Must come before any other call.
-  virtual void resume(const Resumption& /*journalled*/) {}
+  virtual void resume(const RecoveryState& /*journalled*/) {}
   /// Asks what became of an order from before a restart.
   virtual void query(const OrderTicket& order) = 0;
   /// The pair's position is to be closed, and only waits for the venue's past to be known.

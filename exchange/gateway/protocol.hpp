@@ -41,7 +41,7 @@ enum class ErrorCause : std::uint8_t {
 };
 
 /// Why a venue turned a request away unread, so that it is safe to send again.
-enum class Setback : std::uint8_t {
+enum class RetryReason : std::uint8_t {
   none,
   timestamp,    ///< It arrived outside its window, or was signed by a wrong clock.
   order_limit,  ///< New orders are forbidden for now, and other requests are not.
@@ -53,8 +53,8 @@ enum class Setback : std::uint8_t {
 struct ErrorInfo {
   bool is_refusal = false;  ///< The venue surely did not act. Otherwise the outcome is unknown.
   ErrorCause cause = ErrorCause::other;
-  Setback setback = Setback::none;
-  bool refuses_key = false;  ///< This may come with any setback.
+  RetryReason retry_reason = RetryReason::none;
+  bool refuses_key = false;  ///< This may come with any retry reason.
   std::string text;          ///< For people.
 };
 

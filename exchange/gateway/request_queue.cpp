@@ -185,7 +185,7 @@ void RequestQueue::read_clock() {
                       clock_due_ = transport_.now() + between_readings;
                     };
                     const ErrorInfo error = error_in(outcome);
-                    if (!note_setback(outcome, error))
+                    if (!note_retry_reason(outcome, error))
                       hand_over({.answered = take}, answer_of(outcome, error));
                     after_reply_();
                   });
@@ -236,7 +236,7 @@ void RequestQueue::conclude(Sent sent, const BrokerTransport::Outcome& outcome) 
   if (outcome.reply && limiter_.observe(outcome.reply->headers, sent.timestamp))
     counted_ = {transport_.now(), sent.timestamp};
   const ErrorInfo error = error_in(outcome);
-  if (note_request_setback(sent, outcome, error) || note_setback(outcome, error)) {
+  if (note_request_retry_reason(sent, outcome, error) || note_retry_reason(outcome, error)) {
     // A key that may read and not trade would otherwise seem mended by each read.
     if (is_write && error.refuses_key) distrust_until_ = transport_.now() + millis_per_minute;
     if (sent.is_overdue) {
@@ -264,39 +264,41 @@ void RequestQueue::conclude(Sent sent, const BrokerTransport::Outcome& outcome) 
   }
 }
 
-bool RequestQueue::note_request_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
-                                        const ErrorInfo& error) {
+bool RequestQueue::note_request_retry_reason(const Sent& sent,
+                                             const BrokerTransport::Outcome& outcome,
+                                             const ErrorInfo& error) {
   if (!outcome.reply) return false;
   const Millis now = transport_.now();
-  if (error.setback == Setback::timestamp && sent.window < recv_window_) {
+  if (error.retry_reason == RetryReason::timestamp && sent.window < recv_window_) {
     wide_until_ = now + millis_per_minute;
     return true;
   }
   const std::int64_t orders = sent.node.mapped().call.request.cost.orders;
-  if (error.setback != Setback::order_limit || orders == 0) return false;
+  if (error.retry_reason != RetryReason::order_limit || orders == 0) return false;
   pause_ = {now, now + std::max(millis_asked(*outcome.reply), millis_per_second), orders,
             "the venue takes no new orders: " + error.text};
   counted_.reset();
   return true;
 }
 
-bool RequestQueue::note_setback(const BrokerTransport::Outcome& outcome, const ErrorInfo& error) {
+bool RequestQueue::note_retry_reason(const BrokerTransport::Outcome& outcome,
+                                     const ErrorInfo& error) {
   if (!outcome.reply) {
     if (!outcome.may_have_arrived) back_off(outcome.failure, outcome.wait);
     return !outcome.may_have_arrived;
   }
-  switch (error.setback) {
-    case Setback::none:
+  switch (error.retry_reason) {
+    case RetryReason::none:
       return false;
-    case Setback::timestamp:
+    case RetryReason::timestamp:
       doubt_clock();
       back_off(error.text);
       break;
-    case Setback::order_limit:
-    case Setback::rate_limit:
+    case RetryReason::order_limit:
+    case RetryReason::rate_limit:
       back_off(error.text, millis_asked(*outcome.reply));
       break;
-    case Setback::key:
+    case RetryReason::key:
       back_off(
           "the venue refuses the key; check it, its secret, its permission to trade, its list of "
           "addresses and live.host: " +

@@ -132,10 +132,10 @@ class RequestQueue {
   ErrorInfo error_in(const BrokerTransport::Outcome& outcome) const;
   void conclude(Sent sent, const BrokerTransport::Outcome& outcome);
   /// True when this request alone was refused, and is worth making again.
-  bool note_request_setback(const Sent& sent, const BrokerTransport::Outcome& outcome,
-                            const ErrorInfo& error);
+  bool note_request_retry_reason(const Sent& sent, const BrokerTransport::Outcome& outcome,
+                                 const ErrorInfo& error);
   /// True when the request cannot have been acted on, and is worth making again.
-  bool note_setback(const BrokerTransport::Outcome& outcome, const ErrorInfo& error);
+  bool note_retry_reason(const BrokerTransport::Outcome& outcome, const ErrorInfo& error);
   void back_off(std::string cause, Millis at_least = 0);
 
   BrokerTransport& transport_;

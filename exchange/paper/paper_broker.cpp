@@ -125,7 +125,7 @@ void PaperBroker::fill_new_entries(Millis candle) {
 }
 
 BidAsk PaperBroker::quotes(const Bar& bar, int pair) const {
-  const double spread = bar.outlooks.empty() ? account_.spread : bar.outlooks[pair].spread;
+  const double spread = bar.eligibility.empty() ? account_.spread : bar.eligibility[pair].spread;
   return {*bar.candles[pair], fills_ == PaperFills::candle ? spread : 0};
 }
 
@@ -174,7 +174,7 @@ struct PaperBroker::BarSteps {
 
   void entries_at_open() const {
     for (int turn = 0; turn < std::ssize(bar.candles); ++turn) {
-      const int pair = bar.outlooks.empty() ? turn : bar.outlooks[turn].pair_at_this_turn;
+      const int pair = bar.eligibility.empty() ? turn : bar.eligibility[turn].pair_at_this_turn;
       if (!bar.candles[pair]) continue;
       const auto at_open = [&](double direction) {
         return broker.rules(pair).at_open(direction, broker.quotes(bar, pair));

@@ -18,22 +18,22 @@ inline constexpr int resident_blocks = 4;
 /// word, so that they are fetched together. Position slots are touched only at fills, by few
 /// threads, so each thread's lie together.
 struct Layout {
-  std::size_t holdings = 0;  ///< The published positions. The windows come first, at offset 0.
+  std::size_t positions = 0;  ///< The published positions. The windows come first, at offset 0.
   std::size_t states = 0;
-  std::size_t attention = 0;  ///< The DueLanes.
-  std::size_t books = 0;      ///< The PositionSlots.
-  std::size_t path = 0;       ///< The thread's random path, which is not interleaved.
+  std::size_t due_lanes = 0;
+  std::size_t slots = 0;  ///< The PositionSlots.
+  std::size_t path = 0;   ///< The thread's random path, which is not interleaved.
   std::size_t words = 0;
 
   /// For a single real pair, the ledger and the strategy are local variables, so only windows take
   /// room.
   static Layout of(const Job& job, std::size_t window_slots, std::size_t state_size) {
     const std::size_t kept = job.is_one_real_pair() ? 0 : job.pairs;
-    Layout layout{.holdings = window_slots * job.pairs};
-    layout.states = layout.holdings + kept * Ledger::fields;
-    layout.attention = layout.states + kept * words_of(state_size);
-    layout.books = layout.attention + kept * words_of(sizeof(DueLanes));
-    layout.path = layout.books + kept * words_of(sizeof(PositionSlot));
+    Layout layout{.positions = window_slots * job.pairs};
+    layout.states = layout.positions + kept * Ledger::fields;
+    layout.due_lanes = layout.states + kept * words_of(state_size);
+    layout.slots = layout.due_lanes + kept * words_of(sizeof(DueLanes));
+    layout.path = layout.slots + kept * words_of(sizeof(PositionSlot));
     layout.words = layout.path + PathMaker::room_for(job);
     return layout;
   }

@@ -60,7 +60,7 @@ Job ResidentJob::update(const Device& device, Staging& staging, const StrategyMo
   move(others_[0], job.instruments, job.pairs);
   move(others_[1], job.others, job.rows * strategy.other_pairs.size());
   move(others_[2], job.columns, cells * strategy.columns.size());
-  move(others_[3], job.outlooks, cells);
+  move(others_[3], job.eligibility, cells);
   move(others_[4], job.details, job.details == nullptr ? 0 : job.detail_starts[cells]);
   move(others_[5], job.detail_starts, cells + 1);
   const std::size_t series = job.pairs + job.paths.others;

@@ -97,7 +97,7 @@ class GpuThread {
         set_(set),
         turn_(set % warp_threads),
         warp_(launch.workspace + (set - turn_) * launch.layout.words) {
-    for (std::size_t slot = 0; slot < launch.layout.holdings; ++slot)
+    for (std::size_t slot = 0; slot < launch.layout.positions; ++slot)
       *interleaved(slot) = undefined;
   }
 
@@ -119,14 +119,14 @@ class GpuThread {
     const PortfolioOnGpu<S> machine{{}, reinterpret_cast<Word*>(interleaved(layout.states))};
     WindowPlan windows = launch_.windows;
     for (int pair = 0; pair < pairs; ++pair) {
-      Setup<double> setup(launch_.job.timeframe, interleaved(layout.holdings / pairs * pair),
+      Setup<double> setup(launch_.job.timeframe, interleaved(layout.positions / pairs * pair),
                           &windows, warp_threads);
       machine.start(pair, block(), setup);
     }
     const Job job = layout.words == layout.path ? launch_.job : draw_path();
-    run<LoopKind::portfolio>(job, machine, part<PositionSlot>(layout.books) + turn_ * pairs,
-                             part<DueLanes>(layout.attention) + turn_,
-                             interleaved(layout.holdings));
+    run<LoopKind::portfolio>(job, machine, part<PositionSlot>(layout.slots) + turn_ * pairs,
+                             part<DueLanes>(layout.due_lanes) + turn_,
+                             interleaved(layout.positions));
   }
 
  private:
@@ -156,11 +156,11 @@ class GpuThread {
     const Ledger ledger{.lanes = 1,
                         .spacing = Machine::spacing,
                         .accounts = &account,
-                        .books = position_slots,
-                        .attention = due_lanes,
+                        .slots = position_slots,
+                        .due_lanes = due_lanes,
                         .cash = &cash,
                         .equity = &equity,
-                        .holdings = positions};
+                        .positions = positions};
     ledger.clear(job);
     run_and_summarise<double, Kind>(job, block(&ledger), machine);
   }

@@ -1,8 +1,19 @@
-// The arithmetic of a margin close-out (docs/margin.md), for the backtest and for paper trading.
+// A margin close-out (docs/margin.md), for the backtest and for paper trading.
 //
 // A candle does not say when each pair met its worst price. So, as the worse outcome, all positions
 // are taken to move against the account at once. `along` says how far: 0 is the open, and 1 is the
 // worst price.
+//
+// The templates take `account`, a view of one account in one candle, with these members:
+//
+//   int pairs()
+//   bool on_margin()
+//   bool has_candle(int pair)
+//   double cash()
+//   double surplus_along(int pair, double along)  the position's margin_surplus(), or 0 with none
+//   void close_out(int pair, double along)        closes the position at market, if there is one
+//   void abandon(int pair)                        drops its entry, and closes what is left of its
+//                                                 position at the last price
 #pragma once
 
 #include "kernels/execution/fill_rules.hpp"
@@ -29,15 +40,32 @@ LOCKSTEP_FN double margin_surplus(const RoundTrip& trip, const AccountSettings& 
              : trip.held.side * held * price;
 }
 
-struct Closeout {
-  bool is_due = false;
-  double along = 0;
-};
+/// Closes all that a ruined account holds. No later price gives it back a stake.
+template <class AccountView>
+LOCKSTEP_FN void close_ruined_account(const AccountView& account) {
+  for (int pair = 0; pair < account.pairs(); ++pair) {
+    if (account.has_candle(pair)) account.close_out(pair, 0);
+    account.abandon(pair);
+  }
+}
 
-/// Finds where an account's surplus runs out, given its values at the open and at the worst prices.
-LOCKSTEP_FN Closeout find_closeout(double surplus_at_open, double surplus_at_worst) {
-  if (surplus_at_open > 0 && surplus_at_worst > 0) return {};
-  return {true, surplus_at_open > 0 ? surplus_at_open / (surplus_at_open - surplus_at_worst) : 0};
+/// Closes the positions at the point of the candle where the account's surplus runs out, if it
+/// does. Returns whether that ruined the account, as it does a cash account, which keeps no margin.
+template <class AccountView>
+LOCKSTEP_FN bool close_out_if_due(const AccountView& account) {
+  double at_open = account.cash();
+  double at_worst = at_open;
+  for (int pair = 0; pair < account.pairs(); ++pair) {
+    at_open += account.surplus_along(pair, 0);
+    at_worst += account.surplus_along(pair, 1);
+  }
+  if (at_open > 0 && at_worst > 0) return false;
+  const double along = at_open > 0 ? at_open / (at_open - at_worst) : 0;
+  for (int pair = 0; pair < account.pairs(); ++pair) {
+    // A pair that has no candle cannot be traded.
+    if (account.has_candle(pair)) account.close_out(pair, along);
+  }
+  return !account.on_margin();
 }
 
 }  // namespace lockstep

@@ -21,7 +21,7 @@ class FillSimulator {
         quotes_(job.quotes(cell_)),
         rules_(job.terms, job.instruments[pair]),
         account_(ledger.accounts[lane]),
-        slot_(ledger.book(pair, lane)),
+        slot_(ledger.slot(pair, lane)),
         trip_(slot_.trip),
         plan_(slot_.plan) {}
 
@@ -124,7 +124,7 @@ class FillSimulator {
   LOCKSTEP_FN double price_along(double along) const {
     if (!exists(candle_)) return candle_.close;
     // The plan of a lane that is not due is out of date, and its stop is not reached.
-    const bool is_due = ((ledger_.attention_to(pair_).due >> lane_) & 1U) != 0;
+    const bool is_due = ((ledger_.due_in(pair_).due >> lane_) & 1U) != 0;
     return exit_quote_along(quotes_, side(), is_due ? plan_.levels : Levels{}, along);
   }
 
@@ -132,12 +132,12 @@ class FillSimulator {
 
   LOCKSTEP_FN BuyingPower buying_power() const {
     double free_cash = usable_cash(job_.terms, ledger_.cash[lane_], ledger_.equity[lane_]);
-    for (int pair = 0; account_.books_tying_cash > 0 && pair < job_.pairs; ++pair) {
-      const PositionSlot& slot = ledger_.book(pair, lane_);
+    for (int pair = 0; account_.slots_tying_cash > 0 && pair < job_.pairs; ++pair) {
+      const PositionSlot& slot = ledger_.slot(pair, lane_);
       free_cash -= slot.trip.tied_cash() + slot.reserved_cash;
     }
     return {free_cash, static_cast<double>(job_.terms.slots(job_.pairs) - account_.slots_taken),
-            ledger_.equity[lane_], job_.outlooks != nullptr ? job_.outlooks[cell_].weight : 1,
+            ledger_.equity[lane_], job_.eligibility != nullptr ? job_.eligibility[cell_].weight : 1,
             job_.rate(cell_)};
   }
 
@@ -147,8 +147,8 @@ class FillSimulator {
     slot_.reserved_cash = cash;
     plan_.entry.placed = true;
     trip_.held.waiting = plan_.entry.side;
-    ++account_.books_tying_cash;
-    ledger_.attention_to(pair_).resting |= LaneSet{1} << lane_;
+    ++account_.slots_tying_cash;
+    ledger_.due_in(pair_).resting |= LaneSet{1} << lane_;
     if (trip_.is_open()) return;
     trip_.held.signal_time = static_cast<double>(plan_.entry.signal_time);
     ++account_.slots_taken;
@@ -156,8 +156,8 @@ class FillSimulator {
 
   LOCKSTEP_FN void release() {
     slot_.resting_quantity = slot_.reserved_cash = trip_.held.waiting = 0;
-    --account_.books_tying_cash;
-    ledger_.attention_to(pair_).resting &= ~(LaneSet{1} << lane_);
+    --account_.slots_tying_cash;
+    ledger_.due_in(pair_).resting &= ~(LaneSet{1} << lane_);
     if (trip_.is_open()) return;
     trip_.held.signal_time = undefined;
     --account_.slots_taken;
@@ -186,7 +186,7 @@ class FillSimulator {
       trip_.trade.entry_tag = entry.tag;
       plan_.levels = rules_.first_levels(entry, price);
       ++account_.slots_taken;
-      if (ties_cash(entry.side)) ++account_.books_tying_cash;
+      if (ties_cash(entry.side)) ++account_.slots_tying_cash;
     }
     trip_.held.entries += 1;
     if (plan_.levels.stop > 0) {
@@ -219,7 +219,7 @@ class FillSimulator {
 
   LOCKSTEP_FN void count(const Trade& trade) {
     --account_.slots_taken;
-    if (ties_cash(trade.side)) --account_.books_tying_cash;
+    if (ties_cash(trade.side)) --account_.slots_tying_cash;
     account_.trades += 1;
     account_.wins += static_cast<double>(trade.profit > 0);
     const double gain = greater(trade.profit, 0);

@@ -12,7 +12,7 @@ class Settlement {
 
   /// With one pair no other pair competes for the cash, so each lane takes all its steps at once.
   LOCKSTEP_FN void fill_one_pair() const {
-    DueLanes& due_lanes = ledger_.attention_to(0);
+    DueLanes& due_lanes = ledger_.due_in(0);
     for (LaneSet lanes = due_lanes.due; lanes != 0;) {
       const int lane = take_lane(lanes);
       if (was_ruined(lane)) {
@@ -31,14 +31,14 @@ class Settlement {
     int first = -1;
     LaneSet changing = 0;
     for (int pair = job_.pairs - 1; pair >= 0; --pair) {
-      ledger_.attention_to(pair).next_due = first;
-      first = ledger_.attention_to(pair).due != 0 ? pair : first;
-      changing |= ledger_.attention_to(pair).due;
+      ledger_.due_in(pair).next_due = first;
+      first = ledger_.due_in(pair).due != 0 ? pair : first;
+      changing |= ledger_.due_in(pair).due;
     }
     for (int lane = 0; lane < ledger_.lanes; ++lane) {
       if (was_ruined(lane)) wind_up(lane);
     }
-    for (int pair = first; liquidate && pair >= 0; pair = ledger_.attention_to(pair).next_due) {
+    for (int pair = first; liquidate && pair >= 0; pair = ledger_.due_in(pair).next_due) {
       if (has_just_ended(pair)) close_pair(pair);
     }
     take_candle_steps(PortfolioSteps{*this, first, changing});
@@ -52,7 +52,7 @@ class Settlement {
       fills.close_at_last_price(ExitReason::end_of_data);
       ledger_.publish(pair, lane, job_.terms);
     }
-    ledger_.attention_to(pair).due = 0;
+    ledger_.due_in(pair).due = 0;
   }
 
  private:
@@ -89,12 +89,38 @@ class Settlement {
     LOCKSTEP_FN void fills_inside() const { settlement.visit_chain(first_due, inside); }
   };
 
+  /// One lane's account, as closeout.hpp sees it.
+  struct LaneAccount {
+    const Ledger& ledger;
+    const Job& job;
+    std::size_t row;
+    int lane;
+
+    LOCKSTEP_FN int pairs() const { return job.pairs; }
+    LOCKSTEP_FN bool on_margin() const { return job.terms.on_margin(); }
+    LOCKSTEP_FN bool has_candle(int pair) const { return job.has_candle(row, pair); }
+    LOCKSTEP_FN double cash() const { return ledger.cash[lane]; }
+    LOCKSTEP_FN double surplus_along(int pair, double along) const {
+      return FillSimulator(ledger, job, row, pair, lane).surplus_along(along);
+    }
+    LOCKSTEP_FN void close_out(int pair, double along) const {
+      FillSimulator(ledger, job, row, pair, lane).close_out(along);
+      ledger.publish(pair, lane, job.terms);
+    }
+    LOCKSTEP_FN void abandon(int pair) const {
+      FillSimulator fills(ledger, job, row, pair, lane);
+      fills.call_off_entry();
+      fills.close_at_last_price(ExitReason::closeout);
+      ledger.publish(pair, lane, job.terms);
+    }
+  };
+
   LOCKSTEP_FN void enter_in_turns(int first_due) const {
-    if (job_.outlooks == nullptr) {
+    if (job_.eligibility == nullptr) {
       visit_chain(first_due, entries);
     } else {
       for (int turn = 0; turn < job_.pairs; ++turn) {
-        visit(job_.outlook(row_, turn).pair_at_this_turn, entries);
+        visit(job_.eligibility_of(row_, turn).pair_at_this_turn, entries);
       }
     }
   }
@@ -102,12 +128,12 @@ class Settlement {
   /// Checks the lanes that have just traded, and the lanes that the loop found to be at risk.
   LOCKSTEP_FN void check_margins(LaneSet changing) const {
     const LaneSet all = ~LaneSet{0} >> (64 - ledger_.lanes);
-    for (LaneSet lanes = (changing | ledger_.attention_to(0).at_risk) & all; lanes != 0;) {
+    for (LaneSet lanes = (changing | ledger_.due_in(0).at_risk) & all; lanes != 0;) {
       const int lane = take_lane(lanes);
-      if (ledger_.accounts[lane].books_tying_cash > 0 || job_.terms.charges_holding())
+      if (ledger_.accounts[lane].slots_tying_cash > 0 || job_.terms.charges_holding())
         check_margin(lane);
     }
-    ledger_.attention_to(0).at_risk = 0;
+    ledger_.due_in(0).at_risk = 0;
   }
 
   LOCKSTEP_FN bool has_just_ended(int pair) const {
@@ -117,47 +143,23 @@ class Settlement {
 
   LOCKSTEP_FN bool was_ruined(int lane) const { return ledger_.equity[lane] <= 0; }
 
-  /// Closes what a ruined account holds. No later price gives it back a stake.
   LOCKSTEP_OUT_OF_LINE void wind_up(int lane) const {
-    for (int pair = 0; pair < job_.pairs; ++pair) {
-      FillSimulator fills(ledger_, job_, row_, pair, lane);
-      fills.call_off_entry();
-      if (job_.has_candle(row_, pair)) fills.close_out(0);
-      fills.close_at_last_price(ExitReason::closeout);
-      ledger_.publish(pair, lane, job_.terms);
-    }
+    close_ruined_account(LaneAccount{ledger_, job_, row_, lane});
     ledger_.cash[lane] = lesser(ledger_.cash[lane], 0);
   }
 
-  /// Closes the lane's positions if its margin runs out in this candle. A cash account keeps no
-  /// margin, so one that is closed out is ruined.
   LOCKSTEP_OUT_OF_LINE void check_margin(int lane) const {
     if (ledger_.accounts[lane].slots_taken == 0) return;
-    double at_open = ledger_.cash[lane];
-    double at_worst = at_open;
-    for (int pair = 0; pair < job_.pairs; ++pair) {
-      const FillSimulator fills(ledger_, job_, row_, pair, lane);
-      at_open += fills.surplus_along(0);
-      at_worst += fills.surplus_along(1);
-    }
-    const Closeout closeout = find_closeout(at_open, at_worst);
-    if (!closeout.is_due) return;
-    for (int pair = 0; pair < job_.pairs; ++pair) {
-      // A pair that has no candle cannot be traded.
-      if (!job_.has_candle(row_, pair)) continue;
-      FillSimulator(ledger_, job_, row_, pair, lane).close_out(closeout.along);
-      ledger_.publish(pair, lane, job_.terms);
-    }
-    if (!job_.terms.on_margin()) wind_up(lane);
+    const bool is_ruined = close_out_if_due(LaneAccount{ledger_, job_, row_, lane});
+    if (is_ruined) wind_up(lane);
   }
 
   LOCKSTEP_FN void visit_chain(int first, unsigned steps) const {
-    for (int pair = first; pair >= 0; pair = ledger_.attention_to(pair).next_due)
-      visit(pair, steps);
+    for (int pair = first; pair >= 0; pair = ledger_.due_in(pair).next_due) visit(pair, steps);
   }
 
   LOCKSTEP_FN void visit(int pair, unsigned steps) const {
-    DueLanes& due_lanes = ledger_.attention_to(pair);
+    DueLanes& due_lanes = ledger_.due_in(pair);
     if (due_lanes.due == 0) return;
     const bool present = job_.has_candle(row_, pair);
     for (LaneSet lanes = present ? due_lanes.due : due_lanes.resting; lanes != 0;) {

@@ -56,8 +56,8 @@ class Loop {
         machine_(machine),
         ledger_(ledger),
         cash_(reinterpret_cast<const Real*>(ledger.cash)),
-        positions_(reinterpret_cast<Real*>(ledger.holdings)),
-        due_lanes_(ledger.attention),
+        positions_(reinterpret_cast<Real*>(ledger.positions)),
+        due_lanes_(ledger.due_lanes),
         in_use_(~LaneSet{0} >> (64 - sets)),
         costs_(exit_costs(job.terms)),
         recording_(recording) {}
@@ -120,7 +120,7 @@ class Loop {
 
   /// Reads the position field by field, so that the compiler drops the fields that nothing uses.
   LOCKSTEP_FN PositionState<Real> held_in(int pair) const {
-    static_assert(Ledger::holdings_fields == 11);
+    static_assert(Ledger::position_fields == 11);
     return {field(pair, 0), shorts ? field(pair, 1) : Real(1.0),
             field(pair, 2), field(pair, 3),
             field(pair, 4), field(pair, 5),
@@ -299,7 +299,7 @@ class Loop {
 
   /// Whether the position keeps a stop from earlier settings. Only a resumed run can have one.
   LOCKSTEP_FN bool inherits_stop(int pair) const {
-    return Kind == LoopKind::recording && ledger_.book(pair, 0).plan.inherits_stop;
+    return Kind == LoopKind::recording && ledger_.slot(pair, 0).plan.inherits_stop;
   }
 
   /// Writes the previous close's stops into these lanes' plans. The loop leaves a plan out of date
@@ -307,7 +307,7 @@ class Loop {
   LOCKSTEP_FN void recall_stops(LaneSet lanes, const Real& signed_stops, int pair) const {
     while (lanes != 0) {
       const int index = take_lane(lanes);
-      PositionSlot& slot = ledger_.book(pair, index);
+      PositionSlot& slot = ledger_.slot(pair, index);
       const Decision earlier{.signed_stop = lane(signed_stops, index)};
       slot.plan.levels.stop = earlier.levels(slot.trip.held.side, job_.instruments[pair].tick).stop;
     }
@@ -337,10 +337,10 @@ class Loop {
   LOCKSTEP_FN void revise_plans(const OrderIntents<Real>& intents, std::size_t row,
                                 int pair) const {
     const LaneReader<Real> decision_in(intents);
-    const bool listed = job_.outlook(row, pair).listed;
+    const bool listed = job_.eligibility_of(row, pair).listed;
     for (LaneSet lanes = due_lanes_of(pair).due; lanes != 0;) {
       const int index = take_lane(lanes);
-      PositionSlot& slot = ledger_.book(pair, index);
+      PositionSlot& slot = ledger_.slot(pair, index);
       const Unmet unmet = slot.plan.revise(decision_in(index), slot.trip.held, candle(row, pair),
                                            listed, job_.instruments[pair]);
       if (ledger_.log == nullptr || index != 0) continue;

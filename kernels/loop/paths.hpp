@@ -45,7 +45,7 @@ class PathMaker {
     return job.rows *
            ((pairs + job.paths.others) * sizeof(Candle) +
             pairs * job.paths.columns * sizeof(double) +
-            (job.outlooks == nullptr ? 0 : pairs * sizeof(PairEligibility))) /
+            (job.eligibility == nullptr ? 0 : pairs * sizeof(PairEligibility))) /
            sizeof(double);
   }
 
@@ -80,7 +80,7 @@ class PathMaker {
     job.candles = candles_;
     job.others = others_;
     job.columns = columns_;
-    if (job.outlooks != nullptr) job.outlooks = eligibility_;
+    if (job.eligibility != nullptr) job.eligibility = eligibility_;
     job.details = job.sides = nullptr;
     return job;
   }
@@ -186,8 +186,8 @@ class PathMaker {
     for (std::size_t value = 0; value < values; ++value) {
       columns_[row * values + value] = real_.columns[source * values + value];
     }
-    for (std::size_t pair = 0; real_.outlooks != nullptr && pair < pairs; ++pair) {
-      eligibility_[row * pairs + pair] = real_.outlooks[source * pairs + pair];
+    for (std::size_t pair = 0; real_.eligibility != nullptr && pair < pairs; ++pair) {
+      eligibility_[row * pairs + pair] = real_.eligibility[source * pairs + pair];
     }
   }
 

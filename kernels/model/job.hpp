@@ -48,7 +48,7 @@ struct Job {
   // These are null when unused. MarketExtras describes them.
   const Candle* others = nullptr;
   const double* columns = nullptr;
-  const PairEligibility* outlooks = nullptr;
+  const PairEligibility* eligibility = nullptr;
   const Candle* details = nullptr;
   const std::size_t* detail_starts = nullptr;
   const Candle* sides = nullptr;
@@ -66,7 +66,8 @@ struct Job {
   }
 
   LOCKSTEP_FN double spread(std::size_t cell) const {
-    return terms.estimate_spread && outlooks != nullptr ? outlooks[cell].spread : terms.spread;
+    return terms.estimate_spread && eligibility != nullptr ? eligibility[cell].spread
+                                                           : terms.spread;
   }
   LOCKSTEP_FN BidAsk quotes(std::size_t cell) const {
     return sides != nullptr ? BidAsk(sides[2 * cell], sides[2 * cell + 1])
@@ -93,8 +94,9 @@ struct Job {
     return gap > 0;
   }
 
-  LOCKSTEP_FN PairEligibility outlook(std::size_t row, int pair) const {
-    return outlooks != nullptr ? outlooks[row * pairs + pair] : PairEligibility{terms.spread, pair};
+  LOCKSTEP_FN PairEligibility eligibility_of(std::size_t row, int pair) const {
+    return eligibility != nullptr ? eligibility[row * pairs + pair]
+                                  : PairEligibility{terms.spread, pair};
   }
 };
 

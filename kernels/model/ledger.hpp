@@ -19,7 +19,7 @@ struct PositionSlot {
 /// One lane's counts and totals over all its pairs.
 struct Account {
   int slots_taken = 0;
-  int books_tying_cash = 0;  ///< How many positions and resting entries keep cash from use.
+  int slots_tying_cash = 0;  ///< How many positions and resting entries keep cash from use.
   double trades = 0;
   double wins = 0;
   double skipped_entries = 0;
@@ -45,33 +45,31 @@ struct Ledger {
   /// size of a warp, whose threads' values are interleaved. Otherwise it is 1.
   int spacing = 1;
   Account* accounts = nullptr;    ///< [lane]
-  PositionSlot* books = nullptr;  ///< [pair][lane]
-  DueLanes* attention = nullptr;  ///< [pair]
+  PositionSlot* slots = nullptr;  ///< [pair][lane]
+  DueLanes* due_lanes = nullptr;  ///< [pair]
   // These three arrays are aligned, so that the loop can read them as Packs.
-  double* cash = nullptr;      ///< [lane], including the proceeds of short sales.
-  double* equity = nullptr;    ///< [lane], at the close before the row that is settled.
-  double* holdings = nullptr;  ///< [pair][field][lane]: the positions, as publish() copies them.
+  double* cash = nullptr;       ///< [lane], including the proceeds of short sales.
+  double* equity = nullptr;     ///< [lane], at the close before the row that is settled.
+  double* positions = nullptr;  ///< [pair][field][lane]: the positions, as publish() copies them.
 
   TradeLog* log = nullptr;  ///< Receives the first lane's trades, if it is not null.
   /// Makes a row's fills. It is called through a pointer, so that it is compiled once for all
   /// strategies and back ends. See execution/settle.hpp.
   void (*settle)(const Ledger&, const Job&, std::size_t row, bool liquidate) = nullptr;
 
-  static constexpr int holdings_fields = sizeof(PositionState<double>) / sizeof(double);
+  static constexpr int position_fields = sizeof(PositionState<double>) / sizeof(double);
   /// The field after a PositionState's holds the position's latest stop, multiplied by its side.
   /// The loop always keeps it up to date, whereas it updates a lane's plan only when something can
   /// fill.
-  static constexpr int stop_field = holdings_fields;
+  static constexpr int stop_field = position_fields;
   /// The last field holds AccountSettings::holding_periods_by() at the position's last fill, if
   /// holding is charged.
-  static constexpr int paid_field = holdings_fields + 1;
-  static constexpr int fields = holdings_fields + 2;
+  static constexpr int paid_field = position_fields + 1;
+  static constexpr int fields = position_fields + 2;
 
-  LOCKSTEP_FN PositionSlot& book(int pair, int lane) const { return books[pair * lanes + lane]; }
+  LOCKSTEP_FN PositionSlot& slot(int pair, int lane) const { return slots[pair * lanes + lane]; }
 
-  LOCKSTEP_FN DueLanes& attention_to(int pair) const {
-    return attention[std::ptrdiff_t{pair} * spacing];
-  }
+  LOCKSTEP_FN DueLanes& due_in(int pair) const { return due_lanes[std::ptrdiff_t{pair} * spacing]; }
 
   /// Starts every lane with the job's cash and nothing else.
   LOCKSTEP_FN void clear(const Job& job) const {
@@ -80,9 +78,9 @@ struct Ledger {
       cash[lane] = equity[lane] = job.terms.cash;
     }
     for (int pair = 0; pair < job.pairs; ++pair) {
-      attention_to(pair) = {.tick = job.instruments[pair].tick.size()};
+      due_in(pair) = {.tick = job.instruments[pair].tick.size()};
       for (int lane = 0; lane < lanes; ++lane) {
-        book(pair, lane) = {};
+        slot(pair, lane) = {};
         publish(pair, lane, job.terms);
       }
     }
@@ -90,11 +88,11 @@ struct Ledger {
 
   /// Copies one lane's position into the array that the loop reads as Packs.
   LOCKSTEP_FN void publish(int pair, int lane, const AccountSettings& terms) const {
-    const PositionSlot& own = book(pair, lane);
+    const PositionSlot& own = slot(pair, lane);
     const auto* from = reinterpret_cast<const char*>(&own.trip.held);
     const std::ptrdiff_t step = std::ptrdiff_t{lanes} * spacing;
-    double* const to = holdings + step * pair * fields + lane;
-    for (std::ptrdiff_t field = 0; field < holdings_fields; ++field) {
+    double* const to = positions + step * pair * fields + lane;
+    for (std::ptrdiff_t field = 0; field < position_fields; ++field) {
       __builtin_memcpy(to + field * step, from + field * sizeof(double), sizeof(double));
     }
     const double stop = own.plan.levels.stop;

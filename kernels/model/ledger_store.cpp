@@ -20,11 +20,11 @@ const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log, bool f
   positions_.assign(slots * Ledger::fields, 0);
   ledger_ = {.lanes = lanes,
              .accounts = accounts_.data(),
-             .books = slots_.data(),
-             .attention = due_lanes_.data(),
+             .slots = slots_.data(),
+             .due_lanes = due_lanes_.data(),
              .cash = cash_.data(),
              .equity = equity_.data(),
-             .holdings = positions_.data(),
+             .positions = positions_.data(),
              .log = log,
              .settle = for_one_pair_loop ? &settle<true> : &settle<false>};
   ledger_.clear(job);
@@ -42,8 +42,8 @@ const Ledger& LedgerStore::reopen(const Job& job, std::span<const PositionSlot> 
     slot.trip.trade.pair = pair;
     const bool rests = slot.resting_quantity > 0;
     if (rests || slot.trip.is_open()) ++account.slots_taken;
-    if (rests) ++account.books_tying_cash;
-    if (slot.trip.tied_cash() > 0) ++account.books_tying_cash;
+    if (rests) ++account.slots_tying_cash;
+    if (slot.trip.tied_cash() > 0) ++account.slots_tying_cash;
     due_lanes_[pair].due = 1;
     due_lanes_[pair].resting = rests ? 1 : 0;
     ledger_.publish(pair, 0, job.terms);

@@ -64,7 +64,7 @@ Job Market::job(const AccountSettings& terms, std::size_t first, std::size_t end
           .terms = terms,
           .others = if_any(extras.others),
           .columns = if_any(extras.columns),
-          .outlooks = if_any(extras.outlooks),
+          .eligibility = if_any(extras.eligibility),
           .details = if_any(extras.details),
           .detail_starts = if_any(extras.detail_starts),
           .sides = if_any(extras.sides),

@@ -30,9 +30,9 @@ struct ColumnSeries {
 
 /// The optional data of a market, beside the candles that are traded. What is unused is empty.
 struct MarketExtras {
-  std::vector<Candle> others;             ///< [row][pair that the strategy watches]
-  std::vector<double> columns;            ///< [row][pair][column of the strategy]
-  std::vector<PairEligibility> outlooks;  ///< [row][pair]
+  std::vector<Candle> others;                ///< [row][pair that the strategy watches]
+  std::vector<double> columns;               ///< [row][pair][column of the strategy]
+  std::vector<PairEligibility> eligibility;  ///< [row][pair]
   std::vector<Candle> details;  ///< The finer candles within each candle, one after another.
   /// [row][pair]: an index into `details`, and one more for the end.
   std::vector<std::size_t> detail_starts;

@@ -23,14 +23,14 @@ Market daily(const std::vector<std::vector<double>>& volumes) {
   return {all, millis_per_day};
 }
 
-std::vector<PairEligibility> outlooks(const Market& market, const PairListRules& rules,
-                                      const AccountSettings& terms = {}) {
+std::vector<PairEligibility> eligibility(const Market& market, const PairListRules& rules,
+                                         const AccountSettings& terms = {}) {
   return Screen(rules, terms, market.pairs(), market.timeframe()).follow(market);
 }
 
 /// Each day's listed pairs in the order of their turns, as in "BA".
 std::vector<std::string> lists(const Market& market, const PairListRules& rules) {
-  const std::vector<PairEligibility> all = outlooks(market, rules);
+  const std::vector<PairEligibility> all = eligibility(market, rules);
   const std::size_t pairs = market.pairs().size();
   std::vector<std::string> days(market.rows());
   for (std::size_t cell = 0; cell < all.size(); ++cell) {
@@ -74,8 +74,8 @@ TEST_CASE("a shuffle follows its seed and reaches every order") {
 
 TEST_CASE("a pair that leaves the list cannot enter, and its open position is still managed") {
   Market market = daily({{9, 0, 0, 0, 0, 0}, {1, 5, 5, 5, 5, 5}});
-  market.extras.outlooks =
-      outlooks(market, {.order = PairOrder::volume, .top = 1, .volume_window = millis_per_day});
+  market.extras.eligibility =
+      eligibility(market, {.order = PairOrder::volume, .top = 1, .volume_window = millis_per_day});
   const Run run = play_script(market, costless, [](const Close& close) {
     if (close.candle.volume == 5) return;
     close.orders.enter_long(true);
@@ -102,8 +102,8 @@ TEST_CASE("the estimated spread finds the one that the trades were made at") {
     }
     series.candles.push_back(candle);
   }
-  const auto all =
-      outlooks(Market({series}, millis_per_hour), {}, {.spread = 0.0001, .estimate_spread = true});
+  const auto all = eligibility(Market({series}, millis_per_hour), {},
+                               {.spread = 0.0001, .estimate_spread = true});
   CHECK(all.front().spread == 0.0001);
   CHECK(all.back().spread == Approx(spread).epsilon(0.1));
 }

@@ -86,7 +86,7 @@ TEST_CASE("a position that is closed while its bar waits is not bought again by 
   };
   const auto quote = [&](Millis at) { harness.trader().on_quote({0, 100, 100, hour(at)}); };
   const auto is_long = [&] {
-    return harness.trader().engine().state().pairs[0].holding.has_value();
+    return harness.trader().engine().state().pairs[0].position.has_value();
   };
   close(0);
   quote(1);

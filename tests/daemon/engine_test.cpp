@@ -67,7 +67,7 @@ TEST_CASE("only the broker's answer ends an unknown order, and nothing revives a
 
 TEST_CASE_METHOD(Entering, "an accepted entry is no position until it fills") {
   CHECK(tell(OrderAccepted{1}).empty());
-  CHECK_FALSE(state().pairs[0].holding.has_value());
+  CHECK_FALSE(state().pairs[0].position.has_value());
   CHECK(state().cash.text() == "1000");
 }
 

@@ -127,7 +127,7 @@ TEST_CASE(
   Settings settings = settings_of(scenario, PaperFills::candle);
   TraderHarness harness(scratch / "state", settings);
   harness.play(std::span(bars).first(14));
-  REQUIRE(harness.trader().engine().state().pairs[0].holding.has_value());
+  REQUIRE(harness.trader().engine().state().pairs[0].position.has_value());
   settings.strategy = ema_cross(2, slow);
   harness.trader().begin_epoch(harness.reader(),
                                {2, hour(14), hour(14) - hour(0), settings, hour(14), true});

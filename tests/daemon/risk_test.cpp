@@ -50,7 +50,7 @@ class Limited {
   }
   const Engine& engine() { return is_live_ ? live_.world->engine() : harness_->trader().engine(); }
   std::string held() {
-    const auto& position = engine().state().pairs[0].holding;
+    const auto& position = engine().state().pairs[0].position;
     return position ? position->quantity().text() : "0";
   }
 

@@ -144,8 +144,8 @@ TEST_CASE("new parameters keep a position that they would have left and entered 
   // The earlier parameters held on through that exit, so their position is shown throughout.
   const auto takes_over = [](const std::vector<double>& intents) {
     Series series{"A"};
-    for (const double wish : intents)
-      series.candles.push_back({hour(std::ssize(series.candles)), 100, 100, 100, 100, wish});
+    for (const double intent : intents)
+      series.candles.push_back({hour(std::ssize(series.candles)), 100, 100, 100, 100, intent});
     const PositionState<double> held{.quantity = 1,
                                      .entry_price = 100,
                                      .entry_time = static_cast<double>(hour(1)),

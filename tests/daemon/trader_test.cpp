@@ -102,7 +102,7 @@ TEST_CASE("an entry waits only a while for an earlier pair's quote") {
   harness.play(bars_of(scenario.market()));
   for (const Millis seconds : {0, 9, 10}) {
     harness.trader().on_quote({1, 99, 100, hour(4), seconds * millis_per_second});
-    CHECK(harness.trader().engine().state().pairs[1].holding.has_value() == (seconds == 10));
+    CHECK(harness.trader().engine().state().pairs[1].position.has_value() == (seconds == 10));
   }
 }
 

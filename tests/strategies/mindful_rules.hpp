@@ -35,16 +35,16 @@ struct Mindful {
   void on_candle(const Candle& candle, const Position<double>& position,
                  LongShortOrders<double>& orders) {
     seen.at(count++) = candle;
-    const auto wished = [&](unsigned wish) {
-      return (static_cast<unsigned>(candle.volume) & wish) != 0;
+    const auto is_asked = [&](unsigned intent) {
+      return (static_cast<unsigned>(candle.volume) & intent) != 0;
     };
-    orders.enter_long(wished(1));
-    orders.enter_short(wished(128));
-    orders.exit(wished(2) || position.gain_at(candle.close) < -0.015);
-    orders.add(wished(4));
-    orders.reduce(wished(8), 0.5);
-    if (wished(16)) orders.limit(candle.open, 2);
-    if (wished(64)) orders.target_at(candle.high);
+    orders.enter_long(is_asked(1));
+    orders.enter_short(is_asked(128));
+    orders.exit(is_asked(2) || position.gain_at(candle.close) < -0.015);
+    orders.add(is_asked(4));
+    orders.reduce(is_asked(8), 0.5);
+    if (is_asked(16)) orders.limit(candle.open, 2);
+    if (is_asked(64)) orders.target_at(candle.high);
     orders.entry_stop().at_price(candle.low);
     orders.position_stop(stop_of(position));
   }

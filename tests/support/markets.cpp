@@ -92,7 +92,8 @@ Scenario random_scenario(const StrategyModule& strategy, unsigned seed, int hour
 
 Market Scenario::market() const {
   Market market(series, millis_per_hour);
-  market.extras.outlooks = Screen(pair_list, terms, market.pairs(), millis_per_hour).follow(market);
+  market.extras.eligibility =
+      Screen(pair_list, terms, market.pairs(), millis_per_hour).follow(market);
   return market;
 }
 

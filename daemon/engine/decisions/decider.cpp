@@ -80,7 +80,7 @@ void Decider::revise(int pair, Plan& plan, const Decision& decision, const Shown
   };
   const bool is_before_fill = position && bar.time < position->trip().trade.entry_time;
   if (!is_before_fill && !shown.is_adopted) {
-    const bool is_listed = bar.outlooks.empty() || bar.outlooks[pair].listed;
+    const bool is_listed = bar.eligibility.empty() || bar.eligibility[pair].listed;
     const Unmet unmet =
         plan.revise(decision, shown.held, *bar.candles[pair], is_listed, markets_.instrument(pair));
     plans_.note_unmet(pair, unmet, plan.levels.stop);

@@ -30,7 +30,7 @@ class Plans {
   void withdraw_entry(int pair);
   /// Journals why a placed entry ends short, for the evaluation. It does nothing without one.
   void note_stopped_entry(int pair, const DenialReason& reason);
-  /// Tells the operator of each unmet wish when it begins, and not again while it lasts.
+  /// Tells the operator of each unmet intent when it begins, and not again while it lasts.
   void note_unmet(int pair, const Unmet& unmet, double stop);
   void on_position_closed(int pair);
 

@@ -4,20 +4,56 @@
 
 namespace lockstep::engine {
 
-/// Equity at those prices, less the margin that must be kept. A cash account keeps none.
-double PaperMargin::surplus_at(const std::function<double(int pair)>& price_of) const {
-  double surplus = portfolio_.cash() - portfolio_.unpaid_holding_cost();
-  for (int pair = 0; pair < markets_.count(); ++pair) {
-    if (const auto& position = portfolio_.position(pair))
-      surplus +=
-          margin_surplus(position->trip(), markets_.account(), price_of(pair), markets_[pair].rate);
+/// The paper account in one candle, as closeout.hpp sees it.
+struct PaperMargin::CandleAccount {
+  PaperMargin& margin;
+  const PriceRanges& ranges;
+
+  int pairs() const { return margin.markets_.count(); }
+  bool on_margin() const { return margin.markets_.account().on_margin(); }
+  bool has_candle(int pair) const { return ranges.quotes.at(pair).has_value(); }
+  double cash() const { return margin.cash(); }
+
+  double surplus_along(int pair, double along) const {
+    return is_held(pair) ? margin.surplus_at(pair, price_along(pair, along)) : 0;
   }
-  return surplus;
+
+  void close_out(int pair, double along) const {
+    if (is_held(pair)) withdraw_and_close(pair, along);
+  }
+  void abandon(int pair) const { withdraw_and_close(pair, 0); }
+
+ private:
+  bool is_held(int pair) const { return !margin.portfolio_.quantity(pair).is_zero(); }
+
+  double price_along(int pair, double along) const {
+    const std::optional<BidAsk>& quotes = ranges.quotes.at(pair);
+    if (!quotes) return margin.portfolio_.last_close(pair);
+    return exit_quote_along(*quotes, margin.portfolio_.side(pair), margin.plans_[pair].levels,
+                            along);
+  }
+
+  void withdraw_and_close(int pair, double along) const {
+    margin.plans_.withdraw_entry(pair);
+    if (is_held(pair)) margin.book_closeout(pair, price_along(pair, along), ranges.time);
+    margin.converger_.converge(pair);
+  }
+};
+
+double PaperMargin::cash() const { return portfolio_.cash() - portfolio_.unpaid_holding_cost(); }
+
+double PaperMargin::surplus_at(int pair, double price) const {
+  const auto& position = portfolio_.position(pair);
+  if (!position) return 0;
+  return margin_surplus(position->trip(), markets_.account(), price, markets_[pair].rate);
 }
 
 void PaperMargin::check_at_quotes() {
   if (broker_.closes_out || broker_.fills_by_candle) return;
-  const double surplus = surplus_at([this](int pair) { return portfolio_.exit_price(pair); });
+  double surplus = cash();
+  for (int pair = 0; pair < markets_.count(); ++pair) {
+    if (portfolio_.position(pair)) surplus += surplus_at(pair, portfolio_.exit_price(pair));
+  }
   for (int pair = 0; surplus <= 0 && pair < markets_.count(); ++pair) {
     if (!portfolio_.position(pair) || plans_[pair].leaves_whole()) continue;
     outbox_.note("risk", markets_.name(pair) + " is closed out for lack of margin", true);
@@ -26,32 +62,13 @@ void PaperMargin::check_at_quotes() {
   }
 }
 
-double PaperMargin::price_along(int pair, const PriceRanges& ranges, double along) const {
-  const std::optional<BidAsk>& quotes = ranges.quotes.at(pair);
-  if (!quotes) return portfolio_.last_close(pair);
-  return exit_quote_along(*quotes, portfolio_.side(pair), plans_[pair].levels, along);
-}
-
 void PaperMargin::check_along_candle(const PriceRanges& ranges) {
-  const auto surplus_along = [&](double along) {
-    return surplus_at([&](int pair) { return price_along(pair, ranges, along); });
-  };
+  const CandleAccount account{*this, ranges};
   const bool was_ruined = markets_.last_bar() && portfolio_.equity_at_last_bar() <= 0;
-  const Closeout closeout =
-      was_ruined ? Closeout{.is_due = true} : find_closeout(surplus_along(0), surplus_along(1));
-  if (!closeout.is_due) return;
-  // A ruined account gives up everything. Any other keeps the pairs that have no candle.
-  const bool is_ruined = was_ruined || !markets_.account().on_margin();
-  for (int pair = 0; pair < markets_.count(); ++pair) {
-    const bool is_held = portfolio_.position(pair).has_value();
-    if (!is_ruined && !(is_held && ranges.quotes[pair])) continue;
-    plans_.withdraw_entry(pair);
-    if (is_held) close_out(pair, price_along(pair, ranges, closeout.along), ranges.time);
-    converger_.converge(pair);
-  }
+  if (was_ruined || close_out_if_due(account)) close_ruined_account(account);
 }
 
-void PaperMargin::close_out(int pair, double quoted, Millis time) {
+void PaperMargin::book_closeout(int pair, double quoted, Millis time) {
   const double direction = -portfolio_.side(pair);
   // Rounding must not leave a ruined account a crumb to trade on.
   const double worse = quoted * (1 + direction * 1e-14);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "daemon/engine/broker_capabilities.hpp"
 #include "daemon/engine/decisions/plans.hpp"
 #include "daemon/engine/market/markets.hpp"
@@ -13,7 +11,7 @@
 namespace lockstep::engine {
 
 /// Closes a paper account out when its margin runs out, as a real venue does by itself. The
-/// arithmetic is the backtest's, in kernels/execution/closeout.hpp.
+/// rule is the backtest's, in kernels/execution/closeout.hpp.
 class PaperMargin {
  public:
   PaperMargin(const BrokerCapabilities& broker, Outbox& outbox, const Markets& markets,
@@ -32,9 +30,12 @@ class PaperMargin {
   void check_along_candle(const PriceRanges& ranges);
 
  private:
-  double surplus_at(const std::function<double(int pair)>& price_of) const;
-  double price_along(int pair, const PriceRanges& ranges, double along) const;
-  void close_out(int pair, double quoted, Millis time);
+  struct CandleAccount;
+
+  /// The account's cash, less the holding costs that are due and not yet paid.
+  double cash() const;
+  double surplus_at(int pair, double price) const;
+  void book_closeout(int pair, double quoted, Millis time);
 
   const BrokerCapabilities& broker_;
   Outbox& outbox_;

@@ -21,7 +21,7 @@ void Portfolio::on_close(int pair, double close) {
 }
 
 void Portfolio::set_rate(int pair, double rate) {
-  if (auto& held = state_.pairs[pair].holding) held->set_rate(rate);
+  if (auto& held = state_.pairs[pair].position) held->set_rate(rate);
 }
 
 void Portfolio::set_dust(int pair, const Decimal& dust) {
@@ -32,14 +32,14 @@ void Portfolio::set_dust(int pair, const Decimal& dust) {
 void Portfolio::open(const Order& entry, double price) {
   const int pair = entry.ticket.pair;
   PairState& own = state_.pairs[pair];
-  own.holding.emplace(entry, markets_.name(pair), own.dust);
+  own.position.emplace(entry, markets_.name(pair), own.dust);
   own.last_close = price;
   set_dust(pair, Decimal());
 }
 
 void Portfolio::book(const Order& order, const Fill& reported) {
   const PairMarket& market = markets_[order.ticket.pair];
-  LivePosition& held = *state_.pairs[order.ticket.pair].holding;
+  LivePosition& held = *state_.pairs[order.ticket.pair].position;
   const Fill fill = valued(reported, order);
   const LivePosition::Booked booked = held.book(order, fill, markets_.account());
   held.set_rate(market.rate);
@@ -74,7 +74,7 @@ Fill Portfolio::valued(Fill fill, const Order& order) const {
 }
 
 void Portfolio::finance(const Financing& financing) {
-  auto& held = state_.pairs.at(financing.pair).holding;
+  auto& held = state_.pairs.at(financing.pair).position;
   if (!held) throw std::logic_error("the venue has financed a position that is not held");
   held->finance(financing.amount);
   add_cash(financing.amount);
@@ -88,7 +88,7 @@ void Portfolio::add_cash(const Decimal& amount) {
 
 void Portfolio::close(int pair, std::string exit_tag) {
   PairState& own = state_.pairs[pair];
-  const LivePosition& held = *own.holding;
+  const LivePosition& held = *own.position;
   const Decimal rest = quantity(pair);
   Trade trade = held.as_trade(exit_price(pair), markets_.candle());
   trade.pair = pair;
@@ -105,7 +105,7 @@ void Portfolio::close(int pair, std::string exit_tag) {
   ++state_.closed_trades;
   own.last_exit_time = static_cast<double>(trade.exit_time);
   own.last_profit = trade.profit;
-  own.holding.reset();
+  own.position.reset();
   set_dust(pair, rest);
 }
 

@@ -22,7 +22,9 @@ class Portfolio {
         cash_(state.cash.to_double()) {}
 
   /// The reference stays valid, and follows the position as it opens and closes.
-  const std::optional<LivePosition>& position(int pair) const { return state_.pairs[pair].holding; }
+  const std::optional<LivePosition>& position(int pair) const {
+    return state_.pairs[pair].position;
+  }
   /// 0 without a position.
   Decimal quantity(int pair) const;
   /// 1 for a long or without a position, and -1 for a short.

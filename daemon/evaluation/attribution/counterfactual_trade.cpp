@@ -45,7 +45,7 @@ CounterfactualTrade::CounterfactualTrade(const Evidence& evidence, Cause through
   state_.trip.held = evidence.before;
   state_.plan.entry = entry;
   if (const auto live = evidence.entries.find(entry.signal_time); live != evidence.entries.end()) {
-    first_power_ = live->second.means;
+    first_power_ = live->second.buying_power;
   }
 }
 
@@ -215,9 +215,9 @@ void CounterfactualTrade::place_entry(const CandleFacts& now) {
   Entry& entry = state_.plan.entry;
   const auto found = evidence_->entries.find(entry.signal_time);
   const LiveEntry unknown{
-      .means = {first_power_.free_cash + state_.trip.trade.profit - state_.trip.tied_cash(),
-                first_power_.free_slots - (entry.adds ? 1 : 0), first_power_.equity,
-                first_power_.weight, now.rate}};
+      .buying_power = {first_power_.free_cash + state_.trip.trade.profit - state_.trip.tied_cash(),
+                       first_power_.free_slots - (entry.adds ? 1 : 0), first_power_.equity,
+                       first_power_.weight, now.rate}};
   const LiveEntry& live = found == evidence_->entries.end() ? unknown : found->second;
   const LiveOrder* const order = evidence_->order(live.order);
   state_.entry = entry;
@@ -231,14 +231,16 @@ void CounterfactualTrade::place_entry(const CandleFacts& now) {
   double price = filled && knows(Cause::entry_slippage) ? filled->price
                                                         : now.rules.at_open(entry.side, now.quotes);
   if (entry.limit > 0) price = entry.limit;
-  state_.quantity = now.rules.entry_quantity(entry, price, state_.plan.levels.stop, live.means);
+  state_.quantity =
+      now.rules.entry_quantity(entry, price, state_.plan.levels.stop, live.buying_power);
   if (order != nullptr && knows(Cause::size_and_rounding)) {
     // The size is worked out afresh, so that a wrong size is not taken for rounding.
     const Instrument steps{now.instrument.tick, Step::of(live.lot)};
-    state_.quantity = FillRules(now.for_levels, steps)
-                          .entry_quantity(entry, order->price, state_.plan.levels.stop, live.means);
+    state_.quantity =
+        FillRules(now.for_levels, steps)
+            .entry_quantity(entry, order->price, state_.plan.levels.stop, live.buying_power);
     const double with_room = with_room_for_slippage(state_.quantity, entry, order->price,
-                                                    live.means, now.for_levels, steps);
+                                                    live.buying_power, now.for_levels, steps);
     if (with_room == live.sized) state_.quantity = with_room;
     if (knows(Cause::risk_block)) state_.quantity *= std::min(order->quantity / live.sized, 1.0);
     state_.scale = state_.quantity / order->quantity;

@@ -77,7 +77,7 @@ bool run_counterfactual(CounterfactualTrade& counterfactual, Cause through, cons
       const AccountSettings& for_levels =
           through >= Cause::entry_slippage ? settings.terms : assumed;
       const Job job = market.job(assumed, 0, 0);
-      const double spread = spread_under(assumed, job.outlook(row, 0));
+      const double spread = spread_under(assumed, job.eligibility_of(row, 0));
       counterfactual.trade(candle, latest.time,
                            {assumed, for_levels, instrument, spread, job.rate(row)});
       latest = candle;

@@ -21,13 +21,13 @@ struct ImposedLedger : Ledger {
   static void impose(const Ledger& ledger, const Job& job, std::size_t row, bool /*liquidate*/) {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): no other ledger calls this
     const auto& own = static_cast<const ImposedLedger&>(ledger);
-    PositionSlot& slot = ledger.book(0, 0);
+    PositionSlot& slot = ledger.slot(0, 0);
     if (row > job.warmup_rows) own.plans[row - 1] = slot.plan;
     slot.plan = {};
     slot.trip.held = own.held[row];
     ledger.publish(0, 0, job.terms);
     // As with a resting order, the loop then revises the plan at every close.
-    ledger.attention_to(0).resting = 1;
+    ledger.due_in(0).resting = 1;
   }
 };
 
@@ -56,7 +56,7 @@ class PairReplay {
     ImposedLedger ledger{store_.open(job, 1, nullptr), held_, plans_};
     ledger.settle = &ImposedLedger::impose;
     states_.run(job, ledger, {}, false);
-    plans_[end - 1] = ledger.book(0, 0).plan;
+    plans_[end - 1] = ledger.slot(0, 0).plan;
   }
 
   const Market& market() const { return market_; }

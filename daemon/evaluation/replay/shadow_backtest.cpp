@@ -31,10 +31,10 @@ void ShadowBacktest::trade(Market market, const Settings& settings, Calibrator& 
     end = market.row_from(costs.next_change(market.time(first)));
     Job job = market.job(costs.terms_at(settings.terms, market.time(first)), first, end);
     job.first_row = first;
-    std::vector<PairEligibility>& outlooks = market.extras.outlooks;
+    std::vector<PairEligibility>& eligibility = market.extras.eligibility;
     for (std::size_t cell = first * pairs.size();
-         cell < std::min(end * pairs.size(), outlooks.size()); ++cell) {
-      outlooks[cell].spread = spread_under(job.terms, outlooks[cell]);
+         cell < std::min(end * pairs.size(), eligibility.size()); ++cell) {
+      eligibility[cell].spread = spread_under(job.terms, eligibility[cell]);
     }
     for (const Trade& trade : resume(strategy, job, settings.strategy.params, progress, &equity)) {
       stretch.closed.push_back({pairs[trade.pair], trade, 0, tag_name(strategy, trade.entry_tag),

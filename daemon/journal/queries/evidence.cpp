@@ -51,11 +51,12 @@ void Evidence::load_entries(Database& journal, const Signal& signal, Millis unti
                                  signal.first, signal.second, until);
        rows.next();) {
     LiveEntry& entry = entries[rows.integer(0)];
-    entry = {.means = {rows.real(1), rows.real(2), rows.real(3), rows.real(4), rows.figure(10)},
-             .sized = rows.real(5),
-             .lot = rows.real(9),
-             .order = rows.integer(6),
-             .reason = rows.text(8)};
+    entry = {
+        .buying_power = {rows.real(1), rows.real(2), rows.real(3), rows.real(4), rows.figure(10)},
+        .sized = rows.real(5),
+        .lot = rows.real(9),
+        .order = rows.integer(6),
+        .reason = rows.text(8)};
     if (!rows.text(7).empty()) entry.cause = from_name<Cause>(rows.text(7));
   }
 }

@@ -42,7 +42,7 @@ struct OrderIncident {
 };
 
 struct LiveEntry {
-  BuyingPower means;
+  BuyingPower buying_power;
   double sized = 0;
   double lot = 0;
   OrderId order = 0;

@@ -158,13 +158,13 @@ gateway::ErrorInfo classify_error(const HttpResponse& reply) {
                     !is_among(error.code, {0, -1000, -1001, bad_back_end_reply, back_end_timeout});
   info.refuses_key = status == 401 || is_among(error.code, {-1002, -1022, -2014, -2015});
   if (error.code == timestamp_refused) {
-    info.setback = gateway::Setback::timestamp;
+    info.retry_reason = gateway::RetryReason::timestamp;
   } else if (error.code == too_many_orders && status != 418) {
-    info.setback = gateway::Setback::order_limit;
+    info.retry_reason = gateway::RetryReason::order_limit;
   } else if (is_among(status, {403, 418, 429, 451}) || error.code == too_many_requests) {
-    info.setback = gateway::Setback::rate_limit;
+    info.retry_reason = gateway::RetryReason::rate_limit;
   } else if (info.refuses_key) {
-    info.setback = gateway::Setback::key;
+    info.retry_reason = gateway::RetryReason::key;
   }
   return info;
 }

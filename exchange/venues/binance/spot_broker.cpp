@@ -31,7 +31,7 @@ SpotBroker::SpotBroker(BrokerTransport& transport, const VenueConfig& venue,
                .after_event = [this] { step(); }}),
       schedule_(transport, account) {}
 
-void SpotBroker::resume(const Resumption& journalled) {
+void SpotBroker::resume(const RecoveryState& journalled) {
   tracker_.bookmark() = gateway::Bookmark(journalled.bookmark);
   history_.resume(journalled);
 }

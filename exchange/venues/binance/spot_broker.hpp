@@ -19,7 +19,7 @@ class SpotBroker final : public LiveBroker {
   void place(const OrderTicket& order) override;
   void place_linked(const OrderTicket& stop, const OrderTicket& target) override;
   void cancel(const OrderTicket& order) override;
-  void resume(const Resumption& journalled) override;
+  void resume(const RecoveryState& journalled) override;
   void query(const OrderTicket& order) override;
   void hurry(int pair) override { history_.hurry(pair); }
   using LiveBroker::observe;

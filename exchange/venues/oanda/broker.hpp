@@ -17,7 +17,7 @@ class MarginBroker final : public LiveBroker {
   MarginBroker(BrokerTransport& transport, const VenueConfig& venue, AccountConfig account,
                OrderMark mark, Sink sink);
 
-  void resume(const Resumption& journalled) override {
+  void resume(const RecoveryState& journalled) override {
     ledger_.resume(journalled.bookmark);
     ledger_.set_traded(static_cast<int>(journalled.latest_orders.size()));
   }

@@ -55,8 +55,8 @@ struct Live {
     return world->journal().database().integer("SELECT count(*) FROM " + rows).value_or(-1);
   }
   std::string held(int pair = 0) const {
-    const auto& holding = world->engine().state().pairs[pair].holding;
-    return holding ? holding->quantity().text() : "0";
+    const auto& position = world->engine().state().pairs[pair].position;
+    return position ? position->quantity().text() : "0";
   }
   /// All that the venue has had in the first pair.
   std::string venue_orders() const {

@@ -26,7 +26,7 @@ TEST_CASE_METHOD(Adopting,
     const bool has_noticed = join(engine->alerts()).find("did not send") != std::string::npos;
     CAPTURE(stage.venue, is_held, deals(), engine->alerts());
     CHECK((has_noticed || is_held));
-    CHECK(engine->state().pairs[0].holding.has_value() != has_noticed);
+    CHECK(engine->state().pairs[0].position.has_value() != has_noticed);
   }
   CHECK(record().stops.size() <= 1);
   CHECK_THAT(join(record().faults), !has("operator's coins"));

@@ -174,7 +174,7 @@ class Auditor {
   void check_stop(const PairState& own, const std::vector<Json>& orders, const Listing& listing,
                   const Decimal& bid, double level) {
     const Instrument& instrument = listing.instrument;
-    const Decimal held = own.holding ? own.holding->quantity() : Decimal();
+    const Decimal held = own.position ? own.position->quantity() : Decimal();
     const Decimal quantity = held.truncated(Decimal::from(instrument.lot.size()));
     const Decimal tick = Decimal::from(instrument.tick.size());
     const Decimal price = Decimal::from(level).truncated(tick);
@@ -200,7 +200,7 @@ class Auditor {
     for (std::size_t pair = 0; pair < settings_.pairs.size(); ++pair) {
       const PairState& own = state_.pairs[pair];
       booked[std::string(base_asset(settings_.pairs[pair]))] +=
-          own.dust + (own.holding ? own.holding->quantity() : Decimal());
+          own.dust + (own.position ? own.position->quantity() : Decimal());
     }
     for (const auto& [asset, fee] : state_.outside_fees) booked[asset] -= fee.amount;
     const Json account = ask_("account?omitZeroBalances=false");

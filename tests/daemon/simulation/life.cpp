@@ -186,7 +186,7 @@ class Story {
   /// The side of the pair's position, as far as it is known.
   double side_in(int pair) const {
     const PairState* const own = state_of(pair);
-    return own != nullptr && own->holding ? own->holding->trip().held.side : 1;
+    return own != nullptr && own->position ? own->position->trip().held.side : 1;
   }
 
   /// Each life has only some kinds of fault, so that the others do not drown them.
@@ -356,14 +356,14 @@ class Story {
   /// The stop that mindful.hpp has for the position when it has run unbroken, worked out afresh.
   double unbroken_stop(int pair) const {
     const PairState& own = *state_of(pair);
-    if (!own.holding) return 0;
+    if (!own.position) return 0;
     const double side = side_in(pair);
     double stop = 0;
     for (const Bar& bar : world_.bars()) {
       const Candle& candle = bar.candles.at(pair).value();
       const double trail = candle.close * (1 - side * 0.04);
-      if (bar.time == own.holding->signal_time()) stop = candle.low;
-      if (bar.time > own.holding->signal_time() && side * trail > side * stop) stop = trail;
+      if (bar.time == own.position->signal_time()) stop = candle.low;
+      if (bar.time > own.position->signal_time() && side * trail > side * stop) stop = trail;
     }
     return world_.rules().pairs.at(pair).instrument.tick.toward(-side, stop);
   }

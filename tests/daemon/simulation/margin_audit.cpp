@@ -127,9 +127,9 @@ class MarginAuditor {
   }
 
   void check_position(std::size_t pair, double stop) {
-    const auto& holding = state_.pairs[pair].holding;
+    const auto& position = state_.pairs[pair].position;
     Decimal units =
-        holding ? holding->quantity() * Decimal::from(holding->trip().held.side) : Decimal();
+        position ? position->quantity() * Decimal::from(position->trip().held.side) : Decimal();
     for (const Json& trade : account_.at("trades")) {
       if (trade.at("instrument") != oanda::instrument_of(settings_.pairs[pair])) continue;
       units -= amount(trade, "currentUnits");

@@ -36,7 +36,7 @@ void Operator::act() {
   if (kind >= 6 && kind <= 9) {
     if (backup_ && dice_.chance(0.8)) {
       replace_journal(true);
-    } else if (!world_.journal().resumption(daemon.settings, {}).bookmark.empty()) {
+    } else if (!world_.journal().recovery_state(daemon.settings, {}).bookmark.empty()) {
       // A backup from before the history was first read is no better than a lost journal.
       back_up();
     }

@@ -28,8 +28,8 @@ StrategyChoice test_strategy(const std::string& name) {
 Candle Cue::as_candle(Millis time, double close) const {
   double intents = 0;
   double worth = 1;
-  for (const bool wished : {enter, exit, add, halve, limit > 0, stop > 0, target > 0, go_short}) {
-    intents += wished ? worth : 0;
+  for (const bool is_asked : {enter, exit, add, halve, limit > 0, stop > 0, target > 0, go_short}) {
+    intents += is_asked ? worth : 0;
     worth *= 2;
   }
   const auto or_close = [&](double price) { return price > 0 ? price : close; };

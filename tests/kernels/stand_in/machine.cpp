@@ -23,9 +23,9 @@ bool lies_on_device(const Memory& memory, const HostKernel& kernel, const Launch
     return values == nullptr || count == 0 || memory.holds(values, count * sizeof(*values));
   };
   return holds(job.candles, cells) && holds(job.instruments, job.pairs) &&
-         holds(job.others, job.rows) && holds(job.columns, cells) && holds(job.outlooks, cells) &&
-         holds(job.detail_starts, cells + 1) && holds(job.sides, 2 * cells) &&
-         holds(job.rates, cells) &&
+         holds(job.others, job.rows) && holds(job.columns, cells) &&
+         holds(job.eligibility, cells) && holds(job.detail_starts, cells + 1) &&
+         holds(job.sides, 2 * cells) && holds(job.rates, cells) &&
          (job.details == nullptr || holds(job.details, job.detail_starts[cells])) &&
          (job.paths.motion == nullptr || holds(job.paths.motion, job.pairs)) &&
          holds(launch.params, launch.sets * kernel.params) &&

@@ -30,7 +30,7 @@ Market with_extras(Market market) {
   for (int row = 0; std::cmp_less(row, market.rows()); ++row) {
     for (int pair = 0; pair < pairs; ++pair) {
       const int turn = (pair + row / 24) % pairs;
-      extras.outlooks.push_back({0.0005 * turn, turn, turn != 1});
+      extras.eligibility.push_back({0.0005 * turn, turn, turn != 1});
       extras.detail_starts.push_back(extras.details.size());
       const auto [time, open, high, low, close, volume] = market.row(row)[pair];
       if (!is_defined(open)) continue;

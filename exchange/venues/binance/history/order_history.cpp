@@ -32,7 +32,7 @@ OrderHistory::OrderHistory(BrokerTransport& transport, gateway::RequestQueue& re
       started_(transport.now()),
       scans_(venue.pairs.size()) {}
 
-void OrderHistory::resume(const Resumption& journalled) {
+void OrderHistory::resume(const RecoveryState& journalled) {
   for (std::size_t pair = 0; pair < scans_.size(); ++pair) {
     if (pair < journalled.latest_orders.size()) {
       scans_[pair].known_through = parse_integer(journalled.latest_orders[pair]);

@@ -20,7 +20,7 @@ class OrderHistory {
                const VenueConfig& venue, const AccountConfig& account, OrderMark mark,
                std::deque<BrokerEvent>& events);
 
-  void resume(const Resumption& journalled);
+  void resume(const RecoveryState& journalled);
   /// The pair's position is to be closed, even if its history cannot be read.
   void hurry(int pair) { scans_.at(pair).is_urgent = true; }
   /// Makes the calls that are due.
