@@ -8,7 +8,7 @@ namespace lockstep {
 /// A value that a strategy may leave unset. The compiler can follow `given` through the inlined
 /// code, so a kind of order that a strategy never uses costs nothing.
 template <class Real>
-struct Intent {
+struct IntentField {
   Real value = undefined;
   bool given = false;
 
@@ -43,11 +43,11 @@ LOCKSTEP_FN Real if_positive(const Real& value) {
 /// several ways at once, and the one that comes out nearest to the fill price counts.
 template <class Real>
 struct EntryLevel {
-  Intent<Real> fraction;
-  Intent<Real> distance;
-  Intent<Real> profit;
-  Intent<Real> highest;
-  Intent<Real> lowest;
+  IntentField<Real> fraction;
+  IntentField<Real> distance;
+  IntentField<Real> profit;
+  IntentField<Real> highest;
+  IntentField<Real> lowest;
 
   LOCKSTEP_FN void by_fraction(const Real& size) { fraction.keep_least(if_positive(size)); }
   LOCKSTEP_FN void by_distance(const Real& size) { distance.keep_least(if_positive(size)); }
@@ -68,23 +68,23 @@ struct OrderIntents {
   Mask<Real> exiting = false;
   Mask<Real> reducing = false;
 
-  Intent<Real> long_tag;
-  Intent<Real> short_tag;
-  Intent<Real> exit_tag;
-  Intent<Real> reduce_tag;
-  Intent<Real> reduce_share;
+  IntentField<Real> long_tag;
+  IntentField<Real> short_tag;
+  IntentField<Real> exit_tag;
+  IntentField<Real> reduce_tag;
+  IntentField<Real> reduce_share;
 
-  Intent<Real> limit;
-  Intent<Real> limit_candles;
-  Intent<Real> size;
-  Intent<Real> risk;
+  IntentField<Real> limit;
+  IntentField<Real> limit_candles;
+  IntentField<Real> size;
+  IntentField<Real> risk;
   EntryLevel<Real> entry_stop;
   EntryLevel<Real> entry_target;
 
   // The open position's levels, multiplied by its side, so that the greater stop is the nearer one
   // for longs and shorts alike.
-  Intent<Real> signed_stop;
-  Intent<Real> signed_target;
+  IntentField<Real> signed_stop;
+  IntentField<Real> signed_target;
   /// The strategy asked for a stop at a value that cannot be a price. This is ignored while flat.
   Mask<Real> has_unusable_stop = false;
 };

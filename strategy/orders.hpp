@@ -130,8 +130,8 @@ class Orders {
   }
 
  private:
-  LOCKSTEP_FN static void ask(Mask<Real>& wanted, Intent<Real>& its_tag, const Mask<Real>& when,
-                              Tag tag) {
+  LOCKSTEP_FN static void ask(Mask<Real>& wanted, IntentField<Real>& its_tag,
+                              const Mask<Real>& when, Tag tag) {
     if (tag.index >= 0) its_tag.set_where(when && !wanted, static_cast<double>(tag.index));
     wanted = wanted || when;
   }

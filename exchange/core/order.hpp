@@ -135,7 +135,7 @@ struct Financing {
   Decimal amount;
 };
 /// An order that bears the daemon's mark and that its journal lacks, as after a restore. It gets a
-/// negative id, which the later executions of the same batch use.
+/// negative id, which the later postings of the same batch use.
 struct OrderFound {
   OrderTicket ticket;
   /// Whether the order is the first entry of a position. Empty where its id does not say.
@@ -160,6 +160,7 @@ struct UnmarkedSale {
   std::optional<Decimal> left;
   Decimal uncovered;  ///< Where `left` is unknown, the position's coins that no order rests on now.
 };
+/// One item of a venue's log, which the engine books in its own records.
 using Posting = std::variant<OrderAccepted, OrderCancelled, OrderRejected, Fill, VenueExit,
                              Financing, OrderFound, LevelsFound, UnmarkedSale>;
 /// A stretch of a venue's log. It is journalled in one commit with the bookmark, from which the

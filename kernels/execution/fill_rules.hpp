@@ -199,7 +199,7 @@ class FillRules {
   LOCKSTEP_FN static double nearest(const Bracket& bracket, const Position<double>& position,
                                     double way, double exit_cost) {
     const double sign = way * position.side;
-    Intent<double> level;
+    IntentField<double> level;
     if (bracket.fraction > 0)
       level.keep_least(sign * position.price_at_gain(way * bracket.fraction));
     if (bracket.distance > 0) {

@@ -150,13 +150,13 @@ class LaneReader {
   LOCKSTEP_FN static double usable(double value, double otherwise) {
     return value > 0 && value < largest_amount ? value : otherwise;
   }
-  LOCKSTEP_FN static double or_zero(const Intent<Real>& intent, int index) {
+  LOCKSTEP_FN static double or_zero(const IntentField<Real>& intent, int index) {
     return usable(intent.in_lane(index), 0);
   }
-  LOCKSTEP_FN static double amount(const Intent<Real>& intent, int index) {
+  LOCKSTEP_FN static double amount(const IntentField<Real>& intent, int index) {
     return intent.given ? usable(intent.in_lane(index), -1) : 0;
   }
-  LOCKSTEP_FN static int tag(const Intent<Real>& intent, int index) {
+  LOCKSTEP_FN static int tag(const IntentField<Real>& intent, int index) {
     return static_cast<int>(greater(intent.in_lane(index), -1));
   }
   LOCKSTEP_FN static Bracket bracket(const EntryLevel<Real>& level, bool below_entry, int index) {

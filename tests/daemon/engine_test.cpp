@@ -168,4 +168,29 @@ TEST_CASE("paper trading by candle closes out where the equity is half of the ma
   CHECK(trades[0].profit == about(100 * (price - 100)));
 }
 
+TEST_CASE("a ruined paper account closes the pairs that have a candle first, as a backtest does") {
+  const AccountSettings account{.cash = 1000, .taker_fee = 0, .slippage = 0};
+  const Scenario scenario{{{"A"}, {"B"}},
+                          account,
+                          StrategyChoice::named(LOCKSTEP_SOURCE "/tests/strategies/obedient.hpp")};
+  const Scratch scratch;
+  TraderHarness harness(scratch / "state", settings_of(scenario, PaperFills::candle));
+  const auto candle = [](int index, double high, double cue) {
+    return Candle{hour(index), 100, high, 100, 100, cue};
+  };
+  constexpr double go_long = 1;
+  constexpr double go_short = 128;
+  harness.play(std::vector<Bar>{{hour(0), {candle(0, 100, go_long), candle(0, 100, go_short)}},
+                                {hour(1), {candle(1, 100, 0), candle(1, 100, 0)}},
+                                {hour(2), {std::nullopt, candle(2, 1000, 0)}}});
+
+  // The short of 5 units has lost all 1,000 at a price of 300.
+  const std::vector<Trade> trades = harness.trades();
+  REQUIRE(trades.size() == 2);
+  CHECK(trades[0].pair == 1);
+  CHECK(trades[0].exit_price == about(300));
+  CHECK(trades[1].pair == 0);
+  CHECK(trades[1].exit_price == about(100));
+}
+
 }  // namespace lockstep::test

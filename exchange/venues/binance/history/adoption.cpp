@@ -53,7 +53,7 @@ void skip_closed_position(PastOrders& past) {
 }
 
 /// A purchase must be in the books before a sale by hand can put its coins in doubt.
-bool has_executions(const PastOrders& past) {
+bool has_postings(const PastOrders& past) {
   const auto has_bought = [&](const auto& own) {
     return own.second->buys && own.second->report.executed > past.booked(own.first);
   };
@@ -164,7 +164,7 @@ std::vector<Posting> answers_for_tracked(const PastOrders& past) {
 }  // namespace
 
 PastOrder* lacking_trades(const PastOrders& past) {
-  if (!has_executions(past)) return nullptr;
+  if (!has_postings(past)) return nullptr;
   std::vector<PastOrder*> all = past.strays();
   for (const auto& own : past.tracked()) all.push_back(own.second);
   const auto lacking = std::ranges::find_if(all, [](const PastOrder* order) {
@@ -177,7 +177,7 @@ PastOrder* lacking_trades(const PastOrders& past) {
 
 std::vector<Posting> adopt(PastOrders& past, const MakeFill& make_fill) {
   if (past.starts_before_journal() && !past.has_own_strays()) skip_closed_position(past);
-  if (!has_executions(past)) return {};
+  if (!has_postings(past)) return {};
   std::vector<Posting> posted = answers_for_tracked(past);
 
   PastOrders::Numbered all = past.tracked();

@@ -1,4 +1,4 @@
-// Turns the stray orders of a history into executions, by which the engine adopts them.
+// Turns the stray orders of a history into postings, by which the engine adopts them.
 #pragma once
 
 #include <functional>
