@@ -12,6 +12,7 @@
 #include "strategy/context.hpp"
 #include "strategy/orders.hpp"
 #include "strategy/param.hpp"
+#include "strategy/requirements.hpp"
 #include "strategy/setup.hpp"
 
 namespace lockstep {
@@ -73,6 +74,7 @@ struct StrategyModule {
   NameList traces;
   NameList other_pairs;
   NameList columns;
+  CandleRequirements requirements;
   bool goes_short = false;
   bool has_lanes = true;  ///< False for a strategy that is written with plain doubles.
   Stepper stepper;

@@ -1,5 +1,5 @@
-// A logarithm and an exponential that give the same bits on every back end. The C library's and
-// CUDA's do not.
+// A logarithm, an exponential and powers that give the same bits on every back end. The C library's
+// and CUDA's do not.
 #pragma once
 
 #include "strategy/lanes.hpp"
@@ -67,6 +67,25 @@ LOCKSTEP_FN double exponential(double value) {
   return math_detail::exponential_of_moderate(lesser(greater(value, -750.0), 710.0));
 }
 
+/// `base` to the power of `exponent`. A whole exponent up to 64 in size is done by multiplying, so
+/// that small powers are exact. Otherwise the relative error is about 2e-16 times the logarithm of
+/// the result. A negative base needs a whole exponent.
+LOCKSTEP_FN double to_the_power(double base, double exponent) {
+  const bool is_whole = exponent == round_down(exponent);
+  if (is_whole && absolute(exponent) <= 64) {
+    double product = 1;
+    for (int left = static_cast<int>(absolute(exponent)); left != 0; left /= 2, base *= base) {
+      if (left % 2 == 1) product *= base;
+    }
+    return exponent < 0 ? 1 / product : product;
+  }
+  if (base == 1) return 1;
+  if (exponent == 0.5) return square_root(base);
+  const double size = exponential(exponent * natural_log(is_whole ? absolute(base) : base));
+  const bool is_odd = is_whole && exponent != 2 * round_down(0.5 * exponent);
+  return base < 0 && is_odd ? -size : size;
+}
+
 template <class Real>
   requires(Real::lanes > 1)
 LOCKSTEP_FN Real natural_log(Real value) {
@@ -83,6 +102,17 @@ LOCKSTEP_FN Real exponential(Real value) {
     set_lane(value, index, exponential(lane(value, index)));
   }
   return value;
+}
+
+/// Either number may be a plain double.
+template <class Base, class Exponent, class Real = decltype(Base() * Exponent())>
+  requires(Real::lanes > 1)
+LOCKSTEP_FN Real to_the_power(const Base& base, const Exponent& exponent) {
+  Real result = base;
+  for (int index = 0; index < Real::lanes; ++index) {
+    set_lane(result, index, to_the_power(lane(base, index), lane(exponent, index)));
+  }
+  return result;
 }
 
 }  // namespace lockstep

@@ -1,6 +1,8 @@
 // The record of a strategy's calls on its Orders at one close, which the loop and the daemon read.
 #pragma once
 
+#include <limits>
+
 #include "strategy/lanes.hpp"
 
 namespace lockstep {
@@ -32,6 +34,10 @@ struct IntentField {
 
 /// A price, size or distance above this is taken for a calculation that has gone wrong.
 inline constexpr double largest_amount = 1e100;
+
+/// Passed to Orders::limit(), size(), risk(), stake() or scale(), this acts as if the call had not
+/// been made. With select(), it lets such a call apply in some lanes only.
+inline constexpr double not_asked = -std::numeric_limits<double>::max();
 
 /// Makes 0 or a negative value undefined, which turns a stop or a target off.
 template <class Real>
@@ -78,6 +84,8 @@ struct OrderIntents {
   IntentField<Real> limit_candles;
   IntentField<Real> size;
   IntentField<Real> risk;
+  IntentField<Real> stake;
+  IntentField<Real> scale;
   EntryLevel<Real> entry_stop;
   EntryLevel<Real> entry_target;
 

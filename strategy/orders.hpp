@@ -56,6 +56,10 @@ class Orders {
   LOCKSTEP_FN void size(const Real& fraction) { intents_.size.set(fraction); }
   /// Sizes the entry so that being stopped out loses this fraction of equity.
   LOCKSTEP_FN void risk(const Real& fraction) { intents_.risk.set(fraction); }
+  /// Stakes this amount of the account's currency, fee included, as far as free cash goes.
+  LOCKSTEP_FN void stake(const Real& amount) { intents_.stake.set(amount); }
+  /// Multiplies the stake that the entry or the addition would otherwise have.
+  LOCKSTEP_FN void scale(const Real& multiple) { intents_.scale.set(multiple); }
 
   // Stops and targets last through the next candle only, so a strategy sets them at every close.
   // They cover both the open position and this close's entry. Of several stops, or several targets,
@@ -114,6 +118,21 @@ class Orders {
   LOCKSTEP_FN void keep_nearest_target(const Real& price) {
     intents_.signed_target.keep_least(position_->side * price);
   }
+
+  /// What closing the position by a market order at `price` would make after fees and slippage, as
+  /// a fraction of its stake. It is undefined while flat.
+  LOCKSTEP_FN Real profit_at(const Real& price) const {
+    return position_->profit_at(price, costs_.at_market);
+  }
+
+  // These three take the place of a tag in `tags` as a number, for a tag that is computed. They
+  // replace any tag that the order has, and a negative number is no tag.
+  LOCKSTEP_FN void tag_entry(const Real& index) {
+    intents_.long_tag.set(index);
+    intents_.short_tag.set(index);
+  }
+  LOCKSTEP_FN void tag_exit(const Real& index) { intents_.exit_tag.set(index); }
+  LOCKSTEP_FN void tag_reduction(const Real& index) { intents_.reduce_tag.set(index); }
 
   /// Shows the value in a backtest's traces and chart. In a sweep the call compiles to nothing.
   LOCKSTEP_FN void trace(Trace name, const Real& value) {

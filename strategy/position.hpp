@@ -33,7 +33,7 @@ struct Position : PositionState<Real> {
   LOCKSTEP_FN Mask<Real> is_short() const { return this->side < 0.0; }
   LOCKSTEP_FN Mask<Real> is_waiting() const { return this->waiting != 0.0; }
 
-  // The next five functions are undefined while the position is flat.
+  // The next six functions are undefined while the position is flat.
 
   LOCKSTEP_FN Real minutes_held() const { return minutes_since(this->entry_time); }
 
@@ -55,6 +55,11 @@ struct Position : PositionState<Real> {
     const Real proceeds = this->side + this->entry_fee + profit * (1.0 + this->entry_fee);
     return this->entry_price * proceeds *
            select(is_short(), -1.0 / (1.0 + exit_cost), 1.0 / (1.0 - exit_cost));
+  }
+  /// The inverse of price_at_profit(): the profit of an exit at `price`.
+  LOCKSTEP_FN Real profit_at(const Real& price, const Real& exit_cost) const {
+    const Real proceeds = price / this->entry_price * (this->side - exit_cost);
+    return (proceeds - this->side - this->entry_fee) / (1.0 + this->entry_fee);
   }
 
   LOCKSTEP_FN Real minutes_since(const Real& time) const {

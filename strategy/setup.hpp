@@ -47,6 +47,29 @@ class Setup {
   }
   LOCKSTEP_FN std::size_t taken() const { return taken_; }
 
+  /// Builds an indicator, and passes it this Setup if it takes one.
+  template <class Indicator, class... Arguments>
+  LOCKSTEP_FN Indicator make(const Arguments&... arguments) {
+    if constexpr (requires { Indicator(*this, arguments...); }) {
+      return Indicator(*this, arguments...);
+    } else {
+      return Indicator(arguments...);
+    }
+  }
+  /// Builds an indicator of plain doubles, such as Sma<double>, which all lanes share. It suits one
+  /// whose inputs and periods no parameter touches.
+  template <class Indicator, class... Arguments>
+  LOCKSTEP_FN Indicator make_shared(const Arguments&... arguments) {
+    if constexpr (lane_count<Real> == 1) {
+      return make<Indicator>(arguments...);
+    } else {
+      Setup<double> narrow(timeframe_, reinterpret_cast<double*>(take(0)));
+      const auto made = narrow.make<Indicator>(arguments...);
+      take(static_cast<int>((narrow.taken() + lane_count<Real> - 1) / lane_count<Real>));
+      return made;
+    }
+  }
+
  private:
   Millis timeframe_;
   Real* arena_;

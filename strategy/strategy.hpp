@@ -13,4 +13,5 @@
 #include "strategy/names.hpp"
 #include "strategy/orders.hpp"
 #include "strategy/param.hpp"
+#include "strategy/requirements.hpp"
 #include "strategy/setup.hpp"

@@ -12,7 +12,7 @@ BOOST_DESCRIBE_STRUCT(Levels, (), (stop, target))
 BOOST_DESCRIBE_STRUCT(Bracket, (), (fraction, distance, price, profit, has_profit))
 BOOST_DESCRIBE_STRUCT(Entry, (),
                       (side, adds, placed, tag, signal_time, signal_volume, limit, size, risk,
-                       candles_left, stop, target))
+                       stake, scale, candles_left, stop, target))
 BOOST_DESCRIBE_STRUCT(Plan, (), (entry, exit, exit_tag, keep, levels, inherits_stop))
 BOOST_DESCRIBE_STRUCT(HandSale, (), (quantity, proceeds))
 BOOST_DESCRIBE_STRUCT(Controls, (),

@@ -143,7 +143,9 @@ class FillRules {
   /// `held_stop` is the stop of the position that an addition adds to.
   LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
                                     const BuyingPower& power) const {
-    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0 || !is_defined(power.rate)) return 0;
+    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0 || entry.stake < 0 || entry.scale < 0)
+      return 0;
+    if (!is_defined(power.rate)) return 0;
     if (entry.side < 0 && account_->long_only) return 0;
     const bool stopped_already =
         entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0;
@@ -152,13 +154,15 @@ class FillRules {
 
     double stake = power.free_cash;
     if (entry.size > 0) stake = lesser(stake, entry.size * power.equity);
+    if (entry.stake > 0) stake = lesser(stake, entry.stake);
     if (entry.risk > 0) {
       const double stop = entry.adds ? held_stop : first_levels(entry, price).stop;
       const double distance = entry.side * (price - stop);
       if (stop <= 0 || distance <= 0) return 0;
       stake = lesser(stake, entry.risk * power.equity / (distance * power.rate) * unit_cost);
     }
-    if (entry.size == 0 && entry.risk == 0) stake = default_stake(power);
+    if (entry.size == 0 && entry.risk == 0 && entry.stake == 0) stake = default_stake(power);
+    if (entry.scale > 0) stake = lesser(stake * entry.scale, power.free_cash);
     stake *= power.weight;
 
     // What rounding leaves of spent cash differs between doubles and the daemon's exact ledger.

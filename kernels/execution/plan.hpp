@@ -50,10 +50,12 @@ struct Entry {
   int tag = -1;
   Millis signal_time = 0;  ///< The candle at whose close it was asked for.
   double signal_volume = 0;
-  // In the next three, 0 means that the strategy gave none, and -1 that it gave an unusable value.
+  // In the next five, 0 means that the strategy gave none, and -1 that it gave an unusable value.
   double limit = 0;
   double size = 0;
   double risk = 0;
+  double stake = 0;
+  double scale = 0;
   double candles_left = 0;
   Bracket stop;
   Bracket target;
@@ -66,6 +68,8 @@ struct Entry {
     limit = other.limit;
     size = other.size;
     risk = other.risk;
+    stake = other.stake;
+    scale = other.scale;
     candles_left = other.candles_left;
     stop.copy(other.stop);
     target.copy(other.target);
@@ -139,6 +143,8 @@ class LaneReader {
           .limit = amount(intents_.limit, index),
           .size = amount(intents_.size, index),
           .risk = amount(intents_.risk, index),
+          .stake = amount(intents_.stake, index),
+          .scale = amount(intents_.scale, index),
           .candles_left = or_zero(intents_.limit_candles, index),
           .stop = bracket(intents_.entry_stop, !is_short, index),
           .target = bracket(intents_.entry_target, is_short, index)};
@@ -154,7 +160,9 @@ class LaneReader {
     return usable(intent.in_lane(index), 0);
   }
   LOCKSTEP_FN static double amount(const IntentField<Real>& intent, int index) {
-    return intent.given ? usable(intent.in_lane(index), -1) : 0;
+    if (!intent.given) return 0;
+    const double value = intent.in_lane(index);
+    return usable(value, value == not_asked ? 0 : -1);
   }
   LOCKSTEP_FN static int tag(const IntentField<Real>& intent, int index) {
     return static_cast<int>(greater(intent.in_lane(index), -1));

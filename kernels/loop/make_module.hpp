@@ -53,6 +53,8 @@ constexpr StrategyModule make_module(std::string_view code_id) {
                         .stepper = make_stepper<S>(),
                         .scalar = make_kernel<S, double>()};
   if constexpr (requires { S::about; }) module.about = S::about;
+  if constexpr (requires { CandleRequirements{S::requirements}; })
+    module.requirements = S::requirements;
   return module;
 }
 

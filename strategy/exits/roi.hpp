@@ -32,11 +32,12 @@ class RoiCurve {
     }
   }
 
-  LOCKSTEP_FN void operator()(Orders<Real>& orders) const {
+  template <class When = bool>
+  LOCKSTEP_FN void operator()(Orders<Real>& orders, const When& when = true) const {
     const Position<Real>& position = orders.position();
-    const Real profit = after(position.now - position.entry_time);
+    const Real profit = select(when, after(position.now - position.entry_time), undefined);
     orders.keep_nearest_target(position.price_at_profit(profit, orders.costs().at_target));
-    orders.entry_target().at_profit(after(0.0));
+    orders.entry_target().at_profit(select(when, after(0.0), undefined));
   }
 
  private:

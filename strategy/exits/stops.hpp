@@ -1,4 +1,5 @@
-// Ready-made stops, which a strategy calls at every close. Of several, the nearest counts.
+// Ready-made stops, which a strategy calls at every close. Of several, the nearest counts. Where
+// `when` is false, one sets no stop, but still follows the position.
 #pragma once
 
 #include "strategy/orders.hpp"
@@ -33,12 +34,14 @@ class TrailingStop {
   LOCKSTEP_FN explicit TrailingStop(const Real& fraction, const Real& activation = 0.0)
       : fraction_(if_positive(absolute(fraction))), activation_(activation) {}
 
-  LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders) {
+  template <class When = bool>
+  LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders, const When& when = true) {
     const Position<Real>& position = orders.position();
     const Real best = best_(candle, position);
     const auto active = position.side * (best - position.price_at_gain(activation_)) >= 0.0;
-    orders.keep_nearest_stop(select(active, best * (1.0 - position.side * fraction_), undefined));
-    orders.entry_stop().by_fraction(select(activation_ > 0.0, undefined, fraction_));
+    orders.keep_nearest_stop(
+        select(active && when, best * (1.0 - position.side * fraction_), undefined));
+    orders.entry_stop().by_fraction(select(activation_ > 0.0 || !when, undefined, fraction_));
   }
 
  private:
@@ -55,12 +58,13 @@ class BreakEven {
   LOCKSTEP_FN explicit BreakEven(const Real& trigger, const Real& profit = 0.0)
       : trigger_(if_positive(trigger)), profit_(profit) {}
 
-  LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders) {
+  template <class When = bool>
+  LOCKSTEP_FN void operator()(const Candle& candle, Orders<Real>& orders, const When& when = true) {
     const Position<Real>& position = orders.position();
     const Real best = best_(candle, position);
     const auto active = position.side * (best - position.price_at_gain(trigger_)) >= 0.0;
-    orders.keep_nearest_stop(
-        select(active, position.price_at_profit(profit_, orders.costs().at_market), undefined));
+    orders.keep_nearest_stop(select(
+        active && when, position.price_at_profit(profit_, orders.costs().at_market), undefined));
   }
 
  private:
@@ -76,7 +80,8 @@ class AtrStop {
  public:
   LOCKSTEP_FN explicit AtrStop(const Real& multiple) : multiple_(multiple) {}
 
-  LOCKSTEP_FN void operator()(const Real& range, Orders<Real>& orders) {
+  template <class When = bool>
+  LOCKSTEP_FN void operator()(const Real& range, Orders<Real>& orders, const When& when = true) {
     const Position<Real>& position = orders.position();
     // An entry first shows in the position, filled or resting, one close after its signal. So a new
     // signal time means that the previous close's distance is the one to keep.
@@ -88,8 +93,8 @@ class AtrStop {
     kept_distance_ = select(is_defined(kept_distance_), kept_distance_, distance);
     previous_distance_ = distance;
 
-    orders.keep_nearest_stop(position.price_at_distance(-kept_distance_));
-    orders.entry_stop().by_distance(distance);
+    orders.keep_nearest_stop(select(when, position.price_at_distance(-kept_distance_), undefined));
+    orders.entry_stop().by_distance(select(when, distance, undefined));
   }
 
  private:

@@ -12,9 +12,11 @@ class TimeOut {
   LOCKSTEP_FN explicit TimeOut(const Real& minutes)
       : longest_(if_positive(minutes) * static_cast<double>(millis_per_minute)) {}
 
+  LOCKSTEP_FN Mask<Real> is_due(const Position<Real>& position) const {
+    return position.now - position.entry_time >= longest_;
+  }
   LOCKSTEP_FN void operator()(Orders<Real>& orders, Tag tag = {}) const {
-    const Position<Real>& position = orders.position();
-    orders.exit(position.now - position.entry_time >= longest_, tag);
+    orders.exit(is_due(orders.position()), tag);
   }
 
  private:
@@ -29,10 +31,11 @@ class CoolDown {
   LOCKSTEP_FN explicit CoolDown(const Real& minutes)
       : length_(minutes * static_cast<double>(millis_per_minute)) {}
 
+  LOCKSTEP_FN Mask<Real> is_due(const Position<Real>& position) const {
+    return position.last_profit < 0.0 && position.now - position.last_exit_time < length_;
+  }
   LOCKSTEP_FN void operator()(Orders<Real>& orders) const {
-    const Position<Real>& position = orders.position();
-    orders.block_entries(position.last_profit < 0.0 &&
-                         position.now - position.last_exit_time < length_);
+    orders.block_entries(is_due(orders.position()));
   }
 
  private:

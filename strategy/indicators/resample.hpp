@@ -28,6 +28,14 @@ class Resample {
   LOCKSTEP_FN explicit Resample(Millis length, const SessionClock& session = {})
       : length_(length > 0 ? length : 1), session_(session) {}
 
+  /// Resamples as pandas does: the long candles are counted from midnight of the first candle's
+  /// day, and the first is kept even if it began before the data.
+  LOCKSTEP_FN static Resample from_first_day(Millis length) {
+    Resample resample(length);
+    resample.counts_from_first_day_ = true;
+    return resample;
+  }
+
   LOCKSTEP_FN const Closed& operator()(const Context& candle) {
     return add(candle, candle.timeframe(), candle.close_time());
   }
@@ -66,12 +74,21 @@ class Resample {
   LOCKSTEP_FN void begin(const Candle& candle, Millis timeframe) {
     // Daily candles carry their dates already.
     const CandleSpan span =
-        span_holding(candle.time, length_, timeframe < millis_per_day ? session_ : SessionClock());
+        counts_from_first_day_
+            ? next_span(candle.time)
+            : span_holding(candle.time, length_,
+                           timeframe < millis_per_day ? session_ : SessionClock());
     partial_ = candle;
     partial_.time = span.time;
     end_ = span.end;
-    whole_ = next_ > 0 || span.start == candle.time;
+    whole_ = next_ > 0 || counts_from_first_day_ || span.start == candle.time;
     forming_ = true;
+  }
+
+  LOCKSTEP_FN CandleSpan next_span(Millis time) const {
+    const Millis origin = next_ > 0 ? end_ : start_of(time, millis_per_day);
+    const Millis start = time - (time - origin) % length_;
+    return {start, start, start + length_};
   }
 
   LOCKSTEP_FN void finish() {
@@ -87,6 +104,7 @@ class Resample {
   Closed closed_;
   bool forming_ = false;
   bool whole_ = false;
+  bool counts_from_first_day_ = false;
 };
 
 }  // namespace lockstep
