@@ -21,7 +21,7 @@ from lockstep._calls import (
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import frame_of_csv
 from lockstep._frames import Data, call_with, is_by_pair, sources_of, times_of
-from lockstep._options import Params, Path, Values
+from lockstep._options import Params, Path, StrategyLike, Values
 from lockstep._results import Backtest, MonteCarlo, Sweep, metrics_frame, parsed
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @lists_keywords
 def backtest(
-    strategy: Path,
+    strategy: StrategyLike,
     data: Data = None,
     params: Params | Path | None = None,
     **options: Unpack[_keywords.Backtest],
@@ -120,7 +120,7 @@ def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
 
 @lists_keywords
 def sweep(
-    strategy: Path,
+    strategy: StrategyLike,
     data: Data,
     grid: Mapping[str, Values],
     params: Params | Path | None = None,
@@ -144,7 +144,7 @@ class Backtester:
 
     def __init__(
         self,
-        strategy: Path,
+        strategy: StrategyLike,
         data: Data = None,
         params: Params | Path | None = None,
         *,
@@ -199,7 +199,7 @@ class Backtester:
 
 @lists_keywords
 def evaluate(
-    strategy: Path,
+    strategy: StrategyLike,
     data: Data,
     sets: pd.DataFrame | Mapping[str, Any] | Iterable[Params],
     params: Params | Path | None = None,
@@ -215,7 +215,7 @@ def evaluate(
 
 @lists_keywords
 def montecarlo(
-    strategy: Path,
+    strategy: StrategyLike,
     data: Data = None,
     params: Params | Path | None = None,
     **options: Unpack[_keywords.Montecarlo],

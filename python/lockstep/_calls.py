@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from lockstep import _native
-from lockstep._options import Params, Path, Values
+from lockstep._options import Params, Path, StrategyLike, Values
 
 _Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -58,7 +58,7 @@ def assignments(values: Mapping[str, float | Values] | None) -> list[str]:
     ]
 
 
-def strategy_options(strategy: Path, params: Params | Path | None) -> dict[str, object]:
+def strategy_options(strategy: StrategyLike, params: Params | Path | None) -> dict[str, object]:
     if isinstance(params, str | os.PathLike):
         return {"strategy": strategy, "params": params}
     return {"strategy": strategy, "set": assignments(params)}

@@ -9,5 +9,6 @@ from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 Path: TypeAlias = str | os.PathLike[str]
+StrategyLike: TypeAlias = Path | type
 Params: TypeAlias = Mapping[str, float]
 Values: TypeAlias = str | Iterable[float]

@@ -12,7 +12,7 @@ from lockstep._cluster import cluster_for, freeing
 from lockstep._files import read_trials
 from lockstep._frames import Data, call_with
 from lockstep._optimiser import Dimension, Goal, Optimiser, Outcome
-from lockstep._options import Params, Path, Values
+from lockstep._options import Params, Path, StrategyLike, Values
 from lockstep._results import Study, parsed
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _space_texts(space: Mapping[str, Values | None]) -> list[str]:
 
 @lists_keywords
 def optimize(
-    strategy: Path,
+    strategy: StrategyLike,
     data: Data = None,
     space: Mapping[str, Values | None] | None = None,
     params: Params | Path | None = None,
