@@ -1,0 +1,102 @@
+"""Makes the nodes that call a class of strategy/: an indicator, or an exit helper."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar, get_type_hints
+
+from lockstep._tracing import graph
+from lockstep._tracing.graph import Node
+from lockstep._tracing.refusal import Refusal
+from lockstep._tracing.values import Number, Value, node_of
+
+_Lines = TypeVar("_Lines", bound=tuple[Value, ...])
+
+
+class CppClass(NamedTuple):
+    """The detail of an `indicator` node, whose arguments are its inputs and then its settings."""
+
+    header: str
+    name: str
+    inputs: int
+    options: tuple[str, ...] = ()
+    """Further arguments of the constructor, as C++."""
+    template_options: tuple[str, ...] = ()
+    """Further arguments of the template, after Real."""
+    call: str = "({})"
+    """What follows the member's name to call it, with {} for the inputs."""
+    is_table: bool = False
+    """The constructor takes its settings as one table of pairs."""
+    picks_an_input: bool = False
+    """Its result is always one of the values of its first input, or undefined."""
+
+    @property
+    def uses_position(self) -> bool:
+        return self.header.startswith("exits/")
+
+
+def call(cpp: CppClass, inputs: Sequence[Node], settings: Sequence[object], *, is_bool: bool = False) -> Node:
+    fixed = [graph.as_real(node_of(setting)) for setting in settings]
+    if any(node.clock is not None for node in fixed):
+        raise Refusal(
+            f"the settings of {cpp.name} cannot change from candle to candle; give numbers, "
+            "parameters, or something that is calculated from those"
+        )
+    return graph.clocked("indicator", [*inputs, *fixed], cpp, is_bool=is_bool, default=graph.CANDLES)
+
+
+def indicator(
+    name: str,
+    inputs: Sequence[Number],
+    settings: Sequence[Number] = (),
+    *,
+    options: Sequence[str] = (),
+    template_options: Sequence[str] = (),
+    picks_an_input: bool = False,
+) -> Value:
+    """Calls an indicator. "averages.Sma" is the class Sma in strategy/indicators/averages.hpp.
+
+    Its constructor gets a Setup if it takes one, then the settings, and then the options.
+    """
+    header, _, class_name = name.rpartition(".")
+    cpp = CppClass(
+        f"indicators/{header}",
+        class_name,
+        len(inputs),
+        tuple(options),
+        tuple(template_options),
+        picks_an_input=picks_an_input,
+    )
+    return Value(call(cpp, [graph.as_real(node_of(value)) for value in inputs], settings))
+
+
+class Condition(Value):
+    """Marks a field of an indicator's result as a condition, and not a number."""
+
+
+def lines(kind: type[_Lines], result: Value) -> _Lines:
+    """Takes apart an indicator's struct, whose members have the names of the tuple's fields."""
+    return kind(
+        *(
+            Value(graph.clocked("member", [result.node], name, is_bool=hint is Condition))
+            for name, hint in get_type_hints(kind).items()
+        )
+    )
+
+
+def as_millis(time: Value) -> Value:
+    """For an indicator's input of the type Millis."""
+    return Value(graph.clocked("millis", [time.node]))
+
+
+def earlier(value: Value, candles: Number) -> Value:
+    if isinstance(candles, slice):
+        raise Refusal("there are no slices of earlier values; use ta.highest, ta.sma and the like")
+    count = node_of(candles).constant
+    if count is not None and count < 0:
+        raise Refusal(f"[{count:g}] would look ahead; x[1] is the value one candle earlier")
+    if count is not None and count <= 3:
+        node = value.node
+        for _ in range(int(count)):
+            node = graph.previous(node)
+        return Value(node)
+    lagged = indicator("lag.Lag", [value], [candles], picks_an_input=True)
+    return lagged == 1 if value.node.is_bool else lagged
