@@ -28,7 +28,7 @@ BacktestOutcome run_backtest(BacktestRequest request);
 SweepOutcome run_sweep(SweepRequest request, const RunHooks& hooks = {});
 MonteCarloOutcome run_monte_carlo(MonteCarloRequest request, const RunHooks& hooks = {});
 RunReport run_optimize(OptimizeRequest request, const RunHooks& hooks = {});
-RunReport run_walk_forward(WalkForwardRequest request);
+WalkForwardOutcome run_walk_forward(WalkForwardRequest request, const RunHooks& hooks = {});
 /// Backtests a policy of adaptation, beside the same strategy left alone.
 RunReport run_policy_walk(PolicyWalkRequest request);
 /// Runs a saved backtest or sweep again from its manifest, and compares the digests.

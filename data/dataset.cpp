@@ -45,9 +45,10 @@ Dataset dataset_of(std::vector<CandleRun> runs) {
   return dataset;
 }
 
-Dataset load_dataset(std::span<const std::filesystem::path> files, const DataRequest& request) {
+Dataset load_dataset(std::span<const std::filesystem::path> files, const DataRequest& request,
+                     std::span<const Frame> frames) {
   std::vector<Note> notes;
-  std::vector<CandleRun> runs = read_runs(files, request, notes);
+  std::vector<CandleRun> runs = read_runs(files, frames, request, notes);
   std::vector<std::string> warnings = log_warnings(notes);
   Dataset dataset = dataset_of(std::move(runs));
   dataset.warnings = std::move(warnings);

@@ -23,7 +23,8 @@ struct Dataset {
 Dataset dataset_of(std::vector<CandleRun> runs);
 
 /// Reads candle files into a dataset, and logs any warnings.
-Dataset load_dataset(std::span<const std::filesystem::path> files, const DataRequest& request = {});
+Dataset load_dataset(std::span<const std::filesystem::path> files, const DataRequest& request = {},
+                     std::span<const Frame> frames = {});
 
 /// Throws an InputError if a candle of `other` begins inside a candle of `one`, since a strategy
 /// could then act on a candle that has not closed yet.

@@ -19,6 +19,8 @@ from lockstep._options import Path
 
 # By what the help calls the value. Text has many forms, such as a date for a TIME, so it is Any.
 TYPES = {"": "bool", "N": "int", "X": "float", "FILE": "Path", "DIR": "Path"}
+# These take frames as well as files.
+WITH_FRAMES = ("watch", "detail", "columns")
 
 
 def named_arguments(folder: Path) -> dict[str, set[str]]:
@@ -48,7 +50,7 @@ def main() -> None:
     for function, keywords in native.keywords.items():
         lines.append(f"\nclass {function.title().replace('_', '')}(TypedDict, total=False):")
         lines += [
-            f"    {name}: {annotation(value_name, repeatable)}"
+            f"    {name}: {'Any' if name in WITH_FRAMES else annotation(value_name, repeatable)}"
             for name, (_, value_name, repeatable) in keywords.items()
             if name not in arguments[function]
         ]

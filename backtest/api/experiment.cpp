@@ -44,9 +44,11 @@ Experiment::Experiment(const ExperimentRequest& request, MarketInputs inputs)
   if (!request.bid_files.empty())
     blaming(fmt::format("{} and {}", "bid"_option, "ask"_option), [&] { load_sides(request); });
   screen_pairs();
-  if (!request.detail_files.empty())
-    blaming("detail"_option,
-            [&] { load_details(request.data.load_beside(request.detail_files, inputs.traded)); });
+  if (request.has_detail())
+    blaming("detail"_option, [&] {
+      load_details(
+          request.data.load_beside(request.detail_files, request.detail_frames, inputs.traded));
+    });
   for (std::string& text : warnings_of(market_, job())) add_warning(warnings_, std::move(text));
 }
 

@@ -16,10 +16,11 @@ MonteCarloOutcome run_monte_carlo(MonteCarloRequest request, const RunHooks& hoo
   settings.seed = request.data.seed;
   if (settings.block && settings.model == PathModel::gbm)
     throw InputError("{} is for {} bootstrap; leave it out", "block"_option, "model"_option);
-  if (!request.detail_files.empty())
+  if (request.has_detail())
     throw InputError("{}: random paths have no finer candles; leave it out", "detail"_option);
   check_outputs(std::array{request.out, request.report}, request.files());
-  const Experiment experiment(request);
+  const auto kept = std::make_shared<const Experiment>(request);
+  const Experiment& experiment = *kept;
   const BacktestContext context = experiment.context(hooks.listen());
   Warnings warnings =
       experiment.check_warmup(context.strategy.warmup(experiment.market().timeframe()));
@@ -47,7 +48,8 @@ MonteCarloOutcome run_monte_carlo(MonteCarloRequest request, const RunHooks& hoo
   Json json = experiment.json(result.backend, warnings);
   json["params"] = params;
   json.update(monte_carlo_json(result));
-  return {{std::move(json), document.text(), result.digest}, std::move(result.paths)};
+  return {
+      {std::move(json), document.text(), result.digest}, std::move(result.paths), kept, settings};
 }
 
 }  // namespace lockstep

@@ -286,4 +286,29 @@ void add_options(OptionTable& table, OptimizeRequest& request) {
               "Write a page with charts, a walk-forward and a Monte Carlo there", request.report);
 }
 
+void add_window_options(OptionTable& table, WalkForwardRequest& request) {
+  Windowing& windowing = request.windowing;
+  add_options(table, request.search,
+              fmt::format("For each window (default {}, or all of a grid)", default_window_trials));
+  table.value("train", "LENGTH", "What each search sees, such as 365d (default: three tests)",
+              windowing.train, duration_of);
+  table.value("test", "LENGTH", "How long each winner trades (default: an eighth of the candles)",
+              windowing.test, duration_of);
+  table.text("embargo", "LENGTH",
+             "Left out between a search and its test, or 0 (default: a hundredth of the candles)",
+             [&](Text text) { windowing.embargo = text == "0" ? 0 : duration_of(text); });
+  table.toggle("anchored", "Start every search at the first candle", request.anchored);
+  table.text("kfold", "N", "Cross-validate on so many purged folds instead", [&](Text text) {
+    windowing.scheme = Scheme::kfold;
+    windowing.kfolds = static_cast<std::size_t>(number_in(folds_range, text));
+  });
+}
+
+void add_options(OptionTable& table, WalkForwardRequest& request) {
+  add_options(table, static_cast<ExperimentRequest&>(request));
+  add_window_options(table, request);
+  table.value("out", "FILE.csv", "Write the stitched equity there", request.out);
+  table.value("report", "FILE.html", "Write a page with its chart there", request.report);
+}
+
 }  // namespace lockstep

@@ -17,6 +17,7 @@ void add_options(OptionTable& table, BacktestRequest& request);
 void add_options(OptionTable& table, SweepRequest& request);
 void add_options(OptionTable& table, MonteCarloRequest& request);
 void add_options(OptionTable& table, OptimizeRequest& request);
+void add_options(OptionTable& table, WalkForwardRequest& request);
 /// Adds all but the files, which the caller takes in its own way.
 void add_options(OptionTable& table, CandleSource& source,
                  const std::string& source_help = which_source_help);
@@ -28,6 +29,8 @@ void add_dataset_options(OptionTable& table, DatasetRequest& data, std::string_v
 void add_options(OptionTable& table, MarketRequest& market, StoreChoice& store);
 void add_options(OptionTable& table, TradingRequest& trading);
 void add_options(OptionTable& table, SearchRequest& search, const std::string& trials_help);
+/// The search and the windows of a walk-forward.
+void add_window_options(OptionTable& table, WalkForwardRequest& request);
 void add_options(OptionTable& table, SetRanking& ranking);
 void add_options(OptionTable& table, Compute& compute);
 /// With an empty `source_help`, there is no option for the source.

@@ -111,7 +111,7 @@ RunReport run_policy_walk(PolicyWalkRequest request) {
   std::vector<std::filesystem::path> inputs = request.files();
   inputs.push_back(request.policy_file);
   check_outputs(std::array{request.equity, request.trades, request.report}, inputs);
-  if (!request.detail_files.empty())
+  if (request.has_detail())
     throw InputError("{}: a daemon has no finer candles; leave it out", "detail"_option);
   const Policy& policy = request.policy;
   const Experiment experiment(request);

@@ -12,12 +12,12 @@ namespace {
 void find_sides(ExperimentRequest& request) {
   if (request.bid_files.empty() != request.ask_files.empty())
     throw InputError("{} and {} go together; give both", "bid"_option, "ask"_option);
-  if (!request.bid_files.empty() && (request.mid_only || !request.detail_files.empty())) {
+  if (!request.bid_files.empty() && (request.mid_only || request.has_detail())) {
     throw InputError("{} and {} cannot stand beside {} or {}; keep one way", "bid"_option,
                      "ask"_option, "mid_only"_option, "detail"_option);
   }
   if (!request.data.is_from_store || !request.bid_files.empty() || request.mid_only ||
-      !request.detail_files.empty())
+      request.has_detail())
     return;
   for (const std::filesystem::path& file : request.data.files) {
     if (!exists(file_of_side(file, "bid")) || !exists(file_of_side(file, "ask"))) continue;

@@ -39,12 +39,14 @@ struct ExperimentRequest {
   MarketRequest market;
   TradingRequest trading;
   std::vector<std::filesystem::path> detail_files;
+  std::vector<Frame> detail_frames;
   std::vector<std::filesystem::path> bid_files;
   std::vector<std::filesystem::path> ask_files;
   bool mid_only = false;  ///< Leaves the store's bid and ask candles unused.
   /// Set by resolve(), and by reading a manifest, whose files must be taken just as they are.
   bool is_resolved = false;
 
+  bool has_detail() const { return !detail_files.empty() || !detail_frames.empty(); }
   /// Finds the files behind folders and the store's pairs. Each run begins with this.
   void resolve(bool needs_data = true);
   /// Every file that is read, so that no output overwrites one.

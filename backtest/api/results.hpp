@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backtest/report/analysis/analysis.hpp"
+#include "backtest/validation/monte_carlo.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
@@ -36,6 +37,16 @@ struct SweepOutcome {
 struct MonteCarloOutcome {
   RunReport report;
   std::vector<Metrics> paths;
+  // These two make the same paths again, as a Fan does.
+  std::shared_ptr<const Experiment> experiment;
+  MonteCarloSettings settings;
+};
+
+struct WalkForwardOutcome {
+  RunReport report;
+  std::vector<Millis> times;   ///< The opens of the tested candles.
+  std::vector<double> equity;  ///< [tested candle], stitched from the tests.
+  std::vector<double> held;    ///< The same for buying and holding.
 };
 
 struct RerunOutcome {

@@ -36,7 +36,7 @@ std::string windows_text(const BacktestContext& context, std::span<const Split> 
 
 }  // namespace
 
-RunReport run_walk_forward(WalkForwardRequest request) {
+WalkForwardOutcome run_walk_forward(WalkForwardRequest request, const RunHooks& hooks) {
   request.resolve();
   Windowing windowing = request.windowing;
   if (windowing.scheme == Scheme::kfold &&
@@ -48,7 +48,7 @@ RunReport run_walk_forward(WalkForwardRequest request) {
   check_outputs(std::array{request.out, request.report}, request.files());
   const StudyPlan plan = plan_search(request.search, request, default_window_trials);
   const Experiment experiment(request);
-  const BacktestContext context = experiment.context();
+  const BacktestContext context = experiment.context(hooks.listen());
   Warnings warnings = check_warmup(experiment, plan);
   const std::vector<Split> splits = make_splits(experiment.market(), experiment.rows(), windowing);
   const std::size_t trials = trials_for(request.search, plan, default_window_trials);
@@ -96,7 +96,13 @@ RunReport run_walk_forward(WalkForwardRequest request) {
   json.update({{"scheme", name_of(windowing.scheme)}, {"settings", plan.settings.json()}});
   json.update(walk_forward_json(context, walk));
   json.update(edge);
-  return {std::move(json), document.text(), walk.digest};
+  std::vector<Millis> times;
+  for (std::size_t row = walk.tested.first; row < walk.tested.end; ++row)
+    times.push_back(experiment.market().time(row));
+  return {{std::move(json), document.text(), walk.digest},
+          std::move(times),
+          walk.equity,
+          buy_and_hold(experiment.market(), walk.tested.first, context.terms.cash).equity};
 }
 
 }  // namespace lockstep

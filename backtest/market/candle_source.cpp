@@ -30,7 +30,8 @@ void CandleSource::resolve() {
     throw InputError("{} says how candles are resampled; give {} too", "session"_option,
                      "timeframe"_option);
   if (!frames.empty()) {
-    in_memory = std::make_shared<const std::vector<CandleRun>>(read_runs(frames, request, notes));
+    in_memory =
+        std::make_shared<const std::vector<CandleRun>>(read_runs({}, frames, request, notes));
     frames.clear();
   } else if (!files.empty()) {
     files = expand_folders(files, request.wanted, notes);

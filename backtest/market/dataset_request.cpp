@@ -35,8 +35,9 @@ Dataset DatasetRequest::load() const {
 }
 
 Dataset DatasetRequest::load_beside(std::span<const std::filesystem::path> others,
+                                    std::span<const Frame> other_frames,
                                     const Dataset& traded) const {
-  Dataset finer = load_dataset(others, {.rules = request.rules});
+  Dataset finer = load_dataset(others, {.rules = request.rules}, other_frames);
   date_alike(finer, traded);
   return finer;
 }

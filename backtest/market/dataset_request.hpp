@@ -24,7 +24,8 @@ struct DatasetRequest : CandleSource {
   /// at least one candle from `from` on.
   Dataset load() const;
   /// Reads candles that are finer than `traded`, by the same rules, and lines the two up.
-  Dataset load_beside(std::span<const std::filesystem::path> others, const Dataset& traded) const;
+  Dataset load_beside(std::span<const std::filesystem::path> others,
+                      std::span<const Frame> other_frames, const Dataset& traded) const;
   /// Throws an InputError unless a candle lies between `from` and `to`.
   void check_range(const Dataset& dataset) const;
 };

@@ -10,6 +10,7 @@
 #include "data/conversion.hpp"
 #include "data/files/pair_file.hpp"
 #include "data/formats/candle_file.hpp"
+#include "data/formats/column_table.hpp"
 #include "data/pair.hpp"
 
 namespace lockstep {
@@ -56,14 +57,13 @@ void warn(Dataset& traded, std::span<const Note> notes) {
 
 /// Loads the watched pairs, whose quote currencies may differ. Their warnings and datings are added
 /// to `traded`.
-std::vector<Series> load_watched(const std::vector<std::filesystem::path>& files,
-                                 const DatasetRequest& data, Dataset& traded,
-                                 const std::vector<std::string>& wanted) {
+std::vector<Series> load_watched(const MarketRequest& market, const DatasetRequest& data,
+                                 Dataset& traded, const std::vector<std::string>& wanted) {
   const Millis timeframe = traded.timeframe;
   std::vector<Note> notes;
   const DataRequest request{{wanted, data.request.wanted.timeframe}, data.request.rules};
   std::vector<Series> watched;
-  for (CandleRun& run : read_runs(files, request, notes)) {
+  for (CandleRun& run : read_runs(market.watched_files, market.watched_frames, request, notes)) {
     if (run.timeframe != timeframe) {
       throw InputError("{} has {} candles and {} has {}; give files of one timeframe", run.origin,
                        format_duration(run.timeframe), "data"_option, format_duration(timeframe));
@@ -157,12 +157,16 @@ void warn_of_misspelt_pairs(std::span<const ColumnSeries> columns, Dataset& trad
   }
 }
 
-std::vector<ColumnSeries> load_columns(std::span<const std::filesystem::path> files, NameList names,
+std::vector<ColumnSeries> load_columns(const MarketRequest& market, NameList names,
                                        const ReadRules& rules, Dataset& traded) {
   std::vector<Note> notes;
   ColumnRequest request = column_request_for(traded, rules);
   request.notes = &notes;
-  std::vector<ColumnSeries> columns = read_column_files(files, names, request);
+  ColumnValues values;
+  for (const auto& file : market.column_files) add_column_file(values, file, names, request);
+  for (const Frame& frame : market.column_frames)
+    add_column_table(values, frame.table, frame.pair, names, request);
+  std::vector<ColumnSeries> columns = values.series();
   warn(traded, notes);
   warn_of_misspelt_pairs(columns, traded);
   return columns;
@@ -221,7 +225,7 @@ void MarketRequest::resolve(DatasetRequest& data, const StrategyModule& strategy
   data.resolve();
   pin_range(data);
   watched_files = expand_folders(watched_files, {others, wanted.timeframe}, data.notes);
-  if (!data.is_from_store || !watched_files.empty()) return;
+  if (!data.is_from_store || !watched_files.empty() || !watched_frames.empty()) return;
   for (const std::string& pair : others) {
     if (std::ranges::count(named, upper_case(pair)) > 0) continue;
     named.push_back(upper_case(pair));
@@ -237,7 +241,7 @@ MarketInputs MarketRequest::load(const DatasetRequest& data, const StrategyModul
   std::vector<std::string> traded = pairs.empty() ? pair_names(series) : pairs;
   std::ranges::transform(traded, traded.begin(), upper_case);
   const std::vector<std::string> beside = watched_pairs(strategy.other_pairs, traded, currency);
-  const auto watched = load_watched(watched_files, data, inputs.traded, beside);
+  const auto watched = load_watched(*this, data, inputs.traded, beside);
   for (const std::string& pair : beside) {
     const bool is_read = inputs.others.size() < strategy.other_pairs.size();
     const Series* found = find_pair(series, pair);
@@ -257,9 +261,9 @@ MarketInputs MarketRequest::load(const DatasetRequest& data, const StrategyModul
   }
   if (currency.empty()) check_one_wallet(traded);
 
-  inputs.columns = columns_by_row.empty() ? load_columns(column_files, strategy.columns,
-                                                         data.request.rules, inputs.traded)
-                                          : stamp_columns(data, strategy.columns, columns_by_row);
+  inputs.columns = columns_by_row.empty()
+                       ? load_columns(*this, strategy.columns, data.request.rules, inputs.traded)
+                       : stamp_columns(data, strategy.columns, columns_by_row);
   blaming("columns"_option, [&] { check_columns(strategy, pair_names(series), inputs.columns); });
   return inputs;
 }

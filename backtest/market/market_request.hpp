@@ -29,7 +29,9 @@ struct MarketRequest {
   std::filesystem::path pair_file;
   PairListRules pair_list;
   std::vector<std::filesystem::path> watched_files;
+  std::vector<Frame> watched_frames;
   std::vector<std::filesystem::path> column_files;
+  std::vector<Frame> column_frames;  ///< One that names no pair is read as a file is.
   /// In place of column files: [frame * columns + column][row of that frame].
   std::vector<std::vector<double>> columns_by_row;
   std::string currency;  ///< The account's currency. If empty, it is the pairs' quote currency.

@@ -6,6 +6,7 @@
 #include "backtest/record/recorded.hpp"
 #include "backtest/report/output.hpp"
 #include "data/files/file_name.hpp"
+#include "data/formats/table_cells.hpp"
 #include "data/store/compression/block.hpp"
 
 namespace lockstep {
@@ -42,6 +43,15 @@ Json data_records(const DatasetRequest& data) {
   for (const CandleRun& run : *data.in_memory) {
     records.push_back({{"path", fmt::format("<frame {}>", file_stem_for(run.pair, run.timeframe))},
                        {"hash", fmt::format("{:016x}", fingerprint_of(run.candles))}});
+  }
+  return records;
+}
+
+Json with_frames(Json records, std::span<const Frame> frames) {
+  for (const Frame& frame : frames) {
+    std::string name = fmt::format("<frame {}>", frame.pair.empty() ? "of all pairs" : frame.pair);
+    std::ranges::replace(name, '/', '_');
+    records.push_back({{"path", name}, {"hash", hash_of_cells(frame.table)}});
   }
   return records;
 }
@@ -156,29 +166,32 @@ Json manifest_json(std::string_view command, const ExperimentRequest& request) {
   const TimeSpan stored{0, request.data.to.value_or(end_of_time)};
   PairListRules pair_list = request.market.pair_list;
   pair_list.seed = request.data.seed;
-  return {{"format", format_for(request)},
-          {"lockstep", LOCKSTEP_VERSION},
-          {"command", command},
-          {"strategy",
-           {{"name", strategy.name},
-            {"code_id", strategy.code_id},
-            {"file", is_file ? file_record(trading.strategy_text) : Json()}}},
-          {"params", params_json(strategy, trading.strategy.params)},
-          {"data", data_records(request.data)},
-          {"reading", reading_json(request.data.request, format_for(request))},
-          {"detail", file_records(request.detail_files, stored)},
-          {"bid", file_records(request.bid_files, stored)},
-          {"ask", file_records(request.ask_files, stored)},
-          {"currency", request.market.currency},
-          {"watch", file_records(request.market.watched_files, stored)},
-          {"columns", file_records(request.market.column_files)},
-          {"from", time_or_null(request.data.from)},
-          {"to", time_or_null(request.data.to)},
-          {"fill_gaps", request.data.fill_gaps},
-          {"instrument", instrument_json(request.data.instrument)},
-          {"pairs", request.market.pairs},
-          {"pair_list", pair_list_json(pair_list)},
-          {"terms", terms_json(trading.account)}};
+  return {
+      {"format", format_for(request)},
+      {"lockstep", LOCKSTEP_VERSION},
+      {"command", command},
+      {"strategy",
+       {{"name", strategy.name},
+        {"code_id", strategy.code_id},
+        {"file", is_file ? file_record(trading.strategy_text) : Json()}}},
+      {"params", params_json(strategy, trading.strategy.params)},
+      {"data", data_records(request.data)},
+      {"reading", reading_json(request.data.request, format_for(request))},
+      {"detail", with_frames(file_records(request.detail_files, stored), request.detail_frames)},
+      {"bid", file_records(request.bid_files, stored)},
+      {"ask", file_records(request.ask_files, stored)},
+      {"currency", request.market.currency},
+      {"watch", with_frames(file_records(request.market.watched_files, stored),
+                            request.market.watched_frames)},
+      {"columns",
+       with_frames(file_records(request.market.column_files), request.market.column_frames)},
+      {"from", time_or_null(request.data.from)},
+      {"to", time_or_null(request.data.to)},
+      {"fill_gaps", request.data.fill_gaps},
+      {"instrument", instrument_json(request.data.instrument)},
+      {"pairs", request.market.pairs},
+      {"pair_list", pair_list_json(pair_list)},
+      {"terms", terms_json(trading.account)}};
 }
 
 ExperimentRequest read_manifest(const Json& manifest, FileFinder& finder) {

@@ -89,7 +89,7 @@ fs::path FileFinder::find(const Json& record) {
   const fs::path recorded = record.at("path").get<std::string>();
   const Json& hash = record.at("hash");
   if (recorded.string().starts_with("<frame ")) {
-    throw InputError("its candles came from a frame in Python; repeat that call");
+    throw InputError("it came from a frame in Python; repeat that call");
   }
   std::vector<fs::path> places;
   places.reserve(first_folders_.size() + 2);

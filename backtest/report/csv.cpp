@@ -22,12 +22,18 @@ void write_trades_csv(std::ostream& out, const Analysis& analysis) {
   }
 }
 
-void write_traces_csv(std::ostream& out, const Analysis& analysis) {
+std::vector<std::string> traces_header(const StrategyModule& strategy) {
   std::vector<std::string> names{"time", "pair", "close", "equity"};
-  for (std::string name : analysis.strategy.traces) {
-    while (std::ranges::count(names, csv_text(name)) > 0) name.insert(0, "trace_");
-    names.push_back(csv_text(name));
+  for (std::string name : strategy.traces) {
+    while (std::ranges::count(names, name) > 0) name.insert(0, "trace_");
+    names.push_back(std::move(name));
   }
+  return names;
+}
+
+void write_traces_csv(std::ostream& out, const Analysis& analysis) {
+  std::vector<std::string> names = traces_header(analysis.strategy);
+  std::ranges::transform(names, names.begin(), csv_text);
   out << join(names, ",") << '\n';
 
   for (std::size_t index = 0; index < analysis.rows(); ++index) {

@@ -9,6 +9,8 @@ namespace lockstep {
 
 void write_trades_csv(std::ostream& out, const Analysis& analysis);
 
+/// The names of the columns of write_traces_csv(), which end with the strategy's traces.
+std::vector<std::string> traces_header(const StrategyModule& strategy);
 /// One row for each candle of each pair. `analysis` must have its traces.
 void write_traces_csv(std::ostream& out, const Analysis& analysis);
 

@@ -241,18 +241,17 @@ class Gatherer {
 
 std::vector<CandleRun> read_runs(std::span<const fs::path> files, const DataRequest& request,
                                  std::vector<Note>& notes) {
+  return read_runs(files, {}, request, notes);
+}
+
+std::vector<CandleRun> read_runs(std::span<const fs::path> files, std::span<const Frame> frames,
+                                 const DataRequest& request, std::vector<Note>& notes) {
   Gatherer gatherer(request, notes);
   const auto share = [&](std::size_t done) {
     return static_cast<double>(done) / static_cast<double>(files.size());
   };
   for (std::size_t index = 0; index < files.size(); ++index)
     gatherer.add_file(files[index], share(index), share(index + 1));
-  return gatherer.finish();
-}
-
-std::vector<CandleRun> read_runs(std::span<const Frame> frames, const DataRequest& request,
-                                 std::vector<Note>& notes) {
-  Gatherer gatherer(request, notes);
   for (const Frame& frame : frames) gatherer.add_frame(frame);
   return gatherer.finish();
 }

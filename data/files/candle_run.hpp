@@ -26,7 +26,7 @@ struct CandleRun {
   FileClock dating;
 };
 
-/// One pair's candles in a table from another program, such as a pandas DataFrame.
+/// One pair's candles or columns in a table from another program, such as a pandas DataFrame.
 struct Frame {
   std::string pair;
   Table table;
@@ -44,7 +44,9 @@ struct DataRequest {
 /// request names a timeframe, each pair gets one run, of that timeframe.
 std::vector<CandleRun> read_runs(std::span<const std::filesystem::path> files,
                                  const DataRequest& request, std::vector<Note>& notes);
-std::vector<CandleRun> read_runs(std::span<const Frame> frames, const DataRequest& request,
+/// Reads the frames after the files, and by the same rules.
+std::vector<CandleRun> read_runs(std::span<const std::filesystem::path> files,
+                                 std::span<const Frame> frames, const DataRequest& request,
                                  std::vector<Note>& notes);
 
 /// Formats one line for each note. The same note on many files becomes a single line.

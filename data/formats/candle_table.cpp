@@ -8,6 +8,7 @@
 #include "base/time/time.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/rows/candle_rows.hpp"
+#include "data/formats/table_cells.hpp"
 #include "data/formats/text/csv_cells.hpp"
 #include "data/formats/text/number_style.hpp"
 #include "strategy/lanes.hpp"
@@ -17,66 +18,6 @@ namespace {
 
 using Numbers = std::vector<double>;
 using Texts = std::vector<std::string>;
-
-TableColumn column_of(const Table& table, std::size_t index) {
-  TableColumn column = table.column(index);
-  const auto size = [](const auto& values) {
-    if constexpr (requires { values.size(); })
-      return values.size();
-    else
-      return values.values.size();
-  };
-  if (std::visit(size, column) != table.rows)
-    throw InputError("the column {} has another length than the rest", excerpt(table.names[index]));
-  return column;
-}
-
-Numbers numbers_of(const Table& table, std::size_t index, NumberStyle style,
-                   bool is_volume = false) {
-  TableColumn column = column_of(table, index);
-  if (auto* numbers = std::get_if<Numbers>(&column)) return std::move(*numbers);
-  const auto* texts = std::get_if<Texts>(&column);
-  if (texts == nullptr)
-    throw InputError("the column {} holds times, and not numbers", excerpt(table.names[index]));
-  Numbers numbers;
-  numbers.reserve(texts->size());
-  for (const std::string& text : *texts) style.learn_from(trim(text));
-  try {
-    for (const std::string& text : *texts) {
-      const std::string_view cell = trim(text);
-      if (is_missing(cell)) {
-        numbers.push_back(undefined);
-      } else {
-        numbers.push_back(is_volume ? style.read_volume(cell) : style.read(cell));
-      }
-    }
-  } catch (const InputError& error) {
-    throw InputError("row {}: {} {}", numbers.size() + 1, table.names[index], error.what());
-  }
-  return numbers;
-}
-
-std::string text_at(const TableColumn& column, std::size_t row) {
-  if (const auto* texts = std::get_if<Texts>(&column)) return (*texts)[row];
-  if (const auto* numbers = std::get_if<Numbers>(&column)) return fmt::to_string((*numbers)[row]);
-  const Millis time = std::get<TimeValues>(column).values[row];
-  return time <= -end_of_time || time >= end_of_time ? "" : format_time(time);
-}
-
-WrittenTime time_at(const TableColumn& time, const std::optional<TableColumn>& clock,
-                    std::size_t row) {
-  if (const auto* times = std::get_if<TimeValues>(&time); times != nullptr && !clock) {
-    const Millis value = times->values[row];
-    if (value <= -end_of_time || value >= end_of_time) throw InputError("the time is missing");
-    return {.value = value, .has_zone = times->has_zone, .has_clock = value % millis_per_day != 0};
-  }
-  if (const auto* numbers = std::get_if<Numbers>(&time)) {
-    if (const auto value = from_epoch_count((*numbers)[row])) return {*value};
-  }
-  const std::string date = text_at(time, row);
-  const std::string of_day = clock ? text_at(*clock, row) : "";
-  return read_time({trim(date), trim(of_day)}, {0, 1});
-}
 
 void check_one_symbol(const TableColumn& symbols) {
   const auto* texts = std::get_if<Texts>(&symbols);

@@ -5,8 +5,8 @@ from lockstep._calls import InputError
 from lockstep._files import read_candles, read_trials, write_candles, write_trials
 from lockstep._native import version as _version
 from lockstep._optimiser import Dimension, Goal, Optimiser, Outcome
-from lockstep._results import Backtest, MonteCarlo, Result, Study, Sweep
-from lockstep._search import optimize
+from lockstep._results import Backtest, MonteCarlo, Result, Study, Sweep, WalkForward
+from lockstep._search import optimize, walkforward
 
 __version__: str = _version
 
@@ -22,6 +22,7 @@ __all__ = [
     "Result",
     "Study",
     "Sweep",
+    "WalkForward",
     "backtest",
     "backtest_signals",
     "evaluate",
@@ -30,6 +31,7 @@ __all__ = [
     "read_candles",
     "read_trials",
     "sweep",
+    "walkforward",
     "write_candles",
     "write_trials",
 ]

@@ -18,14 +18,17 @@ _EPOCH_MILLIS = "milliseconds since 1970-01-01T00:00:00Z"
 _HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
 
 
+def missing(package: str, extra: str) -> ImportError:
+    return ImportError(
+        f"this needs {package}; pip install {package}, or Lockstep with its extra [{extra}]"
+    )
+
+
 def need(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        name = module.partition(".")[0]
-        raise ImportError(
-            f"this needs {name}; pip install {name}, or Lockstep with its extra [{extra}]"
-        ) from error
+        raise missing(module.partition(".")[0], extra) from error
 
 
 def is_array_file(path: str | Path) -> bool:

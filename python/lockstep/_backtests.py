@@ -14,34 +14,40 @@ from lockstep._calls import (
     InputError,
     assignments,
     call_without_data,
-    lists_keywords,
     run,
     strategy_options,
 )
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import frame_of_csv
-from lockstep._frames import Data, call_with, is_by_pair, sources_of, times_of
+from lockstep._frames import Data, is_by_pair, sources_of, times_of
 from lockstep._options import Params, Path, StrategyLike, Values
+from lockstep._replay import Lazy, curves_of, fan_of
 from lockstep._results import Backtest, MonteCarlo, Sweep, metrics_frame, parsed
+from lockstep._signatures import lists_keywords
+from lockstep._sources import call_with
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
-@lists_keywords
+@lists_keywords("backtest")
 def backtest(
     strategy: StrategyLike,
     data: Data = None,
     params: Params | Path | None = None,
     **options: Unpack[_keywords.Backtest],
 ) -> Backtest:
-    """Runs a bundled strategy, or your .hpp or .so, over the candles."""
+    """Runs a bundled strategy, or your own, over the candles.
+
+    `data` is a frame, a dict of frames by pair, or paths; with None, the store's candles of `pairs`
+    are used. `params` is a dict such as {"fast": 12}, or the path of a parameter file.
+    """
     keywords = {**strategy_options(strategy, params), **options}
     return _backtest(call_with("backtest", data, keywords), [])
 
 
 def _backtest(call: _native.Call, signals: list[bytes]) -> Backtest:
-    texts, trades_csv, times, equity = run(call, lambda: _native.backtest(call, signals))
+    texts, trades_csv, times, equity, replay = run(call, lambda: _native.backtest(call, signals))
     words = ["pair", "side", "exit_reason", "entry_tag", "exit_tag"]
     trades = frame_of_csv(io.StringIO(trades_csv), words)
     for name in trades.columns.difference(words):
@@ -52,7 +58,9 @@ def _backtest(call: _native.Call, signals: list[bytes]) -> Backtest:
         )
     opens = times_of(np.frombuffer(times, np.int64))
     curve = pd.Series(np.frombuffer(equity), opens, name="equity", copy=True)
-    return Backtest(*parsed(texts), trades, curve)
+    found, summary = parsed(texts)
+    curves = Lazy(lambda: curves_of(replay, found["pairs"], times, equity))
+    return Backtest(found, summary, trades, curve, curves)
 
 
 def _signal_bytes(name: str, signal: Any, frame: pd.DataFrame) -> bytes:
@@ -68,7 +76,7 @@ def _signal_bytes(name: str, signal: Any, frame: pd.DataFrame) -> bytes:
     return values.astype(np.float64).tobytes()
 
 
-@lists_keywords
+@lists_keywords("backtest_signals", without=("columns",))
 def backtest_signals(
     data: Data,
     entries: Any = None,
@@ -118,7 +126,7 @@ def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
     return Sweep(found, summary, pd.concat([params, metrics_frame(metrics)], axis=1))
 
 
-@lists_keywords
+@lists_keywords("sweep")
 def sweep(
     strategy: StrategyLike,
     data: Data,
@@ -137,11 +145,9 @@ def sweep(
 
 
 class Backtester:
-    """Keeps the candles loaded from batch to batch. With a client, its workers keep them too.
+    """Keeps the candles loaded from batch to batch. With a client, its workers keep them too."""
 
-    It takes the keywords of evaluate().
-    """
-
+    @lists_keywords("evaluate")
     def __init__(
         self,
         strategy: StrategyLike,
@@ -151,6 +157,7 @@ class Backtester:
         client: "Client | None" = None,
         **options: Unpack[_keywords.Evaluate],
     ) -> None:
+        """Loads the candles. The arguments are those of evaluate()."""
         self._cluster, own_options = cluster_for(client, options)
         keywords = strategy_options(strategy, params) | own_options
         call = call_with("evaluate", data, keywords)
@@ -197,7 +204,7 @@ class Backtester:
         self.close()
 
 
-@lists_keywords
+@lists_keywords("evaluate")
 def evaluate(
     strategy: StrategyLike,
     data: Data,
@@ -213,7 +220,7 @@ def evaluate(
         return backtester.evaluate(sets, objective)
 
 
-@lists_keywords
+@lists_keywords("montecarlo")
 def montecarlo(
     strategy: StrategyLike,
     data: Data = None,
@@ -222,5 +229,5 @@ def montecarlo(
 ) -> MonteCarlo:
     """Runs the strategy on many price paths that might have been."""
     call = call_with("montecarlo", data, {**strategy_options(strategy, params), **options})
-    texts, paths = run(call, lambda: _native.montecarlo(call))
-    return MonteCarlo(*parsed(texts), metrics_frame(paths))
+    texts, paths, replay = run(call, lambda: _native.montecarlo(call))
+    return MonteCarlo(*parsed(texts), metrics_frame(paths), Lazy(lambda: fan_of(replay)))

@@ -2,7 +2,6 @@
 
 import datetime
 import difflib
-import inspect
 import logging
 import os
 import threading
@@ -16,10 +15,8 @@ from lockstep import _native
 from lockstep._options import Params, Path, StrategyLike, Values
 
 _Result = TypeVar("_Result")
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
-# The functions set these options from their other arguments, so the help does not list them.
-_SET_BY_ARGUMENTS = ("data", "strategy", "params", "set", "grid", "space", "sampler", "study")
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 _logger = logging.getLogger("lockstep")
 _this_thread = threading.local()
@@ -40,6 +37,10 @@ def text_of(value: object) -> str:
         return os.fsdecode(value)
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        seconds = value.total_seconds()
+        unit = next((unit for unit in _UNITS if seconds % _UNITS[unit] == 0), "s")
+        return f"{seconds / _UNITS[unit]:.15g}{unit}" if seconds else "0"
     if isinstance(value, bool | np.bool_):
         return str(int(value))
     return str(value)
@@ -75,14 +76,6 @@ def check_keywords(function: str, options: Mapping[str, object]) -> None:
         raise InputError(f"{function} has no keyword `{keyword}`; {advice}")
 
 
-def lists_keywords(function: _Function) -> _Function:
-    """Adds the engine's help for each of a function's keywords to its docstring."""
-    known = _native.keywords[function.__name__]
-    lines = [f"    {name}: {known[name][0]}" for name in known if name not in _SET_BY_ARGUMENTS]
-    function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Keywords:", *lines])
-    return function
-
-
 def values_of(options: Mapping[str, object]) -> dict[str, list[bytes]]:
     """Gives each keyword a list of values, as the text that the engine's options read."""
     values = {}
@@ -101,7 +94,7 @@ def values_of(options: Mapping[str, object]) -> dict[str, list[bytes]]:
 
 
 def call_without_data(options: Mapping[str, object]) -> _native.Call:
-    return _native.Call(values_of(options), [], {})
+    return _native.Call(values_of(options), [], {}, lambda _: {})
 
 
 def raise_if_stopped() -> None:

@@ -9,12 +9,14 @@ from typing import Any, Unpack
 import pandas as pd
 
 from lockstep import _arrays, _keywords, _native
-from lockstep._calls import InputError, lists_keywords, run
-from lockstep._frames import Data, call_with, candle_frame, refuse_overwriting
+from lockstep._calls import InputError, run
+from lockstep._frames import Data, candle_frame, refuse_overwriting
 from lockstep._options import Path
+from lockstep._signatures import lists_keywords
+from lockstep._sources import call_with
 
 
-@lists_keywords
+@lists_keywords("read_candles")
 def read_candles(data: Data = None, **options: Unpack[_keywords.ReadCandles]) -> pd.DataFrame:
     """Reads one pair's candles, checked and oldest first, with their opens in UTC as the index.
 

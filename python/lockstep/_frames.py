@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from lockstep import _arrays, _native
-from lockstep._calls import InputError, check_keywords, values_of
+from lockstep._calls import InputError
 from lockstep._options import Path
 
 # A frame, an array, an Arrow table, a path, several paths, or frames by their pairs.
 Data: TypeAlias = Any
 
 _BY_PLACE = ("timestamp", "open", "high", "low", "close", "volume")
-_CANDLE = np.dtype([("timestamp", "i8"), *((name, "f8") for name in _BY_PLACE[1:])])
+CANDLE = np.dtype([("timestamp", "i8"), *((name, "f8") for name in _BY_PLACE[1:])])
 # What pandas itself calls an index in Arrow files, so the engine knows it as a time.
 _INDEX = "__index_level_0__"
-_UNNAMED_PAIR = "DATA"
+UNNAMED_PAIR = "DATA"
 
 
 class Times(NamedTuple):
@@ -121,7 +121,7 @@ def sources_of(data: Data) -> tuple[list[str], dict[str, pd.DataFrame]]:
         data = [data]
     if not isinstance(data, Sequence) or not all(isinstance(x, str | os.PathLike) for x in data):
         frame = frame_of(np.asarray(data) if isinstance(data, list) else data)
-        return [], {str(frame.attrs.get("pair", _UNNAMED_PAIR)): frame}
+        return [], {str(frame.attrs.get("pair", UNNAMED_PAIR)): frame}
     paths = [os.fspath(path) for path in data]
     if not any(map(_arrays.is_array_file, paths)):
         return paths, {}
@@ -145,40 +145,12 @@ def refuse_overwriting(data: Data, output: Path) -> None:
             raise InputError(f"{output} is also an input; choose another name for the output")
 
 
-def call_with(function: str, data: Data, options: Mapping[str, object]) -> _native.Call:
-    check_keywords(function, options)
-    for keyword in (
-        "trades",
-        "traces",
-        "report",
-        "out",
-        "watch",
-        "detail",
-        "columns",
-        "bid",
-        "ask",
-    ):
-        path = options.get(keyword)
-        if not isinstance(path, str | os.PathLike):
-            continue
-        is_output = keyword in ("trades", "traces", "report", "out")
-        is_arrow = os.fspath(path).endswith((".parquet", ".feather"))
-        if _arrays.is_array_file(os.fspath(path)) or (is_output and is_arrow):
-            mend = "pass the result's table to write_trials()" if is_output else "convert it"
-            raise InputError(f"`{keyword}` cannot be a file of that kind; {mend}")
-        if is_output:
-            refuse_overwriting(data, path)
-    files, frames = sources_of(data)
-    tables = {pair: Table(frame) for pair, frame in frames.items()}
-    return _native.Call(values_of(options), values_of({"data": files})["data"], tables)
-
-
 def times_of(millis: Any) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(millis.astype("datetime64[ms]"), name="timestamp").tz_localize("UTC")
 
 
 def candle_frame(pair: str, timeframe: str, candles: bytes) -> pd.DataFrame:
-    rows = np.frombuffer(candles, _CANDLE)
+    rows = np.frombuffer(candles, CANDLE)
     frame = pd.DataFrame({name: rows[name] for name in _BY_PLACE[1:]}, times_of(rows["timestamp"]))
     frame.attrs = {"pair": pair, "timeframe": timeframe}
     return frame

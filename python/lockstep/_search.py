@@ -1,4 +1,4 @@
-"""Studies, by Lockstep's samplers or by any optimiser that can ask and tell."""
+"""Walk-forwards and studies, by Lockstep's samplers or by an optimiser that asks and tells."""
 
 import json
 import pathlib
@@ -6,14 +6,19 @@ import tempfile
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
+import pandas as pd
+
 from lockstep import _arrays, _keywords, _native
-from lockstep._calls import InputError, assignments, lists_keywords, run, strategy_options
+from lockstep._calls import InputError, assignments, run, strategy_options
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import read_trials
-from lockstep._frames import Data, call_with
+from lockstep._frames import Data, times_of
 from lockstep._optimiser import Dimension, Goal, Optimiser, Outcome
 from lockstep._options import Params, Path, StrategyLike, Values
-from lockstep._results import Study, parsed
+from lockstep._results import Study, WalkForward, parsed, with_whole_counts
+from lockstep._signatures import lists_keywords
+from lockstep._sources import call_with
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -81,7 +86,7 @@ def _space_texts(space: Mapping[str, Values | None]) -> list[str]:
     return texts
 
 
-@lists_keywords
+@lists_keywords("optimize")
 def optimize(
     strategy: StrategyLike,
     data: Data = None,
@@ -121,3 +126,64 @@ def optimize(
                 file.unlink(missing_ok=True)
             raise
         return Study(*parsed(texts), read_trials(file))
+
+
+def _windows_frame(windows: list[dict[str, Any]]) -> pd.DataFrame:
+    def table(key: str) -> pd.DataFrame:
+        return pd.DataFrame([window[key] or {} for window in windows])
+
+    def metrics(key: str) -> pd.DataFrame:
+        return table(key).reindex(columns=_native.metric_names).astype(float)
+
+    times = {
+        "train_start": [window["train"][0]["from"] for window in windows],
+        "train_end": [window["train"][-1]["to"] for window in windows],
+        "test_start": [window["test"]["from"] for window in windows],
+        "test_end": [window["test"]["to"] for window in windows],
+    }
+    parts = [
+        pd.DataFrame({key: pd.to_datetime(times[key], utc=True).as_unit("ms") for key in times}),
+        table("params"),
+        with_whole_counts(metrics("test_metrics")),
+        metrics("train_metrics").add_prefix("train_"),
+    ]
+    return pd.concat(parts, axis=1).set_axis(pd.RangeIndex(1, len(windows) + 1, name="window"))
+
+
+@lists_keywords("walkforward")
+def walkforward(
+    strategy: StrategyLike,
+    data: Data = None,
+    space: Mapping[str, Values | None] | None = None,
+    params: Params | Path | None = None,
+    *,
+    sampler: str | None = None,
+    **options: Unpack[_keywords.Walkforward],
+) -> WalkForward:
+    """Searches in one window after another, and trades each winner on the candles that follow.
+
+    `space` is as for optimize(). `sampler` is sobol (the default), random, grid, de or nsga2.
+    """
+    if "policy" in options:
+        raise InputError(
+            "a daemon's policy is tested by the program: lockstep walkforward --policy"
+        )
+    if sampler in ("optuna", "tpe") or not isinstance(sampler, str | None):
+        raise InputError(
+            "`sampler`: a walk-forward takes only the engine's own, such as sobol or de"
+        )
+    keywords = strategy_options(strategy, params) | {
+        "space": _space_texts(space or {}),
+        "sampler": sampler,
+    }
+    call = call_with("walkforward", data, {**keywords, **options})
+    texts, times, equity, held = run(call, lambda: _native.walkforward(call))
+    found, summary = parsed(texts)
+    opens = times_of(np.frombuffer(times, np.int64))
+    return WalkForward(
+        found,
+        summary,
+        _windows_frame(found["windows"]),
+        pd.Series(np.frombuffer(equity), opens, name="equity", copy=True),
+        pd.Series(np.frombuffer(held), opens, name="buy_and_hold", copy=True),
+    )

@@ -18,6 +18,12 @@ namespace lockstep {
 
 namespace nb = nanobind;
 
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release free;
+  return work();
+}
+
 /// Arrays cross as bytes, which NumPy reads and writes in one step.
 template <class Value>
 nb::bytes bytes_of(const std::vector<Value>& values) {

@@ -41,7 +41,9 @@ std::string quoted_keyword(std::string_view option) {
   return fmt::format("`{}`", option == "set" ? "params" : keyword_for(option));
 }
 
-Call::Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables) {
+Call::Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables,
+           const nb::callable& other_tables)
+    : other_tables_(other_tables) {
   for (const auto [keyword, values] : keywords) {
     for (const nb::handle value : values)
       keywords_[nb::cast<std::string>(keyword)].push_back(string_of(value));
@@ -77,6 +79,21 @@ void Call::hand_over(CandleSource& source) {
   source.request.on_progress = [token = stop_.get_token()](double /*share*/) {
     if (token.stop_requested()) throw Cancelled();
   };
+}
+
+void Call::hand_over(ExperimentRequest& request) {
+  hand_over(request.data);
+  const nb::gil_scoped_acquire gil;
+  nb::list names;
+  for (const char* name : request.trading.strategy.module->columns) names.append(text_of(name));
+  const nb::object tables = other_tables_(names);
+  const auto add = [&](const char* keyword, std::vector<Frame>& frames) {
+    for (const nb::handle one : tables[keyword])
+      frames.push_back({nb::cast<std::string>(one[0]), table_of(one[1])});
+  };
+  add("watch", request.market.watched_frames);
+  add("columns", request.market.column_frames);
+  add("detail", request.detail_frames);
 }
 
 }  // namespace lockstep

@@ -23,7 +23,9 @@ std::string quoted_keyword(std::string_view option);
 class Call {
  public:
   /// `keywords` has a list of bytes for each keyword. `tables` has a Table for each pair.
-  Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables);
+  /// `other_tables` gives those of further keywords, as `Call` in _native.pyi describes.
+  Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables,
+       const nb::callable& other_tables);
 
   /// Sets the request's options from the keywords, and returns the names of those that were given.
   template <class Request>
@@ -33,11 +35,12 @@ class Call {
     return apply_to(table);
   }
 
-  /// Does as apply(), and also hands the call's files or frames over to the request's `source`.
+  /// Does as apply(), and also hands the call's files and frames over to the request.
   template <class Request>
-  std::vector<std::string> fill(Request& request, CandleSource& source) {
-    hand_over(source);
-    return apply(request);
+  std::vector<std::string> fill(Request& request) {
+    std::vector<std::string> given = apply(request);
+    hand_over(request);
+    return given;
   }
 
   RunHooks hooks(RemoteEvaluator remote = {}) const;
@@ -46,10 +49,12 @@ class Call {
  private:
   std::vector<std::string> apply_to(const OptionTable& table) const;
   void hand_over(CandleSource& source);
+  void hand_over(ExperimentRequest& request);
 
   std::map<std::string, std::vector<std::string>> keywords_;
   std::vector<std::filesystem::path> files_;
   std::vector<Frame> frames_;
+  nb::callable other_tables_;
   std::stop_source stop_;
 };
 

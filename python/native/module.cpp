@@ -13,16 +13,11 @@
 #include "bridge.hpp"
 #include "call.hpp"
 #include "data/files/file_name.hpp"
+#include "replay.hpp"
 #include "signals.hpp"
 
 namespace lockstep {
 namespace {
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release free;
-  return work();
-}
 
 nb::tuple texts_of(const RunReport& report) {
   return nb::make_tuple(to_text(report.json), text_of(report.text));
@@ -37,7 +32,7 @@ nb::tuple backtest_call(Call& call, const nb::list& signals) {
   std::ostringstream trades;
   std::vector<Millis> times;
   const BacktestOutcome outcome = without_gil([&] {
-    call.fill(request, request.data);
+    call.fill(request);
     BacktestOutcome done = run_backtest(std::move(request));
     write_trades_csv(trades, done.analysis);
     times.reserve(done.analysis.rows());
@@ -46,7 +41,7 @@ nb::tuple backtest_call(Call& call, const nb::list& signals) {
     return done;
   });
   return nb::make_tuple(texts_of(outcome.report), text_of(trades.view()), bytes_of(times),
-                        bytes_of(outcome.analysis.curves.equity));
+                        bytes_of(outcome.analysis.curves.equity), Replay{outcome.experiment});
 }
 
 nb::tuple swept(const SweepOutcome& outcome) {
@@ -58,7 +53,7 @@ nb::tuple sweep_call(Call& call, nb::handle cluster) {
   const RunHooks hooks = call.hooks(remote_evaluator_of(cluster));
   return swept(without_gil([&] {
     SweepRequest request;
-    call.fill(request, request.data);
+    call.fill(request);
     return run_sweep(std::move(request), hooks);
   }));
 }
@@ -66,10 +61,11 @@ nb::tuple sweep_call(Call& call, nb::handle cluster) {
 nb::tuple monte_carlo_call(Call& call) {
   const MonteCarloOutcome outcome = without_gil([&] {
     MonteCarloRequest request;
-    call.fill(request, request.data);
+    call.fill(request);
     return run_monte_carlo(std::move(request), call.hooks());
   });
-  return nb::make_tuple(texts_of(outcome.report), bytes_of(outcome.paths));
+  return nb::make_tuple(texts_of(outcome.report), bytes_of(outcome.paths),
+                        Replay{outcome.experiment, outcome.settings});
 }
 
 nb::tuple optimize_call(Call& call, nb::handle bridge, nb::handle cluster) {
@@ -78,15 +74,25 @@ nb::tuple optimize_call(Call& call, nb::handle bridge, nb::handle cluster) {
   return texts_of(without_gil([&] {
     OptimizeRequest request;
     request.search.proposer = proposer.get();
-    request.given = call.fill(request, request.data);
+    request.given = call.fill(request);
     return run_optimize(std::move(request), hooks);
   }));
+}
+
+nb::tuple walk_forward_call(Call& call) {
+  const WalkForwardOutcome outcome = without_gil([&] {
+    WalkForwardRequest request;
+    call.fill(request);
+    return run_walk_forward(std::move(request), call.hooks());
+  });
+  return nb::make_tuple(texts_of(outcome.report), bytes_of(outcome.times), bytes_of(outcome.equity),
+                        bytes_of(outcome.held));
 }
 
 nb::list read_call(Call& call) {
   const std::vector<CandleRun> runs = without_gil([&] {
     CandleSource source;
-    call.fill(source, source);
+    call.fill(source);
     std::vector<Note> notes;
     std::vector<CandleRun> loaded = read_candles(source, notes);
     log_warnings(notes);
@@ -102,7 +108,7 @@ nb::list read_call(Call& call) {
 Backtester open_backtester(Call& call) {
   return without_gil([&] {
     ExperimentRequest request;
-    call.fill(request, request.data);
+    call.fill(request);
     return Backtester(std::move(request));
   });
 }
@@ -187,13 +193,26 @@ nb::dict keywords_of() {
 }
 
 void define(nb::module_& module) {
+  // A notebook keeps its results until the process ends, which is no leak.
+  nb::set_leak_warnings(false);
   use_option_spelling(quoted_keyword);
   log_to_python();
   use_pyarrow();
   nb::register_exception_translator(translate);
   nb::list metrics;
-  for (const MetricField& field : metric_fields) metrics.append(text_of(field.name));
+  nb::list minimised;
+  nb::list fractions;
+  for (const MetricField& field : metric_fields) {
+    metrics.append(text_of(field.name));
+    if (field.lower_is_better) minimised.append(text_of(field.name));
+    if (field.unit == Unit::fraction) fractions.append(text_of(field.name));
+  }
   module.attr("metric_names") = metrics;
+  module.attr("minimised_metrics") = minimised;
+  module.attr("fraction_metrics") = fractions;
+  module.def("describe_metric", [](const std::string& name, double value, double cash) {
+    return describe_figure(value, metric_named(name).unit, cash);
+  });
   nb::dict keywords;
   keywords["backtest"] = keywords_of<BacktestRequest>();
   keywords["backtest_signals"] = keywords_of<BacktestRequest>();
@@ -202,16 +221,18 @@ void define(nb::module_& module) {
   keywords["optimize"] = keywords_of<OptimizeRequest>();
   keywords["read_candles"] = keywords_of<CandleSource>();
   keywords["sweep"] = keywords_of<SweepRequest>();
+  keywords["walkforward"] = keywords_of<WalkForwardRequest>();
   module.attr("keywords") = keywords;
   module.attr("version") = LOCKSTEP_VERSION;
 
   nb::class_<Call>(module, "Call")
-      .def(nb::init<const nb::dict&, const nb::list&, const nb::dict&>())
+      .def(nb::init<const nb::dict&, const nb::list&, const nb::dict&, const nb::callable&>())
       .def("stop", &Call::stop);
   const auto optional = nb::arg().none();
   nb::class_<Backtester>(module, "Backtester")
       .def("params", base_params)
       .def("evaluate", evaluate_batch, nb::arg(), nb::arg(), nb::arg(), nb::arg(), optional);
+  nb::class_<Replay>(module, "Replay").def("curves", &Replay::curves).def("fan", &Replay::fan);
   nb::class_<Worker>(module, "Worker")
       .def(nb::init<const Call&, const nb::bytes&, const std::string&>())
       .def("evaluate", &Worker::evaluate)
@@ -222,6 +243,7 @@ void define(nb::module_& module) {
   module.def("sweep", sweep_call, nb::arg(), optional);
   module.def("montecarlo", monte_carlo_call);
   module.def("optimize", optimize_call, nb::arg(), optional, optional);
+  module.def("walkforward", walk_forward_call);
   module.def("read", read_call);
   module.def("pair_of_file",
              [](const nb::bytes& file) { return text_of(pair_of_file(file.c_str())); });

@@ -2,6 +2,7 @@ import os
 import subprocess
 
 import optuna
+import pandas as pd
 import pytest
 from conftest import cli, random_candles
 
@@ -123,3 +124,45 @@ def test_sweeps_and_batches_count_against_a_later_study(frame, csv):
             backtester.evaluate([{"fast": fast}])
     study = lockstep.optimize("ema_cross", frame, SPACE, trials=50)
     assert (study.json["earlier"]["trials"], study.json["luck"]["trials"]) == (12, 62)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "flags"),
+    [
+        ({"train": pd.Timedelta(days=30), "test": "20d"}, ("--train", "30d", "--test", "20d")),
+        ({"anchored": True, "embargo": 0}, ("--anchored", "--embargo", 0)),
+        ({"kfold": 3, "sampler": "de"}, ("--kfold", 3, "--sampler", "de")),
+    ],
+)
+def test_a_walk_forward_is_the_programs(frame, csv, tmp_path, monkeypatch, keywords, flags):
+    monkeypatch.setenv("LOCKSTEP_SEARCHES", "off")
+    search = ("--space", "fast=2:40", "--set", "slow=50", "--trials", 16)
+    expected = cli("walkforward", "--data", csv, *search, *flags, "--out", tmp_path / "equity.csv")
+    walk = lockstep.walkforward(
+        "ema_cross", {"ABC/USDT": frame}, {"fast": "2:40"}, {"slow": 50}, trials=16, **keywords
+    )
+    assert walk.json == expected
+    written = pd.read_csv(tmp_path / "equity.csv", parse_dates=["time"])
+    assert list(walk.equity.items()) == list(zip(written.time, written.equity, strict=True))
+    assert walk.windows.test_start.to_dict() == written.groupby("window").time.first().to_dict()
+    last, row = expected["windows"][-1], walk.windows.iloc[-1]
+    assert row.fast == last["params"]["fast"]
+    assert row.sharpe == last["test_metrics"]["sharpe"]
+    assert row.train_sharpe == last["train_metrics"]["sharpe"]
+
+
+def test_a_window_without_a_winner_has_no_parameters(frame):
+    frame.iloc[:1600, :4] = 100
+    walk = lockstep.walkforward("ema_cross", frame, {"fast": "2:20"}, trials=8)
+    assert list(walk.windows.fast.isna()[[1, 6]]) == [True, False]
+    assert (walk.windows.trades[1], walk.equity.iloc[0]) == (0, 10_000)
+    assert "<td>none</td>" in walk._repr_html_()
+
+
+def test_a_walk_forward_names_what_it_cannot_do(frame):
+    with pytest.raises(lockstep.InputError, match="lockstep walkforward --policy"):
+        lockstep.walkforward("ema_cross", frame, policy="paper.toml")
+    with pytest.raises(lockstep.InputError, match="only the engine's own"):
+        lockstep.walkforward("ema_cross", frame, sampler="optuna")
+    with pytest.raises(lockstep.InputError, match="`kfold` sets the windows; leave out `train`"):
+        lockstep.walkforward("ema_cross", frame, kfold=3, train="30d")
