@@ -141,6 +141,16 @@ def _draw_trades(axes: Axes, trades: pd.DataFrame, first: pd.Timestamp, last: pd
             )
 
 
+def _draw_flags(axes: Axes, flags: pd.DataFrame) -> None:
+    """Traces that are only 0 or 1, such as signals, share a panel, with a tick for each 1."""
+    for place, name in enumerate(flags):
+        times = _times(flags.index[flags[name] == 1])
+        colour = _TRACE_COLOURS[place % len(_TRACE_COLOURS)]
+        axes.plot(times, np.full(len(times), place), "|", color=colour)
+    axes.set_yticks(range(flags.shape[1]), [_plain(name) for name in flags], fontsize="small")
+    axes.set_ylim(flags.shape[1] - 0.5, -0.5)
+
+
 def _label_equity(axes: Axes) -> None:
     """On a linear scale, a curve that grows tenfold would flatten all the others."""
     axes.set_ylabel("equity")
@@ -162,12 +172,14 @@ def backtest(
     title: str,
     curves: Curves,
     trades: pd.DataFrame,
-    pairs: Sequence[str],
+    pairs: Sequence[str] | None,
     traces: Sequence[str] | None,
     start: Any,
     end: Any,
 ) -> Figure:
-    _check_names("pair", pairs, list(curves.candles["pair"].unique()))
+    traded = list(curves.candles["pair"].unique())
+    pairs = traded[:1] if pairs is None else pairs
+    _check_names("pair", pairs, traded)
     _check_names("traces", traces or [], list(curves.is_on_price))
     account = curves.account
     if start is not None:
@@ -179,8 +191,11 @@ def backtest(
     first, last = account.index[0], account.index[-1]
     if traces is None:
         traces = [name for name in curves.is_on_price if curves.traces[name].notna().any()]
-    apart = [name for name in traces if not curves.is_on_price[name]]
-    heights = [3.4, *[1.0] * len(apart)] * len(pairs) + [2.0, 1.1]
+    flags = [name for name in traces if curves.traces[name].dropna().isin((0, 1)).all()]
+    lines = [name for name in traces if name not in flags]
+    apart = [name for name in lines if not curves.is_on_price[name]]
+    for_flags = [0.3 + 0.2 * len(flags)] if flags else []
+    heights = [3.4, *[1.0] * len(apart), *for_flags] * len(pairs) + [2.0, 1.1]
     figure = _figure(title, sum(heights) + 0.8)
     panels = iter(_panels_in_time(figure, heights))
     for pair in pairs:
@@ -190,11 +205,13 @@ def backtest(
         price.set_ylabel(_plain(pair))
         if rows.any():
             _draw_price(price, curves.candles[rows])
-        for place, name in enumerate(traces):
+        for place, name in enumerate(lines):
             axes = next(panels) if name in apart else price
             colour = _TRACE_COLOURS[place % len(_TRACE_COLOURS)]
             (line,) = axes.plot(_times(times[rows]), curves.traces[name][rows], colour, lw=0.8)
             (axes.set_ylabel if name in apart else line.set_label)(_plain(name))
+        if flags:
+            _draw_flags(next(panels), curves.traces.loc[rows, flags])
         _draw_trades(price, trades[trades["pair"] == pair], first, last)
     held = account["held"]
     if first != curves.account.index[0]:
@@ -356,6 +373,7 @@ def monte_carlo(
         axes.axvline(real[name], color=_LOSS)
         axes.set_ylabel("" if place else "paths")
         axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        axes.locator_params("x", nbins=5)
         _label(axes.xaxis, name, f"{name} ({is_far.sum()} more lie higher)" if is_far.any() else "")
     return _finish(figure)
 

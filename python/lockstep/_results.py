@@ -110,7 +110,7 @@ class Backtest(Result):
         """
         from lockstep import _plots
 
-        pairs = self.json["pairs"][:1] if pair is None else _names(pair)
+        pairs = None if pair is None else _names(pair)
         chosen = None if traces is None else _names(traces)
         title = f"Backtest of {self.json['strategy']}"
         return _plots.backtest(title, self._curves.get(), self.trades, pairs, chosen, start, end)

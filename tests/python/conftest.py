@@ -1,10 +1,13 @@
 import json
 import os
+import pathlib
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
+
+READER = pathlib.Path(__file__).with_name("reader.hpp")
 
 
 def random_candles(rows, seed=1, step="1h"):

@@ -8,7 +8,7 @@ struct Reader {
   static constexpr const char* name = "reader";
   static constexpr auto columns = lockstep::column_names("score", "allowed");
   static constexpr auto other_pairs = lockstep::pair_names("LEAD/USDT");
-  static constexpr auto traces = lockstep::trace_names("score", "close");
+  static constexpr auto traces = lockstep::trace_names("score", "close", "allowed");
   static constexpr std::array params{lockstep::float_param("level", 0, -3, 3)};
 
   Real level;
@@ -27,6 +27,7 @@ struct Reader {
     orders.exit(score < level);
     orders.trace(traces["score"], score);
     orders.trace(traces["close"], Real(lead.close));
+    orders.trace(traces["allowed"], Real(candle.column(columns["allowed"])));
   }
 };
 

@@ -13,7 +13,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import cli, random_candles
+from conftest import READER, cli, random_candles
 
 import lockstep
 from lockstep import _native
@@ -89,6 +89,15 @@ def test_a_backtests_plot_has_its_prices_traces_trades_and_equity(frame):
     price, equity, _ = result.plot("B/USD", traces=[], start="2024-02-01", end="2024-02-03").axes
     wicks = np.array(price.collections[0].get_segments())[:, :, 1]
     np.testing.assert_array_equal(wicks, frame.loc["2024-02-01":"2024-02-02", ["low", "high"]])
+
+
+def test_a_trace_of_zeros_and_ones_is_drawn_as_ticks(frame):
+    columns = pd.DataFrame({"score": 0.5, "allowed": frame.close > frame.open})
+    result = lockstep.backtest(READER, frame, watch={"LEAD/USDT": frame}, columns=columns)
+    flags = result.plot(traces="allowed").axes[1]
+    assert list(pd.to_datetime(flags.lines[0].get_xdata(), utc=True)) == list(
+        frame.index[columns.allowed]
+    )
 
 
 def test_a_sweeps_plot_shows_the_best_over_the_other_parameters(frame):

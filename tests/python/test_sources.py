@@ -1,18 +1,16 @@
 """Frames as `columns`, `watch` and `detail`, held against the program's reading of files."""
 
 import os
-import pathlib
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import cli, random_candles
+from conftest import READER, cli, random_candles
 
 import lockstep
 
-READER = pathlib.Path(__file__).with_name("reader.hpp")
 PAIRS = ("A/USDT", "B/USDT")
 
 
