@@ -36,13 +36,13 @@ Json parse_strictly(const std::string& text, const std::string& kind) {
 
 void read_json_file(const std::filesystem::path& file, const JsonFileKind& kind,
                     const std::function<void(const Json&)>& inspect,
-                    const std::function<void(const std::string&, double)>& use) {
+                    const std::function<void(const std::string&, const Json&)>& use) {
   const std::string text = read_bytes(file);
   blaming(file.string(), [&] {
     const Json json = parse_strictly(text, kind.name);
-    if (!json.contains(kind.numbers_key) || !json.at(kind.numbers_key).is_object()) {
+    if (!json.contains(kind.values_key) || !json.at(kind.values_key).is_object()) {
       throw InputError(R"(this is not a {}, which is UTF-8 JSON like {{"{}": {{{}}}}})", kind.name,
-                       kind.numbers_key, kind.example);
+                       kind.values_key, kind.example);
     }
     if (const Json format = json.value("format", Json(1));
         !format.is_number() || format < 1 || format > kind.latest_format) {
@@ -50,19 +50,14 @@ void read_json_file(const std::filesystem::path& file, const JsonFileKind& kind,
                        excerpt(to_text(format)), kind.latest_format);
     }
     std::vector<std::string> known = kind.other_keys;
-    known.insert(known.end(), {"format", kind.numbers_key});
+    known.insert(known.end(), {"format", kind.values_key});
     for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
       if (std::ranges::count(known, key) == 0)
         throw InputError("unknown key {}; {}", excerpt(key), suggest(key, known));
     }
     inspect(json);
-    for (const auto& [name, value] : json.at(kind.numbers_key).get_ref<const Json::object_t&>()) {
-      if (!value.is_number()) {
-        throw InputError("{} must be a number{}", excerpt(name),
-                         value.is_string() ? ", with no quotes" : "");
-      }
-      use(name, value.get<double>());
-    }
+    for (const auto& [name, value] : json.at(kind.values_key).get_ref<const Json::object_t&>())
+      use(name, value);
   });
 }
 

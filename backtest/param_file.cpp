@@ -20,8 +20,9 @@ void read_param_file(const std::filesystem::path& file, StrategyChoice& strategy
                        strategy.module->name);
     }
   };
-  read_json_file(file, kind, check_strategy,
-                 [&](const std::string& name, double value) { strategy.set(name, value); });
+  read_json_file(file, kind, check_strategy, [&](const std::string& name, const Json& value) {
+    strategy.set_json(name, value);
+  });
 }
 
 }  // namespace lockstep

@@ -1,6 +1,5 @@
 #include "backtest/settings.hpp"
 
-#include <cmath>
 #include <string>
 
 #include "backtest/compiler/bundled.hpp"
@@ -32,6 +31,16 @@ void StrategyChoice::set(std::string_view name, double value) {
   params[index] = value;
 }
 
+void StrategyChoice::set_text(std::string_view name, std::string_view text) {
+  const std::size_t index = param_index(*module, name);
+  params[index] = value_of_text(module->params[index], text);
+}
+
+void StrategyChoice::set_json(std::string_view name, const Json& value) {
+  const std::size_t index = param_index(*module, name);
+  params[index] = value_of_json(module->params[index], value);
+}
+
 std::size_t param_index(const StrategyModule& strategy, std::string_view name) {
   std::vector<std::string> known;
   for (const Param& param : strategy.params) {
@@ -40,13 +49,6 @@ std::size_t param_index(const StrategyModule& strategy, std::string_view name) {
   }
   throw InputError("{} has no parameter {}; {}", strategy.name, excerpt(name),
                    suggest(name, known));
-}
-
-void check_param(const Param& param, double value) {
-  const bool in_range = value >= param.min && value <= param.max;
-  if (in_range && (!param.whole || value == std::floor(value))) return;
-  throw InputError("{} cannot be {}; give a {}number from {} to {}", param.name, value,
-                   param.whole ? "whole " : "", param.min, param.max);
 }
 
 }  // namespace lockstep

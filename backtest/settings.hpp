@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backtest/account_options.hpp"
+#include "backtest/param_value.hpp"
 #include "kernels/module.hpp"
 
 namespace lockstep {
@@ -24,6 +25,9 @@ struct StrategyChoice {
   static StrategyChoice of(const StrategyModule& module);
 
   void set(std::string_view name, double value);
+  /// These two also take true, false and the name of a choice.
+  void set_text(std::string_view name, std::string_view text);
+  void set_json(std::string_view name, const Json& value);
 
   /// How many earlier candles the strategy needs before it can act on the first.
   std::size_t warmup(Millis timeframe) const {
@@ -32,7 +36,6 @@ struct StrategyChoice {
 };
 
 std::size_t param_index(const StrategyModule& strategy, std::string_view name);
-void check_param(const Param& param, double value);
 
 inline constexpr Param threads_range = int_param("threads", 0, 0, 1024);
 

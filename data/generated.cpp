@@ -32,9 +32,11 @@ double to_cents(double value) { return std::round(value * 100) / 100; }
 
 }  // namespace
 
-Dataset generate_market(std::uint64_t seed, std::size_t candles) {
-  constexpr Millis start = 1'704'067'200'000;
-  constexpr Millis timeframe = 5 * millis_per_minute;
+Dataset generate_market(std::uint64_t seed, std::size_t candles, Millis timeframe) {
+  const Millis start = candle_open(1'704'067'200'000, timeframe);
+  // A random walk's moves grow with the root of the time that they take.
+  const double length = static_cast<double>(timeframe) / static_cast<double>(generated_timeframe);
+  const double reach = std::sqrt(length);
   constexpr double usual_price = 40'000;
   constexpr int moves_a_candle = 10;
 
@@ -48,16 +50,17 @@ Dataset generate_market(std::uint64_t seed, std::size_t candles) {
     excitement = 0.99 * excitement + 0.1 * noise.bell();
     const double volatility = 5e-4 * (1 + 0.5 * excitement * excitement);
     // A faint pull toward the usual price keeps a long market within reason.
-    const double drift = trend + 1e-6 * (usual_price / price - price / usual_price);
+    const double drift =
+        reach * trend + length * 1e-6 * (usual_price / price - price / usual_price);
 
     Candle candle{start + static_cast<Millis>(index) * timeframe, price, price, price};
     for (int move = 0; move < moves_a_candle; ++move) {
-      price = to_cents(price * (1 + drift + volatility * noise.bell()));
+      price = to_cents(price * (1 + drift + reach * volatility * noise.bell()));
       candle.high = std::max(candle.high, price);
       candle.low = std::min(candle.low, price);
     }
     candle.close = price;
-    candle.volume = to_cents(volatility * 2e5 * (0.5 + noise.uniform()));
+    candle.volume = to_cents(length * volatility * 2e5 * (0.5 + noise.uniform()));
     series.candles.push_back(candle);
   }
   return {.series = {std::move(series)}, .timeframe = timeframe};

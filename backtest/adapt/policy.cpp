@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backtest/search/groups.hpp"
 #include "base/time/time.hpp"
 
 namespace lockstep {
@@ -12,11 +13,15 @@ namespace {
 /// Returns constraints that keep the whole-numbered parameters in their configured order, because
 /// swapping two periods, such as those of a fast and a slow average, makes another strategy.
 std::vector<std::string> keeping_order(const StrategyChoice& configured) {
+  // Few random sets keep many numbers in order, so a search for one might never end.
+  constexpr std::ptrdiff_t most_ordered = 7;
   const auto is_period = [](const Param& param) {
-    return param.whole && std::ranges::count(metric_fields, param.name, &MetricField::name) == 0;
+    return param.whole && param.is_searched && !has_named_values(param) &&
+           std::ranges::count(metric_fields, param.name, &MetricField::name) == 0;
   };
   const std::span<const Param> params = configured.module->params;
   std::vector<std::string> constraints;
+  if (std::ranges::count_if(params, is_period) > most_ordered) return constraints;
   for (std::size_t low = 0; low < params.size(); ++low) {
     for (std::size_t high = 0; high < params.size(); ++high) {
       if (is_period(params[low]) && is_period(params[high]) &&
@@ -30,17 +35,24 @@ std::vector<std::string> keeping_order(const StrategyChoice& configured) {
 
 }  // namespace
 
-/// The default ranges keep a 0 at 0 and other values away from it, so a promotion neither adds nor
-/// removes a stop.
+/// The default ranges leave a switch alone, and keep a 0 at 0 and other numbers away from it, so a
+/// promotion neither adds nor removes a stop.
 std::vector<std::string> Policy::ranges(const StrategyChoice& configured) const {
   if (!space.empty()) return space;
   std::vector<std::string> around;
   for (std::size_t index = 0; index < configured.params.size(); ++index) {
     const Param& param = configured.module->params[index];
+    if (!is_searched_by_default(param) || param.is_bool) continue;
+    if (param.choices != nullptr) {
+      around.emplace_back(param.name);
+      continue;
+    }
     const double value = configured.params[index];
+    const Interval allowed = param.search.is_given ? Interval{param.search.low, param.search.high}
+                                                   : Interval{param.min, param.max};
     const double half = param.whole ? std::round(value / 2) : value / 2;
-    const double low = std::max(param.min, std::min(half, 2 * value));
-    const double high = std::min(param.max, std::max(half, 2 * value));
+    const double low = std::max(allowed.low, std::min(half, 2 * value));
+    const double high = std::min(allowed.high, std::max(half, 2 * value));
     if (low < high) around.push_back(fmt::format("{}={}:{}", param.name, low, high));
   }
   return around;

@@ -44,6 +44,7 @@ bool are_alike(const Decision& one, const Decision& other) {
   const Entry& second = other.entry;
   return one.exit == other.exit && first.side == second.side && same(first.limit, second.limit) &&
          same(first.size, second.size) && same(first.risk, second.risk) &&
+         same(first.stake, second.stake) && same(first.scale, second.scale) &&
          same_level(first.stop, second.stop) && same_level(first.target, second.target);
 }
 

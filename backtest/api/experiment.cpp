@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backtest/market/inputs.hpp"
+#include "backtest/market/requirements.hpp"
 #include "backtest/market/screen.hpp"
 #include "backtest/market/sides.hpp"
 #include "backtest/report/output.hpp"
@@ -37,9 +38,13 @@ Experiment::Experiment(const ExperimentRequest& request, MarketInputs inputs)
       currency_(request.market.currency),
       warnings_(std::move(inputs.traded.warnings)) {
   check_terms(trading_.account);
+  const StrategyModule& strategy = *trading_.strategy.module;
+  blaming("timeframe"_option, [&] { check_timeframe(strategy, market_.timeframe()); });
+  check_quote(strategy, market_.pairs());
+  for (std::string& note : strategy_notes(strategy, market_.timeframe()))
+    add_warning(warnings_, std::move(note));
   market_.extras.others = align_others(market_, inputs.others);
-  market_.extras.columns =
-      align_columns(market_, trading_.strategy.module->columns, inputs.columns);
+  market_.extras.columns = align_columns(market_, strategy.columns, inputs.columns);
   market_.extras.rates = Conversion(market_.pairs(), currency_).follow(market_, inputs.rates);
   if (!request.bid_files.empty())
     blaming(fmt::format("{} and {}", "bid"_option, "ask"_option), [&] { load_sides(request); });

@@ -4,6 +4,7 @@
 #include "backtest/record/manifest.hpp"
 #include "backtest/record/noted_search.hpp"
 #include "backtest/record/resumption.hpp"
+#include "backtest/report/freqtrade_params.hpp"
 #include "backtest/report/luck_report.hpp"
 #include "backtest/report/output.hpp"
 #include "backtest/report/study_report.hpp"
@@ -57,8 +58,8 @@ ExperimentRequest experiment_for(const OptimizeRequest& request, Study* resumed)
       inputs.data.seed = resumed->note("settings").at("seed");
     return inputs;
   }
-  constexpr std::array allowed_alone{"study", "resume",  "trials", "out",    "report",
-                                     "json",  "backend", "simd",   "threads"};
+  constexpr std::array allowed_alone{"study", "resume",  "trials", "out",     "report",
+                                     "json",  "backend", "simd",   "threads", "freqtrade_params"};
   for (const std::string& name : request.given) {
     if (std::ranges::count(allowed_alone, name) == 0) {
       throw InputError(
@@ -116,7 +117,8 @@ struct StudySetup {
       throw InputError("{} is the study's total, and it has {} already; give more", "trials"_option,
                        study.count());
     }
-    return {override_settings(SearchSettings::from(study.note("settings")), request.search),
+    return {override_settings(SearchSettings::from(study.note("settings")), request.search,
+                              inputs.trading),
             inputs.trading.strategy};
   }
 
@@ -258,6 +260,8 @@ RunReport report_study(const OptimizeRequest& request, const StudySetup& setup,
   result.facts.insert(result.facts.end() - 1, noted.fact());
   result.store_in(study);
   write_params(request.out, study, survey.leader.trial);
+  write_freqtrade_params(request.freqtrade_params, study.strategy_name(), study.params(),
+                         survey.leader.trial.params);
   if (!request.report.empty()) {
     Document page = result.document();
     std::ranges::rotate(page.chapters, page.chapters.end() - 1);
@@ -306,6 +310,10 @@ RunReport run_optimize(OptimizeRequest request, const RunHooks& hooks) {
   if (is_resumed)
     check_outputs(std::array{request.out, request.report}, files_of_study(*study, file));
   const StrategyModule& strategy = *setup.inputs.trading.strategy.module;
+  std::ranges::copy(setup.inputs.files(), std::back_inserter(read));
+  check_freqtrade_output(request.freqtrade_params, strategy.name, strategy.params,
+                         std::array{exists(file) ? fs::path() : file, request.out, request.report},
+                         read);
   setup.warnings = check_warmup(setup.experiment, setup.plan);
   // Constraints that cannot be met fail here, before a study is left behind.
   if (!is_resumed) Search(setup.plan, 0).ask();

@@ -69,11 +69,12 @@ void add_account_options(OptionTable& table, AccountSettings& account) {
 }
 
 void fix_param(TradingRequest& trading, const std::string& text) {
-  const auto sides = split(text, '=');
-  const auto value = sides.size() == 2 ? parse_number(trim(sides[1])) : std::nullopt;
-  if (!value) throw InputError("{} is not name=number; write it like fast=20", excerpt(text));
-  trading.strategy.set(trim(sides[0]), *value);
-  trading.fixed.emplace(trim(sides[0]));
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos)
+    throw InputError("{} is not name=value; write it like fast=20", excerpt(text));
+  const std::string_view name = trim(std::string_view(text).substr(0, equals));
+  trading.strategy.set_text(name, text.substr(equals + 1));
+  trading.fixed.emplace(name);
 }
 
 }  // namespace
@@ -153,8 +154,8 @@ void add_options(OptionTable& table, Compute& compute) {
 }
 
 void add_options(OptionTable& table, TradingRequest& trading) {
-  table.text("strategy", "NAME|PATH", "A bundled strategy (default ema_cross), or your .hpp or .so",
-             [&](Text name) {
+  table.text("strategy", "NAME|PATH",
+             "A bundled strategy (default ema_cross), or your .py, .hpp or .so", [&](Text name) {
                trading.strategy = StrategyChoice::named(name);
                trading.strategy_text = name;
              });
@@ -205,10 +206,10 @@ void add_options(OptionTable& table, SetRanking& ranking) {
 
 void add_options(OptionTable& table, SweepRequest& request) {
   add_options(table, static_cast<ExperimentRequest&>(request));
-  Option& grid =
-      table.texts("grid", "NAME=FIRST:LAST[:STEP]",
-                  "A parameter's values, both ends included; or a list, as in fast=5,8,13",
-                  [&](Text text) { request.add_grid(text); });
+  Option& grid = table.texts("grid", "NAME=FIRST:LAST[:STEP]",
+                             "A parameter's values, both ends included; or a list, as in "
+                             "fast=5,8,13. The name alone is all values of a switch or a choice",
+                             [&](Text text) { request.add_grid(text); });
   grid.required = true;
   add_options(table, request.ranking);
   table.value("out", "FILE.csv", "Write every set and its metrics there", request.out);
@@ -234,9 +235,13 @@ void add_options(OptionTable& table, SearchRequest& search, const std::string& t
   };
   table.values("space", "NAME[=VALUES]",
                fmt::format("A parameter to search: LOW:HIGH, LOW:HIGH:log, FIRST:LAST:STEP or "
-                           "A,B,C (default: all that {} leaves, over their declared ranges)",
+                           "A,B,C (default: those that the strategy has searched and {} leaves)",
                            "set"_option),
                search.space);
+  table.values("spaces", "GROUP",
+               "Search the parameters of these groups, such as buy, sell, roi, stoploss and "
+               "trailing; or all, or default",
+               search.groups);
   table.text("sampler", "NAME",
              "sobol (default), random, grid, de, or nsga2 (default for several objectives)",
              [&](Text name) { search.sampler = name_of(from_name<SamplerKind>(name)); });
@@ -282,6 +287,8 @@ void add_options(OptionTable& table, OptimizeRequest& request) {
   table.value("seed_from", "STUDY", "Start from the best trials of an earlier study",
               request.seed_from);
   table.value("out", "FILE.json", "Write the winner's parameters there", request.out);
+  table.value("freqtrade_params", "FILE.json", "Write them there as freqtrade's parameter file",
+              request.freqtrade_params);
   table.value("report", "FILE.html",
               "Write a page with charts, a walk-forward and a Monte Carlo there", request.report);
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/market/requirements.hpp"
 #include "base/option_name.hpp"
+#include "data/files/file_name.hpp"
 
 namespace lockstep {
 namespace {
@@ -26,6 +28,14 @@ void find_sides(ExperimentRequest& request) {
   }
 }
 
+std::vector<std::string> pairs_named_in(const DatasetRequest& data) {
+  std::vector<std::string> pairs;
+  std::ranges::transform(data.files, std::back_inserter(pairs), pair_of_file);
+  if (data.in_memory)
+    std::ranges::transform(*data.in_memory, std::back_inserter(pairs), &CandleRun::pair);
+  return pairs;
+}
+
 }  // namespace
 
 std::vector<std::filesystem::path> TradingRequest::files() const {
@@ -38,7 +48,12 @@ std::vector<std::filesystem::path> TradingRequest::files() const {
 void ExperimentRequest::resolve(bool needs_data) {
   if (is_resolved) return;
   market.adjust(trading.account);
-  market.resolve(data, *trading.strategy.module);
+  const StrategyModule& strategy = *trading.strategy.module;
+  meet_requirements(data, strategy);
+  // The wrong currency is named here, before the pairs that the strategy watches in it are missed.
+  check_quote(strategy, market.pairs);
+  market.resolve(data, strategy);
+  if (market.pairs.empty()) check_quote(strategy, pairs_named_in(data));
   if (needs_data && !data.is_given())
     throw InputError("{} is required, or else {} for candles of the store", "data"_option,
                      "pairs"_option);

@@ -91,6 +91,7 @@ struct MonteCarloRequest : ExperimentRequest {
 /// How parameters are searched. What is left empty takes its default, or a resumed study's value.
 struct SearchRequest {
   std::vector<std::string> space;
+  std::vector<std::string> groups;  ///< Names of Param::group, "all" or "default".
   std::optional<std::string> sampler;
   std::optional<std::string> objective;
   std::vector<std::string> searches;  ///< Several "sampler:objective", in place of the two above.
@@ -111,6 +112,7 @@ struct OptimizeRequest : ExperimentRequest {
   std::optional<std::string> holdout;  ///< A share of the candles, or the time at which it begins.
   std::filesystem::path seed_from;
   std::filesystem::path out;
+  std::filesystem::path freqtrade_params;
   std::filesystem::path report;
   /// The names of the options that the user gave. A resumed study supplies the others.
   std::vector<std::string> given;
@@ -149,6 +151,7 @@ struct TrialQuery {
   bool failed = false;
   std::optional<std::size_t> limit;
   std::filesystem::path out;
+  std::filesystem::path freqtrade_params;
 };
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 
 #include "backtest/report/output.hpp"
 #include "backtest/run/grid.hpp"
+#include "backtest/search/groups.hpp"
 #include "base/json.hpp"
 #include "base/log.hpp"
 #include "base/option_name.hpp"
@@ -16,11 +17,65 @@ bool is_grid_alone(const StudyPlan& plan) {
       plan.searches, [](const SearchPlan& search) { return search.sampler == SamplerKind::grid; });
 }
 
+/// Adds the groups' parameters, except those that are set or that have a range of the user's.
+void add_groups(SearchSettings& settings, const SearchRequest& search,
+                const TradingRequest& trading) {
+  const std::vector<std::string> names = params_in_groups(*trading.strategy.module, search.groups);
+  settings.space = search.space;
+  for (const std::string& name : names) {
+    const auto gives_it = [&](const std::string& text) {
+      return trim(split(text, '=').front()) == name;
+    };
+    if (!trading.fixed.contains(name) && std::ranges::none_of(search.space, gives_it))
+      settings.space.push_back(name);
+  }
+  for (const std::string& constraint : constraints_among(names)) {
+    if (std::ranges::count(settings.constraints, constraint) == 0)
+      settings.constraints.push_back(constraint);
+  }
+}
+
+std::vector<std::string> default_space(const TradingRequest& trading) {
+  const StrategyModule& strategy = *trading.strategy.module;
+  if (!strategy.params.empty() && std::ranges::none_of(strategy.params, is_searched_by_default)) {
+    throw InputError(
+        "{} has no parameter that is searched unasked; name some with {}, or groups of them with "
+        "{}, such as all",
+        strategy.name, "space"_option, "spaces"_option);
+  }
+  if (!trading.params_file.empty() &&
+      std::ranges::all_of(strategy.params, is_searched_by_default)) {
+    throw InputError(
+        "{} gives what is not searched, and all is; name what to search with {}, or start from a "
+        "study with {}",
+        "params"_option, "space"_option, "seed_from"_option);
+  }
+  std::vector<std::string> space;
+  for (const Param& param : strategy.params) {
+    if (is_searched_by_default(param) && !trading.fixed.contains(param.name))
+      space.emplace_back(param.name);
+  }
+  return space;
+}
+
+/// Writes the values that a parameter's bare name stands for.
+std::string describe_values(const Dimension& dimension) {
+  if (!dimension.is_listed())
+    return fmt::format("{}:{}", dimension.value_at(0), dimension.value_at(1));
+  std::vector<std::string> values;
+  for (const double value : dimension.choices())
+    values.push_back(value_text(dimension.param(), value));
+  return join(values, ",");
+}
+
 }  // namespace
 
-SearchSettings override_settings(SearchSettings settings, const SearchRequest& search) {
+SearchSettings override_settings(SearchSettings settings, const SearchRequest& search,
+                                 const TradingRequest& trading) {
   if (!search.space.empty()) settings.space = search.space;
   if (!search.constraints.empty()) settings.constraints = search.constraints;
+  if (!search.groups.empty())
+    blaming("spaces"_option, [&] { add_groups(settings, search, trading); });
   if (!search.searches.empty()) settings.searches = search.searches;
   if (search.sampler || search.objective) {
     const std::string before = settings.searches.front();
@@ -47,21 +102,13 @@ StudyPlan plan_search(const SearchRequest& search, const ExperimentRequest& requ
   const bool has_several = search.objective && split_objectives(*search.objective).size() > 1;
   SearchSettings settings{.searches = {has_several ? "nsga2:sharpe" : "sobol:sharpe"},
                           .seed = request.data.seed};
-  for (const Param& param : trading.strategy.module->params) {
-    if (!trading.fixed.contains(param.name)) settings.space.emplace_back(param.name);
-  }
-  StudyPlan plan(override_settings(std::move(settings), search), trading.strategy);
+  if (search.space.empty() && search.groups.empty()) settings.space = default_space(trading);
+  StudyPlan plan(override_settings(std::move(settings), search, trading), trading.strategy);
   for (const Dimension& dimension : plan.space.dimensions()) {
     if (trading.fixed.contains(dimension.name())) {
       throw InputError("{} is both in {} and in {}; keep one", dimension.name(), "set"_option,
                        "space"_option);
     }
-  }
-  if (!trading.params_file.empty() && search.space.empty()) {
-    throw InputError(
-        "{} gives what is not searched, and all is; name what to search with {}, or start from a "
-        "study with {}",
-        "params"_option, "space"_option, "seed_from"_option);
   }
   if (std::ranges::count(plan.searches, SamplerKind::grid, &SearchPlan::sampler) == 0) {
     if (plan.distinct_sets() < static_cast<double>(search.trials.value_or(default_trials))) {
@@ -108,8 +155,7 @@ std::vector<Fact> plan_facts(const StudyPlan& plan) {
     const std::string& text = settings.space[ranges.size()];
     ranges.push_back(text.find('=') != std::string::npos
                          ? text
-                         : fmt::format("{}={}:{}", dimension.name(), dimension.value_at(0),
-                                       dimension.value_at(1)));
+                         : fmt::format("{}={}", dimension.name(), describe_values(dimension)));
   }
   std::vector<Fact> facts{
       {"Space", fmt::format("{}{}{}", join(ranges, " "), settings.narrow ? "; it narrows" : "",

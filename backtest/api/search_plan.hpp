@@ -10,7 +10,8 @@ namespace lockstep {
 StudyPlan plan_search(const SearchRequest& search, const ExperimentRequest& request,
                       std::size_t default_trials);
 /// Returns `settings`, with each one that `search` gives replaced.
-SearchSettings override_settings(SearchSettings settings, const SearchRequest& search);
+SearchSettings override_settings(SearchSettings settings, const SearchRequest& search,
+                                 const TradingRequest& trading);
 /// Returns the number of trials that was asked for, or else all of a grid, or else `by_default`.
 std::size_t trials_for(const SearchRequest& search, const StudyPlan& plan, std::size_t by_default);
 

@@ -37,7 +37,9 @@ std::string describe_best(const TradingRequest& trading, const SweepPlan& plan,
   for (const std::size_t set : best_sets(result, *plan.objective, shown)) {
     if (result.metrics[set].is_ruined()) break;
     auto& cells = rows.emplace_back();
-    for (const Axis& axis : plan.axes) cells.push_back(fmt::to_string(sets[set][axis.param]));
+    for (const Axis& axis : plan.axes)
+      cells.push_back(
+          value_text(trading.strategy.module->params[axis.param], sets[set][axis.param]));
     for (const MetricField* field : fields) {
       cells.push_back(
           describe_figure(result.metrics[set].*field->value, field->unit, trading.account.cash));

@@ -4,6 +4,7 @@
 
 #include "backtest/api.hpp"
 #include "backtest/record/resumption.hpp"
+#include "backtest/report/freqtrade_params.hpp"
 #include "backtest/report/output.hpp"
 #include "backtest/report/study_report.hpp"
 #include "backtest/report/study_result.hpp"
@@ -98,7 +99,8 @@ void write_csv(std::ostream& out, Selection& selection, const TrialQuery& query)
   out << ",failure\n";
   const auto write_row = [&](const Trial& trial) {
     out << trial.number << ',' << trial.search + 1;
-    for (const double value : trial.params) out << ',' << csv_number(value);
+    for (std::size_t param = 0; param < trial.params.size(); ++param)
+      out << ',' << csv_value(study.params()[param], trial.params[param]);
     out << ',' << metrics_csv(trial.metrics);
     for (std::size_t index = 0; index < trial.scores.size(); ++index) {
       out << ',' << csv_number(study.objectives()[index].value_of(trial.scores[index]));
@@ -152,13 +154,18 @@ void export_trials(const TrialQuery& query, std::ostream& stream) {
 
 Json best_trial(const TrialQuery& query) {
   Selection selection(query);
+  Study& study = selection.study;
+  check_freqtrade_output(query.freqtrade_params, study.strategy_name(), study.params(),
+                         {&query.out, 1}, files_of_study(study, query.study));
   const std::vector<Trial> found = selection.best(1, query.trial.has_value());
   if (found.empty()) {
-    throw InputError("none of the {} trials of {} matches and succeeded", selection.study.count(),
+    throw InputError("none of the {} trials of {} matches and succeeded", study.count(),
                      query.study.string());
   }
-  write_params(query.out, selection.study, found.front());
-  return trial_as_param_file(selection.study, found.front());
+  write_params(query.out, study, found.front());
+  write_freqtrade_params(query.freqtrade_params, study.strategy_name(), study.params(),
+                         found.front().params);
+  return trial_as_param_file(study, found.front());
 }
 
 }  // namespace lockstep

@@ -97,15 +97,14 @@ void read_cost_file(const std::filesystem::path& file, AccountSettings& terms) {
         if (json.at("costs").empty()) throw InputError("it has no cost");
         if (json.value("format", 1) == 1) terms = stop_estimate_in(json).applied_to(terms);
       },
-      [&](const std::string& name, double value) {
+      [&](const std::string& name, const Json& value) {
         const auto* const cost = std::ranges::find(costs, name, &Cost::name);
         if (cost == costs.end()) {
           throw InputError(
               "{} is not a cost; write slippage, stop_slippage, spread, maker_fee or taker_fee",
               excerpt(name));
         }
-        check_param(account_option(cost->name).range, value);
-        terms.*cost->term = value;
+        terms.*cost->term = value_of_json(account_option(cost->name).range, value);
       });
 }
 

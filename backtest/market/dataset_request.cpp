@@ -10,14 +10,15 @@ namespace lockstep {
 
 Dataset DatasetRequest::load() const {
   constexpr std::size_t generated_candles = 20'000;
-  std::vector<Note> all_notes;
-  Dataset dataset =
-      is_given() ? dataset_of(read(all_notes)) : generate_market(seed, generated_candles);
-  dataset.warnings = log_warnings(all_notes);
-  if (request.wanted.timeframe.value_or(dataset.timeframe) != dataset.timeframe) {
-    throw InputError("{}: the generated market has {} candles; give {}", "timeframe"_option,
-                     format_duration(dataset.timeframe), "data"_option);
+  const Millis timeframe = request.wanted.timeframe.value_or(generated_timeframe);
+  if (!is_given() && timeframe > millis_per_day) {
+    throw InputError("the generated market has candles of at most 1d, and not {}; give {}",
+                     format_duration(timeframe), "data"_option);
   }
+  std::vector<Note> all_notes;
+  Dataset dataset = is_given() ? dataset_of(read(all_notes))
+                               : generate_market(seed, generated_candles, timeframe);
+  dataset.warnings = log_warnings(all_notes);
   if (fill_gaps) lockstep::fill_gaps(dataset);
 
   check_range(dataset);

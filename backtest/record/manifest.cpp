@@ -5,6 +5,7 @@
 #include "backtest/compiler/loader.hpp"
 #include "backtest/record/recorded.hpp"
 #include "backtest/report/output.hpp"
+#include "backtest/strategy_text.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/table_cells.hpp"
 #include "data/store/compression/block.hpp"
@@ -149,8 +150,19 @@ DatasetRequest read_data(const Json& manifest, FileFinder& finder) {
   return data;
 }
 
+Json strategy_record(const TradingRequest& trading) {
+  const StrategyModule& strategy = *trading.strategy.module;
+  Json record{{"name", strategy.name}, {"code_id", strategy.code_id}, {"file", nullptr}};
+  if (!is_strategy_path(trading.strategy_text)) return record;
+  const StrategyText named = StrategyText::of(trading.strategy_text);
+  record["file"] = file_record(named.file);
+  if (named.is_python()) record["arguments"] = named.arguments;
+  return record;
+}
+
 std::string find_strategy(const Json& strategy, FileFinder& finder) {
-  if (!strategy.at("file").is_null()) return finder.find(strategy.at("file")).string();
+  if (!strategy.at("file").is_null())
+    return StrategyText{finder.find(strategy.at("file")), strategy.value("arguments", "")}.text();
   std::string name = strategy.at("name");
   // A path here would be loaded with no hash to check.
   if (is_strategy_path(name)) throw InputError("{} is not a bundled strategy", excerpt(name));
@@ -162,7 +174,6 @@ std::string find_strategy(const Json& strategy, FileFinder& finder) {
 Json manifest_json(std::string_view command, const ExperimentRequest& request) {
   const TradingRequest& trading = request.trading;
   const StrategyModule& strategy = *trading.strategy.module;
-  const bool is_file = is_strategy_path(trading.strategy_text);
   const TimeSpan stored{0, request.data.to.value_or(end_of_time)};
   PairListRules pair_list = request.market.pair_list;
   pair_list.seed = request.data.seed;
@@ -170,10 +181,7 @@ Json manifest_json(std::string_view command, const ExperimentRequest& request) {
       {"format", format_for(request)},
       {"lockstep", LOCKSTEP_VERSION},
       {"command", command},
-      {"strategy",
-       {{"name", strategy.name},
-        {"code_id", strategy.code_id},
-        {"file", is_file ? file_record(trading.strategy_text) : Json()}}},
+      {"strategy", strategy_record(trading)},
       {"params", params_json(strategy, trading.strategy.params)},
       {"data", data_records(request.data)},
       {"reading", reading_json(request.data.request, format_for(request))},
@@ -238,7 +246,7 @@ bool load_recorded_strategy(const Json& manifest, TradingRequest& trading) {
 void set_recorded_params(const Json& manifest, StrategyChoice& strategy) {
   read_key(manifest, "params", [&](const Json& params) {
     for (const auto& [name, value] : params.get_ref<const Json::object_t&>()) {
-      strategy.set(name, value.get<double>());
+      strategy.set_json(name, value);
     }
   });
 }

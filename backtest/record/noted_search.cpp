@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/strategy_text.hpp"
 #include "backtest/validation/sampling.hpp"
 #include "base/digest.hpp"
 #include "base/json.hpp"
@@ -18,11 +19,11 @@ RecordedSearch search_of(std::string_view command, const TradingRequest& trading
   std::vector<std::string> names;
   for (const Param& param : strategy.params) names.emplace_back(param.name);
   std::ranges::sort(names);
+  const std::filesystem::path file = StrategyText::of(trading.strategy_text).file;
   return {.command = std::string(command),
           .strategy = std::string(strategy.name),
-          .strategy_file = is_strategy_path(trading.strategy_text)
-                               ? std::filesystem::weakly_canonical(trading.strategy_text).string()
-                               : "",
+          .strategy_file =
+              is_strategy_path(trading.strategy_text) ? weakly_canonical(file).string() : "",
           .param_names = join(names),
           .footprint = Footprint::of(*context.market),
           .from = context.market->time(searched.first),

@@ -143,9 +143,15 @@ void seed_from(const fs::path& earlier, const StrategyChoice& strategy,
   for (const Trial& trial : study.best(considered)) {
     std::vector<double> params = strategy.params;
     for (std::size_t own = 0; own < params.size(); ++own) {
-      const std::string_view name = strategy.module->params[own].name;
-      const auto found = std::ranges::find(study.params(), name, &Param::name);
-      if (found != study.params().end()) params[own] = trial.params[found - study.params().begin()];
+      const Param& param = strategy.module->params[own];
+      const auto found =
+          std::ranges::find(study.params(), std::string_view(param.name), &Param::name);
+      if (found == study.params().end()) continue;
+      const double value = trial.params[found - study.params().begin()];
+      // A choice goes by its name, since the list may have changed.
+      params[own] = param.choices == nullptr
+                        ? value
+                        : value_named(param, value_text(*found, value)).value_or(params[own]);
     }
     if (settings.first_sets.size() < most_seeds &&
         std::ranges::count(settings.first_sets, params) == 0) {

@@ -7,15 +7,11 @@
 #include <fmt/format.h>
 
 #include "backtest/names.hpp"
+#include "backtest/param_value.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
 namespace {
-
-Json number_json(double value, bool whole) {
-  if (!is_defined(value)) return nullptr;
-  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
-}
 
 std::string describe_seconds(double seconds) {
   const auto minutes = std::llround(seconds / 60);
@@ -44,7 +40,15 @@ std::string csv_text(std::string_view text) {
 
 std::string csv_number(double value) { return is_defined(value) ? fmt::to_string(value) : ""; }
 
-Json figure_json(double value, Unit unit) { return number_json(value, unit == Unit::count); }
+std::string csv_value(const Param& param, double value) {
+  const std::string text = value_text(param, value);
+  return param.choices == nullptr || parse_number(text) ? text : csv_text(text);
+}
+
+Json figure_json(double value, Unit unit) {
+  if (!is_defined(value)) return nullptr;
+  return unit == Unit::count ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
 
 Json backend_json(const Backend& backend) {
   return {{"name", backend.name},
@@ -70,7 +74,7 @@ Json params_json(std::span<const Param> declared, std::span<const double> params
   Json json = Json::object();
   for (std::size_t index = 0; index < params.size(); ++index) {
     const Param& param = declared[index];
-    json[param.name] = number_json(params[index], param.whole);
+    json[param.name] = value_json(param, params[index]);
   }
   return json;
 }
@@ -128,7 +132,7 @@ std::string describe_instrument(const Instrument& instrument) {
 std::string describe_params(const Json& params) {
   std::vector<std::string> parts;
   for (const auto& entry : params.items()) {
-    parts.push_back(fmt::format("{}={}", entry.key(), entry.value().get<double>()));
+    parts.push_back(fmt::format("{}={}", entry.key(), text_of_value(entry.value())));
   }
   return join(parts, " ");
 }
@@ -217,7 +221,8 @@ void write_sweep_csv(std::ostream& out, const StrategyModule& strategy, const Pa
 
   for (std::size_t set = 0; set < sets.size(); ++set) {
     cells.clear();
-    for (const double value : sets[set]) cells.push_back(fmt::to_string(value));
+    for (std::size_t param = 0; param < sets.params; ++param)
+      cells.push_back(csv_value(strategy.params[param], sets[set][param]));
     cells.push_back(metrics_csv(metrics[set]));
     out << join(cells, ",") << '\n';
   }

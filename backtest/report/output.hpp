@@ -44,6 +44,7 @@ std::string describe_backend(const Json& backend);
 std::string csv_text(std::string_view text);
 /// An undefined number is an empty cell.
 std::string csv_number(double value);
+std::string csv_value(const Param& param, double value);
 
 /// The columns that every file of trades starts with.
 inline constexpr std::string_view trades_csv_header =

@@ -140,7 +140,7 @@ TextRows trial_table(const Json& trials, double cash) {
     std::vector<std::string> cells{to_text(trial.at("trial"))};
     for (const auto& [name, value] : trial.at("params").get_ref<const Json::object_t&>()) {
       names.push_back(name);
-      cells.push_back(fmt::format("{}", value.get<double>()));
+      cells.push_back(text_of_value(value));
     }
     for (const auto& [name, value] : trial.at("objectives").get_ref<const Json::object_t&>()) {
       if (name == "return" || std::ranges::count(shown_anyway, name) > 0) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "base/decimal.hpp"
@@ -35,10 +36,24 @@ Axis values_around(std::size_t index, const Param& param, double centre) {
   return {index, {values.begin(), values.end()}};
 }
 
+/// Reads the values of a switch or a choice. With none given, it takes them all.
+std::vector<double> named_values(const Param& param, std::string_view text) {
+  if (const std::size_t equals = text.find('='); equals != std::string_view::npos)
+    return values_of_list(param, text.substr(equals + 1));
+  std::vector<double> all(value_names(param).size());
+  std::iota(all.begin(), all.end(), 0.0);
+  return all;
+}
+
 }  // namespace
 
 Axis parse_axis(const StrategyModule& strategy, std::string_view text) {
   const auto sides = split(text, '=');
+  for (std::size_t index = 0; index < strategy.params.size(); ++index) {
+    const Param& param = strategy.params[index];
+    if (has_named_values(param) && param.name == trim(sides.front()))
+      return {index, named_values(param, text)};
+  }
   const bool is_list = sides.back().find(':') == std::string_view::npos;
   const auto parts = split(sides.back(), is_list ? ',' : ':');
   std::vector<double> numbers;
@@ -108,10 +123,15 @@ ParamSets expand_grid(const StrategyChoice& base, const std::vector<Axis>& axes)
 ParamSets neighbourhood(const StrategyChoice& centre, std::span<const std::size_t> varied) {
   constexpr double most_combinations = 4096;
   std::vector<Axis> axes;
-  axes.reserve(centre.params.size());
+  std::vector<Axis> unordered;
   for (std::size_t index = 0; index < centre.params.size(); ++index) {
     if (!varied.empty() && std::ranges::count(varied, index) == 0) continue;
-    axes.push_back(values_around(index, centre.module->params[index], centre.params[index]));
+    const Param& param = centre.module->params[index];
+    if (has_named_values(param)) {
+      unordered.push_back({index, named_values(param, param.name)});
+    } else {
+      axes.push_back(values_around(index, param, centre.params[index]));
+    }
   }
 
   ParamSets sets{.params = centre.params.size(), .values = centre.params};
@@ -127,6 +147,7 @@ ParamSets neighbourhood(const StrategyChoice& centre, std::span<const std::size_
   } else {
     for (const Axis& axis : axes) add_grid({axis});
   }
+  for (const Axis& axis : unordered) add_grid({axis});
   return sets;
 }
 

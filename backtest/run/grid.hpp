@@ -17,7 +17,8 @@ struct Axis {
   std::vector<double> values;
 };
 
-/// Reads `name=first:last[:step]`, which includes both ends, or `name=a,b,c`.
+/// Reads `name=first:last[:step]`, which includes both ends, or `name=a,b,c`. A switch or a choice
+/// takes only a list, or its name alone for all its values.
 Axis parse_axis(const StrategyModule& strategy, std::string_view text);
 
 /// Returns every combination, with the last axis changing fastest. Parameters with no axis keep
@@ -25,8 +26,9 @@ Axis parse_axis(const StrategyModule& strategy, std::string_view text);
 ParamSets expand_grid(const StrategyChoice& base, const std::vector<Axis>& axes);
 
 /// Returns `centre`, and then the sets around it: each parameter 10% and 20% up and down, in every
-/// combination if that makes at most a few thousand sets, and otherwise one at a time. If `varied`
-/// lists any parameters, only those move.
+/// combination if that makes at most a few thousand sets, and otherwise one at a time. A switch or
+/// a choice takes each of its other values, with the rest unchanged. If `varied` lists any
+/// parameters, only those move.
 ParamSets neighbourhood(const StrategyChoice& centre, std::span<const std::size_t> varied = {});
 
 }  // namespace lockstep

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <functional>
 #include <list>
+#include <map>
 
 #include <muParser.h>
 
+#include "backtest/param_value.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "strategy/math.hpp"
@@ -19,6 +21,51 @@ struct Variable {
   bool is_metric = true;
   double value = 0;
 };
+
+/// A choice reads as the number that it is named by, which is undefined for any other name.
+Variable choice_variable(const Param& param, std::size_t index) {
+  std::vector<double> numbers;
+  for (const std::string& name : value_names(param))
+    numbers.push_back(parse_number(name).value_or(undefined));
+  if (std::ranges::none_of(numbers, [](double number) { return is_defined(number); })) {
+    throw InputError("{0} is a choice; compare it with a name in quotes, as in {0} == '{1}'",
+                     param.name, param.choices[0]);
+  }
+  return {[index, numbers](std::span<const double> values, const Metrics&) {
+            return numbers.at(static_cast<std::size_t>(values[index]));
+          },
+          false};
+}
+
+/// muparser compares only numbers. So each `kind == 'ema'` in `text` becomes a variable, and these
+/// are returned by their names.
+std::map<std::string, Variable> replace_choice_tests(std::string& text,
+                                                     std::span<const Param> params) {
+  constexpr std::string_view name_letters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  std::map<std::string, Variable> tests;
+  for (std::size_t open = 0; (open = text.find_first_of("'\"")) != std::string::npos;) {
+    const std::size_t close = text.find(text[open], open + 1);
+    const std::string_view before = trim(std::string_view(text).substr(0, open));
+    const bool is_equal = before.ends_with("==");
+    const bool compares = close != std::string::npos && (is_equal || before.ends_with("!="));
+    const std::string_view left = compares ? trim(before.substr(0, before.size() - 2)) : "";
+    const std::string_view name = left.substr(left.find_last_not_of(name_letters) + 1);
+    const auto param = std::ranges::find(params, name, &Param::name);
+    if (param == params.end() || !has_named_values(*param))
+      throw InputError("quotes are for the name of a choice, as in kind == 'ema' or kind != 'ema'");
+    const double value = value_of_text(*param, text.substr(open + 1, close - open - 1));
+    const std::string variable = fmt::format("_choice_{}", tests.size());
+    tests[variable] = {[index = param - params.begin(), value, is_equal](
+                           std::span<const double> values, const Metrics&) {
+                         return (values[index] == value) == is_equal ? 1.0 : 0.0;
+                       },
+                       false};
+    const std::size_t first = name.data() - text.data();
+    text.replace(first, close + 1 - first, variable);
+  }
+  return tests;
+}
 
 Variable variable_named(const std::string& name, std::span<const Param> params) {
   if (name == "return_over_drawdown") {
@@ -35,6 +82,7 @@ Variable variable_named(const std::string& name, std::span<const Param> params) 
   }
   for (std::size_t index = 0; index < params.size(); ++index) {
     if (params[index].name == name) {
+      if (params[index].choices != nullptr) return choice_variable(params[index], index);
       return {[index](std::span<const double> values, const Metrics&) { return values[index]; },
               false};
     }
@@ -78,6 +126,8 @@ void refuse_chained_comparison(std::string_view text) {
 void define_functions(mu::Parser& parser) {
   parser.ClearFun();
   parser.ClearConst();
+  parser.DefineConst("true", 1);
+  parser.DefineConst("false", 0);
   parser.DefineOprtChars("%");
   parser.DefinePostfixOprt("%", +[](double value) { return value / 100; });
   parser.DefineFun("abs", +[](double value) { return std::abs(value); });
@@ -97,8 +147,10 @@ struct Formula::Compiled {
 
 Formula::Formula(std::string text, std::span<const Param> params)
     : text_(std::move(text)), compiled_(std::make_shared<Compiled>()) {
-  refuse_assignment(text_);
-  refuse_chained_comparison(text_);
+  std::string expression = text_;
+  const std::map<std::string, Variable> tests = replace_choice_tests(expression, params);
+  refuse_assignment(expression);
+  refuse_chained_comparison(expression);
   if (trim(text_).empty()) throw InputError("the formula is empty");
   if (text_.find("worst(") != std::string::npos || text_.find("median(") != std::string::npos) {
     throw InputError(
@@ -109,10 +161,11 @@ Formula::Formula(std::string text, std::span<const Param> params)
     // muparser's optimiser would reorder the arithmetic, and so change the last bits.
     parser.EnableOptimizer(false);
     define_functions(parser);
-    parser.SetExpr(text_);
+    parser.SetExpr(expression);
     for (const std::string& name : keys_of(parser.GetUsedVar())) {
-      parser.DefineVar(name,
-                       &compiled_->variables.emplace_back(variable_named(name, params)).value);
+      compiled_->variables.push_back(tests.contains(name) ? tests.at(name)
+                                                          : variable_named(name, params));
+      parser.DefineVar(name, &compiled_->variables.back().value);
     }
     parser.Eval();
   } catch (const mu::ParserError& error) {

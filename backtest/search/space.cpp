@@ -33,16 +33,23 @@ std::size_t values_in(const Dimension& dimension, std::size_t levels) {
 Dimension::Dimension(const StrategyModule& strategy, std::string_view text)
     : index_(param_index(strategy, trim(split(text, '=').front()))),
       param_(strategy.params[index_]),
-      range_{param_.min, param_.max} {
+      range_{param_.min, param_.max},
+      step_(param_.whole ? 1 : 0) {
   const std::size_t equals = text.find('=');
-  if (equals != std::string_view::npos) {
+  if (has_named_values(param_)) {
+    choices_ = parse_axis(strategy, text).values;
+    if (const SearchRange& search = param_.search;
+        search.is_given && equals == std::string_view::npos)
+      std::erase_if(choices_,
+                    [&](double value) { return value < search.low || value > search.high; });
+  } else if (equals == std::string_view::npos) {
+    take_declared_range();
+  } else {
     const std::string_view values = text.substr(equals + 1);
     const auto parts = split(values, ':');
     logarithmic_ = parts.size() == 3 && trim(parts[2]) == "log";
     if (parts.size() == 1) {
       for (const auto choice : split(values, ',')) choices_.push_back(value_of(param_, choice));
-      std::ranges::sort(choices_);
-      choices_.erase(std::ranges::unique(choices_).begin(), choices_.end());
     } else if (parts.size() == 2 || logarithmic_) {
       read_range(parts[0], parts[1]);
     } else {
@@ -52,11 +59,30 @@ Dimension::Dimension(const StrategyModule& strategy, std::string_view text)
       choices_ = parse_axis(strategy, text).values;
     }
   }
+  std::ranges::sort(choices_);
+  choices_.erase(std::ranges::unique(choices_).begin(), choices_.end());
   if (choices_.empty() && range_.width() == 0) choices_ = {range_.low};
-  warped_ = {warp(range_.low), warp(range_.high + (param_.whole ? 1 : 0))};
+  warped_ = {warp(range_.low), warp(range_.high + step_)};
+  if (step_ > 0) return;
   // Keep five digits of the range's width or, on a logarithmic range, of its low end if smaller.
   const double finest = logarithmic_ ? std::min(range_.low, range_.width()) : range_.width();
   while (finest * scale_ < 1e4 && scale_ < 1e22) scale_ *= 10;
+}
+
+void Dimension::take_declared_range() {
+  const SearchRange& search = param_.search;
+  if (!search.is_given) return;
+  range_ = {search.low, search.high};
+  if (param_.whole || search.decimals < 0) return;
+  const double scale = to_the_power(10.0, search.decimals);
+  // An end such as 0.07 is a hair off its multiple of the step, and must still count as on it.
+  constexpr double hair = 1e-6;
+  const Interval on_steps{std::ceil(search.low * scale - hair) / scale,
+                          std::floor(search.high * scale + hair) / scale};
+  if (on_steps.width() < 0) return;
+  range_ = {std::max(on_steps.low, search.low), std::min(on_steps.high, search.high)};
+  scale_ = scale;
+  step_ = 1 / scale;
 }
 
 void Dimension::read_range(std::string_view low, std::string_view high) {
@@ -71,7 +97,7 @@ double Dimension::warp(double value) const { return logarithmic_ ? natural_log(v
 
 std::size_t Dimension::count() const {
   if (is_listed()) return choices_.size();
-  return param_.whole ? static_cast<std::size_t>(range_.width()) + 1 : 0;
+  return step_ > 0 ? static_cast<std::size_t>(std::round(range_.width() * scale_)) + 1 : 0;
 }
 
 double Dimension::value_at(double unit) const {
@@ -80,7 +106,8 @@ double Dimension::value_at(double unit) const {
     return choices_[static_cast<std::size_t>(std::clamp(unit * count, 0.0, count - 1))];
   }
   const double exact = logarithmic_ ? exponential(warped_.at(unit)) : warped_.at(unit);
-  const double value = param_.whole ? std::floor(exact) : std::round(exact * scale_) / scale_;
+  const double value =
+      (step_ > 0 ? std::floor(exact * scale_) : std::round(exact * scale_)) / scale_;
   // Adding 0 turns -0 into 0, as storing the value in a study would.
   return 0.0 +
          std::clamp(value, unit < 0 ? param_.min : range_.low, unit > 1 ? param_.max : range_.high);
@@ -92,7 +119,7 @@ double Dimension::unit_of(double value) const {
     return (static_cast<double>(place) + 0.5) / static_cast<double>(choices_.size());
   }
   if (logarithmic_ && value <= 0) return -1;
-  return (warp(value + (param_.whole ? 0.5 : 0)) - warped_.low) / warped_.width();
+  return (warp(value + step_ / 2) - warped_.low) / warped_.width();
 }
 
 Interval Dimension::limits() const {
@@ -139,7 +166,7 @@ std::vector<std::vector<double>> Space::grid(std::size_t levels) const {
       if (dimension.is_listed()) {
         units.push_back((place + 0.5) / static_cast<double>(count));
       } else if (count == dimension.count()) {
-        units.push_back(dimension.unit_of(dimension.value_at(0) + place));
+        units.push_back(dimension.unit_of(dimension.value_at(0) + place * dimension.step()));
       } else {
         units.push_back(place / static_cast<double>(count - 1));
       }

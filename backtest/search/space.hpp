@@ -26,8 +26,8 @@ using Box = std::vector<Interval>;
 /// One searched parameter, with the map between its values and units, which run from 0 to 1.
 class Dimension {
  public:
-  /// Reads `name` (its declared range), `name=low:high[:log]`, `name=first:last:step` or
-  /// `name=a,b,c`.
+  /// Reads `name` (its Param::search, or else its whole range), `name=low:high[:log]`,
+  /// `name=first:last:step` or `name=a,b,c`.
   Dimension(const StrategyModule& strategy, std::string_view text);
 
   std::size_t index() const { return index_; }  ///< The parameter's place in the strategy's list.
@@ -38,6 +38,8 @@ class Dimension {
   /// How many values the dimension has, or 0 if it is continuous.
   std::size_t count() const;
   bool is_listed() const { return !choices_.empty(); }
+  /// The distance between the values of a range, or 0 if it is continuous.
+  double step() const { return step_; }
 
   double value_at(double unit) const;
   double unit_of(double value) const;
@@ -45,6 +47,7 @@ class Dimension {
   Interval limits() const;
 
  private:
+  void take_declared_range();
   void read_range(std::string_view low, std::string_view high);
   double warp(double value) const;
 
@@ -56,6 +59,7 @@ class Dimension {
   Interval warped_;
   /// Real values are rounded to multiples of 1 / scale_, so that people can read them.
   double scale_ = 1;
+  double step_;
 };
 
 class Space {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -12,18 +14,53 @@
 namespace lockstep {
 namespace {
 
+std::size_t cell_at(double unit, std::size_t cells) {
+  return std::min(static_cast<std::size_t>(unit * static_cast<double>(cells)), cells - 1);
+}
+
+/// Returns the dimensions to map. Of many, these are the ones along which the best score varies
+/// most, since the maps of all their pairs would not fit into memory.
+std::vector<std::size_t> axes_to_map(const Space& space, Study& study) {
+  constexpr std::size_t most_axes = 16;
+  constexpr std::size_t parts = 4;
+  std::vector<std::size_t> axes(space.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  if (axes.size() <= most_axes) return axes;
+  std::vector best(axes.size(), std::vector(parts, undefined));
+  study.scan([&](const Trial& trial) {
+    if (!trial.can_win()) return;
+    const Point point = space.point_of(trial.params);
+    for (const std::size_t axis : axes) {
+      double& score = best[axis][cell_at(point[axis], parts)];
+      score = greater(score, trial.scores.front());
+    }
+  });
+  // Every dimension has the winner in one part, so the worst part tells how much the score varies.
+  const auto worst = [&](std::size_t axis) {
+    double least = std::numeric_limits<double>::infinity();
+    for (const double score : best[axis]) least = score < least ? score : least;
+    return std::pair(least, axis);
+  };
+  std::ranges::sort(axes, {}, worst);
+  axes.resize(most_axes);
+  std::ranges::sort(axes);
+  return axes;
+}
+
 class HeatMapper {
  public:
-  HeatMapper(const Space& space, std::size_t trials) : space_(&space) {
+  HeatMapper(const Space& space, std::span<const std::size_t> axes, std::size_t trials)
+      : space_(&space) {
     const auto most =
         static_cast<std::size_t>(std::clamp(std::sqrt(static_cast<double>(trials) / 4), 4.0, 32.0));
     const auto cells = [&](std::size_t axis) {
       const std::size_t count = space.dimensions()[axis].count();
       return count == 0 ? most : std::min(count, most);
     };
-    for (std::size_t across = 0; across < space.size(); ++across) {
-      for (std::size_t up = across + 1; up < space.size(); ++up)
-        maps_.push_back({across, up, cells(across), cells(up)});
+    for (const std::size_t across : axes) {
+      for (const std::size_t up : axes) {
+        if (up > across) maps_.push_back({across, up, cells(across), cells(up)});
+      }
     }
     if (space.size() == 1) maps_.push_back({0, 0, cells(0), 1});
     for (HeatMap& map : maps_) map.scores.assign(map.columns * map.rows, undefined);
@@ -31,12 +68,9 @@ class HeatMapper {
 
   void add(const Trial& trial) {
     const Point point = space_->point_of(trial.params);
-    const auto cell = [](double unit, std::size_t cells) {
-      return std::min(static_cast<std::size_t>(unit * static_cast<double>(cells)), cells - 1);
-    };
     for (HeatMap& map : maps_) {
-      double& best = map.scores[cell(point[map.up], map.rows) * map.columns +
-                                cell(point[map.across], map.columns)];
+      double& best = map.scores[cell_at(point[map.up], map.rows) * map.columns +
+                                cell_at(point[map.across], map.columns)];
       best = greater(best, trial.scores.front());
     }
   }
@@ -104,7 +138,7 @@ Survey::Survey(Study& study, const StudyPlan& plan, bool with_heat_maps) {
   for (const SearchPlan& search : plan.searches)
     searches.push_back({.leader = {search.objectives.front()}});
   std::optional<HeatMapper> mapper;
-  if (with_heat_maps) mapper.emplace(plan.space, study.count());
+  if (with_heat_maps) mapper.emplace(plan.space, axes_to_map(plan.space, study), study.count());
   Draws draws{plan.settings.seed, ~0U};
   Digest all;
   study.scan([&](const Trial& trial) {

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "backtest/api/options.hpp"
+#include "backtest/market/requirements.hpp"
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "base/log.hpp"
@@ -18,6 +19,7 @@
 #include "daemon/journal/schema.hpp"
 #include "daemon/runtime/daemon.hpp"
 #include "daemon/status/describe.hpp"
+#include "data/generated.hpp"
 #include "exchange/transport/event_loop.hpp"
 #include "simulator/simulator.hpp"
 
@@ -37,13 +39,15 @@ struct DemoOptions {
   bool keeps_costs = false;
 };
 
-/// The plain demo lasts a minute or two, so its rounds come daily, and its venue errs now and then.
+/// The plain demo lasts a minute or two, so its rounds come as often as days do on 5m candles, and
+/// its venue errs now and then.
 void show_everything(DemoOptions& options) {
   options.replay.simulator.faults.revise = 40;
-  options.config.policy = {.every = millis_per_day,
-                           .train = 2 * millis_per_day,
-                           .probation = millis_per_day,
-                           .search = "sobol:return"};
+  const Millis timeframe =
+      options.replay.data.request.wanted.timeframe.value_or(generated_timeframe);
+  const Millis round = millis_per_day / generated_timeframe * timeframe;
+  options.config.policy = {
+      .every = round, .train = 2 * round, .probation = round, .search = "sobol:return"};
 }
 
 /// Returns the row at which the last demo on this state folder stopped, which must have played this
@@ -82,6 +86,7 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const DemoOptions& op
   config.column_files = options.market.column_files;
   config.column_request = column_request_for(data, options.replay.data.request.rules);
   for (const Series& series : data.series) config.pairs.push_back(series.pair);
+  check_quote(strategy, config.pairs);
   for (std::size_t other = 0; other < inputs.others.size(); ++other) {
     Series& series = inputs.others[other];
     series.pair = strategy.other_pairs[other];
@@ -207,8 +212,11 @@ void declare_demo(Command& command) {
     options.prints_json = command.wants_json();
     DatasetRequest& data = options.replay.data;
     // Without files or a timeframe, --pairs chooses from the generated market and not the store.
-    if (data.is_given() || data.request.wanted.timeframe)
-      options.market.resolve(data, *options.trading.strategy.module);
+    const bool needs_finding = data.is_given() || data.request.wanted.timeframe;
+    const StrategyModule& strategy = *options.trading.strategy.module;
+    meet_requirements(data, strategy);
+    check_quote(strategy, options.market.pairs);
+    if (needs_finding) options.market.resolve(data, strategy);
     constexpr std::array own_market{"data", "timeframe", "speed", "fault", "paper_fills"};
     const std::vector<std::string>& given = command.given();
     if (std::ranges::find_first_of(given, own_market) == given.end()) show_everything(options);

@@ -165,7 +165,7 @@ void Tuner::begin_epoch(const NamedParams& params, const PairWeights& weights, M
   if (!before || !next) return;
   Settings settings = before->settings;
   if (params == named_params(settings.strategy) && weights == settings.pair_list.weights) return;
-  for (const auto& [name, value] : params) settings.strategy.set(name, value);
+  for (const auto& [name, value] : params) settings.strategy.set_text(name, value);
   settings.pair_list.weights = weights;
   const bool is_promoted = params != named_params(configured_);
   settings.configured = is_promoted ? named_params(configured_) : NamedParams();

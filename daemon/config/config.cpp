@@ -6,9 +6,11 @@
 
 #include "backtest/compiler/loader.hpp"
 #include "backtest/market/inputs.hpp"
+#include "backtest/market/requirements.hpp"
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
 #include "backtest/run/grid.hpp"
+#include "backtest/strategy_text.hpp"
 #include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "daemon/config/depth.hpp"
@@ -123,7 +125,8 @@ void read_market(const Section& market, const fs::path& folder, Config& config) 
   });
 
   if (!market.has("pair_file")) market.require("pairs", R"(["BTC/USDT"])");
-  market.require("timeframe", R"("5m")");
+  // Every venue has hourly candles, which stand in until the strategy has given its timeframe.
+  venue.timeframe = millis_per_hour;
   market.text("timeframe", [&](const auto& text) {
     venue.timeframe = duration_of(text);
     check_venue(venue);
@@ -171,16 +174,26 @@ Millis wait_of(const std::string& text) {
 
 void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   StrategyChoice& choice = config.strategy;
+  const Section market = market_section(top);
   const Section strategy =
       top.section("strategy", {"name", "columns", "column_timezone", "column_date_order",
                                "column_decimal", "column_wait", "params_file", "params"});
   strategy.require("name", R"("ema_cross")");
   strategy.text("name", [&](const auto& name) {
-    choice = StrategyChoice::named(is_strategy_path(name) ? path_of(name, folder).string() : name);
+    StrategyText named = StrategyText::of(name);
+    if (is_strategy_path(name)) named.file = path_of(named.file.string(), folder);
+    config.strategy_text = named.text();
+    choice = StrategyChoice::named(config.strategy_text);
+    check_quote(*choice.module, config.pairs);
+    if (const Millis own = choice.module->requirements.timeframe;
+        own != 0 && !market.has("timeframe"))
+      config.venue.timeframe = own;
     for (const char* pair : choice.module->other_pairs) pair_of_text(pair);
     config.venue.pairs = feed_pairs(config.pairs, *choice.module, {});
     check_venue(config.venue);
   });
+  if (choice.module->requirements.timeframe == 0) market.require("timeframe", R"("5m")");
+  market.check("timeframe", [&] { check_timeframe(*choice.module, config.venue.timeframe); });
   strategy.texts("columns", [&](const auto& paths) {
     for (const std::string& path : paths) config.column_files.push_back(path_of(path, folder));
   });
@@ -208,7 +221,7 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
   for (const Param& param : choice.module->params) {
     if (strategy.has("params_file"))
       params.refuse(param.name, "strategy.params_file gives the parameters; keep one of the two");
-    params.number(param, [&](double value) { choice.set(param.name, value); });
+    params.value(param, [&](double value) { choice.set(param.name, value); });
   }
 }
 

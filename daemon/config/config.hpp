@@ -63,6 +63,7 @@ struct Config {
   std::string store_source;     ///< If empty, the venue's own source is used.
   Millis candle_deadline = 5 * millis_per_second;
   StrategyChoice strategy;
+  std::string strategy_text;  ///< strategy.name, with its path resolved.
   AccountSettings terms;
   std::string currency;  ///< The account's currency. If empty, it is the pairs' quote currency.
   PaperFills fills = PaperFills::quotes;

@@ -86,6 +86,27 @@ void Section::number(const Param& range, const Use<double>& use) const {
   });
 }
 
+void Section::value(const Param& param, const Use<double>& use) const {
+  if (!has_named_values(param) || !has(param.name)) {
+    number(param, use);
+    return;
+  }
+  check(param.name, [&] {
+    const toml::node& node = *table_->get(param.name);
+    std::string text;
+    if (const auto* name = node.as_string()) {
+      text = name->get();
+    } else if (const auto* is_on = node.as_boolean()) {
+      text = is_on->get() ? "true" : "false";
+    } else if (const auto number = node.value<double>()) {
+      text = fmt::format("{}", *number);
+    } else {
+      throw InputError("must be {}", describe_range(param));
+    }
+    use(value_of_text(param, text));
+  });
+}
+
 void Section::check(std::string_view key, const std::function<void()>& action) const {
   const toml::node* node = has(key) ? table_->get(key) : table_;
   const auto line = std::max<toml::source_index>(1, node->source().begin.line);

@@ -34,6 +34,8 @@ class Section {
   void toggle(std::string_view key, const Use<bool>& use) const;
   /// Reads the key that `range` names.
   void number(const Param& range, const Use<double>& use) const;
+  /// Reads the key of a strategy's parameter, which may also be a switch or a choice.
+  void value(const Param& param, const Use<double>& use) const;
 
   /// Runs a check on what has been read, with `key`, or else the table, to blame.
   void check(std::string_view key, const std::function<void()>& action) const;

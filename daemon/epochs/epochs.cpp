@@ -63,7 +63,7 @@ void carry_adaptation(const Settings& before, const Policy& policy, Settings& se
   if (earlier != nullptr && earlier->name != settings.strategy.module->name) return;
   if (before.promoted.empty() || before.configured != named_params(settings.strategy)) return;
   blaming("the promoted parameters no longer fit; change strategy.params to replace them", [&] {
-    for (const auto& [name, value] : before.promoted) settings.strategy.set(name, value);
+    for (const auto& [name, value] : before.promoted) settings.strategy.set_text(name, value);
   });
   settings.configured = before.configured;
   settings.promoted = before.promoted;

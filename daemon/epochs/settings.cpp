@@ -77,13 +77,6 @@ Settings Settings::alone(const std::string& pair) const {
           .currency = currency};
 }
 
-std::map<std::string, double> named_params(const StrategyChoice& strategy) {
-  std::map<std::string, double> named;
-  for (std::size_t index = 0; index < strategy.params.size(); ++index)
-    named[strategy.module->params[index].name] = strategy.params[index];
-  return named;
-}
-
 Json settings_json(const Settings& settings) {
   Json instruments = Json::array();
   for (const Instrument& instrument : settings.instruments) {
@@ -106,8 +99,8 @@ Json settings_json(const Settings& settings) {
           {"fills", name_of(settings.fills)},
           {"pair_list", pair_list_json(settings.pair_list)},
           {"weights", settings.pair_list.weights},
-          {"configured", settings.configured},
-          {"promoted", settings.promoted},
+          {"configured", named_params_json(settings.configured)},
+          {"promoted", named_params_json(settings.promoted)},
           {"currency", settings.currency}};
 }
 
@@ -121,8 +114,8 @@ Settings settings_from_json(const Json& json, const fs::path& state_folder) {
                     .fills = from_name<PaperFills>(json.at("fills").get<std::string>()),
                     .pair_list = pair_list_from_json(json.at("pair_list")),
                     .mode = from_name<Mode>(json.at("mode").get<std::string>()),
-                    .configured = json.at("configured"),
-                    .promoted = json.at("promoted"),
+                    .configured = named_params_from_json(json.at("configured")),
+                    .promoted = named_params_from_json(json.at("promoted")),
                     .currency = json.at("currency")};
   json.at("weights").get_to(settings.pair_list.weights);
   for (const Json& instrument : json.at("instruments")) {
@@ -131,7 +124,7 @@ Settings settings_from_json(const Json& json, const fs::path& state_folder) {
   }
   if (settings.strategy.module == nullptr) return settings;
   for (const auto& param : json.at("params").items()) {
-    settings.strategy.set(param.key(), param.value());
+    settings.strategy.set_json(param.key(), param.value());
   }
   return settings;
 }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "backtest/market/pair_list.hpp"
 #include "backtest/settings.hpp"
 #include "base/json_fwd.hpp"
+#include "daemon/epochs/named_params.hpp"
 #include "exchange/paper/paper_fills.hpp"
 
 namespace lockstep {
@@ -34,8 +34,8 @@ struct Settings {
   PairListRules pair_list;
   Mode mode = Mode::paper;
   /// These two hold the parameters by name, but only while promoted ones replace the configured.
-  std::map<std::string, double> configured;
-  std::map<std::string, double> promoted;
+  NamedParams configured;
+  NamedParams promoted;
   std::string currency;  ///< The account's currency. If empty, it is the pairs' quote currency.
 
   std::string account_currency() const { return currency_of_account(pairs, currency); }
@@ -43,8 +43,6 @@ struct Settings {
   /// Returns the settings as they would be if that pair were the only one, and always listed.
   Settings alone(const std::string& pair) const;
 };
-
-std::map<std::string, double> named_params(const StrategyChoice& strategy);
 
 Json settings_json(const Settings& settings);
 /// The strategy's module is null when it is a user's, and its kept copy no longer loads.

@@ -1,16 +1,14 @@
 // A round of adaptation, as the journal keeps it and the Tuner acts on it.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
 #include "backtest/market/pair_list.hpp"
 #include "base/names.hpp"
+#include "daemon/epochs/named_params.hpp"
 
 namespace lockstep {
-
-using NamedParams = std::map<std::string, double>;
 
 /// `kept` means that the challenger lost, so the parameters in force were kept. One that won is
 /// `proposed` until an operator approves it, or `scheduled` until it is due.

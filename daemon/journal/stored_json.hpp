@@ -19,17 +19,21 @@ BOOST_DESCRIBE_STRUCT(Controls, (),
                       (account, paused, by_drawdown, by_guard, blocked_pairs, hand_sales,
                        doubted_coins, other_daemon, peak_equity, day_equity, day, day_halted))
 
-/// A checkpoint that an earlier release wrote lacks the members that a Plan has gained since.
-template <>
-struct JsonForm<Plan> {
-  static Json write(const Plan& plan) {
-    return json_members::write_members(plan, json_members::MembersOf<Plan>{});
+/// The form of a struct that has gained members, which an earlier release's checkpoint lacks.
+template <class Value>
+struct GrownForm {
+  static Json write(const Value& value) {
+    return json_members::write_members(value, json_members::MembersOf<Value>{});
   }
-  static void read(const Json& json, Plan& plan, MissingKey /*missing*/) {
-    json_members::read_members(json, plan, MissingKey::keeps_default,
-                               json_members::MembersOf<Plan>{});
+  static void read(const Json& json, Value& value, MissingKey /*missing*/) {
+    json_members::read_members(json, value, MissingKey::keeps_default,
+                               json_members::MembersOf<Value>{});
   }
 };
+template <>
+struct JsonForm<Entry> : GrownForm<Entry> {};
+template <>
+struct JsonForm<Plan> : GrownForm<Plan> {};
 
 /// Sorts the keys of every object within. Stored JSON is written so, which makes its bytes
 /// independent of the order in which members are declared.

@@ -2,7 +2,9 @@
 #include <random>
 #include <utility>
 
+#include "backtest/market/requirements.hpp"
 #include "base/digest.hpp"
+#include "base/log.hpp"
 #include "daemon/runtime/daemon_parts.hpp"
 #include "exchange/network_broker.hpp"
 #include "exchange/paper/paper_broker.hpp"
@@ -20,6 +22,8 @@ OrderMark draw_mark(const Config& config) {
 }  // namespace
 
 Task<> Daemon::Parts::trade() {
+  for (const std::string& note : strategy_notes(*config_.strategy.module, config_.venue.timeframe))
+    log_warning("{}", note);
   const VenueRules rules = co_await feed_.rules();
   const MarketClock present = co_await feed_.present();
   const Settings settings = settings_for(config_, reader_, rules, present);

@@ -205,6 +205,13 @@ class Gatherer {
     for (const CandleRun& run : all) offered[run.pair].push_back(run.timeframe);
     std::erase_if(all, [&](const CandleRun& run) {
       const auto best = best_timeframe(offered[run.pair], wanted);
+      if (!best && !request_->written_for.empty()) {
+        throw InputError(
+            "{0}: {1} is written for {2} candles, which cannot be made of {3} ones; give {2} "
+            "candles, or finer ones that divide them",
+            run.origin, request_->written_for, format_duration(wanted),
+            format_duration(run.timeframe));
+      }
       if (!best) {
         throw InputError(
             "{}: {} candles cannot be made of {} ones; give another {}, or finer candles",

@@ -38,6 +38,8 @@ struct DataRequest {
   std::string pair;        ///< The pair of all the files, in place of what their names say.
   Millis stored_from = 0;  ///< In a file of the store, candles before this are not read.
   std::function<void(double)> on_progress;
+  /// For messages: the strategy that the wanted timeframe comes from, if the user named none.
+  std::string written_for;
 };
 
 /// Returns the runs in the order of the files. Files of one pair and timeframe are joined. If the

@@ -4,7 +4,7 @@
 namespace lockstep::test {
 
 TEST_CASE("described structs, maps and sets reach a worker whole, and a cut message is refused") {
-  const RoundVerdict sent{.incumbent = {{{"fast", 3}, {"slow", 9}}, "fast=3 slow=9"},
+  const RoundVerdict sent{.incumbent = {{{"fast", "3"}, {"slow", "9"}}, "fast=3 slow=9"},
                           .won = true,
                           .reason = "it did better",
                           .weights = {{"A/USDT", 0.5}}};

@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Released, "a released evaluation checkpoint is saved again unde
   // Later versions have added these.
   std::erase_if(saved, [](const auto& entry) {
     return std::ranges::any_of(
-        std::array{"/informed", "/histories", "/inherits_stop"},
+        std::array{"/informed", "/histories", "/inherits_stop", "/entry/stake", "/entry/scale"},
         [&](const char* key) { return entry.first.find(key) != std::string::npos; });
   });
   auto expected = paths_in(released);

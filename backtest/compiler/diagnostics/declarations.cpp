@@ -51,13 +51,51 @@ void check_usable(const fs::path& main, const Param& param) {
   }
 }
 
+/// Each value must be known by its name alone, also once JSON has turned the name into a number.
+void check_choices(const fs::path& main, const Param& param) {
+  std::set<std::string> seen;
+  for (const std::string& name : value_names(param)) {
+    const std::optional<double> number = parse_number(name);
+    if (seen.insert(number ? fmt::format("{}", *number) : name).second) continue;
+    refuse(main, param.name,
+           fmt::format("{} has the choice {} twice; keep one", param.name, excerpt(name)));
+  }
+}
+
+void check_search_range(const fs::path& main, const Param& param) {
+  constexpr int most_decimals = 15;
+  const SearchRange& search = param.search;
+  if (!search.is_given) return;
+  if (search.low > search.high || search.decimals > most_decimals) {
+    refuse(main, param.name,
+           fmt::format("{} cannot be searched so; write the least value, the greatest, and at most "
+                       "{} decimals",
+                       param.name, most_decimals));
+  }
+  try {
+    check_param(param, search.low);
+    check_param(param, search.high);
+  } catch (const InputError& error) {
+    refuse(main, param.name, fmt::format("an end of the search of {}", error.what()));
+  }
+}
+
 }  // namespace
 
 void check_declarations(const StrategyModule& strategy, const fs::path& main) {
   if (strategy.name.empty()) refuse(main, "", "the strategy's name is empty");
+  if (const Millis timeframe = strategy.requirements.timeframe;
+      timeframe < 0 || timeframe % millis_per_second != 0) {
+    refuse(
+        main, strategy.name,
+        fmt::format("the timeframe cannot be {} milliseconds; write it like 15 * millis_per_minute",
+                    timeframe));
+  }
   std::vector<const char*> params;
   for (const Param& param : strategy.params) {
     check_usable(main, param);
+    check_choices(main, param);
+    check_search_range(main, param);
     params.push_back(param.name);
   }
   check_distinct(main, "params", params);

@@ -206,10 +206,15 @@ std::string heat_map_svg(const HeatMap& map, const Space& space, const Objective
         canvas.y(static_cast<double>(row + 1) / rows), canvas.x(1 / columns) - canvas.x(0),
         canvas.y(0) - canvas.y(1 / rows), heat_colour(share), objective.value_of(score)));
   }
+  const auto label = [](const Dimension& dimension, double unit) {
+    const double value = dimension.value_at(unit);
+    return has_named_values(dimension.param()) ? value_text(dimension.param(), value)
+                                               : fmt::format("{:.4g}", value);
+  };
   for (const double at : {0.0, 0.25, 0.5, 0.75, 1.0}) {
     const auto middle = [at](double cells) { return (std::round(at * (cells - 1)) + 0.5) / cells; };
-    canvas.label_across(middle(columns), fmt::format("{:.4g}", across.value_at(middle(columns))));
-    if (!is_strip) canvas.label_up(middle(rows), fmt::format("{:.4g}", up.value_at(middle(rows))));
+    canvas.label_across(middle(columns), label(across, middle(columns)));
+    if (!is_strip) canvas.label_up(middle(rows), label(up, middle(rows)));
   }
   canvas.add(fmt::format(R"(<circle class="ring" cx="{:.1f}" cy="{:.1f}" r="7"/>)",
                          canvas.x(winner[map.across]), canvas.y(is_strip ? 0.5 : winner[map.up])));

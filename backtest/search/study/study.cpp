@@ -34,6 +34,15 @@ std::FILE* open_study(const fs::path& file, Database::Access access) {
   return opened;
 }
 
+Json stored_param(const Param& param) {
+  Json stored{{"name", param.name}, {"whole", param.whole}};
+  if (param.is_bool) stored["bool"] = true;
+  if (param.choices != nullptr) stored["choices"] = value_names(param);
+  if (*param.group != '\0') stored["group"] = param.group;
+  if (param.search.decimals >= 0) stored["decimals"] = param.search.decimals;
+  return stored;
+}
+
 }  // namespace
 
 Study::Study(const fs::path& file, Database::Access access)
@@ -72,14 +81,27 @@ void Study::check_format() {
   }
 }
 
+Param Study::read_param(const Json& stored) {
+  const auto keep = [&](const Json& text) {
+    return texts_.emplace_back(text.get<std::string>()).c_str();
+  };
+  Param param{.name = keep(stored.at("name")), .whole = stored.at("whole")};
+  if (stored.value("bool", false)) param = bool_param(param.name, false);
+  if (stored.contains("choices")) {
+    std::vector<const char*>& names = choices_.emplace_back();
+    for (const Json& name : stored.at("choices")) names.push_back(keep(name));
+    param.choices = names.data();
+    param.max = static_cast<double>(names.size()) - 1;
+  }
+  if (stored.contains("group")) param.group = keep(stored.at("group"));
+  param.search.decimals = stored.value("decimals", -1);
+  return param;
+}
+
 void Study::read_columns() {
   const Json strategy = note("strategy");
   strategy_name_ = strategy.at("name");
-  for (const Json& param : strategy.at("params")) param_names_.push_back(param.at("name"));
-  for (const std::string& name : param_names_) {
-    params_.push_back(
-        {.name = name.c_str(), .whole = strategy.at("params").at(params_.size()).at("whole")});
-  }
+  for (const Json& param : strategy.at("params")) params_.push_back(read_param(param));
   for (const Json& name : note("objectives"))
     objectives_.emplace_back(name.get<std::string>(), params_);
   searches_ = note("settings").at("searches");
@@ -99,8 +121,7 @@ std::vector<std::string> Study::figure_columns() const {
 
 void Study::begin(const StrategyModule& strategy, const StudyPlan& plan, const Json& experiment) {
   Json params = Json::array();
-  for (const Param& param : strategy.params)
-    params.push_back({{"name", param.name}, {"whole", param.whole}});
+  for (const Param& param : strategy.params) params.push_back(stored_param(param));
   Json objectives = Json::array();
   for (const Objective& objective : plan.objectives) objectives.push_back(objective.name());
   database_.script("PRAGMA journal_mode = WAL");

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <list>
 #include <span>
 
 #include "backtest/search/study/study_plan.hpp"
@@ -34,7 +35,7 @@ class Study {
   void set_note(std::string_view key, const Json& value);
 
   const std::string& strategy_name() const { return strategy_name_; }
-  /// The strategy's parameters, without their ranges, which a study does not store.
+  /// The strategy's parameters, without the ranges of numbers, which a study does not store.
   std::span<const Param> params() const { return params_; }
   const std::vector<Objective>& objectives() const { return objectives_; }
   const std::vector<std::string>& searches() const { return searches_; }
@@ -53,6 +54,7 @@ class Study {
  private:
   void check_format();
   void read_columns();
+  Param read_param(const Json& stored);
   std::vector<std::string> figure_columns() const;
 
   std::filesystem::path file_;
@@ -62,7 +64,9 @@ class Study {
   Database database_;
   bool is_new_ = false;
   std::string strategy_name_;
-  std::vector<std::string> param_names_;
+  // The parameters point into these two, whose elements never move.
+  std::list<std::string> texts_;
+  std::list<std::vector<const char*>> choices_;
   std::vector<Param> params_;
   std::vector<Objective> objectives_;
   std::vector<std::string> searches_;

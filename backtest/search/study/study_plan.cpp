@@ -48,7 +48,14 @@ StudyPlan::StudyPlan(SearchSettings given, const StrategyChoice& strategy)
     : settings(std::move(given)),
       space(blaming("space"_option, [&] { return Space(strategy, settings.space); })) {
   constexpr std::size_t largest_for_nsga2 = 16'384;
+  // A study has a column for each parameter, metric and objective, and SQLite allows 2,000.
+  constexpr std::size_t most_params = 1900;
   const std::span<const Param> params = strategy.module->params;
+  if (params.size() > most_params) {
+    throw InputError(
+        "{} has {} parameters, and one that is searched may have {}; make some constants",
+        strategy.module->name, params.size(), most_params);
+  }
   for (const std::string& text : settings.searches) {
     searches.push_back(read_search(text, params, objectives));
     if (searches.back().sampler == SamplerKind::outside && settings.proposer == nullptr) {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "backtest/market/requirements.hpp"
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "cli/commands/commands.hpp"
@@ -96,6 +97,8 @@ void check_config(const std::filesystem::path& file) {
       describe_channels(config.alerts), config.state.string(), journal,
       config.keep ? "thinned out after " + format_duration(*config.keep) : "kept whole",
       config.listen.text(), describe_access(config));
+  for (const std::string& note : strategy_notes(strategy, config.venue.timeframe))
+    std::cout << "Warning   " << note << '\n';
   if (const std::string shortfall = journalled_shortfall(config); !shortfall.empty())
     std::cout << "Warning   " << shortfall << '\n';
   // This only warns, because a failed check stops an upgrade and leaves the old program running.

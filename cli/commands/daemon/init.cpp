@@ -2,6 +2,9 @@
 #include <iostream>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/market/requirements.hpp"
+#include "backtest/report/freqtrade_params.hpp"
+#include "backtest/strategy_text.hpp"
 #include "base/json.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/output_file.hpp"
@@ -20,7 +23,7 @@ struct InitOptions {
   fs::path file = "lockstep.toml";
   VenueConfig venue = VenueConfig::named(default_venue);
   std::vector<std::string> pairs;
-  Millis timeframe = 5 * millis_per_minute;
+  std::optional<Millis> timeframe;
   std::string strategy = "ema_cross";
   std::string listen{default_api_address};
 };
@@ -33,7 +36,10 @@ std::string first_config(const InitOptions& options) {
   VenueConfig venue = options.venue;
   venue.pairs = options.pairs;
   if (venue.pairs.empty()) venue.pairs = {venue.on_margin ? "EUR/USD" : "BTC/USDT"};
-  venue.timeframe = options.timeframe;
+  const Millis own = strategy.requirements.timeframe;
+  venue.timeframe = options.timeframe.value_or(own != 0 ? own : 5 * millis_per_minute);
+  blaming("--timeframe", [&] { check_timeframe(strategy, venue.timeframe); });
+  check_quote(strategy, venue.pairs);
   check_pairs(venue.pairs);
   check_one_wallet(venue.pairs);
   check_venue(venue);
@@ -42,13 +48,16 @@ std::string first_config(const InitOptions& options) {
   std::ranges::transform(venue.pairs, std::back_inserter(pairs), toml_text);
   std::string params;
   for (const Param& param : strategy.params) {
-    params += fmt::format("{} = {}  # {} to {}\n", param.name, param.initial, param.min, param.max);
+    // A freqtrade strategy's values follow its own files, which a value written here would hide.
+    params += fmt::format("{}{} = {}  # {}\n", are_freqtrade_params(strategy.params) ? "# " : "",
+                          param.name,
+                          has_named_values(param) ? to_text(value_json(param, param.initial))
+                                                  : value_text(param, param.initial),
+                          describe_range(param));
   }
-  const std::string name =
-      is_strategy_path(options.strategy)
-          ? proximate(absolute(fs::path(options.strategy)), absolute(options.file).parent_path())
-                .string()
-          : options.strategy;
+  StrategyText named = StrategyText::of(options.strategy);
+  if (is_strategy_path(options.strategy))
+    named.file = proximate(absolute(named.file), absolute(options.file).parent_path());
   const std::string state = "state = " + toml_text(options.file.stem().string() + "-state") + '\n';
   return filled_template(
       "first.toml.in",
@@ -57,7 +66,7 @@ std::string first_config(const InitOptions& options) {
        {"access", venue.needs_token ? "host = \"practice\"\ntoken = \"credential:token\"\n" : ""},
        {"pairs", join(pairs)},
        {"timeframe", toml_text(format_duration(venue.timeframe))},
-       {"strategy", toml_text(name)},
+       {"strategy", toml_text(named.text())},
        {"params", params},
        {"listen", toml_text(options.listen)}});
 }
@@ -95,9 +104,11 @@ void declare_init(Command& command) {
   command.value("venue", "NAME", "binance (default) or oanda", options.venue, VenueConfig::named);
   command.texts("pairs", "PAIR", "What to trade (default BTC/USDT, or EUR/USD)",
                 [&](const auto& text) { options.pairs.push_back(pair_of_text(text)); });
-  command.value("timeframe", "LENGTH", "Of a candle (default 5m)", options.timeframe, duration_of);
+  command.value("timeframe", "LENGTH", "Of a candle (default: the strategy's, or 5m)",
+                options.timeframe, duration_of);
   command.value("strategy", "NAME|PATH",
-                "A bundled strategy, or your .hpp or .so (default ema_cross)", options.strategy);
+                "A bundled strategy, or your .py, .hpp or .so (default ema_cross)",
+                options.strategy);
   command.text("listen", "HOST:PORT",
                fmt::format("Where to serve the API (default {})", default_api_address),
                [&](const auto& text) { options.listen = Address::parse(text).text(); });

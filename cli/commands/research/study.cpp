@@ -64,10 +64,13 @@ void declare_study_export(Command& command) {
 void declare_study_best(Command& command) {
   TrialQuery& query = add_query_options(command, "");
   command.value("out", "FILE.json", "Write there, and not to standard output", query.out);
+  command.value("freqtrade_params", "FILE.json", "Write it there as freqtrade's parameter file",
+                query.freqtrade_params);
   command.add_json_flag("Print it even so");
   command.run([&] {
     const Json best = best_trial(query);
-    command.print(best, query.out.empty() ? to_text(best, 2) + '\n' : "");
+    command.print(
+        best, query.out.empty() && query.freqtrade_params.empty() ? to_text(best, 2) + '\n' : "");
   });
 }
 

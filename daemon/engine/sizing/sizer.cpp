@@ -18,6 +18,8 @@ Decimal unit_cost(const AccountSettings& account, const Decimal& price, bool is_
 /// Explains why FillRules::entry_quantity gave 0.
 std::string_view why_no_quantity(const Entry& entry, double price, const BuyingPower& power) {
   if (!entry.adds && power.free_slots <= 0) return "no slot is free";
+  if (std::min({entry.limit, entry.size, entry.risk, entry.stake, entry.scale}) < 0)
+    return "the strategy gave it a limit, size, risk, stake or scale that is not above 0";
   if (!is_defined(power.rate)) return "no candle has yet given the rate to the account's currency";
   if (entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0) {
     return "the price has passed its stop";

@@ -10,7 +10,7 @@ constexpr std::string_view select_rounds = "SELECT id, time, state, due_time, re
 
 Contestant contestant_from_json(const Json& side) {
   if (side.is_null()) return {};
-  return {side.at("params").get<NamedParams>(), describe_params(side.at("params"))};
+  return {named_params_from_json(side.at("params")), describe_params(side.at("params"))};
 }
 
 RoundRecord round_at(const Rows& row) {

@@ -1,0 +1,102 @@
+// What a strategy declares of its candles, in each command.
+#include "backtest/strategy_text.hpp"
+#include "base/json.hpp"
+#include "support/catch.hpp"
+#include "support/declared.hpp"
+
+namespace lockstep::test {
+
+TEST_CASE("a declared timeframe is the default of every run, whose result has the notes") {
+  const DeclaredRuns runs;
+  const auto [name, more] = GENERATE(table<std::string, Words>({{"backtest", {}},
+                                                                {"sweep", {"--grid", "period=2:3"}},
+                                                                {"optimize", {"--trials", "8"}},
+                                                                {"walkforward", {"--trials", "8"}},
+                                                                {"montecarlo", {"--paths", "4"}}}));
+  CAPTURE(name);
+  const Json result = run_for_json(runs.command(name, more));
+  CHECK(result["timeframe"] == "4h");
+  CHECK(result["candles"] == 300);
+  CHECK(result["warnings"][0] == "its stop moves at the close");
+}
+
+TEST_CASE("a strategy that asks for it has its gaps filled, also when it is run again") {
+  DeclaredRuns runs;
+  std::vector<Candle> candles = rough_series(2, "", 400).candles;
+  candles.erase(candles.begin() + 100, candles.begin() + 140);
+  runs.data = runs.folder.write_candles("ETH_USDT-1h.csv", candles);
+  const Json result = run_for_json(runs.command("backtest"));
+  CHECK(result["candles"] == 100);
+  CHECK(run_for_json(
+            {"rerun", runs.folder.write("result.json", to_text(result))})["rerun"]["same"] == true);
+}
+
+TEST_CASE("only a finer timeframe that divides the declared one is taken, and said") {
+  const DeclaredRuns runs;
+  const Json finer = run_for_json(runs.command("backtest", {"--timeframe", "2h"}));
+  CHECK(finer["candles"] == 600);
+  CHECK_THAT(finer["warnings"][1], has("builds its own 4h candles from these 2h ones"));
+  for (const std::string length : {"3h", "8h"}) {
+    CHECK_THAT(refusal_of(runs.command("backtest", {"--timeframe", length})),
+               has("--timeframe: Declared is written for 4h candles, and cannot run on " + length));
+  }
+}
+
+TEST_CASE("candles that are too coarse, or in another currency, are refused") {
+  DeclaredRuns runs;
+  std::vector<Candle> candles = rough_series(2, "", 100).candles;
+  runs.data = runs.folder.write_candles("ETH_BTC-1h.csv", candles);
+  CHECK_THAT(refusal_of(runs.command("backtest")), has("FILE.py:stake_currency=BTC"));
+  for (std::size_t day = 0; day < candles.size(); ++day)
+    candles[day].time = hour(24 * static_cast<Millis>(day));
+  runs.data = runs.folder.write_candles("ETH_USDT-1d.csv", candles);
+  CHECK_THAT(refusal_of(runs.command("backtest")),
+             has("Declared is written for 4h candles, which cannot be made of 1d ones"));
+}
+
+TEST_CASE("a configuration takes the strategy's timeframe, and is held to its requirements") {
+  const DeclaredRuns runs;
+  const auto check = [&](const std::string& market) {
+    return Words{"check", "--config", runs.config(market)};
+  };
+  const std::string shown = run_program(check(R"(pairs = ["ETH/USDT"])")).out;
+  CHECK_THAT(shown, has("ETH/USDT 4h"));
+  CHECK_THAT(shown, has("Warning   its stop moves at the close"));
+  CHECK_THAT(refusal_of(check("pairs = [\"ETH/USDT\"]\ntimeframe = \"1d\"")),
+             has(":3: market.timeframe: Declared is written for 4h"));
+  CHECK_THAT(refusal_of(check(R"(pairs = ["ETH/BTC"])")), has("stake_currency=BTC"));
+
+  const std::string made = runs.folder / "made.toml";
+  REQUIRE(run_program({"init", "--config", made, "--strategy", declared_strategy}).status == 0);
+  CHECK_THAT(read_file(made), has(R"(timeframe = "4h")"));
+  CHECK_THAT(read_file(made), has(R"(size = "small"  # small, medium or large)"));
+        "4h");
+}
+
+TEST_CASE("the demo generates candles of the declared timeframe, and logs the notes once") {
+  const Outcome demo =
+      run_program({"demo", "--strategy", declared_strategy, "--backend", "scalar", "--speed", "max",
+                   "--to", "2024-08-01", "--paper-fills", "candle", "--set", "size=large",
+                   "--listen", "127.0.0.1:0", "--exit-when-done", "--json"});
+  REQUIRE(demo.status == 0);
+  const Json status = parse_json(demo.out);
+  CHECK(status["timeframe"] == "4h");
+  CHECK(status["candles"] == 213 * 6 - 1000);
+  CHECK(status["params"]["size"] == "large");
+  CHECK(status["params"]["doubles"] == false);
+  CHECK(status["closed_trades"] > 0);
+  CHECK(status["alignment"]["identical"] == status["closed_trades"]);
+  const std::size_t note = demo.err.find("its stop moves");
+  CHECK(note != std::string::npos);
+  CHECK(note == demo.err.rfind("its stop moves"));
+}
+
+TEST_CASE("a strategy's text is split only after a Python file") {
+  const StrategyText named = StrategyText::of(R"(a:b/my.py:Dip,minimal_roi={"0":0.1},x=../y.py:z)");
+  CHECK(named.file == "a:b/my.py");
+  CHECK(named.arguments == R"(Dip,minimal_roi={"0":0.1},x=../y.py:z)");
+  CHECK(StrategyText::of("a:b/my.hpp").file == "a:b/my.hpp");
+  CHECK(StrategyText::of("my.py").text() == "my.py");
+}
+
+}  // namespace lockstep::test
