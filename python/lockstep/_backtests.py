@@ -1,5 +1,6 @@
 """Backtests, sweeps and Monte Carlo."""
 
+import contextlib
 import dataclasses
 import io
 import json
@@ -13,6 +14,7 @@ from lockstep import _keywords, _native
 from lockstep._calls import (
     InputError,
     assignments,
+    axes_of,
     call_without_data,
     run,
     strategy_options,
@@ -117,12 +119,17 @@ def backtest_signals(
     return _backtest(call_with("backtest_signals", frames, keywords), signals)
 
 
-def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
+def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes, named_values: str) -> Sweep:
     found, summary = parsed(texts)
     example = found["params"]
     values = np.frombuffer(sets).reshape(found["sets"], len(example))
     params = pd.DataFrame(values, columns=list(example))
-    params = params.astype({name: type(value) for name, value in example.items()})
+    named = json.loads(named_values)
+    for name, value in example.items():
+        if name in named:
+            params[name] = pd.Series(named[name].values()).array.take(params[name].to_numpy(int))
+        else:
+            params[name] = params[name].astype(type(value))
     return Sweep(found, summary, pd.concat([params, metrics_frame(metrics)], axis=1))
 
 
@@ -130,16 +137,19 @@ def _sweep_of(texts: tuple[str, str], sets: bytes, metrics: bytes) -> Sweep:
 def sweep(
     strategy: StrategyLike,
     data: Data,
-    grid: Mapping[str, Values],
+    grid: Mapping[str, Values | None],
     params: Params | Path | None = None,
     *,
     client: "Client | None" = None,
     **options: Unpack[_keywords.Sweep],
 ) -> Sweep:
-    """Backtests every combination of the grid's values, such as {"fast": range(5, 50)}."""
+    """Backtests every combination of the grid's values, such as {"fast": range(5, 50)}.
+
+    For a switch or a choice, None stands for all of its values.
+    """
     cluster, own_options = cluster_for(client, options)
     with freeing(cluster):
-        keywords = {**strategy_options(strategy, params), "grid": assignments(grid)}
+        keywords = {**strategy_options(strategy, params), "grid": axes_of(grid)}
         call = call_with("sweep", data, keywords | own_options)
         return _sweep_of(*run(call, lambda: _native.sweep(call, cluster)))
 
@@ -164,7 +174,7 @@ class Backtester:
         self._engine = run(call, lambda: _native.open_backtester(call))
 
     @property
-    def params(self) -> dict[str, float]:
+    def params(self) -> dict[str, Any]:
         """The values that a set has for the parameters that it does not name."""
         return dict(json.loads(self._engine.params()))
 
@@ -179,18 +189,28 @@ class Backtester:
             sets = pd.DataFrame([base | dict(one) for one in sets])
         try:
             table = sets if isinstance(sets, pd.DataFrame) else pd.DataFrame(dict(sets))
-            values = table.to_numpy(np.float64)
         except (TypeError, ValueError) as error:
-            raise InputError(f"`sets` must be a table of numbers: {error}") from None
+            raise InputError(f"`sets` must be a table: {error}") from None
         if len(table) == 0:
             raise InputError("`sets` is empty; give at least one parameter set")
         names = [str(name) for name in table.columns]
         if len(set(names)) < len(names):
             raise InputError(f"`sets` names a parameter twice: {names}")
+        values = np.empty(table.shape)
+        for place, name in enumerate(names):
+            values[:, place] = self._numbers(name, table.iloc[:, place])
         call = call_without_data({"objective": objective})
         arguments = (call, names, len(table), values.tobytes(), self._cluster)
         result = _sweep_of(*run(call, lambda: self._engine.evaluate(*arguments)))
         return dataclasses.replace(result, table=result.table.set_axis(table.index))
+
+    def _numbers(self, name: str, values: "pd.Series[Any]") -> Any:
+        """Returns the numbers by which the engine knows a parameter's values."""
+        if not self._engine.has_named_values(name):
+            with contextlib.suppress(TypeError, ValueError):
+                return values.to_numpy(np.float64)
+        places, texts = pd.factorize(values.to_numpy(object).astype(str))
+        return np.array([self._engine.value_of(name, str(text)) for text in texts])[places]
 
     def close(self) -> None:
         """Frees the workers' copies of the candles."""

@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from lockstep import _native
-from lockstep._options import Params, Path, StrategyLike, Values
+from lockstep._options import Params, Path, StrategyLike, Value, Values
 
 _Result = TypeVar("_Result")
 
@@ -41,15 +41,13 @@ def text_of(value: object) -> str:
         seconds = value.total_seconds()
         unit = next((unit for unit in _UNITS if seconds % _UNITS[unit] == 0), "s")
         return f"{seconds / _UNITS[unit]:.15g}{unit}" if seconds else "0"
-    if isinstance(value, bool | np.bool_):
-        return str(int(value))
     return str(value)
 
 
-def assignments(values: Mapping[str, float | Values] | None) -> list[str]:
+def assignments(values: Mapping[str, Value | Values] | None) -> list[str]:
     """Writes values as manifests and studies store them: fast=12, fast=5:50 or fast=5,8,13."""
 
-    def written(value: float | Values) -> str:
+    def written(value: Value | Values) -> str:
         if isinstance(value, Iterable) and not isinstance(value, str):
             return ",".join(map(text_of, value))
         return text_of(value)
@@ -57,6 +55,11 @@ def assignments(values: Mapping[str, float | Values] | None) -> list[str]:
     return [
         f"{name}={written(value)}" for name, value in ({} if values is None else values).items()
     ]
+
+
+def axes_of(values: Mapping[str, Values | None]) -> list[str]:
+    """Writes a grid or a space. None leaves the bare name, for the values that are declared."""
+    return [name if one is None else assignments({name: one})[0] for name, one in values.items()]
 
 
 def strategy_options(strategy: StrategyLike, params: Params | Path | None) -> dict[str, object]:

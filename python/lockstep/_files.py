@@ -1,6 +1,7 @@
 """Candles and trial tables, to and from files."""
 
 import io
+import json
 import os
 import pathlib
 from collections.abc import Iterable
@@ -47,6 +48,17 @@ def frame_of_csv(source: io.StringIO | pathlib.Path, texts: Iterable[str]) -> pd
     return frame
 
 
+def _trials_of_study(file: pathlib.Path) -> pd.DataFrame:
+    text, named_values = _native.trials_csv(os.fsencode(file))
+    named = json.loads(named_values)
+    trials = frame_of_csv(io.StringIO(text), ["failure", *named])
+    for name, values in named.items():
+        # CSV has an apostrophe before text that a spreadsheet would take for a formula.
+        cells = {f"'{cell}": value for cell, value in values.items()} | values
+        trials[name] = trials[name].fillna("").map(cells)
+    return trials
+
+
 def read_trials(path: Path) -> pd.DataFrame:
     """Reads the trials of a study, or a table that write_trials() wrote."""
     file = pathlib.Path(path)
@@ -56,9 +68,10 @@ def read_trials(path: Path) -> pd.DataFrame:
         return pd.read_parquet(file)
     if file.suffix == ".feather":
         return pd.read_feather(file)
-    is_csv = file.name.endswith((".csv", ".csv.gz"))
-    source = file if is_csv else io.StringIO(_native.trials_csv(os.fsencode(file)))
-    trials = frame_of_csv(source, ["failure"])
+    if file.name.endswith((".csv", ".csv.gz")):
+        trials = frame_of_csv(file, ["failure"])
+    else:
+        trials = _trials_of_study(file)
     if "failure" in trials:
         trials["failure"] = trials["failure"].fillna("")
     return trials

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
-from lockstep._options import Params
+from lockstep._options import Params, Value
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,15 @@ class Dimension:
     high: float
     whole: bool
     log: bool
-    choices: Sequence[float]
+    choices: Sequence[Value]
+    """Numbers, or False and True for a switch, or the names of a choice."""
+    step: float = 0
+    """The distance between the values of a range of fractions, if the strategy declares one."""
 
-    def holds(self, value: float) -> bool:
-        return value in self.choices if self.choices else self.low <= value <= self.high
+    def holds(self, value: Value) -> bool:
+        if self.choices:
+            return value in self.choices
+        return not isinstance(value, str) and self.low <= value <= self.high
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Goal:
 
 @dataclass(frozen=True)
 class Outcome:
-    params: dict[str, float]
+    params: dict[str, Any]
     """The values of the parameters that are searched."""
     values: list[float] | None
     """One for each goal, or None for a trial that cannot win."""

@@ -10,5 +10,7 @@ from typing import TypeAlias
 
 Path: TypeAlias = str | os.PathLike[str]
 StrategyLike: TypeAlias = Path | type
-Params: TypeAlias = Mapping[str, float]
-Values: TypeAlias = str | Iterable[float]
+# A number, a switch, or the name of a choice.
+Value: TypeAlias = float | bool | str
+Params: TypeAlias = Mapping[str, Value]
+Values: TypeAlias = str | Iterable[Value]

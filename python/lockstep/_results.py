@@ -135,7 +135,7 @@ class _Ranking(Result):
         return dict(self.json["best"])
 
     @property
-    def best_params(self) -> dict[str, float]:
+    def best_params(self) -> dict[str, Any]:
         return dict(self._best()["params"])
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lockstep import _arrays, _keywords, _native
-from lockstep._calls import InputError, assignments, run, strategy_options
+from lockstep._calls import InputError, axes_of, run, strategy_options
 from lockstep._cluster import cluster_for, freeing
 from lockstep._files import read_trials
 from lockstep._frames import Data, times_of
@@ -33,10 +33,13 @@ class Bridge:
     def __init__(self, optimiser: Optimiser) -> None:
         self._optimiser = optimiser
         self._space: list[Dimension] = []
+        self._numbers: list[list[float]] = []
         self.is_started = False
 
     def start(self, text: str) -> None:
         space, goals, earlier = json.loads(text)
+        # The engine knows each choice by a number.
+        self._numbers = [one.pop("numbers") for one in space]
         self._space = [Dimension(**one) for one in space]
         outcomes = [self._outcome(trial) for trial in earlier]
         self._optimiser.start(self._space, [Goal(**one) for one in goals], outcomes)
@@ -48,7 +51,13 @@ class Bridge:
             is_whole = set(params) == {one.name for one in self._space}
             if not is_whole or not all(one.holds(params[one.name]) for one in self._space):
                 raise InputError(f"the optimiser proposed {dict(params)}, outside {self._space}")
-        return [[float(params[one.name]) for one in self._space] for params in sets]
+        return [
+            [
+                numbers[one.choices.index(params[one.name])] if numbers else float(params[one.name])
+                for one, numbers in zip(self._space, self._numbers, strict=True)
+            ]
+            for params in sets
+        ]
 
     def tell(self, text: str) -> None:
         self._optimiser.tell([self._outcome(trial) for trial in json.loads(text)])
@@ -76,14 +85,12 @@ def _bridge_to(sampler: str | Optimiser | None, seed: int) -> Bridge | None:
 
 
 def _space_texts(space: Mapping[str, Values | None]) -> list[str]:
-    texts = []
-    for name, values in space.items():
+    for values in space.values():
         if isinstance(values, tuple):
             raise InputError(
                 f"`space`: {values} could be a range or a list; write 'low:high', or [a, b]"
             )
-        texts += [name] if values is None else assignments({name: values})
-    return texts
+    return axes_of(space)
 
 
 @lists_keywords("optimize")
@@ -100,8 +107,8 @@ def optimize(
 ) -> Study:
     """Searches for the best parameters, and says whether they are luck.
 
-    `space` is as in {"fast": "5:50", "stop": [0, 0.02], "slow": None}, where None is the declared
-    range. `sampler` is one of the program's, "optuna", or an Optimiser.
+    `space` is as in {"fast": "5:50", "mode": ["ema", "sma"], "slow": None}, where None is the
+    declared range. `sampler` is one of the program's, "optuna", or an Optimiser.
     """
     bridge = _bridge_to(sampler, 1 if (seed := options.get("seed")) is None else seed)
     is_new = study is None or not pathlib.Path(study).exists()

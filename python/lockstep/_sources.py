@@ -18,7 +18,7 @@ from lockstep._frames import (
     sources_of,
 )
 
-_OUTPUTS = ("trades", "traces", "report", "out")
+_OUTPUTS = ("trades", "traces", "report", "out", "freqtrade_params")
 _PairFrames = Iterator[tuple[str, pd.DataFrame]]
 
 

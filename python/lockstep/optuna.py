@@ -18,11 +18,20 @@ from lockstep._optimiser import Dimension, Goal, Outcome
 
 def _distribution(dimension: Dimension) -> BaseDistribution:
     if dimension.choices:
-        kind = int if dimension.whole else float
-        return CategoricalDistribution([kind(choice) for choice in dimension.choices])
+        return CategoricalDistribution(dimension.choices)
     if dimension.whole:
         return IntDistribution(int(dimension.low), int(dimension.high), log=dimension.log)
-    return FloatDistribution(dimension.low, dimension.high, log=dimension.log)
+    return FloatDistribution(
+        dimension.low, dimension.high, log=dimension.log, step=dimension.step or None
+    )
+
+
+def _params(trial: optuna.Trial | optuna.trial.FrozenTrial) -> dict[str, Any]:
+    """Optuna adds up steps, which leaves values such as 0.30000000000000004."""
+    stepped = {name for name, one in trial.distributions.items() if getattr(one, "step", None)}
+    return {
+        name: round(value, 12) if name in stepped else value for name, value in trial.params.items()
+    }
 
 
 def _state(outcome: Outcome) -> TrialState:
@@ -41,7 +50,7 @@ class OptunaDriver:
         self._seed = seed
         self._space: dict[str, BaseDistribution] = {}
         self._asked: list[optuna.Trial] = []
-        self._unstored: list[dict[str, float]] = []
+        self._unstored: list[dict[str, Any]] = []
         self._is_exhausted = False
 
     def start(
@@ -57,10 +66,10 @@ class OptunaDriver:
         for left in self.study.get_trials(False, (TrialState.RUNNING,)):
             self.study.tell(left.number, state=TrialState.FAIL)
         known = self.study.get_trials(False, (TrialState.COMPLETE, TrialState.PRUNED))
-        if any(one.params != other.params for one, other in zip(known, earlier, strict=False)):
+        if any(_params(one) != other.params for one, other in zip(known, earlier, strict=False)):
             raise InputError("Optuna's study has other trials than Lockstep's; give a new one")
         # After a crash Optuna may be ahead. The verdict must count all that it has seen.
-        self._unstored = [trial.params for trial in known[len(earlier) :]]
+        self._unstored = [_params(trial) for trial in known[len(earlier) :]]
         self._is_exhausted = False
         self._space = {dimension.name: _distribution(dimension) for dimension in space}
         self.study.add_trials(
@@ -73,7 +82,7 @@ class OptunaDriver:
             for outcome in earlier[len(known) :]
         )
 
-    def ask(self, count: int) -> list[dict[str, float]]:
+    def ask(self, count: int) -> list[dict[str, Any]]:
         assert self.study is not None
         self._asked = []
         if self._unstored or self._is_exhausted:
@@ -82,7 +91,7 @@ class OptunaDriver:
         for _ in range(count):
             raise_if_stopped()
             self._asked.append(self.study.ask(self._space))
-        return [trial.params for trial in self._asked]
+        return [_params(trial) for trial in self._asked]
 
     def tell(self, outcomes: Sequence[Outcome]) -> None:
         assert self.study is not None

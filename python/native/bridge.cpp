@@ -7,6 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/param_value.hpp"
 #include "backtest/report/study_report.hpp"
 #include "backtest/run/remote_job.hpp"
 #include "backtest/search/study/study.hpp"
@@ -41,12 +42,17 @@ class PythonProposer final : public Proposer {
     study_ = &study;
     Json space = Json::array();
     for (const Dimension& dimension : plan.space.dimensions()) {
+      Json choices = Json::array();
+      for (const double value : dimension.choices())
+        choices.push_back(value_json(dimension.param(), value));
       space.push_back({{"name", dimension.name()},
                        {"low", dimension.value_at(0)},
                        {"high", dimension.value_at(1)},
                        {"whole", dimension.param().whole},
                        {"log", dimension.is_logarithmic()},
-                       {"choices", dimension.choices()}});
+                       {"choices", choices},
+                       {"step", dimension.param().whole ? 0 : dimension.step()},
+                       {"numbers", dimension.choices()}});
     }
     Json goals = Json::array();
     for (const Objective& objective : plan.objectives)

@@ -1,9 +1,13 @@
 #include "call.hpp"
 
+#include <algorithm>
+
 #include <nanobind/stl/string.h>
 
+#include "backtest/param_value.hpp"
 #include "base/option_name.hpp"
 #include "base/system/child_process.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -27,6 +31,23 @@ void set_option(const Option& option, const std::vector<std::string>& values) {
       throw InputError("{} must be True or False", spell_option(option.name));
     }
   }
+}
+
+/// As in Python, True is 1 and False is 0 for a parameter that is a number. For a choice they are
+/// names, which may stand anywhere in its list.
+std::string with_bools_as_numbers(const std::string& assignment, const StrategyModule& strategy) {
+  const std::size_t equals = assignment.find('=');
+  const auto is_that_number = [&](const Param& param) {
+    return !has_named_values(param) && assignment.substr(0, equals) == param.name;
+  };
+  if (equals == std::string::npos || std::ranges::none_of(strategy.params, is_that_number))
+    return assignment;
+  std::vector<std::string> values;
+  for (std::string_view value : split(std::string_view(assignment).substr(equals + 1), ',')) {
+    if (value == "True" || value == "False") value = value == "True" ? "1" : "0";
+    values.emplace_back(value);
+  }
+  return assignment.substr(0, equals + 1) + join(values, ",");
 }
 
 }  // namespace
@@ -57,11 +78,17 @@ RunHooks Call::hooks(RemoteEvaluator remote) const {
   return {[token = stop_.get_token()] { return token; }, std::move(remote)};
 }
 
-std::vector<std::string> Call::apply_to(const OptionTable& table) const {
+std::vector<std::string> Call::apply_to(const OptionTable& table,
+                                        const StrategyChoice* strategy) const {
   std::vector<std::string> given;
   for (const Option& option : table.options()) {
     if (const auto found = keywords_.find(keyword_for(option.name)); found != keywords_.end()) {
-      set_option(option, found->second);
+      std::vector<std::string> values = found->second;
+      if (strategy != nullptr &&
+          (option.name == "set" || option.name == "grid" || option.name == "space")) {
+        for (std::string& text : values) text = with_bools_as_numbers(text, *strategy->module);
+      }
+      set_option(option, values);
       given.push_back(option.name);
     } else if (option.required) {
       throw InputError("{} is required", spell_option(option.name));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <filesystem>
 #include <map>
 #include <stop_token>
@@ -32,7 +33,10 @@ class Call {
   std::vector<std::string> apply(Request& request) const {
     OptionTable table;
     add_options(table, request);
-    return apply_to(table);
+    if constexpr (std::derived_from<Request, ExperimentRequest>)
+      return apply_to(table, &request.trading.strategy);
+    else
+      return apply_to(table, nullptr);
   }
 
   /// Does as apply(), and also hands the call's files and frames over to the request.
@@ -47,7 +51,8 @@ class Call {
   void stop() { stop_.request_stop(); }
 
  private:
-  std::vector<std::string> apply_to(const OptionTable& table) const;
+  /// `strategy` is the one that the table sets, if it sets one.
+  std::vector<std::string> apply_to(const OptionTable& table, const StrategyChoice* strategy) const;
   void hand_over(CandleSource& source);
   void hand_over(ExperimentRequest& request);
 

@@ -6,9 +6,11 @@
 #include <nanobind/stl/vector.h>
 
 #include "backtest/api.hpp"
+#include "backtest/param_value.hpp"
 #include "backtest/report/csv.hpp"
 #include "backtest/report/output.hpp"
 #include "backtest/run/remote_job.hpp"
+#include "backtest/search/study/study.hpp"
 #include "base/option_name.hpp"
 #include "bridge.hpp"
 #include "call.hpp"
@@ -44,18 +46,28 @@ nb::tuple backtest_call(Call& call, const nb::list& signals) {
                         bytes_of(outcome.analysis.curves.equity), Replay{outcome.experiment});
 }
 
-nb::tuple swept(const SweepOutcome& outcome) {
+/// Returns JSON with the values of each switch and choice, in their order and by their texts.
+std::string named_values_json(std::span<const Param> params) {
+  Json all = Json::object();
+  for (const Param& param : params) {
+    const std::vector<std::string> names = value_names(param);
+    for (std::size_t place = 0; place < names.size(); ++place)
+      all[param.name][names[place]] = value_json(param, static_cast<double>(place));
+  }
+  return to_text(all);
+}
+
+nb::tuple swept(const SweepOutcome& outcome, const StrategyModule& strategy) {
   return nb::make_tuple(texts_of(outcome.report), bytes_of(outcome.sets.values),
-                        bytes_of(outcome.metrics));
+                        bytes_of(outcome.metrics), named_values_json(strategy.params));
 }
 
 nb::tuple sweep_call(Call& call, nb::handle cluster) {
   const RunHooks hooks = call.hooks(remote_evaluator_of(cluster));
-  return swept(without_gil([&] {
-    SweepRequest request;
-    call.fill(request);
-    return run_sweep(std::move(request), hooks);
-  }));
+  SweepRequest request;
+  without_gil([&] { call.fill(request); });
+  const StrategyModule& strategy = *request.trading.strategy.module;
+  return swept(without_gil([&] { return run_sweep(std::move(request), hooks); }), strategy);
 }
 
 nb::tuple monte_carlo_call(Call& call) {
@@ -117,6 +129,11 @@ std::string base_params(const Backtester& backtester) {
   return to_text(params_json(*backtester.strategy().module, backtester.strategy().params));
 }
 
+const Param& param_named(const Backtester& backtester, const std::string& name) {
+  const StrategyModule& strategy = *backtester.strategy().module;
+  return strategy.params[param_index(strategy, name)];
+}
+
 /// `values` is [set][name].
 nb::tuple evaluate_batch(const Backtester& backtester, const Call& call,
                          const std::vector<std::string>& names, std::size_t count,
@@ -124,9 +141,10 @@ nb::tuple evaluate_batch(const Backtester& backtester, const Call& call,
   const RunHooks hooks = call.hooks(remote_evaluator_of(cluster));
   BatchRequest batch{names, count, values_in<double>(values)};
   return swept(without_gil([&] {
-    call.apply(batch.ranking);
-    return backtester.evaluate(batch, hooks);
-  }));
+                 call.apply(batch.ranking);
+                 return backtester.evaluate(batch, hooks);
+               }),
+               *backtester.strategy().module);
 }
 
 /// One job's market and strategy, which a Dask worker keeps from chunk to chunk.
@@ -231,6 +249,14 @@ void define(nb::module_& module) {
   const auto optional = nb::arg().none();
   nb::class_<Backtester>(module, "Backtester")
       .def("params", base_params)
+      .def("has_named_values",
+           [](const Backtester& backtester, const std::string& name) {
+             return has_named_values(param_named(backtester, name));
+           })
+      .def("value_of",
+           [](const Backtester& backtester, const std::string& name, const std::string& text) {
+             return value_of_text(param_named(backtester, name), text);
+           })
       .def("evaluate", evaluate_batch, nb::arg(), nb::arg(), nb::arg(), nb::arg(), optional);
   nb::class_<Replay>(module, "Replay").def("curves", &Replay::curves).def("fan", &Replay::fan);
   nb::class_<Worker>(module, "Worker")
@@ -251,7 +277,8 @@ void define(nb::module_& module) {
     const TrialQuery query{.study = file.c_str()};
     std::ostringstream csv;
     without_gil([&] { export_trials(query, csv); });
-    return text_of(csv.view());
+    const Study study(query.study, Database::Access::read);
+    return nb::make_tuple(text_of(csv.view()), named_values_json(study.params()));
   });
 }
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 READER = pathlib.Path(__file__).with_name("reader.hpp")
+DECLARED = READER.parents[1] / "strategies" / "declared.hpp"
 
 
 def random_candles(rows, seed=1, step="1h"):

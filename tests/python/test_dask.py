@@ -7,7 +7,7 @@ from pathlib import Path
 import dask
 import psutil
 import pytest
-from conftest import random_candles
+from conftest import DECLARED, random_candles
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 import lockstep
@@ -55,6 +55,13 @@ def test_a_portfolio_sweep_has_the_digest_of_one_process(client):
     assert result.backend["name"] == "dask"
     assert result.digest == lockstep.sweep("ema_cross", data, GRID, **terms).digest
     assert plugins(client) == []
+
+
+def test_switches_and_choices_come_back_from_the_workers(client, frame):
+    arguments = (DECLARED, {"A/USDT": frame}, {"size": None, "doubles": [True, False]})
+    table = lockstep.sweep(*arguments, client=client).table
+    assert table.equals(lockstep.sweep(*arguments).table)
+    assert set(table["size"]) == {"small", "medium", "large"}
 
 
 def test_a_study_has_the_digest_and_the_verdict_of_one_process(client, frame):
