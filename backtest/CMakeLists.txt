@@ -14,6 +14,12 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/kernels/*.hpp ${PROJECT_SOURCE_DIR}/strategy/*.hpp)
 lockstep_embed(lockstep_backtest library_headers FOLDER ${PROJECT_SOURCE_DIR} FILES ${headers})
 
+# It also carries the part of the Python package that turns Python into such a strategy.
+set(package ${PROJECT_SOURCE_DIR}/python/lockstep)
+file(GLOB_RECURSE translator CONFIGURE_DEPENDS RELATIVE ${package} ${package}/_tracing/*.py
+     ${package}/_freqtrade/*.py ${package}/ta/*.py)
+lockstep_embed(lockstep_backtest python_files FOLDER ${package} FILES strategy.py ${translator})
+
 lockstep_embed(lockstep_backtest report_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/report/html/assets
                FILES body.html style.css elements.js series.js plotters.js charts.js trades.js main.js)
 

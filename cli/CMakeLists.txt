@@ -3,7 +3,7 @@ lockstep_unit(lockstep_cli commands commands/*.cpp commands/*/*.cpp OPTIONS ${LO
 lockstep_unit(lockstep_cli support support/*.cpp OPTIONS ${LOCKSTEP_COLD})
 target_link_libraries(lockstep_cli PUBLIC lockstep_daemon lockstep_simulator PRIVATE CLI11::CLI11)
 lockstep_embed(lockstep_cli template_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/support/templates
-               FILES completion.bash.in first.toml.in lockstep.1.in starter.hpp.in)
+               FILES completion.bash.in first.toml.in lockstep.1.in starter.hpp.in starter.py.in)
 
 # Of a template that several units use, the linker keeps the first copy that it meets. So these
 # units go before the barely optimised ones of this folder.

@@ -32,10 +32,14 @@ fs::path cache_folder() {
   throw InputError("there is no folder for compiled strategies; set LOCKSTEP_CACHE or HOME");
 }
 
-fs::path folder_for(const fs::path& main) {
-  Digest place;
-  place.add_text(main.string());
-  return cache_folder() / "strategies" / place.finish();
+std::string hash_of_text(std::string_view text) {
+  Digest digest;
+  digest.add_text(text);
+  return digest.finish();
+}
+
+fs::path folder_for(const Source& source) {
+  return cache_folder() / "strategies" / hash_of_text(source.named_at(source.main).string());
 }
 
 /// Reads a compiled file from the cache. One that a crash has left incomplete counts as missing.
@@ -63,16 +67,20 @@ fs::path keep_in_cache(const fs::path& name, std::string_view bytes) {
   return file;
 }
 
-Builder::Builder(const fs::path& file) : given_(file) {
-  const fs::path main = canonical(absolute(file).parent_path()) / file.filename();
+Builder::Builder(const StrategyPath& given) : given_(given.file) {
+  const fs::path main = canonical(absolute(given_).parent_path()) / given_.filename();
+  source_ = {.main = main, .selection = given.selection};
+  folder_ = folder_for(source_);
+  if (is_python(main)) {
+    read_python();
+    return;
+  }
   if (main.string().find_first_of("\"\\\n") != std::string::npos) {
     throw InputError("{}: compilers cannot take a path with a \", a \\ or a line break; rename it",
                      main.string());
   }
-  folder_ = folder_for(main);
-  if (recall(main)) return;
+  if (recall_files() && exists(entry(variants().front(), "so"))) return;
 
-  source_.main = main;
   std::vector<fs::path> names;
   reporting_failure(
       [&] { names = blaming(given_.string(), [] { return Compiler(); }).files_of(main); });
@@ -81,17 +89,49 @@ Builder::Builder(const fs::path& file) : given_(file) {
 }
 
 Builder::Builder(fs::path file, Source source)
-    : given_(std::move(file)), folder_(folder_for(source.main)), source_(std::move(source)) {}
+    : given_(std::move(file)), folder_(folder_for(source)), source_(std::move(source)) {}
 
-/// Reads the source by the cached list of its files, and returns whether it is compiled already.
-/// The list can only be out of date if one of its files has changed, which changes the code_id too.
-bool Builder::recall(const fs::path& main) {
+/// Reads the source by the cached list of its files, if there is one. The list can only be out of
+/// date if one of its files has changed, and then the cache has no entry for their hashes.
+bool Builder::recall_files() {
   std::error_code unreachable;
   if (!exists(folder_ / file_list, unreachable)) return false;
   const std::string list = read_bytes(folder_ / file_list);
   const auto names = split(list, '\n');
-  source_ = Source::read(main, {names.begin(), names.end()});
-  return exists(entry(variants().front(), "so"));
+  source_.files = Source::read(source_.main, {names.begin(), names.end()}).files;
+  return true;
+}
+
+void Builder::read_python() {
+  if (!recall_files() || !exists(translation_entry())) {
+    const Source before = Source::read(source_.main, {source_.main.filename()});
+    const Translation made = translate(given_, source_.main, source_.selection);
+    source_.files = Source::read(source_.main, made.files).files;
+    if (source_.files.front() != before.files.front())
+      throw InputError("{}: was changed while in use; run the command again", given_.string());
+    keep_in_cache(translation_entry(), made.header);
+    keep_in_cache(folder_ / file_list, join({made.files.begin(), made.files.end()}, "\n"));
+  }
+  source_.translation = hash_of_text(read_bytes(translation_entry()));
+}
+
+fs::path Builder::translation_entry() const {
+  Digest digest;
+  digest.add_text(translator_id());
+  for (const Source::File& file : source_.files) digest.add_text(file.hash);
+  return folder_ / (digest.finish() + ".hpp");
+}
+
+fs::path Builder::cpp_file() const {
+  if (source_.translation.empty()) return source_.main;
+  fs::path file = translation_entry();
+  // The cache may be deleted while a daemon runs.
+  if (!exists(file)) keep_in_cache(file, translate(given_, source_.main, source_.selection).header);
+  if (hash_of_text(read_bytes(file)) != source_.translation) {
+    remove(file);
+    throw InputError("{}: was changed while in use; run the command again", given_.string());
+  }
+  return file;
 }
 
 fs::path Builder::entry(const Variant& variant, std::string_view extension) const {
@@ -104,7 +144,8 @@ std::string Builder::object(const Variant& variant) const {
   log_info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   reporting_failure([&] {
-    bytes = variant.simd ? compiler.compile(source_.main, variant) : checked_scalar(compiler);
+    bytes = variant.simd || is_python(source_.main) ? compiler.compile(cpp_file(), variant)
+                                                    : checked_scalar(compiler);
   });
   check_unchanged();
   keep_in_cache(entry(variant, "o"), bytes);
@@ -151,7 +192,7 @@ std::string Builder::device_code() const {
   log_info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   try {
-    bytes = Compiler().compile_for_gpu(source_.main);
+    bytes = Compiler().compile_for_gpu(cpp_file());
   } catch (const CompileFailure& failure) {
     const fs::path log = folder_ / "cuda-errors.txt";
     keep_in_cache(log, failure.what());
@@ -164,7 +205,7 @@ std::string Builder::device_code() const {
 }
 
 void Builder::check_unchanged() const {
-  if (source_.read_again(source_.main).files != source_.files) {
+  if (source_.translation.empty() && source_.read_again(source_.main).files != source_.files) {
     throw InputError("{}: was changed while in use; run the command again", given_.string());
   }
 }
@@ -191,6 +232,12 @@ void Builder::reporting_failure(const std::function<void()>& work) const {
   } catch (const CompileFailure& failure) {
     const fs::path log = folder_ / "errors.txt";
     keep_in_cache(log, failure.what());
+    if (is_python(source_.main)) {
+      throw InputError(
+          "{}: the C++ that Lockstep made of it did not compile. Unless the compiler is older than "
+          "GCC 12 or Clang 16, that is a fault in Lockstep; please report it with {}",
+          given_.string(), log.string());
+    }
     throw InputError("{}\nAll that the compiler said is in {}",
                      diagnose(failure.what(), source_.main), log.string());
   }

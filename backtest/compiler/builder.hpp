@@ -6,6 +6,7 @@
 
 #include "backtest/compiler/compiler.hpp"
 #include "backtest/compiler/image.hpp"
+#include "backtest/compiler/python.hpp"
 
 namespace lockstep {
 
@@ -17,11 +18,13 @@ namespace lockstep {
 class Builder {
  public:
   /// Needs no compiler when the cache has this source.
-  explicit Builder(const std::filesystem::path& file);
+  explicit Builder(const StrategyPath& given);
   /// Takes a source that was read earlier, even if its files have changed or gone since.
   Builder(std::filesystem::path file, Source source);
 
   const Source& source() const { return source_; }
+  /// The C++ that is compiled. For Python that is the header which it was turned into.
+  std::filesystem::path cpp_file() const;
 
   /// The bytes of a module that holds only this variant.
   std::string library(const Variant& variant) const;
@@ -32,7 +35,11 @@ class Builder {
 
  private:
   std::filesystem::path entry(const Variant& variant, std::string_view extension) const;
-  bool recall(const std::filesystem::path& main);
+  bool recall_files();
+  /// Reads Python and the files that it needs, and translates it unless the cache has the header.
+  void read_python();
+  /// Where the cache keeps the translation of the files as `source_` has them.
+  std::filesystem::path translation_entry() const;
   std::string object(const Variant& variant) const;
   /// Compiles the scalar variant while another thread searches the source for mistakes.
   std::string checked_scalar(const Compiler& compiler) const;

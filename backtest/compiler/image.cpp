@@ -20,6 +20,8 @@ Stamp parse_stamp(std::string_view text) {
     const Json json = parse_json(text);
     Stamp stamp{json.at("abi"), json.at("recipe"), json.at("code")};
     stamp.source.main = json.at("source").get<std::string>();
+    stamp.source.selection = json.value("selection", "");
+    stamp.source.translation = json.value("translation", "");
     for (const Json& file : json.at("files")) {
       stamp.source.files.push_back({file.at("name").get<std::string>(), file.at("hash")});
     }
@@ -40,6 +42,8 @@ Sections::value_type stamp_section(const Source& source) {
                                {"recipe", build_id()},
                                {"code", source.code_id()},
                                {"source", source.main.string()},
+                               {"selection", source.selection},
+                               {"translation", source.translation},
                                {"files", files}})};
 }
 
@@ -65,7 +69,7 @@ Image::Image(std::string bytes) : bytes_(std::move(bytes)) {
   if (stamp == sections.end()) {
     throw InputError(
         "is a library or program, but not a strategy module; make one with lockstep strategy build "
-        "FILE.hpp");
+        "FILE.py");
   }
   stamp_ = parse_stamp(stamp->second);
 }

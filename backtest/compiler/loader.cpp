@@ -106,11 +106,14 @@ const Loaded& adopt(const fs::path& given, Image image, std::optional<Builder> b
   if (known != nullptr) return *known;
 
   const Image::Opened opened = blaming(given.string(), [&] { return image.open(); });
-  if (builder) check_declarations(*opened.entry->strategy, builder->source().main);
+  if (builder && !is_python(given))
+    check_declarations(*opened.entry->strategy, builder->source().main);
   return enrol(given, std::move(image), std::move(builder), opened);
 }
 
-const Loaded& load(const fs::path& file) {
+const Loaded& load(const fs::path& text) {
+  const StrategyPath path = StrategyPath::of(text);
+  const fs::path& file = path.file;
   std::string bytes = read_bytes(file);
   if (file.extension() == ".so" || is_elf(bytes)) {
     Image image = blaming(file.string(), [&] { return Image(std::move(bytes)); });
@@ -118,9 +121,9 @@ const Loaded& load(const fs::path& file) {
     return adopt(file, std::move(image), std::nullopt);
   }
   if (bytes.find('\0') != std::string::npos) {
-    throw InputError("{}: is neither C++ in UTF-8 nor a strategy module", file.string());
+    throw InputError("{}: is neither C++ or Python in UTF-8 nor a strategy module", file.string());
   }
-  Builder builder(file);
+  Builder builder(path);
   Image image(builder.library(variants().front()));
   return adopt(file, std::move(image), std::move(builder));
 }
@@ -151,7 +154,9 @@ std::vector<fs::path> files_of(const StrategyModule& strategy) {
   const Source& read = loaded->builder->source();
   std::vector<fs::path> files;
   files.reserve(read.files.size());
-  for (const Source::File& file : read.files) files.push_back(read.main.parent_path() / file.name);
+  for (const Source::File& file : read.files) {
+    if (!file.hash.empty()) files.push_back(read.main.parent_path() / file.name);
+  }
   return files;
 }
 
@@ -203,6 +208,13 @@ std::string portable_module(const StrategyModule& strategy) {
   variants_of(strategy);
   const auto built = variants().first(strategy.has_lanes ? variants().size() : 1);
   return loaded->builder->bundle(built.subspan(1), loaded->device_code);
+}
+
+std::string cpp_of(const fs::path& text) {
+  const StrategyPath path = StrategyPath::of(text);
+  read_bytes(path.file);
+  if (!is_python(path.file)) throw InputError("{}: is not Python", path.file.string());
+  return read_bytes(Builder(path).cpp_file());
 }
 
 BuiltModule build_module(const fs::path& source) {

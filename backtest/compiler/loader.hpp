@@ -58,6 +58,9 @@ struct BuiltModule {
   std::string bytes;
 };
 
+/// The C++ header that a strategy in Python is turned into. This needs no compiler.
+std::string cpp_of(const std::filesystem::path& text);
+
 /// Compiles a source into a module with every variant that it can have on this architecture.
 BuiltModule build_module(const std::filesystem::path& source);
 

@@ -41,8 +41,16 @@ Source Source::read_again(const fs::path& other_main) const {
 std::string Source::code_id() const {
   Digest digest;
   digest.add_text(build_id());
-  for (const File& file : files) digest.add_text(file.hash);
+  if (translation.empty()) {
+    for (const File& file : files) digest.add_text(file.hash);
+  } else {
+    digest.add_text(translation);
+  }
   return digest.finish();
+}
+
+fs::path Source::named_at(const fs::path& file) const {
+  return selection.empty() ? file : fs::path(file.string() + ':' + selection);
 }
 
 }  // namespace lockstep

@@ -40,7 +40,8 @@ void refuse_if_stale(const Stamp& stamp, const fs::path& module) {
   const bool goes_beside = is_kept_copy || fs::path(source).replace_extension(".so") == module;
   throw InputError("{}: is stale: {}. {}:\n  lockstep strategy build {}{}", module.string(), reason,
                    is_kept_copy ? "Build a new module, and use that" : "Rebuild it",
-                   shell_word(source), goes_beside ? "" : " --out " + shell_word(module));
+                   shell_word(stamp.source.named_at(source)),
+                   goes_beside ? "" : " --out " + shell_word(module));
 }
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
-// `lockstep strategy list`, `new` and `build`.
+// `lockstep strategy list`, `new`, `show` and `build`.
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/compiler/python.hpp"
 #include "backtest/settings.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -69,16 +70,17 @@ void list_strategies(const Command& command, const StrategyOptions& options) {
   if (options.strategies.empty()) {
     text +=
         "These are examples, and no profit is claimed for them. Start your own with: "
-        "lockstep strategy new my.hpp\n";
+        "lockstep strategy new my.py\n";
   }
   command.print({{"strategies", all}}, text);
 }
 
 void create_strategy(const Command& command, const StrategyOptions& options) {
   const fs::path& file = options.file;
-  if (file.extension() != ".hpp" && file.extension() != ".h") {
-    throw InputError("{} is not the name of a header; write it like my.hpp",
-                     excerpt(file.string()));
+  if (file.extension() != ".py" && file.extension() != ".hpp" && file.extension() != ".h") {
+    throw InputError(
+        "{} is not the name of a strategy's file; write it like my.py, or my.hpp for C++",
+        excerpt(file.string()));
   }
   write_new_file(file, starter_strategy(file));
   const std::string text = fmt::format(
@@ -89,9 +91,15 @@ void create_strategy(const Command& command, const StrategyOptions& options) {
   command.print({{"file", file.string()}}, text);
 }
 
+void show_strategy(const Command& command, const StrategyOptions& options) {
+  const std::string header = cpp_of(options.file);
+  command.print({{"header", header}}, header);
+}
+
 void build_strategy(const Command& command, const StrategyOptions& options) {
-  const fs::path out =
-      options.out.empty() ? fs::path(options.file).replace_extension(".so") : options.out;
+  const fs::path out = options.out.empty()
+                           ? StrategyPath::of(options.file).file.replace_extension(".so")
+                           : options.out;
   if (out.extension() != ".so") {
     throw InputError("--out: {} is not the name of a module; write it like my.so",
                      excerpt(out.string()));
@@ -134,12 +142,18 @@ void declare_list(Command& command) {
 
 void declare_new(Command& command) {
   StrategyOptions& options = declare_action(command, create_strategy);
-  command.argument("FILE.hpp", "The file to make", options.file).required = true;
+  command.argument("FILE", "The file to make: my.py, or my.hpp for C++", options.file).required =
+      true;
+}
+
+void declare_show(Command& command) {
+  StrategyOptions& options = declare_action(command, show_strategy);
+  command.argument("FILE.py", "The strategy", options.file).required = true;
 }
 
 void declare_build(Command& command) {
   StrategyOptions& options = declare_action(command, build_strategy);
-  command.argument("FILE.hpp", "The strategy's source", options.file).required = true;
+  command.argument("FILE", "The strategy's source", options.file).required = true;
   command.value("out", "FILE.so", "Where to write it (default: beside the source)", options.out);
 }
 
@@ -148,6 +162,7 @@ void declare_build(Command& command) {
 void declare_strategy(Command& command) {
   declare_list(command.subcommand("list", "Show the bundled strategies and their parameters"));
   declare_new(command.subcommand("new", "Write a working strategy to start from"));
+  declare_show(command.subcommand("show", "Print the C++ that a strategy in Python becomes"));
   declare_build(command.subcommand("build", "Make a module that runs without a compiler"));
 }
 

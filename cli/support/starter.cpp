@@ -36,7 +36,8 @@ std::string starter_strategy(const std::filesystem::path& file) {
   // The suffix keeps rsi.hpp from clashing with the library's Rsi.
   if (!type.ends_with("Strategy")) type += "Strategy";
 
-  return filled_template("starter.hpp.in", {{"name", join(words, "_")}, {"Struct", type}});
+  return filled_template(file.extension() == ".py" ? "starter.py.in" : "starter.hpp.in",
+                         {{"name", join(words, "_")}, {"Struct", type}});
 }
 
 }  // namespace lockstep

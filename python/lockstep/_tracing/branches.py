@@ -4,6 +4,7 @@ Each side runs in a transaction: whatever dict, list or set it changes is put ba
 two versions of each are then merged. Numbers become a select(), and other things an Either.
 """
 
+import dataclasses
 import functools
 import itertools
 import operator
@@ -27,7 +28,8 @@ Container: TypeAlias = Any
 Action: TypeAlias = Callable[[], Any]
 
 
-class Maybe(NamedTuple):
+@dataclasses.dataclass(frozen=True, eq=False)
+class Maybe:
     """An item that is in its list only where the condition holds."""
 
     condition: Node
@@ -37,10 +39,14 @@ class Maybe(NamedTuple):
 class Either:
     """One of two things that are not both numbers, such as two tags, or a price and None."""
 
-    __slots__ = ("_condition", "_no", "_yes")
+    __slots__ = ("_condition", "_no", "_token", "_yes")
 
     def __init__(self, condition: Node, yes: object, no: object) -> None:
         self._condition, self._yes, self._no = condition, yes, no
+        self._token = graph.make("either", detail=(condition, identity_of(yes), identity_of(no)))
+
+    def _identity(self) -> Hashable:
+        return self._token
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -226,7 +232,7 @@ def _merge_contents(condition: Node, yes: Container, no: Container) -> Container
         if list(map(identity_of, yes)) == list(map(identity_of, no)):
             return yes
         raise Refusal(f"a {type(yes).__name__} cannot change under a condition; use a list or a dict")
-    if len(yes) == len(no) and not any(isinstance(item, Maybe) for item in (*yes, *no)):
+    if len(yes) == len(no) and not has_maybes([*yes, *no]):
         return [merge(condition, *pair) for pair in zip(yes, no, strict=True)]
     shared = 0
     while shared < min(len(yes), len(no)) and yes[shared] is no[shared]:
@@ -238,10 +244,18 @@ def _merge_contents(condition: Node, yes: Container, no: Container) -> Container
     ]
 
 
+def has_maybes(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, Maybe) for item in value)
+
+
+def presence(item: object) -> tuple[Node, Any]:
+    """The condition under which an item is in its list, and the item itself."""
+    return (item.condition, item.item) if isinstance(item, Maybe) else (graph.TRUE, item)
+
+
 def only_where(condition: Node, item: object) -> Maybe:
-    if isinstance(item, Maybe):
-        return Maybe(graph.both(condition, item.condition), item.item)
-    return Maybe(condition, item)
+    present, bare = presence(item)
+    return Maybe(graph.both(condition, present), bare)
 
 
 def _commit(paths: list[tuple[Callable[[], Node], Outcome]]) -> None:

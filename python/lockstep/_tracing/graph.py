@@ -75,7 +75,7 @@ def refused(reason: str, place: Place | None = None) -> Node:
 
 
 def check(node: Node) -> Node:
-    if node.op == "refused":
+    if node.op in ("refused", "placeholder"):
         raise Refusal(*node.detail)
     return node
 
@@ -156,6 +156,8 @@ def apply(op: str, *args: Node) -> Node:
     unknown = [index for index, arg in enumerate(args) if arg.op != "constant"]
     if not unknown:
         return constant(operation.compute(*(arg.constant for arg in args)))
+    if op == "equal" and args[0] is args[1] and args[0].op == "param":
+        return TRUE
     if operation.gives_bool and len(unknown) == 1 and args[unknown[0]].is_table:
         at = unknown[0]
         return _map_table(args[at], lambda leaf: apply(op, *args[:at], leaf, *args[at + 1 :]))
@@ -293,6 +295,29 @@ def source(cpp: str, *args: Node, is_bool: bool = False) -> Node:
 def previous(node: Node) -> Node:
     """The value one candle earlier. Before the first it is undefined, or false."""
     return clocked("previous", [node], is_bool=node.is_bool, default=CANDLES)
+
+
+def latch(condition: Node, value: Node, clock: Node = CANDLES) -> Node:
+    """What the value was when the condition last held, which may be now."""
+    args = [pinned(condition, clock), on_clock(as_real(value), clock)]
+    return make("carry", args, "select({0}, {1}, {before})", clock=clock)
+
+
+def running(op: str, restarts: Node, value: Node, clock: Node = CANDLES) -> Node:
+    """Joins the values since `restarts` last held by one of OPERATIONS, such as "add"."""
+    args = [pinned(restarts, clock), on_clock(as_real(value), clock)]
+    joined = OPERATIONS[op].cpp.format("{before}", "{1}")
+    return make("carry", args, f"select({{0}} || !is_defined({{before}}), {{1}}, {joined})", clock=clock)
+
+
+def count(clock: Node) -> Node:
+    """How many candles of a clock have closed, this one included."""
+    return running("add", FALSE, constant(1), clock)
+
+
+def placeholder(reason: str) -> Node:
+    """A number that is never known. Like refused(), but it can be calculated with and found again."""
+    return make("placeholder", detail=(reason, here()))
 
 
 def substitute(root: Node, changes: Mapping[Node, Node]) -> Node:

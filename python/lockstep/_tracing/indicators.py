@@ -5,8 +5,9 @@ from typing import NamedTuple, TypeVar, get_type_hints
 
 from lockstep._tracing import graph
 from lockstep._tracing.graph import Node
+from lockstep._tracing.reasoning import possible_values
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Number, Value, node_of
+from lockstep._tracing.values import Number, Unavailable, Value, node_of
 
 _Lines = TypeVar("_Lines", bound=tuple[Value, ...])
 
@@ -91,8 +92,8 @@ def earlier(value: Value, candles: Number) -> Value:
     if isinstance(candles, slice):
         raise Refusal("there are no slices of earlier values; use ta.highest, ta.sma and the like")
     count = node_of(candles).constant
-    if count is not None and count < 0:
-        raise Refusal(f"[{count:g}] would look ahead; x[1] is the value one candle earlier")
+    if min(possible_values(node_of(candles)) or [0]) < 0:
+        return Unavailable("this looks ahead: a negative number of candles reads the future")
     if count is not None and count <= 3:
         node = value.node
         for _ in range(int(count)):

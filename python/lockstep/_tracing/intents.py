@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from lockstep._tracing import graph, indicators
 from lockstep._tracing.branches import (
     UNSET,
-    Maybe,
     branch,
     cases_of,
     map_cases,
     merge,
+    presence,
     touch,
     where_case,
 )
@@ -179,7 +179,7 @@ class Intents:
         # One request that is made on several paths must be one helper, with one state.
         conditions: dict[tuple[Any, ...], tuple[_Level | _Helper, Node]] = {}
         for item in self._levels:
-            present, asked = item if isinstance(item, Maybe) else (graph.TRUE, item)
+            present, asked = presence(item)
             for case in cases_of(asked):
                 when = graph.both(present, where_case(asked, lambda one, case=case: one is case))  # type: ignore[misc]
                 request = case.request

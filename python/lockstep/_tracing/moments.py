@@ -2,11 +2,12 @@
 
 import datetime
 import operator
+import re
 from collections.abc import Callable
 from typing import Any, Self
 
 from lockstep._tracing.branches import merge
-from lockstep._tracing.candles import DAY, HOUR, MINUTE
+from lockstep._tracing.candles import DAY, HOUR, MINUTE, millis_of
 from lockstep._tracing.graph import Node
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.values import Number, Value, hole_for, is_number, node_of, select
@@ -147,6 +148,8 @@ class Moment(_Milliseconds):
     """A time in UTC."""
 
     tzinfo = datetime.UTC
+    is_the_entry_candle = False
+    """It is the open time of the candle in which the open position was entered."""
 
     def timestamp(self) -> Value:
         return self.millis / 1000
@@ -183,7 +186,9 @@ class Moment(_Milliseconds):
     def isoweekday(self) -> Value:
         return self.weekday() + 1
 
-    def floor(self, length: int) -> "Moment":
+    def floor(self, length: int | str) -> "Moment":
+        if isinstance(length, str):
+            length = millis_of(re.sub(r"^(?=\D)", "1", length.lower().replace("min", "m")))
         return Moment(self.millis // length * length)
 
     def date(self) -> "Moment":
@@ -193,7 +198,7 @@ class Moment(_Milliseconds):
         return self
 
     def astimezone(self, zone: object) -> Self:
-        if zone != datetime.UTC:
+        if str(zone).upper() != "UTC":
             raise Refusal("a candle's time is known only in UTC")
         return self
 

@@ -41,7 +41,7 @@ def parameter_sets(*nodes: Node) -> list[Mapping[Node, Node]] | None:
     if any(node.clock is not None or node.op == "refused" for node in nodes):
         return None
     behind = graph.reachable(nodes)
-    if any(node.op == "timeframe" for node in behind):
+    if any(node.op in ("timeframe", "placeholder") for node in behind):
         return None
     params = [node for node in behind if node.op == "param"]
     ranges = [param.detail for param in params]

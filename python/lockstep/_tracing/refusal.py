@@ -86,7 +86,7 @@ def despite_bare_except() -> Iterator[None]:
     cursor.raised = before
 
 
-def refusal_for(error: Exception) -> Refusal:
+def refusal_for(error: BaseException) -> Refusal:
     """Reports an ordinary error at the innermost line of the user's code."""
     place: Place | None = getattr(error, "_lockstep_place", None)
     text = str(error)

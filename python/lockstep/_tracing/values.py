@@ -258,6 +258,9 @@ class Unavailable(Value):
     def __getitem__(self, key: object) -> Self:
         return self
 
+    def __setitem__(self, key: object, value: object) -> None:
+        pass
+
     def __eq__(self, other: object) -> Self:  # type: ignore[override]
         return self
 

@@ -1,0 +1,489 @@
+"""Stands for pandas' DataFrame: named columns on the same rows."""
+
+import functools
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NoReturn, Self
+
+from lockstep._freqtrade import cells, row_loops
+from lockstep._freqtrade import rows as row_rules
+from lockstep._freqtrade.rows import NAN, RowNumber, Rows, looks_ahead
+from lockstep._freqtrade.series import Groups, Index, Series, assigned, cell_for, elementwise, select_rows
+from lockstep._tracing import graph
+from lockstep._tracing.branches import UNSET, Either, distribute, map_cases, touch, without_unset
+from lockstep._tracing.interpreter import call
+from lockstep._tracing.keys import lookup
+from lockstep._tracing.moments import Moment
+from lockstep._tracing.refusal import Refusal
+from lockstep._tracing.text import Text, with_holes
+from lockstep._tracing.values import Unavailable, Value, is_refused, select
+
+
+class Columns(list[Any]):
+    """`frame.columns`."""
+
+    def _as_mapping(self) -> dict[Any, Any]:
+        return self.of  # type: ignore[attr-defined,no-any-return]
+
+    def tolist(self) -> list[Any]:
+        return list(self)
+
+    to_list = tolist
+
+    @property
+    def values(self) -> Self:
+        return self
+
+    def intersection(self, others: Any) -> list[Any]:
+        return [name for name in self if isinstance(name, str) and name in others]
+
+    def difference(self, others: Any) -> list[Any]:
+        return [name for name in self if not isinstance(name, str) or name not in others]
+
+
+def _names(key: Any) -> list[Any]:
+    return [with_holes(name) for name in (key if isinstance(key, list) else [key])]
+
+
+class DataFrame:
+    __array_ufunc__ = None
+    _rows: Rows | None
+    _cells: dict[Any, Any]
+
+    def __init__(
+        self, data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None
+    ) -> None:
+        vars(self).update(_rows=index.rows if isinstance(index, Series) else None, _cells={})
+        if is_refused(data):
+            graph.check(data.node)
+        if isinstance(data, Series):
+            data = {data.name if columns is None else columns[0]: data}
+        elif isinstance(data, DataFrame):
+            data = {name: data[name] for name in (data._cells if columns is None else columns)}
+        elif not isinstance(data, Mapping):
+            if isinstance(data, list | tuple):
+                raise Refusal("a DataFrame must be made of Series, with one row for each candle")
+            data = dict.fromkeys(columns or (), NAN if data is None else data)
+        for name, value in data.items():
+            self[0 if name is None else name] = value
+
+    @staticmethod
+    def on(rows: Rows, columns: Mapping[Any, Any]) -> "DataFrame":
+        """A frame of these cells."""
+        made = DataFrame()
+        vars(made).update(_rows=rows, _cells=dict(columns))
+        return made
+
+    @property
+    def rows(self) -> Rows:
+        if self._rows is None:
+            raise Refusal("this DataFrame has no rows; give it index=dataframe.index")
+        return self._rows
+
+    def _as_mapping(self) -> dict[Any, Any]:
+        return self._cells
+
+    def _length(self) -> Any:
+        return 0 if self._rows is None else self._rows.length()
+
+    def _each_column(self, function: Callable[..., Any], operands: tuple[Any, ...]) -> Any:
+        if any(isinstance(one, Series) for one in operands):
+            return Unavailable("a DataFrame cannot be combined with a Series")
+        return self._with(
+            lambda name: elementwise(
+                function, *(one._whole(name) if isinstance(one, DataFrame) else one for one in operands)
+            )
+        )
+
+    def _whole(self, name: Any) -> Series:
+        return Series.on(self.rows, cells.or_nan(self._cells.get(name, NAN)), name)
+
+    def _with(self, column: Callable[[Any], Any], inplace: bool = False) -> Any:
+        return self._result({name: cell_for(self.rows, column(name)) for name in self._cells}, inplace)
+
+    def _result(self, columns: dict[Any, Any], inplace: bool) -> Any:
+        if not inplace:
+            return DataFrame.on(self.rows, columns)
+        touch(self._cells)
+        self._cells.clear()
+        self._cells.update(columns)
+        return None
+
+    def _cell(self, name: Any) -> Any:
+        if name in vars(self).get("_repeated", ()):
+            return Unavailable(f"concat() has left two columns with the name {_shown(name)}")
+        return without_unset(lookup(self._cells, with_holes(name)), lambda: KeyError(_shown(name)))
+
+    def __getitem__(self, key: Any) -> Any:
+        if is_refused(key):
+            return Unavailable(key.node)
+        if isinstance(key, Series | slice):
+            return self._on_rows(key)
+        if isinstance(key, list):
+            return DataFrame.on(self.rows, {name: self._cell(name) for name in _names(key)})
+        column = Series.on(self.rows, self._cell(key), key)
+        vars(column)["_is_column"] = True
+        return column
+
+    def _on_rows(self, key: Any) -> Any:
+        rows = select_rows(self.rows, key)
+        return rows if isinstance(rows, Unavailable) else DataFrame.on(rows, self._cells)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if self._rows is None and isinstance(value, Series):
+            touch(vars(self))
+            vars(self)["_rows"] = value.rows
+        for name, part in self._paired(key, value):
+            self._store(name, cell_for(self._rows, part) if self._rows else part)
+
+    def _paired(self, key: Any, value: Any) -> list[tuple[Any, Any]]:
+        if isinstance(key, Series | slice | tuple) or is_refused(key):
+            raise Refusal("only columns can be assigned in this way; use .loc[condition, column]")
+        names = _names(key)
+        if isinstance(value, DataFrame):
+            value = [value._whole(name) for name in value._cells]
+        elif not isinstance(key, list) or not isinstance(value, list | tuple):
+            value = [value] * len(names)
+        return list(zip(names, value, strict=True))
+
+    def _store(self, name: Any, cell: Any) -> None:
+        def store(one: Any) -> None:
+            touch(self._cells)
+            self._cells[one] = cell
+
+        distribute(store, name)
+
+    def __delitem__(self, key: Any) -> None:
+        self.drop(columns=key, inplace=True)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in self._cells:
+            return self[name]
+        return Unavailable(f"there is no column {name}, and DataFrame.{name} is not supported")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "columns":
+            self._result(dict(zip(_names(list(value)), self._cells.values(), strict=True)), True)
+        elif name in self._cells:
+            self[name] = value
+        elif name != "index" or not isinstance(value, Index) or value.rows != self.rows:
+            raise Refusal(f"a DataFrame's {name} cannot be assigned")
+
+    def __bool__(self) -> NoReturn:
+        raise ValueError("a whole DataFrame is neither true nor false; use .empty")
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(list(self._cells))
+
+    def __contains__(self, name: object) -> bool:
+        return bool(map_cases(lookup(self._cells, name), lambda case: case is not UNSET))
+
+    def __repr__(self) -> str:
+        return "<DataFrame>"
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.copy()
+
+    __hash__ = None  # type: ignore[assignment]
+
+    @property
+    def columns(self) -> Columns:
+        names = Columns(self._cells)
+        vars(names)["of"] = self._cells
+        return names
+
+    def keys(self) -> Columns:
+        return self.columns
+
+    def items(self) -> list[tuple[Any, Series]]:
+        return [(name, self[name]) for name in self._cells]
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        found = lookup(self._cells, key)
+        return map_cases(found, lambda case: default if case is UNSET else Series.on(self.rows, case, key))
+
+    @property
+    def index(self) -> Series:
+        return Series.on(self.rows, NAN).index
+
+    @property
+    def empty(self) -> Any:
+        return self._length() == 0
+
+    @property
+    def shape(self) -> tuple[Any, int]:
+        return self._length(), len(self._cells)
+
+    @property
+    def loc(self) -> "_Indexer":
+        return _Indexer(self, by_label=True)
+
+    at = loc
+
+    @property
+    def iloc(self) -> "_Indexer":
+        return _Indexer(self, by_label=False)
+
+    iat = iloc
+
+    def copy(self, deep: bool = True) -> Any:
+        return DataFrame() if self._rows is None else DataFrame.on(self.rows, self._cells)
+
+    def infer_objects(self, copy: Any = None) -> Any:
+        return self.copy()
+
+    def tail(self, n: int = 5) -> Any:
+        return self[-n:]
+
+    def squeeze(self) -> Any:
+        if self.rows.tail == 1 or row_rules.is_one_candle(self.rows.mask):
+            return Row(self, -1)
+        return self[next(iter(self._cells))] if len(self._cells) == 1 else self
+
+    def assign(self, **columns: Any) -> Any:
+        made = self.copy()
+        for name, value in columns.items():
+            made[name] = call(value, made) if callable(value) and not isinstance(value, Value | Either) else value
+        return made
+
+    def insert(self, loc: int, column: Any, value: Any) -> None:
+        self[column] = value
+
+    def pop(self, name: Any) -> Any:
+        column = self[name]
+        del self[name]
+        return column
+
+    def drop(
+        self, labels: Any = None, axis: Any = 0, columns: Any = None, inplace: bool = False, errors: str = "raise"
+    ) -> Any:
+        if columns is None and axis not in (1, "columns"):
+            return Unavailable("rows cannot be dropped")
+        given = labels if columns is None else columns
+        kept = dict(self._cells)
+        for name in _names(list(given) if isinstance(given, tuple | set) else given):
+            if kept.pop(name, UNSET) is UNSET and errors == "raise":
+                raise KeyError(_shown(name))
+        return self._result(kept, inplace)
+
+    def rename(self, mapper: Any = None, *, columns: Any = None, axis: Any = 0, inplace: bool = False) -> Any:
+        if columns is None and axis not in (1, "columns"):
+            return Unavailable("rows cannot be renamed")
+        change = mapper if columns is None else columns
+
+        def renamed(name: Any) -> Any:
+            return change.get(name, name) if isinstance(change, Mapping) else with_holes(call(change, name))
+
+        return self._result({renamed(name): cell for name, cell in self._cells.items()}, inplace)
+
+    def add_suffix(self, suffix: str) -> Any:
+        return self.rename(columns=lambda name: f"{name}{suffix}")
+
+    def add_prefix(self, prefix: str) -> Any:
+        return self.rename(columns=lambda name: f"{prefix}{name}")
+
+    def set_index(self, keys: Any, drop: bool = True, inplace: bool = False) -> Any:
+        """Rows are paired by their candle here, whatever their labels, so the dates change nothing."""
+        if not isinstance(keys._cell if isinstance(keys, Series) else self._cell(keys), Moment):
+            return Unavailable("only the date can be the index")
+        return self._result(dict(self._cells), inplace)
+
+    def reset_index(self, drop: bool = False, inplace: bool = False) -> Any:
+        if self.rows.mask is not graph.TRUE:
+            return Unavailable("filtered rows cannot be renumbered")
+        return self._result(dict(self._cells), inplace)
+
+    def sort_index(self, inplace: bool = False) -> Any:
+        return self._result(dict(self._cells), inplace)
+
+    def sort_values(self, by: Any, inplace: bool = False) -> Any:
+        return self.set_index(by, inplace=inplace)
+
+    def fillna(self, value: Any = None, method: Any = None, inplace: bool = False) -> Any:
+        def filled(name: Any) -> Any:
+            if isinstance(value, Mapping):
+                return self._whole(name).fillna(value[name]) if name in value else self._whole(name)
+            is_date = isinstance(self._cells[name], Moment)
+            return self._whole(name) if is_date else self._whole(name).fillna(value, method)
+
+        return self._with(filled, inplace)
+
+    def astype(self, dtype: Any) -> Any:
+        kinds = dtype if isinstance(dtype, Mapping) else dict.fromkeys(self._cells, dtype)
+        return self._with(lambda name: self._whole(name).astype(kinds.get(name, object)))
+
+    def apply(self, func: Any, axis: Any = 0, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
+        if axis in (1, "columns"):
+            return Series.on(self.rows, call(func, Row(self, RowNumber(self.rows)), *args, **kwargs))
+        return self._with(lambda name: call(func, self._whole(name), *args, **kwargs))
+
+    def iterrows(self) -> row_loops.RowLoop:
+        # Each row is a copy of how the frame was before the loop.
+        before = self.copy()
+        return row_loops.RowLoop(self.rows, 0, lambda row: (row, Row(before, row)))
+
+    def itertuples(self, index: bool = True) -> row_loops.RowLoop:
+        before = self.copy()
+        return row_loops.RowLoop(self.rows, 0, lambda row: Row(before, row))
+
+    def groupby(self, by: Any) -> Any:
+        key = by if isinstance(by, Series) or not isinstance(by, str) else self[by]
+        return _FrameGroups(self, key)
+
+    def resample(self, *args: Any, **kwargs: Any) -> Any:
+        return Unavailable(
+            "DataFrame.resample is not supported, since merging it back by its own dates looks "
+            "ahead; use resample_to_interval or an informative timeframe"
+        )
+
+    def _across(self, how: str, axis: Any = 0, skipna: bool = True) -> Any:
+        if axis not in (1, "columns"):
+            return looks_ahead(f"a whole column's {how}()")
+        values = [cells.or_nan(cell) for cell in self._cells.values()]
+        return Series.on(self.rows, across(how, values, skipna=skipna))
+
+
+def across(how: str, values: list[Any], *, skipna: bool) -> Any:
+    """Reduces some cells to one."""
+    numbers = [Value(graph.as_real(cells.number(value).node)) for value in values]
+    known = [~cells.is_missing(one) if skipna else Value(graph.TRUE) for one in numbers]
+    if how in ("any", "all"):
+        truths = [Value(graph.select(k.node, cells.is_true(v), graph.constant(how == "all"))) for k, v in zip(known, values, strict=True)]
+        return functools.reduce(operator.or_ if how == "any" else operator.and_, truths)
+    if how in ("max", "min"):
+        join = cells.maximum if how == "max" else cells.minimum
+        return functools.reduce(cells.skipping_nan(join) if skipna else join, numbers)
+    total = functools.reduce(operator.add, [select(k, one, 0) for k, one in zip(known, numbers, strict=True)])
+    return total if how == "sum" else total / sum(known)
+
+
+def _add_methods() -> None:
+    def for_each_column(name: str) -> Callable[..., Any]:
+        def method(self: DataFrame, *args: Any, inplace: bool = False, **kwargs: Any) -> Any:
+            return self._with(lambda one: getattr(self._whole(one), name)(*args, **kwargs), inplace)
+
+        return method
+
+    def operation(function: Callable[[Any, Any], Any], *, reflected: bool = False) -> Callable[..., Any]:
+        calculate = functools.partial(cells.calculate, function)
+        return lambda self, other: elementwise(calculate, *((other, self) if reflected else (self, other)))
+
+    names = "ffill bfill interpolate shift diff pct_change replace round abs clip isna notna isnull notnull __invert__ __neg__ __abs__"
+    for name in names.split():
+        setattr(DataFrame, name, for_each_column(name))
+    for name in ("max", "min", "sum", "mean", "any", "all"):
+        setattr(DataFrame, name, functools.partialmethod(DataFrame._across, name))
+    for name in ("add", "sub", "mul", "truediv", "pow", "and", "or"):
+        setattr(DataFrame, f"__{name}__", operation(getattr(operator, f"__{name}__")))
+        setattr(DataFrame, f"__r{name}__", operation(getattr(operator, f"__{name}__"), reflected=True))
+    for name in ("lt", "le", "gt", "ge", "eq", "ne"):
+        setattr(DataFrame, f"__{name}__", operation(getattr(operator, name)))
+
+
+_add_methods()
+
+
+def _shown(name: Any) -> Any:
+    return name.label() if isinstance(name, Text) else name
+
+
+class _FrameGroups:
+    def __init__(self, frame: DataFrame, key: Any) -> None:
+        self._frame, self._key = frame, key
+
+    def __getitem__(self, name: Any) -> Any:
+        return Groups.of(self._frame[name], self._key)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self._frame._cells:
+            return self[name]
+        if name == "cumcount":
+            return Groups.of(self._frame.index, self._key).cumcount
+        return Unavailable(f"groupby().{name} is not supported")
+
+
+class Row:
+    """One row of a frame, such as the last candle in a callback."""
+
+    empty = False
+
+    def __init__(self, frame: DataFrame, position: Any) -> None:
+        self._frame, self._position = frame, position
+
+    def _as_mapping(self) -> dict[Any, Any]:
+        return self._frame._cells
+
+    def _length(self) -> int:
+        return len(self._frame._cells)
+
+    def __getitem__(self, name: Any) -> Any:
+        frame = self._frame
+        if isinstance(self._position, RowNumber):
+            return row_loops.read(frame._cells, name, frame._cell(name), frame.rows, self._position)
+        return row_rules.cell(frame._cell(name), frame.rows, self._position)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in ("Index", "name") and isinstance(self._position, RowNumber):
+            return self._position
+        return self[name] if name in self._frame._cells else Unavailable(f"there is no column {name}")
+
+    def __bool__(self) -> NoReturn:
+        raise ValueError("a whole row is neither true nor false")
+
+    def get(self, name: Any, default: Any = None) -> Any:
+        return self[name] if name in self._frame else default
+
+    def squeeze(self) -> Self:
+        return self
+
+    to_dict = copy = squeeze
+
+    @property
+    def index(self) -> Columns:
+        return self._frame.columns
+
+
+class _Indexer:
+    """`frame.loc` and `frame.iloc`."""
+
+    def __init__(self, frame: DataFrame, *, by_label: bool) -> None:
+        self._frame, self._by_label = frame, by_label
+
+    def _split(self, key: Any) -> tuple[Any, Any]:
+        rows, names = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
+        if isinstance(rows, tuple) and len(rows) == 1:
+            rows = rows[0]
+        if self._by_label and isinstance(rows, slice) and isinstance(rows.stop, int):
+            rows = slice(rows.start, rows.stop + 1, rows.step)
+        every = list(self._frame._cells)
+        if isinstance(names, slice) and self._by_label and names != slice(None):
+            raise Refusal("columns cannot be sliced by name; list them")
+        if isinstance(names, slice) or not self._by_label:
+            return rows, every[names]
+        return rows, list(names) if isinstance(names, tuple) else names
+
+    def __getitem__(self, key: Any) -> Any:
+        rows, names = self._split(key)
+        frame = self._frame
+        if isinstance(rows, Series | slice | tuple | list) or is_refused(rows):
+            part = frame._on_rows(rows)
+            return part if names == list(frame._cells) else part[names].copy()
+        if self._by_label and not isinstance(rows, RowNumber):
+            return looks_ahead("taking a row by its label, from a table of the whole history,")
+        back = frame.rows.back_from(rows)
+        if isinstance(back, Unavailable):
+            return back
+        return Row(frame, rows) if isinstance(names, list) else Row(frame, rows)[names]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        rows, names = self._split(key)
+        frame = self._frame
+        for name, part in frame._paired(names, value):
+            if isinstance(rows, RowNumber):
+                row_loops.write(frame._cells, name, rows, part)
+            else:
+                frame._store(name, assigned(lookup(frame._cells, name), frame.rows, rows, part))

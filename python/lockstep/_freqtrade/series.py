@@ -1,0 +1,584 @@
+"""Stands for pandas' Series and for NumPy's arrays: one value for each candle."""
+
+import functools
+import math
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NoReturn, Self
+
+from lockstep._freqtrade import cells, row_loops
+from lockstep._freqtrade import rows as row_rules
+from lockstep._freqtrade.notes import note
+from lockstep._freqtrade.rows import NAN, Length, RowNumber, Rows, candles_ago, common_rows, looks_ahead
+from lockstep._tracing import graph
+from lockstep._tracing.branches import UNSET, identity_of, map_cases, merge, touch
+from lockstep._tracing.graph import Node
+from lockstep._tracing.interpreter import call, get_attribute
+from lockstep._tracing.keys import Changes, lookup, substituted
+from lockstep._tracing.moments import Duration, Moment, traced_time
+from lockstep._tracing.operations import contains
+from lockstep._tracing.refusal import Refusal
+from lockstep._tracing.values import Number, Unavailable, Value, apply, is_number, is_refused, plain
+
+
+def _windows() -> Any:
+    from lockstep._freqtrade.libraries import windows
+
+    return windows
+
+
+def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
+    """Applies a function of cells to Series, DataFrames and single values, as NumPy broadcasts."""
+    for operand in operands:
+        if hasattr(type(operand), "_each_column"):
+            return operand._each_column(function, operands)
+        if isinstance(operand, list | tuple):
+            return Unavailable("a list cannot be paired with the candles, whose number is not fixed")
+    series = [operand for operand in operands if isinstance(operand, Series)]
+    result = function(*(one._cell if isinstance(one, Series) else one for one in operands))
+    if not series:
+        return plain(result) if isinstance(result, Value) else result
+    rows = common_rows(one.rows for one in series)
+    if isinstance(rows, Unavailable):
+        return series[0].like(rows)
+    if any(_changes_in_time(one) for one in operands):
+        return series[0].like(Unavailable("a column cannot be combined with a value of this moment"))
+    return Series.on(rows, result, series[0].name)
+
+
+def _changes_in_time(operand: object) -> bool:
+    """A callback's single value would apply to all the earlier rows too."""
+    value = getattr(operand, "millis", operand) if isinstance(operand, Moment | Duration) else operand
+    return isinstance(value, Value) and value.node.clock is not None
+
+
+class Series:
+    __array_ufunc__ = None
+    ndim = 1
+
+    def __init__(
+        self, data: Any = NAN, index: Any = None, dtype: Any = None, name: Any = None, copy: Any = None
+    ) -> None:
+        if not isinstance(data, Series) and not isinstance(index, Series):
+            if is_refused(data):
+                graph.check(data.node)
+            raise Refusal("a Series needs one value for each candle; give it index=dataframe.index")
+        made = data if index is None else elementwise(lambda own, _: own, data, index)
+        if is_refused(made):
+            graph.check(made.node)
+        self.rows: Rows = made.rows
+        self._cell: Any = NAN if data is None else made._cell
+        if dtype is not None:
+            self._cell = cells.converted(self._cell, dtype)
+        self.name = made.name if name is None else name
+
+    @classmethod
+    def on(cls, rows: Rows, cell: Any, name: Any = None) -> Self:
+        made = cls.__new__(cls)
+        made.rows, made._cell, made.name = rows, cell, name
+        return made
+
+    def like(self, value: Any) -> "Series":
+        """Another Series on the same rows."""
+        return Series.on(self.rows, value, self.name)
+
+    def number(self) -> Value:
+        """The value that an indicator is fed."""
+        if self.rows.mask is not graph.TRUE or self.rows.tail is not None:
+            return Unavailable("earlier rows cannot be used once rows have been filtered out")
+        return Value(graph.pinned(graph.as_real(cells.number(self._cell).node), self.rows.clock))
+
+    def _map(self, function: Callable[..., Any], *others: Any) -> "Series":
+        result = elementwise(function, self, *others)
+        return result if isinstance(result, Series) else self.like(result)
+
+    def _changed(self, result: "Series", inplace: bool) -> "Series | None":
+        if not inplace:
+            return result
+        if "_is_column" in vars(self):
+            note("changes a copy of a column, so as in pandas 3 the dataframe stays as it was")
+        touch(vars(self))
+        self._cell = result._cell
+        return None
+
+    def _identity(self) -> Hashable:
+        return self.rows, identity_of(self._cell), id(self) if is_number(self._cell) and not isinstance(self._cell, Value) else 0
+
+    def _merged(self, condition: Node, other: "Series") -> "Series | None":
+        return self.like(merge(condition, self._cell, other._cell)) if self.rows == other.rows else None
+
+    def _substituted(self, changes: Changes) -> "Series":
+        return self.like(substituted(self._cell, changes))
+
+    def _length(self) -> Any:
+        return self.rows.length()
+
+    def _loop(self, body: Callable[[Any], None]) -> None:
+        row_loops.RowLoop(self.rows, 0, self.__getitem__)._loop(body)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in ("rows", "name"):
+            raise AttributeError(name)
+        return Unavailable(f"Series.{name} is not supported")
+
+    def __bool__(self) -> NoReturn:
+        raise ValueError("a whole Series is neither true nor false; use & and | for its rows")
+
+    def __iter__(self) -> NoReturn:
+        raise Refusal("the rows can be gone through only by a plain `for` loop")
+
+    def __repr__(self) -> str:
+        return f"<Series {self.name}>"
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __neg__(self) -> "Series":
+        if is_number(self._cell) and cells.number(self._cell).node.is_bool:
+            return ~self
+        return self._map(lambda cell: -cells.traced(cell))
+
+    def __pos__(self) -> Self:
+        return self
+
+    def __invert__(self) -> "Series":
+        return self._map(lambda cell: ~Value(cells.mask(cell)))
+
+    def __abs__(self) -> "Series":
+        return self._map(lambda cell: abs(cells.traced(cell)))
+
+    abs = __abs__
+
+    def __floor__(self) -> "Series":
+        return self._map(lambda cell: math.floor(cells.number(cell)))
+
+    def __round__(self, decimals: Number = 0) -> "Series":
+        return self._map(lambda cell: cells.number(cell).__round__(decimals))
+
+    round = __round__
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, RowNumber):
+            return row_loops.read(vars(self), "_cell", self._cell, self.rows, key)
+        if isinstance(key, Series | slice):
+            rows = select_rows(self.rows, key)
+            return self.like(rows) if isinstance(rows, Unavailable) else Series.on(rows, self._cell, self.name)
+        if isinstance(key, Moment):
+            return looks_ahead("taking a row by its time, from a table of the whole history,")
+        return row_rules.cell(self._cell, self.rows, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, RowNumber) and "_is_column" not in vars(self):
+            row_loops.write(vars(self), "_cell", key, value)
+        elif isinstance(key, RowNumber):
+            raise Refusal(
+                "this assigns to a copy of a column, which since pandas 3 has no effect; write "
+                "dataframe.at[i, 'name'] = ..."
+            )
+        else:
+            self._changed(self.like(assigned(self._cell, self.rows, key, value)), True)
+
+    @property
+    def iloc(self) -> Self:
+        return self
+
+    loc = iat = at = iloc
+
+    def copy(self, deep: bool = True) -> "Series":
+        return self.like(self._cell)
+
+    def __deepcopy__(self, memo: object) -> "Series":
+        return self.copy()
+
+    @property
+    def values(self) -> "Series":
+        return self.copy()
+
+    def to_numpy(self, dtype: Any = None, copy: bool = False) -> "Series":
+        return self.copy() if dtype is None else self.astype(dtype)
+
+    def tolist(self) -> "Series":
+        return self.copy()
+
+    to_list = flatten = ravel = tolist
+
+    def infer_objects(self, copy: Any = None) -> "Series":
+        return self.copy()
+
+    def reset_index(self, drop: bool = False) -> Any:
+        is_whole = self.rows.mask is graph.TRUE
+        return self.copy() if drop and is_whole else Unavailable("this renumbers the rows")
+
+    def rename(self, name: Any) -> "Series":
+        return Series.on(self.rows, self._cell, name)
+
+    def to_frame(self, name: Any = None) -> Any:
+        from lockstep._freqtrade.frame import DataFrame
+
+        return DataFrame({name or self.name or 0: self})
+
+    def squeeze(self) -> Any:
+        is_single = self.rows.tail == 1 or row_rules.is_one_candle(self.rows.mask)
+        return self[-1] if is_single else self
+
+    item = squeeze
+
+    @property
+    def index(self) -> "Series":
+        return Index.on(self.rows, Unavailable("a row's number depends on where the data begins"))
+
+    @property
+    def size(self) -> Any:
+        return self._length()
+
+    @property
+    def shape(self) -> tuple[Any]:
+        return (self._length(),)
+
+    @property
+    def empty(self) -> Any:
+        return self._length() == 0
+
+    def tail(self, n: int = 5) -> Any:
+        return self[-n:]
+
+    @property
+    def dt(self) -> "_Dates":
+        return _Dates(self)
+
+    @property
+    def str(self) -> "_Texts":
+        return _Texts(self)
+
+    def astype(self, dtype: Any, copy: Any = None) -> "Series":
+        return self._map(lambda cell: cells.converted(cell, dtype))
+
+    def isna(self) -> "Series":
+        return self._map(cells.is_missing)
+
+    def notna(self) -> "Series":
+        return ~self.isna()
+
+    isnull, notnull = isna, notna
+
+    def isin(self, values: Any) -> "Series":
+        return self._map(lambda cell: contains(list(values), cell))
+
+    def between(self, left: Any, right: Any, inclusive: Any = "both") -> "Series":
+        inclusive = {True: "both", False: "neither"}.get(inclusive, inclusive)
+        above = operator.ge if inclusive in ("both", "left") else operator.gt
+        below = operator.le if inclusive in ("both", "right") else operator.lt
+        both: Series = above(self, left) & below(self, right)
+        return both
+
+    def clip(self, lower: Any = None, upper: Any = None, inplace: bool = False) -> Any:
+        return self._changed(self._map(cells.clipped, lower, upper), inplace)
+
+    def where(self, cond: Any, other: Any = NAN, inplace: bool = False) -> Any:
+        cond = call(cond, self) if callable(cond) and not is_refused(cond) else cond
+        kept = self._map(lambda own, keep, its: merge(cells.mask(keep), own, its), cond, other)
+        return self._changed(kept, inplace)
+
+    def mask(self, cond: Any, other: Any = NAN, inplace: bool = False) -> Any:
+        return self.where(~cond, other, inplace)
+
+    def fillna(self, value: Any = None, method: Any = None, inplace: bool = False) -> Any:
+        if method is not None:
+            return (self.ffill if method in ("ffill", "pad") else self.bfill)(inplace=inplace)
+        return self._changed(self._map(cells.filled, value), inplace)
+
+    def combine_first(self, other: "Series") -> Any:
+        return self.fillna(other)
+
+    def ffill(self, inplace: bool = False) -> Any:
+        def last_defined(node: Node) -> Node:
+            if node.is_bool or node.op in ("constant", "field"):
+                return node
+            return graph.latch(is_there, node, self.rows.clock)
+
+        is_there = graph.negation(cells.is_missing(self._cell).node)
+        if is_there is graph.TRUE:
+            return self._changed(self.copy(), inplace)
+        if is_number(self._cell) or isinstance(self._cell, Moment | Duration):
+            return self._changed(self.like(row_rules.map_nodes(self._cell, last_defined)), inplace)
+        kept = row_rules.map_nodes(
+            self._cell,
+            lambda node: graph.as_bool(graph.latch(is_there, node, self.rows.clock))
+            if node.is_bool
+            else last_defined(node),
+        )
+        has_begun = graph.as_bool(graph.latch(is_there, graph.TRUE, self.rows.clock))
+        return self._changed(self.like(merge(has_begun, kept, NAN)), inplace)
+
+    pad = ffill
+
+    def bfill(self, inplace: bool = False, **options: Any) -> Any:
+        return self._changed(self.like(looks_ahead("filling a row from a later one")), inplace)
+
+    def interpolate(self, *args: Any, inplace: bool = False, **options: Any) -> Any:
+        return self._changed(self.like(looks_ahead("interpolating between two rows")), inplace)
+
+    def replace(self, to_replace: Any, value: Any = None, inplace: bool = False) -> Any:
+        if isinstance(to_replace, Mapping):
+            pairs = list(to_replace.items())
+        else:
+            olds = to_replace if isinstance(to_replace, list | tuple) else [to_replace]
+            news = value if isinstance(value, list | tuple) else [value] * len(olds)
+            pairs = list(zip(olds, news, strict=True))
+        result = self._cell
+        for old, new in reversed(pairs):
+            is_nan = old is None or (isinstance(old, float) and math.isnan(old))
+            result = merge(cells.mask((self.isna() if is_nan else self == old)._cell), new, result)
+        return self._changed(self.like(result), inplace)
+
+    def apply(self, func: Any, args: tuple[Any, ...] = (), **kwargs: Any) -> "Series":
+        return self.like(call(func, cells.traced(self._cell), *args, **kwargs))
+
+    def map(self, arg: Any) -> "Series":
+        return self.like(cells.or_nan(lookup(arg, self._cell))) if isinstance(arg, dict) else self.apply(arg)
+
+    def shift(self, periods: Any = 1, fill_value: Any = None) -> "Series":
+        if is_refused(whole := self.like(0).number()):
+            return self.like(whole)
+        shifted = candles_ago(self._cell, self.rows.clock, periods)
+        if fill_value is None:
+            return self.like(shifted)
+        has_row = cells.mask(candles_ago(True, self.rows.clock, periods))
+        return self.like(merge(has_row, shifted, fill_value))
+
+    def diff(self, periods: Any = 1) -> "Series":
+        if is_number(self._cell) and cells.number(self._cell).node.is_bool:
+            return self._map(lambda now, before: abs(cells.number(now) - before), self.shift(periods))
+        return self._map(functools.partial(cells.calculate, operator.sub), self.shift(periods))
+
+    def pct_change(self, periods: Any = 1, fill_method: None = None) -> "Series":
+        if fill_method is not None:
+            return self.ffill().pct_change(periods)  # type: ignore[no-any-return]
+        return self._map(lambda now, before: cells.number(now) / before - 1, self.shift(periods))
+
+    def rolling(self, window: Any, min_periods: Any = None, center: bool = False, **others: Any) -> Any:
+        given = [name for name, value in others.items() if value is not None]
+        if given or not is_number(window):
+            return Unavailable(f"rolling() with {given[0] if given else 'such a window'} is not supported")
+        return _windows().Rolling(self, window, min_periods, center)
+
+    def ewm(self, *args: Any, ignore_na: bool = False, **kwargs: Any) -> Any:
+        if ignore_na:
+            return Unavailable("ewm() with ignore_na is not supported")
+        return _windows().Ewm(self, *args, **kwargs)
+
+    def expanding(self, min_periods: Any = 1) -> Any:
+        return _windows().Expanding(self, min_periods)
+
+    def cumsum(self) -> Any:
+        total = _windows().cumulative(self, "sum")
+        if isinstance(total, Series) and not is_refused(Value(cells.mask(self._cell))):
+            _ascending.add(cells.number(total._cell).node)
+        return total
+
+    def cummax(self) -> Any:
+        return _windows().cumulative(self, "max")
+
+    def cummin(self) -> Any:
+        return _windows().cumulative(self, "min")
+
+    def cumprod(self) -> Any:
+        return _windows().cumulative(self, "prod")
+
+    def groupby(self, by: Any) -> Any:
+        return Groups.of(self, by)
+
+    def _reduced(self, how: Any, *args: Any, **kwargs: Any) -> Any:
+        if not self.rows.ends_now:
+            return looks_ahead(f"a whole column's {how}()")
+        if self.rows.tail is None or self.rows.mask is not graph.TRUE:
+            return Unavailable(f"{how}() needs a fixed number of rows; take them with tail(n)")
+        whole = Series.on(Rows(self.rows.clock), self._cell)
+        if how in ("any", "all"):
+            flags = whole.astype(bool).astype(float).rolling(self.rows.tail, 1)
+            result = (flags.max() if how == "any" else flags.min()) > 0
+        else:
+            result = getattr(whole.rolling(self.rows.tail, 1), how)(*args, **kwargs)
+        return result if is_refused(result) else candles_ago(result._cell, self.rows.clock, self.rows.skipped)
+
+
+class Index(Series):
+    """The rows' labels, which can be passed on or looped over."""
+
+    def _loop(self, body: Callable[[Any], None]) -> None:
+        row_loops.RowLoop(self.rows, 0, lambda row: row)._loop(body)
+
+
+def _add_operators() -> None:
+    def forward(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+        def method(self: Series, other: Any, fill_value: Any = None) -> Any:
+            if fill_value is not None:
+                neither = self.isna() & elementwise(cells.is_missing, other)
+                filled = elementwise(cells.filled, other, fill_value)
+                return method(self.fillna(fill_value), filled).mask(neither)
+            if function is operator.eq and isinstance(self._cell, Moment) and self.rows.ends_now:
+                return _rows_at(self, other)
+            return elementwise(functools.partial(cells.calculate, function), self, other)
+
+        return method
+
+    def reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+        return lambda self, other: elementwise(functools.partial(cells.calculate, function), other, self)
+
+    for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"):
+        function = getattr(operator, f"__{name}__")
+        for prefix, method in (("", forward(function)), ("r", reflected(function))):
+            setattr(Series, f"__{prefix}{name}__", method)
+            setattr(Series, f"{prefix}{name}", method)
+    for name in ("lt", "le", "gt", "ge", "eq", "ne"):
+        setattr(Series, f"__{name}__", forward(getattr(operator, name)))
+        setattr(Series, name, forward(getattr(operator, name)))
+    for alias, name in (("div", "truediv"), ("divide", "truediv"), ("rdiv", "rtruediv"), ("multiply", "mul"), ("subtract", "sub")):
+        setattr(Series, alias, getattr(Series, name))
+    for name in ("min", "max", "mean", "median", "std", "var", "sum", "quantile", "any", "all", "count"):
+        setattr(Series, name, functools.partialmethod(Series._reduced, name))
+    for name in ("rank", "nlargest", "nsmallest", "idxmax", "idxmin", "argmax", "argmin", "sort_values"):
+        setattr(Series, name, lambda self, *args, name=name, **kwargs: looks_ahead(f"a whole column's {name}()"))
+
+
+_add_operators()
+
+
+def _rows_at(dates: Series, time: Any) -> Any:
+    """`dataframe["date"] == time` in a callback. The row is remembered when its candle closes."""
+    if not isinstance(time, Moment) or not time.is_the_entry_candle:
+        return dates.like(Unavailable("only the candle of the trade's entry can be found by its date"))
+    found = (dates._cell == time).node
+    row_rules.note_one_candle(found)
+    return dates.like(Value(found))
+
+
+def select_rows(rows: Rows, key: Any) -> Rows | Unavailable:
+    if isinstance(key, slice):
+        return rows.sliced(key)
+    if is_refused(key):
+        return Unavailable(key.node)
+    if isinstance(key, tuple | list) and not key:
+        return rows._replace(mask=graph.FALSE)
+    if not isinstance(key, Series):
+        if is_number(key) and cells.number(key).node.is_bool:
+            raise Refusal("this selects rows by a single True or False, which pandas takes for a label")
+        return Unavailable("rows can be selected only by a condition")
+    common = common_rows([rows, key.rows])
+    if isinstance(common, Unavailable) or isinstance(key, Index):
+        return common
+    return common._replace(mask=graph.both(common.mask, cells.mask(key._cell)))
+
+
+def cell_for(rows: Rows, value: Any) -> Any:
+    """What a cell of these rows gets when a Series or a single value is assigned to it."""
+    if isinstance(value, list | tuple | dict) or hasattr(type(value), "_each_column"):
+        return Unavailable(f"a {type(value).__name__} cannot be assigned to one column")
+    if isinstance(value, Length) or _changes_in_time(value):
+        return looks_ahead("giving all rows one value")
+    if not isinstance(value, Series):
+        return traced_time(value)
+    common = common_rows([rows, value.rows])
+    if isinstance(common, Unavailable):
+        return common
+    return value._cell if value.rows.mask is rows.mask else merge(value.rows.mask, value._cell, NAN)
+
+
+def assigned(cell: Any, rows: Rows, key: Any, value: Any) -> Any:
+    """A cell after `series[key] = value`."""
+    before = NAN if cell is UNSET else cells.or_nan(cell)
+    is_first_rows = isinstance(key, slice) and not key.start and is_number(key.stop) and key.step is None
+    if isinstance(key, int) and key >= 0:
+        return merge((Value(graph.count(rows.clock)) == key + 1).node, cell_for(rows, value), before)
+    if is_first_rows and not rows.ends_now:
+        return merge((Value(graph.count(rows.clock)) <= key.stop).node, cell_for(rows, value), before)
+    chosen = select_rows(rows, key)
+    if isinstance(chosen, Unavailable):
+        return chosen
+    return merge(chosen.mask, cell_for(chosen, value), before)
+
+
+class _Dates:
+    """`series.dt`."""
+
+    def __init__(self, series: Series) -> None:
+        self._series = series
+
+    def __getattr__(self, name: str) -> Any:
+        cell = self._series._cell
+        if name in ("total_seconds", "floor"):
+            return lambda *args: self._like(getattr(cell, name)(*args))
+        if name in ("tz_convert", "tz_localize"):
+            return lambda zone: self._like(cell.astimezone(zone) if zone else cell)
+        value = getattr(cell, "date" if name == "normalize" else name, None)
+        if value is None:
+            return Unavailable(f"dt.{name} is not supported")
+        made = self._like(value() if callable(value) else value)
+        return (lambda: made) if name == "normalize" else made
+
+    def _like(self, value: Any) -> Series:
+        if isinstance(value, Moment):
+            _ascending.add(value.millis.node)
+        return self._series.like(value)
+
+
+class _Texts:
+    """`series.str`."""
+
+    def __init__(self, series: Series) -> None:
+        self._series = series
+
+    def contains(self, pat: str, na: Any = False, regex: bool = True) -> Series:
+        import re
+
+        pattern = re.compile(pat if regex else re.escape(pat))
+
+        def test(case: Any) -> Any:
+            return bool(pattern.search(case)) if isinstance(case, str) else getattr(case, "find", na)
+
+        return self._series.like(map_cases(self._series._cell, test))
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *args: self._series.like(call(get_attribute(self._series._cell, name), *args))
+
+
+# The keys that never fall, so that each of their groups is one run of rows.
+_ascending: set[Node] = set()
+
+
+class Groups:
+    """`series.groupby(key)`, where the key is a day or counts changes."""
+
+    def __init__(self, series: Series, begins: Node) -> None:
+        self._series, self._begins = series, begins
+
+    @staticmethod
+    def of(series: Series, by: Any) -> "Groups | Unavailable":
+        key = getattr(by._cell, "millis", by._cell) if isinstance(by, Series) else None
+        if is_refused(key):
+            return Unavailable(key.node)  # type: ignore[union-attr]
+        if not isinstance(key, Value) or key.node not in _ascending or by.rows != series.rows:
+            return Unavailable("groupby() is supported only by date, or by the cumsum() of a condition")
+        return Groups(series, (key != key[1]).node)
+
+    def _running(self, op: str, value: Value, neutral: float) -> Series:
+        known = apply("is_defined", value).node
+        padded = graph.select(known, value.node, graph.constant(neutral))
+        total = graph.running(op, self._begins, padded, self._series.rows.clock)
+        return self._series.like(Value(graph.select(known, total, graph.UNDEFINED)))
+
+    def cumcount(self) -> Series:
+        return self._series.like(Value(graph.running("add", self._begins, graph.constant(1), self._series.rows.clock)) - 1)
+
+    def cumsum(self) -> Series:
+        return self._running("add", self._series.number(), 0)
+
+    def cummax(self) -> Series:
+        return self._running("greater", self._series.number(), -math.inf)
+
+    def cummin(self) -> Series:
+        return self._running("lesser", self._series.number(), math.inf)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return looks_ahead(f"a whole group's {name}()")

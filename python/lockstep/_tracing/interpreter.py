@@ -1,0 +1,391 @@
+"""Runs the user's functions from their syntax trees, so that an `if` can take both of its sides.
+
+Running a function once for each path would double the work with every `if`. Here each statement
+runs once. `return`, `break` and `continue` set a flag, and what follows runs under its negation.
+"""
+
+import ast
+import contextlib
+import copy
+import functools
+import types
+from collections.abc import Callable
+from typing import Any
+
+from lockstep._tracing import builtins, graph, operations
+from lockstep._tracing.branches import (
+    IMPOSSIBLE,
+    UNSET,
+    Action,
+    Either,
+    branch,
+    distribute,
+    merge,
+    presence,
+    touch,
+    without_unset,
+)
+from lockstep._tracing.expressions import BINARY, Expressions, Scope
+from lockstep._tracing.graph import Node
+from lockstep._tracing.operations import MOST_ITEMS, call_natively, items_of, truth
+from lockstep._tracing.refusal import Place, Refusal, at, cursor, note_place
+from lockstep._tracing.sources import Definition, definition_of
+from lockstep._tracing.values import is_refused, node_of
+
+MOST_DEPTH = 100
+_RETURNED, _BROKE, _CONTINUED, _RESULT = "<returned>", "<broke>", "<continued>", "<result>"
+# Other errors may come from what a stand-in lacks, and must not lead to a quietly different result.
+_CATCHABLE = (LookupError, ImportError, OSError, ArithmeticError, NameError, StopIteration)
+
+
+def call(function: Any, *args: Any, **kwargs: Any) -> Any:
+    """Calls anything, with arguments that may be traced."""
+    return _call(function, list(args), kwargs)
+
+
+def _call(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    if isinstance(function, Either):
+        return distribute(lambda case: _call(case, args, kwargs), function)
+    if isinstance(function, types.MethodType) and definition_of(function.__func__):
+        return _call(function.__func__, [function.__self__, *args], kwargs)
+    function = _interpreted(function)
+    if isinstance(function, Function):
+        return function(*args, **kwargs)
+    if function is getattr or function is hasattr or function is setattr:
+        return distribute(functools.partial(_attribute_function, function), *args[:2], args[2:])
+    replacement = builtins.replacement_for(function)
+    if replacement is not None:
+        return replacement(*map(_interpreted, args), **kwargs)
+    if function in (map, filter):
+        args = [_interpreted(arg) for arg in args]
+    return call_natively(function, args, kwargs)
+
+
+def _interpreted(function: Any) -> Any:
+    definition = definition_of(function)
+    if definition is None:
+        return function
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    outer = Scope(function.__globals__, function.__code__.co_filename)
+    for name, cell in cells:
+        with contextlib.suppress(ValueError):
+            outer.variables[name] = cell.cell_contents
+    outer.class_name = function.__qualname__.rpartition(".")[0].rpartition(".")[2]
+    return Function(definition, outer, function.__defaults__, function.__kwdefaults__)
+
+
+def get_attribute(owner: Any, name: str) -> Any:
+    def of(case: Any) -> Any:
+        if is_refused(case):
+            return operations.plain(case)
+        getter = getattr(getattr(type(case), name, None), "fget", None)
+        if definition_of(getter):
+            return call(getter, case)
+        value = operations.pure(lambda: getattr(case, name))
+        return without_unset(value, lambda: AttributeError(f"{name} has no value yet"))
+
+    return distribute(of, owner)
+
+
+def set_attribute(owner: Any, name: str, value: Any) -> None:
+    def assign(case: Any) -> None:
+        if not isinstance(getattr(case, "__dict__", None), dict):
+            raise Refusal(f"{name} cannot be assigned here; keep it in an attribute of the strategy")
+        if hasattr(type(case), "_before_assigning"):
+            case._before_assigning(name)
+        touch(vars(case))
+        setattr(case, name, value)
+
+    distribute(assign, owner)
+
+
+def _attribute_function(function: Any, owner: Any, name: Any, rest: list[Any]) -> Any:
+    if function is setattr:
+        return set_attribute(owner, name, *rest)
+    if function is getattr and not rest:
+        return get_attribute(owner, name)
+    value = getattr(owner, name, UNSET)
+    if function is hasattr:
+        return distribute(lambda case: case is not UNSET, value)
+    return distribute(lambda case: rest[0] if case is UNSET else case, value)
+
+
+@functools.lru_cache(maxsize=1024)
+def _binder(definition: Definition) -> types.CodeType:
+    """The code of a function with the same parameters, which returns them as a dict."""
+    arguments = copy.deepcopy(definition.args)
+    for node in ast.walk(arguments):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    arguments.defaults, arguments.kw_defaults = [], [None] * len(arguments.kwonlyargs)
+    tree = ast.Expression(ast.Lambda(arguments, ast.Call(ast.Name("locals", ast.Load()), [], [])))
+    code: types.CodeType = eval(compile(ast.fix_missing_locations(tree), __file__, "eval")).__code__
+    name = getattr(definition, "name", "<lambda>")
+    return code.replace(co_name=name, co_qualname=name)
+
+
+class Function:
+    """A user's function, which is interpreted whoever calls it."""
+
+    depth = 0
+
+    def __init__(
+        self, definition: Definition, outer: Scope, defaults: Any, keyword_defaults: Any
+    ) -> None:
+        self.definition, self.outer = definition, outer
+        self.bind = types.FunctionType(_binder(definition), {}, argdefs=defaults)
+        self.bind.__kwdefaults__ = keyword_defaults
+        self.__name__ = self.bind.__name__
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        scope = self.outer.inner(self.bind(*args, **kwargs))
+        scope.receiver = args[0] if args else None
+        if Function.depth >= MOST_DEPTH:
+            raise Refusal("this function calls itself too often; the depth must be fixed, and small")
+        Function.depth += 1
+        try:
+            with at(Place(scope.file, self.definition.lineno)):
+                return Statements(scope).run(self.definition)
+        finally:
+            Function.depth -= 1
+
+
+class Statements(Expressions):
+    """One call of a function."""
+
+    call = staticmethod(_call)
+    get_attribute = staticmethod(get_attribute)
+    set_attribute = staticmethod(set_attribute)
+
+    def function(self, definition: Definition) -> Function:
+        arguments = definition.args
+        named = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+        return Function(
+            definition,
+            self.scope,
+            tuple(map(self.evaluate, arguments.defaults)),
+            {name.arg: self.evaluate(value) for name, value in named if value is not None},
+        )
+
+    def run(self, definition: Definition) -> Any:
+        if isinstance(definition, ast.Lambda):
+            return self.evaluate(definition.body)
+        self._clear_flags()
+        self._block(definition.body)
+        return merge(self._flag(_RETURNED), self.scope.variables[_RESULT], None)
+
+    def _flag(self, *names: str) -> Node:
+        return operations.any_of(node_of(self.scope.variables[name]) for name in names)
+
+    def _clear_flags(self) -> None:
+        touch(self.scope.variables)
+        self.scope.variables.update(
+            {_RETURNED: False, _BROKE: False, _CONTINUED: False, _RESULT: IMPOSSIBLE}
+        )
+
+    def _where(self, condition: Node, action: Action) -> None:
+        """Runs more statements where the condition holds, which implies that no flag is set."""
+
+        def cleared() -> None:
+            self._clear_flags()
+            action()
+
+        branch(condition, cleared)
+
+    def _block(self, statements: list[ast.stmt]) -> None:
+        for index, statement in enumerate(statements):
+            cursor.place = Place(self.scope.file, statement.lineno)
+            run: Callable[[Any], None] | None = getattr(self, f"_{type(statement).__name__.lower()}", None)
+            if run is None:
+                raise Refusal(f"a strategy cannot use this statement ({type(statement).__name__})")
+            try:
+                run(statement)
+            except Exception as error:
+                note_place(error)
+                raise
+            has_left = self._flag(_RETURNED, _BROKE, _CONTINUED)
+            if has_left is not graph.FALSE:
+                if rest := statements[index + 1 :]:
+                    self._where(graph.negation(has_left), functools.partial(self._block, rest))
+                return
+
+    def _pass(self, node: ast.Pass) -> None:
+        pass
+
+    def _expr(self, node: ast.Expr) -> None:
+        value = self.evaluate(node.value)
+        if isinstance(node.value, ast.Call) and is_refused(value):
+            # It was called for what it does, and that cannot be done.
+            graph.check(value.node)
+
+    def _return(self, node: ast.Return) -> None:
+        self.scope.assign(_RESULT, None if node.value is None else self.evaluate(node.value))
+        self.scope.assign(_RETURNED, True)
+
+    def _break(self, node: ast.Break) -> None:
+        self.scope.assign(_BROKE, True)
+
+    def _continue(self, node: ast.Continue) -> None:
+        self.scope.assign(_CONTINUED, True)
+
+    def _assign(self, node: ast.Assign) -> None:
+        value = self.evaluate(node.value)
+        for target in node.targets:
+            self.assign(target, value)
+
+    def _annassign(self, node: ast.AnnAssign) -> None:
+        if node.value is not None:
+            self.assign(node.target, self.evaluate(node.value))
+
+    def _augassign(self, node: ast.AugAssign) -> None:
+        before, change = self.evaluate(node.target), self.evaluate(node.value)
+        if isinstance(before, list) and isinstance(node.op, ast.Add):
+            call(before.extend, change)
+        else:
+            self.assign(node.target, operations.binary(BINARY[type(node.op)], before, change))
+
+    def _delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            if isinstance(target, ast.Subscript):
+                owner = self.evaluate(target.value)
+                call(get_attribute(owner, "__delitem__"), self.evaluate(target.slice))
+            else:
+                self.assign(target, UNSET)
+
+    def _if(self, node: ast.If) -> None:
+        branch(self.test(node.test), lambda: self._block(node.body), lambda: self._block(node.orelse))
+
+    def _match(self, node: ast.Match) -> None:
+        subject = self.evaluate(node.subject)
+
+        def matches(pattern: ast.pattern) -> Node:
+            if isinstance(pattern, ast.MatchOr):
+                return operations.any_of(map(matches, pattern.patterns))
+            if isinstance(pattern, ast.MatchValue):
+                return truth(operations.contains([self.evaluate(pattern.value)], subject))
+            if isinstance(pattern, ast.MatchSingleton):
+                return operations.is_same(subject, pattern.value)
+            if isinstance(pattern, ast.MatchAs) and pattern.name is None:
+                return graph.TRUE
+            raise Refusal("a `case` can have only values, | and _")
+
+        def first_of(cases: list[ast.match_case]) -> None:
+            if cases:
+                guard = self.test(cases[0].guard) if cases[0].guard else graph.TRUE
+                condition = graph.both(matches(cases[0].pattern), guard)
+                branch(condition, lambda: self._block(cases[0].body), lambda: first_of(cases[1:]))
+
+        first_of(node.cases)
+
+    def _round(self, condition: Node, body: Action) -> bool:
+        """Runs a loop's body once. Returns false if the loop has ended on every path."""
+        running = graph.negation(self._flag(_RETURNED, _BROKE))
+        self._where(graph.both(running, condition), body)
+        self.scope.assign(_CONTINUED, False)
+        return self._flag(_RETURNED, _BROKE) is not graph.TRUE
+
+    def _end_loop(self, otherwise: list[ast.stmt]) -> None:
+        completed = graph.negation(self._flag(_RETURNED, _BROKE))
+        self.scope.assign(_BROKE, False)
+        if otherwise:
+            self._where(completed, lambda: self._block(otherwise))
+
+    def _for(self, node: ast.For) -> None:
+        def body(item: Any) -> None:
+            self.assign(node.target, item)
+            self._block(node.body)
+
+        def loop(items: list[Any]) -> None:
+            for present, item in map(presence, items):
+                if not self._round(present, functools.partial(body, item)):
+                    break
+
+        def one_row(item: Any) -> None:
+            self._round(graph.TRUE, functools.partial(body, item))
+            if self._flag(_RETURNED, _BROKE) is not graph.FALSE:
+                raise Refusal("a loop over the candles cannot be left early")
+
+        iterable = self.evaluate(node.iter)
+        if hasattr(type(iterable), "_loop"):
+            iterable._loop(one_row)
+        else:
+            distribute(loop, items_of(iterable))
+        self._end_loop(node.orelse)
+
+    def _while(self, node: ast.While) -> None:
+        for _ in range(MOST_ITEMS):
+            cursor.place = Place(self.scope.file, node.lineno)
+            condition = self.test(node.test)
+            if graph.check(graph.either(condition, self._flag(_RETURNED, _BROKE))).op != "constant" or self._flag(_RETURNED, _BROKE).op != "constant":
+                raise Refusal("a loop is written out in full, so its end cannot depend on a value; use `for` with `break`")
+            if condition is graph.FALSE or not self._round(condition, lambda: self._block(node.body)):
+                self._end_loop(node.orelse)
+                return
+        raise Refusal(f"this loop has not ended after {MOST_ITEMS} rounds")
+
+    def _functiondef(self, node: ast.FunctionDef) -> None:
+        function: Any = self.function(node)
+        for decorator in reversed(node.decorator_list):
+            function = call(self.evaluate(decorator), function)
+        self.scope.assign(node.name, function)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        touch(self.scope.variables)
+        code = compile(ast.Module([node], []), self.scope.file, "exec")
+        exec(code, self.scope.globals, self.scope.variables)
+
+    _importfrom = _import
+
+    def _global(self, node: ast.Global | ast.Nonlocal) -> None:
+        self.scope.share(node.names, is_global=isinstance(node, ast.Global))
+
+    _nonlocal = _global
+
+    def _raise(self, node: ast.Raise) -> None:
+        error = self.evaluate(node.exc) if node.exc else self.scope.load("<error>")
+        error = error() if isinstance(error, type) else error
+        vars(error)["_is_deliberate"] = True
+        raise error
+
+    def _assert(self, node: ast.Assert) -> None:
+        def fail() -> None:
+            raise AssertionError(self.evaluate(node.msg) if node.msg else "this may be false")
+
+        branch(graph.negation(self.test(node.test)), fail)
+
+    def _try(self, node: ast.Try) -> None:
+        try:
+            self._block(node.body)
+        except Exception as error:
+            if not isinstance(error, _CATCHABLE) and "_is_deliberate" not in vars(error):
+                raise
+            for handler in node.handlers:
+                if handler.type is None or isinstance(error, self.evaluate(handler.type)):
+                    self.scope.assign("<error>", error)
+                    self.scope.assign(handler.name or "<error>", error)
+                    self._block(handler.body)
+                    break
+            else:
+                raise
+        else:
+            has_left = self._flag(_RETURNED, _BROKE, _CONTINUED)
+            if node.orelse:
+                self._where(graph.negation(has_left), lambda: self._block(node.orelse))
+        if node.finalbody:
+            flags = {name: self.scope.variables[name] for name in (_RETURNED, _BROKE, _CONTINUED, _RESULT)}
+            self._clear_flags()
+            self._block(node.finalbody)
+            if self._flag(_RETURNED, _BROKE, _CONTINUED) is not graph.FALSE:
+                raise Refusal("`finally` cannot be left early")
+            self.scope.variables.update(flags)
+
+    def _with(self, node: ast.With) -> None:
+        with contextlib.ExitStack() as stack:
+            for item in node.items:
+                manager = self.evaluate(item.context_expr)
+                if isinstance(manager, contextlib.suppress):
+                    raise Refusal("suppress() could hide what cannot be done; use try and except")
+                value = stack.enter_context(manager)
+                if item.optional_vars is not None:
+                    self.assign(item.optional_vars, value)
+            self._block(node.body)

@@ -1,0 +1,41 @@
+"""A traced strategy: all that its C++ header is written from."""
+
+import dataclasses
+
+from lockstep._tracing.intents import Call, Intents
+from lockstep._tracing.parameters import Declaration
+
+
+@dataclasses.dataclass
+class Decisions:
+    """The body of on_candle()."""
+
+    calls: list[Call]
+    tags: list[str]
+    traces: list[str]
+    goes_short: bool
+    notes: list[str]
+
+    @staticmethod
+    def of(intents: Intents) -> "Decisions":
+        calls = intents.calls()
+        cut = "a tag that holds a number, or is joined from very many parts, is shortened with …"
+        notes = [cut] if intents.has_cut_tags else []
+        return Decisions(calls, [*intents.tag_names], [*intents.traces], intents.goes_short, notes)
+
+
+@dataclasses.dataclass
+class Program:
+    """strategy/requirements.hpp explains the fields from `timeframe` to `notes`."""
+
+    name: str
+    about: str
+    params: dict[str, Declaration]
+    decisions: Decisions
+    timeframe: int = 0
+    takes_finer_candles: bool = False
+    fills_gaps: bool = False
+    quote: str = ""
+    notes: list[str] = dataclasses.field(default_factory=list)
+    least_history: int = 0
+    """The milliseconds before a candle that the warm-up must cover, whatever the graph needs."""

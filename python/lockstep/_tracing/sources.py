@@ -1,0 +1,63 @@
+"""Reads the user's functions and classes: their syntax trees, lines and attributes."""
+
+import ast
+import functools
+import inspect
+import linecache
+import types
+import warnings
+from collections import Counter
+from typing import Any
+
+from lockstep._tracing.refusal import Place, is_users_file
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+@functools.lru_cache(maxsize=64)
+def _definitions(source: str) -> dict[tuple[int, str], Definition]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except SyntaxError:
+        return {}
+    found: list[tuple[tuple[int, str], Definition]] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Lambda):
+            found.append(((node.lineno, "<lambda>"), node))
+        elif isinstance(node, ast.FunctionDef):
+            first = min(part.lineno for part in (node, *node.decorator_list))
+            found.append(((first, node.name), node))
+    # Two lambdas on one line cannot be told apart.
+    counts = Counter(key for key, _ in found)
+    return {key: node for key, node in found if counts[key] == 1}
+
+
+def definition_of(function: object) -> Definition | None:
+    """None for a library's function, a generator, and one that was typed at a prompt."""
+    if not isinstance(function, types.FunctionType):
+        return None
+    code = function.__code__
+    is_generator = code.co_flags & inspect.CO_GENERATOR
+    if is_generator or not is_users_file(code.co_filename):
+        return None
+    source = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    return _definitions(source).get((code.co_firstlineno, code.co_name))
+
+
+def place_of(function: Any) -> Place | None:
+    code = getattr(inspect.unwrap(getattr(function, "fget", function)), "__code__", None)
+    return None if code is None else Place(code.co_filename, code.co_firstlineno)
+
+
+def class_attributes(kind: type) -> dict[str, Any]:
+    """A class's own and inherited attributes, in the order in which they were first written."""
+    found: dict[str, Any] = {}
+    for base in reversed(kind.__mro__):
+        found.update({name: one for name, one in vars(base).items() if not name.startswith("__")})
+    return found
+
+
+def summary_of(kind: type) -> str:
+    """The first line of a class's own docstring."""
+    return (kind.__doc__ or "").strip().partition("\n")[0].strip()[:200]
