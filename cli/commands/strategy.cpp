@@ -27,15 +27,27 @@ std::vector<std::string> texts(NameList names) { return {names.begin(), names.en
 Json strategy_json(const StrategyModule& strategy) {
   Json params = Json::array();
   for (const Param& param : strategy.params) {
-    params.push_back({{"name", param.name},
-                      {"default", param.initial},
-                      {"min", param.min},
-                      {"max", param.max},
-                      {"whole", param.whole}});
+    Json& item = params.emplace_back(Json{{"name", param.name},
+                                          {"default", param.initial},
+                                          {"min", param.min},
+                                          {"max", param.max},
+                                          {"whole", param.whole}});
+    if (has_named_values(param)) item["default"] = value_json(param, param.initial);
+    for (std::size_t value = 0; value < value_names(param).size(); ++value)
+      item["choices"].push_back(value_json(param, static_cast<double>(value)));
+    if (*param.group != '\0') item["group"] = param.group;
+    if (!param.is_searched) item["searched"] = false;
+    if (const SearchRange& search = param.search; search.is_given) {
+      item["search"] = {{"low", search.low},
+                        {"high", search.high},
+                        {"decimals", search.decimals < 0 ? Json() : Json(search.decimals)}};
+    }
   }
+  const Millis timeframe = strategy.requirements.timeframe;
   return {{"name", strategy.name},
           {"about", strategy.about},
           {"code_id", strategy.code_id},
+          {"timeframe", timeframe == 0 ? Json() : Json(format_duration(timeframe))},
           {"params", params},
           {"goes_short", strategy.goes_short},
           {"simd", strategy.has_lanes},
@@ -48,9 +60,22 @@ Json strategy_json(const StrategyModule& strategy) {
 std::string describe_strategy(const StrategyModule& strategy) {
   std::string text = fmt::format("{}\n", strategy.name);
   if (!strategy.about.empty()) text += fmt::format("  {}\n", strategy.about);
+  if (const Millis timeframe = strategy.requirements.timeframe; timeframe != 0)
+    text += fmt::format("  For {} candles.\n", format_duration(timeframe));
+  std::size_t width = 14;
+  for (const Param& param : strategy.params)
+    width = std::max(width, std::string_view(param.name).size());
   for (const Param& param : strategy.params) {
-    text += fmt::format("    {:<14} {:>8}   {} to {}{}\n", param.name, param.initial, param.min,
-                        param.max, param.whole ? ", whole" : "");
+    std::string range = describe_range(param);
+    const bool is_number = !has_named_values(param);
+    if (is_number && param.whole) range += ", whole";
+    if (*param.group != '\0') range += fmt::format("; in {}", param.group);
+    if (!param.is_searched || (is_number && param.search.is_given)) range += "; searched";
+    if (!param.is_searched) range += " on request";
+    if (is_number && param.search.is_given)
+      range += fmt::format(" from {} to {}", param.search.low, param.search.high);
+    text += fmt::format("    {:<{}} {:>8}   {}\n", param.name, width,
+                        value_text(param, param.initial), range);
   }
   return text;
 }

@@ -70,6 +70,7 @@ TEST_CASE("a configuration takes the strategy's timeframe, and is held to its re
   REQUIRE(run_program({"init", "--config", made, "--strategy", declared_strategy}).status == 0);
   CHECK_THAT(read_file(made), has(R"(timeframe = "4h")"));
   CHECK_THAT(read_file(made), has(R"(size = "small"  # small, medium or large)"));
+  CHECK(run_for_json({"strategy", "list", declared_strategy})["strategies"][0]["timeframe"] ==
         "4h");
 }
 
