@@ -4,6 +4,7 @@
 
 #include "backtest/compiler/bundled.hpp"
 #include "backtest/compiler/loader.hpp"
+#include "backtest/compiler/python.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -39,6 +40,10 @@ void StrategyChoice::set_text(std::string_view name, std::string_view text) {
 void StrategyChoice::set_json(std::string_view name, const Json& value) {
   const std::size_t index = param_index(*module, name);
   params[index] = value_of_json(module->params[index], value);
+}
+
+std::string text_of_path(const StrategyPath& path) {
+  return path.file.string() + (path.selection.empty() ? "" : ':' + path.selection);
 }
 
 std::size_t param_index(const StrategyModule& strategy, std::string_view name) {

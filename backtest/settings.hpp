@@ -13,6 +13,8 @@
 
 namespace lockstep {
 
+struct StrategyPath;
+
 /// A strategy with a value for each of its parameters.
 struct StrategyChoice {
   const StrategyModule* module = nullptr;
@@ -34,6 +36,9 @@ struct StrategyChoice {
     return module->stepper.warmup(params.data(), timeframe);
   }
 };
+
+/// Writes a path as StrategyPath::of() reads it.
+std::string text_of_path(const StrategyPath& path);
 
 std::size_t param_index(const StrategyModule& strategy, std::string_view name);
 

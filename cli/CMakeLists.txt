@@ -1,6 +1,6 @@
 lockstep_layer(cli)
 lockstep_unit(lockstep_cli commands commands/*.cpp commands/*/*.cpp OPTIONS ${LOCKSTEP_COLD})
-lockstep_unit(lockstep_cli support support/*.cpp OPTIONS ${LOCKSTEP_COLD})
+lockstep_unit(lockstep_cli support support/*.cpp support/*/*.cpp OPTIONS ${LOCKSTEP_COLD})
 target_link_libraries(lockstep_cli PUBLIC lockstep_daemon lockstep_simulator PRIVATE CLI11::CLI11)
 lockstep_embed(lockstep_cli template_files FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/support/templates
                FILES completion.bash.in first.toml.in lockstep.1.in starter.hpp.in starter.py.in)

@@ -49,6 +49,7 @@ Experiment::Experiment(const ExperimentRequest& request, MarketInputs inputs)
   if (!request.bid_files.empty())
     blaming(fmt::format("{} and {}", "bid"_option, "ask"_option), [&] { load_sides(request); });
   screen_pairs();
+  for (const std::string& text : request.warnings) add_warning(warnings_, text);
   if (request.has_detail())
     blaming("detail"_option, [&] {
       load_details(

@@ -64,7 +64,7 @@ void ExperimentRequest::resolve(bool needs_data) {
 
 std::vector<std::filesystem::path> ExperimentRequest::files() const {
   std::vector<std::filesystem::path> all = market.files(data);
-  for (const auto* more : {&detail_files, &bid_files, &ask_files})
+  for (const auto* more : {&detail_files, &bid_files, &ask_files, &settings_files})
     all.insert(all.end(), more->begin(), more->end());
   std::ranges::copy(trading.files(), std::back_inserter(all));
   return all;

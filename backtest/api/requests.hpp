@@ -43,6 +43,10 @@ struct ExperimentRequest {
   std::vector<std::filesystem::path> bid_files;
   std::vector<std::filesystem::path> ask_files;
   bool mid_only = false;  ///< Leaves the store's bid and ask candles unused.
+  /// The files that these settings were read from, such as a configuration.
+  std::vector<std::filesystem::path> settings_files;
+  /// What the caller found doubtful in them, which goes into the result's warnings.
+  std::vector<std::string> warnings;
   /// Set by resolve(), and by reading a manifest, whose files must be taken just as they are.
   bool is_resolved = false;
 

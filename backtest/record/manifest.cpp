@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/compiler/python.hpp"
 #include "backtest/record/recorded.hpp"
 #include "backtest/report/output.hpp"
-#include "backtest/strategy_text.hpp"
 #include "data/files/file_name.hpp"
 #include "data/formats/table_cells.hpp"
 #include "data/store/compression/block.hpp"
@@ -154,15 +154,15 @@ Json strategy_record(const TradingRequest& trading) {
   const StrategyModule& strategy = *trading.strategy.module;
   Json record{{"name", strategy.name}, {"code_id", strategy.code_id}, {"file", nullptr}};
   if (!is_strategy_path(trading.strategy_text)) return record;
-  const StrategyText named = StrategyText::of(trading.strategy_text);
+  const StrategyPath named = StrategyPath::of(trading.strategy_text);
   record["file"] = file_record(named.file);
-  if (named.is_python()) record["arguments"] = named.arguments;
+  if (is_python(named.file)) record["selection"] = named.selection;
   return record;
 }
 
 std::string find_strategy(const Json& strategy, FileFinder& finder) {
   if (!strategy.at("file").is_null())
-    return StrategyText{finder.find(strategy.at("file")), strategy.value("arguments", "")}.text();
+    return text_of_path({finder.find(strategy.at("file")), strategy.value("selection", "")});
   std::string name = strategy.at("name");
   // A path here would be loaded with no hash to check.
   if (is_strategy_path(name)) throw InputError("{} is not a bundled strategy", excerpt(name));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backtest/compiler/loader.hpp"
-#include "backtest/strategy_text.hpp"
+#include "backtest/compiler/python.hpp"
 #include "backtest/validation/sampling.hpp"
 #include "base/digest.hpp"
 #include "base/json.hpp"
@@ -19,7 +19,7 @@ RecordedSearch search_of(std::string_view command, const TradingRequest& trading
   std::vector<std::string> names;
   for (const Param& param : strategy.params) names.emplace_back(param.name);
   std::ranges::sort(names);
-  const std::filesystem::path file = StrategyText::of(trading.strategy_text).file;
+  const std::filesystem::path file = StrategyPath::of(trading.strategy_text).file;
   return {.command = std::string(command),
           .strategy = std::string(strategy.name),
           .strategy_file =

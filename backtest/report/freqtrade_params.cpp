@@ -72,7 +72,9 @@ void check_freqtrade_output(const std::filesystem::path& file, std::string_view 
     throw InputError("{}: {} is not a freqtrade strategy; write its parameters with {}",
                      "freqtrade_params"_option, strategy, "out"_option);
   }
-  if (spaces_in(file, strategy).is_null()) check_output(file, inputs);
+  // The strategy counts the file beside it among its inputs, even while there is none.
+  std::error_code out_of_reach;
+  if (exists(file, out_of_reach) && spaces_in(file, strategy).is_null()) check_output(file, inputs);
   std::vector outputs(other_outputs.begin(), other_outputs.end());
   outputs.push_back(file);
   check_outputs(outputs, {});

@@ -1,8 +1,8 @@
 #include "backtest/validation/survey.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -18,31 +18,38 @@ std::size_t cell_at(double unit, std::size_t cells) {
   return std::min(static_cast<std::size_t>(unit * static_cast<double>(cells)), cells - 1);
 }
 
-/// Returns the dimensions to map. Of many, these are the ones along which the best score varies
-/// most, since the maps of all their pairs would not fit into memory.
+/// Returns the dimensions to map. The maps of all pairs of many dimensions would not fit into
+/// memory, so of those it takes the few along which the mean score varies most.
 std::vector<std::size_t> axes_to_map(const Space& space, Study& study) {
-  constexpr std::size_t most_axes = 16;
+  constexpr std::size_t most_mapped_whole = 16;
+  constexpr std::size_t chosen = 4;
   constexpr std::size_t parts = 4;
   std::vector<std::size_t> axes(space.size());
   std::iota(axes.begin(), axes.end(), 0);
-  if (axes.size() <= most_axes) return axes;
-  std::vector best(axes.size(), std::vector(parts, undefined));
+  if (axes.size() <= most_mapped_whole) return axes;
+  struct Part {
+    double sum = 0;
+    double trials = 0;
+  };
+  std::vector<std::array<Part, parts>> along(axes.size());
   study.scan([&](const Trial& trial) {
     if (!trial.can_win()) return;
     const Point point = space.point_of(trial.params);
     for (const std::size_t axis : axes) {
-      double& score = best[axis][cell_at(point[axis], parts)];
-      score = greater(score, trial.scores.front());
+      Part& part = along[axis].at(cell_at(point[axis], parts));
+      part.sum += trial.scores.front();
+      ++part.trials;
     }
   });
-  // Every dimension has the winner in one part, so the worst part tells how much the score varies.
-  const auto worst = [&](std::size_t axis) {
-    double least = std::numeric_limits<double>::infinity();
-    for (const double score : best[axis]) least = score < least ? score : least;
-    return std::pair(least, axis);
+  // This is the variance between the parts, up to terms that all dimensions share.
+  const auto rank = [&](std::size_t axis) {
+    double squares = 0;
+    for (const Part& part : along[axis])
+      squares += part.sum * part.sum / std::max(part.trials, 1.0);
+    return std::pair(-squares, axis);
   };
-  std::ranges::sort(axes, {}, worst);
-  axes.resize(most_axes);
+  std::ranges::sort(axes, {}, rank);
+  axes.resize(chosen);
   std::ranges::sort(axes);
   return axes;
 }

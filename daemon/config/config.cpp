@@ -5,12 +5,12 @@
 #include <sstream>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/compiler/python.hpp"
 #include "backtest/market/inputs.hpp"
 #include "backtest/market/requirements.hpp"
 #include "backtest/names.hpp"
 #include "backtest/param_file.hpp"
 #include "backtest/run/grid.hpp"
-#include "backtest/strategy_text.hpp"
 #include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "daemon/config/depth.hpp"
@@ -73,9 +73,10 @@ Section top_of(const fs::path& file, const toml::table& document) {
 }
 
 Section market_section(const Section& top) {
-  return top.section("market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles",
-                                "warmup_limit", "candle_deadline", "rest_url", "stream_url",
-                                "ca_file", "store", "store_source", "token", "account", "host"});
+  return top.section(
+      "market", {"venue", "pairs", "pair_file", "timeframe", "warmup_candles", "warmup_limit",
+                 "candle_deadline", "rest_url", "stream_url", "ca_file", "store", "store_source",
+                 "token", "account", "host", "data"});
 }
 
 Section api_section(const Section& top) { return top.section("api", {"listen", "token", "hosts"}); }
@@ -104,13 +105,15 @@ void read_market_access(const Section& market, const fs::path& folder, VenueConf
   market.text("host", [&](const auto& name) { venue.use_host(name); });
 }
 
+VenueConfig read_venue(const Section& market) {
+  VenueConfig venue = VenueConfig::named(default_venue);
+  market.text("venue", [&](const auto& name) { venue = VenueConfig::named(name); });
+  return venue;
+}
+
 void read_market(const Section& market, const fs::path& folder, Config& config) {
   VenueConfig& venue = config.venue;
-  venue = VenueConfig::named(default_venue);
-  market.text("venue", [&](const auto& name) { venue = VenueConfig::named(name); });
-
   config.candle_deadline = venue.candle_deadline;
-  read_market_access(market, folder, venue);
 
   // With only one of the two URLs set, half of the data would come from the real venue unnoticed.
   if (market.has("rest_url"))
@@ -147,6 +150,9 @@ void read_market(const Section& market, const fs::path& folder, Config& config) 
   market.text("store", [&](const auto& path) { config.store = path_of(path, folder); });
   market.text("store_source",
               [&](const auto& name) { config.store_source = source_of_text(name); });
+  market.texts("data", [&](const auto& paths) {
+    for (const std::string& path : paths) config.data.push_back(path_of(path, folder));
+  });
   market.text("candle_deadline",
               [&](const auto& text) { config.candle_deadline = duration_of(text); });
 }
@@ -180,9 +186,9 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
                                "column_decimal", "column_wait", "params_file", "params"});
   strategy.require("name", R"("ema_cross")");
   strategy.text("name", [&](const auto& name) {
-    StrategyText named = StrategyText::of(name);
+    StrategyPath named = StrategyPath::of(name);
     if (is_strategy_path(name)) named.file = path_of(named.file.string(), folder);
-    config.strategy_text = named.text();
+    config.strategy_text = text_of_path(named);
     choice = StrategyChoice::named(config.strategy_text);
     check_quote(*choice.module, config.pairs);
     if (const Millis own = choice.module->requirements.timeframe;
@@ -213,8 +219,10 @@ void read_strategy(const Section& top, const fs::path& folder, Config& config) {
 
   strategy.text("column_wait", [&](const auto& text) { config.column_wait = wait_of(text); });
 
-  strategy.text("params_file",
-                [&](const auto& path) { read_param_file(path_of(path, folder), choice); });
+  strategy.text("params_file", [&](const auto& path) {
+    config.params_file = path_of(path, folder);
+    read_param_file(config.params_file, choice);
+  });
   std::vector<std::string> known;
   for (const Param& param : choice.module->params) known.emplace_back(param.name);
   const Section params = strategy.section("params", known);
@@ -362,6 +370,8 @@ Config load_config(const fs::path& file) {
   const DaemonPlace place = read_place(top, file);
   Config config{.state = place.state, .listen = place.listen};
   top.text("mode", [&](const auto& name) { config.mode = from_name<Mode>(name); });
+  config.venue = read_venue(market_section(top));
+  read_market_access(market_section(top), folder, config.venue);
   read_market(market_section(top), folder, config);
   // Secrets leave the environment before the strategy's compiler could inherit them.
   if (config.mode == Mode::live) {
@@ -390,6 +400,22 @@ Config load_config(const fs::path& file) {
     config.log_level = from_name<LogLevel>(name);
   });
   read_retention(top, config.keep);
+  note_written(document, "", config.written);
+  return config;
+}
+
+Config load_config_for_backtests(const fs::path& file) {
+  const toml::table document = parse_file(file);
+  const Section top = top_of(file, document);
+  Config config{.venue = read_venue(market_section(top))};
+  read_market(market_section(top), file.parent_path(), config);
+  read_pair_list(top, config.pair_list);
+  read_strategy(top, file.parent_path(), config);
+  read_account(top, config);
+  // The mode comes last, since a backtest need not meet the demands on a live account.
+  top.text("mode", [&](const auto& name) { config.mode = from_name<Mode>(name); });
+  config.risk.require_stop = config.mode == Mode::live;
+  read_risk(top, config.risk);
   note_written(document, "", config.written);
   return config;
 }

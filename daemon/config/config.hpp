@@ -61,9 +61,11 @@ struct Config {
   std::string bot_name;         ///< What OrderMark::bot is made of: live.name, or the file's path.
   std::filesystem::path store;  ///< If empty, the usual store is used.
   std::string store_source;     ///< If empty, the venue's own source is used.
+  std::vector<std::filesystem::path> data;  ///< Candle files and folders, for backtests alone.
   Millis candle_deadline = 5 * millis_per_second;
   StrategyChoice strategy;
   std::string strategy_text;  ///< strategy.name, with its path resolved.
+  std::filesystem::path params_file;
   AccountSettings terms;
   std::string currency;  ///< The account's currency. If empty, it is the pairs' quote currency.
   PaperFills fills = PaperFills::quotes;
@@ -93,6 +95,10 @@ Backend evaluation_backend(const Config& config);
 /// Throws an InputError with the file, the line and what to change. Paths in the file are taken
 /// from the file's own folder.
 Config load_config(const std::filesystem::path& file);
+
+/// Reads only what a backtest shares with the daemon: the market, the strategy and the account. It
+/// opens no secret, so it serves on a machine that has none.
+Config load_config_for_backtests(const std::filesystem::path& file);
 
 /// Reads only a file's [adapt] and [feedback].
 Policy load_policy(const std::filesystem::path& file, const StrategyChoice& strategy);

@@ -2,14 +2,16 @@
 #include <iostream>
 
 #include "backtest/compiler/loader.hpp"
+#include "backtest/compiler/python.hpp"
 #include "backtest/market/requirements.hpp"
 #include "backtest/report/freqtrade_params.hpp"
-#include "backtest/strategy_text.hpp"
+#include "backtest/report/text.hpp"
 #include "base/json.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/support/freqtrade/carry_over.hpp"
 #include "cli/support/templates.hpp"
 #include "daemon/config/config.hpp"
 #include "data/pair.hpp"
@@ -22,22 +24,22 @@ namespace fs = std::filesystem;
 struct InitOptions {
   fs::path file = "lockstep.toml";
   VenueConfig venue = VenueConfig::named(default_venue);
-  std::vector<std::string> pairs;
-  std::optional<Millis> timeframe;
-  std::string strategy = "ema_cross";
+  FirstConfig chosen;
+  fs::path freqtrade;
   std::string listen{default_api_address};
 };
 
 /// Quotes text for TOML, whose escapes are the same as JSON's.
 std::string toml_text(const std::string& text) { return to_text(Json(text)); }
 
-std::string first_config(const InitOptions& options) {
-  const StrategyModule& strategy = *StrategyChoice::named(options.strategy).module;
+std::string first_config(const InitOptions& options, const FirstConfig& chosen) {
+  const std::string name = chosen.strategy.empty() ? "ema_cross" : chosen.strategy;
+  const StrategyModule& strategy = *StrategyChoice::named(name).module;
   VenueConfig venue = options.venue;
-  venue.pairs = options.pairs;
+  venue.pairs = chosen.pairs;
   if (venue.pairs.empty()) venue.pairs = {venue.on_margin ? "EUR/USD" : "BTC/USDT"};
   const Millis own = strategy.requirements.timeframe;
-  venue.timeframe = options.timeframe.value_or(own != 0 ? own : 5 * millis_per_minute);
+  venue.timeframe = chosen.timeframe.value_or(own != 0 ? own : 5 * millis_per_minute);
   blaming("--timeframe", [&] { check_timeframe(strategy, venue.timeframe); });
   check_quote(strategy, venue.pairs);
   check_pairs(venue.pairs);
@@ -55,9 +57,18 @@ std::string first_config(const InitOptions& options) {
                                                   : value_text(param, param.initial),
                           describe_range(param));
   }
-  StrategyText named = StrategyText::of(options.strategy);
-  if (is_strategy_path(options.strategy))
-    named.file = proximate(absolute(named.file), absolute(options.file).parent_path());
+  std::string account;
+  for (const auto& [key, value] : chosen.account) account += fmt::format("{} = {}\n", key, value);
+  const auto from_here = [&](const fs::path& path) {
+    return proximate(absolute(path), absolute(options.file).parent_path());
+  };
+  StrategyPath named = StrategyPath::of(name);
+  if (is_strategy_path(name)) named.file = from_here(named.file);
+  const std::string data =
+      chosen.data.empty()
+          ? ""
+          : fmt::format("# The candles of `lockstep backtest --config`.\ndata = [{}]\n",
+                        toml_text(from_here(chosen.data)));
   const std::string state = "state = " + toml_text(options.file.stem().string() + "-state") + '\n';
   return filled_template(
       "first.toml.in",
@@ -66,8 +77,10 @@ std::string first_config(const InitOptions& options) {
        {"access", venue.needs_token ? "host = \"practice\"\ntoken = \"credential:token\"\n" : ""},
        {"pairs", join(pairs)},
        {"timeframe", toml_text(format_duration(venue.timeframe))},
-       {"strategy", toml_text(named.text())},
+       {"strategy", toml_text(text_of_path(named))},
        {"params", params},
+       {"data", data},
+       {"account", account},
        {"listen", toml_text(options.listen)}});
 }
 
@@ -78,18 +91,36 @@ std::string start_command(const fs::path& file) {
          shell_word(name == "lockstep" ? name : "lockstep@" + name);
 }
 
+std::string describe_carrying(const freqtrade::CarriedOver& carried) {
+  const FirstConfig& config = carried.config;
+  std::vector<std::string> terms;
+  for (const auto& [key, value] : config.account) terms.push_back(fmt::format("{} {}", key, value));
+  std::vector<Fact> facts{
+      {"Strategy", config.strategy}, {"Pairs", join(config.pairs)}, {"Account", join(terms)}};
+  if (!config.data.empty()) facts.push_back({"Candles", config.data.string()});
+  facts.push_back({"Left out", carried.left.empty() ? "nothing" : join(carried.left)});
+  for (const std::string& remark : carried.remarks) facts.push_back({"Note", remark});
+  return describe_facts(facts) + '\n';
+}
+
 void init(const InitOptions& options) {
   const fs::path& file = options.file;
   if (file.extension() != ".toml")
     throw InputError("{} is not the name of a configuration; write it like bot.toml",
                      excerpt(file.string()));
-  write_new_file(file, first_config(options));
+  std::optional<freqtrade::CarriedOver> carried;
+  if (!options.freqtrade.empty())
+    carried = freqtrade::carry_over(options.freqtrade, options.chosen, options.venue.name);
+  write_new_file(file, first_config(options, carried ? carried->config : options.chosen));
+  if (carried) std::cout << describe_carrying(*carried);
   std::cout << fmt::format("Wrote {}, for paper trading. ", file.string());
   if (options.venue.needs_token) {
     std::cout << fmt::format("Put a practice account's token in {}, with chmod 600. ",
                              (file.parent_path() / "credentials/token").string());
   }
-  std::cout << fmt::format("Then:\n  {}lockstep doctor --config {}\n  {}\n",
+  std::cout << "Then:\n";
+  if (carried) std::cout << fmt::format("  lockstep backtest --config {}\n", shell_word(file));
+  std::cout << fmt::format("  {}lockstep doctor --config {}\n  {}\n",
                            is_service_file(file) ? "sudo " : "", shell_word(file),
                            start_command(file));
 }
@@ -103,12 +134,16 @@ void declare_init(Command& command) {
                 options.file);
   command.value("venue", "NAME", "binance (default) or oanda", options.venue, VenueConfig::named);
   command.texts("pairs", "PAIR", "What to trade (default BTC/USDT, or EUR/USD)",
-                [&](const auto& text) { options.pairs.push_back(pair_of_text(text)); });
+                [&](const auto& text) { options.chosen.pairs.push_back(pair_of_text(text)); });
   command.value("timeframe", "LENGTH", "Of a candle (default: the strategy's, or 5m)",
-                options.timeframe, duration_of);
+                options.chosen.timeframe, duration_of);
   command.value("strategy", "NAME|PATH",
                 "A bundled strategy, or your .py, .hpp or .so (default ema_cross)",
-                options.strategy);
+                options.chosen.strategy);
+  command.value("from_freqtrade", "FILE.json",
+                "Carry over freqtrade's configuration, but none of its secrets. --strategy may "
+                "then name a class",
+                options.freqtrade);
   command.text("listen", "HOST:PORT",
                fmt::format("Where to serve the API (default {})", default_api_address),
                [&](const auto& text) { options.listen = Address::parse(text).text(); });

@@ -5,6 +5,7 @@
 #include "backtest/api/options.hpp"
 #include "base/option_name.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/support/config_flag.hpp"
 #include "daemon/config/config.hpp"
 
 namespace lockstep {
@@ -39,6 +40,7 @@ RunReport walk_by_windows(const WalkOptions& options) {
 void declare_walkforward(Command& command) {
   auto& options = command.keep<WalkOptions>();
   WalkForwardRequest& request = options.request;
+  const auto take_config = add_config_flag(command, request);
   add_options(command, request);
   command.value(
       "policy", "FILE.toml",
@@ -47,7 +49,8 @@ void declare_walkforward(Command& command) {
   command.value("trades", "FILE.csv", "With --policy, write the closed trades there",
                 options.trades);
   command.add_json_flag();
-  command.run([&] {
+  command.run([&, take_config] {
+    take_config();
     const RunReport report = options.policy.empty() ? walk_by_windows(options)
                                                     : walk_by_policy(options, command.given());
     command.print(report.json, report.text);

@@ -1,5 +1,4 @@
 // What a strategy declares of its candles, in each command.
-#include "backtest/strategy_text.hpp"
 #include "base/json.hpp"
 #include "support/catch.hpp"
 #include "support/declared.hpp"
@@ -90,14 +89,6 @@ TEST_CASE("the demo generates candles of the declared timeframe, and logs the no
   const std::size_t note = demo.err.find("its stop moves");
   CHECK(note != std::string::npos);
   CHECK(note == demo.err.rfind("its stop moves"));
-}
-
-TEST_CASE("a strategy's text is split only after a Python file") {
-  const StrategyText named = StrategyText::of(R"(a:b/my.py:Dip,minimal_roi={"0":0.1},x=../y.py:z)");
-  CHECK(named.file == "a:b/my.py");
-  CHECK(named.arguments == R"(Dip,minimal_roi={"0":0.1},x=../y.py:z)");
-  CHECK(StrategyText::of("a:b/my.hpp").file == "a:b/my.hpp");
-  CHECK(StrategyText::of("my.py").text() == "my.py");
 }
 
 }  // namespace lockstep::test
