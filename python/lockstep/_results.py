@@ -287,10 +287,15 @@ class WalkForward(Result):
 
     def _repr_html_(self) -> str:
         windows = self.json["windows"]
+        searched = [text.partition("=")[0].strip() for text in self.json["settings"]["space"]]
+
+        def winner(params: dict[str, Any] | None) -> str:
+            return _html.params_text({key: params[key] for key in searched}) if params else "none"
+
         rows = [
             [
                 window["test"]["from"][:10],
-                _html.params_text(window["params"]) if window["params"] is not None else "none",
+                winner(window["params"]),
                 *self._cells(window["test_metrics"]),
             ]
             for window in windows[-_LISTED_WINDOWS:]

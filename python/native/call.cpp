@@ -63,8 +63,8 @@ std::string quoted_keyword(std::string_view option) {
 }
 
 Call::Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables,
-           const nb::callable& other_tables)
-    : other_tables_(other_tables) {
+           nb::callable other_tables)
+    : other_tables_(std::move(other_tables)) {
   for (const auto [keyword, values] : keywords) {
     for (const nb::handle value : values)
       keywords_[nb::cast<std::string>(keyword)].push_back(string_of(value));

@@ -26,7 +26,7 @@ class Call {
   /// `keywords` has a list of bytes for each keyword. `tables` has a Table for each pair.
   /// `other_tables` gives those of further keywords, as `Call` in _native.pyi describes.
   Call(const nb::dict& keywords, const nb::list& files, const nb::dict& tables,
-       const nb::callable& other_tables);
+       nb::callable other_tables);
 
   /// Sets the request's options from the keywords, and returns the names of those that were given.
   template <class Request>

@@ -244,7 +244,7 @@ void define(nb::module_& module) {
   module.attr("version") = LOCKSTEP_VERSION;
 
   nb::class_<Call>(module, "Call")
-      .def(nb::init<const nb::dict&, const nb::list&, const nb::dict&, const nb::callable&>())
+      .def(nb::init<const nb::dict&, const nb::list&, const nb::dict&, nb::callable>())
       .def("stop", &Call::stop);
   const auto optional = nb::arg().none();
   nb::class_<Backtester>(module, "Backtester")

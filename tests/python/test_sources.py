@@ -156,3 +156,22 @@ def test_a_mistake_is_named(market, lead, columns, keyword, change, message):
     frames = {"watch": {"LEAD/USDT": lead}, "columns": columns}
     with pytest.raises(lockstep.InputError, match=message):
         lockstep.backtest(READER, market, **frames | {keyword: change(frames[keyword])})
+
+
+def test_zarr_and_hdf5_are_read_as_frames(market, lead, columns, tmp_path):
+    expected = program(tmp_path, market, lead, columns)["digest"]
+    files = {"watch": tmp_path / "LEAD_USDT-1h.zarr", "columns": tmp_path / "columns.h5"}
+    lockstep.write_candles({"LEAD/USDT": lead}, files["watch"])
+    lockstep.write_trials(columns.reset_index(), files["columns"])
+    assert lockstep.backtest(READER, market, **files).digest == expected
+
+
+def test_a_series_needs_no_name_for_a_strategy_of_one_column(frame, csv, tmp_path):
+    scored = READER.parents[1] / "strategies" / "scored.hpp"
+    score = random_columns(frame.index, 1).score
+    score.to_csv(tmp_path / "score.csv")
+    expected = cli(
+        "backtest", "--strategy", scored, "--data", csv, "--columns", tmp_path / "score.csv"
+    )
+    assert expected["metrics"]["trades"] > 0
+    assert lockstep.backtest(scored, frame, columns=score.rename(None)).digest == expected["digest"]
