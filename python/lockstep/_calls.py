@@ -73,6 +73,11 @@ def check_keywords(function: str, options: Mapping[str, object]) -> None:
     for keyword, value in options.items():
         if keyword in known or value is None:
             continue
+        if keyword == "config" or (function, keyword) == ("walkforward", "policy"):
+            raise InputError(
+                f"`{keyword}`: only the program reads a daemon's configuration; give its settings "
+                f"as keywords, or run the program with --{keyword}"
+            )
         meant = {"from": "start", "to": "end"}.get(keyword, keyword)
         near = difflib.get_close_matches(meant, known, n=1, cutoff=0.7)
         advice = f"did you mean `{near[0]}`?" if near else f"see help(lockstep.{function})"

@@ -171,10 +171,6 @@ def walkforward(
 
     `space` is as for optimize(). `sampler` is sobol (the default), random, grid, de or nsga2.
     """
-    if "policy" in options:
-        raise InputError(
-            "a daemon's policy is tested by the program: lockstep walkforward --policy"
-        )
     if sampler in ("optuna", "tpe") or not isinstance(sampler, str | None):
         raise InputError(
             "`sampler`: a walk-forward takes only the engine's own, such as sobol or de"

@@ -56,7 +56,10 @@ def test_each_flag_is_a_keyword_that_the_help_lists(command):
     flags = {name.replace("-", "_") for name in re.findall(r"^  --([a-z-]+)", text, re.MULTILINE)}
     if command == "walkforward":
         flags -= {"policy", "trades"}
-    assert set(_native.keywords[command]) == flags - {"json", "from", "to"} | {"start", "end"}
+    assert set(_native.keywords[command]) == flags - {"json", "config", "from", "to"} | {
+        "start",
+        "end",
+    }
     assert "max_open: Most positions" in getattr(lockstep, command).__doc__
 
 
@@ -164,6 +167,7 @@ def test_a_strategys_own_signals_give_its_digest(frame, tmp_path):
         (lambda f: lockstep.backtest("ema_cros", f), "did you mean 'ema_cross'"),
         (lambda f: lockstep.backtest("ema_cross", f, {"fast": 2.5}), "fast"),
         (lambda f: lockstep.backtest("ema_cross", f, max_opne=1), "did you mean `max_open`"),
+        (lambda f: lockstep.backtest("ema_cross", f, config="a.toml"), "program with --config"),
         (lambda f: lockstep.backtest("ema_cross", f, start="soon"), "^`start`: 'soon' is not"),
         (lambda f: lockstep.backtest("ema_cross", f, end="at --noon"), "^`end`: 'at --noon'"),
         (lambda f: lockstep.backtest("ema_cross", f, fee=[0, 1]), "`fee` takes one value"),

@@ -160,7 +160,7 @@ def test_a_window_without_a_winner_has_no_parameters(frame):
 
 
 def test_a_walk_forward_names_what_it_cannot_do(frame):
-    with pytest.raises(lockstep.InputError, match="lockstep walkforward --policy"):
+    with pytest.raises(lockstep.InputError, match="run the program with --policy"):
         lockstep.walkforward("ema_cross", frame, policy="paper.toml")
     with pytest.raises(lockstep.InputError, match="only the engine's own"):
         lockstep.walkforward("ema_cross", frame, sampler="optuna")
