@@ -283,6 +283,13 @@ def branch(condition: Node, if_true: Action, if_false: Action = lambda: None) ->
     return merge(condition, yes.result, no.result)
 
 
+def only_effects_where(condition: Node, action: Action) -> Any:
+    """Runs an action once. Its result holds everywhere, and its changes where the condition does."""
+    outcome = rehearse(action)
+    _commit([(lambda: condition, outcome), (lambda: graph.negation(condition), Outcome(None, {}))])
+    return outcome.result
+
+
 def distribute(function: Callable[..., Any], *operands: object) -> Any:
     """Calls a function once for each case of its operands, and merges what the calls did."""
     at = next((index for index, one in enumerate(operands) if isinstance(one, Either)), None)

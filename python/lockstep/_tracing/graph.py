@@ -76,7 +76,7 @@ def refused(reason: str, place: Place | None = None) -> Node:
 
 def check(node: Node) -> Node:
     if node.op in ("refused", "placeholder"):
-        raise Refusal(*node.detail)
+        raise Refusal(*node.detail[:2])
     return node
 
 
@@ -315,9 +315,9 @@ def count(clock: Node) -> Node:
     return running("add", FALSE, constant(1), clock)
 
 
-def placeholder(reason: str) -> Node:
+def placeholder(reason: str, name: str = "") -> Node:
     """A number that is never known. Like refused(), but it can be calculated with and found again."""
-    return make("placeholder", detail=(reason, here()))
+    return make("placeholder", detail=(reason, None, name))
 
 
 def substitute(root: Node, changes: Mapping[Node, Node]) -> Node:

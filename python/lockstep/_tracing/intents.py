@@ -60,7 +60,7 @@ class Intents:
         self._amounts: dict[str, Any] = {}
         self._levels: list[Any] = []
         self.traces: dict[str, Any] = {}
-        self.tag_names: dict[str, None] = {}
+        self.tag_names: dict[str, str | Text] = {}
         self.has_cut_tags = False
 
     def ask(
@@ -121,13 +121,12 @@ class Intents:
         def number(case: object) -> object:
             if is_refused(case):
                 return case
-            if isinstance(case, Text):
-                self.has_cut_tags = True
-                case = case.label()
-            if not isinstance(case, str) or not case:
+            if not isinstance(case, str | Text) or not case:
                 return -1
-            self.tag_names.setdefault(case)
-            return list(self.tag_names).index(case)
+            name = case.label() if isinstance(case, Text) else case
+            self.has_cut_tags |= isinstance(case, Text)
+            self.tag_names.setdefault(name, case)
+            return list(self.tag_names).index(name)
 
         for case in cases_of(tag):
             if not (case is None or case is UNSET or isinstance(case, str | Text) or is_refused(case)):

@@ -1,0 +1,89 @@
+"""Refuses what a freqtrade strategy asks for and cannot have, and tells where a rule differs."""
+
+import ast
+from pathlib import Path
+from typing import Any
+
+from lockstep._freqtrade.notes import remark
+from lockstep._freqtrade.trading import defines
+from lockstep._tracing.interpreter import call, get_attribute
+from lockstep._tracing.operations import truth
+from lockstep._tracing import graph
+from lockstep._tracing.parameters import Declaration
+from lockstep._tracing.refusal import Place, Refusal, at, here
+from lockstep._tracing.sources import place_of
+from lockstep._tracing.values import Unavailable
+
+_REPLACES = "replaces a part of freqtrade itself, which Lockstep does not have"
+_METHODS = {
+    "custom_exit_price": "is not supported: exits at a signal are market orders",
+    "adjust_entry_price": "is not supported: a resting entry cannot be moved",
+    "adjust_exit_price": "is not supported: exits at a signal are market orders",
+    "adjust_order_price": "is not supported: a resting order cannot be moved",
+    "order_filled": "is not supported: a strategy is called only at the close of a candle",
+    **dict.fromkeys(
+        ["feature_engineering_expand_all", "feature_engineering_expand_basic", "feature_engineering_standard", "set_freqai_targets", "populate_any_indicators"],
+        "needs FreqAI, which is not supported; give a model's scores as columns",
+    ),
+    **dict.fromkeys(
+        [
+            "min_roi_reached", "min_roi_reached_entry", "should_exit", "ft_stoploss_reached",
+            "ft_stoploss_adjust", "advise_indicators", "advise_all_indicators", "advise_entry",
+            "advise_exit", "ft_advise_signals", "analyze_ticker", "get_entry_signal",
+            "get_exit_signal", "get_latest_candle",
+        ],
+        _REPLACES,
+    ),
+}
+_ENTRY_TIMEOUTS = ("check_entry_timeout", "check_buy_timeout")
+
+
+def _place_of_setting(name: str, tree: ast.Module, file: Path) -> Place | None:
+    for node in ast.walk(tree):
+        is_assigned = isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+        if is_assigned or (isinstance(node, ast.FunctionDef) and node.name == name):
+            return Place(str(file), node.lineno)  # type: ignore[attr-defined]
+    return here()
+
+
+def check(strategy: Any, tree: ast.Module, file: Path) -> None:
+    methods = dict(_METHODS)
+    if defines(strategy, "custom_entry_price"):
+        methods |= dict.fromkeys(_ENTRY_TIMEOUTS, "is not supported: a limit entry rests for unfilledtimeout")
+    for name, reason in methods.items():
+        if defines(strategy, name):
+            raise Refusal(f"{name} {reason}", place_of(getattr(strategy, name)))
+    if truth(get_attribute(strategy, "protections")) is not graph.FALSE:
+        raise Refusal("protections are not supported yet", _place_of_setting("protections", tree, file))
+    if defines(strategy, "leverage"):
+        _check_leverage(strategy)
+
+
+def _check_leverage(strategy: Any) -> None:
+    unknown = Unavailable("leverage")
+    names = ("pair", "current_time", "current_rate", "max_leverage", "entry_tag", "side")
+    with at(place_of(strategy.leverage) or here()):
+        try:
+            chosen = call(strategy.leverage, proposed_leverage=1.0, **dict.fromkeys(names, unknown))
+        except (Exception, Refusal):
+            chosen = None
+        if not isinstance(chosen, int | float) or chosen != 1:
+            raise Refusal("leverage is not supported yet, unless it is always 1")
+
+
+def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
+    trails = params["trailing_stop"].default if "trailing_stop" in params else True
+    is_custom = truth(get_attribute(strategy, "use_custom_stoploss")) is not graph.FALSE
+    if trails or (is_custom and defines(strategy, "custom_stoploss")):
+        remark(
+            "the stop moves at each close, and freqtrade's backtest moves it within the candle, by a "
+            "high that may have come after the low; finer candles with --timeframe bring the two closer"
+        )
+    if defines(strategy, "confirm_trade_exit"):
+        remark("confirm_trade_exit is asked about the stop and the ROI target at each close, before the price gets there")
+    if defines(strategy, "custom_entry_price"):
+        remark("a custom entry price is a limit order that fills only if the price passes it, and freqtrade's fills on a touch")
+    elif defines(strategy, *_ENTRY_TIMEOUTS, "check_exit_timeout", "check_sell_timeout"):
+        remark("the checks for time-outs are never called, since orders at a signal are market orders")
+    if truth(get_attribute(strategy, "can_short")) is not graph.FALSE:
+        remark("can_short is traded without leverage or funding")
