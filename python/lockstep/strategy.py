@@ -381,11 +381,11 @@ class Orders:
         """A stop `multiple` times `distance` from the entry, as the distance was at the signal."""
         self._intents.stop_helper("AtrStop", distance, multiple)
 
-    def roi(self, table: "Mapping[Number, Number]") -> None:
+    def roi(self, table: Mapping[Number, Number]) -> None:
         """A target by the minutes held, as a profit after fees: `{0: 0.04, 30: 0.02}`."""
         self._intents.roi("RoiTable", list(table.items()))
 
-    def time_weighted_roi(self, table: "Mapping[Number, Number]") -> None:
+    def time_weighted_roi(self, table: Mapping[Number, Number]) -> None:
         """Like roi(), but the target moves in a straight line from each step to the next."""
         self._intents.roi("TimeWeightedRoi", list(table.items()))
 

@@ -2,13 +2,13 @@
 
 import math
 import numbers
-from typing import Any, NoReturn, Self, SupportsFloat, TypeAlias
+from typing import Any, NoReturn, Self, SupportsFloat, TypeAlias, Union
 
 from lockstep._tracing import forks, graph
 from lockstep._tracing.graph import Node
 from lockstep._tracing.refusal import Refusal
 
-Number: TypeAlias = "Value | float"
+Number: TypeAlias = Union["Value", float]
 
 # Python's own formatting must return a str. A Value puts its number in `formatted` between these
 # two private characters, and text.py takes the result apart again.
