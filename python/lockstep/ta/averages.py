@@ -27,3 +27,52 @@ def wma(series: Number, period: Number = 30) -> Value:
 def hull(series: Number, period: Number = 20) -> Value:
     """Hull's moving average. TA-Lib: HMA."""
     return indicator("averages.Hull", [series], [period])
+
+
+def dema(series: Number, period: Number = 30) -> Value:
+    """The double exponential moving average. TA-Lib: DEMA."""
+    return indicator("smoothers/repeated.Dema", [series], [period])
+
+
+def tema(series: Number, period: Number = 30) -> Value:
+    """The triple exponential moving average. TA-Lib: TEMA."""
+    return indicator("smoothers/repeated.Tema", [series], [period])
+
+
+def t3(series: Number, period: Number = 5, factor: Number = 0.7) -> Value:
+    """Tillson's blend of six EMAs in a row. TA-Lib: T3."""
+    return indicator("smoothers/repeated.T3", [series], [period, factor])
+
+
+def trima(series: Number, period: Number = 30) -> Value:
+    """The triangular moving average. TA-Lib: TRIMA."""
+    return indicator("smoothers/repeated.Trima", [series], [period])
+
+
+def zlema(series: Number, period: Number = 30) -> Value:
+    """The zero-lag exponential moving average. TA-Lib: ZLEMA."""
+    return indicator("smoothers/zlema.Zlema", [series], [period])
+
+
+def efficiency(series: Number, period: Number = 10) -> Value:
+    """The change over `period` candles, as a share of the distance gone. TA-Lib: ER."""
+    return indicator("smoothers/adaptive.Efficiency", [series], [period])
+
+
+def kama(series: Number, period: Number = 30) -> Value:
+    """Kaufman's adaptive moving average. TA-Lib: KAMA."""
+    return indicator("smoothers/adaptive.Kama", [series], [period])
+
+
+def vidya(
+    series: Number, period: Number = 12, momentum_period: Number = 9, *, from_zero: bool = False
+) -> Value:
+    """Chande's variable index dynamic average, started from the series or 0. TA-Lib: VIDYA."""
+    start = ["StartFrom::zero"] if from_zero else []
+    return indicator("smoothers/adaptive.Vidya", [series], [period, momentum_period], options=start)
+
+
+def ewm(series: Number, alpha: Number, min_count: Number = 1, *, adjust: bool = True) -> Value:
+    """pandas' exponentially weighted mean. For a span, `alpha` is 2 / (span + 1)."""
+    options = [] if adjust else ["Adjust::none"]
+    return indicator("smoothers/ewm.Ewm", [series], [alpha, min_count], options=options)

@@ -1,7 +1,23 @@
 """Statistics of the latest values of a series."""
 
-from lockstep._tracing.indicators import indicator
+from typing import NamedTuple
+
+from lockstep._tracing.indicators import indicator, lines
 from lockstep._tracing.values import Number, Value
+
+
+class FittedLine(NamedTuple):
+    value: Value
+    slope: Value
+    intercept: Value
+    forecast: Value
+    angle: Value
+
+
+class Comovement(NamedTuple):
+    correlation: Value
+    covariance: Value
+    slope: Value
 
 
 def _normalise(sample: bool) -> list[str]:
@@ -31,3 +47,27 @@ def variance(series: Number, period: Number = 5, *, sample: bool = False) -> Val
 def std_dev(series: Number, period: Number = 5, *, sample: bool = False) -> Value:
     """The population standard deviation, or the sample's. TA-Lib: STDDEV."""
     return indicator("variance.StdDev", [series], [period], options=_normalise(sample))
+
+
+def regression(series: Number, period: Number = 14) -> FittedLine:
+    """The least-squares line through the last `period` values.
+
+    TA-Lib: LINEARREG, LINEARREG_SLOPE, LINEARREG_INTERCEPT, TSF, LINEARREG_ANGLE.
+    """
+    return lines(FittedLine, indicator("statistics/regression.Regression", [series], [period]))
+
+
+def cti(series: Number, period: Number = 20) -> Value:
+    """The correlation of the last `period` values with a rising line. TA-Lib: CTI."""
+    return indicator("statistics/regression.Cti", [series], [period])
+
+
+def correlation(first: Number, second: Number, period: Number = 30) -> Comovement:
+    """Pearson's correlation of two series, their covariance and their slope. TA-Lib: CORREL."""
+    found = indicator("statistics/correlation.Correlation", [first, second], [period])
+    return lines(Comovement, found)
+
+
+def beta(first: Number, second: Number, period: Number = 5) -> Value:
+    """The slope of the second series' returns against those of the first. TA-Lib: BETA."""
+    return indicator("statistics/correlation.Beta", [first, second], [period])

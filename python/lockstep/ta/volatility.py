@@ -39,3 +39,13 @@ def keltner(
     """The EMA of the typical price, and `multiple` ATRs to each side. TA-Lib: KC."""
     prices = [candle.high, candle.low, candle.close]
     return lines(Band, indicator("bands.Keltner", prices, [period, atr_period, multiple]))
+
+
+def natr(candle: Candle, period: Number = 14) -> Value:
+    """The ATR in percent of the close. TA-Lib: NATR."""
+    return indicator("trends/ranges.Natr", [candle.high, candle.low, candle.close], [period])
+
+
+def choppiness(candle: Candle, period: Number = 14) -> Value:
+    """From 0 for a straight run to 100 for candles that go nowhere. TA-Lib: CHOP."""
+    return indicator("trends/ranges.Choppiness", [candle.high, candle.low, candle.close], [period])

@@ -1,0 +1,27 @@
+"""The step from a frame's columns to values, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.series import Series
+
+from lockstep import ta
+from lockstep._freqtrade.libraries.gaps import filled
+from lockstep._tracing.values import Value
+from lockstep.strategy import Candle
+
+
+def candle_of(frame: Any, *names: str) -> Candle:
+    """A candle of the named columns, and of no others, since a frame need not have them."""
+    parts = {name: frame[name].number() for name in names}
+    return Candle.of(parts.pop("close") if "close" in parts else parts["high"], **parts)
+
+
+def frame_like(series: Series, columns: Mapping[Any, Value]) -> DataFrame:
+    return DataFrame({name: series.like(value) for name, value in columns.items()})
+
+
+def true_range_from_first(candle: Candle) -> Value:
+    """The true range, which for the first candle is its high minus its low."""
+    return filled(ta.true_range(candle), candle.high - candle.low)

@@ -1,0 +1,262 @@
+"""pandas' windows: what Series.rolling(), .ewm() and .expanding() give, and the running totals."""
+
+import functools
+import math
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from lockstep import ta
+from lockstep._freqtrade.libraries.gaps import defined_with, finite
+from lockstep._tracing import branches
+from lockstep._tracing.values import (
+    Number,
+    Unavailable,
+    Value,
+    apply,
+    is_defined,
+    is_number,
+    node_of,
+    select,
+)
+
+if TYPE_CHECKING:
+    from lockstep._freqtrade.series import Series
+
+# apply() hands its function every value of the window, each of which costs a variable.
+LONGEST_APPLIED = 64
+
+
+class _Windows:
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Unavailable(f"{type(self).__name__.lower()}().{name} is not supported")
+
+    def agg(self, name: object) -> Any:
+        if not isinstance(name, str):
+            return Unavailable("agg() of a window takes one name, such as 'mean'")
+        return getattr(self, name)()
+
+    aggregate = agg
+
+
+class _Centred(Unavailable):
+    """The result of a centred window. It looks ahead, unless it is shifted by its later half."""
+
+    def __init__(self, trailing: "Series", later: Number) -> None:
+        super().__init__("rolling(center=True) looks ahead, at the later half of its window")
+        self._trailing, self._later = trailing, later
+
+    def shift(self, periods: Number = 1) -> Any:
+        if not periods >= self._later:
+            return self
+        value = self._trailing.number()
+        has_row = ta.lag(select(is_defined(value), 1, 2), periods)
+        return self._trailing.like(defined_with(value[periods - self._later], has_row))
+
+
+class _Latest(list[Value]):
+    """The values of one window, the oldest first, as apply() hands them to a function."""
+
+    @property
+    def values(self) -> Self:
+        return self
+
+    iloc = iat = values
+
+    def tolist(self) -> list[Value]:
+        return list(self)
+
+    def sum(self) -> Value:
+        return functools.reduce(operator.add, self)
+
+    def mean(self) -> Value:
+        return self.sum() / len(self)
+
+    def max(self) -> Value:
+        return functools.reduce(functools.partial(apply, "greater"), self)
+
+    def min(self) -> Value:
+        return functools.reduce(functools.partial(apply, "lesser"), self)
+
+    def any(self) -> Value:
+        return functools.reduce(operator.or_, (value != 0 for value in self))
+
+    def all(self) -> Value:
+        return functools.reduce(operator.and_, (value != 0 for value in self))
+
+    def _no_arithmetic(self, other: object) -> Any:
+        """A list would be joined or repeated, where pandas calculates."""
+        return Unavailable("arithmetic on a whole window inside apply() is not supported")
+
+    __add__ = __radd__ = __mul__ = __rmul__ = _no_arithmetic
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_arithmetic
+
+
+class Rolling(_Windows):
+    def __init__(
+        self,
+        series: "Series",
+        window: Any,
+        min_periods: "Number | None" = None,
+        center: bool = False,
+    ) -> None:
+        self._series, self._value, self._center = series, series.number(), center
+        by_time = Unavailable("rolling() takes a number of candles, and not a length of time")
+        self._window: Number = window if is_number(window) else by_time
+        self._least = self._window if min_periods is None else min_periods
+        self._needs_all = node_of(self._least) is node_of(self._window)
+
+    def _result(self, value: Value, of_nothing: float = math.nan) -> Any:
+        result = self._series.like(select(self._window >= 1, value, of_nothing))
+        return _Centred(result, (self._window - 1) // 2) if self._center else result
+
+    def count(self) -> Any:
+        flags = is_defined(self._value)
+        return self._result(ta.rolling_sum(flags, self._window, self._least), 0)
+
+    def sum(self) -> Any:
+        return self._result(ta.rolling_sum(self._value, self._window, self._least), 0)
+
+    def mean(self) -> Any:
+        return self._result(ta.rolling_mean(self._value, self._window, self._least))
+
+    def max(self) -> Any:
+        if self._needs_all:
+            return self._result(ta.highest(finite(self._value), self._window))
+        return self._result(ta.rolling_max(self._value, self._window, self._least))
+
+    def min(self) -> Any:
+        if self._needs_all:
+            return self._result(ta.lowest(finite(self._value), self._window))
+        return self._result(ta.rolling_min(self._value, self._window, self._least))
+
+    def _variance(self, ddof: int) -> Value:
+        if ddof not in (0, 1):
+            return Unavailable("ddof must be 0 or 1")
+        moments = ta.rolling_moments(self._value, self._window, self._least, sample=bool(ddof))
+        return moments.variance
+
+    def var(self, ddof: int = 1) -> Any:
+        return self._result(self._variance(ddof))
+
+    def std(self, ddof: int = 1) -> Any:
+        return self._result(apply("sqrt", self._variance(ddof)))
+
+    def quantile(self, q: Number, interpolation: str = "linear") -> Any:
+        if interpolation != "linear":
+            return Unavailable("rolling().quantile() supports only linear interpolation")
+        return self._result(ta.rolling_quantile(self._value, self._window, q, self._least))
+
+    def median(self) -> Any:
+        return self.quantile(0.5)
+
+    def _with(self, other: "Series") -> ta.Comovement:
+        if not self._needs_all:
+            lacking = Unavailable("corr() and cov() of a window do not support min_periods")
+            return ta.Comovement(lacking, lacking, lacking)
+        return ta.correlation(self._value, other.number(), self._window)
+
+    def cov(self, other: "Series", *, ddof: int = 1) -> Any:
+        return self._result(self._with(other).covariance * self._window / (self._window - ddof))
+
+    def corr(self, other: "Series") -> Any:
+        spreads = ta.variance(self._value, self._window) * ta.variance(other.number(), self._window)
+        return self._result(select(spreads > 0, self._with(other).correlation, math.nan))
+
+    def apply(
+        self,
+        func: Callable[..., Any],
+        raw: bool = False,
+        *,
+        args: tuple[Any, ...] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        length = node_of(self._window).constant
+        if length is None or not 1 <= length <= LONGEST_APPLIED or not self._needs_all:
+            return Unavailable(
+                f"rolling().apply() needs a fixed window of at most {LONGEST_APPLIED} candles, "
+                "and no min_periods"
+            )
+        value = finite(self._value) + 0.0
+        latest = _Latest(value[age] for age in reversed(range(int(length))))
+        result = branches.on_each_path(lambda: func(latest, *args, **kwargs or {}))
+        return self._result(defined_with(result, latest.sum()))
+
+
+class Ewm(_Windows):
+    def __init__(
+        self,
+        series: "Series",
+        com: "Number | None" = None,
+        span: "Number | None" = None,
+        halflife: "Number | None" = None,
+        alpha: "Number | None" = None,
+        min_periods: "Number | None" = 0,
+        adjust: bool = True,
+    ) -> None:
+        # pandas goes by way of the centre of mass, which rounds alpha in its own way.
+        centres = [] if com is None else [com]
+        if span is not None:
+            centres.append((span - 1) / 2)
+        if halflife is not None:
+            centres.append(1 / (1 - apply("exp", math.log(0.5) / halflife)) - 1)
+        if alpha is not None:
+            centres.append((1 - alpha) / alpha)
+        if len(centres) != 1:
+            raise ValueError("ewm() takes exactly one of com, span, halflife and alpha")
+        self._series, self._alpha, self._adjust = series, 1 / (1 + centres[0]), bool(adjust)
+        self._least = 0 if min_periods is None else min_periods // 1
+
+    def mean(self) -> "Series":
+        mean = ta.ewm(self._series.number(), self._alpha, self._least, adjust=self._adjust)
+        return self._series.like(mean)
+
+
+class Expanding(_Windows):
+    def __init__(self, series: "Series", min_periods: Number = 1) -> None:
+        self._series, self._least = series, min_periods
+        self._value = finite(series.number())
+        self._all = ta.expanding(self._value)
+
+    def _result(self, value: Value) -> "Series":
+        return self._series.like(select(self._all.size >= self._least, value, math.nan))
+
+    def count(self) -> "Series":
+        return Expanding(self._series.like(is_defined(self._series.number())), self._least).sum()
+
+    def sum(self) -> "Series":
+        return self._result(ta.cumulative_sum(select(is_defined(self._value), self._value, 0)))
+
+    def mean(self) -> "Series":
+        return self._result(self._all.mean)
+
+    def max(self) -> "Series":
+        return self._result(ta.last_defined(ta.cumulative_max(self._value)))
+
+    def min(self) -> "Series":
+        return self._result(ta.last_defined(ta.cumulative_min(self._value)))
+
+    def var(self, ddof: int = 1) -> "Series":
+        size = self._all.size
+        return self._result(
+            select(size > ddof, self._all.variance * size / (size - ddof), math.nan)
+        )
+
+    def std(self, ddof: int = 1) -> "Series":
+        return self._result(apply("sqrt", self.var(ddof).number()))
+
+
+def cumulative(series: "Series", kind: Literal["sum", "max", "min", "prod"]) -> "Series":
+    folds = {
+        "sum": ta.cumulative_sum,
+        "max": ta.cumulative_max,
+        "min": ta.cumulative_min,
+        "prod": ta.cumulative_product,
+    }
+    return series.like(folds[kind](series.number()))
+
+
+def last_defined(value: Value) -> Value:
+    return ta.last_defined(value)
