@@ -1,4 +1,4 @@
-"""Stands in for `pandas_ta`. With TA-Lib installed, as it is for freqtrade, that mostly calls TA-Lib."""
+"""Stands in for `pandas_ta`. That calls TA-Lib where it can, since freqtrade installs it."""
 
 import functools
 import inspect

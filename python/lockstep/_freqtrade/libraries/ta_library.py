@@ -1,16 +1,17 @@
-"""Stands in for the package `ta`. Each of its modules is a namespace here."""
+"""Stands in for the package `ta`. Its modules share no name, so this answers for them all."""
 
 import functools
 import inspect
 import math
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
 from lockstep import ta
 from lockstep._freqtrade.libraries import qtpylib
 from lockstep._freqtrade.libraries.gaps import filled
 from lockstep._freqtrade.libraries.windows import Ewm, Rolling
+from lockstep._freqtrade.notes import note
+from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.values import Number, Unavailable, select
 
 _FILLED = "fillna=True of the package ta is not supported"
@@ -40,10 +41,10 @@ def _as_class(lines_of: Callable[..., Lines]) -> Callable[..., Any]:
     return construct
 
 
-def _as_functions(
+def _add_functions(
     lines_of: Callable[..., Lines], names: str, without: str = "", **defaults: Number
-) -> dict[str, Callable[..., Any]]:
-    """A line as a function. That may lack some of the class's settings, or have other defaults."""
+) -> None:
+    """Gives lines as functions, which may lack some settings of the class or have other defaults."""
     kept = [
         one
         for name, one in inspect.signature(lines_of).parameters.items()
@@ -55,7 +56,7 @@ def _as_functions(
         arguments = defaults | signature.bind(*args, **kwargs).arguments
         return getattr(_as_class(lines_of)(**arguments), name)()
 
-    return {name: functools.partial(line, name) for name in names.split()}
+    globals().update({name: functools.partial(line, name) for name in names.split()})
 
 
 def _smoothed(series: Any, window: Number) -> Any:
@@ -209,47 +210,44 @@ def _roc(close: Any, window: Number = 12, fillna: bool = False) -> Lines:
     return {"roc": qtpylib.roc(close, window) * 100}
 
 
-def _dropna(df: Any) -> Any:
-    return df.dropna()
+def dropna(df: Any) -> Any:
+    if not set(df.columns) <= {"date", "open", "high", "low", "close", "volume"}:
+        raise Refusal("ta.utils.dropna would drop rows; call it before any column is added")
+    note("would drop the candles that have no volume; they are kept, so signals near one may differ")
+    return df.copy()
 
 
-trend = SimpleNamespace(
-    EMAIndicator=_as_class(_ema),
-    SMAIndicator=_as_class(_sma),
-    MACD=_as_class(_macd),
-    IchimokuIndicator=_as_class(_ichimoku),
-    **_as_functions(_ema, "ema_indicator", window=12),
-    **_as_functions(_sma, "sma_indicator"),
-    **_as_functions(_macd, "macd", without="window_sign"),
-    **_as_functions(_macd, "macd_signal macd_diff"),
-    **_as_functions(_ichimoku, "ichimoku_conversion_line ichimoku_base_line ichimoku_a", "window3"),
-    **_as_functions(_ichimoku, "ichimoku_b", without="window1"),
-)
-volatility = SimpleNamespace(
-    AverageTrueRange=_as_class(_atr),
-    BollingerBands=_as_class(_bollinger),
-    KeltnerChannel=_as_class(_keltner),
-    DonchianChannel=_as_class(_donchian),
-    **_as_functions(_atr, "average_true_range"),
-    **_as_functions(_bollinger, "bollinger_mavg", without="window_dev"),
-    **_as_functions(_bollinger, "bollinger_hband bollinger_lband bollinger_wband bollinger_pband"),
-    **_as_functions(_bollinger, "bollinger_hband_indicator bollinger_lband_indicator"),
-    **_as_functions(_keltner, "keltner_channel_mband keltner_channel_hband keltner_channel_lband"),
-    **_as_functions(_keltner, "keltner_channel_wband keltner_channel_pband"),
-    **_as_functions(_keltner, "keltner_channel_hband_indicator keltner_channel_lband_indicator"),
-    **_as_functions(_donchian, "donchian_channel_hband donchian_channel_lband"),
-    **_as_functions(
+EMAIndicator = _as_class(_ema)
+SMAIndicator = _as_class(_sma)
+MACD = _as_class(_macd)
+IchimokuIndicator = _as_class(_ichimoku)
+AverageTrueRange = _as_class(_atr)
+BollingerBands = _as_class(_bollinger)
+KeltnerChannel = _as_class(_keltner)
+DonchianChannel = _as_class(_donchian)
+RSIIndicator = _as_class(_rsi)
+StochRSIIndicator = _as_class(_stochrsi)
+StochasticOscillator = _as_class(_stoch)
+ROCIndicator = _as_class(_roc)
+
+_add_functions(_ema, "ema_indicator", window=12)
+_add_functions(_sma, "sma_indicator")
+_add_functions(_macd, "macd", without="window_sign")
+_add_functions(_macd, "macd_signal macd_diff")
+_add_functions(_ichimoku, "ichimoku_conversion_line ichimoku_base_line ichimoku_a", "window3")
+_add_functions(_ichimoku, "ichimoku_b", without="window1")
+_add_functions(_atr, "average_true_range")
+_add_functions(_bollinger, "bollinger_mavg", without="window_dev")
+_add_functions(_bollinger, "bollinger_hband bollinger_lband bollinger_wband bollinger_pband")
+_add_functions(_bollinger, "bollinger_hband_indicator bollinger_lband_indicator")
+_add_functions(_keltner, "keltner_channel_mband keltner_channel_hband keltner_channel_lband")
+_add_functions(_keltner, "keltner_channel_wband keltner_channel_pband")
+_add_functions(_keltner, "keltner_channel_hband_indicator keltner_channel_lband_indicator")
+_add_functions(_donchian, "donchian_channel_hband donchian_channel_lband")
+_add_functions(
         _donchian, "donchian_channel_mband donchian_channel_wband donchian_channel_pband", window=10
-    ),
-)
-momentum = SimpleNamespace(
-    RSIIndicator=_as_class(_rsi),
-    StochRSIIndicator=_as_class(_stochrsi),
-    StochasticOscillator=_as_class(_stoch),
-    ROCIndicator=_as_class(_roc),
-    **_as_functions(_rsi, "rsi"),
-    **_as_functions(_stochrsi, "stochrsi stochrsi_k stochrsi_d"),
-    **_as_functions(_stoch, "stoch stoch_signal"),
-    **_as_functions(_roc, "roc"),
-)
-utils = SimpleNamespace(dropna=_dropna)
+    )
+_add_functions(_rsi, "rsi")
+_add_functions(_stochrsi, "stochrsi stochrsi_k stochrsi_d")
+_add_functions(_stoch, "stoch stoch_signal")
+_add_functions(_roc, "roc")

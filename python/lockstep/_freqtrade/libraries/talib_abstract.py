@@ -14,7 +14,7 @@ _COLUMNS = {"real": ("price", "close"), "real0": ("price0", "high"), "real1": ("
 
 
 class _Function:
-    """As in the original, unknown keywords and surplus settings are ignored, and None is the default."""
+    """Like the original, it ignores unknown keywords, surplus settings and None."""
 
     def __init__(self, formula: Formula, settings: dict[str, Any]) -> None:
         self._formula, self._settings = formula, settings

@@ -1,4 +1,4 @@
-"""TA-Lib's functions on values. talib_functions.py and talib_abstract.py give them their two forms."""
+"""TA-Lib's functions on values. talib_functions.py and talib_abstract.py wrap them."""
 
 import dataclasses
 import functools

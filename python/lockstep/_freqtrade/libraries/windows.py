@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from lockstep import ta
 from lockstep._freqtrade.libraries.gaps import defined_with, finite
-from lockstep._tracing import branches
+from lockstep._tracing.interpreter import call
 from lockstep._tracing.values import (
     Number,
     Unavailable,
@@ -181,7 +181,7 @@ class Rolling(_Windows):
             )
         value = finite(self._value) + 0.0
         latest = _Latest(value[age] for age in reversed(range(int(length))))
-        result = branches.on_each_path(lambda: func(latest, *args, **kwargs or {}))
+        result = call(func, latest, *args, **kwargs or {})
         return self._result(defined_with(result, latest.sum()))
 
 
