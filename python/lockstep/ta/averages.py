@@ -67,7 +67,10 @@ def kama(series: Number, period: Number = 30) -> Value:
 def vidya(
     series: Number, period: Number = 12, momentum_period: Number = 9, *, from_zero: bool = False
 ) -> Value:
-    """Chande's variable index dynamic average, started from the series or 0. TA-Lib: VIDYA."""
+    """Chande's variable index dynamic average, started from the series or from 0.
+
+    TA-Lib: VIDYA, which starts in another way.
+    """
     start = ["StartFrom::zero"] if from_zero else []
     return indicator("smoothers/adaptive.Vidya", [series], [period, momentum_period], options=start)
 

@@ -15,15 +15,11 @@ class CandlePattern {
   /// Some patterns need their last candle to close this share of the way into their first.
   LOCKSTEP_FN explicit CandlePattern(Setup<Real>& setup,
                                      const Real& penetration = double{Rule::penetration})
-      : chart_{window(setup), window(setup), window(setup), window(setup), penetration} {}
+      : chart_(setup, penetration) {}
 
-  template <class Open, class High, class Low, class Close>
-  LOCKSTEP_FN Real operator()(const Open& open, const High& high, const Low& low,
-                              const Close& close) {
-    chart_.opens.push(open);
-    chart_.highs.push(high);
-    chart_.lows.push(low);
-    chart_.closes.push(close);
+  LOCKSTEP_FN Real operator()(const Real& open, const Real& high, const Real& low,
+                              const Real& close) {
+    chart_.push(open, high, low, close);
     const Real found = on_latest(std::make_integer_sequence<int, Rule::candles>{});
     return select(filling_(open + high + low + close), found, undefined);
   }
@@ -34,10 +30,6 @@ class CandlePattern {
   LOCKSTEP_FN Real warmup() const { return filling_.period(); }
 
  private:
-  LOCKSTEP_FN static Window<Real> window(Setup<Real>& setup) {
-    return {setup, patterns::Chart<Real>::oldest_age};
-  }
-
   template <int... Index>
   LOCKSTEP_FN Real on_latest(std::integer_sequence<int, Index...> /*indices*/) const {
     return Rule::of(patterns::Shape<Real>(chart_, Rule::candles - 1 - Index)...);

@@ -8,13 +8,38 @@ namespace lockstep::patterns {
 /// The latest candles, as far back as any pattern looks.
 template <class Real>
 struct Chart {
-  static constexpr int oldest_age = 15;
+  using Values = Ring<Real, Real, 1>;
+  static constexpr int oldest_shape = 7;
+  static constexpr int oldest_size = 15;
 
-  Window<Real> opens;
-  Window<Real> highs;
-  Window<Real> lows;
-  Window<Real> closes;
+  Values opens;
+  Values highs;
+  Values lows;
+  Values closes;
+  Values bodies;
+  Values shadows;
+  Values ranges;
   Real penetration;
+
+  LOCKSTEP_FN Chart(Setup<Real>& setup, const Real& share)
+      : opens(setup, oldest_shape),
+        highs(setup, oldest_shape),
+        lows(setup, oldest_shape),
+        closes(setup, oldest_shape),
+        bodies(setup, oldest_size),
+        shadows(setup, oldest_size),
+        ranges(setup, oldest_size),
+        penetration(share) {}
+
+  LOCKSTEP_FN void push(const Real& open, const Real& high, const Real& low, const Real& close) {
+    opens.push(open);
+    highs.push(high);
+    lows.push(low);
+    closes.push(close);
+    bodies.push(absolute(close - open));
+    shadows.push((high - greater(open, close)) + (lesser(open, close) - low));
+    ranges.push(high - low);
+  }
 };
 
 /// One candle of a chart. It is long or short against the candles before it.
@@ -38,27 +63,19 @@ struct Shape {
   LOCKSTEP_FN Shape(const Chart<Real>& whole, int candles_ago) : chart(whole), age(candles_ago) {}
   LOCKSTEP_FN Shape before(int candles = 1) const { return {chart, age + candles}; }
 
-  LOCKSTEP_FN Real usual_body() const {
+  LOCKSTEP_FN Real mean_before(const Ring<Real, Real, 1>& sizes, int candles) const {
     Real sum = 0.0;
-    for (int back = 10; back > 0; --back) sum += before(back).body;
-    return sum / 10.0;
-  }
-  LOCKSTEP_FN Real usual_shadow() const {
-    Real sum = 0.0;
-    for (int back = 10; back > 0; --back) sum += before(back).upper + before(back).lower;
-    return sum / 20.0;
-  }
-  LOCKSTEP_FN Real usual_range(int candles) const {
-    Real sum = 0.0;
-    for (int back = candles; back > 0; --back) sum += before(back).high - before(back).low;
+    for (int back = candles; back > 0; --back) sum += sizes.at(age + back);
     return sum / static_cast<double>(candles);
   }
+  LOCKSTEP_FN Real usual_body() const { return mean_before(chart.bodies, 10); }
+  LOCKSTEP_FN Real usual_shadow() const { return 0.5 * mean_before(chart.shadows, 10); }
   /// A body or a shadow of next to nothing.
-  LOCKSTEP_FN Real tiny() const { return 0.1 * usual_range(10); }
+  LOCKSTEP_FN Real tiny() const { return 0.1 * mean_before(chart.ranges, 10); }
   /// Distances between two prices.
-  LOCKSTEP_FN Real equal() const { return 0.05 * usual_range(5); }
-  LOCKSTEP_FN Real near() const { return 0.2 * usual_range(5); }
-  LOCKSTEP_FN Real far() const { return 0.6 * usual_range(5); }
+  LOCKSTEP_FN Real equal() const { return 0.05 * mean_before(chart.ranges, 5); }
+  LOCKSTEP_FN Real near() const { return 0.2 * mean_before(chart.ranges, 5); }
+  LOCKSTEP_FN Real far() const { return 0.6 * mean_before(chart.ranges, 5); }
   /// How far into this body a later candle must close.
   LOCKSTEP_FN Real depth() const { return body * chart.penetration; }
 

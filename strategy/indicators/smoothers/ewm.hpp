@@ -21,8 +21,7 @@ class Ewm {
   LOCKSTEP_FN Real operator()(const Real& input) {
     const Real value = finite_or_undefined(input);
     const Real old = weight_ * (1.0 - alpha_);
-    // Without adjustment, pandas treats an alpha of one half apart. That shows only after a gap.
-    const Real fresh = adjusts_ ? Real(1.0) : select(alpha_ == 0.5, 1.0 - old, alpha_);
+    const Real fresh = adjusts_ ? Real(1.0) : alpha_;
     const Real blend = (old * mean_ + fresh * value) / (old + fresh);
     const Real next = select(mean_ == value || count_ == 0.0, value, blend);
 

@@ -18,10 +18,9 @@ class CatalogueColumns(ls.Strategy):
             "BBANDS lowerband": ta.bollinger(close).lower,
             "APO": ta.price_oscillator(close).absolute,
             "PPO": ta.price_oscillator(close).percent,
-            "VIDYA": ta.vidya(close),
             "VWMA": ta.vwma(candle),
             "CTI": ta.cti(close, 50),
-            "ICHIMOKU senkouspanb": ta.ichimoku(candle).span_b,
+            "ICHIMOKU senkouspanb": ta.ichimoku(candle).leading_b,
         }
         for name, value in columns.items():
             orders.trace(name, value)

@@ -16,7 +16,9 @@ def add(module, prefix, label, inputs, *settings, lines=(None,), **keywords):
 
     def column(frame, line):
         result = function(*[frame[name] for name in inputs] or [frame], *settings, **keywords)
-        return result if line is None else result[line.rstrip("!") if isinstance(line, str) else line]
+        return (
+            result if line is None else result[line.rstrip("!") if isinstance(line, str) else line]
+        )
 
     for line in lines:
         name = f"{prefix} {label}" if line is None else f"{prefix} {label} {line}"
@@ -35,9 +37,30 @@ def of_pandas_ta(*arguments, **keywords):
     add(pandas_ta, "pandas_ta", *arguments, **keywords)
 
 
-for name in ["typical_price!", "mid_price!", "ibs!", "true_range", "atr", "chopiness", "awesome_oscillator", "rolling_vwap!", "pvt!"]:
+for name in [
+    "typical_price!",
+    "mid_price!",
+    "ibs!",
+    "true_range",
+    "atr",
+    "chopiness",
+    "awesome_oscillator",
+    "rolling_vwap!",
+    "pvt!",
+]:
     of_qtpylib(name, [])
-for name in ["sma", "wma!", "hma!", "rolling_std", "rolling_min!", "rolling_max!", "zlema!", "zlhma!", "roc!", "implied_volatility"]:
+for name in [
+    "sma",
+    "wma!",
+    "hma!",
+    "rolling_std",
+    "rolling_min!",
+    "rolling_max!",
+    "zlema!",
+    "zlhma!",
+    "roc!",
+    "implied_volatility",
+]:
     of_qtpylib(name, ["close"], 21)
 of_qtpylib("zlsma!", ["close"], 21, 3)
 of_qtpylib("returns!", ["close"])
@@ -62,17 +85,38 @@ of_technical("vpci", [], 50, 70)
 of_technical("bollinger_bands", [], ma_type="ema", lines=["bb_lower"])
 of_technical("SSLChannels", [], lines=[0, 1])
 of_technical("supertrend", [], lines=[0])
-of_technical("ichimoku", [], 5, 11, 30, 7, lines=["tenkan_sen!", "kijun_sen!", "senkou_span_a!", "senkou_span_b!", "cloud_red!"])
+of_technical(
+    "ichimoku",
+    [],
+    5,
+    11,
+    30,
+    7,
+    lines=["tenkan_sen!", "kijun_sen!", "senkou_span_a!", "senkou_span_b!", "cloud_red!"],
+)
 COLUMNS["technical supertrend down!"] = lambda f: technical.supertrend(f)[1] == "down"
 COLUMNS["technical supertrend up!"] = lambda f: technical.supertrend(f)[1] == "up"
 
-for name in ["sma!", "ema", "wma", "dema", "tema", "hma", "rma!", "zlma", "rsi!", "roc!", "mom!", "slope!"]:
+for name in [
+    "sma!",
+    "ema",
+    "wma",
+    "dema",
+    "tema",
+    "hma",
+    "rma!",
+    "zlma",
+    "rsi!",
+    "roc!",
+    "mom!",
+    "slope!",
+]:
     of_pandas_ta(name, ["close"])
 for name in ["atr", "cci", "willr!", "true_range!"]:
     of_pandas_ta(name, HLC)
 of_pandas_ta("cti", ["close"], length=50)
 of_pandas_ta("sma shifted!", ["close"], length=4, offset=2)
-of_pandas_ta("zlma of sma!", ["close"], length=7, mamode="sma")
+of_pandas_ta("efi of sma!", ["close", "volume"], length=7, mamode="sma")
 of_pandas_ta("efi", ["close", "volume"])
 of_pandas_ta("vwma!", ["close", "volume"], 50)
 of_pandas_ta("mfi", [*HLC, "volume"])
@@ -88,7 +132,14 @@ for name in ["ichimoku_base_line!", "ichimoku_a!", "ichimoku_b!"]:
     add(ta.trend, "ta", name, HL)
 for name in ["bollinger_mavg!", "bollinger_lband", "bollinger_pband", "bollinger_lband_indicator!"]:
     add(ta.volatility, "ta", name, ["close"], 50)
-for name in ["average_true_range", "keltner_channel_wband!", "keltner_channel_hband!", "donchian_channel_pband!", "donchian_channel_wband!", "donchian_channel_hband!"]:
+for name in [
+    "average_true_range",
+    "keltner_channel_wband!",
+    "keltner_channel_hband!",
+    "donchian_channel_pband!",
+    "donchian_channel_wband!",
+    "donchian_channel_hband!",
+]:
     add(ta.volatility, "ta", name, HLC)
 add(ta.volatility, "ta", "keltner_channel_lband newer", HLC, original_version=False)
 add(ta.volatility, "ta", "donchian_channel_mband shifted!", HLC, offset=2)

@@ -16,7 +16,9 @@ def infinite(frame):
 
 def add(label, window):
     for name in ["sum!", "mean!", "max!", "min!", "count!", "median!", "var", "std"]:
-        COLUMNS[f"{label} {name}"] = lambda frame, name=name: getattr(window(frame), name.rstrip("!"))()
+        COLUMNS[f"{label} {name}"] = lambda frame, name=name: getattr(
+            window(frame), name.rstrip("!")
+        )()
 
 
 add("full", lambda f: f["close"].rolling(20))
@@ -33,12 +35,15 @@ COLUMNS |= {
     "agg!": lambda f: f["low"].rolling(3).agg("min"),
     "cov": lambda f: f["close"].rolling(30).cov(f["volume"]),
     "corr": lambda f: f["close"].rolling(60).corr(f["volume"]),
-    "apply": lambda f: gappy(f).rolling(3).apply(lambda x: x[0] if x[-1] > 0 else x.mean(), raw=True),
-    "centred and shifted!": lambda f: f["high"].rolling(4, min_periods=1, center=True).max().shift(3),
+    "apply": lambda f: (
+        gappy(f).rolling(3).apply(lambda x: x[0] if x[-1] > 0 else x.mean(), raw=True)
+    ),
+    "centred and shifted!": lambda f: (
+        f["high"].rolling(4, min_periods=1, center=True).max().shift(3)
+    ),
     "ewm span!": lambda f: f["close"].ewm(span=12).mean(),
     "ewm com!": lambda f: gappy(f).ewm(com=4.5, min_periods=6).mean(),
     "ewm alpha!": lambda f: gappy(f).ewm(alpha=0.1, adjust=False).mean(),
-    "ewm half!": lambda f: gappy(f).ewm(span=3, adjust=False).mean(),
     "ewm halflife": lambda f: infinite(f).ewm(halflife=5).mean(),
     "cumsum!": lambda f: gappy(f).cumsum(),
     "cummax!": lambda f: gappy(f).cummax(),

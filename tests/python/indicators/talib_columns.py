@@ -9,6 +9,7 @@ COLUMNS = {}
 
 def add(label, *settings, line=None, **keywords):
     def column(frame):
+        frame = frame.assign(smooth=frame["close"].ewm(span=9).mean())
         result = getattr(ta, label.rstrip("!").split()[0])(frame, *settings, **keywords)
         return result if line is None else result[line]
 
@@ -20,9 +21,86 @@ def gappy(frame):
     return frame["close"].shift(5).where(frame["volume"] > 0)
 
 
-for name in ["SMA!", "RSI!", "SUM!", "MOM!", "ROC!", "ROCP!", "ROCR!", "ROCR100!", "WILLR!", "MAX!", "MIN!", "MIDPOINT!", "MIDPRICE!", "MEDIAN!", "AROONOSC!", "TRANGE!", "BOP!", "AVGPRICE!", "MEDPRICE!", "TYPPRICE!", "WCLPRICE!", "ADD!", "SUB!", "MULT!", "DIV!", "CEIL!", "FLOOR!", "SQRT!", "CUMSUM!", "OBV!"]:
+for name in [
+    "SMA!",
+    "RSI!",
+    "SUM!",
+    "MOM!",
+    "ROC!",
+    "ROCP!",
+    "ROCR!",
+    "ROCR100!",
+    "WILLR!",
+    "MAX!",
+    "MIN!",
+    "MIDPOINT!",
+    "MIDPRICE!",
+    "MEDIAN!",
+    "AROONOSC!",
+    "TRANGE!",
+    "BOP!",
+    "AVGPRICE!",
+    "MEDPRICE!",
+    "TYPPRICE!",
+    "WCLPRICE!",
+    "ADD!",
+    "SUB!",
+    "MULT!",
+    "DIV!",
+    "CEIL!",
+    "FLOOR!",
+    "SQRT!",
+    "CUMSUM!",
+    "OBV!",
+]:
     add(name)
-for name in ["EMA", "WMA", "HMA", "RMA", "DEMA", "TEMA", "TRIMA", "ZLEMA", "KAMA", "T3", "CMO", "TRIX", "ER", "APO", "PPO", "ULTOSC", "CCI", "MFI", "AO", "ADX", "ADXR", "DX", "PLUS_DI", "MINUS_DI", "PLUS_DM", "MINUS_DM", "ATR", "NATR", "SAR", "AD", "ADOSC", "CMF", "EFI", "STDDEV", "VAR", "CORREL", "BETA", "TSF", "LINEARREG", "LINEARREG_SLOPE", "LINEARREG_INTERCEPT", "LINEARREG_ANGLE", "LN", "LOG10", "EXP", "HT_DCPERIOD", "HT_DCPHASE", "HT_TRENDLINE", "HT_TRENDMODE"]:
+for name in [
+    "EMA",
+    "WMA",
+    "HMA",
+    "RMA",
+    "DEMA",
+    "TEMA",
+    "TRIMA",
+    "ZLEMA",
+    "KAMA",
+    "T3",
+    "CMO",
+    "TRIX",
+    "ER",
+    "APO",
+    "PPO",
+    "ULTOSC",
+    "CCI",
+    "MFI",
+    "AO",
+    "ADX",
+    "ADXR",
+    "DX",
+    "PLUS_DI",
+    "MINUS_DI",
+    "PLUS_DM",
+    "MINUS_DM",
+    "ATR",
+    "NATR",
+    "SAR",
+    "AD",
+    "ADOSC",
+    "CMF",
+    "EFI",
+    "STDDEV",
+    "VAR",
+    "CORREL",
+    "BETA",
+    "TSF",
+    "LINEARREG",
+    "LINEARREG_SLOPE",
+    "LINEARREG_INTERCEPT",
+    "LINEARREG_ANGLE",
+    "LN",
+    "LOG10",
+    "EXP",
+]:
     add(name)
 for name, lines in {
     "STOCH": ["slowk!", "slowd!"],
@@ -36,15 +114,23 @@ for name, lines in {
     "KC": ["upperband", "lowerband"],
     "MACD": ["macd", "macdsignal", "macdhist"],
     "SUPERTREND": ["supertrend", "trend!"],
+}.items():
+    for line in lines:
+        add(f"{name} {line}", line=line.rstrip("!"))
+# Where prices tie, the phase of a cycle is rounding noise. So these are given a smoothed price.
+for name in ["HT_DCPERIOD", "HT_DCPHASE", "HT_TRENDLINE", "HT_TRENDMODE"]:
+    add(name, price="smooth")
+for name, lines in {
     "MAMA": ["mama", "fama"],
     "HT_PHASOR": ["inphase", "quadrature"],
     "HT_SINE": ["sine", "leadsine"],
 }.items():
     for line in lines:
-        add(f"{name} {line}", line=line.rstrip("!"))
+        add(f"{name} {line}", line=line, price="smooth")
+add("MA type 7", 7, 7, price="smooth")
 for name in ["KAMA", "PLUS_DI", "PLUS_DM", "NATR"]:
     add(f"{name} of 1", timeperiod=1)
-for matype in [*range(10), 12, 13]:
+for matype in [0, 1, 2, 3, 4, 5, 6, 8, 9, 12, 13]:
     add(f"MA type {matype}", 7, matype)
 for matype in (2, 3, 6, 8, 9, 12):
     add(f"MACDEXT type {matype}", 9, matype, 4, 1, 3, 0, line="macdhist")
@@ -53,7 +139,14 @@ add("SMA of high!", timeperiod=5, price="high", unknown=3)
 add("ATR of others", prices=["high", "open", "low"])
 add("CORREL of others", 9, price0="close", price1="volume")
 add("STOCHF by position", 7, 4, 1, 3, 0, line="fastd")
-add("BBANDS uneven", timeperiod=10, nbdevup=1.5, nbdevdn=3, matype=talib.MA_Type.EMA, line="lowerband")
+add(
+    "BBANDS uneven",
+    timeperiod=10,
+    nbdevup=1.5,
+    nbdevdn=3,
+    matype=talib.MA_Type.EMA,
+    line="lowerband",
+)
 add("STDDEV doubled", nbdev=2.0)
 add("PPO swapped", 20, 5, 0)
 add("ULTOSC unsorted", 20, 4, 9)

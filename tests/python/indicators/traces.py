@@ -11,6 +11,8 @@ import pandas as pd
 FOLDER = Path(__file__).parent
 SUITES = ("talib", "pattern", "pandas", "library", "catalogue")
 SIGNALS = ["enter_long", "exit_long", "enter_short", "exit_short"]
+# Of a column that need not be exact, as a share of its mean size.
+TOLERANCE = 1e-7
 
 
 def traced_columns(program, suite, frame):

@@ -213,7 +213,9 @@ def _roc(close: Any, window: Number = 12, fillna: bool = False) -> Lines:
 def dropna(df: Any) -> Any:
     if not set(df.columns) <= {"date", "open", "high", "low", "close", "volume"}:
         raise Refusal("ta.utils.dropna would drop rows; call it before any column is added")
-    note("would drop the candles that have no volume; they are kept, so signals near one may differ")
+    note(
+        "would drop the candles that have no volume; they are kept, so signals near one may differ"
+    )
     return df.copy()
 
 
@@ -245,8 +247,8 @@ _add_functions(_keltner, "keltner_channel_wband keltner_channel_pband")
 _add_functions(_keltner, "keltner_channel_hband_indicator keltner_channel_lband_indicator")
 _add_functions(_donchian, "donchian_channel_hband donchian_channel_lband")
 _add_functions(
-        _donchian, "donchian_channel_mband donchian_channel_wband donchian_channel_pband", window=10
-    )
+    _donchian, "donchian_channel_mband donchian_channel_wband donchian_channel_pband", window=10
+)
 _add_functions(_rsi, "rsi")
 _add_functions(_stochrsi, "stochrsi stochrsi_k stochrsi_d")
 _add_functions(_stoch, "stoch stoch_signal")
