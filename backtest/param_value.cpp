@@ -94,7 +94,7 @@ Json value_json(const Param& param, double value) {
   if (param.is_bool) return value != 0;
   if (param.choices == nullptr)
     return param.whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
-  const std::string name = value_text(param, value);
+  std::string name = value_text(param, value);
   if (const auto whole = parse_integer(name)) return *whole;
   if (const auto number = parse_number(name)) return *number;
   return name;

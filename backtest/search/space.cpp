@@ -45,19 +45,7 @@ Dimension::Dimension(const StrategyModule& strategy, std::string_view text)
   } else if (equals == std::string_view::npos) {
     take_declared_range();
   } else {
-    const std::string_view values = text.substr(equals + 1);
-    const auto parts = split(values, ':');
-    logarithmic_ = parts.size() == 3 && trim(parts[2]) == "log";
-    if (parts.size() == 1) {
-      for (const auto choice : split(values, ',')) choices_.push_back(value_of(param_, choice));
-    } else if (parts.size() == 2 || logarithmic_) {
-      read_range(parts[0], parts[1]);
-    } else {
-      for (const auto part : parts) {
-        if (!parse_number(trim(part))) value_of(param_, part);
-      }
-      choices_ = parse_axis(strategy, text).values;
-    }
+    read_numbers(strategy, text);
   }
   std::ranges::sort(choices_);
   choices_.erase(std::ranges::unique(choices_).begin(), choices_.end());
@@ -67,6 +55,22 @@ Dimension::Dimension(const StrategyModule& strategy, std::string_view text)
   // Keep five digits of the range's width or, on a logarithmic range, of its low end if smaller.
   const double finest = logarithmic_ ? std::min(range_.low, range_.width()) : range_.width();
   while (finest * scale_ < 1e4 && scale_ < 1e22) scale_ *= 10;
+}
+
+void Dimension::read_numbers(const StrategyModule& strategy, std::string_view text) {
+  const std::string_view values = text.substr(text.find('=') + 1);
+  const auto parts = split(values, ':');
+  logarithmic_ = parts.size() == 3 && trim(parts[2]) == "log";
+  if (parts.size() == 1) {
+    for (const auto choice : split(values, ',')) choices_.push_back(value_of(param_, choice));
+  } else if (parts.size() == 2 || logarithmic_) {
+    read_range(parts[0], parts[1]);
+  } else {
+    for (const auto part : parts) {
+      if (!parse_number(trim(part))) value_of(param_, part);
+    }
+    choices_ = parse_axis(strategy, text).values;
+  }
 }
 
 void Dimension::take_declared_range() {

@@ -47,6 +47,7 @@ class Dimension {
   Interval limits() const;
 
  private:
+  void read_numbers(const StrategyModule& strategy, std::string_view text);
   void take_declared_range();
   void read_range(std::string_view low, std::string_view high);
   double warp(double value) const;

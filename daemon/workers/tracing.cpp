@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backtest/report/output.hpp"
+#include "base/digest.hpp"
 #include "base/json.hpp"
 
 namespace lockstep {
@@ -167,7 +168,12 @@ void enter_phase(EvaluationPhase phase) {
 }
 
 std::string describe_set(const StrategyModule& strategy, const double* params) {
-  return describe_params(params_json(strategy, {params, strategy.params.size()}));
+  std::string text = describe_params(params_json(strategy, {params, strategy.params.size()}));
+  constexpr std::size_t room = std::tuple_size_v<CallRecord::Text>;
+  if (text.size() < room) return text;
+  // The text also tells sets apart, so a hash stands for the part that does not fit.
+  const std::string rest = fmt::format(" and more ({})", sha256_of(text));
+  return text.substr(0, text.rfind(' ', room - rest.size() - 1)) + rest;
 }
 
 }  // namespace lockstep

@@ -115,4 +115,43 @@ TEST_CASE_METHOD(FreqtradeUser,
              has("b.py each define DipTwo"));
 }
 
+TEST_CASE_METHOD(FreqtradeUser,
+                 "only the settings that change a freqtrade strategy go into its name") {
+  folder.write("user_data/strategies/mine.py", R"(from freqtrade.strategy import IStrategy
+
+class Holder(IStrategy):
+    timeframe = "1h"
+    stoploss: float = -0.5  # far away
+    minimal_roi = {
+        '0': 9,
+    }
+
+    def populate_indicators(self, dataframe, metadata):
+        return dataframe
+
+    def populate_entry_trend(self, dataframe, metadata):
+        dataframe["enter_long"] = 1
+        return dataframe
+
+    def populate_exit_trend(self, dataframe, metadata):
+        return dataframe
+)");
+  const std::string same =
+      R"("strategy": "Holder", "stoploss": -0.5, "trailing_stop": false, "unfilledtimeout": {"entry": 5},)";
+  const std::string other = R"("minimal_roi": {"0": 0.04, "60": 0.01}, "use_sell_signal": false,)";
+  const Outcome outcome =
+      run_program(init(replaced(freqtrade_config, "200,", "200," + same + other), {}));
+  REQUIRE(outcome.status == 0);
+  CHECK(
+      load_config(made).strategy_text ==
+      folder /
+          R"(user_data/strategies/mine.py:Holder,timeframe=2h,minimal_roi={"0":0.04,"60":0.01},use_exit_signal=false)");
+  CHECK_THAT(outcome.out, has("unfilledtimeout"));
+
+  const Json result = run_for_json({"backtest", "--config", made});
+  CHECK(result["timeframe"] == "2h");
+  CHECK(result["params"]["roi_0"] == 0.04);
+  CHECK(result["params"]["stoploss"] == -0.5);
+}
+
 }  // namespace lockstep::test

@@ -70,6 +70,7 @@ TEST_CASE("every other value of a choice is its neighbour, however far down the 
   const StrategyChoice centre = declared_scenario("small", "false").strategy;
   const ParamSets sets = neighbourhood(centre, std::array<std::size_t, 2>{0, 2});
   std::vector<std::pair<double, double>> seen;
+  seen.reserve(sets.size());
   for (std::size_t set = 0; set < sets.size(); ++set) seen.emplace_back(sets[set][0], sets[set][2]);
   CHECK(seen == decltype(seen){{0, 0}, {1, 0}, {2, 0}, {0, 1}});
 }

@@ -94,6 +94,7 @@ std::string start_command(const fs::path& file) {
 std::string describe_carrying(const freqtrade::CarriedOver& carried) {
   const FirstConfig& config = carried.config;
   std::vector<std::string> terms;
+  terms.reserve(config.account.size());
   for (const auto& [key, value] : config.account) terms.push_back(fmt::format("{} {}", key, value));
   std::vector<Fact> facts{
       {"Strategy", config.strategy}, {"Pairs", join(config.pairs)}, {"Account", join(terms)}};

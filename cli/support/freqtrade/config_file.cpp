@@ -1,6 +1,7 @@
 #include "cli/support/freqtrade/config_file.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/error.hpp"
 #include "base/secret.hpp"
@@ -10,23 +11,31 @@
 namespace lockstep::freqtrade {
 namespace {
 
+/// Returns the place after the comment that begins at `at`, or `at` if no whole comment does.
+std::size_t end_of_comment(std::string_view text, std::size_t at) {
+  const std::string_view opening = text.substr(at, 2);
+  if (opening != "//" && opening != "/*") return at;
+  const std::string_view closing = opening == "//" ? "\n" : "*/";
+  const std::size_t found = text.find(closing, at + 2);
+  return found == std::string_view::npos ? at : found + closing.size();
+}
+
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  std::size_t at = opening + 1;
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+  return at;
+}
+
 /// Turns comments and trailing commas into blanks, so that every line keeps its number.
 void blank_relaxations(std::string& text) {
   std::size_t comma = std::string::npos;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text.compare(at, 2, "//") == 0 || text.compare(at, 2, "/*") == 0) {
-      const std::string_view closing = text[at + 1] == '/' ? "\n" : "*/";
-      const std::size_t found = text.find(closing, at + 2);
-      if (found == std::string::npos) return;
-      for (; at < found + closing.size(); ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
-      --at;
-      continue;
-    }
+    for (char& letter : std::span(text).subspan(at, end_of_comment(text, at) - at))
+      letter = letter == '\n' ? '\n' : ' ';
     if (text[at] == ' ' || text[at] == '\t' || text[at] == '\n') continue;
     if ((text[at] == ']' || text[at] == '}') && comma != std::string::npos) text[comma] = ' ';
     comma = text[at] == ',' ? at : std::string::npos;
-    if (text[at] != '"') continue;
-    for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    if (text[at] == '"') at = closing_quote(text, at);
   }
 }
 
@@ -96,7 +105,7 @@ void ConfigFile::set_default(const std::string& key, const Json& value) {
 std::optional<std::string> ConfigFile::text(const std::string& key) {
   use(key);
   const Json value = find(key);
-  if (value.is_null() || value == "") return std::nullopt;
+  if (value.is_null()) return std::nullopt;
   if (!value.is_string()) throw InputError("{} must be text, in quotes", key);
   return value.get<std::string>();
 }

@@ -91,4 +91,35 @@ TEST_CASE("the demo generates candles of the declared timeframe, and logs the no
   CHECK(note == demo.err.rfind("its stop moves"));
 }
 
+TEST_CASE("a class of a Python file is found again by a configuration, a rerun and a study") {
+  const DeclaredRuns runs;
+  const std::string file = runs.folder.write("two.py", R"(import lockstep as ls
+
+class Idle(ls.Strategy):
+    def on_candle(self, candle, position, orders):
+        pass
+
+class Holder(ls.Strategy):
+    above = ls.Float(0, 0, 1)
+
+    def on_candle(self, candle, position, orders):
+        if candle.close > self.above:
+            orders.enter_long()
+)");
+  const std::string config = runs.folder / "bot.toml";
+  REQUIRE(run_program({"init", "--config", config, "--strategy", file + ":Holder", "--pairs",
+                       "ETH/USDT", "--timeframe", "1h"})
+              .status == 0);
+  CHECK_THAT(read_file(config), has(R"(name = "two.py:Holder")"));
+  const Words flags{"--config", config, "--data", runs.data, "--backend", "scalar"};
+  const Json result = run_for_json(Words{"backtest"} + flags);
+  CHECK(result["metrics"]["trades"] == 1);
+  CHECK(run_for_json(
+            {"rerun", runs.folder.write("result.json", to_text(result))})["rerun"]["same"] == true);
+  const Words search{"optimize", "--study", runs.folder / "study.db"};
+  run_for_json(search + flags + Words{"--trials", "4"});
+  CHECK(run_for_json(search +
+                     Words{"--resume", "--trials", "8", "--backend", "scalar"})["trials"] == 8);
+}
+
 }  // namespace lockstep::test
