@@ -333,10 +333,7 @@ class DataFrame:
         return _FrameGroups(self, key)
 
     def resample(self, *args: Any, **kwargs: Any) -> Any:
-        return Unavailable(
-            "DataFrame.resample is not supported, since merging it back by its own dates looks "
-            "ahead; use resample_to_interval or an informative timeframe"
-        )
+        return _Resampled("DataFrame.resample is not supported; use resample_to_interval or an informative timeframe")
 
     def _across(self, how: str, axis: Any = 0, skipna: bool = True) -> Any:
         if axis not in (1, "columns"):
@@ -387,6 +384,12 @@ _add_methods()
 
 def _shown(name: Any) -> Any:
     return name.label() if isinstance(name, Text) else name
+
+
+class _Resampled(Unavailable):
+    def interpolate(self, *args: Any, **kwargs: Any) -> Unavailable:
+        """Old strategies do this, and the graver reason is the one to tell."""
+        return looks_ahead("interpolating between two resampled candles")
 
 
 class _FrameGroups:

@@ -6,6 +6,7 @@ The body may read any earlier row, and write the current one.
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from lockstep._freqtrade.cells import traced
 from lockstep._freqtrade.rows import RowNumber, Rows, candles_ago
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, Action, branch, identity_of, rehearse, touch
@@ -33,10 +34,10 @@ def read(holder: Holder, key: Any, value: Any, rows: Rows, row: RowNumber) -> An
         return Unavailable("this row's number belongs to another timeframe")
     place = (id(holder), key)
     if node_of(row.back).constant == 0 or not _running or place not in _running[-1].above:
-        return candles_ago(value, rows.clock, row.back)
+        return traced(candles_ago(value, rows.clock, row.back))
     if node_of(row.back).constant is None or row.back < 0:
         return Unavailable("a loop can read only a fixed number of rows back in what it writes")
-    return candles_ago(_running[-1].above[place], rows.clock, row.back - 1)
+    return traced(candles_ago(_running[-1].above[place], rows.clock, row.back - 1))
 
 
 def write(holder: Holder, key: Any, row: RowNumber, value: Any) -> None:

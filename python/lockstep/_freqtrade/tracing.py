@@ -12,7 +12,7 @@ from lockstep._freqtrade import hyperopt, imports, notes, settings, signals, uns
 from lockstep._freqtrade.environment import Config, DataProvider, OwnPair, Wallets
 from lockstep._freqtrade.libraries.freqtrade import IStrategy
 from lockstep._freqtrade.trading import Close, Rules, defines
-from lockstep._tracing import candles, graph, loading, native
+from lockstep._tracing import budget, candles, graph, loading, native
 from lockstep._tracing.interpreter import call, get_attribute
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.program import Program
@@ -34,6 +34,7 @@ class _Trace:
     def run(self, wanted: str) -> Program:
         notes.collected.clear()
         cursor.raised = None
+        budget.renew()
         for name, module in list(sys.modules.items()):
             if is_users_file(vars(module).get("__file__") or "<frozen"):
                 del sys.modules[name]
@@ -172,15 +173,12 @@ def trace_file(file: Path, tree: ast.Module, wanted: str, given: dict[str, Any])
         except Exception as error:
             return refusal_for(error)
 
-    program = attempt(lambda name: False)
-    if isinstance(program, Program):
-        return program
     best = attempt(lambda name: True)
     if isinstance(best, Refusal):
         raise best
 
     fixed: dict[str, Refusal | None] = dict.fromkeys(best.params)
-    waiting = [list(fixed)]
+    waiting = [list(fixed)] if fixed else []
     while waiting:
         names = waiting.pop()
         result = attempt(lambda name, names=names: name in fixed and name not in names)  # type: ignore[misc]

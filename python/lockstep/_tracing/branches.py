@@ -11,7 +11,7 @@ import operator
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from lockstep._tracing import forks, graph
+from lockstep._tracing import budget, forks, graph
 from lockstep._tracing.graph import Node
 from lockstep._tracing.reasoning import is_possible
 from lockstep._tracing.refusal import Refusal, cursor, despite_bare_except, refusal_for
@@ -115,6 +115,8 @@ def merge(condition: Node, yes: Any, no: Any) -> Any:
         return yes
     if condition is graph.FALSE or yes is IMPOSSIBLE:
         return no
+    if condition.op == "not":
+        return merge(condition.args[0], no, yes)
     if is_number(yes) and is_number(no):
         return plain(Value(graph.select(condition, node_of(yes), node_of(no))))
     if type(yes) is type(no):
@@ -210,14 +212,16 @@ def rehearse(action: Action) -> Outcome:
 
 
 def _attempt(guard: Callable[[], Node], action: Action) -> Outcome:
+    budget.spend()
     _guards.append(guard)
     raised_before = cursor.raised
     try:
         return rehearse(action)
-    except (Exception, Refusal) as error:
-        if not can_be_reached():
+    except (Exception, Refusal, SystemExit) as error:
+        if not budget.is_spent() and not can_be_reached():
             cursor.raised = raised_before
             return Outcome(IMPOSSIBLE, {})
+        graph.check(guard())
         # An `except` outside this branch would take the error for one that is always raised.
         raise error if isinstance(error, Refusal) else refusal_for(error) from None
     finally:
@@ -346,9 +350,9 @@ def without_unset(value: Any, error: Callable[[], Exception]) -> Any:
         raise error()
     if not isinstance(value, Either):
         return value
-    unset = where_case(value, lambda case: case is UNSET)
-    if unset is graph.FALSE:
+    if not any(case is UNSET for case in cases_of(value)):
         return value
+    unset = where_case(value, lambda case: case is UNSET)
     if is_refused(Value(unset)):
         return plain(Value(unset))
     if can_be_reached(unset):

@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from lockstep._tracing import budget
 from lockstep._tracing.refusal import Place, Refusal, here
 
 
@@ -54,6 +55,7 @@ def make(
     key = (op, args, detail, is_bool, clock)
     node = _known.get(key)
     if node is None:
+        budget.spend()
         node = _known[key] = Node(op, args, detail, is_bool, clock)
     return node
 
@@ -94,11 +96,13 @@ class State:
     """The detail of a `state` node, which gives what `next` was on the candle before."""
 
     initial: Node
+    is_flag: bool = False
+    """It is only ever 0, 1 or undefined."""
     next: Node = UNDEFINED
 
 
-def state(initial: Node, clock: Node = CANDLES) -> Node:
-    return make("state", detail=State(initial), is_bool=initial.is_bool, clock=clock)
+def state(initial: Node, clock: Node = CANDLES, *, is_flag: bool = False) -> Node:
+    return make("state", detail=State(initial, is_flag), is_bool=initial.is_bool, clock=clock)
 
 
 def set_next(node: Node, value: Node) -> None:

@@ -30,7 +30,7 @@ from lockstep._tracing.graph import Node
 from lockstep._tracing.operations import MOST_ITEMS, call_natively, items_of, truth
 from lockstep._tracing.refusal import Place, Refusal, at, cursor, note_place
 from lockstep._tracing.sources import Definition, definition_of
-from lockstep._tracing.values import is_refused, node_of
+from lockstep._tracing.values import is_refused, node_of, plain
 
 MOST_DEPTH = 100
 _RETURNED, _BROKE, _CONTINUED, _RESULT = "<returned>", "<broke>", "<continued>", "<result>"
@@ -56,7 +56,7 @@ def _call(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
     replacement = builtins.replacement_for(function)
     if replacement is not None:
         return replacement(*map(_interpreted, args), **kwargs)
-    if function in (map, filter):
+    if function is map or function is filter:
         args = [_interpreted(arg) for arg in args]
     return call_natively(function, args, kwargs)
 
@@ -77,7 +77,7 @@ def _interpreted(function: Any) -> Any:
 def get_attribute(owner: Any, name: str) -> Any:
     def of(case: Any) -> Any:
         if is_refused(case):
-            return operations.plain(case)
+            return getattr(plain(case), name, plain(case)) if name != "node" else case
         getter = getattr(getattr(type(case), name, None), "fget", None)
         if definition_of(getter):
             return call(getter, case)

@@ -1,6 +1,7 @@
 """Looks up keys that hold a parameter, such as the column f"ema_{period}"."""
 
 import functools
+import itertools
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -17,12 +18,14 @@ from lockstep._tracing.branches import (
     merge,
 )
 from lockstep._tracing.graph import Node
-from lockstep._tracing.reasoning import parameter_sets, possible_values
+from lockstep._tracing.reasoning import MOST_VALUES, possible_values
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.text import Text
 from lockstep._tracing.values import Value, as_written, is_number, is_refused, node_of, plain
 
 Changes = Mapping[Node, Node]
+# Each alternative is computed on every candle, whichever is chosen.
+MOST_ALTERNATIVES = 128
 
 
 def for_each_value(number: Value, action: Callable[[float], Any]) -> Any:
@@ -55,7 +58,6 @@ def _holes(key: object) -> list[Node]:
     return [key.node] if isinstance(key, Value) else []
 
 
-@functools.lru_cache(maxsize=4096)
 def _can_be(hole: Node, number: float) -> bool:
     values = possible_values(hole)
     return values is None or number in values
@@ -118,24 +120,32 @@ def _among(mapping: Mapping[Any, Any], key: Any, rivals: list[tuple[Any, Changes
     """Finds a key that is not there as it is written, but may equal one of those that are."""
     plain_rivals = [(other, changes) for other, changes in rivals if not _holes(other)]
     found: Any = UNSET
-    if plain_rivals and _are_exhaustive(_holes(key), [changes for _, changes in plain_rivals]):
+    missing = _missing(_holes(key), [changes for _, changes in plain_rivals]) if plain_rivals else None
+    if missing is not None and (not missing or len(plain_rivals) == len(rivals)):
         general = _general_form([(mapping[other], changes) for other, changes in plain_rivals])
-        if general is not None:
-            return general
-        rivals = plain_rivals
-        found = mapping[rivals.pop()[0]]
+        if general is not None and len(missing) < len(rivals):
+            return merge(functools.reduce(graph.either, map(_where, missing), graph.FALSE), UNSET, general)
+        if not missing:
+            rivals = plain_rivals
+            found = mapping[rivals.pop()[0]]
+    if len(rivals) > MOST_ALTERNATIVES:
+        raise Refusal(f"this chooses among more than {MOST_ALTERNATIVES} different things")
     for other, changes in rivals:
         found = merge(_where(changes), mapping[other], found)
     return found
 
 
-def _are_exhaustive(holes: list[Node], cases: list[Changes]) -> bool:
-    covered = {tuple(changes[hole] for hole in holes) for changes in cases}
-    sets = parameter_sets(*holes)
-    if sets is None:
-        each = [possible_values(hole) for hole in holes]
-        return all(each) and len(covered) == math.prod(len(values or ()) for values in each)
-    return all(tuple(graph.substitute(hole, one) for hole in holes) in covered for one in sets)
+def _missing(holes: list[Node], cases: list[Changes]) -> list[Changes] | None:
+    """The values of the holes that are not among the cases, or None if they cannot be listed."""
+    each = [possible_values(hole) or () for hole in holes]
+    if not 0 < math.prod(map(len, each)) <= MOST_VALUES:
+        return None
+    covered = {tuple(changes[hole].constant for hole in holes) for changes in cases}
+    return [
+        dict(zip(holes, map(graph.constant, values), strict=True))
+        for values in itertools.product(*each)
+        if values not in covered
+    ]
 
 
 def _general_form(cases: list[tuple[Any, Changes]]) -> Any:

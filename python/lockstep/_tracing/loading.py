@@ -7,6 +7,7 @@ import types
 from pathlib import Path
 from typing import Any
 
+from lockstep._tracing.forks import Undecided
 from lockstep._tracing.refusal import Place, Refusal, despite_bare_except
 
 
@@ -33,8 +34,11 @@ def run(file: Path, tree: ast.Module) -> types.ModuleType:
     module = types.ModuleType("strategy_" + file.stem)
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
-    with despite_bare_except():
-        exec(compile(tree, str(file), "exec", dont_inherit=True), vars(module))
+    try:
+        with despite_bare_except():
+            exec(compile(tree, str(file), "exec", dont_inherit=True), vars(module))
+    except Undecided as undecided:
+        raise undecided.as_refusal() from None
     return module
 
 

@@ -4,7 +4,7 @@ import re
 import types
 from typing import Any
 
-from lockstep._tracing import candles
+from lockstep._tracing import budget, candles
 from lockstep._tracing.intents import Intents
 from lockstep._tracing.interpreter import call
 from lockstep._tracing.parameters import Declaration
@@ -27,6 +27,7 @@ def trace(kind: type[Strategy], place: Place | None) -> Program:
         raise Refusal(
             f"{kind.__name__} needs the method on_candle(self, candle, position, orders)", place
         )
+    budget.renew()
     instance = kind.__new__(kind)
     attributes = class_attributes(kind)
     params: dict[str, Declaration] = {}

@@ -1,28 +1,46 @@
 """What can be known of a node without any candles."""
 
+import functools
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from lockstep._tracing import graph
 from lockstep._tracing.graph import Node
 
 MOST_VALUES = 2048
+MOST_TRIES = 200
 
 
 def is_possible(condition: Node) -> bool:
     """False if `and`, `or` and `not` alone show that the condition never holds."""
-    tries = itertools.count()
 
-    def search(node: Node) -> bool:
-        if node.op == "constant" or next(tries) > 200:
+
+    def search(node: Node, choice: int, tries: Iterator[int]) -> bool:
+        repeated = _repeated_parts(node)
+        if not repeated or next(tries) > MOST_TRIES:
             return node is not graph.FALSE
-        atom = node
-        while atom.op in ("and", "or", "not"):
-            atom = atom.args[-1]
-        return any(search(_assume(node, atom, truth)) for truth in (graph.TRUE, graph.FALSE))
+        cases = (_assume(node, repeated[choice], truth) for truth in (graph.TRUE, graph.FALSE))
+        return any(search(case, choice, tries) for case in cases)
 
-    return search(condition)
+    # Trying the large parts is quick, and trying the smallest ones is thorough.
+    return all(search(condition, choice, itertools.count()) for choice in (-1, 0))
+
+
+def _repeated_parts(root: Node) -> list[Node]:
+    """The conditions that occur more than once in a formula, each after its own parts."""
+    uses: dict[Node, int] = {}
+
+    def visit(node: Node) -> None:
+        if node.op == "not":
+            node = node.args[0]
+        if node not in uses and node.op in ("and", "or"):
+            for arg in node.args:
+                visit(arg)
+        uses[node] = uses.get(node, 0) + 1
+
+    visit(root)
+    return [node for node, count in uses.items() if count > 1]
 
 
 def _assume(root: Node, atom: Node, truth: Node) -> Node:
@@ -36,7 +54,7 @@ def _assume(root: Node, atom: Node, truth: Node) -> Node:
     return visit(root)
 
 
-def parameter_sets(*nodes: Node) -> list[Mapping[Node, Node]] | None:
+def _parameter_sets(*nodes: Node) -> list[Mapping[Node, Node]] | None:
     """Every combination of the parameters behind the nodes, or None if they cannot be listed."""
     if any(node.clock is not None or node.op == "refused" for node in nodes):
         return None
@@ -53,6 +71,7 @@ def parameter_sets(*nodes: Node) -> list[Mapping[Node, Node]] | None:
     return [dict(zip(params, chosen, strict=True)) for chosen in itertools.product(*values)]
 
 
+@functools.lru_cache(maxsize=1024)
 def possible_values(node: Node) -> list[float] | None:
     """The numbers that a node can be, in order, or None if they cannot be listed."""
     if node.is_table:
@@ -62,7 +81,7 @@ def possible_values(node: Node) -> list[float] | None:
             seen.update(arms)
             waiting += arms
         return sorted({each.constant for each in seen if each.constant is not None})
-    sets = parameter_sets(node)
+    sets = _parameter_sets(node)
     if sets is None:
         return None
     return sorted({float(graph.substitute(node, chosen).detail) for chosen in sets})
@@ -74,6 +93,8 @@ def is_flag(node: Node) -> bool:
         return True
     if node.op == "constant":
         return node.detail in ("0.0", "1.0", "nan")
+    if node.op == "state":
+        return bool(node.detail.is_flag)
     if node.op == "select":
         return is_flag(node.args[1]) and is_flag(node.args[2])
     passes_on = node.op in ("previous", "hold", "sample") or (

@@ -22,6 +22,7 @@ from lockstep._tracing.branches import (
 )
 from lockstep._tracing.graph import Node
 from lockstep._tracing.moments import Duration, Moment, traced_time
+from lockstep._tracing.reasoning import is_flag
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.values import Unavailable, Value, is_number, node_of
 
@@ -51,6 +52,7 @@ class Kept:
         self.examples: dict[Hashable, Any] = {}
         self.parts: dict[Hashable, list[Kept]] = {}
         self.states: dict[Hashable, Node] = {}
+        self.is_flag = True
         self.learn(initial)
 
     def learn(self, value: Any) -> bool:
@@ -60,6 +62,8 @@ class Kept:
         for case in cases_of(value):
             kind = _kind_of(case)
             self.examples.setdefault(kind, case)
+            if kind is float and self.is_flag and not is_flag(node_of(case)):
+                self.is_flag, is_new = False, True
             if isinstance(case, tuple):
                 if kind not in self.parts:
                     self.parts[kind] = [Kept(self.name, item) for item in case]
@@ -86,7 +90,7 @@ class Kept:
         initial = self._number(kind, self.initial)
         if initial.clock is not None:
             initial = graph.FALSE if initial.is_bool else graph.UNDEFINED
-        self.states[kind] = graph.state(initial, clock)
+        self.states[kind] = graph.state(initial, clock, is_flag=kind is float and self.is_flag)
         return Value(self.states[kind])
 
     def read(self, clock: Node = graph.CANDLES) -> Any:

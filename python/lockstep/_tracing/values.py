@@ -276,7 +276,7 @@ def plain(value: Value) -> Number:
     """A Python number for a constant, so that ordinary code can use it."""
     known = value.node.constant
     if known is None:
-        return Unavailable(value.node) if is_refused(value) else value
+        return Unavailable(value.node) if is_refused(value) and not isinstance(value, Unavailable) else value
     return bool(known) if value.node.is_bool else known
 
 
