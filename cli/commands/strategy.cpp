@@ -44,24 +44,27 @@ Json strategy_json(const StrategyModule& strategy) {
     }
   }
   const Millis timeframe = strategy.requirements.timeframe;
-  return {{"name", strategy.name},
-          {"about", strategy.about},
-          {"code_id", strategy.code_id},
-          {"timeframe", timeframe == 0 ? Json() : Json(format_duration(timeframe))},
-          {"params", params},
-          {"goes_short", strategy.goes_short},
-          {"simd", strategy.has_lanes},
-          {"tags", texts(strategy.tags)},
-          {"traces", texts(strategy.traces)},
-          {"other_pairs", texts(strategy.other_pairs)},
-          {"columns", texts(strategy.columns)}};
+  return {
+      {"name", strategy.name},
+      {"about", strategy.about},
+      {"code_id", strategy.code_id},
+      {"timeframe", timeframe == 0 ? Json() : Json(format_duration(timeframe))},
+      {"warmup", timeframe == 0 ? Json() : Json(StrategyChoice::of(strategy).warmup(timeframe))},
+      {"params", params},
+      {"goes_short", strategy.goes_short},
+      {"simd", strategy.has_lanes},
+      {"tags", texts(strategy.tags)},
+      {"traces", texts(strategy.traces)},
+      {"other_pairs", texts(strategy.other_pairs)},
+      {"columns", texts(strategy.columns)}};
 }
 
 std::string describe_strategy(const StrategyModule& strategy) {
   std::string text = fmt::format("{}\n", strategy.name);
   if (!strategy.about.empty()) text += fmt::format("  {}\n", strategy.about);
   if (const Millis timeframe = strategy.requirements.timeframe; timeframe != 0)
-    text += fmt::format("  For {} candles.\n", format_duration(timeframe));
+    text += fmt::format("  For {} candles, of which it needs {} to warm up.\n",
+                        format_duration(timeframe), StrategyChoice::of(strategy).warmup(timeframe));
   std::size_t width = 14;
   for (const Param& param : strategy.params)
     width = std::max(width, std::string_view(param.name).size());

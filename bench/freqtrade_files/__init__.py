@@ -1,0 +1,1 @@
+"""Holds Lockstep against freqtrade itself, on a folder of freqtrade strategies."""

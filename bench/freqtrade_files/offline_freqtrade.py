@@ -1,0 +1,73 @@
+"""Sets freqtrade up to run from a data folder, with no exchange."""
+
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+from freqtrade.enums import CandleType, RunMode
+from freqtrade.exchange import Exchange
+from freqtrade.resolvers import StrategyResolver
+from freqtrade.strategy.parameters import BaseParameter
+
+from .markets import QUOTE
+
+CASH, STAKE, FEE = 1_000_000, 100, 0.001
+
+
+def prepare(pairs: list[str]) -> None:
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+    # Steps so fine that rounding hardly matters, and no limits on orders.
+    markets = {
+        pair: {
+            "symbol": pair,
+            "base": pair.partition("/")[0],
+            "quote": pair.partition("/")[2],
+            "active": True,
+            "spot": True,
+            "precision": {"price": 1e-10, "amount": 1e-10},
+            "limits": {name: {"min": None, "max": None} for name in ("amount", "cost", "leverage")},
+        }
+        for pair in pairs
+    }
+
+    def reload_markets(exchange: Any, *_arguments: object, **_options: object) -> None:
+        exchange._markets = markets
+
+    Exchange.reload_markets = reload_markets
+    Exchange.validate_config = lambda *_arguments: None
+    # It refuses shorts on spot candles, though their signals can be compared all the same.
+    StrategyResolver._strategy_sanity_validations = lambda strategy: strategy
+
+    def with_space(parameter: Any, _owner: type, name: str) -> None:
+        """Earlier versions accepted a parameter that has none."""
+        prefix = name.partition("_")[0]
+        known = prefix in ("buy", "sell", "enter", "exit", "protection")
+        parameter.space = parameter.space or (prefix if known else "unnamed")
+
+    BaseParameter.__set_name__ = with_space
+
+
+def configuration(file: Path, name: str, pairs: list[str], data: Path, work: Path) -> dict[str, Any]:
+    return {
+        "runmode": RunMode.BACKTEST,
+        "dry_run": True,
+        "exchange": {"name": "binance", "pair_whitelist": pairs, "pair_blacklist": []},
+        "pairlists": [{"method": "StaticPairList"}],
+        "strategy": name,
+        "strategy_path": str(file.parent),
+        "user_data_dir": work,
+        "datadir": data,
+        "dataformat_ohlcv": "feather",
+        "candle_type_def": CandleType.SPOT,
+        "stake_currency": QUOTE,
+        "stake_amount": STAKE,
+        "tradable_balance_ratio": 1.0,
+        "dry_run_wallet": CASH,
+        "max_open_trades": len(pairs),
+        "fee": FEE,
+        "unfilledtimeout": {"entry": 10, "exit": 10},
+        "entry_pricing": {"price_side": "other"},
+        "exit_pricing": {"price_side": "other"},
+    }

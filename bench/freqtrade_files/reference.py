@@ -1,0 +1,126 @@
+"""Runs one strategy in freqtrade, and compares that with Lockstep's traces and trades.
+
+It is a process of its own, since a strategy is a stranger's code. Its argument is a JSON file with
+the job, and it writes its answer over that file.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..compare.offline import forbid_network
+
+SIGNALS = ["enter_long", "exit_long", "enter_short", "exit_short"]
+NOISE, DRAWS = 1e-11, 12
+
+
+def signals_of(strategy: Any, pair: str, frame: pd.DataFrame) -> pd.DataFrame:
+    analysed = strategy.ft_advise_signals(frame.copy(), {"pair": pair}).set_index("date")
+    given = analysed.reindex(columns=SIGNALS).fillna(0).astype(float)
+    return pd.DataFrame({name: given[name] == 1 if "enter" in name else given[name] != 0 for name in SIGNALS})
+
+
+def shaken(frame: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
+    result = frame.copy()
+    for name in frame.select_dtypes("float"):
+        column = frame[name]
+        if not column.dropna().mod(1).eq(0).all():
+            scale = column.abs().rolling(50, min_periods=1).max()
+            result[name] = column + NOISE * scale * random.standard_normal(len(frame))
+    return result
+
+
+def unsteady(strategy: Any, pair: str, candles: pd.DataFrame, expected: pd.DataFrame, differs: pd.DataFrame) -> pd.DataFrame:
+    """The differing signals that freqtrade itself changes when the numbers move by a rounding error."""
+    random = np.random.default_rng(1)
+    found = differs & False
+    for draw in range(DRAWS):
+        if found.equals(differs):
+            break
+        frame = strategy.advise_indicators(shaken(candles, random) if draw % 2 else candles.copy(), {"pair": pair})
+        again = signals_of(strategy, pair, shaken(frame, random))
+        found |= differs & (again != expected).loc[differs.index]
+    return found
+
+
+def compare_signals(job: dict[str, Any], strategy: Any, candles: dict[str, Any], analysed: dict[str, Any]) -> dict[str, Any]:
+    traces = pd.read_csv(job["traces"], usecols=["time", "pair", *SIGNALS])
+    traces["time"] = pd.to_datetime(traces["time"], utc=True)
+    counts: Counter[str] = Counter()
+    first = None
+    for pair, frame in analysed.items():
+        expected = signals_of(strategy, pair, frame)
+        ours = traces[traces["pair"] == pair].set_index("time")[SIGNALS] == 1
+        # Lockstep leaves out a last candle that the data does not complete.
+        rows = expected.index[job["warmup"] : -1]
+        differs = expected.loc[rows] != ours.reindex(rows, fill_value=False)
+        ties = unsteady(strategy, pair, candles[pair], expected, differs)
+        wrong = differs & ~ties
+        counts.update(candles=len(rows), signals=int(expected.loc[rows].sum().sum()))
+        counts.update(ties=int(ties.sum().sum()), wrong=int(wrong.sum().sum()))
+        if first is None and wrong.any().any():
+            time = wrong.any(axis=1).idxmax()
+            first = f"{wrong.loc[time].idxmax()} of {pair} at {time:%Y-%m-%d %H:%M}"
+    return {**counts, "first_wrong": first}
+
+
+def compare_trades(job: dict[str, Any], theirs: pd.DataFrame) -> dict[str, Any]:
+    ours = pd.read_csv(job["trades"])
+    exits = {
+        (trade.pair, pd.Timestamp(trade.entry_time)): (pd.Timestamp(trade.exit_time), trade.exit_reason)
+        for trade in ours.itertuples()
+    }
+    outcomes: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    for trade in theirs.itertuples():
+        time, reason = exits.get((trade.pair, trade.open_date), (None, None))
+        if time == trade.close_date:
+            outcome = "same"
+        elif time is None:
+            outcome = "entered elsewhere"
+        else:
+            outcome = f"{trade.exit_reason} there, {reason} {'later' if time > trade.close_date else 'earlier'} here"
+        outcomes[outcome] += 1
+        examples.setdefault(outcome, f"{trade.pair} {trade.open_date:%Y-%m-%d %H:%M}")
+    return {"trades": len(theirs), "same_trades": outcomes.pop("same", 0), "other_trades": outcomes, "examples": examples}
+
+
+def compare(job: dict[str, Any]) -> dict[str, Any]:
+    from freqtrade.data import history
+    from freqtrade.data.converter import trim_dataframes
+    from freqtrade.optimize.backtesting import Backtesting
+
+    from . import offline_freqtrade
+
+    offline_freqtrade.prepare([*job["pairs"], *job["others"]])
+    config = offline_freqtrade.configuration(Path(job["file"]), job["name"], job["pairs"], Path(job["data"]), Path(job["work"]))
+    backtester = Backtesting(config | job["settings"])
+    strategy = backtester.strategylist[0]
+    backtester._set_strategy(strategy)
+    candles, timerange = backtester.load_bt_data()
+    analysed = strategy.advise_all_indicators(candles)
+    answer = compare_signals(job, strategy, candles, analysed)
+    answer["moves_stop"] = bool(strategy.trailing_stop or strategy.use_custom_stoploss)
+    if not strategy.can_short:
+        first, last = history.get_timerange(trim_dataframes(analysed, timerange, backtester.required_startup))
+        answer |= compare_trades(job, backtester.backtest(analysed, first, last)["results"])
+    return answer
+
+
+def main() -> None:
+    forbid_network()
+    file = Path(sys.argv[1])
+    try:
+        answer = compare(json.loads(file.read_text()))
+    except Exception as error:
+        answer = {"failure": f"{type(error).__name__}: {error}".partition("\n")[0][:200]}
+    file.write_text(json.dumps(answer))
+
+
+if __name__ == "__main__":
+    main()
