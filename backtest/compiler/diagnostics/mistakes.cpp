@@ -103,6 +103,10 @@ void check_feeds(const ProbeOutput& output, const fs::path& main) {
   const Place second = call(1);
   std::string where = fmt::format("here and at {}", first.name());
   if (first.name() == second.name()) where = "both times by this line";
+  // An indicator that strategy.hpp does not include is watched only through those inside it.
+  if (!Place::in_users_file(files.at(1), std::stoul(lines[1]), main)) {
+    where = fmt::format("one of those in {}", fs::path(files[1]).filename().string());
+  }
   throw InputError(
       "{}", second.report(fmt::format(
                 "an indicator is fed twice on one candle, {}{}, and takes each call for a new "

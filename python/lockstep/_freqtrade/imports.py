@@ -108,7 +108,8 @@ class _Module(types.ModuleType):
     def __getattr__(self, name: str) -> Any:
         sources = _sources(self.__name__)
         if name == "__all__":
-            return [one for source in sources for one in dir(source) if not one.startswith("_")]
+            names = [one for source in sources for one in getattr(source, "__all__", dir(source))]
+            return [one for one in names if not one.startswith("_")]
         if name.startswith("__"):
             raise AttributeError(name)
         if name in _SUBMODULES.get(self.__name__, ()):

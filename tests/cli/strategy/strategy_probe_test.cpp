@@ -115,6 +115,12 @@ TEST_CASE("an indicator that is fed twice on one candle is refused at its line")
        {on_doubles, band_exit,
         "daily(candle);\nfor (const Candle& day : daily(candle)) most = day.high;", 17,
         "here and at my.hpp:16"}});
+
+  const Author author;
+  const std::string further = replaced(second_call.source(), "Rsi<Real> rsi", "Tema<Real> rsi");
+  author.folder.write("my.hpp",
+                      "#include \"strategy/indicators/smoothers/repeated.hpp\"\n" + further);
+  CHECK_THAT(author.refusal(backtest_of("my.hpp")), has("one of those in repeated.hpp"));
 }
 
 TEST_CASE("arguments or members in another order than params are refused by name") {

@@ -1,14 +1,13 @@
-"""The step from a frame's columns to values, and back."""
+"""What the stand-ins share: mostly the step from a frame's columns to values, and back."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
-from lockstep._freqtrade.series import Series
-
 from lockstep import ta
+from lockstep._freqtrade.frame import DataFrame
 from lockstep._freqtrade.libraries.gaps import filled
-from lockstep._tracing.values import Value
+from lockstep._freqtrade.series import Series
+from lockstep._tracing.values import Value, is_refused
 from lockstep.strategy import Candle
 
 
@@ -25,3 +24,14 @@ def frame_like(series: Series, columns: Mapping[Any, Value]) -> DataFrame:
 def true_range_from_first(candle: Candle) -> Value:
     """The true range, which for the first candle is its high minus its low."""
     return filled(ta.true_range(candle), candle.high - candle.low)
+
+
+def own_names(names: Mapping[str, Any]) -> list[str]:
+    """What `import *` may bring of a stand-in. Its own imports, such as `ta`, would hide the user's."""
+    homes = (names["__name__"], "functools", "lockstep._freqtrade.libraries.qtpylib")
+    return [
+        name
+        for name, value in names.items()
+        if not name.startswith("_")
+        and (is_refused(value) or getattr(value, "__module__", "") in homes)
+    ]

@@ -7,11 +7,10 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
-
 from lockstep import ta
+from lockstep._freqtrade.frame import DataFrame
 from lockstep._freqtrade.libraries import talib_abstract
-from lockstep._freqtrade.libraries.columns import frame_like
+from lockstep._freqtrade.libraries.columns import frame_like, own_names
 from lockstep._freqtrade.libraries.windows import Ewm, Rolling
 from lockstep._tracing import text
 from lockstep._tracing.values import Number, Unavailable, Value, is_defined, select
@@ -204,3 +203,6 @@ def supertrend(
     }
     settings = (length, _as_float(multiplier))
     return frame_like(close, {_named(name, *settings): one for name, one in columns.items()})
+
+
+__all__ = own_names(globals())

@@ -2,13 +2,17 @@
 
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
-from lockstep._freqtrade.series import Series
-
 from lockstep import ta
-from lockstep._freqtrade.libraries.columns import candle_of, frame_like, true_range_from_first
+from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.libraries.columns import (
+    candle_of,
+    frame_like,
+    own_names,
+    true_range_from_first,
+)
 from lockstep._freqtrade.libraries.gaps import finite
 from lockstep._freqtrade.libraries.windows import Ewm, Rolling
+from lockstep._freqtrade.series import Series
 from lockstep._tracing.values import Number, Unavailable, apply, is_number
 
 _HLC = ("high", "low", "close")
@@ -200,3 +204,6 @@ def zscore(bars: Any, window: Number = 20, stds: Number = 1, col: str = "close")
 def pvt(bars: Any) -> Any:
     flow = roc(bars["close"], 1) * bars["volume"]
     return flow.like(ta.cumulative_sum(flow.number()))
+
+
+__all__ = own_names(globals())

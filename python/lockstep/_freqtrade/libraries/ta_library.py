@@ -8,6 +8,7 @@ from typing import Any
 
 from lockstep import ta
 from lockstep._freqtrade.libraries import qtpylib
+from lockstep._freqtrade.libraries.columns import own_names
 from lockstep._freqtrade.libraries.gaps import filled
 from lockstep._freqtrade.libraries.windows import Ewm, Rolling
 from lockstep._freqtrade.notes import note
@@ -253,3 +254,6 @@ _add_functions(_rsi, "rsi")
 _add_functions(_stochrsi, "stochrsi stochrsi_k stochrsi_d")
 _add_functions(_stoch, "stoch stoch_signal")
 _add_functions(_roc, "roc")
+
+
+__all__ = own_names(globals())

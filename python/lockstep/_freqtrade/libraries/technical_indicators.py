@@ -5,7 +5,7 @@ from typing import Any
 
 from lockstep import ta
 from lockstep._freqtrade.libraries import qtpylib, talib_abstract
-from lockstep._freqtrade.libraries.columns import candle_of
+from lockstep._freqtrade.libraries.columns import candle_of, own_names
 from lockstep._freqtrade.libraries.gaps import defined_with, filled
 from lockstep._freqtrade.libraries.windows import Rolling
 from lockstep._tracing import branches
@@ -160,3 +160,6 @@ def supertrend(dataframe: Any, period: Number = 10, multiplier: Number = 3) -> t
     side = branches.merge((candle.close < level).node, "down", "up")
     like = dataframe["close"].like
     return like(level), like(branches.merge((level > 0).node, side, None))
+
+
+__all__ = own_names(globals())
