@@ -72,7 +72,7 @@ Pattern = Literal[
 ]
 
 
-def candle_pattern(candle: Candle, name: Pattern, penetration: "Number | None" = None) -> Value:
+def candle_pattern(candle: Candle, name: Pattern, penetration: Number | None = None) -> Value:
     """100 on the last candle of a bullish pattern, -100 for a bearish one, and otherwise 0.
 
     The stars, the abandoned baby, the dark cloud cover and the mat hold take a `penetration`, a

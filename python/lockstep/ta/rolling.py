@@ -20,24 +20,24 @@ class MomentsSoFar(NamedTuple):
     variance: Value
 
 
-def _least(period: Number, min_count: "Number | None") -> Number:
+def _least(period: Number, min_count: Number | None) -> Number:
     return period // 1 if min_count is None else min_count
 
 
-def rolling_sum(series: Number, period: Number, min_count: "Number | None" = None) -> Value:
+def rolling_sum(series: Number, period: Number, min_count: Number | None = None) -> Value:
     """The sum of the last `period` values. TA-Lib: SUM."""
     settings = [period, _least(period, min_count)]
     return indicator("statistics/rolling_sum.RollingSum", [series], settings)
 
 
-def rolling_mean(series: Number, period: Number, min_count: "Number | None" = None) -> Value:
+def rolling_mean(series: Number, period: Number, min_count: Number | None = None) -> Value:
     """The mean of the last `period` values."""
     settings = [period, _least(period, min_count)]
     return indicator("statistics/rolling_sum.RollingMean", [series], settings)
 
 
 def rolling_moments(
-    series: Number, period: Number, min_count: "Number | None" = None, *, sample: bool = False
+    series: Number, period: Number, min_count: Number | None = None, *, sample: bool = False
 ) -> Moments:
     """The mean of the last `period` values, and their population variance or the sample's."""
     found = indicator(
@@ -49,7 +49,7 @@ def rolling_moments(
     return lines(Moments, found)
 
 
-def rolling_max(series: Number, period: Number, min_count: "Number | None" = None) -> Value:
+def rolling_max(series: Number, period: Number, min_count: Number | None = None) -> Value:
     """The highest of the last `period` values."""
     settings = [period, _least(period, min_count)]
     return indicator(
@@ -57,7 +57,7 @@ def rolling_max(series: Number, period: Number, min_count: "Number | None" = Non
     )
 
 
-def rolling_min(series: Number, period: Number, min_count: "Number | None" = None) -> Value:
+def rolling_min(series: Number, period: Number, min_count: Number | None = None) -> Value:
     """The lowest of the last `period` values."""
     settings = [period, _least(period, min_count)]
     return indicator(
@@ -66,7 +66,7 @@ def rolling_min(series: Number, period: Number, min_count: "Number | None" = Non
 
 
 def rolling_quantile(
-    series: Number, period: Number, share: Number = 0.5, min_count: "Number | None" = None
+    series: Number, period: Number, share: Number = 0.5, min_count: Number | None = None
 ) -> Value:
     """A quantile of the last `period` values, by default their median. TA-Lib: MEDIAN."""
     settings = [period, share, _least(period, min_count)]

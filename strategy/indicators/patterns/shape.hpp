@@ -65,8 +65,6 @@ struct Shape {
 
   LOCKSTEP_FN Real mean_before(const Ring<Real, Real, 1>& sizes, int candles) const {
     Real sum = 0.0;
-    // Unrolled, a strategy with every pattern would take twice as long to compile.
-    LOCKSTEP_UNROLL(1)
     for (int back = candles; back > 0; --back) sum += sizes.at(age + back);
     return sum / static_cast<double>(candles);
   }

@@ -10,6 +10,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+from markets import hours
 from originals import original_columns
 from traces import SUITES, TOLERANCE, traced_columns
 
@@ -17,13 +18,14 @@ from traces import SUITES, TOLERANCE, traced_columns
 def read(file):
     """The candles are given new times, so that there is no gap for either side to fill."""
     frame = pd.read_csv(file)[["open", "high", "low", "close", "volume"]].astype(float)
-    frame.insert(0, "date", pd.date_range("2000-01-01", periods=len(frame), freq="1h", tz="UTC"))
+    frame.insert(0, "date", hours(len(frame)))
     return frame
 
 
 def errors(own, original):
     """Each row's difference, as a share of the column's mean size."""
-    size = np.abs(original[np.isfinite(original)]).mean() or 1
+    finite = original[np.isfinite(original)]
+    size = np.abs(finite).mean() if finite.any() else 1
     with np.errstate(invalid="ignore"):
         difference = np.nan_to_num(np.abs(own - original) / size, nan=np.inf, posinf=np.inf)
     return np.where((own == original) | (np.isnan(own) & np.isnan(original)), 0, difference)

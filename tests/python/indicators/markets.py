@@ -10,11 +10,15 @@ PATTERNS = Path(__file__).with_name("patterns.txt")
 ORDINARY = [[0, 14, -6, 8], [8, 14, -6, 0]] * 5
 
 
+def hours(count):
+    return pd.date_range("2000-01-01", periods=count, freq="1h", tz="UTC")
+
+
 def frame_of(rows):
     """Each row has a candle's prices in ticks, and its volume."""
     frame = pd.DataFrame(rows, columns=["open", "high", "low", "close", "volume"], dtype=float)
     frame.iloc[:, :4] = (frame.iloc[:, :4] + 6000) / 10_000
-    frame.insert(0, "date", pd.date_range("2024-01-01", periods=len(frame), freq="1h", tz="UTC"))
+    frame.insert(0, "date", hours(len(frame)))
     return frame
 
 
@@ -33,9 +37,16 @@ def coarse_market():
 
 
 def pattern_market():
-    """It has each result of each pattern at least once."""
+    """It has each pattern at least once."""
     rows = []
     for line in PATTERNS.read_text().splitlines():
         ticks = list(map(int, line.split()))
         rows += [*ORDINARY, *(ticks[at : at + 4] for at in range(0, len(ticks), 4))]
     return frame_of([[*row, 1] for row in rows])
+
+
+def market_for(suite):
+    if suite != "pattern":
+        return coarse_market()
+    both = pd.concat([pattern_market(), coarse_market()], ignore_index=True)
+    return both.assign(date=hours(len(both)))

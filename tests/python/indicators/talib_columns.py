@@ -154,7 +154,9 @@ COLUMNS |= {
     "arrays STOCH!": lambda f: ta.STOCH(f["high"], f["low"], f["close"], 9)[1],
     "arrays made Function": lambda f: ta.Function("ema", timeperiod=4)(f["open"]),
     "plain MACD": lambda f: talib.MACD(f["close"].values, 5, slowperiod=8)[2],
-    "plain ATR of late high": lambda f: talib.ATR(f["high"].shift(3) + 1, f["low"], f["close"]),
+    "plain ATR of late high": lambda f: talib.ATR(
+        f["high"] + 0 * f["high"].shift(3), f["low"], f["close"]
+    ),
     "gappy SMA!": lambda f: ta.SMA(gappy(f), 6),
     "gappy EMA": lambda f: ta.EMA(gappy(f), 6),
     "gappy RSI!": lambda f: ta.RSI(gappy(f), 6),

@@ -27,7 +27,7 @@ def true_range_from_first(candle: Candle) -> Value:
 
 
 def own_names(names: Mapping[str, Any]) -> list[str]:
-    """What `import *` may bring of a stand-in. Its own imports, such as `ta`, would hide the user's."""
+    """What `import *` may bring of a stand-in. Its own `ta`, say, would hide the user's."""
     homes = (names["__name__"], "functools", "lockstep._freqtrade.libraries.qtpylib")
     return [
         name

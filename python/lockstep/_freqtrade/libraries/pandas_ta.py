@@ -22,7 +22,7 @@ def _indicator(function: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(function)
 
     @functools.wraps(function)
-    def call(*args: Any, offset: "Number | None" = None, **kwargs: Any) -> Any:
+    def call(*args: Any, offset: Number | None = None, **kwargs: Any) -> Any:
         given = {name: value for name, value in kwargs.items() if value is not None}
         if given.get("talib") is True:
             del given["talib"]

@@ -56,26 +56,26 @@ def crossed_below(series1: Any, series2: Any) -> Any:
     return crossed(series1, series2, "below")
 
 
-def rolling_mean(series: Series, window: Number = 200, min_periods: "Number | None" = None) -> Any:
+def rolling_mean(series: Series, window: Number = 200, min_periods: Number | None = None) -> Any:
     if min_periods is None:
         return series.like(ta.sma(series.number(), window))
     return Rolling(series, window, min_periods).mean()
 
 
-def rolling_std(series: Series, window: Number = 200, min_periods: "Number | None" = None) -> Any:
+def rolling_std(series: Series, window: Number = 200, min_periods: Number | None = None) -> Any:
     return Rolling(series, window, min_periods).std()
 
 
-def rolling_min(series: Series, window: Number = 14, min_periods: "Number | None" = None) -> Any:
+def rolling_min(series: Series, window: Number = 14, min_periods: Number | None = None) -> Any:
     return Rolling(series, window, min_periods).min()
 
 
-def rolling_max(series: Series, window: Number = 14, min_periods: "Number | None" = None) -> Any:
+def rolling_max(series: Series, window: Number = 14, min_periods: Number | None = None) -> Any:
     return Rolling(series, window, min_periods).max()
 
 
 def rolling_weighted_mean(
-    series: Series, window: Number = 200, min_periods: "Number | None" = None
+    series: Series, window: Number = 200, min_periods: Number | None = None
 ) -> Any:
     """It is exponential, in spite of its name."""
     return Ewm(
@@ -84,7 +84,7 @@ def rolling_weighted_mean(
 
 
 def hull_moving_average(
-    series: Series, window: Number = 200, min_periods: "Number | None" = None
+    series: Series, window: Number = 200, min_periods: Number | None = None
 ) -> Any:
     least = window if min_periods is None else min_periods
     ahead = 2 * wma(series, window / 2, least) - wma(series, window, least)
@@ -95,7 +95,7 @@ sma, wma, hma = rolling_mean, rolling_weighted_mean, hull_moving_average
 
 
 def zlma(
-    series: Any, window: Number = 20, min_periods: "Number | None" = None, kind: str = "ema"
+    series: Any, window: Number = 20, min_periods: Number | None = None, kind: str = "ema"
 ) -> Any:
     lag = (window - 1) // 2
     average = {"ewm": wma, "ema": wma, "hma": hma}.get(kind, sma)
@@ -104,15 +104,15 @@ def zlma(
     )
 
 
-def zlema(series: Series, window: Number, min_periods: "Number | None" = None) -> Any:
+def zlema(series: Series, window: Number, min_periods: Number | None = None) -> Any:
     return zlma(series, window, min_periods, "ema")
 
 
-def zlhma(series: Series, window: Number, min_periods: "Number | None" = None) -> Any:
+def zlhma(series: Series, window: Number, min_periods: Number | None = None) -> Any:
     return zlma(series, window, min_periods, "hma")
 
 
-def zlsma(series: Series, window: Number, min_periods: "Number | None" = None) -> Any:
+def zlsma(series: Series, window: Number, min_periods: Number | None = None) -> Any:
     return zlma(series, window, min_periods, "sma")
 
 
@@ -173,7 +173,7 @@ def stoch(
     return DataFrame({"slow_k": slow, "slow_d": Rolling(slow, d).mean()})
 
 
-def rolling_vwap(bars: Any, window: Number = 200, min_periods: "Number | None" = None) -> Any:
+def rolling_vwap(bars: Any, window: Number = 200, min_periods: Number | None = None) -> Any:
     money = Rolling(bars["volume"] * typical_price(bars), window, min_periods).sum()
     price = money / Rolling(bars["volume"], window, min_periods).sum()
     return price.like(ta.last_defined(finite(price.number())))

@@ -45,7 +45,7 @@ def _as_class(lines_of: Callable[..., Lines]) -> Callable[..., Any]:
 def _add_functions(
     lines_of: Callable[..., Lines], names: str, without: str = "", **defaults: Number
 ) -> None:
-    """Gives lines as functions, which may lack some settings of the class or have other defaults."""
+    """Gives lines as functions, which may lack settings of the class or have other defaults."""
     kept = [
         one
         for name, one in inspect.signature(lines_of).parameters.items()
@@ -97,7 +97,7 @@ def _ichimoku(
     visual: bool = False,
     fillna: bool = False,
 ) -> Lines:
-    def middle(window: Number, least: "Number | None" = None) -> Any:
+    def middle(window: Number, least: Number | None = None) -> Any:
         return 0.5 * (Rolling(high, window, least).max() + Rolling(low, window, least).min())
 
     shifted = Unavailable(

@@ -4,10 +4,12 @@ import functools
 import math
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from lockstep import ta
 from lockstep._freqtrade.libraries.gaps import defined_with, finite
+from lockstep._freqtrade.rows import looks_ahead
+from lockstep._freqtrade.series import Series
 from lockstep._tracing.interpreter import call
 from lockstep._tracing.values import (
     Number,
@@ -15,13 +17,9 @@ from lockstep._tracing.values import (
     Value,
     apply,
     is_defined,
-    is_number,
     node_of,
     select,
 )
-
-if TYPE_CHECKING:
-    from lockstep._freqtrade.series import Series
 
 # apply() hands its function every value of the window, each of which costs a variable.
 LONGEST_APPLIED = 64
@@ -41,19 +39,24 @@ class _Windows:
     aggregate = agg
 
 
-class _Centred(Unavailable):
+class _Centred(Series):
     """The result of a centred window. It looks ahead, unless it is shifted by its later half."""
 
-    def __init__(self, trailing: "Series", later: Number) -> None:
-        super().__init__("rolling(center=True) looks ahead, at the later half of its window")
-        self._trailing, self._later = trailing, later
+    _trailing: Value
+    _later: Number
 
-    def shift(self, periods: Number = 1) -> Any:
+    @staticmethod
+    def of(series: Series, trailing: Value, later: Number) -> Series:
+        made = _Centred.on(series.rows, looks_ahead("rolling(center=True)"), series.name)
+        made._trailing, made._later = trailing, later
+        return made
+
+    def shift(self, periods: Any = 1, fill_value: Any = None) -> Series:
         if not periods >= self._later:
             return self
-        value = self._trailing.number()
-        has_row = ta.lag(select(is_defined(value), 1, 2), periods)
-        return self._trailing.like(defined_with(value[periods - self._later], has_row))
+        has_row = is_defined(self.like(0).number()[periods])
+        filling = math.nan if fill_value is None else fill_value
+        return self.like(select(has_row, self._trailing[periods - self._later], filling))
 
 
 class _Latest(list[Value]):
@@ -97,20 +100,21 @@ class _Latest(list[Value]):
 class Rolling(_Windows):
     def __init__(
         self,
-        series: "Series",
-        window: Any,
-        min_periods: "Number | None" = None,
+        series: Series,
+        window: Number,
+        min_periods: Number | None = None,
         center: bool = False,
     ) -> None:
         self._series, self._value, self._center = series, series.number(), center
-        by_time = Unavailable("rolling() takes a number of candles, and not a length of time")
-        self._window: Number = window if is_number(window) else by_time
+        self._window = window
         self._least = self._window if min_periods is None else min_periods
         self._needs_all = node_of(self._least) is node_of(self._window)
 
     def _result(self, value: Value, of_nothing: float = math.nan) -> Any:
-        result = self._series.like(select(self._window >= 1, value, of_nothing))
-        return _Centred(result, (self._window - 1) // 2) if self._center else result
+        value = select(self._window >= 1, value, of_nothing)
+        if self._center:
+            return _Centred.of(self._series, value, (self._window - 1) // 2)
+        return self._series.like(value)
 
     def count(self) -> Any:
         flags = is_defined(self._value)
@@ -152,16 +156,16 @@ class Rolling(_Windows):
     def median(self) -> Any:
         return self.quantile(0.5)
 
-    def _with(self, other: "Series") -> ta.Comovement:
+    def _with(self, other: Series) -> ta.Comovement:
         if not self._needs_all:
             lacking = Unavailable("corr() and cov() of a window do not support min_periods")
             return ta.Comovement(lacking, lacking, lacking)
         return ta.correlation(self._value, other.number(), self._window)
 
-    def cov(self, other: "Series", *, ddof: int = 1) -> Any:
+    def cov(self, other: Series, *, ddof: int = 1) -> Any:
         return self._result(self._with(other).covariance * self._window / (self._window - ddof))
 
-    def corr(self, other: "Series") -> Any:
+    def corr(self, other: Series) -> Any:
         spreads = ta.variance(self._value, self._window) * ta.variance(other.number(), self._window)
         return self._result(select(spreads > 0, self._with(other).correlation, math.nan))
 
@@ -188,12 +192,12 @@ class Rolling(_Windows):
 class Ewm(_Windows):
     def __init__(
         self,
-        series: "Series",
-        com: "Number | None" = None,
-        span: "Number | None" = None,
-        halflife: "Number | None" = None,
-        alpha: "Number | None" = None,
-        min_periods: "Number | None" = 0,
+        series: Series,
+        com: Number | None = None,
+        span: Number | None = None,
+        halflife: Number | None = None,
+        alpha: Number | None = None,
+        min_periods: Number | None = 0,
         adjust: bool = True,
     ) -> None:
         # pandas goes by way of the centre of mass, which rounds alpha in its own way.
@@ -209,46 +213,46 @@ class Ewm(_Windows):
         self._series, self._alpha, self._adjust = series, 1 / (1 + centres[0]), bool(adjust)
         self._least = 0 if min_periods is None else min_periods // 1
 
-    def mean(self) -> "Series":
+    def mean(self) -> Series:
         mean = ta.ewm(self._series.number(), self._alpha, self._least, adjust=self._adjust)
         return self._series.like(mean)
 
 
 class Expanding(_Windows):
-    def __init__(self, series: "Series", min_periods: Number = 1) -> None:
+    def __init__(self, series: Series, min_periods: Number = 1) -> None:
         self._series, self._least = series, min_periods
         self._value = finite(series.number())
         self._all = ta.expanding(self._value)
 
-    def _result(self, value: Value) -> "Series":
+    def _result(self, value: Value) -> Series:
         return self._series.like(select(self._all.size >= self._least, value, math.nan))
 
-    def count(self) -> "Series":
+    def count(self) -> Series:
         return Expanding(self._series.like(is_defined(self._series.number())), self._least).sum()
 
-    def sum(self) -> "Series":
+    def sum(self) -> Series:
         return self._result(ta.cumulative_sum(select(is_defined(self._value), self._value, 0)))
 
-    def mean(self) -> "Series":
+    def mean(self) -> Series:
         return self._result(self._all.mean)
 
-    def max(self) -> "Series":
+    def max(self) -> Series:
         return self._result(ta.last_defined(ta.cumulative_max(self._value)))
 
-    def min(self) -> "Series":
+    def min(self) -> Series:
         return self._result(ta.last_defined(ta.cumulative_min(self._value)))
 
-    def var(self, ddof: int = 1) -> "Series":
+    def var(self, ddof: int = 1) -> Series:
         size = self._all.size
         return self._result(
             select(size > ddof, self._all.variance * size / (size - ddof), math.nan)
         )
 
-    def std(self, ddof: int = 1) -> "Series":
+    def std(self, ddof: int = 1) -> Series:
         return self._result(apply("sqrt", self.var(ddof).number()))
 
 
-def cumulative(series: "Series", kind: Literal["sum", "max", "min", "prod"]) -> "Series":
+def cumulative(series: Series, kind: Literal["sum", "max", "min", "prod"]) -> Series:
     folds = {
         "sum": ta.cumulative_sum,
         "max": ta.cumulative_max,
