@@ -80,8 +80,9 @@ void Dimension::take_declared_range() {
   if (param_.whole || search.decimals < 0) return;
   const double scale = to_the_power(10.0, search.decimals);
   // An end such as 0.07 is a hair off its multiple of the step, and must still count as on it.
+  // Adding 0 turns -0 into 0.
   constexpr double hair = 1e-6;
-  const Interval on_steps{std::ceil(search.low * scale - hair) / scale,
+  const Interval on_steps{0.0 + std::ceil(search.low * scale - hair) / scale,
                           std::floor(search.high * scale + hair) / scale};
   if (on_steps.width() < 0) return;
   range_ = {std::max(on_steps.low, search.low), std::min(on_steps.high, search.high)};

@@ -75,9 +75,11 @@ StrategyPath with_overrides(StrategyPath strategy, ConfigFile& config) {
     config.use("unfilledtimeout");
     add_override(strategy, "unfilledtimeout", timeout);
   }
-  if (const Json slots = config.find("max_open_trades");
-      !slots.is_null() && source.may_use("max_open_trades"))
-    add_override(strategy, "max_open_trades", slots);
+  // These belong to the account, and matter to a strategy only if it reads them.
+  for (const char* key : {"max_open_trades", "stake_amount", "dry_run_wallet"}) {
+    if (const Json value = config.find(key); !value.is_null() && source.may_use(key))
+      add_override(strategy, key, value);
+  }
   for (const char* key : {"max_open_trades", "stake_amount", "stake_currency"})
     config.set_default(key, source.constant(key));
   return strategy;

@@ -123,6 +123,31 @@ TEST_CASE("groups choose what is searched, as freqtrade's spaces do") {
           std::stod(row.at("trailing_stop_positive")));
 }
 
+TEST_CASE("a search of hundreds of parameters maps the two that matter") {
+  const DeclaredRuns runs;
+  std::string params;
+  std::string arguments;
+  for (int index = 0; index < 300; ++index) {
+    params += "int_param(\"p" + std::to_string(index) + "\", 5, 1, 9),";
+    arguments += index == 0 ? "double" : ", double";
+  }
+  const std::string file = runs.folder.write("many.hpp", R"(#include "strategy/strategy.hpp"
+using namespace lockstep;
+struct Many {
+  static constexpr const char* name = "many";
+  static constexpr std::array params{)" + params + "};\n  Many(" + arguments + R"() {}
+  double warmup() const { return 0; }
+  void on_candle(const Candle&, const Position<double>&, Orders<double>& orders) { orders.enter_long(true); }
+};
+LOCKSTEP_STRATEGY(Many);
+)");
+  const std::string report = runs.folder / "report.html";
+  const Json result = run_for_json({"optimize", "--strategy", file, "--data", runs.data, "--to", "2024-01-05", "--objective", "p70 + p200",
+                                    "--trials", "256", "--report", report});
+  CHECK(result["settings"]["space"].size() == 300);
+  CHECK_THAT(read_file(report), has("by p70 and p200"));
+}
+
 TEST_CASE("a winner is written as freqtrade's parameter file") {
   const DeclaredRuns runs;
   const std::string file = runs.folder.write(
