@@ -12,9 +12,13 @@ void check_timeframe(const StrategyModule& strategy, Millis timeframe) {
   const CandleRequirements& needs = strategy.requirements;
   if (needs.timeframe == 0 || needs.timeframe == timeframe) return;
   if (needs.takes_finer_candles && needs.timeframe % timeframe == 0) return;
+  const std::string given = format_duration(timeframe);
+  const std::string other_ways =
+      ", give a length that divides its own, or name a freqtrade strategy as FILE.py:timeframe=" +
+      given;
   throw InputError("{} is written for {} candles, and cannot run on {} ones; leave this out{}",
-                   strategy.name, format_duration(needs.timeframe), format_duration(timeframe),
-                   needs.takes_finer_candles ? ", or give a length that divides its own" : "");
+                   strategy.name, format_duration(needs.timeframe), given,
+                   needs.takes_finer_candles ? other_ways : "");
 }
 
 void check_quote(const StrategyModule& strategy, std::span<const std::string> pairs) {

@@ -135,15 +135,17 @@ TEST_CASE("a search of hundreds of parameters maps the two that matter") {
 using namespace lockstep;
 struct Many {
   static constexpr const char* name = "many";
-  static constexpr std::array params{)" + params + "};\n  Many(" + arguments + R"() {}
+  static constexpr std::array params{)" + params + "};\n  Many(" +
+                                                             arguments + R"() {}
   double warmup() const { return 0; }
   void on_candle(const Candle&, const Position<double>&, Orders<double>& orders) { orders.enter_long(true); }
 };
 LOCKSTEP_STRATEGY(Many);
 )");
   const std::string report = runs.folder / "report.html";
-  const Json result = run_for_json({"optimize", "--strategy", file, "--data", runs.data, "--to", "2024-01-05", "--objective", "p70 + p200",
-                                    "--trials", "256", "--report", report});
+  const Json result =
+      run_for_json({"optimize", "--strategy", file, "--data", runs.data, "--to", "2024-01-05",
+                    "--objective", "p70 + p200", "--trials", "256", "--report", report});
   CHECK(result["settings"]["space"].size() == 300);
   CHECK_THAT(read_file(report), has("by p70 and p200"));
 }
