@@ -67,6 +67,10 @@ fs::path keep_in_cache(const fs::path& name, std::string_view bytes) {
   return file;
 }
 
+fs::path keep_traced(const std::string& name, std::string_view header) {
+  return keep_in_cache(fs::path("classes") / hash_of_text(header) / (name + ".traced"), header);
+}
+
 Builder::Builder(const StrategyPath& given) : given_(given.file) {
   const fs::path main = canonical(absolute(given_).parent_path()) / given_.filename();
   source_ = {.main = main, .selection = given.selection};

@@ -53,6 +53,9 @@ class Builder {
   Source source_;
 };
 
+/// Keeps the header that the Python package has made of a class, and returns a path to load it by.
+std::filesystem::path keep_traced(const std::string& name, std::string_view header);
+
 /// Writes a file into the cache, and returns its path. `name` may be absolute if it is in the
 /// cache.
 std::filesystem::path keep_in_cache(const std::filesystem::path& name, std::string_view bytes);

@@ -27,8 +27,8 @@ fs::path& chosen_python() {
 }
 
 fs::path find_python() {
-  if (!chosen_python().empty()) return chosen_python();
   const std::string named = environment_variable("LOCKSTEP_PYTHON");
+  if (named.empty() && !chosen_python().empty()) return chosen_python();
   if (const auto program = find_program(named.empty() ? "python3" : named)) return *program;
   throw InputError(
       "{}; install Python 3.11 or newer, or run lockstep strategy build on a machine that has it, "

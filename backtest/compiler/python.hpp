@@ -30,7 +30,7 @@ struct Translation {
 Translation translate(const std::filesystem::path& given, const std::filesystem::path& main,
                       const std::string& selection);
 
-/// Makes translate() run this interpreter, and not the one that LOCKSTEP_PYTHON or PATH gives.
+/// Makes translate() run this interpreter, and not the one on PATH, unless LOCKSTEP_PYTHON is set.
 void use_python(std::filesystem::path interpreter);
 
 EmbeddedFiles python_files();

@@ -12,7 +12,9 @@ from typing import TypeVar
 import numpy as np
 
 from lockstep import _native
+from lockstep._classes import path_of_class
 from lockstep._options import Params, Path, StrategyLike, Value, Values
+from lockstep.strategy import Strategy
 
 _Result = TypeVar("_Result")
 
@@ -63,6 +65,13 @@ def axes_of(values: Mapping[str, Values | None]) -> list[str]:
 
 
 def strategy_options(strategy: StrategyLike, params: Params | Path | None) -> dict[str, object]:
+    if isinstance(strategy, Strategy):
+        raise InputError(f"give the class {type(strategy).__name__} itself, without ()")
+    if isinstance(strategy, type):
+        try:
+            strategy = path_of_class(strategy)
+        except ValueError as error:
+            raise InputError(str(error)) from None
     if isinstance(params, str | os.PathLike):
         return {"strategy": strategy, "params": params}
     return {"strategy": strategy, "set": assignments(params)}

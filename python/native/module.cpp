@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "backtest/api.hpp"
+#include "backtest/compiler/builder.hpp"
 #include "backtest/param_value.hpp"
 #include "backtest/report/csv.hpp"
 #include "backtest/report/output.hpp"
@@ -202,6 +203,12 @@ nb::dict keywords_of() {
   Request request;
   OptionTable table;
   add_options(table, request);
+  module.def("keep_traced", [](const std::string& name, const std::string& header) {
+    const std::string file = keep_traced(name, header).string();
+    return nb::bytes(file.data(), file.size());
+  });
+  const nb::object python = nb::module_::import_("sys").attr("executable");
+  if (nb::isinstance<nb::str>(python)) use_python(nb::cast<std::string>(python));
   nb::dict keywords;
   for (const Option& option : table.options()) {
     keywords[text_of(keyword_for(option.name))] =

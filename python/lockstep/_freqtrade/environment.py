@@ -148,7 +148,7 @@ class DataProvider:
             return Unavailable(f"candles of the type {candle_type} are not supported")
         length = candles.millis_of(timeframe) if timeframe else self.timeframe
         if length % self.timeframe:
-            raise Refusal(f"{timeframe} candles cannot be made of the strategy's own, which are not a part of them")
+            return Unavailable(f"informative candles are built from the strategy's own, so {timeframe} must be a multiple of its timeframe")
         if pair is not self.pair and not isinstance(pair, str):
             return Unavailable("another pair's name must be fixed text")
         source = candles.traded() if pair is self.pair else candles.of_other_pair(pair)

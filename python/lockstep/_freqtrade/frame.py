@@ -107,7 +107,7 @@ class DataFrame:
         touch(self._cells)
         self._cells.clear()
         self._cells.update(columns)
-        return None
+        return self
 
     def _cell(self, name: Any) -> Any:
         if name in vars(self).get("_repeated", ()):
@@ -324,7 +324,7 @@ class DataFrame:
         before = self.copy()
         return row_loops.RowLoop(self.rows, 0, lambda row: (row, Row(before, row)))
 
-    def itertuples(self, index: bool = True) -> row_loops.RowLoop:
+    def itertuples(self, index: bool = True, name: str = "") -> row_loops.RowLoop:
         before = self.copy()
         return row_loops.RowLoop(self.rows, 0, lambda row: Row(before, row))
 

@@ -1,5 +1,6 @@
 """freqtrade's parameter classes, and how they become Lockstep's parameters."""
 
+import abc
 import dataclasses
 import json
 import numbers
@@ -13,7 +14,7 @@ from lockstep._tracing.refusal import Place, Refusal, here
 SPACES_BY_PREFIX = ("buy", "sell", "enter", "exit", "protection")
 
 
-class BaseParameter:
+class BaseParameter(abc.ABC):
     def __init__(
         self, *, default: Any = None, space: Any = None, optimize: bool = True, load: bool = True, **_: Any
     ) -> None:
@@ -28,8 +29,9 @@ class BaseParameter:
     def loaded(self, value: Any) -> Any:
         return value
 
+    @abc.abstractmethod
     def declaration(self) -> Declaration:
-        raise NotImplementedError
+        """The parameter with its present value as the default."""
 
     def _declared(self, **fields: Any) -> Declaration:
         declared = Declaration(self.value, group=self.space or "", place=self.place, **fields)

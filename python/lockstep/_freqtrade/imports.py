@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from lockstep._freqtrade.frame import DataFrame
+from lockstep._tracing.branches import Either
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Unavailable
+from lockstep._tracing.values import Unavailable, Value
 
 # From a module's name to its stand-ins in libraries/. A module that is not listed has those of the
 # nearest package above it.
@@ -86,7 +87,8 @@ class Missing:
         raise Refusal(self._reason())
 
     def __eq__(self, other: object) -> Any:
-        return Unavailable(self._reason())
+        is_data = isinstance(other, str | int | float | Value | Either)
+        return Unavailable(self._reason()) if is_data else other is self
 
     __ne__ = __eq__
     __hash__ = object.__hash__

@@ -108,8 +108,8 @@ def common_rows(all_rows: Iterable[Rows]) -> Rows | Unavailable:
     first, *others = all_rows
     if any(other.clock is not first.clock for other in others):
         return Unavailable(
-            "this pairs the rows of two timeframes by their numbers, which looks ahead; use "
-            "merge_informative_pair"
+            "this pairs the rows of two timeframes by their numbers and not by their times, so it "
+            "may look ahead; use merge_informative_pair"
         )
     for other in others:
         if (other.tail, other.skipped) != (first.tail, first.skipped):

@@ -92,14 +92,14 @@ class Series:
         result = elementwise(function, self, *others)
         return result if isinstance(result, Series) else self.like(result)
 
-    def _changed(self, result: "Series", inplace: bool) -> "Series | None":
+    def _changed(self, result: "Series", inplace: bool) -> "Series":
         if not inplace:
             return result
         if "_is_column" in vars(self):
             note("changes a copy of a column, so as in pandas 3 the dataframe stays as it was")
         touch(vars(self))
         self._cell = result._cell
-        return None
+        return self
 
     def _identity(self) -> Hashable:
         return self.rows, identity_of(self._cell), id(self) if is_number(self._cell) and not isinstance(self._cell, Value) else 0
@@ -119,6 +119,11 @@ class Series:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("rows", "name"):
             raise AttributeError(name)
+        if name in ("crossed", "crossed_above", "crossed_below"):
+            # Importing qtpylib adds these to pandas.
+            from lockstep._freqtrade.libraries import qtpylib
+
+            return functools.partial(getattr(qtpylib, name), self)
         return Unavailable(f"Series.{name} is not supported")
 
     def __bool__(self) -> NoReturn:

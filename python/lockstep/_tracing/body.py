@@ -4,7 +4,9 @@ What no parameter and no position touches is a plain double, which all SIMD lane
 depends on parameters alone is computed once, by the constructor.
 """
 
+import functools
 import math
+from collections.abc import Iterable
 
 from lockstep._tracing import candles, graph
 from lockstep._tracing.graph import Node
@@ -96,6 +98,8 @@ class Body:
                 return f"static_cast<Millis>({args[0]})"
             case "member":
                 return f"{args[0]}.{node.detail}"
+            case "method":
+                return f"{self._member(node.args[0])}.{node.detail}()"
             case "carry":
                 return f"{self._member(node)} = " + str(node.detail.format(*args, before=self._member(node)))
             case "state" | "previous":
@@ -148,24 +152,21 @@ class Body:
 
     def _warmup(self) -> list[str]:
         """Adds up, along each path of the graph, the milliseconds that each step looks back."""
-        lines: dict[str, str] = {}
-        history: dict[Node, str | None] = {}
+        lines: dict[str, int] = {}
+        history: dict[Node, frozenset[int]] = {}
 
-        def named(expression: str) -> str:
-            return lines.setdefault(expression, f"w{len(lines)}")
+        def named(expression: str) -> int:
+            return lines.setdefault(expression, len(lines))
 
-        def longest(names: list[str | None]) -> str | None:
-            found = None
-            for name in dict.fromkeys(filter(None, names)):
-                found = name if found is None else named(f"greater({found}, {name})")
-            return found
+        def longest(sums: Iterable[int]) -> int:
+            return functools.reduce(lambda a, b: named(f"greater(w{a}, w{b})"), sorted(sums) or [named("Real(0.0)")])
 
         def length(clock: Node | None) -> str:
             return literal(clock.detail.length) if clock and clock.op == "resample" else "step"
 
         for node in self._nodes:
             behind = [*node.args, *([node.clock] if node.op == "field" and node.clock else [])]
-            before = longest([history[arg] for arg in behind])
+            before = frozenset[int]().union(*(history[arg] for arg in behind))
             own = None
             if node.op == "previous":
                 own = length(node.clock)
@@ -173,9 +174,9 @@ class Body:
                 own = f"(2.0 * {length(node)} - {length(node.clock)})"
             elif node.op == "indicator" and not node.detail.uses_position:
                 own = f"earlier_inputs({self._member(node)}) * {length(node.clock)}"
-            history[node] = named(f"{before or 'Real(0.0)'} + {own}") if own else before
+            history[node] = frozenset([named(f"w{longest(before)} + {own}")]) if own else before
         least = named(f"Real({literal(self._program.least_history)})")
-        total = longest([least, *history.values()])
+        total = longest({least}.union(*history.values()))
         return [
             "template <class Indicator>",
             "LOCKSTEP_FN static Real earlier_inputs([[maybe_unused]] const Indicator& indicator) {",
@@ -184,8 +185,8 @@ class Body:
             "}",
             "LOCKSTEP_FN Real warmup() const {",
             "  const auto step = static_cast<double>(timeframe);",
-            *(f"  const Real {name} = {expression};" for expression, name in lines.items()),
-            f"  return 1.0 - round_down(-{total} / step);",
+            *(f"  const Real w{name} = {expression};" for expression, name in lines.items()),
+            f"  return 1.0 - round_down(-w{total} / step);",
             "}",
         ]
 

@@ -83,6 +83,11 @@ def lines(kind: type[_Lines], result: Value) -> _Lines:
     )
 
 
+def asked_of(result: Value, method: str) -> Value:
+    """What another method of an indicator says, just after the call that gave `result`."""
+    return Value(graph.clocked("method", [result.node], method))
+
+
 def as_millis(time: Value) -> Value:
     """For an indicator's input of the type Millis."""
     return Value(graph.clocked("millis", [time.node]))

@@ -4,6 +4,7 @@ import collections
 import functools
 import itertools
 import operator
+import types
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -27,7 +28,7 @@ from lockstep._tracing.branches import (
 from lockstep._tracing.graph import Node
 from lockstep._tracing.keys import for_each_value, lookup
 from lockstep._tracing.reasoning import possible_values
-from lockstep._tracing.refusal import Refusal, cursor
+from lockstep._tracing.refusal import Refusal, cursor, is_users_file
 from lockstep._tracing.text import Text, concatenate, is_text, with_holes
 from lockstep._tracing.values import Value, is_refused, node_of, plain, truth_of_number
 
@@ -178,12 +179,17 @@ def set_item(container: Any, key: Any, value: Any) -> None:
 def call_natively(function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
     """Calls what cannot be interpreted, with plain arguments as far as possible."""
     owner = getattr(function, "__self__", None)
+    is_users_method = (
+        isinstance(function, types.MethodType)
+        and is_users_file(function.__code__.co_filename)
+        and isinstance(getattr(owner, "__dict__", None), dict)
+    )
 
     def once(*values: Any) -> Any:
         def run() -> Any:
             if isinstance(owner, CONTAINERS):
                 touch(owner)
-            elif isinstance(getattr(owner, "__dict__", None), dict) and not callable(owner):
+            elif is_users_method:
                 touch(vars(owner))
             given = [present_items(value) for value in values]
             return function(*given[: len(args)], **dict(zip(kwargs, given[len(args) :], strict=True)))

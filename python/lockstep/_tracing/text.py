@@ -6,12 +6,14 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from lockstep._tracing import graph, values
-from lockstep._tracing.branches import Either, cases_of, distribute, map_cases
+from lockstep._tracing.branches import Either, cases_of, distribute, identity_of, map_cases
 from lockstep._tracing.graph import Node
 from lockstep._tracing.values import Unavailable, Value, hole_for
 
 # Tags that are joined from many parts would double in number with each part.
 MOST_TEXTS = 256
+# Nor can each of many exit tags be joined with each of many entry tags.
+MOST_INSERTED = 16
 ELLIPSIS = "…"
 
 
@@ -102,6 +104,8 @@ def _joined(left: Any, right: Any) -> Any:
 def concatenate(left: Any, right: Any) -> Any:
     """Joins two texts, of which each may be one of several."""
     several = len(cases_of(left))
+    if len(cases_of(right)) > MOST_INSERTED and right._condition.clock is not None and identity_of(left) != identity_of(""):
+        right = Text([_CUT])
     if several > 1 and several * max(len(cases_of(right)), 2) > MOST_TEXTS:
         return map_cases(left, lambda case: _joined(case, Text([_CUT])) if case else right)
     return distribute(_joined, left, right)

@@ -71,6 +71,7 @@ from lockstep.ta.statistics import (
     lowest,
     regression,
     std_dev,
+    mean_and_variance,
     variance,
 )
 from lockstep.ta.trend import (
@@ -214,6 +215,7 @@ __all__ = [
     "true_range",
     "ultimate",
     "until_gap",
+    "mean_and_variance",
     "variance",
     "vidya",
     "vwap",

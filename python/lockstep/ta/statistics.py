@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lockstep._tracing.indicators import indicator, lines
+from lockstep._tracing.indicators import asked_of, indicator, lines
 from lockstep._tracing.values import Number, Value
 
 
@@ -42,6 +42,12 @@ def lowest(series: Number, period: Number = 30) -> Value:
 def variance(series: Number, period: Number = 5, *, sample: bool = False) -> Value:
     """The population variance, or the sample's. TA-Lib: VAR."""
     return indicator("variance.Variance", [series], [period], options=_normalise(sample))
+
+
+def mean_and_variance(series: Number, period: Number = 5, *, sample: bool = False) -> tuple[Value, Value]:
+    """The mean and the variance, for the price of the variance alone."""
+    spread = variance(series, period, sample=sample)
+    return asked_of(spread, "mean"), spread
 
 
 def std_dev(series: Number, period: Number = 5, *, sample: bool = False) -> Value:
