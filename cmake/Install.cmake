@@ -34,9 +34,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Backtests, optimises, paper trades and tra
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION misc)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# g++ compiles users' strategies, and procps has the `kill` of a reload.
+# python3 and g++ compile users' strategies, and procps has the `kill` of a reload.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "ca-certificates, g++, libsystemd0, procps, systemd | systemd-sysusers, systemd | systemd-tmpfiles, tzdata")
+    "ca-certificates, g++, libsystemd0, procps, python3 (>= 3.11), systemd | systemd-sysusers, systemd | systemd-tmpfiles, tzdata")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/systemd/debian/postinst
                                        ${PROJECT_SOURCE_DIR}/systemd/debian/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

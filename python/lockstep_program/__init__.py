@@ -17,6 +17,7 @@ def main() -> NoReturn:
     # where this system does.
     if authorities := ssl.get_default_verify_paths().cafile:
         os.environ.setdefault("SSL_CERT_FILE", authorities)
+    os.environ.setdefault("LOCKSTEP_PYTHON", sys.executable)
     # Python ignores these, and the program would inherit that.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)

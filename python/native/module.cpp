@@ -203,12 +203,6 @@ nb::dict keywords_of() {
   Request request;
   OptionTable table;
   add_options(table, request);
-  module.def("keep_traced", [](const std::string& name, const std::string& header) {
-    const std::string file = keep_traced(name, header).string();
-    return nb::bytes(file.data(), file.size());
-  });
-  const nb::object python = nb::module_::import_("sys").attr("executable");
-  if (nb::isinstance<nb::str>(python)) use_python(nb::cast<std::string>(python));
   nb::dict keywords;
   for (const Option& option : table.options()) {
     keywords[text_of(keyword_for(option.name))] =
@@ -238,6 +232,12 @@ void define(nb::module_& module) {
   module.def("describe_metric", [](const std::string& name, double value, double cash) {
     return describe_figure(value, metric_named(name).unit, cash);
   });
+  module.def("keep_traced", [](const std::string& name, const std::string& header) {
+    const std::string file = keep_traced(name, header).string();
+    return nb::bytes(file.data(), file.size());
+  });
+  const nb::object python = nb::module_::import_("sys").attr("executable");
+  if (nb::isinstance<nb::str>(python)) use_python(nb::cast<std::string>(python));
   nb::dict keywords;
   keywords["backtest"] = keywords_of<BacktestRequest>();
   keywords["backtest_signals"] = keywords_of<BacktestRequest>();
