@@ -24,7 +24,8 @@ def original_columns(suite, frame, names):
         if suite == "catalogue":
             columns = {name: _of_talib(name, frame) for name in names}
         else:
-            makers = importlib.import_module(f"{suite}_columns").COLUMNS
-            columns = {name: make(frame) for name, make in makers.items()}
+            module = importlib.import_module(f"{suite}_columns")
+            settings = [module.PERIOD] if suite == "swept" else []
+            columns = {name: make(frame, *settings) for name, make in module.COLUMNS.items()}
     # A result may lack its first rows, which assigning it to the frame fills in.
     return {name: np.array(frame.assign(one=one)["one"], float) for name, one in columns.items()}

@@ -10,7 +10,7 @@ import pandas as pd
 
 FOLDER = Path(__file__).parent
 EXPECTED = FOLDER / "expected.txt"
-SUITES = ("talib", "pattern", "pandas", "library", "catalogue")
+SUITES = ("talib", "pattern", "pandas", "library", "swept", "catalogue")
 SIGNALS = ["enter_long", "exit_long", "enter_short", "exit_short"]
 # Of a column that need not be exact, as a share of its mean size.
 TOLERANCE = 1e-7

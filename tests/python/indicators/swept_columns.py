@@ -1,0 +1,48 @@
+"""Gives the stand-ins a parameter as their period. A name that ends in ! must agree to the last bit."""
+
+import freqtrade.vendor.qtpylib.indicators as qtpylib
+import pandas_ta
+import talib.abstract as ta
+import technical.indicators as technical
+from freqtrade.strategy import IntParameter, IStrategy
+from ta.volatility import donchian_channel_pband
+
+PERIOD = 9
+COLUMNS = {
+    "STOCHRSI!": lambda f, n: ta.STOCHRSI(f, n, n - 2, n // 2)["fastd"],
+    "MA": lambda f, n: ta.MA(f, n, matype=n % 4),
+    "APO": lambda f, n: ta.APO(f, n, 20),
+    "MACDEXT": lambda f, n: ta.MACDEXT(f, n, 1, 7, 1)["macd"],
+    "PLUS_DI": lambda f, n: ta.PLUS_DI(f, n),
+    "rolling max!": lambda f, n: f["high"].rolling(n).max(),
+    "rolling sum!": lambda f, n: f["volume"].rolling(n, min_periods=n - 3).sum(),
+    "ewm!": lambda f, n: f["close"].ewm(span=n).mean(),
+    "bollinger_bands": lambda f, n: qtpylib.bollinger_bands(f["close"], n, n / 4)["lower"],
+    "hull_moving_average!": lambda f, n: qtpylib.hull_moving_average(f["close"], n),
+    "zlema!": lambda f, n: qtpylib.zlema(f["close"], n),
+    "ichimoku!": lambda f, n: technical.ichimoku(f, n, displacement=n)["senkou_span_a"],
+    "supertrend!": lambda f, n: technical.supertrend(f, n, n / 3)[1] == "up",
+    "zlma": lambda f, n: pandas_ta.zlma(f["close"], length=n),
+    "macd": lambda f, n: pandas_ta.macd(f["close"], signal=n)[f"MACDs_12_26_{n}"],
+    "donchian!": lambda f, n: donchian_channel_pband(f["high"], f["low"], f["close"], n),
+}
+
+
+class SweptColumns(IStrategy):
+    timeframe = "1h"
+    stoploss = -0.1
+    period = IntParameter(4, 50, default=PERIOD, space="buy")
+    plot_config = {"main_plot": {name: {} for name in COLUMNS}}  # noqa: RUF012
+
+    def populate_indicators(self, dataframe, metadata):
+        for name, column in COLUMNS.items():
+            dataframe[name] = column(dataframe, self.period.value)
+        return dataframe
+
+    def populate_entry_trend(self, dataframe, metadata):
+        dataframe["enter_long"] = 0
+        return dataframe
+
+    def populate_exit_trend(self, dataframe, metadata):
+        dataframe["exit_long"] = 0
+        return dataframe
