@@ -64,6 +64,9 @@ class DataFrame:
             if isinstance(data, list | tuple):
                 raise Refusal("a DataFrame must be made of Series, with one row for each candle")
             data = dict.fromkeys(columns or (), NAN if data is None else data)
+        # Were the first column to set them, a frame made under a condition would have none elsewhere.
+        rows = (one.rows for one in (index, *data.values()) if isinstance(one, Series))
+        vars(self)["_rows"] = next(rows, None)
         for name, value in data.items():
             self[0 if name is None else name] = value
 
