@@ -1,4 +1,4 @@
-"""Gives the stand-ins a parameter as their period. A name that ends in ! must agree to the last bit."""
+"""Gives the stand-ins a parameter for a period. A name that ends in ! must be exact."""
 
 import freqtrade.vendor.qtpylib.indicators as qtpylib
 import pandas_ta
@@ -7,6 +7,7 @@ import technical.indicators as technical
 from freqtrade.strategy import IntParameter, IStrategy
 from ta.volatility import donchian_channel_pband
 
+# It is not the default, so that a parameter which had been fixed at that would show.
 PERIOD = 9
 COLUMNS = {
     "STOCHRSI!": lambda f, n: ta.STOCHRSI(f, n, n - 2, n // 2)["fastd"],
@@ -31,7 +32,7 @@ COLUMNS = {
 class SweptColumns(IStrategy):
     timeframe = "1h"
     stoploss = -0.1
-    period = IntParameter(4, 50, default=PERIOD, space="buy")
+    period = IntParameter(4, 50, default=20, space="buy")
     plot_config = {"main_plot": {name: {} for name in COLUMNS}}  # noqa: RUF012
 
     def populate_indicators(self, dataframe, metadata):

@@ -22,6 +22,7 @@ def traced_columns(program, suite, frame):
         frame.to_csv(candles, index=False)
         strategy = FOLDER / f"{suite}_columns.py"
         words = ["backtest", "--strategy", strategy, "--data", candles, "--traces", traces]
+        words += ["--set", "period=9"] if suite == "swept" else []
         done = subprocess.run([program, *words], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         table = pd.read_csv(traces, float_precision="round_trip")

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, get_args
 from lockstep import ta
 from lockstep._freqtrade.libraries.gaps import defined_with, filled, may_have_gaps
 from lockstep._tracing.indicators import indicator
+from lockstep._tracing.keys import for_each_value
 from lockstep._tracing.values import Number, Unavailable, Value, apply, node_of, select
 from lockstep.strategy import Candle
 
@@ -111,33 +112,30 @@ _LOOKBACKS: dict[MaType, Callable[[Number], Number]] = {
 _OTHER_KIND = "this matype is not supported; 0 to 9, 12 and 13 are"
 
 
-def _kind(matype: Number) -> MaType | None:
-    return next((kind for kind in _LOOKBACKS if matype == kind), None)
+def _by_kind(matype: Number, action: Callable[[MaType], Value]) -> Value:
+    def of(kind: float) -> Value:
+        return action(MaType(int(kind))) if kind in _LOOKBACKS else Unavailable(_OTHER_KIND)
+
+    return Value(node_of(for_each_value(matype, of) if isinstance(matype, Value) else of(matype)))
 
 
 def _average(real: Value, period: Number, matype: Number) -> Value:
-    kind = _kind(matype)
-    if kind is None:
-        return Unavailable(_OTHER_KIND)
-    settings = {} if kind is MaType.MAMA else {"timeperiod": period}
-    mean = FORMULAS[kind.name]([real], **settings)[0]
-    return select(period == 1, real, mean) if kind is MaType.MAMA else mean
+    def of(kind: MaType) -> Value:
+        if kind is MaType.MAMA:
+            return select(period == 1, real, FORMULAS["MAMA"]([real])[0])
+        return FORMULAS[kind.name]([real], timeperiod=period)[0]
+
+    return _by_kind(matype, of)
 
 
 def _lookback(period: Number, matype: Number) -> Value:
-    kind = _kind(matype)
-    return (
-        Unavailable(_OTHER_KIND)
-        if kind is None
-        else select(period > 1, _LOOKBACKS[kind](period), 0)
-    )
+    return _by_kind(matype, lambda kind: select(period > 1, _LOOKBACKS[kind](period), 0))
 
 
 def _bbands(real: Value, period: Number, up: Number, down: Number, matype: Number) -> Any:
     deviation = ta.std_dev(real, period)
     middle = _average(real, period, matype)
-    if _kind(matype) is MaType.MAMA:
-        middle = defined_with(middle, deviation)
+    middle = select(matype == MaType.MAMA, defined_with(middle, deviation), middle)
     return middle + deviation * up, middle, middle - deviation * down
 
 
