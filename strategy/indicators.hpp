@@ -1,16 +1,15 @@
-// Includes every indicator. docs/indicators.md is their reference.
+// Includes the indicators that strategy.hpp offers. docs/indicators.md lists the others too.
 //
-// To add an indicator:
-// 1. Write it in strategy/indicators/, as a class template on `Real` with `operator()` and
-//    `warmup()`, all marked LOCKSTEP_FN. rsi.hpp is a short example, and lag.hpp has a window.
-// 2. Include its header below.
-// 3. Add it to both lists in kernels/user/probe/monitored.hpp, so that a strategy which calls it
-//    twice on one candle is refused.
-// 4. Give it a row in docs/indicators.md. A test checks that each row has had step 3.
-// 5. If TA-Lib has it, add it to `Panel` in tests/strategy/talib/panel.hpp and to make_fixtures.py
-//    beside that, and run the script. The tests then compare it with TA-Lib, and its SIMD lanes
-//    with a plain double. Otherwise test it in tests/strategy/indicators_test.cpp and
-//    indicators_lanes_test.cpp.
+// This list is closed: a new name could clash with one in a user's strategy. To add an indicator:
+// 1. Write it in a folder of strategy/indicators/, as a class template on `Real` with `operator()`
+//    and `warmup()`, all marked LOCKSTEP_FN. oscillators/change.hpp has short examples.
+// 2. Give it a function in python/lockstep/ta/, and name that in the package's __init__.py.
+// 3. Give it a row in docs/indicators.md. A test checks the rows against those functions.
+// 4. Add it to tests/strategy/indicators_further_test.cpp, which compares its SIMD lanes with a
+//    plain double, and checks its warm-up.
+// 5. If a library has it, add it to that library's stand-in in
+//    python/lockstep/_freqtrade/libraries/ and to a file of columns in tests/python/indicators/,
+//    and run make_fixtures.py there. The tests then compare it with the original.
 // 6. If its constructor takes a Setup, add its name to `windowed` in
 //    backtest/compiler/diagnostics/diagnosis.cpp, so that an author who forgets the Setup is told.
 #pragma once

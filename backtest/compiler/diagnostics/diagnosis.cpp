@@ -33,7 +33,9 @@ std::vector<Mistake> known_mistakes() {
   const std::string maths = "(f?max|f?min|clamp|f?abs|sqrt|floor|ceil|round|log|exp|pow|isnan)";
   const std::string windowed =
       R"((Window|Sma|Wma|Hull|Highest|Lowest|Extreme|Lag|Roc|Variance|StdDev|Bollinger|)"
-      R"(Donchian|\w+Stochastic|Cci|Mfi))";
+      R"(Donchian|\w+Stochastic|Cci|Mfi|Rolling\w+|RunningSum|RunningMean|Regression|Cti|Beta|)"
+      R"(Correlation|Trima|Zlema|Efficiency|Kama|Vidya|Momentum|Rocr|StochRsi|Rmi|Awesome|Adxr|)"
+      R"(WilliamsR|Ultimate|Aroon|Ichimoku|Choppiness|Cmf|Vwma|HilbertPhase|CandlePattern))";
   const std::string library_name = "'(int_param|LOCKSTEP_FN|std|array|Context)'";
   const std::string undeclared = "(declar|a type|type name)";
   return {

@@ -181,14 +181,15 @@ TEST_CASE("a strategy that crashes in the probe runs with a warning, also from t
   }
 }
 
-TEST_CASE("the probe watches every indicator of the manual") {
+TEST_CASE("the probe watches every indicator that strategy.hpp includes") {
   const std::string manual = read_file(LOCKSTEP_SOURCE "/docs/indicators.md");
   const std::string monitored = read_file(LOCKSTEP_SOURCE "/kernels/user/probe/monitored.hpp");
-  const std::regex first_in_row(R"(\n\| `([A-Z][a-z]\w*)(?:[^|]*, `([A-Z]\w*))?)");
+  // The second cell of a row names the class, and then a header unless strategy.hpp includes it.
+  const std::regex included(R"(\n\| `[a-z]\w*\([^|]*\| `([A-Z]\w*)[^`]*`(?! in ))");
   std::vector<std::string> names(
-      std::sregex_token_iterator(manual.begin(), manual.end(), first_in_row, {1, 2}), {});
-  std::erase(names, "");
-  CHECK(names.size() >= 29);
+      std::sregex_token_iterator(manual.begin(), manual.end(), included, 1), {});
+  names.emplace_back("Resample");
+  CHECK(names.size() >= 30);
   for (const std::string& name : names) {
     CHECK_THAT(monitored, has(fmt::format("#define {0} Monitored{0}\n", name)));
   }
