@@ -1,6 +1,7 @@
 // Includes the indicators that strategy.hpp offers. docs/indicators.md lists the others too.
+// This list is closed, because a new name could clash with one in a user's strategy.
 //
-// This list is closed: a new name could clash with one in a user's strategy. To add an indicator:
+// To add an indicator:
 // 1. Write it in a folder of strategy/indicators/, as a class template on `Real` with `operator()`
 //    and `warmup()`, all marked LOCKSTEP_FN. oscillators/change.hpp has short examples.
 // 2. Give it a function in python/lockstep/ta/, and name that in the package's __init__.py.

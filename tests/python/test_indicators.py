@@ -15,7 +15,7 @@ from lockstep import ta
 from lockstep._freqtrade.libraries import pandas_ta, qtpylib, technical_indicators
 from lockstep._freqtrade.libraries.talib_formulas import FORMULAS
 from lockstep._tracing import candles, graph
-from lockstep._tracing.values import Value, is_refused
+from lockstep._tracing.values import Value
 from lockstep.strategy import Candle
 
 ROOT = Path(__file__).parents[2]
@@ -125,12 +125,9 @@ def test_the_manual_lists_what_exists_and_nothing_else():
         (row,) = [line for line in MANUAL.splitlines() if line.startswith(f"| {heading} |")]
         return sorted(re.findall(r"`(\w+)`", row.split(" | ", 1)[1]))
 
-    def working(module):
-        return sorted(name for name in module.__all__ if not is_refused(getattr(module, name)))
-
     assert sorted(re.findall(r"^\| `([a-z]\w*)\(.*\| `[A-Z]", MANUAL, re.MULTILINE)) == FUNCTIONS
     assert listed("Patterns") == sorted(get_args(ta.Pattern))
     assert listed("`talib`, `talib.abstract`") == sorted(n for n in FORMULAS if n[:3] != "CDL")
-    assert listed("`qtpylib`") == working(qtpylib)
-    assert listed("`technical.indicators`") == working(technical_indicators)
-    assert listed("`pandas_ta`") == working(pandas_ta)
+    assert listed("`qtpylib`") == sorted({*qtpylib.__all__} - {"cci", "rsi", "tdi", "vwap"})
+    assert listed("`technical.indicators`") == sorted(technical_indicators.__all__)
+    assert listed("`pandas_ta`") == sorted(pandas_ta.__all__)

@@ -69,9 +69,9 @@ from lockstep.ta.statistics import (
     highest,
     lag,
     lowest,
+    mean_and_variance,
     regression,
     std_dev,
-    mean_and_variance,
     variance,
 )
 from lockstep.ta.trend import (
@@ -182,6 +182,7 @@ __all__ = [
     "lowest",
     "macd",
     "mama",
+    "mean_and_variance",
     "mfi",
     "momentum",
     "movement",
@@ -215,7 +216,6 @@ __all__ = [
     "true_range",
     "ultimate",
     "until_gap",
-    "mean_and_variance",
     "variance",
     "vidya",
     "vwap",

@@ -44,7 +44,9 @@ def variance(series: Number, period: Number = 5, *, sample: bool = False) -> Val
     return indicator("variance.Variance", [series], [period], options=_normalise(sample))
 
 
-def mean_and_variance(series: Number, period: Number = 5, *, sample: bool = False) -> tuple[Value, Value]:
+def mean_and_variance(
+    series: Number, period: Number = 5, *, sample: bool = False
+) -> tuple[Value, Value]:
     """The mean and the variance, for the price of the variance alone."""
     spread = variance(series, period, sample=sample)
     return asked_of(spread, "mean"), spread

@@ -25,7 +25,7 @@ def traced_columns(program, suite, frame):
         words += ["--set", "period=9"] if suite == "swept" else []
         done = subprocess.run([program, *words], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        table = pd.read_csv(traces, float_precision="round_trip")
+        table = pd.read_csv(traces)
     assert len(table) == len(frame)
     table = table.drop(columns=["time", "pair", "close", "equity", *SIGNALS], errors="ignore")
     return {name: column.to_numpy(float) for name, column in table.items()}

@@ -7,7 +7,7 @@ from lockstep import ta
 from lockstep._freqtrade.frame import DataFrame
 from lockstep._freqtrade.libraries.gaps import filled
 from lockstep._freqtrade.series import Series
-from lockstep._tracing.values import Value, is_refused
+from lockstep._tracing.values import Value
 from lockstep.strategy import Candle
 
 
@@ -32,6 +32,5 @@ def own_names(names: Mapping[str, Any]) -> list[str]:
     return [
         name
         for name, value in names.items()
-        if not name.startswith("_")
-        and (is_refused(value) or getattr(value, "__module__", "") in homes)
+        if not name.startswith("_") and getattr(value, "__module__", "") in homes
     ]

@@ -1,5 +1,6 @@
 """Stands in for qtpylib's indicators, which both freqtrade and technical carry."""
 
+from collections.abc import Callable
 from typing import Any
 
 from lockstep import ta
@@ -17,9 +18,14 @@ from lockstep._tracing.values import Number, Unavailable, apply, is_number
 
 _HLC = ("high", "low", "close")
 
-cci = Unavailable("qtpylib.cci looks ahead: it divides by the deviation of the whole column")
-vwap = Unavailable("qtpylib.vwap raises an error, since it would look ahead; use rolling_vwap")
-rsi = tdi = Unavailable("qtpylib's RSI looks ahead for its first values; use TA-Lib's")
+
+def _refusing(reason: str) -> Callable[..., Unavailable]:
+    return lambda *args, **kwargs: Unavailable(reason)
+
+
+cci = _refusing("qtpylib.cci looks ahead: it divides by the deviation of the whole column")
+vwap = _refusing("qtpylib.vwap raises an error, since it would look ahead; use rolling_vwap")
+rsi = tdi = _refusing("qtpylib's RSI looks ahead for its first values; use TA-Lib's")
 
 
 def typical_price(bars: Any) -> Any:

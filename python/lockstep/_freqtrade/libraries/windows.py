@@ -213,7 +213,7 @@ class Ewm(_Windows):
         self._series, self._alpha, self._adjust = series, 1 / (1 + centres[0]), bool(adjust)
         self._least = 0 if min_periods is None else min_periods // 1
 
-    def mean(self) -> Series:
+    def mean(self) -> Any:
         mean = ta.ewm(self._series.number(), self._alpha, self._least, adjust=self._adjust)
         return self._series.like(mean)
 
