@@ -1,6 +1,7 @@
 #include "backtest/api/requests.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "backtest/compiler/loader.hpp"
 #include "backtest/market/requirements.hpp"
@@ -36,6 +37,41 @@ std::vector<std::string> pairs_named_in(const DatasetRequest& data) {
   return pairs;
 }
 
+/// A strategy that builds its own candles trades on the finer ones, so that its stops move on each
+/// of them. That needs finer candles for all that is traded, and for nothing else.
+void trade_on_details(ExperimentRequest& request) {
+  DatasetRequest& data = request.data;
+  const StrategyModule& strategy = *request.trading.strategy.module;
+  if (!strategy.requirements.takes_finer_candles || request.detail_files.empty() ||
+      !strategy.other_pairs.empty() || !request.market.currency.empty() || data.in_memory)
+    return;
+  std::vector<Note> ignored;
+  const Dataset own = dataset_of(data.read(ignored));
+  const std::vector<CandleRun> finer =
+      read_runs(request.detail_files, {.rules = data.request.rules}, ignored);
+  if (finer.size() != own.series.size()) return;
+  Millis first = end_of_time;
+  Millis end = 0;
+  for (const Series& series : own.series) {
+    const auto run = std::ranges::find(finer, series.pair, &CandleRun::pair);
+    const Millis its_first = std::max(series.candles.front().time, data.from.value_or(0));
+    const Millis its_end =
+        std::min(series.candles.back().time + own.timeframe, data.to.value_or(end_of_time));
+    if (run == finer.end() || run->timeframe != finer.front().timeframe ||
+        run->timeframe >= own.timeframe || own.timeframe % run->timeframe != 0 ||
+        run->candles.front().time > series.candles.front().time ||
+        run->candles.back().time + run->timeframe < its_end)
+      return;
+    if (run->candles.front().time < its_first) first = std::min(first, its_first);
+    end = std::max(end, its_end);
+  }
+  data.files = std::exchange(request.detail_files, {});
+  data.request.wanted.timeframe = finer.front().timeframe;
+  data.is_from_store = false;
+  if (first != end_of_time) data.from = first;
+  data.to = end;
+}
+
 }  // namespace
 
 std::vector<std::filesystem::path> TradingRequest::files() const {
@@ -59,6 +95,7 @@ void ExperimentRequest::resolve(bool needs_data) {
                      "pairs"_option);
   detail_files = expand_folders(detail_files, {market.pairs}, data.notes);
   find_sides(*this);
+  trade_on_details(*this);
   is_resolved = true;
 }
 

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from .markets import Markets
+from .markets import MINUTES, Markets
 
 LONGEST_SECONDS = 900
 TERMS = ["--slippage", "0", "--cash", "1000000", "--stake", "100.1"]
@@ -25,12 +25,21 @@ Row = dict[str, Any]
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/freqtrade-check.sh", description=__doc__)
-    parser.add_argument("strategies", type=Path, help="a folder, which is searched for .py files, or one file")
-    parser.add_argument("candles", type=Path, nargs="+", help="CSV files such as BTC_USDT-5m.csv.gz")
+    parser.add_argument(
+        "strategies", type=Path, help="a folder, which is searched for .py files, or one file"
+    )
+    parser.add_argument(
+        "candles", type=Path, nargs="+", help="CSV files such as BTC_USDT-5m.csv.gz"
+    )
     parser.add_argument("--rows", type=int, help="use only so many candles of each file")
+    parser.add_argument(
+        "--detail", metavar="TIMEFRAME", help="move stops on these finer candles, in both programs"
+    )
     parser.add_argument("--every", type=int, default=1, help="take only every Nth strategy")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--lockstep", type=Path, default=Path(__file__).parents[2] / "build/lockstep")
+    parser.add_argument(
+        "--lockstep", type=Path, default=Path(__file__).parents[2] / "build/lockstep"
+    )
     parser.add_argument("--json", type=Path, help="also write all figures to this file")
     return parser.parse_args()
 
@@ -39,13 +48,16 @@ class Check:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self._program, self._folder = options.lockstep.absolute(), folder
         self._markets = Markets(options.candles, options.rows, folder)
+        self._detail = options.detail
         self._writing = threading.Lock()
 
     def _lockstep(self, *words: object) -> Row:
         command = [self._program, *map(str, words), "--json"]
         done = subprocess.run(command, capture_output=True, text=True, timeout=LONGEST_SECONDS)
         if done.returncode != 0:
-            reason = next((line for line in done.stderr.splitlines() if ".py:" in line), done.stderr.strip())
+            reason = next(
+                (line for line in done.stderr.splitlines() if ".py:" in line), done.stderr.strip()
+            )
             return {"refusal" if done.returncode == 2 else "crash": reason}
         return dict(json.loads(done.stdout))
 
@@ -54,26 +66,61 @@ class Check:
             with tempfile.TemporaryDirectory(dir=self._folder) as work:
                 return {"file": file.name, **self._run(file.absolute(), Path(work))}
         except subprocess.TimeoutExpired as error:
-            return {"file": file.name, "failure": f"{Path(error.cmd[0]).name} took over {LONGEST_SECONDS} s"}
+            return {
+                "file": file.name,
+                "failure": f"{Path(error.cmd[0]).name} took over {LONGEST_SECONDS} s",
+            }
 
-    def _run(self, file: Path, work: Path) -> Row:
-        listed = self._lockstep("strategy", "list", file)
+    def _run(self, file: Path, work: Path, timeframe: str = "") -> Row:
+        named = f"{file}:timeframe={timeframe}" if timeframe else file
+        listed = self._lockstep("strategy", "list", named)
         if "strategies" not in listed:
-            return {key: text.replace(f"{file.parent}/", "") for key, text in listed.items()}
+            return {
+                key: text.replace(f"{file.parent}/", "").removeprefix("lockstep: ")
+                for key, text in listed.items()
+            }
         (strategy,) = listed["strategies"]
+        if strategy["timeframe"] is None:
+            return self._run(file, work, self._markets.timeframe)
         pairs, others = self._markets.pairs, strategy["other_pairs"]
         with self._writing:
             data, files = self._markets.prepare(strategy["timeframe"], others)
-        watched = [word for pair in others if pair not in pairs for word in ("--watch", files[pair])]
+        is_finer = self._detail and MINUTES[self._detail] < MINUTES[strategy["timeframe"]]
+        candles = self._detail if is_finer else strategy["timeframe"]
+        watched = [
+            word for pair in others if pair not in pairs for word in ("--watch", files[pair])
+        ]
         outputs = {name: work / f"{name}.csv" for name in ("traces", "trades")}
         result = self._lockstep(
-            *("backtest", "--strategy", file, "--data", *(files[pair] for pair in pairs)),
-            *(*watched, *TERMS, "--traces", outputs["traces"], "--trades", outputs["trades"]),
+            *("backtest", "--strategy", named, "--data", *(files[pair] for pair in pairs)),
+            *(
+                *watched,
+                *TERMS,
+                "--timeframe",
+                candles,
+                "--traces",
+                outputs["traces"],
+                "--trades",
+                outputs["trades"],
+            ),
         )
         if "digest" not in result:
             return result
-        job = {"file": file, "name": strategy["name"], "pairs": pairs, "others": others, "data": data, "work": work}
-        job |= {"warmup": strategy["warmup"], "settings": {}, **outputs}
+        job: Row = {
+            "file": file,
+            "name": strategy["name"],
+            "pairs": pairs,
+            "others": others,
+            "data": data,
+            "work": work,
+        }
+        job |= {
+            "warmup": strategy["warmup"],
+            "settings": {"timeframe_detail": candles} if is_finer else {},
+            "candles": candles,
+            **outputs,
+        }
+        job["settings"]["timeframe"] = strategy["timeframe"]
         (work / "job.json").write_text(json.dumps(job, default=str))
         command = [sys.executable, "-B", "-m", f"{__package__}.reference", work / "job.json"]
         done = subprocess.run(command, cwd=work, capture_output=True, timeout=LONGEST_SECONDS)
@@ -115,10 +162,16 @@ def main() -> int:
     options = parse_arguments()
     if shutil.which(options.lockstep) is None:
         sys.exit(f"{options.lockstep} is not a program; build it, or name it with --lockstep")
-    files = [options.strategies] if options.strategies.is_file() else sorted(options.strategies.rglob("*.py"))
+    files = (
+        [options.strategies]
+        if options.strategies.is_file()
+        else sorted(options.strategies.rglob("*.py"))
+    )
     files = [file for file in files if b"populate_" in file.read_bytes()][:: options.every]
     rows = []
-    print("| Strategy | Signals | Count | Ties | Wrong | Same trades | Remarks |\n" + "|---" * 7 + "|")
+    print(
+        "| Strategy | Signals | Count | Ties | Wrong | Same trades | Remarks |\n" + "|---" * 7 + "|"
+    )
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
         for row in pool.map(Check(options, Path(folder)).run, files):
             print(f"| {row['file']} | {describe(row)} |", flush=True)

@@ -18,10 +18,13 @@ class Markets:
     def __init__(self, files: list[Path], rows: int | None, folder: Path) -> None:
         self._folder = folder
         self._frames = {
-            file.name.partition("-")[0].replace("_", "/"): pd.read_csv(file, nrows=rows, float_precision="round_trip")
+            file.name.partition("-")[0].replace("_", "/"): _whole_days(
+                pd.read_csv(file, nrows=rows, float_precision="round_trip")
+            )
             for file in files
         }
         self.pairs = list(self._frames)
+        self.timeframe = files[0].name.partition("-")[2].partition(".")[0]
 
     def prepare(self, timeframe: str, others: list[str]) -> tuple[Path, dict[str, Path]]:
         """Returns freqtrade's folder and each pair's CSV file.
@@ -45,6 +48,12 @@ class Markets:
                 frame.to_csv(files[pair], index=False)
                 _write_timeframes(frame, step, folder / name)
         return folder, files
+
+
+def _whole_days(frame: pd.DataFrame) -> pd.DataFrame:
+    """Lockstep leaves out a last long candle that the data does not complete."""
+    day = 86_400_000
+    return frame[frame["timestamp"] < frame["timestamp"].iloc[-1] // day * day]
 
 
 def _write_timeframes(frame: pd.DataFrame, step: int, stem: Path) -> None:

@@ -1,6 +1,9 @@
 """Sets freqtrade up to run from a data folder, with no exchange."""
 
 import logging
+import re
+import shutil
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -49,14 +52,24 @@ def prepare(pairs: list[str]) -> None:
     BaseParameter.__set_name__ = with_space
 
 
-def configuration(file: Path, name: str, pairs: list[str], data: Path, work: Path) -> dict[str, Any]:
+def configuration(
+    file: Path, name: str, pairs: list[str], data: Path, work: Path
+) -> dict[str, Any]:
+    # freqtrade finds a class only where a bracket follows its name at once.
+    folder = work / "strategies"
+    folder.mkdir(exist_ok=True)
+    (folder / file.name).write_text(
+        re.sub(rf"class {name} +\(", f"class {name}(", file.read_text())
+    )
+    if file.with_suffix(".json").exists():
+        shutil.copy(file.with_suffix(".json"), folder)
+    sys.path.append(str(file.parent))
     return {
         "runmode": RunMode.BACKTEST,
         "dry_run": True,
         "exchange": {"name": "binance", "pair_whitelist": pairs, "pair_blacklist": []},
         "pairlists": [{"method": "StaticPairList"}],
         "strategy": name,
-        "strategy_path": str(file.parent),
         "user_data_dir": work,
         "datadir": data,
         "dataformat_ohlcv": "feather",

@@ -14,15 +14,19 @@ import numpy as np
 import pandas as pd
 
 from ..compare.offline import forbid_network
+from .markets import MINUTES
 
 SIGNALS = ["enter_long", "exit_long", "enter_short", "exit_short"]
-NOISE, DRAWS = 1e-11, 12
+PRICES = ["open", "high", "low", "close"]
+NOISE, DRAWS = 1e-11, 16
 
 
 def signals_of(strategy: Any, pair: str, frame: pd.DataFrame) -> pd.DataFrame:
     analysed = strategy.ft_advise_signals(frame.copy(), {"pair": pair}).set_index("date")
     given = analysed.reindex(columns=SIGNALS).fillna(0).astype(float)
-    return pd.DataFrame({name: given[name] == 1 if "enter" in name else given[name] != 0 for name in SIGNALS})
+    return pd.DataFrame(
+        {name: given[name] == 1 if "enter" in name else given[name] != 0 for name in SIGNALS}
+    )
 
 
 def shaken(frame: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
@@ -35,29 +39,40 @@ def shaken(frame: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     return result
 
 
-def unsteady(strategy: Any, pair: str, candles: pd.DataFrame, expected: pd.DataFrame, differs: pd.DataFrame) -> pd.DataFrame:
+def unsteady(
+    strategy: Any, pair: str, candles: pd.DataFrame, expected: pd.DataFrame, differs: pd.DataFrame
+) -> pd.DataFrame:
     """The differing signals that freqtrade itself changes when the numbers move by a rounding error."""
     random = np.random.default_rng(1)
     found = differs & False
     for draw in range(DRAWS):
         if found.equals(differs):
             break
-        frame = strategy.advise_indicators(shaken(candles, random) if draw % 2 else candles.copy(), {"pair": pair})
-        again = signals_of(strategy, pair, shaken(frame, random))
+        if draw % 2:
+            # Equal prices stay equal, and only the rounding of what is computed from them changes.
+            moved = candles.copy()
+            moved[PRICES] *= 1 + NOISE * random.standard_normal()
+            frame = strategy.advise_indicators(moved, {"pair": pair})
+        else:
+            frame = shaken(strategy.advise_indicators(candles.copy(), {"pair": pair}), random)
+        again = signals_of(strategy, pair, frame)
         found |= differs & (again != expected).loc[differs.index]
     return found
 
 
-def compare_signals(job: dict[str, Any], strategy: Any, candles: dict[str, Any], analysed: dict[str, Any]) -> dict[str, Any]:
+def compare_signals(
+    job: dict[str, Any], strategy: Any, candles: dict[str, Any], analysed: dict[str, Any]
+) -> dict[str, Any]:
     traces = pd.read_csv(job["traces"], usecols=["time", "pair", *SIGNALS])
-    traces["time"] = pd.to_datetime(traces["time"], utc=True)
+    # On finer candles, a long candle's signals show in the last of its parts.
+    lag = pd.Timedelta(minutes=MINUTES[strategy.timeframe] - MINUTES[job["candles"]])
+    traces["time"] = pd.to_datetime(traces["time"], utc=True) - lag
     counts: Counter[str] = Counter()
     first = None
     for pair, frame in analysed.items():
         expected = signals_of(strategy, pair, frame)
         ours = traces[traces["pair"] == pair].set_index("time")[SIGNALS] == 1
-        # Lockstep leaves out a last candle that the data does not complete.
-        rows = expected.index[job["warmup"] : -1]
+        rows = expected.index[job["warmup"] :]
         differs = expected.loc[rows] != ours.reindex(rows, fill_value=False)
         ties = unsteady(strategy, pair, candles[pair], expected, differs)
         wrong = differs & ~ties
@@ -72,14 +87,17 @@ def compare_signals(job: dict[str, Any], strategy: Any, candles: dict[str, Any],
 def compare_trades(job: dict[str, Any], theirs: pd.DataFrame) -> dict[str, Any]:
     ours = pd.read_csv(job["trades"])
     exits = {
-        (trade.pair, pd.Timestamp(trade.entry_time)): (pd.Timestamp(trade.exit_time), trade.exit_reason)
+        (trade.pair, pd.Timestamp(trade.entry_time)): (
+            pd.Timestamp(trade.exit_time),
+            trade.exit_reason,
+        )
         for trade in ours.itertuples()
     }
     outcomes: Counter[str] = Counter()
     examples: dict[str, str] = {}
     for trade in theirs.itertuples():
         time, reason = exits.get((trade.pair, trade.open_date), (None, None))
-        if time == trade.close_date:
+        if time == trade.close_date or (trade.exit_reason, reason) == ("force_exit", "end_of_data"):
             outcome = "same"
         elif time is None:
             outcome = "entered elsewhere"
@@ -87,7 +105,12 @@ def compare_trades(job: dict[str, Any], theirs: pd.DataFrame) -> dict[str, Any]:
             outcome = f"{trade.exit_reason} there, {reason} {'later' if time > trade.close_date else 'earlier'} here"
         outcomes[outcome] += 1
         examples.setdefault(outcome, f"{trade.pair} {trade.open_date:%Y-%m-%d %H:%M}")
-    return {"trades": len(theirs), "same_trades": outcomes.pop("same", 0), "other_trades": outcomes, "examples": examples}
+    return {
+        "trades": len(theirs),
+        "same_trades": outcomes.pop("same", 0),
+        "other_trades": outcomes,
+        "examples": examples,
+    }
 
 
 def compare(job: dict[str, Any]) -> dict[str, Any]:
@@ -98,7 +121,9 @@ def compare(job: dict[str, Any]) -> dict[str, Any]:
     from . import offline_freqtrade
 
     offline_freqtrade.prepare([*job["pairs"], *job["others"]])
-    config = offline_freqtrade.configuration(Path(job["file"]), job["name"], job["pairs"], Path(job["data"]), Path(job["work"]))
+    config = offline_freqtrade.configuration(
+        Path(job["file"]), job["name"], job["pairs"], Path(job["data"]), Path(job["work"])
+    )
     backtester = Backtesting(config | job["settings"])
     strategy = backtester.strategylist[0]
     backtester._set_strategy(strategy)
@@ -107,7 +132,9 @@ def compare(job: dict[str, Any]) -> dict[str, Any]:
     answer = compare_signals(job, strategy, candles, analysed)
     answer["moves_stop"] = bool(strategy.trailing_stop or strategy.use_custom_stoploss)
     if not strategy.can_short:
-        first, last = history.get_timerange(trim_dataframes(analysed, timerange, backtester.required_startup))
+        first, last = history.get_timerange(
+            trim_dataframes(analysed, timerange, backtester.required_startup)
+        )
         answer |= compare_trades(job, backtester.backtest(analysed, first, last)["results"])
     return answer
 

@@ -26,7 +26,9 @@ def path_of_class(kind: type) -> Path:
     # A freqtrade strategy is traced with stand-ins for its libraries, so in a process of its own.
     module = sys.modules.get(kind.__module__)
     if getattr(module, "__file__", None) is None:
-        raise ValueError(f"a freqtrade strategy must be in a file; save {kind.__name__} in one, and give its path")
+        raise ValueError(
+            f"a freqtrade strategy must be in a file; save {kind.__name__} in one, and give its path"
+        )
     return f"{inspect.getfile(kind)}:{kind.__name__}"
 
 
@@ -36,4 +38,6 @@ def _header_of(kind: type[Strategy]) -> str:
         try:
             return with_deep_stack(lambda: header_of(native.trace(kind, None)))
         except (Exception, Refusal) as error:
-            raise ValueError(str(error if isinstance(error, Refusal) else refusal_for(error))) from None
+            raise ValueError(
+                str(error if isinstance(error, Refusal) else refusal_for(error))
+            ) from None

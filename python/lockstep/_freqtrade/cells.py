@@ -47,11 +47,11 @@ def number(cell: Any) -> Value:
 def mask(cell: Any) -> Node:
     """The cell as a condition in `&`, `|` and `.loc`, where NaN counts as false."""
     node = number(cell).node
-    if node.op == "refused" or is_flag(node):
+    if is_flag(node) or node.op == "field":
         return graph.as_bool(node)
-    if node.op == "field":
-        return graph.as_bool(node)
-    return graph.refused("a condition is needed here, and this is a number; write (a > b) & (c > d)")
+    return graph.refused(
+        "a condition is needed here, and this is a number; write (a > b) & (c > d)"
+    )
 
 
 def is_true(cell: Any) -> Node:

@@ -136,6 +136,8 @@ class DataProvider:
         self._config = config
         self.pair = OwnPair(config)
         self.timeframe = 0
+        self.no_timeframe: Unavailable | None = None
+        """Stands for the timeframe of a strategy that has none."""
         self.analysed: Any = None
         """The frame that the populate methods have made, once they have run."""
 
@@ -146,27 +148,42 @@ class DataProvider:
     def get_pair_dataframe(self, pair: Any, timeframe: Any = None, candle_type: Any = "") -> Any:
         if candle_type not in ("", None, "spot"):
             return Unavailable(f"candles of the type {candle_type} are not supported")
+        if self.no_timeframe is not None:
+            is_own = pair is self.pair and (timeframe is None or timeframe is self.no_timeframe)
+            return self._as_seen(frame_of(candles.traded())) if is_own else self.no_timeframe
         length = candles.millis_of(timeframe) if timeframe else self.timeframe
         if length % self.timeframe:
-            return Unavailable(f"informative candles are built from the strategy's own, so {timeframe} must be a multiple of its timeframe")
+            return Unavailable(
+                f"informative candles are built from the strategy's own, so {timeframe} must be a multiple of its timeframe"
+            )
         if pair is not self.pair and not isinstance(pair, str):
             return Unavailable("another pair's name must be fixed text")
         source = candles.traded() if pair is self.pair else candles.of_other_pair(pair)
         frame = frame_of(candles.resampled(source, length))
         if length == self.timeframe:
             own = frame_of(candles.resampled(candles.traded(), length)).rows
-            frame = DataFrame.on(own, {name: on_clock(cell, own.clock) for name, cell in frame._cells.items()})
+            frame = DataFrame.on(
+                own, {name: on_clock(cell, own.clock) for name, cell in frame._cells.items()}
+            )
+        return self._as_seen(frame)
+
+    def _as_seen(self, frame: DataFrame) -> DataFrame:
         return frame if self.analysed is None else _up_to_now(frame)
 
     historic_ohlcv = get_pair_dataframe
 
     def get_analyzed_dataframe(self, pair: Any, timeframe: Any) -> Any:
-        if self.analysed is None or pair is not self.pair or candles.millis_of(timeframe) != self.timeframe:
-            return Unavailable("only callbacks get an analysed dataframe, and only of their own pair and timeframe")
+        is_own = timeframe is self.no_timeframe or candles.millis_of(timeframe) == self.timeframe
+        if self.analysed is None or pair is not self.pair or not is_own:
+            return Unavailable(
+                "only callbacks get an analysed dataframe, and only of their own pair and timeframe"
+            )
         return _up_to_now(self.analysed), Moment(Value(candles.close_time()))
 
     def current_whitelist(self) -> Any:
-        return Unavailable("the list of pairs is not known to a strategy, which sees one pair at a time")
+        return Unavailable(
+            "the list of pairs is not known to a strategy, which sees one pair at a time"
+        )
 
     def market(self, pair: Any) -> Any:
         if isinstance(pair, str):
@@ -199,4 +216,6 @@ class Wallets:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return Unavailable(f"wallets.{name} is not supported, since a strategy cannot see the account")
+        return Unavailable(
+            f"wallets.{name} is not supported, since a strategy cannot see the account"
+        )

@@ -8,7 +8,15 @@ from typing import Any, NoReturn, Self
 from lockstep._freqtrade import cells, row_loops
 from lockstep._freqtrade import rows as row_rules
 from lockstep._freqtrade.rows import NAN, RowNumber, Rows, looks_ahead
-from lockstep._freqtrade.series import Groups, Index, Series, assigned, cell_for, elementwise, select_rows
+from lockstep._freqtrade.series import (
+    Groups,
+    Index,
+    Series,
+    assigned,
+    cell_for,
+    elementwise,
+    select_rows,
+)
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, Either, distribute, map_cases, touch, without_unset
 from lockstep._tracing.interpreter import call
@@ -51,7 +59,12 @@ class DataFrame:
     _cells: dict[Any, Any]
 
     def __init__(
-        self, data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None
+        self,
+        data: Any = None,
+        index: Any = None,
+        columns: Any = None,
+        dtype: Any = None,
+        copy: Any = None,
     ) -> None:
         vars(self).update(_rows=index.rows if isinstance(index, Series) else None, _cells={})
         if is_refused(data):
@@ -94,7 +107,8 @@ class DataFrame:
             return Unavailable("a DataFrame cannot be combined with a Series")
         return self._with(
             lambda name: elementwise(
-                function, *(one._whole(name) if isinstance(one, DataFrame) else one for one in operands)
+                function,
+                *(one._whole(name) if isinstance(one, DataFrame) else one for one in operands),
             )
         )
 
@@ -102,7 +116,9 @@ class DataFrame:
         return Series.on(self.rows, cells.or_nan(self._cells.get(name, NAN)), name)
 
     def _with(self, column: Callable[[Any], Any], inplace: bool = False) -> Any:
-        return self._result({name: cell_for(self.rows, column(name)) for name in self._cells}, inplace)
+        return self._result(
+            {name: cell_for(self.rows, column(name)) for name in self._cells}, inplace
+        )
 
     def _result(self, columns: dict[Any, Any], inplace: bool) -> Any:
         if not inplace:
@@ -205,7 +221,9 @@ class DataFrame:
 
     def get(self, key: Any, default: Any = None) -> Any:
         found = lookup(self._cells, key)
-        return map_cases(found, lambda case: default if case is UNSET else Series.on(self.rows, case, key))
+        return map_cases(
+            found, lambda case: default if case is UNSET else Series.on(self.rows, case, key)
+        )
 
     @property
     def index(self) -> Series:
@@ -248,7 +266,11 @@ class DataFrame:
     def assign(self, **columns: Any) -> Any:
         made = self.copy()
         for name, value in columns.items():
-            made[name] = call(value, made) if callable(value) and not isinstance(value, Value | Either) else value
+            made[name] = (
+                call(value, made)
+                if callable(value) and not isinstance(value, Value | Either)
+                else value
+            )
         return made
 
     def insert(self, loc: int, column: Any, value: Any) -> None:
@@ -260,7 +282,12 @@ class DataFrame:
         return column
 
     def drop(
-        self, labels: Any = None, axis: Any = 0, columns: Any = None, inplace: bool = False, errors: str = "raise"
+        self,
+        labels: Any = None,
+        axis: Any = 0,
+        columns: Any = None,
+        inplace: bool = False,
+        errors: str = "raise",
     ) -> Any:
         if columns is None and axis not in (1, "columns"):
             return Unavailable("rows cannot be dropped")
@@ -271,13 +298,19 @@ class DataFrame:
                 raise KeyError(_shown(name))
         return self._result(kept, inplace)
 
-    def rename(self, mapper: Any = None, *, columns: Any = None, axis: Any = 0, inplace: bool = False) -> Any:
+    def rename(
+        self, mapper: Any = None, *, columns: Any = None, axis: Any = 0, inplace: bool = False
+    ) -> Any:
         if columns is None and axis not in (1, "columns"):
             return Unavailable("rows cannot be renamed")
         change = mapper if columns is None else columns
 
         def renamed(name: Any) -> Any:
-            return change.get(name, name) if isinstance(change, Mapping) else with_holes(call(change, name))
+            return (
+                change.get(name, name)
+                if isinstance(change, Mapping)
+                else with_holes(call(change, name))
+            )
 
         return self._result({renamed(name): cell for name, cell in self._cells.items()}, inplace)
 
@@ -319,7 +352,9 @@ class DataFrame:
 
     def apply(self, func: Any, axis: Any = 0, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
         if axis in (1, "columns"):
-            return Series.on(self.rows, call(func, Row(self, RowNumber(self.rows)), *args, **kwargs))
+            return Series.on(
+                self.rows, call(func, Row(self, RowNumber(self.rows)), *args, **kwargs)
+            )
         return self._with(lambda name: call(func, self._whole(name), *args, **kwargs))
 
     def iterrows(self) -> row_loops.RowLoop:
@@ -336,7 +371,9 @@ class DataFrame:
         return _FrameGroups(self, key)
 
     def resample(self, *args: Any, **kwargs: Any) -> Any:
-        return _Resampled("DataFrame.resample is not supported; use resample_to_interval or an informative timeframe")
+        return _Resampled(
+            "DataFrame.resample is not supported; use resample_to_interval or an informative timeframe"
+        )
 
     def _across(self, how: str, axis: Any = 0, skipna: bool = True) -> Any:
         if axis not in (1, "columns"):
@@ -350,12 +387,17 @@ def across(how: str, values: list[Any], *, skipna: bool) -> Any:
     numbers = [Value(graph.as_real(cells.number(value).node)) for value in values]
     known = [~cells.is_missing(one) if skipna else Value(graph.TRUE) for one in numbers]
     if how in ("any", "all"):
-        truths = [Value(graph.select(k.node, cells.is_true(v), graph.constant(how == "all"))) for k, v in zip(known, values, strict=True)]
+        truths = [
+            Value(graph.select(k.node, cells.is_true(v), graph.constant(how == "all")))
+            for k, v in zip(known, values, strict=True)
+        ]
         return functools.reduce(operator.or_ if how == "any" else operator.and_, truths)
     if how in ("max", "min"):
         join = cells.maximum if how == "max" else cells.minimum
         return functools.reduce(cells.skipping_nan(join) if skipna else join, numbers)
-    total = functools.reduce(operator.add, [select(k, one, 0) for k, one in zip(known, numbers, strict=True)])
+    total = functools.reduce(
+        operator.add, [select(k, one, 0) for k, one in zip(known, numbers, strict=True)]
+    )
     return total if how == "sum" else total / sum(known)
 
 
@@ -366,9 +408,13 @@ def _add_methods() -> None:
 
         return method
 
-    def operation(function: Callable[[Any, Any], Any], *, reflected: bool = False) -> Callable[..., Any]:
+    def operation(
+        function: Callable[[Any, Any], Any], *, reflected: bool = False
+    ) -> Callable[..., Any]:
         calculate = functools.partial(cells.calculate, function)
-        return lambda self, other: elementwise(calculate, *((other, self) if reflected else (self, other)))
+        return lambda self, other: elementwise(
+            calculate, *((other, self) if reflected else (self, other))
+        )
 
     names = "ffill bfill interpolate shift diff pct_change replace round abs clip isna notna isnull notnull __invert__ __neg__ __abs__"
     for name in names.split():
@@ -377,7 +423,9 @@ def _add_methods() -> None:
         setattr(DataFrame, name, functools.partialmethod(DataFrame._across, name))
     for name in ("add", "sub", "mul", "truediv", "pow", "and", "or"):
         setattr(DataFrame, f"__{name}__", operation(getattr(operator, f"__{name}__")))
-        setattr(DataFrame, f"__r{name}__", operation(getattr(operator, f"__{name}__"), reflected=True))
+        setattr(
+            DataFrame, f"__r{name}__", operation(getattr(operator, f"__{name}__"), reflected=True)
+        )
     for name in ("lt", "le", "gt", "ge", "eq", "ne"):
         setattr(DataFrame, f"__{name}__", operation(getattr(operator, name)))
 
@@ -435,7 +483,9 @@ class Row:
             raise AttributeError(name)
         if name in ("Index", "name") and isinstance(self._position, RowNumber):
             return self._position
-        return self[name] if name in self._frame._cells else Unavailable(f"there is no column {name}")
+        return (
+            self[name] if name in self._frame._cells else Unavailable(f"there is no column {name}")
+        )
 
     def __bool__(self) -> NoReturn:
         raise ValueError("a whole row is neither true nor false")

@@ -16,7 +16,13 @@ SPACES_BY_PREFIX = ("buy", "sell", "enter", "exit", "protection")
 
 class BaseParameter(abc.ABC):
     def __init__(
-        self, *, default: Any = None, space: Any = None, optimize: bool = True, load: bool = True, **_: Any
+        self,
+        *,
+        default: Any = None,
+        space: Any = None,
+        optimize: bool = True,
+        load: bool = True,
+        **_: Any,
     ) -> None:
         self.value, self.space, self.optimize, self.load = default, space, optimize, load
         self.place = here()
@@ -35,7 +41,11 @@ class BaseParameter(abc.ABC):
 
     def _declared(self, **fields: Any) -> Declaration:
         declared = Declaration(self.value, group=self.space or "", place=self.place, **fields)
-        return declared if self.optimize else dataclasses.replace(declared, is_searched=False, search=None)
+        return (
+            declared
+            if self.optimize
+            else dataclasses.replace(declared, is_searched=False, search=None)
+        )
 
 
 class NumericParameter(BaseParameter):
@@ -51,7 +61,9 @@ class NumericParameter(BaseParameter):
             raise Refusal(f"this parameter's value, {self.value!r}, is not a number", self.place)
         # freqtrade accepts a value outside the range, and only searches within it.
         low, high = sorted((self.low, self.high))
-        whole = isinstance(self, IntParameter) and all(one == int(one) for one in (low, high, self.value))
+        whole = isinstance(self, IntParameter) and all(
+            one == int(one) for one in (low, high, self.value)
+        )
         return self._declared(
             low=min(low, self.value),
             high=max(high, self.value),
@@ -107,7 +119,9 @@ def read_parameter_file(file: Path, strategy: str) -> dict[str, Any]:
     try:
         content = json.loads(file.read_bytes())
     except ValueError as error:
-        raise Refusal(f"this is not JSON: {error}", Place(str(file), getattr(error, "lineno", 1))) from None
+        raise Refusal(
+            f"this is not JSON: {error}", Place(str(file), getattr(error, "lineno", 1))
+        ) from None
     if not isinstance(content, dict) or content.get("strategy_name") != strategy:
         raise Refusal(
             f'this is not a parameter file of {strategy}; it needs "strategy_name": "{strategy}"',

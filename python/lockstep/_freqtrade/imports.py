@@ -68,7 +68,12 @@ class Missing:
         return Missing(f"{self._name}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        changes_frames = self._name.partition(".")[0] not in ("talib", "freqtrade", "numpy", "pandas")
+        changes_frames = self._name.partition(".")[0] not in (
+            "talib",
+            "freqtrade",
+            "numpy",
+            "pandas",
+        )
         if changes_frames and any(isinstance(one, DataFrame) for one in (*args, *kwargs.values())):
             # It may add or change columns, so its result is not all that would be missing.
             raise Refusal(self._reason())
@@ -133,13 +138,17 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         library = name.partition(".")[0]
         if library == "lockstep" or library in sys.stdlib_module_names or library.startswith("_"):
             return None
-        if library not in STAND_INS and importlib.machinery.PathFinder.find_spec(library, [self._folder]):
+        if library not in STAND_INS and importlib.machinery.PathFinder.find_spec(
+            library, [self._folder]
+        ):
             return None
         # Python's own modules try some libraries, and must learn that those are not there.
         asker = sys._getframe(1)
         while asker.f_back and asker.f_code.co_filename.startswith("<frozen"):
             asker = asker.f_back
-        if asker.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names - {"importlib"}:
+        if asker.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names - {
+            "importlib"
+        }:
             return None
         return importlib.machinery.ModuleSpec(name, self, is_package=True)
 

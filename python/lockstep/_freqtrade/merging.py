@@ -12,6 +12,10 @@ from lockstep._tracing.values import Value, is_refused
 
 
 def length_of(frame: DataFrame) -> int:
+    if frame.rows.clock is graph.CANDLES:
+        raise Refusal(
+            "this needs the strategy's timeframe; set it in the class, or name the strategy as FILE.py:timeframe=5m"
+        )
     length: int = frame.rows.clock.detail.length
     return length
 

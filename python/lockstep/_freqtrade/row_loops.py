@@ -71,7 +71,9 @@ class RowLoop:
         loop.above.update(dict.fromkeys(loop.written, float("nan")))
 
         def one_row() -> dict[Hashable, Any]:
-            before = {place: holder.get(key, UNSET) for place, (holder, key) in loop.written.items()}
+            before = {
+                place: holder.get(key, UNSET) for place, (holder, key) in loop.written.items()
+            }
             body()
             cells = {}
             for place, (holder, key) in loop.written.items():

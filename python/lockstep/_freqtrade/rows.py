@@ -34,7 +34,9 @@ class Rows(NamedTuple):
             return looks_ahead("counting rows")
         if not self.ends_now:
             return Length(self)
-        seen = graph.apply("lesser", graph.count(self.clock), graph.constant(self.tail or CALLBACK_ROWS))
+        seen = graph.apply(
+            "lesser", graph.count(self.clock), graph.constant(self.tail or CALLBACK_ROWS)
+        )
         return Value(seen)
 
     def back_from(self, position: object) -> Any:
@@ -49,7 +51,9 @@ class Rows(NamedTuple):
             return Unavailable("a row cannot be taken from filtered rows")
         if isinstance(position, int) and position >= 0:
             if self.tail is None:
-                return Unavailable("a row can be found only by its distance from the last, as in iloc[-1]")
+                return Unavailable(
+                    "a row can be found only by its distance from the last, as in iloc[-1]"
+                )
             position -= self.tail
         return -1 - position + self.skipped  # type: ignore[operator]
 
@@ -61,7 +65,9 @@ class Rows(NamedTuple):
         stop = part.stop or 0
         is_fixed = isinstance(part.start, int) and isinstance(stop, int) and part.step is None
         if not is_fixed or not part.start < stop <= 0 or self.mask is not graph.TRUE:
-            return Unavailable("rows can be sliced only by fixed distances from the last, as in [-5:]")
+            return Unavailable(
+                "rows can be sliced only by fixed distances from the last, as in [-5:]"
+            )
         first = max(part.start, -(self.tail or CALLBACK_ROWS))
         return self._replace(tail=stop - first, skipped=self.skipped - stop)
 
@@ -183,7 +189,9 @@ class Length:
     def _calculate(self, other: object) -> Any:
         return looks_ahead("calculating with the number of rows")
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __truediv__ = __rtruediv__ = __floordiv__ = _calculate
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __truediv__ = __rtruediv__ = (
+        __floordiv__
+    ) = _calculate
 
     def __rmul__(self, other: object) -> Any:
         from lockstep._freqtrade.series import Series

@@ -9,7 +9,15 @@ from typing import Any, NoReturn, Self
 from lockstep._freqtrade import cells, row_loops
 from lockstep._freqtrade import rows as row_rules
 from lockstep._freqtrade.notes import note
-from lockstep._freqtrade.rows import NAN, Length, RowNumber, Rows, candles_ago, common_rows, looks_ahead
+from lockstep._freqtrade.rows import (
+    NAN,
+    Length,
+    RowNumber,
+    Rows,
+    candles_ago,
+    common_rows,
+    looks_ahead,
+)
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, identity_of, map_cases, merge, touch
 from lockstep._tracing.graph import Node
@@ -33,7 +41,9 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
         if hasattr(type(operand), "_each_column"):
             return operand._each_column(function, operands)
         if isinstance(operand, list | tuple):
-            return Unavailable("a list cannot be paired with the candles, whose number is not fixed")
+            return Unavailable(
+                "a list cannot be paired with the candles, whose number is not fixed"
+            )
     series = [operand for operand in operands if isinstance(operand, Series)]
     result = function(*(one._cell if isinstance(one, Series) else one for one in operands))
     if not series:
@@ -42,13 +52,17 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
     if isinstance(rows, Unavailable):
         return series[0].like(rows)
     if any(_changes_in_time(one) for one in operands):
-        return series[0].like(Unavailable("a column cannot be combined with a value of this moment"))
+        return series[0].like(
+            Unavailable("a column cannot be combined with a value of this moment")
+        )
     return Series.on(rows, result, series[0].name)
 
 
 def _changes_in_time(operand: object) -> bool:
     """A callback's single value would apply to all the earlier rows too."""
-    value = getattr(operand, "millis", operand) if isinstance(operand, Moment | Duration) else operand
+    value = (
+        getattr(operand, "millis", operand) if isinstance(operand, Moment | Duration) else operand
+    )
     return isinstance(value, Value) and value.node.clock is not None
 
 
@@ -57,7 +71,12 @@ class Series:
     ndim = 1
 
     def __init__(
-        self, data: Any = NAN, index: Any = None, dtype: Any = None, name: Any = None, copy: Any = None
+        self,
+        data: Any = NAN,
+        index: Any = None,
+        dtype: Any = None,
+        name: Any = None,
+        copy: Any = None,
     ) -> None:
         if not isinstance(data, Series) and not isinstance(index, Series):
             if is_refused(data):
@@ -102,10 +121,18 @@ class Series:
         return self
 
     def _identity(self) -> Hashable:
-        return self.rows, identity_of(self._cell), id(self) if is_number(self._cell) and not isinstance(self._cell, Value) else 0
+        return (
+            self.rows,
+            identity_of(self._cell),
+            id(self) if is_number(self._cell) and not isinstance(self._cell, Value) else 0,
+        )
 
     def _merged(self, condition: Node, other: "Series") -> "Series | None":
-        return self.like(merge(condition, self._cell, other._cell)) if self.rows == other.rows else None
+        return (
+            self.like(merge(condition, self._cell, other._cell))
+            if self.rows == other.rows
+            else None
+        )
 
     def _substituted(self, changes: Changes) -> "Series":
         return self.like(substituted(self._cell, changes))
@@ -166,7 +193,11 @@ class Series:
             return row_loops.read(vars(self), "_cell", self._cell, self.rows, key)
         if isinstance(key, Series | slice):
             rows = select_rows(self.rows, key)
-            return self.like(rows) if isinstance(rows, Unavailable) else Series.on(rows, self._cell, self.name)
+            return (
+                self.like(rows)
+                if isinstance(rows, Unavailable)
+                else Series.on(rows, self._cell, self.name)
+            )
         if isinstance(key, Moment):
             return looks_ahead("taking a row by its time, from a table of the whole history,")
         return row_rules.cell(self._cell, self.rows, key)
@@ -307,9 +338,11 @@ class Series:
             return self._changed(self.like(row_rules.map_nodes(self._cell, last_defined)), inplace)
         kept = row_rules.map_nodes(
             self._cell,
-            lambda node: graph.as_bool(graph.latch(is_there, node, self.rows.clock))
-            if node.is_bool
-            else last_defined(node),
+            lambda node: (
+                graph.as_bool(graph.latch(is_there, node, self.rows.clock))
+                if node.is_bool
+                else last_defined(node)
+            ),
         )
         has_begun = graph.as_bool(graph.latch(is_there, graph.TRUE, self.rows.clock))
         return self._changed(self.like(merge(has_begun, kept, NAN)), inplace)
@@ -339,7 +372,11 @@ class Series:
         return self.like(call(func, cells.traced(self._cell), *args, **kwargs))
 
     def map(self, arg: Any) -> "Series":
-        return self.like(cells.or_nan(lookup(arg, self._cell))) if isinstance(arg, dict) else self.apply(arg)
+        return (
+            self.like(cells.or_nan(lookup(arg, self._cell)))
+            if isinstance(arg, dict)
+            else self.apply(arg)
+        )
 
     def shift(self, periods: Any = 1, fill_value: Any = None) -> "Series":
         if is_refused(whole := self.like(0).number()):
@@ -352,7 +389,9 @@ class Series:
 
     def diff(self, periods: Any = 1) -> "Series":
         if is_number(self._cell) and cells.number(self._cell).node.is_bool:
-            return self._map(lambda now, before: abs(cells.number(now) - before), self.shift(periods))
+            return self._map(
+                lambda now, before: abs(cells.number(now) - before), self.shift(periods)
+            )
         return self._map(functools.partial(cells.calculate, operator.sub), self.shift(periods))
 
     def pct_change(self, periods: Any = 1, fill_method: None = None) -> "Series":
@@ -360,10 +399,14 @@ class Series:
             return self.ffill().pct_change(periods)  # type: ignore[no-any-return]
         return self._map(lambda now, before: cells.number(now) / before - 1, self.shift(periods))
 
-    def rolling(self, window: Any, min_periods: Any = None, center: bool = False, **others: Any) -> Any:
+    def rolling(
+        self, window: Any, min_periods: Any = None, center: bool = False, **others: Any
+    ) -> Any:
         given = [name for name, value in others.items() if value is not None]
         if given or not is_number(window):
-            return Unavailable(f"rolling() with {given[0] if given else 'such a window'} is not supported")
+            return Unavailable(
+                f"rolling() with {given[0] if given else 'such a window'} is not supported"
+            )
         return _windows().Rolling(self, window, min_periods, center)
 
     def ewm(self, *args: Any, ignore_na: bool = False, **kwargs: Any) -> Any:
@@ -403,7 +446,11 @@ class Series:
             result = (flags.max() if how == "any" else flags.min()) > 0
         else:
             result = getattr(whole.rolling(self.rows.tail, 1), how)(*args, **kwargs)
-        return result if is_refused(result) else candles_ago(result._cell, self.rows.clock, self.rows.skipped)
+        return (
+            result
+            if is_refused(result)
+            else candles_ago(result._cell, self.rows.clock, self.rows.skipped)
+        )
 
 
 class Index(Series):
@@ -427,7 +474,9 @@ def _add_operators() -> None:
         return method
 
     def reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-        return lambda self, other: elementwise(functools.partial(cells.calculate, function), other, self)
+        return lambda self, other: elementwise(
+            functools.partial(cells.calculate, function), other, self
+        )
 
     for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"):
         function = getattr(operator, f"__{name}__")
@@ -437,12 +486,43 @@ def _add_operators() -> None:
     for name in ("lt", "le", "gt", "ge", "eq", "ne"):
         setattr(Series, f"__{name}__", forward(getattr(operator, name)))
         setattr(Series, name, forward(getattr(operator, name)))
-    for alias, name in (("div", "truediv"), ("divide", "truediv"), ("rdiv", "rtruediv"), ("multiply", "mul"), ("subtract", "sub")):
+    for alias, name in (
+        ("div", "truediv"),
+        ("divide", "truediv"),
+        ("rdiv", "rtruediv"),
+        ("multiply", "mul"),
+        ("subtract", "sub"),
+    ):
         setattr(Series, alias, getattr(Series, name))
-    for name in ("min", "max", "mean", "median", "std", "var", "sum", "quantile", "any", "all", "count"):
+    for name in (
+        "min",
+        "max",
+        "mean",
+        "median",
+        "std",
+        "var",
+        "sum",
+        "quantile",
+        "any",
+        "all",
+        "count",
+    ):
         setattr(Series, name, functools.partialmethod(Series._reduced, name))
-    for name in ("rank", "nlargest", "nsmallest", "idxmax", "idxmin", "argmax", "argmin", "sort_values"):
-        setattr(Series, name, lambda self, *args, name=name, **kwargs: looks_ahead(f"a whole column's {name}()"))
+    for name in (
+        "rank",
+        "nlargest",
+        "nsmallest",
+        "idxmax",
+        "idxmin",
+        "argmax",
+        "argmin",
+        "sort_values",
+    ):
+        setattr(
+            Series,
+            name,
+            lambda self, *args, name=name, **kwargs: looks_ahead(f"a whole column's {name}()"),
+        )
 
 
 _add_operators()
@@ -451,7 +531,9 @@ _add_operators()
 def _rows_at(dates: Series, time: Any) -> Any:
     """`dataframe["date"] == time` in a callback. The row is remembered when its candle closes."""
     if not isinstance(time, Moment) or not time.is_the_entry_candle:
-        return dates.like(Unavailable("only the candle of the trade's entry can be found by its date"))
+        return dates.like(
+            Unavailable("only the candle of the trade's entry can be found by its date")
+        )
     found = (dates._cell == time).node
     row_rules.note_one_candle(found)
     return dates.like(Value(found))
@@ -466,7 +548,9 @@ def select_rows(rows: Rows, key: Any) -> Rows | Unavailable:
         return rows._replace(mask=graph.FALSE)
     if not isinstance(key, Series):
         if is_number(key) and cells.number(key).node.is_bool:
-            raise Refusal("this selects rows by a single True or False, which pandas takes for a label")
+            raise Refusal(
+                "this selects rows by a single True or False, which pandas takes for a label"
+            )
         return Unavailable("rows can be selected only by a condition")
     common = common_rows([rows, key.rows])
     if isinstance(common, Unavailable) or isinstance(key, Index):
@@ -491,11 +575,17 @@ def cell_for(rows: Rows, value: Any) -> Any:
 def assigned(cell: Any, rows: Rows, key: Any, value: Any) -> Any:
     """A cell after `series[key] = value`."""
     before = NAN if cell is UNSET else cells.or_nan(cell)
-    is_first_rows = isinstance(key, slice) and not key.start and is_number(key.stop) and key.step is None
+    is_first_rows = (
+        isinstance(key, slice) and not key.start and is_number(key.stop) and key.step is None
+    )
     if isinstance(key, int) and key >= 0:
-        return merge((Value(graph.count(rows.clock)) == key + 1).node, cell_for(rows, value), before)
+        return merge(
+            (Value(graph.count(rows.clock)) == key + 1).node, cell_for(rows, value), before
+        )
     if is_first_rows and not rows.ends_now:
-        return merge((Value(graph.count(rows.clock)) <= key.stop).node, cell_for(rows, value), before)
+        return merge(
+            (Value(graph.count(rows.clock)) <= key.stop).node, cell_for(rows, value), before
+        )
     chosen = select_rows(rows, key)
     if isinstance(chosen, Unavailable):
         return chosen
@@ -538,7 +628,9 @@ class _Texts:
         pattern = re.compile(pat if regex else re.escape(pat))
 
         def test(case: Any) -> Any:
-            return bool(pattern.search(case)) if isinstance(case, str) else getattr(case, "find", na)
+            return (
+                bool(pattern.search(case)) if isinstance(case, str) else getattr(case, "find", na)
+            )
 
         return self._series.like(map_cases(self._series._cell, test))
 
@@ -562,7 +654,9 @@ class Groups:
         if is_refused(key):
             return Unavailable(key.node)  # type: ignore[union-attr]
         if not isinstance(key, Value) or key.node not in _ascending or by.rows != series.rows:
-            return Unavailable("groupby() is supported only by date, or by the cumsum() of a condition")
+            return Unavailable(
+                "groupby() is supported only by date, or by the cumsum() of a condition"
+            )
         return Groups(series, (key != key[1]).node)
 
     def _running(self, op: str, value: Value, neutral: float) -> Series:
@@ -572,7 +666,10 @@ class Groups:
         return self._series.like(Value(graph.select(known, total, graph.UNDEFINED)))
 
     def cumcount(self) -> Series:
-        return self._series.like(Value(graph.running("add", self._begins, graph.constant(1), self._series.rows.clock)) - 1)
+        return self._series.like(
+            Value(graph.running("add", self._begins, graph.constant(1), self._series.rows.clock))
+            - 1
+        )
 
     def cumsum(self) -> Series:
         return self._running("add", self._series.number(), 0)

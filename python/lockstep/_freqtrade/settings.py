@@ -17,7 +17,11 @@ _OLD_NAMES = {
     "ignore_roi_if_buy_signal": "ignore_roi_if_entry_signal",
 }
 OVERRIDABLE = (
-    *(name for name in vars(IStrategy) if not name.startswith("_") and not hasattr(getattr(IStrategy, name), "__get__")),
+    *(
+        name
+        for name in vars(IStrategy)
+        if not name.startswith("_") and not hasattr(getattr(IStrategy, name), "__get__")
+    ),
     "timeframe",
     "stoploss",
     "unfilledtimeout",
@@ -48,7 +52,15 @@ def number_setting(name: str, value: Any) -> float:
     return number
 
 
-def _on_request(group: str, default: Any, low: float, high: float, search: tuple[float, float, int], *, whole: bool = False) -> Declaration:
+def _on_request(
+    group: str,
+    default: Any,
+    low: float,
+    high: float,
+    search: tuple[float, float, int],
+    *,
+    whole: bool = False,
+) -> Declaration:
     return Declaration(
         default,
         min(low, default),
@@ -64,7 +76,13 @@ def stop_parameters(own: dict[str, Any]) -> dict[str, Declaration]:
     """The ranges that are searched are those of freqtrade's hyperopt."""
 
     def switch(name: str, least: int) -> Declaration:
-        return Declaration(bool(own[name]), choices=(False, True), group="trailing", is_searched=False, search=(least, 1, -1))
+        return Declaration(
+            bool(own[name]),
+            choices=(False, True),
+            group="trailing",
+            is_searched=False,
+            search=(least, 1, -1),
+        )
 
     def size(name: str) -> float:
         return abs(number_setting(name, own[name] or 0))
@@ -72,9 +90,15 @@ def stop_parameters(own: dict[str, Any]) -> dict[str, Declaration]:
     makers = {
         "stoploss": lambda: _on_request("stoploss", -size("stoploss"), -1, 0, (-0.35, -0.02, 3)),
         "trailing_stop": lambda: switch("trailing_stop", 1),
-        "trailing_stop_positive": lambda: _on_request("trailing", size("trailing_stop_positive"), 0, 1, (0.01, 0.35, 3)),
+        "trailing_stop_positive": lambda: _on_request(
+            "trailing", size("trailing_stop_positive"), 0, 1, (0.01, 0.35, 3)
+        ),
         "trailing_stop_positive_offset": lambda: _on_request(
-            "trailing", number_setting("the trailing offset", own["trailing_stop_positive_offset"] or 0), 0, 1, (0.011, 0.45, 3)
+            "trailing",
+            number_setting("the trailing offset", own["trailing_stop_positive_offset"] or 0),
+            0,
+            1,
+            (0.011, 0.45, 3),
         ),
         "trailing_only_offset_is_reached": lambda: switch("trailing_only_offset_is_reached", 0),
     }
@@ -92,7 +116,12 @@ def roi_parameters(steps: list[tuple[int, Any]], timeframe: int) -> dict[str, De
     minutes = timeframe / candles.MINUTE
     longer, larger = minutes / 5, math.log1p(minutes) / math.log1p(5)
     # freqtrade searches the differences between the steps. These are the ranges of their sums.
-    searched = [((0, 0), (0.03, 0.31)), ((10, 40), (0.02, 0.11)), ((20, 100), (0.01, 0.04)), ((30, 220), (0, 0))]
+    searched = [
+        ((0, 0), (0.03, 0.31)),
+        ((10, 40), (0.02, 0.11)),
+        ((20, 100), (0.01, 0.04)),
+        ((30, 220), (0, 0)),
+    ]
     steps = steps or [(LONGEST_HOLD, 100.0)]
     padded = [*steps, *[steps[-1]] * (LEAST_ROI_STEPS - len(steps))]
     declared = {}
@@ -101,10 +130,19 @@ def roi_parameters(steps: list[tuple[int, Any]], timeframe: int) -> dict[str, De
         if index >= LEAST_ROI_STEPS:
             times = (times[1], times[1])
         declared[f"roi_minutes_{index}"] = _on_request(
-            "roi", min(after, LONGEST_HOLD), 0, LONGEST_HOLD, (int(times[0] * longer), int(times[1] * longer), -1), whole=True
+            "roi",
+            min(after, LONGEST_HOLD),
+            0,
+            LONGEST_HOLD,
+            (int(times[0] * longer), int(times[1] * longer), -1),
+            whole=True,
         )
         declared[f"roi_{index}"] = _on_request(
-            "roi", number_setting("a profit in minimal_roi", profit), -1, 100, (round(profits[0] * larger, 3), round(profits[1] * larger, 3), 3)
+            "roi",
+            number_setting("a profit in minimal_roi", profit),
+            -1,
+            100,
+            (round(profits[0] * larger, 3), round(profits[1] * larger, 3), 3),
         )
     return declared
 
@@ -112,5 +150,9 @@ def roi_parameters(steps: list[tuple[int, Any]], timeframe: int) -> dict[str, De
 def fixed(declared: Declaration) -> Declaration:
     """The same parameter, with no other value than its default."""
     if declared.choices is not None:
-        return dataclasses.replace(declared, choices=(declared.default,), is_searched=False, search=None)
-    return dataclasses.replace(declared, low=declared.default, high=declared.default, is_searched=False, search=None)
+        return dataclasses.replace(
+            declared, choices=(declared.default,), is_searched=False, search=None
+        )
+    return dataclasses.replace(
+        declared, low=declared.default, high=declared.default, is_searched=False, search=None
+    )

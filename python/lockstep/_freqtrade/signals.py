@@ -38,7 +38,9 @@ def _one_frame(result: Any, given: DataFrame) -> DataFrame:
         yes, no = _one_frame(result._yes, given), _one_frame(result._no, given)
         names = {**yes._cells, **no._cells}
         pairs = {name: (yes._cells.get(name, UNSET), no._cells.get(name, UNSET)) for name in names}
-        return DataFrame.on(given.rows, {name: merge(result._condition, *pair) for name, pair in pairs.items()})
+        return DataFrame.on(
+            given.rows, {name: merge(result._condition, *pair) for name, pair in pairs.items()}
+        )
     if is_refused(result):
         graph.check(result.node)
     if not isinstance(result, DataFrame):
@@ -68,19 +70,25 @@ class _Names(dict[str, Any]):
 
     def __missing__(self, key: str) -> str:
         if key.lower() not in ("stake", "stake_currency", "quote"):
-            raise Refusal(f"{{{key}}} depends on the pair's name, and a strategy must treat all its pairs alike")
+            raise Refusal(
+                f"{{{key}}} depends on the pair's name, and a strategy must treat all its pairs alike"
+            )
         currency: str = self._config["stake_currency"]
         return currency.lower() if key == "quote" else currency
 
 
-def _merge_informative(strategy: Any, provider: DataProvider, frame: DataFrame, method: str, wanted: Any) -> DataFrame:
+def _merge_informative(
+    strategy: Any, provider: DataProvider, frame: DataFrame, method: str, wanted: Any
+) -> DataFrame:
     pair: Any = provider.pair
     if wanted.asset:
         pair = wanted.asset.format_map(_Names(strategy.config, pair)).upper()
     candles = provider.get_pair_dataframe(pair, wanted.timeframe, wanted.candle_type)
     if is_refused(candles):
         graph.check(candles.node)
-    populated = _populated(getattr(strategy, method), candles, {"pair": pair, "timeframe": wanted.timeframe})
+    populated = _populated(
+        getattr(strategy, method), candles, {"pair": pair, "timeframe": wanted.timeframe}
+    )
     form = wanted.fmt or ("{base}_{quote}_" if wanted.asset else "") + "{column}_{timeframe}"
 
     def rename(column: Any) -> Any:
@@ -96,10 +104,14 @@ def analyse(strategy: Any, provider: DataProvider) -> DataFrame:
     frame = _with_informative(strategy, provider, provider.get_pair_dataframe(provider.pair))
     frame = _populated(strategy.populate_indicators, frame, metadata)
     frame["enter_tag"] = ""
-    frame = _populated(_newest(strategy, "populate_entry_trend", "populate_buy_trend"), frame, metadata)
+    frame = _populated(
+        _newest(strategy, "populate_entry_trend", "populate_buy_trend"), frame, metadata
+    )
     _rename_old(frame, "enter_long", {"buy": "enter_long", "buy_tag": "enter_tag"})
     frame["exit_tag"] = ""
-    frame = _populated(_newest(strategy, "populate_exit_trend", "populate_sell_trend"), frame, metadata)
+    frame = _populated(
+        _newest(strategy, "populate_exit_trend", "populate_sell_trend"), frame, metadata
+    )
     _rename_old(frame, "exit_long", {"sell": "exit_long"})
     return frame
 
@@ -174,5 +186,7 @@ def plotted(strategy: Any, frame: DataFrame) -> dict[str, Value]:
         else:
             found[label] = number
     if left_out:
-        remark(f"plot_config names {', '.join(left_out)}, which cannot be computed and is not drawn")
+        remark(
+            f"plot_config names {', '.join(left_out)}, which cannot be computed and is not drawn"
+        )
     return found

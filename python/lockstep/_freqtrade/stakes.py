@@ -18,7 +18,9 @@ REASON = (
 )
 
 
-PROPOSED, EQUITY, LEAST, MOST = (graph.placeholder(REASON, name) for name in ("proposed", "equity", "least", "most"))
+PROPOSED, EQUITY, LEAST, MOST = (
+    graph.placeholder(REASON, name) for name in ("proposed", "equity", "least", "most")
+)
 _SIZES = {PROPOSED: "scale", EQUITY: "size"}
 
 

@@ -19,13 +19,16 @@ from lockstep._tracing.program import Program
 from lockstep._tracing.refusal import Place, Refusal, at, cursor, is_users_file, refusal_for
 from lockstep._tracing.sources import class_attributes, place_of
 from lockstep._tracing.state import with_state
+from lockstep._tracing.values import Unavailable, Value
 from lockstep.strategy import Strategy
 
 
 class _Trace:
     """One attempt, in which the parameters that `is_fixed` names keep their values."""
 
-    def __init__(self, file: Path, tree: ast.Module, given: dict[str, Any], is_fixed: Callable[[str], bool]) -> None:
+    def __init__(
+        self, file: Path, tree: ast.Module, given: dict[str, Any], is_fixed: Callable[[str], bool]
+    ) -> None:
         self.file, self.tree, self.given, self.is_fixed = file, tree, given, is_fixed
         self.params: dict[str, Declaration] = {}
         self.config = Config(given, file)
@@ -48,7 +51,9 @@ class _Trace:
     def _declare(self, name: str, declared: Declaration) -> Any:
         declared.check(name)
         if name in self.params:
-            raise Refusal(f"the name {name} is taken by a setting; rename this parameter", declared.place)
+            raise Refusal(
+                f"the name {name} is taken by a setting; rename this parameter", declared.place
+            )
         is_fixed = self.is_fixed(name)
         self.params[name] = settings.fixed(declared) if is_fixed else declared
         return declared.default if is_fixed else declared.value(name)
@@ -56,16 +61,29 @@ class _Trace:
     def _create(self, kind: type) -> Any:
         strategy: Any = object.__new__(kind)
         own = vars(strategy)
-        own.update({name: one for name, one in class_attributes(kind).items() if not hasattr(type(one), "__get__")})
+        own.update(
+            {
+                name: one
+                for name, one in class_attributes(kind).items()
+                if not hasattr(type(one), "__get__")
+            }
+        )
         own.update(dp=self.provider, wallets=Wallets(), config=self.config, __file__=str(self.file))
         with at(place_of(kind.__init__) if defines(strategy, "__init__") else cursor.place):  # type: ignore[misc]
             call(strategy.__init__, self.config)
         from_file = hyperopt.read_parameter_file(self.file.with_suffix(".json"), kind.__name__)
         settings.apply_overrides(strategy, from_file, self.given)
-        for name, example in (("timeframe", "5m"), ("stoploss", "-0.1")):
-            if getattr(strategy, name, None) is None:
-                raise Refusal(f"the strategy has no {name}; set it in the class, or name the strategy as {self.file.name}:{name}={example}")
-        self.provider.timeframe = candles.millis_of(strategy.timeframe)
+
+        def lacks(name: str, example: str) -> str:
+            return f"the strategy has no {name}; set it in the class, or name the strategy as {self.file.name}:{name}={example}"
+
+        if getattr(strategy, "stoploss", None) is None:
+            raise Refusal(lacks("stoploss", "-0.1"))
+        if getattr(strategy, "timeframe", None) is None:
+            # It runs on any candles, as long as it does not ask what they are.
+            own["timeframe"] = self.provider.no_timeframe = Unavailable(lacks("timeframe", "5m"))
+        else:
+            self.provider.timeframe = candles.millis_of(strategy.timeframe)
         self.config.values["timeframe"] = strategy.timeframe
         call(strategy.bot_start)
 
@@ -77,18 +95,25 @@ class _Trace:
                 parameter.value = parameter.loaded(self.given[name])
             parameter.value = self._declare(name, parameter.declaration())
         unknown = self.given.keys() - {*parameters, *settings.OVERRIDABLE, *Config.KNOWN}
-        if unknown and not any(isinstance(node, ast.Constant) and node.value in unknown for node in ast.walk(self.tree)):
-            raise Refusal(f"{min(unknown)}, which follows the strategy's name, is neither a parameter nor a setting")
+        if unknown and not any(
+            isinstance(node, ast.Constant) and node.value in unknown for node in ast.walk(self.tree)
+        ):
+            raise Refusal(
+                f"{min(unknown)}, which follows the strategy's name, is neither a parameter nor a setting"
+            )
         for name, declared in settings.stop_parameters(own).items():
             own[name] = self._declare(name, declared)
         return strategy
 
     def _roi(self, strategy: Any) -> list[Any]:
         steps = settings.roi_steps(get_attribute(strategy, "minimal_roi"))
-        is_read = any(isinstance(node, ast.Attribute) and node.attr == "minimal_roi" for node in ast.walk(self.tree))
+        is_read = any(
+            isinstance(node, ast.Attribute) and node.attr == "minimal_roi"
+            for node in ast.walk(self.tree)
+        )
         if is_read or "minimal_roi" not in vars(strategy):
             return steps
-        declared = settings.roi_parameters(steps, self.provider.timeframe)
+        declared = settings.roi_parameters(steps, self.provider.timeframe or 5 * candles.MINUTE)
         values = [self._declare(name, one) for name, one in declared.items()]
         return list(zip(values[::2], values[1::2], strict=True))
 
@@ -106,14 +131,16 @@ class _Trace:
             signals.signals_of(frame),
             self._roi(strategy),
             signals.plotted(strategy, frame),
-            _entry_candles(strategy, timeframe),
+            _entry_candles(strategy, Value(candles.length_on(graph.CANDLES))),
         )
         per_pair = _kept_per_pair(strategy) | {id(rules.trade_data)}
 
         def objection(holder: dict[Any, Any], key: Any) -> str:
             if id(holder) in per_pair or isinstance(key, OwnPair):
                 return ""
-            return f"{key} is changed by a callback and shared by all pairs; keep it in a dict by pair"
+            return (
+                f"{key} is changed by a callback and shared by all pairs; keep it in a dict by pair"
+            )
 
         decisions = with_state(lambda: Close(rules).decide(), objection)
         for node in graph.reachable(arg for one in decisions.calls for arg in one.args):
@@ -126,19 +153,20 @@ class _Trace:
             self.params,
             decisions,
             timeframe,
-            takes_finer_candles=True,
+            takes_finer_candles=timeframe != 0,
             fills_gaps=True,
             quote=self.config.quote,
             notes=[*notes.collected],
-            least_history=(startup + 1) * timeframe,
+            least_warmup=startup + 1,
         )
 
 
-def _entry_candles(strategy: Any, timeframe: int) -> int:
+def _entry_candles(strategy: Any, timeframe: Value) -> Value:
     """freqtrade's sample configuration cancels an entry after ten minutes."""
     timeout = getattr(strategy, "unfilledtimeout", None) or {}
     unit = 1000 if timeout.get("unit") == "seconds" else candles.MINUTE
-    return max(1, math.ceil(float(timeout.get("entry", timeout.get("buy", 10))) * unit / timeframe))
+    length = max(1.0, float(timeout.get("entry", timeout.get("buy", 10))) * unit)
+    return math.ceil(length / timeframe)
 
 
 def _kept_per_pair(strategy: Any) -> set[int]:
@@ -147,7 +175,9 @@ def _kept_per_pair(strategy: Any) -> set[int]:
     seen: set[int] = set()
 
     def visit(value: Any, is_under_pair: bool) -> None:
-        if is_users_file(getattr(sys.modules.get(type(value).__module__), "__file__", None) or "<frozen"):
+        if is_users_file(
+            getattr(sys.modules.get(type(value).__module__), "__file__", None) or "<frozen"
+        ):
             value = getattr(value, "__dict__", None)
         if not isinstance(value, dict) or id(value) in seen:
             return

@@ -65,7 +65,9 @@ class Fills:
         return Unavailable("only the first and the last of a trade's orders are known")
 
     def __iter__(self) -> Any:
-        raise Refusal("a trade's orders cannot be gone through; only the first and the last are known")
+        raise Refusal(
+            "a trade's orders cannot be gone through; only the first and the last are known"
+        )
 
 
 class Trade:
@@ -76,7 +78,9 @@ class Trade:
     liquidation_price = exit_reason = sell_reason = close_rate = close_date = None
     funding_fees = 0.0
 
-    def __init__(self, pair: Any, *, is_short: Value, rate: Value, tag: Any, data: dict[Any, Any]) -> None:
+    def __init__(
+        self, pair: Any, *, is_short: Value, rate: Value, tag: Any, data: dict[Any, Any]
+    ) -> None:
         """The arguments describe the entry that is asked for, which counts while nothing is open."""
         position = Position()
         held = position.is_open
@@ -89,7 +93,9 @@ class Trade:
         self.exit_side = merge(is_short.node, "buy", "sell")
         self.open_rate = self.open_rate_requested = select(held, position.entry_price, rate)
         self.fee_open = self.fee_close = select(
-            held, Value(graph.source("position.entry_fee")), Value(graph.source("orders.costs().at_target"))
+            held,
+            Value(graph.source("position.entry_fee")),
+            Value(graph.source("orders.costs().at_target")),
         )
         opened = Moment(select(held, position.entry_time, candle_now().close_time))
         opened.is_the_entry_candle = True
@@ -97,7 +103,9 @@ class Trade:
         self.id = opened.millis
         self.amount = position.quantity
         self.stake_amount = self.max_stake_amount = position.quantity * position.entry_price
-        self.nr_of_successful_entries = self.nr_of_successful_buys = select(held, position.entries, 1)
+        self.nr_of_successful_entries = self.nr_of_successful_buys = select(
+            held, position.entries, 1
+        )
         self._data = data
 
     def __getattr__(self, name: str) -> Any:
@@ -181,7 +189,9 @@ class Trade:
 
     @property
     def date_last_filled_utc(self) -> Moment:
-        last: Moment = merge(Position().is_open.node, self.orders[-1].order_filled_utc, self.open_date_utc)
+        last: Moment = merge(
+            Position().is_open.node, self.orders[-1].order_filled_utc, self.open_date_utc
+        )
         return last
 
     def set_custom_data(self, key: str, value: Any) -> None:

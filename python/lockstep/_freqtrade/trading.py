@@ -12,9 +12,24 @@ from lockstep._freqtrade import cells, stakes
 from lockstep._freqtrade.environment import DataProvider
 from lockstep._freqtrade.libraries.freqtrade import IStrategy
 from lockstep._freqtrade.signals import Signals
-from lockstep._freqtrade.trade import Trade, amount_of_entry, candle_now, is_new_position, remembered
+from lockstep._freqtrade.trade import (
+    Trade,
+    amount_of_entry,
+    candle_now,
+    is_new_position,
+    remembered,
+)
 from lockstep._tracing import candles, graph
-from lockstep._tracing.branches import IMPOSSIBLE, Action, branch, distribute, only_effects_where, map_cases, merge, rehearse
+from lockstep._tracing.branches import (
+    IMPOSSIBLE,
+    Action,
+    branch,
+    distribute,
+    map_cases,
+    merge,
+    only_effects_where,
+    rehearse,
+)
 from lockstep._tracing.intents import Intents
 from lockstep._tracing.interpreter import call, get_attribute
 from lockstep._tracing.moments import Moment
@@ -30,7 +45,9 @@ _YES, _NO = Value(graph.TRUE), Value(graph.FALSE)
 
 
 def defines(strategy: Any, *names: str) -> bool:
-    return any(getattr(type(strategy), name, None) is not getattr(IStrategy, name, None) for name in names)
+    return any(
+        getattr(type(strategy), name, None) is not getattr(IStrategy, name, None) for name in names
+    )
 
 
 def _where(condition: Value, action: Action, otherwise: Any = None) -> Any:
@@ -47,7 +64,7 @@ class Rules:
     signals: Signals
     roi: list[tuple[Number, Number]]
     traces: dict[str, Value]
-    entry_candles: int
+    entry_candles: Value
     """How long a limit entry rests."""
     trade_data: dict[Any, Any] = dataclasses.field(default_factory=dict)
 
@@ -67,7 +84,9 @@ class Close:
         return Value(truth(self._setting(name)))
 
     def _number(self, name: str) -> Value:
-        return Value(node_of(map_cases(self._setting(name), lambda case: 0.0 if case is None else case)))
+        return Value(
+            node_of(map_cases(self._setting(name), lambda case: 0.0 if case is None else case))
+        )
 
     def _callback(self, name: str, **arguments: Any) -> Any:
         method = getattr(self.strategy, name)
@@ -76,7 +95,9 @@ class Close:
         with at(place_of(method)):
             result = call(method, current_time=Moment(self.candle.close_time), **arguments)
             for node in graph.reachable([truth(result)]):
-                if node.op == "refused" or (node.op == "placeholder" and "stake" not in name and "position" not in name):
+                if node.op == "refused" or (
+                    node.op == "placeholder" and "stake" not in name and "position" not in name
+                ):
                     graph.check(node)
             return result
 
@@ -84,7 +105,10 @@ class Close:
         if defines(self.strategy, "bot_loop_start"):
             self._callback("bot_loop_start")
         signals = self.signals
-        enter_short, exit_short = signals.enter_short & self.can_short, signals.exit_short & self.can_short
+        enter_short, exit_short = (
+            signals.enter_short & self.can_short,
+            signals.exit_short & self.can_short,
+        )
         clock = self.rules.provider.analysed.rows.clock
         is_warm = Value(graph.count(clock)) > self._number("startup_candle_count")
         to_long = signals.enter_long & ~signals.exit_long & ~enter_short & is_warm
@@ -102,7 +126,10 @@ class Close:
         self._stop(trade)
         self._target(trade, ~(has_entry_signal & self._switch("ignore_roi_if_entry_signal")))
 
-        for name, value in {**dict(list(signals._asdict().items())[:4]), **self.rules.traces}.items():
+        for name, value in {
+            **dict(list(signals._asdict().items())[:4]),
+            **self.rules.traces,
+        }.items():
             self.orders.trace(name, value)
         return Decisions.of(self.intents)
 
@@ -119,7 +146,13 @@ class Close:
         for index, name in enumerate(self.intents.tag_names):
             tag = merge((number == index).node, self.intents.tag_names[name], tag)
         is_short = select(self.position.is_open, self.is_short, to_short)
-        return Trade(self.rules.provider.pair, is_short=is_short, rate=rate, tag=tag, data=self.rules.trade_data)
+        return Trade(
+            self.rules.provider.pair,
+            is_short=is_short,
+            rate=rate,
+            tag=tag,
+            data=self.rules.trade_data,
+        )
 
     def _entry_arguments(self, is_short: Value) -> dict[str, Any]:
         side = merge(is_short.node, "short", "long")
@@ -128,17 +161,32 @@ class Close:
     def _custom_price(self, is_short: Value, trade: Trade | None = None) -> Value:
         close = self.candle.close
         order_types = self._setting("order_types")
-        if not defines(self.strategy, "custom_entry_price") or order_types.get("entry", order_types.get("buy")) != "limit":
+        if (
+            not defines(self.strategy, "custom_entry_price")
+            or order_types.get("entry", order_types.get("buy")) != "limit"
+        ):
             return close
-        price = self._callback("custom_entry_price", trade=trade, proposed_rate=close, **self._entry_arguments(is_short))
+        price = self._callback(
+            "custom_entry_price",
+            trade=trade,
+            proposed_rate=close,
+            **self._entry_arguments(is_short),
+        )
         return cells.number(cells.filled(price, close))
 
     def _entry_rate(self, is_short: Value, wanted: Value) -> Value:
-        return cells.number(rehearse(lambda: _where(wanted, lambda: self._custom_price(is_short), self.candle.close)).result)
+        return cells.number(
+            rehearse(
+                lambda: _where(wanted, lambda: self._custom_price(is_short), self.candle.close)
+            ).result
+        )
 
     def _limit(self, price: Value) -> None:
         if price.node is not self.candle.close.node:
-            _where(price != self.candle.close, lambda: self.orders.limit(price, self.rules.entry_candles))
+            _where(
+                price != self.candle.close,
+                lambda: self.orders.limit(price, self.rules.entry_candles),
+            )
 
     def _size(self, stake: Any, fee: Value) -> None:
         def choose(name: str, amount: Any) -> None:
@@ -165,7 +213,12 @@ class Close:
                 fee = Value(graph.source("orders.costs().at_target"))
                 self._size(Value(stakes.within_limits(cells.number(stake).node)), fee)
         confirmed = self._callback(
-            "confirm_trade_entry", order_type="market", amount=Value(amount_of_entry(rate)), rate=rate, time_in_force="GTC", **arguments
+            "confirm_trade_entry",
+            order_type="market",
+            amount=Value(amount_of_entry(rate)),
+            rate=rate,
+            time_in_force="GTC",
+            **arguments,
         )
         tag = self.signals.enter_tag
         self.intents.ask("enter_long", tag, when=graph.both(truth(confirmed), (~is_short).node))
@@ -197,18 +250,49 @@ class Close:
         profit = trade.calc_profit_ratio(close)
 
         def custom() -> Any:
-            answer = self._callback("custom_exit", pair=trade.pair, trade=trade, current_rate=close, current_profit=profit)
-            named = map_cases(answer, lambda case: case[:255] if isinstance(case, str) else case if isinstance(case, Text) or is_refused(case) else "custom_exit")
+            answer = self._callback(
+                "custom_exit",
+                pair=trade.pair,
+                trade=trade,
+                current_rate=close,
+                current_profit=profit,
+            )
+            named = map_cases(
+                answer,
+                lambda case: (
+                    case[:255]
+                    if isinstance(case, str)
+                    else case
+                    if isinstance(case, Text) or is_refused(case)
+                    else "custom_exit"
+                ),
+            )
             return Value(truth(answer)), named
 
         def signalled() -> Any:
-            is_allowed = ~self._switch("exit_profit_only") | (profit > self._number("exit_profit_offset"))
-            return is_allowed, map_cases(self.signals.exit_tag, lambda case: case or "exit_signal" if not is_refused(case) else case)
+            is_allowed = ~self._switch("exit_profit_only") | (
+                profit > self._number("exit_profit_offset")
+            )
+            return is_allowed, map_cases(
+                self.signals.exit_tag,
+                lambda case: case or "exit_signal" if not is_refused(case) else case,
+            )
 
-        has_signal = select(self.is_short, self.signals.exit_short, self.signals.exit_long) & ~has_entry_signal
-        wanted, reason = _where(self._switch("use_exit_signal"), lambda: branch(has_signal.node, signalled, custom), (False, "exit_signal"))
-        leaves = cells.traced(_where(cells.traced(wanted), lambda: self._confirms_exit(trade, close, reason), False))
-        tag = map_cases(reason, lambda case: None if isinstance(case, str) and case == "exit_signal" else case)
+        has_signal = (
+            select(self.is_short, self.signals.exit_short, self.signals.exit_long)
+            & ~has_entry_signal
+        )
+        wanted, reason = _where(
+            self._switch("use_exit_signal"),
+            lambda: branch(has_signal.node, signalled, custom),
+            (False, "exit_signal"),
+        )
+        leaves = cells.traced(
+            _where(cells.traced(wanted), lambda: self._confirms_exit(trade, close, reason), False)
+        )
+        tag = map_cases(
+            reason, lambda case: None if isinstance(case, str) and case == "exit_signal" else case
+        )
         self.intents.ask("exit", tag, when=leaves.node)
         return leaves  # type: ignore[no-any-return]
 
@@ -221,10 +305,14 @@ class Close:
             min_stake=Value(stakes.LEAST),
             max_stake=Value(stakes.MOST),
             **dict.fromkeys(["current_rate", "current_entry_rate", "current_exit_rate"], close),
-            **dict.fromkeys(["current_profit", "current_entry_profit", "current_exit_profit"], profit),
+            **dict.fromkeys(
+                ["current_profit", "current_entry_profit", "current_exit_profit"], profit
+            ),
         )
         amount = map_cases(answer, lambda case: case[0] if isinstance(case, tuple) else case)
-        tag = map_cases(answer, lambda case: case[1] if isinstance(case, tuple) and case[1:] else None)
+        tag = map_cases(
+            answer, lambda case: case[1] if isinstance(case, tuple) and case[1:] else None
+        )
 
         def add(stake: Value) -> None:
             self.orders.add()
@@ -235,11 +323,19 @@ class Close:
             stake = Value(stakes.within_limits(cells.number(amount).node))
             size = cells.traced(stakes.as_size(stake.node)[1])
             most = self._number("max_entry_position_adjustment")
-            _where((size > 0) & ((most < 0) | (trade.nr_of_successful_entries <= most)), lambda: add(stake))
+            _where(
+                (size > 0) & ((most < 0) | (trade.nr_of_successful_entries <= most)),
+                lambda: add(stake),
+            )
             is_own_amount = cells.traced(stakes.as_size(stake.node)[0] == "stake")
-            if graph.both((size < 0).node, (~is_own_amount).node) is not graph.FALSE and size.node.is_table:
+            if (
+                graph.both((size < 0).node, (~is_own_amount).node) is not graph.FALSE
+                and size.node.is_table
+            ):
                 graph.check(stakes.PROPOSED)
-            self.intents.ask("reduce", tag, -size / trade.stake_amount, when=((size < 0) & is_own_amount).node)
+            self.intents.ask(
+                "reduce", tag, -size / trade.stake_amount, when=((size < 0) & is_own_amount).node
+            )
 
     def _stop(self, trade: Trade) -> None:
         """The stop is multiplied by the side here, so that the greater one is the nearer one."""
@@ -252,7 +348,9 @@ class Close:
         kept = graph.state(graph.UNDEFINED)
         first_fraction = graph.state(graph.UNDEFINED)
         initial = below(trade.open_rate, stoploss)
-        uses_custom = self._switch("use_custom_stoploss") & defines(self.strategy, "custom_stoploss")
+        uses_custom = self._switch("use_custom_stoploss") & defines(
+            self.strategy, "custom_stoploss"
+        )
         asked = initial
         if uses_custom.node is not graph.FALSE:
             asked = select(is_open, below(trade.open_rate, Value(first_fraction)), initial)
@@ -264,7 +362,9 @@ class Close:
         candle = self.candle
         is_unsure = is_new_position() & (Value(graph.source("position.by_limit")) == 1)
         best = select(is_unsure, candle.close, select(self.is_short, candle.low, candle.high))
-        best = select(is_open, best, trade.open_rate) if uses_custom.node is not graph.FALSE else best
+        best = (
+            select(is_open, best, trade.open_rate) if uses_custom.node is not graph.FALSE else best
+        )
         profit = trade.calc_profit_ratio(best)
         fraction = stoploss
         if uses_custom.node is not graph.FALSE:
@@ -275,10 +375,20 @@ class Close:
             level = select(is_usable, apply("greater", below(best, size), level), level)
         entry_fraction = apply("lesser", fraction, stoploss)
         is_resting = self.position.is_waiting & ~is_open
-        graph.set_next(first_fraction, select(is_open, stoploss, select(is_resting, Value(first_fraction), entry_fraction)).node)
+        graph.set_next(
+            first_fraction,
+            select(
+                is_open, stoploss, select(is_resting, Value(first_fraction), entry_fraction)
+            ).node,
+        )
 
-        offset, positive = self._number("trailing_stop_positive_offset"), abs(self._number("trailing_stop_positive"))
-        trails = self._switch("trailing_stop") & ~(self._switch("trailing_only_offset_is_reached") & (profit < offset))
+        offset, positive = (
+            self._number("trailing_stop_positive_offset"),
+            abs(self._number("trailing_stop_positive")),
+        )
+        trails = self._switch("trailing_stop") & ~(
+            self._switch("trailing_only_offset_is_reached") & (profit < offset)
+        )
         fraction = select((positive > 0) & (profit > offset), positive, fraction)
         level = select(trails & is_open, apply("greater", below(best, fraction), level), level)
         graph.set_next(kept, level.node)
@@ -294,7 +404,14 @@ class Close:
         """With no position it is asked about the entry, and whatever else it does is undone."""
 
         def ask() -> Any:
-            return self._callback("custom_stoploss", pair=trade.pair, trade=trade, current_rate=rate, current_profit=profit, after_fill=False)
+            return self._callback(
+                "custom_stoploss",
+                pair=trade.pair,
+                trade=trade,
+                current_rate=rate,
+                current_profit=profit,
+                after_fill=False,
+            )
 
         return only_effects_where(self.position.is_open.node, ask)
 
@@ -304,22 +421,37 @@ class Close:
             profit = reached = Value(graph.UNDEFINED)
             for minutes, its_profit in self.rules.roi:
                 applies = (held >= minutes) & ~(reached > minutes)
-                profit, reached = select(applies, its_profit, profit), select(applies, minutes, reached)
+                profit, reached = (
+                    select(applies, its_profit, profit),
+                    select(applies, minutes, reached),
+                )
             # A target that the price has passed is filled at the price.
-            rate = trade.side * apply("greater", trade.side * trade.rate_at_profit(profit), trade.side * self.candle.close)
+            rate = trade.side * apply(
+                "greater", trade.side * trade.rate_at_profit(profit), trade.side * self.candle.close
+            )
             confirmed = self._would_confirm_exit(trade, rate, "roi")
             _where(is_allowed & confirmed, lambda: self.intents.roi("RoiTable", self.rules.roi))
         else:
             _where(is_allowed, lambda: self.intents.roi("RoiTable", self.rules.roi))
         if defines(self.strategy, "custom_roi"):
-            _where(is_allowed & self._switch("use_custom_roi"), lambda: self._custom_target(trade, held))
+            _where(
+                is_allowed & self._switch("use_custom_roi"),
+                lambda: self._custom_target(trade, held),
+            )
 
     def _custom_target(self, trade: Trade, held: Value) -> None:
         profit = self._callback(
-            "custom_roi", pair=trade.pair, trade=trade, trade_duration=held, entry_tag=trade.enter_tag, side=trade.trade_direction
+            "custom_roi",
+            pair=trade.pair,
+            trade=trade,
+            trade_duration=held,
+            entry_tag=trade.enter_tag,
+            side=trade.trade_direction,
         )
         rate = trade.rate_at_profit(apply("greater", -0.99, cells.number(profit)))
         rate = select(is_defined(rate) & self._would_confirm_exit(trade, rate, "roi"), rate, 0)
         self.orders.position_target(rate)
         gain = trade.side * (rate / trade.open_rate - 1)
-        self.intents.level("entry_target().by_fraction({})", select(self.position.is_open | (rate == 0), 0, gain))
+        self.intents.level(
+            "entry_target().by_fraction({})", select(self.position.is_open | (rate == 0), 0, gain)
+        )

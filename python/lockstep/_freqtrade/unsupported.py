@@ -6,9 +6,9 @@ from typing import Any
 
 from lockstep._freqtrade.notes import remark
 from lockstep._freqtrade.trading import defines
+from lockstep._tracing import graph
 from lockstep._tracing.interpreter import call, get_attribute
 from lockstep._tracing.operations import truth
-from lockstep._tracing import graph
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.refusal import Place, Refusal, at, here
 from lockstep._tracing.sources import place_of
@@ -22,15 +22,31 @@ _METHODS = {
     "adjust_order_price": "is not supported: a resting order cannot be moved",
     "order_filled": "is not supported: a strategy is called only at the close of a candle",
     **dict.fromkeys(
-        ["feature_engineering_expand_all", "feature_engineering_expand_basic", "feature_engineering_standard", "set_freqai_targets", "populate_any_indicators"],
+        [
+            "feature_engineering_expand_all",
+            "feature_engineering_expand_basic",
+            "feature_engineering_standard",
+            "set_freqai_targets",
+            "populate_any_indicators",
+        ],
         "needs FreqAI, which is not supported; give a model's scores as columns",
     ),
     **dict.fromkeys(
         [
-            "min_roi_reached", "min_roi_reached_entry", "should_exit", "ft_stoploss_reached",
-            "ft_stoploss_adjust", "advise_indicators", "advise_all_indicators", "advise_entry",
-            "advise_exit", "ft_advise_signals", "analyze_ticker", "get_entry_signal",
-            "get_exit_signal", "get_latest_candle",
+            "min_roi_reached",
+            "min_roi_reached_entry",
+            "should_exit",
+            "ft_stoploss_reached",
+            "ft_stoploss_adjust",
+            "advise_indicators",
+            "advise_all_indicators",
+            "advise_entry",
+            "advise_exit",
+            "ft_advise_signals",
+            "analyze_ticker",
+            "get_entry_signal",
+            "get_exit_signal",
+            "get_latest_candle",
         ],
         _REPLACES,
     ),
@@ -40,7 +56,9 @@ _ENTRY_TIMEOUTS = ("check_entry_timeout", "check_buy_timeout")
 
 def _place_of_setting(name: str, tree: ast.Module, file: Path) -> Place | None:
     for node in ast.walk(tree):
-        is_assigned = isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+        is_assigned = (
+            isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+        )
         if is_assigned or (isinstance(node, ast.FunctionDef) and node.name == name):
             return Place(str(file), node.lineno)  # type: ignore[attr-defined]
     return here()
@@ -49,12 +67,16 @@ def _place_of_setting(name: str, tree: ast.Module, file: Path) -> Place | None:
 def check(strategy: Any, tree: ast.Module, file: Path) -> None:
     methods = dict(_METHODS)
     if defines(strategy, "custom_entry_price"):
-        methods |= dict.fromkeys(_ENTRY_TIMEOUTS, "is not supported: a limit entry rests for unfilledtimeout")
+        methods |= dict.fromkeys(
+            _ENTRY_TIMEOUTS, "is not supported: a limit entry rests for unfilledtimeout"
+        )
     for name, reason in methods.items():
         if defines(strategy, name):
             raise Refusal(f"{name} {reason}", place_of(getattr(strategy, name)))
     if truth(get_attribute(strategy, "protections")) is not graph.FALSE:
-        raise Refusal("protections are not supported yet", _place_of_setting("protections", tree, file))
+        raise Refusal(
+            "protections are not supported yet", _place_of_setting("protections", tree, file)
+        )
     if defines(strategy, "leverage"):
         _check_leverage(strategy)
 
@@ -77,13 +99,19 @@ def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
     if trails or (is_custom and defines(strategy, "custom_stoploss")):
         remark(
             "the stop moves at each close, and freqtrade's backtest moves it within the candle, by a "
-            "high that may have come after the low; finer candles with --timeframe bring the two closer"
+            "high that may have come after the low; finer candles with --detail or --timeframe bring the two closer"
         )
     if defines(strategy, "confirm_trade_exit"):
-        remark("confirm_trade_exit is asked about the stop and the ROI target at each close, before the price gets there")
+        remark(
+            "confirm_trade_exit is asked about the stop and the ROI target at each close, before the price gets there"
+        )
     if defines(strategy, "custom_entry_price"):
-        remark("a custom entry price is a limit order that fills only if the price passes it, and freqtrade's fills on a touch")
+        remark(
+            "a custom entry price is a limit order that fills only if the price passes it, and freqtrade's fills on a touch"
+        )
     elif defines(strategy, *_ENTRY_TIMEOUTS, "check_exit_timeout", "check_sell_timeout"):
-        remark("the checks for time-outs are never called, since orders at a signal are market orders")
+        remark(
+            "the checks for time-outs are never called, since orders at a signal are market orders"
+        )
     if truth(get_attribute(strategy, "can_short")) is not graph.FALSE:
         remark("can_short is traded without leverage or funding")

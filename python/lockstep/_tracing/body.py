@@ -51,7 +51,9 @@ class Body:
         while size < len(found):
             size = len(found)
             for node in self._nodes:
-                inputs = (node.detail.initial, node.detail.next) if node.op == "state" else node.args
+                inputs = (
+                    (node.detail.initial, node.detail.next) if node.op == "state" else node.args
+                )
                 if _varies(node) or not found.isdisjoint(inputs):
                     found.add(node)
         return found
@@ -101,17 +103,23 @@ class Body:
             case "method":
                 return f"{self._member(node.args[0])}.{node.detail}()"
             case "carry":
-                return f"{self._member(node)} = " + str(node.detail.format(*args, before=self._member(node)))
+                return f"{self._member(node)} = " + str(
+                    node.detail.format(*args, before=self._member(node))
+                )
             case "state" | "previous":
                 return self._member(node)
             case "indicator":
                 inputs = args[: node.detail.inputs]
                 call = node.detail.call
-                return self._member(node) + call.format(*([", ".join(inputs)] if call == "({})" else inputs))
+                return self._member(node) + call.format(
+                    *([", ".join(inputs)] if call == "({})" else inputs)
+                )
         return (_LOGIC.get(node.op) or graph.OPERATIONS[node.op].cpp).format(*args)
 
     def _candle_on(self, clock: Node | None) -> str:
-        return "candle" if clock is graph.CANDLES or clock is None else f"closed{self._numbers[clock]}"
+        return (
+            "candle" if clock is graph.CANDLES or clock is None else f"closed{self._numbers[clock]}"
+        )
 
     def _variables(self) -> list[tuple[str, str, str]]:
         """The type, the name and the first value of each member."""
@@ -125,7 +133,9 @@ class Body:
             elif node.op in ("previous", "carry"):
                 members.append((self._type(node), self._member(node), empty))
             elif node.op == "state":
-                members.append((self._type(node), self._member(node), self._name(node.detail.initial)))
+                members.append(
+                    (self._type(node), self._member(node), self._name(node.detail.initial))
+                )
             elif node.op == "resample":
                 members.append(("Resample", self._member(node), node.detail.cpp))
             elif node.op == "indicator":
@@ -159,7 +169,9 @@ class Body:
             return lines.setdefault(expression, len(lines))
 
         def longest(sums: Iterable[int]) -> int:
-            return functools.reduce(lambda a, b: named(f"greater(w{a}, w{b})"), sorted(sums) or [named("Real(0.0)")])
+            return functools.reduce(
+                lambda a, b: named(f"greater(w{a}, w{b})"), sorted(sums) or [named("Real(0.0)")]
+            )
 
         def length(clock: Node | None) -> str:
             return literal(clock.detail.length) if clock and clock.op == "resample" else "step"
@@ -175,7 +187,9 @@ class Body:
             elif node.op == "indicator" and not node.detail.uses_position:
                 own = f"earlier_inputs({self._member(node)}) * {length(node.clock)}"
             history[node] = frozenset([named(f"w{longest(before)} + {own}")]) if own else before
-        least = named(f"Real({literal(self._program.least_history)})")
+        least = named(
+            f"Real({literal(self._program.least_warmup)} * {self._program.timeframe or 'step'})"
+        )
         total = longest({least}.union(*history.values()))
         return [
             "template <class Indicator>",

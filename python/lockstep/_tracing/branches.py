@@ -235,7 +235,9 @@ def _merge_contents(condition: Node, yes: Container, no: Container) -> Container
     if not isinstance(yes, list):
         if list(map(identity_of, yes)) == list(map(identity_of, no)):
             return yes
-        raise Refusal(f"a {type(yes).__name__} cannot change under a condition; use a list or a dict")
+        raise Refusal(
+            f"a {type(yes).__name__} cannot change under a condition; use a list or a dict"
+        )
     if len(yes) == len(no) and not has_maybes([*yes, *no]):
         return [merge(condition, *pair) for pair in zip(yes, no, strict=True)]
     shared = 0

@@ -20,4 +20,6 @@ def spend() -> None:
     global _steps
     _steps += 1
     if is_spent():
-        raise Refusal("the strategy has too many cases to write out; simplify its conditions or loops")
+        raise Refusal(
+            "the strategy has too many cases to write out; simplify its conditions or loops"
+        )

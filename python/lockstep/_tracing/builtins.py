@@ -52,7 +52,9 @@ def _fold(join: Callable[[Any, Any], Any], items: Any, start: Any = UNSET) -> An
         for present, item in map(presence, listed):
 
             def step(total: Any = total, item: Any = item) -> Any:
-                return distribute(lambda so_far: item if so_far is UNSET else join(so_far, item), total)
+                return distribute(
+                    lambda so_far: item if so_far is UNSET else join(so_far, item), total
+                )
 
             total = branch(present, step, lambda total=total: total)  # type: ignore[misc]
         return total
@@ -222,7 +224,12 @@ _FUNCTIONS: dict[Any, Function] = {
     isinstance: _isinstance,
     bool: lambda value=False: as_value(truth(value)),
     float: _on_values(float, lambda value: Value(graph.as_real(value.node))),
-    int: _on_values(int, lambda value: value + 0 if value.node.is_bool else value if _is_whole(value) else math.trunc(value)),
+    int: _on_values(
+        int,
+        lambda value: (
+            value + 0 if value.node.is_bool else value if _is_whole(value) else math.trunc(value)
+        ),
+    ),
     pow: _on_values(pow, operator.pow),
     math.pow: _on_values(math.pow, operator.pow),
     math.fabs: _on_values(math.fabs, abs),
@@ -255,7 +262,9 @@ _METHODS: dict[tuple[type, str], Function] = {
 
 
 def replacement_for(function: Any) -> Function | None:
-    if not isinstance(function, type | types.BuiltinFunctionType | types.FunctionType | types.MethodType):
+    if not isinstance(
+        function, type | types.BuiltinFunctionType | types.FunctionType | types.MethodType
+    ):
         return None
     owner = getattr(function, "__self__", None)
     if isinstance(owner, random.Random):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lockstep._tracing import graph
 from lockstep._tracing.graph import Node
 from lockstep._tracing.refusal import Refusal
+from lockstep._tracing.values import is_refused, node_of
 
 FIELDS = ("time", "open", "high", "low", "close", "volume")
 MINUTE = 60_000
@@ -15,7 +16,11 @@ _UNITS = {"s": 1000, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
 def millis_of(timeframe: object) -> int:
-    found = re.fullmatch(r"([1-9]\d{0,5})([smhdw])", timeframe) if isinstance(timeframe, str) else None
+    if is_refused(timeframe):
+        graph.check(node_of(timeframe))
+    found = (
+        re.fullmatch(r"([1-9]\d{0,5})([smhdw])", timeframe) if isinstance(timeframe, str) else None
+    )
     if found is None:
         raise Refusal(f"{timeframe!r} is not a timeframe; write it like '5m', '4h', '1d' or '1w'")
     return int(found[1]) * _UNITS[found[2]]

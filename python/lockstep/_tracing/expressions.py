@@ -185,7 +185,9 @@ class Expressions(abc.ABC):
         return operations.get_item(self.evaluate(node.value), self.evaluate(node.slice))
 
     def _of_slice(self, node: ast.Slice) -> slice:
-        return slice(*(part and self.evaluate(part) for part in (node.lower, node.upper, node.step)))
+        return slice(
+            *(part and self.evaluate(part) for part in (node.lower, node.upper, node.step))
+        )
 
     def _of_lambda(self, node: ast.Lambda) -> Any:
         return self.function(node)
@@ -210,7 +212,9 @@ class Expressions(abc.ABC):
 
     def _of_ifexp(self, node: ast.IfExp) -> Any:
         return branch(
-            self.test(node.test), lambda: self.evaluate(node.body), lambda: self.evaluate(node.orelse)
+            self.test(node.test),
+            lambda: self.evaluate(node.body),
+            lambda: self.evaluate(node.orelse),
         )
 
     def _of_compare(self, node: ast.Compare) -> Any:

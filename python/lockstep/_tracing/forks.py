@@ -18,7 +18,9 @@ class Undecided(BaseException):
         """For code that cannot be run again, such as the top level of a file."""
         if self.condition.op == "refused":
             return Refusal(*self.condition.detail)
-        return Refusal("this condition is not known until the strategy runs", refusal_for(self).place)
+        return Refusal(
+            "this condition is not known until the strategy runs", refusal_for(self).place
+        )
 
 
 assumed: dict[Node, bool] = {}

@@ -311,7 +311,9 @@ def running(op: str, restarts: Node, value: Node, clock: Node = CANDLES) -> Node
     """Joins the values since `restarts` last held by one of OPERATIONS, such as "add"."""
     args = [pinned(restarts, clock), on_clock(as_real(value), clock)]
     joined = OPERATIONS[op].cpp.format("{before}", "{1}")
-    return make("carry", args, f"select({{0}} || !is_defined({{before}}), {{1}}, {joined})", clock=clock)
+    return make(
+        "carry", args, f"select({{0}} || !is_defined({{before}}), {{1}}, {joined})", clock=clock
+    )
 
 
 def count(clock: Node) -> Node:

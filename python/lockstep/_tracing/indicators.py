@@ -34,14 +34,18 @@ class CppClass(NamedTuple):
         return self.header.startswith("exits/")
 
 
-def call(cpp: CppClass, inputs: Sequence[Node], settings: Sequence[object], *, is_bool: bool = False) -> Node:
+def call(
+    cpp: CppClass, inputs: Sequence[Node], settings: Sequence[object], *, is_bool: bool = False
+) -> Node:
     fixed = [graph.as_real(node_of(setting)) for setting in settings]
     if any(node.clock is not None for node in fixed):
         raise Refusal(
             f"the settings of {cpp.name} cannot change from candle to candle; give numbers, "
             "parameters, or something that is calculated from those"
         )
-    return graph.clocked("indicator", [*inputs, *fixed], cpp, is_bool=is_bool, default=graph.CANDLES)
+    return graph.clocked(
+        "indicator", [*inputs, *fixed], cpp, is_bool=is_bool, default=graph.CANDLES
+    )
 
 
 def indicator(

@@ -130,7 +130,9 @@ class Intents:
             return self._tag_numbers.setdefault(name, len(self._tag_numbers))
 
         for case in cases_of(tag):
-            if not (case is None or case is UNSET or isinstance(case, str | Text) or is_refused(case)):
+            if not (
+                case is None or case is UNSET or isinstance(case, str | Text) or is_refused(case)
+            ):
                 raise Refusal(
                     f"a tag must be text, and this is {describe(case)}; an order takes no "
                     "condition, so put it under an `if`"
@@ -144,7 +146,9 @@ class Intents:
     def calls(self) -> list[Call]:
         calls = [*self._signal_calls(), *self._amount_calls(), *self._level_calls()]
         for index, value in enumerate(self.traces.values()):
-            calls.append(Call(f"orders.trace(Trace{{{{{index}}}}}, {{}})", (_or(value, graph.UNDEFINED),)))
+            calls.append(
+                Call(f"orders.trace(Trace{{{{{index}}}}}, {{}})", (_or(value, graph.UNDEFINED),))
+            )
         return [
             Call(cpp, tuple(graph.check(graph.on_clock(arg, graph.CANDLES)) for arg in args))
             for cpp, args in calls
@@ -183,8 +187,10 @@ class Intents:
             for case in cases_of(asked):
                 when = graph.both(present, where_case(asked, lambda one, case=case: one is case))  # type: ignore[misc]
                 request = case.request
-                key = request if isinstance(request, _Level) else (
-                    request.cpp, request.inputs, *map(node_of, request.settings)
+                key = (
+                    request
+                    if isinstance(request, _Level)
+                    else (request.cpp, request.inputs, *map(node_of, request.settings))
                 )
                 earlier = conditions.get(key, (request, graph.FALSE))[1]
                 conditions[key] = (request, graph.either(earlier, when))

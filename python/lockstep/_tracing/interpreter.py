@@ -90,7 +90,9 @@ def get_attribute(owner: Any, name: str) -> Any:
 def set_attribute(owner: Any, name: str, value: Any) -> None:
     def assign(case: Any) -> None:
         if not isinstance(getattr(case, "__dict__", None), dict):
-            raise Refusal(f"{name} cannot be assigned here; keep it in an attribute of the strategy")
+            raise Refusal(
+                f"{name} cannot be assigned here; keep it in an attribute of the strategy"
+            )
         if hasattr(type(case), "_before_assigning"):
             case._before_assigning(name)
         touch(vars(case))
@@ -141,7 +143,9 @@ class Function:
         scope = self.outer.inner(self.bind(*args, **kwargs))
         scope.receiver = args[0] if args else None
         if Function.depth >= MOST_DEPTH:
-            raise Refusal("this function calls itself too often; the depth must be fixed, and small")
+            raise Refusal(
+                "this function calls itself too often; the depth must be fixed, and small"
+            )
         Function.depth += 1
         try:
             with at(Place(scope.file, self.definition.lineno)):
@@ -195,7 +199,9 @@ class Statements(Expressions):
     def _block(self, statements: list[ast.stmt]) -> None:
         for index, statement in enumerate(statements):
             cursor.place = Place(self.scope.file, statement.lineno)
-            run: Callable[[Any], None] | None = getattr(self, f"_{type(statement).__name__.lower()}", None)
+            run: Callable[[Any], None] | None = getattr(
+                self, f"_{type(statement).__name__.lower()}", None
+            )
             if run is None:
                 raise Refusal(f"a strategy cannot use this statement ({type(statement).__name__})")
             try:
@@ -253,7 +259,9 @@ class Statements(Expressions):
                 self.assign(target, UNSET)
 
     def _if(self, node: ast.If) -> None:
-        branch(self.test(node.test), lambda: self._block(node.body), lambda: self._block(node.orelse))
+        branch(
+            self.test(node.test), lambda: self._block(node.body), lambda: self._block(node.orelse)
+        )
 
     def _match(self, node: ast.Match) -> None:
         subject = self.evaluate(node.subject)
@@ -316,9 +324,16 @@ class Statements(Expressions):
         for _ in range(MOST_ITEMS):
             cursor.place = Place(self.scope.file, node.lineno)
             condition = self.test(node.test)
-            if graph.check(graph.either(condition, self._flag(_RETURNED, _BROKE))).op != "constant" or self._flag(_RETURNED, _BROKE).op != "constant":
-                raise Refusal("a loop is written out in full, so its end cannot depend on a value; use `for` with `break`")
-            if condition is graph.FALSE or not self._round(condition, lambda: self._block(node.body)):
+            if (
+                graph.check(graph.either(condition, self._flag(_RETURNED, _BROKE))).op != "constant"
+                or self._flag(_RETURNED, _BROKE).op != "constant"
+            ):
+                raise Refusal(
+                    "a loop is written out in full, so its end cannot depend on a value; use `for` with `break`"
+                )
+            if condition is graph.FALSE or not self._round(
+                condition, lambda: self._block(node.body)
+            ):
                 self._end_loop(node.orelse)
                 return
         raise Refusal(f"this loop has not ended after {MOST_ITEMS} rounds")
@@ -372,7 +387,10 @@ class Statements(Expressions):
             if node.orelse:
                 self._where(graph.negation(has_left), lambda: self._block(node.orelse))
         if node.finalbody:
-            flags = {name: self.scope.variables[name] for name in (_RETURNED, _BROKE, _CONTINUED, _RESULT)}
+            flags = {
+                name: self.scope.variables[name]
+                for name in (_RETURNED, _BROKE, _CONTINUED, _RESULT)
+            }
             self._clear_flags()
             self._block(node.finalbody)
             if self._flag(_RETURNED, _BROKE, _CONTINUED) is not graph.FALSE:

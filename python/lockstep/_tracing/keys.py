@@ -120,11 +120,15 @@ def _among(mapping: Mapping[Any, Any], key: Any, rivals: list[tuple[Any, Changes
     """Finds a key that is not there as it is written, but may equal one of those that are."""
     plain_rivals = [(other, changes) for other, changes in rivals if not _holes(other)]
     found: Any = UNSET
-    missing = _missing(_holes(key), [changes for _, changes in plain_rivals]) if plain_rivals else None
+    missing = (
+        _missing(_holes(key), [changes for _, changes in plain_rivals]) if plain_rivals else None
+    )
     if missing is not None and (not missing or len(plain_rivals) == len(rivals)):
         general = _general_form([(mapping[other], changes) for other, changes in plain_rivals])
         if general is not None and len(missing) < len(rivals):
-            return merge(functools.reduce(graph.either, map(_where, missing), graph.FALSE), UNSET, general)
+            return merge(
+                functools.reduce(graph.either, map(_where, missing), graph.FALSE), UNSET, general
+            )
         if not missing:
             rivals = plain_rivals
             found = mapping[rivals.pop()[0]]

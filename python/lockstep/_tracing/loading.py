@@ -23,7 +23,9 @@ def imports(tree: ast.Module, package: str) -> bool:
         name
         for node in ast.walk(tree)
         if isinstance(node, ast.Import | ast.ImportFrom)
-        for name in ([a.name for a in node.names] if isinstance(node, ast.Import) else [node.module])
+        for name in (
+            [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module]
+        )
     ]
     return any((name or "").partition(".")[0] == package for name in names)
 
@@ -60,7 +62,9 @@ def find_class(
         )
     lines = {node.name: node.lineno for node in tree.body if isinstance(node, ast.ClassDef)}
     if not wanted:
-        wanted = next(iter(own)) if len(own) == 1 else Path(file).stem if Path(file).stem in own else ""
+        wanted = (
+            next(iter(own)) if len(own) == 1 else Path(file).stem if Path(file).stem in own else ""
+        )
     if wanted not in found:
         problem = f"there is no strategy {wanted}" if wanted else "there are several strategies"
         choices = " or ".join(f"{Path(file).name}:{name}" for name in own)

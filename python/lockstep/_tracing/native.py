@@ -72,4 +72,6 @@ def _refuse_late_parameters(instance: Strategy) -> None:
     for name, value in vars(instance).items():
         declared = vars(value).get("declaration") if hasattr(value, "__dict__") else None
         if isinstance(declared, Declaration):
-            raise Refusal(f"the parameter {name} must be declared in the class's body", declared.place)
+            raise Refusal(
+                f"the parameter {name} must be declared in the class's body", declared.place
+            )

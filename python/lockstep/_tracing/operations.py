@@ -79,7 +79,9 @@ def items_of(value: Any) -> Any:
     def listed() -> list[Any]:
         items = list(itertools.islice(value, MOST_ITEMS + 1))
         if len(items) > MOST_ITEMS:
-            raise Refusal(f"a loop is written out in full, so it can have {MOST_ITEMS} rounds at most")
+            raise Refusal(
+                f"a loop is written out in full, so it can have {MOST_ITEMS} rounds at most"
+            )
         return items
 
     return distribute(items_of, value) if isinstance(value, Either) else pure(listed)
@@ -192,7 +194,9 @@ def call_natively(function: Callable[..., Any], args: list[Any], kwargs: dict[st
             elif is_users_method:
                 touch(vars(owner))
             given = [present_items(value) for value in values]
-            return function(*given[: len(args)], **dict(zip(kwargs, given[len(args) :], strict=True)))
+            return function(
+                *given[: len(args)], **dict(zip(kwargs, given[len(args) :], strict=True))
+            )
 
         return map_cases(on_each_path(run), with_holes)
 

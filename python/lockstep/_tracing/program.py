@@ -37,5 +37,5 @@ class Program:
     fills_gaps: bool = False
     quote: str = ""
     notes: list[str] = dataclasses.field(default_factory=list)
-    least_history: int = 0
-    """The milliseconds before a candle that the warm-up must cover, whatever the graph needs."""
+    least_warmup: int = 0
+    """The candles of `timeframe` that the warm-up must have, whatever the graph needs."""

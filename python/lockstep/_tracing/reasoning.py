@@ -15,7 +15,6 @@ MOST_TRIES = 200
 def is_possible(condition: Node) -> bool:
     """False if `and`, `or` and `not` alone show that the condition never holds."""
 
-
     def search(node: Node, choice: int, tries: Iterator[int]) -> bool:
         repeated = _repeated_parts(node)
         if not repeated or next(tries) > MOST_TRIES:
@@ -89,7 +88,7 @@ def possible_values(node: Node) -> list[float] | None:
 
 def is_flag(node: Node) -> bool:
     """Whether a node is always 0, 1 or undefined."""
-    if node.is_bool:
+    if node.is_bool or node.op == "refused":
         return True
     if node.op == "constant":
         return node.detail in ("0.0", "1.0", "nan")

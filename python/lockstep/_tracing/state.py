@@ -119,7 +119,12 @@ class Kept:
             graph.set_next(node, self._number(kind, value))
         for kind, parts in self.parts.items():
             for index, part in enumerate(parts):
-                item = map_cases(value, lambda case, kind=kind, index=index: case[index] if _kind_of(case) == kind else IMPOSSIBLE)  # type: ignore[misc]
+                item = map_cases(
+                    value,
+                    lambda case, kind=kind, index=index: (
+                        case[index] if _kind_of(case) == kind else IMPOSSIBLE
+                    ),
+                )  # type: ignore[misc]
                 if item is not IMPOSSIBLE:
                     part.write(item)
 
@@ -177,4 +182,6 @@ def with_state(
             result: _Result = latest.result
             return result
         earlier = rehearse(from_state)
-    raise Refusal("an attribute takes ever new kinds of value, so it cannot be kept between candles")
+    raise Refusal(
+        "an attribute takes ever new kinds of value, so it cannot be kept between candles"
+    )

@@ -46,7 +46,9 @@ class Text:
 
     def filled(self, numbers: dict[Node, float]) -> str:
         return "".join(
-            part if isinstance(part, str) else format(values.as_written(numbers[part.node]), part.spec)
+            part
+            if isinstance(part, str)
+            else format(values.as_written(numbers[part.node]), part.spec)
             for part in self.parts
         )
 
@@ -104,7 +106,11 @@ def _joined(left: Any, right: Any) -> Any:
 def concatenate(left: Any, right: Any) -> Any:
     """Joins two texts, of which each may be one of several."""
     several = len(cases_of(left))
-    if len(cases_of(right)) > MOST_INSERTED and right._condition.clock is not None and identity_of(left) != identity_of(""):
+    if (
+        len(cases_of(right)) > MOST_INSERTED
+        and right._condition.clock is not None
+        and identity_of(left) != identity_of("")
+    ):
         right = Text([_CUT])
     if several > 1 and several * max(len(cases_of(right)), 2) > MOST_TEXTS:
         return map_cases(left, lambda case: _joined(case, Text([_CUT])) if case else right)

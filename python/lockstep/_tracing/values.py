@@ -34,9 +34,7 @@ def node_of(value: object) -> Node:
 
 
 def describe(value: object) -> str:
-    return (
-        repr(value) if value is None or isinstance(value, str) else f"a {type(value).__name__}"
-    )
+    return repr(value) if value is None or isinstance(value, str) else f"a {type(value).__name__}"
 
 
 def apply(op: str, *values: object) -> "Value":
@@ -233,7 +231,7 @@ def _flag(value: object) -> Node:
     from lockstep._tracing.reasoning import is_flag
 
     node = node_of(value)
-    if node.op == "refused" or is_flag(node):
+    if is_flag(node):
         return graph.as_bool(node)
     raise Refusal("&, | and ~ join conditions, and this is a number; write (a > b) & (c > d)")
 
@@ -276,7 +274,11 @@ def plain(value: Value) -> Number:
     """A Python number for a constant, so that ordinary code can use it."""
     known = value.node.constant
     if known is None:
-        return Unavailable(value.node) if is_refused(value) and not isinstance(value, Unavailable) else value
+        return (
+            Unavailable(value.node)
+            if is_refused(value) and not isinstance(value, Unavailable)
+            else value
+        )
     return bool(known) if value.node.is_bool else known
 
 

@@ -24,7 +24,15 @@ from lockstep._tracing.values import Unavailable, Value, is_refused
 
 RENAMED = {
     kind.__name__: kind
-    for kind in (RunMode, BaseParameter, BooleanParameter, CategoricalParameter, DecimalParameter, IntParameter, RealParameter)
+    for kind in (
+        RunMode,
+        BaseParameter,
+        BooleanParameter,
+        CategoricalParameter,
+        DecimalParameter,
+        IntParameter,
+        RealParameter,
+    )
 }
 
 
@@ -174,7 +182,9 @@ def merge_informative_pair(
     ending = f"_{timeframe_inf}" if append_timeframe else f"_{suffix}" if suffix else ""
     if not ending and date_column == "date":
         informative = informative.drop(columns="date")
-    return merged(dataframe, informative, lambda name: concatenate(formatted(name), ending), ffill=ffill)
+    return merged(
+        dataframe, informative, lambda name: concatenate(formatted(name), ending), ffill=ffill
+    )
 
 
 def stoploss_from_open(
@@ -221,4 +231,8 @@ def timeframe_to_next_date(timeframe: str, date: Any = None) -> Any:
 
 def date_minus_candles(timeframe: str, candle_count: Any, date: Any = None) -> Any:
     start = timeframe_to_prev_date(timeframe, date)
-    return start if isinstance(start, Value) else start - Duration(candle_count * candles.millis_of(timeframe))
+    return (
+        start
+        if isinstance(start, Value)
+        else start - Duration(candle_count * candles.millis_of(timeframe))
+    )

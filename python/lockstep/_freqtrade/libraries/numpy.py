@@ -129,7 +129,9 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return elementwise(cells.clipped, a, a_min, a_max)
 
 
-def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
+def nan_to_num(
+    x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+) -> Any:
     largest = math.nextafter(inf, 0)
 
     def replaced(value: Value) -> Value:
@@ -143,7 +145,9 @@ def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, ne
 def where(condition: Any, *choices: Any) -> Any:
     if len(choices) != 2:
         return Unavailable("np.where needs its two choices; positions of rows are not supported")
-    return elementwise(lambda test, yes, no: merge(cells.is_true(test), yes, no), condition, *choices)
+    return elementwise(
+        lambda test, yes, no: merge(cells.is_true(test), yes, no), condition, *choices
+    )
 
 
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:

@@ -66,7 +66,9 @@ def merge(*args: Any, **kwargs: Any) -> Any:
     refused = next((arg for arg in args if is_refused(arg)), None)
     if refused is not None:
         return refused
-    return Unavailable("pandas.merge is not supported, since it can look ahead; use merge_informative_pair")
+    return Unavailable(
+        "pandas.merge is not supported, since it can look ahead; use merge_informative_pair"
+    )
 
 
 def to_numeric(arg: Any, errors: str = "raise") -> Any:
@@ -94,7 +96,14 @@ def Timedelta(value: Any = None, unit: str = "", **parts: Any) -> Any:  # noqa: 
         return Duration.of(**parts)
     if isinstance(value, str) and (found := re.fullmatch(r"([\d.]+) *([a-zA-Z]+)", value)):
         value, unit = float(found[1]), found[2]
-    names = {"s": "seconds", "m": "minutes", "t": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+    names = {
+        "s": "seconds",
+        "m": "minutes",
+        "t": "minutes",
+        "h": "hours",
+        "d": "days",
+        "w": "weeks",
+    }
     name = "milliseconds" if unit == "ms" else names.get(unit[:1].lower())
     return Duration.of(**{name: value}) if name else Unavailable("this duration is not supported")
 
