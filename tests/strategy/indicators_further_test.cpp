@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <random>
 #include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "kernels/cpu/portable.hpp"
@@ -78,7 +79,9 @@ std::vector<Row<double>> market(int seed, bool has_gaps) {
 
 template <class Real, class Result>
 std::vector<Real> fields_of(const Result& result) {
-  if constexpr (requires { result.rising; }) {
+  if constexpr (std::is_same_v<Result, Real>) {
+    return {result};
+  } else if constexpr (requires { result.rising; }) {
     return {result.level, select(result.rising, 1.0, 0.0)};
   } else if constexpr (requires { result.trending; }) {
     return {result.phase, result.sine, result.trendline, select(result.trending, 1.0, 0.0)};
@@ -147,7 +150,8 @@ void check(const auto& settings, const auto& inputs, Kind kind = Kind::usual) {
     };
     std::vector<Row<Wide>> both;
     for (int row = 0; row < rows; ++row) {
-      const auto &a = markets[0][row], &b = markets[1][row];
+      const Row<double>& a = markets[0][row];
+      const Row<double>& b = markets[1][row];
       both.push_back({packed(a.open, b.open), packed(a.high, b.high), packed(a.low, b.low),
                       packed(a.close, b.close), packed(a.volume, b.volume)});
     }

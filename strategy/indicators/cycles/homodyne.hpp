@@ -28,6 +28,7 @@ class Taps {
   }
   /// The Hilbert transform of seven values: the middle one, a quarter of a cycle on.
   LOCKSTEP_FN Real quarter_turn() const {
+    // NOLINTNEXTLINE(modernize-use-std-numbers): it only resembles Euler's constant
     return 0.0962 * (values_[0] - values_[6]) + 0.5769 * (values_[2] - values_[4]);
   }
 
