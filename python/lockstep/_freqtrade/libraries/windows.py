@@ -260,7 +260,3 @@ def cumulative(series: Series, kind: Literal["sum", "max", "min", "prod"]) -> Se
         "prod": ta.cumulative_product,
     }
     return series.like(folds[kind](series.number()))
-
-
-def last_defined(value: Value) -> Value:
-    return ta.last_defined(value)
