@@ -14,8 +14,8 @@ struct CandleRequirements {
   Millis timeframe = 0;
   /// It builds candles of `timeframe` itself, so the user may ask to run it on finer ones.
   bool takes_finer_candles = false;
-  bool fills_gaps = false;      ///< A backtest fills gaps with flat candles, as --fill-gaps does.
-  std::string_view quote;  ///< The currency that its pairs must be quoted in, or empty.
+  bool fills_gaps = false;  ///< A backtest fills gaps with flat candles, as --fill-gaps does.
+  std::string_view quote;   ///< The currency that its pairs must be quoted in, or empty.
   /// Sentences that each of its results has among its warnings.
   std::span<const char* const> notes;
 };

@@ -122,7 +122,7 @@ class Check:
         }
         job["settings"]["timeframe"] = strategy["timeframe"]
         (work / "job.json").write_text(json.dumps(job, default=str))
-        command = [sys.executable, "-B", "-m", f"{__package__}.reference", work / "job.json"]
+        command = [sys.executable, "-B", "-m", f"{__package__}.reference", str(work / "job.json")]
         done = subprocess.run(command, cwd=work, capture_output=True, timeout=LONGEST_SECONDS)
         if done.returncode != 0:
             return {"failure": f"it exited with {done.returncode}"}
@@ -131,7 +131,10 @@ class Check:
 
 def describe(row: Row) -> str:
     if "refusal" in row or "crash" in row:
-        return f"{'refused' if 'refusal' in row else 'CRASHED'} | | | | | {row.get('refusal') or row['crash']}"
+        return (
+            f"{'refused' if 'refusal' in row else 'CRASHED'} | | | | | "
+            f"{row.get('refusal') or row['crash']}"
+        )
     if "failure" in row:
         return f"runs, unchecked | | | | | freqtrade fails: {row['failure']}"
     trades = f"{row['same_trades']} of {row['trades']}" if "trades" in row else "shorts"
@@ -139,7 +142,10 @@ def describe(row: Row) -> str:
     remarks += ["moves its stop"] if row["moves_stop"] else []
     remarks += [f"{count} {outcome}" for outcome, count in row.get("other_trades", {}).items()]
     verdict = "DIFFERS" if row["wrong"] else "equal"
-    return f"{verdict} | {row['signals']} | {row['ties']} | {row['wrong']} | {trades} | {'; '.join(remarks)}"
+    return (
+        f"{verdict} | {row['signals']} | {row['ties']} | {row['wrong']} | {trades} | "
+        f"{'; '.join(remarks)}"
+    )
 
 
 def summary(rows: list[Row]) -> str:
@@ -148,13 +154,17 @@ def summary(rows: list[Row]) -> str:
     fixed = [row for row in checked if row.get("trades") and not row["moves_stop"]]
     close = sum(row["same_trades"] >= 0.98 * row["trades"] for row in fixed)
     return (
-        f"Of {len(rows)} strategies, {sum(not row['wrong'] for row in checked)} give freqtrade's signals, "
-        f"{sum(bool(row['wrong']) for row in checked)} differ, {sum('failure' in row for row in rows)} run "
+        f"Of {len(rows)} strategies, {sum(not row['wrong'] for row in checked)} give "
+        "freqtrade's signals, "
+        f"{sum(bool(row['wrong']) for row in checked)} differ, "
+        f"{sum('failure' in row for row in rows)} run "
         f"and could not be checked, {sum('refusal' in row for row in rows)} are refused and "
         f"{sum('crash' in row for row in rows)} crash.\n"
         f"There are {ties} rounding ties in {signals} signals ({ties / max(signals, 1):.4%}).\n"
-        f"Of the {len(fixed)} that trade with a fixed stop, {close} have at least 98% of freqtrade's trades: "
-        f"{sum(row['same_trades'] for row in fixed)} of {sum(row['trades'] for row in fixed)} in all."
+        f"Of the {len(fixed)} that trade with a fixed stop, {close} have at least 98% of "
+        "freqtrade's trades: "
+        f"{sum(row['same_trades'] for row in fixed)} of "
+        f"{sum(row['trades'] for row in fixed)} in all."
     )
 
 

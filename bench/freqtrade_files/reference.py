@@ -42,7 +42,9 @@ def shaken(frame: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 def unsteady(
     strategy: Any, pair: str, candles: pd.DataFrame, expected: pd.DataFrame, differs: pd.DataFrame
 ) -> pd.DataFrame:
-    """The differing signals that freqtrade itself changes when the numbers move by a rounding error."""
+    """The differing signals that freqtrade itself changes when the numbers move by a rounding
+    error.
+    """
     random = np.random.default_rng(1)
     found = differs & False
     for draw in range(DRAWS):
@@ -102,7 +104,10 @@ def compare_trades(job: dict[str, Any], theirs: pd.DataFrame) -> dict[str, Any]:
         elif time is None:
             outcome = "entered elsewhere"
         else:
-            outcome = f"{trade.exit_reason} there, {reason} {'later' if time > trade.close_date else 'earlier'} here"
+            outcome = (
+                f"{trade.exit_reason} there, {reason} "
+                f"{'later' if time > trade.close_date else 'earlier'} here"
+            )
         outcomes[outcome] += 1
         examples.setdefault(outcome, f"{trade.pair} {trade.open_date:%Y-%m-%d %H:%M}")
     return {

@@ -48,7 +48,9 @@ def time_lockstep(options: argparse.Namespace, files: list[Path], cache: Path) -
 
 
 def time_hyperopt(options: argparse.Namespace, config: dict[str, Any]) -> float:
-    """The seconds from the end of its first trial to the end of its last, for each trial between."""
+    """The seconds from the end of its first trial to the end of its last, for
+    each trial between.
+    """
     from freqtrade.enums import RunMode
     from freqtrade.optimize.hyperopt import Hyperopt
 
@@ -105,7 +107,8 @@ def main() -> None:
     for label, seconds in (("with compiling", first), ("compiled", again)):
         each = seconds / options.trials
         print(
-            f"Lockstep, {label}: {seconds:.1f} s, {each * 1000:.3f} ms a trial, {theirs / each:.0f} times faster"
+            f"Lockstep, {label}: {seconds:.1f} s, {each * 1000:.3f} ms a trial, "
+            f"{theirs / each:.0f} times faster"
         )
 
 

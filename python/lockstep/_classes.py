@@ -8,9 +8,9 @@ import threading
 from lockstep import _native
 from lockstep._options import Path
 from lockstep._tracing import native
-from lockstep._tracing.header import header_of
+from lockstep._tracing.cpp.header import header_of
+from lockstep._tracing.language.stack import with_deep_stack
 from lockstep._tracing.refusal import Refusal, cursor, refusal_for
-from lockstep._tracing.stack import with_deep_stack
 from lockstep.strategy import Strategy
 
 # The tracer keeps its state in its modules.
@@ -27,7 +27,8 @@ def path_of_class(kind: type) -> Path:
     module = sys.modules.get(kind.__module__)
     if getattr(module, "__file__", None) is None:
         raise ValueError(
-            f"a freqtrade strategy must be in a file; save {kind.__name__} in one, and give its path"
+            f"a freqtrade strategy must be in a file; save {kind.__name__} in one, and give "
+            "its path"
         )
     return f"{inspect.getfile(kind)}:{kind.__name__}"
 

@@ -233,7 +233,9 @@ class Position:
 
     @property
     def signal_time(self) -> Value:
-        """The time of the candle at whose close the position, or the waiting entry, was asked for."""
+        """The time of the candle at whose close the position, or the waiting
+        entry, was asked for.
+        """
         return _of_position("signal_time")
 
     @property
@@ -262,7 +264,9 @@ class Position:
         return self.profit_at(Value(candles.traded()[4]))
 
     def profit_at(self, price: Number) -> Value:
-        """What closing at `price` would make after fees and slippage, as a fraction of the stake."""
+        """What closing at `price` would make after fees and slippage, as a
+        fraction of the stake.
+        """
         return Value(graph.source("orders.profit_at({})", node_of(price)))
 
     def minutes_since(self, time: Number) -> Value:

@@ -1,13 +1,15 @@
-"""What a freqtrade strategy finds around it: its pair, `self.config`, `self.dp` and `self.wallets`."""
+"""What a freqtrade strategy finds around it: its pair, `self.config`, `self.dp`
+and `self.wallets`.
+"""
 
 import enum
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.rows import Rows, on_clock
 from lockstep._freqtrade.notes import note
-from lockstep._freqtrade.rows import Rows, on_clock
 from lockstep._freqtrade.stakes import EQUITY, PROPOSED
 from lockstep._tracing import candles, graph
 from lockstep._tracing.graph import Node
@@ -119,7 +121,7 @@ class Config:
         return key in self.values or key in ("runmode", "stake_currency", *self._UNKNOWN)
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default
+        return self[key] if key in self else default  # noqa: SIM401
 
 
 def frame_of(fields: tuple[Node, ...]) -> DataFrame:
@@ -154,11 +156,12 @@ class DataProvider:
         length = candles.millis_of(timeframe) if timeframe else self.timeframe
         if length % self.timeframe:
             return Unavailable(
-                f"informative candles are built from the strategy's own, so {timeframe} must be a multiple of its timeframe"
+                f"informative candles are built from the strategy's own, so {timeframe} must "
+                "be a multiple of its timeframe"
             )
         if pair is not self.pair and not isinstance(pair, str):
             return Unavailable("another pair's name must be fixed text")
-        source = candles.traded() if pair is self.pair else candles.of_other_pair(pair)
+        source = candles.of_other_pair(pair) if isinstance(pair, str) else candles.traded()
         frame = frame_of(candles.resampled(source, length))
         if length == self.timeframe:
             own = frame_of(candles.resampled(candles.traded(), length)).rows

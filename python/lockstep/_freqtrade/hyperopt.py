@@ -62,7 +62,7 @@ class NumericParameter(BaseParameter):
         # freqtrade accepts a value outside the range, and only searches within it.
         low, high = sorted((self.low, self.high))
         whole = isinstance(self, IntParameter) and all(
-            one == int(one) for one in (low, high, self.value)
+            float(one).is_integer() for one in (low, high, self.value)
         )
         return self._declared(
             low=min(low, self.value),

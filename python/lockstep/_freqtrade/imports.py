@@ -8,7 +8,7 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames.frame import DataFrame
 from lockstep._tracing.branches import Either
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.values import Unavailable, Value

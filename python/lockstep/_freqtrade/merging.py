@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
-from lockstep._freqtrade.rows import NAN, on_clock
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.rows import NAN, on_clock
 from lockstep._tracing import candles, graph
 from lockstep._tracing.branches import merge
 from lockstep._tracing.refusal import Refusal
@@ -14,7 +14,8 @@ from lockstep._tracing.values import Value, is_refused
 def length_of(frame: DataFrame) -> int:
     if frame.rows.clock is graph.CANDLES:
         raise Refusal(
-            "this needs the strategy's timeframe; set it in the class, or name the strategy as FILE.py:timeframe=5m"
+            "this needs the strategy's timeframe; set it in the class, or name the strategy "
+            "as FILE.py:timeframe=5m"
         )
     length: int = frame.rows.clock.detail.length
     return length

@@ -1,4 +1,6 @@
-"""Collects the sentences that tell where a run differs from freqtrade's. Every result shows them."""
+"""Collects the sentences that tell where a run differs from freqtrade's. Every
+result shows them.
+"""
 
 from lockstep._tracing.refusal import here
 

@@ -1,7 +1,10 @@
-"""A freqtrade strategy's settings. The stop, the trailing stop and the ROI table become parameters."""
+"""A freqtrade strategy's settings. The stop, the trailing stop and the ROI
+table become parameters.
+"""
 
 import dataclasses
 import math
+from collections.abc import Callable
 from typing import Any
 
 from lockstep._freqtrade.libraries.freqtrade import IStrategy
@@ -31,7 +34,9 @@ LONGEST_HOLD = 10_000_000
 
 
 def apply_overrides(strategy: Any, from_file: dict[str, Any], given: dict[str, Any]) -> None:
-    """The parameter file overrides the class, and what follows the strategy's name overrides both."""
+    """The parameter file overrides the class, and what follows the strategy's
+    name overrides both.
+    """
     own = vars(strategy)
     own.update({new: own[old] for old, new in _OLD_NAMES.items() if old in own})
     if "timeframe" not in own and "ticker_interval" in own:
@@ -87,7 +92,7 @@ def stop_parameters(own: dict[str, Any]) -> dict[str, Declaration]:
     def size(name: str) -> float:
         return abs(number_setting(name, own[name] or 0))
 
-    makers = {
+    makers: dict[str, Callable[[], Declaration]] = {
         "stoploss": lambda: _on_request("stoploss", -size("stoploss"), -1, 0, (-0.35, -0.02, 3)),
         "trailing_stop": lambda: switch("trailing_stop", 1),
         "trailing_stop_positive": lambda: _on_request(

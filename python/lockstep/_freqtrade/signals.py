@@ -2,18 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from lockstep._freqtrade import cells
 from lockstep._freqtrade.environment import DataProvider
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames import cells
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.rows import on_clock
 from lockstep._freqtrade.merging import merged
 from lockstep._freqtrade.notes import remark
-from lockstep._freqtrade.rows import on_clock
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, Either, map_cases, merge, where_case
-from lockstep._tracing.interpreter import call, get_attribute
-from lockstep._tracing.keys import lookup
+from lockstep._tracing.language.interpreter import call, get_attribute
+from lockstep._tracing.language.keys import lookup
+from lockstep._tracing.language.sources import class_attributes, place_of
 from lockstep._tracing.refusal import Refusal, at
-from lockstep._tracing.sources import class_attributes, place_of
 from lockstep._tracing.text import Text, formatted
 from lockstep._tracing.values import Value, describe, is_number, is_refused
 
@@ -71,7 +71,8 @@ class _Names(dict[str, Any]):
     def __missing__(self, key: str) -> str:
         if key.lower() not in ("stake", "stake_currency", "quote"):
             raise Refusal(
-                f"{{{key}}} depends on the pair's name, and a strategy must treat all its pairs alike"
+                f"{{{key}}} depends on the pair's name, and a strategy must treat all its "
+                "pairs alike"
             )
         currency: str = self._config["stake_currency"]
         return currency.lower() if key == "quote" else currency
@@ -162,7 +163,7 @@ def signals_of(frame: DataFrame) -> Signals:
 
 
 def _number_as_tag(number: Any) -> Any:
-    from lockstep._tracing.keys import for_each_value
+    from lockstep._tracing.language.keys import for_each_value
 
     value = cells.traced(number)
     if not value.node.is_table:

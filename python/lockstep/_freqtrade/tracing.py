@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from lockstep._freqtrade import hyperopt, imports, notes, settings, signals, unsupported
+from lockstep._freqtrade.callbacks import Rules, defines
 from lockstep._freqtrade.environment import Config, DataProvider, OwnPair, Wallets
 from lockstep._freqtrade.libraries.freqtrade import IStrategy
-from lockstep._freqtrade.trading import Close, Rules, defines
-from lockstep._tracing import budget, candles, graph, loading, native
-from lockstep._tracing.interpreter import call, get_attribute
+from lockstep._freqtrade.trading import Close
+from lockstep._tracing import budget, candles, graph, native
+from lockstep._tracing.language import loading
+from lockstep._tracing.language.interpreter import call, get_attribute
+from lockstep._tracing.language.sources import class_attributes, place_of
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.program import Program
 from lockstep._tracing.refusal import Place, Refusal, at, cursor, is_users_file, refusal_for
-from lockstep._tracing.sources import class_attributes, place_of
 from lockstep._tracing.state import with_state
 from lockstep._tracing.values import Unavailable, Value
 from lockstep.strategy import Strategy
@@ -75,7 +77,10 @@ class _Trace:
         settings.apply_overrides(strategy, from_file, self.given)
 
         def lacks(name: str, example: str) -> str:
-            return f"the strategy has no {name}; set it in the class, or name the strategy as {self.file.name}:{name}={example}"
+            return (
+                f"the strategy has no {name}; set it in the class, or name the strategy as "
+                f"{self.file.name}:{name}={example}"
+            )
 
         if getattr(strategy, "stoploss", None) is None:
             raise Refusal(lacks("stoploss", "-0.1"))
@@ -99,7 +104,8 @@ class _Trace:
             isinstance(node, ast.Constant) and node.value in unknown for node in ast.walk(self.tree)
         ):
             raise Refusal(
-                f"{min(unknown)}, which follows the strategy's name, is neither a parameter nor a setting"
+                f"{min(unknown)}, which follows the strategy's name, is neither a parameter "
+                "nor a setting"
             )
         for name, declared in settings.stop_parameters(own).items():
             own[name] = self._declare(name, declared)
@@ -192,7 +198,9 @@ def _kept_per_pair(strategy: Any) -> set[int]:
 
 
 def trace_file(file: Path, tree: ast.Module, wanted: str, given: dict[str, Any]) -> Program:
-    """Parameters stay open if they can. Those that steer what must be known beforehand are fixed."""
+    """Parameters stay open if they can. Those that steer what must be known
+    beforehand are fixed.
+    """
     imports.install(str(file.parent))
 
     def attempt(is_fixed: Callable[[str], bool]) -> Program | Refusal:
@@ -211,7 +219,7 @@ def trace_file(file: Path, tree: ast.Module, wanted: str, given: dict[str, Any])
     waiting = [list(fixed)] if fixed else []
     while waiting:
         names = waiting.pop()
-        result = attempt(lambda name, names=names: name in fixed and name not in names)  # type: ignore[misc]
+        result = attempt((fixed.keys() - names).__contains__)
         if isinstance(result, Program):
             best = result
             fixed = {name: why for name, why in fixed.items() if name not in names}
@@ -222,7 +230,8 @@ def trace_file(file: Path, tree: ast.Module, wanted: str, given: dict[str, Any])
     for name, why in fixed.items():
         assert why is not None
         best.notes.append(
-            f"{name} cannot be searched or set, because of {(why.place or Place(str(file), 1)).brief} "
+            f"{name} cannot be searched or set, because of "
+            f"{(why.place or Place(str(file), 1)).brief} "
             f"({why.reason}); give it another value as {file.name}:{name}=VALUE"
         )
     return best

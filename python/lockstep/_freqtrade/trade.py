@@ -1,6 +1,6 @@
 """The `trade` that callbacks are given: the open position, or else the one about to be opened."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from lockstep._freqtrade.stakes import PROPOSED
 from lockstep._tracing import candles, graph
@@ -26,25 +26,20 @@ def remembered(condition: Value, value: Number) -> Value:
     return Value(graph.latch(condition.node, node_of(value)))
 
 
-class Fill(NamedTuple):
+class Fill:
     """One of the trade's orders."""
 
-    price: Value
-    amount: Value
-    order_filled_utc: Moment
-    ft_order_side: Any
+    status = "closed"
+    ft_is_open = False
 
-    @property
-    def cost(self) -> Value:
-        return self.price * self.amount
-
-    average = safe_price = property(lambda self: self.price)
-    filled = safe_filled = safe_amount = property(lambda self: self.amount)
-    stake_amount = stake_amount_filled = safe_cost = cost
-    order_date_utc = order_filled_date = order_date = property(lambda self: self.order_filled_utc)
-    side = property(lambda self: self.ft_order_side)
-    status = property(lambda self: "closed")
-    ft_is_open = property(lambda self: False)
+    def __init__(self, price: Value, amount: Value, time: Moment, side: Any) -> None:
+        self.price = self.average = self.safe_price = price
+        self.amount = self.filled = self.safe_filled = self.safe_amount = amount
+        self.cost = self.safe_cost = self.stake_amount = self.stake_amount_filled = price * amount
+        self.order_filled_utc = self.order_filled_date = self.order_date_utc = self.order_date = (
+            time
+        )
+        self.side = self.ft_order_side = side
 
 
 class Fills:
@@ -77,11 +72,18 @@ class Trade:
     has_open_position = True
     liquidation_price = exit_reason = sell_reason = close_rate = close_date = None
     funding_fees = 0.0
+    # levels.Stop sets these.
+    stop_loss: Value
+    stoploss_or_liquidation: Value
+    initial_stop_loss: Value
+    initial_stop_loss_pct: Value
 
     def __init__(
         self, pair: Any, *, is_short: Value, rate: Value, tag: Any, data: dict[Any, Any]
     ) -> None:
-        """The arguments describe the entry that is asked for, which counts while nothing is open."""
+        """The arguments describe the entry that is asked for, which counts
+        while nothing is open.
+        """
         position = Position()
         held = position.is_open
         self.pair = pair
@@ -125,11 +127,16 @@ class Trade:
     def calc_profit(self, rate: Any) -> Any:
         return self.calc_profit_ratio(rate) * self.stake_amount * (1 + self.side * self.fee_open)
 
-    def _extreme(self, op: str, price: Value) -> Value:
+    def reached(self, extreme: Value) -> Value:
+        """The candle's high or low, as far as the trade is sure to have seen it."""
         # In the candle in which a limit order filled, an extreme may have come before the fill.
         is_unsure = is_new_position() & (Value(graph.source("position.by_limit")) == 1)
-        reached = apply(op, select(is_unsure, candle_now().close, price), self.open_rate)
-        reached = select(Position().is_open, reached, self.open_rate)
+        return select(
+            Position().is_open, select(is_unsure, candle_now().close, extreme), self.open_rate
+        )
+
+    def _extreme(self, op: str, price: Value) -> Value:
+        reached = apply(op, self.reached(price), self.open_rate)
         return Value(graph.running(op, is_new_position().node, reached.node))
 
     @property

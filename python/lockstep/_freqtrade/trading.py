@@ -4,127 +4,59 @@ freqtrade decides at the next candle's open. Here that is done at the close just
 `current_rate` is the close, and `current_time` is the same moment.
 """
 
-import dataclasses
-import math
 from typing import Any
 
-from lockstep._freqtrade import cells, stakes
-from lockstep._freqtrade.environment import DataProvider
-from lockstep._freqtrade.libraries.freqtrade import IStrategy
-from lockstep._freqtrade.signals import Signals
+from lockstep._freqtrade import stakes
+from lockstep._freqtrade.callbacks import NO, Callbacks, defines, where
+from lockstep._freqtrade.frames import cells
+from lockstep._freqtrade.levels import Stop, set_target
 from lockstep._freqtrade.trade import (
     Trade,
     amount_of_entry,
-    candle_now,
-    is_new_position,
     remembered,
 )
-from lockstep._tracing import candles, graph
+from lockstep._tracing import graph
 from lockstep._tracing.branches import (
-    IMPOSSIBLE,
-    Action,
     branch,
     distribute,
     map_cases,
     merge,
-    only_effects_where,
     rehearse,
 )
-from lockstep._tracing.intents import Intents
-from lockstep._tracing.interpreter import call, get_attribute
-from lockstep._tracing.moments import Moment
-from lockstep._tracing.operations import truth
+from lockstep._tracing.language.operations import truth
+from lockstep._tracing.language.sources import place_of
 from lockstep._tracing.program import Decisions
 from lockstep._tracing.refusal import at
-from lockstep._tracing.sources import place_of
 from lockstep._tracing.text import Text
-from lockstep._tracing.values import Number, Value, apply, is_defined, is_refused, node_of, select
-from lockstep.strategy import Orders, Position
-
-_YES, _NO = Value(graph.TRUE), Value(graph.FALSE)
+from lockstep._tracing.values import Number, Value, is_refused, node_of, select
 
 
-def defines(strategy: Any, *names: str) -> bool:
-    return any(
-        getattr(type(strategy), name, None) is not getattr(IStrategy, name, None) for name in names
-    )
-
-
-def _where(condition: Value, action: Action, otherwise: Any = None) -> Any:
-    result = branch(condition.node, action, lambda: otherwise)
-    return otherwise if result is IMPOSSIBLE else result
-
-
-@dataclasses.dataclass
-class Rules:
-    """All that stays the same from close to close."""
-
-    strategy: Any
-    provider: DataProvider
-    signals: Signals
-    roi: list[tuple[Number, Number]]
-    traces: dict[str, Value]
-    entry_candles: Value
-    """How long a limit entry rests."""
-    trade_data: dict[Any, Any] = dataclasses.field(default_factory=dict)
-
-
-class Close:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.strategy, self.signals = rules, rules.strategy, rules.signals
-        self.intents = Intents()
-        self.orders, self.position, self.candle = Orders(self.intents), Position(), candle_now()
-        self.can_short = self._switch("can_short")
-        self.is_short = self.position.is_short & self.can_short
-
-    def _setting(self, name: str) -> Any:
-        return get_attribute(self.strategy, name)
-
-    def _switch(self, name: str) -> Value:
-        return Value(truth(self._setting(name)))
-
-    def _number(self, name: str) -> Value:
-        return Value(
-            node_of(map_cases(self._setting(name), lambda case: 0.0 if case is None else case))
-        )
-
-    def _callback(self, name: str, **arguments: Any) -> Any:
-        method = getattr(self.strategy, name)
-        if name == "custom_exit" and not defines(self.strategy, name):
-            method = self.strategy.custom_sell
-        with at(place_of(method)):
-            result = call(method, current_time=Moment(self.candle.close_time), **arguments)
-            for node in graph.reachable([truth(result)]):
-                if node.op == "refused" or (
-                    node.op == "placeholder" and "stake" not in name and "position" not in name
-                ):
-                    graph.check(node)
-            return result
-
+class Close(Callbacks):
     def decide(self) -> Decisions:
         if defines(self.strategy, "bot_loop_start"):
-            self._callback("bot_loop_start")
+            self.callback("bot_loop_start")
         signals = self.signals
         enter_short, exit_short = (
             signals.enter_short & self.can_short,
             signals.exit_short & self.can_short,
         )
         clock = self.rules.provider.analysed.rows.clock
-        is_warm = Value(graph.count(clock)) > self._number("startup_candle_count")
+        is_warm = Value(graph.count(clock)) > self.number("startup_candle_count")
         to_long = signals.enter_long & ~signals.exit_long & ~enter_short & is_warm
         to_short = enter_short & ~exit_short & ~signals.enter_long & is_warm
         is_open = self.position.is_open
         rate = self._entry_rate(to_short, (to_long | to_short) & ~is_open)
 
         trade = self._trade(to_short, rate)
+        stop = Stop(self, trade)
         has_entry_signal = select(trade.is_short, signals.enter_short, signals.enter_long)
-        leaves = _where(is_open, lambda: self._exit(trade, has_entry_signal), _NO)
+        leaves = where(is_open, lambda: self._exit(trade, has_entry_signal), NO)
         reverses = cells.traced(leaves) & select(self.is_short, to_long, to_short)
         enters = ((to_long | to_short) & ~is_open & ~self.position.is_waiting) | reverses
-        _where(enters, lambda: self._enter(to_short))
-        _where(is_open & self._switch("position_adjustment_enable"), lambda: self._adjust(trade))
-        self._stop(trade)
-        self._target(trade, ~(has_entry_signal & self._switch("ignore_roi_if_entry_signal")))
+        where(enters, lambda: self._enter(to_short))
+        where(is_open & self.switch("position_adjustment_enable"), lambda: self._adjust(trade))
+        stop.move()
+        set_target(self, trade, ~(has_entry_signal & self.switch("ignore_roi_if_entry_signal")))
 
         for name, value in {
             **dict(list(signals._asdict().items())[:4]),
@@ -160,13 +92,13 @@ class Close:
 
     def _custom_price(self, is_short: Value, trade: Trade | None = None) -> Value:
         close = self.candle.close
-        order_types = self._setting("order_types")
+        order_types = self.setting("order_types")
         if (
             not defines(self.strategy, "custom_entry_price")
             or order_types.get("entry", order_types.get("buy")) != "limit"
         ):
             return close
-        price = self._callback(
+        price = self.callback(
             "custom_entry_price",
             trade=trade,
             proposed_rate=close,
@@ -177,13 +109,13 @@ class Close:
     def _entry_rate(self, is_short: Value, wanted: Value) -> Value:
         return cells.number(
             rehearse(
-                lambda: _where(wanted, lambda: self._custom_price(is_short), self.candle.close)
+                lambda: where(wanted, lambda: self._custom_price(is_short), self.candle.close)
             ).result
         )
 
     def _limit(self, price: Value) -> None:
         if price.node is not self.candle.close.node:
-            _where(
+            where(
                 price != self.candle.close,
                 lambda: self.orders.limit(price, self.rules.entry_candles),
             )
@@ -201,7 +133,7 @@ class Close:
         self._limit(rate)
         if defines(self.strategy, "custom_stake_amount"):
             with at(place_of(self.strategy.custom_stake_amount)):
-                stake = self._callback(
+                stake = self.callback(
                     "custom_stake_amount",
                     current_rate=rate,
                     proposed_stake=Value(stakes.PROPOSED),
@@ -212,7 +144,7 @@ class Close:
                 )
                 fee = Value(graph.source("orders.costs().at_target"))
                 self._size(Value(stakes.within_limits(cells.number(stake).node)), fee)
-        confirmed = self._callback(
+        confirmed = self.callback(
             "confirm_trade_entry",
             order_type="market",
             amount=Value(amount_of_entry(rate)),
@@ -224,33 +156,12 @@ class Close:
         self.intents.ask("enter_long", tag, when=graph.both(truth(confirmed), (~is_short).node))
         self.intents.ask("enter_short", tag, when=graph.both(truth(confirmed), is_short.node))
 
-    def _confirms_exit(self, trade: Trade, rate: Number, reason: Any) -> Value:
-        if not defines(self.strategy, "confirm_trade_exit"):
-            return _YES
-        confirmed = self._callback(
-            "confirm_trade_exit",
-            pair=trade.pair,
-            trade=trade,
-            order_type="market",
-            amount=trade.amount,
-            rate=rate,
-            time_in_force="GTC",
-            sell_reason=reason,
-            exit_reason=reason,
-        )
-        return Value(truth(confirmed))
-
-    def _would_confirm_exit(self, trade: Trade, rate: Number, reason: Any) -> Value:
-        """For a stop or a target, which must be settled before the price gets there."""
-        answer: Value = rehearse(lambda: self._confirms_exit(trade, rate, reason)).result
-        return answer
-
     def _exit(self, trade: Trade, has_entry_signal: Value) -> Value:
         close = self.candle.close
         profit = trade.calc_profit_ratio(close)
 
         def custom() -> Any:
-            answer = self._callback(
+            answer = self.callback(
                 "custom_exit",
                 pair=trade.pair,
                 trade=trade,
@@ -270,8 +181,8 @@ class Close:
             return Value(truth(answer)), named
 
         def signalled() -> Any:
-            is_allowed = ~self._switch("exit_profit_only") | (
-                profit > self._number("exit_profit_offset")
+            is_allowed = ~self.switch("exit_profit_only") | (
+                profit > self.number("exit_profit_offset")
             )
             return is_allowed, map_cases(
                 self.signals.exit_tag,
@@ -282,13 +193,13 @@ class Close:
             select(self.is_short, self.signals.exit_short, self.signals.exit_long)
             & ~has_entry_signal
         )
-        wanted, reason = _where(
-            self._switch("use_exit_signal"),
+        wanted, reason = where(
+            self.switch("use_exit_signal"),
             lambda: branch(has_signal.node, signalled, custom),
             (False, "exit_signal"),
         )
         leaves = cells.traced(
-            _where(cells.traced(wanted), lambda: self._confirms_exit(trade, close, reason), False)
+            where(cells.traced(wanted), lambda: self.confirms_exit(trade, close, reason), False)
         )
         tag = map_cases(
             reason, lambda case: None if isinstance(case, str) and case == "exit_signal" else case
@@ -299,7 +210,7 @@ class Close:
     def _adjust(self, trade: Trade) -> None:
         close = self.candle.close
         profit = trade.calc_profit_ratio(close)
-        answer = self._callback(
+        answer = self.callback(
             "adjust_trade_position",
             trade=trade,
             min_stake=Value(stakes.LEAST),
@@ -322,8 +233,8 @@ class Close:
         with at(place_of(self.strategy.adjust_trade_position)):
             stake = Value(stakes.within_limits(cells.number(amount).node))
             size = cells.traced(stakes.as_size(stake.node)[1])
-            most = self._number("max_entry_position_adjustment")
-            _where(
+            most = self.number("max_entry_position_adjustment")
+            where(
                 (size > 0) & ((most < 0) | (trade.nr_of_successful_entries <= most)),
                 lambda: add(stake),
             )
@@ -336,122 +247,3 @@ class Close:
             self.intents.ask(
                 "reduce", tag, -size / trade.stake_amount, when=((size < 0) & is_own_amount).node
             )
-
-    def _stop(self, trade: Trade) -> None:
-        """The stop is multiplied by the side here, so that the greater one is the nearer one."""
-        is_open, side = self.position.is_open, trade.side
-        stoploss = abs(self._number("stoploss"))
-
-        def below(rate: Value, fraction: Value) -> Value:
-            return side * rate - rate * fraction
-
-        kept = graph.state(graph.UNDEFINED)
-        first_fraction = graph.state(graph.UNDEFINED)
-        initial = below(trade.open_rate, stoploss)
-        uses_custom = self._switch("use_custom_stoploss") & defines(
-            self.strategy, "custom_stoploss"
-        )
-        asked = initial
-        if uses_custom.node is not graph.FALSE:
-            asked = select(is_open, below(trade.open_rate, Value(first_fraction)), initial)
-        level = apply("greater", select(is_new_position(), asked, Value(kept)), initial)
-        trade.initial_stop_loss, trade.initial_stop_loss_pct = side * initial, -stoploss
-        trade.stop_loss = trade.stoploss_or_liquidation = side * level
-
-        # freqtrade's backtest moves the stop by the best price of each candle.
-        candle = self.candle
-        is_unsure = is_new_position() & (Value(graph.source("position.by_limit")) == 1)
-        best = select(is_unsure, candle.close, select(self.is_short, candle.low, candle.high))
-        best = (
-            select(is_open, best, trade.open_rate) if uses_custom.node is not graph.FALSE else best
-        )
-        profit = trade.calc_profit_ratio(best)
-        fraction = stoploss
-        if uses_custom.node is not graph.FALSE:
-            answer = _where(uses_custom, lambda: self._custom_stoploss(trade, best, profit))
-            size = abs(cells.number(answer))
-            is_usable = (size > 0) & (size < math.inf)
-            fraction = select(is_usable, size, stoploss)
-            level = select(is_usable, apply("greater", below(best, size), level), level)
-        entry_fraction = apply("lesser", fraction, stoploss)
-        is_resting = self.position.is_waiting & ~is_open
-        graph.set_next(
-            first_fraction,
-            select(
-                is_open, stoploss, select(is_resting, Value(first_fraction), entry_fraction)
-            ).node,
-        )
-
-        offset, positive = (
-            self._number("trailing_stop_positive_offset"),
-            abs(self._number("trailing_stop_positive")),
-        )
-        trails = self._switch("trailing_stop") & ~(
-            self._switch("trailing_only_offset_is_reached") & (profit < offset)
-        )
-        fraction = select((positive > 0) & (profit > offset), positive, fraction)
-        level = select(trails & is_open, apply("greater", below(best, fraction), level), level)
-        graph.set_next(kept, level.node)
-
-        price = apply("greater", side * level, 0)
-        reason = merge((level > initial).node, "trailing_stop_loss", "stop_loss")
-        is_confirmed = self._would_confirm_exit(trade, price, reason)
-        self.orders.position_stop(select(is_confirmed, price, 0))
-        for_entry = select(is_open, stoploss, select(is_confirmed, entry_fraction, 0))
-        self.intents.level("entry_stop().by_fraction({})", for_entry)
-
-    def _custom_stoploss(self, trade: Trade, rate: Value, profit: Value) -> Any:
-        """With no position it is asked about the entry, and whatever else it does is undone."""
-
-        def ask() -> Any:
-            return self._callback(
-                "custom_stoploss",
-                pair=trade.pair,
-                trade=trade,
-                current_rate=rate,
-                current_profit=profit,
-                after_fill=False,
-            )
-
-        return only_effects_where(self.position.is_open.node, ask)
-
-    def _target(self, trade: Trade, is_allowed: Value) -> None:
-        held = (self.candle.close_time - trade.open_date_utc.millis) / candles.MINUTE
-        if defines(self.strategy, "confirm_trade_exit"):
-            profit = reached = Value(graph.UNDEFINED)
-            for minutes, its_profit in self.rules.roi:
-                applies = (held >= minutes) & ~(reached > minutes)
-                profit, reached = (
-                    select(applies, its_profit, profit),
-                    select(applies, minutes, reached),
-                )
-            # A target that the price has passed is filled at the price.
-            rate = trade.side * apply(
-                "greater", trade.side * trade.rate_at_profit(profit), trade.side * self.candle.close
-            )
-            confirmed = self._would_confirm_exit(trade, rate, "roi")
-            _where(is_allowed & confirmed, lambda: self.intents.roi("RoiTable", self.rules.roi))
-        else:
-            _where(is_allowed, lambda: self.intents.roi("RoiTable", self.rules.roi))
-        if defines(self.strategy, "custom_roi"):
-            _where(
-                is_allowed & self._switch("use_custom_roi"),
-                lambda: self._custom_target(trade, held),
-            )
-
-    def _custom_target(self, trade: Trade, held: Value) -> None:
-        profit = self._callback(
-            "custom_roi",
-            pair=trade.pair,
-            trade=trade,
-            trade_duration=held,
-            entry_tag=trade.enter_tag,
-            side=trade.trade_direction,
-        )
-        rate = trade.rate_at_profit(apply("greater", -0.99, cells.number(profit)))
-        rate = select(is_defined(rate) & self._would_confirm_exit(trade, rate, "roi"), rate, 0)
-        self.orders.position_target(rate)
-        gain = trade.side * (rate / trade.open_rate - 1)
-        self.intents.level(
-            "entry_target().by_fraction({})", select(self.position.is_open | (rate == 0), 0, gain)
-        )

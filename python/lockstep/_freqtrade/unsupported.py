@@ -4,14 +4,14 @@ import ast
 from pathlib import Path
 from typing import Any
 
+from lockstep._freqtrade.callbacks import defines
 from lockstep._freqtrade.notes import remark
-from lockstep._freqtrade.trading import defines
 from lockstep._tracing import graph
-from lockstep._tracing.interpreter import call, get_attribute
-from lockstep._tracing.operations import truth
+from lockstep._tracing.language.interpreter import call, get_attribute
+from lockstep._tracing.language.operations import truth
+from lockstep._tracing.language.sources import place_of
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.refusal import Place, Refusal, at, here
-from lockstep._tracing.sources import place_of
 from lockstep._tracing.values import Unavailable
 
 _REPLACES = "replaces a part of freqtrade itself, which Lockstep does not have"
@@ -98,16 +98,20 @@ def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
     is_custom = truth(get_attribute(strategy, "use_custom_stoploss")) is not graph.FALSE
     if trails or (is_custom and defines(strategy, "custom_stoploss")):
         remark(
-            "the stop moves at each close, and freqtrade's backtest moves it within the candle, by a "
-            "high that may have come after the low; finer candles with --detail or --timeframe bring the two closer"
+            "the stop moves at each close, and freqtrade's backtest moves it within the "
+            "candle, by a "
+            "high that may have come after the low; finer candles with --detail or "
+            "--timeframe bring the two closer"
         )
     if defines(strategy, "confirm_trade_exit"):
         remark(
-            "confirm_trade_exit is asked about the stop and the ROI target at each close, before the price gets there"
+            "confirm_trade_exit is asked about the stop and the ROI target at each close, "
+            "before the price gets there"
         )
     if defines(strategy, "custom_entry_price"):
         remark(
-            "a custom entry price is a limit order that fills only if the price passes it, and freqtrade's fills on a touch"
+            "a custom entry price is a limit order that fills only if the price passes it, "
+            "and freqtrade's fills on a touch"
         )
     elif defines(strategy, *_ENTRY_TIMEOUTS, "check_exit_timeout", "check_sell_timeout"):
         remark(

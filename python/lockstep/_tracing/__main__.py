@@ -13,11 +13,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from lockstep._tracing import loading, native
-from lockstep._tracing.header import header_of
+from lockstep._tracing import native
+from lockstep._tracing.cpp.header import header_of
+from lockstep._tracing.language import loading
+from lockstep._tracing.language.stack import with_deep_stack
 from lockstep._tracing.program import Program
 from lockstep._tracing.refusal import Place, Refusal, at, here, is_users_file, refusal_for
-from lockstep._tracing.stack import with_deep_stack
 from lockstep.strategy import Strategy
 
 
@@ -39,7 +40,9 @@ def parse_selection(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def watch_effects(files: dict[str, None]) -> None:
-    """Notes the files that the strategy reads, and refuses what would happen now and never again."""
+    """Notes the files that the strategy reads, and refuses what would happen
+    now and never again.
+    """
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
         if event in ("socket.connect", "socket.getaddrinfo", "socket.bind", "socket.sendto"):

@@ -60,7 +60,7 @@ class Either:
         return bool(settled(self))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(settled(self))
+        return iter(list(settled(self)))
 
     def __format__(self, spec: str) -> str:
         return hole_for(self, spec)
@@ -105,7 +105,7 @@ def identity_of(value: object) -> Hashable:
     if isinstance(value, Value):
         return value.node
     if isinstance(value, str | int | float):
-        return type(value), repr(value)
+        return type(value).__name__, repr(value)
     own: Hashable = getattr(type(value), "_identity", id)(value)
     return own
 
@@ -290,7 +290,9 @@ def branch(condition: Node, if_true: Action, if_false: Action = lambda: None) ->
 
 
 def only_effects_where(condition: Node, action: Action) -> Any:
-    """Runs an action once. Its result holds everywhere, and its changes where the condition does."""
+    """Runs an action once. Its result holds everywhere, and its changes where
+    the condition does.
+    """
     outcome = rehearse(action)
     _commit([(lambda: condition, outcome), (lambda: graph.negation(condition), Outcome(None, {}))])
     return outcome.result

@@ -1,4 +1,6 @@
-"""Limits the work of one trace, so that a strategy which multiplies its cases is refused quickly."""
+"""Limits the work of one trace, so that a strategy which multiplies its cases
+is refused quickly.
+"""
 
 from lockstep._tracing.refusal import Refusal
 

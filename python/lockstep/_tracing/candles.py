@@ -1,4 +1,6 @@
-"""Makes the nodes of candles: the traded pair's, another pair's, and those of a higher timeframe."""
+"""Makes the nodes of candles: the traded pair's, another pair's, and those of a
+higher timeframe.
+"""
 
 import re
 from typing import NamedTuple

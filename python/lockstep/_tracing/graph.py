@@ -322,7 +322,9 @@ def count(clock: Node) -> Node:
 
 
 def placeholder(reason: str, name: str = "") -> Node:
-    """A number that is never known. Like refused(), but it can be calculated with and found again."""
+    """A number that is never known. Like refused(), but it can be calculated
+    with and found again.
+    """
     return make("placeholder", detail=(reason, None, name))
 
 

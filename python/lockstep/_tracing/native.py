@@ -6,11 +6,11 @@ from typing import Any
 
 from lockstep._tracing import budget, candles
 from lockstep._tracing.intents import Intents
-from lockstep._tracing.interpreter import call
+from lockstep._tracing.language.interpreter import call
+from lockstep._tracing.language.sources import class_attributes, place_of, summary_of
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.program import Decisions, Program
 from lockstep._tracing.refusal import Place, Refusal, at
-from lockstep._tracing.sources import class_attributes, place_of, summary_of
 from lockstep._tracing.state import with_state
 from lockstep._tracing.values import Value
 from lockstep.strategy import Candle, Orders, Position, Strategy

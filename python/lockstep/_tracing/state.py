@@ -5,6 +5,7 @@ they are, so each key that changes in it is state. Rehearsals end when they show
 """
 
 import enum
+import functools
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -30,7 +31,7 @@ _Result = TypeVar("_Result")
 MOST_REHEARSALS = 300
 
 
-def _kind_of(case: Any) -> Hashable:
+def _kind_of(case: Any) -> Any:
     case = traced_time(case)
     if is_number(case):
         return bool if node_of(case).is_bool else float
@@ -41,6 +42,10 @@ def _kind_of(case: Any) -> Hashable:
     if case is None or case is UNSET or isinstance(case, str | enum.Enum):
         return identity_of(case)
     return object
+
+
+def _item(kind: Hashable, index: int, case: Any) -> Any:
+    return case[index] if _kind_of(case) == kind else IMPOSSIBLE
 
 
 class Kept:
@@ -101,7 +106,7 @@ class Kept:
             if kind in (bool, float):
                 example = self._state(kind, clock)
             elif kind in (Moment, Duration):
-                example = kind(self._state(kind, clock))  # type: ignore[operator]
+                example = kind(self._state(kind, clock))
             elif kind in self.parts:
                 items = [part.read(clock) for part in self.parts[kind]]
                 example = getattr(example, "_make", tuple)(items)
@@ -119,12 +124,7 @@ class Kept:
             graph.set_next(node, self._number(kind, value))
         for kind, parts in self.parts.items():
             for index, part in enumerate(parts):
-                item = map_cases(
-                    value,
-                    lambda case, kind=kind, index=index: (
-                        case[index] if _kind_of(case) == kind else IMPOSSIBLE
-                    ),
-                )  # type: ignore[misc]
+                item = map_cases(value, functools.partial(_item, kind, index))
                 if item is not IMPOSSIBLE:
                     part.write(item)
 
@@ -150,9 +150,11 @@ def with_state(
     objection: Callable[[dict[Any, Any], Any], str] = lambda holder, key: "",
     clock: Node = graph.CANDLES,
 ) -> _Result:
-    """Traces `one_candle`. `objection` gives the reason why a key of a dict cannot be state, if any.
+    """Traces `one_candle`. `objection` gives the reason why a key of a dict cannot be state, if
+    any.
 
-    Such a key may still be written, as long as no order depends on what it was on an earlier candle.
+    Such a key may still be written, as long as no order depends on what it was on an earlier
+    candle.
     """
     kept: list[tuple[dict[Any, Any], Any, Kept]] = []
 

@@ -42,7 +42,7 @@ def apply(op: str, *values: object) -> "Value":
 
 
 def _arithmetic(op: str, a: object, b: object) -> "Value":
-    return apply(op, a, b) if is_number(a) and is_number(b) else NotImplemented  # type: ignore[no-any-return]
+    return apply(op, a, b) if is_number(a) and is_number(b) else NotImplemented
 
 
 def condition_of(value: object) -> Node:
@@ -239,7 +239,8 @@ def _flag(value: object) -> Node:
 class Unavailable(Value):
     """What something that Lockstep lacks gives. So does all that is done with it.
 
-    A strategy is refused only if its orders depend on it, and not if it is merely logged or plotted.
+    A strategy is refused only if its orders depend on it, and not if it is merely logged or
+    plotted.
     """
 
     def __init__(self, reason: str | Node) -> None:
@@ -262,7 +263,7 @@ class Unavailable(Value):
     def __eq__(self, other: object) -> Self:  # type: ignore[override]
         return self
 
-    __ne__ = __eq__  # type: ignore[assignment]
+    __ne__ = __eq__
     __hash__ = Value.__hash__
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from lockstep import ta
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.series import Series
 from lockstep._freqtrade.libraries.gaps import filled
-from lockstep._freqtrade.series import Series
 from lockstep._tracing.values import Value
 from lockstep.strategy import Candle
 

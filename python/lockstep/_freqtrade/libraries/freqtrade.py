@@ -1,4 +1,6 @@
-"""Stands for `freqtrade.strategy`, and for the other modules of freqtrade that strategies import."""
+"""Stands for `freqtrade.strategy`, and for the other modules of freqtrade that
+strategies import.
+"""
 
 import datetime
 import enum
@@ -16,7 +18,7 @@ from lockstep._freqtrade.hyperopt import (
 )
 from lockstep._freqtrade.merging import length_of, merged
 from lockstep._tracing import candles, graph
-from lockstep._tracing.interpreter import call
+from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.moments import Duration, Moment, traced_time
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.text import concatenate, formatted
@@ -127,7 +129,8 @@ class _OtherTrades(type):
         if name.startswith("_"):
             raise AttributeError(name)
         return Unavailable(
-            f"{cls.__name__}.{name} is not supported, since a strategy sees only its own pair's open trade"
+            f"{cls.__name__}.{name} is not supported, since a strategy sees only its own "
+            "pair's open trade"
         )
 
 

@@ -7,13 +7,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from lockstep._freqtrade import cells
-from lockstep._freqtrade.frame import DataFrame, across
-from lockstep._freqtrade.rows import Length
-from lockstep._freqtrade.series import Series, elementwise
+from lockstep._freqtrade.frames import cells
+from lockstep._freqtrade.frames.frame import DataFrame, across
+from lockstep._freqtrade.frames.rows import Length
+from lockstep._freqtrade.frames.series import Series, elementwise
 from lockstep._tracing import values
 from lockstep._tracing.branches import merge
-from lockstep._tracing.interpreter import call
+from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.values import Unavailable, Value, apply, is_defined, is_number, is_refused
 
 nan = NaN = NAN = math.nan

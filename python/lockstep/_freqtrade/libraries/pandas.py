@@ -4,9 +4,9 @@ import datetime
 import re
 from typing import Any
 
-from lockstep._freqtrade import cells
-from lockstep._freqtrade.frame import DataFrame
-from lockstep._freqtrade.series import Series, elementwise
+from lockstep._freqtrade.frames import cells
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.series import Series, elementwise
 from lockstep._tracing.moments import Duration, Moment
 from lockstep._tracing.values import Unavailable, is_refused
 

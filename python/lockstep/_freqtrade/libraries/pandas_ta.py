@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lockstep import ta
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames.frame import DataFrame
 from lockstep._freqtrade.libraries import talib_abstract
 from lockstep._freqtrade.libraries.columns import frame_like, own_names
 from lockstep._freqtrade.libraries.windows import Ewm, Rolling

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from lockstep import ta
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.series import Series
 from lockstep._freqtrade.libraries.columns import (
     candle_of,
     frame_like,
@@ -13,7 +14,6 @@ from lockstep._freqtrade.libraries.columns import (
 )
 from lockstep._freqtrade.libraries.gaps import finite
 from lockstep._freqtrade.libraries.windows import Ewm, Rolling
-from lockstep._freqtrade.series import Series
 from lockstep._tracing.values import Number, Unavailable, apply, is_number
 
 _HLC = ("high", "low", "close")

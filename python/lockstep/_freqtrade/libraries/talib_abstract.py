@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames.frame import DataFrame
+from lockstep._freqtrade.frames.series import Series
 from lockstep._freqtrade.libraries.columns import frame_like
 from lockstep._freqtrade.libraries.talib_formulas import FORMULAS, Formula
-from lockstep._freqtrade.series import Series
 from lockstep._tracing.values import Unavailable, is_refused
 
 # For each input that is not a part of a candle: the keyword that picks its column, and the default.

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, get_args
 from lockstep import ta
 from lockstep._freqtrade.libraries.gaps import defined_with, filled, may_have_gaps
 from lockstep._tracing.indicators import indicator
-from lockstep._tracing.keys import for_each_value
+from lockstep._tracing.language.keys import for_each_value
 from lockstep._tracing.values import Number, Unavailable, Value, apply, node_of, select
 from lockstep.strategy import Candle
 

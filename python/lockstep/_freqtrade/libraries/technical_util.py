@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lockstep._freqtrade import cells
 from lockstep._freqtrade.environment import frame_of
-from lockstep._freqtrade.frame import DataFrame
+from lockstep._freqtrade.frames import cells
+from lockstep._freqtrade.frames.frame import DataFrame
 from lockstep._freqtrade.merging import length_of, merged
 from lockstep._tracing import candles, graph
 from lockstep._tracing.refusal import Refusal

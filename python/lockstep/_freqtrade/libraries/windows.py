@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any, Literal, Self
 
 from lockstep import ta
+from lockstep._freqtrade.frames.rows import looks_ahead
+from lockstep._freqtrade.frames.series import Series
 from lockstep._freqtrade.libraries.gaps import defined_with, finite
-from lockstep._freqtrade.rows import looks_ahead
-from lockstep._freqtrade.series import Series
-from lockstep._tracing.interpreter import call
+from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.values import (
     Number,
     Unavailable,

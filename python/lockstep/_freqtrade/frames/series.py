@@ -6,10 +6,10 @@ import operator
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NoReturn, Self
 
-from lockstep._freqtrade import cells, row_loops
-from lockstep._freqtrade import rows as row_rules
-from lockstep._freqtrade.notes import note
-from lockstep._freqtrade.rows import (
+from lockstep._freqtrade.frames import cells, row_loops
+from lockstep._freqtrade.frames import rows as row_rules
+from lockstep._freqtrade.frames.accessors import Dates, Groups, Texts, ascending
+from lockstep._freqtrade.frames.rows import (
     NAN,
     Length,
     RowNumber,
@@ -18,15 +18,16 @@ from lockstep._freqtrade.rows import (
     common_rows,
     looks_ahead,
 )
+from lockstep._freqtrade.notes import note
 from lockstep._tracing import graph
-from lockstep._tracing.branches import UNSET, identity_of, map_cases, merge, touch
+from lockstep._tracing.branches import UNSET, identity_of, merge, touch
 from lockstep._tracing.graph import Node
-from lockstep._tracing.interpreter import call, get_attribute
-from lockstep._tracing.keys import Changes, lookup, substituted
+from lockstep._tracing.language.interpreter import call
+from lockstep._tracing.language.keys import Changes, lookup, substituted
+from lockstep._tracing.language.operations import contains
 from lockstep._tracing.moments import Duration, Moment, traced_time
-from lockstep._tracing.operations import contains
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Number, Unavailable, Value, apply, is_number, is_refused, plain
+from lockstep._tracing.values import Number, Unavailable, Value, is_number, is_refused, plain
 
 
 def _windows() -> Any:
@@ -248,7 +249,7 @@ class Series:
         return Series.on(self.rows, self._cell, name)
 
     def to_frame(self, name: Any = None) -> Any:
-        from lockstep._freqtrade.frame import DataFrame
+        from lockstep._freqtrade.frames.frame import DataFrame
 
         return DataFrame({name or self.name or 0: self})
 
@@ -278,12 +279,12 @@ class Series:
         return self[-n:]
 
     @property
-    def dt(self) -> "_Dates":
-        return _Dates(self)
+    def dt(self) -> Dates:
+        return Dates(self)
 
     @property
-    def str(self) -> "_Texts":
-        return _Texts(self)
+    def str(self) -> Texts:
+        return Texts(self)
 
     def astype(self, dtype: Any, copy: Any = None) -> "Series":
         return self._map(lambda cell: cells.converted(cell, dtype))
@@ -396,7 +397,7 @@ class Series:
 
     def pct_change(self, periods: Any = 1, fill_method: None = None) -> "Series":
         if fill_method is not None:
-            return self.ffill().pct_change(periods)  # type: ignore[no-any-return]
+            return self.ffill().pct_change(periods)
         return self._map(lambda now, before: cells.number(now) / before - 1, self.shift(periods))
 
     def rolling(
@@ -420,7 +421,7 @@ class Series:
     def cumsum(self) -> Any:
         total = _windows().cumulative(self, "sum")
         if isinstance(total, Series) and not is_refused(Value(cells.mask(self._cell))):
-            _ascending.add(cells.number(total._cell).node)
+            ascending.add(cells.number(total._cell).node)
         return total
 
     def cummax(self) -> Any:
@@ -590,97 +591,3 @@ def assigned(cell: Any, rows: Rows, key: Any, value: Any) -> Any:
     if isinstance(chosen, Unavailable):
         return chosen
     return merge(chosen.mask, cell_for(chosen, value), before)
-
-
-class _Dates:
-    """`series.dt`."""
-
-    def __init__(self, series: Series) -> None:
-        self._series = series
-
-    def __getattr__(self, name: str) -> Any:
-        cell = self._series._cell
-        if name in ("total_seconds", "floor"):
-            return lambda *args: self._like(getattr(cell, name)(*args))
-        if name in ("tz_convert", "tz_localize"):
-            return lambda zone: self._like(cell.astimezone(zone) if zone else cell)
-        value = getattr(cell, "date" if name == "normalize" else name, None)
-        if value is None:
-            return Unavailable(f"dt.{name} is not supported")
-        made = self._like(value() if callable(value) else value)
-        return (lambda: made) if name == "normalize" else made
-
-    def _like(self, value: Any) -> Series:
-        if isinstance(value, Moment):
-            _ascending.add(value.millis.node)
-        return self._series.like(value)
-
-
-class _Texts:
-    """`series.str`."""
-
-    def __init__(self, series: Series) -> None:
-        self._series = series
-
-    def contains(self, pat: str, na: Any = False, regex: bool = True) -> Series:
-        import re
-
-        pattern = re.compile(pat if regex else re.escape(pat))
-
-        def test(case: Any) -> Any:
-            return (
-                bool(pattern.search(case)) if isinstance(case, str) else getattr(case, "find", na)
-            )
-
-        return self._series.like(map_cases(self._series._cell, test))
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args: self._series.like(call(get_attribute(self._series._cell, name), *args))
-
-
-# The keys that never fall, so that each of their groups is one run of rows.
-_ascending: set[Node] = set()
-
-
-class Groups:
-    """`series.groupby(key)`, where the key is a day or counts changes."""
-
-    def __init__(self, series: Series, begins: Node) -> None:
-        self._series, self._begins = series, begins
-
-    @staticmethod
-    def of(series: Series, by: Any) -> "Groups | Unavailable":
-        key = getattr(by._cell, "millis", by._cell) if isinstance(by, Series) else None
-        if is_refused(key):
-            return Unavailable(key.node)  # type: ignore[union-attr]
-        if not isinstance(key, Value) or key.node not in _ascending or by.rows != series.rows:
-            return Unavailable(
-                "groupby() is supported only by date, or by the cumsum() of a condition"
-            )
-        return Groups(series, (key != key[1]).node)
-
-    def _running(self, op: str, value: Value, neutral: float) -> Series:
-        known = apply("is_defined", value).node
-        padded = graph.select(known, value.node, graph.constant(neutral))
-        total = graph.running(op, self._begins, padded, self._series.rows.clock)
-        return self._series.like(Value(graph.select(known, total, graph.UNDEFINED)))
-
-    def cumcount(self) -> Series:
-        return self._series.like(
-            Value(graph.running("add", self._begins, graph.constant(1), self._series.rows.clock))
-            - 1
-        )
-
-    def cumsum(self) -> Series:
-        return self._running("add", self._series.number(), 0)
-
-    def cummax(self) -> Series:
-        return self._running("greater", self._series.number(), -math.inf)
-
-    def cummin(self) -> Series:
-        return self._running("lesser", self._series.number(), math.inf)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return looks_ahead(f"a whole group's {name}()")

@@ -5,22 +5,21 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NoReturn, Self
 
-from lockstep._freqtrade import cells, row_loops
-from lockstep._freqtrade import rows as row_rules
-from lockstep._freqtrade.rows import NAN, RowNumber, Rows, looks_ahead
-from lockstep._freqtrade.series import (
-    Groups,
+from lockstep._freqtrade.frames import cells, row_loops
+from lockstep._freqtrade.frames import rows as row_rules
+from lockstep._freqtrade.frames.indexing import FrameGroups, Indexer, Row
+from lockstep._freqtrade.frames.rows import NAN, RowNumber, Rows, looks_ahead
+from lockstep._freqtrade.frames.series import (
     Index,
     Series,
-    assigned,
     cell_for,
     elementwise,
     select_rows,
 )
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, Either, distribute, map_cases, touch, without_unset
-from lockstep._tracing.interpreter import call
-from lockstep._tracing.keys import lookup
+from lockstep._tracing.language.interpreter import call
+from lockstep._tracing.language.keys import lookup
 from lockstep._tracing.moments import Moment
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.text import Text, with_holes
@@ -77,7 +76,8 @@ class DataFrame:
             if isinstance(data, list | tuple):
                 raise Refusal("a DataFrame must be made of Series, with one row for each candle")
             data = dict.fromkeys(columns or (), NAN if data is None else data)
-        # Were the first column to set them, a frame made under a condition would have none elsewhere.
+        # Were the first column to set them, a frame made under a condition would have none
+        # elsewhere.
         rows = (one.rows for one in (index, *data.values()) if isinstance(one, Series))
         vars(self)["_rows"] = next(rows, None)
         for name, value in data.items():
@@ -238,14 +238,14 @@ class DataFrame:
         return self._length(), len(self._cells)
 
     @property
-    def loc(self) -> "_Indexer":
-        return _Indexer(self, by_label=True)
+    def loc(self) -> Indexer:
+        return Indexer(self, by_label=True)
 
     at = loc
 
     @property
-    def iloc(self) -> "_Indexer":
-        return _Indexer(self, by_label=False)
+    def iloc(self) -> Indexer:
+        return Indexer(self, by_label=False)
 
     iat = iloc
 
@@ -321,7 +321,9 @@ class DataFrame:
         return self.rename(columns=lambda name: f"{prefix}{name}")
 
     def set_index(self, keys: Any, drop: bool = True, inplace: bool = False) -> Any:
-        """Rows are paired by their candle here, whatever their labels, so the dates change nothing."""
+        """Rows are paired by their candle here, whatever their labels, so the
+        dates change nothing.
+        """
         if not isinstance(keys._cell if isinstance(keys, Series) else self._cell(keys), Moment):
             return Unavailable("only the date can be the index")
         return self._result(dict(self._cells), inplace)
@@ -368,11 +370,12 @@ class DataFrame:
 
     def groupby(self, by: Any) -> Any:
         key = by if isinstance(by, Series) or not isinstance(by, str) else self[by]
-        return _FrameGroups(self, key)
+        return FrameGroups(self, key)
 
     def resample(self, *args: Any, **kwargs: Any) -> Any:
         return _Resampled(
-            "DataFrame.resample is not supported; use resample_to_interval or an informative timeframe"
+            "DataFrame.resample is not supported; use resample_to_interval or an "
+            "informative timeframe"
         )
 
     def _across(self, how: str, axis: Any = 0, skipna: bool = True) -> Any:
@@ -416,7 +419,8 @@ def _add_methods() -> None:
             calculate, *((other, self) if reflected else (self, other))
         )
 
-    names = "ffill bfill interpolate shift diff pct_change replace round abs clip isna notna isnull notnull __invert__ __neg__ __abs__"
+    names = """ffill bfill interpolate shift diff pct_change replace round abs clip isna notna
+        isnull notnull __invert__ __neg__ __abs__"""
     for name in names.split():
         setattr(DataFrame, name, for_each_column(name))
     for name in ("max", "min", "sum", "mean", "any", "all"):
@@ -441,105 +445,3 @@ class _Resampled(Unavailable):
     def interpolate(self, *args: Any, **kwargs: Any) -> Unavailable:
         """Old strategies do this, and the graver reason is the one to tell."""
         return looks_ahead("interpolating between two resampled candles")
-
-
-class _FrameGroups:
-    def __init__(self, frame: DataFrame, key: Any) -> None:
-        self._frame, self._key = frame, key
-
-    def __getitem__(self, name: Any) -> Any:
-        return Groups.of(self._frame[name], self._key)
-
-    def __getattr__(self, name: str) -> Any:
-        if name in self._frame._cells:
-            return self[name]
-        if name == "cumcount":
-            return Groups.of(self._frame.index, self._key).cumcount
-        return Unavailable(f"groupby().{name} is not supported")
-
-
-class Row:
-    """One row of a frame, such as the last candle in a callback."""
-
-    empty = False
-
-    def __init__(self, frame: DataFrame, position: Any) -> None:
-        self._frame, self._position = frame, position
-
-    def _as_mapping(self) -> dict[Any, Any]:
-        return self._frame._cells
-
-    def _length(self) -> int:
-        return len(self._frame._cells)
-
-    def __getitem__(self, name: Any) -> Any:
-        frame = self._frame
-        if isinstance(self._position, RowNumber):
-            return row_loops.read(frame._cells, name, frame._cell(name), frame.rows, self._position)
-        return row_rules.cell(frame._cell(name), frame.rows, self._position)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name in ("Index", "name") and isinstance(self._position, RowNumber):
-            return self._position
-        return (
-            self[name] if name in self._frame._cells else Unavailable(f"there is no column {name}")
-        )
-
-    def __bool__(self) -> NoReturn:
-        raise ValueError("a whole row is neither true nor false")
-
-    def get(self, name: Any, default: Any = None) -> Any:
-        return self[name] if name in self._frame else default
-
-    def squeeze(self) -> Self:
-        return self
-
-    to_dict = copy = squeeze
-
-    @property
-    def index(self) -> Columns:
-        return self._frame.columns
-
-
-class _Indexer:
-    """`frame.loc` and `frame.iloc`."""
-
-    def __init__(self, frame: DataFrame, *, by_label: bool) -> None:
-        self._frame, self._by_label = frame, by_label
-
-    def _split(self, key: Any) -> tuple[Any, Any]:
-        rows, names = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
-        if isinstance(rows, tuple) and len(rows) == 1:
-            rows = rows[0]
-        if self._by_label and isinstance(rows, slice) and isinstance(rows.stop, int):
-            rows = slice(rows.start, rows.stop + 1, rows.step)
-        every = list(self._frame._cells)
-        if isinstance(names, slice) and self._by_label and names != slice(None):
-            raise Refusal("columns cannot be sliced by name; list them")
-        if isinstance(names, slice) or not self._by_label:
-            return rows, every[names]
-        return rows, list(names) if isinstance(names, tuple) else names
-
-    def __getitem__(self, key: Any) -> Any:
-        rows, names = self._split(key)
-        frame = self._frame
-        if isinstance(rows, Series | slice | tuple | list) or is_refused(rows):
-            part = frame._on_rows(rows)
-            return part if names == list(frame._cells) else part[names].copy()
-        if self._by_label and not isinstance(rows, RowNumber):
-            return looks_ahead("taking a row by its label, from a table of the whole history,")
-        back = frame.rows.back_from(rows)
-        if isinstance(back, Unavailable):
-            return back
-        return Row(frame, rows) if isinstance(names, list) else Row(frame, rows)[names]
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        rows, names = self._split(key)
-        frame = self._frame
-        for name, part in frame._paired(names, value):
-            if isinstance(rows, RowNumber):
-                row_loops.write(frame._cells, name, rows, part)
-            else:
-                frame._store(name, assigned(lookup(frame._cells, name), frame.rows, rows, part))

@@ -12,7 +12,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from lockstep._tracing import builtins, graph, operations
+from lockstep._tracing import graph
 from lockstep._tracing.branches import (
     IMPOSSIBLE,
     UNSET,
@@ -25,11 +25,12 @@ from lockstep._tracing.branches import (
     touch,
     without_unset,
 )
-from lockstep._tracing.expressions import BINARY, Expressions, Scope
 from lockstep._tracing.graph import Node
-from lockstep._tracing.operations import MOST_ITEMS, call_natively, items_of, truth
+from lockstep._tracing.language import builtins, operations
+from lockstep._tracing.language.expressions import BINARY, Expressions, Scope
+from lockstep._tracing.language.operations import MOST_ITEMS, call_natively, items_of, truth
+from lockstep._tracing.language.sources import Definition, definition_of
 from lockstep._tracing.refusal import Place, Refusal, at, cursor, note_place
-from lockstep._tracing.sources import Definition, definition_of
 from lockstep._tracing.values import is_refused, node_of, plain
 
 MOST_DEPTH = 100
@@ -329,7 +330,8 @@ class Statements(Expressions):
                 or self._flag(_RETURNED, _BROKE).op != "constant"
             ):
                 raise Refusal(
-                    "a loop is written out in full, so its end cannot depend on a value; use `for` with `break`"
+                    "a loop is written out in full, so its end cannot depend on a value; "
+                    "use `for` with `break`"
                 )
             if condition is graph.FALSE or not self._round(
                 condition, lambda: self._block(node.body)

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lockstep._tracing import graph, operations
+from lockstep._tracing import graph
 from lockstep._tracing.branches import (
     IMPOSSIBLE,
     UNSET,
@@ -19,11 +19,19 @@ from lockstep._tracing.branches import (
     touch,
     without_unset,
 )
-from lockstep._tracing.builtins import only_reports
 from lockstep._tracing.graph import Node
-from lockstep._tracing.operations import as_value, binary, items_of, present_items, pure, truth
+from lockstep._tracing.language import operations
+from lockstep._tracing.language.builtins import only_reports
+from lockstep._tracing.language.operations import (
+    as_value,
+    binary,
+    items_of,
+    present_items,
+    pure,
+    truth,
+)
+from lockstep._tracing.language.sources import Definition
 from lockstep._tracing.refusal import Place, Refusal, cursor, note_place
-from lockstep._tracing.sources import Definition
 from lockstep._tracing.text import concatenate, formatted
 from lockstep._tracing.values import Value, is_refused, node_of, plain
 

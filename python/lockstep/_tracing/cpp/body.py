@@ -110,7 +110,7 @@ class Body:
                 return self._member(node)
             case "indicator":
                 inputs = args[: node.detail.inputs]
-                call = node.detail.call
+                call: str = node.detail.call
                 return self._member(node) + call.format(
                     *([", ".join(inputs)] if call == "({})" else inputs)
                 )
@@ -194,7 +194,8 @@ class Body:
         return [
             "template <class Indicator>",
             "LOCKSTEP_FN static Real earlier_inputs([[maybe_unused]] const Indicator& indicator) {",
-            "  if constexpr (requires { indicator.warmup(); }) return Real(indicator.warmup() - 1.0);",
+            "  if constexpr (requires { indicator.warmup(); }) return "
+            "Real(indicator.warmup() - 1.0);",
             "  else return Real(1.0);",
             "}",
             "LOCKSTEP_FN Real warmup() const {",

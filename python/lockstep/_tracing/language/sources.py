@@ -26,7 +26,7 @@ def _definitions(source: str) -> dict[tuple[int, str], Definition]:
         if isinstance(node, ast.Lambda):
             found.append(((node.lineno, "<lambda>"), node))
         elif isinstance(node, ast.FunctionDef):
-            first = min(part.lineno for part in (node, *node.decorator_list))
+            first = min([node.lineno, *(part.lineno for part in node.decorator_list)])
             found.append(((first, node.name), node))
     # Two lambdas on one line cannot be told apart.
     counts = Counter(key for key, _ in found)

@@ -40,7 +40,9 @@ class Rows(NamedTuple):
         return Value(seen)
 
     def back_from(self, position: object) -> Any:
-        """How many candles ago the row at a position was. It is Unavailable if that is not known."""
+        """How many candles ago the row at a position was. It is Unavailable if
+        that is not known.
+        """
         if isinstance(position, RowNumber):
             return position.back
         if not self.ends_now:
@@ -194,7 +196,7 @@ class Length:
     ) = _calculate
 
     def __rmul__(self, other: object) -> Any:
-        from lockstep._freqtrade.series import Series
+        from lockstep._freqtrade.frames.series import Series
 
         if isinstance(other, list) and len(other) == 1:
             return Series.on(self.rows, other[0])
@@ -204,7 +206,7 @@ class Length:
         raise Refusal("the number of rows is not fixed, so it cannot be used here")
 
     def _range(self, *args: Any) -> Any:
-        from lockstep._freqtrade.row_loops import RowLoop
+        from lockstep._freqtrade.frames.row_loops import RowLoop
 
         start, stop = (0, args[0]) if len(args) == 1 else args[:2]
         if stop is not self or args[2:] not in ((), (1,)):

@@ -6,8 +6,8 @@ The body may read any earlier row, and write the current one.
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from lockstep._freqtrade.cells import traced
-from lockstep._freqtrade.rows import RowNumber, Rows, candles_ago
+from lockstep._freqtrade.frames.cells import traced
+from lockstep._freqtrade.frames.rows import RowNumber, Rows, candles_ago
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, Action, branch, identity_of, rehearse, touch
 from lockstep._tracing.refusal import Refusal
@@ -29,7 +29,9 @@ _running: list[_Running] = []
 
 
 def read(holder: Holder, key: Any, value: Any, rows: Rows, row: RowNumber) -> Any:
-    """Reads a cell of the column that `holder[key]` holds. `value` is its cell in the current row."""
+    """Reads a cell of the column that `holder[key]` holds. `value` is its cell
+    in the current row.
+    """
     if row.rows.clock is not rows.clock:
         return Unavailable("this row's number belongs to another timeframe")
     place = (id(holder), key)
@@ -94,7 +96,8 @@ class RowLoop:
                 for key, value in change.after.items():
                     if identity_of(value) != identity_of(change.before.get(key, UNSET)):
                         change.container[key] = Unavailable(
-                            "this looks ahead: after the loop, the variable holds the last row's value"
+                            "this looks ahead: after the loop, the variable holds the last "
+                            "row's value"
                         )
         for place, (holder, key) in loop.written.items():
             touch(holder)

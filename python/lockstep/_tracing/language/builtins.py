@@ -25,9 +25,8 @@ from lockstep._tracing.branches import (
     touch,
     without_unset,
 )
-from lockstep._tracing.keys import lookup
-from lockstep._tracing.moments import Duration, Moment
-from lockstep._tracing.operations import (
+from lockstep._tracing.language.keys import lookup
+from lockstep._tracing.language.operations import (
     any_of,
     as_value,
     binary,
@@ -35,10 +34,19 @@ from lockstep._tracing.operations import (
     items_of,
     truth,
 )
+from lockstep._tracing.moments import Duration, Moment
 from lockstep._tracing.reasoning import possible_values
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.text import Text, concatenate
-from lockstep._tracing.values import Unavailable, Value, apply, is_defined, is_refused, plain
+from lockstep._tracing.values import (
+    Unavailable,
+    Value,
+    apply,
+    is_defined,
+    is_refused,
+    node_of,
+    plain,
+)
 
 Function = Callable[..., Any]
 MOST_OPTIONAL_ROUNDS = 256
@@ -149,15 +157,16 @@ def _range(*args: Any) -> Any:
         return range(*args)
     start, stop, step = (0, args[0], 1) if len(args) == 1 else (*args, 1)[:3]
     step = operator.index(step)
-    counts = possible_values(graph.check(math.ceil((stop - start) / step).node))
+    counts = possible_values(graph.check(node_of(math.ceil((stop - start) / step))))
     if counts is None or counts[-1] > MOST_OPTIONAL_ROUNDS:
         raise Refusal(
-            f"a loop is written out in full, so its length must be fixed, or a parameter of at most "
+            "a loop is written out in full, so its length must be fixed, or a parameter of "
+            "at most "
             f"{MOST_OPTIONAL_ROUNDS}"
         )
     rounds = [start + index * step for index in range(int(counts[-1]))]
     return [
-        at if index < counts[0] else Maybe((at < stop if step > 0 else at > stop).node, at)
+        at if index < counts[0] else Maybe(node_of(at < stop if step > 0 else at > stop), at)
         for index, at in enumerate(rounds)
     ]
 

@@ -26,7 +26,7 @@ from lockstep._tracing.branches import (
     without_unset,
 )
 from lockstep._tracing.graph import Node
-from lockstep._tracing.keys import for_each_value, lookup
+from lockstep._tracing.language.keys import for_each_value, lookup
 from lockstep._tracing.reasoning import possible_values
 from lockstep._tracing.refusal import Refusal, cursor, is_users_file
 from lockstep._tracing.text import Text, concatenate, is_text, with_holes

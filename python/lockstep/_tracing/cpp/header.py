@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lockstep._tracing.body import Body, literal
+from lockstep._tracing.cpp.body import Body, literal
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.program import Program
 

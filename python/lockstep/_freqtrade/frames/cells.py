@@ -8,8 +8,8 @@ from typing import Any
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, distribute, map_cases, merge
 from lockstep._tracing.graph import Node
+from lockstep._tracing.language.operations import binary, truth
 from lockstep._tracing.moments import Duration, Moment, traced_time
-from lockstep._tracing.operations import binary, truth
 from lockstep._tracing.reasoning import is_flag
 from lockstep._tracing.values import (
     Unavailable,

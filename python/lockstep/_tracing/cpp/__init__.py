@@ -1,0 +1,1 @@
+"""Writes a traced strategy as C++."""

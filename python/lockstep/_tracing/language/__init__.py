@@ -1,0 +1,1 @@
+"""Runs Python code on traced values."""
