@@ -193,9 +193,14 @@ def _fill(container: Container, contents: Container) -> None:
     (container.update if isinstance(container, dict | set) else container.extend)(contents)
 
 
+def reached_where() -> Node:
+    """The condition under which the current code runs."""
+    return functools.reduce(graph.both, (guard() for guard in _guards), graph.TRUE)
+
+
 def can_be_reached(condition: Node = graph.TRUE) -> bool:
     """Whether the current code may run while the condition holds."""
-    return is_possible(functools.reduce(graph.both, [*(guard() for guard in _guards), condition]))
+    return is_possible(graph.both(reached_where(), condition))
 
 
 def rehearse(action: Action) -> Outcome:

@@ -5,10 +5,13 @@ import functools
 import logging
 import math
 import operator
+import os
 import random
+import secrets
 import statistics
 import time
 import types
+import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -177,6 +180,18 @@ def _list(items: Any = ()) -> Any:
     return items_of(items)
 
 
+def _zip(*iterables: Any, **options: Any) -> Any:
+    if iterables and all(hasattr(type(one), "_zipped") for one in iterables):
+        return iterables[0]._zipped(iterables)
+    return call_natively(zip, list(iterables), options)
+
+
+def _enumerate(iterable: Any, start: Any = 0) -> Any:
+    if hasattr(type(iterable), "_enumerated"):
+        return iterable._enumerated(start)
+    return call_natively(enumerate, [iterable, start], {})
+
+
 def _isinstance(value: Any, kinds: Any) -> Any:
     def test(case: Any) -> Any:
         if is_refused(case):
@@ -229,6 +244,8 @@ _FUNCTIONS: dict[Any, Function] = {
     all: _all,
     len: _len,
     list: _list,
+    zip: _zip,
+    enumerate: _enumerate,
     range: lambda *args: distribute(_range, *args),
     isinstance: _isinstance,
     bool: lambda value=False: as_value(truth(value)),
@@ -259,6 +276,7 @@ _FUNCTIONS: dict[Any, Function] = {
     **dict.fromkeys([datetime.datetime.today, datetime.date.today], _clock),
     **dict.fromkeys([time.time, time.time_ns, time.monotonic, time.perf_counter], _clock),
     **dict.fromkeys([time.gmtime, time.localtime, time.strftime], _clock),
+    **dict.fromkeys([os.urandom, uuid.uuid4, secrets.randbelow], _chance),
 }
 
 _METHODS: dict[tuple[type, str], Function] = {
@@ -286,6 +304,12 @@ def replacement_for(function: Any) -> Function | None:
     if has_maybes(owner):
         raise Refusal(f"{function.__name__}() cannot be used on a list built under a condition")
     return _FUNCTIONS.get(function)
+
+
+def repeatable(function: Any) -> Any:
+    """The function itself, unless it reads the clock or draws a random number."""
+    replacement = replacement_for(function)
+    return replacement if replacement in (_clock, _chance) else function
 
 
 def only_reports(function: Any) -> bool:

@@ -4,10 +4,12 @@ import ast
 import linecache
 import sys
 import types
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from lockstep._tracing.forks import Undecided
+from lockstep._tracing.language.builtins import repeatable
 from lockstep._tracing.refusal import Place, Refusal, despite_bare_except
 
 
@@ -30,15 +32,37 @@ def imports(tree: ast.Module, package: str) -> bool:
     return any((name or "").partition(".")[0] == package for name in names)
 
 
+def _calls_outside_functions(node: ast.AST) -> Iterator[ast.Call]:
+    if isinstance(node, ast.Call):
+        yield node
+    if not isinstance(node, ast.FunctionDef | ast.Lambda):
+        for child in ast.iter_child_nodes(node):
+            yield from _calls_outside_functions(child)
+
+
+def _compiled(file: Path, tree: ast.Module) -> types.CodeType:
+    """Code outside functions is not interpreted, and must be repeatable too."""
+    calls = {call: call.func for call in _calls_outside_functions(tree)}
+    for call, function in calls.items():
+        check = ast.copy_location(ast.Name("__repeatable__", ast.Load()), function)
+        call.func = ast.copy_location(ast.Call(check, [function], []), function)
+    try:
+        return compile(tree, str(file), "exec", dont_inherit=True)
+    finally:
+        for call, function in calls.items():
+            call.func = function
+
+
 def run(file: Path, tree: ast.Module) -> types.ModuleType:
     """Runs the file as a module, which can import the files beside it."""
     linecache.checkcache()
     module = types.ModuleType("strategy_" + file.stem)
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
+    vars(module)["__repeatable__"] = repeatable
     try:
         with despite_bare_except():
-            exec(compile(tree, str(file), "exec", dont_inherit=True), vars(module))
+            exec(_compiled(file, tree), vars(module))
     except Undecided as undecided:
         raise undecided.as_refusal() from None
     return module
