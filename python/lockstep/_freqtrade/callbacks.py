@@ -1,6 +1,7 @@
 """Reads a freqtrade strategy's settings and calls its callbacks, at one close."""
 
 import dataclasses
+import inspect
 from typing import Any
 
 from lockstep._freqtrade.environment import DataProvider
@@ -34,6 +35,11 @@ def defines(strategy: Any, *names: str) -> bool:
     return any(
         getattr(type(strategy), name, None) is not getattr(IStrategy, name, None) for name in names
     )
+
+
+def asks_after_fill(strategy: Any) -> bool:
+    """freqtrade calls custom_stoploss after a fill only if it names that argument."""
+    return "after_fill" in inspect.getfullargspec(strategy.custom_stoploss).args
 
 
 def where(condition: Value, action: Action, otherwise: Any = None) -> Any:
@@ -74,6 +80,13 @@ class Callbacks:
             node_of(map_cases(self.setting(name), lambda case: 0.0 if case is None else case))
         )
 
+    def order_terms(self, side: str) -> dict[str, Any]:
+        """What the strategy has set for an "entry" or an "exit", by that name or by its old one."""
+        old = "buy" if side == "entry" else "sell"
+        settings = {"order_type": "order_types", "time_in_force": "order_time_in_force"}
+        tables = {name: self.setting(setting) for name, setting in settings.items()}
+        return {name: table.get(side, table.get(old)) for name, table in tables.items()}
+
     def callback(self, name: str, **arguments: Any) -> Any:
         method = getattr(self.strategy, name)
         if name == "custom_exit" and not defines(self.strategy, name):
@@ -94,12 +107,11 @@ class Callbacks:
             "confirm_trade_exit",
             pair=trade.pair,
             trade=trade,
-            order_type="market",
             amount=trade.amount,
             rate=rate,
-            time_in_force="GTC",
             sell_reason=reason,
             exit_reason=reason,
+            **self.order_terms("exit"),
         )
         return Value(truth(confirmed))
 

@@ -1,5 +1,6 @@
 """Answers a freqtrade file's imports with the stand-ins, whatever is installed."""
 
+import functools
 import importlib
 import importlib.abc
 import importlib.machinery
@@ -111,12 +112,26 @@ def _sources(name: str) -> list[types.ModuleType]:
     ]
 
 
+def _offered(source: types.ModuleType) -> list[str]:
+    """What `import *` brings. A stand-in's own imports would hide the user's names."""
+
+    def is_offered(name: str, value: Any) -> bool:
+        home = getattr(value, "__module__", None) or ""
+        is_own = home.startswith(f"{__package__}.libraries") or isinstance(value, float)
+        is_own = is_own or name in ("DataFrame", "Series") or isinstance(value, functools.partial)
+        return is_own and not name.startswith("_") and not isinstance(value, types.ModuleType)
+
+    if hasattr(source, "__all__"):
+        return list(source.__all__)
+    own = [name for name, value in vars(source).items() if is_offered(name, value)]
+    return [*own, *vars(source).get("RENAMED", ())]
+
+
 class _Module(types.ModuleType):
     def __getattr__(self, name: str) -> Any:
         sources = _sources(self.__name__)
         if name == "__all__":
-            names = [one for source in sources for one in getattr(source, "__all__", dir(source))]
-            return [one for one in names if not one.startswith("_")]
+            return [one for source in sources for one in _offered(source)]
         if name.startswith("__"):
             raise AttributeError(name)
         if name in _SUBMODULES.get(self.__name__, ()):

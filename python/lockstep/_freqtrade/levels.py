@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from lockstep._freqtrade.callbacks import Callbacks, defines, where
+from lockstep._freqtrade.callbacks import Callbacks, asks_after_fill, defines, where
 from lockstep._freqtrade.frames import cells
 from lockstep._freqtrade.trade import (
     Trade,
@@ -33,8 +33,16 @@ class Stop:
         if self._is_custom.node is not graph.FALSE:
             asked = self._below(trade.open_rate, Value(self._fraction_at_signal))
             first = select(close.position.is_open, asked, first)
+        self._asks_after_fill = self._is_custom & asks_after_fill(close.strategy)
+        self._widest = self._stoploss
+        if self._asks_after_fill.node is not graph.FALSE:
+            self._kept_widest = graph.state(graph.UNDEFINED)
+            at_entry = apply("greater", Value(self._fraction_at_signal), self._stoploss)
+            self._widest = select(is_new_position(), at_entry, Value(self._kept_widest))
         self._level = apply(
-            "greater", select(is_new_position(), first, Value(self._kept)), self._initial
+            "greater",
+            select(is_new_position(), first, Value(self._kept)),
+            self._below(trade.open_rate, self._widest),
         )
         trade.initial_stop_loss = trade.side * self._initial
         trade.initial_stop_loss_pct = -self._stoploss
@@ -57,12 +65,14 @@ class Stop:
         best = trade.reached(select(close.is_short, candle.low, candle.high))
         profit = trade.calc_profit_ratio(best)
         fraction = self._stoploss
+        at_entry = self._stoploss if self._asks_after_fill.node is graph.FALSE else self._refresh()
+        for_entry = at_entry
         if self._is_custom.node is not graph.FALSE:
             size = abs(cells.number(where(self._is_custom, lambda: self._ask(best, profit))))
             is_usable = (size > 0) & (size < math.inf)
             fraction = select(is_usable, size, self._stoploss)
             self._level = self._raised(is_usable, best, size)
-        for_entry = apply("lesser", fraction, self._stoploss)
+            for_entry = select(is_usable, apply("lesser", size, at_entry), at_entry)
         while_flat = select(close.position.is_waiting, Value(self._fraction_at_signal), for_entry)
         graph.set_next(self._fraction_at_signal, select(is_open, self._stoploss, while_flat).node)
 
@@ -81,7 +91,23 @@ class Stop:
         for_entry = select(is_open, self._stoploss, select(is_confirmed, for_entry, 0))
         close.intents.level("entry_stop().by_fraction({})", for_entry)
 
-    def _ask(self, rate: Value, profit: Value) -> Any:
+    def _refresh(self) -> Value:
+        """After a fill the stop may also move away. Returns its distance for an entry."""
+        trade, is_open = self._trade, self._close.position.is_open
+        has_filled, price = trade.fill_of_this_candle()
+        rate = select(is_open, price, trade.open_rate)
+        answer = where(
+            self._asks_after_fill & (has_filled | ~is_open),
+            lambda: self._ask(rate, trade.calc_profit_ratio(rate), after_fill=True),
+        )
+        size = abs(cells.number(answer))
+        is_usable = (size > 0) & (size < math.inf)
+        moves = is_usable & ~is_new_position()
+        self._level = select(moves, self._below(rate, size), self._level)
+        graph.set_next(self._kept_widest, select(moves, size, self._widest).node)
+        return select(is_usable, size, self._stoploss)
+
+    def _ask(self, rate: Value, profit: Value, *, after_fill: bool = False) -> Any:
         """With no position it is asked about the entry, and whatever else it does is undone."""
         trade = self._trade
         arguments = {
@@ -89,7 +115,7 @@ class Stop:
             "trade": trade,
             "current_rate": rate,
             "current_profit": profit,
-            "after_fill": False,
+            "after_fill": after_fill,
         }
         return only_effects_where(
             self._close.position.is_open.node,

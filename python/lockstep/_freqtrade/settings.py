@@ -44,6 +44,7 @@ def apply_overrides(strategy: Any, from_file: dict[str, Any], given: dict[str, A
     if "roi" in from_file:
         own["minimal_roi"] = from_file["roi"]
     own.update(from_file.get("stoploss", {}) | from_file.get("trailing", {}))
+    own.update(from_file.get("max_open_trades", {}))
     own.update({name: value for name, value in given.items() if name in OVERRIDABLE})
 
 

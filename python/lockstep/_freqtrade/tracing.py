@@ -100,9 +100,9 @@ class _Trace:
                 parameter.value = parameter.loaded(self.given[name])
             parameter.value = self._declare(name, parameter.declaration())
         unknown = self.given.keys() - {*parameters, *settings.OVERRIDABLE, *Config.KNOWN}
-        if unknown and not any(
-            isinstance(node, ast.Constant) and node.value in unknown for node in ast.walk(self.tree)
-        ):
+        if unknown:
+            unknown -= {one.value for one in ast.walk(self.tree) if isinstance(one, ast.Constant)}
+        if unknown:
             raise Refusal(
                 f"{min(unknown)}, which follows the strategy's name, is neither a parameter "
                 "nor a setting"

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lockstep._freqtrade.notes import remark
 from lockstep._freqtrade.stakes import PROPOSED
 from lockstep._tracing import candles, graph
 from lockstep._tracing.branches import UNSET, map_cases, merge, touch
@@ -22,6 +23,11 @@ def is_new_position() -> Value:
     return opened != opened[1]
 
 
+def entry_time() -> Value:
+    """With no position, it is that of an entry that is asked for now."""
+    return select(Position().is_open, Position().entry_time, candle_now().close_time)
+
+
 def remembered(condition: Value, value: Number) -> Value:
     return Value(graph.latch(condition.node, node_of(value)))
 
@@ -32,14 +38,20 @@ class Fill:
     status = "closed"
     ft_is_open = False
 
-    def __init__(self, price: Value, amount: Value, time: Moment, side: Any) -> None:
+    def __init__(self, price: Value, amount: Value, time: Moment, side: Any, fee: Value) -> None:
         self.price = self.average = self.safe_price = price
         self.amount = self.filled = self.safe_filled = self.safe_amount = amount
-        self.cost = self.safe_cost = self.stake_amount = self.stake_amount_filled = price * amount
+        self.stake_amount = self.stake_amount_filled = price * amount
+        self.cost = self.safe_cost = price * amount * (1 + fee)
         self.order_filled_utc = self.order_filled_date = self.order_date_utc = self.order_date = (
             time
         )
         self.side = self.ft_order_side = side
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Unavailable(f"an order's {name} is not supported")
 
 
 class Fills:
@@ -99,12 +111,11 @@ class Trade:
             Value(graph.source("position.entry_fee")),
             Value(graph.source("orders.costs().at_target")),
         )
-        opened = Moment(select(held, position.entry_time, candle_now().close_time))
-        opened.is_the_entry_candle = True
+        opened = Moment(entry_time())
         self.open_date_utc = self.open_date = self.date_entry_fill_utc = opened
         self.id = opened.millis
         self.amount = position.quantity
-        self.stake_amount = self.max_stake_amount = position.quantity * position.entry_price
+        self.stake_amount = position.quantity * position.entry_price
         self.nr_of_successful_entries = self.nr_of_successful_buys = select(
             held, position.entries, 1
         )
@@ -136,6 +147,10 @@ class Trade:
         )
 
     def _extreme(self, op: str, price: Value) -> Value:
+        remark(
+            "trade.max_rate and min_rate know only the candles that have closed, and freqtrade's "
+            "backtest includes the one that is about to open"
+        )
         reached = apply(op, self.reached(price), self.open_rate)
         return Value(graph.running(op, is_new_position().node, reached.node))
 
@@ -161,6 +176,7 @@ class Trade:
             abs(change),
             Moment(candle.time),
             merge(adds.node, self.entry_side, self.exit_side),
+            self.fee_open,
         )
         return adds, change < 0, fill
 
@@ -172,7 +188,19 @@ class Trade:
             remembered(condition, fill.amount),
             Moment(remembered(condition, fill.order_filled_utc.millis)),
             merge(is_entry.node, self.entry_side, self.exit_side),
+            self.fee_open,
         )
+
+    def fill_of_this_candle(self) -> tuple[Value, Value]:
+        """Whether there was one, and its price."""
+        adds, reduces, fill = self._fills()
+        return adds | reduces, fill.price
+
+    @property
+    def max_stake_amount(self) -> Value:
+        adds, _, fill = self._fills()
+        spent = select(adds, fill.stake_amount, 0)
+        return Value(graph.running("add", is_new_position().node, spent.node))
 
     @property
     def nr_of_successful_exits(self) -> Value:

@@ -10,12 +10,13 @@ from lockstep._freqtrade import stakes
 from lockstep._freqtrade.callbacks import NO, Callbacks, defines, where
 from lockstep._freqtrade.frames import cells
 from lockstep._freqtrade.levels import Stop, set_target
+from lockstep._freqtrade.notes import note
 from lockstep._freqtrade.trade import (
     Trade,
     amount_of_entry,
     remembered,
 )
-from lockstep._tracing import graph
+from lockstep._tracing import candles, graph
 from lockstep._tracing.branches import (
     branch,
     distribute,
@@ -26,7 +27,7 @@ from lockstep._tracing.branches import (
 from lockstep._tracing.language.operations import truth
 from lockstep._tracing.language.sources import place_of
 from lockstep._tracing.program import Decisions
-from lockstep._tracing.refusal import at
+from lockstep._tracing.refusal import Refusal, at
 from lockstep._tracing.text import Text
 from lockstep._tracing.values import Number, Value, is_refused, node_of, select
 
@@ -50,11 +51,17 @@ class Close(Callbacks):
         trade = self._trade(to_short, rate)
         stop = Stop(self, trade)
         has_entry_signal = select(trade.is_short, signals.enter_short, signals.enter_long)
+        adjusts = is_open & self.switch("position_adjustment_enable")
+        adjustment = where(adjusts, lambda: self._ask_adjustment(trade))
         leaves = where(is_open, lambda: self._exit(trade, has_entry_signal), NO)
         reverses = cells.traced(leaves) & select(self.is_short, to_long, to_short)
-        enters = ((to_long | to_short) & ~is_open & ~self.position.is_waiting) | reverses
+        # On finer candles, freqtrade does not use a signal once it has seen a trade open under it.
+        analysed_until = Value(candles.time_on(clock)) + Value(candles.length_on(clock))
+        is_free = ~is_open & ~self.position.is_waiting
+        is_free &= ~(remembered(is_open, self.candle.close_time) >= analysed_until)
+        enters = ((to_long | to_short) & is_free) | reverses
         where(enters, lambda: self._enter(to_short))
-        where(is_open & self.switch("position_adjustment_enable"), lambda: self._adjust(trade))
+        where(adjusts & ~cells.traced(leaves), lambda: self._adjust(trade, adjustment))
         stop.move()
         set_target(self, trade, ~(has_entry_signal & self.switch("ignore_roi_if_entry_signal")))
 
@@ -92,10 +99,9 @@ class Close(Callbacks):
 
     def _custom_price(self, is_short: Value, trade: Trade | None = None) -> Value:
         close = self.candle.close
-        order_types = self.setting("order_types")
         if (
             not defines(self.strategy, "custom_entry_price")
-            or order_types.get("entry", order_types.get("buy")) != "limit"
+            or self.order_terms("entry")["order_type"] != "limit"
         ):
             return close
         price = self.callback(
@@ -146,10 +152,9 @@ class Close(Callbacks):
                 self._size(Value(stakes.within_limits(cells.number(stake).node)), fee)
         confirmed = self.callback(
             "confirm_trade_entry",
-            order_type="market",
             amount=Value(amount_of_entry(rate)),
             rate=rate,
-            time_in_force="GTC",
+            **self.order_terms("entry"),
             **arguments,
         )
         tag = self.signals.enter_tag
@@ -207,10 +212,10 @@ class Close(Callbacks):
         self.intents.ask("exit", tag, when=leaves.node)
         return leaves  # type: ignore[no-any-return]
 
-    def _adjust(self, trade: Trade) -> None:
+    def _ask_adjustment(self, trade: Trade) -> Any:
         close = self.candle.close
         profit = trade.calc_profit_ratio(close)
-        answer = self.callback(
+        return self.callback(
             "adjust_trade_position",
             trade=trade,
             min_stake=Value(stakes.LEAST),
@@ -220,6 +225,8 @@ class Close(Callbacks):
                 ["current_profit", "current_entry_profit", "current_exit_profit"], profit
             ),
         )
+
+    def _adjust(self, trade: Trade, answer: Any) -> None:
         amount = map_cases(answer, lambda case: case[0] if isinstance(case, tuple) else case)
         tag = map_cases(
             answer, lambda case: case[1] if isinstance(case, tuple) and case[1:] else None
@@ -239,11 +246,10 @@ class Close(Callbacks):
                 lambda: add(stake),
             )
             is_own_amount = cells.traced(stakes.as_size(stake.node)[0] == "stake")
-            if (
-                graph.both((size < 0).node, (~is_own_amount).node) is not graph.FALSE
-                and size.node.is_table
-            ):
-                graph.check(stakes.PROPOSED)
+            if graph.both((size < 0).node, (~is_own_amount).node) is not graph.FALSE:
+                if size.node.is_table:
+                    raise Refusal("a reduction must be an amount, such as -trade.stake_amount / 2")
+                note("cannot reduce a position by a multiple of the account's money, only add")
             self.intents.ask(
                 "reduce", tag, -size / trade.stake_amount, when=((size < 0) & is_own_amount).node
             )

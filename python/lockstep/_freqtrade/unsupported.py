@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from lockstep._freqtrade.callbacks import defines
+from lockstep._freqtrade.callbacks import asks_after_fill, defines
 from lockstep._freqtrade.notes import remark
 from lockstep._tracing import graph
 from lockstep._tracing.language.interpreter import call, get_attribute
@@ -51,6 +51,7 @@ _METHODS = {
         _REPLACES,
     ),
 }
+_ASKED_AT_THE_ENTRY = ("custom_exit", "custom_sell", "adjust_trade_position")
 _ENTRY_TIMEOUTS = ("check_entry_timeout", "check_buy_timeout")
 
 
@@ -103,6 +104,22 @@ def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
             "high that may have come after the low; finer candles with --detail or "
             "--timeframe bring the two closer"
         )
+    if is_custom and asks_after_fill(strategy):
+        remark(
+            "custom_stoploss is asked with after_fill at the close before an entry, and at the "
+            "close after any other fill"
+        )
+    early = [name for name in _ASKED_AT_THE_ENTRY if defines(strategy, name)]
+    if early:
+        remark(
+            f"{' and '.join(early)} {'are' if early[1:] else 'is'} asked once at each close of an "
+            "open trade, and in freqtrade also at the very moment of the entry"
+        )
+    for name, option in (("max_open_trades", "--max-open"), ("stake_amount", "--stake")):
+        if name in vars(strategy):
+            remark(f"the strategy's {name} is not applied; give it as {option}")
+    if hasattr(strategy, "HyperOpt"):
+        remark("the class HyperOpt is not used, so a search takes freqtrade's usual ranges")
     if defines(strategy, "confirm_trade_exit"):
         remark(
             "confirm_trade_exit is asked about the stop and the ROI target at each close, "
@@ -111,11 +128,15 @@ def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
     if defines(strategy, "custom_entry_price"):
         remark(
             "a custom entry price is a limit order that fills only if the price passes it, "
-            "and freqtrade's fills on a touch"
+            "and freqtrade's fills on a touch; the trade's age counts from the fill, and there "
+            "from the order; a price beyond the market's is filled at the market's"
         )
     elif defines(strategy, *_ENTRY_TIMEOUTS, "check_exit_timeout", "check_sell_timeout"):
         remark(
             "the checks for time-outs are never called, since orders at a signal are market orders"
         )
     if truth(get_attribute(strategy, "can_short")) is not graph.FALSE:
-        remark("can_short is traded without leverage or funding")
+        remark(
+            "can_short is traded without leverage or funding; after a stop or a target, the "
+            "opposite signal enters at the next open, and in freqtrade at the one before"
+        )

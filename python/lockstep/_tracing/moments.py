@@ -148,8 +148,6 @@ class Moment(_Milliseconds):
     """A time in UTC."""
 
     tzinfo = datetime.UTC
-    is_the_entry_candle = False
-    """It is the open time of the candle in which the open position was entered."""
 
     def timestamp(self) -> Value:
         return self.millis / 1000

@@ -83,6 +83,8 @@ class Groups:
             return Unavailable(
                 "groupby() is supported only by date, or by the cumsum() of a condition"
             )
+        if is_refused(whole := series.like(0).number()):
+            return Unavailable(whole.node)
         return Groups(series, (key != key[1]).node)
 
     def _running(self, op: str, value: Value, neutral: float) -> Series:

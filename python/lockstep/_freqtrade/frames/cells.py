@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from lockstep._freqtrade.notes import note
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, distribute, map_cases, merge
 from lockstep._tracing.graph import Node
@@ -72,17 +73,36 @@ def filled(cell: Any, filling: Any) -> Any:
     def of_case(case: Any) -> Any:
         return merge(is_missing(case).node, filling, case)
 
-    return map_cases(cell, of_case)
+    result = map_cases(cell, of_case)
+    if isinstance(filling, bool) and isinstance(result, Value) and not result.node.is_bool:
+        _objects.add(result.node)
+    return result
 
 
-def _is_condition(cell: Any) -> bool:
+# Conditions that had gaps. pandas goes on holding them as Python's objects when those are filled.
+_objects: set[Node] = set()
+
+
+def inverted(cell: Any) -> Value:
+    node = number(cell).node
+    if node in _objects:
+        return Unavailable(
+            "since pandas 3, ~ on a condition after fillna() is true in every row; put "
+            ".astype(bool) after fillna()"
+        )
+    if not node.is_bool and is_flag(node) and node.op != "refused":
+        note("applies ~ to numbers, which is taken as `not`; pandas makes -1 and -2 of them")
+    return ~Value(mask(cell))
+
+
+def is_condition(cell: Any) -> bool:
     return is_number(cell) and node_of(cell).is_bool
 
 
 def calculate(function: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
     if function in (operator.and_, operator.or_, operator.xor):
         return function(Value(mask(a)), Value(mask(b)))
-    if function in (operator.add, operator.mul) and _is_condition(a) and _is_condition(b):
+    if function in (operator.add, operator.mul) and is_condition(a) and is_condition(b):
         return calculate(operator.or_ if function is operator.add else operator.and_, a, b)
     if function in (operator.eq, operator.ne):
         same = distribute(_equal, a, b)

@@ -2,22 +2,24 @@
 
 import functools
 import operator
+import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NoReturn, Self
 
 from lockstep._freqtrade.frames import cells, row_loops
-from lockstep._freqtrade.frames import rows as row_rules
 from lockstep._freqtrade.frames.indexing import FrameGroups, Indexer, Row
 from lockstep._freqtrade.frames.rows import NAN, RowNumber, Rows, looks_ahead
 from lockstep._freqtrade.frames.series import (
     Index,
     Series,
+    WrittenColumn,
     cell_for,
     elementwise,
     select_rows,
 )
 from lockstep._tracing import graph
 from lockstep._tracing.branches import UNSET, Either, distribute, map_cases, touch, without_unset
+from lockstep._tracing.graph import Node
 from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.language.keys import lookup
 from lockstep._tracing.moments import Moment
@@ -139,14 +141,23 @@ class DataFrame:
         if isinstance(key, Series | slice):
             return self._on_rows(key)
         if isinstance(key, list):
-            return DataFrame.on(self.rows, {name: self._cell(name) for name in _names(key)})
+            return DataFrame.on(self.rows, {name: self[name]._cell for name in _names(key)})
+        if row_loops.is_written(self._cells, key):
+            return WrittenColumn.of(self.rows, lambda row: Row(self, row)[key])
         column = Series.on(self.rows, self._cell(key), key)
-        vars(column)["_is_column"] = True
+        vars(column)["_is_column"] = "by label"
         return column
 
     def _on_rows(self, key: Any) -> Any:
         rows = select_rows(self.rows, key)
-        return rows if isinstance(rows, Unavailable) else DataFrame.on(rows, self._cells)
+        return rows if isinstance(rows, Unavailable) else DataFrame.on(rows, self._whole_cells())
+
+    def _whole_cells(self) -> dict[Any, Any]:
+        unknown = Unavailable(row_loops.ONLY_ROWS)
+        return {
+            name: unknown if row_loops.is_written(self._cells, name) else cell
+            for name, cell in self._cells.items()
+        }
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if self._rows is None and isinstance(value, Series):
@@ -250,16 +261,30 @@ class DataFrame:
     iat = iloc
 
     def copy(self, deep: bool = True) -> Any:
-        return DataFrame() if self._rows is None else DataFrame.on(self.rows, self._cells)
+        return DataFrame() if self._rows is None else DataFrame.on(self.rows, self._whole_cells())
 
     def infer_objects(self, copy: Any = None) -> Any:
         return self.copy()
 
     def tail(self, n: int = 5) -> Any:
-        return self[-n:]
+        last = self[-n:]
+        is_whole = self.rows == Rows(self.rows.clock)
+        return _LastRow(last.node, self.index) if is_whole and n == 1 else last
+
+    def replace(self, to_replace: Any, value: Any = None, inplace: bool = False) -> Any:
+        is_by_column = isinstance(to_replace, Mapping) and (
+            value is not None or any(isinstance(one, Mapping) for one in to_replace.values())
+        )
+
+        def replaced(name: Any) -> Any:
+            if not is_by_column:
+                return self._whole(name).replace(to_replace, value)
+            return self._whole(name).replace(to_replace.get(name, []), value)
+
+        return self._with(replaced, inplace)
 
     def squeeze(self) -> Any:
-        if self.rows.tail == 1 or row_rules.is_one_candle(self.rows.mask):
+        if self.rows.is_single:
             return Row(self, -1)
         return self[next(iter(self._cells))] if len(self._cells) == 1 else self
 
@@ -380,6 +405,8 @@ class DataFrame:
 
     def _across(self, how: str, axis: Any = 0, skipna: bool = True) -> Any:
         if axis not in (1, "columns"):
+            if self.rows.ends_now:
+                return Unavailable(f"{how}() can be taken of only one column at a time")
             return looks_ahead(f"a whole column's {how}()")
         values = [cells.or_nan(cell) for cell in self._cells.values()]
         return Series.on(self.rows, across(how, values, skipna=skipna))
@@ -419,7 +446,7 @@ def _add_methods() -> None:
             calculate, *((other, self) if reflected else (self, other))
         )
 
-    names = """ffill bfill interpolate shift diff pct_change replace round abs clip isna notna
+    names = """ffill bfill interpolate shift diff pct_change round abs clip isna notna
         isnull notnull __invert__ __neg__ __abs__"""
     for name in names.split():
         setattr(DataFrame, name, for_each_column(name))
@@ -439,6 +466,14 @@ _add_methods()
 
 def _shown(name: Any) -> Any:
     return name.label() if isinstance(name, Text) else name
+
+
+class _LastRow(Unavailable):
+    """The last row of the whole history, of which only the number can be used."""
+
+    def __init__(self, reason: Node, index: Series) -> None:
+        super().__init__(reason)
+        self.index = types.SimpleNamespace(item=lambda: index[-1])
 
 
 class _Resampled(Unavailable):

@@ -14,7 +14,7 @@ from lockstep._freqtrade.frames.series import (
 )
 from lockstep._tracing.language.keys import lookup
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Unavailable, is_refused
+from lockstep._tracing.values import Unavailable, Value, is_refused
 
 if TYPE_CHECKING:
     from lockstep._freqtrade.frames.frame import Columns, DataFrame
@@ -90,7 +90,18 @@ class Indexer:
         rows, names = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
         if isinstance(rows, tuple) and len(rows) == 1:
             rows = rows[0]
-        if self._by_label and isinstance(rows, slice) and isinstance(rows.stop, int):
+        if (
+            self._by_label
+            and isinstance(rows, slice)
+            and self._frame.rows.ends_now
+            and rows != slice(None)
+        ):
+            rows = Unavailable("a callback can slice the rows only by position, with iloc")
+        if (
+            self._by_label
+            and isinstance(rows, slice)
+            and isinstance(rows.stop, int | RowNumber | Value)
+        ):
             rows = slice(rows.start, rows.stop + 1, rows.step)
         every = list(self._frame._cells)
         if isinstance(names, slice) and self._by_label and names != slice(None):
@@ -104,12 +115,17 @@ class Indexer:
         frame = self._frame
         if isinstance(rows, Series | slice | tuple | list) or is_refused(rows):
             part = frame._on_rows(rows)
-            return part if names == list(frame._cells) else part[names].copy()
+            return (
+                part
+                if isinstance(names, list) and names == list(frame._cells)
+                else part[names].copy()
+            )
         if self._by_label and not isinstance(rows, RowNumber):
+            if frame.rows.ends_now:
+                return Unavailable("a callback can take a row only by position, as in iloc[-1]")
             return looks_ahead("taking a row by its label, from a table of the whole history,")
-        back = frame.rows.back_from(rows)
-        if isinstance(back, Unavailable):
-            return back
+        if is_refused(problem := row_rules.cell(0.0, frame.rows, rows)):
+            return problem
         return Row(frame, rows) if isinstance(names, list) else Row(frame, rows)[names]
 
     def __setitem__(self, key: Any, value: Any) -> None:

@@ -1,20 +1,22 @@
 """The rows of a Series or a DataFrame: one for each candle, of which there is no fixed number."""
 
+import functools
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from lockstep._freqtrade.frames import entry_rows
+from lockstep._freqtrade.frames.entry_rows import CALLBACK_ROWS
+from lockstep._freqtrade.notes import note
 from lockstep._tracing import graph
-from lockstep._tracing.branches import map_cases, merge
+from lockstep._tracing.branches import map_cases, merge, reached_where
 from lockstep._tracing.graph import Node
 from lockstep._tracing.indicators import earlier
 from lockstep._tracing.moments import Duration, Moment
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Unavailable, Value, is_number, node_of, plain
+from lockstep._tracing.values import Unavailable, Value, apply, is_number, node_of, plain
 
 NAN = float("nan")
-CALLBACK_ROWS = 1000
-"""How many candles freqtrade shows a callback."""
 
 
 class Rows(NamedTuple):
@@ -27,30 +29,42 @@ class Rows(NamedTuple):
     """Only so many rows are kept, up to the one that is `skipped` before the last."""
     skipped: int = 0
 
+    @property
+    def span(self) -> entry_rows.Span | None:
+        """Which rows these are, if they were found by the date of the trade's entry."""
+        return entry_rows.spans.get(self.mask) if self.ends_now and self.tail is None else None
+
+    @property
+    def is_single(self) -> bool:
+        span = self.span
+        return self.tail == 1 or (span is not None and span.first == span.last)
+
     def length(self) -> Any:
+        if self.span is not None:
+            return self.span.length()
         if self.mask is not graph.TRUE:
             if self.ends_now:
-                return FilteredLength(self)
+                return Unavailable("filtered rows cannot be counted")
             return looks_ahead("counting rows")
         if not self.ends_now:
             return Length(self)
-        seen = graph.apply(
-            "lesser", graph.count(self.clock), graph.constant(self.tail or CALLBACK_ROWS)
-        )
-        return Value(seen)
+        seen = Value(graph.count(self.clock)) - self.skipped
+        return apply("lesser", seen, self.tail or CALLBACK_ROWS)
 
     def back_from(self, position: object) -> Any:
         """How many candles ago the row at a position was. It is Unavailable if
         that is not known.
         """
+        if self.mask is not graph.TRUE:
+            if self.span is not None and self.span.last is None and position == -1:
+                return 0
+            return Unavailable("a row cannot be taken from filtered rows")
         if isinstance(position, RowNumber):
             return position.back
         if not self.ends_now:
+            if isinstance(position, int) and position == 0:
+                return Unavailable("the first row depends on where the data begins")
             return looks_ahead("taking one row of the whole history")
-        if self.mask is not graph.TRUE:
-            if position in (-1, 0) and is_one_candle(self.mask):
-                return 0
-            return Unavailable("a row cannot be taken from filtered rows")
         if isinstance(position, int) and position >= 0:
             if self.tail is None:
                 return Unavailable(
@@ -60,18 +74,40 @@ class Rows(NamedTuple):
         return -1 - position + self.skipped  # type: ignore[operator]
 
     def sliced(self, part: slice) -> "Rows | Unavailable":
-        if (part.start, part.stop, part.step) == (None, None, None):
+        if part.start is None and part.stop is None and part.step is None:
             return self
+        if isinstance(part.stop, RowNumber):
+            return self._window(part)
         if not self.ends_now:
+            if (
+                part.stop is None
+                and part.step is None
+                and isinstance(part.start, int)
+                and part.start >= 0
+            ):
+                return Unavailable("the first rows cannot be cut off")
             return looks_ahead("taking some rows of the whole history")
-        stop = part.stop or 0
+        stop = 0 if part.stop is None else part.stop
         is_fixed = isinstance(part.start, int) and isinstance(stop, int) and part.step is None
-        if not is_fixed or not part.start < stop <= 0 or self.mask is not graph.TRUE:
+        is_fixed = is_fixed and (part.stop is None or stop < 0)
+        if not is_fixed or not part.start < stop or self.mask is not graph.TRUE:
             return Unavailable(
                 "rows can be sliced only by fixed distances from the last, as in [-5:]"
             )
         first = max(part.start, -(self.tail or CALLBACK_ROWS))
         return self._replace(tail=stop - first, skipped=self.skipped - stop)
+
+    def _window(self, part: slice) -> "Rows | Unavailable":
+        """`[i - 5 : i]` in a loop over the rows."""
+        start, stop = getattr(part.start, "back", None), part.stop.back
+        is_fixed = isinstance(start, int) and isinstance(stop, int) and start > stop
+        if not is_fixed or part.step is not None or self != Rows(part.stop.rows.clock):
+            return Unavailable("a loop can slice the rows only by fixed distances, as in [i - 5:i]")
+        if stop < -1:
+            return looks_ahead("a slice that ends after the loop's own row")
+        if not part.start.exists():
+            return Unavailable("this slice may begin before the first row; start the loop later")
+        return self._replace(ends_now=True, tail=start - stop, skipped=stop + 1)
 
 
 def looks_ahead(what: str) -> Unavailable:
@@ -128,50 +164,34 @@ def common_rows(all_rows: Iterable[Rows]) -> Rows | Unavailable:
     return first
 
 
-_dates: set[Node] = set()
-
-
-def note_one_candle(mask: Node) -> None:
-    """Notes a mask that compares the rows' dates with a time that the trade gives."""
-    _dates.add(mask)
-
-
-def is_one_candle(mask: Node) -> bool:
-    return mask in _dates
-
-
 def cell(value: Any, rows: Rows, position: object) -> Any:
     """A column's value in the row at a position."""
-    back = rows.back_from(position)
-    if rows.mask is graph.TRUE or isinstance(back, Unavailable):
+    place = rows.span.place_of(position) if rows.span else None
+    back = rows.back_from(position) if place is None else None
+    if isinstance(back, Value) and back.node.clock is not None:
+        place = entry_rows.place_of_distance(back.node, rows.clock)
+        if place is not None and place >= 0:
+            note(
+                "takes a row by the trade's age; it is undefined until its candle has closed, "
+                "where freqtrade would give an old row"
+            )
+    if place is None:
         return candles_ago(value, rows.clock, back)
-
-    def remembered(node: Node) -> Node:
-        kept = graph.latch(rows.mask, node)
-        return graph.as_bool(kept) if node.is_bool else kept
-
-    return map_nodes(value, remembered)
-
-
-class FilteredLength(Value):
-    """The number of rows that have a given date: 1 once that candle has closed, and 0 before."""
-
-    def __init__(self, rows: Rows) -> None:
-        if not is_one_candle(rows.mask):
-            super().__init__(graph.refused("filtered rows cannot be counted"))
-            return
-        date, wanted = rows.mask.args
-        super().__init__(graph.as_real(graph.apply("equal", graph.latch(rows.mask, date), wanted)))
+    return map_nodes(value, functools.partial(entry_rows.remembered_at, place, rows.clock))
 
 
 class Length:
     """The length of the whole history, which is taken to be more than any number."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
+    def __init__(self, rows: Rows, less: int = 0) -> None:
+        self.rows, self.less = rows, less
 
     def _compare(self, test: Callable[[float, Any], Any], other: object) -> Any:
-        return test(0, 0) if isinstance(other, Length) else test(float("inf"), other)
+        if isinstance(other, RowNumber):
+            return NotImplemented
+        if isinstance(other, Length):
+            return test(other.less, self.less)
+        return test(float("inf"), other)
 
     def __lt__(self, other: object) -> Any:
         return self._compare(operator.lt, other)
@@ -191,16 +211,26 @@ class Length:
     def _calculate(self, other: object) -> Any:
         return looks_ahead("calculating with the number of rows")
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __truediv__ = __rtruediv__ = (
-        __floordiv__
-    ) = _calculate
+    __rsub__ = __truediv__ = __rtruediv__ = __floordiv__ = _calculate
+
+    def __sub__(self, other: object) -> Any:
+        return self + -other if isinstance(other, int) else self._calculate(other)
+
+    def __add__(self, other: object) -> Any:
+        if isinstance(other, int):
+            return Length(self.rows, self.less - other)
+        return self._calculate(other)
+
+    __radd__ = __add__
 
     def __rmul__(self, other: object) -> Any:
         from lockstep._freqtrade.frames.series import Series
 
-        if isinstance(other, list) and len(other) == 1:
+        if isinstance(other, list) and len(other) == 1 and self.less == 0:
             return Series.on(self.rows, other[0])
         return self._calculate(other)
+
+    __mul__ = __rmul__
 
     def __index__(self) -> int:
         raise Refusal("the number of rows is not fixed, so it cannot be used here")
@@ -209,9 +239,9 @@ class Length:
         from lockstep._freqtrade.frames.row_loops import RowLoop
 
         start, stop = (0, args[0]) if len(args) == 1 else args[:2]
-        if stop is not self or args[2:] not in ((), (1,)):
+        if stop is not self or start is self or args[2:] not in ((), (1,)):
             raise Refusal("a loop over the rows must go forward, one row at a time")
-        return RowLoop(self.rows, start, lambda row: row)
+        return RowLoop(self.rows, start, lambda row: row, self.less)
 
 
 class RowNumber:
@@ -233,20 +263,39 @@ class RowNumber:
         number: Value = Value(graph.count(self.rows.clock)) - 1 - self.back
         return number
 
-    def __lt__(self, other: Any) -> Any:
-        return isinstance(other, Length) or self._number < other
+    def exists(self) -> bool:
+        """Whether the code that is being traced is sure not to have gone above the first row."""
+        least = node_of(self.back).constant
+        return least is not None and not any(
+            _is_reached_at(self.rows.clock, count) for count in range(1, int(least) + 1)
+        )
 
-    def __le__(self, other: Any) -> Any:
-        return isinstance(other, Length) or self._number <= other
+    def _compare(self, test: Callable[[Any, Any], Any], other: Any) -> Any:
+        if isinstance(other, Length):
+            if self.back >= other.less:
+                return test(0, 1)
+            return looks_ahead("asking whether a row is among the last")
+        return test(self._number, other._number if isinstance(other, RowNumber) else other)
 
-    def __gt__(self, other: Any) -> Any:
-        return not isinstance(other, Length) and self._number > other
+    __lt__ = functools.partialmethod(_compare, operator.lt)
+    __le__ = functools.partialmethod(_compare, operator.le)
+    __gt__ = functools.partialmethod(_compare, operator.gt)
+    __ge__ = functools.partialmethod(_compare, operator.ge)
+    __eq__ = functools.partialmethod(_compare, operator.eq)
+    __ne__ = functools.partialmethod(_compare, operator.ne)
 
-    def __ge__(self, other: Any) -> Any:
-        return not isinstance(other, Length) and self._number >= other
+    def __bool__(self) -> bool:
+        return bool(self._number != 0)
 
-    def __eq__(self, other: Any) -> Any:
-        return not isinstance(other, Length) and self._number == other
+    def __mod__(self, other: Any) -> Any:
+        return Unavailable("a row's number depends on where the data begins")
+
+    __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __floordiv__ = __mod__
 
     def __index__(self) -> int:
         raise Refusal("a row's number can index only a column or an array of all the rows")
+
+
+def _is_reached_at(clock: Node, count: int) -> bool:
+    number = {graph.count(clock): graph.constant(count)}
+    return graph.substitute(reached_where(), number) is not graph.FALSE

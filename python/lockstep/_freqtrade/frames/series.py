@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NoReturn, Self
 
-from lockstep._freqtrade.frames import cells, row_loops
+from lockstep._freqtrade.frames import cells, entry_rows, row_loops
 from lockstep._freqtrade.frames import rows as row_rules
 from lockstep._freqtrade.frames.accessors import Dates, Groups, Texts, ascending
 from lockstep._freqtrade.frames.rows import (
@@ -19,15 +19,23 @@ from lockstep._freqtrade.frames.rows import (
     looks_ahead,
 )
 from lockstep._freqtrade.notes import note
-from lockstep._tracing import graph
-from lockstep._tracing.branches import UNSET, identity_of, merge, touch
+from lockstep._tracing import candles, graph
+from lockstep._tracing.branches import UNSET, Either, identity_of, merge, touch
 from lockstep._tracing.graph import Node
 from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.language.keys import Changes, lookup, substituted
 from lockstep._tracing.language.operations import contains
 from lockstep._tracing.moments import Duration, Moment, traced_time
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Number, Unavailable, Value, is_number, is_refused, plain
+from lockstep._tracing.values import (
+    Number,
+    Unavailable,
+    Value,
+    is_number,
+    is_refused,
+    node_of,
+    plain,
+)
 
 
 def _windows() -> Any:
@@ -67,7 +75,7 @@ def _changes_in_time(operand: object) -> bool:
     return isinstance(value, Value) and value.node.clock is not None
 
 
-class Series:
+class Series(row_loops.Loopable):
     __array_ufunc__ = None
     ndim = 1
 
@@ -141,8 +149,8 @@ class Series:
     def _length(self) -> Any:
         return self.rows.length()
 
-    def _loop(self, body: Callable[[Any], None]) -> None:
-        row_loops.RowLoop(self.rows, 0, self.__getitem__)._loop(body)
+    def _as_loop(self) -> row_loops.RowLoop:
+        return row_loops.RowLoop(self.rows, 0, self.__getitem__)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("rows", "name"):
@@ -156,9 +164,6 @@ class Series:
 
     def __bool__(self) -> NoReturn:
         raise ValueError("a whole Series is neither true nor false; use & and | for its rows")
-
-    def __iter__(self) -> NoReturn:
-        raise Refusal("the rows can be gone through only by a plain `for` loop")
 
     def __repr__(self) -> str:
         return f"<Series {self.name}>"
@@ -174,7 +179,7 @@ class Series:
         return self
 
     def __invert__(self) -> "Series":
-        return self._map(lambda cell: ~Value(cells.mask(cell)))
+        return self._map(cells.inverted)
 
     def __abs__(self) -> "Series":
         return self._map(lambda cell: abs(cells.traced(cell)))
@@ -192,6 +197,8 @@ class Series:
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, RowNumber):
             return row_loops.read(vars(self), "_cell", self._cell, self.rows, key)
+        if row_loops.is_written(vars(self), "_cell"):
+            return Unavailable(row_loops.ONLY_ROWS)
         if isinstance(key, Series | slice):
             rows = select_rows(self.rows, key)
             return (
@@ -201,6 +208,8 @@ class Series:
             )
         if isinstance(key, Moment):
             return looks_ahead("taking a row by its time, from a table of the whole history,")
+        if vars(self).get("_is_column") == "by label" and isinstance(key, int) and key < 0:
+            return Unavailable(f"pandas takes {key} for a label and fails; write .iloc[{key}]")
         return row_rules.cell(self._cell, self.rows, key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
@@ -215,10 +224,18 @@ class Series:
             self._changed(self.like(assigned(self._cell, self.rows, key, value)), True)
 
     @property
-    def iloc(self) -> Self:
+    def loc(self) -> Self:
         return self
 
-    loc = iat = at = iloc
+    @property
+    def iloc(self) -> Self:
+        if "_is_column" not in vars(self):
+            return self
+        view = self.on(self.rows, self._cell, self.name)
+        vars(view)["_is_column"] = "by position"
+        return view
+
+    at, iat = loc, iloc
 
     def copy(self, deep: bool = True) -> "Series":
         return self.like(self._cell)
@@ -254,8 +271,7 @@ class Series:
         return DataFrame({name or self.name or 0: self})
 
     def squeeze(self) -> Any:
-        is_single = self.rows.tail == 1 or row_rules.is_one_candle(self.rows.mask)
-        return self[-1] if is_single else self
+        return self.iloc[-1] if self.rows.is_single else self
 
     item = squeeze
 
@@ -308,27 +324,53 @@ class Series:
         return both
 
     def clip(self, lower: Any = None, upper: Any = None, inplace: bool = False) -> Any:
-        return self._changed(self._map(cells.clipped, lower, upper), inplace)
+        return self._changed(
+            self._map(cells.clipped, self._aligned(lower), self._aligned(upper)), inplace
+        )
 
     def where(self, cond: Any, other: Any = NAN, inplace: bool = False) -> Any:
-        cond = call(cond, self) if callable(cond) and not is_refused(cond) else cond
-        kept = self._map(lambda own, keep, its: merge(cells.mask(keep), own, its), cond, other)
-        return self._changed(kept, inplace)
+        return self._chosen(lambda own, keep, its: merge(keep, own, its), cond, other, inplace)
 
     def mask(self, cond: Any, other: Any = NAN, inplace: bool = False) -> Any:
-        return self.where(~cond, other, inplace)
+        return self._chosen(lambda own, drop, its: merge(drop, its, own), cond, other, inplace)
+
+    def _chosen(self, choose: Callable[..., Any], cond: Any, other: Any, inplace: bool) -> Any:
+        cond, other = (
+            call(one, self) if callable(one) and not isinstance(one, Value | Either) else one
+            for one in (cond, other)
+        )
+        if isinstance(cond, Series) and cond.rows.mask is not self.rows.mask:
+            cond = Unavailable("this condition is on other rows than the column")
+        result = self._map(
+            lambda own, test, its: choose(own, cells.mask(test), its), cond, self._aligned(other)
+        )
+        return self._changed(result, inplace)
+
+    def _aligned(self, other: Any) -> Any:
+        """A Series with NaN in those of these rows that were filtered out of it."""
+        return self.like(cell_for(self.rows, other)) if isinstance(other, Series) else other
 
     def fillna(self, value: Any = None, method: Any = None, inplace: bool = False) -> Any:
         if method is not None:
             return (self.ffill if method in ("ffill", "pad") else self.bfill)(inplace=inplace)
-        return self._changed(self._map(cells.filled, value), inplace)
+        return self._changed(self._map(cells.filled, self._aligned(value)), inplace)
 
     def combine_first(self, other: "Series") -> Any:
-        return self.fillna(other)
+        if self.rows.mask is graph.TRUE:
+            return self.fillna(other)
+        if other.rows.mask is graph.TRUE:
+            return other._aligned(self).fillna(other)
+        return self.like(Unavailable("two sets of filtered rows cannot be combined"))
 
-    def ffill(self, inplace: bool = False) -> Any:
+    def ffill(self, inplace: bool = False, limit: Any = None) -> Any:
+        if is_refused(whole := self.like(0).number()):
+            return self._changed(self.like(whole), inplace)
+        if limit is not None:
+            is_near = self.notna().rolling(limit + 1, 1).max() > 0
+            return self._changed(self.ffill().where(is_near), inplace)
+
         def last_defined(node: Node) -> Node:
-            if node.is_bool or node.op in ("constant", "field"):
+            if node.is_bool or node.op == "constant":
                 return node
             return graph.latch(is_there, node, self.rows.clock)
 
@@ -357,6 +399,8 @@ class Series:
         return self._changed(self.like(looks_ahead("interpolating between two rows")), inplace)
 
     def replace(self, to_replace: Any, value: Any = None, inplace: bool = False) -> Any:
+        if isinstance(to_replace, Mapping) and value is not None:
+            raise ValueError("replace() takes either a dict or a value")
         if isinstance(to_replace, Mapping):
             pairs = list(to_replace.items())
         else:
@@ -386,7 +430,9 @@ class Series:
         if fill_value is None:
             return self.like(shifted)
         has_row = cells.mask(candles_ago(True, self.rows.clock, periods))
-        return self.like(merge(has_row, shifted, fill_value))
+        result = self.like(merge(has_row, shifted, fill_value))
+        stays_bool = cells.is_condition(self._cell) and isinstance(fill_value, bool)
+        return result.astype(bool) if stays_bool else result
 
     def diff(self, periods: Any = 1) -> "Series":
         if is_number(self._cell) and cells.number(self._cell).node.is_bool:
@@ -439,6 +485,8 @@ class Series:
     def _reduced(self, how: Any, *args: Any, **kwargs: Any) -> Any:
         if not self.rows.ends_now:
             return looks_ahead(f"a whole column's {how}()")
+        if self.rows.span is not None and how in ("max", "min"):
+            return self.rows.span.extreme(how, cells.number(self._cell))
         if self.rows.tail is None or self.rows.mask is not graph.TRUE:
             return Unavailable(f"{how}() needs a fixed number of rows; take them with tail(n)")
         whole = Series.on(Rows(self.rows.clock), self._cell)
@@ -446,7 +494,8 @@ class Series:
             flags = whole.astype(bool).astype(float).rolling(self.rows.tail, 1)
             result = (flags.max() if how == "any" else flags.min()) > 0
         else:
-            result = getattr(whole.rolling(self.rows.tail, 1), how)(*args, **kwargs)
+            least = 0 if how == "sum" else 1
+            result = getattr(whole.rolling(self.rows.tail, least), how)(*args, **kwargs)
         return (
             result
             if is_refused(result)
@@ -457,8 +506,57 @@ class Series:
 class Index(Series):
     """The rows' labels, which can be passed on or looped over."""
 
-    def _loop(self, body: Callable[[Any], None]) -> None:
-        row_loops.RowLoop(self.rows, 0, lambda row: row)._loop(body)
+    def _as_loop(self) -> row_loops.RowLoop:
+        return row_loops.RowLoop(self.rows, 0, lambda row: row)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, RowNumber):
+            return key
+        if isinstance(key, int) and key < 0 and self.rows == Rows(self.rows.clock):
+            return Length(self.rows) + key
+        if (
+            isinstance(key, slice)
+            and isinstance(key.start, int)
+            and key.start >= 0
+            and key.stop is None
+            and key.step is None
+        ):
+            return row_loops.RowLoop(self.rows, key.start, lambda row: row)
+        return super().__getitem__(key)
+
+
+class WrittenColumn(Series):
+    """A column, inside the loop that writes it. Only its single rows are known there."""
+
+    _read: Callable[[RowNumber], Any]
+
+    @staticmethod
+    def of(rows: Rows, read: Callable[[RowNumber], Any]) -> Series:
+        made = WrittenColumn.on(rows, Unavailable(row_loops.ONLY_ROWS))
+        vars(made).update(_read=read, _is_column=True)
+        return made
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._read(key) if isinstance(key, RowNumber) else self._cell
+
+    @property
+    def iloc(self) -> Self:
+        return self
+
+    loc = iat = at = values = iloc
+
+
+_COMPARISONS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
+
+
+def _is_search_by_date(dates: Series, time: Any) -> bool:
+    return (
+        isinstance(time, Moment)
+        and isinstance(dates._cell, Moment)
+        and dates._cell.millis.node is candles.time_on(dates.rows.clock)
+        and dates.rows.ends_now
+        and _changes_in_time(time)
+    )
 
 
 def _add_operators() -> None:
@@ -468,8 +566,11 @@ def _add_operators() -> None:
                 neither = self.isna() & elementwise(cells.is_missing, other)
                 filled = elementwise(cells.filled, other, fill_value)
                 return method(self.fillna(fill_value), filled).mask(neither)
-            if function is operator.eq and isinstance(self._cell, Moment) and self.rows.ends_now:
-                return _rows_at(self, other)
+            if function in _COMPARISONS and _is_search_by_date(self, other):
+                return self.like(entry_rows.compare_dates(function, self.rows.clock, other.millis))
+            is_union = function in (operator.or_, operator.xor) and isinstance(other, Series)
+            if is_union and other.rows.mask is not self.rows.mask:
+                return self.like(Unavailable("| cannot join conditions on different rows"))
             return elementwise(functools.partial(cells.calculate, function), self, other)
 
         return method
@@ -522,22 +623,15 @@ def _add_operators() -> None:
         setattr(
             Series,
             name,
-            lambda self, *args, name=name, **kwargs: looks_ahead(f"a whole column's {name}()"),
+            lambda self, *args, name=name, **kwargs: (
+                Unavailable(f"Series.{name} is not supported")
+                if self.rows.ends_now
+                else looks_ahead(f"a whole column's {name}()")
+            ),
         )
 
 
 _add_operators()
-
-
-def _rows_at(dates: Series, time: Any) -> Any:
-    """`dataframe["date"] == time` in a callback. The row is remembered when its candle closes."""
-    if not isinstance(time, Moment) or not time.is_the_entry_candle:
-        return dates.like(
-            Unavailable("only the candle of the trade's entry can be found by its date")
-        )
-    found = (dates._cell == time).node
-    row_rules.note_one_candle(found)
-    return dates.like(Value(found))
 
 
 def select_rows(rows: Rows, key: Any) -> Rows | Unavailable:
@@ -556,7 +650,8 @@ def select_rows(rows: Rows, key: Any) -> Rows | Unavailable:
     common = common_rows([rows, key.rows])
     if isinstance(common, Unavailable) or isinstance(key, Index):
         return common
-    return common._replace(mask=graph.both(common.mask, cells.mask(key._cell)))
+    mask = graph.both(common.mask, cells.mask(key._cell))
+    return Unavailable(mask) if mask.op == "refused" else common._replace(mask=mask)
 
 
 def cell_for(rows: Rows, value: Any) -> Any:
@@ -564,12 +659,14 @@ def cell_for(rows: Rows, value: Any) -> Any:
     if isinstance(value, list | tuple | dict) or hasattr(type(value), "_each_column"):
         return Unavailable(f"a {type(value).__name__} cannot be assigned to one column")
     if isinstance(value, Length) or _changes_in_time(value):
+        if rows.ends_now:
+            return Unavailable("a value of this moment cannot be given to earlier rows")
         return looks_ahead("giving all rows one value")
     if not isinstance(value, Series):
         return traced_time(value)
     common = common_rows([rows, value.rows])
     if isinstance(common, Unavailable):
-        return common
+        return value._cell if is_refused(value._cell) else common
     return value._cell if value.rows.mask is rows.mask else merge(value.rows.mask, value._cell, NAN)
 
 
@@ -579,15 +676,19 @@ def assigned(cell: Any, rows: Rows, key: Any, value: Any) -> Any:
     is_first_rows = (
         isinstance(key, slice) and not key.start and is_number(key.stop) and key.step is None
     )
-    if isinstance(key, int) and key >= 0:
+    if isinstance(key, Length) or (is_number(key) and node_of(key).constant == -1):
+        return Unavailable("the last row is another one on each candle, so it cannot be set")
+    if isinstance(key, int) and key >= 0 and not isinstance(key, bool):
         return merge(
             (Value(graph.count(rows.clock)) == key + 1).node, cell_for(rows, value), before
         )
-    if is_first_rows and not rows.ends_now:
+    if is_first_rows and not rows.ends_now and key.stop >= 0:
         return merge(
             (Value(graph.count(rows.clock)) <= key.stop).node, cell_for(rows, value), before
         )
     chosen = select_rows(rows, key)
     if isinstance(chosen, Unavailable):
         return chosen
+    if chosen.tail != rows.tail:
+        return Unavailable("a slice of the rows cannot be assigned to")
     return merge(chosen.mask, cell_for(chosen, value), before)

@@ -50,6 +50,16 @@ class OperationalException(Exception):  # noqa: N818
     pass
 
 
+class _Configured:
+    """A setting that comes from the configuration, unless the strategy assigns it."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, strategy: Any, owner: type) -> Any:
+        return self if strategy is None else strategy.config[self._name]
+
+
 class IStrategy:
     """The defaults of a strategy's settings and methods."""
 
@@ -77,13 +87,7 @@ class IStrategy:
     def __init__(self, config: Any) -> None:
         self.config = config
 
-    @property
-    def stake_currency(self) -> Any:
-        return self.config["stake_currency"]
-
-    @property
-    def stake_amount(self) -> Any:
-        return self.config["stake_amount"]
+    stake_currency, stake_amount, max_open_trades = _Configured(), _Configured(), _Configured()
 
     def get_strategy_name(self) -> str:
         return type(self).__name__
@@ -223,9 +227,7 @@ def timeframe_to_minutes(timeframe: str) -> int:
 def timeframe_to_prev_date(timeframe: str, date: Any = None) -> Any:
     if not isinstance(date, Moment | datetime.datetime):
         return Unavailable("this needs a time; the machine's clock cannot be read")
-    start = traced_time(date).floor(candles.millis_of(timeframe))
-    start.is_the_entry_candle = getattr(date, "is_the_entry_candle", False)
-    return start
+    return traced_time(date).floor(candles.millis_of(timeframe))
 
 
 def timeframe_to_next_date(timeframe: str, date: Any = None) -> Any:

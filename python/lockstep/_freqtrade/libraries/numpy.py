@@ -9,7 +9,7 @@ from typing import Any
 
 from lockstep._freqtrade.frames import cells
 from lockstep._freqtrade.frames.frame import DataFrame, across
-from lockstep._freqtrade.frames.rows import Length
+from lockstep._freqtrade.frames.rows import Length, looks_ahead
 from lockstep._freqtrade.frames.series import Series, elementwise
 from lockstep._tracing import values
 from lockstep._tracing.branches import merge
@@ -109,7 +109,7 @@ logical_and = _Function(lambda a, b: _true(a) & _true(b))
 logical_or = _Function(lambda a, b: _true(a) | _true(b))
 logical_xor = _Function(lambda a, b: _true(a) ^ _true(b))
 logical_not = _Function(lambda a: ~_true(a))
-invert = _Function(lambda a: ~Value(cells.mask(a)))
+invert = _Function(cells.inverted)
 bitwise_and = _Function(functools.partial(cells.calculate, operator.and_))
 bitwise_or = _Function(functools.partial(cells.calculate, operator.or_))
 
@@ -158,7 +158,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
     length = shape[0] if isinstance(shape, tuple) and len(shape) == 1 else shape
-    if not isinstance(length, Length):
+    if not isinstance(length, Length) or length.less:
         return Unavailable("an array must have one value for each candle")
     return array(Series.on(length.rows, fill_value), dtype)
 
@@ -172,7 +172,9 @@ def ones(shape: Any, dtype: Any = None) -> Any:
 
 
 def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Any:
-    return a if is_refused(a) else array(a.like(fill_value), dtype)
+    if is_refused(a):
+        return a
+    return array(a.like(fill_value), dtype or (bool if cells.is_condition(a._cell) else None))
 
 
 def zeros_like(a: Any, dtype: Any = None) -> Any:
@@ -197,6 +199,10 @@ asarray = ascontiguousarray = copy = array
 
 def cumsum(a: Any) -> Any:
     return a.cumsum() + a.where(a.isna().cumsum() == 0) * 0
+
+
+def roll(a: Any, shift: Any) -> Any:
+    return looks_ahead("np.roll(), which moves the last rows to the start,")
 
 
 def vectorize(function: Any, otypes: Any = None) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from lockstep._freqtrade.frames import cells
 from lockstep._freqtrade.frames.frame import DataFrame
 from lockstep._freqtrade.frames.series import Series, elementwise
+from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.moments import Duration, Moment
 from lockstep._tracing.values import Unavailable, is_refused
 
@@ -91,6 +92,13 @@ def Timestamp(value: Any, tz: Any = None) -> Any:  # noqa: N802
     return value if isinstance(value, Moment) else Unavailable("this time is not supported")
 
 
+def _now(*args: Any, **kwargs: Any) -> Any:
+    return call(datetime.datetime.now)
+
+
+vars(Timestamp).update(now=_now, utcnow=_now, today=_now)
+
+
 def Timedelta(value: Any = None, unit: str = "", **parts: Any) -> Any:  # noqa: N802
     if value is None:
         return Duration.of(**parts)
@@ -104,7 +112,8 @@ def Timedelta(value: Any = None, unit: str = "", **parts: Any) -> Any:  # noqa: 
         "d": "days",
         "w": "weeks",
     }
-    name = "milliseconds" if unit == "ms" else names.get(unit[:1].lower())
+    is_small = unit.lower().startswith(("ms", "mil", "mic"))
+    name = "milliseconds" if unit == "ms" else None if is_small else names.get(unit[:1].lower())
     return Duration.of(**{name: value}) if name else Unavailable("this duration is not supported")
 
 

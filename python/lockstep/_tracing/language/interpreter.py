@@ -316,7 +316,7 @@ class Statements(Expressions):
 
         iterable = self.evaluate(node.iter)
         if hasattr(type(iterable), "_loop"):
-            iterable._loop(one_row)
+            iterable._loop(one_row, node, self.scope.variables)
         else:
             distribute(loop, items_of(iterable))
         self._end_loop(node.orelse)
