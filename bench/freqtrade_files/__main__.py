@@ -137,7 +137,7 @@ def describe(row: Row) -> str:
         )
     if "failure" in row:
         return f"runs, unchecked | | | | | freqtrade fails: {row['failure']}"
-    trades = f"{row['same_trades']} of {row['trades']}" if "trades" in row else "shorts"
+    trades = f"{row['same_trades']} of {row['trades']}"
     remarks = [f"first wrong: {row['first_wrong']}"] if row["wrong"] else []
     remarks += ["moves its stop"] if row["moves_stop"] else []
     remarks += [f"{count} {outcome}" for outcome, count in row.get("other_trades", {}).items()]

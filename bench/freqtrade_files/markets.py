@@ -53,7 +53,8 @@ class Markets:
 def _whole_days(frame: pd.DataFrame) -> pd.DataFrame:
     """Lockstep leaves out a last long candle that the data does not complete."""
     day = 86_400_000
-    return frame[frame["timestamp"] < frame["timestamp"].iloc[-1] // day * day]
+    end = frame["timestamp"].iloc[-1] + frame["timestamp"].diff().min()
+    return frame[frame["timestamp"] < end // day * day]
 
 
 def _write_timeframes(frame: pd.DataFrame, step: int, stem: Path) -> None:

@@ -8,8 +8,11 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from freqtrade.data import history
+from freqtrade.data.converter import trim_dataframes
 from freqtrade.enums import CandleType, RunMode
 from freqtrade.exchange import Exchange
+from freqtrade.optimize.backtesting import Backtesting
 from freqtrade.resolvers import StrategyResolver
 from freqtrade.strategy.parameters import BaseParameter
 
@@ -40,7 +43,7 @@ def prepare(pairs: list[str]) -> None:
 
     Exchange.reload_markets = reload_markets
     Exchange.validate_config = lambda *_arguments: None
-    # It refuses shorts on spot candles, though their signals can be compared all the same.
+    # It would refuse shorts on spot candles, which it can trade all the same.
     StrategyResolver._strategy_sanity_validations = lambda strategy: strategy
 
     def with_space(parameter: Any, _owner: type, name: str) -> None:
@@ -84,3 +87,17 @@ def configuration(
         "entry_pricing": {"price_side": "other"},
         "exit_pricing": {"price_side": "other"},
     }
+
+
+def backtester_for(config: dict[str, Any]) -> tuple[Any, Any]:
+    """Returns its strategy too. Shorts are traded as in Lockstep, without leverage or funding."""
+    backtester = Backtesting(config)
+    strategy = backtester.strategylist[0]
+    backtester._set_strategy(strategy)
+    backtester._can_short = config.get("can_short", strategy.can_short)
+    return backtester, strategy
+
+
+def trades_of(backtester: Any, analysed: dict[str, Any], timerange: Any) -> Any:
+    trimmed = trim_dataframes(analysed, timerange, backtester.required_startup)
+    return backtester.backtest(analysed, *history.get_timerange(trimmed))["results"]

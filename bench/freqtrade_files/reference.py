@@ -119,29 +119,19 @@ def compare_trades(job: dict[str, Any], theirs: pd.DataFrame) -> dict[str, Any]:
 
 
 def compare(job: dict[str, Any]) -> dict[str, Any]:
-    from freqtrade.data import history
-    from freqtrade.data.converter import trim_dataframes
-    from freqtrade.optimize.backtesting import Backtesting
-
     from . import offline_freqtrade
 
     offline_freqtrade.prepare([*job["pairs"], *job["others"]])
     config = offline_freqtrade.configuration(
         Path(job["file"]), job["name"], job["pairs"], Path(job["data"]), Path(job["work"])
     )
-    backtester = Backtesting(config | job["settings"])
-    strategy = backtester.strategylist[0]
-    backtester._set_strategy(strategy)
+    backtester, strategy = offline_freqtrade.backtester_for(config | job["settings"])
     candles, timerange = backtester.load_bt_data()
     analysed = strategy.advise_all_indicators(candles)
     answer = compare_signals(job, strategy, candles, analysed)
     answer["moves_stop"] = bool(strategy.trailing_stop or strategy.use_custom_stoploss)
-    if not strategy.can_short:
-        first, last = history.get_timerange(
-            trim_dataframes(analysed, timerange, backtester.required_startup)
-        )
-        answer |= compare_trades(job, backtester.backtest(analysed, first, last)["results"])
-    return answer
+    trades = offline_freqtrade.trades_of(backtester, analysed, timerange)
+    return answer | compare_trades(job, trades)
 
 
 def main() -> None:
