@@ -102,7 +102,7 @@ def settled(value: object) -> Any:
 
 def identity_of(value: object) -> Hashable:
     """Equal for things that no program can tell apart."""
-    if isinstance(value, Value):
+    if isinstance(value, Value) and not hasattr(type(value), "_identity"):
         return value.node
     if isinstance(value, str | int | float):
         return type(value).__name__, repr(value)
@@ -147,16 +147,17 @@ def map_cases(
     join: bool = True,
 ) -> Any:
     """Applies a function that has no effects, and cannot fail, to each case of a value."""
-    done: dict[int, Any] = {}
+    # Equal parts are often distinct objects, and their number can double with each step.
+    done: dict[Node, Any] = {}
 
     def visit(part: object) -> Any:
         if not isinstance(part, Either):
             return change(part)
-        if id(part) not in done:
+        if part._token not in done:
             yes, no = visit(part._yes), visit(part._no)
             condition = on_conditions(part._condition) if on_conditions else part._condition
-            done[id(part)] = merge(condition, yes, no) if join else None
-        return done[id(part)]
+            done[part._token] = merge(condition, yes, no) if join else None
+        return done[part._token]
 
     return visit(value)
 
