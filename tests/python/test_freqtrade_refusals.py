@@ -67,6 +67,9 @@ def assert_refused(folder, place, code, reason):
     [
         "x = x.shift(-1)",
         "x = x.pct_change(-2)",
+        "x = (x.shift(-3) + x.shift(-1)).shift(2)",
+        "x = x.shift(-2).shift(1) * 2",
+        "x = x - x.iloc[1]",
         "x = x / x.max()",
         "x = x - np.mean(x)",
         "x = x.rank()",
@@ -113,7 +116,6 @@ def test_looking_ahead_is_refused(code, tmp_path):
         ("populate", "try: x = x * time.time() #!\nexcept: pass", "clock"),
         ("populate", "x = x * ~(x > 1).shift().fillna(False)", "astype(bool)"),
         ("populate", "x = x.shift()[x > 1].ffill()", "filtered out"),
-        ("populate", "x = x / x.iloc[0]", "where the data begins"),
         ("populate", LOOP + "x[i] = x[i - 3 : i].max() + 1", "only single rows"),
         (
             "populate",
@@ -149,6 +151,7 @@ def test_the_network_is_refused_despite_a_bare_except(tmp_path):
         ("member", "class HyperOpt: pass", "HyperOpt is not used"),
         ("member", "trailing_stop = True", "the stop moves at each close"),
         ("populate", "x = x * ((x > 1) & ~(x > 2).astype(int))", "applies ~ to numbers"),
+        ("populate", "x = x / x.iloc[0]", "where the data begins"),
         ("populate", LOOP + 'x[i] = f["close"].iloc[i - 6]', "a row before the first"),
         ("callback", "return current_rate < trade.max_rate * 0.9", "only the candles that have"),
     ],
@@ -156,6 +159,20 @@ def test_the_network_is_refused_despite_a_bare_except(tmp_path):
 def test_a_difference_from_freqtrade_is_told(place, code, sentence, tmp_path):
     assert sentence in show(tmp_path, place, code)[0].stdout
     assert sentence not in show(tmp_path, "populate", LOOP + "x[i] = f.close[i - 5]")[0].stdout
+
+
+def test_what_the_first_loop_loads_is_no_shared_state_but_a_count_of_loops_is(tmp_path):
+    start = "level = None\ndef bot_loop_start(self, **kwargs):\n    "
+    text = STRATEGY.replace("* self.level", "").format(
+        member=(start + "{}").replace("\n", "\n    "),
+        populate="",
+        callback="return current_rate > self.level",
+    )
+    words = [os.environ["LOCKSTEP_PROGRAM"], "strategy", "show", tmp_path / "mine.py"]
+    (tmp_path / "mine.py").write_text(text.format("if self.level is None: self.level = 12345"))
+    assert "12345" in subprocess.run(words, capture_output=True, text=True).stdout
+    (tmp_path / "mine.py").write_text(text.format("self.level = (self.level or 0) + 1"))
+    assert "shared by all pairs" in subprocess.run(words, capture_output=True, text=True).stderr
 
 
 def test_a_misspelt_setting_is_refused_beside_one_that_the_file_reads(tmp_path):

@@ -14,6 +14,7 @@ from lockstep._freqtrade.environment import Config, DataProvider, OwnPair, Walle
 from lockstep._freqtrade.libraries.freqtrade import IStrategy
 from lockstep._freqtrade.trading import Close
 from lockstep._tracing import budget, candles, graph, native
+from lockstep._tracing.branches import rehearse
 from lockstep._tracing.language import loading
 from lockstep._tracing.language.interpreter import call, get_attribute
 from lockstep._tracing.language.sources import class_attributes, place_of
@@ -109,6 +110,8 @@ class _Trace:
             )
         for name, declared in settings.stop_parameters(own).items():
             own[name] = self._declare(name, declared)
+        for name in own.keys() & set(settings.OVERRIDABLE) - {"minimal_roi"}:
+            self.config.values[name] = own[name]
         return strategy
 
     def _roi(self, strategy: Any) -> list[Any]:
@@ -129,6 +132,7 @@ class _Trace:
             strategy.minimal_roi = dict(settings.roi_steps(strategy.minimal_roi))
         unsupported.check(strategy, self.tree, self.file)
         frame = signals.analyse(strategy, self.provider)
+        _load_once(strategy)
         self.provider.analysed = frame
         timeframe = self.provider.timeframe
         rules = Rules(
@@ -165,6 +169,25 @@ class _Trace:
             notes=[*notes.collected],
             least_warmup=startup + 1,
         )
+
+
+def _load_once(strategy: Any) -> None:
+    """Some strategies fill empty attributes in their first bot_loop_start, and never again."""
+
+    def start() -> None:
+        call(strategy.bot_loop_start, current_time=Unavailable("this keeps the first loop's time"))
+
+    try:
+        change = rehearse(start).changes.get(id(vars(strategy)))
+    except (Exception, Refusal):
+        # It does more than that, and is judged when it is traced as a callback.
+        cursor.raised = None
+        return
+    if change and any(
+        change.before.get(name) is None and value is not None
+        for name, value in change.after.items()
+    ):
+        start()
 
 
 def _entry_candles(strategy: Any, timeframe: Value) -> Value:

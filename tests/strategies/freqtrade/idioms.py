@@ -65,6 +65,15 @@ def numbers(df):
     df["streak"] = up.groupby((up != up.shift()).cumsum()).cumcount()
 
 
+def shifted_back(df):
+    high = df["high"]
+    is_peak = (high > high.shift()) & (high > high.shift(-1)) & (high > high.shift(-2))
+    df["fractal"] = is_peak.shift(2)
+    df["pivot"] = high.where(high == high.rolling(5, center=True).max()).shift(3).ffill()
+    df["in_two_steps"] = (high.shift(-3) - high).shift(1).abs().shift(2)
+    df["from_first"] = df["close"] / (df["close"].iloc[0] + df.loc[0, "open"])
+
+
 def loops(df):
     df["band"] = 0.0
     for i in range(3, len(df)):
@@ -76,7 +85,7 @@ def loops(df):
         total[i] = total[i - 1] * 0.5 + total[i - 2] * 0.1 + closes[i]
     df["wrapped"] = total
 
-    smooth = [0.0]
+    smooth = [closes[0]]
     for i in range(1, len(df)):
         if closes[i] > closes[i - 1]:
             smooth.append(smooth[-1] * 0.9 + 1)
@@ -107,6 +116,6 @@ def loops(df):
 
 
 def add_columns(df):
-    for add in (conditions, gaps, numbers, loops):
+    for add in (conditions, gaps, numbers, shifted_back, loops):
         add(df)
     return df

@@ -361,7 +361,9 @@ class DataFrame:
     def sort_index(self, inplace: bool = False) -> Any:
         return self._result(dict(self._cells), inplace)
 
-    def sort_values(self, by: Any, inplace: bool = False) -> Any:
+    def sort_values(self, by: Any, inplace: bool = False, ascending: bool = True) -> Any:
+        if not ascending:
+            return looks_ahead("putting later rows first")
         return self.set_index(by, inplace=inplace)
 
     def fillna(self, value: Any = None, method: Any = None, inplace: bool = False) -> Any:

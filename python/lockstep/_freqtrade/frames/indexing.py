@@ -120,7 +120,8 @@ class Indexer:
                 if isinstance(names, list) and names == list(frame._cells)
                 else part[names].copy()
             )
-        if self._by_label and not isinstance(rows, RowNumber):
+        is_first = isinstance(rows, int) and rows == 0 and not frame.rows.ends_now
+        if self._by_label and not isinstance(rows, RowNumber) and not is_first:
             if frame.rows.ends_now:
                 return Unavailable("a callback can take a row only by position, as in iloc[-1]")
             return looks_ahead("taking a row by its label, from a table of the whole history,")

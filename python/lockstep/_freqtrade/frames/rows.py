@@ -2,19 +2,27 @@
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 from lockstep._freqtrade.frames import entry_rows
 from lockstep._freqtrade.frames.entry_rows import CALLBACK_ROWS
 from lockstep._freqtrade.notes import note
 from lockstep._tracing import graph
-from lockstep._tracing.branches import map_cases, merge, reached_where
+from lockstep._tracing.branches import Either, identity_of, map_cases, merge, reached_where
 from lockstep._tracing.graph import Node
 from lockstep._tracing.indicators import earlier
 from lockstep._tracing.moments import Duration, Moment
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Unavailable, Value, apply, is_number, node_of, plain
+from lockstep._tracing.values import (
+    Unavailable,
+    Value,
+    apply,
+    is_number,
+    is_refused,
+    node_of,
+    plain,
+)
 
 NAN = float("nan")
 
@@ -62,8 +70,6 @@ class Rows(NamedTuple):
         if isinstance(position, RowNumber):
             return position.back
         if not self.ends_now:
-            if isinstance(position, int) and position == 0:
-                return Unavailable("the first row depends on where the data begins")
             return looks_ahead("taking one row of the whole history")
         if isinstance(position, int) and position >= 0:
             if self.tail is None:
@@ -114,6 +120,52 @@ def looks_ahead(what: str) -> Unavailable:
     return Unavailable(f"this looks ahead: {what} uses candles that have not closed yet")
 
 
+class Ahead(Unavailable):
+    """A cell that is known only `by` rows later, as `later`. It can be shifted that far back."""
+
+    def __init__(self, reason: str | Node, later: Any, by: int) -> None:
+        super().__init__(reason)
+        self.later, self.by = later, by
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(Unavailable(self.node), name)
+
+    def _identity(self) -> Hashable:
+        return self.node, identity_of(self.later), self.by
+
+    @staticmethod
+    def calculated(function: Callable[..., Any], given: list[Any], clock: Node) -> "Ahead":
+        furthest = max((one for one in given if isinstance(one, Ahead)), key=lambda one: one.by)
+
+        def late(one: Any) -> Any:
+            if isinstance(one, Ahead):
+                return candles_ago(one.later, clock, furthest.by - one.by)
+            if is_number(one) and node_of(one).is_bool:
+                return Value(graph.as_bool(node_of(candles_ago(one, clock, furthest.by))))
+            is_fixed = (
+                one is None
+                or isinstance(one, str)
+                or (is_number(one) and node_of(one).clock is None)
+            )
+            return one if is_fixed else candles_ago(one, clock, furthest.by)
+
+        return Ahead(furthest.node, function(*map(late, given)), furthest.by)
+
+
+def shifted(value: Any, clock: Node, periods: Any) -> Any:
+    """Like candles_ago(), but what looks ahead can be shifted back into the past."""
+    if not isinstance(value, Ahead):
+        found = candles_ago(value, clock, periods)
+        is_ahead = isinstance(periods, int) and periods < 0 and is_refused(found)
+        return Ahead(found.node, value, -periods) if is_ahead else found
+    if not isinstance(periods, int):
+        return Unavailable(value.node)
+    has_row = (Value(graph.count(clock)) > max(periods, value.by)).node
+    if periods < value.by:
+        return Ahead(value.node, merge(has_row, value.later, NAN), value.by - periods)
+    return merge(has_row, candles_ago(value.later, clock, periods - value.by), NAN)
+
+
 def map_nodes(value: Any, change: Callable[[Node], Node]) -> Any:
     """Changes every node of a cell's value, which may be a number, a time, or one of some texts."""
 
@@ -138,14 +190,14 @@ def candles_ago(value: Any, clock: Node, back: Any) -> Any:
     if node_of(back).constant == 0:
         return value
 
-    def shifted(node: Node) -> Node:
+    def moved(node: Node) -> Node:
         return earlier(Value(graph.pinned(node, clock)), back).node
 
     if is_number(value):
-        return plain(Value(shifted(graph.as_real(node_of(value)))))
+        return plain(Value(moved(graph.as_real(node_of(value)))))
     if isinstance(value, Moment | Duration):
-        return map_nodes(value, shifted)
-    return merge(shifted(graph.TRUE), map_nodes(value, shifted), NAN)
+        return map_nodes(value, moved)
+    return merge(moved(graph.TRUE), map_nodes(value, moved), NAN)
 
 
 def common_rows(all_rows: Iterable[Rows]) -> Rows | Unavailable:
@@ -164,8 +216,37 @@ def common_rows(all_rows: Iterable[Rows]) -> Rows | Unavailable:
     return first
 
 
+_firsts: set[Node] = set()
+
+
+def _first(clock: Node, node: Node) -> Node:
+    kept = graph.latch((Value(graph.count(clock)) == 1).node, node, clock)
+    _firsts.add(kept)
+    return graph.as_bool(kept) if node.is_bool else kept
+
+
+def changes_in_time(operand: object) -> bool:
+    """Whether a single value belongs to one moment, and so cannot apply to all rows."""
+    if isinstance(operand, Either):
+        return changes_in_time(Value(operand._condition)) or any(
+            map(changes_in_time, (operand._yes, operand._no))
+        )
+    value = operand.millis if isinstance(operand, Moment | Duration) else operand
+    waiting, seen = [value.node] if isinstance(value, Value) else [], set(_firsts)
+    for node in waiting:
+        if node.clock is not None and node not in seen:
+            if node.op not in (*graph.OPERATIONS, "select", "and", "or", "not"):
+                return True
+            seen.add(node)
+            waiting += node.args
+    return False
+
+
 def cell(value: Any, rows: Rows, position: object) -> Any:
     """A column's value in the row at a position."""
+    if isinstance(position, int) and position == 0 and rows == Rows(rows.clock):
+        note("takes the first row, so it depends on where the data begins")
+        return map_nodes(value, functools.partial(_first, rows.clock))
     place = rows.span.place_of(position) if rows.span else None
     back = rows.back_from(position) if place is None else None
     if isinstance(back, Value) and back.node.clock is not None:

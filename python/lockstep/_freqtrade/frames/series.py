@@ -11,10 +11,12 @@ from lockstep._freqtrade.frames import rows as row_rules
 from lockstep._freqtrade.frames.accessors import Dates, Groups, Texts, ascending
 from lockstep._freqtrade.frames.rows import (
     NAN,
+    Ahead,
     Length,
     RowNumber,
     Rows,
     candles_ago,
+    changes_in_time,
     common_rows,
     looks_ahead,
 )
@@ -54,25 +56,21 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
                 "a list cannot be paired with the candles, whose number is not fixed"
             )
     series = [operand for operand in operands if isinstance(operand, Series)]
-    result = function(*(one._cell if isinstance(one, Series) else one for one in operands))
+    given = [one._cell if isinstance(one, Series) else one for one in operands]
+    if series and any(isinstance(one, Ahead) for one in given):
+        result: Any = Ahead.calculated(function, given, series[0].rows.clock)
+    else:
+        result = function(*given)
     if not series:
         return plain(result) if isinstance(result, Value) else result
     rows = common_rows(one.rows for one in series)
     if isinstance(rows, Unavailable):
         return series[0].like(rows)
-    if any(_changes_in_time(one) for one in operands):
+    if any(changes_in_time(one) for one in operands):
         return series[0].like(
             Unavailable("a column cannot be combined with a value of this moment")
         )
     return Series.on(rows, result, series[0].name)
-
-
-def _changes_in_time(operand: object) -> bool:
-    """A callback's single value would apply to all the earlier rows too."""
-    value = (
-        getattr(operand, "millis", operand) if isinstance(operand, Moment | Duration) else operand
-    )
-    return isinstance(value, Value) and value.node.clock is not None
 
 
 class Series(row_loops.Loopable):
@@ -350,9 +348,16 @@ class Series(row_loops.Loopable):
         """A Series with NaN in those of these rows that were filtered out of it."""
         return self.like(cell_for(self.rows, other)) if isinstance(other, Series) else other
 
-    def fillna(self, value: Any = None, method: Any = None, inplace: bool = False) -> Any:
+    def fillna(
+        self, value: Any = None, method: Any = None, inplace: bool = False, limit: Any = None
+    ) -> Any:
         if method is not None:
-            return (self.ffill if method in ("ffill", "pad") else self.bfill)(inplace=inplace)
+            fill = self.ffill if method in ("ffill", "pad") else self.bfill
+            return fill(inplace=inplace, limit=limit)
+        if limit is not None:
+            return self._changed(
+                self.like(Unavailable("fillna() with a limit is not supported")), inplace
+            )
         return self._changed(self._map(cells.filled, self._aligned(value)), inplace)
 
     def combine_first(self, other: "Series") -> Any:
@@ -418,7 +423,7 @@ class Series(row_loops.Loopable):
 
     def map(self, arg: Any) -> "Series":
         return (
-            self.like(cells.or_nan(lookup(arg, self._cell)))
+            self.like(cells.or_nan(lookup(arg, cells.traced(self._cell))))
             if isinstance(arg, dict)
             else self.apply(arg)
         )
@@ -426,7 +431,7 @@ class Series(row_loops.Loopable):
     def shift(self, periods: Any = 1, fill_value: Any = None) -> "Series":
         if is_refused(whole := self.like(0).number()):
             return self.like(whole)
-        shifted = candles_ago(self._cell, self.rows.clock, periods)
+        shifted = row_rules.shifted(self._cell, self.rows.clock, periods)
         if fill_value is None:
             return self.like(shifted)
         has_row = cells.mask(candles_ago(True, self.rows.clock, periods))
@@ -555,7 +560,7 @@ def _is_search_by_date(dates: Series, time: Any) -> bool:
         and isinstance(dates._cell, Moment)
         and dates._cell.millis.node is candles.time_on(dates.rows.clock)
         and dates.rows.ends_now
-        and _changes_in_time(time)
+        and changes_in_time(time)
     )
 
 
@@ -658,7 +663,7 @@ def cell_for(rows: Rows, value: Any) -> Any:
     """What a cell of these rows gets when a Series or a single value is assigned to it."""
     if isinstance(value, list | tuple | dict) or hasattr(type(value), "_each_column"):
         return Unavailable(f"a {type(value).__name__} cannot be assigned to one column")
-    if isinstance(value, Length) or _changes_in_time(value):
+    if isinstance(value, Length) or changes_in_time(value):
         if rows.ends_now:
             return Unavailable("a value of this moment cannot be given to earlier rows")
         return looks_ahead("giving all rows one value")

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from lockstep import ta
+from lockstep._freqtrade.frames.rows import Ahead
 from lockstep._freqtrade.libraries import qtpylib, talib_abstract
 from lockstep._freqtrade.libraries.columns import candle_of, own_names
 from lockstep._freqtrade.libraries.gaps import defined_with, filled
@@ -126,6 +127,13 @@ def SSLChannels(dataframe: Any, length: Number = 10, mode: str = "sma") -> Any: 
     return close.like(select(is_down, high, low)), close.like(select(is_down, low, high))
 
 
+def _chikou(close: Any, rows: Number) -> Any:
+    reason = "the chikou span looks ahead: it is the close of a later candle"
+    if isinstance(rows, int) and rows > 0:
+        return close.like(Ahead(reason, close.number(), rows))
+    return Unavailable(reason)
+
+
 def ichimoku(
     dataframe: Any,
     conversion_line_period: Number = 9,
@@ -143,9 +151,7 @@ def ichimoku(
         "senkou_span_b": like(found.span_b),
         "leading_senkou_span_a": like(found.leading_a),
         "leading_senkou_span_b": like(found.leading_b),
-        "chikou_span": Unavailable(
-            "the chikou span looks ahead: it is the close of a later candle"
-        ),
+        "chikou_span": _chikou(dataframe["close"], displacement - 1),
         "cloud_green": like(found.span_a > found.span_b),
         "cloud_red": like(found.span_b > found.span_a),
     }

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal, Self
 
 from lockstep import ta
-from lockstep._freqtrade.frames.rows import looks_ahead
+from lockstep._freqtrade.frames.rows import Ahead, looks_ahead
 from lockstep._freqtrade.frames.series import Series
 from lockstep._freqtrade.libraries.gaps import defined_with, finite
 from lockstep._tracing.language.interpreter import call
@@ -40,14 +40,17 @@ class _Windows:
 
 
 class _Centred(Series):
-    """The result of a centred window. It looks ahead, unless it is shifted by its later half."""
+    """A centred window whose length is a parameter. It looks ahead by its later half."""
 
     _trailing: Value
     _later: Number
 
     @staticmethod
     def of(series: Series, trailing: Value, later: Number) -> Series:
-        made = _Centred.on(series.rows, looks_ahead("rolling(center=True)"), series.name)
+        cell = looks_ahead("rolling(center=True)")
+        if isinstance(later, int):
+            return series.like(Ahead(cell.node, trailing, later))
+        made = _Centred.on(series.rows, cell, series.name)
         made._trailing, made._later = trailing, later
         return made
 
