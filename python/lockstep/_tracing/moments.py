@@ -10,7 +10,15 @@ from lockstep._tracing.branches import merge
 from lockstep._tracing.candles import DAY, HOUR, MINUTE, millis_of
 from lockstep._tracing.graph import Node
 from lockstep._tracing.refusal import Refusal
-from lockstep._tracing.values import Number, Value, hole_for, is_number, node_of, select
+from lockstep._tracing.values import (
+    Number,
+    Unavailable,
+    Value,
+    hole_for,
+    is_number,
+    node_of,
+    select,
+)
 
 
 def minute_of_day(time: Value) -> Value:
@@ -192,6 +200,14 @@ class Moment(_Milliseconds):
     def date(self) -> "Moment":
         return self.floor(DAY)
 
+    def time(self) -> Duration:
+        return Duration(self.millis % DAY)
+
+    def strftime(self, *args: object) -> Unavailable:
+        return Unavailable("a time cannot be examined as text; use .hour, .weekday() and the like")
+
+    isoformat = day_name = strftime
+
     def to_pydatetime(self) -> Self:
         return self
 
@@ -229,6 +245,8 @@ def traced_time(value: Any) -> Any:
     """A Moment for a datetime and a Duration for a timedelta. Anything else stays as it is."""
     if isinstance(value, datetime.timedelta):
         return Duration(value / datetime.timedelta(milliseconds=1))
+    if isinstance(value, datetime.time) and not value.utcoffset():
+        return Duration.of(0, value.second, value.microsecond, 0, value.minute, value.hour)
     if isinstance(value, datetime.datetime):
         return Moment(value.replace(tzinfo=value.tzinfo or datetime.UTC).timestamp() * 1000)
     return value

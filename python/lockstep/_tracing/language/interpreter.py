@@ -246,7 +246,7 @@ class Statements(Expressions):
 
     def _augassign(self, node: ast.AugAssign) -> None:
         before, change = self.evaluate(node.target), self.evaluate(node.value)
-        if isinstance(before, list) and isinstance(node.op, ast.Add):
+        if getattr(type(before), "__add__", None) is list.__add__ and isinstance(node.op, ast.Add):
             call(before.extend, change)
         else:
             self.assign(node.target, operations.binary(BINARY[type(node.op)], before, change))
