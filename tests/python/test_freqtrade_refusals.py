@@ -123,6 +123,7 @@ def test_looking_ahead_is_refused(code, tmp_path):
             "exactly once",
         ),
         ("callback", "return datetime.utcnow() - trade.open_date > timedelta(1)", "clock"),
+        ("callback", "return {trade.id: 1}[trade.id]", "set_custom_data"),
         ("callback", 'return pair.startswith("BTC")', "pair's name"),
         ("callback", "return len(Trade.get_open_trades()) > 2", "only its own"),
         ("callback", 'return f["close"][-1] > 1', "write .iloc[-1]"),

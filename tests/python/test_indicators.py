@@ -71,7 +71,7 @@ def test_columns_equal_the_originals(suite):
         ('f["close"].rolling(5, center=True).max().shift(1)', "looks ahead"),
         ("qtpylib.cci(f)", "looks ahead"),
         ('f["close"].rolling(5).kurt()', "rolling().kurt is not supported"),
-        ('f["close"].rolling(3).apply(lambda x: (x * 2)[0])', "arithmetic on a whole window"),
+        ('f["close"].rolling(3).apply(lambda x: x[x > 1][0])', "cannot be filtered"),
         ("ta.MA(f, matype=15)", "this matype is not supported"),
         ('pandas_ta.ema(f["close"], talib=False)', "only the arguments close, length, offset"),
     ],

@@ -30,7 +30,10 @@ def within_limits(root: Node) -> Node:
     for node in graph.reachable([root]):
         if node.op in ("below", "at_most") and {LEAST, MOST} & set(node.args):
             decided[node] = graph.constant(node.args[0] is LEAST or node.args[1] is MOST)
-    return graph.substitute(root, decided)
+        elif node.op == "equal" and node.args[0] in (LEAST, MOST) and node.args[1].constant == 0:
+            decided[node] = graph.FALSE
+    # Settling `min_stake or 0` brings another comparison to light.
+    return within_limits(graph.substitute(root, decided)) if decided else root
 
 
 def as_size(stake: Node) -> Any:

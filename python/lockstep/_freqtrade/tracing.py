@@ -15,6 +15,7 @@ from lockstep._freqtrade.libraries.freqtrade import IStrategy
 from lockstep._freqtrade.trading import Close
 from lockstep._tracing import budget, candles, graph, native
 from lockstep._tracing.branches import rehearse
+from lockstep._tracing.forks import Undecided
 from lockstep._tracing.language import loading
 from lockstep._tracing.language.interpreter import call, get_attribute
 from lockstep._tracing.language.sources import class_attributes, place_of
@@ -231,6 +232,8 @@ def trace_file(file: Path, tree: ast.Module, wanted: str, given: dict[str, Any])
             return _Trace(file, tree, given, is_fixed).run(wanted)
         except Refusal as refusal:
             return refusal
+        except Undecided as undecided:
+            return undecided.as_refusal()
         except Exception as error:
             return refusal_for(error)
 

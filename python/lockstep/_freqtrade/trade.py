@@ -77,6 +77,13 @@ class Fills:
         )
 
 
+class _TradeId(Value):
+    def __hash__(self) -> int:
+        raise Refusal(
+            "trade.id cannot be a key; keep a trade's values with trade.set_custom_data()"
+        )
+
+
 class Trade:
     leverage = 1.0
     is_open = True
@@ -113,7 +120,7 @@ class Trade:
         )
         opened = Moment(entry_time())
         self.open_date_utc = self.open_date = self.date_entry_fill_utc = opened
-        self.id = opened.millis
+        self.id = _TradeId(opened.millis.node)
         self.amount = position.quantity
         self.stake_amount = position.quantity * position.entry_price
         self.nr_of_successful_entries = self.nr_of_successful_buys = select(
@@ -137,6 +144,13 @@ class Trade:
 
     def calc_profit(self, rate: Any) -> Any:
         return self.calc_profit_ratio(rate) * self.stake_amount * (1 + self.side * self.fee_open)
+
+    @property
+    def realized_profit(self) -> Value:
+        _, reduces, fill = self._fills()
+        gain = self.calc_profit_ratio(fill.price) * fill.amount * self.open_rate
+        gain = select(reduces, gain * (1 + self.side * self.fee_open), 0)
+        return Value(graph.running("add", is_new_position().node, gain.node))
 
     def reached(self, extreme: Value) -> Value:
         """The candle's high or low, as far as the trade is sure to have seen it."""
@@ -231,7 +245,7 @@ class Trade:
 
     def set_custom_data(self, key: str, value: Any) -> None:
         touch(self._data)
-        self._data[key] = (self.id, value)
+        self._data[key] = (entry_time(), value)
 
     def get_custom_data(self, key: str, default: Any = None) -> Any:
         def of_this_trade(stored: Any) -> Any:

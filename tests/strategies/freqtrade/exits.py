@@ -9,7 +9,7 @@ from swings import Swings
 class CustomExit(Swings):
     def custom_exit(self, pair, trade, current_time, current_rate, current_profit, **kwargs):
         dataframe, _ = self.dp.get_analyzed_dataframe(pair, self.timeframe)
-        last, before = dataframe.iloc[-1].squeeze(), dataframe.iloc[-2]
+        last, before = dataframe.iloc[-1].squeeze(), dataframe.iloc[len(dataframe) - 2]
         age = current_time - trade.open_date_utc
         if trade.enter_tag == "dip" and current_profit > 0.004 and last["rsi"] < before["rsi"]:
             return f"faded_{trade.enter_tag}"

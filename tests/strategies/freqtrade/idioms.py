@@ -1,5 +1,6 @@
 """What strategies do with pandas and NumPy. It runs on the real ones and on their stand-ins."""
 
+from datetime import time
 from functools import reduce
 
 import numpy as np
@@ -65,6 +66,25 @@ def numbers(df):
     df["streak"] = up.groupby((up != up.shift()).cumsum()).cumcount()
 
 
+def windows(df):
+    window, weights = df["close"].rolling(5), np.arange(1, 6)
+    df["weighted"] = window.apply(lambda x: np.dot(x, weights) / weights.sum(), raw=True)
+    df["deviation"] = window.apply(lambda x: np.abs(x - x.mean()).mean())
+    df["halves"] = window.apply(lambda x: (x[:2] + x[3:] * np.array([2, 3])).sum(), raw=True)
+    df["rises"] = window.apply(lambda x: (x[1:] > x[:-1]).sum(), raw=True)
+    df["place"] = window.apply(np.argmax) * 10 + window.apply(lambda x: x.argmin())
+
+
+def whole_frames(df):
+    bodies = df[["open", "close"]]
+    df["above_low"] = bodies.sub(df["low"], axis=0).max(axis=1)
+    df["both_high"] = bodies.gt(100).all(axis=1)
+    df["joined"] = bodies.join(bodies.shift().add_prefix("last_"))["last_open"]
+    df["greater"] = df["open"].combine(df["close"], max)
+    df["scaled"] = np.interp(df["close"].shift(), [98, 100, 101], [0, 5, 1])
+    df["morning"] = (df["date"].dt.time < time(9, 30)) & (df["date"] >= "2024-01-02")
+
+
 def shifted_back(df):
     high = df["high"]
     is_peak = (high > high.shift()) & (high > high.shift(-1)) & (high > high.shift(-2))
@@ -116,6 +136,6 @@ def loops(df):
 
 
 def add_columns(df):
-    for add in (conditions, gaps, numbers, shifted_back, loops):
+    for add in (conditions, gaps, numbers, windows, whole_frames, shifted_back, loops):
         add(df)
     return df

@@ -12,7 +12,7 @@ class Sized(Swings):
         if current_time.hour % 6 == 1:
             return None
         if kwargs["entry_tag"] == "dip":
-            return min(250, max_stake)
+            return max(min_stake or 0, min(250, max_stake))
         return proposed_stake / 2
 
 
@@ -32,6 +32,8 @@ class Adjusted(Swings):
     def adjust_trade_position(self, trade, current_time, current_rate, current_profit, **kwargs):
         if current_profit > 0.005 and trade.nr_of_successful_exits == 0:
             return -(trade.stake_amount / 2), "half"
+        if trade.realized_profit > 0.5 and trade.nr_of_successful_exits == 1:
+            return -trade.max_stake_amount / 8
         entries = trade.select_filled_orders(trade.entry_side)
         if current_profit > -0.006 or current_rate > entries[-1].safe_price * 0.995:
             return None

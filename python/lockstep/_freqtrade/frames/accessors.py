@@ -28,7 +28,7 @@ class Dates:
 
     def __getattr__(self, name: str) -> Any:
         cell = self._series._cell
-        if name in ("total_seconds", "floor"):
+        if name in ("total_seconds", "floor", "strftime", "day_name"):
             return lambda *args: self._like(getattr(cell, name)(*args))
         if name in ("tz_convert", "tz_localize"):
             return lambda zone: self._like(cell.astimezone(zone) if zone else cell)

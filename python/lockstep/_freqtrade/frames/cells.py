@@ -1,5 +1,6 @@
 """What pandas and NumPy do with a single cell, which holds a number, a time, a text or None."""
 
+import datetime
 import math
 import operator
 from collections.abc import Callable
@@ -104,6 +105,8 @@ def calculate(function: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
         return function(Value(mask(a)), Value(mask(b)))
     if function in (operator.add, operator.mul) and is_condition(a) and is_condition(b):
         return calculate(operator.or_ if function is operator.add else operator.and_, a, b)
+    if isinstance(a, Moment) and isinstance(b, str):
+        b = datetime.datetime.fromisoformat(b)
     if function in (operator.eq, operator.ne):
         same = distribute(_equal, a, b)
         return same if function is operator.eq else ~traced(same)
@@ -113,8 +116,6 @@ def calculate(function: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
 def _equal(a: Any, b: Any) -> Any:
     if is_refused(a) or is_refused(b):
         return a if is_refused(a) else b
-    if isinstance(a, Moment) and isinstance(b, str):
-        return Unavailable("a date cannot be compared with text")
     return a is not None and b is not None and traced(a) == traced(b)
 
 

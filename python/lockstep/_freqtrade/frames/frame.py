@@ -298,6 +298,16 @@ class DataFrame:
             )
         return made
 
+    def join(self, other: Any) -> Any:
+        if is_refused(other):
+            return other
+        made = self.copy()
+        for name, column in DataFrame(other).items():
+            if name in made:
+                raise ValueError(f"both sides of join() have the column {_shown(name)}")
+            made[name] = column
+        return made
+
     def insert(self, loc: int, column: Any, value: Any) -> None:
         self[column] = value
 
@@ -448,6 +458,20 @@ def _add_methods() -> None:
             calculate, *((other, self) if reflected else (self, other))
         )
 
+    def named(name: str) -> Callable[..., Any]:
+        def method(self: DataFrame, other: Any, axis: Any = "columns") -> Any:
+            if isinstance(other, Series) and axis not in (0, "index"):
+                return Unavailable("a DataFrame can be combined with a Series only by axis=0")
+            return self._with(
+                lambda one: getattr(self._whole(one), name)(
+                    other._whole(one) if isinstance(other, DataFrame) else other
+                )
+            )
+
+        return method
+
+    for name in ("add", "sub", "mul", "div", "lt", "le", "gt", "ge", "eq", "ne"):
+        setattr(DataFrame, name, named(name))
     names = """ffill bfill interpolate shift diff pct_change round abs clip isna notna
         isnull notnull __invert__ __neg__ __abs__"""
     for name in names.split():

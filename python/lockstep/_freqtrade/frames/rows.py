@@ -71,6 +71,11 @@ class Rows(NamedTuple):
             return position.back
         if not self.ends_now:
             return looks_ahead("taking one row of the whole history")
+        if isinstance(position, Value) and position.node.op == "subtract":
+            whole, less = position.node.args
+            if whole is self.length().node:
+                # `len(dataframe) - 1` is the same row as -1.
+                position = plain(-Value(less))
         if isinstance(position, int) and position >= 0:
             if self.tail is None:
                 return Unavailable(

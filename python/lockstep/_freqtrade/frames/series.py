@@ -51,6 +51,7 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
     for operand in operands:
         if hasattr(type(operand), "_each_column"):
             return operand._each_column(function, operands)
+    for operand in operands:
         if isinstance(operand, list | tuple):
             return Unavailable(
                 "a list cannot be paired with the candles, whose number is not fixed"
@@ -359,6 +360,9 @@ class Series(row_loops.Loopable):
                 self.like(Unavailable("fillna() with a limit is not supported")), inplace
             )
         return self._changed(self._map(cells.filled, self._aligned(value)), inplace)
+
+    def combine(self, other: Any, func: Any) -> "Series":
+        return self._map(lambda a, b: call(func, cells.traced(a), cells.traced(b)), other)
 
     def combine_first(self, other: "Series") -> Any:
         if self.rows.mask is graph.TRUE:

@@ -1,7 +1,9 @@
 """Stands for `numpy`. An array with one value for each candle is a Series here."""
 
+import builtins
 import contextlib
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -11,6 +13,7 @@ from lockstep._freqtrade.frames import cells
 from lockstep._freqtrade.frames.frame import DataFrame, across
 from lockstep._freqtrade.frames.rows import Length, looks_ahead
 from lockstep._freqtrade.frames.series import Series, elementwise
+from lockstep._freqtrade.frames.short_arrays import ShortArray
 from lockstep._tracing import values
 from lockstep._tracing.branches import merge
 from lockstep._tracing.language.interpreter import call
@@ -98,6 +101,7 @@ greater_equal = _Function(operator.ge)
 less = _Function(operator.lt)
 less_equal = _Function(operator.le)
 equal = _Function(operator.eq)
+not_equal = _Function(operator.ne)
 maximum = _Function(cells.maximum, "cummax")
 minimum = _Function(cells.minimum, "cummin")
 fmax = _Function(cells.skipping_nan(cells.maximum))
@@ -191,6 +195,9 @@ empty, empty_like = zeros, zeros_like
 def array(data: Any, dtype: Any = None, copy: Any = None) -> Any:
     if isinstance(data, Series):
         return data.to_numpy(dtype)
+    if isinstance(data, list | tuple) and builtins.all(map(is_number, data)):
+        made = ShortArray(data)
+        return made if dtype is None else elementwise(lambda one: cells.converted(one, dtype), made)
     return data if is_refused(data) else Unavailable("an array must have one value for each candle")
 
 
@@ -199,6 +206,33 @@ asarray = ascontiguousarray = copy = array
 
 def cumsum(a: Any) -> Any:
     return a.cumsum() + a.where(a.isna().cumsum() == 0) * 0
+
+
+def arange(*ends: Any) -> Any:
+    if not builtins.all(isinstance(one, int) for one in ends):
+        return Unavailable("np.arange() is supported only for fixed whole numbers")
+    return ShortArray(range(*ends))
+
+
+def _of_short_array(name: str) -> Callable[..., Any]:
+    def function(a: Any, *others: Any) -> Any:
+        made = array(a)
+        return made if is_refused(made) else getattr(made, name)(*others)
+
+    return function
+
+
+dot, argmax, argmin = map(_of_short_array, ("dot", "argmax", "argmin"))
+
+
+def interp(x: Any, xp: Any, fp: Any) -> Any:
+    def between(value: Value) -> Value:
+        result = values.select(value >= xp[-1], fp[-1], nan)
+        for (x0, y0), (x1, y1) in reversed(list(itertools.pairwise(zip(xp, fp, strict=True)))):
+            result = values.select(value < x1, (y1 - y0) / (x1 - x0) * (value - x0) + y0, result)
+        return values.select(value < xp[0], fp[0], result)
+
+    return _Function(between)(x)
 
 
 def roll(a: Any, shift: Any) -> Any:

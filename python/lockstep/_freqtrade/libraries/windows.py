@@ -1,14 +1,13 @@
 """pandas' windows: what Series.rolling(), .ewm() and .expanding() give, and the running totals."""
 
-import functools
 import math
-import operator
 from collections.abc import Callable
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from lockstep import ta
 from lockstep._freqtrade.frames.rows import Ahead, looks_ahead
 from lockstep._freqtrade.frames.series import Series
+from lockstep._freqtrade.frames.short_arrays import ShortArray
 from lockstep._freqtrade.libraries.gaps import defined_with, finite
 from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.values import (
@@ -60,44 +59,6 @@ class _Centred(Series):
         has_row = is_defined(self.like(0).number()[periods])
         filling = math.nan if fill_value is None else fill_value
         return self.like(select(has_row, self._trailing[periods - self._later], filling))
-
-
-class _Latest(list[Value]):
-    """The values of one window, the oldest first, as apply() hands them to a function."""
-
-    @property
-    def values(self) -> Self:
-        return self
-
-    iloc = iat = values
-
-    def tolist(self) -> list[Value]:
-        return list(self)
-
-    def sum(self) -> Value:
-        return functools.reduce(operator.add, self)
-
-    def mean(self) -> Value:
-        return self.sum() / len(self)
-
-    def max(self) -> Value:
-        return functools.reduce(functools.partial(apply, "greater"), self)
-
-    def min(self) -> Value:
-        return functools.reduce(functools.partial(apply, "lesser"), self)
-
-    def any(self) -> Value:
-        return functools.reduce(operator.or_, (value != 0 for value in self))
-
-    def all(self) -> Value:
-        return functools.reduce(operator.and_, (value != 0 for value in self))
-
-    def _no_arithmetic(self, other: object) -> Any:
-        """A list would be joined or repeated, where pandas calculates."""
-        return Unavailable("arithmetic on a whole window inside apply() is not supported")
-
-    __add__ = __radd__ = __mul__ = __rmul__ = _no_arithmetic
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _no_arithmetic
 
 
 class Rolling(_Windows):
@@ -187,7 +148,7 @@ class Rolling(_Windows):
                 "and no min_periods"
             )
         value = finite(self._value) + 0.0
-        latest = _Latest(value[age] for age in reversed(range(int(length))))
+        latest = ShortArray(value[age] for age in reversed(range(int(length))))
         result = call(func, latest, *args, **kwargs or {})
         return self._result(defined_with(result, latest.sum()))
 
