@@ -35,6 +35,7 @@ from lockstep._tracing.language.operations import (
     binary,
     call_natively,
     items_of,
+    set_item,
     truth,
 )
 from lockstep._tracing.moments import Duration, Moment
@@ -214,6 +215,12 @@ def _get(mapping: dict[Any, Any], key: Any, default: Any = None) -> Any:
     return map_cases(lookup(mapping, key), lambda case: default if case is UNSET else case)
 
 
+def _setdefault(mapping: dict[Any, Any], key: Any, default: Any = None) -> Any:
+    value = _get(mapping, key, default)
+    set_item(mapping, key, value)
+    return value
+
+
 def _append(items: list[Any], item: Any) -> None:
     touch(items)
     items.append(item)
@@ -282,6 +289,7 @@ _FUNCTIONS: dict[Any, Function] = {
 _METHODS: dict[tuple[type, str], Function] = {
     (str, "join"): _join,
     (dict, "get"): _get,
+    (dict, "setdefault"): _setdefault,
     (list, "append"): _append,
     (list, "extend"): _extend,
     (list, "copy"): list.copy,

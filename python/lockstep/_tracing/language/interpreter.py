@@ -371,6 +371,30 @@ class Statements(Expressions):
         branch(graph.negation(self.test(node.test)), fail)
 
     def _try(self, node: ast.Try) -> None:
+        is_missing = self._misses_key(node)
+        if is_missing.op == "constant":
+            self._attempt(node)
+        else:
+            branch(
+                is_missing, lambda: self._block(node.handlers[0].body), lambda: self._attempt(node)
+            )
+
+    def _misses_key(self, node: ast.Try) -> Node:
+        """Where `try: x = mapping[key]` fails, if that is all that it does."""
+        match node:
+            case ast.Try(
+                [ast.Assign(value=ast.Subscript(mapping, ast.Constant() | ast.Name() as key))],
+                [ast.ExceptHandler(ast.Name("KeyError"), None)],
+                finalbody=[],
+            ) if all(
+                isinstance(one, ast.Name | ast.Attribute | ast.Load) for one in ast.walk(mapping)
+            ):
+                found = self.evaluate(mapping)
+                if isinstance(found, dict):
+                    return graph.negation(truth(operations.contains(found, self.evaluate(key))))
+        return graph.FALSE
+
+    def _attempt(self, node: ast.Try) -> None:
         try:
             self._block(node.body)
         except Exception as error:
