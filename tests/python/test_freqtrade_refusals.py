@@ -176,6 +176,23 @@ def test_what_the_first_loop_loads_is_no_shared_state_but_a_count_of_loops_is(tm
     assert "shared by all pairs" in subprocess.run(words, capture_output=True, text=True).stderr
 
 
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ('d["all"] = d.get("all", 0) + 1\nreturn d["all"] > 3', "shared by all pairs"),
+        ("n = d[pair] = d.get(pair, 0) + 1\nif n > 5: self.d = {}\nreturn n > 3", "shared by all"),
+        ("self.e = d\nd[pair] = d.get(pair, 0) + 1\nreturn d[pair] > 3", "shared by all"),
+    ],
+)
+def test_a_dict_that_a_callback_makes_must_keep_the_pairs_apart(code, reason, tmp_path):
+    start = 'if not hasattr(self, "d"): self.d = {}\nd = self.d\n'
+    apart = "d[pair] = d.get(pair, 0) + 1\nreturn d[pair] > 3"
+    assert show(tmp_path, "callback", start + apart)[0].returncode == 0
+    done, _ = show(tmp_path, "callback", start + code)
+    assert done.returncode == 2
+    assert reason in done.stderr
+
+
 def test_a_misspelt_setting_is_refused_beside_one_that_the_file_reads(tmp_path):
     code = 'x = x * self.config["factor"]'
     assert show(tmp_path, "populate", code, ":factor=2")[0].returncode == 0

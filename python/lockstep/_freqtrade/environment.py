@@ -64,6 +64,9 @@ class OwnPair:
     def __str__(self) -> str:
         return format(self)
 
+    def __repr__(self) -> str:
+        return "pair"
+
     def __add__(self, other: Any) -> Any:
         return Text([Hole(_NAME, "")]) + other
 

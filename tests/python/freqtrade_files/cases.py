@@ -59,6 +59,7 @@ CASES = {
     "entry_candle": Case("exits", "EntryCandle"),
     "confirmed": Case("exits", "Confirmed"),
     "since_entry": Case("exits", "SinceEntry"),
+    "counting": Case("exits", "Counting"),
     "custom_data": Case("exits", "CustomData"),
     "tightened": Case("stops", "Tightened"),
     "timed": Case("stops", "Timed"),

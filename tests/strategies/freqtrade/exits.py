@@ -88,3 +88,29 @@ class SinceEntry(Swings):
         if age and not earlier.empty and current_rate < earlier["low"].iloc[0] * 0.994:
             return "below_earlier"
         return None
+
+
+class Counting(Swings):
+    """Its callbacks make their dicts when they first need them."""
+
+    notes = {}
+    by_pair = {}
+
+    def confirm_trade_entry(self, pair, rate, **kwargs):
+        if pair not in self.by_pair:
+            self.by_pair[pair] = {"asked": 0}
+        own = self.by_pair[pair]
+        own["asked"] += 1
+        is_cheaper = rate < own.setdefault("prices", {}).get("last", 0)
+        own["prices"]["last"] = rate
+        return is_cheaper or own["asked"] % 3 == 0
+
+    def confirm_trade_exit(self, pair, exit_reason, **kwargs):
+        try:
+            refusals = self.notes["refusals"]
+        except KeyError:
+            refusals = self.notes["refusals"] = {}
+        if exit_reason in ("exit_signal", "hot"):
+            refusals[pair] = (refusals.get(pair, 0) + 1) % 3
+            return refusals[pair] == 0
+        return True
