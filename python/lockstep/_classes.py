@@ -38,7 +38,7 @@ def _header_of(kind: type[Strategy]) -> str:
         cursor.raised = None
         try:
             return with_deep_stack(lambda: header_of(native.trace(kind, None)))
-        except (Exception, Refusal) as error:
+        except (Exception, Refusal, SystemExit) as error:
             raise ValueError(
                 str(error if isinstance(error, Refusal) else refusal_for(error))
             ) from None

@@ -1,6 +1,7 @@
 """What a strategy in Python is written with. docs/strategies.md is the manual."""
 
 import dataclasses
+import operator
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Generic, Literal, Self, TypeVar, overload
 
@@ -63,8 +64,18 @@ class _Parameter(Generic[_Seen]):
     @overload
     def __get__(self, instance: object, owner: type) -> _Seen: ...
     def __get__(self, instance: object, owner: type) -> object:
+        if instance is None:
+            return self
+        if not isinstance(instance, Strategy):
+            raise Refusal(
+                f"the parameter {self._name} must be declared in the strategy's class",
+                self.declaration.place,
+            )
         # While a strategy is traced, its instance has a value of its own under the same name.
-        return self if instance is None else self.declaration.default
+        return vars(instance).get(self._name, self.declaration.default)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
 
 
 class Int(_Parameter[Value]):
@@ -133,6 +144,16 @@ class Candle:
     def __getitem__(self, candles: Number) -> "Candle":
         return Candle(*(value[candles] for value in vars(self).values()))
 
+    # Python would otherwise go through candle[0], candle[1] and so on for ever.
+    __iter__ = None
+
+    def _must_be_traded(self, method: str) -> None:
+        if tuple(value.node for value in vars(self).values()) != candles.traded():
+            raise Refusal(
+                f"{method}() is only for the candle that on_candle() is given; call it first, "
+                "and then resample or go back"
+            )
+
     def _merged(self, condition: graph.Node, other: "Candle") -> "Candle":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Candle(*(select(Value(condition), own, its) for own, its in pairs))
@@ -164,6 +185,8 @@ class Candle:
         """
         if session not in Session.__args__:  # type: ignore[attr-defined]
             raise Refusal(f"{session!r} is not a session; choose from {Session.__args__}")  # type: ignore[attr-defined]
+        if operator.index(hour) not in range(24) or operator.index(minute) not in range(60):
+            raise Refusal("a day begins at an hour from 0 to 23 and a minute from 0 to 59")
         clock = f"SessionClock::{session}({int(hour)}, {int(minute)})"
         fields = candles.resampled(
             tuple(value.node for value in vars(self).values()),
@@ -174,10 +197,12 @@ class Candle:
 
     def other(self, pair: str) -> "Candle":
         """The latest closed candle of another pair, such as "BTC/USDT"."""
+        self._must_be_traded("other")
         return Candle(*map(Value, candles.of_other_pair(_name(pair))))
 
     def column(self, name: str) -> Value:
         """The latest value of one of your own series, which `--columns` gives."""
+        self._must_be_traded("column")
         return Value(candles.column(_name(name)))
 
 
@@ -193,6 +218,9 @@ def _of_position(cpp: str, *args: Number, is_bool: bool = False) -> Value:
 
 class Position:
     """The position in this pair. Its prices and times are undefined while there is none."""
+
+    def __bool__(self) -> bool:
+        raise Refusal("the position itself is always true; test position.is_open")
 
     @property
     def is_open(self) -> Value:

@@ -17,7 +17,7 @@ from lockstep._tracing.reasoning import is_possible
 from lockstep._tracing.refusal import Refusal, cursor, despite_bare_except, refusal_for
 from lockstep._tracing.values import Value, hole_for, is_number, is_refused, node_of, plain
 
-MOST_PATHS = 4096
+MOST_PATHS = 2048
 
 UNSET: Any = object()
 """What a variable or a key holds on a path that has not set it."""
@@ -229,7 +229,10 @@ def _attempt(guard: Callable[[], Node], action: Action) -> Outcome:
             return Outcome(IMPOSSIBLE, {})
         graph.check(guard())
         # An `except` outside this branch would take the error for one that is always raised.
-        raise error if isinstance(error, Refusal) else refusal_for(error) from None
+        refusal = error if isinstance(error, Refusal) else refusal_for(error)
+        if "_is_deliberate" in vars(error):
+            refusal.reason += "; a strategy cannot raise an error under a condition"
+        raise refusal from None
     finally:
         _guards.pop()
 
@@ -328,14 +331,17 @@ def on_each_path(action: Action) -> Any:
     paths = itertools.count()
 
     def explore() -> Any:
-        if next(paths) > MOST_PATHS:
-            raise Refusal(f"there are more than {MOST_PATHS} ways through this code; simplify it")
         raised_before = cursor.raised
         try:
             with despite_bare_except():
                 outcome = rehearse(action)
         except forks.Undecided as undecided:
             condition = undecided.condition
+            if next(paths) >= MOST_PATHS:
+                raise Refusal(
+                    f"there are more than {MOST_PATHS} ways through this code; simplify it",
+                    undecided.as_refusal().place,
+                ) from None
         else:
             _commit([(lambda: graph.TRUE, outcome)])
             return outcome.result

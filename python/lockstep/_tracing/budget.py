@@ -5,16 +5,27 @@ is refused quickly.
 from lockstep._tracing.refusal import Refusal
 
 MOST_STEPS = 500_000
-_steps = 0
+MOST_ROUNDS = 300_000
+_steps = _rounds = 0
 
 
 def renew() -> None:
-    global _steps
-    _steps = 0
+    global _steps, _rounds
+    _steps = _rounds = 0
+
+
+def count_round() -> None:
+    """Counts a call or a round of a loop, which takes time even if it makes no node."""
+    global _rounds
+    _rounds += 1
+    if _rounds > MOST_ROUNDS:
+        raise Refusal(
+            f"loops and calls are written out in full, and there are more than {MOST_ROUNDS}"
+        )
 
 
 def is_spent() -> bool:
-    return _steps > MOST_STEPS
+    return _steps > MOST_STEPS or _rounds > MOST_ROUNDS
 
 
 def spend() -> None:

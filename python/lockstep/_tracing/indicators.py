@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar, get_type_hints
 
-from lockstep._tracing import graph
+from lockstep._tracing import forks, graph
 from lockstep._tracing.graph import Node
 from lockstep._tracing.reasoning import possible_values
 from lockstep._tracing.refusal import Refusal
@@ -40,11 +40,11 @@ def call(
     fixed = [graph.as_real(node_of(setting)) for setting in settings]
     if any(node.clock is not None for node in fixed):
         raise Refusal(
-            f"the settings of {cpp.name} cannot change from candle to candle; give numbers, "
+            "a period or another setting cannot change from candle to candle; give numbers, "
             "parameters, or something that is calculated from those"
         )
-    return graph.clocked(
-        "indicator", [*inputs, *fixed], cpp, is_bool=is_bool, default=graph.CANDLES
+    return forks.with_history(
+        graph.clocked("indicator", [*inputs, *fixed], cpp, is_bool=is_bool, default=graph.CANDLES)
     )
 
 
@@ -97,16 +97,25 @@ def as_millis(time: Value) -> Value:
     return Value(graph.clocked("millis", [time.node]))
 
 
+def _least(node: Node) -> float:
+    """Of a parameter with too many values to list, or of its negation."""
+    if node.op == "negate" and node.args[0].op == "param":
+        return float(-node.args[0].detail.high)
+    return float(node.detail.low) if node.op == "param" else 0
+
+
 def earlier(value: Value, candles: Number) -> Value:
     if isinstance(candles, slice):
         raise Refusal("there are no slices of earlier values; use ta.highest, ta.sma and the like")
     count = node_of(candles).constant
-    if min(possible_values(node_of(candles)) or [0]) < 0:
+    if count is not None and not count.is_integer():
+        raise Refusal(f"the number of candles to go back must be whole, and this is {count}")
+    if min(possible_values(node_of(candles)) or [_least(node_of(candles))]) < 0:
         return Unavailable("this looks ahead: a negative number of candles reads the future")
     if count is not None and count <= 3:
         node = value.node
         for _ in range(int(count)):
             node = graph.previous(node)
-        return Value(node)
+        return Value(forks.with_history(node))
     lagged = indicator("lag.Lag", [value], [candles], picks_an_input=True)
     return lagged == 1 if value.node.is_bool else lagged

@@ -1,11 +1,13 @@
 """Traces a subclass of lockstep.Strategy."""
 
+import inspect
 import re
 import types
 from typing import Any
 
 from lockstep._tracing import budget, candles
 from lockstep._tracing.intents import Intents
+from lockstep._tracing.language import dialect, unseen
 from lockstep._tracing.language.interpreter import call
 from lockstep._tracing.language.sources import class_attributes, place_of, summary_of
 from lockstep._tracing.parameters import Declaration
@@ -22,12 +24,16 @@ def _call_method(method: Any, *args: object) -> None:
         call(method, *args)
 
 
+@dialect.native()
 def trace(kind: type[Strategy], place: Place | None) -> Program:
     if kind.on_candle is Strategy.on_candle:
         raise Refusal(
             f"{kind.__name__} needs the method on_candle(self, candle, position, orders)", place
         )
+    if inspect.iscoroutinefunction(kind.on_candle) or inspect.isgeneratorfunction(kind.on_candle):
+        raise Refusal("on_candle() cannot be async, and cannot yield", place_of(kind.on_candle))
     budget.renew()
+    _check_signature(kind)
     instance = kind.__new__(kind)
     attributes = class_attributes(kind)
     params: dict[str, Declaration] = {}
@@ -57,7 +63,7 @@ def trace(kind: type[Strategy], place: Place | None) -> Program:
             raise Refusal(f"the parameter {key} is assigned; keep that value under another name")
         return ""
 
-    with at(place_of(kind.on_candle)):
+    with at(place_of(kind.on_candle)), unseen.without_untracked_changes(instance):
         decisions = with_state(one_candle, objection)
     with at(place):
         timeframe = 0 if instance.timeframe is None else candles.millis_of(instance.timeframe)
@@ -66,6 +72,15 @@ def trace(kind: type[Strategy], place: Place | None) -> Program:
     if not isinstance(name, str) or not name:
         raise Refusal("the strategy's `name` must be text", place)
     return Program(name, summary_of(kind), params, decisions, timeframe)
+
+
+def _check_signature(kind: type[Strategy]) -> None:
+    try:
+        inspect.signature(kind.__new__(kind).on_candle).bind(None, None, None)
+    except TypeError:
+        raise Refusal(
+            "this must be on_candle(self, candle, position, orders)", place_of(kind.on_candle)
+        ) from None
 
 
 def _refuse_late_parameters(instance: Strategy) -> None:

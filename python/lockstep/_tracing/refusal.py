@@ -2,6 +2,7 @@
 
 import functools
 import linecache
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -91,7 +92,10 @@ def refusal_for(error: BaseException) -> Refusal:
     place: Place | None = getattr(error, "_lockstep_place", None)
     text = str(error)
     if isinstance(error, SyntaxError):
-        return Refusal(f"SyntaxError: {error.msg}", Place(error.filename or "", error.lineno or 1))
+        written = Place(error.filename, error.lineno or 1) if error.filename else None
+        return Refusal(f"SyntaxError: {error.msg}", written)
+    if re.fullmatch(r"'Value' object has no attribute '(time|open|high|low|close|volume)'", text):
+        text += "; give the candle itself here, and not one of its numbers"
     trace = error.__traceback__
     while trace is not None:
         file = trace.tb_frame.f_code.co_filename

@@ -111,16 +111,22 @@ class Value:
         return _arithmetic("power", other, self)
 
     def __floordiv__(self, other: Number) -> "Value":
-        return (self / other).__floor__()
+        return divmod(self, other)[0] if is_number(other) else NotImplemented
 
     def __rfloordiv__(self, other: float) -> "Value":
-        return (other / self).__floor__()
+        return divmod(other, self)[0] if is_number(other) else NotImplemented
 
     def __mod__(self, other: Number) -> "Value":
-        return self - self // other * other
+        return divmod(self, other)[1] if is_number(other) else NotImplemented
 
     def __rmod__(self, other: float) -> "Value":
-        return other - other // self * self
+        return divmod(other, self)[1] if is_number(other) else NotImplemented
+
+    def __divmod__(self, other: Number) -> "tuple[Value, Value]":
+        return _divided(self, Value(node_of(other)))
+
+    def __rdivmod__(self, other: float) -> "tuple[Value, Value]":
+        return _divided(Value(node_of(other)), self)
 
     def __neg__(self) -> "Value":
         return apply("negate", self)
@@ -141,7 +147,7 @@ class Value:
         return select(self < 0, self.__ceil__(), self.__floor__())
 
     def __round__(self, digits: Number = 0) -> "Value":
-        """Rounds a half to the even number, as Python and NumPy do."""
+        """Rounds as NumPy does, which multiplies first. rounded() has Python's way."""
         scale = 10.0**digits
         scaled = self * scale
         below = scaled.__floor__()
@@ -197,13 +203,16 @@ class Value:
         if known is None:
             what = "a parameter" if self.node.clock is None else "the candles"
             raise Refusal(
-                f"a plain number is needed here, and this one depends on {what}; a function of "
-                "another library cannot take it"
+                f"a plain number is needed here, and this one depends on {what}, so it is not "
+                "known until the strategy runs"
             )
         return known
 
     def __index__(self) -> int:
-        return int(float(self))
+        known = float(self)
+        if not known.is_integer():
+            raise TypeError(f"a whole number is needed here, and this is {known}")
+        return int(known)
 
     def __iter__(self) -> NoReturn:
         graph.check(self.node)
@@ -220,6 +229,52 @@ class Value:
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+
+def is_whole(value: Value) -> bool:
+    """Whether it is certain to be a whole number."""
+    node = value.node
+    if node.constant is not None:
+        return node.constant.is_integer()
+    return node.is_bool or (node.op == "param" and node.detail.whole)
+
+
+def _lost_in_product(a: Value, b: Value) -> Value:
+    """What rounding takes from a * b, exactly, by Dekker's method."""
+
+    def halves(number: Value) -> tuple[Value, Value]:
+        spread = number * (2**27 + 1)
+        high = spread - (spread - number)
+        return high, number - high
+
+    (a_high, a_low), (b_high, b_low) = halves(a), halves(b)
+    return a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low
+
+
+def _divided(a: Value, b: Value) -> tuple[Value, Value]:
+    """Python's divmod(). 1 // 0.1 is 9 there, although 1 / 0.1 rounds to 10."""
+    times = (a / b).__floor__()
+    if is_whole(b):
+        return times, a - times * b
+
+    def rest(times: Value) -> Value:
+        return a - times * b - _lost_in_product(times, b)
+
+    times = select(rest(times) / b < 0, times - 1, times)
+    return times, rest(times)
+
+
+def rounded(number: Number, ndigits: Number | None = None) -> Value:
+    """Python's round(), for which 2.675 is no tie, since the nearest float is a little less."""
+    value, digits = Value(node_of(number)), Value(node_of(0 if ndigits is None else ndigits))
+    if digits.node.constant is not None and digits.node.constant <= 0:
+        step = 10.0**-digits
+        return round(value / step) * step
+    scale = 10.0**digits
+    scaled, lost = value * scale, _lost_in_product(value, scale)
+    below = scaled.__floor__()
+    is_false_tie = (scaled - below == 0.5) & (lost != 0)
+    return select(is_false_tie, below + (lost > 0), round(scaled)) / scale
 
 
 def truth_of_number(value: Value) -> Node:

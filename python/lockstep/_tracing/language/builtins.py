@@ -28,13 +28,18 @@ from lockstep._tracing.branches import (
     touch,
     without_unset,
 )
+from lockstep._tracing.language import dialect
 from lockstep._tracing.language.keys import lookup
 from lockstep._tracing.language.operations import (
+    Generated,
     any_of,
     as_value,
     binary,
     call_natively,
+    entries_of,
+    has_gaps,
     items_of,
+    refuse_set_of_values,
     set_item,
     truth,
 )
@@ -48,8 +53,10 @@ from lockstep._tracing.values import (
     apply,
     is_defined,
     is_refused,
+    is_whole,
     node_of,
     plain,
+    rounded,
 )
 
 Function = Callable[..., Any]
@@ -123,8 +130,10 @@ def _all(items: Any) -> Any:
 
 def _len(value: Any) -> Any:
     def length(case: Any) -> Any:
-        if has_maybes(case):
-            return sum(as_value(presence(item)[0]) for item in case)
+        refuse_set_of_values(case)
+        if has_maybes(case) or has_gaps(case):
+            items = items_of(case) if has_gaps(case) else case
+            return sum(as_value(presence(item)[0]) for item in items)
         if is_refused(case):
             return case
         return case._length() if hasattr(type(case), "_length") else len(case)
@@ -149,8 +158,34 @@ def _on_values(original: Function, traced: Function) -> Function:
     return choose
 
 
-def _is_whole(value: Value) -> bool:
-    return value.node.is_bool or (value.node.op == "param" and value.node.detail.whole)
+def _partial(name: str, is_outside: Callable[[Any], Any]) -> Function:
+    """A function of math that raises a ValueError for some numbers."""
+
+    def traced(value: Any) -> Value:
+        if isinstance(value, Value):
+            dialect.would_raise(ValueError, lambda: is_outside(value))
+        return apply(name, value)
+
+    return traced
+
+
+_sqrt = _partial("sqrt", lambda x: x < 0)
+_log = _partial("log", lambda x: x <= 0)
+
+
+def _round(*args: Any, **kwargs: Any) -> Any:
+    return (rounded if dialect.is_native else round)(*args, **kwargs)
+
+
+def _next(items: Any, *default: Any) -> Any:
+    def take(case: Any) -> Any:
+        if dialect.is_native and not isinstance(case, Generated):
+            raise Refusal("next() cannot be used on this; count in a variable or an attribute")
+        return call_natively(next, [case, *default], {})
+
+    if has_maybes(items):
+        raise Refusal("next() cannot be used on items that depend on a condition; use a loop")
+    return distribute(take, items)
 
 
 def _range(*args: Any) -> Any:
@@ -198,7 +233,7 @@ def _isinstance(value: Any, kinds: Any) -> Any:
         if is_refused(case):
             return case
         if isinstance(case, Value):
-            example = True if case.node.is_bool else 1 if _is_whole(case) else 0.5
+            example = True if case.node.is_bool else 1 if is_whole(case) else 0.5
             return isinstance(example, kinds) or isinstance(case, kinds)
         examples = {Text: "", Moment: datetime.datetime.min, Duration: datetime.timedelta()}
         return isinstance(examples.get(type(case), case), kinds)
@@ -260,18 +295,20 @@ _FUNCTIONS: dict[Any, Function] = {
     int: _on_values(
         int,
         lambda value: (
-            value + 0 if value.node.is_bool else value if _is_whole(value) else math.trunc(value)
+            value + 0 if value.node.is_bool else value if is_whole(value) else math.trunc(value)
         ),
     ),
+    round: _on_values(round, _round),
+    next: _next,
     pow: _on_values(pow, operator.pow),
     math.pow: _on_values(math.pow, operator.pow),
     math.fabs: _on_values(math.fabs, abs),
-    math.sqrt: _on_values(math.sqrt, functools.partial(apply, "sqrt")),
+    math.sqrt: _on_values(math.sqrt, _sqrt),
     math.exp: _on_values(math.exp, functools.partial(apply, "exp")),
-    math.log: _on_values(math.log, lambda x, base=math.e: apply("log", x) / apply("log", base)),
-    math.log10: _on_values(math.log10, lambda x: apply("log", x) / math.log(10)),
-    math.log2: _on_values(math.log2, lambda x: apply("log", x) / math.log(2)),
-    math.log1p: _on_values(math.log1p, lambda x: apply("log", 1 + x)),
+    math.log: _on_values(math.log, lambda x, base=math.e: _log(x) / _log(base)),
+    math.log10: _on_values(math.log10, lambda x: _log(x) / math.log(10)),
+    math.log2: _on_values(math.log2, lambda x: _log(x) / math.log(2)),
+    math.log1p: _on_values(math.log1p, lambda x: _log(1 + x)),
     math.tanh: _on_values(math.tanh, lambda x: 1 - 2 / (apply("exp", 2 * x) + 1)),
     math.isnan: _on_values(math.isnan, lambda x: ~is_defined(x)),
     math.isinf: _on_values(math.isinf, lambda x: abs(x) == math.inf),
@@ -294,6 +331,11 @@ _METHODS: dict[tuple[type, str], Function] = {
     (list, "extend"): _extend,
     (list, "copy"): list.copy,
 }
+_VIEWS: dict[str, Function] = {
+    "keys": lambda key, value: key,
+    "values": lambda key, value: value,
+    "items": lambda key, value: (key, value),
+}
 
 
 def replacement_for(function: Any) -> Function | None:
@@ -302,13 +344,15 @@ def replacement_for(function: Any) -> Function | None:
     ):
         return None
     owner = getattr(function, "__self__", None)
-    if isinstance(owner, random.Random):
+    if isinstance(owner, random.Random) or type(owner).__module__.startswith("numpy.random"):
         return _chance
     if isinstance(function, types.MethodType):
         return None
     for (kind, name), method in _METHODS.items():
         if isinstance(owner, kind) and function.__name__ == name:
             return functools.partial(method, owner)
+    if function.__name__ in _VIEWS and has_gaps(owner):
+        return functools.partial(entries_of, owner, _VIEWS[function.__name__])  # type: ignore[arg-type]
     if has_maybes(owner):
         raise Refusal(f"{function.__name__}() cannot be used on a list built under a condition")
     return _FUNCTIONS.get(function)

@@ -8,21 +8,21 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lockstep._tracing import graph
+from lockstep._tracing import budget, graph
 from lockstep._tracing.branches import (
     IMPOSSIBLE,
     UNSET,
     branch,
     distribute,
-    has_maybes,
     presence,
     touch,
     without_unset,
 )
 from lockstep._tracing.graph import Node
-from lockstep._tracing.language import operations
+from lockstep._tracing.language import dialect, operations
 from lockstep._tracing.language.builtins import only_reports
 from lockstep._tracing.language.operations import (
+    Generated,
     as_value,
     binary,
     items_of,
@@ -59,7 +59,8 @@ BINARY: dict[type, Callable[[Any, Any], Any]] = {
 _UNARY: dict[type, Callable[[Any], Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
-    ast.Invert: operator.invert,
+    # A condition that happens to be known is a bool, of which Python would make -1 or -2.
+    ast.Invert: lambda value: not value if isinstance(value, bool) else ~value,
 }
 
 
@@ -70,6 +71,7 @@ class Scope:
         self.shared: dict[str, dict[str, Any]] = {}
         self.class_name: str = outer.class_name if outer else ""
         self.receiver: Any = outer.receiver if outer else None
+        self.is_comprehension = False
 
     def inner(self, variables: dict[str, Any]) -> "Scope":
         scope = Scope(self.globals, self.file, self)
@@ -97,17 +99,6 @@ class Scope:
     def share(self, names: Iterable[str], *, is_global: bool) -> None:
         for name in names:
             self.shared[name] = self.globals if is_global else self._holder(name)
-
-
-class _Generated(list[Any]):
-    """What a generator expression gives. It is evaluated at once."""
-
-    def __next__(self) -> Any:
-        if has_maybes(self):
-            raise Refusal("next() cannot be used on items that depend on a condition; use a loop")
-        if not self:
-            raise StopIteration
-        return self.pop(0)
 
 
 class Expressions(abc.ABC):
@@ -155,7 +146,7 @@ class Expressions(abc.ABC):
         elif isinstance(target, ast.Attribute):
             self.set_attribute(self.evaluate(target.value), self._mangled(target.attr), value)
         elif isinstance(target, ast.Subscript):
-            operations.set_item(self.evaluate(target.value), self.evaluate(target.slice), value)
+            operations.store_item(self.evaluate(target.value), self.evaluate(target.slice), value)
         else:
             assert isinstance(target, ast.Tuple | ast.List)
             distribute(functools.partial(self._unpack, target.elts), value)
@@ -183,7 +174,10 @@ class Expressions(abc.ABC):
 
     def _of_namedexpr(self, node: ast.NamedExpr) -> Any:
         value = self.evaluate(node.value)
-        self.assign(node.target, value)
+        scope = self.scope
+        while scope.is_comprehension and scope.outer is not None:
+            scope = scope.outer
+        scope.assign(node.target.id, value)
         return value
 
     def _of_attribute(self, node: ast.Attribute) -> Any:
@@ -238,18 +232,47 @@ class Expressions(abc.ABC):
     def _of_call(self, node: ast.Call) -> Any:
         function = self.evaluate(node.func)
         if only_reports(function):
+            if dialect.is_native:
+                self._elements([*node.args, *(keyword.value for keyword in node.keywords)])
             return None
+        takes_few = function is any or function is all or function is next
+        if takes_few and node.args and isinstance(node.args[0], ast.GeneratorExp):
+            return self._search(function, node.args[0], node.args[1:])
         if function is super and not node.args:
             return super(self.scope.load("__class__"), self.scope.receiver)
         args = self._elements(node.args)
         kwargs: dict[str, Any] = {}
         for keyword in node.keywords:
             value = self.evaluate(keyword.value)
+            if keyword.arg is None and operations.has_gaps(value):
+                raise Refusal("** cannot pass keys that are set only under a condition")
             kwargs.update({keyword.arg: value} if keyword.arg else value)
         if isinstance(node.func, ast.Attribute) and node.func.end_lineno is not None:
             cursor.place = Place(self.scope.file, node.func.end_lineno)
         given = pure(lambda: present_items(args))
         return distribute(lambda listed: self.call(function, listed, kwargs), given)
+
+    def _search(self, function: Any, node: ast.GeneratorExp, default: list[ast.expr]) -> Any:
+        """any(), all() and next() stop early, and what they skip must have no effects."""
+        otherwise = self.evaluate(default[0]) if default else UNSET
+        search = {"is_over": False, "item": otherwise}
+
+        def consider(inner: Expressions) -> None:
+            if function is next:
+                found = {"is_over": True, "item": inner.evaluate(node.elt)}
+            else:
+                holds = inner.test(node.elt)
+                found = {"is_over": as_value(holds if function is any else graph.negation(holds))}
+            touch(search)
+            search.update(found)
+
+        def goes_on() -> Node:
+            return graph.negation(node_of(search["is_over"]))
+
+        self._comprehend(node.generators, consider, goes_on)
+        if function is next:
+            return without_unset(search["item"], lambda: StopIteration("next() finds nothing"))
+        return as_value(goes_on()) if function is all else search["is_over"]
 
     def _elements(self, nodes: list[ast.expr]) -> list[Any]:
         elements = []
@@ -276,7 +299,7 @@ class Expressions(abc.ABC):
         made: dict[Any, Any] = {}
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
-                made.update(self.evaluate(value))
+                distribute(functools.partial(_spread, made), self.evaluate(value))
             else:
                 operations.set_item(made, self.evaluate(key), self.evaluate(value))
         return made
@@ -290,10 +313,17 @@ class Expressions(abc.ABC):
             value = distribute(repr, value)
         return formatted(value, self.evaluate(node.format_spec) if node.format_spec else "")
 
-    def _comprehend(self, loops: list[ast.comprehension], body: Callable[[Any], None]) -> None:
+    def _comprehend(
+        self,
+        loops: list[ast.comprehension],
+        body: Callable[[Any], None],
+        goes_on: Callable[[], Node] = lambda: graph.TRUE,
+    ) -> None:
         inner = type(self)(self.scope.inner({}))
+        inner.scope.is_comprehension = True
 
         def one_round(depth: int, item: Any) -> None:
+            budget.count_round()
             inner.assign(loops[depth].target, item)
             tests = loops[depth].ifs
             condition = inner.test(ast.BoolOp(ast.And(), tests)) if tests else graph.TRUE
@@ -301,7 +331,7 @@ class Expressions(abc.ABC):
 
         def rounds(depth: int, items: list[Any]) -> None:
             for present, item in map(presence, items):
-                branch(present, functools.partial(one_round, depth, item))
+                branch(graph.both(goes_on(), present), functools.partial(one_round, depth, item))
 
         def from_depth(depth: int) -> None:
             if depth == len(loops):
@@ -319,8 +349,8 @@ class Expressions(abc.ABC):
         )
         return made
 
-    def _of_generatorexp(self, node: ast.GeneratorExp) -> _Generated:
-        return _Generated(self._of_listcomp(node))
+    def _of_generatorexp(self, node: ast.GeneratorExp) -> Generated:
+        return Generated(self._of_listcomp(node))
 
     def _of_setcomp(self, node: ast.SetComp) -> Any:
         return self._collected(set, self._of_listcomp(node))
@@ -334,6 +364,11 @@ class Expressions(abc.ABC):
             ),
         )
         return made
+
+
+def _spread(made: dict[Any, Any], more: Any) -> None:
+    for present, (key, value) in map(presence, operations.entries_of(more, lambda *pair: pair)):
+        branch(present, functools.partial(operations.set_item, made, key, value))
 
 
 def _compare(op: ast.cmpop, left: Any, right: Any) -> Any:

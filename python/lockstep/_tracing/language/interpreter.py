@@ -8,25 +8,28 @@ import ast
 import contextlib
 import copy
 import functools
+import operator
 import types
 from collections.abc import Callable
 from typing import Any
 
-from lockstep._tracing import graph
+from lockstep._tracing import budget, graph
 from lockstep._tracing.branches import (
     IMPOSSIBLE,
     UNSET,
     Action,
     Either,
     branch,
+    cases_of,
     distribute,
+    map_cases,
     merge,
     presence,
     touch,
     without_unset,
 )
 from lockstep._tracing.graph import Node
-from lockstep._tracing.language import builtins, operations
+from lockstep._tracing.language import builtins, dialect, operations, unseen
 from lockstep._tracing.language.expressions import BINARY, Expressions, Scope
 from lockstep._tracing.language.operations import MOST_ITEMS, call_natively, items_of, truth
 from lockstep._tracing.language.sources import Definition, definition_of
@@ -49,6 +52,10 @@ def _call(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         return distribute(lambda case: _call(case, args, kwargs), function)
     if isinstance(function, types.MethodType) and definition_of(function.__func__):
         return _call(function.__func__, [function.__self__, *args], kwargs)
+    if isinstance(function, functools.partial):
+        return _call(function.func, [*function.args, *args], {**function.keywords, **kwargs})
+    if not isinstance(function, type) and definition_of(getattr(type(function), "__call__", None)):  # noqa: B004
+        return _call(type(function).__call__, [function, *args], kwargs)
     function = _interpreted(function)
     if isinstance(function, Function):
         return function(*args, **kwargs)
@@ -62,6 +69,16 @@ def _call(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
     return call_natively(function, args, kwargs)
 
 
+_cells: dict[int, tuple[types.CellType, object, dict[str, Any]]] = {}
+
+
+def _holder_of(cell: types.CellType, name: str) -> dict[str, Any]:
+    """A dict that stands for a closure's variable in all calls, so that it can become state."""
+    if id(cell) not in _cells or _cells[id(cell)][1] is not cell.cell_contents:
+        _cells[id(cell)] = (cell, cell.cell_contents, {name: cell.cell_contents})
+    return _cells[id(cell)][2]
+
+
 def _interpreted(function: Any) -> Any:
     definition = definition_of(function)
     if definition is None:
@@ -70,26 +87,43 @@ def _interpreted(function: Any) -> Any:
     outer = Scope(function.__globals__, function.__code__.co_filename)
     for name, cell in cells:
         with contextlib.suppress(ValueError):
-            outer.variables[name] = cell.cell_contents
+            outer.shared[name] = _holder_of(cell, name)
     outer.class_name = function.__qualname__.rpartition(".")[0].rpartition(".")[2]
     return Function(definition, outer, function.__defaults__, function.__kwdefaults__)
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    """It is UNSET where neither the object nor its class has it."""
+    getter = getattr(getattr(type(owner), name, None), "fget", None)
+    if definition_of(getter):
+        return call(getter, owner)
+    if isinstance(getattr(type(owner), name, None), functools.cached_property):
+        touch(vars(owner))
+        return call_natively(getattr, [owner, name], {}, runs_users_code=True)
+    value = operations.pure(lambda: getattr(owner, name))
+    if value is not UNSET and not isinstance(value, Either):
+        return value
+    inherited = getattr(type(owner), name, UNSET)
+    return map_cases(value, lambda case: inherited if case is UNSET else case)
 
 
 def get_attribute(owner: Any, name: str) -> Any:
     def of(case: Any) -> Any:
         if is_refused(case):
             return getattr(plain(case), name, plain(case)) if name != "node" else case
-        getter = getattr(getattr(type(case), name, None), "fget", None)
-        if definition_of(getter):
-            return call(getter, case)
-        value = operations.pure(lambda: getattr(case, name))
-        return without_unset(value, lambda: AttributeError(f"{name} has no value yet"))
+        return without_unset(
+            _attribute(case, name), lambda: AttributeError(f"{name} has no value yet")
+        )
 
     return distribute(of, owner)
 
 
 def set_attribute(owner: Any, name: str, value: Any) -> None:
     def assign(case: Any) -> None:
+        setter = getattr(getattr(type(case), name, None), "fset", None)
+        if definition_of(setter):
+            call(setter, case, value)
+            return
         if not isinstance(getattr(case, "__dict__", None), dict):
             raise Refusal(
                 f"{name} cannot be assigned here; keep it in an attribute of the strategy"
@@ -107,7 +141,10 @@ def _attribute_function(function: Any, owner: Any, name: Any, rest: list[Any]) -
         return set_attribute(owner, name, *rest)
     if function is getattr and not rest:
         return get_attribute(owner, name)
-    value = getattr(owner, name, UNSET)
+    try:
+        value = _attribute(owner, name)
+    except AttributeError:
+        value = UNSET
     if function is hasattr:
         return distribute(lambda case: case is not UNSET, value)
     return distribute(lambda case: rest[0] if case is UNSET else case, value)
@@ -143,6 +180,7 @@ class Function:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         scope = self.outer.inner(self.bind(*args, **kwargs))
         scope.receiver = args[0] if args else None
+        budget.count_round()
         if Function.depth >= MOST_DEPTH:
             raise Refusal(
                 "this function calls itself too often; the depth must be fixed, and small"
@@ -153,6 +191,11 @@ class Function:
                 return Statements(scope).run(self.definition)
         finally:
             Function.depth -= 1
+
+
+def _changes_in_place(value: object, method: str) -> bool:
+    is_plain = type(value) in unseen.CONTAINERS or unseen.is_users_code(type(value))
+    return is_plain and hasattr(type(value), method)
 
 
 class Statements(Expressions):
@@ -245,11 +288,32 @@ class Statements(Expressions):
             self.assign(node.target, self.evaluate(node.value))
 
     def _augassign(self, node: ast.AugAssign) -> None:
-        before, change = self.evaluate(node.target), self.evaluate(node.value)
-        if getattr(type(before), "__add__", None) is list.__add__ and isinstance(node.op, ast.Add):
-            call(before.extend, change)
+        function = BINARY[type(node.op)]
+        in_place = f"__i{function.__name__.rstrip('_')}__"
+
+        def changed(before: Any, change: Any) -> Any:
+            if getattr(type(before), "__add__", None) is list.__add__ and function is operator.add:
+                call(before.extend, change)
+                return before
+            if _changes_in_place(before, in_place):
+                return call(getattr(before, in_place), change)
+            return operations.binary(function, before, change)
+
+        target = self._evaluated_once(node.target)
+        before, change = self.evaluate(target), self.evaluate(node.value)
+        if any(_changes_in_place(case, in_place) for case in cases_of(before)):
+            self.assign(target, distribute(lambda case: changed(case, change), before))
         else:
-            self.assign(node.target, operations.binary(BINARY[type(node.op)], before, change))
+            self.assign(target, changed(before, change))
+
+    def _evaluated_once(self, target: ast.expr) -> ast.expr:
+        """The same target, which can be read and assigned without calling anything again."""
+        fixed = copy.copy(target)
+        for part in ("value", "slice"):
+            if hasattr(target, part):
+                known = ast.Constant(self.evaluate(getattr(target, part)))
+                setattr(fixed, part, ast.copy_location(known, target))
+        return fixed
 
     def _delete(self, node: ast.Delete) -> None:
         for target in node.targets:
@@ -280,14 +344,17 @@ class Statements(Expressions):
 
         def first_of(cases: list[ast.match_case]) -> None:
             if cases:
-                guard = self.test(cases[0].guard) if cases[0].guard else graph.TRUE
-                condition = graph.both(matches(cases[0].pattern), guard)
+                condition = matches(cases[0].pattern)
+                if guard := cases[0].guard:
+                    known = ast.copy_location(ast.Constant(operations.as_value(condition)), guard)
+                    condition = self.test(ast.BoolOp(ast.And(), [known, guard]))
                 branch(condition, lambda: self._block(cases[0].body), lambda: first_of(cases[1:]))
 
         first_of(node.cases)
 
     def _round(self, condition: Node, body: Action) -> bool:
         """Runs a loop's body once. Returns false if the loop has ended on every path."""
+        budget.count_round()
         running = graph.negation(self._flag(_RETURNED, _BROKE))
         self._where(graph.both(running, condition), body)
         self.scope.assign(_CONTINUED, False)
@@ -338,7 +405,8 @@ class Statements(Expressions):
             ):
                 self._end_loop(node.orelse)
                 return
-        raise Refusal(f"this loop has not ended after {MOST_ITEMS} rounds")
+        place = Place(self.scope.file, node.lineno)
+        raise Refusal(f"this loop has not ended after {MOST_ITEMS} rounds", place)
 
     def _functiondef(self, node: ast.FunctionDef) -> None:
         function: Any = self.function(node)
@@ -394,9 +462,16 @@ class Statements(Expressions):
                     return graph.negation(truth(operations.contains(found, self.evaluate(key))))
         return graph.FALSE
 
-    def _attempt(self, node: ast.Try) -> None:
+    def _try_except(self, node: ast.Try) -> None:
+        def catches(kind: type[Exception]) -> bool:
+            return any(
+                one.type is None or issubclass(kind, self.evaluate(one.type))
+                for one in node.handlers
+            )
+
         try:
-            self._block(node.body)
+            with dialect.handled_by(catches):
+                self._block(node.body)
         except Exception as error:
             if not isinstance(error, _CATCHABLE) and "_is_deliberate" not in vars(error):
                 raise
@@ -412,6 +487,16 @@ class Statements(Expressions):
             has_left = self._flag(_RETURNED, _BROKE, _CONTINUED)
             if node.orelse:
                 self._where(graph.negation(has_left), lambda: self._block(node.orelse))
+
+    def _attempt(self, node: ast.Try) -> None:
+        try:
+            self._try_except(node)
+        except Exception:
+            self._finally(node)
+            raise
+        self._finally(node)
+
+    def _finally(self, node: ast.Try) -> None:
         if node.finalbody:
             flags = {
                 name: self.scope.variables[name]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lockstep._tracing.forks import Undecided
+from lockstep._tracing.language import unseen
 from lockstep._tracing.language.builtins import repeatable
 from lockstep._tracing.refusal import Place, Refusal, despite_bare_except
 
@@ -61,7 +62,7 @@ def run(file: Path, tree: ast.Module) -> types.ModuleType:
     sys.modules[module.__name__] = module
     vars(module)["__repeatable__"] = repeatable
     try:
-        with despite_bare_except():
+        with despite_bare_except(), unseen.limited():
             exec(_compiled(file, tree), vars(module))
     except Undecided as undecided:
         raise undecided.as_refusal() from None

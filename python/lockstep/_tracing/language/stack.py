@@ -6,6 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from lockstep._tracing.forks import Undecided
+
 _Result = TypeVar("_Result")
 
 
@@ -15,6 +17,8 @@ def with_deep_stack(work: Callable[[], _Result]) -> _Result:
     try:
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(work).result()
+    except Undecided as undecided:
+        raise undecided.as_refusal() from None
     finally:
         sys.setrecursionlimit(limit)
         threading.stack_size(size)
