@@ -329,11 +329,15 @@ def call_natively(
                 if is_users:
                     stack.enter_context(unseen.limited())
                     stack.enter_context(forks.comparing_histories(histories))
-                return _taken_at_once(
-                    function(
-                        *given[: len(args)], **dict(zip(kwargs, given[len(args) :], strict=True))
-                    )
-                )
+                named = dict(zip(kwargs, given[len(args) :], strict=True))
+                try:
+                    return _taken_at_once(function(*given[: len(args)], **named))
+                except (AttributeError, TypeError):
+                    # An argument that cannot be had is the true reason.
+                    refused = next(filter(is_refused, given), None)
+                    if refused is None or is_users:
+                        raise
+                    return plain(refused)
 
         histories: forks.Histories = {}
         return map_cases(on_each_path(run), with_holes)
