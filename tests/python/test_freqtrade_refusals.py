@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from freqtrade.persistence import Trade
 from freqtrade.strategy import *
+from technical import qtpylib
 
 class Mine(IStrategy):
     timeframe = "5m"
@@ -40,6 +41,7 @@ class Mine(IStrategy):
 PLACES = {"member": 4, "populate": 8, "callback": 8}
 HOURS = 'h = self.dp.get_pair_dataframe(metadata["pair"], "1h"); '
 LOOP = "x = np.zeros(len(f))\nfor i in range(5, len(f)):\n    "
+STREAK = 'n = f.groupby(f["date"].dt.date).cumcount()\n' + LOOP
 
 
 def show(folder, place, code, selection=""):
@@ -107,6 +109,7 @@ def test_looking_ahead_is_refused(code, tmp_path):
         ("member", "def order_filled(self, **kwargs): pass", "order_filled is not supported"),
         ("member", "level = random.uniform(0.9, 1)", "random number"),
         ("member", "level = datetime.now().hour", "clock"),
+        ("populate", "x = qtpylib.bollinger_bands(self.dp.ticker(1) + 1).mid", "dp.ticker"),
         ("populate", "x = x * random.random()", "random number"),
         ("populate", "x = x * np.random.rand()", "numpy.random.rand is not supported"),
         ("populate", "x = x * time.time()", "clock"),
@@ -122,6 +125,7 @@ def test_looking_ahead_is_refused(code, tmp_path):
             "x = []\nfor c in f.close: #!\n    if c < 0: continue\n    x.append(c)",
             "exactly once",
         ),
+        ("populate", STREAK + "x[i] = f.close[i - n[i] + 2]", "cannot change"),
         ("callback", "return datetime.utcnow() - trade.open_date > timedelta(1)", "clock"),
         ("callback", "return {trade.id: 1}[trade.id]", "set_custom_data"),
         ("callback", 'return pair.startswith("BTC")', "pair's name"),

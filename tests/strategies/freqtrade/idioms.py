@@ -133,6 +133,8 @@ def loops(df):
     for index, row in df.iterrows():
         if row["close"] > row["open"]:
             df.loc[index, "visited"] = row["high"]
+        if row["streak"] > 2:
+            df.loc[index, "second_of_streak"] = df.loc[index - row["streak"] + 1, "low"]
 
 
 def add_columns(df):

@@ -125,7 +125,8 @@ class Indexer:
             if frame.rows.ends_now:
                 return Unavailable("a callback can take a row only by position, as in iloc[-1]")
             return looks_ahead("taking a row by its label, from a table of the whole history,")
-        if is_refused(problem := row_rules.cell(0.0, frame.rows, rows)):
+        problem = None if isinstance(rows, RowNumber) else row_rules.cell(0.0, frame.rows, rows)
+        if is_refused(problem):
             return problem
         return Row(frame, rows) if isinstance(names, list) else Row(frame, rows)[names]
 

@@ -9,8 +9,9 @@ import functools
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn
 
+from lockstep._freqtrade.frames import streaks
 from lockstep._freqtrade.frames.cells import traced
-from lockstep._freqtrade.frames.rows import NAN, RowNumber, Rows, candles_ago
+from lockstep._freqtrade.frames.rows import NAN, RowNumber, Rows, candles_ago, kept_from
 from lockstep._freqtrade.notes import note
 from lockstep._tracing import graph
 from lockstep._tracing.branches import (
@@ -59,6 +60,10 @@ def read(holder: Holder, key: Any, value: Any, rows: Rows, row: RowNumber) -> An
         return Unavailable("a row's number cannot be used on filtered or sliced rows")
     if node_of(row.back).constant == 0:
         return traced(value)
+    if not is_written(holder, key) and node_of(row.back).clock is not None:
+        taken = streaks.where_taken(node_of(row.back))
+        if taken is not None:
+            return traced(kept_from(taken, rows.clock, value))
     if not is_written(holder, key):
         found = candles_ago(value, rows.clock, row.back)
     elif node_of(row.back).constant is None:

@@ -221,6 +221,16 @@ def common_rows(all_rows: Iterable[Rows]) -> Rows | Unavailable:
     return first
 
 
+def kept_from(condition: Node, clock: Node, value: Any) -> Any:
+    """A cell's value in the last row in which the condition held."""
+
+    def keep(node: Node) -> Node:
+        kept = graph.latch(condition, node, clock)
+        return graph.as_bool(kept) if node.is_bool else kept
+
+    return map_nodes(value, keep)
+
+
 _firsts: set[Node] = set()
 
 
