@@ -9,6 +9,7 @@ from lockstep import _native
 from lockstep._options import Path
 from lockstep._tracing import native
 from lockstep._tracing.cpp.header import header_of
+from lockstep._tracing.language.sources import place_of
 from lockstep._tracing.language.stack import with_deep_stack
 from lockstep._tracing.refusal import Refusal, cursor, refusal_for
 from lockstep.strategy import Strategy
@@ -36,8 +37,9 @@ def path_of_class(kind: type) -> Path:
 def _header_of(kind: type[Strategy]) -> str:
     with _tracing:
         cursor.raised = None
+        place = None if kind.on_candle is Strategy.on_candle else place_of(kind.on_candle)
         try:
-            return with_deep_stack(lambda: header_of(native.trace(kind, None)))
+            return with_deep_stack(lambda: header_of(native.trace(kind, place)))
         except (Exception, Refusal, SystemExit) as error:
             raise ValueError(
                 str(error if isinstance(error, Refusal) else refusal_for(error))

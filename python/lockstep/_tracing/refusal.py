@@ -98,9 +98,10 @@ def refusal_for(error: BaseException) -> Refusal:
         text += "; give the candle itself here, and not one of its numbers"
     trace = error.__traceback__
     while trace is not None:
-        file = trace.tb_frame.f_code.co_filename
-        if is_users_file(file):
-            place = Place(file, trace.tb_lineno)
+        code = trace.tb_frame.f_code
+        # The methods that a dataclass writes for itself are in no file.
+        if is_users_file(code.co_filename) and "__create_fn__" not in code.co_qualname:
+            place = Place(code.co_filename, trace.tb_lineno)
         trace = trace.tb_next
     return Refusal(f"{type(error).__name__}: {text}", place)
 

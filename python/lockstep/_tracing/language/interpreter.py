@@ -264,6 +264,8 @@ class Statements(Expressions):
 
     def _expr(self, node: ast.Expr) -> None:
         value = self.evaluate(node.value)
+        if dialect.is_native and isinstance(value, types.MethodType):
+            raise Refusal(f"this does nothing; to call it, write {value.__name__}()")
         if isinstance(node.value, ast.Call) and is_refused(value):
             # It was called for what it does, and that cannot be done.
             graph.check(value.node)

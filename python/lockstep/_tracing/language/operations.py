@@ -303,8 +303,7 @@ def call_natively(
     """Calls what cannot be interpreted, with plain arguments as far as possible."""
     owner = getattr(function, "__self__", None)
     is_users = runs_users_code or unseen.is_users_code(function)
-    is_traced = any(isinstance(arg, Value) for arg in args)
-    if dialect.is_native and is_traced and type(function).__name__ == "ufunc":
+    if dialect.is_native and _is_numpy(function) and _holds_value([*args, *kwargs.values()]):
         raise Refusal(
             "NumPy cannot take a value that is not known until the strategy runs; use math, "
             "min(), max(), abs() or lockstep.ta"
@@ -343,6 +342,17 @@ def call_natively(
         return map_cases(on_each_path(run), with_holes)
 
     return distribute(once, *args, *kwargs.values())
+
+
+def _is_numpy(function: object) -> bool:
+    modules = (type(function).__module__, getattr(function, "__module__", None))
+    return any(str(module).partition(".")[0] == "numpy" for module in modules)
+
+
+def _holds_value(thing: object) -> bool:
+    if isinstance(thing, list | tuple):
+        return any(_holds_value(presence(item)[1]) for item in thing)
+    return isinstance(thing, Value)
 
 
 def _taken_at_once(result: Any) -> Any:
