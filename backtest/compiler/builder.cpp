@@ -145,10 +145,15 @@ fs::path Builder::entry(const Variant& variant, std::string_view extension) cons
 std::string Builder::object(const Variant& variant) const {
   if (auto bytes = cached(entry(variant, "o"))) return std::move(*bytes);
   const Compiler compiler = blaming(given_.string(), [] { return Compiler(); });
+  // Full optimisation of thousands of generated lines takes minutes. The results are the same.
+  constexpr std::uintmax_t most_optimised_bytes = 40'000;
+  Variant built = variant;
+  if (is_python(source_.main) && file_size(cpp_file()) > most_optimised_bytes)
+    built.flags.emplace_back("-O1");
   log_info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   reporting_failure([&] {
-    bytes = variant.simd || is_python(source_.main) ? compiler.compile(cpp_file(), variant)
+    bytes = variant.simd || is_python(source_.main) ? compiler.compile(cpp_file(), built)
                                                     : checked_scalar(compiler);
   });
   check_unchanged();

@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import json
 import os
+import queue
 import subprocess
 import tempfile
 import time
@@ -52,8 +53,10 @@ def time_hyperopt(options: argparse.Namespace, config: dict[str, Any]) -> float:
     each trial between.
     """
     from freqtrade.enums import RunMode
-    from freqtrade.optimize.hyperopt import Hyperopt
+    from freqtrade.optimize.hyperopt import Hyperopt, hyperopt_optimizer
 
+    # One job needs no server for its log, and this process may open no socket.
+    hyperopt_optimizer.Manager = lambda: queue
     (config["user_data_dir"] / "hyperopt_results").mkdir()
     settings = {
         "runmode": RunMode.HYPEROPT,

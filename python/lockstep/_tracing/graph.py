@@ -160,6 +160,10 @@ def apply(op: str, *args: Node) -> Node:
     unknown = [index for index, arg in enumerate(args) if arg.op != "constant"]
     if not unknown:
         return constant(operation.compute(*(arg.constant for arg in args)))
+    if op in ("multiply", "divide") and args[1].constant == 1:
+        return args[0]
+    if op == "multiply" and args[0].constant == 1:
+        return args[1]
     if op == "equal" and args[0] is args[1] and args[0].op == "param":
         return TRUE
     if operation.gives_bool and len(unknown) == 1 and args[unknown[0]].is_table:

@@ -15,7 +15,7 @@ from lockstep._tracing.refusal import Refusal
 
 # The candle loop holds seven copies of whatever is inlined, so a large function is not.
 MOST_INLINED = 200
-INDICATOR_SIZE = 25
+_SIZES = {"indicator": 25, "select": 4}
 _LOGIC = {"and": "{} && {}", "or": "{} || {}", "not": "!{}", "select": "select({}, {}, {})"}
 
 
@@ -241,7 +241,7 @@ class Body:
                 for arg in node.args:
                     write(arg)
                 lines.extend(self._assignment(node))
-                size += INDICATOR_SIZE if node.op == "indicator" else 1
+                size += _SIZES.get(node.op, 1)
             done.add(node)
 
         for node in self._nodes:
