@@ -1,4 +1,4 @@
-"""What a strategy in Python is written with. docs/strategies.md is the manual."""
+"""What a strategy in Python is written with. docs/python-strategies.md is the manual."""
 
 import dataclasses
 import operator

@@ -23,15 +23,18 @@ std::vector<std::string> tutorial_blocks(const std::string& language) {
 TEST_CASE("every strategy of the tutorial compiles and trades") {
   const Author author;
   std::map<std::string, Json> results;
-  for (const std::string& code : tutorial_blocks("cpp")) {
-    REQUIRE(code.starts_with("// "));
-    const std::string file = code.substr(3, code.find('\n') - 3);
+  for (const std::string& code : tutorial_blocks("cpp") + tutorial_blocks("python")) {
+    // The first line is a comment with the file's name.
+    const std::size_t name = code.find(' ') + 1;
+    const std::string file = code.substr(name, code.find('\n') - name);
     CAPTURE(file);
     author.folder.write(file, code);
     results[file] = author.json(backtest_of(file) + Words{"--data", "BTC_USDT-1h.csv"});
     CHECK(results[file]["metrics"]["trades"] > 10);
   }
-  CHECK(results.size() == 3);
+  CHECK(results.size() == 5);
+  CHECK(results.at("dip.py")["digest"] == results.at("dip.hpp")["digest"]);
+  CHECK(results.at("trend_dip.py")["digest"] == results.at("trend_dip.hpp")["digest"]);
   CHECK(results.at("dip.hpp")["digest"] == results.at("plain_dip.hpp")["digest"]);
 
   const Json plain = author.json(sweep_of("plain_dip.hpp", "period=50:90"));
@@ -41,7 +44,7 @@ TEST_CASE("every strategy of the tutorial compiles and trades") {
   CHECK(lanes["digest"] == plain["digest"]);
 
   // Use the source and the scalar back end, which saves building every variant.
-  author.folder.write("paper.toml", replaced(tutorial_blocks("toml").at(0), ".so", ".hpp") +
+  author.folder.write("paper.toml", replaced(tutorial_blocks("toml").at(0), ".so", ".py") +
                                         "[evaluation]\nbackend = \"scalar\"\n");
   CHECK_THAT(author.run({"check", "--config", "paper.toml"}).out, has("trend_dip trend=40"));
 }
