@@ -23,7 +23,18 @@ RUNS = 5
 
 def sweep(program: str, candles: str, strategy: str, grids: tuple[str, ...]) -> tuple[float, str]:
     axes = [word for grid in grids for word in ("--grid", grid)]
-    command = [program, "sweep", "--strategy", strategy, "--data", candles, *axes, "--threads", "1", "--json"]
+    command = [
+        program,
+        "sweep",
+        "--strategy",
+        strategy,
+        "--data",
+        candles,
+        *axes,
+        "--threads",
+        "1",
+        "--json",
+    ]
     started = time.perf_counter()
     done = subprocess.run(command, capture_output=True, check=True)
     return time.perf_counter() - started, json.loads(done.stdout)["digest"]
@@ -38,7 +49,8 @@ def main() -> int:
         (own, digest), (its, its_digest) = (min(side) for side in zip(*runs, strict=True))
         all_equal &= digest == its_digest
         verdict = "equal" if digest == its_digest else "DIFFERENT"
-        print(f"{name:16} C++ {own:.2f} s, Python {its:.2f} s: {own / its:.0%} of the speed, {verdict} digests")
+        speeds = f"C++ {own:.2f} s, Python {its:.2f} s: {own / its:.0%} of the speed"
+        print(f"{name:16} {speeds}, {verdict} digests")
     return int(not all_equal)
 
 

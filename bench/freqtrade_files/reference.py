@@ -127,6 +127,8 @@ def compare(job: dict[str, Any]) -> dict[str, Any]:
     )
     backtester, strategy = offline_freqtrade.backtester_for(config | job["settings"])
     candles, timerange = backtester.load_bt_data()
+    # Loading leaves columns of freqtrade's own behind, whose gaps break a strategy's dropna().
+    candles = {pair: frame[["date", *PRICES, "volume"]] for pair, frame in candles.items()}
     analysed = strategy.advise_all_indicators(candles)
     answer = compare_signals(job, strategy, candles, analysed)
     answer["moves_stop"] = bool(strategy.trailing_stop or strategy.use_custom_stoploss)
