@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "strategy/candle.hpp"
 #include "strategy/lanes.hpp"
@@ -50,7 +51,8 @@ class Setup {
   /// Builds an indicator, and passes it this Setup if it takes one.
   template <class Indicator, class... Arguments>
   LOCKSTEP_FN Indicator make(const Arguments&... arguments) {
-    if constexpr (requires { Indicator(*this, arguments...); }) {
+    // nvcc takes the same test as a requires-expression for false if the arguments differ in type.
+    if constexpr (std::is_constructible_v<Indicator, Setup&, const Arguments&...>) {
       return Indicator(*this, arguments...);
     } else {
       return Indicator(arguments...);
