@@ -97,11 +97,11 @@ TEST_CASE("wrong uses of strategies are refused with their cause") {
   const auto [arguments, said] = GENERATE(table<Words, std::string>(
       {{{"strategy"}, "name a strategy command"},
        {{"strategy", "biuld"}, "build"},
-       {{"strategy", "build"}, "FILE.hpp is required"},
+       {{"strategy", "build"}, "FILE is required"},
        {{"strategy", "build", "my.hpp", "--outt", "x.so"}, "strategy build has no flag"},
        {{"strategy", "build", "my.hpp", "--out", "my.hpp"}, "like my.so"},
        {{"strategy", "new", "my.hpp"}, "exists already"},
-       {{"strategy", "new", "my"}, "like my.hpp"},
+       {{"strategy", "new", "my"}, "like my.py, or my.hpp"},
        {{"strategy", "new", "nowhere/my.hpp"}, "cannot be written"},
        {backtest_of("missing.hpp"), "missing.hpp: cannot be read"},
        {backtest_of("./"), "cannot be read"},
