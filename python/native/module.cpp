@@ -211,13 +211,7 @@ nb::dict keywords_of() {
   return keywords;
 }
 
-void define(nb::module_& module) {
-  // A notebook keeps its results until the process ends, which is no leak.
-  nb::set_leak_warnings(false);
-  use_option_spelling(quoted_keyword);
-  log_to_python();
-  use_pyarrow();
-  nb::register_exception_translator(translate);
+void define_metrics(nb::module_& module) {
   nb::list metrics;
   nb::list minimised;
   nb::list fractions;
@@ -232,12 +226,26 @@ void define(nb::module_& module) {
   module.def("describe_metric", [](const std::string& name, double value, double cash) {
     return describe_figure(value, metric_named(name).unit, cash);
   });
+}
+
+void define_tracing(nb::module_& module) {
   module.def("keep_traced", [](const std::string& name, const std::string& header) {
     const std::string file = keep_traced(name, header).string();
     return nb::bytes(file.data(), file.size());
   });
   const nb::object python = nb::module_::import_("sys").attr("executable");
   if (nb::isinstance<nb::str>(python)) use_python(nb::cast<std::string>(python));
+}
+
+void define(nb::module_& module) {
+  // A notebook keeps its results until the process ends, which is no leak.
+  nb::set_leak_warnings(false);
+  use_option_spelling(quoted_keyword);
+  log_to_python();
+  use_pyarrow();
+  nb::register_exception_translator(translate);
+  define_metrics(module);
+  define_tracing(module);
   nb::dict keywords;
   keywords["backtest"] = keywords_of<BacktestRequest>();
   keywords["backtest_signals"] = keywords_of<BacktestRequest>();
