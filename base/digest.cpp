@@ -43,6 +43,12 @@ std::string Digest::finish() {
   return fmt::format("{:02x}", fmt::join(hash.begin(), hash.begin() + bytes_kept, ""));
 }
 
+std::string digest_of(std::string_view text) {
+  Digest digest;
+  digest.add_text(text);
+  return digest.finish();
+}
+
 std::string sha256_of(std::string_view bytes) {
   std::array<unsigned char, 32> hash{};
   check(EVP_Digest(bytes.data(), bytes.size(), hash.data(), nullptr, EVP_sha256(), nullptr));

@@ -21,6 +21,9 @@ class Digest {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+/// The Digest of one text.
+std::string digest_of(std::string_view text);
+
 /// The SHA-256 in hex, as sha256sum prints it.
 std::string sha256_of(std::string_view bytes);
 

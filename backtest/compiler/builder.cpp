@@ -32,14 +32,12 @@ fs::path cache_folder() {
   throw InputError("there is no folder for compiled strategies; set LOCKSTEP_CACHE or HOME");
 }
 
-std::string hash_of_text(std::string_view text) {
-  Digest digest;
-  digest.add_text(text);
-  return digest.finish();
+[[noreturn]] void refuse_as_changed(const fs::path& file) {
+  throw InputError("{}: was changed while in use; run the command again", file.string());
 }
 
 fs::path folder_for(const Source& source) {
-  return cache_folder() / "strategies" / hash_of_text(source.named_at(source.main).string());
+  return cache_folder() / "strategies" / digest_of(source.named_at(source.main).string());
 }
 
 /// Reads a compiled file from the cache. One that a crash has left incomplete counts as missing.
@@ -68,7 +66,7 @@ fs::path keep_in_cache(const fs::path& name, std::string_view bytes) {
 }
 
 fs::path keep_traced(const std::string& name, std::string_view header) {
-  return keep_in_cache(fs::path("classes") / hash_of_text(header) / (name + ".traced"), header);
+  return keep_in_cache(fs::path("classes") / digest_of(header) / (name + ".traced"), header);
 }
 
 Builder::Builder(const StrategyPath& given) : given_(given.file) {
@@ -111,12 +109,11 @@ void Builder::read_python() {
     const Source before = Source::read(source_.main, {source_.main.filename()});
     const Translation made = translate(given_, source_.main, source_.selection);
     source_.files = Source::read(source_.main, made.files).files;
-    if (source_.files.front() != before.files.front())
-      throw InputError("{}: was changed while in use; run the command again", given_.string());
+    if (source_.files.front() != before.files.front()) refuse_as_changed(given_);
     keep_in_cache(translation_entry(), made.header);
     keep_in_cache(folder_ / file_list, join({made.files.begin(), made.files.end()}, "\n"));
   }
-  source_.translation = hash_of_text(read_bytes(translation_entry()));
+  source_.translation = digest_of(read_bytes(translation_entry()));
 }
 
 fs::path Builder::translation_entry() const {
@@ -127,13 +124,13 @@ fs::path Builder::translation_entry() const {
 }
 
 fs::path Builder::cpp_file() const {
-  if (source_.translation.empty()) return source_.main;
+  if (!is_python(source_.main)) return source_.main;
   fs::path file = translation_entry();
   // The cache may be deleted while a daemon runs.
   if (!exists(file)) keep_in_cache(file, translate(given_, source_.main, source_.selection).header);
-  if (hash_of_text(read_bytes(file)) != source_.translation) {
+  if (digest_of(read_bytes(file)) != source_.translation) {
     remove(file);
-    throw InputError("{}: was changed while in use; run the command again", given_.string());
+    refuse_as_changed(given_);
   }
   return file;
 }
@@ -214,8 +211,8 @@ std::string Builder::device_code() const {
 }
 
 void Builder::check_unchanged() const {
-  if (source_.translation.empty() && source_.read_again(source_.main).files != source_.files) {
-    throw InputError("{}: was changed while in use; run the command again", given_.string());
+  if (!is_python(source_.main) && source_.read_again(source_.main).files != source_.files) {
+    refuse_as_changed(given_);
   }
 }
 

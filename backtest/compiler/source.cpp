@@ -14,9 +14,7 @@ namespace fs = std::filesystem;
 
 std::string hash_if_readable(const fs::path& file) {
   try {
-    Digest digest;
-    digest.add_text(read_bytes(file));
-    return digest.finish();
+    return digest_of(read_bytes(file));
   } catch (const InputError&) {
     return "";
   }

@@ -82,8 +82,8 @@ class Close(Callbacks):
         number = select(self.position.is_open, self._at_signal(number), number)
         # freqtrade gives an entry without a tag the empty one.
         tag: Any = ""
-        for index, name in enumerate(self.intents.tag_names):
-            tag = merge((number == index).node, self.intents.tag_names[name], tag)
+        for index, text in enumerate(self.intents.tag_names.values()):
+            tag = merge((number == index).node, text, tag)
         is_short = select(self.position.is_open, self.is_short, to_short)
         return Trade(
             self.rules.provider.pair,
@@ -239,13 +239,14 @@ class Close(Callbacks):
 
         with at(place_of(self.strategy.adjust_trade_position)):
             stake = Value(stakes.within_limits(cells.number(amount).node))
-            size = cells.traced(stakes.as_size(stake.node)[1])
+            kind, size = stakes.as_size(stake.node)
+            size = cells.traced(size)
             most = self.number("max_entry_position_adjustment")
             where(
                 (size > 0) & ((most < 0) | (trade.nr_of_successful_entries <= most)),
                 lambda: add(stake),
             )
-            is_own_amount = cells.traced(stakes.as_size(stake.node)[0] == "stake")
+            is_own_amount = cells.traced(kind == "stake")
             if graph.both((size < 0).node, (~is_own_amount).node) is not graph.FALSE:
                 if size.node.is_table:
                     raise Refusal("a reduction must be an amount, such as -trade.stake_amount / 2")

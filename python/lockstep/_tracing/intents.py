@@ -61,7 +61,6 @@ class Intents:
         self._levels: list[Any] = []
         self.traces: dict[str, Any] = {}
         self.tag_names: dict[str, str | Text] = {}
-        self._tag_numbers: dict[str, int] = {}
         self.has_cut_tags = False
 
     def ask(
@@ -127,7 +126,7 @@ class Intents:
             name = case.label() if isinstance(case, Text) else case
             self.has_cut_tags |= isinstance(case, Text)
             self.tag_names.setdefault(name, case)
-            return self._tag_numbers.setdefault(name, len(self._tag_numbers))
+            return list(self.tag_names).index(name)
 
         for case in cases_of(tag):
             if not (

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from lockstep._tracing.branches import merge
 from lockstep._tracing.candles import DAY, HOUR, MINUTE, millis_of
+from lockstep._tracing.comparable import Comparable
 from lockstep._tracing.graph import Node
 from lockstep._tracing.refusal import Refusal
 from lockstep._tracing.values import (
@@ -51,7 +52,7 @@ def _date(time: Value) -> tuple[Value, Value, Value]:
     )
 
 
-class _Milliseconds:
+class _Milliseconds(Comparable):
     def __init__(self, millis: Number) -> None:
         self.millis = Value(node_of(millis))
 
@@ -61,24 +62,6 @@ class _Milliseconds:
     def _compare(self, test: Callable[[Any, Any], Any], other: object) -> Any:
         other = traced_time(other)
         return test(self.millis, other.millis) if isinstance(other, type(self)) else NotImplemented
-
-    def __lt__(self, other: object) -> Any:
-        return self._compare(operator.lt, other)
-
-    def __le__(self, other: object) -> Any:
-        return self._compare(operator.le, other)
-
-    def __gt__(self, other: object) -> Any:
-        return self._compare(operator.gt, other)
-
-    def __ge__(self, other: object) -> Any:
-        return self._compare(operator.ge, other)
-
-    def __eq__(self, other: object) -> Any:
-        return self._compare(operator.eq, other)
-
-    def __ne__(self, other: object) -> Any:
-        return self._compare(operator.ne, other)
 
     def __format__(self, spec: str) -> str:
         return hole_for(self.millis, "")

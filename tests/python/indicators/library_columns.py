@@ -4,7 +4,7 @@ import freqtrade.vendor.qtpylib.indicators as qtpylib
 import pandas_ta
 import ta
 import technical.indicators as technical
-from freqtrade.strategy import IStrategy
+from plotting import Plotting
 
 COLUMNS = {}
 HL, HLC = ["high", "low"], ["high", "low", "close"]
@@ -149,20 +149,5 @@ add(ta.momentum, "ta", "stoch_signal!", HLC)
 COLUMNS["ta EMAIndicator!"] = lambda f: ta.trend.EMAIndicator(close=f["close"]).ema_indicator()
 
 
-class LibraryColumns(IStrategy):
-    timeframe = "1h"
-    stoploss = -0.1
-    plot_config = {"main_plot": {name: {} for name in COLUMNS}}  # noqa: RUF012
-
-    def populate_indicators(self, dataframe, metadata):
-        for name, column in COLUMNS.items():
-            dataframe[name] = column(dataframe)
-        return dataframe
-
-    def populate_entry_trend(self, dataframe, metadata):
-        dataframe["enter_long"] = 0
-        return dataframe
-
-    def populate_exit_trend(self, dataframe, metadata):
-        dataframe["exit_long"] = 0
-        return dataframe
+class LibraryColumns(Plotting):
+    columns = COLUMNS

@@ -1,6 +1,6 @@
 """Plots pandas' windows. A name that ends in ! must agree to the last bit."""
 
-from freqtrade.strategy import IStrategy
+from plotting import Plotting
 
 COLUMNS = {}
 
@@ -53,20 +53,5 @@ COLUMNS |= {
 }
 
 
-class PandasColumns(IStrategy):
-    timeframe = "1h"
-    stoploss = -0.1
-    plot_config = {"main_plot": {name: {} for name in COLUMNS}}  # noqa: RUF012
-
-    def populate_indicators(self, dataframe, metadata):
-        for name, column in COLUMNS.items():
-            dataframe[name] = column(dataframe)
-        return dataframe
-
-    def populate_entry_trend(self, dataframe, metadata):
-        dataframe["enter_long"] = 0
-        return dataframe
-
-    def populate_exit_trend(self, dataframe, metadata):
-        dataframe["exit_long"] = 0
-        return dataframe
+class PandasColumns(Plotting):
+    columns = COLUMNS

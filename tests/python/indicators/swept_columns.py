@@ -4,7 +4,8 @@ import freqtrade.vendor.qtpylib.indicators as qtpylib
 import pandas_ta
 import talib.abstract as ta
 import technical.indicators as technical
-from freqtrade.strategy import IntParameter, IStrategy
+from freqtrade.strategy import IntParameter
+from plotting import Plotting
 from ta.volatility import donchian_channel_pband
 
 # It is not the default, so that a parameter which had been fixed at that would show.
@@ -29,21 +30,9 @@ COLUMNS = {
 }
 
 
-class SweptColumns(IStrategy):
-    timeframe = "1h"
-    stoploss = -0.1
+class SweptColumns(Plotting):
+    columns = COLUMNS
     period = IntParameter(4, 50, default=20, space="buy")
-    plot_config = {"main_plot": {name: {} for name in COLUMNS}}  # noqa: RUF012
 
-    def populate_indicators(self, dataframe, metadata):
-        for name, column in COLUMNS.items():
-            dataframe[name] = column(dataframe, self.period.value)
-        return dataframe
-
-    def populate_entry_trend(self, dataframe, metadata):
-        dataframe["enter_long"] = 0
-        return dataframe
-
-    def populate_exit_trend(self, dataframe, metadata):
-        dataframe["exit_long"] = 0
-        return dataframe
+    def settings(self):
+        return [self.period.value]

@@ -10,6 +10,7 @@ from lockstep._freqtrade.frames.entry_rows import CALLBACK_ROWS
 from lockstep._freqtrade.notes import note
 from lockstep._tracing import graph
 from lockstep._tracing.branches import Either, identity_of, map_cases, merge, reached_where
+from lockstep._tracing.comparable import Comparable
 from lockstep._tracing.graph import Node
 from lockstep._tracing.indicators import earlier
 from lockstep._tracing.moments import Duration, Moment
@@ -276,7 +277,7 @@ def cell(value: Any, rows: Rows, position: object) -> Any:
     return map_nodes(value, functools.partial(entry_rows.remembered_at, place, rows.clock))
 
 
-class Length:
+class Length(Comparable):
     """The length of the whole history, which is taken to be more than any number."""
 
     def __init__(self, rows: Rows, less: int = 0) -> None:
@@ -288,21 +289,6 @@ class Length:
         if isinstance(other, Length):
             return test(other.less, self.less)
         return test(float("inf"), other)
-
-    def __lt__(self, other: object) -> Any:
-        return self._compare(operator.lt, other)
-
-    def __le__(self, other: object) -> Any:
-        return self._compare(operator.le, other)
-
-    def __gt__(self, other: object) -> Any:
-        return self._compare(operator.gt, other)
-
-    def __ge__(self, other: object) -> Any:
-        return self._compare(operator.ge, other)
-
-    def __eq__(self, other: object) -> Any:
-        return self._compare(operator.eq, other)
 
     def _calculate(self, other: object) -> Any:
         return looks_ahead("calculating with the number of rows")
