@@ -45,7 +45,7 @@ struct Kernel {
 /// Runs one parameter set on states that the caller owns, so that they can be saved. StrategyStates
 /// wraps it.
 struct Stepper {
-  void (*start)(void* state, double* arena, const double* params, Millis timeframe);
+  void (*start)(void* state, double* arena, const double* params, Millis timeframe, bool is_live);
   std::size_t (*warmup)(const double* params, Millis timeframe);
   Decision (*decide)(void* state, const Context&, const Position<double>&, const ExitCosts&);
   /// Runs the job's rows on the ledger and on one state for each pair.

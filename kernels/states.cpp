@@ -21,7 +21,7 @@ std::size_t doubles_for(std::size_t bytes) { return (bytes + sizeof(double) - 1)
 
 StrategyStates::StrategyStates(const StrategyModule& strategy, std::span<const double> params,
                                Millis timeframe, std::size_t pairs,
-                               std::span<const std::byte> saved)
+                               std::span<const std::byte> saved, bool is_live)
     : strategy_(&strategy), pairs_(pairs) {
   const std::size_t state_size = strategy.scalar.state_size;
   const std::size_t slots =
@@ -36,8 +36,8 @@ StrategyStates::StrategyStates(const StrategyModule& strategy, std::span<const d
   if (saved.empty()) {
     for (std::size_t pair = 0; pair < pairs; ++pair) {
       strategy.stepper.start(bytes_ + pair * state_size,
-                             memory_.data() + before_arena + pair * slots, params.data(),
-                             timeframe);
+                             memory_.data() + before_arena + pair * slots, params.data(), timeframe,
+                             is_live);
     }
     return;
   }
@@ -56,8 +56,8 @@ void StrategyStates::find_window_addresses(std::span<const double> params, Milli
   AlignedDoubles with;
   without.assign(doubles_for(state_size), 0);
   with.assign(doubles_for(state_size), 0);
-  strategy_->stepper.start(without.data(), nullptr, params.data(), timeframe);
-  strategy_->stepper.start(with.data(), memory_.data(), params.data(), timeframe);
+  strategy_->stepper.start(without.data(), nullptr, params.data(), timeframe, false);
+  strategy_->stepper.start(with.data(), memory_.data(), params.data(), timeframe, false);
 
   constexpr std::size_t word = sizeof(std::uintptr_t);
   for (std::size_t offset = 0; offset + word <= state_size; offset += word) {

@@ -13,9 +13,10 @@ namespace lockstep {
 class StrategyStates {
  public:
   /// Starts fresh instances, or restores `saved`, which save() must have returned for the same
-  /// arguments. Throws std::invalid_argument if `saved` has the wrong size.
+  /// arguments. Throws std::invalid_argument if `saved` has the wrong size. See
+  /// Setup::is_live() for `is_live`.
   StrategyStates(const StrategyModule& strategy, std::span<const double> params, Millis timeframe,
-                 std::size_t pairs, std::span<const std::byte> saved = {});
+                 std::size_t pairs, std::span<const std::byte> saved = {}, bool is_live = true);
   StrategyStates(const StrategyStates&) = delete;
   StrategyStates& operator=(const StrategyStates&) = delete;
   ~StrategyStates() = default;

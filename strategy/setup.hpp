@@ -30,6 +30,11 @@ class Setup {
 
   LOCKSTEP_FN Millis timeframe() const { return timeframe_; }
 
+  /// Whether the strategy runs for the daemon, or for a backtest that repeats or imitates it. Only
+  /// the indicators in indicators/talib/ ask.
+  LOCKSTEP_FN bool is_live() const { return is_live_; }
+  LOCKSTEP_FN void set_live(bool is_live) { is_live_ = is_live; }
+
   LOCKSTEP_FN int spacing() const { return spacing_; }
 
   /// The oldest age that the next window must make room for: its own, or the plan's if that is
@@ -78,6 +83,7 @@ class Setup {
   WindowPlan* plan_;
   int spacing_;
   int windows_ = 0;
+  bool is_live_ = false;
   std::size_t taken_ = 0;
 };
 

@@ -90,8 +90,10 @@ template <std::size_t Index>
 void redirect(StrategyModule& copy) {
   static const Slot& slot = tracer().slots.at(Index);
   Stepper& stepper = copy.stepper;
-  stepper.start = [](void* state, double* arena, const double* params, Millis timeframe) {
-    make_call(slot, {params}, slot.strategy->stepper.start, state, arena, params, timeframe);
+  stepper.start = [](void* state, double* arena, const double* params, Millis timeframe,
+                     bool is_live) {
+    make_call(slot, {params}, slot.strategy->stepper.start, state, arena, params, timeframe,
+              is_live);
   };
   stepper.warmup = [](const double* params, Millis timeframe) {
     return make_call(slot, {params}, slot.strategy->stepper.warmup, params, timeframe);

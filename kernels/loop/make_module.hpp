@@ -8,8 +8,9 @@ namespace lockstep {
 template <class S>
 constexpr Stepper make_stepper() {
   return {.start =
-              [](void* state, double* arena, const double* params, Millis timeframe) {
+              [](void* state, double* arena, const double* params, Millis timeframe, bool is_live) {
                 Setup<double> setup(timeframe, arena);
+                setup.set_live(is_live);
                 construct<S>(state, {.params = params, .sets = 1}, setup);
               },
           .warmup =

@@ -44,3 +44,50 @@ def test_makes_the_backtests_trades_through_a_kill(tmp_path):
     assert done.returncode == 0, done.stderr
     assert "identical), 0 live only, 0 backtest only" in done.stdout
     pd.testing.assert_frame_equal(journalled_trades(state)[COLUMNS], expected[COLUMNS])
+
+
+GAPPED = """
+import talib.abstract as ta
+from freqtrade.strategy import IStrategy
+
+class Gapped(IStrategy):
+    timeframe = "5m"
+    stoploss = -0.5
+    minimal_roi = {}
+
+    def populate_indicators(self, dataframe, metadata):
+        body = (dataframe["close"] - dataframe["open"]) / dataframe["volume"]
+        dataframe["mean"], dataframe["smooth"] = ta.SMA(body, 8), ta.EMA(body, 8)
+        return dataframe
+
+    def populate_entry_trend(self, dataframe, metadata):
+        dataframe["enter_long"] = (dataframe["mean"] > 0) & (dataframe["smooth"] > 0)
+        return dataframe
+
+    def populate_exit_trend(self, dataframe, metadata):
+        dataframe["exit_long"] = (dataframe["mean"] < 0) & (dataframe["smooth"] < 0)
+        return dataframe
+"""
+
+
+def test_signals_return_after_a_division_of_0_by_0(tmp_path):
+    file, state = tmp_path / "ABC_USDT-5m.csv", tmp_path / "state"
+    candles = random_candles(2000, step="5min")
+    gap = candles.index[1500]
+    candles.loc[gap, ["open", "high", "low", "volume"]] = [*[candles["close"][gap]] * 3, 0]
+    candles.to_csv(file)
+    (tmp_path / "gapped.py").write_text(GAPPED)
+    given = ["--strategy", tmp_path / "gapped.py", "--data", file]
+
+    def entries_after_gap(trades):
+        return (pd.to_datetime(trades["entry_time"]) > gap).sum()
+
+    result = cli("backtest", *given, "--trades", tmp_path / "trades.csv")
+    assert any("in the daemon it recovers" in warning for warning in result["warnings"])
+    assert entries_after_gap(pd.read_csv(tmp_path / "trades.csv")) == 0
+
+    demo = [PROGRAM, "demo", *given, "--paper-fills", "candle", "--state", state]
+    demo += ["--listen", "127.0.0.1:0", "--speed", "max", "--exit-when-done"]
+    done = subprocess.run(demo, capture_output=True, text=True)
+    assert "identical), 0 live only, 0 backtest only" in done.stdout
+    assert entries_after_gap(journalled_trades(state)) > 10

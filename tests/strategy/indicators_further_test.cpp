@@ -50,6 +50,7 @@ namespace {
 using Wide = Pack<Portable, 1>;
 constexpr int rows = 700;
 constexpr int last_gap = 300;
+constexpr double endless = std::numeric_limits<double>::infinity();
 
 template <class Real>
 struct Row {
@@ -73,6 +74,7 @@ std::vector<Row<double>> market(int seed, bool has_gaps) {
     if (row < seed || (has_gaps && row > 100 && row < last_gap && random() % 20 == 0)) {
       made.back() = {undefined, undefined, undefined, undefined, undefined};
     }
+    if (has_gaps && row == last_gap + 20) made.back() = {endless, endless, endless, endless, 1};
   }
   return made;
 }
@@ -197,55 +199,73 @@ using MorningStar = CandlePattern<Real, patterns::MorningStar>;
 
 }  // namespace
 
-#define CHECK_INDICATOR(Name, ...) \
-  SECTION(#Name) { check<Name>(__VA_ARGS__); }
+#define CHECK_INDICATOR(Name, ...) SECTION(#Name) check<Name>(__VA_ARGS__)
 
-TEST_CASE("the statistics give a lane the bits of a double, and know their warm-up"){
-    CHECK_INDICATOR(RollingSum, with_min_count, c, Kind::defined_sooner)
-        CHECK_INDICATOR(RollingMean, with_min_count, c, Kind::defined_sooner)
-            CHECK_INDICATOR(RollingMoments, with_min_count, c, Kind::defined_sooner)
-                CHECK_INDICATOR(RollingMax, with_min_count, c, Kind::defined_sooner)
-                    CHECK_INDICATOR(
-                        RollingQuantile,
-                        [](const auto& n) { return std::tuple(n, 1.0 / n, 0.5 * n); }, c,
-                        Kind::defined_sooner) CHECK_INDICATOR(CumulativeSum, none, c)
-                        CHECK_INDICATOR(Expanding, none, c) CHECK_INDICATOR(Regression, one, c)
-                            CHECK_INDICATOR(
-                                Cti, [](const auto& n) { return std::tuple(n + 2.0); }, c)
-                                CHECK_INDICATOR(Correlation, one, cv) CHECK_INDICATOR(Beta, one, hl)
-                                    CHECK_INDICATOR(RunningMean, one, c, Kind::ends_at_gap)
-                                        CHECK_INDICATOR(RunningRsi, one, c)
-                                            CHECK_INDICATOR(UntilGap, none, c, Kind::ends_at_gap)}
+TEST_CASE("the statistics give a lane the bits of a double, and know their warm-up") {
+  CHECK_INDICATOR(RollingSum, with_min_count, c, Kind::defined_sooner);
+  CHECK_INDICATOR(RollingMean, with_min_count, c, Kind::defined_sooner);
+  CHECK_INDICATOR(RollingMoments, with_min_count, c, Kind::defined_sooner);
+  CHECK_INDICATOR(RollingMax, with_min_count, c, Kind::defined_sooner);
+  CHECK_INDICATOR(
+      RollingQuantile, [](const auto& n) { return std::tuple(n, 1.0 / n, 0.5 * n); }, c,
+      Kind::defined_sooner);
+  CHECK_INDICATOR(CumulativeSum, none, c);
+  CHECK_INDICATOR(Expanding, none, c);
+  CHECK_INDICATOR(Regression, one, c);
+  CHECK_INDICATOR(Cti, [](const auto& n) { return std::tuple(n + 2.0); }, c);
+  CHECK_INDICATOR(Correlation, one, cv);
+  CHECK_INDICATOR(Beta, one, hl);
+  CHECK_INDICATOR(RunningMean, one, c, Kind::ends_at_gap);
+  CHECK_INDICATOR(RunningRsi, one, c);
+  CHECK_INDICATOR(UntilGap, none, c, Kind::ends_at_gap);
+}
 
-TEST_CASE("the averages and oscillators give a lane the bits of a double, and know their warm-up"){
-    CHECK_INDICATOR(Dema, one, c) CHECK_INDICATOR(Tema, one, c) CHECK_INDICATOR(T3, with_share, c)
-        CHECK_INDICATOR(Trima, one, c) CHECK_INDICATOR(Zlema, one, c) CHECK_INDICATOR(Kama, one, c)
-            CHECK_INDICATOR(Vidya, two, c) CHECK_INDICATOR(
-                Ewm, [](const auto& n) { return std::tuple(1.0 / n, round_down(n)); }, c,
-                Kind::defined_sooner) CHECK_INDICATOR(Momentum, one, c)
-                CHECK_INDICATOR(Rocr, one, c) CHECK_INDICATOR(Trix, one, c)
-                    CHECK_INDICATOR(Cmo, one, c) CHECK_INDICATOR(StochRsi, three, c)
-                        CHECK_INDICATOR(Rmi, two, c) CHECK_INDICATOR(PriceOscillator, two, c)
-                            CHECK_INDICATOR(
-                                Mama, [](const auto& n) { return std::tuple(1.0 / n, 0.1 / n); }, c)
-                                CHECK_INDICATOR(HilbertCycle, none, c)
-                                    CHECK_INDICATOR(HilbertPhase, none, c)}
+TEST_CASE("the averages and oscillators give a lane the bits of a double, and know their warm-up") {
+  CHECK_INDICATOR(Dema, one, c);
+  CHECK_INDICATOR(Tema, one, c);
+  CHECK_INDICATOR(T3, with_share, c);
+  CHECK_INDICATOR(Trima, one, c);
+  CHECK_INDICATOR(Zlema, one, c);
+  CHECK_INDICATOR(Kama, one, c);
+  CHECK_INDICATOR(Vidya, two, c);
+  CHECK_INDICATOR(
+      Ewm, [](const auto& n) { return std::tuple(1.0 / n, round_down(n)); }, c,
+      Kind::defined_sooner);
+  CHECK_INDICATOR(Momentum, one, c);
+  CHECK_INDICATOR(Rocr, one, c);
+  CHECK_INDICATOR(Trix, one, c);
+  CHECK_INDICATOR(Cmo, one, c);
+  CHECK_INDICATOR(StochRsi, three, c);
+  CHECK_INDICATOR(Rmi, two, c);
+  CHECK_INDICATOR(PriceOscillator, two, c);
+  CHECK_INDICATOR(Mama, [](const auto& n) { return std::tuple(1.0 / n, 0.1 / n); }, c);
+  CHECK_INDICATOR(HilbertCycle, none, c);
+  CHECK_INDICATOR(HilbertPhase, none, c);
+}
 
-TEST_CASE("the indicators of candles give a lane the bits of a double, and know their warm-up"){
-    CHECK_INDICATOR(Awesome, two, hl) CHECK_INDICATOR(WilliamsR, one, hlc)
-        CHECK_INDICATOR(Ultimate, three, hlc) CHECK_INDICATOR(BalanceOfPower, none, ohlc)
-            CHECK_INDICATOR(Movement, one, hl) CHECK_INDICATOR(Dx, one, hlc)
-                CHECK_INDICATOR(Adxr, one, hlc) CHECK_INDICATOR(Aroon, one, hl)
-                    CHECK_INDICATOR(Ichimoku, four, hl) CHECK_INDICATOR(Natr, one, hlc)
-                        CHECK_INDICATOR(Choppiness, one, hlc) CHECK_INDICATOR(BandFlip, none, band)
-                            CHECK_INDICATOR(BandBreak, none, band) CHECK_INDICATOR(HeikinAshi, none,
-                                                                                   ohlc)
-                                CHECK_INDICATOR(ChaikinOscillator, two, hlcv)
-                                    CHECK_INDICATOR(Cmf, one, hlcv) CHECK_INDICATOR(Vwma, one, cv)
-                                        CHECK_INDICATOR(ForceIndex, one, cv)
-                                            CHECK_INDICATOR(HighWave, none, ohlc)
-                                                CHECK_INDICATOR(Hikkake, none, ohlc)
-                                                    CHECK_INDICATOR(MorningStar, none, ohlc)}
+TEST_CASE("the indicators of candles give a lane the bits of a double, and know their warm-up") {
+  CHECK_INDICATOR(Awesome, two, hl);
+  CHECK_INDICATOR(WilliamsR, one, hlc);
+  CHECK_INDICATOR(Ultimate, three, hlc);
+  CHECK_INDICATOR(BalanceOfPower, none, ohlc);
+  CHECK_INDICATOR(Movement, one, hl);
+  CHECK_INDICATOR(Dx, one, hlc);
+  CHECK_INDICATOR(Adxr, one, hlc);
+  CHECK_INDICATOR(Aroon, one, hl);
+  CHECK_INDICATOR(Ichimoku, four, hl);
+  CHECK_INDICATOR(Natr, one, hlc);
+  CHECK_INDICATOR(Choppiness, one, hlc);
+  CHECK_INDICATOR(BandFlip, none, band);
+  CHECK_INDICATOR(BandBreak, none, band);
+  CHECK_INDICATOR(HeikinAshi, none, ohlc);
+  CHECK_INDICATOR(ChaikinOscillator, two, hlcv);
+  CHECK_INDICATOR(Cmf, one, hlcv);
+  CHECK_INDICATOR(Vwma, one, cv);
+  CHECK_INDICATOR(ForceIndex, one, cv);
+  CHECK_INDICATOR(HighWave, none, ohlc);
+  CHECK_INDICATOR(Hikkake, none, ohlc);
+  CHECK_INDICATOR(MorningStar, none, ohlc);
+}
 
 TEST_CASE("the sine and the arc tangent agree with the C library's") {
   for (int step = -4000; step <= 4000; ++step) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "kernels/cpu/portable.hpp"
@@ -33,14 +34,18 @@ bool same_bits(double a, double b) {
          (std::isnan(a) && std::isnan(b));
 }
 
-/// A series that crosses zero, repeats itself, and has spikes, 0, -0 and undefined values.
+/// A series that crosses zero, repeats itself, and has spikes, 0, -0, undefined values
+/// and an infinity.
 std::vector<double> awkward_series(unsigned seed) {
   std::mt19937 random(seed);
   std::vector<double> series;
+  bool has_infinity = false;
   while (series.size() < 1600) {
     const double value = 0.1 * (static_cast<double>(random() % 21) - 10);
     const auto kind = random() % 100;
-    if (kind < 3) {
+    if (series.size() >= 450 && !std::exchange(has_infinity, true)) {
+      series.push_back(std::numeric_limits<double>::infinity());
+    } else if (kind < 3) {
       series.insert(series.end(), random() % 20, value);
     } else if (kind == 3) {
       series.push_back(1e9 * value);

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "strategy/indicators/talib/running_rsi.hpp"
+#include "strategy/indicators/talib/running_sum.hpp"
+#include "strategy/indicators/talib/until_gap.hpp"
 #include "support/catch.hpp"
 
 namespace lockstep::test {
@@ -29,6 +32,39 @@ TEST_CASE("an EMA passes over an undefined input") {
   CHECK(ema(9) == 5);
   CHECK(std::isnan(ema(undefined)));
   CHECK(ema(7) == 6);
+}
+
+TEST_CASE("an EMA passes over an infinite input") {
+  Ema<double> ema(3);
+  for (const double input : {1.0, 2.0, 3.0}) ema(input);
+  CHECK(std::isinf(ema(std::numeric_limits<double>::infinity())));
+  CHECK(ema(6.0) == 4);
+}
+
+TEST_CASE("a gap ends TA-Lib's forms in a backtest, and not in the daemon") {
+  const bool is_live = GENERATE(false, true);
+  const double gap = GENERATE(std::numeric_limits<double>::infinity(), undefined);
+  std::vector<double> arena(64, undefined);
+  Setup<double> setup(millis_per_hour, arena.data());
+  setup.set_live(is_live);
+  UntilGap<double> passed(setup);
+  RunningMean<double> mean(setup, 2);
+  RunningRsi<double> rsi(setup, 2);
+  for (const double input : {5.0, 9.0, 7.0, 8.0, gap, 1.0, 4.0}) {
+    passed(input);
+    mean(input);
+    rsi(input);
+  }
+  // Since the gap, the input has risen by 3 and fallen by 1.
+  if (is_live) {
+    CHECK(passed(3.0) == 3);
+    CHECK(mean(3.0) == 3.5);
+    CHECK(rsi(3.0) == 75);
+  } else {
+    CHECK_FALSE(is_defined(passed(3.0)));
+    CHECK_FALSE(is_defined(mean(3.0)));
+    CHECK(rsi(3.0) == 50);
+  }
 }
 
 TEST_CASE("the SAR starts on the second candle, and turns to the extreme of the trend") {

@@ -154,9 +154,8 @@ class _Trace:
             )
 
         decisions = with_state(lambda: Close(rules).decide(), objection)
-        for node in graph.reachable(arg for one in decisions.calls for arg in one.args):
-            graph.check(node)
-        unsupported.note_differences(strategy, self.params)
+        nodes = graph.reachable(arg for one in decisions.calls for arg in one.args)
+        unsupported.note_differences(strategy, self.params, [*map(graph.check, nodes)])
         startup = int(float(strategy.startup_candle_count))
         return Program(
             kind.__name__,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lockstep._freqtrade.callbacks import asks_after_fill, defines
+from lockstep._freqtrade.libraries.gaps import keeps_a_gap
 from lockstep._freqtrade.notes import remark
 from lockstep._tracing import graph
 from lockstep._tracing.language.interpreter import call, get_attribute
@@ -94,7 +95,9 @@ def _check_leverage(strategy: Any) -> None:
             raise Refusal("leverage is not supported yet, unless it is always 1")
 
 
-def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
+def note_differences(
+    strategy: Any, params: dict[str, Declaration], nodes: list[graph.Node]
+) -> None:
     trails = params["trailing_stop"].default if "trailing_stop" in params else True
     is_custom = truth(get_attribute(strategy, "use_custom_stoploss")) is not graph.FALSE
     if trails or (is_custom and defines(strategy, "custom_stoploss")):
@@ -134,6 +137,11 @@ def note_differences(strategy: Any, params: dict[str, Declaration]) -> None:
     elif defines(strategy, *_ENTRY_TIMEOUTS, "check_exit_timeout", "check_sell_timeout"):
         remark(
             "the checks for time-outs are never called, since orders at a signal are market orders"
+        )
+    if any(map(keeps_a_gap, nodes)):
+        remark(
+            "a TA-Lib indicator has an input that may be undefined, as 0 / 0 is; as in freqtrade, "
+            "that would end it for the rest of a backtest, while in the daemon it recovers"
         )
     if truth(get_attribute(strategy, "can_short")) is not graph.FALSE:
         remark(

@@ -20,5 +20,5 @@ def running_rsi(series: Number, period: Number = 14) -> Value:
 
 
 def until_gap(series: Number) -> Value:
-    """The series, but undefined for good once an undefined value has followed a defined one."""
+    """The series, but in a backtest undefined for good after its first gap."""
     return indicator("talib/until_gap.UntilGap", [series], picks_an_input=True)

@@ -10,6 +10,11 @@ LOCKSTEP_FN Input finite_or_undefined(const Input& input) {
   return input - 0.0 * (input - input);  // NOLINT(misc-redundant-expression): NaN for an infinity
 }
 
+template <class Input>
+LOCKSTEP_FN Mask<Input> is_finite_number(const Input& input) {
+  return is_defined(input - input);  // NOLINT(misc-redundant-expression): NaN for an infinity
+}
+
 /// 1 for a defined value, and otherwise 0.
 template <class Real>
 LOCKSTEP_FN Real one_if_defined(const Real& value) {

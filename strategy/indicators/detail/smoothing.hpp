@@ -1,6 +1,7 @@
 #pragma once
 
 #include "strategy/indicators/detail/common.hpp"
+#include "strategy/indicators/detail/finite.hpp"
 
 namespace lockstep {
 
@@ -11,8 +12,8 @@ enum class Seed : bool {
   smoothed_sum,
 };
 
-/// Exponential smoothing: the value moves `weight` of the way to each input. An undefined input
-/// gives an undefined output, and leaves the value as it was.
+/// Exponential smoothing: the value moves `weight` of the way to each input. An undefined or
+/// infinite input gives such an output, and leaves the value as it was.
 template <class Real>
 class Smoothing {
  public:
@@ -22,7 +23,7 @@ class Smoothing {
   template <class Input>
   LOCKSTEP_FN Real operator()(const Input& input) {
     const Real next = (input - value_) * weight_ + value_;
-    if (warming_ || any_lane(!is_defined(input))) [[unlikely]] {
+    if (warming_ || any_lane(!is_finite_number(input))) [[unlikely]] {
       return seed_or_skip(input, next);
     }
     value_ = next;
@@ -33,12 +34,12 @@ class Smoothing {
 
  private:
   LOCKSTEP_FN Real seed_or_skip(const Real& input, const Real& next) {
-    const auto counts = is_defined(input) && seen_ < period_;
+    const auto counts = is_finite_number(input) && seen_ < period_;
     seen_ += select(counts, 1.0, 0.0);
     const Real carried = seed_ == Seed::mean ? sum_ : sum_ - sum_ * weight_;
     const Real output = select(counts && seen_ >= period_, (carried + input) / period_, next);
     sum_ += select(counts, input, 0.0);
-    value_ = select(is_defined(input), output, value_);
+    value_ = select(is_finite_number(input), output, value_);
     warming_ = any_lane(seen_ < period_);
     return output;
   }

@@ -1,20 +1,29 @@
 #pragma once
 
 #include "strategy/indicators/detail/common.hpp"
+#include "strategy/indicators/detail/finite.hpp"
 
 namespace lockstep {
 
 /// An RSI that rounds exactly as TA-Lib's does. Where a price repeats, the RSI repeats too but for
-/// its last bit, which then decides whether it has risen. After an undefined input that follows a
-/// defined one, it stays at 50.
+/// its last bit, which then decides whether it has risen. After a gap (see UntilGap) it stays at 50
+/// in a backtest, and starts again in the daemon.
 template <class Real>
 class RunningRsi {
  public:
-  LOCKSTEP_FN explicit RunningRsi(const Real& period)
-      : period_(whole_period(period)), kept_(period_ - 1.0), share_(1.0 / period_) {}
+  LOCKSTEP_FN RunningRsi(const Setup<Real>& setup, const Real& period)
+      : period_(whole_period(period)),
+        kept_(period_ - 1.0),
+        share_(1.0 / period_),
+        recovers_(setup.is_live()) {}
 
   LOCKSTEP_FN Real operator()(const Real& input) {
-    const Real change = input - previous_(input);
+    Real change = input - previous_(input);
+    if (recovers_ && any_lane(!is_finite_number(change))) [[unlikely]] {
+      change = finite_or_undefined(change);
+      seen_ = select(is_defined(change), seen_, 0.0);
+      warming_ = true;
+    }
     const Real gain = greater(0.0, change);
     if (warming_) [[unlikely]] {
       seen_ += select(seen_ > 0.0 || is_defined(change), 1.0, 0.0);
@@ -53,6 +62,7 @@ class RunningRsi {
   Real losses_ = 0.0;
   Real seen_ = 0.0;
   bool warming_ = true;
+  bool recovers_;
 };
 
 }  // namespace lockstep

@@ -3,25 +3,34 @@
 #pragma once
 
 #include "strategy/indicators/detail/common.hpp"
+#include "strategy/indicators/detail/finite.hpp"
 #include "strategy/window.hpp"
 
 namespace lockstep {
 
-/// The sum of the latest `period` inputs, as one total that is never recounted. After an undefined
-/// input that follows a defined one, it stays undefined.
+/// The sum of the latest `period` inputs, as one total that is never recounted. After a gap (see
+/// UntilGap) it stays undefined in a backtest, and starts again in the daemon.
 template <class Real>
 class RunningSum {
  public:
   LOCKSTEP_FN RunningSum(Setup<Real>& setup, const Real& period)
-      : period_(whole_period(period)), oldest_(period_ - 1.0), window_(setup, oldest_.most()) {}
+      : period_(whole_period(period)),
+        oldest_(period_ - 1.0),
+        window_(setup, oldest_.most()),
+        recovers_(setup.is_live()) {}
 
   template <class Input>
   LOCKSTEP_FN Real operator()(const Input& input) {
     window_.push(input);
+    if (recovers_ && any_lane(!is_finite_number(input))) [[unlikely]] {
+      seen_ = select(Mask<Real>(is_finite_number(input)), seen_, 0.0);
+      warming_ = true;
+    }
     const Real sum = total_ + input;
     const Real leaving = window_.at(oldest_);
     if (warming_) [[unlikely]] {
-      const auto has_begun = seen_ > 0.0 || is_defined(input);
+      const auto has_begun =
+          seen_ > 0.0 || (recovers_ ? is_finite_number(input) : is_defined(input));
       seen_ += select(has_begun, 1.0, 0.0);
       const auto is_full = seen_ >= period_;
       total_ = select(is_full, sum - leaving, select(has_begun, sum, 0.0));
@@ -41,6 +50,7 @@ class RunningSum {
   Real total_ = 0.0;
   Real seen_ = 0.0;
   bool warming_ = true;
+  bool recovers_;
 };
 
 /// RunningSum divided by its period.

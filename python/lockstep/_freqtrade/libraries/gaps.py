@@ -28,6 +28,12 @@ def may_have_gaps(value: Value) -> bool:
     return not all(map(_is_gapless, graph.reachable([value.node])))
 
 
+def keeps_a_gap(node: graph.Node) -> bool:
+    """Whether a node is a TA-Lib indicator that a gap in its input may end for good."""
+    is_talibs = node.op == "indicator" and "/talib/" in f"/{node.detail.header}"
+    return is_talibs and may_have_gaps(Value(node.args[0]))
+
+
 def defined_with(value: Number, other: Number) -> Value:
     return select(is_defined(other), value, math.nan)
 
