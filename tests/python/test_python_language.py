@@ -1,6 +1,8 @@
 """A traced strategy must mean what its Python means, so both are run and their traces compared."""
 
+import os
 import random
+import subprocess
 
 import numpy as np
 import plain_python
@@ -49,6 +51,45 @@ def test_statements_and_expressions(params):
 def test_state():
     expected = assert_same_traces(f"{LANGUAGE}:State", LANGUAGE.read_text(), "State", {"rounds": 5})
     assert list(expected.columns[expected.nunique() < 2]) == ["kept.lazy"]
+
+
+SKIPPED = """
+import math
+import lockstep as ls
+
+class Skipped(ls.Strategy):
+    least = ls.Float(500, 0, 1000)
+
+    def on_candle(self, candle, position, orders):
+        slow = math.exp(candle.close / candle.open) / self.least
+        if candle.volume > self.least and slow * self.least > math.e:
+            orders.trace("first", math.log(candle.volume))
+            orders.enter_long()
+        if candle.volume < self.least / 2 and slow * self.least < math.e:
+            orders.trace("second", 1)
+            orders.exit()
+"""
+
+
+def test_a_calculation_that_is_skipped_changes_no_lane(tmp_path):
+    file = tmp_path / "skipped.py"
+    file.write_text(SKIPPED)
+    shown = subprocess.check_output([os.environ["LOCKSTEP_PROGRAM"], "strategy", "show", file])
+    assert shown.count(b"if (any_lane(") == 3
+
+    def trades(least):
+        rises, is_open, count = FRAME["close"] > FRAME["open"], False, 0
+        falls = FRAME["close"] < FRAME["open"]
+        for row, volume in enumerate(FRAME["volume"][:-1]):
+            enters = not is_open and volume > least and rises.iloc[row]
+            count += enters
+            is_open = enters or (is_open and not (volume < least / 2 and falls.iloc[row]))
+        return count
+
+    values = list(range(300, 1000, 35))
+    for backend in ("scalar", "simd"):
+        swept = lockstep.sweep(str(file), {"ABC/USDT": FRAME}, {"least": values}, backend=backend)
+        assert list(swept.table["trades"]) == [trades(least) for least in values]
 
 
 UNSEEN = """

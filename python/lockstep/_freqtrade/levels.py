@@ -78,9 +78,11 @@ class Stop:
 
         offset = close.number("trailing_stop_positive_offset")
         positive = abs(close.number("trailing_stop_positive"))
-        waits = close.switch("trailing_only_offset_is_reached") & (profit < offset)
-        fraction = select((positive > 0) & (profit > offset), positive, fraction)
-        self._level = self._raised(close.switch("trailing_stop") & ~waits & is_open, best, fraction)
+        # Each test of the profit comes last, so that it is skipped while no lane trails.
+        trails = close.switch("trailing_stop") & is_open
+        waits = trails & close.switch("trailing_only_offset_is_reached") & (profit < offset)
+        fraction = select(trails & (positive > 0) & (profit > offset), positive, fraction)
+        self._level = self._raised(trails & ~waits, best, fraction)
         graph.set_next(self._kept, self._level.node)
 
         price = apply("greater", trade.side * self._level, 0)

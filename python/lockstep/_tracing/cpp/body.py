@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable
 
 from lockstep._tracing import candles, graph
+from lockstep._tracing.cpp.skipping import skippable
 from lockstep._tracing.graph import Node
 from lockstep._tracing.program import Program
 from lockstep._tracing.refusal import Refusal
@@ -40,9 +41,11 @@ class Body:
         self._nodes = [graph.check(node) for node in graph.reachable(roots)]
         self._numbers = {node: index for index, node in enumerate(self._nodes)}
         self._in_lanes = self._find_lanes()
+        self._skippable = skippable(self._nodes, roots, self._in_lanes)
         self._functions: list[list[str]] = []
         self.other_pairs = list({n.detail[0]: 0 for n in self._nodes if n.op == "other"})
         self.columns = [node.detail for node in self._nodes if node.op == "column"]
+        self.resampled = [node.detail.length for node in self._nodes if node.op == "resample"]
         self.headers = {"strategy"} | {n.detail.header for n in self._nodes if n.op == "indicator"}
 
     def _find_lanes(self) -> set[Node]:
@@ -240,7 +243,8 @@ class Body:
             elif node.op != "sample":
                 for arg in node.args:
                     write(arg)
-                lines.extend(self._assignment(node))
+                if node not in self._skippable:
+                    lines.extend(self._guarded(node) or self._assignment(node))
                 size += _SIZES.get(node.op, 1)
             done.add(node)
 
@@ -261,6 +265,30 @@ class Body:
         if node.op == "previous":
             lines.append(f"{self._member(node)} = {self._name(node.args[0])};")
         return lines
+
+    def _guarded(self, node: Node) -> list[str]:
+        """If a node's second argument can be skipped, computes that only when a lane needs it."""
+        inside: dict[Node, None] = {}
+
+        def collect(arg: Node) -> None:
+            if arg in self._skippable and arg not in inside:
+                for earlier in arg.args:
+                    collect(earlier)
+                inside[arg] = None
+
+        for arg in node.args:
+            collect(arg)
+        if not inside:
+            return []
+        name = self._name(node)
+        otherwise = self._name(node.args[2]) if node.op == "select" else "false"
+        return [
+            f"{self._type(node)} {name} = {otherwise};",
+            f"if (any_lane({self._name(node.args[0])})) {{",
+            *(f"  {line}" for each in inside for line in self._assignment(each)),
+            f"  {name} = {self._expression(node)};",
+            "}",
+        ]
 
     def _loop(self, clock: Node) -> tuple[list[str], int]:
         if clock.args == candles.traded():
