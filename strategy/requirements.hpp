@@ -14,6 +14,8 @@ struct CandleRequirements {
   Millis timeframe = 0;
   /// It builds candles of `timeframe` itself, so the user may ask to run it on finer ones.
   bool takes_finer_candles = false;
+  /// A length that its candles must divide, such as that of the candles that it resamples to, or 0.
+  Millis must_divide = 0;
   bool fills_gaps = false;  ///< A backtest fills gaps with flat candles, as --fill-gaps does.
   std::string_view quote;   ///< The currency that its pairs must be quoted in, or empty.
   /// Sentences that each of its results has among its warnings.

@@ -38,18 +38,18 @@ std::vector<std::string> pairs_named_in(const DatasetRequest& data) {
 }
 
 /// A strategy that builds its own candles trades on the finer ones, so that its stops move on each
-/// of them. That needs finer candles for all that is traded, and for nothing else.
-void trade_on_details(ExperimentRequest& request) {
+/// of them. Returns false unless there are finer candles for all that is traded, and nothing else.
+bool trade_on_details(ExperimentRequest& request) {
   DatasetRequest& data = request.data;
   const StrategyModule& strategy = *request.trading.strategy.module;
-  if (!strategy.requirements.takes_finer_candles || request.detail_files.empty() ||
-      !strategy.other_pairs.empty() || !request.market.currency.empty() || data.in_memory)
-    return;
+  if (request.detail_files.empty() || !strategy.other_pairs.empty() ||
+      !request.market.currency.empty() || data.in_memory)
+    return false;
   std::vector<Note> ignored;
   const Dataset own = dataset_of(data.read(ignored));
   const std::vector<CandleRun> finer =
       read_runs(request.detail_files, {.rules = data.request.rules}, ignored);
-  if (finer.size() != own.series.size()) return;
+  if (finer.size() != own.series.size()) return false;
   Millis first = end_of_time;
   Millis end = 0;
   for (const Series& series : own.series) {
@@ -61,7 +61,7 @@ void trade_on_details(ExperimentRequest& request) {
         run->timeframe >= own.timeframe || own.timeframe % run->timeframe != 0 ||
         run->candles.front().time > series.candles.front().time ||
         run->candles.back().time + run->timeframe < its_end)
-      return;
+      return false;
     if (run->candles.front().time < its_first) first = std::min(first, its_first);
     end = std::max(end, its_end);
   }
@@ -70,6 +70,7 @@ void trade_on_details(ExperimentRequest& request) {
   data.is_from_store = false;
   if (first != end_of_time) data.from = first;
   data.to = end;
+  return true;
 }
 
 }  // namespace
@@ -95,7 +96,12 @@ void ExperimentRequest::resolve(bool needs_data) {
                      "pairs"_option);
   detail_files = expand_folders(detail_files, {market.pairs}, data.notes);
   find_sides(*this);
-  trade_on_details(*this);
+  if (strategy.requirements.takes_finer_candles && has_detail() && !trade_on_details(*this)) {
+    warnings.emplace_back(
+        "the finer candles only decide the order of fills, and stops and callbacks still run at "
+        "the strategy's own closes; to run them more often, give the finer candles as the data, "
+        "with their timeframe");
+  }
   is_resolved = true;
 }
 

@@ -10,9 +10,15 @@ namespace lockstep {
 
 void check_timeframe(const StrategyModule& strategy, Millis timeframe) {
   const CandleRequirements& needs = strategy.requirements;
-  if (needs.timeframe == 0 || needs.timeframe == timeframe) return;
-  if (needs.takes_finer_candles && needs.timeframe % timeframe == 0) return;
   const std::string given = format_duration(timeframe);
+  if (needs.timeframe == 0 || needs.timeframe == timeframe ||
+      (needs.takes_finer_candles && needs.timeframe % timeframe == 0)) {
+    if (needs.must_divide % timeframe == 0) return;
+    throw InputError(
+        "{} builds longer candles from the traded ones, whose length must divide {}; these are {} "
+        "ones",
+        strategy.name, format_duration(needs.must_divide), given);
+  }
   const std::string other_ways =
       ", give a length that divides its own, or name a freqtrade strategy as FILE.py:timeframe=" +
       given;

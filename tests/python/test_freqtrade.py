@@ -142,6 +142,11 @@ def test_detail_trades_on_the_finer_candles_and_can_be_rerun(files, tmp_path):
 
     right = [trade[1] for trade in expected("trailing")[1]]
     assert exits() != right
+    partial = tmp_path / "partial" / files[PAIR].name
+    partial.parent.mkdir()
+    fine[300:].to_csv(partial, index=False)
+    said = cli("backtest", *words, "--detail", partial)["warnings"]
+    assert any("only decide the order of fills" in warning for warning in said)
     assert exits("--detail", files[PAIR]) == right
     digest = json.loads((tmp_path / "result.json").read_text())["digest"]
     assert cli("rerun", tmp_path / "result.json")["digest"] == digest

@@ -73,6 +73,7 @@ MISTAKES = [
     ("always true", "if position:  #!\n    orders.exit()"),
     ("is not a timeframe", traced("candle.resample('4 hours').close")),
     ("from 0 to 23", traced("candle.resample('1d', 'london', 24).close")),
+    ("multiple of their own", traced("candle.resample('4h').resample('6h').close")),
     ("call it first", traced("candle.resample('4h').other('BTC/USDT').close")),
     ("not iterable", "for one in candle:  #!\n    pass"),
     ("key that is not known", "seen = {}\nseen[candle.close] = 1  #!"),
@@ -112,6 +113,7 @@ MISTAKES = [
     ("keep a Candle", "if self.entry:\n    orders.exit()\nself.entry = candle"),
     ("iterator", "next(self.turns)", "turns = itertools.cycle([1, 2])"),
     ("strategy's class", "orders.size(Part().k)", "", "class Part:\n    k = ls.Int(1, 1, 2)  #!"),
+    ("a choice twice", "pass", "k = ls.Choice(1, [1, 1.0])  #!"),
     ("outside its range", "pass", "k = ls.Int(1, 10, 5)  #!"),
 ]
 
@@ -139,6 +141,14 @@ FILES = [
         ]
     ),
 ]
+
+
+def test_resampling_needs_candles_that_divide_its_length(tmp_path):
+    kind = class_in(tmp_path / "mine.py", source_of(traced("candle.resample('6h').close")))
+    assert lockstep.backtest(kind, DATA).traces["x"].notna().any()
+    for step in ("4h", "1D"):
+        with pytest.raises(lockstep.InputError, match=f"must divide 6h; these are {step.lower()}"):
+            lockstep.backtest(kind, {"ABC/USDT": random_candles(300, step=step)})
 
 
 @pytest.mark.parametrize(("reason", "source"), FILES, ids=[reason for reason, _ in FILES])

@@ -69,6 +69,8 @@ def resampled(
     assert parent is not None
     if any(node.op in ("param", "source", "state") for node in graph.reachable(fields)):
         raise Refusal("candles that depend on a parameter or on the position cannot be resampled")
+    if parent.op == "resample" and length % parent.detail.length:
+        raise Refusal("candles can be resampled only to a multiple of their own length")
     if as_pandas:
         cpp = f"Resample::from_first_day({length})"
     else:

@@ -49,7 +49,7 @@ class Declaration:
         if self.choices is not None:
             if self.default not in self.choices:
                 raise refuse(f"has the default {self.default!r}, which is not one of its choices")
-            if len(set(self.labels)) < len(self.labels) or "" in self.labels:
+            if len(set(map(_as_read, self.labels))) < len(self.labels) or "" in self.labels:
                 raise refuse("has a choice twice, or an empty one")
             return
         given = (self.default, self.low, self.high)
@@ -79,6 +79,14 @@ class Declaration:
         for index in reversed(range(len(self.choices) - 1)):
             value = merge((number == index).node, self.choices[index], value)
         return value
+
+
+def _as_read(label: str) -> object:
+    """In a parameter file, 1 and 1.0 are the same choice."""
+    try:
+        return float(label)
+    except ValueError:
+        return label
 
 
 def _label(choice: object) -> str:
