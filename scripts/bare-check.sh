@@ -35,7 +35,9 @@ use_as_newcomer() {
       lockstep strategy new my.hpp
       lockstep data export /candles.csv --out BTC_USDT-1h.parquet
       lockstep backtest --strategy my.hpp --data BTC_USDT-1h.parquet --set overbought=100 --trades trades.csv
-      grep -q cross_up trades.csv"'
+      grep -q cross_up trades.csv
+      lockstep strategy new my.py
+      lockstep backtest --strategy my.py --data BTC_USDT-1h.parquet"'
 }
 
 make_root "$work/wheel"

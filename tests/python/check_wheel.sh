@@ -25,7 +25,8 @@ for hour in range(5000):
 PYTHON
 lockstep data export candles.csv --out ABC_USDT-1h.parquet
 lockstep strategy new mine.hpp >/dev/null
-for strategy in ema_cross mine.hpp; do
+lockstep strategy new mine.py >/dev/null
+for strategy in ema_cross mine.hpp mine.py; do
   lockstep backtest --strategy $strategy --data ABC_USDT-1h.parquet | awk '/^Digest/ { print $2 }'
 done >expected
 
@@ -33,7 +34,7 @@ python - <<'PYTHON' | diff expected -
 import lockstep
 frame = lockstep.read_candles("candles.csv")
 frame.attrs["pair"] = "ABC/USDT"
-for strategy in "ema_cross", "mine.hpp":
+for strategy in "ema_cross", "mine.hpp", "mine.py":
     print(lockstep.backtest(strategy, frame).digest)
 PYTHON
 echo "Python gives the program's digests: $(xargs <expected)"
