@@ -189,7 +189,7 @@ Curves record(const StrategyModule& strategy, const Job& job, std::span<const do
   curves.equity.resize(rows);
   if (with_traces) curves.traces.assign(rows * job.pairs * strategy.traces.size(), undefined);
   LedgerStore store;
-  StrategyStates(strategy, params, job.timeframe, job.pairs, {}, /*is_live=*/false)
+  StrategyStates(strategy, params, job.timeframe, job.pairs, {}, job.is_live)
       .run(job, store.open(job, 1, nullptr),
            {curves.equity.data(), curves.traces.empty() ? nullptr : curves.traces.data()}, true);
   return curves;

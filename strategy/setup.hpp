@@ -71,6 +71,7 @@ class Setup {
       return make<Indicator>(arguments...);
     } else {
       Setup<double> narrow(timeframe_, reinterpret_cast<double*>(take(0)));
+      narrow.set_live(is_live_);
       const auto made = narrow.make<Indicator>(arguments...);
       take(static_cast<int>((narrow.taken() + lane_count<Real> - 1) / lane_count<Real>));
       return made;

@@ -16,7 +16,9 @@ AdaptiveWalk::AdaptiveWalk(const BacktestContext& context, const PairListRules& 
       market_(*context.market),
       history_{market_.time(0), market_.timeframe(),
                [&all = *context.market](Millis from, Millis to) {
-                 return rows_of(all, all.row_from(from), all.row_from(to));
+                 Market part = rows_of(all, all.row_from(from), all.row_from(to));
+                 part.extras.is_live = true;
+                 return part;
                }},
       regime_{context.strategy, pair_list},
       progress_{context.terms.cash, context.terms.cash,

@@ -49,7 +49,7 @@ Market part_of(const Market& market, std::size_t first_row, std::size_t end_row,
   }
   const MarketExtras& all = market.extras;
   const std::size_t width = market.pairs().size();
-  MarketExtras extras;
+  MarketExtras extras{.is_live = all.is_live};
   for (std::size_t row = first_row; row < end_row; ++row) {
     const auto candles = market.row(row).subspan(first_pair, pairs);
     // At -O1, GCC refuses a pointer to a function that is always inlined.

@@ -36,7 +36,8 @@ void take(std::string_view& bytes, Values& values) {
 }
 
 void for_each_extra(auto& extras, const auto& visit) {
-  auto& [others, columns, eligibility, details, detail_starts, sides, rates] = extras;
+  // `is_live` is left out, since the daemon sends no job to another machine.
+  auto& [others, columns, eligibility, details, detail_starts, sides, rates, is_live] = extras;
   visit(others);
   visit(columns);
   visit(eligibility);

@@ -87,7 +87,8 @@ Market enriched_market(JournalReader& journal, const Settings& settings, Millis 
                    .columns = align_columns(market, strategy.columns,
                                             journal.columns(from, to, journal.sees_late_values())),
                    .eligibility = screen_at(journal, settings, from).follow(market),
-                   .rates = conversion.follow(market, sources)};
+                   .rates = conversion.follow(market, sources),
+                   .is_live = true};
   return market;
 }
 

@@ -107,6 +107,7 @@ class GpuThread {
     double positions[Ledger::fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
     WindowPlan windows = launch_.windows;
     Setup<double> setup(launch_.job.timeframe, interleaved(0), &windows, warp_threads);
+    setup.set_live(launch_.job.is_live);
     S strategy = make_strategy<S>(block(), setup);
     run<LoopKind::one_pair>(launch_.job, OnePairOnGpu<S>{{}, &strategy}, &position_slot, &due_lanes,
                             positions);
@@ -121,6 +122,7 @@ class GpuThread {
     for (int pair = 0; pair < pairs; ++pair) {
       Setup<double> setup(launch_.job.timeframe, interleaved(layout.positions / pairs * pair),
                           &windows, warp_threads);
+      setup.set_live(launch_.job.is_live);
       machine.start(pair, block(), setup);
     }
     const Job job = layout.words == layout.path ? launch_.job : draw_path();

@@ -81,6 +81,7 @@ LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, const Mac
 template <class S, class Real>
 LOCKSTEP_FN void run_one_pair(const Job& job, const Block& block) {
   Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
+  setup.set_live(job.is_live);
   S strategy = make_strategy<S>(block, setup);
   run_and_summarise<Real, LoopKind::one_pair>(job, block, OnCpu<S>{&strategy});
 }
@@ -88,6 +89,7 @@ LOCKSTEP_FN void run_one_pair(const Job& job, const Block& block) {
 template <class S, class Real>
 LOCKSTEP_FN void run_portfolio(const Job& job, const Block& block) {
   Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
+  setup.set_live(job.is_live);
   S* const strategies = static_cast<S*>(block.states);
   for (int pair = 0; pair < job.pairs; ++pair) construct<S>(strategies + pair, block, setup);
   run_and_summarise<Real, LoopKind::portfolio>(job, block, OnCpu<S>{strategies});

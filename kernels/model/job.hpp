@@ -55,6 +55,7 @@ struct Job {
   const double* rates = nullptr;
 
   RandomPaths paths;
+  bool is_live = false;  ///< See Setup::is_live().
 
   /// Whether the faster loop for one pair can run the job, once any random path has been drawn.
   LOCKSTEP_FN bool is_one_plain_pair() const {

@@ -68,7 +68,8 @@ Job Market::job(const AccountSettings& terms, std::size_t first, std::size_t end
           .details = if_any(extras.details),
           .detail_starts = if_any(extras.detail_starts),
           .sides = if_any(extras.sides),
-          .rates = if_any(extras.rates)};
+          .rates = if_any(extras.rates),
+          .is_live = extras.is_live};
 }
 
 }  // namespace lockstep

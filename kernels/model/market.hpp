@@ -39,6 +39,7 @@ struct MarketExtras {
   std::vector<Candle> sides;  ///< [row][pair][bid, ask]
   /// [row][pair]: the value of the quote currency in the account's, as known at the row's open.
   std::vector<double> rates;
+  bool is_live = false;  ///< Its backtests stand for the daemon. See Setup::is_live().
 };
 
 /// Several pairs on one time line, with a row for each time at which any of them has a candle. A

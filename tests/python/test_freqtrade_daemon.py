@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_signals_return_after_a_division_of_0_by_0(tmp_path):
         return (pd.to_datetime(trades["entry_time"]) > gap).sum()
 
     result = cli("backtest", *given, "--trades", tmp_path / "trades.csv")
-    assert any("in the daemon it recovers" in warning for warning in result["warnings"])
+    assert any("gapped.py:12 gives SMA an input" in warning for warning in result["warnings"])
     assert entries_after_gap(pd.read_csv(tmp_path / "trades.csv")) == 0
 
     demo = [PROGRAM, "demo", *given, "--paper-fills", "candle", "--state", state]
@@ -91,3 +92,7 @@ def test_signals_return_after_a_division_of_0_by_0(tmp_path):
     done = subprocess.run(demo, capture_output=True, text=True)
     assert "identical), 0 live only, 0 backtest only" in done.stdout
     assert entries_after_gap(journalled_trades(state)) > 10
+    equity, alone = re.search(
+        r"Equity .*?(\S+%).*Neighbours .*?live (\S+%)", done.stdout, re.S
+    ).groups()
+    assert equity == alone

@@ -131,6 +131,12 @@ FILES = [
     ("no strategy in this file", "import lockstep  #!\n"),
     ("No module named 'nowhere'", "import lockstep\nimport nowhere  #!\n"),
     ("has not ended", "import lockstep\nwhile True: pass  #!\n"),
+    (
+        "a multiple of the strategy's timeframe, 4h",
+        "import lockstep\nclass Mine(lockstep.Strategy):  #!\n    timeframe = '4h'\n"
+        "    def on_candle(self, candle, position, orders):\n"
+        "        orders.trace('x', candle.resample('1h').close)\n",
+    ),
     ("SystemExit", "import lockstep, sys\nsys.exit()  #!\n"),
     ("cannot write files", "import lockstep\nopen('notes.txt', 'w')  #!\n"),
     *(

@@ -11,6 +11,7 @@ from typing import Any
 from lockstep._freqtrade import hyperopt, imports, notes, settings, signals, unsupported
 from lockstep._freqtrade.callbacks import Rules, defines
 from lockstep._freqtrade.environment import Config, DataProvider, OwnPair, Wallets
+from lockstep._freqtrade.libraries import gaps
 from lockstep._freqtrade.libraries.freqtrade import IStrategy
 from lockstep._freqtrade.trading import Close
 from lockstep._tracing import budget, candles, graph, native
@@ -40,6 +41,7 @@ class _Trace:
 
     def run(self, wanted: str) -> Program:
         notes.collected.clear()
+        gaps.exposed.clear()
         cursor.raised = None
         budget.renew()
         for name, module in list(sys.modules.items()):
@@ -154,8 +156,7 @@ class _Trace:
             )
 
         decisions = with_state(lambda: Close(rules).decide(), objection)
-        nodes = graph.reachable(arg for one in decisions.calls for arg in one.args)
-        unsupported.note_differences(strategy, self.params, [*map(graph.check, nodes)])
+        unsupported.note_differences(strategy, self.params, [*map(graph.check, decisions.nodes)])
         startup = int(float(strategy.startup_candle_count))
         return Program(
             kind.__name__,

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lockstep._freqtrade.callbacks import asks_after_fill, defines
-from lockstep._freqtrade.libraries.gaps import keeps_a_gap
+from lockstep._freqtrade.libraries import gaps
 from lockstep._freqtrade.notes import remark
 from lockstep._tracing import graph
 from lockstep._tracing.language.interpreter import call, get_attribute
@@ -138,10 +138,12 @@ def note_differences(
         remark(
             "the checks for time-outs are never called, since orders at a signal are market orders"
         )
-    if any(map(keeps_a_gap, nodes)):
+    for name, place in [gaps.exposed[node] for node in nodes if node in gaps.exposed][:1]:
         remark(
-            "a TA-Lib indicator has an input that may be undefined, as 0 / 0 is; as in freqtrade, "
-            "that would end it for the rest of a backtest, while in the daemon it recovers"
+            f"{place.brief if place else 'the strategy'} gives {name} an input that may be "
+            "undefined, as 0 / 0 is; in a backtest that ends an SMA, an EMA or an RSI for good, as "
+            "in freqtrade, and in the daemon it recovers; WMA, STDDEV, LINEARREG, MAX and their "
+            "like recover after their period, and TA-Lib's at other times; fillna() avoids both"
         )
     if truth(get_attribute(strategy, "can_short")) is not graph.FALSE:
         remark(

@@ -67,6 +67,10 @@ def trace(kind: type[Strategy], place: Place | None) -> Program:
         decisions = with_state(one_candle, objection)
     with at(place):
         timeframe = 0 if instance.timeframe is None else candles.millis_of(instance.timeframe)
+    if timeframe and decisions.must_divide % timeframe:
+        raise Refusal(
+            f"resample() needs a multiple of the strategy's timeframe, {instance.timeframe}", place
+        )
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", kind.__name__).lower()
     name = vars(kind).get("name", words)
     if not isinstance(name, str) or not name:

@@ -1,7 +1,9 @@
 """A traced strategy: all that its C++ header is written from."""
 
 import dataclasses
+import math
 
+from lockstep._tracing import graph
 from lockstep._tracing.intents import Call, Intents
 from lockstep._tracing.parameters import Declaration
 
@@ -15,6 +17,15 @@ class Decisions:
     traces: list[str]
     goes_short: bool
     notes: list[str]
+
+    @property
+    def nodes(self) -> list[graph.Node]:
+        return graph.reachable(arg for call in self.calls for arg in call.args)
+
+    @property
+    def must_divide(self) -> int:
+        """The longest candles from which all its higher timeframes can be built, or 0."""
+        return math.gcd(*(node.detail.length for node in self.nodes if node.op == "resample"))
 
     @staticmethod
     def of(intents: Intents) -> "Decisions":

@@ -1,9 +1,11 @@
 """Undefined values, which each library treats in its own way."""
 
 import math
+from collections.abc import Iterable
 
 from lockstep._tracing import graph
-from lockstep._tracing.values import Number, Value, is_defined, select
+from lockstep._tracing.refusal import Place, here
+from lockstep._tracing.values import Number, Value, is_defined, node_of, select
 
 # Whatever is built from these alone is undefined only at its start, and never infinite.
 _GAPLESS = {"candles", "field", "other", "param", "timeframe", "resample", "sample", "hold"}
@@ -13,11 +15,29 @@ _GAPLESS |= {"previous", "member"}
 _INDICATORS_WITH_GAPS = {"Choppiness", "Cti", "Vwma"}
 
 
+_KEEPS_SIGN = {"sample", "hold", "previous", "add", "multiply", "divide", "lesser", "greater"}
+_AVERAGES = {"Sma", "Ema", "Wma", "RunningMean", "RollingMean", "Highest", "Lowest"}
+
+# The results of TA-Lib's functions whose input may have a gap, each with its name and its line.
+exposed: dict[graph.Node, tuple[str, Place | None]] = {}
+
+
+def _is_positive(node: graph.Node, depth: int = 8) -> bool:
+    """Whether it is sure to be above 0 where it is defined, as a price is."""
+    if node.op in ("field", "other"):
+        return "volume" not in (node.detail, node.detail[-1])
+    if node.op == "indicator" and node.detail.name in _AVERAGES:
+        return _is_positive(node.args[0], depth)
+    if node.op in _KEEPS_SIGN and depth > 0:
+        return all(_is_positive(arg, depth - 1) for arg in node.args)
+    return (node.constant or 0) > 0
+
+
 def _is_gapless(node: graph.Node) -> bool:
     if node.op == "constant":
         return math.isfinite(float(node.detail))
     if node.op == "divide":
-        return bool(node.args[1].constant)
+        return bool(node.args[1].constant) or _is_positive(node.args[1])
     if node.op == "indicator":
         return node.detail.name not in _INDICATORS_WITH_GAPS
     return node.op in _GAPLESS
@@ -28,10 +48,10 @@ def may_have_gaps(value: Value) -> bool:
     return not all(map(_is_gapless, graph.reachable([value.node])))
 
 
-def keeps_a_gap(node: graph.Node) -> bool:
-    """Whether a node is a TA-Lib indicator that a gap in its input may end for good."""
-    is_talibs = node.op == "indicator" and "/talib/" in f"/{node.detail.header}"
-    return is_talibs and may_have_gaps(Value(node.args[0]))
+def note_exposed(name: str, inputs: Iterable[Value], results: Iterable[Value]) -> None:
+    if any(map(may_have_gaps, inputs)):
+        for result in results:
+            exposed.setdefault(node_of(result), (name, here()))
 
 
 def defined_with(value: Number, other: Number) -> Value:

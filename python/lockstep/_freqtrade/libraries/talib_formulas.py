@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any, TypeAlias, get_args
 
 from lockstep import ta
-from lockstep._freqtrade.libraries.gaps import defined_with, filled, may_have_gaps
+from lockstep._freqtrade.libraries.gaps import defined_with, filled, may_have_gaps, note_exposed
 from lockstep._tracing.indicators import indicator
 from lockstep._tracing.language.keys import for_each_value
 from lockstep._tracing.values import Number, Unavailable, Value, apply, node_of, select
@@ -36,6 +36,7 @@ class Formula:
             period = node_of(setting).constant if "period" in name else None
             if period is not None and period < 1:
                 raise ValueError(f"{name} of {self.name} must be at least 1")
+        given = inputs
         # TA-Lib starts at the first row on which all inputs are defined.
         if len({value.node for value in inputs}) > 1 and any(v.node.op != "field" for v in inputs):
             together = functools.reduce(operator.add, inputs)
@@ -46,7 +47,10 @@ class Formula:
         if set(named) <= set(_PRICES):
             inputs = [Candle.of(named.pop("close", inputs[0]), **named)]  # type: ignore[list-item]
         result = self.compute(*inputs, *settings.values())
-        return tuple(result) if len(self.outputs) > 1 else (result,)
+        results = tuple(result) if len(self.outputs) > 1 else (result,)
+        if self.settings:
+            note_exposed(self.name, given, results)
+        return results
 
 
 FORMULAS: dict[str, Formula] = {}

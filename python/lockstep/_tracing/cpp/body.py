@@ -45,7 +45,6 @@ class Body:
         self._functions: list[list[str]] = []
         self.other_pairs = list({n.detail[0]: 0 for n in self._nodes if n.op == "other"})
         self.columns = [node.detail for node in self._nodes if node.op == "column"]
-        self.resampled = [node.detail.length for node in self._nodes if node.op == "resample"]
         self.headers = {"strategy"} | {n.detail.header for n in self._nodes if n.op == "indicator"}
 
     def _find_lanes(self) -> set[Node]:

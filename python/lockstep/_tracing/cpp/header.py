@@ -1,6 +1,5 @@
 """Writes a traced strategy as a C++ strategy header. body.py writes its calculations."""
 
-import math
 from collections.abc import Iterable
 
 from lockstep._tracing.cpp.body import Body, literal
@@ -62,7 +61,7 @@ def _declarations(program: Program, body: Body) -> list[str]:
         "static constexpr CandleRequirements requirements{",
         f"    .timeframe = {program.timeframe},",
         f"    .takes_finer_candles = {str(program.takes_finer_candles).lower()},",
-        f"    .must_divide = {math.gcd(*body.resampled)},",
+        f"    .must_divide = {program.decisions.must_divide},",
         f"    .fills_gaps = {str(program.fills_gaps).lower()},",
         f"    .quote = {quoted(program.quote)},",
         "    .notes = notes};",
