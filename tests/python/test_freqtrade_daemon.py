@@ -92,7 +92,5 @@ def test_signals_return_after_a_division_of_0_by_0(tmp_path):
     done = subprocess.run(demo, capture_output=True, text=True)
     assert "identical), 0 live only, 0 backtest only" in done.stdout
     assert entries_after_gap(journalled_trades(state)) > 10
-    equity, alone = re.search(
-        r"Equity .*?(\S+%).*Neighbours .*?live (\S+%)", done.stdout, re.S
-    ).groups()
-    assert equity == alone
+    equity = re.search(r"^Equity .*\((.*%)\)", done.stdout, re.M)[1]
+    assert re.search(r"^  live +(\S+%)", done.stdout, re.M)[1] == equity, "among its neighbours"

@@ -203,3 +203,19 @@ def test_a_misspelt_setting_is_refused_beside_one_that_the_file_reads(tmp_path):
     done, _ = show(tmp_path, "populate", code, ":factor=2,stoplos=-0.2")
     assert done.returncode == 2
     assert "stoplos, which follows" in done.stderr
+
+
+COUNTING = 'seen = {"rows": 0}\ndef count(_):\n    seen["rows"] += 1\n    return seen["rows"]\n'
+
+
+@pytest.mark.parametrize(
+    ("use", "reason"),
+    [
+        ('x = x[x > f["open"]].apply(count)', "from row to row"),
+        ("x = x.rolling(3).apply(count)", "from row to row"),
+        ("x = np.vectorize(count)(x)", "from row to row"),
+        ('x = x.apply(count) / seen["rows"]', "looks ahead"),
+    ],
+)
+def test_a_function_that_keeps_a_value_needs_all_rows(tmp_path, use, reason):
+    assert_refused(tmp_path, "populate", COUNTING + use, reason)

@@ -167,7 +167,8 @@ class Kept:
                 field.write(item)
 
 
-def _differences(change: Change) -> list[Any]:
+def differences(change: Change) -> list[Any]:
+    """The keys that have changed. Only a dict may change, if it outlasts a candle."""
     before, after = change.before, change.after
     if isinstance(before, dict):
         return [
@@ -275,7 +276,7 @@ def with_state(
         changed = []
         for place in [place for place in latest.changes if place in earlier.changes]:
             change = latest.changes[place]
-            for key in _differences(change):
+            for key in differences(change):
                 if (place, key) not in known:
                     known[place, key] = Kept(
                         key if isinstance(key, str) else f"[{key!r}]", change.before.get(key, UNSET)

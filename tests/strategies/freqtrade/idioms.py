@@ -66,6 +66,29 @@ def numbers(df):
     df["streak"] = up.groupby((up != up.shift()).cumsum()).cumcount()
 
 
+def kept_by_functions(df):
+    global smoothed
+    smoothed, peak, seen = 100.0, 0.0, {"rises": 0}
+
+    def smooth(row):
+        global smoothed
+        smoothed += (row["close"] - smoothed) / 4
+        return smoothed
+
+    def fall(price):
+        nonlocal peak
+        peak = max(peak, price)
+        return peak - price
+
+    def count(is_up):
+        seen["rises"] = seen["rises"] + 1 if is_up else 0
+        return seen["rises"]
+
+    df["by_global"] = df.apply(smooth, axis=1)
+    df["by_closure"] = df["close"].apply(fall)
+    df["by_dict"] = (df["close"] > df["open"]).map(count)
+
+
 def windows(df):
     window, weights = df["close"].rolling(5), np.arange(1, 6)
     df["weighted"] = window.apply(lambda x: np.dot(x, weights) / weights.sum(), raw=True)
@@ -138,6 +161,15 @@ def loops(df):
 
 
 def add_columns(df):
-    for add in (conditions, gaps, numbers, windows, whole_frames, shifted_back, loops):
+    for add in (
+        conditions,
+        gaps,
+        numbers,
+        windows,
+        whole_frames,
+        shifted_back,
+        loops,
+        kept_by_functions,
+    ):
         add(df)
     return df

@@ -391,9 +391,10 @@ class DataFrame:
 
     def apply(self, func: Any, axis: Any = 0, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
         if axis in (1, "columns"):
-            return Series.on(
-                self.rows, call(func, Row(self, RowNumber(self.rows)), *args, **kwargs)
+            cell = row_loops.for_each_row(
+                lambda: call(func, Row(self, RowNumber(self.rows)), *args, **kwargs), self.rows
             )
+            return Series.on(self.rows, cell)
         return self._with(lambda name: call(func, self._whole(name), *args, **kwargs))
 
     def iterrows(self) -> row_loops.RowLoop:

@@ -6,7 +6,7 @@ The body may read any earlier row, and write the current one.
 import abc
 import ast
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NoReturn
 
 from lockstep._freqtrade.frames import streaks
@@ -17,15 +17,15 @@ from lockstep._tracing import graph
 from lockstep._tracing.branches import (
     UNSET,
     Action,
+    Change,
     branch,
     has_maybes,
-    identity_of,
     merge,
     rehearse,
     touch,
 )
 from lockstep._tracing.refusal import Refusal, at, here
-from lockstep._tracing.state import with_state
+from lockstep._tracing.state import differences, with_state
 from lockstep._tracing.values import Unavailable, is_number, is_refused, node_of
 
 Holder = dict[Any, Any]
@@ -90,6 +90,33 @@ def write(holder: Holder, key: Any, row: RowNumber, value: Any) -> None:
     _running[-1].written[id(holder), key] = (holder, key)
     touch(holder)
     holder[key] = value
+
+
+def _forget_assigned(changes: Iterable[Change]) -> None:
+    """A variable that each row has assigned is left with the value of the last row of all."""
+    for change in changes:
+        if isinstance(change.container, dict):
+            touch(change.container)
+            for key in differences(change):
+                change.container[key] = Unavailable(
+                    "this looks ahead: after the loop, the variable holds the last row's value"
+                )
+
+
+def for_each_row(action: Action, rows: Rows | None = None) -> Any:
+    """Traces a function that pandas or NumPy calls once for each row, as in `apply`.
+
+    It may keep values from row to row, such as in a global, only if it is given all of `rows`.
+    """
+    first, second = rehearse(action).changes, rehearse(action).changes
+    lasting = [change for at, change in second.items() if at in first and differences(change)]
+    if not lasting:
+        return action()
+    if rows is None or rows != Rows(rows.clock) or _running:
+        raise Refusal("this function keeps a value from row to row; write a `for` loop instead")
+    result = with_state(action, clock=rows.clock)
+    _forget_assigned(lasting)
+    return result
 
 
 class _Growing:
@@ -265,16 +292,7 @@ class RowLoop(Loopable):
             return cells
 
         cells = with_state(one_row, clock=self.rows.clock)
-        # What else the body has assigned now holds the value of the last row of all.
-        for change in changes.values():
-            if isinstance(change.container, dict):
-                touch(change.container)
-                for key, value in change.after.items():
-                    if identity_of(value) != identity_of(change.before.get(key, UNSET)):
-                        change.container[key] = Unavailable(
-                            "this looks ahead: after the loop, the variable holds the last "
-                            "row's value"
-                        )
+        _forget_assigned(changes.values())
         for place, (holder, key) in loop.written.items():
             touch(holder)
             holder[key] = cells[place]

@@ -362,7 +362,10 @@ class Series(row_loops.Loopable):
         return self._changed(self._map(cells.filled, self._aligned(value)), inplace)
 
     def combine(self, other: Any, func: Any) -> "Series":
-        return self._map(lambda a, b: call(func, cells.traced(a), cells.traced(b)), other)
+        def combined(*given: Any) -> Any:
+            return row_loops.for_each_row(lambda: call(func, *map(cells.traced, given)))
+
+        return self._map(combined, other)
 
     def combine_first(self, other: "Series") -> Any:
         if self.rows.mask is graph.TRUE:
@@ -423,7 +426,10 @@ class Series(row_loops.Loopable):
         return self._changed(self.like(result), inplace)
 
     def apply(self, func: Any, args: tuple[Any, ...] = (), **kwargs: Any) -> "Series":
-        return self.like(call(func, cells.traced(self._cell), *args, **kwargs))
+        cell = cells.traced(self._cell)
+        return self.like(
+            row_loops.for_each_row(lambda: call(func, cell, *args, **kwargs), self.rows)
+        )
 
     def map(self, arg: Any) -> "Series":
         return (

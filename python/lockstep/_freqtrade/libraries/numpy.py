@@ -11,6 +11,7 @@ from typing import Any
 
 from lockstep._freqtrade.frames import cells
 from lockstep._freqtrade.frames.frame import DataFrame, across
+from lockstep._freqtrade.frames.row_loops import for_each_row
 from lockstep._freqtrade.frames.rows import Length, looks_ahead
 from lockstep._freqtrade.frames.series import Series, elementwise
 from lockstep._freqtrade.frames.short_arrays import ShortArray
@@ -240,7 +241,10 @@ def roll(a: Any, shift: Any) -> Any:
 
 
 def vectorize(function: Any, otypes: Any = None) -> Any:
-    return lambda *operands: elementwise(lambda *given: call(function, *given), *operands)
+    def on_row(*given: Any) -> Any:
+        return for_each_row(lambda: call(function, *given))
+
+    return lambda *operands: elementwise(on_row, *operands)
 
 
 def _reduction(how: str, *, skipna: bool = False, **options: Any) -> Callable[..., Any]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from lockstep import ta
+from lockstep._freqtrade.frames.row_loops import for_each_row
 from lockstep._freqtrade.frames.rows import Ahead, looks_ahead
 from lockstep._freqtrade.frames.series import Series
 from lockstep._freqtrade.frames.short_arrays import ShortArray
@@ -149,7 +150,7 @@ class Rolling(_Windows):
             )
         value = finite(self._value) + 0.0
         latest = ShortArray(value[age] for age in reversed(range(int(length))))
-        result = call(func, latest, *args, **kwargs or {})
+        result = for_each_row(lambda: call(func, latest, *args, **kwargs or {}))
         return self._result(defined_with(result, latest.sum()))
 
 
