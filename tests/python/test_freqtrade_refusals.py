@@ -219,3 +219,9 @@ COUNTING = 'seen = {"rows": 0}\ndef count(_):\n    seen["rows"] += 1\n    return
 )
 def test_a_function_that_keeps_a_value_needs_all_rows(tmp_path, use, reason):
     assert_refused(tmp_path, "populate", COUNTING + use, reason)
+
+
+def test_replaced_prices_are_told(tmp_path):
+    told = "replaces the columns open, low; orders fill at the real prices"
+    assert told in show(tmp_path, "populate", 'f["open"] = f["low"] = x.shift()')[0].stdout
+    assert "replaces the" not in show(tmp_path, "populate", 'f["open"] = f["open"]')[0].stdout

@@ -102,7 +102,9 @@ def _merge_informative(
 
 def analyse(strategy: Any, provider: DataProvider) -> DataFrame:
     metadata = {"pair": provider.pair}
-    frame = _with_informative(strategy, provider, provider.get_pair_dataframe(provider.pair))
+    frame = provider.get_pair_dataframe(provider.pair)
+    prices = {name: _price(frame, name) for name in ("open", "high", "low", "close")}
+    frame = _with_informative(strategy, provider, frame)
     frame = _populated(strategy.populate_indicators, frame, metadata)
     frame["enter_tag"] = ""
     frame = _populated(
@@ -114,7 +116,17 @@ def analyse(strategy: Any, provider: DataProvider) -> DataFrame:
         _newest(strategy, "populate_exit_trend", "populate_sell_trend"), frame, metadata
     )
     _rename_old(frame, "exit_long", {"sell": "exit_long"})
+    if replaced := [name for name, price in prices.items() if _price(frame, name) is not price]:
+        remark(
+            f"the strategy replaces the column{'s' if replaced[1:] else ''} {', '.join(replaced)}; "
+            "orders fill at the real prices here, and in freqtrade's backtest at the replaced "
+            "ones, at which nobody could trade"
+        )
     return frame
+
+
+def _price(frame: DataFrame, name: str) -> graph.Node:
+    return cells.number(cells.or_nan(frame._cells.get(name, UNSET))).node
 
 
 def _newest(strategy: Any, name: str, old_name: str) -> Any:
