@@ -78,12 +78,37 @@ class Setup {
     }
   }
 
+  // The members below are for SharedSeries and the candle loop.
+
+  /// Names the series whose values the loop will give, one bit for each. They get no windows.
+  LOCKSTEP_FN void set_given_series(unsigned long long given) { given_series_ = given; }
+  /// Numbers a strategy's series in the order of their construction. It is -1 past the last bit.
+  LOCKSTEP_FN int number_series() { return series_ < 64 ? series_++ : -1; }
+  LOCKSTEP_FN bool is_given(int series) const {
+    return series >= 0 && ((given_series_ >> series) & 1U) != 0;
+  }
+  LOCKSTEP_FN Setup for_series(bool is_given) const {
+    Setup own = *this;
+    own.given_series_ = 0;
+    if (is_given) {
+      own.arena_ = nullptr;
+      own.plan_ = nullptr;
+    }
+    return own;
+  }
+  LOCKSTEP_FN void continue_after(const Setup& series) {
+    windows_ = series.windows_;
+    taken_ = series.taken_;
+  }
+
  private:
   Millis timeframe_;
   Real* arena_;
   WindowPlan* plan_;
   int spacing_;
   int windows_ = 0;
+  int series_ = 0;
+  unsigned long long given_series_ = 0;
   bool is_live_ = false;
   std::size_t taken_ = 0;
 };

@@ -15,3 +15,4 @@
 #include "strategy/param.hpp"
 #include "strategy/requirements.hpp"
 #include "strategy/setup.hpp"
+#include "strategy/shared_series.hpp"

@@ -34,7 +34,7 @@ struct OnePairOnGpu : OnGpu<true> {
 
   LOCKSTEP_FN void on_candle(int /*pair*/, const Context& candle, const Position<double>& position,
                              LongShortOrders<double>& orders) const {
-    strategy->on_candle(candle, position, orders);
+    call_strategy(*strategy, candle, position, orders);
   }
 };
 
@@ -72,7 +72,7 @@ struct PortfolioOnGpu : OnGpu<false> {
     alignas(S) unsigned char bytes[sizeof(S)];  // NOLINT(modernize-avoid-c-arrays)
     __builtin_memcpy(bytes, &before, sizeof(S));
     S& strategy = *__builtin_launder(reinterpret_cast<S*>(bytes));
-    strategy.on_candle(candle, position, orders);
+    call_strategy(strategy, candle, position, orders);
 
     const Gathered after = words_in(strategy);
     LOCKSTEP_UNROLL(256)

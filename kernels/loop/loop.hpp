@@ -10,7 +10,7 @@
 
 #include "kernels/execution/fill_rules.hpp"
 #include "kernels/loop/equity_stats.hpp"
-#include "kernels/loop/traits.hpp"
+#include "kernels/loop/series.hpp"
 #include "kernels/model/ledger.hpp"
 
 namespace lockstep {
@@ -35,7 +35,7 @@ struct OnCpu {
   template <class Real>
   LOCKSTEP_FN void on_candle(int pair, const Context& candle, const Position<Real>& position,
                              LongShortOrders<Real>& orders) const {
-    strategies[pair].on_candle(candle, position, orders);
+    call_strategy(strategies[pair], candle, position, orders);
   }
   LOCKSTEP_FN static void settle(const Ledger& ledger, const Job& job, std::size_t row,
                                  bool liquidate) {

@@ -25,7 +25,7 @@ constexpr Stepper make_stepper() {
               [](void* state, const Context& candle, const Position<double>& position,
                  const ExitCosts& costs) {
                 LongShortOrders<double> orders(position, costs, nullptr);
-                static_cast<S*>(state)->on_candle(candle, position, orders);
+                call_strategy(*static_cast<S*>(state), candle, position, orders);
                 return LaneReader<double>(orders.intents())(0);
               },
           .run =

@@ -16,7 +16,7 @@ void type_check(S& strategy, lockstep::Setup<Real>& setup, const lockstep::Conte
                 lockstep::LongShortOrders<Real>& orders) {
   lockstep::construct<S>(&strategy, {}, setup);
   static_cast<void>(strategy.warmup());
-  strategy.on_candle(candle, orders.position(), orders);
+  lockstep::call_strategy(strategy, candle, orders.position(), orders);
 }
 
 template <class Kind>

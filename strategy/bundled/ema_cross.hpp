@@ -15,8 +15,8 @@ struct EmaCross {
                                      float_param("stop", 0, 0, 0.5),
                                      float_param("target", 0, 0, 5)};
 
-  Ema<Real> fast;
-  Ema<Real> slow;
+  SharedSeries<Real, Ema<Real>, &Candle::close> fast;
+  SharedSeries<Real, Ema<Real>, &Candle::close> slow;
   Cross<Real> cross;
   Real stop;
   Real target;
@@ -26,11 +26,12 @@ struct EmaCross {
       : fast(fast_period), slow(slow_period), stop(stop_fraction), target(target_fraction) {}
 
   LOCKSTEP_FN Real warmup() const { return greater(fast.warmup(), slow.warmup()); }
+  LOCKSTEP_FN void list_shared(const auto& list) { list(fast, slow); }
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& /*position*/,
                              Orders<Real>& orders) {
-    const Real fast_average = fast(candle.close);
-    const Real slow_average = slow(candle.close);
+    const Real fast_average = fast(candle);
+    const Real slow_average = slow(candle);
     const auto crossed = cross(fast_average, slow_average);
     orders.enter_long(crossed.above);
     orders.exit(crossed.below);

@@ -29,6 +29,7 @@ struct EmaRoi {
         roi({{0.0, roi_0}, {minutes_1, roi_1}, {minutes_2, roi_2}}) {}
 
   LOCKSTEP_FN Real warmup() const { return signals.warmup(); }
+  LOCKSTEP_FN void list_shared(const auto& list) { signals.list_shared(list); }
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& position,
                              Orders<Real>& orders) {

@@ -78,7 +78,7 @@ class Trial {
     const lockstep::Position<double>& position = position_.at(candle, timeframe_, random);
     lockstep::LongShortOrders<double> orders(position, {}, nullptr);
     monitor.outer_frame = __builtin_frame_address(0);
-    strategy().on_candle(candle, position, orders);
+    lockstep::call_strategy(strategy(), candle, position, orders);
   }
 
   lockstep::Block block_;

@@ -1,0 +1,63 @@
+// Calls a strategy with the values of the shared series that it lists.
+#pragma once
+
+#include "kernels/loop/traits.hpp"
+
+namespace lockstep {
+
+/// What a strategy's list_shared() is called with. It passes each series to `visit` in turn.
+template <class Visit>
+struct SeriesList {
+  Visit& visit;
+
+  template <class... Series>
+  LOCKSTEP_FN void operator()(Series&... series) const {
+    (visit(series), ...);
+  }
+};
+
+struct TakeBack {
+  template <class Series>
+  LOCKSTEP_FN void operator()(Series& series) const {
+    series.take_back();
+  }
+};
+
+template <class S>
+inline constexpr bool lists_series =
+    requires(S strategy, const SeriesList<TakeBack>& list) { strategy.list_shared(list); };
+
+template <class S, class Visit>
+LOCKSTEP_FN void for_each_series([[maybe_unused]] S& strategy, [[maybe_unused]] Visit&& visit) {
+  if constexpr (lists_series<S>) {
+    const SeriesList<std::remove_reference_t<Visit>> list{visit};
+    strategy.list_shared(list);
+  }
+}
+
+/// Lets each series compute its own value, as it does outside a sweep.
+struct OwnValues {
+  const Context& candle;
+
+  template <class Series>
+  LOCKSTEP_FN void operator()(Series& series) const {
+    series.give(series.compute(candle));
+  }
+};
+
+/// `give` hands each listed series its value at this candle.
+template <class S, class Real, class Give>
+LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Position<Real>& position,
+                               LongShortOrders<Real>& orders, Give&& give) {
+  for_each_series(strategy, give);
+  strategy.on_candle(candle, position, orders);
+  for_each_series(strategy, TakeBack{});
+}
+
+template <class S, class Real>
+LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Position<Real>& position,
+                               LongShortOrders<Real>& orders) {
+  call_strategy(strategy, candle, position, orders, OwnValues{candle});
+}
+
+}  // namespace lockstep
