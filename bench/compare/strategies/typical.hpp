@@ -27,11 +27,12 @@ class TypicalSignals {
   LOCKSTEP_FN Values operator()(const Context& candle) {
     const double lower = bands_(candle.close).lower;
     const double stochastic = stochastic_(candle).d;
+    const bool has_dipped = candle.close < lower && stochastic < 24.9999;
     return {.rsi = rsi_(candle.close),
             .mfi = mfi_(candle),
             .adx = adx_(candle).adx,
-            .has_dipped = candle.close < lower &&
-                          stochastic<25, .has_recovered = candle.close> ema_(candle.close)};
+            .has_dipped = has_dipped,
+            .has_recovered = candle.close > ema_(candle.close)};
   }
 
   /// The average takes the longest.

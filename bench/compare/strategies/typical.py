@@ -22,7 +22,8 @@ class Typical(ls.Strategy):
         band = ta.bollinger(candle.close, 20, 2)
         stochastic = ta.fast_stochastic(candle, 14, 3)
 
-        has_dipped = candle.close < band.lower and stochastic.d < 25
+        # Prices move in ticks, so %D can be 25 exactly. Its last bit would then decide a trade.
+        has_dipped = candle.close < band.lower and stochastic.d < 24.9999
         if has_dipped and rsi < self.buy_rsi and mfi < self.buy_mfi and adx > self.buy_adx:
             orders.enter_long()
         if candle.close > ema and rsi > self.sell_rsi:
