@@ -6,7 +6,7 @@ preset=${1:-release}
 if [[ $(uname -m) == x86_64 ]]; then scripts/packages.sh g++-aarch64-linux-gnu qemu-user; fi
 scripts/packages.sh chromium || echo "Without Chromium, the browser test is skipped." >&2
 scripts/packages.sh clang-19 || echo "Without Clang, the test of its errors is skipped." >&2
-scripts/packages.sh man-db procps systemd
+scripts/packages.sh man-db procps systemd time
 tests/ccxt/install.sh
 tests/python/install.sh >/dev/null
 tests/web/install.sh || echo "Without its tools, the test of the dashboard is skipped." >&2

@@ -23,13 +23,21 @@ class Candles(NamedTuple):
     high: Floats
     low: Floats
     close: Floats
+    volume: Floats
+
+    @property
+    def prices(self) -> tuple[Floats, Floats, Floats, Floats]:
+        return self.open, self.high, self.low, self.close
 
 
 def read_candles(path: Path) -> Candles:
     try:
         frame = _read_table(path)
         times, rows = np.unique(_milliseconds(frame), return_index=True)
-        return Candles(times, *(frame[name].to_numpy(np.float64)[rows] for name in PRICES))
+        if "volume" not in frame:
+            frame = frame.assign(volume=0.0)
+        columns = (frame[name].to_numpy(np.float64)[rows] for name in (*PRICES, "volume"))
+        return Candles(times, *columns)
     except (OSError, EOFError, KeyError, ValueError) as error:
         raise BenchmarkError(
             f"cannot read {path} ({error!r}). The rivals need CSV with decimal points, whose first"

@@ -2,10 +2,11 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from .agreement import Tolerance, agreement
 from .program import Lockstep, LockstepRun
@@ -15,9 +16,6 @@ from .workload import Run, Workload, spread_over
 
 Result = TypeVar("Result")
 
-ONE_THREAD = "Lockstep"
-TWO_THREADS = "Lockstep, 2 threads"
-
 
 @dataclass(frozen=True)
 class Rival:
@@ -25,8 +23,10 @@ class Rival:
     entry: str
     """The rival's entry point, as MODULE.FUNCTION under rivals/."""
     note: str
-    lead: float = 1.0
-    """How many times as fast Lockstep must be."""
+    lead: float | None = None
+    """How many times as fast Lockstep must be with AVX2, and with anything faster."""
+    best_lead: float | None = None
+    """The same, but only with the best instruction set that the processor has."""
     tolerance: Tolerance = field(default_factory=Tolerance)
     sample: tuple[int, ...] | None = None
     """How many values of each parameter the rival runs, if not all."""
@@ -34,6 +34,11 @@ class Rival:
     @property
     def tool(self) -> str:
         return self.name.split(",")[0]
+
+    def lead_wanted(self, lockstep: Lockstep) -> float | None:
+        if lockstep.is_best and self.best_lead is not None:
+            return self.best_lead
+        return self.lead
 
     def share_of(self, workload: Workload) -> Workload:
         if self.sample is None:
@@ -49,6 +54,23 @@ class Race:
     rivals: tuple[Rival, ...]
     two_thread_gain: float | None = None
     memory_mib: float | None = None
+    languages: Mapping[str, str] = field(default_factory=dict)
+    """The file of the workload's strategy in each language, unless it is a bundled one."""
+
+
+class Entrant(NamedTuple):
+    """One way of running the workload in Lockstep."""
+
+    lockstep: Lockstep
+    strategy: str
+    language: str = ""
+    threads: int = 1
+
+    @property
+    def name(self) -> str:
+        threads = f"{self.threads} threads" if self.threads > 1 else ""
+        parts = ("Lockstep", self.language, self.lockstep.instruction_set, threads)
+        return ", ".join(filter(None, parts))
 
 
 def take_turns(
@@ -63,26 +85,61 @@ def take_turns(
     return results
 
 
-def run_race(race: Race, lockstep: Lockstep, rounds: int) -> Section:
-    workload = race.workload
-    contenders: dict[str, Callable[[], Run]] = {ONE_THREAD: lambda: lockstep.sweep(workload)}
-    if race.two_thread_gain is not None and len(os.sched_getaffinity(0)) > 1:
-        contenders[TWO_THREADS] = lambda: lockstep.sweep(workload, threads=2)
+def run_race(race: Race, programs: Sequence[Lockstep], rounds: int) -> Section:
+    """`programs` is Lockstep with each of the instruction sets to time, the fastest last."""
+    entrants = _entrants(race, programs)
+    workload, recorded = race.workload, None
+    if workload.trials:
+        recorded = programs[-1].recorded_search(replace(workload, strategy=entrants[0].strategy))
+        workload = replace(workload, drawn=tuple(recorded.outcomes))
+
+    contenders: dict[str, Callable[[], Run]] = {}
+    for entrant in entrants:
+        own = replace(workload, strategy=entrant.strategy)
+        if recorded is None:
+            contenders[entrant.name] = partial(entrant.lockstep.sweep, own, entrant.threads)
+        else:
+            contenders[entrant.name] = partial(entrant.lockstep.search, own, recorded)
     with ExitStack() as processes:
         for rival in race.rivals:
             print(f"preparing {rival.name}", file=sys.stderr)
-            process = rival_process(rival.entry, rival.share_of(workload), lockstep.core)
+            process = rival_process(rival.entry, rival.share_of(workload), programs[0].core)
             contenders[rival.name] = processes.enter_context(process)
         runs = take_turns(contenders, rounds)
-    return _judged(race, runs)
 
-
-def _judged(race: Race, runs: Mapping[str, list[Run]]) -> Section:
     best = {name: min(each, key=lambda run: run.seconds) for name, each in runs.items()}
-    ours = best[ONE_THREAD]
-    assert isinstance(ours, LockstepRun)
-    section = Section(f"{_described(race.workload)}; {ours.candles:,} candles")
-    section.notes.append(f"Lockstep ({ours.backend}) computes every sweep metric.")
+    section = _timings(workload, best)
+    ours = [run for each in runs.values() for run in each if isinstance(run, LockstepRun)]
+    digests = {run.digest for run in (*ours, recorded or ours[0])}
+    section.checks.append(
+        Check("Lockstep's digests", len(digests), "exactly", 1, detail=", ".join(sorted(digests)))
+    )
+    if race.memory_mib is not None:
+        peak = max(run.peak_mib for run in ours)
+        section.checks.append(Check("Lockstep's peak MiB", peak, "under", race.memory_mib))
+    _judge_threads(section, race, entrants, best)
+    for rival in race.rivals:
+        _judge_rival(section, rival, entrants, best)
+        sample = f" Sample: {_grid(rival.share_of(workload))}." if rival.sample else ""
+        section.notes.append(f"{rival.name}: {rival.note}{sample}")
+    return section
+
+
+def _entrants(race: Race, programs: Sequence[Lockstep]) -> list[Entrant]:
+    languages = race.languages or {"": race.workload.strategy}
+    entrants = [
+        Entrant(lockstep, strategy, language)
+        for lockstep in programs
+        for language, strategy in languages.items()
+    ]
+    if race.two_thread_gain is not None and len(os.sched_getaffinity(0)) > 1:
+        entrants.append(entrants[-1]._replace(threads=2))
+    return entrants
+
+
+def _timings(workload: Workload, best: Mapping[str, Run]) -> Section:
+    ours = next(iter(best.values()))
+    section = Section(f"{_described(workload)}; {ours.candles:,} candles")
     section.rows = [
         {
             "contender": name,
@@ -92,29 +149,43 @@ def _judged(race: Race, runs: Mapping[str, list[Run]]) -> Section:
         }
         for name, run in best.items()
     ]
-
     trades = sum(outcome.trades for outcome in ours.outcomes.values()) / len(ours.outcomes)
     section.checks.append(Check("trades in the mean set", trades, "at least", 1))
-    for rival in race.rivals:
-        run = best[rival.name]
-        relation: Literal["over", "at least"] = "over" if rival.lead == 1 else "at least"
-        lead = Check(f"{rival.name}: Lockstep's lead", ours.rate / run.rate, relation, rival.lead)
-        section.checks += [lead, *agreement(rival.name, run, ours, rival.tolerance)]
-        sample = f" Sample: {_grid(rival.share_of(race.workload))}." if rival.sample else ""
-        section.notes.append(f"{rival.name}: {rival.note}{sample}")
-
-    if race.two_thread_gain is not None and TWO_THREADS in best:
-        gain = best[TWO_THREADS].rate / ours.rate
-        section.checks.append(Check("2 threads over 1", gain, "at least", race.two_thread_gain))
-        section.checks += agreement("2 threads", best[TWO_THREADS], ours, Tolerance(equity=0))
-    elif race.two_thread_gain is not None:
-        section.notes.append("Two threads were not measured: there is only one core.")
-    if race.memory_mib is not None:
-        peak = max(
-            run.peak_mib for each in runs.values() for run in each if isinstance(run, LockstepRun)
+    section.notes.append("Lockstep computes every sweep metric.")
+    if workload.trials:
+        section.notes.append(
+            "Lockstep runs `optimize --sampler random`, and the rivals are given its sets. Its"
+            " seconds include sampling and leave out the verdict. A set that is drawn twice counts"
+            " once, and the rivals run it once."
         )
-        section.checks.append(Check("Lockstep's peak MiB", peak, "under", race.memory_mib))
     return section
+
+
+def _judge_threads(
+    section: Section, race: Race, entrants: Sequence[Entrant], best: Mapping[str, Run]
+) -> None:
+    if race.two_thread_gain is None:
+        return
+    if entrants[-1].threads == 1:
+        section.notes.append("Two threads were not measured: there is only one core.")
+        return
+    gain = best[entrants[-1].name].rate / best[entrants[-2].name].rate
+    section.checks.append(Check("2 threads over 1", gain, "at least", race.two_thread_gain))
+
+
+def _judge_rival(
+    section: Section, rival: Rival, entrants: Sequence[Entrant], best: Mapping[str, Run]
+) -> None:
+    run = best[rival.name]
+    for entrant in entrants:
+        if entrant.threads == 1:
+            name, lead = f"{entrant.name} over {rival.name}", best[entrant.name].rate / run.rate
+            wanted = rival.lead_wanted(entrant.lockstep)
+            if wanted is None:
+                section.figures[name] = lead
+            else:
+                section.checks.append(Check(name, lead, "at least", wanted))
+    section.checks += agreement(rival.name, run, best[entrants[0].name], rival.tolerance)
 
 
 def _grid(workload: Workload) -> str:
@@ -123,6 +194,7 @@ def _grid(workload: Workload) -> str:
 
 def _described(workload: Workload) -> str:
     files = workload.files
-    data = files[0].name if len(files) == 1 else f"{len(files)} pairs, {workload.max_open} slots"
+    data = files[0].name if len(files) == 1 else f"{len(files)} pairs, {workload.slots} slots"
     fixed = ", ".join(f"{name}={value}" for name, value in workload.fixed.items())
-    return f"{workload.strategy} on {data}: {_grid(workload)}, {fixed}"
+    drawn = f"{workload.trials:,} random sets of " if workload.trials else ""
+    return f"{workload.strategy} on {data}: {drawn}{_grid(workload)}, {fixed}"

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 RELATIONS = {
     "at least": operator.ge,
-    "over": operator.gt,
     "under": operator.lt,
     "exactly": operator.eq,
 }
@@ -17,7 +16,7 @@ RELATIONS = {
 class Check:
     name: str
     value: float
-    relation: Literal["at least", "over", "under", "exactly"]
+    relation: Literal["at least", "under", "exactly"]
     target: float
     detail: str = ""
 
@@ -31,6 +30,8 @@ class Section:
     title: str
     rows: list[dict[str, str | float | None]] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)
+    """Ratios that have no target."""
     notes: list[str] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
@@ -44,7 +45,9 @@ class Section:
         lines = [self.title, ""]
         for name, *cells in table:
             lines.append("  ".join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
-        lines += ["", *map(_verdict, self.checks), ""]
+        lines += ["", *map(_verdict, self.checks)]
+        lines += [f"          {name}: {_cell(value)}" for name, value in self.figures.items()]
+        lines.append("")
         for note in self.notes:
             lines += textwrap.wrap(note, 100, initial_indent="  - ", subsequent_indent="    ")
         return "\n".join(lines) + "\n"

@@ -21,9 +21,17 @@ class Workload:
     grid: Mapping[str, range]
     fixed: Mapping[str, float]
     max_open: int = 1
+    trials: int = 0
+    """If not 0, a random search draws so many sets from the grid, in place of a sweep of it."""
+    drawn: tuple[ParameterSet, ...] = ()
+    """The sets of that search, in its order, once Lockstep has been asked for them."""
+
+    @property
+    def slots(self) -> int:
+        return min(self.max_open, len(self.files))
 
     def sets(self) -> list[ParameterSet]:
-        return list(itertools.product(*self.grid.values()))
+        return list(self.drawn if self.trials else itertools.product(*self.grid.values()))
 
 
 class Outcome(NamedTuple):

@@ -28,7 +28,7 @@ from .numba_common import (
 
 def prepare(workload: Workload) -> Callable[[], Run]:
     candles = read_candles(workload.files[0])
-    one_set = partial(_backtest, *candles[1:], workload.fixed["calm"], workload.fixed["stop"])
+    one_set = partial(_backtest, *candles.prices, workload.fixed["calm"], workload.fixed["stop"])
     return timed_sweep(workload, len(candles.time), one_set)
 
 

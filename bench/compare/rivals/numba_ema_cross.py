@@ -89,5 +89,5 @@ def _prepare(
             trades += 1
 
     candles = read_candles(workload.files[0])
-    one_set = partial(backtest, *candles[1:], workload.fixed["stop"], workload.fixed["target"])
+    one_set = partial(backtest, *candles.prices, workload.fixed["stop"], workload.fixed["target"])
     return timed_sweep(workload, len(candles.time), one_set)

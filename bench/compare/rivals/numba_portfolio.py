@@ -1,13 +1,13 @@
 """ema_cross on pairs that share a wallet, as a numba loop over the rules of docs/fills.md."""
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from ..candles import Candles, Floats, Integers, read_candles
+from ..candles import Floats, Integers, read_candles
 from ..workload import CASH, Run, Workload
+from .aligned_market import CLOSE, HIGH, LOW, OPEN, aligned
 from .numba_common import (
     BUY,
     SELL,
@@ -21,7 +21,6 @@ from .numba_common import (
     timed_sweep,
 )
 
-OPEN, HIGH, LOW, CLOSE = range(4)
 NO_ORDER, ENTER, EXIT = range(3)
 
 BOOK = np.dtype(
@@ -31,38 +30,12 @@ BOOK = np.dtype(
 )
 
 
-class Market(NamedTuple):
-    prices: Floats
-    """[row, pair, OPEN to CLOSE], NaN where a pair has no candle."""
-    closes: Floats
-    """[pair, candle], without the holes."""
-    rows: Integers
-    """[pair, candle]: the row in which each candle lies."""
-    lengths: Integers
-
-
 def prepare(workload: Workload) -> Callable[[], Run]:
-    market = _aligned([read_candles(path) for path in workload.files])
+    market = aligned([read_candles(path) for path in workload.files])
     books = np.zeros(len(workload.files), BOOK)
     stop, target = workload.fixed["stop"], workload.fixed["target"]
-    one_set = partial(_loop_for(len(books)), *market, books, workload.max_open, stop, target)
+    one_set = partial(_loop_for(len(books)), *market, books, workload.slots, stop, target)
     return timed_sweep(workload, int(market.lengths.sum()), one_set)
-
-
-def _aligned(pairs: Sequence[Candles]) -> Market:
-    times = reduce(np.union1d, (candles.time for candles in pairs))
-    market = Market(
-        np.full((len(times), len(pairs), 4), np.nan),
-        np.zeros((len(pairs), len(times))),
-        np.zeros((len(pairs), len(times)), np.int64),
-        np.array([len(candles.time) for candles in pairs]),
-    )
-    for pair, candles in enumerate(pairs):
-        rows = np.searchsorted(times, candles.time)
-        market.prices[rows, pair] = np.column_stack(candles[1:])
-        market.closes[pair, : len(rows)] = candles.close
-        market.rows[pair, : len(rows)] = rows
-    return market
 
 
 def _loop_for(pairs: int) -> Callable[..., tuple[int, float]]:
