@@ -14,7 +14,7 @@ find_package(Threads REQUIRED)
 option(LOCKSTEP_ALL_VARIANTS "Build the bundled strategies for every instruction set and GPU" ON)
 
 lockstep_layer(kernels)
-lockstep_unit(lockstep_kernels kernels *.cpp model/*.cpp)
+lockstep_unit(lockstep_kernels kernels *.cpp model/*.cpp sweep/*.cpp)
 target_link_libraries(lockstep_kernels PUBLIC lockstep_strategy Threads::Threads)
 target_compile_options(lockstep_kernels PRIVATE ${LOCKSTEP_VECTORISED})
 include(cpu/Variants.cmake)

@@ -7,7 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "kernels/model/job.hpp"
+#include "kernels/cpu/instruction_sets.hpp"
+#include "kernels/lane_code.hpp"
 #include "kernels/model/ledger.hpp"
 #include "strategy/context.hpp"
 #include "strategy/orders.hpp"
@@ -19,27 +20,68 @@ namespace lockstep {
 
 inline constexpr std::size_t pack_alignment = 64;
 
-/// The parameter sets that one call of a Kernel runs, one per lane, with their memory and the place
-/// for their results.
+class LedgerStore;
+
+/// The parameter sets that a Kernel runs together, one per lane, and their memory.
 struct Block {
   const double* params = nullptr;  ///< [set][parameter]
   int sets = 0;
-  Summary* summaries = nullptr;  ///< [set]
   const Ledger* ledger = nullptr;
-  void* states = nullptr;           ///< Kernel::state_size bytes for each pair.
-  double* arena = nullptr;          ///< [pair][window slot][lane], all undefined.
-  WindowPlan* windows = nullptr;    ///< Kernel::window_slots reads this plan, and enlarges it.
-  double* daily_returns = nullptr;  ///< [day][lane], if they are wanted.
+  void* states = nullptr;         ///< Kernel::state_size bytes for each pair.
+  double* arena = nullptr;        ///< [pair][window slot][lane], all undefined at first.
+  WindowPlan* windows = nullptr;  ///< Kernel::window_slots reads this plan, and enlarges it.
+
+  void* progress = nullptr;  ///< A LaneProgress.
+  void* pending = nullptr;   ///< [pair]: PendingOrders.
+  /// [series]: the values of each listed series in the present tile, as [pair][row].
+  const void* const* series = nullptr;
+  LedgerStore* store = nullptr;        ///< The owner of `ledger`.
+  const LaneCode* coasting = nullptr;  ///< Null if the job must go row by row.
 };
 
-/// One strategy's candle loop, built for one instruction set.
+/// One call of a shared series, for as many different settings as there are lanes.
+struct SeriesCall {
+  /// Returns how many window slots it has taken.
+  std::size_t (*function)(const Job&, const SeriesCall&) = nullptr;
+  const double* settings = nullptr;  ///< [setting][lane]
+  int setting_count = 0;
+  void* states = nullptr;  ///< [pair]. If null, starting only measures one pair's windows.
+  double* arena = nullptr;
+  const Tile* tile = nullptr;
+  void* values = nullptr;  ///< [pair][row]
+};
+
+/// The code for one type of SharedSeries.
+struct SeriesKind {
+  std::size_t state_size;
+  std::size_t value_size;
+  bool is_all_reals;  ///< Whether a value holds only Reals, whose lanes can be taken one by one.
+  decltype(SeriesCall::function) start;
+  decltype(SeriesCall::function) compute;
+};
+
+/// Is told of each series that a block's strategy lists, with its settings as [setting][lane].
+struct SeriesListener {
+  void* self;
+  void (*hear)(void* self, const SeriesKind&, const double* settings, int count);
+};
+
+/// One strategy's candle loop, built for one instruction set. Only a kernel with several lanes
+/// shares series. In the scalar one each set computes its own, which makes it a check on the
+/// others.
 struct Kernel {
   int lanes;
+  Simd simd;  ///< Meaningless for one lane.
   std::size_t state_size;
+  bool goes_short;
   /// Measures one pair's windows. It reads only the block's parameters and window plan.
   std::size_t (*window_slots)(const Block&, Millis timeframe);
-  void (*one_pair)(const Job&, const Block&);
-  void (*portfolio)(const Job&, const Block&);
+  void (*list_series)(const Block&, Millis timeframe, const SeriesListener&);
+  /// Makes the call. It goes through the kernel so that the daemon's workers can trace it.
+  std::size_t (*call_series)(const Job&, const SeriesCall&);
+  /// Builds a strategy for each pair.
+  void (*start)(const Job&, const Block&);
+  void (*advance)(const Job&, const Block&, const Tile&);
 };
 
 /// Runs one parameter set on states that the caller owns, so that they can be saved. StrategyStates
@@ -51,10 +93,6 @@ struct Stepper {
   /// Runs the job's rows on the ledger and on one state for each pair.
   void (*run)(const Job&, void* states, const Ledger&, const Recording&, bool liquidate);
 };
-
-/// The SIMD instruction sets, from the slowest to the fastest.
-enum class Simd : std::uint8_t { portable, neon, avx2, avx512 };
-inline constexpr std::size_t simd_count = 4;
 
 /// A strategy's code for GPUs. Both views stay valid until the process ends.
 struct CudaCode {

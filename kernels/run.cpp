@@ -1,96 +1,62 @@
 #include "kernels/run.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
-#include <future>
 
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/loop/paths.hpp"
 #include "kernels/states.hpp"
+#include "kernels/sweep/set_group.hpp"
+#include "kernels/sweep/set_order.hpp"
 
 namespace lockstep {
 namespace {
 
-/// Runs blocks of one job, and owns the memory that they need. Each thread has its own.
-class BlockRunner {
- public:
-  BlockRunner(const Kernel& kernel, const Job& job) : kernel_(&kernel), job_(&job) {
-    states_.assign(kernel.state_size * job.pairs / sizeof(double), 0);
+/// Runs the sets at these indexes as one group, or as several if one would take too much memory.
+void run_group(const Kernel& kernel, const Job& job, const ParamSets& sets,
+               std::span<const std::size_t> indexes, std::span<Summary> summaries,
+               DailyReturns* daily, Tally& tally) {
+  constexpr std::size_t most_bytes = std::size_t{48} << 20U;
+  SetGroup group(kernel, job, sets.at(indexes));
+  const std::size_t blocks = (indexes.size() + kernel.lanes - 1) / kernel.lanes;
+  if (blocks > 1 && group.bytes() > most_bytes) {
+    const std::size_t half = blocks / 2 * kernel.lanes;
+    run_group(kernel, job, sets, indexes.first(half), summaries, daily, tally);
+    run_group(kernel, job, sets, indexes.subspan(half), summaries, daily, tally);
+    return;
   }
-
-  /// `first` is the number of the block's first set.
-  void run(Block block, std::size_t first, TradeLog* log = nullptr) {
-    Job job = *job_;
-    if (job.paths.model != PathModel::real) {
-      path_.resize(PathMaker::room_for(job) * sizeof(double));
-      job = PathMaker(*job_, first, path_.data()).draw();
-    }
-    const std::size_t slots = kernel_->window_slots(block, job.timeframe);
-    arena_.assign(slots * job.pairs * kernel_->lanes, undefined);
-    block.ledger = &ledger_.open(job, kernel_->lanes, log, job.is_one_plain_pair());
-    block.states = states_.data();
-    block.arena = arena_.data();
-    (job.is_one_plain_pair() ? kernel_->one_pair : kernel_->portfolio)(job, block);
+  group.start(job, daily != nullptr ? daily->days : 0);
+  group.advance(job, &tally);
+  const std::vector<Summary> own = group.summaries(job);
+  for (std::size_t set = 0; set < indexes.size(); ++set) {
+    summaries[indexes[set]] = own[set];
+    for (std::size_t day = 0; daily != nullptr && day < daily->days; ++day)
+      daily->values[indexes[set] * daily->days + day] = group.daily_return(set, day);
   }
+}
 
-  void run_by_day(Block block, std::size_t first, DailyReturns& daily) {
-    const std::size_t lanes = kernel_->lanes;
-    days_.assign(daily.days * lanes, 0);
-    block.daily_returns = days_.data();
-    run(block, first);
-    for (int lane = 0; lane < block.sets; ++lane) {
-      for (std::size_t day = 0; day < daily.days; ++day) {
-        daily.values[(first + lane) * daily.days + day] = block.daily_returns[day * lanes + lane];
-      }
-    }
-  }
-
- private:
-  const Kernel* kernel_;
-  const Job* job_;
-  LedgerStore ledger_;
-  AlignedDoubles states_;
-  AlignedDoubles arena_;
-  AlignedDoubles days_;
-  std::vector<std::byte> path_;
-};
+/// The job itself, or else its random path for that set, which is drawn into `room`.
+Job job_of_set(const Job& job, std::size_t set, std::vector<std::byte>& room) {
+  if (job.paths.model == PathModel::real) return job;
+  room.resize(PathMaker::room_for(job) * sizeof(double));
+  return PathMaker(job, set, room.data()).draw();
+}
 
 std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const ParamSets& sets,
                                 const Supervision& supervision, DailyReturns* daily) {
-  // Lanes share their candles, so each random path needs a block of its own.
-  const std::size_t lanes = job.paths.model == PathModel::real ? backend.kernel->lanes : 1;
+  // Lanes share their candles, so each random path needs a group of its own.
+  const bool is_real = job.paths.model == PathModel::real;
+  const std::size_t group = is_real ? sets_in_a_group(backend, sets.size()) : 1;
+  const std::vector<std::size_t> order = neighbours_together(sets, backend.kernel->lanes);
   std::vector<Summary> summaries(sets.size());
-  std::vector<BlockRunner> runners(backend.threads, BlockRunner(*backend.kernel, job));
-  std::atomic<std::size_t> claimed = 0;
-  std::atomic<std::size_t> done = 0;
-
-  const auto run_next_block = [&](BlockRunner& runner) {
-    const std::size_t first = claimed.fetch_add(lanes, std::memory_order_relaxed);
-    if (first >= summaries.size() || supervision.stop.stop_requested()) return false;
-    const std::size_t count = std::min(lanes, summaries.size() - first);
-    const Block block{sets[first].data(), static_cast<int>(count), &summaries[first]};
-    if (daily != nullptr) {
-      runner.run_by_day(block, first, *daily);
-    } else {
-      runner.run(block, first);
-    }
-    done.fetch_add(count, std::memory_order_relaxed);
-    return true;
-  };
-  std::vector<std::future<void>> helpers;
-  for (std::size_t index = 1; index < runners.size(); ++index) {
-    helpers.push_back(std::async(std::launch::async, [&, index] {
-      while (run_next_block(runners[index])) {
-      }
-    }));
-  }
-  while (run_next_block(runners.front())) {
-    if (supervision.on_progress) supervision.on_progress(done.load(std::memory_order_relaxed));
-  }
-  for (std::future<void>& helper : helpers) helper.get();
-  if (done != summaries.size()) throw Cancelled();
+  std::vector<std::vector<std::byte>> rooms(backend.threads);
+  Tally tally(job, supervision);
+  share_out((sets.size() + group - 1) / group, backend.threads, [&](std::size_t index, int thread) {
+    const auto rest = std::span(order).subspan(index * group);
+    run_group(*backend.kernel, job_of_set(job, rest.front(), rooms[thread]), sets,
+              rest.first(std::min(group, rest.size())), summaries, daily, tally);
+  });
   return summaries;
 }
 
@@ -133,6 +99,12 @@ struct HistoryLedger : Ledger {
 
 }  // namespace
 
+ParamSets ParamSets::at(std::span<const std::size_t> indexes) const {
+  ParamSets chosen{.params = params, .empty_sets = indexes.size()};
+  for (const std::size_t index : indexes) chosen.add((*this)[index]);
+  return chosen;
+}
+
 bool same_bits(const Summary& one, const Summary& other) {
   using Figures = std::array<double, sizeof(Summary) / sizeof(double)>;
   return std::ranges::equal(
@@ -170,10 +142,14 @@ DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSe
 }
 
 Run run_set(const Backend& backend, const Job& job, std::span<const double> params) {
-  BlockRunner runner(*backend.kernel, job);
+  std::vector<std::byte> room;
+  const Job own = job_of_set(job, 0, room);
   Run run;
   run.trades = collect_trades([&](TradeLog& log) {
-    runner.run({.params = params.data(), .sets = 1, .summaries = &run.summary}, 0, &log);
+    SetGroup group(*backend.kernel, own, {params.size(), {params.begin(), params.end()}});
+    group.start(own, 0, &log);
+    group.advance(own);
+    run.summary = group.summaries(own).front();
     run.departures = log.departures;
   });
   if (backend.gpu) {
@@ -228,7 +204,7 @@ PositionState<double> held_at(const PositionHistory& history, Millis time) {
 }
 
 bool are_identical(const PositionState<double>& one, const PositionState<double>& other) {
-  using Words = std::array<std::uint64_t, Ledger::position_fields>;
+  using Words = std::array<std::uint64_t, sizeof(PositionState<double>) / sizeof(double)>;
   return std::bit_cast<Words>(one) == std::bit_cast<Words>(other);
 }
 

@@ -23,6 +23,7 @@ struct ParamSets {
   std::span<const double> operator[](std::size_t set) const {
     return std::span(values).subspan(set * params, params);
   }
+  ParamSets at(std::span<const std::size_t> indexes) const;
 };
 
 /// Whether all figures have the same bits. Any two NaNs match, since processors differ in their

@@ -75,6 +75,7 @@ using LaneSet = unsigned long long;
 
 LOCKSTEP_FN LaneSet lanes_of(bool condition) { return condition ? 1 : 0; }
 LOCKSTEP_FN double copy_of(double value) { return value; }
+LOCKSTEP_FN void store(double& place, double value) { place = value; }
 LOCKSTEP_FN double lane(double value, int /*index*/) { return value; }
 LOCKSTEP_FN void set_lane(double& value, int /*index*/, double to) { value = to; }
 

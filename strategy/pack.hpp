@@ -68,6 +68,7 @@ struct PackMask {
 /// A Pack spans several registers, so that independent operations hide each other's latency.
 template <class Isa, int Registers>
 struct Pack {
+  using InstructionSet = Isa;
   using Part = typename Isa::Vector;
   static constexpr int lanes = Isa::width * Registers;
   using Condition = PackMask<Isa, Registers>;
@@ -130,6 +131,9 @@ struct Pack {
     Pack copy;
     LOCKSTEP_FOR_EACH_I copy.part[i] = value.part[i];
     return copy;
+  }
+  friend LOCKSTEP_FN void store(Pack& place, const Pack& value) {
+    LOCKSTEP_FOR_EACH_I place.part[i] = value.part[i];
   }
   friend LOCKSTEP_FN double lane(const Pack& value, int index) {
     // This reads from a copy, since a Pack that is indexed by a variable cannot stay in registers.

@@ -112,11 +112,18 @@ void redirect(StrategyModule& copy) {
   kernel.window_slots = [](const Block& block, Millis timeframe) {
     return make_call(slot, {block.params, block.sets}, slot.kernel->window_slots, block, timeframe);
   };
-  kernel.one_pair = [](const Job& job, const Block& block) {
-    make_call(slot, {block.params, block.sets, &job}, slot.kernel->one_pair, job, block);
+  kernel.list_series = [](const Block& block, Millis timeframe, const SeriesListener& listener) {
+    make_call(slot, {block.params, block.sets}, slot.kernel->list_series, block, timeframe,
+              listener);
   };
-  kernel.portfolio = [](const Job& job, const Block& block) {
-    make_call(slot, {block.params, block.sets, &job}, slot.kernel->portfolio, job, block);
+  kernel.call_series = [](const Job& job, const SeriesCall& call) {
+    return make_call(slot, {.sets = 0, .job = &job}, slot.kernel->call_series, job, call);
+  };
+  kernel.start = [](const Job& job, const Block& block) {
+    make_call(slot, {block.params, block.sets}, slot.kernel->start, job, block);
+  };
+  kernel.advance = [](const Job& job, const Block& block, const Tile& tile) {
+    make_call(slot, {block.params, block.sets, &job}, slot.kernel->advance, job, block, tile);
   };
 }
 

@@ -9,15 +9,19 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
 endif()
 
 if(NOT LOCKSTEP_ALL_VARIANTS)
+  set(usable ${instruction_sets})
   file(STRINGS /proc/cpuinfo features REGEX "^flags" LIMIT_COUNT 1)
   if(NOT features MATCHES " avx512dq")
-    list(REMOVE_ITEM instruction_sets avx512)
+    list(REMOVE_ITEM usable avx512)
   endif()
   if(NOT features MATCHES " avx2")
-    list(REMOVE_ITEM instruction_sets avx2)
+    list(REMOVE_ITEM usable avx2)
   endif()
-  list(GET instruction_sets -1 instruction_sets)
-  set_source_files_properties(cpu/${instruction_sets}.cpp PROPERTIES COMPILE_DEFINITIONS
+  foreach(name IN LISTS instruction_sets)
+    set_source_files_properties(cpu/${name}.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_NO_STRATEGY)
+  endforeach()
+  list(GET usable -1 fastest)
+  set_source_files_properties(cpu/${fastest}.cpp PROPERTIES COMPILE_DEFINITIONS
                               LOCKSTEP_DEFAULT_STRATEGY_ONLY)
 endif()
 

@@ -4,6 +4,7 @@
 #include <immintrin.h>
 
 #include "kernels/cpu/comparisons.hpp"
+#include "kernels/cpu/instruction_sets.hpp"
 #include "strategy/pack.hpp"
 
 namespace lockstep {
@@ -13,6 +14,7 @@ using Avx2Vector = double __attribute__((vector_size(32)));
 using Avx2Bits = int __attribute__((vector_size(32)));
 
 struct Avx2 : VectorComparisons<Avx2, Avx2Vector, Avx2Bits> {
+  static constexpr Simd simd = Simd::avx2;
   static constexpr int width = 4;
 
   LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {

@@ -3,12 +3,14 @@
 
 #include <immintrin.h>
 
+#include "kernels/cpu/instruction_sets.hpp"
 #include "strategy/pack.hpp"
 
 namespace lockstep {
 namespace {
 
 struct Avx512 {
+  static constexpr Simd simd = Simd::avx512;
   static constexpr int width = 8;
   using Vector = double __attribute__((vector_size(64)));
   using Bits = __mmask8;

@@ -1,12 +1,13 @@
 #include "kernels/cpu/neon.hpp"
 
 #include "kernels/cpu/simd.hpp"
+#include "kernels/loop/make_lane_code.hpp"
 
 namespace lockstep {
 namespace {
 constexpr auto kernels = make_kernels<NeonPack>(PrebuiltStrategies{});
 }
 
-constinit const std::span<const Kernel> neon_kernels{kernels};
+constinit const SimdCode neon_code{make_lane_code<NeonPack>(), kernels};
 
 }  // namespace lockstep

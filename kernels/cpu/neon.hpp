@@ -4,6 +4,7 @@
 #include <arm_neon.h>
 
 #include "kernels/cpu/comparisons.hpp"
+#include "kernels/cpu/instruction_sets.hpp"
 #include "strategy/pack.hpp"
 
 namespace lockstep {
@@ -12,6 +13,7 @@ namespace {
 // NEON's own minimum and maximum are not used, since they treat NaN and -0 differently from the
 // other back ends.
 struct Neon : VectorComparisons<Neon, float64x2_t, uint64x2_t> {
+  static constexpr Simd simd = Simd::neon;
   static constexpr int width = 2;
 
   LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {

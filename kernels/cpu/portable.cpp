@@ -1,12 +1,13 @@
 #include "kernels/cpu/portable.hpp"
 
 #include "kernels/cpu/simd.hpp"
+#include "kernels/loop/make_lane_code.hpp"
 
 namespace lockstep {
 namespace {
 constexpr auto kernels = make_kernels<PortablePack>(PrebuiltStrategies{});
 }
 
-constinit const std::span<const Kernel> portable_kernels{kernels};
+constinit const SimdCode portable_code{make_lane_code<PortablePack>(), kernels};
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/comparisons.hpp"
+#include "kernels/cpu/instruction_sets.hpp"
 #include "strategy/pack.hpp"
 
 namespace lockstep {
@@ -13,6 +14,7 @@ using PortableVector = double __attribute__((vector_size(16)));
 using PortableBits = int __attribute__((vector_size(16)));
 
 struct Portable : VectorComparisons<Portable, PortableVector, PortableBits> {
+  static constexpr Simd simd = Simd::portable;
   static constexpr int width = 2;
 
   LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {

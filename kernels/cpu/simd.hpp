@@ -4,29 +4,35 @@
 #include <array>
 #include <span>
 
-#include "kernels/loop/block.hpp"
+#include "kernels/loop/make_kernel.hpp"
 #include "strategy/bundled/all.hpp"
 
 namespace lockstep {
 
 // The strategies whose kernels are built ahead of time. The list must be the start of
 // BundledStrategies. See LOCKSTEP_ALL_VARIANTS in kernels/CMakeLists.txt.
-#ifdef LOCKSTEP_DEFAULT_STRATEGY_ONLY
+#if defined(LOCKSTEP_NO_STRATEGY)
+using PrebuiltStrategies = StrategyList<>;
+#elif defined(LOCKSTEP_DEFAULT_STRATEGY_ONLY)
 using PrebuiltStrategies = StrategyList<EmaCross>;
 #else
 using PrebuiltStrategies = BundledStrategies;
 #endif
 
-// Each array is in the order of PrebuiltStrategies. They are plain data, so reading one runs no
-// instruction that the processor may lack.
-extern const std::span<const Kernel> portable_kernels;
-extern const std::span<const Kernel> neon_kernels;
-extern const std::span<const Kernel> avx2_kernels;
-extern const std::span<const Kernel> avx512_kernels;
+/// One instruction set's code. It is plain data, so reading it runs no instruction that the
+/// processor may lack.
+struct SimdCode {
+  LaneCode lanes;
+  std::span<const Kernel> kernels;  ///< In the order of PrebuiltStrategies.
+};
+extern const SimdCode portable_code;
+extern const SimdCode neon_code;
+extern const SimdCode avx2_code;
+extern const SimdCode avx512_code;
 
 template <class Real, template <class> class... Strategies>
 constexpr auto make_kernels(StrategyList<Strategies...> /*list*/) {
-  return std::array{make_kernel<Strategies<Real>, Real>()...};
+  return std::array<Kernel, sizeof...(Strategies)>{make_kernel<Strategies<Real>, Real>()...};
 }
 
 }  // namespace lockstep

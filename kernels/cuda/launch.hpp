@@ -30,7 +30,7 @@ struct Layout {
   static Layout of(const Job& job, std::size_t window_slots, std::size_t state_size) {
     const std::size_t kept = job.is_one_real_pair() ? 0 : job.pairs;
     Layout layout{.positions = window_slots * job.pairs};
-    layout.states = layout.positions + kept * Ledger::fields;
+    layout.states = layout.positions + kept * Field::count;
     layout.due_lanes = layout.states + kept * words_of(state_size);
     layout.slots = layout.due_lanes + kept * words_of(sizeof(DueLanes));
     layout.path = layout.slots + kept * words_of(sizeof(PositionSlot));

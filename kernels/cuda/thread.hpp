@@ -5,15 +5,14 @@
 #include "kernels/cuda/launch.hpp"
 #include "kernels/execution/settle.hpp"
 #include "kernels/loop/block.hpp"
+#include "kernels/loop/loop.hpp"
+#include "kernels/loop/progress.hpp"
 
 namespace lockstep {
 
 /// The part of the loop's `Machine` that both GPU forms share. OnCpu in loop/loop.hpp is the CPU's.
 template <bool OnePair>
 struct OnGpu {
-  /// No thread may run ahead, since a warp's threads read each row's candle together.
-  static constexpr bool coasts = false;
-
   LOCKSTEP_FN static void settle(const Ledger& ledger, const Job& job, std::size_t row,
                                  bool liquidate) {
     lockstep::settle<OnePair>(ledger, job, row, liquidate);
@@ -32,7 +31,8 @@ struct OnePairOnGpu : OnGpu<true> {
 
   S* strategy;
 
-  LOCKSTEP_FN void on_candle(int /*pair*/, const Context& candle, const Position<double>& position,
+  LOCKSTEP_FN void on_candle(std::size_t /*row*/, int /*pair*/, const Context& candle,
+                             const Position<double>& position,
                              LongShortOrders<double>& orders) const {
     call_strategy(*strategy, candle, position, orders);
   }
@@ -64,7 +64,8 @@ struct PortfolioOnGpu : OnGpu<false> {
     for (std::size_t index = 0; index < words; ++index) word(pair, index) = made.all[index];
   }
 
-  LOCKSTEP_FN void on_candle(int pair, const Context& candle, const Position<double>& position,
+  LOCKSTEP_FN void on_candle(std::size_t /*row*/, int pair, const Context& candle,
+                             const Position<double>& position,
                              LongShortOrders<double>& orders) const {
     Gathered before;
     LOCKSTEP_UNROLL(256)
@@ -104,7 +105,7 @@ class GpuThread {
   LOCKSTEP_FN void run_one_pair() const {
     PositionSlot position_slot;
     DueLanes due_lanes;
-    double positions[Ledger::fields];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+    double positions[Field::count];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
     WindowPlan windows = launch_.windows;
     Setup<double> setup(launch_.job.timeframe, interleaved(0), &windows, warp_threads);
     setup.set_live(launch_.job.is_live);
@@ -144,9 +145,7 @@ class GpuThread {
     return PathMaker(launch_.job, set_, room).draw();
   }
 
-  LOCKSTEP_FN Block block(const Ledger* ledger = nullptr) const {
-    return {launch_.params + set_ * params_count<S>, 1, launch_.summaries + set_, ledger};
-  }
+  LOCKSTEP_FN Block block() const { return {launch_.params + set_ * params_count<S>, 1}; }
 
   template <LoopKind Kind, class Machine>
   LOCKSTEP_FN void run(const Job& job, const Machine& machine, PositionSlot* position_slots,
@@ -164,7 +163,10 @@ class GpuThread {
                         .equity = &equity,
                         .positions = positions};
     ledger.clear(job);
-    run_and_summarise<double, Kind>(job, block(&ledger), machine);
+    for (int pair = 0; pair < job.pairs; ++pair) position_slots[pair] = {};
+    EquityStats<double> stats(job.terms.cash);
+    Loop<Machine, double, Kind>(job, machine, ledger, 1).run(stats, true);
+    launch_.summaries[set_] = summary_of(stats, account.totals, 0);
   }
 
   const Launch& launch_;

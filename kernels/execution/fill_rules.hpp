@@ -2,7 +2,7 @@
 // loop, the engine and the paper broker all call these. A side is 1 for long and -1 for short.
 #pragma once
 
-#include "kernels/execution/plan.hpp"
+#include "kernels/execution/decisions.hpp"
 #include "kernels/model/bid_ask.hpp"
 #include "kernels/model/trade.hpp"
 #include "strategy/orders.hpp"
@@ -16,6 +16,14 @@ struct LevelExit {
   bool is_maker = false;
 };
 
+/// The same for every lane.
+template <class Real>
+struct LevelExits {
+  Real price = 0.0;
+  Mask<Real> is_stop = false;
+  Mask<Real> is_maker = false;
+};
+
 /// The fill of a limit entry, or none when its price is 0.
 struct LimitFill {
   double price = 0;
@@ -24,13 +32,15 @@ struct LimitFill {
 };
 
 /// The cash, slots and equity that an entry can draw on.
-struct BuyingPower {
-  double free_cash = 0;
-  double free_slots = 0;
-  double equity = 0;  ///< At the latest close.
+template <class Real>
+struct BuyingPowerOf {
+  Real free_cash = 0.0;
+  Real free_slots = 0.0;
+  Real equity = 0.0;  ///< At the latest close.
   double weight = 1;  ///< The pair list's factor on this pair's stakes.
   double rate = 1;    ///< See MarginBasis. Undefined while it is not known.
 };
+using BuyingPower = BuyingPowerOf<double>;
 
 /// On margin, an open loss lowers the cash that can be staked.
 LOCKSTEP_FN double usable_cash(const AccountSettings& account, double cash, double equity) {
@@ -44,9 +54,10 @@ LOCKSTEP_FN double stake_for(const AccountSettings& account, double value, bool 
 }
 
 /// The fee of a fill, in the account's currency.
-LOCKSTEP_FN double fee_for(const AccountSettings& account, double quantity, double price,
-                           double rate, bool is_maker) {
-  return quantity * price * rate * account.fee_rate(is_maker);
+template <class Real>
+LOCKSTEP_FN Real fee_for(const AccountSettings& account, const Real& quantity, const Real& price,
+                         double rate, const Mask<Real>& is_maker) {
+  return quantity * price * rate * select(is_maker, account.maker_fee, account.taker_fee);
 }
 
 LOCKSTEP_FN ExitCosts exit_costs(const AccountSettings& account) {
@@ -54,13 +65,15 @@ LOCKSTEP_FN ExitCosts exit_costs(const AccountSettings& account) {
   return {account.maker_fee, account.taker_fee + slip + account.taker_fee * slip};
 }
 
-LOCKSTEP_FN bool reaches_stop(const Levels& levels, double side, double price) {
-  return levels.stop > 0 && side * price <= side * levels.stop;
+template <class Real>
+LOCKSTEP_FN Mask<Real> reaches_stop(const LevelsOf<Real>& levels, double side, double price) {
+  return levels.stop > 0.0 && side * price <= side * levels.stop;
 }
 
 /// A touch is not a fill: a limit order may be last in the queue at its price.
-LOCKSTEP_FN bool passes_target(const Levels& levels, double side, double price) {
-  return levels.target > 0 && side * price > side * levels.target;
+template <class Real>
+LOCKSTEP_FN Mask<Real> passes_target(const LevelsOf<Real>& levels, double side, double price) {
+  return levels.target > 0.0 && side * price > side * levels.target;
 }
 LOCKSTEP_FN bool passes_limit(double limit, double side, double price) {
   return side * price < side * limit;
@@ -68,11 +81,13 @@ LOCKSTEP_FN bool passes_limit(double limit, double side, double price) {
 
 /// Whether a limit order to buy, for a `direction` of 1, or to sell would trade at the open, and so
 /// pay the taker's fee.
-LOCKSTEP_FN bool crosses(double limit, double direction, const BidAsk& quotes) {
+template <class Real>
+LOCKSTEP_FN Mask<Real> crosses(const Real& limit, double direction, const BidAsk& quotes) {
   return direction * quotes.open(direction) <= direction * limit;
 }
 
-/// Gives the prices, levels and sizes of one pair's fills. It points at its settings.
+/// Gives the prices, levels and sizes of one pair's fills. It points at its settings. The templates
+/// work on all lanes at once, and the functions for one order call them.
 class FillRules {
  public:
   LOCKSTEP_FN FillRules(const AccountSettings& account, const Instrument& instrument)
@@ -86,27 +101,41 @@ class FillRules {
     return at_market(direction, quotes.open(direction));
   }
 
+  template <class Real>
+  LOCKSTEP_FN LevelExits<Real> exits_at_open(const BidAsk& quotes, const LevelsOf<Real>& levels,
+                                             double side) const {
+    const double open = quotes.open(-side);
+    const Mask<Real> stopped = reaches_stop(levels, side, open);
+    const Mask<Real> passed = passes_target(levels, side, open);
+    if (!any_lane(stopped || passed)) return {};
+    const Real better = side * greater(side * levels.target, Real(side * at_market(-side, open)));
+    return {select(stopped, Real(stopped_at(open, side)), select(passed, better, Real(0.0))),
+            stopped};
+  }
   LOCKSTEP_FN LevelExit exit_at_open(const BidAsk& quotes, const Levels& levels,
                                      double side) const {
-    const double open = quotes.open(-side);
-    if (reaches_stop(levels, side, open)) return stopped_at(open, side);
-    if (!passes_target(levels, side, open)) return {};
-    return {side * greater(side * levels.target, side * at_market(-side, open)),
-            ExitReason::target};
+    return one(exits_at_open(quotes, levels, side));
   }
 
   /// A candle cannot tell which of its extremes came first, so the stop wins.
+  template <class Real>
+  LOCKSTEP_FN LevelExits<Real> exits_inside(const BidAsk& quotes, const LevelsOf<Real>& levels,
+                                            double side) const {
+    const Real at_stop = stop_from(quotes.open(-side), quotes, levels, side);
+    const Mask<Real> stopped = at_stop > 0.0;
+    const Mask<Real> passed = !stopped && passes_target(levels, side, quotes.best(-side));
+    return {select(passed, levels.target, at_stop), stopped,
+            passed && !crosses(levels.target, -side, quotes)};
+  }
   LOCKSTEP_FN LevelExit exit_inside(const BidAsk& quotes, const Levels& levels, double side) const {
-    const LevelExit stopped = stop_from(quotes.open(-side), quotes, levels, side);
-    if (stopped.price > 0 || !passes_target(levels, side, quotes.best(-side))) return stopped;
-    return {levels.target, ExitReason::target, !crosses(levels.target, -side, quotes)};
+    return one(exits_inside(quotes, levels, side));
   }
 
   /// On the candle in which a limit entry fills, the price was moving against the position, so
   /// only the stop counts.
   LOCKSTEP_FN LevelExit stop_after(const LimitFill& fill, const BidAsk& quotes,
                                    const Levels& levels, double side) const {
-    return stop_from(fill.exit_quote, quotes, levels, side);
+    return one({stop_from(fill.exit_quote, quotes, levels, side), true});
   }
 
   /// For an addition, `levels` are the open position's. The addition does not fill where one of
@@ -129,91 +158,145 @@ class FillRules {
   }
 
   /// The levels of an entry that fills at `price`. Neither lies on the wrong side of that.
-  LOCKSTEP_FN Levels first_levels(const Entry& entry, double price) const {
-    const Position<double> position{{.side = entry.side,
-                                     .entry_price = price,
-                                     .entry_fee = account_->fee_rate(entry.limit > 0)}};
+  template <class Real, class Terms>
+  LOCKSTEP_FN LevelsOf<Real> levels_for(const Terms& entry, double price) const {
+    const Position<Real> position{{.side = entry.side(),
+                                   .entry_price = price,
+                                   .entry_fee = account_->fee_rate(entry.is_limit())}};
     const ExitCosts costs = exit_costs(*account_);
-    return Levels::rounded(nearest(entry.stop, position, -1, costs.at_market),
-                           nearest(entry.target, position, 1, costs.at_target), entry.side,
-                           instrument_->tick);
+    return LevelsOf<Real>::rounded(
+        nearest(entry, Term::stop_fraction, position, -1, costs.at_market),
+        nearest(entry, Term::target_fraction, position, 1, costs.at_target), entry.side(),
+        instrument_->tick);
+  }
+  LOCKSTEP_FN Levels first_levels(const Entry& entry, double price) const {
+    return levels_for<double>(TermsOfEntry{entry}, price);
   }
 
   /// How much an entry at `price` takes: 0 when it lacks a slot, the cash or the venue's minimum.
   /// `held_stop` is the stop of the position that an addition adds to.
-  LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
-                                    const BuyingPower& power) const {
-    if (entry.limit < 0 || entry.size < 0 || entry.risk < 0 || entry.stake < 0 || entry.scale < 0)
-      return 0;
-    if (!is_defined(power.rate)) return 0;
-    if (entry.side < 0 && account_->long_only) return 0;
-    const bool stopped_already =
-        entry.stop.price > 0 && entry.side * (price - entry.stop.price) <= 0;
-    if (!entry.adds && (power.free_slots <= 0 || stopped_already)) return 0;
-    const double unit_cost = stake_for(*account_, price, entry.limit > 0, power.rate);
-
-    double stake = power.free_cash;
-    if (entry.size > 0) stake = lesser(stake, entry.size * power.equity);
-    if (entry.stake > 0) stake = lesser(stake, entry.stake);
-    if (entry.risk > 0) {
-      const double stop = entry.adds ? held_stop : first_levels(entry, price).stop;
-      const double distance = entry.side * (price - stop);
-      if (stop <= 0 || distance <= 0) return 0;
-      stake = lesser(stake, entry.risk * power.equity / (distance * power.rate) * unit_cost);
+  template <class Real, class Terms>
+  LOCKSTEP_FN Real quantity_for(const Terms& entry, double price, double held_stop,
+                                const BuyingPowerOf<Real>& power) const {
+    if (!is_defined(power.rate) || (entry.side() < 0 && account_->long_only)) return 0.0;
+    Mask<Real> refused = false;
+    if (!entry.adds()) {
+      refused = power.free_slots <= 0.0;
+      if (entry.has(Term::stop_price)) {
+        const Real stop = entry[Term::stop_price];
+        refused = refused || (stop > 0.0 && entry.side() * (price - stop) <= 0.0);
+      }
     }
-    if (entry.size == 0 && entry.risk == 0 && entry.stake == 0) stake = default_stake(power);
-    if (entry.scale > 0) stake = lesser(stake * entry.scale, power.free_cash);
-    stake *= power.weight;
+    if (entry.has(Term::limit)) refused = refused || entry[Term::limit] < 0.0;
+    const double unit_cost = stake_for(*account_, price, entry.is_limit(), power.rate);
+    const Real stake = stake_of(entry, price, held_stop, unit_cost, power, refused) * power.weight;
 
     // What rounding leaves of spent cash differs between doubles and the daemon's exact ledger.
     constexpr double crumbs = 1e-9;
-    if (stake <= 0 || stake < crumbs * power.equity) return 0;
+    refused = refused || stake <= 0.0 || stake < crumbs * power.equity;
 
-    double quantity = stake / unit_cost;
+    Real quantity = stake / unit_cost;
     if (account_->liquidity > 0)
-      quantity = lesser(quantity, account_->liquidity * entry.signal_volume);
+      quantity = lesser(quantity, Real(account_->liquidity * entry.signal_volume()));
     quantity = instrument_->lot.down(quantity);
-    return instrument_->accepts(quantity, price) ? quantity : 0;
+    return select(!refused && instrument_->accepts(quantity, price), quantity, Real(0.0));
+  }
+  LOCKSTEP_FN double entry_quantity(const Entry& entry, double price, double held_stop,
+                                    const BuyingPower& power) const {
+    return quantity_for(TermsOfEntry{entry}, price, held_stop, power);
   }
 
  private:
-  LOCKSTEP_FN double slipped(double direction, double quoted, double slippage) const {
-    return instrument_->tick.toward(direction, quoted * (1.0 + direction * slippage));
-  }
-  LOCKSTEP_FN LevelExit stopped_at(double quoted, double side) const {
-    return {slipped(-side, quoted, account_->slippage_of_stops()), ExitReason::stop};
-  }
-  /// A stop that lies within the spread of its entry is passed at `first_quote` already.
-  LOCKSTEP_FN LevelExit stop_from(double first_quote, const BidAsk& quotes, const Levels& levels,
-                                  double side) const {
-    if (!reaches_stop(levels, side, quotes.worst(-side))) return {};
-    return stopped_at(side * lesser(side * levels.stop, side * first_quote), side);
+  LOCKSTEP_FN static LevelExit one(const LevelExits<double>& exit) {
+    if (!(exit.price > 0)) return {};
+    return {exit.price, exit.is_stop ? ExitReason::stop : ExitReason::target, exit.is_maker};
   }
 
-  LOCKSTEP_FN double default_stake(const BuyingPower& power) const {
+  template <class Real>
+  LOCKSTEP_FN Real slipped(double direction, const Real& quoted, double slippage) const {
+    return instrument_->tick.toward(direction, quoted * (1.0 + direction * slippage));
+  }
+  template <class Real>
+  LOCKSTEP_FN Real stopped_at(const Real& quoted, double side) const {
+    return slipped(-side, quoted, account_->slippage_of_stops());
+  }
+  /// The price of the exit at the stop, or 0. A stop that lies within the spread of its entry is
+  /// passed at `first_quote` already.
+  template <class Real>
+  LOCKSTEP_FN Real stop_from(double first_quote, const BidAsk& quotes, const LevelsOf<Real>& levels,
+                             double side) const {
+    const Real price =
+        stopped_at(side * lesser(side * levels.stop, Real(side * first_quote)), side);
+    return select(reaches_stop(levels, side, quotes.worst(-side)), price, Real(0.0));
+  }
+
+  /// The least of the stakes that the entry asks for, or else the account's. It adds to `refused`
+  /// the lanes that ask for one that cannot be.
+  template <class Real, class Terms>
+  LOCKSTEP_FN Real stake_of(const Terms& entry, double price, double held_stop, double unit_cost,
+                            const BuyingPowerOf<Real>& power, Mask<Real>& refused) const {
+    Real stake = copy_of(power.free_cash);
+    Mask<Real> sized = false;
+    if (entry.has(Term::size))
+      cap(stake, entry[Term::size], entry[Term::size] * power.equity, sized, refused);
+    if (entry.has(Term::stake)) cap(stake, entry[Term::stake], entry[Term::stake], sized, refused);
+    if (entry.has(Term::risk)) {
+      const Real risk = entry[Term::risk];
+      const Real stop = entry.adds() ? Real(held_stop) : levels_for<Real>(entry, price).stop;
+      const Real distance = entry.side() * (price - stop);
+      refused = refused || (risk > 0.0 && (stop <= 0.0 || distance <= 0.0));
+      cap(stake, risk, risk * power.equity / (distance * power.rate) * unit_cost, sized, refused);
+    }
+    if (any_lane(!sized)) stake = select(sized, stake, default_stake(power));
+    if (entry.has(Term::scale)) {
+      const Real scale = entry[Term::scale];
+      refused = refused || scale < 0.0;
+      stake = select(scale > 0.0, lesser(stake * scale, power.free_cash), stake);
+    }
+    return stake;
+  }
+  template <class Real>
+  LOCKSTEP_FN static void cap(Real& stake, const Real& asked, const Real& most, Mask<Real>& sized,
+                              Mask<Real>& refused) {
+    stake = select(asked > 0.0, lesser(stake, most), stake);
+    sized = sized || asked > 0.0;
+    refused = refused || asked < 0.0;
+  }
+
+  template <class Real>
+  LOCKSTEP_FN Real default_stake(const BuyingPowerOf<Real>& power) const {
     // Ten stakes of a tenth must fit, whatever rounding has left of the cash.
     constexpr double rounding_allowance = 1.0 + 1e-12;
-    const double fixed = account_->stake;
-    if (fixed == 0)
-      return power.free_slots > 1 ? power.free_cash / power.free_slots : power.free_cash;
-    return fixed <= power.free_cash * rounding_allowance ? lesser(fixed, power.free_cash) : 0;
+    const Real fixed = account_->stake;
+    if (account_->stake != 0) {
+      return select(fixed <= power.free_cash * rounding_allowance, lesser(fixed, power.free_cash),
+                    Real(0.0));
+    }
+    const Mask<Real> shares = power.free_slots > 1.0;
+    if (!any_lane(shares)) return copy_of(power.free_cash);
+    return select(shares, power.free_cash / power.free_slots, power.free_cash);
   }
 
   /// `way` is 1 for a level in the position's favour, and -1 for one against it.
-  LOCKSTEP_FN static double nearest(const Bracket& bracket, const Position<double>& position,
-                                    double way, double exit_cost) {
-    const double sign = way * position.side;
-    IntentField<double> level;
-    if (bracket.fraction > 0)
-      level.keep_least(sign * position.price_at_gain(way * bracket.fraction));
-    if (bracket.distance > 0) {
-      level.keep_least(sign * position.price_at_distance(way * bracket.distance));
+  template <class Real, class Terms>
+  LOCKSTEP_FN static Real nearest(const Terms& entry, Term first, const Position<Real>& position,
+                                  double way, double exit_cost) {
+    const BracketTerms asked(first);
+    const double sign = way * entry.side();
+    constexpr double none = __builtin_inf();
+    Real level = none;
+    if (entry.has(asked.fraction)) {
+      const Real gain = way * if_positive(entry[asked.fraction]);
+      level = lesser(sign * position.price_at_gain(gain), level);
     }
-    if (bracket.price > 0) level.keep_least(sign * bracket.price);
-    if (bracket.has_profit) {
-      level.keep_least(sign * position.price_at_profit(bracket.profit, exit_cost));
+    if (entry.has(asked.distance)) {
+      const Real distance = way * if_positive(entry[asked.distance]);
+      level = lesser(sign * position.price_at_distance(distance), level);
     }
-    return level.given ? sign * greater(level.value, sign * position.entry_price) : 0;
+    if (entry.has(asked.price)) level = lesser(sign * if_positive(entry[asked.price]), level);
+    if (entry.has(asked.profit))
+      level = lesser(sign * position.price_at_profit(entry[asked.profit], exit_cost), level);
+    return select(level < none, sign * greater(level, sign * position.entry_price), Real(0.0));
   }
 
   const AccountSettings* account_;

@@ -39,7 +39,7 @@ class FillSimulator {
     const double price = is_limit ? entry.limit : rules_.at_open(entry.side, quotes_);
     const double quantity = rules_.entry_quantity(entry, price, plan_.levels.stop, buying_power());
     if (quantity == 0) {
-      account_.skipped_entries += 1;
+      account_.totals.skipped_entries += 1;
       plan_.drop_entry();
     } else if (is_limit) {
       reserve(quantity, stake_for(job_.terms, quantity * price, true, job_.rate(cell_)));
@@ -75,14 +75,10 @@ class FillSimulator {
   /// Closes the position at the pair's latest close, which may be that of this candle.
   LOCKSTEP_FN void close_at_last_price(ExitReason reason) {
     if (!trip_.is_open()) return;
-    const std::size_t pairs = job_.pairs;
-    std::size_t cell = cell_;
-    while (!exists(job_.candles[cell]) && cell >= pairs) cell -= pairs;
-    const double direction = -trip_.held.side;
-    const Candle& last = job_.candles[cell];
-    // A run that is resumed may hold a pair of which it has seen no candle.
-    const double quoted = exists(last) ? job_.quotes(cell).close(direction) : last.close;
-    leave({rules_.at_market(direction, quoted), reason}, 0, last.time, last.time + job_.timeframe);
+    const std::size_t cell = job_.latest_cell(cell_);
+    const Millis time = job_.candles[cell].time;
+    leave({rules_.at_market(-side(), job_.last_quote(cell, -side())), reason}, 0, time,
+          time + job_.timeframe);
   }
 
   /// The position's share of the account's margin surplus. closeout.hpp explains `along`.
@@ -220,12 +216,7 @@ class FillSimulator {
   LOCKSTEP_FN void count(const Trade& trade) {
     --account_.slots_taken;
     if (ties_cash(trade.side)) --account_.slots_tying_cash;
-    account_.trades += 1;
-    account_.wins += static_cast<double>(trade.profit > 0);
-    const double gain = greater(trade.profit, 0);
-    account_.gross_profit += gain;
-    account_.gross_loss += gain - trade.profit;
-    account_.fees += trade.fees;
+    account_.totals.count(true, trade.profit, trade.fees);
 
     TradeLog* const log = ledger_.log;
     if (log == nullptr || lane_ != 0) return;

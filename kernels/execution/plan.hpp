@@ -9,19 +9,22 @@
 namespace lockstep {
 
 /// The prices at which a position leaves. 0 is off.
-struct Levels {
-  double stop = 0;
-  double target = 0;
+template <class Real>
+struct LevelsOf {
+  Real stop = 0.0;
+  Real target = 0.0;
 
   /// Rounds both to the tick, against a trader on that side.
-  LOCKSTEP_FN static Levels rounded(double stop, double target, double side, const Step& tick) {
-    const auto round = [&](double price) {
-      return price > 0 && price < largest_amount ? tick.toward(-side, price) : 0;
-    };
-    return {round(stop), round(target)};
+  LOCKSTEP_FN static LevelsOf rounded(const Real& stop, const Real& target, double side,
+                                      const Step& tick) {
+    return {round(stop, side, tick), round(target, side, tick)};
   }
-  bool operator==(const Levels&) const = default;
+  LOCKSTEP_FN static Real round(const Real& price, double side, const Step& tick) {
+    return select(price > 0.0 && price < largest_amount, tick.toward(-side, price), Real(0.0));
+  }
+  bool operator==(const LevelsOf&) const = default;
 };
+using Levels = LevelsOf<double>;
 
 /// The stop or the target that an entry asks for: one lane of an EntryLevel. A field of 0 is off,
 /// except for `profit`, which has a flag.
@@ -106,84 +109,6 @@ struct Decision {
 LOCKSTEP_FN bool is_looser(double stop, double other, double side) {
   return other > 0 && (stop == 0 || side * stop < side * other);
 }
-
-/// Reads the Decision of any one lane out of a pack's OrderIntents.
-template <class Real>
-class LaneReader {
- public:
-  LOCKSTEP_FN explicit LaneReader(const OrderIntents<Real>& intents)
-      : intents_(intents),
-        long_(lanes_of(intents.going_long && !intents.going_short && !intents.blocked)),
-        short_(lanes_of(intents.going_short && !intents.going_long && !intents.blocked)),
-        both_sides_(lanes_of(intents.going_long && intents.going_short && !intents.blocked)),
-        adding_(lanes_of(intents.adding && !intents.blocked)),
-        exiting_(lanes_of(intents.exiting)),
-        reducing_(lanes_of(intents.reducing)),
-        unusable_stop_(lanes_of(intents.has_unusable_stop)) {}
-
-  LOCKSTEP_FN Decision operator()(int index) const {
-    const auto has = [index](LaneSet lanes) { return ((lanes >> index) & 1U) != 0; };
-    Decision decision{.exit = has(exiting_),
-                      .signed_stop = intents_.signed_stop.in_lane(index),
-                      .signed_target = intents_.signed_target.in_lane(index),
-                      .has_unusable_stop = has(unusable_stop_),
-                      .wants_both_sides = has(both_sides_)};
-    if (decision.exit) {
-      decision.exit_tag = tag(intents_.exit_tag, index);
-    } else if (has(reducing_)) {
-      decision.reduce_share = or_zero(intents_.reduce_share, index);
-      decision.exit_tag = tag(intents_.reduce_tag, index);
-    }
-    if (has(long_ | short_ | adding_)) {
-      const bool is_short = has(short_);
-      decision.entry = {
-          .side = is_short ? -1.0 : static_cast<double>(has(long_)),
-          .adds = has(adding_),
-          .tag = is_short ? tag(intents_.short_tag, index) : tag(intents_.long_tag, index),
-          .limit = amount(intents_.limit, index),
-          .size = amount(intents_.size, index),
-          .risk = amount(intents_.risk, index),
-          .stake = amount(intents_.stake, index),
-          .scale = amount(intents_.scale, index),
-          .candles_left = or_zero(intents_.limit_candles, index),
-          .stop = bracket(intents_.entry_stop, !is_short, index),
-          .target = bracket(intents_.entry_target, is_short, index)};
-    }
-    return decision;
-  }
-
- private:
-  LOCKSTEP_FN static double usable(double value, double otherwise) {
-    return value > 0 && value < largest_amount ? value : otherwise;
-  }
-  LOCKSTEP_FN static double or_zero(const IntentField<Real>& intent, int index) {
-    return usable(intent.in_lane(index), 0);
-  }
-  LOCKSTEP_FN static double amount(const IntentField<Real>& intent, int index) {
-    if (!intent.given) return 0;
-    const double value = intent.in_lane(index);
-    return usable(value, value == not_asked ? 0 : -1);
-  }
-  LOCKSTEP_FN static int tag(const IntentField<Real>& intent, int index) {
-    return static_cast<int>(greater(intent.in_lane(index), -1));
-  }
-  LOCKSTEP_FN static Bracket bracket(const EntryLevel<Real>& level, bool below_entry, int index) {
-    const double profit = level.profit.in_lane(index);
-    const bool has_profit = is_defined(profit - profit);
-    return {or_zero(level.fraction, index), or_zero(level.distance, index),
-            below_entry ? or_zero(level.highest, index) : or_zero(level.lowest, index),
-            has_profit ? profit : 0, has_profit};
-  }
-
-  const OrderIntents<Real>& intents_;
-  LaneSet long_;
-  LaneSet short_;
-  LaneSet both_sides_;
-  LaneSet adding_;
-  LaneSet exiting_;
-  LaneSet reducing_;
-  LaneSet unusable_stop_;
-};
 
 /// What was asked for at a close, and will not be done. The user is told of each.
 struct Unmet {

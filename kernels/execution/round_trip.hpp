@@ -17,6 +17,12 @@ struct MarginBasis {
   }
 };
 
+/// A trade that broke even is neither a win nor a loss, whichever way its sums were rounded.
+template <class Real>
+LOCKSTEP_FN Real without_noise(const Real& profit, const Real& quantity, const Real& entry_price) {
+  return select(absolute(profit) < 1e-12 * quantity * entry_price, Real(0.0), profit);
+}
+
 /// A position from its first fill to its last, as the strategy sees it and as a Trade. The loop and
 /// the engine both average their prices here.
 struct RoundTrip {
@@ -83,9 +89,8 @@ struct RoundTrip {
     return change;
   }
 
-  /// A trade that broke even is neither a win nor a loss, whichever way its sums were rounded.
   LOCKSTEP_FN double without_noise(double profit) const {
-    return absolute(profit) < 1e-12 * trade.quantity * trade.entry_price ? 0 : profit;
+    return lockstep::without_noise(profit, trade.quantity, trade.entry_price);
   }
 
   /// The cash that the position ties up: its margin, or else a short's proceeds and its stake.

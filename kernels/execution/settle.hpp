@@ -39,7 +39,7 @@ class Settlement {
       if (was_ruined(lane)) wind_up(lane);
     }
     for (int pair = first; liquidate && pair >= 0; pair = ledger_.due_in(pair).next_due) {
-      if (has_just_ended(pair)) close_pair(pair);
+      if (job_.has_just_ended(row_, pair)) close_pair(pair);
     }
     take_candle_steps(PortfolioSteps{*this, first, changing});
   }
@@ -127,18 +127,13 @@ class Settlement {
 
   /// Checks the lanes that have just traded, and the lanes that the loop found to be at risk.
   LOCKSTEP_FN void check_margins(LaneSet changing) const {
-    const LaneSet all = ~LaneSet{0} >> (64 - ledger_.lanes);
+    const LaneSet all = first_lanes(ledger_.lanes);
     for (LaneSet lanes = (changing | ledger_.due_in(0).at_risk) & all; lanes != 0;) {
       const int lane = take_lane(lanes);
       if (ledger_.accounts[lane].slots_tying_cash > 0 || job_.terms.charges_holding())
         check_margin(lane);
     }
     ledger_.due_in(0).at_risk = 0;
-  }
-
-  LOCKSTEP_FN bool has_just_ended(int pair) const {
-    return !job_.has_candle(row_, pair) && row_ > 0 && job_.has_candle(row_ - 1, pair) &&
-           job_.ends_early(pair, row_ - 1);
   }
 
   LOCKSTEP_FN bool was_ruined(int lane) const { return ledger_.equity[lane] <= 0; }

@@ -1,10 +1,10 @@
-// Runs a block of parameter sets through the candle loop, one set in each lane of `Real`.
+// Builds a strategy for a block of parameter sets, one set in each lane of `Real`.
 #pragma once
 
 #include <new>
 #include <utility>
 
-#include "kernels/loop/loop.hpp"
+#include "kernels/loop/series.hpp"
 #include "kernels/module.hpp"
 
 namespace lockstep {
@@ -45,64 +45,27 @@ LOCKSTEP_FN S make_strategy(const Block& block, Setup<Real>& setup) {
   return *__builtin_launder(reinterpret_cast<const S*>(bytes));
 }
 
+/// Only a kernel with several lanes is given the values of its series.
+template <class S, class Real>
+inline constexpr bool shares_series = lists_series<S> && lane_count<Real> > 1;
+
+/// Tells `setup` which series need no windows of their own.
+template <class S, class Real>
+LOCKSTEP_FN void note_given_series(const Block& block, Setup<Real>& setup) {
+  Setup<Real> measure(setup.timeframe());
+  S strategy = make_strategy<S>(block, measure);
+  ListedNumbers listed;
+  for_each_series(strategy, listed);
+  setup.set_given_series(listed.bits);
+}
+
 /// Measures how many window slots one pair's strategy takes, by building it with no arena.
 template <class S, class Real>
 LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
   Setup<Real> setup(timeframe, nullptr, block.windows);
+  if constexpr (shares_series<S, Real>) note_given_series<S>(block, setup);
   make_strategy<S>(block, setup);
   return setup.taken();
-}
-
-template <class Real, LoopKind Kind, class Machine>
-LOCKSTEP_FN void run_and_summarise(const Job& job, const Block& block, const Machine& machine) {
-  EquityStats<Real> stats(job.terms.cash);
-  stats.daily_returns = block.daily_returns;
-  Loop<Machine, Real, Kind> loop(job, machine, *block.ledger, block.sets);
-  loop.warm_up();
-  loop.trade(stats, true);
-
-  for (int set = 0; set < block.sets; ++set) {
-    const Account& account = block.ledger->accounts[set];
-    block.summaries[set] = {.final_equity = lane(stats.equity, set),
-                            .max_drawdown = lane(stats.max_drawdown, set),
-                            .trades = account.trades,
-                            .wins = account.wins,
-                            .skipped_entries = account.skipped_entries,
-                            .gross_profit = account.gross_profit,
-                            .gross_loss = account.gross_loss,
-                            .fees = account.fees,
-                            .days = stats.days,
-                            .daily_mean = lane(stats.daily_mean, set),
-                            .daily_squared_deviations = lane(stats.daily_squared_deviations, set),
-                            .daily_squared_losses = lane(stats.daily_squared_losses, set)};
-  }
-}
-
-template <class S, class Real>
-LOCKSTEP_FN void run_one_pair(const Job& job, const Block& block) {
-  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
-  setup.set_live(job.is_live);
-  S strategy = make_strategy<S>(block, setup);
-  run_and_summarise<Real, LoopKind::one_pair>(job, block, OnCpu<S>{&strategy});
-}
-
-template <class S, class Real>
-LOCKSTEP_FN void run_portfolio(const Job& job, const Block& block) {
-  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
-  setup.set_live(job.is_live);
-  S* const strategies = static_cast<S*>(block.states);
-  for (int pair = 0; pair < job.pairs; ++pair) construct<S>(strategies + pair, block, setup);
-  run_and_summarise<Real, LoopKind::portfolio>(job, block, OnCpu<S>{strategies});
-}
-
-template <class S, class Real>
-constexpr Kernel make_kernel() {
-  static_assert(alignof(S) <= pack_alignment && alignof(Real) <= pack_alignment);
-  return {.lanes = lane_count<Real>,
-          .state_size = sizeof(S),
-          .window_slots = &window_slots<S, Real>,
-          .one_pair = &run_one_pair<S, Real>,
-          .portfolio = &run_portfolio<S, Real>};
 }
 
 }  // namespace lockstep

@@ -5,27 +5,14 @@
 
 namespace lockstep {
 
-/// Drawdown and daily returns of an equity curve, in constant space. It divides only at a new peak
-/// and at the end of a day.
+/// The deepest fall of an equity curve. It divides only at a new peak.
 template <class Real>
-struct EquityStats {
-  Real equity;
+struct Drawdown {
   Real peak;
   Real trough;  ///< The lowest equity since the peak.
-  Real max_drawdown = 0.0;
-
-  Real day_start_equity;
-  Real daily_mean = 0.0;
-  Real daily_squared_deviations = 0.0;
-  Real daily_squared_losses = 0.0;
-  double days = 0;
-  double* daily_returns = nullptr;  ///< Where to write the next day's return, or null.
-
-  LOCKSTEP_FN explicit EquityStats(const Real& initial)
-      : equity(initial), peak(initial), trough(initial), day_start_equity(initial) {}
+  Real deepest = 0.0;
 
   LOCKSTEP_FN void record(const Real& value) {
-    equity = value;
     trough = lesser(trough, value);
     const auto new_peak = value > peak;
     if (any_lane(new_peak)) [[unlikely]] {
@@ -36,14 +23,30 @@ struct EquityStats {
     }
   }
 
-  /// Records a run of values by their lowest and their last. None may be above the peak.
-  LOCKSTEP_FN void record_below_peak(const Real& lowest, const Real& last) {
-    equity = last;
-    trough = lesser(trough, lowest);
-  }
+  /// Brings `deepest` up to date.
+  LOCKSTEP_FN void measure_fall() { deepest = greater(deepest, (peak - trough) / peak); }
+};
 
-  /// Brings max_drawdown up to date.
-  LOCKSTEP_FN void measure_fall() { max_drawdown = greater(max_drawdown, (peak - trough) / peak); }
+/// Drawdown and daily returns of an equity curve, in constant space.
+template <class Real>
+struct EquityStats {
+  Real equity;
+  Drawdown<Real> drawdown;
+
+  Real day_start_equity;
+  Real daily_mean = 0.0;
+  Real daily_squared_deviations = 0.0;
+  Real daily_squared_losses = 0.0;
+  double days = 0;
+  double* daily_returns = nullptr;  ///< Where to write the next day's return, or null.
+
+  LOCKSTEP_FN explicit EquityStats(const Real& initial)
+      : equity(initial), drawdown{initial, initial}, day_start_equity(initial) {}
+
+  LOCKSTEP_FN void record(const Real& value) {
+    store(equity, value);
+    drawdown.record(value);
+  }
 
   /// Adds the day's return by Welford's method, which stays accurate when returns barely differ.
   LOCKSTEP_FN void end_day() {
@@ -55,7 +58,7 @@ struct EquityStats {
     daily_mean += deviation * (1.0 / days);
     daily_squared_deviations += deviation * (change - daily_mean);
     daily_squared_losses += loss * loss;
-    day_start_equity = equity;
+    store(day_start_equity, equity);
     if (daily_returns != nullptr) [[unlikely]] {
       *reinterpret_cast<Real*>(daily_returns) = change;
       daily_returns += lane_count<Real>;

@@ -1,7 +1,7 @@
 // Compiles a strategy's type into the tables of functions of module.hpp.
 #pragma once
 
-#include "kernels/loop/block.hpp"
+#include "kernels/loop/make_kernel.hpp"
 
 namespace lockstep {
 
@@ -26,7 +26,7 @@ constexpr Stepper make_stepper() {
                  const ExitCosts& costs) {
                 LongShortOrders<double> orders(position, costs, nullptr);
                 call_strategy(*static_cast<S*>(state), candle, position, orders);
-                return LaneReader<double>(orders.intents())(0);
+                return decision_of(orders.intents());
               },
           .run =
               [](const Job& job, void* states, const Ledger& ledger, const Recording& recording,
@@ -34,8 +34,7 @@ constexpr Stepper make_stepper() {
                 EquityStats<double> stats(*ledger.equity);
                 Loop<OnCpu<S>, double, LoopKind::recording> loop(job, {static_cast<S*>(states)},
                                                                  ledger, 1, recording);
-                loop.warm_up();
-                loop.trade(stats, liquidate);
+                loop.run(stats, liquidate);
                 *ledger.equity = stats.equity;
               }};
 }

@@ -45,6 +45,30 @@ struct OwnValues {
   }
 };
 
+/// Hands out values that were computed beforehand. `place` is the candle's in each array.
+struct GivenValues {
+  const void* const* arrays;
+  std::size_t place;
+
+  template <class Series>
+  LOCKSTEP_FN void operator()(Series& series) {
+    const auto* const value = static_cast<const typename Series::Value*>(*arrays++) + place;
+    // This lets the compiler drop the series' own calculation.
+    if (value == nullptr) __builtin_unreachable();
+    series.give(*value);
+  }
+};
+
+/// Collects the series' numbers for Setup::set_given_series().
+struct ListedNumbers {
+  unsigned long long bits = 0;
+
+  template <class Series>
+  LOCKSTEP_FN void operator()(const Series& series) {
+    if (series.number() >= 0) bits |= 1ULL << series.number();
+  }
+};
+
 /// `give` hands each listed series its value at this candle.
 template <class S, class Real, class Give>
 LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Position<Real>& position,

@@ -82,14 +82,17 @@ struct Step {
   static Step of(double size);
   LOCKSTEP_FN double size() const { return units / scale; }
 
-  LOCKSTEP_FN double down(double value) const {
+  template <class Real>
+  LOCKSTEP_FN Real down(const Real& value) const {
     constexpr double on_step_within = 1e-6;
-    if (units == 0) return value;
+    if (units == 0) return copy_of(value);
     return round_down(value * scale / units + on_step_within) * units / scale;
   }
   /// Rounds up for a `direction` of 1, and down for -1.
-  LOCKSTEP_FN double toward(double direction, double value) const {
-    return units == 0 ? value : -direction * down(-direction * value);
+  template <class Real>
+  LOCKSTEP_FN Real toward(double direction, const Real& value) const {
+    if (units == 0) return copy_of(value);
+    return -direction * down(-direction * value);
   }
   bool operator==(const Step&) const = default;
 };
@@ -101,8 +104,9 @@ struct Instrument {
   double min_quantity = 0;
   double min_value = 0;
 
-  LOCKSTEP_FN bool accepts(double quantity, double price) const {
-    return quantity > 0 && quantity >= min_quantity && quantity * price >= min_value;
+  template <class Real>
+  LOCKSTEP_FN Mask<Real> accepts(const Real& quantity, double price) const {
+    return quantity > 0.0 && quantity >= min_quantity && quantity * price >= min_value;
   }
   bool operator==(const Instrument&) const = default;
 };

@@ -95,6 +95,29 @@ struct Job {
     return gap > 0;
   }
 
+  LOCKSTEP_FN bool has_just_ended(std::size_t row, int pair) const {
+    return !has_candle(row, pair) && row > 0 && has_candle(row - 1, pair) &&
+           ends_early(pair, row - 1);
+  }
+
+  /// The cell of the pair's latest candle, which may be this one.
+  LOCKSTEP_FN std::size_t latest_cell(std::size_t cell) const {
+    while (!exists(candles[cell]) && cell >= static_cast<std::size_t>(pairs)) cell -= pairs;
+    return cell;
+  }
+  /// The close of a latest_cell(). A run that is resumed may hold a pair of which it has seen no
+  /// candle.
+  LOCKSTEP_FN double last_quote(std::size_t cell, double direction) const {
+    return exists(candles[cell]) ? quotes(cell).close(direction) : candles[cell].close;
+  }
+
+  LOCKSTEP_FN Millis next_open(std::size_t row) const {
+    return row + 1 < rows ? candles[(row + 1) * pairs].time : INT64_MAX;
+  }
+  LOCKSTEP_FN Millis close_time(std::size_t row) const {
+    return close_of(candles[row * pairs].time, timeframe, next_open(row));
+  }
+
   LOCKSTEP_FN PairEligibility eligibility_of(std::size_t row, int pair) const {
     return eligibility != nullptr ? eligibility[row * pairs + pair]
                                   : PairEligibility{terms.spread, pair};

@@ -1,5 +1,6 @@
-// The accounts and positions of the parameter sets that share a Pack. Fills are rare and have many
-// cases, so settle() books them one lane at a time. The loop reads what it needs in whole Packs.
+// The accounts and positions of the parameter sets that share a Pack. The loop reads the published
+// positions in whole Packs. MarketFills books the commonest fills there, for all lanes at once.
+// settle() books fills of every kind one lane at a time, in the accounts and slots.
 #pragma once
 
 #include "kernels/execution/plan.hpp"
@@ -16,16 +17,38 @@ struct PositionSlot {
   double reserved_cash = 0;     ///< The cash that is set aside for that entry.
 };
 
-/// One lane's counts and totals over all its pairs.
+/// The counts and sums of an account's trades.
+template <class Real>
+struct Totals {
+  Real trades = 0.0;
+  Real wins = 0.0;
+  Real skipped_entries = 0.0;
+  Real gross_profit = 0.0;
+  Real gross_loss = 0.0;
+  Real fees = 0.0;
+
+  /// Adds a trade in the lanes where one has `closed`.
+  LOCKSTEP_FN void count(const Mask<Real>& closed, const Real& its_profit, const Real& its_fees) {
+    const Real profit = select(closed, its_profit, Real(0.0));
+    const Real gain = greater(profit, Real(0.0));
+    trades += select(closed, Real(1.0), Real(0.0));
+    wins += select(profit > 0.0, Real(1.0), Real(0.0));
+    gross_profit += gain;
+    gross_loss += gain - profit;
+    fees += select(closed, its_fees, Real(0.0));
+  }
+
+  LOCKSTEP_FN Totals<double> in_lane(int index) const {
+    return {lane(trades, index),       lane(wins, index),       lane(skipped_entries, index),
+            lane(gross_profit, index), lane(gross_loss, index), lane(fees, index)};
+  }
+};
+
+/// One lane's account over all its pairs.
 struct Account {
   int slots_taken = 0;
   int slots_tying_cash = 0;  ///< How many positions and resting entries keep cash from use.
-  double trades = 0;
-  double wins = 0;
-  double skipped_entries = 0;
-  double gross_profit = 0;
-  double gross_loss = 0;
-  double fees = 0;
+  Totals<double> totals;
 };
 
 /// The lanes in which something may fill on a pair's next candle.
@@ -37,6 +60,30 @@ struct DueLanes {
   /// The lanes whose accounts may be closed out in the next row. Only the first pair's is used.
   LaneSet at_risk = ~LaneSet{0};
 };
+
+/// The numbers that the ledger publishes of each position. A PositionState's come first.
+struct Field {
+  enum : std::uint8_t {
+    quantity,
+    side,
+    entry_price,
+    entry_time,
+    entry_fee,
+    by_limit,
+    entries,
+    waiting,
+    signal_time,
+    last_exit_time,
+    last_profit,
+    /// The latest stop, multiplied by the side. The loop always keeps it up to date, whereas it
+    /// updates a lane's plan only when something can fill.
+    signed_stop,
+    /// AccountSettings::holding_periods_by() at the last fill, if holding is charged.
+    paid,
+    count
+  };
+};
+static_assert(Field::signed_stop * sizeof(double) == sizeof(PositionState<double>));
 
 /// Points to the arrays that hold every lane's trading state. LedgerStore owns them on a CPU.
 struct Ledger {
@@ -57,21 +104,11 @@ struct Ledger {
   /// strategies and back ends. See execution/settle.hpp.
   void (*settle)(const Ledger&, const Job&, std::size_t row, bool liquidate) = nullptr;
 
-  static constexpr int position_fields = sizeof(PositionState<double>) / sizeof(double);
-  /// The field after a PositionState's holds the position's latest stop, multiplied by its side.
-  /// The loop always keeps it up to date, whereas it updates a lane's plan only when something can
-  /// fill.
-  static constexpr int stop_field = position_fields;
-  /// The last field holds AccountSettings::holding_periods_by() at the position's last fill, if
-  /// holding is charged.
-  static constexpr int paid_field = position_fields + 1;
-  static constexpr int fields = position_fields + 2;
-
   LOCKSTEP_FN PositionSlot& slot(int pair, int lane) const { return slots[pair * lanes + lane]; }
 
   LOCKSTEP_FN DueLanes& due_in(int pair) const { return due_lanes[std::ptrdiff_t{pair} * spacing]; }
 
-  /// Starts every lane with the job's cash and nothing else.
+  /// Starts every lane with the job's cash and nothing else. It leaves the slots alone.
   LOCKSTEP_FN void clear(const Job& job) const {
     for (int lane = 0; lane < lanes; ++lane) {
       accounts[lane] = {};
@@ -79,28 +116,67 @@ struct Ledger {
     }
     for (int pair = 0; pair < job.pairs; ++pair) {
       due_in(pair) = {.tick = job.instruments[pair].tick.size()};
-      for (int lane = 0; lane < lanes; ++lane) {
-        slot(pair, lane) = {};
-        publish(pair, lane, job.terms);
-      }
+      for (int lane = 0; lane < lanes; ++lane) publish(pair, lane, job.terms, {}, 0, 0);
     }
   }
 
   /// Copies one lane's position into the array that the loop reads as Packs.
   LOCKSTEP_FN void publish(int pair, int lane, const AccountSettings& terms) const {
     const PositionSlot& own = slot(pair, lane);
-    const auto* from = reinterpret_cast<const char*>(&own.trip.held);
+    publish(pair, lane, terms, own.trip.held, own.plan.levels.stop, own.trip.last_fill_time);
+  }
+
+ private:
+  LOCKSTEP_FN void publish(int pair, int lane, const AccountSettings& terms,
+                           const PositionState<double>& held, double stop,
+                           Millis last_fill_time) const {
     const std::ptrdiff_t step = std::ptrdiff_t{lanes} * spacing;
-    double* const to = positions + step * pair * fields + lane;
-    for (std::ptrdiff_t field = 0; field < position_fields; ++field) {
-      __builtin_memcpy(to + field * step, from + field * sizeof(double), sizeof(double));
-    }
-    const double stop = own.plan.levels.stop;
-    to[stop_field * step] = stop > 0 ? own.trip.held.side * stop : undefined;
-    if (terms.charges_holding())
-      to[paid_field * step] = terms.holding_periods_by(own.trip.last_fill_time);
+    double* const to = positions + step * pair * Field::count + lane;
+    to[Field::quantity * step] = held.quantity;
+    to[Field::side * step] = held.side;
+    to[Field::entry_price * step] = held.entry_price;
+    to[Field::entry_time * step] = held.entry_time;
+    to[Field::entry_fee * step] = held.entry_fee;
+    to[Field::by_limit * step] = held.by_limit;
+    to[Field::entries * step] = held.entries;
+    to[Field::waiting * step] = held.waiting;
+    to[Field::signal_time * step] = held.signal_time;
+    to[Field::last_exit_time * step] = held.last_exit_time;
+    to[Field::last_profit * step] = held.last_profit;
+    to[Field::signed_stop * step] = stop > 0 ? held.side * stop : undefined;
+    if (terms.charges_holding()) to[Field::paid * step] = terms.holding_periods_by(last_fill_time);
   }
 };
+
+/// One pair's published positions, as Packs. `Spacing` is the ledger's.
+template <class Real, int Spacing = 1>
+class Published {
+ public:
+  LOCKSTEP_FN Published(double* positions, int pair)
+      : fields_(reinterpret_cast<Real*>(positions) +
+                std::ptrdiff_t{pair} * Field::count * Spacing) {}
+
+  LOCKSTEP_FN Real& operator[](int field) const { return fields_[std::ptrdiff_t{field} * Spacing]; }
+  LOCKSTEP_FN Real read(int field) const { return copy_of((*this)[field]); }
+  LOCKSTEP_FN void set_where(const Mask<Real>& where, int field, const Real& value) const {
+    store((*this)[field], select(where, value, read(field)));
+  }
+
+  /// Reads field by field, so that the compiler drops the fields that nothing uses.
+  LOCKSTEP_FN PositionState<Real> held(bool may_be_short) const {
+    return {read(Field::quantity),    may_be_short ? read(Field::side) : Real(1.0),
+            read(Field::entry_price), read(Field::entry_time),
+            read(Field::entry_fee),   read(Field::by_limit),
+            read(Field::entries),     read(Field::waiting),
+            read(Field::signal_time), read(Field::last_exit_time),
+            read(Field::last_profit)};
+  }
+
+ private:
+  Real* fields_;
+};
+
+LOCKSTEP_FN LaneSet first_lanes(int count) { return ~LaneSet{0} >> (64 - count); }
 
 /// Removes the lowest lane from the set, and returns its index.
 LOCKSTEP_FN int take_lane(LaneSet& lanes) {

@@ -10,24 +10,37 @@ void AlignedDoubles::assign(std::size_t count, double value) {
   lines_.assign(count / line.values.size() + 1, line);
 }
 
-const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop) {
-  const std::size_t slots = std::size_t{1} * job.pairs * lanes;
+void LedgerStore::open_without_slots(const Job& job, int lanes, TradeLog* log,
+                                     bool for_one_pair_loop) {
   accounts_.assign(lanes, {});
-  slots_.assign(slots, {});
+  slots_.clear();
   due_lanes_.assign(job.pairs, {});
   cash_.assign(lanes, 0);
   equity_.assign(lanes, 0);
-  positions_.assign(slots * Ledger::fields, 0);
-  ledger_ = {.lanes = lanes,
-             .accounts = accounts_.data(),
-             .slots = slots_.data(),
-             .due_lanes = due_lanes_.data(),
-             .cash = cash_.data(),
-             .equity = equity_.data(),
-             .positions = positions_.data(),
-             .log = log,
-             .settle = for_one_pair_loop ? &settle<true> : &settle<false>};
-  ledger_.clear(job);
+  positions_.assign(std::size_t{1} * job.pairs * lanes * Field::count, 0);
+  ledger_ = {
+      .lanes = lanes, .log = log, .settle = for_one_pair_loop ? &settle<true> : &settle<false>};
+  ledger().clear(job);
+}
+
+void LedgerStore::add_slots() {
+  slots_.assign(due_lanes_.size() * accounts_.size(), {});
+  ledger_.slots = slots_.data();
+}
+
+const Ledger& LedgerStore::open(const Job& job, int lanes, TradeLog* log) {
+  open_without_slots(job, lanes, log, false);
+  add_slots();
+  return ledger_;
+}
+
+const Ledger& LedgerStore::ledger() {
+  ledger_.accounts = accounts_.data();
+  ledger_.slots = slots_.data();
+  ledger_.due_lanes = due_lanes_.data();
+  ledger_.cash = cash_.data();
+  ledger_.equity = equity_.data();
+  ledger_.positions = positions_.data();
   return ledger_;
 }
 

@@ -11,6 +11,7 @@ namespace lockstep {
 class AlignedDoubles {
  public:
   void assign(std::size_t count, double value);
+  void assign_bytes(std::size_t bytes) { assign((bytes + sizeof(double) - 1) / sizeof(double), 0); }
   double* data() { return reinterpret_cast<double*>(lines_.data()); }
 
  private:
@@ -23,10 +24,14 @@ class AlignedDoubles {
 /// Owns the memory that a Ledger points to.
 class LedgerStore {
  public:
-  /// Starts every lane flat, with the job's cash. Set `for_one_pair_loop` only for
-  /// LoopKind::one_pair: it chooses a faster settlement, which relies on the lanes that this loop
-  /// marks as due.
-  const Ledger& open(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop = false);
+  /// Starts every lane flat, with the job's cash, but has no slots yet. `for_one_pair_loop` chooses
+  /// a faster settlement, which relies on the lanes that a loop for one pair marks as due.
+  void open_without_slots(const Job& job, int lanes, TradeLog* log, bool for_one_pair_loop);
+  void add_slots();
+  const Ledger& open(const Job& job, int lanes, TradeLog* log);
+
+  /// It points into this object, also in a copy.
+  const Ledger& ledger();
 
   /// Restores a single lane as an earlier run left it, from one PositionSlot for each pair.
   const Ledger& reopen(const Job& job, std::span<const PositionSlot> slots, double cash,

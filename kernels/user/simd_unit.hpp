@@ -1,7 +1,7 @@
 // A SIMD variant of a user's strategy. It is compiled only after the scalar variant has passed.
 #pragma once
 
-#include "kernels/loop/block.hpp"
+#include "kernels/loop/make_kernel.hpp"
 #include "kernels/user/contract.hpp"
 #include "kernels/user/entry.hpp"
 

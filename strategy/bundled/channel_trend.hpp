@@ -16,9 +16,25 @@ struct ChannelTrend {
       int_param("trend", 200, 2, 5000), float_param("calm", 0.05, 0, 1),
       float_param("stop", 0.03, 0, 0.5)};
 
-  Highest<Real> highest;
-  Lowest<Real> lowest;
-  Variance<Real> trend;
+  /// The closes' mean and variance.
+  struct Trend {
+    struct Values {
+      Real mean;
+      Real variance;
+    };
+    Variance<Real> closes;
+
+    LOCKSTEP_FN Trend(Setup<Real>& setup, const Real& period) : closes(setup, period) {}
+    LOCKSTEP_FN Real warmup() const { return closes.warmup(); }
+    LOCKSTEP_FN Values operator()(const Candle& candle) {
+      const Real variance = closes(candle.close);
+      return {closes.mean(), variance};
+    }
+  };
+
+  SharedSeries<Real, Highest<Real>, &Candle::high> highest;
+  SharedSeries<Real, Lowest<Real>, &Candle::low> lowest;
+  SharedSeries<Real, Trend> trend;
   Real calm;
   Real stop;
   // The channel as it stood before this candle.
@@ -37,11 +53,11 @@ struct ChannelTrend {
   LOCKSTEP_FN Real warmup() const {
     return greater(greater(highest.warmup(), lowest.warmup()), trend.warmup());
   }
+  LOCKSTEP_FN void list_shared(const auto& list) { list(highest, lowest, trend); }
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& /*position*/,
                              Orders<Real>& orders) {
-    const Real variance = trend(candle.close);
-    const Real mean = trend.mean();
+    const auto& [mean, variance] = trend(candle);
     const auto is_calm = variance < (calm * mean) * (calm * mean);
     orders.enter_long(candle.close > top && candle.close > mean && is_calm);
     orders.exit(candle.close < bottom);
@@ -50,8 +66,8 @@ struct ChannelTrend {
     orders.trace(traces["top"], top);
     orders.trace(traces["bottom"], bottom);
     orders.trace(traces["mean"], mean);
-    top = highest(candle.high);
-    bottom = lowest(candle.low);
+    top = highest(candle);
+    bottom = lowest(candle);
   }
 };
 

@@ -1,6 +1,6 @@
 #include "support/scripted.hpp"
 
-#include "kernels/loop/block.hpp"
+#include "kernels/loop/make_kernel.hpp"
 
 namespace lockstep::test {
 namespace {

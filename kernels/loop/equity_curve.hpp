@@ -1,0 +1,109 @@
+#pragma once
+
+#include "kernels/lane_code.hpp"
+#include "kernels/loop/equity_stats.hpp"
+#include "kernels/model/ledger.hpp"
+
+namespace lockstep {
+
+/// Records a cash account's equity over a tile's rows, a stretch between two fills at a time. It
+/// gives the bits of Valuation::equity(), since the pairs that it leaves out would add 0.
+template <class Real, bool OnePair>
+class EquityCurve {
+ public:
+  LOCKSTEP_FN EquityCurve(const Ledger& ledger, const Tile& tile, EquityStats<Real>& stats,
+                          int pairs)
+      : cash_(*reinterpret_cast<const Real*>(ledger.cash)),
+        positions_(ledger.positions),
+        cells_(tile.cells),
+        stride_(tile.stride),
+        stats_(stats),
+        day_end_(tile.day_ends),
+        held_(tile.pair_lists + pairs),
+        pairs_(pairs) {
+    if (!OnePair) list_held_pairs();
+  }
+
+  LOCKSTEP_FN void note_fills(int /*pair*/) { is_listed_ = false; }
+
+  LOCKSTEP_FN void record_rows(std::size_t row, std::size_t end) {
+    if (!OnePair && !is_listed_) list_held_pairs();
+    for (; *day_end_ < end; ++day_end_) {
+      record_each(row, *day_end_ + 1);
+      row = *day_end_ + 1;
+      stats_.end_day();
+    }
+    if (row != end) record_each(row, end);
+  }
+
+  /// With a fixed position in one pair, equity moves one way with the close, even after rounding.
+  /// So unless it makes a new peak, only its lowest point matters for the drawdown.
+  LOCKSTEP_FN void record_run(std::size_t row, const Coast& run) {
+    const Real held = exposure(0);
+    const Real at_lowest = cash_ + held * run.lowest;
+    const Real at_highest = cash_ + held * run.highest;
+    if (any_lane(greater(at_lowest, at_highest) > stats_.drawdown.peak)) {
+      record_rows(row, run.row);
+      return;
+    }
+    for (; *day_end_ < run.row; ++day_end_) {
+      store(stats_.equity, equity(*day_end_));
+      stats_.end_day();
+    }
+    store(stats_.equity, equity(run.row - 1));
+    store(stats_.drawdown.trough, lesser(stats_.drawdown.trough, lesser(at_lowest, at_highest)));
+  }
+
+ private:
+  LOCKSTEP_FN Real exposure(int pair) const {
+    const Published<Real> position(positions_, pair);
+    const Real quantity = position.read(Field::quantity);
+    return OnePair ? position.read(Field::side) * quantity : quantity;
+  }
+
+  LOCKSTEP_FN void list_held_pairs() {
+    held_count_ = 0;
+    for (int pair = 0; pair < pairs_; ++pair) {
+      held_[held_count_] = pair;
+      held_count_ += any_lane(exposure(pair) > 0.0) ? 1 : 0;
+    }
+    is_listed_ = true;
+  }
+
+  LOCKSTEP_FN Real equity(std::size_t row) const {
+    if constexpr (OnePair) return cash_ + exposure(0) * cells_[row].close;
+    Real total = copy_of(cash_);
+    for (int index = 0; index < held_count_; ++index)
+      total += exposure(held_[index]) * cells_[held_[index] * stride_ + row].close;
+    return total;
+  }
+
+  LOCKSTEP_FN void record_each(std::size_t row, std::size_t end) const {
+    if (!OnePair && held_count_ == 0) row = end - 1;
+    // A copy can stay in registers.
+    Drawdown<Real>& kept = stats_.drawdown;
+    Drawdown<Real> drawdown{copy_of(kept.peak), copy_of(kept.trough), copy_of(kept.deepest)};
+    Real value;
+    do {
+      value = equity(row);
+      drawdown.record(value);
+    } while (++row != end);
+    store(stats_.equity, value);
+    store(kept.peak, drawdown.peak);
+    store(kept.trough, drawdown.trough);
+    store(kept.deepest, drawdown.deepest);
+  }
+
+  const Real& cash_;
+  double* positions_;
+  const TileCell* cells_;
+  std::size_t stride_;
+  EquityStats<Real>& stats_;
+  const std::size_t* day_end_;
+  int* held_;  ///< The pairs in which some lane has a position.
+  int pairs_;
+  int held_count_ = 0;
+  bool is_listed_ = true;
+};
+
+}  // namespace lockstep

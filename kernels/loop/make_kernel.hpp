@@ -1,0 +1,153 @@
+// Compiles a strategy's Kernel for one instruction set.
+#pragma once
+
+#include "kernels/loop/block.hpp"
+#include "kernels/loop/progress.hpp"
+#include "kernels/loop/series_kind.hpp"
+
+namespace lockstep {
+
+template <class S, class Real>
+void list_series(const Block& block, Millis timeframe, const SeriesListener& listener) {
+  if constexpr (shares_series<S, Real>) {
+    Setup<Real> setup(timeframe);
+    S strategy = make_strategy<S>(block, setup);
+    for_each_series(strategy, [&]<class Shared>(const Shared& series) {
+      listener.hear(listener.self, series_kind<S, Shared, Real>,
+                    reinterpret_cast<const double*>(&series.setting(0)), series.setting_count());
+    });
+  }
+}
+
+template <class Real>
+std::size_t call_series(const Job& job, const SeriesCall& call) {
+  return call.function(job, call);
+}
+
+template <class S, class Real>
+void start_strategies(const Job& job, const Block& block) {
+  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(block.arena));
+  setup.set_live(job.is_live);
+  if constexpr (shares_series<S, Real>) note_given_series<S>(block, setup);
+  for (int pair = 0; pair < job.pairs; ++pair) {
+    Setup<Real> own = setup;
+    construct<S>(static_cast<S*>(block.states) + pair, block, own);
+    setup.continue_after(own);
+  }
+}
+
+/// Calls the strategy for the candle at that place of the tile.
+template <class S, class Real>
+LOCKSTEP_FN void call_in_tile(S& strategy, const void* const* series, std::size_t place,
+                              const Context& candle, const Position<Real>& position,
+                              LongShortOrders<Real>& orders) {
+  if constexpr (shares_series<S, Real>) {
+    call_strategy(strategy, candle, position, orders, GivenValues{series, place});
+  } else {
+    call_strategy(strategy, candle, position, orders);
+  }
+}
+
+/// The position cannot change here, so the compiler lifts all that depends on it out of the loop.
+/// `__restrict` lets it keep the strategy's state in registers.
+template <class S, class Real>
+LOCKSTEP_OUT_OF_LINE void coast_with(S* __restrict strategy, const Job& __restrict job,
+                                     const Block& __restrict block, const Tile& __restrict tile,
+                                     Coast& __restrict run) {
+  constexpr bool shorts = goes_short<S, Real>;
+  const int pair = run.pair;
+  const Published<Real> published(block.ledger->positions, pair);
+  const ExitCosts costs = exit_costs(job.terms);
+  Position<Real> position{published.held(shorts)};
+  const Real cash = copy_of(*reinterpret_cast<const Real*>(block.ledger->cash));
+  Real stop = published.read(Field::signed_stop);
+  const void* const* const series = block.series;
+
+  std::size_t place = tile.place(run.row, pair);
+  const std::size_t last = tile.place(run.end - 1, pair);
+  double lowest = tile.cells[place].close;
+  double highest = lowest;
+  for (std::size_t row = tile.first + run.row;; ++row, ++place) {
+    const TileCell& cell = tile.cells[place];
+    lowest = lesser(lowest, cell.close);
+    highest = greater(highest, cell.close);
+    const std::size_t at = row * job.pairs;
+    const Millis next_open = job.candles[at + job.pairs].time;
+    position.now = static_cast<double>(close_of(job.candles[at].time, job.timeframe, next_open));
+    LongShortOrders<Real> orders(position, costs, nullptr);
+    call_in_tile(*strategy, series, place, context_at<S>(job, row, at + pair, next_open), position,
+                 orders);
+
+    const OrderIntents<Real>& intents = orders.intents();
+    Mask<Real> due = may_fill<shorts>(intents, position, {cell.next_low, cell.next_high});
+    if constexpr (shorts)
+      due = due || may_ruin(position, greater(cell.next_high, cell.close), cash);
+    if (any_lane(due) || place == last) [[unlikely]] {
+      PendingOrders<Real>& pending = static_cast<PendingOrders<Real>*>(block.pending)[pair];
+      pending.take(intents, position.is_open());
+      store(published[Field::signed_stop], intents.signed_stop.value);
+      run.row = row + 1 - tile.first;
+      run.due = lanes_of(due);
+      run.keeps_stop = lanes_of(position.is_open() && intents.has_unusable_stop);
+      run.lowest = lowest;
+      run.highest = highest;
+      if (run.keeps_stop != 0) store(pending.earlier_stop, stop);
+      return;
+    }
+    stop = intents.signed_stop.value;
+  }
+}
+
+template <class S, class Real>
+void coast(const Job& job, const Block& block, const Tile& tile, Coast& run) {
+  coast_with<S, Real>(static_cast<S*>(block.states) + run.pair, job, block, tile, run);
+}
+
+/// The `Machine` with which the loop goes through a tile row by row.
+template <class S>
+struct OnTile : OnCpu<S> {
+  const Tile& tile;
+  const void* const* series;
+
+  template <class Real>
+  LOCKSTEP_FN void on_candle(std::size_t row, int pair, const Context& candle,
+                             const Position<Real>& position, LongShortOrders<Real>& orders) const {
+    call_in_tile(this->strategies[pair], series, tile.place(row - tile.first, pair), candle,
+                 position, orders);
+  }
+};
+
+template <class S, class Real>
+void advance(const Job& job, const Block& block, const Tile& tile) {
+  if (block.coasting != nullptr) {
+    block.coasting->coast_through(job, block, tile, &coast<S, Real>);
+    return;
+  }
+  Loop<OnTile<S>, Real, LoopKind::portfolio> loop(
+      job, {{static_cast<S*>(block.states)}, tile, block.series}, *block.ledger, block.sets);
+  if (tile.trades) {
+    EquityStats<Real>& kept = static_cast<LaneProgress<Real>*>(block.progress)->stats;
+    EquityStats<Real> stats = kept;
+    loop.trade(tile.first, tile.first + tile.rows, stats, true);
+    kept = stats;
+  } else {
+    loop.warm_up(tile.first, tile.first + tile.rows);
+  }
+}
+
+template <class S, class Real>
+constexpr Kernel make_kernel() {
+  static_assert(alignof(S) <= pack_alignment && alignof(Real) <= pack_alignment);
+  Kernel kernel{.lanes = lane_count<Real>,
+                .state_size = sizeof(S),
+                .goes_short = goes_short<S, Real>,
+                .window_slots = &window_slots<S, Real>,
+                .list_series = &list_series<S, Real>,
+                .call_series = &call_series<Real>,
+                .start = &start_strategies<S, Real>,
+                .advance = &advance<S, Real>};
+  if constexpr (lane_count<Real> > 1) kernel.simd = Real::InstructionSet::simd;
+  return kernel;
+}
+
+}  // namespace lockstep

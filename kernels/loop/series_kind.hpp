@@ -1,0 +1,95 @@
+// Compiles one type of SharedSeries into the functions with which a sweep computes it apart from
+// any strategy.
+#pragma once
+
+#include <new>
+#include <utility>
+
+#include "kernels/loop/loop.hpp"
+#include "kernels/module.hpp"
+
+namespace lockstep {
+
+/// Converts to a Real and to nothing else.
+template <class Real, std::size_t>
+struct OnlyReal {
+  template <class Type>
+    requires std::is_same_v<Type, Real>
+  operator Type() const;
+};
+
+/// Whether Reals fill all of `Value`, as the members of an aggregate do.
+template <class Value, class Real>
+inline constexpr bool is_all_reals = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  if constexpr (std::is_same_v<Value, Real>) {
+    return true;
+  } else if constexpr (std::is_aggregate_v<Value> && sizeof(Value) % sizeof(Real) == 0) {
+    return requires { Value{OnlyReal<Real, Index>{}...}; };
+  } else {
+    return false;
+  }
+}(std::make_index_sequence<sizeof(Value) / sizeof(Real)>{});
+
+/// Builds the series from its settings, as [setting][lane], however many it was given.
+template <class Shared, class Real, int Count = Shared::most_settings>
+LOCKSTEP_FN void build_series(void* place, Setup<Real>& setup, const double* settings, int count) {
+  using Rules = typename Shared::Rules;
+  if (count != Count) {
+    if constexpr (Count > 0) build_series<Shared, Real, Count - 1>(place, setup, settings, count);
+    return;
+  }
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    if constexpr (Rules::template built_from<Real, Count>) {
+      new (place) auto(Rules::make(setup, reinterpret_cast<const Real*>(settings)[Index]...));
+    } else if constexpr (Rules::template built_from<double, Count>) {
+      new (place) auto(Rules::make(setup, settings[Index * lane_count<Real>]...));
+    }
+  }(std::make_index_sequence<Count>{});
+}
+
+template <class Shared, class Real>
+std::size_t start_series(const Job& job, const SeriesCall& call) {
+  using Kind = typename Shared::Kind;
+  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(call.arena));
+  setup.set_live(job.is_live);
+  alignas(Kind) unsigned char measured[sizeof(Kind)];  // NOLINT(modernize-avoid-c-arrays)
+  for (int pair = 0; pair < (call.states != nullptr ? job.pairs : 1); ++pair) {
+    void* const place = call.states != nullptr ? static_cast<Kind*>(call.states) + pair
+                                               : static_cast<void*>(measured);
+    build_series<Shared>(place, setup, call.settings, call.setting_count);
+  }
+  return setup.taken();
+}
+
+template <class S, class Shared>
+LOCKSTEP_OUT_OF_LINE void compute_pair(typename Shared::Kind* __restrict series,
+                                       typename Shared::Value* __restrict values,
+                                       const Job& __restrict job, const Tile& __restrict tile,
+                                       int pair) {
+  for (std::size_t row = tile.first; row != tile.first + tile.rows; ++row, ++values) {
+    const std::size_t cell = row * job.pairs + pair;
+    if (!exists(job.candles[cell])) continue;
+    const Millis next_open = job.candles[cell + job.pairs - pair].time;
+    new (values) auto(Shared::Rules::next(*series, context_at<S>(job, row, cell, next_open)));
+  }
+}
+
+template <class S, class Shared>
+std::size_t compute_series(const Job& job, const SeriesCall& call) {
+  for (int pair = 0; pair < job.pairs; ++pair) {
+    compute_pair<S, Shared>(
+        static_cast<typename Shared::Kind*>(call.states) + pair,
+        static_cast<typename Shared::Value*>(call.values) + call.tile->place(0, pair), job,
+        *call.tile, pair);
+  }
+  return 0;
+}
+
+template <class S, class Shared, class Real>
+inline constexpr SeriesKind series_kind{.state_size = sizeof(typename Shared::Kind),
+                                        .value_size = sizeof(typename Shared::Value),
+                                        .is_all_reals = is_all_reals<typename Shared::Value, Real>,
+                                        .start = &start_series<Shared, Real>,
+                                        .compute = &compute_series<S, Shared>};
+
+}  // namespace lockstep

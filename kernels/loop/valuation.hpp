@@ -1,0 +1,94 @@
+#pragma once
+
+#include "kernels/model/ledger.hpp"
+
+namespace lockstep {
+
+/// A margin of safety, as a share of a position's value, since settle() rounds differently.
+inline constexpr double closeout_allowance = 1e-6;
+
+/// Values every lane's account from the published positions. `OnePair` is Job::is_one_plain_pair(),
+/// and `Shorts` is false where no position can be short.
+template <class Real, int Spacing, bool OnePair, bool Shorts>
+class Valuation {
+ public:
+  LOCKSTEP_FN Valuation(const Job& job, const double* cash, double* positions)
+      : job_(job), cash_(reinterpret_cast<const Real*>(cash)), positions_(positions) {}
+
+  /// At the row's close.
+  LOCKSTEP_FN Real equity(std::size_t row) const {
+    Real total = copy_of(*cash_);
+    for (int pair = 0; pair < pairs(); ++pair)
+      total += worth_at(row, pair, job_.candles[cell(row, pair)].close);
+    if (!charges_holding()) return total;
+    return total - unpaid_holding(row, job_.close_time(row));
+  }
+
+  /// Longs that are paid for in cash cannot ruin an account. For one pair, see may_ruin().
+  LOCKSTEP_FN bool has_closeouts() const {
+    return !OnePair && (Shorts || on_margin() || charges_holding());
+  }
+
+  /// The lanes whose accounts may be closed out in `row`. It errs toward naming too many.
+  LOCKSTEP_FN LaneSet may_close_out(std::size_t row, const Real& equity_before) const {
+    const double level = job_.terms.closeout_level() + closeout_allowance;
+    Real surplus = copy_of(*cash_) - unpaid_holding(row, job_.candles[cell(row, 0)].time);
+    Mask<Real> holds = false;
+    for (int pair = 0; pair < pairs(); ++pair) {
+      const Candle& next = job_.candles[cell(row, pair)];
+      const double low = exists(next) ? job_.quotes(cell(row, pair)).worst(-1) : next.close;
+      const double high = exists(next) ? job_.quotes(cell(row, pair)).worst(1) : next.close;
+      const Real quantity = held_in(pair).quantity;
+      const Real kept = quantity * (level * high * job_.rate(cell(row, pair)));
+      surplus += lesser(worth_at(row, pair, low), worth_at(row, pair, high)) -
+                 select(quantity > 0.0, kept, Real(0.0));
+      holds = holds || quantity > 0.0;
+    }
+    return lanes_of(holds && (surplus <= 0.0 || equity_before <= 0.0));
+  }
+
+  /// What a position adds to the equity of a cash account.
+  LOCKSTEP_FN Real value_at(int pair, double price) const {
+    const PositionState<Real> held = held_in(pair);
+    return (Shorts ? held.side * held.quantity : held.quantity) * price;
+  }
+
+ private:
+  LOCKSTEP_FN bool on_margin() const { return !OnePair && job_.terms.on_margin(); }
+  LOCKSTEP_FN bool charges_holding() const { return !OnePair && job_.terms.charges_holding(); }
+  LOCKSTEP_FN int pairs() const { return OnePair ? 1 : job_.pairs; }
+  LOCKSTEP_FN std::size_t cell(std::size_t row, int pair) const { return row * pairs() + pair; }
+  LOCKSTEP_FN PositionState<Real> held_in(int pair) const {
+    return Published<Real, Spacing>(positions_, pair).held(Shorts);
+  }
+
+  LOCKSTEP_FN Real gain_at(std::size_t row, int pair, double price) const {
+    const PositionState<Real> held = held_in(pair);
+    const Real gain = held.side * held.quantity * (Real(price) - held.entry_price);
+    return select(held.quantity > 0.0, gain * job_.rate(cell(row, pair)), Real(0.0));
+  }
+  /// What the position adds to the cash in the account's equity.
+  LOCKSTEP_FN Real worth_at(std::size_t row, int pair, double price) const {
+    return on_margin() ? gain_at(row, pair, price) : value_at(pair, price);
+  }
+  /// The holding costs that have accrued by `time`, which the positions' next fills will pay.
+  LOCKSTEP_FN Real unpaid_holding(std::size_t row, Millis time) const {
+    Real total = 0.0;
+    if (!charges_holding()) return total;
+    const Real periods = job_.terms.holding_periods_by(time);
+    for (int pair = 0; pair < pairs(); ++pair) {
+      const PositionState<Real> held = held_in(pair);
+      const Real value = held.quantity * held.entry_price * job_.rate(cell(row, pair));
+      const Real paid = Published<Real, Spacing>(positions_, pair).read(Field::paid);
+      const Real cost = job_.terms.holding_cost(held.side, value, periods - paid);
+      total += select(held.quantity > 0.0, cost, Real(0.0));
+    }
+    return total;
+  }
+
+  const Job& job_;
+  const Real* cash_;
+  double* positions_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "kernels/model/ledger_store.hpp"
+
+namespace lockstep {
+
+/// Computes one of a strategy's shared series for a group of blocks, a tile at a time. Each
+/// different setting is computed once, in one lane of a "source". A block whose lanes are those of
+/// a source reads that source's values in place, and for any other block they are gathered.
+class SeriesPool {
+ public:
+  SeriesPool(const Kernel& kernel, const SeriesKind& kind, int setting_count)
+      : kernel_(&kernel), kind_(&kind), setting_count_(setting_count) {}
+
+  /// Adds the next block, whose settings are [setting][lane].
+  void add_block(const double* settings);
+  /// Must follow the last add_block().
+  void measure(const Job& job);
+
+  std::size_t state_bytes(int pairs) const;
+  /// For one pair in one row of a tile.
+  std::size_t value_bytes() const { return (sources_.size() + 1) * kind_->value_size; }
+
+  void start(const Job& job);
+
+  /// The values of the present tile. They are kept apart, so that a pool at rest takes no room for
+  /// them.
+  struct Values {
+    AlignedDoubles memory;  ///< [source], and then the gathered ones.
+    std::size_t each = 0;   ///< In doubles.
+    std::size_t tile_first = SIZE_MAX;
+    std::size_t computed = 0;  ///< How many sources have been through the tile.
+    std::vector<int> gathered;
+  };
+  Values make_values(std::size_t cells) const;
+
+  /// Every block must ask, in their order. The result lasts until the next call.
+  const void* values_for(std::size_t block, const Job& job, const Tile& tile, Values& values);
+
+ private:
+  struct Source {
+    AlignedDoubles settings;  ///< [setting][lane]
+    std::size_t window_slots = 0;
+    AlignedDoubles states;
+    AlignedDoubles arena;
+  };
+
+  std::size_t lanes() const { return kernel_->lanes; }
+  /// Returns `source * lanes + lane` for the first of these `width` lanes, and adds them if they
+  /// are new.
+  int place_of(const double* settings, std::size_t width);
+  SeriesCall call_of(Source& source, decltype(SeriesCall::function) function) const;
+
+  const Kernel* kernel_;
+  const SeriesKind* kind_;
+  int setting_count_;
+  std::map<std::vector<std::uint64_t>, int> places_;  ///< By the settings' bits.
+  std::size_t lanes_taken_ = 0;
+  std::vector<Source> sources_;
+  std::vector<int> block_places_;  ///< [block][lane]
+};
+
+}  // namespace lockstep

@@ -1,0 +1,165 @@
+#include "kernels/sweep/set_group.hpp"
+
+#include <algorithm>
+
+#include "kernels/execution/market_fills.hpp"
+#include "kernels/sweep/tiles.hpp"
+
+namespace lockstep {
+namespace {
+
+std::size_t parts_of(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
+
+/// Adds one block's series to their pools.
+struct PoolFiller {
+  const Kernel& kernel;
+  std::vector<SeriesPool>& pools;
+  std::size_t series = 0;
+
+  static void hear(void* self, const SeriesKind& kind, const double* settings, int count) {
+    auto& own = *static_cast<PoolFiller*>(self);
+    if (own.series == own.pools.size()) own.pools.emplace_back(own.kernel, kind, count);
+    own.pools[own.series++].add_block(settings);
+  }
+};
+
+}  // namespace
+
+SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
+    : kernel_(&kernel),
+      code_(&lane_code_of(kernel)),
+      sets_(std::move(sets)),
+      coasts_(job.is_one_plain_pair() ||
+              !(kernel.goes_short || job.terms.on_margin() || job.terms.charges_holding())),
+      blocks_(parts_of(sets_.size(), kernel.lanes)) {
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    blocks_[index].window_slots = kernel.window_slots(sets_of(index), job.timeframe);
+    PoolFiller filler{kernel, pools_};
+    if (kernel.lanes > 1)
+      kernel.list_series(sets_of(index), job.timeframe, {&filler, &PoolFiller::hear});
+  }
+  measure(job);
+}
+
+void SetGroup::measure(const Job& job) {
+  const std::size_t lanes = kernel_->lanes;
+  const std::size_t pair_bytes = kernel_->state_size + code_->pending_size + sizeof(DueLanes) +
+                                 lanes * (sizeof(PositionSlot) + Field::count * sizeof(double));
+  // Each of a block's arrays is rounded up, and has a header.
+  constexpr std::size_t slack = 24 * pack_alignment;
+  resting_bytes_ = sets_.values.size() * sizeof(double);
+  for (const Memory& block : blocks_) {
+    resting_bytes_ += sizeof(Memory) + slack + code_->progress_size + lanes * sizeof(Account) +
+                      job.pairs * (pair_bytes + block.window_slots * lanes * sizeof(double));
+  }
+  std::size_t cell_bytes = sizeof(TileCell);
+  for (SeriesPool& pool : pools_) {
+    pool.measure(job);
+    resting_bytes_ += pool.state_bytes(job.pairs);
+    cell_bytes += pool.value_bytes();
+  }
+  row_bytes_ = cell_bytes * job.pairs;
+
+  // Each tile costs a block about as much as a fill in every pair, so it should not be short.
+  constexpr std::size_t wanted_bytes = std::size_t{4} << 20U;
+  constexpr std::size_t most_rows = 1000;
+  constexpr std::size_t fewest_rows = 32;
+  // An odd number keeps the pairs' arrays from falling into the same sets of the cache.
+  tile_rows_ = std::clamp(wanted_bytes / row_bytes_, fewest_rows, most_rows) | 1U;
+}
+
+Block SetGroup::sets_of(std::size_t index) const {
+  const std::size_t first = index * kernel_->lanes;
+  return {.params = sets_[first].data(),
+          .sets = static_cast<int>(std::min<std::size_t>(kernel_->lanes, sets_.size() - first))};
+}
+
+Block SetGroup::with_accounts(std::size_t index, Accounts& accounts) const {
+  Block block = sets_of(index);
+  block.store = &accounts.store;
+  block.ledger = &accounts.store.ledger();
+  block.progress = accounts.progress.data();
+  block.pending = accounts.pending.data();
+  block.coasting = coasts_ ? code_ : nullptr;
+  return block;
+}
+
+Block SetGroup::block_at(std::size_t index) {
+  Memory& memory = blocks_[index];
+  Block block = with_accounts(index, memory.accounts);
+  block.states = memory.states.data();
+  block.arena = memory.arena.data();
+  return block;
+}
+
+void SetGroup::start(const Job& job, std::size_t days, TradeLog* log) {
+  const std::size_t lanes = kernel_->lanes;
+  // Only the fills that are booked lane by lane make trades for a log.
+  const bool at_market = log == nullptr && !kernel_->goes_short && allows_market_fills(job);
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    Memory& memory = blocks_[index];
+    memory.states.assign_bytes(kernel_->state_size * job.pairs);
+    memory.arena.assign(memory.window_slots * job.pairs * lanes, undefined);
+    if (days > 0) memory.daily_returns.assign(days * lanes, 0);
+    Accounts& accounts = memory.accounts;
+    accounts.progress.assign_bytes(code_->progress_size);
+    accounts.pending.assign_bytes(code_->pending_size * job.pairs);
+    accounts.store.open_without_slots(job, kernel_->lanes, index == 0 ? log : nullptr,
+                                      job.is_one_plain_pair());
+    if (!at_market) accounts.store.add_slots();
+    const Block block = block_at(index);
+    code_->start(job, block, memory.daily_returns.data(), at_market);
+    kernel_->start(job, block);
+  }
+  for (SeriesPool& pool : pools_) pool.start(job);
+}
+
+void SetGroup::advance(const Job& job, Tally* tally) {
+  Tiles tiles(job, tile_rows_);
+  std::vector<SeriesPool::Values> values;
+  values.reserve(pools_.size());
+  for (const SeriesPool& pool : pools_)
+    values.push_back(pool.make_values(tiles.stride() * job.pairs));
+  std::vector<const void*> series(pools_.size());
+
+  while (const Tile* const tile = tiles.next()) {
+    for (std::size_t index = 0; index < blocks_.size(); ++index) {
+      for (std::size_t pool = 0; pool < pools_.size(); ++pool)
+        series[pool] = pools_[pool].values_for(index, job, *tile, values[pool]);
+      Block block = block_at(index);
+      block.series = series.data();
+      kernel_->advance(job, block, *tile);
+    }
+    if (tally != nullptr) tally->add(sets_.size(), tile->rows);
+  }
+  if (tally != nullptr) tally->add(sets_.size(), 1);
+}
+
+std::vector<Summary> SetGroup::summaries(const Job& job) const {
+  std::vector<Summary> summaries(sets_.size());
+  Tiles tiles(job, 1);
+  Accounts copy;
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    copy = blocks_[index].accounts;
+    code_->finish(job, with_accounts(index, copy), tiles.last_row(),
+                  &summaries[index * kernel_->lanes]);
+  }
+  return summaries;
+}
+
+double SetGroup::daily_return(std::size_t set, std::size_t day) {
+  const std::size_t lanes = kernel_->lanes;
+  return blocks_[set / lanes].daily_returns.data()[day * lanes + set % lanes];
+}
+
+std::size_t sets_in_a_group(const Backend& backend, std::size_t sets) {
+  constexpr std::size_t most_blocks = 512;
+  constexpr std::size_t enough_blocks = 32;
+  const std::size_t lanes = backend.kernel->lanes;
+  const std::size_t each_thread = parts_of(parts_of(sets, lanes), backend.threads);
+  const std::size_t turns =
+      backend.threads == 1 ? 1 : std::clamp<std::size_t>(each_thread / enough_blocks, 1, 4);
+  return lanes * std::clamp<std::size_t>(parts_of(each_thread, turns), 1, most_blocks);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,71 @@
+#include "kernels/sweep/tiles.hpp"
+
+#include <algorithm>
+
+#include "kernels/loop/due.hpp"
+#include "kernels/loop/due_queue.hpp"
+#include "kernels/loop/equity_stats.hpp"
+
+namespace lockstep {
+
+Tiles::Tiles(const Job& job, std::size_t most_rows) : job_(&job) {
+  const std::size_t rows = std::clamp<std::size_t>(job.rows - job.first_row, 1, most_rows);
+  cells_.resize(rows * job.pairs);
+  due_rows_.resize(DueQueue::words_for(rows + 1));
+  due_pairs_.resize(rows * DueQueue::words_for(job.pairs));
+  pair_lists_.resize(std::size_t{2} * job.pairs);
+  tile_ = {.first = job.first_row,
+           .stride = rows,
+           .cells = cells_.data(),
+           .due_rows = due_rows_.data(),
+           .due_pairs = due_pairs_.data(),
+           .pair_lists = pair_lists_.data()};
+}
+
+const Tile* Tiles::next() {
+  const Job& job = *job_;
+  tile_.first += tile_.rows;
+  if (tile_.first + 1 >= job.rows) return nullptr;
+  tile_.trades = tile_.first >= job.warmup_rows;
+  const std::size_t end = std::min(job.rows - 1, tile_.trades ? job.rows : job.warmup_rows);
+  tile_.rows = std::min(tile_.stride, end - tile_.first);
+  for (int pair = 0; pair < job.pairs; ++pair) fill_cells(pair);
+
+  day_ends_.clear();
+  const Candle* next = job.candles + tile_.first * job.pairs;
+  Millis day_end = end_of_day(next->time);
+  for (std::size_t row = 0; row < tile_.rows; ++row) {
+    next += job.pairs;
+    if (next->time < day_end) continue;
+    day_ends_.push_back(row);
+    day_end = end_of_day(next->time);
+  }
+  day_ends_.push_back(tile_.rows);
+  tile_.day_ends = day_ends_.data();
+  return &tile_;
+}
+
+void Tiles::fill_cells(int pair) {
+  const Job job = *job_;
+  const double tick = job.instruments[pair].tick.size();
+  TileCell* const cells = &cells_[tile_.place(0, pair)];
+  const std::size_t first = tile_.first * job.pairs + pair;
+  std::size_t gap = tile_.rows;
+  for (std::size_t row = tile_.rows; row-- > 0;) {
+    const std::size_t cell = first + row * job.pairs;
+    const std::size_t next = cell + job.pairs;
+    if (!exists(job.candles[cell])) gap = row;
+    const Reach reach =
+        exists(job.candles[next]) ? Reach::of(job.quotes(next), tick) : Reach{undefined, undefined};
+    cells[row] = {reach.low, reach.high, job.candles[cell].close, gap};
+  }
+}
+
+const Tile& Tiles::last_row() {
+  tile_.first = job_->rows - 1;
+  tile_.rows = 0;
+  tile_.trades = job_->rows > job_->warmup_rows;
+  return tile_;
+}
+
+}  // namespace lockstep
