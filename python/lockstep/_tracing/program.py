@@ -19,8 +19,12 @@ class Decisions:
     notes: list[str]
 
     @property
+    def results(self) -> list[graph.Node]:
+        return [arg for call in self.calls for arg in call.args]
+
+    @property
     def nodes(self) -> list[graph.Node]:
-        return graph.reachable(arg for call in self.calls for arg in call.args)
+        return graph.reachable(self.results)
 
     @property
     def must_divide(self) -> int:

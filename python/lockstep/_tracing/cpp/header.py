@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from lockstep._tracing.cpp.body import Body, literal
+from lockstep._tracing.cpp.body import Body, joined
+from lockstep._tracing.cpp.expressions import literal
 from lockstep._tracing.parameters import Declaration
 from lockstep._tracing.program import Program
 
@@ -70,8 +71,7 @@ def _declarations(program: Program, body: Body) -> list[str]:
 
 def header_of(program: Program) -> str:
     body = Body(program)
-    parts = [_declarations(program, body), *body.sections()]
-    inside = "\n\n".join("\n".join(f"  {line}" for line in part) for part in parts if part)
+    inside = "\n".join(joined([_declarations(program, body), *body.sections()]))
     includes = "".join(f'#include "strategy/{name}.hpp"\n' for name in sorted(body.headers))
     return (
         "// Written by Lockstep from a strategy in Python.\n"
