@@ -143,7 +143,7 @@ std::string Builder::object(const Variant& variant) const {
   if (auto bytes = cached(entry(variant, "o"))) return std::move(*bytes);
   const Compiler compiler = blaming(given_.string(), [] { return Compiler(); });
   // Full optimisation of thousands of generated lines takes minutes. The results are the same.
-  constexpr std::uintmax_t most_optimised_bytes = 40'000;
+  constexpr std::uintmax_t most_optimised_bytes = 50'000;
   Variant built = variant;
   if (is_python(source_.main) && file_size(cpp_file()) > most_optimised_bytes)
     built.flags.emplace_back("-O1");

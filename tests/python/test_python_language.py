@@ -75,7 +75,7 @@ def test_a_calculation_that_is_skipped_changes_no_lane(tmp_path):
     file = tmp_path / "skipped.py"
     file.write_text(SKIPPED)
     shown = subprocess.check_output([os.environ["LOCKSTEP_PROGRAM"], "strategy", "show", file])
-    assert shown.count(b"if (any_lane(") == 3
+    assert shown.count(b"if (any_lane(") == 2
 
     def trades(least):
         rises, is_open, count = FRAME["close"] > FRAME["open"], False, 0

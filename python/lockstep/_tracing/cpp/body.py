@@ -7,7 +7,7 @@ from lockstep._tracing.cpp.expressions import Expressions
 from lockstep._tracing.cpp.members import Member, constructor, declarations, members_of
 from lockstep._tracing.cpp.rewriting import rewritten
 from lockstep._tracing.cpp.sharing import Part, divide
-from lockstep._tracing.cpp.statements import Statements, indented
+from lockstep._tracing.cpp.statements import CLOSED_BY, MOST_INLINED, Statements, indented
 from lockstep._tracing.cpp.warmup import warmup
 from lockstep._tracing.graph import Node
 from lockstep._tracing.program import Program
@@ -35,17 +35,22 @@ class Body:
         self._indicators = {node: self._new[node] for node in indicators}
         self._nodes = graph.reachable([*self._results, *self._indicators.values()])
         self._cpp = Expressions(self._nodes, self.other_pairs, self.columns)
+        self._statements = {one: Statements(one, one.exports, self._cpp) for one in self._series}
+        self._statements[self._main] = Statements(self._main, self._results, self._cpp)
 
     def _series_struct(self, series: Part) -> list[str]:
         struct, number = series.name.title(), "Real" if series.params else "double"
         members = members_of(series.nodes, self._cpp)
-        statements = Statements(series, series.exports, self._cpp)
+        statements = self._statements[series]
+        is_inlined = sum(one.size for one in self._statements.values()) <= MOST_INLINED
         title = "Value operator()([[maybe_unused]] const Context& candle)"
         sections = [
             ["struct Value {", *indented(statements.exported_fields()), "};"],
             declarations(members),
             constructor(struct, number, [param.detail.name for param in series.params], members),
-            *statements.functions(title, ["Value value{};"], ["return value;"]),
+            *statements.functions(
+                title, ["Value value{};"], ["return value;"], is_inlined=is_inlined
+            ),
         ]
         return [f"struct {struct} {{", *joined(sections), "};"]
 
@@ -70,7 +75,8 @@ class Body:
             "    [[maybe_unused]] const Position<Real>& position, "
             f"[[maybe_unused]] {orders}<Real>& orders)"
         )
-        return Statements(self._main, self._results, self._cpp).functions(title, [], calls)
+        statements = self._statements[self._main]
+        return statements.functions(title, [], calls, is_inlined=statements.size <= MOST_INLINED)
 
     def sections(self) -> list[list[str]]:
         owners: dict[Node, str] = {}
@@ -88,6 +94,7 @@ class Body:
             for traced, node in self._indicators.items()
         }
         return [
+            CLOSED_BY if any(node.op == "resample" for node in self._nodes) else [],
             *map(self._series_struct, self._series),
             declarations(members),
             constructor("FromPython", "Real", self._program.params, members),

@@ -14,16 +14,25 @@ from lockstep._tracing.cpp.skipping import Scope, guarded_scopes
 from lockstep._tracing.graph import Node
 
 # The candle loop holds seven copies of whatever is inlined, so a large function is not.
-MOST_INLINED = 200
+MOST_INLINED = 400
+MOST_INLINED_IN_A_LOOP = 200
 _SIZES = {"indicator": 25, "select": 4, "hold": 0, "sample": 0, "gated": 0}
+# A Resample is much code, and each series has its own.
+CLOSED_BY = [
+    "template <class... Given>",
+    "LOCKSTEP_OUT_OF_LINE static const Resample::Closed& closed_by(Resample& resample,",
+    "    const Given&... given) {",
+    "  return resample(given...);",
+    "}",
+]
 
 
 def indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" if line else "" for line in lines]
 
 
-def _function(title: str, lines: list[str], size: int) -> list[str]:
-    marker = "LOCKSTEP_OUT_OF_LINE" if size > MOST_INLINED else "LOCKSTEP_FN"
+def _function(title: str, lines: list[str], *, is_inlined: bool) -> list[str]:
+    marker = "LOCKSTEP_FN" if is_inlined else "LOCKSTEP_OUT_OF_LINE"
     return [*f"{marker} {title} {{".split("\n"), *indented(lines), "}"]
 
 
@@ -34,11 +43,14 @@ class Statements:
         self._scopes = guarded_scopes(part, results, cpp.lanes)
         self._guarded = {node for nodes in self._scopes.values() for node in nodes}
         self._functions: list[list[str]] = []
+        self._lines, self.size = self._on_clock(graph.CANDLES)
 
-    def functions(self, title: str, first: list[str], last: list[str]) -> list[list[str]]:
+    def functions(
+        self, title: str, first: list[str], last: list[str], *, is_inlined: bool
+    ) -> list[list[str]]:
         """The function for one traded candle, after those that it calls."""
-        lines, size = self._on_clock(graph.CANDLES)
-        return [*self._functions, _function(title, [*first, *lines, *last], size // 2)]
+        lines = [*first, *self._lines, *last]
+        return [*self._functions, _function(title, lines, is_inlined=is_inlined)]
 
     def exported_fields(self) -> list[str]:
         """The members of a series' Value. A keyed series may hand over nothing but Reals."""
@@ -129,13 +141,13 @@ class Statements:
 
     def _loop(self, clock: Node) -> tuple[list[str], int]:
         lines, size = self._on_clock(clock)
-        if size > MOST_INLINED:
-            lines, size = [self._out_of_line(clock, lines, size)], 1
+        if size > MOST_INLINED_IN_A_LOOP:
+            lines, size = [self._out_of_line(clock, lines)], 1
         place = self._places(clock)[-1]
         if clock in self._part.imports:
             opening = f"for (int {place} = 0; {place} < {self._imported(clock)}; ++{place}) {{"
             return [opening, *indented(lines), "}"], size + 1
-        closed = f"{self._cpp.member(clock)}({self._shorter_candle(clock)})"
+        closed = f"closed_by({self._cpp.member(clock)}, {self._shorter_candle(clock)})"
         opening = f"for (const Candle& {self._cpp.candle_on(clock)} : {closed}) {{"
         if not self._counts(clock):
             return [opening, *indented(lines), "}"], size + 5
@@ -156,7 +168,7 @@ class Statements:
         length = parent.detail.length if parent and parent.op == "resample" else "timeframe"
         return f"Candle{{static_cast<Millis>({time}), {', '.join(prices)}}}, {length}"
 
-    def _out_of_line(self, clock: Node, lines: list[str], size: int) -> str:
+    def _out_of_line(self, clock: Node, lines: list[str]) -> str:
         """Makes a function of a loop's body, and returns the call."""
         closed = self._cpp.candle_on(clock)
         is_imported = clock in self._part.imports
@@ -167,9 +179,9 @@ class Statements:
             taken |= dict.fromkeys(self._places(clock), "int")
         for node in clocks.read_from_outside(self._part, clock):
             while node.op == "sample":
-                node = node.args[0]  # noqa: PLW2901
+                node = node.args[0]
             if node.clock is not None and (node.op != "hold" or node in self._part.imports):
                 taken[self._cpp.name(node)] = "const auto&"
         params = ", ".join(f"{kind} {name}" for name, kind in taken.items())
-        self._functions.append(_function(f"void on_{closed}({params})", lines, size))
+        self._functions.append(_function(f"void on_{closed}({params})", lines, is_inlined=False))
         return f"on_{closed}({', '.join(taken)});"
