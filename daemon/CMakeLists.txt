@@ -1,7 +1,7 @@
 lockstep_layer(daemon)
 lockstep_unit(lockstep_daemon engine engine/*.cpp engine/*/*.cpp journal/*.cpp journal/*/*.cpp)
 lockstep_unit(lockstep_daemon runtime adapt/*.cpp epochs/*.cpp evaluation/*.cpp evaluation/*/*.cpp
-              inputs/*.cpp runtime/*.cpp workers/*.cpp)
+              field/*.cpp inputs/*.cpp runtime/*.cpp workers/*.cpp)
 lockstep_unit(lockstep_daemon service alerts/*.cpp api/*.cpp client/*.cpp config/*.cpp service/*.cpp
               status/*.cpp OPTIONS ${LOCKSTEP_COLD})
 target_link_libraries(

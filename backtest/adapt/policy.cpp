@@ -8,13 +8,8 @@
 
 namespace lockstep {
 
-namespace {
-
-/// Returns constraints that keep the whole-numbered parameters in their configured order, because
-/// swapping two periods, such as those of a fast and a slow average, makes another strategy.
-std::vector<std::string> keeping_order(const StrategyChoice& configured) {
-  // Few random sets keep many numbers in order, so a search for one might never end.
-  constexpr std::ptrdiff_t most_ordered = 7;
+std::vector<std::string> keeping_order(const StrategyChoice& configured,
+                                       std::ptrdiff_t most_ordered) {
   const auto is_period = [](const Param& param) {
     return param.whole && param.is_searched && !has_named_values(param) &&
            std::ranges::count(metric_fields, param.name, &MetricField::name) == 0;
@@ -32,8 +27,6 @@ std::vector<std::string> keeping_order(const StrategyChoice& configured) {
   }
   return constraints;
 }
-
-}  // namespace
 
 /// The default ranges leave a switch alone, and keep a 0 at 0 and other numbers away from it, so a
 /// promotion neither adds nor removes a stop.
@@ -59,12 +52,14 @@ std::vector<std::string> Policy::ranges(const StrategyChoice& configured) const 
 }
 
 StudyPlan Policy::plan(const StrategyChoice& configured) const {
-  StudyPlan made({.space = ranges(configured),
-                  .searches = {search},
-                  .constraints = space.empty() && constraints.empty() ? keeping_order(configured)
-                                                                      : constraints,
-                  .seed = seed},
-                 configured);
+  constexpr std::ptrdiff_t most_ordered = 7;
+  StudyPlan made(
+      {.space = ranges(configured),
+       .searches = {search},
+       .constraints = space.empty() && constraints.empty() ? keeping_order(configured, most_ordered)
+                                                           : constraints,
+       .seed = seed},
+      configured);
   made.settings.grid_levels = made.space.levels_within(trials);
   return made;
 }

@@ -69,4 +69,10 @@ std::string describe_policy(const Policy& policy, const StrategyChoice& configur
 /// The shortest warm-up that a strategy gets when it takes over trading.
 Millis takeover_warmup(const StrategyChoice& strategy, Millis timeframe);
 
+/// Returns constraints that keep the whole-numbered parameters in their configured order, because
+/// swapping two periods, such as those of a fast and a slow average, makes another strategy. There
+/// are none for more than `most_ordered` such parameters, since few random sets keep many in order.
+std::vector<std::string> keeping_order(const StrategyChoice& configured,
+                                       std::ptrdiff_t most_ordered);
+
 }  // namespace lockstep

@@ -204,13 +204,13 @@ void add_options(OptionTable& table, SetRanking& ranking) {
              [&](Text name) { ranking.objective = &metric_named(name); });
 }
 
-void add_options(OptionTable& table, SweepRequest& request) {
+void add_options(OptionTable& table, SweepRequest& request, bool needs_grid) {
   add_options(table, static_cast<ExperimentRequest&>(request));
   Option& grid = table.texts("grid", "NAME=FIRST:LAST[:STEP]",
                              "A parameter's values, both ends included; or a list, as in "
                              "fast=5,8,13. The name alone is all values of a switch or a choice",
                              [&](Text text) { request.add_grid(text); });
-  grid.required = true;
+  grid.required = needs_grid;
   add_options(table, request.ranking);
   table.value("out", "FILE.csv", "Write every set and its metrics there", request.out);
 }

@@ -14,7 +14,8 @@ inline constexpr const char* which_source_help =
 
 void add_options(OptionTable& table, ExperimentRequest& request);
 void add_options(OptionTable& table, BacktestRequest& request);
-void add_options(OptionTable& table, SweepRequest& request);
+/// A caller that has another source of sets can leave the grid optional.
+void add_options(OptionTable& table, SweepRequest& request, bool needs_grid = true);
 void add_options(OptionTable& table, MonteCarloRequest& request);
 void add_options(OptionTable& table, OptimizeRequest& request);
 void add_options(OptionTable& table, WalkForwardRequest& request);

@@ -48,10 +48,12 @@ const MetricField& metric_named(std::string_view name) {
 }
 
 Extent Extent::of(const Job& job) {
-  const Millis first = job.candles[job.warmup_rows * job.pairs].time;
-  const Millis last = job.candles[(job.rows - 1) * job.pairs].time;
-  return {job.terms.cash, last + job.timeframe - first,
-          last / millis_per_day - first / millis_per_day + 1};
+  return between(job.terms.cash, job.candles[job.warmup_rows * job.pairs].time,
+                 job.candles[(job.rows - 1) * job.pairs].time, job.timeframe);
+}
+
+Extent Extent::between(double cash, Millis first, Millis last, Millis timeframe) {
+  return {cash, last + timeframe - first, last / millis_per_day - first / millis_per_day + 1};
 }
 
 double Extent::days_a_year(double traded_days) const {

@@ -79,6 +79,8 @@ struct Extent {
 
   /// `job` must trade at least one row.
   static Extent of(const Job& job);
+  /// `first` and `last` are the opens of the first and the last traded row.
+  static Extent between(double cash, Millis first, Millis last, Millis timeframe);
   Extent operator+(const Extent& later) const {
     return {later.cash, length + later.length, calendar_days + later.calendar_days};
   }

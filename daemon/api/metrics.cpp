@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
+#include "daemon/field/standing.hpp"
 
 namespace lockstep {
 namespace {
@@ -85,6 +86,30 @@ void add_evaluation_metrics(MetricsPage& page, const ShownEvaluation& evaluation
   page.add_family("measured_cost_ratio", "Costs as measured on the latest fills.", "cost", costs);
 }
 
+void add_field_metrics(MetricsPage& page, const ShownField& field) {
+  page.add("field_failed", "1 once the standing field has stopped on a fault.",
+           field.state == FieldState::failed ? 1 : 0);
+  page.add("field_sets", "Parameter sets in the standing field.",
+           field.figures ? field.figures->at("sets") : Json(0));
+  if (!field.figures) return;
+  const Json& whole = *field.figures;
+  const Json& recent = whole.at("recent");
+  const auto add_both = [&](const char* name, const char* help, const char* key) {
+    page.add_family(name, help, "period", {{"whole", whole.at(key)}, {"recent", recent.at(key)}});
+  };
+  add_both("field_rank", "The rank of the live parameters in the field, where 1 is the best.",
+           "rank");
+  add_both("field_gaining_ratio", "The share that gained, of the other sets that traded.",
+           "gaining");
+  add_both("field_median_return_ratio", "The median return of those sets.", "median_return");
+  Json verdicts = Json::object();
+  for (const char* level : enum_names<FieldVerdict>)
+    verdicts[level] = whole.at("verdict").at("level") == level ? 1 : 0;
+  page.add_family("field_verdict", "1 for what the field says of the live parameters.", "level",
+                  verdicts);
+  page.add("field_update_seconds", "The work of the field's latest update.", whole.at("seconds"));
+}
+
 }  // namespace
 
 std::string prometheus_page(const Status& status) {
@@ -93,6 +118,7 @@ std::string prometheus_page(const Status& status) {
   add_alignment_metrics(page, status.evaluation ? status.evaluation->summary : EvaluationSummary(),
                         status.has_proposal);
   if (status.evaluation) add_evaluation_metrics(page, *status.evaluation);
+  add_field_metrics(page, status.field);
   return page.text();
 }
 

@@ -34,7 +34,7 @@ bool ConfigChanges::fit_in_place() const {
   constexpr std::array beginnings{"risk.",        "guard.",          "evaluation.", "adapt.",
                                   "feedback.",    "alerts.",         "journal.",    "log.",
                                   "pair_list.",   "strategy.params", "api.token",   "api.hosts",
-                                  "market.store", "market.data"};
+                                  "market.store", "market.data",     "field."};
   return std::ranges::all_of(keys_, [&](const std::string& key) {
     return std::ranges::any_of(beginnings,
                                [&](const char* start) { return key.starts_with(start); });

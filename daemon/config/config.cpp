@@ -69,7 +69,7 @@ Section top_of(const fs::path& file, const toml::table& document) {
           "",
           document,
           {"mode", "state", "market", "pair_list", "strategy", "account", "risk", "paper", "live",
-           "evaluation", "guard", "adapt", "feedback", "alerts", "api", "journal", "log"}};
+           "evaluation", "field", "guard", "adapt", "feedback", "alerts", "api", "journal", "log"}};
 }
 
 Section market_section(const Section& top) {
@@ -392,6 +392,7 @@ Config load_config(const fs::path& file) {
   config.risk.require_stop = config.mode == Mode::live;
   read_risk(top, config.risk);
   read_evaluation(top, config.evaluation);
+  config.field = read_field(top, config.strategy);
   config.policy = read_policy(top, config.strategy);
   top.section("paper", {"fills"}).text("fills", [&](const auto& name) {
     config.fills = from_name<PaperFills>(name);

@@ -15,6 +15,7 @@
 #include "daemon/alerts/channel.hpp"
 #include "daemon/engine/risk/risk_limits.hpp"
 #include "daemon/epochs/settings.hpp"
+#include "daemon/field/field_config.hpp"
 #include "data/formats/column_csv.hpp"
 #include "exchange/paper/paper_fills.hpp"
 #include "exchange/venues/registry.hpp"
@@ -72,6 +73,7 @@ struct Config {
   AccountConfig account;  ///< Only live mode uses this.
   RiskLimits risk;
   EvaluationConfig evaluation;
+  FieldConfig field;
   Address listen = Address::parse(default_api_address);
   Secret api_token;                    ///< If empty, the state folder's token is used.
   std::vector<std::string> api_hosts;  ///< Further names of the API, in lower case.

@@ -56,6 +56,44 @@ void read_evaluation(const Section& top, EvaluationConfig& config) {
   read_guards(top, config.guards);
 }
 
+FieldConfig read_field(const Section& top, const StrategyChoice& strategy) {
+  FieldConfig config;
+  const Section field = top.section("field", {"sets", "memory_mib", "budget", "period",
+                                              "min_trades", "seed", "space", "constraints"});
+  field.number(int_param("sets", 0, 0, most_field_sets), [&](double count) {
+    if (count == 1) throw InputError("one set is no field; give 2 or more, or 0 for none");
+    config.sets = static_cast<std::size_t>(count);
+  });
+  field.number(int_param("memory_mib", 1, 1, 1'000'000),
+               [&](double mebibytes) { config.memory = static_cast<std::size_t>(mebibytes); });
+  read_real(field, "budget", 0.001, 1, config.budget);
+  field.text("period", [&](const auto& text) {
+    config.period = duration_of(text);
+    if (config.period < millis_per_day) {
+      throw InputError(R"({} is less than a day, and m is minutes; write months like "180d")",
+                       excerpt(text));
+    }
+  });
+  field.number(int_param("min_trades", 1, 1, 1'000'000),
+               [&](double count) { config.min_trades = count; });
+  field.number(seed_range, [&](double seed) { config.seed = static_cast<std::uint64_t>(seed); });
+  field.texts("space", [&](const auto& ranges) {
+    config.space = ranges;
+    Space(strategy, ranges);
+  });
+  field.texts("constraints", [&](const auto& texts) {
+    for (const std::string& text : texts) {
+      if (!Formula(text, strategy.module->params).reads_metrics()) continue;
+      throw InputError(
+          "{} reads a result, and the sets are drawn before there is any; use only "
+          "parameters",
+          excerpt(text));
+    }
+    config.constraints = texts;
+  });
+  return config;
+}
+
 Policy read_policy(const Section& top, const StrategyChoice& strategy) {
   Policy policy;
   const Section adapt =

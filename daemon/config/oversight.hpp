@@ -7,6 +7,7 @@
 namespace lockstep {
 
 void read_evaluation(const Section& top, EvaluationConfig& config);
+FieldConfig read_field(const Section& top, const StrategyChoice& strategy);
 Policy read_policy(const Section& top, const StrategyChoice& strategy);
 AlertConfig read_alerts(const Section& top, const std::filesystem::path& folder);
 

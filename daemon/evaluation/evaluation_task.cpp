@@ -49,7 +49,8 @@ WorkerEvaluation evaluate_in_worker(const Config& config, const PairCandles& ref
     EvaluationConfig evaluation = attempt.config;
     evaluation.compute = compute;
     return worker.ask(WorkerTask::evaluate, config.state.string(), evaluation, attempt.policy,
-                      config.strategy.params, config.keep, refetched, attempt.skipped);
+                      config.strategy.params, config.keep, config.field, refetched,
+                      attempt.skipped);
   };
   WorkerEvaluation evaluated;
   std::string earlier_fault;
@@ -81,6 +82,7 @@ std::string serve_evaluation(const StrategyModule& strategy, Unpacker& request) 
   config.policy = request.take<Policy>();
   config.strategy = {&strategy, request.take<std::vector<double>>()};
   config.keep = request.take<std::optional<Millis>>();
+  config.field = request.take<FieldConfig>();
   const auto refetched = request.take<PairCandles>();
   const auto skipped = request.take<SkippedParts>();
   const EvaluationResult result = evaluate(config.state, config.evaluation, refetched, {}, skipped);

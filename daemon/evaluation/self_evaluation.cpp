@@ -67,8 +67,10 @@ void SelfEvaluation::on_result(const WorkerEvaluation& evaluated) {
     on_failure(error.what());
     return;
   }
-  if (!record.revisions.empty())
+  if (!record.revisions.empty()) {
     daemon_.reporter.note({"revised", describe_revisions(record.revisions)});
+    daemon_.on_revised();
+  }
   show(evaluated);
   pruner_.prune_before(evaluated.retention_horizon);
 }

@@ -25,6 +25,7 @@ class SelfEvaluation {
     std::function<std::optional<Millis>()> last_bar;  ///< Gives the latest bar that was decided.
     std::function<void()> flush;                      ///< Commits all that the trader holds back.
     std::function<void(const std::string& why)> pause;
+    std::function<void()> on_revised;  ///< Is called once corrected candles are in the journal.
   };
 
   explicit SelfEvaluation(Dependencies dependencies);

@@ -76,6 +76,14 @@ std::optional<Millis> JournalReader::trading_start() {
   return database_.integer("SELECT start_time FROM epochs ORDER BY id LIMIT 1");
 }
 
+Millis JournalReader::latest_promotion(std::int64_t epoch) {
+  return database_
+      .integer(
+          "SELECT start_time FROM epochs WHERE is_promotion AND id <= ? ORDER BY id DESC LIMIT 1",
+          epoch)
+      .value_or(0);
+}
+
 std::optional<Millis> JournalReader::last_bar() {
   return database_.integer("SELECT last_bar FROM checkpoint");
 }

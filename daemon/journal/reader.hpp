@@ -65,6 +65,8 @@ class JournalReader {
   /// The costs and the capital under which the candle of that time was traded.
   AccountSettings terms_at(Millis time);
   std::optional<Millis> trading_start();
+  /// When the strategy or its parameters last changed, up to that epoch. It is 0 if they never did.
+  Millis latest_promotion(std::int64_t epoch);
   std::optional<Millis> last_bar();
   /// The open of the first candle that is still to be traded, or nothing before the first epoch.
   std::optional<Millis> next_candle();

@@ -32,6 +32,7 @@ void Daemon::Parts::on_bar(const Bar& bar) {
   health_.on_bar();
   flush_soon();
   unevaluated_close_ = close;
+  has_bar_for_field_ = true;
   // In live trading the evaluation waits for the next flush, so that orders go out first.
   if (config_.mode == Mode::paper) evaluate_if_due();
 }
@@ -58,6 +59,7 @@ void Daemon::Parts::on_replay_finished() {
   unevaluated_close_.reset();
   is_ready_ = true;
   flush();
+  field_.hurry();
   const auto done = [this] {
     log_info("the replay has ended{}", options_.exit_when_done ? "" : "; the API stays up");
     board_.update([](Status& status) { status.state = RunState::finished; });
@@ -118,6 +120,7 @@ void Daemon::Parts::keep_reserve() {
 void Daemon::Parts::show_epoch() {
   show_adaptation(board_, reader_, trader_->engine().settings());
   show_warm_up(board_, reader_);
+  field_.follow(config_, reader_.latest_epoch().value().id);
 }
 
 void Daemon::Parts::flush() {
@@ -137,6 +140,7 @@ Task<> Daemon::Parts::flush_after_a_moment() {
   flush_due_ = false;
   flush();
   evaluate_if_due();
+  if (std::exchange(has_bar_for_field_, false)) field_.wake();
   if (config_.mode == Mode::live) journal_.tidy();
 }
 

@@ -10,6 +10,7 @@
 #include "daemon/api/api.hpp"
 #include "daemon/epochs/epoch_starter.hpp"
 #include "daemon/evaluation/self_evaluation.hpp"
+#include "daemon/field/keeper.hpp"
 #include "daemon/inputs/column_wait.hpp"
 #include "daemon/inputs/late_columns.hpp"
 #include "daemon/runtime/bans.hpp"
@@ -109,20 +110,22 @@ class Daemon::Parts final : FeedListener {
                               show_epoch();
                               flush();
                             }}};
-  SelfEvaluation evaluation_{
-      {.loop = loop_.executor(),
-       .config = config_,
-       .venue = *venue_,
-       .journal = journal_,
-       .board = board_,
-       .reporter = reporter_,
-       .last_bar = [this] { return trader_->engine().state().last_bar; },
-       .flush = [this] { flush(); },
-       .pause = [this](const std::string& why) { instruct({.guard = why}); }}};
+  FieldKeeper field_{config_, board_};
+  SelfEvaluation evaluation_{{.loop = loop_.executor(),
+                              .config = config_,
+                              .venue = *venue_,
+                              .journal = journal_,
+                              .board = board_,
+                              .reporter = reporter_,
+                              .last_bar = [this] { return trader_->engine().state().last_bar; },
+                              .flush = [this] { flush(); },
+                              .pause = [this](const std::string& why) { instruct({.guard = why}); },
+                              .on_revised = [this] { field_.wake(); }}};
   Api api_;
   std::stop_token stop_;
   std::optional<Millis> unevaluated_close_;
   bool trading_ = false;  ///< Recovery is over, and the feed runs.
+  bool has_bar_for_field_ = false;
   bool is_ready_ = false;
   bool flush_due_ = false;
 };

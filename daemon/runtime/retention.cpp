@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "daemon/epochs/epochs.hpp"
+#include "daemon/field/period.hpp"
+#include "daemon/field/sets.hpp"
 
 namespace lockstep {
 
@@ -10,7 +12,11 @@ Millis retention_horizon(const Config& config, const Epoch& epoch, Millis needed
   if (!config.keep) return 0;
   const Millis for_rounds =
       config.policy.reach(config.strategy, epoch.settings.timeframe) + lead_of(epoch);
-  return std::min(needed_from, now - std::max(*config.keep, for_rounds));
+  const Millis for_field =
+      why_no_field(config.field, config.strategy).empty()
+          ? field_strides * field_stride(config, epoch.settings.timeframe) + lead_of(epoch)
+          : 0;
+  return std::min(needed_from, now - std::max({*config.keep, for_rounds, for_field}));
 }
 
 void Pruner::prune_before(Millis horizon) {

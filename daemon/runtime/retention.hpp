@@ -7,9 +7,9 @@
 
 namespace lockstep {
 
-/// Candles that open before the returned time are older than `journal.keep`, and neither an
-/// evaluation nor a round will read them. `needed_from` is the latest evaluation's, and `now` is
-/// market time.
+/// Candles that open before the returned time are older than `journal.keep`, and no
+/// evaluation, round or field will read them. `needed_from` is the latest evaluation's, and `now`
+/// is market time.
 Millis retention_horizon(const Config& config, const Epoch& epoch, Millis needed_from, Millis now);
 
 /// Prunes on the loop, which alone writes the journal, in slices that are too short to delay

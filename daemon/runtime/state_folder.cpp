@@ -19,13 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The wildcards also cover SQLite's side files, and what an interrupted write has left.
-constexpr std::array own_files{"journal.sqlite*",
-                               "journal.format*.sqlite*",
-                               "api.token*",
-                               "api.address*",
-                               "alerts.json*",
-                               "bans.json*",
-                               "lock",
+constexpr std::array own_files{"journal.sqlite*", "journal.format*.sqlite*",
+                               "api.token*",      "api.address*",
+                               "alerts.json*",    "bans.json*",
+                               "field.json*",     "lock",
                                "reserve"};
 
 /// Kept modules are named by their hash. The user's own strategies may lie in the same folder.

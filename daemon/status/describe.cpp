@@ -53,6 +53,21 @@ std::string if_set(const Json& status, const char* key, std::string_view lead) {
   return status.at(key).is_null() ? "" : fmt::format("{}{}", lead, text(status, key));
 }
 
+std::string describe_field(const Json& field) {
+  if (field.at("rank").is_null())
+    return labelled("Field", text(field, "state") + if_set(field, "reason", ": "));
+  const Json& recent = field.at("recent");
+  std::string page =
+      labelled("Field", fmt::format("{} since {}, through {}{}", describe_rank(field),
+                                    text(field, "since"), text(field, "through"),
+                                    field.at("state") == "building" ? "; catching up" : "")) +
+      labelled("  recently",
+               fmt::format("rank {} since {}", text(recent, "rank"), text(recent, "since"))) +
+      labelled("  verdict", text(field.at("verdict"), "text"));
+  for (const Json& note : field.at("notes")) page += labelled("  note", note);
+  return page;
+}
+
 std::string describe_oversight(const Json& status) {
   std::string page;
   const auto line = [&](std::string_view label, const std::string& value) {
@@ -71,6 +86,7 @@ std::string describe_oversight(const Json& status) {
     line("  live", describe_set(neighbours.at("live")));
     line("  best", describe_set(neighbours.at("best")));
   }
+  page += describe_field(status.at("field"));
   if (const Json& round = status.at("adaptation").at("round");
       !round.is_null() && !round.at("challenger").is_null()) {
     line("Challenger",

@@ -140,6 +140,7 @@ Json Status::json() const {
           {"calibration", evaluated("calibration")},
           {"guards", evaluated("guards")},
           {"neighbours", evaluated("neighbours")},
+          {"field", field.json()},
           {"adaptation",
            {{"mode", name_of(config->policy.mode)},
             {"configured", params_json(strategy, config->strategy.params)},

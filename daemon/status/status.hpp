@@ -13,6 +13,7 @@
 #include "daemon/engine/engine.hpp"
 #include "daemon/epochs/settings.hpp"
 #include "daemon/status/explanation.hpp"
+#include "daemon/status/shown_field.hpp"
 
 namespace lockstep {
 
@@ -72,6 +73,7 @@ struct Status {
   std::string backend_name;
   std::shared_ptr<const Json> params;  ///< The strategy's parameters that are in force.
   PairWeights weights;
+  ShownField field;
   std::optional<Millis> warm_up_from;  ///< The first candle of the latest epoch's warm-up.
   std::string warm_up_shortfall;
   std::shared_ptr<const Json> round;  ///< The latest round, or null before the first.

@@ -4,6 +4,7 @@
 #include "backtest/adapt/policy.hpp"
 #include "backtest/compiler/loader.hpp"
 #include "daemon/evaluation/evaluate.hpp"
+#include "daemon/field/field.hpp"
 #include "daemon/journal/journal.hpp"
 #include "daemon/workers/packing.hpp"
 
@@ -28,5 +29,11 @@ BOOST_DESCRIBE_STRUCT(EvaluationSummary, (),
                       (id, last_candle, alignment, decisions_checked, mismatches, revised_candles,
                        guards, backend_name))
 BOOST_DESCRIBE_STRUCT(EvaluationResult, (), (record, summary, needed_from))
+
+BOOST_DESCRIBE_STRUCT(FieldConfig, (),
+                      (sets, memory, period, budget, min_trades, seed, space, constraints))
+BOOST_DESCRIBE_STRUCT(FieldOrder, (),
+                      (state_folder, epoch, config, stride, recent, compute, sets_in_time))
+BOOST_DESCRIBE_STRUCT(FieldStep, (), (is_current, cost, recipe, figures))
 
 }  // namespace lockstep

@@ -14,6 +14,7 @@
 #include "base/log.hpp"
 #include "daemon/adapt/round_task.hpp"
 #include "daemon/evaluation/evaluation_task.hpp"
+#include "daemon/field/field_task.hpp"
 #include "daemon/runtime/priority.hpp"
 #include "daemon/service/stop_check.hpp"
 #include "daemon/workers/hosted_strategies.hpp"
@@ -84,6 +85,11 @@ class Server {
         return serve_evaluation(*strategy_, request);
       case WorkerTask::round:
         return serve_round(*strategy_, request);
+      case WorkerTask::start_field:
+        field_.emplace(*strategy_, request);
+        break;
+      case WorkerTask::step_field:
+        return field_->step();
     }
     return {};
   }
@@ -98,6 +104,7 @@ class Server {
 
   const StrategyModule* strategy_ = nullptr;
   std::optional<StrategyHost> host_;
+  std::optional<FieldHost> field_;
 };
 
 }  // namespace

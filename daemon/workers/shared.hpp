@@ -29,7 +29,9 @@ enum class WorkerTask : std::uint8_t {
   decide,
   save,
   evaluate,
-  round
+  round,
+  start_field,
+  step_field
 };
 
 /// Each reply starts with its status. An error is followed by the text of an exception.

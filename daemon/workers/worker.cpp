@@ -178,7 +178,8 @@ void Worker::look() {
 void Worker::fail(const std::string& cause) {
   process_.end();
   const CallRecord& calls = shared_->calls;
-  FaultSite site{.phase = calls.phase, .code_id = text_of(calls.code_id)};
+  FaultSite site{
+      .phase = calls.phase, .code_id = text_of(calls.code_id), .is_in_call = calls.running > 0};
   std::string culprit = calls.running == 0 ? "the process of the strategy " + name_
                                            : "the strategy " + text_of(calls.name);
   if (calls.running == 1 && calls.described == calls.begun) {

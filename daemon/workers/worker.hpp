@@ -21,6 +21,7 @@ struct FaultSite {
   std::string code_id;
   std::optional<std::string> params;  ///< The describe_set(), where it is known.
   std::optional<Candle> candle;
+  bool is_in_call = false;  ///< A function of the strategy was running.
 };
 
 /// A worker has died, or has been ended for taking too much time or memory.

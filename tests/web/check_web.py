@@ -128,6 +128,7 @@ class Web(unittest.TestCase):
         expect(page.locator("#rounds")).to_contain_text("rolled back")
         expect(page.locator("#costs")).to_contain_text("slippage")
         expect(page.locator("#guards")).to_contain_text("drawdown")
+        expect(page.locator("#field-table")).to_contain_text("of 4096", timeout=PATIENCE * 1000)
         expect(page.locator("#rounds")).to_contain_text("fast=")
         expect(page.locator("#orders")).to_contain_text("filled")
         expect(page.locator("#notices")).to_contain_text("has revised")

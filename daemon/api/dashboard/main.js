@@ -13,7 +13,7 @@ async function refresh() {
   }
   latest = status;
   moneyDecimals = Math.max(2, 6 - Math.floor(Math.log10(status.terms.cash)));
-  [showHealth, showAgreement, showCosts, showGuards].forEach((show) => show(status));
+  [showHealth, showAgreement, showField, showCosts, showGuards].forEach((show) => show(status));
   showCauses(status.alignment);
 
   const [equity, candles, matches, rounds, positions, orders, evaluations, notices] = await Promise.all([

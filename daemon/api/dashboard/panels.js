@@ -71,6 +71,22 @@ function showCauses({causes, matched, live_only, backtest_only}) {
   fill('causes', matched + live_only + backtest_only ? rows : [], 'Nothing to divide until a trade has closed.');
 }
 
+function showField({field}) {
+  const {recent, verdict} = field;
+  const states = {off: 'There is none', building: 'It is being built', failed: 'It has stopped'};
+  byId('field').className = `card ${verdict?.level ?? field.state}`;
+  byId('field-verdict').textContent = verdict?.text ?? `${states[field.state]}${field.reason ? `: ${field.reason}` : ''}.`;
+  const row = (label, part, liveReturn) => [
+    `${label}, from ${moment(part.since)}`, `${part.rank} of ${field.sets}`, percent(liveReturn),
+    part.trading_sets, percent(part.gaining), percent(part.median_return),
+  ];
+  fillTable('field-table', ['Period', 'Live rank', 'Live return', 'Sets that traded', 'Of those, gained', 'Their median'],
+    verdict ? [row('Recent', recent, recent.live_return), row('Whole', field, field.live.metrics.total_return)] : []);
+  const progress = verdict ? [`Through ${moment(field.through)} UTC, on ${field.backend.name}` +
+    `${field.state === 'building' ? ', and catching up' : ''}.`] : [];
+  fill('field-notes', [...progress, ...field.notes].map((note) => element('p', {}, note)));
+}
+
 function showMatches({matches}) {
   const opened = new Set([...byId('matches').querySelectorAll('[open]')].map((item) => item.id));
   const span = (...content) => element('span', {}, ...content);

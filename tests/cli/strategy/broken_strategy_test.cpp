@@ -87,6 +87,7 @@ class FragileBot {
       api.listen = "127.0.0.1:0"
       account = {{cash = 1000, stake = 500}}
       adapt.mode = "off"
+      field.sets = 0
       evaluation = {{backend = "scalar", every = "1m", budget = 1}}
       alerts.webhook = "env:HOOK"
       strategy = {{name = "fragile.hpp", params = {{period = {2}}}}}

@@ -1,0 +1,88 @@
+#include "daemon/field/candle_window.hpp"
+
+#include <algorithm>
+
+namespace lockstep {
+namespace {
+
+/// A job begins with rows that are not run. The first has each pair's latest candle, at whose price
+/// a position is closed during a gap. The others make a gap that is longer than the window, so that
+/// Job::ends_early() takes none within it for the end of a pair's candles.
+std::size_t leading_rows(std::size_t rows) { return 1 + rows; }
+
+constexpr Candle absent_candle{-1, undefined, undefined, undefined, 0, 0};
+/// Stands in that first row for a pair that has had no candle.
+constexpr Candle unseen_candle{-1, 0, 0, 0, 0, 0};
+
+template <class Value>
+std::vector<Value> after_leading_rows(const std::vector<Value>& table, std::size_t rows,
+                                      std::vector<Value> first_row = {}) {
+  if (table.empty()) return {};
+  first_row.resize(leading_rows(rows) * table.size() / rows);
+  first_row.insert(first_row.end(), table.begin(), table.end());
+  return first_row;
+}
+
+}  // namespace
+
+CandleWindow::CandleWindow(std::size_t pairs)
+    : latest_(pairs, unseen_candle),
+      latest_eligibility_(pairs),
+      latest_rates_(pairs),
+      gaps_(pairs) {}
+
+Job CandleWindow::move_to(const Market& market, const AccountSettings& terms, Millis since) {
+  const std::size_t rows = market.rows();
+  const MarketExtras& own = market.extras;
+  extras_ = {.others = after_leading_rows(own.others, rows),
+             .columns = after_leading_rows(own.columns, rows),
+             .eligibility = after_leading_rows(own.eligibility, rows, latest_eligibility_),
+             .rates = after_leading_rows(own.rates, rows, latest_rates_)};
+  candles_ = latest_;
+  candles_.resize(leading_rows(rows) * latest_.size(), absent_candle);
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (market.time(row) > last_row_) observe(market, row);
+    for (std::size_t pair = 0; pair < latest_.size(); ++pair)
+      candles_.emplace_back(market.row(row)[pair]).close = latest_[pair].close;
+  }
+
+  const auto if_any = [](const auto& values) { return values.empty() ? nullptr : values.data(); };
+  Job job = market.job(terms, market.row_from(since), rows);
+  job.first_row += leading_rows(rows);
+  job.warmup_rows += leading_rows(rows);
+  job.rows += leading_rows(rows);
+  job.candles = candles_.data();
+  job.others = if_any(extras_.others);
+  job.columns = if_any(extras_.columns);
+  job.eligibility = if_any(extras_.eligibility);
+  job.rates = if_any(extras_.rates);
+  return job;
+}
+
+void CandleWindow::observe(const Market& market, std::size_t row) {
+  const MarketExtras& own = market.extras;
+  last_row_ = market.time(row);
+  for (std::size_t pair = 0; pair < latest_.size(); ++pair) {
+    Gaps& gaps = gaps_[pair];
+    if (!exists(market.row(row)[pair])) {
+      if (latest_[pair].time >= 0) ++gaps.present;
+      continue;
+    }
+    const std::size_t cell = row * latest_.size() + pair;
+    gaps = {0, std::max(gaps.longest, gaps.present)};
+    latest_[pair] = market.row(row)[pair];
+    if (!own.eligibility.empty()) latest_eligibility_[pair] = own.eligibility[cell];
+    if (!own.rates.empty()) latest_rates_[pair] = own.rates[cell];
+  }
+}
+
+std::vector<std::size_t> CandleWindow::ended_pairs(Millis since) const {
+  std::vector<std::size_t> found;
+  for (std::size_t pair = 0; pair < latest_.size(); ++pair) {
+    if (latest_[pair].time >= since && gaps_[pair].present > gaps_[pair].longest)
+      found.push_back(pair);
+  }
+  return found;
+}
+
+}  // namespace lockstep
