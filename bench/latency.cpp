@@ -1,7 +1,8 @@
 // Times a live daemon from a closing frame to its decision and to its order, over TLS, while sweeps
 // at the evaluator's priority keep every core busy.
-// In one more run wrk asks for the status as fast as it can.
-// Usage: latency CERTIFICATE.pem KEY.pem, for 127.0.0.1. The journal goes under $TMPDIR.
+// In one more run wrk asks for the status as fast as it can. Two more trade 20 pairs, one
+// with a standing field of 10,000 sets and one with none, and nothing else beside them.
+// Usage: latency CERTIFICATE.pem KEY.pem [field], for 127.0.0.1. The journal goes under $TMPDIR.
 #include <algorithm>
 #include <iostream>
 #include <map>
@@ -12,6 +13,7 @@
 
 #include "backtest/run/grid.hpp"
 #include "backtest/run/sweep.hpp"
+#include "base/json.hpp"
 #include "base/log.hpp"
 #include "base/system/child_process.hpp"
 #include "base/system/temporary_folder.hpp"
@@ -29,6 +31,7 @@ using Moment = SteadyClock::time_point;
 
 constexpr Millis timeframe = 12 * millis_per_second;
 constexpr std::size_t history = 10;
+constexpr std::size_t field_sets = 10'000;
 constexpr std::size_t settling = 5;  ///< Closes that are not counted, while connections are made.
 
 class Sample {
@@ -103,6 +106,7 @@ struct Timings {
   Sample order;
   Sample sync;
   double requests_a_second = 0;
+  Json field;  ///< As the status showed it at the end.
 };
 
 /// What the venue's and the daemon's threads have seen.
@@ -174,7 +178,32 @@ double requests_a_second(const Address& api, std::chrono::seconds length) {
   return std::stod(said.substr(place + label.size()));
 }
 
-enum class Load : std::uint8_t { sweeps, requests };
+enum class Load : std::uint8_t { sweeps, requests, field, none };
+
+Config config_for(const Simulator& venue, const TemporaryFolder& state, Load kind,
+                  const char* certificate) {
+  Config config;
+  config.mode = Mode::live;
+  config.state = state.path();
+  config.venue = VenueConfig::at(venue.endpoint());
+  config.pairs = config.venue.pairs;
+  config.warmup_candles = history;
+  config.strategy = quick_cross();
+  config.terms = {.cash = 1e6, .stake = 100};
+  config.account = {Secret("key"), Secret("secret")};
+  config.listen.port = 0;
+  config.venue.ca_file = certificate;
+  config.venue.account_stream = config.venue.stream;
+  if (kind == Load::none) config.field.sets = 0;
+  if (kind == Load::field) {
+    // With the whole budget it neither rests nor shrinks. Short periods make its sets trade.
+    config.field = {.sets = field_sets,
+                    .memory = 1024,
+                    .budget = 1,
+                    .space = {"fast=2:10", "slow=3:30", "stop=0:0.05", "target=0:0.1"}};
+  }
+  return config;
+}
 
 Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds period, Load kind,
                 const char* certificate, const char* key) {
@@ -194,18 +223,7 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
                                       .order_limit = 1'000'000},
        .before_close = [&](Millis open) { watch.on_close(open); },
        .on_request = [&](const HttpRequest& request) { watch.on_request(request); }});
-  Config config;
-  config.mode = Mode::live;
-  config.state = state.path();
-  config.venue = VenueConfig::at(venue.endpoint());
-  config.pairs = config.venue.pairs;
-  config.warmup_candles = history;
-  config.strategy = quick_cross();
-  config.terms = {.cash = 1e6, .stake = 100};
-  config.account = {Secret("key"), Secret("secret")};
-  config.listen.port = 0;
-  config.venue.ca_file = certificate;
-  config.venue.account_stream = config.venue.stream;
+  const Config config = config_for(venue, state, kind, certificate);
 
   EventLoop loop;
   Daemon daemon(loop, config,
@@ -218,6 +236,7 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
         keep_cores_busy(stop);
         return;
       }
+      if (kind != Load::requests) return;
       watch.timings.requests_a_second = requests_a_second(
           daemon.api_address(), duration_cast<std::chrono::seconds>(period * (settling + closes)));
     });
@@ -229,7 +248,13 @@ Timings measure(std::size_t pairs, std::size_t closes, std::chrono::milliseconds
     run_on_core(-1);
   }
   venue_loop.stop();
+  watch.timings.field = daemon.status().at("field");
   return watch.timings;
+}
+
+void print_heading() {
+  std::cout << fmt::format("{:<34}{:>7}{:>9}{:>9}{:>9}\n", "Milliseconds", "count", "median", "p99",
+                           "most");
 }
 
 bool meets(std::string_view target, double measured, double most) {
@@ -238,19 +263,42 @@ bool meets(std::string_view target, double measured, double most) {
   return measured < most;
 }
 
+/// The field may add a tenth of a millisecond to a typical decision, and half of one to a slow one.
+bool field_delays_nothing(const char* certificate, const char* key) {
+  constexpr std::size_t pairs = 20;
+  constexpr std::size_t closes = 500;
+  constexpr std::chrono::milliseconds period(100);
+  Timings without = measure(pairs, closes, period, Load::none, certificate, key);
+  Timings with = measure(pairs, closes, period, Load::field, certificate, key);
+  print_heading();
+  without.decision.print("20 pairs, no field, to decision");
+  with.decision.print("20 pairs, 10,000 sets, to decision");
+  const bool has_run = with.field.at("sets") == field_sets;
+  std::cout << fmt::format("The field: {} sets through {}, {} s an update, {}\n",
+                           to_text(with.field.at("sets")), to_text(with.field.at("through")),
+                           to_text(with.field.at("seconds")), has_run ? "met" : "MISSED");
+  const std::array met{
+      has_run,
+      meets("With the field, median", with.decision.at(0.5), without.decision.at(0.5) + 0.1),
+      meets("With the field, p99", with.decision.at(0.99), without.decision.at(0.99) + 0.5)};
+  return std::ranges::count(met, false) == 0;
+}
+
 }  // namespace
 }  // namespace lockstep
 
 int main(int argc, char** argv) try {
   using namespace lockstep;
   serve_if_worker(argc, argv);
-  if (argc != 3) throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem");
+  const bool is_field_alone = argc == 4 && std::string_view(argv[3]) == "field";
+  if (argc != 3 && !is_field_alone)
+    throw std::runtime_error("usage: latency CERTIFICATE.pem KEY.pem [field]");
   set_log_level(LogLevel::error);
+  if (is_field_alone) return field_delays_nothing(argv[1], argv[2]) ? 0 : 1;
   Timings one = measure(1, 2000, std::chrono::milliseconds(50), Load::sweeps, argv[1], argv[2]);
   Timings asked = measure(1, 1000, std::chrono::milliseconds(50), Load::requests, argv[1], argv[2]);
   Timings many = measure(500, 20, std::chrono::milliseconds(1500), Load::sweeps, argv[1], argv[2]);
-  std::cout << fmt::format("{:<34}{:>7}{:>9}{:>9}{:>9}\n", "Milliseconds", "count", "median", "p99",
-                           "most");
+  print_heading();
   one.decision.print("Closing frame to decision");
   one.order.print("Closing frame to order received");
   one.sync.print("One journal sync");
@@ -262,7 +310,8 @@ int main(int argc, char** argv) try {
                        meets("Decision under wrk, p99", asked.decision.at(0.99), 0.5),
                        meets("Decision, p99", one.decision.at(0.99), 0.5),
                        meets("Order, p99", one.order.at(0.99), one.sync.at(0.99) + 1),
-                       meets("500 pairs, most", many.decision.at(1), 50)};
+                       meets("500 pairs, most", many.decision.at(1), 50),
+                       field_delays_nothing(argv[1], argv[2])};
   return std::ranges::count(met, false) == 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
