@@ -57,6 +57,13 @@ class Resample {
   LOCKSTEP_FN const Closed& add(const Candle& candle, Millis timeframe, Millis close) {
     closed_.count_ = 0;
     if (candle.time < next_ || !is_defined(candle.open)) return closed_;
+    if (is_all_of_next_span(candle, close)) {
+      closed_.candles_[0] = candle;
+      closed_.count_ = 1;
+      next_ = candle.time + 1;
+      end_ += length_;
+      return closed_;
+    }
     if (forming_ && candle.time >= end_) finish();
     if (forming_) {
       partial_.high = greater(partial_.high, candle.high);
@@ -69,6 +76,12 @@ class Resample {
     next_ = candle.time + 1;
     if (close >= end_) finish();
     return closed_;
+  }
+
+  /// This is the usual case for a freqtrade file, which resamples to its own timeframe.
+  LOCKSTEP_FN bool is_all_of_next_span(const Candle& candle, Millis close) const {
+    return !forming_ && next_ > 0 && candle.time == end_ && close >= end_ + length_ &&
+           session_.is_utc();
   }
 
   LOCKSTEP_FN void begin(const Candle& candle, Millis timeframe) {

@@ -21,6 +21,19 @@ TEST_CASE("a higher timeframe's candle comes once, when it is known to have clos
                                {15, {hour(12), 15, 16, 14, 15.5, 1}}});
 }
 
+TEST_CASE("candles that are resampled to their own length come as they are, across gaps too") {
+  for (Resample same : {Resample(millis_per_hour), Resample::from_first_day(millis_per_hour)}) {
+    for (const Millis index : {2, 3, 4, 7, 8, 30, 31}) {
+      const auto price = static_cast<double>(index);
+      const Candle candle{hour(index), price, price + 1, price - 1, price + 0.5, 1};
+      const Resample::Closed closed = same(Context(candle, millis_per_hour));
+      CHECK(std::vector(closed.begin(), closed.end()) == std::vector{candle});
+      const Resample::Closed repeated = same(candle, millis_per_hour);
+      CHECK(repeated.begin() == repeated.end());
+    }
+  }
+}
+
 TEST_CASE("the time of day and the weekday are UTC's") {
   // 2024 began on a Monday.
   const Millis time = hour(2 * 24 + 13) + 5 * millis_per_minute;
