@@ -20,17 +20,21 @@ struct Coast {
   // The run sets the members below.
   LaneSet due = 0;
   LaneSet keeps_stop = 0;  ///< The lanes with a position whose new stop is no price.
-  double lowest = 0;       ///< Of the closes.
-  double highest = 0;
 };
-using CoastFunction = void (*)(const Job&, const Block&, const Tile&, Coast&);
+
+/// A strategy's two forms of a Coast. The first argument is Block::states.
+struct CoastFunctions {
+  using Function = void (*)(void*, const Job&, const Block&, const Tile&, Coast&);
+  Function flat;  ///< For a pair in which no lane has a position or a resting entry.
+  Function any;
+};
 
 struct LaneCode {
   std::size_t progress_size;  ///< Of Block::progress.
   std::size_t pending_size;   ///< Of one pair's part of Block::pending.
   /// `daily_returns` is [day][lane], or null. `at_market` starts the block with MarketFills.
   void (*start)(const Job&, const Block&, double* daily_returns, bool at_market);
-  void (*coast_through)(const Job&, const Block&, const Tile&, CoastFunction);
+  void (*coast_through)(const Job&, const Block&, const Tile&, CoastFunctions);
   /// Takes the block through the job's last row, which `last` names, and closes all positions.
   void (*finish)(const Job&, const Block&, const Tile& last, Summary* summaries);
   /// Fills `count` Reals. Lane n of the first comes from `from[offsets[n]]`, and so on from there.

@@ -36,7 +36,8 @@ struct Block {
   /// [series]: the values of each listed series in the present tile, as [pair][row].
   const void* const* series = nullptr;
   LedgerStore* store = nullptr;        ///< The owner of `ledger`.
-  const LaneCode* coasting = nullptr;  ///< Null if the job must go row by row.
+  const LaneCode* lane_code = nullptr;
+  bool coasts = false;  ///< If not, the job must go row by row.
 };
 
 /// One call of a shared series, for as many different settings as there are lanes.

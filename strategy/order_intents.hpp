@@ -73,6 +73,9 @@ struct OrderIntents {
   Mask<Real> blocked = false;
   Mask<Real> exiting = false;
   Mask<Real> reducing = false;
+  /// Whether an entry was called for at all. Where a strategy makes that call under an `if`, a
+  /// candle without it costs a flat block no work in lanes.
+  bool may_enter = false;
 
   IntentField<Real> long_tag;
   IntentField<Real> short_tag;

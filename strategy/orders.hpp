@@ -23,6 +23,7 @@ class Orders {
 
   /// Buys at the next open, after closing any short. It is ignored while the position is long.
   LOCKSTEP_FN void enter_long(const Mask<Real>& when, Tag tag = {}) {
+    intents_.may_enter = true;
     ask(intents_.going_long, intents_.long_tag, when, tag);
   }
   LOCKSTEP_FN void enter_short(const Mask<Real>& /*when*/, Tag /*tag*/ = {}) {
@@ -145,6 +146,7 @@ class Orders {
 
  protected:
   LOCKSTEP_FN void ask_short(const Mask<Real>& when, Tag tag) {
+    intents_.may_enter = true;
     ask(intents_.going_short, intents_.short_tag, when, tag);
   }
 

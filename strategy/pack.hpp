@@ -24,6 +24,12 @@ struct PackMask {
   Part part[Registers];  // NOLINT(modernize-avoid-c-arrays): see the top
 
   PackMask() = default;
+  ~PackMask() = default;
+  LOCKSTEP_FN PackMask(const PackMask& other) { LOCKSTEP_FOR_EACH_I part[i] = other.part[i]; }
+  LOCKSTEP_FN PackMask& operator=(const PackMask& other) {
+    LOCKSTEP_FOR_EACH_I part[i] = other.part[i];
+    return *this;
+  }
   LOCKSTEP_FN PackMask(bool all) { LOCKSTEP_FOR_EACH_I part[i] = all ? Part(~Part{}) : Part{}; }
 
   explicit operator bool() const {
@@ -75,6 +81,14 @@ struct Pack {
   Part part[Registers];  // NOLINT(modernize-avoid-c-arrays): see the top
 
   Pack() = default;
+  ~Pack() = default;
+  // Copies go register by register. GCC would copy the whole struct through memory, and so keep it
+  // there.
+  LOCKSTEP_FN Pack(const Pack& other) { LOCKSTEP_FOR_EACH_I part[i] = other.part[i]; }
+  LOCKSTEP_FN Pack& operator=(const Pack& other) {
+    LOCKSTEP_FOR_EACH_I part[i] = other.part[i];
+    return *this;
+  }
   LOCKSTEP_FN Pack(double all) {
     // Subtracting zero broadcasts, and unlike adding it keeps the sign of -0.
     LOCKSTEP_FOR_EACH_I part[i] = all - Part{};

@@ -85,11 +85,11 @@ class SharedSeries {
   /// The value at this candle. A series that list_shared() names has seen every candle, however
   /// often it is called. Any other is computed by this call, as a plain indicator is.
   template <class AnyCandle>
-  LOCKSTEP_FN const Value& operator()(const AnyCandle& candle) {
-    return given_ != nullptr ? *given_ : compute(candle);
+  LOCKSTEP_FN decltype(auto) operator()(const AnyCandle& candle) {
+    return read(given_ != nullptr ? *given_ : compute(candle));
   }
   /// The same for a series that list_shared() is known to name. It compiles to less code.
-  LOCKSTEP_FN const Value& value() const { return *given_; }
+  LOCKSTEP_FN decltype(auto) value() const { return read(*given_); }
 
   LOCKSTEP_FN Real warmup() const { return series_.warmup(); }
   /// Only what follows from the settings may be read here, since a sweep never calls this copy.
@@ -111,6 +111,15 @@ class SharedSeries {
   LOCKSTEP_FN const Real& setting(int index) const { return settings_[index]; }
 
  private:
+  /// A Real is returned as a copy, which the caller can keep in registers.
+  LOCKSTEP_FN static decltype(auto) read(const Value& value) {
+    if constexpr (std::is_same_v<Value, Real>) {
+      return copy_of(value);
+    } else {
+      return value;
+    }
+  }
+
   template <class... Settings>
   LOCKSTEP_FN static Series make(Setup<Real>& setup, bool is_given, const Settings&... settings) {
     Setup<Real> own = setup.for_series(is_given);

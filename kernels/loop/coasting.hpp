@@ -18,12 +18,12 @@ namespace lockstep {
 template <class Real>
 class Coasting {
  public:
-  LOCKSTEP_FN Coasting(const Job& job, const Block& block, const Tile& tile, CoastFunction function)
+  LOCKSTEP_FN Coasting(const Job& job, const Block& block, const Tile& tile, CoastFunctions functions)
       : job_(job),
         block_(block),
         ledger_(*block.ledger),
         tile_(tile),
-        coast_(function),
+        coast_(functions),
         progress_(*static_cast<LaneProgress<Real>*>(block.progress)),
         pending_(static_cast<PendingOrders<Real>*>(block.pending)) {}
 
@@ -35,7 +35,7 @@ class Coasting {
         if (run_.end == run_.row) {
           ++run_.row;
         } else {
-          coast_(job_, block_, tile_, run_);
+          coast_.flat(block_.states, job_, block_, tile_, run_);
         }
       }
     }
@@ -47,7 +47,7 @@ class Coasting {
     for (std::size_t row = 0; row != tile_.rows; row = run_.row) {
       if (pending_->due != 0) settle<true>(row, &pair, 1);
       coast<true>(row, pair);
-      curve.record_run(row, run_);
+      curve.record_run(row, run_.row, open_ != 0);
     }
   }
 
@@ -95,15 +95,16 @@ class Coasting {
     run_.pair = pair;
     run_.row = row;
     run_.end = resting != 0 ? row + 1 : tile_.cell(row, pair).gap;
-    coast_(job_, block_, tile_, run_);
+    open_ = open_lanes(pair);
+    ((open_ | resting) == 0 ? coast_.flat : coast_.any)(block_.states, job_, block_, tile_, run_);
 
     LaneSet due = run_.due | resting;
     // No one knows the prices after a gap, so every position's levels must be ready for them.
-    if (!OnePair && !is_defined(tile_.cell(run_.row - 1, pair).next_low)) due |= open_lanes(pair);
+    if (!OnePair && !is_defined(tile_.cell(run_.row - 1, pair).next_low)) due |= open_;
     if (due == 0) return;
 
     PendingOrders<Real>& orders = pending_[pair];
-    if (progress_.at_market && (run_.keeps_stop != 0 || !orders.are_at_market(open_lanes(pair))))
+    if (progress_.at_market && (run_.keeps_stop != 0 || !orders.are_at_market(open_)))
         [[unlikely]] {
       stop_filling_at_market();
     }
@@ -180,10 +181,11 @@ class Coasting {
   const Block& block_;
   const Ledger& ledger_;
   const Tile& tile_;
-  CoastFunction coast_;
+  CoastFunctions coast_;
   LaneProgress<Real>& progress_;
   PendingOrders<Real>* pending_;
   Coast run_;
+  LaneSet open_ = 0;  ///< The lanes that held a position during `run_`.
 };
 
 }  // namespace lockstep

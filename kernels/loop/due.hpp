@@ -18,25 +18,48 @@ struct Reach {
   }
 };
 
-/// The lanes in which an order may fill. It errs toward naming too many.
-template <bool Shorts, class Real>
-LOCKSTEP_FN Mask<Real> may_fill(const OrderIntents<Real>& intents, const Position<Real>& position,
-                                const Reach& reach) {
-  const Mask<Real> is_short = Shorts ? position.is_short() : Mask<Real>(false);
-  const Mask<Real> open = position.is_open();
-  const Mask<Real> enters =
-      (intents.going_long && (!open || is_short)) || (intents.going_short && !is_short);
-  Mask<Real> changes = intents.exiting || intents.reducing || intents.adding;
-  if (intents.signed_stop.given) {
-    const Real worst = Shorts ? select(is_short, -reach.high, reach.low) : Real(reach.low);
-    changes = changes || worst <= intents.signed_stop.value;
+/// Finds the lanes in which an order may fill. It errs toward naming too many.
+template <class Real, bool Shorts>
+class MayFill {
+ public:
+  LOCKSTEP_FN MayFill(const OrderIntents<Real>& intents, const Position<Real>& position)
+      : intents_(intents),
+        open_(position.is_open()),
+        is_short_(Shorts ? position.is_short() : Mask<Real>(false)) {}
+
+  /// At a stop or a target. Most levels stay put while the position does, so they are kept apart
+  /// from the prices, and the compiler can work them out once for many candles.
+  LOCKSTEP_FN Mask<Real> at_level(const Reach& reach) const {
+    Mask<Real> due = false;
+    if (intents_.signed_stop.given) {
+      const Real stop =
+          select(open_, select(intents_.has_unusable_stop, __builtin_inf(), intents_.signed_stop.value),
+                 Real(undefined));
+      due = (Shorts ? select(is_short_, -reach.high, reach.low) : Real(reach.low)) <= stop;
+    }
+    if (intents_.signed_target.given) {
+      const Real target = select(open_, intents_.signed_target.value, Real(undefined));
+      due = due || (Shorts ? select(is_short_, -reach.low, reach.high) : Real(reach.high)) > target;
+    }
+    return due;
   }
-  if (intents.signed_target.given) {
-    const Real best = Shorts ? select(is_short, -reach.low, reach.high) : Real(reach.high);
-    changes = changes || best > intents.signed_target.value;
+  LOCKSTEP_FN Mask<Real> entry() const {
+    return ((intents_.going_long && (!open_ || is_short_)) ||
+            (intents_.going_short && !is_short_)) &&
+           !intents_.blocked;
   }
-  return (open && (changes || intents.has_unusable_stop)) || (enters && !intents.blocked);
-}
+  LOCKSTEP_FN Mask<Real> change() const {
+    return open_ && (intents_.exiting || intents_.reducing || intents_.adding);
+  }
+  LOCKSTEP_FN Mask<Real> any_order(const Reach& reach) const {
+    return at_level(reach) || change() || entry();
+  }
+
+ private:
+  const OrderIntents<Real>& intents_;
+  Mask<Real> open_;
+  Mask<Real> is_short_;
+};
 
 /// Valuation::may_close_out() for one pair: whether a short would ruin the account at `price`.
 template <class Real>

@@ -13,7 +13,8 @@ class EquityCurve {
  public:
   LOCKSTEP_FN EquityCurve(const Ledger& ledger, const Tile& tile, EquityStats<Real>& stats,
                           int pairs)
-      : cash_(*reinterpret_cast<const Real*>(ledger.cash)),
+      : tile_(tile),
+        cash_(*reinterpret_cast<const Real*>(ledger.cash)),
         positions_(ledger.positions),
         cells_(tile.cells),
         stride_(tile.stride),
@@ -38,23 +39,33 @@ class EquityCurve {
 
   /// With a fixed position in one pair, equity moves one way with the close, even after rounding.
   /// So unless it makes a new peak, only its lowest point matters for the drawdown.
-  LOCKSTEP_FN void record_run(std::size_t row, const Coast& run) {
-    const Real held = exposure(0);
-    const Real at_lowest = cash_ + held * run.lowest;
-    const Real at_highest = cash_ + held * run.highest;
-    if (any_lane(greater(at_lowest, at_highest) > stats_.drawdown.peak)) {
-      record_rows(row, run.row);
+  LOCKSTEP_FN void record_run(std::size_t row, std::size_t end, bool is_held) {
+    if (is_held && tile_.extremes == nullptr) {
+      record_rows(row, end);
       return;
     }
-    for (; *day_end_ < run.row; ++day_end_) {
-      store(stats_.equity, equity(*day_end_));
+    const Extremes closes = is_held ? extremes_of(row, end) : Extremes{};
+    const Real at_lowest = cash_ + exposure(0) * closes.lowest;
+    const Real at_highest = cash_ + exposure(0) * closes.highest;
+    if (any_lane(greater(at_lowest, at_highest) > stats_.drawdown.peak)) {
+      record_rows(row, end);
+      return;
+    }
+    for (; *day_end_ < end; ++day_end_) {
+      stats_.equity = equity(*day_end_);
       stats_.end_day();
     }
-    store(stats_.equity, equity(run.row - 1));
-    store(stats_.drawdown.trough, lesser(stats_.drawdown.trough, lesser(at_lowest, at_highest)));
+    stats_.equity = equity(end - 1);
+    stats_.drawdown.trough = lesser(stats_.drawdown.trough, lesser(at_lowest, at_highest));
   }
 
  private:
+  LOCKSTEP_FN Extremes extremes_of(std::size_t row, std::size_t end) const {
+    const int level = 63 - __builtin_clzll(end - row);
+    const Extremes* const spans = tile_.extremes + level * stride_;
+    return spans[row].with(spans[end - (std::size_t{1} << level)]);
+  }
+
   LOCKSTEP_FN Real exposure(int pair) const {
     const Published<Real> position(positions_, pair);
     const Real quantity = position.read(Field::quantity);
@@ -94,6 +105,7 @@ class EquityCurve {
     store(kept.deepest, drawdown.deepest);
   }
 
+  const Tile& tile_;
   const Real& cash_;
   double* positions_;
   const TileCell* cells_;

@@ -70,14 +70,14 @@ class Loop {
   /// Takes the job from its first row to its last. With `liquidate`, a position that is still open
   /// after its pair's last candle is closed.
   LOCKSTEP_FN void run(EquityStats<Real>& stats, bool liquidate) {
-    warm_up(job_.first_row, job_.warmup_rows);
+    warm_up();
     trade(job_.warmup_rows, job_.rows, stats, liquidate);
     stats.drawdown.measure_fall();
   }
 
-  /// Feeds the rows to the strategies, and discards their orders.
-  LOCKSTEP_FN void warm_up(std::size_t first, std::size_t end) {
-    for (std::size_t row = first; row < end; ++row) {
+  /// Feeds the warm-up rows to the strategies, and discards their orders.
+  LOCKSTEP_FN void warm_up() {
+    for (std::size_t row = job_.first_row; row < job_.warmup_rows; ++row) {
       for (int pair = 0; pair < pairs(); ++pair) {
         if (!present(candle(row, pair))) continue;
         const Position<Real> flat = position_at(row, pair);
@@ -168,7 +168,7 @@ class Loop {
     store(published(pair)[Field::signed_stop], intents.signed_stop.value);
     const Reach reach = Reach::of(quotes(next_cell), due_lanes.tick);
     Mask<Real> due =
-        may_fill<shorts>(intents, position, reach) || (position.is_open() && inherits_stop(pair));
+        MayFill<Real, shorts>(intents, position).any_order(reach) || (position.is_open() && inherits_stop(pair));
     if constexpr (one_pair && shorts) {
       due = due || may_ruin(position, greater(reach.high, candle(row, pair).close),
                             *reinterpret_cast<const Real*>(cash_));

@@ -49,58 +49,49 @@ LOCKSTEP_FN void call_in_tile(S& strategy, const void* const* series, std::size_
 }
 
 /// The position cannot change here, so the compiler lifts all that depends on it out of the loop.
-/// `__restrict` lets it keep the strategy's state in registers.
-template <class S, class Real>
-LOCKSTEP_OUT_OF_LINE void coast_with(S* __restrict strategy, const Job& __restrict job,
-                                     const Block& __restrict block, const Tile& __restrict tile,
-                                     Coast& __restrict run) {
+/// If no lane holds one, `Flat`, it drops the exits too. `__restrict` lets it keep the strategy's
+/// state in registers.
+template <class S, class Real, bool Flat>
+LOCKSTEP_OUT_OF_LINE void coast(void* __restrict state, const Job& __restrict job,
+                                const Block& __restrict block, const Tile& __restrict tile,
+                                Coast& __restrict run) {
   constexpr bool shorts = goes_short<S, Real>;
   const int pair = run.pair;
+  S& strategy = static_cast<S*>(state)[pair];
   const Published<Real> published(block.ledger->positions, pair);
   const ExitCosts costs = exit_costs(job.terms);
-  Position<Real> position{published.held(shorts)};
-  const Real cash = copy_of(*reinterpret_cast<const Real*>(block.ledger->cash));
+  Position<Real> position{Flat ? published.flat() : published.held(shorts)};
+  const Real cash = *reinterpret_cast<const Real*>(block.ledger->cash);
   Real stop = published.read(Field::signed_stop);
-  const void* const* const series = block.series;
 
   std::size_t place = tile.place(run.row, pair);
   const std::size_t last = tile.place(run.end - 1, pair);
-  double lowest = tile.cells[place].close;
-  double highest = lowest;
   for (std::size_t row = tile.first + run.row;; ++row, ++place) {
-    const TileCell& cell = tile.cells[place];
-    lowest = lesser(lowest, cell.close);
-    highest = greater(highest, cell.close);
     const std::size_t at = row * job.pairs;
     const Millis next_open = job.candles[at + job.pairs].time;
     position.now = static_cast<double>(close_of(job.candles[at].time, job.timeframe, next_open));
     LongShortOrders<Real> orders(position, costs, nullptr);
-    call_in_tile(*strategy, series, place, context_at<S>(job, row, at + pair, next_open), position,
-                 orders);
+    call_in_tile(strategy, block.series, place, context_at<S>(job, row, at + pair, next_open),
+                 position, orders);
 
     const OrderIntents<Real>& intents = orders.intents();
-    Mask<Real> due = may_fill<shorts>(intents, position, {cell.next_low, cell.next_high});
-    if constexpr (shorts)
+    const MayFill<Real, shorts> may_fill(intents, position);
+    const TileCell& cell = tile.cells[place];
+    Mask<Real> due = Flat ? may_fill.entry() : may_fill.any_order({cell.next_low, cell.next_high});
+    if constexpr (shorts && !Flat)
       due = due || may_ruin(position, greater(cell.next_high, cell.close), cash);
-    if (any_lane(due) || place == last) [[unlikely]] {
+    if (((!Flat || intents.may_enter) && any_lane(due)) || place == last) [[unlikely]] {
       PendingOrders<Real>& pending = static_cast<PendingOrders<Real>*>(block.pending)[pair];
       pending.take(intents, position.is_open());
-      store(published[Field::signed_stop], intents.signed_stop.value);
       run.row = row + 1 - tile.first;
       run.due = lanes_of(due);
-      run.keeps_stop = lanes_of(position.is_open() && intents.has_unusable_stop);
-      run.lowest = lowest;
-      run.highest = highest;
-      if (run.keeps_stop != 0) store(pending.earlier_stop, stop);
+      run.keeps_stop = Flat ? 0 : lanes_of(position.is_open() && intents.has_unusable_stop);
+      if (!Flat) published[Field::signed_stop] = intents.signed_stop.value;
+      if (run.keeps_stop != 0) pending.earlier_stop = stop;
       return;
     }
     stop = intents.signed_stop.value;
   }
-}
-
-template <class S, class Real>
-void coast(const Job& job, const Block& block, const Tile& tile, Coast& run) {
-  coast_with<S, Real>(static_cast<S*>(block.states) + run.pair, job, block, tile, run);
 }
 
 /// The `Machine` with which the loop goes through a tile row by row.
@@ -119,20 +110,16 @@ struct OnTile : OnCpu<S> {
 
 template <class S, class Real>
 void advance(const Job& job, const Block& block, const Tile& tile) {
-  if (block.coasting != nullptr) {
-    block.coasting->coast_through(job, block, tile, &coast<S, Real>);
+  if (block.coasts || !tile.trades) {
+    block.lane_code->coast_through(job, block, tile, {&coast<S, Real, true>, &coast<S, Real, false>});
     return;
   }
   Loop<OnTile<S>, Real, LoopKind::portfolio> loop(
       job, {{static_cast<S*>(block.states)}, tile, block.series}, *block.ledger, block.sets);
-  if (tile.trades) {
-    EquityStats<Real>& kept = static_cast<LaneProgress<Real>*>(block.progress)->stats;
-    EquityStats<Real> stats = kept;
-    loop.trade(tile.first, tile.first + tile.rows, stats, true);
-    kept = stats;
-  } else {
-    loop.warm_up(tile.first, tile.first + tile.rows);
-  }
+  EquityStats<Real>& kept = static_cast<LaneProgress<Real>*>(block.progress)->stats;
+  EquityStats<Real> stats = kept;
+  loop.trade(tile.first, tile.first + tile.rows, stats, true);
+  kept = stats;
 }
 
 template <class S, class Real>

@@ -17,7 +17,7 @@ void start_lanes(const Job& job, const Block& block, double* daily_returns, bool
 }
 
 template <class Real>
-void coast_through(const Job& job, const Block& block, const Tile& tile, CoastFunction coast) {
+void coast_through(const Job& job, const Block& block, const Tile& tile, CoastFunctions coast) {
   Coasting<Real> loop(job, block, tile, coast);
   if (!tile.trades) {
     loop.warm_up();
@@ -33,7 +33,7 @@ void finish_lanes(const Job& job, const Block& block, const Tile& last, Summary*
   auto& progress = *static_cast<LaneProgress<Real>*>(block.progress);
   const Ledger& ledger = *block.ledger;
   if (last.trades) {
-    Coasting<Real>(job, block, last, nullptr).settle_last_row();
+    Coasting<Real>(job, block, last, {}).settle_last_row();
     const Valuation<Real, 1, false, true> valuation(job, ledger.cash, ledger.positions);
     progress.stats.record(valuation.equity(last.first));
     progress.stats.end_day();

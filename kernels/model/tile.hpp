@@ -16,6 +16,15 @@ struct TileCell {
   std::size_t gap;
 };
 
+struct Extremes {
+  double lowest = 0;
+  double highest = 0;
+
+  LOCKSTEP_FN Extremes with(const Extremes& other) const {
+    return {lesser(lowest, other.lowest), greater(highest, other.highest)};
+  }
+};
+
 /// A stretch of a job's rows that is small enough for the cache. Many blocks of parameter sets go
 /// through it, one after another, so what they share is worked out once. It never holds the job's
 /// last row, and either all its rows trade or none does.
@@ -27,6 +36,8 @@ struct Tile {
   const TileCell* cells = nullptr;  ///< [pair][row]
   /// The rows that end a day, counted from the tile's first, and then `rows`.
   const std::size_t* day_ends = nullptr;
+  /// [level][row]: of the 2^level closes from that row on. Only for one pair and many blocks.
+  const Extremes* extremes = nullptr;
 
   // Room for the loop. Each block leaves the bits as it found them, all 0.
   LaneSet* due_rows = nullptr;   ///< One bit for each row, and one for the tile's end.

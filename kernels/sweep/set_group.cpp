@@ -80,7 +80,8 @@ Block SetGroup::with_accounts(std::size_t index, Accounts& accounts) const {
   block.ledger = &accounts.store.ledger();
   block.progress = accounts.progress.data();
   block.pending = accounts.pending.data();
-  block.coasting = coasts_ ? code_ : nullptr;
+  block.lane_code = code_;
+  block.coasts = coasts_;
   return block;
 }
 
@@ -115,7 +116,7 @@ void SetGroup::start(const Job& job, std::size_t days, TradeLog* log) {
 }
 
 void SetGroup::advance(const Job& job, Tally* tally) {
-  Tiles tiles(job, tile_rows_);
+  Tiles tiles(job, tile_rows_, blocks_.size());
   std::vector<SeriesPool::Values> values;
   values.reserve(pools_.size());
   for (const SeriesPool& pool : pools_)
@@ -137,7 +138,7 @@ void SetGroup::advance(const Job& job, Tally* tally) {
 
 std::vector<Summary> SetGroup::summaries(const Job& job) const {
   std::vector<Summary> summaries(sets_.size());
-  Tiles tiles(job, 1);
+  Tiles tiles(job, 1, 1);
   Accounts copy;
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     copy = blocks_[index].accounts;

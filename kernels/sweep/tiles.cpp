@@ -1,6 +1,7 @@
 #include "kernels/sweep/tiles.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "kernels/loop/due.hpp"
 #include "kernels/loop/due_queue.hpp"
@@ -8,15 +9,19 @@
 
 namespace lockstep {
 
-Tiles::Tiles(const Job& job, std::size_t most_rows) : job_(&job) {
+Tiles::Tiles(const Job& job, std::size_t most_rows, std::size_t blocks) : job_(&job) {
   const std::size_t rows = std::clamp<std::size_t>(job.rows - job.first_row, 1, most_rows);
   cells_.resize(rows * job.pairs);
+  // The table takes as long to fill as a few blocks take to value every row.
+  constexpr std::size_t enough_blocks = 8;
+  if (job.is_one_plain_pair() && blocks >= enough_blocks) extremes_.resize(rows * std::bit_width(rows));
   due_rows_.resize(DueQueue::words_for(rows + 1));
   due_pairs_.resize(rows * DueQueue::words_for(job.pairs));
   pair_lists_.resize(std::size_t{2} * job.pairs);
   tile_ = {.first = job.first_row,
            .stride = rows,
            .cells = cells_.data(),
+           .extremes = extremes_.empty() ? nullptr : extremes_.data(),
            .due_rows = due_rows_.data(),
            .due_pairs = due_pairs_.data(),
            .pair_lists = pair_lists_.data()};
@@ -30,6 +35,7 @@ const Tile* Tiles::next() {
   const std::size_t end = std::min(job.rows - 1, tile_.trades ? job.rows : job.warmup_rows);
   tile_.rows = std::min(tile_.stride, end - tile_.first);
   for (int pair = 0; pair < job.pairs; ++pair) fill_cells(pair);
+  if (!extremes_.empty()) fill_extremes();
 
   day_ends_.clear();
   const Candle* next = job.candles + tile_.first * job.pairs;
@@ -58,6 +64,15 @@ void Tiles::fill_cells(int pair) {
     const Reach reach =
         exists(job.candles[next]) ? Reach::of(job.quotes(next), tick) : Reach{undefined, undefined};
     cells[row] = {reach.low, reach.high, job.candles[cell].close, gap};
+  }
+}
+
+void Tiles::fill_extremes() {
+  Extremes* spans = extremes_.data();
+  for (std::size_t row = 0; row < tile_.rows; ++row) spans[row] = {cells_[row].close, cells_[row].close};
+  for (std::size_t half = 1; 2 * half <= tile_.rows; half *= 2, spans += tile_.stride) {
+    for (std::size_t row = 0; row + 2 * half <= tile_.rows; ++row)
+      spans[tile_.stride + row] = spans[row].with(spans[row + half]);
   }
 }
 

@@ -9,8 +9,8 @@ namespace lockstep {
 /// Cuts a job's rows into tiles, and owns the memory of the present one.
 class Tiles {
  public:
-  /// No tile has more than `most_rows`. The job must outlive this object.
-  Tiles(const Job& job, std::size_t most_rows);
+  /// No tile has more than `most_rows`. `blocks` will go through each. The job must outlive this object.
+  Tiles(const Job& job, std::size_t most_rows, std::size_t blocks);
 
   std::size_t stride() const { return tile_.stride; }
 
@@ -21,10 +21,12 @@ class Tiles {
 
  private:
   void fill_cells(int pair);
+  void fill_extremes();
 
   const Job* job_;
   Tile tile_;
   std::vector<TileCell> cells_;
+  std::vector<Extremes> extremes_;
   std::vector<std::size_t> day_ends_;
   std::vector<LaneSet> due_rows_;
   std::vector<LaneSet> due_pairs_;
