@@ -16,6 +16,7 @@ option(LOCKSTEP_ALL_VARIANTS "Build the bundled strategies for every instruction
 lockstep_layer(kernels)
 lockstep_unit(lockstep_kernels kernels *.cpp model/*.cpp sweep/*.cpp)
 target_link_libraries(lockstep_kernels PUBLIC lockstep_strategy Threads::Threads)
-target_compile_options(lockstep_kernels PRIVATE ${LOCKSTEP_VECTORISED})
+# The last option changes no result. It lets the compiler lift work out of a branch in a loop.
+target_compile_options(lockstep_kernels PRIVATE ${LOCKSTEP_VECTORISED} -fno-trapping-math)
 include(cpu/Variants.cmake)
 add_subdirectory(cuda)

@@ -155,14 +155,16 @@ Backend choose_backend(const StrategyModule& strategy, const Compute& compute, s
   }
 }
 
-Backend without_lanes(Backend backend, const StrategyModule& strategy, const Compute& compute,
-                      std::size_t sets) {
-  if (backend.name != "simd" || compute.backend == BackendRequest::simd) return backend;
-  Backend scalar = with_threads(scalar_backend(strategy), compute, sets);
-  scalar.wanted_gpu = backend.wanted_gpu;
-  scalar.fallback_reason = "lanes share their candles, so paths gain nothing from them";
-  if (!backend.fallback_reason.empty()) scalar.fallback_reason += "; " + backend.fallback_reason;
-  return scalar;
+Backend for_random_paths(Backend backend, const StrategyModule& strategy, const Compute& compute,
+                         std::size_t sets) {
+  if (backend.gpu || compute.backend == BackendRequest::scalar) return backend;
+  const Simd simd = backend.kernel->lanes > 1 ? backend.kernel->simd : usable_simd().back();
+  backend.name = "simd";
+  backend.detail =
+      std::string("paths drawn with ") + simd_titles.at(static_cast<std::size_t>(simd));
+  backend.kernel = &strategy.scalar;
+  backend.draws_in = simd;
+  return with_threads(backend, compute, sets);
 }
 
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,

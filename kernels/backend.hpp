@@ -43,6 +43,7 @@ struct Backend {
   int threads = 1;
   bool wanted_gpu = false;       ///< The job should have run on a GPU, and none could run it.
   std::optional<GpuChoice> gpu;  ///< If this is set, `kernel` is the scalar one.
+  std::optional<Simd> draws_in;  ///< The lanes in which a scalar kernel's random paths are drawn.
 };
 
 /// The instruction sets that this processor can run, slowest first.
@@ -53,9 +54,9 @@ std::vector<Simd> usable_simd();
 Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                        std::size_t candles = 0);
 
-/// Replaces SIMD with scalar for a job on random paths, unless SIMD was asked for by name.
-Backend without_lanes(Backend backend, const StrategyModule& strategy, const Compute& compute,
-                      std::size_t sets);
+/// A strategy's lanes share one candle, so on a CPU each path is drawn in lanes and traded alone.
+Backend for_random_paths(Backend backend, const StrategyModule& strategy, const Compute& compute,
+                         std::size_t sets);
 
 /// The fastest CPU back end, for a job that a GPU could not run.
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,

@@ -2,6 +2,7 @@
 // for each instruction set, so a user's strategy compiles without it.
 #pragma once
 
+#include "kernels/cpu/instruction_sets.hpp"
 #include "kernels/model/job.hpp"
 #include "kernels/model/tile.hpp"
 
@@ -37,10 +38,13 @@ struct LaneCode {
   void (*coast_through)(const Job&, const Block&, const Tile&, CoastFunctions);
   /// Takes the block through the job's last row, which `last` names, and closes all positions.
   void (*finish)(const Job&, const Block&, const Tile& last, Summary* summaries);
+  /// Draws the job's random path for that set. See PathMaker.
+  Job (*draw_path)(const Job&, std::size_t set, void* room);
   /// Fills `count` Reals. Lane n of the first comes from `from[offsets[n]]`, and so on from there.
   void (*gather)(const double* from, const int* offsets, std::size_t count, double* to);
 };
 
 const LaneCode& lane_code_of(const Kernel& kernel);
+const LaneCode& lane_code_of(Simd simd);
 
 }  // namespace lockstep

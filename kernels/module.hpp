@@ -35,7 +35,7 @@ struct Block {
   void* pending = nullptr;   ///< [pair]: PendingOrders.
   /// [series]: the values of each listed series in the present tile, as [pair][row].
   const void* const* series = nullptr;
-  LedgerStore* store = nullptr;        ///< The owner of `ledger`.
+  LedgerStore* store = nullptr;  ///< The owner of `ledger`.
   const LaneCode* lane_code = nullptr;
   bool coasts = false;  ///< If not, the job must go row by row.
 };

@@ -37,10 +37,13 @@ void run_group(const Kernel& kernel, const Job& job, const ParamSets& sets,
 }
 
 /// The job itself, or else its random path for that set, which is drawn into `room`.
-Job job_of_set(const Job& job, std::size_t set, std::vector<std::byte>& room) {
+Job job_of_set(const Backend& backend, const Job& job, std::size_t set,
+               std::vector<std::byte>& room) {
   if (job.paths.model == PathModel::real) return job;
-  room.resize(PathMaker::room_for(job) * sizeof(double));
-  return PathMaker(job, set, room.data()).draw();
+  room.resize(room_for_path(job) * sizeof(double));
+  const LaneCode& code =
+      backend.draws_in ? lane_code_of(*backend.draws_in) : lane_code_of(*backend.kernel);
+  return code.draw_path(job, set, room.data());
 }
 
 std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const ParamSets& sets,
@@ -54,7 +57,7 @@ std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const Pa
   Tally tally(job, supervision);
   share_out((sets.size() + group - 1) / group, backend.threads, [&](std::size_t index, int thread) {
     const auto rest = std::span(order).subspan(index * group);
-    run_group(*backend.kernel, job_of_set(job, rest.front(), rooms[thread]), sets,
+    run_group(*backend.kernel, job_of_set(backend, job, rest.front(), rooms[thread]), sets,
               rest.first(std::min(group, rest.size())), summaries, daily, tally);
   });
   return summaries;
@@ -143,7 +146,7 @@ DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSe
 
 Run run_set(const Backend& backend, const Job& job, std::span<const double> params) {
   std::vector<std::byte> room;
-  const Job own = job_of_set(job, 0, room);
+  const Job own = job_of_set(backend, job, 0, room);
   Run run;
   run.trades = collect_trades([&](TradeLog& log) {
     SetGroup group(*backend.kernel, own, {params.size(), {params.begin(), params.end()}});

@@ -17,7 +17,8 @@
 #define LOCKSTEP_UNROLL(most) LOCKSTEP_PRAGMA(GCC unroll most)
 // Always inlined: an out-of-line copy compiled for AVX2 could be linked into the portable path.
 #define LOCKSTEP_FN inline __attribute__((always_inline))
-#define LOCKSTEP_OUT_OF_LINE __attribute__((noinline))
+// All that it calls is inlined, the copy constructors that the compiler writes included.
+#define LOCKSTEP_OUT_OF_LINE __attribute__((noinline, flatten))
 #endif
 
 namespace lockstep {
@@ -74,8 +75,15 @@ inline constexpr int lane_count<double> = 1;
 using LaneSet = unsigned long long;
 
 LOCKSTEP_FN LaneSet lanes_of(bool condition) { return condition ? 1 : 0; }
-LOCKSTEP_FN double copy_of(double value) { return value; }
-LOCKSTEP_FN void store(double& place, double value) { place = value; }
+/// Applies `change` to the number's 64 bits.
+template <class Change>
+LOCKSTEP_FN double change_bits(double value, const Change& change) {
+  unsigned long long bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof bits);
+  bits = change(bits);
+  __builtin_memcpy(&value, &bits, sizeof bits);
+  return value;
+}
 LOCKSTEP_FN double lane(double value, int /*index*/) { return value; }
 LOCKSTEP_FN void set_lane(double& value, int /*index*/, double to) { value = to; }
 

@@ -14,58 +14,80 @@ inline constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
 inline constexpr int fraction_bits = 52;
 inline constexpr int exponent_bias = 1023;
 
-template <class To, class From>
-LOCKSTEP_FN To same_bits(From from) {
-  To to = 0;
-  __builtin_memcpy(&to, &from, sizeof(to));
-  return to;
-}
+inline constexpr unsigned long long bits_of_one = 0x3ffULL << fraction_bits;
+/// Adding it puts a small whole number into the last bits of a double.
+inline constexpr double whole_in_last_bits = 0x1p52;
+
+// These three work on the bits of a double, or of all lanes. The first two write a normal number as
+// 2^k m, with m within a factor of sqrt 2 of 1.
+
+/// Gives k + exponent_bias + whole_in_last_bits.
+struct Exponent {
+  template <class Bits>
+  LOCKSTEP_FN Bits operator()(const Bits& bits) const {
+    constexpr unsigned long long root_of_a_half = 0x3fe6a09e667f3bcd;
+    return ((bits + (bits_of_one - root_of_a_half)) >> fraction_bits) | (0x433ULL << fraction_bits);
+  }
+};
+struct Mantissa {
+  template <class Bits>
+  LOCKSTEP_FN Bits operator()(const Bits& bits) const {
+    return bits - (Exponent()(bits) << fraction_bits) + bits_of_one;
+  }
+};
+struct LastBitsAsExponent {
+  template <class Bits>
+  LOCKSTEP_FN Bits operator()(const Bits& bits) const {
+    return bits << fraction_bits;
+  }
+};
 
 /// `exponent` must be that of a normal double, from -1022 to 1023.
-LOCKSTEP_FN double two_to_the(int exponent) {
-  return same_bits<double>(static_cast<long long>(exponent + exponent_bias) << fraction_bits);
+template <class Real>
+LOCKSTEP_FN Real two_to_the(const Real& exponent) {
+  return change_bits(exponent + (whole_in_last_bits + exponent_bias), LastBitsAsExponent());
 }
 
-/// The logarithm of a positive, finite number. Written as 2^k m, with m within a factor of sqrt 2
-/// of 1, its logarithm is k ln 2 + 2 atanh((m - 1) / (m + 1)).
-LOCKSTEP_FN double log_of_finite(double value) {
-  const int lift = value < two_to_the(1 - exponent_bias) ? fraction_bits : 0;
-  const auto bits = same_bits<long long>(value * two_to_the(lift));
-  const long long twos = (bits - same_bits<long long>(0x1.6a09e667f3bcdp-1)) >> fraction_bits;
-  const double excess = same_bits<double>(bits - (twos << fraction_bits)) - 1.0;
+/// The logarithm of 2^k m is k ln 2 + 2 atanh((m - 1) / (m + 1)).
+template <class Real>
+LOCKSTEP_FN Real logarithm(const Real& value) {
+  const Mask<Real> is_tiny = value < 0x1p-1022;
+  const Real normal = select(is_tiny, value * 0x1p52, value);
+  const Real excess = change_bits(normal, Mantissa()) - 1.0;
+  const Real exponent = change_bits(normal, Exponent()) - (whole_in_last_bits + exponent_bias) -
+                        select(is_tiny, Real(fraction_bits), Real(0.0));
 
-  const double ratio = excess / (2.0 + excess);
-  double series = 0;
+  const Real ratio = excess / (2.0 + excess);
+  Real series = 0.0;
+  LOCKSTEP_UNROLL(10)
   for (int odd = 21; odd > 1; odd -= 2) series = (series + 2.0 / odd) * (ratio * ratio);
-  const auto exponent = static_cast<double>(twos - lift);
-  return exponent * ln2_head + (excess - (ratio * (excess - series) - exponent * ln2_tail));
+  const Real of_finite =
+      exponent * ln2_head + (excess - (ratio * (excess - series) - exponent * ln2_tail));
+  return select(value > 0.0, select(value == infinity, value, of_finite),
+                select(value == 0.0, Real(-infinity), Real(undefined)));
 }
 
 /// e^(k ln 2 + r) is 2^k e^r, and Taylor's series is short for the small r.
-LOCKSTEP_FN double exponential_of_moderate(double value) {
-  const double twos = round_down(value * (1.0 / (ln2_head + ln2_tail)) + 0.5);
-  const double rest = (value - twos * ln2_head) - twos * ln2_tail;
-  double series = 1;
+template <class Real>
+LOCKSTEP_FN Real power_of_e(const Real& any) {
+  // Past these bounds the result is 0 or infinity already.
+  const Real value = lesser(greater(any, Real(-750.0)), Real(710.0));
+  const Real twos = round_down(value * (1.0 / (ln2_head + ln2_tail)) + 0.5);
+  const Real rest = (value - twos * ln2_head) - twos * ln2_tail;
+  Real series = 1.0;
+  LOCKSTEP_UNROLL(12)
   for (int term = 13; term > 1; --term) series = 1.0 + series * (rest * (1.0 / term));
   // The result is scaled in two steps, because 2^k itself may be out of range.
-  const int half = static_cast<int>(twos) / 2;
-  return (1.0 + series * rest) * two_to_the(half) * two_to_the(static_cast<int>(twos) - half);
+  const Real half = round_down(0.5 * twos);
+  const Real power = (1.0 + series * rest) * two_to_the(half) * two_to_the(twos - half);
+  return select(is_defined(any), power, Real(undefined));
 }
 
 }  // namespace math_detail
 
 /// The natural logarithm. It is minus infinity at 0, and undefined below 0.
-LOCKSTEP_FN double natural_log(double value) {
-  if (value == 0.0) return -math_detail::infinity;
-  if (value == math_detail::infinity) return value;
-  return value > 0.0 ? math_detail::log_of_finite(value) : undefined;
-}
-
-LOCKSTEP_FN double exponential(double value) {
-  if (!is_defined(value)) return undefined;
-  // Past these bounds the result is 0 or infinity already.
-  return math_detail::exponential_of_moderate(lesser(greater(value, -750.0), 710.0));
-}
+LOCKSTEP_FN double natural_log(double value) { return math_detail::logarithm(value); }
+LOCKSTEP_FN double exponential(double value) { return math_detail::power_of_e(value); }
 
 /// `base` to the power of `exponent`. A whole exponent up to 64 in size is done by multiplying, so
 /// that small powers are exact. Otherwise the relative error is about 2e-16 times the logarithm of
@@ -88,20 +110,14 @@ LOCKSTEP_FN double to_the_power(double base, double exponent) {
 
 template <class Real>
   requires(Real::lanes > 1)
-LOCKSTEP_FN Real natural_log(Real value) {
-  for (int index = 0; index < Real::lanes; ++index) {
-    set_lane(value, index, natural_log(lane(value, index)));
-  }
-  return value;
+LOCKSTEP_FN Real natural_log(const Real& value) {
+  return math_detail::logarithm(value);
 }
 
 template <class Real>
   requires(Real::lanes > 1)
-LOCKSTEP_FN Real exponential(Real value) {
-  for (int index = 0; index < Real::lanes; ++index) {
-    set_lane(value, index, exponential(lane(value, index)));
-  }
-  return value;
+LOCKSTEP_FN Real exponential(const Real& value) {
+  return math_detail::power_of_e(value);
 }
 
 /// Either number may be a plain double.

@@ -140,14 +140,14 @@ struct Pack {
     return value;
   }
 
-  /// Copies register by register, because GCC would keep a copy of the whole struct in memory.
-  friend LOCKSTEP_FN Pack copy_of(const Pack& value) {
-    Pack copy;
-    LOCKSTEP_FOR_EACH_I copy.part[i] = value.part[i];
-    return copy;
-  }
-  friend LOCKSTEP_FN void store(Pack& place, const Pack& value) {
-    LOCKSTEP_FOR_EACH_I place.part[i] = value.part[i];
+  template <class Change>
+  friend LOCKSTEP_FN Pack change_bits(Pack value, const Change& change) {
+    // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias in a template
+    typedef unsigned long long Words __attribute__((vector_size(sizeof(Part))));
+    LOCKSTEP_FOR_EACH_I {
+      value.part[i] = __builtin_bit_cast(Part, change(__builtin_bit_cast(Words, value.part[i])));
+    }
+    return value;
   }
   friend LOCKSTEP_FN double lane(const Pack& value, int index) {
     // This reads from a copy, since a Pack that is indexed by a variable cannot stay in registers.

@@ -85,11 +85,11 @@ class SharedSeries {
   /// The value at this candle. A series that list_shared() names has seen every candle, however
   /// often it is called. Any other is computed by this call, as a plain indicator is.
   template <class AnyCandle>
-  LOCKSTEP_FN decltype(auto) operator()(const AnyCandle& candle) {
-    return read(given_ != nullptr ? *given_ : compute(candle));
+  LOCKSTEP_FN const Value& operator()(const AnyCandle& candle) {
+    return is_given_ ? *given_ : compute(candle);
   }
   /// The same for a series that list_shared() is known to name. It compiles to less code.
-  LOCKSTEP_FN decltype(auto) value() const { return read(*given_); }
+  LOCKSTEP_FN const Value& value() const { return *given_; }
 
   LOCKSTEP_FN Real warmup() const { return series_.warmup(); }
   /// Only what follows from the settings may be read here, since a sweep never calls this copy.
@@ -102,24 +102,21 @@ class SharedSeries {
     own_ = Rules::next(series_, candle);
     return own_;
   }
-  LOCKSTEP_FN void give(const Value& value) { given_ = &value; }
+  LOCKSTEP_FN void give(const Value& value) {
+    given_ = &value;
+    is_given_ = true;
+  }
   /// A saved state must hold no address.
-  LOCKSTEP_FN void take_back() { given_ = nullptr; }
+  LOCKSTEP_FN void take_back() {
+    given_ = nullptr;
+    is_given_ = false;
+  }
 
   LOCKSTEP_FN int number() const { return number_; }
   LOCKSTEP_FN int setting_count() const { return count_; }
   LOCKSTEP_FN const Real& setting(int index) const { return settings_[index]; }
 
  private:
-  /// A Real is returned as a copy, which the caller can keep in registers.
-  LOCKSTEP_FN static decltype(auto) read(const Value& value) {
-    if constexpr (std::is_same_v<Value, Real>) {
-      return copy_of(value);
-    } else {
-      return value;
-    }
-  }
-
   template <class... Settings>
   LOCKSTEP_FN static Series make(Setup<Real>& setup, bool is_given, const Settings&... settings) {
     Setup<Real> own = setup.for_series(is_given);
@@ -131,6 +128,8 @@ class SharedSeries {
   int number_ = -1;  ///< See Setup::number_series().
   int count_;
   const Value* given_ = nullptr;
+  /// The compiler sees through a flag sooner than through a null pointer, and drops compute().
+  bool is_given_ = false;
   Real settings_[most_settings > 0 ? most_settings : 1];  // NOLINT(modernize-avoid-c-arrays)
   Series series_;
   Value own_{};

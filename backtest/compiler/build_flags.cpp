@@ -53,9 +53,14 @@ const Variant* variant_for(Simd simd) {
 
 std::vector<std::string> common_flags() {
   return {
-      "-std=c++20",          "-O3",   "-ffp-contract=off",
-      "-fno-math-errno",     "-fPIC", "-fvisibility=hidden",
+      "-std=c++20",
+      "-O3",
+      "-ffp-contract=off",
+      "-fno-math-errno",
+      "-fPIC",
+      "-fvisibility=hidden",
       "-Werror=return-type",
+      "-fno-trapping-math",
 // Some distributions' compilers assume a newer processor unless they are told.
 #if defined(__x86_64__)
       "-march=x86-64",

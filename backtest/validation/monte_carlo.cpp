@@ -126,8 +126,8 @@ MonteCarlo::MonteCarlo(const BacktestContext& context, const RowRange& rows,
   block = drawn.block();
   ParamSets sets{.params = strategy.params.size(), .empty_sets = settings.paths};
   for (std::size_t path = 0; path < settings.paths; ++path) sets.add(context.strategy.params);
-  backend = without_lanes(context.backend_for(settings.paths, rows.size()), strategy,
-                          context.compute, settings.paths);
+  backend = for_random_paths(context.backend_for(settings.paths, rows.size()), strategy,
+                             context.compute, settings.paths);
 
   const Stopwatch running;
   Digest all;
@@ -170,11 +170,12 @@ Fan::Fan(const BacktestContext& context, const RowRange& range, const MonteCarlo
 
   const PathJob drawn(*context.strategy.module, context.job(range), settings);
   const Job job = drawn.job();
-  std::vector<std::byte> room(PathMaker::room_for(job) * sizeof(double));
+  std::vector<std::byte> room(room_for_path(job) * sizeof(double));
+  const LaneCode& lanes = lane_code_of(usable_simd().back());
   std::vector<std::vector<double>> by_point(points);
   for (std::size_t path = 0; path < paths; ++path) {
     if (context.stop.stop_requested()) throw Cancelled();
-    const std::vector<double> equity = equity_on(PathMaker(job, path, room.data()).draw());
+    const std::vector<double> equity = equity_on(lanes.draw_path(job, path, room.data()));
     for (std::size_t point = 0; point < points; ++point) {
       if (is_defined(equity[point])) by_point[point].push_back(equity[point]);
     }

@@ -13,19 +13,21 @@ namespace {
 using Avx2Vector = double __attribute__((vector_size(32)));
 using Avx2Bits = int __attribute__((vector_size(32)));
 
+// Without `noexcept`, GCC 12 takes an intrinsic for a call that may throw, and lifts nothing that
+// follows it out of a loop.
 struct Avx2 : VectorComparisons<Avx2, Avx2Vector, Avx2Bits> {
   static constexpr Simd simd = Simd::avx2;
   static constexpr int width = 4;
 
-  LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) {
+  LOCKSTEP_FN static Vector blend(Bits mask, Vector yes, Vector no) noexcept {
     return _mm256_blendv_pd(no, yes, __builtin_bit_cast(Vector, mask));
   }
-  LOCKSTEP_FN static LaneSet lanes_of(Bits mask) {
+  LOCKSTEP_FN static LaneSet lanes_of(Bits mask) noexcept {
     return static_cast<unsigned>(_mm256_movemask_pd(__builtin_bit_cast(Vector, mask)));
   }
-  LOCKSTEP_FN static Vector lesser(Vector a, Vector b) { return _mm256_min_pd(a, b); }
-  LOCKSTEP_FN static Vector greater(Vector a, Vector b) { return _mm256_max_pd(a, b); }
-  LOCKSTEP_FN static Vector square_root(Vector value) { return _mm256_sqrt_pd(value); }
+  LOCKSTEP_FN static Vector lesser(Vector a, Vector b) noexcept { return _mm256_min_pd(a, b); }
+  LOCKSTEP_FN static Vector greater(Vector a, Vector b) noexcept { return _mm256_max_pd(a, b); }
+  LOCKSTEP_FN static Vector square_root(Vector value) noexcept { return _mm256_sqrt_pd(value); }
 };
 
 using Avx2Pack = Pack<Avx2, 2>;

@@ -41,7 +41,11 @@ std::vector<StrategyModule> make_modules(StrategyList<Strategies...> /*list*/) {
 
 const LaneCode& lane_code_of(const Kernel& kernel) {
   static constexpr LaneCode scalar = make_lane_code<double>();
-  return kernel.lanes == 1 ? scalar : simd_code.at(static_cast<std::size_t>(kernel.simd))->lanes;
+  return kernel.lanes == 1 ? scalar : lane_code_of(kernel.simd);
+}
+
+const LaneCode& lane_code_of(Simd simd) {
+  return simd_code.at(static_cast<std::size_t>(simd))->lanes;
 }
 
 std::span<const StrategyModule> bundled_strategies() {

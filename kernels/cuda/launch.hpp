@@ -34,7 +34,7 @@ struct Layout {
     layout.due_lanes = layout.states + kept * words_of(state_size);
     layout.slots = layout.due_lanes + kept * words_of(sizeof(DueLanes));
     layout.path = layout.slots + kept * words_of(sizeof(PositionSlot));
-    layout.words = layout.path + PathMaker::room_for(job);
+    layout.words = layout.path + room_for_path(job);
     return layout;
   }
 

@@ -142,7 +142,7 @@ class GpuThread {
   LOCKSTEP_OUT_OF_LINE Job draw_path() const {
     const Layout& layout = launch_.layout;
     double* const room = part<double>(layout.path) + turn_ * (layout.words - layout.path);
-    return PathMaker(launch_.job, set_, room).draw();
+    return PathMaker<double>(launch_.job, set_, room).draw();
   }
 
   LOCKSTEP_FN Block block() const { return {launch_.params + set_ * params_count<S>, 1}; }

@@ -94,18 +94,25 @@ struct Decisions {
   Real values[static_cast<int>(Term::count)];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
 
   LOCKSTEP_FN void take(const OrderIntents<Real>& intents) {
-    const Mask<Real> is_short = intents.going_short && !intents.going_long && !intents.blocked;
-    going_long = lanes_of(intents.going_long && !intents.going_short && !intents.blocked);
-    going_short = lanes_of(is_short);
-    both_sides = lanes_of(intents.going_long && intents.going_short && !intents.blocked);
+    take_entries(intents);
     adding = lanes_of(intents.adding && !intents.blocked);
     exiting = lanes_of(intents.exiting);
     reducing = lanes_of(intents.reducing);
     unusable_stop = lanes_of(intents.has_unusable_stop);
-
-    given = 0;
     if (intents.signed_stop.given) put(Term::signed_stop, intents.signed_stop.value);
     if (intents.signed_target.given) put(Term::signed_target, intents.signed_target.value);
+    put_or_zero(Term::reduce_share, intents.reduce_share);
+    put_either(Term::exit_tag, intents.exiting, intents.exit_tag, intents.reduce_tag);
+  }
+
+  /// Takes all that counts while no lane has a position or a resting entry.
+  LOCKSTEP_FN void take_entries(const OrderIntents<Real>& intents) {
+    const Mask<Real> is_short = intents.going_short && !intents.going_long && !intents.blocked;
+    going_long = lanes_of(intents.going_long && !intents.going_short && !intents.blocked);
+    going_short = lanes_of(is_short);
+    both_sides = lanes_of(intents.going_long && intents.going_short && !intents.blocked);
+    adding = exiting = reducing = unusable_stop = 0;
+    given = 0;
     put_bracket(Term::stop_fraction, intents.entry_stop, !is_short);
     put_bracket(Term::target_fraction, intents.entry_target, is_short);
     put_amount(Term::size, intents.size);
@@ -114,13 +121,11 @@ struct Decisions {
     put_amount(Term::scale, intents.scale);
     put_amount(Term::limit, intents.limit);
     put_or_zero(Term::limit_candles, intents.limit_candles);
-    put_or_zero(Term::reduce_share, intents.reduce_share);
     put_either(Term::entry_tag, is_short, intents.short_tag, intents.long_tag);
-    put_either(Term::exit_tag, intents.exiting, intents.exit_tag, intents.reduce_tag);
   }
 
   LOCKSTEP_FN bool has(Term term) const { return ((given >> static_cast<int>(term)) & 1U) != 0; }
-  LOCKSTEP_FN Real operator[](Term term) const { return copy_of(values[static_cast<int>(term)]); }
+  LOCKSTEP_FN Real operator[](Term term) const { return values[static_cast<int>(term)]; }
 
   LOCKSTEP_FN Decision in_lane(int index) const {
     const LaneSet own = LaneSet{1} << index;
@@ -157,7 +162,7 @@ struct Decisions {
 
   LOCKSTEP_FN void put(Term term, const Real& value) {
     given |= 1U << static_cast<int>(term);
-    store(values[static_cast<int>(term)], value);
+    values[static_cast<int>(term)] = value;
   }
   LOCKSTEP_FN void put_or_zero(Term term, const IntentField<Real>& intent) {
     if (intent.given) put(term, usable(intent.value, 0.0));

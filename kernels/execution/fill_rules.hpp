@@ -235,7 +235,7 @@ class FillRules {
   template <class Real, class Terms>
   LOCKSTEP_FN Real stake_of(const Terms& entry, double price, double held_stop, double unit_cost,
                             const BuyingPowerOf<Real>& power, Mask<Real>& refused) const {
-    Real stake = copy_of(power.free_cash);
+    Real stake = power.free_cash;
     Mask<Real> sized = false;
     if (entry.has(Term::size))
       cap(stake, entry[Term::size], entry[Term::size] * power.equity, sized, refused);
@@ -273,7 +273,7 @@ class FillRules {
                     Real(0.0));
     }
     const Mask<Real> shares = power.free_slots > 1.0;
-    if (!any_lane(shares)) return copy_of(power.free_cash);
+    if (!any_lane(shares)) return power.free_cash;
     return select(shares, power.free_cash / power.free_slots, power.free_cash);
   }
 

@@ -38,6 +38,13 @@ struct PendingOrders {
     leaving_lanes = lanes_of(leaving);
   }
 
+  LOCKSTEP_FN void take_while_flat(const OrderIntents<Real>& intents) {
+    decisions.take_entries(intents);
+    entering = intents.going_long && !intents.blocked;
+    entering_lanes = lanes_of(entering);
+    leaving_lanes = 0;
+  }
+
   /// Whether MarketFills can carry out them. `open` are the lanes with a position.
   LOCKSTEP_FN bool are_at_market(LaneSet open) const {
     if (((decisions.adding | decisions.reducing) & open) != 0) return false;
@@ -88,7 +95,7 @@ class MarketFills {
     if (!orders_.has_levels) return;
     const LevelsOf<Real> levels =
         LevelsOf<Real>::rounded(level(Term::signed_stop), level(Term::signed_target), 1, tick_);
-    keep_levels(levels.stop, levels.target);
+    orders_.levels = levels;
     leave_at(rules_.exits_at_open(quotes, levels, 1));
   }
 
@@ -96,8 +103,8 @@ class MarketFills {
     if (orders_.entering_lanes == 0 || !orders_.listed) return;
     const double price = rules_.at_open(1, job_.quotes(cell_));
     const BuyingPowerOf<Real> power{
-        copy_of(cash_), static_cast<double>(job_.terms.slots(job_.pairs)) - accounts_.slots_taken,
-        copy_of(equity_), job_.eligibility != nullptr ? job_.eligibility[cell_].weight : 1};
+        cash_, static_cast<double>(job_.terms.slots(job_.pairs)) - accounts_.slots_taken, equity_,
+        job_.eligibility != nullptr ? job_.eligibility[cell_].weight : 1};
     const Real quantity = rules_.quantity_for(orders_, price, 0, power);
     const Mask<Real> enters = orders_.entering && quantity != 0.0;
     accounts_.totals.skipped_entries += one_where(orders_.entering && !enters);
@@ -130,14 +137,10 @@ class MarketFills {
     if (!orders_.has(term)) return 0.0;
     return select(is_open(), orders_[term], Real(0.0));
   }
-  LOCKSTEP_FN void keep_levels(const Real& stop, const Real& target) const {
-    store(orders_.levels.stop, stop);
-    store(orders_.levels.target, target);
-  }
 
   LOCKSTEP_FN void enter(const Mask<Real>& where, const Real& quantity, double price) const {
     const Real fee = fee_for<Real>(job_.terms, quantity, price, 1, false);
-    store(cash_, select(where, cash_ + (-quantity * price - fee), cash_));
+    cash_ = select(where, cash_ + (-quantity * price - fee), cash_);
     accounts_.slots_taken += one_where(where);
     position_.set_where(where, Field::quantity, quantity);
     position_.set_where(where, Field::entry_price, price);
@@ -148,9 +151,9 @@ class MarketFills {
 
     const LevelsOf<Real> first = rules_.template levels_for<Real>(orders_, price);
     position_.set_where(where, Field::signed_stop, if_positive(first.stop));
-    if (!orders_.has_levels) keep_levels(0.0, 0.0);
-    keep_levels(select(where, first.stop, orders_.levels.stop),
-                select(where, first.target, orders_.levels.target));
+    if (!orders_.has_levels) orders_.levels = {};
+    orders_.levels = {select(where, first.stop, orders_.levels.stop),
+                      select(where, first.target, orders_.levels.target)};
     orders_.has_levels = true;
   }
 
@@ -169,7 +172,7 @@ class MarketFills {
     const Real proceeds = quantity * price - fee;
     const Real profit =
         without_noise((-quantity * entry_price - entry_fee) + proceeds, quantity, entry_price);
-    store(cash_, select(where, cash_ + proceeds, cash_));
+    cash_ = select(where, cash_ + proceeds, cash_);
     accounts_.slots_taken -= one_where(where);
     accounts_.totals.count(where, profit, entry_fee + fee);
 

@@ -18,7 +18,8 @@ namespace lockstep {
 template <class Real>
 class Coasting {
  public:
-  LOCKSTEP_FN Coasting(const Job& job, const Block& block, const Tile& tile, CoastFunctions functions)
+  LOCKSTEP_FN Coasting(const Job& job, const Block& block, const Tile& tile,
+                       CoastFunctions functions)
       : job_(job),
         block_(block),
         ledger_(*block.ledger),
@@ -57,7 +58,7 @@ class Coasting {
     for (int pair = 0; pair < job_.pairs; ++pair)
       queue.add(pending_[pair].due != 0 ? 0 : next_due_row(0, pair), pair);
 
-    int* const due = tile_.pair_lists;
+    int* const due = tile_.pair_list;
     for (std::size_t row = 0;;) {
       const std::size_t next = queue.take_row(row);
       curve.record_rows(row, next);
@@ -76,9 +77,9 @@ class Coasting {
   LOCKSTEP_OUT_OF_LINE void settle_last_row() {
     int count = 0;
     for (int pair = 0; pair < job_.pairs; ++pair) {
-      if (pending_[pair].due != 0) tile_.pair_lists[count++] = pair;
+      if (pending_[pair].due != 0) tile_.pair_list[count++] = pair;
     }
-    settle<false>(0, tile_.pair_lists, count);
+    settle<false>(0, tile_.pair_list, count);
     for (int pair = 0; progress_.at_market && pair < job_.pairs; ++pair)
       at_market(0, nullptr, 0).fills(pair).close_at_last_price();
   }
@@ -146,7 +147,7 @@ class Coasting {
     for (int index = 0; index < count; ++index)
       ledger_.due_lanes[pairs[index]].due = pending_[pairs[index]].due;
     if (!progress_.at_market) {
-      store(*reinterpret_cast<Real*>(ledger_.equity), progress_.stats.equity);
+      *reinterpret_cast<Real*>(ledger_.equity) = progress_.stats.equity;
       ledger_.settle(ledger_, job_, tile_.first + row, true);
     } else if constexpr (OnePair) {
       take_candle_steps(at_market(row, pairs, count).fills(0));

@@ -32,9 +32,9 @@ class MayFill {
   LOCKSTEP_FN Mask<Real> at_level(const Reach& reach) const {
     Mask<Real> due = false;
     if (intents_.signed_stop.given) {
-      const Real stop =
-          select(open_, select(intents_.has_unusable_stop, __builtin_inf(), intents_.signed_stop.value),
-                 Real(undefined));
+      const Real stop = select(
+          open_, select(intents_.has_unusable_stop, __builtin_inf(), intents_.signed_stop.value),
+          Real(undefined));
       due = (Shorts ? select(is_short_, -reach.high, reach.low) : Real(reach.low)) <= stop;
     }
     if (intents_.signed_target.given) {

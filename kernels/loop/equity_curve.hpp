@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/lane_code.hpp"
+#include "kernels/loop/due_queue.hpp"
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/model/ledger.hpp"
 
@@ -20,15 +20,19 @@ class EquityCurve {
         stride_(tile.stride),
         stats_(stats),
         day_end_(tile.day_ends),
-        held_(tile.pair_lists + pairs),
-        pairs_(pairs) {
-    if (!OnePair) list_held_pairs();
+        held_(tile.held_pairs),
+        words_(DueQueue::words_for(pairs)) {
+    for (int pair = 0; !OnePair && pair < pairs; ++pair) note_fills(pair);
   }
 
-  LOCKSTEP_FN void note_fills(int /*pair*/) { is_listed_ = false; }
+  /// Must follow each of a pair's settlements.
+  LOCKSTEP_FN void note_fills(int pair) {
+    const LaneSet bit = LaneSet{1} << (static_cast<unsigned>(pair) % 64);
+    LaneSet& word = held_[static_cast<unsigned>(pair) / 64];
+    word = (word & ~bit) | (any_lane(exposure(pair) > 0.0) ? bit : 0);
+  }
 
   LOCKSTEP_FN void record_rows(std::size_t row, std::size_t end) {
-    if (!OnePair && !is_listed_) list_held_pairs();
     for (; *day_end_ < end; ++day_end_) {
       record_each(row, *day_end_ + 1);
       row = *day_end_ + 1;
@@ -72,37 +76,29 @@ class EquityCurve {
     return OnePair ? position.read(Field::side) * quantity : quantity;
   }
 
-  LOCKSTEP_FN void list_held_pairs() {
-    held_count_ = 0;
-    for (int pair = 0; pair < pairs_; ++pair) {
-      held_[held_count_] = pair;
-      held_count_ += any_lane(exposure(pair) > 0.0) ? 1 : 0;
-    }
-    is_listed_ = true;
-  }
-
   LOCKSTEP_FN Real equity(std::size_t row) const {
     if constexpr (OnePair) return cash_ + exposure(0) * cells_[row].close;
-    Real total = copy_of(cash_);
-    for (int index = 0; index < held_count_; ++index)
-      total += exposure(held_[index]) * cells_[held_[index] * stride_ + row].close;
+    Real total = cash_;
+    for (std::size_t word = 0; word < words_; ++word) {
+      for (LaneSet bits = held_[word]; bits != 0;) {
+        const int pair = static_cast<int>(word * 64) + take_lane(bits);
+        total += exposure(pair) * cells_[pair * stride_ + row].close;
+      }
+    }
     return total;
   }
 
   LOCKSTEP_FN void record_each(std::size_t row, std::size_t end) const {
-    if (!OnePair && held_count_ == 0) row = end - 1;
+    if (!OnePair && words_ == 1 && *held_ == 0) row = end - 1;
     // A copy can stay in registers.
-    Drawdown<Real>& kept = stats_.drawdown;
-    Drawdown<Real> drawdown{copy_of(kept.peak), copy_of(kept.trough), copy_of(kept.deepest)};
+    Drawdown<Real> drawdown = stats_.drawdown;
     Real value;
     do {
       value = equity(row);
       drawdown.record(value);
     } while (++row != end);
-    store(stats_.equity, value);
-    store(kept.peak, drawdown.peak);
-    store(kept.trough, drawdown.trough);
-    store(kept.deepest, drawdown.deepest);
+    stats_.equity = value;
+    stats_.drawdown = drawdown;
   }
 
   const Tile& tile_;
@@ -112,10 +108,8 @@ class EquityCurve {
   std::size_t stride_;
   EquityStats<Real>& stats_;
   const std::size_t* day_end_;
-  int* held_;  ///< The pairs in which some lane has a position.
-  int pairs_;
-  int held_count_ = 0;
-  bool is_listed_ = true;
+  LaneSet* held_;  ///< One bit for each pair in which some lane has a position.
+  std::size_t words_;
 };
 
 }  // namespace lockstep

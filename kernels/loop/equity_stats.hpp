@@ -44,7 +44,7 @@ struct EquityStats {
       : equity(initial), drawdown{initial, initial}, day_start_equity(initial) {}
 
   LOCKSTEP_FN void record(const Real& value) {
-    store(equity, value);
+    equity = value;
     drawdown.record(value);
   }
 
@@ -58,7 +58,7 @@ struct EquityStats {
     daily_mean += deviation * (1.0 / days);
     daily_squared_deviations += deviation * (change - daily_mean);
     daily_squared_losses += loss * loss;
-    store(day_start_equity, equity);
+    day_start_equity = equity;
     if (daily_returns != nullptr) [[unlikely]] {
       *reinterpret_cast<Real*>(daily_returns) = change;
       daily_returns += lane_count<Real>;

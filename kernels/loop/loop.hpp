@@ -148,7 +148,7 @@ class Loop {
   }
 
   LOCKSTEP_FN void settle_row(std::size_t row, const Real& equity_before, bool liquidate) const {
-    store(*reinterpret_cast<Real*>(ledger_.equity), equity_before);
+    *reinterpret_cast<Real*>(ledger_.equity) = equity_before;
     Machine::settle(ledger_, settled_, row, liquidate);
   }
 
@@ -165,10 +165,10 @@ class Loop {
 
     const OrderIntents<Real>& intents = orders.intents();
     const Real earlier_stop = published(pair).read(Field::signed_stop);
-    store(published(pair)[Field::signed_stop], intents.signed_stop.value);
+    published(pair)[Field::signed_stop] = intents.signed_stop.value;
     const Reach reach = Reach::of(quotes(next_cell), due_lanes.tick);
-    Mask<Real> due =
-        MayFill<Real, shorts>(intents, position).any_order(reach) || (position.is_open() && inherits_stop(pair));
+    Mask<Real> due = MayFill<Real, shorts>(intents, position).any_order(reach) ||
+                     (position.is_open() && inherits_stop(pair));
     if constexpr (one_pair && shorts) {
       due = due || may_ruin(position, greater(reach.high, candle(row, pair).close),
                             *reinterpret_cast<const Real*>(cash_));

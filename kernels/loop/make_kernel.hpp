@@ -42,7 +42,8 @@ LOCKSTEP_FN void call_in_tile(S& strategy, const void* const* series, std::size_
                               const Context& candle, const Position<Real>& position,
                               LongShortOrders<Real>& orders) {
   if constexpr (shares_series<S, Real>) {
-    call_strategy(strategy, candle, position, orders, GivenValues{series, place});
+    for_each_series(strategy, GivenValues{series, place});
+    strategy.on_candle(candle, position, orders);
   } else {
     call_strategy(strategy, candle, position, orders);
   }
@@ -82,7 +83,11 @@ LOCKSTEP_OUT_OF_LINE void coast(void* __restrict state, const Job& __restrict jo
       due = due || may_ruin(position, greater(cell.next_high, cell.close), cash);
     if (((!Flat || intents.may_enter) && any_lane(due)) || place == last) [[unlikely]] {
       PendingOrders<Real>& pending = static_cast<PendingOrders<Real>*>(block.pending)[pair];
-      pending.take(intents, position.is_open());
+      if constexpr (Flat) {
+        pending.take_while_flat(intents);
+      } else {
+        pending.take(intents, position.is_open());
+      }
       run.row = row + 1 - tile.first;
       run.due = lanes_of(due);
       run.keeps_stop = Flat ? 0 : lanes_of(position.is_open() && intents.has_unusable_stop);
@@ -109,9 +114,10 @@ struct OnTile : OnCpu<S> {
 };
 
 template <class S, class Real>
-void advance(const Job& job, const Block& block, const Tile& tile) {
+LOCKSTEP_OUT_OF_LINE void advance(const Job& job, const Block& block, const Tile& tile) {
   if (block.coasts || !tile.trades) {
-    block.lane_code->coast_through(job, block, tile, {&coast<S, Real, true>, &coast<S, Real, false>});
+    block.lane_code->coast_through(job, block, tile,
+                                   {&coast<S, Real, true>, &coast<S, Real, false>});
     return;
   }
   Loop<OnTile<S>, Real, LoopKind::portfolio> loop(

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "kernels/loop/coasting.hpp"
+#include "kernels/loop/paths.hpp"
 
 namespace lockstep {
 
@@ -48,6 +49,12 @@ void finish_lanes(const Job& job, const Block& block, const Tile& last, Summary*
 }
 
 template <class Real>
+LOCKSTEP_OUT_OF_LINE Job draw_path(const Job& job, std::size_t set, void* room) {
+  constexpr int batch = 128;
+  return PathMaker<Real, batch>(job, set, room).draw();
+}
+
+template <class Real>
 void gather_lanes(const double* from, const int* offsets, std::size_t count, double* to) {
   constexpr int lanes = lane_count<Real>;
   int own[lanes];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
@@ -59,10 +66,10 @@ void gather_lanes(const double* from, const int* offsets, std::size_t count, dou
   auto* const values = reinterpret_cast<Real*>(to);
   if (are_equal) {
     for (std::size_t index = 0; index < count; ++index)
-      store(values[index], Real(from[index * lanes + *own]));
+      values[index] = Real(from[index * lanes + *own]);
   } else if constexpr (lanes > 1) {
     for (std::size_t index = 0; index < count; ++index)
-      store(values[index], Real::gather(from + index * lanes, own, 0, ~0));
+      values[index] = Real::gather(from + index * lanes, own, 0, ~0);
   }
 }
 
@@ -73,6 +80,7 @@ constexpr LaneCode make_lane_code() {
           .start = &start_lanes<Real>,
           .coast_through = &coast_through<Real>,
           .finish = &finish_lanes<Real>,
+          .draw_path = &draw_path<Real>,
           .gather = &gather_lanes<Real>};
 }
 

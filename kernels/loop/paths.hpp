@@ -27,28 +27,31 @@ LOCKSTEP_FN double real_price_before(const Job& job, std::size_t row, int series
 }
 
 /// The stationary bootstrap of Politis and Romano. Returns which of `count` real rows to use at
-/// `step`: usually the one after `before`, and now and then a random one.
-LOCKSTEP_FN std::size_t bootstrap_index(const RandomPaths& paths, std::uint32_t path,
+/// `step`: usually the one after `before`, and now and then a random one. `words` are Philox's for
+/// that step of that path.
+LOCKSTEP_FN std::size_t bootstrap_index(const RandomPaths& paths, const FourWords& words,
                                         std::size_t step, std::size_t before, std::size_t count) {
-  const FourWords words = philox({low_word(step), path, 0, 0}, paths.seed);
-  if (step == 0 || words.first < paths.restart_below) return high_word(words.second * count);
+  if (step == 0 || words.first < paths.restart_below) [[unlikely]] {
+    return high_word(words.second * count);
+  }
   return before + 1 == count ? 0 : before + 1;
 }
 
-/// Draws one path into memory that the caller provides.
+/// The memory that a path needs, in 8-byte words. It is 0 for a job on the real candles.
+inline std::size_t room_for_path(const Job& job) {
+  if (job.paths.model == PathModel::real) return 0;
+  const std::size_t pairs = job.pairs;
+  return job.rows *
+         ((pairs + job.paths.others) * sizeof(Candle) + pairs * job.paths.columns * sizeof(double) +
+          (job.eligibility == nullptr ? 0 : pairs * sizeof(PairEligibility))) /
+         sizeof(double);
+}
+
+/// Draws one path into memory that the caller provides. It takes `Batch` rows at a time, so that
+/// their random numbers and logarithms can be worked out in the lanes of `Real`.
+template <class Real, int Batch = lane_count<Real>>
 class PathMaker {
  public:
-  /// The memory that a path needs, in 8-byte words. It is 0 for a job on the real candles.
-  static std::size_t room_for(const Job& job) {
-    if (job.paths.model == PathModel::real) return 0;
-    const std::size_t pairs = job.pairs;
-    return job.rows *
-           ((pairs + job.paths.others) * sizeof(Candle) +
-            pairs * job.paths.columns * sizeof(double) +
-            (job.eligibility == nullptr ? 0 : pairs * sizeof(PairEligibility))) /
-           sizeof(double);
-  }
-
   /// `set` counts from the job's first path.
   LOCKSTEP_FN PathMaker(const Job& real, std::size_t set, void* room)
       : real_(real),
@@ -61,20 +64,26 @@ class PathMaker {
                                                                        real.paths.columns)) {}
 
   LOCKSTEP_FN Job draw() const {
-    const std::size_t first = real_.warmup_rows;
-    std::size_t index = 0;
-    for (std::size_t row = 0; row < real_.rows; ++row) {
-      std::size_t source = row;
-      if (row < first) {
-        for (int series = 0; series < series_; ++series) made(row, series) = real(row, series);
-      } else if (real_.paths.model == PathModel::bootstrap) {
-        index = bootstrap_index(real_.paths, path_, row - first, index, real_.rows - first);
-        source = first + index;
-        resample(row, source);
+    for (std::size_t row = 0; row < real_.warmup_rows; ++row) {
+      for (int series = 0; series < series_; ++series) made(row, series) = real(row, series);
+      copy_extras(row, row);
+    }
+    Each<std::size_t> sources{};
+    for (std::size_t first = real_.warmup_rows; first < real_.rows; first += Batch) {
+      const int count = static_cast<int>(real_.rows - first < Batch ? real_.rows - first : Batch);
+      const bool resamples = real_.paths.model == PathModel::bootstrap;
+      if (resamples) {
+        choose_sources(first, sources);
+        for (int series = 0; series < series_; ++series) resample(first, count, series, sources);
       } else {
-        diffuse(row);
+        // The rows' candles first serve as storage for the shocks. Each series mixes in the shocks
+        // of those before it, so the candles are then made from the last to the first.
+        for (int series = 0; series < series_; ++series) draw_shocks(first, count, series);
+        for (int series = series_ - 1; series >= 0; --series) diffuse(first, count, series);
       }
-      copy_extras(row, source);
+      if (real_.paths.columns == 0 && real_.eligibility == nullptr) continue;
+      for (int index = 0; index < count; ++index)
+        copy_extras(first + index, resamples ? sources[index] : first + index);
     }
     Job job = real_;
     job.candles = candles_;
@@ -86,11 +95,41 @@ class PathMaker {
   }
 
  private:
-  struct Shock {
-    double normal;
-    double above;  ///< Uniform numbers that decide the candle's high and its low.
-    double below;
+  /// One value for each row of a batch.
+  template <class Value>
+  struct Each {
+    alignas(Real) Value all[Batch];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+
+    LOCKSTEP_FN Value& operator[](int index) { return all[index]; }
+    LOCKSTEP_FN const Value& operator[](int index) const { return all[index]; }
+    LOCKSTEP_FN Real& lanes_from(int index) { return *reinterpret_cast<Real*>(all + index); }
   };
+
+  /// The random words of one attempt at each row of a batch.
+  struct Words {
+    Each<std::uint32_t> first;
+    Each<std::uint32_t> second;
+    Each<std::uint32_t> third;
+    Each<std::uint32_t> fourth;
+
+    LOCKSTEP_FN FourWords operator[](int index) const {
+      return {first[index], second[index], third[index], fourth[index]};
+    }
+  };
+  /// The compiler runs this loop in lanes.
+  LOCKSTEP_FN Words words_for(std::size_t first, std::uint32_t series,
+                              std::uint32_t attempt) const {
+    Words words;
+    const std::uint32_t step = low_word(first - real_.warmup_rows);
+    for (int index = 0; index < Batch; ++index) {
+      const FourWords own = philox({step + index, path_, series, attempt}, real_.paths.seed);
+      words.first[index] = own.first;
+      words.second[index] = own.second;
+      words.third[index] = own.third;
+      words.fourth[index] = own.fourth;
+    }
+    return words;
+  }
 
   LOCKSTEP_FN const Candle& real(std::size_t row, int series) const {
     return series_candle(real_, row, series);
@@ -101,9 +140,12 @@ class PathMaker {
   }
   LOCKSTEP_FN Millis time_of(std::size_t row) const { return real(row, 0).time; }
 
-  /// The path's price before `row`, or the real one before `source` where it has none yet.
-  LOCKSTEP_FN double price_before(std::size_t row, std::size_t source, int series) const {
-    if (row > 0 && made(row - 1, series).close > 0) return made(row - 1, series).close;
+  /// The path's price before `row`. It is not above 0 where the path has none yet.
+  LOCKSTEP_FN double made_before(std::size_t row, int series) const {
+    return row > 0 ? made(row - 1, series).close : 0;
+  }
+  /// The real price from which a series starts in `row`, where it takes the candle of `source`.
+  LOCKSTEP_FN double first_price(std::size_t row, std::size_t source, int series) const {
     return real_price_before(real_, has_candle(real_, row, series) ? row : source, series);
   }
 
@@ -116,67 +158,112 @@ class PathMaker {
                             : Candle{time_of(row), undefined, undefined, undefined, last, 0};
   }
 
-  LOCKSTEP_FN void resample(std::size_t row, std::size_t source) const {
-    for (int series = 0; series < series_; ++series) {
-      if (!has_candle(real_, source, series)) {
+  /// `sources` holds the real rows of the batch before.
+  LOCKSTEP_FN void choose_sources(std::size_t first, Each<std::size_t>& sources) const {
+    const Words words = words_for(first, 0, 0);
+    const std::size_t start = real_.warmup_rows;
+    std::size_t taken = sources[Batch - 1] - start;
+    for (int index = 0; index < Batch; ++index) {
+      taken = bootstrap_index(real_.paths, words[index], first + index - start, taken,
+                              real_.rows - start);
+      sources[index] = start + taken;
+    }
+  }
+
+  LOCKSTEP_FN void resample(std::size_t first, int count, int series,
+                            const Each<std::size_t>& sources) const {
+    double price = made_before(first, series);
+    double scale = 0;
+    for (int index = 0; index < count; ++index) {
+      const std::size_t row = first + index;
+      const std::size_t source = sources[index];
+      if (!has_candle(real_, source, series)) [[unlikely]] {
         leave_hole(row, series);
         continue;
       }
+      if (!(price > 0)) [[unlikely]]
+        price = first_price(row, source, series);
+      const double exact = price / real_price_before(real_, source, series);
+      // The scale mostly stays the same to the last bit. A processor that predicts this branch need
+      // not wait for the division. The empty assembly keeps the compiler from removing the branch.
+      if (exact != scale) [[unlikely]] {
+        scale = exact;
+        asm volatile("");
+      }
       const Candle& from = real(source, series);
-      const double scale =
-          price_before(row, source, series) / real_price_before(real_, source, series);
-      made(row, series) = {time_of(row),     from.open * scale,  from.high * scale,
-                           from.low * scale, from.close * scale, from.volume};
+      price = from.close * scale;
+      made(row, series) = {time_of(row), from.open * scale, from.high * scale, from.low * scale,
+                           price,        from.volume};
     }
   }
 
-  /// Draws a candle's random numbers. The normal one is by Marsaglia's polar method, which needs no
-  /// sine.
-  LOCKSTEP_FN Shock shock(std::size_t row, int series) const {
-    for (std::uint32_t attempt = 1;; ++attempt) {
-      const FourWords words = philox(
-          {low_word(row - real_.warmup_rows), path_, low_word(series), attempt}, real_.paths.seed);
-      const double across = 2 * fraction_of(words.first) - 1;
-      const double up = 2 * fraction_of(words.second) - 1;
-      const double square = across * across + up * up;
-      if (square >= 1) continue;
-      return {across * square_root(-2 * natural_log(square) / square), fraction_of(words.third),
-              fraction_of(words.fourth)};
+  /// Draws each candle's random numbers: a normal one as its close, and two uniform ones as its
+  /// high and its low. The normal one is by Marsaglia's polar method, which needs no sine.
+  LOCKSTEP_FN void draw_shocks(std::size_t first, int count, int series) const {
+    const Words words = words_for(first, low_word(series), 1);
+    Each<double> normal;
+    Each<double> squares;
+    for (int index = 0; index < Batch; ++index) {
+      FourWords own = words[index];
+      for (std::uint32_t attempt = 2;; ++attempt) {
+        const double up = 2 * fraction_of(own.second) - 1;
+        normal[index] = 2 * fraction_of(own.first) - 1;
+        squares[index] = normal[index] * normal[index] + up * up;
+        if (squares[index] < 1) break;
+        own =
+            philox({low_word(first + index - real_.warmup_rows), path_, low_word(series), attempt},
+                   real_.paths.seed);
+      }
+      if (index < count)
+        made(first + index, series) = {0, 0, fraction_of(own.third), fraction_of(own.fourth)};
     }
+    for (int index = 0; index < Batch; index += lane_count<Real>) {
+      const Real square = squares.lanes_from(index);
+      normal.lanes_from(index) *= square_root(-2.0 * natural_log(square) / square);
+    }
+    for (int index = 0; index < count; ++index) made(first + index, series).close = normal[index];
   }
 
-  LOCKSTEP_FN void diffuse(std::size_t row) const {
-    // The row's candles first serve as storage for the shocks. Each series mixes in the shocks of
-    // those before it, so the candles are then made from the last to the first.
-    for (int series = 0; series < series_; ++series) {
-      const Shock drawn = shock(row, series);
-      made(row, series) = {0, 0, drawn.above, drawn.below, drawn.normal, 0};
+  LOCKSTEP_FN void diffuse(std::size_t first, int count, int series) const {
+    const double* const motion = real_.paths.motion + series * RandomPaths::motion_width(series_);
+    const double deviation = motion[1];
+    Each<double> close{};
+    Each<double> high{};
+    Each<double> low{};
+    for (int index = 0; index < count; ++index) {
+      double mixed = 0;
+      for (int other = 0; other <= series; ++other)
+        mixed += motion[2 + other] * made(first + index, other).close;
+      close[index] = motion[0] + deviation * mixed;
+      high[index] = made(first + index, series).high;
+      low[index] = made(first + index, series).low;
     }
-    for (int series = series_ - 1; series >= 0; --series) {
+    // The high and the low are the extremes of a Brownian bridge from the open to the close. All
+    // three become factors on the open.
+    const double spread = 2 * deviation * deviation;
+    for (int index = 0; index < Batch; index += lane_count<Real>) {
+      const Real change = close.lanes_from(index);
+      const Real rise = square_root(change * change - spread * natural_log(high.lanes_from(index)));
+      const Real fall = square_root(change * change - spread * natural_log(low.lanes_from(index)));
+      close.lanes_from(index) = exponential(change);
+      high.lanes_from(index) = exponential((change + rise) / 2.0);
+      low.lanes_from(index) = exponential((change - fall) / 2.0);
+    }
+    double price = made_before(first, series);
+    for (int index = 0; index < count; ++index) {
+      const std::size_t row = first + index;
       if (!has_candle(real_, row, series)) {
         leave_hole(row, series);
         continue;
       }
-      const double* const motion = real_.paths.motion + series * RandomPaths::motion_width(series_);
-      const double deviation = motion[1];
-      double mixed = 0;
-      for (int other = 0; other <= series; ++other)
-        mixed += motion[2 + other] * made(row, other).close;
-      const double change = motion[0] + deviation * mixed;
-
-      // The high and the low are the extremes of a Brownian bridge from the open to the close.
-      Candle& candle = made(row, series);
-      const double spread = 2 * deviation * deviation;
-      const double rise = square_root(change * change - spread * natural_log(candle.high));
-      const double fall = square_root(change * change - spread * natural_log(candle.low));
-      const double open = price_before(row, row, series);
-      const double close = open * exponential(change);
-      candle = {time_of(row),
-                open,
-                greater(greater(open, close), open * exponential((change + rise) / 2)),
-                lesser(lesser(open, close), open * exponential((change - fall) / 2)),
-                close,
-                real(row, series).volume};
+      const double open = price > 0 ? price : first_price(row, row, series);
+      price = open * close[index];
+      made(row, series) = {time_of(row),
+                           open,
+                           greater(greater(open, price), open * high[index]),
+                           lesser(lesser(open, price), open * low[index]),
+                           price,
+                           real(row, series).volume};
     }
   }
 
@@ -191,7 +278,7 @@ class PathMaker {
     }
   }
 
-  const Job& real_;
+  const Job real_;  ///< A copy, which no write to the path can change.
   std::uint32_t path_;
   int series_;
   Candle* candles_;

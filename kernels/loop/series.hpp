@@ -52,10 +52,7 @@ struct GivenValues {
 
   template <class Series>
   LOCKSTEP_FN void operator()(Series& series) {
-    const auto* const value = static_cast<const typename Series::Value*>(*arrays++) + place;
-    // This lets the compiler drop the series' own calculation.
-    if (value == nullptr) __builtin_unreachable();
-    series.give(*value);
+    series.give(static_cast<const typename Series::Value*>(*arrays++)[place]);
   }
 };
 
@@ -69,19 +66,13 @@ struct ListedNumbers {
   }
 };
 
-/// `give` hands each listed series its value at this candle.
-template <class S, class Real, class Give>
-LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Position<Real>& position,
-                               LongShortOrders<Real>& orders, Give&& give) {
-  for_each_series(strategy, give);
-  strategy.on_candle(candle, position, orders);
-  for_each_series(strategy, TakeBack{});
-}
-
+/// Calls the strategy after each of its listed series has computed its own value.
 template <class S, class Real>
 LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Position<Real>& position,
                                LongShortOrders<Real>& orders) {
-  call_strategy(strategy, candle, position, orders, OwnValues{candle});
+  for_each_series(strategy, OwnValues{candle});
+  strategy.on_candle(candle, position, orders);
+  for_each_series(strategy, TakeBack{});
 }
 
 }  // namespace lockstep

@@ -17,7 +17,7 @@ class Valuation {
 
   /// At the row's close.
   LOCKSTEP_FN Real equity(std::size_t row) const {
-    Real total = copy_of(*cash_);
+    Real total = *cash_;
     for (int pair = 0; pair < pairs(); ++pair)
       total += worth_at(row, pair, job_.candles[cell(row, pair)].close);
     if (!charges_holding()) return total;
@@ -32,7 +32,7 @@ class Valuation {
   /// The lanes whose accounts may be closed out in `row`. It errs toward naming too many.
   LOCKSTEP_FN LaneSet may_close_out(std::size_t row, const Real& equity_before) const {
     const double level = job_.terms.closeout_level() + closeout_allowance;
-    Real surplus = copy_of(*cash_) - unpaid_holding(row, job_.candles[cell(row, 0)].time);
+    Real surplus = *cash_ - unpaid_holding(row, job_.candles[cell(row, 0)].time);
     Mask<Real> holds = false;
     for (int pair = 0; pair < pairs(); ++pair) {
       const Candle& next = job_.candles[cell(row, pair)];

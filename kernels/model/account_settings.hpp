@@ -85,13 +85,13 @@ struct Step {
   template <class Real>
   LOCKSTEP_FN Real down(const Real& value) const {
     constexpr double on_step_within = 1e-6;
-    if (units == 0) return copy_of(value);
+    if (units == 0) return value;
     return round_down(value * scale / units + on_step_within) * units / scale;
   }
   /// Rounds up for a `direction` of 1, and down for -1.
   template <class Real>
   LOCKSTEP_FN Real toward(double direction, const Real& value) const {
-    if (units == 0) return copy_of(value);
+    if (units == 0) return value;
     return -direction * down(-direction * value);
   }
   bool operator==(const Step&) const = default;

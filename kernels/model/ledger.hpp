@@ -157,9 +157,9 @@ class Published {
                 std::ptrdiff_t{pair} * Field::count * Spacing) {}
 
   LOCKSTEP_FN Real& operator[](int field) const { return fields_[std::ptrdiff_t{field} * Spacing]; }
-  LOCKSTEP_FN Real read(int field) const { return copy_of((*this)[field]); }
+  LOCKSTEP_FN Real read(int field) const { return (*this)[field]; }
   LOCKSTEP_FN void set_where(const Mask<Real>& where, int field, const Real& value) const {
-    store((*this)[field], select(where, value, read(field)));
+    (*this)[field] = select(where, value, read(field));
   }
 
   /// Reads field by field, so that the compiler drops the fields that nothing uses.

@@ -39,10 +39,11 @@ struct Tile {
   /// [level][row]: of the 2^level closes from that row on. Only for one pair and many blocks.
   const Extremes* extremes = nullptr;
 
-  // Room for the loop. Each block leaves the bits as it found them, all 0.
-  LaneSet* due_rows = nullptr;   ///< One bit for each row, and one for the tile's end.
-  LaneSet* due_pairs = nullptr;  ///< [row][word]: one bit for each pair.
-  int* pair_lists = nullptr;     ///< Two lists, each with room for all pairs.
+  // Room for the loop. Each block leaves the first two as it found them, all 0.
+  LaneSet* due_rows = nullptr;    ///< One bit for each row, and one for the tile's end.
+  LaneSet* due_pairs = nullptr;   ///< [row][word]: one bit for each pair.
+  LaneSet* held_pairs = nullptr;  ///< One bit for each pair, in any state.
+  int* pair_list = nullptr;
 
   LOCKSTEP_FN std::size_t place(std::size_t row, int pair) const { return pair * stride + row; }
   LOCKSTEP_FN const TileCell& cell(std::size_t row, int pair) const {

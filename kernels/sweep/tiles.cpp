@@ -14,17 +14,20 @@ Tiles::Tiles(const Job& job, std::size_t most_rows, std::size_t blocks) : job_(&
   cells_.resize(rows * job.pairs);
   // The table takes as long to fill as a few blocks take to value every row.
   constexpr std::size_t enough_blocks = 8;
-  if (job.is_one_plain_pair() && blocks >= enough_blocks) extremes_.resize(rows * std::bit_width(rows));
+  if (job.is_one_plain_pair() && blocks >= enough_blocks)
+    extremes_.resize(rows * std::bit_width(rows));
   due_rows_.resize(DueQueue::words_for(rows + 1));
   due_pairs_.resize(rows * DueQueue::words_for(job.pairs));
-  pair_lists_.resize(std::size_t{2} * job.pairs);
+  held_pairs_.resize(DueQueue::words_for(job.pairs));
+  pair_list_.resize(job.pairs);
   tile_ = {.first = job.first_row,
            .stride = rows,
            .cells = cells_.data(),
            .extremes = extremes_.empty() ? nullptr : extremes_.data(),
            .due_rows = due_rows_.data(),
            .due_pairs = due_pairs_.data(),
-           .pair_lists = pair_lists_.data()};
+           .held_pairs = held_pairs_.data(),
+           .pair_list = pair_list_.data()};
 }
 
 const Tile* Tiles::next() {
@@ -69,7 +72,8 @@ void Tiles::fill_cells(int pair) {
 
 void Tiles::fill_extremes() {
   Extremes* spans = extremes_.data();
-  for (std::size_t row = 0; row < tile_.rows; ++row) spans[row] = {cells_[row].close, cells_[row].close};
+  for (std::size_t row = 0; row < tile_.rows; ++row)
+    spans[row] = {cells_[row].close, cells_[row].close};
   for (std::size_t half = 1; 2 * half <= tile_.rows; half *= 2, spans += tile_.stride) {
     for (std::size_t row = 0; row + 2 * half <= tile_.rows; ++row)
       spans[tile_.stride + row] = spans[row].with(spans[row + half]);

@@ -9,7 +9,8 @@ namespace lockstep {
 /// Cuts a job's rows into tiles, and owns the memory of the present one.
 class Tiles {
  public:
-  /// No tile has more than `most_rows`. `blocks` will go through each. The job must outlive this object.
+  /// No tile has more than `most_rows`. `blocks` will go through each. The job must outlive this
+  /// object.
   Tiles(const Job& job, std::size_t most_rows, std::size_t blocks);
 
   std::size_t stride() const { return tile_.stride; }
@@ -30,7 +31,8 @@ class Tiles {
   std::vector<std::size_t> day_ends_;
   std::vector<LaneSet> due_rows_;
   std::vector<LaneSet> due_pairs_;
-  std::vector<int> pair_lists_;
+  std::vector<LaneSet> held_pairs_;
+  std::vector<int> pair_list_;
 };
 
 }  // namespace lockstep

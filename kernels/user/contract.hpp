@@ -63,7 +63,7 @@ consteval bool keeps_contract() {
     static_assert(no,
                   "params: write the parameters as static constexpr std::array "
                   "params{int_param(...), float_param(...)};");
-  } else if constexpr (!std::is_trivially_copyable_v<S>) {
+  } else if constexpr (std::is_same_v<Real, double> && !std::is_trivially_copyable_v<S>) {
     static_assert(no,
                   "heap: a strategy must be trivially copyable, because its bytes are saved "
                   "and restored, so it cannot hold heap state such as a vector, deque, map or "

@@ -21,8 +21,8 @@ struct DrawnPath {
     if (!market.extras.others.empty()) strategy.other_pairs = names;
     if (!market.extras.columns.empty()) strategy.columns = names;
     const PathJob paths(strategy, market.job({}, first, market.rows()), settings);
-    room.resize(PathMaker::room_for(paths.job()) * sizeof(double));
-    job = PathMaker(paths.job(), number, room.data()).draw();
+    room.resize(room_for_path(paths.job()) * sizeof(double));
+    job = PathMaker<double>(paths.job(), number, room.data()).draw();
   }
 
   std::vector<double> log_returns(int series) const {
@@ -64,8 +64,8 @@ TEST_CASE("the bootstrap's mean has the exact variance") {
   for (unsigned path = 0; path < paths; ++path) {
     double sum = 0;
     for (std::size_t step = 0, index = 0; step < values.size(); ++step) {
-      index = bootstrap_index({.seed = 1, .restart_below = 1U << 31U}, path, step, index,
-                              values.size());
+      index = bootstrap_index({.restart_below = 1U << 31U}, philox({low_word(step), path}, 1), step,
+                              index, values.size());
       sum += values.at(index);
     }
     mean += sum / 5 / paths;
@@ -171,8 +171,12 @@ TEST_CASE("a Monte Carlo is the backtest of each of its paths, on any back end")
     BacktestContext context{scenario.strategy, &market, scenario.terms};
     const MonteCarloSettings settings{.model = model, .paths = 9};
     const MonteCarlo result(context, {30, market.rows()}, settings);
-    context.compute = {BackendRequest::simd, 3};
+    context.compute = {BackendRequest::scalar, 1};
     CHECK(MonteCarlo(context, {30, market.rows()}, settings).digest == result.digest);
+    for (const Simd simd : usable_simd()) {
+      context.compute = {BackendRequest::simd, 3, simd};
+      CHECK(MonteCarlo(context, {30, market.rows()}, settings).digest == result.digest);
+    }
 
     const DrawnPath drawn(market, 30, settings, 8);
     Job last = drawn.job;

@@ -88,8 +88,8 @@ std::vector<Real> fields_of(const Result& result) {
   } else if constexpr (requires { result.trending; }) {
     return {result.phase, result.sine, result.trendline, select(result.trending, 1.0, 0.0)};
   } else {
-    const auto all = std::bit_cast<std::array<Real, sizeof(Result) / sizeof(Real)>>(result);
-    return {all.begin(), all.end()};
+    const auto* const first = reinterpret_cast<const Real*>(&result);
+    return {first, first + sizeof(Result) / sizeof(Real)};
   }
 }
 
