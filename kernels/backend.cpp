@@ -69,22 +69,6 @@ Backend with_threads(Backend backend, const Compute& compute, std::size_t sets) 
   return backend;
 }
 
-Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
-                    const std::string& why_no_gpu) {
-  const auto because = [&](Backend backend, const std::string& reason) {
-    backend.fallback_reason =
-        reason + (reason.empty() || why_no_gpu.empty() ? "" : "; ") + why_no_gpu;
-    return with_threads(backend, compute, sets);
-  };
-  const Backend scalar = scalar_backend(strategy);
-  if (!strategy.has_lanes) return because(scalar, why_no_lanes);
-  if (sets == 1) return because(scalar, "one parameter set gains nothing from lanes");
-  const Backend simd =
-      compute.simd ? simd_backend(strategy, compute.simd) : fastest_simd(strategy, std::nullopt);
-  if (simd.kernel != nullptr) return because(simd, "");
-  return because(scalar, "the module has no SIMD variant; lockstep strategy build makes them all");
-}
-
 /// This looks for GPUs first, so that no CUDA code is compiled on a machine that has none.
 Backend cuda_backend(const StrategyModule& strategy, const Compute& compute) {
   Gpus& gpus = compute.gpus != nullptr ? *compute.gpus : Gpus::installed();
@@ -100,16 +84,10 @@ Backend cuda_backend(const StrategyModule& strategy, const Compute& compute) {
   return backend;
 }
 
-/// A GPU thread is far slower than a core, so a GPU only pays off with many sets and much work.
-bool is_worth_a_gpu(const Compute& compute, std::size_t sets, std::size_t candles) {
-  constexpr std::size_t fewest_sets = 1024;
-  return sets >= fewest_sets && sets * candles >= compute.least_gpu_work * wanted_threads(compute);
-}
-
 Backend automatic_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                           std::size_t candles) {
   if (compute.simd) return cpu_backend(strategy, compute, sets, "");
-  if (!is_worth_a_gpu(compute, sets, candles)) {
+  if (!auto_wants_a_gpu(compute, sets, candles)) {
     return cpu_backend(strategy, compute, sets,
                        sets == 1 ? "" : "the job is too small to gain from CUDA");
   }
@@ -133,6 +111,29 @@ std::vector<Simd> usable_simd() {
   usable.push_back(Simd::neon);
 #endif
   return usable;
+}
+
+Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
+                    const std::string& why_no_gpu) {
+  const auto because = [&](Backend backend, const std::string& reason) {
+    backend.fallback_reason =
+        reason + (reason.empty() || why_no_gpu.empty() ? "" : "; ") + why_no_gpu;
+    return with_threads(backend, compute, sets);
+  };
+  const Backend scalar = scalar_backend(strategy);
+  if (!strategy.has_lanes) return because(scalar, why_no_lanes);
+  if (sets == 1) return because(scalar, "one parameter set gains nothing from lanes");
+  const Backend simd =
+      compute.simd ? simd_backend(strategy, compute.simd) : fastest_simd(strategy, std::nullopt);
+  if (simd.kernel != nullptr) return because(simd, "");
+  return because(scalar, "the module has no SIMD variant; lockstep strategy build makes them all");
+}
+
+/// A GPU thread is far slower than a core, so a GPU only pays off with many sets and much work.
+bool auto_wants_a_gpu(const Compute& compute, std::size_t sets, std::size_t candles) {
+  constexpr std::size_t fewest_sets = 1024;
+  return compute.backend == BackendRequest::automatic && !compute.simd && sets >= fewest_sets &&
+         sets * candles >= compute.least_gpu_work * wanted_threads(compute);
 }
 
 Backend choose_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,

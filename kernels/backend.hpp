@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace lockstep {
 
 class Gpus;
+class Scheduler;
 
 enum class BackendRequest : std::uint8_t { automatic, scalar, simd, cuda };
 
@@ -19,9 +21,9 @@ struct Compute {
   BackendRequest backend = BackendRequest::automatic;
   int threads = 0;           ///< 0 is one for each core that this process may use.
   std::optional<Simd> simd;  ///< By default, the fastest that the processor has.
-  /// `auto` takes a GPU once candles times sets, for each CPU thread, reaches this. Starting a GPU
-  /// takes about as long as a core needs for that much work.
+  /// `auto` considers a GPU once candles times sets, for each CPU thread, reaches this.
   std::size_t least_gpu_work = 1'000'000'000;
+  std::optional<double> gpu_start_seconds;  ///< What a Scheduler expects, if not its own estimate.
   /// Moves to the CPU after any failure of a GPU, even one that was asked for by name.
   bool must_finish = false;
   Gpus* gpus = nullptr;  ///< Null means the GPUs that are installed.
@@ -44,6 +46,7 @@ struct Backend {
   bool wanted_gpu = false;       ///< The job should have run on a GPU, and none could run it.
   std::optional<GpuChoice> gpu;  ///< If this is set, `kernel` is the scalar one.
   std::optional<Simd> draws_in;  ///< The lanes in which a scalar kernel's random paths are drawn.
+  std::shared_ptr<Scheduler> scheduler;  ///< If this is set, GPUs may join the CPU.
 };
 
 /// The instruction sets that this processor can run, slowest first.
@@ -58,7 +61,13 @@ Backend choose_backend(const StrategyModule& strategy, const Compute& compute, s
 Backend for_random_paths(Backend backend, const StrategyModule& strategy, const Compute& compute,
                          std::size_t sets);
 
-/// The fastest CPU back end, for a job that a GPU could not run.
+bool auto_wants_a_gpu(const Compute& compute, std::size_t sets, std::size_t candles);
+
+/// The fastest CPU back end.
+Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
+                    const std::string& why_no_gpu);
+
+/// The same, for a job that a GPU could not run.
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                         const std::string& reason);
 

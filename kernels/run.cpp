@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kernels/cuda/gpus.hpp"
+#include "kernels/cuda/launch.hpp"
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/loop/paths.hpp"
 #include "kernels/states.hpp"
@@ -61,6 +62,22 @@ std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const Pa
               rest.first(std::min(group, rest.size())), summaries, daily, tally);
   });
   return summaries;
+}
+
+std::vector<Summary> run_on_gpus(const GpuChoice& gpu, const Job& job, const ParamSets& sets,
+                                 const Supervision& supervision) {
+  const std::vector<std::size_t> order = neighbours_together(sets, warp_threads);
+  const auto as_given = [&](std::span<const Summary> ordered) {
+    std::vector<Summary> summaries(ordered.size());
+    for (std::size_t place = 0; place < order.size(); ++place)
+      summaries[order[place]] = ordered[place];
+    return summaries;
+  };
+  Supervision own = supervision;
+  own.winner = [&](std::span<const Summary> ordered) -> std::size_t {
+    return std::ranges::find(order, supervision.winner(as_given(ordered))) - order.begin();
+  };
+  return as_given(gpu.gpus->run(*gpu.strategy, gpu.code, job, sets.at(order), own));
 }
 
 /// The loop cannot allocate, so a run whose trades outgrow the first guess is made again.
@@ -123,10 +140,8 @@ std::size_t richest(std::span<const Summary> summaries) {
 
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision) {
-  if (const auto& gpu = backend.gpu) {
-    return gpu->gpus->run(*gpu->strategy, gpu->code, job, sets, supervision);
-  }
-  return run_on_cpu(backend, job, sets, supervision, nullptr);
+  return backend.gpu ? run_on_gpus(*backend.gpu, job, sets, supervision)
+                     : run_on_cpu(backend, job, sets, supervision, nullptr);
 }
 
 DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSets& sets,

@@ -4,6 +4,7 @@
 
 #include "backtest/run/sweep.hpp"
 #include "base/error.hpp"
+#include "kernels/sweep/scheduler.hpp"
 
 namespace lockstep {
 
@@ -35,7 +36,7 @@ ParamSets one_set(std::span<const double> params) {
 }
 
 Backend BacktestContext::backend_for(std::size_t sets, std::size_t rows) const {
-  return choose_backend(*strategy.module, compute, sets, rows * market->pairs().size());
+  return schedule_backend(*strategy.module, compute, sets, rows * market->pairs().size());
 }
 
 std::vector<Metrics> BacktestContext::evaluate(Backend& backend, const ParamSets& sets,

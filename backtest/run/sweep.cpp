@@ -8,6 +8,7 @@
 #include "backtest/run/backtest.hpp"
 #include "base/digest.hpp"
 #include "kernels/cuda/gpus.hpp"
+#include "kernels/sweep/scheduler.hpp"
 
 namespace lockstep {
 namespace {
@@ -29,6 +30,7 @@ bool may_move_to_cpu(const Compute& compute, const DeviceError& error) {
 std::vector<Summary> run_or_fall_back(Backend& backend, const StrategyModule& strategy,
                                       const Compute& compute, const Job& job, const ParamSets& sets,
                                       const Supervision& supervision) {
+  if (backend.scheduler) return backend.scheduler->run(backend, job, sets, supervision);
   try {
     return run_sets(backend, job, sets, supervision);
   } catch (const DeviceError& error) {
@@ -42,7 +44,7 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
                   const Compute& compute, const MetricField& objective, Supervision supervision) {
   using Clock = std::chrono::steady_clock;
   SweepResult result{.backend =
-                         choose_backend(strategy, compute, sets.size(), traded_candles(job))};
+                         schedule_backend(strategy, compute, sets.size(), traded_candles(job))};
   const auto derive = [&](std::span<const Summary> summaries) {
     result.metrics.clear();
     result.metrics.reserve(summaries.size());
@@ -56,7 +58,7 @@ SweepResult sweep(const StrategyModule& strategy, const ParamSets& sets, const J
   const auto started = Clock::now();
   const std::vector<Summary> summaries =
       run_or_fall_back(result.backend, strategy, compute, job, sets, supervision);
-  // On a GPU, `supervision.winner` has already derived the metrics.
+  // On a GPU alone, `supervision.winner` has already derived the metrics.
   if (!result.backend.gpu) derive(summaries);
   result.seconds = std::chrono::duration<double>(Clock::now() - started).count();
 

@@ -9,7 +9,7 @@ namespace lockstep {
 namespace {
 
 // Batches are bounded, because a crash can lose one, and each must fit in memory.
-constexpr double seconds_a_batch = 0.25;
+constexpr double seconds_a_batch = 0.5;
 constexpr std::size_t largest_batch = 131'072;
 
 }  // namespace
@@ -58,8 +58,11 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
       const Stopwatch telling;
       tell(trials);
       sampling_seconds_ += telling.seconds();
-    } else if (batch.seconds() < seconds_a_batch && 2 * rounds * round_size <= largest_batch) {
-      rounds *= 2;
+    } else {
+      // Sets share their series and find their neighbours only within a batch, so it grows fast.
+      const double growth = std::clamp(seconds_a_batch / batch.seconds(), 1.0, 256.0);
+      rounds = std::max(
+          rounds, std::min(rounds * static_cast<std::size_t>(growth), largest_batch / round_size));
     }
     take(std::move(trials));
   }

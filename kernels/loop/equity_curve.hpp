@@ -48,7 +48,7 @@ class EquityCurve {
       record_rows(row, end);
       return;
     }
-    const Extremes closes = is_held ? extremes_of(row, end) : Extremes{};
+    const CloseRange closes = is_held ? extremes_of(row, end) : CloseRange{};
     const Real at_lowest = cash_ + exposure(0) * closes.lowest;
     const Real at_highest = cash_ + exposure(0) * closes.highest;
     if (any_lane(greater(at_lowest, at_highest) > stats_.drawdown.peak)) {
@@ -64,9 +64,9 @@ class EquityCurve {
   }
 
  private:
-  LOCKSTEP_FN Extremes extremes_of(std::size_t row, std::size_t end) const {
+  LOCKSTEP_FN CloseRange extremes_of(std::size_t row, std::size_t end) const {
     const int level = 63 - __builtin_clzll(end - row);
-    const Extremes* const spans = tile_.extremes + level * stride_;
+    const CloseRange* const spans = tile_.extremes + level * stride_;
     return spans[row].with(spans[end - (std::size_t{1} << level)]);
   }
 

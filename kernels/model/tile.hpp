@@ -16,11 +16,11 @@ struct TileCell {
   std::size_t gap;
 };
 
-struct Extremes {
+struct CloseRange {
   double lowest = 0;
   double highest = 0;
 
-  LOCKSTEP_FN Extremes with(const Extremes& other) const {
+  LOCKSTEP_FN CloseRange with(const CloseRange& other) const {
     return {lesser(lowest, other.lowest), greater(highest, other.highest)};
   }
 };
@@ -37,7 +37,7 @@ struct Tile {
   /// The rows that end a day, counted from the tile's first, and then `rows`.
   const std::size_t* day_ends = nullptr;
   /// [level][row]: of the 2^level closes from that row on. Only for one pair and many blocks.
-  const Extremes* extremes = nullptr;
+  const CloseRange* extremes = nullptr;
 
   // Room for the loop. Each block leaves the first two as it found them, all 0.
   LaneSet* due_rows = nullptr;    ///< One bit for each row, and one for the tile's end.

@@ -71,7 +71,7 @@ void Tiles::fill_cells(int pair) {
 }
 
 void Tiles::fill_extremes() {
-  Extremes* spans = extremes_.data();
+  CloseRange* spans = extremes_.data();
   for (std::size_t row = 0; row < tile_.rows; ++row)
     spans[row] = {cells_[row].close, cells_[row].close};
   for (std::size_t half = 1; 2 * half <= tile_.rows; half *= 2, spans += tile_.stride) {

@@ -27,7 +27,7 @@ class Tiles {
   const Job* job_;
   Tile tile_;
   std::vector<TileCell> cells_;
-  std::vector<Extremes> extremes_;
+  std::vector<CloseRange> extremes_;
   std::vector<std::size_t> day_ends_;
   std::vector<LaneSet> due_rows_;
   std::vector<LaneSet> due_pairs_;

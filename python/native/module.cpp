@@ -157,6 +157,7 @@ class Worker {
     call.apply(context_.compute);
     // A worker lives through many chunks, so starting a GPU is always worth its while.
     context_.compute.least_gpu_work = 0;
+    context_.compute.gpu_start_seconds = 0;
     context_.strategy = StrategyChoice::named(strategy);
     remote_job_ = RemoteJob::open(bytes, *context_.strategy.module);
     context_.market = &remote_job_->market;
@@ -177,7 +178,8 @@ class Worker {
 
   bool has_gpu() const {
     const nb::gil_scoped_release free;
-    return context_.backend_for(most_sets, 1).gpu.has_value();
+    return choose_backend(*context_.strategy.module, context_.compute, most_sets, 1)
+        .gpu.has_value();
   }
 
   void stop() { stop_.request_stop(); }

@@ -23,8 +23,8 @@ struct BandReversion {
                                      int_param("hold_minutes", 720, 1, 1'000'000),
                                      int_param("rest_minutes", 240, 0, 1'000'000)};
 
-  Bollinger<Real> bands;
-  Rsi<Real> rsi;
+  SharedSeries<Real, Bollinger<Real>, &Candle::close> bands;
+  SharedSeries<Real, Rsi<Real>, &Candle::close> rsi;
   TimeWeightedRoi<Real, 2> roi;
   TimeOut<Real> time_out;
   CoolDown<Real> cool_down;
@@ -49,11 +49,12 @@ struct BandReversion {
         stop(stop_fraction) {}
 
   LOCKSTEP_FN Real warmup() const { return greater(bands.warmup(), rsi.warmup()); }
+  LOCKSTEP_FN void list_shared(const auto& list) { list(bands, rsi); }
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& /*position*/,
                              Orders<Real>& orders) {
-    const Band<Real> band = bands(candle.close);
-    const Real strength = rsi(candle.close);
+    const Band<Real>& band = bands(candle);
+    const Real strength = rsi(candle);
 
     orders.enter_long(candle.close < band.lower && strength < oversold, tags["oversold"]);
     orders.limit(candle.close * (1.0 - discount), expiry);

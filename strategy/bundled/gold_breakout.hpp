@@ -23,43 +23,55 @@ struct GoldBreakout {
                                      int_param("first_hour", 7, 0, 23),
                                      int_param("last_hour", 17, 0, 23)};
 
-  Resample four_hours{4 * millis_per_hour};
-  Donchian<Real> channel;
-  Ema<Real> slow_average;
-  Atr<Real> atr;
+  /// The average of the four-hour closes.
+  struct SlowTrend {
+    Resample four_hours{4 * millis_per_hour};
+    Ema<Real> average;
+    Real latest = undefined;
+    Millis timeframe;
+
+    LOCKSTEP_FN SlowTrend(Setup<Real>& setup, const Real& period)
+        : average(period), timeframe(setup.timeframe()) {}
+    LOCKSTEP_FN Real warmup() const { return four_hours.warmup(average.warmup(), timeframe); }
+    LOCKSTEP_FN Real operator()(const Context& candle) {
+      for (const Candle& closed : four_hours(candle)) latest = average(closed.close);
+      return latest;
+    }
+  };
+
+  SharedSeries<Real, Donchian<Real>> channel;
+  SharedSeries<Real, SlowTrend> slow_trend;
+  SharedSeries<Real, Atr<Real>> atr;
   AtrStop<Real> stop;
   BreakEven<Real> break_even;
   TrailingStop<Real> trail;
   Real risk;
   Real first_hour;
   Real last_hour;
-  Real trend = undefined;
   Band<Real> before{undefined, undefined, undefined};
-  Millis timeframe;
 
   LOCKSTEP_FN GoldBreakout(Setup<Real>& setup, const Real& channel_period, const Real& trend_period,
                            const Real& atr_period, const Real& stop_atrs, const Real& risk_fraction,
                            const Real& break_even_from, const Real& trail_fraction,
                            const Real& trail_from, const Real& from_hour, const Real& to_hour)
       : channel(setup, channel_period),
-        slow_average(trend_period),
+        slow_trend(setup, trend_period),
         atr(atr_period),
         stop(stop_atrs),
         break_even(break_even_from),
         trail(trail_fraction, trail_from),
         risk(risk_fraction),
         first_hour(from_hour),
-        last_hour(to_hour),
-        timeframe(setup.timeframe()) {}
+        last_hour(to_hour) {}
 
   LOCKSTEP_FN Real warmup() const {
-    return greater(four_hours.warmup(slow_average.warmup(), timeframe),
-                   greater(channel.warmup(), atr.warmup()));
+    return greater(slow_trend.warmup(), greater(channel.warmup(), atr.warmup()));
   }
+  LOCKSTEP_FN void list_shared(const auto& list) { list(channel, slow_trend, atr); }
 
   LOCKSTEP_FN void on_candle(const Context& candle, const Position<Real>& /*position*/,
                              LongShortOrders<Real>& orders) {
-    for (const Candle& closed : four_hours(candle)) trend = slow_average(closed.close);
+    const Real trend = slow_trend(candle);
     const double hour = hour_of_day(candle.close_time());
     const auto busy = hour >= first_hour && hour <= last_hour;
 

@@ -17,8 +17,8 @@ struct TrendPyramid {
       float_param("size", 0.2, 0.001, 1),   float_param("add_gain", 0.02, 0.0001, 1),
       int_param("most_entries", 3, 1, 100), float_param("overbought", 75, 0, 100)};
 
-  Supertrend<Real> supertrend;
-  Rsi<Real> rsi;
+  SharedSeries<Real, Supertrend<Real>> supertrend;
+  SharedSeries<Real, Rsi<Real>, &Candle::close> rsi;
   Cross<Real> price_cross;
   Cross<Real> rsi_cross;
   Real size;
@@ -37,11 +37,12 @@ struct TrendPyramid {
         overbought(overbought_above) {}
 
   LOCKSTEP_FN Real warmup() const { return greater(supertrend.warmup(), rsi.warmup()); }
+  LOCKSTEP_FN void list_shared(const auto& list) { list(supertrend, rsi); }
 
   LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& position,
                              Orders<Real>& orders) {
-    const auto trend = supertrend(candle);
-    const Real strength = rsi(candle.close);
+    const auto& trend = supertrend(candle);
+    const Real strength = rsi(candle);
 
     orders.enter_long(price_cross(candle.close, trend.level).above, tags["turned_up"]);
     orders.add(position.entries < most_entries &&

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "backtest/run/backtest.hpp"
 #include "backtest/run/sweep.hpp"
@@ -251,27 +252,49 @@ TEST_CASE_METHOD(StandIn, "one wrong bit in the winner fails the job") {
   CHECK(gpus().survey().usable.empty());
 }
 
-TEST_CASE_METHOD(StandIn,
-                 "auto finishes on the CPU after a device error, but not after wrong bits") {
+TEST_CASE_METHOD(StandIn, "with auto, either side finishes what the other cannot") {
   const Market market({rough_series(1, "A", 50)}, millis_per_hour);
   const Job job = market.job({}, 0, market.rows());
   const StrategyModule& strategy = bundled_strategies().front();
   const ParamSets sets = scattered_sets(strategy, 1, 2000);
   const MetricField& objective = metric_named("sharpe");
-  const Compute automatic{.least_gpu_work = 1, .gpus = &gpus()};
+  const std::string digest = sweep(strategy, sets, job, {BackendRequest::scalar}, objective).digest;
+  Compute automatic{.threads = 1, .least_gpu_work = 1, .gpu_start_seconds = 0, .gpus = &gpus()};
   probe();
+  // The CPU's one thread is held up in its report of progress, so the GPU's turn always comes.
+  const Supervision until_gpu_fails{[&](std::size_t) {
+    while (!gpus().survey().usable.empty()) std::this_thread::yield();
+  }};
 
   SECTION("a device error") {
     driver().failing_name = "cuEventSynchronize";
     driver().failing_call = 2;
-    const SweepResult result = sweep(strategy, sets, job, automatic, objective);
+    const SweepResult result = sweep(strategy, sets, job, automatic, objective, until_gpu_fails);
     CHECK(result.backend.name == "simd");
     CHECK_THAT(result.backend.fallback_reason, has("cuEventSynchronize failed"));
-    CHECK(result.digest == sweep(strategy, sets, job, {BackendRequest::scalar}, objective).digest);
+    CHECK(result.digest == digest);
   }
   SECTION("wrong bits") {
     driver().faulty_launch = 1;
-    CHECK_THROWS_AS(sweep(strategy, sets, job, automatic, objective), BitsDiffer);
+    CHECK_THROWS_AS(sweep(strategy, sets, job, automatic, objective, until_gpu_fails), BitsDiffer);
+  }
+  SECTION("a CPU that does not get through") {
+    const ParamSets many = scattered_sets(strategy, 1, 20'000);
+    const std::size_t cpu_sets = GENERATE(0, 9000);
+    const Supervision cpu_gives_up{[&](std::size_t done) {
+      if (done > cpu_sets) throw Cancelled();
+    }};
+    const SweepResult result = sweep(strategy, many, job, automatic, objective, cpu_gives_up);
+    CHECK(result.backend.name == "cuda");
+    CHECK_THAT(result.backend.detail, has("beside the CPU"));
+    CHECK(result.digest == sweep(strategy, many, job, {BackendRequest::scalar}, objective).digest);
+  }
+  SECTION("a GPU that would start too late") {
+    automatic.gpu_start_seconds = 1e9;
+    const SweepResult result = sweep(strategy, sets, job, automatic, objective);
+    CHECK_THAT(result.backend.fallback_reason, has("the CPU was done before"));
+    CHECK(result.digest == digest);
+    CHECK(driver().calls.empty());
   }
 }
 
