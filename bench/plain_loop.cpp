@@ -64,9 +64,9 @@ Summary plain_loop(std::span<const Candle> candles, std::span<const double> para
     signalled = quantity > 0 ? fast < slow && lead >= 0 : fast > slow && lead <= 0;
   }
   if (quantity > 0) sell(candles.back().close * after_slippage);
-  stats.measure_fall();
+  stats.drawdown.measure_fall();
   return {.final_equity = cash,
-          .max_drawdown = stats.max_drawdown,
+          .max_drawdown = stats.drawdown.deepest,
           .trades = trades,
           .daily_mean = stats.daily_mean,
           .daily_squared_deviations = stats.daily_squared_deviations,

@@ -27,6 +27,11 @@ struct Avx2 : VectorComparisons<Avx2, Avx2Vector, Avx2Bits> {
   }
   LOCKSTEP_FN static Vector lesser(Vector a, Vector b) noexcept { return _mm256_min_pd(a, b); }
   LOCKSTEP_FN static Vector greater(Vector a, Vector b) noexcept { return _mm256_max_pd(a, b); }
+  using Words = unsigned long long __attribute__((vector_size(32)));
+  LOCKSTEP_FN static Words product_of_low_halves(Words words, unsigned factor) noexcept {
+    return __builtin_bit_cast(
+        Words, _mm256_mul_epu32(__builtin_bit_cast(__m256i, words), _mm256_set1_epi64x(factor)));
+  }
   LOCKSTEP_FN static Vector square_root(Vector value) noexcept { return _mm256_sqrt_pd(value); }
 };
 

@@ -37,6 +37,11 @@ struct Avx512 {
     return _mm512_mask_blend_pd(mask, no, yes);
   }
   LOCKSTEP_FN static LaneSet lanes_of(Bits mask) noexcept { return mask; }
+  using Words = unsigned long long __attribute__((vector_size(64)));
+  LOCKSTEP_FN static Words product_of_low_halves(Words words, unsigned factor) noexcept {
+    return __builtin_bit_cast(Words, _mm512_maskz_mul_epu32(all, __builtin_bit_cast(__m512i, words),
+                                                            _mm512_set1_epi64(factor)));
+  }
   LOCKSTEP_FN static Vector square_root(Vector value) noexcept {
     return _mm512_maskz_sqrt_pd(all, value);
   }

@@ -203,7 +203,7 @@ struct Decisions {
 };
 
 LOCKSTEP_FN Decision decision_of(const OrderIntents<double>& intents) {
-  Decisions<double> decisions;
+  Decisions<double> decisions{};
   decisions.take(intents);
   return decisions.in_lane(0);
 }

@@ -106,29 +106,10 @@ class PathMaker {
   };
 
   /// The random words of one attempt at each row of a batch.
-  struct Words {
-    Each<std::uint32_t> first;
-    Each<std::uint32_t> second;
-    Each<std::uint32_t> third;
-    Each<std::uint32_t> fourth;
-
-    LOCKSTEP_FN FourWords operator[](int index) const {
-      return {first[index], second[index], third[index], fourth[index]};
-    }
-  };
-  /// The compiler runs this loop in lanes.
+  using Words = PhiloxBatch<PhiloxLanes<Real>, Batch>;
   LOCKSTEP_FN Words words_for(std::size_t first, std::uint32_t series,
                               std::uint32_t attempt) const {
-    Words words;
-    const std::uint32_t step = low_word(first - real_.warmup_rows);
-    for (int index = 0; index < Batch; ++index) {
-      const FourWords own = philox({step + index, path_, series, attempt}, real_.paths.seed);
-      words.first[index] = own.first;
-      words.second[index] = own.second;
-      words.third[index] = own.third;
-      words.fourth[index] = own.fourth;
-    }
-    return words;
+    return {{low_word(first - real_.warmup_rows), path_, series, attempt}, real_.paths.seed};
   }
 
   LOCKSTEP_FN const Candle& real(std::size_t row, int series) const {
@@ -172,28 +153,29 @@ class PathMaker {
 
   LOCKSTEP_FN void resample(std::size_t first, int count, int series,
                             const Each<std::size_t>& sources) const {
+    const std::ptrdiff_t stride = series < real_.pairs ? real_.pairs : real_.paths.others;
+    const Candle* const reals = &real(0, series);
+    const Candle* times = &real(first, 0);
+    Candle* to = &made(first, series);
     double price = made_before(first, series);
-    double scale = 0;
-    for (int index = 0; index < count; ++index) {
-      const std::size_t row = first + index;
+    for (int index = 0; index < count; ++index, to += stride, times += real_.pairs) {
       const std::size_t source = sources[index];
-      if (!has_candle(real_, source, series)) [[unlikely]] {
-        leave_hole(row, series);
-        continue;
+      const Candle* const from = reals + source * stride;
+      double before = source > 0 ? from[-stride].close : 0;
+      // Nearly always the series has this candle and an earlier one, and the path has a price.
+      if (!(before > 0 && price > 0 && exists(*from) && from->time != from[-stride].time))
+          [[unlikely]] {
+        if (!has_candle(real_, source, series)) {
+          leave_hole(first + index, series);
+          continue;
+        }
+        if (!(price > 0)) price = first_price(first + index, source, series);
+        before = real_price_before(real_, source, series);
       }
-      if (!(price > 0)) [[unlikely]]
-        price = first_price(row, source, series);
-      const double exact = price / real_price_before(real_, source, series);
-      // The scale mostly stays the same to the last bit. A processor that predicts this branch need
-      // not wait for the division. The empty assembly keeps the compiler from removing the branch.
-      if (exact != scale) [[unlikely]] {
-        scale = exact;
-        asm volatile("");
-      }
-      const Candle& from = real(source, series);
-      price = from.close * scale;
-      made(row, series) = {time_of(row), from.open * scale, from.high * scale, from.low * scale,
-                           price,        from.volume};
+      const double scale = price / before;
+      price = from->close * scale;
+      *to = {times->time, from->open * scale, from->high * scale, from->low * scale,
+             price,       from->volume};
     }
   }
 

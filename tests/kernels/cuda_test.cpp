@@ -10,6 +10,7 @@
 #include "backtest/validation/monte_carlo.hpp"
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/stand_in/controls.hpp"
+#include "kernels/sweep/set_order.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 
@@ -247,7 +248,9 @@ TEST_CASE_METHOD(StandIn, "one wrong bit in the winner fails the job") {
   CHECK(sweep(strategy, sets, job, cuda(), objective).digest == right.digest);
 
   driver().faulty_launch = 1;
-  driver().faulty_set = static_cast<int>(best_sets(right, objective, 1).front());
+  const std::vector<std::size_t> order = neighbours_together(sets, 32);
+  const auto winner = std::ranges::find(order, best_sets(right, objective, 1).front());
+  driver().faulty_set = static_cast<int>(winner - order.begin());
   CHECK_THROWS_AS(sweep(strategy, sets, job, cuda(), objective), BitsDiffer);
   CHECK(gpus().survey().usable.empty());
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "kernels/cpu/portable.hpp"
@@ -132,7 +133,8 @@ const StrategyModule& module_of() {
 }
 
 Backend in_lanes(const StrategyModule& strategy, int threads = 1) {
-  return {.kernel = strategy.simd[0], .threads = threads};
+  const Compute portable{BackendRequest::simd, 1, Simd::portable};
+  return {.kernel = choose_backend(strategy, portable, 2).kernel, .threads = threads};
 }
 
 bool are_same(std::span<const Summary> one, std::span<const Summary> other) {
@@ -265,7 +267,8 @@ TEST_CASE("the order of a sweep's sets puts neighbours in the same lanes") {
   ParamSets sets{.params = 3};
   std::mt19937 random(1);
   for (int set = 0; set < 1021; ++set)
-    sets.add({{random() % 1000 * 1.0, random() % 1000 * 1e-6, 7.0}});
+    sets.add(
+        {{static_cast<double>(random() % 1000), static_cast<double>(random() % 1000) * 1e-6, 7.0}});
   const std::vector<std::size_t> order = neighbours_together(sets, lanes);
   CHECK(std::set(order.begin(), order.end()).size() == 1021);
   CHECK(std::ranges::max(order) == 1020);
