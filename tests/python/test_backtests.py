@@ -56,7 +56,7 @@ def test_each_flag_is_a_keyword_that_the_help_lists(command):
     flags = {name.replace("-", "_") for name in re.findall(r"^  --([a-z-]+)", text, re.MULTILINE)}
     if command == "walkforward":
         flags -= {"policy", "trades"}
-    assert set(_native.keywords[command]) == flags - {"json", "config", "from", "to"} | {
+    assert set(_native.keywords[command]) == flags - {"json", "config", "field", "from", "to"} | {
         "start",
         "end",
     }

@@ -63,9 +63,18 @@ class Body:
         title = "LOCKSTEP_FN void list_shared(const auto& list)"
         return [f"{title} {{ list({names}); }}"] if names else []
 
+    def _call(self, cpp: str, args: list[Node]) -> str:
+        call = cpp.format(*map(self._cpp.name, args)) + ";"
+        # The loop does no work in lanes for a flat pair on a candle with no call for an entry.
+        if cpp.startswith("orders.enter_") and args[0] in self._main.computed:
+            when = args[0]
+            if when.op == "and" and when.args[0] not in self._cpp.lanes:
+                return f"if ({self._cpp.name(when.args[0])}) {call}"
+        return call
+
     def _on_candle(self) -> list[list[str]]:
         calls = [
-            cpp.format(*(self._cpp.name(self._new[arg]) for arg in args)) + ";"
+            self._call(cpp, [self._new[arg] for arg in args])
             for cpp, args in self._program.decisions.calls
             if cpp
         ]

@@ -96,21 +96,16 @@ class Statements:
         name = self._cpp.name
         for node in self._part.computed:
             if node.op == "state" and node.clock is clock:
-                yield self._kept(self._cpp.member(node), node, name(node.detail.next))
+                yield f"{self._cpp.member(node)} = {name(node.detail.next)};"
             elif node.op == "hold" and node.args[0].clock is clock:
-                yield self._kept(name(node), node, name(node.args[0]))
+                yield f"{name(node)} = {name(node.args[0])};"
         for node in self._part.exports:
             if node.clock is clock and node.op != "resample":
                 place = f"value.{self._field(node)}"
                 if node.is_bool and self._part.params:
-                    yield f"store({place}, select({name(node)}, 1.0, 0.0));"
+                    yield f"{place} = select({name(node)}, 1.0, 0.0);"
                 else:
-                    yield self._kept(place, node, name(node))
-
-    def _kept(self, place: str, node: Node, value: str) -> str:
-        """GCC may assign a Pack in halves of registers, and reading it back then stalls."""
-        is_real = self._cpp.type(node) == "Real"
-        return f"store({place}, {value});" if is_real else f"{place} = {value};"
+                    yield f"{place} = {name(node)};"
 
     def _import(self, node: Node) -> str:
         kind, value = self._cpp.type(node), self._imported(node)
@@ -129,7 +124,7 @@ class Statements:
         kind = "auto" if node.op in ("indicator", "millis") else cpp.type(node)
         lines = [f"const {kind} {cpp.name(node)} = {cpp.of(node)};"]
         if node.op == "previous":
-            lines.append(self._kept(cpp.member(node), node, cpp.name(node.args[0])))
+            lines.append(f"{cpp.member(node)} = {cpp.name(node.args[0])};")
         return lines
 
     def _branch(self, scope: Scope) -> list[str]:
