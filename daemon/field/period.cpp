@@ -12,8 +12,8 @@ Millis field_stride(const Config& config, Millis timeframe) {
 
 FieldPeriod field_period(JournalReader& journal, const Epoch& epoch, Millis stride, Millis end) {
   const Millis start = journal.trading_start().value_or(epoch.start);
-  const auto steps_to = [&](Millis time, Millis step) {
-    return time <= start ? 0 : (time - start + step - 1) / step;
+  const auto steps_to = [&](Millis moment, Millis step) {
+    return moment <= start ? 0 : (moment - start + step - 1) / step;
   };
   const Millis timeframe = epoch.settings.timeframe;
   // Candles that a shorter period once let go cannot be traded again. Of those that are left, the

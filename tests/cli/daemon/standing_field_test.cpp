@@ -26,12 +26,14 @@ Json await_field(const std::string& url, const std::function<bool(const Json&)>&
 
 /// Sweeps the sets of a sweep's CSV on candle files, with no part of the daemon.
 std::string digest_on_files(const std::string& csv, const Words& data, Millis from, Millis to) {
+  // NOLINTBEGIN(misc-const-correctness): both are changed below
+  ExperimentRequest request;
   BatchRequest batch{.names = {"fast", "slow", "stop", "target"}};
+  // NOLINTEND(misc-const-correctness)
   for (const CsvRow& row : read_csv(csv)) {
     ++batch.count;
     for (const std::string& name : batch.names) batch.values.push_back(std::stod(row.at(name)));
   }
-  ExperimentRequest request;
   request.data.files.assign(data.begin() + 1, data.end());
   request.data.from = from;
   request.data.to = to;
@@ -92,6 +94,14 @@ TEST_CASE("a daemon's field equals a sweep, after corrected candles, a crash and
   CHECK_THAT(fetch(Url::parse(daemon.url(), "http"), "/metrics").body,
              has(fmt::format("field_rank{{period=\"whole\"}} {}\n", to_text(field["rank"]))));
   CHECK_THAT(run_program({"sweep", "--field", state, "--fee", "0"}).err, has("leave out --fee"));
+
+  // This is what a run leaves that has found the field too slow.
+  scratch.write("state/field.json", R"({"speed": {"epoch": 2, "budget": 0.5, "sets": 70}})");
+  scratch.write("bot.toml", read_file(config) + "budget = 0.5\n");
+  daemon.send(SIGHUP);
+  CHECK_THAT(
+      await_field(daemon.url(), [](const Json& now) { return now["sets"] == 70; })["notes"][0],
+      has("70 sets in place of 200, to stay within field.budget"));
 
   scratch.write("bot.toml", replaced(read_file(config), "sets = 200", "sets = 0"));
   daemon.send(SIGHUP);
