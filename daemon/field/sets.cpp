@@ -17,9 +17,8 @@ FieldSpace FieldSpace::of(const FieldConfig& config, const StrategyChoice& live)
   for (const Param& param : live.module->params) {
     if (is_searched_by_default(param)) space.ranges.emplace_back(param.name);
   }
-  // One set in 24 keeps four numbers in order. With more, a million sets would take too long to
-  // draw.
-  constexpr std::ptrdiff_t most_ordered = 4;
+  // An order among more would leave little of the space, and they are seldom all periods.
+  constexpr std::ptrdiff_t most_ordered = 2;
   if (space.constraints.empty()) space.constraints = keeping_order(live, most_ordered);
   std::ranges::copy(constraints_among(space.ranges), std::back_inserter(space.constraints));
   return space;
