@@ -30,6 +30,8 @@ struct Block {
   void* states = nullptr;         ///< Kernel::state_size bytes for each pair.
   double* arena = nullptr;        ///< [pair][window slot][lane], all undefined at first.
   WindowPlan* windows = nullptr;  ///< Kernel::window_slots reads this plan, and enlarges it.
+  /// Makes the scalar kernel measure as if its series were given to it, as they are on a GPU.
+  bool series_are_given = false;
 
   void* progress = nullptr;  ///< A LaneProgress.
   void* pending = nullptr;   ///< [pair]: PendingOrders.
@@ -48,6 +50,7 @@ struct SeriesCall {
   int setting_count = 0;
   void* states = nullptr;  ///< [pair]. If null, starting only measures one pair's windows.
   double* arena = nullptr;
+  WindowPlan* windows = nullptr;  ///< Starting reads this plan, if there is one, and enlarges it.
   const Tile* tile = nullptr;
   void* values = nullptr;  ///< [pair][row]
 };
@@ -58,7 +61,7 @@ struct SeriesKind {
   std::size_t value_size;
   bool is_all_reals;  ///< Whether a value holds only Reals, whose lanes can be taken one by one.
   decltype(SeriesCall::function) start;
-  decltype(SeriesCall::function) compute;
+  decltype(SeriesCall::function) compute;  ///< Null in the scalar kernel.
 };
 
 /// Is told of each series that a block's strategy lists, with its settings as [setting][lane].
@@ -69,7 +72,7 @@ struct SeriesListener {
 
 /// One strategy's candle loop, built for one instruction set. Only a kernel with several lanes
 /// shares series. In the scalar one each set computes its own, which makes it a check on the
-/// others.
+/// others. It lists and measures its series all the same, for a GPU.
 struct Kernel {
   int lanes;
   Simd simd;  ///< Meaningless for one lane.
@@ -98,7 +101,7 @@ struct Stepper {
 /// A strategy's code for GPUs. Both views stay valid until the process ends.
 struct CudaCode {
   std::string_view image;  ///< A fat binary.
-  std::string_view name;   ///< The kernels are named lockstep_<name>_one_pair and _portfolio.
+  std::string_view name;   ///< The kernels' names begin with lockstep_<name>_.
 };
 
 using NameList = std::span<const char* const>;

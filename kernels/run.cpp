@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/cuda/device/launch.hpp"
 #include "kernels/cuda/gpus.hpp"
-#include "kernels/cuda/launch.hpp"
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/loop/paths.hpp"
 #include "kernels/states.hpp"
@@ -66,7 +66,9 @@ std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const Pa
 
 std::vector<Summary> run_on_gpus(const GpuChoice& gpu, const Job& job, const ParamSets& sets,
                                  const Supervision& supervision) {
-  const std::vector<std::size_t> order = neighbours_together(sets, warp_threads);
+  // A set's place is the number of its random path.
+  const std::vector<std::size_t> order =
+      neighbours_together(sets, job.paths.model == PathModel::real ? warp_threads : 1);
   const auto as_given = [&](std::span<const Summary> ordered) {
     std::vector<Summary> summaries(ordered.size());
     for (std::size_t place = 0; place < order.size(); ++place)

@@ -9,6 +9,9 @@ namespace lockstep {
 /// Parameter sets that stay in memory and trade on as candles arrive. Their results have the bits
 /// that run_sets() gives for all the candles at once, so long as no pair's data ends early (see
 /// Job::ends_early()).
+///
+/// With a GPU's back end they stay on that GPU, and any call may throw a DeviceError, after which
+/// they cannot go on.
 class RunningSets {
  public:
   /// Every later job must have the same pairs, instruments, timeframe and terms as `job`.

@@ -61,7 +61,12 @@ LOCKSTEP_FN Mask<Real> is_defined(const Real& value) {
 
 template <class Real>
 LOCKSTEP_FN Real absolute(const Real& value) {
+#ifdef __CUDA_ARCH__
+  // nvcc lifts no assembly out of a loop, nor what depends on it, such as a stop's price.
+  return select(value > 0.0, value, 0.0 - value);
+#else
   return greater(value, 0.0 - value);
+#endif
 }
 
 // The functions below let the library reach single lanes. A strategy has no use for them.

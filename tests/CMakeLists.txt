@@ -94,6 +94,8 @@ if(TARGET lockstep_cuda)
            COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_bits>)
   add_test(NAME "the GPU's benchmark runs on the stand-in"
            COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_speed> 3)
+  add_test(NAME "the GPU's typical job runs on the stand-in"
+           COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_typical> 40)
   add_test(NAME "the stand-in gives the pinned digests"
            COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_fingerprints> cuda)
 endif()

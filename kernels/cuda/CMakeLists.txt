@@ -39,9 +39,24 @@ set(flags -std=c++20 --fmad=false --expt-relaxed-constexpr --Werror=cross-execut
 # The program compiles users' strategies with the same flags.
 list(JOIN flags "\", \"" quoted_flags)
 set(quoted_flags "\"${quoted_flags}\"")
+set(LOCKSTEP_NVCC_FLAGS "${flags}" CACHE INTERNAL "")
 
-set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
-file(GLOB strategies CONFIGURE_DEPENDS ${root}/strategy/bundled/*.hpp)
+# Compiles a strategy's header to <made>.fatbin, whose kernels' names begin with lockstep_<name>.
+# The PTX, and what ptxas says of registers and spills, stay in the folder <made> for the tests.
+function(lockstep_device_code name header made)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  add_custom_command(
+    OUTPUT ${made}.fatbin
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${made} -P ${here}/Logged.cmake --
+            ${LOCKSTEP_NVCC} ${LOCKSTEP_NVCC_FLAGS} --resource-usage --keep --keep-dir=${made}
+            -I${LOCKSTEP_ROOT} -DLOCKSTEP_KERNELS=lockstep_${name} -include kernels/user/prelude.hpp
+            -include ${header} ${here}/device/unit.cu -MD -MF ${made}.d -o ${made}.fatbin
+    DEPFILE ${made}.d
+    COMMENT "Compiling ${name} for CUDA"
+    VERBATIM)
+endfunction()
+
+file(GLOB strategies CONFIGURE_DEPENDS ${LOCKSTEP_ROOT}/strategy/bundled/*.hpp)
 list(FILTER strategies EXCLUDE REGEX "/all\\.hpp$")
 if(NOT LOCKSTEP_ALL_VARIANTS)
   execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
@@ -53,16 +68,7 @@ foreach(strategy IN LISTS strategies)
   cmake_path(GET strategy STEM stem)
   set(made ${CMAKE_CURRENT_BINARY_DIR}/${stem})
   # A file's name must be its strategy's, by which images.cpp finds the code.
-  # The PTX, and what ptxas says of registers and spills, stay in the folder for the tests.
-  add_custom_command(
-    OUTPUT ${made}.fatbin
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${made} -P ${CMAKE_CURRENT_SOURCE_DIR}/Logged.cmake --
-            ${LOCKSTEP_NVCC} ${flags} --resource-usage --keep --keep-dir=${made} -I${root}
-            -DLOCKSTEP_KERNELS=lockstep_${stem} -include kernels/user/prelude.hpp -include
-            ${strategy} ${CMAKE_CURRENT_SOURCE_DIR}/unit.cu -MD -MF ${made}.d -o ${made}.fatbin
-    DEPFILE ${made}.d
-    COMMENT "Compiling ${stem} for CUDA"
-    VERBATIM)
+  lockstep_device_code(${stem} ${strategy} ${made})
   list(APPEND images ${made}.fatbin)
   string(APPEND image_list " EACH(${stem})")
 endforeach()
@@ -70,8 +76,8 @@ endforeach()
 # Its own target, since a rule serves only those of its own folder.
 configure_file(images.cpp.in images.cpp @ONLY)
 add_library(lockstep_cuda OBJECT ${CMAKE_CURRENT_BINARY_DIR}/images.cpp ${images})
-lockstep_unit(lockstep_cuda cuda cross_check.cpp driver.cpp evaluator.cpp gpus.cpp resident.cpp
-              staging.cpp)
+lockstep_unit(lockstep_cuda cuda batch.cpp blueprint.cpp cross_check.cpp driver.cpp evaluator.cpp
+              gpus.cpp kept_sets.cpp resident.cpp staging.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/images.cpp PROPERTIES OBJECT_DEPENDS
                                                                               "${images}")
 target_include_directories(lockstep_cuda PRIVATE ${CMAKE_BINARY_DIR}/layers/lockstep_kernels)

@@ -27,6 +27,16 @@ std::vector<Summary> Gpus::run(const StrategyModule& /*strategy*/, const CudaCod
   throw DeviceError(state_->survey.problem);
 }
 
+std::unique_ptr<SetsInMemory> Gpus::keep(const GpuChoice& /*choice*/, const Job& /*job*/,
+                                         const ParamSets& /*sets*/) {
+  throw DeviceError(state_->survey.problem);
+}
+
+std::size_t Gpus::bytes_to_keep(const StrategyModule& /*strategy*/, const Job& /*job*/,
+                                const ParamSets& /*sets*/) {
+  throw DeviceError(why_absent);
+}
+
 CudaCode bundled_cuda_code(const StrategyModule& /*strategy*/) { throw DeviceError(why_absent); }
 
 std::vector<std::string> nvcc_flags() { return {}; }

@@ -9,6 +9,20 @@
 
 namespace lockstep {
 
+void demand_same_bits(const StrategyModule& strategy, std::span<const double> params,
+                      const Summary& got, const Summary& expected) {
+  if (same_bits(got, expected)) return;
+  std::ostringstream text;
+  text.precision(17);
+  text << "the GPU's result for " << strategy.name << " differs from the CPU's:";
+  for (std::size_t param = 0; param < params.size(); ++param)
+    text << ' ' << strategy.params[param].name << '=' << params[param];
+  text << " ends with equity " << got.final_equity << " against " << expected.final_equity
+       << ". Either the GPU is faulty, or the strategy uses something that differs there, such "
+          "as std::log or a member with no value";
+  throw BitsDiffer(text.str());
+}
+
 void cross_check(const SharedWork& work, std::span<const std::size_t> sets) {
   for (const std::size_t set : sets) {
     Job job = work.job;
@@ -17,18 +31,7 @@ void cross_check(const SharedWork& work, std::span<const std::size_t> sets) {
     chosen.add(work.sets[set]);
     const Summary expected =
         run_sets({.kernel = &work.strategy.scalar}, job, chosen, {.stop = work.stop}).front();
-    const Summary& got = work.summaries[set];
-    if (same_bits(got, expected)) continue;
-    std::ostringstream text;
-    text.precision(17);
-    text << "the GPU's result for " << work.strategy.name << " differs from the CPU's:";
-    for (std::size_t param = 0; param < chosen.params; ++param) {
-      text << ' ' << work.strategy.params[param].name << '=' << chosen.values[param];
-    }
-    text << " ends with equity " << got.final_equity << " against " << expected.final_equity
-         << ". Either the GPU is faulty, or the strategy uses something that differs there, such "
-            "as std::log or a member with no value";
-    throw BitsDiffer(text.str());
+    demand_same_bits(work.strategy, work.sets[set], work.summaries[set], expected);
   }
 }
 
@@ -59,7 +62,6 @@ void probe(GpuEvaluator& evaluator) {
   }
 
   SharedWork work{ema_cross, bundled_cuda_code(ema_cross), job, sets};
-  work.prepare();
   evaluator.run(work);
   std::vector<std::size_t> all(sets.size());
   std::iota(all.begin(), all.end(), 0);

@@ -7,8 +7,8 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include "kernels/cuda/device/launch.hpp"
 #include "kernels/cuda/gpus.hpp"
-#include "kernels/cuda/launch.hpp"
 
 namespace lockstep {
 
@@ -76,6 +76,7 @@ struct DriverCalls {
   LOCKSTEP_CALL(function, cuModuleGetFunction);
   LOCKSTEP_CALL(copy_in, cuMemcpyHtoDAsync);
   LOCKSTEP_CALL(copy_out, cuMemcpyDtoHAsync);
+  LOCKSTEP_CALL(copy_within, cuMemcpyDtoDAsync);
   LOCKSTEP_CALL(launch, cuLaunchKernel);
 #undef LOCKSTEP_CALL
 #undef LOCKSTEP_QUOTED
@@ -218,12 +219,16 @@ void Device::copy_out(void* pinned, const void* from, std::size_t bytes) const {
   calls_->copy_out(pinned, address(from), bytes, static_cast<CUstream>(stream_.get()));
 }
 
-void Device::launch(void* kernel, const Launch& arguments) const {
-  constexpr unsigned threads = block_threads;
-  const auto blocks = static_cast<unsigned>((arguments.sets + threads - 1) / threads);
+void Device::copy_within(void* to, const void* from, std::size_t bytes) const {
+  calls_->copy_within(address(to), address(from), bytes, static_cast<CUstream>(stream_.get()));
+}
+
+void Device::launch(void* kernel, const Launch& arguments, std::size_t threads) const {
+  constexpr unsigned each = block_threads;
+  const auto blocks = static_cast<unsigned>((threads + each - 1) / each);
   Launch copy = arguments;
   std::array<void*, 1> all{&copy};
-  calls_->launch(static_cast<CUfunction>(kernel), blocks, 1U, 1U, threads, 1U, 1U, 0U,
+  calls_->launch(static_cast<CUfunction>(kernel), blocks, 1U, 1U, each, 1U, 1U, 0U,
                  static_cast<CUstream>(stream_.get()), all.data(), nullptr);
 }
 

@@ -49,10 +49,11 @@ class Device {
   Handle load(std::string_view image) const;
   void* kernel(const Handle& module, const std::string& name) const;
 
-  // These four queue their work on the stream, and return at once.
+  // These five queue their work on the stream, and return at once.
   void copy_in(void* to, const void* pinned, std::size_t bytes) const;
   void copy_out(void* pinned, const void* from, std::size_t bytes) const;
-  void launch(void* kernel, const Launch& arguments) const;
+  void copy_within(void* to, const void* from, std::size_t bytes) const;
+  void launch(void* kernel, const Launch& arguments, std::size_t threads) const;
   void record(const Handle& event) const;
 
   void wait_for(const Handle& event) const;

@@ -12,26 +12,11 @@ std::size_t rounded_up(std::size_t value, std::size_t step) {
   return (value + step - 1) / step * step;
 }
 
-std::size_t params_bytes(const SharedWork& work, std::size_t sets) {
-  return sets * work.sets.params * sizeof(double);
+BatchMemory memory_for(const SharedWork& work, std::size_t batch) {
+  return {work.blueprint, batch, work.job.rows - work.job.first_row};
 }
 
 }  // namespace
-
-void SharedWork::prepare() {
-  const auto slots_of = [&](std::size_t set) {
-    return strategy.scalar.window_slots(
-        {.params = sets[set].data(), .sets = 1, .windows = &windows}, job.timeframe);
-  };
-  // The first pass grows the window plan to fit every set, and the second measures with the full
-  // plan.
-  std::size_t slots = slots_of(0);
-  for (int pass = 0; slots > 0 && pass < 2; ++pass) {
-    for (std::size_t set = 0; set < sets.size(); ++set) slots = std::max(slots, slots_of(set));
-  }
-  layout = Layout::of(job, slots, strategy.scalar.state_size);
-  summaries.resize(sets.size());
-}
 
 std::optional<std::size_t> SharedWork::claim(std::size_t batch, bool is_first) {
   const std::scoped_lock lock(claiming);
@@ -52,12 +37,13 @@ void GpuEvaluator::run(SharedWork& work, const std::function<void(std::size_t)>&
   };
   try {
     device_.activate();
-    void* const kernel = kernel_for(work);
+    const BatchKernels kernels = kernels_for(work.code, work.blueprint.trader);
     const Job job = resident_.update(device_, staging_, work.strategy, work.job);
     staging_.finish();
     const std::size_t batch = batch_size(work);
-    Launch launch = make_room(work, batch);
-    launch.job = job;
+    const BatchMemory parts = memory_for(work, batch);
+    make_room(parts);
+    auto* const memory = static_cast<std::byte*>(scratch_.get());
 
     // Each buffer is taken first, so that a batch is claimed only when there is room to send it.
     for (bool is_first = true;; is_first = false) {
@@ -65,9 +51,13 @@ void GpuEvaluator::run(SharedWork& work, const std::function<void(std::size_t)>&
       count_delivered();
       const auto first = work.claim(batch, is_first);
       if (!first) break;
-      launch.sets = std::min(batch, work.sets.size() - *first);
-      launch.job.paths.first = job.paths.first + low_word(*first);
-      send(kernel, launch, buffer, work, *first);
+      Launch launch =
+          parts.fill(*first, std::min(batch, work.sets.size() - *first), buffer, memory);
+      launch.job = job;
+      launch.job.paths.first += low_word(*first);
+      device_.copy_in(memory + parts.inputs_start(), buffer + parts.inputs_start(),
+                      parts.inputs_end() - parts.inputs_start());
+      send(kernels, launch, parts.tile_rows(), buffer, work, *first);
     }
     staging_.finish();
     count_delivered();
@@ -79,11 +69,25 @@ void GpuEvaluator::run(SharedWork& work, const std::function<void(std::size_t)>&
   }
 }
 
-void* GpuEvaluator::kernel_for(const SharedWork& work) {
-  Handle& module = modules_[work.code.image.data()];
-  if (!module) module = device_.load(work.code.image);
-  return device_.kernel(module, "lockstep_" + std::string(work.code.name) +
-                                    (work.job.is_one_real_pair() ? "_one_pair" : "_portfolio"));
+void GpuEvaluator::send(const BatchKernels& kernels, Launch launch, std::size_t tile_rows,
+                        std::byte* buffer, SharedWork& work, std::size_t first) {
+  kernels.start(launch);
+  while (kernels.advance(launch, tile_rows) && launch.end_row + 1 < launch.job.rows) {
+    // Taking a buffer for each tile keeps the host no more than two ahead, so that it can stop.
+    staging_.release();
+    if (work.failed || work.stop.stop_requested()) return;
+    buffer = staging_.take();
+  }
+  kernels.finish(launch);
+  const auto fetched = as_writable_bytes(std::span(work.summaries).subspan(first, launch.sets));
+  device_.copy_out(buffer, launch.summaries, fetched.size());
+  staging_.release(fetched);
+}
+
+BatchKernels GpuEvaluator::kernels_for(const CudaCode& code, GpuKernel trader) {
+  Handle& module = modules_[code.image.data()];
+  if (!module) module = device_.load(code.image);
+  return {device_, module, code.name, trader};
 }
 
 std::size_t GpuEvaluator::batch_size(const SharedWork& work) const {
@@ -99,10 +103,9 @@ std::size_t GpuEvaluator::batch_size(const SharedWork& work) const {
   const std::size_t in_time =
       std::max<std::size_t>(blocks_each, 1) * block_threads * facts.multiprocessors;
 
-  const std::size_t copied = params_bytes(work, 1) + sizeof(Summary);
-  const std::size_t warp_bytes = warp_threads * copied + work.layout.bytes_for(warp_threads);
   // A quarter is left for the threads' stacks, and for other programs.
   const std::size_t room = (device_.free_memory() + scratch_bytes_) / 4 * 3;
+  const std::size_t warp_bytes = memory_for(work, warp_threads).bytes();
   if (room < warp_bytes) {
     throw DeviceError(name() + " has room for " + std::to_string(room >> 10U) + " KiB, and " +
                           std::to_string(warp_threads) + " parameter sets of this job need " +
@@ -110,42 +113,22 @@ std::size_t GpuEvaluator::batch_size(const SharedWork& work) const {
                       false);
   }
   const std::size_t share = (work.sets.size() + work.devices - 1) / work.devices;
-  return std::min({in_time, room / warp_bytes * warp_threads,
-                   rounded_up(most_staged / copied, warp_threads),
-                   rounded_up(share, warp_threads)});
+  std::size_t warps = std::min(in_time, rounded_up(share, warp_threads)) / warp_threads;
+  for (; warps > 1; warps -= (warps + 7) / 8) {
+    const BatchMemory parts = memory_for(work, warps * warp_threads);
+    if (parts.bytes() <= room && parts.inputs_end() <= most_staged) break;
+  }
+  return warps * warp_threads;
 }
 
 /// The stream runs one batch at a time, so all of them use the same memory on the device.
-Launch GpuEvaluator::make_room(const SharedWork& work, std::size_t batch) {
-  const std::size_t summaries = batch * sizeof(Summary);
-  const std::size_t copied = summaries + params_bytes(work, batch);
-  const std::size_t bytes = copied + work.layout.bytes_for(batch);
-  staging_.reserve(copied);
-  if (bytes > scratch_bytes_) {
-    scratch_.reset();
-    scratch_bytes_ = 0;
-    scratch_ = device_.allocate(bytes);
-    scratch_bytes_ = bytes;
-  }
-  auto* const start = static_cast<std::byte*>(scratch_.get());
-  return {.layout = work.layout,
-          .windows = work.windows,
-          .params = reinterpret_cast<double*>(start + summaries),
-          .summaries = reinterpret_cast<Summary*>(start),
-          .workspace = reinterpret_cast<double*>(start + copied)};
-}
-
-void GpuEvaluator::send(void* kernel, const Launch& launch, std::byte* buffer, SharedWork& work,
-                        std::size_t first) {
-  const auto summaries = as_writable_bytes(std::span(work.summaries).subspan(first, launch.sets));
-  const auto params = as_bytes(std::span(work.sets[first].data(), launch.sets * work.sets.params));
-  if (!params.empty()) {
-    std::ranges::copy(params, buffer + summaries.size());
-    device_.copy_in(launch.params, buffer + summaries.size(), params.size());
-  }
-  device_.launch(kernel, launch);
-  device_.copy_out(buffer, launch.summaries, summaries.size());
-  staging_.release(summaries);
+void GpuEvaluator::make_room(const BatchMemory& parts) {
+  staging_.reserve(parts.inputs_end());
+  if (parts.bytes() <= scratch_bytes_) return;
+  scratch_.reset();
+  scratch_bytes_ = 0;
+  scratch_ = device_.allocate(parts.bytes());
+  scratch_bytes_ = parts.bytes();
 }
 
 }  // namespace lockstep

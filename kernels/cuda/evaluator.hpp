@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/batch.hpp"
 #include "kernels/cuda/resident.hpp"
 #include "kernels/run.hpp"
 
@@ -20,14 +20,10 @@ struct SharedWork {
   std::size_t devices = 1;
   std::stop_token stop;
 
-  WindowPlan windows;
-  Layout layout;
-  std::vector<Summary> summaries;
+  Blueprint blueprint{strategy, job, sets};
+  std::vector<Summary> summaries = std::vector<Summary>(sets.size());
   std::atomic<std::size_t> done = 0;
   std::atomic<bool> failed = false;
-
-  /// Fills in the windows, the layout and room for the summaries.
-  void prepare();
 
   /// Claims up to `batch` sets and returns the index of the first, or nothing if none are left. One
   /// batch is held back for each GPU that has had none, so that the first GPU cannot queue them
@@ -53,12 +49,16 @@ class GpuEvaluator {
   /// exception.
   void run(SharedWork& work, const std::function<void(std::size_t)>& on_progress = {});
 
+  // These three are for KeptSets.
+  const Device& device() const { return device_; }
+  Staging& staging() { return staging_; }
+  BatchKernels kernels_for(const CudaCode& code, GpuKernel trader);
+
  private:
-  void* kernel_for(const SharedWork& work);
   std::size_t batch_size(const SharedWork& work) const;
-  Launch make_room(const SharedWork& work, std::size_t batch);
-  void send(void* kernel, const Launch& launch, std::byte* buffer, SharedWork& work,
-            std::size_t first);
+  void make_room(const BatchMemory& parts);
+  void send(const BatchKernels& kernels, Launch launch, std::size_t tile_rows, std::byte* buffer,
+            SharedWork& work, std::size_t first);
 
   Device device_;
   Staging staging_;

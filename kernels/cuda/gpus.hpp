@@ -22,6 +22,18 @@ struct BitsDiffer : DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// What RunningSets runs on, and explains.
+class SetsInMemory {
+ public:
+  SetsInMemory() = default;
+  SetsInMemory(const SetsInMemory&) = delete;
+  SetsInMemory& operator=(const SetsInMemory&) = delete;
+  virtual ~SetsInMemory() = default;
+
+  virtual void advance(const Job& job, const Supervision& supervision) = 0;
+  virtual std::vector<Summary> summaries(const Job& job) = 0;
+};
+
 /// Runs jobs on all usable GPUs. Any thread may call it, and jobs run one at a time.
 class Gpus {
  public:
@@ -46,7 +58,16 @@ class Gpus {
   std::vector<Summary> run(const StrategyModule& strategy, const CudaCode& code, const Job& job,
                            const ParamSets& sets, const Supervision& supervision);
 
+  /// Builds the sets, of which there must be some, on the first GPU. The result must not outlive
+  /// this object. Each of its calls takes its turn with the jobs, and fails as they do.
+  std::unique_ptr<SetsInMemory> keep(const GpuChoice& choice, const Job& job,
+                                     const ParamSets& sets);
+  /// The memory that keep() takes, on the GPU and on the host together, apart from the candles.
+  static std::size_t bytes_to_keep(const StrategyModule& strategy, const Job& job,
+                                   const ParamSets& sets);
+
  private:
+  class Kept;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -46,6 +46,14 @@ void Staging::upload(std::byte* to, std::span<const std::byte> from) {
   }
 }
 
+void Staging::download(std::span<std::byte> to, const void* from) {
+  for (std::size_t done = 0; done < to.size(); done += bytes_) {
+    const auto piece = to.subspan(done, std::min(bytes_, to.size() - done));
+    device_->copy_out(take(), static_cast<const std::byte*>(from) + done, piece.size());
+    release(piece);
+  }
+}
+
 void Staging::finish() {
   for (std::size_t count = 0; count < slots_.size(); ++count) take();
 }

@@ -23,6 +23,8 @@ class Staging {
   void release(std::span<std::byte> fetched = {});
 
   void upload(std::byte* to, std::span<const std::byte> from);
+  /// `to` is complete only after finish().
+  void download(std::span<std::byte> to, const void* from);
 
   /// Waits for all that is pending, and delivers it.
   void finish();

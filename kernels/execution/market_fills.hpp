@@ -201,7 +201,7 @@ class MarketFills {
 
 /// Makes one row's fills with MarketFills, in the pairs that are listed in their order. Any other
 /// pair that the ledger has lanes due in must have no candle.
-template <class Real>
+template <class Real, int Spacing = 1>
 struct MarketSettlement {
   const Ledger& ledger;
   const Job& job;
@@ -212,15 +212,20 @@ struct MarketSettlement {
   MarketAccounts<Real>& accounts;
   const Real& equity;
 
-  LOCKSTEP_FN MarketFills<Real> fills(int pair) const {
+  LOCKSTEP_FN MarketFills<Real, Spacing> fills(int pair) const {
     return {ledger, job, row, pair, orders[pair], accounts, equity};
   }
 
   LOCKSTEP_FN void fill() const {
     if (count == 1 && job.has_candle(row, *pairs)) {
       take_candle_steps(fills(*pairs));
-      return;
+    } else {
+      fill_in_steps();
     }
+  }
+
+  /// The same without the short cut for a single pair, which would only divide a GPU's warp.
+  LOCKSTEP_FN void fill_in_steps() const {
     for (int index = 0; index < count; ++index) {
       if (job.has_just_ended(row, pairs[index])) fills(pairs[index]).close_at_last_price();
     }
@@ -236,7 +241,7 @@ struct MarketSettlement {
     const bool in_turns = job.eligibility != nullptr;
     for (int turn = 0; turn < (in_turns ? job.pairs : count); ++turn) {
       const int pair = in_turns ? job.eligibility_of(row, turn).pair_at_this_turn : pairs[turn];
-      if (ledger.due_lanes[pair].due != 0 && job.has_candle(row, pair))
+      if (ledger.due_lanes[std::ptrdiff_t{pair} * Spacing].due != 0 && job.has_candle(row, pair))
         fills(pair).entries_at_open();
     }
   }

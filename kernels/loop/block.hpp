@@ -45,7 +45,7 @@ LOCKSTEP_FN S make_strategy(const Block& block, Setup<Real>& setup) {
   return *__builtin_launder(reinterpret_cast<const S*>(bytes));
 }
 
-/// Only a kernel with several lanes is given the values of its series.
+/// On a CPU, only a kernel with several lanes is given the values of its series.
 template <class S, class Real>
 inline constexpr bool shares_series = lists_series<S> && lane_count<Real> > 1;
 
@@ -63,7 +63,9 @@ LOCKSTEP_FN void note_given_series(const Block& block, Setup<Real>& setup) {
 template <class S, class Real>
 LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
   Setup<Real> setup(timeframe, nullptr, block.windows);
-  if constexpr (shares_series<S, Real>) note_given_series<S>(block, setup);
+  if constexpr (lists_series<S>) {
+    if (shares_series<S, Real> || block.series_are_given) note_given_series<S>(block, setup);
+  }
   make_strategy<S>(block, setup);
   return setup.taken();
 }

@@ -1,5 +1,5 @@
-// The candle loop of a backtest, row by row. It serves every job: on a GPU, in the backtest that
-// shadows the daemon, and on a CPU where coasting.hpp, which is faster, does not apply.
+// The candle loop of a backtest, row by row. It serves the backtest that shadows the daemon, and
+// sweeps where coasting.hpp, which is faster, does not apply. cuda/device/ has a GPU's loops.
 //
 // For each row of candles it makes the fills that are due (execution/settle.hpp), values the
 // account, and calls the strategy. A branch on any_lane() only skips work that would change no
@@ -15,7 +15,6 @@
 namespace lockstep {
 
 enum class LoopKind : unsigned char {
-  one_pair,  ///< The loops over pairs vanish, and the strategy's state can live in registers.
   portfolio,
   recording,  ///< A portfolio that also writes its equity and traces to a Recording.
 };
@@ -28,12 +27,10 @@ LOCKSTEP_FN Context context_at(const Job& job, std::size_t row, std::size_t cell
           job.columns + cell * columns_count<S>, next_open};
 }
 
-/// The loop's `Machine` on a CPU: how it calls each pair's strategy and settles the ledger.
-/// cuda/thread.hpp has the GPU's.
+/// The loop's `Machine`: how it calls each pair's strategy.
 template <class S>
 struct OnCpu {
   using Strategy = S;
-  static constexpr int spacing = 1;  ///< See Ledger::spacing.
 
   S* strategies;
 
@@ -42,11 +39,6 @@ struct OnCpu {
                              const Position<Real>& position, LongShortOrders<Real>& orders) const {
     call_strategy(strategies[pair], candle, position, orders);
   }
-  LOCKSTEP_FN static void settle(const Ledger& ledger, const Job& job, std::size_t row,
-                                 bool liquidate) {
-    ledger.settle(ledger, job, row, liquidate);
-  }
-  LOCKSTEP_FN static void wait_for_neighbours() {}
 };
 
 /// Takes one block of parameter sets through a job's candles.
@@ -79,7 +71,7 @@ class Loop {
   LOCKSTEP_FN void warm_up() {
     for (std::size_t row = job_.first_row; row < job_.warmup_rows; ++row) {
       for (int pair = 0; pair < pairs(); ++pair) {
-        if (!present(candle(row, pair))) continue;
+        if (!exists(candle(row, pair))) continue;
         const Position<Real> flat = position_at(row, pair);
         LongShortOrders<Real> discarded(flat, costs_, nullptr);
         machine_.on_candle(row, pair, context(row, pair), flat, discarded);
@@ -102,15 +94,10 @@ class Loop {
 
  private:
   using S = typename Machine::Strategy;
-  static constexpr bool one_pair = Kind == LoopKind::one_pair;
   /// A resumed run may hold a short that another strategy opened.
   static constexpr bool shorts = goes_short<S, Real> || Kind == LoopKind::recording;
 
-  LOCKSTEP_FN BidAsk quotes(std::size_t cell) const {
-    return one_pair ? BidAsk(job_.candles[cell], job_.terms.spread) : job_.quotes(cell);
-  }
-  LOCKSTEP_FN int pairs() const { return one_pair ? 1 : job_.pairs; }
-  LOCKSTEP_FN static bool present(const Candle& candle) { return one_pair || exists(candle); }
+  LOCKSTEP_FN int pairs() const { return job_.pairs; }
   LOCKSTEP_FN std::size_t cell(std::size_t row, int pair) const { return row * pairs() + pair; }
   LOCKSTEP_FN const Candle& candle(std::size_t row, int pair) const {
     return job_.candles[cell(row, pair)];
@@ -122,19 +109,15 @@ class Loop {
     return context_at<S>(job_, row, cell(row, pair), next_open(row));
   }
 
-  LOCKSTEP_FN Published<Real, Machine::spacing> published(int pair) const {
-    return {positions_, pair};
-  }
+  LOCKSTEP_FN Published<Real> published(int pair) const { return {positions_, pair}; }
   LOCKSTEP_FN Position<Real> position_at(std::size_t row, int pair) const {
     const Millis now = close_of(candle(row, 0).time, job_.timeframe, next_open(row));
     return {published(pair).held(shorts), static_cast<double>(now)};
   }
-  LOCKSTEP_FN DueLanes& due_lanes_of(int pair) const { return due_lanes_[pair * Machine::spacing]; }
 
   /// Values the account at the row's close and calls the strategies. Returns whether fills are due.
   LOCKSTEP_FN bool step(std::size_t row, EquityStats<Real>& stats) {
-    Machine::wait_for_neighbours();
-    const Valuation<Real, Machine::spacing, one_pair, shorts> valuation(job_, cash_, positions_);
+    const Valuation<Real, 1, false, shorts> valuation(job_, cash_, positions_);
     stats.record(valuation.equity(row));
     if constexpr (Kind == LoopKind::recording) {
       if (recording_.equity != nullptr) recording_.equity[row - job_.warmup_rows] = stats.equity;
@@ -143,21 +126,21 @@ class Loop {
     bool due = false;
     for (int pair = 0; pair < pairs(); ++pair) due |= decide(row, pair, last);
     if (last || !valuation.has_closeouts()) return due;
-    due_lanes_of(0).at_risk = valuation.may_close_out(row + 1, stats.equity);
-    return due || due_lanes_of(0).at_risk != 0;
+    due_lanes_[0].at_risk = valuation.may_close_out(row + 1, stats.equity);
+    return due || due_lanes_[0].at_risk != 0;
   }
 
   LOCKSTEP_FN void settle_row(std::size_t row, const Real& equity_before, bool liquidate) const {
     *reinterpret_cast<Real*>(ledger_.equity) = equity_before;
-    Machine::settle(ledger_, settled_, row, liquidate);
+    ledger_.settle(ledger_, settled_, row, liquidate);
   }
 
   /// Calls the pair's strategy, and returns whether the next row needs settling.
   LOCKSTEP_FN bool decide(std::size_t row, int pair, bool last) {
-    DueLanes& due_lanes = due_lanes_of(pair);
+    DueLanes& due_lanes = due_lanes_[pair];
     const std::size_t next_cell = cell(last ? row : row + 1, pair);
     const Candle& next = job_.candles[next_cell];
-    if (!present(candle(row, pair))) return due_lanes.due != 0 && present(next);
+    if (!exists(candle(row, pair))) return due_lanes.due != 0 && exists(next);
 
     const Position<Real> position = position_at(row, pair);
     LongShortOrders<Real> orders(position, costs_, traces_at(row, pair));
@@ -166,14 +149,10 @@ class Loop {
     const OrderIntents<Real>& intents = orders.intents();
     const Real earlier_stop = published(pair).read(Field::signed_stop);
     published(pair)[Field::signed_stop] = intents.signed_stop.value;
-    const Reach reach = Reach::of(quotes(next_cell), due_lanes.tick);
-    Mask<Real> due = MayFill<Real, shorts>(intents, position).any_order(reach) ||
-                     (position.is_open() && inherits_stop(pair));
-    if constexpr (one_pair && shorts) {
-      due = due || may_ruin(position, greater(reach.high, candle(row, pair).close),
-                            *reinterpret_cast<const Real*>(cash_));
-    }
-    const bool next_is_unknown = last || !present(next);
+    const Reach reach = Reach::of(job_.quotes(next_cell), due_lanes.tick);
+    const Mask<Real> due = MayFill<Real, shorts>(intents, position).any_order(reach) ||
+                           (position.is_open() && inherits_stop(pair));
+    const bool next_is_unknown = last || !exists(next);
     if (!any_lane(due) && due_lanes.resting == 0 && !next_is_unknown) [[likely]] {
       return false;
     }

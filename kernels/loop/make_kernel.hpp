@@ -9,7 +9,7 @@ namespace lockstep {
 
 template <class S, class Real>
 void list_series(const Block& block, Millis timeframe, const SeriesListener& listener) {
-  if constexpr (shares_series<S, Real>) {
+  if constexpr (lists_series<S>) {
     Setup<Real> setup(timeframe);
     S strategy = make_strategy<S>(block, setup);
     for_each_series(strategy, [&]<class Shared>(const Shared& series) {

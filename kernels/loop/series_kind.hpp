@@ -50,7 +50,7 @@ LOCKSTEP_FN void build_series(void* place, Setup<Real>& setup, const double* set
 template <class Shared, class Real>
 std::size_t start_series(const Job& job, const SeriesCall& call) {
   using Kind = typename Shared::Kind;
-  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(call.arena));
+  Setup<Real> setup(job.timeframe, reinterpret_cast<Real*>(call.arena), call.windows);
   setup.set_live(job.is_live);
   alignas(Kind) unsigned char measured[sizeof(Kind)];  // NOLINT(modernize-avoid-c-arrays)
   for (int pair = 0; pair < (call.states != nullptr ? job.pairs : 1); ++pair) {
@@ -86,10 +86,13 @@ std::size_t compute_series(const Job& job, const SeriesCall& call) {
 }
 
 template <class S, class Shared, class Real>
-inline constexpr SeriesKind series_kind{.state_size = sizeof(typename Shared::Kind),
-                                        .value_size = sizeof(typename Shared::Value),
-                                        .is_all_reals = is_all_reals<typename Shared::Value, Real>,
-                                        .start = &start_series<Shared, Real>,
-                                        .compute = &compute_series<S, Shared>};
+inline constexpr SeriesKind series_kind = [] {
+  SeriesKind kind{.state_size = sizeof(typename Shared::Kind),
+                  .value_size = sizeof(typename Shared::Value),
+                  .is_all_reals = is_all_reals<typename Shared::Value, Real>,
+                  .start = &start_series<Shared, Real>};
+  if constexpr (lane_count<Real> > 1) kind.compute = &compute_series<S, Shared>;
+  return kind;
+}();
 
 }  // namespace lockstep

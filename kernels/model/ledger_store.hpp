@@ -13,6 +13,7 @@ class AlignedDoubles {
   void assign(std::size_t count, double value);
   void assign_bytes(std::size_t bytes) { assign((bytes + sizeof(double) - 1) / sizeof(double), 0); }
   double* data() { return reinterpret_cast<double*>(lines_.data()); }
+  const double* data() const { return reinterpret_cast<const double*>(lines_.data()); }
 
  private:
   struct alignas(pack_alignment) Line {

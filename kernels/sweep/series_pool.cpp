@@ -4,14 +4,35 @@
 #include <bit>
 
 namespace lockstep {
+namespace {
+
+struct PoolFiller {
+  const Kernel& kernel;
+  std::vector<SeriesPool>& pools;
+  std::size_t series = 0;
+
+  static void hear(void* self, const SeriesKind& kind, const double* settings, int count) {
+    auto& own = *static_cast<PoolFiller*>(self);
+    if (own.series == own.pools.size()) own.pools.emplace_back(own.kernel, kind, count);
+    own.pools[own.series++].add_block(settings);
+  }
+};
+
+}  // namespace
+
+void add_to_pools(const Kernel& kernel, const Block& block, Millis timeframe,
+                  std::vector<SeriesPool>& pools) {
+  PoolFiller filler{kernel, pools};
+  kernel.list_series(block, timeframe, {&filler, &PoolFiller::hear});
+}
 
 int SeriesPool::place_of(const double* settings, std::size_t width) {
-  std::vector<std::uint64_t> bits;
+  key_.clear();
   for (int setting = 0; setting < setting_count_; ++setting) {
     for (std::size_t lane = 0; lane < width; ++lane)
-      bits.push_back(std::bit_cast<std::uint64_t>(settings[setting * lanes() + lane]));
+      key_.push_back(std::bit_cast<std::uint64_t>(settings[setting * lanes() + lane]));
   }
-  const auto [found, is_new] = places_.try_emplace(std::move(bits), lanes_taken_);
+  const auto [found, is_new] = places_.try_emplace(key_, lanes_taken_);
   if (!is_new) return found->second;
 
   const std::size_t first = lanes_taken_ % lanes();

@@ -22,6 +22,13 @@ class SeriesPool {
   /// Must follow the last add_block().
   void measure(const Job& job);
 
+  // A GPU takes only these from a pool, which it fills through the scalar kernel.
+  const SeriesKind& kind() const { return *kind_; }
+  int setting_count() const { return setting_count_; }
+  std::size_t sources() const { return sources_.size(); }
+  const double* settings_of(std::size_t source) const { return sources_[source].settings.data(); }
+  std::size_t source_of(std::size_t set) const { return block_places_[set] / lanes(); }
+
   std::size_t state_bytes(int pairs) const;
   /// For one pair in one row of a tile.
   std::size_t value_bytes() const { return (sources_.size() + 1) * kind_->value_size; }
@@ -60,9 +67,14 @@ class SeriesPool {
   const SeriesKind* kind_;
   int setting_count_;
   std::map<std::vector<std::uint64_t>, int> places_;  ///< By the settings' bits.
+  std::vector<std::uint64_t> key_;                    ///< Kept to save an allocation for each lane.
   std::size_t lanes_taken_ = 0;
   std::vector<Source> sources_;
   std::vector<int> block_places_;  ///< [block][lane]
 };
+
+/// Adds the block to the pool of each series that its strategy lists. The first block makes them.
+void add_to_pools(const Kernel& kernel, const Block& block, Millis timeframe,
+                  std::vector<SeriesPool>& pools);
 
 }  // namespace lockstep

@@ -10,19 +10,6 @@ namespace {
 
 std::size_t parts_of(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
 
-/// Adds one block's series to their pools.
-struct PoolFiller {
-  const Kernel& kernel;
-  std::vector<SeriesPool>& pools;
-  std::size_t series = 0;
-
-  static void hear(void* self, const SeriesKind& kind, const double* settings, int count) {
-    auto& own = *static_cast<PoolFiller*>(self);
-    if (own.series == own.pools.size()) own.pools.emplace_back(own.kernel, kind, count);
-    own.pools[own.series++].add_block(settings);
-  }
-};
-
 }  // namespace
 
 SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
@@ -34,9 +21,7 @@ SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
       blocks_(parts_of(sets_.size(), kernel.lanes)) {
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     blocks_[index].window_slots = kernel.window_slots(sets_of(index), job.timeframe);
-    PoolFiller filler{kernel, pools_};
-    if (kernel.lanes > 1)
-      kernel.list_series(sets_of(index), job.timeframe, {&filler, &PoolFiller::hear});
+    if (kernel.lanes > 1) add_to_pools(kernel, sets_of(index), job.timeframe, pools_);
   }
   measure(job);
 }

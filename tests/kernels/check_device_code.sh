@@ -4,8 +4,9 @@
 set -euo pipefail
 for image in "$1"/*.fatbin; do
   ptx=${image%.fatbin}/unit.ptx
-  grep -q 'entry lockstep_.*_one_pair' "$ptx"
-  grep -q 'entry lockstep_.*_portfolio' "$ptx"
+  for kernel in start series one_pair portfolio; do
+    grep -q "entry lockstep_.*_$kernel" "$ptx"
+  done
   grep -q 'mul\.rn\.f64' "$ptx"
   # Equal bits need each operation rounded by itself, in double precision. The assembler may fuse
   # those that name no rounding. min and max differ on -0, and a trap stands for code that nvcc

@@ -8,71 +8,11 @@
 #include "backtest/run/backtest.hpp"
 #include "backtest/run/sweep.hpp"
 #include "backtest/validation/monte_carlo.hpp"
-#include "kernels/cuda/gpus.hpp"
-#include "kernels/stand_in/controls.hpp"
+#include "kernels/cuda/device/launch.hpp"
+#include "kernels/stand_in/fixture.hpp"
 #include "kernels/sweep/set_order.hpp"
-#include "support/catch.hpp"
-#include "support/markets.hpp"
 
 namespace lockstep::test {
-namespace {
-
-/// A fixture that ends by checking that the driver was not misused and that every resource was
-/// freed.
-class StandIn {
- public:
-  StandIn() { reset(); }
-  StandIn(const StandIn&) = delete;
-  StandIn& operator=(const StandIn&) = delete;
-  ~StandIn() { reset(); }
-
-  static stand_in::Controls& driver() { return stand_in::controls(); }
-  Gpus& gpus() { return *gpus_; }
-  Compute cuda() { return {.backend = BackendRequest::cuda, .gpus = &gpus()}; }
-
-  void reset() {
-    driver().failing_call = 0;
-    gpus_ = std::make_unique<Gpus>(LOCKSTEP_STAND_IN);
-    CHECK(driver().misuse.empty());
-    CHECK(driver().resources == 0);
-    driver() = {};
-  }
-
-  /// Runs the GPUs' start-up check, and then clears the record of the driver's calls.
-  void probe() {
-    REQUIRE(gpus().survey().problem.empty());
-    driver().calls.clear();
-    driver().batches.clear();
-    driver().launches_on.clear();
-    driver().bytes_in = 0;
-  }
-
-  /// Checks that the GPU's results equal the CPU's, and returns the last set's number of trades.
-  double check_same(const Scenario& scenario, int sets, const Supervision& supervision = {}) {
-    const StrategyModule& strategy = *scenario.strategy.module;
-    const Market market = scenario.market();
-    const Job job = market.job(scenario.terms, sets % 2, market.rows());
-    const ParamSets all = scattered_sets(strategy, sets, sets);
-    const auto got = run_sets(choose_backend(strategy, cuda(), all.size()), job, all, supervision);
-    CHECK(std::ranges::equal(got, run_sets({.kernel = &strategy.scalar}, job, all), same_bits));
-    return got.back().trades;
-  }
-
-  /// Makes the device look so slow that each batch is a single block.
-  static void make_slow() {
-    driver().multiprocessors = 1;
-    driver().double_slowdown = 1'000'000;
-  }
-
- private:
-  std::unique_ptr<Gpus> gpus_;
-};
-
-Scenario windowed(unsigned seed) {
-  return random_scenario(*StrategyChoice::named("channel_trend").module, seed, 400);
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(StandIn, "GPU threads draw the CPU's random paths, batch after batch") {
   make_slow();
@@ -104,9 +44,9 @@ TEST_CASE_METHOD(StandIn, "each thread owns its words, and a warp's lie side by 
   probe();
   driver().audit = true;
   check_same(windowed(pairs - 1), 40);
-  // Each pair's windows take at least 128 + 32 + 512 slots, and 38 threads have a neighbour to be
-  // interleaved with.
-  CHECK(driver().words_in_turns >= std::size_t{38} * pairs * 672);
+  // Each pair's windows take at least 128 + 32 + 512 slots, and in each series four of the five
+  // sources have a neighbour to be interleaved with.
+  CHECK(driver().words_in_turns >= std::size_t{4} * pairs * 672);
 }
 
 TEST_CASE_METHOD(StandIn, "batches are short, and nothing is allocated or awaited between them") {
@@ -124,19 +64,19 @@ TEST_CASE_METHOD(StandIn, "batches are short, and nothing is allocated or awaite
                                                               "cuMemcpyDtoHAsync", "cuEventRecord",
                                                               "cuEventSynchronize"});
   // The ring is full before the host first waits for a buffer.
-  CHECK(std::count(first, std::find(first, calls.end(), "cuEventSynchronize"), *first) == 2);
+  CHECK(std::count(first, std::find(first, calls.end(), "cuEventSynchronize"),
+                   "cuMemcpyDtoHAsync") == 2);
 }
 
 TEST_CASE_METHOD(StandIn, "batches fit the free memory, and a job that cannot fit says so") {
   driver().memory = 2'000'000;
   probe();
-  check_same(windowed(1), 300);
-  CHECK(driver().batches.size() > 2);
-
   Scenario large = windowed(0);
   large.series.resize(12, large.series.front());
   CHECK_THROWS_WITH(check_same(large, 300), has("32 parameter sets of this job need"));
-  check_same(windowed(0), 10);
+
+  check_same(windowed(1), 1500);
+  CHECK(driver().batches.size() > 2);
 }
 
 TEST_CASE_METHOD(StandIn, "several GPUs share a job, and one that fails its probe is left out") {
@@ -156,13 +96,15 @@ TEST_CASE_METHOD(StandIn, "candles stay on the device, and only new or revised o
   std::vector<Candle>& candles = scenario.series[0].candles;
   const std::vector<Candle> all = candles;
   probe();
+  std::size_t for_the_set = 0;
   const auto candles_sent = [&] {
     check_same(scenario, 1);
-    return std::exchange(driver().bytes_in, 0) / sizeof(Candle);
+    return std::exchange(driver().bytes_in, 0) / sizeof(Candle) - for_the_set;
   };
   candles.resize(25'000);
   CHECK(candles_sent() >= 25'000);
-  CHECK(candles_sent() == 0);
+  for_the_set = candles_sent();
+  CHECK(for_the_set < 60);
 
   candles[12'345].close = candles[12'345].low = 1;
   CHECK(candles_sent() < 100);
@@ -248,7 +190,7 @@ TEST_CASE_METHOD(StandIn, "one wrong bit in the winner fails the job") {
   CHECK(sweep(strategy, sets, job, cuda(), objective).digest == right.digest);
 
   driver().faulty_launch = 1;
-  const std::vector<std::size_t> order = neighbours_together(sets, 32);
+  const std::vector<std::size_t> order = neighbours_together(sets, warp_threads);
   const auto winner = std::ranges::find(order, best_sets(right, objective, 1).front());
   driver().faulty_set = static_cast<int>(winner - order.begin());
   CHECK_THROWS_AS(sweep(strategy, sets, job, cuda(), objective), BitsDiffer);

@@ -20,18 +20,22 @@ struct Controls {
   /// Makes the nth call of this function fail, counted from 1. An empty name counts all calls.
   std::string failing_name;
   int failing_call = 0;
-  /// From this launch on, counted from 1, flips the last bit of `faulty_set`'s fees, or of all
-  /// sets' for -1.
+  // The next two count batches, from 1, as `batches` does.
+  int failing_launch = 0;  ///< Makes that batch's last launch fail.
+  /// From this batch on, flips the last bit of `faulty_set`'s fees, or of all sets' for -1.
   int faulty_launch = 0;
   int faulty_set = -1;
-  /// Traces which thread writes which word of the workspace. It is slow.
+  /// Traces which thread writes which word. It is slow.
   bool audit = false;
 
   // The members below record what has happened.
   std::vector<std::string> calls;
   std::vector<std::string> misuse;
-  std::vector<std::size_t> batches;  ///< The number of sets in each launch.
-  std::vector<int> launches_on;      ///< The device of each launch.
+  std::vector<std::size_t> batches;  ///< The number of sets in each launch that writes summaries.
+  std::vector<int> launches_on;      ///< The device of each of those.
+  std::size_t tiles = 0;             ///< How many launches have taken sets through rows.
+  std::vector<std::size_t> sources;  ///< [series]: how many the latest batch has computed.
+  std::size_t most_memory = 0;       ///< The most bytes that a device has had in use.
   std::size_t bytes_in = 0;
   std::size_t words_in_turns = 0;  ///< Audited words whose neighbour is the next thread's.
   int resources = 0;               ///< How many resources are allocated now.

@@ -139,6 +139,7 @@ CUresult cuMemAlloc(CUdeviceptr* memory, std::size_t bytes) {
     if (bytes == 0) return CUDA_ERROR_INVALID_VALUE;
     if (context.device.used() + bytes > controls().memory) return CUDA_ERROR_OUT_OF_MEMORY;
     *memory = std::bit_cast<CUdeviceptr>(context.device.allocate(bytes));
+    controls().most_memory = std::max(controls().most_memory, context.device.used());
     ++controls().resources;
     return CUDA_SUCCESS;
   });
@@ -248,18 +249,34 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr address, std::size_t bytes, CUs
     return [=] { std::memcpy(to, from, bytes); };
   });
 }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to_address, CUdeviceptr from_address, std::size_t bytes,
+                           CUstream stream) {
+  return enqueue("cuMemcpyDtoDAsync", stream, [=](const Context& context) {
+    void* const to = std::bit_cast<void*>(to_address);
+    const void* const from = std::bit_cast<void*>(from_address);
+    expect(context.device.holds(from, bytes) && context.device.holds(to, bytes),
+           "a copy that is not within the device's memory");
+    return [=] { std::memcpy(to, from, bytes); };
+  });
+}
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
                         unsigned threads, unsigned threads_y, unsigned threads_z,
                         unsigned /*shared_bytes*/, CUstream stream, void** arguments,
                         void** /*extra*/) {
+  const Launch launch = *static_cast<const Launch*>(*arguments);
+  if (launch.finishes && controls().failing_launch > 0) {
+    if (--controls().failing_launch == 0) return CUDA_ERROR_LAUNCH_FAILED;
+  }
   return enqueue("cuLaunchKernel", stream, [=](const Context& context) {
     expect(blocks > 0 && blocks_y * blocks_z * threads_y * threads_z == 1,
            "a grid of a wrong shape");
-    const Launch launch = *static_cast<const Launch*>(*arguments);
     Controls& all = controls();
-    all.batches.push_back(launch.sets);
-    all.launches_on.push_back(context.ordinal);
-    const bool faulty = all.faulty_launch > 0 && std::ssize(all.batches) >= all.faulty_launch;
+    if (launch.finishes) {
+      all.batches.push_back(launch.sets);
+      all.launches_on.push_back(context.ordinal);
+    }
+    const bool faulty =
+        launch.finishes && all.faulty_launch > 0 && std::ssize(all.batches) >= all.faulty_launch;
     return [=, &context] {
       run_grid(context, *std::bit_cast<const HostKernel*>(function), launch, blocks, threads);
       if (faulty) flip_bits(launch, controls().faulty_set);

@@ -29,27 +29,46 @@ bool lies_on_device(const Memory& memory, const HostKernel& kernel, const Launch
          (job.details == nullptr || holds(job.details, job.detail_starts[cells])) &&
          (job.paths.motion == nullptr || holds(job.paths.motion, job.pairs)) &&
          holds(launch.params, launch.sets * kernel.params) &&
-         holds(launch.summaries, launch.sets) &&
-         holds(launch.workspace, launch.layout.bytes_for(launch.sets) / sizeof(double));
+         holds(launch.summaries, launch.sets) && holds(launch.ticks, job.pairs) &&
+         holds(launch.strategies.start,
+               launch.strategies.bytes_for(launch.sets) / sizeof(double)) &&
+         holds(launch.books.start, launch.books.bytes_for(launch.sets) / sizeof(double)) &&
+         holds(launch.shared.cells,
+               (launch.end_row - launch.first_row) * job.pairs * launch.shared.cell_bytes);
 }
 
 /// Checks that no two threads write the same word. Threads run one after another here, so a result
-/// would not show that.
-void audit(const HostKernel& kernel, const Launch& launch) {
-  const std::span workspace(reinterpret_cast<std::byte*>(launch.workspace),
-                            launch.layout.bytes_for(launch.sets));
-  std::vector<int> owners(workspace.size() / sizeof(double), -1);
-  for (unsigned set = 0; set < launch.sets; ++set) {
-    std::ranges::fill(workspace, rubbish);
-    kernel.body(launch, set / block_threads, set % block_threads);
+/// would not show that. Each runs alone on the memory as the launch found it.
+void audit(std::span<std::byte> memory, const HostKernel& kernel, const Launch& launch) {
+  constexpr std::size_t word_bytes = sizeof(double);
+  const std::vector<std::byte> before(memory.begin(), memory.end());
+  std::vector<int> owners(memory.size() / word_bytes, -1);
+  for (unsigned thread = 0; thread < launch.threads_of(kernel.kind); ++thread) {
+    kernel.body(launch, thread / block_threads, thread % block_threads);
     for (std::size_t word = 0; word < owners.size(); ++word) {
-      if (is_rubbish(workspace.subspan(word * sizeof(double), sizeof(double)))) continue;
+      const std::size_t at = word * word_bytes;
+      if (std::memcmp(&memory[at], &before[at], word_bytes) == 0) continue;
       expect(owners[word] < 0, "two threads write one word");
-      owners[word] = static_cast<int>(set);
+      owners[word] = static_cast<int>(thread);
+      std::memcpy(&memory[at], &before[at], word_bytes);
     }
   }
   for (std::size_t word = 0; word + 1 < owners.size(); ++word) {
     if (owners[word] >= 0 && owners[word + 1] == owners[word] + 1) ++controls().words_in_turns;
+  }
+}
+
+void note_work(const HostKernel& kernel, const Launch& launch) {
+  Controls& all = controls();
+  if (kernel.kind != GpuKernel::series) {
+    all.tiles += launch.first_row != launch.end_row ? 1 : 0;
+    return;
+  }
+  all.sources.clear();
+  const SeriesShare* share = launch.shared.series;
+  for (std::size_t end = 0; end + warp_threads <= launch.shared.threads; ++share) {
+    all.sources.push_back(share->sources);
+    end = share->first_thread + share->sources * launch.job.pairs;
   }
 }
 
@@ -61,8 +80,7 @@ int number_in(const char* variable) {
 }  // namespace
 
 Controls& controls() {
-  static auto* const one = new Controls{.failing_name = "cuLaunchKernel",
-                                        .failing_call = number_in("STAND_IN_FAILING_LAUNCH"),
+  static auto* const one = new Controls{.failing_launch = number_in("STAND_IN_FAILING_LAUNCH"),
                                         .faulty_launch = number_in("STAND_IN_FAULTY_LAUNCH")};
   return *one;
 }
@@ -116,7 +134,14 @@ void run_grid(const Context& context, const HostKernel& kernel, const Launch& la
     expect(false, "a kernel is given memory that is not the device's");
     return;
   }
-  if (controls().audit) audit(kernel, launch);
+  note_work(kernel, launch);
+  if (controls().audit) {
+    // A batch's memory begins with its summaries, and ends with the values of its tile.
+    const std::size_t values =
+        (launch.end_row - launch.first_row) * launch.job.pairs * launch.shared.cell_bytes;
+    audit({reinterpret_cast<std::byte*>(launch.summaries), launch.shared.cells + values}, kernel,
+          launch);
+  }
   // The threads run backwards, since a GPU promises no order.
   for (unsigned block = blocks; block-- > 0;) {
     for (unsigned thread = threads; thread-- > 0;) kernel.body(launch, block, thread);

@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/device/launch.hpp"
 #include "kernels/stand_in/controls.hpp"
 
 namespace lockstep::stand_in {
@@ -41,6 +41,7 @@ using KernelBody = void (*)(const Launch&, unsigned block, unsigned thread);
 
 struct HostKernel {
   KernelBody body;
+  GpuKernel kind;
   std::size_t params;
 };
 

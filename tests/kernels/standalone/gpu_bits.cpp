@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "kernels/running_sets.hpp"
 #include "support/rough.hpp"
 
 namespace lockstep::test {
@@ -60,27 +61,50 @@ std::vector<Case> awkward_cases(int hours) {
           {"a pair list and finer candles", with_extras(market({late, holed, plain}))}};
 }
 
+/// Keeps the sets on that back end, and gives them the job's rows in two steps.
+std::vector<Summary> kept_on(const Backend& backend, const Job& job, const ParamSets& sets) {
+  Job early = job;
+  early.rows = std::max(job.warmup_rows, job.rows / 2) + 1;
+  Job late = job;
+  late.first_row = early.rows - 1;
+  RunningSets kept(backend, early, sets);
+  kept.advance(early);
+  kept.summaries(early);
+  kept.advance(late);
+  return kept.summaries(late);
+}
+
 bool check_all(bool small) {
-  constexpr AccountSettings terms{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1};
+  // A holding cost takes a job off the fast fills, and off the loop for one pair.
+  constexpr std::array accounts{
+      AccountSettings{.max_open = 2, .maker_fee = 0.0004},
+      AccountSettings{.max_open = 2, .maker_fee = 0.0004, .short_holding_cost = 0.1}};
   const std::vector<Case> cases = awkward_cases(small ? 320 : 1000);
   const auto counts = small ? std::vector{33} : std::vector{1, 31, 128, 129, 300};
   bool all_same = true;
   for (const StrategyModule& strategy : bundled_strategies()) {
     const Backend gpu = choose_backend(strategy, {BackendRequest::cuda}, 1);
+    const Backend cpu{.kernel = &strategy.scalar};
     double trades = 0;
+    const auto agree = [&](const Job& job, int count) {
+      const ParamSets sets = scattered_sets(strategy, count, count);
+      const auto expected = run_sets(cpu, job, sets);
+      for (const Summary& summary : expected) trades += summary.trades;
+      return std::ranges::equal(run_sets(gpu, job, sets), expected, same_bits) &&
+             (count != 129 ||
+              std::ranges::equal(kept_on(gpu, job, sets), kept_on(cpu, job, sets), same_bits));
+    };
     for (const auto& [name, market, warmup] : cases) {
-      for (const int count : counts) {
-        const Job job = market.job(terms, warmup, market.rows());
-        const ParamSets sets = scattered_sets(strategy, count, count);
-        const auto expected = run_sets({.kernel = &strategy.scalar}, job, sets);
-        for (const Summary& summary : expected) trades += summary.trades;
-        if (std::ranges::equal(run_sets(gpu, job, sets), expected, same_bits)) continue;
-        std::cout << "DIFFERS " << strategy.name << ": " << name << ", " << count << " sets\n";
-        all_same = false;
+      for (const AccountSettings& terms : accounts) {
+        for (const int count : counts) {
+          if (agree(market.job(terms, warmup, market.rows()), count)) continue;
+          std::cout << "DIFFERS " << strategy.name << ": " << name << ", " << count << " sets\n";
+          all_same = false;
+        }
       }
     }
-    std::cout << strategy.name << ": " << cases.size() * counts.size() << " jobs with " << trades
-              << " trades compared on " << gpu.detail
+    std::cout << strategy.name << ": " << cases.size() * accounts.size() * counts.size()
+              << " jobs with " << trades << " trades compared on " << gpu.detail
               << std::endl;  // NOLINT(performance-avoid-endl)
   }
   return all_same;
