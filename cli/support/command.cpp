@@ -46,9 +46,11 @@ void refuse_unknown_words(const CLI::App& app, const std::string& command,
   }
 }
 
-CLI::Option* add_to(CLI::App& app, const Option& option) {
+CLI::Option* add_to(CLI::App& app, const Option& option,
+                    const std::function<void()>& before_taking) {
   if (option.toggle != nullptr) return app.add_flag(word_for(option), *option.toggle, option.help);
-  const auto take_each = [&option](const CLI::results_t& values) {
+  const auto take_each = [&option, before_taking](const CLI::results_t& values) {
+    before_taking();
     for (const std::string& value : values) option.take(value);
     return true;
   };
@@ -90,13 +92,18 @@ void Command::declare_to(CLI::App& app) {
     app.require_subcommand(1);
     command.declare_to(*app.add_subcommand(command.name_, command.summary_));
   }
-  std::vector<const CLI::Option*> flags;
-  for (const Option& option : options()) flags.push_back(add_to(app, option));
-  if (!action_) return;
-  app.callback([this, flags] {
-    for (std::size_t index = 0; index < flags.size(); ++index) {
-      if (flags[index]->count() > 0) given_.push_back(options()[index].name);
+  const auto flags = std::make_shared<std::vector<const CLI::Option*>>();
+  // CLI11 reads all the words before it applies an option, so a setter can ask what else is given.
+  const auto note_given = [this, flags] {
+    given_.clear();
+    for (std::size_t index = 0; index < flags->size(); ++index) {
+      if ((*flags)[index]->count() > 0) given_.push_back(options()[index].name);
     }
+  };
+  for (const Option& option : options()) flags->push_back(add_to(app, option, note_given));
+  if (!action_) return;
+  app.callback([this, note_given] {
+    note_given();
     action_();
   });
 }

@@ -52,7 +52,7 @@ class Command : public OptionTable {
     return *values;
   }
 
-  // These three are for the action.
+  // These three are for the action. An option's setter may call given() too.
 
   /// The names of the options that the user gave.
   const std::vector<std::string>& given() const { return given_; }

@@ -23,9 +23,8 @@ void refuse_flags_beside_field(const Command& command) {
                                                     "threads", "out", "json"};
   for (const std::string& name : command.given()) {
     if (std::ranges::count(allowed, name) > 0) continue;
-    throw InputError(
-        "--field takes the sets, the account and the candles from the daemon; leave out {}",
-        flag_of(name));
+    throw InputError("the sets, the account and the candles come from the daemon; leave out {}",
+                     flag_of(name));
   }
 }
 
@@ -50,7 +49,6 @@ std::string describe_field_sweep(const Json& result) {
 
 void sweep_field(const Command& command, const std::filesystem::path& state,
                  const SweepRequest& request) {
-  refuse_flags_beside_field(command);
   check_output(request.out, std::vector{journal_file(state), field_file(state)});
   const FieldSweep field = FieldSweep::read(state, request.data.to.value_or(end_of_time));
   const StrategyModule& strategy = *field.settings.strategy.module;
@@ -80,11 +78,15 @@ void sweep_field(const Command& command, const std::filesystem::path& state,
 void declare_sweep(Command& command) {
   auto& request = command.keep<SweepRequest>();
   auto& state = command.keep<std::filesystem::path>();
+  // This comes first, so that a flag which it rules out is refused before its value is judged.
+  command.text("field", "DIR",
+               "In place of --grid: sweep the standing field of the daemon with this state folder",
+               [&](const std::string& folder) {
+                 state = folder;
+                 if (!state.empty()) refuse_flags_beside_field(command);
+               });
   const auto take_config = add_config_flag(command, request);
   add_options(command, request, false);
-  command.value("field", "DIR",
-                "In place of --grid: sweep the standing field of the daemon with this state folder",
-                state);
   command.add_json_flag();
   command.run([&, take_config] {
     if (!state.empty()) {

@@ -94,6 +94,8 @@ TEST_CASE("a daemon's field equals a sweep, after corrected candles, a crash and
   CHECK_THAT(fetch(Url::parse(daemon.url(), "http"), "/metrics").body,
              has(fmt::format("field_rank{{period=\"whole\"}} {}\n", to_text(field["rank"]))));
   CHECK_THAT(run_program({"sweep", "--field", state, "--fee", "0"}).err, has("leave out --fee"));
+  CHECK_THAT(run_program({"sweep", "--grid", "p=1:3", "--field", state}).err,
+             has("leave out --grid"));
 
   // This is what a run leaves that has found the field too slow.
   scratch.write("state/field.json", R"({"speed": {"epoch": 2, "budget": 0.5, "sets": 70}})");
