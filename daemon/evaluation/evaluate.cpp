@@ -42,7 +42,8 @@ class Evaluation {
     const std::int64_t earlier_mismatches = state_.decisions.mismatches;
     record_.id = ++state_.evaluations;
     find_revisions(refetched);
-    explain_trades(costs);
+    const Millis final_before = checked_until(refetched) - revisable_candles * settings.timeframe;
+    explain_trades(costs, final_before);
     const Millis first_needed = needed_from();
     enter_phase(EvaluationPhase::neighbours);
     const NeighbourRanking ranking =
@@ -66,7 +67,7 @@ class Evaluation {
         can_measure ? measure_costs(journal_, settings.timeframe, end_) : MeasuredCosts();
     record_.checkpoint = state_.save();
     record_.result = to_text(result_json(summary, measured, ranking, running.seconds()));
-    return {std::move(record_), std::move(summary), first_needed};
+    return {std::move(record_), std::move(summary), first_needed, final_before};
   }
 
  private:
@@ -145,14 +146,25 @@ class Evaluation {
     return first - lead;
   }
 
+  /// The daemon trades on while candles are fetched and this evaluation starts, so the journal may
+  /// end long after them. Candles that nobody has compared with the venue's must not become final.
+  Millis checked_until(const PairCandles& refetched) const {
+    if (refetched.empty()) return end_;
+    Millis last = 0;
+    for (const auto& [pair, candle] : refetched) last = std::max(last, candle.time);
+    return std::min(end_, last + epochs_.back().settings.timeframe);
+  }
+
   void find_revisions(const PairCandles& refetched) {
     Millis oldest = state_.revised.next;
     for (const Epoch& epoch : epochs_)
       oldest = std::min(oldest, state_.revised.next - epoch.warmup);
     Revisions revisions = journal_.revisions(oldest);
 
+    // Earlier candles are final, and may have been pruned.
+    const Millis first = std::max(epochs_.front().start, state_.revised.next);
     for (const auto& [pair, candle] : refetched) {
-      if (candle.time >= end_ || candle.time < epochs_.front().start) continue;
+      if (candle.time >= end_ || candle.time < first) continue;
       const auto known = revisions.find({pair, candle.time});
       const bool is_same =
           known != revisions.end() ? known->second == candle : journal_.has_candle(pair, candle);
@@ -164,7 +176,7 @@ class Evaluation {
     revised_journal_.see_instead(std::move(revisions));
   }
 
-  void explain_trades(Calibrator& costs) {
+  void explain_trades(Calibrator& costs, Millis final_before) {
     TradeAttribution& attribution = state_.attribution;
     attribution.file(&TradeComparison::live, live_trades_);
     if (!live_trades_.empty()) state_.last_live_trade = live_trades_.back().id;
@@ -183,7 +195,6 @@ class Evaluation {
     for (std::size_t index = 1; index < punctual.size(); ++index) {
       punctual[index].start = std::max(punctual[index].due, punctual[index - 1].start);
     }
-    const Millis final_before = end_ - revisable_candles * epochs_.back().settings.timeframe;
     if (!state_.informed && journal_.has_late_values(state_.revised.next))
       state_.informed = state_.revised;
     std::set<Signal> open_elsewhere =

@@ -10,7 +10,7 @@
 namespace lockstep {
 
 /// A corrected candle is taken into account if it is found within this many candles after the
-/// previous evaluation saw it.
+/// previous evaluation fetched it again.
 inline constexpr Millis revisable_candles = 100;
 
 /// The parts that an evaluation leaves out, because the strategy has failed in them.
@@ -23,7 +23,8 @@ struct SkippedParts {
 struct EvaluationResult {
   EvaluationRecord record;
   EvaluationSummary summary;
-  Millis needed_from = 0;  ///< No later evaluation reads a candle that opens before this.
+  Millis needed_from = 0;     ///< No later evaluation reads a candle that opens before this.
+  Millis revisable_from = 0;  ///< The next evaluation needs the candles from here on refetched.
 };
 
 /// Checks the decisions up to the journal's last bar, explains the trades that have closed,

@@ -47,10 +47,8 @@ void SelfEvaluation::reconfigure() {
 Task<PairCandles> SelfEvaluation::prepare() {
   const Millis timeframe = daemon_.config.venue.timeframe;
   const Millis end = daemon_.last_bar().value_or(0) + timeframe;
-  const auto latest = daemon_.board.copy().evaluation;
-  const Millis seen = latest ? latest->summary.last_candle : 0;
-  PairCandles candles = co_await refetch(&daemon_.venue, daemon_.config.venue.pairs, timeframe,
-                                         seen - (revisable_candles - 1) * timeframe, end);
+  PairCandles candles =
+      co_await refetch(&daemon_.venue, daemon_.config.venue.pairs, timeframe, revisable_from_, end);
   daemon_.flush();
   co_return candles;
 }
@@ -67,6 +65,7 @@ void SelfEvaluation::on_result(const WorkerEvaluation& evaluated) {
     on_failure(error.what());
     return;
   }
+  revisable_from_ = evaluated.result.revisable_from;
   if (!record.revisions.empty()) {
     daemon_.reporter.note({"revised", describe_revisions(record.revisions)});
     daemon_.on_revised();

@@ -45,6 +45,7 @@ class SelfEvaluation {
   void show(const WorkerEvaluation& evaluated) const;
 
   Dependencies daemon_;
+  Millis revisable_from_ = 0;  ///< Until this run has evaluated, any candle may be revisable.
   Pruner pruner_;
   Evaluator evaluator_;
 };

@@ -28,7 +28,7 @@ BOOST_DESCRIBE_STRUCT(GuardVerdict, (), (kind, action, value, limit, is_tripped,
 BOOST_DESCRIBE_STRUCT(EvaluationSummary, (),
                       (id, last_candle, alignment, decisions_checked, mismatches, revised_candles,
                        guards, backend_name))
-BOOST_DESCRIBE_STRUCT(EvaluationResult, (), (record, summary, needed_from))
+BOOST_DESCRIBE_STRUCT(EvaluationResult, (), (record, summary, needed_from, revisable_from))
 
 BOOST_DESCRIBE_STRUCT(FieldConfig, (),
                       (sets, memory, period, budget, min_trades, seed, space, constraints))

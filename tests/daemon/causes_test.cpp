@@ -5,6 +5,7 @@
 #include "backtest/run/backtest.hpp"
 #include "base/json.hpp"
 #include "daemon/evaluation/calibration.hpp"
+#include "daemon/evaluation/evaluate.hpp"
 #include "daemon/journal/schema.hpp"
 #include "daemon/simulation/rehearsal.hpp"
 #include "data/dataset.hpp"
@@ -26,6 +27,7 @@ struct Injecting {
               .strategy = ema_cross(4, 12)};
   std::vector<Candle> candles = on_the_tick(walking_series(3, 720, {.volatility = 0.01}).candles);
   EvaluationConfig config{.compute = {.threads = 1}, .calibrate = false};
+  bool evaluates_as_it_plays = true;
   double above_ask = 0;
   double below_bid = 0;
   std::multimap<std::size_t, std::function<void()>> before_close;
@@ -75,7 +77,7 @@ struct Injecting {
       Candle streamed = candles[row];
       if (streamed_closes.contains(row)) streamed.close = streamed_closes.at(row);
       world->close_with({streamed});
-      if (row % 60 == 59) evaluate(row);
+      if (evaluates_as_it_plays && row % 60 == 59) evaluate(row);
     }
   }
 
@@ -236,6 +238,35 @@ TEST_CASE_METHOD(Injecting,
   double profit = 0;
   for (const Trade& trade : planned()) profit += trade.profit;
   CHECK(evaluations.back()["alignment"]["backtest_profit"] == about(profit));
+}
+
+TEST_CASE_METHOD(Injecting, "candles that close while an evaluation starts can still be revised") {
+  const auto fetch = [&](Millis from, Millis to) {
+    PairCandles fetched;
+    for (const Candle& candle : candles) {
+      if (candle.time >= from && candle.time < to) fetched.emplace_back("AAA/USDT", candle);
+    }
+    return fetched;
+  };
+  const std::size_t row = row_of(planned().at(10).signal_time);
+  REQUIRE((row > 110 && row < 600));
+  streamed_closes[row] = std::round(candles[row].close * 90) / 100;
+  evaluates_as_it_plays = false;
+  play();
+
+  // The fetch was at hour 110, and the journal is at hour 720 when the evaluation reads it.
+  const PairCandles early = fetch(0, hour(110));
+  CHECK(world->evaluate(config, early)["revised_candles"] == 0);
+  const Millis from = lockstep::evaluate(world->journal().folder(), config, early).revisable_from;
+  CHECK(from == hour(110 - revisable_candles));
+
+  const Json next = world->evaluate(config, fetch(from, end_of_time));
+  CHECK(next["revised_candles"] == 1);
+  double profit = 0;
+  for (const Trade& trade : planned()) profit += trade.profit;
+  CHECK(next["alignment"]["backtest_profit"] == about(profit));
+  // A restarted daemon fetches final candles too, and must not count their revisions again.
+  CHECK(world->evaluate(config, fetch(0, end_of_time))["revised_candles"] == 1);
 }
 
 TEST_CASE_METHOD(Injecting, "what a missed trade does to later stakes is knock-on") {
