@@ -157,14 +157,17 @@ class Scheduler::Part {
 Scheduler::Scheduler(const StrategyModule& strategy, const Compute& compute, std::size_t work)
     : strategy_(&strategy), compute_(compute), work_left_(static_cast<double>(work)) {}
 
-const Backend* Scheduler::gpus_if_ready(const Rate& cpu_in_this_part) {
-  const auto start = [this] {
-    return choose_backend(*strategy_, {.backend = BackendRequest::cuda, .gpus = compute_.gpus}, 1);
-  };
+Backend Scheduler::start_gpus() const {
+  return choose_backend(*strategy_, {.backend = BackendRequest::cuda, .gpus = compute_.gpus}, 1);
+}
+
+double Scheduler::seconds_to_start() const {
   // The driver takes about a second to start, and nvcc far longer to compile a user's strategy.
-  const double seconds_to_start =
-      compute_.gpu_start_seconds.value_or(strategy_->open_cuda == bundled_cuda_code ? 1 : 20);
-  if (seconds_to_start == 0 && !gpus_) gpus_ = start();
+  return compute_.gpu_start_seconds.value_or(strategy_->open_cuda == bundled_cuda_code ? 1 : 20);
+}
+
+const Backend* Scheduler::gpus_if_ready(const Rate& cpu_in_this_part) {
+  if (!gpus_ && seconds_to_start() == 0) gpus_ = start_gpus();
   if (gpus_) return &*gpus_;
 
   if (starting_.valid()) {
@@ -175,9 +178,9 @@ const Backend* Scheduler::gpus_if_ready(const Rate& cpu_in_this_part) {
   const Rate cpu{cpu_.work + cpu_in_this_part.work, cpu_.seconds + cpu_in_this_part.seconds};
   // A CPU that has nothing to show after that long has a large job too.
   const bool has_time =
-      cpu.work > 0 ? work_left_ - cpu_in_this_part.work > cpu.per_second() * 2 * seconds_to_start
-                   : cpu.seconds > seconds_to_start;
-  if (has_time) starting_ = std::async(std::launch::async, start);
+      cpu.work > 0 ? work_left_ - cpu_in_this_part.work > cpu.per_second() * 2 * seconds_to_start()
+                   : cpu.seconds > seconds_to_start();
+  if (has_time) starting_ = std::async(std::launch::async, &Scheduler::start_gpus, this);
   return nullptr;
 }
 
@@ -207,7 +210,7 @@ void Scheduler::feed_gpus(Part& part) {
 
 void Scheduler::report(Backend& backend) {
   if (!cpu_backend_) cpu_backend_ = Backend{backend.name, backend.detail};
-  if (gpu_.work > 0 && gpus_) {
+  if (gpus_ && (gpu_.work > 0 || gpu_failure_.empty())) {
     backend.name = "cuda";
     backend.detail = gpus_->detail + ", beside the CPU: " + cpu_backend_->detail;
     backend.fallback_reason.clear();

@@ -33,6 +33,8 @@ class Scheduler {
     double per_second() const { return seconds > 0 ? work / seconds : 0; }
   };
 
+  Backend start_gpus() const;
+  double seconds_to_start() const;
   /// Starts the GPUs when that is worth it. Returns null until they are ready, and if they fail.
   const Backend* gpus_if_ready(const Rate& cpu_in_this_part);
   void feed_gpus(Part& part);

@@ -47,7 +47,7 @@ void SetGroup::measure(const Job& job) {
 
   // Each tile costs a block about as much as a fill in every pair, so it should not be short.
   constexpr std::size_t wanted_bytes = std::size_t{4} << 20U;
-  constexpr std::size_t most_rows = 1000;
+  constexpr std::size_t most_rows = 500;
   constexpr std::size_t fewest_rows = 32;
   // An odd number keeps the pairs' arrays from falling into the same sets of the cache.
   tile_rows_ = std::clamp(wanted_bytes / row_bytes_, fewest_rows, most_rows) | 1U;
