@@ -60,7 +60,8 @@ def test_what_is_fixed_is_one_series_and_its_conditions_one_branch():
     header = Header(f"{SHARING}:Thresholds")
     assert header.indicators == {"": ["Rsi", "Sma"], "on_candle": []}
     assert header.exports == {"": ["double", "bool"]}
-    assert len(re.findall(r"if \(v\d+\)", header.on_candle)) == 1
+    assert len(set(re.findall(r"if \(v\d+\)", header.on_candle))) == 1
+    assert re.search(r"if \(v\d+\) orders.enter_long", header.on_candle)
 
 
 def test_each_period_is_a_key_and_a_threshold_is_none():
