@@ -6,7 +6,7 @@
 #include "kernels/model/job.hpp"
 #include "kernels/model/tile.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 struct Block;
 struct Kernel;
@@ -47,4 +47,4 @@ struct LaneCode {
 const LaneCode& lane_code_of(const Kernel& kernel);
 const LaneCode& lane_code_of(Simd simd);
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

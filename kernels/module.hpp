@@ -17,10 +17,12 @@
 #include "strategy/setup.hpp"
 
 namespace lockstep {
+class LedgerStore;
+}
+
+namespace lockstep::inline backtester {
 
 inline constexpr std::size_t pack_alignment = 64;
-
-class LedgerStore;
 
 /// The parameter sets that a Kernel runs together, one per lane, and their memory.
 struct Block {
@@ -128,6 +130,8 @@ struct StrategyModule {
   CudaCode (*open_cuda)(const StrategyModule&) = nullptr;
 };
 
-std::span<const StrategyModule> bundled_strategies();
+}  // namespace lockstep::inline backtester
 
-}  // namespace lockstep
+namespace lockstep {
+std::span<const StrategyModule> bundled_strategies();
+}

@@ -26,6 +26,7 @@ struct PackMask {
   PackMask() = default;
   ~PackMask() = default;
   LOCKSTEP_FN PackMask(const PackMask& other) { LOCKSTEP_FOR_EACH_I part[i] = other.part[i]; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it is harmless
   LOCKSTEP_FN PackMask& operator=(const PackMask& other) {
     LOCKSTEP_FOR_EACH_I part[i] = other.part[i];
     return *this;
@@ -85,6 +86,7 @@ struct Pack {
   // Copies go register by register. GCC would copy the whole struct through memory, and so keep it
   // there.
   LOCKSTEP_FN Pack(const Pack& other) { LOCKSTEP_FOR_EACH_I part[i] = other.part[i]; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it is harmless
   LOCKSTEP_FN Pack& operator=(const Pack& other) {
     LOCKSTEP_FOR_EACH_I part[i] = other.part[i];
     return *this;

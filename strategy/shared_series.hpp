@@ -19,7 +19,6 @@ struct SeriesRules {
 
   template <class Number, std::size_t... Index>
   static constexpr bool takes(std::index_sequence<Index...> /*settings*/) {
-    if (std::is_aggregate_v<Series>) return sizeof...(Index) == 0;
     return std::is_constructible_v<Series, One<Number, Index>...> ||
            std::is_constructible_v<Series, Setup<Number>&, One<Number, Index>...>;
   }
@@ -33,6 +32,18 @@ struct SeriesRules {
     } else {
       return most_settings<Count - 1>();
     }
+  }
+
+  /// A sweep keeps the settings as Reals, and must be able to build the series from those.
+  template <class... Settings>
+  LOCKSTEP_FN static constexpr int count() {
+    constexpr int given = sizeof...(Settings);
+    constexpr bool are_plain = (std::is_arithmetic_v<Settings> && ...);
+    static_assert(given <= most_series_settings &&
+                      (built_from<Real, given> || (are_plain && built_from<double, given>)),
+                  "the constructor of a shared series must take up to 12 numbers, after a Setup if "
+                  "it needs one, and they must be all Real or all double");
+    return given;
   }
 
   template <class... Settings>
@@ -72,7 +83,7 @@ class SharedSeries {
   template <class... Settings>
   LOCKSTEP_FN explicit SharedSeries(Setup<Real>& setup, const Settings&... settings)
       : number_(setup.number_series()),
-        count_(sizeof...(settings)),
+        count_(Rules::template count<Settings...>()),
         settings_{Real(settings)...},
         series_(make(setup, setup.is_given(number_), settings...)) {}
 
@@ -80,10 +91,13 @@ class SharedSeries {
   template <class... Settings>
     requires(std::is_convertible_v<Settings, Real> && ...)
   LOCKSTEP_FN explicit SharedSeries(const Settings&... settings)
-      : count_(sizeof...(settings)), settings_{Real(settings)...}, series_(settings...) {}
+      : count_(Rules::template count<Settings...>()),
+        settings_{Real(settings)...},
+        series_(settings...) {}
 
-  /// The value at this candle. A series that list_shared() names has seen every candle, however
-  /// often it is called. Any other is computed by this call, as a plain indicator is.
+  /// The value at this candle. A series that list_shared() names has seen every traded candle,
+  /// however often it is called, and must be called with no other. One that is not listed is
+  /// computed by this call, as a plain indicator is.
   template <class AnyCandle>
   LOCKSTEP_FN const Value& operator()(const AnyCandle& candle) {
     return is_given_ ? *given_ : compute(candle);
@@ -112,6 +126,7 @@ class SharedSeries {
     is_given_ = false;
   }
 
+  LOCKSTEP_FN bool is_given() const { return is_given_; }
   LOCKSTEP_FN int number() const { return number_; }
   LOCKSTEP_FN int setting_count() const { return count_; }
   LOCKSTEP_FN const Real& setting(int index) const { return settings_[index]; }

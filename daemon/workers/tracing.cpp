@@ -49,13 +49,17 @@ struct TracedCall {
   int sets = 1;
   const Job* job = nullptr;
   const Candle* candle = nullptr;
+  const Tile* tile = nullptr;  ///< The part of `job` that the call takes, if not all.
 };
 
 void begin_call(const StrategyModule& strategy, const TracedCall& call) {
   CallRecord& record = *tracer().record;
   const bool is_alone = record.running++ == 0;
-  record.candles =
-      call.job == nullptr ? 0 : (call.job->rows - call.job->first_row) * call.job->pairs;
+  record.candles = 0;
+  if (const Job* const job = call.job) {
+    record.candles =
+        (call.tile != nullptr ? call.tile->rows : job->rows - job->first_row) * job->pairs;
+  }
   const std::uint64_t number = ++record.begun;
   if (!is_alone) return;
   record.described = call.sets == 1 ? number : 0;
@@ -117,13 +121,16 @@ void redirect(StrategyModule& copy) {
               listener);
   };
   kernel.call_series = [](const Job& job, const SeriesCall& call) {
-    return make_call(slot, {.sets = 0, .job = &job}, slot.kernel->call_series, job, call);
+    return make_call(slot,
+                     {.sets = 0, .job = call.tile != nullptr ? &job : nullptr, .tile = call.tile},
+                     slot.kernel->call_series, job, call);
   };
   kernel.start = [](const Job& job, const Block& block) {
     make_call(slot, {block.params, block.sets}, slot.kernel->start, job, block);
   };
   kernel.advance = [](const Job& job, const Block& block, const Tile& tile) {
-    make_call(slot, {block.params, block.sets, &job}, slot.kernel->advance, job, block, tile);
+    make_call(slot, {block.params, block.sets, &job, nullptr, &tile}, slot.kernel->advance, job,
+              block, tile);
   };
 }
 

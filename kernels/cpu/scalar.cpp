@@ -39,12 +39,12 @@ std::vector<StrategyModule> make_modules(StrategyList<Strategies...> /*list*/) {
 
 }  // namespace
 
-const LaneCode& lane_code_of(const Kernel& kernel) {
+const LaneCode& backtester::lane_code_of(const Kernel& kernel) {
   static constexpr LaneCode scalar = make_lane_code<double>();
   return kernel.lanes == 1 ? scalar : lane_code_of(kernel.simd);
 }
 
-const LaneCode& lane_code_of(Simd simd) {
+const LaneCode& backtester::lane_code_of(Simd simd) {
   return simd_code.at(static_cast<std::size_t>(simd))->lanes;
 }
 

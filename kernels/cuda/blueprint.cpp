@@ -64,7 +64,8 @@ Blueprint::Blueprint(const StrategyModule& strategy, const Job& job, const Param
       launch(lay_out_sets(strategy.scalar, job, sets)) {
   for (int pair = 0; pair < pairs; ++pair) ticks.push_back(job.instruments[pair].tick.size());
   for (std::size_t set = 0; set < sets.size(); ++set) {
-    add_to_pools(strategy.scalar, {.params = sets[set].data(), .sets = 1}, job.timeframe, pools);
+    add_to_pools(strategy.scalar, {.params = sets[set].data(), .sets = 1}, job.timeframe, set == 0,
+                 pools);
     if (pools.empty()) break;
   }
   for (const SeriesPool& pool : pools) shares.push_back(lay_out_series(strategy.scalar, job, pool));

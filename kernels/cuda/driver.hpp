@@ -9,7 +9,9 @@
 
 namespace lockstep {
 
+inline namespace backtester {
 struct Launch;
+}
 struct DriverCalls;
 
 /// Owns memory, a stream or an event, and frees it when the last copy of the handle goes.

@@ -17,7 +17,7 @@
 
 #include "kernels/execution/fill_rules.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Takes an account through one candle. Each step covers all its pairs before the next step begins,
 /// so the cash and slots that exits free at the open serve the entries at that same open.
@@ -73,4 +73,4 @@ LOCKSTEP_FN LevelExit fill_inside_candle(PairOrders& orders, const FillRules& ru
   return exit;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -19,7 +19,7 @@
 #include "kernels/execution/fill_rules.hpp"
 #include "kernels/execution/round_trip.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The price at which a position could be left at that point. It moves no further than its stop.
 LOCKSTEP_FN double exit_quote_along(const BidAsk& quotes, double side, const Levels& levels,
@@ -68,4 +68,4 @@ LOCKSTEP_FN bool close_out_if_due(const AccountView& account) {
   return !account.on_margin();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

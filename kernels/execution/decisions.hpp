@@ -5,7 +5,7 @@
 
 #include "kernels/execution/plan.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The numbers of a Decision. Entry and Bracket say what each value means.
 enum class Term : std::uint8_t {
@@ -184,7 +184,7 @@ struct Decisions {
       put(terms.price, usable(select(below_entry, level.highest.value, level.lowest.value), 0.0));
     if (level.profit.given) {
       const Real& profit = level.profit.value;
-      put(terms.profit, select(is_defined(profit - profit), profit, Real(undefined)));
+      put(terms.profit, select(absolute(profit) < __builtin_inf(), profit, Real(undefined)));
     }
   }
 
@@ -208,4 +208,4 @@ LOCKSTEP_FN Decision decision_of(const OrderIntents<double>& intents) {
   return decisions.in_lane(0);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

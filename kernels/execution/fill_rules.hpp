@@ -7,7 +7,7 @@
 #include "kernels/model/trade.hpp"
 #include "strategy/orders.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// An exit at a stop or a target, or none when its price is 0.
 struct LevelExit {
@@ -303,4 +303,4 @@ class FillRules {
   const Instrument* instrument_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

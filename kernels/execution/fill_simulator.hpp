@@ -4,7 +4,7 @@
 #include "kernels/execution/closeout.hpp"
 #include "kernels/model/ledger.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Carries out one lane's plan for one pair on one candle of a backtest, and books the fills in the
 /// Ledger. Settlement calls its steps in order.
@@ -239,4 +239,4 @@ class FillSimulator {
   int step_ = 0;  ///< See Trade::exit_step.
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

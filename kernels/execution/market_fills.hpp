@@ -6,7 +6,7 @@
 #include "kernels/execution/candle_steps.hpp"
 #include "kernels/model/ledger.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Whether a job's settings allow MarketFills, for a strategy that never goes short.
 LOCKSTEP_FN bool allows_market_fills(const Job& job) {
@@ -45,7 +45,7 @@ struct PendingOrders {
     leaving_lanes = 0;
   }
 
-  /// Whether MarketFills can carry out them. `open` are the lanes with a position.
+  /// Whether MarketFills can carry them out. `open` are the lanes with a position.
   LOCKSTEP_FN bool are_at_market(LaneSet open) const {
     if (((decisions.adding | decisions.reducing) & open) != 0) return false;
     return !has(Term::limit) || !any_lane(entering && decisions[Term::limit] != 0.0);
@@ -277,4 +277,4 @@ LOCKSTEP_FN void hand_over(const MarketAccounts<Real>& accounts, const Ledger& l
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

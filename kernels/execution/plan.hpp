@@ -6,7 +6,7 @@
 #include "strategy/order_intents.hpp"
 #include "strategy/position.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The prices at which a position leaves. 0 is off.
 template <class Real>
@@ -217,4 +217,4 @@ struct Plan {
   }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -4,7 +4,7 @@
 #include "kernels/model/trade.hpp"
 #include "strategy/position.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// How a fill moves the cash. In a cash account its whole value does. On margin only its profit
 /// does, and a share of its value is set aside.
@@ -114,4 +114,4 @@ struct RoundTrip {
   }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

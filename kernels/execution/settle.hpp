@@ -2,7 +2,7 @@
 
 #include "kernels/execution/fill_simulator.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Makes a backtest's fills for one row of candles, in the lanes where something may fill.
 class Settlement {
@@ -191,4 +191,4 @@ LOCKSTEP_OUT_OF_LINE void settle(const Ledger& ledger, const Job& job, std::size
   for (int pair = 0; pair < job.pairs; ++pair) settlement.close_pair(pair);
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

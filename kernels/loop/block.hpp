@@ -7,7 +7,7 @@
 #include "kernels/loop/series.hpp"
 #include "kernels/module.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Loads one parameter of each set into its lane. Spare lanes repeat the last set.
 template <class Real>
@@ -70,4 +70,4 @@ LOCKSTEP_FN std::size_t window_slots(const Block& block, Millis timeframe) {
   return setup.taken();
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

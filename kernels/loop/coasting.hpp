@@ -12,7 +12,7 @@
 #include "kernels/loop/progress.hpp"
 #include "kernels/model/ledger_store.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Takes one block through one tile. Rows count from the tile's first.
 template <class Real>
@@ -189,4 +189,4 @@ class Coasting {
   LaneSet open_ = 0;  ///< The lanes that held a position during `run_`.
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -5,7 +5,7 @@
 #include "kernels/execution/fill_rules.hpp"
 #include "kernels/loop/valuation.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The prices that orders can meet in a candle. It is a tick wider than the candle, which saves
 /// rounding the levels. Both are undefined where the pair has no candle.
@@ -97,4 +97,4 @@ LOCKSTEP_FN void revise_plans(const Ledger& ledger, const Job& job, int pair, La
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

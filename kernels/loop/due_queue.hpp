@@ -3,7 +3,7 @@
 #include "kernels/model/ledger.hpp"
 #include "kernels/model/tile.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The rows of a tile in which pairs are due, as bits in the tile's room. The tile's end is always
 /// the last of them.
@@ -50,4 +50,4 @@ class DueQueue {
   std::size_t end_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

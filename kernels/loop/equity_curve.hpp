@@ -4,7 +4,7 @@
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/model/ledger.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Records a cash account's equity over a tile's rows, a stretch between two fills at a time. It
 /// gives the bits of Valuation::equity(), since the pairs that it leaves out would add 0.
@@ -112,4 +112,4 @@ class EquityCurve {
   std::size_t words_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

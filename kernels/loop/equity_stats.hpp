@@ -3,7 +3,7 @@
 #include "strategy/candle.hpp"
 #include "strategy/lanes.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The deepest fall of an equity curve. It divides only at a new peak.
 template <class Real>
@@ -68,4 +68,4 @@ struct EquityStats {
 
 LOCKSTEP_FN Millis end_of_day(Millis time) { return (time / millis_per_day + 1) * millis_per_day; }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

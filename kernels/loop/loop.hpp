@@ -12,7 +12,7 @@
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/loop/series.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 enum class LoopKind : unsigned char {
   portfolio,
@@ -192,4 +192,4 @@ class Loop {
   Recording recording_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

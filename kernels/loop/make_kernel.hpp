@@ -5,7 +5,7 @@
 #include "kernels/loop/progress.hpp"
 #include "kernels/loop/series_kind.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 template <class S, class Real>
 void list_series(const Block& block, Millis timeframe, const SeriesListener& listener) {
@@ -49,6 +49,17 @@ LOCKSTEP_FN void call_in_tile(S& strategy, const void* const* series, std::size_
   }
 }
 
+/// The lanes whose next candle, after `cell`, must be settled.
+template <bool Flat, bool Shorts, class Real>
+LOCKSTEP_FN Mask<Real> due_after(const OrderIntents<Real>& intents, const Position<Real>& position,
+                                 const TileCell& cell, const Real& cash) {
+  const MayFill<Real, Shorts> may_fill(intents, position);
+  if constexpr (Flat) return may_fill.entry();
+  const Mask<Real> due = may_fill.any_order({cell.next_low, cell.next_high});
+  if constexpr (Shorts) return due || may_ruin(position, greater(cell.next_high, cell.close), cash);
+  return due;
+}
+
 /// The position cannot change here, so the compiler lifts all that depends on it out of the loop.
 /// If no lane holds one, `Flat`, it drops the exits too. `__restrict` lets it keep the strategy's
 /// state in registers.
@@ -76,23 +87,20 @@ LOCKSTEP_OUT_OF_LINE void coast(void* __restrict state, const Job& __restrict jo
                  position, orders);
 
     const OrderIntents<Real>& intents = orders.intents();
-    const MayFill<Real, shorts> may_fill(intents, position);
-    const TileCell& cell = tile.cells[place];
-    Mask<Real> due = Flat ? may_fill.entry() : may_fill.any_order({cell.next_low, cell.next_high});
-    if constexpr (shorts && !Flat)
-      due = due || may_ruin(position, greater(cell.next_high, cell.close), cash);
+    const Mask<Real> due = due_after<Flat, shorts>(intents, position, tile.cells[place], cash);
     if (((!Flat || intents.may_enter) && any_lane(due)) || place == last) [[unlikely]] {
       PendingOrders<Real>& pending = static_cast<PendingOrders<Real>*>(block.pending)[pair];
-      if constexpr (Flat) {
-        pending.take_while_flat(intents);
-      } else {
-        pending.take(intents, position.is_open());
-      }
       run.row = row + 1 - tile.first;
       run.due = lanes_of(due);
-      run.keeps_stop = Flat ? 0 : lanes_of(position.is_open() && intents.has_unusable_stop);
-      if (!Flat) published[Field::signed_stop] = intents.signed_stop.value;
-      if (run.keeps_stop != 0) pending.earlier_stop = stop;
+      if constexpr (Flat) {
+        pending.take_while_flat(intents);
+        run.keeps_stop = 0;
+      } else {
+        pending.take(intents, position.is_open());
+        published[Field::signed_stop] = intents.signed_stop.value;
+        run.keeps_stop = lanes_of(position.is_open() && intents.has_unusable_stop);
+        if (run.keeps_stop != 0) pending.earlier_stop = stop;
+      }
       return;
     }
     stop = intents.signed_stop.value;
@@ -143,4 +151,4 @@ constexpr Kernel make_kernel() {
   return kernel;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -6,9 +6,10 @@
 #include "kernels/loop/coasting.hpp"
 #include "kernels/loop/paths.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 template <class Real>
+// NOLINTNEXTLINE(readability-non-const-parameter): the block writes through it later
 void start_lanes(const Job& job, const Block& block, double* daily_returns, bool at_market) {
   auto* const progress =
       new (block.progress) LaneProgress<Real>{EquityStats<Real>(job.terms.cash), at_market};
@@ -84,4 +85,4 @@ constexpr LaneCode make_lane_code() {
           .gather = &gather_lanes<Real>};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -3,7 +3,7 @@
 
 #include "kernels/loop/make_kernel.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 template <class S>
 constexpr Stepper make_stepper() {
@@ -58,4 +58,4 @@ constexpr StrategyModule make_module(std::string_view code_id) {
   return module;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -6,7 +6,7 @@
 #include "kernels/model/job.hpp"
 #include "strategy/math.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// A job's series are its traded pairs, and then those that its strategy watches.
 LOCKSTEP_FN const Candle& series_candle(const Job& job, std::size_t row, int series) {
@@ -70,20 +70,7 @@ class PathMaker {
     }
     Each<std::size_t> sources{};
     for (std::size_t first = real_.warmup_rows; first < real_.rows; first += Batch) {
-      const int count = static_cast<int>(real_.rows - first < Batch ? real_.rows - first : Batch);
-      const bool resamples = real_.paths.model == PathModel::bootstrap;
-      if (resamples) {
-        choose_sources(first, sources);
-        for (int series = 0; series < series_; ++series) resample(first, count, series, sources);
-      } else {
-        // The rows' candles first serve as storage for the shocks. Each series mixes in the shocks
-        // of those before it, so the candles are then made from the last to the first.
-        for (int series = 0; series < series_; ++series) draw_shocks(first, count, series);
-        for (int series = series_ - 1; series >= 0; --series) diffuse(first, count, series);
-      }
-      if (real_.paths.columns == 0 && real_.eligibility == nullptr) continue;
-      for (int index = 0; index < count; ++index)
-        copy_extras(first + index, resamples ? sources[index] : first + index);
+      draw_batch(first, sources);
     }
     Job job = real_;
     job.candles = candles_;
@@ -139,6 +126,23 @@ class PathMaker {
                             : Candle{time_of(row), undefined, undefined, undefined, last, 0};
   }
 
+  LOCKSTEP_FN void draw_batch(std::size_t first, Each<std::size_t>& sources) const {
+    const int count = static_cast<int>(real_.rows - first < Batch ? real_.rows - first : Batch);
+    const bool resamples = real_.paths.model == PathModel::bootstrap;
+    if (resamples) {
+      choose_sources(first, sources);
+      for (int series = 0; series < series_; ++series) resample(first, count, series, sources);
+    } else {
+      // The rows' candles first serve as storage for the shocks. Each series mixes in the shocks
+      // of those before it, so the candles are then made from the last to the first.
+      for (int series = 0; series < series_; ++series) draw_shocks(first, count, series);
+      for (int series = series_ - 1; series >= 0; --series) diffuse(first, count, series);
+    }
+    if (real_.paths.columns == 0 && real_.eligibility == nullptr) return;
+    for (int index = 0; index < count; ++index)
+      copy_extras(first + index, resamples ? sources[index] : first + index);
+  }
+
   /// `sources` holds the real rows of the batch before.
   LOCKSTEP_FN void choose_sources(std::size_t first, Each<std::size_t>& sources) const {
     const Words words = words_for(first, 0, 0);
@@ -163,8 +167,9 @@ class PathMaker {
       const Candle* const from = reals + source * stride;
       double before = source > 0 ? from[-stride].close : 0;
       // Nearly always the series has this candle and an earlier one, and the path has a price.
-      if (!(before > 0 && price > 0 && exists(*from) && from->time != from[-stride].time))
-          [[unlikely]] {
+      const bool is_usual =
+          before > 0 && price > 0 && exists(*from) && from->time != from[-stride].time;
+      if (!is_usual) [[unlikely]] {
         if (!has_candle(real_, source, series)) {
           leave_hole(first + index, series);
           continue;
@@ -269,4 +274,4 @@ class PathMaker {
   PairEligibility* eligibility_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

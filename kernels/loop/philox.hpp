@@ -6,7 +6,7 @@
 
 #include "strategy/lanes.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 struct FourWords {
   std::uint32_t first = 0;
@@ -104,4 +104,4 @@ struct PhiloxLanes<Real> : Real::InstructionSet {};
 /// Maps a random word to a number strictly between 0 and 1.
 LOCKSTEP_FN double fraction_of(std::uint32_t word) { return (word + 0.5) * 0x1p-32; }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -3,7 +3,7 @@
 #include "kernels/execution/market_fills.hpp"
 #include "kernels/loop/equity_stats.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// What a block carries from one tile to the next, besides its strategies and its ledger.
 template <class Real>
@@ -30,4 +30,4 @@ LOCKSTEP_FN Summary summary_of(const EquityStats<Real>& stats, const Totals<doub
           .daily_squared_losses = lane(stats.daily_squared_losses, index)};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -3,7 +3,7 @@
 
 #include "kernels/loop/traits.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// What a strategy's list_shared() is called with. It passes each series to `visit` in turn.
 template <class Visit>
@@ -12,6 +12,8 @@ struct SeriesList {
 
   template <class... Series>
   LOCKSTEP_FN void operator()(Series&... series) const {
+    static_assert((requires { series.take_back(); } && ...),
+                  "list_shared must not be const, and may list only members that are SharedSeries");
     (visit(series), ...);
   }
 };
@@ -23,9 +25,15 @@ struct TakeBack {
   }
 };
 
+template <class Owner, class Function>
+Owner* owner_of(Function Owner::* member);
+
+/// A list that is inherited does not count, because the derived strategy may give its base other
+/// candles than the traded ones.
 template <class S>
-inline constexpr bool lists_series =
-    requires(S strategy, const SeriesList<TakeBack>& list) { strategy.list_shared(list); };
+inline constexpr bool lists_series = requires {
+  requires std::is_same_v<decltype(owner_of(&S::template list_shared<SeriesList<TakeBack>>)), S*>;
+};
 
 template <class S, class Visit>
 LOCKSTEP_FN void for_each_series([[maybe_unused]] S& strategy, [[maybe_unused]] Visit&& visit) {
@@ -75,4 +83,4 @@ LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Positio
   for_each_series(strategy, TakeBack{});
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

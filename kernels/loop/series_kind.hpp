@@ -8,7 +8,7 @@
 #include "kernels/loop/loop.hpp"
 #include "kernels/module.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Converts to a Real and to nothing else.
 template <class Real, std::size_t>
@@ -20,15 +20,16 @@ struct OnlyReal {
 
 /// Whether Reals fill all of `Value`, as the members of an aggregate do.
 template <class Value, class Real>
-inline constexpr bool is_all_reals = []<std::size_t... Index>(std::index_sequence<Index...>) {
-  if constexpr (std::is_same_v<Value, Real>) {
-    return true;
-  } else if constexpr (std::is_aggregate_v<Value> && sizeof(Value) % sizeof(Real) == 0) {
-    return requires { Value{OnlyReal<Real, Index>{}...}; };
-  } else {
-    return false;
+consteval bool is_all_reals() {
+  constexpr std::size_t size = sizeof(Value);
+  constexpr std::size_t each = sizeof(Real);
+  if constexpr (std::is_aggregate_v<Value> && size % each == 0) {
+    return []<std::size_t... Index>(std::index_sequence<Index...>) {
+      return requires { Value{OnlyReal<Real, Index>{}...}; };
+    }(std::make_index_sequence<size / each>{});
   }
-}(std::make_index_sequence<sizeof(Value) / sizeof(Real)>{});
+  return std::is_same_v<Value, Real>;
+}
 
 /// Builds the series from its settings, as [setting][lane], however many it was given.
 template <class Shared, class Real, int Count = Shared::most_settings>
@@ -89,10 +90,10 @@ template <class S, class Shared, class Real>
 inline constexpr SeriesKind series_kind = [] {
   SeriesKind kind{.state_size = sizeof(typename Shared::Kind),
                   .value_size = sizeof(typename Shared::Value),
-                  .is_all_reals = is_all_reals<typename Shared::Value, Real>,
+                  .is_all_reals = is_all_reals<typename Shared::Value, Real>(),
                   .start = &start_series<Shared, Real>};
   if constexpr (lane_count<Real> > 1) kind.compute = &compute_series<S, Shared>;
   return kind;
 }();
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

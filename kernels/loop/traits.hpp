@@ -10,7 +10,7 @@
 #include "strategy/param.hpp"
 #include "strategy/setup.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 // A list that a strategy leaves out is empty.
 #define LOCKSTEP_OPTIONAL_LIST(list, Element, member) \
@@ -48,4 +48,4 @@ inline constexpr bool constructs_from = []<std::size_t... Index>(std::index_sequ
   return requires(First... first, OneParam<Real, Index>... params) { new S(first..., params...); };
 }(std::make_index_sequence<params_count<S>>{});
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

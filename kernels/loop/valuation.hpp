@@ -2,7 +2,7 @@
 
 #include "kernels/model/ledger.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// A margin of safety, as a share of a position's value, since settle() rounds differently.
 inline constexpr double closeout_allowance = 1e-6;
@@ -91,4 +91,4 @@ class Valuation {
   double* positions_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

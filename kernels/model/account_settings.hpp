@@ -4,7 +4,7 @@
 #include "strategy/lanes.hpp"
 #include "strategy/session_clock.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Counts the days since 1970 that have reached 17:00 in New York, when margin accounts are charged
 /// for the night.
@@ -122,4 +122,4 @@ struct PairEligibility {
   bool operator==(const PairEligibility&) const = default;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -2,7 +2,7 @@
 
 #include "strategy/candle.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// The prices at which a candle could be traded. A `direction` of 1 buys at the ask, and -1 sells
 /// at the bid. The candles must outlive this object.
@@ -35,4 +35,4 @@ class BidAsk {
   double half_spread_ = 0;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -9,7 +9,7 @@
 #include "kernels/model/trade.hpp"
 #include "strategy/candle.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// False for the placeholder that stands where a pair has no candle. See Market.
 LOCKSTEP_FN bool exists(const Candle& candle) { return is_defined(candle.open); }
@@ -163,4 +163,4 @@ struct Recording {
   double* traces = nullptr;  ///< [row][pair][trace]
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

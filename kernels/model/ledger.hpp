@@ -7,7 +7,7 @@
 #include "kernels/execution/round_trip.hpp"
 #include "kernels/model/job.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// One lane's position and pending orders in one pair.
 struct PositionSlot {
@@ -152,6 +152,7 @@ struct Ledger {
 template <class Real, int Spacing = 1>
 class Published {
  public:
+  // NOLINTNEXTLINE(readability-non-const-parameter): it is written through as Reals
   LOCKSTEP_FN Published(double* positions, int pair)
       : fields_(reinterpret_cast<Real*>(positions) +
                 std::ptrdiff_t{pair} * Field::count * Spacing) {}
@@ -194,4 +195,4 @@ LOCKSTEP_FN int take_lane(LaneSet& lanes) {
   return lowest;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -4,7 +4,7 @@
 
 #include "strategy/lanes.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// What the loop needs to know of one pair in one row, and of its next candle.
 struct TileCell {
@@ -51,4 +51,4 @@ struct Tile {
   }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -4,7 +4,7 @@
 
 #include "strategy/candle.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 enum class ExitReason : std::uint8_t { signal, stop, target, end_of_data, closeout };
 
@@ -33,4 +33,4 @@ struct Trade {
   bool operator==(const Trade&) const = default;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -176,10 +176,11 @@ const Backend* Scheduler::gpus_if_ready(const Rate& cpu_in_this_part) {
     return gpus_ ? &*gpus_ : nullptr;
   }
   const Rate cpu{cpu_.work + cpu_in_this_part.work, cpu_.seconds + cpu_in_this_part.seconds};
+  // A search with feedback declares only its first round. Past that, it is taken to be half done.
+  const double left = work_left_ > 0 ? work_left_ - cpu_in_this_part.work : cpu.work;
   // A CPU that has nothing to show after that long has a large job too.
-  const bool has_time =
-      cpu.work > 0 ? work_left_ - cpu_in_this_part.work > cpu.per_second() * 2 * seconds_to_start()
-                   : cpu.seconds > seconds_to_start();
+  const bool has_time = cpu.work > 0 ? left > cpu.per_second() * 2 * seconds_to_start()
+                                     : cpu.seconds > seconds_to_start();
   if (has_time) starting_ = std::async(std::launch::async, &Scheduler::start_gpus, this);
   return nullptr;
 }
@@ -197,13 +198,10 @@ void Scheduler::feed_gpus(Part& part) {
       sets = part.run_on_gpus(*gpus, share);
       if (sets > 0) gpu_ = {gpu_.work + part.work_of(sets), gpu_.seconds + clock.passed()};
     }
+  } catch (const BitsDiffer&) {
+    part.end();
+    throw;
   } catch (const std::runtime_error& error) {
-    const bool is_fatal =
-        dynamic_cast<const BitsDiffer*>(&error) != nullptr && !compute_.must_finish;
-    if (is_fatal) {
-      part.end();
-      throw;
-    }
     gpu_failure_ = error.what();
   }
 }
@@ -221,8 +219,8 @@ void Scheduler::report(Backend& backend) {
   }
 }
 
-std::vector<Summary> Scheduler::run(Backend& backend, const Job& job, const ParamSets& sets,
-                                    const Supervision& supervision) {
+std::vector<Summary> Scheduler::run_part(const Backend& backend, const Job& job,
+                                         const ParamSets& sets, const Supervision& supervision) {
   Part part(backend, job, sets, supervision);
   std::future<void> feeding;
   if (gpu_failure_.empty()) feeding = std::async(std::launch::async, [&] { feed_gpus(part); });
@@ -237,8 +235,24 @@ std::vector<Summary> Scheduler::run(Backend& backend, const Job& job, const Para
   cpu_ = {cpu_.work + cpu.work, cpu_.seconds + cpu.seconds};
   work_left_ -= part.work_of(sets.size());
   part.check_winner(*strategy_);
-  report(backend);
   return part.take_summaries();
+}
+
+std::vector<Summary> Scheduler::run(Backend& backend, const Job& job, const ParamSets& sets,
+                                    const Supervision& supervision) {
+  if (sets.size() == 0) return {};
+  std::vector<Summary> summaries;
+  try {
+    summaries = run_part(backend, job, sets, supervision);
+  } catch (const BitsDiffer& error) {
+    if (!compute_.must_finish) throw;
+    // None of what these GPUs have given can be trusted.
+    gpu_failure_ = error.what();
+    gpu_ = {};
+    summaries = run_sets(backend, job, sets, supervision);
+  }
+  report(backend);
+  return summaries;
 }
 
 Backend schedule_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,

@@ -38,6 +38,8 @@ class Scheduler {
   /// Starts the GPUs when that is worth it. Returns null until they are ready, and if they fail.
   const Backend* gpus_if_ready(const Rate& cpu_in_this_part);
   void feed_gpus(Part& part);
+  std::vector<Summary> run_part(const Backend& backend, const Job& job, const ParamSets& sets,
+                                const Supervision& supervision);
   void report(Backend& backend);
 
   const StrategyModule* strategy_;

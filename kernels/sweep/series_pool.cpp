@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 
 namespace lockstep {
 namespace {
@@ -9,21 +10,28 @@ namespace {
 struct PoolFiller {
   const Kernel& kernel;
   std::vector<SeriesPool>& pools;
+  bool is_first;
   std::size_t series = 0;
+  bool fits = true;
 
   static void hear(void* self, const SeriesKind& kind, const double* settings, int count) {
     auto& own = *static_cast<PoolFiller*>(self);
-    if (own.series == own.pools.size()) own.pools.emplace_back(own.kernel, kind, count);
-    own.pools[own.series++].add_block(settings);
+    if (own.is_first) own.pools.emplace_back(own.kernel, kind, count);
+    const std::size_t index = own.series++;
+    own.fits = own.fits && index < own.pools.size() && &own.pools[index].kind() == &kind &&
+               own.pools[index].setting_count() == count;
+    if (own.fits) own.pools[index].add_block(settings);
   }
 };
 
 }  // namespace
 
-void add_to_pools(const Kernel& kernel, const Block& block, Millis timeframe,
+void add_to_pools(const Kernel& kernel, const Block& block, Millis timeframe, bool is_first,
                   std::vector<SeriesPool>& pools) {
-  PoolFiller filler{kernel, pools};
+  PoolFiller filler{kernel, pools, is_first};
   kernel.list_series(block, timeframe, {&filler, &PoolFiller::hear});
+  if (!filler.fits || filler.series != pools.size())
+    throw std::runtime_error("list_shared must list the same series for every parameter set");
 }
 
 int SeriesPool::place_of(const double* settings, std::size_t width) {

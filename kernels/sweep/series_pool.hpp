@@ -74,7 +74,7 @@ class SeriesPool {
 };
 
 /// Adds the block to the pool of each series that its strategy lists. The first block makes them.
-void add_to_pools(const Kernel& kernel, const Block& block, Millis timeframe,
+void add_to_pools(const Kernel& kernel, const Block& block, Millis timeframe, bool is_first,
                   std::vector<SeriesPool>& pools);
 
 }  // namespace lockstep

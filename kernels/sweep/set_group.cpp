@@ -21,7 +21,7 @@ SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
       blocks_(parts_of(sets_.size(), kernel.lanes)) {
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     blocks_[index].window_slots = kernel.window_slots(sets_of(index), job.timeframe);
-    if (kernel.lanes > 1) add_to_pools(kernel, sets_of(index), job.timeframe, pools_);
+    if (kernel.lanes > 1) add_to_pools(kernel, sets_of(index), job.timeframe, index == 0, pools_);
   }
   measure(job);
 }

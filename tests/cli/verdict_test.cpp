@@ -122,7 +122,7 @@ TEST_CASE_METHOD(Researcher, "searches of other strategies, candles or times do 
 TEST_CASE_METHOD(Researcher, "an edited copy of a strategy is the same strategy") {
   std::string source = read_file(LOCKSTEP_SOURCE "/strategy/bundled/ema_cross.hpp");
   for (const auto& [from, to] : {std::pair<std::string, std::string>("\"ema_cross\"", "\"mine\""),
-                                 {"fast(candle.close)", "fast(candle.high)"}}) {
+                                 {"&Candle::close> fast", "&Candle::high> fast"}}) {
     source.replace(source.find(from), from.size(), to);
   }
   json(wide + data);

@@ -223,6 +223,14 @@ TEST_CASE_METHOD(StandIn, "with auto, either side finishes what the other cannot
     driver().faulty_launch = 1;
     CHECK_THROWS_AS(sweep(strategy, sets, job, automatic, objective, until_gpu_fails), BitsDiffer);
   }
+  SECTION("wrong bits in a job that must finish") {
+    driver().faulty_launch = 1;
+    automatic.must_finish = true;
+    const SweepResult result = sweep(strategy, sets, job, automatic, objective, until_gpu_fails);
+    CHECK(result.backend.name == "simd");
+    CHECK_THAT(result.backend.fallback_reason, has("differs from the CPU's"));
+    CHECK(result.digest == digest);
+  }
   SECTION("a CPU that does not get through") {
     const ParamSets many = scattered_sets(strategy, 1, 20'000);
     const std::size_t cpu_sets = GENERATE(0, 9000);

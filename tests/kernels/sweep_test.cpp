@@ -10,7 +10,7 @@
 #include "kernels/loop/make_module.hpp"
 #include "kernels/running_sets.hpp"
 #include "kernels/sweep/set_order.hpp"
-#include "strategy/strategy.hpp"
+#include "strategy/bundled/ema_cross.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
 
@@ -91,7 +91,14 @@ struct Sharer {
     }
   };
 
+  struct Scaled {
+    Real factor;
+
+    LOCKSTEP_FN Real operator()(const Candle& candle) const { return factor * candle.high; }
+  };
+
   SharedSeries<Real, Counted> band;
+  SharedSeries<Real, Scaled> scaled;
   SharedSeries<Real, Sma<Real>, &Candle::low> unlisted;
   SharedSeries<Real, Fixed> fixed;
   SharedSeries<Real, Supertrend<Real>> trend;
@@ -101,6 +108,7 @@ struct Sharer {
   LOCKSTEP_FN Sharer(Setup<Real>& setup, const Real& mean, const Real& trend_period,
                      const Real& its_level)
       : band(setup, mean),
+        scaled(1.0 + 2.0 * its_level),
         unlisted(setup, trend_period),
         fixed(setup),
         trend(trend_period, 1.0),
@@ -109,7 +117,7 @@ struct Sharer {
   LOCKSTEP_FN Real warmup() const { return 30.0; }
   LOCKSTEP_FN void list_shared(const auto& list) {
     list(trend, band);
-    list(fixed, top);
+    list(fixed, top, scaled);
   }
 
   LOCKSTEP_FN void on_candle(const Context& candle, const Position<Real>& /*position*/,
@@ -118,6 +126,20 @@ struct Sharer {
     const Real floor = unlisted(candle);
     orders.exit((trend(candle).rising && floor > fixed(candle).mean) || candle.high == top(candle));
     orders.stop_loss(level);
+    orders.block_entries(scaled(candle) < fixed(candle).mean);
+  }
+};
+
+/// Gives its base only every other candle, so the base's list of series must not count.
+template <class Real>
+struct Skipper : EmaCross<Real> {
+  using EmaCross<Real>::EmaCross;
+  bool skips = true;
+
+  LOCKSTEP_FN void on_candle(const Candle& candle, const Position<Real>& position,
+                             Orders<Real>& orders) {
+    skips = !skips;
+    if (!skips) EmaCross<Real>::on_candle(candle, position, orders);
   }
 };
 
@@ -201,12 +223,24 @@ TEST_CASE("a sweep over several tiles has the bits of the row-by-row loop") {
 }
 
 TEST_CASE("a sweep takes more pairs than a word has bits") {
-  std::vector<Series> series;
+  std::vector<Series> series(70);
   for (unsigned pair = 0; pair < 70; ++pair)
-    series.push_back(rough_series(pair, "P" + std::to_string(pair), 200, 0.02));
+    series[pair] = rough_series(pair, "P" + std::to_string(pair), 200, 0.02);
   const Market market(series, millis_per_hour);
   const Job job = market.job({.max_open = 40}, 0, market.rows());
   CHECK(check_sweep(module_of<Sharer>(), job, grid_of(3, 3)) > 1000);
+}
+
+TEST_CASE("a strategy that is derived from another decides which candles its averages see") {
+  const Series series = rough_series(1, "A", 400);
+  const Market market({series}, millis_per_hour);
+  const std::vector<double> params{3, 8, 0, 0};
+  const std::vector<double> traces =
+      record(module_of<Skipper>(), market.job({}, 0, market.rows()), params, true).traces;
+  const auto close = [&](int row) { return series.candles[row].close; };
+  // The fast average starts as the mean of its first three inputs.
+  CHECK(traces[4 * 2] == Approx((close(0) + close(2) + close(4)) / 3));
+  CHECK(check_sweep(module_of<Skipper>(), market.job({}, 0, market.rows()), {4, params}) > 5);
 }
 
 TEST_CASE("a sweep computes each different period once") {

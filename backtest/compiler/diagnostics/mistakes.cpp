@@ -100,6 +100,19 @@ void check_feeds(const ProbeOutput& output, const fs::path& main) {
         .value_or(Place::of_strategy(main));
   };
   const Place first = call(0);
+  const std::string mistake = output.of("mistake").at(0);
+  if (mistake == "other_candle") {
+    throw InputError("{}", first.report("a series that list_shared names sees only the traded "
+                                        "candles, and is called with another here; take it off the "
+                                        "list, or make that candle inside the series"));
+  }
+  if (mistake == "changing_list") {
+    const auto list = Place::find(main, [](std::string_view line) {
+      return line.find("list_shared") != std::string_view::npos;
+    });
+    throw InputError("{}",
+                     list.value_or(first).report("list_shared must always list the same series"));
+  }
   const Place second = call(1);
   std::string where = fmt::format("here and at {}", first.name());
   if (first.name() == second.name()) where = "both times by this line";

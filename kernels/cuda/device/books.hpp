@@ -7,7 +7,7 @@
 #include "kernels/execution/settle.hpp"
 #include "kernels/loop/due.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// One bit for each pair, so that a register can spare the loads for pairs with nothing in them.
 /// The last bit stands for all further pairs, and is never cleared.
@@ -213,4 +213,4 @@ class Books {
   double* own_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -5,7 +5,7 @@
 #include "kernels/cuda/device/launch.hpp"
 #include "kernels/loop/loop.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 using StateWord = unsigned long long;
 
@@ -116,4 +116,4 @@ class TileCursor {
   unsigned places_[sizeof(S) / least_series_bytes + 1];  // NOLINT(modernize-avoid-c-arrays)
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -5,7 +5,7 @@
 #include "kernels/loop/progress.hpp"
 #include "strategy/setup.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 inline constexpr int warp_threads = 32;
 inline constexpr int block_threads = 128;
@@ -133,4 +133,4 @@ struct Launch {
   }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -6,7 +6,7 @@
 #include "kernels/cuda/device/gathered.hpp"
 #include "kernels/cuda/device/warp.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// No other pair competes for the cash, so the orders of a close are filled at once, in the next
 /// row, and none is pending between two launches.
@@ -151,4 +151,4 @@ class OnePairThread {
   double fields_[Field::count] = {};  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -7,7 +7,7 @@
 #include "kernels/cuda/device/gathered.hpp"
 #include "kernels/cuda/device/warp.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 template <class S>
 class PortfolioThread {
@@ -157,4 +157,4 @@ class PortfolioThread {
   TileCursor<S> values_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -6,7 +6,7 @@
 #include "kernels/cuda/device/gathered.hpp"
 #include "kernels/loop/series_kind.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// `thread` counts from the series' first. With random paths, a source is a set.
 template <class S, class Shared>
@@ -65,4 +65,4 @@ struct SeriesThread {
   }
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -6,7 +6,7 @@
 #include "kernels/cuda/device/series.hpp"
 #include "kernels/loop/block.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 /// Builds a set's strategies, draws its path if it has one, and opens its account.
 template <class S>
@@ -49,4 +49,4 @@ LOCKSTEP_FN void run_gpu_thread(const Launch& launch, unsigned block, unsigned t
   }
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

@@ -4,7 +4,7 @@
 
 #include "strategy/lanes.hpp"
 
-namespace lockstep {
+namespace lockstep::inline backtester {
 
 LOCKSTEP_FN void wait_for_warp() {
 #ifdef __CUDA_ARCH__
@@ -21,4 +21,4 @@ LOCKSTEP_FN bool any_in_warp(bool holds) {
 #endif
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::inline backtester

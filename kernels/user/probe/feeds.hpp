@@ -1,4 +1,5 @@
-// Notices an indicator that is fed twice on one candle. Only the probe is compiled with it.
+// Notices an indicator that is fed twice on one candle, and a misused SharedSeries. Only the probe
+// is compiled with it.
 #pragma once
 
 #include <array>
@@ -66,7 +67,9 @@ struct FeedingLoop {
 struct FeedMonitor {
   std::int64_t candle = 0;            ///< The candle's number from 1, or 0 during a constructor.
   const void* outer_frame = nullptr;  ///< The stack frame of the function that calls the strategy.
+  lockstep::Candle traded;
   bool has_found = false;
+  const char* mistake = "twice";  ///< mistakes.cpp knows these words.
   CallSite first;
   CallSite second;
   std::array<FeedingLoop, 64> loops{};
@@ -91,6 +94,13 @@ struct FeedMonitor {
     has_found = true;
     first = earlier.site;
     second = later.site;
+  }
+
+  void find(const char* its_name, CallSite site) {
+    if (has_found) return;
+    has_found = true;
+    mistake = its_name;
+    first = second = site;
   }
 
   bool is_wrong_loop(const Feed& earlier, const Feed& later) {

@@ -45,6 +45,19 @@ class Monitored : public Indicator {
 
 namespace lockstep {
 
+template <class Real, class Series, double Candle::* Input = nullptr>
+struct MonitoredSharedSeries : SharedSeries<Real, Series, Input> {
+  using SharedSeries<Real, Series, Input>::SharedSeries;
+
+  template <class AnyCandle>
+  const auto& operator()(const AnyCandle& candle,
+                         lockstep_probe::CallSite site = lockstep_probe::call_site()) {
+    if (this->is_given() && Candle(candle) != lockstep_probe::monitor.traded)
+      lockstep_probe::monitor.find("other_candle", site);
+    return SharedSeries<Real, Series, Input>::operator()(candle);
+  }
+};
+
 struct MonitoredResample : lockstep_probe::Monitored<Resample> {
   using Monitored::Monitored;
 };
@@ -112,6 +125,7 @@ LOCKSTEP_MONITOR(Wma);
 #define Roc MonitoredRoc
 #define Rsi MonitoredRsi
 #define Sar MonitoredSar
+#define SharedSeries MonitoredSharedSeries
 #define SlowStochastic MonitoredSlowStochastic
 #define Sma MonitoredSma
 #define StdDev MonitoredStdDev

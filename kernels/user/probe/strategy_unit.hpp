@@ -65,6 +65,17 @@ class Trial {
 
   S& strategy() { return *__builtin_launder(reinterpret_cast<S*>(state_.data())); }
 
+  /// A sweep looks at the list of shared series only once.
+  void check_list() {
+    Hash places = 0;
+    lockstep::for_each_series(strategy(), [&](const auto& series) {
+      places = mixed(places, 1 + reinterpret_cast<const unsigned char*>(&series) -
+                                 state_.data()->bytes.data());
+    });
+    static const Hash at_first = places;
+    if (places != at_first) monitor.find("changing_list", {});
+  }
+
   void step(lockstep::Millis time, Random& random) {
     pair_.advance(time, random);
     std::array<lockstep::Candle, lockstep::other_pairs_count<S>> others;
@@ -77,6 +88,8 @@ class Trial {
     const lockstep::Context candle(pair_.candle(), timeframe_, others.data(), columns_.data());
     const lockstep::Position<double>& position = position_.at(candle, timeframe_, random);
     lockstep::LongShortOrders<double> orders(position, {}, nullptr);
+    check_list();
+    monitor.traded = pair_.candle();
     monitor.outer_frame = __builtin_frame_address(0);
     lockstep::call_strategy(strategy(), candle, position, orders);
   }
@@ -129,6 +142,7 @@ void run_trials() {
   for (int number = 0, candles = 0; candles < most_candles && !is_out_of_time(); ++number) {
     candles += run_trial<S>(number, random);
     if (!monitor.has_found) continue;
+    print("mistake", monitor.mistake);
     for (const CallSite& site : {monitor.first, monitor.second}) {
       print("file", site.file);
       print("line", site.line);

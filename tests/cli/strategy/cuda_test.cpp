@@ -19,7 +19,7 @@ Words large_sweep() {
 
 }  // namespace
 
-TEST_CASE("with no GPU, cuda fails with the reason, and auto falls back and gives it") {
+TEST_CASE("with no GPU, cuda fails with the reason, and auto runs on the CPU") {
   const Author author;
   const Json doctor = author.json(no_gpu() + Words{"doctor"});
   CHECK(doctor["backends"][1]["available"] == true);
@@ -33,9 +33,10 @@ TEST_CASE("with no GPU, cuda fails with the reason, and auto falls back and give
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, has(reason));
   }
-  const Outcome automatic = author.run(no_gpu() + large_sweep() + Words{"--json"});
-  CHECK(parse_json(automatic.out)["backend"]["fallback_reason"] == reason);
-  CHECK_THAT(automatic.err, has(reason));
+  // Whether auto looks for a GPU at all depends on the CPU's measured speed.
+  const Json automatic = author.json(no_gpu() + large_sweep())["backend"];
+  CHECK(automatic["name"] == "simd");
+  CHECK_THAT(automatic["fallback_reason"], has(reason) || has("the CPU was done before"));
 }
 
 #ifdef LOCKSTEP_STAND_IN
@@ -47,7 +48,7 @@ TEST_CASE("where a GPU is visible, a large sweep runs on it") {
     return;
   }
   const Author author;
-  const Json result = author.json(large_sweep());
+  const Json result = author.json(large_sweep() + cuda());
   CHECK(result["backend"]["fallback_reason"].is_null());
   CHECK(result["backend"]["name"] == "cuda");
   CHECK(result["digest"] == author.json(large_sweep() + Words{"--backend", "simd"})["digest"]);

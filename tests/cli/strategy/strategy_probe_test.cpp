@@ -123,6 +123,20 @@ TEST_CASE("an indicator that is fed twice on one candle is refused at its line")
   CHECK_THAT(author.refusal(backtest_of("my.hpp")), has("one of those in repeated.hpp"));
 }
 
+TEST_CASE("a shared series that would give other values than it seems to is refused at its line") {
+  const std::string plain = "Real strength(const Candle& candle) { return rsi(candle.close); }";
+  const std::string shared = "SharedSeries<Real, Rsi<Real>, &Candle::close> own{14};\n";
+  check_refusals(
+      {{in_lanes, plain,
+        shared + "void list_shared(const auto& list) { list(own); }\n"
+                 "Real strength(Candle mid) { mid.close = mid.high; return own(mid); }",
+        14, "is called with another here"},
+       {in_lanes, plain,
+        shared + "void list_shared(const auto& list) { if (any_lane(least > 20)) list(own); }\n"
+                 "Real strength(const Candle& candle) { return own(candle); }",
+        13, "always list the same series"}});
+}
+
 TEST_CASE("arguments or members in another order than params are refused by name") {
   check_refusals({swapped_in_template});
 
