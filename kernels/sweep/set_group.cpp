@@ -142,10 +142,10 @@ std::size_t sets_in_a_group(const Backend& backend, std::size_t sets) {
   constexpr std::size_t most_blocks = 512;
   constexpr std::size_t enough_blocks = 32;
   const std::size_t lanes = backend.kernel->lanes;
-  const std::size_t each_thread = parts_of(parts_of(sets, lanes), backend.threads);
+  const std::size_t own_blocks = parts_of(parts_of(sets, lanes), backend.threads);
   const std::size_t turns =
-      backend.threads == 1 ? 1 : std::clamp<std::size_t>(each_thread / enough_blocks, 1, 4);
-  return lanes * std::clamp<std::size_t>(parts_of(each_thread, turns), 1, most_blocks);
+      backend.threads == 1 ? 1 : std::clamp<std::size_t>(own_blocks / enough_blocks, 1, 4);
+  return lanes * std::clamp<std::size_t>(parts_of(own_blocks, turns), 1, most_blocks);
 }
 
 }  // namespace lockstep

@@ -87,6 +87,7 @@ TEST_CASE_METHOD(StandIn, "a GPU thread keeps its state from one tile to the nex
 
 TEST_CASE_METHOD(StandIn, "a GPU thread trades more pairs than it has bits for") {
   std::vector<Series> series;
+  series.reserve(70);
   for (unsigned pair = 0; pair < 70; ++pair)
     series.push_back(rough_series(pair, "P" + std::to_string(pair), 250, 0.05));
   const Market market(series, millis_per_hour);
