@@ -12,6 +12,17 @@ namespace {
 constexpr double seconds_a_batch = 0.5;
 constexpr std::size_t largest_batch = 131'072;
 
+/// The rounds of the next batch, after one that took `seconds`. Sets share their series and find
+/// their neighbours only within a batch, so a small one grows fast.
+std::size_t grown(std::size_t rounds, std::size_t round_size, double seconds) {
+  constexpr std::size_t enough_to_share = 4096;
+  const std::size_t most_growth = std::max<std::size_t>(2, enough_to_share / (rounds * round_size));
+  const double in_time =
+      std::clamp(seconds_a_batch / seconds, 1.0, static_cast<double>(most_growth));
+  const std::size_t wanted = rounds * static_cast<std::size_t>(in_time);
+  return wanted * round_size <= largest_batch ? wanted : rounds;
+}
+
 }  // namespace
 
 Optimiser::Optimiser(const BacktestContext& context, const StudyPlan& plan, Period period,
@@ -59,10 +70,7 @@ void Optimiser::run(std::size_t total, const std::function<void(std::vector<Tria
       tell(trials);
       sampling_seconds_ += telling.seconds();
     } else {
-      // Sets share their series and find their neighbours only within a batch, so it grows fast.
-      const double growth = std::clamp(seconds_a_batch / batch.seconds(), 1.0, 256.0);
-      rounds = std::max(
-          rounds, std::min(rounds * static_cast<std::size_t>(growth), largest_batch / round_size));
+      rounds = grown(rounds, round_size, batch.seconds());
     }
     take(std::move(trials));
   }

@@ -55,22 +55,23 @@ TEST_CASE_METHOD(Searching, "a study has one digest, however it is run, stopped 
       GENERATE(Words{"--sampler", "sobol"},
                Words{"--search", "de:worst(sharpe)", "nsga2:return,max_drawdown", "random:calmar",
                      "--folds", "2", "--narrow", "--patience", "9"});
-  const std::string total = searches.size() == 2 ? "150001" : "60001";
-  const Json unbroken = run_for_json(command + searches + Words{"--trials", total});
-  CHECK(unbroken["trials"] == std::stoi(total));
-
   run_for_json(kept + searches + Words{"--trials", "333", "--backend", "scalar"});
   const Words resume{"optimize", "--study", study, "--resume", "--threads", "1"};
   for (const int signal : {SIGKILL, SIGINT, SIGKILL}) {
     const std::int64_t before = stored();
-    Process running(resume + Words{"--trials", total});
+    // No machine gets through so many before it is stopped.
+    Process running(resume + Words{"--trials", "100000000"});
     wait_until("more trials", [&] { return stored() > before; });
     if (before == 333) refused(resume, "another search is writing");
     CHECK(running.stop(signal) == (signal == SIGINT ? 1 : 128 + signal));
     if (signal == SIGINT) CHECK_THAT(running.err(), has("--resume"));
   }
   CHECK(run_for_json({"study", "show", study})["verdict"].is_null());
-  const Json resumed = run_for_json(kept + Words{"--resume"});
+  const std::int64_t total = stored() + 20'001;
+  const Words to_total{"--trials", std::to_string(total)};
+  const Json unbroken = run_for_json(command + searches + to_total);
+  CHECK(unbroken["trials"] == total);
+  const Json resumed = run_for_json(kept + Words{"--resume"} + to_total);
   for (const char* key : {"digest", "trials", "best", "searches", "luck"})
     CHECK(resumed[key] == unbroken[key]);
 }
