@@ -80,7 +80,7 @@ add_test(NAME "every back end gives the pinned digests" COMMAND lockstep_fingerp
 if(TARGET lockstep_cuda)
   add_subdirectory(kernels/stand_in)
   set(stand_in_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/kernels/stand_in)
-  foreach(program kernels_tests cli_tests)
+  foreach(program kernels_tests daemon_tests cli_tests)
     target_link_libraries(${program} PRIVATE lockstep_stand_in)
     target_compile_definitions(
       ${program} PRIVATE LOCKSTEP_STAND_IN="$<TARGET_FILE:lockstep_stand_in>"
@@ -90,6 +90,8 @@ if(TARGET lockstep_cuda)
   add_test(NAME "nvcc fuses and approximates no operation"
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_device_code.sh
                    ${CMAKE_BINARY_DIR}/kernels/cuda)
+  add_test(NAME "a large strategy stays off a GPU thread's stack"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_large_strategy.sh ${LOCKSTEP_NVCC})
   add_test(NAME "the GPU's check of awkward inputs passes on the stand-in"
            COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_bits>)
   add_test(NAME "the GPU's benchmark runs on the stand-in"

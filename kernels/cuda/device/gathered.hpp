@@ -10,7 +10,8 @@ namespace lockstep::inline backtester {
 using StateWord = unsigned long long;
 
 /// A local copy of an interleaved object. The compiler drops the loads of words that nothing reads,
-/// and the stores of those that nothing writes.
+/// and the stores of those that nothing writes, but only where it unrolls the loops. Unrolling more
+/// than 8 KiB takes nvcc too long.
 template <class State>
 class Gathered {
  public:
@@ -24,7 +25,7 @@ class Gathered {
 
   LOCKSTEP_FN explicit Gathered(StateWord* first) : first_(first) {
     Words kept;
-    LOCKSTEP_UNROLL(256)
+    LOCKSTEP_UNROLL(1024)
     for (std::size_t index = 0; index < words; ++index)
       kept.all[index] = first[index * warp_threads];
     __builtin_memcpy(bytes_, &kept, sizeof(State));
@@ -38,7 +39,7 @@ class Gathered {
 
   LOCKSTEP_FN void store_changes() {
     const Words after = words_in(get());
-    LOCKSTEP_UNROLL(256)
+    LOCKSTEP_UNROLL(1024)
     for (std::size_t index = 0; index < words; ++index) {
       if (after.all[index] != before_.all[index]) first_[index * warp_threads] = after.all[index];
     }
