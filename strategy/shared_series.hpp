@@ -93,7 +93,7 @@ class SharedSeries {
   LOCKSTEP_FN explicit SharedSeries(const Settings&... settings)
       : count_(Rules::template count<Settings...>()),
         settings_{Real(settings)...},
-        series_(settings...) {}
+        series_(without_setup(settings...)) {}
 
   /// The value at this candle. A series that list_shared() names has seen every traded candle,
   /// however often it is called, and must be called with no other. One that is not listed is
@@ -102,7 +102,8 @@ class SharedSeries {
   LOCKSTEP_FN const Value& operator()(const AnyCandle& candle) {
     return is_given_ ? *given_ : compute(candle);
   }
-  /// The same for a series that list_shared() is known to name. It compiles to less code.
+  /// The value of a series that list_shared() is known to name. It compiles to less code than a
+  /// call.
   LOCKSTEP_FN const Value& value() const { return *given_; }
 
   LOCKSTEP_FN Real warmup() const { return series_.warmup(); }
@@ -132,6 +133,15 @@ class SharedSeries {
   LOCKSTEP_FN const Real& setting(int index) const { return settings_[index]; }
 
  private:
+  template <class... Settings>
+  LOCKSTEP_FN static Series without_setup(const Settings&... settings) {
+    static_assert(
+        requires { Series(settings...); },
+        "a shared series with windows needs the strategy's Setup before its settings, as "
+        "in average(setup, period)");
+    return Series(settings...);
+  }
+
   template <class... Settings>
   LOCKSTEP_FN static Series make(Setup<Real>& setup, bool is_given, const Settings&... settings) {
     Setup<Real> own = setup.for_series(is_given);

@@ -52,6 +52,7 @@ def traced(expression):
 MISTAKES = [
     ("looks ahead", traced("candle.close[-1]")),
     ("looks ahead", traced("candle.close[-self.n]")),
+    ("in a second attribute", traced("self.last[1]") + "\nself.last = candle.close", "last = 0.0"),
     ("must be whole", traced("candle.close[1.5]")),
     ("no slices", traced("sum(candle.close[:5])")),
     ("cannot change from candle to candle", traced("ta.sma(candle.close, candle.volume)")),

@@ -57,6 +57,11 @@ std::vector<Mistake> known_mistakes() {
                   "average(setup, period)",
        .unless_in_error = "operator",
        .unless_in_code = "setup"},
+      {.error = "const Context",
+       .code = "SharedSeries<",
+       .message = "a shared series is called with the candle; for one that takes a price, name "
+                  "that, as in SharedSeries<Real, Ema<Real>, &Candle::close>",
+       .unless_in_code = "&Candle::"},
       {fmt::format("^[^']*({0}.*{1}|{1}[^']*{0})", library_name, undeclared), "",
        "Lockstep's names are unknown here; start the file with #include \"strategy/strategy.hpp\" "
        "and using namespace lockstep;"},

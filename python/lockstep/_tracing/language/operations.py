@@ -233,6 +233,11 @@ def _get_item(container: Any, key: Any) -> Any:
         return without_unset(lookup(container, key), lambda: KeyError(key))
     if isinstance(key, Value) and isinstance(container, list | tuple | str):
         return _at_index(container, key)
+    if dialect.is_native and isinstance(container, int | float):
+        raise Refusal(
+            "state and plain numbers have no earlier values; keep the one that you need in a "
+            "second attribute"
+        )
     return pure(lambda: present_items(container)[key])
 
 
