@@ -5,28 +5,21 @@
 namespace lockstep {
 namespace {
 
-/// A job begins with rows that are not run. The first has each pair's latest candle, at whose price
-/// a position is closed during a gap. The others make a gap that is longer than the window, so that
-/// Job::ends_early() takes none within it for the end of a pair's candles.
-std::size_t leading_rows(std::size_t rows) { return 1 + rows; }
-
-constexpr Candle absent_candle{-1, undefined, undefined, undefined, 0, 0};
-/// Stands in that first row for a pair that has had no candle.
-constexpr Candle unseen_candle{-1, 0, 0, 0, 0, 0};
-
+/// A job begins with a row that is not run. It has each pair's latest candle, at whose price a
+/// position is closed during a gap.
 template <class Value>
-std::vector<Value> after_leading_rows(const std::vector<Value>& table, std::size_t rows,
-                                      std::vector<Value> first_row = {}) {
+std::vector<Value> after_leading_row(const std::vector<Value>& table, std::size_t rows,
+                                     std::vector<Value> leading = {}) {
   if (table.empty()) return {};
-  first_row.resize(leading_rows(rows) * table.size() / rows);
-  first_row.insert(first_row.end(), table.begin(), table.end());
-  return first_row;
+  leading.resize(table.size() / rows);
+  leading.insert(leading.end(), table.begin(), table.end());
+  return leading;
 }
 
 }  // namespace
 
 CandleWindow::CandleWindow(std::size_t pairs)
-    : latest_(pairs, unseen_candle),
+    : latest_(pairs, Candle{-1, undefined, undefined, undefined, 0, 0}),
       latest_eligibility_(pairs),
       latest_rates_(pairs),
       gaps_(pairs) {}
@@ -34,12 +27,11 @@ CandleWindow::CandleWindow(std::size_t pairs)
 Job CandleWindow::move_to(const Market& market, const AccountSettings& terms, Millis since) {
   const std::size_t rows = market.rows();
   const MarketExtras& own = market.extras;
-  extras_ = {.others = after_leading_rows(own.others, rows),
-             .columns = after_leading_rows(own.columns, rows),
-             .eligibility = after_leading_rows(own.eligibility, rows, latest_eligibility_),
-             .rates = after_leading_rows(own.rates, rows, latest_rates_)};
+  extras_ = {.others = after_leading_row(own.others, rows),
+             .columns = after_leading_row(own.columns, rows),
+             .eligibility = after_leading_row(own.eligibility, rows, latest_eligibility_),
+             .rates = after_leading_row(own.rates, rows, latest_rates_)};
   candles_ = latest_;
-  candles_.resize(leading_rows(rows) * latest_.size(), absent_candle);
   for (std::size_t row = 0; row < rows; ++row) {
     if (market.time(row) > last_row_) observe(market, row);
     for (std::size_t pair = 0; pair < latest_.size(); ++pair)
@@ -48,9 +40,10 @@ Job CandleWindow::move_to(const Market& market, const AccountSettings& terms, Mi
 
   const auto if_any = [](const auto& values) { return values.empty() ? nullptr : values.data(); };
   Job job = market.job(terms, market.row_from(since), rows);
-  job.first_row += leading_rows(rows);
-  job.warmup_rows += leading_rows(rows);
-  job.rows += leading_rows(rows);
+  job.is_excerpt = true;
+  ++job.first_row;
+  ++job.warmup_rows;
+  ++job.rows;
   job.candles = candles_.data();
   job.others = if_any(extras_.others);
   job.columns = if_any(extras_.columns);

@@ -56,6 +56,8 @@ struct Job {
 
   RandomPaths paths;
   bool is_live = false;  ///< See Setup::is_live().
+  /// The rows are a part of a longer market, so no gap in them is the end of a pair's data.
+  bool is_excerpt = false;
 
   /// Whether the faster loop for one pair can run the job, once any random path has been drawn.
   LOCKSTEP_FN bool is_one_plain_pair() const {
@@ -96,7 +98,7 @@ struct Job {
   }
 
   LOCKSTEP_FN bool has_just_ended(std::size_t row, int pair) const {
-    return !has_candle(row, pair) && row > 0 && has_candle(row - 1, pair) &&
+    return !has_candle(row, pair) && !is_excerpt && row > 0 && has_candle(row - 1, pair) &&
            ends_early(pair, row - 1);
   }
 
