@@ -94,9 +94,11 @@ class PathMaker {
 
   /// The random words of one attempt at each row of a batch.
   using Words = PhiloxBatch<PhiloxLanes<Real>, Batch>;
-  LOCKSTEP_FN Words words_for(std::size_t first, std::uint32_t series,
-                              std::uint32_t attempt) const {
-    return {{low_word(first - real_.warmup_rows), path_, series, attempt}, real_.paths.seed};
+  /// A path's steps count its rows from the first that is drawn.
+  LOCKSTEP_FN Each<unsigned long long> steps_from(std::size_t first) const {
+    Each<unsigned long long> steps;
+    for (int index = 0; index < Batch; ++index) steps[index] = first + index - real_.warmup_rows;
+    return steps;
   }
 
   LOCKSTEP_FN const Candle& real(std::size_t row, int series) const {
@@ -145,7 +147,7 @@ class PathMaker {
 
   /// `sources` holds the real rows of the batch before.
   LOCKSTEP_FN void choose_sources(std::size_t first, Each<std::size_t>& sources) const {
-    const Words words = words_for(first, 0, 0);
+    const Words words(steps_from(first).all, Batch, {0, path_}, real_.paths.seed);
     const std::size_t start = real_.warmup_rows;
     std::size_t taken = sources[Batch - 1] - start;
     for (int index = 0; index < Batch; ++index) {
@@ -187,28 +189,36 @@ class PathMaker {
   /// Draws each candle's random numbers: a normal one as its close, and two uniform ones as its
   /// high and its low. The normal one is by Marsaglia's polar method, which needs no sine.
   LOCKSTEP_FN void draw_shocks(std::size_t first, int count, int series) const {
-    const Words words = words_for(first, low_word(series), 1);
     Each<double> normal;
     Each<double> squares;
-    for (int index = 0; index < Batch; ++index) {
-      FourWords own = words[index];
-      for (std::uint32_t attempt = 2;; ++attempt) {
+    Each<double> high;
+    Each<double> low;
+    // A fifth of the points fall outside the circle. Those steps are listed, and drawn again
+    // together.
+    Each<unsigned long long> steps = steps_from(first);
+    std::uint32_t attempt = 1;
+    for (int left = Batch; left > 0; ++attempt) {
+      const Words words(steps.all, left, {0, path_, low_word(series), attempt}, real_.paths.seed);
+      const int tried = left;
+      left = 0;
+      for (int place = 0; place < tried; ++place) {
+        const FourWords own = words[place];
+        const int index = static_cast<int>(steps[place] + real_.warmup_rows - first);
         const double up = 2 * fraction_of(own.second) - 1;
         normal[index] = 2 * fraction_of(own.first) - 1;
         squares[index] = normal[index] * normal[index] + up * up;
-        if (squares[index] < 1) break;
-        own =
-            philox({low_word(first + index - real_.warmup_rows), path_, low_word(series), attempt},
-                   real_.paths.seed);
+        high[index] = fraction_of(own.third);
+        low[index] = fraction_of(own.fourth);
+        steps[left] = steps[place];
+        left += squares[index] < 1 ? 0 : 1;
       }
-      if (index < count)
-        made(first + index, series) = {0, 0, fraction_of(own.third), fraction_of(own.fourth)};
     }
     for (int index = 0; index < Batch; index += lane_count<Real>) {
       const Real square = squares.lanes_from(index);
       normal.lanes_from(index) *= square_root(-2.0 * natural_log(square) / square);
     }
-    for (int index = 0; index < count; ++index) made(first + index, series).close = normal[index];
+    for (int index = 0; index < count; ++index)
+      made(first + index, series) = {0, 0, high[index], low[index], normal[index]};
   }
 
   LOCKSTEP_FN void diffuse(std::size_t first, int count, int series) const {

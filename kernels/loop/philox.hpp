@@ -40,48 +40,48 @@ struct PhiloxState {
   typename Lanes::Words fourth;
 
   /// The low half of `key` is the algorithm's first key word.
-  LOCKSTEP_FN void mix(std::uint64_t key) {
-    std::uint32_t first_key = low_word(key);
-    std::uint32_t second_key = high_word(key);
-    LOCKSTEP_UNROLL(10)
-    for (int round = 0; round < 10; ++round) {
-      const auto left = Lanes::product_of_low_halves(first, 0xD2511F53);
-      const auto right = Lanes::product_of_low_halves(third, 0xCD9E8D57);
-      first = (right >> 32U) ^ (second ^ first_key);
-      second = right;
-      third = (left >> 32U) ^ (fourth ^ second_key);
-      fourth = left;
-      first_key += 0x9E3779B9;
-      second_key += 0xBB67AE85;
-    }
+  LOCKSTEP_FN void mix(std::uint64_t key, std::uint32_t round) {
+    const auto left = Lanes::product_of_low_halves(first, 0xD2511F53);
+    const auto right = Lanes::product_of_low_halves(third, 0xCD9E8D57);
+    first = (right >> 32U) ^ (second ^ (low_word(key) + round * 0x9E3779B9));
+    second = right;
+    third = (left >> 32U) ^ (fourth ^ (high_word(key) + round * 0xBB67AE85));
+    fourth = left;
   }
 };
 
+inline constexpr std::uint32_t philox_rounds = 10;
+
 LOCKSTEP_FN FourWords philox(const FourWords& words, std::uint64_t key) {
   PhiloxState<OneWord> state{words.first, words.second, words.third, words.fourth};
-  state.mix(key);
+  for (std::uint32_t round = 0; round < philox_rounds; ++round) state.mix(key, round);
   return {low_word(state.first), low_word(state.second), low_word(state.third),
           low_word(state.fourth)};
 }
 
-/// Philox's words for `Count` counters, whose first words follow each other.
-template <class Lanes, int Count>
+/// Philox's words for up to `Most` counters, which differ only in their first words.
+template <class Lanes, int Most>
 class PhiloxBatch {
  public:
-  LOCKSTEP_FN PhiloxBatch(const FourWords& start, std::uint64_t key) {
+  /// `firsts` has `Most` words, of which the first `count` take the place of `counter.first`.
+  LOCKSTEP_FN PhiloxBatch(const unsigned long long* firsts, int count, const FourWords& counter,
+                          std::uint64_t key) {
     using Words = typename Lanes::Words;
-    unsigned long long steps[Lanes::width];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
-    for (int lane = 0; lane < Lanes::width; ++lane) steps[lane] = start.first + lane;
-    Words counter;
-    __builtin_memcpy(&counter, steps, sizeof counter);
-    for (int index = 0; index < Count; index += Lanes::width, counter += Lanes::width) {
-      PhiloxState<Lanes> state{counter, Words{} + start.second, Words{} + start.third,
-                               Words{} + start.fourth};
-      state.mix(key);
-      __builtin_memcpy(&words_[0][index], &state.first, sizeof counter);
-      __builtin_memcpy(&words_[1][index], &state.second, sizeof counter);
-      __builtin_memcpy(&words_[2][index], &state.third, sizeof counter);
-      __builtin_memcpy(&words_[3][index], &state.fourth, sizeof counter);
+    // Each round waits for the one before, so several vectors go through them side by side.
+    constexpr int ways = Most % (4 * Lanes::width) == 0 ? 4 : 1;
+    for (int start = 0; start < count; start += ways * Lanes::width) {
+      PhiloxState<Lanes> states[ways];  // NOLINT(modernize-avoid-c-arrays): see pack.hpp
+      for (int way = 0; way < ways; ++way) {
+        Words first;
+        __builtin_memcpy(&first, firsts + start + way * Lanes::width, sizeof first);
+        states[way] = {first, Words{} + counter.second, Words{} + counter.third,
+                       Words{} + counter.fourth};
+      }
+      LOCKSTEP_UNROLL(10)
+      for (std::uint32_t round = 0; round < philox_rounds; ++round) {
+        for (PhiloxState<Lanes>& state : states) state.mix(key, round);
+      }
+      for (int way = 0; way < ways; ++way) keep(states[way], start + way * Lanes::width);
     }
   }
 
@@ -91,7 +91,14 @@ class PhiloxBatch {
   }
 
  private:
-  unsigned long long words_[4][Count];  // NOLINT(modernize-avoid-c-arrays)
+  LOCKSTEP_FN void keep(PhiloxState<Lanes> state, int index) {
+    __builtin_memcpy(&words_[0][index], &state.first, sizeof state.first);
+    __builtin_memcpy(&words_[1][index], &state.second, sizeof state.first);
+    __builtin_memcpy(&words_[2][index], &state.third, sizeof state.first);
+    __builtin_memcpy(&words_[3][index], &state.fourth, sizeof state.first);
+  }
+
+  unsigned long long words_[4][Most];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 /// The widest arithmetic for Philox that goes with `Real`.
