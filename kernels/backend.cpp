@@ -1,6 +1,7 @@
 #include "kernels/backend.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
 #include <thread>
 
@@ -99,6 +100,11 @@ Backend automatic_backend(const StrategyModule& strategy, const Compute& compute
 }
 
 }  // namespace
+
+double Compute::seconds_now() const {
+  if (clock != nullptr) return clock();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 std::vector<Simd> usable_simd() {
   std::vector<Simd> usable{Simd::portable};

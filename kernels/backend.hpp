@@ -24,9 +24,12 @@ struct Compute {
   /// `auto` considers a GPU once candles times sets, for each CPU thread, reaches this.
   std::size_t least_gpu_work = 1'000'000'000;
   std::optional<double> gpu_start_seconds;  ///< What a Scheduler expects, if not its own estimate.
+  double (*clock)() = nullptr;  ///< What `auto` measures rates with, in seconds. Null is real time.
   /// Moves to the CPU after any failure of a GPU, even one that was asked for by name.
   bool must_finish = false;
   Gpus* gpus = nullptr;  ///< Null means the GPUs that are installed.
+
+  double seconds_now() const;
 };
 
 struct GpuChoice {
@@ -67,7 +70,7 @@ bool auto_wants_a_gpu(const Compute& compute, std::size_t sets, std::size_t cand
 Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                     const std::string& why_no_gpu);
 
-/// The same, for a job that a GPU could not run.
+/// The fastest CPU back end, for a job that a GPU could not run.
 Backend in_place_of_gpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                         const std::string& reason);
 

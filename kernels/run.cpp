@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <sstream>
 
-#include "kernels/cuda/device/launch.hpp"
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/loop/equity_stats.hpp"
 #include "kernels/loop/paths.hpp"
@@ -29,10 +29,9 @@ void run_group(const Kernel& kernel, const Job& job, const ParamSets& sets,
   }
   group.start(job, daily != nullptr ? daily->days : 0);
   group.advance(job, &tally);
-  const std::vector<Summary> own = group.summaries(job);
-  for (std::size_t set = 0; set < indexes.size(); ++set) {
-    summaries[indexes[set]] = own[set];
-    for (std::size_t day = 0; daily != nullptr && day < daily->days; ++day)
+  put_in_place(group.summaries(job), indexes, summaries);
+  for (std::size_t set = 0; daily != nullptr && set < indexes.size(); ++set) {
+    for (std::size_t day = 0; day < daily->days; ++day)
       daily->values[indexes[set] * daily->days + day] = group.daily_return(set, day);
   }
 }
@@ -49,10 +48,8 @@ Job job_of_set(const Backend& backend, const Job& job, std::size_t set,
 
 std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const ParamSets& sets,
                                 const Supervision& supervision, DailyReturns* daily) {
-  // Lanes share their candles, so each random path needs a group of its own.
-  const bool is_real = job.paths.model == PathModel::real;
-  const std::size_t group = is_real ? sets_in_a_group(backend, sets.size()) : 1;
-  const std::vector<std::size_t> order = neighbours_together(sets, backend.kernel->lanes);
+  const std::size_t group = sets_in_a_group(backend, job, sets.size());
+  const std::vector<std::size_t> order = order_of_sets(backend, job, sets);
   std::vector<Summary> summaries(sets.size());
   std::vector<std::vector<std::byte>> rooms(backend.threads);
   Tally tally(job, supervision);
@@ -65,14 +62,11 @@ std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const Pa
 }
 
 std::vector<Summary> run_on_gpus(const GpuChoice& gpu, const Job& job, const ParamSets& sets,
+                                 std::span<const std::size_t> order,
                                  const Supervision& supervision) {
-  // A set's place is the number of its random path.
-  const std::vector<std::size_t> order =
-      neighbours_together(sets, job.paths.model == PathModel::real ? warp_threads : 1);
   const auto as_given = [&](std::span<const Summary> ordered) {
     std::vector<Summary> summaries(ordered.size());
-    for (std::size_t place = 0; place < order.size(); ++place)
-      summaries[order[place]] = ordered[place];
+    put_in_place(ordered, order, summaries);
     return summaries;
   };
   Supervision own = supervision;
@@ -136,14 +130,29 @@ bool same_bits(const Summary& one, const Summary& other) {
       });
 }
 
+void demand_same_bits(const StrategyModule& strategy, std::span<const double> params,
+                      const Summary& got, const Summary& expected) {
+  if (same_bits(got, expected)) return;
+  std::ostringstream text;
+  text.precision(17);
+  text << "the GPU's result for " << strategy.name << " differs from the CPU's:";
+  for (std::size_t param = 0; param < params.size(); ++param)
+    text << ' ' << strategy.params[param].name << '=' << params[param];
+  text << " ends with equity " << got.final_equity << " against " << expected.final_equity
+       << ". Either the GPU is faulty, or the strategy uses something that differs there, such "
+          "as std::log or a member with no value";
+  throw BitsDiffer(text.str());
+}
+
 std::size_t richest(std::span<const Summary> summaries) {
   return std::ranges::max_element(summaries, {}, &Summary::final_equity) - summaries.begin();
 }
 
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision) {
-  return backend.gpu ? run_on_gpus(*backend.gpu, job, sets, supervision)
-                     : run_on_cpu(backend, job, sets, supervision, nullptr);
+  return backend.gpu
+             ? run_on_gpus(*backend.gpu, job, sets, order_of_sets(backend, job, sets), supervision)
+             : run_on_cpu(backend, job, sets, supervision, nullptr);
 }
 
 DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSets& sets,

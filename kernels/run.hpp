@@ -30,6 +30,10 @@ struct ParamSets {
 /// bits.
 bool same_bits(const Summary& one, const Summary& other);
 
+/// Throws BitsDiffer unless the GPU's result for that set is the expected one.
+void demand_same_bits(const StrategyModule& strategy, std::span<const double> params,
+                      const Summary& got, const Summary& expected);
+
 /// The index of the summary with the highest final equity. The first wins a tie.
 std::size_t richest(std::span<const Summary> summaries);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/cuda/device/launch.hpp"
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/sweep/set_group.hpp"
 #include "kernels/sweep/set_order.hpp"
@@ -16,7 +15,7 @@ class GroupsInMemory : public SetsInMemory {
   GroupsInMemory(const Backend& backend, const Job& job, const ParamSets& sets,
                  std::span<const std::size_t> order)
       : threads_(backend.threads), count_(order.size()) {
-    const std::size_t group_size = sets_in_a_group(backend, sets.size());
+    const std::size_t group_size = sets_in_a_group(backend, job, sets.size());
     for (std::size_t first = 0; first < order.size(); first += group_size) {
       const std::size_t count = std::min(group_size, order.size() - first);
       groups_.emplace_back(*backend.kernel, job, sets.at(order.subspan(first, count)));
@@ -72,12 +71,11 @@ struct RunningSets::Parts {
 
 RunningSets::RunningSets(const Backend& backend, const Job& job, const ParamSets& sets)
     : parts_(std::make_unique<Parts>()) {
+  parts_->order = order_of_sets(backend, job, sets);
   if (stays_on_gpu(backend, sets)) {
-    parts_->order = neighbours_together(sets, warp_threads);
     parts_->sets = backend.gpu->gpus->keep(*backend.gpu, job, sets.at(parts_->order));
     return;
   }
-  parts_->order = neighbours_together(sets, backend.kernel->lanes);
   auto groups = std::make_unique<GroupsInMemory>(backend, job, sets, parts_->order);
   groups->start(job);
   parts_->sets = std::move(groups);
@@ -90,8 +88,7 @@ std::size_t RunningSets::bytes_for(const Backend& backend, const Job& job, const
   const std::size_t own = sets.size() * (sizeof(std::size_t) + 2 * sizeof(Summary));
   if (stays_on_gpu(backend, sets))
     return own + Gpus::bytes_to_keep(*backend.gpu->strategy, job, sets);
-  return own + GroupsInMemory(backend, job, sets, neighbours_together(sets, backend.kernel->lanes))
-                   .bytes();
+  return own + GroupsInMemory(backend, job, sets, order_of_sets(backend, job, sets)).bytes();
 }
 
 void RunningSets::advance(const Job& job, const Supervision& supervision) {
@@ -100,8 +97,7 @@ void RunningSets::advance(const Job& job, const Supervision& supervision) {
 
 std::vector<Summary> RunningSets::summaries(const Job& job) const {
   std::vector<Summary> summaries(parts_->order.size());
-  auto index = parts_->order.begin();
-  for (const Summary& summary : parts_->sets->summaries(job)) summaries[*index++] = summary;
+  put_in_place(parts_->sets->summaries(job), parts_->order, summaries);
   return summaries;
 }
 

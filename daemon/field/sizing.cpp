@@ -1,6 +1,8 @@
 #include "daemon/field/sizing.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "backtest/run/metrics.hpp"
 #include "base/error.hpp"
@@ -26,13 +28,12 @@ std::size_t bytes_of_figures(const ParamSets& sets) {
          (RecentWindow::most_marks + 2) * sizeof(SetProgress);
 }
 
-}  // namespace
-
-SizedField size_field(const FieldConfig& config, const StrategyChoice& live, const Job& job,
-                      const FieldRoom& room) {
-  const StrategyModule& strategy = *live.module;
+/// `backend_for` takes a number of sets.
+SizedField fit_field(const FieldConfig& config, const StrategyChoice& live, const Job& job,
+                     const FieldRoom& room,
+                     const std::function<Backend(std::size_t)>& backend_for) {
   const FieldSpace space = FieldSpace::of(config, live);
-  SizedField field{.backend = field_backend(strategy, room, config.sets.value_or(most_field_sets))};
+  SizedField field{.backend = backend_for(config.sets.value_or(most_field_sets))};
   const bool has_gpu = field.backend.gpu.has_value();
   const std::size_t wanted = config.sets.value_or(has_gpu ? most_field_sets : field_sets_on_a_cpu);
   const std::size_t mebibytes =
@@ -44,7 +45,7 @@ SizedField size_field(const FieldConfig& config, const StrategyChoice& live, con
     field.sets = space.draw(live, field.count);
     const std::size_t drawn = field.sets.size();
     // Fewer sets take fewer threads, each of which has memory of its own.
-    if (!has_gpu) field.backend = field_backend(strategy, room, drawn);
+    if (!has_gpu) field.backend = backend_for(drawn);
     field.bytes = RunningSets::bytes_for(field.backend, job, field.sets) +
                   drawn * bytes_of_figures(field.sets);
     const double room_left =
@@ -63,6 +64,36 @@ SizedField size_field(const FieldConfig& config, const StrategyChoice& live, con
                                field.sets.size(), wanted, limit);
   }
   return field;
+}
+
+/// Times one step of the field's first sets, which are spread over its whole space.
+double sets_a_second(const SizedField& field, const Job& job, const Compute& compute) {
+  // A GPU reaches its speed only with many more sets than a CPU needs.
+  const std::size_t enough = field.backend.gpu ? 65'536 : field_sets_on_a_cpu;
+  std::vector<std::size_t> sample(std::min(field.sets.size(), enough));
+  std::iota(sample.begin(), sample.end(), 0);
+  RunningSets running(field.backend, job, field.sets.at(sample));
+  const double started = compute.seconds_now();
+  running.advance(job);
+  const std::size_t done = running.summaries(job).size();
+  return static_cast<double>(done) / (compute.seconds_now() - started);
+}
+
+}  // namespace
+
+SizedField size_field(const FieldConfig& config, const StrategyChoice& live, const Job& job,
+                      const FieldRoom& room) {
+  const StrategyModule& strategy = *live.module;
+  SizedField chosen = fit_field(config, live, job, room, [&](std::size_t sets) {
+    return field_backend(strategy, room, sets);
+  });
+  if (!chosen.backend.gpu || room.compute.backend != BackendRequest::automatic) return chosen;
+
+  SizedField on_cpu = fit_field(config, live, job, room, [&](std::size_t sets) {
+    return cpu_backend(strategy, room.compute, sets, "the GPU was measured to be slower");
+  });
+  const double cpu_rate = sets_a_second(on_cpu, job, room.compute);
+  return std::move(sets_a_second(chosen, job, room.compute) > cpu_rate ? chosen : on_cpu);
 }
 
 std::optional<std::size_t> FieldPace::fewer_sets(const FieldCost& cost) {

@@ -25,7 +25,8 @@ struct FieldRoom {
   std::string gpu_failure;                  ///< Why a GPU is not to be tried again.
 };
 
-/// Chooses the back end and draws the sets. Throws an InputError if not even two fit the memory.
+/// Chooses the back end and draws the sets. For `auto`, a GPU must run `job` faster than the CPU
+/// does. Throws an InputError if not even two fit the memory.
 SizedField size_field(const FieldConfig& config, const StrategyChoice& live, const Job& job,
                       const FieldRoom& room);
 

@@ -2,26 +2,11 @@
 
 #include <numeric>
 #include <random>
-#include <sstream>
 
 #include "kernels/cuda/gpus.hpp"
 #include "kernels/model/market.hpp"
 
 namespace lockstep {
-
-void demand_same_bits(const StrategyModule& strategy, std::span<const double> params,
-                      const Summary& got, const Summary& expected) {
-  if (same_bits(got, expected)) return;
-  std::ostringstream text;
-  text.precision(17);
-  text << "the GPU's result for " << strategy.name << " differs from the CPU's:";
-  for (std::size_t param = 0; param < params.size(); ++param)
-    text << ' ' << strategy.params[param].name << '=' << params[param];
-  text << " ends with equity " << got.final_equity << " against " << expected.final_equity
-       << ". Either the GPU is faulty, or the strategy uses something that differs there, such "
-          "as std::log or a member with no value";
-  throw BitsDiffer(text.str());
-}
 
 void cross_check(const SharedWork& work, std::span<const std::size_t> sets) {
   for (const std::size_t set : sets) {

@@ -5,10 +5,6 @@
 
 namespace lockstep {
 
-/// Throws BitsDiffer unless the GPU's result for that set is the expected one.
-void demand_same_bits(const StrategyModule& strategy, std::span<const double> params,
-                      const Summary& got, const Summary& expected);
-
 /// Runs these sets of a finished job on the CPU, and throws BitsDiffer unless all agree.
 void cross_check(const SharedWork& work, std::span<const std::size_t> sets);
 

@@ -16,7 +16,7 @@ struct LevelExit {
   bool is_maker = false;
 };
 
-/// The same for every lane.
+/// Each lane's LevelExit.
 template <class Real>
 struct LevelExits {
   Real price = 0.0;

@@ -101,9 +101,16 @@ class MarketFills {
 
   LOCKSTEP_FN void entries_at_open() const {
     if (orders_.entering_lanes == 0 || !orders_.listed) return;
+    const Real free_slots =
+        static_cast<double>(job_.terms.slots(job_.pairs)) - accounts_.slots_taken;
+    // When pairs dip together, most entries find every slot taken. They need no price.
+    if (!any_lane(orders_.entering && free_slots > 0.0)) {
+      accounts_.totals.skipped_entries += one_where(orders_.entering);
+      return;
+    }
     const double price = rules_.at_open(1, job_.quotes(cell_));
     const BuyingPowerOf<Real> power{
-        cash_, static_cast<double>(job_.terms.slots(job_.pairs)) - accounts_.slots_taken, equity_,
+        cash_, free_slots, equity_,
         job_.eligibility != nullptr ? job_.eligibility[cell_].weight : 1};
     const Real quantity = rules_.quantity_for(orders_, price, 0, power);
     const Mask<Real> enters = orders_.entering && quantity != 0.0;
@@ -224,7 +231,8 @@ struct MarketSettlement {
     }
   }
 
-  /// The same without the short cut for a single pair, which would only divide a GPU's warp.
+  /// Does what fill() does without its short cut for a single pair, which would only divide a GPU's
+  /// warp.
   LOCKSTEP_FN void fill_in_steps() const {
     for (int index = 0; index < count; ++index) {
       if (job.has_just_ended(row, pairs[index])) fills(pairs[index]).close_at_last_price();

@@ -101,7 +101,8 @@ class Coasting {
 
     LaneSet due = run_.due | resting;
     // No one knows the prices after a gap, so every position's levels must be ready for them.
-    if (!OnePair && !is_defined(tile_.cell(run_.row - 1, pair).next_low)) due |= open_;
+    if (!OnePair && run_.row == run_.end && !is_defined(tile_.cell(run_.row - 1, pair).next_low))
+      due |= open_;
     if (due == 0) return;
 
     PendingOrders<Real>& orders = pending_[pair];
@@ -111,6 +112,8 @@ class Coasting {
     }
     const std::size_t signal_row = tile_.first + run_.row - 1;
     const Candle& signal = job_.candles[signal_row * job_.pairs + pair];
+    // The fill will read the next candle, but only after the other pairs have caught up.
+    if constexpr (!OnePair) __builtin_prefetch(&signal + job_.pairs);
     orders.due = due;
     orders.listed = job_.eligibility_of(signal_row, pair).listed;
     orders.signal_time = signal.time;

@@ -87,8 +87,14 @@ LOCKSTEP_OUT_OF_LINE void coast(void* __restrict state, const Job& __restrict jo
                  position, orders);
 
     const OrderIntents<Real>& intents = orders.intents();
+    if (Flat && !intents.may_enter) {
+      if (place != last) [[likely]]
+        continue;
+      run = {.pair = pair, .row = run.end};
+      return;
+    }
     const Mask<Real> due = due_after<Flat, shorts>(intents, position, tile.cells[place], cash);
-    if (((!Flat || intents.may_enter) && any_lane(due)) || place == last) [[unlikely]] {
+    if (any_lane(due) || place == last) [[unlikely]] {
       PendingOrders<Real>& pending = static_cast<PendingOrders<Real>*>(block.pending)[pair];
       run.row = row + 1 - tile.first;
       run.due = lanes_of(due);

@@ -173,7 +173,7 @@ class Published {
             read(Field::last_profit)};
   }
 
-  /// The same, if no lane has a position or a resting entry.
+  /// What held() gives while no lane has a position or a resting entry.
   LOCKSTEP_FN PositionState<Real> flat() const {
     return {.last_exit_time = read(Field::last_exit_time), .last_profit = read(Field::last_profit)};
   }

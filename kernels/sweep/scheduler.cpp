@@ -9,29 +9,19 @@
 #include "kernels/sweep/set_order.hpp"
 
 namespace lockstep {
-namespace {
-
-class Seconds {
- public:
-  double passed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
-
-}  // namespace
 
 /// One call's sets, in groups. The CPU takes them from the last, and the GPUs from the first.
 class Scheduler::Part {
  public:
-  Part(const Backend& cpu, const Job& job, const ParamSets& sets, const Supervision& supervision)
-      : cpu_(cpu),
+  Part(const Compute& compute, const Backend& cpu, const Job& job, const ParamSets& sets,
+       const Supervision& supervision)
+      : compute_(compute),
+        cpu_(cpu),
         job_(job),
         sets_(sets),
         supervision_(supervision),
-        order_(neighbours_together(sets, cpu.kernel->lanes)),
-        group_(job.paths.model == PathModel::real ? sets_in_a_group(cpu, sets.size()) : 1),
+        order_(order_of_sets(cpu, job, sets)),
+        group_(sets_in_a_group(cpu, job, sets.size())),
         is_done_((sets.size() + group_ - 1) / group_),
         groups_left_(is_done_.size()),
         summaries_(sets.size()),
@@ -41,7 +31,7 @@ class Scheduler::Part {
     return static_cast<double>(sets) *
            static_cast<double>((job_.rows - job_.first_row) * job_.pairs);
   }
-  Rate cpu_rate() const { return {work_of(cpu_sets_), clock_.passed()}; }
+  Rate cpu_rate() const { return {work_of(cpu_sets_), compute_.seconds_now() - started_}; }
 
   void end() { ending_.request_stop(); }
   /// Waits a moment, and returns whether the part has ended.
@@ -86,12 +76,8 @@ class Scheduler::Part {
   void check_winner(const StrategyModule& strategy) const {
     if (gpu_groups_ == 0 || groups_left_ != 0) return;
     const std::size_t winner = supervision_.winner(summaries_);
-    const Summary expected =
-        run_some({.kernel = &strategy.scalar}, std::span(&winner, 1), {}).front();
-    if (!same_bits(summaries_[winner], expected)) {
-      throw BitsDiffer("the GPU's result for the best set of " + std::string(strategy.name) +
-                       " differs from the CPU's");
-    }
+    demand_same_bits(strategy, sets_[winner], summaries_[winner],
+                     run_some({.kernel = &strategy.scalar}, std::span(&winner, 1), {}).front());
   }
 
   std::vector<Summary> take_summaries() {
@@ -104,7 +90,7 @@ class Scheduler::Part {
     return std::span(order_).first(std::min(end * group_, order_.size())).subspan(first * group_);
   }
 
-  /// The sets of a job on random paths are all equal, so they have kept their order.
+  /// On random paths the indexes follow each other. See order_of_sets().
   std::vector<Summary> run_some(const Backend& backend, std::span<const std::size_t> indexes,
                                 const Supervision& supervision) const {
     Job job = job_;
@@ -124,7 +110,7 @@ class Scheduler::Part {
       return false;
     }
     std::unique_lock lock(mutex_);
-    for (std::size_t set = 0; set < own.size(); ++set) summaries_[indexes[set]] = own[set];
+    put_in_place(own, indexes, summaries_);
     for (std::size_t group = first; group < end; ++group) {
       groups_left_ -= is_done_[group] ? 0 : 1;
       is_done_[group] = true;
@@ -135,13 +121,14 @@ class Scheduler::Part {
     return true;
   }
 
+  const Compute& compute_;
   const Backend& cpu_;
   const Job& job_;
   const ParamSets& sets_;
   const Supervision& supervision_;
   std::vector<std::size_t> order_;
   std::size_t group_;  ///< The sets in each.
-  Seconds clock_;
+  double started_ = compute_.seconds_now();
   std::atomic<std::size_t> cpu_sets_ = 0;
   std::atomic<std::size_t> gpu_sets_ = 0;
   std::atomic<std::size_t> gpu_groups_ = 0;  ///< The GPUs have done all groups before this one.
@@ -179,8 +166,8 @@ const Backend* Scheduler::gpus_if_ready(const Rate& cpu_in_this_part) {
   // A search with feedback declares only its first round. Past that, it is taken to be half done.
   const double left = work_left_ > 0 ? work_left_ - cpu_in_this_part.work : cpu.work;
   // A CPU that has nothing to show after that long has a large job too.
-  const bool has_time = cpu.work > 0 ? left > cpu.per_second() * 2 * seconds_to_start()
-                                     : cpu.seconds > seconds_to_start();
+  const bool has_time = cpu.per_second() > 0 ? left > cpu.per_second() * 2 * seconds_to_start()
+                                             : cpu.seconds > seconds_to_start();
   if (has_time) starting_ = std::async(std::launch::async, &Scheduler::start_gpus, this);
   return nullptr;
 }
@@ -194,9 +181,10 @@ void Scheduler::feed_gpus(Part& part) {
     for (std::size_t sets = 1; sets > 0 && !part.has_ended();) {
       const double cpu = cpu_.seconds > 0 ? cpu_.per_second() : part.cpu_rate().per_second();
       const double share = gpu_.work > 0 ? gpu_.per_second() / (gpu_.per_second() + cpu) : 1;
-      const Seconds clock;
+      const double started = compute_.seconds_now();
       sets = part.run_on_gpus(*gpus, share);
-      if (sets > 0) gpu_ = {gpu_.work + part.work_of(sets), gpu_.seconds + clock.passed()};
+      if (sets > 0)
+        gpu_ = {gpu_.work + part.work_of(sets), gpu_.seconds + compute_.seconds_now() - started};
     }
   } catch (const BitsDiffer&) {
     part.end();
@@ -221,7 +209,7 @@ void Scheduler::report(Backend& backend) {
 
 std::vector<Summary> Scheduler::run_part(const Backend& backend, const Job& job,
                                          const ParamSets& sets, const Supervision& supervision) {
-  Part part(backend, job, sets, supervision);
+  Part part(compute_, backend, job, sets, supervision);
   std::future<void> feeding;
   if (gpu_failure_.empty()) feeding = std::async(std::launch::async, [&] { feed_gpus(part); });
   try {

@@ -10,6 +10,35 @@ namespace {
 
 std::size_t parts_of(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
 
+/// In each tile a block fetches every pair's state into the cache again, so a tile should not be
+/// short. A long one gains only while it stays in the second-level cache itself.
+std::size_t rows_for(std::size_t row_bytes) {
+  constexpr std::size_t cache_bytes = std::size_t{1} << 20U;
+  constexpr std::size_t most_bytes = std::size_t{4} << 20U;
+  constexpr std::size_t fewest_rows = 32;
+  const std::size_t wanted = std::clamp<std::size_t>(cache_bytes / row_bytes, 500, 1000);
+  // An odd number keeps the pairs' arrays from falling into the same sets of the cache.
+  return std::clamp(most_bytes / row_bytes, fewest_rows, wanted) | 1U;
+}
+
+// These two must be inlined, since GCC drops the call of a function that only prefetches.
+LOCKSTEP_FN void prefetch_bytes(const void* array, std::size_t start, std::size_t bytes) {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t most_bytes = 16'384;
+  for (std::size_t at = start; at < std::min(start + bytes, most_bytes); at += line)
+    __builtin_prefetch(static_cast<const std::byte*>(array) + at, 0, 2);
+}
+
+/// A group's blocks are too many for the cache, so each is fetched while the one before it trades.
+LOCKSTEP_FN void prefetch_block(const Kernel& kernel, const Block& block, std::size_t pairs) {
+  prefetch_bytes(block.states, 0, pairs * kernel.state_size);
+  prefetch_bytes(block.ledger->positions, 0, pairs * Field::count * kernel.lanes * sizeof(double));
+  // Most strategies give few of the terms that fill the rest of a pair's pending orders.
+  const std::size_t pending = block.lane_code->pending_size;
+  for (std::size_t pair = 0; pair < pairs; ++pair)
+    prefetch_bytes(block.pending, pair * pending, pending / 3);
+}
+
 }  // namespace
 
 SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
@@ -44,13 +73,7 @@ void SetGroup::measure(const Job& job) {
     cell_bytes += pool.value_bytes();
   }
   row_bytes_ = cell_bytes * job.pairs;
-
-  // Each tile costs a block about as much as a fill in every pair, so it should not be short.
-  constexpr std::size_t wanted_bytes = std::size_t{4} << 20U;
-  constexpr std::size_t most_rows = 500;
-  constexpr std::size_t fewest_rows = 32;
-  // An odd number keeps the pairs' arrays from falling into the same sets of the cache.
-  tile_rows_ = std::clamp(wanted_bytes / row_bytes_, fewest_rows, most_rows) | 1U;
+  tile_rows_ = rows_for(row_bytes_);
 }
 
 Block SetGroup::sets_of(std::size_t index) const {
@@ -112,6 +135,7 @@ void SetGroup::advance(const Job& job, Tally* tally) {
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       for (std::size_t pool = 0; pool < pools_.size(); ++pool)
         series[pool] = pools_[pool].values_for(index, job, *tile, values[pool]);
+      if (index + 1 < blocks_.size()) prefetch_block(*kernel_, block_at(index + 1), job.pairs);
       Block block = block_at(index);
       block.series = series.data();
       kernel_->advance(job, block, *tile);
@@ -138,7 +162,9 @@ double SetGroup::daily_return(std::size_t set, std::size_t day) {
   return blocks_[set / lanes].daily_returns.data()[day * lanes + set % lanes];
 }
 
-std::size_t sets_in_a_group(const Backend& backend, std::size_t sets) {
+std::size_t sets_in_a_group(const Backend& backend, const Job& job, std::size_t sets) {
+  // Lanes share their candles, so each random path needs a group of its own.
+  if (job.paths.model != PathModel::real) return 1;
   constexpr std::size_t most_blocks = 512;
   constexpr std::size_t enough_blocks = 32;
   const std::size_t lanes = backend.kernel->lanes;

@@ -59,6 +59,6 @@ class SetGroup {
 };
 
 /// How many sets make a group. A large one shares more, and small ones keep the threads even.
-std::size_t sets_in_a_group(const Backend& backend, std::size_t sets);
+std::size_t sets_in_a_group(const Backend& backend, const Job& job, std::size_t sets);
 
 }  // namespace lockstep

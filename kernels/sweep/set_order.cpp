@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/cuda/device/launch.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -55,6 +57,17 @@ std::vector<std::size_t> neighbours_together(const ParamSets& sets, std::size_t 
   });
   if (!runs_like_a_grid(sets, order)) split(sets, order, widths_of(sets, order), lanes);
   return order;
+}
+
+std::vector<std::size_t> order_of_sets(const Backend& backend, const Job& job,
+                                       const ParamSets& sets) {
+  if (job.paths.model != PathModel::real) return neighbours_together(sets, 1);
+  return neighbours_together(sets, backend.gpu ? warp_threads : backend.kernel->lanes);
+}
+
+void put_in_place(std::span<const Summary> ordered, std::span<const std::size_t> indexes,
+                  std::span<Summary> all) {
+  for (std::size_t place = 0; place < ordered.size(); ++place) all[indexes[place]] = ordered[place];
 }
 
 }  // namespace lockstep

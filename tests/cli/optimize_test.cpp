@@ -74,6 +74,8 @@ TEST_CASE_METHOD(Searching, "a study has one digest, however it is run, stopped 
   const Json resumed = run_for_json(kept + Words{"--resume"} + to_total);
   for (const char* key : {"digest", "trials", "best", "searches", "luck"})
     CHECK(resumed[key] == unbroken[key]);
+  // The study remembers the latest number of trials that was asked for.
+  CHECK(run_for_json(kept + Words{"--resume"})["digest"] == unbroken["digest"]);
 }
 
 TEST_CASE_METHOD(Searching, "a study refuses by name whatever has changed, and loses nothing") {

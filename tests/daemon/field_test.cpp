@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "daemon/field/standing.hpp"
+#include "kernels/stand_in/fixture.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/trader_harness.hpp"
@@ -168,6 +169,39 @@ TEST_CASE("the field's sets are seeded, keep their periods in order, and fill th
   CHECK(why_no_field({.sets = 0}, live) == "field.sets is 0");
   CHECK(why_no_field({}, live).empty());
 }
+
+#ifdef LOCKSTEP_STAND_IN
+TEST_CASE_METHOD(StandIn, "under auto, the field lives on a GPU if that is measured to be faster") {
+  FieldConfig config = quick_crosses;
+  config.sets = 1100;
+  FieldBench bench(two_walks(300), config);
+  bench.play(290);
+  // Each reading of this clock takes a second, and each launch makes it gain or lose a little.
+  static double launch_seconds = 0;
+  static double readings = 0;
+  launch_seconds = GENERATE(-1e-3, 1e-3);
+  bench.order.compute = {
+      .threads = 1,
+      .least_gpu_work = 1,
+      .clock = [] { return ++readings + launch_seconds * static_cast<double>(driver().tiles); },
+      .gpus = &gpus()};
+  Json figures = bench.rebuilt();
+  CHECK(figures["digest"] == bench.swept(0, 290).digest);
+  if (launch_seconds > 0) {
+    CHECK(figures["backend"]["name"] == "simd");
+    CHECK(figures["backend"]["fallback_reason"] == "the GPU was measured to be slower");
+    return;
+  }
+  CHECK(figures["backend"]["name"] == "cuda");
+
+  driver().calls.clear();
+  driver().failing_name = "cuLaunchKernel";
+  driver().failing_call = 1;
+  figures = bench.rebuilt();
+  CHECK(figures["digest"] == bench.swept(0, 290).digest);
+  CHECK_THAT(figures["backend"]["fallback_reason"], has("cuLaunchKernel failed"));
+}
+#endif
 
 TEST_CASE("a field shrinks to its memory, and says so") {
   FieldBench bench(two_walks(50), {.sets = 100'000, .memory = 8});

@@ -2,6 +2,7 @@
 #ifdef LOCKSTEP_STAND_IN
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 #include <thread>
 
@@ -10,7 +11,9 @@
 #include "backtest/validation/monte_carlo.hpp"
 #include "kernels/cuda/device/launch.hpp"
 #include "kernels/stand_in/fixture.hpp"
+#include "kernels/sweep/scheduler.hpp"
 #include "kernels/sweep/set_order.hpp"
+#include "support/process.hpp"
 
 namespace lockstep::test {
 
@@ -248,6 +251,48 @@ TEST_CASE_METHOD(StandIn, "with auto, either side finishes what the other cannot
     CHECK_THAT(result.backend.fallback_reason, has("the CPU was done before"));
     CHECK(result.digest == digest);
     CHECK(driver().calls.empty());
+  }
+}
+
+TEST_CASE_METHOD(StandIn, "auto starts a GPU only if the CPU's measured rate leaves time for it") {
+  const Market market({rough_series(1, "A", 50)}, millis_per_hour);
+  const Job job = market.job({}, 0, market.rows());
+  const StrategyModule& strategy = bundled_strategies().front();
+  const ParamSets sets = scattered_sets(strategy, 1, 2000);
+  const std::vector<Summary> expected = run_sets({.kernel = &strategy.scalar}, job, sets);
+  static std::atomic<double> now;
+  now = 0;
+  Gpus missing("no-such-driver.so");
+  const bool has_gpu = GENERATE(true, false);
+  const Compute automatic{.threads = 1,
+                          .least_gpu_work = 1,
+                          .clock = [] { return now.load(); },
+                          .gpus = has_gpu ? &gpus() : &missing};
+  // Ten parts are declared. A GPU starts in a second, and must have twice that to work with.
+  Backend backend = schedule_backend(strategy, automatic, 10 * sets.size(), market.rows());
+  const auto run_part = [&](double seconds) {
+    const double end = now + seconds;
+    const Supervision timing{[&](std::size_t) { now = end; }};
+    return std::ranges::equal(backend.scheduler->run(backend, job, sets, timing), expected,
+                              same_bits);
+  };
+
+  SECTION("nine parts would take 1.8 seconds") {
+    for (int part = 0; part < 10; ++part) CHECK(run_part(0.2));
+    CHECK_THAT(backend.fallback_reason, has("the CPU was done before"));
+    CHECK(!backend.wanted_gpu);
+    CHECK(driver().calls.empty());
+  }
+  SECTION("eight parts would take 2.4 seconds") {
+    for (int part = 0; part < 2; ++part) CHECK(run_part(0.3));
+    // Parts that take no time give no further reason to start.
+    wait_until("the GPUs' start", [&] {
+      CHECK(run_part(0));
+      return backend.name == "cuda" || backend.wanted_gpu;
+    });
+    CHECK(backend.name == (has_gpu ? "cuda" : "simd"));
+    CHECK(backend.fallback_reason ==
+          (has_gpu ? "" : "cannot run on cuda: " + missing.survey().problem));
   }
 }
 

@@ -208,12 +208,12 @@ TEST_CASE("a sweep over several tiles has the bits of the row-by-row loop") {
     double trades = 0;
     for (unsigned seed = 0; seed < (is_own ? 30 : 6); ++seed) {
       CAPTURE(strategy->name, seed);
-      Scenario scenario = random_scenario(*strategy, seed, 2300);
+      Scenario scenario = random_scenario(*strategy, seed, 3300);
       if (seed % 3 == 0) {
         scenario.terms.leverage = 0;
         scenario.terms.long_holding_cost = scenario.terms.short_holding_cost = 0;
       }
-      if (seed % 5 == 1) scenario.series.back().candles.resize(1100);
+      if (seed % 5 == 1) scenario.series.back().candles.resize(2100);
       const Market market = scenario.market();
       const Job job = market.job(scenario.terms, seed % 2 == 0 ? 0 : 40, market.rows());
       trades += check_sweep(*strategy, job, scattered_sets(*strategy, seed, seed < 3 ? 75 : 11));
