@@ -106,12 +106,17 @@ void check_feeds(const ProbeOutput& output, const fs::path& main) {
                                         "candles, and is called with another here; take it off the "
                                         "list, or make that candle inside the series"));
   }
-  if (mistake == "changing_list") {
+  const std::map<std::string, const char*> of_the_list{
+      {"changing_list", "list_shared must always list the same series"},
+      {"listed_twice", "list_shared must list each series only once"},
+      {"assigned_series",
+       "a series that list_shared names is computed apart from the strategy, so "
+       "on_candle cannot assign to it; take it off the list, or reset it inside the series"}};
+  if (of_the_list.contains(mistake)) {
     const auto list = Place::find(main, [](std::string_view line) {
       return line.find("list_shared") != std::string_view::npos;
     });
-    throw InputError("{}",
-                     list.value_or(first).report("list_shared must always list the same series"));
+    throw InputError("{}", list.value_or(first).report(of_the_list.at(mistake)));
   }
   const Place second = call(1);
   std::string where = fmt::format("here and at {}", first.name());

@@ -91,7 +91,21 @@ class Trial {
     check_list();
     monitor.traded = pair_.candle();
     monitor.outer_frame = __builtin_frame_address(0);
-    lockstep::call_strategy(strategy(), candle, position, orders);
+    call(candle, position, orders);
+  }
+
+  /// Takes the steps of call_strategy(), and looks between them for what a sweep would not repeat.
+  void call(const lockstep::Context& candle, const lockstep::Position<double>& position,
+            lockstep::LongShortOrders<double>& orders) {
+    lockstep::for_each_series(strategy(), [&](auto& series) {
+      if (series.is_given()) monitor.find("listed_twice", {});
+      lockstep::OwnValues{candle}(series);
+    });
+    strategy().on_candle(candle, position, orders);
+    lockstep::for_each_series(strategy(), [&](auto& series) {
+      if (!series.is_given()) monitor.find("assigned_series", {});
+      series.take_back();
+    });
   }
 
   lockstep::Block block_;

@@ -134,7 +134,16 @@ TEST_CASE("a shared series that would give other values than it seems to is refu
        {in_lanes, plain,
         shared + "void list_shared(const auto& list) { if (any_lane(least > 20)) list(own); }\n"
                  "Real strength(const Candle& candle) { return own(candle); }",
-        13, "always list the same series"}});
+        13, "always list the same series"},
+       {in_lanes, plain,
+        shared + "void list_shared(const auto& list) { list(own, own); }\n"
+                 "Real strength(const Candle& candle) { return own(candle); }",
+        13, "each series only once"},
+       {in_lanes, plain,
+        shared +
+            "void list_shared(const auto& list) { list(own); }\n"
+            "Real strength(const Candle& candle) { own = decltype(own)(14); return own(candle); }",
+        13, "cannot assign to it"}});
 }
 
 TEST_CASE("arguments or members in another order than params are refused by name") {
