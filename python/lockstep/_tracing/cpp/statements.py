@@ -109,11 +109,10 @@ class Statements:
 
     def _import(self, node: Node) -> str:
         kind, value = self._cpp.type(node), self._imported(node)
-        if kind == "Real":
-            kind = "Real&"
-        elif kind == "Mask<Real>":
-            value = f"0.0 < {value}"
-        return f"const {kind} {self._cpp.name(node)} = {value};"
+        if kind == "Mask<Real>":
+            return f"const {kind} {self._cpp.name(node)} = 0.0 < {value};"
+        # A copy would be loaded on every candle, also where only a rare branch reads it.
+        return f"const {kind}& {self._cpp.name(node)} = {value};"
 
     def _computation(self, node: Node, scope: Scope) -> list[str]:
         cpp = self._cpp
