@@ -8,7 +8,7 @@ namespace lockstep {
 
 /// Parameter sets that stay in memory and trade on as candles arrive. Their results have the bits
 /// that run_sets() gives for all the candles at once, so long as no pair's data ends early (see
-/// Job::ends_early()).
+/// Job::ends_early()). Jobs of a few rows need Job::is_excerpt.
 ///
 /// With a GPU's back end they stay on that GPU, and any call may throw a DeviceError, after which
 /// they cannot go on.

@@ -1,14 +1,13 @@
 #include "daemon/field/field.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 #include "backtest/report/output.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "base/time/stopwatch.hpp"
 #include "daemon/field/recent_window.hpp"
 #include "daemon/field/running_field.hpp"
+#include "daemon/field/work_clock.hpp"
 #include "daemon/inputs/bar_enricher.hpp"
 #include "kernels/cuda/gpus.hpp"
 
@@ -18,20 +17,6 @@ namespace {
 /// A worker may take longer over a longer call, so a strategy that hangs is found sooner in short
 /// ones. They also bound the memory for candles.
 constexpr Millis candles_in_a_field_step = 256;
-
-/// Measures the time that a back end works. The clock on the wall would count the time in which a
-/// busy machine has no core to spare.
-class WorkClock {
- public:
-  double seconds(const Backend& backend) const {
-    if (backend.gpu) return wall_.seconds();
-    return static_cast<double>(std::clock() - started_) / CLOCKS_PER_SEC / backend.threads;
-  }
-
- private:
-  Stopwatch wall_;
-  std::clock_t started_ = std::clock();
-};
 
 bool agree_before(const Revisions& one, const Revisions& other, Millis end) {
   const auto has_all = [end](const Revisions& whole, const Revisions& part) {
@@ -122,12 +107,13 @@ std::optional<Market> StandingField::read_on() {
   return enriched_market(journal_, epoch_.settings, from, run.read_until);
 }
 
-void StandingField::begin(Run& run, const Market& first) const {
+void StandingField::begin(Run& run, const Market& first) {
   const Settings& settings = epoch_.settings;
   const FieldRoom room{order_.compute, longest_rows() * settings.pairs.size(), order_.sets_in_time,
-                       gpu_failure_};
+                       order_.gpu_is_faster, gpu_failure_};
   SizedField sized = size_field(order_.config, settings.strategy,
                                 first.job(settings.terms, 0, first.rows()), room);
+  order_.gpu_is_faster = sized.gpu_is_faster;
   run.notes = {sized.shrunk, note_on_warm_up(settings, sized.sets, run.period)};
   run.sets =
       std::make_unique<RunningField>(std::move(sized), settings.terms, run.period.since, first);
@@ -139,7 +125,7 @@ std::size_t StandingField::longest_rows() const {
 }
 
 FieldStep StandingField::try_step() {
-  const WorkClock in_all;
+  const WorkClock in_all(order_.compute);
   std::optional<Market> window;
   journal_.in_one_snapshot([&] { window = read_on(); });
   if (!window) return {.is_current = true};
@@ -151,9 +137,10 @@ FieldStep StandingField::try_step() {
     return step;
   }
   if (!run.sets) begin(run, *window);
+  step.gpu_is_faster = order_.gpu_is_faster;
 
   const Backend& backend = run.sets->sized().backend;
-  const WorkClock for_rows;
+  const WorkClock for_rows(order_.compute);
   step.cost = {.sets = run.sets->sized().sets.size(),
                .rows = run.sets->advance(std::move(*window)),
                .rows_to_rebuild = longest_rows(),

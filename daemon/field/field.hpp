@@ -20,6 +20,7 @@ struct FieldOrder {
   Millis recent = 0;  ///< The length of the recent window.
   Compute compute;
   std::optional<std::size_t> sets_in_time;
+  std::optional<bool> gpu_is_faster;  ///< Once it has been measured.
 
   static FieldOrder of(const Config& config, std::int64_t epoch);
 };
@@ -27,6 +28,7 @@ struct FieldOrder {
 struct FieldStep {
   bool is_current = false;  ///< The field has reached the journal's last bar.
   FieldCost cost;
+  std::optional<bool> gpu_is_faster;  ///< For the next FieldOrder.
   // These are JSON, and are empty unless the field is current and has new figures.
   std::string recipe;
   std::string figures;
@@ -50,7 +52,7 @@ class StandingField {
   FieldStep try_step();
   /// Returns the next candles, which begin with the last that were traded.
   std::optional<Market> read_on();
-  void begin(Run& run, const Market& first) const;
+  void begin(Run& run, const Market& first);
   std::size_t longest_rows() const;
   std::vector<Summary> sweep_whole_period(const Run& run);
 

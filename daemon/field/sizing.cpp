@@ -7,6 +7,7 @@
 #include "backtest/run/metrics.hpp"
 #include "base/error.hpp"
 #include "daemon/field/recent_window.hpp"
+#include "daemon/field/work_clock.hpp"
 #include "kernels/running_sets.hpp"
 
 namespace lockstep {
@@ -33,7 +34,8 @@ SizedField fit_field(const FieldConfig& config, const StrategyChoice& live, cons
                      const FieldRoom& room,
                      const std::function<Backend(std::size_t)>& backend_for) {
   const FieldSpace space = FieldSpace::of(config, live);
-  SizedField field{.backend = backend_for(config.sets.value_or(most_field_sets))};
+  SizedField field{.backend = backend_for(config.sets.value_or(most_field_sets)),
+                   .gpu_is_faster = room.gpu_is_faster};
   const bool has_gpu = field.backend.gpu.has_value();
   const std::size_t wanted = config.sets.value_or(has_gpu ? most_field_sets : field_sets_on_a_cpu);
   const std::size_t mebibytes =
@@ -67,16 +69,17 @@ SizedField fit_field(const FieldConfig& config, const StrategyChoice& live, cons
 }
 
 /// Times one step of the field's first sets, which are spread over its whole space.
-double sets_a_second(const SizedField& field, const Job& job, const Compute& compute) {
+double sets_a_second(const Backend& backend, const ParamSets& sets, const Job& job,
+                     const Compute& compute) {
   // A GPU reaches its speed only with many more sets than a CPU needs.
-  const std::size_t enough = field.backend.gpu ? 65'536 : field_sets_on_a_cpu;
-  std::vector<std::size_t> sample(std::min(field.sets.size(), enough));
+  const std::size_t enough = backend.gpu ? 65'536 : field_sets_on_a_cpu;
+  std::vector<std::size_t> sample(std::min(sets.size(), enough));
   std::iota(sample.begin(), sample.end(), 0);
-  RunningSets running(field.backend, job, field.sets.at(sample));
-  const double started = compute.seconds_now();
+  RunningSets running(backend, job, sets.at(sample));
+  const WorkClock clock(compute);
   running.advance(job);
   const std::size_t done = running.summaries(job).size();
-  return static_cast<double>(done) / (compute.seconds_now() - started);
+  return static_cast<double>(done) / clock.seconds(backend);
 }
 
 }  // namespace
@@ -84,16 +87,23 @@ double sets_a_second(const SizedField& field, const Job& job, const Compute& com
 SizedField size_field(const FieldConfig& config, const StrategyChoice& live, const Job& job,
                       const FieldRoom& room) {
   const StrategyModule& strategy = *live.module;
-  SizedField chosen = fit_field(config, live, job, room, [&](std::size_t sets) {
+  const auto on_cpu = [&](std::size_t sets) {
+    return cpu_backend(strategy, room.compute, sets, "the GPU was measured to be slower");
+  };
+  const bool is_automatic = room.compute.backend == BackendRequest::automatic;
+  if (is_automatic && room.gpu_is_faster == false)
+    return fit_field(config, live, job, room, on_cpu);
+
+  SizedField field = fit_field(config, live, job, room, [&](std::size_t sets) {
     return field_backend(strategy, room, sets);
   });
-  if (!chosen.backend.gpu || room.compute.backend != BackendRequest::automatic) return chosen;
+  if (!is_automatic || !field.backend.gpu || room.gpu_is_faster.has_value()) return field;
 
-  SizedField on_cpu = fit_field(config, live, job, room, [&](std::size_t sets) {
-    return cpu_backend(strategy, room.compute, sets, "the GPU was measured to be slower");
-  });
-  const double cpu_rate = sets_a_second(on_cpu, job, room.compute);
-  return std::move(sets_a_second(chosen, job, room.compute) > cpu_rate ? chosen : on_cpu);
+  const double cpu_rate = sets_a_second(on_cpu(field.sets.size()), field.sets, job, room.compute);
+  const bool gpu_is_faster = sets_a_second(field.backend, field.sets, job, room.compute) > cpu_rate;
+  if (!gpu_is_faster) field = fit_field(config, live, job, room, on_cpu);
+  field.gpu_is_faster = gpu_is_faster;
+  return field;
 }
 
 std::optional<std::size_t> FieldPace::fewer_sets(const FieldCost& cost) {

@@ -15,6 +15,7 @@ struct SizedField {
   std::size_t count = 0;  ///< What FieldSpace::draw() was asked for.
   std::size_t bytes = 0;
   std::string shrunk;  ///< Says why there are fewer sets than were wanted, if there are.
+  std::optional<bool> gpu_is_faster;  ///< Set if `auto` had a choice, now or earlier.
 };
 
 /// What the size of a field depends on, beside its configuration.
@@ -22,6 +23,7 @@ struct FieldRoom {
   Compute compute;
   std::size_t candles = 0;                  ///< In the longest period, over all pairs.
   std::optional<std::size_t> sets_in_time;  ///< See FieldPace::fewer_sets().
+  std::optional<bool> gpu_is_faster;        ///< What an earlier SizedField found.
   std::string gpu_failure;                  ///< Why a GPU is not to be tried again.
 };
 

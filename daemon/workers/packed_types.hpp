@@ -33,7 +33,8 @@ BOOST_DESCRIBE_STRUCT(EvaluationResult, (), (record, summary, needed_from, revis
 BOOST_DESCRIBE_STRUCT(FieldConfig, (),
                       (sets, memory, period, budget, min_trades, seed, space, constraints))
 BOOST_DESCRIBE_STRUCT(FieldOrder, (),
-                      (state_folder, epoch, config, stride, recent, compute, sets_in_time))
-BOOST_DESCRIBE_STRUCT(FieldStep, (), (is_current, cost, recipe, figures))
+                      (state_folder, epoch, config, stride, recent, compute, sets_in_time,
+                       gpu_is_faster))
+BOOST_DESCRIBE_STRUCT(FieldStep, (), (is_current, cost, gpu_is_faster, recipe, figures))
 
 }  // namespace lockstep

@@ -90,7 +90,9 @@ LOCKSTEP_OUT_OF_LINE void coast(void* __restrict state, const Job& __restrict jo
     if (Flat && !intents.may_enter) {
       if (place != last) [[likely]]
         continue;
-      run = {.pair = pair, .row = run.end};
+      // With no lane due, nothing reads the pending orders.
+      run.row = run.end;
+      run.due = run.keeps_stop = 0;
       return;
     }
     const Mask<Real> due = due_after<Flat, shorts>(intents, position, tile.cells[place], cash);

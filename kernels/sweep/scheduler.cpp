@@ -31,7 +31,10 @@ class Scheduler::Part {
     return static_cast<double>(sets) *
            static_cast<double>((job_.rows - job_.first_row) * job_.pairs);
   }
-  Rate cpu_rate() const { return {work_of(cpu_sets_), compute_.seconds_now() - started_}; }
+  Rate cpu_rate() const {
+    const double seconds = compute_.seconds_now() - started_;
+    return {work_of(cpu_sets_), seconds};
+  }
 
   void end() { ending_.request_stop(); }
   /// Waits a moment, and returns whether the part has ended.

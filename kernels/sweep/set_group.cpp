@@ -16,7 +16,9 @@ std::size_t rows_for(std::size_t row_bytes) {
   constexpr std::size_t cache_bytes = std::size_t{1} << 20U;
   constexpr std::size_t most_bytes = std::size_t{4} << 20U;
   constexpr std::size_t fewest_rows = 32;
-  const std::size_t wanted = std::clamp<std::size_t>(cache_bytes / row_bytes, 500, 1000);
+  constexpr std::size_t enough_rows = 500;
+  constexpr std::size_t most_rows = 1000;
+  const std::size_t wanted = std::clamp(cache_bytes / row_bytes, enough_rows, most_rows);
   // An odd number keeps the pairs' arrays from falling into the same sets of the cache.
   return std::clamp(most_bytes / row_bytes, fewest_rows, wanted) | 1U;
 }

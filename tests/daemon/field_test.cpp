@@ -185,21 +185,38 @@ TEST_CASE_METHOD(StandIn, "under auto, the field lives on a GPU if that is measu
       .least_gpu_work = 1,
       .clock = [] { return ++readings + launch_seconds * static_cast<double>(driver().tiles); },
       .gpus = &gpus()};
-  Json figures = bench.rebuilt();
+  const bool gpu_is_faster = launch_seconds < 0;
+  CHECK(StandingField(*bench.scenario.strategy.module, bench.order).step().gpu_is_faster ==
+        gpu_is_faster);
+  const Json figures = bench.rebuilt();
   CHECK(figures["digest"] == bench.swept(0, 290).digest);
-  if (launch_seconds > 0) {
-    CHECK(figures["backend"]["name"] == "simd");
-    CHECK(figures["backend"]["fallback_reason"] == "the GPU was measured to be slower");
-    return;
-  }
-  CHECK(figures["backend"]["name"] == "cuda");
+  CHECK(figures["backend"]["name"] == (gpu_is_faster ? "cuda" : "simd"));
 
-  driver().calls.clear();
-  driver().failing_name = "cuLaunchKernel";
-  driver().failing_call = 1;
-  figures = bench.rebuilt();
-  CHECK(figures["digest"] == bench.swept(0, 290).digest);
-  CHECK_THAT(figures["backend"]["fallback_reason"], has("cuLaunchKernel failed"));
+  // A restart keeps to what was found, whatever it would measure.
+  bench.order.gpu_is_faster = gpu_is_faster;
+  launch_seconds = -launch_seconds;
+  CHECK(bench.rebuilt() == figures);
+}
+
+TEST_CASE_METHOD(StandIn, "a field on a GPU equals a sweep across gaps, and after the GPU fails") {
+  Scenario scenario = two_walks(300);
+  std::vector<Candle>& candles = scenario.series[1].candles;
+  candles.erase(candles.begin() + 100, candles.begin() + 110);
+  FieldBench bench(scenario, quick_crosses);
+  bench.order.compute = cuda();
+  StandingField field(*scenario.strategy.module, bench.order);
+  for (const std::size_t rows : {99, 102, 105, 111, 200, 250}) {
+    CAPTURE(rows);
+    bench.play(rows);
+    if (rows == 250) {
+      driver().calls.clear();
+      driver().failing_name = "cuLaunchKernel";
+      driver().failing_call = 1;
+    }
+    const Json figures = FieldBench::catch_up(field);
+    CHECK(figures["digest"] == bench.swept(0, rows).digest);
+    CHECK(figures["backend"]["name"] == (rows < 250 ? "cuda" : "simd"));
+  }
 }
 #endif
 

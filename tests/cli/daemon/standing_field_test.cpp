@@ -97,13 +97,15 @@ TEST_CASE("a daemon's field equals a sweep, after corrected candles, a crash and
   CHECK_THAT(run_program({"sweep", "--grid", "p=1:3", "--field", state}).err,
              has("leave out --grid"));
 
-  // This is what a run leaves that has found the field too slow.
-  scratch.write("state/field.json", R"({"speed": {"epoch": 2, "budget": 0.5, "sets": 70}})");
+  // This is what a run leaves that has found the field too slow, and a GPU slower still.
+  scratch.write("state/field.json",
+                R"({"speed": {"epoch": 2, "budget": 0.5, "sets": 70, "gpu_is_faster": false}})");
   scratch.write("bot.toml", read_file(config) + "budget = 0.5\n");
   daemon.send(SIGHUP);
-  CHECK_THAT(
-      await_field(daemon.url(), [](const Json& now) { return now["sets"] == 70; })["notes"][0],
-      has("70 sets in place of 200, to stay within field.budget"));
+  const Json shrunk = await_field(daemon.url(), [](const Json& now) { return now["sets"] == 70; });
+  CHECK_THAT(shrunk["notes"][0], has("70 sets in place of 200, to stay within field.budget"));
+  CHECK(shrunk["backend"]["fallback_reason"] == "the GPU was measured to be slower");
+  CHECK(parse_json(read_file(scratch / "state/field.json"))["speed"]["gpu_is_faster"] == false);
 
   scratch.write("bot.toml", replaced(read_file(config), "sets = 200", "sets = 0"));
   daemon.send(SIGHUP);
