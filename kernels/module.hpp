@@ -55,6 +55,9 @@ struct SeriesCall {
   WindowPlan* windows = nullptr;  ///< Starting reads this plan, if there is one, and enlarges it.
   const Tile* tile = nullptr;
   void* values = nullptr;  ///< [pair][row]
+  // If these are set, `compute` takes a second source through the tile too.
+  void* second_states = nullptr;
+  void* second_values = nullptr;
 };
 
 /// The code for one type of SharedSeries.
@@ -62,6 +65,7 @@ struct SeriesKind {
   std::size_t state_size;
   std::size_t value_size;
   bool is_all_reals;  ///< Whether a value holds only Reals, whose lanes can be taken one by one.
+  bool is_small = false;  ///< Whether `compute` can take two sources at once.
   decltype(SeriesCall::function) start;
   decltype(SeriesCall::function) compute;  ///< Null in the scalar kernel.
 };

@@ -62,26 +62,55 @@ std::size_t start_series(const Job& job, const SeriesCall& call) {
   return setup.taken();
 }
 
-template <class S, class Shared>
-LOCKSTEP_OUT_OF_LINE void compute_pair(typename Shared::Kind* __restrict series,
-                                       typename Shared::Value* __restrict values,
-                                       const Job& __restrict job, const Tile& __restrict tile,
-                                       int pair) {
-  for (std::size_t row = tile.first; row != tile.first + tile.rows; ++row, ++values) {
-    const std::size_t cell = row * job.pairs + pair;
+/// One source's series for one pair.
+template <class Shared>
+struct SeriesRun {
+  using Kind = typename Shared::Kind;
+
+  LOCKSTEP_FN SeriesRun(void* states, void* all_values, const Tile& tile, int pair)
+      : kept(static_cast<Kind*>(states) + pair),
+        values(static_cast<typename Shared::Value*>(all_values) + tile.place(0, pair)),
+        series(*kept) {}
+
+  Kind* kept;
+  typename Shared::Value* values;
+  Kind series;  ///< A copy, which can stay in registers.
+};
+
+template <class S, class... Shared>
+LOCKSTEP_FN void compute_runs(const Job job, const Tile& tile, int pair,
+                              SeriesRun<Shared>&&... runs) {
+  const std::size_t first = tile.first;
+  const std::size_t rows = tile.rows;
+  for (std::size_t index = 0; index != rows; ++index) {
+    const std::size_t cell = (first + index) * job.pairs + pair;
     if (!exists(job.candles[cell])) continue;
     const Millis next_open = job.candles[cell + job.pairs - pair].time;
-    new (values) auto(Shared::Rules::next(*series, context_at<S>(job, row, cell, next_open)));
+    const Context candle = context_at<S>(job, first + index, cell, next_open);
+    (new (runs.values + index) auto(Shared::Rules::next(runs.series, candle)), ...);
   }
+  (new (runs.kept) auto(runs.series), ...);
 }
+
+/// A small series spends its time waiting for its value of the candle before, so two take no longer
+/// than one.
+template <class Shared>
+inline constexpr bool is_small_series =
+    sizeof(typename Shared::Kind) <= 8 * sizeof(typename Shared::Value);
 
 template <class S, class Shared>
 std::size_t compute_series(const Job& job, const SeriesCall& call) {
+  const Tile& tile = *call.tile;
+  using Run = SeriesRun<Shared>;
   for (int pair = 0; pair < job.pairs; ++pair) {
-    compute_pair<S, Shared>(
-        static_cast<typename Shared::Kind*>(call.states) + pair,
-        static_cast<typename Shared::Value*>(call.values) + call.tile->place(0, pair), job,
-        *call.tile, pair);
+    if constexpr (is_small_series<Shared>) {
+      if (call.second_states != nullptr) {
+        compute_runs<S>(job, tile, pair, Run(call.states, call.values, tile, pair),
+                        Run(call.second_states, call.second_values, tile, pair));
+        continue;
+      }
+    }
+    compute_runs<S>(job, tile, pair, Run(call.states, call.values, tile, pair));
   }
   return 0;
 }
@@ -91,6 +120,7 @@ inline constexpr SeriesKind series_kind = [] {
   SeriesKind kind{.state_size = sizeof(typename Shared::Kind),
                   .value_size = sizeof(typename Shared::Value),
                   .is_all_reals = is_all_reals<typename Shared::Value, Real>(),
+                  .is_small = is_small_series<Shared>,
                   .start = &start_series<Shared, Real>};
   if constexpr (lane_count<Real> > 1) kind.compute = &compute_series<S, Shared>;
   return kind;

@@ -222,6 +222,22 @@ TEST_CASE("a sweep over several tiles has the bits of the row-by-row loop") {
   }
 }
 
+TEST_CASE("blocks with too many periods to gather have the bits of the row-by-row loop") {
+  const StrategyModule& strategy = bundled_strategies().front();
+  std::vector<Series> series{rough_series(1, "A", 1300, 0.02), rough_series(2, "B", 1200, 0.02)};
+  series.resize(GENERATE(1, 2));
+  const Market market(series, millis_per_hour);
+  // One period runs on, as in a grid. Its runs of lanes are new, or have come before, or are all
+  // equal, and the other period changes in the midst of some.
+  ParamSets sets{.params = 4};
+  for (int set = 0; set < 1203; ++set) {
+    const int stretch = set / 48;
+    const int slow = stretch % 4 == 3 ? 9 + stretch : 5 + set % (stretch % 4 == 2 ? 48 : 701);
+    sets.add(std::array{2.0 + round_down(set / 100.0), 1.0 * slow, 0.02, 0.03});
+  }
+  CHECK(check_sweep(strategy, market.job({}, 0, market.rows()), sets) > 0);
+}
+
 TEST_CASE("a sweep takes more pairs than a word has bits") {
   std::vector<Series> series(70);
   for (unsigned pair = 0; pair < 70; ++pair)
