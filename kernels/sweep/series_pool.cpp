@@ -79,9 +79,10 @@ void SeriesPool::add_block(const double* settings, Millis timeframe) {
   bool lanes_differ = false;
   for (std::size_t index = 0; index < setting_count_ * lanes(); ++index)
     lanes_differ = lanes_differ || settings[index] != settings[index - index % lanes()];
+  const bool computes_its_own =
+      is_cheap_ && lanes_differ && sources_.size() >= most_gathered_sources;
   // Values that are not all Reals cannot be taken apart.
-  if (kind_->is_all_reals &&
-      !(is_cheap_ && lanes_differ && sources_.size() >= most_gathered_sources)) {
+  if (kind_->is_all_reals && !computes_its_own) {
     for (std::size_t lane = 0; lane < lanes(); ++lane)
       block_places_.push_back(place_of(settings + lane, 1));
     return;
