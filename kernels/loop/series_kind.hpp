@@ -62,34 +62,33 @@ std::size_t start_series(const Job& job, const SeriesCall& call) {
   return setup.taken();
 }
 
-/// One source's series for one pair.
+/// One source's series for one pair, and where its values go.
 template <class Shared>
 struct SeriesRun {
-  using Kind = typename Shared::Kind;
-
-  LOCKSTEP_FN SeriesRun(void* states, void* all_values, const Tile& tile, int pair)
-      : kept(static_cast<Kind*>(states) + pair),
-        values(static_cast<typename Shared::Value*>(all_values) + tile.place(0, pair)),
-        series(*kept) {}
-
-  Kind* kept;
+  typename Shared::Kind& series;
   typename Shared::Value* values;
-  Kind series;  ///< A copy, which can stay in registers.
 };
 
 template <class S, class... Shared>
-LOCKSTEP_FN void compute_runs(const Job job, const Tile& tile, int pair,
-                              SeriesRun<Shared>&&... runs) {
-  const std::size_t first = tile.first;
-  const std::size_t rows = tile.rows;
-  for (std::size_t index = 0; index != rows; ++index) {
-    const std::size_t cell = (first + index) * job.pairs + pair;
+LOCKSTEP_FN void compute_runs(const Job& job, const Tile& tile, int pair,
+                              SeriesRun<Shared>... runs) {
+  for (std::size_t index = 0; index != tile.rows; ++index) {
+    const std::size_t row = tile.first + index;
+    const std::size_t cell = row * job.pairs + pair;
     if (!exists(job.candles[cell])) continue;
     const Millis next_open = job.candles[cell + job.pairs - pair].time;
-    const Context candle = context_at<S>(job, first + index, cell, next_open);
-    (new (runs.values + index) auto(Shared::Rules::next(runs.series, candle)), ...);
+    (new (runs.values +
+          index) auto(Shared::Rules::next(runs.series, context_at<S>(job, row, cell, next_open))),
+     ...);
   }
-  (new (runs.kept) auto(runs.series), ...);
+}
+
+template <class S, class Shared>
+LOCKSTEP_OUT_OF_LINE void compute_one(typename Shared::Kind* __restrict series,
+                                      typename Shared::Value* __restrict values,
+                                      const Job& __restrict job, const Tile& __restrict tile,
+                                      int pair) {
+  compute_runs<S>(job, tile, pair, SeriesRun<Shared>{*series, values});
 }
 
 /// A small series spends its time waiting for its value of the candle before, so two take no longer
@@ -100,17 +99,27 @@ inline constexpr bool is_small_series =
 
 template <class S, class Shared>
 std::size_t compute_series(const Job& job, const SeriesCall& call) {
-  const Tile& tile = *call.tile;
-  using Run = SeriesRun<Shared>;
+  using Kind = typename Shared::Kind;
+  using Value = typename Shared::Value;
+  const Tile tile = *call.tile;
   for (int pair = 0; pair < job.pairs; ++pair) {
+    Kind* const series = static_cast<Kind*>(call.states) + pair;
+    Value* const values = static_cast<Value*>(call.values) + tile.place(0, pair);
     if constexpr (is_small_series<Shared>) {
       if (call.second_states != nullptr) {
-        compute_runs<S>(job, tile, pair, Run(call.states, call.values, tile, pair),
-                        Run(call.second_states, call.second_values, tile, pair));
+        Kind* const second = static_cast<Kind*>(call.second_states) + pair;
+        // Copies can stay in registers. A large series is faster where it lies.
+        Kind one = *series;
+        Kind other = *second;
+        compute_runs<S>(Job(job), tile, pair, SeriesRun<Shared>{one, values},
+                        SeriesRun<Shared>{
+                            other, static_cast<Value*>(call.second_values) + tile.place(0, pair)});
+        new (series) auto(one);
+        new (second) auto(other);
         continue;
       }
     }
-    compute_runs<S>(job, tile, pair, Run(call.states, call.values, tile, pair));
+    compute_one<S, Shared>(series, values, job, tile, pair);
   }
   return 0;
 }
