@@ -71,18 +71,27 @@ Backend with_threads(Backend backend, const Compute& compute, std::size_t sets) 
 }
 
 /// This looks for GPUs first, so that no CUDA code is compiled on a machine that has none.
-Backend cuda_backend(const StrategyModule& strategy, const Compute& compute) {
+Backend start_cuda(const StrategyModule& strategy, const Compute& compute,
+                   const Supervision& supervision) {
   Gpus& gpus = compute.gpus != nullptr ? *compute.gpus : Gpus::installed();
   const Gpus::Survey survey = gpus.survey();
   if (survey.usable.empty()) throw DeviceError(survey.problem);
   Backend backend{.name = "cuda",
                   .kernel = &strategy.scalar,
-                  .gpu = GpuChoice{&gpus, &strategy, strategy.open_cuda(strategy)}};
+                  .gpu = GpuChoice{&gpus, &strategy, strategy.open_cuda(strategy, supervision)}};
   for (const std::string& name : survey.usable) {
     backend.detail += (backend.detail.empty() ? "" : ", ") + name;
   }
   if (!survey.problem.empty()) backend.detail += "; not used: " + survey.problem;
   return backend;
+}
+
+Backend cuda_or_cpu(const StrategyModule& strategy, const Compute& compute, std::size_t sets) {
+  try {
+    return start_cuda(strategy, compute, {});
+  } catch (const std::runtime_error& error) {
+    return in_place_of_gpu(strategy, compute, sets, error.what());
+  }
 }
 
 Backend automatic_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
@@ -92,11 +101,7 @@ Backend automatic_backend(const StrategyModule& strategy, const Compute& compute
     return cpu_backend(strategy, compute, sets,
                        sets == 1 ? "" : "the job is too small to gain from CUDA");
   }
-  try {
-    return cuda_backend(strategy, compute);
-  } catch (const std::runtime_error& error) {
-    return in_place_of_gpu(strategy, compute, sets, error.what());
-  }
+  return cuda_or_cpu(strategy, compute, sets);
 }
 
 }  // namespace
@@ -154,10 +159,15 @@ Backend choose_backend(const StrategyModule& strategy, const Compute& compute, s
     case BackendRequest::cuda:
       break;
   }
+  return compute.must_finish ? cuda_or_cpu(strategy, compute, sets)
+                             : cuda_backend(strategy, compute, {});
+}
+
+Backend cuda_backend(const StrategyModule& strategy, const Compute& compute,
+                     const Supervision& supervision) {
   try {
-    return cuda_backend(strategy, compute);
+    return start_cuda(strategy, compute, supervision);
   } catch (const std::runtime_error& error) {
-    if (compute.must_finish) return in_place_of_gpu(strategy, compute, sets, error.what());
     throw DeviceError(no_cuda + std::string(error.what()));
   }
 }

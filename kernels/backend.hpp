@@ -66,6 +66,10 @@ Backend for_random_paths(Backend backend, const StrategyModule& strategy, const 
 
 bool auto_wants_a_gpu(const Compute& compute, std::size_t sets, std::size_t candles);
 
+/// choose_backend() for `cuda`. It may compile the strategy, which `supervision` can stop.
+Backend cuda_backend(const StrategyModule& strategy, const Compute& compute,
+                     const Supervision& supervision);
+
 /// The fastest CPU back end.
 Backend cpu_backend(const StrategyModule& strategy, const Compute& compute, std::size_t sets,
                     const std::string& why_no_gpu);

@@ -18,7 +18,8 @@
 
 namespace lockstep {
 class LedgerStore;
-}
+struct Supervision;
+}  // namespace lockstep
 
 namespace lockstep::inline backtester {
 
@@ -65,7 +66,7 @@ struct SeriesKind {
   std::size_t state_size;
   std::size_t value_size;
   bool is_all_reals;  ///< Whether a value holds only Reals, whose lanes can be taken one by one.
-  bool is_small = false;  ///< Whether `compute` can take two sources at once.
+  bool computes_two = false;  ///< Whether `compute` can take two sources at once.
   decltype(SeriesCall::function) start;
   decltype(SeriesCall::function) compute;  ///< Null in the scalar kernel.
 };
@@ -130,8 +131,9 @@ struct StrategyModule {
   std::array<const Kernel*, simd_count> simd{};  ///< [Simd]; null for those that were not built.
   /// Replaces `simd` for a user's strategy, whose kernels are compiled or loaded on demand.
   const Kernel* (*open_simd)(const StrategyModule&, Simd) = nullptr;
-  /// Returns the GPU code. Throws std::runtime_error, with the reason, if the strategy has none.
-  CudaCode (*open_cuda)(const StrategyModule&) = nullptr;
+  /// Returns the GPU code. Throws std::runtime_error, with the reason, if the strategy has none, or
+  /// if it is stopped while compiling.
+  CudaCode (*open_cuda)(const StrategyModule&, const Supervision&) = nullptr;
 };
 
 }  // namespace lockstep::inline backtester

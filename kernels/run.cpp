@@ -61,9 +61,10 @@ std::vector<Summary> run_on_cpu(const Backend& backend, const Job& job, const Pa
   return summaries;
 }
 
-std::vector<Summary> run_on_gpus(const GpuChoice& gpu, const Job& job, const ParamSets& sets,
-                                 std::span<const std::size_t> order,
+std::vector<Summary> run_on_gpus(const Backend& backend, const Job& job, const ParamSets& sets,
                                  const Supervision& supervision) {
+  const GpuChoice& gpu = *backend.gpu;
+  const std::vector<std::size_t> order = order_of_sets(backend, job, sets);
   const auto as_given = [&](std::span<const Summary> ordered) {
     std::vector<Summary> summaries(ordered.size());
     put_in_place(ordered, order, summaries);
@@ -150,9 +151,8 @@ std::size_t richest(std::span<const Summary> summaries) {
 
 std::vector<Summary> run_sets(const Backend& backend, const Job& job, const ParamSets& sets,
                               const Supervision& supervision) {
-  return backend.gpu
-             ? run_on_gpus(*backend.gpu, job, sets, order_of_sets(backend, job, sets), supervision)
-             : run_on_cpu(backend, job, sets, supervision, nullptr);
+  return backend.gpu ? run_on_gpus(backend, job, sets, supervision)
+                     : run_on_cpu(backend, job, sets, supervision, nullptr);
 }
 
 DailyReturns daily_returns(const Backend& backend, const Job& job, const ParamSets& sets,

@@ -91,7 +91,8 @@ if(TARGET lockstep_cuda)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_device_code.sh
                    ${CMAKE_BINARY_DIR}/kernels/cuda)
   add_test(NAME "a large strategy stays off a GPU thread's stack"
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_large_strategy.sh ${LOCKSTEP_NVCC})
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_large_strategy.sh ${LOCKSTEP_NVCC}
+                   ${LOCKSTEP_NVCC_LANGUAGE})
   add_test(NAME "the GPU's check of awkward inputs passes on the stand-in"
            COMMAND env ${stand_in_path} $<TARGET_FILE:lockstep_gpu_bits>)
   add_test(NAME "the GPU's benchmark runs on the stand-in"

@@ -187,7 +187,7 @@ std::string Builder::library(const Variant& variant) const {
   return std::move(*bytes);
 }
 
-std::string Builder::device_code() const {
+std::string Builder::device_code(const std::stop_token& stop) const {
   const Variant variant = cuda_variant();
   Digest flags;
   for (const std::string& flag : variant.flags) flags.add_text(flag);
@@ -198,7 +198,7 @@ std::string Builder::device_code() const {
   log_info("compiling {} ({})", given_.string(), variant.name);
   std::string bytes;
   try {
-    bytes = Compiler().compile_for_gpu(cpp_file());
+    bytes = Compiler(stop).compile_for_gpu(cpp_file());
   } catch (const CompileFailure& failure) {
     const fs::path log = folder_ / "cuda-errors.txt";
     keep_in_cache(log, failure.what());

@@ -29,7 +29,7 @@ class Builder {
   /// The bytes of a module that holds only this variant.
   std::string library(const Variant& variant) const;
   /// The CUDA variant. Throws std::runtime_error, with the reason, if it cannot be made.
-  std::string device_code() const;
+  std::string device_code(const std::stop_token& stop) const;
   /// The bytes of the scalar module, with the other variants and any device code embedded in it.
   std::string bundle(std::span<const Variant> others, const std::string& device_code) const;
 

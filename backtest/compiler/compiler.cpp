@@ -94,7 +94,7 @@ std::vector<std::string> words_of_rule(std::string_view rule) {
 
 }  // namespace
 
-Compiler::Compiler() : command_(find_compiler()) {
+Compiler::Compiler(std::stop_token stop) : command_(find_compiler()), stop_(std::move(stop)) {
   for (const EmbeddedFile& header : library_headers()) {
     put(fs::path("lockstep") / header.name, header.bytes);
   }
@@ -181,7 +181,7 @@ std::string Compiler::execute(const Words& command, const Words& arguments) cons
   constexpr int nvcc_failure = 255;
   Words words = command;
   words.insert(words.end(), arguments.begin(), arguments.end());
-  ChildResult result = run_child(words, folder_.path());
+  ChildResult result = run_child(words, folder_.path(), stop_);
   if (result.status > last_own_status && result.status != nvcc_failure) {
     throw std::runtime_error(fmt::format("the compiler {} was stopped, with status {}\n{}",
                                          command.back(), result.status, result.output));

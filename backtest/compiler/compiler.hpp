@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,8 @@ class Compiler {
  public:
   using Words = std::vector<std::string>;
 
-  /// Throws an InputError if no compiler is found.
-  Compiler();
+  /// Throws an InputError if no compiler is found. After `stop`, its calls fail at once.
+  explicit Compiler(std::stop_token stop = {});
 
   /// Lists `main` and the files that it includes, relative to its folder. Lockstep's and the
   /// system's headers are left out. `main` must be absolute.
@@ -58,6 +59,7 @@ class Compiler {
   Words probe_arguments(const std::filesystem::path& main, Words flags) const;
 
   Words command_;
+  std::stop_token stop_;
   TemporaryFolder folder_;
 };
 

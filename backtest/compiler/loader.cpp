@@ -10,6 +10,7 @@
 #include "backtest/compiler/staleness.hpp"
 #include "base/error.hpp"
 #include "base/system/files.hpp"
+#include "kernels/run.hpp"
 
 namespace lockstep {
 namespace {
@@ -73,12 +74,17 @@ const Kernel* open_simd(const StrategyModule& strategy, Simd simd) {
   return kernel;
 }
 
-CudaCode open_cuda(const StrategyModule& strategy) {
-  const std::scoped_lock lock(opening());
+CudaCode open_cuda(const StrategyModule& strategy, const Supervision& supervision) {
+  std::unique_lock lock(opening());
   Loaded& loaded = *registry().holder_of(strategy);
   std::string& code = loaded.device_code;
   if (code.empty()) {
-    code = loaded.builder ? loaded.builder->device_code() : loaded.image.carried(cuda_variant());
+    // The CPU works on while nvcc runs, and must be able to open its own variant.
+    lock.unlock();
+    std::string made = loaded.builder ? loaded.builder->device_code(supervision.stop)
+                                      : loaded.image.carried(cuda_variant());
+    lock.lock();
+    if (code.empty()) code = std::move(made);
   }
   if (!is_whole_fatbin(code)) {
     throw std::runtime_error(
@@ -192,7 +198,7 @@ Variants variants_of(const StrategyModule& strategy) {
     if (has || !variant.simd) found.names.emplace_back(variant.name);
   }
   try {
-    strategy.open_cuda(strategy);
+    strategy.open_cuda(strategy, {});
     found.names.emplace_back(cuda_variant().name);
   } catch (const std::runtime_error& error) {
     found.why_no_cuda = error.what();

@@ -29,7 +29,12 @@ class Optimiser {
   /// failure.
   void evaluate(std::span<Trial> trials);
 
-  const Backend& backend() const { return backend_; }
+  /// For reports. It holds no Scheduler, so that a GPU's start ends with the search.
+  Backend backend() const {
+    Backend used = backend_;
+    used.scheduler.reset();
+    return used;
+  }
   double sampling_seconds() const { return sampling_seconds_; }
 
  private:

@@ -89,16 +89,23 @@ std::optional<fs::path> find_program(std::string_view name) {
   return std::nullopt;
 }
 
-ChildResult run_child(std::vector<std::string> words, const fs::path& folder) {
+ChildResult run_child(std::vector<std::string> words, const fs::path& folder,
+                      const std::stop_token& stop) {
   constexpr int signal_base = 128;
   const TemporaryFolder scratch;
   const fs::path output = scratch.path() / "output";
   const pid_t child = spawn(words, absolute(folder), output);
-  int raw = 0;
-  while (waitpid(child, &raw, 0) < 0) {
-    if (errno == EINTR) continue;
-    throw std::system_error(errno, std::generic_category(), "cannot wait for " + words.front());
+  {
+    // The child is not reaped yet, so its number cannot have passed to another process.
+    const std::stop_callback on_stop(stop, [child] { kill(child, SIGKILL); });
+    siginfo_t ending{};
+    while (waitid(P_PID, child, &ending, WEXITED | WNOWAIT) < 0) {
+      if (errno == EINTR) continue;
+      throw std::system_error(errno, std::generic_category(), "cannot wait for " + words.front());
+    }
   }
+  int raw = 0;
+  waitpid(child, &raw, 0);
   return {WIFEXITED(raw) ? WEXITSTATUS(raw) : signal_base + WTERMSIG(raw), read_bytes(output)};
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,9 @@ struct ChildResult {
 };
 
 /// Runs a program and waits for it. The first word is its absolute path. It runs in `folder`, which
-/// is also its TMPDIR, and in the C locale, so that its messages can be parsed.
-ChildResult run_child(std::vector<std::string> words, const std::filesystem::path& folder);
+/// is also its TMPDIR, and in the C locale, so that its messages can be parsed. `stop` kills it.
+ChildResult run_child(std::vector<std::string> words, const std::filesystem::path& folder,
+                      const std::stop_token& stop = {});
 
 /// Quotes a path as a user must type it into a shell, for commands that messages suggest.
 std::string shell_word(const std::filesystem::path& path);

@@ -76,14 +76,16 @@ StandingField::StandingField(const StrategyModule& strategy, FieldOrder order)
 StandingField::~StandingField() = default;
 
 FieldStep StandingField::step() {
+  FieldStep step;
   try {
-    return try_step();
+    step = try_step();
   } catch (const DeviceError& error) {
     run_.reset();
     if (!gpu_failure_.empty()) throw;
     gpu_failure_ = error.what();
-    return {};
   }
+  step.speed = order_.speed;
+  return step;
 }
 
 std::optional<Market> StandingField::read_on() {
@@ -109,11 +111,11 @@ std::optional<Market> StandingField::read_on() {
 
 void StandingField::begin(Run& run, const Market& first) {
   const Settings& settings = epoch_.settings;
-  const FieldRoom room{order_.compute, longest_rows() * settings.pairs.size(), order_.sets_in_time,
-                       order_.gpu_is_faster, gpu_failure_};
+  const FieldRoom room{order_.compute, longest_rows() * settings.pairs.size(), order_.speed,
+                       gpu_failure_};
   SizedField sized = size_field(order_.config, settings.strategy,
                                 first.job(settings.terms, 0, first.rows()), room);
-  order_.gpu_is_faster = sized.gpu_is_faster;
+  order_.speed = sized.speed;
   run.notes = {sized.shrunk, note_on_warm_up(settings, sized.sets, run.period)};
   run.sets =
       std::make_unique<RunningField>(std::move(sized), settings.terms, run.period.since, first);
@@ -137,7 +139,6 @@ FieldStep StandingField::try_step() {
     return step;
   }
   if (!run.sets) begin(run, *window);
-  step.gpu_is_faster = order_.gpu_is_faster;
 
   const Backend& backend = run.sets->sized().backend;
   const WorkClock for_rows(order_.compute);

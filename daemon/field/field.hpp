@@ -19,8 +19,7 @@ struct FieldOrder {
   Millis stride = 0;
   Millis recent = 0;  ///< The length of the recent window.
   Compute compute;
-  std::optional<std::size_t> sets_in_time;
-  std::optional<bool> gpu_is_faster;  ///< Once it has been measured.
+  FieldSpeed speed;
 
   static FieldOrder of(const Config& config, std::int64_t epoch);
 };
@@ -28,7 +27,7 @@ struct FieldOrder {
 struct FieldStep {
   bool is_current = false;  ///< The field has reached the journal's last bar.
   FieldCost cost;
-  std::optional<bool> gpu_is_faster;  ///< For the next FieldOrder.
+  FieldSpeed speed;  ///< For the next FieldOrder.
   // These are JSON, and are empty unless the field is current and has new figures.
   std::string recipe;
   std::string figures;

@@ -114,7 +114,7 @@ void FieldKeeper::run(Assignment& assignment, int& failures) {
   ShownField shown;
   for (int updates = 0;;) {
     const FieldStep step = field.step();
-    if (step.gpu_is_faster) order.gpu_is_faster = step.gpu_is_faster;
+    order.speed = step.speed;
     if (!step.figures.empty()) {
       // The file comes first, so that whatever the status shows can be swept.
       store(order, step.recipe);
@@ -126,7 +126,7 @@ void FieldKeeper::run(Assignment& assignment, int& failures) {
     if (const auto fewer = pace.fewer_sets(step.cost)) {
       log_warning("the standing field is too slow for field.budget, and shrinks from {} sets to {}",
                   step.cost.sets, *fewer);
-      order.sets_in_time = fewer;
+      order.speed.sets_in_time = fewer;
       store(order, {});
       return;
     }
@@ -172,25 +172,22 @@ void FieldKeeper::await_news(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Cancelled();
 }
 
-/// Speed cannot be measured twice alike, so a restart takes the number of sets and the back end
-/// that were found.
 void FieldKeeper::recall_speed(FieldOrder& order) const {
   file_.read([&](const Json& json) {
     const Json& speed = json.at("speed");
-    if (speed.is_null() || speed.at("epoch") != order.epoch ||
-        speed.at("budget") != order.config.budget)
-      return;
+    if (speed.at("epoch") != order.epoch || speed.at("budget") != order.config.budget) return;
     if (speed.contains("sets"))
-      order.sets_in_time = std::max<std::size_t>(speed["sets"].get<std::size_t>(), 2);
-    if (speed.contains("gpu_is_faster")) order.gpu_is_faster = speed["gpu_is_faster"].get<bool>();
+      order.speed.sets_in_time = std::max<std::size_t>(speed["sets"].get<std::size_t>(), 2);
+    if (speed.contains("gpu_is_faster"))
+      order.speed.gpu_is_faster = speed["gpu_is_faster"].get<bool>();
   });
 }
 
 void FieldKeeper::store(const FieldOrder& order, const std::string& recipe) {
   file_.write([&] {
     Json json{{"speed", {{"epoch", order.epoch}, {"budget", order.config.budget}}}};
-    if (order.sets_in_time) json["speed"]["sets"] = *order.sets_in_time;
-    if (order.gpu_is_faster) json["speed"]["gpu_is_faster"] = *order.gpu_is_faster;
+    if (order.speed.sets_in_time) json["speed"]["sets"] = *order.speed.sets_in_time;
+    if (order.speed.gpu_is_faster) json["speed"]["gpu_is_faster"] = *order.speed.gpu_is_faster;
     if (!recipe.empty()) json["recipe"] = parse_json(recipe);
     return json;
   });

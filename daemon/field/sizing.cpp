@@ -35,13 +35,13 @@ SizedField fit_field(const FieldConfig& config, const StrategyChoice& live, cons
                      const std::function<Backend(std::size_t)>& backend_for) {
   const FieldSpace space = FieldSpace::of(config, live);
   SizedField field{.backend = backend_for(config.sets.value_or(most_field_sets)),
-                   .gpu_is_faster = room.gpu_is_faster};
+                   .speed = room.speed};
   const bool has_gpu = field.backend.gpu.has_value();
   const std::size_t wanted = config.sets.value_or(has_gpu ? most_field_sets : field_sets_on_a_cpu);
   const std::size_t mebibytes =
       config.memory.value_or(has_gpu ? field_mebibytes_on_a_gpu : field_mebibytes_on_a_cpu);
 
-  field.count = std::min(wanted, room.sets_in_time.value_or(wanted));
+  field.count = std::min(wanted, room.speed.sets_in_time.value_or(wanted));
   std::string limit = fmt::format("field.budget, which is {}", config.budget);
   for (;;) {
     field.sets = space.draw(live, field.count);
@@ -91,18 +91,18 @@ SizedField size_field(const FieldConfig& config, const StrategyChoice& live, con
     return cpu_backend(strategy, room.compute, sets, "the GPU was measured to be slower");
   };
   const bool is_automatic = room.compute.backend == BackendRequest::automatic;
-  if (is_automatic && room.gpu_is_faster == false)
+  if (is_automatic && room.speed.gpu_is_faster == false)
     return fit_field(config, live, job, room, on_cpu);
 
   SizedField field = fit_field(config, live, job, room, [&](std::size_t sets) {
     return field_backend(strategy, room, sets);
   });
-  if (!is_automatic || !field.backend.gpu || room.gpu_is_faster.has_value()) return field;
+  if (!is_automatic || !field.backend.gpu || room.speed.gpu_is_faster.has_value()) return field;
 
   const double cpu_rate = sets_a_second(on_cpu(field.sets.size()), field.sets, job, room.compute);
   const bool gpu_is_faster = sets_a_second(field.backend, field.sets, job, room.compute) > cpu_rate;
   if (!gpu_is_faster) field = fit_field(config, live, job, room, on_cpu);
-  field.gpu_is_faster = gpu_is_faster;
+  field.speed.gpu_is_faster = gpu_is_faster;
   return field;
 }
 

@@ -9,22 +9,27 @@
 
 namespace lockstep {
 
+/// What has been measured of a field. It cannot be measured twice alike, so a restart recalls it.
+struct FieldSpeed {
+  std::optional<std::size_t> sets_in_time;  ///< See FieldPace::fewer_sets().
+  std::optional<bool> gpu_is_faster;        ///< Set once `auto` has had a choice.
+};
+
 struct SizedField {
   Backend backend;
   ParamSets sets;
   std::size_t count = 0;  ///< What FieldSpace::draw() was asked for.
   std::size_t bytes = 0;
   std::string shrunk;  ///< Says why there are fewer sets than were wanted, if there are.
-  std::optional<bool> gpu_is_faster;  ///< Set if `auto` had a choice, now or earlier.
+  FieldSpeed speed;
 };
 
 /// What the size of a field depends on, beside its configuration.
 struct FieldRoom {
   Compute compute;
-  std::size_t candles = 0;                  ///< In the longest period, over all pairs.
-  std::optional<std::size_t> sets_in_time;  ///< See FieldPace::fewer_sets().
-  std::optional<bool> gpu_is_faster;        ///< What an earlier SizedField found.
-  std::string gpu_failure;                  ///< Why a GPU is not to be tried again.
+  std::size_t candles = 0;  ///< In the longest period, over all pairs.
+  FieldSpeed speed;
+  std::string gpu_failure;  ///< Why a GPU is not to be tried again.
 };
 
 /// Chooses the back end and draws the sets. For `auto`, a GPU must run `job` faster than the CPU

@@ -32,9 +32,8 @@ BOOST_DESCRIBE_STRUCT(EvaluationResult, (), (record, summary, needed_from, revis
 
 BOOST_DESCRIBE_STRUCT(FieldConfig, (),
                       (sets, memory, period, budget, min_trades, seed, space, constraints))
-BOOST_DESCRIBE_STRUCT(FieldOrder, (),
-                      (state_folder, epoch, config, stride, recent, compute, sets_in_time,
-                       gpu_is_faster))
-BOOST_DESCRIBE_STRUCT(FieldStep, (), (is_current, cost, gpu_is_faster, recipe, figures))
+BOOST_DESCRIBE_STRUCT(FieldSpeed, (), (sets_in_time, gpu_is_faster))
+BOOST_DESCRIBE_STRUCT(FieldOrder, (), (state_folder, epoch, config, stride, recent, compute, speed))
+BOOST_DESCRIBE_STRUCT(FieldStep, (), (is_current, cost, speed, recipe, figures))
 
 }  // namespace lockstep

@@ -34,8 +34,9 @@ foreach(architecture IN LISTS LOCKSTEP_CUDA_ARCHITECTURES)
     string(APPEND codes ",sm_${architecture}")
   endif()
 endforeach()
-set(flags -std=c++20 --fmad=false --expt-relaxed-constexpr --Werror=cross-execution-space-call
-          -arch=compute_${oldest} -code=${codes} -fatbin)
+set(LOCKSTEP_NVCC_LANGUAGE -std=c++20 --fmad=false --expt-relaxed-constexpr
+                           --Werror=cross-execution-space-call CACHE INTERNAL "")
+set(flags ${LOCKSTEP_NVCC_LANGUAGE} -arch=compute_${oldest} -code=${codes} -fatbin)
 # The program compiles users' strategies with the same flags.
 list(JOIN flags "\", \"" quoted_flags)
 set(quoted_flags "\"${quoted_flags}\"")

@@ -37,7 +37,9 @@ std::size_t Gpus::bytes_to_keep(const StrategyModule& /*strategy*/, const Job& /
   throw DeviceError(why_absent);
 }
 
-CudaCode bundled_cuda_code(const StrategyModule& /*strategy*/) { throw DeviceError(why_absent); }
+CudaCode bundled_cuda_code(const StrategyModule& /*strategy*/, const Supervision& /*supervision*/) {
+  throw DeviceError(why_absent);
+}
 
 std::vector<std::string> nvcc_flags() { return {}; }
 

@@ -46,7 +46,7 @@ void probe(GpuEvaluator& evaluator) {
     sets.values.insert(sets.values.end(), {1.0 * fast, 50, 0.1, 0.15});
   }
 
-  SharedWork work{ema_cross, bundled_cuda_code(ema_cross), job, sets};
+  SharedWork work{ema_cross, bundled_cuda_code(ema_cross, {}), job, sets};
   evaluator.run(work);
   std::vector<std::size_t> all(sets.size());
   std::iota(all.begin(), all.end(), 0);

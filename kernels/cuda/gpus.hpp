@@ -73,7 +73,7 @@ class Gpus {
 };
 
 /// Implements StrategyModule::open_cuda for the bundled strategies.
-CudaCode bundled_cuda_code(const StrategyModule& strategy);
+CudaCode bundled_cuda_code(const StrategyModule& strategy, const Supervision& supervision);
 
 /// The flags with which nvcc compiles users' strategies: those that keep results equal to the
 /// CPU's, and this build's architectures. It is empty in a build without CUDA.

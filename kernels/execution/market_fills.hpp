@@ -103,7 +103,7 @@ class MarketFills {
     if (orders_.entering_lanes == 0 || !orders_.listed) return;
     const Real free_slots =
         static_cast<double>(job_.terms.slots(job_.pairs)) - accounts_.slots_taken;
-    // When pairs dip together, most entries find every slot taken. They need no price.
+    // When pairs dip together, many entries find every slot taken. They need no price.
     if (!any_lane(orders_.entering && free_slots > 0.0)) {
       accounts_.totals.skipped_entries += one_where(orders_.entering);
       return;

@@ -74,13 +74,14 @@ struct ListedNumbers {
   }
 };
 
-/// Calls the strategy after each of its listed series has computed its own value.
-template <class S, class Real>
+/// Calls the strategy after each of its listed series has computed its own value. The search for
+/// mistakes gives a `Before` and an `After` that also check each series.
+template <class Before = OwnValues, class After = TakeBack, class S, class Real>
 LOCKSTEP_FN void call_strategy(S& strategy, const Context& candle, const Position<Real>& position,
                                LongShortOrders<Real>& orders) {
-  for_each_series(strategy, OwnValues{candle});
+  for_each_series(strategy, Before{candle});
   strategy.on_candle(candle, position, orders);
-  for_each_series(strategy, TakeBack{});
+  for_each_series(strategy, After{});
 }
 
 }  // namespace lockstep::inline backtester

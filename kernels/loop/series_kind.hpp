@@ -91,10 +91,10 @@ LOCKSTEP_OUT_OF_LINE void compute_one(typename Shared::Kind* __restrict series,
   compute_runs<S>(job, tile, pair, SeriesRun<Shared>{*series, values});
 }
 
-/// A small series spends its time waiting for its value of the candle before, so two take no longer
+/// Such a series spends its time waiting for its value of the candle before, so two take no longer
 /// than one.
 template <class Shared>
-inline constexpr bool is_small_series =
+inline constexpr bool fits_in_registers =
     sizeof(typename Shared::Kind) <= 8 * sizeof(typename Shared::Value);
 
 template <class S, class Shared>
@@ -105,7 +105,7 @@ std::size_t compute_series(const Job& job, const SeriesCall& call) {
   for (int pair = 0; pair < job.pairs; ++pair) {
     Kind* const series = static_cast<Kind*>(call.states) + pair;
     Value* const values = static_cast<Value*>(call.values) + tile.place(0, pair);
-    if constexpr (is_small_series<Shared>) {
+    if constexpr (fits_in_registers<Shared>) {
       if (call.second_states != nullptr) {
         Kind* const second = static_cast<Kind*>(call.second_states) + pair;
         // Copies can stay in registers. A large series is faster where it lies.
@@ -129,7 +129,7 @@ inline constexpr SeriesKind series_kind = [] {
   SeriesKind kind{.state_size = sizeof(typename Shared::Kind),
                   .value_size = sizeof(typename Shared::Value),
                   .is_all_reals = is_all_reals<typename Shared::Value, Real>(),
-                  .is_small = is_small_series<Shared>,
+                  .computes_two = fits_in_registers<Shared>,
                   .start = &start_series<Shared, Real>};
   if constexpr (lane_count<Real> > 1) kind.compute = &compute_series<S, Shared>;
   return kind;

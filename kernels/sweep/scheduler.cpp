@@ -148,7 +148,7 @@ Scheduler::Scheduler(const StrategyModule& strategy, const Compute& compute, std
     : strategy_(&strategy), compute_(compute), work_left_(static_cast<double>(work)) {}
 
 Backend Scheduler::start_gpus() const {
-  return choose_backend(*strategy_, {.backend = BackendRequest::cuda, .gpus = compute_.gpus}, 1);
+  return cuda_backend(*strategy_, {.gpus = compute_.gpus}, {.stop = abandon_start_.get_token()});
 }
 
 double Scheduler::seconds_to_start() const {

@@ -16,6 +16,10 @@ class Scheduler {
  public:
   /// `work` is the candles times the sets of all parts.
   Scheduler(const StrategyModule& strategy, const Compute& compute, std::size_t work);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  /// Stops nvcc if it is still compiling for a job that the CPU has finished.
+  ~Scheduler() { abandon_start_.request_stop(); }
 
   /// `backend` is the CPU's, and is made to say what the GPUs did. After an error of theirs the CPU
   /// finishes alone, except that BitsDiffer is thrown unless Compute::must_finish is set.
@@ -47,6 +51,7 @@ class Scheduler {
   double work_left_;
   Rate cpu_;
   Rate gpu_;
+  std::stop_source abandon_start_;
   std::future<Backend> starting_;
   std::optional<Backend> gpus_;
   std::string gpu_failure_;

@@ -158,7 +158,7 @@ const void* SeriesPool::values_for(std::size_t block, const Job& job, const Tile
     SeriesCall call = call_of(source, kind_->compute);
     call.tile = &tile;
     call.values = values.memory.data() + source.slot * values.each;
-    if (kind_->is_small && values.computed < sources_.size()) {
+    if (kind_->computes_two && values.computed < sources_.size()) {
       Source& second = sources_[values.computed++];
       call.second_states = second.states.data();
       call.second_values = values.memory.data() + second.slot * values.each;

@@ -134,11 +134,15 @@ void SetGroup::advance(const Job& job, Tally* tally) {
   std::vector<const void*> series(pools_.size());
 
   while (const Tile* const tile = tiles.next()) {
+    Block next = block_at(0);
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       for (std::size_t pool = 0; pool < pools_.size(); ++pool)
         series[pool] = pools_[pool].values_for(index, job, *tile, values[pool]);
-      if (index + 1 < blocks_.size()) prefetch_block(*kernel_, block_at(index + 1), job.pairs);
-      Block block = block_at(index);
+      Block block = next;
+      if (index + 1 < blocks_.size()) {
+        next = block_at(index + 1);
+        prefetch_block(*kernel_, next, job.pairs);
+      }
       block.series = series.data();
       kernel_->advance(job, block, *tile);
     }

@@ -39,7 +39,7 @@ const StrategyModule& signals_strategy() {
   static const StrategyModule module = [] {
     StrategyModule made = make_module<Signals>("signals");
     made.has_lanes = false;
-    made.open_cuda = [](const StrategyModule&) -> CudaCode {
+    made.open_cuda = [](const StrategyModule&, const Supervision&) -> CudaCode {
       throw std::runtime_error("signals run on the CPU alone");
     };
     return made;

@@ -1,7 +1,9 @@
+#include <csignal>
 #include <limits>
 
 #include "base/decimal.hpp"
 #include "base/digest.hpp"
+#include "base/system/child_process.hpp"
 #include "base/text.hpp"
 #include "base/time/time.hpp"
 #include "support/catch.hpp"
@@ -104,6 +106,16 @@ TEST_CASE("a digest is the SHA-256 of little-endian doubles") {
   Digest digest;
   digest.add(1.0);
   CHECK(digest.finish() == "6c3c396ed6b5c36dcae172271f462051");
+}
+
+TEST_CASE("a child process gives its status and output, or is killed on request") {
+  const std::string shell = find_program("sh").value();
+  std::stop_source stop;
+  const ChildResult ended = run_child({shell, "-c", "echo done; exit 3"}, ".", stop.get_token());
+  CHECK(ended.status == 3);
+  CHECK(ended.output == "done\n");
+  stop.request_stop();
+  CHECK(run_child({shell, "-c", "exec sleep 3600"}, ".", stop.get_token()).status == 128 + SIGKILL);
 }
 
 }  // namespace lockstep::test

@@ -186,14 +186,14 @@ TEST_CASE_METHOD(StandIn, "under auto, the field lives on a GPU if that is measu
       .clock = [] { return ++readings + launch_seconds * static_cast<double>(driver().tiles); },
       .gpus = &gpus()};
   const bool gpu_is_faster = launch_seconds < 0;
-  CHECK(StandingField(*bench.scenario.strategy.module, bench.order).step().gpu_is_faster ==
+  CHECK(StandingField(*bench.scenario.strategy.module, bench.order).step().speed.gpu_is_faster ==
         gpu_is_faster);
   const Json figures = bench.rebuilt();
   CHECK(figures["digest"] == bench.swept(0, 290).digest);
   CHECK(figures["backend"]["name"] == (gpu_is_faster ? "cuda" : "simd"));
 
   // A restart keeps to what was found, whatever it would measure.
-  bench.order.gpu_is_faster = gpu_is_faster;
+  bench.order.speed.gpu_is_faster = gpu_is_faster;
   launch_seconds = -launch_seconds;
   CHECK(bench.rebuilt() == figures);
 }

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Checks that a GPU's trading threads keep no copy of a large strategy on their stacks.
-# Usage: check_large_strategy.sh NVCC
+# Usage: check_large_strategy.sh NVCC FLAGS...
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-usage=$("$1" -std=c++20 --fmad=false --expt-relaxed-constexpr -arch=sm_90 -cubin --resource-usage \
+usage=$("$@" -arch=sm_90 -cubin --resource-usage \
   -I. -DLOCKSTEP_KERNELS=large -include kernels/user/prelude.hpp \
   -include tests/kernels/many_series.hpp kernels/cuda/device/unit.cu -o "$scratch/large.cubin" 2>&1)
 for kernel in one_pair portfolio; do

@@ -296,6 +296,33 @@ TEST_CASE_METHOD(StandIn, "auto starts a GPU only if the CPU's measured rate lea
   }
 }
 
+TEST_CASE_METHOD(StandIn, "auto does not wait for a compiler once the CPU has done the job") {
+  const Market market({rough_series(1, "A", 50)}, millis_per_hour);
+  const Job job = market.job({}, 0, market.rows());
+  StrategyModule strategy = bundled_strategies().front();
+  static std::atomic<bool> is_compiling;
+  is_compiling = false;
+  strategy.open_cuda = [](const StrategyModule&, const Supervision& supervision) -> CudaCode {
+    is_compiling = true;
+    while (!supervision.stop.stop_requested()) std::this_thread::yield();
+    is_compiling = false;
+    throw Cancelled();
+  };
+  static std::atomic<double> now;
+  const Compute automatic{
+      .threads = 1, .least_gpu_work = 1, .clock = [] { return now.load(); }, .gpus = &gpus()};
+  const ParamSets sets = scattered_sets(strategy, 1, 2000);
+  Backend backend = schedule_backend(strategy, automatic, 10 * sets.size(), market.rows());
+  const Supervision slow_until_it_compiles{[&](std::size_t) { now = now + 100; }};
+  wait_until("the compiler's start", [&] {
+    backend.scheduler->run(backend, job, sets, slow_until_it_compiles);
+    return is_compiling.load();
+  });
+  CHECK(backend.name == "simd");
+  backend = {};
+  CHECK(!is_compiling);
+}
+
 }  // namespace lockstep::test
 
 #endif

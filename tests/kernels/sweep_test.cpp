@@ -208,7 +208,7 @@ TEST_CASE("a sweep over several tiles has the bits of the row-by-row loop") {
     double trades = 0;
     for (unsigned seed = 0; seed < (is_own ? 30 : 6); ++seed) {
       CAPTURE(strategy->name, seed);
-      Scenario scenario = random_scenario(*strategy, seed, 3300);
+      Scenario scenario = random_scenario(*strategy, seed, 4300);
       if (seed % 3 == 0) {
         scenario.terms.leverage = 0;
         scenario.terms.long_holding_cost = scenario.terms.short_holding_cost = 0;

@@ -10,8 +10,8 @@ namespace lockstep::inline backtester {
 using StateWord = unsigned long long;
 
 /// A local copy of an interleaved object. The compiler drops the loads of words that nothing reads,
-/// and the stores of those that nothing writes, but only where it unrolls the loops. Unrolling more
-/// than 8 KiB takes nvcc too long.
+/// and the stores of those that nothing writes, but only where it unrolls the loops. The limit is
+/// 8 KiB, because nvcc took too long to unroll 19.
 template <class State>
 class Gathered {
  public:

@@ -27,6 +27,24 @@ class HeapArray {
   Value* values_;
 };
 
+// These two look for what a sweep would not repeat.
+
+struct CheckedOwnValues {
+  const lockstep::Context& candle;
+
+  void operator()(auto& series) const {
+    if (series.is_given()) monitor.find("listed_twice", {});
+    lockstep::OwnValues{candle}(series);
+  }
+};
+
+struct CheckedTakeBack {
+  void operator()(auto& series) const {
+    if (!series.is_given()) monitor.find("assigned_series", {});
+    series.take_back();
+  }
+};
+
 /// The strategy with one set of parameters, on one market.
 template <class S>
 class Trial {
@@ -91,21 +109,8 @@ class Trial {
     check_list();
     monitor.traded = pair_.candle();
     monitor.outer_frame = __builtin_frame_address(0);
-    call(candle, position, orders);
-  }
-
-  /// Takes the steps of call_strategy(), and looks between them for what a sweep would not repeat.
-  void call(const lockstep::Context& candle, const lockstep::Position<double>& position,
-            lockstep::LongShortOrders<double>& orders) {
-    lockstep::for_each_series(strategy(), [&](auto& series) {
-      if (series.is_given()) monitor.find("listed_twice", {});
-      lockstep::OwnValues{candle}(series);
-    });
-    strategy().on_candle(candle, position, orders);
-    lockstep::for_each_series(strategy(), [&](auto& series) {
-      if (!series.is_given()) monitor.find("assigned_series", {});
-      series.take_back();
-    });
+    lockstep::call_strategy<CheckedOwnValues, CheckedTakeBack>(strategy(), candle, position,
+                                                               orders);
   }
 
   lockstep::Block block_;

@@ -29,7 +29,7 @@ using WidestPack = lockstep::PortablePack;
 namespace lockstep::test {
 namespace {
 
-CudaCode typical_code(const StrategyModule& /*strategy*/) {
+CudaCode typical_code(const StrategyModule& /*strategy*/, const Supervision& /*supervision*/) {
   static const std::string image =
       (std::ostringstream() << std::ifstream(LOCKSTEP_IMAGE, std::ios::binary).rdbuf()).str();
   return {image, "typical"};
