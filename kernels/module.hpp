@@ -42,7 +42,7 @@ struct Block {
   const void* const* series = nullptr;
   LedgerStore* store = nullptr;  ///< The owner of `ledger`.
   const LaneCode* lane_code = nullptr;
-  bool coasts = false;  ///< If not, the job must go row by row.
+  bool coasts = true;  ///< If not, the tile is traded row by row.
 };
 
 /// One call of a shared series, for as many different settings as there are lanes.

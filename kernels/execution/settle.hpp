@@ -104,10 +104,12 @@ class Settlement {
       return FillSimulator(ledger, job, row, pair, lane).surplus_along(along);
     }
     LOCKSTEP_FN void close_out(int pair, double along) const {
+      ledger.due_in(0).met_closeout = true;
       FillSimulator(ledger, job, row, pair, lane).close_out(along);
       ledger.publish(pair, lane, job.terms);
     }
     LOCKSTEP_FN void abandon(int pair) const {
+      ledger.due_in(0).met_closeout = true;
       FillSimulator fills(ledger, job, row, pair, lane);
       fills.call_off_entry();
       fills.close_at_last_price(ExitReason::closeout);

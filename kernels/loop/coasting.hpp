@@ -2,8 +2,9 @@
 // can coast ahead of the other pairs, in a tight loop, until one of its orders may fill. Those rows
 // are then settled in the order of time, and the account is valued between them.
 //
-// That holds for one pair, and for a portfolio of longs that are paid for in cash. Elsewhere a
-// close-out can end one pair's position for another's loss, and loop.hpp goes row by row.
+// The exception is a close-out, which can end a position that has already coasted past it. If one
+// may have come, the tile is given up with DueLanes::met_closeout set. SetGroup then restores the
+// block, and loop.hpp takes it through the tile row by row.
 #pragma once
 
 #include "kernels/loop/due.hpp"
@@ -43,7 +44,7 @@ class Coasting {
   }
 
   LOCKSTEP_OUT_OF_LINE void trade_one_pair() {
-    EquityCurve<Real, true> curve(ledger_, tile_, progress_.stats, 1);
+    EquityCurve<Real, AccountKind::one_plain_pair> curve(ledger_, job_, tile_, progress_.stats);
     const int pair = 0;
     for (std::size_t row = 0; row != tile_.rows; row = run_.row) {
       if (pending_->due != 0) settle<true>(row, &pair, 1);
@@ -52,8 +53,9 @@ class Coasting {
     }
   }
 
+  template <AccountKind Kind>
   LOCKSTEP_OUT_OF_LINE void trade_portfolio() {
-    EquityCurve<Real, false> curve(ledger_, tile_, progress_.stats, job_.pairs);
+    EquityCurve<Real, Kind> curve(ledger_, job_, tile_, progress_.stats);
     const DueQueue queue(tile_, job_.pairs);
     for (int pair = 0; pair < job_.pairs; ++pair)
       queue.add(pending_[pair].due != 0 ? 0 : next_due_row(0, pair), pair);
@@ -65,6 +67,10 @@ class Coasting {
       if (next == tile_.rows) return;
       row = next;
       const int count = queue.take_pairs(row, due);
+      if (Kind == AccountKind::with_closeouts && ledger_.due_in(0).met_closeout) [[unlikely]] {
+        queue.clear(row, due);
+        return;
+      }
       settle<false>(row, due, count);
       for (int index = 0; index < count; ++index) {
         curve.note_fills(due[index]);
@@ -79,6 +85,7 @@ class Coasting {
     for (int pair = 0; pair < job_.pairs; ++pair) {
       if (pending_[pair].due != 0) tile_.pair_list[count++] = pair;
     }
+    ledger_.due_in(0).at_risk = ~LaneSet{0};
     settle<false>(0, tile_.pair_list, count);
     for (int pair = 0; progress_.at_market && pair < job_.pairs; ++pair)
       at_market(0, nullptr, 0).fills(pair).close_at_last_price();

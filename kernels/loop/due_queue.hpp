@@ -39,6 +39,11 @@ class DueQueue {
     return count;
   }
 
+  /// Removes all rows after `row`. `pairs` is room for take_pairs().
+  LOCKSTEP_FN void clear(std::size_t row, int* pairs) const {
+    while ((row = take_row(row)) != end_) take_pairs(row, pairs);
+  }
+
  private:
   LOCKSTEP_FN static void set(LaneSet* words, std::size_t bit) {
     words[bit / 64] |= LaneSet{1} << (bit % 64);

@@ -2,18 +2,26 @@
 
 #include "kernels/loop/due_queue.hpp"
 #include "kernels/loop/equity_stats.hpp"
-#include "kernels/model/ledger.hpp"
+#include "kernels/loop/valuation.hpp"
 
 namespace lockstep::inline backtester {
 
-/// Records a cash account's equity over a tile's rows, a stretch between two fills at a time. It
+enum class AccountKind : unsigned char {
+  one_plain_pair,
+  cash_longs,
+  with_closeouts,  ///< It has shorts, margin or holding costs.
+};
+
+/// Records an account's equity over a tile's rows, a stretch between two fills at a time. It
 /// gives the bits of Valuation::equity(), since the pairs that it leaves out would add 0.
-template <class Real, bool OnePair>
+template <class Real, AccountKind Kind>
 class EquityCurve {
  public:
-  LOCKSTEP_FN EquityCurve(const Ledger& ledger, const Tile& tile, EquityStats<Real>& stats,
-                          int pairs)
-      : tile_(tile),
+  LOCKSTEP_FN EquityCurve(const Ledger& ledger, const Job& job, const Tile& tile,
+                          EquityStats<Real>& stats)
+      : job_(job),
+        ledger_(ledger),
+        tile_(tile),
         cash_(*reinterpret_cast<const Real*>(ledger.cash)),
         positions_(ledger.positions),
         cells_(tile.cells),
@@ -21,8 +29,8 @@ class EquityCurve {
         stats_(stats),
         day_end_(tile.day_ends),
         held_(tile.held_pairs),
-        words_(DueQueue::words_for(pairs)) {
-    for (int pair = 0; !OnePair && pair < pairs; ++pair) note_fills(pair);
+        words_(DueQueue::words_for(job.pairs)) {
+    for (int pair = 0; !one_pair && pair < job.pairs; ++pair) note_fills(pair);
   }
 
   /// Must follow each of a pair's settlements.
@@ -64,6 +72,8 @@ class EquityCurve {
   }
 
  private:
+  static constexpr bool one_pair = Kind == AccountKind::one_plain_pair;
+
   LOCKSTEP_FN CloseRange extremes_of(std::size_t row, std::size_t end) const {
     const int level = 63 - __builtin_clzll(end - row);
     const CloseRange* const spans = tile_.extremes + level * stride_;
@@ -73,11 +83,11 @@ class EquityCurve {
   LOCKSTEP_FN Real exposure(int pair) const {
     const Published<Real> position(positions_, pair);
     const Real quantity = position.read(Field::quantity);
-    return OnePair ? position.read(Field::side) * quantity : quantity;
+    return one_pair ? position.read(Field::side) * quantity : quantity;
   }
 
   LOCKSTEP_FN Real equity(std::size_t row) const {
-    if constexpr (OnePair) return cash_ + exposure(0) * cells_[row].close;
+    if constexpr (one_pair) return cash_ + exposure(0) * cells_[row].close;
     Real total = cash_;
     for (std::size_t word = 0; word < words_; ++word) {
       for (LaneSet bits = held_[word]; bits != 0;) {
@@ -88,19 +98,52 @@ class EquityCurve {
     return total;
   }
 
+  /// Also adds to `at_risk` the lanes whose accounts may have been closed out in the row.
+  LOCKSTEP_FN Real checked_equity(std::size_t row, Mask<Real>& at_risk) const {
+    const Valuation<Real, 1, false, true> valuation(job_, ledger_.cash, positions_);
+    const std::size_t job_row = tile_.first + row;
+    const HoldingPeriods* const periods = tile_.periods;
+    Real total = cash_;
+    Real needed = 0.0;
+    Real owed = 0.0;
+    for (std::size_t word = 0; word < words_; ++word) {
+      for (LaneSet bits = held_[word]; bits != 0;) {
+        const int pair = static_cast<int>(word * 64) + take_lane(bits);
+        const std::size_t place = pair * stride_ + row;
+        total += valuation.worth_at(job_row, pair, cells_[place].close);
+        needed += exposure(pair) * tile_.equity_needed[place];
+        if (periods == nullptr) continue;
+        const Real at_close = valuation.owed_by(job_row, pair, periods[row].at_close);
+        owed += at_close;
+        // A position that earns by being held had earned less at the open.
+        if (periods[row].at_open != periods[row].at_close)
+          needed +=
+              greater(valuation.owed_by(job_row, pair, periods[row].at_open) - at_close, Real(0.0));
+      }
+    }
+    total -= owed;
+    at_risk = at_risk || total <= needed;
+    return total;
+  }
+
   LOCKSTEP_FN void record_each(std::size_t row, std::size_t end) const {
-    if (!OnePair && words_ == 1 && *held_ == 0) row = end - 1;
+    if (!one_pair && words_ == 1 && *held_ == 0) row = end - 1;
     // A copy can stay in registers.
     Drawdown<Real> drawdown = stats_.drawdown;
     Real value;
+    Mask<Real> at_risk = false;
     do {
-      value = equity(row);
+      value = Kind == AccountKind::with_closeouts ? checked_equity(row, at_risk) : equity(row);
       drawdown.record(value);
     } while (++row != end);
     stats_.equity = value;
     stats_.drawdown = drawdown;
+    if (Kind == AccountKind::with_closeouts && any_lane(at_risk))
+      ledger_.due_in(0).met_closeout = true;
   }
 
+  const Job& job_;
+  const Ledger& ledger_;
   const Tile& tile_;
   const Real& cash_;
   double* positions_;

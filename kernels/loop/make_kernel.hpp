@@ -73,7 +73,10 @@ LOCKSTEP_OUT_OF_LINE void coast(void* __restrict state, const Job& __restrict jo
   const Published<Real> published(block.ledger->positions, pair);
   const ExitCosts costs = exit_costs(job.terms);
   Position<Real> position{Flat ? published.flat() : published.held(shorts)};
-  const Real cash = *reinterpret_cast<const Real*>(block.ledger->cash);
+  // In other jobs EquityCurve looks for close-outs, so no short is due for want of cash.
+  const Real cash = shorts && job.is_one_plain_pair()
+                        ? *reinterpret_cast<const Real*>(block.ledger->cash)
+                        : Real(__builtin_inf());
   Real stop = published.read(Field::signed_stop);
 
   std::size_t place = tile.place(run.row, pair);
@@ -136,12 +139,19 @@ LOCKSTEP_OUT_OF_LINE void advance(const Job& job, const Block& block, const Tile
                                    {&coast<S, Real, true>, &coast<S, Real, false>});
     return;
   }
+  // The tiles before and after this one may coast. That keeps what is due in the pending orders,
+  // and trades the spare lanes too.
+  const Ledger& ledger = *block.ledger;
+  auto* const pending = static_cast<PendingOrders<Real>*>(block.pending);
+  for (int pair = 0; pair < job.pairs; ++pair) ledger.due_in(pair).due = pending[pair].due;
+  ledger.due_in(0).at_risk = ~LaneSet{0};
   Loop<OnTile<S>, Real, LoopKind::portfolio> loop(
-      job, {{static_cast<S*>(block.states)}, tile, block.series}, *block.ledger, block.sets);
+      job, {{static_cast<S*>(block.states)}, tile, block.series}, ledger, lane_count<Real>);
   EquityStats<Real>& kept = static_cast<LaneProgress<Real>*>(block.progress)->stats;
   EquityStats<Real> stats = kept;
   loop.trade(tile.first, tile.first + tile.rows, stats, true);
   kept = stats;
+  for (int pair = 0; pair < job.pairs; ++pair) pending[pair].due = ledger.due_in(pair).due;
 }
 
 template <class S, class Real>

@@ -25,8 +25,10 @@ void coast_through(const Job& job, const Block& block, const Tile& tile, CoastFu
     loop.warm_up();
   } else if (job.is_one_plain_pair()) {
     loop.trade_one_pair();
+  } else if (tile.equity_needed == nullptr) {
+    loop.template trade_portfolio<AccountKind::cash_longs>();
   } else {
-    loop.trade_portfolio();
+    loop.template trade_portfolio<AccountKind::with_closeouts>();
   }
 }
 

@@ -7,6 +7,29 @@ namespace lockstep::inline backtester {
 /// A margin of safety, as a share of a position's value, since settle() rounds differently.
 inline constexpr double closeout_allowance = 1e-6;
 
+/// The lowest bid and the highest ask of a cell. Where the pair has no candle, both are its last
+/// close.
+struct WorstQuotes {
+  double low;
+  double high;
+
+  LOCKSTEP_FN static WorstQuotes of(const Job& job, std::size_t cell) {
+    const Candle& candle = job.candles[cell];
+    if (!exists(candle)) return {candle.close, candle.close};
+    return {job.quotes(cell).worst(-1), job.quotes(cell).worst(1)};
+  }
+};
+
+/// An account that held its positions through a candle was not closed out in it, if its equity at
+/// the close is above this for each unit held: the most by which the unit was worth less within the
+/// candle, plus the margin that it must keep.
+LOCKSTEP_FN double equity_needed(const Job& job, std::size_t cell) {
+  const auto [low, high] = WorstQuotes::of(job, cell);
+  const double close = job.candles[cell].close;
+  const double kept = (job.terms.closeout_level() + closeout_allowance) * high;
+  return (greater(high - close, close - low) + kept) * (job.terms.on_margin() ? job.rate(cell) : 1);
+}
+
 /// Values every lane's account from the published positions. `OnePair` is Job::is_one_plain_pair(),
 /// and `Shorts` is false where no position can be short.
 template <class Real, int Spacing, bool OnePair, bool Shorts>
@@ -35,9 +58,7 @@ class Valuation {
     Real surplus = *cash_ - unpaid_holding(row, job_.candles[cell(row, 0)].time);
     Mask<Real> holds = false;
     for (int pair = 0; pair < pairs(); ++pair) {
-      const Candle& next = job_.candles[cell(row, pair)];
-      const double low = exists(next) ? job_.quotes(cell(row, pair)).worst(-1) : next.close;
-      const double high = exists(next) ? job_.quotes(cell(row, pair)).worst(1) : next.close;
+      const auto [low, high] = WorstQuotes::of(job_, cell(row, pair));
       const Real quantity = held_in(pair).quantity;
       const Real kept = quantity * (level * high * job_.rate(cell(row, pair)));
       surplus += lesser(worth_at(row, pair, low), worth_at(row, pair, high)) -
@@ -51,6 +72,18 @@ class Valuation {
   LOCKSTEP_FN Real value_at(int pair, double price) const {
     const PositionState<Real> held = held_in(pair);
     return (Shorts ? held.side * held.quantity : held.quantity) * price;
+  }
+  /// What the position adds to the cash in the account's equity.
+  LOCKSTEP_FN Real worth_at(std::size_t row, int pair, double price) const {
+    return on_margin() ? gain_at(row, pair, price) : value_at(pair, price);
+  }
+  /// What the position owes for holding, once that many periods have passed since 1970.
+  LOCKSTEP_FN Real owed_by(std::size_t row, int pair, const Real& periods) const {
+    const PositionState<Real> held = held_in(pair);
+    const Real value = held.quantity * held.entry_price * job_.rate(cell(row, pair));
+    const Real paid = Published<Real, Spacing>(positions_, pair).read(Field::paid);
+    const Real cost = job_.terms.holding_cost(held.side, value, periods - paid);
+    return select(held.quantity > 0.0, cost, Real(0.0));
   }
 
  private:
@@ -67,22 +100,12 @@ class Valuation {
     const Real gain = held.side * held.quantity * (Real(price) - held.entry_price);
     return select(held.quantity > 0.0, gain * job_.rate(cell(row, pair)), Real(0.0));
   }
-  /// What the position adds to the cash in the account's equity.
-  LOCKSTEP_FN Real worth_at(std::size_t row, int pair, double price) const {
-    return on_margin() ? gain_at(row, pair, price) : value_at(pair, price);
-  }
   /// The holding costs that have accrued by `time`, which the positions' next fills will pay.
   LOCKSTEP_FN Real unpaid_holding(std::size_t row, Millis time) const {
     Real total = 0.0;
     if (!charges_holding()) return total;
     const Real periods = job_.terms.holding_periods_by(time);
-    for (int pair = 0; pair < pairs(); ++pair) {
-      const PositionState<Real> held = held_in(pair);
-      const Real value = held.quantity * held.entry_price * job_.rate(cell(row, pair));
-      const Real paid = Published<Real, Spacing>(positions_, pair).read(Field::paid);
-      const Real cost = job_.terms.holding_cost(held.side, value, periods - paid);
-      total += select(held.quantity > 0.0, cost, Real(0.0));
-    }
+    for (int pair = 0; pair < pairs(); ++pair) total += owed_by(row, pair, periods);
     return total;
   }
 

@@ -57,7 +57,10 @@ struct DueLanes {
   LaneSet resting = 0;  ///< The lanes with a resting limit entry, which are due on every candle.
   double tick = 0;      ///< How near to a level a price must come to make a lane due.
   int next_due = -1;    ///< While a row is settled, the next pair that has lanes due, or -1.
-  /// The lanes whose accounts may be closed out in the next row. Only the first pair's is used.
+  // Only the first pair's of these two are used.
+  /// Is set when an account is closed out, or may have to be. See coasting.hpp.
+  bool met_closeout = false;
+  /// The lanes whose accounts may be closed out in the next row.
   LaneSet at_risk = ~LaneSet{0};
 };
 

@@ -16,6 +16,12 @@ struct TileCell {
   std::size_t gap;
 };
 
+/// AccountSettings::holding_periods_by() at a row's open and close.
+struct HoldingPeriods {
+  double at_open;
+  double at_close;
+};
+
 struct CloseRange {
   double lowest = 0;
   double highest = 0;
@@ -38,6 +44,10 @@ struct Tile {
   const std::size_t* day_ends = nullptr;
   /// [level][row]: of the 2^level closes from that row on. Only for one pair and many blocks.
   const CloseRange* extremes = nullptr;
+
+  /// [pair][row]: see equity_needed(). It is null where no account can be closed out.
+  const double* equity_needed = nullptr;
+  const HoldingPeriods* periods = nullptr;  ///< [row], if holding is charged.
 
   // Room for the loop. Each block leaves the first two as it found them, all 0.
   LaneSet* due_rows = nullptr;    ///< One bit for each row, and one for the tile's end.

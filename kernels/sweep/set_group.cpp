@@ -47,8 +47,8 @@ SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
     : kernel_(&kernel),
       code_(&lane_code_of(kernel)),
       sets_(std::move(sets)),
-      coasts_(job.is_one_plain_pair() ||
-              !(kernel.goes_short || job.terms.on_margin() || job.terms.charges_holding())),
+      has_closeouts_(!job.is_one_plain_pair() &&
+                     (kernel.goes_short || job.terms.on_margin() || job.terms.charges_holding())),
       blocks_(parts_of(sets_.size(), kernel.lanes)) {
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     blocks_[index].window_slots = kernel.window_slots(sets_of(index), job.timeframe);
@@ -57,18 +57,23 @@ SetGroup::SetGroup(const Kernel& kernel, const Job& job, ParamSets sets)
   measure(job);
 }
 
-void SetGroup::measure(const Job& job) {
+std::size_t SetGroup::state_bytes(const Memory& memory, std::size_t pairs) const {
   const std::size_t lanes = kernel_->lanes;
   const std::size_t pair_bytes = kernel_->state_size + code_->pending_size + sizeof(DueLanes) +
                                  lanes * (sizeof(PositionSlot) + Field::count * sizeof(double));
   // Each of a block's arrays is rounded up, and has a header.
   constexpr std::size_t slack = 24 * pack_alignment;
+  return sizeof(Memory) + slack + code_->progress_size + lanes * sizeof(Account) +
+         pairs * (pair_bytes + memory.window_slots * lanes * sizeof(double));
+}
+
+void SetGroup::measure(const Job& job) {
   resting_bytes_ = sets_.values.size() * sizeof(double);
   for (const Memory& block : blocks_) {
-    resting_bytes_ += sizeof(Memory) + slack + code_->progress_size + lanes * sizeof(Account) +
-                      job.pairs * (pair_bytes + block.window_slots * lanes * sizeof(double));
+    resting_bytes_ += state_bytes(block, job.pairs);
+    if (has_closeouts_) saved_bytes_ = std::max(saved_bytes_, state_bytes(block, job.pairs));
   }
-  std::size_t cell_bytes = sizeof(TileCell);
+  std::size_t cell_bytes = sizeof(TileCell) + (has_closeouts_ ? sizeof(double) : 0);
   for (SeriesPool& pool : pools_) {
     pool.measure(job);
     resting_bytes_ += pool.state_bytes(job.pairs);
@@ -91,15 +96,14 @@ Block SetGroup::with_accounts(std::size_t index, Accounts& accounts) const {
   block.progress = accounts.progress.data();
   block.pending = accounts.pending.data();
   block.lane_code = code_;
-  block.coasts = coasts_;
   return block;
 }
 
 Block SetGroup::block_at(std::size_t index) {
   Memory& memory = blocks_[index];
-  Block block = with_accounts(index, memory.accounts);
-  block.states = memory.states.data();
-  block.arena = memory.arena.data();
+  Block block = with_accounts(index, memory.state.accounts);
+  block.states = memory.state.strategies.data();
+  block.arena = memory.state.arena.data();
   return block;
 }
 
@@ -109,10 +113,10 @@ void SetGroup::start(const Job& job, std::size_t days, TradeLog* log) {
   const bool at_market = log == nullptr && !kernel_->goes_short && allows_market_fills(job);
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     Memory& memory = blocks_[index];
-    memory.states.assign_bytes(kernel_->state_size * job.pairs);
-    memory.arena.assign(memory.window_slots * job.pairs * lanes, undefined);
+    memory.state.strategies.assign_bytes(kernel_->state_size * job.pairs);
+    memory.state.arena.assign(memory.window_slots * job.pairs * lanes, undefined);
     if (days > 0) memory.daily_returns.assign(days * lanes, 0);
-    Accounts& accounts = memory.accounts;
+    Accounts& accounts = memory.state.accounts;
     accounts.progress.assign_bytes(code_->progress_size);
     accounts.pending.assign_bytes(code_->pending_size * job.pairs);
     accounts.store.open_without_slots(job, kernel_->lanes, index == 0 ? log : nullptr,
@@ -125,8 +129,34 @@ void SetGroup::start(const Job& job, std::size_t days, TradeLog* log) {
   for (SeriesPool& pool : pools_) pool.start(job);
 }
 
+void SetGroup::trade_with_closeouts(const Job& job, Block block, const Tile& tile, Memory& memory,
+                                    State& saved) const {
+  constexpr int longest_wait = 16;
+  // Coasting saves more in a row than it takes to copy this much for each lane.
+  constexpr std::size_t bytes_a_row = 32;
+  const bool is_worth_a_copy =
+      state_bytes(memory, job.pairs) <= bytes_a_row * tile.rows * job.pairs * kernel_->lanes;
+  // A log cannot take its trades back.
+  if (memory.tiles_to_wait == 0 && is_worth_a_copy && block.ledger->log == nullptr) {
+    block.ledger->due_in(0).met_closeout = false;
+    saved = memory.state;
+    kernel_->advance(job, block, tile);
+    if (!block.ledger->due_in(0).met_closeout) {
+      memory.next_wait /= 2;
+      return;
+    }
+    // The arrays keep their places, so the strategies' pointers to their windows stay valid.
+    memory.state = saved;
+    memory.tiles_to_wait = memory.next_wait = std::min(2 * memory.next_wait + 1, longest_wait);
+  }
+  memory.tiles_to_wait = std::max(memory.tiles_to_wait - 1, 0);
+  block.coasts = false;
+  kernel_->advance(job, block, tile);
+}
+
 void SetGroup::advance(const Job& job, Tally* tally) {
-  Tiles tiles(job, tile_rows_, blocks_.size());
+  Tiles tiles(job, tile_rows_, blocks_.size(), has_closeouts_);
+  State saved;
   std::vector<SeriesPool::Values> values;
   values.reserve(pools_.size());
   for (const SeriesPool& pool : pools_)
@@ -144,7 +174,11 @@ void SetGroup::advance(const Job& job, Tally* tally) {
         prefetch_block(*kernel_, next, job.pairs);
       }
       block.series = series.data();
-      kernel_->advance(job, block, *tile);
+      if (has_closeouts_ && tile->trades) {
+        trade_with_closeouts(job, block, *tile, blocks_[index], saved);
+      } else {
+        kernel_->advance(job, block, *tile);
+      }
     }
     if (tally != nullptr) tally->add(sets_.size(), tile->rows);
   }
@@ -156,7 +190,7 @@ std::vector<Summary> SetGroup::summaries(const Job& job) const {
   Tiles tiles(job, 1, 1);
   Accounts copy;
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    copy = blocks_[index].accounts;
+    copy = blocks_[index].state.accounts;
     code_->finish(job, with_accounts(index, copy), tiles.last_row(),
                   &summaries[index * kernel_->lanes]);
   }

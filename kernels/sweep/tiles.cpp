@@ -9,13 +9,16 @@
 
 namespace lockstep {
 
-Tiles::Tiles(const Job& job, std::size_t most_rows, std::size_t blocks) : job_(&job) {
+Tiles::Tiles(const Job& job, std::size_t most_rows, std::size_t blocks, bool has_closeouts)
+    : job_(&job) {
   const std::size_t rows = std::clamp<std::size_t>(job.rows - job.first_row, 1, most_rows);
   cells_.resize(rows * job.pairs);
   // The table takes as long to fill as a few blocks take to value every row.
   constexpr std::size_t enough_blocks = 8;
   if (job.is_one_plain_pair() && blocks >= enough_blocks)
     extremes_.resize(rows * std::bit_width(rows));
+  if (has_closeouts) equity_needed_.resize(rows * job.pairs);
+  if (job.terms.charges_holding()) periods_.resize(rows);
   due_rows_.resize(DueQueue::words_for(rows + 1));
   due_pairs_.resize(rows * DueQueue::words_for(job.pairs));
   held_pairs_.resize(DueQueue::words_for(job.pairs));
@@ -24,6 +27,8 @@ Tiles::Tiles(const Job& job, std::size_t most_rows, std::size_t blocks) : job_(&
            .stride = rows,
            .cells = cells_.data(),
            .extremes = extremes_.empty() ? nullptr : extremes_.data(),
+           .equity_needed = has_closeouts ? equity_needed_.data() : nullptr,
+           .periods = periods_.empty() ? nullptr : periods_.data(),
            .due_rows = due_rows_.data(),
            .due_pairs = due_pairs_.data(),
            .held_pairs = held_pairs_.data(),
@@ -39,6 +44,7 @@ const Tile* Tiles::next() {
   tile_.rows = std::min(tile_.stride, end - tile_.first);
   for (int pair = 0; pair < job.pairs; ++pair) fill_cells(pair);
   if (!extremes_.empty()) fill_extremes();
+  if (!equity_needed_.empty()) fill_margins();
 
   day_ends_.clear();
   const Candle* next = job.candles + tile_.first * job.pairs;
@@ -77,6 +83,18 @@ void Tiles::fill_extremes() {
   for (std::size_t half = 1; 2 * half <= tile_.rows; half *= 2, spans += tile_.stride) {
     for (std::size_t row = 0; row + 2 * half <= tile_.rows; ++row)
       spans[tile_.stride + row] = spans[row].with(spans[row + half]);
+  }
+}
+
+void Tiles::fill_margins() {
+  const Job job = *job_;
+  for (std::size_t row = 0; row < tile_.rows; ++row) {
+    const std::size_t first = (tile_.first + row) * job.pairs;
+    for (int pair = 0; pair < job.pairs; ++pair)
+      equity_needed_[tile_.place(row, pair)] = equity_needed(job, first + pair);
+    if (periods_.empty()) continue;
+    periods_[row] = {job.terms.holding_periods_by(job.candles[first].time),
+                     job.terms.holding_periods_by(job.close_time(tile_.first + row))};
   }
 }
 

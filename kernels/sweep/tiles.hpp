@@ -11,7 +11,7 @@ class Tiles {
  public:
   /// No tile has more than `most_rows`. `blocks` will go through each. The job must outlive this
   /// object.
-  Tiles(const Job& job, std::size_t most_rows, std::size_t blocks);
+  Tiles(const Job& job, std::size_t most_rows, std::size_t blocks, bool has_closeouts = false);
 
   std::size_t stride() const { return tile_.stride; }
 
@@ -23,11 +23,14 @@ class Tiles {
  private:
   void fill_cells(int pair);
   void fill_extremes();
+  void fill_margins();
 
   const Job* job_;
   Tile tile_;
   std::vector<TileCell> cells_;
   std::vector<CloseRange> extremes_;
+  std::vector<double> equity_needed_;
+  std::vector<HoldingPeriods> periods_;
   std::vector<std::size_t> day_ends_;
   std::vector<LaneSet> due_rows_;
   std::vector<LaneSet> due_pairs_;

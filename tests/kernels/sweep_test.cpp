@@ -222,6 +222,38 @@ TEST_CASE("a sweep over several tiles has the bits of the row-by-row loop") {
   }
 }
 
+TEST_CASE("a sweep takes back a tile in which an account is closed out") {
+  int closed_out = 0;
+  int spared = 0;
+  for (const StrategyModule* strategy : strategies_of_every_kind()) {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+      CAPTURE(strategy->name, seed);
+      Scenario scenario = random_scenario(*strategy, seed, 4300);
+      // Close-outs go from none to one in most trades. Some come in the candle of the entry.
+      scenario.terms.leverage = std::array{2.0, 7.0, 12.0, 40.0}.at(seed % 4);
+      scenario.terms.stake = 0;
+      if (seed % 5 == 0) scenario.terms.long_holding_cost = -5;
+      Market market = scenario.market();
+      const std::size_t cells = market.rows() * market.pairs().size();
+      for (std::size_t cell = 0; seed % 2 == 1 && cell < cells; ++cell)
+        market.extras.rates.push_back(3 + 0.01 * static_cast<double>(cell % 7));
+      const ParamSets sets = scattered_sets(*strategy, seed, 5);
+      Job job = market.job(scenario.terms, 0, market.rows());
+      check_sweep(*strategy, job, sets);
+
+      const std::vector<Trade> trades = run_set({.kernel = &strategy->scalar}, job, sets[0]).trades;
+      const auto first = std::ranges::find(trades, ExitReason::closeout, &Trade::reason);
+      ++(first == trades.end() ? spared : closed_out);
+      if (first == trades.end()) continue;
+      // A job's last row is in no tile.
+      while (job.candles[(job.rows - 1) * job.pairs].time > first->exit_time) --job.rows;
+      check_sweep(*strategy, job, sets);
+    }
+  }
+  CHECK(spared > 20);
+  CHECK(closed_out > 20);
+}
+
 TEST_CASE("blocks with too many periods to gather have the bits of the row-by-row loop") {
   const StrategyModule& strategy = bundled_strategies().front();
   std::vector<Series> series{rough_series(1, "A", 1300, 0.02), rough_series(2, "B", 1200, 0.02)};

@@ -26,10 +26,14 @@ Context*& current() {
   return context;
 }
 
+std::mutex& one_call_at_a_time() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 template <class Work>
 CUresult call(const char* name, const Work& work) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(one_call_at_a_time());
   Controls& all = controls();
   all.calls.emplace_back(name);
   const bool counts = all.failing_name.empty() || all.failing_name == name;
