@@ -131,7 +131,8 @@ class EquityCurve {
     // A copy can stay in registers.
     Drawdown<Real> drawdown = stats_.drawdown;
     Real value;
-    Mask<Real> at_risk = false;
+    // An account that was ruined at the close before is wound up, whatever the prices do.
+    Mask<Real> at_risk = stats_.equity <= 0.0;
     do {
       value = Kind == AccountKind::with_closeouts ? checked_equity(row, at_risk) : equity(row);
       drawdown.record(value);

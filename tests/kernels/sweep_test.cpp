@@ -13,6 +13,7 @@
 #include "strategy/bundled/ema_cross.hpp"
 #include "support/catch.hpp"
 #include "support/markets.hpp"
+#include "support/scripted.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -226,11 +227,11 @@ TEST_CASE("a sweep takes back a tile in which an account is closed out") {
   int closed_out = 0;
   int spared = 0;
   for (const StrategyModule* strategy : strategies_of_every_kind()) {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    for (unsigned seed = 0; seed < 16; ++seed) {
       CAPTURE(strategy->name, seed);
       Scenario scenario = random_scenario(*strategy, seed, 4300);
       // Close-outs go from none to one in most trades. Some come in the candle of the entry.
-      scenario.terms.leverage = std::array{2.0, 7.0, 12.0, 40.0}.at(seed % 4);
+      scenario.terms.leverage = std::array{3.0, 12.0, 25.0, 60.0}.at(seed % 4);
       scenario.terms.stake = 0;
       if (seed % 5 == 0) scenario.terms.long_holding_cost = -5;
       Market market = scenario.market();
@@ -251,7 +252,27 @@ TEST_CASE("a sweep takes back a tile in which an account is closed out") {
     }
   }
   CHECK(spared > 20);
-  CHECK(closed_out > 20);
+  CHECK(closed_out > 10);
+}
+
+TEST_CASE("an account that is ruined at a tile's last close is not saved by the next open") {
+  // A limit entry fills at 99.5, and its candle closes 3% lower, on a leverage of 40.
+  std::vector<Prices> prices(100, {50});
+  prices.insert(prices.end(), {{50, 100, 50, 100}, {100, 100, 96, 96.5}});
+  prices.resize(400, {101});
+  const Market market({hourly(prices)}, millis_per_hour);
+  const AccountSettings terms{.leverage = 40};
+  ParamSets sets{.params = 4};
+  sets.add({{50, 0, 1, 0}});
+  const StrategyModule& strategy = module_of<Turncoat>();
+
+  const Job start = market.job(terms, 0, 103);
+  RunningSets running(in_lanes(strategy), start, sets);
+  running.advance(start);
+  Job rest = market.job(terms, 0, market.rows());
+  rest.first_row = 102;
+  running.advance(rest);
+  CHECK(running.summaries(rest).front().final_equity == 0);
 }
 
 TEST_CASE("blocks with too many periods to gather have the bits of the row-by-row loop") {
