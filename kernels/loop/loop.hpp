@@ -1,5 +1,6 @@
 // The candle loop of a backtest, row by row. It serves the backtest that shadows the daemon, and
-// sweeps where coasting.hpp, which is faster, does not apply. cuda/device/ has a GPU's loops.
+// the tiles of a sweep that coasting.hpp, which is faster, gives up. cuda/device/ has a GPU's
+// loops.
 //
 // For each row of candles it makes the fills that are due (execution/settle.hpp), values the
 // account, and calls the strategy. A branch on any_lane() only skips work that would change no
