@@ -110,6 +110,7 @@ TEST_CASE("a digest is the SHA-256 of little-endian doubles") {
 
 TEST_CASE("a child process gives its status and output, or is killed on request") {
   const std::string shell = find_program("sh").value();
+  // NOLINTNEXTLINE(misc-const-correctness): request_stop() is const in libstdc++ alone.
   std::stop_source stop;
   const ChildResult ended = run_child({shell, "-c", "echo done; exit 3"}, ".", stop.get_token());
   CHECK(ended.status == 3);
