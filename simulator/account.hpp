@@ -57,7 +57,7 @@ class Account {
 
   /// Opens the account's stream. `send` and `cut` may call nothing of this class but disconnect().
   virtual int connect(std::function<void(const std::string&)> send, std::function<void()> cut) = 0;
-  /// The same, for a venue at which the request says what the stream carries.
+  /// Opens the account's stream at a venue where the request chooses the events that it carries.
   virtual int connect_to(const HttpRequest& /*request*/,
                          std::function<void(const std::string&)> send, std::function<void()> cut) {
     return connect(std::move(send), std::move(cut));

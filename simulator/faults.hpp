@@ -15,7 +15,7 @@ LOCKSTEP_NAMED_ENUM(Fault, lost_reply, slow_reply, server_error, overload, lag, 
                     rate_limit, clock, drop_event, cut_user_stream, shutdown, terminate,
                     refuse_order, silent_stream, no_fill, stop_expires, order_pause, orders_used,
                     unavailable, late_event, repeat_event, key_expires, stop_not_found,
-                    late_funding, deleverage);
+                    late_funding, deleverage, stop_stalls);
 
 /// The faults from this one on are those of Binance USD-M alone.
 inline constexpr Fault first_fault_of_perpetuals = Fault::unavailable;

@@ -18,6 +18,8 @@ struct BrokerCapabilities {
   bool guarantees_fills = false;
   /// The broker closes positions by itself when the margin runs out.
   bool closes_out = false;
+  /// No exit, stop or target can open a position, however late it comes.
+  bool exits_only_reduce = false;
   /// Orders fill by the backtest's rules once a candle has closed, so a delay changes no price.
   bool fills_by_candle = false;
 
@@ -27,6 +29,7 @@ struct BrokerCapabilities {
             .enforces_rules = is_live,
             .guarantees_fills = !is_live,
             .closes_out = is_live,
+            .exits_only_reduce = is_live && settings.terms.trades_perpetuals(),
             .fills_by_candle = settings.fills == PaperFills::candle};
   }
 };

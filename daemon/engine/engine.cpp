@@ -171,6 +171,7 @@ Actions Engine::on_journal_room(bool has_room) {
 }
 
 Actions Engine::on_clock(Millis now) {
+  parts_->overdue_exits.on_clock(now);
   parts_->monitor.on_clock(now);
   return parts_->outbox.take();
 }

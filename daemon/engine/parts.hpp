@@ -7,6 +7,7 @@
 #include "daemon/engine/decisions/decider.hpp"
 #include "daemon/engine/portfolio/paper_contracts.hpp"
 #include "daemon/engine/portfolio/paper_margin.hpp"
+#include "daemon/engine/protection/overdue_exits.hpp"
 
 namespace lockstep::engine {
 
@@ -60,6 +61,7 @@ struct Parts {
   // These answer events: they change plans, and then converge.
   OrderReports reports{broker,   markets, portfolio, plans,    orders,
                        refusals, stops,   booker,    converger};
+  OverdueExits overdue_exits{broker, markets, refusals, stops, converger};
   EntryGate gate{mark,     markets, sync,     portfolio, plans,
                  controls, risk,    strategy, orders,    reconciler};
   Halts halts{outbox,   markets, portfolio, plans,     controls, risk,

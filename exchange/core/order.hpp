@@ -137,7 +137,7 @@ struct VenueExit {
   int pair = 0;
   By by = By::hand;
   Decimal level;
-  Fill fill;
+  Fill fill;  ///< Its price is 0 where the venue tells only the profit.
 };
 /// What a position was paid for the night, in the account's currency. Mostly negative.
 struct Financing {
@@ -151,7 +151,7 @@ struct Payment {
   enum class For : std::uint8_t { funding, liquidation };
 
   int pair = 0;
-  /// When it was settled, and not a candle's open. That of funding is floored to the second.
+  /// When it was settled, and not a candle's open. That of funding is floored to the minute.
   Millis time = 0;
   Decimal amount;        ///< In the account's currency. Negative where the account paid.
   std::string venue_id;  ///< The same payment reported twice has the same id.

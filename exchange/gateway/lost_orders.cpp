@@ -66,6 +66,7 @@ void OrderTracker::on_not_found(TrackedOrder& order, const Answer& answer) {
   if (order.is_lost() && order.times_not_found >= proofs_of_absence && answer.signed_at >= absent) {
     events_.emplace_back(OrderRejected{order.ticket.id, "it never reached the venue",
                                        OrderRejected::Why::never_arrived});
+    if (order.ticket.role == OrderRole::entry) lost_entries_.push_back(order.ticket);
     forget(order);
     return;
   }

@@ -59,6 +59,8 @@ class OrderTracker {
   bool credit(const OrderTicket& order, const std::string& venue_id, const Decimal& quantity);
   /// Reports the orders that have ended. Without a position, no exit has a fill to wait for.
   void conclude_credited(int pair, bool has_position);
+  /// The entries that this run has given up as never having arrived.
+  const std::vector<OrderTicket>& lost_entries() const { return lost_entries_; }
   bool awaits_credit(int pair) const;
   /// Whether every order rests at the venue, with nothing about it still to be asked or told.
   bool is_at_rest() const;
@@ -182,6 +184,7 @@ class OrderTracker {
   std::vector<std::optional<Millis>> last_fill_;  ///< [pair]
   /// Orders that ended lately, which the venue may still list.
   std::map<std::string, Millis> forgotten_;
+  std::vector<OrderTicket> lost_entries_;
   OrderMark mark_;
   Bookmark bookmark_;
   std::map<std::string, double> prices_;

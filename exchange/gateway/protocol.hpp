@@ -38,6 +38,7 @@ enum class ErrorCause : std::uint8_t {
   not_found,       ///< A query, which may lag, knows no such order.
   archived,        ///< The order ended too long ago to be shown.
   unknown_symbol,  ///< The pair is delisted, which ends its orders and hides its history.
+  symbol_closed,   ///< The pair is not trading, and may be so for good.
 };
 
 /// Why a venue turned a request away unread, so that it is safe to send again.

@@ -87,7 +87,7 @@ TEST_CASE("late funding is posted after its position has closed, with the settle
   client.market_time += millis_per_minute;
   client.price(101);
   CHECK(client.incomes() == SimTexts{"FUNDING_FEE -0.2", "REALIZED_PNL 2"});
-  CHECK(client.get("income")[0]["time"] == settled);
+  CHECK(client.get("income")[0]["time"] == settled + 5000);
   CHECK(client.position("isolatedWallet") == "10.1");
 }
 

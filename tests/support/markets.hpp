@@ -43,7 +43,8 @@ Scenario random_scenario(unsigned seed, int hours);
 /// costs and a pair list.
 Scenario random_scenario(const StrategyModule& strategy, unsigned seed, int hours);
 
-/// The same with perpetuals, as add_rough_contracts() makes them, in either margin mode.
+/// A random scenario in perpetuals, in either margin mode. Its marks, funding and tiers come from
+/// add_rough_contracts().
 Scenario random_perpetuals(const StrategyModule& strategy, unsigned seed, int hours);
 
 }  // namespace lockstep::test

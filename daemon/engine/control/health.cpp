@@ -13,8 +13,11 @@ std::vector<std::string> Health::alerts() const {
     const std::string& name = markets_.name(pair);
     const bool is_held = portfolio_.position(pair).has_value();
     const Decimal& dust = portfolio_.dust(pair);
-    if (!markets_[pair].listing.trades())
+    if (!markets_[pair].listing.trades()) {
       alerts.push_back(markets_.describe_not_trading(pair, is_held));
+    } else if (markets_[pair].listing.delisting_at != 0) {
+      alerts.push_back(markets_.describe_delisting(pair));
+    }
     if (is_held) {
       for (const std::string& alert : alerts_of_position(pair)) {
         alerts.push_back(fmt::format("{}: {}", name, alert));
@@ -39,6 +42,7 @@ std::vector<std::string> Health::alerts_of_position(int pair) const {
                                  plan.levels.stop));
   }
   alerts.push_back(alert_of_stuck_stop(pair));
+  alerts.push_back(monitor_.alert_of_liquidation(pair));
   if (!controls_.sold_by_hand(pair).is_zero()) {
     alerts.emplace_back("a sale by hand is booked once its stop and target are cancelled");
   } else if (plan.exit && plan.exit_tag == operators_tag) {

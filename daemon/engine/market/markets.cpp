@@ -21,6 +21,11 @@ std::string Markets::describe_not_trading(int pair, bool has_position) const {
                      has_position ? ", so its position cannot be closed or its stop moved" : "");
 }
 
+std::string Markets::describe_delisting(int pair) const {
+  return fmt::format("the venue will delist {} and settle its positions at {}", name(pair),
+                     format_time(pairs_[pair].listing.delisting_at));
+}
+
 void Markets::start(int pair, const Listing& listing, double last_close, bool has_position) {
   pairs_[pair].catching_up = !broker_.keeps_account && !broker_.fills_by_candle;
   pairs_[pair].is_closed = broker_.enforces_rules && listing.has_hours;
@@ -39,6 +44,8 @@ bool Markets::set_listing(int pair, Listing listing, bool has_position) {
                                   : describe_not_trading(pair, has_position),
                  !listing.trades());
   }
+  if (listing.trades() && listing.delisting_at != 0 && listing.delisting_at != before.delisting_at)
+    outbox_.note("listing", describe_delisting(pair) + ", so it gets no more entries", true);
   if (broker_.enforces_rules && listing.trades() && instrument(pair) != listing.instrument) {
     settings_.instruments[pair] = listing.instrument;
     outbox_.note("listing", name(pair) + ": the venue has changed its tick, lot or minimum");

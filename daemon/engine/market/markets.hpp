@@ -59,6 +59,7 @@ class Markets {
   bool any_closed() const;
   bool all_closed() const;
   std::string describe_not_trading(int pair, bool has_position) const;
+  std::string describe_delisting(int pair) const;
 
   Millis timeframe() const { return settings_.timeframe; }
   const std::optional<Millis>& last_bar() const { return last_bar_; }

@@ -82,10 +82,16 @@ bool OrderPlanner::exits_must_wait(int pair) const {
           orders_.committed(pair) >= filters_.sellable(pair, position->quantity()));
 }
 
-/// Moving a level may be waiting for room in the venue's order limit, and an exit needs less room.
 void OrderPlanner::put_exit_first(int pair) {
   const bool leaves = plans_[pair].leaves_whole() || stops_.passed(pair);
   if (!broker_.enforces_rules || !leaves || refusals_[pair].exit_refused) return;
+  // An exit that can only reduce the position need not wait to hear whether the venue has the stop.
+  if (const Order* const stop = orders_.working(pair, OrderRole::stop);
+      broker_.exits_only_reduce && stop != nullptr && !stop->ticket.at_market() &&
+      stop->state == OrderState::unknown) {
+    orders_.send(Request::Kind::retire, *stop);
+  }
+  // Moving a level may be waiting for room in the venue's order limit, and an exit needs less room.
   for (const OrderRole role : {OrderRole::stop, OrderRole::target}) {
     const Order* const order = orders_.working(pair, role);
     if (order == nullptr || order->state != OrderState::cancelling ||

@@ -60,7 +60,9 @@ void OrderReports::handle(const OrderRejected& report) {
 }
 
 void OrderReports::handle(const OrderUnknown& report) {
-  orders_.apply(orders_.get(report.order), OrderEvent::contact_lost, report.cause);
+  const Order& order = orders_.get(report.order);
+  orders_.apply(order, OrderEvent::contact_lost, report.cause);
+  if (broker_.exits_only_reduce) converger_.converge(order.ticket.pair);
 }
 
 void OrderReports::handle(const CancelRefused& report) {

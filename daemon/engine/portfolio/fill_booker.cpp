@@ -1,5 +1,6 @@
 #include "daemon/engine/portfolio/fill_booker.hpp"
 
+#include <cmath>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -78,6 +79,11 @@ void FillBooker::book(const VenueExit& exit) {
         true);
   }
   Fill fill = exit.fill;
+  if (fill.price.is_zero() && fill.realized) {
+    const auto& held = portfolio_.position(exit.pair)->trip().held;
+    const double gain = fill.realized->to_double() / fill.quantity.to_double();
+    fill.price = Decimal::from(std::round((held.entry_price + held.side * gain) * 1e8) / 1e8);
+  }
   fill.order = orders_.add_unsent(exit.pair, role, fill.quantity, exit.level, std::move(tag),
                                   "made at the venue, and never sent");
   book(fill);

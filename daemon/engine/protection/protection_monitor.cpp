@@ -40,28 +40,53 @@ int ProtectionMonitor::alerted_count() const {
   return static_cast<int>(std::ranges::count_if(pairs_, &Exposure::is_alerted));
 }
 
+std::string ProtectionMonitor::alert_of_liquidation(int pair) const {
+  const auto& position = portfolio_.position(pair);
+  if (!position) return "";
+  const double stop = plans_[pair].levels.stop;
+  const double liquidation = position->trip().held.liquidation_price;
+  const bool comes_first =
+      stop > 0 && liquidation > 0 && portfolio_.side(pair) * (liquidation - stop) >= 0;
+  if (!comes_first) return "";
+  return fmt::format("its liquidation price of {:.8g} comes before its stop at {:.8g}", liquidation,
+                     stop);
+}
+
 void ProtectionMonitor::on_clock(Millis now) {
+  for (int pair = 0; pair < markets_.count(); ++pair) {
+    watch_stop(pair, now);
+    if (broker_.keeps_account) watch_liquidation(pair);
+  }
+}
+
+void ProtectionMonitor::watch_stop(int pair, Millis now) {
   // Moving a stop takes two round trips.
   constexpr Millis grace = 5 * millis_per_second;
-  for (int pair = 0; pair < markets_.count(); ++pair) {
-    Exposure& exposure = pairs_[pair];
-    const std::string& name = markets_.name(pair);
-    const std::string why = why_unprotected(pair);
-    if (why.empty()) {
-      if (std::exchange(exposure, {}).is_alerted)
-        outbox_.note("stop",
-                     name + (portfolio_.position(pair) ? " is protected again" : " is closed"));
-    } else if (!exposure.since) {
-      exposure.since = now;
-    } else if (now - *exposure.since >= grace && !std::exchange(exposure.is_alerted, true)) {
-      const std::string& refusal = refusals_[pair].reason;
-      const std::string& cause = refusal.empty() ? sync_.trouble() : refusal;
+  Exposure& exposure = pairs_[pair];
+  const std::string& name = markets_.name(pair);
+  const std::string why = why_unprotected(pair);
+  if (why.empty()) {
+    if (std::exchange(exposure, {}).is_alerted)
       outbox_.note("stop",
-                   fmt::format("{} is unprotected: {}{}", name, why,
-                               cause.empty() ? "" : " (" + cause + ")"),
-                   true);
-    }
+                   name + (portfolio_.position(pair) ? " is protected again" : " is closed"));
+  } else if (!exposure.since) {
+    exposure.since = now;
+  } else if (now - *exposure.since >= grace && !std::exchange(exposure.is_alerted, true)) {
+    const std::string& refusal = refusals_[pair].reason;
+    const std::string& cause = refusal.empty() ? sync_.trouble() : refusal;
+    outbox_.note(
+        "stop",
+        fmt::format("{} is unprotected: {}{}", name, why, cause.empty() ? "" : " (" + cause + ")"),
+        true);
   }
+}
+
+void ProtectionMonitor::watch_liquidation(int pair) {
+  const std::string alert = alert_of_liquidation(pair);
+  if (alert.empty()) return;
+  const OrderId position = portfolio_.position(pair)->id();
+  if (std::exchange(near_liquidation_[pair], position) != position)
+    outbox_.note("risk", fmt::format("{}: {}", markets_.name(pair), alert), true);
 }
 
 }  // namespace lockstep::engine

@@ -38,7 +38,8 @@ class ProtectionMonitor {
         orders_(orders),
         refusals_(refusals),
         reconciler_(reconciler),
-        pairs_(markets.count()) {}
+        pairs_(markets.count()),
+        near_liquidation_(markets.count()) {}
 
   Protection protection(int pair) const;
   /// Empty for a position whose stop rests whole at the venue, or that needs or can have none.
@@ -46,10 +47,16 @@ class ProtectionMonitor {
   /// Whether the position has been unprotected for long enough to raise the alert.
   bool is_alerted(int pair) const { return pairs_[pair].is_alerted; }
   int alerted_count() const;
+  /// Empty unless a perpetual would be liquidated before it reaches its stop. Funding, an addition
+  /// or, on cross margin, another position's loss can bring that about after the entry.
+  std::string alert_of_liquidation(int pair) const;
 
   void on_clock(Millis now);
 
  private:
+  void watch_stop(int pair, Millis now);
+  void watch_liquidation(int pair);
+
   struct Exposure {
     std::optional<Millis> since;
     bool is_alerted = false;
@@ -68,6 +75,7 @@ class ProtectionMonitor {
   const Reconciler& reconciler_;
 
   std::vector<Exposure> pairs_;
+  std::vector<OrderId> near_liquidation_;  ///< [pair]: the latest position that had that alert.
 };
 
 }  // namespace lockstep::engine

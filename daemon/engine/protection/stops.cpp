@@ -25,6 +25,16 @@ void Stops::RefusedLevel::note(double refused, int most_doublings) {
   snapshots_left = std::int64_t{1} << times;
 }
 
+bool Stops::is_due(int pair) const {
+  const PairMarket& market = markets_[pair];
+  if (!portfolio_.position(pair) || passed(pair) == OrderRole::stop || market.catching_up ||
+      !market.listing.trades() || sync_.awaits_history(pair)) {
+    return false;
+  }
+  const double side = portfolio_.side(pair);
+  return reaches_stop(filters_.levels_on_tick(pair), side, market.exit_price(-side));
+}
+
 bool Stops::is_stop_barred(int pair, double level, const Decimal& quantity) const {
   return pairs_[pair].refused_stop.bars(level) || !filters_.takes_stop(pair, level, quantity);
 }

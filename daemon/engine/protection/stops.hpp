@@ -37,6 +37,8 @@ class Stops {
   /// The level that the price has passed with no order to act on it, if any. The position then
   /// leaves at market.
   std::optional<OrderRole> passed(int pair) const { return pairs_[pair].passed; }
+  /// Whether both sides of the latest quote have reached the stop, so that any trade fires it.
+  bool is_due(int pair) const;
   /// Whether the venue has refused a stop at `level` lately, or its filters would.
   bool is_stop_barred(int pair, double level, const Decimal& quantity) const;
   /// Whether a partial exit would leave too little for the stop that rests now.

@@ -11,6 +11,8 @@ std::optional<DenialReason> EntryGate::denial(const ExecutableQuote& quote, doub
   if (!lasting_blocks().empty()) return blame_blocks({});
   if (controls_.is_blocked(pair)) return {{Cause::operator_action, "the pair is blocked"}};
   if (!markets_[pair].listing.trades()) return {{Cause::rejection, "the pair is not trading"}};
+  if (markets_[pair].listing.delisting_at != 0)
+    return {{Cause::rejection, markets_.describe_delisting(pair)}};
   if (is_late(quote.delay, markets_.timeframe())) return blame_blocks("no quote came in time");
   if (risk_.requires_stop() && lacks_stop(pair, price)) {
     return {{Cause::risk_block,

@@ -19,7 +19,9 @@ void MatchingEngine::settle_funding(int pair, const FundingRate& settlement) {
   if (amount.is_zero()) return;
   const Millis delay =
       dice_.strikes(Fault::late_funding) ? dice_.between(15, 60) * millis_per_second : 0;
-  late_funding_.push_back({pair, amount, settlement.time, position.closings, time_ + delay});
+  // Binance dates a payment some seconds after its settlement.
+  const Millis dated = settlement.time + std::min(delay, 5 * millis_per_second);
+  late_funding_.push_back({pair, amount, dated, position.closings, time_ + delay});
   post_funding(time_);
 }
 
@@ -27,7 +29,7 @@ void MatchingEngine::post_funding(Millis until) {
   const auto is_due = [until](const LateFunding& funding) { return funding.due <= until; };
   for (const LateFunding& funding : late_funding_) {
     if (is_due(funding))
-      ledger_.pay_funding(funding.pair, funding.amount, funding.settled, funding.closings);
+      ledger_.pay_funding(funding.pair, funding.amount, funding.dated, funding.closings);
   }
   std::erase_if(late_funding_, is_due);
 }

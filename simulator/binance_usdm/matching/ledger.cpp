@@ -49,11 +49,11 @@ void Ledger::transfer(const Decimal& change) {
   tell(change < Decimal() ? "WITHDRAW" : "DEPOSIT", change, {}, false);
 }
 
-void Ledger::pay_funding(int pair, const Decimal& amount, Millis settled, int closings) {
+void Ledger::pay_funding(int pair, const Decimal& amount, Millis dated, int closings) {
   Position& position = holdings_.positions[pair];
   const bool moves_margin = position.isolated && position.closings == closings;
   if (moves_margin) position.margin += amount;
-  add({++last_income_, IncomeType::funding_fee, pair, amount, settled});
+  add({++last_income_, IncomeType::funding_fee, pair, amount, dated});
   tell("FUNDING_FEE", amount, pair, moves_margin);
 }
 

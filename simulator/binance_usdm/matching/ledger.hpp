@@ -24,7 +24,7 @@ class Ledger {
   void book(int pair, Trade& trade);
   void transfer(const Decimal& change);
   /// `closings` is that of the position that was charged, which may have closed since `settled`.
-  void pay_funding(int pair, const Decimal& amount, Millis settled, int closings);
+  void pay_funding(int pair, const Decimal& amount, Millis dated, int closings);
   void pay_clearance(int pair, const Decimal& fee);
 
  private:

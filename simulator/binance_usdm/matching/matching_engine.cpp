@@ -241,7 +241,7 @@ void MatchingEngine::match(int pair) {
     if (!algo.is_open() || algo.child.pair != pair) continue;
     if (std::exchange(cancels_one, false)) {
       report(algo, AlgoStatus::expired);
-    } else if (is_triggered(algo)) {
+    } else if (is_triggered(algo) && !dice_.strikes(Fault::stop_stalls)) {
       trigger(algo);
     }
   }

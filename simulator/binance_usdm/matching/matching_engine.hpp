@@ -75,7 +75,7 @@ class MatchingEngine {
   struct LateFunding {
     int pair = 0;
     Decimal amount;
-    Millis settled = 0;
+    Millis dated = 0;
     int closings = 0;
     Millis due = 0;
   };

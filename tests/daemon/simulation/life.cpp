@@ -7,77 +7,12 @@
 #include "daemon/simulation/margin_audit.hpp"
 #include "daemon/simulation/operator.hpp"
 #include "daemon/simulation/perpetual_audit.hpp"
+#include "daemon/simulation/plot.hpp"
 #include "daemon/simulation/venue_record.hpp"
 #include "simulator/binance_usdm/account/simulated_account.hpp"
 
 namespace lockstep::test {
 namespace {
-
-/// What kind of life a seed has.
-struct Plot {
-  bool is_calm =
-      false;  ///< The venue and the network make no trouble, and the daemon never crashes.
-  bool is_mindful = false;  ///< The daemon trades mindful.hpp, and otherwise obedient.hpp.
-  double acts = 0;          ///< The chance of an operator's act in a candle.
-  bool has_gaps = false;    ///< The journal may be put back, lost, or for a while not written.
-  bool has_second_daemon = false;
-
-  static Plot of(const LifeOptions& options) {
-    if (!options.has_operator) return {};
-    Dice dice(options.seed ^ 0x5BD1E995U);
-    const bool is_calm = dice.chance(0.2);
-    return {is_calm, is_calm || dice.chance(0.5), is_calm || dice.chance(0.7) ? 0.25 : 0,
-            dice.chance(0.6), dice.chance(0.15)};
-  }
-};
-
-Stage with_perpetuals(Stage stage, const Plot& plot, double cash, Dice& dice) {
-  stage.venue = "binance-usdm";
-  stage.pairs = {"AAA/USDT:USDT", "BBB/USDT:USDT", "CCC/USDT:USDT"};
-  // Near the venue's minimum, partial fills leave what only a reduce-only order can close.
-  const double stake = dice.chance(0.3) && !plot.is_calm ? 2.0 : 200.0;
-  stage.terms = {.cash = cash, .stake = stake, .leverage = dice.chance(0.3) ? 15.0 : 5.0};
-  stage.terms.margin = dice.chance(0.5) ? MarginMode::cross : MarginMode::isolated;
-  stage.own = {{"USDT", Decimal::from(777)}};
-  // Reconciliations come six times as often as they usually do.
-  stage.account.weight_limit *= plot.is_calm ? 100 : 2;
-  return stage;
-}
-
-Stage random_stage(const LifeOptions& options, const Plot& plot) {
-  Dice dice(~options.seed);
-  Stage stage{.pairs = {"AAA/USDT", "BBB/USDT", "CCC/USDT"},
-              .seed = options.seed,
-              .journal_after_sending = options.journal_after_sending,
-              .strategy = test_strategy(plot.is_mindful ? "mindful" : "obedient"),
-              .forgets_at_changes = options.forgets_at_changes,
-              .spare_pairs = 1};
-  // In a calm life cash never limits an entry, since a new journal starts with the first capital.
-  const double cash = plot.is_calm ? 10'000 : 1000;
-  if (options.venue == "binance-usdm") return with_perpetuals(std::move(stage), plot, cash, dice);
-  if (options.venue == "oanda") {
-    stage.venue = options.venue;
-    stage.pairs = {"AAA/USD", "EUR/USD", "CCC/USD"};
-    stage.currency = dice.chance(0.5) ? "EUR" : "USD";
-    stage.instrument = {Step::of(0.01), Step::of(1), 1};
-    // With all the cash staked, a bad move closes the account out.
-    const bool is_all_in = dice.chance(0.3) && !plot.is_calm && !plot.has_gaps;
-    stage.own = {{stage.currency, Decimal::from(is_all_in ? 77 : 7777)}};
-    stage.terms = is_all_in ? AccountSettings{.cash = cash, .leverage = 19}
-                            : AccountSettings{.cash = cash, .stake = 200, .leverage = 5};
-    if (dice.chance(0.3) && !plot.is_calm) stage.account.kind = sim::AccountKind::us;
-    return stage;
-  }
-  // Near the venue's minimum, partial fills strand coins.
-  stage.terms = {.cash = cash, .stake = dice.chance(0.3) && !plot.is_calm ? 12.0 : 200.0};
-  // A calm life's candles pass in seconds, so the usual limit would hold reconciliations back.
-  if (plot.is_calm) stage.account.weight_limit *= 100;
-  stage.account.fees_in_bnb = dice.chance(0.3);
-  stage.account.market_stops = dice.chance(0.7);
-  stage.own = {{"USDT", Decimal::from(777)}, {"AAA", Decimal::from(dice.chance(0.5) ? 50 : 1)}};
-  if (stage.account.fees_in_bnb) stage.own["BNB"] = Decimal::from(dice.chance(0.5) ? 1 : 0.002);
-  return stage;
-}
 
 class Story {
  public:
@@ -246,6 +181,7 @@ class Story {
     if (is_usdm()) {
       set(0.1, {"unavailable", "refuse_order"});
       set(0.3, {"late_event", "repeat_event", "stop_not_found", "late_funding"});
+      set(0.9, {"stop_stalls"});
     }
     // An order that the venue cancels loses its mark, so a journal that lacks it cannot adopt it.
     venue_cancels_ = plot_.has_gaps && !on_margin() ? 0 : some(0.02);
@@ -498,9 +434,9 @@ class Story {
       const VenueRecord after = record(pair, before.at(pair).without_stop + Decimal::from(0.002));
       for (const std::string& fault : after.faults)
         life_.faults.push_back("with a second daemon: " + fault);
-      for (std::size_t index = before.at(pair).client_ids.size(); index < after.client_ids.size();
-           ++index) {
-        const std::string& name = after.client_ids[index];
+      for (const std::string& name : after.client_ids) {
+        // Both journals have the orders from before the copy.
+        if (std::ranges::count(before.at(pair).client_ids, name) > 0) continue;
         for (const std::size_t sender : {0, 1}) {
           if (name.find(daemons.at(sender)->engine().mark().run) != std::string::npos &&
               join(daemons.at(1 - sender)->engine().alerts()).find("did not send") ==

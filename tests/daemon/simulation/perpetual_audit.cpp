@@ -106,7 +106,7 @@ class PerpetualAuditor {
       const std::string payment =
           fmt::format("{}:{} of {}", name_of(income.type), income.id, income.amount.text());
       if (booked.extract(payment)) continue;
-      demand(income.time <= earlier_until + millis_per_second, "lost: the payment " + payment);
+      demand(income.time <= earlier_until + 6 * millis_per_second, "lost: the payment " + payment);
       earlier_ += income.amount;
     }
     for (const std::string& payment : booked) faults_.push_back("doubled: the payment " + payment);
@@ -200,12 +200,15 @@ VenueRecord perpetual_record(Rehearsal& world, int pair, bool opens_once) {
   for (const futures::Order& order : venue.pairs[pair].orders) {
     if (is_marked_exit(order.client_id) && !order.reduce_only)
       record.faults.push_back("the exit " + order.client_id + " is not reduce-only");
+    if (is_marked(order.client_id) && order.is_open() && order.executed.is_zero())
+      record.client_ids.push_back(order.client_id);
   }
   for (const futures::AlgoOrder& stop : venue.algos) {
     if (stop.child.pair != pair) continue;
     if (!stop.child.reduce_only)
       record.faults.push_back("the stop " + stop.client_id + " is not reduce-only");
     if (stop.is_open()) {
+      record.client_ids.push_back(stop.client_id);
       record.stops.push_back({0, signed_by(stop.child.side, stop.child.quantity).to_double(),
                               stop.trigger.to_double()});
     }

@@ -17,6 +17,10 @@ using gateway::Answer;
 using gateway::ErrorCause;
 using gateway::Urgency;
 
+inline bool says_closed(const Answer& answer) {
+  return answer.error == ErrorCause::unknown_symbol || answer.error == ErrorCause::symbol_closed;
+}
+
 /// Spaces out the tries at something that has not worked yet. The second follows at once, because
 /// the first may only have been overtaken by news.
 class Retry {

@@ -18,6 +18,9 @@ ErrorCause cause_of_code(int code) {
       return ErrorCause::overloaded;
     case bad_symbol:
       return ErrorCause::unknown_symbol;
+    case -1122:
+    case -4141:
+      return ErrorCause::symbol_closed;
     case -2011:
       return ErrorCause::not_open;
     case -2013:
@@ -133,10 +136,17 @@ std::optional<Payment::For> payment_of(std::string_view type) {
   return std::nullopt;
 }
 
-AccountUpdate read_account_update(std::string_view reason) {
+IncomeRow::OfTrade part_of_trade(std::string_view type) {
+  // The misspelling is Binance's.
+  if (type == "REALIZED_PNL" || type == "DELIVERED_SETTELMENT") return IncomeRow::OfTrade::profit;
+  return type == "COMMISSION" ? IncomeRow::OfTrade::fee : IncomeRow::OfTrade::none;
+}
+
+AccountUpdate read_account_update(const json& event) {
   using Reason = AccountUpdate::Reason;
+  const std::string& reason = text_of(event.at("a").at("m"));
   if (reason == "ORDER") return {Reason::order};
-  return {payment_of(reason) ? Reason::payment : Reason::other};
+  return {payment_of(reason) ? Reason::payment : Reason::other, time_of(event.at("E"))};
 }
 
 }  // namespace
@@ -196,7 +206,9 @@ std::vector<IncomeRow> parse_income(std::string_view body) {
                      type + ":" + (id.is_string() ? text_of(id) : std::to_string(id_of(id))),
                      time_of(row.at("time")),
                      signed_amount(row.at("income")),
-                     payment_of(type)};
+                     payment_of(type),
+                     part_of_trade(type),
+                     optional_id(row, "tradeId")};
   });
 }
 
@@ -264,7 +276,7 @@ AccountFrame parse_account_frame(std::string_view text) {
     const std::string kind = event.value("e", "");
     if (kind == "ORDER_TRADE_UPDATE") return read_order_update(event.at("o"));
     if (kind == "ALGO_UPDATE") return read_stop_update(event.at("o"));
-    if (kind == "ACCOUNT_UPDATE") return read_account_update(text_of(event.at("a").at("m")));
+    if (kind == "ACCOUNT_UPDATE") return read_account_update(event);
     if (kind == "listenKeyExpired") return KeyExpired{};
     if (kind == "replaySync") return ReplaySynced{id_of(event.at("id"))};
     return OtherFrame{};

@@ -57,12 +57,17 @@ struct StopReport {
 std::vector<StopReport> parse_stops(std::string_view body);
 
 struct IncomeRow {
+  /// Which amount of a trade the row repeats.
+  enum class OfTrade : std::uint8_t { none, profit, fee };
+
   std::string symbol;
   std::string asset;
   std::string id;  ///< Its type and its tranId, which is unique only within a type.
   Millis time = 0;
   Decimal amount;
   std::optional<Payment::For> cause;  ///< Empty for what a fill states, and for transfers.
+  OfTrade of_trade = OfTrade::none;
+  std::int64_t trade = 0;  ///< 0 where the row names none.
 };
 std::vector<IncomeRow> parse_income(std::string_view body);
 
@@ -98,6 +103,7 @@ struct AccountUpdate {
   enum class Reason : std::uint8_t { order, payment, other };
 
   Reason reason = Reason::other;
+  Millis time = 0;
 };
 struct KeyExpired {};
 /// Only `lockstep exchange` sends this, after all its earlier events, when it is asked to.

@@ -124,16 +124,22 @@ void AccountRounds::follow_up() {
   payments_.want();
 }
 
-/// A target that the journal lacks is not adopted, since the engine places its own. Returns the
-/// other open orders.
-std::vector<OrderReport> AccountRounds::cancel_old_targets(std::set<int>& pairs) {
+/// A target that the journal lacks is not adopted, since the engine places its own. Nor is an entry
+/// that was given up as lost.
+bool AccountRounds::is_left_over(int pair, const OrderDetails& order) const {
+  const std::string& name = order.report.client_id;
+  return std::ranges::count(link_.tracker.lost_entries(), name, &OrderTicket::client_id) > 0 ||
+         (link_.mark.is_on(name) && OrderMark::purpose_of(name) == Purpose::target &&
+          order.number <= link_.tracker.read_at_start(pair) &&
+          !ledger_.working(pair, order.number, name));
+}
+
+/// Returns the other open orders.
+std::vector<OrderReport> AccountRounds::cancel_leftovers(std::set<int>& pairs) {
   std::vector<OrderReport> others;
   for (const OrderDetails& order : round_->orders) {
-    const std::string& name = order.report.client_id;
     const auto pair = link_.books.pair_of(order.report.symbol);
-    if (pair && link_.mark.is_on(name) && OrderMark::purpose_of(name) == Purpose::target &&
-        order.number <= link_.tracker.read_at_start(*pair) &&
-        !ledger_.working(*pair, order.number, name)) {
+    if (pair && is_left_over(*pair, order)) {
       pairs.insert(*pair);
       link_.requests.call(
           {link_.protocol.cancel_request({.pair = *pair, .venue_id = order.report.id}, ""),
@@ -158,25 +164,31 @@ bool AccountRounds::position_is_unsettled(int pair, bool is_quiet) {
   auto& [known, since] = differences_[pair];
   if (std::exchange(known, difference) != difference) since = link_.now();
   if (round_->started < since + 2 * link_.lag()) return true;
+  if (theirs.is_zero() && !book.held.is_zero() && trades_.is_closed(pair)) {
+    book.foreign = Decimal();
+    ledger_.book_delisting(pair, payments_.take_unbooked_trades(pair));
+    return true;
+  }
   book.foreign = are_opposed(theirs - book.held, book.held) ? Decimal() : theirs - book.held;
   return false;
 }
 
 void AccountRounds::finish(bool is_listening) {
   const Millis since = round_->started - link_.lag();
-  std::set<int> with_old_target;
-  const std::vector<OrderReport> orders = cancel_old_targets(with_old_target);
+  std::set<int> with_leftover;
+  const std::vector<OrderReport> orders = cancel_leftovers(with_leftover);
   AccountSnapshot found =
       link_.tracker.compare(round_->wallet, orders, since, schedule.is_caught_up());
-  found.unsettled.merge(with_old_target);
+  found.unsettled.merge(with_leftover);
   // A change of the wallet that nothing booked explains gets one more round to be explained.
   const Decimal unbooked = round_->wallet.balances[link_.currency] - link_.booked_cash;
   const bool cash_has_moved =
       std::exchange(unbooked_cash_, unbooked).value_or(unbooked) != unbooked;
   const bool is_quiet = link_.booked_at < since && payments_.is_current();
   for (int pair = 0; pair < link_.books.count(); ++pair) {
-    const bool is_pair_quiet =
-        is_quiet && trades_.is_at_rest(pair) && !found.unsettled.contains(pair);
+    // The orders of a closed pair may never be heard of again.
+    const bool is_pair_quiet = is_quiet && trades_.is_at_rest(pair) &&
+                               (trades_.is_closed(pair) || !found.unsettled.contains(pair));
     if (position_is_unsettled(pair, is_pair_quiet) || cash_has_moved) found.unsettled.insert(pair);
     const VenuePosition& position = round_->positions[link_.protocol.symbol(pair)];
     if (!position.quantity.is_zero()) found.positions[pair] = position;

@@ -62,7 +62,8 @@ class AccountRounds {
   void send(std::list<Reading>::iterator reading);
   void check_modes();
   void follow_up();
-  std::vector<OrderReport> cancel_old_targets(std::set<int>& pairs);
+  bool is_left_over(int pair, const OrderDetails& order) const;
+  std::vector<OrderReport> cancel_leftovers(std::set<int>& pairs);
   bool position_is_unsettled(int pair, bool is_quiet);
   void finish(bool is_listening);
 

@@ -42,12 +42,12 @@ void UsdmBroker::place(const OrderTicket& order) {
   } else {
     tracker_.place({order});
   }
-  step();
+  advance();
 }
 
 void UsdmBroker::place_linked(const OrderTicket& stop, const OrderTicket& target) {
   stops_.place(stop, target);
-  step();
+  advance();
 }
 
 void UsdmBroker::cancel(const OrderTicket& order) {
@@ -56,7 +56,7 @@ void UsdmBroker::cancel(const OrderTicket& order) {
   } else {
     tracker_.cancel(order);
   }
-  step();
+  advance();
 }
 
 void UsdmBroker::retire(const OrderTicket& order) {
@@ -65,7 +65,7 @@ void UsdmBroker::retire(const OrderTicket& order) {
   } else {
     tracker_.cancel(order);
   }
-  step();
+  advance();
 }
 
 void UsdmBroker::query(const OrderTicket& order) {
@@ -79,7 +79,7 @@ void UsdmBroker::query(const OrderTicket& order) {
 void UsdmBroker::when_settled(const std::function<void()>& go_on) {
   go_on_ = go_on;
   stream_.sync();
-  step();
+  advance();
 }
 
 void UsdmBroker::take(const AccountFrame& frame) {
@@ -95,7 +95,7 @@ void UsdmBroker::take(const AccountFrame& frame) {
   if (update->reason == Reason::other) rounds_.schedule.bring_forward();
   if (update->reason != Reason::payment) return;
   read_where_entries_work();
-  payments_.expect();
+  payments_.expect(update->time);
 }
 
 void UsdmBroker::note_gap() {
@@ -112,6 +112,11 @@ void UsdmBroker::read_where_entries_work() {
 }
 
 void UsdmBroker::step() {
+  if (!is_delivering() && events().empty() && entries_.is_idle()) ledger_.adopt_late_fills();
+  advance();
+}
+
+void UsdmBroker::advance() {
   // What the engine asks for in answer to an event waits until it has heard them all.
   if (is_delivering()) return;
   do {
@@ -135,15 +140,13 @@ void UsdmBroker::step() {
 
 void UsdmBroker::pump_pairs() {
   const bool is_listening = stream_.up_since() && rounds_.schedule.is_caught_up();
-  bool has_all_trades = true;
   for (int pair = 0; pair < link_.books.count(); ++pair) {
     trades_.pump(pair, is_listening);
     stops_.pump(pair);
     if (link_.is_recovered(pair))
       tracker_.conclude_credited(pair, !link_.books[pair].held.is_zero());
-    has_all_trades = has_all_trades && trades_.is_current(pair);
   }
-  if (has_all_trades) payments_.pump();
+  payments_.pump();
 }
 
 void UsdmBroker::report_connection() {
@@ -164,7 +167,8 @@ bool UsdmBroker::is_settled() const {
     if (!trades_.is_at_rest(pair) || !stops_.is_at_rest(pair)) return false;
   }
   return stream_.is_synced() && requests_.is_idle() && rounds_.is_at_rest() &&
-         payments_.is_current() && entries_.is_idle() && tracker_.is_at_rest();
+         payments_.is_current() && entries_.is_idle() && !ledger_.has_late_fills() &&
+         tracker_.is_at_rest();
 }
 
 void UsdmBroker::delivered(const BrokerEvent& event) {

@@ -32,6 +32,8 @@ class UsdmBroker final : public LiveBroker {
 
  private:
   void delivered(const BrokerEvent& event) override;
+  /// The part of a step that may also run inside one of the engine's requests.
+  void advance();
   void take(const AccountFrame& frame);
   void note_gap();
   void read_where_entries_work();
@@ -46,8 +48,8 @@ class UsdmBroker final : public LiveBroker {
   StopKeeper stops_{link_};
   Ledger ledger_{link_, stops_};
   TradeReader trades_{link_, stops_, ledger_};
-  PaymentReader payments_{link_};
-  EntryChecks entries_{link_, stops_, trades_};
+  PaymentReader payments_{link_, trades_};
+  EntryChecks entries_{link_, stops_, ledger_, trades_};
   AccountRounds rounds_{link_, stops_, ledger_, trades_, payments_};
   AccountStream stream_;
 

@@ -80,6 +80,7 @@ void EntryChecks::on_settings(Waiting& entry, const Answer& answer) {
   const MarginSettings wanted{link_.account.cross_margin, ticket.leverage};
   if (shown.is_cross == wanted.is_cross && shown.leverage == wanted.leverage) {
     waiting_.erase(ticket.id);
+    ledger_.set_leverage(ticket.pair, shown.leverage);
     link_.tracker.place({ticket});
   } else if (!link_.books[ticket.pair].held.is_zero()) {
     reject(entry, fmt::format("the position has {} at the venue, not {}, and that is never changed "

@@ -12,8 +12,8 @@ namespace lockstep::binance::usdm {
 /// trades instead, because the quote that it was sized at may have fired the stop.
 class EntryChecks {
  public:
-  EntryChecks(AccountLink& link, const StopKeeper& stops, TradeReader& trades)
-      : link_(link), stops_(stops), trades_(trades) {}
+  EntryChecks(AccountLink& link, const StopKeeper& stops, Ledger& ledger, TradeReader& trades)
+      : link_(link), stops_(stops), ledger_(ledger), trades_(trades) {}
 
   void place(const OrderTicket& entry);
   /// The venue is overloaded, so entries wait for a moment.
@@ -40,6 +40,7 @@ class EntryChecks {
 
   AccountLink& link_;
   const StopKeeper& stops_;
+  Ledger& ledger_;
   TradeReader& trades_;
   std::map<OrderId, Waiting> waiting_;
   Millis paused_until_ = 0;

@@ -94,6 +94,7 @@ void Ledger::take_other(int pair, const AccountTrade& trade, std::optional<Order
   }
   book.foreign += trade.buys ? trade.quantity - part : part - trade.quantity;
   has_surprise_ = has_surprise_ || !is_own || part != trade.quantity;
+  note_if_late_entry(pair, trade, trade.quantity - part);
   if (part.is_zero()) return;
   if (!order && journal_lacks(pair, details))
     order = adopt(pair, details, OrderRole::exit, std::min(details.quantity, size_of(held)));
@@ -163,6 +164,28 @@ void Ledger::post_exit(int pair, const AccountTrade& trade, Fill fill) {
   change_position(pair, is_long ? Decimal() - exit.fill.quantity : exit.fill.quantity, exit.fill,
                   trade.time);
   posted_.emplace_back(std::move(exit));
+}
+
+void Ledger::book_delisting(int pair, std::span<const IncomeRow> income) {
+  PairBook& book = link_.books[pair];
+  Decimal profit;
+  Decimal fee;
+  Millis time = book.holdings.empty() ? 0 : book.holdings.back().from;
+  for (const IncomeRow& row : income) {
+    if (row.of_trade == IncomeRow::OfTrade::profit) profit += row.amount;
+    if (row.of_trade == IncomeRow::OfTrade::fee) fee -= row.amount;
+    time = std::max(time, row.time);
+    book.cursor = std::max(book.cursor.value_or(0), row.trade);
+  }
+  const Fill fill{.venue_id = std::to_string(book.cursor.value_or(0)),
+                  .time = candle_open(time, link_.timeframe),
+                  .quantity = size_of(book.held),
+                  .fee = fee,
+                  .realized = profit,
+                  .rate = 1};
+  book.ahead.clear();
+  change_position(pair, Decimal() - book.held, fill, time);
+  link_.post({VenueExit{pair, VenueExit::By::delisting, {}, fill}});
 }
 
 void Ledger::change_position(int pair, const Decimal& change, const Fill& fill, Millis time) {

@@ -25,7 +25,7 @@ class Ledger {
 
   void resume(const RecoveryState& journalled);
   void set_fee_coin_price(double price) { fee_coin_price_ = price; }
-  /// The venue's leverage, which an adopted position keeps.
+  /// The leverage that the venue last showed, which an adopted position keeps.
   void set_leverage(int pair, double leverage) { leverages_[pair] = leverage; }
   /// What the engine has booked of an order that it asks after at the start.
   Decimal filled(const OrderTicket& order) const;
@@ -41,6 +41,14 @@ class Ledger {
   /// and among the `open` ones, that the journal lacks.
   void recover(int pair, std::span<const AccountTrade> trades, std::span<const OrderDetails> open);
 
+  /// Closes the position in a pair whose trades can no longer be read, with what the account's
+  /// income shows of the trades that closed it.
+  void book_delisting(int pair, std::span<const IncomeRow> income);
+  /// Hands the engine the fills of entries that had been given up as lost. Call it only while the
+  /// engine has heard all events, and is not in the middle of making requests.
+  void adopt_late_fills();
+  bool has_late_fills() const { return !late_fills_.empty(); }
+
   /// Whether, since this was last asked, someone else has traded, the venue included.
   bool take_surprise() { return std::exchange(has_surprise_, false); }
 
@@ -53,6 +61,13 @@ class Ledger {
   struct Recovery {
     std::map<OrderRole, FoundOrder> working;
     bool has_found = false;
+  };
+
+  struct LateFill {
+    AccountTrade trade;
+    Decimal quantity;
+    std::string name;
+    Decimal stop;
   };
 
   const OrderDetails& order_of(int pair, const AccountTrade& trade) const;
@@ -73,6 +88,11 @@ class Ledger {
   void end_found_if_done(int pair, OrderRole role);
   void find_levels(int pair, std::span<const OrderDetails> open);
 
+  // These are defined in ledger_late_entries.cpp.
+  void note_if_late_entry(int pair, const AccountTrade& trade, const Decimal& opened);
+  bool make_way_for_entry(int pair);
+  void adopt_late(int pair, const LateFill& late);
+
   AccountLink& link_;
   StopKeeper& stops_;
   std::vector<Posting> posted_;
@@ -86,6 +106,7 @@ class Ledger {
   std::map<std::string, Decimal> found_fills_;  ///< By client id.
   std::optional<Recovery> recovery_;            ///< Set while recover() runs.
   OrderId last_found_ = 0;
+  std::map<int, std::vector<LateFill>> late_fills_;  ///< By pair.
 };
 
 }  // namespace lockstep::binance::usdm

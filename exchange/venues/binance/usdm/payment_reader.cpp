@@ -11,6 +11,11 @@ namespace {
 /// Binance may charge a position that was opened up to a minute after the settlement's time.
 constexpr Millis settlement_leeway = millis_per_minute;
 
+/// A settlement is announced once for each position, and a reading weighs 30. So only the first few
+/// readings follow at once.
+constexpr int prompt_readings = 3;
+constexpr Millis between_readings = 2 * millis_per_second;
+
 bool was_held(const PairBook& book, Millis time) {
   return std::ranges::any_of(book.holdings, [&](const PairBook::Holding& holding) {
     return time >= holding.from - settlement_leeway &&
@@ -20,7 +25,12 @@ bool was_held(const PairBook& book, Millis time) {
 
 }  // namespace
 
-void PaymentReader::expect() {
+void PaymentReader::expect(Millis announced_at) {
+  if (const Millis minute = announced_at / millis_per_minute; minute > settlement_) {
+    settlement_ = minute;
+    readings_ = 0;
+    paused_until_ = 0;
+  }
   want();
   read_again_at_ = link_.now() + link_.lag();
 }
@@ -30,10 +40,12 @@ void PaymentReader::pump() {
     read_again_at_.reset();
     want();
   }
-  if (is_current() || !reading_.is_due(link_.now())) return;
+  if (is_current() || !reading_.is_due(link_.now()) || link_.now() < paused_until_) return;
   Millis first_trade = end_of_time;
   Millis latest_trade = 0;
   for (int pair = 0; pair < link_.books.count(); ++pair) {
+    // The trades tell whose each payment is, but one unreadable pair must not hold up the others.
+    if (!trades_.is_current(pair) && trades_.trouble(pair).empty()) return;
     for (const PairBook::Holding& holding : link_.books[pair].holdings) {
       first_trade = std::min(first_trade, holding.from);
       latest_trade = std::max(latest_trade, holding.to.value_or(holding.from));
@@ -67,6 +79,7 @@ void PaymentReader::read(Millis from, Millis latest_trade) {
     next_page_ = rows.size() >= rows_a_page ? std::max(latest, from + 1) : to;
     if (next_page_) return;
     done_ = wanted;
+    if (++readings_ >= prompt_readings) paused_until_ = link_.now() + between_readings;
     move_on(std::max(latest, latest_trade));
   };
   link_.requests.call({AccountRequests::income(from, to), Urgency::query, take});
@@ -76,12 +89,15 @@ void PaymentReader::book(const std::vector<IncomeRow>& rows) {
   std::vector<Posting> payments;
   for (const IncomeRow& row : rows) {
     const auto pair = link_.books.pair_of(row.symbol);
-    if (!row.cause || !pair || row.asset != link_.currency || row.time < link_.books.paid_until ||
+    if (!pair || row.asset != link_.currency) continue;
+    note_if_unbooked(*pair, row);
+    if (!row.cause || row.time < link_.books.paid_until ||
         !was_held(link_.books[*pair], row.time) ||
         !link_.books.paid.emplace(row.id, row.time).second) {
       continue;
     }
-    const Millis late = row.cause == Payment::For::funding ? row.time % millis_per_second : 0;
+    // Binance dates funding some seconds after its settlement.
+    const Millis late = row.cause == Payment::For::funding ? row.time % millis_per_minute : 0;
     payments.emplace_back(Payment{*pair, row.time - late, row.amount, row.id, *row.cause});
     link_.note_booked(row.amount);
   }
@@ -90,10 +106,34 @@ void PaymentReader::book(const std::vector<IncomeRow>& rows) {
   link_.post(std::move(payments));
 }
 
+void PaymentReader::note_if_unbooked(int pair, const IncomeRow& row) {
+  const PairBook& book = link_.books[pair];
+  if (!trades_.is_closed(pair) || book.held.is_zero()) {
+    unbooked_trades_.erase(pair);
+    return;
+  }
+  if (row.of_trade == IncomeRow::OfTrade::none) return;
+  const bool is_unbooked = row.trade == 0
+                               ? row.time > book.holdings.back().from
+                               : row.trade > book.cursor && !book.ahead.contains(row.trade);
+  if (is_unbooked) unbooked_trades_[pair].emplace(row.id, row);
+}
+
+std::vector<IncomeRow> PaymentReader::take_unbooked_trades(int pair) {
+  std::vector<IncomeRow> rows;
+  for (auto& [id, row] : std::exchange(unbooked_trades_[pair], {})) rows.push_back(std::move(row));
+  return rows;
+}
+
 /// A row may be listed after later ones, so the last hours are always read again.
 void PaymentReader::move_on(Millis latest) {
   constexpr Millis overlap = 6 * millis_per_hour;
   Books& books = link_.books;
+  for (int pair = 0; pair < books.count(); ++pair) {
+    // Rows that trades have yet to explain must be read again, also after a restart.
+    if (!trades_.trouble(pair).empty() || (trades_.is_closed(pair) && !books[pair].held.is_zero()))
+      return;
+  }
   books.paid_until = std::max(books.paid_until, latest - overlap);
   std::erase_if(books.paid, [&](const auto& entry) { return entry.second < books.paid_until; });
   for (int pair = 0; pair < books.count(); ++pair) {

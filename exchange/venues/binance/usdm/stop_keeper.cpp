@@ -315,6 +315,10 @@ void StopKeeper::reject(int pair, const std::string& reason, OrderRejected::Why 
 void StopKeeper::end(int pair, bool failed_to_trade) {
   const WorkingStop working = std::exchange(pairs_[pair].working, std::nullopt).value();
   link_.events.emplace_back(OrderCancelled{working.ticket.id, failed_to_trade});
+  if (working.target) {
+    link_.events.emplace_back(OrderRejected{working.target->id, "its stop never came to rest",
+                                            OrderRejected::Why::try_again});
+  }
 }
 
 const OrderTicket* StopKeeper::working(int pair) const {

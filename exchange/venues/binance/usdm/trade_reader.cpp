@@ -60,7 +60,7 @@ bool TradeReader::is_current(int pair) const {
 
 bool TradeReader::expects_more(int pair) const {
   const PairTrades& own = pairs_.at(pair);
-  if (!link_.is_recovered(pair) || !own.unbooked.empty()) return false;
+  if (!link_.is_recovered(pair) || !own.unbooked.empty() || own.is_closed) return false;
   return own.heard > link_.books[pair].cursor || link_.tracker.awaits_credit(pair) ||
          stops_.awaits_trades(pair);
 }
@@ -99,7 +99,7 @@ void TradeReader::read(int pair) {
       own.unbooked.empty() ? link_.books[pair].cursor.value_or(0) : own.unbooked.back().id;
   const auto take = [this, pair, &own, wanted = own.wanted](const Answer& answer) {
     const bool is_done = answer.kind == Answer::Kind::done;
-    if (!is_done && answer.error != ErrorCause::unknown_symbol) {
+    if (!is_done && !says_closed(answer)) {
       own.trouble = answer.cause;
       own.reading.fail(link_.now());
       return;
@@ -107,6 +107,7 @@ void TradeReader::read(int pair) {
     const std::vector<AccountTrade> page = parse_account_trades(is_done ? answer.body : "[]");
     take_page(pair, page);
     own.trouble.clear();
+    own.is_closed = !is_done;
     if (page.empty() && wanted == own.done) {
       own.reading.fail(link_.now());
     } else {
@@ -153,7 +154,7 @@ void TradeReader::search_start(int pair) {
   own.lookup.begin();
   const auto take = [this, pair, &own](const Answer& answer) {
     const bool is_done = answer.kind == Answer::Kind::done;
-    if (!is_done && answer.error != ErrorCause::unknown_symbol) {
+    if (!is_done && !says_closed(answer)) {
       own.trouble = answer.cause;
       own.lookup.fail(link_.now());
       return;
@@ -203,8 +204,7 @@ void TradeReader::look_up_order(int pair, std::int64_t number) {
       for (const OrderDetails& order : parse_order_details(answer.body)) note(pair, order);
     }
     auto& known = link_.known[pair].by_number;
-    const bool is_hidden =
-        answer.error == ErrorCause::not_found || answer.error == ErrorCause::unknown_symbol;
+    const bool is_hidden = answer.error == ErrorCause::not_found || says_closed(answer);
     // The order may be one whose reply was lost, until that has been settled.
     const bool may_be_own =
         std::ranges::any_of(link_.tracker.tracked_orders(pair), [&](const OrderTicket& order) {

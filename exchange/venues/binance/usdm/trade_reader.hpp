@@ -28,6 +28,8 @@ class TradeReader {
   /// Whether the pair has been read as far as was asked for.
   bool is_current(int pair) const;
   bool is_at_rest(int pair) const { return is_current(pair) && !expects_more(pair); }
+  /// Whether the venue has closed the pair, and no longer lists its trades.
+  bool is_closed(int pair) const { return pairs_.contains(pair) && pairs_.at(pair).is_closed; }
   /// Why the pair's trades cannot be booked. Empty while they can.
   std::string trouble(int pair) const;
   /// Whether, since this was last asked, the stream has failed to tell of a trade.
@@ -49,6 +51,7 @@ class TradeReader {
     Retry reading;
     Retry lookup;
     std::string trouble;
+    bool is_closed = false;
     std::int64_t heard = 0;  ///< The latest trade that the stream has told of.
     std::optional<std::pair<std::int64_t, Millis>> unheard;  ///< A later one, and since when.
     std::set<std::int64_t> searched;  ///< The orders that have been looked for among the stops.
