@@ -1,10 +1,12 @@
 // What a daemon does between connecting to its venue and its first bar.
+#include <algorithm>
 #include <random>
 #include <utility>
 
 #include "backtest/market/requirements.hpp"
 #include "base/digest.hpp"
 #include "base/log.hpp"
+#include "daemon/journal/queries/contracts.hpp"
 #include "daemon/runtime/daemon_parts.hpp"
 #include "exchange/network_broker.hpp"
 #include "exchange/paper/paper_broker.hpp"
@@ -17,6 +19,21 @@ OrderMark draw_mark(const Config& config) {
   std::random_device random;
   return {.bot = sha256_of(config.bot_name).substr(0, OrderMark::bot_size),
           .run = fmt::format("{:08x}", random()).substr(0, OrderMark::run_size)};
+}
+
+/// For each pair, the time after its last journalled settlement. A rate that the venue had not
+/// given when the daemon stopped is older than `first`, and is still owed.
+std::vector<Millis> funding_owed_from(JournalReader& journal, const Settings& settings,
+                                      Millis first) {
+  std::vector<Millis> from;
+  if (!settings.terms.trades_perpetuals()) return from;
+  from.reserve(settings.pairs.size());
+  for (const std::string& pair : settings.pairs) {
+    const std::vector<KnownRate> last = journalled_rates(journal, pair, first, first);
+    from.push_back(last.empty() ? first
+                                : std::min(first, last.back().settled.time + millis_per_second));
+  }
+  return from;
 }
 
 }  // namespace
@@ -57,7 +74,8 @@ Task<> Daemon::Parts::trade() {
   flush();
   if (epochs_.is_adoption_waiting()) co_await epochs_.begin_after_adoption(trader_.get());
   trading_ = true;
-  co_await feed_.run(reader_.next_candle().value_or(present.now));
+  const Millis first = reader_.next_candle().value_or(present.now);
+  co_await feed_.run(first, funding_owed_from(reader_, settings, first));
 }
 
 std::shared_ptr<Broker> Daemon::Parts::make_broker(const Settings& settings, const OrderMark& mark,

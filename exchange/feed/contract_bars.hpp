@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
@@ -14,9 +16,9 @@ namespace lockstep {
 /// fetched for that. No I/O.
 class ContractBars {
  public:
-  struct Request {
-    enum class For : std::uint8_t { marks, funding };
+  enum class For : std::uint8_t { marks, funding };
 
+  struct Request {
     For what = For::marks;
     int pair = 0;
     Millis from = 0;
@@ -25,9 +27,10 @@ class ContractBars {
     bool holds_up_bar = true;
   };
 
-  /// `first` is the open of the first bar. `rest_lag` is how long after its close REST has a
-  /// candle.
-  ContractBars(std::size_t pairs, Millis timeframe, Millis first, Millis rest_lag);
+  /// `first` is the open of the first bar, and `funding_from` has for each pair the time from which
+  /// its settlements are wanted. `rest_lag` is how long after its close REST has a candle.
+  ContractBars(std::span<const Millis> funding_from, Millis timeframe, Millis first,
+               Millis rest_lag);
 
   /// Call this for each new connection. A replay's marks and funding are always fetched, since only
   /// REST gives them exactly, and are never waited for, since its time may stand still.
@@ -38,14 +41,17 @@ class ContractBars {
   /// `dormant` tells the pairs that do not trade, for which a bar without their candle does not
   /// wait.
   void push(Bar bar, const std::vector<bool>& dormant);
-  /// The oldest bar, with its `contracts`, if they are known.
-  std::optional<Bar> pop();
+  /// Whether the oldest bar still needs this of some pair. A bar must be waiting.
+  bool lacks(For what) const;
+  /// The oldest bar, with as much of its `contracts` as is known. A bar must be waiting.
+  Bar pop();
   std::size_t waiting() const { return bars_.size(); }
 
-  /// The most urgent request, which may be for later than `now`.
-  std::optional<Request> next_request(Millis now) const;
-  /// Puts off the requests that hold up no bar.
-  void postpone(Millis until) { postponed_to_ = until; }
+  /// The most urgent request of that kind, which may be for later than `now`.
+  std::optional<Request> next_request(For what, Millis now) const;
+  /// The pair is asked for again until it is answered, but after the other pairs.
+  void fail(const Request& request);
+  bool has_failed(For what) const;
   void answer(const Request& request, std::span<const Candle> marks);
   void answer(const Request& request, std::span<const FundingRate> settlements);
 
@@ -55,23 +61,34 @@ class ContractBars {
   }
 
  private:
+  struct Failure {
+    Request request;
+    std::uint64_t number = 0;  ///< A later failure has a higher one.
+  };
   struct Contract {
     MarkCandles marks;
     FundingWatch funding;
     Millis last_heard = 0;  ///< On this connection.
+    std::array<std::optional<Failure>, 2> failures;
+
+    auto& failure(For what) { return failures.at(static_cast<std::size_t>(what)); }
+    const auto& failure(For what) const { return failures.at(static_cast<std::size_t>(what)); }
   };
   struct Waiting {
     Bar bar;
     std::vector<bool> needs;  ///< [pair]
   };
 
-  std::optional<Request> request_of(int pair, Millis now) const;
+  bool lacks(For what, int pair) const;
+  /// These two give the time from which a request is due, which may be before `now`.
+  std::optional<Request> marks_request(int pair, Millis now) const;
+  std::optional<Request> funding_request(int pair, Millis now) const;
 
   Millis timeframe_;
   Millis first_;
   Millis rest_lag_;
   bool is_replay_ = false;
-  Millis postponed_to_ = 0;
+  std::uint64_t failures_ = 0;
   std::vector<Contract> contracts_;  ///< [pair]
   std::deque<Waiting> bars_;
 };

@@ -8,42 +8,12 @@
 #include "base/log.hpp"
 #include "base/time/time.hpp"
 #include "exchange/feed/feed_clock.hpp"
+#include "exchange/feed/feed_session.hpp"
 #include "exchange/feed/venue_clock.hpp"
 
 namespace lockstep {
 
 using std::chrono::milliseconds;
-
-/// The feed's state that lasts as long as one connection.
-struct Feed::Session {
-  struct LatestQuote {
-    Quote quote;
-    Millis time;
-    bool delivered;
-  };
-  struct QuoteStatus {
-    bool was_published = false;  ///< A quote has gone out since the last look for quiet pairs.
-    /// The latest candle in which a quote was published, or in which REST had none.
-    std::optional<Millis> known_in;
-  };
-
-  std::shared_ptr<MarketStream> stream;
-  VenueClock clock;
-  asio::steady_timer alarm;  ///< Wakes follow(), at a deadline or when cancelled.
-  std::vector<std::optional<LatestQuote>> quotes;  ///< [pair]
-  std::vector<QuoteStatus> statuses;               ///< [pair]
-  std::vector<std::optional<MarkPrice>> marks;     ///< [pair]; the latest, until it is delivered.
-  Millis opened_at = clock.now();
-  std::optional<std::string> lost_because;
-  std::optional<ReplayStep> step;  ///< The replay's latest step, until it is acknowledged.
-  std::optional<Bar> held;         ///< A bar that the listener is not ready for.
-  /// After a very late candle, the other pairs have until then before its bar is settled.
-  SteadyClock::time_point settle_after;
-  // NOLINTNEXTLINE(readability-redundant-member-init): its constructor is explicit
-  Backoff fetch_backoff = Backoff();
-  int silent_deadlines = 0;
-  bool is_caught_up = false;  ///< The first backfill is done.
-};
 
 Feed::Feed(Venue& venue, FeedListener& listener, const FeedOptions& options)
     : venue_(venue),
@@ -103,15 +73,18 @@ Task<std::vector<Candle>> Feed::mark_history(int pair, Millis from, Millis to) {
 }
 
 Task<std::vector<FundingRate>> Feed::funding_history(int pair, Millis from, Millis to) {
-  return retry<std::vector<FundingRate>>([=, this] { return venue_.funding(pair, from, to); });
+  return retry<std::vector<FundingRate>>([=, this] { return paced_funding(pair, from, to); });
 }
 
-Task<> Feed::run(Millis first) {
+Task<> Feed::run(Millis first, std::vector<Millis> funding_from) {
   // A real venue bans those who connect too often, so there a connection must last to count.
   constexpr std::chrono::seconds good_connection{30};
   sequencer_.start_at(first);
-  if (venue_.has_perpetuals())
-    contracts_.emplace(options_.pairs, options_.timeframe, first, options_.grace / 2);
+  if (venue_.has_perpetuals()) {
+    funding_from.resize(options_.pairs, first);
+    contracts_.emplace(venue_, clock_, funding_pace_,
+                       ContractBars(funding_from, options_.timeframe, first, options_.grace / 2));
+  }
   for (bool finished = false; !finished;) {
     const auto started = clock_.now();
     const Millis next_before = sequencer_.next();
@@ -173,7 +146,8 @@ Task<> Feed::follow(std::shared_ptr<Session> session) {
       co_await backfill(session.get(), session->step->now, session->step->now);
     } else if (session->step && session->step->last) {
       co_await complete_waiting_bars(session.get());
-      co_return;
+      if (waiting_bars() == 0) co_return;
+      co_await wait_for_news(session.get(), next_contract_request(*session));
     } else if (session->lost_because) {
       throw TransportError("the stream was lost: " + *session->lost_because);
     } else if (clock_.now() >= deadline) {
@@ -189,46 +163,7 @@ Task<> Feed::follow(std::shared_ptr<Session> session) {
 Task<> Feed::wait_for_news(Session* session, SteadyClock::time_point deadline) {
   constexpr milliseconds between_asks{5};
   co_await clock_.wait(&session->alarm, session->held ? clock_.now() + between_asks : deadline);
-  if (session->held) deliver(*session);
-}
-
-SteadyClock::time_point Feed::next_contract_request(const Session& session) const {
-  const Millis now = session.clock.now();
-  const auto request = contracts_ ? contracts_->next_request(now) : std::nullopt;
-  if (!request) return SteadyClock::time_point::max();
-  const Millis wait = session.clock.replay() ? 0 : std::min(request->at - now, millis_per_day);
-  return clock_.now() + milliseconds(wait);
-}
-
-/// Sends one request only, so that a long list of pairs does not keep a deadline waiting.
-Task<> Feed::fetch_for_contracts(Session* session) {
-  const ContractBars::Request request = contracts_->next_request(session->clock.now()).value();
-  try {
-    if (request.what == ContractBars::Request::For::marks) {
-      const auto marks = co_await venue_.marks(request.pair, request.from, request.to);
-      contracts_->answer(request, marks);
-    } else {
-      const auto settlements = co_await venue_.funding(request.pair, request.from, request.to);
-      contracts_->answer(request, settlements);
-    }
-    session->fetch_backoff.reset();
-  } catch (const TransportError& error) {
-    // It is an outage only once it holds up a bar.
-    if (request.holds_up_bar) throw;
-    log_warning("venue: a settled funding rate cannot be fetched yet: {}", error.what());
-    const auto pause = std::max<milliseconds>(session->fetch_backoff.next(), error.retry_after);
-    contracts_->postpone(session->clock.now() + pause.count());
-  }
-  deliver(*session);
-}
-
-/// Fetches what the waiting bars lack, as far as the venue can have it by now.
-Task<> Feed::complete_waiting_bars(Session* session) {
-  while (waiting_bars() > 0) {
-    const auto request = next_contract_request(*session);
-    if (request > clock_.now()) break;
-    co_await fetch_for_contracts(session);
-  }
+  if (session->held || waiting_bars() > 0) deliver(*session);
 }
 
 /// An open connection proves nothing: only the candles that it delivers do.
@@ -371,16 +306,6 @@ void Feed::handle(Session& session, const Quote& quote) {
   if (current) publish(session, quote, now);
 }
 
-void Feed::handle(Session& session, const MarkPrice& mark) {
-  if (!contracts_ || !session.clock.plausible(mark.time)) return;
-  if (contracts_->hear(mark)) session.alarm.cancel();
-  std::optional<MarkPrice>& latest = session.marks[mark.pair];
-  latest = mark;
-  if (!takes_quotes(session, session.clock.now())) return;
-  latest->candle = sequencer_.awaited();
-  listener_.on_mark(*std::exchange(latest, {}));
-}
-
 void Feed::handle(Session& session, const EmptyBook& book) { session.quotes[book.pair].reset(); }
 
 void Feed::handle(Session& session, const MarketHours& hours) {
@@ -475,6 +400,7 @@ void Feed::hand_on_held(Session& session) {
 void Feed::deliver(Session& session) {
   const Millis now = session.clock.now();
   const bool any_bar = deliver_bars(session);
+  if (contracts_ && session.is_caught_up && !session.lost_because) report_contract_trouble(session);
   if (!session.is_caught_up || session.held || waiting_bars() > 0 || behind(now)) return;
   if (contracts_) deliver_contracts(session);
 
@@ -491,18 +417,6 @@ void Feed::deliver(Session& session) {
           [stream = session.stream, time = session.step->now] { stream->acknowledge(time); });
     }
     session.step.reset();
-  }
-}
-
-void Feed::deliver_contracts(Session& session) {
-  const Millis open = sequencer_.awaited();
-  for (int pair = 0; std::cmp_less(pair, options_.pairs); ++pair) {
-    for (const FundingRate& settled : contracts_->announce(pair, open + options_.timeframe))
-      listener_.on_funding(pair, settled);
-    auto mark = std::exchange(session.marks[pair], {});
-    if (!mark || mark->time < open) continue;
-    mark->candle = open;
-    listener_.on_mark(*mark);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "exchange/core/venue.hpp"
-#include "exchange/feed/contract_bars.hpp"
+#include "exchange/feed/contract_fetcher.hpp"
 #include "exchange/feed/sequencer.hpp"
 #include "exchange/transport/backoff.hpp"
 #include "exchange/transport/message.hpp"
@@ -38,8 +38,9 @@ class FeedListener {
   virtual void on_closed(int /*pair*/) {}
   /// A replay that waits goes on when `go_on` is called.
   virtual void on_step(const std::function<void()>& go_on) { go_on(); }
-  /// The feed is connected, and has delivered every closed candle.
+  /// The feed is connected, and has delivered every closed candle. This ends an outage.
   virtual void on_connected() = 0;
+  /// Bars go on during an outage that is only of perpetuals' marks or funding.
   virtual void on_outage(const std::string& cause) = 0;
   /// Neither the stream nor REST has any pair's candle for `open`, which is overdue.
   virtual void on_stale(Millis open) = 0;
@@ -73,8 +74,10 @@ class Feed {
   /// Bars do not wait for the pairs that do not trade.
   void observe(const VenueRules& rules);
 
-  /// Delivers the bars from `first` on. Returns only when a replay ends.
-  Task<> run(Millis first);
+  /// Delivers the bars from `first` on. Returns only when a replay ends. `funding_from` has, for
+  /// the first pairs, an earlier time from which settlements are owed. Those come in the first
+  /// bars.
+  Task<> run(Millis first, std::vector<Millis> funding_from = {});
 
  private:
   struct Session;
@@ -82,6 +85,7 @@ class Feed {
   template <class Result, class Attempt>
   Task<Result> retry(Attempt attempt);
   Task<> recover_from(TransportError error);
+  Task<std::vector<FundingRate>> paced_funding(int pair, Millis from, Millis to);
 
   Task<std::shared_ptr<Session>> connect();
   Task<> follow(std::shared_ptr<Session> session);
@@ -93,7 +97,6 @@ class Feed {
   Task<std::size_t> backfill(Session* session, Millis final_by, Millis complete_by);
   Task<> wait_for_news(Session* session, SteadyClock::time_point deadline);
 
-  /// When to send the next request for marks or funding.
   SteadyClock::time_point next_contract_request(const Session& session) const;
   Task<> fetch_for_contracts(Session* session);
   Task<> complete_waiting_bars(Session* session);
@@ -110,6 +113,7 @@ class Feed {
   bool deliver_bars(Session& session);
   std::optional<Bar> next_bar(Session& session);
   void deliver_contracts(Session& session);
+  void report_contract_trouble(Session& session);
   void hand_on_held(Session& session);
   void publish(Session& session, Quote quote, Millis now);
   Millis into_candle(int pair, Millis now);
@@ -123,7 +127,8 @@ class Feed {
   Backoff backoff_;
   bool is_real_time_ = false;  ///< Known once the venue has told its clock.
   Sequencer sequencer_;
-  std::optional<ContractBars> contracts_;  ///< Set at a venue of perpetuals.
+  FundingPace funding_pace_;
+  std::optional<ContractFetcher> contracts_;  ///< Set at a venue of perpetuals.
 };
 
 }  // namespace lockstep

@@ -14,10 +14,17 @@ constexpr Millis sought_for = 15 * millis_per_minute;
 
 }  // namespace
 
-bool FundingWatch::hear(const MarkPrice& mark, bool follows_break) {
-  last_heard_ = mark.time;
-  if (follows_break) unbroken_since_ = mark.time;
-  if (mark.next_funding == announced_) return follows_break;
+Millis FundingWatch::first_unknown() const {
+  if (is_replay_) return unknown_from_;
+  return candle_open(unknown_from_ + millis_per_hour - 1, millis_per_hour);
+}
+
+bool FundingWatch::hear(const MarkPrice& mark) {
+  // The last marks before an hour tell whether it has a settlement.
+  if (const Millis hour = first_unknown();
+      mark.time < hour && mark.time + longest_mark_silence >= hour)
+    unknown_from_ = hour + 1;
+  if (mark.next_funding == announced_) return false;
   // A time that changes before it has come belongs to an interval that was changed.
   if (announced_ > mark.time + longest_mark_silence) due_.erase(announced_);
   announced_ = mark.next_funding;
@@ -25,12 +32,11 @@ bool FundingWatch::hear(const MarkPrice& mark, bool follows_break) {
   return true;
 }
 
-void FundingWatch::add_fetched(std::span<const FundingRate> settlements, Millis asked_at,
-                               bool may_lag) {
-  // Funding is settled on the hour, and during a break it may have been announced unheard.
+void FundingWatch::add_fetched(std::span<const FundingRate> settlements, Millis asked_at) {
+  // An hour that the stream did not tell of may have a settlement that is still to be published.
   const Millis hour = candle_open(asked_at, millis_per_hour);
-  const bool was_heard = unbroken_since_ < hour && last_heard_ + longest_mark_silence >= hour;
-  if (may_lag && !was_heard && hour + bars_wait_for > asked_at) due_.insert(hour);
+  if (!is_replay_ && hour >= first_unknown() && hour + bars_wait_for > asked_at) due_.insert(hour);
+  unknown_from_ = std::max(unknown_from_, is_replay_ ? asked_at : hour + 1);
   asked_at_ = asked_at;
   for (const FundingRate& settled : settlements) {
     if (settled.time < wanted_from_) continue;
@@ -41,33 +47,26 @@ void FundingWatch::add_fetched(std::span<const FundingRate> settlements, Millis 
                 [&](Millis due) { return due < wanted_from_ || due + sought_for <= asked_at; });
 }
 
-bool FundingWatch::is_heard_to(Millis close) const {
-  return asked_at_ >= close ||
-         (asked_at_ >= unbroken_since_ && last_heard_ + longest_mark_silence >= close);
-}
-
 Millis FundingWatch::waits_until(Millis due, Millis close) const {
   return std::min(due + bars_wait_for, close + timeframe_);
 }
 
 bool FundingWatch::is_known_to(Millis close) const {
-  return is_heard_to(close) && std::ranges::none_of(due_, [&](Millis due) {
+  return first_unknown() >= close && std::ranges::none_of(due_, [&](Millis due) {
            return due < close && asked_at_ < waits_until(due, close);
          });
 }
 
 std::optional<Millis> FundingWatch::next_ask(std::optional<Millis> waiting) const {
-  constexpr Millis while_a_bar_waits = 5 * millis_per_second;
-  if (waiting && !is_heard_to(*waiting)) return waiting;
-  Millis next = end_of_time;
-  // A stream that keeps breaking must not use up the limit on requests.
-  if (asked_at_ < unbroken_since_) next = std::max(unbroken_since_, asked_at_ + millis_per_minute);
+  if (waiting && first_unknown() < *waiting) return waiting;
+  if (is_replay_) return std::nullopt;
+  Millis next = first_unknown() + usually_published_after;
   for (const Millis due : due_) {
     next = std::min(next, due + std::max(usually_published_after, 2 * (asked_at_ - due)));
     if (waiting && due < *waiting && asked_at_ < waits_until(due, *waiting))
-      next = std::min({next, asked_at_ + while_a_bar_waits, waits_until(due, *waiting)});
+      next = std::min({next, asked_at_ + between_asks_, waits_until(due, *waiting)});
   }
-  return next < end_of_time ? std::optional(next) : std::nullopt;
+  return next;
 }
 
 std::vector<FundingRate> FundingWatch::take(Millis close) {

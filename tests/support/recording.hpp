@@ -19,6 +19,7 @@ struct Recording final : FeedListener {
   Feed feed;
   std::vector<Bar> bars;
   std::vector<std::string> outages;
+  bool is_in_outage = false;
   std::vector<Quote> quotes;
   std::vector<MarkPrice> marks;
   std::vector<std::pair<int, FundingRate>> announced;
@@ -32,8 +33,8 @@ struct Recording final : FeedListener {
         venue(clock ? clock->attach(make_venue(config)) : make_venue(config)),
         feed(*venue, *this, {config.pairs.size(), config.timeframe, true, grace, clock.get()}) {}
 
-  void run(Millis first) {
-    spawn(loop.executor(), feed.run(first));
+  void run(Millis first, std::vector<Millis> funding_from = {}) {
+    spawn(loop.executor(), feed.run(first, std::move(funding_from)));
     if (clock) {
       clock->run(loop);
     } else {
@@ -72,9 +73,10 @@ struct Recording final : FeedListener {
   void on_funding(int pair, const FundingRate& settled) override {
     announced.emplace_back(pair, settled);
   }
-  void on_connected() override {}
+  void on_connected() override { is_in_outage = false; }
   void on_outage(const std::string& cause) override {
     outages.push_back(cause);
+    is_in_outage = true;
     if (enough()) loop.stop();
   }
   void on_stale(Millis open) override { stale.push_back(open); }
