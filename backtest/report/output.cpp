@@ -88,8 +88,11 @@ Json set_json(const StrategyModule& strategy, const ParamSets& sets, const Sweep
 Json terms_json(const AccountSettings& terms) {
   Json json;
   const auto write = [&](const AccountOption& option) {
-    std::visit([&](auto member) { json[option.name()] = terms.*member; }, option.member);
-    if (option.is_choice()) json[option.name()] = value_json(option.range, option.value_in(terms));
+    if (option.is_choice()) {
+      json[option.name()] = value_json(option.range, option.value_in(terms));
+    } else {
+      std::visit([&](auto member) { json[option.name()] = terms.*member; }, option.member);
+    }
   };
   for (const AccountOption& option : account_options()) {
     if (option.stored == AccountOption::Stored::always) write(option);

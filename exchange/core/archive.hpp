@@ -27,10 +27,12 @@ class Archive {
   virtual Task<std::optional<std::vector<Candle>>> candles(std::string pair, Period period,
                                                            Millis start) = 0;
 
-  /// The same for a perpetual's mark candles, and for its funding in the month that begins at
-  /// `start`.
+  /// Gives a perpetual's mark candles of that period, and fails as candles() does.
   virtual Task<std::optional<std::vector<Candle>>> marks(std::string pair, Period period,
                                                          Millis start) = 0;
+
+  /// Gives a perpetual's funding rates of the month that begins at `start`, and fails as candles()
+  /// does. There are no such files for single days.
   virtual Task<std::optional<std::vector<FundingRate>>> funding(std::string pair, Millis start) = 0;
 };
 

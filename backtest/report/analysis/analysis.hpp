@@ -21,7 +21,6 @@ struct Analysis {
   const Market& market;
   std::size_t first_row;
   AccountSettings terms;
-  double cash;
   BacktestResult result;
   Curves curves;
   std::vector<double> falls;  ///< The drawdown of each of the curves' rows.

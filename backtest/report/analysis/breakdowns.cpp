@@ -68,8 +68,8 @@ std::vector<FigureGroup> rows_by_month(const Analysis& analysis) {
   }
   auto groups = tally_by(analysis, [](const Trade& trade) { return month_of(trade.exit_time); });
   std::vector<FigureGroup> rows;
-  double equity = analysis.cash;
-  double held = analysis.cash;
+  double equity = analysis.terms.cash;
+  double held = analysis.terms.cash;
   for (const auto& [month, last] : last_rows) {
     auto& figures = rows.emplace_back(row_of(month, groups[month])).figures;
     figures.push_back(

@@ -21,7 +21,7 @@ FigureGroup returns_section(const Analysis& analysis) {
            metric(analysis, "total_return", "Total return"),
            metric(analysis, "cagr", "CAGR"),
            {"buy_and_hold_return", "Buy and hold", Unit::fraction,
-            analysis.held.equity.back() / analysis.cash - 1},
+            analysis.held.equity.back() / analysis.terms.cash - 1},
            metric(analysis, "sharpe", "Sharpe"),
            metric(analysis, "sortino", "Sortino"),
            metric(analysis, "calmar", "Calmar"),
@@ -36,7 +36,7 @@ FigureGroup risk_section(const Analysis& analysis, const Tally& all, Millis deep
            {"max_drawdown_seconds", "Its length", Unit::seconds, seconds_of(deepest)},
            {"longest_drawdown_seconds", "Longest drawdown", Unit::seconds, seconds_of(longest)},
            {"buy_and_hold_max_drawdown", "Buy-and-hold drawdown", Unit::fraction,
-            std::ranges::max(drawdowns(analysis.held.equity, analysis.cash))},
+            std::ranges::max(drawdowns(analysis.held.equity, analysis.terms.cash))},
            {"exposure", "Exposure", Unit::fraction,
             exposure(analysis.result.trades, analysis.market, analysis.first_row)},
            {"mean_mfe", "Mean MFE", Unit::fraction, all.favourable.mean()},
@@ -102,7 +102,7 @@ Overview overview_of(const Analysis& analysis) {
     longest = std::max(longest, spell.length());
   }
   Overview overview{
-      .cash = analysis.cash,
+      .cash = analysis.terms.cash,
       .sections = {returns_section(analysis),
                    risk_section(analysis, all, deepest ? deepest->length() : 0, longest),
                    trades_section(analysis, all)},
