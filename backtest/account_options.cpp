@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "base/error.hpp"
+#include "base/option_name.hpp"
 
 namespace lockstep {
 namespace {
@@ -112,6 +113,12 @@ void check_terms(const AccountSettings& terms) {
     throw InputError("a stake of {} is more than the cash, {}; lower stake or raise cash",
                      terms.stake, terms.cash);
   }
+}
+
+void check_liquidation_fee(const AccountSettings& terms) {
+  if (terms.trades_perpetuals() || terms.liquidation_fee == default_account.liquidation_fee) return;
+  throw InputError("{} is for perpetuals, which are written like BTC/USDT:USDT; leave it out",
+                   "liquidation_fee"_option);
 }
 
 }  // namespace lockstep

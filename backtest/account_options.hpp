@@ -51,4 +51,7 @@ const AccountOption& account_option(std::string_view name);
 /// Throws an InputError for values that are each within their range, but cannot stand together.
 void check_terms(const AccountSettings& terms);
 
+/// Throws an InputError if an account that trades no perpetuals has a liquidation fee of its own.
+void check_liquidation_fee(const AccountSettings& terms);
+
 }  // namespace lockstep

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "backtest/account_options.hpp"
 #include "backtest/compiler/loader.hpp"
 #include "backtest/market/contracts.hpp"
 #include "backtest/market/requirements.hpp"
 #include "backtest/market/trading_mode.hpp"
 #include "base/option_name.hpp"
-#include "data/files/file_name.hpp"
 
 namespace lockstep {
 namespace {
@@ -31,14 +31,6 @@ void find_sides(ExperimentRequest& request) {
   }
 }
 
-std::vector<std::string> pairs_named_in(const DatasetRequest& data) {
-  std::vector<std::string> pairs;
-  std::ranges::transform(data.files, std::back_inserter(pairs), pair_of_file);
-  if (data.in_memory)
-    std::ranges::transform(*data.in_memory, std::back_inserter(pairs), &CandleRun::pair);
-  return pairs;
-}
-
 void find_contracts(ExperimentRequest& request) {
   std::vector<std::string> pairs = request.market.pairs;
   if (pairs.empty()) pairs = pairs_named_in(request.data);
@@ -47,6 +39,7 @@ void find_contracts(ExperimentRequest& request) {
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   AccountSettings& account = request.trading.account;
   settle_account_for(pairs, account);
+  check_liquidation_fee(account);
   if (account.trades_perpetuals() && !request.market.currency.empty()) {
     throw InputError("a perpetual's account is kept in the asset that it settles in; leave out {}",
                      "currency"_option);

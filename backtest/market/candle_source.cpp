@@ -5,6 +5,8 @@
 #include "base/option_name.hpp"
 #include "base/system/progress_bar.hpp"
 #include "base/time/time.hpp"
+#include "data/files/file_name.hpp"
+#include "data/files/folder.hpp"
 
 namespace lockstep {
 
@@ -51,6 +53,17 @@ std::vector<CandleRun> CandleSource::read(std::vector<Note>& all_notes) const {
     bar.show(share);
   };
   return read_runs(files, shown, all_notes);
+}
+
+std::vector<std::string> pairs_named_in(const CandleSource& source) {
+  std::vector<std::string> pairs;
+  std::vector<Note> unsaid;
+  std::ranges::transform(expand_folders(source.files, source.request.wanted, unsaid),
+                         std::back_inserter(pairs), pair_of_file);
+  std::ranges::transform(source.frames, std::back_inserter(pairs), &Frame::pair);
+  if (source.in_memory)
+    std::ranges::transform(*source.in_memory, std::back_inserter(pairs), &CandleRun::pair);
+  return pairs;
 }
 
 std::vector<CandleRun> read_candles(CandleSource& source, std::vector<Note>& notes) {

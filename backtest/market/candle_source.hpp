@@ -48,6 +48,10 @@ struct CandleSource {
   std::vector<CandleRun> read(std::vector<Note>& all_notes) const;
 };
 
+/// The pairs that the frames and the files' names stand for, before or after `source` is resolved.
+/// No file is read.
+std::vector<std::string> pairs_named_in(const CandleSource& source);
+
 /// Resolves `source`, and reads its wanted pairs between `from` and `to`. There is at least one
 /// run, and none is empty. The reader's notes are added to `notes`.
 std::vector<CandleRun> read_candles(CandleSource& source, std::vector<Note>& notes);

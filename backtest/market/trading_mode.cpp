@@ -6,7 +6,6 @@
 #include "backtest/market/requirements.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "data/files/file_name.hpp"
 #include "data/pair.hpp"
 
 namespace lockstep {
@@ -57,12 +56,7 @@ void suit_strategy(StrategyChoice& choice, std::string& text, std::span<const st
                    double leverage, const DatasetRequest& data) {
   if (choice.module->requirements.trading_mode == TradingMode::any) return;
   std::vector<std::string> names(pairs.begin(), pairs.end());
-  if (names.empty()) std::ranges::transform(data.frames, std::back_inserter(names), &Frame::pair);
-  if (names.empty() && !data.files.empty()) {
-    std::vector<Note> unsaid;
-    std::ranges::transform(expand_folders(data.files, data.request.wanted, unsaid),
-                           std::back_inserter(names), pair_of_file);
-  }
+  if (names.empty()) names = pairs_named_in(data);
   suit_strategy(choice, text, names, leverage);
 }
 

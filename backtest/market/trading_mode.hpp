@@ -17,7 +17,7 @@ namespace lockstep {
 void suit_strategy(StrategyChoice& choice, std::string& text, std::span<const std::string> pairs,
                    double leverage);
 
-/// The same, where no `pairs` stand for all that `data` has.
+/// As above, but if `pairs` is empty, the pairs are those that the files or frames of `data` name.
 void suit_strategy(StrategyChoice& choice, std::string& text, std::span<const std::string> pairs,
                    double leverage, const DatasetRequest& data);
 

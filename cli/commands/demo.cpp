@@ -3,6 +3,7 @@
 #include <iostream>
 #include <system_error>
 
+#include "backtest/account_options.hpp"
 #include "backtest/api/options.hpp"
 #include "backtest/market/contracts.hpp"
 #include "backtest/market/requirements.hpp"
@@ -105,6 +106,7 @@ std::unique_ptr<Simulator> start_exchange(EventLoop& loop, const DemoOptions& op
   Market market(std::move(data.series), data.timeframe);
   SimulatorOptions settings = options.replay.options_for(market);
   settle_account_for(config.pairs, config.terms);
+  check_liquidation_fee(config.terms);
   for (std::size_t pair = 0; pair < settings.contracts.size(); ++pair) {
     if (const auto& tiers = settings.contracts[pair].tiers; !tiers.empty())
       config.tiers[market.pairs()[pair]] = tiers;

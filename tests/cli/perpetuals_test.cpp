@@ -180,7 +180,14 @@ TEST_CASE("options that do not fit perpetuals, or fit only them, are refused") {
   check_refused(files.backtest({"--long-holding-cost", "0.1"}), "pay funding");
   check_refused(files.backtest({"--currency", "USDT"}), "settles in");
   check_refused({"backtest", "--data", spot, "--margin", "cross"}, "is for perpetuals");
-  check_refused({"backtest", "--data", spot, "--tiers", tiers}, "are for perpetuals");
+  for (const Words& flag : {Words{"--tiers", tiers}, Words{"--funding", spot},
+                            Words{"--mark", spot}, Words{"--no-funding"}})
+    check_refused(Words{"backtest", "--data", spot} + flag, "are for perpetuals");
+  for (const Words& command :
+       {Words{"backtest", "--data", spot}, Words{"backtest"},
+        Words{"sweep", "--data", spot, "--grid", "fast=2:3"}, Words{"demo", "--data", spot}})
+    check_refused(command + Words{"--liquidation-fee", "0.005"},
+                  "--liquidation-fee is for perpetuals");
 }
 
 TEST_CASE("searches, walk-forward analysis and Monte Carlo pay funding too") {
