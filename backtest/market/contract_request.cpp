@@ -70,15 +70,21 @@ void check_marks(const Market& market) {
   }
 }
 
+InputError lack_of_funding(const std::string& pair, std::span<const std::filesystem::path> files) {
+  std::string cause = "no funding rates were found for it";
+  if (files.size() == 1)
+    cause = fmt::format("{} has no funding rates for it", files.front().string());
+  if (files.size() > 1)
+    cause = fmt::format("none of the {} funding files has rates for it", files.size());
+  return InputError(
+      "{} is a perpetual, and {}; give them with {}, get them with `lockstep data download --venue "
+      "binance-usdm`, or go without by {}",
+      pair, cause, "funding"_option, "no_funding"_option);
+}
+
 void check_funding(const Market& market, std::size_t first_row, std::size_t pair,
                    std::span<const FundingRate> funding, std::vector<std::string>& warnings) {
   const std::string& name = market.pairs()[pair];
-  if (funding.empty()) {
-    throw InputError(
-        "{} is a perpetual, and no funding rates were found for it; give them with {}, get them "
-        "with `lockstep data download --venue binance-usdm`, or go without by {}",
-        name, "funding"_option, "no_funding"_option);
-  }
   const FundingHoles holes(market, first_row, pair, funding);
   if (holes.total == 0) return;
   const std::string sentence = fmt::format(
@@ -134,6 +140,8 @@ LoadedContracts ContractRequest::load(Market& market, std::size_t first_row,
   std::size_t settlements = 0;
   for (std::size_t pair = 0; pair < contracts.size(); ++pair) {
     ContractData& data = contracts[pair];
+    if (!no_funding && data.funding.empty())
+      throw lack_of_funding(market.pairs()[pair], files.funding);
     if (!no_funding) check_funding(market, first_row, pair, data.funding, loaded.warnings);
     if (settle_tiers(data.tiers, market.pairs()[pair], account))
       without_tiers.push_back(market.pairs()[pair]);

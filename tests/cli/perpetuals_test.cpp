@@ -142,6 +142,8 @@ TEST_CASE("a result from the store is repeated after the store has grown") {
 TEST_CASE("a perpetual without its funding is refused, unless the user goes without") {
   const PerpetualFiles bare(0);
   check_refused(bare.backtest(), "--no-funding");
+  check_refused(bare.backtest({"--funding", bare.scratch.write("empty.csv", "timestamp,rate\n")}),
+                "empty.csv has no funding rates");
   const Json without = run_for_json(bare.backtest({"--no-funding"}));
   CHECK_THAT(to_text(without["warnings"]), has("funding is left out"));
   CHECK(run_for_json({"rerun", bare.scratch.write("result.json",
@@ -184,8 +186,8 @@ TEST_CASE("options that do not fit perpetuals, or fit only them, are refused") {
                             Words{"--mark", spot}, Words{"--no-funding"}})
     check_refused(Words{"backtest", "--data", spot} + flag, "are for perpetuals");
   for (const Words& command :
-       {Words{"backtest", "--data", spot}, Words{"backtest"},
-        Words{"sweep", "--data", spot, "--grid", "fast=2:3"}, Words{"demo", "--data", spot}})
+       {Words{"backtest", "--data", spot}, Words{"sweep", "--data", spot, "--grid", "fast=2:3"},
+        Words{"demo", "--data", spot}})
     check_refused(command + Words{"--liquidation-fee", "0.005"},
                   "--liquidation-fee is for perpetuals");
 }
