@@ -57,10 +57,11 @@ RecoveryState JournalReader::recovery_state(const Settings& settings, const Engi
     if (pair != settings.pairs.end())
       recovery_state.latest_orders[pair - settings.pairs.begin()] = rows.text(1);
   }
-  for (Rows rows = database_.query("SELECT client_id FROM orders WHERE venue_id = '' ORDER BY "
-                                   "working DESC, id DESC LIMIT 1000");
+  for (Rows rows =
+           database_.query("SELECT client_id, stop FROM orders WHERE venue_id = '' ORDER BY "
+                           "working DESC, id DESC LIMIT 1000");
        rows.next();)
-    recovery_state.unacknowledged.insert(rows.text(0));
+    recovery_state.unacknowledged.emplace(rows.text(0), rows.decimal(1));
   for (const auto& [id, order] : state.orders) recovery_state.filled[id] = order.filled;
   for (int pair = 0; pair < std::ssize(state.pairs); ++pair) {
     if (const auto& position = state.pairs[pair].position)

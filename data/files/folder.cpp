@@ -89,6 +89,12 @@ Paths choose_by_name(Paths names, const Wanted& wanted, Reading& container) {
       container.notes.push_back(
           {container.name, fmt::format("passed over {} {}", name_some(dropped), why), is_warning});
   };
+  // The marks and the funding beside a perpetual's candles are read with them, so they get no note.
+  const auto goes_with_candles = [](const fs::path& name) {
+    return data_kind_of(name) == DataKind::marks || data_kind_of(name) == DataKind::funding;
+  };
+  if (!wanted.takes_marks && !std::ranges::all_of(names, goes_with_candles))
+    std::erase_if(names, goes_with_candles);
   drop("of other kinds", false, [&](const fs::path& name) {
     const DataKind kind = data_kind_of(name);
     const bool is_wanted =

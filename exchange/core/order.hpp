@@ -211,8 +211,9 @@ struct RecoveryState {
   std::vector<std::string> latest_orders;
   std::map<int, Decimal> held;        ///< The quantity of each open position, by pair.
   std::map<OrderId, Decimal> filled;  ///< What is booked of each working order.
-  /// The client ids of the latest orders that the venue never acknowledged, and may still have.
-  std::set<std::string> unacknowledged;
+  /// The client ids of the latest orders that the venue never acknowledged, and may still have,
+  /// each with the stop that it asked for.
+  std::map<std::string, Decimal> unacknowledged;
 };
 
 /// An order with the daemon's mark has been sent by another daemon that is running too.

@@ -33,6 +33,7 @@ AccountSnapshot OrderTracker::compare(AccountReport account, const std::vector<O
         last_fill_[pair] >= since || (may_predate_start && filled && !is_up_to_date);
     for (TrackedOrder& order : orders_[pair]) {
       const bool is_missing = !listed.contains(order.ticket.id);
+      order.is_unlisted = is_missing;
       if (is_missing) note_unlisted(order, listened);
       is_unsettled = is_unsettled || is_missing || order.needs_asking();
       if (has_vanished(order)) {

@@ -260,7 +260,8 @@ void OrderTracker::on_status(TrackedOrder& order, const Answer& answer) {
       events_.emplace_back(CancelRefused{order.ticket.id, std::move(reason)});
     }
     if (!order.needs_asking()) order.backoff.reset();
-  } else if (answer.error == ErrorCause::archived || answer.error == ErrorCause::unknown_symbol) {
+  } else if (answer.error == ErrorCause::archived || answer.error == ErrorCause::unknown_symbol ||
+             (answer.error == ErrorCause::symbol_closed && order.is_unlisted)) {
     // A delisting ends all orders. A fill that it hides shows in the balances.
     order.ended = true;
   } else if (answer.error == ErrorCause::not_found) {

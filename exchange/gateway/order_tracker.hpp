@@ -125,7 +125,8 @@ class OrderTracker {
     std::int64_t next_page = 0;
 
     bool doubted = false;
-    bool suspect = false;  ///< The order left the open orders, and the stream has not said why.
+    bool suspect = false;      ///< The order left the open orders, and the stream has not said why.
+    bool is_unlisted = false;  ///< The latest list of open orders lacked it.
     bool asking = false;
     Millis ask_at = 0;
     Backoff backoff{1};

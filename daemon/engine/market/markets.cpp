@@ -75,6 +75,7 @@ bool Markets::on_quote(const ExecutableQuote& quote) {
   PairMarket& market = pairs_.at(quote.pair);
   market.bid = quote.bid;
   market.ask = quote.ask;
+  market.is_quoted = true;
   market.spread = 2 * (quote.ask - quote.bid) / (quote.ask + quote.bid);
   return std::exchange(market.is_closed, false) && broker_.enforces_rules;
 }

@@ -16,6 +16,7 @@ struct PairMarket {
   Listing listing;
   double bid = 0;
   double ask = 0;
+  bool is_quoted = false;     ///< Those two are from a quote, and not from a close or a fill.
   double spread = undefined;  ///< The latest quote's, as a fraction of its price.
   double rate = 1;            ///< What a unit of the quote currency is worth in the account's.
   bool is_closed = false;     ///< The market is closed, or has hours and is not known to be open.
@@ -88,7 +89,10 @@ class Markets {
   void restore_tiers(int pair, const std::vector<MarginTier>& stated);
   void on_tiers(const MarginTiersStated& stated);
   /// Takes a close or a fill as both the bid and the ask.
-  void set_price(int pair, double price) { pairs_[pair].bid = pairs_[pair].ask = price; }
+  void set_price(int pair, double price) {
+    pairs_[pair].bid = pairs_[pair].ask = price;
+    pairs_[pair].is_quoted = false;
+  }
   /// Returns the earlier value.
   bool set_catching_up(int pair, bool catching_up);
   void set_candle(Millis open) { candle_ = open; }

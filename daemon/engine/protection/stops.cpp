@@ -27,7 +27,7 @@ void Stops::RefusedLevel::note(double refused, int most_doublings) {
 
 bool Stops::is_due(int pair) const {
   const PairMarket& market = markets_[pair];
-  if (!portfolio_.position(pair) || passed(pair) == OrderRole::stop || market.catching_up ||
+  if (!portfolio_.position(pair) || passed(pair) == OrderRole::stop || !market.is_quoted ||
       !market.listing.trades() || sync_.awaits_history(pair)) {
     return false;
   }

@@ -72,6 +72,14 @@ TEST_CASE_METHOD(OnUsdm, "an entry that was given up as lost gets its stop when 
   REQUIRE(count("orders WHERE state = 'rejected'") == 1);
   REQUIRE((held() == "0" && at_venue() == "5"));
   if (is_sent_again) signal({.enter = true, .stop = 90});
+  // Only its name can tell a later run whose the order is.
+  int writes_left = stays_hidden ? -1 : GENERATE(-1, 0, 1, 2, 3, 4);
+  if (writes_left == 0) restart();
+  // The daemon also dies at one point after another from the journalling of the trade on.
+  world->crashes_here = [&] {
+    const bool has_read = count("checkpoint WHERE bookmark LIKE '%\"opened\"%'") > 0;
+    return has_read && --writes_left == 0;
+  };
   hides_trades = false;
   world->wait(30'000);
   const std::string all = is_sent_again ? "10" : "5";
@@ -79,6 +87,7 @@ TEST_CASE_METHOD(OnUsdm, "an entry that was given up as lost gets its stop when 
   CHECK_THAT(orders(), has("STOP SELL " + all + " at 90 NEW"));
   CHECK(blocks().empty());
   world->weather.stand_in = nullptr;
+  world->crashes_here = [] { return false; };
   restart();
   quote(89, 4000);
   CHECK((held() == "0" && at_venue() == "0"));
@@ -99,6 +108,7 @@ TEST_CASE_METHOD(OnUsdm, "a limit entry that was given up as lost is cancelled w
   signal({.enter = true, .limit = 98, .stop = 90});
   world->wait(7000);
   REQUIRE(count("orders WHERE state = 'rejected'") == 1);
+  if (GENERATE(false, true)) restart();
   is_hidden = false;
   world->wait(6000);
   CHECK(orders() == "LIMIT BUY 5 CANCELED");
@@ -118,10 +128,40 @@ TEST_CASE_METHOD(OnUsdm, "a delisting is booked from the income when its trades 
   REQUIRE(held() == "0");
   CHECK(closed_trade().trade.reason == ExitReason::delisting);
   CHECK(closed_trade().trade.exit_price == about(96.995));
+  CHECK(blocks().empty());
   world->weather.stand_in = nullptr;
   restart();
   CHECK(cash() == venue().records().holdings.wallet.text());
   check_books();
+}
+
+TEST_CASE_METHOD(OnUsdm, "a delisting waits for the income that tells its profit") {
+  signal({.enter = true, .stop = 90});
+  quote(96.99);
+  refuse({"GET /fapi/v1/userTrades"}, -1121);
+  const auto hide_trades = world->weather.stand_in;
+  world->weather.stand_in = [&](const HttpRequest& request) -> std::optional<HttpResponse> {
+    if (request.target.starts_with("/fapi/v1/income")) return HttpResponse::json(200, "[]");
+    return hide_trades(request);
+  };
+  venue().set_status(0, "DELISTED");
+  world->wait(30'000);
+  CHECK(held() == "5");
+  world->weather.stand_in = hide_trades;
+  world->wait(10'000);
+  CHECK((held() == "0" && cash() == "984.975"));
+}
+
+TEST_CASE_METHOD(OnUsdm, "the price of an adopted fill does not make a trailed stop overdue") {
+  signal({.enter = true, .stop = 90});
+  quote(120);
+  signal({.stop = 110}, 120);
+  world->kill();
+  world->daemon().lose_journal();
+  world->feed_is_silent = true;
+  restart();
+  world->wait(8000);
+  CHECK((held() == "5" && at_venue() == "5"));
 }
 
 TEST_CASE_METHOD(OnUsdm, "a pair whose delisting is announced gets no more entries") {

@@ -128,7 +128,7 @@ void AccountRounds::follow_up() {
 /// that was given up as lost.
 bool AccountRounds::is_left_over(int pair, const OrderDetails& order) const {
   const std::string& name = order.report.client_id;
-  return std::ranges::count(link_.tracker.lost_entries(), name, &OrderTicket::client_id) > 0 ||
+  return (link_.is_recovered(pair) && ledger_.stop_of_lost_entry(pair, order)) ||
          (link_.mark.is_on(name) && OrderMark::purpose_of(name) == Purpose::target &&
           order.number <= link_.tracker.read_at_start(pair) &&
           !ledger_.working(pair, order.number, name));
@@ -165,8 +165,14 @@ bool AccountRounds::position_is_unsettled(int pair, bool is_quiet) {
   if (std::exchange(known, difference) != difference) since = link_.now();
   if (round_->started < since + 2 * link_.lag()) return true;
   if (theirs.is_zero() && !book.held.is_zero() && trades_.is_closed(pair)) {
-    book.foreign = Decimal();
-    ledger_.book_delisting(pair, payments_.take_unbooked_trades(pair));
+    // The income may lag. A settlement at the entry price has no row of profit at all.
+    constexpr Millis longest_wait = 5 * millis_per_minute;
+    const std::vector<IncomeRow> rows = payments_.unbooked_trades(pair);
+    if (round_->started >= since + longest_wait ||
+        std::ranges::count(rows, IncomeRow::OfTrade::profit, &IncomeRow::of_trade) > 0) {
+      book.foreign = Decimal();
+      ledger_.book_delisting(pair, rows);
+    }
     return true;
   }
   book.foreign = are_opposed(theirs - book.held, book.held) ? Decimal() : theirs - book.held;

@@ -7,7 +7,38 @@
 namespace lockstep::binance::usdm {
 namespace {
 
+json late_fill_to_json(const PairBook::LateFill& late) {
+  const AccountTrade& trade = late.trade;
+  return {{"trade", trade.id},
+          {"order", trade.order},
+          {"time", trade.time},
+          {"buys", trade.buys},
+          {"quantity", trade.quantity.text()},
+          {"price", trade.price.text()},
+          {"fee", trade.fee.text()},
+          {"fee_asset", trade.fee_asset},
+          {"opened", late.opened.text()},
+          {"name", late.name},
+          {"stop", late.stop.text()}};
+}
+
+PairBook::LateFill late_fill_from_json(const json& saved) {
+  const TradeReport report{.id = id_of(saved.at("trade")),
+                           .time = time_of(saved.at("time")),
+                           .quantity = signed_amount(saved.at("quantity")),
+                           .price = signed_amount(saved.at("price")),
+                           .fee = signed_amount(saved.at("fee")),
+                           .fee_asset = text_of(saved.at("fee_asset"))};
+  return {{report, id_of(saved.at("order")), saved.at("buys").get<bool>()},
+          signed_amount(saved.at("opened")),
+          text_of(saved.at("name")),
+          signed_amount(saved.at("stop"))};
+}
+
 json book_to_json(const PairBook& book) {
+  json late_fills = json::array();
+  for (const PairBook::LateFill& late : book.late_fills)
+    late_fills.push_back(late_fill_to_json(late));
   json ahead = json::array();
   for (const auto& [id, quantity] : book.ahead) ahead.push_back({id, quantity.text()});
   json holdings = json::array();
@@ -15,14 +46,18 @@ json book_to_json(const PairBook& book) {
     holdings.push_back({holding.from, holding.to ? json(*holding.to) : json()});
   return {{"trade", book.cursor.value()},   {"held", book.held.text()},
           {"foreign", book.foreign.text()}, {"ahead", ahead},
-          {"holdings", holdings},           {"stop", book.last_stop}};
+          {"holdings", holdings},           {"stop", book.last_stop},
+          {"changed_at", book.changed_at},  {"late_fills", late_fills}};
 }
 
 PairBook book_from_json(const json& saved) {
   PairBook book{.cursor = saved.at("trade").get<std::int64_t>(),
                 .held = signed_amount(saved.at("held")),
                 .foreign = signed_amount(saved.at("foreign")),
-                .last_stop = saved.at("stop").get<std::int64_t>()};
+                .last_stop = saved.at("stop").get<std::int64_t>(),
+                .changed_at = saved.value("changed_at", Millis{0})};
+  for (const json& late : saved.value("late_fills", json::array()))
+    book.late_fills.push_back(late_fill_from_json(late));
   for (const json& trade : saved.at("ahead"))
     book.ahead[id_of(trade.at(0))] = signed_amount(trade.at(1));
   for (const json& holding : saved.at("holdings")) {
@@ -43,6 +78,7 @@ Decimal PairBook::held_at_cursor() const {
 void PairBook::change_held(const Decimal& change, Millis time) {
   if (held.is_zero() || holdings.empty()) holdings.push_back({time});
   held += change;
+  changed_at = std::max(changed_at, time);
   holdings.back().from = std::min(holdings.back().from, time);
   if (held.is_zero()) holdings.back().to = time;
 }

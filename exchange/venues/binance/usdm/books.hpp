@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exchange/core/order.hpp"
+#include "exchange/venues/binance/usdm/account_payloads.hpp"
 
 namespace lockstep::binance::usdm {
 
@@ -24,6 +25,15 @@ struct PairBook {
     std::optional<Millis> to;
   };
 
+  /// A trade of an entry that had been given up as lost. It is part of `foreign` until the engine
+  /// can take it.
+  struct LateFill {
+    AccountTrade trade;
+    Decimal opened;  ///< The part of it that closed nothing of the daemon's.
+    std::string name;
+    Decimal stop;
+  };
+
   std::optional<std::int64_t> cursor;  ///< The last trade that has been read from the list.
   Decimal held;
   Decimal foreign;  ///< The part of the venue's position that is not the daemon's.
@@ -31,6 +41,8 @@ struct PairBook {
   std::map<std::int64_t, Decimal> ahead;
   std::vector<Holding> holdings;  ///< Those for which a payment may still come.
   std::int64_t last_stop = 0;     ///< The latest stop that the journal knows.
+  Millis changed_at = 0;          ///< The time of the latest trade that has changed `held`.
+  std::vector<LateFill> late_fills;
 
   /// What the daemon held at the cursor.
   Decimal held_at_cursor() const;

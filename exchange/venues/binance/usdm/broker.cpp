@@ -164,11 +164,12 @@ void UsdmBroker::report_connection() {
 
 bool UsdmBroker::is_settled() const {
   for (int pair = 0; pair < link_.books.count(); ++pair) {
-    if (!trades_.is_at_rest(pair) || !stops_.is_at_rest(pair)) return false;
+    if (!trades_.is_at_rest(pair) || !stops_.is_at_rest(pair) ||
+        !link_.books[pair].late_fills.empty())
+      return false;
   }
   return stream_.is_synced() && requests_.is_idle() && rounds_.is_at_rest() &&
-         payments_.is_current() && entries_.is_idle() && !ledger_.has_late_fills() &&
-         tracker_.is_at_rest();
+         payments_.is_current() && entries_.is_idle() && tracker_.is_at_rest();
 }
 
 void UsdmBroker::delivered(const BrokerEvent& event) {

@@ -170,7 +170,7 @@ void Ledger::book_delisting(int pair, std::span<const IncomeRow> income) {
   PairBook& book = link_.books[pair];
   Decimal profit;
   Decimal fee;
-  Millis time = book.holdings.empty() ? 0 : book.holdings.back().from;
+  Millis time = book.changed_at;
   for (const IncomeRow& row : income) {
     if (row.of_trade == IncomeRow::OfTrade::profit) profit += row.amount;
     if (row.of_trade == IncomeRow::OfTrade::fee) fee -= row.amount;

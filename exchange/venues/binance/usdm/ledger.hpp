@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,7 +46,8 @@ class Ledger {
   /// Hands the engine the fills of entries that had been given up as lost. Call it only while the
   /// engine has heard all events, and is not in the middle of making requests.
   void adopt_late_fills();
-  bool has_late_fills() const { return !late_fills_.empty(); }
+  /// The stop that an entry asked for, if that is the name of one that was given up as lost.
+  std::optional<Decimal> stop_of_lost_entry(int pair, const OrderDetails& order) const;
 
   /// Whether, since this was last asked, someone else has traded, the venue included.
   bool take_surprise() { return std::exchange(has_surprise_, false); }
@@ -61,13 +61,6 @@ class Ledger {
   struct Recovery {
     std::map<OrderRole, FoundOrder> working;
     bool has_found = false;
-  };
-
-  struct LateFill {
-    AccountTrade trade;
-    Decimal quantity;
-    std::string name;
-    Decimal stop;
   };
 
   const OrderDetails& order_of(int pair, const AccountTrade& trade) const;
@@ -91,7 +84,7 @@ class Ledger {
   // These are defined in ledger_late_entries.cpp.
   void note_if_late_entry(int pair, const AccountTrade& trade, const Decimal& opened);
   bool make_way_for_entry(int pair);
-  void adopt_late(int pair, const LateFill& late);
+  void adopt_late(int pair, const PairBook::LateFill& late);
 
   AccountLink& link_;
   StopKeeper& stops_;
@@ -101,12 +94,11 @@ class Ledger {
   bool has_surprise_ = false;
 
   std::vector<std::int64_t> last_journalled_;  ///< [pair]: the number of its latest order.
-  std::set<std::string> unacknowledged_;
+  std::map<std::string, Decimal> unacknowledged_;
   std::map<OrderId, Decimal> journalled_fills_;
   std::map<std::string, Decimal> found_fills_;  ///< By client id.
   std::optional<Recovery> recovery_;            ///< Set while recover() runs.
   OrderId last_found_ = 0;
-  std::map<int, std::vector<LateFill>> late_fills_;  ///< By pair.
 };
 
 }  // namespace lockstep::binance::usdm

@@ -1,6 +1,7 @@
 // The part of the ledger for an entry that was given up as lost, and has filled after all. Its
 // trades count as someone else's until the engine can take them, and are then adopted.
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -9,37 +10,43 @@
 
 namespace lockstep::binance::usdm {
 
-/// `opened` is the part of the trade that closed nothing of the daemon's.
-void Ledger::note_if_late_entry(int pair, const AccountTrade& trade, const Decimal& opened) {
-  std::string name = order_of(pair, trade).report.client_id;
-  Decimal stop;
-  for (const OrderTicket& lost : link_.tracker.lost_entries()) {
-    // The queries that hid the order may go on hiding it, and then its trade has no name.
-    const bool is_alike = name.empty() && lost.pair == pair && lost.buys() == trade.buys &&
-                          trade.quantity <= lost.quantity &&
-                          trade.time <= lost.time + 2 * link_.timeframe;
-    if (!is_alike && lost.client_id != name) continue;
-    name = lost.client_id;
-    stop = lost.stop;
-  }
+std::optional<Decimal> Ledger::stop_of_lost_entry(int pair, const OrderDetails& order) const {
+  const std::string& name = order.report.client_id;
   const auto purpose = OrderMark::purpose_of(name);
-  if (opened.is_zero() || (purpose != Purpose::opening && purpose != Purpose::addition) ||
-      (!link_.mark.is_from_this_run(name) && !unacknowledged_.contains(name))) {
-    return;
+  if ((purpose != Purpose::opening && purpose != Purpose::addition) ||
+      working(pair, order.number, name)) {
+    return std::nullopt;
   }
+  for (const OrderTicket& lost : link_.tracker.lost_entries()) {
+    if (lost.client_id == name) return lost.stop;
+  }
+  const auto earlier = unacknowledged_.find(name);
+  return earlier == unacknowledged_.end() ? std::nullopt : std::optional(earlier->second);
+}
+
+void Ledger::note_if_late_entry(int pair, const AccountTrade& trade, const Decimal& opened) {
+  OrderDetails order = order_of(pair, trade);
+  std::string& name = order.report.client_id;
+  // The queries that hid the order may go on hiding it, and then its trade has no name.
+  for (const OrderTicket& lost : std::views::reverse(link_.tracker.lost_entries())) {
+    if (name.empty() && lost.pair == pair && lost.buys() == trade.buys &&
+        trade.quantity <= lost.quantity && trade.time <= lost.time + 2 * link_.timeframe) {
+      name = lost.client_id;
+    }
+  }
+  const std::optional<Decimal> stop = stop_of_lost_entry(pair, order);
+  if (opened.is_zero() || !stop) return;
   // The journal has the name already, for the order that it holds to be rejected.
   name.insert(name.rfind('-'), fmt::format("f{}", trade.id));
-  late_fills_[pair].push_back({trade, opened, std::move(name), stop});
+  link_.books[pair].late_fills.push_back({trade, opened, name, *stop});
 }
 
 void Ledger::adopt_late_fills() {
-  for (auto next = late_fills_.begin(); next != late_fills_.end();) {
-    const auto current = next++;
-    const auto& [pair, fills] = *current;
-    if (!make_way_for_entry(pair)) continue;
-    for (const LateFill& fill : fills) adopt_late(pair, fill);
-    if (!posted_.empty()) link_.post(std::exchange(posted_, {}));
-    late_fills_.erase(current);
+  for (int pair = 0; pair < link_.books.count(); ++pair) {
+    std::vector<PairBook::LateFill>& fills = link_.books[pair].late_fills;
+    if (fills.empty() || !link_.is_recovered(pair) || !make_way_for_entry(pair)) continue;
+    for (const PairBook::LateFill& fill : std::exchange(fills, {})) adopt_late(pair, fill);
+    link_.post(std::exchange(posted_, {}));
   }
 }
 
@@ -56,12 +63,12 @@ bool Ledger::make_way_for_entry(int pair) {
   return is_clear;
 }
 
-void Ledger::adopt_late(int pair, const LateFill& late) {
+void Ledger::adopt_late(int pair, const PairBook::LateFill& late) {
   const AccountTrade& trade = late.trade;
   PairBook& book = link_.books[pair];
   // It may have been closed by hand meanwhile.
   const Decimal left = trade.buys ? book.foreign : Decimal() - book.foreign;
-  const Decimal quantity = std::min(late.quantity, left);
+  const Decimal quantity = std::min(late.opened, left);
   if (quantity <= Decimal() || are_opposed(book.held, trade.signed_quantity())) return;
   Fill fill = fill_of(trade, quantity);
   fill.order = --last_found_;

@@ -23,6 +23,13 @@ bool was_held(const PairBook& book, Millis time) {
   });
 }
 
+/// Whether the row is of a trade that the open position has yet to be told of.
+bool is_unbooked(const PairBook& book, const IncomeRow& row) {
+  if (row.of_trade == IncomeRow::OfTrade::none || book.held.is_zero()) return false;
+  return row.trade == 0 ? row.time > book.changed_at
+                        : row.trade > book.cursor && !book.ahead.contains(row.trade);
+}
+
 }  // namespace
 
 void PaymentReader::expect(Millis announced_at) {
@@ -90,7 +97,8 @@ void PaymentReader::book(const std::vector<IncomeRow>& rows) {
   for (const IncomeRow& row : rows) {
     const auto pair = link_.books.pair_of(row.symbol);
     if (!pair || row.asset != link_.currency) continue;
-    note_if_unbooked(*pair, row);
+    if (trades_.is_closed(*pair) && is_unbooked(link_.books[*pair], row))
+      unbooked_trades_[*pair].emplace(row.id, row);
     if (!row.cause || row.time < link_.books.paid_until ||
         !was_held(link_.books[*pair], row.time) ||
         !link_.books.paid.emplace(row.id, row.time).second) {
@@ -106,22 +114,11 @@ void PaymentReader::book(const std::vector<IncomeRow>& rows) {
   link_.post(std::move(payments));
 }
 
-void PaymentReader::note_if_unbooked(int pair, const IncomeRow& row) {
-  const PairBook& book = link_.books[pair];
-  if (!trades_.is_closed(pair) || book.held.is_zero()) {
-    unbooked_trades_.erase(pair);
-    return;
-  }
-  if (row.of_trade == IncomeRow::OfTrade::none) return;
-  const bool is_unbooked = row.trade == 0
-                               ? row.time > book.holdings.back().from
-                               : row.trade > book.cursor && !book.ahead.contains(row.trade);
-  if (is_unbooked) unbooked_trades_[pair].emplace(row.id, row);
-}
-
-std::vector<IncomeRow> PaymentReader::take_unbooked_trades(int pair) {
+std::vector<IncomeRow> PaymentReader::unbooked_trades(int pair) {
   std::vector<IncomeRow> rows;
-  for (auto& [id, row] : std::exchange(unbooked_trades_[pair], {})) rows.push_back(std::move(row));
+  for (const auto& [id, row] : unbooked_trades_[pair]) {
+    if (is_unbooked(link_.books[pair], row)) rows.push_back(row);
+  }
   return rows;
 }
 

@@ -20,7 +20,7 @@ class PaymentReader {
   void expect(Millis announced_at);
   void pump();
   /// What the income shows of a closed pair's trades that have not been booked.
-  std::vector<IncomeRow> take_unbooked_trades(int pair);
+  std::vector<IncomeRow> unbooked_trades(int pair);
 
   bool is_current() const { return done_ >= wanted_; }
   std::string trouble() const { return reading_.failures() < 3 ? "" : trouble_; }
@@ -28,7 +28,6 @@ class PaymentReader {
  private:
   void read(Millis from, Millis latest_trade);
   void book(const std::vector<IncomeRow>& rows);
-  void note_if_unbooked(int pair, const IncomeRow& row);
   void move_on(Millis latest);
 
   AccountLink& link_;

@@ -216,8 +216,7 @@ void StopKeeper::check(int pair) {
   pairs_[pair].wants_list = false;
   link_.requests.call(
       {link_.protocol.open_stops(pair), Urgency::query, [this, pair](const Answer& answer) {
-         const bool is_listed =
-             answer.kind == Answer::Kind::done || answer.error == ErrorCause::unknown_symbol;
+         const bool is_listed = answer.kind == Answer::Kind::done || says_closed(answer);
          if (is_listed) {
            take_list(pair, parse_stops(answer.kind == Answer::Kind::done ? answer.body : "[]"),
                      answer.signed_at);
