@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backtest/market/contract_follower.hpp"
 #include "base/error.hpp"
 #include "base/option_name.hpp"
 #include "base/time/time.hpp"
@@ -23,13 +24,10 @@ class MarkFinder {
     return length_ > market_.timeframe() ? from_coarser(row) : from_finer(row);
   }
 
-  /// Gives the cell the range of the mark candles that lie wholly within the gap before it.
-  void note_gap(Millis from, Millis to, ContractCell& cell) const {
-    for (auto mark = std::ranges::lower_bound(marks_, from, {}, &Candle::time);
-         mark != marks_.end() && mark->time + length_ <= to; ++mark) {
-      cell.gap_low = cell.gap_high == 0 ? mark->low : std::min(cell.gap_low, mark->low);
-      cell.gap_high = std::max(cell.gap_high, mark->high);
-    }
+  /// The mark candles that lie wholly between the two times.
+  std::span<const Candle> between(Millis from, Millis to) const {
+    const auto first = std::ranges::lower_bound(marks_, from, {}, &Candle::time);
+    return {first, std::ranges::upper_bound(first, marks_.end(), to - length_, {}, &Candle::time)};
   }
 
   /// The open of the mark candle that holds `time`, or 0.
@@ -86,30 +84,31 @@ class MarkFinder {
 
 std::size_t attach_cells(Market& market, std::size_t pair, const ContractData& data, Millis since) {
   const MarkFinder marks(market, pair, data);
-  ContractFacts facts{.max_leverage = MarginTiers(data.tiers).max_leverage()};
+  ContractFollower follower(data.mark_timeframe,
+                            {.max_leverage = MarginTiers(data.tiers).max_leverage()});
   auto next = std::ranges::lower_bound(data.funding, since, {}, &FundingRate::time);
-  if (next != data.funding.begin()) facts.funding_rate = next[-1].rate;
+  if (next != data.funding.begin()) follower.add_earlier(next[-1]);
   std::size_t without = 0;
   Millis last_close = end_of_time;
-  std::vector<FundingRate> settled;
   for (std::size_t row = 0; row < market.rows(); ++row) {
     const Candle& candle = market.row(row)[pair];
     ContractCell& cell = market.extras.contracts[row * market.pairs().size() + pair];
     if (!exists(candle)) {
-      cell = ContractCell::still_at(candle.close, facts);
+      cell = follower.next(candle, {});
       continue;
     }
-    for (settled.clear(); next != data.funding.end() && next->time < market.close_time(row);
-         ++next) {
-      FundingRate& funding = settled.emplace_back(*next);
+    for (; next != data.funding.end() && next->time < market.close_time(row); ++next) {
+      FundingRate funding = *next;
       if (funding.mark == 0 && funding.time != candle.time)
         funding.mark = marks.price_at(funding.time);
+      follower.add(funding);
+    }
+    if (last_close < candle.time) {
+      for (const Candle& mark : marks.between(last_close, candle.time)) follower.add_gap_mark(mark);
     }
     const std::optional<Candle> mark = marks.mark_of(row);
     if (!mark) ++without;
-    cell = ContractCell::of(mark.value_or(candle), settled, facts);
-    facts = cell.facts;
-    if (last_close < candle.time) marks.note_gap(last_close, candle.time, cell);
+    cell = follower.next(candle, mark);
     last_close = market.close_time(row);
   }
   return without;

@@ -39,7 +39,7 @@ BarEnricher::BarEnricher(JournalReader& journal, const Settings& settings, Colum
   follow_rates();
   if (!settings.terms.trades_perpetuals()) return;
   for (const std::string& pair : settings.pairs)
-    contracts_.emplace_back(journal, pair, timeframe_, forming_);
+    contracts_.push_back(contract_follower_at(journal, pair, timeframe_, forming_));
 }
 
 /// Leaves the bar only the settlements that are new, which are those that get journalled.
@@ -50,6 +50,7 @@ void BarEnricher::add_cells(Bar& bar) {
     for (const FundingRate& settled : std::exchange(contract.funding, {})) {
       if (contracts_[pair].add(settled)) contract.funding.push_back(settled);
     }
+    for (const Candle& mark : contract.skipped_marks) contracts_[pair].add_gap_mark(mark);
     bar.cells.push_back(contracts_[pair].next(
         bar.candles[pair].value_or(Candle{bar.time, undefined}), contract.mark));
   }

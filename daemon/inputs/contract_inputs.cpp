@@ -9,33 +9,21 @@
 
 namespace lockstep {
 
-ContractFollower::ContractFollower(JournalReader& journal, const std::string& pair,
-                                   Millis timeframe, Millis from) {
+ContractFollower contract_follower_at(JournalReader& journal, const std::string& pair,
+                                      Millis timeframe, Millis from) {
+  ContractFollower follower(timeframe);
   const Series last = journal.series(pair, from, from);
   const Millis close = last.candles.empty() ? from : last.candles.back().time + timeframe;
   for (const KnownRate& rate : journalled_rates(journal, pair, close, from)) {
     if (rate.known >= close) {
-      add(rate.settled);
+      follower.add(rate.settled);
     } else {
-      facts_.funding_rate = rate.settled.rate;
-      latest_ = rate.settled.time;
+      follower.add_earlier(rate.settled);
     }
   }
-}
-
-bool ContractFollower::add(const FundingRate& settled) {
-  if (settled.time <= latest_) return false;
-  latest_ = settled.time;
-  unpaid_.push_back(settled);
-  return true;
-}
-
-ContractCell ContractFollower::next(const Candle& candle, const std::optional<Candle>& mark) {
-  if (!exists(candle)) return ContractCell::still_at(candle.close, facts_);
-  const ContractCell cell = ContractCell::of(mark.value_or(candle), unpaid_, facts_);
-  unpaid_.clear();
-  facts_ = cell.facts;
-  return cell;
+  for (const Candle& mark : journalled_marks(journal, pair, close, from))
+    follower.add_gap_mark(mark);
+  return follower;
 }
 
 TierHistory::TierHistory(JournalReader& journal, const Settings& settings) {
@@ -77,7 +65,7 @@ void attach_journalled_contracts(Market& market, JournalReader& journal, const S
   market.extras.contracts.resize(market.rows() * pairs);
   for (std::size_t pair = 0; pair < pairs; ++pair) {
     const std::string& name = settings.pairs[pair];
-    ContractFollower follower(journal, name, settings.timeframe, from);
+    ContractFollower follower = contract_follower_at(journal, name, settings.timeframe, from);
     const std::vector<Candle> marks = journalled_marks(journal, name, from, to);
     const std::vector<KnownRate> rates = journalled_rates(journal, name, from, to);
     auto rate = rates.begin();
@@ -86,10 +74,10 @@ void attach_journalled_contracts(Market& market, JournalReader& journal, const S
       const Millis time = market.time(row);
       for (; rate != rates.end() && rate->known < time + settings.timeframe; ++rate)
         follower.add(rate->settled);
-      while (mark != marks.end() && mark->time < time) ++mark;
+      while (mark != marks.end() && mark->time < time) follower.add_gap_mark(*mark++);
       const bool has_mark = mark != marks.end() && mark->time == time;
       ContractCell& cell = market.extras.contracts[row * pairs + pair];
-      cell = follower.next(market.row(row)[pair], has_mark ? std::optional(*mark) : std::nullopt);
+      cell = follower.next(market.row(row)[pair], has_mark ? std::optional(*mark++) : std::nullopt);
       cell.facts.max_leverage = MarginTiers(tiers.at(pair, time)).max_leverage();
     }
   }

@@ -7,26 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "backtest/market/contract_follower.hpp"
 #include "daemon/journal/reader.hpp"
 
 namespace lockstep {
 
-/// Makes one perpetual's ContractCells, row by row.
-class ContractFollower {
- public:
-  /// Continues from the journal's candles that open before `from`.
-  ContractFollower(JournalReader& journal, const std::string& pair, Millis timeframe, Millis from);
-
-  /// Returns false for a settlement that is no later than the one before, and ignores it.
-  bool add(const FundingRate& settled);
-  /// Ends a row. `candle` may be a placeholder, and it stands in for a mark that is missing.
-  ContractCell next(const Candle& candle, const std::optional<Candle>& mark);
-
- private:
-  ContractFacts facts_;
-  std::vector<FundingRate> unpaid_;  ///< The settlements since the close of the latest candle.
-  Millis latest_ = -1;
-};
+/// Gives a follower that continues from the journal's candles that open before `from`.
+ContractFollower contract_follower_at(JournalReader& journal, const std::string& pair,
+                                      Millis timeframe, Millis from);
 
 /// The margin tiers of an epoch's pairs over time. It has none unless they are perpetuals.
 class TierHistory {
@@ -35,7 +23,7 @@ class TierHistory {
 
   /// The tiers that held in the candle of that time.
   const std::vector<MarginTier>& at(std::size_t pair, Millis time) const;
-  /// Those of all pairs, as MarketExtras::tiers.
+  /// The tiers of all the pairs in the candle of that time, in one table for MarketExtras::tiers.
   std::vector<MarginTier> table_at(Millis time) const;
   Millis next_change(Millis after) const;
 

@@ -75,10 +75,15 @@ struct RecordWriter {
     }
     for (std::size_t pair = 0; pair < bar.cells.size(); ++pair) {
       const ContractCell& cell = bar.cells[pair];
-      if (bar.candles[pair])
+      const ContractBar& contract = bar.contracts[pair];
+      for (const Candle& mark : contract.skipped_marks) insert_mark(*database, name(pair), mark);
+      if (bar.candles[pair]) {
         insert_mark(*database, name(pair),
                     {bar.time, cell.mark_open, cell.mark_high, cell.mark_low, cell.mark_close});
-      insert_rates(*database, name(pair), bar.contracts[pair].funding, bar.time);
+      } else if (contract.mark) {
+        insert_mark(*database, name(pair), *contract.mark);
+      }
+      insert_rates(*database, name(pair), contract.funding, bar.time);
     }
     const std::vector<std::string> watched =
         bar.others.empty() ? std::vector<std::string>()

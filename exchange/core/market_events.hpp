@@ -17,6 +17,8 @@ struct ContractBar {
   /// The settlements from the candle's open up to, but not including, its close. One that the
   /// venue published minutes late, or that fell between two bars, comes in the next bar instead.
   std::vector<FundingRate> funding;
+  /// The marks between the bar before and this one, when no pair had a candle. Oldest first.
+  std::vector<Candle> skipped_marks;
 };
 
 /// The candles of all pairs that opened at one time and have closed.

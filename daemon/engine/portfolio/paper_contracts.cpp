@@ -129,8 +129,10 @@ void PaperContracts::on_funding(int pair, const FundingRate& settled) {
 void PaperContracts::pay_funding(const Bar& bar, Millis until) {
   if (!follows_quotes()) return;
   for (int pair = 0; pair < std::ssize(bar.contracts); ++pair) {
-    const double mark = bar.candles[pair] ? bar.cells[pair].mark_open : portfolio_.last_close(pair);
-    for (const FundingRate& settled : bar.contracts[pair].funding) {
+    const ContractBar& contract = bar.contracts[pair];
+    double mark = bar.candles[pair] ? bar.candles[pair]->open : portfolio_.last_close(pair);
+    if (contract.mark) mark = contract.mark->open;
+    for (const FundingRate& settled : contract.funding) {
       if (settled.time <= until) pay(pair, settled, mark);
     }
   }
