@@ -36,7 +36,8 @@ class PairReplay {
  public:
   PairReplay(JournalReader& journal, const Settings& settings, Market market,
              std::span<const std::byte> saved)
-      : terms_(settings.terms),
+      : strategy_(settings.strategy),
+        terms_(settings.terms),
         market_(std::move(market)),
         states_(*settings.strategy.module, settings.strategy.params, settings.timeframe, 1, saved),
         plans_(market_.rows()) {
@@ -63,13 +64,24 @@ class PairReplay {
   const Plan& decision(std::size_t row) const { return plans_[row]; }
   std::vector<std::byte> save() const { return states_.save(); }
 
-  /// Asking again for an entry that rests already opens nothing.
-  Entry opening(std::size_t row) const {
+  /// Runs one row, and returns the entry of the new position that it asks for. Asking again for an
+  /// entry that rests already opens nothing, unless an exit calls that one off.
+  Entry run_signal(std::size_t row) {
+    const double resting_side = held_[row].waiting != 0 && !asks_exit(row) ? held_[row].waiting : 0;
+    run(row, row + 1);
     const Entry& entry = plans_[row].entry;
-    return entry.adds || entry.side == held_[row].waiting ? Entry() : entry;
+    return entry.adds || entry.side == resting_side ? Entry() : entry;
   }
 
  private:
+  /// A plan notes no exit while there is no position, so a copy of the strategy is asked.
+  bool asks_exit(std::size_t row) const {
+    const StrategyModule& code = *strategy_.module;
+    StrategyStates copy(code, strategy_.params, market_.timeframe(), 1, save());
+    return copy.decide(0, context_at(market_, code, row, 0), held_[row], terms_).exit;
+  }
+
+  StrategyChoice strategy_;
   AccountSettings terms_;
   Market market_;
   StrategyStates states_;
@@ -104,8 +116,9 @@ struct SliceCheck {
         // The daemon never decided on this candle: a later warm-up put it into a hole.
         replay.run(std::exchange(first, row + 1), row);
       } else if (signals.contains(signal)) {
-        replay.run(std::exchange(first, row + 1), row + 1);
-        snapshots[signal] = {epoch.id, check.code_id, replay.save(), replay.opening(row)};
+        replay.run(std::exchange(first, row + 1), row);
+        const Entry opening = replay.run_signal(row);
+        snapshots[signal] = {epoch.id, check.code_id, replay.save(), opening};
       }
     }
     replay.run(first, market.rows());
