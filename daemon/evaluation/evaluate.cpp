@@ -214,8 +214,9 @@ class Evaluation {
     }
     open_elsewhere.merge(
         trade_revised(&TradeComparison::backtest, state_.backtest, punctual, final_before, costs));
-    record_.matches =
-        attribution.settle({journal_, epochs_, costs, end_, last_payment_}, open, open_elsewhere);
+    const ReplayContext context{journal_, epochs_,       costs,
+                                end_,     last_payment_, attribution.followed_liquidations()};
+    record_.matches = attribution.settle(context, open, open_elsewhere);
     attribution.retire(final_before);
   }
 

@@ -1,6 +1,7 @@
 // The part of CounterfactualTrade that is for perpetuals: leverage, funding and liquidation.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "daemon/evaluation/attribution/counterfactual_trade.hpp"
 #include "kernels/execution/contract_rules.hpp"
@@ -64,18 +65,14 @@ void CounterfactualTrade::fund_addition(const CandleFacts& now, double quantity)
 void CounterfactualTrade::settle_contract(const CandleFacts& now, ContractStep step,
                                           bool may_liquidate) {
   if (!now.account.trades_perpetuals()) return;
-  const ContractAccount account{*this, now, may_liquidate && !on_shared_margin_};
+  const ContractAccount account{*this, now, may_liquidate && !shared_margin_};
   if (step == ContractStep::at_open) settle_contracts_at_open(account);
   if (step == ContractStep::inside) settle_contracts_inside(account);
   if (step == ContractStep::at_close) settle_contracts_at_close(account);
 
   const RoundTrip& trip = state_.trip;
-  if (!may_liquidate || !on_shared_margin_ || !trip.is_open()) return;
-  const Trade& expected = *on_shared_margin_;
-  if (expected.reason != ExitReason::liquidation || expected.exit_time != now.candle.time ||
-      (step == ContractStep::at_open && !was_liquidated_at_open(now, expected))) {
-    return;
-  }
+  if (!may_liquidate || step != shared_liquidation_ || !trip.is_open()) return;
+  const Trade& expected = shared_margin_->backtests;
   // The backtest's exit price and fees are those of all its fills together.
   const Trade& own = trip.trade;
   const double proceeds = expected.exit_price * own.quantity - trip.left * own.exit_price;
@@ -83,22 +80,37 @@ void CounterfactualTrade::settle_contract(const CandleFacts& now, ContractStep s
                   std::max(0.0, expected.fees * own.quantity / expected.quantity - own.fees)});
 }
 
-/// A trade does not say when in its last candle it ended. But it ended at the open if it lacks an
-/// exit, an addition or a payment that would have come next.
-bool CounterfactualTrade::was_liquidated_at_open(const CandleFacts& now,
-                                                 const Trade& backtests) const {
-  const Plan& plan = state_.plan;
-  const RoundTrip& trip = state_.trip;
-  const double scale = trip.trade.quantity / backtests.quantity;
-  const double unpaid = backtests.funding * scale - trip.trade.funding;
-  const double cost = trip.held.quantity * now.contract.cost_inside(trip.held.side);
-  const bool has_grown = scale < 1 - 1e-9;
-  if (plan.leaves_whole() ||
-      now.rules.exit_at_open(now.quotes, plan.levels, trip.held.side).price > 0)
-    return true;
-  if (plan.entry.adds && plan.entry.side != 0)
-    return !has_grown && std::abs(unpaid) <= std::abs(unpaid - cost);
-  return std::abs(unpaid) < std::abs(unpaid - cost);
+/// A trade does not say at which step of its last candle it was liquidated, and that decides which
+/// of the candle's fills and funding it had. So each step is tried, for the one that gives the
+/// backtest's profit for each coin.
+std::optional<CounterfactualTrade::ContractStep> CounterfactualTrade::step_of_shared_liquidation(
+    const CandleFacts& now, Millis previous) const {
+  if (!shared_margin_) return std::nullopt;
+  const Trade& expected = shared_margin_->backtests;
+  if (expected.reason != ExitReason::liquidation || expected.exit_time != now.candle.time)
+    return std::nullopt;
+  const auto distance = [&](ContractStep step) {
+    CounterfactualTrade trial = *this;
+    trial.shared_liquidation_ = step;
+    trial.trade_by_evidence(now, previous);
+    const Trade& tried = trial.state_.trip.trade;
+    if (tried.reason != ExitReason::liquidation) return std::numeric_limits<double>::infinity();
+    const double scale = tried.quantity / expected.quantity;
+    // An addition at the position's own price shows only in the quantity.
+    constexpr double tie_break = 1e-9;
+    return std::abs(tried.profit / scale - expected.profit) +
+           tie_break * std::abs(scale - 1) * expected.quantity * expected.entry_price;
+  };
+  return std::ranges::min({ContractStep::at_open, ContractStep::inside, ContractStep::at_close}, {},
+                          distance);
+}
+
+/// Whether a liquidation that ended the daemon's resting entry also came in the backtest. It is
+/// then no difference between them.
+bool CounterfactualTrade::was_stopped_in_backtest_too(const LiveEntry& live) const {
+  const LiveOrder* const order = evidence_->order(live.order);
+  return shared_margin_ && live.cause == Cause::liquidation && order != nullptr &&
+         shared_margin_->liquidations.contains(order->ended);
 }
 
 PositionState<double> CounterfactualTrade::as_shown(PositionState<double> held) const {
@@ -107,7 +119,7 @@ PositionState<double> CounterfactualTrade::as_shown(PositionState<double> held) 
     return held;
   if (knows(Cause::funding)) held.funding = shown.funding;
   // One pair alone cannot tell how the others have moved this price.
-  if (knows(Cause::funding) || on_shared_margin_) held.liquidation_price = shown.liquidation_price;
+  if (knows(Cause::funding) || shared_margin_) held.liquidation_price = shown.liquidation_price;
   return held;
 }
 
@@ -120,12 +132,17 @@ void CounterfactualTrade::liquidate(const CandleFacts& now, const Liquidation& b
     book_exit(now, OrderRole::exit, 0, by_rule.price, by_rule.fee, now.rate);
     state_.trip.trade.reason = ExitReason::liquidation;
     state_.is_liquidated = true;
-  } else if (fills.back().time == now.candle.time && fills.back().forced_by == Cause::liquidation) {
-    const auto live =
-        merged(now.live, [](const LiveFill& fill) { return fill.forced_by == Cause::liquidation; });
-    leave(now, OrderRole::exit, 0, live->price, &*live);
-    state_.is_liquidated = true;
+    return;
   }
+  // Where the candle has other fills, on either side, only the journal has their order.
+  const auto is_forced = [](const LiveFill& fill) { return fill.forced_by == Cause::liquidation; };
+  if (fills.back().time != now.candle.time || !std::ranges::all_of(now.live, is_forced) ||
+      state_.trip.last_fill_time == now.candle.time) {
+    return;
+  }
+  const LiveFill live = merged(now.live, is_forced).value();
+  leave(now, OrderRole::exit, 0, live.price, &live);
+  state_.is_liquidated = true;
 }
 
 }  // namespace lockstep

@@ -140,11 +140,17 @@ void CounterfactualTrade::trade(const Candle& candle, Millis previous,
   state_.exits.clear();
   state_.basis = MarginBasis::of(account, rate);
   state_.levels_met = state_.plan.levels;
+  shared_liquidation_ = step_of_shared_liquidation(now, previous);
+  trade_by_evidence(now, previous);
+}
+
+/// Follows the rules, unless a known cause kept the daemon from that.
+void CounterfactualTrade::trade_by_evidence(const CandleFacts& now, Millis previous) {
   const State before = state_;
   settle_contract(now, ContractStep::at_open, true);
   take_candle_steps(Steps{*this, now});
   settle_contract(now, ContractStep::at_close, true);
-  if (!state_.has_entered || !is_disturbed(now, previous, before.trip.held.quantity)) return;
+  if (!state_.has_entered || !is_disturbed(now, previous, before)) return;
   state_ = before;
   trade_as_journalled(now);
 }
@@ -169,6 +175,7 @@ void CounterfactualTrade::trade_as_journalled(const CandleFacts& now) {
   settle_contract(now, ContractStep::at_open, false);
   copy_exits(true);
   const Steps steps{*this, now};
+  if (has_closed_before_addition(now)) state_.plan.drop_entry();
   steps.entries_at_open();
   settle_contract(now, ContractStep::inside, false);
   if (!steps.has_closed()) fill_limit_entry(steps, now.rules, now.quotes);
@@ -221,8 +228,8 @@ void CounterfactualTrade::place_entry(const CandleFacts& now) {
   const LiveOrder* const order = evidence_->order(live.order);
   state_.entry = entry;
   state_.live_order = live.order;
-  state_.is_copied =
-      live.cause ? knows(*live.cause) : order != nullptr && knows(Cause::missed_fill);
+  state_.is_copied = live.cause ? knows(*live.cause) || was_stopped_in_backtest_too(live)
+                                : order != nullptr && knows(Cause::missed_fill);
   if (live.cause) remark_on(*live.cause, live.reason);
 
   const auto filled =
@@ -327,15 +334,18 @@ double CounterfactualTrade::holding_cost(const CandleFacts& now, bool closes) co
 
 /// Whether a cause up to `through_` kept the daemon from the exits that the rules have just made.
 bool CounterfactualTrade::is_disturbed(const CandleFacts& now, Millis previous,
-                                       double held_before) {
+                                       const State& start) {
   if (state_.is_liquidated && knows(Cause::liquidation)) return false;
   const Millis time = now.candle.time;
   std::set<OrderRole> live_exits;
   bool has_closed = false;
+  bool has_live_entry = false;
+  const double held_before = start.trip.held.quantity;
   double kept = held_before;
   for (const LiveFill& fill : now.live) {
     if (fill.forced_by) return knows(*fill.forced_by);
     if (fill.role != OrderRole::entry) live_exits.insert(fill.role);
+    has_live_entry = has_live_entry || fill.role == OrderRole::entry;
     has_closed = has_closed || fill.share == 1;
     kept *= 1 - fill.share;
   }
@@ -345,8 +355,13 @@ bool CounterfactualTrade::is_disturbed(const CandleFacts& now, Millis previous,
     return knows(before->cause);
   }
   const bool keeps_as_much = has_closed || std::abs(kept - state_.kept) <= leeway(now, held_before);
-  if (live_exits == state_.exits && has_closed != state_.trip.is_open() && keeps_as_much)
+  // The first quote may put a stop or a target on the other side of an addition than the open does.
+  const bool has_entry = state_.trip.trade.quantity > start.trip.trade.quantity;
+  const bool is_reordered = has_closed && has_entry != has_live_entry && knows(Cause::missed_fill);
+  if (live_exits == state_.exits && has_closed != state_.trip.is_open() && keeps_as_much &&
+      !is_reordered) {
     return false;
+  }
   if (const Lapse* const during = evidence_->lapse_in(time)) return knows(during->cause);
   for (const OrderIncident& incident : evidence_->incidents) {
     if (incident.first > time || incident.last < previous || !knows(incident.cause)) continue;
@@ -354,6 +369,16 @@ bool CounterfactualTrade::is_disturbed(const CandleFacts& now, Millis previous,
     return true;
   }
   return knows(Cause::missed_fill) && venue_decided(now, live_exits);
+}
+
+/// Whether the daemon's position closed in this candle before it came to weigh the planned
+/// addition.
+bool CounterfactualTrade::has_closed_before_addition(const CandleFacts& now) const {
+  const Entry& entry = state_.plan.entry;
+  if (!entry.adds || now.live.empty() || evidence_->entries.contains(entry.signal_time))
+    return false;
+  const LiveFill& last = now.live.back();
+  return last.share == 1 && (!last.forced_by || knows(*last.forced_by));
 }
 
 /// Whether the daemon had the very orders that the plan wants, so that only their fills differ.

@@ -31,9 +31,12 @@ class CounterfactualTrade {
   void revise(const Decision& decision, const Candle& candle, const Instrument& instrument);
   /// Says that the backtest's trade ended in a margin close-out, which one pair alone cannot show.
   void expect_closeout(const Trade& trade) { closeout_ = trade; }
-  /// Says that other pairs draw on the same cross margin, so that only the backtest's trade can
-  /// tell of a liquidation.
-  void share_margin(const Trade& backtests) { on_shared_margin_ = backtests; }
+  /// What only the backtest can tell of a cross margin on which other pairs draw too.
+  struct SharedMargin {
+    Trade backtests;                ///< Its trade for this signal, or an empty one.
+    std::set<Millis> liquidations;  ///< The candles in which its account was liquidated.
+  };
+  void share_margin(SharedMargin shared) { shared_margin_ = std::move(shared); }
   Plan& plan() { return state_.plan; }
   void close_at(const Candle& candle);
 
@@ -86,6 +89,7 @@ class CounterfactualTrade {
   bool knows(Cause cause) const { return cause <= through_; }
   void remark_on(Cause cause, const std::string& text);
 
+  void trade_by_evidence(const CandleFacts& now, Millis previous);
   void trade_as_journalled(const CandleFacts& now);
   void copy_late_fills(const CandleFacts& now);
   void place_entry(const CandleFacts& now);
@@ -107,12 +111,15 @@ class CounterfactualTrade {
   void settle_contract(const CandleFacts& now, ContractStep step, bool may_liquidate);
   /// Gives `held` with the funding and the liquidation price that the daemon showed, where known.
   PositionState<double> as_shown(PositionState<double> held) const;
-  bool was_liquidated_at_open(const CandleFacts& now, const Trade& backtests) const;
+  std::optional<ContractStep> step_of_shared_liquidation(const CandleFacts& now,
+                                                         Millis previous) const;
+  bool was_stopped_in_backtest_too(const LiveEntry& live) const;
   void liquidate(const CandleFacts& now, const Liquidation& by_rule);
 
   double holding_cost(const CandleFacts& now, bool closes) const;
 
-  bool is_disturbed(const CandleFacts& now, Millis previous, double held_before);
+  bool is_disturbed(const CandleFacts& now, Millis previous, const State& start);
+  bool has_closed_before_addition(const CandleFacts& now) const;
   static double leeway(const CandleFacts& now, double quantity);
   bool venue_decided(const CandleFacts& now, const std::set<OrderRole>& live_exits) const;
   bool is_own_level(const CandleFacts& now, OrderRole role, double price) const;
@@ -126,7 +133,9 @@ class CounterfactualTrade {
   Levels earlier_levels_;
   std::string remark_;
   std::optional<Trade> closeout_;
-  std::optional<Trade> on_shared_margin_;
+  std::optional<SharedMargin> shared_margin_;
+  /// The step of the latest candle at which the shared margin runs out, if it does.
+  std::optional<ContractStep> shared_liquidation_;
 };
 
 }  // namespace lockstep

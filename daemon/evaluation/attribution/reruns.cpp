@@ -124,7 +124,10 @@ std::vector<Rerun> rerun_trade(const ReplayContext& context, const Signal& signa
 
   const Settings& settings = context.epochs.back().settings;
   const Millis timeframe = settings.timeframe;
-  const bool shares_margin = settings.terms.is_cross() && settings.pairs.size() > 1;
+  const bool shares_margin = std::ranges::any_of(context.epochs, [&](const Epoch& epoch) {
+    return epoch.id >= snapshot.epoch && epoch.start <= closed && epoch.settings.terms.is_cross() &&
+           epoch.settings.pairs.size() > 1;
+  });
   for (Millis length = closed + 2 * timeframe - signal.second;; length *= 4) {
     const Millis until = std::min(context.end, signal.second + length);
     const RerunPath path = path_of(context, signal, snapshot, until);
@@ -138,7 +141,8 @@ std::vector<Rerun> rerun_trade(const ReplayContext& context, const Signal& signa
       CounterfactualTrade counterfactual(evidence, rerun.cause, entry, {stake, 1, stake});
       if (followed && followed->trade.reason == ExitReason::closeout)
         counterfactual.expect_closeout(followed->trade);
-      if (shares_margin) counterfactual.share_margin(followed ? followed->trade : Trade());
+      if (shares_margin)
+        counterfactual.share_margin({followed ? followed->trade : Trade(), context.liquidations});
       const bool is_over =
           run_counterfactual(counterfactual, rerun.cause, path, snapshot, context.costs);
       rerun = {rerun.cause, counterfactual.outcome(), counterfactual.remark()};

@@ -20,6 +20,7 @@ struct ReplayContext {
   Calibrator& costs;
   Millis end;                     ///< The close of the journal's last bar.
   std::int64_t last_payment = 0;  ///< The id of the latest that the live trades include.
+  std::set<Millis> liquidations;  ///< The candles in which the followed backtest was liquidated.
 };
 
 /// Gives one rerun for each cause from knock_on to conversion, or none while any of their trades is

@@ -133,6 +133,15 @@ std::int64_t TradeAttribution::first_live_trade(std::int64_t otherwise) const {
   return otherwise;
 }
 
+std::set<Millis> TradeAttribution::followed_liquidations() const {
+  std::set<Millis> times;
+  for (const auto& [signal, comparison] : cases) {
+    if (comparison.followed && comparison.followed->trade.reason == ExitReason::liquidation)
+      times.insert(comparison.followed->trade.exit_time);
+  }
+  return times;
+}
+
 void TradeAttribution::amend(const NamedTrade& live) {
   const auto found = cases.find({live.pair, live.trade.signal_time});
   if (found == cases.end() || !found->second.live || found->second.live->id != live.id) return;

@@ -43,6 +43,8 @@ struct TradeAttribution {
   void file(Side side, std::span<const NamedTrade> trades);
   /// The id of the oldest live trade in `cases`, or `otherwise` if that is less.
   std::int64_t first_live_trade(std::int64_t otherwise) const;
+  /// The candles in which the trades of `followed` in `cases` were liquidated.
+  std::set<Millis> followed_liquidations() const;
   /// Takes in the payments that have been booked on a live trade since it was filed.
   void amend(const NamedTrade& live);
   /// Forgets that side's trades that closed in candles from `time` on.
