@@ -5,8 +5,10 @@
 
 #include "backtest/market/contracts.hpp"
 #include "base/json.hpp"
+#include "daemon/adapt/round_task.hpp"
 #include "daemon/field/field.hpp"
 #include "daemon/field/sets.hpp"
+#include "daemon/workers/packed_types.hpp"
 #include "simulator/replay/replay.hpp"
 #include "support/files.hpp"
 #include "support/same_trades.hpp"
@@ -15,8 +17,7 @@
 namespace lockstep::test {
 namespace {
 
-/// Marks near the prices but for spikes, and heavy funding at and between the opens, also in the
-/// series' holes.
+/// Marks near the prices but for spikes, and heavy funding at and between the opens.
 ContractData contract_for(const Series& series, unsigned seed) {
   std::mt19937 random(seed);
   const auto centred = [&] { return static_cast<double>(random()) / std::mt19937::max() - 0.5; };
@@ -42,20 +43,44 @@ ContractData contract_for(const Series& series, unsigned seed) {
   return data;
 }
 
+/// Adds marks with wide ranges in the series' holes, and lets the funding there go by them.
+void fill_holes(ContractData& data, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<Candle> marks;
+  for (const Candle& mark : data.marks) {
+    while (!marks.empty() && marks.back().time + millis_per_hour < mark.time) {
+      const double open = marks.back().close;
+      const double reach = 1 + 0.01 * static_cast<double>(random() % 10);
+      marks.push_back(
+          {marks.back().time + millis_per_hour, open, open * reach, open / reach, open});
+      for (FundingRate& settled : data.funding) {
+        if (candle_open(settled.time, millis_per_hour) == marks.back().time) settled.mark = 0;
+      }
+    }
+    marks.push_back(mark);
+  }
+  data.marks = std::move(marks);
+}
+
+enum class Holes : std::uint8_t { unmarked, marked };
+
 /// One market of perpetuals, as a backtest loads it and as a feed delivers it.
-struct RandomPerpetuals {
-  RandomPerpetuals(const StrategyModule& strategy, unsigned seed, int hours)
-      : scenario(random_perpetuals(strategy, seed, hours)) {
-    for (const Series& series : scenario.series)
-      contracts.push_back(
-          contract_for(series, 10 * seed + static_cast<unsigned>(contracts.size())));
+struct Perpetuals {
+  Perpetuals(Scenario traded, std::vector<ContractData> their_contracts)
+      : scenario(std::move(traded)), contracts(std::move(their_contracts)) {
     attach_contracts(market, contracts);
     for (std::size_t pair = 0; pair < contracts.size(); ++pair) {
       auto mark = contracts[pair].marks.begin();
       auto settled = contracts[pair].funding.begin();
       for (Bar& bar : bars) {
         ContractBar& contract = bar.contracts.emplace_back();
-        if (bar.candles[pair]) contract.mark = *mark++;
+        for (; mark != contracts[pair].marks.end() && mark->time <= bar.time; ++mark) {
+          if (mark->time == bar.time) {
+            contract.mark = *mark;
+          } else {
+            contract.skipped_marks.push_back(*mark);
+          }
+        }
         while (settled != contracts[pair].funding.end() &&
                settled->time < bar.time + millis_per_hour)
           contract.funding.push_back(*settled++);
@@ -83,6 +108,42 @@ struct RandomPerpetuals {
   std::vector<Bar> bars = bars_of(market);
 };
 
+Perpetuals random_world(const StrategyModule& strategy, unsigned seed, int hours,
+                        Holes holes = Holes::unmarked) {
+  Scenario scenario = random_perpetuals(strategy, seed, hours);
+  std::vector<ContractData> contracts;
+  for (const Series& series : scenario.series) {
+    contracts.push_back(contract_for(series, 10 * seed + static_cast<unsigned>(contracts.size())));
+    if (holes == Holes::marked) fill_holes(contracts.back(), seed);
+  }
+  return {std::move(scenario), std::move(contracts)};
+}
+
+const std::vector<MarginTier> one_percent{{0, 1e9, 0.01, 0, 50}};
+
+Series still(const std::string& pair, int hours) {
+  Series series{pair};
+  for (int at = 0; at < hours; ++at) series.candles.push_back({hour(at), 100, 100, 100, 100, 1});
+  return series;
+}
+
+AccountSettings free_of_fees(double leverage, MarginMode margin) {
+  return {.cash = 1000,
+          .maker_fee = 0,
+          .taker_fee = 0,
+          .slippage = 0,
+          .leverage = leverage,
+          .margin = margin};
+}
+
+/// Holds a long between the opens of those hours.
+StrategyChoice holder(int from, int until) {
+  StrategyChoice choice = StrategyChoice::named(LOCKSTEP_SOURCE "/tests/strategies/holder.hpp");
+  choice.params = {static_cast<double>(hour(from)) / millis_per_hour,
+                   static_cast<double>(hour(until)) / millis_per_hour, 1};
+  return choice;
+}
+
 /// The exits that a venue forces have tags that are not the strategy's.
 std::vector<Trade> trades_without_venue_tags(TraderHarness& harness) {
   std::vector<Trade> trades = harness.trades();
@@ -99,7 +160,7 @@ double total_size_of_causes(const Json& alignment) {
 }
 
 /// Plays each candle as four quotes, each after a mark.
-void play_on_quotes(TraderHarness& harness, const RandomPerpetuals& world) {
+void play_on_quotes(TraderHarness& harness, const Perpetuals& world) {
   for (Replay replay(world.scenario.market(), millis_per_hour, 0, 4, 0.002); !replay.finished();) {
     const Bar& bar = world.bars[replay.forming_row()];
     if (replay.advance() == Replay::Event::close) {
@@ -124,10 +185,15 @@ TEST_CASE("with candle fills the daemon makes the backtest's trades in perpetual
           "[perpetuals]") {
   std::array<std::ptrdiff_t, 2> liquidated{};
   const std::vector<const StrategyModule*> strategies = strategies_under_test();
-  for (unsigned seed = 0; seed < 30; ++seed) {
+  // In the first four a shared margin runs out in a candle that also has other fills. In the last
+  // an entry replaces a resting one on its own side.
+  std::vector<unsigned> seeds{53, 55, 115, 259, 179};
+  for (unsigned seed = 0; seed < 30; ++seed) seeds.push_back(seed);
+  for (const unsigned seed : seeds) {
     const StrategyModule& strategy = seed >= 6 ? *strategies.back() : *strategies[seed];
     CAPTURE(seed, strategy.name);
-    const RandomPerpetuals world(strategy, seed, 300);
+    const Perpetuals world =
+        random_world(strategy, seed, 300, seed < 30 ? Holes::marked : Holes::unmarked);
     const Scratch scratch;
     TraderHarness harness(scratch / "state", world.settings(PaperFills::candle));
     harness.play(std::span(world.bars).first(130));
@@ -148,10 +214,46 @@ TEST_CASE("with candle fills the daemon makes the backtest's trades in perpetual
   CHECK(liquidated[1] > 3);
 }
 
+TEST_CASE("with candle fills a mark within a gap liquidates, also after a restart",
+          "[perpetuals]") {
+  const MarginMode margin = GENERATE(MarginMode::isolated, MarginMode::cross);
+  const bool has_bars_in_gap = GENERATE(false, true);
+  const bool restarts = GENERATE(false, true);
+  CAPTURE(margin, has_bars_in_gap, restarts);
+  Scenario scenario{.terms = free_of_fees(10, margin), .strategy = holder(1, 7)};
+  scenario.terms.max_open = 1;
+  scenario.series = {still("A/USDT:USDT", 8), still("B/USDT:USDT", 8)};
+  for (std::size_t pair = 0; pair < (has_bars_in_gap ? 1 : 2); ++pair) {
+    std::erase_if(scenario.series[pair].candles, [](const Candle& candle) {
+      return candle.time == hour(2) || candle.time == hour(3);
+    });
+  }
+  ContractData calm{still("", 8).candles, millis_per_hour, {}, one_percent};
+  ContractData spiked = calm;
+  spiked.marks[2].low = 85;
+  const Perpetuals world(scenario, {spiked, calm});
+
+  const Scratch scratch;
+  const Settings settings = world.settings(PaperFills::candle);
+  if (restarts) TraderHarness(scratch / "state", settings).play(std::span(world.bars).first(3));
+  TraderHarness harness(scratch / "state", settings);
+  harness.play(world.bars);
+  const std::vector<Trade> trades = trades_without_venue_tags(harness);
+  REQUIRE(trades.size() == 1);
+  CHECK(trades[0].reason == ExitReason::liquidation);
+  CHECK(trades[0].exit_time == hour(4));
+  // A tenth of 100 backs each coin, and 1% of the mark must remain.
+  CHECK(trades[0].exit_price == about(90 / 0.99));
+  check_same_trades(trades, world.backtest());
+  const Json alignment = harness.evaluate()["alignment"];
+  CHECK(alignment["identical"] == 1);
+  CHECK(total_size_of_causes(alignment) < 1e-6);
+}
+
 TEST_CASE("new parameters take over perpetuals as they do in the backtest", "[perpetuals]") {
   const unsigned seed = GENERATE(range(0U, 4U));
   CAPTURE(seed);
-  const RandomPerpetuals world(*strategies_under_test().back(), seed, 200);
+  const Perpetuals world = random_world(*strategies_under_test().back(), seed, 200);
   const Scratch scratch;
   Settings settings = world.settings(PaperFills::candle);
   TraderHarness(scratch / "state", settings).play(std::span(world.bars).first(60));
@@ -170,7 +272,7 @@ TEST_CASE("a crash in the middle of a candle neither loses nor doubles funding",
   int crashes = 0;
   for (unsigned seed = 0; seed < 6; ++seed) {
     CAPTURE(seed);
-    const RandomPerpetuals world(*strategies_under_test().back(), seed, 120);
+    const Perpetuals world = random_world(*strategies_under_test().back(), seed, 120);
     const Scratch scratch;
     std::mt19937 random(seed);
     const auto maybe_crash = [&](unsigned one_in) {
@@ -193,13 +295,14 @@ TEST_CASE("a crash in the middle of a candle neither loses nor doubles funding",
 }
 
 TEST_CASE("with quote fills the gap in perpetuals is explained", "[perpetuals]") {
-  double sizes = 0;
-  double unexplained = 0;
   double funding = 0;
   double liquidation = 0;
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  // In these seeds a liquidation, a stop or a target shares its candle with an addition.
+  std::vector<unsigned> seeds{55, 115, 153, 181, 267};
+  for (unsigned seed = 0; seed < 12; ++seed) seeds.push_back(seed);
+  for (const unsigned seed : seeds) {
     CAPTURE(seed);
-    const RandomPerpetuals world(*strategies_under_test().back(), seed, 300);
+    const Perpetuals world = random_world(*strategies_under_test().back(), seed, 300);
     const Scratch scratch;
     TraderHarness harness(scratch / "state", world.settings(PaperFills::quotes), {}, {},
                           {.max_leverage = seed % 5 == 0 ? 20.0 : 0.0});
@@ -209,8 +312,7 @@ TEST_CASE("with quote fills the gap in perpetuals is explained", "[perpetuals]")
     const Json& causes = alignment["causes"];
     CAPTURE(alignment.dump());
     CHECK(result["decisions"]["mismatches"] == 0);
-    unexplained += std::abs(causes["unexplained"].get<double>());
-    sizes += total_size_of_causes(alignment);
+    CHECK(std::abs(causes["unexplained"].get<double>()) < 1e-8 * world.scenario.terms.cash);
     double sum = 0;
     for (const Json& amount : causes) sum += amount.get<double>();
     CHECK(sum == about(alignment["live_profit"].get<double>() -
@@ -218,15 +320,55 @@ TEST_CASE("with quote fills the gap in perpetuals is explained", "[perpetuals]")
     funding += std::abs(causes["funding"].get<double>());
     liquidation += std::abs(causes["liquidation"].get<double>());
   }
-  CHECK(unexplained < 0.01 * sizes);
   CHECK(funding > 1);
   CHECK(liquidation > 1);
+}
+
+TEST_CASE("a round weighs perpetuals by their funding, marks, leverage and tiers", "[perpetuals]") {
+  // The price stands still, so only funding and liquidation tell the long from the short.
+  const double maintenance = GENERATE(0.01, 0.05);
+  CAPTURE(maintenance);
+  const Scenario scenario{{still("A/USDT:USDT", 96)},
+                          free_of_fees(5, MarginMode::isolated),
+                          StrategyChoice::named(LOCKSTEP_SOURCE "/tests/strategies/one_sided.hpp")};
+  ContractData data{still("", 96).candles, millis_per_hour, {}, {{0, 1e9, maintenance, 0, 10}}};
+  for (int at = 4; at < 96; at += 8) data.funding.push_back({hour(at), 0.001, 100});
+  // A short is liquidated at about 120 / (1 + maintenance). With the default tier that is 117.3.
+  data.marks[90].high = 118;
+  const Perpetuals world(scenario, {data});
+  const Scratch scratch;
+  const Settings settings = world.settings(PaperFills::candle);
+  TraderHarness(scratch / "state", settings).play(world.bars);
+
+  const Policy policy{.train = 2 * millis_per_day,
+                      .probation = millis_per_day,
+                      .trials = 8,
+                      .space = {"is_short=0:1"},
+                      .search = "sobol:total_return",
+                      .min_trades = 1,
+                      .feedback = {.window = 2 * millis_per_day, .drop_below = -0.02}};
+  Unpacker request(packed(std::filesystem::path(scratch / "state").string(), hour(96), policy,
+                          to_text(settings_json(settings)), settings.strategy.params,
+                          Compute{.threads = 1}, false));
+  Unpacker reply(serve_round(*settings.strategy.module, request));
+  const auto verdict = reply.take<RoundVerdict>();
+  const Json result = parse_json(reply.take<std::string>());
+  CAPTURE(result.dump());
+  // 1,000 at a leverage of 5 holds 50 coins, so each of a day's three settlements moves 5.
+  CHECK(result["incumbent"]["probation"]["total_return"].get<double>() == about(-0.015));
+  CHECK(result["trailing_returns"]["A/USDT:USDT"].get<double>() == about(-0.03));
+  CHECK(verdict.weights == PairWeights{{"A/USDT:USDT", 0}});
+  CHECK(verdict.challenger.text == "is_short=1");
+  const bool survives = maintenance == 0.01;
+  CHECK(result["challenger"]["probation"]["total_return"].get<double>() ==
+        about(survives ? 0.015 : -1));
+  CHECK(verdict.won == survives);
 }
 
 TEST_CASE("the field of perpetuals equals a sweep as candles come", "[perpetuals]") {
   const unsigned seed = GENERATE(range(0U, 6U));
   CAPTURE(seed);
-  const RandomPerpetuals world(*strategies_under_test().back(), seed, 300);
+  const Perpetuals world = random_world(*strategies_under_test().back(), seed, 300, Holes::marked);
   const StrategyChoice& live = world.scenario.strategy;
   const Scratch scratch;
   TraderHarness harness(scratch / "state", world.settings(PaperFills::candle));
