@@ -13,8 +13,8 @@ namespace lockstep {
 struct LoadedContracts {
   std::vector<std::string> warnings;
   std::string description;
-  /// Says that some pairs' tiers are assumed, or else it is empty. That matters only to a result
-  /// with leverage or shorts.
+  /// The warning that some pairs' tiers are assumed, or else empty. It is given only with a result
+  /// that rests on them: one with leverage, a short, a liquidation or a stop that was too far.
   std::string assumed_tiers;
 };
 
