@@ -85,7 +85,8 @@ TEST_CASE_METHOD(OnUsdm, "an entry that was given up as lost gets its stop when 
   const std::string all = is_sent_again ? "10" : "5";
   CHECK((held() == all && at_venue() == all));
   CHECK_THAT(orders(), has("STOP SELL " + all + " at 90 NEW"));
-  CHECK(blocks().empty());
+  CAPTURE(stays_hidden, is_sent_again, writes_left);
+  CHECK_THAT(blocks(), Catch::Matchers::Equals(""));
   world->weather.stand_in = nullptr;
   world->crashes_here = [] { return false; };
   restart();

@@ -25,7 +25,9 @@ void TradeReader::note(int pair, const OrderDetails& order) {
   kept.time = std::min(kept.time, order.time);
   if (!kept.report.has_ended() && order.report.executed >= kept.report.executed)
     kept.report = order.report;
-  if (!stops_.is_inherited(order.report.client_id)) link_.tracker.absorb(order.report);
+  // The tracker would take these orders of an earlier run for another daemon's.
+  if (!stops_.is_inherited(order.report.client_id) && !ledger_.stop_of_lost_entry(pair, order))
+    link_.tracker.absorb(order.report);
 }
 
 /// A tracked order needs no query to be told by its number.
