@@ -297,12 +297,15 @@ TEST_CASE("a crash in the middle of a candle neither loses nor doubles funding",
 TEST_CASE("with quote fills the gap in perpetuals is explained", "[perpetuals]") {
   double funding = 0;
   double liquidation = 0;
-  // In these seeds a liquidation, a stop or a target shares its candle with an addition.
-  std::vector<unsigned> seeds{55, 115, 153, 181, 267};
+  // In the first seeds a liquidation, a stop or a target shares its candle with an addition. In the
+  // last a position is liquidated while its pair has no candle.
+  constexpr unsigned within_gap = 395;
+  std::vector<unsigned> seeds{55, 115, 153, 181, 267, within_gap};
   for (unsigned seed = 0; seed < 12; ++seed) seeds.push_back(seed);
   for (const unsigned seed : seeds) {
     CAPTURE(seed);
-    const Perpetuals world = random_world(*strategies_under_test().back(), seed, 300);
+    const Perpetuals world = random_world(*strategies_under_test().back(), seed, 300,
+                                          seed == within_gap ? Holes::marked : Holes::unmarked);
     const Scratch scratch;
     TraderHarness harness(scratch / "state", world.settings(PaperFills::quotes), {}, {},
                           {.max_leverage = seed % 5 == 0 ? 20.0 : 0.0});

@@ -127,7 +127,7 @@ PositionState<double> CounterfactualTrade::as_shown(PositionState<double> held) 
 void CounterfactualTrade::liquidate(const CandleFacts& now, const Liquidation& by_rule) {
   const std::vector<LiveFill>& fills = evidence_->fills;
   const bool was_held = !fills.empty() && fills.front().time <= now.candle.time &&
-                        now.candle.time <= fills.back().time;
+                        (now.candle.time <= fills.back().time || !now.live.empty());
   if (!knows(Cause::liquidation) || !was_held) {
     book_exit(now, OrderRole::exit, 0, by_rule.price, by_rule.fee, now.rate);
     state_.trip.trade.reason = ExitReason::liquidation;
@@ -136,7 +136,7 @@ void CounterfactualTrade::liquidate(const CandleFacts& now, const Liquidation& b
   }
   // Where the candle has other fills, on either side, only the journal has their order.
   const auto is_forced = [](const LiveFill& fill) { return fill.forced_by == Cause::liquidation; };
-  if (fills.back().time != now.candle.time || !std::ranges::all_of(now.live, is_forced) ||
+  if (fills.back().time > now.candle.time || !std::ranges::all_of(now.live, is_forced) ||
       state_.trip.last_fill_time == now.candle.time) {
     return;
   }

@@ -132,7 +132,7 @@ void CounterfactualTrade::trade(const Candle& candle, Millis previous,
                         BidAsk(candle, spread),
                         FillRules(account, instrument),
                         FillRules(for_levels, instrument),
-                        evidence_->fills_in(candle.time),
+                        evidence_->fills_in(candle.time, previous),
                         rate,
                         contract,
                         tiers};

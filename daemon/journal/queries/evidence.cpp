@@ -161,9 +161,9 @@ void Evidence::share_out_exits() {
   if (last != nullptr) last->share = 1;
 }
 
-std::vector<LiveFill> Evidence::fills_in(Millis candle) const {
-  const auto found = std::ranges::equal_range(fills, candle, {}, &LiveFill::time);
-  return {found.begin(), found.end()};
+std::vector<LiveFill> Evidence::fills_in(Millis candle, Millis previous) const {
+  return {std::ranges::upper_bound(fills, previous, {}, &LiveFill::time),
+          std::ranges::upper_bound(fills, candle, {}, &LiveFill::time)};
 }
 
 const LiveOrder* Evidence::order(OrderId id) const {

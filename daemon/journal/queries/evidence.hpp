@@ -76,7 +76,9 @@ struct Evidence {
   /// Lapses are read for the candles that open before `end`, and payments up to that id.
   Evidence(JournalReader& journal, const Signal& signal, Millis end, std::int64_t last_payment = 0);
 
-  std::vector<LiveFill> fills_in(Millis candle) const;
+  /// Includes the fills within a gap since the candle that opened at `previous`, as a venue can
+  /// close a position in a pair that has no candle.
+  std::vector<LiveFill> fills_in(Millis candle, Millis previous) const;
   const LiveOrder* order(OrderId id) const;
   const Lapse* lapse_in(Millis candle) const;
 
