@@ -48,7 +48,7 @@ bool ContractBars::lacks(For what, int pair) const {
   if (bars_.empty() || !bars_.front().needs[pair]) return false;
   const Millis open = bars_.front().bar.time;
   const Contract& contract = contracts_[pair];
-  return what == For::marks ? !contract.marks.is_known(open)
+  return what == For::marks ? !contract.marks.is_known(std::min(next_open_, open), open)
                             : !contract.funding.is_known_to(open + timeframe_);
 }
 
@@ -62,9 +62,12 @@ bool ContractBars::lacks(For what) const {
 Bar ContractBars::pop() {
   Bar bar = std::move(bars_.front().bar);
   bars_.pop_front();
-  for (Contract& contract : contracts_)
-    bar.contracts.push_back(
-        {contract.marks.take(bar.time), contract.funding.take(bar.time + timeframe_)});
+  for (Contract& contract : contracts_) {
+    std::vector<Candle> skipped = contract.marks.between(next_open_, bar.time);
+    bar.contracts.push_back({contract.marks.take(bar.time),
+                             contract.funding.take(bar.time + timeframe_), std::move(skipped)});
+  }
+  next_open_ = bar.time + timeframe_;
   return bar;
 }
 
@@ -78,7 +81,7 @@ std::optional<ContractBars::Request> ContractBars::marks_request(int pair, Milli
   const Millis lag = is_replay_ ? 0 : rest_lag_;
   const Millis at = open + timeframe_ + lag;
   const Millis to = std::min(bars_.back().bar.time, std::max(at, now) - lag - timeframe_) + 1;
-  return Request{For::marks, pair, open, to, at};
+  return Request{For::marks, pair, std::min(next_open_, open), to, at};
 }
 
 std::optional<ContractBars::Request> ContractBars::funding_request(int pair, Millis now) const {

@@ -86,6 +86,7 @@ class ContractBars {
 
   Millis timeframe_;
   Millis first_;
+  Millis next_open_ = first_;  ///< The next bar opens later than this if no pair had a candle.
   Millis rest_lag_;
   bool is_replay_ = false;
   std::uint64_t failures_ = 0;

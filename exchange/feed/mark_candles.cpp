@@ -21,11 +21,22 @@ void MarkCandles::add_fetched(std::span<const Candle> candles, Millis to) {
   fetched_to_ = std::max(fetched_to_, to);
 }
 
-bool MarkCandles::is_known(Millis open) const {
-  if (open < fetched_to_) return true;
-  const auto found = candles_.find(open);
-  return found != candles_.end() && found->second.is_unbroken &&
-         found->second.last_heard + longest_mark_silence >= open + timeframe_;
+bool MarkCandles::is_known(Millis first, Millis last) const {
+  for (Millis open = last; open >= std::max(first, fetched_to_); open -= timeframe_) {
+    const auto found = candles_.find(open);
+    if (found == candles_.end() || !found->second.is_unbroken ||
+        found->second.last_heard + longest_mark_silence < open + timeframe_) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::vector<Candle> MarkCandles::between(Millis from, Millis to) const {
+  std::vector<Candle> found;
+  for (auto next = candles_.lower_bound(from); next != candles_.end() && next->first < to; ++next)
+    found.push_back(next->second.candle);
+  return found;
 }
 
 std::optional<Candle> MarkCandles::take(Millis open) {

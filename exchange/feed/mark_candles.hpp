@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "exchange/core/market_events.hpp"
 
@@ -22,8 +23,10 @@ class MarkCandles {
   /// Takes all that the venue has of the candles that open before `to`.
   void add_fetched(std::span<const Candle> candles, Millis to);
 
-  /// Whether the candle was heard whole, or has been asked for.
-  bool is_known(Millis open) const;
+  /// Whether each candle that opens from `first` to `last` was heard whole, or has been asked for.
+  bool is_known(Millis first, Millis last) const;
+  /// What it has of the candles that open from `from` up to, but not including, `to`.
+  std::vector<Candle> between(Millis from, Millis to) const;
   /// Gives the candle, and forgets it and the earlier ones. Where the venue had none, this is the
   /// part that was heard.
   std::optional<Candle> take(Millis open);

@@ -31,6 +31,7 @@ struct PerpetualScript {
   Millis end = 0;
   std::vector<Settlement> settlements;
   TimeSpan silence;  ///< No mark is sent in this span.
+  TimeSpan gap;      ///< No candle opens in this span.
   TimeSpan funding_fails;
   TimeSpan marks_fail;
   HttpResponse failure{.status = 503};
@@ -42,6 +43,8 @@ struct PerpetualScript {
   std::vector<Millis> funding_calls;  ///< Their times. Read it only once the server has stopped.
 
   static std::string symbol(int pair) { return fmt::format("A{}X", pair); }
+
+  bool has_candle(Millis open) const { return open < gap.from || open >= gap.to; }
 
   bool fails(const HttpRequest& request, const TimeSpan& span) const {
     return clock->utc() >= span.from && clock->utc() < span.to &&
@@ -89,8 +92,10 @@ struct PerpetualScript {
       ++mark_calls;
       if (fails(request, marks_fail)) return failure;
     }
-    for (Millis open = from; open <= std::min(to, now); open += one_minute)
-      rows.push_back(fmt::format(R"([{},"1","1","1","1","0"])", open));
+    for (Millis open = from; open <= std::min(to, now); open += one_minute) {
+      if (request.path == "/fapi/v1/markPriceKlines" || has_candle(open))
+        rows.push_back(fmt::format(R"([{},"1","1","1","1","0"])", open));
+    }
     return {.body = "[" + join(rows) + "]"};
   }
 
@@ -105,7 +110,8 @@ struct PerpetualScript {
     constexpr Millis step = 3 * one_second;
     clock->arrivals.emplace();
     for (Millis now = start + step; now <= end + 5 * one_minute; now += step) {
-      for (int pair = 0; pair < pairs && now % one_minute == 0; ++pair) {
+      for (int pair = 0; pair < pairs && now % one_minute == 0 && has_candle(now - one_minute);
+           ++pair) {
         clock->arrivals->push_back(now);
         frames.push_back(fmt::format(
             R"({{"e":"kline","k":{{"s":"{}","i":"1m","x":true,"o":"2","h":"2","l":"2","c":"2","v":"0","t":{}}}}})",
@@ -200,6 +206,23 @@ TEST_CASE("a mark candle with a break in it is fetched", "[usdm]") {
   const auto recording = script.record(broken - one_minute);
   CHECK(recording->contract(0).marks ==
         std::vector<Candle>{{broken - one_minute, 2, 3, 2, 3, 0}, {broken, 1, 1, 1, 1, 0}});
+}
+
+TEST_CASE("the marks within a gap in the candles come with the next bar", "[usdm]") {
+  const Millis gap = hour(3) + 11 * one_minute;
+  const bool is_heard = GENERATE(true, false);
+  PerpetualScript script{.start = gap - 90 * one_second,
+                         .end = gap + 4 * one_minute,
+                         .silence = {gap + 9 * one_second, is_heard ? 0 : gap + 90 * one_second},
+                         .gap = {gap, gap + 2 * one_minute}};
+  const auto recording = script.record(gap - one_minute);
+  REQUIRE(recording->bars.size() == 3);
+  const auto mark = [&](Millis open) {
+    return is_heard ? Candle{open, 2, 3, 2, 3, 0} : Candle{open, 1, 1, 1, 1, 0};
+  };
+  CHECK(recording->bars[1].contracts.at(0).skipped_marks ==
+        std::vector{mark(gap), mark(gap + one_minute)});
+  CHECK(recording->bars[2].contracts.at(0).skipped_marks.empty());
 }
 
 TEST_CASE("a settlement that is published late is listed once, in its own bar if it can be",

@@ -73,8 +73,9 @@ TEST_CASE("a USD-M stop can be unfindable, rejected, unfilled or too quick to ca
   }
 }
 
-TEST_CASE("late funding is posted after its position has closed, with the settlement's time",
-          "[usdm]") {
+TEST_CASE(
+    "late funding is posted after its position has closed, and dated just after its settlement",
+    "[usdm]") {
   UsdmCustomer client(usdm_options(1000, 0));
   client.isolate(10);
   client.market("BUY", "quantity=2");
@@ -86,8 +87,8 @@ TEST_CASE("late funding is posted after its position has closed, with the settle
   CHECK(client.incomes() == SimTexts{"REALIZED_PNL 2"});
   client.market_time += millis_per_minute;
   client.price(101);
-  CHECK(client.incomes() == SimTexts{"FUNDING_FEE -0.2", "REALIZED_PNL 2"});
-  CHECK(client.get("income")[0]["time"] == settled + 5000);
+  CHECK(client.incomes() == SimTexts{"REALIZED_PNL 2", "FUNDING_FEE -0.2"});
+  CHECK(client.get("income")[1]["time"] == settled + 5000);
   CHECK(client.position("isolatedWallet") == "10.1");
 }
 

@@ -57,7 +57,7 @@ void Portfolio::book(const Order& order, const Fill& reported) {
     update_liquidation_prices();
   }
   const bool is_ordinary = order.tag != sale_by_hand && order.tag != venue_liquidation &&
-                           order.tag != venue_deleveraging;
+                           order.tag != venue_deleveraging && order.tag != venue_delisting;
   const bool tells_fee_rate =
       (booked.outside.amount.is_zero() || is_defined(fill.fee_value)) && is_ordinary;
   const double fee_rate =
