@@ -69,20 +69,19 @@ struct Perpetuals {
   Perpetuals(Scenario traded, std::vector<ContractData> their_contracts)
       : scenario(std::move(traded)), contracts(std::move(their_contracts)) {
     attach_contracts(market, contracts);
-    for (std::size_t pair = 0; pair < contracts.size(); ++pair) {
-      auto mark = contracts[pair].marks.begin();
-      auto settled = contracts[pair].funding.begin();
+    for (const ContractData& data : contracts) {
+      auto mark = data.marks.begin();
+      auto settled = data.funding.begin();
       for (Bar& bar : bars) {
         ContractBar& contract = bar.contracts.emplace_back();
-        for (; mark != contracts[pair].marks.end() && mark->time <= bar.time; ++mark) {
+        for (; mark != data.marks.end() && mark->time <= bar.time; ++mark) {
           if (mark->time == bar.time) {
             contract.mark = *mark;
           } else {
             contract.skipped_marks.push_back(*mark);
           }
         }
-        while (settled != contracts[pair].funding.end() &&
-               settled->time < bar.time + millis_per_hour)
+        while (settled != data.funding.end() && settled->time < bar.time + millis_per_hour)
           contract.funding.push_back(*settled++);
       }
     }
@@ -228,7 +227,7 @@ TEST_CASE("with candle fills a mark within a gap liquidates, also after a restar
       return candle.time == hour(2) || candle.time == hour(3);
     });
   }
-  ContractData calm{still("", 8).candles, millis_per_hour, {}, one_percent};
+  const ContractData calm{still("", 8).candles, millis_per_hour, {}, one_percent};
   ContractData spiked = calm;
   spiked.marks[2].low = 85;
   const Perpetuals world(scenario, {spiked, calm});
