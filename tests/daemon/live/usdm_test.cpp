@@ -273,6 +273,27 @@ TEST_CASE_METHOD(OnUsdm,
   check_books({108}, true, is_lost);
 }
 
+TEST_CASE_METHOD(OnUsdm, "a new journal adopts an entry that has outlasted its first position") {
+  stage.own = {{"USDT", Decimal::from(100)}};
+  begin();
+  signal({.enter = true, .limit = 98, .stop = 90});
+  world->kill();
+  world->account->inject("partial_fill");
+  world->quote(0, 97.9);
+  world->quote(0, 99);
+  REQUIRE((at_venue() != "0" && at_venue() != "5"));
+  trade_by_hand("SELL", std::stoi(at_venue()));
+  const bool fills_more = GENERATE(false, true);
+  if (fills_more) world->quote(0, 97.9);
+  world->daemon().lose_journal();
+  restart();
+  restart();
+  CHECK(held() == at_venue());
+  CHECK((held() != "0") == fills_more);
+  CHECK(blocks().empty());
+  check_books({}, true, true);
+}
+
 TEST_CASE_METHOD(OnUsdm, "a stop that fired before a new journal began is not another daemon's") {
   stage.own = {{"USDT", Decimal::from(100)}};
   begin();

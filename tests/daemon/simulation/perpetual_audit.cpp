@@ -78,6 +78,7 @@ class PerpetualAuditor {
       if (known_.starts_late && std::cmp_less(trade.id, first)) {
         earlier_ += trade.profit - trade.fee;
         earlier_until = trade.time;
+        earlier_fills_[trade.client_id] += trade.quantity;
         continue;
       }
       const auto [fill, position] = booked[static_cast<std::int64_t>(trade.id)];
@@ -125,7 +126,8 @@ class PerpetualAuditor {
         demand(known_.has_gaps && !order.is_open(), "lost: the journal lacks " + name);
         continue;
       }
-      demand((row.integer(0) != 0) == order.is_open() && row.decimal(1) == order.executed &&
+      demand((row.integer(0) != 0) == order.is_open() &&
+                 row.decimal(1) + earlier_fills_[name] == order.executed &&
                  row.text(2) != "rejected",
              fmt::format("lost: {} is {} with {} filled, and at the venue {} with {}", name,
                          row.text(2), row.text(1), name_of(order.status), order.executed.text()));
@@ -171,6 +173,7 @@ class PerpetualAuditor {
   EngineState state_;
   const futures::History& venue_;
   Decimal earlier_;  ///< What the wallet made before the journal began.
+  std::map<std::string, Decimal> earlier_fills_;  ///< What each order had filled by then.
   std::vector<std::string> faults_;
 };
 

@@ -7,6 +7,18 @@
 namespace lockstep::binance::usdm {
 namespace {
 
+json quantities_to_json(const std::map<std::int64_t, Decimal>& by_id) {
+  json rows = json::array();
+  for (const auto& [id, quantity] : by_id) rows.push_back({id, quantity.text()});
+  return rows;
+}
+
+std::map<std::int64_t, Decimal> quantities_from_json(const json& rows) {
+  std::map<std::int64_t, Decimal> by_id;
+  for (const json& row : rows) by_id[id_of(row.at(0))] = signed_amount(row.at(1));
+  return by_id;
+}
+
 json late_fill_to_json(const PairBook::LateFill& late) {
   const AccountTrade& trade = late.trade;
   return {{"trade", trade.id},
@@ -39,15 +51,18 @@ json book_to_json(const PairBook& book) {
   json late_fills = json::array();
   for (const PairBook::LateFill& late : book.late_fills)
     late_fills.push_back(late_fill_to_json(late));
-  json ahead = json::array();
-  for (const auto& [id, quantity] : book.ahead) ahead.push_back({id, quantity.text()});
   json holdings = json::array();
   for (const PairBook::Holding& holding : book.holdings)
     holdings.push_back({holding.from, holding.to ? json(*holding.to) : json()});
-  return {{"trade", book.cursor.value()},   {"held", book.held.text()},
-          {"foreign", book.foreign.text()}, {"ahead", ahead},
-          {"holdings", holdings},           {"stop", book.last_stop},
-          {"changed_at", book.changed_at},  {"late_fills", late_fills}};
+  return {{"trade", book.cursor.value()},
+          {"held", book.held.text()},
+          {"foreign", book.foreign.text()},
+          {"ahead", quantities_to_json(book.ahead)},
+          {"skipped_fills", quantities_to_json(book.skipped_fills)},
+          {"holdings", holdings},
+          {"stop", book.last_stop},
+          {"changed_at", book.changed_at},
+          {"late_fills", late_fills}};
 }
 
 PairBook book_from_json(const json& saved) {
@@ -58,8 +73,8 @@ PairBook book_from_json(const json& saved) {
                 .changed_at = saved.value("changed_at", Millis{0})};
   for (const json& late : saved.value("late_fills", json::array()))
     book.late_fills.push_back(late_fill_from_json(late));
-  for (const json& trade : saved.at("ahead"))
-    book.ahead[id_of(trade.at(0))] = signed_amount(trade.at(1));
+  book.ahead = quantities_from_json(saved.at("ahead"));
+  book.skipped_fills = quantities_from_json(saved.value("skipped_fills", json::array()));
   for (const json& holding : saved.at("holdings")) {
     book.holdings.push_back({time_of(holding.at(0))});
     if (!holding.at(1).is_null()) book.holdings.back().to = time_of(holding.at(1));
@@ -68,6 +83,11 @@ PairBook book_from_json(const json& saved) {
 }
 
 }  // namespace
+
+Decimal PairBook::skipped_of(std::int64_t order) const {
+  const auto found = skipped_fills.find(order);
+  return found == skipped_fills.end() ? Decimal() : found->second;
+}
 
 Decimal PairBook::held_at_cursor() const {
   Decimal then = held;

@@ -43,7 +43,11 @@ struct PairBook {
   std::int64_t last_stop = 0;     ///< The latest stop that the journal knows.
   Millis changed_at = 0;          ///< The time of the latest trade that has changed `held`.
   std::vector<LateFill> late_fills;
+  /// By order: what had filled before a new journal's first trade, and is never booked. An entry
+  /// can outlast the position that its first fills opened.
+  std::map<std::int64_t, Decimal> skipped_fills;
 
+  Decimal skipped_of(std::int64_t order) const;
   /// What the daemon held at the cursor.
   Decimal held_at_cursor() const;
   void change_held(const Decimal& change, Millis time);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/text.hpp"
 #include "data/pair.hpp"
 
 namespace lockstep::binance::usdm {
@@ -72,7 +73,12 @@ void UsdmBroker::query(const OrderTicket& order) {
   if (is_conditional(order)) {
     stops_.adopt(order, ledger_.filled(order));
   } else {
-    tracker_.adopt(order, ledger_.filled(order));
+    // The engine knows only the part of an adopted entry that was left when its journal began.
+    const Decimal skipped =
+        link_.books[order.pair].skipped_of(parse_integer(order.venue_id).value_or(0));
+    OrderTicket whole = order;
+    whole.quantity += skipped;
+    tracker_.adopt(whole, ledger_.filled(order) + skipped);
   }
 }
 

@@ -40,6 +40,8 @@ void Ledger::recover(int pair, std::span<const AccountTrade> trades,
     if (journal_lacks(pair, order)) adopt(pair, order, OrderRole::entry, order.quantity);
   }
   find_levels(pair, open);
+  std::erase_if(link_.books[pair].skipped_fills,
+                [&](const auto& entry) { return !working(pair, entry.first, ""); });
   recovery_.reset();
   link_.post(std::exchange(posted_, {}), {pair});
   stops_.start(pair);
@@ -55,6 +57,9 @@ std::optional<OrderTicket> Ledger::adopt(int pair, const OrderDetails& order, Or
                : purpose != Purpose::exit) {
     return std::nullopt;
   }
+  const Decimal unskipped = quantity - link_.books[pair].skipped_of(order.number);
+  // The list of open orders may lag behind an entry's last fill.
+  if (unskipped <= Decimal()) return std::nullopt;
   const Decimal& held = link_.books[pair].held;
   if (is_entry && !held.is_zero() &&
       (purpose == Purpose::opening || order.buys != (held > Decimal()))) {
@@ -68,7 +73,7 @@ std::optional<OrderTicket> Ledger::adopt(int pair, const OrderDetails& order, Or
                      .client_id = name,
                      .pair = pair,
                      .role = role,
-                     .quantity = quantity,
+                     .quantity = unskipped,
                      .price = order.limit,
                      .time = candle_open(order.time, link_.timeframe),
                      .side = order.buys == is_entry ? 1.0 : -1.0,
@@ -100,11 +105,12 @@ void Ledger::end_working(int pair, OrderRole role) {
 /// The engine asks after a found order that is left working.
 void Ledger::end_found_if_done(int pair, OrderRole role) {
   const FoundOrder& found = recovery_->working.at(role);
-  const OrderReport& report =
-      link_.known[pair].by_number.at(parse_integer(found.ticket.venue_id).value()).report;
+  const std::int64_t number = parse_integer(found.ticket.venue_id).value();
+  const OrderReport& report = link_.known[pair].by_number.at(number).report;
   if (found.filled == found.ticket.quantity) {
     recovery_->working.erase(role);
-  } else if (report.has_ended() && found.filled >= report.executed) {
+  } else if (report.has_ended() &&
+             found.filled + link_.books[pair].skipped_of(number) >= report.executed) {
     end_working(pair, role);
   }
 }

@@ -181,6 +181,8 @@ void TradeReader::begin_at_position(int pair) {
     book.foreign = own.search.position.value();
   }
   book.cursor = first == own.unbooked.begin() ? 0 : std::prev(first)->id;
+  for (const AccountTrade& trade : std::span(own.unbooked.begin(), first))
+    book.skipped_fills[trade.order] += trade.quantity;
   own.unbooked.erase(own.unbooked.begin(), first);
 }
 
